@@ -1,0 +1,19 @@
+"""Hardwon: tell your coding agent once."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False  # importing typing would slow every hook call
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from hardwon.api import Project
+
+__version__ = "0.1.0"
+__all__ = ["open"]
+
+
+def open(path: str | PathLike[str] = ".") -> Project:
+    """The project whose workspace is at or above `path`."""
+    from hardwon.api import Project
+
+    return Project(path)

@@ -1,0 +1,1 @@
+"""Turns what people and agents did into events."""

@@ -1,0 +1,1 @@
+"""One module per agent client: payloads, answers, installation and transcripts."""

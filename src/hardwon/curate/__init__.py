@@ -1,0 +1,1 @@
+"""Measures rules, and retires those that no longer earn their place."""

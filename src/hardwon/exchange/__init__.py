@@ -1,0 +1,1 @@
+"""Moves rules in and out: export, import, migration, instruction files and teams."""

@@ -1,0 +1,1 @@
+"""Decides whether an action breaks a rule."""

@@ -1,0 +1,1 @@
+"""The product's words as types and pure functions. No I/O."""

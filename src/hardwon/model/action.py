@@ -1,0 +1,49 @@
+"""What an agent does, and what came of it, in terms that no client owns."""
+
+from __future__ import annotations
+
+from hardwon.model.record import Record
+
+
+class Change(Record):
+    """A write to one file. `path` is absolute, or relative to the action's folder.
+
+    `kind` is "write" (`after` becomes the whole file), "edit" (`after` takes the place of `before`, which is empty
+    for an insertion) or "delete".
+    """
+
+    def __init__(self, path: str, kind: str = "write", after: str = "", before: str = "") -> None:
+        self.path = path
+        self.kind = kind
+        self.after = after
+        self.before = before
+
+
+class Action(Record):
+    """One tool call: a shell line, changes to files, files read, or none of these for any other tool.
+
+    `id` is the same in a hook's payload and in the transcript, or empty in both.
+    """
+
+    def __init__(
+        self,
+        command: str = "",
+        changes: list[Change] | None = None,
+        reads: list[str] | None = None,
+        cwd: str = "",
+        id: str = "",
+    ) -> None:
+        self.command = command
+        self.changes = changes or []
+        self.reads = reads or []
+        self.cwd = cwd
+        self.id = id
+
+
+class Result(Record):
+    """`status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown"."""
+
+    def __init__(self, status: str, output: str = "", exit_code: int | None = None) -> None:
+        self.status = status
+        self.output = output
+        self.exit_code = exit_code

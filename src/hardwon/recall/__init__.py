@@ -1,0 +1,1 @@
+"""Search, and choosing the rules to show within a budget."""

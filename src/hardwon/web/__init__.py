@@ -1,0 +1,1 @@
+"""The local dashboard and the one-file report."""
