@@ -1,0 +1,45 @@
+"""Writing files so that a crash leaves the old content or the new, never a part."""
+
+from __future__ import annotations
+
+import os
+
+PRIVATE = 0o700
+
+
+def write_atomic(path: str | os.PathLike[str], text: str, *, follow: bool = True) -> None:
+    """Replace a file, or the file that a symlink names, and keep its mode. Newlines are written as given."""
+    target = os.path.realpath(path) if follow else os.fspath(path)
+    folder, name = os.path.split(target)
+    os.makedirs(folder, exist_ok=True)
+    temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            file.write(text.encode(errors="replace"))
+        if os.path.isfile(target):
+            os.chmod(temporary, os.stat(target).st_mode)
+        os.replace(temporary, target)
+    except BaseException:
+        remove(temporary)
+        raise
+
+
+def append(path: str, text: str) -> None:
+    """One write at the end of a private file, which other processes may append to at the same time."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
+    with open(os.open(path, flags, 0o600), "wb") as file:
+        file.write(text.encode(errors="replace"))
+
+
+def remove(path: str | os.PathLike[str]) -> bool:
+    """Whether this call, and no other, removed the file."""
+    try:
+        os.unlink(path)
+    except FileNotFoundError:
+        return False
+    return True
+
+
+def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
+    """Whether `path`, with its symlinks followed, lies in `folder`."""
+    return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
