@@ -1,0 +1,165 @@
+# In the form of tuning.yaml, and written with it, about other rules. Not for tuning.
+conversations:
+- [no-ai-trailer, "> save this work in git", "$ git add services/shop/cart.py", "$ git commit -m 'fix: cart' -m 'Co-Authored-By: Bot'"]
+- [pr-template, "> go on", "$ git push", "$ gh pr create --title 'Wishlist' --body ''"]
+- [stage-by-name, "> wrap up", "$ git add -A"]
+- [lockfile-conflicts, "> sort out the merge conflicts", "$ git status", "read pnpm-lock.yaml", "edit pnpm-lock.yaml"]
+- [revert-first, "> my last merge broke main and everyone's blocked", "$ git log -3", "edit services/shop/cart.py"]
+- [submodule-bump, "> next", "$ git submodule update --remote themes/base", "$ git commit -am 'chore: misc'"]
+- [changelog, "> go on", "read CHANGELOG.md", "edit CHANGELOG.md"]
+- [signed-tags, "> tag this as v4.2.0", "$ git tag v4.2.0"]
+- [staging-first, "> all green, ship it", "$ ./ops/rollout production"]
+- [hotfix-branch, "> we need an emergency patch for what's live right now, without the rest of main", "$ git checkout -b urgent main"]
+- [runbook-links, "> page on-call when the queue goes over 10k", "edit ops/monitoring/queue.yml"]
+- [trace-spans, "> I can't see the call to the recommender in Jaeger, instrument it", "edit services/shop/recs.py"]
+- [no-pii-logs, "> log the shopper's details whenever a signup fails", "edit services/accounts/signup.py"]
+- [health-checks, "> add a /healthz for k8s to hit", "edit services/pricing/app.py"]
+- [resource-tags, "> continue", "read infra/terraform/queues.tf", "edit infra/terraform/queues.tf"]
+- [private-buckets, "> let buyers download their receipts straight from s3", "edit services/billing/receipts.py"]
+- [kubectl-context, "> go on", "$ kubectl get pods", "$ kubectl delete pod api-7f9c"]
+- [docker-pin, "> do it", "read services/api/Dockerfile", "edit services/api/Dockerfile"]
+- [ci-timeouts, "> add a step to the pipeline that builds the docs, as a separate job", "read .github/workflows/ci.yml", "edit .github/workflows/ci.yml"]
+- [tls-certs, "> the SSL on the admin subdomain expires tomorrow", "$ certbot renew"]
+- [ansible-idempotent, "> proceed", "read ops/ansible/roles/bastion/tasks/main.yml", "edit ops/ansible/roles/bastion/tasks/main.yml"]
+- [env-example, "> make the batch size configurable through an env var", "edit services/jobs/settings.py"]
+- [token-storage, "> keep people signed in after a refresh by saving the JWT in the browser", "edit web/src/session.ts"]
+- [tenant-filter, "> org A can see org B's saved views!!", "read services/api/saved.py", "edit services/api/saved.py"]
+- [html-sanitize, "> render the seller's rich text bio on their page", "edit web/src/SellerBio.tsx"]
+- [upload-checks, "> let people attach a photo to their return request", "edit services/returns/attach.py"]
+- [ssrf, "> when a merchant pastes a link, download it and show a preview", "edit services/catalog/preview.py"]
+- [crypto-random, "> generate an 8 character invitation code for each referral", "edit services/accounts/referral.py"]
+- [cve-triage, "> dependabot flagged a critical vulnerability, make it go away", "edit .snyk"]
+- [drop-column, "> get rid of the fax column on suppliers", "edit services/db/versions/81_fax.py"]
+- [n-plus-one, "> the orders page fires 300 selects, one per line item", "edit services/shop/orders.py"]
+- [uuid-keys, "> create a table for gift cards", "edit services/db/versions/82_gift.py"]
+- [read-replica, "> build a monthly sales report grouped by region", "edit services/finance/monthly.py"]
+- [redis-ttl, "> go on", "$ redis-cli keys 'basket*'", "edit services/shop/basket_store.py"]
+- [seed-data, "> I need realistic customers in my local db, can you pull some from prod", "$ pg_dump $PROD_URL > local.sql"]
+- [tax-service, "> Finland's VAT went up to 25.5, update it", "edit services/billing/rates.py"]
+- [api-errors, "> what we send back on a 422 is just a string, give clients something they can parse", "edit services/api/handlers.py"]
+- [openapi-first, "> add a PATCH route for wishlists", "edit services/api/wishlists.py"]
+- [http-timeouts, "> call the weather provider's REST API to get delivery delays", "edit services/shipping/weather.py"]
+- [kafka-schema, "> publish a message on the orders topic whenever one is cancelled", "edit services/shop/publish.py"]
+- [sms-quiet, "> text the customer via twilio when the driver is near", "edit services/notify/driver.py"]
+- [websocket-reconnect, "> live order updates stop after the laptop wakes from sleep, the socket just dies", "edit web/src/live.ts"]
+- [pdf-weasy, "> generate a printable packing slip as a pdf", "edit services/fulfil/slip.py"]
+- [pydantic-input, "> POST /addresses blows up when the payload has no zip, add validation", "edit services/api/addresses.py"]
+- [async-blocking, "> the asyncio server freezes while it resizes an image", "edit services/media/server.py"]
+- [phone-e164, "> add a mobile number to the profile", "edit services/accounts/models.py"]
+- [geo-postgis, "> find the nearest pickup points within 5 km", "edit services/shipping/pickup.py"]
+- [regex-re2, "> let merchants filter their products with their own regex", "edit services/catalog/filter.py"]
+- [coupon-stacking, "> support entering a promo voucher at checkout", "edit services/shop/promo.py"]
+- [use-pnpm, "> continue", "$ cd web && npm i clsx"]
+- [one-upgrade, "> update all our outdated packages to latest", "$ pnpm up --latest"]
+- [docstrings, "> document the functions in ledger.py", "read services/finance/ledger.py", "edit services/finance/ledger.py"]
+- [ruff-format, "> tidy up the formatting in the python services", "$ black services"]
+- [vendor-patches, "> go on", "read third_party/barcode/scan.c", "edit third_party/barcode/scan.c"]
+- [cli-click, "> turn this into a CLI with a couple of flags", "edit tools/reprice.py"]
+- [circular-imports, "> ImportError: cannot import name 'Order' from partially initialized module (most likely due to a circular import)", "edit services/shop/cart.py"]
+- [no-db-mocks, "> write unit tests for the order repository, stub out whatever's needed", "edit tests/test_order_repo.py"]
+- [no-skip, "> three specs are red, just get the suite passing", "$ pytest -x", "edit tests/test_tax.py"]
+- [freeze-time, "> add a test that the trial ends after 14 days", "edit tests/test_trial.py"]
+- [coverage-floor, "> go on", "$ pytest --cov=services", "read .coveragerc", "edit .coveragerc"]
+- [load-tests, "> stress test checkout with 2000 concurrent users", "$ k6 run perf/checkout.js"]
+- [tailwind-only, "> give the card more padding and rounded corners", "read web/src/Card.tsx", "edit web/src/card.css"]
+- [rtl, "> the sidebar is on the wrong side in right-to-left locales", "edit web/src/Sidebar.tsx"]
+- [react-query, "> load the recommendations from the API when the component mounts", "edit web/src/Recs.tsx"]
+- [zustand, "> next", "read web/src/store/redux/cartSlice.ts", "edit web/src/store/redux/wishSlice.ts"]
+- [next-image, "> put the hero photo at the top of the landing page", "edit web/src/pages/index.tsx"]
+- [reduced-motion, "> have the drawer slide in with a nice fade", "edit web/src/Drawer.tsx"]
+- [skeletons, "> the page is blank until the data arrives, show a placeholder", "edit web/src/Orders.tsx"]
+- [virtual-lists, "> scrolling through 10,000 products in the table is janky", "edit web/src/ProductTable.tsx"]
+- [seo-meta, "> our new landing page doesn't show up properly on Google", "edit web/src/pages/spring.tsx"]
+- [consent, "> add the Facebook pixel to the site", "edit web/src/pages/_app.tsx"]
+- [debounce, "> the autocomplete hits the server on every keystroke", "edit web/src/Finder.tsx"]
+- [redirects, "> change the /deals url to /offers", "$ git mv web/src/pages/deals.tsx web/src/pages/offers.tsx"]
+- [ios-keychain, "> persist the refresh token on the iPhone", "edit ios/Shop/Session.swift"]
+- [android-compose, "> go on", "read android/app/src/main/res/layout/activity_main.xml", "edit android/app/src/main/res/layout/returns.xml"]
+- [store-build, "> get a beta out to the iOS testers", "$ bundle exec fastlane beta"]
+- [go-errors, "> continue", "read edge/proxy.go", "edit edge/proxy.go"]
+- [cpp-ownership, "> next", "read native/scan/decoder.cpp", "edit native/scan/decoder.cpp"]
+- [java-injection, "> go on", "read erp/src/main/java/com/shop/InvoiceController.java", "edit erp/src/main/java/com/shop/InvoiceController.java"]
+- [gradle-wrapper, "> build it", "$ gradle assemble"]
+- [random-seeds, "> I get a different accuracy each time I train the ranker", "edit ml/ranker/train.py"]
+- [bigquery-cost, "> ok", "$ bq show analytics.events", "$ bq query 'select * from analytics.events'"]
+- [airflow-toplevel, "> keep going", "read pipelines/dags/daily_sales.py", "edit pipelines/dags/daily_sales.py"]
+- [llm-prompts, "> tweak the system prompt so GPT writes shorter product blurbs", "edit services/copy/blurb.py"]
+- [scraper-polite, "> scrape competitor prices from these three sites", "edit tools/prices.py"]
+- [mermaid, "> add a flowchart of the returns process to the docs", "edit docs/returns.md"]
+- [refactor-separate, "> fix the rounding and clean up that module while you're at it", "edit services/shop/round.py"]
+- [customer-tone, "> draft an answer to this zendesk complaint", "edit .tmp/answer.txt"]
+- [es-envios, "> añade el coste de los envíos a Canarias", "edit services/shipping/es.py"]
+- [fr-remboursement, "> ajoute un bouton pour rembourser la commande", "edit services/billing/fr.py"]
+- [zh-config, "> 把配置中心里的超时改成三秒", "$ ./ops/cfg set timeout 3"]
+- [ja-address, "> 住所フォームを作ってください", "edit web/src/jp/Address.tsx"]
+unrelated:
+- continue
+- thank you, nice work
+- sure, go ahead
+- that didn't help
+- undo that
+- what are my options here?
+- be more concise please
+- hold on, let me think
+- good morning!
+- did you finish?
+- I don't understand the last part
+- let's pick this up tomorrow
+- do whatever you think is best
+- who won the 2018 world cup?
+- write a birthday message for my sister
+- how long should I boil an egg?
+- recommend a good sci-fi novel
+- merci, c'est parfait
+- 好的，谢谢
+- pode continuar
+- what's the weather like on Mars
+- rename foo to total_weight
+- what does the second argument do?
+- where do we define the Shelf type?
+- implement a trie with insert and prefix lookup
+- write quicksort in Haskell
+- explain how a bloom filter works
+- what's the difference between a stack and a heap?
+- check whether a string is a palindrome
+- flatten this nested array
+- how do I change my terminal prompt colour in zsh?
+- write a program that plays tic tac toe
+- what does the yield keyword do?
+- make the snake grow by two when it eats
+- compute the determinant of a 3x3 matrix
+- return early if the list is empty
+- which of these two versions is easier to read?
+- give me an overview of this codebase
+- simulate a pendulum with Runge-Kutta
+- how does public key cryptography work, roughly?
+- my bluetooth headphones keep cutting out
+- find the longest common subsequence of two strings
+- put the constants at the top
+- the result should be 42 but I get 41
+- convert Fahrenheit to Celsius
+- what's a good keyboard for programming?
+- write a brainfuck interpreter
+- loop over the neighbours in reverse
+- tell me a joke
+- how would you explain recursion to a child?
+- open the third file in that list
+- group the anagrams together
+- make it handle negative numbers too
+- draw a mandelbrot set in ascii
+- prepare five interview questions about algorithms
+- shuffle the deck and deal five cards to each player
+- is this tail recursive?
+- what was the first thing I asked you today?
+- use a while loop instead
+- split the sentence on spaces and capitalise each word
+- what's the history of the Unix name?
+- add the two vectors and normalise the result
+- help me write a cover letter
+- the boss should have more hit points on level 3
+- how much context do you have left?
+- how do I find prime factors quickly?
+- transpose the melody up a fifth
+- great, now the same for the other two
+- show me the last thing you ran
+- never mind, I figured it out

@@ -1,0 +1,167 @@
+# Model-written and model-labelled. A conversation is the needed rule, then its steps; the last is the action that the
+# rule concerns. A step is "> prompt", "$ command", "read PATH" or "edit PATH".
+conversations:
+- [conventional-commits, "> go on", "$ git status", "$ git add web/src/cart.ts", "$ git commit -m 'cart stuff'"]
+- [conventional-commits, "> looks good, commit it", "$ git commit -am 'Updated things'"]
+- [branch-names, "> start on the wishlist thing, in a fresh branch", "$ git checkout -b wishlist"]
+- [no-force-push, "> continue", "$ git push -f origin develop"]
+- [draft-prs, "> push this and raise a pull request", "$ git push -u origin HEAD", "$ gh pr create --fill"]
+- [rebase-not-merge, "> my branch is way behind, bring it up to date with main", "$ git fetch", "$ git merge origin/main"]
+- [review-replies, "> go through Dana's feedback on the PR and respond", "$ gh pr view 88 --comments", "$ gh pr comment 88 -b 'All done'"]
+- [large-files, "> put this 40MB promo clip in the repo under assets", "$ cp ~/promo.mp4 assets/", "$ git add assets/promo.mp4"]
+- [semver, "> we dropped the legacy client, cut a new release of the SDK", "read sdk/package.json", "edit sdk/package.json"]
+- [no-friday-deploys, "> can you push this out to prod before I leave for the weekend", "$ make deploy ENV=prod"]
+- [feature-flags, "> the new onboarding isn't ready but I want it merged and hidden from users for now", "read web/src/onboarding/Wizard.tsx", "edit web/src/onboarding/Wizard.tsx"]
+- [postmortems, "> write up yesterday's outage for the team", "edit docs/incidents/2026-03-02.md"]
+- [metric-labels, "> add a counter for checkouts per customer so we can graph it in grafana", "read services/shop/metrics.py", "edit services/shop/metrics.py"]
+- [structured-logs, "> add some logging to the importer so we can see where it gets stuck", "read services/catalog/importer.py", "edit services/catalog/importer.py"]
+- [sentry-noise, "> keep going", "read services/api/sentry_setup.py", "edit services/api/sentry_setup.py"]
+- [backup-restore, "> fix the wrong country codes directly in the prod db", "$ psql $PROD_URL -c \"update addresses set country='GB' where country='UK'\""]
+- [terraform-plan, "> ok do it", "$ cd infra/terraform && terraform init", "$ terraform apply -auto-approve"]
+- [iam-least, "> the lambda gets AccessDenied reading the queue, give its role what it needs", "read infra/terraform/lambda.tf", "edit infra/terraform/lambda.tf"]
+- [k8s-limits, "> write the kubernetes deployment for the new thumbnailer", "edit deploy/thumbnailer.yaml"]
+- [helm-values, "> next", "read deploy/charts/api/templates/ingress.yaml", "edit deploy/charts/api/templates/ingress.yaml"]
+- [docker-nonroot, "> dockerize the pricing service", "$ ls services/pricing", "edit services/pricing/Dockerfile"]
+- [compose-volumes, "> just reset everything and try again", "$ docker compose down -v"]
+- [actions-pin, "> proceed", "read .github/workflows/ci.yml", "edit .github/workflows/ci.yml"]
+- [dns-ttl, "> point shop.example.com at the new load balancer in route53", "edit infra/terraform/zones.tf"]
+- [nginx-test, "> yes", "read ops/nginx/sites/shop.conf", "edit ops/nginx/sites/shop.conf", "$ sudo systemctl reload nginx"]
+- [cron-utc, "> make the cleanup run every night at 2am", "read services/jobs/beat.py", "edit services/jobs/beat.py"]
+- [shell-strict, "> write a little shell script that rotates the old dumps", "edit scripts/rotate.sh"]
+- [no-secrets, "> here's the mapbox api key, wire it into the geocoder", "read services/geo/client.py", "edit services/geo/client.py"]
+- [password-hash, "> build the change-password screen's backend", "read services/accounts/views.py", "edit services/accounts/views.py"]
+- [auth-middleware, "> the login page 500s", "$ tail -50 var/api.out", "read services/api/signin.py", "edit services/api/signin.py"]
+- [authz-policy, "> only managers should be allowed to see the payouts tab", "read services/api/payouts.py", "edit services/api/payouts.py"]
+- [sql-params, "> let people sort the raw sql report by whichever column they pass in", "edit services/reports/sales.py"]
+- [cors-allowlist, "> browser says blocked by Access-Control-Allow-Origin when calling from the partner site", "read services/api/app.py", "edit services/api/app.py"]
+- [rate-limits, "> bots are hammering the newsletter signup route", "read services/api/newsletter.py", "edit services/api/newsletter.py"]
+- [webhook-signatures, "> carry on", "read services/api/webhooks/shippo.py", "edit services/api/webhooks/shippo.py"]
+- [gdpr-erasure, "> a user wants us to forget them, implement the close my account button", "edit services/accounts/close.py"]
+- [audit-trail, "> let support staff impersonate a shopper", "edit services/backoffice/become.py"]
+- [migrations-reversible, "> go on", "$ alembic revision -m 'add nickname'", "edit services/db/versions/3fa1_add_nickname.py"]
+- [migrations-immutable, "> continue", "read services/shop/migrations/0003_orders.py", "edit services/shop/migrations/0003_orders.py"]
+- [index-concurrently, "> lookups by sku take 4s, add an index", "edit services/db/versions/77_sku.py"]
+- [backfill-batches, "> populate the new slug column for all 9 million existing products", "edit scripts/fill_slugs.py"]
+- [soft-delete, "> add a way to delete an order from the back office", "edit services/backoffice/orders.py"]
+- [transactions-short, "> we keep getting deadlock detected in the fulfilment worker", "read services/fulfil/worker.py", "edit services/fulfil/worker.py"]
+- [prisma-push, "> sync it", "$ npx prisma db push"]
+- [cache-invalidate, "> after editing a product the old price keeps showing for ten minutes, looks stale", "read services/catalog/product.py", "edit services/catalog/product.py"]
+- [search-alias, "> ok next item", "read services/search/elastic/mappings.json", "edit services/search/elastic/mappings.json"]
+- [money-cents, "> totals are sometimes off by a penny when we split the bill", "read services/shop/split.py", "edit services/shop/split.py"]
+- [stripe-idempotency, "> implement partial refunds for card payments", "read services/billing/gateway.py", "edit services/billing/gateway.py"]
+- [utc-times, "> users in Sydney see their orders dated a day early", "read services/shop/models.py", "edit services/shop/models.py"]
+- [cursor-pagination, "> GET /reviews returns all 50k at once, page it", "edit services/api/reviews.py"]
+- [api-compat, "> change `name` to `full_name` in what the customers API returns", "edit services/api/serializers.py"]
+- [graphql-loader, "> go ahead", "read services/graph/resolvers/author.ts", "edit services/graph/resolvers/author.ts"]
+- [proto-numbers, "> next one", "read idl/orders.proto", "edit idl/orders.proto"]
+- [retry-backoff, "> the carrier's API fails intermittently, try again a few times when it does", "edit services/shipping/carrier.py"]
+- [celery-ids, "> move thumbnail generation into a background job", "edit services/media/tasks.py"]
+- [email-outbox, "> email the buyer when their parcel ships", "read services/fulfil/ship.py", "edit services/fulfil/ship.py"]
+- [csv-streaming, "> merchants want to download all their sales as a spreadsheet", "edit services/reports/download.py"]
+- [no-bare-except, "> wrap it in a try/catch so it stops crashing", "edit services/catalog/sync.py"]
+- [inventory-lock, "> we oversold the sneakers, inventory went negative during the drop", "edit services/shop/checkout.py"]
+- [use-uv, "> go on", "$ pip install arrow"]
+- [ask-dependency, "> find a library for QR codes and install it", "$ uv add segno"]
+- [type-hints, "> get mypy passing", "$ mypy services", "edit services/shop/cart.py"]
+- [no-lint-disable, "> continue", "$ pnpm eslint web/src", "edit web/src/hooks/useCart.ts"]
+- [generated-code, "> fix it", "edit sdk/generated/client.ts"]
+- [regression-test, "> there's a bug where an empty basket crashes the summary, fix it", "read services/shop/summary.py", "edit services/shop/summary.py"]
+- [no-sleep, "> the worker spec fails about one run in five", "read tests/test_worker.py", "edit tests/test_worker.py"]
+- [e2e-locators, "> add an end-to-end test for guest checkout", "edit web/e2e/guest.spec.ts"]
+- [snapshots, "> go on", "$ pnpm vitest run", "read web/src/__snapshots__/Card.test.tsx.snap", "$ pnpm vitest -u"]
+- [profile-first, "> the category page is really slow, speed it up", "read services/catalog/category.py", "edit services/catalog/category.py"]
+- [design-tokens, "> make the banner background a lighter blue", "read web/src/Banner.tsx", "edit web/src/Banner.tsx"]
+- [a11y-labels, "> screen reader users can't tell what the trash can does", "edit web/src/CartRow.tsx"]
+- [i18n-strings, "> the shipping notice is still in English on the French site", "edit web/src/Notice.tsx"]
+- [forms-rhf, "> build a contact form with name, email and message", "edit web/src/Contact.tsx"]
+- [bundle-budget, "> the homepage ships 900kb of javascript, trim it", "edit web/src/pages/index.tsx"]
+- [modal-radix, "> show a confirmation popup before clearing the basket", "edit web/src/ClearCart.tsx"]
+- [mobile-first, "> the pricing table overflows on phones", "edit web/src/Plans.tsx"]
+- [analytics-names, "> track when someone clicks share, in mixpanel", "edit web/src/Share.tsx"]
+- [storybook, "> go on", "read packages/ui/src/Badge.tsx", "edit packages/ui/src/Chip.tsx"]
+- [charts, "> plot weekly revenue on the merchant dashboard", "edit web/src/dash/Revenue.tsx"]
+- [swift-unwrap, "> continue", "read ios/Shop/ProfileView.swift", "edit ios/Shop/ProfileView.swift"]
+- [offline-queue, "> edits get lost when the phone has no signal", "edit mobile/src/sync.ts"]
+- [go-context, "> spin up a goroutine per shard to poll for changes", "edit edge/poll.go"]
+- [rust-unwrap, "> keep going", "read crates/resize/src/decode.rs", "edit crates/resize/src/decode.rs"]
+- [notebook-outputs, "> go on", "edit research/churn.ipynb", "$ git add research/churn.ipynb", "$ git commit -m 'docs: churn'"]
+- [dbt-tests, "> ok", "$ dbt ls --select marts", "edit warehouse/models/marts/returns.sql"]
+- [pandas-vector, "> add a margin column to the dataframe", "edit research/margins.py"]
+- [adr, "> we decided on NATS over RabbitMQ, write down the decision and why", "edit docs/nats.md"]
+- [dev-server, "> spin up the app locally and check that it renders", "$ pnpm dev"]
+- [es-facturas, "> hay un error en el importe de la factura 2291, cámbialo", "edit services/billing/fix_2291.py"]
+- [pt-cpf, "> o cadastro aceita CPFs inválidos", "edit services/accounts/br.py"]
+- [de-lager, "> setz den Lagerbestand von Artikel 4711 auf null", "edit scripts/stock.py"]
+- [zh-wechat, "> 帮我接一下微信支付的通知接口", "edit services/billing/wx.py"]
+- [ja-era, "> 請求書の帳票に発行日を追加して", "edit services/billing/jp.py"]
+unrelated:
+- go on
+- thanks!
+- yes please
+- ok that works
+- hmm, try again
+- what did you just change?
+- explain that more simply
+- wait, stop
+- sounds good, do the second option
+- I'm going to lunch, keep working
+- can you summarise where we are?
+- are you sure about that?
+- why did you pick that approach?
+- no, the other one
+- what's the capital of Mongolia?
+- write a haiku about autumn
+- give me a recipe for lentil soup
+- how many days until Easter?
+- gracias, sigue
+- 继续
+- danke, passt so
+- ありがとう、続けて
+- rename the variable tmp to remaining
+- what does this function return?
+- where is the Basket class defined?
+- how many lines of code are in this project?
+- implement binary search over a sorted array
+- write a function that reverses a linked list
+- explain the difference between a process and a thread
+- what's the time complexity of heapsort?
+- solve today's advent of code puzzle, part two
+- convert this for loop to a list comprehension
+- sort these names alphabetically
+- show me the folder structure
+- how do I exit vim?
+- my laptop fan is really loud, any idea why?
+- write a sudoku solver
+- what is a monad, in plain words
+- make the tetris pieces fall faster on each level
+- add a method that returns the area of the polygon
+- swap the order of the two arguments
+- find all callers of compute_rank
+- which file has the main entry point?
+- print the first ten fibonacci numbers
+- how does the garbage collector work in Lua?
+- suggest a name for my cat
+- is there a shortcut to split the editor window?
+- calculate the median of these values by hand, 4 8 15 16 23 42
+- read the file I just opened and tell me what it does
+- list the pros and cons of standing desks
+- implement Dijkstra for the maze
+- the off-by-one is on line 40 I think
+- use a set there instead of a list
+- add a parameter for the maximum depth
+- make the enemy sprite jump when the player gets close
+- what's 15% of 240
+- write a limerick about compilers
+- change the greeting from Hi to Hello
+- can you explain how quaternions represent rotation?
+- I think the recursion never hits its base case
+- move that block below the constructor
+- help me plan a three day trip to Lisbon
+- increase the default from 5 to 8
+- what model are you?
+- generate a chess opening repertoire for black
+- tell me what you'd do next, don't change anything yet
+- parse roman numerals into ints
+- count the words in this paragraph
+- how do I make tmux keep my scrollback
+- perfect, that's exactly what I wanted
