@@ -1,0 +1,123 @@
+"""Claude Code's hook payloads and answers."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.moment import Moment, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = True
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["claude"]
+
+KINDS = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostToolUseFailure": "after",
+    "Stop": "stop",
+}
+
+
+def read(payload: Json, args: list[str]) -> Moment | None:
+    readable(payload)
+    event = text(payload, "hook_event_name")
+    if event not in KINDS:
+        return None
+    moment = Moment(
+        KINDS[event],
+        "claude",
+        text(payload, "session_id"),
+        cwd=text(payload, "cwd"),
+        origin=os.environ.get("CLAUDE_PROJECT_DIR", ""),
+        subagent=text(payload, "agent_id"),
+    )
+    if moment.kind == "start":
+        moment.fresh = text(payload, "source") not in ("resume", "fork")
+    elif moment.kind == "stop":
+        moment.again = payload.get("stop_hook_active") is True
+    elif moment.kind == "prompt":
+        from hardwon.clients.typed import typed
+
+        moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
+    else:
+        tool, given = text(payload, "tool_name"), table(payload, "tool_input")
+        moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
+        if event == "PostToolUseFailure":
+            moment.result = (
+                Result("rejected") if payload.get("is_interrupt") is True else failure(text(payload, "error"))
+            )
+        elif event == "PostToolUse":
+            response = table(payload, "tool_response")
+            output = paragraphs(text(response, "stdout"), text(response, "stderr"))
+            moment.result = success(moment.action, response, output)
+    return moment
+
+
+def action(tool: str, given: Json, cwd: str, id: str) -> Action:
+    call = Action(cwd=cwd, id=id)
+    path = text(given, "file_path", "notebook_path")
+    if tool in ("Bash", "PowerShell", "Monitor"):
+        call.command = text(given, "command")
+    elif not path:
+        return call
+    elif tool == "Write":
+        call.changes = [Change(path, "write", text(given, "content"))]
+    elif tool in ("Edit", "MultiEdit"):
+        edits = tables(given, "edits") or [given]
+        call.changes = [Change(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
+    elif tool == "NotebookEdit":
+        call.changes = [Change(path, "edit", "" if given.get("edit_mode") == "delete" else text(given, "new_source"))]
+    elif tool in ("Read", "NotebookRead"):
+        call.reads = [path]
+    return call
+
+
+def success(call: Action, response: Json, output: str) -> Result:
+    if not call.command:
+        return Result("ok")
+    if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
+        return Result("unknown", clip(output))
+    return Result("ok", clip(output), 0)
+
+
+def failure(error: str) -> Result:
+    code = leading_number(error.removeprefix("Exit code ")) if error.startswith("Exit code ") else None
+    return Result("failed", clip(error if code is None else error.partition("\n")[2]), code)
+
+
+def carries_context(moment: Moment) -> bool:
+    return moment.kind != "stop"  # there it would cause another model request
+
+
+def answer(moment: Moment, reply: Reply) -> Json | None:
+    printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    specific: Json = {}
+    if moment.kind == "stop" and reply.decision:
+        printed.update(decision="block", reason=refusal(reply))
+    elif moment.kind == "before" and reply.decision:
+        specific.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
+    if reply.context and carries_context(moment):
+        specific["additionalContext"] = reply.context
+    if specific:
+        printed["hookSpecificOutput"] = {"hookEventName": _event(moment), **specific}
+    return printed or None
+
+
+def _event(moment: Moment) -> str:
+    if moment.kind == "start":
+        return "SubagentStart" if moment.subagent else "SessionStart"
+    if moment.kind == "after":
+        return (
+            "PostToolUseFailure" if moment.result and moment.result.status in ("failed", "rejected") else "PostToolUse"
+        )
+    return "PreToolUse" if moment.kind == "before" else "UserPromptSubmit"

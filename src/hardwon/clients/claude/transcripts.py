@@ -1,0 +1,144 @@
+"""Claude Code's transcripts: one file of JSON Lines for each conversation, and one for each subagent."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TypedDict
+
+import msgspec
+
+from hardwon.clients.claude.hooks import action, failure, success
+from hardwon.clients.claude.setup import home
+from hardwon.clients.folders import within
+from hardwon.clients.payload import clip, content, table, tables, text
+from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
+from hardwon.clients.typed import typed
+from hardwon.model.action import Action, Result
+from hardwon.model.moment import Moment
+
+
+class _Row(TypedDict, total=False):
+    """The fields that are decoded. The rest, which is most of a file, is only checked for syntax."""
+
+    type: Any
+    message: Any
+    attachment: Any
+    toolUseResult: Any
+    toolDenialKind: Any
+    uuid: Any
+    sessionId: Any
+    agentId: Any
+    timestamp: Any
+    cwd: Any
+    gitBranch: Any
+    origin: Any
+    rowSource: Any
+    isMeta: Any
+    isSidechain: Any
+    isCompactSummary: Any
+    isVisibleInTranscriptOnly: Any
+    planContent: Any
+
+
+_DECODE = msgspec.json.Decoder(_Row).decode
+_NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
+_REJECTED = ("The user doesn't want to", "[Request interrupted by user")
+_DENIED = re.compile(
+    r"PreToolUse:|Hook PreToolUse|Permission (to use|for this)|Claude requested permissions|\[Hardwon\]"
+)
+_SAID = re.compile(r"the user said:\n|provided the following reason for the rejection:")
+_LONGEST_FOLDER_NAME = 200
+
+
+def find(roots: list[Path]) -> list[Path]:
+    # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
+    names = tuple(_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
+    folders = [folder for folder in home().glob("projects/*") if _folder_name(folder.name).startswith(names)]
+    return sorted(path for folder in folders for path in folder.rglob("*.jsonl") if within(_began_in(path), roots))
+
+
+def recognises(path: Path) -> bool:
+    return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in opening_rows(path))
+
+
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, path.stem), _DECODE)
+
+
+def _folder_name(path: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", path[: _LONGEST_FOLDER_NAME // 2])
+
+
+def _began_in(path: Path) -> str:
+    return next((cwd for row in opening_rows(path) if (cwd := text(row, "cwd"))), "")
+
+
+def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
+    kind, message = row.get("type"), table(row, "message")
+    if kind == "assistant":
+        for block in tables(message, "content"):
+            if block.get("type") == "tool_use":
+                call = action(text(block, "name"), table(block, "input"), text(row, "cwd"), text(block, "id"))
+                await_result(memory, call)
+    elif kind == "user":
+        results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
+        for block in results:
+            yield from _outcome(row, block, memory, name)
+        if not results and _from_a_person(row):
+            yield from _prompt(row, content(message, "content"), name)
+    elif kind == "attachment":  # a message typed while the agent was at work
+        queued = table(row, "attachment")
+        if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
+            yield from _prompt(row, content(queued, "prompt") if _from_a_person(row | queued) else "", name)
+
+
+def _from_a_person(row: Json) -> bool:
+    return (
+        not any(map(row.get, _NOT_FROM_A_PERSON))
+        and table(row, "origin").get("kind", "human") == "human"
+        and row.get("rowSource") not in ("hook", "harness")
+    )
+
+
+def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[Moment]:
+    call = awaited(memory, text(block, "tool_use_id"))
+    if call is None:
+        return
+    output = content(block, "content") if call.command or block.get("is_error") else ""
+    moment = _moment("after", row, name)
+    moment.action, moment.result, moment.id = call, _result(row, block, call, output), call.id
+    yield moment
+    if moment.result.status == "rejected" and not row.get("isSidechain") and (said := _SAID.search(output)):
+        yield from _prompt(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
+
+
+def _result(row: Json, block: Json, call: Action, output: str) -> Result:
+    if block.get("is_error") is not True:
+        return success(call, table(row, "toolUseResult"), output)
+    denial = text(row, "toolDenialKind")
+    if denial == "user-rejected" or output.startswith(_REJECTED):
+        return Result("rejected")
+    if denial or _DENIED.match(output):
+        return Result("denied", clip(output))
+    if "<tool_use_error>Sibling tool call errored" in output or output.startswith("<tool_use_error>Cancelled"):
+        return Result("unknown")
+    return failure(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+
+
+def _prompt(row: Json, message: str, name: str) -> Iterator[Moment]:
+    if words := typed(message):
+        moment = _moment("prompt", row, name)
+        moment.text, moment.id = words, text(row, "uuid")
+        yield moment
+
+
+def _moment(kind: str, row: Json, name: str) -> Moment:
+    return Moment(
+        kind,
+        "claude",
+        text(row, "sessionId") or name,
+        cwd=text(row, "cwd"),
+        subagent=(text(row, "agentId") or "sidechain") if row.get("isSidechain") else "",
+        at=seconds(text(row, "timestamp")),
+        branch=text(row, "gitBranch"),
+    )

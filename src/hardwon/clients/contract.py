@@ -1,0 +1,49 @@
+"""What the three modules of a client's package offer. Imported only for type checking."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Protocol
+
+from hardwon.clients.health import Health
+from hardwon.clients.transcript import Progress, Skipped
+from hardwon.model.moment import Moment, Reply
+
+
+class Hooks(Protocol):
+    CAN_ASK: bool
+    CONTEXT_BYTES: int
+    FILES: tuple[str, ...]
+
+    def read(self, payload: dict[str, Any], args: list[str]) -> Moment | None:
+        """None for an event to ignore. The moment may name another client, whose `answer` must then be used."""
+
+    def answer(self, moment: Moment, reply: Reply) -> dict[str, Any] | None:
+        """The JSON to print, if any. It never grants a permission."""
+
+    def carries_context(self, moment: Moment) -> bool:
+        """Whether `Reply.context` would reach the model."""
+
+
+class Setup(Protocol):
+    TITLE: str
+    NEXT_STEP: str
+
+    def in_use(self, root: Path) -> bool: ...
+
+    def install(self, root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
+        """Register `program`, the absolute path of hardwon-hook. Returns the files that hold the entries."""
+
+    def uninstall(self, root: Path) -> list[Path]:
+        """Returns the files that were changed or removed."""
+
+    def health(self, root: Path) -> Health: ...
+
+
+class Transcripts(Protocol):
+    def find(self, roots: list[Path]) -> list[Path]:
+        """The transcripts of conversations that began in or below one of `roots`."""
+
+    def recognises(self, path: Path) -> bool: ...
+
+    def read(self, path: Path, bookmark: dict[str, Any], roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+        """What is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the end."""

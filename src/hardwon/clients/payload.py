@@ -1,0 +1,95 @@
+"""Reading JSON whose fields may be missing or oddly typed, and the wording that all answers share."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.model.moment import Reply
+
+    Json = dict[str, Any]
+
+_HEAD, _TAIL = 1500, 2500
+_ASK_THE_PERSON = "This needs the user's approval. Do not retry or work around it: ask the user first."
+
+
+def readable(payload: object) -> None:
+    if not isinstance(payload, dict):
+        raise ValueError("the payload is not a JSON object")
+
+
+def text(fields: Json, *names: str) -> str:
+    """The first of the named fields that holds text. Lone surrogates, which JSON allows and UTF-8 does not, go."""
+    for name in names:
+        value = fields.get(name)
+        if value and isinstance(value, str):
+            return value if value.isascii() else value.encode("utf-8", "replace").decode()
+    return ""
+
+
+def number(fields: Json, name: str) -> int | None:
+    value = fields.get(name)
+    return value if type(value) is int and abs(value) < 2**53 else None
+
+
+def table(fields: Json, name: str) -> Json:
+    value = fields.get(name)
+    return value if isinstance(value, dict) else {}
+
+
+def tables(fields: Json, name: str) -> list[Json]:
+    value = fields.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def strings(fields: Json, name: str) -> list[str]:
+    value = fields.get(name)
+    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+
+def embedded(fields: Json, name: str) -> Json:
+    """An object, given as itself or as a string of JSON."""
+    value = fields.get(name)
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        import json
+
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return {}
+    return value if isinstance(value, dict) else {}
+
+
+def content(fields: Json, name: str) -> str:
+    """Text, given as a string or as a list of parts."""
+    return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in tables(fields, name))))
+
+
+def leading_number(words: str) -> int | None:
+    digits = words[:12].partition("\n")[0].strip()
+    return int(digits) if digits.removeprefix("-").isdecimal() else None
+
+
+def clip(output: str) -> str:
+    """The head and tail of an output, cut between lines or words, since half a secret would escape redaction."""
+    if len(output) <= _HEAD + _TAIL:
+        return output
+    head, tail = output[:_HEAD], output[-_TAIL:]
+    head = head.rpartition("\n")[0] or head.rpartition(" ")[0]
+    tail = tail.partition("\n")[2] or tail.partition(" ")[2]
+    return f"{head}\n[...]\n{tail}"
+
+
+def by_exit_code(code: int | None) -> str:
+    return "unknown" if code is None else "failed" if code else "ok"
+
+
+def refusal(reply: Reply) -> str:
+    """The reason to give where a client cannot ask. Clients ignore a refusal that has none."""
+    reason = reply.reason or "[Hardwon] A rule of this project stops this."
+    return f"{reason}\n\n{_ASK_THE_PERSON}" if reply.decision == "ask" else reason
+
+
+def paragraphs(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

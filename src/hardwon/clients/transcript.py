@@ -1,0 +1,140 @@
+"""Reading a transcript of JSON Lines as a stream, from where the last reading stopped."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+
+from hardwon.model.action import Action, Change
+from hardwon.model.moment import Moment
+
+Json = dict[str, Any]
+
+MAX_LINE_BYTES = 16 * 1024 * 1024
+_PROGRESS_BYTES = 1024 * 1024
+_SAMPLE_BYTES = 1024
+_OPENING_LINES = 200
+_MAX_WAITING = 200
+_BOM = b"\xef\xbb\xbf"
+_ROW = msgspec.json.Decoder(dict)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Progress:
+    bytes_done: int
+
+
+def read_lines(
+    path: Path,
+    bookmark: Json,
+    moments: Callable[[Json, Json], Iterable[Moment]],
+    decode: Callable[[bytes], Any] = _ROW.decode,
+) -> Iterator[Moment | Skipped | Progress]:
+    """`moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need."""
+    try:
+        with path.open("rb", buffering=_PROGRESS_BYTES) as file:
+            if "offset" not in bookmark or bookmark.get("sample") != _sample(file, bookmark["offset"]):
+                bookmark.clear()
+                bookmark.update(offset=0, line=0, memory={})
+            offset, number, memory = bookmark["offset"], bookmark["line"], bookmark["memory"]
+            reported = file.seek(offset)
+            for line, size, finished in _lines(file):
+                row = _row(line, decode)
+                if isinstance(row, str) and not finished:
+                    if row:
+                        yield Skipped(number + 1, "unfinished last line")
+                    break
+                if isinstance(row, dict):
+                    yield from moments(row, memory)
+                elif row:
+                    yield Skipped(number + 1, row)
+                # A whole row without its newline is taken; the newline is then read as the end of that same line.
+                offset, number = offset + size, number + finished
+                if offset - reported >= _PROGRESS_BYTES:
+                    bookmark.update(offset=offset, line=number, sample=_sample(file, offset))
+                    reported = file.seek(offset)
+                    yield Progress(offset)
+            bookmark.update(offset=offset, line=number, sample=_sample(file, offset))
+            yield Progress(offset)
+    except OSError as error:
+        yield Skipped(0, f"cannot be read: {error.strerror}")
+
+
+def opening_rows(path: Path) -> Iterator[Json]:
+    """The first rows that can be read, to tell whose transcript this is."""
+    try:
+        with path.open("rb") as file:
+            for line, _, _ in islice(_lines(file), _OPENING_LINES):
+                if isinstance(row := _row(line, _ROW.decode), dict):
+                    yield row
+    except OSError:
+        return
+
+
+def seconds(stamp: str) -> float | None:
+    try:
+        time = datetime.fromisoformat(stamp)
+        return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def await_result(memory: Json, action: Action) -> None:
+    """Keep a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
+    waiting = memory.setdefault("waiting", {})
+    waiting[action.id] = {**vars(action), "changes": [vars(change) for change in action.changes]}
+    if len(waiting) > _MAX_WAITING:
+        del waiting[next(iter(waiting))]
+
+
+def awaited(memory: Json, id: str) -> Action | None:
+    fields = memory.get("waiting", {}).pop(id, None)
+    return Action(**{**fields, "changes": [Change(**change) for change in fields["changes"]]}) if fields else None
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
+    """Each line (None if over the limit), its size, and whether it has its newline."""
+    while line := file.readline(MAX_LINE_BYTES + 1):
+        size = len(line)
+        if size > MAX_LINE_BYTES:
+            while not line.endswith(b"\n") and (line := file.readline(_PROGRESS_BYTES)):
+                size += len(line)
+        yield line if size <= MAX_LINE_BYTES else None, size, line.endswith(b"\n")
+
+
+def _row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | str:
+    """The row, or why there is none: nothing for an empty line."""
+    if line is None:
+        return f"longer than {MAX_LINE_BYTES >> 20} MB"
+    try:
+        row = decode(line)
+    except (ValueError, RecursionError):
+        line = line.removeprefix(_BOM)
+        if not line.strip():
+            return ""
+        try:  # msgspec refuses half a surrogate pair, which clients write when they shorten an output
+            row = json.loads(line.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            return "not valid JSON"
+    return row if isinstance(row, dict) else "not a JSON object"
+
+
+def _sample(file: BinaryIO, offset: int) -> str:
+    """A digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
+    size = min(offset, _SAMPLE_BYTES)
+    file.seek(0)
+    head = file.read(size)
+    file.seek(offset - size)
+    return hashlib.sha256(head + file.read(size)).hexdigest()[:16]
