@@ -1,0 +1,90 @@
+"""Cheap tests on a command line that spare most calls the shell reader. They may say yes wrongly, never no."""
+
+from __future__ import annotations
+
+# What the shell reader takes on. Past any of these it gives up at once.
+MAX_LINE = 1_000_000  # characters
+MAX_WORDS = 20_000  # words, operators, and quoted or expanded pieces of words; here-document text is free
+MAX_COMMANDS = 2_000
+MAX_PIPELINE = 200  # commands in one pipeline
+MAX_DEPTH = 40  # substitutions, compound commands, wrappers and shells inside each other
+
+DROPPED = "'\"\\$"
+
+WRITERS = frozenset(
+    {"tee", "sponge", "cp", "mv", "rm", "rmdir", "unlink", "shred", "ln", "install", "rsync", "touch", "mkdir"}
+    | {"truncate", "dd", "chmod", "chown", "chgrp", "curl", "wget"}
+)
+# Programs that write only with an option, and how that option can start.
+SOMETIMES_WRITERS = {"sed": "i", "gsed": "i", "perl": "i", "ruby": "i", "sort": "o", "find": "delete"}
+READERS = frozenset(
+    {"cat", "bat", "tac", "head", "tail", "less", "more", "nl", "wc", "sed", "gsed", "awk", "gawk", "jq", "cut"}
+    | {"grep", "egrep", "fgrep", "rg", "sort", "uniq", "diff", "cmp", "od", "xxd", "strings"}
+)
+
+_BREAKS = str.maketrans(dict.fromkeys(";&|()<>`/={}", " "))
+
+
+def cue_text(line: str) -> str | None:
+    """The line without its quoting, or None when it could spell a word that is not there to see."""
+    if len(line) > MAX_LINE:
+        return None
+    text = line.replace("\0", "").replace("\r\n", "\n")
+    if "\\" in text:
+        # Each shell inside a shell doubles the backslashes of a line continuation.
+        text = "".join(piece.removeprefix("\n") if n else piece for n, piece in enumerate(text.split("\\")))
+    text = text.replace("'", "").replace('"', "")
+    if _has_braces(line) or _prints_words(line, text) or ("$" in text and _uses_variables(text)):
+        return None
+    return text.replace("$", "")
+
+
+def may_write(line: str) -> bool:
+    """False only if reading the line yields no write."""
+    text = cue_text(line)
+    if text is None:
+        return True
+    for target in text.split(">")[1:]:
+        duplicate = target[:1] == "&" and target[1:2] in tuple("012-") and target[2:3] in " \n;&|)"
+        if not duplicate and not target.lstrip(" ").startswith("/dev/null"):
+            return True
+    words = _words(line, text)
+    needed = [SOMETIMES_WRITERS[program] for program in words.intersection(SOMETIMES_WRITERS)]
+    return not WRITERS.isdisjoint(words) or any(word[0] == "-" and part in word for part in needed for word in words)
+
+
+def may_read(line: str) -> bool:
+    """False only if reading the line yields no read."""
+    text = cue_text(line)
+    return text is None or "<" in text or not READERS.isdisjoint(_words(line, text))
+
+
+def _words(line: str, text: str) -> set[str]:
+    words = set(text.translate(_BREAKS).split())
+    # `\nrm` in printed text, `${X:-rm}`, `env -Srm`, `rm.exe` and `rm@1` all name rm, so there a part is enough.
+    if any(mark in line for mark in ("\\n", "\\t", "\\r", "${", "env ", ".exe", ".cmd", ".bat", "@")):
+        words.update(name for name in (*WRITERS, *SOMETIMES_WRITERS, *READERS) if name in text)
+    return words
+
+
+def _has_braces(line: str) -> bool:
+    if "," not in line and ".." not in line:
+        return False
+    return "}" in line and any(piece[:1] not in (" ", "\n", "}") for piece in line.split("{")[1:])
+
+
+def _prints_words(line: str, text: str) -> bool:
+    """Whether escapes, a format or xargs could put a word together."""
+    prints = "echo" in text or "printf" in text
+    if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):
+        return True
+    return ("printf" in text and "%" in text) or ("echo -" in text) or ("xargs" in text and (prints or "<<" in text))
+
+
+def _uses_variables(text: str) -> bool:
+    """Whether the line expands a variable or argument that it may also set."""
+    initials = {piece.lstrip("{")[:1] for piece in text.split("$")[1:]}
+    if not initials.isdisjoint("0123456789@*") and any(mark in text for mark in ("sh", "(", "function", "set")):
+        return True
+    named = any(initial.isidentifier() for initial in initials)
+    return named and ("=" in text or "for" in text or "select" in text or ("PWD" in text and "cd" in text))
