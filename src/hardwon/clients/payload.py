@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -20,12 +22,17 @@ def readable(payload: object) -> None:
 
 
 def text(fields: Json, *names: str) -> str:
-    """The first of the named fields that holds text. Lone surrogates, which JSON allows and UTF-8 does not, go."""
+    """The first of the named fields that holds text."""
     for name in names:
         value = fields.get(name)
         if value and isinstance(value, str):
-            return value if value.isascii() else value.encode("utf-8", "replace").decode()
+            return _storable(value)
     return ""
+
+
+def _storable(value: str) -> str:
+    """JSON allows half a surrogate pair; UTF-8, and so SQLite and RE2, do not."""
+    return value if value.isascii() else value.encode("utf-8", "replace").decode()
 
 
 def number(fields: Json, name: str) -> int | None:
@@ -45,19 +52,19 @@ def tables(fields: Json, name: str) -> list[Json]:
 
 def strings(fields: Json, name: str) -> list[str]:
     value = fields.get(name)
-    return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return [_storable(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
 def embedded(fields: Json, name: str) -> Json:
     """An object, given as itself or as a string of JSON."""
-    value = fields.get(name)
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        import json
+    return table(fields, name) or parsed(text(fields, name))
 
-        try:
-            value = json.loads(value)
-        except (ValueError, RecursionError):
-            return {}
+
+def parsed(source: str) -> Json:
+    try:
+        value = json.loads(source) if source.lstrip().startswith("{") else {}
+    except (ValueError, RecursionError):
+        return {}
     return value if isinstance(value, dict) else {}
 
 
@@ -93,3 +100,13 @@ def refusal(reply: Reply) -> str:
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
+
+
+def for_plugin(reply: Reply, *, decides: bool, carries_context: bool) -> Json | None:
+    """The answer that Hardwon's own JavaScript plugins read."""
+    fields = {
+        "deny": refusal(reply) if decides and reply.decision else "",
+        "context": reply.context if carries_context else "",
+        "notice": reply.notice,
+    }
+    return {name: value for name, value in fields.items() if value} or None

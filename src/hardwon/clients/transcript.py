@@ -17,7 +17,7 @@ from hardwon.model.moment import Moment
 Json = dict[str, Any]
 
 MAX_LINE_BYTES = 16 * 1024 * 1024
-_PROGRESS_BYTES = 1024 * 1024
+PROGRESS_BYTES = 1024 * 1024
 _SAMPLE_BYTES = 1024
 _OPENING_LINES = 200
 _MAX_WAITING = 200
@@ -44,7 +44,7 @@ def read_lines(
 ) -> Iterator[Moment | Skipped | Progress]:
     """`moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need."""
     try:
-        with path.open("rb", buffering=_PROGRESS_BYTES) as file:
+        with path.open("rb", buffering=PROGRESS_BYTES) as file:
             if "offset" not in bookmark or bookmark.get("sample") != _sample(file, bookmark["offset"]):
                 bookmark.clear()
                 bookmark.update(offset=0, line=0, memory={})
@@ -62,7 +62,7 @@ def read_lines(
                     yield Skipped(number + 1, row)
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
                 offset, number = offset + size, number + finished
-                if offset - reported >= _PROGRESS_BYTES:
+                if offset - reported >= PROGRESS_BYTES:
                     bookmark.update(offset=offset, line=number, sample=_sample(file, offset))
                     reported = file.seek(offset)
                     yield Progress(offset)
@@ -109,7 +109,7 @@ def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
     while line := file.readline(MAX_LINE_BYTES + 1):
         size = len(line)
         if size > MAX_LINE_BYTES:
-            while not line.endswith(b"\n") and (line := file.readline(_PROGRESS_BYTES)):
+            while not line.endswith(b"\n") and (line := file.readline(PROGRESS_BYTES)):
                 size += len(line)
         yield line if size <= MAX_LINE_BYTES else None, size, line.endswith(b"\n")
 

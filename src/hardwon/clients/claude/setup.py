@@ -5,9 +5,9 @@ from pathlib import Path
 from hardwon.clients.claude.hooks import KINDS
 from hardwon.clients.folders import user_folder
 from hardwon.clients.health import Health, signs_of_use
-from hardwon.clients.settings.command import hook_command
-from hardwon.clients.settings.entries import HookEntries, add_server, mentioning_us, remove_server, save_all
-from hardwon.clients.settings.file import JsonSettings, setting
+from hardwon.clients.settings.command import hook_command, server_command
+from hardwon.clients.settings.entries import HookEntries
+from hardwon.clients.settings.file import setting
 
 TITLE = "Claude Code"
 NEXT_STEP = ""
@@ -27,21 +27,13 @@ def in_use(root: Path) -> bool:
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    files = [JsonSettings(root, _SHARED if shared else _LOCAL)]
-    _ENTRIES.add(files[0], (_UNLESS_LOCAL if shared else "") + hook_command(program, "claude", shared=shared))
-    if mcp:
-        files.append(JsonSettings(root, _SERVERS))
-        add_server(files[1], program, shared=shared)
-    save_all(*files)
-    return [settings.path for settings in files]
+    command = (_UNLESS_LOCAL if shared else "") + hook_command(program, "claude", shared=shared)
+    server = server_command(program, shared=shared) if mcp else None
+    return _ENTRIES.install(root, _SHARED if shared else _LOCAL, command, _SERVERS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    files = mentioning_us(root, _LOCAL, _SHARED, _SERVERS)
-    for settings in files:
-        _ENTRIES.remove(settings)
-        remove_server(settings)
-    return save_all(*files)
+    return _ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
 
 
 def health(root: Path) -> Health:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.clients.health import Health
-from hardwon.clients.settings.command import is_ours, is_shared, program_of, program_problem, server_command
-from hardwon.clients.settings.file import JsonSettings
+from hardwon.clients.settings.command import is_ours, is_shared, program_of, program_problem
+from hardwon.clients.settings.file import JsonSettings, mentions_us
 from hardwon.clients.settings.jsonc import Route
 from hardwon.model.errors import BadInput
 
 TIMEOUT_SECONDS = 30
 SERVER = "hardwon"
+EVENT = "<event>"  # in a command, stands for the name of the event
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ class HookEntries:
 
     def add(self, settings: JsonSettings, command: str) -> None:
         for event in self.events:
-            self.add_event(settings, event, command)
+            self._add(settings, event, command.replace(EVENT, event))
 
-    def add_event(self, settings: JsonSettings, event: str, command: str) -> None:
+    def _add(self, settings: JsonSettings, event: str, command: str) -> None:
         """An entry that is already there keeps its place, and one that the team shares is not made personal."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
         if not found:
@@ -42,9 +43,26 @@ class HookEntries:
         if old != command and (is_shared(command) or not is_shared(old)):
             settings.document.replace((*route, self.key), command)
 
-    def remove(self, settings: JsonSettings) -> None:
-        for route, _ in reversed(list(self.find(settings))):
-            self._take(settings, route)
+    def install(
+        self, root: Path, name: str, command: str, servers: str = "", server: list[str] | None = None
+    ) -> list[Path]:
+        """Add the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
+        files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
+        self.add(files[name], command)
+        if server:
+            _add_server(files[servers], server)
+        for settings in files.values():
+            settings.save()
+        return [settings.path for settings in files.values()]
+
+    def uninstall(self, root: Path, *names: str) -> list[Path]:
+        files = [JsonSettings(root, name) for name in names if mentions_us(root / name)]
+        for settings in files:
+            for route, _ in reversed(list(self.find(settings))):
+                self._take(settings, route)
+            if settings.document.get("mcpServers", SERVER) is not None:
+                settings.take(("mcpServers", SERVER))
+        return [settings.path for settings in files if settings.save()]
 
     def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
         events = settings.document.get("hooks")
@@ -82,36 +100,14 @@ class HookEntries:
         settings.take(route[:-2] if alone else route)
 
 
-def add_server(settings: JsonSettings, program: str, *, shared: bool) -> None:
-    command, *args = server_command(program, shared=shared)
+def _add_server(settings: JsonSettings, server: list[str]) -> None:
+    command, *args = server
     old = settings.document.get("mcpServers", SERVER)
     if not isinstance(old, dict):
         settings.put(("mcpServers",), {"command": command, "args": args}, SERVER)
     elif old.get("command") not in (command, "hardwon"):
         settings.put(("mcpServers", SERVER), command, "command")
         settings.put(("mcpServers", SERVER), args, "args")
-
-
-def remove_server(settings: JsonSettings, section: str = "mcpServers") -> None:
-    if settings.document.get(section, SERVER) is not None:
-        settings.take((section, SERVER))
-
-
-def mentioning_us(root: Path, *names: str) -> list[JsonSettings]:
-    """The named files that may hold entries. A broken file that has none must not stop an uninstall."""
-    found = []
-    for name in names:
-        try:
-            found.append(JsonSettings(root, name))
-        except BadInput:
-            if (root / name).is_file() and b"hardwon" in (root / name).read_bytes():
-                raise
-    return found
-
-
-def save_all(*files: JsonSettings) -> list[Path]:
-    """The files that changed."""
-    return [settings.path for settings in files if settings.save()]
 
 
 def _items(settings: JsonSettings, route: Route) -> list[Route]:

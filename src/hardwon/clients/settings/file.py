@@ -137,3 +137,8 @@ def setting(folder: Path, name: str, *route: str) -> Any:
         return JsonSettings(folder, name).document.get(*route)
     except BadInput:
         return None
+
+
+def mentions_us(path: Path) -> bool:
+    """Whether a file may hold entries. A broken one that has none must not stop an uninstall."""
+    return path.is_file() and os.access(path, os.R_OK) and b"hardwon" in path.read_bytes()

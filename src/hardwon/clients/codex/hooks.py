@@ -1,0 +1,135 @@
+"""Codex's hook payloads and answers. It ignores an answer with any key that it does not know."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.clients.payload import by_exit_code, clip, number, parsed, readable, refusal, strings, table, text
+from hardwon.model.action import Action, Result
+from hardwon.model.moment import Moment, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["codex"]
+
+KINDS = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostCompact": "compacted",
+    "Stop": "stop",
+}
+_EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "before": "PreToolUse", "after": "PostToolUse"}
+_SHELL_TOOLS = ("Bash", "shell", "shell_command", "exec_command", "local_shell", "container.exec")
+_SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
+_TAIL_BYTES = (64 * 1024, 8 * 1024 * 1024)
+
+
+def read(payload: Json, args: list[str]) -> Moment | None:
+    readable(payload)
+    kind = KINDS.get(text(payload, "hook_event_name"))
+    if kind is None:
+        return None
+    moment = Moment(
+        kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
+    )
+    moment.origin = _working_folder()
+    if kind == "start":
+        moment.fresh = text(payload, "source") != "resume"
+    elif kind == "stop":
+        moment.again = payload.get("stop_hook_active") is True
+    elif kind == "prompt":
+        from hardwon.clients.typed import typed
+
+        moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
+    elif kind != "compacted":
+        tool, given = text(payload, "tool_name"), table(payload, "tool_input")
+        moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
+        if kind == "after":
+            moment.result = _result(payload, moment.action)
+    return moment
+
+
+def action(tool: str, given: Json, cwd: str, id: str) -> Action:
+    call = Action(cwd=cwd, id=id)
+    argv = strings(given, "command")
+    if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
+        from hardwon.clients.patch import changes
+
+        call.changes = changes(argv[-1] if argv else text(given, "command", "input", "patch"))
+    elif tool in _SHELL_TOOLS:
+        call.command = _line(argv) if argv else text(given, "command", "cmd")
+        if "*** Begin Patch" in call.command:
+            from hardwon.clients.patch import through_shell
+
+            through_shell(call)
+    elif tool == "view_image" and (path := text(given, "path")):
+        call.reads = [path]
+    return call
+
+
+def _line(argv: list[str]) -> str:
+    program = argv[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
+    if len(argv) > 2 and program in _SHELLS and argv[-2] in ("-c", "-lc", "-Command"):
+        return argv[-1]
+    import shlex
+
+    return shlex.join(argv)
+
+
+def _working_folder() -> str:
+    """Codex starts a hook where the conversation began."""
+    try:
+        return os.getcwd()
+    except OSError:
+        return ""
+
+
+def _result(payload: Json, call: Action) -> Result:
+    if not call.command:  # a patch that fails fires no event
+        return Result("failed" if table(payload, "tool_response").get("isError") is True else "ok")
+    code = _exit_code(text(payload, "transcript_path"), call.id)
+    return Result(by_exit_code(code), clip(text(payload, "tool_response")), code)
+
+
+def _exit_code(transcript: str, id: str) -> int | None:
+    """The payload has none, but the command's row is by now near the end of the transcript."""
+    try:
+        with open(transcript, "rb") as file:
+            size = file.seek(0, 2)
+            for tail in _TAIL_BYTES:
+                file.seek(max(0, size - tail))
+                for line in reversed(file.read().split(b"\n")):
+                    if b"item_completed" in line[:300] and id.encode() in line:
+                        item = table(table(parsed(line.decode(errors="replace")), "payload"), "item")
+                        if item.get("id") == id:
+                            return number(item, "exit_code")
+    except (OSError, ValueError):
+        pass
+    return None
+
+
+def carries_context(moment: Moment) -> bool:
+    return moment.kind in _EVENTS
+
+
+def answer(moment: Moment, reply: Reply) -> Json | None:
+    printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    specific: Json = {}
+    if moment.kind == "stop" and reply.decision:
+        printed.update(decision="block", reason=refusal(reply))
+    elif moment.kind == "before" and reply.decision:
+        specific.update(permissionDecision="deny", permissionDecisionReason=refusal(reply))
+    if reply.context and carries_context(moment):
+        specific["additionalContext"] = reply.context
+    if specific:
+        event = "SubagentStart" if moment.kind == "start" and moment.subagent else _EVENTS[moment.kind]
+        printed["hookSpecificOutput"] = {"hookEventName": event, **specific}
+    return printed or None

@@ -1,0 +1,174 @@
+"""Codex's transcripts. Newer ones report each finished item; older ones only the model's calls and their outputs."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from hardwon.clients.codex.hooks import action
+from hardwon.clients.codex.setup import home
+from hardwon.clients.folders import within
+from hardwon.clients.patch import update
+from hardwon.clients.payload import by_exit_code, clip, content, embedded, number, parsed, table, text
+from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
+from hardwon.clients.typed import typed
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.moment import Moment
+
+_CALLS = ("function_call", "custom_tool_call", "local_shell_call")
+_OUTPUTS = ("function_call_output", "custom_tool_call_output")
+_EXIT_CODE = re.compile(r"(?:^Exit code:|^Process exited with code|exec error, exit code:) (-?\d{1,9})", re.MULTILINE)
+_CWD = re.compile(r"<cwd>([^<]*)</cwd>")
+
+
+def find(roots: list[Path]) -> list[Path]:
+    paths = [path for folder in ("sessions", "archived_sessions") for path in (home() / folder).rglob("*.jsonl")]
+    return sorted(path for path in paths if within(_began_in(path), roots))
+
+
+def recognises(path: Path) -> bool:
+    kinds = ("session_meta", "response_item", "event_msg")
+    return any(
+        (row.get("type") in kinds and table(row, "payload")) or "record_type" in row for row in opening_rows(path)
+    )
+
+
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, path.stem))
+
+
+def _began_in(path: Path) -> str:
+    return next(
+        filter(None, (text(table(row, "payload"), "cwd") or _stated_cwd(row) for row in opening_rows(path))), ""
+    )
+
+
+def _stated_cwd(message: Json) -> str:
+    """The oldest transcripts name the folder only in what they tell the model."""
+    found = _CWD.search(content(message, "content"))
+    return found[1] if found else ""
+
+
+def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
+    body = table(row, "payload") or row  # the oldest rows have no envelope
+    kind = body.get("type")
+    if row.get("type") == "session_meta" or (kind is None and "instructions" in row):
+        _begin(body, memory)
+    elif row.get("type") == "turn_context":
+        memory["cwd"] = text(body, "cwd") or memory.get("cwd", "")
+    elif kind == "user_message":
+        yield from _prompt(row, memory, name, "event", text(body, "message"))
+    elif kind == "message" and body is row and row.get("role") == "user":
+        memory["cwd"] = memory.get("cwd") or _stated_cwd(row)
+        yield from _prompt(row, memory, name, "message", content(row, "content"))
+    elif kind == "item_completed":
+        yield from _item(row, table(body, "item"), memory, name)
+    elif kind in _CALLS:
+        given = embedded(body, "arguments") or table(body, "action") or {"input": body.get("input")}
+        cwd = os.path.join(memory.get("cwd", ""), text(given, "workdir")).rstrip("/")
+        tool = text(body, "name") or "local_shell"
+        if tool not in ("exec", "write_stdin"):  # these only carry other calls
+            await_result(memory, action(tool, given, cwd, text(body, "call_id")))
+    elif kind in _OUTPUTS and (call := awaited(memory, text(body, "call_id"))):
+        output = content(body, "output") or content(table(body, "output"), "content")
+        result = _result(output, call)
+        if not (memory.get("itemised") and call.command and result.status in ("ok", "unknown")):
+            yield _after(row, memory, name, call, result)
+            memory["reported"] = call.id
+
+
+def _begin(meta: Json, memory: Json) -> None:
+    if "conversation" not in memory:  # a fork repeats its parent's header after its own
+        memory.update(
+            conversation=text(meta, "session_id", "id"),
+            cwd=text(meta, "cwd"),
+            branch=text(table(meta, "git"), "branch"),
+            subagent=text(meta, "id") if "subagent" in table(meta, "source") else "",
+            began=text(meta, "timestamp"),
+        )
+
+
+def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[Moment]:
+    kind, id = item.get("type"), text(item, "id")
+    if kind == "UserMessage":
+        yield from _prompt(row, memory, name, "item", content(item, "content"), id)
+        memory["itemised"] = True
+    elif kind in ("CommandExecution", "FileChange") and id != memory.get("reported"):
+        if item.get("source") == "user_shell":
+            return
+        asked = awaited(memory, id)
+        status, code = item.get("status"), number(item, "exit_code")
+        if kind == "CommandExecution":
+            call = action("shell", item, _folder(text(item, "cwd")) or memory.get("cwd", ""), id)
+            result = Result(by_exit_code(code), clip(text(item, "aggregated_output")), code)
+        else:
+            call = asked or Action(changes=list(_changes(table(item, "changes"))), cwd=memory.get("cwd", ""), id=id)
+            result = Result("ok") if status == "completed" else Result("failed", clip(text(item, "stderr")))
+        yield _after(row, memory, name, call, Result("rejected") if status == "declined" else result)
+
+
+def _folder(place: str) -> str:
+    return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
+
+
+def _changes(files: Json) -> Iterator[Change]:
+    for path in files:
+        change = table(files, path)
+        if change.get("type") == "update":
+            yield from update(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
+        elif change.get("type") == "delete":
+            yield Change(path, "delete")
+        else:
+            yield Change(path, "write", text(change, "content"))
+
+
+def _result(output: str, call: Action) -> Result:
+    if wrapped := table(whole := parsed(output), "metadata"):
+        code, output = number(wrapped, "exit_code"), text(whole, "output")
+    else:
+        header, divided, rest = output.partition("Output:\n")
+        found = _EXIT_CODE.search(header[:300])
+        code, output = int(found[1]) if found else None, rest if divided and found else output
+    if code is not None:
+        return Result(by_exit_code(code), clip(output) if call.command or code else "", code if call.command else None)
+    opening = output[:200].partition("\n")[0]
+    if "blocked by PreToolUse hook" in opening:
+        return Result("denied", clip(output))
+    if "rejected by user" in opening or "aborted" in opening:
+        return Result("rejected")
+    if opening.startswith(("error:", "failed in sandbox", "execution error", "apply_patch verification failed")):
+        return Result("failed", clip(output))
+    return Result("unknown", clip(output) if call.command else "")
+
+
+def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[Moment]:
+    words = typed(message)
+    if not words or memory.get("subagent"):
+        return
+    # Versions between the two generations write a message both ways.
+    last, memory["said"] = memory.get("said"), [source, len(words)]
+    if last and last[0] != source and last[1] == len(words):
+        del memory["said"]
+        return
+    moment = _moment("prompt", row, memory, name)
+    moment.text, moment.id = words, id
+    yield moment
+
+
+def _after(row: Json, memory: Json, name: str, call: Action, result: Result) -> Moment:
+    moment = _moment("after", row, memory, name)
+    moment.action, moment.result, moment.id, moment.cwd = call, result, call.id, call.cwd
+    return moment
+
+
+def _moment(kind: str, row: Json, memory: Json, name: str) -> Moment:
+    return Moment(
+        kind,
+        "codex",
+        memory.get("conversation") or name,
+        cwd=memory.get("cwd", ""),
+        subagent=memory.get("subagent", ""),
+        at=seconds(text(row, "timestamp") or memory.get("began", "")),
+        branch=memory.get("branch", ""),
+    )

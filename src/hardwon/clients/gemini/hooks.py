@@ -1,0 +1,105 @@
+"""Gemini CLI's hook payloads and answers."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.moment import Moment, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False  # its "ask" ends a headless run, and a payload does not say whether a person is there
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["gemini"]
+
+KINDS = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "BeforeTool": "before",
+    "AfterTool": "after",
+    "PreCompress": "compacted",
+    "AfterAgent": "stop",
+}
+_EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent", "after": "AfterTool"}
+_FOOTER = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+
+
+def read(payload: Json, args: list[str]) -> Moment | None:
+    readable(payload)
+    kind = KINDS.get(text(payload, "hook_event_name"))
+    # The automatic PreCompress fires before every request, whether or not anything is compressed.
+    if kind is None or (kind == "compacted" and payload.get("trigger") == "auto"):
+        return None
+    origin = os.environ.get("GEMINI_PROJECT_DIR", "")
+    moment = Moment(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
+    if kind == "start":
+        moment.fresh = text(payload, "source") != "resume"
+    elif kind == "stop":
+        moment.again = payload.get("stop_hook_active") is True
+    elif kind == "prompt":
+        from hardwon.clients.typed import typed
+
+        moment.text = typed(text(payload, "prompt"))
+    elif kind != "compacted":
+        moment.action = action(text(payload, "tool_name"), table(payload, "tool_input"), moment.cwd)
+        if kind == "after":
+            response = table(payload, "tool_response")
+            error = text(table(response, "error"), "message") or text(response, "error")
+            moment.result = result(moment.action, content(response, "llmContent"), error)
+    return moment
+
+
+def action(tool: str, given: Json, cwd: str) -> Action:
+    """Without an id, since hooks are given none."""
+    call = Action(cwd=cwd)
+    path = text(given, "file_path", "absolute_path")
+    if tool == "run_shell_command":
+        call.command = text(given, "command")
+        if folder := text(given, "dir_path", "directory"):
+            call.cwd = os.path.join(cwd, folder)
+    elif tool == "write_file" and path:
+        call.changes = [Change(path, "write", text(given, "content"))]
+    elif tool == "replace" and path:
+        call.changes = [Change(path, "edit", text(given, "new_string"), text(given, "old_string"))]
+    elif tool == "read_file" and path:
+        call.reads = [path]
+    elif tool == "read_many_files":
+        call.reads = strings(given, "include") or strings(given, "paths")
+    return call
+
+
+def result(call: Action, output: str, error: str) -> Result:
+    if not call.command:
+        return Result("failed", clip(error)) if error else Result("ok")
+    output = output.partition("\n\n<hook_context>")[0].strip()
+    lines = output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>").split("\n")
+    # Only the last lines, in their fixed order, are the client's: the command may print the same words.
+    footer = {}
+    for name in reversed(_FOOTER):
+        if len(lines) > 1 and lines[-1].startswith(f"{name}: "):
+            footer[name] = lines.pop()[len(name) + 2 :]
+    printed = clip("\n".join(lines).removeprefix("Output: ").removeprefix("(empty)"))
+    code = leading_number(footer.get("Exit Code", ""))
+    if code or error or footer.get("Signal", "(none)") != "(none)":
+        return Result("failed", printed or clip(error), code)
+    if lines[0].startswith("Command ") and not footer:  # cancelled, timed out or moved to the background
+        return Result("unknown", printed)
+    return Result("ok", printed, 0)
+
+
+def carries_context(moment: Moment) -> bool:
+    return moment.kind in _EVENTS
+
+
+def answer(moment: Moment, reply: Reply) -> Json | None:
+    printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    if reply.decision and moment.kind in ("before", "stop"):
+        printed.update(decision="deny" if moment.kind == "before" else "block", reason=refusal(reply))
+    if reply.context and carries_context(moment):
+        printed["hookSpecificOutput"] = {"hookEventName": _EVENTS[moment.kind], "additionalContext": reply.context}
+    return printed or None

@@ -1,0 +1,112 @@
+"""What plugin.js sends from OpenCode: a hook's name as the argument, and its `input` and `output`."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.clients.payload import by_exit_code, clip, for_plugin, number, readable, table, tables, text
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.moment import MARK, Moment, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["opencode"]
+
+_KINDS = {
+    "session.start": "start",
+    "chat.message": "prompt",
+    "tool.execute.before": "before",
+    "tool.execute.after": "after",
+    "message.part.updated": "after",
+    "session.compacted": "compacted",
+    "session.idle": "stop",
+}
+
+
+def read(payload: Json, args: list[str]) -> Moment | None:
+    readable(payload)
+    given, output = table(payload, "input"), table(payload, "output")
+    event = table(given, "event")
+    properties = table(event, "properties")
+    kind = _KINDS.get(text(event, "type") or (args[0] if args else ""))
+    if kind is None:
+        return None
+    session, parent = text(properties | given | payload, "sessionID"), text(payload, "parentID")
+    folder = text(payload, "directory")
+    moment = Moment(kind, "opencode", parent or session, cwd=folder, origin=folder, subagent=session if parent else "")
+    moment.fresh, moment.again = payload.get("fresh") is True, payload.get("again") is True
+    if kind == "prompt" and not parent:
+        moment.text = said(tables(output, "parts"))
+    elif kind == "after" and event:
+        part = table(properties, "part")
+        state = table(part, "state")
+        if state.get("status") != "error" or text(state, "error").startswith(MARK):
+            return None
+        moment.action = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
+        moment.result = thrown(text(state, "error"))
+    elif kind in ("before", "after"):
+        arguments = table(given, "args") or table(output, "args")
+        moment.action = action(text(given, "tool"), arguments, folder, text(given, "callID"))
+        moment.result = finished(moment.action, output) if kind == "after" else None
+    return moment
+
+
+def said(parts: list[Json]) -> str:
+    from hardwon.clients.typed import typed
+
+    words = "\n".join(text(part, "text") for part in parts if part.get("type") == "text" and not part.get("synthetic"))
+    # `opencode run` puts quotes around an argument that has a space.
+    if " " in words and words[0] == words[-1] == '"' and '"' not in words[1:-1].replace('\\"', ""):
+        words = words[1:-1].replace('\\"', '"')
+    return typed(words)
+
+
+def action(tool: str, given: Json, cwd: str, id: str) -> Action:
+    call = Action(cwd=cwd, id=id)
+    path = text(given, "filePath")
+    if tool == "bash":
+        call.command = text(given, "command")
+        if folder := text(given, "workdir"):
+            call.cwd = os.path.join(cwd, folder)
+    elif tool in ("apply_patch", "patch"):
+        from hardwon.clients.patch import changes
+
+        call.changes = changes(text(given, "patchText"))
+    elif tool == "write" and path:
+        call.changes = [Change(path, "write", text(given, "content"))]
+    elif tool in ("edit", "multiedit") and path:
+        edits = tables(given, "edits") or [given]
+        call.changes = [Change(path, "edit", text(edit, "newString"), text(edit, "oldString")) for edit in edits]
+    elif tool == "read" and path:
+        call.reads = [path]
+    return call
+
+
+def finished(call: Action, outcome: Json) -> Result:
+    if not call.command:
+        return Result("ok")
+    code = number(table(outcome, "metadata"), "exit")
+    output = text(outcome, "output").partition(f"\n\n{MARK}")[0].removeprefix("(no output)")
+    return Result(by_exit_code(code), clip(output), code)
+
+
+def thrown(error: str) -> Result:
+    error = error.removeprefix("Error: ")
+    if error.startswith(("The user rejected permission", "Tool execution aborted")):
+        return Result("rejected")
+    return Result("denied" if error.startswith((MARK, "The user has specified a rule")) else "failed", clip(error))
+
+
+def carries_context(moment: Moment) -> bool:
+    if moment.result:  # what a tool threw cannot be added to
+        return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
+    return moment.kind in ("start", "prompt")
+
+
+def answer(moment: Moment, reply: Reply) -> Json | None:
+    return for_plugin(reply, decides=moment.kind in ("before", "stop"), carries_context=carries_context(moment))

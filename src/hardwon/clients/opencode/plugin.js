@@ -1,0 +1,58 @@
+export const Hardwon = async ({ client, directory }) => {
+  const parents = new Map() // of every session met so far; a subagent's session has one
+  const created = new Set()
+  const held = new Set()
+
+  const call = (event, sessionID, fields) => {
+    const answer = hardwon("opencode", event, { directory, sessionID, parentID: parents.get(sessionID), ...fields })
+    if (answer.notice) quietly(() => client.tui.showToast({ body: { message: answer.notice, variant: "info" } }))
+    return answer
+  }
+  const quietly = (request) => Promise.resolve().then(request).catch(() => undefined)
+
+  const meet = async (id) => {
+    if (parents.has(id)) return {}
+    const session = await quietly(() => client.session.get({ path: { id } }))
+    parents.set(id, session?.data?.parentID)
+    return call("session.start", id, { fresh: created.delete(id) })
+  }
+
+  return {
+    "chat.message": async (input, output) => {
+      const { sessionID } = input
+      const parts = output.parts.filter((part) => part.type === "text")
+      const answers = [await meet(sessionID), call("chat.message", sessionID, { input, output: { parts } })]
+      const text = answers.flatMap((answer) => answer.context ?? []).join("\n\n")
+      const id = `${output.parts.at(-1)?.id ?? `prt_${output.message.id}`}z` // parts are ordered by id
+      if (text) output.parts.push({ id, sessionID, messageID: output.message.id, type: "text", text, synthetic: true })
+    },
+
+    "tool.execute.before": async (input, output) => {
+      const { deny } = call("tool.execute.before", input.sessionID, { input, output })
+      if (deny) throw new Error(deny)
+    },
+
+    "tool.execute.after": async (input, output) => {
+      const { context } = call("tool.execute.after", input.sessionID, { input, output })
+      if (!context || !output) return
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text: context })
+      else output.output += `\n\n${context}`
+    },
+
+    event: async (input) => {
+      const { type, properties } = input.event
+      const id = properties?.sessionID ?? properties?.part?.sessionID ?? properties?.info?.id
+      if (type === "session.created") created.add(id)
+      if (type === "session.compacted") call("event", id, { input })
+      // A tool that throws fires no after hook.
+      if (type === "message.part.updated" && properties.part.state?.status === "error") call("event", id, { input })
+      if (type === "session.idle" && !parents.get(id)) {
+        const { deny } = call("event", id, { input, again: held.delete(id) })
+        if (!deny) return
+        held.add(id)
+        const parts = [{ type: "text", text: deny, synthetic: true }]
+        await quietly(() => client.session.promptAsync({ path: { id }, body: { parts } }))
+      }
+    },
+  }
+}

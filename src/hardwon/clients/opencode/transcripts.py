@@ -1,0 +1,85 @@
+"""OpenCode's history: one SQLite file for all projects. It also holds credentials, in tables that are never read."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from hardwon.clients.folders import user_folder, within
+from hardwon.clients.opencode.hooks import action, finished, said, thrown
+from hardwon.clients.payload import parsed, table, text
+from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
+from hardwon.clients.typed import typed
+from hardwon.model.moment import Moment
+
+_FEEDBACK = "with the following feedback: "
+_SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
+# By the time of the last change, so that a call which was still running is met again once it ends.
+_PARTS = """
+    SELECT p.rowid, p.id, p.time_created, p.time_updated, length(p.data),
+           CASE WHEN length(p.data) <= :limit THEN p.data END,
+           CASE WHEN json_valid(m.data) THEN json_extract(m.data, '$.role') END
+    FROM part p JOIN message m ON m.id = p.message_id
+    WHERE p.session_id = :session AND (p.time_updated, p.id) > (:time, :id)
+    ORDER BY p.time_updated, p.id
+"""
+
+
+def find(roots: list[Path]) -> list[Path]:
+    databases = sorted((user_folder("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
+    return [path for path in databases if any(within(str(row[2]), roots) for row in _sessions(path) or ())]
+
+
+def recognises(path: Path) -> bool:
+    return _sessions(path) is not None
+
+
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+    done = reported = 0
+    try:
+        with closing(_open(path)) as database:
+            for session, parent, folder in database.execute(_SESSIONS).fetchall():
+                if roots and not within(str(folder), roots):
+                    continue
+                time, id = bookmark.get(session, (0, ""))
+                wanted = {"session": session, "time": time, "id": id, "limit": MAX_LINE_BYTES}
+                for row, id, created, updated, size, data, role in database.execute(_PARTS, wanted):
+                    if part := parsed(data if isinstance(data, str) else ""):
+                        for moment in _moments(part, str(folder), by_person=role == "user" and not parent):
+                            moment.conversation, moment.subagent = parent or session, session if parent else ""
+                            moment.at, moment.id = created / 1000 if isinstance(created, int) else None, id
+                            yield moment
+                    else:
+                        yield Skipped(row, f"part {id} is not a JSON object of at most {MAX_LINE_BYTES >> 20} MB")
+                    bookmark[session], done = [updated, id], done + (size or 0)
+                    if done - reported >= PROGRESS_BYTES:
+                        yield Progress(reported := done)
+        yield Progress(path.stat().st_size)
+    except (sqlite3.Error, OSError) as error:
+        yield Skipped(0, f"cannot be read: {error}")
+
+
+def _open(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+    database.text_factory = lambda data: data.decode(errors="replace")
+    return database
+
+
+def _sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
+    try:
+        with closing(_open(path)) as database:
+            database.execute("SELECT message_id FROM part LIMIT 0")
+            return database.execute(_SESSIONS).fetchall()
+    except sqlite3.Error:
+        return None
+
+
+def _moments(part: Json, folder: str, *, by_person: bool) -> Iterator[Moment]:
+    state, words = table(part, "state"), said([part]) if by_person else ""
+    if part.get("type") == "tool" and state.get("status") in ("completed", "error"):
+        call = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
+        result = finished(call, state) if state["status"] == "completed" else thrown(text(state, "error"))
+        yield Moment("after", "opencode", "", cwd=folder, action=call, result=result)
+        words = typed(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
+    if words:
+        yield Moment("prompt", "opencode", "", cwd=folder, text=words)
