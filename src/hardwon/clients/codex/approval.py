@@ -5,8 +5,9 @@ import json
 import re
 import tomllib
 from pathlib import Path
+from typing import Any
 
-from hardwon.clients.payload import Json, table
+from hardwon.clients.payload import table
 from hardwon.clients.settings.file import JsonSettings
 from hardwon.clients.settings.jsonc import Route
 
@@ -28,14 +29,14 @@ def problems(hooks: JsonSettings, routes: list[Route], home: Path) -> list[str]:
     return found
 
 
-def _config(folder: Path) -> Json:
+def _config(folder: Path) -> dict[str, Any]:
     try:
         return tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):
         return {}
 
 
-def _trusted(root: Path, projects: Json) -> bool:
+def _trusted(root: Path, projects: dict[str, Any]) -> bool:
     folders = [root, root.resolve(), *_main_checkout(root)]
     return any(table(projects, str(folder)).get("trust_level") == "trusted" for folder in folders)
 
@@ -48,7 +49,7 @@ def _main_checkout(root: Path) -> list[Path]:
     return [Path(marker.read_text(errors="replace").removeprefix("gitdir: ").partition("/.git/worktrees/")[0])]
 
 
-def _approved(hooks: JsonSettings, route: Route, states: Json) -> bool:
+def _approved(hooks: JsonSettings, route: Route, states: dict[str, Any]) -> bool:
     _, event, group, _, position = route
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", str(event)).lower()
     identity = {"event_name": name, **hooks.document.get(*route[:3])}

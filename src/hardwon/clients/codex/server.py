@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from hardwon.clients.payload import Json, table
+from hardwon.clients.payload import table
 from hardwon.clients.settings.entries import SERVER
 from hardwon.clients.settings.file import SettingsFile
 
@@ -48,10 +48,10 @@ class CodexConfig(SettingsFile):
         del document["mcp_servers"][SERVER]
         return self.write(self._mark + tomlkit.dumps(document))
 
-    def _block(self, entry: Json, *, first: bool) -> str:
+    def _block(self, entry: dict[str, Any], *, first: bool) -> str:
         block = ("" if first else "\n") + tomlkit.dumps({"mcp_servers": {SERVER: entry}})
         return block.replace("\n", "\r\n") if "\r\n" in self._text else block
 
 
-def _server(text: str) -> Json:
+def _server(text: str) -> dict[str, Any]:
     return table(table(tomllib.loads(text), "mcp_servers"), SERVER)

@@ -1,4 +1,4 @@
-"""Gemini CLI's transcripts: a log in which a message is written again as it changes or, in older versions, one object."""
+"""Gemini CLI's transcripts: a log that writes a message again as it changes or, in older versions, one object."""
 
 import hashlib
 from collections.abc import Iterator
