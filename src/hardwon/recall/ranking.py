@@ -1,8 +1,23 @@
-"""Which rules a prompt or an action concerns, best first."""
+"""Which rules a prompt or an action concerns, best first. Nothing is better than noise.
+
+`model.indexing` has weighed each rule's keys by how much they tell. What is left is to add up those that the text
+holds, and to ask for more as chance matches grow likelier: with more rules, and with a longer text.
+"""
 
 from __future__ import annotations
 
-from hardwon.model.terms import terms
+from hardwon.model.terms import (
+    COMMAND_SIGN,
+    PATH_SIGN,
+    TRIGGER,
+    TRIGGER_START,
+    is_unspaced,
+    pairs_of,
+    stem,
+    terms_of,
+    tokens,
+    words_of,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,11 +30,83 @@ if TYPE_CHECKING:
         def postings(self, terms: list[str]) -> dict[str, dict[str, float]]: ...
 
 
+_BAR = {"prompt": 0.75, "command": 0.8, "path": 0.8, "words": 0.4}
+_MORE_RULES = 0.05  # the power of the number of rules by which the bar rises
+_MORE_TERMS = 0.15  # and of the length of the text
+_SHORT_TEXT = 6
+_FURTHER_MATCH = 0.75  # each counts this much of the one before, so that many weak ones make no strong one
+_NEAR_BEST = 0.45
+_TRIGGERED = 3.0
+_FIRST_WORDS, _LAST_WORDS = 150, 50
+_SHARED = 0.1
+
+
 def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
-    """Slugs and scores of the rules that are relevant enough to show."""
-    scores: dict[str, float] = {}
-    for weights in index.postings(sorted(set(terms(text)))).values():
+    """Slugs and scores of the rules that are relevant enough to show.
+
+    `kind` is "prompt", "command" (a shell line), "path" or "words" (an action described in words).
+    """
+    parts = tokens(text)
+    words = words_of(parts)
+    if len(parts) > _FIRST_WORDS + _LAST_WORDS:
+        parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
+    terms = list(dict.fromkeys(terms_of(parts)))
+    keys = [*terms, *dict.fromkeys(pairs_of(parts))]
+    signs = _signs(text, keys, kind)
+    postings = index.postings([*keys, *signs, *{TRIGGER_START + word for word in words}])
+    if not postings:
+        return []
+
+    bar = _BAR[kind] * index.size**_MORE_RULES * max(1.0, len(terms) / _SHORT_TEXT) ** _MORE_TERMS
+    scores = _scores([postings[key] for key in keys if key in postings], index.size)
+    if kind in ("command", "path"):
+        signed = _scores([postings[sign] for sign in signs if sign in postings], index.size)
+        scores = {slug: score + 0.3 * scores.get(slug, 0.0) for slug, score in signed.items()}
+    bar = max(bar, _NEAR_BEST * max(scores.values(), default=0.0))
+    shown = {slug: score for slug, score in scores.items() if score >= bar}
+    if kind in ("prompt", "words") and any(map(is_unspaced, terms)):
+        shown |= {slug: max(bar, scores[slug]) for slug in _holding_all(terms, postings)}
+    for slug in _triggered(index, words, postings):
+        shown[slug] = scores.get(slug, 0.0) + _TRIGGERED
+    return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _signs(text: str, keys: list[str], kind: str) -> list[str]:
+    if kind not in ("command", "path"):
+        return []
+    suffixes = {"." + stem(word.rpartition(".")[2].strip("\"';)").lower()) for word in text.split()[:50] if "." in word}
+    if kind == "path":
+        return [PATH_SIGN + key for key in (*keys, *suffixes)]
+    return [*(COMMAND_SIGN + key for key in keys), *(PATH_SIGN + key for key in suffixes)]
+
+
+def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
+    matches: dict[str, list[float]] = {}
+    for weights in postings:
+        rarity = (1 + (len(weights) - 1) / (2 + size / 100)) ** -_SHARED
         for slug, weight in weights.items():
-            scores[slug] = scores.get(slug, 0.0) + weight
-    floor = 0.5 if kind == "words" else 1.0
-    return sorted((pair for pair in scores.items() if pair[1] >= floor), key=lambda pair: (-pair[1], pair[0]))
+            matches.setdefault(slug, []).append(weight * rarity)
+    scores = {}
+    for slug, each in matches.items():
+        score = 0.0
+        for weight in sorted(each):
+            score = weight + score * _FURTHER_MATCH
+        scores[slug] = score
+    return scores
+
+
+def _holding_all(terms: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
+    """The rules of which the text may be a part."""
+    return set(postings.get(terms[0], ())).intersection(*(postings.get(term, ()) for term in terms[1:]))
+
+
+def _triggered(index: Index, words: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
+    longest = {key[1:]: int(max(found.values())) for key, found in postings.items() if key[0] == TRIGGER_START}
+    if not longest:
+        return set()
+    phrases = {
+        TRIGGER + " ".join(words[at : at + length + 1])
+        for at, word in enumerate(words)
+        for length in range(longest.get(word, 0))
+    }
+    return {slug for found in index.postings(list(phrases)).values() for slug in found}

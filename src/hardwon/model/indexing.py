@@ -1,0 +1,123 @@
+"""The keys that find a rule, worked out when it is compiled so that a prompt pays for none of this.
+
+A weight near 1 is enough alone to show the rule; lesser ones must add up.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from hardwon.model import common_words
+from hardwon.model.rule import Rule
+from hardwon.model.stop_words import STOP_WORDS
+from hardwon.model.subjects import keys_of, subjects_of, telling_keys
+from hardwon.model.terms import (
+    COMMAND_SIGN,
+    PATH_SIGN,
+    TRIGGER,
+    TRIGGER_START,
+    is_unspaced,
+    pairs_of,
+    terms,
+    terms_of,
+    tokens,
+    words_of,
+)
+
+# By where a word stands.
+_TITLE, _LABEL, _BODY, _MATCHER = 1.0, 0.8, 0.65, 0.65
+# By what kind of word it is.
+_NAME, _RARE, _EVERYDAY, _GENERIC, _PAIR, _BIGRAM, _CHARACTER = 1.25, 1.0, 0.5, 0.2, 0.55, 0.7, 0.2
+# By how a word that the rule lacks bears on its subject.
+_SYNONYM, _HINT, _SIGN = 1.05, 0.55, 1.3
+_SHORT_BODY = 30  # terms; in a longer body each one says less about the rule
+_LEAST_SIGN = 0.6
+
+_GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
+_URL = re.compile(r"https?://\S+")
+
+
+def weights(rule: Rule) -> dict[str, float]:
+    places = _places(rule)
+    found = {key: place * _worth(key) for key, place in places.items()}
+    for subject, share in subjects_of(places):
+        _raise(found, subject.names, share * _SYNONYM)
+        _raise(found, subject.hints, share * _HINT)
+    for trigger in rule.triggers:
+        if words := words_of(tokens(trigger)):
+            found[TRIGGER + " ".join(words)] = 1.0
+            _raise(found, [TRIGGER_START + words[0]], len(words))
+    return {key: round(weight, 3) for key, weight in (found | _signs(rule, places)).items()}
+
+
+def gate(rule: Rule) -> list[str]:
+    found = {term for trigger in rule.triggers for term in terms(trigger)}
+    for sign in _signs(rule, _places(rule)):
+        words = [word for word in sign[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
+        found.update(words[-1:])  # of "git commit", the word that most commands lack
+    return sorted(found)
+
+
+def _places(rule: Rule) -> dict[str, float]:
+    """The rule's own terms and pairs of words, each weighted by the best place where it stands."""
+    places: dict[str, float] = {}
+    for text, place in _texts(rule):
+        parts = tokens(_GO.sub("golang", _URL.sub(" ", text)))
+        own = terms_of(parts)
+        meant = set(own)
+        pairs = [pair for pair in pairs_of(parts) if pair in telling_keys() or meant.issuperset(pair.split())]
+        characters = [char for part in parts if is_unspaced(part) for char in part if char not in STOP_WORDS]
+        _raise(places, [*own, *pairs, *characters], place)
+    return places
+
+
+def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
+    yield rule.title, _TITLE
+    yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(terms(rule.body)) or 1)) ** 0.25
+    for label in (rule.category, *rule.tags):
+        yield label, _LABEL
+    for trigger in rule.triggers:
+        yield trigger, _BODY  # a part of a phrase is no more than a mention
+    for matcher in (*rule.command, *rule.requires, *rule.scope, *rule.paths):
+        yield matcher, _MATCHER
+    for pattern in (*rule.line, *rule.content):
+        yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _MATCHER
+
+
+def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
+    """What brings advice up in a command or a path. A matcher or a scope already says when its rule matters."""
+    signs: dict[str, float] = {}
+    if not rule.is_advice:
+        return signs
+    marks = [COMMAND_SIGN] if rule.scope else [COMMAND_SIGN, PATH_SIGN]
+    for key, place in places.items():
+        if place == _TITLE and _worth(key) >= _RARE and not rule.scope:
+            _raise(signs, [mark + key for mark in marks], _worth(key) * 0.8)
+    for subject, share in subjects_of(places):
+        _raise(signs, [sign for sign in subject.signs if sign[0] in marks], share * _SIGN)
+    return {sign: weight for sign, weight in signs.items() if weight >= _LEAST_SIGN}
+
+
+def _worth(key: str) -> float:
+    if key in _listed():
+        return _listed()[key]
+    if is_unspaced(key):
+        return _CHARACTER if len(key) == 1 or max(key) < "\u30a0" else _BIGRAM  # hiragana is mostly grammar
+    if " " in key:
+        return _PAIR
+    return _EVERYDAY if key.isdigit() or len(key) < 3 else _RARE
+
+
+@cache
+def _listed() -> dict[str, float]:
+    return (
+        {key: _NAME for key, is_name in telling_keys().items() if is_name}
+        | dict.fromkeys(keys_of(common_words.EVERYDAY), _EVERYDAY)
+        | dict.fromkeys(keys_of(common_words.GENERIC), _GENERIC)
+    )
+
+
+def _raise(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
+    for key in keys:
+        if weights.get(key, 0.0) < weight:
+            weights[key] = weight

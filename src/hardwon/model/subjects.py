@@ -1,0 +1,74 @@
+"""Which of the topics a rule is about."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from hardwon.model.terms import COMMAND_SIGN, PATH_SIGN, is_unspaced, stem, terms, tokens
+from hardwon.model.topics import TOPICS
+
+_HINT_SHARE = 0.25
+_LEAST_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A topic, as keys."""
+
+    names: list[str]
+    hints: list[str]
+    signs: list[str]
+
+
+def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
+    """The subjects of a text with these weighted keys, each with how surely it is one, up to 1."""
+    shares: dict[Subject, list[float]] = {}
+    for key, place in places.items():
+        for subject, share in _by_key().get(key, ()):
+            shares.setdefault(subject, []).append(place * share)
+    found = []
+    for subject, each in shares.items():
+        best = max(each)
+        share = min(1.0, best + (sum(each) - best) * (0.4 if best > _HINT_SHARE else 1.0))
+        if share >= _LEAST_SHARE:
+            found.append((subject, share))
+    return found
+
+
+@cache
+def telling_keys() -> dict[str, bool]:
+    """Every name and hint, with whether it is a name."""
+    return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _by_key().items()}
+
+
+def keys_of(entries: str) -> list[str]:
+    """The keys for the entries of a table."""
+    keys = []
+    for entry in entries.split():
+        if entry.startswith("."):
+            keys.append("." + stem(entry[1:]))
+        elif is_unspaced(entry):
+            keys += terms(entry)
+        else:
+            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else tokens(entry))))
+    return list(dict.fromkeys(keys))
+
+
+@cache
+def _by_key() -> dict[str, list[tuple[Subject, float]]]:
+    found: dict[str, list[tuple[Subject, float]]] = {}
+    for topic in TOPICS.strip().replace("\n ", " ").split("\n\n"):
+        subject = _subject(topic)
+        for key, share in (dict.fromkeys(subject.hints, _HINT_SHARE) | dict.fromkeys(subject.names, 1.0)).items():
+            found.setdefault(key, []).append((subject, share))
+    return found
+
+
+def _subject(topic: str) -> Subject:
+    first, *rest = topic.splitlines()
+    lines = {line[0]: line[1:] for line in rest}
+    # One bigram of a longer word may be another word, so it only hints; the word's bigrams together add up.
+    pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
+    hints = keys_of(f"{lines.get('~', '')} {pieces}")
+    names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
+    signs = [mark + key for mark in (COMMAND_SIGN, PATH_SIGN) for key in keys_of(lines.get(mark, ""))]
+    return Subject(names, hints, signs)

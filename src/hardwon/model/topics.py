@@ -1,0 +1,911 @@
+"""The subjects of software work, and the words that people use for each.
+
+A topic is up to four lines, the later ones marked:
+
+    names     words that all but settle the subject, in a rule or in a request
+    ~ hints   words that suggest it, and have other senses too
+    $ signs   words of a command that does such work, or comes just before it
+    / signs   words of a path where such work is done; one that starts with a dot is a suffix
+
+An indented line goes on with the one above. An underscore joins two words that must stand together. Any form of a
+word stands for the others.
+"""
+
+TOPICS = """
+commit committing conventional_commit amend gitmoji signoff sign_off co_author coauthor 提交 コミット коммит
+~ git stage staged trailer subject_line check_in squash save_work wrap_up
+$ git_commit git_add diff_staged diff_cached jj_commit jj_describe
+
+branch git_checkout worktree rama branche 分支 ブランチ ветка
+~ git trunk master to_main on_main from_main
+$ checkout_b switch_c git_branch worktree_add
+
+git_push force_push pushing_to push_to push_it push_this push_my push_directly and_push force_with 推送 プッシュ
+~ push remote origin upstream git overwrite
+$ git_push git_commit
+
+pr pull_request merge_request mr プルリク 合并请求
+~ reviewer draft github gitlab for_review ready_for approve
+$ gh_pr glab_mr git_push
+
+code_review reviewer review_comment pr_comment pr_feedback nitpick coderabbit 评审 レビュー
+~ review feedback approve comment respond
+$ pr_review pr_comment view_comments
+
+rebase merge_conflict merge_commit squash cherry_pick fast_forward git_merge git_pull git_history 变基 冲突
+~ merge conflict behind diverge linear history catch_up reword
+$ git_rebase git_merge git_pull git_fetch cherry_pick
+
+revert git_reset reset_hard git_stash stash git_clean git_restore uncommitted
+~ undo discard throw_away broke roll_back start_over wipe
+$ git_revert git_reset git_stash git_clean git_restore
+
+pre_commit husky lefthook no_verify git_hook commit_hook lint_staged
+~ hook bypass commit
+$ git_commit pre_commit
+/ husky lefthook pre_commit
+
+submodule subtree gitmodules
+$ git_submodule git_subtree
+/ gitmodules
+
+lfs large_file binary_file binary_asset big_file
+~ mb gb video mp4 zip asset binary bloat dataset psd clip
+$ git_lfs
+/ .mp4 .mov .psd .zip gitattributes
+
+gitignore untracked build_artifact ds_store
+~ artifact ignore junk dist check_in
+/ gitignore
+
+github_issue jira ticket bug_report issue_tracker backlog open_issue file_issue an_issue
+~ issue triage linear epic sprint board
+$ gh_issue jira
+
+release semver semantic_versioning version_bump bump_version version_number major_version breaking_change 发布 发版
+ リリース
+~ version bump tag publish cut rc changelog ship major minor beta veroffentlichen publicar
+$ git_tag npm_version npm_publish pnpm_publish cargo_publish uv_publish twine gh_release goreleaser bumpversion
+
+changelog release_notes changeset unreleased towncrier news_fragment 更新日志
+~ release user_visible user_facing announce
+$ changeset git_tag
+/ changelog changeset
+
+pypi npm_publish crates_io twine rubygems npm_registry
+~ publish package registry wheel release
+$ twine npm_publish uv_publish cargo_publish poetry_publish gem_push
+
+deploy rollout roll_out go_live redeploy canary blue_green desplegar despliegue deploiement 部署 上线 デプロイ деплой
+~ ship shipping prod production staging release live promote rollback push_out vercel heroku netlify fly_io
+$ deploy rollout vercel flyctl netlify heroku wrangler helm_upgrade kubectl_apply kamal
+
+production prod live_site live_database live_data live_server produccion producao produktion 生产环境 线上 本番
+~ live staging real_customer real_user
+$ prod production
+
+staging preprod pre_prod uat qa_environment
+~ deploy preview
+$ staging
+
+hotfix backport emergency_fix emergency_patch urgent_fix
+~ emergency urgent patch asap cherry_pick
+$ hotfix cherry_pick
+
+rollback roll_back rolled_back 回滚
+~ revert undo previous_version bad_deploy
+$ rollback rollout_undo
+
+feature_flag feature_toggle launchdarkly unleash kill_switch flipper growthbook dark_launch b_test 灰度
+~ flag toggle experiment unfinished gradual hidden hide beta percent rollout experimental gate
+
+incident postmortem post_mortem outage downtime root_cause sev1 sev2 故障 障害
+~ went_down is_down was_down timeline retro write_up
+/ incident postmortem
+
+alert pagerduty on_call oncall runbook alertmanager opsgenie alarm 告警
+~ page paged threshold monitor notify wake slo
+/ alert alertmanager runbook
+
+metric prometheus grafana datadog statsd cardinality histogram gauge monitoring observability 监控
+~ counter dashboard graph label measure instrument latency
+/ metrics prometheus grafana
+
+tracing opentelemetry otel jaeger zipkin honeycomb trace_id correlation_id request_id
+~ span trace instrument propagate telemetry
+/ tracing otel telemetry
+
+log logger structlog winston pino loguru slog log4j logback zap console_log print_statement println debug_output 日志
+ ログ
+~ print debug verbose printf trace stdout diagnostic protokoll
+/ logger logging
+
+sentry rollbar bugsnag crashlytics error_tracking error_reporting
+~ crash_report capture noise
+/ sentry
+
+health_check healthcheck healthz liveness readiness readyz health_endpoint
+~ probe health ping heartbeat alive
+/ health healthz healthcheck
+
+backup back_up pg_dump mysqldump disaster_recovery respaldo sauvegarde sicherung 备份 バックアップ
+~ snapshot restore dump recover
+$ pg_dump pg_restore mysqldump restic
+
+ci github_action gitlab_ci circleci jenkins buildkite travis ci_cd continuous_integration 流水线
+~ pipeline workflow runner job matrix green build_fail nightly
+$ gh_run gh_workflow
+/ github_workflows gitlab_ci jenkinsfile circleci buildkite
+
+terraform opentofu tofu terragrunt pulumi cloudformation cdk tfstate tfvars hcl iac infrastructure infra bicep
+~ provision resource drift vpc subnet bucket aws
+$ terraform tofu terragrunt pulumi cdk
+/ .tf .tfvars .bicep terraform pulumi
+
+aws ec2 rds ecs eks cloudwatch gcp gcloud azure cloud_resource
+~ cloud lambda s3 sqs region instance bucket provision
+$ aws gcloud az
+
+iam least_privilege arn service_account assume_role access_denied
+~ policy role permission grant wildcard privilege 403 lambda
+$ aws_iam
+/ iam
+
+s3 bucket presigned signed_url object_storage blob_storage gcs minio
+~ storage blob download upload
+$ aws_s3 gsutil
+/ s3
+
+serverless aws_lambda lambda_function cloud_function cold_start edge_function cloudflare_worker
+~ lambda
+$ serverless sam_deploy wrangler
+/ serverless wrangler
+
+kubernetes k8s kubectl pod kustomize ingress statefulset configmap kubeconfig argocd daemonset hpa
+~ cluster namespace manifest replica helm deployment oomkilled autoscale
+$ kubectl kustomize kubectx k9s
+/ k8s kubernetes kustomization manifests
+
+helm helmfile values_yaml helm_chart
+~ chart
+$ helm helmfile
+/ helm charts
+
+docker dockerfile container dockerize containerize podman base_image docker_image multi_stage 容器 镜像 コンテナ
+~ image compose alpine layer registry volume
+$ docker_build docker_buildx docker_push podman_build
+/ dockerfile containerfile dockerignore
+
+docker_compose compose_file compose_up compose_down compose_yml
+~ volume container stack
+$ docker_compose
+/ docker_compose compose_yml compose_yaml
+
+dns cname route53 nameserver subdomain mx_record txt_record domain_name 域名
+~ domain ttl record zone cloudflare
+$ route53 dig nsupdate
+/ dns route53
+
+tls ssl certificate cert certbot letsencrypt mtls x509 self_signed 证书 証明書
+~ https expire renew insecure handshake
+$ certbot openssl
+/ .pem .crt certs
+
+nginx reverse_proxy haproxy caddy traefik load_balancer envoy apache_config
+~ proxy upstream 502 gateway vhost
+$ nginx caddy haproxy
+/ nginx caddyfile haproxy traefik
+
+cdn cloudfront fastly cache_control etag edge_cache
+~ purge static_asset cloudflare
+
+ssh bastion scp rsync sudo systemd systemctl firewall iptables
+~ server box vm host root remote daemon
+$ ssh scp rsync sudo systemctl iptables ufw
+
+ansible playbook puppet saltstack
+~ provision inventory role
+$ ansible
+/ ansible playbook
+
+cron crontab cronjob scheduled_job scheduled_task scheduler nightly every_night every_hour every_morning 定时任务
+~ schedule periodic daily hourly weekly recurring every_day midnight beat
+$ crontab
+/ cron crontab scheduler
+
+bash shell_script shellcheck pipefail posix sh_script powershell 脚本
+~ script shell sh zsh
+$ shellcheck chmod_x
+/ .sh .bash .ps1
+
+makefile make_target justfile taskfile cmake bazel
+~ target build_system
+$ cmake bazel
+/ makefile justfile taskfile cmakelists
+
+rm_rf delete_file deleting_files remove_file destructive irreversible delete_folder delete_directory
+~ delete wipe purge nuke clean_up cleanup erase trash rm get_rid free_up
+$ rm_rf rm_r
+
+secret credential api_key apikey hard_code access_key private_key vault secret_key secreto credenciales 密钥 秘密鍵
+~ key token password hardcode leak rotate env dotenv connection_string clave chave
+$ vault secretsmanager
+/ secrets credentials .env .pem
+
+environment_variable env_var envvar dotenv env_file env_example process_env os_environ getenv 环境变量 環境変数
+~ env configurable config configuration setting environment entorno
+/ .env env_example env_local
+
+config configuration configure configurable config_file configuracion konfiguration 配置 設定
+~ setting option toml yaml ini hardcode
+
+password bcrypt argon2 argon2id scrypt pbkdf2 passphrase contrasena senha passwort 密码 パスワード пароль
+~ hash salt signup sign_up register credential
+/ password
+
+authentication authenticate auth login log_in logged_in sign_in signed_in signin logout log_out sign_out oauth sso saml
+ oidc jwt mfa 2fa two_factor auth0 okta keycloak autenticacion autenticacao anmeldung authentification 登录 认证
+ ログイン 認証
+~ session token cookie password signup sign_up 401 unauthorized bearer credential identity
+/ auth authentication login signin oauth
+
+jwt access_token refresh_token auth_token bearer localstorage httponly session_token cookie samesite keychain
+~ token session remember_me persist storage signed_in logged_in
+
+authorization authz permission rbac acl access_control forbidden privilege admin_only permiso berechtigung 权限 権限
+~ role admin allowed restrict 403 policy owner manager grant only_admin access deny
+/ permission authz rbac policies
+
+tenant multi_tenant multitenant tenancy row_level rls organization_id org_id 租户
+~ organization org workspace isolation other_customer another_customer company leak
+/ tenant
+
+security vulnerability cve exploit owasp pentest advisory dependabot snyk insecure npm_audit seguridad sicherheit 安全
+ 漏洞
+~ secure audit attack severity harden unsafe attacker
+$ npm_audit pnpm_audit pip_audit cargo_audit snyk trivy
+/ snyk
+
+sql_injection parameterized prepared_statement raw_sql bind_parameter placeholder_query raw_query sql_string
+~ sql query injection concatenate interpolate where_clause user_input filter_by search_by
+
+xss sanitize dompurify inner_html v_html cross_site csp rich_text raw_html user_html
+~ html escape markdown untrusted user_content wysiwyg markup user_generated
+
+cors cross_origin allow_origin preflight csrf same_origin
+~ origin allowlist blocked
+/ cors
+
+ssrf user_supplied supplied_url link_preview unfurl
+~ url link fetch paste download private_address
+
+upload attachment multipart file_upload 上传 アップロード subir hochladen
+~ attach avatar photo mime virus file_size
+/ upload
+
+rate_limit ratelimit throttle 429 brute_force many_requests ddos 限流
+~ abuse spam bot hammer flood quota burst captcha
+/ throttle ratelimit rate_limit
+
+webhook hmac callback_url 回调
+~ callback signature incoming notify event
+/ webhook
+
+pii personal_data gdpr privacy ccpa hipaa phi anonymize redact personal_information sensitive_data erasure datenschutz
+ lgpd 隐私 個人情報
+~ personal email_address phone_number mask retention forget consent sensitive ssn patient delete_account my_account
+
+encrypt decrypt encryption crypto aes cipher kms md5 sha1 sha256 cifrar 加密 暗号
+~ hash at_rest key signing
+/ crypto encryption
+
+nonce unguessable csprng secure_random math_random reset_link reset_token otp invite_code verification_code magic_link
+~ random token invite invitation generate one_time
+
+audit_log audit_trail impersonate who_did who_changed 审计
+~ audit admin compliance trail staff
+
+database db postgres postgresql mysql sqlite mariadb sql psql supabase datenbank 数据库 データベース
+~ table query column row schema orm
+$ psql mysql sqlite3 mongosh
+/ .sql
+
+migration alembic flyway liquibase makemigrations alter_table schema_change add_column new_column drop_column 迁移
+ マイグレーション миграция
+~ column schema table downgrade ddl foreign_key nullable not_null field database spalte columna coluna colonne 字段
+$ alembic makemigrations migrate migration flyway liquibase goose drizzle_kit
+/ migrations migrate alembic schema_prisma
+
+create_index an_index database_index db_index missing_index composite_index unique_index concurrently query_plan
+ explain_analyze seq_scan 索引
+~ index slow_query lookup scan
+
+backfill data_migration bulk_update mass_update bulk_insert in_batches
+~ batch populate million existing_rows bulk chunk all_existing rows
+/ backfill
+
+orm sqlalchemy prisma drizzle typeorm sequelize hibernate activerecord active_record ecto gorm queryset entity_framework
+~ model query relation repository entity
+$ prisma drizzle_kit
+/ .prisma
+
+n_1 eager_load eagerly selectinload select_related prefetch_related joinedload dataloader many_queries
+~ query relation preload per_row for_each selects association loop slow
+
+soft_delete deleted_at hard_delete tombstone
+~ delete remove archive purge restore deactivate
+
+primary_key uuid ulid auto_increment foreign_key new_table create_table a_table
+~ table id serial schema entity identifier
+
+transaction deadlock for_update row_lock isolation_level atomic optimistic_locking 事务 トランザクション
+~ lock rollback consistent race
+
+read_replica replica replication olap
+~ report aggregate analytics primary lag heavy
+
+connection_pool pgbouncer pool_size many_connections
+~ pool connection exhausted
+
+mongodb mongo mongoose dynamodb firestore cassandra nosql
+~ collection document
+$ mongosh
+
+cache redis memcached memoize invalidate cache_key 缓存 キャッシュ кеш
+~ ttl stale expiry evict outdated old_value
+$ redis_cli
+/ cache redis
+
+elasticsearch opensearch elastic solr algolia meilisearch reindex full_text search_index typesense
+~ search mapping analyzer relevance index
+/ elasticsearch elastic opensearch
+
+seed_data seeder sample_data fake_data dummy_data demo_data test_data faker fixture factory_boy factory_bot
+~ seed factory realistic fake dump populate
+$ db_seed
+/ seeds fixtures factories conftest
+
+money currency cent monetary price pricing decimal penny dinero precio dinheiro preco preis prix 金额 价格 金額
+~ amount total rounding float dollar euro usd cost fee balance discount tax invoice charge subtotal refund tip
+/ money pricing currency
+
+payment stripe paypal adyen braintree refund billing credit_card chargeback payout pago pagamento zahlung paiement
+ remboursement reembolso 支付 退款 決済
+~ charge checkout card subscription invoice pay purchase
+$ stripe
+/ payment stripe billing
+
+idempotent idempotency deduplicate exactly_once double_charge 幂等
+~ twice duplicate retry replay double repeat
+
+tax vat gst iva mwst tva 税
+~ rate invoice
+/ tax vat
+
+invoice factura fatura rechnung facture 发票 請求書
+~ receipt billing credit_note
+/ invoice
+
+discount coupon voucher promo promotion promo_code descuento cupom gutschein 优惠
+~ sale percent_off offer
+/ coupon discount promo
+
+inventory oversell oversold in_stock of_stock stock_level sku 库存 在庫
+~ stock reserve warehouse quantity
+/ inventory
+
+timezone time_zone utc timestamp datetime dst daylight iso_8601 local_time tz zoneinfo zeitzone 时区 タイムゾーン
+~ date time clock midnight hour dated offset created_at calendar fecha datum 时间 日付
+
+date_fns dayjs luxon moment_js date_format format_date strftime date_picker relative_time 日期
+~ date moment ago calendar
+
+api endpoint rest_api restful route_handler controller http_handler api_route 接口 エンドポイント
+~ route handler request response rest get post patch payload backend
+/ api controllers endpoints routes
+
+pagination paginate page_size infinite_scroll load_more next_page per_page paging 分页
+~ cursor offset limit page at_once list_endpoint thousands
+/ pagination
+
+error_response status_code problem_json error_code error_format http_status error_envelope error_body api_error
+~ 400 404 409 422 500 error stack_trace response
+
+backward_compatible backward_compatibility backwards_compatible breaking_change deprecate public_api api_version v1 v2
+ 兼容
+~ rename remove compatibility compatible field response client legacy contract break signature
+
+openapi swagger api_spec api_doc api_contract api_schema
+~ endpoint spec sdk route
+/ openapi swagger
+
+graphql resolver apollo gql dataloader
+~ mutation schema subscription relay
+/ .graphql .gql graphql resolver
+
+protobuf proto grpc protoc thrift avro
+~ rpc message buf
+$ protoc buf
+/ .proto
+
+http_request http_client http_call httpx axios aiohttp api_call third_party external_api external_service outbound
+ outgoing
+~ fetch request call provider upstream vendor partner integrate integration rest_api timeout
+
+timeout time_out timed_out times_out deadline 超时 タイムアウト
+~ hang forever stuck stall unresponsive
+
+retry backoff jitter circuit_breaker transient tenacity 重试 リトライ reintentar
+~ intermittent try_again attempt flaky 503 unreliable occasionally sometimes_fail
+/ retry
+
+background_job background_task celery sidekiq bullmq resque job_queue task_queue worker_queue oban active_job enqueue
+~ worker job queue background asynchronous task offload
+$ celery sidekiq
+/ celery jobs workers tasks_py
+
+kafka rabbitmq sqs pubsub pub_sub nats kinesis message_queue event_bus dead_letter message_broker 消息队列
+~ topic consumer producer publish event broker subscribe emit partition
+$ kafka
+/ kafka consumers
+
+email mail smtp sendgrid mailgun mailer postmark newsletter unsubscribe correo courriel 邮件 メール
+~ send notify inbox recipient
+/ mailer email
+
+notification sms twilio push_notification text_message fcm apns 通知 短信
+~ notify text remind reminder
+/ notification sms
+
+websocket socket socket_io sse server_sent realtime real_time live_update
+~ reconnect heartbeat live disconnect subscribe
+/ websocket socket
+
+csv spreadsheet excel xlsx tsv 导出
+~ export download import delimiter
+/ .csv
+
+pdf weasyprint wkhtmltopdf reportlab
+~ printable print receipt
+/ pdf
+
+json serialize serializer deserialize serde marshal pickle yaml 序列化
+~ payload parse encode camel_case snake_case
+
+validation validate validator pydantic zod joi yup marshmallow user_input request_body validar 校验 验证 バリデーション
+~ invalid input payload schema malformed required reject
+/ validators
+
+exception error_handling try_catch try_except bare_except swallow catch_block rescue rethrow handle_error 异常 例外
+~ error catch throw raise crash panic fail fallback silently graceful ignore
+
+error_message user_message
+~ error wording friendly cryptic helpful
+
+async asyncio await event_loop coroutine non_blocking tokio promise_all 异步 非同期
+~ blocking promise concurrent thread freeze stall callback
+
+concurrency race_condition mutex thread_safe multithread semaphore data_race goroutine 并发
+~ thread lock parallel concurrent race simultaneous worker
+
+performance optimize profiler profiling benchmark latency slow speed_up bottleneck sluggish flamegraph perf laggy
+ rendimiento desempenho lento langsam 性能 优化 パフォーマンス
+~ fast faster speed profile throughput cpu takes_forever efficient lag quicker
+$ hyperfine py_spy bench
+/ bench benchmarks
+
+memory_leak of_memory oom heap_dump memory_usage valgrind 内存
+~ memory leak ram allocation stream huge
+
+load_test stress_test k6 locust jmeter gatling 压测
+~ concurrent_users traffic throughput
+$ k6 locust jmeter wrk
+
+business_logic service_layer domain_layer clean_architecture hexagonal layering architecture separation_of 架构
+~ layer handler controller domain coupling boundary repository
+
+dependency_injection constructor_injection autowired singleton global_state
+~ inject bean container wire
+
+circular_import import_cycle circular_dependency cyclic
+~ circular cycle import
+
+import_order absolute_import relative_import barrel default_export named_export path_alias wildcard_import isort
+~ import export alias
+
+dependency new_package new_library npm_package npm_install pip_install third_party package_manager lockfile lock_file
+ dep dependencia abhangigkeit dependance 依赖 依存
+~ library package install lib crate gem sdk plugin libreria biblioteca bibliothek 安装 ライブラリ
+$ npm_install npm_i pnpm_add yarn_add bun_add uv_add pip_install poetry_add cargo_add go_get bundle_add composer_require
+/ package_json requirements_txt pyproject cargo_toml go_mod gemfile
+
+upgrade outdated renovate dependabot latest_version major_version bump 升级
+~ latest version package dependency library
+$ npm_update pnpm_up pnpm_update npm_outdated yarn_upgrade cargo_update bundle_update lock_upgrade ncu
+
+lockfile lock_file package_lock pnpm_lock yarn_lock uv_lock poetry_lock cargo_lock
+/ .lock package_lock pnpm_lock
+
+npm pnpm yarn bun npx node_modules package_manager
+~ install package dependency node
+$ npm yarn npx
+/ package_json
+
+pip uv poetry virtualenv venv conda pipenv pyproject requirements_txt
+~ install package python dependency
+$ pip pip3 poetry conda venv
+
+node_version nvm nvmrc python_version pyenv asdf mise toolchain
+~ lts runtime
+$ nvm pyenv
+/ nvmrc tool_versions python_version
+
+monorepo turborepo nx lerna workspace_package
+~ workspace
+$ turbo nx lerna
+
+licence license spdx copyright gpl licencia lizenz 许可证 ライセンス
+~ mit apache header open_source
+/ license
+
+generated_code generated_file codegen auto_generated autogenerated regenerate code_generation
+~ generated generator stub
+$ codegen
+/ generated
+
+vendored vendor third_party patch_package
+~ upstream fork patch
+/ vendor third_party
+
+test testing pytest jest vitest unittest rspec mocha junit phpunit tdd test_suite prueba teste 测试 テスト тест
+~ spec suite assert assertion coverage failing passing red
+$ pytest jest vitest rspec phpunit npm_test pnpm_test yarn_test go_test cargo_test
+/ test spec conftest
+
+mock stub monkeypatch test_double msw nock cassette vcr testcontainers wiremock モック
+~ fake spy patch unit_test integration_test isolate
+/ mocks cassettes
+
+flaky flake flakiness intermittent nondeterministic wait_for
+~ sleep sometimes randomly timing delay occasionally unstable rerun fails
+
+failing_test test_fail broken_test skip_test xfail disable_test tests_pass red_test
+~ skip green failing red passing suite
+
+e2e to_end playwright cypress selenium puppeteer browser_test locator testid test_id
+~ selector browser headless
+$ playwright cypress
+/ e2e playwright cypress
+
+snapshot_test golden_file visual_regression update_snapshot snapshot insta
+~ golden baseline screenshot
+$ update_snapshot insta
+/ .snap snapshots golden
+
+coverage codecov uncovered untested 覆盖率
+~ threshold cover
+$ cov coverage
+/ coveragerc codecov
+
+bug bugfix regression reproduce repro defect fehler bogue 缺陷 バグ
+~ crash broken wrong fails glitch debug incorrect
+
+lint linter eslint ruff flake8 pylint clippy rubocop golangci biome noqa stylelint
+~ warning suppress silence disable
+$ eslint ruff_check flake8 pylint clippy rubocop golangci lint
+/ eslintrc eslint
+
+formatter prettier gofmt rustfmt formatting_rule reformat indentation indent line_length code_style autoformat 格式化
+~ format black whitespace tabs semicolon quotes tidy fmt
+$ prettier black gofmt fmt ruff_format
+
+type_hint type_annotation mypy pyright typing type_error type_check typecheck tsc ts_ignore type_ignore as_any untyped
+ type_safe 类型
+~ type annotate cast any strict generic
+$ mypy pyright tsc typecheck
+
+naming naming_convention camel_case snake_case kebab_case pascal_case variable_name abbreviation 命名
+~ rename name called prefix
+
+refactor clean_up cleanup restructure dead_code tech_debt duplication refactorizar refatorar 重构 リファクタ
+~ tidy simplify extract duplicate unused reorganize split messy unrelated
+
+docstring jsdoc javadoc rustdoc doc_comment godoc tsdoc code_comment inline_comment commented_out 注释 コメント
+~ comment document comentario kommentar commentaire
+
+todo fixme
+~ later placeholder follow_up
+
+documentation docs doc readme mkdocs sphinx docusaurus tutorial documentacion documentacao dokumentation 文档
+ ドキュメント
+~ document guide markdown manual write_up wiki md how_to
+$ mkdocs sphinx
+/ docs readme .mdx .rst
+
+adr architecture_decision design_doc rfc decision_record
+~ decision decided rationale tradeoff proposal
+/ adr decisions rfcs
+
+diagram mermaid plantuml flowchart graphviz uml drawio
+~ draw sketch visualize
+/ .mmd .puml .drawio
+
+copywriting microcopy wording spelling tone_of sentence_case title_case british_english marketing_copy blog_post 文案
+~ copy tone heading headline spell text announcement tagline voice
+
+support_ticket zendesk intercom customer_reply customer_support helpdesk
+~ complaint apologize reply customer
+
+cli command_line argparse typer cobra clap subcommand exit_code 命令行
+~ flag click argument stderr option stdout
+/ cli
+
+dev_server development_server localhost npm_run hot_reload runserver
+~ port locally spin_up start serve restart vite
+$ run_dev pnpm_dev yarn_dev runserver
+
+temp_file temporary_file scratch_file tempfile throwaway scratch_script
+~ tmp temp temporary scratch one_off
+
+file_path pathlib os_path path_separator filesystem path_traversal
+~ path directory folder windows
+
+regex regexp regular_expression re2 redos 正则 正規表現
+~ pattern backtrack match
+
+unicode utf_8 utf8 encoding charset mojibake 编码 文字化け
+~ accent emoji garbled ascii
+
+phone_number e_164 libphonenumber mobile_number telephone 手机号 電話番号
+~ phone
+
+postgis geospatial latitude longitude geocode haversine gps geojson geolocation mapbox
+~ distance coordinate nearest nearby radius km miles map location
+/ geo
+
+ui frontend front_end user_interface ux component interfaz oberflache 前端 界面 画面
+~ page screen button widget view layout
+
+react jsx tsx use_effect use_state react_hook next_js nextjs server_component
+~ component hook props render rerender mount
+/ .tsx .jsx
+
+vue nuxt pinia composition_api composable
+~ component
+/ .vue
+
+angular rxjs ngrx
+~ component observable
+$ ng
+
+svelte sveltekit
+/ .svelte
+
+css tailwind stylesheet scss sass styled_component inline_style styling class_name restyle 样式 スタイル
+~ style padding margin spacing font rounded border shadow layout flex align color hover
+/ .css .scss .less tailwind
+
+color design_token palette dark_mode dark_theme hex theme farbe couleur 颜色
+~ blue red green grey gray purple orange background lighter darker contrast brand shade
+/ theme .css .scss
+
+design_system component_library shadcn mui material_ui radix chakra storybook shared_component
+~ component button dropdown variant story widget
+$ storybook
+/ stories storybook
+
+accessibility a11y accessible aria screen_reader wcag alt_text voiceover keyboard_navigation accesibilidad 无障碍
+~ keyboard focus contrast button icon label blind tab_order
+/ .tsx .jsx .vue .svelte .html
+
+i18n internationalization localization localize translate translation translator locale l10n gettext i18next user_facing
+ multilingual traduccion traducao ubersetzung traduction 国际化 翻译 翻訳
+~ language french german spanish japanese english label text string wording copy plural
+/ locales i18n translations .po
+
+rtl to_left arabic hebrew bidi logical_properties
+~ mirror direction
+
+react_query tanstack_query swr use_query data_fetching fetch_data server_data server_state rtk_query
+~ fetch refetch load mount use_effect api
+
+redux zustand mobx jotai recoil state_management global_state client_state pinia vuex
+~ store state slice reducer context
+/ redux slice reducers
+
+form formik hook_form form_field formulario formular formulaire 表单 フォーム
+~ field input submit checkbox dropdown
+/ form
+
+next_image img photo picture thumbnail webp srcset jpeg png imagen imagem 图片 画像
+~ image hero banner logo avatar alt
+
+icon svg lucide heroicons fontawesome 图标 アイコン
+~ glyph emoji logo
+/ .svg icons
+
+bundle_size code_splitting lazy_load tree_shaking webpack lighthouse web_vitals first_load dynamic_import
+~ bundle kb javascript heavy vite chunk page_load
+/ webpack vite_config
+
+modal dialog popup pop_up popover lightbox 弹窗 モーダル
+~ overlay confirmation drawer
+/ modal dialog
+
+responsive breakpoint mobile_first media_query viewport small_screen on_mobile on_phones 响应式
+~ mobile phone tablet overflow px narrow
+
+animation animate reduced_motion framer keyframe 动画 アニメーション
+~ transition fade slide motion bounce easing
+
+skeleton spinner loading_state empty_state loading_indicator shimmer
+~ loading placeholder blank loader
+
+virtualize virtual_list virtual_scroll long_list windowing
+~ scroll janky rows thousands
+
+toast snackbar flash_message
+~ notification banner success
+
+debounce autocomplete typeahead keystroke search_box search_bar search_input
+~ typing throttle search
+
+seo sitemap meta_tag open_graph canonical meta_description structured_data search_engine
+~ google ranking crawl landing marketing
+/ sitemap robots_txt
+
+analytics mixpanel amplitude posthog google_analytics gtag tracking_plan tracking_pixel tracking_event 埋点
+~ track pixel funnel event segment conversion telemetry
+/ analytics
+
+consent cookie_banner opt_in opt_out
+~ tracking pixel cookie analytics
+
+chart recharts d3 plotly matplotlib chart_js visualization plot grafico 图表 グラフ
+~ graph axis dashboard histogram legend
+/ chart
+
+redirect permalink 301 old_url
+~ url slug moved route
+
+safari firefox browser_support polyfill caniuse browserslist cross_browser
+~ browser chrome
+
+ios iphone ipad xcode swiftui uikit cocoapods testflight user_defaults
+~ swift apple mobile
+$ xcodebuild pod_install
+/ .swift ios
+
+swift swiftui guard_let force_unwrap
+$ swift
+/ .swift
+
+android jetpack apk kotlin play_store
+~ mobile activity fragment gradle
+$ adb
+/ android .kt
+
+react_native expo flutter dart mobile_app
+~ mobile native phone
+$ expo flutter eas
+/ .dart
+
+app_store testflight play_store fastlane build_number
+~ beta tester submit
+$ fastlane eas_submit
+
+offline no_signal airplane_mode service_worker no_connection 离线
+~ connectivity sync reconnect
+
+deep_link universal_link app_link url_scheme
+~ link
+
+python pythonic pep8
+~ py
+/ .py
+
+django drf manage_py
+$ manage_py django_admin
+
+fastapi flask starlette uvicorn
+
+typescript tsconfig ts
+/ .ts .tsx
+
+javascript js esm commonjs nodejs node_js
+/ .js .mjs .cjs
+
+golang goroutine go_mod gofmt in_go go_code go_service
+$ go_build go_test go_run go_vet
+/ .go
+
+rust cargo clippy crate rustc borrow_checker
+~ unwrap lifetime trait
+$ cargo
+/ .rs
+
+cpp smart_pointer unique_ptr shared_ptr raii malloc segfault
+~ pointer cmake
+/ .cpp .cc .hpp .cxx
+
+java spring_boot maven gradle jvm lombok jpa autowired
+~ spring bean
+$ mvn gradle gradlew
+/ .java
+
+csharp dotnet nuget linq asp
+$ dotnet
+/ .cs .csproj
+
+ruby rails gemfile rubocop
+~ gem
+$ rails rake
+/ .rb .erb
+
+php laravel symfony eloquent wordpress
+$ artisan composer
+/ .php
+
+elixir phoenix ecto liveview
+$ mix
+/ .ex .exs
+
+firmware embedded microcontroller isr interrupt rtos esp32 stm32 arduino gpio
+~ flash sensor uart
+/ firmware .ino
+
+solidity smart_contract reentrancy mainnet ethereum
+~ wallet gas
+$ forge hardhat
+/ .sol
+
+unity godot unreal game_loop prefab shader
+/ .gd .unity .shader
+
+notebook jupyter ipynb colab nbstripout
+~ cell kernel
+$ jupyter
+/ .ipynb
+
+pandas dataframe polars numpy iterrows vectorize df pyspark
+~ groupby parquet series
+
+machine_learning ml training pytorch tensorflow sklearn scikit hyperparameter mlflow wandb fine_tune classifier epoch
+ 训练
+~ train model accuracy dataset checkpoint experiment predict feature loss inference
+$ train_py torchrun mlflow
+/ train_py
+
+random_seed reproducible reproducibility deterministic
+~ seed random different_result each_time
+
+data_leakage test_set training_set validation_set holdout cross_validation train_test overfit
+~ split scaler fit evaluate leakage
+
+gpu cuda slurm vram a100 h100
+~ cluster train
+$ sbatch srun nvidia_smi torchrun
+
+llm gpt openai anthropic system_prompt prompt_template langchain chatbot rag embedding 提示词 プロンプト
+~ prompt claude eval completion hallucinate
+/ prompts llm
+
+dbt data_warehouse snowflake redshift mart
+~ warehouse incremental
+$ dbt
+/ dbt marts
+
+bigquery bq athena full_scan partition_column
+~ partition warehouse scan
+$ bq
+
+airflow dag dagster prefect etl data_pipeline
+~ pipeline ingest orchestrate
+$ airflow dagster
+/ dags airflow
+
+scrape scraper crawl crawler robots_txt scrapy beautifulsoup 爬虫
+~ spider user_agent
+$ scrapy
+/ scraper crawler spiders
+"""
