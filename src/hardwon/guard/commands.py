@@ -86,7 +86,7 @@ class _Call:
             self.flags.append((flag, rest.removeprefix("=") if rest else following))
             if flag in self.valued:
                 return not rest
-            if flag + "?" in self.valued or not rest.isalnum() and not self.known or rest[:1] == "=":
+            if flag + "?" in self.valued or (not rest.isalnum() and not self.known) or rest[:1] == "=":
                 break
         return False
 

@@ -78,7 +78,14 @@ def _prints_words(line: str, text: str) -> bool:
     prints = "echo" in text or "printf" in text
     if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):
         return True
-    return ("printf" in text and "%" in text) or ("echo -" in text) or ("xargs" in text and (prints or "<<" in text))
+    if "xargs" in text and (prints or "<<" in text):
+        return True
+    # Text printed without a final newline runs on into the next.
+    return "printf" in text or (prints and any(word[:2] in ("-n", "-e", "-E") for word in _after_echo(text)))
+
+
+def _after_echo(text: str) -> list[str]:
+    return [piece.lstrip() for piece in text.split("echo")[1:]]
 
 
 def _uses_variables(text: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 
 class Arguments:
-    """`valued` lists the options that take a value, with spaces between. With `leading`, the first operand ends them."""
+    """`valued` lists the options that take a value, as one string. With `leading`, the first operand ends them."""
 
     def __init__(self, words: list[str], valued: str = "", leading: bool = False) -> None:
         self.options: list[tuple[str, str]] = []

@@ -184,6 +184,8 @@ class Calls:
         if start.replaces:
             scope.exits = either(scope.exits, after)
             return NEVER, NEVER
+        if start.is_trap:  # an `exit 0` there can replace any later status
+            scope.exits = either(scope.exits, (inner.exits[0], NEVER))
         if start.in_shell:
             return after
         return either(after, inner.exits, (NEVER, status[0] & status[1])) if start.passes_status else unknown(status)

@@ -46,12 +46,23 @@ _BASH = _TREE_SITTER.Language(_binding("tree_sitter_bash").language())
 
 def parse(tokens: Tokens, budget: Budget) -> Script:
     """The script or, if it is not valid, each of its simple commands on its own."""
+    _respell_loops(tokens)
     outline = " ".join(_spelling(tokens, n) for n in range(len(tokens))).encode()
     root = _TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
         return script
     budget.unparsed = True
     return [item for token in tokens if isinstance(token, Simple) for item in (token, ";")]
+
+
+def _respell_loops(tokens: Tokens) -> None:
+    """The grammar does not know `for x in y; { ...; }`."""
+    opened = []
+    for n, token in enumerate(tokens):
+        if token == "{":
+            opened.append(n)
+        elif token == "}" and opened and (start := opened.pop()) >= 3 and tokens[start - 3] == "for":
+            tokens[start], tokens[n] = "do", "done"
 
 
 def _spelling(tokens: Tokens, n: int) -> str:

@@ -68,8 +68,9 @@ _VALUED = {
     "git log": _GIT_LOG,
     "git show": _GIT_LOG,
     "git diff": "-S -G -U? --diff-filter",
-    "npm": "-w -C --prefix --workspace --registry --cache --userconfig --globalconfig --loglevel --tag --omit --include "
-    "--scope --otp --access --before --location --script-shell --install-strategy --audit-level --proxy --https-proxy",
+    "npm": "-w -C --prefix --workspace --registry --cache --userconfig --globalconfig --loglevel --tag --omit "
+    "--include --scope --otp --access --before --location --script-shell --install-strategy --audit-level --proxy "
+    "--https-proxy",
     "npm exec": "-p -c --package --call",
     "npm x": "-p -c --package --call",
     "npm version": "-m --message --preid",
@@ -82,8 +83,8 @@ _VALUED = {
     "bun x": "-p --package",
     "node": "-e -p -r --eval --print --require --import --loader --env-file",
     "python": "-c -m -W -X",
-    "pip": "-r -c -e -i -f -t --requirement --constraint --editable --index-url --extra-index-url --find-links --target "
-    "--prefix --root --python --proxy --cache-dir --log --timeout --retries --trusted-host --cert --platform",
+    "pip": "-r -c -e -i -f -t --requirement --constraint --editable --index-url --extra-index-url --find-links "
+    "--target --prefix --root --python --proxy --cache-dir --log --timeout --retries --trusted-host --cert --platform",
     "uv": _UV,
     "uv pip": "-r -c -e -o --requirement --constraint --editable --output-file --target",
     "uvx": _UV,
@@ -97,8 +98,8 @@ _VALUED = {
     "dotenv": "-e -f -v -c --file",
     "mise": "-C -E -j --cd --env --jobs",
     "pytest": "-k -m -c -p -o -n -r -W --maxfail --rootdir --ignore --deselect --tb --durations --junitxml --timeout",
-    "cargo": "-p -j -F -Z -C --package --jobs --features --manifest-path --target --target-dir --profile --bin --example "
-    "--test --bench --exclude --color --config --registry --message-format",
+    "cargo": "-p -j -F -Z -C --package --jobs --features --manifest-path --target --target-dir --profile --bin "
+    "--example --test --bench --exclude --color --config --registry --message-format",
     "go": "-C -o -run -bench -count -tags -timeout -ldflags -gcflags -coverprofile -p -mod",
     "docker": "-H -c -l --host --context --config --log-level --tlscacert --tlscert --tlskey",
     "docker run": _DOCKER_RUN,
@@ -137,7 +138,8 @@ _VALUED = {
     "--data-urlencode --header --output --output-dir --request --user --user-agent --cookie --cookie-jar --max-time "
     "--connect-timeout --retry --proxy --upload-file --write-out --cacert --cert --key --config --dump-header",
     "wget": "-O -o -a -P -T -t -U -i -e --output-document --output-file --directory-prefix --header --timeout --tries",
-    "rsync": "-e -f -B -T --rsh --exclude --include --exclude-from --include-from --files-from --filter --chmod --chown",
+    "rsync": "-e -f -B -T --rsh --exclude --include --exclude-from --include-from --files-from --filter --chmod "
+    "--chown",
     "tar": "-f -C -T -X --file --directory --exclude",
     "find": "-name -iname -path -ipath -wholename -regex -type -maxdepth -mindepth -mtime -mmin -newer -size -perm "
     "-user -group -printf",

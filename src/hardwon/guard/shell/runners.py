@@ -23,10 +23,10 @@ _SUBCOMMANDS = {
 }
 # pnpm, yarn and bun take any other subcommand for an installed program.
 _OWN = (
-    "add approve-builds audit bin build cache check config create dedupe deploy dev doctor env fetch format global help "
-    "i import info init install licenses link lint list ln login logout ls outdated pack patch pm prune publish rebuild "
-    "remove rm root run run-script set setup start store t test un uninstall unlink up update upgrade version view why "
-    "workspace workspaces"
+    "add approve-builds audit bin build cache check config create dedupe deploy dev doctor env fetch format global "
+    "help i import info init install licenses link lint list ln login logout ls outdated pack patch pm prune "
+    "publish rebuild remove rm root run run-script set setup start store t test un uninstall unlink up update "
+    "upgrade version view why workspace workspaces"
 )
 _FOLDER_OPTIONS = {"uv": ("--directory",), "pnpm": ("-C", "--dir"), "yarn": ("--cwd",), "bun": ("--cwd",)}
 

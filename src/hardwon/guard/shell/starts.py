@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.guard.shell.arguments import Arguments
 from hardwon.guard.shell.reading import Command, Wild
 
-SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash", "mksh"})
+SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash", "mksh", "$SHELL", "${SHELL}", "$BASH"})
 RUNNERS = frozenset(
     {"npx", "pnpx", "bunx", "uvx", "npm", "pnpm", "yarn", "bun", "corepack", "uv", "poetry", "pipenv", "pdm", "hatch"}
     | {"rye", "pipx", "pixi", "conda", "mamba", "micromamba", "bundle", "composer", "mise", "asdf", "direnv"}
@@ -60,6 +60,7 @@ class Start:
         self.passes_status = passes_status  # the starter succeeds only if this ran and succeeded
         self.in_shell = False  # it runs in the calling shell, so its `cd` lasts
         self.replaces = False  # nothing runs after it
+        self.is_trap = False
         self.by_runner = False
         self.folder = ""
         self.environment: dict[str, list[str]] = {}
@@ -76,6 +77,8 @@ class Start:
 def started(command: Command, wrappers: list[list[str]]) -> list[Start]:
     program, arguments = command.program, command.words[1:]
     starts = []
+    if program.lower() in ("$sudo", "${sudo}"):  # by convention either sudo or nothing
+        program = "sudo"
     if program in _WRAPPERS:
         starts = _wrapped(program, arguments)
     elif program == "eval":
@@ -85,6 +88,7 @@ def started(command: Command, wrappers: list[list[str]]) -> list[Start]:
         found = Arguments(arguments, leading=True)
         if not found.options and len(found.operands) > 1 and found.operands[0] != "-":
             starts = [Start([], found.operands[0], passes_status=False)]
+            starts[0].is_trap = True
     elif program in ("su", "script"):
         starts = [
             Start([], text, program == "su") for text in Arguments(arguments, "-c --command").values("-c", "--command")

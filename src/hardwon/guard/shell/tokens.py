@@ -157,7 +157,7 @@ class Scanner(WordScanner):
         tokens += [patterns, "->"]
 
     def _words_until(self, keyword: str) -> list[Word]:
-        words = []
+        words: list[Word] = []
         while character := self._skip_lines():
             self.budget.spend(words=1)
             if self._take_keyword(keyword):

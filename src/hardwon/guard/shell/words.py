@@ -48,7 +48,7 @@ class WordScanner:
         """The inside of double quotes or, with no closer, the body of a here-document."""
         word = [Part("text", "", True)]
         plain: list[str] = []
-        marks = {mark: -1 for mark in "\\$`" + closer}
+        marks = dict.fromkeys("\\$`" + closer, -1)
         while True:
             # Each mark's next place is remembered, so that a long text is searched once.
             for mark, place in marks.items():
