@@ -100,13 +100,3 @@ def refusal(reply: Reply) -> str:
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
-
-
-def for_plugin(reply: Reply, *, decides: bool, carries_context: bool) -> Json | None:
-    """The answer that Hardwon's own JavaScript plugins read."""
-    fields = {
-        "deny": refusal(reply) if decides and reply.decision else "",
-        "context": reply.context if carries_context else "",
-        "notice": reply.notice,
-    }
-    return {name: value for name, value in fields.items() if value} or None

@@ -91,10 +91,10 @@ def seconds(stamp: str) -> float | None:
         return None
 
 
-def await_result(memory: Json, action: Action) -> None:
+def await_result(memory: Json, id: str, action: Action) -> None:
     """Keep a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
-    waiting[action.id] = {**vars(action), "changes": [vars(change) for change in action.changes]}
+    waiting[id] = {**vars(action), "changes": [vars(change) for change in action.changes]}
     if len(waiting) > _MAX_WAITING:
         del waiting[next(iter(waiting))]
 

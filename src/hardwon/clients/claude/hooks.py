@@ -30,6 +30,10 @@ KINDS = {
 
 def read(payload: Json, args: list[str]) -> Moment | None:
     readable(payload)
+    if guest := _guest(payload):
+        from hardwon.clients.claude import guests
+
+        return guests.read(guest, payload)
     event = text(payload, "hook_event_name")
     if event not in KINDS:
         return None
@@ -61,6 +65,15 @@ def read(payload: Json, args: list[str]) -> Moment | None:
             output = paragraphs(text(response, "stdout"), text(response, "stderr"))
             moment.result = success(moment.action, response, output)
     return moment
+
+
+def _guest(payload: Json) -> str:
+    """By the payload, not the environment, which one client inherits when another starts it."""
+    if "cursor_version" in payload or "conversation_id" in payload:
+        return "cursor"
+    if "timestamp" in payload and ("transcript_path" not in payload or "stop_reason" in payload):
+        return "copilot"
+    return ""
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> Action:

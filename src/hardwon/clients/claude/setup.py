@@ -6,8 +6,7 @@ from hardwon.clients.claude.hooks import KINDS
 from hardwon.clients.folders import user_folder
 from hardwon.clients.health import Health, signs_of_use
 from hardwon.clients.settings.command import hook_command, server_command
-from hardwon.clients.settings.entries import HookEntries
-from hardwon.clients.settings.file import setting
+from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 
 TITLE = "Claude Code"
 NEXT_STEP = ""
@@ -38,10 +37,6 @@ def uninstall(root: Path) -> list[Path]:
 
 def health(root: Path) -> Health:
     found = _ENTRIES.health(root, _LOCAL, _SHARED)
-    for folder, name in ((root, _LOCAL), (root, _SHARED), (home(), "settings.json")):
-        disabled = setting(folder, name, "disableAllHooks")
-        if disabled is True and found.installed:
-            found.problems.append(f'{folder / name} switches every hook off. Remove "disableAllHooks" from it.')
-        if disabled is not None:
-            break
+    if found.installed:
+        found.problems += all_hooks_disabled(root / _LOCAL, root / _SHARED, home() / "settings.json")
     return found

@@ -79,7 +79,7 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
         for block in tables(message, "content"):
             if block.get("type") == "tool_use":
                 call = action(text(block, "name"), table(block, "input"), text(row, "cwd"), text(block, "id"))
-                await_result(memory, call)
+                await_result(memory, call.id, call)
     elif kind == "user":
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         for block in results:

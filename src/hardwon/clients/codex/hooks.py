@@ -51,7 +51,9 @@ def read(payload: Json, args: list[str]) -> Moment | None:
         moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
     elif kind != "compacted":
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
-        moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
+        # A patch sent through the shell comes again as apply_patch. The transcript has only the shell call's id.
+        ids = ("parent_tool_use_id", "tool_use_id") if tool == "apply_patch" else ("tool_use_id",)
+        moment.action = action(tool, given, moment.cwd, text(payload, *ids))
         if kind == "after":
             moment.result = _result(payload, moment.action)
     return moment

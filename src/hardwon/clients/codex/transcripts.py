@@ -69,7 +69,8 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
         cwd = os.path.join(memory.get("cwd", ""), text(given, "workdir")).rstrip("/")
         tool = text(body, "name") or "local_shell"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
-            await_result(memory, action(tool, given, cwd, text(body, "call_id")))
+            id = text(body, "call_id")
+            await_result(memory, id, action(tool, given, cwd, id))
     elif kind in _OUTPUTS and (call := awaited(memory, text(body, "call_id"))):
         output = content(body, "output") or content(table(body, "output"), "content")
         result = _result(output, call)

@@ -38,7 +38,7 @@ def uninstall(root: Path) -> list[Path]:
 def health(root: Path) -> Health:
     found = _ENTRIES.health(root, _SETTINGS)
     for folder in (root / ".gemini", home()) if found.installed else ():
-        config = setting(folder, "settings.json", "hooksConfig")
+        config = setting(folder / "settings.json", "hooksConfig")
         if isinstance(config, dict) and (config.get("enabled") is False or "hardwon" in str(config.get("disabled"))):
             found.problems.append(
                 f'"hooksConfig" in {folder / "settings.json"} switches Hardwon off. Remove that setting.'

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.clients.payload import by_exit_code, clip, for_plugin, number, readable, table, tables, text
+from hardwon.clients.payload import by_exit_code, clip, number, readable, refusal, table, tables, text
 from hardwon.model.action import Action, Change, Result
 from hardwon.model.moment import MARK, Moment, Reply
 
@@ -109,4 +109,9 @@ def carries_context(moment: Moment) -> bool:
 
 
 def answer(moment: Moment, reply: Reply) -> Json | None:
-    return for_plugin(reply, decides=moment.kind in ("before", "stop"), carries_context=carries_context(moment))
+    fields = {
+        "deny": refusal(reply) if reply.decision and moment.kind in ("before", "stop") else "",
+        "context": reply.context if carries_context(moment) else "",
+        "notice": reply.notice,
+    }
+    return {name: value for name, value in fields.items() if value} or None

@@ -7,7 +7,7 @@ from typing import Any
 
 from hardwon.clients.health import Health
 from hardwon.clients.settings.command import is_ours, is_shared, program_of, program_problem
-from hardwon.clients.settings.file import JsonSettings, mentions_us
+from hardwon.clients.settings.file import JsonSettings, mentions_us, setting
 from hardwon.clients.settings.jsonc import Route
 from hardwon.model.errors import BadInput
 
@@ -18,15 +18,20 @@ EVENT = "<event>"  # in a command, stands for the name of the event
 
 @dataclass(frozen=True)
 class HookEntries:
-    """`fields` stand beside the command, which is under `key`. `grouped` entries are wrapped in {"hooks": [...]}."""
+    """`fields` stand beside the command, which is under `key`.
+
+    A `flat` file has a version and lists entries under each event; the others wrap them in {"hooks": [...]}.
+    """
 
     client: str
     events: tuple[str, ...]
     fields: dict[str, Any] = field(default_factory=lambda: {"type": "command", "timeout": TIMEOUT_SECONDS})
     key: str = "command"
-    grouped: bool = True
+    flat: bool = False
 
     def add(self, settings: JsonSettings, command: str) -> None:
+        if self.flat and settings.document.get("version") is None:
+            settings.put((), 1, "version")
         for event in self.events:
             self._add(settings, event, command.replace(EVENT, event))
 
@@ -35,7 +40,7 @@ class HookEntries:
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
         if not found:
             entry = {**self.fields, self.key: command}
-            settings.put(("hooks", event), {"hooks": [entry]} if self.grouped else entry)
+            settings.put(("hooks", event), entry if self.flat else {"hooks": [entry]})
             return
         for route, _ in reversed(found[1:]):
             self._take(settings, route)
@@ -62,13 +67,15 @@ class HookEntries:
                 self._take(settings, route)
             if settings.document.get("mcpServers", SERVER) is not None:
                 settings.take(("mcpServers", SERVER))
+            if self.flat and settings.document.get() == {"version": 1}:
+                settings.take(("version",))
         return [settings.path for settings in files if settings.save()]
 
     def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
         events = settings.document.get("hooks")
         for event in events if isinstance(events, dict) else ():
             routes = _items(settings, ("hooks", event))
-            if self.grouped:
+            if not self.flat:
                 routes = [inner for route in routes for inner in _items(settings, (*route, "hooks"))]
             for route in routes:
                 command = settings.document.get(*route, self.key)
@@ -96,8 +103,16 @@ class HookEntries:
         return Health(False, unreadable)
 
     def _take(self, settings: JsonSettings, route: Route) -> None:
-        alone = self.grouped and len(settings.document.get(*route[:-1])) == 1
+        alone = not self.flat and len(settings.document.get(*route[:-1])) == 1
         settings.take(route[:-2] if alone else route)
+
+
+def all_hooks_disabled(*paths: Path) -> list[str]:
+    """The first of the files to have the setting decides."""
+    for path in paths:
+        if (disabled := setting(path, "disableAllHooks")) is not None:
+            return [f'{path} switches every hook off. Remove "disableAllHooks" from it.'] if disabled is True else []
+    return []
 
 
 def _add_server(settings: JsonSettings, server: list[str]) -> None:

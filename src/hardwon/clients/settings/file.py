@@ -131,10 +131,10 @@ class JsonSettings(SettingsFile):
             raise self.unreadable(f"{what} should hold {shape}", self.document.line(*route))
 
 
-def setting(folder: Path, name: str, *route: str) -> Any:
+def setting(path: Path, *route: str) -> Any:
     """A value from a file that Hardwon does not write. None if it cannot be had."""
     try:
-        return JsonSettings(folder, name).document.get(*route)
+        return JsonSettings(path.parent, path.name).document.get(*route)
     except BadInput:
         return None
 

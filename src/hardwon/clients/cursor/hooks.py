@@ -1,0 +1,117 @@
+"""Cursor's hook payloads and answers, from its documentation."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip,
+    embedded,
+    number,
+    paragraphs,
+    readable,
+    refusal,
+    strings,
+    tables,
+    text,
+)
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.moment import Moment, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False  # "ask" is not enforced on preToolUse
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["cursor"]
+
+KINDS = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "preToolUse": "before",
+    "postToolUse": "after",
+    "postToolUseFailure": "after",
+    "preCompact": "compacted",
+    "stop": "stop",
+}
+# Names under which the same moments can arrive through entries that Hardwon did not write for Cursor.
+_ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
+
+
+def read(payload: Json, args: list[str]) -> Moment | None:
+    readable(payload)
+    event = text(payload, "hook_event_name")
+    event = event[:1].lower() + event[1:]
+    kind = KINDS.get(event) or _ALIASES.get(event)
+    if kind is None or (kind == "stop" and text(payload, "status") in ("aborted", "error")):
+        return None
+    origin = next(iter(strings(payload, "workspace_roots")), "") or os.environ.get("CURSOR_PROJECT_DIR", "")
+    conversation = text(payload, "conversation_id", "session_id")
+    moment = Moment(kind, "cursor", conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
+    if kind == "prompt":
+        from hardwon.clients.typed import typed
+
+        moment.text = typed(text(payload, "prompt"))
+    elif event == "beforeShellExecution":
+        moment.action = action("Shell", payload, moment.cwd)
+    elif kind in ("before", "after"):
+        moment.action = action(text(payload, "tool_name"), embedded(payload, "tool_input"), moment.cwd)
+        if kind == "after":
+            moment.result = _success(payload, moment.action) if event == "postToolUse" else _failure(payload)
+    return moment
+
+
+def action(tool: str, given: Json, cwd: str) -> Action:
+    """Without an id, since transcripts have none."""
+    call = Action(cwd=cwd)
+    path = text(given, "file_path", "path", "target_file", "target_notebook")
+    if tool in ("Shell", "Bash"):
+        call.command = text(given, "command")
+        if folder := text(given, "working_directory", "cwd"):
+            call.cwd = os.path.join(cwd, folder)
+    elif not path:
+        return call
+    elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
+        edits = tables(given, "edits") or ([given] if "new_string" in given else [])
+        call.changes = [Change(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
+        call.changes = call.changes or [Change(path, "write", text(given, "content", "contents"))]
+    elif tool == "Delete":
+        call.changes = [Change(path, "delete")]
+    elif tool == "Read":
+        call.reads = [path]
+    return call
+
+
+def _success(payload: Json, call: Action) -> Result:
+    if not call.command:
+        return Result("ok")
+    outcome = embedded(payload, "tool_output")
+    code = number(outcome, "exitCode")
+    return Result(
+        by_exit_code(code), clip(paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))), code
+    )
+
+
+def _failure(payload: Json) -> Result:
+    if payload.get("is_interrupt") is True:
+        return Result("rejected")
+    status = "denied" if payload.get("failure_type") == "permission_denied" else "failed"
+    return Result(status, clip(text(payload, "error_message")))
+
+
+def carries_context(moment: Moment) -> bool:
+    if moment.result:  # postToolUseFailure takes no answer
+        return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
+    return moment.kind in ("start", "prompt")
+
+
+def answer(moment: Moment, reply: Reply) -> Json | None:
+    if reply.decision and moment.kind == "before":  # agent_message alone is reported not to reach the model
+        return {"permission": "deny", "user_message": refusal(reply), "agent_message": refusal(reply)}
+    if reply.decision and moment.kind == "stop":
+        return {"followup_message": refusal(reply)}
+    return {"additional_context": reply.context} if reply.context and carries_context(moment) else None

@@ -1,0 +1,47 @@
+"""Cursor's transcripts, as others describe them: messages and calls, with no times, folders or results."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hardwon.clients.cursor.hooks import action
+from hardwon.clients.payload import content, table, tables, text
+from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines
+from hardwon.clients.typed import typed
+from hardwon.model.action import Result
+from hardwon.model.moment import Moment
+
+
+def find(roots: list[Path]) -> list[Path]:
+    """Only conversations begun at a root: a folder's name cannot tell repo/two from repo-two."""
+    folders = [Path.home() / ".cursor/projects" / _folder_name(root) / "agent-transcripts" for root in roots]
+    return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))
+
+
+def recognises(path: Path) -> bool:
+    return any(row.get("role") == "user" and "content" in table(row, "message") for row in opening_rows(path))
+
+
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+    cwd = next((str(root) for root in roots if _folder_name(root) in path.parts), "")
+    subagent = path.stem if path.parent.name == "subagents" else ""
+    conversation = path.parent.parent.name if subagent else path.stem
+
+    def moments(row: Json, memory: Json) -> Iterator[Moment]:
+        message = table(row, "message")
+        if row.get("role") == "user" and not subagent:
+            query = content(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
+            if words := typed(query):
+                yield Moment("prompt", "cursor", conversation, cwd=cwd, text=words)
+        for block in tables(message, "content"):
+            if block.get("type") == "tool_use":
+                call = action(text(block, "name"), table(block, "input"), cwd)
+                yield Moment(
+                    "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
+                )
+
+    return read_lines(path, bookmark, moments)
+
+
+def _folder_name(root: Path) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", str(root)).strip("-")
