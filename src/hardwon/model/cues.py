@@ -4,7 +4,8 @@ from __future__ import annotations
 
 # What the shell reader takes on. Past any of these it gives up at once.
 MAX_LINE = 1_000_000  # characters
-MAX_WORDS = 20_000  # words, operators, and quoted or expanded pieces of words; here-document text is free
+MAX_WORDS = 20_000  # words and operators; quoted text and here-documents count for nothing
+MAX_STEPS = 100_000  # quotes, escapes and expansions read, and words that they expand to
 MAX_COMMANDS = 2_000
 MAX_PIPELINE = 200  # commands in one pipeline
 MAX_DEPTH = 40  # substitutions, compound commands, wrappers and shells inside each other

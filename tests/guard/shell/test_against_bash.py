@@ -1,6 +1,7 @@
 """Builds random lines, runs them in bash with stub programs, and compares with what the reader says."""
 
 import random
+import re
 import shlex
 import shutil
 import subprocess
@@ -72,6 +73,7 @@ FORMS = [
     "if ! { A; }\nthen :\nelse B\nfi",
     "if false; then :; elif A; then ( B ) fi",
     "for v in 1; do A; done",
+    "for v in 1; { A; }",
     "for ((i=0; i<1; i++)) do A; done",
     "while A; do B; break; done",
     "until ! { A; }; do B; break; done </dev/null",
@@ -81,6 +83,7 @@ FORMS = [
     "function fN { A; return; }\nfN",
     'echo "a $( A )"',
     "v=$( A )",
+    "{ v=`stub 0N`; A; }",
     "export v=$( A )",
     "v=(a $( A ))",
     ": ${unset:-$( A )}",
@@ -115,29 +118,37 @@ class Lines:
         self.random = random.Random(seed)
         self.count = 0
 
-    def script(self, depth):
+    def choose(self, forms, substituted):
+        # Bash 5.2 itself garbles here-documents, `time {` and `\;` inside a substitution.
+        return self.random.choice(
+            [form for form in forms if not (substituted and re.search(r"<<'?E|time {|\\;", form))]
+        )
+
+    def script(self, depth, substituted=False):
         self.count += 1
-        number, choose = self.count, self.random.choice
+        number = self.count
         if depth == 0 or self.random.random() < 0.15:
-            return self.command(number)
+            return self.command(number, substituted)
+        form = self.choose(FORMS, substituted)
+        substituted = substituted or "$(" in form or "<(" in form
         parts = {
-            "A": lambda: self.script(depth - 1),
-            "B": lambda: self.script(depth - 1),
+            "A": lambda: self.script(depth - 1, substituted),
+            "B": lambda: self.script(depth - 1, substituted),
             "Q": lambda: shlex.quote(self.script(depth - 1)),
             "N": lambda: str(number),
         }
-        return "".join(parts[mark]() if mark in parts else mark for mark in choose(FORMS))
+        return "".join(parts[mark]() if mark in parts else mark for mark in form)
 
-    def command(self, number):
+    def command(self, number, substituted):
         choose, kind = self.random.choice, self.random.random()
         if kind < 0.15:
-            return choose(MENTIONS)
+            return self.choose(MENTIONS, substituted)
         if kind < 0.4:
             wrappers = [wrapper for wrapper in WRAPPERS if shutil.which(wrapper.split()[0]) or wrapper == "command"]
             return f"{choose(wrappers)} stub {number}"
         if kind < 0.45:
             return f"{{ p=stub; $p {number}; }}"
-        return f"{choose(SPELLINGS)} {number}{choose(TAILS)}"
+        return f"{choose(SPELLINGS)} {number}{self.choose(TAILS, substituted)}"
 
 
 @pytest.fixture
@@ -155,7 +166,7 @@ def bash(tmp_path):
         log.write_text("")
         environment = {"PATH": str(programs), "LOG": str(log), "FAILING": " ".join(failing), "HOME": str(tmp_path)}
         done = subprocess.run(
-            [BASH, "-c", line], cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=60
+            [BASH, "-c", line], cwd=tmp_path, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=20
         )
         return done.returncode, log.read_text().split()
 

@@ -98,6 +98,8 @@ def test_commands(line, expected):
         "(( $(a 1) > 2 ))",
         "[[ x =~ ^(y|z)$ ]] && a 1",
         'b "${x:-\'}"; a 1',
+        "if [[ x ]] then a 1; fi",
+        "while ((x)) do a 1; done",
         "rtk a 1",
         "rtk --level 2 a 1",
         "op run -- a 1",

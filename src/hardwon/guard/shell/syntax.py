@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import MAX_DEPTH, MAX_LINE, MAX_WORDS
+from hardwon.model.cues import MAX_DEPTH, MAX_LINE, MAX_STEPS, MAX_WORDS
 
 
 class PastLimit(Exception):
@@ -15,7 +15,7 @@ class Budget:
 
     def __init__(self) -> None:
         self.words = MAX_WORDS
-        self.steps = 10 * MAX_WORDS
+        self.steps = MAX_STEPS
         self.characters = 16 * MAX_LINE
         self.depth = 0
         self.unparsed = False
@@ -39,8 +39,8 @@ class Budget:
 class Part:
     """A piece of a word.
 
-    `kind` is "text", "variable", "output" (of `script`), "pipe" (a process substitution), "array" or "unknown".
-    An expansion's `text` is as written, and `inner` has the words inside it.
+    `kind` is "text", "variable", "output" (of `script`), "pipe" (a process substitution), "array", "keyword"
+    (`[[` or `((`) or "unknown". An expansion's `text` is as written, and `inner` has the words inside it.
     """
 
     def __init__(self, kind: str, text: str, quoted: bool) -> None:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from hardwon.guard.shell.syntax import Budget, Part, PastLimit, Redirect, Script, Simple, Word, bare
 from hardwon.guard.shell.words import BREAKS, WordScanner
-from hardwon.model.cues import MAX_PIPELINE
+from hardwon.model.cues import MAX_DEPTH, MAX_PIPELINE
 
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
 _OPERATORS = (";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")")
@@ -28,12 +28,7 @@ class Scanner(WordScanner):
         outer, self.pending = self.pending, []
         tokens = self._tokens(nested)
         self.pending = outer + self.pending
-        stages = 0
-        for token in tokens:
-            if token in _JOINS:
-                stages = stages + 1 if token == "|" else 0
-                if stages >= MAX_PIPELINE:
-                    raise PastLimit("too_long")
+        _limit_pipelines(tokens)
         # Most lines are simple commands with an operator between each two, and need not load the grammar.
         alternating = all(token in _JOINS if n % 2 else isinstance(token, Simple) for n, token in enumerate(tokens))
         if alternating and not (tokens and tokens[-1] in ("|", "&&", "||")):
@@ -52,10 +47,12 @@ class Scanner(WordScanner):
                     tokens.append(";")
                 continue
             self.budget.spend(words=1)
+            if character not in BREAKS and tokens and _is_test(tokens[-1]) and not character.isdigit():
+                tokens.append(";")  # as in `if [[ x ]] then`
             last = tokens[-1] if tokens else ""
             command = last if isinstance(last, Simple) else Simple()
             if self.peek(2) == "((" and command is not last and self.is_arithmetic(self.at):
-                command.words = [[Part("text", "((", True)], [self.enclosed(2, ")", True)]]
+                command.words = [[Part("keyword", "((", True)], [self.enclosed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
                 if not self._redirect(command, ""):
                     operator = self._take(_OPERATORS)
@@ -101,7 +98,7 @@ class Scanner(WordScanner):
             return self._prefix(keyword)
         head = Simple()
         if keyword == "[[":
-            head.words = [[Part("text", "[[", True)], *self._words_until("]]")]
+            head.words = [[Part("keyword", "[[", True)], *self._words_until("]]")]
             tokens.append(head)
         elif keyword == "function":
             self.skip_blanks()
@@ -218,6 +215,25 @@ class Scanner(WordScanner):
         word = Scanner(body, self.budget).quoted("")
         self.budget.unparsed = unparsed
         return word
+
+
+def _limit_pipelines(tokens: Tokens) -> None:
+    """The grammar takes quadratic time in a pipeline's length."""
+    stages = [1]  # of the current pipeline, in each compound command that is open
+    for token in tokens:
+        if token in _OPENERS:
+            stages.append(1)
+        elif token in _CLOSERS and len(stages) > 1:
+            stages.pop()
+        elif token in _JOINS or token == "!":
+            stages[-1] = stages[-1] + 1 if token in ("|", "!") else 1
+        if len(stages) > MAX_DEPTH + 1 or stages[-1] > MAX_PIPELINE:
+            raise PastLimit("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
+
+
+def _is_test(token: Simple | str) -> bool:
+    first = token.words[0] if isinstance(token, Simple) and token.words else []
+    return len(first) == 1 and first[0].kind == "keyword"
 
 
 def _is_descriptor(text: str) -> bool:
