@@ -23,17 +23,24 @@ from hardwon.model.terms import (
     tokens,
     words_of,
 )
+from hardwon.model.variants import variants
 
-# By where a word stands.
-_TITLE, _LABEL, _BODY, _MATCHER = 1.0, 0.8, 0.65, 0.65
-# By what kind of word it is.
-_NAME, _RARE, _EVERYDAY, _GENERIC, _PAIR, _BIGRAM, _CHARACTER = 1.25, 1.0, 0.5, 0.2, 0.55, 0.7, 0.2
-# By how a word that the rule lacks bears on its subject.
-_SYNONYM, _HINT, _SIGN = 1.05, 0.55, 1.3
+# By where a word stands in the rule.
+_TITLE, _LABEL, _BODY = 1.0, 0.8, 0.65
 _SHORT_BODY = 30  # terms; in a longer body each one says less about the rule
-_LEAST_SIGN = 0.6
+
+# By what kind of word it is.
+_NAME, _RARE, _EVERYDAY, _GENERIC = 1.3, 1.1, 0.62, 0.18
+_PAIR, _BIGRAM, _CHARACTER = 0.45, 0.85, 0.15
+
+# For words that the rule lacks, by how they bear on its subject.
+_SYNONYM, _RARE_HINT, _HINT, _GENERIC_HINT = 1.0, 0.8, 0.53, 0.35
+_ON_SUBJECT = 0.15
+_VARIANT, _LEAST_VARIED = 0.8, 0.6
+_SIGN, _LEAST_SIGN = 1.3, 0.7
 
 _GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
+_CODE = re.compile(r"(?<!`)`([^`\n]{2,80})`")
 _URL = re.compile(r"https?://\S+")
 
 
@@ -42,7 +49,13 @@ def weights(rule: Rule) -> dict[str, float]:
     found = {key: place * _worth(key) for key, place in places.items()}
     for subject, share in subjects_of(places):
         _raise(found, subject.names, share * _SYNONYM)
-        _raise(found, subject.hints, share * _HINT)
+        for hint in subject.hints:
+            # The rule's own "index" is the database's, once the rule is known to be about databases.
+            _raise(found, [hint], share * _hint_worth(hint) + _ON_SUBJECT * places.get(hint, 0.0))
+    for key, place in places.items():
+        if place >= _LEAST_VARIED:
+            for variant in variants(key, _listed()):
+                _raise(found, [variant], _VARIANT * place * min(_worth(key), _listed().get(variant, _RARE)))
     for trigger in rule.triggers:
         if words := words_of(tokens(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
@@ -79,9 +92,9 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
     for trigger in rule.triggers:
         yield trigger, _BODY  # a part of a phrase is no more than a mention
     for matcher in (*rule.command, *rule.requires, *rule.scope, *rule.paths):
-        yield matcher, _MATCHER
+        yield matcher, _BODY
     for pattern in (*rule.line, *rule.content):
-        yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _MATCHER
+        yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
 
 
 def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
@@ -93,6 +106,11 @@ def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
     for key, place in places.items():
         if place == _TITLE and _worth(key) >= _RARE and not rule.scope:
             _raise(signs, [mark + key for mark in marks], _worth(key) * 0.8)
+    for code in _CODE.findall(f"{rule.title} {rule.body}"):
+        # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
+        parts = tokens(code)
+        named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
+        _raise(signs, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects_of(places):
         _raise(signs, [sign for sign in subject.signs if sign[0] in marks], share * _SIGN)
     return {sign: weight for sign, weight in signs.items() if weight >= _LEAST_SIGN}
@@ -106,6 +124,12 @@ def _worth(key: str) -> float:
     if " " in key:
         return _PAIR
     return _EVERYDAY if key.isdigit() or len(key) < 3 else _RARE
+
+
+def _hint_worth(key: str) -> float:
+    if _worth(key) == _GENERIC:
+        return _GENERIC_HINT
+    return _HINT if _worth(key) < _RARE else _RARE_HINT
 
 
 @cache

@@ -11,7 +11,7 @@ other others otherwise our ours out over own per perfect perhaps please pls proc
 she should shouldn since so some someone something sorry still such sure than thank thanks that the their them
 themselves then there these they thing things this those though through thx to too under unless until up upon us use
 used uses using ve very via want wanted wants was wasn we well were what whatever when whenever where whether which
-while who whoever whom whose why will with within without won would wouldn yeah yep yes yet you your yours yourself
+while who whoever whom whose why will with within without won would wouldn yeah yep yes yet you your yours yourself yup
 """
 # Left out of these: what is also a term of software, such as "dos", "os", "com", "ci", "tag" and "pod".
 _SPANISH_AND_PORTUGUESE = """
@@ -20,7 +20,7 @@ de debe deben del depois desde despues deve devem donde el ela ele ella em en en
 esta estan estao estas este esto estos eu favor faz foi gracias ha hacer hay haz isso isto ja la las le les lo los mais
 mas mi muito muy na nada nao nas ni nos nunca obrigada obrigado onde ou para pela pelo pero pode por porque puede puedes
 qual quando que quero quiero se sem sempre ser seu si siempre sigue sim sin sobre solo son su sua sus tambem tambien te
-tem tiene todas todo todos tu tudo um uma un una uno unos usa usar vale vamos voce ya yo
+tem tiene todas tu tudo um uma un una uno unos usa usar vale vamos voce ya yo
 """
 _GERMAN = """
 aber alle alles als auch auf aus bei beim bis bitte danke dann dass dem den denn der des die diese diesen dieser dieses

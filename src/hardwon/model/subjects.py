@@ -6,7 +6,7 @@ from functools import cache
 from hardwon.model.terms import COMMAND_SIGN, PATH_SIGN, is_unspaced, stem, terms, tokens
 from hardwon.model.topics import TOPICS
 
-_HINT_SHARE = 0.25
+_HINT_SHARE = 0.3
 _LEAST_SHARE = 0.5
 
 

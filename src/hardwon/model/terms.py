@@ -33,6 +33,8 @@ _UNSTEMMED = frozenset(
     {"production", "staging", "setting", "string", "billing", "shipping", "padding", "heading", "landing", "rounding"}
     | {"statement", "exception", "routing", "marketing", "spacing", "timing", "typing", "training", "spring", "ios"}
     | {"news", "canvas", "alias", "pandas", "rails", "windows", "https", "cors", "redis", "less", "locale", "suite"}
+    | {"paging", "tracing", "nightly", "layering", "attachment", "stripe", "duplication", "wording", "profiling"}
+    | {"pipe", "naming", "spelling", "redos", "styling", "theme", "windowing", "reaction", "twine", "promotion"}
 )
 # Ending, what replaces it, and the least that must stand before it.
 _ENDINGS = (

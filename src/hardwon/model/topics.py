@@ -14,7 +14,7 @@ word stands for the others.
 TOPICS = """
 commit committing conventional_commit amend gitmoji signoff sign_off co_author coauthor 提交 コミット коммит
 ~ git stage staged trailer subject_line check_in squash save_work wrap_up
-$ git_commit git_add diff_staged diff_cached jj_commit jj_describe
+$ git_commit git_add git_diff jj_commit jj_describe
 
 branch git_checkout worktree rama branche 分支 ブランチ ветка
 ~ git trunk master to_main on_main from_main
@@ -80,7 +80,7 @@ deploy rollout roll_out go_live redeploy canary blue_green desplegar despliegue 
 ~ ship shipping prod production staging release live promote rollback push_out vercel heroku netlify fly_io
 $ deploy rollout vercel flyctl netlify heroku wrangler helm_upgrade kubectl_apply kamal
 
-production prod live_site live_database live_data live_server produccion producao produktion 生产环境 线上 本番
+production prod live_site live_database live_data live_server producao produktion 生产环境 线上 本番
 ~ live staging real_customer real_user
 $ prod production
 
@@ -472,7 +472,7 @@ pdf weasyprint wkhtmltopdf reportlab
 json serialize serializer deserialize serde marshal pickle yaml 序列化
 ~ payload parse encode camel_case snake_case
 
-validation validate validator pydantic zod joi yup marshmallow user_input request_body validar 校验 验证 バリデーション
+validation validate validator pydantic zod joi marshmallow user_input request_body validar 校验 验证 バリデーション
 ~ invalid input payload schema malformed required reject
 / validators
 
@@ -671,11 +671,10 @@ react jsx tsx use_effect use_state react_hook next_js nextjs server_component
 / .tsx .jsx
 
 vue nuxt pinia composition_api composable
-~ component
 / .vue
 
 angular rxjs ngrx
-~ component observable
+~ observable
 $ ng
 
 svelte sveltekit
@@ -850,8 +849,8 @@ elixir phoenix ecto liveview
 $ mix
 / .ex .exs
 
-firmware embedded microcontroller isr interrupt rtos esp32 stm32 arduino gpio
-~ flash sensor uart
+firmware microcontroller isr interrupt rtos esp32 stm32 arduino gpio
+~ embedded flash sensor uart
 / firmware .ino
 
 solidity smart_contract reentrancy mainnet ethereum
@@ -908,4 +907,414 @@ scrape scraper crawl crawler robots_txt scrapy beautifulsoup 爬虫
 ~ spider user_agent
 $ scrapy
 / scraper crawler spiders
+
+main_branch master_branch to_master protected_branch default_branch to_main on_main
+~ main master trunk
+$ git_commit git_add git_push
+
+git_config user_email gpg signed_commit git_identity
+~ author signing
+$ git_config
+
+codeowners sign_off approval approver
+~ approve owner
+/ codeowners
+
+screenshot screen_recording screencast 截图
+~ gif capture visual
+
+code_smell guard_clause early_return nested_if nesting cyclomatic else_branch ternary conditional
+~ nested flatten complexity readable branching ifs
+
+magic_number named_constant magic_string
+~ constant literal hardcode hard_code
+
+helper utility util reinvent
+~ reuse duplicate existing shared
+/ utils helpers
+
+long_function long_file file_size file_length god_class god_object
+~ split too_long too_big huge break_up lines
+
+immutable immutability mutate mutable readonly side_effect pure_function
+~ frozen const in_place
+
+null nullable nil undefined null_check optional_chaining nullpointer none_type
+~ optional missing unwrap
+
+enum enumeration union_type literal_type
+~ status constant variant
+
+inheritance subclass base_class mixin abstract_class superclass
+~ composition extend override inherit
+
+fallback fall_back default_value silently
+~ default degrade
+
+shim compatibility_layer legacy deprecated
+~ alias old obsolete
+
+keyword_argument kwargs positional named_argument function_signature options_object
+~ argument parameter param signature
+
+debugger breakpoint pdb pry console_log dbg debug_print debug_statement
+~ debug print
+
+middleware interceptor
+~ handler chain
+/ middleware
+
+plugin extension_point addon
+~ extension hook
+/ plugins
+
+pkill killall sigterm sigkill sigint pid graceful_shutdown zombie kill_process
+~ kill process terminate shutdown signal restart port hung stop
+$ kill pkill killall lsof
+
+subprocess shell_true child_process os_system popen command_injection shell_out eval
+~ exec spawn shell invoke
+
+sudo global_install install_globally homebrew brew apt system_package
+~ install globally root machine
+$ sudo brew apt install_g
+
+cross_platform line_ending crlf symlink wsl on_windows macos portable portability
+~ windows linux mac platform
+/ gitattributes
+
+arm64 amd64 aarch64 x86 apple_silicon multi_arch cross_compile
+~ arm m1 m2 architecture platform
+
+disk disk_space no_space logrotate enospc
+~ space storage full retention rotate
+
+vpn vpc security_group public_ip private_network subnet firewall tailscale wireguard
+~ expose port network internet internal ingress
+
+data_residency aws_region eu_west eu_central us_east us_west multi_region
+~ region europe eu
+
+cloud_cost finops monthly_cost instance_type instance_size
+~ cost expensive spend cheaper bill budget provision
+
+autoscale autoscaler scale_up scale_out scale_down replica_count
+~ scale capacity traffic
+
+maintenance_window status_page maintenance_mode downtime
+~ maintenance announce offline
+
+heroku dyno procfile
+$ heroku
+
+vercel netlify preview_deploy
+$ vercel netlify
+
+firebase firestore supabase
+$ firebase supabase
+/ supabase firebase
+
+key_rotation rotate_key leaked revoke compromised
+~ leak rotate exposed token key accidentally
+
+session_timeout session_expire idle_timeout inactivity logged_out signed_out
+~ session expire idle
+
+signup sign_up registration onboarding create_account new_account 注册
+~ register account invite welcome
+
+password_reset forgot_password reset_password account_recovery
+~ forgot reset
+
+open_redirect return_to return_url redirect_url redirect_uri
+~ redirect
+
+mass_assignment strong_parameters permitted unpermitted whitelist allowlist
+~ permit param attribute
+
+iframe third_party embed_code
+~ embed widget sandbox
+
+security_header hsts csp content_security clickjacking helmet
+~ header inline_script
+
+xml xxe soap xsd xpath xslt
+/ .xml .xsd
+
+zip tarball unzip gzip unpack decompress
+~ archive extract compress tar
+$ unzip tar
+
+parser parsing lexer tokenizer grammar ast
+~ parse syntax
+/ parser lexer grammar
+
+importer bulk_import data_import csv_import ingest ingestion 导入
+~ import csv load rows
+
+dry_run
+~ preview bulk destructive
+
+dedupe duplicate_record merge_duplicate deduplication
+~ duplicate merge combine twice
+
+jsonb json_column json_blob
+~ metadata blob column
+
+foreign_key cascade referential unique_constraint check_constraint belongs_to has_many
+~ constraint association relation relationship belong reference orphan
+
+stored_procedure materialized_view database_trigger plpgsql
+~ trigger view procedure
+
+sharding shard partitioning
+~ partition
+
+truncate_table drop_table db_reset drop_database reset_database delete_from
+~ wipe reset truncate drop
+$ dropdb db_reset migrate_reset db_drop
+
+sql_query select_star cte subquery slow_query where_clause left_join
+~ query join select sql
+/ .sql
+
+callback after_create after_save before_save lifecycle_hook post_save
+~ signal observer hook
+
+state_machine status_transition
+~ status transition state lifecycle
+
+property_based fuzz fuzzing hypothesis quickcheck proptest
+~ edge_case thorough
+
+contract_test pact consumer_driven
+~ contract
+
+integration_test smoke_test acceptance_test
+/ integration
+
+assertion assert
+~ expect
+
+font typography typeface font_size rem line_height 字体
+~ px bold text_size heading italic text_is
+/ fonts
+
+z_index stacking_context zindex
+~ behind overlap on_top overlay underneath sticky
+
+flexbox css_grid spacing padding gutter
+~ margin gap layout align grid px center
+
+tooltip hover
+~ popover hint
+
+hotkey keybinding keyboard_shortcut ctrl cmd 快捷键
+~ shortcut press keyboard
+
+button cta 按钮 ボタン
+~ click
+
+data_table datagrid data_grid sortable 表格
+~ table grid sort filter column
+
+query_string query_param url_param search_params
+~ url filter shareable
+
+router routing navigation navbar breadcrumb
+~ route navigate link menu
+/ router
+
+unsaved autosave auto_save dirty_state beforeunload
+~ draft lose leave
+
+confirmation confirm_dialog
+~ confirm delete destructive irreversible
+
+ssr hydration server_side use_client server_component server_action
+~ window prerender
+
+rerender re_render use_memo use_callback memoization
+~ render memo
+
+error_boundary white_screen
+~ crash fallback
+
+drag_drop and_drop draggable dnd sortable_list
+~ drag reorder
+
+wysiwyg text_editor tiptap prosemirror quill contenteditable markdown
+~ editor
+
+number_format to_fixed thousands_separator decimal_places intl
+~ percent percentage decimal format
+
+plural singular pluralize icu
+~ count
+
+print_stylesheet printout printer printable a4
+~ print paper
+
+email_template mjml html_email
+~ outlook
+
+slack discord teams_channel chatops
+~ channel bot ping post
+/ slack
+
+calendar ical rrule caldav recurring recurrence 日历
+~ repeat outlook weekly event meeting schedule
+/ calendar
+
+appointment booking reservation time_slot reschedule 预约 予約
+~ book slot availability schedule cancel
+/ booking appointment
+
+subscription free_trial trial renewal proration prorate downgrade paywall entitlement dunning
+~ plan tier upgrade cancel seat premium expire
+/ subscription
+
+cart basket checkout 购物车
+~ order purchase
+/ cart checkout
+
+shipping shipment carrier parcel fulfilment fulfillment courier envio versand livraison 物流 配送
+~ delivery ship tracking_number warehouse
+/ shipping
+
+ledger double_entry accounting journal_entry reconcile reconciliation bookkeeping
+~ balance debit credit transfer wallet
+/ ledger
+
+exchange_rate multi_currency forex fx
+~ currency convert euro usd yen
+
+kyc aml fraud sanction pci card_number cvv
+~ suspicious compliance card
+
+postal_code postcode zip_code street_address mailing_address shipping_address 地址 住所
+~ address country
+
+first_name last_name surname full_name given_name family_name 姓名
+~ display_name
+
+birthday birthdate of_birth dob
+~ age birth how_old
+
+medication dosage dose drug prescription pharmacy
+~ medicine mg
+
+hipaa fhir hl7 ehr emr medical_record clinical patient
+~ doctor hospital clinic nurse diagnosis health
+
+unit_conversion si_units metric_units imperial kilogram
+~ unit convert meters grams celsius
+
+barcode qr qr_code ean upc
+~ scan scanner label
+
+ocr tesseract textract
+~ scanned extract_text
+
+video ffmpeg transcode hls codec webrtc 视频 動画
+~ stream recording playback mp4
+$ ffmpeg
+
+audio sound_effect sfx mute microphone 音频
+~ sound music volume play
+
+image_processing resize_image thumbnail exif imagemagick pillow
+~ resize crop compress image photo
+
+fps frame_rate framerate delta_time per_frame every_frame
+~ frame tick movement physics stutter
+
+texture sprite mesh shader particle atlas
+~ asset render
+
+gamepad joystick input_map key_code
+~ controller controls
+
+multiplayer netcode matchmaking
+~ lobby player
+
+bluetooth ble mqtt iot zigbee
+~ sensor device battery pair
+
+ota the_air bootloader
+~ firmware flash
+
+battery wake_lock background_fetch power_consumption
+~ drain power
+
+camera location_access runtime_permission permission_prompt
+~ permission microphone gps
+
+electron tauri desktop_app ipc
+~ desktop
+
+browser_extension chrome_extension content_script
+~ manifest
+
+wasm webassembly ffi bindings pyo3
+/ .wasm
+
+statistic statistical statistically p_value confidence_interval significance sample_size regression_analysis
+~ significant variance correlation experiment
+
+latex bibtex citation cite bibliography manuscript
+~ paper reference thesis
+$ pdflatex latexmk
+/ .tex .bib
+
+presentation slide_deck powerpoint keynote pptx
+~ slide deck talk
+/ slides .pptx
+
+blog blog_post press_release social_media tweet
+~ article post announce
+/ blog
+
+emoji emoticon em_dash
+
+code_example code_sample code_snippet doctest
+~ example snippet
+/ examples
+
+contributing contributor open_source cla
+/ contributing
+
+moderation profanity abusive spam
+~ report ban
+
+recommendation recommender personalization
+~ suggest ranking
+
+vector_database pgvector pinecone embeddings semantic_search
+~ similarity chunk retrieval
+
+mcp tool_call function_calling subagent
+~ agent tool
+/ mcp
+
+parquet spark databricks delta_lake iceberg data_lake
+~ partition
+$ spark_submit
+/ .parquet
+
+nix nixos flake_nix devcontainer
+$ nix
+/ .nix devcontainer
+
+compiler compile rebuild build_error linker 编译
+~ build warning
+$ run_build
+
+ripgrep rg grep
+~ search_for
+$ grep
+
+curl wget httpie
+~ download
+$ curl wget
 """

@@ -30,15 +30,15 @@ if TYPE_CHECKING:
         def postings(self, terms: list[str]) -> dict[str, dict[str, float]]: ...
 
 
-_BAR = {"prompt": 0.75, "command": 0.8, "path": 0.8, "words": 0.4}
-_MORE_RULES = 0.05  # the power of the number of rules by which the bar rises
-_MORE_TERMS = 0.15  # and of the length of the text
-_SHORT_TEXT = 6
-_FURTHER_MATCH = 0.75  # each counts this much of the one before, so that many weak ones make no strong one
-_NEAR_BEST = 0.45
+_BAR = {"prompt": 0.55, "command": 0.6, "path": 0.6, "words": 0.33}
+_MANY_RULES, _MANY_RULES_RISE = 200, 0.5
+_SHORT_TEXT, _LONG_TEXT_POWER = 6, 0.2
+_FURTHER_MATCH = 0.8  # each counts this much of the one before, so that many weak ones make no strong one
+_SHARED_POWER = 0.1  # gentle, since thirty rules on commits all concern a commit
+_NEAR_BEST = 0.4
 _TRIGGERED = 3.0
 _FIRST_WORDS, _LAST_WORDS = 150, 50
-_SHARED = 0.1
+_LONGEST_COMMAND = 4_000
 
 
 def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
@@ -46,6 +46,8 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
 
     `kind` is "prompt", "command" (a shell line), "path" or "words" (an action described in words).
     """
+    if kind == "command":
+        text = _without_data(text)
     parts = tokens(text)
     words = words_of(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
@@ -57,7 +59,8 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
     if not postings:
         return []
 
-    bar = _BAR[kind] * index.size**_MORE_RULES * max(1.0, len(terms) / _SHORT_TEXT) ** _MORE_TERMS
+    bar = _BAR[kind] * (1 + _MANY_RULES_RISE * min(1.0, index.size / _MANY_RULES) ** 0.5)
+    bar *= max(1.0, len(terms) / _SHORT_TEXT) ** _LONG_TEXT_POWER
     scores = _scores([postings[key] for key in keys if key in postings], index.size)
     if kind in ("command", "path"):
         signed = _scores([postings[sign] for sign in signs if sign in postings], index.size)
@@ -69,6 +72,21 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
     for slug in _triggered(index, words, postings):
         shown[slug] = scores.get(slug, 0.0) + _TRIGGERED
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _without_data(line: str) -> str:
+    """A command less its here-document and quoted sentences: a commit message about tests runs none."""
+    line = line[:_LONGEST_COMMAND]
+    if (start := line.find("<<")) >= 0:
+        line = line[:start] + line[start:].partition("\n")[0]
+    for quote in "\"'":
+        pieces = line.split(quote)
+        line = " ".join(
+            piece
+            for at, piece in enumerate(pieces)
+            if at % 2 == 0 or " " not in piece or pieces[at - 1].endswith(("sh -c ", "sh -lc "))
+        )
+    return line
 
 
 def _signs(text: str, keys: list[str], kind: str) -> list[str]:
@@ -83,7 +101,7 @@ def _signs(text: str, keys: list[str], kind: str) -> list[str]:
 def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
     matches: dict[str, list[float]] = {}
     for weights in postings:
-        rarity = (1 + (len(weights) - 1) / (2 + size / 100)) ** -_SHARED
+        rarity = (1 + (len(weights) - 1) / (2 + size / 100)) ** -_SHARED_POWER
         for slug, weight in weights.items():
             matches.setdefault(slug, []).append(weight * rarity)
     scores = {}
