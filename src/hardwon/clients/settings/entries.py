@@ -29,11 +29,12 @@ class HookEntries:
     key: str = "command"
     flat: bool = False
 
-    def add(self, settings: JsonSettings, command: str) -> None:
-        if self.flat and settings.document.get("version") is None:
-            settings.put((), 1, "version")
+    def _add_all(self, settings: JsonSettings, command: str) -> None:
+        is_new = settings.document.get("hooks") is None
         for event in self.events:
             self._add(settings, event, command.replace(EVENT, event))
+        if self.flat and is_new and settings.document.get("version") is None:
+            settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
     def _add(self, settings: JsonSettings, event: str, command: str) -> None:
         """An entry that is already there keeps its place, and one that the team shares is not made personal."""
@@ -53,7 +54,7 @@ class HookEntries:
     ) -> list[Path]:
         """Add the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
         files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
-        self.add(files[name], command)
+        self._add_all(files[name], command)
         if server:
             _add_server(files[servers], server)
         for settings in files.values():
@@ -63,11 +64,12 @@ class HookEntries:
     def uninstall(self, root: Path, *names: str) -> list[Path]:
         files = [JsonSettings(root, name) for name in names if mentions_us(root / name)]
         for settings in files:
+            ends_in_version = list(settings.document.get())[-2:] == ["hooks", "version"]
             for route, _ in reversed(list(self.find(settings))):
                 self._take(settings, route)
             if settings.document.get("mcpServers", SERVER) is not None:
                 settings.take(("mcpServers", SERVER))
-            if self.flat and settings.document.get() == {"version": 1}:
+            if ends_in_version and settings.document.get("hooks") is None:
                 settings.take(("version",))
         return [settings.path for settings in files if settings.save()]
 

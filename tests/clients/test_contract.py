@@ -1,0 +1,176 @@
+"""What every adapter owes the hook."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from hardwon import clients
+from hardwon.model.action import Action, Change
+from hardwon.model.moment import Reply
+from tests.clients.samples import CWD, KINDS, build, damaged, read
+
+every_client = pytest.mark.parametrize("client", clients.NAMES)
+REASON = "[Hardwon] Use pnpm ⚠️"
+
+
+def specific(event, **fields):
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+@every_client
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_moment_names_its_conversation_and_folder(client, kind):
+    moment = read(client, kind)
+    assert (moment.kind, moment.client, moment.conversation, moment.cwd) == (kind, client, "s1", CWD)
+    assert kind != "start" or moment.fresh
+
+
+@every_client
+def test_a_prompt_holds_only_typed_words(client):
+    assert read(client, "prompt", prompt="<system-reminder>x</system-reminder>\nUse pnpm ").text == "Use pnpm"
+    assert read(client, "prompt", prompt=REASON).text == ""
+
+
+@every_client
+def test_a_command_and_its_failure(client):
+    assert read(client, "before").action == Action("npm i", cwd=CWD)
+    result = read(client, "after").result
+    expected = ("unknown", None) if client == "codex" else ("failed", 2)  # Codex's is in its transcript
+    assert (result.status, result.exit_code, result.output) == (*expected, "boom")
+
+
+WRITE, EDIT = [Change("a", "write", "new\n")], [Change("a", "edit", "new\n", "old\n")]
+STRINGS = {"old_string": "old\n", "new_string": "new\n"}
+PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "given", "changes"),
+    [
+        ("claude", "Write", {"file_path": "a", "content": "new\n"}, WRITE),
+        ("claude", "Edit", {"file_path": "a", **STRINGS}, EDIT),
+        ("claude", "MultiEdit", {"file_path": "a", "edits": [STRINGS, STRINGS]}, EDIT * 2),
+        ("claude", "NotebookEdit", {"notebook_path": "a", "new_source": "x"}, [Change("a", "edit", "x")]),
+        ("codex", "apply_patch", {"command": PATCH}, EDIT),
+        ("codex", "Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}, EDIT),
+        ("gemini", "write_file", {"file_path": "a", "content": "new\n"}, WRITE),
+        ("gemini", "replace", {"file_path": "a", **STRINGS}, EDIT),
+        ("opencode", "write", {"filePath": "a", "content": "new\n"}, WRITE),
+        ("opencode", "edit", {"filePath": "a", "oldString": "old\n", "newString": "new\n"}, EDIT),
+        ("opencode", "apply_patch", {"patchText": PATCH}, EDIT),
+        ("cursor", "Write", {"file_path": "a", "content": "new\n"}, WRITE),
+        ("cursor", "StrReplace", {"path": "a", **STRINGS}, EDIT),
+        ("cursor", "Delete", {"file_path": "a"}, [Change("a", "delete")]),
+        ("copilot", "create", {"path": "a", "file_text": "new\n"}, WRITE),
+        ("copilot", "edit", {"path": "a", "old_str": "old\n", "new_str": "new\n"}, EDIT),
+        ("copilot", "apply_patch", {"input": PATCH}, EDIT),
+        ("openclaw", "write", {"path": "a", "content": "new\n"}, WRITE),
+        ("openclaw", "edit", {"path": "a", "edits": [{"oldText": "old\n", "newText": "new\n"}]}, EDIT),
+        ("openclaw", "apply_patch", {"input": PATCH}, EDIT),
+    ],
+)
+def test_edits_become_changes(client, tool, given, changes):
+    assert read(client, "before", tool=tool, given=given).action == Action(changes=changes, cwd=CWD)
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "key"),
+    [
+        ("claude", "Read", "file_path"),
+        ("codex", "view_image", "path"),
+        ("gemini", "read_file", "file_path"),
+        ("opencode", "read", "filePath"),
+        ("cursor", "Read", "file_path"),
+        ("copilot", "view", "path"),
+        ("openclaw", "read", "path"),
+    ],
+)
+def test_reads(client, tool, key):
+    assert read(client, "before", tool=tool, given={key: "a"}).action == Action(reads=["a"], cwd=CWD)
+
+
+@pytest.mark.parametrize(
+    ("client", "key"),
+    [("gemini", "dir_path"), ("opencode", "workdir"), ("cursor", "working_directory"), ("openclaw", "workdir")],
+)
+def test_a_command_can_have_a_folder_of_its_own(client, key):
+    assert read(client, "before", given={"command": "ls", key: "web"}).action.cwd == f"{CWD}/web"
+
+
+@every_client
+def test_what_is_unknown_is_ignored(client):
+    assert read(client, "SomethingNew") is None
+    assert read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action == Action(
+        cwd=CWD
+    )
+    with pytest.raises(ValueError, match="not a JSON object"):
+        clients.hooks(client).read([], [])
+
+
+@every_client
+@pytest.mark.parametrize("kind", KINDS)
+def test_oddly_typed_fields_give_storable_text(client, kind):
+    payload, args = build(client, kind)
+    for odd in damaged(payload):
+        if moment := clients.hooks(client).read(odd, args):
+            action = moment.action or Action()
+            assert (moment.conversation + moment.cwd + moment.text + action.command + action.id + ".").encode()
+
+
+REFUSALS = {
+    "claude": specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=REASON),
+    "codex": specific("PreToolUse", permissionDecision="deny", permissionDecisionReason=REASON),
+    "gemini": {"decision": "deny", "reason": REASON},
+    "opencode": {"deny": REASON},
+    "cursor": {"permission": "deny", "user_message": REASON, "agent_message": REASON},
+    "copilot": {"permissionDecision": "deny", "permissionDecisionReason": REASON},
+    "openclaw": {"block": True, "blockReason": REASON},
+}
+QUESTIONS = {
+    "claude": specific("PreToolUse", permissionDecision="ask", permissionDecisionReason=REASON),
+    "copilot": {"permissionDecision": "ask", "permissionDecisionReason": REASON},
+    "openclaw": {"requireApproval": {"title": "Hardwon", "description": REASON}},
+}
+HOLDS = {
+    "opencode": {"deny": REASON},
+    "cursor": {"followup_message": REASON},
+    "openclaw": {"action": "revise", "reason": REASON},
+}
+
+
+@every_client
+def test_refusing_asking_and_holding_back(client):
+    hooks, before = clients.hooks(client), read(client, "before")
+    assert hooks.answer(before, Reply("deny", REASON)) == REFUSALS[client]
+    held = hooks.answer(read(client, "stop"), Reply("deny", REASON))
+    assert held == HOLDS.get(client, {"decision": "block", "reason": REASON})
+    asked = hooks.answer(before, Reply("ask", REASON))
+    if hooks.CAN_ASK:
+        assert asked == QUESTIONS[client]
+    else:
+        assert asked.keys() == REFUSALS[client].keys()
+        assert "deny" in str(asked)
+        assert "ask the user" in str(asked)
+
+
+@every_client
+@pytest.mark.parametrize("kind", KINDS)
+def test_context_is_sent_only_where_it_arrives_and_nothing_is_allowed(client, kind):
+    hooks, moment = clients.hooks(client), read(client, kind)
+    assert hooks.answer(moment, Reply()) is None
+    printed = json.dumps(hooks.answer(moment, Reply(context="Use pnpm")))
+    assert ("Use pnpm" in printed) is hooks.carries_context(moment)
+    assert hooks.carries_context(moment) or kind in ("before", "stop")
+    assert "allow" not in printed
+
+
+@every_client
+def test_the_hook_side_imports_nothing_slow(client):
+    code = (
+        "import sys, json; from hardwon import clients; before = set(sys.modules);"
+        f"clients.hooks({client!r}).read(*{build(client, 'before')!r}); print(*set(sys.modules) - before)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert [name for name in loaded if not name.startswith("hardwon")] == []

@@ -1,0 +1,119 @@
+"""What is particular to one client's hooks."""
+
+import pytest
+
+from hardwon import clients
+from hardwon.model.action import Result
+from hardwon.model.moment import Reply
+from tests.clients.samples import RECORDED, build, recorded
+
+NO_FILE = "ls: cannot access 'missing-file': No such file or directory"
+
+
+def played(client, name, **fields):
+    payload, args = next((payload, args) for known, payload, args in recorded(client) if known == name)
+    return clients.hooks(client).read(payload | fields, args)
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "result"),
+    [
+        ("claude", "PostToolUse.shell-ok", Result("ok", "hello", 0)),
+        ("claude", "PostToolUseFailure.shell-fail", Result("failed", NO_FILE, 2)),
+        ("claude", "PostToolUseFailure.shell-fail-silent", Result("failed", "", 1)),
+        ("codex", "PostToolUse.shell-ok", Result("ok", "hello\n", 0)),
+        ("codex", "PostToolUse.shell-fail", Result("failed", f"{NO_FILE}\n", 2)),
+        ("codex", "PostToolUse.shell-fail-silent", Result("failed", "", 1)),
+        ("codex", "PostToolUse.edit", Result("ok")),
+        ("gemini", "AfterTool.shell-ok", Result("ok", "hello", 0)),
+        ("gemini", "AfterTool.shell-fail", Result("failed", NO_FILE, 2)),
+        ("gemini", "AfterTool.shell-fail-silent", Result("failed", "", 1)),
+        ("gemini", "AfterTool.read-fail", Result("failed", "File not found: /tmp/demo/nope")),
+        ("opencode", "tool.execute.after.shell-ok", Result("ok", "hello\n", 0)),
+        ("opencode", "tool.execute.after.shell-fail-silent", Result("failed", "", 1)),
+        ("opencode", "event.message.part.updated.tool-error", Result("failed", "File not found: /tmp/demo/nope")),
+        ("copilot", "postToolUse", Result("ok", "hello", 0)),
+        ("copilot", "postToolUseFailure", Result("failed", "Path does not exist")),
+    ],
+)
+def test_recorded_results(client, name, result):
+    assert played(client, name, transcript_path=str(RECORDED / "codex.transcript.jsonl")).result == result
+
+
+def test_output_that_looks_like_a_failure_is_none():
+    assert (
+        played("claude", "PostToolUse.shell-ok", tool_response={"stdout": "Exit code 1\nerror"}).result.status == "ok"
+    )
+    output = "<untrusted_context>\nOutput: error\nExit Code: 3\nfine\nProcess Group PGID: 1\n</untrusted_context>"
+    assert played("gemini", "AfterTool.shell-ok", tool_response={"llmContent": output}).result.status == "ok"
+
+
+def test_a_command_left_running_has_not_succeeded():
+    assert played("claude", "PostToolUse.shell-ok", tool_response={"backgroundTaskId": "b1"}).result.status == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("source", "fresh"), [("startup", True), ("clear", True), ("compact", True), ("resume", False)]
+)
+@pytest.mark.parametrize("client", ["claude", "codex", "gemini"])
+def test_only_a_resumed_conversation_remembers(client, source, fresh):
+    assert played(client, "SessionStart.startup", source=source).fresh is fresh
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_a_subagent_starts_afresh_and_types_nothing(client):
+    start = played(client, "SessionStart.startup", hook_event_name="SubagentStart", agent_id="a1")
+    assert (start.kind, start.subagent, start.fresh) == ("start", "a1", True)
+    assert (
+        clients.hooks(client).answer(start, Reply(context="x"))["hookSpecificOutput"]["hookEventName"]
+        == "SubagentStart"
+    )
+    assert played(client, "UserPromptSubmit", agent_id="a1").text == ""
+
+
+@pytest.mark.parametrize("name", ["PostToolUse.shell-ok", "PostToolUseFailure.shell-fail", "PreToolUse.edit"])
+def test_claude_is_answered_under_the_event_it_sent(name):
+    answer = clients.hooks("claude").answer(played("claude", name), Reply(context="x"))
+    assert answer["hookSpecificOutput"]["hookEventName"] == name.split(".")[0]
+
+
+def test_geminis_routine_compression_check_is_no_compaction():
+    assert played("gemini", "SessionEnd", hook_event_name="PreCompress", trigger="auto") is None
+    assert played("gemini", "SessionEnd", hook_event_name="PreCompress", trigger="manual").kind == "compacted"
+
+
+def test_a_codex_patch_sent_through_the_shell_keeps_one_id():
+    assert played("codex", "PreToolUse.edit", parent_tool_use_id="exec-1").action.id == "exec-1"
+
+
+@pytest.mark.parametrize(
+    "context",
+    [{"trigger": "heartbeat"}, {"inputProvenance": {"kind": "inter_session"}}, {"sessionKey": "a:subagent:1"}],
+)
+def test_openclaw_turns_that_no_person_started(context):
+    payload, args = build("openclaw", "prompt")
+    payload["ctx"] |= context
+    assert clients.hooks("openclaw").read(payload, args).text == ""
+
+
+def test_copilot_gives_the_same_moments_through_claudes_entries():
+    own = [
+        clients.hooks("copilot").read(payload, args) for name, payload, args in recorded("copilot") if name != "claude"
+    ]
+    lent = [clients.hooks("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"]
+    # Its own entry refused one call, which then never reached Claude Code's.
+    own = [moment for moment in own if moment and not (moment.action and "DENY1" in moment.action.command)]
+    assert list(filter(None, lent)) == own
+    assert [moment.text for moment in own if moment.kind == "prompt"] == ["Set up", ""]
+    assert {moment.conversation for moment in own} == {own[0].conversation}
+
+
+@pytest.mark.parametrize("client", ["cursor", "copilot"])
+def test_claudes_entries_stand_back_for_a_clients_own(client, repo):
+    payload, _ = build("claude" if client == "copilot" else client, "before", cwd=str(repo.root / "web"))
+    payload["timestamp"] = "2026-01-01T00:00:00Z"
+    moment = clients.hooks("claude").read(payload, [])
+    assert (moment.client, moment.action.command) == (client, "npm i")
+    clients.setup(client).install(repo.root, "/bin/hardwon-hook")
+    assert clients.hooks("claude").read(payload, []) is None
+    assert clients.hooks(client).read(payload, []) == moment

@@ -1,0 +1,48 @@
+import pytest
+
+from hardwon.clients.patch import changes, through_shell
+from hardwon.model.action import Action, Change
+
+ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("*** Add File: a b\n+x\n++y", [Change("a b", "write", "x\n+y\n")]),
+        ("*** Add File: a\r\n+x\r", [Change("a", "write", "x\n")]),
+        ("  *** Delete File: a", [Change("a", "delete")]),
+        (
+            "*** Update File: a\n@@ f\n c\n-x\n+y\n@@\n+z",
+            [Change("a", "edit", "y\n", "x\n"), Change("a", "edit", "z\n")],
+        ),
+        ("*** Update File: a\n*** Move to: b", [Change("a", "delete"), Change("b", "edit")]),
+        ("*** Update File: a\n+x\n *** Delete File: b", [Change("a", "edit", "x\n")]),
+        (
+            "*** Add File: a\n+*** Delete File: b\n*** Delete File: c",
+            [Change("a", "write", "*** Delete File: b\n"), Change("c", "delete")],
+        ),
+        ("nonsense", []),
+    ],
+)
+def test_changes(body, expected):
+    assert changes(f"*** Begin Patch\n{body}\n*** End Patch\n") == expected
+
+
+@pytest.mark.parametrize(
+    ("line", "paths", "still_a_command"),
+    [
+        (f"apply_patch <<'EOF'\n{ADD}\nEOF\n", ["a"], False),
+        (f"cd web && apply_patch << 'P'\n{ADD}\nP", ["web/a"], False),
+        (f"apply_patch <<EOF\n{ADD}\nEOF", ["a"], True),
+        (f"apply_patch <<'EOF'\n{ADD}\nEOF\nnpm i", ["a"], True),
+        (f"npm i && apply_patch <<'EOF'\n{ADD}\nEOF", ["a"], True),
+        (f"apply_patch <<'EOF'\n{ADD}\nEOF\nnpm i\ncat <<'EOF'\n{ADD}\nEOF", ["a", "a"], True),
+        (f"cat > notes <<'EOF'\n{ADD}\nEOF", [], True),
+        (f"echo apply_patch '{ADD}'", [], True),
+    ],
+)
+def test_a_patch_in_a_shell_line_hides_no_other_command(line, paths, still_a_command):
+    call = Action(line)
+    through_shell(call)
+    assert ([change.path for change in call.changes], call.command) == (paths, line if still_a_command else "")
