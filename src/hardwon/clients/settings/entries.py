@@ -29,7 +29,7 @@ class HookEntries:
     key: str = "command"
     flat: bool = False
 
-    def _add_all(self, settings: JsonSettings, command: str) -> None:
+    def add(self, settings: JsonSettings, command: str) -> None:
         is_new = settings.document.get("hooks") is None
         for event in self.events:
             self._add(settings, event, command.replace(EVENT, event))
@@ -54,7 +54,7 @@ class HookEntries:
     ) -> list[Path]:
         """Add the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
         files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
-        self._add_all(files[name], command)
+        self.add(files[name], command)
         if server:
             _add_server(files[servers], server)
         for settings in files.values():
