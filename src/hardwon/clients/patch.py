@@ -9,29 +9,35 @@ _HEADINGS = {"*** Add File": "write", "*** Update File": "edit", "*** Delete Fil
 
 
 def changes(patch: str) -> list[Change]:
-    files: list[tuple[str, str, list[str]]] = []
-    for line in patch.replace("\r\n", "\n").split("\n"):
+    lines = patch.replace("\r\n", "\n").split("\n")
+    headings: list[tuple[int, str, str]] = []
+    for number in [number for number, line in enumerate(lines) if " File:" in line]:
         # An indented heading counts, except among an update's lines, where a leading space marks context.
-        in_update = bool(files) and files[-1][0] == "edit"
-        heading, _, path = (line if in_update else line.lstrip()).partition(":")
+        in_update = bool(headings) and headings[-1][1] == "edit"
+        heading, _, path = (lines[number] if in_update else lines[number].lstrip()).partition(":")
         if heading in _HEADINGS and path.strip():
-            files.append((_HEADINGS[heading], path.strip(), []))
-        elif files:
-            files[-1][2].append(line)
-    return [change for kind, path, lines in files for change in _of_file(kind, path, lines)]
+            headings.append((number, _HEADINGS[heading], path.strip()))
+    ends = [number for number, _, _ in headings[1:]] + [len(lines)]
+    files = zip(headings, ends, strict=False)
+    return [change for (start, kind, path), end in files for change in _of_file(kind, path, lines[start + 1 : end])]
 
 
 def update(path: str, lines: list[str], moved_to: str = "") -> list[Change]:
     """One edit for each hunk. A move deletes the old path and edits the new."""
-    hunks: list[list[str]] = [[]]
+    hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
-        if line.startswith("@@"):
-            hunks.append([])
-        else:
-            hunks[-1].append(line)
+        sign = line[:1]
+        if sign == "+":
+            hunks[-1][0].append(line)
+        elif sign == "-":
+            hunks[-1][1].append(line)
+        elif sign == "@":
+            hunks.append(([], []))
     target = moved_to or path
-    edits = [Change(target, "edit", _marked(hunk, "+"), _marked(hunk, "-")) for hunk in hunks]
-    edits = [edit for edit in edits if edit.after or edit.before] or [Change(target, "edit")]
+    edits = [
+        Change(target, "edit", _unmarked(added), _unmarked(removed)) for added, removed in hunks if added or removed
+    ]
+    edits = edits or [Change(target, "edit")]
     return [Change(path, "delete"), *edits] if moved_to else edits
 
 
@@ -57,10 +63,10 @@ def through_shell(call: Action) -> None:
 
 def _of_file(kind: str, path: str, lines: list[str]) -> list[Change]:
     if kind != "edit":
-        return [Change(path, kind, _marked(lines, "+"))]
+        return [Change(path, kind, _unmarked([line for line in lines if line[:1] == "+"]))]
     moves = [line.partition(":")[2].strip() for line in lines[:1] if line.startswith("*** Move to:")]
     return update(path, lines, *moves)
 
 
-def _marked(lines: list[str], sign: str) -> str:
-    return "".join(f"{line[1:]}\n" for line in lines if line.startswith(sign))
+def _unmarked(lines: list[str]) -> str:
+    return "".join([f"{line[1:]}\n" for line in lines])

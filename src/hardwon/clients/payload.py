@@ -26,13 +26,13 @@ def text(fields: Json, *names: str) -> str:
     for name in names:
         value = fields.get(name)
         if value and isinstance(value, str):
-            return _storable(value)
+            return value if value.isascii() else _storable(value)
     return ""
 
 
 def _storable(value: str) -> str:
     """JSON allows half a surrogate pair; UTF-8, and so SQLite and RE2, do not."""
-    return value if value.isascii() else value.encode("utf-8", "replace").decode()
+    return value.encode("utf-8", "replace").decode()
 
 
 def number(fields: Json, name: str) -> int | None:

@@ -11,6 +11,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
+from hardwon.clients.payload import parsed
 from hardwon.model.action import Action, Change
 from hardwon.model.moment import Moment
 
@@ -89,6 +90,14 @@ def seconds(stamp: str) -> float | None:
         return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
     except (ValueError, OverflowError):
         return None
+
+
+def nested(source: str) -> Json:
+    """An object that a row holds as a string of JSON."""
+    try:
+        return _ROW.decode(source)
+    except (ValueError, RecursionError):
+        return parsed(source)
 
 
 def await_result(memory: Json, id: str, action: Action) -> None:

@@ -62,7 +62,8 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, path.stem), _DECODE)
+    name = path.stem
+    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name), _DECODE)
 
 
 def _folder_name(path: str) -> str:

@@ -10,8 +10,18 @@ from hardwon.clients.codex.hooks import action
 from hardwon.clients.codex.setup import home
 from hardwon.clients.folders import within
 from hardwon.clients.patch import update
-from hardwon.clients.payload import by_exit_code, clip, content, embedded, number, parsed, table, text
-from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
+from hardwon.clients.payload import by_exit_code, clip, content, number, table, text
+from hardwon.clients.transcript import (
+    Json,
+    Progress,
+    Skipped,
+    await_result,
+    awaited,
+    nested,
+    opening_rows,
+    read_lines,
+    seconds,
+)
 from hardwon.clients.typed import typed
 from hardwon.model.action import Action, Change, Result
 from hardwon.model.moment import Moment
@@ -35,7 +45,8 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, path.stem))
+    name = path.stem
+    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
 
 
 def _began_in(path: Path) -> str:
@@ -53,6 +64,8 @@ def _stated_cwd(message: Json) -> str:
 def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
     body = table(row, "payload") or row  # the oldest rows have no envelope
     kind = body.get("type")
+    if kind in ("token_count", "reasoning", "agent_message"):  # about half of all rows
+        return
     if row.get("type") == "session_meta" or (kind is None and "instructions" in row):
         _begin(body, memory)
     elif row.get("type") == "turn_context":
@@ -65,7 +78,12 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
     elif kind == "item_completed":
         yield from _item(row, table(body, "item"), memory, name)
     elif kind in _CALLS:
-        given = embedded(body, "arguments") or table(body, "action") or {"input": body.get("input")}
+        given = (
+            table(body, "arguments")
+            or nested(text(body, "arguments"))
+            or table(body, "action")
+            or {"input": body.get("input")}
+        )
         cwd = os.path.join(memory.get("cwd", ""), text(given, "workdir")).rstrip("/")
         tool = text(body, "name") or "local_shell"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
@@ -125,7 +143,7 @@ def _changes(files: Json) -> Iterator[Change]:
 
 
 def _result(output: str, call: Action) -> Result:
-    if wrapped := table(whole := parsed(output), "metadata"):
+    if wrapped := table(whole := nested(output), "metadata"):
         code, output = number(wrapped, "exit_code"), text(whole, "output")
     else:
         header, divided, rest = output.partition("Output:\n")

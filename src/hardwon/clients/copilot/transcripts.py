@@ -25,7 +25,8 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, path.parent.name))
+    name = path.parent.name
+    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
 
 
 def _start(path: Path) -> Json:
