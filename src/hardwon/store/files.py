@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 PRIVATE = 0o700
 
@@ -29,6 +34,27 @@ def append(path: str, text: str) -> None:
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
     with open(os.open(path, flags, 0o600), "wb") as file:
         file.write(text.encode(errors="replace"))
+
+
+def read_objects(path: str) -> list[dict[str, Any]]:
+    """The objects in one of our own JSON Lines files, less any line that a crash or a full disk tore."""
+    try:
+        with open(path, "rb") as file:
+            lines = file.readlines()
+    except FileNotFoundError:
+        return []
+    objects = []
+    for line in lines:
+        try:
+            objects.append(json.loads(line))
+        except ValueError:
+            continue
+    return [one for one in objects if isinstance(one, dict)]
+
+
+def listing(folder: str, suffix: str) -> list[str]:
+    """The sorted names in a folder that may be missing."""
+    return sorted(name for name in os.listdir(folder) if name.endswith(suffix)) if os.path.isdir(folder) else []
 
 
 def remove(path: str | os.PathLike[str]) -> bool:

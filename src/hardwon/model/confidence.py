@@ -1,0 +1,14 @@
+"""Confidence fades from the last validation. It is computed on reading and never stored."""
+
+import math
+
+from hardwon.model import clock
+
+FLOOR = 0.3
+STALE_BELOW = 0.5
+
+
+def confidence(base: float, since: str, rate: float, at: float | None = None) -> float:
+    """`since` is when it was last validated or created; empty if unknown, and then nothing has faded."""
+    days = max(0.0, (clock.now() if at is None else at) - clock.seconds(since)) / clock.DAY if since else 0.0
+    return round(max(FLOOR, base * math.exp(-rate * days)), 4)

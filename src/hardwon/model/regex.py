@@ -1,0 +1,91 @@
+"""Users' patterns, run by RE2 in linear time."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@lru_cache(maxsize=4096)
+def compiled(pattern: str) -> Any:
+    """Raises ValueError for a pattern that RE2 refuses."""
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(error.args[0].decode(errors="replace")) from None
+
+
+def count(pattern: str, text: str) -> int:
+    """The number of matches. `^` and `$` hold at each line."""
+    return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace")))
+
+
+def found(pattern: str, text: str) -> bool:
+    return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
+
+
+def cues(pattern: str) -> list[str]:
+    """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
+    if "\\Q" in pattern:
+        return [""]
+    return _alternatives(pattern, 0)[0]
+
+
+def _alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str], int]:
+    """The cues of the group that starts at `at`, and the position after its end."""
+    words: list[str] = []
+    best, run = [""], ""
+    while True:
+        char = pattern[at : at + 1]
+        literal, group, at = _atom(pattern, at, depth)
+        optional = pattern[at : at + 1] in ("?", "*", "{")
+        if literal and not optional:
+            run += literal
+            continue
+        best = max(best, [run.casefold()], [""] if optional else group, key=lambda option: min(map(len, option)))
+        run = ""
+        if char in ("|", ")", ""):
+            words += best
+            best = [""]
+            if char != "|":
+                return words, at
+
+
+def _atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]:
+    """The character that the atom at `at` stands for, if just one; its cues, if a group; and its end."""
+    char, following = pattern[at : at + 1], pattern[at + 1 : at + 2]
+    if char == "\\":
+        if not following.isalnum():
+            return following, [""], at + 2
+        if following in "pPx" and pattern[at + 2 : at + 3] == "{":
+            return "", [""], _after(pattern, "}", at)
+        return "", [""], at + (4 if following in "x01234567" else 3 if following in "pP" else 2)
+    if char == "[":
+        at += 2 if following == "^" else 1
+        while at < len(pattern):
+            named = pattern.startswith("[:", at) and ":]" in pattern[at:]
+            at = _after(pattern, ":]", at) if named else at + 1 + (pattern[at] == "\\")
+            if pattern[at : at + 1] == "]":
+                break
+        return "", [""], at + 1
+    if char == "{":
+        end = _after(pattern, "}", at)
+        return "", [""], end if pattern[at + 1 : end - 1].replace(",", "").isdigit() else at + 1
+    if char == "(":
+        start = min(_after(pattern, end, at) for end in ":>)") if following == "?" else at + 1
+        if pattern[start - 1] == ")" or depth > 50:  # only flags, or nested beyond reason
+            return "", [""], start if depth <= 50 else len(pattern)
+        group, end = _alternatives(pattern, start, depth + 1)
+        return "", group, end
+    return ("" if char in "|)^$.*+?" else char), [""], at + 1
+
+
+def _after(pattern: str, mark: str, at: int) -> int:
+    return (pattern.find(mark, at) + len(mark)) if mark in pattern[at:] else len(pattern)

@@ -1,0 +1,37 @@
+"""Users' text, made fit to count, shorten, store and print."""
+
+import zlib
+
+_CONTROLS = dict.fromkeys(
+    [*range(0x09), *range(0x0B, 0x20), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)], "\ufffd"
+) | {0x0D: ""}
+
+
+def storable(text: str) -> str:
+    """Without lone surrogates and NULs, which JSON lets through and SQLite or RE2 do not."""
+    return text.encode(errors="replace").decode().replace("\0", "")
+
+
+def printable(text: str) -> str:
+    """Without anything that a terminal would obey."""
+    return storable(text).translate(_CONTROLS)
+
+
+def tokens(text: str) -> int:
+    """An estimate that needs no tokenizer: four bytes of UTF-8 to a token."""
+    return (len(text.encode(errors="replace")) + 3) // 4
+
+
+def one_line(text: str, width: int = 100) -> str:
+    line = " ".join(text[: width * 20].split())
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+def checksum(*parts: object) -> str:
+    """A short name for some values, for the hook, which cannot afford hashlib. Not for resisting forgery."""
+    data = "\0".join(map(str, parts)).encode(errors="replace")
+    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -1,0 +1,41 @@
+"""Format versions. `formats/N/*.sql` takes a database from version N - 1 to N; a released folder never changes."""
+
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from hardwon.model.errors import Corrupt
+
+FORMATS = Path(__file__).parent / "formats"
+
+
+def latest() -> int:
+    return max(int(folder.name) for folder in FORMATS.iterdir() if folder.name.isdigit())
+
+
+def version(db: sqlite3.Connection) -> int:
+    """Raises Corrupt for a database that a later Hardwon wrote."""
+    found: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if found > latest():
+        message = f"the database has format {found} and this Hardwon reads up to {latest()}; upgrade Hardwon"
+        raise Corrupt("newer_format", message)
+    return found
+
+
+def migrate(db: sqlite3.Connection) -> None:
+    """Call inside a write transaction, so that of several first users only one migrates."""
+    for number in range(version(db) + 1, latest() + 1):
+        for script in sorted((FORMATS / str(number)).glob("*.sql")):
+            for statement in _statements(script.read_text(encoding="utf-8")):
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {number}")
+
+
+def _statements(script: str) -> Iterator[str]:
+    """executescript would commit the transaction."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
