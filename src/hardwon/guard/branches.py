@@ -1,0 +1,54 @@
+"""The git branch that a command would run on."""
+
+from __future__ import annotations
+
+from hardwon.model import globs
+from hardwon.store.workspace import Checkout
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.call import Call
+
+_CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
+
+
+def is_among(branches: list[str], branch: str) -> bool:
+    # A list of exemptions alone means "every branch but these".
+    others = ["*"] if all(glob.startswith("!") for glob in branches) else []
+    return bool(branch) and globs.matches([*others, *map(globs.anchored, branches)], branch)
+
+
+def at(call: Call, index: int | None = None) -> str:
+    """For the command at `index`, after any switch earlier in the line; without one, for the call as a whole."""
+    folder = "."
+    if index is not None:
+        command = call.commands[index]
+        for earlier in reversed(call.commands[:index]):
+            if earlier.program == "git" and (branch := _switched_to(earlier.words)):
+                return branch
+        folder = command.cwd or "."
+        if command.program == "git" and command.words[1:2] == ["-C"] and command.words[2:]:
+            folder = command.words[2] if command.words[2].startswith(("/", "~")) else f"{folder}/{command.words[2]}"
+    elif call.action.changes:
+        folder = call.action.changes[0].path
+    if call.branch is not None:
+        return call.branch
+    checkout = Checkout.find(call.absolute(folder)) or Checkout.find(call.root)
+    return checkout.branch if checkout else ""
+
+
+def _switched_to(words: list[str]) -> str:
+    verb = next((n for n in (1, 3) if words[n : n + 1] in (["checkout"], ["switch"])), 0)
+    if not verb or "--" in words:
+        return ""
+    arguments = words[verb + 1 :]
+    for flag, name in zip(arguments, arguments[1:], strict=False):  # noqa: RUF007
+        if flag in _CREATING:
+            return name
+    plain = [word for word in arguments if not word.startswith("-")]
+    if len(plain) != 1:
+        return ""
+    # `git checkout a.py` and `git checkout .` restore files, and `1.2` is a branch.
+    extension = plain[0].rpartition(".")[2]
+    is_file = "." in plain[0] and (not extension or extension.isalpha()) or plain[0].endswith("/")  # noqa: RUF021
+    return "" if is_file and words[verb] == "checkout" else plain[0]
