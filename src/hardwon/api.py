@@ -1,0 +1,65 @@
+"""The Python API behind `hardwon.open`. Results are the same data that the commands print with --json."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any
+
+from hardwon.capture import reports
+from hardwon.model.errors import BadInput, HardwonError
+from hardwon.store import database
+from hardwon.store.database import Store
+from hardwon.store.rulebook import Rulebook
+from hardwon.store.workspace import Workspace
+from hardwon.workflows import checking, describing, opening, teaching
+
+__all__ = ["HardwonError", "Project"]
+
+
+class Project:
+    """Holds nothing open, so it always sees the rules as they are now. Expected faults raise HardwonError."""
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._workspace = Workspace.require(path)
+        self._cwd = os.path.realpath(path)
+        self.root = self._workspace.root
+
+    def check(self, command: str = "", *, path: str = "", content: str | None = None) -> dict[str, Any]:
+        """The `decision` and `matches` for a command, or for a write to `path`."""
+        with closing(Rulebook(self._workspace)) as book:
+            return checking.check(book, self._cwd, command, path, content).as_json()
+
+    def context(self, prompt: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> dict[str, Any]:
+        """The `rules`, `text` and `tokens` to show for a prompt or for files."""
+        with closing(Rulebook(self._workspace)) as book:
+            return checking.context(book, self._cwd, prompt, paths, budget=budget)
+
+    def rules(self, *, archived: bool = False) -> list[dict[str, Any]]:
+        with self._store() as store:
+            return describing.rules(store, archived)
+
+    def show(self, id: str) -> dict[str, Any]:
+        with self._store() as store:
+            return describing.show(store, id)
+
+    def teach(self, sentence: str, *, dry_run: bool = False) -> dict[str, Any]:
+        with self._store() as store:
+            return teaching.put_in_force(store, teaching.prepare(store, sentence), dry_run=dry_run).as_json(store)
+
+    def record(self, type: str, problem: str, solution: str = "", category: str = "", tags: Sequence[str] = ()) -> int:
+        """Returns the event's id."""
+        report = {"type": type, "problem": problem, "solution": solution, "category": category, "tags": list(tags)}
+        try:
+            event = reports.event_from(report)
+        except ValueError as error:
+            raise BadInput("bad_event", str(error)) from None
+        with self._store() as store:
+            return reports.record(store, event, self._workspace.branch) or 0
+
+    @contextmanager
+    def _store(self) -> Iterator[Store]:
+        try:
+            with opening.opened(self._workspace) as store:
+                yield store
+        except Exception as error:
+            raise database.explain(error) or error from None

@@ -1,0 +1,80 @@
+"""A tool call, and its failure, as entries for the store. A hook and a transcript make the same ones."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.model import clock
+from hardwon.model.action import Action, Change, Result
+from hardwon.model.event import Event
+from hardwon.model.moment import Moment
+from hardwon.model.redaction import holds_secrets, redact
+from hardwon.model.text import checksum, storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+MAX_COMMAND = 8000  # characters kept of each
+MAX_TEXT = 4000
+MAX_ERROR = 600
+MAX_CHANGES = 50
+
+
+def entries(moment: Moment, root: str, result: Result | None, created: list[str] | None = None) -> list[dict[str, Any]]:
+    """Nothing for a call that neither runs a command nor changes a file. `created` holds absolute paths."""
+    action = moment.action
+    if action is None or not (action.command or action.changes):
+        return []
+    cwd = action.cwd or moment.cwd or root
+    failed = result is not None and result.status == "failed"
+    call: dict[str, Any] = {
+        "key": f"call {checksum(moment.conversation, action.id, identity(action))}",
+        "at": clock.stamp(moment.at),
+        "client": moment.client,
+        "conversation": storable(moment.conversation),
+        "cwd": redact(_relative(cwd, root)),
+        "branch": storable(moment.branch),
+        "command": clipped(action.command, MAX_COMMAND),
+        "changes": [stored_change(change, cwd, root, created or []) for change in action.changes[:MAX_CHANGES]],
+        "status": result.status if result else "unknown",
+        "error": _ends(result.output) if result and failed else "",
+    }
+    copy = f"{moment.id} {identity(action)}" if moment.id else ""
+    found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
+    if result and failed and action.command:
+        event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
+        event.agent, event.conversation, event.source = moment.client, call["conversation"], "tool"
+        event.data = {"command": call["command"][:500], "exit_code": result.exit_code}
+        event.key = f"failure {call['key']}"
+        found.append({"event": vars(event), "branch": call["branch"], "copy": copy and f"failure {copy}"})
+    return found
+
+
+def identity(action: Action) -> str:
+    """The same for a call before it runs, after it, and in a transcript, whose edits may be spelled otherwise."""
+    if action.command:
+        return checksum(action.command.strip())
+    texts = [] if action.id else [change.after for change in action.changes]
+    return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
+
+
+def clipped(text: str, limit: int) -> str:
+    # Redact past the cut, so that it leaves no half of a secret.
+    return redact(text[: limit + 500])[:limit] if text else ""
+
+
+def _ends(output: str) -> str:
+    text = redact(output.strip())
+    return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
+
+
+def stored_change(change: Change, cwd: str, root: str, created: list[str]) -> dict[str, Any]:
+    path = os.path.normpath(os.path.join(cwd, change.path))
+    after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
+    stored = {"path": redact(_relative(path, root)), "kind": change.kind, "new": path in created}
+    return stored | {"after": clipped(after, MAX_TEXT), "before": clipped(before, MAX_TEXT)}
+
+
+def _relative(path: str, root: str) -> str:
+    return os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")

@@ -1,0 +1,57 @@
+"""`feedback`: a message that no hook saw, labelled, scored and recorded."""
+
+from dataclasses import asdict, dataclass
+from typing import IO, Any
+
+from hardwon.capture import messages, reports
+from hardwon.capture.detect import Signal
+from hardwon.capture.detect.score import Score, score
+from hardwon.model.moment import Moment
+from hardwon.model.redaction import redact_all
+from hardwon.store.database import Store
+
+
+@dataclass
+class Weighed:
+    text: str
+    signal: Signal
+    score: Score
+
+    def as_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = redact_all({"statement": self.signal.statement, **asdict(self.score)})
+        return {"label": self.signal.label, **found}
+
+
+def weigh(text: str, phrases: dict[str, Any] | None) -> Weighed:
+    signal = messages.signal_of(text, "", phrases)
+    return Weighed(text, signal, score(text, signal, phrases))
+
+
+def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
+    """The texts, and the lines left out."""
+    texts, skipped = [], []
+    for number, _, row in reports.json_lines(stream):
+        text = next((row[key] for key in row if key.strip().lower() == "text"), None) if isinstance(row, dict) else None
+        if isinstance(text, str):
+            texts.append(text)
+        else:
+            reason = "it has no `text`" if isinstance(row, dict) else str(row)
+            skipped.append({"file": getattr(stream, "name", "stdin"), "line": number, "reason": reason})
+    return texts, skipped
+
+
+def record(store: Store, weighed: list[Weighed]) -> None:
+    with store.transaction():
+        for one in weighed:
+            if one.signal.label == "none" and not one.score.should_capture:
+                continue
+            event = messages.event_of(Moment("prompt", "", "", text=one.text), one.signal)
+            event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
+            if one.signal.label == "none":
+                event.type = "feedback"
+                event.sentiment = {1: "positive", -1: "negative", 0: ""}[_sign(one.score.signal_score)]
+            reports.record(store, event, store.workspace.branch)
+
+
+def _sign(number: float) -> int:
+    return (number > 0) - (number < 0)

@@ -1,0 +1,123 @@
+"""Events that a person or an agent reports, one at a time or as JSON Lines."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import count, islice
+from typing import IO, Any
+
+from hardwon.model import clock, dates
+from hardwon.model.errors import Corrupt
+from hardwon.model.event import RECORDED, Event
+from hardwon.model.redaction import redact
+from hardwon.store import events, features, files
+from hardwon.store.database import Store
+
+MAX_LINE_BYTES = 256 * 1024
+MAX_TEXT = 8000  # characters of a problem or a solution
+MAX_TAGS = 50
+MAX_SKIPPED = 1000  # lines named; the rest are only counted
+_TIMES = ("ts", "timestamp", "at", "time", "date")
+_OWN = ("type", "category", "tags", "problem", "solution", "sentiment", "source", "feature", "agent", *_TIMES)
+
+
+@dataclass
+class Recorded:
+    recorded: int = 0
+    duplicates: int = 0
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+    skipped_count: int = 0
+    set_aside: str | None = None
+
+
+def event_from(report: Mapping[str, Any]) -> Event:
+    """Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`."""
+    given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
+    kind = re.sub(r"[\s-]+", "_", _text(given, "type").lower())
+    if kind not in RECORDED:
+        raise ValueError(f"the type is {kind or 'missing'!r}, but must be one of {', '.join(RECORDED)}")
+    event = Event(kind, problem=_text(given, "problem"), solution=_text(given, "solution"))
+    if not event.problem and not event.solution:
+        raise ValueError("it has neither a problem nor a solution")
+    if when := next((given[name] for name in _TIMES if name in given), None):
+        event.at = clock.stamp(dates.parse(when))
+    event.category, event.sentiment = _text(given, "category").lower()[:100], _text(given, "sentiment").lower()[:20]
+    event.source, event.feature = _text(given, "source") or "record", _text(given, "feature")
+    event.agent = _text(given, "agent")
+    tags = given.get("tags", [])
+    tags = [str(tag).strip().lower()[:100] for tag in (tags if isinstance(tags, list) else str(tags).split(","))]
+    event.tags = list(dict.fromkeys(filter(None, tags)))[:MAX_TAGS]
+    event.data = {key: value for key, value in given.items() if key not in _OWN}
+    if kind == "feedback" and not event.sentiment and isinstance(score := given.get("signal_score"), int | float):
+        event.sentiment = "positive" if score > 0 else "negative" if score < 0 else ""
+    if when:  # with its own time it is the same event, however often it is sent
+        event.key = json.dumps([event.at, kind, redact(event.problem), redact(event.solution), event.category])
+    return event
+
+
+def record(store: Store, event: Event, branch: str) -> int | None:
+    event.feature = event.feature or features.at(store, event.at, branch)
+    return events.add(store, event)
+
+
+def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
+    """A bad line is named, and set aside in the private folder, and the rest is read."""
+    done, lines, branch = Recorded(), json_lines(stream), store.workspace.branch
+    while batch := list(islice(lines, 2000)):  # read first: a slow pipe must not hold the lock
+        with store.transaction():
+            for number, raw, report in batch:
+                try:
+                    if isinstance(report, ValueError):
+                        raise report
+                    new = record(store, event_from(report), branch) is not None
+                except (ValueError, RecursionError) as error:
+                    _set_aside(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
+                else:
+                    done.recorded, done.duplicates = done.recorded + new, done.duplicates + (not new)
+    store.checkpoint()
+    if done.skipped and not (done.recorded or done.duplicates):
+        first = done.skipped[0]
+        raise Corrupt("bad_lines", f"{name}:{first['line']}: {first['reason']}; no line could be read")
+    return done
+
+
+def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] | ValueError]]:
+    """Each line that is not blank: its number, its bytes, and its object or why it has none."""
+    for number in count(1):
+        if not (raw := stream.readline(MAX_LINE_BYTES + 1)):
+            return
+        if len(raw) > MAX_LINE_BYTES:
+            rest = raw
+            while rest and not rest.endswith(b"\n"):
+                rest = stream.readline(MAX_LINE_BYTES)
+            yield number, raw[:200], ValueError(f"the line is longer than {MAX_LINE_BYTES // 1024} KB")
+        elif raw.strip(b"\xef\xbb\xbf \t\r\n"):
+            yield number, raw, _object(raw)
+
+
+def _object(raw: bytes) -> dict[str, Any] | ValueError:
+    try:
+        value = json.loads(raw.decode("utf-8-sig"), parse_constant=str)
+    except UnicodeDecodeError:
+        return ValueError("not UTF-8")
+    except (ValueError, RecursionError) as error:
+        return ValueError(f"not JSON: {getattr(error, 'msg', error)}")
+    return value if isinstance(value, dict) else ValueError("not a JSON object")
+
+
+def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:
+    done.skipped_count += 1
+    if len(done.skipped) < MAX_SKIPPED:
+        done.skipped.append(skipped)
+        done.set_aside = os.path.join(store.workspace.private_folder(), "set-aside.jsonl")
+        files.append(done.set_aside, redact(raw.decode(errors="replace").strip()) + "\n")
+
+
+def _text(given: Mapping[str, Any], name: str) -> str:
+    value = given.get(name, "")
+    text = (json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)).strip()
+    if len(text) > MAX_TEXT:
+        raise ValueError(f"its {name} is longer than {MAX_TEXT} characters")
+    return text

@@ -1,0 +1,66 @@
+"""`record` and `feedback`."""
+
+import sys
+from typing import IO, Any
+
+import click
+
+from hardwon.capture import feedback as weighing
+from hardwon.capture import messages, reports
+from hardwon.cli import frame, output
+from hardwon.model.errors import BadInput
+from hardwon.model.text import plural
+from hardwon.store.workspace import Workspace
+
+
+@frame.command("record")
+@click.argument("kind", metavar="TYPE")
+@click.option("--problem", default="", help="What happened.")
+@click.option("--solution", default="", help="What put it right.")
+@click.option("--category", default="")
+@click.option("--tags", default="", metavar="A,B")
+@click.option("--feature", default="")
+@click.option("--sentiment", type=click.Choice(["positive", "negative"], case_sensitive=False), help="For feedback.")
+def record(kind: str, **given: str) -> None:
+    """TYPE is mistake, success, debug_session, feedback or discovery. With - it reads JSON Lines from stdin."""
+    with frame.store() as store:
+        if kind == "-":
+            done = reports.record_lines(store, sys.stdin.buffer, "stdin")
+            output.skipped(done.skipped)
+            known = f" {done.duplicates:,} were known already." * bool(done.duplicates)
+            aside = f" Set {plural(done.skipped_count, 'line')} aside in {done.set_aside}." * bool(done.skipped)
+            output.emit(vars(done), f"Recorded {plural(done.recorded, 'event')}.{known}{aside}")
+            return
+        try:
+            event = reports.event_from({"type": kind, **given})
+        except ValueError as error:
+            raise BadInput("bad_event", f"cannot record it: {error}") from None
+        number = reports.record(store, event, store.workspace.branch)
+    output.emit({"recorded": 1, "id": f"event:{number}"}, f"Recorded event:{number}.")
+
+
+@frame.command("feedback")
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--jsonl", type=click.File("rb"), help="Many messages: JSON Lines of objects with `text`.")
+@click.option("--dry-run", is_flag=True, help="Record nothing.")
+def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> None:
+    """What counts as feedback is recorded. Without TEXT it reads stdin."""
+    workspace = Workspace.find(frame.invocation().folder) if dry_run else frame.workspace()
+    phrases = messages.own_phrases(workspace) if workspace else None
+    if jsonl:
+        texts, skipped = weighing.read_messages(jsonl)
+        output.skipped(skipped)
+    else:
+        texts = [" ".join(words) or sys.stdin.buffer.read(reports.MAX_LINE_BYTES).decode("utf-8-sig", "replace")]
+        if not texts[0].strip():
+            raise BadInput("bad_arguments", "give a message, as TEXT or on stdin")
+    weighed = [weighing.weigh(text, phrases) for text in texts]
+    if not dry_run:
+        with frame.store() as store:
+            weighing.record(store, weighed)
+    results: list[dict[str, Any]] = [one.as_json() for one in weighed]
+    lines = [
+        f"{one['label']} (score {one['signal_score']:+.1f})" + f": {one['statement']}" * bool(one["statement"])
+        for one in results
+    ]
+    output.emit({"results": results, "skipped": skipped} if jsonl else results[0], "\n".join(lines))

@@ -1,0 +1,102 @@
+"""What every command shares: `--json`, `-C`, and the way to its workspace."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from hardwon.model.commands import COMMANDS
+
+if TYPE_CHECKING:
+    from hardwon.store.database import Store
+    from hardwon.store.rulebook import Rulebook
+    from hardwon.store.workspace import Workspace
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+
+
+class Invocation:
+    def __init__(self, json: bool = False) -> None:
+        self.json = json
+        self.folder = "."
+
+
+def invocation() -> Invocation:
+    return click.get_current_context().ensure_object(Invocation)
+
+
+def common_options(function: Function) -> Function:
+    def set_folder(ctx: click.Context, _: click.Parameter, folders: tuple[str, ...]) -> None:
+        if folders:
+            ctx.ensure_object(Invocation).folder = os.path.expanduser(folders[-1])
+
+    help = "Find the workspace from DIR."
+    function = click.option("-C", metavar="DIR", multiple=True, expose_value=False, callback=set_folder, help=help)(
+        function
+    )
+    return click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object.")(function)
+
+
+def command(name: str, parent: click.Group | None = None) -> Callable[[Callable[..., Any]], click.Command]:
+    """Declares a command. Its help opens with the table's summary, and goes on with the function's docstring."""
+
+    def declare(function: Callable[..., Any]) -> click.Command:
+        declared = (parent.command if parent else click.command)(name)(common_options(function))
+        return declared if parent else _with_summary(declared)
+
+    return declare
+
+
+def group(name: str) -> click.Group:
+    declared = click.group(name)(common_options(lambda: None))
+    _with_summary(declared)
+    return declared
+
+
+def _with_summary(declared: click.Command) -> click.Command:
+    import inspect
+
+    declared.help = f"{COMMANDS[declared.name or ''][2]}\n\n{inspect.cleandoc(declared.help or '')}".strip()
+    return declared
+
+
+def cwd() -> str:
+    return os.path.realpath(invocation().folder)
+
+
+def workspace() -> Workspace:
+    from hardwon.store.workspace import Workspace
+
+    return Workspace.require(invocation().folder)
+
+
+@contextmanager
+def store() -> Iterator[Store]:
+    from hardwon.cli import output
+    from hardwon.workflows.opening import opened
+
+    with opened(workspace()) as opened_store:
+        opened_store.announce = output.notice
+        opened_store.config  # noqa: B018  (a bad setting stops the command before it changes anything)
+        yield opened_store
+
+
+@contextmanager
+def rulebook() -> Iterator[Rulebook]:
+    """For commands that need no database, and so work whatever state it is in."""
+    from hardwon.store import configfile
+    from hardwon.store.rulebook import Rulebook
+
+    found = workspace()
+    if os.path.isdir(os.path.join(found.private, "undo")) and os.listdir(os.path.join(found.private, "undo")):
+        with store():  # puts right what a killed command left
+            pass
+    with closing(Rulebook(found)) as book:
+        if any("config.toml" in problem for problem in book.broken):
+            configfile.read(found)
+        yield book

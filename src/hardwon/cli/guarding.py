@@ -1,0 +1,138 @@
+"""`check`, `backtest`, `allow` and `wrong`."""
+
+import re
+from typing import Any
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.curate import consulting, firings
+from hardwon.guard import backtest as replaying
+from hardwon.guard.staged import judge_diff
+from hardwon.model.errors import BadInput
+from hardwon.model.text import one_line, plural
+from hardwon.model.verdict import Verdict
+from hardwon.store import allowances, calls, lookup
+from hardwon.workflows import checking, describing
+
+DENIED = 4  # the exit code
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+
+
+@frame.command("check")
+@click.argument("words", nargs=-1)
+@click.option("--command", help="A shell line. It is not run.")
+@click.option("--path", help="A file to write.")
+@click.option("--content", help="With --path: the text to add.")
+@click.option("--staged", is_flag=True, help="The changes that git is about to commit.")
+@click.option("--base", default="", metavar="REF", help="With --staged: all changes since the branch left REF.")
+@click.option("--agent", default="", help="Only the rules for this agent.")
+@click.option("--exit-code", is_flag=True, help=f"Exit with {DENIED} on deny.")
+@click.option("--log", is_flag=True, help="Record the check under an id.")
+@click.option("--save", metavar="ID", help="Credit a logged check's rules with a save, once.")
+def check(
+    words: tuple[str, ...],
+    command: str | None,
+    path: str | None,
+    content: str | None,
+    staged: bool,
+    base: str,
+    agent: str,
+    exit_code: bool,
+    log: bool,
+    save: str | None,
+) -> None:
+    """WORDS describe an action, such as "deploy to production"."""
+    if save:
+        with frame.store() as store:
+            credited = consulting.credit(store, save)
+        output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
+        return
+    if [bool(words), command is not None, bool(path), staged or bool(base)].count(True) != 1 or (content and not path):
+        raise BadInput(
+            "bad_arguments", "give one of --command, --path (with --content), --staged, or an action in words"
+        )
+    with frame.rulebook() as book:
+        if staged or base:
+            verdict = judge_diff(book, base)
+        elif words:
+            verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
+        else:
+            verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent)
+        for problem in book.broken:
+            output.notice("warn", problem)
+    data = verdict.as_json()
+    if log:
+        with frame.store() as store:
+            data["id"] = consulting.log(store, " ".join(words) or command or path or "staged changes", verdict)
+    output.emit(data, lambda: _show(verdict, data.get("id")))
+    if exit_code and verdict.decision == "deny":
+        click.get_current_context().exit(DENIED)
+
+
+def _show(verdict: Verdict, logged: object) -> None:
+    style = {"deny": "bad", "none": "good"}.get(verdict.decision, "warn")
+    output.say("none: no rule objects." if verdict.decision == "none" else verdict.decision, style)
+    if verdict.question:
+        output.say(verdict.question)
+    for match in verdict.matches:
+        output.say(f"\n[{match.enforce}] " + (f"{match.path}\n" if match.path else "") + match.text)
+    if logged:
+        output.say(f"\nLogged as {logged}. If it kept you from a mistake: hardwon check --save {logged}", "dim")
+
+
+@frame.command("backtest")
+@click.argument("name", metavar="[ID]", default="")
+@click.option("--limit", default=replaying.SAMPLES, type=click.IntRange(0), help="How many of the calls to show.")
+def backtest(name: str, limit: int) -> None:
+    with frame.store() as store:
+        rules = [describing.rule_of(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
+        tests = {rule.slug: replaying.backtest(store, rule) for rule in rules if name or not rule.is_advice}
+        hits = {past.id: past for tested in tests.values() for past in tested.hits}
+        whole = replaying.Backtest(calls.count(store), list(hits.values()))
+    data: dict[str, Any] = whole.as_json(limit)
+    data["items"] = [{"rule": slug, "matched": len(tested.hits)} for slug, tested in tests.items()]
+
+    def tell() -> None:
+        output.say(f"{f'rule:{rules[0].slug}' if name else 'The rules'} {whole.summary}.")
+        for sample in data["samples"]:
+            output.say(f"  {sample['at'][:10]}  {one_line(sample['text'], 100)}")
+        if not name and tests:
+            output.table(["rule", "matched"], [(item["rule"], item["matched"]) for item in data["items"]])
+
+    output.emit(data, tell)
+
+
+@frame.command("allow")
+@click.argument("name", metavar="RULE")
+@click.option("--for", "span", metavar="TIME", help="Every call for this long, such as 30s, 10m or 2h.")
+@frame.dry_run
+def allow(name: str, span: str | None, dry_run: bool) -> None:
+    """Each call that goes through counts as an override."""
+    length = re.fullmatch(r"([1-9]\d{0,3}) ?([smhd])[a-z]*", span.strip().lower()) if span is not None else None
+    if span is not None and not length:
+        raise BadInput("bad_arguments", f"{span!r} is no length of time; write it like 30s, 10m, 2h or 1d")
+    with frame.rulebook() as book:
+        rule = book.get(name.lower().removeprefix("rule:"))  # the way out must not depend on the database
+        workspace = book.workspace
+    if rule is None:
+        with frame.store() as store:
+            rule = describing.rule_of(store, lookup.find(store, name, "rule"))
+    seconds = int(length[1]) * _SECONDS[length[2]] if length else None
+    until = None if dry_run else allowances.grant(workspace, rule.slug, seconds)
+    what = f"every call for {span}" if span else "the next call"
+    told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}."
+    output.emit({"rule": rule.slug, "until": until, "once": not span, "dry_run": dry_run}, told)
+
+
+@frame.command("wrong")
+@click.argument("name", metavar="RULE")
+@click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
+@frame.dry_run
+def wrong(name: str, firing: int | None, dry_run: bool) -> None:
+    """The call becomes a `pass` example, which `doctor` holds the rule to."""
+    with frame.store() as store:
+        done = firings.mark_wrong(store, name, firing, dry_run)
+    told = f"{output.would(dry_run, 'Added', 'add')} a pass example to {done['path']}: {one_line(str(done['example']))}"
+    hint = "\nThe rule still matches it: narrow its matcher, or add `unless`." * done["still_fires"]
+    output.emit(done | {"dry_run": dry_run}, told + hint)

@@ -1,0 +1,129 @@
+"""The `hardwon` command: finds the subcommand, and turns every fault into a line and an exit code."""
+
+import contextlib
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from hardwon import __version__
+from hardwon.cli import frame, output
+from hardwon.model import aliases, commands
+from hardwon.model.errors import BadInput, HardwonError
+
+# The module of `hardwon.cli` that holds each command. It is imported only when the command runs.
+MODULES = {
+    "setup": ("init", "uninstall", "completion"),
+    "learning": ("learn", "teach"),
+    "reviewing": ("review",),
+    "capturing": ("record", "feedback"),
+    "notes": ("note", "extract"),
+    "forgetting": ("forget",),
+    "lessons": ("lesson", "promote", "merge"),
+    "features": ("feature", "distill"),
+    "recalling": ("context", "list", "show", "history", "why"),
+    "searching": ("search", "loaded"),
+    "guarding": ("check", "backtest", "allow", "wrong"),
+    "curating": ("archive", "restore", "confirm", "notify"),
+    "doctor": ("doctor",),
+    "measuring": ("audit", "decay", "patterns", "metrics"),
+    "upkeep": ("track", "compact", "maintain"),
+    "sharing": ("export", "import", "sync"),
+    "migrating": ("migrate",),
+    "team": ("team",),
+    "serving": ("mcp",),
+    "dashboard": ("ui", "report"),
+}
+
+
+class Hardwon(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(commands.COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = next((module for module, names in MODULES.items() if cmd_name in names), None)
+        if module is None:
+            return None
+        found = vars(import_module(f"hardwon.cli.{module}")).values()
+        return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for stage in commands.STAGES:
+            with formatter.section(stage):
+                rows = [(f"{name:10}", text) for name, (own, _, text) in commands.COMMANDS.items() if own == stage]
+                formatter.write_dl(rows)
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
+        from click.shell_completion import CompletionItem
+
+        names = [CompletionItem(name, help=row[2]) for name, row in commands.COMMANDS.items()]
+        return [item for item in names if item.value.startswith(incomplete)] + click.Command.shell_complete(
+            self, ctx, incomplete
+        )
+
+
+@click.group(cls=Hardwon, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@frame.common_options
+@click.version_option(__version__, "--version", message="hardwon %(version)s")
+@click.pass_context
+def hardwon(ctx: click.Context) -> None:
+    """Tell your coding agent once. With no command, prints the status and the next step."""
+    if ctx.invoked_subcommand is None:
+        from hardwon.cli.setup import show_status
+
+        show_status()
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(argv: list[str]) -> int:
+    """The exit code."""
+    leading, name, arguments = aliases.rewrite(argv)
+    words = [*leading, *[name] * bool(name), *arguments]
+    invocation = frame.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
+    try:
+        _admit(name, arguments)
+        return int(hardwon.main(words, "hardwon", standalone_mode=False, obj=invocation) or 0)
+    except click.Abort:
+        return 130
+    except Exception as error:
+        fault = _explain(error, invocation)
+        output.fail(fault, invocation.json)
+        return fault.exit_code
+
+
+def _admit(name: str, arguments: list[str]) -> None:
+    if name and name not in commands.COMMANDS:
+        import difflib
+
+        near = difflib.get_close_matches(name, [*commands.COMMANDS, *aliases.ALIASES], 1)
+        hint = f"did you mean {near[0]}?" if near else "see `hardwon --help`"
+        raise BadInput("unknown_command", f"there is no command {name!r}; {hint}")
+    in_hook = next((one for one in commands.HOOK_VARIABLES if os.environ.get(one) == "1"), None)
+    if in_hook and commands.is_for_people(name, arguments):
+        raise BadInput("people_only", f"`{name}` is for people only, and {in_hook} says that a hook is running it")
+
+
+def _explain(error: Exception, invocation: frame.Invocation) -> HardwonError:
+    if isinstance(error, click.ClickException):
+        ctx = getattr(error, "ctx", None)
+        return BadInput("bad_arguments", error.format_message() + (f" See `{ctx.command_path} --help`." if ctx else ""))
+    from hardwon.store import database, faults
+    from hardwon.store.workspace import Workspace
+
+    if expected := database.explain(error):
+        return expected
+    message = f"unexpected {type(error).__name__}: {error}"
+    with contextlib.suppress(OSError):
+        if workspace := Workspace.find(invocation.folder):
+            faults.log(workspace, "command", error)
+            message += f" (details in {faults.path(workspace)})"
+    return HardwonError("internal_error", message)

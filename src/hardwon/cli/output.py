@@ -1,0 +1,98 @@
+"""All that commands print. Users' text is never markup, and never carries a terminal's control codes."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon.cli import frame
+from hardwon.model.errors import HardwonError
+from hardwon.model.text import printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_STYLES: dict[str, dict[str, Any]] = {
+    "good": {"fg": "green"},
+    "warn": {"fg": "yellow"},
+    "bad": {"fg": "red"},
+    "bold": {"bold": True},
+    "dim": {"dim": True},
+}
+_PIPED_WIDTH = 240
+
+
+def emit(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -> None:
+    """A command's one result: `data` with --json, and otherwise the text, or whatever the function prints."""
+    if frame.invocation().json:
+        click.echo(json.dumps({"ok": True, **data}))
+    elif callable(for_people):
+        for_people()
+    elif for_people:
+        say(for_people)
+
+
+def fail(error: HardwonError, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps({"ok": False, "reason": error.reason, "message": error.message}))
+    else:
+        say(f"hardwon: {error.message}", "bad", err=True)
+
+
+def say(text: str = "", style: str = "", err: bool = False) -> None:
+    text = printable(text)
+    click.echo(click.style(text, **_STYLES[style]) if style and not os.environ.get("NO_COLOR") else text, err=err)
+
+
+def notice(level: str, message: str) -> None:
+    say(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
+
+
+def skipped(entries: Iterable[Mapping[str, Any]]) -> None:
+    """Names what was left out: each entry has `file`, `reason` and maybe `line`."""
+    for entry in entries:
+        place = f"{entry['file']}:{entry['line']}" if entry.get("line") else entry["file"]
+        say(f"skipped {place}: {entry['reason']}", "warn", err=True)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns of numbers are set to the right. The first column is never cut, since it is there to be copied."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
+    listed = list(rows)
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for n, heading in enumerate(headings):
+        numbers = all(isinstance(row[n], int | float) or row[n] is None for row in listed)
+        grid.add_column(heading, justify="right" if numbers else "left", no_wrap=not n or numbers, overflow="fold")
+    for row in listed:
+        grid.add_row(*(Text(_cell(value)) for value in row))
+    console().print(grid)
+
+
+def console(err: bool = False) -> Console:
+    from rich.console import Console
+
+    plain = bool(os.environ.get("NO_COLOR")) or not (sys.stderr if err else sys.stdout).isatty()
+    width = None if (sys.stderr if err else sys.stdout).isatty() else _PIPED_WIDTH
+    return Console(stderr=err, markup=False, highlight=False, width=width, color_system=None if plain else "auto")
+
+
+def is_interactive() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty() and not frame.invocation().json
+
+
+def would(dry_run: bool, done: str, planned: str) -> str:
+    return f"Would {planned}" if dry_run else done
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.2f}"
+    return "-" if value is None else f"{value:,}" if type(value) is int else printable(str(value))

@@ -1,0 +1,151 @@
+"""`context`, `list`, `show`, `history` and `why`."""
+
+from typing import Any
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.model.text import one_line, plural
+from hardwon.store import frontmatter, lookup
+from hardwon.workflows import checking, describing, explaining
+
+
+@frame.command("context")
+@click.option("--prompt", default="", help="What the agent is asked to do.")
+@click.option("--path", "paths", multiple=True, help="A file that it works on; can be repeated.")
+@click.option("--agent", default="", help="Only the rules for this agent.")
+@click.option("--budget", type=click.IntRange(0), metavar="TOKENS")
+@click.option("--all", "everything", is_flag=True, help="Every rule, grouped by type, with no budget.")
+@click.option("--category", default="", metavar="A,B", help="With --all: only these categories.")
+def context(
+    prompt: str, paths: tuple[str, ...], agent: str, budget: int | None, everything: bool, category: str
+) -> None:
+    with frame.rulebook() as book:
+        if everything or category:
+            found = checking.every_rule(book, category.split(","), agent)
+        else:
+            found = checking.context(book, frame.cwd(), prompt, paths, agent, budget)
+    output.emit(found, found["text"])
+
+
+@frame.command("list")
+@click.argument("what", default="rules", type=click.Choice(["rules", "lessons", "events"], case_sensitive=False))
+@click.option("--all", "everything", is_flag=True, help="Hide nothing: archived items, loads and firings too.")
+@click.option("--limit", type=click.IntRange(1), help="At most this many.")
+def list_(what: str, everything: bool, limit: int | None) -> None:
+    with frame.store() as store:
+        problems = [*store.rulebook.broken, *store.rulebook.warnings] if what == "rules" else []
+        if what == "events":
+            items = describing.event_list(store, everything, limit)
+        else:
+            items = (describing.rules if what == "rules" else describing.lesson_list)(store, everything)[:limit]
+
+    def tell() -> None:
+        if items:
+            headings, row = _TABLES[what]
+            output.table(headings, map(row, items))
+        else:
+            output.say(f"No {what} yet.")
+        for problem in problems:
+            output.say(problem, "warn")
+
+    output.emit({"items": items, "problems": problems}, tell)
+
+
+_TABLES: dict[str, tuple[list[str], Any]] = {
+    "rules": (
+        ["rule", "does", "loads", "saves", "confidence", "title"],
+        lambda one: [
+            one["rule"],
+            (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
+            *(one[name] for name in ("loads", "saves", "confidence")),
+            one_line(one["title"], 80) + " (personal)" * one["personal"],
+        ],
+    ),
+    "lessons": (
+        ["id", "status", "type", "seen", "applied", "title"],
+        lambda one: [*(one[name] for name in ("id", "status", "type", "seen", "applied")), one_line(one["title"], 90)],
+    ),
+    "events": (
+        ["id", "when (UTC)", "type", "what"],
+        lambda one: [
+            f"event:{one['id']}",
+            _when(one["at"]),
+            one["type"],
+            one_line(f"{one['target']} {one['problem'] or one['solution']}", 100),
+        ],
+    ),
+}
+
+
+@frame.command("show")
+@click.argument("name", metavar="ID")
+def show(name: str) -> None:
+    with frame.store() as store:
+        found = describing.show(store, name)
+
+    def tell() -> None:
+        output.say(f"{found.get('title', found['id'])}", "bold")
+        output.say(f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim")
+        for text in (found.get("body"), found.get("evidence")):
+            if text:
+                output.say(f"\n{text}")
+        if fields := found.get("fields") or found.get("draft"):
+            output.say("\n" + frontmatter.dump(fields).rstrip(), "dim")
+        if origin := found.get("origin"):
+            output.say(f"\nOrigin: {origin['source']}, {origin['created'][:10]}")
+            for piece in origin["evidence"][:5]:
+                output.say(f'  "{one_line(piece["text"], 300)}"')
+        output.say("\n" + _counts(found))
+        for firing in found.get("firings", [])[:5]:
+            output.say(
+                f"  firing {firing['id']}  {_when(firing['at'])}  {firing['type']}  {one_line(firing['text'], 70)}"
+            )
+
+    output.emit(found, tell)
+
+
+def _counts(found: dict[str, Any]) -> str:
+    if found["kind"] == "lesson":
+        counts = [f"seen {plural(found['seen'], 'time')}", f"applied {plural(found['applied'], 'time')}"]
+    else:
+        names = ("load", "save", "warning", "override", "violation") if found["kind"] == "rule" else ("load",)
+        counts = [plural(found[name + "s"], name) for name in names]
+        counts += [f"{found['wrong']} marked wrong"] * bool(found["wrong"])
+    if "confidence" in found:
+        counts.append(f"confidence {found['confidence']:.2f}")
+    return ", ".join(counts) + " (with the team's counts)" * bool(found["team"])
+
+
+@frame.command("history")
+@click.argument("name", metavar="[ID]", default="")
+def history(name: str) -> None:
+    with frame.store() as store:
+        # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
+        entries = describing.story(store, name) or (
+            describing.story(store, lookup.find(store, name).id) if name else []
+        )
+    rows = [
+        (_when(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), one["reason"])
+        for one in entries
+    ]
+    headings = ["when (UTC)", "what", "happened", "until", "why"]
+    output.emit({"entries": entries}, (lambda: output.table(headings, rows)) if rows else "No history yet.")
+
+
+@frame.command("why")
+@click.argument("name", metavar="ID")
+def why(name: str) -> None:
+    with frame.store() as store:
+        found = explaining.why(store, name)
+    output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
+
+
+def _until(entry: dict[str, Any]) -> str:
+    if entry["end_at"] is None:
+        return "now"
+    return _when(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
+
+
+def _when(at: str) -> str:
+    return at[:16].replace("T", " ")

@@ -1,0 +1,83 @@
+"""`init`, `uninstall`, `completion`, and `hardwon` alone."""
+
+from dataclasses import asdict
+
+import click
+
+from hardwon import clients
+from hardwon.cli import frame, output
+from hardwon.model.text import plural
+from hardwon.store.workspace import Workspace
+from hardwon.workflows import setup, status
+
+_agents = click.option(
+    "--agent",
+    "agents",
+    multiple=True,
+    type=click.Choice(clients.NAMES, case_sensitive=False),
+    help="Only this client; can be repeated.",
+)
+
+
+@frame.command("init")
+@click.argument("folder", required=False)
+@_agents
+@click.option("--shared", is_flag=True, help="Write settings that are fit to commit.")
+@click.option("--starter", is_flag=True, help="Propose a few common rules.")
+@click.option("--mcp", is_flag=True, help="Register the MCP server too.")
+def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: bool, mcp: bool) -> None:
+    """It makes what is missing and keeps all that is yours, so it is safe to run again."""
+    start = folder or frame.invocation().folder
+    done = setup.init(start, agents, exactly_here=bool(folder), shared=shared, starter=starter, mcp=mcp)
+    steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] * bool(done.proposals)
+    steps += [("hardwon migrate", f"bring over {', '.join(done.sources)}")] * bool(done.sources)
+    steps += [("hardwon learn", "find rules in past conversations and instruction files")]
+    steps += [('hardwon teach "..."', "or just correct your agent, then run `hardwon review`")]
+
+    def tell() -> None:
+        output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
+        for client in done.installed:
+            output.say(f"{client.title}: hooks in {', '.join(client.files)}")
+            if client.next_step:
+                output.say(f"  {client.next_step}", "warn")
+        output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
+        for command, why in steps:
+            output.say(f"  {command:21}{why}")
+
+    facts = {"root": done.workspace.root, "created": done.created, "clients": [asdict(one) for one in done.installed]}
+    found = {"transcripts": done.transcripts, "proposals": done.proposals, "sources": done.sources}
+    output.emit(facts | found | {"next": [command for command, _ in steps]}, tell)
+
+
+@frame.command("uninstall")
+@_agents
+def uninstall(agents: tuple[str, ...]) -> None:
+    """Your rules and history stay."""
+    changed = setup.uninstall(frame.workspace(), agents)
+    told = f"Took Hardwon out of {', '.join(changed)}." if changed else "No client's settings hold Hardwon."
+    output.emit({"changed": changed}, f"{told} Your rules and history stay.")
+
+
+@frame.command("completion")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Put `eval "$(hardwon completion bash)"` in your shell's start-up file."""
+    from click import shell_completion
+
+    kind = shell_completion.get_completion_class(shell) or shell_completion.BashComplete
+    script = kind(click.get_current_context().find_root().command, {}, "hardwon", "_HARDWON_COMPLETE").source()
+    output.emit({"script": script}, script)
+
+
+def show_status() -> None:
+    if Workspace.find(frame.invocation().folder) is None:
+        step = {"command": "hardwon init", "why": "set up this project"}
+        output.emit({"root": None, "next": step}, "Hardwon is not set up here.\nNext: hardwon init")
+        return
+    with frame.store() as store:
+        found = status.status(store)
+    counts = [plural(found["rules"], "rule"), plural(found["saves"], "save")]
+    counts += [f"{plural(found['proposals'], 'proposal')} waiting"] * bool(found["proposals"])
+    counts += [plural(found["broken"], "broken file")] * bool(found["broken"])
+    hooks = f"Hooks: {', '.join(found['clients']) or 'none'}."
+    output.emit(found, f"{', '.join(counts)}. {hooks}\nNext: {found['next']['command']}  ({found['next']['why']})")

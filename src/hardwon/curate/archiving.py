@@ -1,0 +1,87 @@
+"""Archiving and restoring. A file and its history change together or not at all."""
+
+import os
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.store import changes, history, lessons, lookup, notices
+from hardwon.store.changes import Changes
+from hardwon.store.database import Store
+from hardwon.store.lookup import Item
+from hardwon.store.rulebook import ARCHIVE
+
+
+@dataclass
+class Move:
+    """`changed` is false when the item was already where it was asked to go."""
+
+    kind: str
+    slug: str
+    source_path: str | None
+    dest_path: str | None
+    changed: bool
+    start_at: str
+    entry_id: int | None = None
+
+    def as_json(self, event_type: str) -> dict[str, Any]:
+        data = asdict(self)
+        return {f"{event_type}_entry_id": data.pop("entry_id"), "id": f"{self.kind}:{self.slug}", **data}
+
+
+def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> Move:
+    if not reason.strip():
+        raise BadInput("missing_reason", "say why it is archived, with --reason")
+    with changes.together(store, dry_run) as changing:
+        return move(changing, lookup.find(store, name), True, reason, feature)
+
+
+def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
+    with changes.together(store, dry_run) as changing:
+        return move(changing, lookup.find(store, name, prefer_archived=True), False, reason, feature)
+
+
+def move(changing: Changes, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
+    """Into the archive or out of it, as part of a larger change."""
+    store = changing.store
+    planned, destination = _plan(store, item, archiving)
+    if not planned.changed:
+        return planned
+    notices.give(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
+    if item.path:
+        changing.move(item.path, destination)
+    elif lesson := lessons.get(store, item.name):
+        lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
+        lessons.update(store, lesson)
+    paths = {"source_path": planned.source_path, "dest_path": planned.dest_path}
+    entry = history.begin(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
+    planned.entry_id = None if changing.dry_run else entry
+    return planned
+
+
+def archive_path(folder: str, kind: str, name: str, day: str) -> str:
+    """A name that is taken gets -1, -2 and so on."""
+    stem = os.path.join(folder, ARCHIVE, day, name)
+    number = 0
+    while os.path.lexists(path := stem + (f"-{number}" if number else "") + lookup.SUFFIXES[kind]):
+        number += 1
+    return path
+
+
+def _plan(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
+    changed = item.archived != archiving
+    if not item.path:
+        return Move(item.kind, item.name, None, None, changed, clock.stamp()), ""
+    destination = item.path
+    if changed and archiving:
+        destination = archive_path(item.folder, item.kind, item.name, clock.today())
+    elif changed:
+        destination = os.path.join(item.folder, item.name + lookup.SUFFIXES[item.kind])
+        taken = [
+            one.path for one in lookup.in_force(store, item.kind) if (one.name, one.folder) == (item.name, item.folder)
+        ]
+        if taken:
+            raise BadInput("place_taken", f"{store.workspace.relative(taken[0])} exists; archive or rename it first")
+    source, shown = map(store.workspace.relative, (item.path, destination))
+    return Move(item.kind, item.name, source, shown, changed, clock.stamp()), destination

@@ -1,0 +1,23 @@
+"""How often a rule's mistake was made before the rule existed, to compare with afterwards."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.guard.backtest import backtest
+from hardwon.model.event import Event
+from hardwon.model.rule import Rule
+from hardwon.store import events, outcomes
+from hardwon.store.database import Store
+
+
+def record(store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = ()) -> None:
+    """From the calls that it would have stopped or, if there are none, the corrections that it came from."""
+    target, born = f"rule:{rule.slug}", outcomes.born(store, rule)
+    days = Counter(past.at[:10] for past in backtest(store, rule).hits if past.ran and past.at <= born)
+    for day, count in days.items():
+        at, key = min(f"{day}T12:00:00.000Z", born), f"precedent {target} {day}"
+        events.add(store, Event("precedent", at=at, target=target, count=count, source="backtest", key=key))
+    for piece in () if days else evidence:
+        if "event" in piece:
+            events.link(store, Event("correction", at=piece["at"], id=piece["event"]), "precedent", target)

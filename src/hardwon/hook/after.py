@@ -1,0 +1,32 @@
+"""After a tool has run: its result, and what that proves."""
+
+from __future__ import annotations
+
+from hardwon.capture import calls
+from hardwon.guard.call import Call
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.hook.visit import Visit
+
+
+def handle(visit: Visit) -> None:
+    action, result = visit.moment.action, visit.moment.result
+    if action is None or result is None:
+        return
+    action.cwd = action.cwd or visit.moment.cwd
+    visit.entries += calls.entries(visit.moment, visit.workspace.root, result)
+    visit.changes[visit.own("last")] = result.status if result.status in ("failed", "rejected") else "acted"
+    if result.status in ("rejected", "denied"):
+        return
+    held = f"held {calls.identity(action)}"
+    for rule in visit.book.some(visit.recall(held) or []):  # it ran after all, so the person let it through
+        visit.record("override", rule, problem=calls.clipped(action.command, 500))
+    visit.changes[held] = None
+    call = Call(action, visit.workspace.root, visit.book.config.wrappers)
+    if result.status == "ok" and call.line and (rules := visit.book.cued("requires", call.cue_text)):
+        from hardwon.guard.requirements import Requirements
+
+        requirements = Requirements(visit.workspace)
+        for rule in rules:
+            requirements.note_success(rule, call)

@@ -1,0 +1,112 @@
+"""Turns a verdict into a reply, given what this conversation has already been told and allowed."""
+
+from __future__ import annotations
+
+from hardwon.capture import calls
+from hardwon.model import clock
+from hardwon.model.moment import MARK
+from hardwon.model.verdict import Match, Verdict
+from hardwon.store import allowances
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.call import Call
+    from hardwon.hook.visit import Visit
+
+LONG_GAP = 30 * 60  # seconds after which a warning is given again
+_HEADINGS = {
+    "deny": "Stopped: this call breaks a rule of this project. Follow the rule; do not work around it.",
+    "ask": "This call needs the person's approval.",
+    "remind": "Held once, so that you read this first. Make sure that the call follows it, then run it again.",
+    "warn": "This call goes against a rule of this project. Put it right, and follow the rule from now on.",
+}
+
+
+def enforce(visit: Visit, call: Call, verdict: Verdict) -> None:
+    matches = [found for match in verdict.matches if (found := _still_due(visit, match))]
+    excused = [match for match in matches if allowances.holds(visit.workspace, match.rule.slug)]
+    # Leave is spent only on a call that then runs.
+    if any(match.enforce in ("deny", "remind") for match in matches if match not in excused):
+        matches, excused = [match for match in matches if match not in excused], []
+    excused = [match for match in excused if allowances.use(visit.workspace, match.rule.slug)]
+    verdict = Verdict([match for match in matches if match not in excused], verdict.question)
+    decision = verdict.decision
+    told = [match for match in verdict.matches if decision != "warn" or _is_news(visit, match)]
+    if decision == "warn":
+        visit.tell(_text(visit, decision, told) if told else "")
+    elif decision != "none":
+        visit.reply.decision = "ask" if decision == "ask" else "deny"
+        visit.reply.reason = _text(visit, decision, told, verdict.question)
+    visit.attempt(lambda _: _record(visit, call, verdict, told, excused))
+    if decision == "ask" and visit.client.CAN_ASK:
+        visit.tell(_text(visit, "ask", told) if told else "")  # the dialog's text does not reach the model
+        if verdict.question:
+            from hardwon.hook.teaching import preview
+
+            visit.attempt(lambda _: preview(visit, call))
+
+
+def _still_due(visit: Visit, match: Match) -> Match | None:
+    if match.enforce != "remind":
+        return match
+    key = visit.own(f"reminded {match.rule.slug}")
+    if visit.recall(key):
+        return None
+    # If the reminder cannot be remembered, holding the call would hold every retry too.
+    return match if visit.memory.put({key: True}) else Match(match.rule, "warn", match.note, match.path)
+
+
+def _is_news(visit: Visit, match: Match) -> bool:
+    told = visit.recall(visit.own(f"warned {match.rule.slug} {match.path}"))
+    return not told or told[0] != visit.context_number or abs(clock.now() - told[1]) > LONG_GAP
+
+
+def _text(visit: Visit, decision: str, matches: list[Match], question: str = "") -> str:
+    stopping = [match.rule.slug for match in matches if match.enforce in ("deny", "ask")]
+    way_out = ""
+    if stopping and (decision == "deny" or not visit.client.CAN_ASK):
+        import shlex
+
+        way_out = f"If it really must run, the person can let it through with: hardwon allow {shlex.quote(stopping[0])}"
+    parts = [f"{MARK} {_HEADINGS[decision]}", question]
+    room = visit.room // (2 if decision == "ask" else 1) - 600
+    for match in matches:
+        for text in (match.text, f"{match.rule.title[:200]} (see `hardwon show rule:{match.rule.slug}`)"):
+            if (size := len(text.encode(errors="replace")) + 2) <= room:
+                parts.append(text)
+                room -= size
+                break
+    return "\n\n".join(filter(None, [*parts, way_out]))
+
+
+def _record(visit: Visit, call: Call, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
+    decision = verdict.decision
+    for match in excused:
+        visit.record("override", match.rule, **_details(call, match))
+    for match in told:
+        visit.note_shown(match.rule, match.enforce, again=match.enforce == "remind")
+        visit.changes[visit.own(f"warned {match.rule.slug} {match.path}")] = [visit.context_number, clock.now()]
+    for match in verdict.matches:
+        visit.changes["fired"] = match.rule.slug
+        if match.enforce in ("deny", "ask"):
+            visit.record("stopped", match.rule, **_details(call, match))
+        elif match.enforce == "warn" and decision in ("warn", "ask"):
+            again = visit.recall(f"warned {match.rule.slug}")
+            visit.record("violation" if again else "warning", match.rule, **_details(call, match))
+            visit.changes[f"warned {match.rule.slug}"] = True
+    if held := [match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")]:
+        visit.changes[f"held {calls.identity(call.action)}"] = held
+
+
+def _details(call: Call, match: Match) -> dict[str, Any]:
+    """The call, in words and as an example, for marking the firing as wrong."""
+    example: str | dict[str, str] = calls.clipped(call.line, 2000)
+    if not call.line:
+        edit = next(edit for edit in call.edits if match.path in edit.names)
+        change = calls.stored_change(edit.changes[-1], call.cwd, call.root, [])
+        example = {"path": match.path, "content": change["after"][:1000]}
+        if not edit.creates:
+            example["before"] = change["before"][:1000]
+    return {"problem": example if call.line else f"edit {match.path}", "data": {"example": example}}

@@ -1,0 +1,34 @@
+"""Finds the workspace that a moment belongs to, and hands the moment to its handler."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.hook.visit import Visit
+from hardwon.model.moment import Moment, Reply
+from hardwon.store.workspace import Workspace
+
+
+def respond(moment: Moment) -> Reply:
+    workspace = _workspace(moment)
+    if workspace is None:
+        return Reply()
+    visit = Visit(workspace, moment)
+    try:
+        # Each kind has a module of its name, so that a call imports only its own.
+        kind = "start" if moment.kind == "compacted" else moment.kind
+        visit.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
+        return visit.finish()
+    finally:
+        visit.book.close()
+
+
+def _workspace(moment: Moment) -> Workspace | None:
+    action = moment.action
+    cwd = (action.cwd if action else "") or moment.cwd
+    files = [*(change.path for change in action.changes), *action.reads] if action else []
+    targets = [os.path.dirname(os.path.join(cwd, os.path.expanduser(path))) for path in files[:1]]
+    for folder in dict.fromkeys([*targets, cwd, moment.cwd, moment.origin]):
+        if folder and "\0" not in folder and (workspace := Workspace.find(folder)):
+            return workspace
+    return None

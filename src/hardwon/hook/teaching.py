@@ -1,0 +1,52 @@
+"""Lets a person put a rule in force without leaving the chat: the agent runs `teach`, and the client asks."""
+
+import os
+import shlex
+import shutil
+import sys
+
+from hardwon.guard.call import Call
+from hardwon.guard.protection import lifting_commands
+from hardwon.hook.visit import Visit
+from hardwon.model import aliases
+from hardwon.model.moment import MARK
+from hardwon.model.text import one_line
+
+_MATCHERS = "[--command 'PATTERN' | --paths 'GLOB' | --content 'REGEX']"
+
+
+def nudge(visit: Visit) -> None:
+    """Asks the agent, in one line, to record the rule that the person just stated."""
+    beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
+    program = shlex.quote(beside) if not shutil.which("hardwon") and os.path.exists(beside) else "hardwon"
+    sentence = "'the rule in one clear sentence'"
+    how = (
+        f"teach {sentence} {_MATCHERS} --yes" if visit.client.CAN_ASK else f"lesson add {sentence} --review {_MATCHERS}"
+    )
+    then = "the person will be asked to approve it" if visit.client.CAN_ASK else "the person will review it"
+    visit.tell(
+        f"{MARK} To record this rule, run `{program} {how}`, with a matcher only if it forbids a command, file or text;"
+        f" {then}."
+    )
+
+
+def preview(visit: Visit, call: Call) -> None:
+    """Puts the rule and its backtest into the dialog, when `teach` is all that the question is about."""
+    lifting = lifting_commands(call)
+    if [name for name, _ in lifting] != ["teach"]:
+        return
+    from hardwon.store import rulefile
+    from hardwon.workflows import opening, teaching
+
+    plain, options = aliases.split(lifting[0][1])
+    fields: dict[str, list[str]] = {}
+    for option, value in options:
+        fields.setdefault(option.removeprefix("--"), []).append("true" if value is None else value)
+    visit.flush()
+    with opening.opened(visit.workspace, opening.HOOK_PATIENCE) as store:
+        taught = teaching.prepare(store, " ".join(plain), fields)
+    lines = [f"Put this rule in force? It {taught.backtest.summary}.", rulefile.render(taught.rule).strip()]
+    lines += [f"It contradicts rule:{slug}." for slug in taught.conflicts]
+    lines += [f"  {one_line(sample['text'])}" for sample in taught.backtest.as_json(3)["samples"]]
+    if len((text := "\n\n".join(lines)).encode()) < visit.room:
+        visit.reply.reason += f"\n\n{text}"

@@ -1,0 +1,61 @@
+"""Asking the rules about something without doing it: `check` and `context`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.guard.call import Call
+from hardwon.guard.judging import judge
+from hardwon.model.action import Action, Change
+from hardwon.model.rule import TYPES
+from hardwon.model.text import tokens
+from hardwon.model.verdict import Match, Verdict
+from hardwon.recall import choosing
+from hardwon.store.rulebook import Rulebook
+
+MAX_RELATED = 10
+
+
+def check(
+    book: Rulebook, cwd: str, command: str = "", path: str = "", content: str | None = None, agent: str = ""
+) -> Verdict:
+    """A command, or a write to `path` that adds `content`."""
+    changes = [Change(path, "edit", content or "")] if path else []
+    call = Call(Action(command, changes, cwd=cwd), book.workspace.root, book.config.wrappers)
+    return judge(book, call, (agent,) if agent else ())
+
+
+def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
+    """The rules that concern an action in words. They only warn, unless the words are a command that breaks one."""
+    exact = check(book, cwd, words, agent=agent).matches
+    scores = choosing.by_words(book, words, "words")
+    slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]
+    related = [rule for rule in book.some(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
+    return Verdict([*exact, *(Match(rule, "warn") for rule in related)])
+
+
+def context(
+    book: Rulebook, cwd: str, prompt: str = "", paths: Sequence[str] = (), agent: str = "", budget: int | None = None
+) -> dict[str, Any]:
+    """What the hook would show for this prompt and these files."""
+    names = Call(Action(reads=list(paths), cwd=cwd), book.workspace.root).reads()
+    scores: dict[str, float] = {}
+    by_path = choosing.by_words(book, "\n".join(names), "path")
+    for found in (choosing.always(book), choosing.by_words(book, prompt), by_path, choosing.in_scope(book, names)):
+        scores |= {slug: scores.get(slug, 0) + score for slug, score in found.items()}
+    choice = choosing.choose(book, scores, book.config.budget if budget is None else budget, [agent] * bool(agent))
+    slugs = [rule.slug for rule in choice.rules]
+    return {"rules": slugs, "text": choice.text, "tokens": tokens(choice.text), "left_out": len(choice.left_out)}
+
+
+def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") -> dict[str, Any]:
+    """All the rules of some categories, grouped by type, with no budget."""
+    wanted = {one.strip().lower() for one in categories} - {""}
+    rules = [rule for rule in book.all() if not wanted or wanted & {"all", rule.category.lower()}]
+    rules = [rule for rule in rules if not agent or rule.applies_to(agent)]
+    rules.sort(key=lambda rule: (TYPES.index(rule.type), -rule.priority))
+    parts = []
+    for kind in TYPES:
+        if texts := [rule.text.removeprefix(f"{kind}: ") for rule in rules if rule.type == kind]:
+            parts += [f"## {kind}", *texts]
+    text = "\n\n".join([choosing.HEADING, *parts]) if parts else ""
+    return {"rules": [rule.slug for rule in rules], "text": text, "tokens": tokens(text), "left_out": 0}

@@ -1,0 +1,110 @@
+"""Rules, lessons and brains as plain data, for `list`, `show`, the dashboard and the Python API."""
+
+from dataclasses import asdict
+from typing import Any
+
+from hardwon.model.confidence import STALE_BELOW, confidence
+from hardwon.model.errors import BadInput
+from hardwon.model.event import FIRINGS, RECORDED
+from hardwon.model.lesson import Lesson
+from hardwon.model.rule import Rule
+from hardwon.store import events, history, lessons, lookup, outcomes, proposals, rulefile
+from hardwon.store.database import Store
+from hardwon.store.lookup import Item
+from hardwon.store.outcomes import Outcome
+
+Json = dict[str, Any]
+RECENT_EVENTS = 50
+
+
+def rules(store: Store, everything: bool = False) -> list[Json]:
+    """A broken file is listed with its problem, so that no rule is silently off."""
+    found = outcomes.every(store)
+    store.rulebook.all()  # one query in place of one a rule
+    items = sorted(lookup.in_force(store, "rule"), key=lambda item: item.name)
+    items += lookup.archived(store, "rule") if everything else []
+    return [rule_summary(store, item, found[item.id]) for item in items]
+
+
+def rule_of(store: Store, item: Item) -> Rule:
+    """Raises BadInput for a broken file."""
+    rule = None if item.archived else store.rulebook.get(item.name)
+    return rule or rulefile.read(item.path, item.name, store.workspace.relative(item.path))[0]
+
+
+def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
+    summary = {"id": item.id, "rule": item.name, "path": store.workspace.relative(item.path), **outcome.as_json()}
+    summary["personal"] = item.folder != store.workspace.rules
+    try:
+        rule = rule_of(store, item)
+    except BadInput as error:
+        broken = {"status": "broken", "problem": error.message, "title": "", "type": "", "category": ""}
+        return summary | broken | {"enforce": None, "confidence": 0.0, "stale": False}
+    trust = outcomes.rule_confidence(store, rule, outcome)
+    return summary | {
+        "status": "archived" if item.archived else "active",
+        "title": rule.title,
+        "type": rule.type,
+        "category": rule.category,
+        "enforce": None if rule.is_advice else rule.enforce,
+        "confidence": trust,
+        "stale": trust < STALE_BELOW,
+    }
+
+
+def lesson_summary(store: Store, lesson: Lesson, outcome: Outcome) -> Json:
+    trust = confidence(lesson.confidence, max(outcome.last_validated, lesson.created_at), store.config.decay_rate)
+    return asdict(lesson) | {"id": lesson.target, "confidence": trust, "stale": trust < STALE_BELOW}
+
+
+def lesson_list(store: Store, everything: bool = False) -> list[Json]:
+    found = outcomes.every(store)
+    listed = lessons.every(store) if everything else lessons.every(store, "active", "promoted")
+    return [lesson_summary(store, lesson, found[lesson.target]) for lesson in listed]
+
+
+def event_list(store: Store, everything: bool = False, limit: int | None = None) -> list[Json]:
+    """Newest first. Without `everything`: the latest few of what was captured, and no loads or firings."""
+    limit = limit or (-1 if everything else RECENT_EVENTS)
+    return [event.as_json() for event in events.latest(store, () if everything else RECORDED, limit=limit)]
+
+
+def show(store: Store, name: str) -> Json:
+    item = lookup.find(store, name)
+    outcome = outcomes.of(store, item.id)
+    common = {"kind": item.kind, "history": story(store, item.id)}
+    if lesson := lessons.get(store, item.name) if item.kind == "lesson" else None:
+        return outcome.as_json() | lesson_summary(store, lesson, outcome) | common
+    if item.kind == "brain":
+        status = "archived" if item.archived else "active"
+        return (
+            {"id": item.id, "path": store.workspace.relative(item.path), "status": status} | outcome.as_json() | common
+        )
+    rule = rule_of(store, item)
+    sources = [one for one in proposals.every(store, "accepted") if one.rule.slug == rule.slug]
+    firings = events.latest(store, FIRINGS, item.id, 10)
+    return (
+        rule_summary(store, item, outcome)
+        | common
+        | {
+            "body": rule.body,
+            "fields": rule.fields,
+            "origin": {
+                "source": rule.source or "written by hand",
+                "created": outcomes.born(store, rule),
+                "evidence": [piece for one in sources for piece in one.evidence],
+            },
+            "firings": [{"id": one.id, "at": one.at, "type": one.type, "text": one.problem} for one in firings],
+        }
+    )
+
+
+def story(store: Store, target: str = "") -> list[Json]:
+    """A target's history, oldest first, with that of whatever was merged into it. Without a target, everyone's."""
+    targets = [target] if target else []
+    while True:
+        entries = history.entries(store, *targets)
+        joined = [one for entry in entries for one in entry["data"].get("merged", []) if one not in targets]
+        if not target or not joined:
+            return entries
+        targets += joined

@@ -1,0 +1,40 @@
+"""How every front door opens a workspace: with whatever others left unfinished settled first."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from hardwon.model.errors import Locked
+from hardwon.store import changes, database, events, intake, marks, outcomes
+from hardwon.store.database import PATIENCE, Store
+from hardwon.store.workspace import Workspace
+
+HOOK_PATIENCE = 0.1  # seconds
+_SETTLING_PATIENCE = 1.0
+
+
+@contextmanager
+def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
+    with Store(workspace, patience) as store:
+        if store.writable:
+            store.wait_at_most(min(patience, _SETTLING_PATIENCE))
+            try:
+                settle(store)
+            except sqlite3.OperationalError as error:
+                # A reader goes on beside another process's write, or on a full disk; the next one settles.
+                explained = database.explain(error)
+                if not isinstance(explained, Locked) and getattr(explained, "reason", "") != "cannot_write":
+                    raise
+            store.wait_at_most(patience)
+        yield store
+
+
+def settle(store: Store) -> None:
+    changes.recover(store)
+    outcomes.meet_rules(store)
+    intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
+    if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
+        from hardwon.distill import proposing  # brings the drafter, which most commands do not need
+
+        proposing.from_corrections(store)

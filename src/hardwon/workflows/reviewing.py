@@ -1,0 +1,158 @@
+"""The inbox: what waits for a person, and their decisions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.curate import archiving
+from hardwon.distill import precedents, proposing
+from hardwon.distill.likeness import Likeness
+from hardwon.guard.backtest import Backtest, backtest
+from hardwon.model.errors import BadInput
+from hardwon.model.proposal import Proposal
+from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.text import one_line
+from hardwon.store import changes, history, lessons, lookup, proposals, rules
+from hardwon.store.changes import Changes
+from hardwon.store.database import Store
+
+_BROAD_CALLS, _BROAD_SHARE = 8, 0.1
+
+
+@dataclass
+class Review:
+    """A proposal as a person sees it. `conflicts` holds the ids of rules and proposals that it contradicts."""
+
+    proposal: Proposal
+    backtest: Backtest
+    conflicts: list[str]
+
+    @property
+    def too_broad(self) -> bool:
+        return is_too_broad(self.backtest, self.proposal.evidence)
+
+    def as_json(self) -> dict[str, Any]:
+        proposal, rule = self.proposal, self.proposal.rule
+        return {
+            "id": proposal.id,
+            "title": rule.title,
+            "body": rule.body,
+            "rule": rule.slug,
+            "origin": proposal.origin,
+            "note": proposal.note,
+            "evidence": proposal.evidence,
+            "draft": rule.fields,
+            "backtest": self.backtest.as_json(),
+            "too_broad": self.too_broad,
+            "conflicts": self.conflicts,
+        }
+
+
+def waiting(store: Store) -> list[Proposal]:
+    """The best supported first."""
+    pending = proposals.every(store, "pending")
+    return sorted(pending, key=lambda one: (-proposing.conversations(one), -len(one.evidence), one.rule.is_advice))
+
+
+def reviews(store: Store, chosen: list[Proposal] | None = None) -> list[Review]:
+    """Of the `chosen` proposals, or of all that wait."""
+    pending = waiting(store)
+    if not pending:
+        return []
+    known = Likeness([*_keyed(store.rulebook.all()), *((f"proposal:{one.id}", one.rule) for one in pending)])
+    found = []
+    for one in pending if chosen is None else chosen:
+        conflicts = [key for key in known.conflicts(one.rule) if key not in (one.target, f"proposal:{one.id}")]
+        found.append(Review(one, backtest(store, one.rule), conflicts))
+    if chosen is None:
+        found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -len(one.backtest.hits)))
+    return found
+
+
+def is_too_broad(tested: Backtest, evidence: list[dict[str, Any]]) -> bool:
+    """Whether it matches much that ran with no objection after it in the same conversation."""
+    objected = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
+    unopposed = sum(past.ran and past.at > objected.get(past.conversation, "") for past in tested.hits)
+    return unopposed >= max(_BROAD_CALLS, _BROAD_SHARE * tested.actions)
+
+
+def pending(store: Store, name: str | int) -> Proposal:
+    number = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
+    proposal = proposals.get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
+    if proposal is None or proposal.status == "latent":
+        raise BadInput("not_found", f"there is no proposal {name}; `hardwon review` lists them")
+    if proposal.status != "pending":
+        raise BadInput("already_decided", f"proposal {proposal.id} was already {proposal.status}")
+    return proposal
+
+
+def accept(
+    store: Store, name: str | int, edited: Rule | None = None, replace: bool = False, dry_run: bool = False
+) -> tuple[Rule, str]:
+    """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
+    with changes.together(store, dry_run) as changing:
+        proposal = pending(store, name)
+        rule = edited or proposal.rule
+        kind, _, target = proposal.target.partition(":")
+        lesson = lessons.get(store, target) if kind == "lesson" else None
+        settle_conflicts(changing, rule, replace, target if kind == "rule" else "")
+        if kind == "rule" and store.rulebook.get(target):
+            rule = Rule(target, rule.title, rule.body, rule.fields)
+            rule, path = rules.rewrite(changing, rule, "amended", proposal.note or f"from {proposal.origin}")
+        else:
+            reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
+            rule, path = rules.create(changing, rule, "accepted", reason)
+            precedents.record(store, rule, proposal.evidence)
+        if lesson:
+            lesson.status, lesson.rule = "promoted", rule.slug
+            lessons.update(store, lesson)
+            history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
+        proposal.status = "accepted"
+        proposal.rule = Rule(rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
+        proposals.put(store, proposal)
+    return rule, path
+
+
+def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
+    with store.transaction():
+        proposal = pending(store, name)
+        proposal.status = "rejected"
+        if not dry_run:
+            proposals.put(store, proposal)
+    return proposal
+
+
+def merge(store: Store, kept: str | int, other: str | int) -> Proposal:
+    """Folds one proposal's evidence and reasons into another's."""
+    with store.transaction():
+        first, second = pending(store, kept), pending(store, other)
+        if first.id == second.id or Likeness([(first.id, first.rule)]).conflicts(second.rule):
+            raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
+        proposing.add_evidence(first, second.evidence)
+        body = "\n\n".join(dict.fromkeys(filter(None, (first.rule.body, second.rule.body))))
+        fields = {**second.rule.fields, **first.rule.fields} if first.rule.is_advice else dict(first.rule.fields)
+        if [name for name in MATCHERS if name in first.rule.fields or name in second.rule.fields] == ["command"]:
+            fields["command"] = list(dict.fromkeys([*first.rule.command, *second.rule.command]))
+        first.rule = Rule(first.rule.slug, first.rule.title, body, fields)
+        second.status = "rejected"
+        proposals.put(store, first)
+        proposals.put(store, second)
+    return first
+
+
+def conflicting(store: Store, rule: Rule) -> list[str]:
+    """The slugs of the rules in force that say the opposite."""
+    return Likeness((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
+
+
+def settle_conflicts(changing: Changes, rule: Rule, replace: bool, own: str = "") -> None:
+    """Two rules that contradict each other are never both put in force."""
+    store = changing.store
+    for other in store.rulebook.some([slug for slug in conflicting(store, rule) if slug != own]):
+        if not replace:
+            opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
+            raise BadInput("conflict", f"this contradicts {opposed}; add --replace to archive that one")
+        archiving.move(changing, lookup.find(store, other.slug, "rule"), True, f"replaced by: {rule.title}")
+
+
+def _keyed(found: list[Rule]) -> list[tuple[str, Rule]]:
+    return [(f"rule:{rule.slug}", rule) for rule in found]

@@ -1,0 +1,175 @@
+"""`init` and `uninstall`."""
+
+import os
+import re
+import sys
+import sysconfig
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from hardwon import clients
+from hardwon.model.errors import BadInput
+from hardwon.model.proposal import Proposal
+from hardwon.store import files, git
+from hardwon.store.workspace import FOLDER, Checkout, Workspace
+from hardwon.workflows import background, opening
+
+SCAFFOLD = {
+    "config.toml": """\
+# Hardwon's settings. Every key is optional; these are the defaults.
+# budget = 1000            # tokens of rules shown at a time
+# promote_threshold = 3    # sightings that make a lesson ripe
+# auto_promote = false     # let background work write rules that warn
+# wrappers = []            # more programs that start another, such as "rtk"
+""",
+    "rules/README.md": """\
+# Rules
+
+Each Markdown file here is one rule for this project's coding agents. An edit takes effect on the next tool call.
+Add one with `hardwon teach "never use npm, use pnpm"`, and retire one with `hardwon archive`.
+""",
+    "rules/_archived/.gitkeep": "",
+    "brains/_archived/.gitkeep": "",
+}
+_EXCLUDE_NOTE = "# Hardwon's hook entries hold a path of this machine"
+
+
+@dataclass
+class Installed:
+    client: str
+    title: str
+    files: list[str]
+    next_step: str
+
+
+@dataclass
+class Setup:
+    workspace: Workspace
+    created: list[str]
+    installed: list[Installed] = field(default_factory=list)
+    proposals: int = 0
+    transcripts: int = 0
+    sources: list[str] = field(default_factory=list)  # other tools' folders, for `migrate`
+
+
+def init(
+    start: str,
+    agents: Sequence[str] = (),
+    *,
+    exactly_here: bool = False,
+    shared: bool = False,
+    starter: bool = False,
+    mcp: bool = False,
+) -> Setup:
+    """Makes what is missing and overwrites nothing. The workspace goes at the top of the repository around `start`."""
+    workspace = _place(start, exactly_here)
+    done = Setup(workspace, mend(workspace))
+    root = Path(workspace.root)
+    for name in agents or _clients_in_use(root):
+        setup = clients.setup(name)
+        paths = setup.install(root, hook_program(), shared=shared, mcp=mcp)
+        if not shared:
+            _exclude(workspace, paths)
+        done.installed.append(Installed(name, setup.TITLE, [workspace.relative(one) for one in paths], setup.NEXT_STEP))
+    with opening.opened(workspace) as store:
+        if done.created:
+            background.claim_today(workspace)  # a new workspace has nothing to maintain
+        if starter:
+            from hardwon.distill import proposing
+            from hardwon.distill.starter import RULES
+
+            with store.transaction():
+                inbox = proposing.Inbox(store)
+                for rule in (rule for rule in RULES if not inbox.in_force(rule)):
+                    evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
+                    inbox.offer(
+                        Proposal(rule.with_fields(source="starter"), "starter", f"starter {rule.slug}", evidence)
+                    )
+        from hardwon.store import proposals
+        from hardwon.workflows import learning
+
+        done.proposals = proposals.count_pending(store)
+        done.transcripts = len(learning.own_transcripts(workspace))
+    others = (".aioson", "memory/learning", ".cursor/rules", ".claude/rules", ".learnings", ".claude/hookify.*.md")
+    done.sources = [name for name in others if any(root.glob(name))]
+    return done
+
+
+def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
+    """Returns the settings files that changed. Rules and history stay."""
+    root = Path(workspace.root)
+    changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
+    _unexclude(workspace, changed)
+    return [workspace.relative(path) for path in changed]
+
+
+def drift(workspace: Workspace) -> list[str]:
+    """The files that `init` makes and this workspace lacks."""
+    return [name for name in SCAFFOLD if not os.path.lexists(os.path.join(workspace.folder, name))]
+
+
+def mend(workspace: Workspace) -> list[str]:
+    created = []
+    for name in drift(workspace):
+        path = os.path.join(workspace.folder, name)
+        if not files.is_within(path, os.path.dirname(workspace.folder)):
+            raise BadInput("outside_workspace", f"{workspace.relative(path)} leads out of the project")
+        files.write_atomic(path, SCAFFOLD[name])
+        created.append(workspace.relative(path))
+    return created
+
+
+def hook_program() -> str:
+    """By absolute path, since a client's PATH is not the user's."""
+    for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
+        for name in ("hardwon-hook", "hardwon-hook.exe"):
+            if os.path.isfile(path := os.path.join(folder, name)):
+                return path
+    raise BadInput("not_installed", "cannot find the hardwon-hook program; install Hardwon with pip, pipx or uv")
+
+
+def _place(start: str, exactly_here: bool) -> Workspace:
+    if os.path.lexists(start) and not os.path.isdir(start):
+        raise BadInput("no_such_folder", f"{start} is not a folder")
+    here = os.path.realpath(start)
+    checkout, found = Checkout.find(here), Workspace.find(here)
+    if exactly_here or (checkout is None and found is None):
+        return Workspace(here, os.path.join(here, FOLDER))
+    if found and (checkout is None or files.is_within(found.root, checkout.top)):
+        return found
+    return Workspace(checkout.top if checkout else here)
+
+
+def _clients_in_use(root: Path) -> list[str]:
+    return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or ["claude"]
+
+
+def _exclude(workspace: Workspace, paths: list[Path]) -> None:
+    """Keeps the files out of git, in this clone only. One that is tracked already stays so."""
+    path, lines = _exclusions(workspace)
+    for file, line in _patterns(workspace, paths):
+        if line not in lines and not git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
+            lines += [_EXCLUDE_NOTE, line]
+            files.write_atomic(path, "\n".join([*lines, ""]))
+
+
+def _unexclude(workspace: Workspace, paths: list[Path]) -> None:
+    path, lines = _exclusions(workspace)
+    for file, line in _patterns(workspace, paths):
+        if not file.exists() and line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == _EXCLUDE_NOTE:
+            del lines[at - 1 : at + 1]
+            files.write_atomic(path, "\n".join([*lines, ""]))
+
+
+def _exclusions(workspace: Workspace) -> tuple[Path, list[str]]:
+    path = Path(workspace.checkout.common if workspace.checkout else workspace.private, "info", "exclude")
+    return path, path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
+
+
+def _patterns(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, str]]:
+    if workspace.checkout is None:
+        return []
+    inside = [path for path in paths if path.is_relative_to(workspace.checkout.top)]
+    names = [path.relative_to(workspace.checkout.top).as_posix() for path in inside]
+    return [(path, "/" + re.sub(r"([*?\[\\])", r"\\\1", name)) for path, name in zip(inside, names, strict=True)]

@@ -1,0 +1,28 @@
+"""`hardwon` alone: where things stand, and the next useful step."""
+
+from pathlib import Path
+from typing import Any
+
+from hardwon import clients
+from hardwon.store import calls, faults, outcomes, proposals
+from hardwon.store.database import Store
+
+
+def status(store: Store) -> dict[str, Any]:
+    book, root = store.rulebook, Path(store.workspace.root)
+    health = {name: clients.setup(name).health(root) for name in clients.NAMES}
+    hooked = [name for name, found in health.items() if found.installed]
+    waiting = proposals.count_pending(store)
+    troubles = len(book.broken) + len(faults.read(store.workspace)) + sum(len(health[n].problems) for n in hooked)
+    steps = [
+        (not hooked, "hardwon init", "connect your agent client"),
+        (troubles, "hardwon doctor", "something needs attention"),
+        (waiting, "hardwon review", "decide on what waits"),
+        (not book.size and not calls.count(store), "hardwon learn", "find rules in your past conversations"),
+        (not book.size, 'hardwon teach "never use npm, use pnpm"', "or just correct your agent"),
+        (True, "hardwon ui", "see which rules earn their place"),
+    ]
+    command, why = next((command, why) for due, command, why in steps if due)
+    saves = sum(outcome.count("save") for outcome in outcomes.every(store).values())
+    counts = {"rules": book.size, "broken": len(book.broken), "proposals": waiting, "saves": saves}
+    return {"root": store.workspace.root, "clients": hooked, **counts, "next": {"command": command, "why": why}}
