@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-
 from hardwon.distill.drafting import draft
-from hardwon.model.rule import Rule
+from hardwon.distill.passages import Passage, passages
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import MATCHERS, Rule
+
+MAX_BYTES = 500_000
+MAX_FILES = 50
+_IMPORT = re.compile(r"(?<!\S)@([^\s`]+)")
+_CODE = re.compile(r"`[^`]*`")
+_SENTENCE_END = re.compile(r"`[^`]*`|\([^()]*\)|\b(?:e\.g|i\.e|etc|vs)\.|(?P<end>[.!;](?=\s)|[。；])")
 
 
 @dataclass(frozen=True)
@@ -20,6 +28,77 @@ class Line:
 
 
 def enforceable_lines(path: Path, root: Path) -> list[Line]:
-    tokens = MarkdownIt().parse(path.read_text(encoding="utf-8-sig"))
-    lines = [Line(path, t.map[0] + 1, t.content, draft(t.content)) for t in tokens if t.type == "inline" and t.map]
-    return [line for line in lines if not line.rule.is_advice]
+    """From the file and those that it imports with `@`, in reading order. A rule that is stated twice comes once."""
+    found: dict[str, Line] = {}
+    for file, passage in _passages(path, (root.resolve(), path.parent.resolve()), set()):
+        for rule in _rules(passage):
+            matchers = repr([rule.fields.get(name) for name in (*MATCHERS, "branches")])
+            found.setdefault(matchers, Line(file, passage.line, passage.text, rule))
+    return list(found.values())
+
+
+def _passages(path: Path, allowed: tuple[Path, ...], seen: set[Path]) -> Iterator[tuple[Path, Passage]]:
+    seen.add(path.resolve())
+    for passage in passages(_text_of(path)):
+        yield path, passage
+        for name in _IMPORT.findall(_CODE.sub("", passage.text)):
+            imported = _importable(path.parent / name.rstrip(".,;:)"), allowed)
+            if imported and imported not in seen and len(seen) < MAX_FILES:
+                try:
+                    yield from _passages(imported, allowed, seen)
+                except BadInput:
+                    continue  # `@logo.png` or a huge `@data.json` is no reason to give up on the rest
+
+
+def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
+    try:
+        real = path.resolve()
+        prose = real.suffix.lower() in ("", ".md", ".mdc", ".mdx", ".markdown", ".txt") and not real.name.startswith(
+            ".env"
+        )
+        return real if prose and any(map(real.is_relative_to, allowed)) and real.is_file() else None
+    except (OSError, RuntimeError, ValueError):  # a name that is too long, a loop of links, a NUL
+        return None
+
+
+def _text_of(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput("too_large", f"{path}: an instruction file may hold {MAX_BYTES:,} bytes at most")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+    except OSError as error:
+        raise BadInput("unreadable", f"{path}: {error.strerror}") from None
+
+
+def _rules(passage: Passage) -> Iterator[Rule]:
+    """One for each sentence that can be enforced. It is read with those after it, which may hold its exceptions."""
+    if passage.conditional:
+        return
+    sentences = _sentences(passage.text)
+    for at, sentence in enumerate(sentences):
+        own = _enforced(passage.ordered(sentence) if at == 0 else sentence)
+        following = [one for one in sentences[at + 1 : at + 3] if not _enforced(one)]
+        if own:
+            first = passage.ordered(sentence) if at == 0 else sentence
+            rule = _enforced(" ".join([first, *following]))
+        else:
+            # "`dist/` is generated. Do not edit it."
+            pair = " ".join(sentences[at - 1 : at + 1]) if at and not _enforced(sentences[at - 1]) else ""
+            rule = _enforced(pair)
+        if rule:
+            yield rule
+
+
+def _enforced(text: str) -> Rule | None:
+    rule = draft(text) if any(map(str.isalnum, text)) else None
+    return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
+
+
+def _sentences(text: str) -> list[str]:
+    ends = [found.end() for found in _SENTENCE_END.finditer(text) if found["end"]]
+    return [
+        part for start, end in zip([0, *ends], [*ends, len(text)], strict=True) if (part := text[start:end].strip())
+    ]

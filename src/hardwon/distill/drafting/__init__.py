@@ -1,27 +1,99 @@
-"""A rule from plain words."""
+"""A rule from plain words.
+
+The sentence is read into tokens and clauses, and a matcher is drafted only from a clause in which every word is
+understood. Anything else becomes advice, since a rule that stops the wrong thing is worse than one that stops nothing.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
+from hardwon.distill.drafting import advice
+from hardwon.distill.drafting.clauses import clauses
+from hardwon.distill.drafting.commands import words_of
+from hardwon.distill.drafting.prohibition import prohibition, wanted
+from hardwon.distill.drafting.proof import proven
+from hardwon.distill.drafting.reading import read
+from hardwon.distill.drafting.recent import Recent
+from hardwon.distill.drafting.requirement import requirement
+from hardwon.distill.drafting.token import Token, tagged
+from hardwon.distill.drafting.vocabulary.programs import PROGRAMS
+from hardwon.distill.drafting.wording import title_and_body, type_of
 from hardwon.model.action import Action
+from hardwon.model.errors import BadInput
+from hardwon.model.fields import checked
 from hardwon.model.names import slugify
 from hardwon.model.rule import Rule
+from hardwon.model.text import printable
+
+# Longer text is kept whole, as advice: a condition could stand anywhere in it.
+MAX_SENTENCE = 1500
+
+
+def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
+    """The rule that a sentence states. `recent` holds the agent's last calls, newest first."""
+    sentence = _plain(sentence)
+    if not any(map(str.isalnum, sentence)):
+        raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
+    done = Recent(recent)
+    tokens = read(sentence[:MAX_SENTENCE], done.programs)
+    fields, meant = _enforcement(tokens, done) if len(sentence) <= MAX_SENTENCE else ({}, None)
+    if meant:
+        sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
+        tokens = read(sentence, done.programs)
+    title, body = title_and_body(sentence, tokens)
+    fields = {"type": type_of(tokens), "category": _category(tokens, fields), **(fields or advice.relevance(tokens))}
+    return Rule(slugify(title), title, body, checked(fields))
 
 
 def rule_type(text: str) -> str:
     """MUST, NEVER, CHECK or PREFER, by the wording."""
-    kinds = {"NEVER": r"never|don't|do not|stop|avoid", "PREFER": "prefer", "CHECK": "check|verify"}
-    return next((kind for kind, cue in kinds.items() if re.search(rf"(?i)\b({cue})\b", text)), "MUST")
+    return type_of(read(_plain(text)[:MAX_SENTENCE]))
 
 
-def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
-    """The rule that a sentence states."""
-    title = " ".join(sentence.split()).rstrip(".")
-    fields: dict[str, Any] = {"type": rule_type(title)}
-    ban = r"(?i)\b(?:never|don't|do not|not|instead of) (?:use |run )?(?:`([\w -]+)`|(npm|yarn|pip)\b)"
-    if found := re.search(ban, title):
-        fields |= {"category": "tooling", "enforce": "deny", "command": [found[1] or found[2]]}
-    return Rule(slugify(title), title, "", fields)
+@lru_cache(maxsize=50_000)
+def recommended(text: str) -> tuple[str, ...]:
+    """The commands that a rule's text tells the agent to run."""
+    if PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
+        return ()
+    offered = tagged(wanted(clauses(read(_plain(text)[:MAX_SENTENCE]))), "command")
+    return tuple(" ".join(words_of(token.values[0])) for token in offered)
+
+
+def _plain(text: str) -> str:
+    """Without Markdown's bullets and emphasis."""
+    text = printable(text.replace("\r\n", "\n")).replace("\ufeff", "").strip()
+    text = re.sub(r"^([-*>•]|#+|\d+[.)])\s+", "", text)
+    return re.sub(r"(`[^`]*`)|(?<![\w/*])\*\*([^*/\s][^*]*)\*\*", lambda found: found[1] or found[2], text)
+
+
+def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], Token | None]:
+    """The fields that enforce the sentence, and what a pronoun in it turned out to mean."""
+    parts = clauses(tokens)
+    if (duty := requirement(parts, done)) and (fields := proven(duty, [], [])):
+        return {"enforce": "deny", **fields}, None
+    if (ban := prohibition(parts, done)) and (fields := proven(ban.matchers, ban.wanted, done.lines)):
+        return {"enforce": ban.enforce, **fields}, ban.meant
+    if (occasion := advice.reminder(parts)) and (fields := proven(occasion, [], [])):
+        return {"enforce": "remind", **fields}, None
+    return {}, None
+
+
+def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
+    if fields.get("requires"):
+        return "workflow"
+    if fields.get("content"):
+        return "style"
+    if fields.get("command") or fields.get("line"):
+        topic = advice.category(tagged(tokens, "command", "act", "flag", "path"))
+        return (
+            "git"
+            if fields.get("command", [""])[0].startswith("git")
+            else topic
+            if topic not in ("", "style")
+            else "tooling"
+        )
+    return advice.category(tokens) or ("files" if fields else "general")

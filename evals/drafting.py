@@ -1,0 +1,39 @@
+"""How often a sentence becomes the right rule.
+
+A case has a `sentence`, and calls that its rule must `match` and must let `pass`. It may also give the agent's `recent`
+commands, the `enforce` level, and a command that the rule `requires`. The default cases are model-labelled.
+"""
+
+import json
+from pathlib import Path
+
+from hardwon.distill.drafting import draft
+from hardwon.distill.drafting.commands import stops
+from hardwon.guard.examples import fires
+from hardwon.model.action import Action
+
+DATA = Path(__file__).parent / "data"
+
+
+def run(data: Path | None = None) -> dict:
+    files = [data] if data else sorted(DATA.glob("teach*.jsonl"))
+    lines = [line for file in files for line in file.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    faults = [fault for line in lines if (fault := judge(json.loads(line)))]
+    return {
+        "sentences": len(lines),
+        "right": round(1 - len(faults) / max(len(lines), 1), 3),
+        "stop_innocent": round(sum(bool(fault["stopped"]) for fault in faults) / max(len(lines), 1), 3),
+        "wrong": faults,
+    }
+
+
+def judge(case: dict) -> dict | None:
+    """What is wrong with the case's draft, if anything."""
+    rule = draft(case["sentence"], [Action(command) for command in case.get("recent", [])])
+    missed = [call for call in case.get("match", []) if not fires(rule, call)]
+    stopped = [call for call in case.get("pass", []) if fires(rule, call)]
+    if "enforce" in case and rule.enforce != case["enforce"]:
+        missed.append({"enforce": case["enforce"]})
+    if "requires" in case and not any(stops(pattern, case["requires"]) for pattern in rule.requires):
+        missed.append({"requires": case["requires"]})
+    return {"sentence": case["sentence"], "missed": missed, "stopped": stopped} if missed or stopped else None

@@ -1,0 +1,130 @@
+"""Reads a forbidding clause: what it forbids, where, and how firmly."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from hardwon.distill.drafting.clauses import Clause
+from hardwon.distill.drafting.phrases import word_set
+from hardwon.distill.drafting.token import JOINERS, THINGS, VERBS, Token, tagged
+from hardwon.distill.drafting.vocabulary.programs import PURPOSES
+
+_ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}
+# Any of these, outside a reason, says something that no field can.
+_UNCLEAR = word_set("word is subject before after occasion fine finish check ask")
+
+
+@dataclass
+class Ban:
+    """The things in a clause, by their part in it. `unclear` holds the words that may narrow the ban."""
+
+    verbs: set[str] = field(default_factory=set)
+    objects: list[Token] = field(default_factory=list)
+    parts: dict[str, list[Token]] = field(default_factory=lambda: {role: [] for role in _ROLES.values()})
+    unclear: list[Token] = field(default_factory=list)
+    asks: bool = False
+    pronoun: Token | None = None
+
+    def everything(self, *tags: str) -> list[Token]:
+        return tagged([*self.objects, *(one for part in self.parts.values() for one in part)], *tags)
+
+
+def read_ban(tokens: list[Token]) -> Ban:
+    ban = Ban()
+    tokens, ban.asks = _without_consent(tokens)
+    role, joined, condition = "", True, None
+    for token in _with_examples(tokens):
+        if token.tag in _ROLES:
+            # "except in tests" is still an exception.
+            role = role if role in ("except", "without") else _ROLES[token.tag]
+            condition = token if token.tag in ("if", "except", "without") else condition
+        elif token.tag in ("not", "rather") or (token.tag == "comma" and not ban.objects and not ban.verbs):
+            role, joined = "", True
+        elif token.tag in VERBS or token.tag == "pipe":
+            if not ban.objects or joined:
+                role = role if role in ("except", "without") and condition else ""
+            if not role:
+                ban.verbs.add(token.tag)
+        elif token.tag in JOINERS:
+            joined = True
+        elif token.tag in THINGS:
+            if token.tag == "act" and role == "in" and not condition and not ban.objects:
+                role = ""  # "I don't want you to push"
+            part = ban.parts[role] if role else ban.objects if joined or not ban.objects else ban.parts["with"]
+            part.append(token)
+            joined, condition = False, None
+        elif token.tag == "it":
+            ban.pronoun = token
+        elif token.tag in _UNCLEAR:
+            ban.unclear.append(token)
+    if condition:
+        ban.unclear.append(condition)
+    _drop_purposes(ban)
+    if Clause("", tokens).has("banned"):
+        ban.unclear = [token for token in ban.unclear if token.tag != "is"]
+        if any(token.folded in ("alone", "untouched") for token in tokens):
+            ban.verbs = {"edit"}
+    return ban
+
+
+def _without_consent(tokens: list[Token]) -> tuple[list[Token], bool]:
+    """Takes out "without asking me", "unless I say so" and "ask me before"."""
+    asking = next((at for at, token in enumerate(tokens) if token.tag == "ask"), None)
+    hinges = [at for at, token in enumerate(tokens) if token.tag in ("without", "except", "if", "before")]
+    if asking is None or not hinges:
+        return tokens, False
+    hinge = min(hinges, key=lambda at: abs(at - asking))
+    if hinge > asking or tokens[hinge].tag == "before":
+        start = asking
+        while start and tokens[start - 1].tag in ("word", "check", "in", "with", "for", "filler"):
+            start -= 1
+        gone = {hinge, *range(start, max(hinge, asking + 1))}
+        gone |= {at for at, token in enumerate(tokens) if token.tag in ("ask", "subject")}
+        return [token for at, token in enumerate(tokens) if at not in gone or token.tag in THINGS], True
+    end = next((at for at in range(asking, len(tokens)) if tokens[at].tag in THINGS | {"not", "comma"}), len(tokens))
+    return tokens[:hinge] + tokens[end:], True
+
+
+def _with_examples(tokens: list[Token]) -> list[Token]:
+    """In "never run destructive commands like `rm -rf`", the example says what the words before it mean."""
+    at = next((at for at, token in enumerate(tokens) if token.tag == "such"), None)
+    if at is None:
+        return tokens
+    before, examples = tokens[:at], [token for token in tokens[at:] if token.tag != "such"]
+    kinds = {token.tag for token in examples if token.literal}
+    verbs = {token.tag for token in before} & VERBS
+    fits = {
+        "path": verbs & {"edit", "create", "write", "add"} or tagged(before, "act"),
+        "command": not verbs - {"run", "use"},
+    }
+    start = max((n + 1 for n, one in enumerate(before) if one.tag in VERBS | {"not", "rather", "banned"}), default=0)
+    described = before[start:]
+    # After "don't run it directly", brackets hold the right way.
+    hedged = tagged(described, "in", "for", "with", "without", "if", "except") or (
+        tagged(before, "directly") and kinds != {"path"}
+    )
+    if hedged or not kinds or not all(fits.get(kind, verbs <= {"use", "add"}) for kind in kinds):
+        return [*before, Token("word", "", 0, 0)]
+    if any(one.literal for one in described) and tokens[at].text in "(（":
+        return before
+    kept = [one for one in described if one.tag == "act" and kinds == {"path"}]
+    return [*before[:start], *kept, *examples]
+
+
+def _drop_purposes(ban: Ban) -> None:
+    """Words that only say what the banned thing is for leave the ban as wide as it was."""
+    tools = tagged(ban.objects + ban.parts["with"], "command", "code", "name")
+    named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
+    stems = tuple(stem for word in named for stem in PURPOSES.get(word, "").split())
+
+    def is_purpose(token: Token) -> bool:
+        text = token.folded
+        if token.literal or not stems:
+            return False
+        return any(word.startswith(stems) for word in text.split()) if text.isascii() else any(s in text for s in stems)
+
+    ban.unclear = [token for token in ban.unclear if not is_purpose(token)]
+    for part in (ban.objects, *ban.parts.values()):
+        part[:] = [token for token in part if token.tag not in ("path", "act") or not is_purpose(token)]
+    if not ban.objects and ban.verbs <= {"run", "use", "read"} and tagged(ban.parts["with"], "command"):
+        ban.objects, ban.parts["with"] = ban.parts["with"], []  # "don't run the tests with jest"

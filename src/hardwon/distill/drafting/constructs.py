@@ -1,0 +1,54 @@
+"""A pattern for a piece of code that a person names."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from hardwon.distill.drafting.literals import library
+from hardwon.distill.drafting.phrases import phrases, pieces
+from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES, MARKS, Construct
+from hardwon.distill.drafting.vocabulary.files import PYTHON, RUST
+
+
+def construct_named(text: str) -> Construct | None:
+    name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
+    if name == "any":
+        name = "explicit any"
+    return _named().get(pieces(name))
+
+
+def construct(text: str) -> Construct | None:
+    """None if the text is too slight to tell from innocent code."""
+    if name := library(text):
+        return _imported(name)
+    if text not in ("Any", "Enum") and (known := construct_named(text)):
+        return known
+    # What stands for any argument or type is left open.
+    text = re.sub(r"(?<=\w)\[(str|int|T|X|x|\.\.\.|str, Any)\]$", "[", text)
+    text = re.sub(r"\((\.\.\.|…)?\)$", "(", text)
+    if len(text) < 3 or "..." in text or re.search(r"<[a-z -]+>", text):
+        return None
+    pattern = r"\s*".join(map(_escaped, text.split())) if re.search(r"\W\s|\s\W", text) else _escaped(text)
+    pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
+    files = next((globs for globs, marks in MARKS.items() if text.startswith(tuple(marks))), "")
+    example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
+    return Construct(text, pattern, example, RUST if re.fullmatch(r"\w+!\(?", text) else files)
+
+
+def _escaped(text: str) -> str:
+    """A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
+    escaped = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
+    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", escaped)
+
+
+def _imported(name: str) -> Construct:
+    if LIBRARIES[name] == PYTHON:
+        return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", PYTHON)
+    pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
+    return Construct(name, pattern, f'import x from "{name}"', LIBRARIES[name])
+
+
+@cache
+def _named() -> dict[tuple[str, ...], Construct]:
+    return {pieces(name): one for one in CONSTRUCTS for name in phrases(one.names)}

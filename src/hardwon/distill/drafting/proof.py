@@ -1,0 +1,76 @@
+"""Tries a draft on the real guard, so that it stops what was banned and nothing that was recommended."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from hardwon.distill.drafting import commands, places
+from hardwon.distill.drafting.matchers import Example, Matchers
+from hardwon.distill.drafting.token import Token, tagged
+from hardwon.distill.drafting.vocabulary.programs import RUNNERS
+from hardwon.guard.examples import fires
+from hardwon.model.errors import BadInput
+from hardwon.model.fields import checked
+from hardwon.model.redaction import redact
+from hardwon.model.rule import Rule
+
+MAX_EXAMPLES = 3
+
+
+def proven(drafted: Matchers, wanted: Sequence[Token], lines: Sequence[str]) -> dict[str, Any] | None:
+    """The draft's fields with examples that hold, or None if it fails. `lines` are commands that the agent ran."""
+    fields: dict[str, Any] = {**drafted.fields, **({"new": True} if drafted.new else {})}
+    try:
+        checked(fields)
+    except BadInput:
+        return None
+    if fields.get("requires"):
+        return fields
+    passing = _passing(drafted, wanted)
+    for example in passing:
+        if _fires(fields, example):
+            fields = _sparing(fields, example)
+            if _fires(fields, example):
+                return None
+    matching = [example for example in drafted.examples if _fires(fields, example)]
+    if not matching:
+        return None
+    seen = [line for line in lines if len(line) < 120 and redact(line) == line and _fires(fields, line)]
+    matching = [*seen[:1], *(example for example in matching if example not in seen[:1])]
+    examples = {"match": matching[:MAX_EXAMPLES], "pass": passing[:MAX_EXAMPLES]}
+    return fields | {"examples": examples}
+
+
+def _sparing(fields: dict[str, Any], offered: Example) -> dict[str, Any]:
+    """Makes an exception of what is offered: `git stash list` beside a ban on `git stash`."""
+    if not isinstance(offered, str) or not fields.get("command"):
+        return fields
+    if any(offered.startswith(f"{runner} ") for runner in RUNNERS):
+        # The guard sees `pip install` inside `python -m pip install`, so only the line tells the two apart.
+        names = "|".join(
+            dict.fromkeys(re.escape(name) for one in fields["command"] for name in one.split()[0].split("|"))
+        )
+        return fields | {"line": [rf"(?m)(^|[;&|(])\s*(sudo\s+)?({names})\s"]}
+    return fields | {"unless": [*fields.get("unless", []), *commands.patterns(offered)]}
+
+
+def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
+    first = drafted.examples[0]
+    if isinstance(first, str):
+        offered = [value for token in tagged(wanted, "command") for value in token.values]
+        flagged = [f"{first.split(' -')[0]} {token.values[0]}" for token in tagged(wanted, "flag")]
+        exempt = [commands.example_of(pattern) for pattern in drafted.fields.get("unless", [])[:1]]
+        return list(dict.fromkeys(" ".join(commands.words_of(one)) for one in offered + flagged + exempt))
+    if "content" in drafted.fields:
+        return [
+            {"path": first["path"], "content": token.values[0]} for token in tagged(wanted, "code") if token.literal
+        ]
+    files = [places.example_path(places.globs_of(token)) for token in tagged(wanted, "path") if token.literal]
+    return [{"path": path, "content": "x"} for path in files]
+
+
+def _fires(fields: dict[str, Any], example: Example) -> bool:
+    branch = commands.example_of(fields["branches"][0]) if fields.get("branches") else "main"
+    return fires(Rule("draft", "", "", checked(fields)), example, branch=branch)

@@ -1,0 +1,96 @@
+"""Settles words that have several senses, by their neighbours."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import replace
+
+from hardwon.distill.drafting.constructs import construct_named
+from hardwon.distill.drafting.token import THINGS, Token, tagged
+from hardwon.distill.drafting.vocabulary import files
+from hardwon.distill.drafting.vocabulary.programs import EVERYDAY
+
+_EDGE = Token("stop", "", 0, 0)
+_BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
+_INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
+
+
+def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
+    result: list[Token] = []
+    for at, token in enumerate(tokens):
+        before = next((one for one in reversed(result) if one.tag not in ("filler", "directly", "lead")), _EDGE)
+        after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
+        near = result[-1] if result else _EDGE
+        token = _cue(token, near, after)
+        token = _place(token, near, after, tokens)
+        result.append(_program_or_code(token, before, after, tokens, known))
+    return result
+
+
+def _cue(token: Token, near: Token, after: Token) -> Token:
+    if token.tag == "halt":
+        activity = after.tag == "with" or any(word.endswith("ing") for word in after.folded.replace("-", " ").split())
+        return replace(token, tag="not" if activity else "word")
+    if token.folded == "no":
+        # "no, use pnpm" loses its comma easily. In Portuguese the word is also "in the".
+        answers = after.tag in (*_BREAKS, "not", "subject", "always") or after.folded in ("use", "run", "just", "we")
+        if answers and near.tag in (*_BREAKS, "lead"):
+            return replace(token, tag="lead")
+        if near.tag in _BREAKS:
+            return replace(token, tag="not")
+    if token.tag == "it" and (after.tag in THINGS or after.tag in ("file", "folder", "branch")):
+        return replace(token, tag="filler")
+    return token
+
+
+def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+    """A word is a folder or a branch if the sentence says so."""
+    name = token.values[0] if token.literal else token.text
+    if token.tag in ("word", "name", "path", "code", "ref", "command", "filler", "use") and name.isascii():
+        plain = token.tag not in ("filler", "use") and " " not in name
+        leads = after.tag not in ("folder", "branch") and token.tag != "command"
+        if plain and (after.tag == "branch" or (near.tag == "branch" and leads)):
+            if token.literal or name.lower() in files.MAYBE_BRANCHES:
+                return replace(token, tag="ref", values=(name,), literal=True)
+        if plain and (after.tag == "folder" or (near.tag == "folder" and leads and (token.literal or token.values))):
+            if token.tag != "path" or (not token.literal and token.values[0] != "/*"):
+                return replace(token, tag="path", values=(f"{name}/",), literal=True)
+        about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
+        if about_git and name.lower() in files.MAYBE_BRANCHES and near.tag in ("in", "or", "and", "comma"):
+            return replace(token, tag="ref", values=(name,), literal=True)
+    return token
+
+
+def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
+    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_noun(after):
+        return replace(token, tag="code", values=("any",))
+    if token.tag not in ("command", "name"):
+        return token
+    name = token.values[0]
+    in_code = any(one.tag == "code" or (one.tag == "path" and not one.literal) for one in tokens)
+    if construct_named(name) and (token.tag == "name" or in_code or tagged(tokens, "path")) and before.tag != "run":
+        return replace(token, tag="code")
+    if token.tag == "name":
+        runs = before.tag == "run" or after.tag == "run" or bool(tagged(tokens, "command") and not in_code)
+        return replace(token, tag="command") if runs or name.split()[0] in known else token
+    if name not in EVERYDAY or token.text[0] == "`":
+        return token
+    language = next((globs for globs, names in files.LANGUAGES.items() if names == name), "")
+    if language and (after.tag in ("file", "path") or before.tag in ("in", "for")):
+        return replace(token, tag="path", values=tuple(language.split()), literal=False)
+    contrasted = before.tag in ("not", "for", "or", "and", "comma") and len(tagged(tokens, "command")) > 1
+    if (before.tag in _INTRODUCES or after.tag in ("use", "run") or contrasted) and after.tag != "word":
+        return token
+    return replace(token, tag="filler" if name in ("just", "make", "go") else "word", literal=False)
+
+
+def _is_noun(after: Token) -> bool:
+    """Whether the "any" before this token is TypeScript's, with no noun of its own to come."""
+    return after.tag in (*_BREAKS, "or", "except", "use") or after.folded in (
+        "in",
+        "en",
+        "em",
+        "dans",
+        "anywhere",
+        "as",
+    )
