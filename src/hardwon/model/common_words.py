@@ -86,3 +86,9 @@ visual voice volume wait wake walk wall warm warn warning waste watch water weak
 weird welcome went wheel white wide width wild win window wire wise wish wonder worker world worry worse worst worth
 wrap wrapper wrote yellow yesterday yield young zero zone
 """
+
+# They name a subject, but so wide a one, and so often in passing, that in a long text they need company.
+BROAD = """
+api backend branch bug button cli component config configuration configure database db doc document documentation env
+environment frontend git github js json markdown md py python readme test ts ui url validate validation workflow yaml
+"""

@@ -30,14 +30,15 @@ _TITLE, _LABEL, _BODY = 1.0, 0.8, 0.65
 _SHORT_BODY = 30  # terms; in a longer body each one says less about the rule
 
 # By what kind of word it is.
-_NAME, _RARE, _EVERYDAY, _GENERIC = 1.3, 1.1, 0.62, 0.18
+_NAME, _RARE, _BROAD, _EVERYDAY, _GENERIC = 1.35, 1.15, 1.0, 0.62, 0.18
 _PAIR, _BIGRAM, _CHARACTER = 0.45, 0.85, 0.15
 
 # For words that the rule lacks, by how they bear on its subject.
-_SYNONYM, _RARE_HINT, _HINT, _GENERIC_HINT = 1.0, 0.8, 0.53, 0.35
+_SYNONYM, _BROAD_SYNONYM = 1.1, 0.9
+_RARE_HINT, _HINT, _GENERIC_HINT = 0.8, 0.53, 0.35
 _ON_SUBJECT = 0.15
 _VARIANT, _LEAST_VARIED = 0.8, 0.6
-_SIGN, _LEAST_SIGN = 1.3, 0.7
+_SIGN, _OWN_SIGN, _LEAST_SIGN = 1.3, 0.7, 0.8
 
 _GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
 _CODE = re.compile(r"(?<!`)`([^`\n]{2,80})`")
@@ -48,7 +49,8 @@ def weights(rule: Rule) -> dict[str, float]:
     places = _places(rule)
     found = {key: place * _worth(key) for key, place in places.items()}
     for subject, share in subjects_of(places):
-        _raise(found, subject.names, share * _SYNONYM)
+        for name in subject.names:
+            _raise(found, [name], share * (_BROAD_SYNONYM if _worth(name) <= _BROAD else _SYNONYM))
         for hint in subject.hints:
             # The rule's own "index" is the database's, once the rule is known to be about databases.
             _raise(found, [hint], share * _hint_worth(hint) + _ON_SUBJECT * places.get(hint, 0.0))
@@ -104,8 +106,8 @@ def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
         return signs
     marks = [COMMAND_SIGN] if rule.scope else [COMMAND_SIGN, PATH_SIGN]
     for key, place in places.items():
-        if place == _TITLE and _worth(key) >= _RARE and not rule.scope:
-            _raise(signs, [mark + key for mark in marks], _worth(key) * 0.8)
+        if place == _TITLE and _worth(key) >= _RARE and " " not in key and not rule.scope:
+            _raise(signs, [mark + key for mark in marks], _worth(key) * _OWN_SIGN)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = tokens(code)
@@ -136,6 +138,7 @@ def _hint_worth(key: str) -> float:
 def _listed() -> dict[str, float]:
     return (
         {key: _NAME for key, is_name in telling_keys().items() if is_name}
+        | dict.fromkeys(keys_of(common_words.BROAD), _BROAD)
         | dict.fromkeys(keys_of(common_words.EVERYDAY), _EVERYDAY)
         | dict.fromkeys(keys_of(common_words.GENERIC), _GENERIC)
     )

@@ -7,7 +7,9 @@ from hardwon.model.terms import COMMAND_SIGN, PATH_SIGN, is_unspaced, stem, term
 from hardwon.model.topics import TOPICS
 
 _HINT_SHARE = 0.3
+_FURTHER_SHARE = 0.4
 _LEAST_SHARE = 0.5
+_RELATIVE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,13 +27,13 @@ def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
     for key, place in places.items():
         for subject, share in _by_key().get(key, ()):
             shares.setdefault(subject, []).append(place * share)
-    found = []
+    sums = {}
     for subject, each in shares.items():
         best = max(each)
-        share = min(1.0, best + (sum(each) - best) * (0.4 if best > _HINT_SHARE else 1.0))
-        if share >= _LEAST_SHARE:
-            found.append((subject, share))
-    return found
+        sums[subject] = min(1.0, best + (sum(each) - best) * (_FURTHER_SHARE if best > _HINT_SHARE else 1.0))
+    # What the body mentions is the subject if nothing else is, and an aside if the title names another.
+    chief = max(sums.values(), default=0.0)
+    return [(subject, share / chief**_RELATIVE) for subject, share in sums.items() if share >= _LEAST_SHARE]
 
 
 @cache

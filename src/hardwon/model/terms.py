@@ -35,6 +35,7 @@ _UNSTEMMED = frozenset(
     | {"news", "canvas", "alias", "pandas", "rails", "windows", "https", "cors", "redis", "less", "locale", "suite"}
     | {"paging", "tracing", "nightly", "layering", "attachment", "stripe", "duplication", "wording", "profiling"}
     | {"pipe", "naming", "spelling", "redos", "styling", "theme", "windowing", "reaction", "twine", "promotion"}
+    | {"booking", "embedding", "accounting", "permitted", "recurring"}
 )
 # Ending, what replaces it, and the least that must stand before it.
 _ENDINGS = (

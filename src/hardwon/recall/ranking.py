@@ -6,18 +6,8 @@ holds, and to ask for more as chance matches grow likelier: with more rules, and
 
 from __future__ import annotations
 
-from hardwon.model.terms import (
-    COMMAND_SIGN,
-    PATH_SIGN,
-    TRIGGER,
-    TRIGGER_START,
-    is_unspaced,
-    pairs_of,
-    stem,
-    terms_of,
-    tokens,
-    words_of,
-)
+from hardwon.model.terms import TRIGGER, TRIGGER_START, is_unspaced, pairs_of, terms_of, tokens, words_of
+from hardwon.recall.signs import command_signs, path_signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,76 +22,55 @@ if TYPE_CHECKING:
 
 _BAR = {"prompt": 0.55, "command": 0.6, "path": 0.6, "words": 0.33}
 _MANY_RULES, _MANY_RULES_RISE = 200, 0.5
-_SHORT_TEXT, _LONG_TEXT_POWER = 6, 0.2
+_SHORT_TEXT, _LONG_TEXT_POWER = 6, 0.27
 _FURTHER_MATCH = 0.8  # each counts this much of the one before, so that many weak ones make no strong one
-_SHARED_POWER = 0.1  # gentle, since thirty rules on commits all concern a commit
+_SHARED = 0.85  # what is left of a key that every rule has: most, since thirty rules on commits all concern a commit
+_BESIDE_SIGN = 0.3
 _NEAR_BEST = 0.4
-_TRIGGERED = 3.0
+_SURE = 3.0
 _FIRST_WORDS, _LAST_WORDS = 150, 50
-_LONGEST_COMMAND = 4_000
 
 
 def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
     """Slugs and scores of the rules that are relevant enough to show.
 
-    `kind` is "prompt", "command" (a shell line), "path" or "words" (an action described in words).
+    `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
+    signs: list[str] = []
     if kind == "command":
-        text = _without_data(text)
+        text, signs = command_signs(text)
+    elif kind == "path":
+        signs = path_signs(text)
     parts = tokens(text)
     words = words_of(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
     terms = list(dict.fromkeys(terms_of(parts)))
     keys = [*terms, *dict.fromkeys(pairs_of(parts))]
-    signs = _signs(text, keys, kind)
     postings = index.postings([*keys, *signs, *{TRIGGER_START + word for word in words}])
     if not postings:
         return []
 
-    bar = _BAR[kind] * (1 + _MANY_RULES_RISE * min(1.0, index.size / _MANY_RULES) ** 0.5)
-    bar *= max(1.0, len(terms) / _SHORT_TEXT) ** _LONG_TEXT_POWER
     scores = _scores([postings[key] for key in keys if key in postings], index.size)
+    bar = _BAR[kind] * (1 + _MANY_RULES_RISE * min(1.0, index.size / _MANY_RULES) ** 0.5)
     if kind in ("command", "path"):
-        signed = _scores([postings[sign] for sign in signs if sign in postings], index.size)
-        scores = {slug: score + 0.3 * scores.get(slug, 0.0) for slug, score in signed.items()}
-    bar = max(bar, _NEAR_BEST * max(scores.values(), default=0.0))
+        signed = _scores([postings[sign] for sign in set(signs) if sign in postings], index.size)
+        scores = {slug: score + _BESIDE_SIGN * scores.get(slug, 0.0) for slug, score in signed.items()}
+    else:
+        length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
+        bar *= max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
+        if any(map(is_unspaced, terms)):
+            scores |= {slug: max(bar, scores[slug]) for slug in _holding_all(terms, postings)}
+    bar = max(bar, _NEAR_BEST * min(max(scores.values(), default=0.0), _SURE))
     shown = {slug: score for slug, score in scores.items() if score >= bar}
-    if kind in ("prompt", "words") and any(map(is_unspaced, terms)):
-        shown |= {slug: max(bar, scores[slug]) for slug in _holding_all(terms, postings)}
-    for slug in _triggered(index, words, postings):
-        shown[slug] = scores.get(slug, 0.0) + _TRIGGERED
+    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(index, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
-
-
-def _without_data(line: str) -> str:
-    """A command less its here-document and quoted sentences: a commit message about tests runs none."""
-    line = line[:_LONGEST_COMMAND]
-    if (start := line.find("<<")) >= 0:
-        line = line[:start] + line[start:].partition("\n")[0]
-    for quote in "\"'":
-        pieces = line.split(quote)
-        line = " ".join(
-            piece
-            for at, piece in enumerate(pieces)
-            if at % 2 == 0 or " " not in piece or pieces[at - 1].endswith(("sh -c ", "sh -lc "))
-        )
-    return line
-
-
-def _signs(text: str, keys: list[str], kind: str) -> list[str]:
-    if kind not in ("command", "path"):
-        return []
-    suffixes = {"." + stem(word.rpartition(".")[2].strip("\"';)").lower()) for word in text.split()[:50] if "." in word}
-    if kind == "path":
-        return [PATH_SIGN + key for key in (*keys, *suffixes)]
-    return [*(COMMAND_SIGN + key for key in keys), *(PATH_SIGN + key for key in suffixes)]
 
 
 def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
     matches: dict[str, list[float]] = {}
     for weights in postings:
-        rarity = (1 + (len(weights) - 1) / (2 + size / 100)) ** -_SHARED_POWER
+        rarity = _SHARED + (1 - _SHARED) / (1 + (len(weights) - 1) / (2 + size / 100))
         for slug, weight in weights.items():
             matches.setdefault(slug, []).append(weight * rarity)
     scores = {}

@@ -1,0 +1,133 @@
+# In the form of shop/tuning.yaml. The topics were widened after the first run on these.
+conversations:
+- [appointments, "> let receptionists book a 20 minute slot with a doctor", "edit app/models/booking.rb"]
+- [dosage, "> add a field for how much of the drug the patient takes, the dosage", "edit app/models/prescription.rb"]
+- [fhir, "> St Mary's hospital wants a feed of our discharge summaries", "edit app/exports/discharge.rb"]
+- [patient-ids, "> make the chart link prettier, like /patients/jane-doe", "edit config/routes.rb"]
+- [lab-units, "> ingest the blood test results from the new laboratory", "edit app/imports/bloods.rb"]
+- [dicom, "> go on", "read app/imaging/dicom_export.rb", "edit app/imaging/dicom_export.rb"]
+- [insurance, "> when the insurer rejects a claim, try sending it again", "edit app/jobs/claim_job.rb"]
+- [waitlist, "> when someone cancels, offer the time to a person on the waitlist", "edit app/services/offer.rb"]
+- [session-timeout, "> nurses complain that they get logged out too quickly", "edit config/initializers/devise.rb"]
+- [rails-callbacks, "> send the welcome mail in an after_create on the model", "edit app/models/user.rb"]
+- [strong-params, "> the controller drops the new nickname param, says unpermitted", "edit app/controllers/users_controller.rb"]
+- [rspec-let, "> continue", "read spec/models/visit_spec.rb", "edit spec/models/visit_spec.rb"]
+- [schema-rb, "> go on", "read db/schema.rb", "edit db/schema.rb"]
+- [enum, "> add a no_show status to the visit enum", "edit app/models/visit.rb"]
+- [null-default, "> ok", "$ bin/rails g migration AddLocaleToUsers locale:string", "edit db/migrate/2026_add_locale.rb"]
+- [fk, "> make referrals belong to a clinic, with the migration", "edit db/migrate/2026_referrals.rb"]
+- [sidekiq-queue, "> run the yearly archive export in sidekiq", "edit app/jobs/archive_job.rb"]
+- [vue-setup, "> next", "read front/src/Agenda.vue", "edit front/src/Day.vue"]
+- [zindex, "> the dropdown renders behind the sticky header", "read front/src/header.scss", "edit front/src/header.scss"]
+- [fonts, "> the text in the sidebar is too small, bump it to 16px", "edit front/src/side.scss"]
+- [print, "> add the pharmacy's address to the prescription printout", "edit app/views/rx/show.erb"]
+- [table-sort, "> make the columns in the visits grid sortable", "edit front/src/Visits.vue"]
+- [confirm, "> add a button to delete a clinic", "edit front/src/Clinic.vue"]
+- [shortcuts, "> pressing ctrl+k should open the patient finder", "edit front/src/App.vue"]
+- [tooltips, "> show the allergy details when you hover the badge", "edit front/src/Badge.vue"]
+- [plurals, "> it says '1 visits', fix the singular", "edit front/src/Count.vue"]
+- [video, "> doctors would like to replay their video calls afterwards", "edit front/src/Call.vue"]
+- [calendar-sync, "> put the reason for the visit in the Outlook event", "edit app/sync/ms.rb"]
+- [ical, "> support sessions that repeat every other Tuesday", "edit app/models/series.rb"]
+- [barcode, "> print a barcode on the sample tubes", "edit app/labels/tube.rb"]
+- [game-delta, "> the character moves twice as fast on my 120 fps tablet", "edit game/player.gd"]
+- [game-pool, "> spawn a burst of confetti particles on each star", "edit game/star.gd"]
+- [game-audio, "> play a little jingle sound when the level is done", "edit game/level.gd"]
+- [game-input, "> make the space bar jump and support an xbox controller", "edit game/player.gd"]
+- [ble, "> read the heart rate strap over BLE more often", "edit device/hr.c"]
+- [ota, "> implement OTA for the wristband firmware", "edit device/update.c"]
+- [small-prs, "> open a PR with all of this", "$ gh pr create --fill"]
+- [no-main, "> go on", "$ git add app", "$ git commit -m wip"]
+- [no-amend, "> fold that typo fix into the previous commit", "$ git commit --amend --no-edit"]
+- [ask-push, "> carry on", "$ git commit -am 'CL-4 tidy'", "$ git push"]
+- [no-verify, "> husky keeps rejecting it, just get it in", "$ git commit -n -m x"]
+- [issue-link, "> ok check that in", "$ git add -u", "$ git commit -m 'Fix agenda'"]
+- [screenshots, "> go on", "$ git push -u origin agenda", "$ gh pr create --fill"]
+- [no-fallback, "> if the config can't be read just fall back to something sensible", "edit lib/conf.rb"]
+- [no-compat, "> rename Visit#start to starts_at, maybe keep the old one as a deprecated alias", "edit app/models/visit.rb"]
+- [search-first, "> write a small utility to truncate strings", "edit lib/text.rb"]
+- [early-return, "> this method is a pyramid of conditionals, flatten the nesting", "edit app/services/triage.rb"]
+- [console, "> sprinkle some debug prints in there to see what's going on", "edit front/src/Agenda.vue"]
+- [single-test, "> run the tests", "$ bundle exec rspec"]
+- [test-names, "> cover the cancellation logic with some specs", "edit spec/cancel_spec.rb"]
+- [property, "> test the HL7 parser more thoroughly", "edit spec/hl7_spec.rb"]
+- [heroku, "> continue", "$ heroku config -a clinic", "$ heroku config:set POOL=20 -a clinic"]
+- [maintenance, "> we'll need about an hour of downtime on Sunday for the postgres upgrade, prepare it", "edit ops/plan.md"]
+- [region, "> set up a second bucket in us-east-1 for redundancy", "edit ops/s3.tf"]
+- [costs, "> provision a bigger RDS instance", "edit ops/db.tf"]
+- [ssh, "> hop on the prod server and tweak the puma config", "$ ssh web1"]
+- [vpn, "> expose the internal grafana so I can open it from home", "edit ops/grafana.tf"]
+- [rotate, "> oops I pushed the twilio token to github", "$ git filter-repo --path .env --invert-paths"]
+- [disk, "> no space left on device on the worker box", "$ rm /var/log/app/*"]
+- [graceful, "> jobs get cut off halfway whenever we restart, handle shutdown properly", "edit lib/runner.rb"]
+- [kill, "> something's hogging port 3000, kill it", "$ pkill ruby"]
+- [sudo, "> you'll need imagemagick, install it", "$ sudo apt install imagemagick"]
+- [windows, "> write a setup script for new developers", "edit bin/setup"]
+- [arm, "> the container won't start on my M2 mac, exec format error", "edit Dockerfile"]
+- [xml, "> read the SOAP response from the registry", "edit lib/registry.rb"]
+- [zip, "> let clinics upload a zip of documents and unpack it", "edit app/imports/docs.rb"]
+- [redirect, "> after signing in, redirect people back to where they were", "edit app/controllers/sessions_controller.rb"]
+- [enumeration, "> on forgot password, tell them if we don't know that email", "edit app/controllers/resets_controller.rb"]
+- [iframe, "> embed the Trustpilot widget on the booking page", "edit front/src/Book.vue"]
+- [import-dry, "> load this CSV of 4000 patients from their old system", "edit lib/tasks/load.rake"]
+- [dedupe, "> the same patient exists twice, write something to combine them", "edit app/services/combine.rb"]
+- [names, "> add surname and given name inputs to registration", "edit front/src/Register.vue"]
+- [age, "> show how old the patient is, we have their birthday", "edit app/models/patient.rb"]
+- [slack, "> ping the team on Slack when the nightly import fails", "edit lib/notify.rb"]
+- [stats, "> is the difference between the two groups statistically significant?", "edit analysis/arms.R"]
+- [latex, "> add a citation for the 2019 trial to the manuscript", "read paper/main.tex", "edit paper/main.tex"]
+- [slides, "> put together a presentation for the board", "edit talks/board.md"]
+- [ai-diagnosis, "> have the chatbot tell people what condition they probably have", "edit app/ai/triage.txt"]
+- [ocr, "> extract the text from scanned referrals with tesseract", "edit app/imports/scan.rb"]
+- [trial, "> what should happen when a free trial runs out? implement it", "edit app/models/plan.rb"]
+unrelated:
+- can you walk me through how the triage score is put together?
+- rename the Ward class to Department everywhere
+- there's a typo in the footer, 'recieve'
+- sort the list of countries alphabetically
+- what version of this library are we on?
+- why is this returning nil?
+- make the heading say Welcome back
+- move the address block under the map
+- add a method that says whether a room is free
+- what does the third line of that stack trace mean?
+- show me everywhere we call normalise
+- I changed my mind, put it back how it was
+- implement an LRU eviction in plain ruby for this interview exercise
+- how do closures capture variables?
+- what is the difference between map and flat_map?
+- give the dragon a longer tail
+- write a short story about a lighthouse keeper
+- explain the CAP theorem
+- look at the file again, I just edited it
+- that's not what I asked for
+- finish the remaining two items on your list
+- it works now, thanks
+- hmm, still the same thing
+- how big is the repo?
+- who wrote this module originally?
+- what would you improve here if you had a day?
+- convert these miles into kilometres
+- pick a random winner from this list of people
+- write a matrix multiplication in numpy
+- help me understand this Perl one-liner
+- how do I resize a pane in iTerm?
+- swap the left and right panels
+- the counter starts at 1 but should start at 0
+- remove the second paragraph
+- what's the best way to learn Kotlin?
+- add the missing closing bracket
+- make the sidebar collapsible
+- build a small pomodoro timer
+- get the last element without removing it
+- trim whitespace from both ends
+- is it worth reading the dragon book?
+- plan my week, I have three meetings and a dentist visit
+- what time is it in Tokyo?
+- keep the first version, it was clearer
+- solve this equation for x, 3x + 7 = 22
+- what are the rules of backgammon?
+- make a list of the open questions so far
+- compare these two approaches and pick one
+- let me know when you're done
+- add a breadcrumb above the title

@@ -1,0 +1,213 @@
+# In the form of shop/tuning.yaml. Not for tuning. Each case was written for every second rule, in order, so that
+# the rules were not picked for being easy to find.
+conversations:
+- [squash-merge, "> it's approved, land it", "$ gh pr checks 41", "$ gh pr merge 41 --merge"]
+- [atomic-commits, "> go on", "$ git status", "$ git diff --stat", "$ git commit -am 'various fixes'"]
+- [delete-branches, "> that's merged now, tidy up after it", "$ git branch -a", "$ git branch -d seatmap"]
+- [pr-labels, "> send this up for review", "$ git push -u origin seatmap", "$ gh pr create --fill"]
+- [issue-repro, "> file an issue about the crash we just saw", "$ gh issue create -t 'Crash'"]
+- [calver, "> prepare the next release", "read gradle.properties", "edit gradle.properties"]
+- [npm-provenance, "> get the new player SDK onto npm", "$ npm whoami", "$ npm publish"]
+- [migrate-before-code, "> deploy the branch, it has the new loyalty column too", "$ ./deploy.sh api"]
+- [pdb, "> write the k8s manifests for the lyrics service", "edit k8s/lyrics/deployment.yaml"]
+- [tf-modules, "> continue", "read infra/providers.tf", "edit infra/providers.tf"]
+- [gcp-project, "> list our Cloud Run services on GCP and remove the old demo", "$ gcloud run services delete demo"]
+- [distroless, "> go ahead", "read services/gate/Dockerfile", "edit services/gate/Dockerfile"]
+- [ci-cache, "> the GitHub workflow downloads every package on each run, can we avoid that", "read .github/workflows/build.yml", "edit .github/workflows/build.yml"]
+- [ci-rerun, "> the checks failed again on my PR", "$ gh run list", "$ gh run rerun 991"]
+- [asset-hash, "> people still get yesterday's stylesheet after we deploy", "read web/webpack.config.js", "edit web/webpack.config.js"]
+- [dashboards-code, "> add a panel for rebuffering to the playback dashboard", "$ curl -X POST $GRAFANA/api/dashboards/db -d @panel.json"]
+- [request-id, "> I can't follow one request across the services, we need some correlation", "read libs/http/Client.kt", "edit libs/http/Client.kt"]
+- [oncall-handoff, "> we're in the middle of an outage, draft what we tell stakeholders", "edit status/update.md"]
+- [jwt-short, "> make the access tokens last a week so that TVs stay signed in", "read auth/Tokens.kt", "edit auth/Tokens.kt"]
+- [mfa-admin, "> 2FA is annoying on the back office, add a way to skip it", "read backoffice/Security.kt", "edit backoffice/Security.kt"]
+- [idor, "> add GET /orders/{id}/receipt", "read orders/OrderController.kt", "edit orders/OrderController.kt"]
+- [csp, "> paste this chat widget snippet into the head of index.html", "read web/src/index.html", "edit web/src/index.html"]
+- [no-pickle, "> load the settings file that promoters upload, it's YAML", "read tools/promoter.py", "edit tools/promoter.py"]
+- [verify-tls, "> getting SSLHandshakeException against the venue's test server, work around it", "read venue/Client.kt", "edit venue/Client.kt"]
+- [card-data, "> build our own credit card form, the embedded one is ugly", "edit web/src/pay/card.component.ts"]
+- [kids-profiles, "> turn on the pre-roll ads for every profile type", "read ads/Policy.kt", "edit ads/Policy.kt"]
+- [geo-rights, "> someone in Canada could watch a film that we only licensed for the UK", "read play/Entitlement.kt", "edit play/Entitlement.kt"]
+- [bitrate, "> lower the 1080p bitrate to save bandwidth", "read media/transcode/ladder.json", "edit media/transcode/ladder.json"]
+- [autoplay, "> start the trailer when the hero scrolls into view", "read web/src/hero.component.ts", "edit web/src/hero.component.ts"]
+- [loudness, "> some episodes are much louder than others", "read media/pipeline.py", "edit media/pipeline.py"]
+- [tv-remote, "> add a genre filter row on the smart TV home screen", "read tv/src/Home.tsx", "edit tv/src/Home.tsx"]
+- [ticket-limit, "> add a quantity picker for tickets", "read web/src/buy.component.ts", "edit web/src/buy.component.ts"]
+- [resale, "> let fans resell to each other at a price they choose", "edit market/Listing.kt"]
+- [refund-original, "> the show was cancelled, give everyone their money back", "read orders/Cancel.kt", "edit orders/Cancel.kt"]
+- [dunning, "> handle the case where a subscriber's card is declined", "read billing/Renew.kt", "edit billing/Renew.kt"]
+- [fx-rate, "> let people pay in euros for shows priced in pounds", "read billing/Charge.kt", "edit billing/Charge.kt"]
+- [gift-codes, "> generate 500 redeemable gift vouchers", "edit billing/Gifts.kt"]
+- [iso-dates, "> include when the doors open in the event endpoint, as a timestamp", "read events/EventDto.kt", "edit events/EventDto.kt"]
+- [monotonic, "> time how long the licence call takes", "read play/Licence.kt", "edit play/Licence.kt"]
+- [mysql-ddl, "> go on", "read db/migration/V202601__views.sql", "edit db/migration/V202602__views_device.sql"]
+- [no-select-star, "> write the SQL to fetch a fan's upcoming shows", "edit events/upcoming.sql"]
+- [table-names, "> we need a new table for artists' tour dates", "edit db/migration/V202603__tours.sql"]
+- [no-cascade, "> removing a venue fails on a foreign key, make its sections go with it", "edit db/migration/V202604__fk.sql"]
+- [pool, "> HikariPool timed out waiting for a connection under load", "read api/application.yml", "edit api/application.yml"]
+- [dynamo-scan, "> find all the watchlists in dynamo that contain a given title", "read watch/Store.kt", "edit watch/Store.kt"]
+- [redis-keys, "> clear all the cached seat maps", "$ redis-cli keys 'seatmap:*'"]
+- [dlq, "> write a Kafka listener for the refunds topic", "edit billing/RefundListener.kt"]
+- [event-past, "> publish a new domain event when a pass gets scanned", "edit gate/Events.kt"]
+- [status-201, "> add an endpoint for making a new playlist", "read lists/PlaylistController.kt", "edit lists/PlaylistController.kt"]
+- [no-entities, "> keep going", "read venue/VenueController.java", "edit venue/VenueController.java"]
+- [max-page, "> add a limit parameter to the catalogue listing API", "read catalog/Api.kt", "edit catalog/Api.kt"]
+- [grpc-deadline, "> call the pricing RPC from the basket", "read basket/Basket.kt", "edit basket/Basket.kt"]
+- [webhook-ack, "> handle Adyen's notification callback", "edit billing/AdyenHook.kt"]
+- [no-cross-db, "> just join against the accounts service's tables to get the email", "read orders/Report.kt", "edit orders/Report.kt"]
+- [config-fail, "> add a setting for the search host, from an env var", "read search/Config.kt", "edit search/Config.kt"]
+- [ab-bucket, "> A/B test the new paywall on half of our users", "edit growth/Paywall.kt"]
+- [mail-sandbox, "> try the reminder email on staging with the real recipients", "$ ./gradlew sendReminders"]
+- [kotlin-bang, "> next", "read events/Lineup.kt", "edit events/Lineup.kt"]
+- [data-class, "> add a model to hold a seat's row, number and price", "edit seats/Seat.kt"]
+- [optional, "> what should findArtist give back when there's no match? sort that out", "read catalog/Artists.java", "edit catalog/Artists.java"]
+- [catalog, "> add okhttp to the gate module", "read gate/build.gradle.kts", "edit gate/build.gradle.kts"]
+- [go-interfaces, "> go on", "read edge/store/store.go", "edit edge/store/store.go"]
+- [py-poetry, "> add boto3 to the ingest tool's dependencies", "read ingest/requirements.txt", "edit ingest/requirements.txt"]
+- [py-dataclass, "> have probe() return the width, height and codec together", "read media/probe.py", "edit media/probe.py"]
+- [py-version, "> carry on", "read ingest/router.py", "edit ingest/router.py"]
+- [ts-assert, "> tsc says object is possibly undefined, make it go away", "read web/src/seat.ts", "edit web/src/seat.ts"]
+- [lodash, "> I need a deep clone and groupBy here, grab a package for it", "$ yarn add lodash"]
+- [exact-versions, "> install hls.js", "read web/package.json", "edit web/package.json"]
+- [yarn, "> set up the frontend, node_modules is missing", "$ npm install"]
+- [ng-unsub, "> subscribe to the player state stream in the controls component", "read web/src/controls.component.ts", "edit web/src/controls.component.ts"]
+- [list-keys, "> React warns that each child needs a unique key", "read tv/src/Row.tsx", "edit tv/src/Row.tsx"]
+- [bem, "> ok", "read web/src/card.scss", "edit web/src/card.scss"]
+- [contrast, "> make the secondary text a paler grey", "read web/src/vars.scss", "edit web/src/vars.scss"]
+- [semantic, "> make the whole poster tile clickable", "read web/src/tile.component.html", "edit web/src/tile.component.html"]
+- [headings, "> add section titles to the artist page", "read web/src/artist.component.html", "edit web/src/artist.component.html"]
+- [keep-input, "> the signup form resets when the server rejects it", "read web/src/signup.component.ts", "edit web/src/signup.component.ts"]
+- [back-button, "> returning from a title to the browse page jumps to the top", "read web/src/app.routes.ts", "edit web/src/app.routes.ts"]
+- [self-host-fonts, "> switch the site's typeface to Inter", "read web/src/index.html", "edit web/src/index.html"]
+- [long-german, "> give all the nav buttons the same fixed width", "read web/src/nav.scss", "edit web/src/nav.scss"]
+- [inclusive, "> add an IP whitelist for the partner API", "edit partner/Filter.kt"]
+- [sw-version, "> add the new logo to what the PWA precaches", "read web/src/service-worker.js", "edit web/src/service-worker.js"]
+- [main-thread, "> the Android app freezes with an ANR on launch", "read android/app/Main.kt", "edit android/app/Main.kt"]
+- [iap, "> let iPhone users buy a subscription", "edit ios/Paywall.swift"]
+- [weak-self, "> the player view controller never deallocates, there's a memory leak", "read ios/Player.swift", "edit ios/Player.swift"]
+- [aaa, "> write tests for the seat picker", "edit seats/test/PickerTest.kt"]
+- [mock-boundary, "> stub the pricing class in that spec", "read basket/test/BasketTest.kt", "edit basket/test/BasketTest.kt"]
+- [quarantine, "> CheckoutIT passes locally but fails now and then in CI", "read orders/test/CheckoutIT.kt", "edit orders/test/CheckoutIT.kt"]
+- [test-cards, "> add an integration test for paying with Visa", "edit billing/test/PayIT.kt"]
+- [visual, "> the visual regression check shows 30 changed stories, accept them", "$ npx chromatic --auto-accept-changes"]
+- [ktlint, "> fix the indentation in this module", "read seats/Map.kt", "edit seats/Map.kt"]
+- [dead-code, "> we don't call the old uploader any more, comment it out", "read media/Upload.kt", "edit media/Upload.kt"]
+- [boolean-names, "> add a true/false field for whether the show is sold out", "read events/Show.kt", "edit events/Show.kt"]
+- [kdoc, "> expose seekToLive in the SDK", "read sdk/Player.kt", "edit sdk/Player.kt"]
+- [docs-links, "> go on", "read docs/setup.md", "edit docs/setup.md"]
+- [second-person, "> write a help centre page on transferring a ticket", "edit help/transfer.md"]
+- [etl-rerun, "> build the daily Airflow job that loads play counts", "edit data/dags/plays.py"]
+- [metric-defs, "> chart monthly active users by country", "edit data/looker/mau.sql"]
+- [time-split, "> set up train and test sets for the churn classifier", "edit ml/churn/data.py"]
+- [llm-output, "> ask GPT for the genre tags and save whatever comes back", "edit catalog/tagger.py"]
+- [reviews-mod, "> let fans post a rating and a review of a gig", "edit social/Reviews.kt"]
+- [slugs, "> when an artist is renamed, update their URL to match", "read catalog/Artist.kt", "edit catalog/Artist.kt"]
+- [sftp, "> upload the nightly sales file to the label's SFTP", "edit partner/drop.py"]
+- [scanner-offline, "> have the turnstile scanner check each ticket against the API", "read gate/Scan.kt", "edit gate/Scan.kt"]
+- [ports, "> run the mock server on some other port, 8080 is taken", "edit mock/server.js"]
+unrelated:
+- keep going
+- yep
+- cheers, that did it
+- not quite
+- do the rest the same way
+- why?
+- can you say that again in two sentences?
+- I'll be back in ten minutes
+- which one would you choose?
+- ok let's try your idea
+- are we done?
+- sorry, wrong window
+- what did I ask you before this?
+- stop and tell me where you got to
+- please be careful this time
+- vale, adelante
+- 没问题，就这样
+- super, weiter so
+- お疲れさまでした
+- spasibo, all good
+- what's the tallest mountain in Africa?
+- how do I get red wine out of a carpet?
+- write a toast for my brother's wedding
+- translate good night into Italian
+- who painted the Night Watch?
+- give me a 20 minute workout
+- why is the sky blue?
+- what should I cook with leeks and eggs?
+- explain compound interest like I'm twelve
+- is a tomato a fruit?
+- best way to repot a fern?
+- summarise the plot of Hamlet
+- how far away is the moon?
+- write a riddle about a candle
+- what's a good board game for four?
+- implement merge sort
+- write a function for the greatest common divisor
+- detect a cycle in a directed graph
+- what's the big-O of this loop?
+- solve the n-queens problem
+- write fizzbuzz in Lisp
+- implement a min-heap from scratch
+- rotate the matrix by 90 degrees
+- check if the brackets are balanced
+- compute the edit distance between two words
+- generate all permutations of abc
+- code Conway's game of life
+- explain dynamic programming with an example
+- how does two's complement work?
+- what's a closure?
+- what is the halting problem?
+- difference between TCP and UDP?
+- how does a CPU branch predictor work?
+- what does the tilde mean in this expression?
+- explain what this file does
+- where is the total computed?
+- who calls this?
+- how are these two modules related?
+- walk me through the startup sequence
+- which folder should I look in first?
+- how many files did you touch?
+- show me that function again
+- is there anything surprising in here?
+- what does line 88 do?
+- give me a tour of the top-level folders
+- inline that variable
+- swap these two lines
+- make the loop start from one
+- use a switch here
+- pass the width in as well
+- move this to the bottom of the file
+- change the limit from 3 to 4
+- it should round up, not down
+- reverse the order
+- handle the empty case
+- combine those two conditions
+- you missed one
+- the second example is wrong
+- put it in a separate function
+- take the average instead of the sum
+- add a ninth column to the board
+- make the ball bounce off the walls
+- draw a spiral with turtle graphics
+- build a command that prints a random quote
+- write a morse code converter
+- make a tiny calculator that supports brackets
+- simulate rolling two dice a thousand times
+- find the most frequent word in this poem
+- convert 255 to hexadecimal
+- what day of the week was 1 January 2000?
+- how do I take a screenshot on a Chromebook?
+- my second monitor keeps flickering
+- how do I remap caps lock?
+- which mechanical switches are quietest?
+- recommend a podcast about history
+- should I learn Zig or Nim?
+- how do I ask my manager for a raise?
+- suggest an icebreaker for our retro
+- think of a name for our hackathon team
+- what are you able to do?
+- do you remember last week's chat?
+- how confident are you?
+- rate that solution out of ten
+- what's left to do?
+- let's take a break
