@@ -11,7 +11,8 @@ if TYPE_CHECKING:
 
 HIDDEN = "[REDACTED]"
 _VALUE = r"""(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'`,;&|()<>\[\]{}=][^\s"'`,;&|<>)]*))"""
-_NAME = r"(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|secret|token|credentials?|(?:api|access|secret|private|[_.-])key|cookie)"
+_NAME = r"(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd|secret|token|credentials?|cookie"
+_NAME += r"|(?:api|access|secret|private|[_.-])key)"
 _NAME_CUES = (
     *("passw", "passp", "secret", "token", "credential", "apikey", "accesskey", "privatekey", "cookie"),
     *(mark + name for mark in "_.-" for name in ("pass", "pwd", "key")),
