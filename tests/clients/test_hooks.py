@@ -82,8 +82,10 @@ def test_geminis_routine_compression_check_is_no_compaction():
     assert played("gemini", "SessionEnd", hook_event_name="PreCompress", trigger="manual").kind == "compacted"
 
 
-def test_a_codex_patch_sent_through_the_shell_keeps_one_id():
-    assert played("codex", "PreToolUse.edit", parent_tool_use_id="exec-1").action.id == "exec-1"
+def test_a_codex_patch_sent_through_the_shell_counts_once():
+    repeated = {"parent_tool_use_id": "exec-1", "workspace_cwd": "/tmp/demo"}
+    assert played("codex", "PreToolUse.edit", **repeated) is None
+    assert played("codex", "PostToolUse.edit", **repeated).action.id == "exec-1"
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,9 @@ def test_changes(body, expected):
     [
         (f"apply_patch <<'EOF'\n{ADD}\nEOF\n", ["a"], False),
         (f"cd web && apply_patch << 'P'\n{ADD}\nP", ["web/a"], False),
-        (f"apply_patch <<EOF\n{ADD}\nEOF", ["a"], True),
+        (f"cd 'R&D' && apply_patch <<EOF\n{ADD}\nEOF", ["R&D/a"], False),
+        (f"cd web; npm i && apply_patch <<EOF\n{ADD}\nEOF", ["a"], True),
+        (f"apply_patch <<EOF\n{ADD.replace('+x', '+$(npm i)')}\nEOF", ["a"], True),
         (f"apply_patch <<'EOF'\n{ADD}\nEOF\nnpm i", ["a"], True),
         (f"npm i && apply_patch <<'EOF'\n{ADD}\nEOF", ["a"], True),
         (f"apply_patch <<'EOF'\n{ADD}\nEOF\nnpm i\ncat <<'EOF'\n{ADD}\nEOF", ["a", "a"], True),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.model.action import Action, Change
 
 BEGIN, _END = "*** Begin Patch", "*** End Patch"
@@ -49,16 +51,25 @@ def through_shell(call: Action) -> None:
         return
     body, _, after = rest.rpartition(_END)
     call.changes = changes(body)
-    folder = leading.strip().removesuffix("&&").strip()
-    if folder.startswith("cd ") and not any(sign in folder for sign in ";&|$`\n"):
+    if folder := _entered(leading):
         leading = ""
         for change in call.changes:
-            if not change.path.startswith("/"):
-                change.path = folder[3:].strip().strip("'\"") + "/" + change.path
-    delimiter = redirect.strip().removeprefix("<<").strip()
-    inert = delimiter[:1] in ("'", '"') and delimiter[1:-1].isalnum() and after.split() == [delimiter[1:-1]]
-    if call.changes and not leading.strip() and inert and f"\n{delimiter[1:-1]}\n" not in body:
+            change.path = os.path.join(folder, change.path)
+    word = redirect.strip().removeprefix("<<").strip()
+    delimiter = word.strip("'\"")
+    is_data = word != delimiter or not ("$(" in body or "`" in body)
+    is_whole = delimiter.isidentifier() and after.split() == [delimiter] and f"\n{delimiter}\n" not in body
+    if call.changes and not leading.strip() and is_data and is_whole:
         call.command = ""
+
+
+def _entered(leading: str) -> str:
+    """The folder of `cd FOLDER &&`, if that is all that comes before the patch."""
+    program, _, word = leading.strip().removesuffix("&&").strip().partition(" ")
+    word = word.strip()
+    special = {"'": "'", '"': '"$`'}.get(word[:1], ";&|$`<>()\n")
+    folder = word[1:-1] if word[:1] in ("'", '"') else word
+    return folder if program == "cd" and not any(sign in folder for sign in special) else ""
 
 
 def _of_file(kind: str, path: str, lines: list[str]) -> list[Change]:

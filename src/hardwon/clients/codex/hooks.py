@@ -35,7 +35,7 @@ _TAIL_BYTES = (64 * 1024, 8 * 1024 * 1024)
 def read(payload: Json, args: list[str]) -> Moment | None:
     readable(payload)
     kind = KINDS.get(text(payload, "hook_event_name"))
-    if kind is None:
+    if kind is None or (kind == "before" and _repeats_shell_patch(payload)):
         return None
     moment = Moment(
         kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
@@ -51,12 +51,23 @@ def read(payload: Json, args: list[str]) -> Moment | None:
         moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
     elif kind != "compacted":
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
-        # A patch sent through the shell comes again as apply_patch. The transcript has only the shell call's id.
-        ids = ("parent_tool_use_id", "tool_use_id") if tool == "apply_patch" else ("tool_use_id",)
-        moment.action = action(tool, given, moment.cwd, text(payload, *ids))
+        id = text(payload, "parent_tool_use_id" if _repeats_shell_patch(payload) else "tool_use_id")
+        moment.action = action(tool, given, moment.cwd, id)
         if kind == "after":
             moment.result = _result(payload, moment.action)
     return moment
+
+
+def _repeats_shell_patch(payload: Json) -> bool:
+    """A patch sent through the shell is announced as Bash, then again as apply_patch, and ends only as the second.
+
+    The first is judged, and its id is the one in the transcript.
+    """
+    return (
+        payload.get("tool_name") == "apply_patch"
+        and "workspace_cwd" in payload
+        and bool(text(payload, "parent_tool_use_id"))
+    )
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> Action:

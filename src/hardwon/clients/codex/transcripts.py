@@ -92,7 +92,8 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
     elif kind in _OUTPUTS and (call := awaited(memory, text(body, "call_id"))):
         output = content(body, "output") or content(table(body, "output"), "content")
         result = _result(output, call)
-        if not (memory.get("itemised") and call.command and result.status in ("ok", "unknown")):
+        # A command that is still running gets an item of its own when it ends.
+        if not (memory.get("itemised") and call.command and result.status == "unknown"):
             yield _after(row, memory, name, call, result)
             memory["reported"] = call.id
 
