@@ -1,0 +1,44 @@
+"""How many rules, lessons and proposals there are, and since when, without loading each."""
+
+from hardwon.store.database import Store
+
+
+def lessons_by_day(store: Store) -> list[tuple[str, int]]:
+    return store.db.execute("SELECT substr(created_at, 1, 10), count(*) FROM lessons GROUP BY 1").fetchall()
+
+
+def promotions_by_day(store: Store) -> list[tuple[str, int]]:
+    """Each promoted lesson on the day that its rule was first met."""
+    sql = """SELECT substr(coalesce(met.at, created_at), 1, 10), count(*)
+        FROM lessons LEFT JOIN met ON met.slug = lessons.rule WHERE status = 'promoted' GROUP BY 1"""
+    return store.db.execute(sql).fetchall()
+
+
+def lessons_by_status(store: Store) -> dict[str, int]:
+    return dict(store.db.execute("SELECT status, count(*) FROM lessons GROUP BY status").fetchall())
+
+
+def ripe_lessons(store: Store, threshold: int) -> list[str]:
+    """The ids of active lessons that were seen, or applied, this often."""
+    sql = """SELECT id FROM lessons WHERE status = 'active' AND EXISTS (SELECT 1 FROM totals
+        WHERE target = 'lesson:' || lessons.id AND type IN ('lesson_seen', 'lesson_applied') AND count >= ?)"""
+    return [row[0] for row in store.db.execute(sql, (threshold,))]
+
+
+def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
+    """How many, and when the oldest was made."""
+    sql = "SELECT status, count(*), min(created_at) FROM proposals GROUP BY status"
+    return {status: (count, oldest) for status, count, oldest in store.db.execute(sql)}
+
+
+def first_rule_met(store: Store) -> str:
+    at: str = store.db.execute("SELECT coalesce(min(at), '') FROM met").fetchone()[0]
+    return at
+
+
+def last_validated(store: Store) -> dict[str, str]:
+    """By target, the team's validations included."""
+    sql = """SELECT target, max(last_at)
+        FROM (SELECT target, type, last_at FROM totals UNION ALL SELECT target, type, last_at FROM team_totals)
+        WHERE type IN ('validated', 'save') GROUP BY target"""
+    return dict(store.db.execute(sql).fetchall())

@@ -1,0 +1,103 @@
+"""What the audit judges, gathered once, from roll-ups and small files only."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from hardwon import clients
+from hardwon.capture import messages
+from hardwon.clients.health import Health
+from hardwon.model import clock
+from hardwon.model.confidence import STALE_BELOW
+from hardwon.model.errors import BadInput
+from hardwon.model.event import RECORDED
+from hardwon.model.rule import Rule
+from hardwon.store import census, faults, files, marks, outcomes, reports, rollups
+from hardwon.store.database import Store
+from hardwon.workflows import setup
+
+LATELY = 14  # days
+_CATEGORY_DAYS = 90
+
+
+@dataclass
+class Facts:
+    """`ever` and `lately` count events by type. `age` is in days since Hardwon began work here."""
+
+    age: float
+    ever: Counter[str]
+    lately: Counter[str]
+    categories: dict[str, int]
+    rules: list[Rule]
+    confident_rules: int
+    lessons: Counter[str]
+    ripe_lessons: int
+    proposals: int
+    review_is_overdue: bool
+    missing_files: list[str]
+    broken: list[str]
+    warnings: list[str]
+    phrases_are_readable: bool
+    faults_lately: int
+    hooks: list[Health]
+    reported_lately: bool
+    maintained_lately: bool
+
+    @property
+    def events(self) -> int:
+        return sum(self.ever[kind] for kind in RECORDED)
+
+
+def gather(store: Store) -> Facts:
+    workspace, book = store.workspace, store.rulebook
+    today, since = clock.today(), clock.stamp(clock.now() - LATELY * clock.DAY)
+    lately: Counter[str] = Counter()
+    for _, kind, count, _ in rollups.by_type(store, since[:10], today):
+        lately[kind] += count
+    season = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
+    proposals = census.proposals_by_status(store)
+    health = [clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES]
+    return Facts(
+        age=_age(store),
+        ever=Counter({kind: count for kind, count, _, _ in rollups.totals(store)}),
+        lately=lately,
+        categories=rollups.by_category(store, season, today, RECORDED),
+        rules=book.all(),
+        confident_rules=_confident_rules(store),
+        lessons=Counter(census.lessons_by_status(store)),
+        ripe_lessons=len(census.ripe_lessons(store, store.config.promote_threshold)),
+        proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
+        review_is_overdue="pending" in proposals and proposals["pending"][1] < since,
+        missing_files=setup.drift(workspace),
+        broken=book.broken,
+        warnings=book.warnings,
+        phrases_are_readable=_phrases_are_readable(store),
+        faults_lately=sum(str(fault.get("at", "")) >= since for fault in faults.read(workspace)),
+        hooks=[one for one in health if one.installed],
+        reported_lately=max(reports.weeks(workspace, "patterns"), default="") >= clock.week(since),
+        maintained_lately=marks.get(store, "last ran track", "") >= since,
+    )
+
+
+def _age(store: Store) -> float:
+    """Not from the first event: `learn` brings years of history to a project that is an hour old."""
+    days = files.listing(os.path.join(store.workspace.private, "maintained"), "")
+    starts = [*(day for day in days if day[:4].isdigit()), census.first_rule_met(store), marks.get(store, "began")]
+    return (clock.now() - clock.seconds(min(filter(None, starts), default=clock.stamp()))) / clock.DAY
+
+
+def _confident_rules(store: Store) -> int:
+    validated = census.last_validated(store)
+    standing = ((rule, {"validated": validated.get(f"rule:{rule.slug}", "")}) for rule in store.rulebook.all())
+    return sum(
+        outcomes.rule_confidence(store, rule, outcomes.Outcome(last=last)) >= STALE_BELOW for rule, last in standing
+    )
+
+
+def _phrases_are_readable(store: Store) -> bool:
+    try:
+        messages.own_phrases(store.workspace)
+    except BadInput:
+        return False
+    return True
