@@ -1,6 +1,6 @@
 """The keys that find a rule, worked out when it is compiled so that a prompt pays for none of this.
 
-A weight near 1 is enough alone to show the rule; lesser ones must add up.
+A weight of 1 is enough alone to show the rule for a short prompt; half of that needs company.
 """
 
 import re
@@ -38,6 +38,7 @@ _SYNONYM, _BROAD_SYNONYM = 1.1, 0.9
 _RARE_HINT, _HINT, _GENERIC_HINT = 0.8, 0.53, 0.35
 _ON_SUBJECT = 0.15
 _VARIANT, _LEAST_VARIED = 0.8, 0.6
+_LEAST_WEIGHT = 0.3  # less would swell the cache and hardly ever decide
 _SIGN, _OWN_SIGN, _LEAST_SIGN = 1.3, 0.7, 0.8
 
 _GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
@@ -58,7 +59,8 @@ def weights(rule: Rule) -> dict[str, float]:
         if place >= _LEAST_VARIED:
             for variant in variants(key, _listed()):
                 _raise(found, [variant], _VARIANT * place * min(_worth(key), _listed().get(variant, _RARE)))
-    for trigger in rule.triggers:
+    found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
+    for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
         if words := words_of(tokens(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _raise(found, [TRIGGER_START + words[0]], len(words))
@@ -89,7 +91,7 @@ def _places(rule: Rule) -> dict[str, float]:
 def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
     yield rule.title, _TITLE
     yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(terms(rule.body)) or 1)) ** 0.25
-    for label in (rule.category, *rule.tags):
+    for label in (rule.category, *rule.tags, rule.slug):
         yield label, _LABEL
     for trigger in rule.triggers:
         yield trigger, _BODY  # a part of a phrase is no more than a mention

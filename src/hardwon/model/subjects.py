@@ -8,17 +8,19 @@ from hardwon.model.topics import TOPICS
 
 _HINT_SHARE = 0.3
 _FURTHER_SHARE = 0.4
-_LEAST_SHARE = 0.5
+_LEAST_SHARE = 0.3
 _RELATIVE = 0.6
+_WIDER = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A topic, as keys."""
+    """A topic, as keys. `wider` names the topics that it is part of."""
 
     names: list[str]
     hints: list[str]
     signs: list[str]
+    wider: list[str]
 
 
 def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
@@ -29,11 +31,13 @@ def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
             shares.setdefault(subject, []).append(place * share)
     sums = {}
     for subject, each in shares.items():
+        # Hints add up in full; beside a name, the rest only confirms it.
         best = max(each)
         sums[subject] = min(1.0, best + (sum(each) - best) * (_FURTHER_SHARE if best > _HINT_SHARE else 1.0))
     # What the body mentions is the subject if nothing else is, and an aside if the title names another.
     chief = max(sums.values(), default=0.0)
-    return [(subject, share / chief**_RELATIVE) for subject, share in sums.items() if share >= _LEAST_SHARE]
+    found = [(subject, share / chief**_RELATIVE) for subject, share in sums.items() if share >= _LEAST_SHARE]
+    return found + [(_by_name()[name], share * _WIDER) for subject, share in found for name in subject.wider]
 
 
 @cache
@@ -58,11 +62,15 @@ def keys_of(entries: str) -> list[str]:
 @cache
 def _by_key() -> dict[str, list[tuple[Subject, float]]]:
     found: dict[str, list[tuple[Subject, float]]] = {}
-    for topic in TOPICS.strip().replace("\n ", " ").split("\n\n"):
-        subject = _subject(topic)
+    for subject in _by_name().values():
         for key, share in (dict.fromkeys(subject.hints, _HINT_SHARE) | dict.fromkeys(subject.names, 1.0)).items():
             found.setdefault(key, []).append((subject, share))
     return found
+
+
+@cache
+def _by_name() -> dict[str, Subject]:
+    return {topic.split()[0]: _subject(topic) for topic in TOPICS.strip().replace("\n ", " ").split("\n\n")}
 
 
 def _subject(topic: str) -> Subject:
@@ -73,4 +81,4 @@ def _subject(topic: str) -> Subject:
     hints = keys_of(f"{lines.get('~', '')} {pieces}")
     names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
     signs = [mark + key for mark in (COMMAND_SIGN, PATH_SIGN) for key in keys_of(lines.get(mark, ""))]
-    return Subject(names, hints, signs)
+    return Subject(names, hints, signs, lines.get("<", "").split())

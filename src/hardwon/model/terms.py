@@ -22,6 +22,7 @@ _HEAD, _TAIL = 12_000, 4_000
 _LONGEST_WORD = 40
 _ASCII = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _SYMBOLIC_NAMES = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "), (".NET", " dotnet"))
+# Their parts would mislead: TypeScript is about neither types nor scripts.
 _BRANDS = frozenset(
     {"github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "sqlite", "mongodb", "graphql", "openapi"}
     | {"fastapi", "websocket", "websockets", "macos", "oauth", "pypi", "pytorch", "numpy", "eslint", "openai", "paypal"}
@@ -122,7 +123,7 @@ def pairs_of(tokens: list[str]) -> list[str]:
 
 def is_unspaced(word: str) -> bool:
     """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
-    return word >= "\u3040" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
+    return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
 
 
 def stem(word: str) -> str:
@@ -166,7 +167,7 @@ def _fold(text: str) -> str:
 
 
 def _humps(word: str) -> list[str]:
-    """parseHTTPBody is parse, http, body. GitHub, iOS and URLs stay whole, as people also type them in lower case."""
+    """parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole."""
     if word.casefold() in _BRANDS or word[:-1].isupper():
         return [word.casefold()]
     parts, start = [], 0
@@ -175,4 +176,4 @@ def _humps(word: str) -> list[str]:
         if word[at].isupper() and at - start > 1 and (starts_word or not word[at - 1].isupper()):
             parts.append(word[start:at].casefold())
             start = at
-    return [*parts, word[start:].casefold()]
+    return [*parts, word[start:].casefold(), word.casefold()] if parts else [word.casefold()]

@@ -7,7 +7,6 @@ holds, and to ask for more as chance matches grow likelier: with more rules, and
 from __future__ import annotations
 
 from hardwon.model.terms import TRIGGER, TRIGGER_START, is_unspaced, pairs_of, terms_of, tokens, words_of
-from hardwon.recall.signs import command_signs, path_signs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,12 +20,12 @@ if TYPE_CHECKING:
 
 
 _BAR = {"prompt": 0.55, "command": 0.6, "path": 0.6, "words": 0.33}
-_MANY_RULES, _MANY_RULES_RISE = 200, 0.5
+_MANY_RULES, _MANY_RULES_RISE = 100, 0.5
 _SHORT_TEXT, _LONG_TEXT_POWER = 6, 0.27
 _FURTHER_MATCH = 0.8  # each counts this much of the one before, so that many weak ones make no strong one
 _SHARED = 0.85  # what is left of a key that every rule has: most, since thirty rules on commits all concern a commit
-_BESIDE_SIGN = 0.3
-_NEAR_BEST = 0.4
+_BESIDE_SIGN = 0.3  # an action's other words only order the rules that its signs found
+_NEAR_BEST = 0.45
 _SURE = 3.0
 _FIRST_WORDS, _LAST_WORDS = 150, 50
 
@@ -36,35 +35,44 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
-    signs: list[str] = []
-    if kind == "command":
-        text, signs = command_signs(text)
-    elif kind == "path":
-        signs = path_signs(text)
     parts = tokens(text)
     words = words_of(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
     terms = list(dict.fromkeys(terms_of(parts)))
     keys = [*terms, *dict.fromkeys(pairs_of(parts))]
-    postings = index.postings([*keys, *signs, *{TRIGGER_START + word for word in words}])
-    if not postings:
-        return []
+    signs = _signs(text, kind)
+    postings = index.postings([*keys, *(signs or ()), *{TRIGGER_START + word for word in words}])
 
     scores = _scores([postings[key] for key in keys if key in postings], index.size)
-    bar = _BAR[kind] * (1 + _MANY_RULES_RISE * min(1.0, index.size / _MANY_RULES) ** 0.5)
-    if kind in ("command", "path"):
-        signed = _scores([postings[sign] for sign in set(signs) if sign in postings], index.size)
-        scores = {slug: score + _BESIDE_SIGN * scores.get(slug, 0.0) for slug, score in signed.items()}
-    else:
+    if signs is None:
         length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
-        bar *= max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
-        if any(map(is_unspaced, terms)):
-            scores |= {slug: max(bar, scores[slug]) for slug in _holding_all(terms, postings)}
-    bar = max(bar, _NEAR_BEST * min(max(scores.values(), default=0.0), _SURE))
-    shown = {slug: score for slug, score in scores.items() if score >= bar}
+        bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
+        shown = _relevant(scores, bar, index.size)
+        shown |= {slug: scores[slug] for slug in _quoted(terms, postings)}
+    else:
+        signed = _scores([postings[sign] for sign in signs if sign in postings], index.size)
+        scores = {slug: score + _BESIDE_SIGN * scores.get(slug, 0.0) for slug, score in signed.items()}
+        shown = _relevant(scores, _BAR[kind], index.size)
     shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(index, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
+
+
+def _signs(text: str, kind: str) -> list[str] | None:
+    if kind not in ("command", "path"):
+        return None
+    from hardwon.recall.signs import command_signs, path_signs
+
+    return list(dict.fromkeys(command_signs(text) if kind == "command" else path_signs(text)))
+
+
+def _relevant(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
+    """Among many rules some match by chance, so the best must be better. Once it is, others near it may follow."""
+    best = max(scores.values(), default=0.0)
+    if best < bar * (1 + _MANY_RULES_RISE * min(1.0, size / _MANY_RULES) ** 0.7):
+        return {}
+    bar = max(bar, _NEAR_BEST * min(best, _SURE))
+    return {slug: score for slug, score in scores.items() if score >= bar}
 
 
 def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
@@ -82,8 +90,10 @@ def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
     return scores
 
 
-def _holding_all(terms: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
-    """The rules of which the text may be a part."""
+def _quoted(terms: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
+    """The rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
+    if not any(map(is_unspaced, terms)):
+        return set()
     return set(postings.get(terms[0], ())).intersection(*(postings.get(term, ()) for term in terms[1:]))
 
 

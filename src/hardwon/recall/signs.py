@@ -8,23 +8,22 @@ _LOOKING = frozenset({"cd", "echo", "find", "grep", "hardwon", "ls", "printf", "
 _ON_FILES = frozenset({"bat", "cat", "cp", "head", "less", "mkdir", "mv", "nl", "sed", "tail", "tee", "touch"})
 
 
-def command_signs(line: str) -> tuple[str, list[str]]:
-    """What a line does, as text, and its signs. A rough reading is enough for advice, and far cheaper than parsing."""
+def command_signs(line: str) -> list[str]:
+    """A rough reading is enough for advice, and far cheaper than parsing."""
     line = _without_data(line[:_LONGEST_COMMAND])
     for separator in "&|;(":
         line = line.replace(separator, "\n")
-    kept, signs = [], []
+    signs = []
     for command in line.splitlines():
         if not (words := command.split()) or words[0] in _LOOKING or words[0][0] == "#":
             continue
-        kept.append(command)
         if words[0] in _ON_FILES:
             signs += path_signs("\n".join(word for word in words[1:] if "." in word or "/" in word))
         else:
             # The program and its script go by their base names; other paths are only what it is given.
             said = [word.rpartition("/")[2] for word in words[:2]] + [word for word in words[2:] if "/" not in word]
             signs += _marked(COMMAND_SIGN, " ".join(said))
-    return "\n".join(kept), signs
+    return signs
 
 
 def _without_data(line: str) -> str:

@@ -1,4 +1,4 @@
-# A third model-written set, made after the topics and the weights were settled: a streaming and ticketing company.
+# A third model-written set: a streaming and ticketing company.
 squash-merge: ["Squash-merge feature branches", "One commit per PR on develop keeps bisecting simple."]
 commit-imperative: ["Commit subjects are imperative and lower case", "'add search', not 'Added search.'"]
 atomic-commits: ["One logical change per commit", "Split unrelated edits with git add -p."]

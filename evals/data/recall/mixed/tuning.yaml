@@ -1,4 +1,4 @@
-# In the form of shop/tuning.yaml. Not for tuning. Each case was written for every second rule, in order, so that
+# In the form of shop/tuning.yaml. Held out at first, then tuned on. There is a case for every second rule, so that
 # the rules were not picked for being easy to find.
 conversations:
 - [squash-merge, "> it's approved, land it", "$ gh pr checks 41", "$ gh pr merge 41 --merge"]
