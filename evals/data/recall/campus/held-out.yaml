@@ -1,0 +1,204 @@
+# In the form of shop/tuning.yaml. Not for tuning. There is a case for every second rule, so that the rules were not
+# picked for being easy to find.
+conversations:
+- [r001, "> go on", "$ git status && git diff", "$ git commit -am 'Fix roster paging'"]
+- [r003, "> make a new branch for the seating chart work", "$ git switch -c seating-chart"]
+- [r005, "> continue", "$ git push -u origin HEAD", "$ gh pr create --title 'Refactor GradeSvc'"]
+- [r007, "> the rebase stopped with a bunch of conflicts, can you finish it", "$ git status", "$ git checkout --theirs ."]
+- [r009, "> this is going nowhere, throw it all away and start over from HEAD", "$ git reset --hard"]
+- [r011, "> let's get 5.3.0 ready for release", "read pyproject.toml", "edit pyproject.toml"]
+- [r013, "> ship what's on main to production", "$ just deploy prod"]
+- [r015, "> today's release is broken for everyone, get us back to yesterday's", "$ ./manage.py migrate grades 0041"]
+- [r017, "> we need another storage account in Azure for the recordings", "$ az storage account create -n recs"]
+- [r019, "> have the worker connect to the Azure service bus", "read core/bus.py", "edit core/bus.py"]
+- [r021, "> we need libreoffice in the container for converting documents", "read Dockerfile", "edit Dockerfile"]
+- [r023, "> next", "read docker-compose.yml", "edit docker-compose.yml"]
+- [r025, "> the GitHub Actions run keeps hitting its time limit", "read .github/workflows/test.yml", "edit .github/workflows/test.yml"]
+- [r027, "> schedule a job to recompute the averages every night", "read core/schedule.py", "edit core/schedule.py"]
+- [r029, "> put some logging around the sync so we can tell what it did", "read roster/sync.py", "edit roster/sync.py"]
+- [r031, "> hook the frontend up to Sentry", "read web/src/hooks.client.ts", "edit web/src/hooks.client.ts"]
+- [r033, "> set up automatic database backups", "read infra/db.py", "edit infra/db.py"]
+- [r035, "> check whether my environment variables are set right locally", "$ cat .env"]
+- [r037, "> write the callback view that signs someone in after SAML", "read accounts/views.py", "edit accounts/views.py"]
+- [r039, "> add a page where a teacher can look up homework results", "read homework/views.py", "edit homework/views.py"]
+- [r041, "> announcements show literal <b> tags, render them as HTML", "read news/templatetags/news.py", "edit news/templatetags/news.py"]
+- [r043, "> show the attachment inline when someone clicks on it", "read files/views.py", "edit files/views.py"]
+- [r045, "> auto-mark the Python exercises by executing what the kids submit", "edit coding/marker.py"]
+- [r047, "> we found a vulnerability in the share links, open an issue for it", "$ gh issue create -t 'Share links leak'"]
+- [r049, "> the university wants a dataset of quiz results for their research", "edit exports/study.py"]
+- [r051, "> go on", "$ ./manage.py makemigrations quiz", "$ git add quiz/migrations"]
+- [r053, "> carry on", "read quiz/migrations/0019_fill_points.py", "edit quiz/migrations/0019_fill_points.py"]
+- [r055, "> add an optional nickname field to the Pupil model", "read roster/models.py", "edit roster/models.py"]
+- [r057, "> inserting the 30k enrolments one at a time takes forever", "read roster/load.py", "edit roster/load.py"]
+- [r059, "> increment the view count whenever a resource is opened", "read library/views.py", "edit library/views.py"]
+- [r061, "> write a query for the top five topics in each class, SQL is fine if easier", "edit reports/topics.py"]
+- [r063, "> kick off the marking in celery once the submission is saved", "read homework/services.py", "edit homework/services.py"]
+- [r065, "> my local db is in a weird state, just wipe it and migrate again", "$ ./manage.py flush --noinput"]
+- [r067, "> put the dashboard summary in redis for five minutes", "read dash/summary.py", "edit dash/summary.py"]
+- [r069, "> ok", "read api/v3/serializers.py", "edit api/v3/serializers.py"]
+- [r071, "> what status do we give when someone asks for a class that isn't theirs? make it forbidden", "read api/v3/classes.py", "edit api/v3/classes.py"]
+- [r073, "> include the row's primary key in the API response", "read api/v3/marks.py", "edit api/v3/marks.py"]
+- [r075, "> let districts register a URL that we POST to when grades change", "edit integrations/outbound.py"]
+- [r077, "> when a kid is missing from the SIS feed, remove them", "read roster/sync.py", "edit roster/sync.py"]
+- [r079, "> compute the weighted average score as a percentage", "read grades/calc.py", "edit grades/calc.py"]
+- [r081, "> homework due at midnight closes an hour early since the clocks changed", "read homework/due.py", "edit homework/due.py"]
+- [r083, "> what happens if they submit after the due date? block it", "read homework/submit.py", "edit homework/submit.py"]
+- [r085, "> randomise the order of the questions in a quiz", "read quiz/attempt.py", "edit quiz/attempt.py"]
+- [r087, "> show a ranking of who has the most points in the year group", "edit web/src/routes/top/+page.svelte"]
+- [r089, "> build the weekly timetable view", "edit timetable/views.py"]
+- [r091, "> let a teacher unsend a chat message", "read chat/views.py", "edit chat/views.py"]
+- [r093, "> support LaTeX equations in question text", "read web/src/lib/Question.svelte", "edit web/src/lib/Question.svelte"]
+- [r095, "> add a payment step when a school upgrades", "read billing/views.py", "edit billing/views.py"]
+- [r097, "> make a nice HTML template for the welcome mail", "edit templates/mail/welcome.html"]
+- [r099, "> we keep mailing parents whose inbox no longer exists and SES is complaining", "read notify/mail.py", "edit notify/mail.py"]
+- [r101, "> add a download as CSV button for the whole district's attendance", "edit attendance/export.py"]
+- [r103, "> stamp the current time on it when it gets archived", "read library/models.py", "edit library/models.py"]
+- [r105, "> add a sanity check that the weights sum to 100", "read grades/calc.py", "edit grades/calc.py"]
+- [r107, "> clean up the imports in this package", "read quiz/__init__.py", "edit quiz/__init__.py"]
+- [r109, "> read the max upload size from an env var", "read files/limits.py", "edit files/limits.py"]
+- [r111, "> is there a pip package for slugifying? install one", "$ uv add python-slugify"]
+- [r113, "> go on", "$ uv add pillow", "$ git commit -m 'Add pillow' pyproject.toml"]
+- [r115, "> install the frontend's packages and start it", "$ cd web && npm install"]
+- [r117, "> keep going", "read web/src/lib/Timer.svelte", "edit web/src/lib/Timer.svelte"]
+- [r119, "> build the form for reporting an absence", "edit web/src/routes/absence/+page.svelte"]
+- [r121, "> have the countdown component tick with setInterval", "read web/src/lib/Countdown.svelte", "edit web/src/lib/Countdown.svelte"]
+- [r123, "> add an animated 3D background to the pupil home page", "edit web/src/routes/+page.svelte"]
+- [r125, "> keep the class list in localStorage so it loads instantly", "read web/src/lib/classes.ts", "edit web/src/lib/classes.ts"]
+- [r127, "> make overdue rows red and finished ones green", "read web/src/lib/Tasks.svelte", "edit web/src/lib/Tasks.svelte"]
+- [r129, "> let teachers reorder the lessons by dragging them", "read web/src/lib/Plan.svelte", "edit web/src/lib/Plan.svelte"]
+- [r131, "> embed the intro video on the course page", "edit web/src/routes/course/+page.svelte"]
+- [r133, "> the gradebook table is unusable on a phone", "read web/src/lib/Gradebook.svelte", "edit web/src/lib/Gradebook.svelte"]
+- [r135, "> give the accordion a smooth transition when it expands", "read web/src/lib/Fold.svelte", "edit web/src/lib/Fold.svelte"]
+- [r137, "> from the edit popup, open another popup to pick a file", "read web/src/lib/Edit.svelte", "edit web/src/lib/Edit.svelte"]
+- [r139, "> the gallery downloads 200 photos up front", "read web/src/lib/Gallery.svelte", "edit web/src/lib/Gallery.svelte"]
+- [r141, "> proceed", "read web/src/locales/en.json", "edit web/src/locales/en.json"]
+- [r143, "> show the due date under each task", "read web/src/lib/Task.svelte", "edit web/src/lib/Task.svelte"]
+- [r145, "> write the wording for the year 4 onboarding screens", "edit web/src/locales/en.json"]
+- [r147, "> go on", "read app/lib/inbox/inbox_page.dart", "edit app/lib/inbox/inbox_page.dart"]
+- [r149, "> in the Flutter app, navigate to the inbox once the async login call returns", "read app/lib/login.dart", "edit app/lib/login.dart"]
+- [r151, "> take new screenshots for the Play Store listing", "$ fastlane screengrab"]
+- [r153, "> add test cases for each of the grade boundaries", "read tests/test_calc.py", "edit tests/test_calc.py"]
+- [r155, "> mock out the mail client in that test", "read tests/test_invite.py", "edit tests/test_invite.py"]
+- [r157, "> two tests are failing since the refactor, get them green", "$ pytest -x", "edit tests/test_calc.py"]
+- [r159, "> add an integration test that imports a full 5000-pupil school", "edit tests/test_big_import.py"]
+- [r161, "> the e2e for the quiz clicks before the page is ready", "read web/cypress/e2e/quiz.cy.ts", "edit web/cypress/e2e/quiz.cy.ts"]
+- [r163, "> write a locust scenario to see how much traffic we can take", "edit perf/locustfile.py"]
+- [r165, "> set up the formatter for the new package", "edit tools/pyproject.toml"]
+- [r167, "> pass the locale, the theme and the footer through to render_card as extra arguments", "read reports/card.py", "edit reports/card.py"]
+- [r169, "> pull these little helper functions out into a shared file", "edit core/utils.py"]
+- [r171, "> scaffold the SIS connector, the details can come later", "edit integrations/sis.py"]
+- [r173, "> rewrite the importer, and keep the old one around in case", "edit roster/importer_v2.py"]
+- [r175, "> still broken, try something else", "edit roster/sync.py"]
+- [r177, "> add a usage example to the API documentation", "read docs/api.md", "edit docs/api.md"]
+- [r179, "> local dev now needs minio too, add it to the setup", "read justfile", "edit justfile"]
+- [r181, "> mark get_marks as deprecated", "read grades/api.py", "edit grades/api.py"]
+- [r183, "> I keep typing that long command, make a shortcut for it", "edit scripts/reseed.sh"]
+- [r185, "> install rustup on this box", "$ curl https://sh.rustup.rs | sh"]
+- [r187, "> go ahead", "read analysis/dropout.ipynb", "edit analysis/dropout.ipynb"]
+- [r189, "> plot attendance against final marks", "edit analysis/plots.py"]
+- [r191, "> use the OpenAI API to give feedback on essays", "edit tutor/feedback.py"]
+- [r193, "> show the LLM's comments next to the teacher's", "read web/src/lib/Comments.svelte", "edit web/src/lib/Comments.svelte"]
+- [r195, "> include the shared drive's documents in search", "read search/query.py", "edit search/query.py"]
+- [r197, "> have the page check for new messages every two seconds", "read web/src/lib/inbox.ts", "edit web/src/lib/inbox.ts"]
+- [r199, "> add a log-in-as button for our helpdesk", "edit accounts/become.py"]
+unrelated:
+- go on then
+- thanks a lot
+- "yes"
+- no, leave it
+- carry on from where you stopped
+- that looks right to me
+- could you repeat that?
+- what do you mean?
+- hang on
+- good job
+- alright, next
+- let me check and get back to you
+- I prefer the first one
+- is that everything?
+- too long, shorten it
+- bom dia
+- 可以，开始吧
+- d'accord, vas-y
+- alles klar
+- よろしくお願いします
+- what's the population of Peru?
+- how do bees make honey?
+- write a sonnet about the sea
+- what wine goes with salmon?
+- who invented the bicycle?
+- plan a weekend in Edinburgh
+- how do I fix a dripping tap?
+- what are the planets in order?
+- tell me a fun fact
+- explain offside in football
+- how much sleep does an adult need?
+- recommend a film for tonight
+- what's the square root of 1764?
+- help me word a note to my landlord
+- why do cats purr?
+- implement a red-black tree
+- write a function to check for a leap year
+- find the kth largest element in an array
+- solve the knapsack problem
+- explain what a hash table is
+- write the towers of Hanoi recursively
+- implement run-length compression for a string
+- what's the difference between BFS and DFS?
+- compute pi with a Monte Carlo method
+- write a Caesar cipher
+- merge two sorted lists
+- how does a JIT work?
+- what is currying?
+- write hello world in Fortran
+- generate Pascal's triangle
+- count the vowels in a word
+- make a rock paper scissors game
+- implement union-find
+- explain the Liskov principle
+- do long division on two big numbers
+- what does this method do?
+- where is the entry point?
+- give me a summary of this module
+- which functions call tally?
+- how does the pairing algorithm decide?
+- what's in the misc folder?
+- why does this loop run twice?
+- read through it and tell me what you think
+- roughly how large is this codebase?
+- explain the last change you made
+- rename idx to position
+- there's a typo on line 12
+- flip that condition
+- make it return a tuple
+- use max instead of sorting
+- drop the trailing comma
+- start counting from zero
+- swap width and height
+- make the gap twice as big
+- call it Planner instead
+- add one more level of depth
+- put those in alphabetical order
+- it's still off by one
+- do the same for the y axis
+- extract the inner part
+- the hangman game should allow seven guesses
+- make the maze bigger
+- add a knight's tour solver
+- draw a triangle of stars
+- convert the seconds to hours and minutes
+- pad the number with zeros
+- find the midpoint of the two coordinates
+- add a modulo operator to the calculator
+- make the spaceship wrap around the edges
+- let the second player go first
+- how do I select a column in VS Code?
+- my wifi drops every hour
+- what's a decent budget laptop?
+- how do I zoom in on a Mac?
+- is Emacs worth learning?
+- how should I prepare for a system design interview?
+- write a thank-you note to the intern
+- how do I run a better stand-up?
+- what's your favourite language?
+- are you still there?
