@@ -10,7 +10,7 @@ from functools import cache
 from hardwon.model import common_words
 from hardwon.model.rule import Rule
 from hardwon.model.stop_words import STOP_WORDS
-from hardwon.model.subjects import keys_of, subjects_of, telling_keys
+from hardwon.model.subjects import Subject, keys_of, subjects_of, telling_keys
 from hardwon.model.terms import (
     COMMAND_SIGN,
     PATH_SIGN,
@@ -50,11 +50,11 @@ def weights(rule: Rule) -> dict[str, float]:
     places = _places(rule)
     found = {key: place * _worth(key) for key, place in places.items()}
     for subject, share in subjects_of(places):
-        for name in subject.names:
-            _raise(found, [name], share * (_BROAD_SYNONYM if _worth(name) <= _BROAD else _SYNONYM))
-        for hint in subject.hints:
+        for key, worth in _related(subject).items():
             # The rule's own "index" is the database's, once the rule is known to be about databases.
-            _raise(found, [hint], share * _hint_worth(hint) + _ON_SUBJECT * places.get(hint, 0.0))
+            weight = share * worth + (_ON_SUBJECT * places[key] if key in places and key in subject.hints else 0.0)
+            if weight > found.get(key, 0.0):
+                found[key] = weight
     for key, place in places.items():
         if place >= _LEAST_VARIED:
             for variant in variants(key, _listed()):
@@ -128,6 +128,12 @@ def _worth(key: str) -> float:
     if " " in key:
         return _PAIR
     return _EVERYDAY if key.isdigit() or len(key) < 3 else _RARE
+
+
+@cache
+def _related(subject: Subject) -> dict[str, float]:
+    names = {name: _BROAD_SYNONYM if _worth(name) <= _BROAD else _SYNONYM for name in subject.names}
+    return {hint: _hint_worth(hint) for hint in subject.hints} | names
 
 
 def _hint_worth(key: str) -> float:
