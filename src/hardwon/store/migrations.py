@@ -26,9 +26,13 @@ def migrate(db: sqlite3.Connection) -> None:
     """Call inside a write transaction, so that of several first users only one migrates."""
     for number in range(version(db) + 1, latest() + 1):
         for script in sorted((FORMATS / str(number)).glob("*.sql")):
-            for statement in _statements(script.read_text(encoding="utf-8")):
-                db.execute(statement)
+            run(db, script)
         db.execute(f"PRAGMA user_version = {number}")
+
+
+def run(db: sqlite3.Connection, script: Path) -> None:
+    for statement in _statements(script.read_text(encoding="utf-8")):
+        db.execute(statement)
 
 
 def _statements(script: str) -> Iterator[str]:
