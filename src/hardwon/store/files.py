@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 PRIVATE = 0o700
 
 
-def write_atomic(path: str | os.PathLike[str], text: str, *, follow: bool = True) -> None:
+def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: bool = True) -> None:
     """Replace a file, or the file that a symlink names, and keep its mode. Newlines are written as given."""
     target = os.path.realpath(path) if follow else os.fspath(path)
     folder, name = os.path.split(target)
@@ -20,7 +20,7 @@ def write_atomic(path: str | os.PathLike[str], text: str, *, follow: bool = True
     temporary = os.path.join(folder, f".{name[:100]}.{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
-            file.write(text.encode(errors="replace"))
+            file.write(text if isinstance(text, bytes) else text.encode(errors="replace"))
         if os.path.isfile(target):
             os.chmod(temporary, os.stat(target).st_mode)
         os.replace(temporary, target)

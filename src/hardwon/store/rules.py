@@ -66,11 +66,16 @@ def without_secrets(rule: Rule) -> Rule:
     return Rule(rule.slug, redact(rule.title), redact(rule.body), redact_all(rule.fields) | kept)
 
 
-def _written(changes: Changes, rule: Rule, path: str, text: str = "") -> Rule:
+def rendered(rule: Rule, name: str, text: str = "") -> tuple[Rule, str]:
+    """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
     rule = without_secrets(rule)
     text = text or rulefile.render(Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields)))
     if len(text.encode()) > rulefile.MAX_BYTES:
         raise BadInput("too_large", f"rule:{rule.slug} would be larger than {rulefile.MAX_BYTES // 1024} KB")
-    rule = rulefile.parse(text, rule.slug, changes.store.workspace.relative(path))[0]
+    return rulefile.parse(text, rule.slug, name)[0], text
+
+
+def _written(changes: Changes, rule: Rule, path: str, text: str = "") -> Rule:
+    rule, text = rendered(rule, changes.store.workspace.relative(path), text)
     changes.write(path, text)
     return rule
