@@ -6,6 +6,8 @@ import shlex
 import shutil
 from pathlib import Path
 
+from hardwon.clients.health import GONE
+
 PROGRAM = "hardwon-hook"
 QUIET = "2>/dev/null || true"
 # Where pipx and uv put programs. A client started from a desktop often lacks it.
@@ -40,7 +42,7 @@ def program_problem(program: str, client: str) -> str:
         return ""
     if program == PROGRAM:
         return f"The shared entries look for {PROGRAM} on PATH and it is not there. Add its folder to PATH."
-    return f"The registered program {program} no longer exists. Run `hardwon init --agent {client}`."
+    return f"The registered program {program} {GONE}. Run `hardwon init --agent {client}`."
 
 
 def server_command(program: str, *, shared: bool) -> list[str]:

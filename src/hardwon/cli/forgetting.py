@@ -1,0 +1,23 @@
+"""`forget`."""
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.model.errors import BadInput
+from hardwon.store import forgetting
+
+
+@frame.command("forget")
+@click.argument("name", metavar="EVENT")
+@frame.dry_run
+def forget(name: str, dry_run: bool) -> None:
+    """EVENT is an id from `hardwon list events`. Backups and archives lose the text too; rule files are left to you."""
+    number = name.strip().lower().removeprefix("event:")
+    if not number.isdecimal() or len(number) > 18:
+        raise BadInput("invalid_id", f"{name!r} is not an event's id, such as event:12")
+    with frame.store() as store:
+        event = forgetting.forget(store, int(number), dry_run)
+    told = (
+        f"{output.would(dry_run, 'Forgot', 'forget')} the text of event:{event.id}, a {event.type} on {event.at[:10]}."
+    )
+    output.emit({"id": f"event:{event.id}", "dry_run": dry_run}, told)

@@ -1,0 +1,187 @@
+"""`doctor`: what is damaged, broken, missing or unused, each with a command to copy."""
+
+import shlex
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from hardwon import clients
+from hardwon.capture import messages
+from hardwon.capture.detect import Signal
+from hardwon.capture.detect.score import score
+from hardwon.curate import disuse
+from hardwon.distill.likeness import Likeness
+from hardwon.guard import examples
+from hardwon.model.errors import BadInput, Corrupt
+from hardwon.model.rule import Rule
+from hardwon.model.text import one_line
+from hardwon.store import backups, brains, database, faults, search
+from hardwon.store.database import Store
+from hardwon.store.rulebook import Rulebook
+from hardwon.store.workspace import Workspace
+from hardwon.workflows import opening, setup
+
+FIX = "hardwon doctor --fix"
+
+
+@dataclass
+class Finding:
+    item: str
+    text: str
+    command: str = ""
+
+
+@dataclass
+class Check:
+    """Only damaged data has the severity "error"."""
+
+    id: str
+    title: str
+    findings: list[Finding]
+    severity: str = "warning"
+    skipped: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        hint = next((one.command for one in self.findings if one.command), "")
+        return asdict(self) | {"ok": not self.findings, "items": [one.item for one in self.findings], "hint": hint}
+
+
+def examine(workspace: Workspace) -> dict[str, Any]:
+    """The report. It can be made whatever state the database is in."""
+    checks = _of_database(workspace)
+    with closing(Rulebook(workspace)) as book:
+        checks += _of_rules(book)
+    checks += _of_setup(workspace)
+    failed = [check for check in checks if check.findings]
+    sound = all(check.severity != "error" for check in failed)
+    return {"ok": sound, "failedCount": len(failed), "checks": [check.as_json() for check in checks]}
+
+
+def fix(workspace: Workspace) -> list[str]:
+    """Mends what is safe to mend, and says what it did. It never changes a rule, or adds hooks that were removed."""
+    done = [f"made {name}" for name in setup.mend(workspace)]
+    shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
+    if any(one.command == FIX for one in _of_database(workspace)[0].findings):
+        source, aside = backups.restore(workspace)
+        restored = (
+            f"restored the database from {source}" if source else "started a new database, having no sound backup"
+        )
+        done.append(f"{restored}; the damaged one is {aside}")
+    with suppress(Corrupt), opening.opened(workspace) as store:  # a newer format is left untouched
+        search.rebuild(store)
+        done.append("rebuilt the search index")
+    for name in clients.NAMES:
+        if clients.setup(name).health(Path(workspace.root)).moved:
+            clients.setup(name).install(Path(workspace.root), setup.hook_program())
+            done.append(f"pointed the hooks of {name} at this installation")
+    if faults.read(workspace):
+        faults.clear(workspace)
+        done.append(f"moved the logged faults to {faults.path(workspace)}.old")
+    return done
+
+
+def _of_database(workspace: Workspace) -> list[Check]:
+    integrity = Check("database:integrity", "The database is sound", [], "error")
+    try:
+        with opening.opened(workspace) as store:
+            integrity.findings = [Finding(text, text, FIX) for text in backups.damage(store)]
+            return [integrity] if integrity.findings else [integrity, *_of_contents(store)]
+    except (sqlite3.Error, Corrupt, UnicodeDecodeError) as error:
+        explained = database.explain(error)
+        if explained and not isinstance(explained, Corrupt):
+            raise
+        newer = explained is not None and explained.reason == "newer_format"
+        integrity.findings = [Finding(str(error), str(error), "" if newer else FIX)]
+        return [integrity]
+
+
+def _of_contents(store: Store) -> Iterator[Check]:
+    index = [] if search.is_sound(store) else [Finding("search index", "the search index is damaged", FIX)]
+    yield Check("search:index", "The search index is sound", index, "error")
+    yield Check("brains:files", "Every brain can be read", [Finding(text, text) for text in brains.problems(store)])
+    store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
+    curating = not disuse.is_exempt(store)
+    window = f"unused in the last {disuse.window(store)} features"
+    idle = f"unused in {disuse.IDLE_DAYS} days of work"
+    checks = [
+        Check("living-memory:rule_staleness", "Rules are in use", _to_archive(disuse.stale(store), window)),
+        Check("rules:idle", "No rule has lain idle", _to_archive(disuse.idle(store), idle)),
+        Check(
+            "living-memory:learning_orphans",
+            "Promoted lessons reach an agent",
+            [
+                Finding(one.rule, f"rule:{one.rule}, from {one.target}, has not been used since", _on("why", one.rule))
+                for one in disuse.orphans(store)
+            ],
+        ),
+        Check(
+            "living-memory:distillation_lag",
+            "Closed features are distilled",
+            [
+                Finding(one.slug, f"{one.slug} was never distilled", "hardwon distill")
+                for one in disuse.undistilled(store)
+            ],
+        ),
+    ]
+    yield from checks if curating else (Check(check.id, check.title, [], skipped=True) for check in checks)
+
+
+def _of_rules(book: Rulebook) -> Iterator[Check]:
+    problems = [*book.broken, *book.warnings]
+    try:
+        score("", Signal(), messages.own_phrases(book.workspace))
+    except BadInput as error:
+        problems.append(error.message)
+    yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])
+    rules = book.all()
+    failing = [
+        Finding(rule.slug, f"rule:{rule.slug} should {side} {one_line(str(case))}", _on("show", rule.slug))
+        for rule in rules
+        for side, case in examples.failing(rule, book.config.wrappers)
+    ]
+    yield Check("rules:examples", "Rules hold to their examples", failing)
+    likeness = Likeness((rule.slug, rule) for rule in rules)
+    pairs = sorted(
+        {tuple(sorted((r.slug, other))) for r in rules for other in likeness.conflicts(r) if other != r.slug}
+    )
+    opposed = [
+        Finding(
+            f"{a} {b}", f"rule:{a} contradicts rule:{b}; archive one", _on("archive", b, "--reason", f"contradicts {a}")
+        )
+        for a, b in pairs
+    ]
+    yield Check("rules:conflicts", "No two rules contradict each other", opposed)
+
+
+def _of_setup(workspace: Workspace) -> Iterator[Check]:
+    health = {name: clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES}
+    hooks = [
+        Finding(name, f"{clients.setup(name).TITLE}: {problem}", f"hardwon init --agent {name}")
+        for name, found in health.items()
+        for problem in found.problems
+    ]
+    if not any(found.installed for found in health.values()):
+        hooks.append(
+            Finding("none", "no agent client has Hardwon's hooks, so no rule is shown or enforced", "hardwon init")
+        )
+    yield Check("hooks:installed", "Hooks are installed and can run", hooks)
+    latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
+    log = faults.path(workspace)
+    logged = [Finding(text, f"{at[:16]} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
+    yield Check("hooks:faults", "No fault has been logged", logged)
+    missing = [Finding(name, f".hardwon/{name} is missing", "hardwon init") for name in setup.drift(workspace)]
+    yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
+
+
+def _to_archive(rules: list[Rule], reason: str) -> list[Finding]:
+    return [
+        Finding(one.slug, f"rule:{one.slug} is {reason}", _on("archive", one.slug, "--reason", reason)) for one in rules
+    ]
+
+
+def _on(command: str, slug: str, *more: str) -> str:
+    return shlex.join(["hardwon", command, f"rule:{slug}", *more])
