@@ -1,0 +1,54 @@
+"""Sharing counts with a team, so that a rule which saves a colleague does not look unused here."""
+
+import os
+from importlib.util import find_spec
+from typing import Any
+
+from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.store import lookup, marks, teamcounts
+from hardwon.store.database import Store
+
+URL_VARIABLE = "HARDWON_TEAM_URL"
+_RESENT_DAYS = 7
+
+
+def sync(store: Store) -> dict[str, Any]:
+    """Sends this machine's daily counts for the project's rules, and fetches everyone else's totals."""
+    url, project = os.environ.get(URL_VARIABLE, "").strip(), store.config.project
+    if not url:
+        raise BadInput("no_team", f"set {URL_VARIABLE} to the team's PostgreSQL URL")
+    if not project:
+        raise BadInput("no_project", 'name the project in .hardwon/config.toml, as project = "shop", and commit that')
+    if not find_spec("psycopg"):
+        raise BadInput("no_team_extra", "teams need the `team` extra: install Hardwon again, as .[team]")
+    from hardwon.store import team
+
+    items = [*lookup.in_force(store, "rule"), *lookup.archived(store, "rule")]
+    counts = teamcounts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])
+    machine = _machine(store)
+    with team.connected(url) as server:
+        sent = team.send(server, project, machine, counts, clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10])
+        totals, others = team.others(server, project, machine)
+    now = clock.stamp()
+    # Only the day is shared. Its end is taken for the time, so that a use is never dated too early.
+    timed = [(rule, kind, day and min(f"{day}T23:59:59.999Z", now), count) for rule, kind, day, count in totals]
+    done = {"project": project, "machines": others + 1, "sent": sent, "fetched": len(totals), "synced_at": now}
+    with store.transaction():
+        teamcounts.replace(store, timed)
+        marks.put(store, "team sync", done)
+    return done
+
+
+def status(store: Store) -> dict[str, Any]:
+    """From what is stored here; it does not reach for the server."""
+    never = {"project": store.config.project, "machines": 0, "synced_at": None}
+    return {"configured": bool(os.environ.get(URL_VARIABLE)), **never, **marks.get(store, "team sync", {})}
+
+
+def _machine(store: Store) -> str:
+    """A random name for this clone's database, which says nothing about who or where it is."""
+    with store.transaction():
+        name: str = marks.get(store, "team machine") or os.urandom(8).hex()
+        marks.put(store, "team machine", name)
+    return name
