@@ -21,15 +21,21 @@ MAX_ERROR = 600
 MAX_CHANGES = 50
 
 
-def entries(moment: Moment, root: str, result: Result | None, created: list[str] | None = None) -> list[dict[str, Any]]:
-    """Nothing for a call that neither runs a command nor changes a file. `created` holds absolute paths."""
+def entries(
+    moment: Moment, root: str, result: Result | None, created: list[str] | None = None, repeat: int = 0
+) -> list[dict[str, Any]]:
+    """Nothing for a call that neither runs a command nor changes a file. `created` holds absolute paths.
+
+    Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
+    pass for the first, so nothing is ever counted twice.
+    """
     action = moment.action
     if action is None or not (action.command or action.changes):
         return []
     cwd = action.cwd or moment.cwd or root
     failed = result is not None and result.status == "failed"
     call: dict[str, Any] = {
-        "key": f"call {checksum(moment.conversation, action.id, identity(action))}",
+        "key": f"call {checksum(moment.conversation, action.id or repeat, identity(action))}",
         "at": clock.stamp(moment.at),
         "client": moment.client,
         "conversation": storable(moment.conversation),

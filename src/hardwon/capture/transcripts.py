@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
-from hardwon.capture import calls, messages
+from hardwon.capture import calls, fixes, messages
 from hardwon.clients.transcript import Progress, Skipped
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import redact_all
@@ -49,7 +49,8 @@ class Reader:
     def _entries(self, moment: Moment, state: dict[str, Any]) -> list[dict[str, Any]]:
         if moment.result:
             state["last"] = moment.result.status if moment.result.status in ("failed", "rejected") else "acted"
-            return calls.entries(moment, self._root(moment, state), moment.result)
+            state["failure"], fix = fixes.follow(state.get("failure"), moment, fixes.error_of(moment))
+            return calls.entries(moment, self._root(moment, state), moment.result) + ([fix] if fix else [])
         if not moment.text:
             return []
         signal = messages.signal_of(moment.text, state["last"], self.phrases)
@@ -67,7 +68,7 @@ class Reader:
         with self.store.transaction():
             for entry in entries:
                 if intake.take(self.store, entry):
-                    self._count(entry["event"]["type"] if "event" in entry else "call")
+                    self._count(entry["event"]["type"] if "event" in entry else "call" if "call" in entry else "fix")
             marks.put(self.store, name, redact_all(state))  # it holds the calls that still await a result
         entries.clear()
 

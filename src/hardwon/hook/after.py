@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.capture import calls
+from hardwon.capture import calls, fixes
 from hardwon.guard.call import Call
 
 TYPE_CHECKING = False
@@ -15,7 +15,7 @@ def handle(visit: Visit) -> None:
     if action is None or result is None:
         return
     action.cwd = action.cwd or visit.moment.cwd
-    visit.entries += calls.entries(visit.moment, visit.workspace.root, result)
+    visit.record_call(result)
     visit.changes[visit.own("last")] = result.status if result.status in ("failed", "rejected") else "acted"
     if result.status in ("rejected", "denied"):
         return
@@ -23,6 +23,7 @@ def handle(visit: Visit) -> None:
     for rule in visit.book.some(visit.recall(held) or []):  # it ran after all, so the person let it through
         visit.record("override", rule, problem=calls.clipped(action.command, 500))
     visit.changes[held] = None
+    visit.attempt(_follow_failures)
     call = Call(action, visit.workspace.root, visit.book.config.wrappers)
     if result.status == "ok" and call.line and (rules := visit.book.cued("requires", call.cue_text)):
         from hardwon.guard.requirements import Requirements
@@ -30,3 +31,13 @@ def handle(visit: Visit) -> None:
         requirements = Requirements(visit.workspace)
         for rule in rules:
             requirements.note_success(rule, call)
+
+
+def _follow_failures(visit: Visit) -> None:
+    error = fixes.error_of(visit.moment)
+    visit.changes[visit.own("failure")], fix = fixes.follow(visit.recall(visit.own("failure")), visit.moment, error)
+    visit.entries += [fix] if fix else []
+    if error and visit.moment.action:
+        from hardwon.hook.fixing import offer_fix
+
+        offer_fix(visit, error, visit.moment.action.command)

@@ -38,7 +38,7 @@ def _record(visit: Visit, call: Call) -> None:
     visit.changes[visit.own("last")] = "acted" if denied or not (call.line or call.action.changes) else "rejected"
     paths = [os.path.normpath(call.absolute(change.path)) for change in call.action.changes]
     created = [path for path in paths if not os.path.lexists(path)]
-    visit.entries += calls.entries(visit.moment, call.root, Result("denied") if denied else None, created)
+    visit.record_call(Result("denied") if denied else None, created)
 
 
 def _advise(visit: Visit, call: Call) -> None:

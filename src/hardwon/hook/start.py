@@ -1,9 +1,6 @@
 """At the start, and after a compaction: the standing rules and notes for the agent, and news for the person."""
 
-import sqlite3
-
 from hardwon.hook.visit import Visit
-from hardwon.model.errors import Locked
 from hardwon.model.moment import MARK
 from hardwon.model.text import one_line, plural
 from hardwon.recall import choosing
@@ -34,17 +31,18 @@ def handle(visit: Visit) -> None:
 
 
 def _consult_database(visit: Visit, with_news: bool) -> None:
+    def consult(store: Store) -> None:
+        if visit.recall(visit.own("notes")) != visit.context_number:
+            visit.changes[visit.own("notes")] = visit.context_number
+            visit.tell(_notes(store, min(NOTES_BYTES, visit.room)))
+        if with_news:
+            _news(visit, store)
+
     try:
-        with opening.opened(visit.workspace, opening.HOOK_PATIENCE) as store:
-            if visit.recall(visit.own("notes")) != visit.context_number:
-                visit.changes[visit.own("notes")] = visit.context_number
-                visit.tell(_notes(store, min(NOTES_BYTES, visit.room)))
-            if with_news:
-                _news(visit, store)
-    except sqlite3.Error as error:
-        if isinstance(explained := database.explain(error), Locked):
-            return  # what waits will keep until the next start
-        _say(visit, [explained.message] if explained else [])
+        opening.in_passing(visit.workspace, consult)
+    except Exception as error:
+        if with_news and (explained := database.explain(error)):
+            _say(visit, [f"rules are enforced, but {explained.message}"])
         raise
 
 

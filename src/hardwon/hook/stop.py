@@ -1,12 +1,9 @@
 """At the end of a turn: what must have run after an edit, and storing what the turn left in the spool."""
 
-import sqlite3
-
 from hardwon.guard.requirements import Requirements
 from hardwon.hook.visit import Visit
-from hardwon.model.errors import Locked
 from hardwon.model.moment import MARK
-from hardwon.store import allowances, database
+from hardwon.store import allowances
 from hardwon.workflows import opening
 
 
@@ -14,12 +11,7 @@ def handle(visit: Visit) -> None:
     visit.changes[visit.own("last")] = "acted"
     visit.attempt(_check_requirements)
     visit.flush()
-    try:
-        with opening.opened(visit.workspace, opening.HOOK_PATIENCE):
-            pass
-    except sqlite3.Error as error:
-        if not isinstance(database.explain(error), Locked):
-            raise
+    opening.in_passing(visit.workspace)
 
 
 def _check_requirements(visit: Visit) -> None:

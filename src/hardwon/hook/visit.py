@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 
 from hardwon import clients
+from hardwon.capture import calls
+from hardwon.model.action import Result
 from hardwon.model.event import Event
 from hardwon.model.moment import Moment, Reply
 from hardwon.model.rule import Rule
@@ -97,6 +99,14 @@ class Visit:
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
         event.agent, event.conversation = self.moment.client, storable(self.moment.conversation)
         self.entries.append({"event": vars(event), "branch": storable(self.moment.branch)})
+
+    def record_call(self, result: Result | None, created: list[str] | None = None) -> None:
+        """Before a call, with no result unless it is denied, and again after it."""
+        action = self.moment.action
+        key = f"runs {calls.identity(action)}" if action and not action.id else ""
+        self.entries += calls.entries(self.moment, self.workspace.root, result, created, self.recall(key) or 0)
+        if key and result:
+            self.changes[key] = (self.recall(key) or 0) + 1
 
     def flush(self) -> None:
         if self.entries:

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.store import calls, events, faults, features, files, spool
+from hardwon.store import calls, events, faults, features, files, fixes, spool
 from hardwon.store.database import Store
 
 BATCH = 2000  # files to a transaction, so that other writers get their turn
@@ -28,9 +28,11 @@ def drain(store: Store, folder: str, take: Callable[[Store, dict[str, Any]], obj
 
 
 def take(store: Store, entry: dict[str, Any]) -> bool:
-    """Stores an event or a call, from a hook or a transcript. False if it was known already."""
+    """Stores an event, a call or a fix, from a hook or a transcript. False if it was known already."""
     if "call" in entry:
         return calls.add(store, entry["call"], entry.get("copy", ""))
+    if "fix" in entry:
+        return fixes.add(store, entry["fix"])
     event = Event(**entry["event"])
     event.feature = event.feature or features.at(store, event.at, entry.get("branch", ""))
     return events.add(store, event, entry.get("copy", "")) is not None

@@ -2,16 +2,17 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hardwon.model.errors import Locked
-from hardwon.store import changes, database, events, intake, marks, outcomes
+from hardwon.store import changes, database, events, fixes, intake, marks, outcomes
 from hardwon.store.database import PATIENCE, Store
 from hardwon.store.workspace import Workspace
 
 HOOK_PATIENCE = 0.1  # seconds
 _SETTLING_PATIENCE = 1.0
+_FIXED_IN = 3  # conversations, for a fix to become a lesson
 
 
 @contextmanager
@@ -30,6 +31,16 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
         yield store
 
 
+def in_passing(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
+    """For a hook, which does not wait: if another process holds the lock, what is left to do can wait instead."""
+    try:
+        with opened(workspace, HOOK_PATIENCE) as store:
+            use(store)
+    except sqlite3.OperationalError as error:
+        if not isinstance(database.explain(error), Locked):
+            raise
+
+
 def settle(store: Store) -> None:
     changes.recover(store)
     outcomes.meet_rules(store)
@@ -38,3 +49,7 @@ def settle(store: Store) -> None:
         from hardwon.distill import proposing  # brings the drafter, which most commands do not need
 
         proposing.from_corrections(store)
+    if fixes.uncounted(store, _FIXED_IN):
+        from hardwon.distill import failures
+
+        failures.to_lessons(store, _FIXED_IN)

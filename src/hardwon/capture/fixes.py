@@ -1,0 +1,105 @@
+"""Pairs a command that failed with the variation of it that made the error go away."""
+
+from __future__ import annotations
+
+from hardwon.capture import calls, signatures
+from hardwon.model import clock
+from hardwon.model.moment import Moment
+from hardwon.model.redaction import redact
+from hardwon.model.text import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.shell import Command
+
+    Open = dict[str, Any] | None  # the failure that waits for its fix
+
+MAX_COMMAND = 300  # characters; a longer line is a script, not a way to run something
+PATIENCE = 6  # commands between a failure and its fix
+_LOOKING = {
+    *("cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "awk", "wc", "echo", "printf", "which", "type"),
+    *("pwd", "test", "[", "true", "tee", "sort", "jq", "nl", "diff", "stat", "export", "source", ".", "set", "command"),
+    *("rm", "mv", "cp", "mkdir", "sleep", "cut", "less", "tree", "apply_patch", ":"),
+}
+_DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1"}
+_SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
+_INSTALLING = {"install", "add", "sync", "i", "ci"}
+
+
+def error_of(moment: Moment) -> str:
+    """The signature of the error that a command met, whether or not a pipe hid its status."""
+    action, result = moment.action, moment.result
+    if (
+        not action
+        or not result
+        or not 0 < len(action.command) <= MAX_COMMAND
+        or result.status in ("denied", "rejected")
+    ):
+        return ""
+    failed = result.status == "failed"
+    if not failed and result.status == "ok" and not any(mark in action.command for mark in "|;\n"):
+        return ""
+    found = signatures.signature(result.output, failed)
+    return redact(found) if found and _subjects(action.command) else ""
+
+
+def follow(waiting: Open, moment: Moment, error: str) -> tuple[Open, dict[str, Any] | None]:
+    """What waits after this call, and an entry for the store if the call was the fix. `error` is `error_of` it."""
+    action, result, fix = moment.action, moment.result, None
+    if not action or not result or result.status in ("denied", "rejected"):
+        return waiting, None
+    if waiting and (action.command or action.changes):
+        line, known = action.command, waiting["signature"]
+        if action.changes or len(line) > MAX_COMMAND or waiting["left"] == 0 or _writes(line):
+            waiting = None  # whatever passes after a change may owe it to that change
+        elif not _is_variation(waiting["command"], redact(line), known):
+            installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
+            waiting = None if installs else {**waiting, "left": waiting["left"] - 1}
+        elif signatures.did_not_start(error) or signatures.occurs(known, redact(result.output)):
+            return {**waiting, "left": waiting["left"] - 1}, None
+        elif result.status == "ok" or result.output.strip():
+            fix = {"signature": known, "failed": waiting["command"], "fixed": calls.clipped(line, MAX_COMMAND)}
+            fix |= {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at)}
+            waiting = None
+    if error:
+        waiting = {"signature": error, "command": redact(action.command), "left": PATIENCE}
+    return waiting, {"fix": fix} if fix else None
+
+
+def _is_variation(failed: str, retry: str, error: str) -> bool:
+    if _essence(failed) == _essence(retry):
+        return False
+    return any(_varies(old, new, error) for old in _subjects(failed) for new in _subjects(retry))
+
+
+def _varies(old: Command, new: Command, error: str) -> bool:
+    before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
+    if _SELECTING & {word.partition("=")[0] for word in after if word not in before}:
+        return False  # running less is no fix
+    if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
+        return bool(before) and after[-len(before) :] == before and old.program.lower() in error  # yarn test, npm test
+    plain, now = ([word for word in words if not word.startswith("-")] for words in (before, after))
+    dropped = [word for word in plain if word not in now]
+    if dropped:  # another script or target, in place of one that the error names
+        return len(dropped) == 1 and len(now) >= len(plain) and dropped[0].rpartition("/")[2].lower() in error
+    only_narrowed = len(now) > len(plain) and len(after) - len(now) == len(before) - len(plain)
+    return not only_narrowed and (not plain or plain[0] == now[0])
+
+
+def _essence(line: str) -> list[str]:
+    """The line without what only changes how its output looks."""
+    return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
+
+
+def _subjects(line: str) -> list[Command]:
+    from hardwon.guard.shell import read
+
+    return [command for command in read(line).commands if command.program not in _LOOKING]
+
+
+def _writes(line: str) -> bool:
+    from hardwon.guard.shell import read
+
+    return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in read(line).writes)

@@ -1,0 +1,92 @@
+"""An error's signature: the line of output that names it, less whatever differs from one run to the next."""
+
+from __future__ import annotations
+
+import re
+
+# The command could not start, or was not understood.
+_NOT_STARTED = (
+    *(
+        "command not found",
+        ": not found",
+        "not recognized as",
+        "permission denied",
+        "bad interpreter",
+        "failed to spawn",
+    ),
+    *(
+        "unrecognized argument",
+        "unrecognized option",
+        "unknown option",
+        "unknown flag",
+        "invalid option",
+        "illegal option",
+    ),
+    *("unknown command", "no such command", "no such option", "unexpected argument", "is not a docker command"),
+    *("missing script", "no rule to make target", "could not determine executable"),
+)
+# It started, in the wrong surroundings.
+_MISPLACED = (
+    *("no module named", "cannot find module", "cannot find package", "importerror", "externally-managed-environment"),
+    *(
+        "could not find `cargo.toml`",
+        "go.mod file not found",
+        "could not read package.json",
+        "no such file or directory",
+    ),
+    *(
+        "has no upstream",
+        "not a git repository",
+        "eresolve",
+        "eacces",
+        "eaddrinuse",
+        "heap out of memory",
+        "keyerror: '",
+    ),
+    *(
+        "is not set",
+        "improperlyconfigured",
+        "connection refused",
+        "err_ossl",
+        "unsupported engine",
+        "no makefile found",
+    ),
+)
+# The code is at fault, and only a change to the code mends that.
+_CODE = ("assert", "failed", "fail:", "fail ", "failing", "syntaxerror", "error ts", "error[", "expected", "traceback")
+MAX_LENGTH = 160
+
+
+def signature(output: str, failed: bool) -> str:
+    """Empty if there is no error that another way of running the command could cure.
+
+    Where the exit status is hidden, only a well-known error counts: output that just says "error" is none.
+    """
+    lower = output.lower()
+    for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):
+        at = lower.find(cue)
+        line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
+        if "assert" not in line and "warning" not in line:
+            return _normalised(line)
+    if not failed or any(cue in lower for cue in _CODE):
+        return ""
+    lines = [line for line in lower.splitlines() if line.strip()]
+    named = [line for line in lines if "error" in line or "fatal" in line]
+    return _normalised(named[0] if named else lines[-1]) if lines else ""
+
+
+def occurs(known: str, output: str) -> bool:
+    word = max(known.split(), key=len)
+    return any(_normalised(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
+
+
+def did_not_start(found: str) -> bool:
+    return any(cue in found for cue in _NOT_STARTED)
+
+
+def _normalised(line: str) -> str:
+    line = re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip()
+    line = re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
+    line = re.sub(r"^command not found: (\S+)$|^(\S+): not found$", r"\1\2: command not found", line)
+    words = [word.rpartition("/")[2] or word for word in line.split()]
+    return re.sub(r"\b(?:0x[0-9a-f]+|[0-9a-f]{8,}|\d+(?:\.\d+)*m?s?)\b", "#", " ".join(words))[:MAX_LENGTH]

@@ -1,0 +1,21 @@
+"""Tells the agent, the moment that an error comes again, what got past it before."""
+
+from hardwon.hook.visit import Visit
+from hardwon.model.moment import MARK
+from hardwon.model.text import checksum
+from hardwon.store import fixes
+from hardwon.store.database import Store
+from hardwon.workflows import opening
+
+
+def offer_fix(visit: Visit, signature: str, command: str) -> None:
+    key = visit.own(f"fix {checksum(signature)}")
+
+    def tell(store: Store) -> None:
+        fix = fixes.best(store, signature)
+        if fix and fix.fixed.split() != command.split():
+            visit.changes[key] = visit.context_number
+            visit.tell(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
+
+    if visit.recall(key) != visit.context_number:
+        opening.in_passing(visit.workspace, tell)
