@@ -19,10 +19,7 @@ from hardwon.workflows import opening, setup
 DAYS = 365
 CATEGORIES = ("git", "tooling", "testing", "security", "style", "database", "api", "docs")
 _VERBS = "validate escape cache retry paginate encrypt log migrate document batch normalise version".split()  # noqa: SIM905
-_NOUNS = (
-    "invoice token session webhook upload payment query schema locale timestamp queue worker ledger coupon avatar "
-    "export import report tenant quota address receipt refund shipment catalogue review rating cart order customer"
-).split()  # noqa: SIM905
+_NOUNS = ["invoice", "token", "session", "webhook", "upload", "payment", "query", "schema", "locale", "timestamp", "queue", "worker", "ledger", "coupon", "avatar", "export", "import", "report", "tenant", "quota", "address", "receipt", "refund", "shipment", "catalogue", "review", "rating", "cart", "order", "customer"]
 _PROGRAMS = ("git", "docker", "kubectl", "terraform", "cargo", "make", "yarn", "gh", "aws", "helm")
 # Of every hundred events.
 _TYPES = {"rule_loaded": 60, "failure": 10, "mistake": 7, "success": 7, "stopped": 5, "warning": 4, "feedback": 3}
@@ -100,7 +97,23 @@ def _events(count):
             problem, tags = f"Did not {chance.choice(_VERBS)} the {noun} of a {other}", json.dumps([noun, other])
             sentiment = chance.choice(["positive", "negative"]) if kind == "feedback" else ""
         tokens, conversation = 40 * (kind == "rule_loaded"), f"conversation-{number // 100}"
-        yield kind, at, category, tags, problem, "", sentiment, target, "main", "claude", conversation, "", 1, tokens, "{}"
+        yield (
+            kind,
+            at,
+            category,
+            tags,
+            problem,
+            "",
+            sentiment,
+            target,
+            "main",
+            "claude",
+            conversation,
+            "",
+            1,
+            tokens,
+            "{}",
+        )
 
 
 def _calls(count):

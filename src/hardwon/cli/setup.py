@@ -38,8 +38,8 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
         output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
         for client in done.installed:
             output.say(f"{client.title}: hooks in {', '.join(client.files)}")
-            if client.next_step:
-                output.say(f"  {client.next_step}", "warn")
+            for warning in client.warnings:
+                output.say(f"  {warning}", "warn")
         output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
         for command, why in steps:
             output.say(f"  {command:21}{why}")

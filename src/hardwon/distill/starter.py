@@ -1,6 +1,9 @@
 """Common rules that `init --starter` proposes."""
 
+from hardwon.distill.proposing import Inbox
+from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
+from hardwon.store.database import Store
 
 _NEVER = {"type": "NEVER", "enforce": "deny"}
 RULES = (
@@ -49,3 +52,11 @@ RULES = (
         },
     ),
 )
+
+
+def propose(store: Store) -> None:
+    with store.transaction():
+        inbox = Inbox(store)
+        for rule in (rule for rule in RULES if not inbox.in_force(rule)):
+            evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
+            inbox.offer(Proposal(rule.with_fields(source="starter"), "starter", f"starter {rule.slug}", evidence))

@@ -1,5 +1,6 @@
 """`init` and `uninstall`."""
 
+import json
 import os
 import re
 import sys
@@ -9,15 +10,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.distill import starter as starters
 from hardwon.model.errors import BadInput
-from hardwon.model.proposal import Proposal
-from hardwon.store import files, git
+from hardwon.model.names import slugify
+from hardwon.store import files, git, proposals
 from hardwon.store.workspace import FOLDER, Checkout, Workspace
-from hardwon.workflows import background, opening
+from hardwon.workflows import background, learning, opening
 
 SCAFFOLD = {
     "config.toml": """\
-# Hardwon's settings. Every key is optional; these are the defaults.
+# Hardwon's settings. Every key is optional.
+project = {project}  # its name on a team's server
+
+# The defaults:
 # budget = 1000            # tokens of rules shown at a time
 # promote_threshold = 3    # sightings that make a lesson ripe
 # auto_promote = false     # let background work write rules that warn
@@ -40,7 +45,7 @@ class Installed:
     client: str
     title: str
     files: list[str]
-    next_step: str
+    warnings: list[str]
 
 
 @dataclass
@@ -69,28 +74,24 @@ def init(
     for name in agents or _clients_in_use(root):
         setup = clients.setup(name)
         paths = setup.install(root, hook_program(), shared=shared, mcp=mcp)
-        if not shared:
-            _exclude(workspace, paths)
-        done.installed.append(Installed(name, setup.TITLE, [workspace.relative(one) for one in paths], setup.NEXT_STEP))
+        if shared:
+            _unexclude(workspace, paths)
+        tracked = [] if shared else _exclude(workspace, paths)
+        warnings = [
+            f"git tracks {workspace.relative(path)}, which now names a path of this machine. "
+            f"Before you commit it, run `hardwon init --agent {name} --shared`."
+            for path in tracked
+            if json.dumps(os.path.dirname(hook_program()), ensure_ascii=False)[1:-1] in path.read_text("utf-8-sig")
+        ]
+        warnings += setup.health(root).problems or filter(None, [setup.NEXT_STEP])
+        done.installed.append(Installed(name, setup.TITLE, [workspace.relative(one) for one in paths], warnings))
     with opening.opened(workspace) as store:
         if done.created:
             background.claim_today(workspace)  # a new workspace has nothing to maintain
         if starter:
-            from hardwon.distill import proposing
-            from hardwon.distill.starter import RULES
-
-            with store.transaction():
-                inbox = proposing.Inbox(store)
-                for rule in (rule for rule in RULES if not inbox.in_force(rule)):
-                    evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
-                    inbox.offer(
-                        Proposal(rule.with_fields(source="starter"), "starter", f"starter {rule.slug}", evidence)
-                    )
-        from hardwon.store import proposals
-        from hardwon.workflows import learning
-
+            starters.propose(store)
         done.proposals = proposals.count_pending(store)
-        done.transcripts = len(learning.own_transcripts(workspace))
+    done.transcripts = len(learning.own_transcripts(workspace))
     others = (".aioson", "memory/learning", ".cursor/rules", ".claude/rules", ".learnings", ".claude/hookify.*.md")
     done.sources = [name for name in others if any(root.glob(name))]
     return done
@@ -100,7 +101,7 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     """Returns the settings files that changed. Rules and history stay."""
     root = Path(workspace.root)
     changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
-    _unexclude(workspace, changed)
+    _unexclude(workspace, [path for path in changed if not path.exists()])
     return [workspace.relative(path) for path in changed]
 
 
@@ -115,7 +116,7 @@ def mend(workspace: Workspace) -> list[str]:
         path = os.path.join(workspace.folder, name)
         if not files.is_within(path, os.path.dirname(workspace.folder)):
             raise BadInput("outside_workspace", f"{workspace.relative(path)} leads out of the project")
-        files.write_atomic(path, SCAFFOLD[name])
+        files.write_atomic(path, SCAFFOLD[name].format(project=json.dumps(slugify(os.path.basename(workspace.root)))))
         created.append(workspace.relative(path))
     return created
 
@@ -145,19 +146,23 @@ def _clients_in_use(root: Path) -> list[str]:
     return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or ["claude"]
 
 
-def _exclude(workspace: Workspace, paths: list[Path]) -> None:
-    """Keeps the files out of git, in this clone only. One that is tracked already stays so."""
+def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
+    """Keeps the files out of git, in this clone only. Returns those that it tracks already, which stay so."""
     path, lines = _exclusions(workspace)
+    tracked = []
     for file, line in _patterns(workspace, paths):
-        if line not in lines and not git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
+        if git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
+            tracked.append(file)
+        elif line not in lines:
             lines += [_EXCLUDE_NOTE, line]
             files.write_atomic(path, "\n".join([*lines, ""]))
+    return tracked
 
 
 def _unexclude(workspace: Workspace, paths: list[Path]) -> None:
     path, lines = _exclusions(workspace)
-    for file, line in _patterns(workspace, paths):
-        if not file.exists() and line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == _EXCLUDE_NOTE:
+    for _, line in _patterns(workspace, paths):
+        if line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == _EXCLUDE_NOTE:
             del lines[at - 1 : at + 1]
             files.write_atomic(path, "\n".join([*lines, ""]))
 

@@ -1,0 +1,91 @@
+"""The whole hook process, from a wheel in a clean environment, interleaved with `python -c pass`."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+from benchmarks import timing, workspaces
+from hardwon import clients
+from tests.clients import samples
+
+ROUNDS = 31
+PEER = "cc-safety-net"
+PROJECT = Path(__file__).parent.parent
+CALLS = {
+    "unconcerned": ("command", "git status --short"),
+    "edit": ("write", "src/app.py"),
+    "denied": ("command", "cd web && npm install"),
+    "prompt": ("prompt", "No, never save an invoice before the customer is validated"),
+}
+WRITES = {
+    "claude": ("Write", "file_path", "content"),
+    "codex": ("apply_patch", "", "command"),
+    "gemini": ("write_file", "file_path", "content"),
+    "opencode": ("write", "filePath", "content"),
+    "cursor": ("Write", "file_path", "content"),
+    "copilot": ("create", "path", "file_text"),
+    "openclaw": ("write", "path", "content"),
+}
+
+
+def run():
+    with tempfile.TemporaryDirectory() as folder:
+        python, hook = _install(Path(folder, "venv"))
+        rows = []
+        for rules, events in ((10, 10**6), (100, 10**6), (1000, 0), (1000, 10**6), (10_000, 10**6)):
+            root = workspaces.build(rules, events)
+            for client in clients.NAMES if (rules, events) == (1000, 10**6) else ["claude"]:
+                row = {"client": client, "rules": f"{rules:,}", "events": f"{events:,}"}
+                rows.append(row | _measure(python, [hook, client], client, root, CALLS, "pnpm"))
+            shutil.rmtree(root)
+        if shutil.which("npm"):
+            subprocess.run(["npm", "install", "--silent", "--prefix", folder, PEER], check=True)
+            version = json.loads(Path(folder, "node_modules", PEER, "package.json").read_text())["version"]
+            peer = [Path(folder, "node_modules/.bin", PEER), "hook", "--claude-code"]
+            calls = {"unconcerned": CALLS["unconcerned"], "denied": ("command", "git reset --hard")}
+            row = {"client": f"{PEER} {version}", "rules": "its own"}
+            rows.append(row | _measure(python, peer, "claude", workspaces.build(0), calls, "deny"))
+    return rows
+
+
+def _install(folder):
+    """Without pip or setuptools in it, whose start-up files would flatter the ratio."""
+    venv.create(folder)
+    python = folder / "bin/python"
+    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", PROJECT], check=True)
+    return python, folder / "bin/hardwon-hook"
+
+
+def _payload(client, kind, text, root, conversation):
+    fields = {"prompt": text} if kind == "prompt" else {"given": {"command": text}}
+    if kind == "write":
+        tool, path, content = WRITES[client]
+        patch = f"*** Begin Patch\n*** Add File: {text}\n+total = 1\n*** End Patch"
+        fields = {"tool": tool, "given": {path: str(root / text), content: "total = 1\n"} if path else {content: patch}}
+    payload, args = samples.build(client, "prompt" if kind == "prompt" else "before", cwd=str(root), **fields)
+    return args, json.dumps(payload).replace('"s1"', f'"{conversation}"')
+
+
+def _measure(python, command, client, root, calls, refusal):
+    times = {name: [] for name in ("baseline", *calls)}
+    peak = 0.0
+    for number in range(-1, ROUNDS):  # the first warms up, and gives the memory
+        for name, (kind, text) in calls.items():
+            # A new conversation each time, so that every prompt has rules to choose.
+            args, payload = _payload(client, kind, text, root, f"{client}-{name}-{number}")
+            if number < 0:
+                peak = max(peak, timing.measure([*command, *args], root, payload).megabytes)
+                continue
+            times["baseline"].append(timing.wall([python, "-c", "pass"], root)[0])
+            seconds, answer = timing.wall([*command, *args], root, payload.encode())
+            if (refusal in answer) != (name == "denied"):
+                raise RuntimeError(f"{client} answered the {name} call with {answer!r}")
+            times[name].append(seconds)
+    baseline = statistics.median(times.pop("baseline"))
+    ratios = {name: f"{statistics.median(found) / baseline:.1f}×" for name, found in times.items()}
+    return {"python -c pass": f"{baseline * 1000:.0f} ms", **ratios, "memory": f"{peak:.0f} MB"}

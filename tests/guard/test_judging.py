@@ -1,0 +1,88 @@
+import pytest
+
+
+def decide(project, command):
+    return project.run("check", "--command", command)["decision"]
+
+
+@pytest.mark.parametrize(
+    ("branch", "command", "decision"),
+    [
+        ("main", "git commit -m x", "deny"),
+        ("release/1.2", "git commit -m x", "deny"),
+        ("fix/main", "git commit -m x", "none"),
+        ("main", "git checkout -b work && git commit -m x", "none"),
+        ("main", "git checkout a.py && git commit -m x", "deny"),
+        ("work", "git switch main && git commit -m x", "deny"),
+    ],
+)
+def test_branches(project, branch, command, decision):
+    project.rule("a", "enforce: deny\ncommand: git commit\nbranches: [main, release/*]")
+    project.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    assert decide(project, command) == decision
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("RAILS_ENV=production rails db:drop", "deny"),
+        ("RAILS_ENV=production rails about", "none"),
+        ("rails db:drop", "none"),
+        ("cat a | grep b", "warn"),
+        ("hardwon check --command 'cat a | grep b'", "none"),
+        ("hardwon check --command 'rails db:drop RAILS_ENV=production'", "none"),
+    ],
+)
+def test_line_patterns_and_several_matchers(project, command, decision):
+    project.rule("drop", "enforce: deny\ncommand: rails db:drop\nline: RAILS_ENV=production")
+    project.rule("grep", r"line: '\|\s*grep'")
+    assert decide(project, command) == decision
+
+
+def test_unless_exempts_only_its_own_command_and_wrappers_are_configurable(project):
+    project.rule("a", "enforce: deny\ncommand: npm install\nunless: npm --dry-run")
+    lines = ("npm install --dry-run", "npm install --dry-run && npm install", "mytimer npm install")
+    assert [decide(project, line) for line in lines] == ["none", "deny", "none"]
+    project.write(".hardwon/config.toml", "wrappers = ['mytimer']")
+    assert decide(project, lines[2]) == "deny"
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("npm install; if then (", "ask"),
+        ("ls; if then (", "none"),
+        ("echo " + "x" * 1_100_000, "ask"),
+        ("echo " + "$(" * 300 + "x" + ")" * 300, "ask"),
+        ("true | " * 5000 + "true", "ask"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_is_asked_about(project, command, decision):
+    project.rule("a", "enforce: deny\ncommand: npm install")
+    assert decide(project, command) == decision
+
+
+def test_a_rule_for_other_agents_does_not_fire(project):
+    project.rule("a", "enforce: deny\ncommand: npm\nagents: [Codex]")
+    assert project.conversation().bash("npm i").decision == ""
+    assert project.run("check", "--command", "npm i", "--agent", "codex")["decision"] == "deny"
+
+
+def test_backtest_replays_commands_edits_and_workflow(project):
+    chat = project.conversation()
+    for command in ("npm install", "echo npm install", "sudo n'p'm install x", "git commit -m clean"):
+        chat.ran(command)
+    chat.writes("src/a.py", "print(1)")
+    chat.finishes()
+    for command in ("git commit -m untested", "pytest", "git commit -m tested"):
+        chat.ran(command)
+    project.rule("npm", "command: npm install")
+    project.rule("print", "content: 'print\\('\nnew: true")
+    project.rule("tests", "command: git commit\nrequires: pytest")
+    texts = {
+        slug: [one["text"] for one in project.run("backtest", slug)["samples"]] for slug in ("npm", "print", "tests")
+    }
+    assert sorted(texts.pop("npm")) == ["npm install", "sudo n'p'm install x"]
+    assert texts == {"print": ["edit src/a.py"], "tests": ["git commit -m untested"]}
+    assert [project.run("backtest")[key] for key in ("matched", "actions")] == [4, 8]

@@ -1,0 +1,101 @@
+import shutil
+import time
+
+import pytest
+
+COMMIT = "git commit -m x"
+
+
+@pytest.fixture
+def chat(project):
+    project.rule("tests", "enforce: deny\ncommand: git commit|push\nrequires: pytest\npaths: '*.py'")
+    project.write("a.py", "1")
+    project.git("add", ".")
+    project.git("commit", "-m", "Start")
+    time.sleep(0.05)  # file times are coarse
+    chat = project.conversation()
+    chat.start()
+    return chat
+
+
+def test_it_must_have_succeeded_since_the_last_edit_however_that_was_made(project, chat):
+    project.write("a.py", "2")
+    assert "`pytest` must succeed" in chat.bash(COMMIT).reason
+    chat.ran("uv run pytest -q", "1 failed", code=1)
+    assert chat.bash(COMMIT).decision == "deny"
+    chat.ran("uv run pytest -q")
+    assert chat.bash(COMMIT).decision == ""
+    project.write("new.py", "1")
+    assert chat.bash(COMMIT).decision == "deny"
+    (project.root / "new.py").unlink()
+    assert chat.bash(COMMIT).decision == ""
+    assert project.run("show", "tests")["saves"] == 1
+
+
+def test_staging_committing_and_other_files_are_no_edits(project, chat):
+    project.write("notes.md", "x")
+    assert chat.bash(COMMIT).decision == ""
+    project.write("b.py", "2")
+    chat.ran("pytest")
+    project.write("notes.md", "y")
+    project.git("add", ".")
+    project.git("commit", "-m", "Work")
+    assert chat.bash("git push").decision == ""
+
+
+@pytest.mark.parametrize(
+    "run", ["pytest | tail", "pytest || true", "pytest; echo $?", "pytest --version", "echo pytest"]
+)
+def test_a_run_whose_failure_would_not_show_does_not_count(project, chat, run):
+    project.write("a.py", "2")
+    chat.ran(run)
+    assert "does not count" in chat.bash(COMMIT).reason
+
+
+@pytest.mark.parametrize(
+    ("line", "decision"),
+    [
+        (f"pytest && git add . && {COMMIT}", ""),
+        (f"echo 3 > a.py && pytest && {COMMIT}", ""),
+        (f"pytest && echo 3 > a.py && {COMMIT}", "deny"),
+        (f"pytest; {COMMIT}", "deny"),
+        (f"pytest | tail && {COMMIT}", "deny"),
+        (f"{COMMIT} && pytest", "deny"),
+    ],
+)
+def test_within_one_line(project, chat, line, decision):
+    project.write("a.py", "2")
+    assert chat.bash(line).decision == decision
+
+
+def test_with_no_readable_state_it_asks(project, chat):
+    project.write("a.py", "2")
+    shutil.rmtree(project.root / ".git/hardwon/proofs", ignore_errors=True)
+    project.write(".git/hardwon/proofs", "in the way")
+    assert chat.bash(COMMIT).decision == "ask"
+
+
+def test_alone_it_holds_the_end_of_a_turn_once(project, chat):
+    project.rule("lint", "enforce: deny\nrequires: ruff check", "Lint before you finish")
+    chat.say("Look around")
+    assert chat.stop().decision == ""
+    chat.say("Change it")
+    project.write("a.py", "2")
+    answers = [chat.stop() for _ in range(5)]
+    assert [answer.decision for answer in answers] == ["block", "", "", "", ""]
+    assert "Lint before you finish" in answers[0].reason
+    time.sleep(0.05)
+    chat.say("Now only explain it")
+    assert chat.stop().decision == ""
+    chat.say("Change it again")
+    project.write("a.py", "3")
+    chat.ran("ruff check .")
+    assert chat.stop().decision == ""
+
+
+def test_alone_and_only_warning_it_tells_the_agent_at_the_next_prompt(project, chat):
+    project.rule("lint", "requires: ruff check", "Lint before you finish")
+    chat.say("Change it")
+    (project.root / "a.py").unlink()
+    assert chat.stop().decision == ""
+    assert "Lint before you finish" in chat.say("go on").context

@@ -1,0 +1,71 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+from hardwon.workflows import setup
+from tests.project import Project
+
+OWN = Path(__file__).parents[2]
+
+
+def test_init_goes_to_the_top_keeps_settings_out_of_git_and_says_what_is_next(repo):
+    repo.write("web/a.txt", "")
+    printed = Project(repo.root / "web").cli("init", "--agent", "claude").stdout
+    assert all(text in printed for text in ("Claude Code", ".claude/settings.local.json", "hardwon learn"))
+    assert repo.git("status", "--short").split() == ["??", ".hardwon/", "??", "web/"]
+
+
+def test_init_finds_the_clients_in_use(repo, home):
+    (home / ".codex").mkdir()
+    repo.write(".gemini/settings.json", "{}")
+    repo.git("add", ".")
+    found = {one["client"]: " ".join(one["warnings"]) for one in repo.run("init")["clients"]}
+    assert "approve" in found["codex"].lower()
+    assert "--shared" in found["gemini"]
+
+
+def test_uninstall_undoes_init_and_keeps_the_rules(repo):
+    exclude = (repo.root / ".git/info/exclude").read_bytes()
+    for _ in range(2):
+        repo.run("init", "--agent", "claude", "--mcp")
+    repo.run("uninstall")
+    assert sorted(path.name for path in repo.root.iterdir()) == [".git", ".hardwon"]
+    assert (repo.root / ".git/info/exclude").read_bytes() == exclude
+
+
+def test_shared_settings_do_no_harm_where_hardwon_is_absent(repo):
+    repo.run("init", "--agent", "claude", "--shared")
+    assert ".claude/" in repo.git("status", "--short")
+    command = json.loads((repo.root / ".claude/settings.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0][
+        "command"
+    ]
+    env = {"PATH": "/usr/bin:/bin", "HOME": os.environ["HOME"]}
+    done = subprocess.run(command, shell=True, input="{}", capture_output=True, text=True, env=env)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_drift_is_found_and_mended_without_touching_the_config(project):
+    config = project.write(".hardwon/config.toml", "budget = 5\n")
+    (project.root / ".hardwon/rules/_archived/.gitkeep").unlink()
+    assert "rules/_archived/.gitkeep is missing" in project.cli("doctor").stdout
+    project.run("init")
+    assert (project.run("doctor")["report"]["failedCount"], config.read_text()) == (0, "budget = 5\n")
+
+
+def test_doctor_repoints_hooks_whose_program_moved(project):
+    settings = project.root / ".claude/settings.local.json"
+    good = settings.read_text()
+    settings.write_text(good.replace(os.path.dirname(setup.hook_program()), "/gone"))
+    assert "no longer exists" in project.cli("doctor").stdout
+    project.run("doctor", "--fix")
+    assert settings.read_text() == good
+
+
+def test_our_own_workspace_is_what_init_makes_and_its_rules_hold(repo):
+    subprocess.run(["cp", "-R", OWN / ".hardwon", repo.root], check=True)
+    assert repo.run("init", "--agent", "claude")["created"] == []
+    for name in setup.SCAFFOLD.keys() - {"config.toml"}:
+        assert (repo.root / ".hardwon" / name).read_text() == setup.SCAFFOLD[name]
+    assert repo.run("doctor")["report"]["failedCount"] == 0
+    assert len(repo.run("list")["items"]) >= 3
