@@ -8,9 +8,11 @@ import json
 from pathlib import Path
 
 from hardwon.distill.drafting import draft
-from hardwon.distill.drafting.commands import stops
+from hardwon.guard.commands import matches
 from hardwon.guard.examples import fires
+from hardwon.guard.shell import read
 from hardwon.model.action import Action
+from hardwon.model.pattern import Pattern
 
 DATA = Path(__file__).parent / "data"
 
@@ -34,6 +36,11 @@ def judge(case: dict) -> dict | None:
     stopped = [call for call in case.get("pass", []) if fires(rule, call)]
     if "enforce" in case and rule.enforce != case["enforce"]:
         missed.append({"enforce": case["enforce"]})
-    if "requires" in case and not any(stops(pattern, case["requires"]) for pattern in rule.requires):
+    if "requires" in case and not _meets(case["requires"], rule.requires):
         missed.append({"requires": case["requires"]})
     return {"sentence": case["sentence"], "missed": missed, "stopped": stopped} if missed or stopped else None
+
+
+def _meets(line: str, required: list[str]) -> bool:
+    commands = read(line).commands
+    return any(matches(Pattern(one), command, through_runners=True) for one in required for command in commands)

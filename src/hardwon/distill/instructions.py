@@ -93,7 +93,7 @@ def _rules(passage: Passage) -> Iterator[Rule]:
 
 
 def _enforced(text: str) -> Rule | None:
-    rule = draft(text) if any(map(str.isalnum, text)) else None
+    rule = draft(text) if text.strip() else None
     return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
 
 

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from rapidfuzz.distance import OSA
 
-from hardwon.distill.drafting import recommended
-from hardwon.distill.drafting.commands import example_of, stops
+from hardwon.distill.clashes import Clashes
 from hardwon.distill.gist import Gist, gist, is_exact
 from hardwon.model.rule import MATCHERS, Rule
 
@@ -44,7 +42,7 @@ class Likeness(Generic[Key]):
 
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
-        self._rules: list[Rule] = []
+        self._clashes = Clashes()
         self._gists: list[Gist] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
@@ -53,12 +51,10 @@ class Likeness(Generic[Key]):
     def add(self, key: Key, rule: Rule) -> None:
         said = gist(rule.title)
         entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _identity(rule)}
-        entries |= {("bans", _program(pattern)) for pattern in _banned(rule)}
-        entries |= {("wants", _program(line)) for line in _wanted(rule)}
         for entry in entries:
             self._index[entry].append(len(self._keys))
         self._keys.append(key)
-        self._rules.append(rule)
+        self._clashes.add(rule)
         self._gists.append(said)
 
     def duplicates(self, rule: Rule) -> list[Key]:
@@ -73,10 +69,7 @@ class Likeness(Generic[Key]):
         said = gist(rule.title)
         near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
         found = {at for at in near if _opposed(said, self._gists[at])}
-        wanting = self._under(("wants", _program(pattern)) for pattern in _banned(rule))
-        found |= {at for at in wanting if _blocks(rule, self._rules[at])}
-        banning = self._under(("bans", _program(line)) for line in _wanted(rule))
-        found |= {at for at in banning if _blocks(self._rules[at], rule)}
+        found |= self._clashes.with_rule(rule)
         return [self._keys[at] for at in sorted(found)]
 
     def related(self, rule: Rule) -> list[Key]:
@@ -157,28 +150,3 @@ def _identity(rule: Rule) -> Hashable:
     if rule.is_advice or rule.enforce == "remind":
         return "title", *rule.title.casefold().split()
     return rule.new, *(frozenset(getattr(rule, name)) for name in (*MATCHERS, "unless", "branches"))
-
-
-def _banned(rule: Rule) -> list[str]:
-    """Each program's own patterns, for a rule that forbids commands everywhere."""
-    if rule.requires or rule.branches or rule.line or rule.paths or rule.enforce in ("remind", "ask"):
-        return []
-    split = (pattern.partition(" ") for pattern in rule.command)
-    return [f"{program} {rest}" for programs, _, rest in split for program in programs.split("|")]
-
-
-def _wanted(rule: Rule) -> list[str]:
-    return [*map(example_of, rule.requires), *recommended(f"{rule.title}. {rule.body}")]
-
-
-def _program(command: str) -> str:
-    return re.split(r"[\s|]", command)[0]
-
-
-def _blocks(banning: Rule, wanting: Rule) -> bool:
-    if banning is wanting or (banning.title, banning.command) == (wanting.title, wanting.command):
-        return False
-    return any(
-        any(stops(pattern, line) for pattern in banning.command) and not any(stops(one, line) for one in banning.unless)
-        for line in _wanted(wanting)
-    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -19,6 +20,10 @@ _FORBIDS = re.compile(
     (?:\ (?:ever|to|do|these|this|things|the\ following|list|rules|actions|commands|patterns|practices|operations))*
     (?:\ (?P<verb>use|run|edit|modify|touch|change|commit|create)(?:\ (?:these|the\ following|files|commands|manually|directly))*)?"""
 )
+_ARE_FORBIDDEN = re.compile(
+    r"(?i)anti-?patterns|(?:these|the following)(?: \w+)? are (?:\w+ly )?(?:forbidden|prohibited|banned|not allowed)"
+    r"(?: (?:in|across) th(?:e|is) \w+)?"
+)
 _ASKS = re.compile(
     r"(?i)(?:always )?ask (?:me |the user )?(?:first|before\b.{0,12})|(?:requires?|needs?) (?:approval|confirmation)"
 )
@@ -29,6 +34,8 @@ _CONDITION = re.compile(r"(?i)(?:when|if|while|during|unless|for|in)\b")
 _GENERAL = re.compile(
     r"(?i)\b(?:this (?:repo|project|codebase)|agents?|ai|claude|general|doubt|all|every|code|changes)\b"
 )
+_OPENS_STATEMENT = re.compile(r"NEVER|ALWAYS|Never|Always|Do\b|Don't|DO\b|Use\b|[@❌✅🚫⛔]")
+_UNFINISHED = re.compile(r"(?:[,:]|\b(?:the|a|an|and|or|to|of|in|you|must|should))$")
 _CROSSES = ("❌", "🚫", "⛔", "✗", "✘")
 _DECORATION = re.compile(r"^(?:\[[ xX]\]|[^\w`\"'(@.*/~!-])+")
 _OWN_ORDER = re.compile(r"(?i)\b(?:never|don'?t|do not|no|not|avoid|always|instead|prefer|must|ask)\b")
@@ -55,7 +62,7 @@ class Passage:
             return sentence
         lowered = sentence[0].lower() + sentence[1:] if sentence[1:2].islower() else sentence
         forbids = _FORBIDS.fullmatch(self.context)
-        if forbids or self.crossed:
+        if forbids or self.crossed or _ARE_FORBIDDEN.fullmatch(self.context):
             return " ".join(filter(None, ["Never", forbids and (forbids["verb"] or "").lower(), lowered]))
         if _ASKS.fullmatch(self.context):
             return f"Ask before {lowered}"
@@ -71,7 +78,7 @@ def passages(markdown: str) -> Iterator[Passage]:
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
     heading = last = ""
     contexts: list[str] = []
-    for before, token in zip(tokens, tokens[1:], strict=False):
+    for before, token in pairwise(tokens):
         if before.type.endswith("_list_open"):
             contexts.append(_label(last) if _introduces(last) else contexts[-1] if contexts else heading)
         if token.type.endswith("_list_close"):
@@ -93,10 +100,9 @@ def _statements(inline: Token) -> Iterator[tuple[int, str]]:
     """A paragraph's lines are joined, except where each is a statement of its own."""
     start, text = 0, ""
     for offset, line in enumerate(_plain(inline.children or []).split("\n")):
-        if text and re.match(r"[A-Z]{2}|Never|Always|Do|Use|[@❌✅🚫⛔]", line) and not text.endswith((",", ":")):
-            if line[0] > "z" or line[0] == "@" or not re.search(r"\b(?:the|a|an|and|or|to|of|in|must|should)$", text):
-                yield start, text
-                start, text = offset, ""
+        if text and _OPENS_STATEMENT.match(line) and not _UNFINISHED.search(text):
+            yield start, text
+            start, text = offset, ""
         text = f"{text} {line}".strip()
     yield start, text
 

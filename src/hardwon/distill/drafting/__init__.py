@@ -36,7 +36,7 @@ MAX_SENTENCE = 1500
 def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
     """The rule that a sentence states. `recent` holds the agent's last calls, newest first."""
     sentence = _plain(sentence)
-    if not any(map(str.isalnum, sentence)):
+    if not sentence:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = Recent(recent)
     tokens = read(sentence[:MAX_SENTENCE], done.programs)

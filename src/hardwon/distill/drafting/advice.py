@@ -15,7 +15,7 @@ MAX_TRIGGERS = 6
 
 def reminder(clauses: list[Clause]) -> Matchers | None:
     """For advice on how to do a command, such as the format of a commit message."""
-    for clause in clauses:
+    for clause in clauses[:2]:
         if clause.is_reason:
             continue
         named = tagged(clause.tokens, "occasion") or _occasions(clause)
@@ -32,7 +32,7 @@ def relevance(tokens: list[Token]) -> dict[str, Any]:
     triggers = [_trigger(token) for token in named]
     if not things(tokens) and category(tokens) in ("", "communication") and _mentions(tokens, CONDUCT):
         return {"load": "always"}
-    return {"scope": list(dict.fromkeys(scope)), "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS]}
+    return {"scope": places.compact(scope), "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS]}
 
 
 def category(tokens: list[Token]) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from hardwon.distill.drafting.clauses import Clause
 from hardwon.distill.drafting.phrases import word_set
@@ -32,8 +33,9 @@ class Ban:
 def read_ban(tokens: list[Token]) -> Ban:
     ban = Ban()
     tokens, ban.asks = _without_consent(tokens)
+    ban.asks |= bool(tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
-    for token in _with_examples(tokens):
+    for token in _without_vague_items(_with_examples(tokens)):
         if token.tag in _ROLES:
             # "except in tests" is still an exception.
             role = role if role in ("except", "without") else _ROLES[token.tag]
@@ -48,9 +50,12 @@ def read_ban(tokens: list[Token]) -> Ban:
         elif token.tag in JOINERS:
             joined = True
         elif token.tag in THINGS:
-            if token.tag == "act" and role == "in" and not condition and not ban.objects:
-                role = ""  # "I don't want you to push"
-            part = ban.parts[role] if role else ban.objects if joined or not ban.objects else ban.parts["with"]
+            if token.tag in ("act", "code") and role == "in" and not condition and not ban.objects:
+                role = ""  # "I don't want you to push", "don't import from lodash"
+            placed = token.tag not in ("path", "ref") and all(one.tag in ("path", "ref") for one in ban.objects)
+            part = (
+                ban.parts[role] if role else ban.objects if joined or placed or not ban.objects else ban.parts["with"]
+            )
             part.append(token)
             joined, condition = False, None
         elif token.tag == "it":
@@ -59,11 +64,21 @@ def read_ban(tokens: list[Token]) -> Ban:
             ban.unclear.append(token)
     if condition:
         ban.unclear.append(condition)
+    if not ban.everything("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
+        # Right beside a path, the word only says what the path is.
+        labels = {one for pair in pairwise(tokens) if any(t.literal for t in tagged(pair, "path")) for one in pair}
+        ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
+    if ban.pronoun and tagged(ban.objects, "act"):
+        ban.unclear.append(ban.pronoun)  # "don't push that" is about one change
     _drop_purposes(ban)
+    if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
+        ban.verbs = {"edit"}
+    if not ban.verbs and tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
+        ban.verbs = {"create"}
     if Clause("", tokens).has("banned"):
         ban.unclear = [token for token in ban.unclear if token.tag != "is"]
-        if any(token.folded in ("alone", "untouched") for token in tokens):
-            ban.verbs = {"edit"}
+        if not ban.verbs or any(token.folded in ("alone", "untouched") for token in tokens):
+            ban.verbs = {"edit"} if ban.everything("path") == ban.everything(*THINGS) else ban.verbs
     return ban
 
 
@@ -103,12 +118,31 @@ def _with_examples(tokens: list[Token]) -> list[Token]:
     hedged = tagged(described, "in", "for", "with", "without", "if", "except") or (
         tagged(before, "directly") and kinds != {"path"}
     )
+    if tokens[at].text in ("(", "（") and not hedged and tagged(described, "code"):
+        return before  # the name of a lint rule, or the sign for it
     if hedged or not kinds or not all(fits.get(kind, verbs <= {"use", "add"}) for kind in kinds):
         return [*before, Token("word", "", 0, 0)]
-    if any(one.literal for one in described) and tokens[at].text in "(（":
+    if any(one.literal for one in described) and tokens[at].text in ("(", "（"):
         return before
     kept = [one for one in described if one.tag == "act" and kinds == {"path"}]
     return [*before[:start], *kept, *examples]
+
+
+def _without_vague_items(tokens: list[Token]) -> list[Token]:
+    """In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other."""
+    named = tagged(tokens, *THINGS)
+    staged = bool(named) and named[0].values == ("git commit",) and bool(tagged(named, "path"))
+    if not any(token.literal for token in named) or (tagged(named, "act") and not staged):
+        return tokens
+    items: list[list[Token]] = [[]]
+    for token in tokens:
+        items += [[token]] if token.tag in JOINERS else []
+        items[-1] += [] if token.tag in JOINERS else [token]
+    kept: list[Token] = []
+    for item in items:
+        vague = not tagged(item, *(THINGS - {"act"}), *_ROLES, "before", "after", "is") and not tagged(kept, *_ROLES)
+        kept += [token for token in item if not (vague and token.tag == "word")]
+    return kept
 
 
 def _drop_purposes(ban: Ban) -> None:
@@ -126,5 +160,14 @@ def _drop_purposes(ban: Ban) -> None:
     ban.unclear = [token for token in ban.unclear if not is_purpose(token)]
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token.tag not in ("path", "act") or not is_purpose(token)]
+    means = tagged(ban.parts["with"], "command")
+    # A command that is named in full does one thing, whatever the sentence calls it.
+    if (
+        means
+        and all(" " in one.values[0] for one in means)
+        and not any(one.literal or one.tag == "act" for one in ban.objects)
+    ):
+        ban.objects, ban.unclear = [], [token for token in ban.unclear if token.start > means[0].start]
+        ban.verbs = {"run"}
     if not ban.objects and ban.verbs <= {"run", "use", "read"} and tagged(ban.parts["with"], "command"):
         ban.objects, ban.parts["with"] = ban.parts["with"], []  # "don't run the tests with jest"

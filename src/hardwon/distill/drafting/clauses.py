@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from hardwon.distill.drafting.token import JOINERS, THINGS, VERBS, Token, tagged, things
 
-_BREAKS = ("stop", "comma", "colon", "because", "but")
+_BREAKS = ("stop", "open", "comma", "colon", "because", "but")
 _QUALIFIERS = ("in", "for", "if", "except", "without", "before", "after", "soft")
-_SLIGHT = ("filler", "lead", "directly", "file", "folder", "branch")
+_SLIGHT = ("filler", "about", "lead", "directly", "file", "folder", "branch")
 _ORDERS = ("not", "banned", "rather", "always", "must", "prefer", "only", "check", "ask")
 
 
@@ -36,7 +36,7 @@ class Clause:
 
     @property
     def forbids(self) -> bool:
-        return self.has("not", "banned", "rather")
+        return self.has("not", "banned", "gated", "rather")
 
     @property
     def is_reason(self) -> bool:
@@ -76,7 +76,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
             elif inside.first in _QUALIFIERS:
                 result += inside.tokens
             else:
-                asides += [replace(token, tag="stop"), *inside.tokens]
+                asides += [token, *inside.tokens]
         elif token.tag == "stop":
             result += [*asides, token]
             asides = []
@@ -129,6 +129,8 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
         return False
     if token.tag in ("subject", "it"):
         return bool(rest.weighty) and clause.last in THINGS
+    if clause.last in ("path", "ref") and not clause.has(*VERBS, "act", "command", "code"):
+        return False
     recommends = bool(things(rest.tokens)) or rest.has("word")
     return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
 
@@ -174,6 +176,8 @@ def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
         return True
     if part.opener == "but" or part.has("not", "banned", "rather"):
         return False
+    if following and following[0].opener == "run-on" and following[0].first in ("rather", "not"):
+        return False  # "A instead of B, and C instead of D"
     if part.opener == "colon":
         return part.is_list and (not things(previous.tokens) or previous.last in _QUALIFIERS)
     # "not npm, pnpm" is no list: one has a conjunction, or a third item.

@@ -13,19 +13,25 @@ from hardwon.guard.shell import read
 from hardwon.model.pattern import Pattern
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
-_PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|--|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
+_PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
 
 
 def words_of(command: str) -> list[str]:
     """The words that say which command it is: no placeholders, messages or redirections."""
     first, *rest = _WORD.findall(re.split(r"\s(?:\d?>|#|;)", command)[0])
-    return [first, *(word for word in rest if not _PLACEHOLDER.fullmatch(word))]
+    words = [first, *(word for word in rest if not _PLACEHOLDER.fullmatch(word))]
+    # `git checkout -- .` is also `git checkout .`, but `git checkout --` is not every checkout.
+    return [word for word in words[:-1] if word != "--"] + words[-1:]
 
 
 def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
     """No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone."""
     program, *arguments = words = _without_runner(words_of(command), wanted)
-    spared = {word for one in wanted for word in one.split() if one.split()[0].rstrip("3w") == program.rstrip("3w")}
+    if not arguments and "<" in command and program in programs.SUBCOMMANDS:
+        return []  # `bun <file>` is not all of bun
+    program = program.removeprefix("./")
+    alike = [one.removeprefix("./").split() for one in wanted]
+    spared = {word for one in alike for word in one if one[0].rstrip("3w") == program.rstrip("3w")}
     if program not in programs.ONE_DASH:
         arguments = [flag for word in arguments for flag in _unbundled(word)]
     groups = [

@@ -7,15 +7,13 @@ from functools import cache
 
 from hardwon.distill.drafting.literals import library
 from hardwon.distill.drafting.phrases import phrases, pieces
-from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES, MARKS, Construct
-from hardwon.distill.drafting.vocabulary.files import PYTHON, RUST
+from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct
+from hardwon.distill.drafting.vocabulary.files import PYTHON
 
 
 def construct_named(text: str) -> Construct | None:
     name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
-    if name == "any":
-        name = "explicit any"
-    return _named().get(pieces(name))
+    return _named().get(pieces(SPELT_OUT.get(name, name)))
 
 
 def construct(text: str) -> Construct | None:
@@ -27,13 +25,13 @@ def construct(text: str) -> Construct | None:
     # What stands for any argument or type is left open.
     text = re.sub(r"(?<=\w)\[(str|int|T|X|x|\.\.\.|str, Any)\]$", "[", text)
     text = re.sub(r"\((\.\.\.|…)?\)$", "(", text)
-    if len(text) < 3 or "..." in text or re.search(r"<[a-z -]+>", text):
+    if len(text) < 3 or "..." in text or re.search(r"""<[a-z -]+>|\(.*["']|\b([Ff]oo|[Bb]ar|example)\b""", text):
         return None
     pattern = r"\s*".join(map(_escaped, text.split())) if re.search(r"\W\s|\s\W", text) else _escaped(text)
     pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
-    files = next((globs for globs, marks in MARKS.items() if text.startswith(tuple(marks))), "")
+    files = next((globs for globs, mark in MARKS.items() if re.match(mark, text)), "")
     example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
-    return Construct(text, pattern, example, RUST if re.fullmatch(r"\w+!\(?", text) else files)
+    return Construct(text, pattern, example, files)
 
 
 def _escaped(text: str) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Set
 from hardwon.distill.drafting.phrases import fold
 from hardwon.distill.drafting.vocabulary import files
 from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES
-from hardwon.distill.drafting.vocabulary.programs import SUBCOMMANDS
+from hardwon.distill.drafting.vocabulary.programs import PROGRAMS, SUBCOMMANDS
 
 _FLAG = re.compile(r"--?[A-Za-z0-9][\w-]*(=\S*)?")
 _PATH = re.compile(r"[\w.*/@~{},\[\]-]+")
@@ -18,7 +18,26 @@ _IDENTIFIER = re.compile(
     r"@[\w.-]+|[\w$]+(\.[A-Za-z_]\w+)+|\.?[\w.:]+!?\(.*\)|\w+!|[a-z]+([A-Z][a-z]*)+|[a-z]+(_[a-z]+)+"
 )
 _KEYWORDS = frozenset(
-    ["import", "from", "as", "export", "const", "let", "var", "def", "class", "except", "catch", "if", "for", "new", "use", "async", "await", "return"]
+    [
+        "import",
+        "from",
+        "as",
+        "export",
+        "const",
+        "let",
+        "var",
+        "def",
+        "class",
+        "except",
+        "catch",
+        "if",
+        "for",
+        "new",
+        "use",
+        "async",
+        "await",
+        "return",
+    ]
 )
 _NOT_FILES = frozenset(
     {"process.env", "os.env", "meta.env", "console.log", "node.js", "next.js", "vue.js", "and/or", "ci/cd"}
@@ -45,6 +64,8 @@ def bare_kind(text: str) -> str:
         return "flag"
     if _SETTING.fullmatch(text):
         return "line"
+    if text.removeprefix("./") in PROGRAMS and text.startswith("./"):
+        return "command"
     if text.lower() in files.BRANCHES:
         return "ref"
     # Prose puts a slash between alternatives, too.
@@ -58,7 +79,11 @@ def quoted_kind(text: str, programs: Set[str]) -> str:
     first, *rest = text.split()
     if first in ("|", "&&", "||", "2>&1", "2>/dev/null", ">/dev/null") or _SETTING.fullmatch(first):
         return "line"
-    if first.lower() in programs and not (rest and rest[0] == "=") and not re.match(r"[A-Z][a-z]*$", text):
+    if (
+        first.lower().removeprefix("./") in programs
+        and not (rest and rest[0] == "=")
+        and not re.match(r"[A-Z][a-z]*$", text)
+    ):
         return "line" if {"|", "&&", "||"} & {*rest} or re.search(r"\|(ba)?sh$", text) else "command"
     if is_flag(first):
         return "flag"

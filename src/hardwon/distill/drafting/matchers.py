@@ -24,6 +24,7 @@ class Matchers:
 
 
 def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
+    """`wanted` holds what the rest of the sentence names."""
     if ban.unclear:
         return None
     offered = [value for token in tagged(wanted, "command") for value in token.values]
@@ -66,7 +67,7 @@ def _content(ban: Ban) -> Matchers | None:
     ):
         return None
     constructs = [found for token in named if (found := construct(token.values[0]))]
-    if not constructs or len(constructs) < len(named):
+    if not constructs:
         return None
     types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
     globs = list(dict.fromkeys(types))
@@ -83,16 +84,15 @@ def _paths(ban: Ban) -> Matchers | None:
     branches = [token.values[0] for token in ban.everything("ref")]
     named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
     exceptions = _union(ban.parts["except"])
-    globs = _where(named) or (["*"] if exceptions or branches else [])
+    globs = _union(named) if named == ban.objects else _where(named)
+    globs = globs or (["*"] if exceptions or branches else [])
     if not globs or globs[0].startswith("!"):
         return None
-    if not ban.verbs & _WRITE and ban.verbs:
+    if not ban.verbs & _WRITE:
         return _on_files(ban.verbs, named) if not exceptions and not branches else None
     # "Don't add tests to `a.py`" is about what goes into the file.
-    if ban.verbs <= {"add", "write"} and ban.objects and ban.parts["in"] and not ban.objects[0].literal:
-        if ban.objects[0].values not in [tuple(one.split()) for one in files.LANGUAGES]:
-            return None
-    if not ban.verbs and not all(token.literal for token in named):
+    what = [token for token in ban.objects if not token.literal and " ".join(token.values) not in files.LANGUAGES]
+    if ban.verbs <= {"add", "write"} and what and (ban.parts["in"] or "write" in ban.verbs):
         return None
     one_file = all(token.literal and "." in token.values[0][1:] and "*" not in token.values[0] for token in named)
     new = "edit" not in ban.verbs and (
@@ -104,7 +104,7 @@ def _paths(ban: Ban) -> Matchers | None:
 
 def _on_files(verbs: set[str], named: list[Token]) -> Matchers | None:
     """Running, reading or deleting a file is a command."""
-    if not all(token.literal for token in named):
+    if not verbs or not all(token.literal or token.values[0] == ".env" for token in named):
         return None
     if verbs <= {"run", "use"}:
         scripts = [token.values[0] for token in named]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from hardwon.distill.drafting.token import Token
 from hardwon.distill.drafting.vocabulary import files
@@ -36,6 +37,17 @@ def within(globs: Sequence[str], places: Sequence[str]) -> list[str]:
 
 def excepting(globs: Sequence[str], exceptions: Sequence[str]) -> list[str]:
     return [*globs, *(f"!{glob}" for glob in exceptions if not glob.startswith("!"))]
+
+
+def compact(globs: Sequence[str]) -> list[str]:
+    """A long run of file types as one glob, which is easier to read in a rule's file."""
+    result: list[str] = []
+    for (negated, typed), group in groupby(
+        dict.fromkeys(globs), lambda one: (one[0] == "!", _is_file_type(one.lstrip("!")))
+    ):
+        run = list(group)
+        result += ["!" * negated + _braced([one.lstrip("!") for one in run])] if typed and len(run) > 2 else run
+    return result
 
 
 def example_path(globs: Sequence[str]) -> str:

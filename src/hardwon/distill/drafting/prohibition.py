@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from hardwon.distill.drafting.ban import Ban, read_ban
 from hardwon.distill.drafting.clauses import Clause
@@ -43,7 +44,7 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
             continue
         meant = _resolve(ban, clauses[:at], recent)
         offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
-        drafted = matchers(ban, offered)
+        drafted = matchers(ban, [token for one in clauses if not _bans(one) for token in things(one.tokens)])
         if not drafted or not drafted.examples:
             continue
         asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
@@ -66,7 +67,8 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     clause = clauses[at]
     tokens = clause.tokens
     negations = tagged(tokens, "not")
-    if len(negations) > 1 and any(a.end + 1 < b.start for a, b in zip(negations, negations[1:], strict=False)):
+    named = things(tokens)
+    if named and any(a.end + 1 < b.start < named[-1].start for a, b in pairwise(negations)):
         return None
     contrast = clause.first == "rather" or (
         clause.first in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
@@ -74,7 +76,10 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     if contrast and at and clause.opener != "stop" and not _bans(head := clauses[at - 1]):
         if _describes(head) and not _rivals(head, clause):
             return None
-        tokens = [*_conditions(head), *tokens]
+        shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
+        tokens = [*_conditions(head), *tokens[:1], *shared, *tokens[1:]]
+    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses[:at]):
+        return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
     cue = next(iter(tagged(tokens, "not")), None)
@@ -111,7 +116,9 @@ def _conditions(head: Clause) -> list[Token]:
     for at, token in enumerate(head.tokens):
         if token.tag in _QUALIFIERS:
             inside = not (token.folded in ("to", "from", "of") and not things(head.tokens[:at]))
-        elif token.tag in ("comma", "with", "use", "prefer", "always") or (token.literal and token.tag != "path"):
+        elif token.tag in ("comma", "with", "use", "prefer", "always") or (
+            token.tag == "command" and kept[-1:] != head.tokens[at - 1 : at]
+        ):
             inside = False
         if inside:
             kept.append(token)
@@ -146,12 +153,19 @@ def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
 
 def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
     """Gives a ban that names nothing the thing that was named, or done, just before."""
-    if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs & {"edit"} and earlier)):
+    if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
         return None
     kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
     named = [token for clause in earlier for token in things(clause.tokens)]
     if named:
-        subjects = [one.weighty[0] for one in earlier if one.first in kinds and one.weighty[0].literal]
+        openings = [token for one in earlier for token in one.weighty[: 1 + (one.first == "in")]]
+        complaints = [
+            token
+            for one in earlier
+            if one.tokens[0].folded == "you" and not one.has("must", "always", "fine")
+            for token in one.tokens
+        ]
+        subjects = [token for token in tagged({*openings, *complaints}, *kinds) if token.literal]
         ban.objects = subjects if len(subjects) == 1 and (len(tagged(named, *kinds)) == 1 or kinds == ("path",)) else []
         return None
     if ban.pronoun and (done := recent.last(ban.verbs)):

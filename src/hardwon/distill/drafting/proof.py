@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,12 +23,15 @@ MAX_EXAMPLES = 3
 def proven(drafted: Matchers, wanted: Sequence[Token], lines: Sequence[str]) -> dict[str, Any] | None:
     """The draft's fields with examples that hold, or None if it fails. `lines` are commands that the agent ran."""
     fields: dict[str, Any] = {**drafted.fields, **({"new": True} if drafted.new else {})}
+    fields["paths"] = places.compact(fields.get("paths", []))
     try:
         checked(fields)
     except BadInput:
         return None
     if fields.get("requires"):
-        return fields
+        gate = [commands.example_of(one) for one in fields["command"][:1]]
+        done = [" && ".join([*map(commands.example_of, fields["requires"]), one]) for one in gate]
+        return fields | {"examples": {"match": gate, "pass": [one for one in done if not _fires(fields, one)]}}
     passing = _passing(drafted, wanted)
     for example in passing:
         if _fires(fields, example):
@@ -39,6 +43,7 @@ def proven(drafted: Matchers, wanted: Sequence[Token], lines: Sequence[str]) -> 
         return None
     seen = [line for line in lines if len(line) < 120 and redact(line) == line and _fires(fields, line)]
     matching = [*seen[:1], *(example for example in matching if example not in seen[:1])]
+    passing = passing or [example for example in _near(matching[-1]) if not _fires(fields, example)][:1]
     examples = {"match": matching[:MAX_EXAMPLES], "pass": passing[:MAX_EXAMPLES]}
     return fields | {"examples": examples}
 
@@ -69,6 +74,14 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
         ]
     files = [places.example_path(places.globs_of(token)) for token in tagged(wanted, "path") if token.literal]
     return [{"path": path, "content": "x"} for path in files]
+
+
+def _near(example: Example) -> list[Example]:
+    """Calls that resemble a banned one, to show where the rule ends."""
+    if not isinstance(example, str):
+        return [example | {"path": "README.md"}, example | {"path": "src/example.py"}]
+    words = example.split()
+    return [" ".join(words[:-1])] * (len(words) > 2) + [f"echo {shlex.quote(example)}"]
 
 
 def _fires(fields: dict[str, Any], example: Example) -> bool:

@@ -21,7 +21,7 @@ _SCANNER = re.compile(
     | (?P<stop>[.!?;]+(?=\s|$)|[;?。；！？…—–\n]|(?<=\s)(--?|[-=]>|→)(?=\s)|!(?!important))
     | (?P<comma>[,，]) | (?P<colon>[:：](?=\s|$)|：) | (?P<open>[(（]) | (?P<close>[)）])
     | (?P<elided>(?i:qu|[cdjlmns])['’](?=[^\W\d]|`))
-    | (?P<word>[{IDEOGRAPHS}、]
+    | (?P<word>[{IDEOGRAPHS}、] | (?:e\.g|i\.e|z\.B|etc)\.
         | \.?[\w.:]+!?\((?:\.\.\.|[\w'"]*)\)
         | (?:dbg|todo|panic|unimplemented|unreachable|e?println)! | !important
         | (?:{_LETTER}|(?<=\{{\w\w),)*(?![.:]){_LETTER})""",
@@ -76,11 +76,11 @@ class _Reader:
         if first.tag not in ("word", "elided"):
             return replace(first, tag="stop") if first.tag == "dot" else first
         phrase, command = self._phrase(raw), self._command(raw, previous)
-        if command and (not phrase or command.end > phrase.end or (command.end == phrase.end and phrase.tag != "act")):
-            if command.end > first.end or not phrase or phrase.tag == "path" or previous in ("use", "run"):
-                return command
-        if phrase:
-            return phrase
+        if command and phrase and command.end == phrase.end:
+            is_program = command.end > first.end or phrase.tag == "path" or previous in ("use", "run")
+            return command if is_program and phrase.tag != "act" else phrase
+        if command or phrase:
+            return max(filter(None, (command, phrase)), key=lambda token: token.end)
         kind = literals.bare_kind(first.text)
         return replace(first, tag=kind, values=(first.text,), literal=kind != "word")
 
@@ -89,9 +89,9 @@ class _Reader:
         text = text.strip().removeprefix("$ ")
         kind = literals.quoted_kind(text, self.programs) if text else "word"
         if raw.tag == "quote" and kind in ("code", "name") and literals.bare_kind(text) == "word":
-            kind = "name" if pieces(text) in self.lexicon else "word"
+            kind = "name" if pieces(text) in self.lexicon else "quote"
         value = literals.as_command(text) if kind == "command" else text
-        return replace(raw, tag=kind, values=(value,), literal=kind != "word")
+        return replace(raw, tag=kind, values=(value,), literal=kind not in ("word", "quote"))
 
     def _phrase(self, raw: list[Token]) -> Token | None:
         key: tuple[str, ...] = ()

@@ -56,7 +56,7 @@ def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[T
     left, hinge, right = tokens[:at], tokens[at], tokens[at + 1 :]
     kind = "after" if hinge.tag in ("after", "if") else "before"
     if negated:
-        proves = tagged(right, "run", "pass") or hinge.tag == "before"
+        proves = tagged(right, "run", "pass") or hinge.tag == "before" or (right[-1:] and right[-1].folded == "passing")
         return (kind, [one for one in left if one.tag != "not"], right) if proves and tagged(left, "not") else None
     if ord(hinge.text[0]) > 0x3000:  # Chinese and Japanese put the event first
         return kind, left, right

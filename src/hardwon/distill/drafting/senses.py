@@ -12,13 +12,16 @@ from hardwon.distill.drafting.vocabulary.programs import EVERYDAY
 
 _EDGE = Token("stop", "", 0, 0)
 _BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
+_LISTS = ("in", "or", "and", "comma")
 _INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
 
 
 def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
     result: list[Token] = []
     for at, token in enumerate(tokens):
-        before = next((one for one in reversed(result) if one.tag not in ("filler", "directly", "lead")), _EDGE)
+        before = next(
+            (one for one in reversed(result) if one.tag not in ("filler", "about", "directly", "lead")), _EDGE
+        )
         after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
         near = result[-1] if result else _EDGE
         token = _cue(token, near, after)
@@ -30,7 +33,7 @@ def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
 def _cue(token: Token, near: Token, after: Token) -> Token:
     if token.tag == "halt":
         activity = after.tag == "with" or any(word.endswith("ing") for word in after.folded.replace("-", " ").split())
-        return replace(token, tag="not" if activity else "word")
+        return replace(token, tag="not" if activity and near.tag != "not" else "word")
     if token.folded == "no":
         # "no, use pnpm" loses its comma easily. In Portuguese the word is also "in the".
         answers = after.tag in (*_BREAKS, "not", "subject", "always") or after.folded in ("use", "run", "just", "we")
@@ -46,24 +49,27 @@ def _cue(token: Token, near: Token, after: Token) -> Token:
 def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     """A word is a folder or a branch if the sentence says so."""
     name = token.values[0] if token.literal else token.text
-    if token.tag in ("word", "name", "path", "code", "ref", "command", "filler", "use") and name.isascii():
-        plain = token.tag not in ("filler", "use") and " " not in name
-        leads = after.tag not in ("folder", "branch") and token.tag != "command"
-        if plain and (after.tag == "branch" or (near.tag == "branch" and leads)):
-            if token.literal or name.lower() in files.MAYBE_BRANCHES:
-                return replace(token, tag="ref", values=(name,), literal=True)
-        if plain and (after.tag == "folder" or (near.tag == "folder" and leads and (token.literal or token.values))):
-            if token.tag != "path" or (not token.literal and token.values[0] != "/*"):
-                return replace(token, tag="path", values=(f"{name}/",), literal=True)
-        about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
-        if about_git and name.lower() in files.MAYBE_BRANCHES and near.tag in ("in", "or", "and", "comma"):
-            return replace(token, tag="ref", values=(name,), literal=True)
+    if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
+        return token
+    leads = near.tag if after.tag not in ("folder", "branch") and token.tag != "command" else ""
+    likely = name.lower() in files.MAYBE_BRANCHES
+    about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
+    if ("branch" in (after.tag, leads) and (token.literal or likely)) or (about_git and likely and near.tag in _LISTS):
+        return replace(token, tag="ref", values=(name,), literal=True)
+    if token.tag in ("code", "name") and near.tag == "in" and name.replace("_", "").isalnum() and name.islower():
+        leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
+    already = token.tag == "path" and (token.literal or token.values[0] == "/*")
+    if "folder" in (after.tag, leads) and not already and name.lower() not in files.NOT_FOLDERS:
+        return replace(token, tag="path", values=(f"{name}/",), literal=True)
     return token
 
 
 def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
     if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_noun(after):
         return replace(token, tag="code", values=("any",))
+    if token.tag == "quote":
+        written = before.tag in ("use", "add", "write") and any(one.literal for one in tagged(tokens, "path"))
+        return replace(token, tag="name" if written else "word", literal=written)
     if token.tag not in ("command", "name"):
         return token
     name = token.values[0]

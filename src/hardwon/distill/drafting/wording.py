@@ -5,9 +5,12 @@ from __future__ import annotations
 import re
 
 from hardwon.distill.drafting.token import THINGS, VERBS, Token, tagged, things
+from hardwon.distill.drafting.vocabulary.programs import EVERYDAY, PROGRAMS
 
 MAX_TITLE = 100
 _ORDERS = ("not", "banned", "rather", "always", "must", "only", "prefer", "check", "replace")
+# Lead-ins that can be the order itself, as in "note the ticket number".
+_ALSO_ORDERS = ("remember", "note", "look", "listen", "wait", "rule", "warning", "critical", "important")
 _TRIM = " \t\n,;:.!，。；：！—–-"
 
 
@@ -16,7 +19,8 @@ def title_and_body(sentence: str, tokens: list[Token]) -> tuple[str, str]:
     parts = _parts(tokens)
     if not parts:
         return " ".join(sentence.split())[:MAX_TITLE], ""
-    orders = [part for part in parts if part[0].tag != "because" and (tagged(part, *_ORDERS) or part[0].tag in VERBS)]
+    stated = [part for part in parts if part[0].tag != "because"]
+    orders = [part for part in stated if tagged(part, *_ORDERS)] or [part for part in stated if part[0].tag in VERBS]
     chosen = next(iter(orders), parts[0])
     while chosen[-1].tag in ("lead", "comma") and len(chosen) > 1:
         chosen = chosen[:-1]
@@ -75,12 +79,7 @@ def _opens_reason(ahead: list[Token]) -> bool:
 
 def _leads_in(token: Token, ahead: list[Token]) -> bool:
     if token.tag == "lead":
-        # "Remember", "note" and "look" can be the order itself.
-        return not (
-            ahead
-            and ahead[0].tag in ("word", "for", "in")
-            and token.folded in ("remember", "note", "look", "wait", "rule", "warning", "critical", "important")
-        )
+        return token.folded not in _ALSO_ORDERS or bool(tagged(ahead[:1], "comma", "colon", "stop", *_ORDERS))
     return token.tag in ("comma", "colon", "and") or (token.tag == "but" and token.text.isascii())
 
 
@@ -90,6 +89,6 @@ def _capitalised(text: str, first: Token) -> str:
 
 def _as_sentence(text: str) -> str:
     text = text.lstrip(_TRIM).rstrip(" \n,;:，；：—–-")
-    if re.match(r"[a-zà-ÿ']+ ", text) and not text.startswith(("npm", "pnpm", "git ", "uv ", "pip ", "yarn")):
+    if re.match(r"[a-zà-ÿ']+ ", text) and text.split()[0] not in PROGRAMS - EVERYDAY:
         text = text[0].upper() + text[1:]
     return text if text[-1] in ".!?。！？" or ord(text[-1]) > 0x3000 else f"{text}."

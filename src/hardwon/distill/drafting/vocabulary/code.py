@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hardwon.distill.drafting.phrases import by_word, word_set
+from hardwon.distill.drafting.phrases import by_word
 from hardwon.distill.drafting.vocabulary.files import GO, JVM, PYTHON, RUBY, RUST, SCRIPT, STYLES, TYPESCRIPT
 
 
@@ -43,10 +43,10 @@ CONSTRUCTS = (
     Construct("breakpoint", CALL.format("breakpoint"), "breakpoint()", PYTHON),
     Construct("assert, asserts", r"(?m)^\s*assert\s", "assert x", PYTHON),
     Construct("global", r"(?m)^\s*global\s+\w", "global count", PYTHON),
-    Construct("except, except:, bare except{|s|:}", r"\bexcept\s*:", "except:", PYTHON),
+    Construct("bare except{|s|:}, {naked|blanket} except{|s}", r"\bexcept\s*:", "except:", PYTHON),
     Construct("type: ignore, type ignore{|s}, type:ignore", r"#\s*type:\s*ignore", "x = f()  # type: ignore", PYTHON),
     Construct("noqa", r"#\s*noqa\b", "import os  # noqa", PYTHON),
-    Construct("{wildcard|star} import{|s}, import *, from {x|module|foo|...} import *", r"\bfrom\s+\S+\s+import\s+\*", "from os import *", PYTHON),
+    Construct("{wildcard|star} import{|s}, import *, from {x|module|foo|...} import *", r"\bimport\s+\*", "from os import *", f"{PYTHON} {SCRIPT}"),
     Construct("relative import{|s}", r"""\bfrom\s+(\.[\w.]*\s+import\b|["']\.\.?/)""", "from . import x", f"{PYTHON} {SCRIPT}"),
     Construct("os.path", r"\bos\.path\b", "os.path.join(a, b)", PYTHON),
     Construct("shell=True", r"\bshell\s*=\s*True\b", "run(line, shell=True)", PYTHON),
@@ -75,9 +75,10 @@ LIBRARIES = by_word(
 )
 # How code begins that is found in one language only.
 MARKS = {
-    PYTHON: word_set(
-        "os. sys. typing. datetime. subprocess. pytest. @pytest. asyncio. unittest. pdb. Optional[ List[ Dict[ Union["
-    ),
-    SCRIPT: word_set("console. document. window. process. React. JSON. localStorage"),
-    GO: word_set("fmt. ioutil."),
+    GO: r"(fmt|ioutil|os|log)\.[A-Z]|interface\{",
+    PYTHON: r"@?(os|sys|typing|datetime|subprocess|pytest|asyncio|unittest|pdb)\.|(Optional|List|Dict|Union)\b|Any$|from __",
+    SCRIPT: r"(console|document|window|process|React|JSON)\.|localStorage|use[A-Z]",
+    RUST: r"\w+!\(?$|#!?\[",
 }
+# As plain words these mean something else, so the table knows them by a longer name.
+SPELT_OUT = {"any": "explicit any", "except": "bare except", "except:": "bare except"}

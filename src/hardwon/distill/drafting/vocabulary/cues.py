@@ -11,23 +11,27 @@ the ban. So `filler` must hold only words that change nothing.
     use, run, add, write, edit, create, delete, read, pass     verbs
     ask       the person's consent               finish    the end of the agent's turn
     in, for, with, without, except, if, before, after          what the next words are to the clause
+    gated     needs that consent
+    unasked   without that consent
     such      examples follow                    it        a pronoun
     because, but                                 end a clause
     subject, is                                  mark a statement rather than an order
     lead      opens a sentence, and is left out of its title
     directly  suggests that there is a proper way
     folder, file, branch                         say what a name beside them is
+    about     filler beside a command or code ("`print` calls"), but not alone ("no debug code in `src/`")
     word      looks like a cue, and is none
 """
 
 ENGLISH = {
     "not": """never, never ever, don't, don't ever, do not, not, no, no more, no longer, avoid, avoiding, mustn't,
         shouldn't, can't, cannot, won't, refrain from, under no circumstances, {stay|keep|steer} {away from|out of|clear of},
-        hands off, {not|aren't|never} {allowed|permitted|supposed} to, forbidden {to|from}, ban, forbid, disallow, prohibit,
+        {|keep your }hands off, {not|aren't|never} {allowed|permitted|supposed} to, forbidden {to|from}, ban, forbid, disallow, prohibit,
         block, neither, nobody, no one, enough with, dont't, do'nt, nver, nevr, ditch, lay off, zero,
         {I|we} {don't|do not|never} {want|like}{| you| to see}, I {hate|dislike}""",
     "halt": "stop, quit, cease",
-    "banned": """forbidden, banned, prohibited, disallowed, {not|never|isn't|aren't} {allowed|permitted|ok|okay|acceptable},
+    "banned": """forbidden, banned, prohibited, disallowed, {|is |are }{not|never} {allowed|permitted|ok|okay},
+        {isn't|aren't} {allowed|permitted|ok|okay},
         off limits, {is|are} read only, {is|are} {deprecated|frozen}, a no go, a no no, alone, untouched""",
     "rather": """instead of, in place of, rather than, as opposed to, in lieu of, insted of, instead off,
         {switch|switched|moved|move|migrated|migrate} {away from|off|off of}""",
@@ -40,13 +44,15 @@ ENGLISH = {
     "prefer": "prefer, prefers, preferred, preferably, favor, favour, {I'd|I would|we'd|would} rather, better to",
     "check": "check, verify, ensure, make sure, double check, validate",
     "soft": """try, try hard, ideally, {if|when|where|whenever|wherever} {possible|you can}, generally, in general,
-        if you can {avoid|help} it, as much as possible, usually, discouraged""",
+        if you can {avoid|help} it, as much as possible, usually, discouraged,
+        unless {|absolutely |strictly |really }{necessary|needed|required|unavoidable}""",
     "fine": "{is|are|it's|that's} {fine|ok|okay|allowed|acceptable|exempt|alright}",
     "use": """use, using, used, {project|repo|repository|codebase|team} uses, reach{|ing} for, rely{|ing} on,
         resort{|ing} to, call, calling, called, pass, passing, passed, import, importing, imported, type, typing,
         stick {to|with}, go with, fall back to, suggest, suggesting, do, doing, introduce, introducing, include, including,
-        insert, inserting, leave, leaving, left, sprinkle, sprinkling, set, setting, specify, prefix, see, useing,
-        {cast|casting} to, {suppress|silence} {|type |lint }{errors|warnings} with, declare, declaring""",
+        insert, inserting, leave, leaving, left, sprinkle, sprinkling, set, setting, specify, see, useing,
+        {cast|casting} to, {suppress|silence} {|type |lint }{errors|warnings} with, declare, declaring,
+        hardcode, hardcoding, hard code, mention, catch""",
     "run": """run, running, rerun, re run, runing, execute, executing, executed, invoke, invoking, invoked, start,
         starting, launch, launching, spin{|ning} up, kick{|ing} off, trigger, triggering, perform, performing, issue""",
     "add": "add, adding, added, put, putting, place, placing, store, storing, save, saving, dump, dumping",
@@ -63,7 +69,9 @@ ENGLISH = {
         confirming, confirmation, {check|checking} {|in }with, told, {tell|tells|telling} {you|me}, say so, says so,
         {I|user} {say|says}, request, requests it, requested, instructed, go ahead, sign off, my {ok|okay|say so},
         {consult|consulting}, {talk|talking} to me, authorization, authorisation""",
-    "finish": """finish, finishes, finishing, finished, done, complete, completing, wrap{|ping} up, you stop, stopping,
+    "gated": "{require|requires|need|needs} {|my |explicit |user |my explicit }{approval|permission|confirmation}",
+    "unasked": "proactively, unprompted, unasked, on your own, on your own initiative",
+    "finish": """end of {a|the|each|every|your} {task|turn}, finish, finishes, finishing, finished, done, complete, completing, wrap{|ping} up, you stop, stopping,
         hand{|ing} {|it |work |control }{back|over|off}, {end|ending} {your|the|a} turn, {call|calling} it {done|a day},
         {say|saying|claim|claiming|declare|declaring|report|reporting|tell me|telling me} {|that }{|you're |you are |it's |it is }{done|finished|success},
         {mark|marking|consider|considering|call|calling|declare|declaring} {a|the|any} {task|work|change} {|as }{done|complete|finished}""",
@@ -75,7 +83,7 @@ ENGLISH = {
     "if": "if, when, whenever, while, during, where, once, as long as, any time, every time, each time, anytime",
     "before": "before, prior to, ahead of, b4",
     "after": "after, following",
-    "such": "such as, like, e.g, eg, i.e, ie, for example, for instance, especially, namely",
+    "such": "such as, like, e.g{|.}, eg, i.e{|.}, ie, for example, for instance, especially, namely",
     "it": "it, that, this, them, those, these, {that|this} {command|file|one|script}",
     "and": "and, &, +, plus, as well as",
     "or": "or, nor, /, and/or",
@@ -97,16 +105,17 @@ ENGLISH = {
     "word": """no need, not {only|necessary|needed|sure|always|just}, never mind, no problem, {don't|do not} {need|have} to,
         {don't|do not} {worry|mind|know|think}, yet, for now, right now, this time""",
     "filler": """a, an, the, any, all, every, each, some, my, your, our, its, their, you, you're, we, me, us, be, been, being,
-        ever, just, simply, really, even, absolutely, strictly, explicitly, explicit, specifically, proactively, at all, anymore,
+        ever, just, simply, really, even, absolutely, strictly, explicitly, explicit, specifically, at all, anymore,
         any more, any longer, now, here, around here, anywhere, everywhere, everything, instead, either, both, too, first,
-        yourself, on your own, automatically, auto, blindly, whatsoever, no matter what, under any circumstances, period,
-        for any reason, in any case, at any time, want, agents, agent, the user, more, new, extra, additional,
+        yourself, automatically, auto, blindly, whatsoever, no matter what, under any circumstances, period,
+        for any reason, in any case, at any time, want, agents, agent, the user, more, new,
         {in|on|for} {this|the|our|my} {project|repo|repository|codebase|code base|monorepo|workspace|machine|app|team},
-        command, commands, cli, tool, binary, flag, flags, option, options, argument, switch, statement, statements, calls,
-        keyword, function, method, macro, comment, comments, directive, directives, annotation, annotations, types,
-        library, package, module, syntax, blocks, block of, clauses, decorator, hook, script, behind, lying around, stray, leftover,
-        changes, work, task, tasks, your changes, make, making, get, locally, old, legacy, damn, fucking, bloody, stupid,
-        shell, terminal, remote, origin, upstream, git, output, debug, debugging, random, unnecessary, as well""",
+        changes, work, task, tasks, your changes, make, making, get, locally, damn, fucking, bloody, stupid, remote, origin,
+        upstream, git, etc{|.}, as well""",
+    "about": """command, commands, cli, tool, binary, flag, flags, option, options, argument, switch, statement, statements,
+        calls, keyword, function, method, macro, comment, comments, directive, directives, annotation, annotations, types,
+        library, package, module, syntax, blocks, block of, clauses, decorator, hook, script, behind, lying around, shell,
+        terminal, output, debug, debugging, old, legacy, stray, leftover, random, unnecessary, extra, additional""",
 }
 
 SPANISH = {
@@ -242,7 +251,7 @@ GERMAN = {
     "if": "wenn, falls, während, bei, beim, solange",
     "before": "vor, bevor",
     "after": "nachdem, nach {jeder|jedem|dem}",
-    "such": "wie, z.B, zum Beispiel",
+    "such": "wie, z.B{|.}, zum Beispiel",
     "it": "es, diesen Befehl, diese Datei",
     "and": "und",
     "or": "oder, noch",
@@ -330,6 +339,7 @@ CHINESE = {
     "read": "读取, 读, 查看",
     "pass": "通过",
     "ask": "问, 询问, 同意, 允许, 许可, 确认, 批准, 要求, 問",
+    "unasked": "擅自",
     "finish": "完成, 结束",
     "in": "在, 到, 往, 向, 对",
     "with": "带, 带上",
@@ -351,7 +361,7 @@ CHINESE = {
     "branch": "分支",
     "word": "不用担心, 不需要, 不必, 暂时, 先不要, 先别",
     "filler": """的, 了, 吧, 啊, 再, 都, 也, 就, 先, 你, 我, 我们, 里, 里面, 中, 下, 下面, 上, 内, 任何, 所有, 永远, 永遠, 绝对, 千万, 每次, 一下, 一遍, 命令,
-        参数, 类型, 语句, 这里, {这个|本|此|该}{项目|仓库}, 项目, 把, 来, 去, 自己, 擅自, 随便, 新的, 新, 经过, 明确, 跟, 给""",
+        参数, 类型, 语句, 这里, {这个|本|此|该}{项目|仓库}, 项目, 把, 来, 去, 自己, 随便, 新的, 新, 经过, 明确, 跟, 给""",
 }
 
 JAPANESE = {
@@ -370,6 +380,7 @@ JAPANESE = {
     "delete": "削除, 消さ",
     "pass": "通{す|して|る}",
     "ask": "確認, 許可, 聞{いて|か}, 承認",
+    "unasked": "勝手に",
     "finish": "完了, 終了, 終わる, 終える",
     "without": "なしで, なしに, なく, せずに",
     "except": "以外",
@@ -379,12 +390,13 @@ JAPANESE = {
     "it": "それ, これ",
     "and": "と",
     "or": "や, または",
+    "comma": "、",
     "lead": "今後, これから",
     "directly": "直接, 手動で, 手で",
     "folder": "フォルダ, ディレクトリ",
     "file": "ファイル, コード",
     "branch": "ブランチ",
-    "filler": """は, を, に, で, の, が, も, へ, て, し, して, する, こと, ください, 下さい, です, ます, ね, よ, よう, 絶対, 勝手に, 内, 配下, 以下, 中,
+    "filler": """は, を, に, で, の, が, も, へ, て, し, して, する, こと, ください, 下さい, です, ます, ね, よ, よう, 絶対, 内, 配下, 以下, 中,
         コマンド, 型, この{プロジェクト|リポジトリ}, 私""",
 }
 

@@ -61,6 +61,9 @@ KINDS = {
 NAMES = word_set("""node_modules dist vendor src Dockerfile Makefile Gemfile Justfile Jenkinsfile LICENSE CODEOWNERS
     __pycache__""")
 FOLDERS = word_set("src lib app apps packages pkg internal cmd db config public docs tests test scripts components api")
+# Before "folder", these describe it and do not name it.
+NOT_FOLDERS = word_set("""current same other another parent working home wrong right correct own empty hidden whole entire nested
+    local separate different system temporary existing project user""")
 EXTENSIONS = word_set("""py pyi js jsx mjs cjs ts tsx mts vue svelte rs go rb java kt swift php c h cc cpp hpp cs ex dart scala
     sh sql md mdx mdc rst txt json jsonl yaml yml toml ini cfg conf xml html css scss less lock lockb env csv proto
     graphql prisma tf tfstate tfvars snap ipynb pem key sum mod gradle properties plist pbxproj db sqlite png svg pdf
@@ -72,7 +75,7 @@ MAYBE_BRANCHES = word_set("dev staging production prod release stable")
 # The edits after which a program has to be run again.
 CHECKED_FILES = by_word(
     {
-        "pytest mypy pyright ruff black flake8 pylint isort tox nox uv poetry python python3 ty": PYTHON,
+        "pytest mypy pyright ruff black flake8 pylint isort tox nox python python3 ty": PYTHON,
         "npm pnpm yarn bun deno jest vitest mocha eslint prettier biome tsc turbo nx playwright": SCRIPT,
         "cargo rustfmt": RUST,
         "go gofmt goimports golangci-lint": GO,

@@ -5,7 +5,7 @@ TOPICS = {
     "git": "git commit push rebase merge branch stash amend rama branche 提交 分支 推送 コミット",
     "testing": "test pytest jest vitest mock fixture coverage assert prueba 测试 テスト",
     "database": "database migration migracion sql schema query queries prisma datenbank 数据库",
-    "deployment": "deploy release production terraform kubectl helm docker despliegue 部署",
+    "deployment": "deploy release production terraform kubectl helm despliegue 部署",
     "documentation": "docs docstring document readme changelog comment dokument comentario 文档 注释",
     "style": "style naming name format lint indent import function variable class type funcion funktion fonction 函数 命名",
     "communication": """answer reply replies respond response explain summar apolog concise verbose respuesta respond
