@@ -34,16 +34,18 @@ class Backtest:
         return {"actions": self.actions, "matched": len(self.hits), "samples": samples}
 
 
-def backtest(store: Store, rule: Rule) -> Backtest:
-    return Backtest(calls.count(store), [] if rule.is_advice else list(_hits(store, rule)))
+def backtest(store: Store, rule: Rule, latest: int | None = None) -> Backtest:
+    """Over all the calls, or only so many of the `latest` to be stored."""
+    recorded = calls.count(store)
+    return Backtest(min(recorded, latest or recorded), [] if rule.is_advice else list(_hits(store, rule, latest)))
 
 
 def describe(past: Past) -> str:
     return one_line(past.action.command or "edit " + ", ".join(change.path for change in past.action.changes), 160)
 
 
-def _hits(store: Store, rule: Rule) -> Iterator[Past]:
-    for _, conversation in groupby(calls.replay(store, _words(rule)), key=lambda past: past.conversation):
+def _hits(store: Store, rule: Rule, latest: int | None) -> Iterator[Past]:
+    for _, conversation in groupby(calls.replay(store, _words(rule), latest), key=lambda past: past.conversation):
         missing: list[str] = []  # nothing is owed until something is edited
         last_edit = None
         for past in conversation:

@@ -53,13 +53,14 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, words: list[str] | None = None) -> Iterator[Past]:
+def replay(store: Store, words: list[str] | None = None, latest: int | None = None) -> Iterator[Past]:
     """In order within each conversation. With `words`, only calls that hold one, in any letter case and quoting."""
     where = ""
     if words is not None:
         where = f"WHERE EXISTS (SELECT 1 FROM json_each(:words) WHERE instr({_UNQUOTED}, lower(value)))"
-    rows = store.db.execute(f"SELECT * FROM calls {where} ORDER BY conversation, at, id", {"words": json.dumps(words)})
-    return map(_past, rows)
+    source = "(SELECT * FROM calls ORDER BY id DESC LIMIT :latest)" if latest else "calls"
+    sql = f"SELECT * FROM {source} {where} ORDER BY conversation, at, id"
+    return map(_past, store.db.execute(sql, {"words": json.dumps(words), "latest": latest}))
 
 
 def before(store: Store, conversation: str, at: str, limit: int = 8) -> list[Past]:

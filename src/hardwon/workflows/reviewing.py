@@ -53,8 +53,8 @@ def waiting(store: Store) -> list[Proposal]:
     return sorted(pending, key=lambda one: (-proposing.conversations(one), -len(one.evidence), one.rule.is_advice))
 
 
-def reviews(store: Store, chosen: list[Proposal] | None = None) -> list[Review]:
-    """Of the `chosen` proposals, or of all that wait."""
+def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
+    """Of the `chosen` proposals, or of all that wait. `latest` limits the calls that are replayed."""
     pending = waiting(store)
     if not pending:
         return []
@@ -62,7 +62,7 @@ def reviews(store: Store, chosen: list[Proposal] | None = None) -> list[Review]:
     found = []
     for one in pending if chosen is None else chosen:
         conflicts = [key for key in known.conflicts(one.rule) if key not in (one.target, f"proposal:{one.id}")]
-        found.append(Review(one, backtest(store, one.rule), conflicts))
+        found.append(Review(one, backtest(store, one.rule, latest), conflicts))
     if chosen is None:
         found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -len(one.backtest.hits)))
     return found
