@@ -1,0 +1,41 @@
+"""`ui` and `report`."""
+
+import contextlib
+import os
+import threading
+import webbrowser
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.store import files
+
+
+@frame.command("ui")
+@click.option("--port", default=0, type=click.IntRange(0, 65535), metavar="N", help="By default, any free one.")
+@click.option("--no-open", is_flag=True, help="Print the address, and start no browser.")
+def ui(port: int, no_open: bool) -> None:
+    """It listens on this machine only, answers only to the token in the address, and runs until Ctrl-C."""
+    from hardwon.web.server import Server
+
+    with contextlib.closing(Server(frame.workspace(), port)) as server, contextlib.suppress(KeyboardInterrupt):
+        output.emit({"url": server.url, "port": server.port, "token": server.token}, server.url)
+        if output.is_interactive():
+            output.say("Press Ctrl-C to stop.", "dim", err=True)
+        if not no_open:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.run()
+
+
+@frame.command("report")
+@click.option("--output", "-o", "path", required=True, metavar="FILE", type=click.Path(), help="Where to write it.")
+def report(path: str) -> None:
+    """The overview and the rules, to be read anywhere: it needs no server, script or network."""
+    from hardwon.web.report import render
+
+    path = os.path.normpath(os.path.join(frame.cwd(), os.path.expanduser(path)))
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise click.BadParameter(f"{path} is not a file.", param_hint="--output")
+    with frame.store() as store:
+        files.write_atomic(path, render(store))
+        output.emit({"path": path, "rules": store.rulebook.size}, f"Wrote {store.workspace.relative(path)}")

@@ -1,0 +1,29 @@
+"""The dashboard's addresses. Whatever changes something is a POST."""
+
+from starlette.applications import Starlette
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from hardwon.store.workspace import Workspace
+from hardwon.web import inbox, overview, rules, story, visit
+from hardwon.web.access import Access
+
+_ROUTES = [
+    ("GET", "/", overview.show),
+    ("GET", "/inbox", inbox.show),
+    ("POST", "/inbox/{number}/backtest", inbox.backtest),
+    ("POST", "/inbox/{number}", inbox.decide),
+    ("GET", "/rules", rules.show),
+    ("GET", "/rules/{slug:path}", story.show),
+    ("POST", "/rules/{slug:path}", story.change),
+]
+
+
+def create(workspace: Workspace, port: int, token: str) -> ASGIApp:
+    routes = [Route(path, visit.endpoint(view), methods=[method]) for method, path, view in _ROUTES]
+    static = Mount("/static", StaticFiles(packages=[("hardwon.web", "static")]))
+    app = Starlette(routes=[*routes, static], exception_handlers={404: visit.not_found})
+    app.state.workspace = workspace
+    app.state.messages = {}
+    return Access(app, port, token)

@@ -1,0 +1,117 @@
+"""The proposals that wait, and a person's decisions on them."""
+
+from dataclasses import dataclass, replace
+
+from starlette.responses import Response
+
+from hardwon.distill.likeness import Likeness
+from hardwon.model.errors import BadInput, HardwonError
+from hardwon.model.proposal import Proposal
+from hardwon.model.rule import ENFORCEMENTS, TYPES
+from hardwon.model.text import one_line
+from hardwon.store import calls
+from hardwon.web import editing
+from hardwon.web.paging import Page
+from hardwon.web.visit import Message, Visit, expected
+from hardwon.workflows import reviewing
+from hardwon.workflows.reviewing import Review
+
+PAGE_SIZE = 5
+QUICK_CALLS = 500  # a page replays only the latest; its script, or a button, then asks for them all
+MERGE_CHOICES = 30
+
+
+@dataclass
+class Card:
+    """A proposal with its form. `review` is missing while `error` says why the edit cannot be tried."""
+
+    proposal: Proposal
+    values: dict[str, str]
+    review: Review | None
+    error: HardwonError | None = None
+
+    @property
+    def patterns(self) -> list[str]:
+        return [name for name in editing.PATTERNS if self.values[name]]
+
+    @property
+    def replaces(self) -> int:
+        """How many rules in force it contradicts."""
+        return sum(other.startswith("rule:") for other in self.review.conflicts) if self.review else 0
+
+    @property
+    def field_at_fault(self) -> str:
+        return getattr(self.error, "field", "")
+
+
+def show(visit: Visit, typed: Card | None = None, error: HardwonError | None = None) -> Response:
+    """`typed` takes the place of its proposal's card, on whichever page that is by now."""
+    waiting = reviewing.waiting(visit.store)
+    places = {one.id: n for n, one in enumerate(waiting)}
+    query = {"page": str(places.get(typed.proposal.id, 0) // PAGE_SIZE + 1)} if typed else visit.query
+    page = Page(query, len(waiting), PAGE_SIZE)
+    reviews = reviewing.reviews(visit.store, page.of(waiting), QUICK_CALLS)
+    cards = [Card(one.proposal, editing.as_form(one.proposal.rule), one) for one in reviews]
+    cards = [typed if typed and typed.proposal.id == card.proposal.id else card for card in cards]
+    alike = Likeness((n, one.rule) for n, one in enumerate(waiting))
+    others = {}
+    for card in cards:
+        nearest = dict.fromkeys([*alike.related(card.proposal.rule), *range(page.start, page.end), *places.values()])
+        others[card.proposal.id] = [waiting[n] for n in nearest if n != places[card.proposal.id]][:MERGE_CHOICES]
+    return visit.page(
+        "inbox.html",
+        typed.error if typed else error,
+        cards=cards,
+        page=page,
+        others=others,
+        current=typed.proposal.id if typed else 0,
+        recorded=calls.count(visit.store),
+        patterns=editing.PATTERNS,
+        types=TYPES,
+        levels=ENFORCEMENTS,
+    )
+
+
+def backtest(visit: Visit) -> Response:
+    """Only the part of a card that follows from its fields. Changes nothing."""
+    card = _tried(visit, reviewing.pending(visit.store, visit.path["number"]))
+    return visit.page("backtest.html", card=card, recorded=calls.count(visit.store))
+
+
+def decide(visit: Visit) -> Response:
+    try:
+        proposal = reviewing.pending(visit.store, visit.path["number"])
+    except BadInput as error:
+        return show(visit, error=error)
+    if visit.form.get("do") == "test":
+        return show(visit, _tried(visit, proposal))
+    try:
+        return visit.redirect("/inbox", _decide(visit, proposal))
+    except Exception as error:
+        fault = expected(error)
+    if fault.reason == "conflict":
+        fault = BadInput("conflict", "not accepted: tick the box to archive the rule that this one contradicts")
+    return show(visit, replace(_tried(visit, proposal), error=fault))
+
+
+def _decide(visit: Visit, proposal: Proposal) -> Message:
+    store, form = visit.store, visit.form
+    match form.get("do"):
+        case "accept":
+            rule, _ = reviewing.accept(store, proposal.id, editing.edited(proposal, form), "replace" in form)
+            return Message(f"Accepted “{one_line(rule.title)}”.", rule=rule.slug)
+        case "reject":
+            return Message(f"Rejected “{one_line(reviewing.reject(store, proposal.id).rule.title)}”.")
+        case "merge":
+            merged = reviewing.merge(store, proposal.id, form.get("other", ""))
+            return Message(f"Merged into “{one_line(merged.rule.title)}”.")
+    raise BadInput("bad_arguments", "a proposal can be accepted, rejected or merged")
+
+
+def _tried(visit: Visit, proposal: Proposal) -> Card:
+    values = editing.as_form(proposal.rule) | visit.form
+    try:
+        rule = editing.edited(proposal, visit.form)
+    except BadInput as error:
+        return Card(proposal, values, None, error)
+    return Card(proposal, values, reviewing.reviews(visit.store, [replace(proposal, rule=rule)])[0])

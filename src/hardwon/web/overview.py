@@ -1,0 +1,37 @@
+"""The first page: whether the rules are working, and what needs a person."""
+
+from typing import Any
+
+from starlette.responses import Response
+
+from hardwon.curate import disuse, metrics
+from hardwon.store import faults, outcomes, proposals
+from hardwon.store.database import Store
+from hardwon.web import charts
+from hardwon.web.visit import Visit
+from hardwon.workflows.audit import audit
+
+WEEKS = 12
+BEST = 5
+
+
+def show(visit: Visit) -> Response:
+    return visit.page("overview.html", **overview(visit.store))
+
+
+def overview(store: Store) -> dict[str, Any]:
+    weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.every(store)
+    saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs()}
+    best = book.some(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
+    return {
+        "size": book.size,
+        "saves": charts.bars(weeks, "saves", "repeated"),
+        "repeated": charts.bars(weeks, "repeated", "saves"),
+        "audit": audit(store),
+        "waiting": proposals.count_pending(store),
+        "broken": book.broken,
+        "faults": faults.read(store.workspace)[::-1],
+        "unused": disuse.unused_rules(store),
+        "best": [(rule, saves[rule.slug]) for rule in best],
+        "team": any(outcome.team for outcome in counted.values()),
+    }

@@ -1,0 +1,55 @@
+"""Templates, and the wording of dates and links in them. Everything is escaped."""
+
+import os
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from hardwon.model import clock
+from hardwon.model.text import one_line, plural, printable
+from hardwon.store.workspace import Workspace
+
+
+def render(template: str, workspace: Workspace, **context: Any) -> str:
+    return templates.get_template(template).render(context, project=os.path.basename(workspace.root))
+
+
+def day(at: str) -> str:
+    """Such as 3 Mar, with the year unless it is this one."""
+    try:
+        when = date.fromisoformat(at[:10])
+    except ValueError:  # another tool's history may hold anything
+        return at
+    return f"{when.day} {when:%b}" + ("" if at[:4] == clock.today()[:4] else f" {when.year}")
+
+
+def ago(at: str) -> str:
+    days = int(clock.now() // clock.DAY - clock.seconds(at) // clock.DAY)
+    return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else day(at)
+
+
+def rule_url(slug: str) -> str:
+    return "/rules/" + quote(slug.removeprefix("rule:"))
+
+
+def with_query(query: Mapping[str, str], **changes: object) -> str:
+    return "?" + urlencode({name: value for name, value in {**query, **changes}.items() if value})
+
+
+templates = Environment(
+    loader=ChoiceLoader(
+        [PackageLoader("hardwon.web"), PackageLoader("hardwon.web", "static")]
+    ),  # the report inlines styles
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    # Bidirectional overrides could make a command read as another.
+    finalize=lambda value: printable(value) if type(value) is str else value,
+)
+templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "with_query": with_query}
+templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}

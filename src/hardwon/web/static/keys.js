@@ -1,0 +1,47 @@
+// Keyboard shortcuts. An element with data-key answers to that key; j and k move between those with data-stop.
+
+const stops = [...document.querySelectorAll("[data-stop]")];
+const FIELDS = "input, textarea, select";
+
+function move(from, step) {
+  const next = stops[Math.min(Math.max(stops.indexOf(from) + step, 0), stops.length - 1)];
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "nearest" });
+}
+
+// A key that belongs to a stop works only on the one that has the focus.
+function answering(key, stop) {
+  const found = [...document.querySelectorAll("[data-key]")].filter((one) => one.dataset.key === key);
+  return found.find((one) => [null, stop].includes(one.closest("[data-stop]")));
+}
+
+function press(element) {
+  element.closest("details")?.setAttribute("open", "");
+  if (!element.matches(FIELDS)) return element.click();
+  element.focus();
+  element.setSelectionRange?.(element.value.length, element.value.length);
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.isComposing || event.altKey || event.ctrlKey || event.metaKey) return;
+  const stop = event.target.closest("[data-stop]");
+  if (event.target.matches(FIELDS)) {
+    if (event.key === "Escape") stop ? stop.focus() : event.target.blur();
+    return;
+  }
+  const element = answering(event.key, stop);
+  if (event.key === "j" || event.key === "k") move(stop, event.key === "j" ? 1 : -1);
+  else if (element && !event.repeat) press(element); // a key held down must not decide on the next proposal too
+  else return;
+  event.preventDefault();
+});
+
+document.querySelector(".keys").hidden = false;
+for (const choice of document.querySelectorAll(".filters select")) {
+  choice.addEventListener("change", () => choice.form.requestSubmit());
+}
+
+// The cookie has the token by now, so it need not stay in the address or the history.
+const address = new URL(location);
+for (const name of ["token", "done"]) address.searchParams.delete(name);
+history.replaceState(null, "", address);

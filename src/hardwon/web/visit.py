@@ -1,0 +1,92 @@
+"""One request: a store of its own, so that hand edits show at once, and its answer."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from hardwon.model.errors import BadInput, HardwonError
+from hardwon.model.text import storable
+from hardwon.store import database, faults, proposals
+from hardwon.store.database import Store
+from hardwon.web import rendering
+from hardwon.workflows.opening import opened
+
+_STATUSES = {"not_found": 404, "conflict": 409, "already_decided": 409, "locked": 503}
+
+
+@dataclass
+class Message:
+    """`tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to."""
+
+    text: str
+    tone: str = "good"
+    rule: str = ""
+
+
+class Visit:
+    def __init__(self, request: Request, store: Store, form: dict[str, str]) -> None:
+        self.store = store
+        self.form = form
+        self.path: dict[str, str] = request.path_params
+        self.query = {name: value for name, value in request.query_params.items() if name not in ("token", "done")}
+        self._request = request
+        self._messages: dict[str, Message] = request.app.state.messages
+
+    def page(self, template: str, error: HardwonError | None = None, **context: Any) -> Response:
+        done = self._messages.pop(self._request.query_params.get("done", ""), None)
+        context = {"message": Message(error.message, "bad") if error else done, "query": self.query} | context
+        context["waiting"] = proposals.count_pending(self.store)
+        return _html(self._request, template, error, context)
+
+    def redirect(self, path: str, message: Message) -> Response:
+        """After a change, so that a reload does not repeat it. The message stays here: no link can supply one."""
+        self._messages[key := secrets.token_hex(4)] = message
+        return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}", 303)
+
+
+def endpoint(view: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
+    def answer(request: Request, form: dict[str, str]) -> Response:
+        workspace = request.app.state.workspace
+        try:
+            with opened(workspace) as store:
+                store.announce = lambda level, message: None  # the page says what was done
+                store.config  # noqa: B018  (a bad setting stops the request before it changes anything)
+                return view(Visit(request, store, form))
+        except Exception as error:
+            if (fault := database.explain(error)) is None:
+                faults.log(workspace, "dashboard", error)
+                fault = HardwonError("internal_error", f"unexpected {type(error).__name__}; see `hardwon doctor`")
+            return _trouble(request, fault)
+
+    async def handle(request: Request) -> Response:
+        async with request.form(max_files=0) as form:
+            typed = {name: storable(str(value)).replace("\r\n", "\n") for name, value in form.items()}
+        return await run_in_threadpool(answer, request, typed)
+
+    return handle
+
+
+def expected(error: Exception) -> HardwonError:
+    """The fault as a person should hear of it. A bug is raised again."""
+    if fault := database.explain(error):
+        return fault
+    raise error
+
+
+def not_found(request: Request, _: Exception) -> Response:
+    return _trouble(request, BadInput("not_found", "there is no page at this address"))
+
+
+def _trouble(request: Request, error: HardwonError) -> Response:
+    return _html(request, "trouble.html", error, {"error": error, "message": None, "waiting": 0})
+
+
+def _html(request: Request, template: str, error: HardwonError | None, context: dict[str, Any]) -> Response:
+    status = _STATUSES.get(error.reason, 400 if isinstance(error, BadInput) else 500) if error else 200
+    return HTMLResponse(rendering.render(template, request.app.state.workspace, **context), status)
