@@ -26,7 +26,7 @@ _NOT = "_not_"
 class Gist:
     """`terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
 
-    `claims` has each clause's terms with whether it is for them, and `order` the terms around "before", "from" and such.
+    `claims` has each clause's terms with whether it is for them, and `order` the terms around "before" and such.
     """
 
     terms: frozenset[str]

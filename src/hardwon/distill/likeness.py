@@ -148,5 +148,5 @@ def _nearness(a: Gist, b: Gist) -> float:
 def _identity(rule: Rule) -> Hashable:
     """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
-        return "title", *rule.title.casefold().split()
+        return "title", *(rule.title if gist(rule.title).terms else rule.title.casefold()).split()
     return rule.new, *(frozenset(getattr(rule, name)) for name in (*MATCHERS, "unless", "branches"))

@@ -15,10 +15,12 @@ _SKIPPED = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _FORBIDS = re.compile(
-    r"""(?ix) (?:(?:what|things?|you|agents?|claude|commands?|actions?|strictly|absolutely|must|should|to|critical|important):?\ )*
+    r"""(?ix) (?:(?:what|things?|you|agents?|claude|commands?|actions?
+        |strictly|absolutely|must|should|to|critical|important):?\ )*
     (?:never|don'?ts?|do\ not|not|avoid|forbidden|prohibited|banned|not\ allowed|nunca|niemals|jamais|禁止(?:事项)?)
     (?:\ (?:ever|to|do|these|this|things|the\ following|list|rules|actions|commands|patterns|practices|operations))*
-    (?:\ (?P<verb>use|run|edit|modify|touch|change|commit|create)(?:\ (?:these|the\ following|files|commands|manually|directly))*)?"""
+    (?:\ (?P<verb>use|run|edit|modify|touch|change|commit|create)
+        (?:\ (?:these|the\ following|files|commands|manually|directly))*)?"""
 )
 _ARE_FORBIDDEN = re.compile(
     r"(?i)anti-?patterns|(?:these|the following)(?: \w+)? are (?:\w+ly )?(?:forbidden|prohibited|banned|not allowed)"

@@ -44,13 +44,9 @@ def _occasions(clause: Clause) -> list[Token]:
     weighty = clause.weighty
     for before, token, after in zip(weighty, weighty[1:], [*weighty[2:], None], strict=False):
         narrowed = after is not None and after.tag in ("word", "path", "in")
-        if (
-            token.tag == "act"
-            and not narrowed
-            and (before.tag == "before" or token.folded in ("commits", "committing"))
-        ):
-            if before.tag in ("before", "if", "in"):
-                return [token]
+        during = before.tag in ("if", "in") and token.folded in ("commits", "committing")
+        if token.tag == "act" and not narrowed and (before.tag == "before" or during):
+            return [token]
     return []
 
 

@@ -90,6 +90,8 @@ def _with_contrasts(tokens: list[Token]) -> list[Token]:
     result: list[Token] = []
     pending = ""
     for token in tokens:
+        if token.tag == "replace" and pending == "not":
+            token = replace(token, tag="word")  # "don't replace B" keeps B
         if token.tag in ("prefer", "replace", "stop", "not"):
             pending = token.tag
         if token.tag in ("replace", "ousts") or (token.folded == "over" and result and pending != "not"):
@@ -144,11 +146,11 @@ def _joined(parts: list[Clause]) -> list[Clause]:
         goes_on = bool(following) and following[0].opener in ("comma", "colon")
         if previous and not waiting and _continues(previous, part, following):
             link = "such" if part.opener == "colon" else "except" if part.has("fine") else "comma"
-            previous.tokens += [replace(part.tokens[0], tag=link, text="", values=()), *part.tokens]
+            previous.tokens += [Token(link, "", part.tokens[0].start, part.tokens[0].start), *part.tokens]
         elif goes_on and (
             _is_condition(part) or (part.first in ("not", "banned") and _is_bare_cue(part, following[0]))
         ):
-            waiting += [*part.tokens, replace(part.tokens[-1], tag="comma", text="", values=())]
+            waiting += [*part.tokens, Token("comma", "", part.tokens[-1].end, part.tokens[-1].end)]
         else:
             result.append(Clause("stop" if waiting else part.opener, waiting + part.tokens))
             waiting = []

@@ -7,7 +7,7 @@ from collections.abc import Set
 
 from hardwon.distill.drafting.phrases import fold
 from hardwon.distill.drafting.vocabulary import files
-from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES
+from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, KEYWORDS, LIBRARIES
 from hardwon.distill.drafting.vocabulary.programs import PROGRAMS, SUBCOMMANDS
 
 _FLAG = re.compile(r"--?[A-Za-z0-9][\w-]*(=\S*)?")
@@ -17,31 +17,6 @@ _COMMAND = re.compile(r"(\./)?[a-z][\w./-]*( +[^\s=(){}]\S*)+")
 _IDENTIFIER = re.compile(
     r"@[\w.-]+|[\w$]+(\.[A-Za-z_]\w+)+|\.?[\w.:]+!?\(.*\)|\w+!|[a-z]+([A-Z][a-z]*)+|[a-z]+(_[a-z]+)+"
 )
-_KEYWORDS = frozenset(
-    [
-        "import",
-        "from",
-        "as",
-        "export",
-        "const",
-        "let",
-        "var",
-        "def",
-        "class",
-        "except",
-        "catch",
-        "if",
-        "for",
-        "new",
-        "use",
-        "async",
-        "await",
-        "return",
-    ]
-)
-_NOT_FILES = frozenset(
-    {"process.env", "os.env", "meta.env", "console.log", "node.js", "next.js", "vue.js", "and/or", "ci/cd"}
-)
 
 
 def is_flag(text: str) -> bool:
@@ -49,12 +24,12 @@ def is_flag(text: str) -> bool:
 
 
 def is_path(text: str) -> bool:
-    if not _PATH.fullmatch(text) or text.lower() in _NOT_FILES or text.startswith("@") or not text.strip("./*"):
+    if not _PATH.fullmatch(text) or text.lower() in files.NOT_FILES or text.startswith("@") or not text.strip("./*"):
         return False
     name, dot, extension = text.rpartition(".")
     if name in LIBRARIES:
         return False
-    hidden = text.startswith(".") and not any(f", {text}," in f", {one.names}," for one in CONSTRUCTS)
+    hidden = text.startswith((".", "*.")) and not any(f", {text}," in f", {one.names}," for one in CONSTRUCTS)
     return "/" in text or text in files.NAMES or hidden or bool(dot and extension.strip("*") in files.EXTENSIONS)
 
 
@@ -91,10 +66,8 @@ def quoted_kind(text: str, programs: Set[str]) -> str:
         return "path"
     if fold(text) in files.BRANCHES or re.fullmatch(r"origin/\w+", text):
         return "ref"
-    if first not in _KEYWORDS and _COMMAND.fullmatch(text) and not first.endswith(":"):
-        if is_flag(rest[-1]) or is_flag(rest[0]) or is_path(first):
-            return "command"
-        return "name"
+    if first not in KEYWORDS and _COMMAND.fullmatch(text) and not first.endswith(":"):
+        return "command" if any(map(is_flag, rest)) or is_path(first) or KEYWORDS.isdisjoint(rest) else "name"
     return "name" if re.fullmatch(r"[a-z][a-z0-9-]*", text) and not library(text) else "code"
 
 

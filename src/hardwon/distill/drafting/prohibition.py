@@ -78,7 +78,7 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
             return None
         shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
         tokens = [*_conditions(head), *tokens[:1], *shared, *tokens[1:]]
-    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses[:at]):
+    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
@@ -94,6 +94,8 @@ _PLAIN_NOT = ("not", "no", "nao", "nicht", "kein", "pas", "never")
 
 def _describes(head: Clause) -> bool:
     """Whether the first half of "A, not B" tells how things are rather than what to do."""
+    if any(token.folded == "command" for token in head.tokens) and head.last == "command":
+        return False  # "the command is `make test`"
     opening = head.weighty[:2]
     third_person = (
         any(one.tag == "word" and one.folded.endswith("s") for one in opening) and opening[0].tag not in VERBS

@@ -29,6 +29,8 @@ def proven(drafted: Matchers, wanted: Sequence[Token], lines: Sequence[str]) -> 
     except BadInput:
         return None
     if fields.get("requires"):
+        if any(_fires(fields, commands.example_of(one)) for one in fields["requires"]):
+            return None
         gate = [commands.example_of(one) for one in fields["command"][:1]]
         done = [" && ".join([*map(commands.example_of, fields["requires"]), one]) for one in gate]
         return fields | {"examples": {"match": gate, "pass": [one for one in done if not _fires(fields, one)]}}

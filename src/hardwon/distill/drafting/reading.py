@@ -134,7 +134,8 @@ class _Reader:
             return len(words) > 1 or program not in programs.EVERYDAY or previous in ("use", "run")
         # An unknown word belongs to the command only if the prose does not go on after it.
         ends = len(ahead) == 1 or ahead[1].tag != "word" or literals.is_flag(ahead[1].text) or self._phrase(ahead[1:])
-        return bool(ends) and (len(words) > 1 or (previous == "run" and program in programs.SUBCOMMANDS))
+        takes_task = program in programs.SUBCOMMANDS or program not in programs.EVERYDAY
+        return bool(ends) and (len(words) > 1 or (previous == "run" and takes_task))
 
     def _spanning(self, tag: str, first: Token, last: Token) -> Token:
         return Token(tag, self.sentence[first.start : last.end], first.start, last.end)

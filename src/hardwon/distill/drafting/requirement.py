@@ -9,6 +9,7 @@ from hardwon.distill.drafting.recent import Recent
 from hardwon.distill.drafting.token import Token, tagged
 from hardwon.distill.drafting.vocabulary import files, programs
 
+_FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
 _GATES = ("act", "command", "finish")
 
 
@@ -18,6 +19,8 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         if clause.is_reason or clause.has("ask", "soft") or not (sides := _sides(tokens, clause.forbids)):
             continue
         hinge, gate, duty = sides
+        if spelt_out := next((n for n, one in enumerate(gate) if one.tag == "such" and tagged(gate[n:], "command")), 0):
+            gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
         named = [token.values[0] for token in tagged(duty, "command")] or _chores(duty, recent)
         required = list(dict.fromkeys(map(commands.required, named)))
         if not required or not all(required) or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
@@ -50,13 +53,19 @@ def _with_list(clauses: list[Clause], at: int) -> list[Token]:
 def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
     """The word that joins them, what is held back, and what must be done."""
     hinges = ("before", "without", "except") if negated else ("before", "after", "if")
+    if negated and any(token.folded in _FAILING for token in tokens[-2:]):
+        hinges = ("if",)  # "don't commit if `pytest` fails"
     at = next((at for tag in hinges for at, token in enumerate(tokens) if token.tag == tag), None)
     if at is None:
         return None
     left, hinge, right = tokens[:at], tokens[at], tokens[at + 1 :]
-    kind = "after" if hinge.tag in ("after", "if") else "before"
+    kind = "after" if hinge.tag in ("after", "if") and not negated else "before"
     if negated:
-        proves = tagged(right, "run", "pass") or hinge.tag == "before" or (right[-1:] and right[-1].folded == "passing")
+        proves = (
+            tagged(right, "run", "pass")
+            or hinge.tag in ("before", "if")
+            or (right[-1:] and right[-1].folded == "passing")
+        )
         return (kind, [one for one in left if one.tag != "not"], right) if proves and tagged(left, "not") else None
     if ord(hinge.text[0]) > 0x3000:  # Chinese and Japanese put the event first
         return kind, left, right

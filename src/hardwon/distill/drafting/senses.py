@@ -58,6 +58,8 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
         return replace(token, tag="ref", values=(name,), literal=True)
     if token.tag in ("code", "name") and near.tag == "in" and name.replace("_", "").isalnum() and name.islower():
         leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
+    if token.tag == "code" and after.folded == "file" and "." in name and name.replace(".", "").isalnum():
+        return replace(token, tag="path")
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
     if "folder" in (after.tag, leads) and not already and name.lower() not in files.NOT_FOLDERS:
         return replace(token, tag="path", values=(f"{name}/",), literal=True)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from hardwon.distill.drafting.phrases import by_word
+from hardwon.distill.drafting.phrases import by_word, word_set
 from hardwon.distill.drafting.vocabulary.files import GO, JVM, PYTHON, RUBY, RUST, SCRIPT, STYLES, TYPESCRIPT
 
 
@@ -17,7 +17,12 @@ class Construct(NamedTuple):
 CALL = r"(?m)(^|[^\w.]){}\("
 
 CONSTRUCTS = (
-    Construct("explicit any, : any, any type{|s}, {type|tipo|typ} any", r"(:\s*|\bas\s+|<|\|\s*)any\b\s*([^\w\s]|\n|$)|,\s*any>", "let x: any = 1", TYPESCRIPT),
+    Construct(
+        "explicit any, : any, any type{|s}, {type|tipo|typ} any",
+        r"(:\s*|\bas\s+|<|\|\s*)any\b\s*([^\w\s]|\n|$)|,\s*any>",
+        "let x: any = 1",
+        TYPESCRIPT,
+    ),
     Construct("as any", r"\bas\s+any\b", "const y = x as any", TYPESCRIPT),
     Construct("ts ignore, @ts ignore", r"@ts-ignore\b", "// @ts-ignore", SCRIPT),
     Construct("ts nocheck, @ts nocheck", r"@ts-nocheck\b", "// @ts-nocheck", SCRIPT),
@@ -31,9 +36,13 @@ CONSTRUCTS = (
     Construct("require", CALL.format("require"), 'const fs = require("fs")', SCRIPT),
     Construct("alert", r"\balert\(", 'alert("saved")', SCRIPT),
     Construct("==, loose equality", r"[^=!<>]==[^=]", "if (a == b) {}", SCRIPT),
-    Construct(".only, {it|test|describe}.only, focused tests", r"\b(it|test|describe)\.only\b", 'it.only("x", f)', SCRIPT),
+    Construct(
+        ".only, {it|test|describe}.only, focused tests", r"\b(it|test|describe)\.only\b", 'it.only("x", f)', SCRIPT
+    ),
     Construct("non null assertion{|s}", r"[\w)\]]![.;,)\[]", "user!.name", TYPESCRIPT),
-    Construct("inline style{|s}", r"""\bstyle=(\{\{|")""", '<p style={{ color: "red" }} />', "*.jsx *.tsx *.vue *.html"),
+    Construct(
+        "inline style{|s}", r"""\bstyle=(\{\{|")""", '<p style={{ color: "red" }} />', "*.jsx *.tsx *.vue *.html"
+    ),
     Construct("class components", r"\bextends\s+(React\.)?(Pure)?Component\b", "class A extends Component {}", SCRIPT),
     Construct("!important", r"!important\b", "a { color: red !important }", f"{STYLES} *.vue *.svelte"),
     Construct("print, prints", CALL.format("print"), "print(x)", PYTHON),
@@ -46,8 +55,15 @@ CONSTRUCTS = (
     Construct("bare except{|s|:}, {naked|blanket} except{|s}", r"\bexcept\s*:", "except:", PYTHON),
     Construct("type: ignore, type ignore{|s}, type:ignore", r"#\s*type:\s*ignore", "x = f()  # type: ignore", PYTHON),
     Construct("noqa", r"#\s*noqa\b", "import os  # noqa", PYTHON),
-    Construct("{wildcard|star} import{|s}, import *, from {x|module|foo|...} import *", r"\bimport\s+\*", "from os import *", f"{PYTHON} {SCRIPT}"),
-    Construct("relative import{|s}", r"""\bfrom\s+(\.[\w.]*\s+import\b|["']\.\.?/)""", "from . import x", f"{PYTHON} {SCRIPT}"),
+    Construct(
+        "{wildcard|star} import{|s}, import *, from {x|module|...} import *",
+        r"\bimport\s+\*",
+        "from os import *",
+        f"{PYTHON} {SCRIPT}",
+    ),
+    Construct(
+        "relative import{|s}", r"""\bfrom\s+(\.[\w.]*\s+import\b|["']\.\.?/)""", "from . import x", f"{PYTHON} {SCRIPT}"
+    ),
     Construct("os.path", r"\bos\.path\b", "os.path.join(a, b)", PYTHON),
     Construct("shell=True", r"\bshell\s*=\s*True\b", "run(line, shell=True)", PYTHON),
     Construct("unwrap, unwraps, .unwrap", r"\.unwrap\(\)", "let x = y.unwrap();", RUST),
@@ -63,7 +79,7 @@ CONSTRUCTS = (
     Construct("emoji, emojis, 表情符号, 絵文字", r"[\x{1F300}-\x{1FAFF}\x{2705}\x{274C}\x{2728}]", "done = '🎉'", "*"),
     Construct("em dash{|es}, emdash{|es}", "—", "one — two", "*"),
     Construct("tabs", r"(?m)^\t", "\tx = 1", f"{PYTHON} {SCRIPT} {RUST} {RUBY} {JVM} *.yml *.yaml"),
-)  # fmt: skip
+)
 
 # Libraries, which are banned by their import.
 LIBRARIES = by_word(
@@ -73,10 +89,14 @@ LIBRARIES = by_word(
         "requests unittest pickle pandas numpy argparse urllib httpx aiohttp pytz optparse pdb attrs loguru": PYTHON,
     }
 )
+# Words that make `two words` code, and not a command.
+KEYWORDS = word_set("""import from as export const let var def class except catch if else for in is not new use async
+    await return yield throw raise pub fn impl mut dyn unsafe extern static public private final type interface
+    namespace using with try select func defer typeof global del lambda extends default any""")
 # How code begins that is found in one language only.
 MARKS = {
     GO: r"(fmt|ioutil|os|log)\.[A-Z]|interface\{",
-    PYTHON: r"@?(os|sys|typing|datetime|subprocess|pytest|asyncio|unittest|pdb)\.|(Optional|List|Dict|Union)\b|Any$|from __",
+    PYTHON: r"@?(os|sys|typing|datetime|subprocess|pytest|asyncio|pdb)\.|(Optional|List|Dict|Union|Any)\b|from __",
     SCRIPT: r"(console|document|window|process|React|JSON)\.|localStorage|use[A-Z]",
     RUST: r"\w+!\(?$|#!?\[",
 }

@@ -44,7 +44,8 @@ KINDS = {
     " ".join(f"!{glob}" for glob in TESTS.split()): """{production|prod|non test|library|application} code,
         código de {producción|produção}, Produktionscode, Produktivcode, code de production, 生产代码, 本番コード""",
     "*.lock package-lock.json pnpm-lock.yaml bun.lockb go.sum": "lockfile{|s}, lock file{|s}, 锁文件",
-    "**/migrations/** **/db/migrate/**": "{|database |db }migrations, migration files, migraciones, migrações, Migrationen, 迁移文件",
+    "**/migrations/** **/db/migrate/**": """{|database |db }migrations, migration files, migraciones, migrações,
+        Migrationen, 迁移文件""",
     "*.snap **/__snapshots__/**": "snapshots, snapshot files",
     "**/generated/** **/__generated__/** *.generated.* *.gen.* *.pb.go *_pb2.py": "{|auto }generated {file|files|code}",
     ".github/workflows/** .gitlab-ci.yml .circleci/**": """CI {config|configuration|workflow|workflows|pipeline},
@@ -62,12 +63,13 @@ NAMES = word_set("""node_modules dist vendor src Dockerfile Makefile Gemfile Jus
     __pycache__""")
 FOLDERS = word_set("src lib app apps packages pkg internal cmd db config public docs tests test scripts components api")
 # Before "folder", these describe it and do not name it.
-NOT_FOLDERS = word_set("""current same other another parent working home wrong right correct own empty hidden whole entire nested
-    local separate different system temporary existing project user""")
-EXTENSIONS = word_set("""py pyi js jsx mjs cjs ts tsx mts vue svelte rs go rb java kt swift php c h cc cpp hpp cs ex dart scala
-    sh sql md mdx mdc rst txt json jsonl yaml yml toml ini cfg conf xml html css scss less lock lockb env csv proto
-    graphql prisma tf tfstate tfvars snap ipynb pem key sum mod gradle properties plist pbxproj db sqlite png svg pdf
-    po pyc bak""")
+NOT_FOLDERS = word_set("""current same other another parent working home wrong right correct own empty hidden whole
+    entire nested local separate different system temporary existing project user""")
+NOT_FILES = word_set("process.env os.env meta.env console.log node.js next.js vue.js and/or ci/cd")
+EXTENSIONS = word_set("""py pyi js jsx mjs cjs ts tsx mts vue svelte rs go rb java kt swift php c h cc cpp hpp cs ex
+    dart scala sh sql md mdx mdc rst txt json jsonl yaml yml toml ini cfg conf xml html css scss less lock lockb env
+    csv proto graphql prisma tf tfstate tfvars snap ipynb pem key sum mod gradle properties plist pbxproj db sqlite
+    png svg pdf po pyc bak map gql xcconfig hcl nix lua zig erb""")
 BRANCHES = word_set("main master develop trunk")
 # A branch's name only where the sentence is about git.
 MAYBE_BRANCHES = word_set("dev staging production prod release stable")

@@ -2,11 +2,11 @@
 
 # Said as verbs, so "never commit" needs no "run".
 ACTS = {
-    "git commit": """commit, commits, committing, commiting, committed, auto commit{|ting}, {create|creating} {|a }commit{|s},
-        commitear, commitees, commitea, commitar, comitar, commite, commitez, commiter, committer, committe, committen,
-        committest, 提交, コミット""",
-    "git push": """push, pushes, pushing, pushed, pushear, pushees, pushe, pushen, pushst, pusher, pushez, pousse, poussez,
-        pousser, subas, 推送, 推, プッシュ""",
+    "git commit": """commit, commits, committing, commiting, committed, auto commit{|ting},
+        {create|creating} {|a }commit{|s}, commitear, commitees, commitea, commitar, comitar, commite, commitez,
+        commiter, committer, committe, committen, committest, 提交, コミット""",
+    "git push": """push, pushes, pushing, pushed, pushear, pushees, pushe, pushen, pushst, pusher, pushez, pousse,
+        poussez, pousser, subas, 推送, 推, プッシュ""",
     "git push --force": """force push{|es|ing|ed|en|e|er}, forcepush{|ing}, push{|ing} force, forced push{|es},
         push {forzado|forçado|forcé}, {fuerces|forzar|force|forçar} {el|o|le} push, 强制推送, 强推, 強制推送,
         {强制|強制} push, {強制|フォース}プッシュ""",
@@ -27,13 +27,14 @@ ACTS = {
     "git branch -d|-D|--delete; git push --delete": "{delete|deleting} {|a |any }branch{|es}",
     "git tag *": "{create|creating} {|a }{|git }tag{|s}",
     "npm publish; pnpm publish; yarn publish": "{publish|publishing} {|the package |packages }to npm",
-    "npm install -g; pnpm add -g; yarn global add": """{install|installing} {|npm }{packages|anything|things|tools|dependencies}
-        globally, global {|npm }installs""",
+    "npm install -g; pnpm add -g; yarn global add": """
+        {install|installing} {|npm }{packages|anything|things|tools|dependencies} globally, global {|npm }installs""",
     "npm install *; pnpm add; yarn add; bun add; pip install *; uv add; poetry add; cargo add; go get *": """
         {add|adding} {|a |any }{|new }{dependency|dependencies|deps|packages|libraries},
-        {install|installing} {|a |any }new {dependency|dependencies|deps|package|packages|libraries}, new {dependencies|deps},
-        {install|installing} {|any }{packages|dependencies}""",
-    "npm run dev; pnpm dev; yarn dev; bun dev": "{start|starting|run|running|launch|restart} {the|a} {dev|development} server",
+        {install|installing} {|a |any }new {dependency|dependencies|deps|package|packages|libraries},
+        new {dependencies|deps}, {install|installing} {|any }{packages|dependencies}""",
+    "npm run dev; pnpm dev; yarn dev; bun dev": """{start|starting|run|running|launch|restart} {the|a}
+        {dev|development} server""",
     "git add -A; git add .": "{stage|staging} {everything|all files}",
     "sed -i": "{use|using} sed {to edit|for editing|to modify|for edits}, {edit|editing} files {with|using} sed",
 }

@@ -14,15 +14,15 @@ SUBCOMMANDS = {
             "git": """add am apply bisect blame branch checkout cherry-pick clean clone commit config diff fetch
                 filter-branch filter-repo gc grep init log merge mv pull push rebase reflog remote reset restore revert
                 rm show stash status submodule switch tag update-ref worktree pop drop clear origin""",
-            "npm pnpm yarn bun": f"""{_SCRIPTS} install i add remove uninstall update upgrade run exec dlx x publish link
-                audit fix init version cache create""",
+            "npm pnpm yarn bun": f"""{_SCRIPTS} install i add remove uninstall update upgrade run exec dlx x publish
+                link audit fix init version cache create""",
             "pip pip3 pipx": "install uninstall freeze list download",
             "uv": "add remove sync lock run pip install venv tool build publish",
             "poetry pdm pipenv conda mamba hatch": "add remove install update lock run shell build publish create",
             "cargo": "add build check clean clippy fmt install nextest publish run test update bench doc fix",
             "go": "build fmt generate get install mod tidy vendor run test vet",
-            "docker podman docker-compose": """build compose exec kill prune pull push rm rmi run stop system volume image
-                container network up down restart""",
+            "docker podman docker-compose": """build compose exec kill prune pull push rm rmi run stop system volume
+                image container network up down restart""",
             "kubectl oc": "apply create delete drain edit exec get patch rollout restart scale",
             "helm": "install upgrade uninstall delete rollback lint",
             "terraform tofu terragrunt": "apply destroy plan init import state rm fmt validate taint force-unlock",
@@ -49,19 +49,25 @@ SUBCOMMANDS = {
 }
 
 # Programs that are also everyday words: one counts only where the sentence treats it as a program.
-EVERYDAY = word_set("""make just go find cat head tail less sort cut kill touch top watch sleep echo task next black cargo
-    bundle service mix swift dart fly tree node screen mount tar zip ping rake helm hatch gem brew serverless expo
-    shutdown reboot nano fd bat ack ty python ruby perl java php git docker bash sh rails""")
+EVERYDAY = word_set("""make just go find cat head tail less sort cut kill touch top watch sleep echo task next black
+    cargo bundle service mix swift dart fly tree node screen mount tar zip ping rake helm hatch gem brew serverless
+    expo shutdown reboot nano fd bat ack ty python ruby perl java php git docker bash sh rails""")
 PROGRAMS = (
     frozenset(SUBCOMMANDS)
     | EVERYDAY
-    | word_set("""
-    npx bunx pnpx uvx nvm fnm volta corepack ts-node tsx tsc eslint prettier jest vitest mocha webpack nodemon lerna pm2
-    pytest tox nox mypy pyright flake8 pylint isort autopep8 yapf virtualenv easy_install twine python2 rustfmt rustc
-    gofmt goimports rspec rubocop phpunit phpstan shellcheck cmake ctest bazel xcodebuild swiftlint
-    rm rmdir mv cp ln dd chmod chown sudo su doas pkill killall grep egrep rg ripgrep ag awk jq yq xargs wget curl ssh scp
-    rsync vim vi emacs tmux nohup crontab psql mysql sqlite3 mongosh redis-cli dropdb ansible-playbook cd ls sed zsh
-    printenv netstat ifconfig lsof mkfs pushd""")
+    | word_set("""npx bunx pnpx uvx nvm fnm volta corepack ts-node tsx tsc eslint prettier jest vitest mocha webpack
+        nodemon lerna pm2 pytest tox nox mypy pyright flake8 pylint isort autopep8 yapf virtualenv easy_install twine
+        python2 rustfmt rustc gofmt goimports rspec rubocop phpunit phpstan shellcheck cmake ctest bazel xcodebuild
+        swiftlint rm rmdir mv cp ln dd chmod chown sudo su doas pkill killall grep egrep rg ripgrep ag awk jq yq xargs
+        wget curl ssh scp rsync vim vi emacs tmux nohup crontab psql mysql sqlite3 mongosh redis-cli dropdb
+        ansible-playbook cd ls sed zsh printenv netstat ifconfig lsof mkfs pushd asdf mise pyenv rbenv rvm sdkman
+        direnv rye pip-compile pip-sync pipreqs oxlint tslint stylelint dprint rollup esbuild parcel babel gulp grunt
+        karma jasmine nyc husky ng nest astro storybook flyway liquibase knex dbt mongo pg_dump pg_restore createdb
+        minikube kustomize k9s istioctl eksctl argocd ansible packer vagrant gsutil doctl railway eas fastlane xcrun
+        adb sbt lein cabal zig gcc clang clang-format ninja meson rustup staticcheck buf protoc svn hg lazygit nvim
+        htop eza exa httpie telnet nmap openssl gpg socat truncate shred unzip pacman snapcraft choco winget
+        powershell pwsh launchctl journalctl iptables django-admin uvicorn gunicorn celery jupyter nosetests pylance
+        bandit autoflake pyupgrade""")
 )
 
 # What starts another program: the next word is that program, whatever it is.
@@ -72,8 +78,8 @@ RUNNERS = (
 )  # fmt: skip
 SCRIPT_RUNNERS = word_set("npm pnpm yarn bun")
 # What these do themselves; any other word names a script, with or without `run`.
-NOT_SCRIPTS = word_set("""install i ci add remove rm uninstall update upgrade up run exec dlx x publish link unlink audit
-    init version cache create view list ls global pack why outdated dedupe prune config store info login""")
+NOT_SCRIPTS = word_set("""install i ci add remove rm uninstall update upgrade up run exec dlx x publish link unlink
+    audit init version cache create view list ls global pack why outdated dedupe prune config store info login""")
 # Their plain words are files, in any order.
 FILE_PROGRAMS = word_set(
     "rm rmdir cat less head tail sed chmod chown mv cp touch prettier black eslint source vim nano"
@@ -157,9 +163,9 @@ FLAG_OWNERS = {
 # less than "never use pip".
 PURPOSES = by_word(
     {
-        "npm yarn pnpm bun pip pip3 uv poetry pipenv conda brew apt apt-get gem cargo": """instal packag depend deps manag
-            librar modul script python javascript js node paquet pacot paket abhangig gerenci gestion gerer
-            安装 依赖 包 管理 インストール パッケージ""",
+        "npm yarn pnpm bun pip pip3 uv poetry pipenv conda brew apt apt-get gem cargo": """instal packag depend deps
+            manag librar modul script python javascript js node paquet pacot paket abhangig gerenci gestion gerer 安装
+            依赖 包 管理 インストール パッケージ""",
         "grep egrep find ack ag rg": "search find look text busca busqu such cherch recherch procur 搜索 查找 検索",
         "pytest jest vitest mocha unittest rspec test": "test unit suite runner prueba 测试 テスト",
         "black prettier autopep8 yapf isort gofmt": "format sort import python 格式化",
