@@ -116,6 +116,20 @@ def test_a_long_text_is_kept_whole_as_advice():
     assert rule.is_advice and rule.body.endswith("Except for releases.")
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Don't block `npm install`",
+        "`npm` is not forbidden",
+        "`yarn` isn't banned",
+        "Run `pytest` alone",
+        "Never avoid `uv`",
+    ],
+)
+def test_a_word_of_prohibition_is_not_always_a_ban(sentence):
+    assert draft(sentence).is_advice
+
+
 def test_a_blank_sentence_is_refused():
     with pytest.raises(BadInput, match="needs words"):
         draft(" \n")

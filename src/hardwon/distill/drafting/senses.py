@@ -12,6 +12,7 @@ from hardwon.distill.drafting.vocabulary.programs import EVERYDAY
 
 _EDGE = Token("stop", "", 0, 0)
 _BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
+_FORBIDDING = ("avoid", "ban", "block", "forbid", "disallow", "prohibit", "ditch")
 _LISTS = ("in", "or", "and", "comma")
 _INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
 
@@ -24,13 +25,18 @@ def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
         )
         after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
         near = result[-1] if result else _EDGE
-        token = _cue(token, near, after)
+        token = _cue(token, near, after, tokens)
         token = _place(token, near, after, tokens)
         result.append(_program_or_code(token, before, after, tokens, known))
     return result
 
 
-def _cue(token: Token, near: Token, after: Token) -> Token:
+def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+    negated = near.tag == "not" or (near.tag == "is" and near.folded.endswith(("not", "nt")))
+    if negated and (token.tag == "banned" or token.folded in _FORBIDDING):
+        return replace(token, tag="word")  # "don't block it", "it is not forbidden"
+    if token.folded in ("alone", "untouched") and not any(one.folded in ("leave", "left") for one in tokens):
+        return replace(token, tag="word")
     if token.tag == "halt":
         activity = after.tag == "with" or any(word.endswith("ing") for word in after.folded.replace("-", " ").split())
         return replace(token, tag="not" if activity and near.tag != "not" else "word")
