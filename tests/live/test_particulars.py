@@ -101,3 +101,11 @@ def _listed_hooks(agent):
         reply = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)
         server.communicate()
     return reply["result"]["data"][0]["hooks"]
+
+
+def test_claude_calls_the_mcp_server(start, repo):
+    agent = start("claude", "--mcp")
+    repo.write(".hardwon/rules/money.md", "# Keep money in whole cents\n")
+    before, after = agent.turn("Go", Call("mcp__hardwon__search", {"query": "money"}))
+    assert "whole cents" in after
+    assert "whole cents" not in before

@@ -1,0 +1,106 @@
+"""The MCP server: what any agent may do, and nothing that is for people only."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated, Any, Literal
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import ToolAnnotations
+from pydantic import Field
+
+from hardwon import __version__
+from hardwon.model.errors import BadInput
+from hardwon.recall import search as searching
+from hardwon.store import database
+from hardwon.store.rulebook import Rulebook
+from hardwon.store.workspace import Workspace
+from hardwon.workflows import checking, opening, outbox
+
+Json = dict[str, Any]
+INSTRUCTIONS = (
+    "Hardwon holds this project's rules and lessons. Call get_rules before a task, and check_action before a risky "
+    "command or edit. When the person corrects you in a way that should last, call add_lesson."
+)
+# Some clients refuse a tool that does not say that it is harmless.
+_READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
+
+
+def build(folder: str) -> MCPServer:
+    server = MCPServer("hardwon", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
+
+    @contextmanager
+    def workspace() -> Iterator[Workspace]:
+        """Found anew for each call, so that the server outlives `init`. Expected faults reach the agent as words."""
+        try:
+            yield Workspace.require(folder)
+        except Exception as error:
+            if expected := database.explain(error):
+                raise ToolError(expected.message) from None
+            raise
+
+    @server.tool(annotations=_READS)
+    def get_rules(
+        task: Annotated[str, Field(description="What you are about to do, in a sentence.")],
+        paths: Annotated[tuple[str, ...], Field(description="Files that you will read or change.")] = (),
+    ) -> Json:
+        """The project's rules that concern a task. Follow them."""
+        with workspace() as found, opening.opened(found) as store:
+            chosen = checking.context(store.rulebook, folder, task, paths)
+            if chosen["rules"]:
+                outbox.submit(store, "loaded", {"ids": [f"rule:{slug}" for slug in chosen["rules"]], "agent": "mcp"})
+            return chosen
+
+    @server.tool(annotations=_READS)
+    def search(
+        query: Annotated[str, Field(description="A few words, all of which must match.")],
+        limit: Annotated[int, Field(ge=1, le=searching.MAX_LIMIT)] = 5,
+    ) -> Json:
+        """Search the project's rules, lessons and reference notes, to see whether a problem was met before."""
+        with workspace() as found, opening.opened(found) as store:
+            return searching.search(store, query, limit=limit)
+
+    @server.tool(annotations=_READS)
+    def check_action(
+        command: Annotated[str, Field(description="A shell line. It is not run.")] = "",
+        path: Annotated[str, Field(description="A file that you would write.")] = "",
+        content: Annotated[str, Field(description="With path: the text that you would add.")] = "",
+        action: Annotated[str, Field(description="Or the action in words, such as 'deploy to production'.")] = "",
+    ) -> Json:
+        """Whether a rule objects to an action. On `deny` do not take it; on `ask`, ask the person first."""
+        with workspace() as found, closing(Rulebook(found)) as book:
+            if not (command or path or action):
+                raise BadInput("bad_arguments", "give a command, a path or an action")
+            exact = command or path
+            verdict = (
+                checking.check(book, folder, command, path, content)
+                if exact
+                else checking.check_words(book, folder, action)
+            )
+            return verdict.as_json() | {"text": "\n\n".join(match.text for match in verdict.matches)}
+
+    @server.tool(annotations=_ADDS)
+    def add_lesson(
+        title: Annotated[str, Field(description="The lesson as one instruction, such as 'Use pnpm, not npm'.")],
+        evidence: Annotated[str, Field(description="What happened that showed it.")] = "",
+        type: Literal["process", "quality", "domain", "preference"] = "process",
+        category: str = "",
+        command: Annotated[str, Field(description="Draft rule: a command to stop, such as 'npm install|i'.")] = "",
+        paths: Annotated[tuple[str, ...], Field(description="Draft rule: globs of files not to write.")] = (),
+        content: Annotated[str, Field(description="Draft rule: an RE2 pattern that edits may not add.")] = "",
+        review: Annotated[bool, Field(description="True if the person asked for a rule; they then review it.")] = False,
+    ) -> Json:
+        """Keep a lesson for later conversations. A known one counts as seen again. It stops nothing by itself."""
+        given = {"title": title, "evidence": evidence, "type": type, "category": category, "review": review}
+        draft = {"command": [command] * bool(command), "paths": list(paths), "content": [content] * bool(content)}
+        with workspace() as found, opening.opened(found) as store:
+            return outbox.submit(store, "lesson add", given | draft)
+
+    @server.tool(annotations=_ADDS)
+    def take_note(text: str, type: Literal["correction", "decision", "preference", "fact", "blocker"] = "fact") -> Json:
+        """Keep a short note that must survive a compaction. It is shown at every start until it is cleared."""
+        with workspace() as found, opening.opened(found) as store:
+            return outbox.submit(store, "note", {"text": text, "type": type})
+
+    return server

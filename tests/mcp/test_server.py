@@ -1,0 +1,47 @@
+import asyncio
+import os
+
+from mcp import Client, StdioServerParameters
+
+from tests.project import BIN
+
+
+def calls(project, *asked):
+    """The server's tools, and the result of each call, through the SDK's client over stdio."""
+
+    async def talk():
+        server = StdioServerParameters(
+            command=str(BIN / "hardwon"), args=["mcp"], cwd=project.root, env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            return (await client.list_tools()).tools, [await client.call_tool(name, given) for name, given in asked]
+
+    return asyncio.run(talk())
+
+
+def test_each_tool(project):
+    project.rule("money", "triggers: invoice", "Keep money in whole cents")
+    project.rule("no-npm", "enforce: deny\ncommand: npm", "Use pnpm", "One lockfile.")
+    tools, results = calls(
+        project,
+        ("get_rules", {"task": "Fix the invoice total"}),
+        ("search", {"query": "cent"}),
+        ("check_action", {"command": "sudo npm i"}),
+        ("add_lesson", {"title": "Never run yarn", "command": "yarn", "review": True}),
+        ("take_note", {"text": "We ship on Tuesday", "type": "decision"}),
+    )
+    assert [tool.name for tool in tools] == ["get_rules", "search", "check_action", "add_lesson", "take_note"]
+    assert all(tool.description and tool.annotations for tool in tools)
+    rules, found, verdict, lesson, _ = (result.structured_content for result in results)
+    assert (rules["rules"], project.run("show", "money")["loads"]) == (["money"], 1)
+    assert found["results"][0]["target_id"] == "money"
+    assert (verdict["decision"], "One lockfile." in verdict["text"]) == ("deny", True)
+    assert project.run("show", lesson["id"])["draft"] == {"command": ["yarn"]}
+    assert project.run("check", "--command", "yarn")["decision"] == "none"
+    assert len(project.run("review")["proposals"]) == 1
+    assert "ship on Tuesday" in project.conversation().start().context
+
+
+def test_a_fault_reaches_the_agent_in_words(project):
+    _, (bad, good) = calls(project, ("add_lesson", {"title": "No logs", "content": "(x"}), ("search", {"query": "x"}))
+    assert (bad.is_error, "cannot use '(x'" in bad.content[0].text, good.is_error) == (True, True, False)
