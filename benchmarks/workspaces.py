@@ -19,7 +19,8 @@ from hardwon.workflows import opening, setup
 DAYS = 365
 CATEGORIES = ("git", "tooling", "testing", "security", "style", "database", "api", "docs")
 _VERBS = "validate escape cache retry paginate encrypt log migrate document batch normalise version".split()  # noqa: SIM905
-_NOUNS = ["invoice", "token", "session", "webhook", "upload", "payment", "query", "schema", "locale", "timestamp", "queue", "worker", "ledger", "coupon", "avatar", "export", "import", "report", "tenant", "quota", "address", "receipt", "refund", "shipment", "catalogue", "review", "rating", "cart", "order", "customer"]
+_NOUNS = """invoice token session webhook upload payment query schema locale timestamp queue worker ledger coupon avatar
+export import report tenant quota address receipt refund shipment catalogue review rating cart order customer""".split()  # noqa: SIM905
 _PROGRAMS = ("git", "docker", "kubectl", "terraform", "cargo", "make", "yarn", "gh", "aws", "helm")
 # Of every hundred events.
 _TYPES = {"rule_loaded": 60, "failure": 10, "mistake": 7, "success": 7, "stopped": 5, "warning": 4, "feedback": 3}

@@ -56,7 +56,8 @@ def test_another_folder(project, tmp_path):
 
 
 def test_completion_in_bash(repo):
-    script = 'eval "$(hardwon completion bash)"; COMP_WORDS=(hardwon $@); COMP_CWORD=$#; _hardwon_completion hardwon; echo $COMPREPLY'
+    script = 'eval "$(hardwon completion bash)"; COMP_WORDS=(hardwon $@); COMP_CWORD=$#;'
+    script += "_hardwon_completion hardwon; echo $COMPREPLY"
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
     for words, expected in ((["rev"], "review"), (["review", "--acc"], "--accept")):
         assert subprocess.check_output(["bash", "-c", script, "-", *words], env=env, text=True).strip() == expected

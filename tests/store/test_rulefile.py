@@ -48,7 +48,7 @@ def test_an_untidy_file_reads_as_the_clean_one(tmp_path, text):
         ("---\ncommand: a\n# A", "a.md:1: .*no closing"),
         ("# A\n<<<<<<< HEAD\nx\n=======\ny\n>>>>>>> other\n", "a.md:2: an unresolved merge conflict"),
         ("---\nx: !!python/object/apply:os.getcwd []\n---\n# A", "a.md:2: could not determine a constructor"),
-        ("---\nx: " + "[" * 5000 + "]" * 5000 + "\n---\n# A", "a.md:2: .*nests deeper than 20"),
+        ("---\nx: " + "[" * 50 + "]" * 50 + "\n---\n# A", "a.md:2: .*nests deeper than 20"),
         ("---\na: &a [x]\nb: [" + "*a, " * 9 + "]\n---\n# A", "a.md:3: .*over 8 aliases"),
         ("---\na: &a [*a]\n---\n# A", "a.md:2: .*nests deeper"),
         ("# A\n" + "x" * 300_000, "a.md:1: larger than 256 KB"),

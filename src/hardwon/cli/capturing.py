@@ -11,6 +11,7 @@ from hardwon.cli import frame, output
 from hardwon.model.errors import BadInput
 from hardwon.model.text import plural
 from hardwon.store.workspace import Workspace
+from hardwon.workflows import outbox
 
 
 @frame.command("record")
@@ -24,6 +25,11 @@ from hardwon.store.workspace import Workspace
 def record(kind: str, **given: str) -> None:
     """TYPE is mistake, success, debug_session, feedback or discovery. With - it reads JSON Lines from stdin."""
     with frame.store() as store:
+        if not store.writable:
+            lines = outbox.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
+            output.skipped(lines.get("skipped", []))
+            output.emit(lines or outbox.submit(store, "record", {"type": kind, **given}), outbox.WAITING)
+            return
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")
             output.skipped(done.skipped)

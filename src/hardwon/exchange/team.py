@@ -26,7 +26,7 @@ def sync(store: Store) -> dict[str, Any]:
 
     items = [*lookup.in_force(store, "rule"), *lookup.archived(store, "rule")]
     counts = teamcounts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])
-    machine = _machine(store)
+    machine = marks.get(store, "database id")  # random: it says nothing about who or where
     with team.connected(url) as server:
         sent = team.send(server, project, machine, counts, clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10])
         totals, others = team.others(server, project, machine)
@@ -44,11 +44,3 @@ def status(store: Store) -> dict[str, Any]:
     """From what is stored here; it does not reach for the server."""
     never = {"project": store.config.project, "machines": 0, "synced_at": None}
     return {"configured": bool(os.environ.get(URL_VARIABLE)), **never, **marks.get(store, "team sync", {})}
-
-
-def _machine(store: Store) -> str:
-    """A random name for this clone's database, which says nothing about who or where it is."""
-    with store.transaction():
-        name: str = marks.get(store, "team machine") or os.urandom(8).hex()
-        marks.put(store, "team machine", name)
-    return name

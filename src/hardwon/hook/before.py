@@ -44,8 +44,9 @@ def _record(visit: Visit, call: Call) -> None:
 def _advise(visit: Visit, call: Call) -> None:
     book = visit.book
     names = [name for edit in call.edits for name in edit.names]
-    # Finding what a shell line reads means parsing it, which only a scope that it mentions is worth.
-    if not call.line or book.cued("scope", f"{call.cwd}/{call.line}/".casefold()):
+    # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
+    moves = book.has("scope") and "cd " in call.line
+    if not call.line or moves or book.cued("scope", f"{call.cwd}/{call.line}/".casefold()):
         names += call.reads()
     scores = choosing.by_words(book, call.line, "command") | choosing.by_words(book, "\n".join(names[:5]), "path")
     visit.show(scores | choosing.in_scope(book, names), "action")

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from hardwon.hook.visit import Visit
     from hardwon.model.rule import Rule
 
+_NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming
+
 
 def handle(visit: Visit) -> None:
     text = visit.moment.text
@@ -19,7 +21,7 @@ def handle(visit: Visit) -> None:
         visit.memory.tidy()
         visit.attempt(lambda _: _capture(visit, relevant))
         visit.mark_time("turn began")
-        visit.changes |= {"turn held": None, visit.own("last"): "acted"}
+        visit.changes |= {"turn held": None, "fired": None, visit.own("last"): "acted"}
         visit.changes["began"] = visit.recall("began") or visit.changes["turn began"]
     # What the budget left out at the start does not drip into every later prompt.
     due = {
@@ -54,6 +56,7 @@ def _capture(visit: Visit, relevant: dict[str, float]) -> None:
 
 
 def _ignored(visit: Visit, relevant: dict[str, float]) -> Rule | None:
-    """The rule that a complaint is about: the one that its words name, or else the last to have fired."""
-    slug = max(relevant, key=relevant.__getitem__) if relevant else visit.recall("fired")
+    """The rule that a complaint is about: the one that its words name, or else one that fired in the last turn."""
+    named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
+    slug = max(named, key=relevant.__getitem__) if named else visit.recall("fired")
     return visit.book.get(slug) if slug else None

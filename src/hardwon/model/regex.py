@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 TYPE_CHECKING = False
@@ -33,7 +34,7 @@ def found(pattern: str, text: str) -> bool:
 
 def cues(pattern: str) -> list[str]:
     """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
-    if "\\Q" in pattern:
+    if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags
         return [""]
     return _alternatives(pattern, 0)[0]
 

@@ -20,7 +20,10 @@ def grant(workspace: Workspace, slug: str, seconds: float | None) -> str:
 
 
 def holds(workspace: Workspace, slug: str) -> bool:
-    return any(leave["until"] > clock.stamp() for leave in files.read_objects(_path(workspace, slug)))
+    try:
+        return any(leave["until"] > clock.stamp() for leave in files.read_objects(_path(workspace, slug)))
+    except (OSError, KeyError, TypeError):
+        return False  # what cannot be read must not take the guard down with it
 
 
 def use(workspace: Workspace, slug: str) -> bool:

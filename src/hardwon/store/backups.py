@@ -43,15 +43,7 @@ def every(workspace: Workspace) -> list[str]:
 
 def damage(store: Store) -> list[str]:
     """What is wrong with the database, if anything."""
-    found = _unsound(store.db)
-    for path in every(store.workspace)[:1]:
-        try:
-            with closing(_read(path)) as backup:
-                if not found and _extent(backup) > _extent(store.db):
-                    found.append("it holds less than its backup, so it was emptied or replaced")
-        except sqlite3.DatabaseError:
-            continue
-    return found
+    return _unsound(store.db)
 
 
 def restore(workspace: Workspace) -> tuple[str | None, str]:
@@ -68,6 +60,8 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
             os.replace(path + suffix, aside + suffix)
     if source:
         os.replace(path + ".tmp", path)
+    for unsound in () if source else every(workspace):
+        os.replace(unsound, f"{aside}.{os.path.basename(unsound)}")
     return source, aside
 
 
@@ -89,10 +83,3 @@ def _unsound(db: sqlite3.Connection) -> list[str]:
     present = {row[0] for row in db.execute("SELECT name FROM sqlite_master")}
     needed = ("events", "totals", "calls", "history", "lessons", "proposals", "features", "marks", "notes")
     return found + [f"the table {name} is missing" for name in needed if name not in present]
-
-
-def _extent(db: sqlite3.Connection) -> int:
-    """A number that only grows while a database is used."""
-    sql = """SELECT (SELECT total(seq) FROM sqlite_sequence)
-        + (SELECT count(*) FROM history) + (SELECT count(*) FROM lessons)"""
-    return int(db.execute(sql).fetchone()[0])

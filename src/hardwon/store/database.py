@@ -95,11 +95,13 @@ class Store:
 
     def _prepare(self) -> None:
         self.db.row_factory = sqlite3.Row
-        outdated = migrations.version(self.db) < migrations.latest()
+        version = migrations.version(self.db)
+        if not version and files.listing(os.path.join(self.workspace.private, "backups"), ".db"):
+            raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
         self.db.execute("PRAGMA synchronous = NORMAL")
         if self.writable:
             self._use_wal()
-        if outdated:
+        if version < migrations.latest():
             with self.transaction():
                 migrations.migrate(self.db)
         self.db.execute(f"PRAGMA query_only = {int(not self.writable)}")

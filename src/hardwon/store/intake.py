@@ -12,11 +12,15 @@ from hardwon.store.database import Store
 BATCH = 2000  # files to a transaction, so that other writers get their turn
 
 
-def drain(store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object]) -> None:
-    while files.listing(folder, spool.SUFFIX):
+def drain(
+    store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object], wanted: Callable[[str], bool] = bool
+) -> None:
+    """A file whose name is not `wanted` is left where it is."""
+    while any(map(wanted, files.listing(folder, spool.SUFFIX))):
         with store.transaction():
             names = files.listing(folder, spool.SUFFIX)
             done = committed(store, folder, names)
+            names = list(filter(wanted, names))
             for name in names[:BATCH]:
                 if name not in done:
                     _take_file(store, os.path.join(folder, name), take)

@@ -9,6 +9,7 @@ from hardwon.model.errors import Locked
 from hardwon.store import changes, database, events, fixes, intake, marks, outcomes
 from hardwon.store.database import PATIENCE, Store
 from hardwon.store.workspace import Workspace
+from hardwon.workflows import outbox
 
 HOOK_PATIENCE = 0.1  # seconds
 _SETTLING_PATIENCE = 1.0
@@ -45,6 +46,7 @@ def settle(store: Store) -> None:
     changes.recover(store)
     outcomes.meet_rules(store)
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
+    outbox.drain(store)
     if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.distill import proposing  # brings the drafter, which most commands do not need
 

@@ -1,5 +1,7 @@
 -- Small facts by name, as JSON: how far a transcript was read, when a job last ran.
 CREATE TABLE marks (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+-- Names this machine to a team.
+INSERT INTO marks VALUES ('database id', json_quote(lower(hex(randomblob(8)))));
 
 -- Spool and undo files whose transaction has committed, for as long as the file may still be there.
 CREATE TABLE committed (folder TEXT NOT NULL, name TEXT NOT NULL, PRIMARY KEY (folder, name)) WITHOUT ROWID;

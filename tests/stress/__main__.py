@@ -1,0 +1,24 @@
+import argparse
+import os
+import tempfile
+import time
+from pathlib import Path
+
+from tests.stress import kills, load
+
+parser = argparse.ArgumentParser(prog="./dev stress")
+parser.add_argument("--operations", type=int, default=10_000)
+parser.add_argument("--processes", type=int, default=32)
+parser.add_argument("--kills", type=int, default=500)
+parser.add_argument("--seed", type=int, default=1)
+options = parser.parse_args()
+
+with tempfile.TemporaryDirectory() as scratch:
+    os.environ |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "CLAUDE_CONFIG_DIR": scratch, "CODEX_HOME": scratch}
+    os.environ.pop("HARDWON_TEAM_URL", None)
+    for name, run in {
+        "load": lambda folder: load.run(folder, options.operations, options.processes, options.seed),
+        "kills": lambda folder: kills.run(folder, options.kills, options.seed),
+    }.items():
+        start = time.monotonic()
+        print(f"{name}: {dict(run(Path(scratch, name)))}, in {time.monotonic() - start:.0f} s", flush=True)
