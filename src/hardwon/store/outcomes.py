@@ -62,8 +62,8 @@ def every(store: Store, target: str = "") -> defaultdict[str, Outcome]:
     found: defaultdict[str, Outcome] = defaultdict(Outcome)
     for name, kind, count, tokens, last_at, team in store.db.execute(sql, {"target": target}):
         outcome = found[name]
-        outcome.counts[kind] = outcome.count(kind) + count
-        outcome.last[kind] = max(outcome.latest(kind), last_at)
+        outcome.counts[kind] = outcome.counts.get(kind, 0) + count
+        outcome.last[kind] = max(outcome.last.get(kind, ""), last_at)
         outcome.tokens += tokens
         outcome.team |= bool(team)
     return found
