@@ -1,13 +1,19 @@
 """The dashboard's addresses. Whatever changes something is a POST."""
 
+import gc
+from contextlib import closing
+
 from starlette.applications import Starlette
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
+from hardwon.distill.likeness import Likeness
+from hardwon.store.rulebook import Rulebook
 from hardwon.store.workspace import Workspace
 from hardwon.web import inbox, overview, rules, story, visit
 from hardwon.web.access import Access
+from hardwon.web.rendering import templates
 
 _ROUTES = [
     ("GET", "/", overview.show),
@@ -27,3 +33,12 @@ def create(workspace: Workspace, port: int, token: str) -> ASGIApp:
     app.state.workspace = workspace
     app.state.messages = {}
     return Access(app, port, token)
+
+
+def warm_up(workspace: Workspace) -> None:
+    """Does what only a first request would have to, while the browser is starting."""
+    for name in templates.list_templates(["html"]):
+        templates.get_template(name)
+    with closing(Rulebook(workspace)) as book:
+        Likeness((rule.slug, rule) for rule in book.all())  # its reading of each rule's words is cached
+    gc.freeze()  # or a page now and then pays 60 ms for a sweep through all that has been imported

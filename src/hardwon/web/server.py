@@ -28,8 +28,9 @@ class Server:
         """Until the process is interrupted."""
         import uvicorn
 
-        from hardwon.web.app import create
+        from hardwon.web.app import create, warm_up
 
+        warm_up(self.workspace)
         config = uvicorn.Config(
             create(self.workspace, self.port, self.token),
             log_level="error",

@@ -1,0 +1,72 @@
+"""Each page of the dashboard, over HTTP, with 1,000 rules, 1,000,000 events, 50,000 calls and 200 proposals."""
+
+import statistics
+import time
+
+from benchmarks import timing, workspaces
+from hardwon.model.proposal import Proposal
+from hardwon.model.rule import Rule
+from hardwon.store import proposals
+from hardwon.store.workspace import Workspace
+from hardwon.workflows import opening
+from tests.web.served import served
+
+RUNS = 9
+TARGET_MS = 300
+PAGES = {
+    "overview": "/",
+    "inbox": "/inbox",
+    "inbox, last page": "/inbox?page=40",
+    "rules": "/rules",
+    "rules, searched": "/rules?q=invoice+page&status=all",
+    "rules, unused, by confidence": "/rules?status=unused&sort=confidence",
+    "the busiest rule": "/rules/rule-0",
+    "the busiest rule, oldest firings": "/rules/rule-0?firings=100000",
+}
+# The first page of the inbox: a draft of each kind, and commands that match a seventh of all calls.
+_DRAFTS = [
+    {"command": ["make build"]},
+    {"command": ["git status"], "requires": ["pytest"]},
+    {"line": [r"cat \S+\.md"]},
+    {"paths": ["src/generated/**"]},
+    {"content": [r"console\.log"]},
+]
+_EDITS = {"live backtest, a rare command": "terraform destroy", "live backtest, a seventh of all calls": "make build"}
+
+
+def run():
+    root = workspaces.build(rules=1000, events=1_000_000)
+    _propose(root)
+    start = time.perf_counter()
+    with served(root) as dashboard:
+        rows = [{"request": "from launch to the printed address", "first, ms": _since(start)}]
+        dashboard.get("/static/icon.svg")
+        rows += [{"request": "from launch to the first answer", "first, ms": _since(start)}]
+        rows += [_row(name, TARGET_MS, dashboard.get, path) for name, path in PAGES.items()]
+        rows += [_row(name, "", dashboard.post, "/inbox/1/backtest", command=text) for name, text in _EDITS.items()]
+    seconds = timing.hardwon(root, "report", "--output", "report.html").seconds
+    return [*rows, {"request": "`report`, the whole command", "first, ms": round(seconds * 1000)}]
+
+
+def _propose(root):
+    rules = [Rule(f"draft-{n}", f"Draft {n}", "", {"enforce": "deny", **fields}) for n, fields in enumerate(_DRAFTS)]
+    rules += map(workspaces.rule, range(1000, 1200 - len(rules)))
+    with opening.opened(Workspace(str(root))) as store:
+        for number, rule in enumerate(rules):
+            evidence = [{"text": rule.title}] * (2 if number < len(_DRAFTS) else 1)
+            proposals.offer(store, Proposal(rule, "correction", rule.slug, evidence))
+
+
+def _row(name, target, send, path, **form):
+    times = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        reply = send(path, **form)
+        times.append(_since(start))
+        if reply.status != 200:
+            raise RuntimeError(f"{path} answered {reply.status}: {reply.text[-2000:]}")
+    return {"request": name, "first, ms": times[0], "median, ms": statistics.median(times), "target, ms": target}
+
+
+def _since(start):
+    return round((time.perf_counter() - start) * 1000)

@@ -1,0 +1,44 @@
+import re
+
+from hardwon.web.inbox import QUICK_CALLS
+
+
+def test_accepting_unedited_writes_the_draft_as_it_is(project, dashboard, propose):
+    fields = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i"]}, "owner": "web team"}
+    number = propose("Use pnpm", **fields)
+    assert "Accepted" in dashboard.post(f"/inbox/{number}", do="accept", title="Use pnpm", command="npm").text
+    (rule,) = project.run("list")["items"]
+    assert fields.items() <= project.run("show", rule["id"])["fields"].items()
+    again = dashboard.post(f"/inbox/{number}", do="accept")
+    assert (again.status, "already accepted" in again.text) == (409, True)
+
+
+def test_a_bad_edit_changes_nothing_and_comes_back(project, dashboard, propose):
+    number = [propose(f"Draft {n}", command=["npm"]) for n in range(7)][-1]
+    reply = dashboard.post(f"/inbox/{number}", do="accept", title="My own words", line="(unclosed")
+    assert reply.status == 400
+    assert "My own words</textarea>" in reply.text and re.search(r'aria-invalid="true">\s*\(unclosed', reply.text)
+    assert project.run("list")["items"] == []
+
+
+def test_a_contradiction_needs_the_box_ticked(project, dashboard, propose):
+    project.rule("old", "command: pnpm\nenforce: deny", "Use npm, not pnpm")
+    number = propose("Use pnpm, not npm", command=["npm"], enforce="deny")
+    refused = dashboard.post(f"/inbox/{number}", do="accept")
+    assert refused.status == 409 and 'name="replace"' in refused.text and "--replace" not in refused.text
+    dashboard.post(f"/inbox/{number}", do="accept", replace="on")
+    assert [one["title"] for one in project.run("list")["items"]] == ["Use pnpm, not npm"]
+    assert project.run("show", "old")["status"] == "archived"
+
+
+def test_a_page_replays_the_latest_calls_and_a_backtest_all(project, dashboard, propose):
+    agent = project.conversation()
+    agent.ran("npm install")
+    agent.ran("ls")
+    with project.store() as store:
+        columns = "at, stored_at, client, conversation, cwd, branch, command, changes, status, error"
+        copy = f"INSERT INTO calls SELECT NULL, ?, {columns} FROM calls WHERE command = 'ls' LIMIT 1"
+        store.db.executemany(copy, [(n,) for n in range(QUICK_CALLS)])
+    number = propose("Use pnpm", command=["npm"])
+    assert re.search(rf"<b>0</b>\s+of the latest {QUICK_CALLS} past", dashboard.get("/inbox").text)
+    assert re.search(rf"<b>1</b>\s+of {QUICK_CALLS + 2} past", dashboard.post(f"/inbox/{number}/backtest").text)
