@@ -39,6 +39,23 @@ def test_line_patterns_and_several_matchers(project, command, decision):
     assert decide(project, command) == decision
 
 
+@pytest.mark.parametrize(
+    ("branch", "command", "decision"),
+    [
+        ("work", "git push origin work:main", "deny"),
+        ("main", "git push", "deny"),
+        ("main", "git push -u origin HEAD", "deny"),
+        ("main", "git push origin work", "none"),
+        ("main", "git switch -c work && git push", "none"),
+        ("work", "git push", "none"),
+    ],
+)
+def test_a_push_need_not_name_its_branch(project, branch, command, decision):
+    project.run("teach", "Never push to main", "--yes")
+    project.git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+    assert decide(project, command) == decision
+
+
 def test_unless_exempts_only_its_own_command_and_wrappers_are_configurable(project):
     project.rule("a", "enforce: deny\ncommand: npm install\nunless: npm --dry-run")
     lines = ("npm install --dry-run", "npm install --dry-run && npm install", "mytimer npm install")

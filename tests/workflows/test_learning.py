@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.capture import catchup
+
 HISTORY = Path(__file__).parents[2] / "examples/history.jsonl"
 
 
@@ -34,6 +36,14 @@ def test_what_the_hook_saw_too_counts_once(project, transcript):
     chat.say("No, never use npm here, use pnpm")
     (proposal,) = project.run("learn")["proposals"]
     assert (len(proposal["evidence"]), proposal["backtest"]["matched"], proposal["backtest"]["actions"]) == (1, 1, 7)
+
+
+def test_several_processes_and_many_stretches_give_the_same(project, tmp_path, monkeypatch):
+    monkeypatch.setattr(catchup, "_WORTH_PROCESSES", 0)
+    copies = [HISTORY.read_text().replace("example-", f"copy{n}-").replace("Done", "x" * 9000) for n in range(500)]
+    (tmp_path / "long.jsonl").write_text("".join(copies[1:]))
+    (tmp_path / "short.jsonl").write_text(copies[0])
+    assert project.run("learn", tmp_path)["counts"] == {"call": 3500, "correction": 500}
 
 
 def test_a_forked_copy_is_not_a_second_conversation(project, transcript):

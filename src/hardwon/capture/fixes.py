@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hardwon.capture import calls, signatures
-from hardwon.model import clock
+from hardwon.model import clock, cues
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import redact
 from hardwon.model.text import storable
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
-MAX_COMMAND = 300  # characters; a longer line is a script, not a way to run something
+MAX_COMMAND = 160  # characters; a longer line is a script, not a way to run something
 PATIENCE = 6  # commands between a failure and its fix
 _LOOKING = {
     *("cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "awk", "wc", "echo", "printf", "which", "type"),
@@ -93,6 +95,7 @@ def _essence(line: str) -> list[str]:
     return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
 
 
+@lru_cache(maxsize=256)
 def _subjects(line: str) -> list[Command]:
     from hardwon.guard.shell import read
 
@@ -102,4 +105,5 @@ def _subjects(line: str) -> list[Command]:
 def _writes(line: str) -> bool:
     from hardwon.guard.shell import read
 
-    return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in read(line).writes)
+    writes = read(line).writes if cues.may_write(line) else []
+    return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes)

@@ -8,6 +8,7 @@ from hardwon.store.workspace import Checkout
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.call import Call
+    from hardwon.guard.shell import Command
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
@@ -35,6 +36,17 @@ def at(call: Call, index: int | None = None) -> str:
         return call.branch
     checkout = Checkout.find(call.absolute(folder)) or Checkout.find(call.root)
     return checkout.branch if checkout else ""
+
+
+def spelled_push(call: Call, index: int) -> Command | None:
+    """A `git push` of the current branch with its refspec written out, which a pattern such as `*:main` can see."""
+    from hardwon.guard.shell import Command
+
+    words = call.commands[index].words
+    if call.commands[index].program != "git" or "push" not in words[1:4] or "--tags" in words:
+        return None
+    named = [word for word in words[words.index("push") + 1 :] if not word.startswith("-")]
+    return Command([*words, f"HEAD:{at(call, index)}"]) if named[1:] in ([], ["HEAD"]) else None
 
 
 def _switched_to(words: list[str]) -> str:

@@ -38,7 +38,12 @@ class Call:
 
     @cached_property
     def cue_text(self) -> str | None:
-        return cues.cue_text(self.line)
+        text = cues.cue_text(self.line)
+        if text and "push" in text:  # `git push` need not name its branch
+            from hardwon.guard import branches
+
+            text += f" HEAD:{branches.at(self)}"
+        return text
 
     @cached_property
     def reading(self) -> Reading:

@@ -62,7 +62,13 @@ def running(patterns: list[str], call: Call, through_runners: bool = False) -> l
         return []
     from hardwon.guard.commands import matches
 
-    return [n for n, found in enumerate(call.commands) if any(matches(one, found, through_runners) for one in likely)]
+    def fits(one: Pattern, n: int) -> bool:
+        if matches(one, call.commands[n], through_runners):
+            return True
+        spelled = branches.spelled_push(call, n) if ":" in one.text else None
+        return spelled is not None and matches(one, spelled, through_runners)
+
+    return [n for n in range(len(call.commands)) if any(fits(one, n) for one in likely)]
 
 
 def counts(rule: Rule, edit: Edit) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 from hardwon.model import regex
 from hardwon.model.text import storable
 
@@ -48,10 +50,15 @@ _PATTERNS = (
     ),
 )
 _CUES = {cue for cues, _, _ in _PATTERNS for cue in cues}
+_ANY_CUE = "(?i)" + "|".join(cue.replace(".", r"\.") for cue in _CUES)
+_SHORTEST = 6  # characters that a cue and its secret take
 
 
 def redact(text: str) -> str:
     text = storable(text)
+    # Once RE2 is loaded, one pass of it is the quicker way to see that a long text has no cue.
+    if len(text) < _SHORTEST or (len(text) > 200 and "re2" in sys.modules and not regex.found(_ANY_CUE, text)):
+        return text
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         before = text
         present = set(filter(text.lower().__contains__, _CUES))

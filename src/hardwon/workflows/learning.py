@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.capture import transcripts
+from hardwon.capture import catchup
 from hardwon.distill import instructions, proposing
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
@@ -48,21 +48,18 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
         sources += [(path, "") for path in own if path.is_file() and files.is_within(path, workspace.root)]
     sources = list({os.path.realpath(path): (path, client) for path, client in reversed(sources)}.values())[::-1]
     learned = Learned(len(sources))
-    sizes = [path.stat().st_size for path, _ in sources]
-    reader = transcripts.Reader(store, learned.counts, learned.skipped)
-    total, done = sum(sizes), 0
-    for (path, client), size in zip(sources, sizes, strict=True):
+    spoken = [(path, client) for path, client in sources if client]
+    total = sum(path.stat().st_size for path, _ in spoken)
+    for done in catchup.catch_up(store, spoken, learned.counts, learned.skipped):
+        if progress:
+            progress(done, total)
+    for path in (path for path, client in sources if not client):
         try:
-            for position in reader.read(path, client) if client else ():
-                if progress:
-                    progress(done + min(position, size), total)
-            if not client:
-                _read_prose(store, path, learned)
+            _read_prose(store, path, learned)
         except (OSError, BadInput) as error:
             if len(sources) == 1:
                 raise
             learned.skipped.append({"file": str(path), "line": 0, "reason": str(error)})
-        done += size
     opening.settle(store)
     store.checkpoint()
     return learned

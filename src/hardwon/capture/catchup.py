@@ -1,0 +1,75 @@
+"""Stores what is new in many transcripts. A long history is read by a few processes, while this one writes."""
+
+import multiprocessing
+import os
+import threading
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
+
+from hardwon.capture import messages, transcripts
+from hardwon.capture.transcripts import Stretch
+from hardwon.model.redaction import redact_all
+from hardwon.store import intake, marks
+from hardwon.store.database import Store
+
+MAX_SKIPPED = 200  # lines named; the rest are only counted
+_WORTH_PROCESSES = 30_000_000  # unread bytes
+_PROCESSES = 3
+
+
+def catch_up(
+    store: Store, sources: list[tuple[Path, str]], counts: dict[str, int], skipped: list[dict[str, object]]
+) -> Iterator[int]:
+    """Adds to `counts` and `skipped`, and yields the bytes done. `sources` holds each file with its client.
+
+    A stretch's entries and its bookmark are committed together, so a kill loses and doubles nothing.
+    """
+    setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
+    sizes = {path: path.stat().st_size for path, _ in sources}
+    waiting = deque((path, client, marks.get(store, _mark(path), {})) for path, client in sources)
+    done = {path: min(state.get("bookmark", {}).get("offset", 0), sizes[path]) for path, _, state in waiting}
+    running: deque[Future[Stretch]] = deque()
+    with _readers(sum(sizes.values()) - sum(done.values())) as readers:
+        while waiting or running:
+            while waiting and len(running) < 2 * _PROCESSES:
+                running.append(readers.submit(transcripts.read, *waiting.popleft(), *setting))
+            stretch = running.popleft().result()
+            state = redact_all(stretch.state)  # it holds the calls that still await a result
+            if not stretch.is_last:
+                running.append(readers.submit(transcripts.read, stretch.path, stretch.client, stretch.state, *setting))
+            kinds = ["skipped"] * len(stretch.skipped)
+            with store.transaction():
+                kinds += [_kind(entry) for entry in stretch.entries if intake.take(store, entry)]
+                marks.put(store, _mark(stretch.path), state)
+            for kind in kinds:
+                counts[kind] = counts.get(kind, 0) + 1
+            named = stretch.skipped[: max(0, MAX_SKIPPED - len(skipped))]
+            skipped += [{"file": str(stretch.path), "line": one.line, "reason": one.reason} for one in named]
+            done[stretch.path] = sizes[stretch.path] if stretch.is_last else stretch.position
+            yield sum(done.values())
+
+
+def _mark(path: Path) -> str:
+    return f"transcript {os.path.realpath(path)}"
+
+
+def _kind(entry: dict[str, dict[str, str]]) -> str:
+    return entry["event"]["type"] if "event" in entry else "call" if "call" in entry else "fix"
+
+
+def _readers(unread: int) -> Executor:
+    count = min(_PROCESSES, os.cpu_count() or 1)
+    if unread < _WORTH_PROCESSES or count < 2:
+        return ThreadPoolExecutor(1)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
+
+
+def _end_with_parent() -> None:
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
