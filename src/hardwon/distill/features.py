@@ -53,7 +53,7 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
         if reason := _exemption(store, feature):
             result = distillation.skip(store, feature, reason, for_good=True)
         elif again and state(store, feature) == "complete":
-            result = distillation.report("skipped", "it was distilled already")
+            result = distillation.skip(store, feature, "it was distilled already", for_good=False)
         elif distill and store.config.distill:
             result = distillation.run(store, feature, background)
         else:

@@ -1,0 +1,67 @@
+"""`merge`: the first of two lessons, or of two rules, takes in the second with its counts and history."""
+
+from typing import Any
+
+from hardwon.curate import archiving
+from hardwon.distill import joining, likeness
+from hardwon.distill.lessons import joined_evidence
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import Rule
+from hardwon.store import changes, history, lessons, lookup, merges, rules
+from hardwon.store.changes import Changes
+from hardwon.store.database import Store
+from hardwon.store.lookup import Item
+
+
+def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:
+    """Returns the survivor's `id` and the one that was `merged`; `changed` is false if that was done before."""
+    with changes.together(store, dry_run) as changing:
+        kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))
+        result = {"id": kept.id, "merged": other.id, "dry_run": dry_run}
+        if kept.kind != other.kind or kept.id == other.id:
+            raise BadInput("cannot_merge", "give two different lessons, or two different rules")
+        if other.archived and any(other.id in one["data"].get("merged", []) for one in history.entries(store, kept.id)):
+            return result | {"changed": False}
+        if retired := [item.id for item in (kept, other) if item.archived]:
+            raise BadInput("cannot_merge", f"{retired[0]} is not in use; restore it first")
+        (_merge_rules if kept.kind == "rule" else _merge_lessons)(changing, kept, other)
+        merges.move_counts(store, other.id, kept.id)
+        history.begin(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
+    return result | {"changed": True}
+
+
+def _merge_lessons(changing: Changes, first: Item, second: Item) -> None:
+    store = changing.store
+    kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
+    assert kept and other
+    _refuse_opposites(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
+    also = "" if likeness.same(kept.title, other.title) else other.title
+    kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
+    kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
+    kept.category, kept.draft = kept.category or other.category, kept.draft or other.draft
+    kept.source = "failure" if other.source == "failure" else kept.source  # its evidence now holds tool output
+    if other.rule and not kept.rule:
+        kept.status, kept.rule = "promoted", other.rule
+    other.status = "merged"
+    lessons.update(store, kept)
+    lessons.update(store, other)
+    history.begin(store, other.target, "merged", f"into {kept.target}", into=kept.target)
+
+
+def _merge_rules(changing: Changes, first: Item, second: Item) -> None:
+    kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
+    if kept is None or other is None:
+        broken = first if kept is None else second
+        raise BadInput("bad_rule", f"the file of {broken.id} is broken; `hardwon doctor` says where")
+    _refuse_opposites(first, second, kept, other)
+    if first.folder != second.folder:
+        raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
+    if obstacle := joining.obstacle(kept, other):
+        raise BadInput("cannot_merge", f"cannot merge {first.id} and {second.id}: {obstacle}")
+    rules.rewrite(changing, joining.joined(kept, other), "amended", f"to cover {second.id}")
+    archiving.move(changing, second, True, f"merged into {first.id}")
+
+
+def _refuse_opposites(first: Item, second: Item, kept: Rule, other: Rule) -> None:
+    if joining.are_opposed(kept, other):
+        raise BadInput("opposites", f"{first.id} and {second.id} contradict each other; archive the one that is wrong")

@@ -1,0 +1,95 @@
+"""The way out of a sandbox that makes .git read-only: entries wait in the working tree for the next hook or command.
+
+Anything can write there, so an entry is only ever the arguments of a command that any agent may run.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import IO, Any
+
+from hardwon.model import clock
+from hardwon.model.errors import BadInput, Corrupt
+from hardwon.model.redaction import redact, redact_all
+from hardwon.store import files, intake, spool
+from hardwon.store.database import Store
+from hardwon.store.workspace import Workspace
+
+WAITING = "It waits in the outbox, since the database is read-only here, and the next hook or command stores it."
+
+
+def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Stores a submission or, in a sandbox, checks it and leaves it in the outbox, which `queued` then says."""
+    from hardwon.workflows import submissions  # brings the drafter, which a hook with an empty outbox does not need
+
+    known, put = submissions.prepare(store, submissions.Submission(kind, given, clock.stamp(), store.workspace.branch))
+    if store.writable:
+        return known | put() | {"queued": False}
+    # Matchers stay as they are: a pattern that describes a secret is none.
+    kept = {name: given[name] for name in submissions.DRAFT if kind == "lesson add" and name in given}
+    _leave(store.workspace, kind, [redact_all(dict(given)) | kept])
+    return known | {"queued": True}
+
+
+def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
+    """`record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
+    from hardwon.capture import reports
+
+    good, skipped = [], []
+    for number, _, report in reports.json_lines(stream):
+        try:
+            if isinstance(report, ValueError):
+                raise report
+            reports.event_from(report)
+            good.append(redact_all(report))
+        except (ValueError, RecursionError) as error:
+            skipped.append({"file": name, "line": number, "reason": redact(str(error))})
+    if skipped and not good:
+        raise Corrupt("bad_lines", f"{name}:{skipped[0]['line']}: {skipped[0]['reason']}; no line could be read")
+    _leave(store.workspace, "record", good)
+    done = reports.Recorded(len(good), skipped=skipped[: reports.MAX_SKIPPED], skipped_count=len(skipped))
+    return vars(done) | {"queued": True}
+
+
+def drain(store: Store) -> None:
+    """Files that git tracks are left alone, since a clone could have supplied them."""
+    outbox = folder(store.workspace)
+    if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or _is_linked(outbox):
+        return
+    from hardwon.store import git
+
+    # Asked from inside the folder, so that a submodule answers for itself.
+    if (untracked := git.names(outbox, "ls-files", "-z", "--others")) is not None:
+        paths = {name: os.path.join(outbox, name) for name in set(names).intersection(untracked)}
+        ours = {name for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
+        intake.drain(store, outbox, _take, ours.__contains__)
+
+
+def folder(workspace: Workspace) -> str:
+    if os.path.dirname(workspace.folder) == workspace.root:
+        return os.path.join(workspace.folder, "local", "outbox")
+    # This worktree follows the main one's rules, and a .hardwon folder of its own would hide them.
+    return os.path.join(workspace.root, ".hardwon-outbox")
+
+
+def _leave(workspace: Workspace, kind: str, arguments: list[dict[str, Any]]) -> None:
+    outbox = folder(workspace)
+    if workspace.checkout is None:
+        raise BadInput("cannot_write", f"cannot write to {workspace.relative(workspace.private)}")
+    if _is_linked(outbox):
+        raise BadInput("outside_workspace", f"{workspace.relative(outbox)} leads through a link; remove the link")
+    if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
+        files.write_atomic(ignore, "*\n", follow=False)
+    place = {"kind": kind, "at": clock.stamp(), "branch": workspace.branch}
+    spool.leave(outbox, [place | {"given": given} for given in arguments])
+
+
+def _take(store: Store, entry: dict[str, Any]) -> None:
+    from hardwon.workflows import submissions
+
+    at = clock.stamp(min(clock.seconds(entry["at"]), clock.now()))
+    submission = submissions.Submission(entry["kind"], entry["given"], at, str(entry["branch"]))
+    submissions.prepare(store, submission)[1]()
+
+
+def _is_linked(outbox: str) -> bool:
+    return os.path.realpath(outbox) != outbox
