@@ -42,3 +42,9 @@ def last_validated(store: Store) -> dict[str, str]:
         FROM (SELECT target, type, last_at FROM totals UNION ALL SELECT target, type, last_at FROM team_totals)
         WHERE type IN ('validated', 'save') GROUP BY target"""
     return dict(store.db.execute(sql).fetchall())
+
+
+def lesson_targets(store: Store) -> list[str]:
+    """Those that are active or promoted."""
+    sql = "SELECT 'lesson:' || id FROM lessons WHERE status IN ('active', 'promoted')"
+    return [row[0] for row in store.db.execute(sql)]

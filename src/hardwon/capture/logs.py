@@ -1,0 +1,165 @@
+"""Daily logs: the Markdown diaries that some agents keep as memory/YYYY-MM-DD.md. They share no structure."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from hardwon.capture import log_cues
+from hardwon.model import clock, dates
+from hardwon.model.errors import BadInput
+from hardwon.model.redaction import redact
+from hardwon.store import files
+
+FOLDER = "memory"
+MAX_BYTES = 1_000_000
+MAX_TEXT = 1000  # characters kept of a passage
+_WRAPPED = 60  # a shorter line was ended on purpose
+_DAYS_AGO = {"today": 0, "yesterday": 1}
+_DATED = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
+_HIDDEN = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---[ \t]*$|<!--(?s:.*?)(?:-->|\Z)", re.MULTILINE)
+_MARKER = re.compile(r"(?:[\s>]|[-*+•]\s|\d+[.)]\s|\[[ xX]\]\s|#+\s)*")
+_OPENING = re.compile(r"(?:\[?\d\d?:\d\d(?::\d\d)?\s?(?:[ap]m\b)?\]?|[^\w`\"'“(./~$@])*", re.IGNORECASE)
+_LABELLED = re.compile(r"([^:：`\"]{1,40}?)\s*(?::(?=\s|$)|：|\s[-–—]\s)\s*(.*)")
+_RULER = re.compile(r"[\s|:=*_-]*")
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    """Whole words, where the script has spaces."""
+    pattern = re.sub(r"\n\s*", "", _fold(pattern))
+    return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
+
+
+def _fold(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'"))
+    return re.sub("[\u0300-\u036f]", "", letters)
+
+
+_LABELS = {kind: _words(pattern) for kind, pattern in log_cues.LABELS.items()}
+_PHRASES = {kind: _words(pattern) for kind, pattern in log_cues.PHRASES.items()}
+_ORDER, _NO_ORDER, _NOTHING = map(_words, (log_cues.ORDERS, log_cues.NO_ORDERS, log_cues.NOTHING))
+
+
+@dataclass(frozen=True)
+class Passage:
+    """`kind` is "rule", "lesson", "debugging", "feedback" or "capability". `said` is the text less its label.
+
+    `is_stated`: it is put as a rule or labelled as a lesson, and does not merely tell of one.
+    """
+
+    line: int
+    kind: str
+    text: str
+    said: str
+    is_stated: bool
+
+
+def day_of(spelled: str) -> date:
+    """Today is the machine's own, since that is what logs are named by."""
+    if (ago := _DAYS_AGO.get(spelled.strip().lower())) is not None:
+        return datetime.fromtimestamp(clock.now()).date() - timedelta(days=ago)
+    try:
+        numbers = re.match(r"\s*(\d{4})\W?(\d\d)\W?(\d\d)(?!\d)|\s*(\d{4})年(\d\d?)月(\d\d?)", spelled)
+        written = "-".join(filter(None, numbers.groups())) if numbers else spelled
+        return date.fromisoformat(clock.stamp(dates.parse(written))[:10])
+    except ValueError as error:
+        raise BadInput("bad_date", str(error)) from None
+
+
+def of_day(root: Path, day: date) -> list[Path]:
+    dated = ((path, _DATED.match(path.name)) for path in _markdown(root))
+    return [path for path, found in dated if found and "-".join(found.groups()) == day.isoformat()]
+
+
+def every(root: Path) -> list[Path]:
+    return [path for path in _markdown(root) if is_log(path)]
+
+
+def is_log(path: Path) -> bool:
+    named = bool(_DATED.match(path.name)) or path.absolute().parent.name == FOLDER
+    return named and path.suffix.lower() == ".md"
+
+
+def read(path: Path) -> list[Passage]:
+    """Raises BadInput."""
+    if path.stat().st_size > MAX_BYTES:
+        raise BadInput("too_large", f"{path}: a daily log may hold {MAX_BYTES:,} bytes at most")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+    if "\0" in text:
+        raise BadInput("bad_encoding", f"{path}:1: this is not UTF-8 text; save the file as UTF-8")
+    return list(passages(text))
+
+
+def passages(markdown: str) -> Iterator[Passage]:
+    """Code blocks, comments and front matter are left out."""
+    sections: dict[int, str] = {}  # the kind that each open heading gives, by level
+    lead_in = (0, "")  # the indent that its items exceed, and their kind
+    for number, level, indent, text in _lines(markdown):
+        plain = _OPENING.sub("", text, count=1)
+        labelled = _LABELLED.fullmatch(plain)
+        label = _kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
+        said = labelled[2] if labelled and label else plain
+        if level:
+            sections = {above: kind for above, kind in sections.items() if above < level}
+            sections[level], lead_in = label or _kind(_LABELS, plain[:80]), (0, "")
+        elif plain.endswith((":", "：")) and len(plain.split()) <= 5:
+            lead_in = (indent, _kind(_LABELS, plain))
+            continue
+        elif indent <= lead_in[0]:
+            lead_in = (0, "")
+        inherited = lead_in[1] or next(filter(None, reversed(sections.values())), "")
+        is_title = level and not (labelled and label) and len(plain.split()) < 5
+        if not is_title and (passage := _passage(number, text, said, label, "" if level else inherited)):
+            yield passage
+
+
+def _passage(number: int, text: str, said: str, label: str, inherited: str) -> Passage | None:
+    folded = _fold(said).strip(" .!。\"'“”")
+    if not any(map(str.isalpha, folded)) or _NOTHING.fullmatch(folded):
+        return None
+    is_order = bool(_ORDER.match(folded)) and not _NO_ORDER.match(folded) and not folded.endswith(("?", "？"))
+    told = _kind(_PHRASES, re.sub("`[^`]*`", " ", said))
+    kind = label or inherited or ("rule" if is_order else told)
+    is_stated = is_order or (label or inherited) in ("rule", "lesson")
+    return Passage(number, kind, redact(text)[:MAX_TEXT], redact(said)[:MAX_TEXT], is_stated) if kind else None
+
+
+def _kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
+    folded = _fold(text)
+    return next((kind for kind, pattern in cues.items() if pattern.search(folded)), "")
+
+
+def _lines(markdown: str) -> list[tuple[int, int, int, str]]:
+    """Number, level as a heading, indent and text. A line that was only wrapped is joined to the one before."""
+    markdown = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), markdown)
+    blocks = [token for token in MarkdownIt("commonmark").disable("inline").parse(markdown) if token.map]
+    code = {at for token in blocks if token.type in ("fence", "code_block") for at in range(*token.map or (0, 0))}
+    levels = {token.map[0]: int(token.tag[1]) for token in blocks if token.type == "heading_open" and token.map}
+    lines: list[tuple[int, int, int, str]] = []
+    previous = ""
+    for at, raw in enumerate(markdown.split("\n")):
+        marker = (_MARKER.match(raw) or [""])[0]
+        text = " ".join(raw[len(marker) :].replace("**", "").strip().strip("|").split())
+        if at in code or _RULER.fullmatch(raw) or not text:
+            previous = ""
+            continue
+        if len(previous) >= _WRAPPED and previous[-1] not in ".!?:" and not marker.strip("> \t") and text[0].islower():
+            lines[-1] = (*lines[-1][:3], f"{lines[-1][3]} {text}"[: 2 * MAX_TEXT])
+        else:
+            is_bold = re.fullmatch(r"\*\*[^*]{1,40}\*\*", raw.strip()) and len(text.split()) <= 3
+            lines.append((at + 1, levels.get(at, 7 * bool(is_bold)), len(marker), text[: 2 * MAX_TEXT]))
+        previous = "" if at in levels else raw.rstrip()
+    return lines
+
+
+def _markdown(root: Path) -> list[Path]:
+    found = (path for path in sorted((root / FOLDER).rglob("*")) if path.suffix.lower() == ".md")
+    return [path for path in found if path.is_file() and files.is_within(path, root)]

@@ -1,0 +1,110 @@
+"""Which rules and lessons an event's words bear on. Precision comes first: a wrong link falsifies every figure."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from hardwon.model import common_words
+from hardwon.model.terms import is_unspaced, stem, terms
+
+ENOUGH = 0.6  # the share of a title's weight that an event must hold
+MAX_TEXT = 2000  # characters of an event that are read
+_SUPPORT = 0.08  # what the same category, or a word of the tags or the reason, adds
+_MAX_SUPPORT = 2 * _SUPPORT
+_LEAST_WEIGHT = 1.5  # two everyday words, or one and a generic one, are too little
+_PLENTY = 4.0  # this much of a long title is as good as all of it
+_FEW_TITLES = 3  # a term in more titles than this tells them apart less well
+_PARTICLES = ("up", "out", "in", "back", "down")
+_PHRASAL = frozenset({"backup", "cleanup", "setup", "rollback", "rollout", "checkout", "shutdown", "teardown"})
+_ORDERS = frozenset(terms("never always must avoid prefer should ensure verify use using don't without instead"))
+_WEIGHTS = {
+    term: weight
+    for words, weight in ((common_words.BROAD, 0.8), (common_words.EVERYDAY, 0.8), (common_words.GENERIC, 0.3))
+    for term in terms(words)
+}
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A rule or lesson: its title decides, and its `detail` (reason, tags) and category can only support."""
+
+    title: str
+    detail: str = ""
+    category: str = ""
+
+
+class Bearing:
+    """Finds those of `subjects` that are `wanted`. The rest only say which terms are common here."""
+
+    def __init__(self, subjects: Mapping[str, Subject], wanted: Iterable[str]) -> None:
+        self._subjects = subjects
+        titles = {name: _title_terms(subject.title) for name, subject in subjects.items()}
+        spread = Counter(term for title in titles.values() for term in title)
+        self._shares: dict[str, dict[str, float]] = {}
+        self._index: defaultdict[str, list[str]] = defaultdict(list)
+        for name in wanted:
+            weights = {term: _weight(term) * min(1, _FEW_TITLES / spread[term]) ** 0.5 for term in titles[name]}
+            whole = min(sum(weights.values()), _PLENTY / ENOUGH)
+            shares = self._shares[name] = {term: weight / whole for term, weight in weights.items()}
+            # Only the weightiest terms are indexed: without any of them, the rest cannot be enough.
+            rest = sum(shares.values())
+            for term in sorted(shares, key=lambda term: (-shares[term], term)):
+                if rest + _MAX_SUPPORT >= ENOUGH:
+                    self._index[term].append(name)
+                rest -= shares[term]
+
+    def of(self, text: str, category: str = "") -> list[str]:
+        """The best first."""
+        said = terms_in(text)
+        candidates = {name for term in self._index.keys() & said for name in self._index[term]}
+        scores = [(-score, name) for name in candidates if (score := self._score(name, said, category)) >= ENOUGH]
+        return [name for _, name in sorted(scores)]
+
+    def _score(self, name: str, said: set[str], category: str) -> float:
+        shares, subject = self._shares[name], self._subjects[name]
+        shared = shares.keys() & said
+        share = sum(map(shares.__getitem__, shared))
+        if share + _MAX_SUPPORT < ENOUGH:
+            return 0.0
+        more = [term for term in _detail_terms(subject.detail) & said if term not in shares]
+        if sum(map(_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT:
+            return 0.0
+        supports = len(more) + (bool(category) and category == subject.category.lower())
+        return share + min(_MAX_SUPPORT, supports * _SUPPORT)
+
+
+def terms_in(text: str) -> set[str]:
+    words = text[:MAX_TEXT].split()
+    found: set[str] = set().union(*map(_word_terms, words))
+    if not frozenset(words).isdisjoint(_PARTICLES):
+        found.update(_joined(words).values())
+    return found
+
+
+def _title_terms(title: str) -> set[str]:
+    words = title[:MAX_TEXT].split()
+    joined = _joined(words)
+    return {joined.get(term, term) for word in words for term in _word_terms(word)} - _ORDERS
+
+
+def _joined(words: list[str]) -> dict[str, str]:
+    """To "back up" is to make a "backup"."""
+    pairs = ((stem(verb.lower()), particle) for verb, particle in pairwise(words) if particle in _PARTICLES)
+    return {verb: stem(verb + particle) for verb, particle in pairs if verb + particle in _PHRASAL}
+
+
+@lru_cache(maxsize=4096)
+def _detail_terms(detail: str) -> frozenset[str]:
+    return frozenset(term for term in terms_in(detail) - _ORDERS if _weight(term) > 0.5)
+
+
+@lru_cache(maxsize=50_000)
+def _word_terms(word: str) -> tuple[str, ...]:
+    return tuple(terms(word))
+
+
+def _weight(term: str) -> float:
+    # Chinese and Japanese come as overlapping pairs of characters, about half of which are words.
+    return 0.6 if is_unspaced(term) else _WEIGHTS.get(term, 1.0)

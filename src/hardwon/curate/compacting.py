@@ -1,0 +1,32 @@
+"""`compact`: moves old events to archive files, and applies the retention of calls and of the hook's small files."""
+
+import time
+from typing import Any
+
+from hardwon.curate import tracking
+from hardwon.model import clock
+from hardwon.model.event import RECORDED
+from hardwon.store import calls, eventfiles, ledger, memory
+from hardwon.store.database import Store
+
+MEMORY_DAYS = 30  # since a conversation, proof or cache was last written
+
+
+def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
+    before, calls_before = _ago(days), _ago(store.config.call_days)
+    if dry_run:
+        moved = eventfiles.count_older(store, before)
+        kept = min(calls.MAX_CALLS, ledger.calls_since(store, calls_before))
+        expired = calls.count(store) - kept
+    else:
+        moved = eventfiles.move(store, before, tracking.track(store).through, RECORDED)
+        expired = calls.expire(store, calls_before)
+        memory.expire(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
+        eventfiles.shrink(store)
+    files = [{"name": name, "events": count} for name, count in sorted(moved.items())]
+    done = {"archived": moved.total(), "before": before, "folder": eventfiles.folder(store), "files": files}
+    return done | {"calls_expired": expired, "dry_run": dry_run}
+
+
+def _ago(days: int) -> str:
+    return clock.stamp(max(0.0, clock.now() - days * clock.DAY))

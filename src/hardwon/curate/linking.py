@@ -1,0 +1,84 @@
+"""What one event means for the rules and lessons: a violation, a precedent, a validation or an application."""
+
+import json
+from collections.abc import Collection, Iterator
+
+from hardwon.curate.bearing import Bearing, Subject
+from hardwon.curate.quoting import Quoting
+from hardwon.model.event import MISTAKES, Event
+from hardwon.store import events, ledger, lessons, outcomes
+from hardwon.store.database import Store
+from hardwon.store.ledger import Entry
+
+SUCCESSES = ("success", "discovery")
+MAX_LINKS = 3  # to rules, and to lessons, by words: an event that fits more than that fits none of them well
+Link = tuple[Event, str, str]  # the event, the kind of link, and its target
+
+
+class Linker:
+    """Links events to the `wanted` targets. It only reads, so it needs no lock."""
+
+    def __init__(self, store: Store, wanted: Collection[str]) -> None:
+        self._store = store
+        rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
+        known = {lesson.target: lesson for lesson in lessons.every(store, "active", "promoted")}
+        own_rules, own_lessons = [name for name in wanted if name in rules], [name for name in wanted if name in known]
+        as_rules = {n: Subject(r.title, " ".join([*r.tags, *r.triggers, r.body]), r.category) for n, r in rules.items()}
+        as_lessons = {n: Subject(one.title, " ".join(one.tags), one.category) for n, one in known.items()}
+        self._subjects = as_rules | as_lessons
+        self._rules, self._lessons = Bearing(as_rules, own_rules), Bearing(as_lessons, own_lessons)
+        self._quoting = Quoting(store.rulebook, (rules[name] for name in own_rules))
+        births = {name: outcomes.born(store, rules[name]) for name in own_rules}
+        births |= {name: known[name].created_at for name in own_lessons}
+        arrivals = ledger.arrivals(store)
+        self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
+        self._first_born = min(births.values(), default="")
+        self.types = (*MISTAKES, *SUCCESSES) if own_rules else SUCCESSES
+
+    def links(self, entry: Entry) -> list[Link]:
+        if entry.type in SUCCESSES and entry.at < self._first_born:
+            return []
+        tags = "" if entry.tags == "[]" else " ".join(json.loads(entry.tags))
+        text = f"{tags} {entry.problem[:1000]} {entry.solution}"
+        targets = self._rules.of(text, entry.category)[:MAX_LINKS]
+        if entry.type in SUCCESSES:
+            targets += self._lessons.of(text, entry.category)[:MAX_LINKS]
+        else:
+            targets += [f"rule:{slug}" for slug in self._quoting.of(entry.problem)]
+        if not targets or not (event := events.get(self._store, entry.id)):
+            return []
+        meanings = self._credits if entry.type in SUCCESSES else self._blames
+        return [(event, kind, target) for kind, target in meanings(event, list(dict.fromkeys(targets)))]
+
+    def _credits(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+        # Getting away with what a rule forbids does not bear it out.
+        done = event.solution or event.problem
+        broken = [f"rule:{slug}" for slug in self._quoting.of(done)]
+        for target in targets:
+            if self._is_later(event, target) and target not in broken and not self._opposes(done, target):
+                yield "validated" if target.startswith("rule:") else "lesson_applied", target
+
+    def _blames(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+        for target in targets:
+            is_later = self._is_later(event, target)
+            if event.type == "correction" and not self._is_complaint(event, target, is_later):
+                continue
+            if is_later:
+                yield "violation", target
+            elif not ledger.is_known(self._store, f"precedent {target} {event.at[:10]}"):
+                yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
+
+    def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
+        """Not linked when it was proposed, not a change of mind, and not merely the rule said again."""
+        keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]
+        if ledger.is_known(self._store, *keys) or self._opposes(str(event.data.get("statement", "")), target):
+            return False
+        return not is_later or event.data.get("label") != "rule" or bool(event.data.get("repeated"))
+
+    def _is_later(self, event: Event, target: str) -> bool:
+        return (event.at, event.id) > self._born[target]
+
+    def _opposes(self, text: str, target: str) -> bool:
+        from hardwon.distill.likeness import opposed  # brings the drafter, which a run with no match does not need
+
+        return opposed(text, self._subjects[target].title)

@@ -1,0 +1,73 @@
+"""What `track` and `extract` read of raw events and calls: little of each, and a page at a time."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hardwon.model.event import FIRINGS
+from hardwon.store import events
+from hardwon.store.database import Store
+
+
+class Entry(NamedTuple):
+    id: int
+    type: str
+    at: str
+    category: str
+    tags: str  # as JSON
+    problem: str
+    solution: str
+
+
+def page(store: Store, after: int, through: int, types: Sequence[str]) -> list[Entry]:
+    """The events of these types within a span of ids."""
+    sql = f"""SELECT {", ".join(Entry._fields)} FROM events
+        WHERE id > ? AND id <= ? AND +type IN ({", ".join("?" * len(types))}) ORDER BY id"""
+    return list(map(Entry._make, store.db.execute(sql, (after, through, *types))))
+
+
+def first_id(store: Store) -> int:
+    number: int = store.db.execute("SELECT coalesce(min(id), 1) FROM events").fetchone()[0]
+    return number
+
+
+def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Iterator[str]:
+    """Of each type, the `limit` nearest on either side of a time."""
+    for kind in types:
+        for side in ("at >= ? ORDER BY at", "at < ? ORDER BY at DESC"):
+            sql = f"SELECT problem || ' ' || solution FROM events WHERE type = ? AND {side} LIMIT ?"
+            yield from (row[0] for row in store.db.execute(sql, (kind, at, limit)))
+
+
+def arrivals(store: Store) -> dict[str, int]:
+    """For each rule and lesson, the id of the last event stored before it."""
+    return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
+
+
+def is_known(store: Store, *keys: str) -> bool:
+    """Whether an event with one of these keys was ever stored."""
+    sql = "SELECT 1 FROM seen WHERE key IN (SELECT value FROM json_each(?))"
+    return store.db.execute(sql, (json.dumps([events.digest(key) for key in keys]),)).fetchone() is not None
+
+
+def fired_in(store: Store, target: str) -> set[str]:
+    """The conversations in which a rule has fired."""
+    sql = """SELECT DISTINCT conversation FROM events
+        WHERE target != '' AND target = ? AND type IN (SELECT value FROM json_each(?)) AND conversation != ''"""
+    return {row[0] for row in store.db.execute(sql, (target, json.dumps(FIRINGS)))}
+
+
+def last_call(store: Store) -> int:
+    number: int = store.db.execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()[0]
+    return number
+
+
+def earliest_call(store: Store, after: int) -> str | None:
+    """When the oldest of the calls stored after the one with this id was made."""
+    at: str | None = store.db.execute("SELECT min(at) FROM calls WHERE id > ?", (after,)).fetchone()[0]
+    return at
+
+
+def calls_since(store: Store, stored_at: str) -> int:
+    number: int = store.db.execute("SELECT count(*) FROM calls WHERE stored_at >= ?", (stored_at,)).fetchone()[0]
+    return number

@@ -1,0 +1,89 @@
+"""What a daily log holds that is not yet captured: listed by `extract`, and proposed by `learn`."""
+
+import os
+from collections.abc import Iterator
+from datetime import date, timedelta
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from hardwon.capture import logs
+from hardwon.capture.logs import Passage
+from hardwon.curate.bearing import terms_in
+from hardwon.distill import proposing
+from hardwon.distill.drafting import draft
+from hardwon.distill.likeness import opposed
+from hardwon.model.errors import BadInput
+from hardwon.model.event import RECORDED
+from hardwon.model.proposal import Proposal
+from hardwon.model.text import checksum
+from hardwon.store import eventfiles, ledger, lessons
+from hardwon.store.database import Store
+
+CAPTURED = 0.7  # the share of a passage's terms that an event, lesson or rule must hold
+_NEAREST = 3000  # events of each type, on either side of the day
+_ARCHIVED = 100_000  # lines of a month's archive
+_ENOUGH_TERMS = 2
+_TOLD = [kind for kind in RECORDED if kind != "failure"]  # a tool's output captures no one's insight
+
+
+def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
+    day, workspace = logs.day_of(spelled), store.workspace
+    paths = logs.of_day(Path(workspace.root), day)
+    found: list[tuple[str, Passage]] = []
+    skipped = []
+    for path in paths:
+        try:
+            found += [(workspace.relative(path), passage) for passage in logs.read(path)]
+        except (OSError, BadInput) as error:
+            if len(paths) == 1:
+                raise
+            skipped.append({"file": workspace.relative(path), "line": 0, "reason": str(error)})
+    captured = _captured(store, day, {passage.said for _, passage in found})
+    new = [(name, one) for name, one in found if one.said not in captured]
+    return {
+        "date": day.isoformat(),
+        "files": [workspace.relative(path) for path in paths],
+        "signals": [{"file": name, "line": one.line, "kind": one.kind, "text": one.text} for name, one in new],
+        "captured": len(found) - len(new),
+        "skipped": skipped,
+    }
+
+
+def propose(store: Store, path: Path) -> None:
+    """Only what is stated as a rule or a lesson. An agent wrote it, so it waits for review like all else."""
+    name = store.workspace.relative(path.resolve())
+    stated = [one for one in logs.read(path) if one.is_stated]
+    drafts = [(one, draft(one.said)) for one in stated]
+    with store.transaction():
+        inbox = proposing.Inbox(store)
+        for passage, rule in drafts:
+            if (not rule.is_advice or len(terms_in(passage.said)) >= _ENOUGH_TERMS) and not inbox.in_force(rule):
+                evidence = [{"text": passage.text, "source": f"{name}:{passage.line}"}]
+                sourced = rule.with_fields(source=path.name if os.path.isabs(name) else name)
+                inbox.offer(Proposal(sourced, "log", f"log {checksum(passage.said)}", evidence))
+
+
+def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
+    wanted = {text: terms for text in texts if (terms := terms_in(text))}
+    holders: dict[str, list[str]] = {}
+    for text, terms in wanted.items():
+        for term in terms:
+            holders.setdefault(term, []).append(text)
+    captured = set()
+    for title, detail in _known(store, day) if wanted else ():
+        known = terms_in(f"{title} {detail}")
+        for text in {text for term in holders.keys() & known for text in holders[term]} - captured:
+            if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not opposed(text, title):
+                captured.add(text)
+    return captured
+
+
+def _known(store: Store, day: date) -> Iterator[tuple[str, str]]:
+    yield from ((rule.title, rule.body) for rule in store.rulebook.all())
+    yield from ((lesson.title, lesson.evidence) for lesson in lessons.every(store))
+    yield from ((text, "") for text in ledger.texts_around(store, day.isoformat(), _TOLD, _NEAREST))
+    for month in {(day + timedelta(days=later)).isoformat()[:7] for later in (0, 7)}:
+        for event in islice(eventfiles.read(store, month), _ARCHIVED):
+            if event.get("type") in _TOLD:
+                yield f"{event.get('problem')} {event.get('solution')}", ""

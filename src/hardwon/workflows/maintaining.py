@@ -1,0 +1,104 @@
+"""`maintain`: runs whatever upkeep is due, each job on its own."""
+
+import contextlib
+import os
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import filelock
+
+from hardwon.curate import compacting, tracking
+from hardwon.model import clock
+from hardwon.model.errors import Locked
+from hardwon.model.redaction import redact
+from hardwon.store import database, faults, marks, notices, reports
+from hardwon.store.database import Store
+from hardwon.workflows import surveying
+
+
+@dataclass(frozen=True)
+class Job:
+    """It is due unless it last ran in the same `period` as now; with no period, always."""
+
+    name: str
+    run: Callable[[Store], object]
+    period: Callable[[str], str] | None = None
+
+
+def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, Any]:
+    """Raises Locked if another run, or another writer, does not give way. A job that fails stays due."""
+    lock = filelock.FileLock(os.path.join(store.workspace.private_folder(), "maintain.lock"))
+    try:
+        lock.acquire(store.patience if wait else 0)
+    except filelock.Timeout:
+        raise Locked("locked", "another `hardwon maintain` is still running; try again") from None
+    try:
+        jobs = [_attempt(store, job, force) for job in _jobs()]
+    finally:
+        lock.release()
+    names = {status: [job["job"] for job in jobs if job["status"] == status] for status in ("ran", "failed")}
+    return {"jobs": jobs, **names}
+
+
+def _jobs() -> list[Job]:
+    jobs = [
+        Job("track", tracking.track),
+        Job("promote", _promote),
+        Job("features", _close_merged),
+        Job("metrics", lambda store: reports.keep(store.workspace, "metrics", surveying.metrics(store)), _day),
+        Job("report", surveying.patterns, clock.week),
+        Job("compact", lambda store: compacting.compact(store, store.config.event_days), _day),
+        Job("backup", _back_up),
+    ]
+    return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
+
+
+def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
+    mark = f"last ran {job.name}"
+    last = marks.get(store, mark)
+    if job.period and last and not force and job.period(last) == job.period(clock.stamp()):
+        return {"job": job.name, "status": "not due", "message": ""}
+    try:
+        job.run(store)
+        marks.put(store, mark, clock.stamp())
+    except Exception as error:
+        explained = database.explain(error)
+        if isinstance(explained, Locked):
+            raise  # every later job would only wait as long again
+        faults.log(store.workspace, f"maintain {job.name}", error)
+        message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
+        with contextlib.suppress(sqlite3.Error):  # on a full disk, the notice fails as the job did
+            notices.give(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
+        return {"job": job.name, "status": "failed", "message": message}
+    return {"job": job.name, "status": "ran", "message": ""}
+
+
+def _day(at: str) -> str:
+    return at[:10]
+
+
+# These import late, so that a missing extra costs one job only.
+def _promote(store: Store) -> None:
+    from hardwon.distill import promotion
+
+    promotion.promote(store, write=store.config.auto_promote)
+
+
+def _close_merged(store: Store) -> None:
+    from hardwon.distill import features
+
+    features.close_merged(store)
+
+
+def _back_up(store: Store) -> None:
+    from hardwon.store import backups
+
+    backups.rotate(store)
+
+
+def _sync_team(store: Store) -> None:
+    from hardwon.exchange import team
+
+    team.sync(store)
