@@ -31,7 +31,11 @@ def test_it_finds_this_projects_transcripts_and_reads_only_what_is_new(project, 
 
 def test_what_the_hook_saw_too_counts_once(project, transcript):
     chat = project.conversation("example-conversation")
-    chat.call = {"tool_name": "Bash", "tool_input": {"command": "npm install"}, "tool_use_id": "call-05"}
+    chat.call = {
+        "tool_name": "Bash",
+        "tool_input": {"command": "npm install"},
+        "tool_use_id": "example-history-call-05",
+    }
     chat.finishes()
     chat.say("No, never use npm here, use pnpm")
     (proposal,) = project.run("learn")["proposals"]

@@ -19,6 +19,7 @@ MAX_COMMAND = 8000  # characters kept of each
 MAX_TEXT = 4000
 MAX_ERROR = 600
 MAX_CHANGES = 50
+_UNIQUE_ID = 16  # characters
 
 
 def entries(
@@ -46,7 +47,7 @@ def entries(
         "status": result.status if result else "unknown",
         "error": _ends(result.output) if result and failed else "",
     }
-    copy = f"{moment.id} {identity(action)}" if moment.id else ""
+    copy = copy_key(moment, identity(action))
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
@@ -63,6 +64,11 @@ def identity(action: Action) -> str:
         return checksum(action.command.strip())
     texts = [] if action.id else [change.after for change in action.changes]
     return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
+
+
+def copy_key(moment: Moment, content: str) -> str:
+    """The same for a row and for its copy in a forked transcript. A short id may be unique only in its own file."""
+    return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
 
 
 def clipped(text: str, limit: int) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from hardwon.capture.calls import clipped
+from hardwon.capture.calls import clipped, copy_key
 from hardwon.capture.detect import Signal, detect
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
@@ -59,5 +59,5 @@ def event_of(moment: Moment, signal: Signal) -> Event:
 
 
 def entry(moment: Moment, event: Event) -> dict[str, Any]:
-    copy = moment.id and f"message {moment.id} {checksum(event.problem)}"
+    copy = copy_key(moment, checksum(event.problem))
     return {"event": vars(event), "branch": storable(moment.branch), "copy": copy}
