@@ -1,0 +1,139 @@
+"""`export`, `import` and `sync`."""
+
+from __future__ import annotations
+
+import json
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.model.errors import BadInput
+from hardwon.model.redaction import redact
+from hardwon.model.text import one_line, plural
+
+if TYPE_CHECKING:
+    from hardwon.exchange.importing import Imported
+    from hardwon.store.rulebook import Rulebook
+
+_LISTED = 20
+
+
+@frame.command("export")
+@click.option("--output", "-o", "file", default="-", metavar="FILE", help="Write it here, not to stdout.")
+@click.option("--category", default="", help="Only the rules of this category.")
+def export(file: str, category: str) -> None:
+    """The learning-loop skill can import it too. Personal and archived rules stay behind."""
+    from hardwon.exchange import exporting
+    from hardwon.store import files
+
+    with frame.store() as store:
+        document = exporting.export(store, category)
+        _name_broken(store.rulebook)
+    text = json.dumps(document, indent=2)
+    if file == "-":
+        output.emit(document, text)
+        return
+    if os.path.exists(file) and not os.path.isfile(file):  # a pipe or a device is written to, never replaced
+        Path(file).write_text(text + "\n", encoding="utf-8")
+    else:
+        files.write_atomic(file, text + "\n")
+    count = len(document["rules"])
+    output.emit({"path": file, "exported": count}, f"Wrote {plural(count, 'rule')} to {file}.")
+
+
+@frame.command("import")
+@click.argument("source")
+@click.option("--trust", default=0.5, show_default=True, help="Below this score, every rule waits for review.")
+@click.option("--ref", default="", help="The branch, tag or full commit id of a git SOURCE.")
+@click.option("--yes", "-y", is_flag=True, help="Keep each rule's level, and apply updates, without asking.")
+@frame.dry_run
+def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> None:
+    """SOURCE is a JSON file (- for stdin), a folder of rule files, or a git URL such as URL#v2.
+
+    Duplicates and contradictions wait for review. Unless you confirm it, a rule only warns.
+    """
+    from hardwon.exchange import importing, packs
+
+    if not 0 <= trust <= 1:
+        raise BadInput("bad_arguments", f"--trust is {trust}, but must be from 0 to 1")
+    with frame.store() as store:
+        pack = packs.read(source, ref)
+        if not (yes or dry_run) and output.is_interactive():
+            planned = importing.take(store, pack, trust, confirmed=False, dry_run=True)
+            _show_updates(planned)
+            show_levels(planned.lowered)
+            asked = ["apply these updates"] * bool(planned.updates) + ["keep these levels"] * bool(planned.lowered)
+            yes = bool(asked) and click.confirm(f"{' and '.join(asked).capitalize()}?")
+        done = importing.take(store, pack, trust, yes, dry_run)
+    output.skipped(done.skipped)
+    again = ["import", redact(source), *(["--ref", ref] if ref else [])]
+    output.emit(vars(done) | {"dry_run": dry_run} | restoring(done.lowered, again), lambda: _tell(done, again, dry_run))
+
+
+@frame.command("sync")
+@click.argument("file", default="")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if the file is out of date.")
+@frame.dry_run
+def sync(file: str, check: bool, dry_run: bool) -> None:
+    """FILE is AGENTS.md unless named. Only the block between Hardwon's markers changes."""
+    from hardwon.exchange import syncing
+
+    with frame.rulebook() as book:
+        done = syncing.sync(book, file and os.path.join(frame.cwd(), file), write=not (check or dry_run))
+        _name_broken(book)
+    if check and done.changed:
+        command = shlex.join(["hardwon", "sync", *[file] * bool(file)])
+        raise BadInput("out_of_date", f"{done.path} is out of date; run: {command}")
+    wrote = f"{output.would(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
+    output.emit(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
+
+
+def show_levels(lowered: list[dict[str, Any]]) -> None:
+    for one in lowered:
+        output.say(f"  {one['enforce']:6}  rule:{one['rule']}  {one_line(one['title'], 70)}")
+
+
+def restoring(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
+    """The command that gives lowered rules their levels back, as the `hint` of a result."""
+    folder = frame.invocation().folder
+    return {"hint": shlex.join(["hardwon", *["-C", folder] * (folder != "."), *arguments, "--yes"])} if lowered else {}
+
+
+def tell_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
+    if restored:
+        output.say(f"{plural(len(restored), 'rule')} back at the original level.", "good")
+    if lowered:
+        output.say(f"{plural(len(lowered), 'rule')} will only warn until you confirm the original level:", "warn")
+        show_levels(lowered[:_LISTED])
+        output.say(f"To confirm, run: {restoring(lowered, arguments)['hint']}")
+
+
+def _tell(done: Imported, again: list[str], dry_run: bool) -> None:
+    counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
+    output.say(f"{output.would(dry_run, 'Imported', 'import')} from {done.origin} (trust {done.trust}): ", "bold")
+    output.say(f"  {', '.join(counts)}.")
+    held = [
+        (verb, one) for verb, found in (("contradicts", done.conflicts), ("repeats", done.duplicates)) for one in found
+    ]
+    for verb, one in [pair for pair in held if pair[1]["proposal"]][:_LISTED]:
+        output.say(f'  "{one_line(one["title"], 70)}" {verb} rule:{one["rules"][0]}', "warn")
+    _show_updates(done)
+    tell_levels(done.lowered, done.restored, again)
+    if not dry_run and (done.queued or any(one["proposal"] for one in (*done.updates, *done.conflicts))):
+        output.say("Next: hardwon review")
+
+
+def _show_updates(done: Imported) -> None:
+    for one in done.updates:
+        output.say(f"An update of rule:{one['rule']}{'' if one['applied'] else ', not applied'}:")
+        for line in one["diff"]:
+            output.say(f"  {line}", "good" if line.startswith("+") else "bad")
+
+
+def _name_broken(book: Rulebook) -> None:
+    for problem in book.broken:
+        output.say(f"skipped {problem}", "warn", err=True)

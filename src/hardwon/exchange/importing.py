@@ -1,0 +1,189 @@
+"""`import`: each rule of a pack is put in force, held for review, or known already."""
+
+import difflib
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.distill.likeness import Likeness
+from hardwon.exchange import levels, records
+from hardwon.exchange.packs import Pack
+from hardwon.exchange.records import Entry
+from hardwon.exchange.shelf import Shelf, usable_slug
+from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.model.proposal import Proposal
+from hardwon.model.redaction import redact
+from hardwon.model.rule import Rule
+from hardwon.model.text import one_line
+from hardwon.store import changes, events, proposals, rulefile, rules
+from hardwon.store.changes import Changes
+from hardwon.store.database import Store
+
+_PROVENANCE = ("imported_from", "imported_id", "imported_at", "imported_commit", "import_hash")
+_UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source")  # a change in these alone is no update
+Json = dict[str, Any]
+
+
+@dataclass
+class Imported:
+    """`queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level."""
+
+    origin: str
+    trust: float
+    skipped: list[Json]
+    imported: int = 0
+    queued: int = 0
+    unchanged: int = 0
+    rules: list[str] = field(default_factory=list)
+    conflicts: list[Json] = field(default_factory=list)
+    duplicates: list[Json] = field(default_factory=list)
+    updates: list[Json] = field(default_factory=list)
+    lowered: list[Json] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
+
+
+def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
+    """`confirmed` is a person's word for the rules' levels and for updates."""
+    with changes.together(store, dry_run) as changing:
+        taking = _Taking(changing, pack, least_trust, confirmed)
+        uses = Counter(entry.id for entry in pack.entries)
+        for entry in pack.entries:
+            name = entry.id if entry.id and uses[entry.id] == 1 else f"{entry.id} {records.digest(entry.rule.title)}"
+            try:
+                taking.consider(entry, redact(name.strip()))
+            except BadInput as error:
+                if error.reason not in ("bad_rule", "too_large"):
+                    raise
+                taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
+    store.checkpoint()
+    return taking.done
+
+
+class _Taking:
+    def __init__(self, changing: Changes, pack: Pack, least_trust: float, confirmed: bool) -> None:
+        self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
+        self.done = Imported(pack.origin, pack.trust, list(pack.skipped))
+        self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
+        self.shelf = Shelf(self.store, _key)
+        self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
+        self.likeness = Likeness(self.in_force.items())
+        self.offered = {one.key: one for one in proposals.every(self.store) if one.origin == "import"}
+        self.waiting = {_key(one.rule): one for one in self.offered.values() if one.status == "pending"}
+
+    def consider(self, entry: Entry, name: str) -> None:
+        rule = self._with_provenance(entry.rule, name)
+        slug = self.shelf.slug_of(_key(rule))
+        own = self.in_force.get(slug)
+        if not slug:
+            self._new(entry, rule)
+        elif own and own.fields.get("import_hash", rule.fields["import_hash"]) != rule.fields["import_hash"]:
+            self._update(entry, Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
+        else:
+            self._known(rule, slug)
+            if own and levels.is_lowered(own, rule) and self.confirmed:
+                levels.restore(self.changing, own)
+                self.done.restored.append(slug)
+            elif own and levels.is_lowered(own, rule):
+                self.done.lowered.append(levels.described(slug, rule))
+
+    def _new(self, entry: Entry, rule: Rule) -> None:
+        key = f"import {_key(rule)} {rule.fields['import_hash']}"
+        twin = self.in_force.get(rule.slug)
+        if self._is_rejected(key) or (twin and _said(twin) == _said(rule)):
+            self._known(rule, twin.slug if twin else "")
+            return
+        opposed = self.likeness.conflicts(rule)
+        alike = [] if opposed else self.likeness.duplicates(rule)
+        if opposed or alike or self.distrust:
+            note = self._likened("contradicts", opposed) or self._likened("repeats", alike) or self.distrust
+            number = self._hold(entry, Proposal(rule, "import", key, note=note))
+            if opposed or alike:
+                (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, number))
+            return
+        rule.slug = self.shelf.reserve(_key(rule), rule.slug)
+        fit = rule if self.confirmed else levels.lowered(rule)
+        written = rules.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
+        self._settle(key, written)
+        if validation := entry.validation(f"rule:{written.slug}"):
+            events.add(self.store, validation)
+        self.in_force[written.slug] = written
+        self.likeness.add(written.slug, rule)
+        self.done.imported += 1
+        self.done.rules.append(written.slug)
+        self.done.lowered += [levels.described(written.slug, rule)] * (fit is not rule)
+
+    def _update(self, entry: Entry, rule: Rule, own: Rule) -> None:
+        key = f"import {_key(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
+        if self._is_rejected(key):
+            self._known(rule, own.slug)
+            return
+        opposed = [slug for slug in self.likeness.conflicts(rule) if slug != own.slug]
+        before, after = (rulefile.render(_said(one)).splitlines() for one in (own, rules.rendered(rule, rule.slug)[0]))
+        diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
+        applied, number = self.confirmed and not (opposed or self.distrust), None
+        if applied:
+            self._settle(key, rules.rewrite(self.changing, rule, "amended", f"updated from {self.pack.origin}")[0])
+            self.likeness.add(own.slug, rule)
+        else:
+            note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
+            number = self._hold(entry, Proposal(rule, "import", key, target=f"rule:{own.slug}", note=note))
+        self.done.conflicts += [_pair(rule, opposed, number)] * bool(opposed)
+        self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": number})
+
+    def _known(self, rule: Rule, slug: str) -> None:
+        self.done.unchanged += 1
+        self.done.duplicates += [_pair(rule, [slug], None)] * bool(slug)
+
+    def _hold(self, entry: Entry, proposal: Proposal) -> int:
+        """The proposal's id. It takes the place of one for an earlier edition of the same rule."""
+        earlier = self.offered.get(proposal.key)
+        if earlier and earlier.status == "pending":
+            return earlier.id
+        proposal.rule = rules.rendered(proposal.rule, proposal.rule.slug)[0]
+        proposal.id = earlier.id if earlier else 0
+        proposal.evidence = [{"text": entry.rule.title, "source": self.pack.origin}]
+        self._settle(proposal.key, proposal.rule)
+        proposals.put(self.store, proposal)
+        self.offered[proposal.key] = proposal
+        self.done.queued += 1
+        return proposal.id
+
+    def _settle(self, key: str, rule: Rule) -> None:
+        if waiting := self.waiting.pop(_key(rule), None):
+            waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)
+            proposals.put(self.store, waiting)
+
+    def _is_rejected(self, key: str) -> bool:
+        return key in self.offered and self.offered[key].status == "rejected"
+
+    def _likened(self, verb: str, slugs: list[str]) -> str:
+        return f"It {verb} rule:{slugs[0]} ({one_line(self.in_force[slugs[0]].title, 60)})." if slugs else ""
+
+    def _with_provenance(self, rule: Rule, name: str) -> Rule:
+        fields = {"source": "import"} | {key: value for key, value in rule.fields.items() if key not in _PROVENANCE}
+        if earlier := {key: rule.fields[key] for key in _PROVENANCE if key in rule.fields}:
+            before = fields.get("imported_before")
+            fields["imported_before"] = [*(before if isinstance(before, list) else []), earlier]
+        said = _said(rule)
+        ours = (
+            self.pack.origin,
+            name,
+            clock.today(),
+            self.pack.commit,
+            records.digest(said.title, said.body, said.fields),
+        )
+        fields |= {key: value for key, value in zip(_PROVENANCE, ours, strict=True) if value}
+        return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
+
+
+def _key(rule: Rule) -> str:
+    return f"{rule.fields.get('imported_from')} {rule.fields.get('imported_id')}"
+
+
+def _said(rule: Rule) -> Rule:
+    return Rule(rule.slug, rule.title, rule.body, {k: v for k, v in rule.fields.items() if k not in _UNSAID})
+
+
+def _pair(rule: Rule, slugs: list[str], proposal: int | None) -> Json:
+    return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": proposal}

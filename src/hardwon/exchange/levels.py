@@ -1,0 +1,28 @@
+"""Only a person gives a rule teeth: without their word, what arrives warns, and remembers what it did before."""
+
+from typing import Any
+
+from hardwon.model.rule import Rule
+from hardwon.store import rules
+from hardwon.store.changes import Changes
+
+FIELD = "original_enforce"
+
+
+def lowered(rule: Rule) -> Rule:
+    return rule if rule.enforce == "warn" else rule.with_fields(enforce="warn", **{FIELD: rule.enforce})
+
+
+def is_lowered(own: Rule, arriving: Rule) -> bool:
+    """Whether our copy still waits for its level. Removing the field says that it is to go on warning."""
+    return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
+
+
+def restore(changing: Changes, own: Rule) -> None:
+    fields = {name: value for name, value in own.fields.items() if name != FIELD} | {"enforce": own.fields[FIELD]}
+    rules.rewrite(changing, Rule(own.slug, own.title, own.body, fields), "amended", f"confirmed as {fields['enforce']}")
+
+
+def described(slug: str, rule: Rule) -> dict[str, Any]:
+    """What a person is asked to confirm."""
+    return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

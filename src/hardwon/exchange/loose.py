@@ -1,0 +1,132 @@
+"""JSON and its values, as other tools and their agents write them."""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from typing import IO, Any
+
+from hardwon.model import clock, dates
+from hardwon.model.errors import BadInput, Corrupt
+from hardwon.model.text import printable
+
+MAX_BYTES = 16 * 1024 * 1024
+MAX_DEPTH = 32
+_MAX_COUNT = 10**9
+_WORDED = {"testing": 0.5, "proven": 0.9, "high": 0.8, "medium": 0.6, "low": 0.4}
+
+
+class Document:
+    """A JSON file's `value`. Raises Corrupt if it is not JSON, and BadInput past a limit."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        data = stream.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise BadInput("too_large", f"{name}: larger than {MAX_BYTES >> 20} MB")
+        try:
+            self._text = data.decode(json.detect_encoding(data))
+            self.value: Any = json.loads(self._text, parse_constant=str)
+            too_deep = _is_too_deep(self.value)
+        except UnicodeDecodeError as error:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise Corrupt("bad_json", f"{name}:{line}: not UTF-8; save the file as UTF-8") from None
+        except ValueError as error:
+            place = f"{name}:{getattr(error, 'lineno', 1)}"
+            raise Corrupt("bad_json", f"{place}: not JSON: {getattr(error, 'msg', error)}") from None
+        except RecursionError:
+            too_deep = True
+        if too_deep:
+            raise BadInput("too_large", f"{name}: nests deeper than {MAX_DEPTH}")
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str], name: str) -> "Document":
+        with open(path, "rb") as stream:
+            return cls(stream, name)
+
+    def records(self, key: str) -> list[tuple[int, Any]] | None:
+        """The entries of a bare array, or of the one under `key`, each with the line that it starts on."""
+        if isinstance(self.value, list):
+            entries, opening = self.value, r"\["
+        elif isinstance(self.value, dict) and isinstance(entries := keyed(self.value, False).get(key), list):
+            opening = rf'(?i)"\s*{key}\s*"\s*:\s*\['
+        else:
+            return None
+        found = re.search(opening, self._text)
+        return list(zip(self._lines(found.end() if found else 0, len(entries)), entries, strict=True))
+
+    def _lines(self, at: int, count: int) -> list[int]:
+        lines: list[int] = []
+        line, counted, decoder, gap = 1, 0, json.JSONDecoder(), re.compile(r"[^\s,]")
+        while len(lines) < count and (start := gap.search(self._text, at)):
+            line, counted = line + self._text.count("\n", counted, start.start()), start.start()
+            try:
+                at = decoder.raw_decode(self._text, counted)[1]
+            except ValueError:  # another array has the same name
+                break
+            lines.append(line)
+        return lines + [line] * (count - len(lines))
+
+
+def keyed(record: Any, drop_empty: bool = True) -> dict[str, Any]:
+    """An object with its keys in snake case. Anything else is empty."""
+    pairs = record.items() if isinstance(record, Mapping) else ()
+    return {snake(key): value for key, value in pairs if not (drop_empty and value in (None, "", [], {}))}
+
+
+def snake(name: object) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", str(name).strip()).lower()
+
+
+def text(record: Mapping[str, Any], *names: str) -> str:
+    """The first of these that the record has, without anything that a terminal would obey."""
+    value = next((record[name] for name in names if record.get(name) is not None), "")
+    return printable("\n".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
+
+
+def words(value: Any) -> list[str]:
+    """A list, or `a, b`. A comma between braces belongs to a glob."""
+    parts = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(value or ""))
+    return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]
+
+
+def flag(value: Any) -> bool:
+    return str(value).strip().lower() in ("true", "yes", "on", "1")
+
+
+def count(record: Mapping[str, Any], name: str) -> int:
+    """Raises ValueError."""
+    value = record.get(name) or 0
+    try:
+        return len(value) if isinstance(value, list) else min(max(int(float(value)), 0), _MAX_COUNT)
+    except (ValueError, TypeError, OverflowError):
+        raise ValueError(f"{name}: {str(value)[:40]!r} is not a count") from None
+
+
+def time(record: Mapping[str, Any], *names: str) -> str:
+    """The first of these that the record has, as a stored time, or else empty. Raises ValueError."""
+    name = next((name for name in names if text(record, name).strip("-–—")), "")
+    try:
+        return clock.stamp(dates.parse(record[name])) if name else ""
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def confidence(record: Mapping[str, Any]) -> float | None:
+    """From 0 to 1, of a score, a word, a mark out of 5 or a percentage. Raises ValueError."""
+    given = text(record, "confidence_score", "confidence").lower().replace(",", ".")
+    if not given or given in _WORDED:
+        return _WORDED.get(given)
+    if found := re.fullmatch(r"(\d*\.?\d+(?:e-\d+)?)\s*(%|/\s*5)?", given[:40]):
+        number = float(found[1])
+        scale = 100 if found[2] == "%" or number > 10 else 5 if found[2] or number > 1 else 1
+        if number <= scale:
+            return number / scale
+    raise ValueError(f"confidence: {given[:40]!r} is not a number from 0 to 1, a mark out of 5 or a percentage")
+
+
+def _is_too_deep(value: Any) -> bool:
+    level = [value]
+    for _ in range(MAX_DEPTH):
+        inner = (one.values() if isinstance(one, dict) else one for one in level if isinstance(one, dict | list))
+        level = [one for values in inner for one in values if one and isinstance(one, dict | list)]
+    return bool(level)

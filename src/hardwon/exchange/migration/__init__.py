@@ -1,0 +1,1 @@
+"""`migrate`: one module reads each other tool into `Belongings`, and `storing` brings them over."""

@@ -1,0 +1,148 @@
+"""What another tool has, in Hardwon's terms. Targets still hold that tool's own names for its rules and lessons."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from hardwon.exchange import loose
+from hardwon.model.errors import HardwonError
+from hardwon.model.event import Event
+from hardwon.model.lesson import Lesson
+from hardwon.model.redaction import redact
+from hardwon.model.rule import Rule
+from hardwon.store import files, rulefile
+from hardwon.store.features import Feature
+
+Json = dict[str, Any]
+Value = TypeVar("Value")
+
+
+@dataclass
+class OldRule:
+    """`key` tells it from the tool's other rules on every run. With `archived_on`, a date, it goes to the archive."""
+
+    rule: Rule
+    key: str
+    file: Path
+    line: int = 1
+    name: str = ""
+    archived_on: str = ""
+    reason: str = ""
+
+
+@dataclass
+class OldLesson:
+    """`counts` are events that stand for its totals."""
+
+    lesson: Lesson
+    file: Path
+    line: int | None
+    counts: list[Event]
+
+
+@dataclass
+class OldFile:
+    """A JSON file that is copied: a brain, or one with the plain `name` of a file in the workspace."""
+
+    name: str
+    value: Any
+    file: Path
+    is_brain: bool = False
+    archived_on: str = ""
+
+
+@dataclass
+class Check:
+    name: str
+    action: str
+    rules: list[str]
+    at: str
+    saved: bool
+
+
+@dataclass
+class Belongings:
+    """`root` is the folder that was named, or the project around it: no link is followed out of it.
+
+    Each of `counts` stands for a running total, of which a later run takes only the growth. `history` and `notes`
+    hold the arguments of `store.history.add` and `store.notes.add`. `skipped` is what is left out, and `warnings` is
+    what comes over in another shape.
+    """
+
+    tool: str
+    root: Path
+    rules: list[OldRule] = field(default_factory=list)
+    lessons: list[OldLesson] = field(default_factory=list)
+    events: list[Event] = field(default_factory=list)
+    counts: list[Event] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    features: list[Feature] = field(default_factory=list)
+    history: list[Json] = field(default_factory=list)
+    notes: list[Json] = field(default_factory=list)
+    files: list[OldFile] = field(default_factory=list)
+    settings: dict[str, tuple[Any, Path]] = field(default_factory=dict)
+    skipped: list[Json] = field(default_factory=list)
+    warnings: list[Json] = field(default_factory=list)
+
+    def remark(self, file: Path, line: int | None, reason: str) -> Json:
+        return {"file": self.name(file), "line": line, "reason": redact(reason)}
+
+    def skip(self, file: Path, line: int | None, reason: str) -> None:
+        if (remark := self.remark(file, line, reason)) not in self.skipped[-1:]:
+            self.skipped.append(remark)
+
+    def name(self, file: Path) -> str:
+        return Path(os.path.relpath(file, self.root)).as_posix()
+
+    def has(self, file: Path) -> bool:
+        """Whether there is such a file to read. A clone's link must not get a private file copied into the project."""
+        if os.path.lexists(file) and not files.is_within(file, self.root):
+            self.skip(file, None, "a link that leads out of the project is not followed; migrate its target by name")
+            return False
+        return file.is_file()
+
+    def walk(self, folder: Path, *suffixes: str) -> Iterator[Path]:
+        """Each file below the folder with one of these endings, but for READMEs."""
+        for top, folders, names in os.walk(folder):
+            folders.sort()
+            for link in (Path(top, name) for name in folders if Path(top, name).is_symlink()):
+                self.skip(link, None, "a link to a folder is not followed; migrate its target by name")
+            for name in sorted(names):
+                if name.lower().endswith(suffixes) and not name.lower().startswith(("readme.", ".")):
+                    yield Path(top, name)
+
+    def text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
+        """None for a file that is missing, or cannot be read and is named so."""
+        if self.has(file) and file.stat().st_size > limit:
+            self.skip(file, None, f"larger than {limit // 1024:,} KB")
+            return None
+        return self._read(file, lambda: file.read_text(encoding="utf-8-sig"))
+
+    def json(self, file: Path) -> Any:
+        return self._read(file, lambda: loose.Document.read(file, "-").value)
+
+    def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
+        """One value of a record, by a reader of `loose`. One that cannot be read costs only itself."""
+        try:
+            return reader(*given)
+        except ValueError as error:
+            self.skip(file, line, f"{error}; the rest of the entry is taken")
+            return None
+
+    def refuse(self, file: Path, error: HardwonError) -> None:
+        """For an error about the file that was read under the name "-"."""
+        line, _, reason = error.message.removeprefix("-:").partition(": ")
+        self.skip(file, *((int(line), reason) if line.isdecimal() else (None, error.message.removeprefix("-: "))))
+
+    def _read(self, file: Path, reader: Callable[[], Value]) -> Value | None:
+        try:
+            return reader() if self.has(file) else None
+        except HardwonError as error:
+            self.refuse(file, error)
+        except UnicodeDecodeError as error:
+            self.skip(file, error.object.count(b"\n", 0, error.start) + 1, "not UTF-8; save the file as UTF-8")
+        except OSError as error:
+            self.skip(file, None, error.strerror or "it cannot be read")
+        return None

@@ -1,0 +1,138 @@
+"""Rules that are Markdown documents: AIOSON's, Cursor's and Claude Code's."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hardwon.distill.drafting import rule_type
+from hardwon.exchange import loose
+from hardwon.exchange.migration.belongings import Belongings, OldRule
+from hardwon.model import fields
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import DEFAULTS, Rule
+from hardwon.model.text import one_line, printable
+from hardwon.store.frontmatter import Document, Malformed
+
+_SAME_MEANING = ("type", "category", "tags", "agents", "priority", "triggers", "created", "source")
+_SCOPES = ("paths", "globs", "scope", "apply_to")
+_SETTING = re.compile(r"([ \t]*(?:- +)?(?:([\w-]+)[ \t]*:[ \t]+)?)(\S.*)")
+_MAX_TITLE = 200
+
+
+def cursor(root: Path, folder: Path, only: Iterable[Path] = ()) -> Belongings:
+    found = Belongings("cursor", root)
+    for file in only or found.walk(folder, ".mdc", ".md"):
+        if old := read(found, file, folder):
+            found.rules.append(old)
+    return found
+
+
+def claude(root: Path, folder: Path, only: Iterable[Path] = ()) -> Belongings:
+    found = Belongings("claude", root)
+    for file in only or found.walk(folder, ".md"):
+        if old := read(found, file, folder):
+            old.rule = old.rule if old.rule.scope else old.rule.with_fields(load="always")
+            found.rules.append(old)
+    return found
+
+
+def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
+    """Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`."""
+    if (document := opened(found, file)) is None:
+        return None
+    key = file.relative_to(folder).as_posix()
+    given = loose.keyed(document.fields)
+    title, body = title_and_body(document.body, loose.text(given, "title", "description", "name"), file.stem)
+    if not title:
+        found.skip(file, 1, "it has no text")
+        return None
+    always = loose.flag(given.pop("always_apply", "")) or loose.text(given, "load_tier").lower() == "always"
+    ours: dict[str, Any] = {"type": rule_type(title), "load": "always" if always else None, "scope": []}
+    for name, value in given.items():
+        if name in _SCOPES:
+            for glob in loose.words(value):
+                if problem := _problem("scope", [glob]):
+                    found.skip(file, document.line(name), problem)
+                else:
+                    ours["scope"].append(glob)
+        elif name in _SAME_MEANING and not _problem(name, value):
+            ours[name] = value
+        elif name == "type" and "category" not in given and isinstance(value, str):
+            ours["category"] = value
+        elif name in DEFAULTS or name == "aliases":
+            ours[f"old_{name}"] = value
+            found.warnings.append(found.remark(file, document.line(name), f"`{name}` is kept as `old_{name}`"))
+        elif value not in (title, file.stem):
+            ours[name] = value
+    slug = key.rpartition(".")[0]
+    try:
+        return OldRule(Rule(slug, title, body, fields.checked(ours)), key, file, name=slug)
+    except BadInput as error:
+        found.refuse(file, error)
+        return None
+
+
+def opened(found: Belongings, file: Path, verbatim: str = "") -> Document | None:
+    """These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
+
+    The value of a field named `verbatim` is never YAML, unless it is quoted: ` #` in a pattern starts no comment.
+    """
+    if (text := found.text(file)) is None:
+        return None
+    try:
+        try:
+            return Document(_requoted(text, verbatim, mend=False))
+        except Malformed:
+            return Document(_requoted(text, verbatim, mend=True))
+    except Malformed as error:
+        found.skip(file, error.line, str(error))
+        return None
+
+
+def title_and_body(text: str, described: str, otherwise: str) -> tuple[str, str]:
+    """An opening heading is the title. Without one the text stays whole, unless it is one short line."""
+    text = printable(text).strip()
+    first, _, rest = text.partition("\n")
+    if heading := re.match(r"#{1,6}\s+(\S.*)", first):
+        return " ".join(heading[1].split()), rest.strip()
+    if described:
+        return " ".join(described.split()), text
+    line = first.lstrip("-*> ").replace("**", "").strip()
+    if len(line) <= _MAX_TITLE and any(map(str.isalnum, line)) and not rest.partition("\n")[0].strip():
+        return line, rest.strip()
+    return (one_line(line, 100) if any(map(str.isalnum, line)) else otherwise * bool(text)), text
+
+
+def _requoted(text: str, verbatim: str, mend: bool) -> str:
+    lines = text.split("\n")
+    fences = [n for n, line in enumerate(lines) if line.rstrip() == "---"]
+    if len(fences) < 2 or "".join(lines[: fences[0]]).strip():
+        return text
+    for n in range(fences[0] + 1, fences[1]):
+        if not (setting := _SETTING.fullmatch(lines[n].rstrip())) or not setting[1].strip():
+            continue
+        start, name, value = setting.groups()
+        is_plain = value[0] not in "\"'" and not re.fullmatch(r"[|>][+-]?", value)
+        if (is_plain and (name or "").lower() == verbatim != "") or (mend and not _is_yaml(value)):
+            listed = value[0] + value[-1] == "[]" and name != verbatim
+            bare = value[1:-1] if value[0] == value[-1] in "\"'" else value
+            lines[n] = start + json.dumps(loose.words(value[1:-1]) if listed else bare, ensure_ascii=False)
+    return "\n".join(lines)
+
+
+def _is_yaml(value: str) -> bool:
+    try:
+        Document(f"---\nname: {value}\n---\n")
+    except Malformed:
+        return False
+    return True
+
+
+def _problem(name: str, value: Any) -> str:
+    try:
+        fields.checked({name: value})
+    except fields.BadField as error:
+        return error.message
+    return ""

@@ -1,0 +1,74 @@
+"""The `.learnings/` folder of the self-improving-agent skill. Each entry becomes a lesson under its own id."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+
+from hardwon.exchange import loose
+from hardwon.exchange.migration.belongings import Belongings, OldLesson
+from hardwon.model.event import Event
+from hardwon.model.lesson import Lesson
+from hardwon.model.text import one_line, printable
+
+_ENTRY = re.compile(r"(?i)\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-[\w-]+)\]?:?\s*(?P<name>.*)")
+_FACT = re.compile(r"(?m)^(?:[-*] +)?(?:\*\*)?([A-Za-z][A-Za-z -]{1,30})(?:\*\*:|:\*\*|:)[ \t]*(.*)$")
+_RETIRED = ("wont_fix", "won't_fix", "obsolete", "superseded", "archived", "rejected")
+
+
+def read(root: Path, files: Iterable[Path]) -> Belongings:
+    found = Belongings("learnings", root)
+    for file in files:
+        for line, heading, text in _sections(printable(found.text(file, loose.MAX_BYTES) or ""), (1, 2)):
+            entry = _ENTRY.match(heading)
+            if entry and re.search("YYYY|XXX", entry["id"]):
+                continue  # the template
+            if entry and entry["kind"].upper() != "FEAT":
+                found.lessons.append(_lesson(found, file, line, entry, text))
+            elif entry:
+                found.skip(file, line, f"{entry['id']} is a feature request, which is no lesson")
+            elif line > 1 and text.strip("- \n"):
+                found.skip(
+                    file, line, f"{one_line(heading, 60)!r} is no entry: it has no id such as [LRN-20260101-001]"
+                )
+    return found
+
+
+def _lesson(found: Belongings, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
+    parts = {heading: body.strip().removesuffix("---").strip() for _, heading, body in _sections(text, (3,))}
+    summary, metadata = (
+        parts.pop(next((one for one in parts if one.lower() == name), ""), "") for name in ("summary", "metadata")
+    )
+    opening = re.split(r"(?m)^###", text)[0]
+    facts = loose.keyed(dict(_FACT.findall(f"{opening}\n{metadata}")))
+    first, _, rest = summary.partition("\n\n")
+    details = [_FACT.sub("", opening).strip("- \n"), rest, *(f"{name}: {body}" for name, body in parts.items() if body)]
+    details += [f"Related files: {facts['related_files']}"] if "related_files" in facts else []
+    created = found.value(file, line, loose.time, facts, "logged", "first_seen") or ""
+    lesson = Lesson(
+        " ".join(first.split()) or entry["name"] or entry["id"],
+        category=loose.text(facts, "area").lower(),
+        evidence="\n\n".join(filter(None, details)),
+        tags=loose.words(facts.get("tags")),
+        source="failure" if entry["kind"].upper() == "ERR" else found.tool,
+        status="archived" if loose.snake(facts.get("status")) in _RETIRED else "active",
+        created_at=created,
+        id=entry["id"],
+    )
+    seen = found.value(file, line, loose.count, facts, "recurrence_count") or 1
+    at = found.value(file, line, loose.time, facts, "last_seen") or created
+    return OldLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
+
+
+def _sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str, str]]:
+    """The line, the heading and the text of each section. What only looks like a heading, in code, starts none."""
+    tokens, lines = MarkdownIt("commonmark").disable("lheading").parse(markdown), markdown.split("\n")
+    headings = [
+        (opening.map[0], inline.content)
+        for opening, inline in zip(tokens, tokens[1:], strict=False)
+        if opening.type == "heading_open" and opening.map
+        if int(opening.tag[1]) in levels or _ENTRY.match(inline.content)
+    ]
+    for (start, heading), (end, _) in zip(headings, [*headings[1:], (len(lines), "")], strict=False):
+        yield start + 1, heading, "\n".join(lines[start + 1 : end])

@@ -1,0 +1,108 @@
+"""The learning-loop skill's `memory/learning/` folder: its rules, lessons and notes."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from hardwon.exchange import loose, records
+from hardwon.exchange.migration import learning_loop_logs
+from hardwon.exchange.migration.belongings import Belongings, OldFile, OldLesson, OldRule
+from hardwon.model import clock
+from hardwon.model.errors import BadInput, Corrupt
+from hardwon.model.event import Event
+from hardwon.model.lesson import LESSON_TYPES, Lesson
+from hardwon.model.text import plural
+from hardwon.store import notes
+
+_NOTE = re.compile(r"\s*[-*]\s*\[(?P<at>\d[^\]]*)\]\s*\**(?P<kind>[A-Za-z_]+)\**:\**\s*(?P<text>\S.*)")
+_RETIRED = ("archived", "deprecated", "retired", "disabled", "inactive")
+
+
+def read(root: Path, folder: Path) -> Belongings:
+    """Raises Corrupt if its rules or lessons are not JSON, since all else refers to them."""
+    found = Belongings("learning-loop", root)
+    for name, take in (("rules", _rule), ("lessons", _lesson)):
+        if found.has(file := folder / f"{name}.json"):
+            document = loose.Document.read(file, found.name(file))
+            if (listed := document.records(name)) is None and document.value:
+                raise Corrupt("bad_json", f"{found.name(file)}:1: expected a list, or one under `{name}`")
+            for line, record in listed or ():
+                take(found, file, line, record)
+    learning_loop_logs.read(found, folder)
+    if folder.parent.name == "memory":
+        _notes(found, folder.parent.parent / "SESSION-STATE.md")
+    if (phrases := found.json(file := folder / "feedback-signals.json")) is not None:
+        found.files.append(OldFile(file.name, phrases, file))
+    return found
+
+
+def _rule(found: Belongings, file: Path, line: int, record: Any) -> None:
+    try:
+        entry = records.entry_of(record, file.name, line)
+    except BadInput as error:
+        found.skip(file, line, error.message)
+        return
+    for problem in entry.unread:
+        found.skip(file, line, f"{problem}; the rest of the entry is taken")
+    given, rule = loose.keyed(record), entry.rule
+    if entry.id:
+        rule = rule.with_fields(aliases=[entry.id])
+    if "source_lesson" in given and not rule.source:
+        rule = rule.with_fields(source=f"lesson:{loose.text(given, 'source_lesson')}")
+    # Ids are reused, within one file and from one workspace to the next.
+    old = OldRule(rule, f"{entry.id} {records.digest(rule.title)[:8]}".strip(), file, line, entry.id)
+    if loose.text(given, "status").lower() in _RETIRED or not loose.flag(given.get("enabled", True)):
+        old.archived_on, old.reason = clock.today(), "retired in learning-loop"
+    found.rules.append(old)
+    if validation := entry.validation(f"rule:{old.key}"):
+        found.counts.append(validation)
+    if violations := found.value(file, line, loose.count, given, "violations"):
+        at = found.value(file, line, loose.time, given, "last_checked") or entry.last_validated
+        at = at or (rule.created and clock.stamp(clock.seconds(rule.created)))
+        found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
+
+
+def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
+    given = loose.keyed({"lesson": record} if isinstance(record, str) else record)
+    if not (title := " ".join(loose.text(given, "lesson", "title", "text", "summary", "description").split())):
+        found.skip(file, line, "it has no `lesson` text")
+        return
+    created, validated = (
+        found.value(file, line, loose.time, given, key) or "" for key in ("created", "last_validated")
+    )
+    details = [f"{name.title()}: {loose.text(given, name)}" for name in ("trigger", "action") if name in given]
+    kind, rule = loose.text(given, "type").lower(), given.get("promoted_to_rule")
+    confidence = found.value(file, line, loose.confidence, given)
+    lesson = Lesson(
+        title,
+        kind if kind in LESSON_TYPES else "process",
+        loose.text(given, "category"),
+        "\n".join([loose.text(given, "context"), *details]).strip(),
+        loose.words(given.get("tags")),
+        confidence=Lesson.confidence if confidence is None else confidence,
+        source=found.tool,
+        status="promoted" if rule else "active",
+        rule=rule.strip() if isinstance(rule, str) else "",
+        created_at=created or validated,
+        id=loose.text(given, "id"),
+    )
+    counts = [Event("lesson_seen", at=lesson.created_at)]
+    for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
+        if times := found.value(file, line, loose.count, given, key):
+            counts.append(Event(event_type, at=validated or created, count=times))
+    if validated > lesson.created_at and len(counts) == 1:
+        counts.append(Event("validated", at=validated, count=0))
+    found.lessons.append(OldLesson(lesson, file, line, counts))
+
+
+def _notes(found: Belongings, file: Path) -> None:
+    others = []
+    for line, text in enumerate((found.text(file, loose.MAX_BYTES) or "").split("\n"), 1):
+        if note := _NOTE.fullmatch(text.rstrip()):
+            at = found.value(file, line, loose.time, note.groupdict(), "at") or ""
+            kind = note["kind"].lower() if note["kind"].lower() in notes.KINDS else "fact"
+            found.notes.append({"kind": kind, "text": note["text"], "at": at})
+        elif text.strip("- \t") and not text.startswith("#"):
+            others.append(line)
+    if others:
+        found.skip(file, others[0], f"{plural(len(others), 'line')} not in the form `- [time] KIND: text`")

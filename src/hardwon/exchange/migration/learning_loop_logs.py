@@ -1,0 +1,72 @@
+"""What the learning-loop skill logs: events, the guard's checks, and weekly metrics."""
+
+import json
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+from hardwon.capture import reports
+from hardwon.exchange import loose
+from hardwon.exchange.migration.belongings import Belongings, Check, Json
+from hardwon.model import clock
+from hardwon.model.event import RECORDED, Event
+
+_PLURALS = {"mistakes": "mistake", "successes": "success", "debug_sessions": "debug_session"}
+_PLURALS |= {"discoveries": "discovery"}
+
+
+def read(found: Belongings, folder: Path) -> None:
+    for file in (*found.walk(folder / "archive", ".jsonl"), folder / "events.jsonl"):
+        for line, record in _lines(found, file):
+            try:
+                found.events.append(_event(record, found.tool))
+            except (ValueError, RecursionError) as error:
+                found.skip(file, line, str(error))
+    for line, record in _lines(found, file := folder / "guard-log.jsonl"):
+        if not (name := loose.text(record, "id")):
+            found.skip(file, line, "the check has no id")
+            continue
+        at = found.value(file, line, loose.time, record, "ts", "timestamp") or ""
+        matched, saved = loose.words(record.get("matched_rules")), loose.flag(record.get("save_logged"))
+        found.checks.append(Check(name, loose.text(record, "action"), matched, at, saved))
+    _metrics(found, folder / "metrics.json")
+
+
+def _lines(found: Belongings, file: Path) -> Iterator[tuple[int, Json]]:
+    if found.has(file):
+        with file.open("rb") as stream:
+            for line, _, record in reports.json_lines(stream):
+                if isinstance(record, ValueError):
+                    found.skip(file, line, str(record))
+                else:
+                    yield line, loose.keyed(record)
+
+
+def _event(record: Json, tool: str) -> Event:
+    """Agents make up types. One that still tells of a problem or a solution is kept, as a discovery."""
+    kind = loose.snake(record.get("type", ""))
+    if kind not in RECORDED and {"problem", "solution"} & record.keys():
+        record = record | {"type": "discovery", "old_type": kind}
+    event = reports.event_from({"source": tool} | record)
+    event.key = event.key or json.dumps(record, sort_keys=True)
+    return event
+
+
+def _metrics(found: Belongings, file: Path) -> None:
+    """Only a week whose events are gone adds anything; the rest is counted afresh from the events."""
+    weekly = loose.keyed(found.json(file)).get("weekly")
+    have = {clock.week(event.at) for event in found.events}
+    weeks = {loose.text(one, "week"): one for one in map(loose.keyed, weekly if isinstance(weekly, list) else ())}
+    for name in sorted(weeks.keys() - have):
+        try:
+            at = f"{date.fromisoformat(f'{name}-1')}T00:00:00.000Z"
+        except ValueError:
+            found.skip(file, None, f"{name!r} is not a week such as 2026-W09")
+            continue
+        nested = [loose.keyed(value) for key, value in weeks[name].items() if "event" in key or "type" in key]
+        totals = {_PLURALS.get(key, key): value for group in (weeks[name], *nested) for key, value in group.items()}
+        for kind in RECORDED:
+            if isinstance(totals.get(kind), int) and (count := loose.count(totals, kind)):
+                found.counts.append(Event(kind, at=at, count=count, key=f"metrics {name} {kind}"))
+    if weeks:
+        found.skip(file, None, "its totals and ratios, which `hardwon metrics` works out from the events")

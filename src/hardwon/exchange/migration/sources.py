@@ -1,0 +1,78 @@
+"""Finding other tools' files in a project, or telling whose a named folder or file is."""
+
+import os
+from fnmatch import fnmatch
+from pathlib import Path
+
+from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop
+from hardwon.exchange.migration.belongings import Belongings
+from hardwon.model.errors import BadInput
+
+_LOOP_FILES = ("rules.json", "lessons.json", "events.jsonl")
+_LEARNINGS = ("learnings.md", "errors.md", "feature_requests.md")
+_HOOKIFY = ("hookify.*.md",)
+_KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files or .learnings"
+
+
+def read(place: str, is_project: bool = False) -> list[Belongings]:
+    """Where `is_project`, a file at its top is no sign of a tool: many a project has a `rules.json` of its own."""
+    path = Path(os.path.realpath(place))
+    if not path.exists():
+        raise BadInput("not_found", f"{place} does not exist")
+    found = _file(path) if path.is_file() else _project(path) or ([] if is_project else _folder(path))
+    if not found:
+        raise BadInput("nothing_to_migrate", f"{place} holds none of {_KNOWN}")
+    return found
+
+
+def _project(root: Path) -> list[Belongings]:
+    readers = {
+        ".aioson": aioson.read,
+        "memory/learning": learning_loop.read,
+        ".cursor/rules": documents.cursor,
+        ".claude/rules": documents.claude,
+    }
+    found = [reader(root, root / name) for name, reader in readers.items() if (root / name).is_dir()]
+    return found + _listed(root, _named(root / ".claude", _HOOKIFY), _named(root / ".learnings", _LEARNINGS))
+
+
+def _folder(path: Path) -> list[Belongings]:
+    if path.name == ".aioson" or any((path / one).is_file() for one in ("runtime/aios.sqlite", "context/features.md")):
+        return [aioson.read(path.parent, path)]
+    for folder in (path, path / "learning"):
+        if _named(folder, _LOOP_FILES):
+            return [learning_loop.read(folder.parent.parent if folder.parent.name == "memory" else path, folder)]
+    found = []
+    if rules := _rules_of(".claude", path / "rules" if path.name == ".claude" else path):
+        found.append(documents.claude(path, rules, Belongings("", path).walk(max(path, rules), ".md")))
+    elif rules := _rules_of(".cursor", path / "rules" if path.name == ".cursor" else path):
+        found.append(documents.cursor(path, rules, Belongings("", path).walk(max(path, rules), ".md", ".mdc")))
+    elif listed := _named(path, ("*.mdc",)):
+        found.append(documents.cursor(path, path, listed))
+    return found + _listed(path, _named(path, _HOOKIFY), [] if found else _named(path, _LEARNINGS))
+
+
+def _file(path: Path) -> list[Belongings]:
+    folder, name = path.parent, path.name.lower()
+    if name in _LOOP_FILES:
+        return _folder(folder)
+    if rules := _rules_of(".claude", folder):
+        return [documents.claude(folder, rules, [path])]
+    if (rules := _rules_of(".cursor", folder)) or name.endswith(".mdc"):
+        return [documents.cursor(folder, rules or folder, [path])]
+    return _listed(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in _LEARNINGS))
+
+
+def _listed(root: Path, hookify_files: list[Path], learnings: list[Path]) -> list[Belongings]:
+    readers = ((hookify.read, hookify_files), (dot_learnings.read, learnings))
+    return [reader(root, files) for reader, files in readers if files]
+
+
+def _rules_of(tool: str, path: Path) -> Path | None:
+    """The tool's folder of rules, if the path is that or lies in it."""
+    return next((one for one in (path, *path.parents) if one.parts[-2:] == (tool, "rules") and one.is_dir()), None)
+
+
+def _named(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [file for file in files if any(fnmatch(file.name.lower(), pattern) for pattern in patterns)]

@@ -1,0 +1,178 @@
+"""Bringing belongings into the workspace, all or nothing. What came over before is left as the user now has it."""
+
+import json
+import os
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+from hardwon.curate import archiving, consulting
+from hardwon.exchange import levels, loose, records
+from hardwon.exchange.migration import copying
+from hardwon.exchange.migration.belongings import Belongings, Json, OldLesson, OldRule
+from hardwon.exchange.shelf import Shelf, usable_slug
+from hardwon.model import clock, names
+from hardwon.model.errors import BadInput
+from hardwon.model.event import Event
+from hardwon.model.rule import Rule
+from hardwon.store import changes, events, features, history, lessons, marks, notes, rules
+from hardwon.store.changes import Changes
+from hardwon.store.database import Store
+
+KINDS = ("rules", "archived_rules", "lessons", "events", "features", "brains", "checks", "notes", "history", "settings")
+
+
+@dataclass
+class Migrated:
+    """`counts` is what this run took, and `known` what an earlier one did."""
+
+    sources: list[str]
+    counts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(KINDS, 0)))
+    known: Counter[str] = field(default_factory=Counter)
+    rules: list[str] = field(default_factory=list)
+    skipped: list[Json] = field(default_factory=list)
+    warnings: list[Json] = field(default_factory=list)
+    lowered: list[Json] = field(default_factory=list)
+    restored: list[str] = field(default_factory=list)
+
+    def count(self, kind: str, is_new: bool) -> bool:
+        (self.counts if is_new else self.known)[kind] += 1
+        return is_new
+
+
+def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: bool) -> Migrated:
+    """`confirmed` is a person's word that their blocking rules are to go on blocking."""
+    done = Migrated([found.tool for found in sources])
+    with changes.together(store, dry_run) as changing:
+        shelf = Shelf(store, lambda rule: str(rule.fields.get("migrated_from")))
+        for found in sources:
+            found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
+            _Move(changing, shelf, found, done, confirmed).run()
+            copying.files(changing, found, done.count)
+            copying.settings(changing, found, done.count)
+            done.skipped += found.skipped
+            done.warnings += found.warnings
+    store.checkpoint()
+    return done
+
+
+class _Move:
+    def __init__(self, changing: Changes, shelf: Shelf, found: Belongings, done: Migrated, confirmed: bool) -> None:
+        self.changing, self.store, self.shelf = changing, changing.store, shelf
+        self.found, self.done, self.confirmed = found, done, confirmed
+        self.targets: dict[str, str] = {}  # by what the other tool calls them
+        own = self.store.rulebook.all()
+        self.aliases = {name.lower() for rule in own for name in loose.words(rule.fields.get("aliases"))}
+
+    def run(self) -> None:
+        found, store, done = self.found, self.store, self.done
+        ordered = sorted(found.rules, key=lambda old: bool(old.archived_on))
+        new = [(old, text) for old in ordered if (text := self._place(old))]
+        for lesson in found.lessons:
+            self._lesson(lesson)
+        for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
+            key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
+            if done.count("history", events.is_new(store, key)):
+                history.add(store, **entry | {"target": self._target(entry["target"])})
+        for old, text in new:  # after the old history, so that a rule's story reads in order
+            self._write(old, text)
+        for event in found.events:
+            done.count("events", events.add(store, self._retargeted(event)) is not None)
+        for event in found.counts:
+            self._top_up(self._retargeted(event))
+        for check in found.checks:
+            slugs = [self.targets[old][5:] for name in check.rules if (old := f"rule:{name}".lower()) in self.targets]
+            done.count("checks", consulting.keep(store, check.name, check.action, slugs, check.at))
+            if check.saved:
+                consulting.credit(store, check.name, check.at)
+        for feature in {one.slug: one for one in found.features}.values():
+            if done.count("features", features.get(store, feature.slug) is None):
+                features.put(store, feature)
+        for note in found.notes:
+            if done.count("notes", events.is_new(store, f"{found.tool} note {json.dumps(note)}")):
+                notes.add(store, **note)
+
+    def _place(self, old: OldRule) -> str:
+        """Gives the rule its slug. Returns its file's text, if it is still to be written."""
+        key, content = f"{self.found.tool}:{old.key}", records.digest(old.rule.title, old.rule.body)
+        if slug := self.shelf.slug_of(key):
+            text = ""
+            self._known(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
+        elif f"rule:{old.key}".lower() in self.targets:
+            self.found.skip(old.file, old.line, "it repeats an earlier rule")
+            return ""
+        else:
+            try:
+                text = rules.rendered(self._fitted(old, key), "-")[1]
+            except BadInput as error:
+                self.found.refuse(old.file, error)
+                return ""
+            slug = self.shelf.reserve(key, usable_slug(old.rule.slug))
+            marks.put(self.store, f"content {key}", content)
+        self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
+        for name in (old.key, old.name):
+            self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
+        return text
+
+    def _fitted(self, old: OldRule, key: str) -> Rule:
+        rule = old.rule if self.confirmed else levels.lowered(old.rule)
+        fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
+        if "aliases" in fields and old.name.lower() in self.aliases:
+            fields["old_id"] = fields.pop("aliases")[0]
+            said = f"another rule answers to {old.name}, so this one goes by its slug alone"
+            self.done.warnings.append(self.found.remark(old.file, old.line, said))
+        self.aliases.add(old.name.lower())
+        return Rule(rule.slug, rule.title, rule.body, fields)
+
+    def _known(self, old: OldRule, slug: str, changed: bool) -> None:
+        own = self.store.rulebook.get(slug)
+        if changed:
+            self.found.skip(old.file, old.line, f"its text is not what came over as rule:{slug}, which stays as it is")
+        if own and levels.is_lowered(own, old.rule) and self.confirmed:
+            levels.restore(self.changing, own)
+            self.done.restored.append(slug)
+        elif own and levels.is_lowered(own, old.rule):
+            self.done.lowered.append(levels.described(slug, old.rule))
+
+    def _write(self, old: OldRule, text: str) -> None:
+        target, folder = self._target(f"rule:{old.key}"), self.store.workspace.rules
+        slug = target.removeprefix("rule:")
+        if old.archived_on:
+            self.changing.write(archiving.archive_path(folder, "rule", slug, old.archived_on), text)
+            if [entry["event_type"] for entry in history.entries(self.store, target)][-1:] != ["archived"]:
+                history.begin(self.store, target, "archived", old.reason)
+            return
+        self.changing.write(os.path.join(folder, f"{slug}.md"), text)
+        history.begin(self.store, target, "migrated", f"from {self.found.name(old.file)}")
+        self.done.rules.append(slug)
+        if not self.confirmed and old.rule.enforce != "warn":
+            self.done.lowered.append(levels.described(slug, old.rule))
+
+    def _lesson(self, old: OldLesson) -> None:
+        lesson, store = old.lesson, self.store
+        key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
+        if self.done.count("lessons", not (name := marks.get(store, key, ""))):
+            usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
+            rule = self._target(f"rule:{lesson.rule}").removeprefix("rule:")
+            name = lessons.add(store, replace(lesson, id=lesson.id * usable, rule=rule)).id
+            marks.put(store, key, name)
+            if lesson.id and not usable:
+                said = f"the id {lesson.id} is taken or unusable, so this is lesson:{name}"
+                self.done.warnings.append(self.found.remark(old.file, old.line, said))
+        self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
+        for event in old.counts:
+            self._top_up(Event(**vars(event) | {"target": f"lesson:{name}", "feature": lesson.feature}))
+
+    def _top_up(self, total: Event) -> None:
+        """Stores what a total has grown by. A validation with a later date is news even if it has not."""
+        name = f"total {self.found.tool} {total.target} {total.type} {total.key}"
+        count, at = marks.get(self.store, name, (0, ""))
+        if total.count > count or (total.type == "validated" and not total.count and total.at > at):
+            marks.put(self.store, name, (max(total.count, count), total.at))
+            total.count, total.source, total.key = max(total.count - count, 0), self.found.tool, ""
+            events.add(self.store, total)
+
+    def _retargeted(self, event: Event) -> Event:
+        return Event(**vars(event) | {"target": self._target(event.target)})
+
+    def _target(self, old: str) -> str:
+        return self.targets.get(old.lower(), old)

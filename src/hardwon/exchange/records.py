@@ -1,0 +1,122 @@
+"""A rule as a record of the learning-loop skill, which is how exports and its own `rules.json` hold one."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.distill.drafting import rule_type
+from hardwon.exchange import loose
+from hardwon.model import clock, fields, names
+from hardwon.model.errors import BadInput
+from hardwon.model.event import Event
+from hardwon.model.rule import TYPES, Rule
+
+NO_CATEGORY = "general"
+_TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")
+_READ = (
+    *("id", "_original_id", "_hash", "hardwon", "type", "category", "created", "confidence", "confidence_score"),
+    *("last_validated", "validation_count", "violations", "last_checked"),
+)
+
+
+@dataclass
+class Entry:
+    """A rule from elsewhere. `id` is its name there; `unread` says which of its values could not be used."""
+
+    rule: Rule
+    id: str
+    file: str = ""
+    line: int = 1
+    last_validated: str = ""
+    validations: int = 0
+    unread: list[str] = field(default_factory=list)
+
+    def validation(self, target: str) -> Event | None:
+        at = min(self.last_validated or self.rule.created or clock.stamp(), clock.stamp())
+        if not self.validations and (not self.last_validated or at[:10] <= self.rule.created):
+            return None
+        return Event("validated", at=clock.stamp(clock.seconds(at)), target=target, count=self.validations)
+
+
+def digest(*values: Any) -> str:
+    canonical = "".join(json.dumps(value, sort_keys=True) for value in values)
+    return hashlib.sha256(canonical.encode()).hexdigest()[:16]
+
+
+def hash_of(record: dict[str, Any]) -> str:
+    return digest({key: value for key, value in record.items() if key not in ("_hash", "_original_id")})
+
+
+def manifest_hash(metadata: dict[str, Any], records: list[Any]) -> str:
+    return digest({key: value for key, value in metadata.items() if key != "manifest_hash"}, records)
+
+
+def record_of(rule: Rule, created: str, last_validated: str, validations: int) -> dict[str, Any]:
+    """The score is the one at the last validation: whoever reads it lets it fade from there."""
+    lesson = rule.source.removeprefix("lesson:") if rule.source.startswith("lesson:") else None
+    record = {
+        "id": next(iter(loose.words(rule.fields.get("aliases"))), rule.slug),
+        "type": rule.type,
+        "category": rule.category or NO_CATEGORY,
+        "rule": rule.title,
+        "reason": _reason(rule.body),
+        "created": created,
+        "source_lesson": rule.fields.get("source_lesson", lesson),
+        "confidence_score": rule.confidence,
+        "last_validated": last_validated or created,
+        "validation_count": validations,
+        "hardwon": {"slug": rule.slug, "body": rule.body, "fields": rule.fields},
+    }
+    return record | {"_hash": hash_of(record), "_original_id": record["id"]}
+
+
+def entry_of(record: Any, file: str, line: int) -> Entry:
+    """Raises BadInput. A date, score or count that cannot be read costs only itself."""
+    given = loose.keyed({"rule": record} if isinstance(record, str) else record)
+    title = " ".join(loose.text(given, *_TITLES).split())
+    if not title:
+        raise BadInput("bad_rule", "it has no `rule` text")
+    unread: list[str] = []
+
+    def read(reader: Callable[..., Any], *name: str) -> Any:
+        try:
+            return reader(given, *name)
+        except ValueError as error:
+            unread.append(str(error))
+            return None
+
+    validated, kind = read(loose.time, "last_validated") or "", loose.text(given, "type").upper()
+    stated = {
+        "type": kind if kind in TYPES else rule_type(title),
+        "category": loose.text(given, "category"),
+        "created": (read(loose.time, "created") or validated)[:10],
+        "confidence": read(loose.confidence),
+    }
+    name, reason = loose.text(given, "id", "_original_id"), loose.text(given, *_REASONS)
+    if isinstance(own := given.get("hardwon"), dict):
+        rule = _ours(own, title, reason, stated if kind else stated | {"type": None})
+        name = loose.text(own, "slug") or name
+    else:
+        used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
+        others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
+        rule = Rule(names.slugify(title), title, reason, fields.checked(others | stated))
+    return Entry(rule, name, file, line, validated, read(loose.count, "validation_count") or 0, unread)
+
+
+def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
+    """Where another program has changed the record's own keys, they win over what is under `hardwon`."""
+    given = own.get("fields", {key: value for key, value in own.items() if key not in ("slug", "body")})
+    if not isinstance(given, dict):
+        raise BadInput("bad_rule", "hardwon.fields is not an object")
+    body = loose.text(own, "body")
+    body = body if _reason(body) == reason else "\n\n".join([reason, *body.split("\n\n")[1:]]).strip()
+    rule = Rule(loose.text(own, "slug") or names.slugify(title), title, body, fields.checked(given))
+    implied = vars(rule) | {"category": rule.category.strip() or NO_CATEGORY}
+    changed = {name: value for name, value in stated.items() if value not in (None, "", implied[name])}
+    return rule.with_fields(**changed)
+
+
+def _reason(body: str) -> str:
+    return body.partition("\n\n")[0].strip()

@@ -1,0 +1,61 @@
+"""The rules that a workspace has, as those that arrive need to know them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from hardwon.model import names
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import Rule
+from hardwon.store import lookup, marks, rulefile, rules
+from hardwon.store.database import Store
+from hardwon.store.rulebook import ARCHIVE, MAX_DEPTH, Rulebook
+
+_MAX_SLUG_BYTES = 200
+
+
+class Shelf:
+    """`key_of` gives what a rule's own fields say of its origin, which holds in every clone and after a renaming.
+
+    The database remembers it too, for a file from which that was removed, or that an edit has broken.
+    """
+
+    def __init__(self, store: Store, key_of: Callable[[Rule], str]) -> None:
+        self.store = store
+        archived = [item for item in lookup.archived(store, "rule") if item.folder == store.workspace.rules]
+        self._taken = {*store.rulebook.files(), *(item.name for item in archived)}
+        self._slugs: dict[str, str] = {}
+        for item in archived:
+            with suppress(BadInput):
+                self._slugs[key_of(rulefile.read(item.path, item.name)[0])] = item.name
+        self._slugs |= {key_of(rule): rule.slug for rule in project_rules(store.rulebook)}
+
+    def slug_of(self, key: str) -> str:
+        """Of the rule, in force or archived, that came from there. Empty if there is none."""
+        slug: str = self._slugs.get(key) or marks.get(self.store, f"arrived {key}", "")
+        return slug if slug in self._taken else ""
+
+    def reserve(self, key: str, slug: str) -> str:
+        """A free slug like this one."""
+        name, number = slug, 1
+        while name in self._taken or rules.free_path(self.store, name)[0] != name:
+            number += 1
+            name = f"{slug}-{number}"
+        self._taken.add(name)
+        marks.put(self.store, f"arrived {key}", name)
+        return name
+
+
+def project_rules(book: Rulebook) -> list[Rule]:
+    """Those in force, less the person's own, which are not the project's to pass on."""
+    paths = book.files()
+    return [rule for rule in book.all() if paths[rule.slug].startswith(book.workspace.rules)]
+
+
+def usable_slug(name: str) -> str:
+    """The name itself, if a file of that name would be read as a rule of this project."""
+    parts = name.lower().split("/")
+    hidden = any(part.startswith(".") or part.endswith(".md") or part == ARCHIVE for part in parts)
+    fits = len(parts) <= MAX_DEPTH and len(name.encode(errors="replace")) <= _MAX_SLUG_BYTES
+    return (
+        name.lower() if names.is_safe(name) and fits and not hidden and parts[-1] != "readme" else names.slugify(name)
+    )
