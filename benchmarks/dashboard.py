@@ -11,7 +11,7 @@ from hardwon.store.workspace import Workspace
 from hardwon.workflows import opening
 from tests.web.served import served
 
-RUNS = 9
+RUNS = 7
 TARGET_MS = 300
 PAGES = {
     "overview": "/",
@@ -31,7 +31,11 @@ _DRAFTS = [
     {"paths": ["src/generated/**"]},
     {"content": [r"console\.log"]},
 ]
-_EDITS = {"live backtest, a rare command": "terraform destroy", "live backtest, a seventh of all calls": "make build"}
+_EDITS = [
+    ("a rare command", {"command": "terraform destroy"}),
+    ("a seventh of all calls", {"command": "make build"}),
+    ("with `requires`", {"command": "git push", "requires": "pytest"}),
+]
 
 
 def run():
@@ -43,7 +47,9 @@ def run():
         dashboard.get("/static/icon.svg")
         rows += [{"request": "from launch to the first answer", "first, ms": _since(start)}]
         rows += [_row(name, TARGET_MS, dashboard.get, path) for name, path in PAGES.items()]
-        rows += [_row(name, "", dashboard.post, "/inbox/1/backtest", command=text) for name, text in _EDITS.items()]
+        rows += [
+            _row(f"live backtest, {name}", "", dashboard.post, "/inbox/1/backtest", **form) for name, form in _EDITS
+        ]
     seconds = timing.hardwon(root, "report", "--output", "report.html").seconds
     return [*rows, {"request": "`report`, the whole command", "first, ms": round(seconds * 1000)}]
 

@@ -40,5 +40,5 @@ def test_a_page_replays_the_latest_calls_and_a_backtest_all(project, dashboard, 
         copy = f"INSERT INTO calls SELECT NULL, ?, {columns} FROM calls WHERE command = 'ls' LIMIT 1"
         store.db.executemany(copy, [(n,) for n in range(QUICK_CALLS)])
     number = propose("Use pnpm", command=["npm"])
-    assert re.search(rf"<b>0</b>\s+of the latest {QUICK_CALLS} past", dashboard.get("/inbox").text)
+    assert re.search(rf"<b>0</b>\s+of the latest {QUICK_CALLS} calls", dashboard.get("/inbox").text)
     assert re.search(rf"<b>1</b>\s+of {QUICK_CALLS + 2} past", dashboard.post(f"/inbox/{number}/backtest").text)

@@ -105,6 +105,12 @@ def test_a_rule_tells_its_story(project, dashboard):
     assert "It is 90% now, after 1 validation" in reply.text
 
 
+def test_code_in_a_rule_is_set_as_code(project, dashboard):
+    project.rule("one", "", "Title", "Run `make`:\n\n```sh\nmake <all>\n```\nA stray ` stays.")
+    text = dashboard.get("/rules/one").text
+    assert all(part in text for part in ("Run <code>make</code>:", "<pre>make &lt;all&gt;</pre>", "A stray ` stays."))
+
+
 def test_a_hand_edit_shows_at_once(project, dashboard):
     for title in ("First wording", "Second wording"):
         project.rule("one", "", title)

@@ -18,6 +18,7 @@ from hardwon.web.rendering import templates
 _ROUTES = [
     ("GET", "/", overview.show),
     ("GET", "/inbox", inbox.show),
+    ("GET", "/inbox/{number}", inbox.show),  # where a refused edit leaves the browser
     ("POST", "/inbox/{number}/backtest", inbox.backtest),
     ("POST", "/inbox/{number}", inbox.decide),
     ("GET", "/rules", rules.show),

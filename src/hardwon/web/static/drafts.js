@@ -55,6 +55,8 @@ const due = forms.filter((form) => restore(form) || form.querySelector("[data-pa
 // After a decision, the proposal that has moved up into its place is next.
 const place = Math.min(Number(sessionStorage.getItem("place")), forms.length - 1);
 sessionStorage.removeItem("place");
-(document.querySelector("[autofocus]") ?? forms[place])?.focus({ preventScroll: place === 0 });
+const current = document.querySelector("[autofocus]") ?? forms[place];
+current?.focus({ preventScroll: current === forms[0] });
 
+due.sort((a, b) => b.matches(":focus") - a.matches(":focus"));
 for (const form of due) await backtest(form);
