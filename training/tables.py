@@ -1,0 +1,38 @@
+"""The tables that the detector ships with, as text."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from hardwon.capture.detect import shipped
+from hardwon.capture.detect.reading import LATIN_LANGUAGES
+from hardwon.capture.detect.words import words
+from training import sources
+
+
+def cue_tables() -> dict[str, dict[str, str]]:
+    tables = {f"cues-{language}": sources.cues(language) for language in sources.languages()}
+    vocabulary = {language: set(" ".join(tables[f"cues-{language}"]).split()) for language in LATIN_LANGUAGES}
+    for message in sources.written():
+        vocabulary.get(message.lang, set()).update(word for word, _, _ in words(message.text))
+    # Words that only English has are kept too: they outvote a chance likeness to another language.
+    tables["languages"] = {
+        word: " ".join(language for language in LATIN_LANGUAGES if word in vocabulary[language])
+        for word in set().union(*vocabulary.values())
+        if word.isalpha()
+    }
+    return tables
+
+
+def as_text(table: dict[str, str]) -> str:
+    keys = defaultdict(list)
+    for key, value in sorted(table.items()):
+        keys[value].append(key)
+    return "".join("\t".join([value, *keys[value]]) + "\n" for value in sorted(keys))
+
+
+def path(name: str) -> Path:
+    return Path(shipped.FOLDER, f"{name}.tsv")
+
+
+def write(name: str, table: dict[str, str]) -> None:
+    path(name).write_text(as_text(table), encoding="utf-8", newline="\n")
