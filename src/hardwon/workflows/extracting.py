@@ -70,7 +70,7 @@ def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
     for text, terms in wanted.items():
         for term in terms:
             holders.setdefault(term, []).append(text)
-    captured = set()
+    captured: set[str] = set()
     for title, detail in _known(store, day) if wanted else ():
         known = terms_in(f"{title} {detail}")
         for text in {text for term in holders.keys() & known for text in holders[term]} - captured:

@@ -43,7 +43,7 @@ def decay(store: Store, dry_run: bool = False) -> Json:
     if not dry_run:
         with store.transaction():
             marks.put(store, "flagged stale", flags)
-    items = [
+    items: list[Json] = [
         {name: one[name] for name in ("id", "title", "confidence", "stale")}
         | {"flagged": one["id"] in flags, "flagged_at": flags.get(one["id"])}
         for one in sorted(summaries, key=lambda one: one["confidence"])
