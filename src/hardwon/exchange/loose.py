@@ -45,13 +45,11 @@ class Document:
 
     def records(self, key: str) -> list[tuple[int, Any]] | None:
         """The entries of a bare array, or of the one under `key`, each with the line that it starts on."""
-        if isinstance(self.value, list):
-            entries, opening = self.value, r"\["
-        elif isinstance(self.value, dict) and isinstance(entries := keyed(self.value, False).get(key), list):
-            opening = rf'(?i)"\s*{key}\s*"\s*:\s*\['
-        else:
+        is_bare = isinstance(self.value, list)
+        entries = self.value if is_bare else keyed(self.value, False).get(key)
+        if not isinstance(entries, list):
             return None
-        found = re.search(opening, self._text)
+        found = re.search(r"\[" if is_bare else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
         return list(zip(self._lines(found.end() if found else 0, len(entries)), entries, strict=True))
 
     def _lines(self, at: int, count: int) -> list[int]:

@@ -74,9 +74,9 @@ def _from_json(document: loose.Document, file: str, name: str) -> Pack:
     for line, record in listed:
         if (stated := loose.keyed(record, False).get("_hash")) is not None and stated != records.hash_of(record):
             raise Corrupt("bad_hash", f"{file}:{line}: this rule has changed since it was exported; nothing imported")
-    if stated := metadata.get("manifest_hash"):
-        if stated != records.manifest_hash(top["metadata"], [record for _, record in listed]):
-            raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
+    stated = metadata.get("manifest_hash")
+    if stated and stated != records.manifest_hash(top["metadata"], [record for _, record in listed]):
+        raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
     workspace = re.split(r"[/\\]", loose.text(metadata, "source_workspace").rstrip("/\\."))[-1]
     exporter = "/".join(filter(None, (loose.text(metadata, "agent_handle"), workspace)))
     pack = Pack(loose.text(loose.keyed(top.get("pack")), "name") or exporter or name, has_manifest=bool(stated))

@@ -49,12 +49,13 @@ def _learning(found: Belongings, file: Path, row: Json) -> None:
         found.value(file, None, loose.time, row, key, "created_at") or ""
         for key in ("created_at", "last_reinforced", "updated_at")
     )
+    confidence = found.value(file, None, loose.confidence, row)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
         evidence=loose.text(row, "evidence"),
         feature=loose.text(row, "feature_slug"),
-        confidence=found.value(file, None, loose.confidence, row) or Lesson.confidence,
+        confidence=Lesson.confidence if confidence is None else confidence,
         source=found.tool,
         created_at=created,
         id=name,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -66,7 +67,7 @@ def _sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str
     tokens, lines = MarkdownIt("commonmark").disable("lheading").parse(markdown), markdown.split("\n")
     headings = [
         (opening.map[0], inline.content)
-        for opening, inline in zip(tokens, tokens[1:], strict=False)
+        for opening, inline in pairwise(tokens)
         if opening.type == "heading_open" and opening.map
         if int(opening.tag[1]) in levels or _ENTRY.match(inline.content)
     ]

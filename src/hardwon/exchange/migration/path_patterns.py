@@ -1,4 +1,4 @@
-"""Globs for a regular expression that is searched for in a file's absolute path. They match no path that it does not."""
+"""Globs for a regular expression that is searched for in an absolute path. They match no path that it does not."""
 
 import re
 from collections import deque

@@ -4,6 +4,7 @@ import json
 import os
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from hardwon.curate import archiving, consulting
 from hardwon.exchange import levels, loose, records
@@ -72,7 +73,8 @@ class _Move:
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
             if done.count("history", events.is_new(store, key)):
-                history.add(store, **entry | {"target": self._target(entry["target"])})
+                ours: Json = entry | {"target": self._target(entry["target"])}
+                history.add(store, **ours)
         for old, text in new:  # after the old history, so that a rule's story reads in order
             self._write(old, text)
         for event in found.events:
@@ -80,7 +82,8 @@ class _Move:
         for event in found.counts:
             self._top_up(self._retargeted(event))
         for check in found.checks:
-            slugs = [self.targets[old][5:] for name in check.rules if (old := f"rule:{name}".lower()) in self.targets]
+            named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
+            slugs = [target.removeprefix("rule:") for target in named if target]
             done.count("checks", consulting.keep(store, check.name, check.action, slugs, check.at))
             if check.saved:
                 consulting.credit(store, check.name, check.at)
@@ -160,7 +163,7 @@ class _Move:
                 self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
-            self._top_up(Event(**vars(event) | {"target": f"lesson:{name}", "feature": lesson.feature}))
+            self._top_up(_changed(event, target=f"lesson:{name}", feature=lesson.feature))
 
     def _top_up(self, total: Event) -> None:
         """Stores what a total has grown by. A validation with a later date is news even if it has not."""
@@ -172,7 +175,11 @@ class _Move:
             events.add(self.store, total)
 
     def _retargeted(self, event: Event) -> Event:
-        return Event(**vars(event) | {"target": self._target(event.target)})
+        return _changed(event, target=self._target(event.target))
 
     def _target(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
+
+
+def _changed(event: Event, **values: Any) -> Event:
+    return Event(**vars(event) | values)
