@@ -1,11 +1,11 @@
 """`feedback`: a message that no hook saw, labelled, scored and recorded."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import IO, Any
 
 from hardwon.capture import messages, reports
 from hardwon.capture.detect import Signal
-from hardwon.capture.detect.score import Score, score
+from hardwon.capture.detect.score import Score, score, with_ours
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import redact_all
 from hardwon.store.database import Store
@@ -18,13 +18,14 @@ class Weighed:
     score: Score
 
     def as_json(self) -> dict[str, Any]:
-        found: dict[str, Any] = redact_all({"statement": self.signal.statement, **asdict(self.score)})
+        found: dict[str, Any] = redact_all({"statement": self.signal.statement, **vars(self.score)})
         return {"label": self.signal.label, **found}
 
 
-def weigh(text: str, phrases: dict[str, Any] | None) -> Weighed:
-    signal = messages.signal_of(text, "", phrases)
-    return Weighed(text, signal, score(text, signal, phrases))
+def weigh(texts: list[str], custom: dict[str, Any] | None) -> list[Weighed]:
+    phrases = with_ours(custom)
+    signals = [messages.signal_of(text, "", custom) for text in texts]
+    return [Weighed(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)]
 
 
 def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
@@ -43,15 +44,11 @@ def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
 def record(store: Store, weighed: list[Weighed]) -> None:
     with store.transaction():
         for one in weighed:
-            if one.signal.label == "none" and not one.score.should_capture:
+            if not one.score.should_capture:
                 continue
             event = messages.event_of(Moment("prompt", "", "", text=one.text), one.signal)
             event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
             if one.signal.label == "none":
                 event.type = "feedback"
-                event.sentiment = {1: "positive", -1: "negative", 0: ""}[_sign(one.score.signal_score)]
+                event.sentiment = "positive" if one.score.signal_score > 0 else "negative"
             reports.record(store, event, store.workspace.branch)
-
-
-def _sign(number: float) -> int:
-    return (number > 0) - (number < 0)

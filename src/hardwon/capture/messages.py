@@ -35,6 +35,9 @@ def own_phrases(workspace: Workspace) -> dict[str, Any] | None:
     except (ValueError, RecursionError) as error:
         place = f"{workspace.relative(path)}:{getattr(error, 'lineno', 1)}"
         raise BadInput("bad_config", f"{place}: {getattr(error, 'msg', error)}") from None
+    from hardwon.capture.detect.phrases import Phrases
+
+    Phrases(phrases)  # a wrong shape is refused here, where the hook can go on without the file
     return phrases
 
 

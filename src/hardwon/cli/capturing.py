@@ -60,7 +60,7 @@ def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> 
         texts = [" ".join(words) or sys.stdin.buffer.read(reports.MAX_LINE_BYTES).decode("utf-8-sig", "replace")]
         if not texts[0].strip():
             raise BadInput("bad_arguments", "give a message, as TEXT or on stdin")
-    weighed = [weighing.weigh(text, phrases) for text in texts]
+    weighed = weighing.weigh(texts, phrases)
     if not dry_run:
         with frame.store() as store:
             weighing.record(store, weighed)

@@ -11,8 +11,6 @@ from typing import Any
 
 from hardwon import clients
 from hardwon.capture import messages
-from hardwon.capture.detect import Signal
-from hardwon.capture.detect.score import score
 from hardwon.curate import disuse
 from hardwon.distill.likeness import Likeness
 from hardwon.guard import examples
@@ -133,7 +131,7 @@ def _of_contents(store: Store) -> Iterator[Check]:
 def _of_rules(book: Rulebook) -> Iterator[Check]:
     problems = [*book.broken, *book.warnings]
     try:
-        score("", Signal(), messages.own_phrases(book.workspace))
+        messages.own_phrases(book.workspace)
     except BadInput as error:
         problems.append(error.message)
     yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])

@@ -13,7 +13,7 @@ FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.5, 0.45, 0.5
 _FACTORS = {"start": 0.4, "rejected": 6.0}
 
 
-def signal(message: list[Sentence], odds: dict[str, list[float]], after: str = "") -> Signal:
+def label(message: list[Sentence], odds: dict[str, list[float]], after: str = "") -> Signal:
     rule = chance(odds["rule"])
     feedback = max(rule, chance(odds["feedback"], _FACTORS.get(after, 1.0)))
     if feedback < FEEDBACK_FROM:

@@ -21,6 +21,7 @@ class Sentence:
         self.stop = words[-1][0] if words[-1][0] in STOPS else ""
         words = words[:-1] if self.stop else words
         self.end = words[-1][2]
+        self.written = text[words[0][1] : self.end]
         self.words = [word for word, _, _ in words[:MOST_WORDS]]
         self.cues = _cues(words[:MOST_WORDS], phrases)
         self.kinds = {kind for kind, _, _ in self.cues}

@@ -8,7 +8,7 @@ Word = tuple[str, int, int]  # plain form, start, end
 
 # Chinese, Japanese and Korean are read a character at a time. A range for them would take milliseconds to compile,
 # so they are masked with NUL instead.
-_FIRST_WIDE = "\u2e80"
+FIRST_WIDE = "\u2e80"
 _TOKEN = re.compile(
     r"""`[^\n]{1,200}?`+|"[^"\n]{1,300}"|(?<![\w-])--?\w[\w-]*|[@.~/*]{0,4}\w+(?:[-'./@:*]{1,3}\w+)*|[.?!]+|\S|\n"""
 )
@@ -36,7 +36,7 @@ def words(text: str) -> list[Word]:
     """Code, paths, numbers and quotations become <code>, <rules> (an instruction file), <number> and <quote>."""
     mask = text
     if not text.isascii():
-        mask = "".join(["\0" if _FIRST_WIDE <= c <= "\ud7ff" else c for c in text.translate(_PUNCTUATION)])
+        mask = "".join(["\0" if FIRST_WIDE <= c <= "\ud7ff" else c for c in text.translate(_PUNCTUATION)])
     found: list[Word] = []
     for match in _TOKEN.finditer(mask):
         token, (start, end) = match[0].lower(), match.span()
@@ -52,16 +52,16 @@ def words(text: str) -> list[Word]:
 def _parts(token: str, start: int) -> list[Word]:
     """ "don't" is one word, so that "dont" equals it; "n'utilise" and "as-tu" are two."""
     if token.rpartition("'")[2].lower() in _ENDINGS and "-" not in token:
-        return [(_plain(token.replace("'", "")), start, start + len(token))]
+        return [(plain(token.replace("'", "")), start, start + len(token))]
     parts = []
     for part in token.replace("'", "-").split("-"):
         if part:
-            parts.append((_plain(part), start, start + len(part)))
+            parts.append((plain(part), start, start + len(part)))
         start += len(part) + 1
     return parts
 
 
-def _plain(word: str) -> str:
+def plain(word: str) -> str:
     if word.isascii():
         return word.lower()
     from unicodedata import combining, normalize
