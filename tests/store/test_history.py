@@ -22,7 +22,7 @@ def test_the_database_refuses_to_alter_history(project, sql):
     project.run("archive", "money", "--reason", "old")
     project.run("restore", "money")
     before = project.run("history")
-    with closing(sqlite3.connect(project.root / ".git/hardwon/hardwon.db", isolation_level=None)) as db:
-        with pytest.raises(sqlite3.IntegrityError, match="append-only"):
-            db.execute(sql)
+    db = sqlite3.connect(project.root / ".git/hardwon/hardwon.db", isolation_level=None)
+    with closing(db), pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        db.execute(sql)
     assert project.run("history") == before

@@ -57,6 +57,6 @@ def test_distillation(project):
         assert len(copy.run("review")["proposals"]) == 1
         states = [state for _, state in story(copy, "feature:f")]
         assert states in (["complete"], ["interrupted", "complete"])
-        assert "rules/." not in copy.git("status", "--porcelain", "--untracked-files=all").replace("rules/.gitkeep", "")
+        assert ".tmp" not in copy.git("status", "--porcelain", "--untracked-files=all")
         taken_over |= len(states) == 2
     assert (finished, taken_over) == ({0, 1, 2}, True)

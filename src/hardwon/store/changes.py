@@ -109,7 +109,9 @@ def _undo(store: Store, journal: str) -> None:
         if "source" in step:
             if os.path.lexists(step["destination"]) and not os.path.lexists(step["source"]):
                 os.rename(step["destination"], step["source"])
-        elif _content(step["path"]) == step["new"]:
+            continue
+        files.remove_unfinished(step["path"])
+        if _content(step["path"]) == step["new"]:
             if step["old"] is None:
                 files.remove(step["path"])
             else:

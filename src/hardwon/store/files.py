@@ -29,6 +29,14 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
         raise
 
 
+def remove_unfinished(path: str) -> None:
+    """Clears away what a process that died inside `write_atomic` left beside the file."""
+    folder, name = os.path.split(os.path.realpath(path))
+    for one in listing(folder, ".tmp"):
+        if one.startswith(f".{name[:100]}."):
+            remove(os.path.join(folder, one))
+
+
 def append(path: str, text: str) -> None:
     """One write at the end of a private file, which other processes may append to at the same time."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)

@@ -40,8 +40,8 @@ def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     with store.transaction():
         _scrub_files(store, texts)
         _scrub(store.db, event, texts)
-        for path in kept:
-            _scrub_archive(path, number)
+        for archive in kept:
+            _scrub_archive(archive, number)
     search.rebuild(store)
     store.db.execute("VACUUM")
     if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:

@@ -74,7 +74,8 @@ def send(server: Connection, project: str, machine: str, counts: list[Count], al
         sums[day] = sums.get(day, 0) + count
     with server.transaction():
         server.execute("SELECT pg_advisory_xact_lock(hashtext(%(project)s), hashtext(%(machine)s))", me)
-        theirs = dict(server.execute(f"SELECT day::text, sum(count) FROM hardwon_daily WHERE {_MINE} GROUP BY day", me))
+        stored = server.execute(f"SELECT day::text, sum(count) FROM hardwon_daily WHERE {_MINE} GROUP BY day", me)
+        theirs: dict[str, int] = dict(stored)
         due = [row for row in counts if row[2] >= always_from or theirs.get(row[2]) != sums[row[2]]]
         columns = {name: [row[n] for row in due] for n, name in enumerate(("rules", "types", "days", "counts"))}
         if changed := server.execute(_UPSERT, me | columns).rowcount:

@@ -83,7 +83,8 @@ def _near(example: Example) -> list[Example]:
     if not isinstance(example, str):
         return [example | {"path": "README.md"}, example | {"path": "src/example.py"}]
     words = example.split()
-    return [" ".join(words[:-1])] * (len(words) > 2) + [f"echo {shlex.quote(example)}"]
+    mention = f"echo {shlex.quote(example)}"
+    return [" ".join(words[:-1]), mention] if len(words) > 2 else [mention]
 
 
 def _fires(fields: dict[str, Any], example: Example) -> bool:

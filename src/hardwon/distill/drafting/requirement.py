@@ -52,7 +52,7 @@ def _with_list(clauses: list[Clause], at: int) -> list[Token]:
 
 def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
     """The word that joins them, what is held back, and what must be done."""
-    hinges = ("before", "without", "except") if negated else ("before", "after", "if")
+    hinges: tuple[str, ...] = ("before", "without", "except") if negated else ("before", "after", "if")
     if negated and any(token.folded in _FAILING for token in tokens[-2:]):
         hinges = ("if",)  # "don't commit if `pytest` fails"
     at = next((at for tag in hinges for at, token in enumerate(tokens) if token.tag == tag), None)
