@@ -21,7 +21,9 @@ MAX_TEXT = 1000  # characters kept of a passage
 _WRAPPED = 60  # a shorter line was ended on purpose
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 _DATED = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
-_HIDDEN = re.compile(r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---[ \t]*$|<!--(?s:.*?)(?:-->|\Z)", re.MULTILINE)
+_HIDDEN = re.compile(
+    r"\A---[ \t]*\n(?:[\w-]+:.*\n|[ \t-].*\n)+?---[ \t]*$|<!--(?s:.*?)(?:-->|\Z)|\x1b\[[\d;]*m", re.MULTILINE
+)
 _MARKER = re.compile(r"(?:[\s>]|[-*+•]\s|\d+[.)]\s|\[[ xX]\]\s|#+\s)*")
 _OPENING = re.compile(r"(?:\[?\d\d?:\d\d(?::\d\d)?\s?(?:[ap]m\b)?\]?|[^\w`\"'“(./~$@])*", re.IGNORECASE)
 _LABELLED = re.compile(r"([^:：`\"]{1,40}?)\s*(?::(?=\s|$)|：|\s[-–—]\s)\s*(.*)")
@@ -62,6 +64,7 @@ def day_of(spelled: str) -> date:
     """Today is the machine's own, since that is what logs are named by."""
     if (ago := _DAYS_AGO.get(spelled.strip().lower())) is not None:
         return datetime.fromtimestamp(clock.now()).date() - timedelta(days=ago)
+    spelled = Path(spelled).stem if spelled.lower().endswith(".md") else spelled
     try:
         numbers = re.match(r"\s*(\d{4})\W?(\d\d)\W?(\d\d)(?!\d)|\s*(\d{4})年(\d\d?)月(\d\d?)", spelled)
         written = "-".join(filter(None, numbers.groups())) if numbers else spelled
@@ -94,22 +97,24 @@ def read(path: Path) -> list[Passage]:
         line = error.object[: error.start].count(b"\n") + 1
         raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
     if "\0" in text:
-        raise BadInput("bad_encoding", f"{path}:1: this is not UTF-8 text; save the file as UTF-8")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise BadInput("bad_encoding", f"{path}:{line}: a NUL character is here; save the file as UTF-8 text")
     return list(passages(text))
 
 
 def passages(markdown: str) -> Iterator[Passage]:
-    """Code blocks, comments and front matter are left out."""
+    """Code blocks, comments, colour codes and front matter are left out."""
     sections: dict[int, str] = {}  # the kind that each open heading gives, by level
     lead_in = (0, "")  # the indent that its items exceed, and their kind
     for number, level, indent, text in _lines(markdown):
         plain = _OPENING.sub("", text, count=1)
         labelled = _LABELLED.fullmatch(plain)
         label = _kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
+        pictured = log_cues.EMOJI.get(text[0], "")
         said = labelled[2] if labelled and label else plain
         if level:
             sections = {above: kind for above, kind in sections.items() if above < level}
-            sections[level], lead_in = label or _kind(_LABELS, plain[:80]), (0, "")
+            sections[level], lead_in = label or _kind(_LABELS, plain[:80]) or pictured, (0, "")
         elif plain.endswith((":", "：")) and len(plain.split()) <= 5:
             lead_in = (indent, _kind(_LABELS, plain))
             continue
@@ -117,7 +122,7 @@ def passages(markdown: str) -> Iterator[Passage]:
             lead_in = (0, "")
         inherited = lead_in[1] or next(filter(None, reversed(sections.values())), "")
         is_title = level and not (labelled and label) and len(plain.split()) < 5
-        if not is_title and (passage := _passage(number, text, said, label, "" if level else inherited)):
+        if not is_title and (passage := _passage(number, text, said, label or pictured, "" if level else inherited)):
             yield passage
 
 

@@ -20,7 +20,9 @@ def extract(day: str) -> None:
         message = f"There is no daily log for {found['date']}: it would be memory/{found['date']}.md."
     elif lines:
         ways = "Keep them with `hardwon record` or `hardwon lesson add`; `hardwon learn` proposes the stated rules."
-        message = f"{plural(len(lines), 'passage')} not yet captured{known}. {ways}"
-    else:
+        message = f"{plural(len(lines), 'passage')} not yet captured{known}.\n{ways}"
+    elif known:
         message = f"Nothing new in the log for {found['date']}{known}."
+    else:
+        message = f"Found no debugging, lesson, feedback or new capability in {', '.join(found['files'])}."
     output.emit(found | {"message": message}, "\n".join([*lines, message]))

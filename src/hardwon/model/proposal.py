@@ -8,7 +8,7 @@ from hardwon.model.rule import Rule
 
 @dataclass
 class Proposal:
-    """`origin` is "correction", "instructions", "lesson", "starter", "teach", "import" or "ignored".
+    """`origin` is "correction", "instructions", "log", "lesson", "starter", "teach", "import" or "ignored".
 
     `key` is what makes it the same proposal again, so that a rejected one stays rejected. `target` is the lesson that
     it promotes, or the rule that it would rewrite. Each piece of `evidence` has `text`, and may have `at`,

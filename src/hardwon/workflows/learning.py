@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.capture import catchup
+from hardwon.capture import catchup, logs
 from hardwon.distill import instructions, proposing
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
@@ -14,7 +14,7 @@ from hardwon.model.text import checksum
 from hardwon.store import files
 from hardwon.store.database import Store
 from hardwon.store.workspace import Workspace
-from hardwon.workflows import opening
+from hardwon.workflows import extracting, opening
 
 INSTRUCTION_FILES = (
     "AGENTS.md",
@@ -46,6 +46,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
         own = [Path(workspace.root, name) for name in INSTRUCTION_FILES]
         sources = own_transcripts(workspace)
         sources += [(path, "") for path in own if path.is_file() and files.is_within(path, workspace.root)]
+        sources += [(path, "") for path in logs.every(Path(workspace.root))]
     sources = list({os.path.realpath(path): (path, client) for path, client in reversed(sources)}.values())[::-1]
     learned = Learned(len(sources))
     spoken = [(path, client) for path, client in sources if client]
@@ -55,7 +56,10 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
             progress(done, total)
     for path in (path for path, client in sources if not client):
         try:
-            _read_prose(store, path, learned)
+            if logs.is_log(path) and not _is_instructions(path):
+                extracting.propose(store, path)
+            else:
+                _read_prose(store, path, learned)
         except (OSError, BadInput) as error:
             if len(sources) == 1:
                 raise
@@ -77,6 +81,7 @@ def _sources(path: Path) -> list[tuple[Path, str]]:
     if path.is_dir():
         inside = [one for one in sorted(path.rglob("*")) if one.is_file() and not _is_hidden(one.relative_to(path))]
         prose = [(one, "") for one in inside if one.suffix.lower() in _PROSE[:2] and _is_instructions(one)]
+        prose += [(one, "") for one in inside if logs.is_log(one)]
         return [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))] + prose
     if not path.is_file():
         raise BadInput("not_found", f"{path}: no such file")
