@@ -3,7 +3,10 @@
 import json
 import os
 import re
+import unicodedata
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import IO, Any
@@ -19,6 +22,8 @@ MAX_LINE_BYTES = 256 * 1024
 MAX_TEXT = 8000  # characters of a problem or a solution
 MAX_TAGS = 50
 MAX_SKIPPED = 1000  # lines named; the rest are only counted
+_REMEMBERED = 100_000  # lines
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TIMES = ("ts", "timestamp", "at", "time", "date")
 _OWN = ("type", "category", "tags", "problem", "solution", "sentiment", "source", "feature", "agent", *_TIMES)
 
@@ -35,7 +40,7 @@ class Recorded:
 def event_from(report: Mapping[str, Any]) -> Event:
     """Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`."""
     given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
-    kind = re.sub(r"[\s-]+", "_", _text(given, "type").lower())
+    kind = re.sub(r"[\s-]+", "_", _keyword(_text(given, "type")))
     if kind not in RECORDED:
         raise ValueError(f"the type is {kind or 'missing'!r}, but must be one of {', '.join(RECORDED)}")
     event = Event(kind, problem=_text(given, "problem"), solution=_text(given, "solution"))
@@ -43,15 +48,17 @@ def event_from(report: Mapping[str, Any]) -> Event:
         raise ValueError("it has neither a problem nor a solution")
     if when := next((given[name] for name in _TIMES if name in given), None):
         event.at = clock.stamp(dates.parse(when))
-    event.category, event.sentiment = _text(given, "category").lower()[:100], _text(given, "sentiment").lower()[:20]
+    event.category, event.sentiment = _keyword(_text(given, "category")), _keyword(_text(given, "sentiment"))
     event.source, event.feature = _text(given, "source") or "record", _text(given, "feature")
     event.agent = _text(given, "agent")
     tags = given.get("tags", [])
-    tags = [str(tag).strip().lower()[:100] for tag in (tags if isinstance(tags, list) else str(tags).split(","))]
+    tags = [_keyword(str(tag or "")) for tag in (tags if isinstance(tags, list) else re.split("[,;]", str(tags)))]
     event.tags = list(dict.fromkeys(filter(None, tags)))[:MAX_TAGS]
     event.data = {key: value for key, value in given.items() if key not in _OWN}
-    if kind == "feedback" and not event.sentiment and isinstance(score := given.get("signal_score"), int | float):
-        event.sentiment = "positive" if score > 0 else "negative" if score < 0 else ""
+    if kind == "feedback" and not event.sentiment:
+        with suppress(ValueError):  # a score that is no number is still kept, in `data`
+            score = float(str(given.get("signal_score")).replace("−", "-").replace(",", "."))
+            event.sentiment = "positive" if score > 0 else "negative" if score < 0 else ""
     if when:  # with its own time it is the same event, however often it is sent
         event.key = json.dumps([event.at, kind, redact(event.problem), redact(event.solution), event.category])
     return event
@@ -65,13 +72,14 @@ def record(store: Store, event: Event, branch: str) -> int | None:
 def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
     """A bad line is named, and set aside in the private folder, and the rest is read."""
     done, lines, branch = Recorded(), json_lines(stream), store.workspace.branch
+    met: Counter[int] = Counter()
     while batch := list(islice(lines, 2000)):  # read first: a slow pipe must not hold the lock
         with store.transaction():
             for number, raw, report in batch:
                 try:
                     if isinstance(report, ValueError):
                         raise report
-                    new = record(store, event_from(report), branch) is not None
+                    new = record(store, _numbered(event_from(report), met), branch) is not None
                 except (ValueError, RecursionError) as error:
                     _set_aside(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
                 else:
@@ -97,14 +105,30 @@ def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] |
             yield number, raw, _object(raw)
 
 
+def _numbered(event: Event, met: Counter[int]) -> Event:
+    """Like lines in one input are so many events, as when times are given by the day. The input again adds none."""
+    if len(met) > _REMEMBERED:
+        met.clear()
+    if event.key:
+        met[name := events.digest(event.key)] += 1
+        event.key += f" {met[name]}" * (met[name] > 1)
+    return event
+
+
 def _object(raw: bytes) -> dict[str, Any] | ValueError:
     try:
         value = json.loads(raw.decode("utf-8-sig"), parse_constant=str)
     except UnicodeDecodeError:
         return ValueError("not UTF-8")
     except (ValueError, RecursionError) as error:
-        return ValueError(f"not JSON: {getattr(error, 'msg', error)}")
-    return value if isinstance(value, dict) else ValueError("not a JSON object")
+        return ValueError(f"not JSON: {getattr(error, 'msg', error)}{_misshapen(raw.strip())}")
+    return value if isinstance(value, dict) else ValueError(f"not a JSON object{_misshapen(raw.strip())}")
+
+
+def _misshapen(line: bytes) -> str:
+    if b"\r" in line:
+        return " (its lines end in CR alone; save it with LF or CRLF)"
+    return " (give one object a line, as `jq -c` writes them, and no array)" * (line[:1] == b"[" or line == b"{")
 
 
 def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:
@@ -115,9 +139,15 @@ def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes
         files.append(done.set_aside, redact(raw.decode(errors="replace").strip()) + "\n")
 
 
+def _keyword(text: str) -> str:
+    """Spelled one way, since events are counted by it."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("#").rstrip(".")[:100]
+
+
 def _text(given: Mapping[str, Any], name: str) -> str:
     value = given.get(name, "")
-    text = (json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)).strip()
+    text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
+    text = _COLOUR.sub("", text).strip()
     if len(text) > MAX_TEXT:
         raise ValueError(f"its {name} is longer than {MAX_TEXT} characters")
     return text
