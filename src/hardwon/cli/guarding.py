@@ -78,7 +78,8 @@ def _show(verdict: Verdict, logged: object) -> None:
     for match in verdict.matches:
         output.say(f"\n[{match.enforce}] " + (f"{match.path}\n" if match.path else "") + match.text)
     if logged:
-        output.say(f"\nLogged as {logged}. If it kept you from a mistake: hardwon check --save {logged}", "dim")
+        credit = f" If it kept you from a mistake: hardwon check --save {logged}" * bool(verdict.matches)
+        output.say(f"\nLogged as {logged}.{credit}", "dim")
 
 
 @frame.command("backtest")

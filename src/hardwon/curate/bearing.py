@@ -1,5 +1,6 @@
 """Which rules and lessons an event's words bear on. Precision comes first: a wrong link falsifies every figure."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ _SUPPORT = 0.08  # what the same category, or a word of the tags or the reason, 
 _MAX_SUPPORT = 2 * _SUPPORT
 _LEAST_WEIGHT = 1.5  # two everyday words, or one and a generic one, are too little
 _PLENTY = 4.0  # this much of a long title is as good as all of it
+_SHORT = 3  # terms; each of so few is needed, or something in its place: to "push to main" is not to force it
 _FEW_TITLES = 3  # a term in more titles than this tells them apart less well
 _PARTICLES = ("up", "out", "in", "back", "down")
 _PHRASAL = frozenset({"backup", "cleanup", "setup", "rollback", "rollout", "checkout", "shutdown", "teardown"})
@@ -69,9 +71,12 @@ class Bearing:
         if share + _MAX_SUPPORT < ENOUGH:
             return 0.0
         more = [term for term in _detail_terms(subject.detail) & said if term not in shares]
-        if sum(map(_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT:
-            return 0.0
         supports = len(more) + (bool(category) and category == subject.category.lower())
+        is_whole = len(shared) == len(shares) >= _SHORT
+        if sum(map(_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT and not is_whole:
+            return 0.0
+        if len(shares) <= _SHORT and not supports and any(map(_is_telling, shares.keys() - shared)):
+            return 0.0
         return share + min(_MAX_SUPPORT, supports * _SUPPORT)
 
 
@@ -97,12 +102,18 @@ def _joined(words: list[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _detail_terms(detail: str) -> frozenset[str]:
-    return frozenset(term for term in terms_in(detail) - _ORDERS if _weight(term) > 0.5)
+    return frozenset(filter(_is_telling, terms_in(detail) - _ORDERS))
 
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    return tuple(terms(word))
+    """An "unquoted" variable bears on quoting."""
+    undone = re.fullmatch(r"(?i)un(\w{3,}ed)\W*", word)
+    return tuple(terms(undone[1] if undone else word))
+
+
+def _is_telling(term: str) -> bool:
+    return _weight(term) > 0.5
 
 
 def _weight(term: str) -> float:

@@ -1,7 +1,7 @@
 """What one event means for the rules and lessons: a violation, a precedent, a validation or an application."""
 
-import json
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 from hardwon.curate.bearing import Bearing, Subject
 from hardwon.curate.quoting import Quoting
@@ -32,23 +32,22 @@ class Linker:
         births |= {name: known[name].created_at for name in own_lessons}
         arrivals = ledger.arrivals(store)
         self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
-        self._first_born = min(births.values(), default="")
-        self.types = (*MISTAKES, *SUCCESSES) if own_rules else SUCCESSES
+        self._counted_through = cache(partial(ledger.counted_through, store))
+        # A mistake of any age may be a precedent, but no success can apply what did not exist yet.
+        self.since = dict.fromkeys(SUCCESSES, min(births.values(), default=""))
+        self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
 
     def links(self, entry: Entry) -> list[Link]:
-        if entry.type in SUCCESSES and entry.at < self._first_born:
-            return []
-        tags = "" if entry.tags == "[]" else " ".join(json.loads(entry.tags))
-        text = f"{tags} {entry.problem[:1000]} {entry.solution}"
-        targets = self._rules.of(text, entry.category)[:MAX_LINKS]
+        targets = self._rules.of(entry.text, entry.category)[:MAX_LINKS]
         if entry.type in SUCCESSES:
-            targets += self._lessons.of(text, entry.category)[:MAX_LINKS]
+            targets += self._lessons.of(entry.text, entry.category)[:MAX_LINKS]
         else:
             targets += [f"rule:{slug}" for slug in self._quoting.of(entry.problem)]
         if not targets or not (event := events.get(self._store, entry.id)):
             return []
         meanings = self._credits if entry.type in SUCCESSES else self._blames
-        return [(event, kind, target) for kind, target in meanings(event, list(dict.fromkeys(targets)))]
+        found = meanings(event, list(dict.fromkeys(targets)))
+        return [(event, kind, target) for kind, target in found if event.at[:10] > self._counted_through(target, kind)]
 
     def _credits(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         # Getting away with what a rule forbids does not bear it out.

@@ -13,19 +13,24 @@ from hardwon.store.rulebook import Rulebook
 
 _MAX_TEXT = 2000
 _QUOTED = re.compile(r"`+([^`]+)`+|\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)|^\s*\$ (.+)", re.MULTILINE)
+_MARK = re.compile(r"[`\"“'$]")
 _CLAUSE_END = re.compile(r"[,;:.!?)](?:\s|$)|[\n`\"'(，。]")
-_NOT_RUN = re.compile(r"(?i)\b(?:instead of|rather than|not|without|forgot to|should have)(?: (?:run|us)\w*)? \W?$")
+_NOT_RUN = re.compile(
+    r"(?i)(?:\b(?:instead of|rather than|not|never|avoid\w*|without|forgot to|should have)|n['’]t)"
+    r"(?: (?:run|us)\w*)? \W?$"
+)
+_RUN = re.compile(r"(?i)\b(?:ran|run|running|use|used|using) $")
 
 
 class Quoting:
     """A rule that requires or reminds is left out: its command is no mistake in itself."""
 
-    def __init__(self, book: Rulebook, rules: Iterable[Rule]) -> None:
+    def __init__(self, book: Rulebook, rules: Iterable[Rule], branch: str = "") -> None:
         self._book = book
+        self._branch = branch
         self._slugs = {rule.slug for rule in rules if not (rule.is_advice or rule.requires or rule.enforce == "remind")}
-        # Outside quotes only a program with its next word counts: "the python test" ran no `python`.
         patterns = [pattern.split() for rule in book.some(sorted(self._slugs)) for pattern in rule.command]
-        self._programs = {program for words in patterns if words[1:] for program in words[0].split("|")}
+        self._programs = {program for words in patterns for program in words[0].split("|")}
         self._broken = lru_cache(maxsize=10_000)(self._judge)
 
     def of(self, text: str) -> list[str]:
@@ -33,16 +38,21 @@ class Quoting:
         if not self._slugs:
             return []
         text = text[:_MAX_TEXT]
-        found = [(one.start(), one[one.lastindex or 0], False) for one in _QUOTED.finditer(text)]
+        quotes = _QUOTED.finditer(text) if _MARK.search(text) else ()  # the plain search is far quicker
+        found = [(one.start(), one[one.lastindex or 0], False) for one in quotes]
         for program in self._programs.intersection(text.split()):
             start = f" {text} ".find(f" {program} ")
-            found.append((start, _CLAUSE_END.split(text[start:], maxsplit=1)[0], True))
+            # Outside quotes a program counts with its next word, or after a verb: "the python test" ran no `python`.
+            is_bare = not _RUN.search(text[max(0, start - 30) : start])
+            found.append((start, _CLAUSE_END.split(text[start:], maxsplit=1)[0], is_bare))
+        if not found:
+            return []
         run = [(line, bare) for start, line, bare in found if not _NOT_RUN.search(text[max(0, start - 30) : start])]
         return sorted({slug for line, bare in run for slug in self._broken(line, bare)})
 
     def _judge(self, line: str, bare: bool) -> list[str]:
         book = self._book
-        call = Call(Action(line), book.workspace.root, book.config.wrappers, branch="")
+        call = Call(Action(line), book.workspace.root, book.config.wrappers, branch=self._branch)
         rules = [rule for rule in candidates(book, call) if rule.slug in self._slugs]
         rules = [rule for rule in rules if not bare or (rule.command and all(" " in one for one in rule.command))]
         return [rule.slug for rule in rules if matching.match(rule, call, lambda _: [])]

@@ -45,7 +45,6 @@ def track(store: Store) -> Tracked:
     with store.transaction():
         outcomes.meet_rules(store)
         marks.put(store, "last ran track", clock.stamp())
-        marks.put(store, "began", marks.get(store, "began") or clock.stamp())
     tracked = _advance(store, math.inf)
     store.checkpoint()
     return tracked
@@ -115,7 +114,7 @@ def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int
     linker, links = Linker(store, targets), []
     while cursor < tracked.through and time.monotonic() < deadline:
         end = min(cursor + PAGE, tracked.through)
-        for entry in ledger.page(store, cursor, end, linker.types):
+        for entry in ledger.page(store, cursor, end, linker.since):
             links += linker.links(entry)
             if len(links) >= MAX_WRITES or time.monotonic() > deadline:
                 end = entry.id

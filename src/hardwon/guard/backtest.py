@@ -45,12 +45,17 @@ def describe(past: Past) -> str:
 
 
 def _hits(store: Store, rule: Rule, latest: int | None) -> Iterator[Past]:
+    known: dict[tuple[str, str, str] | None, bool] = {}  # agents run the same few commands over and over
     for _, conversation in groupby(calls.replay(store, _words(rule), latest), key=lambda past: past.conversation):
         missing: list[str] = []  # nothing is owed until something is edited
         last_edit = None
         for past in conversation:
             call = Call(past.action, store.workspace.root, store.config.wrappers, past.branch, past.created)
-            if matching.match(rule, call, lambda _: missing):  # noqa: B023  (called at once)
+            stands_alone = not (rule.requires or rule.new or past.action.changes)
+            key = (past.action.command, past.action.cwd, past.branch) if stands_alone else None
+            if key is None or key not in known:
+                known[key] = bool(matching.match(rule, call, lambda _: missing))  # noqa: B023  (called at once)
+            if known[key]:
                 yield past
             if rule.requires and past.ran:
                 if any(matching.counts(rule, edit) for edit in call.edits):

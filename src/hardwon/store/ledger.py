@@ -1,7 +1,8 @@
 """What `track` and `extract` read of raw events and calls: little of each, and a page at a time."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from hardwon.model.event import FIRINGS
@@ -10,20 +11,22 @@ from hardwon.store.database import Store
 
 
 class Entry(NamedTuple):
+    """`text` is the tags, the start of the problem, and the solution."""
+
     id: int
     type: str
-    at: str
     category: str
-    tags: str  # as JSON
     problem: str
-    solution: str
+    text: str
 
 
-def page(store: Store, after: int, through: int, types: Sequence[str]) -> list[Entry]:
-    """The events of these types within a span of ids."""
-    sql = f"""SELECT {", ".join(Entry._fields)} FROM events
-        WHERE id > ? AND id <= ? AND +type IN ({", ".join("?" * len(types))}) ORDER BY id"""
-    return list(map(Entry._make, store.db.execute(sql, (after, through, *types))))
+def page(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[Entry]:
+    """The events within a span of ids that are of one of these types, and no older than the time given for it."""
+    sql = f"""SELECT id, type, category, problem,
+            coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')
+                || ' ' || substr(problem, 1, 1000) || ' ' || solution
+        FROM events WHERE id > ? AND id <= ? AND +at >= CASE +type {"WHEN ? THEN ? " * len(since)} END ORDER BY id"""
+    return list(map(Entry._make, store.db.execute(sql, (after, through, *chain.from_iterable(since.items())))))
 
 
 def first_id(store: Store) -> int:
@@ -42,6 +45,14 @@ def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Ite
 def arrivals(store: Store) -> dict[str, int]:
     """For each rule and lesson, the id of the last event stored before it."""
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
+
+
+def counted_through(store: Store, target: str, kind: str) -> str:
+    """The last day covered by a total that `migrate` brought from learning-loop, which had done the counting."""
+    sql = """SELECT coalesce(substr(max(at), 1, 10), '') FROM events
+        WHERE target != '' AND target = ? AND type = ? AND source = 'learning-loop'"""
+    day: str = store.db.execute(sql, (target, kind)).fetchone()[0]
+    return day
 
 
 def is_known(store: Store, *keys: str) -> bool:

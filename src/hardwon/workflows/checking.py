@@ -25,8 +25,13 @@ def check(
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
-    """The rules that concern an action in words. They only warn, unless the words are a command that breaks one."""
+    """The rules that concern an action in words. They only warn, unless the words hold a command that breaks one."""
+    from hardwon.curate.quoting import Quoting
+
     exact = check(book, cwd, words, agent=agent).matches
+    rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
+    quoted = book.some(Quoting(book, rest, book.workspace.branch).of(words))
+    exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
     scores = choosing.by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]
     related = [rule for rule in book.some(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
