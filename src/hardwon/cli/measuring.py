@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import accumulate, dropwhile, groupby
 from typing import Any
 
 import click
@@ -14,17 +14,13 @@ from hardwon.workflows import surveying
 Json = dict[str, Any]
 _BARS = "·▁▂▃▄▅▆▇█"
 _LISTED = 20  # rows of a long table; --json has them all
-_WEEK_COLUMNS = ("week", "events", "repeated", "before", "after", "saves", "overrides", "loads", "tokens", "rules")
-_RULE_COLUMNS = {
-    "rule": "rule",
-    "before": "before",
-    "before_per_week": "/week",
-    "after": "after",
-    "after_per_week": "/week",
-    "saves": "saves",
-    "overrides": "overrides",
-    "tokens": "tokens",
-}
+_SPARK_WEEKS = 26
+_GAP = 2  # between columns
+_LEAST_NAME = 20  # characters
+_FIGURES = 50  # what a rule's name leaves for them
+# A narrow terminal loses columns from the end.
+_WEEK_COLUMNS = "week before after saves overrides tokens events rules lessons promotions satisfaction".split()  # noqa: SIM905
+_RULE_COLUMNS = ["rule", "before", "after", "saves", "overrides", "tokens", "per week", "by week"]
 
 
 @frame.command("audit")
@@ -76,13 +72,15 @@ def _show_audit(result: Json) -> None:
         output.say(group, "bold")
         for check in checks:
             if not check["judged"]:
-                output.say(f"  --    {check['title']} ({check['note']})", "dim")
+                output.say(f"  --    {check['title']}", "dim")
             elif check["ok"]:
                 output.say(f"  ok    {check['title']}")
             else:
                 output.say(f"  FAIL  {check['title']}\n        {check['hint']}", "bad")
     counts = f"{result['passed']} passed, {result['failed']} failed, {result['not_judged']} not judged yet"
     output.say(f"\nGrade {result['grade']} ({result['score']}%): {counts}.", "bold")
+    if waits := dict.fromkeys(check["until"] for check in result["checks"] if not check["judged"]):
+        output.say(f"Those marked -- wait until {'; '.join(waits)}.", "dim")
     _section("Next", result["next"])
 
 
@@ -90,17 +88,17 @@ def _show_decay(result: Json) -> None:
     if not result["items"]:
         output.say("There are no rules or lessons yet.")
         return
-    rows = [(one["id"], one["confidence"], _staleness(one), one_line(one["title"], 70)) for one in result["items"]]
-    output.table(("id", "confidence", "state", "title"), rows)
+    width = output.console().width
+    for one in result["items"]:
+        line = f"{one['confidence']:.2f}  {'stale' * one['stale']:5}  {one['id']}"
+        title = one_line(one["title"], room) if (room := width - len(line) - _GAP) >= _LEAST_NAME else ""
+        output.say(f"{line}  {title}".rstrip(), "warn" * one["stale"])
     totals = result["totals"]
     counts = f"{plural(totals['rules'], 'rule')} and {plural(totals['lessons'], 'lesson')}"
-    output.say(f"\n{counts}; {totals['stale']:,} stale (below {result['stale_below']}).")
+    flagged = f", {totals['newly_flagged']:,} newly flagged" * bool(totals["newly_flagged"])
+    output.say(f"\n{counts}; {totals['stale']:,} stale (confidence below {result['stale_below']}){flagged}.")
     if totals["stale"]:
         output.say("What is stale stays in force. `hardwon confirm ID` says that it still holds.", "dim")
-
-
-def _staleness(item: Json) -> str:
-    return f"stale, flagged {item['flagged_at'][:10]}" if item["flagged"] else "stale" * item["stale"]
 
 
 def _show_patterns(result: Json) -> None:
@@ -109,34 +107,57 @@ def _show_patterns(result: Json) -> None:
     _section("By type", _counts(result["by_type"]))
     _section("By category", _counts(result["by_category"]))
     _section("Tag clusters", _counts({one["tag"]: one["count"] for one in result["clusters"]}))
-    _section("Regressions", [f"{one['id']}  {one['count']:,}, last on {one['last']}" for one in result["regressions"]])
+    regressions = [
+        f"{one['id']}  {plural(one['count'], 'time')}, last on {one['last']}" for one in result["regressions"]
+    ]
+    _section("Regressions", regressions)
     _section("Ripe for promotion", [f"{one['id']}  {one_line(one['title'])}" for one in result["promotion_candidates"]])
     unusual = "{day}  {count:,} events, against {mean:,.1f} on the other days (z = {z:+.1f})"
     _section("Unusual days", [unusual.format(**one) for one in result["anomalies"]])
-    _section("Recommendations", [*result["recommendations"], *result["audit"]["next"]])
-    kept = f" The report is in {result['report']}" if result["report"] else ""
-    output.say(f"\nAudit: {result['audit']['grade']} ({result['audit']['score']}%).{kept}")
+    _section("Recommendations", result["recommendations"])
+    kept = f"\nKept as {result['report']}" if result["report"] else ""
+    audit = result["audit"]
+    failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" * bool(audit["failed"])
+    output.say(f"\nAudit: {audit['grade']} ({audit['score']}%){failed}.{kept}")
     _say_if_behind(result)
 
 
 def _show_metrics(result: Json) -> None:
     weekly, totals = result["weekly"], result["totals"]
+    if not any(totals[name] for name in ("events", "rules", "lessons", "repeated", "saves", "loads")):
+        output.say("Nothing to measure yet. Make a rule with `hardwon teach`, or run `hardwon learn`.")
+        return
+    output.say(f"{weekly[0]['week']} to {weekly[-1]['week']}", "bold")
     for name in ("repeated", "saves", "overrides", "tokens"):
         output.say(f"{name:10} {sparkline(row[name] for row in weekly)}  {sum(row[name] for row in weekly):,}")
+    begun = dropwhile(lambda row: not any(row[name] for name in _WEEK_COLUMNS[1:]), weekly[:-1])
     output.say()
-    columns = (*_WEEK_COLUMNS, "lessons", "promotions", "satisfaction")
-    output.table(columns, [[row[name] for name in columns] for row in weekly])
+    hidden = _fitted_table(_WEEK_COLUMNS, [*begun, weekly[-1]])
     if rules := result["rules"]:
         output.say()
-        rows = [[*(row[name] for name in _RULE_COLUMNS), sparkline(row["weekly"][-26:])] for row in rules[:_LISTED]]
-        output.table([*_RULE_COLUMNS.values(), "repeated by week"], rows)
+        hidden += _fitted_table(_RULE_COLUMNS, [row | _rule_cells(row) for row in rules[:_LISTED]])
         _say_rest(len(rules))
-    made = (
-        f"known mistakes were made {plural(totals['before'], 'time')} before their rule and {totals['after']:,} after"
-    )
+    made = f"{plural(totals['before'], 'time')} before their rule and {totals['after']:,} after"
     outcomes = [plural(totals[f"{noun}s"], noun) for noun in ("save", "override", "token")]
-    output.say(f"\nIn all, {made}; {', '.join(outcomes)}.")
+    output.say(f"\nIn all, known mistakes were made {made}.\n{', '.join(outcomes)}.")
+    if hidden:
+        output.say(f"Too narrow for: {', '.join(dict.fromkeys(hidden))}.", "dim")
     _say_if_behind(result)
+
+
+def _rule_cells(rule: Json) -> Json:
+    rates = f"{rule['before_per_week']:,.1f} → {rule['after_per_week']:,.1f}"
+    name = one_line(rule["rule"], max(_LEAST_NAME, output.console().width - _FIGURES))
+    return {"rule": name, "per week": rates, "by week": sparkline(rule["weekly"][-_SPARK_WEEKS:])}
+
+
+def _fitted_table(columns: list[str], rows: list[Json]) -> list[str]:
+    """Returns the columns that it had no room for. Cutting them short instead would falsify the numbers."""
+    widths = (max(len(name), *(len(output.cell(row[name])) for row in rows)) + _GAP for name in columns)
+    room = output.console().width + _GAP
+    shown = columns[: max(1, sum(used <= room for used in accumulate(widths)))]
+    output.table(shown, [[row[name] for name in shown] for row in rows])
+    return columns[len(shown) :]
 
 
 def _counts(counts: Mapping[str, int]) -> list[str]:

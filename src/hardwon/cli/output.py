@@ -72,7 +72,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         numbers = all(isinstance(row[n], int | float) or row[n] is None for row in listed)
         grid.add_column(heading, justify="right" if numbers else "left", no_wrap=not n or numbers, overflow="fold")
     for row in listed:
-        grid.add_row(*(Text(_cell(value)) for value in row))
+        grid.add_row(*(Text(cell(value)) for value in row))
     console().print(grid)
 
 
@@ -92,7 +92,7 @@ def would(dry_run: bool, done: str, planned: str) -> str:
     return f"Would {planned}" if dry_run else done
 
 
-def _cell(value: object) -> str:
+def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2f}"
     return "-" if value is None else f"{value:,}" if type(value) is int else printable(str(value))

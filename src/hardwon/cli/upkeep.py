@@ -54,4 +54,4 @@ def maintain(background: bool, force: bool) -> None:
         if background:
             store.announce = None
         done = maintaining.maintain(store, force, wait=not background)
-    output.emit(done, "\n".join(f"{job['job']:9} {job['status']}" for job in done["jobs"]))
+    output.emit(done, "\n".join("{job:9} {status:8} {message}".format(**job).rstrip() for job in done["jobs"]))

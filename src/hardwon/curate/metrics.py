@@ -68,7 +68,7 @@ def by_rule(store: Store, weeks: int = 12) -> list[Json]:
 def totals(store: Store) -> Json:
     """Over all of this machine's history."""
     rows = rollups.totals(store)
-    counts = Counter({kind: count for kind, count, _, _ in rows})
+    counts = Counter({kind: count for kind, count, _ in rows})
     for _, sentiment, count in rollups.by_sentiment(store, "", date.max.isoformat()):
         counts[sentiment] += count
     lessons = census.lessons_by_status(store)
@@ -82,7 +82,7 @@ def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list
     repeats: Counter[str] = Counter()
     for day, count in rollups.of_target(store, target, REPEATS, mondays[0], _sunday(mondays[-1])):
         repeats[_week_of(day)] += count
-    since = rollups.first_day(store, ["precedent"], target) or born
+    since = rollups.first_day(store, target, "precedent") or born
     return row | {
         "before_per_week": _rate(row["before"], clock.seconds(born) - clock.seconds(since)),
         "after_per_week": _rate(row["after"], clock.now() - clock.seconds(born)),
@@ -99,7 +99,8 @@ def _rate(count: int, seconds: float) -> float:
 def _summary(counts: Counter[str]) -> Json:
     by_type = {kind: counts[kind] for kind in RECORDED}
     positive, negative = counts["positive"], counts["negative"]
-    satisfaction = round((positive - negative) / (positive + negative), 2) if positive + negative else None
+    # Adding zero turns -0.0 into 0.0.
+    satisfaction = round((positive - negative) / (positive + negative), 2) + 0.0 if positive + negative else None
     mood = {"positive": positive, "negative": negative, "satisfaction": satisfaction}
     return {"events": sum(by_type.values()), "by_type": by_type, "calls": counts["call"], **_counted(counts), **mood}
 

@@ -10,7 +10,7 @@ from hardwon.curate.metrics import AFTER
 from hardwon.model import clock
 from hardwon.model.event import RECORDED
 from hardwon.model.text import plural
-from hardwon.store import census, lessons, rollups
+from hardwon.store import census, lessons, ripeness, rollups
 from hardwon.store.database import Store
 
 Json = dict[str, Any]
@@ -41,7 +41,7 @@ def find(store: Store, days: int = 7) -> Json:
         "by_category": rollups.by_category(store, first, last, RECORDED),
         "by_day": daily,
         "clusters": [{"tag": tag, "count": count, "mistakes": mistakes} for tag, count, mistakes in clusters],
-        "promotion_candidates": _candidates(store),
+        "promotion_candidates": candidates(store),
         "regressions": _regressions(store, first, last),
         # Today is not over, so it cannot be called quiet yet.
         "anomalies": [one for one in anomalies(daily) if one["z"] > 0 or one["day"] != last],
@@ -63,11 +63,15 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
     return found
 
 
-def _candidates(store: Store) -> list[Json]:
-    ripe = filter(
-        None, (lessons.get(store, name) for name in census.ripe_lessons(store, store.config.promote_threshold))
-    )
-    return [{"id": one.target, "title": one.title, "seen": one.seen, "applied": one.applied} for one in ripe]
+def candidates(store: Store) -> list[Json]:
+    """The ripe lessons, less those that a person has rejected. `queued` ones wait for review."""
+    proposed = census.lessons_proposed(store)
+    ripe = filter(None, (lessons.get(store, name) for name in ripeness.ripe(store, store.config.promote_threshold)))
+    return [
+        {"id": one.target, "title": one.title, "seen": one.seen, "applied": one.applied, "queued": status == "pending"}
+        for one in ripe
+        if (status := proposed.get(one.target)) != "rejected"
+    ]
 
 
 def _regressions(store: Store, first: str, last: str) -> list[Json]:
@@ -86,9 +90,11 @@ def _recommendations(found: Json) -> list[str]:
         f"{one['id']} was broken {plural(one['count'], 'time')}: {remedies.get(one['enforce'], 'set `enforce: deny`')}."
         for one in found["regressions"][:_ADVISED]
     ]
-    if ripe := len(found["promotion_candidates"]):
+    for command, ripe in Counter(
+        "review" if one["queued"] else "promote" for one in found["promotion_candidates"]
+    ).items():
         advice.append(
-            f"{plural(ripe, 'lesson')} can become {'a rule' if ripe == 1 else 'rules'}: run `hardwon promote`."
+            f"{plural(ripe, 'lesson')} can become {'a rule' if ripe == 1 else 'rules'}: run `hardwon {command}`."
         )
     for one in [one for one in found["clusters"] if one["mistakes"] >= CLUSTER][:_ADVISED]:
         search = f"hardwon search {shlex.quote(one['tag'])}"

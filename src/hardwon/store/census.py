@@ -18,30 +18,16 @@ def lessons_by_status(store: Store) -> dict[str, int]:
     return dict(store.db.execute("SELECT status, count(*) FROM lessons GROUP BY status").fetchall())
 
 
-def ripe_lessons(store: Store, threshold: int) -> list[str]:
-    """The ids of active lessons that were seen, or applied, this often."""
-    sql = """SELECT id FROM lessons WHERE status = 'active' AND EXISTS (SELECT 1 FROM totals
-        WHERE target = 'lesson:' || lessons.id AND type IN ('lesson_seen', 'lesson_applied') AND count >= ?)"""
-    return [row[0] for row in store.db.execute(sql, (threshold,))]
+def lessons_proposed(store: Store) -> dict[str, str]:
+    """By the lesson's target, what became of the latest proposal to make it a rule."""
+    sql = "SELECT target, status FROM proposals WHERE target LIKE 'lesson:%' ORDER BY id"
+    return dict(store.db.execute(sql).fetchall())
 
 
 def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
     """How many, and when the oldest was made."""
     sql = "SELECT status, count(*), min(created_at) FROM proposals GROUP BY status"
     return {status: (count, oldest) for status, count, oldest in store.db.execute(sql)}
-
-
-def first_rule_met(store: Store) -> str:
-    at: str = store.db.execute("SELECT coalesce(min(at), '') FROM met").fetchone()[0]
-    return at
-
-
-def last_validated(store: Store) -> dict[str, str]:
-    """By target, the team's validations included."""
-    sql = """SELECT target, max(last_at)
-        FROM (SELECT target, type, last_at FROM totals UNION ALL SELECT target, type, last_at FROM team_totals)
-        WHERE type IN ('validated', 'save') GROUP BY target"""
-    return dict(store.db.execute(sql).fetchall())
 
 
 def lesson_targets(store: Store) -> list[str]:

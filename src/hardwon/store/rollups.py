@@ -20,7 +20,8 @@ def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple
 def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
     """Day, sentiment and count of what people said about the agent's work."""
     sql = """SELECT day, sentiment, sum(count) FROM daily_types
-        WHERE day BETWEEN ? AND ? AND sentiment != '' AND type IN ('feedback', 'correction') GROUP BY day, sentiment"""
+        WHERE day BETWEEN ? AND ? AND sentiment IN ('positive', 'negative') AND type IN ('feedback', 'correction')
+        GROUP BY day, sentiment"""
     return store.db.execute(sql, (first, last)).fetchall()
 
 
@@ -44,13 +45,12 @@ def of_target(store: Store, target: str, types: Sequence[str], first: str, last:
     return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()
 
 
-def first_day(store: Store, types: Sequence[str], target: str = "") -> str:
-    """Empty if there is none."""
-    source = "daily_targets WHERE target = ? AND" if target else "daily_types WHERE ? = '' AND"
-    row = store.db.execute(f"SELECT day FROM {source} {_AMONG} ORDER BY day LIMIT 1", (target, json.dumps(types)))
-    return next((day for (day,) in row), "")
+def first_day(store: Store, target: str, kind: str) -> str | None:
+    sql = "SELECT min(day) FROM daily_targets WHERE target = ? AND type = ?"
+    day: str | None = store.db.execute(sql, (target, kind)).fetchone()[0]
+    return day
 
 
-def totals(store: Store) -> list[tuple[str, int, int, str]]:
-    """Type, count, tokens and latest time, over all of this machine's history."""
-    return store.db.execute("SELECT type, sum(count), sum(tokens), max(last_at) FROM totals GROUP BY type").fetchall()
+def totals(store: Store) -> list[tuple[str, int, int]]:
+    """Type, count and tokens, over all of this machine's history."""
+    return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()

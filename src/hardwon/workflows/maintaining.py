@@ -13,6 +13,7 @@ from hardwon.curate import compacting, tracking
 from hardwon.model import clock
 from hardwon.model.errors import Locked
 from hardwon.model.redaction import redact
+from hardwon.model.text import plural
 from hardwon.store import database, faults, marks, notices, reports
 from hardwon.store.database import Store
 from hardwon.workflows import surveying
@@ -20,10 +21,10 @@ from hardwon.workflows import surveying
 
 @dataclass(frozen=True)
 class Job:
-    """It is due unless it last ran in the same `period` as now; with no period, always."""
+    """It is due unless it last ran in the same `period` as now; with no period, always. `run` says what it did."""
 
     name: str
-    run: Callable[[Store], object]
+    run: Callable[[Store], str]
     period: Callable[[str], str] | None = None
 
 
@@ -44,12 +45,12 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
 
 def _jobs() -> list[Job]:
     jobs = [
-        Job("track", tracking.track),
+        Job("track", _track),
         Job("promote", _promote),
         Job("features", _close_merged),
-        Job("metrics", lambda store: reports.keep(store.workspace, "metrics", surveying.metrics(store)), _day),
-        Job("report", surveying.patterns, clock.week),
-        Job("compact", lambda store: compacting.compact(store, store.config.event_days), _day),
+        Job("metrics", _keep_metrics, _day),
+        Job("report", _keep_patterns, clock.week),
+        Job("compact", _compact, _day),
         Job("backup", _back_up),
     ]
     return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
@@ -61,7 +62,7 @@ def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
     if job.period and last and not force and job.period(last) == job.period(clock.stamp()):
         return {"job": job.name, "status": "not due", "message": ""}
     try:
-        job.run(store)
+        message = job.run(store)
         marks.put(store, mark, clock.stamp())
     except Exception as error:
         explained = database.explain(error)
@@ -72,33 +73,54 @@ def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
         with contextlib.suppress(sqlite3.Error):  # on a full disk, the notice fails as the job did
             notices.give(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
         return {"job": job.name, "status": "failed", "message": message}
-    return {"job": job.name, "status": "ran", "message": ""}
+    return {"job": job.name, "status": "ran", "message": message}
 
 
 def _day(at: str) -> str:
     return at[:10]
 
 
+def _track(store: Store) -> str:
+    return plural(tracking.track(store).counts.total(), "new link")
+
+
+def _keep_metrics(store: Store) -> str:
+    return store.workspace.relative(reports.keep(store.workspace, "metrics", surveying.metrics(store)))
+
+
+def _keep_patterns(store: Store) -> str:
+    return store.workspace.relative(surveying.patterns(store)["report"])
+
+
+def _compact(store: Store) -> str:
+    done = compacting.compact(store, store.config.event_days)
+    return f"{plural(done['archived'], 'event')} archived, {plural(done['calls_expired'], 'old call')} forgotten"
+
+
 # These import late, so that a missing extra costs one job only.
-def _promote(store: Store) -> None:
+def _promote(store: Store) -> str:
     from hardwon.distill import promotion
 
-    promotion.promote(store, write=store.config.auto_promote)
+    done = promotion.promote(store, write=store.config.auto_promote)
+    return f"{done['promoted_count']:,} promoted, {done['review_count']:,} queued for review"
 
 
-def _close_merged(store: Store) -> None:
+def _close_merged(store: Store) -> str:
     from hardwon.distill import features
 
-    features.close_merged(store)
+    closed = features.close_merged(store)
+    return f"closed {', '.join(closed)}" if closed else "none was merged"
 
 
-def _back_up(store: Store) -> None:
+def _back_up(store: Store) -> str:
     from hardwon.store import backups
 
-    backups.rotate(store)
+    path = backups.rotate(store)
+    return store.workspace.relative(path) if path else "today's is there"
 
 
-def _sync_team(store: Store) -> None:
+def _sync_team(store: Store) -> str:
     from hardwon.exchange import team
 
     team.sync(store)
+    return "synced"

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from hardwon.model import clock
 from hardwon.model.errors import Locked
 from hardwon.store import changes, database, events, fixes, intake, marks, outcomes
 from hardwon.store.database import PATIENCE, Store
@@ -45,6 +46,8 @@ def in_passing(workspace: Workspace, use: Callable[[Store], object] = lambda _: 
 def settle(store: Store) -> None:
     changes.recover(store)
     outcomes.meet_rules(store)
+    if marks.get(store, "began", "never") > clock.today():
+        marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
     outbox.drain(store)
     if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):

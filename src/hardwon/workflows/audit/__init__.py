@@ -31,8 +31,4 @@ def _result(check: Check, group: str, found: Facts) -> dict[str, Any]:
     passes = bool(check.passes(found))
     wait = None if passes else next((wait for wait in check.waits if not wait.is_over(found)), None)
     result = {"id": check.id, "group": group, "ok": passes or wait is not None, "title": check.title}
-    return result | {
-        "hint": check.hint,
-        "judged": wait is None,
-        "note": f"not judged until {wait.until}" if wait else "",
-    }
+    return result | {"hint": check.hint, "judged": wait is None, "until": wait.until if wait else ""}

@@ -213,7 +213,7 @@ CHECKS = {
             "no_repeats",
             f"No rule was violated in the last {LATELY} days",
             lambda f: not f.lately["violation"],
-            "Find the rule in `hardwon patterns`, and give it a matcher or `enforce: deny`.",
+            "Give each rule that `hardwon patterns` lists under Regressions a matcher, or `enforce: deny`.",
         ),
         Check(
             "guard_in_use",

@@ -1,6 +1,5 @@
 """What the audit judges, gathered once, from roll-ups and small files only."""
 
-import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,12 +7,13 @@ from pathlib import Path
 from hardwon import clients
 from hardwon.capture import messages
 from hardwon.clients.health import Health
+from hardwon.curate import patterns
 from hardwon.model import clock
 from hardwon.model.confidence import STALE_BELOW
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.rule import Rule
-from hardwon.store import census, faults, files, marks, outcomes, reports, rollups
+from hardwon.store import census, faults, marks, outcomes, reports, rollups
 from hardwon.store.database import Store
 from hardwon.workflows import setup
 
@@ -23,7 +23,10 @@ _CATEGORY_DAYS = 90
 
 @dataclass
 class Facts:
-    """`ever` and `lately` count events by type. `age` is in days since Hardwon began work here."""
+    """`ever` and `lately` count events by type. `age` is in days since Hardwon began work here.
+
+    `ripe_lessons` are those that nobody has been asked about yet.
+    """
 
     age: float
     ever: Counter[str]
@@ -59,14 +62,15 @@ def gather(store: Store) -> Facts:
     proposals = census.proposals_by_status(store)
     health = [clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES]
     return Facts(
-        age=_age(store),
-        ever=Counter({kind: count for kind, count, _, _ in rollups.totals(store)}),
+        # Not from the first event: `learn` brings years of history to a project that is an hour old.
+        age=(clock.now() - clock.seconds(marks.get(store, "began", today))) / clock.DAY,
+        ever=Counter({kind: count for kind, count, _ in rollups.totals(store)}),
         lately=lately,
         categories=rollups.by_category(store, season, today, RECORDED),
         rules=book.all(),
         confident_rules=_confident_rules(store),
         lessons=Counter(census.lessons_by_status(store)),
-        ripe_lessons=len(census.ripe_lessons(store, store.config.promote_threshold)),
+        ripe_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
         review_is_overdue="pending" in proposals and proposals["pending"][1] < since,
         missing_files=setup.drift(workspace),
@@ -80,19 +84,10 @@ def gather(store: Store) -> Facts:
     )
 
 
-def _age(store: Store) -> float:
-    """Not from the first event: `learn` brings years of history to a project that is an hour old."""
-    days = files.listing(os.path.join(store.workspace.private, "maintained"), "")
-    starts = [*(day for day in days if day[:4].isdigit()), census.first_rule_met(store), marks.get(store, "began")]
-    return (clock.now() - clock.seconds(min(filter(None, starts), default=clock.stamp()))) / clock.DAY
-
-
 def _confident_rules(store: Store) -> int:
-    validated = census.last_validated(store)
-    standing = ((rule, {"validated": validated.get(f"rule:{rule.slug}", "")}) for rule in store.rulebook.all())
-    return sum(
-        outcomes.rule_confidence(store, rule, outcomes.Outcome(last=last)) >= STALE_BELOW for rule, last in standing
-    )
+    found = outcomes.every(store)
+    trust = (outcomes.rule_confidence(store, rule, found[f"rule:{rule.slug}"]) for rule in store.rulebook.all())
+    return sum(one >= STALE_BELOW for one in trust)
 
 
 def _phrases_are_readable(store: Store) -> bool:
