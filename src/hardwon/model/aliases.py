@@ -6,10 +6,6 @@ import os
 
 from hardwon.model.record import Record
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 # Options that take no value. Any other is taken to have one.
 SWITCHES = (
     *("--json", "--dry-run", "--help", "-h", "--version", "--verbose", "--include-archived", "--no-distill", "--fix"),
@@ -63,7 +59,7 @@ ALIASES = {
 RENAMED = {"setup": "init"}  # takes the same arguments
 
 
-def rewrite(argv: list[str], is_folder: Callable[[str], bool] = os.path.isdir) -> tuple[list[str], str, list[str]]:
+def rewrite(argv: list[str]) -> tuple[list[str], str, list[str]]:
     """The options before the command, the command's own name (empty if none is given), and its arguments."""
     at = 0
     while at < len(argv) and argv[at].startswith("-"):
@@ -73,7 +69,7 @@ def rewrite(argv: list[str], is_folder: Callable[[str], bool] = os.path.isdir) -
         return leading, RENAMED.get(name, name), rest
     plain, options = split(rest)
     spare = len(plain) > alias.required and not alias.folder_last
-    if len(plain) > len(alias.slots) or (spare and (is_folder(plain[0]) or _looks_like_folder(plain[0]))):
+    if len(plain) > len(alias.slots) or (spare and _names_workspace(plain[0])):
         leading = [*leading, "-C", plain.pop(-1 if alias.folder_last else 0)]
     options += [(slot, value) for slot, value in zip(alias.slots, plain, strict=False) if slot]
     plain = [value for n, value in enumerate(plain) if n >= len(alias.slots) or not alias.slots[n]]
@@ -106,5 +102,8 @@ def split(arguments: list[str]) -> tuple[list[str], list[tuple[str, str | None]]
     return plain, options
 
 
-def _looks_like_folder(word: str) -> bool:
-    return word.startswith(("/", "./", "../", "~")) and " " not in word
+def _names_workspace(word: str) -> bool:
+    """A bare word may be a category or an action that some folder happens to share, such as `docs`."""
+    if os.path.isdir(word):
+        return "/" in word or word in (".", "..") or os.path.isdir(os.path.join(word, ".hardwon"))
+    return word.startswith(("/", "./", "../", "~")) and " " not in word and not os.path.isfile(word)
