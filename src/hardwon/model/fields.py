@@ -44,8 +44,9 @@ def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
 def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
     """Unknown fields that look like a known one which the rule lacks, each with that one."""
     absent = [name for name in DEFAULTS if name not in fields]
-    near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in fields if key not in DEFAULTS}
-    return {key: names[0] for key, names in near.items() if names and "_" not in key}
+    unknown = [key for key in fields if key not in DEFAULTS and "_" not in key]
+    near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in unknown}
+    return {key: names[0] for key, names in near.items() if names}
 
 
 def _text(value: Any) -> str:

@@ -45,6 +45,7 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
     if not found and "rule" in kinds:
         renamed = {rule.slug for rule in store.rulebook.all() if name in _aliases(rule.fields.get("aliases"))}
         found = [item for item in items if item.kind == "rule" and item.name in renamed]
+        found = found or [item for item in items if item.kind == "rule" and item.archived and _answers_to(item, name)]
     found = found or [item for item in items if item.name.rpartition("/")[2] == name]
     if len(ids := sorted({item.id for item in found})) > 1:
         raise BadInput("ambiguous_id", f"{text} could be {' or '.join(ids)}")
@@ -98,6 +99,15 @@ def _files(store: Store, folder: Path, kind: str) -> dict[str, str]:
             if inside and names.is_safe(name) and not path.name.lower().startswith(("readme.", ".")):
                 found[name] = str(path)
     return found
+
+
+def _answers_to(item: Item, alias: str) -> bool:
+    from hardwon.store import rulefile  # brings YAML, which finding a rule in force does not need
+
+    try:
+        return alias in _aliases(rulefile.read(item.path, item.name)[0].fields.get("aliases"))
+    except BadInput:
+        return False
 
 
 def _aliases(value: object) -> list[str]:
