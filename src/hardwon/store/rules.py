@@ -35,8 +35,12 @@ def create(
     slug, path = free_path(changes.store, rule.slug, personal)
     rule = _written(changes, Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields}), path)
     history.begin(changes.store, f"rule:{slug}", event_type, reason, feature)
-    changes.store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, clock.stamp()))
+    meet(changes.store, slug, clock.stamp())
     return rule, path
+
+
+def meet(store: Store, slug: str, at: str) -> None:
+    store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, at))
 
 
 def rewrite(changes: Changes, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
