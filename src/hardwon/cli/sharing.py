@@ -27,12 +27,13 @@ _LISTED = 20
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
     """The learning-loop skill can import it too. Personal and archived rules stay behind."""
-    from hardwon.exchange import exporting
+    from hardwon.exchange import exporting, links
     from hardwon.store import files
 
     with frame.store() as store:
         document = exporting.export(store, category)
         _name_broken(store.rulebook)
+        links.check(store.workspace, Path(file))
     text = json.dumps(document, indent=2)
     if file == "-":
         output.emit(document, text)
@@ -114,14 +115,16 @@ def tell_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: l
 
 def _tell(done: Imported, again: list[str], dry_run: bool) -> None:
     counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
-    output.say(f"{output.would(dry_run, 'Imported', 'import')} from {done.origin} (trust {done.trust}): ", "bold")
-    output.say(f"  {', '.join(counts)}.")
+    verb = output.would(dry_run, "Imported", "import")
+    output.say(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
     held = [
         (verb, one) for verb, found in (("contradicts", done.conflicts), ("repeats", done.duplicates)) for one in found
     ]
     for verb, one in [pair for pair in held if pair[1]["proposal"]][:_LISTED]:
         output.say(f'  "{one_line(one["title"], 70)}" {verb} rule:{one["rules"][0]}', "warn")
     _show_updates(done)
+    for slug in done.dropped[:_LISTED]:
+        output.say(f"rule:{slug} is no longer in the source, and stays in force until you archive it.")
     tell_levels(done.lowered, done.restored, again)
     if not dry_run and (done.queued or any(one["proposal"] for one in (*done.updates, *done.conflicts))):
         output.say("Next: hardwon review")

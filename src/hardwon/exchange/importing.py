@@ -27,7 +27,10 @@ Json = dict[str, Any]
 
 @dataclass
 class Imported:
-    """`queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level."""
+    """`queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level.
+
+    `dropped` holds the rules in force that came from this origin, and that it no longer has.
+    """
 
     origin: str
     trust: float
@@ -41,6 +44,7 @@ class Imported:
     updates: list[Json] = field(default_factory=list)
     lowered: list[Json] = field(default_factory=list)
     restored: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
 
 def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
@@ -56,6 +60,8 @@ def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run:
                 if error.reason not in ("bad_rule", "too_large"):
                     raise
                 taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
+        if not (pack.is_filtered or pack.skipped):
+            taking.done.dropped = taking.unmet()
     store.checkpoint()
     return taking.done
 
@@ -70,9 +76,15 @@ class _Taking:
         self.likeness = Likeness(self.in_force.items())
         self.offered = {one.key: one for one in proposals.every(self.store) if one.origin == "import"}
         self.waiting = {_key(one.rule): one for one in self.offered.values() if one.status == "pending"}
+        self.met: set[str] = set()
+
+    def unmet(self) -> list[str]:
+        theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
+        return [rule.slug for rule in theirs if _key(rule) not in self.met]
 
     def consider(self, entry: Entry, name: str) -> None:
         rule = self._with_provenance(entry.rule, name)
+        self.met.add(_key(rule))
         slug = self.shelf.slug_of(_key(rule))
         own = self.in_force.get(slug)
         if not slug:

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -19,6 +20,7 @@ from hardwon.store import rulefile
 from hardwon.store.rulebook import ARCHIVE
 
 MAX_RULES = 10_000
+MAX_FILES = 20_000  # of any kind, in a folder
 _RULE_FOLDERS = (".hardwon/rules/", "rules/", "")
 _NO_RULES = ("CHANGELOG", "LICENSE", "CONTRIBUTING", "CODE_OF_CONDUCT", "SECURITY", "AGENTS", "CLAUDE", "GEMINI")
 _NOT_FOLLOWED = "a link or a submodule is not followed"
@@ -32,6 +34,7 @@ class Pack:
     entries: list[Entry] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
     has_manifest: bool = False
+    is_filtered: bool = False
     commit: str = ""
 
     @property
@@ -53,7 +56,8 @@ def read(source: str, ref: str = "") -> Pack:
         with fetching.fetched(source, ref) as tree:
             pack = _from_files(Pack(tree.origin, commit=tree.commit), tree.sizes, tree.contents)
     elif os.path.isdir(source):
-        sizes = dict(_listing(Path(source)))
+        if len(sizes := dict(islice(_listing(Path(source)), MAX_FILES + 1))) > MAX_FILES:
+            raise BadInput("too_large", f"{source} holds more than {MAX_FILES:,} files; name the folder of rules")
         pack = _from_files(Pack(_name(source)), sizes, lambda names: [Path(source, one).read_bytes() for one in names])
     elif os.path.exists(source):
         pack = _from_json(loose.Document.read(source, source), source, _name(source))
@@ -80,6 +84,7 @@ def _from_json(document: loose.Document, file: str, name: str) -> Pack:
     workspace = re.split(r"[/\\]", loose.text(metadata, "source_workspace").rstrip("/\\."))[-1]
     exporter = "/".join(filter(None, (loose.text(metadata, "agent_handle"), workspace)))
     pack = Pack(loose.text(loose.keyed(top.get("pack")), "name") or exporter or name, has_manifest=bool(stated))
+    pack.is_filtered = loose.flag(metadata.get("filter_applied"))
     for line, record in listed:
         try:
             pack.entries.append(entry := records.entry_of(record, file, line))

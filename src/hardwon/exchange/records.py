@@ -11,10 +11,11 @@ from hardwon.exchange import loose
 from hardwon.model import clock, fields, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.model.rule import TYPES, Rule
+from hardwon.model.rule import MATCHERS, TYPES, Rule
 
 NO_CATEGORY = "general"
 _TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")
+_MATCHING = (*MATCHERS, "unless", "new", "branches")
 _READ = (
     *("id", "_original_id", "_hash", "hardwon", "type", "category", "created", "confidence", "confidence_score"),
     *("last_validated", "validation_count", "violations", "last_checked"),
@@ -101,8 +102,19 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
-        rule = Rule(names.slugify(title), title, reason, fields.checked(others | stated))
+        rule = Rule(names.slugify(title), title, reason, _understood(others | stated, unread))
     return Entry(rule, name, file, line, validated, read(loose.count, "validation_count") or 0, unread)
+
+
+def _understood(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
+    """A key that means something else there gets the prefix `old_`. Matchers go together, or the rule would widen."""
+    while True:
+        try:
+            return fields.checked(given)
+        except fields.BadField as error:
+            unread.append(error.message)
+            aside = _MATCHING if error.field in _MATCHING else (error.field,)
+            given = {f"old_{name}" if name in aside else name: value for name, value in given.items()}
 
 
 def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:

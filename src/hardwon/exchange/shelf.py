@@ -1,5 +1,6 @@
 """The rules that a workspace has, as those that arrive need to know them."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -11,6 +12,7 @@ from hardwon.store.database import Store
 from hardwon.store.rulebook import ARCHIVE, MAX_DEPTH, Rulebook
 
 _MAX_SLUG_BYTES = 200
+_PLAIN = re.compile(r"\w[\w.+@-]*")
 
 
 class Shelf:
@@ -52,10 +54,9 @@ def project_rules(book: Rulebook) -> list[Rule]:
 
 
 def usable_slug(name: str) -> str:
-    """The name itself, if a file of that name would be read as a rule of this project."""
-    parts = name.lower().split("/")
-    hidden = any(part.startswith(".") or part.endswith(".md") or part == ARCHIVE for part in parts)
-    fits = len(parts) <= MAX_DEPTH and len(name.encode(errors="replace")) <= _MAX_SLUG_BYTES
-    return (
-        name.lower() if names.is_safe(name) and fits and not hidden and parts[-1] != "readme" else names.slugify(name)
-    )
+    """The name itself, if a file of that name would be read as a rule, and a shell makes nothing of it."""
+    slug = name.lower()
+    parts = slug.split("/")
+    plain = all(_PLAIN.fullmatch(part) and part != ARCHIVE and not part.endswith(".md") for part in parts)
+    fits = len(parts) <= MAX_DEPTH and len(slug.encode(errors="replace")) <= _MAX_SLUG_BYTES
+    return slug if plain and fits and parts[-1].partition(".")[0] != "readme" else names.slugify(name)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from hardwon.exchange import links
 from hardwon.exchange.shelf import project_rules
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import TYPES, Rule
@@ -22,7 +23,8 @@ BEGIN, END = b"<!-- hardwon:begin -->", b"<!-- hardwon:end -->"
 _HEAD = "## Rules of this project\n\nWritten by `hardwon sync` from `.hardwon/rules/`. Change them there, not here."
 # A marker that is quoted as code is none. Every line of a rule is indented, so no rule opens such a fence.
 _MARKERS = re.compile(
-    rb"(?ms)^(```|~~~).*?^\1|`<!-- hardwon:[^`\n]{0,80}`|<!--[ \t]*hardwon:(?P<edge>begin|end)[ \t]*-->"
+    rb"(?ms)^(`{3,}+(?![^\n`]*`)|~{3,}+).*?^\1"
+    rb"|`<!-- hardwon:[^`\n]{0,80}`|<!--[ \t]*hardwon:(?P<edge>begin|end)[ \t]*-->"
 )
 _IMPORT = re.compile(r"(?<![^\W_])(?<![/\\])@(?=\S)")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
@@ -40,15 +42,17 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     workspace = book.workspace
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
     name = workspace.relative(path)
-    in_git = ".git" in os.path.relpath(os.path.realpath(path), workspace.root).lower().split(os.sep)
-    if not named and (in_git or not files.is_within(path, workspace.root)):
-        raise BadInput("outside_workspace", f"{name} is a link that leads out of the project; name it to write there")
+    links.check(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read(path, name)
     new = _with_block(old, "\n".join([_HEAD, "", *map(_item, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
     return Synced(name, [rule.slug for rule in own], new != old)
+
+
+def without_block(text: str) -> str:
+    return re.sub(f"(?s){BEGIN.decode()}.*?(?:{END.decode()}|$)", "", text)
 
 
 def _read(path: Path, name: str) -> bytes:

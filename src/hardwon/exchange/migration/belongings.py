@@ -64,7 +64,7 @@ class Check:
 
 @dataclass
 class Belongings:
-    """`root` is the folder that was named, or the project around it: no link is followed out of it.
+    """`root` is the folder or file that was named, or the project around it: no link is followed out of it.
 
     Each of `counts` stands for a running total, of which a later run takes only the growth. `history` and `notes`
     hold the arguments of `store.history.add` and `store.notes.add`. `skipped` is what is left out, and `warnings` is
@@ -94,24 +94,26 @@ class Belongings:
             self.skipped.append(remark)
 
     def name(self, file: Path) -> str:
-        return Path(os.path.relpath(file, self.root)).as_posix()
+        return file.name if file == self.root else Path(os.path.relpath(file, self.root)).as_posix()
 
     def has(self, file: Path) -> bool:
         """Whether there is such a file to read. A clone's link must not get a private file copied into the project."""
         if os.path.lexists(file) and not files.is_within(file, self.root):
-            self.skip(file, None, "a link that leads out of the project is not followed; migrate its target by name")
+            self.skip(file, None, "a link that leads out of the project is followed only if you name it")
             return False
         return file.is_file()
 
     def walk(self, folder: Path, *suffixes: str) -> Iterator[Path]:
-        """Each file below the folder with one of these endings, but for READMEs."""
+        """Each file below the folder with one of these endings, but for READMEs. The others are named as left out."""
         for top, folders, names in os.walk(folder):
             folders.sort()
             for link in (Path(top, name) for name in folders if Path(top, name).is_symlink()):
-                self.skip(link, None, "a link to a folder is not followed; migrate its target by name")
-            for name in sorted(names):
-                if name.lower().endswith(suffixes) and not name.lower().startswith(("readme.", ".")):
+                self.skip(link, None, "a link to a folder is followed only if you name it")
+            for name in sorted(name for name in names if not name.lower().startswith(("readme.", "."))):
+                if name.lower().endswith(suffixes):
                     yield Path(top, name)
+                else:
+                    self.skip(Path(top, name), None, f"only {' and '.join(suffixes)} files are read here")
 
     def text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
         """None for a file that is missing, or cannot be read and is named so."""

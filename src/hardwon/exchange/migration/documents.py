@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from hardwon.distill.drafting import rule_type
-from hardwon.exchange import loose
+from hardwon.exchange import loose, syncing
 from hardwon.exchange.migration.belongings import Belongings, OldRule
 from hardwon.model import fields
 from hardwon.model.errors import BadInput
@@ -18,23 +17,30 @@ from hardwon.store.frontmatter import Document, Malformed
 _SAME_MEANING = ("type", "category", "tags", "agents", "priority", "triggers", "created", "source")
 _SCOPES = ("paths", "globs", "scope", "apply_to")
 _SETTING = re.compile(r"([ \t]*(?:- +)?(?:([\w-]+)[ \t]*:[ \t]+)?)(\S.*)")
+_INCLUDED = re.compile(r"(?m)^@([\w.~/-]+\.\w+)[ \t]*$")
+_MEANT_AS_YAML = re.compile(r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\["\\])*"|[|>][+-]?)(?:\s+#.*)?""")
 _MAX_TITLE = 200
 
 
-def cursor(root: Path, folder: Path, only: Iterable[Path] = ()) -> Belongings:
-    found = Belongings("cursor", root)
-    for file in only or found.walk(folder, ".mdc", ".md"):
-        if old := read(found, file, folder):
-            found.rules.append(old)
+def cursor(root: Path, folder: Path, *only: Path) -> Belongings:
+    return _gathered(Belongings("cursor", root), folder, only, ".mdc", ".md")
+
+
+def claude(root: Path, folder: Path, *only: Path) -> Belongings:
+    found = _gathered(Belongings("claude", root), folder, only, ".md")
+    for old in found.rules:
+        old.rule = old.rule if old.rule.scope else old.rule.with_fields(load="always")
     return found
 
 
-def claude(root: Path, folder: Path, only: Iterable[Path] = ()) -> Belongings:
-    found = Belongings("claude", root)
-    for file in only or found.walk(folder, ".md"):
-        if old := read(found, file, folder):
-            old.rule = old.rule if old.rule.scope else old.rule.with_fields(load="always")
-            found.rules.append(old)
+def _gathered(found: Belongings, folder: Path, only: tuple[Path, ...], *suffixes: str) -> Belongings:
+    """`only` names files and folders within `folder`."""
+    for place in only or [folder]:
+        for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
+            if old := read(found, file, folder):
+                found.rules.append(old)
+                for name in _INCLUDED.findall(old.rule.body):
+                    found.skip(file, None, f"the text of {name} is not included; the rule only names it")
     return found
 
 
@@ -44,9 +50,12 @@ def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
         return None
     key = file.relative_to(folder).as_posix()
     given = loose.keyed(document.fields)
-    title, body = title_and_body(document.body, loose.text(given, "title", "description", "name"), file.stem)
-    if not title:
-        found.skip(file, 1, "it has no text")
+    # A name of several words is a title, and a better one than a description of when the rule applies.
+    titles = ("title", "name") if " " in loose.text(given, "name") else ("title", "description", "name")
+    text = syncing.without_block(document.body)
+    title, body = title_and_body(text, loose.text(given, *titles), file.stem)
+    if not title or (text != document.body and not text.strip()):
+        found.skip(file, 1, "it has no text" if text == document.body else "`hardwon sync` wrote it")
         return None
     always = loose.flag(given.pop("always_apply", "")) or loose.text(given, "load_tier").lower() == "always"
     ours: dict[str, Any] = {"type": rule_type(title), "load": "always" if always else None, "scope": []}
@@ -77,7 +86,7 @@ def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
 def opened(found: Belongings, file: Path, verbatim: str = "") -> Document | None:
     """These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
 
-    The value of a field named `verbatim` is never YAML, unless it is quoted: ` #` in a pattern starts no comment.
+    The value of a field named `verbatim` is a pattern: ` #` in it starts no comment, and `"\\b"` is no backspace.
     """
     if (text := found.text(file)) is None:
         return None
@@ -114,8 +123,8 @@ def _requoted(text: str, verbatim: str, mend: bool) -> str:
         if not (setting := _SETTING.fullmatch(lines[n].rstrip())) or not setting[1].strip():
             continue
         start, name, value = setting.groups()
-        is_plain = value[0] not in "\"'" and not re.fullmatch(r"[|>][+-]?", value)
-        if (is_plain and (name or "").lower() == verbatim != "") or (mend and not _is_yaml(value)):
+        is_pattern = (name or "").lower() == verbatim != "" and not _MEANT_AS_YAML.fullmatch(value)
+        if is_pattern or (mend and not _is_yaml(value)):
             listed = value[0] + value[-1] == "[]" and name != verbatim
             bare = value[1:-1] if value[0] == value[-1] in "\"'" else value
             lines[n] = start + json.dumps(loose.words(value[1:-1]) if listed else bare, ensure_ascii=False)

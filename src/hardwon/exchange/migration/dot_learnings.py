@@ -44,7 +44,11 @@ def _lesson(found: Belongings, file: Path, line: int, entry: re.Match[str], text
     opening = re.split(r"(?m)^###", text)[0]
     facts = loose.keyed(dict(_FACT.findall(f"{opening}\n{metadata}")))
     first, _, rest = summary.partition("\n\n")
-    details = [_FACT.sub("", opening).strip("- \n"), rest, *(f"{name}: {body}" for name, body in parts.items() if body)]
+    details = [
+        _FACT.sub("", opening).strip("- \n"),
+        rest,
+        *(f"{name}:\n{body}" for name, body in parts.items() if body),
+    ]
     details += [f"Related files: {facts['related_files']}"] if "related_files" in facts else []
     created = found.value(file, line, loose.time, facts, "logged", "first_seen") or ""
     lesson = Lesson(

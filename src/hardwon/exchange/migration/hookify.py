@@ -34,6 +34,9 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
                 raise fields.BadField("action", f"Hardwon can warn and block, but not {action}")
             ours = fields.checked({"type": "NEVER" if action == "block" else "CHECK", "enforce": _LEVELS[action]})
             ours |= fields.checked(_matchers(given))
+            if len(ours.get("line", ())) > 1:
+                said = "its two conditions now hold only where they match separate parts of the command"
+                found.warnings.append(found.remark(file, document.line("conditions"), said))
         except fields.BadField as error:
             line = max(map(document.line, (error.field,) if error.field in _OWN else ("pattern", "conditions")))
             found.skip(file, line, f"{error.message}; its text is kept, and matches nothing")

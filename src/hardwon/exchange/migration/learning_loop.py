@@ -15,6 +15,7 @@ from hardwon.model.text import plural
 from hardwon.store import notes
 
 _NOTE = re.compile(r"\s*[-*]\s*\[(?P<at>\d[^\]]*)\]\s*\**(?P<kind>[A-Za-z_]+)\**:\**\s*(?P<text>\S.*)")
+_READ = ("rules.json", "lessons.json", "feedback-signals.json", *learning_loop_logs.READ)
 _RETIRED = ("archived", "deprecated", "retired", "disabled", "inactive")
 
 
@@ -33,6 +34,9 @@ def read(root: Path, folder: Path) -> Belongings:
         _notes(found, folder.parent.parent / "SESSION-STATE.md")
     if (phrases := found.json(file := folder / "feedback-signals.json")) is not None:
         found.files.append(OldFile(file.name, phrases, file))
+    for other in sorted(folder.iterdir()):
+        if other.name not in _READ and not other.name.lower().startswith((".", "readme.")):
+            found.skip(other, None, "it is none of the skill's files of rules, lessons or events")
     return found
 
 
@@ -86,6 +90,10 @@ def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
         created_at=created or validated,
         id=loose.text(given, "id"),
     )
+    if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
+        at = clock.stamp(clock.seconds(made.created)) if made.created else lesson.created_at
+        entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
+        found.history += [entry | {"start_at": at, "end_at": at}] * bool(at)
     counts = [Event("lesson_seen", at=lesson.created_at)]
     for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
         if times := found.value(file, line, loose.count, given, key):

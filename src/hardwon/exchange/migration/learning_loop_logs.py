@@ -9,10 +9,12 @@ from hardwon.capture import reports
 from hardwon.exchange import loose
 from hardwon.exchange.migration.belongings import Belongings, Check, Json
 from hardwon.model import clock
-from hardwon.model.event import RECORDED, Event
+from hardwon.model.event import MISTAKES, RECORDED, Event
 
+READ = ("events.jsonl", "archive", "guard-log.jsonl", "metrics.json")
 _PLURALS = {"mistakes": "mistake", "successes": "success", "debug_sessions": "debug_session"}
 _PLURALS |= {"discoveries": "discovery"}
+_TELLINGS = ("description", "summary", "details", "message", "text", "lesson", "note")
 
 
 def read(found: Belongings, folder: Path) -> None:
@@ -43,10 +45,13 @@ def _lines(found: Belongings, file: Path) -> Iterator[tuple[int, Json]]:
 
 
 def _event(record: Json, tool: str) -> Event:
-    """Agents make up types. One that still tells of a problem or a solution is kept, as a discovery."""
-    kind = loose.snake(record.get("type", ""))
-    if kind not in RECORDED and {"problem", "solution"} & record.keys():
-        record = record | {"type": "discovery", "old_type": kind}
+    """Agents make up types and keys. What tells of a problem or a solution is kept, at worst as a discovery."""
+    kind = loose.snake(loose.text(record, "type", "event_type", "event"))
+    if {"problem", "solution"} & record.keys():
+        record = record | ({"type": kind} if kind in RECORDED else {"type": "discovery", "old_type": kind})
+    elif kind in RECORDED:
+        side = "problem" if kind in (*MISTAKES, "failure", "debug_session") else "solution"
+        record = record | {"type": kind, side: loose.text(record, *_TELLINGS)}
     event = reports.event_from({"source": tool} | record)
     event.key = event.key or json.dumps(record, sort_keys=True)
     return event

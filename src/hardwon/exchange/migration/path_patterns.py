@@ -2,18 +2,25 @@
 
 import re
 from collections import deque
+from itertools import product
+
+from hardwon.model.fields import MAX_PATTERN
 
 MAX_GLOBS = 60
 _TOKEN = re.compile(r"\.[*+]|\[\^/\][*+]|\(\?:|\(\?i\)|\\.|\[[\w.-]+\]|.", re.DOTALL)
 _ANY = "\0"  # any text, slashes included
+_FOLDERS = "\1"  # becomes **, once runs of * are shortened
+_TOO_MANY = f"it would take more than {MAX_GLOBS}"
 _GLOBS = {".*": _ANY, ".+": "?" + _ANY, "[^/]*": "*", "[^/]+": "?*", ".": "?", r"\d": "[0-9]", "(?i)": ""}
 _GLOBS |= {"^": "^", "$": "$"}
 
 
 def globs_for(pattern: str) -> list[str]:
     """Raises ValueError."""
+    if pattern.count("(") > MAX_GLOBS or len(pattern) > MAX_PATTERN:
+        raise ValueError("it is too long")
     tokens = deque(_TOKEN.findall(pattern))
-    choices = _choices(tokens) if pattern.count("(") <= MAX_GLOBS else []
+    choices = _choices(tokens)
     if tokens:
         raise ValueError("its brackets do not pair")
     whole: list[str] = []
@@ -22,22 +29,30 @@ def globs_for(pattern: str) -> list[str]:
         if not choice.startswith("^"):  # else it is about the folders above the project
             if "^" in choice or "$" in choice[:-1]:
                 raise ValueError("it has ^ or $ in the middle")
-            (whole if choice.endswith("$") else open_ended).append(
-                _glob(choice.removesuffix("$") + "*" * (choice[-1:] != "$"))
-            )
+            if choice.endswith("$"):
+                whole += _globs(choice[:-1])
+            else:
+                # `src/*` stops at the folder's own files.
+                open_ended += [re.sub(r"/\*$", "/**", glob) for glob in _globs(choice + "*")]
     if not (whole or open_ended):
         raise ValueError("it is held to the start of an absolute path")
+    if len(whole) + len(open_ended) > MAX_GLOBS:
+        raise ValueError(_TOO_MANY)
     # A glob that names a folder also matches all that is in it, and `$` does not.
     return list(dict.fromkeys([*whole, *(f"!{glob}/" for glob in whole), *open_ended]))
 
 
-def _glob(text: str) -> str:
+def _globs(text: str) -> list[str]:
     text = text[1:] if text.startswith("/") else "*" + text
-    text = re.sub(r"\*+", "*", text).replace(f"/{_ANY}", "/\1/*").replace(f"{_ANY}/", "*/\1/").replace(_ANY, "*")
-    text = re.sub(r"\*+", "*", text).replace("\1", "**")
-    if text.endswith("/") or "//" in text or text.startswith(("!", "#")):
+    first, *rest = text.replace(f"/{_ANY}", f"/{_FOLDERS}/*").replace(f"{_ANY}/", f"*/{_FOLDERS}/").split(_ANY)
+    if 2 ** len(rest) > MAX_GLOBS:
+        raise ValueError(_TOO_MANY)
+    # Any text between two parts of names lies within one name, or spans folders.
+    ways = product([first], *(["*" + part, f"*/{_FOLDERS}/*{part}"] for part in rest))
+    globs = [re.sub(r"\*+", "*", "".join(way)).replace(_FOLDERS, "**") for way in ways]
+    if any(not glob or glob.endswith("/") or "//" in f"/{glob}" or glob != glob.strip() for glob in globs):
         raise ValueError("it names no file")
-    return f"**/{text}" if "/" in text else text
+    return [f"**/{glob}" if "/" in glob else glob for glob in globs]
 
 
 def _choices(tokens: deque[str]) -> list[str]:
@@ -61,7 +76,7 @@ def _choices(tokens: deque[str]) -> list[str]:
             options = [*options, ""]
         current = [start + option for start in current for option in options]
         if len(done) + len(current) > MAX_GLOBS:
-            raise ValueError(f"it would take more than {MAX_GLOBS}")
+            raise ValueError(_TOO_MANY)
     return done + current
 
 

@@ -16,7 +16,9 @@ _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files 
 
 def read(place: str, is_project: bool = False) -> list[Belongings]:
     """Where `is_project`, a file at its top is no sign of a tool: many a project has a `rules.json` of its own."""
-    path = Path(os.path.realpath(place))
+    path = Path(os.path.abspath(place))
+    if not (_rules_of(".claude", path) or _rules_of(".cursor", path)):  # there, a link to shared rules keeps its name
+        path = Path(os.path.realpath(place))
     if not path.exists():
         raise BadInput("not_found", f"{place} does not exist")
     found = _file(path) if path.is_file() else _project(path) or ([] if is_project else _folder(path))
@@ -44,11 +46,11 @@ def _folder(path: Path) -> list[Belongings]:
             return [learning_loop.read(folder.parent.parent if folder.parent.name == "memory" else path, folder)]
     found = []
     if rules := _rules_of(".claude", path / "rules" if path.name == ".claude" else path):
-        found.append(documents.claude(path, rules, Belongings("", path).walk(max(path, rules), ".md")))
+        found.append(documents.claude(path, rules, max(path, rules)))
     elif rules := _rules_of(".cursor", path / "rules" if path.name == ".cursor" else path):
-        found.append(documents.cursor(path, rules, Belongings("", path).walk(max(path, rules), ".md", ".mdc")))
+        found.append(documents.cursor(path, rules, max(path, rules)))
     elif listed := _named(path, ("*.mdc",)):
-        found.append(documents.cursor(path, path, listed))
+        found.append(documents.cursor(path, path, *listed))
     return found + _listed(path, _named(path, _HOOKIFY), [] if found else _named(path, _LEARNINGS))
 
 
@@ -57,9 +59,9 @@ def _file(path: Path) -> list[Belongings]:
     if name in _LOOP_FILES:
         return _folder(folder)
     if rules := _rules_of(".claude", folder):
-        return [documents.claude(folder, rules, [path])]
+        return [documents.claude(path, rules, path)]
     if (rules := _rules_of(".cursor", folder)) or name.endswith(".mdc"):
-        return [documents.cursor(folder, rules or folder, [path])]
+        return [documents.cursor(path, rules or folder, path)]
     return _listed(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in _LEARNINGS))
 
 

@@ -14,7 +14,7 @@ from hardwon.exchange.shelf import Shelf, usable_slug
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.model.rule import Rule
+from hardwon.model.rule import MATCHERS, Rule
 from hardwon.store import changes, events, features, history, lessons, marks, notes, rules
 from hardwon.store.changes import Changes
 from hardwon.store.database import Store
@@ -96,13 +96,13 @@ class _Move:
 
     def _place(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
-        key, content = f"{self.found.tool}:{old.key}", records.digest(old.rule.title, old.rule.body)
+        key, content = f"{self.found.tool}:{old.key}", _content(old)
+        if f"rule:{old.key}".lower() in self.targets:
+            self.found.skip(old.file, old.line, "it repeats an earlier rule")
+            return ""
         if slug := self.shelf.slug_of(key):
             text = ""
             self._known(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
-        elif f"rule:{old.key}".lower() in self.targets:
-            self.found.skip(old.file, old.line, "it repeats an earlier rule")
-            return ""
         else:
             try:
                 text = rules.rendered(self._fitted(old, key), "-")[1]
@@ -112,14 +112,14 @@ class _Move:
             slug = self.shelf.reserve(key, usable_slug(old.rule.slug))
             marks.put(self.store, f"content {key}", content)
         self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
-        for name in (old.key, old.name):
+        for name in filter(None, (old.key, old.name)):
             self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
         return text
 
     def _fitted(self, old: OldRule, key: str) -> Rule:
         rule = old.rule if self.confirmed else levels.lowered(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
-        if "aliases" in fields and old.name.lower() in self.aliases:
+        if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
             said = f"another rule answers to {old.name}, so this one goes by its slug alone"
             self.done.warnings.append(self.found.remark(old.file, old.line, said))
@@ -129,7 +129,7 @@ class _Move:
     def _known(self, old: OldRule, slug: str, changed: bool) -> None:
         own = self.store.rulebook.get(slug)
         if changed:
-            self.found.skip(old.file, old.line, f"its text is not what came over as rule:{slug}, which stays as it is")
+            self.found.skip(old.file, old.line, f"it has changed since it came over; rule:{slug} stays as it is")
         if own and levels.is_lowered(own, old.rule) and self.confirmed:
             levels.restore(self.changing, own)
             self.done.restored.append(slug)
@@ -146,6 +146,8 @@ class _Move:
             return
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
         history.begin(self.store, target, "migrated", f"from {self.found.name(old.file)}")
+        if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
+            rules.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
         self.done.rules.append(slug)
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(levels.described(slug, old.rule))
@@ -179,6 +181,13 @@ class _Move:
 
     def _target(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
+
+
+def _content(old: OldRule) -> str:
+    """What a rule says and does, less the dates and scores that its tool goes on changing."""
+    rule = old.rule
+    does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
+    return records.digest(rule.title, rule.body, does, bool(old.archived_on))
 
 
 def _changed(event: Event, **values: Any) -> Event:
