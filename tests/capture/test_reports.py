@@ -1,5 +1,9 @@
 import json
 
+import pytest
+
+from hardwon.capture.reports import event_from
+
 LINE = {"ts": "2026-03-02T09:10:00Z", "type": "mistake", "problem": "sed -i failed", "tags": ["sed"], "os": "macOS"}
 
 
@@ -17,6 +21,39 @@ def test_bad_lines_are_named_and_set_aside_while_the_rest_is_read(project):
 
 def test_input_that_is_not_json_at_all_is_corrupt(project):
     assert "stdin:1" in project.run("record", "-", stdin="type,problem\n", code=2)["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (json.dumps([LINE]), "one object a line"),
+        (json.dumps(LINE, indent=2), "one object a line"),
+        ("\r".join([json.dumps(LINE)] * 2), "CR alone"),
+    ],
+)
+def test_json_in_another_shape_is_refused_with_the_cause(project, text, cause):
+    assert cause in project.run("record", "-", stdin=text, code=2)["message"]
+    assert project.run("list", "events")["items"] == []
+
+
+def test_like_lines_are_so_many_events_but_the_same_input_adds_none(project):
+    counts = [project.run("record", "-", stdin=f"{json.dumps(LINE)}\n" * times)["recorded"] for times in (3, 3, 4)]
+    assert counts == [3, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "value"),
+    [
+        ({"category": " \uff33hell."}, "category", "shell"),
+        ({"tags": "#Sed; macOS, sed"}, "tags", ["sed", "macos"]),
+        ({"tags": ["sed", None]}, "tags", ["sed"]),
+        ({"problem": "\x1b[31mfailed\x1b[0m"}, "problem", "failed"),
+        ({"type": "feedback", "signal_score": "-1,5"}, "sentiment", "negative"),
+        ({"type": "feedback", "signal_score": "n/a"}, "sentiment", ""),
+    ],
+)
+def test_values_as_they_are_typed(given, name, value):
+    assert getattr(event_from(LINE | given), name) == value
 
 
 def test_feedback_is_labelled_and_recorded_unless_dry(project, tmp_path):
