@@ -77,3 +77,10 @@ def test_learn_proposes_what_a_log_states_and_writes_no_rule(project, paths):
     project.run("review", "--reject", found[0]["id"])
     project.run("review", "--accept", found[1]["id"])
     assert project.run("learn", *paths)["proposals"] == []
+
+
+def test_learn_reads_a_log_again_once_it_grows_and_takes_no_dated_post_for_one(project, log):
+    project.write("site/posts/2026-03-01-tips.md", "Always drink water before coffee.")
+    assert len(project.run("learn", ".")["proposals"]) == 2
+    log.write_text(LOG + "- Cron jobs start with an empty PATH.\n")
+    assert len(project.run("learn", ".")["proposals"]) == 3

@@ -17,7 +17,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.proposal import Proposal
 from hardwon.model.text import checksum
-from hardwon.store import eventfiles, ledger, lessons
+from hardwon.store import eventfiles, ledger, lessons, marks
 from hardwon.store.database import Store
 
 CAPTURED = 0.7  # the share of a passage's terms that an event, lesson or rule must hold
@@ -50,18 +50,38 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
     }
 
 
-def propose(store: Store, path: Path) -> None:
-    """Only what is stated as a rule or a lesson. An agent wrote it, so it waits for review like all else."""
-    name = store.workspace.relative(path.resolve())
-    stated = [one for one in logs.read(path) if one.is_stated]
-    drafts = [(one, draft(one.said)) for one in stated]
-    with store.transaction():
-        inbox = proposing.Inbox(store)
-        for passage, rule in drafts:
-            if (not rule.is_advice or len(terms_in(passage.said)) >= _ENOUGH_TERMS) and not inbox.in_force(rule):
+class Gleaning:
+    """What logs state as a rule or a lesson. An agent wrote it, so it waits for review like all else."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._versions: dict[str, list[int]] = {}
+        self._proposals: list[Proposal] = []
+
+    def read(self, path: Path) -> None:
+        """Unless it is as it was last time. Raises BadInput."""
+        name, stat = self._store.workspace.relative(path.resolve()), path.stat()
+        mark, version = f"log read {name}", [stat.st_size, stat.st_mtime_ns]
+        if marks.get(self._store, mark) == version:
+            return
+        for passage in (one for one in logs.read(path) if one.is_stated):
+            rule = draft(passage.said).with_fields(source=path.name if os.path.isabs(name) else name)
+            if not rule.is_advice or len(terms_in(passage.said)) >= _ENOUGH_TERMS:
                 evidence = [{"text": passage.text, "source": f"{name}:{passage.line}"}]
-                sourced = rule.with_fields(source=path.name if os.path.isabs(name) else name)
-                inbox.offer(Proposal(sourced, "log", f"log {checksum(passage.said)}", evidence))
+                self._proposals.append(Proposal(rule, "log", f"log {checksum(passage.said)}", evidence))
+        self._versions[mark] = version
+
+    def propose(self) -> None:
+        """All at once, since an inbox is slow to open beside many rules."""
+        if not self._versions:
+            return
+        with self._store.transaction():
+            inbox = proposing.Inbox(self._store)
+            for proposal in self._proposals:
+                if not inbox.in_force(proposal.rule):
+                    inbox.offer(proposal)
+            for mark, version in self._versions.items():
+                marks.put(self._store, mark, version)
 
 
 def _captured(store: Store, day: date, texts: set[str]) -> set[str]:

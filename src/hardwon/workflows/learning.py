@@ -54,16 +54,18 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     for done in catchup.catch_up(store, spoken, learned.counts, learned.skipped):
         if progress:
             progress(done, total)
+    gleaning = extracting.Gleaning(store)
     for path in (path for path, client in sources if not client):
         try:
             if logs.is_log(path) and not _is_instructions(path):
-                extracting.propose(store, path)
+                gleaning.read(path)
             else:
                 _read_prose(store, path, learned)
         except (OSError, BadInput) as error:
             if len(sources) == 1:
                 raise
             learned.skipped.append({"file": str(path), "line": 0, "reason": str(error)})
+    gleaning.propose()
     opening.settle(store)
     store.checkpoint()
     return learned
@@ -81,7 +83,7 @@ def _sources(path: Path) -> list[tuple[Path, str]]:
     if path.is_dir():
         inside = [one for one in sorted(path.rglob("*")) if one.is_file() and not _is_hidden(one.relative_to(path))]
         prose = [(one, "") for one in inside if one.suffix.lower() in _PROSE[:2] and _is_instructions(one)]
-        prose += [(one, "") for one in inside if logs.is_log(one)]
+        prose += [(one, "") for one in inside if logs.is_log(one) and (one.parent == path or logs.FOLDER in one.parts)]
         return [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))] + prose
     if not path.is_file():
         raise BadInput("not_found", f"{path}: no such file")
