@@ -11,10 +11,13 @@ from training.sources import Message
 
 YES = {"feedback": ("rule", "correction"), "rule": ("rule",), "praise": ("praise",)}
 EPOCHS, RATE = 14, 0.25
-# Single words are held back hardest, since they carry over worst to other authors.
-PENALTY = {"wording": 2.0, "pair": 1.0, "cue": 0.2}
-REAL_WEIGHT = 1.5
+# Lone cues are held back least, since they carry over best to other authors.
+PENALTY = {"wording": 4.0, "pair": 8.0, "cue": 0.5}
+REAL_WEIGHT = 2.0
 SEEN_AT_LEAST = 2
+LIGHTEST = 6  # hundredths; lighter weights only make the table slower to load
+_STRUCTURE = ("bias", "first", "later", "size ", "length ")
+_WRITTEN = "written "
 
 Example = tuple[list[list[str]], str, float]  # each sentence's features, the label, the weight
 
@@ -23,13 +26,21 @@ def fit(written: list[Message], real: list[Message]) -> dict[str, str]:
     """Words count only if the written messages have them, so nothing of the real ones' text is shipped."""
     own = _examples(written, 1.0)
     theirs = _examples(real, REAL_WEIGHT)
+    if real:
+        # Half of the written messages are feedback, and few real ones. Weights that are not shipped take up the gap.
+        for sentences, _, _ in own:
+            for sentence in sentences:
+                sentence += [_WRITTEN + name for name in sentence if name.startswith(_STRUCTURE)]
     seen = _counts(own)
     seen.update({name: n for name, n in _counts(theirs).items() if name in seen or not name.startswith(WORDING)})
-    examples = own + theirs + _examples(_padded(written), 0.5)
-    names = sorted({name for name, n in seen.items() if n >= SEEN_AT_LEAST} | _structure(examples))
-    columns = [_descend(examples, names, YES[question]) for question in QUESTIONS]
+    names = sorted(name for name, n in seen.items() if n >= SEEN_AT_LEAST)
+    columns = [_descend(own + theirs, names, YES[question]) for question in QUESTIONS]
     rows = {name: [round(100 * column[index]) for column in columns] for index, name in enumerate(names)}
-    return {name: " ".join(map(str, row)) for name, row in rows.items() if max(map(abs, row)) >= 8}
+    return {
+        name: " ".join(map(str, row))
+        for name, row in rows.items()
+        if max(map(abs, row)) >= LIGHTEST and not name.startswith(_WRITTEN)
+    }
 
 
 def _examples(messages: list[Message], weight: float) -> list[Example]:
@@ -38,25 +49,6 @@ def _examples(messages: list[Message], weight: float) -> list[Example]:
 
 def _counts(examples: list[Example]) -> Counter[str]:
     return Counter(name for sentences, _, _ in examples for name in set().union(*sentences))
-
-
-def _structure(examples: list[Example]) -> set[str]:
-    return {name for name in _counts(examples) if name.startswith(("size ", "length "))}
-
-
-def _padded(messages: list[Message]) -> list[Message]:
-    """Real messages are longer than the written ones, so each is also seen among plain sentences."""
-    draw = random.Random(0)
-    plain: dict[str, list[str]] = {}
-    for message in messages:
-        if message.label == "none" and len(message.text) > 15:
-            plain.setdefault(message.lang, []).append(message.text)
-    padded = []
-    for message in messages:
-        lines = draw.choices(plain[message.lang], k=draw.randint(1, 3))
-        lines.insert(draw.choice((0, draw.randint(0, len(lines)))), message.text)
-        padded.append(Message("\n".join(lines), message.label))
-    return padded
 
 
 def _descend(examples: list[Example], names: list[str], yes: tuple[str, ...]) -> list[float]:
@@ -88,6 +80,6 @@ def _descend(examples: list[Example], names: list[str], yes: tuple[str, ...]) ->
 
 
 def _penalty(name: str) -> float:
-    if name == "bias":
+    if name.removeprefix(_WRITTEN) == "bias":
         return 0.0
     return PENALTY["wording" if name.startswith(WORDING) else "cue" if name.isalpha() else "pair"]

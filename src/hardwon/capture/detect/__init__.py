@@ -9,7 +9,10 @@ from hardwon.capture.detect.signal import Signal
 __all__ = ["Signal", "detect"]
 
 
-def detect(text: str, after: str = "") -> Signal:
-    """`after` is what the agent just did: "start", "acted", "failed", "rejected", or empty if unknown."""
+def detect(text: str, after: str = "", weights: dict[str, str] | None = None) -> Signal:
+    """`after` is what the agent just did: "start", "acted", "failed", "rejected", or empty if unknown.
+
+    `weights` take the place of the shipped ones.
+    """
     message = read(text)
-    return label(message, sentence_odds(features(message)), after) if message else Signal()
+    return label(message, sentence_odds(features(message), weights), after) if message else Signal()

@@ -27,8 +27,12 @@ def _of_sentence(sentence: Sentence, first: bool) -> list[str]:
     found += [f"{a}>{b}" for at, a in enumerate(kinds) for b in kinds[at + 1 : at + 4]]
     opening = " ".join(shape[:2])
     found.append(f"^ {opening}")
+    if sentence.stop == "!":
+        found.append("!")
     if first:
         found += [f"^^ {opening}", *(f"^^ {kind}" for kind in shape[:1])]
+    if sentence.shouts:
+        found.append("shouts")
     if sentence.stop == "?":
         found += ["?", *(f"{kind}?" for kind in kinds)]
     found += [WORDING + word for word in sentence.words]

@@ -6,7 +6,7 @@ from hardwon.capture.detect.odds import chance
 from hardwon.capture.detect.reading import Sentence
 from hardwon.capture.detect.signal import Signal
 
-FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.5, 0.45, 0.5
+FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.4, 0.4, 0.4
 
 # Set by judgement: the labelled messages come without their conversation. Words typed after a refused call are
 # mostly about that call, while a conversation's first message has nothing to correct.

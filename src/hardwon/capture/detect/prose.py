@@ -21,6 +21,7 @@ _MACHINE_OPENINGS = (
 )
 _OUTPUT_OPENINGS = (
     *(">", "$ ", "|", "//", "/*", "@@", "+++", "diff --git", "⎿", "⏺", "●", "✖", "✗", "✓", "×", "❯", "│", "[Request "),
+    *("╭", "╰", "┌", "└", "├", "+  ", "+\t", "-\t"),
     *('File "', "Traceback (", "npm ERR", "npm error", "npm warn", "E  ", "PS ", "Caused by:", "Uncaught ", MARK),
 )
 _LEVELS = frozenset(("ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "FAILED", "PASS", "PASSED"))

@@ -10,6 +10,7 @@ LONGEST_PHRASE = 8
 FIRST_SENTENCES, LAST_SENTENCES, MOST_WORDS = 14, 6, 80
 LATIN_LANGUAGES = ("en", "es", "pt", "de", "fr", "it", "pl")
 OTHER = "_"  # stands for words that are no cue
+_STRESSED = frozenset(("not", "no", "never", "always", "dont", "dontwant", "only", "you", "still", "wrong", "wait"))
 _NOT_A_REQUEST = frozenset(("never", "dont", "always", "quit", "youdid", "youerred", "whyyou"))
 
 
@@ -25,6 +26,10 @@ class Sentence:
         self.words = [word for word, _, _ in words[:MOST_WORDS]]
         self.cues = _cues(words[:MOST_WORDS], phrases)
         self.kinds = {kind for kind, _, _ in self.cues}
+
+    @property
+    def shouts(self) -> bool:
+        return any(kind in _STRESSED and self.text[start:end].split()[-1].isupper() for kind, start, end in self.cues)
 
     @property
     def asks_to_record(self) -> bool:
