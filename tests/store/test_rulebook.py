@@ -93,3 +93,11 @@ def test_personal_rules_hold_in_every_project_and_yield_to_its_own(project, home
     assert decision(project) == "deny"
     project.rule(taught["rule"], "command: npm")
     assert decision(project) == ""
+
+
+def test_a_folder_that_lies_too_deep_is_named(project):
+    project.rule("/".join("abcdefgh") + "/deep")
+    project.rule("/".join("abcdefghi") + "/deeper")
+    listed = project.run("list")
+    assert [one["rule"] for one in listed["items"] if one["status"] == "active"] == ["a/b/c/d/e/f/g/h/deep"]
+    assert "8 folders deep" in str(listed)

@@ -93,7 +93,7 @@ class Visit:
         self.tell(choice.text)
         for rule in choice.rules:
             self.note_shown(rule, via)
-        self.changes |= {self.own(f"left out {rule.slug}"): self.context_number for rule in choice.left_out}
+        self.changes |= {self.own(f"left out {slug}"): self.context_number for slug in choice.left_out}
 
     def record(self, kind: str, rule: Rule, **details: Any) -> None:
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)

@@ -2,7 +2,6 @@
 
 import os
 import time
-from datetime import UTC, datetime
 
 from hardwon.model.errors import BadInput
 
@@ -18,8 +17,11 @@ def now() -> float:
 
 
 def stamp(at: float | None = None) -> str:
-    moment = datetime.fromtimestamp(now() if at is None else at, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    whole, microseconds = divmod(round((now() if at is None else at) * 1_000_000), 1_000_000)
+    parts = time.gmtime(whole)
+    if not 1 <= parts.tm_year <= 9999:
+        raise ValueError(f"year {parts.tm_year} is out of range")
+    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z".format(*parts[:6], microseconds // 1000)
 
 
 def today() -> str:
@@ -28,11 +30,15 @@ def today() -> str:
 
 def seconds(text: str) -> float:
     """An ISO 8601 date or time as seconds since the epoch. Without a zone it is UTC."""
+    from datetime import UTC, datetime  # most hook calls only write times
+
     moment = datetime.fromisoformat(text)
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def week(day: str) -> str:
     """The ISO week of a date or a stored time, such as 2026-W53."""
+    from datetime import datetime
+
     year, number, _ = datetime.fromisoformat(day[:10]).isocalendar()
     return f"{year}-W{number:02}"

@@ -9,14 +9,16 @@ from hardwon.store.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Sequence
+
+    from hardwon.store.rulebook import Brief
 
 HEADING = f"{MARK} This project's rules:"
 ALWAYS = 1000.0  # the score of a rule that is due whatever the words: it loads always, or its scope is touched
 
 
 class Choice:
-    def __init__(self, rules: list[Rule], left_out: list[Rule]) -> None:
+    def __init__(self, rules: list[Rule], left_out: list[str]) -> None:
         self.rules = rules
         self.left_out = left_out
         self.text = "\n\n".join(filter(None, [HEADING, *(rule.text for rule in rules), _rest(len(left_out))]))
@@ -56,49 +58,55 @@ def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float
 
 
 def choose(
-    book: Rulebook, scores: dict[str, float], budget: int, agents: Iterable[str] = (), max_bytes: int | None = None
+    book: Rulebook, scores: dict[str, float], budget: int, agents: Sequence[str] = (), max_bytes: int | None = None
 ) -> Choice:
     """Priority comes first, then the score weighed by confidence. The text fits `budget` tokens."""
-    agents = tuple(agents)
-    rules = [rule for rule in book.some(list(scores)) if not agents or rule.applies_to(*agents)]
-    if any(rule.branches for rule in rules):
-        from hardwon.guard.branches import is_among
-
-        # An enforced rule is worth knowing ahead of a switch; advice for another branch is noise.
-        branch = book.workspace.branch
-        rules = [rule for rule in rules if not (rule.branches and rule.is_advice) or is_among(rule.branches, branch)]
-    if len(rules) > 1:
-        trust = _confidences(book, rules)
-        rules.sort(key=lambda rule: (-rule.priority, -scores[rule.slug] * (1 + trust[rule.slug] / 2), rule.slug))
-    room = min(budget * 4, max_bytes or budget * 4)
-    if _size(everything := Choice(rules, [])) <= room:
-        return everything
-    room -= len(HEADING) + len(_rest(len(rules))) + 2
-    chosen: list[Rule] = []
-    left_out: list[Rule] = []
-    for rule in rules:
-        cost = len(rule.text.encode(errors="replace")) + 2
-        (chosen if cost <= room else left_out).append(rule)
+    briefs = book.briefs(list(scores))
+    if narrow := book.some([slug for slug, *_, is_narrow in briefs if is_narrow]):
+        unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
+        briefs = [brief for brief in briefs if brief[0] not in unwanted]
+    if len(briefs) > 1:
+        trust = _confidences(book, briefs)
+        briefs.sort(key=lambda brief: (-brief[1], -scores[brief[0]] * (1 + trust[brief[0]] / 2), brief[0]))
+    costs = {slug: size + 2 for slug, _, _, _, size, _ in briefs}
+    room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
+    if sum(costs.values()) > room:
+        room -= len(_rest(len(costs))) + 2
+    chosen: list[str] = []
+    left_out: list[str] = []
+    for slug, cost in costs.items():
+        (chosen if cost <= room else left_out).append(slug)
         room -= cost if cost <= room else 0
-    return Choice(chosen, left_out)
+    return Choice(book.some(chosen), left_out)
 
 
 def fits_alone(rule: Rule, budget: int) -> bool:
     return tokens(Choice([rule], []).text) <= budget
 
 
-def _size(choice: Choice) -> int:
-    return len(choice.text.encode(errors="replace"))
+def _is_for(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
+    if agents and not rule.applies_to(*agents):
+        return False
+    # An enforced rule is worth knowing ahead of a switch; advice for another branch is noise.
+    if rule.branches and rule.is_advice:
+        from hardwon.guard.branches import is_among
+
+        return is_among(rule.branches, book.workspace.branch)
+    return True
 
 
 def _rest(count: int) -> str:
     return f"({plural(count, 'more rule')} left out; see `hardwon list`)" if count else ""
 
 
-def _confidences(book: Rulebook, rules: list[Rule]) -> dict[str, float]:
-    from hardwon.model.confidence import confidence
+def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
+    from hardwon.model import clock
+    from hardwon.model.confidence import faded
     from hardwon.store.standing import last_validated
 
-    validated = last_validated(book.workspace, [rule.slug for rule in rules])
-    rate = book.config.decay_rate
-    return {r.slug: confidence(r.confidence, max(validated.get(r.slug, ""), r.created), rate) for r in rules}
+    validated = last_validated(book.workspace, [brief[0] for brief in briefs])
+    rate, now = book.config.decay_rate, clock.now()
+    return {
+        slug: faded(base, now - (max(validated.get(slug) or 0, created) or now), rate)
+        for slug, _, base, created, _, _ in briefs
+    }

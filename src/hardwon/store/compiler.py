@@ -9,13 +9,14 @@ import zlib
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-from hardwon.model import globs, names, regex
+from hardwon.model import clock, globs, names, regex
 from hardwon.model.errors import BadInput
 from hardwon.model.pattern import Pattern
 from hardwon.model.rule import Rule
 from hardwon.model.terms import action_terms, rule_terms
 from hardwon.model.text import storable
 from hardwon.store import configfile, files, rulefile
+from hardwon.store.rulebook import MAX_DEPTH
 from hardwon.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _SCHEMA = """
 CREATE TABLE head (head BLOB, crc INTEGER);
 CREATE TABLE files (path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, problems TEXT, crc INTEGER, rule BLOB);
 CREATE INDEX files_by_slug ON files (slug);
+CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, narrow) WITHOUT ROWID;
 CREATE TABLE postings (kind TEXT, term TEXT, slug TEXT, weight REAL, PRIMARY KEY (kind, term, slug)) WITHOUT ROWID;
 INSERT INTO head VALUES ('', 0);
 """
@@ -44,7 +46,8 @@ def build(
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
-    db.execute(f"DELETE FROM postings WHERE slug IN (SELECT slug {of_gone} AND active)", (gone,))
+    for table in ("postings", "briefs"):
+        db.execute(f"DELETE FROM {table} WHERE slug IN (SELECT slug {of_gone} AND active)", (gone,))
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
@@ -80,10 +83,10 @@ def cues(rule: Rule) -> Cues:
         found["line"] = [[regex.cues(pattern)] for pattern in rule.line]
     elif rule.requires:
         found["stop"] = [[[""]]]
+    elif rule.content and (not rule.paths or all(all(regex.cues(pattern)) for pattern in rule.content)):
+        found["content"] = [[regex.cues(pattern)] for pattern in rule.content]  # rarer than a path such as *.py
     elif rule.paths:
         found["path"] = [[[globs.cue(glob)]] for glob in rule.paths if not glob.startswith("!")]
-    elif rule.content:
-        found["content"] = [[regex.cues(pattern)] for pattern in rule.content]
     if rule.requires:
         found["requires"] = [Pattern(text).cues() or [[""]] for text in rule.requires]
     if rule.scope:
@@ -104,6 +107,8 @@ def _wanted(workspace: Workspace, listing: Listing) -> dict[str, tuple[str, str,
             continue  # the last: the project's rule hides a personal one of the same name
         if os.path.islink(path) and os.path.isdir(path):
             slug, problem = "", "a link to a folder is not followed"
+        elif os.path.isdir(path):
+            slug, problem = "", f"not read, because rules may lie {MAX_DEPTH} folders deep at most"
         elif not name.lower().endswith(".md"):
             slug, problem = "", "not read, because a rule file's name must end in .md"
         elif not names.is_safe(slug):
@@ -132,6 +137,16 @@ def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slu
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
     row = (path, stat, slug, json.dumps(warnings), zlib.crc32(compiled), compiled)
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?)", row)
+    size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
+    brief = (
+        slug,
+        float(rule.priority),
+        rule.confidence,
+        clock.seconds(rule.created) if rule.created else 0,
+        size,
+        narrow,
+    )
+    db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?)", brief)
     postings = [("term", term, weight) for term, weight in rule_terms(rule).items()]
     postings += [("action", term, 1.0) for term in action_terms(rule)]
     for kind, choices in found.items():

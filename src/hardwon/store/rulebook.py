@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import _sqlite3 as sqlite3  # the package around it adds only adapters for dates, at a twentieth of a hook's time
 import json
 import marshal
 import os
-import sqlite3
 import zlib
+from stat import S_ISDIR
 
 from hardwon import __version__
 from hardwon.model import globs
@@ -17,9 +18,11 @@ from hardwon.store.workspace import Workspace, personal_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from sqlite3 import Connection
     from typing import Any
 
     Listing = list[tuple[str, str, int, int, int, int]]  # folder, name below it, and what changes with the file
+    Brief = tuple[str, float, float, float, int, bool]
 
 ARCHIVE = "_archived"
 MAX_DEPTH = 8
@@ -78,6 +81,13 @@ class Rulebook:
         """The path of each rule's file, broken ones included."""
         return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
 
+    def briefs(self, slugs: list[str]) -> list[Brief]:
+        """Enough to choose among many rules without loading them.
+
+        Each is slug, priority, base confidence, time of creation or 0, bytes, and whether it names agents or branches.
+        """
+        return self._query("SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", json.dumps(slugs))
+
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
 
@@ -115,7 +125,7 @@ class Rulebook:
     def _compile(self, reuse: bool) -> None:
         from hardwon.store import compiler
 
-        previous: sqlite3.Connection | None = getattr(self, "_db", None)
+        previous: Connection | None = getattr(self, "_db", None)
         self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, previous if reuse else None)
         if previous:
             previous.close()
@@ -134,18 +144,27 @@ def _holds(choices: list[list[list[str]]] | None, text: str) -> bool:
 def _list(top: str, below: str = "") -> Listing:
     """Every file that might be a rule, and each link to a folder, which is not followed."""
     listing: Listing = []
+    folder = os.path.join(top, below)
     try:
-        entries = list(os.scandir(os.path.join(top, below)))
+        names = os.listdir(folder)
+        # Walking the whole path again for each of a thousand files is a third of the cost.
+        handle, start = (os.open(folder, os.O_RDONLY), "") if os.supports_dir_fd else (None, folder)
     except OSError:
         return listing
-    for entry in entries:
-        name = entry.name
+    for name in names:
         if name[0] == "." or name == ARCHIVE:
             continue
-        if entry.is_dir(follow_symlinks=False) and below.count("/") < MAX_DEPTH:
+        try:
+            stat = os.stat(start + name, dir_fd=handle)
+        except OSError:
+            listing.append((top, below + name, 0, 0, 0, 0))
+            continue
+        if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
             listing += _list(top, f"{below}{name}/")
         else:
-            listing.append((top, below + name, *_stat(entry.path)))
+            listing.append((top, below + name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino))
+    if handle is not None:
+        os.close(handle)
     return listing
 
 
