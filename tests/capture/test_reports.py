@@ -47,7 +47,7 @@ def test_like_lines_are_so_many_events_but_the_same_input_adds_none(project):
         ({"category": " \uff33hell."}, "category", "shell"),
         ({"tags": "#Sed; macOS, sed"}, "tags", ["sed", "macos"]),
         ({"tags": ["sed", None]}, "tags", ["sed"]),
-        ({"problem": "\x1b[31mfailed\x1b[0m"}, "problem", "failed"),
+        ({"problem": "\x1b[31mit\xa0failed\x1b[0m"}, "problem", "it failed"),
         ({"type": "feedback", "signal_score": "-1,5"}, "sentiment", "negative"),
         ({"type": "feedback", "signal_score": "n/a"}, "sentiment", ""),
     ],

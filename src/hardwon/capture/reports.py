@@ -147,7 +147,7 @@ def _keyword(text: str) -> str:
 def _text(given: Mapping[str, Any], name: str) -> str:
     value = given.get(name, "")
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
-    text = _COLOUR.sub("", text).strip()
+    text = _COLOUR.sub("", text).replace("\xa0", " ").strip()
     if len(text) > MAX_TEXT:
         raise ValueError(f"its {name} is longer than {MAX_TEXT} characters")
     return text
