@@ -110,6 +110,21 @@ def test_an_update_is_shown_and_waits(project, other, export, way):
     assert project.run("import", export())["updates"] == project.run("review")["proposals"] == []
 
 
+def test_a_reused_id_is_an_update_only_of_a_rule_on_the_same_subject(project, pack):
+    def take(text):
+        return project.run("import", pack([{"id": "R-001", "rule": text}]), "--yes")
+
+    take("Never deploy on Friday")
+    assert take("Never deploy on Friday or Saturday")["updates"][0]["applied"]
+    assert (take("Sign your tags")["imported"], take("Sign your tags")["unchanged"]) == (1, 1)
+    flipped = take("Always deploy on Friday or Saturday")
+    assert (flipped["queued"], flipped["conflicts"][0]["rules"]) == (1, ["never-deploy-on-friday"])
+    assert [rule.title for rule in state.rules(project).values()] == [
+        "Never deploy on Friday or Saturday",
+        "Sign your tags",
+    ]
+
+
 def test_what_the_source_dropped_is_named_and_what_you_archived_stays_so(project, other, export):
     other.rule("tags", "category: git", "Sign your tags")
     other.rule("short", title="Keep functions short")

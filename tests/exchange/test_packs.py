@@ -90,6 +90,12 @@ def test_past_a_limit_it_is_refused(project, text):
     assert project.run("import", "-", stdin=text, code=1)["reason"] == "too_large"
 
 
+@pytest.mark.parametrize("words", [60_000, 600_000])
+def test_a_rule_too_large_for_a_file_is_named(project, pack, words):
+    done = project.run("import", pack(["Sign your tags", {"rule": "Read on", "reason": "word " * words}]))
+    assert (done["rules"], "larger than 256 KB" in done["skipped"][0]["reason"]) == (["sign-your-tags"], True)
+
+
 def test_a_folder_that_is_missing_empty_or_vast_is_refused(project, old, monkeypatch):
     assert project.run("import", old.root / "missing", code=1)["reason"] == "not_found"
     assert project.run("import", old.root, code=1)["reason"] == "no_rules"

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from hardwon.distill.gist import gist
 from hardwon.distill.likeness import Likeness
 from hardwon.exchange import levels, records
 from hardwon.exchange.packs import Pack
@@ -53,9 +54,9 @@ def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run:
         taking = _Taking(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)
         for entry in pack.entries:
-            name = entry.id if entry.id and uses[entry.id] == 1 else f"{entry.id} {records.digest(entry.rule.title)}"
+            name = entry.id if entry.id and uses[entry.id] == 1 else _by_title(entry)
             try:
-                taking.consider(entry, redact(name.strip()))
+                taking.consider(entry, name)
             except BadInput as error:
                 if error.reason not in ("bad_rule", "too_large"):
                     raise
@@ -83,10 +84,14 @@ class _Taking:
         return [rule.slug for rule in theirs if _key(rule) not in self.met]
 
     def consider(self, entry: Entry, name: str) -> None:
-        rule = self._with_provenance(entry.rule, name)
-        self.met.add(_key(rule))
+        rule = self._with_provenance(entry.rule, redact(name))
         slug = self.shelf.slug_of(_key(rule))
         own = self.in_force.get(slug)
+        if own and name == entry.id != entry.rule.slug and _is_unrelated(own, rule):
+            # Every workspace has an R-001, and exporters that give no name look alike.
+            self.consider(entry, _by_title(entry))
+            return
+        self.met.add(_key(rule))
         if not slug:
             self._new(entry, rule)
         elif own and own.fields.get("import_hash", rule.fields["import_hash"]) != rule.fields["import_hash"]:
@@ -130,7 +135,7 @@ class _Taking:
         if self._is_rejected(key):
             self._known(rule, own.slug)
             return
-        opposed = [slug for slug in self.likeness.conflicts(rule) if slug != own.slug]
+        opposed = self.likeness.conflicts(rule)
         before, after = (rulefile.render(_said(one)).splitlines() for one in (own, rules.rendered(rule, rule.slug)[0]))
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied, number = self.confirmed and not (opposed or self.distrust), None
@@ -191,6 +196,15 @@ class _Taking:
 
 def _key(rule: Rule) -> str:
     return f"{rule.fields.get('imported_from')} {rule.fields.get('imported_id')}"
+
+
+def _by_title(entry: Entry) -> str:
+    return f"{entry.id} {records.digest(entry.rule.title)}".strip()
+
+
+def _is_unrelated(one: Rule, other: Rule) -> bool:
+    shared = one.title == other.title or one.body == other.body != "" or gist(one.title).terms & gist(other.title).terms
+    return not shared
 
 
 def _said(rule: Rule) -> Rule:

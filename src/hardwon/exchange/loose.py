@@ -23,6 +23,8 @@ class Document:
         data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise BadInput("too_large", f"{name}: larger than {MAX_BYTES >> 20} MB")
+        if not data.strip():
+            raise Corrupt("bad_json", f"{name}:1: not JSON: the file is empty")
         try:
             self._text = data.decode(json.detect_encoding(data))
             self.value: Any = json.loads(self._text, parse_constant=str)
@@ -43,13 +45,15 @@ class Document:
         with open(path, "rb") as stream:
             return cls(stream, name)
 
-    def records(self, key: str) -> list[tuple[int, Any]] | None:
-        """The entries of a bare array, or of the one under `key`, each with the line that it starts on."""
-        is_bare = isinstance(self.value, list)
-        entries = self.value if is_bare else keyed(self.value, False).get(key)
-        if not isinstance(entries, list):
-            return None
-        found = re.search(r"\[" if is_bare else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
+    def entries(self, key: str) -> list[Any] | None:
+        """Those of a bare array, or of the one under `key`."""
+        entries = self.value if isinstance(self.value, list) else keyed(self.value, False).get(key)
+        return entries if isinstance(entries, list) else None
+
+    def numbered(self, key: str) -> list[tuple[int, Any]]:
+        """Each entry, after the line that it starts on."""
+        entries = self.entries(key) or []
+        found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
         return list(zip(self._lines(found.end() if found else 0, len(entries)), entries, strict=True))
 
     def _lines(self, at: int, count: int) -> list[int]:
@@ -78,7 +82,12 @@ def snake(name: object) -> str:
 def text(record: Mapping[str, Any], *names: str) -> str:
     """The first of these that the record has, without anything that a terminal would obey."""
     value = next((record[name] for name in names if record.get(name) is not None), "")
-    return printable("\n".join(map(str, value)) if isinstance(value, list) else str(value)).strip()
+    return printable(uncoloured("\n".join(map(str, value)) if isinstance(value, list) else str(value))).strip()
+
+
+def uncoloured(copied: str) -> str:
+    """Agents paste errors as their terminal coloured them."""
+    return re.sub(r"\x1b\[[\d;]*m", "", copied)
 
 
 def words(value: Any) -> list[str]:

@@ -70,16 +70,16 @@ def read(source: str, ref: str = "") -> Pack:
 
 
 def _from_json(document: loose.Document, file: str, name: str) -> Pack:
-    if (listed := document.records("rules")) is None:
+    if (entries := document.entries("rules")) is None:
         raise Corrupt("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
-    _check_size(file, len(listed), 0)
-    top = loose.keyed(document.value)
+    _check_size(file, len(entries), 0)
+    listed, top = document.numbered("rules"), loose.keyed(document.value)
     metadata = loose.keyed(top.get("metadata"))
     for line, record in listed:
-        if (stated := loose.keyed(record, False).get("_hash")) is not None and stated != records.hash_of(record):
+        if isinstance(record, dict) and record.get("_hash") is not None and record["_hash"] != records.hash_of(record):
             raise Corrupt("bad_hash", f"{file}:{line}: this rule has changed since it was exported; nothing imported")
     stated = metadata.get("manifest_hash")
-    if stated and stated != records.manifest_hash(top["metadata"], [record for _, record in listed]):
+    if stated and stated != records.manifest_hash(top["metadata"], entries):
         raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
     workspace = re.split(r"[/\\]", loose.text(metadata, "source_workspace").rstrip("/\\."))[-1]
     exporter = "/".join(filter(None, (loose.text(metadata, "agent_handle"), workspace)))

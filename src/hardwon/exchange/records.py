@@ -12,9 +12,11 @@ from hardwon.model import clock, fields, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.rule import MATCHERS, TYPES, Rule
+from hardwon.store import rulefile
 
 NO_CATEGORY = "general"
 _TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")
+_MAX_RECORD = 3 * rulefile.MAX_BYTES  # an export can hold a text twice, and escapes some of it
 _MATCHING = (*MATCHERS, "unless", "new", "branches")
 _READ = (
     *("id", "_original_id", "_hash", "hardwon", "type", "category", "created", "confidence", "confidence_score"),
@@ -75,6 +77,8 @@ def record_of(rule: Rule, created: str, last_validated: str, validations: int) -
 
 def entry_of(record: Any, file: str, line: int) -> Entry:
     """Raises BadInput. A date, score or count that cannot be read costs only itself."""
+    if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
+        raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
     given = loose.keyed({"rule": record} if isinstance(record, str) else record)
     title = " ".join(loose.text(given, *_TITLES).split())
     if not title:

@@ -37,10 +37,10 @@ def test_what_is_left_out_is_named(project):
         ".cursor/rules/review.mdc", "---\nname: Code review\ndescription: For reviews\n---\n@docs/review.md\n"
     )
     project.write(".cursor/rules/torn.mdc", "---\nglobs: a\n")
+    project.write(".claude/hookify.blank.local.md", "")
     done = project.run("migrate")
-    assert [file.rpartition("/")[2] for file, _ in state.places(done)] == [
-        *("empty.mdc", "notes.txt", "review.mdc", "torn.mdc")
-    ]
+    named = ["empty.mdc", "notes.txt", "review.mdc", "torn.mdc", "hookify.blank.local.md"]
+    assert [file.rpartition("/")[2] for file, _ in state.places(done)] == named
     assert state.rules(project)["review"].title == "Code review"
 
 

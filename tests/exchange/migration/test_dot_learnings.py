@@ -37,7 +37,8 @@ before the commit
 
 Perhaps later.
 """
-ERRORS = "## [ERR-20260302-001] build\n\n### Summary\nThe linker ran out of memory\n### Metadata\n- Recurrence-Count: 3"
+ERRORS = "## [ERR-20260302-001] build\n\n### Summary\n\x1b[31mThe linker ran out of memory\x1b[0m\n"
+ERRORS += "### Metadata\n- Recurrence-Count: 3"
 
 
 def test_each_entry_is_a_lesson_and_template_text_is_none(project):

@@ -120,7 +120,7 @@ class Belongings:
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
-        return self._read(file, lambda: file.read_text(encoding="utf-8-sig"))
+        return self._read(file, lambda: loose.uncoloured(file.read_text(encoding="utf-8-sig")))
 
     def json(self, file: Path) -> Any:
         return self._read(file, lambda: loose.Document.read(file, "-").value)

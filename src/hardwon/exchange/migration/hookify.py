@@ -25,7 +25,9 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
     for file in files:
         if (document := documents.opened(found, file, verbatim="pattern")) is None:
             continue
-        given = loose.keyed(document.fields)
+        if not (given := loose.keyed(document.fields)):
+            found.skip(file, 1, "it has no front matter, so it was no rule in hookify")
+            continue
         stem = re.sub(r"^hookify\.|(\.local)?\.md$", "", file.name)
         slug, action = loose.text(given, "name") or stem, loose.text(given, "action").lower() or "warn"
         title, body = documents.title_and_body(document.body, "", slug)

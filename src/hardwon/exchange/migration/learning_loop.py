@@ -25,9 +25,9 @@ def read(root: Path, folder: Path) -> Belongings:
     for name, take in (("rules", _rule), ("lessons", _lesson)):
         if found.has(file := folder / f"{name}.json"):
             document = loose.Document.read(file, found.name(file))
-            if (listed := document.records(name)) is None and document.value:
+            if document.entries(name) is None and document.value:
                 raise Corrupt("bad_json", f"{found.name(file)}:1: expected a list, or one under `{name}`")
-            for line, record in listed or ():
+            for line, record in document.numbered(name):
                 take(found, file, line, record)
     learning_loop_logs.read(found, folder)
     if folder.parent.name == "memory":
