@@ -1,4 +1,4 @@
-"""`python -m tests.released.make` keeps a workspace of this version, and what it answers, for every later one to open."""
+"""`python -m tests.released.make` keeps a workspace of this version, with its answers, for later ones to open."""
 
 import json
 import os
