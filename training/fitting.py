@@ -16,7 +16,7 @@ PENALTY = {"wording": 4.0, "pair": 8.0, "cue": 0.5}
 REAL_WEIGHT = 2.0
 SEEN_AT_LEAST = 2
 LIGHTEST = 6  # hundredths; lighter weights only make the table slower to load
-_STRUCTURE = ("bias", "first", "later", "size ", "length ")
+_LONG = ("later", "size 2", "size 3", "size 4", "length 5", "length 6", "length 7")
 _WRITTEN = "written "
 
 Example = tuple[list[list[str]], str, float]  # each sentence's features, the label, the weight
@@ -27,10 +27,10 @@ def fit(written: list[Message], real: list[Message]) -> dict[str, str]:
     own = _examples(written, 1.0)
     theirs = _examples(real, REAL_WEIGHT)
     if real:
-        # Half of the written messages are feedback, and few real ones. Weights that are not shipped take up the gap.
+        # Long real messages are feedback far less often than long written ones. Unshipped weights take up the gap.
         for sentences, _, _ in own:
             for sentence in sentences:
-                sentence += [_WRITTEN + name for name in sentence if name.startswith(_STRUCTURE)]
+                sentence += [_WRITTEN + name for name in sentence if name in _LONG]
     seen = _counts(own)
     seen.update({name: n for name, n in _counts(theirs).items() if name in seen or not name.startswith(WORDING)})
     names = sorted(name for name, n in seen.items() if n >= SEEN_AT_LEAST)
@@ -80,6 +80,6 @@ def _descend(examples: list[Example], names: list[str], yes: tuple[str, ...]) ->
 
 
 def _penalty(name: str) -> float:
-    if name.removeprefix(_WRITTEN) == "bias":
+    if name == "bias":
         return 0.0
     return PENALTY["wording" if name.startswith(WORDING) else "cue" if name.isalpha() else "pair"]

@@ -62,8 +62,8 @@ def collected(path: Path) -> list[Message]:
                 message = Message(row["text"], row["label"], *(row.get(key, "") for key in ("lang", "repo", "sample")))
             except (ValueError, KeyError, TypeError) as error:
                 raise BadInput("bad_message", f"{path}:{number}: needs an object with text and label") from error
-            if message.label not in LABELS:
-                raise BadInput("bad_message", f"{path}:{number}: the label must be one of {', '.join(LABELS)}")
+            if message.label not in LABELS or not isinstance(message.text, str):
+                raise BadInput("bad_message", f"{path}:{number}: needs a text, and as label {' or '.join(LABELS)}")
             messages.append(message)
     return messages
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from hardwon.capture.detect.odds import chance
-from hardwon.capture.detect.reading import Sentence
+from hardwon.capture.detect.reading import LASTING, Sentence
 from hardwon.capture.detect.signal import Signal
 
-FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.4, 0.4, 0.4
+FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.47, 0.5, 0.4
+RULE_FROM_IF_SAID = 0.15  # for feedback that says "from now on", "remember" or the like
 
 # Set by judgement: the labelled messages come without their conversation. Words typed after a refused call are
 # mostly about that call, while a conversation's first message has nothing to correct.
@@ -24,14 +25,19 @@ def label(message: list[Sentence], odds: dict[str, list[float]], after: str = ""
 
     from hardwon.capture.detect.statement import statement
 
-    is_rule = rule >= RULE_FROM
+    is_said = any(sentence.kinds & LASTING or sentence.asks_to_record for sentence in message)
+    is_rule = rule >= (RULE_FROM_IF_SAID if is_said else RULE_FROM)
     return Signal(
         "rule" if is_rule else "correction",
         statement(message, odds["rule" if is_rule else "feedback"]),
-        wants_recorded=is_rule and any(sentence.asks_to_record or "remember" in sentence.kinds for sentence in message),
+        wants_recorded=is_rule and any(map(_asks_to_remember, message)),
         repeated=any(map(_complains_of_repeat, message)),
         probability=round(rule if is_rule else feedback, 3),
     )
+
+
+def _asks_to_remember(sentence: Sentence) -> bool:
+    return sentence.asks_to_record or "remember" in sentence.kinds
 
 
 def _complains_of_repeat(sentence: Sentence) -> bool:
@@ -39,5 +45,5 @@ def _complains_of_repeat(sentence: Sentence) -> bool:
     if kinds & {"repeated", "told", "ignored"}:
         return True
     if kinds & {"rulebook", "<rules>"} and not sentence.asks_to_record:
-        return bool(kinds & {"why", "whyyou", "youerred", "says"})
+        return bool(kinds & {"why", "whyyou", "youerred"} or ("says" in kinds and kinds & {"youdid", "you", "not"}))
     return "again" in kinds and (sentence.cues[0][0] == "again" or bool(kinds & {"youdid", "youerred", "whyyou"}))

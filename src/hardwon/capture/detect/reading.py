@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from hardwon.capture.detect.prose import prose
 from hardwon.capture.detect.shipped import table
-from hardwon.capture.detect.words import PAUSES, STOPS, Word, sentences
+from hardwon.capture.detect.words import PAUSES, STOPS, Word, plain, sentences
 
 LONGEST_PHRASE = 8
 FIRST_SENTENCES, LAST_SENTENCES, MOST_WORDS = 14, 6, 80
 LATIN_LANGUAGES = ("en", "es", "pt", "de", "fr", "it", "pl")
 OTHER = "_"  # stands for words that are no cue
+BOOKS = frozenset(("record", "rulebook", "<rules>"))
+LASTING = frozenset(("never", "always", "henceforth", "remember", "record"))
 _STRESSED = frozenset(("not", "no", "never", "always", "dont", "dontwant", "only", "you", "still", "wrong", "wait"))
 _NOT_A_REQUEST = frozenset(("never", "dont", "always", "quit", "youdid", "youerred", "whyyou"))
 
@@ -27,6 +29,9 @@ class Sentence:
         self.cues = _cues(words[:MOST_WORDS], phrases)
         self.kinds = {kind for kind, _, _ in self.cues}
 
+    def wording(self, cue: Word) -> str:
+        return plain(self.text[cue[1] : cue[2]])
+
     @property
     def shouts(self) -> bool:
         return any(kind in _STRESSED and self.text[start:end].split()[-1].isupper() for kind, start, end in self.cues)
@@ -37,10 +42,16 @@ class Sentence:
         kinds = [kind for kind, _, _ in self.cues]
         for at, kind in enumerate(kinds):
             near = set(kinds[max(at - 5, 0) : at])
-            writes = kind in ("rulebook", "<rules>") and bool(near & {"note", "build"})
+            writes = kind in ("rulebook", "<rules>") and bool(near & {"note", "build"} or _follows(kinds, at))
             if (kind == "record" or writes) and not (writes and near & _NOT_A_REQUEST):
                 return True
         return False
+
+
+def _follows(kinds: list[str], at: int) -> bool:
+    """German and Chinese may put the verb after the file, at the end of the clause."""
+    rest = [kind for kind in [*kinds[at + 1 : at + 4], ":"] if kind != OTHER]
+    return rest[:1] == ["note"] and rest[1] in PAUSES
 
 
 def read(message: str) -> list[Sentence]:

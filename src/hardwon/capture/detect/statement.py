@@ -2,123 +2,100 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.reading import OTHER, Sentence
-from hardwon.capture.detect.words import PAUSES, Word
+from hardwon.capture.detect.cutting import SUBJECTS, cut, directs
+from hardwon.capture.detect.reading import LASTING, OTHER, Sentence
+from hardwon.capture.detect.words import FIRST_WIDE, Word
 
 LONGEST = 400
 
-_BOOKS = frozenset(("record", "rulebook", "<rules>"))
-# Dropped where they open a sentence.
-_LEAD_INS = frozenset(
-    (*PAUSES, "filler", "please", "henceforth", "remember", "record", "repeated", "anger", "<number>")
+_BANS = frozenset(("dont", "never", "quit", "dontwant"))
+_WITH_VERB = ("no", "not", "youdid", "youerred")  # one more word makes these say something
+_COMPLAINTS = frozenset(("youdid", "youerred", "whyyou", "whywe", "why", "notwanted", "wrong", "unfixed"))
+# Ways to ask that add nothing to what is asked.
+_ASKING = (
+    *("please ", "can you ", "could you ", "let's ", "lets ", "remember to ", "be sure to ", "be careful to "),
+    *("make sure to ", "make sure that ", "make sure you ", "i want you to ", "i'd like you to ", "i need you to "),
+    *("i expect you to ", "tells you to ", "can we ", "i told you to ", "i said ", "i asked you to "),
 )
-# Dropped only where they fill an opening clause: "No, use pnpm", but "no console.log in tests".
-_ASIDES = _LEAD_INS | {
-    *("no", "yes", "wait", "wrong", "notwanted", "actually", "again", "future", "told", "thanks", "good", "praise"),
-    *("mine", "it", "i", "you", "saying"),
-}
-_TRAILERS = frozenset((*PAUSES, "filler", "please", "henceforth", "future", "thanks", "anger"))
-_DIRECTIVES = frozenset(("dont", "quit", "never", "always", "whenever", "habit", "prefer", "use", "instead", "should"))
-_SUBJECTS = frozenset(("<code>", "<quote>", "<rules>", "work", "talk", "program", "build", "note", "excess"))
+# What joined the rule to the words that were cut off before it.
+_JOINTS = ("that ", "to ", "que ", "para ", "de ", "pour ", "dass ", "że ", "żeby ", "aby ", "что ")
+_EMPTY = frozenset(
+    "do doing did done does is was be a an the at way like of for one thing want wanted meant asked said me you to "  # noqa: SIM905
+    "how make mistake happen happens same in sure get right step steps approach think carefully "
+    "hacer hagas eso fazer faca mach machen fais faire refais 做 了 的 再 吧 按 来".split()
+)
 
 
 def statement(message: list[Sentence], odds: list[float]) -> str:
-    """The likeliest sentence that says something, with the next one if that names the alternative."""
-    cuts = [_cut(sentence) for sentence in message]
-    said = [index for index, cues in enumerate(cuts) if _says_something(cues, message[index].text)]
+    """The likeliest sentence that says something, with a neighbour that names its subject or its alternative."""
+    cuts = [cut(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
     # Beside "make that a rule" or "wrong", the neighbour holds the substance. Further off it is another matter.
-    said = [index for index in said if abs(index - likeliest) <= 2 or odds[index] >= 1]
+    reach = 2 if message[likeliest].asks_to_record else 1
+    said = [
+        index
+        for index, sentence in enumerate(message)
+        if (abs(index - likeliest) <= reach or odds[index] >= 1) and _says_something(cuts[index], sentence)
+    ]
     if not said:
         return ""
-    best = max(said, key=lambda index: min(odds[index], 1) * (3 if _directs(cuts[index]) else 1) + odds[index] / 1e6)
-    text = _text(message[best], cuts[best])
-    if best + 1 in said and _is_alternative(cuts[best], cuts[best + 1]):
-        text += ("。" if text[-1] >= "\u2e80" else ". ") + _text(message[best + 1], cuts[best + 1])
-    elif best - 1 in said and _is_alternative(cuts[best - 1], cuts[best]):
-        text = f"{_text(message[best - 1], cuts[best - 1])}. {text}"
+    best = max(said, key=lambda index: _merit(message[index], cuts[index], odds[index]))
+    chosen = [best]
+    if best + 1 < len(message) and _goes_on(message[best : best + 2], cuts[best], cuts[best + 1], best + 1 in said):
+        chosen.append(best + 1)
+    elif best - 1 in said and (
+        _points_back(message[best], cuts[best])
+        or _goes_on(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
+    ):
+        chosen.insert(0, best - 1)
+    parts = [_text(message[index], cuts[index]) for index in chosen]
+    text = ("。" if parts[0][-1] >= FIRST_WIDE else ". ").join(parts)
     return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] or text[:LONGEST]
 
 
-def _cut(sentence: Sentence) -> list[Word]:
-    cues = _without_lead_in(_without_request(sentence) if sentence.asks_to_record else sentence.cues)
-    while cues and cues[-1][0] in _TRAILERS:
-        cues = cues[:-1]
-    for at in range(len(cues) - 1, 0, -1):
-        if cues[at - 1][0] in (*PAUSES, "filler") and cues[at][0] in ("remember", "repeated") and len(cues) - at <= 2:
-            return _without_trailers(cues[:at])
-    return cues
+def _merit(sentence: Sentence, cues: list[Word], odds: float) -> float:
+    merit = 0.2 + min(odds, 1)
+    merit *= 3 if directs(cues) else 1
+    merit *= 2 if sentence.kinds & LASTING else 1
+    return merit * (0.4 if cues[0][0] in _COMPLAINTS else 1) * (0.7 if sentence.stop == "?" else 1)
 
 
-def _without_trailers(cues: list[Word]) -> list[Word]:
-    while cues and cues[-1][0] in _TRAILERS:
-        cues = cues[:-1]
-    return cues
-
-
-def _without_request(sentence: Sentence) -> list[Word]:
-    """The rule stands before the request to record it ("..., add that to AGENTS.md") or after ("add a rule: ...")."""
-    cues = sentence.cues
-    kinds = [kind for kind, _, _ in cues]
-    book = next(at for at, kind in enumerate(kinds) if kind in _BOOKS)
-    start = max((at for at in range(book) if kinds[at] in (*PAUSES, "filler")), default=0)
-    before = _without_lead_in(cues[:start])
-    end = book + 1
-    for at in range(end, min(end + 4, len(cues))):
-        if kinds[at] in _DIRECTIVES:
-            break
-        if kinds[at] in (*PAUSES, "saying", *_BOOKS):
-            end = at + 1
-            if kinds[at] not in _BOOKS:
-                break
-    while end < len(cues) and kinds[end] in ("saying", "it", "you"):
-        end += 1
-    after = cues[end:]
-    if _says_something(before, sentence.text) and (_directs(before) or not _directs(after)):
-        return before
-    return after if _directs(after) or len(after) > 3 else []
-
-
-def _without_lead_in(cues: list[Word]) -> list[Word]:
-    while cues:
-        kinds = [kind for kind, _, _ in cues]
-        pause = next((at for at, kind in enumerate(kinds) if kind in PAUSES), 0)
-        if pause and _ASIDES.issuperset(kinds[:pause]):
-            cues = cues[pause + 1 :]
-        elif kinds[0] in ("remember", "repeated", "told") and kinds[1:2] == ["saying"]:
-            cues = cues[2:]
-        elif kinds[0] in _LEAD_INS or (kinds[0] in _ASIDES - {"i", "you", "it"} and _directs(cues[1:2])):
-            cues = cues[1:]
-        else:
-            break
-    return cues
-
-
-def _directs(cues: list[Word]) -> bool:
-    return any(kind in _DIRECTIVES for kind, _, _ in cues)
-
-
-def _says_something(cues: list[Word], text: str) -> bool:
-    """ "never do that again" and "that's not what I meant" point at something else."""
-    kinds = {kind for kind, _, _ in cues}
-    others = [text[start:end] for kind, start, end in cues if kind == OTHER and text[start:end].lower() not in _EMPTY]
-    if len(cues) < 2:
+def _says_something(cues: list[Word], sentence: Sentence) -> bool:
+    """Not so "never do that again" and "that's not what I meant", which point at something else."""
+    telling = [
+        cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.wording(cue) not in _EMPTY
+    ]
+    if len(cues) < 2 or not telling:
         return False
-    return bool(kinds & _SUBJECTS) or len(others) >= (1 if _directs(cues) else 2)
+    return len(telling) > 1 or telling != [OTHER] or directs(cues) or cues[0][0] in _WITH_VERB
 
 
-_EMPTY = frozenset(
-    "do doing did done does is was be a the at way like of for one thing want wanted meant asked said me you "  # noqa: SIM905
-    "hacer hagas eso fazer faça mach machen fais faire refais 做 了 的 再 吧".split()
-)
+def _points_back(sentence: Sentence, cues: list[Word]) -> bool:
+    """As "never add them" does. In "if a test fails, fix it" the pronoun has its noun."""
+    for cue in cues[:5]:
+        if cue[0] == "it":
+            return sentence.wording(cue) in ("it", "them", "that", "those", "eso", "isso", "ca")
+        if cue[0] in (OTHER, "<code>", "<quote>") and sentence.wording(cue) not in _EMPTY:
+            break
+    return False
 
 
-def _is_alternative(first: list[Word], second: list[Word]) -> bool:
-    bans = {"dont", "never", "quit", "dontwant"}
+def _goes_on(pair: list[Sentence], first: list[Word], second: list[Word], second_says_something: bool) -> bool:
+    """Whether the second sentence names the alternative to the first, or bans what the first complains of."""
     kinds = [kind for kind, _, _ in second]
-    if any(kind in bans for kind, _, _ in first):
-        return "instead" in kinds or kinds[0] in ("use", "always", "prefer", "work", "habit", "only")
-    return first[0][0] in ("use", "always", "habit") and kinds[0] in ("not", "never", "dont") and len(kinds) <= 4
+    if not kinds:
+        return False
+    if not second_says_something:
+        return not directs(first) and kinds[0] in _BANS
+    if "instead" not in kinds and "\n" in pair[0].text[first[-1][2] : second[0][1]]:
+        return False  # the items of a list are separate rules
+    if any(kind in _BANS for kind, _, _ in first):
+        return (
+            "instead" in kinds
+            or kinds[0] in ("use", "prefer", "work", "habit", "only", "build")
+            or (kinds[:2] == ["always", "use"])
+        )
+    return first[0][0] in ("use", "always", "habit", "no") and kinds[0] in ("not", "never", "dont") and len(kinds) <= 4
 
 
 def _text(sentence: Sentence, cues: list[Word]) -> str:
@@ -130,6 +107,11 @@ def _text(sentence: Sentence, cues: list[Word]) -> str:
             break
         text += sign
     if len(cues) == 1:
-        text = text.strip('"“”')
-    # What is left of "I told you not to use npm".
-    return "do not " + text[7:] if text.lower().startswith("not to ") else text
+        text = text.strip('"“”') or text
+    openings = _ASKING if cues[0] is sentence.cues[0] else _ASKING + _JOINTS
+    while opening := next((one for one in openings if text.lower().startswith(one) and text != one), ""):
+        text, openings = text[len(opening) :], _ASKING
+    for told in ("i told you not to ", "i asked you not to ", "not to "):
+        if text.lower().startswith(told):
+            return "do not " + text[len(told) :]
+    return text
