@@ -32,6 +32,9 @@ class Ban:
 
 def read_ban(tokens: list[Token]) -> Ban:
     ban = Ban()
+    weighty = [token for token in tokens if token.tag not in ("filler", "in", "must")]
+    # "Stop asking me before you commit" lifts a rule.
+    ban.unclear += [b for a, b in pairwise(weighty) if b.tag == "ask" and (a.tag == "not" or a.folded == "no need")]
     tokens, ban.asks = _without_consent(tokens)
     ban.asks |= bool(tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
@@ -42,6 +45,8 @@ def read_ban(tokens: list[Token]) -> Ban:
             condition = token if token.tag in ("if", "except", "without") else condition
         elif token.tag in ("not", "rather") or (token.tag == "comma" and not ban.objects and not ban.verbs):
             role, joined = "", True
+        elif role == "in" and ban.objects and (token.tag == "pass" or token.folded == "pass"):
+            ban.unclear.append(token)  # "don't edit tests to make them pass" bans a motive
         elif token.tag in VERBS or token.tag == "pipe":
             if not ban.objects or joined:
                 role = role if role in ("except", "without") and condition else ""

@@ -159,7 +159,8 @@ def _joined(parts: list[Clause]) -> list[Clause]:
 
 def _is_condition(part: Clause) -> bool:
     trailing = part.last in ("before", "after", "if") and not part.tokens[-1].text.isascii()
-    return trailing or part.first in _QUALIFIERS
+    states = part.first == "in" and part.tokens[0].tag != "in" and part.has("is")  # "files in `dist/` are generated"
+    return trailing or (part.first in _QUALIFIERS and not states)
 
 
 def _is_bare_cue(part: Clause, following: Clause) -> bool:

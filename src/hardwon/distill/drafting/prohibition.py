@@ -75,7 +75,9 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     )
     if contrast and at and clause.opener != "stop" and not _bans(head := clauses[at - 1]):
         if _describes(head) and not _rivals(head, clause):
-            return None
+            # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
+            ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS and clause.has("it")
+            return read_ban(tokens) if ordered and not clause.weighty[1].folded.endswith(("s", "ed")) else None
         shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
         tokens = [*_conditions(head), *tokens[:1], *shared, *tokens[1:]]
     elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Set
 from dataclasses import replace
+from itertools import takewhile
 
 from hardwon.distill.drafting.constructs import construct_named
 from hardwon.distill.drafting.token import THINGS, Token, tagged
@@ -13,6 +14,8 @@ from hardwon.distill.drafting.vocabulary.programs import EVERYDAY
 _EDGE = Token("stop", "", 0, 0)
 _BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
 _FORBIDDING = ("avoid", "ban", "block", "forbid", "disallow", "prohibit", "ditch")
+_NOUN_ENDINGS = ("s", "thing", "stuff", "work", " commit", " branch", " pr", " change")
+_GERMAN_RELATIVES = ("die", "der", "das", "den", "welche", "welcher", "welches", "deren", "dessen")
 _LISTS = ("in", "or", "and", "comma")
 _INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
 
@@ -25,10 +28,27 @@ def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
         )
         after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
         near = result[-1] if result else _EDGE
-        token = _cue(token, near, after, tokens)
+        token = replace(token, tag="word") if _narrows(tokens, at) else _cue(token, near, after, tokens)
         token = _place(token, near, after, tokens)
         result.append(_program_or_code(token, before, after, tokens, known))
     return result
+
+
+def _narrows(tokens: list[Token], at: int) -> bool:
+    """Whether a clause starts here that says which are meant: "files that hold secrets", "code I have not read"."""
+    token, ahead = tokens[at], list(takewhile(lambda one: one.tag not in _BREAKS, tokens[at + 1 :]))
+    if not at or not ahead:
+        return False
+    near = tokens[at - 1]
+    described = near.tag in ("filler", "act", "path") and not near.literal and near.folded.endswith(_NOUN_ENDINGS)
+    kind = near.tag in ("file", "folder", "branch", "about") or described
+    if token.folded in ("that", "which"):
+        # After one named thing it gives a reason: "not npm which is slow".
+        return kind or (near.tag in THINGS and ahead[0].folded in ("are", "arent", "have", "havent", "were", "dont"))
+    if token.tag == "comma":
+        return kind and ahead[0].folded in _GERMAN_RELATIVES
+    # With an object of its own it is a new sentence: "don't commit anything I'll do it".
+    return token.tag == "subject" and kind and not tagged(ahead, "it") and not any(one.literal for one in tokens[:at])
 
 
 def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
