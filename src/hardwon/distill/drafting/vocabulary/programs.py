@@ -84,8 +84,6 @@ NOT_SCRIPTS = word_set("""install i ci add remove rm uninstall update upgrade up
 FILE_PROGRAMS = word_set(
     "rm rmdir cat less head tail sed chmod chown mv cp touch prettier black eslint source vim nano"
 )
-# The word after these is a value, not a part of the command.
-VALUE_FLAGS = {"git": word_set("-m --message -C")}
 
 # Programs that do the same job, so that choosing one rejects the others.
 RIVALS = tuple(
