@@ -10,12 +10,12 @@ from hardwon.capture.detect.reading import read
 from training.sources import Message
 
 YES = {"feedback": ("rule", "correction"), "rule": ("rule",), "praise": ("praise",)}
-EPOCHS, RATE = 14, 0.25
+EPOCHS, RATE = 24, 0.25
 # Lone cues are held back least, since they carry over best to other authors.
 PENALTY = {"wording": 4.0, "pair": 8.0, "cue": 0.5}
 REAL_WEIGHT = 2.0
 SEEN_AT_LEAST = 2
-LIGHTEST = 6  # hundredths; lighter weights only make the table slower to load
+LIGHTEST = 5  # hundredths; lighter weights only make the table slower to load
 _LONG = ("later", "size 2", "size 3", "size 4", "length 5", "length 6", "length 7")
 _WRITTEN = "written "
 

@@ -36,3 +36,8 @@ def path(name: str) -> Path:
 
 def write(name: str, table: dict[str, str]) -> None:
     path(name).write_text(as_text(table), encoding="utf-8", newline="\n")
+
+
+def write_weights(weights: dict[str, str]) -> None:
+    lines = (f"{feature}\t{row}\n" for feature, row in sorted(weights.items()))
+    path("weights").write_text("".join(lines), encoding="utf-8", newline="\n")

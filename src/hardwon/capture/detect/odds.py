@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.shipped import table
+from hardwon.capture.detect import shipped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _E = 2.718281828459045
 
 def sentence_odds(sentences: list[list[str]], weights: Mapping[str, str] | None = None) -> dict[str, list[float]]:
     """For each question, the odds of each sentence. A feature's weights are hundredths, one for each question."""
-    weights = table("weights") if weights is None else weights
+    weights = shipped.weights() if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}
     for features in sentences:
         columns = " ".join([weights[feature] for feature in features if feature in weights]).split()

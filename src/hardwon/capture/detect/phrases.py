@@ -32,7 +32,7 @@ THRESHOLDS = {"positive": 0.8, "negative": -0.5}
 _HEAVIEST = 1000
 # After these, a word of praise is none: "not quite perfect", "would be perfect".
 _NEGATIONS = frozenset(("not", "isnt", "wasnt", "never", "hardly", "nicht", "pas", "nao", "would", "pixel"))
-_QUOTED = re.compile(r'`[^`\n]*`|["“][^"”\n]*["”]')
+_QUOTED = re.compile(r'`[^`\n]{0,300}`|["“][^"“”\n]{0,300}["”]')
 
 
 class Phrases:

@@ -1,4 +1,4 @@
-"""The shipped tables, which `python -m training` writes. A line is a value, then its keys, all separated by tabs."""
+"""The shipped tables, which `python -m training` writes. They load on every prompt, so no Python runs for each key."""
 
 from __future__ import annotations
 
@@ -8,12 +8,25 @@ FOLDER = os.path.join(os.path.dirname(__file__), "tables")
 _loaded: dict[str, dict[str, str]] = {}
 
 
-def rows(name: str) -> list[list[str]]:
-    with open(os.path.join(FOLDER, f"{name}.tsv"), encoding="utf-8") as file:
-        return [line.split("\t") for line in file.read().splitlines()]
-
-
 def table(name: str) -> dict[str, str]:
+    """A line is a value, then all of its keys, separated by tabs."""
     if name not in _loaded:
-        _loaded[name] = {key: row[0] for row in rows(name) for key in row[1:]}
+        found: dict[str, str] = {}
+        for line in _text(name).splitlines():
+            value, *keys = line.split("\t")
+            found.update(dict.fromkeys(keys, value))
+        _loaded[name] = found
     return _loaded[name]
+
+
+def weights() -> dict[str, str]:
+    """A line is a feature, a tab and its weights."""
+    if "weights" not in _loaded:
+        cells = iter(_text("weights").replace("\n", "\t").split("\t"))
+        _loaded["weights"] = dict(zip(cells, cells, strict=False))
+    return _loaded["weights"]
+
+
+def _text(name: str) -> str:
+    with open(os.path.join(FOLDER, f"{name}.tsv"), encoding="utf-8") as file:
+        return file.read()

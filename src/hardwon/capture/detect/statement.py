@@ -13,12 +13,22 @@ _WITH_VERB = ("no", "not", "youdid", "youerred")  # one more word makes these sa
 _COMPLAINTS = frozenset(("youdid", "youerred", "whyyou", "whywe", "why", "notwanted", "wrong", "unfixed"))
 # Ways to ask that add nothing to what is asked.
 _ASKING = (
-    *("please ", "can you ", "could you ", "let's ", "lets ", "remember to ", "be sure to ", "be careful to "),
+    *(
+        "please ",
+        "can you ",
+        "make it so you ",
+        "could you ",
+        "let's ",
+        "lets ",
+        "remember to ",
+        "be sure to ",
+        "be careful to ",
+    ),
     *("make sure to ", "make sure that ", "make sure you ", "i want you to ", "i'd like you to ", "i need you to "),
     *("i expect you to ", "tells you to ", "can we ", "i told you to ", "i said ", "i asked you to "),
 )
 # What joined the rule to the words that were cut off before it.
-_JOINTS = ("that ", "to ", "que ", "para ", "de ", "pour ", "dass ", "że ", "żeby ", "aby ", "что ")
+_JOINTS = ("that ", "to ", "que ", "qu'", "para ", "de ", "pour ", "dass ", "że ", "żeby ", "aby ", "что ")
 _EMPTY = frozenset(
     "do doing did done does is was be a an the at way like of for one thing want wanted meant asked said me you to "  # noqa: SIM905
     "how make mistake happen happens same in sure get right step steps approach think carefully "
