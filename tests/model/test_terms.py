@@ -5,9 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hardwon.model import indexing
 from hardwon.model.rule import Rule
-from hardwon.model.terms import action_terms, rule_terms, terms
+from hardwon.model.terms import terms
 from hardwon.model.topics import TOPICS
+
+
+def action_terms(rule):
+    return indexing.gate(rule, indexing.weights(rule))
 
 
 @pytest.mark.parametrize(
@@ -74,17 +79,17 @@ def test_a_huge_text_keeps_its_start_and_end():
 @given(st.text(st.characters()))
 def test_any_text_gives_storable_keys(text):
     rule = Rule("a", text, text, {"triggers": [text]})
-    assert all(key and key.encode() for key in [*terms(text), *rule_terms(rule), *action_terms(rule)])
+    assert all(key and key.encode() for key in [*terms(text), *indexing.weights(rule), *action_terms(rule)])
 
 
 def test_a_word_weighs_by_its_place_and_by_how_much_it_tells():
-    weights = rule_terms(Rule("a", "Add a frobnicator", "Then add a quuxer."))
+    weights = indexing.weights(Rule("a", "Add a frobnicator", "Then add a quuxer."))
     frobnicator, quuxer, add = (weights[term] for term in terms("frobnicator quuxer add"))
     assert frobnicator > quuxer > add
 
 
 def test_a_rule_gains_the_words_of_its_subject_only():
-    weights = rule_terms(Rule("a", "Authentication goes through the middleware"))
+    weights = indexing.weights(Rule("a", "Authentication goes through the middleware"))
     assert "login" in weights
     assert "docker" not in weights
 

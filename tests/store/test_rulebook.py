@@ -101,3 +101,12 @@ def test_a_folder_that_lies_too_deep_is_named(project):
     listed = project.run("list")
     assert [one["rule"] for one in listed["items"] if one["status"] == "active"] == ["a/b/c/d/e/f/g/h/deep"]
     assert "8 folders deep" in str(listed)
+
+
+def test_rules_are_enforced_before_they_are_all_indexed(project, monkeypatch):
+    monkeypatch.setattr("hardwon.hook.visit._INDEXING_SECONDS", 0)
+    for word in ("aardvark", "buffalo", "capybara"):
+        project.rule(word, f"enforce: deny\ncommand: {word}", f"Feed the {word}")
+    assert project.conversation().bash("capybara").decision == "deny"
+    assert "capybara" not in project.conversation().say("the capybara").context
+    assert "capybara" in project.conversation().say("the capybara").context

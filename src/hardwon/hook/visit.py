@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
+_INDEXING_SECONDS = 4.0  # a hook that the client kills for taking too long would guard nothing, and never finish
 
 
 class Visit:
@@ -28,7 +29,7 @@ class Visit:
         self.workspace = workspace
         self.moment = moment
         self.client = clients.hooks(moment.client)
-        self.book = Rulebook(workspace)
+        self.book = Rulebook(workspace, _INDEXING_SECONDS)
         self.memory = memory.conversation(workspace, moment.conversation)
         self.reply = Reply()
         self.entries: list[dict[str, Any]] = []

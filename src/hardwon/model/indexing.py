@@ -47,6 +47,7 @@ _URL = re.compile(r"https?://\S+")
 
 
 def weights(rule: Rule) -> dict[str, float]:
+    """The keys that find a rule, each with its weight: terms, pairs of words, signs and triggers."""
     places = _places(rule)
     found = {key: place * _worth(key) for key, place in places.items()}
     for subject, share in subjects_of(places):
@@ -67,9 +68,10 @@ def weights(rule: Rule) -> dict[str, float]:
     return {key: round(weight, 3) for key, weight in (found | _signs(rule, places)).items()}
 
 
-def gate(rule: Rule) -> list[str]:
+def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
+    """The terms that, found in a command or a path, make it worth ranking for a rule with these keys."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
-    for sign in _signs(rule, _places(rule)):
+    for sign in (key for key in keys if key[0] in (COMMAND_SIGN, PATH_SIGN)):
         words = [word for word in sign[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
         found.update(words[-1:])  # of "git commit", the word that most commands lack
     return sorted(found)

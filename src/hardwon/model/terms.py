@@ -5,13 +5,11 @@ The hook imports this on every call, so it compiles no pattern and leaves the wo
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hardwon.model.stop_words import STOP_WORDS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from hardwon.model.rule import Rule
-
-# What a key of `rule_terms` means when it starts with one of these. No term does.
+# What a key of `indexing.weights` means when it starts with one of these. No term does.
 COMMAND_SIGN = "$"
 PATH_SIGN = "/"
 TRIGGER_START = "^"  # the first word of a trigger; its weight is the length, in words, of the longest such trigger
@@ -65,20 +63,6 @@ def terms(text: str) -> list[str]:
     return terms_of(tokens(text))
 
 
-def rule_terms(rule: Rule) -> dict[str, float]:
-    """The keys that find a rule, each with its weight: terms, pairs of words, signs and triggers."""
-    from hardwon.model.indexing import weights
-
-    return weights(rule)
-
-
-def action_terms(rule: Rule) -> list[str]:
-    """The terms that, found in a command or a path, make it worth ranking for this rule."""
-    from hardwon.model.indexing import gate
-
-    return gate(rule)
-
-
 def tokens(text: str) -> list[str]:
     """Lower-case words without accents, identifiers split. A run of Chinese or Japanese is one token."""
     if len(text) > _HEAD + _TAIL:
@@ -126,6 +110,7 @@ def is_unspaced(word: str) -> bool:
     return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
 
 
+@lru_cache(maxsize=20_000)
 def stem(word: str) -> str:
     """The same stem for the usual forms of a word. It need not be a word itself."""
     if len(word) < 3 or word in _UNSTEMMED:

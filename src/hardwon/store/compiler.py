@@ -5,15 +5,15 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+import time
 import zlib
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
-from hardwon.model import clock, globs, names, regex
+from hardwon.model import clock, globs, indexing, names, regex
 from hardwon.model.errors import BadInput
 from hardwon.model.pattern import Pattern
 from hardwon.model.rule import Rule
-from hardwon.model.terms import action_terms, rule_terms
 from hardwon.model.text import storable
 from hardwon.store import configfile, files, rulefile
 from hardwon.store.rulebook import MAX_DEPTH
@@ -28,15 +28,17 @@ CREATE TABLE files (path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER,
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, narrow) WITHOUT ROWID;
 CREATE TABLE postings (kind TEXT, term TEXT, slug TEXT, weight REAL, PRIMARY KEY (kind, term, slug)) WITHOUT ROWID;
+CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
 """
 Cues = dict[str, list[list[list[str]]]]
 
 
 def build(
-    workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None
+    workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None, seconds: float
 ) -> tuple[sqlite3.Connection, dict[str, Any]]:
-    """The cache, in memory, and its head."""
+    """The cache, in memory, and its head. Every rule is read; what is not indexed in `seconds` must wait."""
+    deadline = time.monotonic() + seconds
     db = sqlite3.connect(":memory:")
     if previous:
         previous.backup(db)
@@ -46,13 +48,13 @@ def build(
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
-    for table in ("postings", "briefs"):
+    for table in ("postings", "briefs", "unindexed"):
         db.execute(f"DELETE FROM {table} WHERE slug IN (SELECT slug {of_gone} AND active)", (gone,))
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
             _add(db, workspace, path, stat, slug, problem)
-    head = _head(db, workspace, stamp)
+    head = _head(db, workspace, stamp if _index(db, deadline) else f"{stamp} unfinished")
     db.commit()
     return db, head
 
@@ -147,13 +149,30 @@ def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slu
         narrow,
     )
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?)", brief)
-    postings = [("term", term, weight) for term, weight in rule_terms(rule).items()]
-    postings += [("action", term, 1.0) for term in action_terms(rule)]
+    db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
         # One group of each choice is enough to find the rule; the one with the longest words is likely the rarest.
-        postings += [(kind, word, 1.0) for groups in choices for word in max(groups, key=_shortest)]
-    rows = [(kind, storable(term), slug, weight) for kind, term, weight in postings]
-    db.executemany("INSERT OR IGNORE INTO postings VALUES (?, ?, ?, ?)", rows)
+        _post(db, kind, slug, {storable(word): 1.0 for groups in choices for word in max(groups, key=_shortest)})
+
+
+def _index(db: sqlite3.Connection, deadline: float) -> bool:
+    """Adds the words that recall finds rules by, which is most of the work. Whether all are done."""
+    for slug, compiled in db.execute(
+        "SELECT slug, rule FROM unindexed JOIN files USING (slug) WHERE active"
+    ).fetchall():
+        rule = Rule(slug, *json.loads(compiled)[:3])
+        _post(db, "term", slug, weights := indexing.weights(rule))
+        _post(db, "action", slug, dict.fromkeys(indexing.gate(rule, weights), 1.0))
+        db.execute("DELETE FROM unindexed WHERE slug = ?", (slug,))
+        if time.monotonic() > deadline:
+            return False
+    return True
+
+
+def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float]) -> None:
+    db.execute(
+        "INSERT OR IGNORE INTO postings SELECT ?, key, ?, value FROM json_each(?)", (kind, slug, json.dumps(weights))
+    )
 
 
 def _shortest(words: list[str]) -> int:

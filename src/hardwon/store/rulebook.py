@@ -32,10 +32,12 @@ class Rulebook:
     """The cache is replaced whole and never changed in place, so reading it takes no lock.
 
     Where it cannot be written the rules are compiled in memory: slower, but the guard stays on.
+    `seconds` limits the time spent on indexing for recall, which the next use then goes on with.
     """
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, seconds: float = float("inf")) -> None:
         self.workspace = workspace
+        self._seconds = seconds
         self.path = os.path.join(workspace.private, "cache", f"rules-{checksum(workspace.root)}.db")
         self._rules: dict[str, Rule] = {}
         self._cues: dict[str, dict[str, Any]] = {}
@@ -126,7 +128,8 @@ class Rulebook:
         from hardwon.store import compiler
 
         previous: Connection | None = getattr(self, "_db", None)
-        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, previous if reuse else None)
+        start = previous if reuse else None
+        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, start, self._seconds)
         if previous:
             previous.close()
         compiler.save(self.workspace, self._db, self.path)
