@@ -22,6 +22,8 @@ LABELLED = {
         "add an eslint rule against unused imports",
         "when you click the avatar a menu should open",
         "it's imperfect but quite usable",
+        "it doesn't have to be perfect",
+        "das Layout ist noch nicht perfekt",
         "la página nunca carga en Safari",
         "o menu sempre aparece vazio",
         "die Liste ist immer leer",
