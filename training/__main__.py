@@ -20,7 +20,7 @@ def main() -> None:
         parser.error(str(error))
     written = sources.written()
     weights = fit(written, real)
-    tables.write_weights(weights)
+    tables.write("weights", weights)
     print(f"{len(weights)} weights from {len(written)} written and {len(real)} real messages")
 
 

@@ -1,6 +1,5 @@
 """The tables that the detector ships with, as text."""
 
-from collections import defaultdict
 from pathlib import Path
 
 from hardwon.capture.detect import shipped
@@ -24,10 +23,7 @@ def cue_tables() -> dict[str, dict[str, str]]:
 
 
 def as_text(table: dict[str, str]) -> str:
-    keys = defaultdict(list)
-    for key, value in sorted(table.items()):
-        keys[value].append(key)
-    return "".join("\t".join([value, *keys[value]]) + "\n" for value in sorted(keys))
+    return "".join(sorted(f"{key}\t{value}\n" for key, value in table.items()))
 
 
 def path(name: str) -> Path:
@@ -36,8 +32,3 @@ def path(name: str) -> Path:
 
 def write(name: str, table: dict[str, str]) -> None:
     path(name).write_text(as_text(table), encoding="utf-8", newline="\n")
-
-
-def write_weights(weights: dict[str, str]) -> None:
-    lines = (f"{feature}\t{row}\n" for feature, row in sorted(weights.items()))
-    path("weights").write_text("".join(lines), encoding="utf-8", newline="\n")

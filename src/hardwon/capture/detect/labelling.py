@@ -6,7 +6,7 @@ from hardwon.capture.detect.odds import chance
 from hardwon.capture.detect.reading import LASTING, Sentence
 from hardwon.capture.detect.signal import Signal
 
-FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.47, 0.5, 0.4
+FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.56, 0.5, 0.4
 RULE_FROM_IF_SAID = 0.2  # for feedback that says "from now on", "remember" or the like
 
 # Set by judgement: the labelled messages come without their conversation. Words typed after a refused call are

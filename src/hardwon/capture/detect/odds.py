@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from hardwon.capture.detect import shipped
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
 # "feedback" is a correction or a rule.
 QUESTIONS = ("feedback", "rule", "praise")
 _E = 2.718281828459045
 
 
-def sentence_odds(sentences: list[list[str]], weights: Mapping[str, str] | None = None) -> dict[str, list[float]]:
+def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = None) -> dict[str, list[float]]:
     """For each question, the odds of each sentence. A feature's weights are hundredths, one for each question."""
-    weights = shipped.weights() if weights is None else weights
+    table = shipped.table("weights") if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}
     for features in sentences:
-        columns = " ".join([weights[feature] for feature in features if feature in weights]).split()
+        columns = " ".join([table.get(feature, "") for feature in features]).split()
         for index, question in enumerate(QUESTIONS):
             odds[question].append(_E ** (sum(map(int, columns[index :: len(QUESTIONS)])) / 100))
     return odds

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture.detect.prose import prose
-from hardwon.capture.detect.shipped import table
+from hardwon.capture.detect.shipped import Table, table
 from hardwon.capture.detect.words import PAUSES, STOPS, Word, plain, sentences
 
 LONGEST_PHRASE = 8
@@ -19,7 +19,7 @@ _NOT_A_REQUEST = frozenset(("never", "dont", "always", "quit", "youdid", "youerr
 class Sentence:
     """`cues` covers the words in order: the kind of each phrase or lone word, with its start and end in `text`."""
 
-    def __init__(self, text: str, words: list[Word], phrases: list[dict[str, str]]) -> None:
+    def __init__(self, text: str, words: list[Word], phrases: list[Table]) -> None:
         self.text = text
         self.stop = words[-1][0] if words[-1][0] in STOPS else ""
         words = words[:-1] if self.stop else words
@@ -76,11 +76,11 @@ def language(words: list[str]) -> str:
         last = max(foreign)
         return "ko" if last >= "\uac00" else "zh" if last >= "\u2e80" else "ru"
     spoken_in = table("languages")
-    votes = " ".join([spoken_in.get(word, "") for word in words])
+    votes = " ".join(map(spoken_in.get, words))
     return max(LATIN_LANGUAGES, key=votes.count)
 
 
-def _cues(words: list[Word], phrases: list[dict[str, str]]) -> list[Word]:
+def _cues(words: list[Word], phrases: list[Table]) -> list[Word]:
     """The longest phrase wins, so "never mind" hides "never"."""
     own, english = phrases[0], phrases[-1]
     cues = []
@@ -92,6 +92,8 @@ def _cues(words: list[Word], phrases: list[dict[str, str]]) -> list[Word]:
             phrase = f"{phrase} {words[index][0]}" if phrase else word
             if known := own.get(phrase) or english.get(phrase):
                 kind, last = OTHER if known == "plain" else known, index
+            if not (english.has_start(phrase + " ") or own.has_start(phrase + " ")):
+                break
         cues.append((kind, words[at][1], words[last][2]))
         at = last + 1
     return cues
