@@ -81,7 +81,12 @@ def test_advice_says_when_it_matters(sentence, shown):
     ("sentence", "action", "title", "matchers"),
     [
         ("don't run that", Action("cd web && npm run dev | tail"), "Don't run `npm run dev`", ["npm run dev"]),
-        ("never do that again", Action("git push -f origin x"), "Never do `git push -f`", ["git push -f|--force"]),
+        (
+            "never do that again",
+            Action("git push -f origin x"),
+            "Never do `git push -f`",
+            ["git push -f|--force", "git push ... +*"],
+        ),
         (
             "never edit that file",
             Action(changes=[Change("/p/gen/a.py")], cwd="/p"),
@@ -145,3 +150,8 @@ def test_any_words_give_a_valid_rule_whose_examples_hold(sentence):
     assert rule.slug.isascii() and rule.title and "\n" not in rule.title
     assert checked(rule.fields) == rule.fields
     assert failing(rule) == []
+
+
+def test_prose_after_a_program_is_not_its_argument():
+    assert draft("never use Node 16").is_advice
+    assert draft("Run pre-commit hooks before making PRs").requires == ["pre-commit"]

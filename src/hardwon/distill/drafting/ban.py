@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from hardwon.distill.drafting.clauses import Clause
 from hardwon.distill.drafting.phrases import word_set
+from hardwon.distill.drafting.purposes import settle_purposes
 from hardwon.distill.drafting.token import JOINERS, THINGS, VERBS, Token, tagged
-from hardwon.distill.drafting.vocabulary.programs import PURPOSES
 
 _ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}
 # Any of these, outside a reason, says something that no field can.
@@ -23,6 +23,7 @@ class Ban:
     objects: list[Token] = field(default_factory=list)
     parts: dict[str, list[Token]] = field(default_factory=lambda: {role: [] for role in _ROLES.values()})
     unclear: list[Token] = field(default_factory=list)
+    ends: list[Token] = field(default_factory=list)  # the "write" of "don't use cat to write files"
     asks: bool = False
     pronoun: Token | None = None
 
@@ -52,6 +53,8 @@ def read_ban(tokens: list[Token]) -> Ban:
                 role = role if role in ("except", "without") and condition else ""
             if not role:
                 ban.verbs.add(token.tag)
+            if role == "in" or (not role and tagged(tokens, "with")):
+                ban.ends.append(token)
         elif token.tag in JOINERS:
             joined = True
         elif token.tag in THINGS:
@@ -75,7 +78,7 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
     if ban.pronoun and tagged(ban.objects, "act"):
         ban.unclear.append(ban.pronoun)  # "don't push that" is about one change
-    _drop_purposes(ban)
+    settle_purposes(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}
     if not ban.verbs and tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
@@ -148,31 +151,3 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
         vague = not tagged(item, *(THINGS - {"act"}), *_ROLES, "before", "after", "is") and not tagged(kept, *_ROLES)
         kept += [token for token in item if not (vague and token.tag == "word")]
     return kept
-
-
-def _drop_purposes(ban: Ban) -> None:
-    """Words that only say what the banned thing is for leave the ban as wide as it was."""
-    tools = tagged(ban.objects + ban.parts["with"], "command", "code", "name")
-    named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
-    stems = tuple(stem for word in named for stem in PURPOSES.get(word, "").split())
-
-    def is_purpose(token: Token) -> bool:
-        text = token.folded
-        if token.literal or not stems:
-            return False
-        return any(word.startswith(stems) for word in text.split()) if text.isascii() else any(s in text for s in stems)
-
-    ban.unclear = [token for token in ban.unclear if not is_purpose(token)]
-    for part in (ban.objects, *ban.parts.values()):
-        part[:] = [token for token in part if token.tag not in ("path", "act") or not is_purpose(token)]
-    means = tagged(ban.parts["with"], "command")
-    # A command that is named in full does one thing, whatever the sentence calls it.
-    if (
-        means
-        and all(" " in one.values[0] for one in means)
-        and not any(one.literal or one.tag == "act" for one in ban.objects)
-    ):
-        ban.objects, ban.unclear = [], [token for token in ban.unclear if token.start > means[0].start]
-        ban.verbs = {"run"}
-    if not ban.objects and ban.verbs <= {"run", "use", "read"} and tagged(ban.parts["with"], "command"):
-        ban.objects, ban.parts["with"] = ban.parts["with"], []  # "don't run the tests with jest"

@@ -44,6 +44,7 @@ def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
     if program in programs.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
         spelt.insert(plain[0], "...")
     found = [" ".join(spelt)]
+    found += [one for one in programs.ALSO.get(" ".join(words), ()) if not any(stops(one, line) for line in wanted)]
     if script := script_of(words):
         plain_run = [] if program == "npm" and script not in ("test", "start") else [f"{program} {script}"]
         flags = [word for word in spelt[2:] if word.startswith("-")]

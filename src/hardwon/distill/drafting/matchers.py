@@ -147,12 +147,13 @@ def _commands(ban: Ban, offered: list[str], staged: bool) -> Matchers | None:
     if paths:
         found = [f"{one} ... {_operands(paths)}" for one in found]
     if branches and all(command.startswith("git push") for command in named):
-        targets = "|".join(f"{name}|*:{name}|*:refs/heads/{name}" for name in branches)
-        found, branches = [f"{one} {targets}" for one in found], []
+        targets = "|".join(f"{name}|*:{name}|+{name}|*refs/heads/{name}" for name in branches)
+        forced = "|".join(f"+{name}|+*:{name}" for name in branches)
+        found, branches = [one.replace("+*", forced) if "+*" in one else f"{one} {targets}" for one in found], []
     elif branches and (tagged(ban.objects + ban.parts["with"], "ref") or "git rebase" in named) and not staged:
         return None  # "never merge main" names what is merged, not where
     examples: list[Example] = [
-        commands.example_of(one).replace("git push", "git push origin", "*:" in one) for one in found
+        commands.example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
     ]
     return Matchers({"command": found, "unless": unless, "branches": branches}, examples)
 

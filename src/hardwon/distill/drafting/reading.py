@@ -122,7 +122,9 @@ class _Reader:
         text, last = ahead[0].text, words[-1].lower()
         program = next((word.lower() for word in reversed(words) if word.lower() in programs.SUBCOMMANDS), words[0])
         phrase = self._phrase(ahead)
-        if literals.is_flag(text) or text.isdigit() or (text in (".", "/", "*") and len(words) > 1):
+        if text.isdigit():
+            return len(words) > 1 or program in programs.TAKE_NUMBER
+        if literals.is_flag(text) or (text in (".", "/", "*") and len(words) > 1):
             return True
         if text.lower() in programs.SUBCOMMANDS.get(program, ()):
             return not (phrase and phrase.end > ahead[0].end and phrase.tag != "act")
@@ -135,6 +137,8 @@ class _Reader:
         # An unknown word belongs to the command only if the prose does not go on after it.
         ends = len(ahead) == 1 or ahead[1].tag != "word" or literals.is_flag(ahead[1].text) or self._phrase(ahead[1:])
         takes_task = program in programs.SUBCOMMANDS or program not in programs.EVERYDAY
+        if len(words) == 1 and program not in programs.TASK_RUNNERS and re.fullmatch(r"\w{3,}[^su]s", text):
+            return False
         return bool(ends) and (len(words) > 1 or (previous == "run" and takes_task))
 
     def _spanning(self, tag: str, first: Token, last: Token) -> Token:

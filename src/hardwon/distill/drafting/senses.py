@@ -86,6 +86,8 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
         leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
     if token.tag == "code" and after.folded == "file" and "." in name and name.replace(".", "").isalnum():
         return replace(token, tag="path")
+    if name == ".env" and after.folded == "files":
+        return replace(token, values=tuple(files.ENV.split()), literal=False)
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
     if "folder" in (after.tag, leads) and not already and name.lower() not in files.NOT_FOLDERS:
         return replace(token, tag="path", values=(f"{name}/",), literal=True)

@@ -19,7 +19,7 @@ CALL = r"(?m)(^|[^\w.]){}\("
 CONSTRUCTS = (
     Construct(
         "explicit any, : any, any type{|s}, {type|tipo|typ} any",
-        r"(:\s*|\bas\s+|<|\|\s*)any\b\s*([^\w\s]|\n|$)|,\s*any>",
+        r"(:\s*|\bas\s+|<|\|\s*|\btype \w+ = )any\b\s*([^\w\s]|as\b|\n|$)|,\s*any>",
         "let x: any = 1",
         TYPESCRIPT,
     ),

@@ -12,6 +12,7 @@ JVM = "*.java *.kt"
 STYLES = "*.css *.scss *.less"
 SOURCE = f"{PYTHON} {SCRIPT} {RUST} {GO} {RUBY} {JVM} *.c *.h *.cc *.cpp *.cs *.swift *.php *.ex *.dart *.scala *.sh"
 TESTS = "**/tests/** **/test/** **/__tests__/** test_*.py *_test.* *.test.* *.spec.* *_spec.rb"
+ENV = ".env .env.* !.env.example"
 # Prose may name what code may not use.
 ANY_CODE = "* !*.md !*.mdx !*.mdc !*.rst !*.txt"
 
@@ -51,7 +52,7 @@ KINDS = {
     ".github/workflows/** .gitlab-ci.yml .circleci/**": """CI {config|configuration|workflow|workflows|pipeline},
         github {workflows|actions workflows}, workflow files""",
     "**/vendor/** **/third_party/**": "vendored {code|files|dependencies}",
-    ".env .env.* !.env.example": "env file{|s}, dotenv file{|s}",
+    ENV: "env file{|s}, dotenv file{|s}",
     "README*": "readme, readmes",
     "CHANGELOG*": "changelog",
     "*.md *.rst": "documentation files, doc files",

@@ -139,6 +139,13 @@ SAME_WORDS = {
     "curl": ("-k|--insecure",),
     "rails": ("server|s", "console|c", "generate|g"),
 }
+# Other ways to do all that a command does.
+ALSO = {
+    "git push --force": ("git push ... +*",),
+    "git push -f": ("git push ... +*",),
+    "pip": ("python* -m pip",),
+    "pip3": ("python* -m pip",),
+}
 # Whose long options take one dash, so that `-name` is not four short ones.
 ONE_DASH = word_set("find go terraform tofu terragrunt java xcodebuild mvn ffmpeg")
 # A flag that is named alone belongs to these commands.
@@ -157,8 +164,32 @@ FLAG_OWNERS = {
     "--privileged": ("docker",),
 }
 
-# How words begin that only say what a program or a piece of code is for: "never use pip to install packages" bans no
-# less than "never use pip".
+# The subcommands that install, which are all that "don't install with it" bans.
+INSTALLS = by_word(
+    {
+        "pip pip3 pipx brew apt apt-get gem conda pipenv": "install",
+        "npm": "install, ci",
+        "pnpm yarn bun poetry cargo": "install, add",
+        "uv": "add, sync, pip install",
+    }
+)
+# What a program does to files, where that is all it does.
+FILE_JOBS = by_word(
+    {
+        "cat head tail less bat": "read",
+        "rm rmdir shred": "delete",
+        "vim vi nano emacs nvim": "edit write read",
+        "touch": "create",
+        "black prettier autopep8 yapf isort gofmt": "edit",
+    }
+)
+# Those that are given a number. After any other, it is a version: "Node 16".
+TAKE_NUMBER = word_set("chmod kill sleep")
+# Their tasks have any name. After any other program, a plural is prose: "run pre-commit hooks".
+TASK_RUNNERS = SCRIPT_RUNNERS | word_set("make just task rake mise nx turbo gradle gradlew mvn")
+
+# How words begin that only say what a program or a piece of code is for: "never use grep to search" bans no less than
+# "never use grep".
 PURPOSES = by_word(
     {
         "npm yarn pnpm bun pip pip3 uv poetry pipenv conda brew apt apt-get gem cargo": """instal packag depend deps
