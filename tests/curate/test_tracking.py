@@ -92,3 +92,13 @@ def test_a_reader_that_runs_out_of_time_says_so_and_track_goes_on_from_there(pro
     monkeypatch.setattr(tracking, "PAGE", 700)
     assert project.run("track")["violations"] == 1200
     assert project.run("track")["linked"] == 0
+
+
+@pytest.mark.parametrize(
+    ("day", "text"),
+    [("2026-03-19", "Deployed on Friday and it went fine"), ("2062-03-19", "Kept the token out of the logs")],
+)
+def test_no_validation_comes_of_admitting_a_breach_or_of_a_mistyped_year(project, day, text):
+    project.rule("friday", "created: 2026-03-01", "Never deploy on Friday")
+    record(project, event("success", day, text))
+    assert project.run("track")["links"] == []

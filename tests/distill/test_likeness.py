@@ -32,6 +32,9 @@ OPPOSED = [
     ("Never squash commits because history matters", "Always squash commits"),
     ("Enable strict mode", "Disable strict mode"),
     ("Run lint before the tests", "Run lint after the tests"),
+    ("Copy the files from staging to production", "Copy the files from production to staging"),
+    ("Use tabs for indentation", "Use spaces for indentation"),
+    ("Always use pnpm", "Always use yarn"),
     ("Siempre usa npm", "Nunca uses npm"),
     ("Immer Tabs verwenden", "Niemals Tabs verwenden"),
     ("总是在周五部署", "不要在周五部署"),
@@ -52,6 +55,8 @@ NEITHER = [
     ("Validate every request body against the users schema", "Validate every request body against the orders schema"),
     ("Always encode file names", "Always decode file names"),
     ("Use http links", "Use https links"),
+    ("Set timeout > 30 seconds", "Set timeout < 30 seconds"),
+    ("Use tabs in Makefiles", "Use spaces in YAML"),
     ("Lesson A", "Lesson B"),
     ("!!!", "???"),
 ]
@@ -76,6 +81,9 @@ def test_titles_are_the_same_opposed_or_neither(a, b, expected):
         ("Run migrations before seeding the database", "Run database migrations before the seed script", True),
         ("Validate input at the API boundary", "Validate user input at API boundaries with zod", True),
         ("Validate input at the API boundary", "Keep commits small", False),
+        ("Encrypt the backup archives before upload", "Decrypt the backup archives before upload", False),
+        ("The dev server listens on port 8080", "The dev server listens on port 8081", False),
+        ("Seed the staging database each night", "Seed the production database each night", False),
         *((*pair, False) for pair in OPPOSED),
     ],
 )
@@ -116,12 +124,12 @@ def test_numbered_rules_stay_apart():
     rule = Rule("", "cache the results of query 7 for a day")
 
     assert index.duplicates(rule) == [7]
-    assert index.related(rule)[0] == 7
-    assert len(index.related(rule)) == MAX_RELATED
+    assert index.related(rule) == [7]
+    assert len(index.related(Rule("", "Cache the result of a query for a day"))) == MAX_RELATED
 
 
 WORDS = st.sampled_from(
-    ["never", "use", "npm", "pnpm", "not", ",", "before", "tests", "in", "deploy", "deplyo", "3", "不要"]
+    ["never", "use", "npm", "pnpm", "not", ",", "before", "tests", "in", "deploy", "deplyo", "3", "不要", "yarn", "to"]
 )
 TITLES = st.lists(WORDS, max_size=6).map(" ".join)
 

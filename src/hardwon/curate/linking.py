@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from hardwon.curate.bearing import Bearing, Subject
 from hardwon.curate.quoting import Quoting
+from hardwon.model import clock
 from hardwon.model.event import MISTAKES, Event
 from hardwon.store import events, ledger, lessons, outcomes
 from hardwon.store.database import Store
@@ -50,6 +51,8 @@ class Linker:
         return [(event, kind, target) for kind, target in found if event.at[:10] > self._counted_through(target, kind)]
 
     def _credits(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+        if event.at > clock.stamp(clock.now() + clock.DAY):
+            return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
         done = event.solution or event.problem
         broken = [f"rule:{slug}" for slug in self._quoting.of(done)]
@@ -78,6 +81,7 @@ class Linker:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:
-        from hardwon.distill.likeness import opposed  # brings the drafter, which a run with no match does not need
+        from hardwon.distill.likeness import admits, opposed  # brings the drafter, which a run with no match can skip
 
-        return opposed(text, self._subjects[target].title)
+        title = self._subjects[target].title
+        return opposed(text, title) or admits(text, title)

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from hardwon.distill.drafting.phrases import IDEOGRAPHS, fold, word_set
 from hardwon.distill.drafting.vocabulary import sameness
-from hardwon.distill.drafting.vocabulary.programs import PROGRAMS
+from hardwon.distill.drafting.vocabulary.programs import PACKAGE_MANAGERS, PROGRAMS
 
 MAX_TEXT = 1000
 _PIECE = re.compile(
     rf"[{IDEOGRAPHS}]|(?<![\w-])--?\w[\w-]*|\d+(?:\.\d+)*|[^\W{IDEOGRAPHS}]+[+#]*|[,;:，；。(]|\.(?=\s)|\s-+\s|—"
+    r"|(?<=\s)[<>!]=?(?=\s)"
 )
 _AGAINST = re.compile(
     rf"\b(?:{'|'.join(sameness.AGAINST)})\b|{'|'.join(sameness.AGAINST_UNSPACED)}",
@@ -68,6 +70,24 @@ def is_exact(term: str) -> bool:
     return not term.isalpha() or term in PROGRAMS or term in sameness.LIMITING
 
 
+def choice_of(term: str) -> int | None:
+    """A number that is the same for terms of which a project picks one, as with tabs and spaces."""
+    return _choices().get(term)
+
+
+def are_contrary(a: str, b: str) -> bool:
+    """Whether titles that differ in these two terms are about different things, however alike the rest."""
+    numbers = a[0].isdigit() and b[0].isdigit()
+    roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
+    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in sameness.CONTRARY)
+
+
+@lru_cache(maxsize=1)
+def _choices() -> dict[str, int]:
+    groups = [*sameness.CHOICES, PACKAGE_MANAGERS[0]]
+    return {term: number for number, group in enumerate(groups) for term in _terms(group)}
+
+
 def _clauses(text: str) -> list[list[str]]:
     flags = re.sub(r"(?<![\w-])-([A-Z])\b", r"-\1_", text[:MAX_TEXT])  # -d is not -D
     plain = re.sub(r"\b(?:do not|dont|never) forget(?: to)?\b|\bn(?=utilis|oubli|ajout|edit)", "", fold(flags))
@@ -96,14 +116,15 @@ def _split(clause: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _order(clause: list[str]) -> set[tuple[str, str]]:
-    for at, word in enumerate(clause):
-        if word in sameness.FORWARD or word in sameness.BACKWARD:
-            pairs = {(a, b) for a in _terms(clause[:at])[-3:] for b in _terms(clause[at + 1 :])[:3]}
-            return pairs if word in sameness.FORWARD else {(b, a) for a, b in pairs}
-    return set()
+    hinges = [at for at, word in enumerate(clause) if word in sameness.FORWARD or word in sameness.BACKWARD][:4]
+    order = set()
+    for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):
+        pairs = {(a, b) for a in _terms(clause[start + 1 : at])[-3:] for b in _terms(clause[at + 1 : end])[:3]}
+        order |= pairs if clause[at] in sameness.FORWARD else {(b, a) for a, b in pairs}
+    return order
 
 
-def _terms(words: list[str]) -> list[str]:
+def _terms(words: Sequence[str]) -> list[str]:
     return [term for word in words if (term := _term(word))]
 
 

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from rapidfuzz.distance import OSA
 
 from hardwon.distill.clashes import Clashes
-from hardwon.distill.gist import Gist, gist, is_exact
+from hardwon.distill.gist import Gist, are_contrary, choice_of, gist, is_exact
 from hardwon.model.rule import MATCHERS, Rule
 
 Key = TypeVar("Key")
@@ -27,6 +27,13 @@ def same(a: str, b: str) -> bool:
 def opposed(a: str, b: str) -> bool:
     """One is for what the other is against."""
     return _opposed(gist(a), gist(b))
+
+
+def admits(text: str, title: str) -> bool:
+    """Whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
+    ban, opening = gist(title), gist(" ".join(text.split()[: len(title.split()) + 1]))
+    first = gist(" ".join(text.split()[:1])).terms
+    return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
 
 
 def related(a: str, b: str) -> bool:
@@ -102,7 +109,15 @@ def _opposed(a: Gist, b: Gist) -> bool:
         flipped = bool(a.banned & b.wanted or a.wanted & b.banned)
         # "Never A before B" agrees with "B before A".
         return flipped != _reversed(a, b) and (flipped or not (a.banned or b.banned))
+    if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
+        return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
+
+
+def _swap(a: Gist, b: Gist) -> tuple[str, str] | None:
+    """The one term of each, if that is all that they differ in."""
+    ours, theirs = a.terms - b.terms, b.terms - a.terms
+    return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
 
 
 def _reversed(a: Gist, b: Gist) -> bool:
@@ -126,11 +141,13 @@ def _is_slip(a: str, b: str) -> bool:
 
 
 def _fingerprints(said: Gist) -> Iterator[Hashable]:
-    """Titles whose terms are `_close` share one of these."""
+    """Titles whose terms are `_close`, or differ in one choice, share one of these."""
     if said.terms:
         whole = sum(map(hash, said.terms))
         yield whole
         for term in said.terms:
+            if choice_of(term) is not None:
+                yield whole - hash(term), choice_of(term)
             if not is_exact(term):
                 yield whole - hash(term), term[:2]
                 if len(said.terms) > _LONG:
@@ -142,7 +159,9 @@ def _nearness(a: Gist, b: Gist) -> float:
     score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
     if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _opposed(a, b):
         return 0.0
-    return 1.0 if _same(a, b) else score
+    if _same(a, b):
+        return 1.0
+    return 0.0 if (swap := _swap(a, b)) and are_contrary(*swap) else score
 
 
 def _identity(rule: Rule) -> Hashable:

@@ -35,6 +35,15 @@ BACKWARD = word_set("after from despues depois nach apres")
 LIMITING = word_set(
     "only without except unless outside more less max min most least over under above below up down off force"
 )
+# A project picks one of each, so a rule for one contradicts the same rule for another.
+CHOICES = [group.split() for group in phrases("tabs spaces, single double, camelcase snake_case, lowercase uppercase")]
+# Both may hold, but a rule for one is not the rule for another.
+CONTRARY = [
+    group.split()
+    for group in phrases("""staging production prod development, start stop, open close, add delete, read write,
+        first last, min max, minimum maximum, public private, client server, frontend backend, input output,
+        request response, allow deny, true false, < > <= >=""")
+]
 SYNONYMS = by_word(
     {
         "modify modifying modified change changing touch touching alter": "edit",
