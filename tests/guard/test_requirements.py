@@ -99,3 +99,11 @@ def test_alone_and_only_warning_it_tells_the_agent_at_the_next_prompt(project, c
     (project.root / "a.py").unlink()
     assert chat.stop().decision == ""
     assert "Lint before you finish" in chat.say("go on").context
+
+
+@pytest.mark.parametrize(("line", "decision"), [("cd . && pytest", "deny"), ("pytest && false", ""), ("ruff", "")])
+def test_a_later_failure_takes_a_success_back(project, chat, line, decision):
+    project.write("a.py", "2")
+    chat.ran("pytest tests/test_a.py")
+    chat.ran(line, "1 failed", code=1)
+    assert chat.bash(COMMIT).decision == decision

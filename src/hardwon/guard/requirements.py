@@ -47,6 +47,12 @@ class Requirements:
             self.proofs.put({checksum(required, rule.paths): self.tree.fingerprint(rule.paths)})
         self.proofs.tidy()
 
+    def note_failure(self, rule: Rule, call: Call) -> None:
+        """A run that fails takes back an earlier success. Only a line's last command is surely to blame."""
+        for required in rule.requires:
+            if len(call.commands) - 1 in matching.running([required], call, through_runners=True):
+                self.proofs.put({checksum(required, rule.paths): None})
+
     def at_end_of_turn(self, rule: Rule, turn_began: int | None) -> Match | None:
         if rule.branches and not branches.is_among(rule.branches, self.workspace.branch):
             return None

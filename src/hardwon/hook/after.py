@@ -25,12 +25,13 @@ def handle(visit: Visit) -> None:
     visit.changes[held] = None
     visit.attempt(_follow_failures)
     call = Call(action, visit.workspace.root, visit.book.config.wrappers)
-    if result.status == "ok" and call.line and (rules := visit.book.cued("requires", call.cue_text)):
+    if result.status in ("ok", "failed") and call.line and (rules := visit.book.cued("requires", call.cue_text)):
         from hardwon.guard.requirements import Requirements
 
         requirements = Requirements(visit.workspace)
+        note = requirements.note_success if result.status == "ok" else requirements.note_failure
         for rule in rules:
-            requirements.note_success(rule, call)
+            note(rule, call)
 
 
 def _follow_failures(visit: Visit) -> None:
