@@ -3,6 +3,7 @@ import json
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -149,3 +150,12 @@ def test_export_then_import_keeps_every_field(slug, title, lines, given_fields, 
     assert {name: after.fields.get(name) for name in before.fields} == before.fields
     added = {name for name in after.fields.keys() - before.fields.keys() if not name.startswith("import")}
     assert added <= {"created", "source"}
+
+
+@pytest.mark.parametrize("command", [("export", "--output"), ("report", "--output"), ("sync",)])
+@pytest.mark.parametrize("path", [".hardwon/rules/npm.md", ".hardwon/config.toml", ".claude/settings.local.json"])
+def test_no_output_takes_the_place_of_a_rule_or_a_setting(project, command, path):
+    project.rule("npm", "enforce: deny\ncommand: npm")
+    before = (project.root / path).read_bytes()
+    assert project.run(*command, path, code=1)["reason"] == "protected_path"
+    assert (project.root / path).read_bytes() == before

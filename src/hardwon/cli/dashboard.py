@@ -4,10 +4,12 @@ import contextlib
 import os
 import threading
 import webbrowser
+from pathlib import Path
 
 import click
 
 from hardwon.cli import frame, output
+from hardwon.exchange import destinations
 from hardwon.store import files
 
 
@@ -37,5 +39,6 @@ def report(path: str) -> None:
     if os.path.exists(path) and not os.path.isfile(path):
         raise click.BadParameter(f"{path} is not a file.", param_hint="--output")
     with frame.store() as store:
+        destinations.check(store.workspace, Path(path))
         files.write_atomic(path, render(store))
         output.emit({"path": path, "rules": store.rulebook.size}, f"Wrote {store.workspace.relative(path)}")

@@ -27,13 +27,13 @@ _LISTED = 20
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
     """The learning-loop skill can import it too. Personal and archived rules stay behind."""
-    from hardwon.exchange import exporting, links
+    from hardwon.exchange import destinations, exporting
     from hardwon.store import files
 
     with frame.store() as store:
         document = exporting.export(store, category)
         _name_broken(store.rulebook)
-        links.check(store.workspace, Path(file))
+        destinations.check(store.workspace, Path(file))
     text = json.dumps(document, indent=2)
     if file == "-":
         output.emit(document, text)

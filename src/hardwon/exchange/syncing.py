@@ -9,7 +9,7 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.exchange import links
+from hardwon.exchange import destinations
 from hardwon.exchange.shelf import project_rules
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import TYPES, Rule
@@ -42,7 +42,7 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     workspace = book.workspace
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
     name = workspace.relative(path)
-    links.check(workspace, path)
+    destinations.check(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read(path, name)
     new = _with_block(old, "\n".join([_HEAD, "", *map(_item, own)]), name)
