@@ -43,6 +43,8 @@ def test_an_untidy_file_reads_as_the_clean_one(tmp_path, text):
         ("---\ntype: MUST\ncontent: '(x'\n---\n# A", "a.md:3: content: cannot use '(x'"),
         ("---\ncommand: a && b\n---\n# A", "a.md:2: command: cannot use"),
         ("---\ntype: MUST\npaths: *.lock\n---\n# A", "a.md:3: .*single quotes"),
+        ("---\ncommand: npm install, yarn add\n---\n# A", "a.md:2: .*write them as a list"),
+        ('---\ncontent: "\\bfoo"\n---\n# A', "a.md:2: .*backspace"),
         ("---\ncommand: a\ncommand: b\n---\n# A", "a.md:3: command is given twice"),
         ("---\ncreated: 01/02/2026\n---\n# A", "a.md:2: .*more than one date"),
         ("---\ncommand: a\n# A", "a.md:1: .*no closing"),

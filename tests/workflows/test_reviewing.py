@@ -2,6 +2,8 @@ import os
 import pty
 import subprocess
 
+import pytest
+
 from tests.project import BIN
 
 
@@ -110,3 +112,25 @@ def test_teach_asks_a_person_and_otherwise_only_proposes(project):
     assert "\x1b[" in on_a_terminal(project, ["teach", "don't force push"], "y\n", NO_COLOR="")
     assert (len(project.run("list")["items"]), titles(project)) == (1, [])
     assert "\x1b[" not in on_a_terminal(project, ["list"], "", NO_COLOR="1")
+
+
+@pytest.mark.parametrize(
+    ("said", "proposals"), [("Always use pnpm", 1), ("From now on always use tabs", 1), ("Never do that again", 0)]
+)
+def test_a_short_standing_rule_is_proposed_if_it_names_anything(project, said, proposals):
+    project.conversation().say(said)
+    assert len(project.run("review")["proposals"]) == proposals
+
+
+def test_teaching_a_rule_again_keeps_what_is_new_in_it(project):
+    slug = project.run("teach", "never use npm", "--yes")["rule"]
+    for sentence in ("don't use npm", "never use npm, use pnpm", "use pnpm, not npm"):
+        assert project.run("teach", sentence, "--yes")["rule"] == slug
+    assert project.run("show", slug)["body"] == "Never use npm, use pnpm"
+
+
+def test_a_taught_rule_is_fresh_and_takes_a_path_in_full(project, clock):
+    clock("2026-03-01T22:00:00Z")
+    slug = project.run("teach", "Leave the key alone", "--paths", project.root / "key.txt", "--yes")["rule"]
+    assert project.run("check", "--path", "key.txt")["decision"] == "deny"
+    assert project.run("show", slug)["confidence"] == 0.9

@@ -85,7 +85,7 @@ def _consider(inbox: Inbox, event: Event) -> None:
     recent = [past.action for past in calls.before(store, event.conversation, event.at)] if event.conversation else []
     drafted = with_examples(draft(statement, recent), recent) if statement.strip() else None
     stated = event.data.get("label") == "rule"
-    if drafted and drafted.is_advice and len(set(terms(statement))) < _ENOUGH_WORDS - stated:
+    if drafted and drafted.is_advice and len(set(terms(statement))) < (1 if stated else _ENOUGH_WORDS):
         drafted = None
     evidence = [{"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}]
     rule = (inbox.in_force(drafted) if drafted else None) or store.rulebook.get(str(event.data.get("rule", "")))

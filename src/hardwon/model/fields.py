@@ -143,7 +143,13 @@ def _example(case: Any) -> str | dict[str, str]:
     return parts
 
 
-_regexes = _each(regex.compiled, strip=False)
+def _regex(text: str) -> None:
+    if "\b" in text:
+        raise ValueError("in double quotes YAML reads \\b as a backspace; put the pattern in single quotes")
+    regex.compiled(text)
+
+
+_regexes = _each(_regex, strip=False)
 _READERS: dict[str, Callable[[Any], Any]] = {
     "type": _one_of(*TYPES),
     "category": lambda value: _text(value).strip(),

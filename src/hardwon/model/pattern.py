@@ -63,6 +63,8 @@ class Pattern(Record):
         words = _split(text)
         if not words:
             raise ValueError("the pattern is empty; write it like the command, such as `npm install`")
+        if any(word.endswith(",") and word[0].isalnum() for word in text.split()[:-1]):
+            raise ValueError("a comma stands between two commands; write them as a list, such as [npm, yarn]")
         self.text = text
         self.programs = [_program(choice) for choice in words[0]]
         self.terms: list[Term] = []

@@ -90,5 +90,5 @@ def born(store: Store, rule: Rule) -> str:
 
 
 def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
-    since = max(outcome.last_validated, rule.created or born(store, rule))
+    since = max(outcome.last_validated, born(store, rule))
     return confidence(rule.confidence, since, store.config.decay_rate)

@@ -6,6 +6,7 @@ from typing import Any
 
 from hardwon.distill import precedents, proposing
 from hardwon.distill.drafting import draft
+from hardwon.distill.gist import gist
 from hardwon.distill.likeness import Likeness
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model import fields
@@ -58,10 +59,14 @@ class Taught:
 
 def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None = None) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
-    if not sentence.strip() or len(sentence) > MAX_SENTENCE:
+    if not any(map(str.isalnum, sentence)):
+        raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
+    if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
     given = given or {}
     own = {name: list(given[name]) for name in LISTS if given.get(name)}
+    for name in own.keys() & {"paths", "scope"}:  # a shell completes a path in full
+        own[name] = [glob.removeprefix(store.workspace.root) for glob in own[name]]
     chosen = own | {name: given[name][-1] for name in SINGLES if given.get(name)}
     rule = draft(redact(sentence))
     kept = rule.fields
@@ -79,7 +84,8 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     if known:
         taken = {name: rule.fields[name] for name in (_MATCHING if known.is_advice else ()) if name in rule.fields}
         taken |= {"enforce": "deny"} if rule.enforce == "deny" else {}
-        rule = known.with_fields(**taken | {name: rule.fields[name] for name in chosen if name in rule.fields})
+        taken |= {name: rule.fields[name] for name in chosen if name in rule.fields}
+        rule = Rule(known.slug, known.title, _body_with(known, rule), known.fields).with_fields(**taken)
     return Taught(rule, tested, conflicts, known)
 
 
@@ -98,7 +104,7 @@ def put_in_force(
         else:
             taught.path = rules.path_of(store, known.slug)
             events.add(store, Event("validated", target=f"rule:{known.slug}", source="teach"))
-            if taught.rule.fields != known.fields:
+            if (taught.rule.fields, taught.rule.body) != (known.fields, known.body):
                 taught.rule, _ = rules.rewrite(changing, taught.rule, "amended", "taught again")
         for proposal in answered:
             proposal.status = "accepted"
@@ -122,6 +128,13 @@ def queue(store: Store, taught: Taught, sentence: str) -> Proposal:
 def _can_absorb(known: Rule, rule: Rule) -> bool:
     same_matchers = all(known.fields.get(name) == rule.fields.get(name) for name in (*MATCHERS, "branches"))
     return known.is_advice or rule.is_advice or same_matchers
+
+
+def _body_with(known: Rule, rule: Rule) -> str:
+    """A new reason, or what to do instead, is kept."""
+    has = gist(known.title).terms | gist(known.body).terms
+    news = [text for text in (rule.title, rule.body) if gist(text).terms - has]
+    return "\n\n".join(filter(None, [known.body, *news]))
 
 
 def _answer_proposals(store: Store, rule: Rule) -> list[Proposal]:
