@@ -32,7 +32,8 @@ def _parameters(command):
         if isinstance(one, click.Argument):
             yield shown
         elif one.opts[0] not in ("--json", "-C") and not one.hidden:
-            yield f"[{one.opts[0]}]" if one.is_flag else f"[{one.opts[0]} {shown.strip('[]')}]"
+            option = one.opts[0] if one.is_flag else f"{one.opts[0]} {shown.strip('[]')}"
+            yield option if one.required else f"[{option}]"
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ def offered(project, steps):
         [("python a.py", "zsh: command not found: python", 127), ("python3 a.py", "ok")],
         [("npm run test", 'npm error Missing script: "test"', 1), ("npm run test:unit", "ok")],
         [("git push", "fatal: The current branch x has no upstream branch.", 128), ("git push -u origin x", "ok")],
+        [("./run.sh -a", "bash: ./run.sh: Permission denied", 126), ("bash ./run.sh -a", "ok")],
         [("docker-compose up", "docker-compose: command not found", 127), ("docker compose up", "ok")],
     ],
 )
@@ -48,6 +49,10 @@ def test_the_fix_is_told_when_the_error_comes_again(project, steps):
         [("pytest", NO_MODULE, 2), ("uv run pytest", NO_MODULE, 2)],
         [("pytest", MISSING, 127), ("pip install pytest", "ok"), ("python -m pytest", "3 passed")],
         [("pytest", MISSING, 127), ("git status", "clean")],
+        [
+            ("pip install a", "error: externally-managed-environment", 1),
+            ("pip install --break-system-packages a", "ok"),
+        ],
         [("cat a.txt", "cat: a.txt: No such file or directory", 1), ("cat src/a.txt", "x")],
         [("cat build.log | tail", MISSING), ("cat -n build.log | tail", "x")],
     ],

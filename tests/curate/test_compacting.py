@@ -46,11 +46,13 @@ def figures(project):
 
 def test_totals_staleness_and_confidence_stay_the_same(lived):
     lived.run("track")
-    before = figures(lived)
+    before, events = figures(lived), lived.run("list", "events", "--all")["items"]
     assert (before[1]["totals"]["saves"], before[1]["totals"]["violations"]) == (6, 1)
     assert "unused" in json.dumps(before[-1])
     assert lived.run("compact")["calls_expired"] == 6
-    assert [one["type"] for one in lived.run("list", "events", "--all")["items"]] == ["success"]
+    listed = lived.run("list", "events", "--all")["items"]
+    assert [one["type"] for one in listed if not one.get("archived")] == ["success"]
+    assert sorted(one["id"] for one in listed) == sorted(one["id"] for one in events)
     assert figures(lived) == before
 
 

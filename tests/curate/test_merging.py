@@ -42,7 +42,7 @@ def test_rules_stop_all_that_both_did(project):
 def test_advice_takes_the_others_matchers(project):
     project.rule("a", title="Keep npm away")
     project.rule("b", "enforce: deny\ncommand: npm\nunless: npm view")
-    project.run("merge", "a", "b")
+    assert "with its `command` and `enforce`" in project.cli("merge", "a", "b").stdout
     assert [project.run("check", "--command", one)["decision"] for one in ("npm i", "npm view x")] == ["deny", "none"]
 
 

@@ -97,3 +97,10 @@ def test_staged_changes(project, chat):
     assert project.run("check", "--staged")["decision"] == "none"
     assert project.run("check", "--staged", "--base", "main")["decision"] == "deny"
     assert project.run("check", "--staged", "--base=--output=x", code=1)["reason"] == "no_diff"
+
+
+@pytest.mark.parametrize(("tests", "decision"), [("-type d -empty", "none"), ("-type f -empty", "deny")])
+def test_clearing_empty_folders_changes_no_file(project, tests, decision):
+    project.rule("migrations", "enforce: deny\npaths: migrations/")
+    project.write("db/migrations/1.sql", "")
+    assert project.run("check", "--command", f"find . {tests} -delete")["decision"] == decision

@@ -67,7 +67,7 @@ def test_chinese_is_found_by_part_of_its_sentence(project):
 def test_why_explains_each_kind_of_absence(project):
     rules = {
         "shown": ("load: always", "shown at the start"),
-        "fired": ("enforce: deny\ncommand: npm", "It stopped: npm i"),
+        "fired": ("enforce: deny\ncommand: npm", "It stopped, or asked about: npm i"),
         "quiet": ("command: yarn", "No call matched"),
         "elsewhere": ("scope: docs/**", "no file in docs/**"),
         "theirs": ("load: always\nagents: codex", "only for the agents codex"),

@@ -69,3 +69,10 @@ def test_our_own_workspace_is_what_init_makes_and_its_rules_hold(repo):
         assert (repo.root / ".hardwon" / name).read_text() == setup.SCAFFOLD[name]
     assert repo.run("doctor")["report"]["failedCount"] == 0
     assert len(repo.run("list")["items"]) >= 3
+
+
+def test_one_clients_broken_settings_do_not_cost_the_others_their_hooks(repo):
+    broken = repo.write(".codex/hooks.json", "{ nope")
+    done = repo.cli("init", "--agent", "codex", "--agent", "gemini")
+    assert done.returncode and "hooks.json" in done.stderr and "all the same: Gemini" in done.stderr
+    assert (broken.read_text(), repo.run()["clients"]) == ("{ nope", ["gemini"])

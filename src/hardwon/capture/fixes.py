@@ -27,6 +27,8 @@ _LOOKING = {
 }
 _DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1"}
 _SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
+_OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages"}
+_SHELLS = ("bash", "sh", "zsh")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
@@ -78,8 +80,13 @@ def _is_variation(failed: str, retry: str, error: str) -> bool:
 
 def _varies(old: Command, new: Command, error: str) -> bool:
     before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
-    if _SELECTING & {word.partition("=")[0] for word in after if word not in before}:
-        return False  # running less is no fix
+    if (_SELECTING | _OVERRIDING) & {word.partition("=")[0] for word in after if word not in before}:
+        return False  # neither running less nor switching a safeguard off is a fix
+    if new.program in _SHELLS and [word.removeprefix("./") for word in after] == [
+        old.words[0].removeprefix("./"),
+        *before,
+    ]:
+        return True
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
         return bool(before) and after[-len(before) :] == before and old.program.lower() in error  # yarn test, npm test
     plain, now = ([word for word in words if not word.startswith("-")] for words in (before, after))

@@ -42,7 +42,7 @@ def event_from(report: Mapping[str, Any]) -> Event:
     given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
     kind = re.sub(r"[\s-]+", "_", _keyword(_text(given, "type")))
     if kind not in RECORDED:
-        raise ValueError(f"the type is {kind or 'missing'!r}, but must be one of {', '.join(RECORDED)}")
+        raise ValueError(f"the type is {repr(kind) if kind else 'missing'}, but must be one of {', '.join(RECORDED)}")
     event = Event(kind, problem=_text(given, "problem"), solution=_text(given, "solution"))
     if not event.problem and not event.solution:
         raise ValueError("it has neither a problem nor a solution")
@@ -121,7 +121,7 @@ def _object(raw: bytes) -> dict[str, Any] | ValueError:
     except UnicodeDecodeError:
         return ValueError("not UTF-8")
     except (ValueError, RecursionError) as error:
-        return ValueError(f"not JSON: {getattr(error, 'msg', error)}{_misshapen(raw.strip())}")
+        return ValueError(f"not JSON: {str(getattr(error, 'msg', error)).removesuffix(' at')}{_misshapen(raw.strip())}")
     return value if isinstance(value, dict) else ValueError(f"not a JSON object{_misshapen(raw.strip())}")
 
 

@@ -92,7 +92,8 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
             return
         done = merging.merge(store, names[0], names[1], dry_run)
     verb = output.would(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
-    output.emit(done, f"{verb} {done['merged']} into {done['id']}.")
+    taken = f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" * bool(done["changed_fields"])
+    output.emit(done, f"{verb} {done['merged']} into {done['id']}{taken}.")
 
 
 def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:

@@ -129,7 +129,7 @@ def history(name: str) -> None:
         (_when(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), one["reason"])
         for one in entries
     ]
-    headings = ["when (UTC)", "what", "happened", "until", "why"]
+    headings = ["when (UTC)", "what", "happened", "ended", "why"]
     output.emit({"entries": entries}, (lambda: output.table(headings, rows)) if rows else "No history yet.")
 
 
@@ -143,7 +143,7 @@ def why(name: str) -> None:
 
 def _until(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
-        return "now"
+        return "not yet"
     return _when(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
 
 

@@ -6,7 +6,7 @@ from hardwon.curate import archiving
 from hardwon.distill import joining, likeness
 from hardwon.distill.lessons import joined_evidence
 from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
+from hardwon.model.rule import MATCHERS, Rule
 from hardwon.store import changes, history, lessons, lookup, merges, rules
 from hardwon.store.changes import Changes
 from hardwon.store.database import Store
@@ -17,14 +17,17 @@ def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[
     """Returns the survivor's `id` and the one that was `merged`; `changed` is false if that was done before."""
     with changes.together(store, dry_run) as changing:
         kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))
-        result = {"id": kept.id, "merged": other.id, "dry_run": dry_run}
+        result: dict[str, Any] = {"id": kept.id, "merged": other.id, "changed_fields": [], "dry_run": dry_run}
         if kept.kind != other.kind or kept.id == other.id:
             raise BadInput("cannot_merge", "give two different lessons, or two different rules")
         if other.archived and any(other.id in one["data"].get("merged", []) for one in history.entries(store, kept.id)):
             return result | {"changed": False}
         if retired := [item.id for item in (kept, other) if item.archived]:
             raise BadInput("cannot_merge", f"{retired[0]} is not in use; restore it first")
-        (_merge_rules if kept.kind == "rule" else _merge_lessons)(changing, kept, other)
+        if kept.kind == "rule":
+            result["changed_fields"] = _merge_rules(changing, kept, other)
+        else:
+            _merge_lessons(changing, kept, other)
         merges.move_counts(store, other.id, kept.id)
         history.begin(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
     return result | {"changed": True}
@@ -48,7 +51,8 @@ def _merge_lessons(changing: Changes, first: Item, second: Item) -> None:
     history.begin(store, other.target, "merged", f"into {kept.target}", into=kept.target)
 
 
-def _merge_rules(changing: Changes, first: Item, second: Item) -> None:
+def _merge_rules(changing: Changes, first: Item, second: Item) -> list[str]:
+    """Returns the fields of the first that now stop more."""
     kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
     if kept is None or other is None:
         broken = first if kept is None else second
@@ -58,8 +62,10 @@ def _merge_rules(changing: Changes, first: Item, second: Item) -> None:
         raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
     if obstacle := joining.obstacle(kept, other):
         raise BadInput("cannot_merge", f"cannot merge {first.id} and {second.id}: {obstacle}")
-    rules.rewrite(changing, joining.joined(kept, other), "amended", f"to cover {second.id}")
+    joined = joining.joined(kept, other)
+    rules.rewrite(changing, joined, "amended", f"to cover {second.id}")
     archiving.move(changing, second, True, f"merged into {first.id}")
+    return [name for name in (*MATCHERS, "enforce") if getattr(joined, name) != getattr(kept, name)]
 
 
 def _refuse_opposites(first: Item, second: Item, kept: Rule, other: Rule) -> None:

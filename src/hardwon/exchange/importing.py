@@ -80,6 +80,8 @@ class _Taking:
         self.met: set[str] = set()
 
     def unmet(self) -> list[str]:
+        if self.pack.origin == "stdin":  # one piped file says nothing of the last
+            return []
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
         return [rule.slug for rule in theirs if _key(rule) not in self.met]
 

@@ -77,7 +77,8 @@ def _from_json(document: loose.Document, file: str, name: str) -> Pack:
     metadata = loose.keyed(top.get("metadata"))
     for line, record in listed:
         if isinstance(record, dict) and record.get("_hash") is not None and record["_hash"] != records.hash_of(record):
-            raise Corrupt("bad_hash", f"{file}:{line}: this rule has changed since it was exported; nothing imported")
+            which = one_line(str(record.get("id", "")), 60)
+            raise Corrupt("bad_hash", f"{file}:{line}: rule {which} has changed since its export; nothing imported")
     stated = metadata.get("manifest_hash")
     if stated and stated != records.manifest_hash(top["metadata"], entries):
         raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
@@ -92,7 +93,7 @@ def _from_json(document: loose.Document, file: str, name: str) -> Pack:
             pack.skip(file, line, error.message)
             continue
         for problem in entry.unread:
-            pack.skip(file, line, f"{problem}; the rule is taken without it")
+            pack.skip(file, line, f"a field of {entry.rule.slug}, which is taken without it: {problem}")
     return pack
 
 

@@ -59,6 +59,11 @@ def read(store: Store, month: str) -> Iterator[dict[str, Any]]:
             yield from filter(None, map(_parsed, file))
 
 
+def newest_first(store: Store) -> Iterator[dict[str, Any]]:
+    for name in sorted(files.listing(folder(store), ".jsonl"), reverse=True):
+        yield from reversed(list(read(store, name.removeprefix("events-").removesuffix(".jsonl"))))
+
+
 def shrink(store: Store) -> None:
     """Gives the disk back its space, once most of the database's file is empty."""
     pages, free, size = (

@@ -1,14 +1,15 @@
 """Rules, lessons and brains as plain data, for `list`, `show`, the dashboard and the Python API."""
 
 from dataclasses import asdict
+from itertools import chain, islice
 from typing import Any
 
 from hardwon.model.confidence import STALE_BELOW, confidence
 from hardwon.model.errors import BadInput
-from hardwon.model.event import FIRINGS, RECORDED
+from hardwon.model.event import FIRINGS, RECORDED, Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.rule import Rule
-from hardwon.store import events, history, lessons, lookup, outcomes, proposals, rulefile
+from hardwon.store import eventfiles, events, history, lessons, lookup, outcomes, proposals, rulefile
 from hardwon.store.database import Store
 from hardwon.store.lookup import Item
 from hardwon.store.outcomes import Outcome
@@ -65,8 +66,12 @@ def lesson_list(store: Store, everything: bool = False) -> list[Json]:
 
 def event_list(store: Store, everything: bool = False, limit: int | None = None) -> list[Json]:
     """Newest first. Without `everything`: the latest few of what was captured, and no loads or firings."""
-    limit = limit or (-1 if everything else RECENT_EVENTS)
-    return [event.as_json() for event in events.latest(store, () if everything else RECORDED, limit=limit)]
+    if not everything:
+        return [event.as_json() for event in events.latest(store, RECORDED, limit=limit or RECENT_EVENTS)]
+    stored = [event.as_json() for event in events.latest(store, limit=limit or -1)]
+    blank = Event("").as_json()  # a line of an archive may have been edited
+    archived = (blank | event | {"archived": True} for event in eventfiles.newest_first(store))
+    return list(islice(chain(stored, archived), limit))
 
 
 def show(store: Store, name: str) -> Json:

@@ -19,7 +19,7 @@ _VIA = {
     "complaint": "after a complaint that it was ignored",
     "stop": "at the end of a turn",
 }
-_FIRED = {"stopped": "It stopped", "warning": "It warned about", "violation": "It was broken again by"}
+_FIRED = {"stopped": "It stopped, or asked about", "warning": "It warned about", "violation": "It was broken again by"}
 
 
 def why(store: Store, name: str) -> dict[str, Any]:

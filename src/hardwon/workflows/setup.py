@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.distill import starter as starters
-from hardwon.model.errors import BadInput
+from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
 from hardwon.store import files, git, proposals
 from hardwon.store.workspace import FOLDER, Checkout, Workspace
@@ -71,9 +71,14 @@ def init(
     workspace = _place(start, exactly_here)
     done = Setup(workspace, mend(workspace))
     root = Path(workspace.root)
+    refused: list[HardwonError] = []
     for name in agents or _clients_in_use(root):
-        setup = clients.setup(name)
-        paths = setup.install(root, hook_program(), shared=shared, mcp=mcp)
+        setup, program = clients.setup(name), hook_program()
+        try:
+            paths = setup.install(root, program, shared=shared, mcp=mcp)
+        except HardwonError as error:  # one client's broken settings do not cost the others their hooks
+            refused.append(error)
+            continue
         if shared:
             _unexclude(workspace, paths)
         tracked = [] if shared else _exclude(workspace, paths)
@@ -91,6 +96,12 @@ def init(
         if starter:
             starters.propose(store)
         done.proposals = proposals.count_pending(store)
+    if refused:
+        titles = ", ".join(one.title for one in done.installed)
+        message = "\n".join(
+            [*(error.message for error in refused), *[f"Set up all the same: {titles}."] * bool(titles)]
+        )
+        raise type(refused[0])(refused[0].reason, message)
     done.transcripts = len(learning.own_transcripts(workspace))
     others = (".aioson", "memory/learning", ".cursor/rules", ".claude/rules", ".learnings", ".claude/hookify.*.md")
     done.sources = [name for name in others if any(root.glob(name))]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from hardwon.guard.shell.reading import Wild, escaped, wild
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
@@ -16,7 +18,8 @@ def executed(arguments: list[str]) -> list[list[str]]:
 
 def deleted(arguments: list[str]) -> Wild | None:
     own, _ = _split(arguments)
-    return _found(own) if "-delete" in own else None
+    loses_nothing = "-empty" in own and {"!", "-not", "-o", "-or"}.isdisjoint(own) and ("-type", "d") in pairwise(own)
+    return _found(own) if "-delete" in own and not loses_nothing else None
 
 
 def listed(arguments: list[str]) -> Wild | None:
