@@ -77,7 +77,8 @@ class Visit:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
     def was_shown(self, slug: str) -> bool:
-        return bool(self.recall(self.own(f"shown {slug}")) == self.context_number)
+        shown = self.recall(self.own(f"shown {slug}"))
+        return shown is not None and shown == self.context_number
 
     def note_shown(self, rule: Rule, via: str, again: bool = False) -> None:
         if again or not self.was_shown(rule.slug):
@@ -94,7 +95,7 @@ class Visit:
         self.tell(choice.text)
         for rule in choice.rules:
             self.note_shown(rule, via)
-        self.changes |= {self.own(f"left out {slug}"): self.context_number for slug in choice.left_out}
+        self.changes |= dict.fromkeys((self.own(f"left out {slug}") for slug in choice.left_out), self.context_number)
 
     def record(self, kind: str, rule: Rule, **details: Any) -> None:
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)

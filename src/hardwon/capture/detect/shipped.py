@@ -13,19 +13,20 @@ FOLDER = os.path.join(os.path.dirname(__file__), "tables")
 
 class Table:
     def __init__(self, name: str) -> None:
-        with open(os.path.join(FOLDER, f"{name}.tsv"), encoding="utf-8") as file:
-            self._lines = file.read().split("\n")
-        self._last = len(self._lines) - 1  # the empty one, after the last line break
+        with open(os.path.join(FOLDER, f"{name}.tsv"), "rb") as file:
+            self._lines = [*file.read().splitlines(), b"\xff"]  # no key comes after the last
 
     def get(self, key: str, default: str = "") -> str:
-        found, _, value = self._from(key).partition("\t")
-        return value if found == key else default
+        rest = self._after(key + "\t")
+        return default if rest is None else rest.decode()
 
     def has_start(self, start: str) -> bool:
-        return self._from(start).startswith(start)
+        return self._after(start) is not None
 
-    def _from(self, key: str) -> str:
-        return self._lines[bisect_left(self._lines, key, 0, self._last)]
+    def _after(self, text: str) -> bytes | None:
+        start = text.encode(errors="replace")
+        line = self._lines[bisect_left(self._lines, start)]
+        return line[len(start) :] if line.startswith(start) else None
 
 
 _loaded: dict[str, Table] = {}
