@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from hardwon.model import clock
 from hardwon.model.action import Action, Change, Result
@@ -34,20 +35,21 @@ def entries(
     if action is None or not (action.command or action.changes):
         return []
     cwd = action.cwd or moment.cwd or root
+    content = identity(action)
     failed = result is not None and result.status == "failed"
     call: dict[str, Any] = {
-        "key": f"call {checksum(moment.conversation, action.id or repeat, identity(action))}",
+        "key": f"call {checksum(moment.conversation, action.id or repeat, content)}",
         "at": clock.stamp(moment.at),
         "client": moment.client,
         "conversation": storable(moment.conversation),
-        "cwd": redact(_relative(cwd, root)),
+        "cwd": _place("", cwd, root)[1],
         "branch": storable(moment.branch),
         "command": clipped(action.command, MAX_COMMAND),
         "changes": [stored_change(change, cwd, root, created or []) for change in action.changes[:MAX_CHANGES]],
         "status": result.status if result else "unknown",
         "error": _ends(result.output) if result and failed else "",
     }
-    copy = copy_key(moment, identity(action))
+    copy = copy_key(moment, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
@@ -82,11 +84,15 @@ def _ends(output: str) -> str:
 
 
 def stored_change(change: Change, cwd: str, root: str, created: list[str]) -> dict[str, Any]:
-    path = os.path.normpath(os.path.join(cwd, change.path))
+    path, name = _place(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
-    stored = {"path": redact(_relative(path, root)), "kind": change.kind, "new": path in created}
+    stored = {"path": name, "kind": change.kind, "new": path in created}
     return stored | {"after": clipped(after, MAX_TEXT), "before": clipped(before, MAX_TEXT)}
 
 
-def _relative(path: str, root: str) -> str:
-    return os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")
+@lru_cache(maxsize=1024)  # a transcript keeps coming back to a few files
+def _place(path: str, cwd: str, root: str) -> tuple[str, str]:
+    """The absolute path, and the one to store."""
+    path = os.path.normpath(os.path.join(cwd, path))
+    name = os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")
+    return path, redact(name)

@@ -7,20 +7,24 @@ from __future__ import annotations
 
 import os
 from bisect import bisect_left
+from functools import cache, lru_cache
 
 FOLDER = os.path.join(os.path.dirname(__file__), "tables")
+_REMEMBERED = 20_000
 
 
 class Table:
     def __init__(self, name: str) -> None:
         with open(os.path.join(FOLDER, f"{name}.tsv"), "rb") as file:
             self._lines = [*file.read().splitlines(), b"\xff"]  # no key comes after the last
+        # `learn` asks for the same few keys again and again.
+        self.get, self.has_start = lru_cache(_REMEMBERED)(self._get), lru_cache(_REMEMBERED)(self._has_start)
 
-    def get(self, key: str, default: str = "") -> str:
+    def _get(self, key: str, default: str = "") -> str:
         rest = self._after(key + "\t")
         return default if rest is None else rest.decode()
 
-    def has_start(self, start: str) -> bool:
+    def _has_start(self, start: str) -> bool:
         return self._after(start) is not None
 
     def _after(self, text: str) -> bytes | None:
@@ -29,10 +33,6 @@ class Table:
         return line[len(start) :] if line.startswith(start) else None
 
 
-_loaded: dict[str, Table] = {}
-
-
+@cache
 def table(name: str) -> Table:
-    if name not in _loaded:
-        _loaded[name] = Table(name)
-    return _loaded[name]
+    return Table(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Sequence
+from functools import lru_cache
 
 from hardwon.distill.drafting.literals import is_flag
 from hardwon.distill.drafting.phrases import word_set
@@ -64,6 +65,7 @@ class Recent:
         return next((gist for gist in gists if kinds & {*gist.split()}), "")
 
 
+@lru_cache(maxsize=256)
 def _main_commands(line: str) -> list[Command]:
     commands = [one for one in read(line).commands if one.words and not one.by_runner] if line else []
     return [one for one in commands if one.program not in _INCIDENTAL]
