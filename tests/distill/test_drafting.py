@@ -155,3 +155,8 @@ def test_any_words_give_a_valid_rule_whose_examples_hold(sentence):
 def test_prose_after_a_program_is_not_its_argument():
     assert draft("never use Node 16").is_advice
     assert draft("Run pre-commit hooks before making PRs").requires == ["pre-commit"]
+
+
+def test_the_title_is_the_sentence_that_is_enforced():
+    rule = draft("Run `make check` before committing. Never commit half-done work.")
+    assert (rule.title, rule.requires) == ("Run `make check` before committing", ["make check"])

@@ -37,6 +37,7 @@ def matchers(lines):
         ("```\nNever use `yarn`\n```\n\n    Never use `wget`\n\n<!-- Never use `curl` -->\n", []),
         ("---\nnote: Never use `yarn`\n---\nNever use `wget`\n", [["wget"]]),
         ("<!-- hardwon:begin -->\n\n- Never use `yarn`\n\n<!-- hardwon:end -->\n\nNever use `wget`", [["wget"]]),
+        ("Use `uv sync --locked`; never `--frozen`.", [["uv sync --frozen"]]),
         ("", []),
     ],
 )

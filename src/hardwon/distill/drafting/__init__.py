@@ -14,6 +14,7 @@ from typing import Any
 from hardwon.distill.drafting import advice
 from hardwon.distill.drafting.clauses import clauses
 from hardwon.distill.drafting.commands import words_of
+from hardwon.distill.drafting.messages import banned_text
 from hardwon.distill.drafting.prohibition import prohibition, wanted
 from hardwon.distill.drafting.proof import proven
 from hardwon.distill.drafting.reading import read
@@ -40,11 +41,11 @@ def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = Recent(recent)
     tokens = read(sentence[:MAX_SENTENCE], done.programs)
-    fields, meant = _enforcement(tokens, done) if len(sentence) <= MAX_SENTENCE else ({}, None)
+    fields, at, meant = _enforcement(tokens, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
     if meant:
         sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
         tokens = read(sentence, done.programs)
-    title, body = title_and_body(sentence, tokens)
+    title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {"type": type_of(tokens), "category": _category(tokens, fields), **(fields or advice.relevance(tokens))}
     return Rule(slugify(title), title, body, checked(fields))
 
@@ -70,16 +71,18 @@ def _plain(text: str) -> str:
     return re.sub(r"(`[^`]*`)|(?<![\w/*])\*\*([^*/\s][^*]*)\*\*", lambda found: found[1] or found[2], text)
 
 
-def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], Token | None]:
-    """The fields that enforce the sentence, and what a pronoun in it turned out to mean."""
+def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], int, Token | None]:
+    """The fields that enforce the sentence, a place in their clause, and what a pronoun turned out to mean."""
     parts = clauses(tokens)
     if (duty := requirement(parts, done)) and (fields := proven(duty, [], [])):
-        return {"enforce": "deny", **fields}, None
+        return {"enforce": "deny", **fields}, duty.at, None
+    if (text := banned_text(parts)) and (fields := proven(text, [], [])):
+        return {"enforce": "deny", **fields}, text.at, None
     if (ban := prohibition(parts, done)) and (fields := proven(ban.matchers, ban.wanted, done.lines)):
-        return {"enforce": ban.enforce, **fields}, ban.meant
+        return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
     if (occasion := advice.reminder(parts)) and (fields := proven(occasion, [], [])):
-        return {"enforce": "remind", **fields}, None
-    return {}, None
+        return {"enforce": "remind", **fields}, -1, None
+    return {}, -1, None
 
 
 def _category(tokens: list[Token], fields: dict[str, Any]) -> str:

@@ -118,7 +118,7 @@ def _with_examples(tokens: list[Token]) -> list[Token]:
     verbs = {token.tag for token in before} & VERBS
     fits = {
         "path": verbs & {"edit", "create", "write", "add"} or tagged(before, "act"),
-        "command": not verbs - {"run", "use"},
+        "command": not verbs - {"run", "use", "read", "create", "delete"},
     }
     start = max((n + 1 for n, one in enumerate(before) if one.tag in VERBS | {"not", "rather", "banned"}), default=0)
     described = before[start:]

@@ -98,10 +98,15 @@ def line_pattern(text: str) -> tuple[str, str]:
             gap = r"[^|]"
         elif not before:
             gap = r"\b" if word[0].isalnum() else ""
-        pattern += gap + re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", word)
+        pattern += gap + literally(word)
     example = " ".join(words)
     example = f"{example} make" if "=" in words[-1] else example if words[0][0].isalpha() else f"make {example}"
     return pattern + r"\b" * words[-1][-1].isalnum(), example
+
+
+def literally(text: str) -> str:
+    """A regular expression for just this text, with no more backslashes than it needs."""
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
 
 
 def _without_runner(words: list[str], wanted: Sequence[str]) -> list[str]:

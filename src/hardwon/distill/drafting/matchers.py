@@ -21,6 +21,7 @@ class Matchers:
     fields: dict[str, list[str]]
     examples: list[Example] = field(default_factory=list)
     new: bool = False
+    at: int = -1  # where in the sentence its clause ends
 
 
 def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
@@ -169,6 +170,8 @@ def _composed(ban: Ban, offered: list[str]) -> list[str]:
             main = [f"sudo {one}" for one in main + beside if one != "sudo"]
         elif all(any(one.startswith(other) for other in main) for one in beside):
             main = beside  # "never commit with `git commit -a`"
+        elif tagged(ban.objects, "act") and all(one.split()[:2] in (o.split()[:2] for o in main) for one in beside):
+            main = beside  # "never delete branches with `git branch -D`"
         elif all(any(one.startswith(f"{other} ") for one in main) for other in beside):
             main = [one for one in main if one.startswith(tuple(beside))]  # "don't install packages with pip"
         elif not all(any(one.startswith(other) for one in main) for other in beside):

@@ -27,11 +27,17 @@ class Prohibition:
 
 def wanted(clauses: list[Clause]) -> list[Token]:
     """The things that the sentence recommends or allows."""
-    offers = [one for one in clauses if not _bans(one) and not one.is_reason]
+    offers = [one for one in clauses if not _bans(one) and not one.is_reason and one.tokens[0].folded != "why"]
     offers = [
         one for one in offers if one.has("use", "run", "prefer", "always", "fine", "with") or not one.has("word", "is")
     ]
-    return [token for clause in offers for token in things(clause.tokens)]
+    # A flag in a sentence about something else is no way to run the banned command.
+    return [
+        token
+        for clause in offers
+        for token in things(clause.tokens)
+        if token.tag != "flag" or clause.first in VERBS or not clause.has("word")
+    ]
 
 
 def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
@@ -52,6 +58,7 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
         soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
         enforce = "ask" if asks else "warn" if soft else "deny"
         if not found:
+            drafted.at = clause.tokens[-1].start
             found = Prohibition(drafted, enforce, offered, meant)
         elif found.enforce == enforce:
             _merge(found.matchers, drafted)
@@ -76,10 +83,12 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     if contrast and at and clause.opener != "stop" and not _bans(head := clauses[at - 1]):
         if _describes(head) and not _rivals(head, clause):
             # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
-            ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS and clause.has("it")
+            ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS
+            ordered = ordered and (clause.has("it") or clause.opener == "but")
             return read_ban(tokens) if ordered and not clause.weighty[1].folded.endswith(("s", "ed")) else None
         shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
-        tokens = [*_conditions(head), *tokens[:1], *shared, *tokens[1:]]
+        elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
+        tokens = [*([] if elsewhere else _conditions(head)), *tokens[:1], *shared, *tokens[1:]]
     elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)

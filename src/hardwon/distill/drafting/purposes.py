@@ -24,6 +24,7 @@ def settle_purposes(ban: Ban) -> None:
     # A command that is named in full does one thing, whatever the sentence calls it.
     if (
         means
+        and not tagged(ban.unclear, "check", "subject", "is")
         and all(" " in one.values[0] for one in means)
         and not any(one.literal or one.tag == "act" for one in ban.objects)
     ):

@@ -34,7 +34,7 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         checked = [files.CHECKED_FILES.get(one.split()[0], files.SOURCE) for one in required]
         paths = edited or list(dict.fromkeys(" ".join(checked).split()))
         patterns = [one for value in gates for one in commands.patterns(value)]
-        return Matchers({"command": patterns, "requires": required, "paths": paths})
+        return Matchers({"command": patterns, "requires": required, "paths": paths}, at=clause.tokens[-1].start)
     return None
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import takewhile
 
 from hardwon.distill.drafting.constructs import construct_named
-from hardwon.distill.drafting.token import THINGS, Token, tagged
+from hardwon.distill.drafting.token import JOINERS, THINGS, Token, tagged
 from hardwon.distill.drafting.vocabulary import files
-from hardwon.distill.drafting.vocabulary.programs import EVERYDAY
+from hardwon.distill.drafting.vocabulary.programs import EVERYDAY, PROGRAMS, SUBCOMMANDS
 
 _EDGE = Token("stop", "", 0, 0)
 _BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
@@ -30,8 +30,20 @@ def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
         near = result[-1] if result else _EDGE
         token = replace(token, tag="word") if _narrows(tokens, at) else _cue(token, near, after, tokens)
         token = _place(token, near, after, tokens)
-        result.append(_program_or_code(token, before, after, tokens, known))
+        result.append(_subcommand(token, result) or _program_or_code(token, before, after, tokens, known))
     return result
+
+
+def _subcommand(token: Token, earlier: list[Token]) -> Token | None:
+    """The `destroy` of "`terraform apply` or `destroy`"."""
+    last = next((one for one in reversed(earlier) if one.tag not in (*JOINERS, "not", "rather")), _EDGE)
+    if last.tag != "command" or last is earlier[-1] or token.text[0] != "`" or " " not in last.values[0]:
+        return None
+    program, name = last.values[0].split()[0], token.text.strip("` ")
+    first = name.partition(" ")[0]
+    if first not in SUBCOMMANDS.get(program, ()) or first in PROGRAMS:
+        return None
+    return replace(token, tag="command", values=(f"{program} {name}",), literal=True)
 
 
 def _narrows(tokens: list[Token], at: int) -> bool:
@@ -86,9 +98,12 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
         leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
     if token.tag == "code" and after.folded == "file" and "." in name and name.replace(".", "").isalnum():
         return replace(token, tag="path")
+    if token.tag == "path" and name[0] == "." and near.folded in ("ending in", "ending with"):
+        return replace(token, values=(f"*{name}",))
     if name == ".env" and after.folded == "files":
         return replace(token, values=tuple(files.ENV.split()), literal=False)
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
+    already |= after.folded in ("folders", "directories", "dirs") and not token.literal  # "generated folders"
     if "folder" in (after.tag, leads) and not already and name.lower() not in files.NOT_FOLDERS:
         return replace(token, tag="path", values=(f"{name}/",), literal=True)
     return token
@@ -108,6 +123,7 @@ def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Tok
         return replace(token, tag="code")
     if token.tag == "name":
         runs = before.tag == "run" or after.tag == "run" or bool(tagged(tokens, "command") and not in_code)
+        runs |= after.folded in ("binary", "command", "cli")
         return replace(token, tag="command") if runs or name.split()[0] in known else token
     if name not in EVERYDAY or token.text[0] == "`":
         return token

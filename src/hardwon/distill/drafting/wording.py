@@ -14,14 +14,15 @@ _ALSO_ORDERS = ("remember", "note", "look", "listen", "wait", "rule", "warning",
 _TRIM = " \t\n,;:.!，。；：！—–-"
 
 
-def title_and_body(sentence: str, tokens: list[Token]) -> tuple[str, str]:
-    """The title is the part that gives the order. The body is all else but lead-ins."""
+def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[str, str]:
+    """The title is the part that is enforced, at `at`, or else gives the order. The body is all else but lead-ins."""
     parts = _parts(tokens)
     if not parts:
         return " ".join(sentence.split())[:MAX_TITLE], ""
     stated = [part for part in parts if part[0].tag != "because"]
     orders = [part for part in stated if tagged(part, *_ORDERS)] or [part for part in stated if part[0].tag in VERBS]
-    chosen = next(iter(orders), parts[0])
+    enforced = [part for part in stated if part[0].start <= at < part[-1].end and things(part)]
+    chosen = next(iter(enforced + orders), parts[0])
     while chosen[-1].tag in ("lead", "comma") and len(chosen) > 1:
         chosen = chosen[:-1]
     title = " ".join(sentence[chosen[0].start : chosen[-1].end].split())

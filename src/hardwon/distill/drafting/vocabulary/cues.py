@@ -29,7 +29,8 @@ ENGLISH = {
         {stay|keep|steer} {away from|out of|clear of}, {|keep your }hands off,
         {not|aren't|never} {allowed|permitted|supposed} to, forbidden {to|from}, ban, forbid, disallow, prohibit,
         block, neither, nobody, no one, enough with, dont't, do'nt, nver, nevr, ditch, lay off, zero,
-        {I|we} {don't|do not|never} {want|like}{| you| to see}, I {hate|dislike}""",
+        {I|we} {don't|do not|never} {want|like}{| you| to see}, I {hate|dislike},
+        {I'd|I would} rather you {didn't|not}""",
     "halt": "stop, quit, cease",
     "banned": """forbidden, banned, prohibited, disallowed, {|is |are }{not|never} {allowed|permitted|ok|okay},
         {isn't|aren't} {allowed|permitted|ok|okay},
@@ -70,7 +71,8 @@ ENGLISH = {
         confirming, confirmation, {check|checking} {|in }with, told, {tell|tells|telling} {you|me}, say so, says so,
         {I|user} {say|says}, request, requests it, requested, instructed, go ahead, sign off, my {ok|okay|say so},
         {consult|consulting}, {talk|talking} to me, authorization, authorisation""",
-    "gated": "{require|requires|need|needs} {|my |explicit |user |my explicit }{approval|permission|confirmation}",
+    "gated": """{require|requires|need|needs} {|my |explicit |user |my explicit }{approval|permission|confirmation},
+        {require|requires|need|needs} my {|explicit }{go ahead|ok|okay|sign off|consent}""",
     "unasked": "proactively, unprompted, unasked, on your own, on your own initiative",
     "finish": """end of {a|the|each|every|your} {task|turn}, finish, finishes, finishing, finished, done, complete,
         completing, wrap{|ping} up, you stop, stopping, hand{|ing} {|it |work |control }{back|over|off},
@@ -114,11 +116,11 @@ ENGLISH = {
     "filler": """a, an, the, any, all, every, each, some, my, your, our, its, their, you, you're, we, me, us, be,
         been, being, ever, just, simply, really, even, absolutely, strictly, explicitly, explicit, specifically,
         at all, anymore, any more, any longer, now, here, around here, anywhere, everywhere, everything, instead,
-        either, both, too, first, yourself, automatically, auto, blindly, whatsoever, no matter what,
+        either, both, too, first, yourself, automatically, auto, ending {in|with}, whatsoever, no matter what,
         under any circumstances, period, for any reason, in any case, at any time, want, agents, agent, the user,
         more, new, {in|on|for}
-        {this|the|our|my} {project|repo|repository|codebase|code base|monorepo|workspace|machine|app|team}, changes,
-        work, task, tasks, your changes, make, making, get, locally, damn, fucking, bloody, stupid, remote, origin,
+        {this|the|our|my} {project|repo|repository|codebase|code base|monorepo|workspace|machine|app|team},
+        {in|on} {this|my} {laptop|computer|box|mac|system|clone|checkout}, changes, work, task, tasks, your changes, make, making, get, locally, damn, fucking, bloody, stupid, remote, origin,
         upstream, git, etc{|.}, as well""",
     "about": """word, string, deprecated, class,
         command, commands, cli, tool, binary, flag, flags, option, options, argument, switch, statement,
@@ -181,7 +183,8 @@ SPANISH = {
     "word": "no hace falta, no es necesario, todavía, aún",
     "filler": """el, la, los, las, lo, un, una, ningún, ninguna, cada, todo, todos, tus, mi, mis, me, te, se, que, tú,
         yo, aquí, acá, más, primero, antes, está, están, comando, opción, tipo, cambios, nuevos, nuevas, en su lugar,
-        bajo ningún concepto, en {este|el} {proyecto|repo|repositorio}, {este|el} proyecto""",
+        bajo ningún concepto, en {este|el} {proyecto|repo|repositorio}, {este|el} proyecto,
+        en {esta|mi} máquina""",
 }
 
 PORTUGUESE = {
@@ -234,7 +237,7 @@ PORTUGUESE = {
     "word": "não precisa, ainda",
     "filler": """o, os, as, um, uma, nenhum, nenhuma, cada, todo, todos, seu, sua, minha, meu, que, você, eu, aqui,
         mais, primeiro, antes, está, comando, opção, tipo, mudanças, alterações, novos, novas, no lugar, a gente,
-        {neste|nesse|no} {projeto|repo|repositório}, {este|esse|o} projeto""",
+        {neste|nesse|no} {projeto|repo|repositório}, {este|esse|o} projeto, {nesta|nessa|na minha} máquina""",
 }
 
 GERMAN = {
@@ -287,7 +290,7 @@ GERMAN = {
     "filler": """der, die, das, den, dem, des, ein, eine, einen, einem, jedem, jeder, jeden, alle, du, wir, mich, mir,
         meine, deine, hier, mehr, wieder, aus, zu, hinzu, einfach, mal, vorher, zuerst, erst, stattdessen, selbst,
         ist, sind, bist, wird, werden, Befehl, Typ, neue, neuen, Änderung, Änderungen, weder, dass,
-        {in diesem|im} {Projekt|Repo|Repository}""",
+        {in diesem|im} {Projekt|Repo|Repository}, auf {diesem|meinem} Rechner""",
 }
 
 FRENCH = {
@@ -338,7 +341,7 @@ FRENCH = {
     "word": "pas besoin, pas encore",
     "filler": """ne, n, le, la, les, l, un, une, de, d, du, des, chaque, tout, tous, mon, ma, tes, m, moi, tu, vous,
         on, nous, il, ici, que, qu, est, sont, être, plutôt, d abord, commande, nouveau, nouveaux, à la place,
-        surtout, toi même, {dans|sur} {ce|le} {projet|dépôt|repo}""",
+        surtout, toi même, {dans|sur} {ce|le} {projet|dépôt|repo}, sur {cette|ma} machine""",
 }
 
 CHINESE = {

@@ -11,6 +11,7 @@ RUBY = "*.rb"
 JVM = "*.java *.kt"
 STYLES = "*.css *.scss *.less"
 SOURCE = f"{PYTHON} {SCRIPT} {RUST} {GO} {RUBY} {JVM} *.c *.h *.cc *.cpp *.cs *.swift *.php *.ex *.dart *.scala *.sh"
+SOURCE += " *.hs *.ml *.clj *.erl *.lua *.zig"
 TESTS = "**/tests/** **/test/** **/__tests__/** test_*.py *_test.* *.test.* *.spec.* *_spec.rb"
 ENV = ".env .env.* !.env.example"
 # Prose may name what code may not use.

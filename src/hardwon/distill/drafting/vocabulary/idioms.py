@@ -25,6 +25,7 @@ ACTS = {
     "gh release create": "{create|creating|publish|publishing|cut} {a release|releases}",
     "git checkout -b; git switch -c": "{create|creating} {|a }{|new }branch{|es}",
     "git branch -d|-D|--delete; git push --delete": "{delete|deleting} {|a |any }branch{|es}",
+    "git push --tags|--follow-tags": "{push|pushing} {|any |the }tags",
     "git tag *": "{create|creating} {|a }{|git }tag{|s}",
     "npm publish; pnpm publish; yarn publish": "{publish|publishing} {|the package |packages }to npm",
     "npm install -g; pnpm add -g; yarn global add": """

@@ -67,7 +67,7 @@ PROGRAMS = (
         adb sbt lein cabal zig gcc clang clang-format ninja meson rustup staticcheck buf protoc svn hg lazygit nvim
         htop eza exa httpie telnet nmap openssl gpg socat truncate shred unzip pacman snapcraft choco winget
         powershell pwsh launchctl journalctl iptables django-admin uvicorn gunicorn celery jupyter nosetests pylance
-        bandit autoflake pyupgrade""")
+        bandit autoflake pyupgrade mvnw bazelisk""")
 )
 
 # What starts another program: the next word is that program, whatever it is.
@@ -121,6 +121,7 @@ SAME_WORDS = {
     "git clean": ("-f|--force",),
     "git rebase": ("-i|--interactive",),
     "git checkout": ("-f|--force",),
+    "gh pr create": ("--draft|-d",),
     "git pull": ("--rebase|-r",),
     "npm": ("install|i|add", "uninstall|remove|rm|un", "update|up|upgrade", "test|t", "-g|--global", "-f|--force"),
     "pnpm": ("install|i", "remove|rm|uninstall", "update|up|upgrade", "-g|--global"),
