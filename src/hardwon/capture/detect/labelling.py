@@ -6,12 +6,12 @@ from hardwon.capture.detect.odds import chance
 from hardwon.capture.detect.reading import LASTING, Sentence
 from hardwon.capture.detect.signal import Signal
 
-FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.56, 0.5, 0.4
+FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.53, 0.5, 0.4
 RULE_FROM_IF_SAID = 0.2  # for feedback that says "from now on", "remember" or the like
 
 # Set by judgement: the labelled messages come without their conversation. Words typed after a refused call are
 # mostly about that call, while a conversation's first message has nothing to correct.
-_FACTORS = {"start": 0.4, "rejected": 6.0}
+_FACTORS = {"start": 0.4, "rejected": 8.0}
 
 
 def label(message: list[Sentence], odds: dict[str, list[float]], after: str = "") -> Signal:
