@@ -25,6 +25,8 @@ _PREFIXES = (
     *("AKIA", "ASIA", "AIza", "ya29.", "SG.", "eyJ"),
 )
 _SIGN_IN = r"(?:curl\b[^\n|;&]*\s(?:-u|--user)[ =]?[\"']?[^\s:\"']+:|(?:sshpass|docker login)\b[^\n|;&]*?\s-p ?"
+_PIPED_IN = r"\b(?:echo|printf)(?: +-n| +['\"]?%s['\"]?)? +" + _VALUE
+_PIPED_IN += r" *\|[^\n|;&]*(?:--password-stdin|--with-token|sudo -S)"
 # Each: words, one of which the lower-cased text must hold before the pattern is worth compiling; the pattern, whose
 # one matching group is the secret; and how sure its place makes it (see `_is_secret`).
 _PATTERNS = (
@@ -39,6 +41,8 @@ _PATTERNS = (
     (("authorization",), r"(?i)authorization[\"']?\s*[:=]\s*[\"']?(?:bearer|basic|token)\s+([\w.~+/=-]+)", "sure"),
     (("bearer", "authorization"), r"(?i)(?:bearer\s+|authorization[\"']?\s*[:=]\s*[\"']?)([\w.~+/=-]{6,})", "random"),
     (("curl", "sshpass", "login", "mysql"), _SIGN_IN + r"|mysql\w*\b[^\n|;&]*?\s-p)" + _VALUE, "sure"),
+    (("redis-cli", "mongo"), r"(?:redis-cli\b[^\n|;&]*?\s(?:-a|--pass)|mongo\w*\b[^\n|;&]*?\s-p) +" + _VALUE, "sure"),
+    (("-stdin", "with-token", "sudo -s"), _PIPED_IN, "sure"),
     (_NAME_CUES, rf"(?i){_NAME}=" + _VALUE, "sure"),
     (_NAME_CUES, r"(?i)--(?:[a-z]+-)*(?:password|passphrase|secret|token|api-key) +" + _VALUE, "sure"),
     (_NAME_CUES, rf"(?i){_NAME}[\"']?[ \t]*(?::|:?=>?)[ \t]*" + _VALUE, "likely"),
