@@ -95,3 +95,14 @@ def test_a_hook_is_refused_what_is_for_people(project, monkeypatch, variable):
     monkeypatch.setenv(variable, "1")
     assert {project.run(name, "x", code=1)["reason"] for name in PEOPLE + SPELLINGS} == {"people_only"}
     assert project.run("review")["proposals"] == []
+
+
+@pytest.mark.parametrize("line", ["git clean -fd", "git stash -u", "git stash push --include-untracked -m wip"])
+def test_sweeping_the_tree_asks_only_while_a_rule_is_uncommitted(project, line):
+    assert project.conversation().bash(line).decision == ""
+    project.rule("new")
+    assert "not committed yet" in project.conversation().bash(line).reason
+    for harmless in ("git clean -nd", "git stash -q", "cd web && git clean -fd"):
+        assert project.conversation().bash(harmless).decision == ""
+    project.git("add", ".hardwon")
+    assert project.conversation().bash(line).decision == ""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _OPAQUE = ("python", "node", "deno", "bun", "perl", "ruby", "php", "sqlite", "patch", "yq", "tar", "unzip", "vi", "ed")
 _GIT_CHANGES = ("checkout", "restore", "clean", "stash", "reset", "apply")
 _OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
-_CUES = ("hardwon", "clean", "settings", "hooks.json")
+_CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
 _ASK = "Only the person may change Hardwon's rules"
 
 
@@ -32,7 +32,8 @@ def question(workspace: Workspace, call: Call) -> str:
         return ""
     if lifting := lifting_commands(call):
         return f"{_ASK}, and `hardwon {lifting[0][0]}` does."
-    return next((f"{_ASK}, and this call {what}." for one in call.commands if (what := _reaches_around(one))), "")
+    reasons = (_reaches_around(one) or _sweeps_rules(workspace, one) for one in call.commands)
+    return next((f"{_ASK}, and this call {what}." for what in reasons if what), "")
 
 
 def lifting_commands(call: Call) -> list[tuple[str, list[str]]]:
@@ -61,6 +62,8 @@ def _reaches_around(command: Command) -> str:
         return "speaks for the agent's client"
     if "hardwon" in words and "uninstall" in words and program.startswith(("pip", "uv", "brew")):
         return "uninstalls Hardwon"
+    if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
+        return "switches Hardwon off"
     verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
     if verb == "clean":
         flags = "".join(word for word in words if word.startswith("-") and not word.startswith("--"))
@@ -74,6 +77,27 @@ def _reaches_around(command: Command) -> str:
         names = (*_OURS, *(name.removeprefix("~/") for name in clients.HOOK_FILES), "import hardwon")
         return next((f"may change {name}" for name in names if name in text), "")
     return ""
+
+
+def _sweeps_rules(workspace: Workspace, command: Command) -> str:
+    """`git clean` and `git stash -u` take away the rules that are not committed yet."""
+    if command.program != "git" or len(command.words) < 3:
+        return ""
+    verb, *rest = command.words[1:]
+    letters = "".join(word for word in rest if word.startswith("-") and not word.startswith("--"))
+    if verb == "clean":
+        tries = "n" in letters or "--dry-run" in rest
+        sweeps = not tries and not command.cwd.strip("./") and all(word.startswith("-") or word == "." for word in rest)
+    else:
+        takes_all = {"u", "a"} & set(letters) or {"--include-untracked", "--all"} & set(rest)
+        sweeps = verb == "stash" and bool(takes_all) and not {"show", "list", "--"} & set(rest)
+    if not sweeps:
+        return ""
+    from hardwon.store import git
+
+    untracked = git.names(workspace.root, "ls-files", "-z", "--others", "--exclude-standard", "--", workspace.rules)
+    is_rule = (name.endswith(".md") and not name.endswith("/README.md") for name in untracked or ())
+    return "takes away rules that are not committed yet" if any(is_rule) else ""
 
 
 def _protected(workspace: Workspace, edit: Edit) -> str:
