@@ -103,3 +103,12 @@ def test_backtest_replays_commands_edits_and_workflow(project):
     assert sorted(texts.pop("npm")) == ["npm install", "sudo n'p'm install x"]
     assert texts == {"print": ["edit src/a.py"], "tests": ["git commit -m untested"]}
     assert [project.run("backtest")[key] for key in ("matched", "actions")] == [4, 8]
+
+
+def test_a_projects_rule_overrules_a_personal_one_that_it_contradicts(project):
+    project.run("teach", "use pnpm, not npm", "--global", "--yes")
+    project.run("teach", "never use wget", "--global", "--yes")
+    project.rule("npm", "enforce: deny\ncommand: pnpm", "Use npm, not pnpm")
+    lines = ("npm i", "pnpm i", "wget x")
+    assert [project.conversation().bash(line).decision for line in lines] == ["", "deny", "deny"]
+    assert project.run("check", "--command", "npm i")["decision"] == "none"

@@ -3,8 +3,10 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from hardwon.workflows import setup
-from tests.project import Project
+from tests.project import BIN, Project
 
 OWN = Path(__file__).parents[2]
 
@@ -76,3 +78,10 @@ def test_one_clients_broken_settings_do_not_cost_the_others_their_hooks(repo):
     done = repo.cli("init", "--agent", "codex", "--agent", "gemini")
     assert done.returncode and "hooks.json" in done.stderr and "all the same: Gemini" in done.stderr
     assert (broken.read_text(), repo.run()["clients"]) == ("{ nope", ["gemini"])
+
+
+@pytest.mark.parametrize("client", ["claude", "gemini", "opencode", "cursor"])
+def test_fresh_shared_entries_are_healthy_where_hardwon_is_on_the_path(repo, client, monkeypatch):
+    monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)
+    (installed,) = repo.run("init", "--agent", client, "--shared")["clients"]
+    assert not [warning for warning in installed["warnings"] if "hardwon-hook" in warning]

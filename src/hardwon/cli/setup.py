@@ -37,7 +37,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
     def tell() -> None:
         output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
         for client in done.installed:
-            output.say(f"{client.title}: hooks in {', '.join(client.files)}")
+            output.say(f"{client.title}: set up in {', '.join(client.files)}")
             for warning in client.warnings:
                 output.say(f"  {warning}", "warn")
         output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")

@@ -81,6 +81,7 @@ def _rules(passage: Passage) -> Iterator[Rule]:
     for at, sentence in enumerate(sentences):
         own = _enforced(passage.ordered(sentence) if at == 0 else sentence)
         following = [one for one in sentences[at + 1 : at + 3] if not _enforced(one)]
+        rule: Rule | None
         if own and at and any(pattern.startswith("* ") for pattern in own.command):
             rule = _enforced(f"{sentences[at - 1]} {sentence}") or own  # that may say whose flag it is
         elif own:

@@ -25,6 +25,10 @@ _HEADINGS = {
 
 
 def enforce(visit: Visit, call: Call, verdict: Verdict) -> None:
+    if visit.book.personal():
+        from hardwon.workflows import precedence
+
+        verdict = precedence.settled(visit.book, verdict)
     matches = [found for match in verdict.matches if (found := _still_due(visit, match))]
     excused = [match for match in matches if allowances.holds(visit.workspace, match.rule.slug)]
     # Leave is spent only on a call that then runs.
@@ -41,7 +45,9 @@ def enforce(visit: Visit, call: Call, verdict: Verdict) -> None:
         visit.reply.reason = _text(visit, decision, told, verdict.question)
     visit.attempt(lambda _: _record(visit, call, verdict, told, excused))
     if decision == "ask" and visit.client.CAN_ASK:
-        visit.tell(_text(visit, "ask", told) if told else "")  # the dialog's text does not reach the model
+        visit.tell(
+            _text(visit, Verdict(told).decision, told) if told else ""
+        )  # the dialog's text does not reach the model
         if verdict.question:
             from hardwon.hook.teaching import preview
 
@@ -70,6 +76,8 @@ def _text(visit: Visit, decision: str, matches: list[Match], question: str = "")
         import shlex
 
         way_out = f"If it really must run, the person can let it through with: hardwon allow {shlex.quote(stopping[0])}"
+    elif "`hardwon " in question and not visit.client.CAN_ASK:
+        way_out = "The person must run it themselves. To propose a rule, run `hardwon lesson add 'RULE' --review`."
     parts = [f"{MARK} {_HEADINGS[decision]}", question]
     room = visit.room // (2 if decision == "ask" else 1) - 600
     for match in matches:

@@ -25,6 +25,8 @@ def handle(visit: Visit) -> None:
         visit.changes["greeted"] = True
         _say(visit, [f"a rule or setting is off: {one_line(problem, 200)}" for problem in visit.book.broken[:3]])
         _say(visit, [one_line(warning, 200) for warning in visit.book.warnings[:2]])
+        if more := len(visit.book.broken[3:] + visit.book.warnings[2:]):
+            _say(visit, [f"and {more:,} more: run `hardwon doctor`"])
     visit.attempt(lambda _: _consult_database(visit, is_first))
     if is_first and visit.book.config.auto_maintain:
         background.maintain_if_due(visit.workspace)

@@ -9,6 +9,7 @@ from hardwon.guard.call import Call
 from hardwon.guard.protection import lifting_commands
 from hardwon.hook.visit import Visit
 from hardwon.model import aliases
+from hardwon.model.errors import BadInput
 from hardwon.model.moment import MARK
 from hardwon.model.text import one_line
 
@@ -43,10 +44,16 @@ def preview(visit: Visit, call: Call) -> None:
     for option, value in options:
         fields.setdefault(option.removeprefix("--"), []).append("true" if value is None else value)
     visit.flush()
-    with opening.opened(visit.workspace, opening.HOOK_PATIENCE) as store:
-        taught = teaching.prepare(store, " ".join(plain), fields)
-    lines = [f"Put this rule in force? It {taught.backtest.summary}.", rulefile.render(taught.rule).strip()]
-    lines += [f"It contradicts rule:{slug}." for slug in taught.conflicts]
+    try:
+        with opening.opened(visit.workspace, opening.HOOK_PATIENCE) as store:
+            taught = teaching.prepare(store, " ".join(plain), fields)
+    except BadInput as error:
+        visit.reply.reason += f"\n\nAs it stands it will fail: {one_line(error.message, 300)}"
+        return
+    # The gist comes first, since one client shows only the start.
+    where = " in all your projects" * ("global" in fields)
+    lines = [f'{MARK} Put this rule in force{where}? "{taught.rule.title}". It {taught.backtest.summary}.']
+    lines += [rulefile.render(taught.rule).strip(), *(f"It contradicts rule:{slug}." for slug in taught.conflicts)]
     lines += [f"  {one_line(sample['text'])}" for sample in taught.backtest.as_json(3)["samples"]]
     if len((text := "\n\n".join(lines)).encode()) < visit.room:
-        visit.reply.reason += f"\n\n{text}"
+        visit.reply.reason = f"{text}\n\n{visit.reply.reason.removeprefix(MARK).strip()}"

@@ -83,6 +83,12 @@ class Rulebook:
         """The path of each rule's file, broken ones included."""
         return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
 
+    def personal(self) -> set[str]:
+        top = personal_rules()
+        if not self._listing or self._listing[-1][0] != top:
+            return set()
+        return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
+
     def briefs(self, slugs: list[str]) -> list[Brief]:
         """Enough to choose among many rules without loading them.
 

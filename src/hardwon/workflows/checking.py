@@ -11,6 +11,7 @@ from hardwon.model.text import tokens
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.store.rulebook import Rulebook
+from hardwon.workflows import precedence
 
 MAX_RELATED = 10
 
@@ -21,7 +22,7 @@ def check(
     """A command, or a write to `path` that adds `content`."""
     changes = [Change(path, "edit", content or "")] if path else []
     call = Call(Action(command, changes, cwd=cwd), book.workspace.root, book.config.wrappers)
-    return judge(book, call, (agent,) if agent else ())
+    return precedence.settled(book, judge(book, call, (agent,) if agent else ()))
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:

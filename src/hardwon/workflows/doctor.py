@@ -158,7 +158,11 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
 def _of_setup(workspace: Workspace) -> Iterator[Check]:
     health = {name: clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES}
     hooks = [
-        Finding(name, f"{clients.setup(name).TITLE}: {problem}", f"hardwon init --agent {name}")
+        Finding(
+            name,
+            f"{clients.setup(name).TITLE}: {problem}",
+            f"hardwon init --agent {name}" * ("hardwon init" in problem),
+        )
         for name, found in health.items()
         for problem in found.problems
     ]

@@ -97,10 +97,8 @@ def init(
             starters.propose(store)
         done.proposals = proposals.count_pending(store)
     if refused:
-        titles = ", ".join(one.title for one in done.installed)
-        message = "\n".join(
-            [*(error.message for error in refused), *[f"Set up all the same: {titles}."] * bool(titles)]
-        )
+        rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in done.installed]
+        message = "\n".join([*(error.message for error in refused), *rest])
         raise type(refused[0])(refused[0].reason, message)
     done.transcripts = len(learning.own_transcripts(workspace))
     others = (".aioson", "memory/learning", ".cursor/rules", ".claude/rules", ".learnings", ".claude/hookify.*.md")

@@ -8,7 +8,7 @@ export default {
     const call = (hook, event, ctx) => {
       const { sessionId, sessionKey, trigger, inputProvenance } = ctx
       const known = sessions.get(sessionId ?? sessionKey)?.workspaceDir
-      const workspaceDir = known ?? api.config?.agents?.defaults?.workspace
+      const workspaceDir = known ?? ctx.workspaceDir ?? api.config?.agents?.defaults?.workspace ?? "~/.openclaw/workspace"
       const context = { sessionId, sessionKey, trigger, inputProvenance, workspaceDir }
       const answer = hardwon("openclaw", hook, { event, ctx: context })
       if (answer.notice) api.logger?.info(answer.notice)

@@ -32,7 +32,7 @@ def program_of(command: str) -> str:
         words = shlex.split(command)
     except ValueError:
         words = []
-    return next((word for word in words if Path(word).stem == PROGRAM), PROGRAM)
+    return next((word for word in words if Path(word).name in (PROGRAM, f"{PROGRAM}.exe")), PROGRAM)
 
 
 def program_problem(program: str, client: str) -> str:

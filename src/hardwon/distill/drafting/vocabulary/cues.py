@@ -120,7 +120,8 @@ ENGLISH = {
         under any circumstances, period, for any reason, in any case, at any time, want, agents, agent, the user,
         more, new, {in|on|for}
         {this|the|our|my} {project|repo|repository|codebase|code base|monorepo|workspace|machine|app|team},
-        {in|on} {this|my} {laptop|computer|box|mac|system|clone|checkout}, changes, work, task, tasks, your changes, make, making, get, locally, damn, fucking, bloody, stupid, remote, origin,
+        {in|on} {this|my} {laptop|computer|box|mac|system|clone|checkout}, changes, work,
+        task, tasks, your changes, make, making, get, locally, damn, fucking, bloody, stupid, remote, origin,
         upstream, git, etc{|.}, as well""",
     "about": """word, string, deprecated, class,
         command, commands, cli, tool, binary, flag, flags, option, options, argument, switch, statement,
