@@ -104,3 +104,34 @@ def test_clearing_empty_folders_changes_no_file(project, tests, decision):
     project.rule("migrations", "enforce: deny\npaths: migrations/")
     project.write("db/migrations/1.sql", "")
     assert project.run("check", "--command", f"find . {tests} -delete")["decision"] == decision
+
+
+DIFF = "<<'E'\n--- a/src/a.js\n+++ b/src/a.js\n@@ -1 +1 @@\n-{}\n+{}\nE"
+
+
+@pytest.mark.parametrize(
+    ("line", "decision"),
+    [
+        ("git apply " + DIFF.format("x", "debugger"), "deny"),
+        ("patch -p1 " + DIFF.format("x", "debugger"), "deny"),
+        ("patch -R -p1 " + DIFF.format("debugger", "x"), "deny"),
+        ("git apply " + DIFF.format("debugger", "debugger;"), "none"),
+        ("git apply --check " + DIFF.format("x", "debugger"), "none"),
+        ("cd docs && patch -p1 " + DIFF.format("x", "debugger"), "none"),
+        ("echo debugger > t && mv t src/b.js", "deny"),
+        ("ls src/*.js | xargs sed -i s/x/debugger/", "deny"),
+    ],
+)
+def test_text_that_comes_by_a_diff_a_temporary_file_or_a_listing(project, line, decision):
+    project.rule("debugger", "enforce: deny\npaths: /src/**\ncontent: debugger")
+    project.write("src/a.js", "x\n")
+    assert project.run("check", "--command", line)["decision"] == decision
+
+
+@pytest.mark.parametrize(("cell", "decision"), [("old", ""), ("clean", "deny")])
+def test_old_code_in_a_notebook_cell_does_not_block_its_edit(project, cell, decision):
+    project.rule("pdb", "enforce: deny\ncontent: import pdb")
+    cells = '[{"id": "old", "source": ["import pdb\\n", "x"]}, {"id": "clean", "source": "y"}]'
+    path = project.write("a.ipynb", f'{{"cells": {cells}}}')
+    given = {"notebook_path": str(path), "cell_id": cell, "new_source": "import pdb\nz"}
+    assert project.conversation().tries("NotebookEdit", **given).decision == decision

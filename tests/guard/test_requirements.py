@@ -107,3 +107,11 @@ def test_a_later_failure_takes_a_success_back(project, chat, line, decision):
     chat.ran("pytest tests/test_a.py")
     chat.ran(line, "1 failed", code=1)
     assert chat.bash(COMMIT).decision == decision
+
+
+@pytest.mark.parametrize(("line", "decision"), [("pytest && ./format.sh", "deny"), ("./format.sh && pytest", "")])
+def test_an_edit_by_a_later_program_of_the_line_counts(project, chat, line, decision):
+    chat.bash(line)
+    project.write("a.py", "2")
+    chat.finishes()
+    assert chat.bash(COMMIT).decision == decision

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 # Options that take no value in nearly any program.
 _SWITCHES = ("-v", "-q", "-y", "--verbose", "--quiet", "--silent", "--debug", "--yes", "--force", "--dry-run", "--json")
+_TASK_RUNNERS = ("make", "gmake", "just", "rake", "task")
 
 
 def matches(pattern: Pattern, command: Command, through_runners: bool = False) -> bool:
@@ -65,6 +66,8 @@ class _Call:
                 at += self._add_flag(word, arguments[at] if at < len(arguments) else None)
                 doubtful = not (self.known or "=" in word or word in _SWITCHES or word.startswith("--no-"))
                 continue
+            # `make -j 4 deploy` and `make ENV=x deploy` both make deploy.
+            doubtful |= program in _TASK_RUNNERS and (word.isdigit() or "=" in word)
             if not self.plain and self.known:
                 self.valued = set((valued_options(program, word) or "").split())
                 self.ever_valued |= self.valued

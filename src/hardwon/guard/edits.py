@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from functools import cached_property
 
 from hardwon.model.action import Change
+from hardwon.model.cues import RULES_BELOW
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,7 +51,9 @@ class Edit:
         before = after = _text_of(self.path) if self.call.live else ""
         for change in self.changes:
             new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
-            if change.kind != "edit":
+            if change.kind == "cell":
+                before, after = f"{before}\n{_cell(before, old)}", f"{after}\n{new}"
+            elif change.kind != "edit":
                 after = new
             elif old and old in after:
                 after = after.replace(old, new, 1)
@@ -84,7 +88,8 @@ def gather(call: Call, writes: list[Write]) -> list[Edit]:
     moved = {write.path for write in writes if write.kind == "delete"}
     for write in writes:
         for path in _expanded(call, write.path, write.glob):
-            for change in _copies(call, write, path, write.source in moved) if write.source else [_change(write, path)]:
+            copies = _copies(call, write, path, write.source in moved, edits) if write.source else None
+            for change in [_change(write, path)] if copies is None else copies:
                 edit = add(change)
                 edit.last_command, edit.exact = max(edit.last_command, write.index), False
     return list(edits.values())
@@ -96,7 +101,7 @@ def _change(write: Write, path: str) -> Change:
     return Change(path, "edit", write.text, write.removed.replace("\\", ""))
 
 
-def _copies(call: Call, write: Write, destination: str, is_move: bool) -> list[Change]:
+def _copies(call: Call, write: Write, destination: str, is_move: bool, earlier: dict[str, Edit]) -> list[Change]:
     changes = []
     for source in _expanded(call, write.source, write.source_glob):
         path, origin = destination, call.resolved(source)
@@ -104,19 +109,22 @@ def _copies(call: Call, write: Write, destination: str, is_move: bool) -> list[C
             path = os.path.join(destination, os.path.basename(source.rstrip("/")))
         # Moving a file within the project adds no text to it.
         adds = call.live and not (is_move and call.name(origin))
-        changes.append(Change(path, "write", _text_of(origin) if adds else ""))
+        drafted = origin in earlier and earlier[origin].changes[-1].kind == "write"  # as in `echo x > t && mv t a`
+        text = earlier[origin].changes[-1].after if drafted else _text_of(origin) if adds else ""
+        changes.append(Change(path, "write", text))
         changes += [Change(os.path.join(path, name)) for name in (_files_in(origin) if call.live else [])]
     return changes
 
 
 def _expanded(call: Call, path: str, is_glob: bool) -> list[str]:
+    otherwise = [] if is_glob and RULES_BELOW in path else [path]
     if not (is_glob and call.live):
-        return [path]
+        return otherwise
     import glob
     from itertools import islice
 
     found = glob.iglob(os.path.expanduser(path), root_dir=call.cwd, recursive=True)
-    return list(islice(found, MAX_FILES)) or [path]
+    return list(islice(found, MAX_FILES)) or otherwise
 
 
 def _files_in(folder: str) -> list[str]:
@@ -129,6 +137,15 @@ def _files_in(folder: str) -> list[str]:
     names = git.names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     walked = (os.path.relpath(os.path.join(top, name), folder) for top, _, found in os.walk(folder) for name in found)
     return list(islice(walked if names is None else names, MAX_FILES))
+
+
+def _cell(notebook: str, name: str) -> str:
+    """The source of a cell, by its id or as `cell-N`."""
+    try:
+        cells = enumerate(json.loads(notebook)["cells"])
+        return next(("".join(cell["source"]) for n, cell in cells if name in (cell.get("id"), f"cell-{n}")), "")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return ""
 
 
 def _text_of(path: str) -> str:

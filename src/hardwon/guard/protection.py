@@ -16,9 +16,10 @@ if TYPE_CHECKING:
 
 # Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.
 _OPAQUE = ("python", "node", "deno", "bun", "perl", "ruby", "php", "sqlite", "patch", "yq", "tar", "unzip", "vi", "ed")
-_GIT_CHANGES = ("checkout", "restore", "clean", "stash", "reset", "apply")
+_GIT_CHANGES = ("checkout", "restore", "clean", "stash", "apply")
 _OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
+_QUERIES = ("select ", ".tables", ".schema", ".dump")
 _ASK = "Only the person may change Hardwon's rules"
 
 
@@ -32,6 +33,8 @@ def question(workspace: Workspace, call: Call) -> str:
         return ""
     if lifting := lifting_commands(call):
         return f"{_ASK}, and `hardwon {lifting[0][0]}` does."
+    if _feeds_a_writer(call):
+        return f"{_ASK}, and this call may change {FOLDER}."
     reasons = (_reaches_around(one) or _sweeps_rules(workspace, one) for one in call.commands)
     return next((f"{_ASK}, and this call {what}." for what in reasons if what), "")
 
@@ -72,11 +75,36 @@ def _reaches_around(command: Command) -> str:
             return ""
         if "x" in flags.lower() and everything:
             return "removes ignored files, and the clients' hook entries are among them"
+    if _only_reads(program, words):
+        return ""
     if verb or (program.rstrip("0123456789.m") in _OPAQUE and "-m" not in words[:1]):
         text = " ".join([command.cwd, *words, command.stdin or ""])
         names = (*_OURS, *(name.removeprefix("~/") for name in clients.HOOK_FILES), "import hardwon")
         return next((f"may change {name}" for name in names if name in text), "")
     return ""
+
+
+def _only_reads(program: str, words: list[str]) -> bool:
+    if program == "git":
+        return "restore" in words and "--staged" in words and not {"--worktree", "-W"} & set(words)
+    if program == "tar":
+        creates = "--create" in words or "".join(words[:1]).lstrip("-")[:1] in ("c", "t")
+        return creates and "--remove-files" not in words
+    asked = [word.lower() for word in words if not word.startswith("-")][1:]
+    queries = asked and all(one.startswith(_QUERIES) and ";" not in one.rstrip("; ") for one in asked)
+    return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
+
+
+def _feeds_a_writer(call: Call) -> bool:
+    """As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files."""
+    if not any(mark in call.line for mark in ("xargs", "$(", "`")):
+        return False
+    listed = (word for one in call.commands if one.program in ("ls", "grep", "rg") for word in one.words[1:])
+    return any(word.removeprefix("./").startswith(FOLDER) for word in listed) and any(
+        one.program in ("rm", "mv")
+        or (one.program in ("sed", "perl") and any(w.startswith(("-i", "-pi")) for w in one.words))
+        for one in call.commands
+    )
 
 
 def _sweeps_rules(workspace: Workspace, command: Command) -> str:

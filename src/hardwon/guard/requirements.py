@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 
 from hardwon.guard import branches, matching
+from hardwon.model.cues import READERS
 from hardwon.model.rule import Rule
 from hardwon.model.text import checksum
 from hardwon.model.verdict import Match
@@ -15,6 +16,8 @@ from hardwon.store.worktree import Worktree
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.call import Call
+
+_HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
 
 
 class Requirements:
@@ -41,9 +44,11 @@ class Requirements:
             raise OSError("a run cannot be recorded")
         return missing
 
-    def note_success(self, rule: Rule, call: Call) -> None:
-        """Call when the line has run and exited with 0."""
+    def note_success(self, rule: Rule, call: Call, started: int | None) -> None:
+        """Call when the line, which `started` then, has run and exited with 0."""
         for required in proven(rule, call):
+            if _goes_on(rule, call, required) and self._edited(rule, started):
+                continue  # as in `pytest && ./format.sh`
             self.proofs.put({checksum(required, rule.paths): self.tree.fingerprint(rule.paths)})
         self.proofs.tidy()
 
@@ -72,6 +77,14 @@ def proven(rule: Rule, call: Call) -> list[str]:
         if runs and not any(edit.last_command > runs[-1] and matching.counts(rule, edit) for edit in call.edits):
             found.append(required)
     return found
+
+
+def _goes_on(rule: Rule, call: Call, required: str) -> bool:
+    """Whether a program that might edit files runs after the required one."""
+    last = matching.running([required], call, through_runners=True)[-1]
+    checks = matching.running(rule.requires, call, through_runners=True)
+    later = (one for n, one in enumerate(call.commands) if n > last and n not in checks and not one.by_runner)
+    return any(one.program not in READERS | _HARMLESS for one in later)
 
 
 def _really_runs(call: Call, index: int) -> bool:

@@ -29,9 +29,11 @@ def handle(visit: Visit) -> None:
         from hardwon.guard.requirements import Requirements
 
         requirements = Requirements(visit.workspace)
-        note = requirements.note_success if result.status == "ok" else requirements.note_failure
         for rule in rules:
-            note(rule, call)
+            if result.status == "ok":
+                requirements.note_success(rule, call, visit.recall(visit.own("call began")))
+            else:
+                requirements.note_failure(rule, call)
 
 
 def _follow_failures(visit: Visit) -> None:

@@ -36,6 +36,8 @@ def _record(visit: Visit, call: Call) -> None:
     denied = visit.reply.decision == "deny"
     # A client says nothing when the person rejects a call, so one that never ends is taken for rejected.
     visit.changes[visit.own("last")] = "acted" if denied or not (call.line or call.action.changes) else "rejected"
+    if call.line and visit.book.has("requires"):
+        visit.mark_time(visit.own("call began"))
     paths = [os.path.normpath(call.absolute(change.path)) for change in call.action.changes]
     created = [path for path in paths if not os.path.lexists(path)]
     visit.record_call(Result("denied") if denied else None, created)

@@ -9,7 +9,7 @@ class Change(Record):
     """A write to one file. `path` is absolute, or relative to the action's folder.
 
     `kind` is "write" (`after` becomes the whole file), "edit" (`after` takes the place of `before`, which is empty
-    for an insertion) or "delete".
+    for an insertion), "cell" (`after` replaces the notebook cell whose id is `before`) or "delete".
     """
 
     def __init__(self, path: str, kind: str = "write", after: str = "", before: str = "") -> None:

@@ -11,10 +11,11 @@ MAX_PIPELINE = 200  # commands in one pipeline
 MAX_DEPTH = 40  # substitutions, compound commands, wrappers and shells inside each other
 
 DROPPED = "'\"\\$"
+RULES_BELOW = ".hardwon/rules/**/"  # begins a glob that counts only if it finds a file
 
 WRITERS = frozenset(
     {"tee", "sponge", "cp", "mv", "rm", "rmdir", "unlink", "shred", "ln", "install", "rsync", "touch", "mkdir"}
-    | {"truncate", "dd", "chmod", "chown", "chgrp", "curl", "wget"}
+    | {"truncate", "dd", "chmod", "chown", "chgrp", "curl", "wget", "patch", "apply"}
 )
 # Programs that write only with an option, and how that option can start.
 SOMETIMES_WRITERS = {"sed": "i", "gsed": "i", "perl": "i", "ruby": "i", "sort": "o", "find": "delete"}

@@ -89,7 +89,9 @@ def action(tool: str, given: Json, cwd: str, id: str) -> Action:
         edits = tables(given, "edits") or [given]
         call.changes = [Change(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
     elif tool == "NotebookEdit":
-        call.changes = [Change(path, "edit", "" if given.get("edit_mode") == "delete" else text(given, "new_source"))]
+        mode = text(given, "edit_mode") or "replace"
+        cell = text(given, "cell_id") if mode == "replace" else ""
+        call.changes = [Change(path, "cell" if cell else "edit", text(given, "new_source") * (mode != "delete"), cell)]
     elif tool in ("Read", "NotebookRead"):
         call.reads = [path]
     return call

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import posixpath
 from itertools import pairwise
 
 from hardwon.guard.shell.reading import Wild, escaped, wild
+from hardwon.model.cues import RULES_BELOW
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname", "-path", "-wholename")
+_STEERING = frozenset({"-path", "-ipath", "-wholename", "-regex", "-prune"})
 
 
 def executed(arguments: list[str]) -> list[list[str]]:
@@ -61,4 +64,6 @@ def _found(words: list[str]) -> Wild:
         return wild("{}", roots)
     between = "/" if depth == ["1"] else "/**/"
     globs = [root.rstrip("/") + between + name for root in roots[:32] for name in names[:32] or ["*"]]
+    if depth != ["1"] and "." in map(posixpath.normpath, roots) and _STEERING.isdisjoint(words):
+        globs += [RULES_BELOW + name for name in names[:32] or ["*"]]  # unlike `**`, find enters hidden folders
     return wild("{}", [glob.removeprefix("./") for glob in globs])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.guard.shell.reading import Command
+from hardwon.guard.shell.reading import Command, Wild
 from hardwon.guard.shell.syntax import PastLimit
 from hardwon.model.cues import MAX_LINE
 
@@ -29,6 +29,8 @@ def printed(command: Command, piped: dict[str, str]) -> str | None:
         from hardwon.guard.shell.find import listed
 
         return listed(arguments)
+    if program == "ls" and len(arguments) == 1 and isinstance(arguments[0], Wild):
+        return arguments[0]
     # The name stands for its path, since programs are told apart by base name.
     if (program, arguments[:-1]) in (("which", []), ("command", ["-v"])) and arguments:
         return arguments[-1] + "\n"

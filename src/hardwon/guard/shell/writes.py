@@ -42,14 +42,17 @@ def _placed(write: Write, cwd: str, index: int) -> list[Write]:
 
 
 def _git(command: Command) -> Command:
-    """`git rm` and `git mv` as the plain programs."""
+    """`git rm`, `git mv` and `git apply` as plain programs."""
     found = Arguments(command.words[1:], valued_options("git") or "", leading=True)
-    if found.operands[:1] not in (["rm"], ["mv"]) or Arguments(found.operands).has("--cached", "-n", "--dry-run"):
+    writing = found.operands[:1] in (["rm"], ["mv"], ["apply"])
+    if not writing or Arguments(found.operands).has("--cached", "-n", "--dry-run"):
         return command
     cwd = command.cwd
     for folder in found.values("-C"):
         cwd = entered(cwd, folder)
-    return Command(found.operands, cwd)
+    plain = Command(found.operands, cwd)
+    plain.stdin = command.stdin
+    return plain
 
 
 def _changes(command: Command) -> list[Write]:
@@ -76,6 +79,10 @@ def _changes(command: Command) -> list[Write]:
         return [Write(word[3:], kind, text) for word in operands if word.startswith("of=")]
     if program in ("curl", "wget", "sort"):
         return [Write(path, "write") for path in _outputs(program, found) if path != "-"]
+    if program in ("patch", "apply"):
+        from hardwon.guard.shell.diffs import changes
+
+        return changes(command)
     if program == "find":
         from hardwon.guard.shell.find import deleted
 
