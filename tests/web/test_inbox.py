@@ -42,3 +42,13 @@ def test_a_page_replays_the_latest_calls_and_a_backtest_all(project, dashboard, 
     number = propose("Use pnpm", command=["npm"])
     assert re.search(rf"<b>0</b>\s+of the latest {QUICK_CALLS} calls", dashboard.get("/inbox").text)
     assert re.search(rf"<b>1</b>\s+of {QUICK_CALLS + 2} past", dashboard.post(f"/inbox/{number}/backtest").text)
+
+
+def test_merging_keeps_the_edit_and_both_patterns_or_is_refused(project, dashboard, propose):
+    first, second = propose("No kubectl", command=["kubectl delete"]), propose("No helm", command=["helm uninstall"])
+    other_kind = propose("Leave dist alone", paths=["dist/"])
+    refused = dashboard.post(f"/inbox/{first}", do="merge", other=other_kind, command="kubectl delete pod")
+    assert "cannot be merged" in refused.text and "kubectl delete pod</textarea>" in refused.text
+    dashboard.post(f"/inbox/{first}", do="merge", other=second, command="kubectl delete pod")
+    drafts = {one["id"]: one["draft"].get("command") for one in project.run("review")["proposals"]}
+    assert drafts == {first: ["kubectl delete pod", "helm uninstall"], other_kind: None}

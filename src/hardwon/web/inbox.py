@@ -103,7 +103,7 @@ def _decide(visit: Visit, proposal: Proposal) -> Message:
         case "reject":
             return Message(f"Rejected “{one_line(reviewing.reject(store, proposal.id).rule.title)}”.")
         case "merge":
-            merged = reviewing.merge(store, proposal.id, form.get("other", ""))
+            merged = reviewing.merge(store, proposal.id, form.get("other", ""), editing.edited(proposal, form))
             return Message(f"Merged into “{one_line(merged.rule.title)}”.")
     raise BadInput("bad_arguments", "a proposal can be accepted, rejected or merged")
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.curate import archiving
-from hardwon.distill import precedents, proposing
+from hardwon.distill import joining, precedents, proposing
 from hardwon.distill.likeness import Likeness
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.rule import Rule
 from hardwon.model.text import one_line
 from hardwon.store import changes, history, lessons, lookup, proposals, rules
 from hardwon.store.changes import Changes
@@ -121,18 +121,17 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
     return proposal
 
 
-def merge(store: Store, kept: str | int, other: str | int) -> Proposal:
-    """Folds one proposal's evidence and reasons into another's."""
+def merge(store: Store, kept: str | int, other: str | int, edited: Rule | None = None) -> Proposal:
+    """Folds one proposal's evidence, reasons and matchers into another's, whose draft may have been `edited`."""
     with store.transaction():
         first, second = pending(store, kept), pending(store, other)
-        if first.id == second.id or Likeness([(first.id, first.rule)]).conflicts(second.rule):
+        rule = edited or first.rule
+        if first.id == second.id or joining.are_opposed(rule, second.rule):
             raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
+        if obstacle := joining.obstacle(rule, second.rule):
+            raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
         proposing.add_evidence(first, second.evidence)
-        body = "\n\n".join(dict.fromkeys(filter(None, (first.rule.body, second.rule.body))))
-        fields = {**second.rule.fields, **first.rule.fields} if first.rule.is_advice else dict(first.rule.fields)
-        if [name for name in MATCHERS if name in first.rule.fields or name in second.rule.fields] == ["command"]:
-            fields["command"] = list(dict.fromkeys([*first.rule.command, *second.rule.command]))
-        first.rule = Rule(first.rule.slug, first.rule.title, body, fields)
+        first.rule = joining.joined(rule, second.rule)
         second.status = "rejected"
         proposals.put(store, first)
         proposals.put(store, second)

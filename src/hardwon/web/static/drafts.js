@@ -36,7 +36,10 @@ function watch(form) {
     clearTimeout(timer);
     timer = setTimeout(backtest, PAUSE, form);
   });
-  form.addEventListener("submit", () => sessionStorage.setItem("place", forms.indexOf(form)));
+  form.addEventListener("submit", () => {
+    sessionStorage.removeItem(form.id); // the server has it now, and a merge may change it
+    sessionStorage.setItem("place", forms.indexOf(form));
+  });
 }
 
 // Whether anything typed earlier had to be put back.
