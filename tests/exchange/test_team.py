@@ -120,3 +120,17 @@ def test_without_the_extra_only_team_sync_notices(machine, monkeypatch):
         for args in (["team", "sync"], ["list"])
     )
     assert ("`team` extra" in team.stderr, listed.returncode) == (True, 0)
+
+
+def test_a_restored_backup_lowers_no_count_on_the_server(url, machine):
+    mine, theirs = machine(), machine()
+    mine.conversation().bash("npm i")
+    mine.run("maintain")
+    mine.conversation().bash("npm i")
+    mine.run("team", "sync")
+    mine.write(".git/hardwon/hardwon.db", "junk")
+    mine.run("doctor", "--fix")
+    assert mine.run("show", "a")["saves"] == 1
+    mine.run("team", "sync")
+    theirs.run("team", "sync")
+    assert theirs.run("show", "a")["saves"] == 2

@@ -28,7 +28,8 @@ def sync(store: Store) -> dict[str, Any]:
     counts = teamcounts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])
     machine = marks.get(store, "database id")  # random: it says nothing about who or where
     with team.connected(url) as server:
-        sent = team.send(server, project, machine, counts, clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10])
+        recent = clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10]
+        sent = team.send(server, project, machine, counts, recent, marks.get(store, "restored", ""))
         totals, others = team.others(server, project, machine)
     now = clock.stamp()
     # Only the day is shared. Its end is taken for the time, so that a use is never dated too early.

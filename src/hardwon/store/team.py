@@ -29,7 +29,8 @@ _UPSERT = """INSERT INTO hardwon_daily SELECT %(project)s, %(machine)s, day, rul
     FROM unnest(%(rules)s::text[], %(types)s::text[], %(days)s::date[], %(counts)s::bigint[])
         AS sent (rule, type, day, count)
     ON CONFLICT (project, machine, day, rule, type) DO UPDATE SET count = excluded.count
-    WHERE hardwon_daily.count != excluded.count"""
+    WHERE hardwon_daily.count != excluded.count
+        AND (hardwon_daily.count < excluded.count OR excluded.day::text > %(restored)s)"""
 _SUM_UP = f"""INSERT INTO hardwon_totals
     SELECT project, machine, rule, type, sum(count), max(day) FILTER (WHERE count > 0) FROM hardwon_daily
     WHERE {_MINE} GROUP BY project, machine, rule, type
@@ -63,10 +64,13 @@ def connected(url: str) -> Iterator[Connection]:
         raise BadInput("team_unreachable", f"cannot sync with the team's server: {cause}") from None
 
 
-def send(server: Connection, project: str, machine: str, counts: list[Count], always_from: str) -> int:
+def send(
+    server: Connection, project: str, machine: str, counts: list[Count], always_from: str, restored: str = ""
+) -> int:
     """Counts are absolute, so sending them again changes nothing. Returns how many changed on the server.
 
-    Of the days before `always_from`, only those whose sums differ from the server's are sent.
+    Of the days before `always_from`, only those whose sums differ from the server's are sent. Up to the day on which
+    the database was `restored` from a backup, the server may know more, so no count is lowered.
     """
     me = {"project": project, "machine": machine}
     sums: dict[str, int] = {}
@@ -78,7 +82,7 @@ def send(server: Connection, project: str, machine: str, counts: list[Count], al
         theirs: dict[str, int] = dict(stored)
         due = [row for row in counts if row[2] >= always_from or theirs.get(row[2]) != sums[row[2]]]
         columns = {name: [row[n] for row in due] for n, name in enumerate(("rules", "types", "days", "counts"))}
-        if changed := server.execute(_UPSERT, me | columns).rowcount:
+        if changed := server.execute(_UPSERT, me | columns | {"restored": restored}).rowcount:
             server.execute(_SUM_UP, me)
     return changed
 

@@ -1,5 +1,6 @@
 """`doctor`: what is damaged, broken, missing or unused, each with a command to copy."""
 
+import os
 import shlex
 import shutil
 import sqlite3
@@ -14,10 +15,11 @@ from hardwon.capture import messages
 from hardwon.curate import disuse
 from hardwon.distill.likeness import Likeness
 from hardwon.guard import examples
+from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.rule import Rule
 from hardwon.model.text import one_line
-from hardwon.store import backups, brains, database, faults, search
+from hardwon.store import backups, brains, database, faults, marks, search
 from hardwon.store.database import Store
 from hardwon.store.rulebook import Rulebook
 from hardwon.store.workspace import Workspace
@@ -69,6 +71,8 @@ def fix(workspace: Workspace) -> list[str]:
             f"restored the database from {source}" if source else "started a new database, having no sound backup"
         )
         done.append(f"{restored}; the damaged one is {aside}")
+        with opening.opened(workspace) as store, store.transaction():
+            marks.put(store, "restored", clock.today())
     with suppress(Corrupt), opening.opened(workspace) as store:  # a newer format is left untouched
         search.rebuild(store)
         done.append("rebuilt the search index")
@@ -174,6 +178,8 @@ def _of_setup(workspace: Workspace) -> Iterator[Check]:
     latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
     log = faults.path(workspace)
     logged = [Finding(text, f"{at[:16]} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
+    if os.path.isdir(workspace.private) and not os.access(workspace.private, os.W_OK):
+        logged.append(Finding("read-only", f"{workspace.private} is read-only, so the hooks can record nothing"))
     yield Check("hooks:faults", "No fault has been logged", logged)
     missing = [Finding(name, f".hardwon/{name} is missing", "hardwon init") for name in setup.drift(workspace)]
     yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
