@@ -55,12 +55,14 @@ def test_another_folder(project, tmp_path):
     assert len(Project(tmp_path).run("-C", project.root, "list")["items"]) == 1
 
 
-def test_completion_in_bash(repo):
+def test_completion_in_bash(project):
+    project.rule("never-npm")
     script = 'eval "$(hardwon completion bash)"; COMP_WORDS=(hardwon $@); COMP_CWORD=$#;'
     script += "_hardwon_completion hardwon; echo $COMPREPLY"
     env = os.environ | {"PATH": f"{BIN}:{os.environ['PATH']}"}
-    for words, expected in ((["rev"], "review"), (["review", "--acc"], "--accept")):
-        assert subprocess.check_output(["bash", "-c", script, "-", *words], env=env, text=True).strip() == expected
+    for words, expected in ((["rev"], "review"), (["review", "--acc"], "--accept"), (["show", "ne"], "never-npm")):
+        printed = subprocess.check_output(["bash", "-c", script, "-", *words], env=env, cwd=project.root, text=True)
+        assert printed.strip() == expected
 
 
 def test_the_python_api(project):

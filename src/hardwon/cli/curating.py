@@ -10,7 +10,7 @@ _feature = click.option("--feature", default="", help="The feature that this bel
 
 
 @frame.command("archive")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 @click.option("--reason", default="", help="Why, for the history. Required.")
 @_feature
 @frame.dry_run
@@ -39,7 +39,7 @@ def _tell(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None
 
 
 @frame.command("confirm")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 @frame.dry_run
 def confirm(name: str, dry_run: bool) -> None:
     """This restores its confidence."""

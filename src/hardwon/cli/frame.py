@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -63,6 +64,18 @@ def _with_summary(declared: click.Command) -> click.Command:
 
     declared.help = f"{COMMANDS[declared.name or ''][2]}\n\n{inspect.cleandoc(declared.help or '')}".strip()
     return declared
+
+
+def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    """For shell completion."""
+    from hardwon.store.rulebook import Rulebook
+    from hardwon.store.workspace import Workspace
+
+    if (found := Workspace.find(".")) is None:
+        return []
+    with closing(Rulebook(found)) as book:
+        names = [name for slug in book.slugs() for name in (slug, f"rule:{slug}")[: 1 + (":" in typed)]]
+    return [name for name in names if name.startswith(typed) and shlex.quote(name) == name]
 
 
 def cwd() -> str:

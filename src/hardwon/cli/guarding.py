@@ -83,7 +83,7 @@ def _show(verdict: Verdict, logged: object) -> None:
 
 
 @frame.command("backtest")
-@click.argument("name", metavar="[ID]", default="")
+@click.argument("name", metavar="[ID]", default="", shell_complete=frame.rule_ids)
 @click.option("--limit", default=replaying.SAMPLES, type=click.IntRange(0), help="How many of the calls to show.")
 def backtest(name: str, limit: int) -> None:
     with frame.store() as store:
@@ -105,7 +105,7 @@ def backtest(name: str, limit: int) -> None:
 
 
 @frame.command("allow")
-@click.argument("name", metavar="RULE")
+@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
 @click.option("--for", "span", metavar="TIME", help="Every call for this long, such as 30s, 10m or 2h.")
 @frame.dry_run
 def allow(name: str, span: str | None, dry_run: bool) -> None:
@@ -127,7 +127,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
 
 
 @frame.command("wrong")
-@click.argument("name", metavar="RULE")
+@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
 @click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
 @frame.dry_run
 def wrong(name: str, firing: int | None, dry_run: bool) -> None:

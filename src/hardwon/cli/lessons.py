@@ -79,7 +79,7 @@ def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
 
 
 @frame.command("merge")
-@click.argument("names", metavar="[ID ID]", nargs=-1)
+@click.argument("names", metavar="[ID ID]", nargs=-1, shell_complete=frame.rule_ids)
 @frame.dry_run
 def merge(names: tuple[str, ...], dry_run: bool) -> None:
     """The first takes in the second, with its counts and history. Without ids, the candidates are listed."""

@@ -79,7 +79,7 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
 
 
 @frame.command("show")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 def show(name: str) -> None:
     with frame.store() as store:
         found = describing.show(store, name)
@@ -118,7 +118,7 @@ def _counts(found: dict[str, Any]) -> str:
 
 
 @frame.command("history")
-@click.argument("name", metavar="[ID]", default="")
+@click.argument("name", metavar="[ID]", default="", shell_complete=frame.rule_ids)
 def history(name: str) -> None:
     with frame.store() as store:
         # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
@@ -134,7 +134,7 @@ def history(name: str) -> None:
 
 
 @frame.command("why")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 def why(name: str) -> None:
     with frame.store() as store:
         found = explaining.why(store, name)

@@ -37,7 +37,7 @@ def _show(results: list[dict[str, Any]]) -> None:
 
 
 @frame.command("loaded")
-@click.argument("ids", metavar="ID...", nargs=-1)
+@click.argument("ids", metavar="ID...", nargs=-1, shell_complete=frame.rule_ids)
 @click.option("--agent", default="", help="Who read them. Required.")
 @click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
 @click.option("--verbose", is_flag=True, help="Say what was recorded.")
