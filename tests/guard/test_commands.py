@@ -7,6 +7,7 @@ from hardwon.model.pattern import Pattern
 
 # Each pattern, the lines that it matches, and lines that it does not.
 CASES = {
+    "make deploy": (["make -j 4 deploy", "make ENV=prod deploy"], ["make -j 4 test", "make ENV=deploy"]),
     "git push": (
         ["git -C web push", "/usr/bin/git -c a=b --no-pager push x", "git.exe push", "g=gi; ${g}t push"],
         ["git commit -m push", "git -C push status", "git stash push", "legit push", "git"],

@@ -46,7 +46,7 @@ def test_an_untidy_file_reads_as_the_clean_one(tmp_path, text):
         ("---\ncommand: npm install, yarn add\n---\n# A", "a.md:2: .*write them as a list"),
         ('---\ncontent: "\\bfoo"\n---\n# A', "a.md:2: .*backspace"),
         ("---\ncommand: a\ncommand: b\n---\n# A", "a.md:3: command is given twice"),
-        ("---\ncreated: 01/02/2026\n---\n# A", "a.md:2: .*more than one date"),
+        ("---\ncommand: “npm”\n---\n# A", "a.md:2: .*typographic"),
         ("---\ncommand: a\n# A", "a.md:1: .*no closing"),
         ("# A\n<<<<<<< HEAD\nx\n=======\ny\n>>>>>>> other\n", "a.md:2: an unresolved merge conflict"),
         ("---\nx: !!python/object/apply:os.getcwd []\n---\n# A", "a.md:2: could not determine a constructor"),
@@ -93,3 +93,26 @@ _values = st.recursive(
 def test_a_rule_round_trips(title, body, given):
     rule = Rule("a", title, body, fields.checked(given))
     assert rulefile.parse(rulefile.render(rule), "a", "a.md")[0] == rule
+
+
+@pytest.mark.parametrize(
+    ("text", "warning", "decision"),
+    [
+        ("---\ncommand: npm\ncreated: 01/02/2026\n---\n# A", "a.md:3: created: '01/02/2026' could mean more", "warn"),
+        ("<!-- c -->\n---\ncommand: npm\n---\n# A", "a.md:3: command is read as text", "none"),
+        ("command: npm\n---\n# A", "a.md:1: command is read as text", "none"),
+    ],
+)
+def test_a_doubtful_file_stays_on_and_is_named(project, text, warning, decision):
+    project.write(".hardwon/rules/a.md", text)
+    assert warning in project.run("list")["problems"][0]
+    assert project.run("check", "--command", "npm i")["decision"] == decision
+
+
+def test_no_reader_follows_a_link_out_of_the_project(project, home):
+    (home / "private.md").write_text("Not for this project")
+    (project.root / ".hardwon/rules/a.md").symlink_to(home / "private.md")
+    assert "leads out" in project.run("show", "a", code=1)["message"]
+    project.run("report", "--output", "report.html")
+    seen = [project.cli(*args).stdout for args in (["list"], ["decay"], ["why", "a"], ["confirm", "a"])]
+    assert "Not for" not in "".join([*seen, (project.root / "report.html").read_text()])

@@ -65,6 +65,8 @@ class Pattern(Record):
             raise ValueError("the pattern is empty; write it like the command, such as `npm install`")
         if any(word.endswith(",") and word[0].isalnum() for word in text.split()[:-1]):
             raise ValueError("a comma stands between two commands; write them as a list, such as [npm, yarn]")
+        if text[0] in "“”‘’„«":
+            raise ValueError("its quotes are typographic ones; use plain quotes, or none")
         self.text = text
         self.programs = [_program(choice) for choice in words[0]]
         self.terms: list[Term] = []

@@ -123,7 +123,7 @@ def _wanted(workspace: Workspace, listing: Listing) -> dict[str, tuple[str, str,
 
 
 def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slug: str, problem: str) -> None:
-    name = workspace.relative(path)
+    name = workspace.relative(path).replace("\n", "\\n")
     try:
         if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
             problem = "a link that leads out of the project is not followed"

@@ -24,7 +24,9 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
         if os.path.isfile(target):
             os.chmod(temporary, os.stat(target).st_mode)
         os.replace(temporary, target)
-    except BaseException:
+    except BaseException as error:
+        if isinstance(error, OSError):
+            error.filename = target
         remove(temporary)
         raise
 

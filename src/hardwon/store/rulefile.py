@@ -11,6 +11,8 @@ from hardwon.model.rule import Rule
 from hardwon.store import frontmatter
 
 MAX_BYTES = 256 * 1024
+_ONLY_RANKING = ("created", "confidence", "priority")  # no reason to stop enforcing a rule
+_STRAY_FIELD = re.compile(r"(?im)^(enforce|command|paths|content|requires):")
 
 
 def read(path: str | os.PathLike[str], slug: str, name: str = "") -> tuple[Rule, list[str]]:
@@ -39,16 +41,16 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
         document = frontmatter.Document(text)
     except frontmatter.Malformed as error:
         raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None
-    try:
-        checked = fields.checked(document.fields)
-    except fields.BadField as error:
-        raise BadInput("bad_rule", f"{name}:{document.line(error.field)}: {error.message}") from None
-    warnings = [
+    checked, warnings = _checked(document, name)
+    warnings += [
         f"{name}:{document.line(key)}: unknown field {key!r} is ignored; did you mean {meant}?"
         for key, meant in fields.misspelt(checked).items()
     ]
     if not checked and not document.body.strip():
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
+    if not checked and (stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0])):
+        line = text.count("\n", 0, stray.start()) + 1
+        warnings.append(f"{name}:{line}: {stray[1]} is read as text; fields go at the very top, between lines of ---")
     title, body = _title_and_body(document.body.strip(), checked)
     return Rule(slug, title or slug, body, checked), warnings
 
@@ -63,6 +65,20 @@ def with_fields(text: str, **changes: Any) -> str:
     for name, value in changes.items():
         text = frontmatter.Document(text).with_field(name, value)
     return text
+
+
+def _checked(document: frontmatter.Document, name: str) -> tuple[dict[str, Any], list[str]]:
+    given = dict(document.fields)
+    warnings: list[str] = []
+    while True:
+        try:
+            return fields.checked(given), warnings
+        except fields.BadField as error:
+            message = f"{name}:{document.line(error.field)}: {error.message}"
+            if error.field not in _ONLY_RANKING:
+                raise BadInput("bad_rule", message) from None
+            warnings.append(f"{message}; the rule holds without it")
+            given = {key: value for key, value in given.items() if str(key).strip().lower() != error.field}
 
 
 def _title_and_body(text: str, checked: dict[str, Any]) -> tuple[str, str]:

@@ -29,8 +29,12 @@ def rules(store: Store, everything: bool = False) -> list[Json]:
 
 def rule_of(store: Store, item: Item) -> Rule:
     """Raises BadInput for a broken file."""
-    rule = None if item.archived else store.rulebook.get(item.name)
-    return rule or rulefile.read(item.path, item.name, store.workspace.relative(item.path))[0]
+    name = store.workspace.relative(item.path)
+    if item.archived:
+        return rulefile.read(item.path, item.name, name)[0]
+    if rule := store.rulebook.get(item.name):
+        return rule
+    raise BadInput("bad_rule", next((one for one in store.rulebook.broken if one.startswith(f"{name}:")), name))
 
 
 def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
