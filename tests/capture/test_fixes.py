@@ -9,8 +9,8 @@ def offered(project, steps):
     """What a later conversation is told when it meets the first step's error."""
     chat = project.conversation()
     for step in steps:
-        if step == "edit":
-            chat.writes("a.py", "x")
+        if isinstance(step, str):
+            chat.writes(step, "x")
             chat.finishes()
         else:
             chat.ran(*step)
@@ -25,6 +25,7 @@ def offered(project, steps):
         [("pytest 2>&1 | tail -5", NO_MODULE), ("PYTHONPATH=. pytest 2>&1 | tail -5", "3 passed")],
         [("pytest", NO_MODULE, 2), ("PYTHONPATH=. pytest", FAILING, 1)],
         [("pytest", MISSING, 127), ("uv run pytest", "sh: 1: uv: not found", 127), (".venv/bin/pytest", "3 passed")],
+        [("pytest", NO_MODULE, 2), *[("ls", "a")] * 9, *["shop/core/a.py"] * 9, ("PYTHONPATH=. pytest", FAILING, 1)],
         [("python a.py", "zsh: command not found: python", 127), ("python3 a.py", "ok")],
         [("npm run test", 'npm error Missing script: "test"', 1), ("npm run test:unit", "ok")],
         [("git push", "fatal: The current branch x has no upstream branch.", 128), ("git push -u origin x", "ok")],
@@ -39,10 +40,13 @@ def test_the_fix_is_told_when_the_error_comes_again(project, steps):
 @pytest.mark.parametrize(
     "steps",
     [
-        [("pytest", FAILING, 1), "edit", ("pytest", "3 passed")],
+        [("pytest", FAILING, 1), "a.py", ("pytest", "3 passed")],
         [("pytest", FAILING, 1), ("uv run pytest -x", "3 passed")],
-        [("pytest", NO_MODULE, 2), "edit", ("uv run pytest", "3 passed")],
-        [("pytest", NO_MODULE, 2), ("sed -i s/a/b/ a.py", ""), ("uv run pytest", "3 passed")],
+        [("pytest", NO_MODULE, 2), "shop/__init__.py", ("uv run pytest", "3 passed")],
+        [("pytest", NO_MODULE, 2), ("sed -i s/a/b/ pyproject.toml", ""), ("uv run pytest", "3 passed")],
+        [("pytest", NO_MODULE, 2), "a.py", ("pytest --maxfail=1", "3 passed")],
+        [("pytest", NO_MODULE, 2), "a.py", ("pytest", "3 passed"), ("uv run pytest", "3 passed")],
+        [("make", "ld: error: undefined symbol", 2), "a.c", ("CC=clang make", "ok")],
         [("pytest", NO_MODULE, 2), ("pytest tests/test_other.py", "1 passed")],
         [("pytest", NO_MODULE, 2), ("pytest --version", "9.0")],
         [("pytest", NO_MODULE, 2), ("pytest 2>&1 | tail -1", "1 error")],

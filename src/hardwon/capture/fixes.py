@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from hardwon.capture import calls, signatures
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
 MAX_COMMAND = 160  # characters; a longer line is a script, not a way to run something
-PATIENCE = 6  # commands between a failure and its fix
+PATIENCE = 6  # commands between a failure and its fix, besides those that only look
 _LOOKING = {
     *("cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "awk", "wc", "echo", "printf", "which", "type"),
     *("pwd", "test", "[", "true", "tee", "sort", "jq", "nl", "diff", "stat", "export", "source", ".", "set", "command"),
@@ -29,6 +30,7 @@ _DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--sil
 _SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
 _OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages"}
 _SHELLS = ("bash", "sh", "zsh")
+_SET_UP = ("package.json", "pyproject.", "setup.", "conftest.", "pytest.ini", "requirements", "makefile", ".env")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
@@ -54,27 +56,48 @@ def follow(waiting: Open, moment: Moment, error: str) -> tuple[Open, dict[str, A
     action, result, fix = moment.action, moment.result, None
     if not action or not result or result.status in ("denied", "rejected"):
         return waiting, None
-    if waiting and (action.command or action.changes):
-        line, known = action.command, waiting["signature"]
-        if action.changes or len(line) > MAX_COMMAND or waiting["left"] == 0 or _writes(line):
-            waiting = None  # whatever passes after a change may owe it to that change
-        elif not _is_variation(waiting["command"], redact(line), known):
+    line = action.command
+    if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes(line))):
+        waiting = _after_edit(waiting, [change.path for change in action.changes] or line.split())
+    elif waiting and line and _subjects(line):  # looking around costs no patience
+        known, failed, retry = waiting["signature"], waiting["command"], redact(line)
+        persists = signatures.did_not_start(error) or signatures.occurs(known, redact(result.output))
+        is_same, waiting = _essence(failed) == _essence(retry), {**waiting, "left": waiting["left"] - 1}
+        is_mended = is_same and not persists and ("|" not in line or waiting.get("edited"))  # a pipe may hide the error
+        if waiting["left"] < 0 or is_mended:
+            waiting = None
+        elif is_same or not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
-            waiting = None if installs else {**waiting, "left": waiting["left"] - 1}
-        elif signatures.did_not_start(error) or signatures.occurs(known, redact(result.output)):
-            return {**waiting, "left": waiting["left"] - 1}, None
+            waiting = None if installs else waiting
+        elif persists:
+            return waiting, None
         elif result.status == "ok" or result.output.strip():
-            fix = {"signature": known, "failed": waiting["command"], "fixed": calls.clipped(line, MAX_COMMAND)}
-            fix |= {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at)}
+            if not waiting.get("edited") or _is_started_otherwise(failed, retry, known):
+                fix = {"signature": known, "failed": failed, "fixed": calls.clipped(line, MAX_COMMAND)}
+                fix |= {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at)}
             waiting = None
     if error:
-        waiting = {"signature": error, "command": redact(action.command), "left": PATIENCE}
+        waiting = {"signature": error, "command": redact(line), "left": PATIENCE}
     return waiting, {"fix": fix} if fix else None
 
 
+def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
+    """An edit to what the error names, or to the project's set-up, may itself be the fix."""
+    named = set(re.findall(r"[\w-]+", waiting["signature"]))
+    for path in paths[:50]:
+        name = path.lower().removesuffix("/__init__.py").rpartition("/")[2]
+        if name.startswith(_SET_UP) or ("." in path and name.partition(".")[0] in named):
+            return None
+    return {**waiting, "edited": True}
+
+
+def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
+    """The one variation that still counts after an edit: the same command, with a variable or a runner before it."""
+    old, new = _essence(failed), _essence(retry)
+    return signatures.did_not_start(error) or (signatures.is_misplaced(error) and new[-len(old) :] == old)
+
+
 def _is_variation(failed: str, retry: str, error: str) -> bool:
-    if _essence(failed) == _essence(retry):
-        return False
     return any(_varies(old, new, error) for old in _subjects(failed) for new in _subjects(retry))
 
 

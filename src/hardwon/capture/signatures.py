@@ -84,6 +84,10 @@ def did_not_start(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED)
 
 
+def is_misplaced(found: str) -> bool:
+    return any(cue in found for cue in _MISPLACED)
+
+
 def _normalised(line: str) -> str:
     line = re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip()
     line = re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
