@@ -61,16 +61,16 @@ def follow(waiting: Open, moment: Moment, error: str) -> tuple[Open, dict[str, A
         waiting = _after_edit(waiting, [change.path for change in action.changes] or line.split())
     elif waiting and line and _subjects(line):  # looking around costs no patience
         known, failed, retry = waiting["signature"], waiting["command"], redact(line)
-        persists = signatures.did_not_start(error) or signatures.occurs(known, redact(result.output))
         is_same, waiting = _essence(failed) == _essence(retry), {**waiting, "left": waiting["left"] - 1}
-        is_mended = is_same and not persists and ("|" not in line or waiting.get("edited"))  # a pipe may hide the error
-        if waiting["left"] < 0 or is_mended:
+        if waiting["left"] < 0:
             waiting = None
-        elif is_same or not _is_variation(failed, retry, known):
+        elif not is_same and not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
             waiting = None if installs else waiting
-        elif persists:
+        elif signatures.did_not_start(error) or signatures.occurs(known, redact(result.output)):
             return waiting, None
+        elif is_same:  # mended some other way, unless a pipe hides the error
+            waiting = waiting if "|" in line and not waiting.get("edited") else None
         elif result.status == "ok" or result.output.strip():
             if not waiting.get("edited") or _is_started_otherwise(failed, retry, known):
                 fix = {"signature": known, "failed": failed, "fixed": calls.clipped(line, MAX_COMMAND)}

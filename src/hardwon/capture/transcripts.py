@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
+
 from hardwon import clients
 from hardwon.capture import calls, fixes, messages
 from hardwon.clients.transcript import Progress, Skipped

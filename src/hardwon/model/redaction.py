@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from functools import lru_cache
 
 from hardwon.model import regex
 from hardwon.model.text import storable
@@ -61,7 +62,7 @@ _SHORTEST = 6  # characters that a cue and its secret take
 def redact(text: str) -> str:
     text = storable(text)
     # Once RE2 is loaded, one pass of it is the quicker way to see that a long text has no cue.
-    if len(text) < _SHORTEST or (len(text) > 200 and "re2" in sys.modules and not regex.found(_ANY_CUE, text)):
+    if len(text) < _SHORTEST or (len(text) > 40 and "re2" in sys.modules and not regex.found(_ANY_CUE, text)):
         return text
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         before = text
@@ -79,7 +80,7 @@ def redact_all(value: Any) -> Any:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
-        return {redact(str(key)): _named(str(key), one) for key, one in value.items()}
+        return dict(_named(str(key), one) for key, one in value.items())
     return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
 
 
@@ -91,10 +92,16 @@ def holds_secrets(path: str) -> bool:
     )
 
 
-def _named(name: str, value: Any) -> Any:
+def _named(name: str, value: Any) -> tuple[str, Any]:
     """A value is also judged by its name, as in {"password": "..."}."""
-    suspect = isinstance(value, str) and any(cue in name.lower() for cue in _NAME_CUES)
-    return HIDDEN if suspect and redact(f'{name}: "{value}"').endswith(f': "{HIDDEN}"') else redact_all(value)
+    shown, is_telling = _name(name)
+    is_secret = is_telling and isinstance(value, str) and redact(f'{name}: "{value}"').endswith(f': "{HIDDEN}"')
+    return shown, HIDDEN if is_secret else redact_all(value)
+
+
+@lru_cache(maxsize=256)
+def _name(name: str) -> tuple[str, bool]:
+    return redact(name), any(cue in name.lower() for cue in _NAME_CUES)
 
 
 def _hide(text: str, pattern: str, certainty: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from hardwon.distill.drafting.phrases import fold
 
@@ -29,7 +30,7 @@ class Token:
     values: tuple[str, ...] = ()
     literal: bool = False
 
-    @property
+    @cached_property
     def folded(self) -> str:
         return fold(self.text)
 
