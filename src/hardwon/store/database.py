@@ -81,6 +81,11 @@ class Store:
     def wait_at_most(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
+    def expect_bulk(self) -> None:
+        """For a job that writes much, and ends with `checkpoint`."""
+        self.db.execute("PRAGMA cache_size = -20000")  # KB
+        self.db.execute("PRAGMA wal_autocheckpoint = 10000")  # pages
+
     def checkpoint(self) -> None:
         """After a bulk job, so that the next hook does not pay for it."""
         self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
