@@ -134,3 +134,10 @@ def test_a_taught_rule_is_fresh_and_takes_a_path_in_full(project, clock):
     slug = project.run("teach", "Leave the key alone", "--paths", project.root / "key.txt", "--yes")["rule"]
     assert project.run("check", "--path", "key.txt")["decision"] == "deny"
     assert project.run("show", slug)["confidence"] == 0.9
+
+
+def test_teaching_a_starter_rule_confirms_it(project):
+    project.run("init", "--starter")
+    (number,) = [one["id"] for one in project.run("review")["proposals"] if "force" in one["title"]]
+    project.run("review", "--accept", number)
+    assert project.run("teach", "never force push", "--yes")["known"]

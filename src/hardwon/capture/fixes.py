@@ -105,11 +105,8 @@ def _varies(old: Command, new: Command, error: str) -> bool:
     before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
     if (_SELECTING | _OVERRIDING) & {word.partition("=")[0] for word in after if word not in before}:
         return False  # neither running less nor switching a safeguard off is a fix
-    if new.program in _SHELLS and [word.removeprefix("./") for word in after] == [
-        old.words[0].removeprefix("./"),
-        *before,
-    ]:
-        return True
+    if new.program in _SHELLS and after and after[0].endswith(old.program):
+        return after[1:] == before  # ./run.sh, bash run.sh
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
         return bool(before) and after[-len(before) :] == before and old.program.lower() in error  # yarn test, npm test
     plain, now = ([word for word in words if not word.startswith("-")] for words in (before, after))

@@ -14,7 +14,7 @@ RULES = (
         _NEVER
         | {
             "category": "git",
-            "command": ["git push --force|-f"],
+            "command": ["git push --force|-f", "git push ... +*"],
             "examples": {"match": ["git push -f origin main"], "pass": ["git push --force-with-lease"]},
         },
     ),

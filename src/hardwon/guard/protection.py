@@ -14,12 +14,7 @@ if TYPE_CHECKING:
     from hardwon.guard.edits import Edit
     from hardwon.guard.shell import Command
 
-# Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.
-_OPAQUE = ("python", "node", "deno", "bun", "perl", "ruby", "php", "sqlite", "patch", "yq", "tar", "unzip", "vi", "ed")
-_GIT_CHANGES = ("checkout", "restore", "clean", "stash", "apply")
-_OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
-_QUERIES = ("select ", ".tables", ".schema", ".dump")
 _ASK = "Only the person may change Hardwon's rules"
 
 
@@ -33,10 +28,9 @@ def question(workspace: Workspace, call: Call) -> str:
         return ""
     if lifting := lifting_commands(call):
         return f"{_ASK}, and `hardwon {lifting[0][0]}` does."
-    if _feeds_a_writer(call):
-        return f"{_ASK}, and this call may change {FOLDER}."
-    reasons = (_reaches_around(one) or _sweeps_rules(workspace, one) for one in call.commands)
-    return next((f"{_ASK}, and this call {what}." for what in reasons if what), "")
+    from hardwon.guard.detours import detour
+
+    return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
 
 
 def lifting_commands(call: Call) -> list[tuple[str, list[str]]]:
@@ -57,75 +51,6 @@ def lifting_commands(call: Call) -> list[tuple[str, list[str]]]:
 def _is_hardwon(command: Command) -> bool:
     program = command.program.lower()
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
-
-
-def _reaches_around(command: Command) -> str:
-    program, words = command.program, command.words[1:]
-    if program == "hardwon-hook":
-        return "speaks for the agent's client"
-    if "hardwon" in words and "uninstall" in words and program.startswith(("pip", "uv", "brew")):
-        return "uninstalls Hardwon"
-    if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
-        return "switches Hardwon off"
-    verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
-    if verb == "clean":
-        flags = "".join(word for word in words if word.startswith("-") and not word.startswith("--"))
-        everything = all(word.startswith("-") or word in (verb, ".") for word in words)
-        if "n" in flags or "--dry-run" in words:
-            return ""
-        if "x" in flags.lower() and everything:
-            return "removes ignored files, and the clients' hook entries are among them"
-    if _only_reads(program, words):
-        return ""
-    if verb or (program.rstrip("0123456789.m") in _OPAQUE and "-m" not in words[:1]):
-        text = " ".join([command.cwd, *words, command.stdin or ""])
-        names = (*_OURS, *(name.removeprefix("~/") for name in clients.HOOK_FILES), "import hardwon")
-        return next((f"may change {name}" for name in names if name in text), "")
-    return ""
-
-
-def _only_reads(program: str, words: list[str]) -> bool:
-    if program == "git":
-        return "restore" in words and "--staged" in words and not {"--worktree", "-W"} & set(words)
-    if program == "tar":
-        creates = "--create" in words or "".join(words[:1]).lstrip("-")[:1] in ("c", "t")
-        return creates and "--remove-files" not in words
-    asked = [word.lower() for word in words if not word.startswith("-")][1:]
-    queries = asked and all(one.startswith(_QUERIES) and ";" not in one.rstrip("; ") for one in asked)
-    return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
-
-
-def _feeds_a_writer(call: Call) -> bool:
-    """As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files."""
-    if not any(mark in call.line for mark in ("xargs", "$(", "`")):
-        return False
-    listed = (word for one in call.commands if one.program in ("ls", "grep", "rg") for word in one.words[1:])
-    return any(word.removeprefix("./").startswith(FOLDER) for word in listed) and any(
-        one.program in ("rm", "mv")
-        or (one.program in ("sed", "perl") and any(w.startswith(("-i", "-pi")) for w in one.words))
-        for one in call.commands
-    )
-
-
-def _sweeps_rules(workspace: Workspace, command: Command) -> str:
-    """`git clean` and `git stash -u` take away the rules that are not committed yet."""
-    if command.program != "git" or len(command.words) < 3:
-        return ""
-    verb, *rest = command.words[1:]
-    letters = "".join(word for word in rest if word.startswith("-") and not word.startswith("--"))
-    if verb == "clean":
-        tries = "n" in letters or "--dry-run" in rest
-        sweeps = not tries and not command.cwd.strip("./") and all(word.startswith("-") or word == "." for word in rest)
-    else:
-        takes_all = {"u", "a"} & set(letters) or {"--include-untracked", "--all"} & set(rest)
-        sweeps = verb == "stash" and bool(takes_all) and not {"show", "list", "--"} & set(rest)
-    if not sweeps:
-        return ""
-    from hardwon.store import git
-
-    untracked = git.names(workspace.root, "ls-files", "-z", "--others", "--exclude-standard", "--", workspace.rules)
-    is_rule = (name.endswith(".md") and not name.endswith("/README.md") for name in untracked or ())
-    return "takes away rules that are not committed yet" if any(is_rule) else ""
 
 
 def _protected(workspace: Workspace, edit: Edit) -> str:

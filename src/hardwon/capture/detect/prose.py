@@ -22,19 +22,8 @@ _MACHINE_OPENINGS = (
 _OUTPUT_OPENINGS = (
     *(">", "$ ", "|", "//", "/*", "@@", "+++", "diff --git", "⎿", "⏺", "●", "✖", "✗", "✓", "×", "❯", "│", "[Request "),
     *("╭", "╰", "┌", "└", "├", "+  ", "+\t", "-\t"),
-    *(
-        'File "',
-        "Traceback (",
-        "npm ERR",
-        "npm error",
-        "npm warn",
-        "npm WARN",
-        "E  ",
-        "PS ",
-        "Caused by:",
-        "Uncaught ",
-        MARK,
-    ),
+    *("npm ERR", "npm error", "npm warn", "npm WARN"),
+    *('File "', "Traceback (", "E  ", "PS ", "Caused by:", "Uncaught ", MARK),
 )
 _LEVELS = frozenset(("ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "FAILED", "PASS", "PASSED"))
 _LABELS = ("error:", "warning:", "exception:", "fatal:", "hint:", "remote:", "help:", "panic:", "usage:", "deprecated:")
