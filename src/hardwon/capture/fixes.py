@@ -28,9 +28,11 @@ _LOOKING = {
 }
 _DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1"}
 _SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
-_OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages"}
+_OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages", "--allow-empty"}
+_MENDING = {"--fix", "--write", "--update-snapshots", "--updateSnapshot"}
 _SHELLS = ("bash", "sh", "zsh")
 _SET_UP = ("package.json", "pyproject.", "setup.", "conftest.", "pytest.ini", "requirements", "makefile", ".env")
+_PLACES = (".", "./...", "src", "lib", "tests", "app")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
@@ -94,7 +96,7 @@ def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
 def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
     """The one variation that still counts after an edit: the same command, with a variable or a runner before it."""
     old, new = _essence(failed), _essence(retry)
-    return signatures.did_not_start(error) or (signatures.is_misplaced(error) and new[-len(old) :] == old)
+    return signatures.did_not_start(error) or (signatures.is_about_setup(error) and new[-len(old) :] == old)
 
 
 def _is_variation(failed: str, retry: str, error: str) -> bool:
@@ -103,18 +105,29 @@ def _is_variation(failed: str, retry: str, error: str) -> bool:
 
 def _varies(old: Command, new: Command, error: str) -> bool:
     before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
-    if (_SELECTING | _OVERRIDING) & {word.partition("=")[0] for word in after if word not in before}:
-        return False  # neither running less nor switching a safeguard off is a fix
+    if (_SELECTING | _OVERRIDING | _MENDING) & {word.partition("=")[0] for word in after if word not in before}:
+        return False  # it runs less, switches a safeguard off, or changes the code
     if new.program in _SHELLS and after and after[0].endswith(old.program):
         return after[1:] == before  # ./run.sh, bash run.sh
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
-        return bool(before) and after[-len(before) :] == before and old.program.lower() in error  # yarn test, npm test
+        return _stands_in(old, new, before, after) and (
+            old.program.lower() in error or signatures.is_about_setup(error)
+        )
+    if error.startswith(f"{old.program.lower()}: command not found"):
+        return True  # it started, whatever it was given
     plain, now = ([word for word in words if not word.startswith("-")] for words in (before, after))
     dropped = [word for word in plain if word not in now]
     if dropped:  # another script or target, in place of one that the error names
         return len(dropped) == 1 and len(now) >= len(plain) and dropped[0].rpartition("/")[2].lower() in error
     only_narrowed = len(now) > len(plain) and len(after) - len(now) == len(before) - len(plain)
     return not only_narrowed and (not plain or plain[0] == now[0])
+
+
+def _stands_in(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
+    """`npm test` for `yarn test` and `uv pip install` for `pip install`, but not `ruff check src` for `mypy src`."""
+    if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
+        return True
+    return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)
 
 
 def _essence(line: str) -> list[str]:

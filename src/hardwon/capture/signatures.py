@@ -51,6 +51,7 @@ _MISPLACED = (
         "unsupported engine",
         "no makefile found",
     ),
+    *("import statement outside a module", "unknown file extension", "you have already activated"),
 )
 # The code is at fault, and only a change to the code mends that.
 _CODE = ("assert", "failed", "fail:", "fail ", "failing", "syntaxerror", "error ts", "error[", "expected", "traceback")
@@ -66,7 +67,8 @@ def signature(output: str, failed: bool) -> str:
     for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):
         at = lower.find(cue)
         line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
-        if "assert" not in line and "warning" not in line:
+        is_data = cue == "keyerror: '" and not re.search(r"KeyError: '[A-Z_]+'", output)  # and no unset variable
+        if "assert" not in line and "warning" not in line and not is_data:
             return _normalised(line)
     if not failed or any(cue in lower for cue in _CODE):
         return ""
@@ -84,8 +86,8 @@ def did_not_start(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED)
 
 
-def is_misplaced(found: str) -> bool:
-    return any(cue in found for cue in _MISPLACED)
+def is_about_setup(found: str) -> bool:
+    return any(cue in found for cue in _NOT_STARTED + _MISPLACED)
 
 
 def _normalised(line: str) -> str:
