@@ -89,13 +89,7 @@ def is_log(path: Path) -> bool:
 
 def read(path: Path) -> list[Passage]:
     """Raises BadInput."""
-    if path.stat().st_size > MAX_BYTES:
-        raise BadInput("too_large", f"{path}: a daily log may hold {MAX_BYTES:,} bytes at most")
-    try:
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+    text = files.read_text(path, MAX_BYTES, "a daily log")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise BadInput("bad_encoding", f"{path}:{line}: a NUL character is here; save the file as UTF-8 text")

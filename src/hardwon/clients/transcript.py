@@ -4,7 +4,6 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,6 +11,7 @@ from typing import Any, BinaryIO
 import msgspec
 
 from hardwon.clients.payload import parsed
+from hardwon.model import clock
 from hardwon.model.action import Action, Change
 from hardwon.model.moment import Moment
 
@@ -86,8 +86,7 @@ def opening_rows(path: Path) -> Iterator[Json]:
 
 def seconds(stamp: str) -> float | None:
     try:
-        time = datetime.fromisoformat(stamp)
-        return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()
+        return clock.seconds(stamp)
     except (ValueError, OverflowError):
         return None
 

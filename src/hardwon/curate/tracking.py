@@ -9,7 +9,6 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from hardwon.model import clock
-from hardwon.model.errors import Locked
 from hardwon.model.rule import Rule
 from hardwon.store import census, database, events, ledger, marks, outcomes
 from hardwon.store.database import Store
@@ -58,10 +57,7 @@ def catch_up(store: Store) -> bool:
     try:
         return _advance(store, time.monotonic() + CATCH_UP_SECONDS).complete
     except sqlite3.OperationalError as error:
-        if (
-            isinstance(explained := database.explain(error), Locked)
-            or getattr(explained, "reason", "") == "cannot_write"
-        ):
+        if database.is_unavailable(error):
             return False
         raise
     finally:

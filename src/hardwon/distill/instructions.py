@@ -11,6 +11,7 @@ from hardwon.distill.drafting import draft
 from hardwon.distill.passages import Passage, passages
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHERS, Rule
+from hardwon.store import files
 
 MAX_BYTES = 500_000
 MAX_FILES = 50
@@ -63,12 +64,7 @@ def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
 
 def _text_of(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise BadInput("too_large", f"{path}: an instruction file may hold {MAX_BYTES:,} bytes at most")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object[: error.start].count(b"\n") + 1
-        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+        return files.read_text(path, MAX_BYTES, "an instruction file")
     except OSError as error:
         raise BadInput("unreadable", f"{path}: {error.strerror}") from None
 

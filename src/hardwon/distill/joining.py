@@ -5,9 +5,7 @@ from typing import Any
 from hardwon.distill import likeness
 from hardwon.distill.likeness import Likeness
 from hardwon.guard import examples
-from hardwon.model.rule import ENFORCEMENTS, MATCHERS, Rule
-
-_LIMITS = ("unless", "new", "branches")
+from hardwon.model.rule import ENFORCEMENTS, LIMITS, MATCHERS, Rule
 
 
 def are_opposed(first: Rule, second: Rule) -> bool:
@@ -18,7 +16,7 @@ def obstacle(first: Rule, second: Rule) -> str:
     """Why no one rule can stop what both do, or empty. All of a rule's matchers must hold, so only one may differ."""
     if first.is_advice or second.is_advice:
         return ""
-    differing = [name for name in (*MATCHERS, *_LIMITS) if getattr(first, name) != getattr(second, name)]
+    differing = [name for name in (*MATCHERS, *LIMITS) if getattr(first, name) != getattr(second, name)]
     if not differing:
         return ""
     name, *others = differing

@@ -6,28 +6,24 @@ from functools import cached_property
 from typing import Any
 
 from hardwon.distill import precedents, proposing
-from hardwon.distill.drafting import draft
+from hardwon.distill.drafting import draft, without_matchers
 from hardwon.distill.likeness import Likeness
 from hardwon.model import fields
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.proposal import Proposal
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.rule import MATCHERS, MATCHING, Rule
 from hardwon.store import history, lessons, lookup, proposals, rulefile, rules
 from hardwon.store.changes import Changes
 from hardwon.store.database import Store
 
-_MATCHING = (*MATCHERS, "unless", "new", "branches", "examples", "enforce")
 _RIPE, _ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
 
 
 def rule_for(lesson: Lesson) -> Rule:
     """As a person's rule would be drafted. The lesson's own matchers replace those that its words suggest."""
     rule = draft(lesson.title)
-    drafted = rule.fields
-    if any(name in lesson.draft for name in MATCHERS):
-        level = "warn" if rule.type == "PREFER" else "ask" if rule.enforce == "ask" else "deny"
-        drafted = {name: value for name, value in drafted.items() if name not in _MATCHING} | {"enforce": level}
+    drafted = without_matchers(rule) if any(name in lesson.draft for name in MATCHERS) else rule.fields
     own = {"category": lesson.category, "tags": lesson.tags, "source": lesson.target}
     merged = drafted | {name: value for name, value in own.items() if value} | lesson.draft
     # A rule's text is read by agents, which tool output must never be.
@@ -64,7 +60,7 @@ class Promoter:
         if lesson.status == "active":
             self._link(lesson, covering.slug, f"rule:{covering.slug} covers it", "")
         if not rule.is_advice and (covering.is_advice or (covering.enforce, rule.enforce) == ("warn", "deny")):
-            taken = {name: rule.fields[name] for name in _MATCHING if name in rule.fields}
+            taken = {name: rule.fields[name] for name in MATCHING if name in rule.fields}
             stronger = covering.with_fields(**taken if covering.is_advice else {"enforce": "deny"})
             key, note = f"stronger {covering.slug} {lesson.target}", f"rule:{covering.slug} can be enforced."
             proposals.offer(

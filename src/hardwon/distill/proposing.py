@@ -9,7 +9,7 @@ from hardwon.guard import examples
 from hardwon.model.action import Action
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.terms import terms
 from hardwon.model.text import checksum
 from hardwon.store import calls, events, marks, outcomes, proposals
@@ -119,7 +119,7 @@ def _propose_stronger(
         own = draft(rule.title, recent)
         matching = next((one for one in (drafted, own) if one and not one.is_advice), None)
         if matching:
-            names = (*MATCHERS, "unless", "new", "branches", "enforce", "examples")
+            names = (*MATCHERS, *LIMITS, "enforce", "examples")
             stronger = rule.with_fields(**{name: matching.fields[name] for name in names if name in matching.fields})
             note = "it can be enforced"
         elif ignored and rule.load != "always":

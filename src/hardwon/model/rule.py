@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 TYPES = ("MUST", "NEVER", "CHECK", "PREFER")
 ENFORCEMENTS = ("deny", "ask", "remind", "warn")  # strongest first
 MATCHERS = ("command", "line", "paths", "content", "requires")
+LIMITS = ("unless", "new", "branches")
+MATCHING = (*MATCHERS, *LIMITS, "examples", "enforce")  # all that goes with a matcher
 # In the order of a written file. Values are never changed in place, so the lists can be shared.
 DEFAULTS: dict[str, Any] = {
     "type": "MUST",

@@ -145,6 +145,11 @@ def explain(error: BaseException) -> HardwonError | None:
     return None
 
 
+def is_unavailable(error: BaseException) -> bool:
+    """Whether the database is only locked or not writable, which is no reason for a reader to stop."""
+    return getattr(explain(error), "reason", "") in ("locked", "cannot_write")
+
+
 def _can_write(workspace: Workspace) -> bool:
     # Sandboxes refuse at open, not at os.access; and closing the database's own file would drop its locks.
     try:

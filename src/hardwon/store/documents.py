@@ -50,7 +50,7 @@ def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str
             store.db.execute("DELETE FROM search_documents WHERE path IN (SELECT value FROM json_each(?))", (outdated,))
             _add(store, store.db, changed, stamps)
     except sqlite3.OperationalError as error:
-        if getattr(database.explain(error), "reason", "") not in ("locked", "cannot_write"):
+        if not database.is_unavailable(error):
             raise
         return False
     finally:

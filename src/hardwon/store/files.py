@@ -1,9 +1,11 @@
-"""Writing files so that a crash leaves the old content or the new, never a part."""
+"""Reading files, and writing them so that a crash leaves the old content or the new, never a part."""
 
 from __future__ import annotations
 
 import json
 import os
+
+from hardwon.model.errors import BadInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +31,18 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
             error.filename = target
         remove(temporary)
         raise
+
+
+def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
+    """A person's file. Raises BadInput if it has over `limit` bytes or is not UTF-8."""
+    if os.path.getsize(path) > limit:
+        raise BadInput("too_large", f"{path}: {what} may hold {limit:,} bytes at most")
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            return file.read()
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
 
 
 def remove_unfinished(path: str) -> None:

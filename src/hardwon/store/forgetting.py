@@ -8,7 +8,7 @@ from pathlib import Path
 
 from hardwon.model.errors import BadInput, Locked
 from hardwon.model.event import RECORDED, Event
-from hardwon.store import backups, events, files, search
+from hardwon.store import backups, eventfiles, events, files, search
 from hardwon.store.database import Store
 
 GONE = "[forgotten]"
@@ -27,7 +27,8 @@ _COPIES = {
 
 def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     """The event stays, without its text, so that every count stays too. It can be run again if it is cut off."""
-    kept = [Path(store.workspace.private, "archive", name) for name in _archives(store)]
+    folder = eventfiles.folder(store)
+    kept = [Path(folder, name) for name in files.listing(folder, ".jsonl")]
     event = events.get(store, number) or next(filter(None, (_in_archive(path, number) for path in kept)), None)
     if event is None:
         raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
@@ -106,10 +107,6 @@ def _scrub_files(store: Store, texts: list[str]) -> None:
                     new = new.replace(text, GONE)
                 if new != old:
                     files.write_atomic(path, new, follow=False)
-
-
-def _archives(store: Store) -> list[str]:
-    return files.listing(os.path.join(store.workspace.private, "archive"), ".jsonl")
 
 
 def _in_archive(path: Path, number: int) -> Event | None:

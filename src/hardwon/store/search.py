@@ -132,9 +132,7 @@ def scratch() -> sqlite3.Connection:
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    return getattr(database.explain(error), "reason", "") not in ("locked", "cannot_write") and (
-        getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_INTERRUPT
-    )
+    return not database.is_unavailable(error) and (getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_INTERRUPT)
 
 
 def _spaced(text: str) -> str:

@@ -26,8 +26,7 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
                 settle(store)
             except sqlite3.OperationalError as error:
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
-                explained = database.explain(error)
-                if not isinstance(explained, Locked) and getattr(explained, "reason", "") != "cannot_write":
+                if not database.is_unavailable(error):
                     raise
             store.wait_at_most(patience)
         yield store

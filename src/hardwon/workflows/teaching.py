@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.distill import precedents, proposing
-from hardwon.distill.drafting import draft
+from hardwon.distill.drafting import draft, without_matchers
 from hardwon.distill.gist import gist
 from hardwon.distill.likeness import Likeness
 from hardwon.guard.backtest import Backtest, backtest
@@ -14,7 +14,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.rule import MATCHERS, MATCHING, Rule
 from hardwon.model.text import checksum
 from hardwon.store import changes, events, proposals, rules
 from hardwon.store.database import Store
@@ -25,7 +25,6 @@ MAX_SENTENCE = 2000
 # The fields that a person may give beside the sentence.
 LISTS = ("command", "unless", "line", "paths", "content", "branches", "requires", "scope", "triggers")
 SINGLES = ("enforce", "load", "category", "priority", "new")
-_MATCHING = (*MATCHERS, "unless", "new", "branches", "examples", "enforce")
 
 
 @dataclass
@@ -71,8 +70,7 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     rule = draft(redact(sentence))
     kept = rule.fields
     if any(name in own for name in MATCHERS):
-        level = "warn" if rule.type == "PREFER" else "ask" if rule.enforce == "ask" else "deny"
-        kept = {name: value for name, value in kept.items() if name not in _MATCHING} | {"enforce": level}
+        kept = without_matchers(rule)
     elif own:
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(rule.slug, rule.title, rule.body, fields.checked({**kept, **chosen, "source": "taught"}))
@@ -82,7 +80,7 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     known = next((one for one in store.rulebook.some(likeness.duplicates(rule)) if _can_absorb(one, rule)), None)
     conflicts = [slug for slug in likeness.conflicts(rule) if not known or slug != known.slug]
     if known:
-        taken = {name: rule.fields[name] for name in (_MATCHING if known.is_advice else ()) if name in rule.fields}
+        taken = {name: rule.fields[name] for name in (MATCHING if known.is_advice else ()) if name in rule.fields}
         taken |= {"enforce": "deny"} if rule.enforce == "deny" else {}
         taken |= {name: rule.fields[name] for name in chosen if name in rule.fields}
         rule = Rule(known.slug, known.title, _body_with(known, rule), known.fields).with_fields(**taken)

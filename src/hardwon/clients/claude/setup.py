@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hardwon.clients.claude.hooks import KINDS
+from hardwon.clients.claude.hooks import FILES, KINDS
 from hardwon.clients.folders import user_folder
 from hardwon.clients.health import Health, signs_of_use
 from hardwon.clients.settings.command import hook_command, server_command
@@ -11,7 +11,7 @@ from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 TITLE = "Claude Code"
 NEXT_STEP = ""
 
-_LOCAL, _SHARED, _SERVERS = ".claude/settings.local.json", ".claude/settings.json", ".mcp.json"
+_LOCAL, _SHARED, _SERVERS = FILES[0], FILES[1], ".mcp.json"
 _ENTRIES = HookEntries("claude", tuple(KINDS))
 # Claude Code runs the hooks of both files, so the shared entries stand back for personal ones.
 _UNLESS_LOCAL = f'grep -qs "hardwon-hook.* claude 2>" "${{CLAUDE_PROJECT_DIR:-.}}/{_LOCAL}" 2>/dev/null || '

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hardwon.clients.codex import approval, server
-from hardwon.clients.codex.hooks import KINDS
+from hardwon.clients.codex.hooks import FILES, KINDS
 from hardwon.clients.folders import user_folder
 from hardwon.clients.health import Health, signs_of_use
 from hardwon.clients.settings.command import hook_command, server_command
@@ -13,7 +13,7 @@ from hardwon.clients.settings.file import JsonSettings, mentions_us
 TITLE = "Codex"
 NEXT_STEP = "Start `codex` here, trust the folder and approve Hardwon's hooks (/hooks). Until then Codex skips them."
 
-_HOOKS = ".codex/hooks.json"
+_HOOKS = FILES[0]
 # Any change to an entry cancels the user's approval of it.
 _ENTRIES = HookEntries("codex", tuple(KINDS))
 

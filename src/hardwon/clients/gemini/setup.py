@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from hardwon.clients.folders import user_folder
-from hardwon.clients.gemini.hooks import KINDS
+from hardwon.clients.gemini.hooks import FILES, KINDS
 from hardwon.clients.health import Health, signs_of_use
 from hardwon.clients.settings.command import hook_command, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
@@ -12,7 +12,7 @@ from hardwon.clients.settings.file import setting
 TITLE = "Gemini CLI"
 NEXT_STEP = "Start `gemini` in this folder, not below it, and trust the folder if it asks."
 
-_SETTINGS = ".gemini/settings.json"
+_SETTINGS = FILES[0]
 _ENTRIES = HookEntries(
     "gemini", tuple(KINDS), {"name": "hardwon", "type": "command", "timeout": TIMEOUT_SECONDS * 1000}
 )

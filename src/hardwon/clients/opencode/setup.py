@@ -4,6 +4,7 @@ from pathlib import Path
 
 from hardwon.clients.folders import user_folder
 from hardwon.clients.health import Health, signs_of_use
+from hardwon.clients.opencode.hooks import FILES
 from hardwon.clients.settings.command import server_command
 from hardwon.clients.settings.entries import SERVER
 from hardwon.clients.settings.file import JsonSettings, mentions_us
@@ -12,7 +13,7 @@ from hardwon.clients.settings.plugin import Plugin
 TITLE = "OpenCode"
 NEXT_STEP = ""
 
-_PLUGIN = Plugin("opencode", ".opencode/plugins/hardwon.js")
+_PLUGIN = Plugin("opencode", FILES[0])
 _CONFIGS = ("opencode.json", "opencode.jsonc")
 
 

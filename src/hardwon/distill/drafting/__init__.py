@@ -27,7 +27,7 @@ from hardwon.model.action import Action
 from hardwon.model.errors import BadInput
 from hardwon.model.fields import checked
 from hardwon.model.names import slugify
-from hardwon.model.rule import Rule
+from hardwon.model.rule import MATCHING, Rule
 from hardwon.model.text import printable
 
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
@@ -48,6 +48,12 @@ def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {"type": type_of(tokens), "category": _category(tokens, fields), **(fields or advice.relevance(tokens))}
     return Rule(slugify(title), title, body, checked(fields))
+
+
+def without_matchers(rule: Rule) -> dict[str, Any]:
+    """A draft's other fields, with the level for a matcher that someone gives in place of the drafted one."""
+    level = "warn" if rule.type == "PREFER" else "ask" if rule.enforce == "ask" else "deny"
+    return {name: value for name, value in rule.fields.items() if name not in MATCHING} | {"enforce": level}
 
 
 def rule_type(text: str) -> str:

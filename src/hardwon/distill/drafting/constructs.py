@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from hardwon.distill.drafting.commands import literally
 from hardwon.distill.drafting.literals import library
 from hardwon.distill.drafting.phrases import phrases, pieces
 from hardwon.distill.drafting.vocabulary.code import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct
@@ -36,8 +37,7 @@ def construct(text: str) -> Construct | None:
 
 def _escaped(text: str) -> str:
     """A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
-    escaped = re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
-    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", escaped)
+    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literally(text))
 
 
 def _imported(name: str) -> Construct:

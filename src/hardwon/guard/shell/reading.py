@@ -112,15 +112,12 @@ class Reading:
         self.problem = problem
         self.commands: list[Command] = []
         self.opened: list[Opened] = []
-        self._writes: list[Write] | None = None
 
     @property
     def writes(self) -> list[Write]:
-        if self._writes is None:
-            from hardwon.guard.shell.writes import writes
+        from hardwon.guard.shell.writes import writes
 
-            self._writes = writes(self)
-        return self._writes
+        return writes(self)
 
     @property
     def reads(self) -> list[str]:
