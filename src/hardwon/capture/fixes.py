@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.shell import Command
+    from hardwon.guard.shell import Command, Reading
 
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
@@ -136,14 +136,16 @@ def _essence(line: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _subjects(line: str) -> list[Command]:
+def _reading(line: str) -> Reading:
     from hardwon.guard.shell import read
 
-    return [command for command in read(line).commands if command.program not in _LOOKING]
+    return read(line)
+
+
+def _subjects(line: str) -> list[Command]:
+    return [command for command in _reading(line).commands if command.program not in _LOOKING]
 
 
 def _writes(line: str) -> bool:
-    from hardwon.guard.shell import read
-
-    writes = read(line).writes if cues.may_write(line) else []
+    writes = _reading(line).writes if cues.may_write(line) else []
     return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from hardwon.distill.drafting import draft
@@ -74,19 +75,20 @@ def _rules(passage: Passage) -> Iterator[Rule]:
     if passage.conditional:
         return
     sentences = _sentences(passage.text)
+    enforced = cache(_enforced)  # each sentence is also read as its neighbours' context
     for at, sentence in enumerate(sentences):
-        own = _enforced(passage.ordered(sentence) if at == 0 else sentence)
-        following = [one for one in sentences[at + 1 : at + 3] if not _enforced(one)]
+        first = passage.ordered(sentence) if at == 0 else sentence
+        own = enforced(first)
+        following = [one for one in sentences[at + 1 : at + 3] if not enforced(one)]
         rule: Rule | None
         if own and at and any(pattern.startswith("* ") for pattern in own.command):
-            rule = _enforced(f"{sentences[at - 1]} {sentence}") or own  # that may say whose flag it is
+            rule = enforced(f"{sentences[at - 1]} {sentence}") or own  # that may say whose flag it is
         elif own:
-            first = passage.ordered(sentence) if at == 0 else sentence
-            rule = _enforced(" ".join([first, *following]))
+            rule = enforced(" ".join([first, *following]))
         else:
             # "`dist/` is generated. Do not edit it."
-            pair = " ".join(sentences[at - 1 : at + 1]) if at and not _enforced(sentences[at - 1]) else ""
-            rule = _enforced(pair)
+            pair = " ".join(sentences[at - 1 : at + 1]) if at and not enforced(sentences[at - 1]) else ""
+            rule = enforced(pair)
         if rule:
             yield rule
 

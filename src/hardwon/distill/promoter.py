@@ -58,7 +58,7 @@ class Promoter:
             self._queue(lesson, rule, _ASKED, "")
             return
         if lesson.status == "active":
-            self._link(lesson, covering.slug, f"rule:{covering.slug} covers it", "")
+            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", "")
         if not rule.is_advice and (covering.is_advice or (covering.enforce, rule.enforce) == ("warn", "deny")):
             taken = {name: rule.fields[name] for name in MATCHING if name in rule.fields}
             stronger = covering.with_fields(**taken if covering.is_advice else {"enforce": "deny"})
@@ -71,7 +71,7 @@ class Promoter:
         """What happened ("promoted", "linked", "review", "waiting" or "rejected"), and the facts of it."""
         rule, facts = rule_for(lesson), {"id": lesson.target, "title": lesson.title}
         if covering := self._covering(lesson, rule):
-            self._link(lesson, covering.slug, f"rule:{covering.slug} covers it", feature)
+            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
             return "linked", facts | {"rule": covering.slug}
         known = self._proposal(lesson, rule)
         if known and known.status == "rejected":
@@ -86,7 +86,7 @@ class Promoter:
         written, path = rules.create(changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature)
         precedents.record(self.store, written)
         self._know(written)
-        self._link(lesson, written.slug, f"to rule:{written.slug}", feature)
+        self._link(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
         return "promoted", facts | {
             "rule": written.slug,
             "path": self.store.workspace.relative(path),
@@ -154,8 +154,8 @@ class Promoter:
         self._proposed.add(proposal.id, proposal.rule)
         return proposal
 
-    def _link(self, lesson: Lesson, slug: str, reason: str, feature: str) -> None:
-        for proposal in self._like(lesson, rule_for(lesson)):
+    def _link(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:
+        for proposal in self._like(lesson, rule):
             if proposal.status in ("pending", "latent"):
                 self._answer(proposal, slug)
         lesson.status, lesson.rule = "promoted", slug

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from hardwon.guard import protection
 from hardwon.guard.call import Call
 from hardwon.model import cues
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
 from hardwon.store.rulebook import Rulebook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.requirements import Requirements
 
 _SURELY_WITHIN_LIMITS = 1000  # characters
 _LIMITS = {
@@ -24,10 +30,14 @@ def judge(book: Rulebook, call: Call, agents: tuple[str, ...] = (), began: int |
     if rules := [rule for rule in candidates(book, call) if not agents or rule.applies_to(*agents)]:
         from hardwon.guard.matching import match
 
-        def unmet(rule: Rule) -> list[str]:
+        @cache
+        def requirements() -> Requirements:  # one for the call, since it lists the working tree
             from hardwon.guard.requirements import Requirements
 
-            return Requirements(book.workspace, began).unmet(rule)
+            return Requirements(book.workspace, began)
+
+        def unmet(rule: Rule) -> list[str]:
+            return requirements().unmet(rule)
 
         matches = [found for rule in rules if (found := match(rule, call, unmet))]
     question = protection.question(book.workspace, call)

@@ -31,7 +31,9 @@ def match(rule: Rule, call: Call, unmet: Unmet) -> Match | None:
         return None
     places: list[int | None] = [None]
     if rule.command:
-        places = [n for n in running(rule.command, call) if n not in running(rule.unless, call, through_runners=True)]
+        named = running(rule.command, call)
+        exempt = set(running(rule.unless, call, through_runners=True)) if named else set()
+        places = [n for n in named if n not in exempt]
     path = ""
     if (rule.paths or rule.content) and not rule.requires:
         edit = next((edit for edit in call.edits if _edit_matches(rule, edit)), None) if places else None

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import os
+from functools import cache
 
 from hardwon import clients
 from hardwon.store.workspace import FOLDER, Workspace, personal_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from hardwon.guard.call import Call
     from hardwon.guard.edits import Edit
     from hardwon.guard.shell import Command
@@ -20,8 +23,9 @@ _ASK = "Only the person may change Hardwon's rules"
 
 def question(workspace: Workspace, call: Call) -> str:
     """What to ask the person, or empty."""
+    real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     for edit in call.edits:
-        if what := _protected(workspace, edit):
+        if what := _protected(workspace, edit, real):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
     text = call.cue_text
     if not call.line or (text is not None and not any(cue in text.lower() for cue in _CUES)):
@@ -53,9 +57,9 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected(workspace: Workspace, edit: Edit) -> str:
+def _protected(workspace: Workspace, edit: Edit, real: Callable[[str], str]) -> str:
     def hits(path: str) -> bool:
-        ours, theirs = (os.path.join(one, "").casefold() for one in (os.path.realpath(path), edit.path))
+        ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
 
     if hits(workspace.private):

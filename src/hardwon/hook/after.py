@@ -24,8 +24,10 @@ def handle(visit: Visit) -> None:
         visit.record("override", rule, problem=calls.clipped(action.command, 500))
     visit.changes[held] = None
     visit.attempt(_follow_failures)
+    if result.status not in ("ok", "failed") or not action.command or not visit.book.has("requires"):
+        return
     call = Call(action, visit.workspace.root, visit.book.config.wrappers)
-    if result.status in ("ok", "failed") and call.line and (rules := visit.book.cued("requires", call.cue_text)):
+    if rules := visit.book.cued("requires", call.cue_text):
         from hardwon.guard.requirements import Requirements
 
         requirements = Requirements(visit.workspace)

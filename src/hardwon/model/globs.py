@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from hardwon.model import regex
 
@@ -32,6 +33,7 @@ def matches(globs: list[str], path: str) -> bool:
     return False
 
 
+@lru_cache(maxsize=4096)
 def cue(glob: str) -> str:
     """Case-folded text that is in every path that matches, once a slash is added to the path."""
     plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?", "*", _bare(glob))

@@ -49,8 +49,9 @@ _URL = re.compile(r"https?://\S+")
 def weights(rule: Rule) -> dict[str, float]:
     """The keys that find a rule, each with its weight: terms, pairs of words, signs and triggers."""
     places = _places(rule)
+    subjects = subjects_of(places)
     found = {key: place * _worth(key) for key, place in places.items()}
-    for subject, share in subjects_of(places):
+    for subject, share in subjects:
         for key, worth in _related(subject).items():
             # The rule's own "index" is the database's, once the rule is known to be about databases.
             weight = share * worth + (_ON_SUBJECT * places[key] if key in places and key in subject.hints else 0.0)
@@ -65,7 +66,7 @@ def weights(rule: Rule) -> dict[str, float]:
         if words := words_of(tokens(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _raise(found, [TRIGGER_START + words[0]], len(words))
-    return {key: round(weight, 3) for key, weight in (found | _signs(rule, places)).items()}
+    return {key: round(weight, 3) for key, weight in (found | _signs(rule, places, subjects)).items()}
 
 
 def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
@@ -103,7 +104,7 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
         yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
 
 
-def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
+def _signs(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
     """What brings advice up in a command or a path. A matcher or a scope already says when its rule matters."""
     signs: dict[str, float] = {}
     if not rule.is_advice:
@@ -117,7 +118,7 @@ def _signs(rule: Rule, places: dict[str, float]) -> dict[str, float]:
         parts = tokens(code)
         named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
         _raise(signs, [mark + key for mark in marks for key in named], _RARE)
-    for subject, share in subjects_of(places):
+    for subject, share in subjects:
         _raise(signs, [sign for sign in subject.signs if sign[0] in marks], share * _SIGN)
     return {sign: weight for sign, weight in signs.items() if weight >= _LEAST_SIGN}
 

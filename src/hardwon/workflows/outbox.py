@@ -19,7 +19,7 @@ WAITING = "It waits in the outbox, since the database is read-only here, and the
 
 def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
     """Stores a submission or, in a sandbox, checks it and leaves it in the outbox, which `queued` then says."""
-    from hardwon.workflows import submissions  # brings the drafter, which a hook with an empty outbox does not need
+    from hardwon.workflows import submissions  # a hook with an empty outbox does not need it
 
     known, put = submissions.prepare(store, submissions.Submission(kind, given, clock.stamp(), store.workspace.branch))
     if store.writable:

@@ -10,12 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.distill import starter as starters
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
 from hardwon.store import files, git, proposals
 from hardwon.store.workspace import FOLDER, Checkout, Workspace
-from hardwon.workflows import background, learning, opening
+from hardwon.workflows import background, opening
 
 SCAFFOLD = {
     "config.toml": """\
@@ -68,6 +67,10 @@ def init(
     mcp: bool = False,
 ) -> Setup:
     """Makes what is missing and overwrites nothing. The workspace goes at the top of the repository around `start`."""
+    # These bring the drafter, which the status line and the audit do not need.
+    from hardwon.distill import starter as starters
+    from hardwon.workflows import learning
+
     workspace = _place(start, exactly_here)
     done = Setup(workspace, mend(workspace))
     root = Path(workspace.root)

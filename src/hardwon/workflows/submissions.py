@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.capture import reports
-from hardwon.distill import lessons
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.text import printable
@@ -53,6 +52,8 @@ def prepare(store: Store, submission: Submission) -> Prepared:
 
 
 def _lesson(store: Store, said: Submission) -> Prepared:
+    from hardwon.distill import lessons  # brings the drafter, which a note or a load does not need
+
     lesson = Lesson(said.text("title"), said.text("type"), said.text("category"), said.text("evidence"))
     lesson.tags, lesson.feature, lesson.created_at = said.texts("tags"), said.feature(store), said.at
     lesson.draft = {name: said.texts(name) for name in DRAFT}
@@ -69,6 +70,8 @@ def _lesson(store: Store, said: Submission) -> Prepared:
 
 
 def _application(store: Store, said: Submission) -> Prepared:
+    from hardwon.distill import lessons
+
     lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
     if len(feature) > lessons.LIMITS["feature"]:
         raise BadInput("too_long", f"a feature's name may have {lessons.LIMITS['feature']} characters")
