@@ -8,6 +8,7 @@ from itertools import pairwise
 from hardwon.distill.drafting.ban import Ban, read_ban
 from hardwon.distill.drafting.clauses import Clause
 from hardwon.distill.drafting.matchers import Matchers, matchers
+from hardwon.distill.drafting.purposes import is_for_one_suite
 from hardwon.distill.drafting.recent import Recent
 from hardwon.distill.drafting.token import THINGS, VERBS, Token, tagged, things
 from hardwon.distill.drafting.vocabulary import programs
@@ -51,7 +52,7 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
         meant = _resolve(ban, clauses[:at], recent)
         offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
         drafted = matchers(ban, [token for one in clauses if not _bans(one) for token in things(one.tokens)])
-        if not drafted or not drafted.examples:
+        if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
             continue
         asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
         contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []

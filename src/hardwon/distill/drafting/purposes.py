@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from hardwon.distill.drafting.ban import Ban
 
 _INSTALLING = ("instal", "add", "安装", "インストール")
+_SPECIAL_SUITE = re.compile(r"(?<![a-z])(bench|e2e|integration|smoke|fuzz|cov|perf)", re.IGNORECASE)
 
 
 def settle_purposes(ban: Ban) -> None:
@@ -36,6 +38,14 @@ def settle_purposes(ban: Ban) -> None:
     if bare and not ban.everything("act", "flag"):
         installs = any(stem in one.folded for one in purposes for stem in _INSTALLING)
         _narrow(ban, bare, installs or bool(tagged(ban.ends, "add")))
+
+
+def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
+    """ "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests."""
+    runs_tests = any("suite" in programs.PURPOSES.get(one.values[0], "") for one in tagged(ban.objects, "command"))
+    ways = tagged(offered, "command")
+    special = bool(ways) and all(_SPECIAL_SUITE.search(one.text) for one in ways)
+    return runs_tests and special and not ban.everything("flag")
 
 
 def _purposes(ban: Ban, tools: list[Token]) -> list[Token]:
