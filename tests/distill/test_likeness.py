@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.distill.likeness import MAX_RELATED, Likeness, opposed, related, same
+from hardwon.distill.likeness import MAX_RELATED, Likeness, opposed, same
 from hardwon.model.rule import Rule
 
 SAME = [
@@ -88,7 +88,6 @@ def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     ],
 )
 def test_related_titles_share_most_terms_and_never_oppose(a, b, expected):
-    assert related(a, b) == expected
     assert bool(Likeness([(1, Rule("", a))]).related(Rule("", b))) == expected
 
 

@@ -36,11 +36,6 @@ def admits(text: str, title: str) -> bool:
     return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
 
 
-def related(a: str, b: str) -> bool:
-    """Near enough to be offered for merging."""
-    return same(a, b) or _nearness(gist(a), gist(b)) >= RELATED
-
-
 class Likeness(Generic[Key]):
     """Many rules, indexed so that a new one is compared with few of them.
 
