@@ -91,3 +91,13 @@ def test_what_cannot_be_said_is_named_and_matches_nothing(project, fields, line)
     assert state.places(project.run("migrate", "--yes")) == [(".claude/hookify.guard.local.md", line)]
     assert all(rule.is_advice for rule in state.rules(project).values())
     assert "Ask first." in project.cli("show", "guard").stdout
+
+
+def test_init_suggests_migrating_until_it_is_done(project):
+    hookify(project, "event: bash\naction: block\npattern: x")
+    project.run("migrate", "--dry-run")
+    assert "hardwon migrate" in project.cli("init").stdout
+    project.run("migrate", "--yes")
+    assert "hardwon migrate" not in project.cli("init").stdout
+    project.write(".cursor/rules/style.mdc", "Use tabs.\n")
+    assert "hardwon migrate" in project.cli("init").stdout

@@ -50,6 +50,7 @@ def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: b
             _Move(changing, shelf, found, done, confirmed).run()
             copying.files(changing, found, done.count)
             copying.settings(changing, found, done.count)
+            marks.put(store, f"migrated {found.tool}", True)
             done.skipped += found.skipped
             done.warnings += found.warnings
     store.checkpoint()
