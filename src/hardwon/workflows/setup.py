@@ -10,9 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.exchange.migration import places
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
-from hardwon.store import files, git, marks, proposals
+from hardwon.store import files, git, proposals
 from hardwon.store.workspace import FOLDER, Checkout, Workspace
 from hardwon.workflows import background, opening
 
@@ -35,14 +36,6 @@ Add one with `hardwon teach "never use npm, use pnpm"`, and retire one with `har
 """,
     "rules/_archived/.gitkeep": "",
     "brains/_archived/.gitkeep": "",
-}
-_OTHER_TOOLS = {
-    "aioson": ".aioson",
-    "learning-loop": "memory/learning",
-    "cursor": ".cursor/rules",
-    "claude": ".claude/rules",
-    "learnings": ".learnings",
-    "hookify": ".claude/hookify.*.md",
 }
 _EXCLUDE_NOTE = "# Hardwon's hook entries hold a path of this machine"
 
@@ -107,8 +100,7 @@ def init(
         if starter:
             starters.propose(store)
         done.proposals = proposals.count_pending(store)
-        unmigrated = [place for tool, place in _OTHER_TOOLS.items() if not marks.get(store, f"migrated {tool}")]
-        done.sources = [place for place in unmigrated if any(root.glob(place))]
+        done.sources = places.unmigrated(store)
     if refused:
         rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in done.installed]
         message = "\n".join([*(error.message for error in refused), *rest])

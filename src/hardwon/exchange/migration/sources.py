@@ -4,7 +4,7 @@ import os
 from fnmatch import fnmatch
 from pathlib import Path
 
-from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop
+from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, places
 from hardwon.exchange.migration.belongings import Belongings
 from hardwon.model.errors import BadInput
 
@@ -29,13 +29,14 @@ def read(place: str, is_project: bool = False) -> list[Belongings]:
 
 def _project(root: Path) -> list[Belongings]:
     readers = {
-        ".aioson": aioson.read,
-        "memory/learning": learning_loop.read,
-        ".cursor/rules": documents.cursor,
-        ".claude/rules": documents.claude,
+        "aioson": aioson.read,
+        "learning-loop": learning_loop.read,
+        "cursor": documents.cursor,
+        "claude": documents.claude,
     }
-    found = [reader(root, root / name) for name, reader in readers.items() if (root / name).is_dir()]
-    return found + _listed(root, _named(root / ".claude", _HOOKIFY), _named(root / ".learnings", _LEARNINGS))
+    at = {tool: root / place for tool, place in places.BY_TOOL.items()}
+    found = [reader(root, at[tool]) for tool, reader in readers.items() if at[tool].is_dir()]
+    return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], _LEARNINGS))
 
 
 def _folder(path: Path) -> list[Belongings]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hardwon.curate import archiving, consulting
 from hardwon.exchange import levels, loose, records
-from hardwon.exchange.migration import copying
+from hardwon.exchange.migration import copying, places
 from hardwon.exchange.migration.belongings import Belongings, Json, OldLesson, OldRule
 from hardwon.exchange.shelf import Shelf, usable_slug
 from hardwon.model import clock, names
@@ -50,7 +50,7 @@ def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: b
             _Move(changing, shelf, found, done, confirmed).run()
             copying.files(changing, found, done.count)
             copying.settings(changing, found, done.count)
-            marks.put(store, f"migrated {found.tool}", True)
+            places.mark_migrated(store, found.tool)
             done.skipped += found.skipped
             done.warnings += found.warnings
     store.checkpoint()
