@@ -1,0 +1,123 @@
+"""`python -m tests.released.interface` records what users can rely on in this version, one fact to a line."""
+
+import asyncio
+import inspect
+import json
+import os
+import tempfile
+from pathlib import Path
+
+import click
+
+from hardwon import __version__, api
+from hardwon.cli.main import hardwon
+from hardwon.mcp import server
+from hardwon.model.aliases import ALIASES
+from hardwon.model.rule import DEFAULTS
+from hardwon.web import app
+from tests.project import Project
+from tests.released import make
+
+FOLDER = make.FOLDER / "interfaces"
+# Run in this order on the workspace of 0.1.0. Words are split at "|".
+COMMANDS = [
+    *(question.replace(" ", "|") for question in make.QUESTIONS),
+    "",
+    "init|--agent|claude",
+    "learn",
+    "teach|never use yarn|--dry-run",
+    "teach|never use yarn|--yes",
+    "teach|never use bun",
+    "record|mistake|--problem|Forgot the seed",
+    "feedback|No, never use tabs",
+    "note|We ship on Friday",
+    "lesson|add|Seed before testing",
+    "promote|--dry-run",
+    "feature|start|search",
+    "feature|close|search|--verdict|PASS",
+    "distill",
+    "context|--prompt|install with npm",
+    "loaded|rule:generated|--agent|dev",
+    "why|generated",
+    "check|--command|npm install",
+    "check|--path|src/gen/a.py|--content|x",
+    "check|--staged",
+    "allow|generated",
+    "wrong|never-use-npm-here-use-pnpm",
+    "review|--reject|2",
+    "review|--accept|3",
+    "archive|generated|--reason|unused",
+    "restore|generated",
+    "confirm|generated",
+    "notify|--topic|rules|--message|Hello",
+    "audit",
+    "track",
+    "patterns",
+    "compact",
+    "maintain",
+    "export|--output|rules.json",
+    "import|rules.json|--dry-run",
+    "sync",
+    "report|--output|report.html",
+    "migrate|--dry-run",
+    "doctor",
+    "show|no-such-rule",
+    "uninstall",
+]
+
+
+def facts(project):
+    """`project` is an empty git repository."""
+    make.unpack(make.FOLDER / "0.1.0", project)
+    found = [*_flags(hardwon, "hardwon"), *_routes(), *_tools(project), *_api()]
+    found += [f"alias {name}" for name in ALIASES] + [f"rule field {name}" for name in DEFAULTS]
+    for command in COMMANDS:
+        printed = json.loads(project.cli("--json", *filter(None, command.split("|"))).stdout)
+        found += [f"json `{command.replace('|', ' ')}` {key}" for key in _keys(printed)]
+    return sorted(set(found))
+
+
+def _flags(command, name):
+    yield f"command {name}"
+    for parameter in command.params:
+        if isinstance(parameter, click.Option):
+            takes = "" if parameter.is_flag else " VALUE"
+            yield from (f"flag {name} {one}{takes}" for one in parameter.opts + parameter.secondary_opts)
+    for part in command.list_commands(None) if isinstance(command, click.Group) else []:
+        yield from _flags(command.get_command(None, part), f"{name} {part}")
+
+
+def _keys(value, above=""):
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield f"{above}.{key}"
+            yield from _keys(inner, f"{above}.{key}")
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _keys(inner, f"{above}[]")
+
+
+def _routes():
+    return [f"route {method} {path}" for method, path, _ in app._ROUTES]
+
+
+def _tools(project):
+    for tool in asyncio.run(server.build(str(project.root)).list_tools()):
+        yield f"mcp {tool.name} requires {sorted(tool.input_schema.get('required', []))}"
+        yield from (f"mcp {tool.name} {name}" for name in tool.input_schema["properties"])
+
+
+def _api():
+    yield from (f"api {name}" for name in api.__all__)
+    for name, method in inspect.getmembers(api.Project, inspect.isfunction):
+        for place, parameter in enumerate(inspect.signature(method).parameters.values()):
+            if not name.startswith("_"):
+                position = "keyword" if parameter.kind is parameter.KEYWORD_ONLY else place
+                yield f"api Project.{name} {parameter.name} {position}"
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch, "HARDWON_NOW": make.NOW}
+        lines = facts(Project.create(Path(scratch, "shop")))
+    (FOLDER / f"{__version__}.txt").write_text("\n".join(lines) + "\n", encoding="utf-8")
