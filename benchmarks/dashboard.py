@@ -4,10 +4,10 @@ import statistics
 import time
 
 from benchmarks import timing, workspaces
+from hardwon.db import proposals
+from hardwon.disk.workspace import Workspace
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.store import proposals
-from hardwon.store.workspace import Workspace
 from hardwon.workflows import opening
 from tests.web.served import served
 

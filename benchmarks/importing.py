@@ -4,7 +4,7 @@ import json
 
 from benchmarks import timing, workspaces
 from hardwon.model import clock
-from hardwon.store import rulefile
+from hardwon.rules import rulefile
 
 RULES, EVENTS = 1000, 10_000
 

@@ -5,7 +5,7 @@ import time
 
 from benchmarks import timing, workspaces
 from hardwon.curate import metrics
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
 from hardwon.workflows import audit, opening
 
 NEW_EVENTS = 1000

@@ -6,11 +6,11 @@ import time
 from itertools import accumulate
 
 from benchmarks import workspaces
+from hardwon.db import lessons
+from hardwon.disk.workspace import Workspace
 from hardwon.distill import lessons as learning
 from hardwon.model.lesson import Lesson
 from hardwon.recall.search import search
-from hardwon.store import lessons
-from hardwon.store.workspace import Workspace
 from hardwon.workflows import opening
 
 LESSONS, REPEATS = 100_000, 5

@@ -6,10 +6,10 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import timing, workspaces
+from hardwon.db import events, outcomes, team
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.event import Event
-from hardwon.store import events, outcomes, team
-from hardwon.store.workspace import Workspace
 from hardwon.workflows import opening
 from tests import postgres
 

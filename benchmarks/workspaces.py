@@ -10,10 +10,11 @@ import time
 import zlib
 from pathlib import Path
 
+from hardwon.db import database, migrations
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.rule import Rule
-from hardwon.store import database, migrations, rulefile
-from hardwon.store.workspace import Workspace
+from hardwon.rules import rulefile
 from hardwon.workflows import opening, setup
 
 DAYS = 365

@@ -7,12 +7,12 @@ commands, the `enforce` level, and a command that the rule `requires`. The defau
 import json
 from pathlib import Path
 
-from hardwon.distill.drafting import draft
+from hardwon.drafting.grammar import draft
 from hardwon.guard.commands import matches
 from hardwon.guard.examples import fires
-from hardwon.guard.shell import read
 from hardwon.model.action import Action
 from hardwon.model.pattern import Pattern
+from hardwon.shell import read
 
 DATA = Path(__file__).parent / "data"
 

@@ -24,7 +24,7 @@ from tokenizers import Tokenizer
 from evals.recall import BUDGET, suites
 from hardwon.model import globs
 from hardwon.model.rule import Rule
-from hardwon.model.text import tokens
+from hardwon.model.strings import tokens
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _COLD_CALL = """

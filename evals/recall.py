@@ -21,8 +21,8 @@ from hardwon.hook.respond import respond
 from hardwon.model.action import Action, Change, Result
 from hardwon.model.moment import Moment, Reply
 from hardwon.model.rule import Rule
-from hardwon.model.text import tokens
-from hardwon.store import rulefile
+from hardwon.model.strings import tokens
+from hardwon.rules import rulefile
 
 DATA = Path(__file__).parent / "data" / "recall"
 BUDGET = 500

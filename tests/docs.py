@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from hardwon.cli.main import hardwon
-from hardwon.model.commands import COMMANDS, STAGES
+from hardwon.command_table.commands import COMMANDS, STAGES
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs/commands.md"

@@ -12,9 +12,9 @@ from unittest import mock
 from click.testing import CliRunner
 
 from hardwon.cli import main as cli
+from hardwon.disk.workspace import Workspace
 from hardwon.hook import main as hook
-from hardwon.store import faults
-from hardwon.store.workspace import Workspace
+from hardwon.state import faults
 from hardwon.workflows import opening
 
 BIN = Path(sys.executable).parent

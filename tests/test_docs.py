@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 
 from hardwon.cli import frame
 from hardwon.cli.main import hardwon
+from hardwon.command_table import aliases
 from hardwon.guard import examples
-from hardwon.model import aliases
 from hardwon.model.rule import DEFAULTS
-from hardwon.store import configfile, rulefile
+from hardwon.rules import configfile, rulefile
 from tests import docs
 from tests.project import BIN
 

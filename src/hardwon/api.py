@@ -6,11 +6,11 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from hardwon.capture import reports
+from hardwon.db import database
+from hardwon.db.database import Store
+from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput, HardwonError
-from hardwon.store import database
-from hardwon.store.database import Store
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.rules.rulebook import Rulebook
 from hardwon.workflows import checking, describing, opening, teaching
 
 __all__ = ["HardwonError", "Project"]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import hardwon
-from hardwon.model.commands import COMMANDS
+from hardwon.command_table.commands import COMMANDS
 from hardwon.model.errors import HardwonError
 from tests.project import BIN, Project
 

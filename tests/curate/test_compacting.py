@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.store import calls, eventfiles
+from hardwon.db import calls, eventfiles
 from tests.measuring import NO_NPM, event, record
 
 OLD = [

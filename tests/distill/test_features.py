@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
+from hardwon.db import deadline
 from hardwon.distill import distillation, features
-from hardwon.store import deadline
 from tests.learning import rule_files, see, statuses, story
 
 COMPLETE, SKIPPED = ("auto_distillation", "complete"), ("distillation_skipped", "skipped")

@@ -1,9 +1,9 @@
 import pytest
 
+from hardwon.db import outcomes
 from hardwon.distill import lessons
 from hardwon.distill.promotion import promote
 from hardwon.model.lesson import Lesson
-from hardwon.store import outcomes
 from tests.learning import rule_files, see, statuses
 
 

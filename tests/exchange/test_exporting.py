@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.model import fields
 from hardwon.model.redaction import redact
 from hardwon.model.rule import ENFORCEMENTS, TYPES, Rule
-from hardwon.store import rulefile
+from hardwon.rules import fields, rulefile
 from tests.exchange import state
 from tests.project import Project
 

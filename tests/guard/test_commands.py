@@ -1,9 +1,9 @@
 import pytest
 
 from hardwon.guard.commands import matches
-from hardwon.guard.shell import read
 from hardwon.model.cues import cue_text
 from hardwon.model.pattern import Pattern
+from hardwon.shell import read
 
 # Each pattern, the lines that it matches, and lines that it does not.
 CASES = {

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.model import aliases, commands
+from hardwon.command_table import aliases, commands
 
 PEOPLE = [name for name, (_, tier, _) in commands.COMMANDS.items() if tier == commands.PEOPLE and name != "review"]
 SPELLINGS = [name for name, alias in aliases.ALIASES.items() if alias.command in PEOPLE]

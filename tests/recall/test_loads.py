@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.store import events
+from hardwon.db import events
 
 
 def loads(project):

@@ -1,10 +1,10 @@
 import pytest
 
+from hardwon.disk.workspace import Workspace
 from hardwon.model.rule import Rule
 from hardwon.recall.choosing import by_words
-from hardwon.store import rulefile
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.rules import rulefile
+from hardwon.rules.rulebook import Rulebook
 
 RULES = [
     Rule("a", "Authentication goes through the session middleware", "Handlers must not parse cookies."),

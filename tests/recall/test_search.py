@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
+from hardwon.db import brains
+from hardwon.db import search as index
 from hardwon.distill import lessons
 from hardwon.model.lesson import Lesson
 from hardwon.recall.search import search
-from hardwon.store import brains
-from hardwon.store import search as index
 
 TITLES = [
     "Run the pre-commit hooks before pushing",

@@ -11,8 +11,8 @@ import click
 
 from hardwon import __version__, api
 from hardwon.cli.main import hardwon
+from hardwon.command_table.aliases import ALIASES
 from hardwon.mcp import server
-from hardwon.model.aliases import ALIASES
 from hardwon.model.rule import DEFAULTS
 from hardwon.web import app
 from tests.project import Project

@@ -13,7 +13,7 @@ import time
 from collections import Counter
 from unittest import mock
 
-from hardwon.store import backups
+from hardwon.db import backups
 from tests.project import Project
 from tests.stress.load import HISTORY
 

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
+from hardwon.db import proposals
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.store import proposals
 from tests.web.served import CHROMIUM, chromium, served
 
 

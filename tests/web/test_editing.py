@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.model.fields import BadField
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
+from hardwon.rules.fields import BadField
 from hardwon.web.editing import as_form, edited
 
 BAN = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i", "npm ci"]}}

@@ -1,8 +1,9 @@
 import html
 import re
 
-from hardwon.store import database, faults
-from hardwon.store.workspace import Workspace
+from hardwon.db import database
+from hardwon.disk.workspace import Workspace
+from hardwon.state import faults
 from tests.web.served import served
 
 

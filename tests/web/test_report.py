@@ -1,7 +1,7 @@
 import re
 
-from hardwon.store import faults
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
+from hardwon.state import faults
 
 
 def test_it_stands_alone_and_keeps_this_machine_to_itself(project, propose, home):

@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.store import faults
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
+from hardwon.state import faults
 from hardwon.workflows.audit import grade
 from hardwon.workflows.audit.checks import CHECKS
 from tests.learning import see

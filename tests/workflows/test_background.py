@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
 from hardwon.workflows import background
 from tests.learning import see
 

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from hardwon.store import faults
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
+from hardwon.state import faults
 from tests.project import BIN
 
 OUTBOX = ".hardwon/local/outbox"

@@ -10,7 +10,7 @@ from hardwon.model.action import Action, Change, Result
 from hardwon.model.event import Event
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import holds_secrets, redact
-from hardwon.model.text import checksum, storable
+from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,9 +11,9 @@ from typing import Any
 
 from hardwon.capture import messages, transcripts
 from hardwon.capture.transcripts import Stretch
+from hardwon.db import intake, marks
+from hardwon.db.database import Store
 from hardwon.model.redaction import redact_all
-from hardwon.store import intake, marks
-from hardwon.store.database import Store
 
 MAX_SKIPPED = 200  # lines named; the rest are only counted
 _WORTH_PROCESSES = 30_000_000  # unread bytes

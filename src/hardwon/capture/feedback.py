@@ -6,9 +6,9 @@ from typing import IO, Any
 from hardwon.capture import messages, reports
 from hardwon.capture.detect import Signal
 from hardwon.capture.detect.score import Score, score, with_ours
+from hardwon.db.database import Store
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import redact_all
-from hardwon.store.database import Store
 
 
 @dataclass

@@ -9,13 +9,13 @@ from hardwon.capture import calls, signatures
 from hardwon.model import clock, cues
 from hardwon.model.moment import Moment
 from hardwon.model.redaction import redact
-from hardwon.model.text import storable
+from hardwon.model.strings import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.shell import Command, Reading
+    from hardwon.shell import Command, Reading
 
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
@@ -137,7 +137,7 @@ def _essence(line: str) -> list[str]:
 
 @lru_cache(maxsize=256)
 def _reading(line: str) -> Reading:
-    from hardwon.guard.shell import read
+    from hardwon.shell import read
 
     return read(line)
 

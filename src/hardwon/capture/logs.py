@@ -10,10 +10,10 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from hardwon.capture import log_cues
+from hardwon.disk import files
 from hardwon.model import clock, dates
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
-from hardwon.store import files
 
 FOLDER = "memory"
 MAX_BYTES = 1_000_000

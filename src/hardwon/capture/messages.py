@@ -7,12 +7,12 @@ import os
 
 from hardwon.capture.calls import clipped, copy_key
 from hardwon.capture.detect import Signal, detect
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.moment import Moment
-from hardwon.model.text import checksum, storable
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

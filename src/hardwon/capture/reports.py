@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import IO, Any
 
+from hardwon.db import events, features
+from hardwon.db.database import Store
+from hardwon.disk import files
 from hardwon.model import clock, dates
 from hardwon.model.errors import Corrupt
 from hardwon.model.event import RECORDED, Event
 from hardwon.model.redaction import redact
-from hardwon.store import events, features, files
-from hardwon.store.database import Store
 
 MAX_LINE_BYTES = 256 * 1024
 MAX_TEXT = 8000  # characters of a problem or a solution

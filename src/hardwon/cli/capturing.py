@@ -8,9 +8,9 @@ import click
 from hardwon.capture import feedback as weighing
 from hardwon.capture import messages, reports
 from hardwon.cli import frame, output
+from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput
-from hardwon.model.text import plural
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import plural
 from hardwon.workflows import outbox
 
 

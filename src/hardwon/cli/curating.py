@@ -4,7 +4,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.curate import archiving, firings
-from hardwon.store import notices
+from hardwon.db import notices
 
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")
 

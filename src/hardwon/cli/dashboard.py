@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from hardwon.cli import frame, output
+from hardwon.disk import files
 from hardwon.exchange import destinations
-from hardwon.store import files
 
 
 @frame.command("ui")

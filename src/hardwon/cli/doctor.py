@@ -4,7 +4,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.model.errors import Corrupt
-from hardwon.model.text import plural
+from hardwon.model.strings import plural
 from hardwon.workflows import doctor as examining
 
 _SHOWN = 20  # findings of a check

@@ -7,8 +7,8 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.cli.lessons import merge_lines, promotion_lines
+from hardwon.db.features import every
 from hardwon.distill import features
-from hardwon.store.features import every
 
 feature = frame.group("feature")
 _SHOWN_PAIRS = 10

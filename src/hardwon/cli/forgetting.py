@@ -3,8 +3,8 @@
 import click
 
 from hardwon.cli import frame, output
+from hardwon.db import forgetting
 from hardwon.model.errors import BadInput
-from hardwon.store import forgetting
 
 
 @frame.command("forget")

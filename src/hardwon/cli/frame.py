@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from hardwon.model.commands import COMMANDS
+from hardwon.command_table.commands import COMMANDS
 
 if TYPE_CHECKING:
-    from hardwon.store.database import Store
-    from hardwon.store.rulebook import Rulebook
-    from hardwon.store.workspace import Workspace
+    from hardwon.db.database import Store
+    from hardwon.disk.workspace import Workspace
+    from hardwon.rules.rulebook import Rulebook
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
@@ -68,8 +68,8 @@ def _with_summary(declared: click.Command) -> click.Command:
 
 def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     """For shell completion."""
-    from hardwon.store.rulebook import Rulebook
-    from hardwon.store.workspace import Workspace
+    from hardwon.disk.workspace import Workspace
+    from hardwon.rules.rulebook import Rulebook
 
     if (found := Workspace.find(".")) is None:
         return []
@@ -83,7 +83,7 @@ def cwd() -> str:
 
 
 def workspace() -> Workspace:
-    from hardwon.store.workspace import Workspace
+    from hardwon.disk.workspace import Workspace
 
     return Workspace.require(invocation().folder)
 
@@ -102,8 +102,8 @@ def store() -> Iterator[Store]:
 @contextmanager
 def rulebook() -> Iterator[Rulebook]:
     """For commands that need no database, and so work whatever state it is in."""
-    from hardwon.store import configfile
-    from hardwon.store.rulebook import Rulebook
+    from hardwon.rules import configfile
+    from hardwon.rules.rulebook import Rulebook
 
     found = workspace()
     if os.path.isdir(os.path.join(found.private, "undo")) and os.listdir(os.path.join(found.private, "undo")):

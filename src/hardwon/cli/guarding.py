@@ -7,12 +7,13 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.curate import consulting, firings
+from hardwon.db import calls, lookup
 from hardwon.guard import backtest as replaying
 from hardwon.guard.staged import judge_diff
 from hardwon.model.errors import BadInput
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 from hardwon.model.verdict import Verdict
-from hardwon.store import allowances, calls, lookup
+from hardwon.state import allowances
 from hardwon.workflows import checking, describing
 
 DENIED = 4  # the exit code

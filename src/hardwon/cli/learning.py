@@ -9,9 +9,9 @@ from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColu
 
 from hardwon.cli import frame, output
 from hardwon.cli.reviewing import show_backtest, show_rule
+from hardwon.db.database import Store
 from hardwon.model.rule import ENFORCEMENTS
-from hardwon.model.text import one_line, plural
-from hardwon.store.database import Store
+from hardwon.model.strings import one_line, plural
 from hardwon.workflows import learning, reviewing, teaching
 
 

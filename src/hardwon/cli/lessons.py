@@ -10,7 +10,7 @@ from hardwon.curate import merging
 from hardwon.distill import candidates, promotion
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import LESSON_TYPES
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 from hardwon.workflows import outbox
 
 lesson = frame.group("lesson")

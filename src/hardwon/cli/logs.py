@@ -3,7 +3,7 @@
 import click
 
 from hardwon.cli import frame, output
-from hardwon.model.text import plural
+from hardwon.model.strings import plural
 from hardwon.workflows import extracting
 
 

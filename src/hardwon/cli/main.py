@@ -11,7 +11,7 @@ import click
 
 from hardwon import __version__
 from hardwon.cli import frame, output
-from hardwon.model import aliases, commands
+from hardwon.command_table import aliases, commands
 from hardwon.model.errors import BadInput, HardwonError
 
 # The module of `hardwon.cli` that holds each command. It is imported only when the command runs.
@@ -117,8 +117,9 @@ def _explain(error: Exception, invocation: frame.Invocation) -> HardwonError:
     if isinstance(error, click.ClickException):
         ctx = getattr(error, "ctx", None)
         return BadInput("bad_arguments", error.format_message() + (f" See `{ctx.command_path} --help`." if ctx else ""))
-    from hardwon.store import database, faults
-    from hardwon.store.workspace import Workspace
+    from hardwon.db import database
+    from hardwon.disk.workspace import Workspace
+    from hardwon.state import faults
 
     if expected := database.explain(error):
         return expected

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 from hardwon.workflows import surveying
 
 Json = dict[str, Any]

@@ -7,7 +7,7 @@ import click
 
 from hardwon.cli import frame, output, sharing
 from hardwon.exchange.migration import sources, storing
-from hardwon.model.text import plural
+from hardwon.model.strings import plural
 
 _NOUNS = {"archived_rules": "archived rule", "history": "history record", "checks": "logged check"}
 

@@ -3,10 +3,10 @@
 import click
 
 from hardwon.cli import frame, output
+from hardwon.db import notes
+from hardwon.db.database import Store
 from hardwon.model.errors import BadInput
-from hardwon.model.text import plural
-from hardwon.store import notes
-from hardwon.store.database import Store
+from hardwon.model.strings import plural
 from hardwon.workflows import outbox
 
 

@@ -12,7 +12,7 @@ import click
 
 from hardwon.cli import frame
 from hardwon.model.errors import HardwonError
-from hardwon.model.text import printable
+from hardwon.model.strings import printable
 
 if TYPE_CHECKING:
     from rich.console import Console

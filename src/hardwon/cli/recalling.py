@@ -5,8 +5,9 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.model.text import one_line, plural
-from hardwon.store import frontmatter, lookup
+from hardwon.db import lookup
+from hardwon.model.strings import one_line, plural
+from hardwon.rules import frontmatter
 from hardwon.workflows import checking, describing, explaining
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
+from hardwon.db.database import Store
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import ENFORCEMENTS, Rule
-from hardwon.model.text import one_line, plural
-from hardwon.store import rulefile
-from hardwon.store.database import Store
+from hardwon.model.strings import one_line, plural
+from hardwon.rules import rulefile
 from hardwon.workflows import reviewing
 from hardwon.workflows.reviewing import Review
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 from hardwon.recall import search as searching
 from hardwon.workflows import outbox
 

@@ -6,8 +6,8 @@ import click
 
 from hardwon import clients
 from hardwon.cli import frame, output
-from hardwon.model.text import plural
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
+from hardwon.model.strings import plural
 from hardwon.workflows import setup, status
 
 _agents = click.option(

@@ -13,11 +13,11 @@ import click
 from hardwon.cli import frame, output
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 
 if TYPE_CHECKING:
     from hardwon.exchange.importing import Imported
-    from hardwon.store.rulebook import Rulebook
+    from hardwon.rules.rulebook import Rulebook
 
 _LISTED = 20
 
@@ -27,8 +27,8 @@ _LISTED = 20
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
     """The learning-loop skill can import it too. Personal and archived rules stay behind."""
+    from hardwon.disk import files
     from hardwon.exchange import destinations, exporting
-    from hardwon.store import files
 
     with frame.store() as store:
         document = exporting.export(store, category)

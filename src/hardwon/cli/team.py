@@ -2,7 +2,7 @@
 
 from hardwon.cli import frame, output
 from hardwon.exchange import team as sharing
-from hardwon.model.text import plural
+from hardwon.model.strings import plural
 
 team = frame.group("team")
 

@@ -4,7 +4,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.curate import compacting, tracking
-from hardwon.model.text import plural
+from hardwon.model.strings import plural
 
 _LISTED = 20
 _LINKS = {

@@ -4,13 +4,13 @@ import os
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from hardwon.db import changes, history, lessons, lookup, notices
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
+from hardwon.db.lookup import Item
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.store import changes, history, lessons, lookup, notices
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
-from hardwon.store.lookup import Item
-from hardwon.store.rulebook import ARCHIVE
+from hardwon.rules.rulebook import ARCHIVE
 
 
 @dataclass

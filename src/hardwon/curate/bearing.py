@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.model import common_words
-from hardwon.model.terms import is_unspaced, stem, terms
+from hardwon.text import common_words
+from hardwon.text.terms import is_unspaced, stem, terms
 
 ENOUGH = 0.6  # the share of a title's weight that an event must hold
 MAX_TEXT = 2000  # characters of an event that are read

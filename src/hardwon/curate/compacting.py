@@ -4,10 +4,11 @@ import time
 from typing import Any
 
 from hardwon.curate import tracking
+from hardwon.db import calls, eventfiles, ledger
+from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.event import RECORDED
-from hardwon.store import calls, eventfiles, ledger, memory
-from hardwon.store.database import Store
+from hardwon.state import memory
 
 MEMORY_DAYS = 30  # since a conversation, proof or cache was last written
 

@@ -2,11 +2,11 @@
 
 import os
 
+from hardwon.db import events, marks
+from hardwon.db.database import Store
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.verdict import Verdict
-from hardwon.store import events, marks
-from hardwon.store.database import Store
 
 
 def log(store: Store, action: str, verdict: Verdict) -> str:

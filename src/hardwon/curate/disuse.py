@@ -2,12 +2,12 @@
 
 import math
 
+from hardwon.db import features, history, lessons, lookup, outcomes, uses
+from hardwon.db.database import Store
+from hardwon.db.features import Feature
 from hardwon.model import clock
 from hardwon.model.lesson import Lesson
 from hardwon.model.rule import Rule
-from hardwon.store import features, history, lessons, lookup, outcomes, uses
-from hardwon.store.database import Store
-from hardwon.store.features import Feature
 
 PACE_SAMPLE = 5  # closings
 LAG_FROM = 5  # closed features

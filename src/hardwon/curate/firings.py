@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from hardwon.db import changes, events, lookup, rules
+from hardwon.db.database import Store
 from hardwon.guard import examples
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.store import changes, events, lookup, rules
-from hardwon.store.database import Store
 
 _MARKABLE = ("stopped", "warning", "violation")
 

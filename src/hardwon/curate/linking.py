@@ -5,11 +5,11 @@ from functools import cache, partial
 
 from hardwon.curate.bearing import Bearing, Subject
 from hardwon.curate.quoting import Quoting
+from hardwon.db import events, ledger, lessons, outcomes
+from hardwon.db.database import Store
+from hardwon.db.ledger import Entry
 from hardwon.model import clock
 from hardwon.model.event import MISTAKES, Event
-from hardwon.store import events, ledger, lessons, outcomes
-from hardwon.store.database import Store
-from hardwon.store.ledger import Entry
 
 SUCCESSES = ("success", "discovery")
 MAX_LINKS = 3  # to rules, and to lessons, by words: an event that fits more than that fits none of them well
@@ -81,7 +81,10 @@ class Linker:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:
-        from hardwon.distill.likeness import admits, opposed  # brings the drafter, which a run with no match can skip
+        from hardwon.drafting.likeness import (
+            admits,
+            opposed,  # brings the drafter, which a run with no match can skip
+        )
 
         title = self._subjects[target].title
         return opposed(text, title) or admits(text, title)

@@ -3,14 +3,14 @@
 from typing import Any
 
 from hardwon.curate import archiving
-from hardwon.distill import joining, likeness
+from hardwon.db import changes, history, lessons, lookup, merges, rules
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
+from hardwon.db.lookup import Item
 from hardwon.distill.lessons import joined_evidence
+from hardwon.drafting import joining, likeness
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHERS, Rule
-from hardwon.store import changes, history, lessons, lookup, merges, rules
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
-from hardwon.store.lookup import Item
 
 
 def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:

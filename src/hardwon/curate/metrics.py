@@ -6,11 +6,11 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
+from hardwon.db import census, outcomes, rollups
+from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.event import RECORDED, REPEATS
 from hardwon.model.rule import Rule
-from hardwon.store import census, outcomes, rollups
-from hardwon.store.database import Store
 
 Json = dict[str, Any]
 AFTER = ("warning", "violation")  # the mistake was made although its rule existed

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from typing import Any
 
 from hardwon.curate.metrics import AFTER
+from hardwon.db import census, lessons, ripeness, rollups
+from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.event import RECORDED
-from hardwon.model.text import plural
-from hardwon.store import census, lessons, ripeness, rollups
-from hardwon.store.database import Store
+from hardwon.model.strings import plural
 
 Json = dict[str, Any]
 CLUSTER = 3  # events that share a tag

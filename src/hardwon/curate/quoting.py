@@ -9,7 +9,7 @@ from hardwon.guard.call import Call
 from hardwon.guard.judging import candidates
 from hardwon.model.action import Action
 from hardwon.model.rule import Rule
-from hardwon.store.rulebook import Rulebook
+from hardwon.rules.rulebook import Rulebook
 
 _MAX_TEXT = 2000
 _QUOTED = re.compile(r"`+([^`]+)`+|\"([^\"\n]+)\"|“([^”\n]+)”|(?<!\w)'([^'\n]+)'(?!\w)|^\s*\$ (.+)", re.MULTILINE)

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from hardwon.db import census, database, events, ledger, marks, outcomes
+from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.rule import Rule
-from hardwon.store import census, database, events, ledger, marks, outcomes
-from hardwon.store.database import Store
 
 if TYPE_CHECKING:
     from hardwon.curate.linking import Link

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hardwon.distill import joining
-from hardwon.distill.likeness import Likeness
+from hardwon.db import lessons, ripeness, search
+from hardwon.db.database import Store
+from hardwon.drafting import joining
+from hardwon.drafting.likeness import Likeness
 from hardwon.model.rule import Rule
-from hardwon.store import lessons, ripeness, search
-from hardwon.store.database import Store
 
 _NEWEST = 500  # lessons that are compared with one another
 _LOOKED_UP = 25  # of a feature's own, which are also compared with all older ones

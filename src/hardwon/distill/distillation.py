@@ -8,13 +8,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from hardwon.db import database, deadline, history, notices, ripeness
+from hardwon.db.database import Store
+from hardwon.db.features import Feature
 from hardwon.distill import candidates
 from hardwon.distill.promotion import Promotion
 from hardwon.model import clock
-from hardwon.model.text import checksum
-from hardwon.store import database, deadline, faults, history, notices, ripeness
-from hardwon.store.database import Store
-from hardwon.store.features import Feature
+from hardwon.model.strings import checksum
+from hardwon.state import faults
 
 TOPIC = "learning-loop"
 RAN, FAILED, SKIPPED = "auto_distillation", "distillation_failed", "distillation_skipped"

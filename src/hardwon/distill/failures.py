@@ -1,9 +1,9 @@
 """A fix that was needed in several conversations becomes a lesson. It comes from tool output, so it goes to review."""
 
+from hardwon.db import fixes, marks
+from hardwon.db.database import Store
 from hardwon.distill import lessons
 from hardwon.model.lesson import Lesson
-from hardwon.store import fixes, marks
-from hardwon.store.database import Store
 
 
 def to_lessons(store: Store, conversations: int) -> None:

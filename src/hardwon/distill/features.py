@@ -3,13 +3,14 @@
 import difflib
 from typing import Any
 
+from hardwon.db import features, marks
+from hardwon.db.database import Store
+from hardwon.db.features import Feature
+from hardwon.disk import merged_branches
 from hardwon.distill import distillation
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
-from hardwon.store import branches, features, marks
-from hardwon.store.database import Store
-from hardwon.store.features import Feature
 
 STATUSES = {"PASS": "done", "FAIL": "failed", "ABANDONED": "abandoned"}
 MAX_NAME = 200
@@ -22,7 +23,7 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
     if len(classification) > MAX_NAME or not classification.isprintable():
         raise BadInput("invalid_classification", "a classification is a word, such as MICRO or SMALL")
     branch = store.workspace.branch
-    landed = branches.landed(store.workspace.root, branch) if branch else ""
+    landed = merged_branches.landed(store.workspace.root, branch) if branch else ""
     with store.transaction():
         feature = _named(store, slug)
         feature.classification = classification.strip().upper() or feature.classification
@@ -67,7 +68,7 @@ def close_merged(store: Store) -> list[str]:
     closed = []
     for feature in features.every(store):
         if feature.status == "in_progress" and feature.branch:
-            landed = branches.landed(store.workspace.root, feature.branch)
+            landed = merged_branches.landed(store.workspace.root, feature.branch)
             if landed and landed != marks.get(store, f"landed {feature.slug}"):
                 closed.append(close(store, feature.slug, "PASS", background=True)["slug"])
     return closed

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hardwon.distill.drafting import draft
+from hardwon.disk import files
 from hardwon.distill.passages import Passage, passages
+from hardwon.drafting.grammar import draft
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHERS, Rule
-from hardwon.store import files
 
 MAX_BYTES = 500_000
 MAX_FILES = 50

@@ -2,16 +2,17 @@
 
 from dataclasses import replace
 
-from hardwon.distill import likeness
+from hardwon.db import events, features, history, lessons, lookup, search
+from hardwon.db.database import Store
 from hardwon.distill.promoter import Promoter
-from hardwon.model import clock, fields
+from hardwon.drafting import likeness
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.lesson import LESSON_TYPES, Lesson
 from hardwon.model.redaction import redact
-from hardwon.model.text import printable
-from hardwon.store import events, features, history, lessons, lookup, search
-from hardwon.store.database import Store
+from hardwon.model.strings import printable
+from hardwon.rules import fields
 
 LIMITS = {"title": 1000, "evidence": 8000, "category": 100, "feature": 200}  # characters
 MAX_TAGS = 50

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from hardwon.db import events, outcomes
+from hardwon.db.database import Store
 from hardwon.guard.backtest import backtest
 from hardwon.model.event import Event
 from hardwon.model.rule import Rule
-from hardwon.store import events, outcomes
-from hardwon.store.database import Store
 
 
 def record(store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()) -> None:

@@ -5,17 +5,17 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from hardwon.db import history, lessons, lookup, proposals, rules
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
 from hardwon.distill import precedents, proposing
-from hardwon.distill.drafting import draft, without_matchers
-from hardwon.distill.likeness import Likeness
-from hardwon.model import fields
+from hardwon.drafting.grammar import draft, without_matchers
+from hardwon.drafting.likeness import Likeness
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import MATCHERS, MATCHING, Rule
-from hardwon.store import history, lessons, lookup, proposals, rulefile, rules
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
+from hardwon.rules import fields, rulefile
 
 _RIPE, _ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
 

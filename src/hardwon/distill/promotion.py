@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from hardwon.db import changes, lessons, notices, ripeness
+from hardwon.db.database import Store
 from hardwon.distill.promoter import Promoter
 from hardwon.model.errors import BadInput
-from hardwon.model.text import plural
-from hardwon.store import changes, lessons, notices, ripeness
-from hardwon.store.database import Store
+from hardwon.model.strings import plural
 
 _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 

@@ -3,17 +3,17 @@
 A lone correction is kept as a "latent" proposal, which nobody sees until it is repeated.
 """
 
-from hardwon.distill.drafting import draft
-from hardwon.distill.likeness import Likeness
+from hardwon.db import calls, events, marks, outcomes, proposals
+from hardwon.db.database import Store
+from hardwon.drafting.grammar import draft
+from hardwon.drafting.likeness import Likeness
 from hardwon.guard import examples
 from hardwon.model.action import Action
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
-from hardwon.model.terms import terms
-from hardwon.model.text import checksum
-from hardwon.store import calls, events, marks, outcomes, proposals
-from hardwon.store.database import Store
+from hardwon.model.strings import checksum
+from hardwon.text.terms import terms
 
 MAX_EVIDENCE = 20
 _ENOUGH_WORDS = 3  # with fewer, such as "that is wrong", there is nothing to make advice of

@@ -1,9 +1,9 @@
 """Common rules that `init --starter` proposes."""
 
+from hardwon.db.database import Store
 from hardwon.distill.proposing import Inbox
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.store.database import Store
 
 _NEVER = {"type": "NEVER", "enforce": "deny"}
 RULES = (

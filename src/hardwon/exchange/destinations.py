@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.model.errors import BadInput
-from hardwon.store import files
-from hardwon.store.workspace import Workspace, personal_rules
 
 
 def check(workspace: Workspace, path: Path) -> None:

@@ -5,11 +5,11 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
+from hardwon.db import outcomes, rules
+from hardwon.db.database import Store
 from hardwon.exchange import records
 from hardwon.exchange.shelf import project_rules
 from hardwon.model import clock
-from hardwon.store import outcomes, rules
-from hardwon.store.database import Store
 
 
 def export(store: Store, category: str = "") -> dict[str, Any]:

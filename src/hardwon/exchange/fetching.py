@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
-from hardwon.model.text import one_line
+from hardwon.model.strings import one_line
 
 TIME_LIMIT = 60.0  # seconds for each call of git
 MAX_OUTPUT = 32 * 1024 * 1024

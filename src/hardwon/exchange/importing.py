@@ -5,8 +5,11 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.distill.gist import gist
-from hardwon.distill.likeness import Likeness
+from hardwon.db import changes, events, proposals, rules
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
+from hardwon.drafting.gist import gist
+from hardwon.drafting.likeness import Likeness
 from hardwon.exchange import levels, records
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
@@ -16,10 +19,8 @@ from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
-from hardwon.model.text import one_line
-from hardwon.store import changes, events, proposals, rulefile, rules
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
+from hardwon.model.strings import one_line
+from hardwon.rules import rulefile
 
 _PROVENANCE = ("imported_from", "imported_id", "imported_at", "imported_commit", "import_hash")
 _UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source")  # a change in these alone is no update

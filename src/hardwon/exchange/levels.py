@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from hardwon.db import rules
+from hardwon.db.changes import Changes
 from hardwon.model.rule import Rule
-from hardwon.store import rules
-from hardwon.store.changes import Changes
 
 FIELD = "original_enforce"
 

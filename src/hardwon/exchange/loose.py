@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from hardwon.model import clock, dates
 from hardwon.model.errors import BadInput, Corrupt
-from hardwon.model.text import printable
+from hardwon.model.strings import printable
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32

@@ -15,9 +15,9 @@ from hardwon.exchange.records import Entry
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
-from hardwon.model.text import one_line, printable
-from hardwon.store import rulefile
-from hardwon.store.rulebook import ARCHIVE
+from hardwon.model.strings import one_line, printable
+from hardwon.rules import rulefile
+from hardwon.rules.rulebook import ARCHIVE
 
 MAX_RULES = 10_000
 MAX_FILES = 20_000  # of any kind, in a folder

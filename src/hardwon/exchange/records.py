@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.distill.drafting import rule_type
+from hardwon.drafting.grammar import rule_type
 from hardwon.exchange import loose
-from hardwon.model import clock, fields, names
+from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.rule import MATCHERS, TYPES, Rule
-from hardwon.store import rulefile
+from hardwon.rules import fields, rulefile
 
 NO_CATEGORY = "general"
 _TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")

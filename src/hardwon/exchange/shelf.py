@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
+from hardwon.db import lookup, marks, rules
+from hardwon.db.database import Store
 from hardwon.model import names
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
-from hardwon.store import lookup, marks, rulefile, rules
-from hardwon.store.database import Store
-from hardwon.store.rulebook import ARCHIVE, MAX_DEPTH, Rulebook
+from hardwon.rules import rulefile
+from hardwon.rules.rulebook import ARCHIVE, MAX_DEPTH, Rulebook
 
 _MAX_SLUG_BYTES = 200
 _PLAIN = re.compile(r"\w[\w.+@-]*")

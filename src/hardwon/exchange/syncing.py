@@ -9,13 +9,14 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from hardwon.db import rules
+from hardwon.disk import files
 from hardwon.exchange import destinations
 from hardwon.exchange.shelf import project_rules
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import TYPES, Rule
-from hardwon.model.text import printable
-from hardwon.store import files, rules
-from hardwon.store.rulebook import Rulebook
+from hardwon.model.strings import printable
+from hardwon.rules.rulebook import Rulebook
 
 DEFAULT_FILE = "AGENTS.md"
 MAX_BYTES = 16 * 1024 * 1024

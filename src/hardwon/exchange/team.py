@@ -4,10 +4,10 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
+from hardwon.db import lookup, marks, teamcounts
+from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.store import lookup, marks, teamcounts
-from hardwon.store.database import Store
 
 URL_VARIABLE = "HARDWON_TEAM_URL"
 _RESENT_DAYS = 7
@@ -22,7 +22,7 @@ def sync(store: Store) -> dict[str, Any]:
         raise BadInput("no_project", 'name the project in .hardwon/config.toml, as project = "shop", and commit that')
     if not find_spec("psycopg"):
         raise BadInput("no_team_extra", "teams need the `team` extra: install Hardwon again, as .[team]")
-    from hardwon.store import team
+    from hardwon.db import team
 
     items = [*lookup.in_force(store, "rule"), *lookup.archived(store, "rule")]
     counts = teamcounts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
+from hardwon.db import calls
+from hardwon.db.calls import Past
+from hardwon.db.database import Store
 from hardwon.guard import matching
 from hardwon.guard.call import Call
 from hardwon.guard.requirements import proven
 from hardwon.model import globs, regex
 from hardwon.model.rule import Rule
-from hardwon.model.text import one_line
-from hardwon.store import calls
-from hardwon.store.calls import Past
-from hardwon.store.database import Store
+from hardwon.model.strings import one_line
 
 SAMPLES = 5
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from hardwon.disk.workspace import Checkout
 from hardwon.model import globs
-from hardwon.store.workspace import Checkout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.call import Call
-    from hardwon.guard.shell import Command
+    from hardwon.shell import Command
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
@@ -40,7 +40,7 @@ def at(call: Call, index: int | None = None) -> str:
 
 def spelled_push(call: Call, index: int) -> Command | None:
     """A `git push` of the current branch with its refspec written out, which a pattern such as `*:main` can see."""
-    from hardwon.guard.shell import Command
+    from hardwon.shell import Command
 
     words = call.commands[index].words
     if call.commands[index].program != "git" or "push" not in words[1:4] or "--tags" in words:

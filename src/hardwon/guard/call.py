@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hardwon.guard.edits import Edit
-    from hardwon.guard.shell import Command, Reading
+    from hardwon.shell import Command, Reading
 
 
 class Call:
@@ -47,7 +47,7 @@ class Call:
 
     @cached_property
     def reading(self) -> Reading:
-        from hardwon.guard.shell import read
+        from hardwon.shell import read
 
         return read(self.line, self.wrappers)
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.options import SINGLE_DASH, valued_options
+from hardwon.shell.options import SINGLE_DASH, valued_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.shell import Command
     from hardwon.model.pattern import Choice, Pattern, Term
+    from hardwon.shell import Command
 
 # Options that take no value in nearly any program.
 _SWITCHES = ("-v", "-q", "-y", "--verbose", "--quiet", "--silent", "--debug", "--yes", "--force", "--dry-run", "--json")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from hardwon import clients
-from hardwon.store.workspace import FOLDER, Workspace
+from hardwon.disk.workspace import FOLDER, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.call import Call
-    from hardwon.guard.shell import Command
+    from hardwon.shell import Command
 
 # Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.
 _OPAQUE = ("python", "node", "deno", "bun", "perl", "ruby", "php", "sqlite", "patch", "yq", "tar", "unzip", "vi", "ed")
@@ -87,7 +87,7 @@ def _sweeps_rules(workspace: Workspace, command: Command) -> str:
         sweeps = verb == "stash" and bool(takes_all) and not {"show", "list", "--"} & set(rest)
     if not sweeps:
         return ""
-    from hardwon.store import git
+    from hardwon.disk import git
 
     untracked = git.names(workspace.root, "ls-files", "-z", "--others", "--exclude-standard", "--", workspace.rules)
     is_rule = (name.endswith(".md") and not name.endswith("/README.md") for name in untracked or ())

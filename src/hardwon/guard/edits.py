@@ -12,7 +12,7 @@ from hardwon.model.cues import RULES_BELOW
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.call import Call
-    from hardwon.guard.shell import Write
+    from hardwon.shell import Write
 
 MAX_FILE_BYTES = 8 * 1024 * 1024  # of an existing file's text, to compare with
 MAX_FILES = 5000  # that one wildcard or folder stands for
@@ -132,7 +132,7 @@ def _files_in(folder: str) -> list[str]:
         return []
     from itertools import islice
 
-    from hardwon.store import git
+    from hardwon.disk import git
 
     names = git.names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     walked = (os.path.relpath(os.path.join(top, name), folder) for top, _, found in os.walk(folder) for name in found)

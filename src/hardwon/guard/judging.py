@@ -9,7 +9,7 @@ from hardwon.guard.call import Call
 from hardwon.model import cues
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
-from hardwon.store.rulebook import Rulebook
+from hardwon.rules.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import os
 from functools import cache
 
 from hardwon import clients
-from hardwon.store.workspace import FOLDER, Workspace, personal_rules
+from hardwon.disk.workspace import FOLDER, Workspace, personal_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from hardwon.guard.call import Call
     from hardwon.guard.edits import Edit
-    from hardwon.guard.shell import Command
+    from hardwon.shell import Command
 
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
 _ASK = "Only the person may change Hardwon's rules"
@@ -42,7 +42,7 @@ def lifting_commands(call: Call) -> list[tuple[str, list[str]]]:
     found = []
     for command in call.commands:
         if _is_hardwon(command):
-            from hardwon.model import aliases, commands
+            from hardwon.command_table import aliases, commands
 
             _, name, arguments = aliases.rewrite(command.words[1:])
             only_shows = {("--help", None), ("--dry-run", None)} & set(aliases.split(arguments)[1])

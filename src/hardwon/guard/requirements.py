@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from hardwon.disk.workspace import Workspace
+from hardwon.disk.worktree import Worktree
 from hardwon.guard import branches, matching
 from hardwon.model.cues import READERS
 from hardwon.model.rule import Rule
-from hardwon.model.text import checksum
+from hardwon.model.strings import checksum
 from hardwon.model.verdict import Match
-from hardwon.store.memory import Memory
-from hardwon.store.workspace import Workspace
-from hardwon.store.worktree import Worktree
+from hardwon.state.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,15 +2,15 @@
 
 import os
 
+from hardwon.disk import git
+from hardwon.disk.workspace import FOLDER
 from hardwon.guard.call import Call
 from hardwon.guard.judging import candidates
 from hardwon.guard.matching import match
 from hardwon.model.action import Action, Change
 from hardwon.model.errors import BadInput
 from hardwon.model.verdict import Verdict
-from hardwon.store import git
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import FOLDER
+from hardwon.rules.rulebook import Rulebook
 
 _NO_BLOB = "0" * 7
 

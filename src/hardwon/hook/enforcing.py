@@ -6,7 +6,7 @@ from hardwon.capture import calls
 from hardwon.model import clock
 from hardwon.model.moment import MARK
 from hardwon.model.verdict import Match, Verdict
-from hardwon.store import allowances
+from hardwon.state import allowances
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

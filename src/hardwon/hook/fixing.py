@@ -1,10 +1,10 @@
 """Tells the agent, the moment that an error comes again, what got past it before."""
 
+from hardwon.db import fixes
+from hardwon.db.database import Store
 from hardwon.hook.visit import Visit
 from hardwon.model.moment import MARK
-from hardwon.model.text import checksum
-from hardwon.store import fixes
-from hardwon.store.database import Store
+from hardwon.model.strings import checksum
 from hardwon.workflows import opening
 
 

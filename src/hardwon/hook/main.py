@@ -41,8 +41,8 @@ def run(argv: list[str], data: bytes) -> str:
         answer = clients.hooks(moment.client).answer(moment, respond(moment))
         return json.dumps(answer) if answer else ""
     except Exception as error:
-        from hardwon.store import faults
-        from hardwon.store.workspace import Workspace
+        from hardwon.disk.workspace import Workspace
+        from hardwon.state import faults
 
         if workspace := next(filter(None, map(Workspace.find, filter(None, folders))), None):
             faults.log(workspace, " ".join(["hook", *argv[:1]]), error)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from hardwon.disk.workspace import Workspace
 from hardwon.hook.visit import Visit
 from hardwon.model.moment import Moment, Reply
-from hardwon.store.workspace import Workspace
 
 
 def respond(moment: Moment) -> Reply:

@@ -1,11 +1,11 @@
 """At the start, and after a compaction: the standing rules and notes for the agent, and news for the person."""
 
+from hardwon.db import database, notes, notices, proposals
+from hardwon.db.database import Store
 from hardwon.hook.visit import Visit
 from hardwon.model.moment import MARK
-from hardwon.model.text import one_line, plural
+from hardwon.model.strings import one_line, plural
 from hardwon.recall import choosing
-from hardwon.store import database, notes, notices, proposals
-from hardwon.store.database import Store
 from hardwon.workflows import background, opening
 
 NOTES_BYTES = 3000

@@ -3,7 +3,7 @@
 from hardwon.guard.requirements import Requirements
 from hardwon.hook.visit import Visit
 from hardwon.model.moment import MARK
-from hardwon.store import allowances
+from hardwon.state import allowances
 from hardwon.workflows import opening
 
 

@@ -5,13 +5,13 @@ import shlex
 import shutil
 import sys
 
+from hardwon.command_table import aliases
 from hardwon.guard.call import Call
 from hardwon.guard.protection import lifting_commands
 from hardwon.hook.visit import Visit
-from hardwon.model import aliases
 from hardwon.model.errors import BadInput
 from hardwon.model.moment import MARK
-from hardwon.model.text import one_line
+from hardwon.model.strings import one_line
 
 _MATCHERS = "[--command 'PATTERN' | --paths 'GLOB' | --content 'REGEX']"
 
@@ -36,7 +36,7 @@ def preview(visit: Visit, call: Call) -> None:
     lifting = lifting_commands(call)
     if [name for name, _ in lifting] != ["teach"]:
         return
-    from hardwon.store import rulefile
+    from hardwon.rules import rulefile
     from hardwon.workflows import opening, teaching
 
     plain, options = aliases.split(lifting[0][1])

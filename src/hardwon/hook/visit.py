@@ -6,14 +6,14 @@ import time
 
 from hardwon import clients
 from hardwon.capture import calls
+from hardwon.disk.workspace import Workspace
 from hardwon.model.action import Result
 from hardwon.model.event import Event
 from hardwon.model.moment import Moment, Reply
 from hardwon.model.rule import Rule
-from hardwon.model.text import printable, storable, tokens
-from hardwon.store import memory, spool
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import printable, storable, tokens
+from hardwon.rules.rulebook import Rulebook
+from hardwon.state import memory, spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Visit:
         try:
             step(self)
         except Exception as error:
-            from hardwon.store import faults
+            from hardwon.state import faults
 
             faults.log(self.workspace, f"hook {self.moment.client} {self.moment.kind}", error)
 

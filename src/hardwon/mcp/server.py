@@ -10,11 +10,11 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from hardwon import __version__
+from hardwon.db import database
+from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput
 from hardwon.recall import search as searching
-from hardwon.store import database
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.rules.rulebook import Rulebook
 from hardwon.workflows import checking, opening, outbox
 
 Json = dict[str, Any]

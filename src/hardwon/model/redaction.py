@@ -6,7 +6,7 @@ import sys
 from functools import lru_cache
 
 from hardwon.model import regex
-from hardwon.model.text import storable
+from hardwon.model.strings import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from hardwon.model.moment import MARK
 from hardwon.model.rule import Rule
-from hardwon.model.text import plural, tokens
-from hardwon.store.rulebook import Rulebook
+from hardwon.model.strings import plural, tokens
+from hardwon.rules.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.store.rulebook import Brief
+    from hardwon.rules.rulebook import Brief
 
 HEADING = f"{MARK} This project's rules:"
 ALWAYS = 1000.0  # the score of a rule that is due whatever the words: it loads always, or its scope is touched
@@ -44,7 +44,7 @@ def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float
     """See `ranking.rank` for the kinds. A path that a prompt names brings up the rules whose scope it is in."""
     if not book.size or not text:
         return {}
-    from hardwon.model.terms import terms
+    from hardwon.text.terms import terms
 
     if kind in ("command", "path") and not book.postings(terms(text), "action"):
         return {}
@@ -100,9 +100,9 @@ def _rest(count: int) -> str:
 
 
 def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
+    from hardwon.db.standing import last_validated
     from hardwon.model import clock
     from hardwon.model.confidence import faded
-    from hardwon.store.standing import last_validated
 
     validated = last_validated(book.workspace, [brief[0] for brief in briefs])
     rate, now = book.config.decay_rate, clock.now()

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon.db import events, lookup
+from hardwon.db.database import Store
 from hardwon.model import names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.redaction import redact
-from hardwon.store import events, lookup
-from hardwon.store.database import Store
 
 MAX_IDS = 1000
 MAX_NAME = 200  # characters of an agent or a feature, which keeps an event under 4 KB

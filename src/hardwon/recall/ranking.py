@@ -6,7 +6,7 @@ holds, and to ask for more as chance matches grow likelier: with more rules, and
 
 from __future__ import annotations
 
-from hardwon.model.terms import TRIGGER, TRIGGER_START, is_unspaced, pairs_of, terms_of, tokens, words_of
+from hardwon.text.terms import TRIGGER, TRIGGER_START, is_unspaced, pairs_of, terms_of, tokens, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,12 +3,12 @@
 import unicodedata
 from typing import Any
 
+from hardwon.db import documents, lookup
+from hardwon.db import search as index
+from hardwon.db.database import Store
+from hardwon.db.lookup import Item
 from hardwon.model.errors import BadInput
-from hardwon.model.text import storable
-from hardwon.store import documents, lookup
-from hardwon.store import search as index
-from hardwon.store.database import Store
-from hardwon.store.lookup import Item
+from hardwon.model.strings import storable
 
 MAX_QUERY = 500
 MAX_LIMIT = 50

@@ -1,6 +1,6 @@
 """The keys by which a command or a path brings up advice."""
 
-from hardwon.model.terms import COMMAND_SIGN, PATH_SIGN, pairs_of, stem, terms_of, tokens
+from hardwon.text.terms import COMMAND_SIGN, PATH_SIGN, pairs_of, stem, terms_of, tokens
 
 _MOST_WORDS = 100
 _LONGEST_COMMAND = 4_000

@@ -8,9 +8,9 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
-from hardwon.distill.likeness import Likeness
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.disk.workspace import Workspace
+from hardwon.drafting.likeness import Likeness
+from hardwon.rules.rulebook import Rulebook
 from hardwon.web import inbox, overview, rules, story, visit
 from hardwon.web.access import Access
 from hardwon.web.rendering import templates

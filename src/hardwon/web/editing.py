@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from hardwon.guard import examples
-from hardwon.model import fields
 from hardwon.model.names import slugify
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.model.text import printable
+from hardwon.model.strings import printable
+from hardwon.rules import fields
 
 # The fields that take a pattern a line, each with its label and an example.
 PATTERNS = {

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from starlette.responses import Response
 
-from hardwon.distill.likeness import Likeness
+from hardwon.db import calls
+from hardwon.drafting.likeness import Likeness
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import ENFORCEMENTS, TYPES
-from hardwon.model.text import one_line
-from hardwon.store import calls
+from hardwon.model.strings import one_line
 from hardwon.web import editing
 from hardwon.web.paging import Page
 from hardwon.web.visit import Message, Visit, expected

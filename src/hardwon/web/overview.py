@@ -5,8 +5,9 @@ from typing import Any
 from starlette.responses import Response
 
 from hardwon.curate import disuse, metrics
-from hardwon.store import faults, outcomes, proposals
-from hardwon.store.database import Store
+from hardwon.db import outcomes, proposals
+from hardwon.db.database import Store
+from hardwon.state import faults
 from hardwon.web import charts
 from hardwon.web.visit import Visit
 from hardwon.workflows.audit import audit

@@ -8,9 +8,9 @@ from urllib.parse import quote, urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
-from hardwon.model.text import one_line, plural, printable
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import one_line, plural, printable
 
 
 def render(template: str, workspace: Workspace, **context: Any) -> str:

@@ -1,7 +1,7 @@
 """The overview and the rules as one file that can be sent to someone."""
 
+from hardwon.db.database import Store
 from hardwon.model import clock
-from hardwon.store.database import Store
 from hardwon.web import overview, rendering, rules
 from hardwon.workflows import describing
 

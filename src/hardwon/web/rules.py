@@ -5,9 +5,9 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from hardwon.curate import disuse
+from hardwon.db import lookup
+from hardwon.db.database import Store
 from hardwon.model.rule import ENFORCEMENTS, MATCHERS
-from hardwon.store import lookup
-from hardwon.store.database import Store
 from hardwon.web.paging import Page
 from hardwon.web.visit import Visit
 from hardwon.workflows import describing

@@ -3,10 +3,10 @@
 from starlette.responses import Response
 
 from hardwon.curate import archiving, firings, metrics
+from hardwon.db import activity, lookup
+from hardwon.db.database import Store
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.rule import Rule
-from hardwon.store import activity, lookup
-from hardwon.store.database import Store
 from hardwon.web import charts
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page

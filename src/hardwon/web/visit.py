@@ -10,10 +10,11 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from hardwon.db import database, proposals
+from hardwon.db.database import Store
 from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.text import storable
-from hardwon.store import database, faults, proposals
-from hardwon.store.database import Store
+from hardwon.model.strings import storable
+from hardwon.state import faults
 from hardwon.web import rendering
 from hardwon.workflows.opening import opened
 

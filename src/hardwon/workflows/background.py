@@ -4,9 +4,9 @@ import os
 import subprocess
 import sys
 
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
-from hardwon.store import files
-from hardwon.store.workspace import Workspace
 
 
 def claim_today(workspace: Workspace) -> bool:

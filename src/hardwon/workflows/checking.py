@@ -7,10 +7,10 @@ from hardwon.guard.call import Call
 from hardwon.guard.judging import judge
 from hardwon.model.action import Action, Change
 from hardwon.model.rule import TYPES
-from hardwon.model.text import tokens
+from hardwon.model.strings import tokens
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
-from hardwon.store.rulebook import Rulebook
+from hardwon.rules.rulebook import Rulebook
 from hardwon.workflows import precedence
 
 MAX_RELATED = 10

@@ -4,15 +4,16 @@ from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
 
+from hardwon.db import eventfiles, events, history, lessons, lookup, outcomes, proposals
+from hardwon.db.database import Store
+from hardwon.db.lookup import Item
+from hardwon.db.outcomes import Outcome
 from hardwon.model.confidence import STALE_BELOW, confidence
 from hardwon.model.errors import BadInput
 from hardwon.model.event import FIRINGS, RECORDED, Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.rule import Rule
-from hardwon.store import eventfiles, events, history, lessons, lookup, outcomes, proposals, rulefile
-from hardwon.store.database import Store
-from hardwon.store.lookup import Item
-from hardwon.store.outcomes import Outcome
+from hardwon.rules import rulefile
 
 Json = dict[str, Any]
 RECENT_EVENTS = 50

@@ -13,16 +13,17 @@ from typing import Any
 from hardwon import clients
 from hardwon.capture import messages
 from hardwon.curate import disuse
-from hardwon.distill.likeness import Likeness
+from hardwon.db import backups, brains, database, marks, search
+from hardwon.db.database import Store
+from hardwon.disk.workspace import Workspace
+from hardwon.drafting.likeness import Likeness
 from hardwon.guard import examples
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.rule import Rule
-from hardwon.model.text import one_line
-from hardwon.store import backups, brains, database, faults, marks, search
-from hardwon.store.database import Store
-from hardwon.store.rulebook import Rulebook
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import one_line
+from hardwon.rules.rulebook import Rulebook
+from hardwon.state import faults
 from hardwon.workflows import opening, setup
 
 FIX = "hardwon doctor --fix"

@@ -2,14 +2,15 @@
 
 from typing import Any
 
+from hardwon.db import events, lookup
+from hardwon.db.database import Store
 from hardwon.guard import branches
 from hardwon.model.errors import BadInput
 from hardwon.model.event import USES
 from hardwon.model.rule import Rule
-from hardwon.model.text import tokens
+from hardwon.model.strings import tokens
 from hardwon.recall import choosing
-from hardwon.store import events, lookup, memory
-from hardwon.store.database import Store
+from hardwon.state import memory
 from hardwon.workflows import describing
 
 _VIA = {

@@ -10,15 +10,15 @@ from typing import Any
 from hardwon.capture import logs
 from hardwon.capture.logs import Passage
 from hardwon.curate.bearing import terms_in
+from hardwon.db import eventfiles, ledger, lessons, marks
+from hardwon.db.database import Store
 from hardwon.distill import proposing
-from hardwon.distill.drafting import draft
-from hardwon.distill.likeness import opposed
+from hardwon.drafting.grammar import draft
+from hardwon.drafting.likeness import opposed
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.proposal import Proposal
-from hardwon.model.text import checksum
-from hardwon.store import eventfiles, ledger, lessons, marks
-from hardwon.store.database import Store
+from hardwon.model.strings import checksum
 
 CAPTURED = 0.7  # the share of a passage's terms that an event, lesson or rule must hold
 _NEAREST = 3000  # events of each type, on either side of the day

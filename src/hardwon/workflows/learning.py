@@ -7,13 +7,13 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.capture import catchup, logs
+from hardwon.db.database import Store
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace
 from hardwon.distill import instructions, proposing
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
-from hardwon.model.text import checksum
-from hardwon.store import files
-from hardwon.store.database import Store
-from hardwon.store.workspace import Workspace
+from hardwon.model.strings import checksum
 from hardwon.workflows import extracting, opening
 
 INSTRUCTION_FILES = (

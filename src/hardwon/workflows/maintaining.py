@@ -10,12 +10,14 @@ from typing import Any
 import filelock
 
 from hardwon.curate import compacting, tracking
+from hardwon.db import database, marks, notices
+from hardwon.db.database import Store
+from hardwon.disk import weekly_reports
 from hardwon.model import clock
 from hardwon.model.errors import Locked
 from hardwon.model.redaction import redact
-from hardwon.model.text import plural
-from hardwon.store import database, faults, marks, notices, reports
-from hardwon.store.database import Store
+from hardwon.model.strings import plural
+from hardwon.state import faults
 from hardwon.workflows import surveying
 
 
@@ -85,7 +87,7 @@ def _track(store: Store) -> str:
 
 
 def _keep_metrics(store: Store) -> str:
-    return store.workspace.relative(reports.keep(store.workspace, "metrics", surveying.metrics(store)))
+    return store.workspace.relative(weekly_reports.keep(store.workspace, "metrics", surveying.metrics(store)))
 
 
 def _keep_patterns(store: Store) -> str:
@@ -113,7 +115,7 @@ def _close_merged(store: Store) -> str:
 
 
 def _back_up(store: Store) -> str:
-    from hardwon.store import backups
+    from hardwon.db import backups
 
     path = backups.rotate(store)
     return store.workspace.relative(path) if path else "today's is there"

@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from hardwon.db import changes, database, events, fixes, intake, marks, outcomes
+from hardwon.db.database import PATIENCE, Store
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import Locked
-from hardwon.store import changes, database, events, fixes, intake, marks, outcomes
-from hardwon.store.database import PATIENCE, Store
-from hardwon.store.workspace import Workspace
 from hardwon.workflows import outbox
 
 HOOK_PATIENCE = 0.1  # seconds

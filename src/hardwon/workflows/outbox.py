@@ -7,12 +7,14 @@ import os
 from collections.abc import Mapping
 from typing import IO, Any
 
+from hardwon.db import intake
+from hardwon.db.database import Store
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.redaction import redact, redact_all
-from hardwon.store import files, intake, spool
-from hardwon.store.database import Store
-from hardwon.store.workspace import Workspace
+from hardwon.state import spool
 
 WAITING = "It waits in the outbox, since the database is read-only here, and the next hook or command stores it."
 
@@ -55,7 +57,7 @@ def drain(store: Store) -> None:
     outbox = folder(store.workspace)
     if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or _is_linked(outbox):
         return
-    from hardwon.store import git
+    from hardwon.disk import git
 
     # Asked from inside the folder, so that a submodule answers for itself.
     if (untracked := git.names(outbox, "ls-files", "-z", "--others")) is not None:

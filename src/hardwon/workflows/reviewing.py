@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.curate import archiving
-from hardwon.distill import joining, precedents, proposing
-from hardwon.distill.likeness import Likeness
+from hardwon.db import changes, history, lessons, lookup, proposals, rules
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
+from hardwon.distill import precedents, proposing
+from hardwon.drafting import joining
+from hardwon.drafting.likeness import Likeness
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.model.text import one_line
-from hardwon.store import changes, history, lessons, lookup, proposals, rules
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
+from hardwon.model.strings import one_line
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
 

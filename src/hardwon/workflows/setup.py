@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.db import proposals
+from hardwon.disk import files, git
+from hardwon.disk.workspace import FOLDER, Checkout, Workspace
 from hardwon.exchange.migration import places
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
-from hardwon.store import files, git, proposals
-from hardwon.store.workspace import FOLDER, Checkout, Workspace
 from hardwon.workflows import background, opening
 
 SCAFFOLD = {

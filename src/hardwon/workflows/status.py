@@ -4,8 +4,9 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
-from hardwon.store import calls, faults, outcomes, proposals
-from hardwon.store.database import Store
+from hardwon.db import calls, outcomes, proposals
+from hardwon.db.database import Store
+from hardwon.state import faults
 
 
 def status(store: Store) -> dict[str, Any]:

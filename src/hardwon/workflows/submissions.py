@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.capture import reports
+from hardwon.db import features, notes, proposals
+from hardwon.db.database import Store
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
-from hardwon.model.text import printable
+from hardwon.model.strings import printable
 from hardwon.recall import loads
-from hardwon.store import features, notes, proposals
-from hardwon.store.database import Store
 
 Json = dict[str, Any]
 DRAFT = ("command", "paths", "content")

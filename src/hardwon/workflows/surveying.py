@@ -5,10 +5,11 @@ from typing import Any
 from hardwon.curate import metrics as measuring
 from hardwon.curate import patterns as finding
 from hardwon.curate import tracking
+from hardwon.db import marks
+from hardwon.db.database import Store
+from hardwon.disk import weekly_reports
 from hardwon.model import clock
 from hardwon.model.confidence import STALE_BELOW
-from hardwon.store import marks, reports
-from hardwon.store.database import Store
 
 Json = dict[str, Any]
 
@@ -25,7 +26,7 @@ def patterns(store: Store, days: int = 7) -> Json:
 
     tracked = tracking.catch_up(store)
     found = finding.find(store, days) | {"tracked": tracked}
-    path = reports.keep(store.workspace, "patterns", found) if store.writable else None
+    path = weekly_reports.keep(store.workspace, "patterns", found) if store.writable else None
     graded = audit(store)
     return found | {"report": path, "audit": {name: graded[name] for name in ("grade", "score", "failed", "next")}}
 

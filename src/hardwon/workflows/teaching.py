@@ -4,21 +4,21 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon.db import changes, events, proposals, rules
+from hardwon.db.database import Store
+from hardwon.disk.workspace import personal_rules
 from hardwon.distill import precedents, proposing
-from hardwon.distill.drafting import draft, without_matchers
-from hardwon.distill.gist import gist
-from hardwon.distill.likeness import Likeness
+from hardwon.drafting.gist import gist
+from hardwon.drafting.grammar import draft, without_matchers
+from hardwon.drafting.likeness import Likeness
 from hardwon.guard.backtest import Backtest, backtest
-from hardwon.model import fields
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
 from hardwon.model.rule import MATCHERS, MATCHING, Rule
-from hardwon.model.text import checksum
-from hardwon.store import changes, events, proposals, rules
-from hardwon.store.database import Store
-from hardwon.store.workspace import personal_rules
+from hardwon.model.strings import checksum
+from hardwon.rules import fields
 from hardwon.workflows import reviewing
 
 MAX_SENTENCE = 2000

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.clients.settings.jsonc import Document, Route
+from hardwon.disk.files import write_atomic
 from hardwon.model.errors import BadInput
-from hardwon.store.files import write_atomic
 
 MAX_BYTES = 2 * 1024 * 1024
 _SETTINGS_WORDS = ("settings", "hooks", "mcp", "claude", "codex", "gemini", "opencode", "cursor", "copilot")

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.db.features import Feature
+from hardwon.disk import git
 from hardwon.exchange import loose
 from hardwon.exchange.migration import aioson_runtime, documents
 from hardwon.exchange.migration.belongings import Belongings, OldFile
 from hardwon.model import clock, names
-from hardwon.store import git
-from hardwon.store.features import Feature
-from hardwon.store.rulebook import ARCHIVE
+from hardwon.rules.rulebook import ARCHIVE
 
 _SETTINGS = {
     "enabled": "distill",

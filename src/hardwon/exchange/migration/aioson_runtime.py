@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import aioson
 from hardwon.exchange import loose
 from hardwon.exchange.migration.belongings import Belongings, Json, OldLesson
 from hardwon.model.event import Event
 from hardwon.model.lesson import LESSON_TYPES, Lesson
-from hardwon.model.text import plural
-from hardwon.store import aioson
-from hardwon.store.rulebook import ARCHIVE
+from hardwon.model.strings import plural
+from hardwon.rules.rulebook import ARCHIVE
 
 
 def read(found: Belongings, folder: Path) -> bool:

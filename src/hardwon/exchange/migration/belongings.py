@@ -6,14 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from hardwon.db.features import Feature
+from hardwon.disk import files
 from hardwon.exchange import loose
 from hardwon.model.errors import HardwonError
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
-from hardwon.store import files, rulefile
-from hardwon.store.features import Feature
+from hardwon.rules import rulefile
 
 Json = dict[str, Any]
 Value = TypeVar("Value")

@@ -8,11 +8,12 @@ from pathlib import Path
 import tomlkit
 
 from hardwon.curate import archiving
+from hardwon.db import events, lookup
+from hardwon.db.changes import Changes
 from hardwon.exchange.migration.belongings import Belongings
 from hardwon.exchange.shelf import usable_slug
 from hardwon.model.redaction import redact_all
-from hardwon.store import configfile, events, lookup
-from hardwon.store.changes import Changes
+from hardwon.rules import configfile
 
 Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it is new
 

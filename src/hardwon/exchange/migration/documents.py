@@ -5,14 +5,14 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hardwon.distill.drafting import rule_type
+from hardwon.drafting.grammar import rule_type
 from hardwon.exchange import loose, syncing
 from hardwon.exchange.migration.belongings import Belongings, OldRule
-from hardwon.model import fields
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import DEFAULTS, Rule
-from hardwon.model.text import one_line, printable
-from hardwon.store.frontmatter import Document, Malformed
+from hardwon.model.strings import one_line, printable
+from hardwon.rules import fields
+from hardwon.rules.frontmatter import Document, Malformed
 
 _SAME_MEANING = ("type", "category", "tags", "agents", "priority", "triggers", "created", "source")
 _SCOPES = ("paths", "globs", "scope", "apply_to")

@@ -11,7 +11,7 @@ from hardwon.exchange import loose
 from hardwon.exchange.migration.belongings import Belongings, OldLesson
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
-from hardwon.model.text import one_line, printable
+from hardwon.model.strings import one_line, printable
 
 _ENTRY = re.compile(r"(?i)\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-[\w-]+)\]?:?\s*(?P<name>.*)")
 _FACT = re.compile(r"(?m)^(?:[-*] +)?(?:\*\*)?([A-Za-z][A-Za-z -]{1,30})(?:\*\*:|:\*\*|:)[ \t]*(.*)$")

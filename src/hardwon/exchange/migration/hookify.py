@@ -9,8 +9,9 @@ from hardwon.exchange import loose
 from hardwon.exchange.migration import documents
 from hardwon.exchange.migration.belongings import Belongings, OldRule
 from hardwon.exchange.migration.path_patterns import globs_for
-from hardwon.model import clock, fields
+from hardwon.model import clock
 from hardwon.model.rule import Rule
+from hardwon.rules import fields
 
 _LEVELS = {"block": "deny", "warn": "warn"}
 _MATCHERS = {"command": "line", "file_path": "paths", "new_text": "content", "new_string": "content"}

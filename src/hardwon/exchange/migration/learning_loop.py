@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from hardwon.db import notes
 from hardwon.exchange import loose, records
 from hardwon.exchange.migration import learning_loop_logs
 from hardwon.exchange.migration.belongings import Belongings, OldFile, OldLesson, OldRule
@@ -11,8 +12,7 @@ from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.event import Event
 from hardwon.model.lesson import LESSON_TYPES, Lesson
-from hardwon.model.text import plural
-from hardwon.store import notes
+from hardwon.model.strings import plural
 
 _NOTE = re.compile(r"\s*[-*]\s*\[(?P<at>\d[^\]]*)\]\s*\**(?P<kind>[A-Za-z_]+)\**:\**\s*(?P<text>\S.*)")
 _READ = ("rules.json", "lessons.json", "feedback-signals.json", *learning_loop_logs.READ)

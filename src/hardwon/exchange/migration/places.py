@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.store import marks
-from hardwon.store.database import Store
+from hardwon.db import marks
+from hardwon.db.database import Store
 
 BY_TOOL = {
     "aioson": ".aioson",

@@ -7,6 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from hardwon.curate import archiving, consulting
+from hardwon.db import changes, events, features, history, lessons, marks, notes, rules
+from hardwon.db.changes import Changes
+from hardwon.db.database import Store
 from hardwon.exchange import levels, loose, records
 from hardwon.exchange.migration import copying, places
 from hardwon.exchange.migration.belongings import Belongings, Json, OldLesson, OldRule
@@ -15,9 +18,6 @@ from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.rule import MATCHERS, Rule
-from hardwon.store import changes, events, features, history, lessons, marks, notes, rules
-from hardwon.store.changes import Changes
-from hardwon.store.database import Store
 
 KINDS = ("rules", "archived_rules", "lessons", "events", "features", "brains", "checks", "notes", "history", "settings")
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hardwon.store.database import Store
+from hardwon.db.database import Store
 from hardwon.workflows.audit import facts
 from hardwon.workflows.audit.checks import CHECKS, Check
 from hardwon.workflows.audit.facts import Facts

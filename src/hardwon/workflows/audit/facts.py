@@ -8,13 +8,15 @@ from hardwon import clients
 from hardwon.capture import messages
 from hardwon.clients.health import Health
 from hardwon.curate import patterns
+from hardwon.db import census, marks, outcomes, rollups
+from hardwon.db.database import Store
+from hardwon.disk import weekly_reports
 from hardwon.model import clock
 from hardwon.model.confidence import STALE_BELOW
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.rule import Rule
-from hardwon.store import census, faults, marks, outcomes, reports, rollups
-from hardwon.store.database import Store
+from hardwon.state import faults
 from hardwon.workflows import setup
 
 LATELY = 14  # days
@@ -79,7 +81,7 @@ def gather(store: Store) -> Facts:
         phrases_are_readable=_phrases_are_readable(store),
         faults_lately=sum(str(fault.get("at", "")) >= since for fault in faults.read(workspace)),
         hooks=[one for one in health if one.installed],
-        reported_lately=max(reports.weeks(workspace, "patterns"), default="") >= clock.week(since),
+        reported_lately=max(weekly_reports.weeks(workspace, "patterns"), default="") >= clock.week(since),
         maintained_lately=marks.get(store, "last ran track", "") >= since,
     )
 

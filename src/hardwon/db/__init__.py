@@ -1,0 +1,1 @@
+"""The database, and the changes to files that commit with it."""

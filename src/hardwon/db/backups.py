@@ -1,0 +1,86 @@
+"""A few rotating copies of the database, and the way back from a damaged one."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from hardwon.db import database, migrations
+from hardwon.db.database import Store
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace
+from hardwon.model import clock
+from hardwon.model.errors import Corrupt
+
+KEPT = 3
+
+
+def rotate(store: Store) -> str | None:
+    """Makes today's backup if it is missing, and returns its path. A damaged database never pushes out a sound copy."""
+    folder = store.workspace.private_folder("backups")
+    path = os.path.join(folder, f"hardwon-{clock.today()}.db")
+    if os.path.exists(path):
+        return None
+    if found := damage(store):
+        raise Corrupt("corrupt_database", f"no backup was made: {found[0]}; run `hardwon doctor --fix`")
+    for name in files.listing(folder, ".tmp"):
+        files.remove(os.path.join(folder, name))
+    temporary = f"{path}.{os.getpid()}.tmp"
+    store.db.execute("VACUUM INTO ?", (temporary,))
+    with open(temporary, "rb+") as file:
+        os.fsync(file.fileno())
+    os.replace(temporary, path)
+    for old in every(store.workspace)[KEPT:]:
+        files.remove(old)
+    return path
+
+
+def every(workspace: Workspace) -> list[str]:
+    """The latest made first, whatever the clock said at the time."""
+    folder = os.path.join(workspace.private, "backups")
+    paths = [os.path.join(folder, name) for name in files.listing(folder, ".db")]
+    return sorted(paths, key=lambda path: (os.path.getmtime(path), path), reverse=True)
+
+
+def damage(store: Store) -> list[str]:
+    """What is wrong with the database, if anything."""
+    return _unsound(store.db)
+
+
+def restore(workspace: Workspace) -> tuple[str | None, str]:
+    """Sets the database aside and puts the latest sound backup in its place. Returns that backup, and the place."""
+    path = database.path(workspace)
+    source = next((one for one in every(workspace) if _is_sound(one)), None)
+    if source:
+        with closing(_read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
+            backup.backup(copy)
+    name = f"hardwon-{clock.today()}-{os.urandom(3).hex()}.db"
+    aside = os.path.join(workspace.private_folder("damaged"), name)
+    for suffix in ("-wal", "-shm", ""):  # the log first: it must never meet the restored file
+        if os.path.exists(path + suffix):
+            os.replace(path + suffix, aside + suffix)
+    if source:
+        os.replace(path + ".tmp", path)
+    for unsound in () if source else every(workspace):
+        os.replace(unsound, f"{aside}.{os.path.basename(unsound)}")
+    return source, aside
+
+
+def _read(path: str) -> sqlite3.Connection:
+    return sqlite3.connect(Path(path).as_uri() + "?immutable=1", uri=True)
+
+
+def _is_sound(path: str) -> bool:
+    try:
+        with closing(_read(path)) as db:
+            return migrations.version(db) > 0 and not _unsound(db)
+    except (sqlite3.DatabaseError, Corrupt):
+        return False
+
+
+def _unsound(db: sqlite3.Connection) -> list[str]:
+    """The search index is left out: it can be rebuilt, at no loss."""
+    found = [row[0] for row in db.execute("PRAGMA integrity_check(5)") if row[0] != "ok" and "FTS5" not in row[0]]
+    present = {row[0] for row in db.execute("SELECT name FROM sqlite_master")}
+    needed = ("events", "totals", "calls", "history", "lessons", "proposals", "features", "marks", "notes")
+    return found + [f"the table {name} is missing" for name in needed if name not in present]

@@ -1,0 +1,165 @@
+"""An open workspace: its database, with the rules and settings beside it."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from hardwon.db import migrations
+from hardwon.disk import files
+from hardwon.disk.workspace import Workspace
+from hardwon.model.config import Config
+from hardwon.model.errors import BadInput, Corrupt, HardwonError, Locked
+from hardwon.rules import configfile
+from hardwon.rules.rulebook import Rulebook
+from hardwon.state import faults
+
+PATIENCE = 10.0  # seconds to wait for the write lock
+
+
+class Store:
+    """SQLite's write lock also covers changes to rule files: readers go on, and it dies with its process.
+
+    In a sandbox that lets nothing write to the private folder, `writable` is false and reading still works.
+    `announce(level, message)` is how a front door hears notices; without it they wait for the next conversation.
+    """
+
+    def __init__(self, workspace: Workspace, patience: float = PATIENCE) -> None:
+        self.workspace = workspace
+        self.patience = patience
+        self.announce: Callable[[str, str], None] | None = None
+        self.path = path(workspace)
+        self.writable = _can_write(workspace)
+        self._rulebook: Rulebook | None = None
+        self.db = sqlite3.connect(self._address(), timeout=patience, isolation_level=None, uri=True)
+        try:
+            self._prepare()
+        except BaseException:
+            self.db.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.reload_rules()
+        self.db.close()
+
+    @cached_property
+    def config(self) -> Config:
+        return configfile.read(self.workspace)[0]
+
+    @property
+    def rulebook(self) -> Rulebook:
+        if self._rulebook is None:
+            self._rulebook = Rulebook(self.workspace)
+        return self._rulebook
+
+    def reload_rules(self) -> None:
+        if self._rulebook is not None:
+            self._rulebook.close()
+            self._rulebook = None
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Takes the write lock. Within another transaction it joins that one."""
+        if self.db.in_transaction:
+            yield
+            return
+        self.db.execute("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.db.commit()
+        except BaseException:
+            self.db.rollback()
+            raise
+
+    def wait_at_most(self, seconds: float) -> None:
+        self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
+
+    def expect_bulk(self) -> None:
+        """For a job that writes much, and ends with `checkpoint`."""
+        self.db.execute("PRAGMA cache_size = -20000")  # KB
+        self.db.execute("PRAGMA wal_autocheckpoint = 10000")  # pages
+
+    def checkpoint(self) -> None:
+        """After a bulk job, so that the next hook does not pay for it."""
+        self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
+    def _address(self) -> str:
+        if self.writable:
+            return Path(self.path).as_uri()
+        if not os.path.exists(self.path):
+            return "file::memory:"
+        # Without a write-ahead log to share, SQLite could only read by creating one.
+        return Path(self.path).as_uri() + ("?mode=ro" if os.path.exists(self.path + "-shm") else "?immutable=1")
+
+    def _prepare(self) -> None:
+        self.db.row_factory = sqlite3.Row
+        version = migrations.version(self.db)
+        if not version and files.listing(os.path.join(self.workspace.private, "backups"), ".db"):
+            raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
+        self.db.execute("PRAGMA synchronous = NORMAL")
+        if self.writable:
+            self._use_wal()
+        if version < migrations.latest():
+            with self.transaction():
+                migrations.migrate(self.db)
+        self.db.execute(f"PRAGMA query_only = {int(not self.writable)}")
+
+    def _use_wal(self) -> None:
+        # This switch ignores the busy timeout when several processes make it at once.
+        deadline = time.monotonic() + self.patience
+        while True:
+            try:
+                self.db.execute("PRAGMA journal_mode = WAL")
+                return
+            except sqlite3.OperationalError as error:
+                if not isinstance(explain(error), Locked) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+
+def path(workspace: Workspace) -> str:
+    return os.path.join(workspace.private, "hardwon.db")
+
+
+def explain(error: BaseException) -> HardwonError | None:
+    """An expected fault as a HardwonError, or None for a bug."""
+    if isinstance(error, HardwonError):
+        return error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return BadInput("io_error", f"{place}{error.strerror or error}")
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+        return Locked("locked", f"another process has held the database for {PATIENCE:.0f} s; try again")
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
+        return BadInput("cannot_write", f"cannot write to the database: {error}")
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or (code and "no such table" in str(error)):
+        return Corrupt("corrupt_database", f"the database is damaged ({error}); run `hardwon doctor --fix`")
+    return None
+
+
+def is_unavailable(error: BaseException) -> bool:
+    """Whether the database is only locked or not writable, which is no reason for a reader to stop."""
+    return getattr(explain(error), "reason", "") in ("locked", "cannot_write")
+
+
+def _can_write(workspace: Workspace) -> bool:
+    # Sandboxes refuse at open, not at os.access; and closing the database's own file would drop its locks.
+    try:
+        workspace.private_folder()
+        files.append(faults.path(workspace), "")
+    except OSError:
+        return False
+    if os.path.islink(path(workspace)) and workspace.checkout is None:
+        raise BadInput("outside_workspace", f"{path(workspace)} is a link; remove it")
+    return True

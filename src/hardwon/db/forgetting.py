@@ -1,0 +1,131 @@
+"""Removes an event's text for good: from the database, its indexes and backups, and every private file."""
+
+import json
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from hardwon.db import backups, eventfiles, events, search
+from hardwon.db.database import Store
+from hardwon.disk import files
+from hardwon.model.errors import BadInput, Locked
+from hardwon.model.event import RECORDED, Event
+
+GONE = "[forgotten]"
+_SHORTEST = 8  # characters; a shorter text would also be found where it is no copy
+# Where an event's text can have been copied to, and what narrows each place to that event.
+_COPIES = {
+    "calls": (("command", "error", "changes"), "conversation = :conversation"),
+    "fixes": (("failed", "fixed"), "conversation = :conversation"),
+    "events": (("problem", "data"), f"conversation = :conversation AND type NOT IN {RECORDED}"),
+    "lessons": (("title", "evidence"), "1"),
+    "proposals": (("evidence", "note"), "1"),
+    "notices": (("message",), "1"),
+    "marks": (("value",), "1"),
+}
+
+
+def forget(store: Store, number: int, dry_run: bool = False) -> Event:
+    """The event stays, without its text, so that every count stays too. It can be run again if it is cut off."""
+    folder = eventfiles.folder(store)
+    kept = [Path(folder, name) for name in files.listing(folder, ".jsonl")]
+    event = events.get(store, number) or next(filter(None, (_in_archive(path, number) for path in kept)), None)
+    if event is None:
+        raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
+    if dry_run:
+        return event
+    texts = _texts(event)
+    # The database goes last: while it holds the text, a second run knows what to look for.
+    for path in backups.every(store.workspace):
+        _scrub_backup(path, event, texts)
+    with store.transaction():
+        _scrub_files(store, texts)
+        _scrub(store.db, event, texts)
+        for archive in kept:
+            _scrub_archive(archive, number)
+    search.rebuild(store)
+    store.db.execute("VACUUM")
+    if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+        raise Locked("locked", "another process is reading the database, so old pages remain; run this again")
+    return event
+
+
+def _texts(event: Event) -> list[str]:
+    """Each piece of text, as it is and as JSON spells it, the longest first."""
+    example = event.data.get("example")
+    pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
+    pieces += example.values() if isinstance(example, dict) else [example]
+    pieces += [event.problem.removeprefix(event.data.get("command", "")).strip()] * (event.type == "failure")
+    plain = [piece for piece in pieces if isinstance(piece, str) and len(piece) >= _SHORTEST and piece != GONE]
+    return sorted({form for piece in plain for form in (piece, json.dumps(piece)[1:-1])}, key=len, reverse=True)
+
+
+def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
+    blank = "problem = ?, solution = '', tags = '[]', data = '{}'"
+    db.execute(f"UPDATE events SET {blank} WHERE id = ?", (GONE, event.id))
+    for tag in event.tags:
+        key = (event.at[:10], tag, event.type)
+        db.execute("UPDATE daily_tags SET count = count - ? WHERE (day, tag, type) = (?, ?, ?)", (event.count, *key))
+        db.execute("DELETE FROM daily_tags WHERE count <= 0 AND (day, tag, type) = (?, ?, ?)", key)
+    if event.type == "failure":
+        db.execute("DELETE FROM fixes WHERE conversation = ?", (event.conversation,))
+    # A proposal that was drafted from the event holds its words, reshaped.
+    db.execute("DELETE FROM proposals WHERE json_extract(evidence, '$[0].event') = ? AND target = ''", (event.id,))
+    for text in texts:
+        for table, (columns, narrowed) in _COPIES.items():
+            for column in columns:
+                change = f"{column} = replace({column}, :text, :gone) WHERE {narrowed} AND instr({column}, :text)"
+                db.execute(
+                    f"UPDATE {table} SET {change}", {"text": text, "gone": GONE, "conversation": event.conversation}
+                )
+
+
+def _scrub_backup(path: str, event: Event, texts: list[str]) -> None:
+    made = os.stat(path)
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            _scrub(db, event, texts)
+            for (name,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'").fetchall():
+                db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
+            db.commit()
+            db.execute("VACUUM")
+        os.utime(path, ns=(made.st_atime_ns, made.st_mtime_ns))  # its place among the backups
+    except sqlite3.DatabaseError:
+        files.remove(path)  # one that cannot be cleaned cannot be kept
+
+
+def _scrub_files(store: Store, texts: list[str]) -> None:
+    """Reports, logs, set-aside lines and the hooks' memory. A damaged database cannot be searched, so it goes."""
+    for top, folders, names in os.walk(store.workspace.private):
+        folders[:] = [name for name in folders if name not in ("archive", "backups", "cache", "undo")]
+        for path in (Path(top, name) for name in names if not name.startswith("hardwon.db")):
+            if path.parent.name == "damaged":
+                files.remove(path)
+            elif not path.is_symlink() and path.exists():
+                old = new = path.read_bytes().decode(errors="replace")
+                for text in texts:
+                    new = new.replace(text, GONE)
+                if new != old:
+                    files.write_atomic(path, new, follow=False)
+
+
+def _in_archive(path: Path, number: int) -> Event | None:
+    with path.open("rb") as file:
+        return next((Event(**json.loads(line)) for line in file if _is_event(line, number)), None)
+
+
+def _scrub_archive(path: Path, number: int) -> None:
+    """In place and to the same length, since compaction knows these files by their sizes."""
+    with path.open("rb+") as file:
+        while line := file.readline():
+            if _is_event(line, number):
+                blank = json.loads(line) | {"problem": "", "solution": "", "tags": [], "data": {}}
+                file.seek(-len(line), os.SEEK_CUR)
+                file.write(
+                    json.dumps(blank, ensure_ascii=False, separators=(",", ":")).encode().ljust(len(line) - 1) + b"\n"
+                )
+
+
+def _is_event(line: bytes, number: int) -> bool:
+    return str(number).encode() in line[:40] and line.endswith(b"\n") and json.loads(line)["id"] == number

@@ -1,0 +1,1 @@
+"""The workspace, atomic files, git and the working tree."""

@@ -1,0 +1,137 @@
+"""Finding a project's workspace and its private folder, without starting git."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.disk import files
+from hardwon.model.errors import BadInput
+from hardwon.model.strings import checksum
+
+FOLDER = ".hardwon"
+
+
+class Checkout:
+    """A git working tree: its top folder, its own git folder, and the one that it shares with other worktrees."""
+
+    def __init__(self, top: str) -> None:
+        self.top = top
+        self.git = self.common = os.path.join(top, ".git")
+        if os.path.isfile(self.git):
+            self.git = self.common = _pointed_at(self.git, top, "gitdir:")
+            if os.path.isfile(shared := os.path.join(self.git, "commondir")):
+                self.common = _pointed_at(shared, self.git, "")
+
+    @classmethod
+    def find(cls, start: str) -> Checkout | None:
+        return next((cls(folder) for folder in _upwards(start) if _is_top(folder)), None)
+
+    @property
+    def branch(self) -> str:
+        """Empty on a detached HEAD."""
+        try:
+            head = _first_line(os.path.join(self.git, "HEAD"))
+        except OSError:
+            return ""
+        if head.endswith("/.invalid"):  # a reftable repository, which only git can read
+            from hardwon.disk import git
+
+            return (git.output(self.top, "branch", "--show-current") or "").strip()
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: ") else ""
+
+
+class Workspace:
+    """`root` is what rules' paths are relative to, `folder` is `.hardwon`, and `private` is never committed."""
+
+    def __init__(self, root: str, folder: str = "") -> None:
+        self.root = root
+        self.folder = folder or os.path.join(root, FOLDER)
+        self.rules = os.path.join(self.folder, "rules")
+        self.checkout = Checkout.find(root)
+        if self.checkout is None:
+            self.private = os.path.join(self.folder, "local")
+        else:
+            self.private = os.path.join(self.checkout.common, "hardwon")
+            if root != self.checkout.top:  # one of several workspaces in a repository
+                self.private += "-" + checksum(os.path.relpath(root, self.checkout.top))
+
+    @classmethod
+    def find(cls, start: str) -> Workspace | None:
+        for folder in _upwards(start):
+            if os.path.isdir(os.path.join(folder, FOLDER)):
+                return cls(folder)
+            if os.path.isfile(os.path.join(folder, ".git")):
+                # A linked worktree whose branch has no rules yet follows those of the main one.
+                checkout = Checkout(folder)
+                main = os.path.join(os.path.dirname(checkout.common), FOLDER)
+                if checkout.common != checkout.git and os.path.isdir(main):
+                    return cls(folder, main)
+        return None
+
+    @classmethod
+    def require(cls, start: str | os.PathLike[str]) -> Workspace:
+        if not os.path.isdir(start):
+            raise BadInput("no_such_folder", f"{os.fspath(start)} is not a folder")
+        if workspace := cls.find(os.fspath(start)):
+            return workspace
+        raise BadInput("no_workspace", f"no Hardwon workspace at or above {os.path.abspath(start)}; run `hardwon init`")
+
+    @property
+    def branch(self) -> str:
+        return self.checkout.branch if self.checkout else ""
+
+    def private_folder(self, name: str = "") -> str:
+        """The private folder, or one within it, made if it is missing."""
+        folder = os.path.join(self.private, name) if name else self.private
+        if self.checkout is None and not files.is_within(folder, self.root):
+            raise BadInput("outside_workspace", f"{folder} is a link that leads out of the project")
+        if not os.path.isdir(folder):
+            os.makedirs(self.private, files.PRIVATE, exist_ok=True)
+            os.makedirs(folder, files.PRIVATE, exist_ok=True)
+            if self.checkout is None:
+                files.write_atomic(os.path.join(self.private, ".gitignore"), "*\n", follow=False)
+        return folder
+
+    def relative(self, path: str | os.PathLike[str]) -> str:
+        """For showing: from the root, with forward slashes, or whole if it lies elsewhere."""
+        return os.fspath(path).removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
+
+    def worktrees(self) -> list[str]:
+        """This workspace's root in every worktree of its repository."""
+        from hardwon.disk import git
+
+        if self.checkout is None:
+            return [self.root]
+        listing = git.output(self.root, "worktree", "list", "--porcelain") or ""
+        tops = [line.removeprefix("worktree ") for line in listing.splitlines() if line.startswith("worktree ")]
+        below = os.path.relpath(self.root, self.checkout.top)
+        return list(dict.fromkeys([self.root, *(os.path.normpath(os.path.join(top, below)) for top in tops)]))
+
+
+def personal_rules() -> str:
+    """The folder of the rules that hold in all of this user's projects."""
+    config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    return os.path.join(config, "hardwon", "rules")
+
+
+def _upwards(start: str) -> list[str]:
+    folders = [os.path.realpath(start)]
+    while (parent := os.path.dirname(folders[-1])) != folders[-1]:
+        folders.append(parent)
+    return folders
+
+
+def _is_top(folder: str) -> bool:
+    git = os.path.join(folder, ".git")
+    return os.path.isfile(os.path.join(git, "HEAD")) or (
+        os.path.isfile(git) and os.path.isfile(os.path.join(Checkout(folder).git, "HEAD"))
+    )
+
+
+def _first_line(path: str) -> str:
+    with open(path, "rb") as file:
+        return os.fsdecode(file.readline(4096)).strip()
+
+
+def _pointed_at(pointer: str, base: str, prefix: str) -> str:
+    return os.path.realpath(os.path.join(base, _first_line(pointer).removeprefix(prefix).strip()))

@@ -1,0 +1,1 @@
+"""Drafts of rules, their sources, and the proof that every draft goes through."""

@@ -1,0 +1,216 @@
+"""The fields that enforce a ban. Where they could only approximate it, there are none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar.ban import Ban
+from hardwon.drafting.grammar.constructs import construct
+from hardwon.drafting.grammar.token import Token, tagged
+from hardwon.drafting.grammar.vocabulary import files, idioms, programs
+
+Example = str | dict[str, str]
+_RUN = {"use", "run", "write", "add", "pipe"}
+_WRITE = {"edit", "write", "create", "add"}
+
+
+@dataclass
+class Matchers:
+    fields: dict[str, list[str]]
+    examples: list[Example] = field(default_factory=list)
+    new: bool = False
+    at: int = -1  # where in the sentence its clause ends
+
+
+def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
+    """`wanted` holds what the rest of the sentence names."""
+    if ban.unclear:
+        return None
+    offered = [value for token in tagged(wanted, "command") for value in token.values]
+    staged = any(token.values == ("git commit",) for token in tagged(ban.objects, "act"))
+    if "pipe" in ban.verbs or ban.everything("line"):
+        return _lines(ban)
+    if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tagged(wanted, "code"))):
+        return _content(ban) if staged or not ban.everything("command", "act", "flag") else None
+    if ban.everything("name"):
+        return None
+    if ban.everything("command", "act", "flag"):
+        return _commands(ban, offered, staged)
+    return _paths(ban)
+
+
+def _lines(ban: Ban) -> Matchers | None:
+    if ban.everything("code", "path", "ref", "act", "flag", "name") or ban.parts["without"] or ban.parts["except"]:
+        return None
+    named = ban.everything("line", "command")
+    if "pipe" in ban.verbs:
+        found = [commands.line_pattern(f"| {token.values[0].lstrip('| ')}") for token in named]
+    elif tagged(named, "command"):
+        return None
+    else:
+        found = [
+            commands.line_pattern(one.values[0]) if one.literal else (one.values[0], one.values[1]) for one in named
+        ]
+    return Matchers({"line": [pattern for pattern, _ in found]}, [example for _, example in found]) if found else None
+
+
+def _content(ban: Ban) -> Matchers | None:
+    named = tagged(ban.objects + ban.parts["with"], "code", "name")
+    joined = len(tagged(ban.parts["with"], "code", "name")) and tagged(ban.objects, "code", "name")
+    if joined or named != ban.everything("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
+        return None
+    if (
+        ban.parts["without"]
+        or ban.everything("ref")
+        or any(one.tag == "name" and len(one.values[0]) < 4 for one in named)
+    ):
+        return None
+    constructs = [found for token in named if (found := construct(token.values[0]))]
+    if not constructs:
+        return None
+    types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
+    globs = list(dict.fromkeys(types))
+    if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
+        globs = places.within(globs or ([] if where[0][0] != "!" else files.ANY_CODE.split()), where)
+    globs = places.excepting(globs or files.ANY_CODE.split(), _union(ban.parts["except"]))
+    examples: list[Example] = [{"path": places.example_path(globs), "content": one.example} for one in constructs]
+    return Matchers({"paths": globs, "content": [one.pattern for one in constructs]}, examples)
+
+
+def _paths(ban: Ban) -> Matchers | None:
+    if ban.parts["without"] or tagged(ban.parts["except"], "ref"):
+        return None
+    branches = [token.values[0] for token in ban.everything("ref")]
+    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
+    exceptions = _union(ban.parts["except"])
+    globs = _union(named) if named == ban.objects else _where(named)
+    globs = globs or (["*"] if exceptions or branches else [])
+    if not globs or globs[0].startswith("!"):
+        return None
+    if not ban.verbs & _WRITE:
+        return _on_files(ban.verbs, named) if not exceptions and not branches else None
+    # "Don't add tests to `a.py`" is about what goes into the file.
+    what = [token for token in ban.objects if not token.literal and " ".join(token.values) not in files.LANGUAGES]
+    if ban.verbs <= {"add", "write"} and what and (ban.parts["in"] or "write" in ban.verbs):
+        return None
+    one_file = all(token.literal and "." in token.values[0][1:] and "*" not in token.values[0] for token in named)
+    new = "edit" not in ban.verbs and (
+        "create" in ban.verbs or ("add" in ban.verbs and not (one_file and ban.parts["in"]))
+    )
+    example = {"path": places.example_path(globs), "content": "x"}
+    return Matchers({"paths": places.excepting(globs, exceptions), "branches": branches}, [example], new)
+
+
+def _on_files(verbs: set[str], named: list[Token]) -> Matchers | None:
+    """Running, reading or deleting a file is a command."""
+    if not verbs or not all(token.literal or token.values[0] == ".env" for token in named):
+        return None
+    if verbs <= {"run", "use"}:
+        scripts = [token.values[0] for token in named]
+        if "run" not in verbs and not all(script.endswith(".sh") for script in scripts):
+            return None
+        names = [script.rpartition("/")[2] for script in scripts]
+        found = [one for name in names for one in (name, f"bash|sh|python|python3|node {name}|*/{name}") if name]
+        return Matchers({"command": found}, [f"./{script.removeprefix('./')}" for script in scripts])
+    starts = {"delete": ["rm", "git rm"], "read": ["cat|less|head|tail|bat"]}
+    found = [f"{start} ... {_operands(named)}" for verb in sorted(verbs) for start in starts.get(verb, [])]
+    return Matchers({"command": found}, [commands.example_of(one) for one in found])
+
+
+def _commands(ban: Ban, offered: list[str], staged: bool) -> Matchers | None:
+    paths, branches = (
+        ban.everything("path"),
+        [token.values[0].removeprefix("origin/") for token in ban.everything("ref")],
+    )
+    named = _composed(ban, offered)
+    if not named or tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):
+        return None
+    if ban.verbs - _RUN and not (ban.verbs <= {"read", "edit", "delete", "create"} and ban.parts["with"]):
+        return None
+    unless = [one for command in named for one in idioms.NOT_THE_ACT.get(command, ()) if one not in named]
+    for token in ban.parts["without"] + ban.parts["except"]:
+        if token.tag == "flag":
+            unless += [one for command in named for one in commands.patterns(f"{command} {token.values[0]}")]
+        elif token in ban.parts["except"]:
+            unless += [one for value in token.values for one in commands.patterns(value)]
+        elif token.values[0] not in programs.RUNNERS and token.values[0] not in ("uv", "poetry"):
+            return None
+    if paths:
+        if not all(token.literal or token.values[0] == ".env" for token in paths):
+            return None
+        if staged or all(command.startswith("git add") for command in named):
+            named = ["git add"]
+        elif not all(command.split()[0] in programs.FILE_PROGRAMS for command in named):
+            return None
+    found = [one for command in named for one in commands.patterns(command, offered)]
+    if paths:
+        found = [f"{one} ... {_operands(paths)}" for one in found]
+    if branches and all(command.startswith("git push") for command in named):
+        targets = "|".join(f"{name}|*:{name}|+{name}|*refs/heads/{name}" for name in branches)
+        forced = "|".join(f"+{name}|+*:{name}" for name in branches)
+        found, branches = [one.replace("+*", forced) if "+*" in one else f"{one} {targets}" for one in found], []
+    elif branches and (tagged(ban.objects + ban.parts["with"], "ref") or "git rebase" in named) and not staged:
+        return None  # "never merge main" names what is merged, not where
+    examples: list[Example] = [
+        commands.example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
+    ]
+    return Matchers({"command": found, "unless": unless, "branches": branches}, examples)
+
+
+def _composed(ban: Ban, offered: list[str]) -> list[str]:
+    """The banned commands, each with the flags and the `sudo` that the clause gives it."""
+    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
+    flags = [token.values[0] for token in tagged(named, "flag")]
+    main = [value for token in tagged(ban.objects, "command", "act") for value in token.values]
+    beside = [value for token in tagged(named, "command", "act") if token not in ban.objects for value in token.values]
+    if main and beside:
+        if beside == ["sudo"] or main == ["sudo"]:
+            main = [f"sudo {one}" for one in main + beside if one != "sudo"]
+        elif all(any(one.startswith(other) for other in main) for one in beside):
+            main = beside  # "never commit with `git commit -a`"
+        elif tagged(ban.objects, "act") and all(one.split()[:2] in (o.split()[:2] for o in main) for one in beside):
+            main = beside  # "never delete branches with `git branch -D`"
+        elif all(any(one.startswith(f"{other} ") for one in main) for other in beside):
+            main = [one for one in main if one.startswith(tuple(beside))]  # "don't install packages with pip"
+        elif not all(any(one.startswith(other) for one in main) for other in beside):
+            return []
+    elif beside and not flags and not ban.parts["with"]:
+        return []
+    main = main or beside
+    if not flags:
+        return main
+    if main and tagged(ban.objects, "flag") and tagged(ban.objects, "command", "act"):
+        return main + [one for flag in flags for one in _owned(flag, offered)]
+    if main:
+        return [f"{command} {flag}" for command in main for flag in flags]
+    return [one for flag in flags for one in _owned(flag, offered)]
+
+
+def _owned(flag: str, offered: list[str]) -> list[str]:
+    owners = programs.FLAG_OWNERS.get(flag) or [" ".join(one.split()[:2]) for one in offered if " -" in one]
+    return [f"{owner} {flag}" for owner in owners or (["*"] if flag.startswith("--") else [])]
+
+
+def _operands(paths: list[Token]) -> str:
+    globs = [glob.strip("/") for token in paths for glob in places.globs_of(token)[:1]]
+    inside = [f"{glob}/*" for glob in globs if "." not in glob[1:] and not glob.startswith((".env", "*"))]
+    return "|".join(dict.fromkeys([*globs, *(f"*/{glob}" for glob in globs if glob[0] != "*"), *inside]))
+
+
+def _union(tokens: list[Token]) -> list[str]:
+    return [glob for token in tagged(tokens, "path") for glob in places.globs_of(token)]
+
+
+def _where(tokens: list[Token]) -> list[str]:
+    """File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up."""
+    types = [
+        token for token in tokens if all(glob.startswith("*.") and "/" not in glob for glob in places.globs_of(token))
+    ]
+    others = [token for token in tokens if token not in types]
+    # "the generated files in `src/gen/`" means that folder.
+    others = [token for token in others if token.literal] or others
+    if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _union(others)[:1]):
+        return places.within(_union(types), _union(others))
+    return _union(others + types if all(token.literal for token in types) or not others else others)

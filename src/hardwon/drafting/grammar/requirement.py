@@ -1,0 +1,99 @@
+"""Finds "run this before that"."""
+
+from __future__ import annotations
+
+from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar.clauses import Clause
+from hardwon.drafting.grammar.matchers import Matchers
+from hardwon.drafting.grammar.recent import Recent
+from hardwon.drafting.grammar.token import Token, tagged
+from hardwon.drafting.grammar.vocabulary import files, programs
+
+_FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
+_GATES = ("act", "command", "finish")
+
+
+def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
+    for at, clause in enumerate(clauses):
+        tokens = _with_list(clauses, at)
+        if clause.is_reason or clause.has("ask", "soft") or not (sides := _sides(tokens, clause.forbids)):
+            continue
+        hinge, gate, duty = sides
+        if spelt_out := next((n for n, one in enumerate(gate) if one.tag == "such" and tagged(gate[n:], "command")), 0):
+            gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
+        named = [token.values[0] for token in tagged(duty, "command")] or _chores(duty, recent)
+        required = list(dict.fromkeys(map(commands.required, named)))
+        if not required or not all(required) or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
+            continue
+        edited = [glob for token in _edited(gate, duty) for glob in places.globs_of(token)]
+        gates = [value for token in tagged(gate, "act", "command") for value in token.values]
+        if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
+            continue
+        if hinge != "after" and not gates and not tagged(gate, "finish"):
+            continue
+        checked = [files.CHECKED_FILES.get(one.split()[0], files.SOURCE) for one in required]
+        paths = edited or list(dict.fromkeys(" ".join(checked).split()))
+        patterns = [one for value in gates for one in commands.patterns(value)]
+        return Matchers({"command": patterns, "requires": required, "paths": paths}, at=clause.tokens[-1].start)
+    return None
+
+
+def _with_list(clauses: list[Clause], at: int) -> list[Token]:
+    """The clause with any bare commands beside it, as in "run lint, then test before you push"."""
+    tokens = clauses[at].tokens
+    if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
+        tokens = tagged(clauses[at - 1].tokens, "command") + tokens
+    for clause in clauses[at + 1 :]:
+        if not clause.is_list or clause.opener == "stop":
+            break
+        tokens = tokens + clause.tokens
+    return tokens
+
+
+def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
+    """The word that joins them, what is held back, and what must be done."""
+    hinges: tuple[str, ...] = ("before", "without", "except") if negated else ("before", "after", "if")
+    if negated and any(token.folded in _FAILING for token in tokens[-2:]):
+        hinges = ("if",)  # "don't commit if `pytest` fails"
+    at = next((at for tag in hinges for at, token in enumerate(tokens) if token.tag == tag), None)
+    if at is None:
+        return None
+    left, hinge, right = tokens[:at], tokens[at], tokens[at + 1 :]
+    kind = "after" if hinge.tag in ("after", "if") and not negated else "before"
+    if negated:
+        proves = (
+            tagged(right, "run", "pass")
+            or hinge.tag in ("before", "if")
+            or (right[-1:] and right[-1].folded == "passing")
+        )
+        return (kind, [one for one in left if one.tag != "not"], right) if proves and tagged(left, "not") else None
+    if ord(hinge.text[0]) > 0x3000:  # Chinese and Japanese put the event first
+        return kind, left, right
+    if tagged(left, "command", "run"):
+        return kind, right, left
+    seen = next((n for n, token in enumerate(right) if token.tag in (*_GATES, "edit", "path", "comma")), len(right))
+    begins = ("comma", "run", "always", "check", "must", "command")
+    end = next((n for n, one in enumerate(right) if n > seen and one.tag in begins), len(right))
+    return kind, right[:end], left + right[end:]
+
+
+def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
+    """Whether the duty holds only in some cases, as in "before committing a schema change"."""
+    condition = next((at for at, token in enumerate(duty) if token.tag == "if"), len(duty))
+    purpose = next((at for at, token in enumerate(gate) if token.folded == "to" and at), len(gate))
+    return bool(tagged(gate[:purpose], "word", "code", "name", "except") or tagged(duty[condition:], "word", "code"))
+
+
+def _edited(gate: list[Token], duty: list[Token]) -> list[Token]:
+    condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "after")), len(duty))
+    return tagged(gate + duty[condition:], "path")
+
+
+def _chores(duty: list[Token], recent: Recent) -> list[str]:
+    """ "Run the tests" means the command that the agent has been running them with."""
+    words = {word for token in duty for word in token.folded.split()}
+    if not tagged(duty, "run", "pass"):
+        return []
+    kinds = [programs.TEST_COMMANDS] if any(one.values == tuple(files.TESTS.split()) for one in duty) else []
+    kinds += [programs.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
+    return [recent.run_as(kind) for kind in kinds] if all(recent.run_as(kind) for kind in kinds) else []

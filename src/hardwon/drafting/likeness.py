@@ -1,0 +1,166 @@
+"""Whether two rules or lessons say the same thing, the opposite, or something near."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Generic, TypeVar
+
+from rapidfuzz.distance import OSA
+
+from hardwon.drafting.clashes import Clashes
+from hardwon.drafting.gist import Gist, are_contrary, choice_of, gist, is_exact
+from hardwon.model.rule import MATCHERS, Rule
+
+Key = TypeVar("Key")
+RELATED = 0.6  # the share of their terms that two titles must have in common
+MAX_RELATED = 10
+_MAX_CANDIDATES = 300
+_LONG = 6  # with this many terms in common, one more does not make another lesson
+
+
+def same(a: str, b: str) -> bool:
+    """The same lesson in the same or close words."""
+    return _same(gist(a), gist(b)) if gist(a).terms else a.casefold().split() == b.casefold().split()
+
+
+def opposed(a: str, b: str) -> bool:
+    """One is for what the other is against."""
+    return _opposed(gist(a), gist(b))
+
+
+def admits(text: str, title: str) -> bool:
+    """Whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
+    ban, opening = gist(title), gist(" ".join(text.split()[: len(title.split()) + 1]))
+    first = gist(" ".join(text.split()[:1])).terms
+    return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
+
+
+class Likeness(Generic[Key]):
+    """Many rules, indexed so that a new one is compared with few of them.
+
+    Answers are in the order in which rules were added, and include the rule itself if it was.
+    """
+
+    def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
+        self._keys: list[Key] = []
+        self._clashes = Clashes()
+        self._gists: list[Gist] = []
+        self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for key, rule in rules:
+            self.add(key, rule)
+
+    def add(self, key: Key, rule: Rule) -> None:
+        said = gist(rule.title)
+        entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _identity(rule)}
+        for entry in entries:
+            self._index[entry].append(len(self._keys))
+        self._keys.append(key)
+        self._clashes.add(rule)
+        self._gists.append(said)
+
+    def duplicates(self, rule: Rule) -> list[Key]:
+        """Those with the same words, or the same matchers."""
+        said = gist(rule.title)
+        found = {at for at in self._under(_fingerprints(said)) if _same(said, self._gists[at])}
+        found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._gists[at])}
+        return [self._keys[at] for at in sorted(found)]
+
+    def conflicts(self, rule: Rule) -> list[Key]:
+        """Those with opposed words, or where one bans a command that the other recommends or requires."""
+        said = gist(rule.title)
+        near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
+        found = {at for at in near if _opposed(said, self._gists[at])}
+        found |= self._clashes.with_rule(rule)
+        return [self._keys[at] for at in sorted(found)]
+
+    def related(self, rule: Rule) -> list[Key]:
+        """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
+        said = gist(rule.title)
+        shared: Counter[int] = Counter()
+        room = _MAX_CANDIDATES
+        for holders in sorted((self._index.get(term, []) for term in sorted(said.terms)), key=len):
+            if room <= 0:
+                break
+            shared.update(holders[-room:])
+            room -= len(holders)
+        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._under(_fingerprints(said))
+        scored = sorted((-_nearness(said, self._gists[at]), at) for at in candidates)
+        return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
+
+    def _under(self, entries: Iterable[Hashable]) -> set[int]:
+        return {at for entry in entries for at in self._index.get(entry, ())}
+
+
+def _same(a: Gist, b: Gist) -> bool:
+    if not _close(a.terms, b.terms) or _reversed(a, b):
+        return False
+    shared = a.terms & b.terms
+    return bool(a.banned) == bool(b.banned) and not (a.banned & b.wanted or a.wanted & b.banned) and bool(shared)
+
+
+def _opposed(a: Gist, b: Gist) -> bool:
+    if _close(a.terms, b.terms):
+        flipped = bool(a.banned & b.wanted or a.wanted & b.banned)
+        # "Never A before B" agrees with "B before A".
+        return flipped != _reversed(a, b) and (flipped or not (a.banned or b.banned))
+    if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
+        return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
+    return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
+
+
+def _swap(a: Gist, b: Gist) -> tuple[str, str] | None:
+    """The one term of each, if that is all that they differ in."""
+    ours, theirs = a.terms - b.terms, b.terms - a.terms
+    return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
+
+
+def _reversed(a: Gist, b: Gist) -> bool:
+    return any((second, first) in b.order - a.order for first, second in a.order - b.order)
+
+
+def _close(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Equal but for one slip of the keyboard or, in a long title, one more word."""
+    odd = a ^ b
+    if len(odd) > 2 or any(map(is_exact, odd)):
+        return False
+    if len(odd) == 2:
+        return len(a) == len(b) and _is_slip(*odd)
+    return not odd or len(a & b) >= _LONG
+
+
+def _is_slip(a: str, b: str) -> bool:
+    """A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch"."""
+    dropped_or_swapped = len(a) != len(b) or sorted(a) == sorted(b)
+    return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
+
+
+def _fingerprints(said: Gist) -> Iterator[Hashable]:
+    """Titles whose terms are `_close`, or differ in one choice, share one of these."""
+    if said.terms:
+        whole = sum(map(hash, said.terms))
+        yield whole
+        for term in said.terms:
+            if choice_of(term) is not None:
+                yield whole - hash(term), choice_of(term)
+            if not is_exact(term):
+                yield whole - hash(term), term[:2]
+                if len(said.terms) > _LONG:
+                    yield whole - hash(term)
+
+
+def _nearness(a: Gist, b: Gist) -> float:
+    shared = len(a.terms & b.terms)
+    score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
+    if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _opposed(a, b):
+        return 0.0
+    if _same(a, b):
+        return 1.0
+    return 0.0 if (swap := _swap(a, b)) and are_contrary(*swap) else score
+
+
+def _identity(rule: Rule) -> Hashable:
+    """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
+    if rule.is_advice or rule.enforce == "remind":
+        return "title", *(rule.title if gist(rule.title).terms else rule.title.casefold()).split()
+    return rule.new, *(frozenset(getattr(rule, name)) for name in (*MATCHERS, "unless", "branches"))

@@ -1,0 +1,68 @@
+"""Reading `.hardwon/config.toml`."""
+
+import difflib
+import os
+import re
+import tomllib
+from typing import Any
+
+from hardwon.disk.workspace import Workspace
+from hardwon.model.config import Config
+from hardwon.model.errors import BadInput
+
+MAX_BYTES = 64 * 1024
+DEFAULTS: dict[str, Any] = {name: getattr(Config, name) for name in Config.__annotations__}
+_AT_LEAST_ONE = ("promote_threshold", "staleness_window", "event_days", "call_days")
+_EXPECTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text", list: "a list of text"}
+
+
+def path(workspace: Workspace) -> str:
+    return os.path.join(workspace.folder, "config.toml")
+
+
+def read(workspace: Workspace) -> tuple[Config, list[str]]:
+    """The settings, and a warning for each key that Hardwon does not know. Raises BadInput."""
+    name = workspace.relative(path(workspace))
+    if not os.path.isfile(path(workspace)):
+        return Config(), []
+    try:
+        if os.path.getsize(path(workspace)) > MAX_BYTES:
+            raise ValueError(f"larger than {MAX_BYTES // 1024} KB")
+        with open(path(workspace), encoding="utf-8-sig") as file:
+            text = file.read()
+        table = tomllib.loads(text)
+    except (ValueError, OSError, RecursionError) as error:
+        raise BadInput("bad_config", f"{name}: {error}") from None
+    values, warnings = {}, []
+    for spelled, value in table.items():
+        key = spelled.strip().lower().replace("-", "_")
+        at = re.search(rf"(?m)^[ \t\[\"']*{re.escape(spelled)}", text)
+        place = f"{name}:{text.count(chr(10), 0, at.start()) + 1 if at else 1}"
+        if key not in DEFAULTS:
+            near = difflib.get_close_matches(key, DEFAULTS, 1)
+            warnings.append(f"{place}: unknown key {spelled!r}" + (f"; did you mean {near[0]}?" if near else ""))
+            continue
+        try:
+            values[key] = checked(key, value)
+        except ValueError:
+            least = {int: f", {int(key in _AT_LEAST_ONE)} or more", float: ", 0 or more"}.get(type(DEFAULTS[key]), "")
+            expected = _EXPECTED[type(DEFAULTS[key])] + least
+            raise BadInput("bad_config", f"{place}: {key} must be {expected}, not {value!r}") from None
+    return Config(values), warnings
+
+
+def checked(key: str, value: Any) -> Any:
+    """Raises ValueError. A number or a flag in quotes, and a lone word for a list, mean what they say."""
+    kind = type(DEFAULTS[key])
+    if kind is bool:
+        return bool(["false", "true"].index(str(value).strip().lower()))
+    if kind in (int, float):
+        number = kind(str(value))
+        if not (key in _AT_LEAST_ONE) <= number < 1e9:
+            raise ValueError(value)
+        return number
+    words = value if kind is list and isinstance(value, list) else [value]
+    if not all(isinstance(word, str) for word in words):
+        raise ValueError(value)
+    words = [word.strip().upper() if "classification" in key else word.strip() for word in words]
+    return words if kind is list else words[0]

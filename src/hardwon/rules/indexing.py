@@ -1,0 +1,161 @@
+"""The keys that find a rule, worked out when it is compiled so that a prompt pays for none of this.
+
+A weight of 1 is enough alone to show the rule for a short prompt; half of that needs company.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from hardwon.model.rule import Rule
+from hardwon.text import common_words
+from hardwon.text.stop_words import STOP_WORDS
+from hardwon.text.subjects import Subject, keys_of, subjects_of, telling_keys
+from hardwon.text.terms import (
+    COMMAND_SIGN,
+    PATH_SIGN,
+    TRIGGER,
+    TRIGGER_START,
+    is_unspaced,
+    pairs_of,
+    terms,
+    terms_of,
+    tokens,
+    words_of,
+)
+from hardwon.text.variants import variants
+
+# By where a word stands in the rule.
+_TITLE, _LABEL, _BODY = 1.0, 0.8, 0.65
+_SHORT_BODY = 30  # terms; in a longer body each one says less about the rule
+
+# By what kind of word it is.
+_NAME, _RARE, _BROAD, _EVERYDAY, _GENERIC = 1.35, 1.15, 1.0, 0.62, 0.18
+_PAIR, _BIGRAM, _CHARACTER = 0.45, 0.85, 0.15
+
+# For words that the rule lacks, by how they bear on its subject.
+_SYNONYM, _BROAD_SYNONYM = 1.1, 0.9
+_RARE_HINT, _HINT, _GENERIC_HINT = 0.8, 0.53, 0.35
+_ON_SUBJECT = 0.15
+_VARIANT, _LEAST_VARIED = 0.8, 0.6
+_LEAST_WEIGHT = 0.3  # less would swell the cache and hardly ever decide
+_SIGN, _OWN_SIGN, _LEAST_SIGN = 1.3, 0.7, 0.8
+
+_GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
+_CODE = re.compile(r"(?<!`)`([^`\n]{2,80})`")
+_URL = re.compile(r"https?://\S+")
+
+
+def weights(rule: Rule) -> dict[str, float]:
+    """The keys that find a rule, each with its weight: terms, pairs of words, signs and triggers."""
+    places = _places(rule)
+    subjects = subjects_of(places)
+    found = {key: place * _worth(key) for key, place in places.items()}
+    for subject, share in subjects:
+        for key, worth in _related(subject).items():
+            # The rule's own "index" is the database's, once the rule is known to be about databases.
+            weight = share * worth + (_ON_SUBJECT * places[key] if key in places and key in subject.hints else 0.0)
+            if weight > found.get(key, 0.0):
+                found[key] = weight
+    for key, place in places.items():
+        if place >= _LEAST_VARIED:
+            for variant in variants(key, _listed()):
+                _raise(found, [variant], _VARIANT * place * min(_worth(key), _listed().get(variant, _RARE)))
+    found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
+    for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
+        if words := words_of(tokens(trigger)):
+            found[TRIGGER + " ".join(words)] = 1.0
+            _raise(found, [TRIGGER_START + words[0]], len(words))
+    return {key: round(weight, 3) for key, weight in (found | _signs(rule, places, subjects)).items()}
+
+
+def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
+    """The terms that, found in a command or a path, make it worth ranking for a rule with these keys."""
+    found = {term for trigger in rule.triggers for term in terms(trigger)}
+    for sign in (key for key in keys if key[0] in (COMMAND_SIGN, PATH_SIGN)):
+        words = [word for word in sign[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
+        found.update(words[-1:])  # of "git commit", the word that most commands lack
+    return sorted(found)
+
+
+def _places(rule: Rule) -> dict[str, float]:
+    """The rule's own terms and pairs of words, each weighted by the best place where it stands."""
+    places: dict[str, float] = {}
+    for text, place in _texts(rule):
+        parts = tokens(_GO.sub("golang", _URL.sub(" ", text)))
+        own = terms_of(parts)
+        meant = set(own)
+        pairs = [pair for pair in pairs_of(parts) if pair in telling_keys() or meant.issuperset(pair.split())]
+        characters = [char for part in parts if is_unspaced(part) for char in part if char not in STOP_WORDS]
+        _raise(places, [*own, *pairs, *characters], place)
+    return places
+
+
+def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
+    yield rule.title, _TITLE
+    yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(terms(rule.body)) or 1)) ** 0.25
+    for label in (rule.category, *rule.tags, rule.slug):
+        yield label, _LABEL
+    for trigger in rule.triggers:
+        yield trigger, _BODY  # a part of a phrase is no more than a mention
+    for matcher in (*rule.command, *rule.requires, *rule.scope, *rule.paths):
+        yield matcher, _BODY
+    for pattern in (*rule.line, *rule.content):
+        yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
+
+
+def _signs(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
+    """What brings advice up in a command or a path. A matcher or a scope already says when its rule matters."""
+    signs: dict[str, float] = {}
+    if not rule.is_advice:
+        return signs
+    marks = [COMMAND_SIGN] if rule.scope else [COMMAND_SIGN, PATH_SIGN]
+    for key, place in places.items():
+        if place == _TITLE and _worth(key) >= _RARE and " " not in key and not rule.scope:
+            _raise(signs, [mark + key for mark in marks], _worth(key) * _OWN_SIGN)
+    for code in _CODE.findall(f"{rule.title} {rule.body}"):
+        # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
+        parts = tokens(code)
+        named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
+        _raise(signs, [mark + key for mark in marks for key in named], _RARE)
+    for subject, share in subjects:
+        _raise(signs, [sign for sign in subject.signs if sign[0] in marks], share * _SIGN)
+    return {sign: weight for sign, weight in signs.items() if weight >= _LEAST_SIGN}
+
+
+def _worth(key: str) -> float:
+    if key in _listed():
+        return _listed()[key]
+    if is_unspaced(key):
+        return _CHARACTER if len(key) == 1 or max(key) < "\u30a0" else _BIGRAM  # hiragana is mostly grammar
+    if " " in key:
+        return _PAIR
+    return _EVERYDAY if key.isdigit() or len(key) < 3 else _RARE
+
+
+@cache
+def _related(subject: Subject) -> dict[str, float]:
+    names = {name: _BROAD_SYNONYM if _worth(name) <= _BROAD else _SYNONYM for name in subject.names}
+    return {hint: _hint_worth(hint) for hint in subject.hints} | names
+
+
+def _hint_worth(key: str) -> float:
+    if _worth(key) == _GENERIC:
+        return _GENERIC_HINT
+    return _HINT if _worth(key) < _RARE else _RARE_HINT
+
+
+@cache
+def _listed() -> dict[str, float]:
+    return (
+        {key: _NAME for key, is_name in telling_keys().items() if is_name}
+        | dict.fromkeys(keys_of(common_words.BROAD), _BROAD)
+        | dict.fromkeys(keys_of(common_words.EVERYDAY), _EVERYDAY)
+        | dict.fromkeys(keys_of(common_words.GENERIC), _GENERIC)
+    )
+
+
+def _raise(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
+    for key in keys:
+        if weights.get(key, 0.0) < weight:
+            weights[key] = weight

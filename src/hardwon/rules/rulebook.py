@@ -1,0 +1,185 @@
+"""The rules in force, read from a compiled cache that is checked against the files on every use."""
+
+from __future__ import annotations
+
+import _sqlite3 as sqlite3  # the package around it adds only adapters for dates, at a twentieth of a hook's time
+import json
+import marshal
+import os
+import zlib
+from stat import S_ISDIR
+
+from hardwon import __version__
+from hardwon.disk.workspace import Workspace, personal_rules
+from hardwon.model import globs
+from hardwon.model.config import Config
+from hardwon.model.rule import Rule
+from hardwon.model.strings import checksum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from sqlite3 import Connection
+    from typing import Any
+
+    Listing = list[tuple[str, str, int, int, int, int]]  # folder, name below it, and what changes with the file
+    Brief = tuple[str, float, float, float, int, bool]
+
+ARCHIVE = "_archived"
+MAX_DEPTH = 8
+
+
+class Rulebook:
+    """The cache is replaced whole and never changed in place, so reading it takes no lock.
+
+    Where it cannot be written the rules are compiled in memory: slower, but the guard stays on.
+    `seconds` limits the time spent on indexing for recall, which the next use then goes on with.
+    """
+
+    def __init__(self, workspace: Workspace, seconds: float = float("inf")) -> None:
+        self.workspace = workspace
+        self._seconds = seconds
+        self.path = os.path.join(workspace.private, "cache", f"rules-{checksum(workspace.root)}.db")
+        self._rules: dict[str, Rule] = {}
+        self._cues: dict[str, dict[str, Any]] = {}
+        self._listing = _list(workspace.rules) + _list(personal_rules())
+        config = _stat(os.path.join(workspace.folder, "config.toml"))
+        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config), 2))}"
+        try:
+            self._db = sqlite3.connect(address(self.path), uri=True)
+            head, crc = self._db.execute("SELECT head, crc FROM head").fetchone()
+            if zlib.crc32(head) != crc:
+                raise ValueError("the cache is damaged")
+            self._head = json.loads(head)
+            if self._head["stamp"] != self.stamp:
+                self._compile(reuse=self._head["stamp"].split()[0] == __version__)
+        except (sqlite3.Error, OSError, ValueError, LookupError, TypeError):
+            self._compile(reuse=False)
+        self.config = Config(self._head["config"])
+        self.size: int = self._head["size"]
+        # Each starts with the file and line. A broken file's rule is off; a warning leaves it on.
+        self.broken: list[str] = self._head["broken"]
+        self.warnings: list[str] = self._head["warnings"]
+
+    def close(self) -> None:
+        self._db.close()
+
+    def get(self, slug: str) -> Rule | None:
+        return next(iter(self.some([slug])), None)
+
+    def some(self, slugs: list[str]) -> list[Rule]:
+        if missing := [slug for slug in slugs if slug not in self._rules]:
+            self._load("AND slug IN (SELECT value FROM json_each(?))", json.dumps(missing))
+        return [self._rules[slug] for slug in slugs if slug in self._rules]
+
+    def all(self) -> list[Rule]:
+        if len(self._rules) < self.size:
+            self._load("")
+        return [self._rules[slug] for slug in sorted(self._rules)]
+
+    def slugs(self) -> list[str]:
+        return [row[0] for row in self._query("SELECT slug FROM files WHERE active ORDER BY slug")]
+
+    def files(self) -> dict[str, str]:
+        """The path of each rule's file, broken ones included."""
+        return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
+
+    def personal(self) -> set[str]:
+        top = personal_rules()
+        if not self._listing or self._listing[-1][0] != top:
+            return set()
+        return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
+
+    def briefs(self, slugs: list[str]) -> list[Brief]:
+        """Enough to choose among many rules without loading them.
+
+        Each is slug, priority, base confidence, time of creation or 0, bytes, and whether it names agents or branches.
+        """
+        return self._query("SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", json.dumps(slugs))
+
+    def has(self, kind: str) -> bool:
+        return kind in self._head["cues"]
+
+    def cued(self, kind: str, text: str | None) -> list[Rule]:
+        """The rules with a cue of this kind in `text`, or with any cue of it for None. See `compiler.cues`."""
+        words = [word for word in self._head["cues"].get(kind, ()) if text is None or word in text]
+        found = self.postings(words, kind) if words else {}
+        rules = self.some(sorted({slug for slugs in found.values() for slug in slugs}))
+        return [rule for rule in rules if text is None or _holds(self._cues[rule.slug].get(kind), text)]
+
+    def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:
+        found: dict[str, dict[str, float]] = {}
+        sql = "SELECT term, slug, weight FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
+        for term, slug, weight in self._query(sql, kind, json.dumps(terms)):
+            found.setdefault(term, {})[slug] = weight
+        return found
+
+    def _load(self, condition: str, *values: str) -> None:
+        for slug, compiled, crc in self._query(f"SELECT slug, rule, crc FROM files WHERE active {condition}", *values):
+            if zlib.crc32(compiled) != crc:
+                self._compile(reuse=False)
+                return self._load(condition, *values)
+            title, body, fields, translations, self._cues[slug] = json.loads(compiled)
+            globs.translations.update(translations)
+            self._rules[slug] = Rule(slug, title, body, fields)
+        return None
+
+    def _query(self, sql: str, *values: str) -> list[Any]:
+        try:
+            return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError:
+            self._compile(reuse=False)
+            return self._db.execute(sql, values).fetchall()
+
+    def _compile(self, reuse: bool) -> None:
+        from hardwon.rules import compiler
+
+        previous: Connection | None = getattr(self, "_db", None)
+        start = previous if reuse else None
+        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, start, self._seconds)
+        if previous:
+            previous.close()
+        compiler.save(self.workspace, self._db, self.path)
+
+
+def address(path: str) -> str:
+    """What opens a database for reading, with no locks."""
+    return "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?immutable=1&mode=ro"
+
+
+def _holds(choices: list[list[list[str]]] | None, text: str) -> bool:
+    return not choices or any(all(any(word in text for word in group) for group in cues) for cues in choices)
+
+
+def _list(top: str, below: str = "") -> Listing:
+    """Every file that might be a rule, and each link to a folder, which is not followed."""
+    listing: Listing = []
+    folder = os.path.join(top, below)
+    try:
+        names = os.listdir(folder)
+        # Walking the whole path again for each of a thousand files is a third of the cost.
+        handle, start = (os.open(folder, os.O_RDONLY), "") if os.supports_dir_fd else (None, folder)
+    except OSError:
+        return listing
+    for name in names:
+        if name[0] == "." or name == ARCHIVE:
+            continue
+        try:
+            stat = os.stat(start + name, dir_fd=handle)
+        except OSError:
+            listing.append((top, below + name, 0, 0, 0, 0))
+            continue
+        if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
+            listing += _list(top, f"{below}{name}/")
+        else:
+            listing.append((top, below + name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino))
+    if handle is not None:
+        os.close(handle)
+    return listing
+
+
+def _stat(path: str) -> tuple[int, int, int, int]:
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return 0, 0, 0, 0
+    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino

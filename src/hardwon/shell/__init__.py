@@ -1,0 +1,26 @@
+"""Reads a command line without running it: which commands it would run, and which files they write and read."""
+
+from __future__ import annotations
+
+from hardwon.model.cues import MAX_LINE
+from hardwon.shell.flow import Flow
+from hardwon.shell.reading import Command, Reading, Write
+from hardwon.shell.syntax import PastLimit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+__all__ = ["Command", "Reading", "Write", "read"]
+
+
+def read(line: str, wrappers: Sequence[str] = ()) -> Reading:
+    """Never raises. `wrappers` names more programs that start the command given to them."""
+    if len(line) > MAX_LINE:
+        return Reading("too_long")
+    try:
+        return Flow(wrappers).read(line.replace("\0", "").replace("\r\n", "\n"))
+    except PastLimit as limit:
+        return Reading(limit.problem)
+    except RecursionError:
+        return Reading("too_deep")

@@ -1,0 +1,199 @@
+"""Follows one simple command: its expansions, its redirects, and whatever it starts."""
+
+from __future__ import annotations
+
+from hardwon.model.cues import MAX_COMMANDS
+from hardwon.shell.builtins import BUILTINS, builtin
+from hardwon.shell.expansion import Expansion
+from hardwon.shell.reading import Command, Opened, Reading, entered, program_name
+from hardwon.shell.scope import NEVER, Scope, either, unknown
+from hardwon.shell.starts import SHELLS, Start, started
+from hardwon.shell.syntax import Budget, Compound, PastLimit, Redirect, Script, Simple, assigned, bare
+from hardwon.shell.tokens import Scanner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hardwon.shell.scope import Status
+
+    # What redirects replaced, the files they opened, and how many commands there were by then.
+    Streams = tuple[str | None, list[str | None] | None, list[Opened], int]
+
+_DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
+_MODES = {"<": "read", ">>": "append", "&>>": "append", "<>": "append"}
+_STDIN = ("-", "/dev/stdin", "/dev/fd/0")
+
+
+class Calls:
+    def __init__(self, wrappers: Sequence[str]) -> None:
+        self.wrappers = [[program_name(words[0]), *words[1:]] for words in map(str.split, wrappers) if words]
+        self.reading = Reading()
+        self.budget = Budget()
+        self.rounds = 32  # how many times a loop's body may still be read
+        self.calling: list[Compound] = []
+        self.piped: dict[str, str] = {}
+        self.substituted: Status | None = None  # the status of the latest `$(...)`
+
+    def script(self, script: Script, scope: Scope, status: Status) -> Status:
+        raise NotImplementedError
+
+    def compound(self, command: Compound, scope: Scope, status: Status) -> Status:
+        raise NotImplementedError
+
+    def source(self, text: str, scope: Scope, status: Status) -> Status:
+        return self.script(Scanner(text, self.budget).script(), scope, status)
+
+    def expansion(self, scope: Scope, status: Status) -> Expansion:
+        def run(script: Script) -> str | None:
+            inner = scope.subshell()
+            inner.options.discard("errexit")
+            output = inner.stdout = []
+            with self.budget:
+                self.substituted = either(self.script(script, inner, status), inner.exits, inner.returns)
+            return None if None in output else "".join(filter(None, output))
+
+        expansion = Expansion(scope, self.budget, run)
+        expansion.piped = self.piped
+        return expansion
+
+    def simple(self, command: Simple, scope: Scope, status: Status) -> Status:
+        expansion = self.expansion(scope, status)
+        count = next((n for n, word in enumerate(command.words) if not assigned(word)), len(command.words))
+        declares = count < len(command.words) and bare(command.words[count]) in _DECLARATIONS
+        words = []
+        for word in command.words[count:]:
+            words += [expansion.assign(word, scope.variables)] if declares and assigned(word) else expansion.words(word)
+        self.substituted = None
+        environment = {} if words else scope.variables
+        for word in command.words[:count]:
+            expansion.assign(word, environment)
+        # With no command, the status is that of the last substitution: `out=$(pytest)` fails if pytest does.
+        whole = count and command.words[count - 1][-1].kind == "output"
+        after = self.substituted if whole and self.substituted else unknown(status)
+        streams = self.redirect(command.redirects, scope, status)
+        index = len(self.reading.commands)
+        if words:
+            variables = scope.variables
+            scope.variables = variables | environment if environment else variables
+            after = self._call(words, scope, status)
+            scope.variables = variables
+        self.restore(streams, scope, status, index)
+        return either(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
+
+    def redirect(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
+        stdin, stdout, files = scope.stdin, scope.stdout, []
+        for redirect in redirects:
+            operator, expansion = redirect.operator, self.expansion(scope, status)
+            if operator.startswith("<<"):
+                text = expansion.text(redirect.target) + "\n" * (operator == "<<<")
+                scope.stdin = text if redirect.descriptor in ("", "0") else scope.stdin
+                continue
+            for path in expansion.words(redirect.target):
+                if operator == "<":
+                    scope.stdin = self.piped.get(path)
+                if operator == "<&" or (operator == ">&" and (path.rstrip("-") or "0").isdigit()):
+                    continue
+                files.append(Opened(path, _MODES.get(operator, "write"), scope.cwd))
+                if operator[0] != "<" and redirect.descriptor in ("", "1"):
+                    scope.stdout = files[-1].printed
+        return stdin, stdout, files, len(self.reading.commands)
+
+    def restore(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
+        """Undoes redirects, and puts their files down to the command at `index`."""
+        scope.stdin, scope.stdout, files, count = streams
+        if files and len(self.reading.commands) == count:
+            index = count
+            self._note([":"], scope, status)  # a redirect alone acts like one on `:`
+        for file in files:
+            file.index = index
+        self.reading.opened += files
+
+    def _note(self, words: list[str], scope: Scope, status: Status) -> Command:
+        if len(self.reading.commands) >= MAX_COMMANDS:
+            raise PastLimit("too_long")
+        command = Command(words, scope.cwd, scope.by_runner)
+        command.stdin = scope.stdin
+        command.succeeded = max(0, status[0] & status[1])
+        self.reading.commands.append(command)
+        return command
+
+    def _call(self, words: list[str], scope: Scope, status: Status) -> Status:
+        bit = 1 << len(self.reading.commands)
+        command = self._note(words, scope, status)
+        function = scope.functions.get(words[0])
+        if function and function not in self.calling:
+            ok, failed = self._function(function, words[1:], scope, status)
+        elif words[0] in BUILTINS:
+            ok, failed = builtin(words, scope, status)
+        elif command.program in SHELLS or words[0] in ("source", "."):
+            ok, failed = self._shell(command, scope, status)
+        elif starts := started(command, self.wrappers):
+            ok, failed = either(*(self._start(start, scope, status) for start in starts))
+        else:
+            ok, failed = unknown(status)
+            if scope.stdout is not None:
+                from hardwon.shell.printed import printed
+
+                scope.stdout.append(printed(command, self.piped))
+                self.budget.spend(characters=len(scope.stdout[-1] or ""))
+        return ok | bit, failed
+
+    def _function(self, body: Compound, arguments: list[str], scope: Scope, status: Status) -> Status:
+        returns, outer = scope.returns, scope.variables.get("@")
+        scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
+        self.calling.append(body)
+        status = either(self.compound(body, scope, status), scope.returns)
+        self.calling.pop()
+        scope.returns = returns
+        scope.variables.pop("@", None)
+        if outer is not None:
+            scope.variables["@"] = outer
+        return status
+
+    def _shell(self, command: Command, scope: Scope, status: Status) -> Status:
+        inner, arguments = scope, command.words[1:]
+        if command.program in SHELLS:
+            inner = _process(scope)
+            arguments = inner.set_options(arguments)
+        if "c" in inner.options and inner is not scope:
+            text = arguments[0] if arguments else None
+            inner.variables |= {"0": arguments[1:2] or command.words[:1], "@": arguments[2:]}
+        elif not arguments or arguments[0] in _STDIN or "s" in inner.options:
+            text, inner.stdin = scope.stdin, None
+        else:
+            text = self.piped.get(arguments[0])
+        if text is None or "noexec" in inner.options:
+            return unknown(status)
+        with self.budget:
+            after = self.source(text, inner, (status[0] & status[1], NEVER))
+        return after if inner is scope else either(after, inner.exits, (NEVER, status[0] & status[1]))
+
+    def _start(self, start: Start, scope: Scope, status: Status) -> Status:
+        inner = scope if start.in_shell else _process(scope)
+        if not start.in_shell:
+            inner.by_runner |= start.by_runner
+            inner.cwd = entered(scope.cwd, start.folder) if start.folder else scope.cwd
+            inner.variables |= start.environment
+        with self.budget:
+            if start.script is not None:
+                after = self.source(start.script, inner, status)
+            else:
+                self.budget.spend(steps=len(start.words))
+                after = self._call(start.words, inner, status)
+        if start.replaces:
+            scope.exits = either(scope.exits, after)
+            return NEVER, NEVER
+        if start.is_trap:  # an `exit 0` there can replace any later status
+            scope.exits = either(scope.exits, (inner.exits[0], NEVER))
+        if start.in_shell:
+            return after
+        return either(after, inner.exits, (NEVER, status[0] & status[1])) if start.passes_status else unknown(status)
+
+
+def _process(scope: Scope) -> Scope:
+    inner = scope.subshell()
+    inner.options = set()
+    inner.tested = False
+    inner.variables.pop("@", None)
+    return inner

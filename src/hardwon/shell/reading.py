@@ -1,0 +1,126 @@
+"""What the reader finds in a command line."""
+
+from __future__ import annotations
+
+import posixpath
+
+from hardwon.model.record import Record
+
+
+class Wild(str):
+    """A word that stands for files: one with an unquoted wildcard, or the `{}` of `find -exec`."""
+
+    globs: list[str]
+
+
+def wild(text: str, globs: list[str]) -> Wild:
+    word = Wild(text)
+    word.globs = globs
+    return word
+
+
+def escaped(text: str) -> str:
+    """A glob that matches only this text."""
+    return text.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
+
+
+def program_name(word: str) -> str:
+    name = word.rpartition("/")[2]
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+
+
+def joined(cwd: str, path: str) -> str:
+    """The path as seen from where the line starts, which is what `$PWD` stands for once expanded."""
+    first, slash, rest = path.partition("/")
+    if first in ("$HOME", "${HOME}"):
+        path = "~" + slash + rest
+    elif first in ("$PWD", "${PWD}", "$(pwd)", "`pwd`"):
+        return rest.lstrip("/") or "."
+    return path if path.startswith("~") else posixpath.join(cwd, path)
+
+
+def entered(cwd: str, folder: str) -> str:
+    """The working folder after `cd folder`. Like the shell, it takes `..` by name."""
+    path = joined(cwd, folder)
+    if path.startswith("~"):
+        home, _, rest = path.partition("/")
+        return f"{home}/{posixpath.normpath(rest)}".removesuffix("/.")
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+class Command(Record):
+    """A simple command that the line would run. `stdin` is its input where the line shows that."""
+
+    def __init__(self, words: list[str], cwd: str = "", by_runner: bool = False) -> None:
+        self.words = words
+        self.cwd = cwd
+        self.by_runner = by_runner
+        self.stdin: str | None = None
+        self.proven = False  # exit status 0 of the line implies that this command ran and succeeded
+        self.succeeded = 0  # `after`, as bits
+
+    @property
+    def program(self) -> str:
+        return program_name(self.words[0]) if self.words else ""
+
+    @property
+    def after(self) -> set[int]:
+        """Indexes of the commands that must have succeeded for this one to run."""
+        return {n for n in range(self.succeeded.bit_length()) if self.succeeded >> n & 1}
+
+
+class Write(Record):
+    """A change to a file. `kind` is "write", "append", "edit", "delete" or "touch"."""
+
+    def __init__(
+        self,
+        path: str,
+        kind: str,
+        text: str = "",
+        removed: str = "",
+        source: str = "",
+        glob: bool = False,
+        index: int = 0,
+        source_glob: bool = False,
+    ) -> None:
+        self.path = path
+        self.kind = kind
+        self.text = text
+        self.removed = removed
+        self.source = source
+        self.glob = glob
+        self.index = index
+        self.source_glob = source_glob
+
+
+class Opened(Record):
+    """A file that a redirect opens. `mode` is "read", "write" or "append"."""
+
+    def __init__(self, path: str, mode: str, cwd: str) -> None:
+        self.path = path
+        self.mode = mode
+        self.cwd = cwd
+        self.index = 0
+        self.printed: list[str | None] = []
+
+
+class Reading:
+    """`problem` is "", "unparsed" (the commands are guesses), "too_long" or "too_deep" (there are none)."""
+
+    def __init__(self, problem: str = "") -> None:
+        self.problem = problem
+        self.commands: list[Command] = []
+        self.opened: list[Opened] = []
+
+    @property
+    def writes(self) -> list[Write]:
+        from hardwon.shell.writes import writes
+
+        return writes(self)
+
+    @property
+    def reads(self) -> list[str]:
+        from hardwon.shell.reads import reads
+
+        return reads(self)

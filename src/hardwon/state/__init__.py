@@ -1,0 +1,1 @@
+"""What hooks remember between calls, in small files that need no database."""

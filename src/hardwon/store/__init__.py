@@ -1,1 +1,0 @@
-"""The workspace on disk: rule files, the database, the spool and caches. All SQL lives here."""

@@ -1,0 +1,1 @@
+"""Words: tokens, stems, sentences and negation, shared by detection, drafting and recall."""

@@ -1,0 +1,164 @@
+"""Text as search terms, so that a prompt, a command, an event and a rule can be compared.
+
+The hook imports this on every call, so it compiles no pattern and leaves the word tables to `model.indexing`.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from hardwon.text.stop_words import STOP_WORDS
+
+# What a key of `indexing.weights` means when it starts with one of these. No term does.
+COMMAND_SIGN = "$"
+PATH_SIGN = "/"
+TRIGGER_START = "^"  # the first word of a trigger; its weight is the length, in words, of the longest such trigger
+TRIGGER = "="
+
+# A long message says what it wants at its start or its end; between them is what was pasted.
+_HEAD, _TAIL = 12_000, 4_000
+_LONGEST_WORD = 40
+_ASCII = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
+_SYMBOLIC_NAMES = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "), (".NET", " dotnet"))
+# Their parts would mislead: TypeScript is about neither types nor scripts.
+_BRANDS = frozenset(
+    {"github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "sqlite", "mongodb", "graphql", "openapi"}
+    | {"fastapi", "websocket", "websockets", "macos", "oauth", "pypi", "pytorch", "numpy", "eslint", "openai", "paypal"}
+    | {"bigquery", "dynamodb", "sqlalchemy", "powershell", "swiftui", "rabbitmq", "opentelemetry", "localstorage"}
+    | {"nextjs", "nodejs", "devops", "tensorflow", "cloudflare", "cloudfront", "sendgrid", "testflight", "rspec"}
+)
+# Their stems would be other words that are common in software: production is no product.
+_UNSTEMMED = frozenset(
+    {"production", "staging", "setting", "string", "billing", "shipping", "padding", "heading", "landing", "rounding"}
+    | {"statement", "exception", "routing", "marketing", "spacing", "timing", "typing", "training", "spring", "ios"}
+    | {"news", "canvas", "alias", "pandas", "rails", "windows", "https", "cors", "redis", "less", "locale", "suite"}
+    | {"paging", "tracing", "nightly", "layering", "attachment", "stripe", "duplication", "wording", "profiling"}
+    | {"pipe", "naming", "spelling", "redos", "styling", "theme", "windowing", "reaction", "twine", "promotion"}
+    | {"booking", "embedding", "accounting", "permitted", "recurring"}
+)
+# Ending, what replaces it, and the least that must stand before it.
+_ENDINGS = (
+    ("ie", "y", 2),
+    ("ied", "y", 2),
+    ("eed", "eed", 1),
+    ("ing", "", 3),
+    ("ed", "", 3),
+    ("ification", "ify", 3),
+    ("isation", "iz", 3),
+    ("ization", "iz", 3),
+    ("tion", "t", 4),
+    ("ment", "", 6),
+    ("ly", "", 5),
+    ("cion", "t", 4),
+    ("cione", "t", 4),
+    ("cao", "t", 4),
+    ("coe", "t", 4),
+    ("ungen", "ung", 3),
+)
+_ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
+
+
+def terms(text: str) -> list[str]:
+    """The search terms of a text, in order, repeats kept."""
+    return terms_of(tokens(text))
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words without accents, identifiers split. A run of Chinese or Japanese is one token."""
+    if len(text) > _HEAD + _TAIL:
+        text = f"{text[:_HEAD]} {text[-_TAIL:]}"
+    if not text.isascii():
+        text = _fold(text)
+    for name, spelling in _SYMBOLIC_NAMES:
+        text = text.replace(name, spelling)
+    found = []
+    for word in text.encode().translate(_ASCII).decode().split():
+        if is_unspaced(word):
+            found.append(word)
+        elif len(word) <= _LONGEST_WORD:
+            found += [word.casefold()] if word[1:].islower() or word.isupper() else _humps(word)
+    return found
+
+
+def terms_of(tokens: list[str]) -> list[str]:
+    found = []
+    for token in tokens:
+        if is_unspaced(token):
+            bigrams = [token[at : at + 2] for at in range(len(token) - 1)] or [token]
+            found += [bigram for bigram in bigrams if bigram not in STOP_WORDS]
+        elif len(token) > 1 and token not in STOP_WORDS and not (token.isdigit() and len(token) < 3):
+            found.append(stem(token))
+    return found
+
+
+def words_of(tokens: list[str]) -> list[str]:
+    """What phrases are made of: every word stemmed, stop words too, and Chinese and Japanese by the character."""
+    found: list[str] = []
+    for token in tokens:
+        found += token if is_unspaced(token) else [stem(token)]
+    return found
+
+
+def pairs_of(tokens: list[str]) -> list[str]:
+    """Neighbouring words, since "log in" and "pull request" mean more than their parts."""
+    stems = ["" if is_unspaced(token) else stem(token) for token in tokens]
+    return [f"{stems[at - 1]} {stems[at]}" for at in range(1, len(stems)) if stems[at - 1] and stems[at]]
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
+    return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
+
+
+@lru_cache(maxsize=20_000)
+def stem(word: str) -> str:
+    """The same stem for the usual forms of a word. It need not be a word itself."""
+    if len(word) < 3 or word in _UNSTEMMED:
+        return word
+    if not word.isascii():
+        return word.rstrip("аеиоуыьэюя")[:6] or word  # Russian inflects too richly for a list of endings
+    if word[-1] == "s" and word[-2] not in "su" and (len(word) > 3 or word in ("prs", "ids", "dbs", "uis", "vms")):
+        word = word[:-1]
+    if word in _UNSTEMMED:
+        return word
+    if word.endswith(_ANY_ENDING):
+        for ending, replacement, least in _ENDINGS:
+            if word.endswith(ending) and len(word) - len(ending) >= least:
+                word = word[: -len(ending)] + replacement
+                break
+    if len(word) > 3 and (word[-1] == "e" or (word[-1] == word[-2] and word[-1] in "bgklmnprt")):
+        word = word[:-1]
+    if len(word) > 5 and word.endswith(("is", "our")):
+        word = word[:-1] + "z" if word[-1] == "s" else word[:-2] + "r"  # British and American spellings meet
+    return word
+
+
+def _fold(text: str) -> str:
+    """Drop accents, turn other punctuation into spaces, and part unspaced scripts from their neighbours."""
+    from unicodedata import category, normalize
+
+    text = normalize("NFKC", text)
+    table = {}
+    for char in set(text):
+        if is_unspaced(char) and char.isalnum():
+            table[ord(char)] = f"\0{char}\0"
+        elif char.isalnum():
+            table[ord(char)] = normalize("NFD", char)[0]
+        elif not char.isascii() and category(char)[0] != "M":
+            table[ord(char)] = " "
+        elif "\u0300" <= char < "\u0370" or "\ufe00" <= char < "\ufe10":
+            table[ord(char)] = ""
+    return text.translate(table).replace("\0\0", "")
+
+
+def _humps(word: str) -> list[str]:
+    """parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole."""
+    if word.casefold() in _BRANDS or word[:-1].isupper():
+        return [word.casefold()]
+    parts, start = [], 0
+    for at in range(2, len(word)):
+        starts_word = word[at + 1 : at + 2].islower() and word[at + 1 :] != "s"
+        if word[at].isupper() and at - start > 1 and (starts_word or not word[at - 1].isupper()):
+            parts.append(word[start:at].casefold())
+            start = at
+    return [*parts, word[start:].casefold(), word.casefold()] if parts else [word.casefold()]

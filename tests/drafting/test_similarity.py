@@ -1,0 +1,141 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hardwon.drafting.likeness import MAX_RELATED, Likeness, opposed, same
+from hardwon.model.rule import Rule
+
+SAME = [
+    ("Use pnpm, not npm", "use pnpm instead of npm."),
+    ("Use pnpm, not npm", "Never use npm, use pnpm"),
+    ("Prefer rg over grep", "Use `rg` rather than `grep`"),
+    ("Don't use sudo", "Never use sudo"),
+    ("Always run the tests before committing", "Run tests before you commit"),
+    ("Run lint before the tests", "Run the tests after lint"),
+    ("In tests, never mock the database", "Never mock the database in tests"),
+    ("Do not modify generated files", "Never edit the generated files"),
+    ("Validate input at the boundary", "Validate input at the boundry"),
+    ("Don't forget to update the changelog", "Always update the changelog"),
+    ("Always use --no-cache", "Use --no-cache"),
+    ("Nunca uses npm", "nunca usar NPM"),
+    ("不要使用 npm", "不要用npm"),
+    ("!!!", "!!!"),
+]
+OPPOSED = [
+    ("Always deploy on Friday", "Never deploy on Friday"),
+    ("use pnpm, not npm", "use npm, not pnpm"),
+    ("use pnpm not npm", "use npm not pnpm"),
+    ("Use pnpm instead of npm for installs", "Use npm instead of pnpm for installs"),
+    ("Prefer tabs over spaces", "Prefer spaces over tabs"),
+    ("Use pnpm, not npm", "Always use npm"),
+    ("Mock the database in tests", "Do not mock the database in tests"),
+    ("Never squash commits because history matters", "Always squash commits"),
+    ("Enable strict mode", "Disable strict mode"),
+    ("Run lint before the tests", "Run lint after the tests"),
+    ("Copy the files from staging to production", "Copy the files from production to staging"),
+    ("Use tabs for indentation", "Use spaces for indentation"),
+    ("Always use pnpm", "Always use yarn"),
+    ("Siempre usa npm", "Nunca uses npm"),
+    ("Immer Tabs verwenden", "Niemals Tabs verwenden"),
+    ("总是在周五部署", "不要在周五部署"),
+]
+NEITHER = [
+    ("Set the timeout to 30 seconds", "Set the timeout to 60 seconds"),
+    ("Use Python 3.11", "Use Python 3.12"),
+    ("Never use npm", "Never use pnpm"),
+    ("Never use npm", "Always use pnpm"),
+    ("Never deploy on Friday", "Never deploy on Monday"),
+    ("Never deploy on Friday", "Always deploy on Monday"),
+    ("Use batch updates", "Use patch updates"),
+    ("Never run git branch -d", "Never run git branch -D"),
+    ("Never push", "Never force push"),
+    ("Never commit without tests", "Always commit with tests"),
+    ("Never commit before testing", "Test before committing"),
+    ("Use mocks in unit tests", "Never use mocks in integration tests"),
+    ("Validate every request body against the users schema", "Validate every request body against the orders schema"),
+    ("Always encode file names", "Always decode file names"),
+    ("Use http links", "Use https links"),
+    ("Set timeout > 30 seconds", "Set timeout < 30 seconds"),
+    ("Use tabs in Makefiles", "Use spaces in YAML"),
+    ("Lesson A", "Lesson B"),
+    ("!!!", "???"),
+]
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [(*pair, (True, False)) for pair in SAME]
+    + [(*pair, (False, True)) for pair in OPPOSED]
+    + [(*pair, (False, False)) for pair in NEITHER],
+)
+def test_titles_are_the_same_opposed_or_neither(a, b, expected):
+    for one, other in ((a, b), (b, a)):
+        assert (same(one, other), opposed(one, other)) == expected
+        index = Likeness([("key", Rule("", one))])
+        assert (bool(index.duplicates(Rule("", other))), bool(index.conflicts(Rule("", other)))) == expected
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ("Run migrations before seeding the database", "Run database migrations before the seed script", True),
+        ("Validate input at the API boundary", "Validate user input at API boundaries with zod", True),
+        ("Validate input at the API boundary", "Keep commits small", False),
+        ("Encrypt the backup archives before upload", "Decrypt the backup archives before upload", False),
+        ("The dev server listens on port 8080", "The dev server listens on port 8081", False),
+        ("Seed the staging database each night", "Seed the production database each night", False),
+        *((*pair, False) for pair in OPPOSED),
+    ],
+)
+def test_related_titles_share_most_terms_and_never_oppose(a, b, expected):
+    assert bool(Likeness([(1, Rule("", a))]).related(Rule("", b))) == expected
+
+
+def test_rules_with_the_same_matchers_are_duplicates():
+    index = Likeness([("a", Rule("a", "No second lockfile", "", {"command": ["npm", "yarn"]}))])
+    index.add("b", Rule("b", "Imperative subjects", "", {"command": ["git commit"], "enforce": "remind"}))
+
+    assert index.duplicates(Rule("", "Stay on pnpm", "", {"command": ["yarn", "npm"]})) == ["a"]
+    assert index.duplicates(Rule("", "Stay on pnpm", "", {"command": ["yarn", "npm"], "branches": ["main"]})) == []
+    assert index.duplicates(Rule("", "Name the ticket", "", {"command": ["git commit"], "enforce": "remind"})) == []
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        (Rule("", "Run `npm test` to check your work"), True),
+        (Rule("", "Test first", "", {"requires": ["npm ... test"], "command": ["git commit"]}), True),
+        (Rule("", "No yarn", "Use `npm install`.", {"command": ["yarn"]}), True),
+        (Rule("", "Use `npm view` to look up versions"), False),
+        (Rule("", "Never run `npm publish`", "", {"command": ["npm publish"]}), False),
+        (Rule("", "Run `pnpm test` to check your work"), False),
+    ],
+)
+def test_a_ban_conflicts_with_a_rule_that_wants_the_command(other, expected):
+    ban = Rule("", "One lockfile only", "", {"command": ["npm"], "unless": ["npm view"], "enforce": "deny"})
+
+    assert bool(Likeness([(1, ban)]).conflicts(other)) == expected
+    assert bool(Likeness([(1, other)]).conflicts(ban)) == expected
+
+
+def test_numbered_rules_stay_apart():
+    index = Likeness((n, Rule("", f"Cache the result of query {n} for a day")) for n in range(500))
+    rule = Rule("", "cache the results of query 7 for a day")
+
+    assert index.duplicates(rule) == [7]
+    assert index.related(rule) == [7]
+    assert len(index.related(Rule("", "Cache the result of a query for a day"))) == MAX_RELATED
+
+
+WORDS = st.sampled_from(
+    ["never", "use", "npm", "pnpm", "not", ",", "before", "tests", "in", "deploy", "deplyo", "3", "不要", "yarn", "to"]
+)
+TITLES = st.lists(WORDS, max_size=6).map(" ".join)
+
+
+@given(TITLES, TITLES)
+def test_the_index_agrees_with_the_pairwise_answers(a, b):
+    assert same(a, a) and not opposed(a, a)
+    assert (same(a, b), opposed(a, b)) == (same(b, a), opposed(b, a)) != (True, True)
+    index = Likeness([(1, Rule("", a))])
+    assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (same(a, b), opposed(a, b))
