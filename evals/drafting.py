@@ -10,8 +10,8 @@ from pathlib import Path
 from hardwon.drafting.grammar import draft
 from hardwon.guard.commands import matches
 from hardwon.guard.examples import fires
-from hardwon.model.action import Action
 from hardwon.model.pattern import Pattern
+from hardwon.model.tool_call import Action
 from hardwon.shell import read
 
 DATA = Path(__file__).parent / "data"

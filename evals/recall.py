@@ -18,10 +18,10 @@ from unittest import mock
 import yaml
 
 from hardwon.hook.respond import respond
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens
+from hardwon.model.tool_call import Action, Change, Result
 from hardwon.rules import rulefile
 
 DATA = Path(__file__).parent / "data" / "recall"

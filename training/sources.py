@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
-from hardwon.capture.detect.reading import LONGEST_PHRASE
+from hardwon.capture.detect.cue_sentences import LONGEST_PHRASE
 from hardwon.capture.detect.words import words
 from hardwon.model.errors import BadInput
 

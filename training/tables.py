@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.capture.detect import shipped
-from hardwon.capture.detect.reading import LATIN_LANGUAGES
+from hardwon.capture.detect import table_files
+from hardwon.capture.detect.cue_sentences import LATIN_LANGUAGES
 from hardwon.capture.detect.words import words
 from training import sources
 
@@ -27,7 +27,7 @@ def as_text(table: dict[str, str]) -> str:
 
 
 def path(name: str) -> Path:
-    return Path(shipped.FOLDER, f"{name}.tsv")
+    return Path(table_files.FOLDER, f"{name}.tsv")
 
 
 def write(name: str, table: dict[str, str]) -> None:

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from hardwon import clients
-from hardwon.model.action import Action, Change
-from hardwon.model.moment import Reply
+from hardwon.model.hook_event import Reply
+from hardwon.model.tool_call import Action, Change
 from tests.clients.samples import CWD, KINDS, build, damaged, read
 
 every_client = pytest.mark.parametrize("client", clients.NAMES)

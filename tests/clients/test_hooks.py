@@ -3,8 +3,8 @@
 import pytest
 
 from hardwon import clients
-from hardwon.model.action import Result
-from hardwon.model.moment import Reply
+from hardwon.model.hook_event import Reply
+from hardwon.model.tool_call import Result
 from tests.clients.samples import RECORDED, build, recorded
 
 NO_FILE = "ls: cannot access 'missing-file': No such file or directory"

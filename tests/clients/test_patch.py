@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.clients.patch import changes, through_shell
-from hardwon.model.action import Action, Change
+from hardwon.model.tool_call import Action, Change
 
 ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
 

@@ -8,7 +8,7 @@ import pytest
 from hardwon import clients
 from hardwon.clients import transcript
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 from tests.clients.samples import RECORDED, damaged, moments, rows, write_rows
 
 LOGGED = ["claude", "codex", "gemini", "copilot"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.db import calls, eventfiles
+from hardwon.db import calls, event_archive
 from tests.measuring import NO_NPM, event, record
 
 OLD = [
@@ -81,15 +81,15 @@ def test_calls_are_kept_for_call_days_and_up_to_a_number(lived, monkeypatch):
 
 
 def test_a_run_that_failed_after_writing_neither_loses_nor_doubles(lived, monkeypatch):
-    def append_and_fail(path, text, append=eventfiles._append):
+    def append_and_fail(path, text, append=event_archive._append):
         append(path, text + '{"torn')
         raise OSError("No space left on device")
 
     lived.run("track")
     old = sorted(one["id"] for one in lived.run("list", "events", "--all")["items"] if one["at"] < "2026-04")
-    monkeypatch.setattr(eventfiles, "BATCH", 4)
+    monkeypatch.setattr(event_archive, "BATCH", 4)
     with monkeypatch.context() as patch:
-        patch.setattr(eventfiles, "_append", append_and_fail)
+        patch.setattr(event_archive, "_append", append_and_fail)
         assert lived.run("compact", code=1)["reason"] == "io_error"
     lived.run("compact")
     assert sorted(one["id"] for lines in archived(lived).values() for one in lines) == old

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from evals.drafting import DATA, judge
 from hardwon.drafting.grammar import MAX_SENTENCE, draft, rule_type
 from hardwon.guard.examples import failing
-from hardwon.model.action import Action, Change
 from hardwon.model.errors import BadInput
+from hardwon.model.tool_call import Action, Change
 from hardwon.rules.fields import checked
 
 CASES = [

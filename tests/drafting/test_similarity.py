@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.drafting.likeness import MAX_RELATED, Likeness, opposed, same
+from hardwon.drafting.similarity import MAX_RELATED, Likeness, opposed, same
 from hardwon.model.rule import Rule
 
 SAME = [

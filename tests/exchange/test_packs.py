@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.exchange import loose, packs
+from hardwon.exchange import lenient_json, packs
 from tests.exchange import state
 
 CHANGES = {
@@ -84,7 +84,9 @@ def test_a_folder_gives_its_rule_files_and_follows_no_link(project, other, home)
 
 
 @pytest.mark.parametrize(
-    "text", [" " * loose.MAX_BYTES + "[]", "[" * 40 + "1" + "]" * 40, "[" * 10**6, json.dumps(["a"] * 10_001)], ids=len
+    "text",
+    [" " * lenient_json.MAX_BYTES + "[]", "[" * 40 + "1" + "]" * 40, "[" * 10**6, json.dumps(["a"] * 10_001)],
+    ids=len,
 )
 def test_past_a_limit_it_is_refused(project, text):
     assert project.run("import", "-", stdin=text, code=1)["reason"] == "too_large"

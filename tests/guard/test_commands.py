@@ -1,8 +1,8 @@
 import pytest
 
 from hardwon.guard.commands import matches
-from hardwon.model.cues import cue_text
 from hardwon.model.pattern import Pattern
+from hardwon.model.prefilter import cue_text
 from hardwon.shell import read
 
 # Each pattern, the lines that it matches, and lines that it does not.

@@ -67,6 +67,6 @@ def test_the_usual_calls_import_nothing_heavy(project, event, fields):
     loaded = subprocess.run(
         [sys.executable, "-c", script], input=payload, capture_output=True, text=True
     ).stdout.split()
-    assert "hardwon.hook.visit" in loaded
+    assert "hardwon.hook.context" in loaded
     assert not {"typing", "dataclasses", "yaml", "click", "pathspec", "subprocess", "re2", "hashlib"} & set(loaded)
     assert "datetime" not in loaded

@@ -104,7 +104,7 @@ def test_a_folder_that_lies_too_deep_is_named(project):
 
 
 def test_rules_are_enforced_before_they_are_all_indexed(project, monkeypatch):
-    monkeypatch.setattr("hardwon.hook.visit._INDEXING_SECONDS", 0)
+    monkeypatch.setattr("hardwon.hook.context._INDEXING_SECONDS", 0)
     for word in ("aardvark", "buffalo", "capybara"):
         project.rule(word, f"enforce: deny\ncommand: {word}", f"Feed the {word}")
     assert project.conversation().bash("capybara").decision == "deny"

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from hardwon.model.cues import cue_text
+from hardwon.model.prefilter import cue_text
 from hardwon.shell import read
 
 BASH = shutil.which("bash")

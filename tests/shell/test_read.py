@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.model import cues
+from hardwon.model import prefilter
 from hardwon.shell import read
 
 
@@ -254,11 +254,11 @@ def test_a_line_that_does_not_parse_gives_guesses(line):
 LARGE = {
     "here-document": ("cat >x <<X\n" + "some $text, `a` 'and' more\n" * 100 + "plain (text)\n" * 50_000 + "X", ""),
     "quoted": ("a '" + "x " * 200_000 + "'", ""),
-    "line": ("a" * (cues.MAX_LINE + 1), "too_long"),
-    "words": ("a " * (cues.MAX_WORDS + 1), "too_long"),
-    "commands": ("a;" * (cues.MAX_COMMANDS + 1), "too_long"),
-    "longest pipeline": ("(a)" + "|a" * (cues.MAX_PIPELINE - 1), ""),
-    "pipeline": ("a" + "|a" * cues.MAX_PIPELINE, "too_long"),
+    "line": ("a" * (prefilter.MAX_LINE + 1), "too_long"),
+    "words": ("a " * (prefilter.MAX_WORDS + 1), "too_long"),
+    "commands": ("a;" * (prefilter.MAX_COMMANDS + 1), "too_long"),
+    "longest pipeline": ("(a)" + "|a" * (prefilter.MAX_PIPELINE - 1), ""),
+    "pipeline": ("a" + "|a" * prefilter.MAX_PIPELINE, "too_long"),
     "braces": ("a " + "{b,c}" * 30, "too_long"),
     "doubling": ("a=b;" + "a=$a$a;" * 60, "too_long"),
     "substitutions": ("$(" * 500 + "a" + ")" * 500, "too_deep"),
@@ -289,8 +289,8 @@ def test_no_text_raises_or_slips_past_the_cheap_tests(line):
     reading = read(line)
     assert all(command.words for command in reading.commands)
     assert all(0 <= write.index < len(reading.commands) for write in reading.writes)
-    assert cues.may_write(line) or not reading.writes
-    assert cues.may_read(line) or not reading.reads
+    assert prefilter.may_write(line) or not reading.writes
+    assert prefilter.may_read(line) or not reading.reads
 
 
 @pytest.mark.parametrize("order", ["{read}; {package}", "{package}; {read}"])

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.model.cues import may_read, may_write
+from hardwon.model.prefilter import may_read, may_write
 from hardwon.shell import read
 
 

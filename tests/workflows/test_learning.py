@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.capture import catchup
+from hardwon.capture import transcript_import
 
 HISTORY = Path(__file__).parents[2] / "examples/history.jsonl"
 
@@ -43,7 +43,7 @@ def test_what_the_hook_saw_too_counts_once(project, transcript):
 
 
 def test_several_processes_and_many_stretches_give_the_same(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(catchup, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(transcript_import, "_WORTH_PROCESSES", 0)
     copies = [HISTORY.read_text().replace("example-", f"copy{n}-").replace("Done", "x" * 9000) for n in range(500)]
     (tmp_path / "long.jsonl").write_text("".join(copies[1:]))
     (tmp_path / "short.jsonl").write_text(copies[0])

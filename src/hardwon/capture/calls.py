@@ -6,11 +6,11 @@ import os
 from functools import lru_cache
 
 from hardwon.model import clock
-from hardwon.model.action import Action, Change, Result
 from hardwon.model.event import Event
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 from hardwon.model.redaction import holds_secrets, redact
 from hardwon.model.strings import checksum, storable
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

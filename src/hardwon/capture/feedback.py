@@ -7,7 +7,7 @@ from hardwon.capture import messages, reports
 from hardwon.capture.detect import Signal
 from hardwon.capture.detect.score import Score, score, with_ours
 from hardwon.db.database import Store
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 from hardwon.model.redaction import redact_all
 
 

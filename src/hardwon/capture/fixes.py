@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 
 from hardwon.capture import calls, signatures
-from hardwon.model import clock, cues
-from hardwon.model.moment import Moment
+from hardwon.model import clock, prefilter
+from hardwon.model.hook_event import Moment
 from hardwon.model.redaction import redact
 from hardwon.model.strings import storable
 
@@ -147,5 +147,5 @@ def _subjects(line: str) -> list[Command]:
 
 
 def _writes(line: str) -> bool:
-    writes = _reading(line).writes if cues.may_write(line) else []
+    writes = _reading(line).writes if prefilter.may_write(line) else []
     return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes)

@@ -11,7 +11,7 @@ from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False

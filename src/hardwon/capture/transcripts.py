@@ -10,7 +10,7 @@ import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
 from hardwon import clients
 from hardwon.capture import calls, fixes, messages
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 
 _STRETCH = 1000  # entries
 

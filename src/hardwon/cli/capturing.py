@@ -11,7 +11,7 @@ from hardwon.cli import frame, output
 from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
-from hardwon.workflows import outbox
+from hardwon.workflows import sandbox_queue
 
 
 @frame.command("record")
@@ -26,9 +26,9 @@ def record(kind: str, **given: str) -> None:
     """TYPE is mistake, success, debug_session, feedback or discovery. With - it reads JSON Lines from stdin."""
     with frame.store() as store:
         if not store.writable:
-            lines = outbox.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
+            lines = sandbox_queue.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
             output.skipped(lines.get("skipped", []))
-            output.emit(lines or outbox.submit(store, "record", {"type": kind, **given}), outbox.WAITING)
+            output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), sandbox_queue.WAITING)
             return
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")

@@ -3,7 +3,7 @@
 import click
 
 from hardwon.cli import frame, output
-from hardwon.curate import archiving, firings
+from hardwon.curate import archiving, rule_feedback
 from hardwon.db import notices
 
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")
@@ -44,7 +44,7 @@ def _tell(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None
 def confirm(name: str, dry_run: bool) -> None:
     """This restores its confidence."""
     with frame.store() as store:
-        confirmed = firings.confirm(store, name, dry_run)
+        confirmed = rule_feedback.confirm(store, name, dry_run)
     output.emit({"id": confirmed, "dry_run": dry_run}, f"{output.would(dry_run, 'Confirmed', 'confirm')} {confirmed}.")
 
 

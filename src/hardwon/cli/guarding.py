@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.curate import consulting, firings
+from hardwon.curate import logged_checks, rule_feedback
 from hardwon.db import calls, lookup
 from hardwon.guard import backtest as replaying
 from hardwon.guard.staged import judge_diff
@@ -46,7 +46,7 @@ def check(
     """WORDS describe an action, such as "deploy to production"."""
     if save:
         with frame.store() as store:
-            credited = consulting.credit(store, save)
+            credited = logged_checks.credit(store, save)
         output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
         return
     if [bool(words), command is not None, bool(path), staged or bool(base)].count(True) != 1 or (content and not path):
@@ -65,7 +65,7 @@ def check(
     data = verdict.as_json()
     if log:
         with frame.store() as store:
-            data["id"] = consulting.log(store, " ".join(words) or command or path or "staged changes", verdict)
+            data["id"] = logged_checks.log(store, " ".join(words) or command or path or "staged changes", verdict)
     output.emit(data, lambda: _show(verdict, data.get("id")))
     if exit_code and verdict.decision == "deny":
         click.get_current_context().exit(DENIED)
@@ -134,7 +134,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
 def wrong(name: str, firing: int | None, dry_run: bool) -> None:
     """The call becomes a `pass` example, which `doctor` holds the rule to."""
     with frame.store() as store:
-        done = firings.mark_wrong(store, name, firing, dry_run)
+        done = rule_feedback.mark_wrong(store, name, firing, dry_run)
     told = f"{output.would(dry_run, 'Added', 'add')} a pass example to {done['path']}: {one_line(str(done['example']))}"
     hint = "\nThe rule still matches it: narrow its matcher, or add `unless`." * done["still_fires"]
     output.emit(done | {"dry_run": dry_run}, told + hint)

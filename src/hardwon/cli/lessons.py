@@ -11,7 +11,7 @@ from hardwon.distill import candidates, promotion
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import LESSON_TYPES
 from hardwon.model.strings import one_line, plural
-from hardwon.workflows import outbox
+from hardwon.workflows import sandbox_queue
 
 lesson = frame.group("lesson")
 _feature = click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
@@ -31,7 +31,7 @@ _feature = click.option("--feature", default="", help="By default the one that w
 def add(words: tuple[str, ...], tags: str, **given: Any) -> None:
     """Add a lesson. One that is known, in the same or close words, counts as seen again."""
     with frame.store() as store:
-        done = outbox.submit(store, "lesson add", given | {"title": " ".join(words), "tags": tags.split(",")})
+        done = sandbox_queue.submit(store, "lesson add", given | {"title": " ".join(words), "tags": tags.split(",")})
         _tell(done, "" if done["queued"] else _added(done, given["review"]), store.config.promote_threshold)
 
 
@@ -41,7 +41,7 @@ def add(words: tuple[str, ...], tags: str, **given: Any) -> None:
 def apply(**given: str) -> None:
     """Say that a lesson was put to use."""
     with frame.store() as store:
-        done = outbox.submit(store, "lesson apply", given)
+        done = sandbox_queue.submit(store, "lesson apply", given)
         _tell(done, f"{done['id']} was applied {plural(done['applied'], 'time')}.", store.config.promote_threshold)
 
 
@@ -54,7 +54,7 @@ def _added(done: dict[str, Any], review: bool) -> str:
 
 def _tell(done: dict[str, Any], told: str, threshold: int) -> None:
     if done["queued"]:
-        told = outbox.WAITING
+        told = sandbox_queue.WAITING
     elif done["status"] == "promoted":
         told += f"\nIts rule is rule:{done['rule']}."
     elif done["status"] == "archived":

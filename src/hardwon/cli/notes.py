@@ -7,7 +7,7 @@ from hardwon.db import notes
 from hardwon.db.database import Store
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
-from hardwon.workflows import outbox
+from hardwon.workflows import sandbox_queue
 
 
 @frame.command("note")
@@ -29,8 +29,8 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
                 {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
             )
         else:
-            done = outbox.submit(store, "note", {"text": " ".join(words), "type": kind})
-            output.emit(done, outbox.WAITING if done["queued"] else f"Kept note {done['id']}.")
+            done = sandbox_queue.submit(store, "note", {"text": " ".join(words), "type": kind})
+            output.emit(done, sandbox_queue.WAITING if done["queued"] else f"Kept note {done['id']}.")
 
 
 def _clear(store: Store, name: str) -> None:

@@ -7,7 +7,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.model.strings import one_line, plural
 from hardwon.recall import search as searching
-from hardwon.workflows import outbox
+from hardwon.workflows import sandbox_queue
 
 
 @frame.command("search")
@@ -44,7 +44,10 @@ def _show(results: list[dict[str, Any]]) -> None:
 def loaded(verbose: bool, **given: Any) -> None:
     """The hooks do this for the rules that they show."""
     with frame.store() as store:
-        done = outbox.submit(store, "loaded", given)
-    lines = [f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.", *[outbox.WAITING] * done["queued"]]
+        done = sandbox_queue.submit(store, "loaded", given)
+    lines = [
+        f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.",
+        *[sandbox_queue.WAITING] * done["queued"],
+    ]
     lines += [f"No file in force is called {slug}." for slug in done["missing"]]
     output.emit(done, "\n".join(lines) * verbose)

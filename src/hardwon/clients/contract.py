@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from hardwon.clients.health import Health
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
 
 
 class Hooks(Protocol):

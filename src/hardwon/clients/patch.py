@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.model.action import Action, Change
+from hardwon.model.tool_call import Action, Change
 
 BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _HEADINGS = {"*** Add File": "write", "*** Update File": "edit", "*** Delete File": "delete"}

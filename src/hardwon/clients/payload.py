@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.model.moment import Reply
+    from hardwon.model.hook_event import Reply
 
     Json = dict[str, Any]
 

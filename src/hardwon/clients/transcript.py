@@ -12,8 +12,8 @@ import msgspec
 
 from hardwon.clients.payload import parsed
 from hardwon.model import clock
-from hardwon.model.action import Action, Change
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
+from hardwon.model.tool_call import Action, Change
 
 Json = dict[str, Any]
 

@@ -4,9 +4,9 @@ import os
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from hardwon.db import changes, history, lessons, lookup, notices
-from hardwon.db.changes import Changes
+from hardwon.db import file_transaction, history, lessons, lookup, notices
 from hardwon.db.database import Store
+from hardwon.db.file_transaction import Changes
 from hardwon.db.lookup import Item
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
@@ -33,12 +33,12 @@ class Move:
 def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> Move:
     if not reason.strip():
         raise BadInput("missing_reason", "say why it is archived, with --reason")
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         return move(changing, lookup.find(store, name), True, reason, feature)
 
 
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         return move(changing, lookup.find(store, name, prefer_archived=True), False, reason, feature)
 
 

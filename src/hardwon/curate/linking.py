@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterator
 from functools import cache, partial
 
-from hardwon.curate.bearing import Bearing, Subject
-from hardwon.curate.quoting import Quoting
-from hardwon.db import events, ledger, lessons, outcomes
+from hardwon.curate.event_matching import Bearing, Subject
+from hardwon.curate.quoted_commands import Quoting
+from hardwon.db import event_pages, events, lessons, outcomes
 from hardwon.db.database import Store
-from hardwon.db.ledger import Entry
+from hardwon.db.event_pages import Entry
 from hardwon.model import clock
 from hardwon.model.event import MISTAKES, Event
 
@@ -31,9 +31,9 @@ class Linker:
         self._quoting = Quoting(store.rulebook, (rules[name] for name in own_rules))
         births = {name: outcomes.born(store, rules[name]) for name in own_rules}
         births |= {name: known[name].created_at for name in own_lessons}
-        arrivals = ledger.arrivals(store)
+        arrivals = event_pages.arrivals(store)
         self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
-        self._counted_through = cache(partial(ledger.counted_through, store))
+        self._counted_through = cache(partial(event_pages.counted_through, store))
         # A mistake of any age may be a precedent, but no success can apply what did not exist yet.
         self.since = dict.fromkeys(SUCCESSES, min(births.values(), default=""))
         self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
@@ -67,13 +67,13 @@ class Linker:
                 continue
             if is_later:
                 yield "violation", target
-            elif not ledger.is_known(self._store, f"precedent {target} {event.at[:10]}"):
+            elif not event_pages.is_known(self._store, f"precedent {target} {event.at[:10]}"):
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
         """Not linked when it was proposed, not a change of mind, and not merely the rule said again."""
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]
-        if ledger.is_known(self._store, *keys) or self._opposes(str(event.data.get("statement", "")), target):
+        if event_pages.is_known(self._store, *keys) or self._opposes(str(event.data.get("statement", "")), target):
             return False
         return not is_later or event.data.get("label") != "rule" or bool(event.data.get("repeated"))
 
@@ -81,10 +81,7 @@ class Linker:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:
-        from hardwon.drafting.likeness import (
-            admits,
-            opposed,  # brings the drafter, which a run with no match can skip
-        )
+        from hardwon.drafting.similarity import admits, opposed
 
         title = self._subjects[target].title
         return opposed(text, title) or admits(text, title)

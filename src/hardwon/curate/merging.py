@@ -3,19 +3,19 @@
 from typing import Any
 
 from hardwon.curate import archiving
-from hardwon.db import changes, history, lessons, lookup, merges, rules
-from hardwon.db.changes import Changes
+from hardwon.db import file_transaction, history, lessons, lookup, merges, rule_changes
 from hardwon.db.database import Store
+from hardwon.db.file_transaction import Changes
 from hardwon.db.lookup import Item
 from hardwon.distill.lessons import joined_evidence
-from hardwon.drafting import joining, likeness
+from hardwon.drafting import rule_merge, similarity
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHERS, Rule
 
 
 def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:
     """Returns the survivor's `id` and the one that was `merged`; `changed` is false if that was done before."""
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))
         result: dict[str, Any] = {"id": kept.id, "merged": other.id, "changed_fields": [], "dry_run": dry_run}
         if kept.kind != other.kind or kept.id == other.id:
@@ -38,7 +38,7 @@ def _merge_lessons(changing: Changes, first: Item, second: Item) -> None:
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
     _refuse_opposites(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
-    also = "" if likeness.same(kept.title, other.title) else other.title
+    also = "" if similarity.same(kept.title, other.title) else other.title
     kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
     kept.category, kept.draft = kept.category or other.category, kept.draft or other.draft
@@ -60,14 +60,14 @@ def _merge_rules(changing: Changes, first: Item, second: Item) -> list[str]:
     _refuse_opposites(first, second, kept, other)
     if first.folder != second.folder:
         raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
-    if obstacle := joining.obstacle(kept, other):
+    if obstacle := rule_merge.obstacle(kept, other):
         raise BadInput("cannot_merge", f"cannot merge {first.id} and {second.id}: {obstacle}")
-    joined = joining.joined(kept, other)
-    rules.rewrite(changing, joined, "amended", f"to cover {second.id}")
+    joined = rule_merge.joined(kept, other)
+    rule_changes.rewrite(changing, joined, "amended", f"to cover {second.id}")
     archiving.move(changing, second, True, f"merged into {first.id}")
     return [name for name in (*MATCHERS, "enforce") if getattr(joined, name) != getattr(kept, name)]
 
 
 def _refuse_opposites(first: Item, second: Item, kept: Rule, other: Rule) -> None:
-    if joining.are_opposed(kept, other):
+    if rule_merge.are_opposed(kept, other):
         raise BadInput("opposites", f"{first.id} and {second.id} contradict each other; archive the one that is wrong")

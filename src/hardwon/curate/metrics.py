@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
-from hardwon.db import census, outcomes, rollups
+from hardwon.db import outcomes, rollups
+from hardwon.db import totals as census
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.event import RECORDED, REPEATS

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from hardwon.curate.metrics import AFTER
-from hardwon.db import census, lessons, ripeness, rollups
+from hardwon.db import lessons, promotable, rollups, totals
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.event import RECORDED
@@ -65,8 +65,8 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
 
 def candidates(store: Store) -> list[Json]:
     """The ripe lessons, less those that a person has rejected. `queued` ones wait for review."""
-    proposed = census.lessons_proposed(store)
-    ripe = filter(None, (lessons.get(store, name) for name in ripeness.ripe(store, store.config.promote_threshold)))
+    proposed = totals.lessons_proposed(store)
+    ripe = filter(None, (lessons.get(store, name) for name in promotable.ripe(store, store.config.promote_threshold)))
     return [
         {"id": one.target, "title": one.title, "seen": one.seen, "applied": one.applied, "queued": status == "pending"}
         for one in ripe

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from hardwon.db import census, database, events, ledger, marks, outcomes
+from hardwon.db import database, event_pages, events, marks, outcomes, totals
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.rule import Rule
@@ -68,9 +68,9 @@ def _advance(store: Store, deadline: float) -> Tracked:
     tracked = Tracked(events.last_id(store))
     # Calls come first, so that a mistake which is both a call and an event counts once.
     waiting = _replay_calls(store, tracked, deadline)
-    cursors, start = marks.get(store, _EVENTS_MARK, {}), ledger.first_id(store) - 1
+    cursors, start = marks.get(store, _EVENTS_MARK, {}), event_pages.first_id(store) - 1
     groups: defaultdict[int, list[str]] = defaultdict(list)
-    for target in [*(f"rule:{slug}" for slug in store.rulebook.slugs()), *census.lesson_targets(store)]:
+    for target in [*(f"rule:{slug}" for slug in store.rulebook.slugs()), *totals.lesson_targets(store)]:
         if target not in waiting and (cursor := max(start, cursors.get(target, 0))) < tracked.through:
             groups[cursor].append(target)
     for cursor in sorted(groups, reverse=True):  # what is new, before a new rule's long look back
@@ -80,9 +80,9 @@ def _advance(store: Store, deadline: float) -> Tracked:
 
 def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
     """Finds precedents for the rules that have none, if older calls have come in. Returns those that must wait."""
-    cursors, last = marks.get(store, _CALLS_MARK, {}), ledger.last_call(store)
+    cursors, last = marks.get(store, _CALLS_MARK, {}), event_pages.last_call(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
-    earliest = cache(partial(ledger.earliest_call, store))
+    earliest = cache(partial(event_pages.earliest_call, store))
     waiting = set()
     for rule in behind:
         oldest = earliest(cursors.get(rule.slug, 0))
@@ -91,9 +91,9 @@ def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
                 tracked.complete = False
                 waiting.add(f"rule:{rule.slug}")
                 continue
-            from hardwon.distill import precedents
+            from hardwon.distill import prior_mistakes
 
-            precedents.record(store, rule, counted=ledger.fired_in(store, f"rule:{rule.slug}"))
+            prior_mistakes.record(store, rule, counted=event_pages.fired_in(store, f"rule:{rule.slug}"))
             tracked.counts["precedent"] += _precedents(store, rule)
     if done := [rule.slug for rule in behind if f"rule:{rule.slug}" not in waiting]:
         _move(store, _CALLS_MARK, done, last)
@@ -110,7 +110,7 @@ def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int
     linker, links = Linker(store, targets), []
     while cursor < tracked.through and time.monotonic() < deadline:
         end = min(cursor + PAGE, tracked.through)
-        for entry in ledger.page(store, cursor, end, linker.since):
+        for entry in event_pages.page(store, cursor, end, linker.since):
             links += linker.links(entry)
             if len(links) >= MAX_WRITES or time.monotonic() > deadline:
                 end = entry.id

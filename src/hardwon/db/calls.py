@@ -9,7 +9,7 @@ from typing import Any
 from hardwon.db import events
 from hardwon.db.database import Store
 from hardwon.model import clock
-from hardwon.model.action import Action, Change
+from hardwon.model.tool_call import Action, Change
 
 MAX_CALLS = 200_000
 _UNQUOTED = "lower(replace(replace(replace(command, char(92), ''), char(39), ''), char(34), '') || cwd || changes)"

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from hardwon.db import backups, eventfiles, events, search
+from hardwon.db import backups, event_archive, events, search
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.model.errors import BadInput, Locked
@@ -28,7 +28,7 @@ _COPIES = {
 
 def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     """The event stays, without its text, so that every count stays too. It can be run again if it is cut off."""
-    folder = eventfiles.folder(store)
+    folder = event_archive.folder(store)
     kept = [Path(folder, name) for name in files.listing(folder, ".jsonl")]
     event = events.get(store, number) or next(filter(None, (_in_archive(path, number) for path in kept)), None)
     if event is None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from hardwon.db import marks
 from hardwon.db.database import Store
-from hardwon.db.standing import VALIDATIONS
+from hardwon.db.rule_scores import VALIDATIONS
 from hardwon.model import clock
 from hardwon.model.confidence import confidence
 from hardwon.model.event import USES

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 
-from hardwon.db import rules
+from hardwon.db import rule_changes
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.proposal import Proposal
@@ -25,7 +25,7 @@ def offer(store: Store, proposal: Proposal) -> bool:
 
 
 def put(store: Store, proposal: Proposal) -> None:
-    rule = rules.without_secrets(proposal.rule)
+    rule = rule_changes.without_secrets(proposal.rule)
     proposal.created_at = proposal.created_at or clock.stamp()
     row = vars(proposal) | {"id": proposal.id or None, "evidence": json.dumps(redact_all(proposal.evidence))}
     cursor = store.db.execute(_PUT, row | {"rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields])})

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hardwon.db import lessons, ripeness, search
+from hardwon.db import lessons, promotable, search
 from hardwon.db.database import Store
-from hardwon.drafting import joining
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting import rule_merge
+from hardwon.drafting.similarity import Likeness
 from hardwon.model.rule import Rule
 
 _NEWEST = 500  # lessons that are compared with one another
@@ -15,9 +15,9 @@ _LOOKED_UP = 25  # of a feature's own, which are also compared with all older on
 
 def find(store: Store, feature: str = "", check: Callable[[], None] = lambda: None) -> Iterator[dict[str, Any]]:
     """Each pair has `ids` and `titles`, the older first. `check` is called between steps, and may raise."""
-    names = ripeness.latest(store, _NEWEST)
+    names = promotable.latest(store, _NEWEST)
     if feature and len(names) == _NEWEST:
-        own = ripeness.latest(store, _NEWEST, feature)
+        own = promotable.latest(store, _NEWEST, feature)
         for lesson in filter(None, (lessons.get(store, name) for name in own[:_LOOKED_UP])):
             names += search.near_lessons(store, lesson.title, 5)
         names += own
@@ -30,7 +30,7 @@ def find(store: Store, feature: str = "", check: Callable[[], None] = lambda: No
             yield {"ids": [first, second], "titles": [in_use[first].title, in_use[second].title]}
     rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
     for first, second in _pairs(rules, check):
-        if not joining.obstacle(rules[first], rules[second]):
+        if not rule_merge.obstacle(rules[first], rules[second]):
             yield {"ids": [first, second], "titles": [rules[first].title, rules[second].title]}
 
 

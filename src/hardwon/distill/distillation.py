@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hardwon.db import database, deadline, history, notices, ripeness
+from hardwon.db import database, deadline, history, notices, promotable
 from hardwon.db.database import Store
 from hardwon.db.features import Feature
 from hardwon.distill import candidates
@@ -106,7 +106,7 @@ def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> st
         with deadline.limited(store, limit / 1000) as check:
             check()
             # One lesson to a transaction, so that running out of time undoes only the one in hand.
-            promotion.run(ripeness.ripe(store, store.config.promote_threshold), 1, check=check)
+            promotion.run(promotable.ripe(store, store.config.promote_threshold), 1, check=check)
             promoted = True
             pairs += candidates.find(store, promotion.feature, check)
     except TimeoutError:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from hardwon.db import events, features, history, lessons, lookup, search
 from hardwon.db.database import Store
 from hardwon.distill.promoter import Promoter
-from hardwon.drafting import likeness
+from hardwon.drafting import similarity
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -81,7 +81,7 @@ def find(store: Store, name: str) -> Lesson:
 
 def find_same(store: Store, title: str) -> Lesson | None:
     """An archived one too, so that saying it again does not bring back what a person retired."""
-    alike = [name for name, other in search.near_lessons(store, title).items() if likeness.same(title, other)]
+    alike = [name for name, other in search.near_lessons(store, title).items() if similarity.same(title, other)]
     found = [_survivor(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
 

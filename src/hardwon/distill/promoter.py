@@ -5,12 +5,12 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from hardwon.db import history, lessons, lookup, proposals, rules
-from hardwon.db.changes import Changes
+from hardwon.db import history, lessons, lookup, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.distill import precedents, proposing
+from hardwon.db.file_transaction import Changes
+from hardwon.distill import prior_mistakes, proposing
 from hardwon.drafting.grammar import draft, without_matchers
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.proposal import Proposal
@@ -83,8 +83,10 @@ class Promoter:
             proposal = self._queue(lesson, rule, _RIPE, f"{lesson.target} was {times}; {doubt}.")
             return "waiting" if waited else "review", facts | {"proposal": proposal.id, "reason": doubt}
         tame = rule if rule.is_advice and "enforce" not in rule.fields else rule.with_fields(enforce="warn")
-        written, path = rules.create(changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature)
-        precedents.record(self.store, written)
+        written, path = rule_changes.create(
+            changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature
+        )
+        prior_mistakes.record(self.store, written)
         self._know(written)
         self._link(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
         return "promoted", facts | {

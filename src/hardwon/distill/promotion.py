@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.db import changes, lessons, notices, ripeness
+from hardwon.db import file_transaction, lessons, notices, promotable
 from hardwon.db.database import Store
 from hardwon.distill.promoter import Promoter
 from hardwon.model.errors import BadInput
@@ -30,7 +30,7 @@ class Promotion:
         promoter = Promoter(self.store, check)
         for start in range(0, len(names), batch):
             check()
-            with changes.together(self.store, dry_run) as changing:
+            with file_transaction.together(self.store, dry_run) as changing:
                 promoter.catch_up()
                 found = [lessons.get(self.store, name) for name in names[start : start + batch]]
                 active = [lesson for lesson in found if lesson and lesson.status == "active"]
@@ -52,7 +52,7 @@ def promote(
     threshold = store.config.promote_threshold if threshold is None else threshold
     if threshold < 1:
         raise BadInput("invalid_threshold", "the threshold must be 1 or more")
-    names = ripeness.ripe(store, threshold, feature)
+    names = promotable.ripe(store, threshold, feature)
     promotion = Promotion(store, feature, write)
     # A dry run is rolled back, so only one transaction can see its own earlier steps.
     promotion.run(names, len(names) + 1 if dry_run else _BATCH, dry_run)

@@ -6,13 +6,13 @@ A lone correction is kept as a "latent" proposal, which nobody sees until it is 
 from hardwon.db import calls, events, marks, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.drafting.grammar import draft
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
 from hardwon.guard import examples
-from hardwon.model.action import Action
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.strings import checksum
+from hardwon.model.tool_call import Action
 from hardwon.text.terms import terms
 
 MAX_EVIDENCE = 20

@@ -5,10 +5,10 @@ from collections import Counter
 from statistics import fmean
 from typing import Any
 
-from hardwon.db import outcomes, rules
+from hardwon.db import outcomes, rule_changes
 from hardwon.db.database import Store
 from hardwon.exchange import records
-from hardwon.exchange.shelf import project_rules
+from hardwon.exchange.existing_rules import project_rules
 from hardwon.model import clock
 
 
@@ -20,7 +20,7 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
             outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.born(store, rule)[:10]
             validations = outcome.count("validated", "save")
             exported.append(
-                records.record_of(rules.without_secrets(rule), created, outcome.last_validated[:10], validations)
+                records.record_of(rule_changes.without_secrets(rule), created, outcome.last_validated[:10], validations)
             )
     metadata = {
         "export_version": "1.4.0",

@@ -5,15 +5,15 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import changes, events, proposals, rules
-from hardwon.db.changes import Changes
+from hardwon.db import events, file_transaction, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.drafting.gist import gist
-from hardwon.drafting.likeness import Likeness
+from hardwon.db.file_transaction import Changes
+from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.title_meaning import gist
 from hardwon.exchange import levels, records
+from hardwon.exchange.existing_rules import Shelf, usable_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
-from hardwon.exchange.shelf import Shelf, usable_slug
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
@@ -51,7 +51,7 @@ class Imported:
 
 def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
     """`confirmed` is a person's word for the rules' levels and for updates."""
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         taking = _Taking(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)
         for entry in pack.entries:
@@ -123,7 +123,7 @@ class _Taking:
             return
         rule.slug = self.shelf.reserve(_key(rule), rule.slug)
         fit = rule if self.confirmed else levels.lowered(rule)
-        written = rules.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
+        written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self._settle(key, written)
         if validation := entry.validation(f"rule:{written.slug}"):
             events.add(self.store, validation)
@@ -139,11 +139,15 @@ class _Taking:
             self._known(rule, own.slug)
             return
         opposed = self.likeness.conflicts(rule)
-        before, after = (rulefile.render(_said(one)).splitlines() for one in (own, rules.rendered(rule, rule.slug)[0]))
+        before, after = (
+            rulefile.render(_said(one)).splitlines() for one in (own, rule_changes.rendered(rule, rule.slug)[0])
+        )
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied, number = self.confirmed and not (opposed or self.distrust), None
         if applied:
-            self._settle(key, rules.rewrite(self.changing, rule, "amended", f"updated from {self.pack.origin}")[0])
+            self._settle(
+                key, rule_changes.rewrite(self.changing, rule, "amended", f"updated from {self.pack.origin}")[0]
+            )
             self.likeness.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
@@ -160,7 +164,7 @@ class _Taking:
         earlier = self.offered.get(proposal.key)
         if earlier and earlier.status == "pending":
             return earlier.id
-        proposal.rule = rules.rendered(proposal.rule, proposal.rule.slug)[0]
+        proposal.rule = rule_changes.rendered(proposal.rule, proposal.rule.slug)[0]
         proposal.id = earlier.id if earlier else 0
         proposal.evidence = [{"text": entry.rule.title, "source": self.pack.origin}]
         self._settle(proposal.key, proposal.rule)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hardwon.db import rules
-from hardwon.db.changes import Changes
+from hardwon.db import rule_changes
+from hardwon.db.file_transaction import Changes
 from hardwon.model.rule import Rule
 
 FIELD = "original_enforce"
@@ -20,7 +20,9 @@ def is_lowered(own: Rule, arriving: Rule) -> bool:
 
 def restore(changing: Changes, own: Rule) -> None:
     fields = {name: value for name, value in own.fields.items() if name != FIELD} | {"enforce": own.fields[FIELD]}
-    rules.rewrite(changing, Rule(own.slug, own.title, own.body, fields), "amended", f"confirmed as {fields['enforce']}")
+    rule_changes.rewrite(
+        changing, Rule(own.slug, own.title, own.body, fields), "amended", f"confirmed as {fields['enforce']}"
+    )
 
 
 def described(slug: str, rule: Rule) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from hardwon.exchange import fetching, loose, records
+from hardwon.exchange import fetching, lenient_json, records
 from hardwon.exchange.records import Entry
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.redaction import redact
@@ -51,7 +51,7 @@ class Pack:
 def read(source: str, ref: str = "") -> Pack:
     """Raises Corrupt for what is not JSON, fails a hash or holds no readable rule."""
     if source == "-":
-        pack = _from_json(loose.Document(sys.stdin.buffer, "stdin"), "stdin", "stdin")
+        pack = _from_json(lenient_json.Document(sys.stdin.buffer, "stdin"), "stdin", "stdin")
     elif ref or fetching.is_repository(source):
         with fetching.fetched(source, ref) as tree:
             pack = _from_files(Pack(tree.origin, commit=tree.commit), tree.sizes, tree.contents)
@@ -60,7 +60,7 @@ def read(source: str, ref: str = "") -> Pack:
             raise BadInput("too_large", f"{source} holds more than {MAX_FILES:,} files; name the folder of rules")
         pack = _from_files(Pack(_name(source)), sizes, lambda names: [Path(source, one).read_bytes() for one in names])
     elif os.path.exists(source):
-        pack = _from_json(loose.Document.read(source, source), source, _name(source))
+        pack = _from_json(lenient_json.Document.read(source, source), source, _name(source))
     else:
         raise BadInput("not_found", f"{redact(source)} is no file, folder or git URL")
     if pack.skipped and not pack.entries:
@@ -69,12 +69,12 @@ def read(source: str, ref: str = "") -> Pack:
     return pack
 
 
-def _from_json(document: loose.Document, file: str, name: str) -> Pack:
+def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     if (entries := document.entries("rules")) is None:
         raise Corrupt("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
     _check_size(file, len(entries), 0)
-    listed, top = document.numbered("rules"), loose.keyed(document.value)
-    metadata = loose.keyed(top.get("metadata"))
+    listed, top = document.numbered("rules"), lenient_json.keyed(document.value)
+    metadata = lenient_json.keyed(top.get("metadata"))
     for line, record in listed:
         if isinstance(record, dict) and record.get("_hash") is not None and record["_hash"] != records.hash_of(record):
             which = one_line(str(record.get("id", "")), 60)
@@ -82,10 +82,12 @@ def _from_json(document: loose.Document, file: str, name: str) -> Pack:
     stated = metadata.get("manifest_hash")
     if stated and stated != records.manifest_hash(top["metadata"], entries):
         raise Corrupt("bad_hash", f"{file}: the manifest's hash does not match its content; nothing imported")
-    workspace = re.split(r"[/\\]", loose.text(metadata, "source_workspace").rstrip("/\\."))[-1]
-    exporter = "/".join(filter(None, (loose.text(metadata, "agent_handle"), workspace)))
-    pack = Pack(loose.text(loose.keyed(top.get("pack")), "name") or exporter or name, has_manifest=bool(stated))
-    pack.is_filtered = loose.flag(metadata.get("filter_applied"))
+    workspace = re.split(r"[/\\]", lenient_json.text(metadata, "source_workspace").rstrip("/\\."))[-1]
+    exporter = "/".join(filter(None, (lenient_json.text(metadata, "agent_handle"), workspace)))
+    pack = Pack(
+        lenient_json.text(lenient_json.keyed(top.get("pack")), "name") or exporter or name, has_manifest=bool(stated)
+    )
+    pack.is_filtered = lenient_json.flag(metadata.get("filter_applied"))
     for line, record in listed:
         try:
             pack.entries.append(entry := records.entry_of(record, file, line))
@@ -141,9 +143,9 @@ def _listing(top: Path) -> Iterator[tuple[str, int | None]]:
 
 
 def _check_size(name: str, rules: int, size: int) -> None:
-    if rules > MAX_RULES or size > loose.MAX_BYTES:
+    if rules > MAX_RULES or size > lenient_json.MAX_BYTES:
         raise BadInput(
-            "too_large", f"{name}: an import takes {MAX_RULES:,} rules and {loose.MAX_BYTES >> 20} MB at most"
+            "too_large", f"{name}: an import takes {MAX_RULES:,} rules and {lenient_json.MAX_BYTES >> 20} MB at most"
         )
 
 

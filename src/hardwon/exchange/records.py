@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from hardwon.drafting.grammar import rule_type
-from hardwon.exchange import loose
+from hardwon.exchange import lenient_json
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -60,7 +60,7 @@ def record_of(rule: Rule, created: str, last_validated: str, validations: int) -
     """The score is the one at the last validation: whoever reads it lets it fade from there."""
     lesson = rule.source.removeprefix("lesson:") if rule.source.startswith("lesson:") else None
     record = {
-        "id": next(iter(loose.words(rule.fields.get("aliases"))), rule.slug),
+        "id": next(iter(lenient_json.words(rule.fields.get("aliases"))), rule.slug),
         "type": rule.type,
         "category": rule.category or NO_CATEGORY,
         "rule": rule.title,
@@ -79,8 +79,8 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
     """Raises BadInput. A date, score or count that cannot be read costs only itself."""
     if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
         raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
-    given = loose.keyed({"rule": record} if isinstance(record, str) else record)
-    title = " ".join(loose.text(given, *_TITLES).split())
+    given = lenient_json.keyed({"rule": record} if isinstance(record, str) else record)
+    title = " ".join(lenient_json.text(given, *_TITLES).split())
     if not title:
         raise BadInput("bad_rule", "it has no `rule` text")
     unread: list[str] = []
@@ -92,22 +92,22 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
             unread.append(str(error))
             return None
 
-    validated, kind = read(loose.time, "last_validated") or "", loose.text(given, "type").upper()
+    validated, kind = read(lenient_json.time, "last_validated") or "", lenient_json.text(given, "type").upper()
     stated = {
         "type": kind if kind in TYPES else rule_type(title),
-        "category": loose.text(given, "category"),
-        "created": (read(loose.time, "created") or validated)[:10],
-        "confidence": read(loose.confidence),
+        "category": lenient_json.text(given, "category"),
+        "created": (read(lenient_json.time, "created") or validated)[:10],
+        "confidence": read(lenient_json.confidence),
     }
-    name, reason = loose.text(given, "id", "_original_id"), loose.text(given, *_REASONS)
+    name, reason = lenient_json.text(given, "id", "_original_id"), lenient_json.text(given, *_REASONS)
     if isinstance(own := given.get("hardwon"), dict):
         rule = _ours(own, title, reason, stated if kind else stated | {"type": None})
-        name = loose.text(own, "slug") or name
+        name = lenient_json.text(own, "slug") or name
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
         rule = Rule(names.slugify(title), title, reason, _understood(others | stated, unread))
-    return Entry(rule, name, file, line, validated, read(loose.count, "validation_count") or 0, unread)
+    return Entry(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
 
 
 def _understood(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
@@ -126,9 +126,9 @@ def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) 
     given = own.get("fields", {key: value for key, value in own.items() if key not in ("slug", "body")})
     if not isinstance(given, dict):
         raise BadInput("bad_rule", "hardwon.fields is not an object")
-    body = loose.text(own, "body")
+    body = lenient_json.text(own, "body")
     body = body if _reason(body) == reason else "\n\n".join([reason, *body.split("\n\n")[1:]]).strip()
-    rule = Rule(loose.text(own, "slug") or names.slugify(title), title, body, fields.checked(given))
+    rule = Rule(lenient_json.text(own, "slug") or names.slugify(title), title, body, fields.checked(given))
     implied = vars(rule) | {"category": rule.category.strip() or NO_CATEGORY}
     changed = {name: value for name, value in stated.items() if value not in (None, "", implied[name])}
     return rule.with_fields(**changed)

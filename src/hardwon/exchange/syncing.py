@@ -9,10 +9,10 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.db import rules
+from hardwon.db import rule_changes
 from hardwon.disk import files
 from hardwon.exchange import destinations
-from hardwon.exchange.shelf import project_rules
+from hardwon.exchange.existing_rules import project_rules
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import TYPES, Rule
 from hardwon.model.strings import printable
@@ -85,7 +85,7 @@ def _with_block(old: bytes, text: str, name: str) -> bytes:
 
 
 def _item(rule: Rule) -> str:
-    rule = rules.without_secrets(rule)
+    rule = rule_changes.without_secrets(rule)
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
     text = printable(f"**{rule.type}:** {rule.title} (rule:{rule.slug}{only})\n{rule.body}").rstrip()

@@ -4,7 +4,7 @@ import os
 from importlib.util import find_spec
 from typing import Any
 
-from hardwon.db import lookup, marks, teamcounts
+from hardwon.db import lookup, marks, team_counts
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
@@ -25,7 +25,7 @@ def sync(store: Store) -> dict[str, Any]:
     from hardwon.db import team
 
     items = [*lookup.in_force(store, "rule"), *lookup.archived(store, "rule")]
-    counts = teamcounts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])
+    counts = team_counts.daily(store, [item.name for item in items if item.folder == store.workspace.rules])
     machine = marks.get(store, "database id")  # random: it says nothing about who or where
     with team.connected(url) as server:
         recent = clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10]
@@ -36,7 +36,7 @@ def sync(store: Store) -> dict[str, Any]:
     timed = [(rule, kind, day and min(f"{day}T23:59:59.999Z", now), count) for rule, kind, day, count in totals]
     done = {"project": project, "machines": others + 1, "sent": sent, "fetched": len(totals), "synced_at": now}
     with store.transaction():
-        teamcounts.replace(store, timed)
+        team_counts.replace(store, timed)
         marks.put(store, "team sync", done)
     return done
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from hardwon.model import cues
-from hardwon.model.action import Action
+from hardwon.model import prefilter
+from hardwon.model.tool_call import Action
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ class Call:
 
     @cached_property
     def cue_text(self) -> str | None:
-        text = cues.cue_text(self.line)
+        text = prefilter.cue_text(self.line)
         if text and "push" in text:  # `git push` need not name its branch
             from hardwon.guard import branches
 
@@ -62,7 +62,7 @@ class Call:
 
     @cached_property
     def edits(self) -> list[Edit]:
-        writes = self.reading.writes if self.line and cues.may_write(self.line) else []
+        writes = self.reading.writes if self.line and prefilter.may_write(self.line) else []
         if not writes and not self.action.changes:
             return []
         from hardwon.guard.edits import gather
@@ -71,7 +71,7 @@ class Call:
 
     def reads(self) -> list[str]:
         """The files of the workspace that it reads, from the root."""
-        paths = self.action.reads + (self.reading.reads if self.line and cues.may_read(self.line) else [])
+        paths = self.action.reads + (self.reading.reads if self.line and prefilter.may_read(self.line) else [])
         return [name for path in paths if (name := self.name(self.resolved(path)))]
 
     def absolute(self, path: str) -> str:

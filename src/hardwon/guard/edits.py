@@ -6,8 +6,8 @@ import json
 import os
 from functools import cached_property
 
-from hardwon.model.action import Change
-from hardwon.model.cues import RULES_BELOW
+from hardwon.model.prefilter import RULES_BELOW
+from hardwon.model.tool_call import Change
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from hardwon.guard.call import Call
 from hardwon.guard.matching import match
-from hardwon.model.action import Action, Change
 from hardwon.model.rule import Rule
+from hardwon.model.tool_call import Action, Change
 
 Example = str | dict[str, str]
 _ROOT = "/project"

@@ -6,7 +6,7 @@ from functools import cache
 
 from hardwon.guard import protection
 from hardwon.guard.call import Call
-from hardwon.model import cues
+from hardwon.model import prefilter
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
@@ -24,7 +24,7 @@ _LIMITS = {
 
 def judge(book: Rulebook, call: Call, agents: tuple[str, ...] = (), began: int | None = None) -> Verdict:
     """`agents` are the caller's names; with none, every rule applies. For `began`, see `Requirements`."""
-    if len(call.line) > cues.MAX_LINE:
+    if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
     matches = []
     if rules := [rule for rule in candidates(book, call) if not agents or rule.applies_to(*agents)]:
@@ -41,7 +41,7 @@ def judge(book: Rulebook, call: Call, agents: tuple[str, ...] = (), began: int |
 
         matches = [found for rule in rules if (found := match(rule, call, unmet))]
     question = protection.question(book.workspace, call)
-    if len(call.line) > _SURELY_WITHIN_LIMITS or call.line.count("(") > cues.MAX_DEPTH:
+    if len(call.line) > _SURELY_WITHIN_LIMITS or call.line.count("(") > prefilter.MAX_DEPTH:
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     return Verdict(matches, question or _LIMITS.get(call.problem, ""))
 

@@ -32,7 +32,7 @@ def question(workspace: Workspace, call: Call) -> str:
         return ""
     if lifting := lifting_commands(call):
         return f"{_ASK}, and `hardwon {lifting[0][0]}` does."
-    from hardwon.guard.detours import detour
+    from hardwon.guard.indirect_writes import detour
 
     return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from hardwon.disk.workspace import Workspace
 from hardwon.disk.worktree import Worktree
 from hardwon.guard import branches, matching
-from hardwon.model.cues import READERS
+from hardwon.model.prefilter import READERS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
 from hardwon.model.verdict import Match

@@ -7,8 +7,8 @@ from hardwon.disk.workspace import FOLDER
 from hardwon.guard.call import Call
 from hardwon.guard.judging import candidates
 from hardwon.guard.matching import match
-from hardwon.model.action import Action, Change
 from hardwon.model.errors import BadInput
+from hardwon.model.tool_call import Action, Change
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
 

@@ -7,7 +7,7 @@ from hardwon.guard.call import Call
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.hook.visit import Visit
+    from hardwon.hook.context import Visit
 
 
 def handle(visit: Visit) -> None:

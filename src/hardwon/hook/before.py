@@ -7,12 +7,12 @@ import os
 from hardwon.capture import calls
 from hardwon.guard.call import Call
 from hardwon.guard.judging import judge
-from hardwon.model.action import Result
+from hardwon.model.tool_call import Result
 from hardwon.recall import choosing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.hook.visit import Visit
+    from hardwon.hook.context import Visit
 
 
 def handle(visit: Visit) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.capture import calls
 from hardwon.model import clock
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 from hardwon.model.verdict import Match, Verdict
 from hardwon.state import allowances
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from hardwon.guard.call import Call
-    from hardwon.hook.visit import Visit
+    from hardwon.hook.context import Visit
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again
 _HEADINGS = {

@@ -2,8 +2,8 @@
 
 from hardwon.db import fixes
 from hardwon.db.database import Store
-from hardwon.hook.visit import Visit
-from hardwon.model.moment import MARK
+from hardwon.hook.context import Visit
+from hardwon.model.hook_event import MARK
 from hardwon.model.strings import checksum
 from hardwon.workflows import opening
 

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from hardwon.capture import messages
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 from hardwon.recall import choosing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.hook.visit import Visit
+    from hardwon.hook.context import Visit
     from hardwon.model.rule import Rule
 
 _NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.disk.workspace import Workspace
-from hardwon.hook.visit import Visit
-from hardwon.model.moment import Moment, Reply
+from hardwon.hook.context import Visit
+from hardwon.model.hook_event import Moment, Reply
 
 
 def respond(moment: Moment) -> Reply:

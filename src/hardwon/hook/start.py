@@ -2,8 +2,8 @@
 
 from hardwon.db import database, notes, notices, proposals
 from hardwon.db.database import Store
-from hardwon.hook.visit import Visit
-from hardwon.model.moment import MARK
+from hardwon.hook.context import Visit
+from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line, plural
 from hardwon.recall import choosing
 from hardwon.workflows import background, opening

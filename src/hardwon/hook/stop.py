@@ -1,8 +1,8 @@
 """At the end of a turn: what must have run after an edit, and storing what the turn left in the spool."""
 
 from hardwon.guard.requirements import Requirements
-from hardwon.hook.visit import Visit
-from hardwon.model.moment import MARK
+from hardwon.hook.context import Visit
+from hardwon.model.hook_event import MARK
 from hardwon.state import allowances
 from hardwon.workflows import opening
 

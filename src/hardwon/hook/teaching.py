@@ -8,9 +8,9 @@ import sys
 from hardwon.command_table import aliases
 from hardwon.guard.call import Call
 from hardwon.guard.protection import lifting_commands
-from hardwon.hook.visit import Visit
+from hardwon.hook.context import Visit
 from hardwon.model.errors import BadInput
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
 
 _MATCHERS = "[--command 'PATTERN' | --paths 'GLOB' | --content 'REGEX']"

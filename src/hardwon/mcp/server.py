@@ -15,7 +15,7 @@ from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput
 from hardwon.recall import search as searching
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, opening, outbox
+from hardwon.workflows import checking, opening, sandbox_queue
 
 Json = dict[str, Any]
 INSTRUCTIONS = (
@@ -49,7 +49,9 @@ def build(folder: str) -> MCPServer:
         with workspace() as found, opening.opened(found) as store:
             chosen = checking.context(store.rulebook, folder, task, paths)
             if chosen["rules"]:
-                outbox.submit(store, "loaded", {"ids": [f"rule:{slug}" for slug in chosen["rules"]], "agent": "mcp"})
+                sandbox_queue.submit(
+                    store, "loaded", {"ids": [f"rule:{slug}" for slug in chosen["rules"]], "agent": "mcp"}
+                )
             return chosen
 
     @server.tool(annotations=_READS)
@@ -95,12 +97,12 @@ def build(folder: str) -> MCPServer:
         given = {"title": title, "evidence": evidence, "type": type, "category": category, "review": review}
         draft = {"command": [command] * bool(command), "paths": list(paths), "content": [content] * bool(content)}
         with workspace() as found, opening.opened(found) as store:
-            return outbox.submit(store, "lesson add", given | draft)
+            return sandbox_queue.submit(store, "lesson add", given | draft)
 
     @server.tool(annotations=_ADDS)
     def take_note(text: str, type: Literal["correction", "decision", "preference", "fact", "blocker"] = "fact") -> Json:
         """Keep a short note that must survive a compaction. It is shown at every start until it is cleared."""
         with workspace() as found, opening.opened(found) as store:
-            return outbox.submit(store, "note", {"text": text, "type": type})
+            return sandbox_queue.submit(store, "note", {"text": text, "type": type})
 
     return server

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import DROPPED
+from hardwon.model.prefilter import DROPPED
 from hardwon.model.record import Record
 
 _USE_LINE = "a command pattern describes one simple command; use `line` to match the command line as text"

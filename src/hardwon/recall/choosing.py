@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 from hardwon.model.rule import Rule
 from hardwon.model.strings import plural, tokens
 from hardwon.rules.rulebook import Rulebook
@@ -100,7 +100,7 @@ def _rest(count: int) -> str:
 
 
 def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
-    from hardwon.db.standing import last_validated
+    from hardwon.db.rule_scores import last_validated
     from hardwon.model import clock
     from hardwon.model.confidence import faded
 

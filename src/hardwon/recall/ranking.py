@@ -61,7 +61,7 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
 def _signs(text: str, kind: str) -> list[str] | None:
     if kind not in ("command", "path"):
         return None
-    from hardwon.recall.signs import command_signs, path_signs
+    from hardwon.recall.action_keywords import command_signs, path_signs
 
     return list(dict.fromkeys(command_signs(text) if kind == "command" else path_signs(text)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import MAX_LINE
+from hardwon.model.prefilter import MAX_LINE
 from hardwon.shell.flow import Flow
 from hardwon.shell.reading import Command, Reading, Write
 from hardwon.shell.syntax import PastLimit

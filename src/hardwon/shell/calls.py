@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import MAX_COMMANDS
+from hardwon.model.prefilter import MAX_COMMANDS
 from hardwon.shell.builtins import BUILTINS, builtin
 from hardwon.shell.expansion import Expansion
 from hardwon.shell.reading import Command, Opened, Reading, entered, program_name

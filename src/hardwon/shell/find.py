@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from itertools import pairwise
 
-from hardwon.model.cues import RULES_BELOW
+from hardwon.model.prefilter import RULES_BELOW
 from hardwon.shell.reading import Wild, escaped, wild
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.model.cues import MAX_LINE
+from hardwon.model.prefilter import MAX_LINE
 from hardwon.shell.reading import Command, Wild
 from hardwon.shell.syntax import PastLimit
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import READERS
+from hardwon.model.prefilter import READERS
 from hardwon.shell.arguments import Arguments
 from hardwon.shell.options import valued_options
 from hardwon.shell.reading import Command, Reading

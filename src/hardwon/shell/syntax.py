@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import MAX_DEPTH, MAX_LINE, MAX_STEPS, MAX_WORDS
+from hardwon.model.prefilter import MAX_DEPTH, MAX_LINE, MAX_STEPS, MAX_WORDS
 
 
 class PastLimit(Exception):

@@ -5,7 +5,7 @@ What is left for the grammar is an outline of keywords and operators, with one t
 
 from __future__ import annotations
 
-from hardwon.model.cues import MAX_DEPTH, MAX_PIPELINE
+from hardwon.model.prefilter import MAX_DEPTH, MAX_PIPELINE
 from hardwon.shell.syntax import Budget, Part, PastLimit, Redirect, Script, Simple, Word, bare
 from hardwon.shell.words import BREAKS, WordScanner
 

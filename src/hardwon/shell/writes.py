@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.cues import SOMETIMES_WRITERS, WRITERS
+from hardwon.model.prefilter import SOMETIMES_WRITERS, WRITERS
 from hardwon.shell.arguments import Arguments
 from hardwon.shell.options import valued_options
 from hardwon.shell.reading import Command, Reading, Wild, Write, entered, escaped, joined

@@ -9,9 +9,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
 from hardwon.rules.rulebook import Rulebook
-from hardwon.web import inbox, overview, rules, story, visit
+from hardwon.web import inbox, overview, request_context, rule_page, rules
 from hardwon.web.access import Access
 from hardwon.web.rendering import templates
 
@@ -22,15 +22,15 @@ _ROUTES = [
     ("POST", "/inbox/{number}/backtest", inbox.backtest),
     ("POST", "/inbox/{number}", inbox.decide),
     ("GET", "/rules", rules.show),
-    ("GET", "/rules/{slug:path}", story.show),
-    ("POST", "/rules/{slug:path}", story.change),
+    ("GET", "/rules/{slug:path}", rule_page.show),
+    ("POST", "/rules/{slug:path}", rule_page.change),
 ]
 
 
 def create(workspace: Workspace, port: int, token: str) -> ASGIApp:
-    routes = [Route(path, visit.endpoint(view), methods=[method]) for method, path, view in _ROUTES]
+    routes = [Route(path, request_context.endpoint(view), methods=[method]) for method, path, view in _ROUTES]
     static = Mount("/static", StaticFiles(packages=[("hardwon.web", "static")]))
-    app = Starlette(routes=[*routes, static], exception_handlers={404: visit.not_found})
+    app = Starlette(routes=[*routes, static], exception_handlers={404: request_context.not_found})
     app.state.workspace = workspace
     app.state.messages = {}
     return Access(app, port, token)

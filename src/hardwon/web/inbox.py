@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from starlette.responses import Response
 
 from hardwon.db import calls
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import ENFORCEMENTS, TYPES
 from hardwon.model.strings import one_line
 from hardwon.web import editing
 from hardwon.web.paging import Page
-from hardwon.web.visit import Message, Visit, expected
+from hardwon.web.request_context import Message, Visit, expected
 from hardwon.workflows import reviewing
 from hardwon.workflows.reviewing import Review
 

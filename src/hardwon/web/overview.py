@@ -4,12 +4,12 @@ from typing import Any
 
 from starlette.responses import Response
 
-from hardwon.curate import disuse, metrics
+from hardwon.curate import metrics, unused
 from hardwon.db import outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.state import faults
 from hardwon.web import charts
-from hardwon.web.visit import Visit
+from hardwon.web.request_context import Visit
 from hardwon.workflows.audit import audit
 
 WEEKS = 12
@@ -32,7 +32,7 @@ def overview(store: Store) -> dict[str, Any]:
         "waiting": proposals.count_pending(store),
         "broken": book.broken,
         "faults": faults.read(store.workspace)[::-1],
-        "unused": disuse.unused_rules(store),
+        "unused": unused.unused_rules(store),
         "best": [(rule, saves[rule.slug]) for rule in best],
         "team": any(outcome.team for outcome in counted.values()),
     }

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from starlette.responses import Response
 
-from hardwon.curate import disuse
+from hardwon.curate import unused as disuse
 from hardwon.db import lookup
 from hardwon.db.database import Store
 from hardwon.model.rule import ENFORCEMENTS, MATCHERS
 from hardwon.web.paging import Page
-from hardwon.web.visit import Visit
+from hardwon.web.request_context import Visit
 from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 

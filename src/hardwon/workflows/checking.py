@@ -5,9 +5,9 @@ from typing import Any
 
 from hardwon.guard.call import Call
 from hardwon.guard.judging import judge
-from hardwon.model.action import Action, Change
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens
+from hardwon.model.tool_call import Action, Change
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
@@ -27,7 +27,7 @@ def check(
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
     """The rules that concern an action in words. They only warn, unless the words hold a command that breaks one."""
-    from hardwon.curate.quoting import Quoting
+    from hardwon.curate.quoted_commands import Quoting
 
     exact = check(book, cwd, words, agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]

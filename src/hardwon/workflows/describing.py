@@ -4,7 +4,7 @@ from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
 
-from hardwon.db import eventfiles, events, history, lessons, lookup, outcomes, proposals
+from hardwon.db import event_archive, events, history, lessons, lookup, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.db.lookup import Item
 from hardwon.db.outcomes import Outcome
@@ -75,7 +75,7 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
         return [event.as_json() for event in events.latest(store, RECORDED, limit=limit or RECENT_EVENTS)]
     stored = [event.as_json() for event in events.latest(store, limit=limit or -1)]
     blank = Event("").as_json()  # a line of an archive may have been edited
-    archived = (blank | event | {"archived": True} for event in eventfiles.newest_first(store))
+    archived = (blank | event | {"archived": True} for event in event_archive.newest_first(store))
     return list(islice(chain(stored, archived), limit))
 
 

@@ -12,11 +12,11 @@ from typing import Any
 
 from hardwon import clients
 from hardwon.capture import messages
-from hardwon.curate import disuse
+from hardwon.curate import unused
 from hardwon.db import backups, brains, database, marks, search
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
 from hardwon.guard import examples
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
@@ -107,18 +107,18 @@ def _of_contents(store: Store) -> Iterator[Check]:
     yield Check("search:index", "The search index is sound", index, "error")
     yield Check("brains:files", "Every brain can be read", [Finding(text, text) for text in brains.problems(store)])
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
-    curating = not disuse.is_exempt(store)
-    window = f"unused in the last {disuse.window(store)} features"
-    idle = f"unused in {disuse.IDLE_DAYS} days of work"
+    curating = not unused.is_exempt(store)
+    window = f"unused in the last {unused.window(store)} features"
+    idle = f"unused in {unused.IDLE_DAYS} days of work"
     checks = [
-        Check("living-memory:rule_staleness", "Rules are in use", _to_archive(disuse.stale(store), window)),
-        Check("rules:idle", "No rule has lain idle", _to_archive(disuse.idle(store), idle)),
+        Check("living-memory:rule_staleness", "Rules are in use", _to_archive(unused.stale(store), window)),
+        Check("rules:idle", "No rule has lain idle", _to_archive(unused.idle(store), idle)),
         Check(
             "living-memory:learning_orphans",
             "Promoted lessons reach an agent",
             [
                 Finding(one.rule, f"rule:{one.rule}, from {one.target}, has not been used since", _on("why", one.rule))
-                for one in disuse.orphans(store)
+                for one in unused.orphans(store)
             ],
         ),
         Check(
@@ -126,7 +126,7 @@ def _of_contents(store: Store) -> Iterator[Check]:
             "Closed features are distilled",
             [
                 Finding(one.slug, f"{one.slug} was never distilled", "hardwon distill")
-                for one in disuse.undistilled(store)
+                for one in unused.undistilled(store)
             ],
         ),
     ]

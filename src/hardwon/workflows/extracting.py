@@ -9,12 +9,12 @@ from typing import Any
 
 from hardwon.capture import logs
 from hardwon.capture.logs import Passage
-from hardwon.curate.bearing import terms_in
-from hardwon.db import eventfiles, ledger, lessons, marks
+from hardwon.curate.event_matching import terms_in
+from hardwon.db import event_archive, event_pages, lessons, marks
 from hardwon.db.database import Store
 from hardwon.distill import proposing
 from hardwon.drafting.grammar import draft
-from hardwon.drafting.likeness import opposed
+from hardwon.drafting.similarity import opposed
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.proposal import Proposal
@@ -102,8 +102,8 @@ def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
 def _known(store: Store, day: date) -> Iterator[tuple[str, str]]:
     yield from ((rule.title, rule.body) for rule in store.rulebook.all())
     yield from ((lesson.title, lesson.evidence) for lesson in lessons.every(store))
-    yield from ((text, "") for text in ledger.texts_around(store, day.isoformat(), _TOLD, _NEAREST))
+    yield from ((text, "") for text in event_pages.texts_around(store, day.isoformat(), _TOLD, _NEAREST))
     for month in {(day + timedelta(days=later)).isoformat()[:7] for later in (0, 7)}:
-        for event in islice(eventfiles.read(store, month), _ARCHIVED):
+        for event in islice(event_archive.read(store, month), _ARCHIVED):
             if event.get("type") in _TOLD:
                 yield f"{event.get('problem')} {event.get('solution')}", ""

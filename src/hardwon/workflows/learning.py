@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.capture import catchup, logs
+from hardwon.capture import logs, transcript_import
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
@@ -51,7 +51,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     learned = Learned(len(sources))
     spoken = [(path, client) for path, client in sources if client]
     total = sum(path.stat().st_size for path, _ in spoken)
-    for done in catchup.catch_up(store, spoken, learned.counts, learned.skipped):
+    for done in transcript_import.catch_up(store, spoken, learned.counts, learned.skipped):
         if progress:
             progress(done, total)
     gleaning = extracting.Gleaning(store)

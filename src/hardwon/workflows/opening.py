@@ -5,12 +5,12 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hardwon.db import changes, database, events, fixes, intake, marks, outcomes
+from hardwon.db import database, events, file_transaction, fixes, intake, marks, outcomes
 from hardwon.db.database import PATIENCE, Store
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import Locked
-from hardwon.workflows import outbox
+from hardwon.workflows import sandbox_queue
 
 HOOK_PATIENCE = 0.1  # seconds
 _SETTLING_PATIENCE = 1.0
@@ -43,12 +43,12 @@ def in_passing(workspace: Workspace, use: Callable[[Store], object] = lambda _: 
 
 
 def settle(store: Store) -> None:
-    changes.recover(store)
+    file_transaction.recover(store)
     outcomes.meet_rules(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
-    outbox.drain(store)
+    sandbox_queue.drain(store)
     if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.distill import proposing  # brings the drafter, which most commands do not need
 

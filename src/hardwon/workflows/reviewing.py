@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from hardwon.curate import archiving
-from hardwon.db import changes, history, lessons, lookup, proposals, rules
-from hardwon.db.changes import Changes
+from hardwon.db import file_transaction, history, lessons, lookup, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.distill import precedents, proposing
-from hardwon.drafting import joining
-from hardwon.drafting.likeness import Likeness
+from hardwon.db.file_transaction import Changes
+from hardwon.distill import prior_mistakes, proposing
+from hardwon.drafting import rule_merge
+from hardwon.drafting.similarity import Likeness
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
@@ -90,7 +90,7 @@ def accept(
     store: Store, name: str | int, edited: Rule | None = None, replace: bool = False, dry_run: bool = False
 ) -> tuple[Rule, str]:
     """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         proposal = pending(store, name)
         rule = edited or proposal.rule
         kind, _, target = proposal.target.partition(":")
@@ -98,11 +98,11 @@ def accept(
         settle_conflicts(changing, rule, replace, target if kind == "rule" else "")
         if kind == "rule" and store.rulebook.get(target):
             rule = Rule(target, rule.title, rule.body, rule.fields)
-            rule, path = rules.rewrite(changing, rule, "amended", proposal.note or f"from {proposal.origin}")
+            rule, path = rule_changes.rewrite(changing, rule, "amended", proposal.note or f"from {proposal.origin}")
         else:
             reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
-            rule, path = rules.create(changing, rule, "accepted", reason)
-            precedents.record(store, rule, proposal.evidence)
+            rule, path = rule_changes.create(changing, rule, "accepted", reason)
+            prior_mistakes.record(store, rule, proposal.evidence)
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)
@@ -127,12 +127,12 @@ def merge(store: Store, kept: str | int, other: str | int, edited: Rule | None =
     with store.transaction():
         first, second = pending(store, kept), pending(store, other)
         rule = edited or first.rule
-        if first.id == second.id or joining.are_opposed(rule, second.rule):
+        if first.id == second.id or rule_merge.are_opposed(rule, second.rule):
             raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
-        if obstacle := joining.obstacle(rule, second.rule):
+        if obstacle := rule_merge.obstacle(rule, second.rule):
             raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
         proposing.add_evidence(first, second.evidence)
-        first.rule = joining.joined(rule, second.rule)
+        first.rule = rule_merge.joined(rule, second.rule)
         second.status = "rejected"
         proposals.put(store, first)
         proposals.put(store, second)

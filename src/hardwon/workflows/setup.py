@@ -13,7 +13,7 @@ from hardwon import clients
 from hardwon.db import proposals
 from hardwon.disk import files, git
 from hardwon.disk.workspace import FOLDER, Checkout, Workspace
-from hardwon.exchange.migration import places
+from hardwon.exchange.migration import locations
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
 from hardwon.workflows import background, opening
@@ -101,7 +101,7 @@ def init(
         if starter:
             starters.propose(store)
         done.proposals = proposals.count_pending(store)
-        done.sources = places.unmigrated(store)
+        done.sources = locations.unmigrated(store)
     if refused:
         rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in done.installed]
         message = "\n".join([*(error.message for error in refused), *rest])

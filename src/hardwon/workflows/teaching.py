@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.db import changes, events, proposals, rules
+from hardwon.db import events, file_transaction, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.disk.workspace import personal_rules
-from hardwon.distill import precedents, proposing
-from hardwon.drafting.gist import gist
+from hardwon.distill import prior_mistakes, proposing
 from hardwon.drafting.grammar import draft, without_matchers
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.title_meaning import gist
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -90,20 +90,20 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
 def put_in_force(
     store: Store, taught: Taught, personal: bool = False, replace: bool = False, dry_run: bool = False
 ) -> Taught:
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         known = store.rulebook.get(taught.known.slug) if taught.known else None
-        if known and personal and not rules.path_of(store, known.slug).startswith(personal_rules()):
+        if known and personal and not rule_changes.path_of(store, known.slug).startswith(personal_rules()):
             known = None
         reviewing.settle_conflicts(changing, taught.rule, replace, known.slug if known else "")
         answered = _answer_proposals(store, taught.rule)
         if known is None:
-            taught.rule, taught.path = rules.create(changing, taught.rule, "taught", "", personal=personal)
-            precedents.record(store, taught.rule, [piece for one in answered for piece in one.evidence])
+            taught.rule, taught.path = rule_changes.create(changing, taught.rule, "taught", "", personal=personal)
+            prior_mistakes.record(store, taught.rule, [piece for one in answered for piece in one.evidence])
         else:
-            taught.path = rules.path_of(store, known.slug)
+            taught.path = rule_changes.path_of(store, known.slug)
             events.add(store, Event("validated", target=f"rule:{known.slug}", source="teach"))
             if (taught.rule.fields, taught.rule.body) != (known.fields, known.body):
-                taught.rule, _ = rules.rewrite(changing, taught.rule, "amended", "taught again")
+                taught.rule, _ = rule_changes.rewrite(changing, taught.rule, "amended", "taught again")
         for proposal in answered:
             proposal.status = "accepted"
             proposal.rule = Rule(taught.rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)

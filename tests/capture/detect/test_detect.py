@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.capture.detect import Signal, detect
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 
 LABELLED = {
     "none": [

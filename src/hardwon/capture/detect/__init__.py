@@ -1,9 +1,9 @@
 """Tell corrections, standing rules and praise from the rest of what a person types."""
 
+from hardwon.capture.detect.classifier import sentence_odds
+from hardwon.capture.detect.cue_sentences import read
 from hardwon.capture.detect.features import features
 from hardwon.capture.detect.labelling import label
-from hardwon.capture.detect.odds import sentence_odds
-from hardwon.capture.detect.reading import read
 from hardwon.capture.detect.signal import Signal
 
 __all__ = ["Signal", "detect"]

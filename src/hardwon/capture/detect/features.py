@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from hardwon.capture.detect.reading import OTHER, Sentence
+from hardwon.capture.detect.cue_sentences import OTHER, Sentence
 
 WORDING = "="  # starts the features that are made of words
 _OPENERS = ("filler", "please", ",", ":", "<number>")

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.odds import chance
-from hardwon.capture.detect.reading import LASTING, Sentence
+from hardwon.capture.detect.classifier import chance
+from hardwon.capture.detect.cue_sentences import LASTING, Sentence
 from hardwon.capture.detect.signal import Signal
 
 FEEDBACK_FROM, RULE_FROM, PRAISE_FROM = 0.53, 0.5, 0.4

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.moment import MARK
+from hardwon.model.hook_event import MARK
 
 HEAD, TAIL = 12_000, 4_000  # People write before or after a long paste, not inside it.
 

@@ -50,7 +50,7 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
 
 
 def _statement(text: str, phrases: Phrases) -> str:
-    from hardwon.capture.detect.reading import read
+    from hardwon.capture.detect.cue_sentences import read
     from hardwon.capture.detect.statement import statement
 
     message = read(text)

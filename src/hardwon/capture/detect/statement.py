@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.cutting import SUBJECTS, cut, directs
-from hardwon.capture.detect.reading import LASTING, OTHER, Sentence
+from hardwon.capture.detect.cue_sentences import LASTING, OTHER, Sentence
+from hardwon.capture.detect.trimming import SUBJECTS, cut, directs
 from hardwon.capture.detect.words import FIRST_WIDE, Word
 
 LONGEST = 400

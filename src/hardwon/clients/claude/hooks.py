@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +31,9 @@ KINDS = {
 def read(payload: Json, args: list[str]) -> Moment | None:
     readable(payload)
     if guest := _guest(payload):
-        from hardwon.clients.claude import guests
+        from hardwon.clients.claude import other_clients
 
-        return guests.read(guest, payload)
+        return other_clients.read(guest, payload)
     event = text(payload, "hook_event_name")
     if event not in KINDS:
         return None

@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, number, parsed, readable, refusal, strings, table, text
-from hardwon.model.action import Action, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.tool_call import Action, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -23,8 +23,8 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
+from hardwon.model.tool_call import Action, Change, Result
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")

@@ -10,8 +10,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, embedded, leading_number, readable, refusal, table, text
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

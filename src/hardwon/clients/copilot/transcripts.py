@@ -9,8 +9,8 @@ from hardwon.clients.folders import within
 from hardwon.clients.payload import clip, table, text
 from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
 from hardwon.clients.typed import typed
-from hardwon.model.action import Action, Result
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
+from hardwon.model.tool_call import Action, Result
 
 
 def find(roots: list[Path]) -> list[Path]:

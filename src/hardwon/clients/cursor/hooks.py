@@ -17,8 +17,8 @@ from hardwon.clients.payload import (
     tables,
     text,
 )
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from hardwon.clients.cursor.hooks import action
 from hardwon.clients.payload import content, table, tables, text
 from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines
 from hardwon.clients.typed import typed
-from hardwon.model.action import Result
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
+from hardwon.model.tool_call import Result
 
 
 def find(roots: list[Path]) -> list[Path]:

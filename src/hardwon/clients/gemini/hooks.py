@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,8 +10,8 @@ from hardwon.clients.gemini.setup import home
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, Json, Progress, Skipped, opening_rows, read_lines, seconds
 from hardwon.clients.typed import typed
-from hardwon.model.action import Action, Result
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
+from hardwon.model.tool_call import Action, Result
 
 _REMEMBERED = 200
 

@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, tables, text
-from hardwon.model.action import Action, Change, Result
-from hardwon.model.moment import MARK, Moment, Reply
+from hardwon.model.hook_event import MARK, Moment, Reply
+from hardwon.model.tool_call import Action, Change, Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

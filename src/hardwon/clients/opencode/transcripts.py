@@ -10,7 +10,7 @@ from hardwon.clients.opencode.hooks import action, finished, said, thrown
 from hardwon.clients.payload import parsed, table, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
 from hardwon.clients.typed import typed
-from hardwon.model.moment import Moment
+from hardwon.model.hook_event import Moment
 
 _FEEDBACK = "with the following feedback: "
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"

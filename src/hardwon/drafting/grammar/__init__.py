@@ -16,18 +16,18 @@ from hardwon.drafting.grammar.clauses import clauses
 from hardwon.drafting.grammar.commands import words_of
 from hardwon.drafting.grammar.messages import banned_text
 from hardwon.drafting.grammar.prohibition import prohibition, wanted
-from hardwon.drafting.grammar.proof import proven
-from hardwon.drafting.grammar.reading import read
 from hardwon.drafting.grammar.recent import Recent
 from hardwon.drafting.grammar.requirement import requirement
+from hardwon.drafting.grammar.self_check import proven
+from hardwon.drafting.grammar.tagging import read
 from hardwon.drafting.grammar.token import Token, tagged
 from hardwon.drafting.grammar.vocabulary.programs import PROGRAMS
 from hardwon.drafting.grammar.wording import title_and_body, type_of
-from hardwon.model.action import Action
 from hardwon.model.errors import BadInput
 from hardwon.model.names import slugify
 from hardwon.model.rule import MATCHING, Rule
 from hardwon.model.strings import printable
+from hardwon.model.tool_call import Action
 from hardwon.rules.fields import checked
 
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.

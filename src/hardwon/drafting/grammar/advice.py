@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar import commands, path_globs
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.matchers import Matchers
 from hardwon.drafting.grammar.token import Token, tagged, things
@@ -27,12 +27,12 @@ def reminder(clauses: list[Clause]) -> Matchers | None:
 
 def relevance(tokens: list[Token]) -> dict[str, Any]:
     """`scope`, `triggers`, or `load: always` for conduct that nothing in a prompt or a path would bring up."""
-    scope = [glob for token in tagged(tokens, "path") for glob in places.globs_of(token) if glob[0] not in "!/"]
+    scope = [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token) if glob[0] not in "!/"]
     named = tagged(tokens, "command", "act", "code", "name")
     triggers = [_trigger(token) for token in named]
     if not things(tokens) and category(tokens) in ("", "communication") and _mentions(tokens, CONDUCT):
         return {"load": "always"}
-    return {"scope": places.compact(scope), "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS]}
+    return {"scope": path_globs.compact(scope), "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS]}
 
 
 def category(tokens: list[Token]) -> str:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.phrases import word_set
-from hardwon.drafting.grammar.purposes import settle_purposes
+from hardwon.drafting.grammar.qualifiers import settle_purposes
 from hardwon.drafting.grammar.token import JOINERS, THINGS, VERBS, Token, tagged
 
 _ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar import commands, path_globs
 from hardwon.drafting.grammar.ban import Ban
-from hardwon.drafting.grammar.constructs import construct
+from hardwon.drafting.grammar.code_patterns import construct
 from hardwon.drafting.grammar.token import Token, tagged
 from hardwon.drafting.grammar.vocabulary import files, idioms, programs
 
@@ -73,9 +73,9 @@ def _content(ban: Ban) -> Matchers | None:
     types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
     globs = list(dict.fromkeys(types))
     if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
-        globs = places.within(globs or ([] if where[0][0] != "!" else files.ANY_CODE.split()), where)
-    globs = places.excepting(globs or files.ANY_CODE.split(), _union(ban.parts["except"]))
-    examples: list[Example] = [{"path": places.example_path(globs), "content": one.example} for one in constructs]
+        globs = path_globs.within(globs or ([] if where[0][0] != "!" else files.ANY_CODE.split()), where)
+    globs = path_globs.excepting(globs or files.ANY_CODE.split(), _union(ban.parts["except"]))
+    examples: list[Example] = [{"path": path_globs.example_path(globs), "content": one.example} for one in constructs]
     return Matchers({"paths": globs, "content": [one.pattern for one in constructs]}, examples)
 
 
@@ -99,8 +99,8 @@ def _paths(ban: Ban) -> Matchers | None:
     new = "edit" not in ban.verbs and (
         "create" in ban.verbs or ("add" in ban.verbs and not (one_file and ban.parts["in"]))
     )
-    example = {"path": places.example_path(globs), "content": "x"}
-    return Matchers({"paths": places.excepting(globs, exceptions), "branches": branches}, [example], new)
+    example = {"path": path_globs.example_path(globs), "content": "x"}
+    return Matchers({"paths": path_globs.excepting(globs, exceptions), "branches": branches}, [example], new)
 
 
 def _on_files(verbs: set[str], named: list[Token]) -> Matchers | None:
@@ -194,23 +194,25 @@ def _owned(flag: str, offered: list[str]) -> list[str]:
 
 
 def _operands(paths: list[Token]) -> str:
-    globs = [glob.strip("/") for token in paths for glob in places.globs_of(token)[:1]]
+    globs = [glob.strip("/") for token in paths for glob in path_globs.globs_of(token)[:1]]
     inside = [f"{glob}/*" for glob in globs if "." not in glob[1:] and not glob.startswith((".env", "*"))]
     return "|".join(dict.fromkeys([*globs, *(f"*/{glob}" for glob in globs if glob[0] != "*"), *inside]))
 
 
 def _union(tokens: list[Token]) -> list[str]:
-    return [glob for token in tagged(tokens, "path") for glob in places.globs_of(token)]
+    return [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token)]
 
 
 def _where(tokens: list[Token]) -> list[str]:
     """File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up."""
     types = [
-        token for token in tokens if all(glob.startswith("*.") and "/" not in glob for glob in places.globs_of(token))
+        token
+        for token in tokens
+        if all(glob.startswith("*.") and "/" not in glob for glob in path_globs.globs_of(token))
     ]
     others = [token for token in tokens if token not in types]
     # "the generated files in `src/gen/`" means that folder.
     others = [token for token in others if token.literal] or others
     if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _union(others)[:1]):
-        return places.within(_union(types), _union(others))
+        return path_globs.within(_union(types), _union(others))
     return _union(others + types if all(token.literal for token in types) or not others else others)

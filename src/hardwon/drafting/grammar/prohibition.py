@@ -8,7 +8,7 @@ from itertools import pairwise
 from hardwon.drafting.grammar.ban import Ban, read_ban
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.matchers import Matchers, matchers
-from hardwon.drafting.grammar.purposes import is_for_one_suite
+from hardwon.drafting.grammar.qualifiers import is_for_one_suite
 from hardwon.drafting.grammar.recent import Recent
 from hardwon.drafting.grammar.token import THINGS, VERBS, Token, tagged, things
 from hardwon.drafting.grammar.vocabulary import programs

@@ -9,7 +9,7 @@ from functools import lru_cache
 from hardwon.drafting.grammar.literals import is_flag
 from hardwon.drafting.grammar.phrases import word_set
 from hardwon.drafting.grammar.vocabulary import programs
-from hardwon.model.action import Action
+from hardwon.model.tool_call import Action
 from hardwon.shell import Command, read
 
 LOOK_BACK = 10

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar import commands, path_globs
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.matchers import Matchers
 from hardwon.drafting.grammar.recent import Recent
@@ -25,7 +25,7 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         required = list(dict.fromkeys(map(commands.required, named)))
         if not required or not all(required) or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
             continue
-        edited = [glob for token in _edited(gate, duty) for glob in places.globs_of(token)]
+        edited = [glob for token in _edited(gate, duty) for glob in path_globs.globs_of(token)]
         gates = [value for token in tagged(gate, "act", "command") for value in token.values]
         if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
             continue

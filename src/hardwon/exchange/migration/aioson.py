@@ -6,9 +6,9 @@ from pathlib import Path
 from hardwon import clients
 from hardwon.db.features import Feature
 from hardwon.disk import git
-from hardwon.exchange import loose
+from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import aioson_runtime, documents
-from hardwon.exchange.migration.belongings import Belongings, OldFile
+from hardwon.exchange.migration.source_data import Belongings, OldFile
 from hardwon.model import clock, names
 from hardwon.rules.rulebook import ARCHIVE
 
@@ -67,18 +67,21 @@ def _unarchived(name: str) -> tuple[str, str]:
 
 def _features(found: Belongings, context: Path) -> None:
     file, columns = context / "features.md", ["slug", "status", "started", "completed"]
-    rows = [_cells(line) for line in (found.text(file, loose.MAX_BYTES) or "").split("\n")]
+    rows = [_cells(line) for line in (found.text(file, lenient_json.MAX_BYTES) or "").split("\n")]
     for line, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=True), 1):
-        if _is_rule(below) or {"slug", "status"} <= set(map(loose.snake, cells)):
-            columns = [{"feature": "slug"}.get(name, name) for name in map(loose.snake, cells)]
+        if _is_rule(below) or {"slug", "status"} <= set(map(lenient_json.snake, cells)):
+            columns = [{"feature": "slug"}.get(name, name) for name in map(lenient_json.snake, cells)]
         elif any(cells) and not _is_rule(cells):
-            row = loose.keyed(dict(zip(columns, cells, strict=False)))
-            slug, status = loose.text(row, "slug"), re.sub(r"^[\W_]+", "", loose.snake(row.get("status", "")))
+            row = lenient_json.keyed(dict(zip(columns, cells, strict=False)))
+            slug, status = (
+                lenient_json.text(row, "slug"),
+                re.sub(r"^[\W_]+", "", lenient_json.snake(row.get("status", ""))),
+            )
             if not names.is_safe(slug) or status not in _STATUSES:
                 found.skip(file, line, f"a feature needs a slug, and a status among {', '.join(list(_STATUSES)[:5])}")
                 continue
             started, closed = (
-                found.value(file, line, loose.time, row, name) or "" for name in ("started", "completed")
+                found.value(file, line, lenient_json.time, row, name) or "" for name in ("started", "completed")
             )
             is_open = _STATUSES[status] in ("in_progress", "paused")
             closed = "" if is_open else closed or started or clock.stamp()
@@ -97,7 +100,7 @@ def _is_rule(cells: list[str]) -> bool:
 
 def _settings(found: Belongings, folder: Path) -> None:
     file = folder / "config" / "learning-loop.json"
-    for name, value in loose.keyed(found.json(file), drop_empty=False).items():
+    for name, value in lenient_json.keyed(found.json(file), drop_empty=False).items():
         if name in _SETTINGS:
             found.settings[_SETTINGS[name]] = value, file
         elif not name.startswith("$"):
@@ -109,4 +112,4 @@ def _settings(found: Belongings, folder: Path) -> None:
 
 def _classification(found: Belongings, file: Path) -> str:
     document = documents.opened(found, file)
-    return loose.text(loose.keyed(document.fields), "classification").upper() if document else ""
+    return lenient_json.text(lenient_json.keyed(document.fields), "classification").upper() if document else ""

@@ -9,9 +9,9 @@ import tomlkit
 
 from hardwon.curate import archiving
 from hardwon.db import events, lookup
-from hardwon.db.changes import Changes
-from hardwon.exchange.migration.belongings import Belongings
-from hardwon.exchange.shelf import usable_slug
+from hardwon.db.file_transaction import Changes
+from hardwon.exchange.existing_rules import usable_slug
+from hardwon.exchange.migration.source_data import Belongings
 from hardwon.model.redaction import redact_all
 from hardwon.rules import configfile
 

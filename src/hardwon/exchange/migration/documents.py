@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.drafting.grammar import rule_type
-from hardwon.exchange import loose, syncing
-from hardwon.exchange.migration.belongings import Belongings, OldRule
+from hardwon.exchange import lenient_json, syncing
+from hardwon.exchange.migration.source_data import Belongings, OldRule
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import DEFAULTS, Rule
 from hardwon.model.strings import one_line, printable
@@ -49,19 +49,21 @@ def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
     if (document := opened(found, file)) is None:
         return None
     key = file.relative_to(folder).as_posix()
-    given = loose.keyed(document.fields)
+    given = lenient_json.keyed(document.fields)
     # A name of several words is a title, and a better one than a description of when the rule applies.
-    titles = ("title", "name") if " " in loose.text(given, "name") else ("title", "description", "name")
+    titles = ("title", "name") if " " in lenient_json.text(given, "name") else ("title", "description", "name")
     text = syncing.without_block(document.body)
-    title, body = title_and_body(text, loose.text(given, *titles), file.stem)
+    title, body = title_and_body(text, lenient_json.text(given, *titles), file.stem)
     if not title or (text != document.body and not text.strip()):
         found.skip(file, 1, "it has no text" if text == document.body else "`hardwon sync` wrote it")
         return None
-    always = loose.flag(given.pop("always_apply", "")) or loose.text(given, "load_tier").lower() == "always"
+    always = (
+        lenient_json.flag(given.pop("always_apply", "")) or lenient_json.text(given, "load_tier").lower() == "always"
+    )
     ours: dict[str, Any] = {"type": rule_type(title), "load": "always" if always else None, "scope": []}
     for name, value in given.items():
         if name in _SCOPES:
-            for glob in loose.words(value):
+            for glob in lenient_json.words(value):
                 if problem := _problem("scope", [glob]):
                     found.skip(file, document.line(name), problem)
                 else:
@@ -127,7 +129,7 @@ def _requoted(text: str, verbatim: str, mend: bool) -> str:
         if is_pattern or (mend and not _is_yaml(value)):
             listed = value[0] + value[-1] == "[]" and name != verbatim
             bare = value[1:-1] if value[0] == value[-1] in "\"'" else value
-            lines[n] = start + json.dumps(loose.words(value[1:-1]) if listed else bare, ensure_ascii=False)
+            lines[n] = start + json.dumps(lenient_json.words(value[1:-1]) if listed else bare, ensure_ascii=False)
     return "\n".join(lines)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.exchange import loose
-from hardwon.exchange.migration.belongings import Belongings, OldLesson
+from hardwon.exchange import lenient_json
+from hardwon.exchange.migration.source_data import Belongings, OldLesson
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.strings import one_line, printable
@@ -21,7 +21,7 @@ _RETIRED = ("wont_fix", "won't_fix", "obsolete", "superseded", "archived", "reje
 def read(root: Path, files: Iterable[Path]) -> Belongings:
     found = Belongings("learnings", root)
     for file in files:
-        for line, heading, text in _sections(printable(found.text(file, loose.MAX_BYTES) or ""), (1, 2)):
+        for line, heading, text in _sections(printable(found.text(file, lenient_json.MAX_BYTES) or ""), (1, 2)):
             entry = _ENTRY.match(heading)
             if entry and re.search("YYYY|XXX", entry["id"]):
                 continue  # the template
@@ -42,7 +42,7 @@ def _lesson(found: Belongings, file: Path, line: int, entry: re.Match[str], text
         parts.pop(next((one for one in parts if one.lower() == name), ""), "") for name in ("summary", "metadata")
     )
     opening = re.split(r"(?m)^###", text)[0]
-    facts = loose.keyed(dict(_FACT.findall(f"{opening}\n{metadata}")))
+    facts = lenient_json.keyed(dict(_FACT.findall(f"{opening}\n{metadata}")))
     first, _, rest = summary.partition("\n\n")
     details = [
         _FACT.sub("", opening).strip("- \n"),
@@ -50,19 +50,19 @@ def _lesson(found: Belongings, file: Path, line: int, entry: re.Match[str], text
         *(f"{name}:\n{body}" for name, body in parts.items() if body),
     ]
     details += [f"Related files: {facts['related_files']}"] if "related_files" in facts else []
-    created = found.value(file, line, loose.time, facts, "logged", "first_seen") or ""
+    created = found.value(file, line, lenient_json.time, facts, "logged", "first_seen") or ""
     lesson = Lesson(
         " ".join(first.split()) or entry["name"] or entry["id"],
-        category=loose.text(facts, "area").lower(),
+        category=lenient_json.text(facts, "area").lower(),
         evidence="\n\n".join(filter(None, details)),
-        tags=loose.words(facts.get("tags")),
+        tags=lenient_json.words(facts.get("tags")),
         source="failure" if entry["kind"].upper() == "ERR" else found.tool,
-        status="archived" if loose.snake(facts.get("status")) in _RETIRED else "active",
+        status="archived" if lenient_json.snake(facts.get("status")) in _RETIRED else "active",
         created_at=created,
         id=entry["id"],
     )
-    seen = found.value(file, line, loose.count, facts, "recurrence_count") or 1
-    at = found.value(file, line, loose.time, facts, "last_seen") or created
+    seen = found.value(file, line, lenient_json.count, facts, "recurrence_count") or 1
+    at = found.value(file, line, lenient_json.time, facts, "last_seen") or created
     return OldLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
 
 

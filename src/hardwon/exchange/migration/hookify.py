@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hardwon.exchange import loose
+from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import documents
-from hardwon.exchange.migration.belongings import Belongings, OldRule
 from hardwon.exchange.migration.path_patterns import globs_for
+from hardwon.exchange.migration.source_data import Belongings, OldRule
 from hardwon.model import clock
 from hardwon.model.rule import Rule
 from hardwon.rules import fields
@@ -26,11 +26,11 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
     for file in files:
         if (document := documents.opened(found, file, verbatim="pattern")) is None:
             continue
-        if not (given := loose.keyed(document.fields)):
+        if not (given := lenient_json.keyed(document.fields)):
             found.skip(file, 1, "it has no front matter, so it was no rule in hookify")
             continue
         stem = re.sub(r"^hookify\.|(\.local)?\.md$", "", file.name)
-        slug, action = loose.text(given, "name") or stem, loose.text(given, "action").lower() or "warn"
+        slug, action = lenient_json.text(given, "name") or stem, lenient_json.text(given, "action").lower() or "warn"
         title, body = documents.title_and_body(document.body, "", slug)
         try:
             if action not in _LEVELS:
@@ -45,7 +45,7 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
             found.skip(file, line, f"{error.message}; its text is kept, and matches nothing")
             ours = {"hookify": {name: given[name] for name in _OWN if name in given}}
         old = OldRule(Rule(slug, title or slug, body, ours), file.name, file)
-        if not loose.flag(given.get("enabled", True)):
+        if not lenient_json.flag(given.get("enabled", True)):
             old.archived_on, old.reason = clock.today(), "disabled in hookify"
         elif action not in _LEVELS:
             old.archived_on, old.reason = clock.today(), f"its action in hookify was {action}"
@@ -55,15 +55,18 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
 
 def _matchers(given: dict[str, Any]) -> dict[str, list[str]]:
     """Raises BadField."""
-    event = loose.text(given, "event").lower() or "all"
+    event = lenient_json.text(given, "event").lower() or "all"
     if event not in _EVENTS:
         raise fields.BadField("event", f"Hardwon matches commands and edits, but nothing at `{event}`")
     simple = {"field": "command" if event == "bash" else "content", "pattern": given.get("pattern")}
     patterns: dict[str, list[str]] = {}
     exempt: list[str] = []
     conditions = given.get("conditions") or [simple]
-    for condition in map(loose.keyed, conditions if isinstance(conditions, list) else [conditions]):
-        name, operator = loose.text(condition, "field").lower(), loose.text(condition, "operator") or "regex_match"
+    for condition in map(lenient_json.keyed, conditions if isinstance(conditions, list) else [conditions]):
+        name, operator = (
+            lenient_json.text(condition, "field").lower(),
+            lenient_json.text(condition, "operator") or "regex_match",
+        )
         matcher, pattern = _MATCHERS.get(name, ""), str(condition.get("pattern", "")).rstrip("\n")
         negated = operator == "not_contains"
         if not pattern:
@@ -82,7 +85,7 @@ def _matchers(given: dict[str, Any]) -> dict[str, list[str]]:
             exempt.append(pattern)
         else:
             patterns.setdefault(matcher, []).append(f"(?{flags}){pattern}" if flags and matcher != "paths" else pattern)
-    _check_tools(loose.text(given, "tool_matcher"), "line" in patterns)
+    _check_tools(lenient_json.text(given, "tool_matcher"), "line" in patterns)
     return _joined(patterns, exempt)
 
 

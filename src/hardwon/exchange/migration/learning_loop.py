@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.db import notes
-from hardwon.exchange import loose, records
+from hardwon.exchange import lenient_json, records
 from hardwon.exchange.migration import learning_loop_logs
-from hardwon.exchange.migration.belongings import Belongings, OldFile, OldLesson, OldRule
+from hardwon.exchange.migration.source_data import Belongings, OldFile, OldLesson, OldRule
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.event import Event
@@ -24,7 +24,7 @@ def read(root: Path, folder: Path) -> Belongings:
     found = Belongings("learning-loop", root)
     for name, take in (("rules", _rule), ("lessons", _lesson)):
         if found.has(file := folder / f"{name}.json"):
-            document = loose.Document.read(file, found.name(file))
+            document = lenient_json.Document.read(file, found.name(file))
             if document.entries(name) is None and document.value:
                 raise Corrupt("bad_json", f"{found.name(file)}:1: expected a list, or one under `{name}`")
             for line, record in document.numbered(name):
@@ -48,47 +48,47 @@ def _rule(found: Belongings, file: Path, line: int, record: Any) -> None:
         return
     for problem in entry.unread:
         found.skip(file, line, f"{problem}; the rest of the entry is taken")
-    given, rule = loose.keyed(record), entry.rule
+    given, rule = lenient_json.keyed(record), entry.rule
     if entry.id:
         rule = rule.with_fields(aliases=[entry.id])
     if "source_lesson" in given and not rule.source:
-        rule = rule.with_fields(source=f"lesson:{loose.text(given, 'source_lesson')}")
+        rule = rule.with_fields(source=f"lesson:{lenient_json.text(given, 'source_lesson')}")
     # Ids are reused, within one file and from one workspace to the next.
     old = OldRule(rule, f"{entry.id} {records.digest(rule.title)[:8]}".strip(), file, line, entry.id)
-    if loose.text(given, "status").lower() in _RETIRED or not loose.flag(given.get("enabled", True)):
+    if lenient_json.text(given, "status").lower() in _RETIRED or not lenient_json.flag(given.get("enabled", True)):
         old.archived_on, old.reason = clock.today(), "retired in learning-loop"
     found.rules.append(old)
     if validation := entry.validation(f"rule:{old.key}"):
         found.counts.append(validation)
-    if violations := found.value(file, line, loose.count, given, "violations"):
-        at = found.value(file, line, loose.time, given, "last_checked") or entry.last_validated
+    if violations := found.value(file, line, lenient_json.count, given, "violations"):
+        at = found.value(file, line, lenient_json.time, given, "last_checked") or entry.last_validated
         at = at or (rule.created and clock.stamp(clock.seconds(rule.created)))
         found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
 
 
 def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
-    given = loose.keyed({"lesson": record} if isinstance(record, str) else record)
-    if not (title := " ".join(loose.text(given, "lesson", "title", "text", "summary", "description").split())):
+    given = lenient_json.keyed({"lesson": record} if isinstance(record, str) else record)
+    if not (title := " ".join(lenient_json.text(given, "lesson", "title", "text", "summary", "description").split())):
         found.skip(file, line, "it has no `lesson` text")
         return
     created, validated = (
-        found.value(file, line, loose.time, given, key) or "" for key in ("created", "last_validated")
+        found.value(file, line, lenient_json.time, given, key) or "" for key in ("created", "last_validated")
     )
-    details = [f"{name.title()}: {loose.text(given, name)}" for name in ("trigger", "action") if name in given]
-    kind, rule = loose.text(given, "type").lower(), given.get("promoted_to_rule")
-    confidence = found.value(file, line, loose.confidence, given)
+    details = [f"{name.title()}: {lenient_json.text(given, name)}" for name in ("trigger", "action") if name in given]
+    kind, rule = lenient_json.text(given, "type").lower(), given.get("promoted_to_rule")
+    confidence = found.value(file, line, lenient_json.confidence, given)
     lesson = Lesson(
         title,
         kind if kind in LESSON_TYPES else "process",
-        loose.text(given, "category"),
-        "\n".join([loose.text(given, "context"), *details]).strip(),
-        loose.words(given.get("tags")),
+        lenient_json.text(given, "category"),
+        "\n".join([lenient_json.text(given, "context"), *details]).strip(),
+        lenient_json.words(given.get("tags")),
         confidence=Lesson.confidence if confidence is None else confidence,
         source=found.tool,
         status="promoted" if rule else "active",
         rule=rule.strip() if isinstance(rule, str) else "",
         created_at=created or validated,
-        id=loose.text(given, "id"),
+        id=lenient_json.text(given, "id"),
     )
     if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
         at = clock.stamp(clock.seconds(made.created)) if made.created else lesson.created_at
@@ -96,7 +96,7 @@ def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
         found.history += [entry | {"start_at": at, "end_at": at}] * bool(at)
     counts = [Event("lesson_seen", at=lesson.created_at)]
     for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
-        if times := found.value(file, line, loose.count, given, key):
+        if times := found.value(file, line, lenient_json.count, given, key):
             counts.append(Event(event_type, at=validated or created, count=times))
     if validated > lesson.created_at and len(counts) == 1:
         counts.append(Event("validated", at=validated, count=0))
@@ -105,9 +105,9 @@ def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
 
 def _notes(found: Belongings, file: Path) -> None:
     others = []
-    for line, text in enumerate((found.text(file, loose.MAX_BYTES) or "").split("\n"), 1):
+    for line, text in enumerate((found.text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
         if note := _NOTE.fullmatch(text.rstrip()):
-            at = found.value(file, line, loose.time, note.groupdict(), "at") or ""
+            at = found.value(file, line, lenient_json.time, note.groupdict(), "at") or ""
             kind = note["kind"].lower() if note["kind"].lower() in notes.KINDS else "fact"
             found.notes.append({"kind": kind, "text": note["text"], "at": at})
         elif text.strip("- \t") and not text.startswith("#"):

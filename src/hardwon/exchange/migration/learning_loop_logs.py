@@ -6,8 +6,8 @@ from datetime import date
 from pathlib import Path
 
 from hardwon.capture import reports
-from hardwon.exchange import loose
-from hardwon.exchange.migration.belongings import Belongings, Check, Json
+from hardwon.exchange import lenient_json
+from hardwon.exchange.migration.source_data import Belongings, Check, Json
 from hardwon.model import clock
 from hardwon.model.event import MISTAKES, RECORDED, Event
 
@@ -25,12 +25,12 @@ def read(found: Belongings, folder: Path) -> None:
             except (ValueError, RecursionError) as error:
                 found.skip(file, line, str(error))
     for line, record in _lines(found, file := folder / "guard-log.jsonl"):
-        if not (name := loose.text(record, "id")):
+        if not (name := lenient_json.text(record, "id")):
             found.skip(file, line, "the check has no id")
             continue
-        at = found.value(file, line, loose.time, record, "ts", "timestamp") or ""
-        matched, saved = loose.words(record.get("matched_rules")), loose.flag(record.get("save_logged"))
-        found.checks.append(Check(name, loose.text(record, "action"), matched, at, saved))
+        at = found.value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
+        matched, saved = lenient_json.words(record.get("matched_rules")), lenient_json.flag(record.get("save_logged"))
+        found.checks.append(Check(name, lenient_json.text(record, "action"), matched, at, saved))
     _metrics(found, folder / "metrics.json")
 
 
@@ -41,17 +41,17 @@ def _lines(found: Belongings, file: Path) -> Iterator[tuple[int, Json]]:
                 if isinstance(record, ValueError):
                     found.skip(file, line, str(record))
                 else:
-                    yield line, loose.keyed(record)
+                    yield line, lenient_json.keyed(record)
 
 
 def _event(record: Json, tool: str) -> Event:
     """Agents make up types and keys. What tells of a problem or a solution is kept, at worst as a discovery."""
-    kind = loose.snake(loose.text(record, "type", "event_type", "event"))
+    kind = lenient_json.snake(lenient_json.text(record, "type", "event_type", "event"))
     if {"problem", "solution"} & record.keys():
         record = record | ({"type": kind} if kind in RECORDED else {"type": "discovery", "old_type": kind})
     elif kind in RECORDED:
         side = "problem" if kind in (*MISTAKES, "failure", "debug_session") else "solution"
-        record = record | {"type": kind, side: loose.text(record, *_TELLINGS)}
+        record = record | {"type": kind, side: lenient_json.text(record, *_TELLINGS)}
     event = reports.event_from({"source": tool} | record)
     event.key = event.key or json.dumps(record, sort_keys=True)
     return event
@@ -59,19 +59,22 @@ def _event(record: Json, tool: str) -> Event:
 
 def _metrics(found: Belongings, file: Path) -> None:
     """Only a week whose events are gone adds anything; the rest is counted afresh from the events."""
-    weekly = loose.keyed(found.json(file)).get("weekly")
+    weekly = lenient_json.keyed(found.json(file)).get("weekly")
     have = {clock.week(event.at) for event in found.events}
-    weeks = {loose.text(one, "week"): one for one in map(loose.keyed, weekly if isinstance(weekly, list) else ())}
+    weeks = {
+        lenient_json.text(one, "week"): one
+        for one in map(lenient_json.keyed, weekly if isinstance(weekly, list) else ())
+    }
     for name in sorted(weeks.keys() - have):
         try:
             at = f"{date.fromisoformat(f'{name}-1')}T00:00:00.000Z"
         except ValueError:
             found.skip(file, None, f"{name!r} is not a week such as 2026-W09")
             continue
-        nested = [loose.keyed(value) for key, value in weeks[name].items() if "event" in key or "type" in key]
+        nested = [lenient_json.keyed(value) for key, value in weeks[name].items() if "event" in key or "type" in key]
         totals = {_PLURALS.get(key, key): value for group in (weeks[name], *nested) for key, value in group.items()}
         for kind in RECORDED:
-            if isinstance(totals.get(kind), int) and (count := loose.count(totals, kind)):
+            if isinstance(totals.get(kind), int) and (count := lenient_json.count(totals, kind)):
                 found.counts.append(Event(kind, at=at, count=count, key=f"metrics {name} {kind}"))
     if weeks:
         found.skip(file, None, "its totals and ratios, which `hardwon metrics` works out from the events")

@@ -4,8 +4,8 @@ import os
 from fnmatch import fnmatch
 from pathlib import Path
 
-from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, places
-from hardwon.exchange.migration.belongings import Belongings
+from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, locations
+from hardwon.exchange.migration.source_data import Belongings
 from hardwon.model.errors import BadInput
 
 _LOOP_FILES = ("rules.json", "lessons.json", "events.jsonl")
@@ -34,7 +34,7 @@ def _project(root: Path) -> list[Belongings]:
         "cursor": documents.cursor,
         "claude": documents.claude,
     }
-    at = {tool: root / place for tool, place in places.BY_TOOL.items()}
+    at = {tool: root / place for tool, place in locations.BY_TOOL.items()}
     found = [reader(root, at[tool]) for tool, reader in readers.items() if at[tool].is_dir()]
     return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], _LEARNINGS))
 

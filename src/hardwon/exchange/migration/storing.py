@@ -6,14 +6,14 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hardwon.curate import archiving, consulting
-from hardwon.db import changes, events, features, history, lessons, marks, notes, rules
-from hardwon.db.changes import Changes
+from hardwon.curate import archiving, logged_checks
+from hardwon.db import events, features, file_transaction, history, lessons, marks, notes, rule_changes
 from hardwon.db.database import Store
-from hardwon.exchange import levels, loose, records
-from hardwon.exchange.migration import copying, places
-from hardwon.exchange.migration.belongings import Belongings, Json, OldLesson, OldRule
-from hardwon.exchange.shelf import Shelf, usable_slug
+from hardwon.db.file_transaction import Changes
+from hardwon.exchange import lenient_json, levels, records
+from hardwon.exchange.existing_rules import Shelf, usable_slug
+from hardwon.exchange.migration import copying, locations
+from hardwon.exchange.migration.source_data import Belongings, Json, OldLesson, OldRule
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -43,14 +43,14 @@ class Migrated:
 def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: bool) -> Migrated:
     """`confirmed` is a person's word that their blocking rules are to go on blocking."""
     done = Migrated([found.tool for found in sources])
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         shelf = Shelf(store, lambda rule: str(rule.fields.get("migrated_from")))
         for found in sources:
             found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
             _Move(changing, shelf, found, done, confirmed).run()
             copying.files(changing, found, done.count)
             copying.settings(changing, found, done.count)
-            places.mark_migrated(store, found.tool)
+            locations.mark_migrated(store, found.tool)
             done.skipped += found.skipped
             done.warnings += found.warnings
     store.checkpoint()
@@ -63,7 +63,7 @@ class _Move:
         self.found, self.done, self.confirmed = found, done, confirmed
         self.targets: dict[str, str] = {}  # by what the other tool calls them
         own = self.store.rulebook.all()
-        self.aliases = {name.lower() for rule in own for name in loose.words(rule.fields.get("aliases"))}
+        self.aliases = {name.lower() for rule in own for name in lenient_json.words(rule.fields.get("aliases"))}
 
     def run(self) -> None:
         found, store, done = self.found, self.store, self.done
@@ -85,9 +85,9 @@ class _Move:
         for check in found.checks:
             named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
             slugs = [target.removeprefix("rule:") for target in named if target]
-            done.count("checks", consulting.keep(store, check.name, check.action, slugs, check.at))
+            done.count("checks", logged_checks.keep(store, check.name, check.action, slugs, check.at))
             if check.saved:
-                consulting.credit(store, check.name, check.at)
+                logged_checks.credit(store, check.name, check.at)
         for feature in {one.slug: one for one in found.features}.values():
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
@@ -106,7 +106,7 @@ class _Move:
             self._known(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
         else:
             try:
-                text = rules.rendered(self._fitted(old, key), "-")[1]
+                text = rule_changes.rendered(self._fitted(old, key), "-")[1]
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
@@ -148,7 +148,7 @@ class _Move:
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
         history.begin(self.store, target, "migrated", f"from {self.found.name(old.file)}")
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
-            rules.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
+            rule_changes.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
         self.done.rules.append(slug)
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(levels.described(slug, old.rule))

@@ -8,7 +8,7 @@ from hardwon import clients
 from hardwon.capture import messages
 from hardwon.clients.health import Health
 from hardwon.curate import patterns
-from hardwon.db import census, marks, outcomes, rollups
+from hardwon.db import marks, outcomes, rollups, totals
 from hardwon.db.database import Store
 from hardwon.disk import weekly_reports
 from hardwon.model import clock
@@ -61,7 +61,7 @@ def gather(store: Store) -> Facts:
     for _, kind, count, _ in rollups.by_type(store, since[:10], today):
         lately[kind] += count
     season = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
-    proposals = census.proposals_by_status(store)
+    proposals = totals.proposals_by_status(store)
     health = [clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES]
     return Facts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
@@ -71,7 +71,7 @@ def gather(store: Store) -> Facts:
         categories=rollups.by_category(store, season, today, RECORDED),
         rules=book.all(),
         confident_rules=_confident_rules(store),
-        lessons=Counter(census.lessons_by_status(store)),
+        lessons=Counter(totals.lessons_by_status(store)),
         ripe_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
         review_is_overdue="pending" in proposals and proposals["pending"][1] < since,

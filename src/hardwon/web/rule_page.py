@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from hardwon.curate import archiving, firings, metrics
+from hardwon.curate import archiving, metrics, rule_feedback
 from hardwon.db import activity, lookup
 from hardwon.db.database import Store
 from hardwon.model.errors import BadInput, HardwonError
@@ -11,7 +11,7 @@ from hardwon.web import charts
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page
 from hardwon.web.rendering import rule_url
-from hardwon.web.visit import Message, Visit, expected
+from hardwon.web.request_context import Message, Visit, expected
 from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 
@@ -26,7 +26,7 @@ def show(visit: Visit, error: HardwonError | None = None) -> Response:
     changed = Page(visit.query, len(facts["history"]), PAGE_SIZE, "history")
     weeks = metrics.weekly(store, WEEKS, target)
     return visit.page(
-        "story.html",
+        "rule_page.html",
         error,
         rule=rule,
         facts=facts,
@@ -53,7 +53,7 @@ def change(visit: Visit) -> Response:
 def _change(store: Store, target: str, form: dict[str, str]) -> Message:
     match form.get("do"), form.get("firing", ""), form.get("reason", "").strip():
         case "confirm", _, _:
-            firings.confirm(store, target)
+            rule_feedback.confirm(store, target)
             return Message("Confirmed: its confidence is restored.")
         case "archive", _, "":
             raise BadInput("missing_reason", "say why it is archived, for the history")
@@ -62,7 +62,7 @@ def _change(store: Store, target: str, form: dict[str, str]) -> Message:
         case "restore", _, reason:
             return Message(f"Restored to `{archiving.restore(store, target, reason).dest_path}`.")
         case "wrong", firing, _ if firing.isdecimal():
-            marked = firings.mark_wrong(store, target, int(firing[:18]))
+            marked = rule_feedback.mark_wrong(store, target, int(firing[:18]))
             if marked["still_fires"]:
                 narrow = f"narrow its pattern or add `unless` in `{marked['path']}`"
                 return Message(f"Marked as wrong. The rule still matches that call: {narrow}.", "warn")

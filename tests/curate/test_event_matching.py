@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.curate.bearing import Bearing, Subject
+from hardwon.curate.event_matching import Bearing, Subject
 
 BROKEN = {
     "Never write a token to the logs": "Logged the auth token in plain text",

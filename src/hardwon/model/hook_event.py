@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.model.action import Action, Result
 from hardwon.model.record import Record
+from hardwon.model.tool_call import Action, Result
 
 
 class Moment(Record):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hardwon.db import changes, events, lookup, rules
+from hardwon.db import events, file_transaction, lookup, rule_changes
 from hardwon.db.database import Store
 from hardwon.guard import examples
 from hardwon.model.errors import BadInput
@@ -21,7 +21,7 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 
 def mark_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool = False) -> dict[str, Any]:
     """The call of a firing, by default the latest, becomes a `pass` example, and no longer counts as a save."""
-    with changes.together(store, dry_run) as changing:
+    with file_transaction.together(store, dry_run) as changing:
         item = lookup.find(store, name, "rule")
         rule = store.rulebook.get(item.name)
         if rule is None:
@@ -37,7 +37,9 @@ def mark_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool
         if example not in rule.examples.get("pass", []):
             sides = {side: [one for one in cases if one != example] for side, cases in rule.examples.items()}
             sides["pass"] = [*sides.get("pass", []), example]
-            rule, _ = rules.rewrite(changing, rule.with_fields(examples=sides), "amended", "a firing was marked wrong")
+            rule, _ = rule_changes.rewrite(
+                changing, rule.with_fields(examples=sides), "amended", "a firing was marked wrong"
+            )
     still_fires = ("pass", example) in examples.failing(rule, store.config.wrappers)
     facts = {"rule": rule.slug, "path": store.workspace.relative(item.path), "firing": event.id}
     return facts | {"example": example, "still_fires": still_fires}

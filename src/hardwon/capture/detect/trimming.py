@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.reading import BOOKS, OTHER, Sentence
+from hardwon.capture.detect.cue_sentences import BOOKS, OTHER, Sentence
 from hardwon.capture.detect.words import PAUSES, Word
 
 DIRECTIVES = frozenset(("dont", "quit", "never", "always", "whenever", "habit", "prefer", "use", "instead", "should"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture.detect.prose import prose
-from hardwon.capture.detect.shipped import Table, table
+from hardwon.capture.detect.table_files import Table, table
 from hardwon.capture.detect.words import PAUSES, STOPS, Word, plain, sentences
 
 LONGEST_PHRASE = 8

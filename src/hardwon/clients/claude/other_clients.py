@@ -9,7 +9,7 @@ from hardwon import clients
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.clients.payload import Json
-    from hardwon.model.moment import Moment
+    from hardwon.model.hook_event import Moment
 
 
 def read(client: str, payload: Json) -> Moment | None:

@@ -7,11 +7,11 @@ import time
 from hardwon import clients
 from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
-from hardwon.model.action import Result
 from hardwon.model.event import Event
-from hardwon.model.moment import Moment, Reply
+from hardwon.model.hook_event import Moment, Reply
 from hardwon.model.rule import Rule
 from hardwon.model.strings import printable, storable, tokens
+from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import memory, spool
 

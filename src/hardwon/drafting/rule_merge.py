@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from hardwon.drafting import likeness
-from hardwon.drafting.likeness import Likeness
+from hardwon.drafting import similarity
+from hardwon.drafting.similarity import Likeness
 from hardwon.guard import examples
 from hardwon.model.rule import ENFORCEMENTS, LIMITS, MATCHERS, Rule
 
 
 def are_opposed(first: Rule, second: Rule) -> bool:
-    return likeness.opposed(first.title, second.title) or bool(Likeness([(0, first)]).conflicts(second))
+    return similarity.opposed(first.title, second.title) or bool(Likeness([(0, first)]).conflicts(second))
 
 
 def obstacle(first: Rule, second: Rule) -> str:
@@ -43,7 +43,7 @@ def joined(kept: Rule, other: Rule) -> Rule:
     # What one let pass, the other may have stopped.
     failing = examples.failing(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
-    also = "" if likeness.same(kept.title, other.title) else other.title
+    also = "" if similarity.same(kept.title, other.title) else other.title
     body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
     return Rule(kept.slug, kept.title, body, fields)
 

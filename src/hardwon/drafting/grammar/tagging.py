@@ -7,9 +7,9 @@ from collections.abc import Set
 from dataclasses import replace
 
 from hardwon.drafting.grammar import literals
+from hardwon.drafting.grammar.disambiguation import settled
 from hardwon.drafting.grammar.lexicon import LONGEST, language_of, lexicon
 from hardwon.drafting.grammar.phrases import IDEOGRAPHS, pieces
-from hardwon.drafting.grammar.senses import settled
 from hardwon.drafting.grammar.token import Token
 from hardwon.drafting.grammar.vocabulary import files, programs
 

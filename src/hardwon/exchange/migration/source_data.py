@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from hardwon.db.features import Feature
 from hardwon.disk import files
-from hardwon.exchange import loose
+from hardwon.exchange import lenient_json
 from hardwon.model.errors import HardwonError
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
@@ -121,10 +121,10 @@ class Belongings:
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
-        return self._read(file, lambda: loose.uncoloured(file.read_text(encoding="utf-8-sig")))
+        return self._read(file, lambda: lenient_json.uncoloured(file.read_text(encoding="utf-8-sig")))
 
     def json(self, file: Path) -> Any:
-        return self._read(file, lambda: loose.Document.read(file, "-").value)
+        return self._read(file, lambda: lenient_json.Document.read(file, "-").value)
 
     def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
         """One value of a record, by a reader of `loose`. One that cannot be read costs only itself."""

@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from hardwon.drafting.grammar import commands, places
+from hardwon.drafting.grammar import commands, path_globs
 from hardwon.drafting.grammar.matchers import Example, Matchers
 from hardwon.drafting.grammar.token import Token, tagged
 from hardwon.drafting.grammar.vocabulary.programs import RUNNERS
@@ -23,7 +23,7 @@ MAX_EXAMPLES = 3
 def proven(drafted: Matchers, wanted: Sequence[Token], lines: Sequence[str]) -> dict[str, Any] | None:
     """The draft's fields with examples that hold, or None if it fails. `lines` are commands that the agent ran."""
     fields: dict[str, Any] = {**drafted.fields, **({"new": True} if drafted.new else {})}
-    fields["paths"] = places.compact(fields.get("paths", []))
+    fields["paths"] = path_globs.compact(fields.get("paths", []))
     try:
         checked(fields)
     except BadInput:
@@ -74,7 +74,7 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
         return [
             {"path": first["path"], "content": token.values[0]} for token in tagged(wanted, "code") if token.literal
         ]
-    files = [places.example_path(places.globs_of(token)) for token in tagged(wanted, "path") if token.literal]
+    files = [path_globs.example_path(path_globs.globs_of(token)) for token in tagged(wanted, "path") if token.literal]
     return [{"path": path, "content": "x"} for path in files]
 
 

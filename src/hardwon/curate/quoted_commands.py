@@ -7,8 +7,8 @@ from functools import lru_cache
 from hardwon.guard import matching
 from hardwon.guard.call import Call
 from hardwon.guard.judging import candidates
-from hardwon.model.action import Action
 from hardwon.model.rule import Rule
+from hardwon.model.tool_call import Action
 from hardwon.rules.rulebook import Rulebook
 
 _MAX_TEXT = 2000

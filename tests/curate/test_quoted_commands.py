@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.curate.quoting import Quoting
+from hardwon.curate.quoted_commands import Quoting
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect import shipped
+from hardwon.capture.detect import table_files
 
 # "feedback" is a correction or a rule.
 QUESTIONS = ("feedback", "rule", "praise")
@@ -11,7 +11,7 @@ _E = 2.718281828459045
 
 def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = None) -> dict[str, list[float]]:
     """For each question, the odds of each sentence. A feature's weights are hundredths, one for each question."""
-    table = shipped.table("weights") if weights is None else weights
+    table = table_files.table("weights") if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}
     for features in sentences:
         columns = " ".join([table.get(feature, "") for feature in features]).split()

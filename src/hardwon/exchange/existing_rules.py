@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from hardwon.db import lookup, marks, rules
+from hardwon.db import lookup, marks, rule_changes
 from hardwon.db.database import Store
 from hardwon.model import names
 from hardwon.model.errors import BadInput
@@ -40,7 +40,7 @@ class Shelf:
     def reserve(self, key: str, slug: str) -> str:
         """A free slug like this one."""
         name, number = slug, 1
-        while name in self._taken or rules.free_path(self.store, name)[0] != name:
+        while name in self._taken or rule_changes.free_path(self.store, name)[0] != name:
             number += 1
             name = f"{slug}-{number}"
         self._taken.add(name)

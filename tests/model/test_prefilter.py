@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.model.cues import cue_text, may_read, may_write
+from hardwon.model.prefilter import cue_text, may_read, may_write
 
 
 @pytest.mark.parametrize(

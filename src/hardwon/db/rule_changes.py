@@ -4,8 +4,8 @@ import os
 from typing import Any
 
 from hardwon.db import history
-from hardwon.db.changes import Changes
 from hardwon.db.database import Store
+from hardwon.db.file_transaction import Changes
 from hardwon.disk.workspace import personal_rules
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput

@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 
 from rapidfuzz.distance import OSA
 
-from hardwon.drafting.clashes import Clashes
-from hardwon.drafting.gist import Gist, are_contrary, choice_of, gist, is_exact
+from hardwon.drafting.conflicts import Clashes
+from hardwon.drafting.title_meaning import Gist, are_contrary, choice_of, gist, is_exact
 from hardwon.model.rule import MATCHERS, Rule
 
 Key = TypeVar("Key")

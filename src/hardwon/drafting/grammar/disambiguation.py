@@ -6,7 +6,7 @@ from collections.abc import Set
 from dataclasses import replace
 from itertools import takewhile
 
-from hardwon.drafting.grammar.constructs import construct_named
+from hardwon.drafting.grammar.code_patterns import construct_named
 from hardwon.drafting.grammar.token import JOINERS, THINGS, Token, tagged
 from hardwon.drafting.grammar.vocabulary import files
 from hardwon.drafting.grammar.vocabulary.programs import EVERYDAY, PROGRAMS, SUBCOMMANDS
