@@ -29,7 +29,7 @@ def run():
             expected += _record(root, new_days)
             took = timing.hardwon(root, "team", "sync")
             with opening.opened(Workspace(str(root))) as store:
-                totals = {target[5:]: one.count("rule_loaded") for target, one in outcomes.every(store).items()}
+                totals = {target[5:]: one.count("rule_loaded") for target, one in outcomes.list_all(store).items()}
             rows.append({"of one machine in 200": name, "seconds": f"{took.seconds:.2f}", "exact": totals == expected})
     del os.environ["HARDWON_TEAM_URL"]
     return rows

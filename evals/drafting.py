@@ -11,7 +11,7 @@ from hardwon.drafting.grammar import draft
 from hardwon.guard.commands import matches
 from hardwon.guard.examples import fires
 from hardwon.model.pattern import Pattern
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 from hardwon.shell import read
 
 DATA = Path(__file__).parent / "data"
@@ -31,7 +31,7 @@ def run(data: Path | None = None) -> dict:
 
 def judge(case: dict) -> dict | None:
     """What is wrong with the case's draft, if anything."""
-    rule = draft(case["sentence"], [Action(command) for command in case.get("recent", [])])
+    rule = draft(case["sentence"], [ToolCall(command) for command in case.get("recent", [])])
     missed = [call for call in case.get("match", []) if not fires(rule, call)]
     stopped = [call for call in case.get("pass", []) if fires(rule, call)]
     if "enforce" in case and rule.enforce != case["enforce"]:

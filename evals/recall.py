@@ -18,10 +18,10 @@ from unittest import mock
 import yaml
 
 from hardwon.hook.respond import respond
-from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 from hardwon.rules import rulefile
 
 DATA = Path(__file__).parent / "data" / "recall"
@@ -70,7 +70,7 @@ def _play(root: Path, steps: list[str]) -> list[str]:
     conversation = uuid.uuid4().hex
 
     def send(kind: str, **details) -> Reply:
-        return respond(Moment(kind, "claude", conversation, cwd=str(root), **details))
+        return respond(HookEvent(kind, "claude", conversation, cwd=str(root), **details))
 
     seen = []
     for number, step in enumerate(steps, 1):
@@ -87,10 +87,10 @@ def _play(root: Path, steps: list[str]) -> list[str]:
     return seen
 
 
-def _action(kind: str, text: str) -> Action:
+def _action(kind: str, text: str) -> ToolCall:
     if kind == "$":
-        return Action(text)
-    return Action(reads=[text]) if kind == "read" else Action(changes=[Change(text, "edit", "new", "old")])
+        return ToolCall(text)
+    return ToolCall(reads=[text]) if kind == "read" else ToolCall(changes=[FileChange(text, "edit", "new", "old")])
 
 
 @contextmanager

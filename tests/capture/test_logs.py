@@ -108,4 +108,4 @@ def test_a_link_out_of_the_project_is_no_log(project, tmp_path):
     (tmp_path / "private.md").write_text("Lesson: not yours")
     own = project.write("memory/2026-03-11.md", "")
     own.with_name("2026-03-12.md").symlink_to(tmp_path / "private.md")
-    assert logs.every(project.root) == [own]
+    assert logs.list_all(project.root) == [own]

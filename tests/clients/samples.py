@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 
 RECORDED = Path(__file__).parent / "recorded"
 CWD = "/tmp/demo"
@@ -43,7 +43,7 @@ def write_rows(path, *rows):
 
 def moments(client, path, bookmark=None, roots=()):
     items = clients.transcripts(client).read(path, {} if bookmark is None else bookmark, list(roots))
-    return [item for item in items if isinstance(item, Moment)]
+    return [item for item in items if isinstance(item, HookEvent)]
 
 
 def outline(found):

@@ -8,7 +8,7 @@ import pytest
 
 from hardwon import clients
 from hardwon.model.hook_event import Reply
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 from tests.clients.samples import CWD, KINDS, build, damaged, read
 
 every_client = pytest.mark.parametrize("client", clients.NAMES)
@@ -35,13 +35,13 @@ def test_a_prompt_holds_only_typed_words(client):
 
 @every_client
 def test_a_command_and_its_failure(client):
-    assert read(client, "before").action == Action("npm i", cwd=CWD)
+    assert read(client, "before").action == ToolCall("npm i", cwd=CWD)
     result = read(client, "after").result
     expected = ("unknown", None) if client == "codex" else ("failed", 2)  # Codex's is in its transcript
     assert (result.status, result.exit_code, result.output) == (*expected, "boom")
 
 
-WRITE, EDIT = [Change("a", "write", "new\n")], [Change("a", "edit", "new\n", "old\n")]
+WRITE, EDIT = [FileChange("a", "write", "new\n")], [FileChange("a", "edit", "new\n", "old\n")]
 STRINGS = {"old_string": "old\n", "new_string": "new\n"}
 PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
 
@@ -52,7 +52,7 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
         ("claude", "Write", {"file_path": "a", "content": "new\n"}, WRITE),
         ("claude", "Edit", {"file_path": "a", **STRINGS}, EDIT),
         ("claude", "MultiEdit", {"file_path": "a", "edits": [STRINGS, STRINGS]}, EDIT * 2),
-        ("claude", "NotebookEdit", {"notebook_path": "a", "new_source": "x"}, [Change("a", "edit", "x")]),
+        ("claude", "NotebookEdit", {"notebook_path": "a", "new_source": "x"}, [FileChange("a", "edit", "x")]),
         ("codex", "apply_patch", {"command": PATCH}, EDIT),
         ("codex", "Bash", {"command": f"apply_patch <<'EOF'\n{PATCH}\nEOF"}, EDIT),
         ("gemini", "write_file", {"file_path": "a", "content": "new\n"}, WRITE),
@@ -62,7 +62,7 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
         ("opencode", "apply_patch", {"patchText": PATCH}, EDIT),
         ("cursor", "Write", {"file_path": "a", "content": "new\n"}, WRITE),
         ("cursor", "StrReplace", {"path": "a", **STRINGS}, EDIT),
-        ("cursor", "Delete", {"file_path": "a"}, [Change("a", "delete")]),
+        ("cursor", "Delete", {"file_path": "a"}, [FileChange("a", "delete")]),
         ("copilot", "create", {"path": "a", "file_text": "new\n"}, WRITE),
         ("copilot", "edit", {"path": "a", "old_str": "old\n", "new_str": "new\n"}, EDIT),
         ("copilot", "apply_patch", {"input": PATCH}, EDIT),
@@ -72,7 +72,7 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
     ],
 )
 def test_edits_become_changes(client, tool, given, changes):
-    assert read(client, "before", tool=tool, given=given).action == Action(changes=changes, cwd=CWD)
+    assert read(client, "before", tool=tool, given=given).action == ToolCall(changes=changes, cwd=CWD)
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_edits_become_changes(client, tool, given, changes):
     ],
 )
 def test_reads(client, tool, key):
-    assert read(client, "before", tool=tool, given={key: "a"}).action == Action(reads=["a"], cwd=CWD)
+    assert read(client, "before", tool=tool, given={key: "a"}).action == ToolCall(reads=["a"], cwd=CWD)
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_a_command_can_have_a_folder_of_its_own(client, key):
 @every_client
 def test_what_is_unknown_is_ignored(client):
     assert read(client, "SomethingNew") is None
-    assert read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action == Action(
+    assert read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action == ToolCall(
         cwd=CWD
     )
     with pytest.raises(ValueError, match="not a JSON object"):
@@ -115,7 +115,7 @@ def test_oddly_typed_fields_give_storable_text(client, kind):
     payload, args = build(client, kind)
     for odd in damaged(payload):
         if moment := clients.hooks(client).read(odd, args):
-            action = moment.action or Action()
+            action = moment.action or ToolCall()
             assert (moment.conversation + moment.cwd + moment.text + action.command + action.id + ".").encode()
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.clients.patch import changes, through_shell
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 
 ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
 
@@ -9,18 +9,18 @@ ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
 @pytest.mark.parametrize(
     ("body", "expected"),
     [
-        ("*** Add File: a b\n+x\n++y", [Change("a b", "write", "x\n+y\n")]),
-        ("*** Add File: a\r\n+x\r", [Change("a", "write", "x\n")]),
-        ("  *** Delete File: a", [Change("a", "delete")]),
+        ("*** Add File: a b\n+x\n++y", [FileChange("a b", "write", "x\n+y\n")]),
+        ("*** Add File: a\r\n+x\r", [FileChange("a", "write", "x\n")]),
+        ("  *** Delete File: a", [FileChange("a", "delete")]),
         (
             "*** Update File: a\n@@ f\n c\n-x\n+y\n@@\n+z",
-            [Change("a", "edit", "y\n", "x\n"), Change("a", "edit", "z\n")],
+            [FileChange("a", "edit", "y\n", "x\n"), FileChange("a", "edit", "z\n")],
         ),
-        ("*** Update File: a\n*** Move to: b", [Change("a", "delete"), Change("b", "edit")]),
-        ("*** Update File: a\n+x\n *** Delete File: b", [Change("a", "edit", "x\n")]),
+        ("*** Update File: a\n*** Move to: b", [FileChange("a", "delete"), FileChange("b", "edit")]),
+        ("*** Update File: a\n+x\n *** Delete File: b", [FileChange("a", "edit", "x\n")]),
         (
             "*** Add File: a\n+*** Delete File: b\n*** Delete File: c",
-            [Change("a", "write", "*** Delete File: b\n"), Change("c", "delete")],
+            [FileChange("a", "write", "*** Delete File: b\n"), FileChange("c", "delete")],
         ),
         ("nonsense", []),
     ],
@@ -45,6 +45,6 @@ def test_changes(body, expected):
     ],
 )
 def test_a_patch_in_a_shell_line_hides_no_other_command(line, paths, still_a_command):
-    call = Action(line)
+    call = ToolCall(line)
     through_shell(call)
     assert ([change.path for change in call.changes], call.command) == (paths, line if still_a_command else "")

@@ -8,7 +8,7 @@ import pytest
 from hardwon import clients
 from hardwon.clients import transcript
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from tests.clients.samples import RECORDED, damaged, moments, rows, write_rows
 
 LOGGED = ["claude", "codex", "gemini", "copilot"]
@@ -80,7 +80,7 @@ def test_a_bookmark_saved_at_any_progress_resumes_there(client, monkeypatch):
     monkeypatch.setattr(transcript, "PROGRESS_BYTES", 700)
     path, bookmark, found, stops = RECORDED / f"{client}.transcript.jsonl", {}, [], []
     for item in clients.transcripts(client).read(path, bookmark, []):
-        if isinstance(item, Moment):
+        if isinstance(item, HookEvent):
             found.append(item)
         else:
             stops.append((len(found), json.dumps(bookmark)))

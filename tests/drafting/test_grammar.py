@@ -8,7 +8,7 @@ from evals.drafting import DATA, judge
 from hardwon.drafting.grammar import MAX_SENTENCE, draft, rule_type
 from hardwon.guard.examples import failing
 from hardwon.model.errors import BadInput
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.rules.fields import checked
 
 CASES = [
@@ -80,24 +80,24 @@ def test_advice_says_when_it_matters(sentence, shown):
 @pytest.mark.parametrize(
     ("sentence", "action", "title", "matchers"),
     [
-        ("don't run that", Action("cd web && npm run dev | tail"), "Don't run `npm run dev`", ["npm run dev"]),
+        ("don't run that", ToolCall("cd web && npm run dev | tail"), "Don't run `npm run dev`", ["npm run dev"]),
         (
             "never do that again",
-            Action("git push -f origin x"),
+            ToolCall("git push -f origin x"),
             "Never do `git push -f`",
             ["git push -f|--force", "git push ... +*"],
         ),
         (
             "never edit that file",
-            Action(changes=[Change("/p/gen/a.py")], cwd="/p"),
+            ToolCall(changes=[FileChange("/p/gen/a.py")], cwd="/p"),
             "Never edit `gen/a.py`",
             ["gen/a.py"],
         ),
-        ("use `uv run pytest`", Action("pytest -x"), "Use `uv run pytest`", ["pytest"]),
-        ("run the tests before you push", Action("uv run pytest -q"), "Run the tests before you push", ["pytest"]),
-        ("don't run that", Action("npm ci && npm run build"), "Don't run that", []),
-        ("don't do that", Action("rm notes.txt"), "Don't do that", []),
-        ("use pnpm here", Action("git status"), "Use pnpm here", []),
+        ("use `uv run pytest`", ToolCall("pytest -x"), "Use `uv run pytest`", ["pytest"]),
+        ("run the tests before you push", ToolCall("uv run pytest -q"), "Run the tests before you push", ["pytest"]),
+        ("don't run that", ToolCall("npm ci && npm run build"), "Don't run that", []),
+        ("don't do that", ToolCall("rm notes.txt"), "Don't do that", []),
+        ("use pnpm here", ToolCall("git status"), "Use pnpm here", []),
     ],
 )
 def test_the_last_call_says_what_was_meant_if_it_leaves_no_doubt(sentence, action, title, matchers):
@@ -111,8 +111,8 @@ def test_a_requirement_counts_only_the_files_that_its_command_checks():
 
 
 def test_a_recent_command_is_an_example_unless_it_holds_a_secret():
-    secret = Action("npm install --token=ghp_" + "a1B2" * 9)
-    assert draft("never use npm", [secret, Action("npm i zod")]).examples["match"][0] == "npm i zod"
+    secret = ToolCall("npm install --token=ghp_" + "a1B2" * 9)
+    assert draft("never use npm", [secret, ToolCall("npm i zod")]).examples["match"][0] == "npm i zod"
 
 
 def test_a_long_text_is_kept_whole_as_advice():
@@ -146,7 +146,7 @@ WORDS = [word for case in CASES for word in case["sentence"].split()] + list("`'
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=12).map(" ".join).filter(str.strip))
 def test_any_words_give_a_valid_rule_whose_examples_hold(sentence):
-    rule = draft(sentence, [Action("npm install")])
+    rule = draft(sentence, [ToolCall("npm install")])
     assert rule.slug.isascii() and rule.title and "\n" not in rule.title
     assert checked(rule.fields) == rule.fields
     assert failing(rule) == []

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.drafting.similarity import MAX_RELATED, Likeness, opposed, same
+from hardwon.drafting.similarity import MAX_RELATED, Similarity, opposed, same
 from hardwon.model.rule import Rule
 
 SAME = [
@@ -71,7 +71,7 @@ NEITHER = [
 def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     for one, other in ((a, b), (b, a)):
         assert (same(one, other), opposed(one, other)) == expected
-        index = Likeness([("key", Rule("", one))])
+        index = Similarity([("key", Rule("", one))])
         assert (bool(index.duplicates(Rule("", other))), bool(index.conflicts(Rule("", other)))) == expected
 
 
@@ -88,11 +88,11 @@ def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     ],
 )
 def test_related_titles_share_most_terms_and_never_oppose(a, b, expected):
-    assert bool(Likeness([(1, Rule("", a))]).related(Rule("", b))) == expected
+    assert bool(Similarity([(1, Rule("", a))]).related(Rule("", b))) == expected
 
 
 def test_rules_with_the_same_matchers_are_duplicates():
-    index = Likeness([("a", Rule("a", "No second lockfile", "", {"command": ["npm", "yarn"]}))])
+    index = Similarity([("a", Rule("a", "No second lockfile", "", {"command": ["npm", "yarn"]}))])
     index.add("b", Rule("b", "Imperative subjects", "", {"command": ["git commit"], "enforce": "remind"}))
 
     assert index.duplicates(Rule("", "Stay on pnpm", "", {"command": ["yarn", "npm"]})) == ["a"]
@@ -114,12 +114,12 @@ def test_rules_with_the_same_matchers_are_duplicates():
 def test_a_ban_conflicts_with_a_rule_that_wants_the_command(other, expected):
     ban = Rule("", "One lockfile only", "", {"command": ["npm"], "unless": ["npm view"], "enforce": "deny"})
 
-    assert bool(Likeness([(1, ban)]).conflicts(other)) == expected
-    assert bool(Likeness([(1, other)]).conflicts(ban)) == expected
+    assert bool(Similarity([(1, ban)]).conflicts(other)) == expected
+    assert bool(Similarity([(1, other)]).conflicts(ban)) == expected
 
 
 def test_numbered_rules_stay_apart():
-    index = Likeness((n, Rule("", f"Cache the result of query {n} for a day")) for n in range(500))
+    index = Similarity((n, Rule("", f"Cache the result of query {n} for a day")) for n in range(500))
     rule = Rule("", "cache the results of query 7 for a day")
 
     assert index.duplicates(rule) == [7]
@@ -137,5 +137,5 @@ TITLES = st.lists(WORDS, max_size=6).map(" ".join)
 def test_the_index_agrees_with_the_pairwise_answers(a, b):
     assert same(a, a) and not opposed(a, a)
     assert (same(a, b), opposed(a, b)) == (same(b, a), opposed(b, a)) != (True, True)
-    index = Likeness([(1, Rule("", a))])
+    index = Similarity([(1, Rule("", a))])
     assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (same(a, b), opposed(a, b))

@@ -10,7 +10,13 @@ def files(root):
 def everything(project):
     with project.store() as store:
         stored = [event.as_json() for event in events.latest(store, limit=-1)]
-        return files(project.root), stored, history.entries(store), lessons.every(store), len(proposals.every(store))
+        return (
+            files(project.root),
+            stored,
+            history.entries(store),
+            lessons.list_all(store),
+            len(proposals.list_all(store)),
+        )
 
 
 def rules(project):

@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.guard.commands import matches
 from hardwon.model.pattern import Pattern
-from hardwon.model.prefilter import cue_text
+from hardwon.model.prefilter import prefilter_text
 from hardwon.shell import read
 
 # Each pattern, the lines that it matches, and lines that it does not.
@@ -57,8 +57,8 @@ def found(pattern, line, through_runners=False):
 @pytest.mark.parametrize(("pattern", "line"), [(key, line) for key, (lines, _) in CASES.items() for line in lines])
 def test_matches(pattern, line):
     assert found(pattern, line)
-    text = cue_text(line)
-    assert text is None or all(any(cue in text for cue in either) for either in Pattern(pattern).cues())
+    text = prefilter_text(line)
+    assert text is None or all(any(cue in text for cue in either) for either in Pattern(pattern).prefilter_words())
 
 
 @pytest.mark.parametrize(("pattern", "line"), [(key, line) for key, (_, lines) in CASES.items() for line in lines])

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tests.live.wire import Call, anthropic_events, gemini_events, responses_events
+from tests.live.wire import ResolvedCall, anthropic_events, gemini_events, responses_events
 
 KEY = "dummy-key"
 SONNET = "claude-sonnet-4-5"
@@ -113,25 +113,25 @@ def openclaw(url, home, project):
 
 
 def _shell(tool):
-    return lambda line: Call(tool, {"command": line, "description": "Run a command"})
+    return lambda line: ResolvedCall(tool, {"command": line, "description": "Run a command"})
 
 
 def _write(tool, path_key, text_key="content"):
-    return lambda path, text: Call(tool, {path_key: path, text_key: text})
+    return lambda path, text: ResolvedCall(tool, {path_key: path, text_key: text})
 
 
 def _patch(path, text):
     added = "".join(f"+{line}\n" for line in text.splitlines())
-    return Call("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
+    return ResolvedCall("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
 
 
 CLIENTS = {
     "claude": Client(claude, anthropic_events, _shell("Bash"), _write("Write", "file_path")),
-    "codex": Client(codex, responses_events, lambda line: Call("exec_command", {"cmd": line}), _patch),
+    "codex": Client(codex, responses_events, lambda line: ResolvedCall("exec_command", {"cmd": line}), _patch),
     "gemini": Client(gemini, gemini_events, _shell("run_shell_command"), _write("write_file", "file_path")),
     "opencode": Client(opencode, anthropic_events, _shell("bash"), _write("write", "filePath")),
     "copilot": Client(copilot, anthropic_events, _shell("bash"), _write("create", "path", "file_text")),
     "openclaw": Client(
-        openclaw, anthropic_events, lambda line: Call("exec", {"command": line}), _write("write", "path")
+        openclaw, anthropic_events, lambda line: ResolvedCall("exec", {"command": line}), _write("write", "path")
     ),
 }

@@ -7,7 +7,7 @@ FINAL_TEXT = "Done."
 
 
 @dataclass
-class Call:
+class ResolvedCall:
     """Arguments given as a string are the input of a free-form tool, such as Codex's apply_patch."""
 
     name: str
@@ -62,4 +62,4 @@ def as_script(call):
     """Codex's newer models are offered a single `exec` tool and call the rest from JavaScript."""
     if call.name == "exec":
         return call
-    return Call("exec", f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.args)}))")
+    return ResolvedCall("exec", f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.args)}))")

@@ -39,7 +39,7 @@ def test_bad_patterns(text, message):
     ],
 )
 def test_cues(text, cues):
-    assert Pattern(text).cues() == cues
+    assert Pattern(text).prefilter_words() == cues
 
 
 def test_quotes_group_and_a_backslash_makes_a_star_literal():

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.model.prefilter import cue_text, may_read, may_write
+from hardwon.model.prefilter import may_read, may_write, prefilter_text
 
 
 @pytest.mark.parametrize(
@@ -16,7 +16,7 @@ from hardwon.model.prefilter import cue_text, may_read, may_write
     ],
 )
 def test_cue_text(line, text):
-    assert cue_text(line) == text
+    assert prefilter_text(line) == text
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from hardwon.model import regex
     ],
 )
 def test_cues_are_the_words_that_must_be_there(pattern, cues):
-    assert regex.cues(pattern) == cues
+    assert regex.prefilter_words(pattern) == cues
 
 
 _ATOMS = [
@@ -49,4 +49,4 @@ def test_a_match_always_holds_a_cue(pattern, text):
         matches = regex.found(pattern, text)
     except ValueError:
         assume(False)
-    assert not matches or any(cue in text.casefold() for cue in regex.cues(pattern))
+    assert not matches or any(cue in text.casefold() for cue in regex.prefilter_words(pattern))

@@ -35,7 +35,7 @@ def test_changing_one_file_reads_only_that_file(project, monkeypatch):
     monkeypatch.setattr(rulefile, "read", lambda path, slug, name: read.append(slug) or real(path, slug, name))
     project.rule("rule-3", "command: yarn")
     with closing(Rulebook(Workspace(str(project.root)))) as book:
-        assert (read, book.size, len(book.cued("command", "npm install"))) == (["rule-3"], 5, 4)
+        assert (read, book.size, len(book.prefiltered("command", "npm install"))) == (["rule-3"], 5, 4)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from hardwon.model.prefilter import cue_text
+from hardwon.model.prefilter import prefilter_text
 from hardwon.shell import read
 
 BASH = shutil.which("bash")
@@ -184,7 +184,7 @@ def test_the_reader_agrees_with_bash(bash, seed):
     numbers = stubs(reading)
     assert reading.problem == "", line
     assert sorted(numbers.values()) == sorted(bash(line)[1]), line
-    text = cue_text(line)
+    text = prefilter_text(line)
     assert text is None or not numbers or "stub" in text, line
 
     for failing in random.Random(seed).sample(sorted(numbers.values()), min(3, len(numbers))):

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from hardwon.model import clock
 from hardwon.model.event import Event
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from hardwon.model.redaction import holds_secrets, redact
 from hardwon.model.strings import checksum, storable
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _UNIQUE_ID = 16  # characters
 
 
 def entries(
-    moment: Moment, root: str, result: Result | None, created: list[str] | None = None, repeat: int = 0
+    moment: HookEvent, root: str, result: Result | None, created: list[str] | None = None, repeat: int = 0
 ) -> list[dict[str, Any]]:
     """Nothing for a call that neither runs a command nor changes a file. `created` holds absolute paths.
 
@@ -60,7 +60,7 @@ def entries(
     return found
 
 
-def identity(action: Action) -> str:
+def identity(action: ToolCall) -> str:
     """The same for a call before it runs, after it, and in a transcript, whose edits may be spelled otherwise."""
     if action.command:
         return checksum(action.command.strip())
@@ -68,7 +68,7 @@ def identity(action: Action) -> str:
     return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
 
 
-def copy_key(moment: Moment, content: str) -> str:
+def copy_key(moment: HookEvent, content: str) -> str:
     """The same for a row and for its copy in a forked transcript. A short id may be unique only in its own file."""
     return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
 
@@ -83,7 +83,7 @@ def _ends(output: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
 
 
-def stored_change(change: Change, cwd: str, root: str, created: list[str]) -> dict[str, Any]:
+def stored_change(change: FileChange, cwd: str, root: str, created: list[str]) -> dict[str, Any]:
     path, name = _place(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
     stored = {"path": name, "kind": change.kind, "new": path in created}

@@ -7,12 +7,12 @@ from hardwon.capture import messages, reports
 from hardwon.capture.detect import Signal
 from hardwon.capture.detect.score import Score, score, with_ours
 from hardwon.db.database import Store
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from hardwon.model.redaction import redact_all
 
 
 @dataclass
-class Weighed:
+class ScoredMessage:
     text: str
     signal: Signal
     score: Score
@@ -22,10 +22,12 @@ class Weighed:
         return {"label": self.signal.label, **found}
 
 
-def weigh(texts: list[str], custom: dict[str, Any] | None) -> list[Weighed]:
+def weigh(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
     phrases = with_ours(custom)
     signals = [messages.signal_of(text, "", custom) for text in texts]
-    return [Weighed(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)]
+    return [
+        ScoredMessage(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)
+    ]
 
 
 def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
@@ -41,12 +43,12 @@ def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
     return texts, skipped
 
 
-def record(store: Store, weighed: list[Weighed]) -> None:
+def record(store: Store, weighed: list[ScoredMessage]) -> None:
     with store.transaction():
         for one in weighed:
             if not one.score.should_capture:
                 continue
-            event = messages.event_of(Moment("prompt", "", "", text=one.text), one.signal)
+            event = messages.event_of(HookEvent("prompt", "", "", text=one.text), one.signal)
             event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
             if one.signal.label == "none":
                 event.type = "feedback"

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from hardwon.capture import calls, signatures
 from hardwon.model import clock, prefilter
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from hardwon.model.redaction import redact
 from hardwon.model.strings import storable
 
@@ -36,7 +36,7 @@ _PLACES = (".", "./...", "src", "lib", "tests", "app")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
-def error_of(moment: Moment) -> str:
+def error_of(moment: HookEvent) -> str:
     """The signature of the error that a command met, whether or not a pipe hid its status."""
     action, result = moment.action, moment.result
     if (
@@ -53,7 +53,7 @@ def error_of(moment: Moment) -> str:
     return redact(found) if found and _subjects(action.command) else ""
 
 
-def follow(waiting: Open, moment: Moment, error: str) -> tuple[Open, dict[str, Any] | None]:
+def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
     """What waits after this call, and an entry for the store if the call was the fix. `error` is `error_of` it."""
     action, result, fix = moment.action, moment.result, None
     if not action or not result or result.status in ("denied", "rejected"):

@@ -78,7 +78,7 @@ def of_day(root: Path, day: date) -> list[Path]:
     return [path for path, found in dated if found and "-".join(found.groups()) == day.isoformat()]
 
 
-def every(root: Path) -> list[Path]:
+def list_all(root: Path) -> list[Path]:
     return [path for path in _markdown(root) if is_log(path)]
 
 

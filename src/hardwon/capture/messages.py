@@ -11,7 +11,7 @@ from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False
@@ -50,7 +50,7 @@ def signal_of(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
     return relabel(signal, text, phrases)
 
 
-def event_of(moment: Moment, signal: Signal) -> Event:
+def event_of(moment: HookEvent, signal: Signal) -> Event:
     praise = signal.label == "praise"
     event = Event("feedback" if praise else "correction", at=clock.stamp(moment.at), source="person")
     event.problem = clipped(moment.text.strip(), MAX_MESSAGE)
@@ -61,6 +61,6 @@ def event_of(moment: Moment, signal: Signal) -> Event:
     return event
 
 
-def entry(moment: Moment, event: Event) -> dict[str, Any]:
+def entry(moment: HookEvent, event: Event) -> dict[str, Any]:
     copy = copy_key(moment, checksum(event.problem))
     return {"event": vars(event), "branch": storable(moment.branch), "copy": copy}

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.capture import messages, transcripts
-from hardwon.capture.transcripts import Stretch
+from hardwon.capture.transcripts import Chunk
 from hardwon.db import intake, marks
 from hardwon.db.database import Store
 from hardwon.model.redaction import redact_all
@@ -49,11 +49,11 @@ def catch_up(
         yield sum(done.values())
 
 
-def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Stretch]]:
+def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
     """Several stretches to a commit, since each commit rewrites pages all over the indexes."""
     setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
-    running: deque[Future[Stretch]] = deque()
-    batch: list[Stretch] = []
+    running: deque[Future[Chunk]] = deque()
+    batch: list[Chunk] = []
     with _readers(unread) as readers:
         while waiting or running:
             while waiting and len(running) < _AHEAD:

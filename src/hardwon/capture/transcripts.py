@@ -10,13 +10,13 @@ import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
 from hardwon import clients
 from hardwon.capture import calls, fixes, messages
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 
 _STRETCH = 1000  # entries
 
 
 @dataclass
-class Stretch:
+class Chunk:
     """What one call of `read` found, and in `state`, where the next goes on. It touches no database."""
 
     path: Path
@@ -28,11 +28,11 @@ class Stretch:
     is_last: bool = False
 
 
-def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Stretch:
-    stretch = Stretch(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
+def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
+    stretch = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
     reader = clients.transcripts(client)
     for item in reader.read(path, stretch.state["bookmark"], [Path(root) for root in roots]) if reader else ():
-        if isinstance(item, Moment):
+        if isinstance(item, HookEvent):
             stretch.entries += _entries(item, stretch.state, roots, phrases)
         elif not isinstance(item, Progress):
             stretch.skipped.append(item)
@@ -44,7 +44,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
 
 
 def _entries(
-    moment: Moment, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
+    moment: HookEvent, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
 ) -> list[dict[str, Any]]:
     if moment.result:
         state["last"] = moment.result.status if moment.result.status in ("failed", "rejected") else "acted"
@@ -57,7 +57,7 @@ def _entries(
     return [] if signal.label == "none" else [messages.entry(moment, messages.event_of(moment, signal))]
 
 
-def _root(moment: Moment, state: dict[str, Any], roots: list[str]) -> str:
+def _root(moment: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
     """A transcript from another machine or clone is taken to have begun at its project's root."""
     ours = [root for root in roots if (moment.cwd + os.sep).startswith(root + os.sep)]
     state["root"] = max(ours, key=len, default="") or state["root"] or moment.cwd

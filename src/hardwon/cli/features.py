@@ -7,7 +7,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.cli.lessons import merge_lines, promotion_lines
-from hardwon.db.features import every
+from hardwon.db.features import list_all
 from hardwon.distill import features
 
 feature = frame.group("feature")
@@ -39,7 +39,7 @@ def close(slug: str, verdict: str, no_distill: bool) -> None:
 def listing() -> None:
     """List the features, with how their distillation went."""
     with frame.store() as store:
-        items = [asdict(one) | {"distillation": features.state(store, one) or None} for one in every(store)]
+        items = [asdict(one) | {"distillation": features.state(store, one) or None} for one in list_all(store)]
     headings = ["slug", "status", "classification", "branch", "started_at", "closed_at", "distillation"]
     rows = [[str(one[name] or "-")[: 10 if name.endswith("_at") else None] for name in headings] for one in items]
     shown = [name.removesuffix("_at") for name in headings]

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from hardwon.clients.health import Health
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.hook_event import HookEvent, Reply
 
 
 class Hooks(Protocol):
@@ -14,13 +14,13 @@ class Hooks(Protocol):
     CONTEXT_BYTES: int
     FILES: tuple[str, ...]
 
-    def read(self, payload: dict[str, Any], args: list[str]) -> Moment | None:
+    def read(self, payload: dict[str, Any], args: list[str]) -> HookEvent | None:
         """None for an event to ignore. The moment may name another client, whose `answer` must then be used."""
 
-    def answer(self, moment: Moment, reply: Reply) -> dict[str, Any] | None:
+    def answer(self, moment: HookEvent, reply: Reply) -> dict[str, Any] | None:
         """The JSON to print, if any. It never grants a permission."""
 
-    def carries_context(self, moment: Moment) -> bool:
+    def carries_context(self, moment: HookEvent) -> bool:
         """Whether `Reply.context` would reach the model."""
 
 
@@ -45,5 +45,5 @@ class Transcripts(Protocol):
 
     def recognises(self, path: Path) -> bool: ...
 
-    def read(self, path: Path, bookmark: dict[str, Any], roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+    def read(self, path: Path, bookmark: dict[str, Any], roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
         """What is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the end."""

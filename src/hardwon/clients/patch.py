@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 
 BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _HEADINGS = {"*** Add File": "write", "*** Update File": "edit", "*** Delete File": "delete"}
 
 
-def changes(patch: str) -> list[Change]:
+def changes(patch: str) -> list[FileChange]:
     lines = patch.replace("\r\n", "\n").split("\n")
     headings: list[tuple[int, str, str]] = []
     for number in [number for number, line in enumerate(lines) if " File:" in line]:
@@ -24,7 +24,7 @@ def changes(patch: str) -> list[Change]:
     return [change for (start, kind, path), end in files for change in _of_file(kind, path, lines[start + 1 : end])]
 
 
-def update(path: str, lines: list[str], moved_to: str = "") -> list[Change]:
+def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
     """One edit for each hunk. A move deletes the old path and edits the new."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
@@ -37,13 +37,13 @@ def update(path: str, lines: list[str], moved_to: str = "") -> list[Change]:
             hunks.append(([], []))
     target = moved_to or path
     edits = [
-        Change(target, "edit", _unmarked(added), _unmarked(removed)) for added, removed in hunks if added or removed
+        FileChange(target, "edit", _unmarked(added), _unmarked(removed)) for added, removed in hunks if added or removed
     ]
-    edits = edits or [Change(target, "edit")]
-    return [Change(path, "delete"), *edits] if moved_to else edits
+    edits = edits or [FileChange(target, "edit")]
+    return [FileChange(path, "delete"), *edits] if moved_to else edits
 
 
-def through_shell(call: Action) -> None:
+def through_shell(call: ToolCall) -> None:
     """Fill in the changes of `apply_patch <<EOF`. A line that does nothing else is an edit and no command."""
     before, _, rest = call.command.partition(BEGIN)
     leading, found, redirect = before.replace("applypatch", "apply_patch").rpartition("apply_patch")
@@ -72,9 +72,9 @@ def _entered(leading: str) -> str:
     return folder if program == "cd" and not any(sign in folder for sign in special) else ""
 
 
-def _of_file(kind: str, path: str, lines: list[str]) -> list[Change]:
+def _of_file(kind: str, path: str, lines: list[str]) -> list[FileChange]:
     if kind != "edit":
-        return [Change(path, kind, _unmarked([line for line in lines if line[:1] == "+"]))]
+        return [FileChange(path, kind, _unmarked([line for line in lines if line[:1] == "+"]))]
     moves = [line.partition(":")[2].strip() for line in lines[:1] if line.startswith("*** Move to:")]
     return update(path, lines, *moves)
 

@@ -12,8 +12,8 @@ import msgspec
 
 from hardwon.clients.payload import parsed
 from hardwon.model import clock
-from hardwon.model.hook_event import Moment
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.tool_call import FileChange, ToolCall
 
 Json = dict[str, Any]
 
@@ -40,9 +40,9 @@ class Progress:
 def read_lines(
     path: Path,
     bookmark: Json,
-    moments: Callable[[Json, Json], Iterable[Moment]],
+    moments: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
-) -> Iterator[Moment | Skipped | Progress]:
+) -> Iterator[HookEvent | Skipped | Progress]:
     """`moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need."""
     try:
         with path.open("rb", buffering=PROGRESS_BYTES) as file:
@@ -99,7 +99,7 @@ def nested(source: str) -> Json:
         return parsed(source)
 
 
-def await_result(memory: Json, id: str, action: Action) -> None:
+def await_result(memory: Json, id: str, action: ToolCall) -> None:
     """Keep a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
     waiting[id] = {**vars(action), "changes": [vars(change) for change in action.changes]}
@@ -107,9 +107,9 @@ def await_result(memory: Json, id: str, action: Action) -> None:
         del waiting[next(iter(waiting))]
 
 
-def awaited(memory: Json, id: str) -> Action | None:
+def awaited(memory: Json, id: str) -> ToolCall | None:
     fields = memory.get("waiting", {}).pop(id, None)
-    return Action(**{**fields, "changes": [Change(**change) for change in fields["changes"]]}) if fields else None
+    return ToolCall(**{**fields, "changes": [FileChange(**change) for change in fields["changes"]]}) if fields else None
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.db import file_transaction, history, lessons, lookup, notices
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
@@ -33,16 +33,16 @@ class Move:
 def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> Move:
     if not reason.strip():
         raise BadInput("missing_reason", "say why it is archived, with --reason")
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         return move(changing, lookup.find(store, name), True, reason, feature)
 
 
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         return move(changing, lookup.find(store, name, prefer_archived=True), False, reason, feature)
 
 
-def move(changing: Changes, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
+def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
     """Into the archive or out of it, as part of a larger change."""
     store = changing.store
     planned, destination = _plan(store, item, archiving)

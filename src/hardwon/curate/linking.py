@@ -22,7 +22,7 @@ class Linker:
     def __init__(self, store: Store, wanted: Collection[str]) -> None:
         self._store = store
         rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
-        known = {lesson.target: lesson for lesson in lessons.every(store, "active", "promoted")}
+        known = {lesson.target: lesson for lesson in lessons.list_all(store, "active", "promoted")}
         own_rules, own_lessons = [name for name in wanted if name in rules], [name for name in wanted if name in known]
         as_rules = {n: Subject(r.title, " ".join([*r.tags, *r.triggers, r.body]), r.category) for n, r in rules.items()}
         as_lessons = {n: Subject(one.title, " ".join(one.tags), one.category) for n, one in known.items()}

@@ -5,7 +5,7 @@ from typing import Any
 from hardwon.curate import archiving
 from hardwon.db import file_transaction, history, lessons, lookup, merges, rule_changes
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
 from hardwon.distill.lessons import joined_evidence
 from hardwon.drafting import rule_merge, similarity
@@ -15,7 +15,7 @@ from hardwon.model.rule import MATCHERS, Rule
 
 def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:
     """Returns the survivor's `id` and the one that was `merged`; `changed` is false if that was done before."""
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))
         result: dict[str, Any] = {"id": kept.id, "merged": other.id, "changed_fields": [], "dry_run": dry_run}
         if kept.kind != other.kind or kept.id == other.id:
@@ -33,7 +33,7 @@ def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[
     return result | {"changed": True}
 
 
-def _merge_lessons(changing: Changes, first: Item, second: Item) -> None:
+def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None:
     store = changing.store
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
@@ -51,7 +51,7 @@ def _merge_lessons(changing: Changes, first: Item, second: Item) -> None:
     history.begin(store, other.target, "merged", f"into {kept.target}", into=kept.target)
 
 
-def _merge_rules(changing: Changes, first: Item, second: Item) -> list[str]:
+def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[str]:
     """Returns the fields of the first that now stop more."""
     kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
     if kept is None or other is None:

@@ -46,7 +46,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
         tokens[_week_of(day)] += cost
     for day, sentiment, count in () if target else rollups.by_sentiment(store, first, last):
         counts[_week_of(day)][sentiment] += count
-    rules = store.rulebook.some([target.removeprefix("rule:")]) if target else store.rulebook.all()
+    rules = store.rulebook.get_many([target.removeprefix("rule:")]) if target else store.rulebook.all()
     births = Counter(outcomes.born(store, rule)[:10] for rule in rules).items()
     lessons, promotions = ([], []) if target else (census.lessons_by_day(store), census.promotions_by_day(store))
     rows = []
@@ -61,7 +61,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
 
 def by_rule(store: Store, weeks: int = 12) -> list[Json]:
     """Each rule in force, those whose mistake was made or stopped most often first."""
-    mondays, found = _mondays(weeks), outcomes.every(store)
+    mondays, found = _mondays(weeks), outcomes.list_all(store)
     rows = [_rule_row(store, rule, found[f"rule:{rule.slug}"], mondays) for rule in store.rulebook.all()]
     return sorted(rows, key=lambda row: (-row["repeated"] - row["saves"], -row["loads"]))
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from hardwon.guard import matching
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.judging import candidates
 from hardwon.model.rule import Rule
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 from hardwon.rules.rulebook import Rulebook
 
 _MAX_TEXT = 2000
@@ -29,7 +29,7 @@ class Quoting:
         self._book = book
         self._branch = branch
         self._slugs = {rule.slug for rule in rules if not (rule.is_advice or rule.requires or rule.enforce == "remind")}
-        patterns = [pattern.split() for rule in book.some(sorted(self._slugs)) for pattern in rule.command]
+        patterns = [pattern.split() for rule in book.get_many(sorted(self._slugs)) for pattern in rule.command]
         self._programs = {program for words in patterns for program in words[0].split("|")}
         self._broken = lru_cache(maxsize=10_000)(self._judge)
 
@@ -52,7 +52,7 @@ class Quoting:
 
     def _judge(self, line: str, bare: bool) -> list[str]:
         book = self._book
-        call = Call(Action(line), book.workspace.root, book.config.wrappers, branch=self._branch)
+        call = ResolvedCall(ToolCall(line), book.workspace.root, book.config.wrappers, branch=self._branch)
         rules = [rule for rule in candidates(book, call) if rule.slug in self._slugs]
         rules = [rule for rule in rules if not bare or (rule.command and all(" " in one for one in rule.command))]
         return [rule.slug for rule in rules if matching.match(rule, call, lambda _: [])]

@@ -21,7 +21,7 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 
 def mark_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool = False) -> dict[str, Any]:
     """The call of a firing, by default the latest, becomes a `pass` example, and no longer counts as a save."""
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         item = lookup.find(store, name, "rule")
         rule = store.rulebook.get(item.name)
         if rule is None:

@@ -50,9 +50,9 @@ def idle(store: Store) -> list[Rule]:
 
 def orphans(store: Store) -> list[Lesson]:
     """Promoted lessons whose rule has not been used since."""
-    found = outcomes.every(store)
+    found = outcomes.list_all(store)
     unused = []
-    for lesson in lessons.every(store, "promoted"):
+    for lesson in lessons.list_all(store, "promoted"):
         if rule := store.rulebook.get(lesson.rule):
             entries = [
                 one["start_at"] for one in history.entries(store, lesson.target) if one["event_type"] == "promoted"
@@ -77,12 +77,12 @@ def undistilled(store: Store) -> list[Feature]:
 
 
 def _closed(store: Store) -> list[Feature]:
-    return [feature for feature in features.every(store) if feature.closed_at and feature.status != "abandoned"]
+    return [feature for feature in features.list_all(store) if feature.closed_at and feature.status != "abandoned"]
 
 
 def _unused_since(store: Store, since: str) -> list[Rule]:
     """A personal rule may be earning its place in another project. One that was just restored starts afresh."""
-    found = outcomes.every(store)
+    found = outcomes.list_all(store)
     own = {item.name for item in lookup.in_force(store, "rule") if item.folder == store.workspace.rules}
     unused = [
         rule for rule in store.rulebook.all() if rule.slug in own and found[f"rule:{rule.slug}"].last_used < since

@@ -30,12 +30,12 @@ def rotate(store: Store) -> str | None:
     with open(temporary, "rb+") as file:
         os.fsync(file.fileno())
     os.replace(temporary, path)
-    for old in every(store.workspace)[KEPT:]:
+    for old in list_all(store.workspace)[KEPT:]:
         files.remove(old)
     return path
 
 
-def every(workspace: Workspace) -> list[str]:
+def list_all(workspace: Workspace) -> list[str]:
     """The latest made first, whatever the clock said at the time."""
     folder = os.path.join(workspace.private, "backups")
     paths = [os.path.join(folder, name) for name in files.listing(folder, ".db")]
@@ -50,7 +50,7 @@ def damage(store: Store) -> list[str]:
 def restore(workspace: Workspace) -> tuple[str | None, str]:
     """Sets the database aside and puts the latest sound backup in its place. Returns that backup, and the place."""
     path = database.path(workspace)
-    source = next((one for one in every(workspace) if _is_sound(one)), None)
+    source = next((one for one in list_all(workspace) if _is_sound(one)), None)
     if source:
         with closing(_read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
             backup.backup(copy)
@@ -61,7 +61,7 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
             os.replace(path + suffix, aside + suffix)
     if source:
         os.replace(path + ".tmp", path)
-    for unsound in () if source else every(workspace):
+    for unsound in () if source else list_all(workspace):
         os.replace(unsound, f"{aside}.{os.path.basename(unsound)}")
     return source, aside
 

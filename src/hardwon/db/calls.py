@@ -9,7 +9,7 @@ from typing import Any
 from hardwon.db import events
 from hardwon.db.database import Store
 from hardwon.model import clock
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 
 MAX_CALLS = 200_000
 _UNQUOTED = "lower(replace(replace(replace(command, char(92), ''), char(39), ''), char(34), '') || cwd || changes)"
@@ -18,7 +18,7 @@ _INSERT = """INSERT INTO calls VALUES
 
 
 @dataclass
-class Past:
+class RecordedCall:
     """A recorded call. Its folder and paths are relative to the workspace root, and `created` lists new files."""
 
     id: int
@@ -27,7 +27,7 @@ class Past:
     branch: str
     status: str
     error: str
-    action: Action
+    action: ToolCall
     created: list[str]
 
     @property
@@ -53,7 +53,7 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, words: list[str] | None = None, latest: int | None = None) -> Iterator[Past]:
+def replay(store: Store, words: list[str] | None = None, latest: int | None = None) -> Iterator[RecordedCall]:
     """In order within each conversation. With `words`, only calls that hold one, in any letter case and quoting."""
     where = ""
     if words is not None:
@@ -63,13 +63,13 @@ def replay(store: Store, words: list[str] | None = None, latest: int | None = No
     return map(_past, store.db.execute(sql, {"words": json.dumps(words), "latest": latest}))
 
 
-def before(store: Store, conversation: str, at: str, limit: int = 8) -> list[Past]:
+def before(store: Store, conversation: str, at: str, limit: int = 8) -> list[RecordedCall]:
     """The calls that led up to a moment, newest first."""
     sql = "SELECT * FROM calls WHERE conversation = ? AND at <= ? ORDER BY at DESC, id DESC LIMIT ?"
     return [_past(row) for row in store.db.execute(sql, (conversation, at, limit))]
 
 
-def after(store: Store, number: int) -> Iterator[Past]:
+def after(store: Store, number: int) -> Iterator[RecordedCall]:
     """The commands stored after the call with this id, in order within each conversation."""
     sql = "SELECT * FROM calls WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
     return map(_past, store.db.execute(sql, (number,)))
@@ -81,9 +81,11 @@ def expire(store: Store, stored_before: str) -> int:
     return store.db.execute(sql, (stored_before, MAX_CALLS)).rowcount
 
 
-def _past(row: sqlite3.Row) -> Past:
+def _past(row: sqlite3.Row) -> RecordedCall:
     stored = json.loads(row["changes"])
-    changes = [Change(one["path"], one["kind"], one["after"], one["before"]) for one in stored]
-    action = Action(row["command"], changes, cwd="" if changes else row["cwd"])
+    changes = [FileChange(one["path"], one["kind"], one["after"], one["before"]) for one in stored]
+    action = ToolCall(row["command"], changes, cwd="" if changes else row["cwd"])
     created = [one["path"] for one in stored if one["new"]]
-    return Past(row["id"], row["at"], row["conversation"], row["branch"], row["status"], row["error"], action, created)
+    return RecordedCall(
+        row["id"], row["at"], row["conversation"], row["branch"], row["status"], row["error"], action, created
+    )

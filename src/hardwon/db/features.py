@@ -34,7 +34,7 @@ def put(store: Store, feature: Feature) -> None:
     store.db.execute(sql, asdict(feature))
 
 
-def every(store: Store) -> list[Feature]:
+def list_all(store: Store) -> list[Feature]:
     """Closed ones in the order of closing, then open ones."""
     sql = "SELECT * FROM features ORDER BY closed_at = '', closed_at, started_at, rowid"
     return [Feature(**row) for row in store.db.execute(sql)]

@@ -19,7 +19,7 @@ from hardwon.model.errors import BadInput
 SUFFIX = ".undo"
 
 
-class Changes:
+class FileTransaction:
     def __init__(self, store: Store, journal: str, dry_run: bool) -> None:
         self.store = store
         self.dry_run = dry_run
@@ -48,13 +48,13 @@ class Changes:
 
 
 @contextmanager
-def together(store: Store, dry_run: bool = False) -> Iterator[Changes]:
-    """A transaction that covers the files changed through it. It must be the outermost: pass the Changes down.
+def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction]:
+    """A transaction that covers the files changed through it. It must be the outermost: pass it down.
 
     A dry run does all the work, but touches no file, announces nothing and is rolled back.
     """
     if store.db.in_transaction:
-        raise RuntimeError("changes.together cannot join another transaction")
+        raise RuntimeError("a file transaction cannot join another transaction")
     name = os.urandom(8).hex() + SUFFIX
     journal = os.path.join(_folder(store), name)
     announce = store.announce
@@ -65,7 +65,7 @@ def together(store: Store, dry_run: bool = False) -> Iterator[Changes]:
             _settle(store)
             store.reload_rules()  # another process may have changed them while we waited for the lock
             try:
-                yield Changes(store, journal, dry_run)
+                yield FileTransaction(store, journal, dry_run)
                 intake.commit(store, _folder(store), name)
                 store.db.rollback() if dry_run else store.db.commit()
             except BaseException:

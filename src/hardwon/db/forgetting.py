@@ -37,7 +37,7 @@ def forget(store: Store, number: int, dry_run: bool = False) -> Event:
         return event
     texts = _texts(event)
     # The database goes last: while it holds the text, a second run knows what to look for.
-    for path in backups.every(store.workspace):
+    for path in backups.list_all(store.workspace):
         _scrub_backup(path, event, texts)
     with store.transaction():
         _scrub_files(store, texts)

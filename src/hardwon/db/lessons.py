@@ -37,7 +37,7 @@ def get(store: Store, name: str) -> Lesson | None:
     return _lesson(row) if row else None
 
 
-def every(store: Store, *statuses: str) -> list[Lesson]:
+def list_all(store: Store, *statuses: str) -> list[Lesson]:
     """Oldest first; with no status, all."""
     where = "WHERE status IN (SELECT value FROM json_each(:statuses))" if statuses else ""
     rows = store.db.execute(f"{_SELECT} {where} ORDER BY number", {"statuses": json.dumps(statuses)})

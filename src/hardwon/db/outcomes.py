@@ -54,7 +54,7 @@ class Outcome:
         }
 
 
-def every(store: Store, target: str = "") -> defaultdict[str, Outcome]:
+def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
     """By target, such as "rule:no-npm"; with `target`, that one only."""
     where = "target = :target" if target else "target != ''"
     sql = f"""SELECT target, type, count, tokens, last_at, 0 FROM totals WHERE {where}
@@ -70,7 +70,7 @@ def every(store: Store, target: str = "") -> defaultdict[str, Outcome]:
 
 
 def of(store: Store, target: str) -> Outcome:
-    return every(store, target)[target]
+    return list_all(store, target)[target]
 
 
 def meet_rules(store: Store) -> None:

@@ -42,7 +42,7 @@ def by_key(store: Store, key: str) -> Proposal | None:
     return _proposal(row) if row else None
 
 
-def every(store: Store, status: str = "") -> list[Proposal]:
+def list_all(store: Store, status: str = "") -> list[Proposal]:
     rows = store.db.execute("SELECT * FROM proposals WHERE ? IN ('', status) ORDER BY id", (status,))
     return [_proposal(row) for row in rows]
 

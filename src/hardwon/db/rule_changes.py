@@ -5,7 +5,7 @@ from typing import Any
 
 from hardwon.db import history
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.disk.workspace import personal_rules
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
@@ -30,7 +30,7 @@ def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str
 
 
 def create(
-    changes: Changes, rule: Rule, event_type: str, reason: str, *, feature: str = "", personal: bool = False
+    changes: FileTransaction, rule: Rule, event_type: str, reason: str, *, feature: str = "", personal: bool = False
 ) -> tuple[Rule, str]:
     """Writes a new rule file. Returns the rule as written, and its path."""
     slug, path = free_path(changes.store, rule.slug, personal)
@@ -44,7 +44,7 @@ def meet(store: Store, slug: str, at: str) -> None:
     store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, at))
 
 
-def rewrite(changes: Changes, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
+def rewrite(changes: FileTransaction, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
     """Puts `rule` in the place of the one with its slug, and keeps the comments if only fields differ."""
     path = path_of(changes.store, rule.slug)
     old = changes.store.rulebook.get(rule.slug)
@@ -80,7 +80,7 @@ def rendered(rule: Rule, name: str, text: str = "") -> tuple[Rule, str]:
     return rulefile.parse(text, rule.slug, name)[0], text
 
 
-def _written(changes: Changes, rule: Rule, path: str, text: str = "") -> Rule:
+def _written(changes: FileTransaction, rule: Rule, path: str, text: str = "") -> Rule:
     rule, text = rendered(rule, changes.store.workspace.relative(path), text)
     changes.write(path, text)
     return rule

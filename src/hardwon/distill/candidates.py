@@ -6,7 +6,7 @@ from typing import Any
 from hardwon.db import lessons, promotable, search
 from hardwon.db.database import Store
 from hardwon.drafting import rule_merge
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.model.rule import Rule
 
 _NEWEST = 500  # lessons that are compared with one another
@@ -35,7 +35,7 @@ def find(store: Store, feature: str = "", check: Callable[[], None] = lambda: No
 
 
 def _pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterator[tuple[str, str]]:
-    earlier: Likeness[str] = Likeness()
+    earlier: Similarity[str] = Similarity()
     for name, rule in rules.items():
         check()
         if near := list(dict.fromkeys([*earlier.duplicates(rule), *earlier.related(rule)])):

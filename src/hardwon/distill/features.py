@@ -66,7 +66,7 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
 def close_merged(store: Store) -> list[str]:
     """Closes each open feature whose own branch was merged into the default one. Returns their slugs."""
     closed = []
-    for feature in features.every(store):
+    for feature in features.list_all(store):
         if feature.status == "in_progress" and feature.branch:
             landed = merged_branches.landed(store.workspace.root, feature.branch)
             if landed and landed != marks.get(store, f"landed {feature.slug}"):
@@ -92,7 +92,7 @@ def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
 
 def missed(store: Store) -> list[Feature]:
     """The features that passed, and were neither distilled to the end nor recorded as exempt."""
-    return [one for one in features.every(store) if one.status == "done" and state(store, one) not in _SETTLED]
+    return [one for one in features.list_all(store) if one.status == "done" and state(store, one) not in _SETTLED]
 
 
 def state(store: Store, feature: Feature) -> str:
@@ -118,14 +118,14 @@ def _named(store: Store, slug: str) -> Feature:
     slug = redact(slug.strip().removeprefix("feature:"))
     if not names.is_safe(slug) or len(slug) > MAX_NAME:
         raise BadInput("invalid_slug", f"{slug[:MAX_NAME]!r} cannot name a feature; use words such as checkout-flow")
-    alike = (one for one in features.every(store) if one.slug.lower() == slug.lower())
+    alike = (one for one in features.list_all(store) if one.slug.lower() == slug.lower())
     return features.get(store, slug) or next(alike, Feature(slug))
 
 
 def _passed(store: Store, slug: str) -> Feature:
     feature = _named(store, slug)
     if features.get(store, feature.slug) is None:
-        near = difflib.get_close_matches(slug, [one.slug for one in features.every(store)], 1)
+        near = difflib.get_close_matches(slug, [one.slug for one in features.list_all(store)], 1)
         hint = f"did you mean {near[0]}?" if near else "see `hardwon feature list`"
         raise BadInput("not_found", f"no feature is called {slug!r}; {hint}")
     if feature.status != "done":

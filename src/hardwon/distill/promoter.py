@@ -7,10 +7,10 @@ from typing import Any
 
 from hardwon.db import history, lessons, lookup, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.distill import prior_mistakes, proposing
 from hardwon.drafting.grammar import draft, without_matchers
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.proposal import Proposal
@@ -37,14 +37,14 @@ class Promoter:
     def __init__(self, store: Store, check: Callable[[], None] = lambda: None) -> None:
         self.store = store
         self._check = check
-        self._rules: Likeness[str] = Likeness()
+        self._rules: Similarity[str] = Similarity()
         self._known: dict[str, Rule] = {}
 
     def catch_up(self) -> None:
         """At the start of each transaction: other processes may have made or archived rules since the last."""
         slugs = self.store.rulebook.slugs()
         self._known = {slug: self._known[slug] for slug in slugs if slug in self._known}
-        for rule in self.store.rulebook.some([slug for slug in slugs if slug not in self._known]):
+        for rule in self.store.rulebook.get_many([slug for slug in slugs if slug not in self._known]):
             self._check()
             self._know(rule)
 
@@ -67,7 +67,9 @@ class Promoter:
                 self.store, Proposal(stronger, "lesson", key, _evidence(lesson), f"rule:{covering.slug}", note)
             )
 
-    def promote(self, changing: Changes, lesson: Lesson, feature: str, write: bool) -> tuple[str, dict[str, Any]]:
+    def promote(
+        self, changing: FileTransaction, lesson: Lesson, feature: str, write: bool
+    ) -> tuple[str, dict[str, Any]]:
         """What happened ("promoted", "linked", "review", "waiting" or "rejected"), and the facts of it."""
         rule, facts = rule_for(lesson), {"id": lesson.target, "title": lesson.title}
         if covering := self._covering(lesson, rule):
@@ -117,8 +119,8 @@ class Promoter:
         return next((f"rule:{slug} said the same and was archived" for slug in self._archived.duplicates(rule)), "")
 
     @cached_property
-    def _archived(self) -> Likeness[str]:
-        found: Likeness[str] = Likeness()
+    def _archived(self) -> Similarity[str]:
+        found: Similarity[str] = Similarity()
         for item in lookup.archived(self.store, "rule"):
             self._check()
             with suppress(BadInput):
@@ -126,9 +128,9 @@ class Promoter:
         return found
 
     @cached_property
-    def _proposed(self) -> Likeness[int]:
-        found: Likeness[int] = Likeness()
-        for proposal in proposals.every(self.store):
+    def _proposed(self) -> Similarity[int]:
+        found: Similarity[int] = Similarity()
+        for proposal in proposals.list_all(self.store):
             self._check()
             found.add(proposal.id, proposal.rule)
         return found

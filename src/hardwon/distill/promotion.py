@@ -30,7 +30,7 @@ class Promotion:
         promoter = Promoter(self.store, check)
         for start in range(0, len(names), batch):
             check()
-            with file_transaction.together(self.store, dry_run) as changing:
+            with file_transaction.transaction(self.store, dry_run) as changing:
                 promoter.catch_up()
                 found = [lessons.get(self.store, name) for name in names[start : start + batch]]
                 active = [lesson for lesson in found if lesson and lesson.status == "active"]

@@ -6,13 +6,13 @@ A lone correction is kept as a "latent" proposal, which nobody sees until it is 
 from hardwon.db import calls, events, marks, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.drafting.grammar import draft
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.guard import examples
 from hardwon.model.event import Event
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.strings import checksum
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 from hardwon.text.terms import terms
 
 MAX_EVIDENCE = 20
@@ -24,14 +24,14 @@ class Inbox:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.rules = Likeness((rule.slug, rule) for rule in store.rulebook.all())
-        self._proposals = {one.id: one for one in proposals.every(store) if not one.target.startswith("rule:")}
-        self._known = Likeness((one.id, one.rule) for one in self._proposals.values())
+        self.rules = Similarity((rule.slug, rule) for rule in store.rulebook.all())
+        self._proposals = {one.id: one for one in proposals.list_all(store) if not one.target.startswith("rule:")}
+        self._known = Similarity((one.id, one.rule) for one in self._proposals.values())
 
     def in_force(self, rule: Rule) -> Rule | None:
         """The rule that already says this, as it was proposed or as it was edited."""
         accepted = [one.rule.slug for one in self._like(rule) if one.status == "accepted"]
-        return next(iter(self.store.rulebook.some([*self.rules.duplicates(rule), *accepted])), None)
+        return next(iter(self.store.rulebook.get_many([*self.rules.duplicates(rule), *accepted])), None)
 
     def offer(self, proposal: Proposal) -> None:
         """Queues it, or adds its evidence to a like one. What was rejected stays rejected."""
@@ -69,7 +69,7 @@ def add_evidence(proposal: Proposal, pieces: list[dict[str, object]]) -> None:
     proposal.evidence = [*evidence[:1], *evidence[1:][1 - MAX_EVIDENCE :]]
 
 
-def with_examples(rule: Rule, recent: list[Action]) -> Rule:
+def with_examples(rule: Rule, recent: list[ToolCall]) -> Rule:
     """Adds the call that prompted the rule, if it is short and fit to commit."""
     cases = [examples.from_action(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
@@ -111,7 +111,7 @@ def _propose_stronger(
     rule: Rule,
     drafted: Rule | None,
     evidence: list[dict[str, object]],
-    recent: list[Action],
+    recent: list[ToolCall],
     ignored: bool,
 ) -> None:
     stronger, note = None, ""

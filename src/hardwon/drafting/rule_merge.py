@@ -3,13 +3,13 @@
 from typing import Any
 
 from hardwon.drafting import similarity
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.guard import examples
 from hardwon.model.rule import ENFORCEMENTS, LIMITS, MATCHERS, Rule
 
 
 def are_opposed(first: Rule, second: Rule) -> bool:
-    return similarity.opposed(first.title, second.title) or bool(Likeness([(0, first)]).conflicts(second))
+    return similarity.opposed(first.title, second.title) or bool(Similarity([(0, first)]).conflicts(second))
 
 
 def obstacle(first: Rule, second: Rule) -> str:

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from rapidfuzz.distance import OSA
 
 from hardwon.drafting.conflicts import Clashes
-from hardwon.drafting.title_meaning import Gist, are_contrary, choice_of, gist, is_exact
+from hardwon.drafting.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
 from hardwon.model.rule import MATCHERS, Rule
 
 Key = TypeVar("Key")
@@ -21,22 +21,22 @@ _LONG = 6  # with this many terms in common, one more does not make another less
 
 def same(a: str, b: str) -> bool:
     """The same lesson in the same or close words."""
-    return _same(gist(a), gist(b)) if gist(a).terms else a.casefold().split() == b.casefold().split()
+    return _same(meaning(a), meaning(b)) if meaning(a).terms else a.casefold().split() == b.casefold().split()
 
 
 def opposed(a: str, b: str) -> bool:
     """One is for what the other is against."""
-    return _opposed(gist(a), gist(b))
+    return _opposed(meaning(a), meaning(b))
 
 
 def admits(text: str, title: str) -> bool:
     """Whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
-    ban, opening = gist(title), gist(" ".join(text.split()[: len(title.split()) + 1]))
-    first = gist(" ".join(text.split()[:1])).terms
+    ban, opening = meaning(title), meaning(" ".join(text.split()[: len(title.split()) + 1]))
+    first = meaning(" ".join(text.split()[:1])).terms
     return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
 
 
-class Likeness(Generic[Key]):
+class Similarity(Generic[Key]):
     """Many rules, indexed so that a new one is compared with few of them.
 
     Answers are in the order in which rules were added, and include the rule itself if it was.
@@ -45,13 +45,13 @@ class Likeness(Generic[Key]):
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
         self._clashes = Clashes()
-        self._gists: list[Gist] = []
+        self._gists: list[TitleMeaning] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
             self.add(key, rule)
 
     def add(self, key: Key, rule: Rule) -> None:
-        said = gist(rule.title)
+        said = meaning(rule.title)
         entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _identity(rule)}
         for entry in entries:
             self._index[entry].append(len(self._keys))
@@ -61,14 +61,14 @@ class Likeness(Generic[Key]):
 
     def duplicates(self, rule: Rule) -> list[Key]:
         """Those with the same words, or the same matchers."""
-        said = gist(rule.title)
+        said = meaning(rule.title)
         found = {at for at in self._under(_fingerprints(said)) if _same(said, self._gists[at])}
         found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._gists[at])}
         return [self._keys[at] for at in sorted(found)]
 
     def conflicts(self, rule: Rule) -> list[Key]:
         """Those with opposed words, or where one bans a command that the other recommends or requires."""
-        said = gist(rule.title)
+        said = meaning(rule.title)
         near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
         found = {at for at in near if _opposed(said, self._gists[at])}
         found |= self._clashes.with_rule(rule)
@@ -76,7 +76,7 @@ class Likeness(Generic[Key]):
 
     def related(self, rule: Rule) -> list[Key]:
         """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
-        said = gist(rule.title)
+        said = meaning(rule.title)
         shared: Counter[int] = Counter()
         room = _MAX_CANDIDATES
         for holders in sorted((self._index.get(term, []) for term in sorted(said.terms)), key=len):
@@ -92,14 +92,14 @@ class Likeness(Generic[Key]):
         return {at for entry in entries for at in self._index.get(entry, ())}
 
 
-def _same(a: Gist, b: Gist) -> bool:
+def _same(a: TitleMeaning, b: TitleMeaning) -> bool:
     if not _close(a.terms, b.terms) or _reversed(a, b):
         return False
     shared = a.terms & b.terms
     return bool(a.banned) == bool(b.banned) and not (a.banned & b.wanted or a.wanted & b.banned) and bool(shared)
 
 
-def _opposed(a: Gist, b: Gist) -> bool:
+def _opposed(a: TitleMeaning, b: TitleMeaning) -> bool:
     if _close(a.terms, b.terms):
         flipped = bool(a.banned & b.wanted or a.wanted & b.banned)
         # "Never A before B" agrees with "B before A".
@@ -109,13 +109,13 @@ def _opposed(a: Gist, b: Gist) -> bool:
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
 
 
-def _swap(a: Gist, b: Gist) -> tuple[str, str] | None:
+def _swap(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
     """The one term of each, if that is all that they differ in."""
     ours, theirs = a.terms - b.terms, b.terms - a.terms
     return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
 
 
-def _reversed(a: Gist, b: Gist) -> bool:
+def _reversed(a: TitleMeaning, b: TitleMeaning) -> bool:
     return any((second, first) in b.order - a.order for first, second in a.order - b.order)
 
 
@@ -135,7 +135,7 @@ def _is_slip(a: str, b: str) -> bool:
     return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
 
 
-def _fingerprints(said: Gist) -> Iterator[Hashable]:
+def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
     """Titles whose terms are `_close`, or differ in one choice, share one of these."""
     if said.terms:
         whole = sum(map(hash, said.terms))
@@ -149,7 +149,7 @@ def _fingerprints(said: Gist) -> Iterator[Hashable]:
                     yield whole - hash(term)
 
 
-def _nearness(a: Gist, b: Gist) -> float:
+def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
     shared = len(a.terms & b.terms)
     score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
     if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _opposed(a, b):
@@ -162,5 +162,5 @@ def _nearness(a: Gist, b: Gist) -> float:
 def _identity(rule: Rule) -> Hashable:
     """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
-        return "title", *(rule.title if gist(rule.title).terms else rule.title.casefold()).split()
+        return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
     return rule.new, *(frozenset(getattr(rule, name)) for name in (*MATCHERS, "unless", "branches"))

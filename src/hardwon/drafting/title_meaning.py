@@ -25,7 +25,7 @@ _NOT = "_not_"
 
 
 @dataclass(frozen=True)
-class Gist:
+class TitleMeaning:
     """`terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
 
     `claims` has each clause's terms with whether it is for them, and `order` the terms around "before" and such.
@@ -39,7 +39,7 @@ class Gist:
 
 
 @lru_cache(maxsize=50_000)
-def gist(text: str) -> Gist:
+def meaning(text: str) -> TitleMeaning:
     sides: dict[bool, set[str]] = {True: set(), False: set()}
     claims, terms, order = set(), set(), set()
     clauses = _clauses(text)
@@ -56,7 +56,7 @@ def gist(text: str) -> Gist:
             claims.add((positive, frozenset({*own, *everywhere})))
         order |= _order(clause)
     both = sides[True] & sides[False]
-    return Gist(
+    return TitleMeaning(
         frozenset(terms),
         frozenset(sides[True] - both),
         frozenset(sides[False] - both),

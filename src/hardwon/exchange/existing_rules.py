@@ -16,7 +16,7 @@ _MAX_SLUG_BYTES = 200
 _PLAIN = re.compile(r"\w[\w.+@-]*")
 
 
-class Shelf:
+class ExistingRules:
     """`key_of` gives what a rule's own fields say of its origin, which holds in every clone and after a renaming.
 
     The database remembers it too, for a file from which that was removed, or that an edit has broken.

@@ -13,7 +13,7 @@ from hardwon.model import clock
 
 
 def export(store: Store, category: str = "") -> dict[str, Any]:
-    own, found, wanted = project_rules(store.rulebook), outcomes.every(store), category.strip().casefold()
+    own, found, wanted = project_rules(store.rulebook), outcomes.list_all(store), category.strip().casefold()
     exported = []
     for rule in own:
         if wanted in ("", (rule.category or records.NO_CATEGORY).casefold()):

@@ -7,11 +7,11 @@ from typing import Any
 
 from hardwon.db import events, file_transaction, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
-from hardwon.drafting.similarity import Likeness
-from hardwon.drafting.title_meaning import gist
+from hardwon.db.file_transaction import FileTransaction
+from hardwon.drafting.similarity import Similarity
+from hardwon.drafting.title_meaning import meaning
 from hardwon.exchange import levels, records
-from hardwon.exchange.existing_rules import Shelf, usable_slug
+from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
 from hardwon.model import clock
@@ -51,7 +51,7 @@ class Imported:
 
 def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
     """`confirmed` is a person's word for the rules' levels and for updates."""
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         taking = _Taking(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)
         for entry in pack.entries:
@@ -69,14 +69,14 @@ def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run:
 
 
 class _Taking:
-    def __init__(self, changing: Changes, pack: Pack, least_trust: float, confirmed: bool) -> None:
+    def __init__(self, changing: FileTransaction, pack: Pack, least_trust: float, confirmed: bool) -> None:
         self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
         self.done = Imported(pack.origin, pack.trust, list(pack.skipped))
         self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
-        self.shelf = Shelf(self.store, _key)
+        self.existing = ExistingRules(self.store, _key)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
-        self.likeness = Likeness(self.in_force.items())
-        self.offered = {one.key: one for one in proposals.every(self.store) if one.origin == "import"}
+        self.likeness = Similarity(self.in_force.items())
+        self.offered = {one.key: one for one in proposals.list_all(self.store) if one.origin == "import"}
         self.waiting = {_key(one.rule): one for one in self.offered.values() if one.status == "pending"}
         self.met: set[str] = set()
 
@@ -88,7 +88,7 @@ class _Taking:
 
     def consider(self, entry: Entry, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
-        slug = self.shelf.slug_of(_key(rule))
+        slug = self.existing.slug_of(_key(rule))
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
@@ -121,7 +121,7 @@ class _Taking:
             if opposed or alike:
                 (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, number))
             return
-        rule.slug = self.shelf.reserve(_key(rule), rule.slug)
+        rule.slug = self.existing.reserve(_key(rule), rule.slug)
         fit = rule if self.confirmed else levels.lowered(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self._settle(key, written)
@@ -210,7 +210,11 @@ def _by_title(entry: Entry) -> str:
 
 
 def _is_unrelated(one: Rule, other: Rule) -> bool:
-    shared = one.title == other.title or one.body == other.body != "" or gist(one.title).terms & gist(other.title).terms
+    shared = (
+        one.title == other.title
+        or one.body == other.body != ""
+        or meaning(one.title).terms & meaning(other.title).terms
+    )
     return not shared
 
 

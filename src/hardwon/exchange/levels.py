@@ -3,7 +3,7 @@
 from typing import Any
 
 from hardwon.db import rule_changes
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.model.rule import Rule
 
 FIELD = "original_enforce"
@@ -18,7 +18,7 @@ def is_lowered(own: Rule, arriving: Rule) -> bool:
     return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
 
 
-def restore(changing: Changes, own: Rule) -> None:
+def restore(changing: FileTransaction, own: Rule) -> None:
     fields = {name: value for name, value in own.fields.items() if name != FIELD} | {"enforce": own.fields[FIELD]}
     rule_changes.rewrite(
         changing, Rule(own.slug, own.title, own.body, fields), "amended", f"confirmed as {fields['enforce']}"

@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import Any
 
 from hardwon.db import calls
-from hardwon.db.calls import Past
+from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.guard import matching
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.requirements import proven
 from hardwon.model import globs, regex
 from hardwon.model.rule import Rule
@@ -22,7 +22,7 @@ SAMPLES = 5
 @dataclass
 class Backtest:
     actions: int
-    hits: list[Past] = field(default_factory=list)
+    hits: list[RecordedCall] = field(default_factory=list)
 
     @property
     def summary(self) -> str:
@@ -40,17 +40,17 @@ def backtest(store: Store, rule: Rule, latest: int | None = None) -> Backtest:
     return Backtest(min(recorded, latest or recorded), [] if rule.is_advice else list(_hits(store, rule, latest)))
 
 
-def describe(past: Past) -> str:
+def describe(past: RecordedCall) -> str:
     return one_line(past.action.command or "edit " + ", ".join(change.path for change in past.action.changes), 160)
 
 
-def _hits(store: Store, rule: Rule, latest: int | None) -> Iterator[Past]:
+def _hits(store: Store, rule: Rule, latest: int | None) -> Iterator[RecordedCall]:
     known: dict[tuple[str, str, str] | None, bool] = {}  # agents run the same few commands over and over
     for _, conversation in groupby(calls.replay(store, _words(rule), latest), key=lambda past: past.conversation):
         missing: list[str] = []  # nothing is owed until something is edited
         last_edit = None
         for past in conversation:
-            call = Call(past.action, store.workspace.root, store.config.wrappers, past.branch, past.created)
+            call = ResolvedCall(past.action, store.workspace.root, store.config.wrappers, past.branch, past.created)
             stands_alone = not (rule.requires or rule.new or past.action.changes)
             key = (past.action.command, past.action.cwd, past.branch) if stands_alone else None
             if key is None or key not in known:
@@ -71,11 +71,11 @@ def _words(rule: Rule) -> list[str] | None:
     if rule.requires:
         return None
     if rule.command:
-        groups = [matching.pattern(text).cues() or [[""]] for text in rule.command]
+        groups = [matching.pattern(text).prefilter_words() or [[""]] for text in rule.command]
         cues = [word for choices in groups for word in max(choices, key=lambda group: min(map(len, group)))]
     elif rule.line or rule.content:
-        cues = [word for text in rule.line or rule.content for word in regex.cues(text)]
+        cues = [word for text in rule.line or rule.content for word in regex.prefilter_words(text)]
     else:
-        cues = [globs.cue(glob) for glob in rule.paths]
+        cues = [globs.prefilter_word(glob) for glob in rule.paths]
     # Only a plain piece is sure to survive quoting, JSON and a `cd`.
     return [max(re.findall(r"[a-zA-Z0-9_.-]+", cue), key=len, default="") for cue in cues]

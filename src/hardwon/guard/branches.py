@@ -7,7 +7,7 @@ from hardwon.model import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import Call
+    from hardwon.guard.call import ResolvedCall
     from hardwon.shell import Command
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
@@ -19,7 +19,7 @@ def is_among(branches: list[str], branch: str) -> bool:
     return bool(branch) and globs.matches([*others, *map(globs.anchored, branches)], branch)
 
 
-def at(call: Call, index: int | None = None) -> str:
+def at(call: ResolvedCall, index: int | None = None) -> str:
     """For the command at `index`, after any switch earlier in the line; without one, for the call as a whole."""
     folder = "."
     if index is not None:
@@ -38,7 +38,7 @@ def at(call: Call, index: int | None = None) -> str:
     return checkout.branch if checkout else ""
 
 
-def spelled_push(call: Call, index: int) -> Command | None:
+def spelled_push(call: ResolvedCall, index: int) -> Command | None:
     """A `git push` of the current branch with its refspec written out, which a pattern such as `*:main` can see."""
     from hardwon.shell import Command
 

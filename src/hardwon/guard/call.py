@@ -6,22 +6,22 @@ import os
 from functools import cached_property
 
 from hardwon.model import prefilter
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.guard.edits import Edit
+    from hardwon.guard.edits import FileEdit
     from hardwon.shell import Command, Reading
 
 
-class Call:
+class ResolvedCall:
     """A replayed call or an example gives its `branch` and the files that it `created`, and the disk is left alone."""
 
     def __init__(
         self,
-        action: Action,
+        action: ToolCall,
         root: str,
         wrappers: Sequence[str] = (),
         branch: str | None = None,
@@ -37,8 +37,8 @@ class Call:
         self.created = created
 
     @cached_property
-    def cue_text(self) -> str | None:
-        text = prefilter.cue_text(self.line)
+    def prefilter_text(self) -> str | None:
+        text = prefilter.prefilter_text(self.line)
         if text and "push" in text:  # `git push` need not name its branch
             from hardwon.guard import branches
 
@@ -61,7 +61,7 @@ class Call:
         return self.reading.problem if "reading" in vars(self) else ""
 
     @cached_property
-    def edits(self) -> list[Edit]:
+    def edits(self) -> list[FileEdit]:
         writes = self.reading.writes if self.line and prefilter.may_write(self.line) else []
         if not writes and not self.action.changes:
             return []

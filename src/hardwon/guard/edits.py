@@ -7,25 +7,25 @@ import os
 from functools import cached_property
 
 from hardwon.model.prefilter import RULES_BELOW
-from hardwon.model.tool_call import Change
+from hardwon.model.tool_call import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import Call
+    from hardwon.guard.call import ResolvedCall
     from hardwon.shell import Write
 
 MAX_FILE_BYTES = 8 * 1024 * 1024  # of an existing file's text, to compare with
 MAX_FILES = 5000  # that one wildcard or folder stands for
 
 
-class Edit:
+class FileEdit:
     """All that a call does to one file. `names` are its paths from the root: as written, and with links followed."""
 
-    def __init__(self, call: Call, path: str, written: str) -> None:
+    def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
         self.call = call
         self.path = path
         self.names = [name for name in dict.fromkeys(map(call.name, (path, written))) if name]
-        self.changes: list[Change] = []
+        self.changes: list[FileChange] = []
         self.last_command = -1
         self.exact = True  # whether `texts` shows all that happens to it
 
@@ -69,17 +69,17 @@ class Edit:
         return [self.call.name(os.path.join(self.path, name)) for name in _files_in(self.path)]
 
 
-def gather(call: Call, writes: list[Write]) -> list[Edit]:
-    edits: dict[str, Edit] = {}
+def gather(call: ResolvedCall, writes: list[Write]) -> list[FileEdit]:
+    edits: dict[str, FileEdit] = {}
 
-    def add(change: Change) -> Edit:
+    def add(change: FileChange) -> FileEdit:
         written = os.path.normpath(call.absolute(change.path))
         path = call.resolved(change.path)
         if change.kind == "delete" and call.live and os.path.islink(call.absolute(change.path)):
             path = os.path.join(
                 call.resolved(os.path.dirname(written)), os.path.basename(written)
             )  # only the link goes
-        edit = edits.get(path) or edits.setdefault(path, Edit(call, path, written))
+        edit = edits.get(path) or edits.setdefault(path, FileEdit(call, path, written))
         edit.changes.append(change)
         return edit
 
@@ -95,13 +95,15 @@ def gather(call: Call, writes: list[Write]) -> list[Edit]:
     return list(edits.values())
 
 
-def _change(write: Write, path: str) -> Change:
+def _change(write: Write, path: str) -> FileChange:
     if write.kind in ("write", "delete"):
-        return Change(path, write.kind, write.text)
-    return Change(path, "edit", write.text, write.removed.replace("\\", ""))
+        return FileChange(path, write.kind, write.text)
+    return FileChange(path, "edit", write.text, write.removed.replace("\\", ""))
 
 
-def _copies(call: Call, write: Write, destination: str, is_move: bool, earlier: dict[str, Edit]) -> list[Change]:
+def _copies(
+    call: ResolvedCall, write: Write, destination: str, is_move: bool, earlier: dict[str, FileEdit]
+) -> list[FileChange]:
     changes = []
     for source in _expanded(call, write.source, write.source_glob):
         path, origin = destination, call.resolved(source)
@@ -111,12 +113,12 @@ def _copies(call: Call, write: Write, destination: str, is_move: bool, earlier: 
         adds = call.live and not (is_move and call.name(origin))
         drafted = origin in earlier and earlier[origin].changes[-1].kind == "write"  # as in `echo x > t && mv t a`
         text = earlier[origin].changes[-1].after if drafted else _text_of(origin) if adds else ""
-        changes.append(Change(path, "write", text))
-        changes += [Change(os.path.join(path, name)) for name in (_files_in(origin) if call.live else [])]
+        changes.append(FileChange(path, "write", text))
+        changes += [FileChange(os.path.join(path, name)) for name in (_files_in(origin) if call.live else [])]
     return changes
 
 
-def _expanded(call: Call, path: str, is_glob: bool) -> list[str]:
+def _expanded(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:
     otherwise = [] if is_glob and RULES_BELOW in path else [path]
     if not (is_glob and call.live):
         return otherwise

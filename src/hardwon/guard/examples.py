@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.matching import match
 from hardwon.model.rule import Rule
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 
 Example = str | dict[str, str]
 _ROOT = "/project"
@@ -19,9 +19,9 @@ def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence
     parts = {"command": example} if isinstance(example, str) else example
     changes = []
     if "path" in parts:
-        changes = [Change(parts["path"], "edit", parts.get("content", ""), parts.get("before", ""))]
-    action = Action(parts.get("command", ""), changes, cwd=parts.get("cwd", ""))
-    call = Call(action, _ROOT, wrappers, parts.get("branch", branch))
+        changes = [FileChange(parts["path"], "edit", parts.get("content", ""), parts.get("before", ""))]
+    action = ToolCall(parts.get("command", ""), changes, cwd=parts.get("cwd", ""))
+    call = ResolvedCall(action, _ROOT, wrappers, parts.get("branch", branch))
     if "before" not in parts:
         call.created = [name for edit in call.edits for name in edit.names]
     return match(rule, call, lambda rule: rule.requires) is not None
@@ -35,7 +35,7 @@ def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example
     return [(side, example) for side, example in sides if fires(rule, example, branch, wrappers) != (side == "match")]
 
 
-def from_action(action: Action, is_new: bool = False) -> Example:
+def from_action(action: ToolCall, is_new: bool = False) -> Example:
     """A recorded call as an example."""
     if not action.changes:
         return action.command

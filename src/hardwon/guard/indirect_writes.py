@@ -7,7 +7,7 @@ from hardwon.disk.workspace import FOLDER, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import Call
+    from hardwon.guard.call import ResolvedCall
     from hardwon.shell import Command
 
 # Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.
@@ -17,7 +17,7 @@ _OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
 _QUERIES = ("select ", ".tables", ".schema", ".dump")
 
 
-def detour(workspace: Workspace, call: Call) -> str:
+def detour(workspace: Workspace, call: ResolvedCall) -> str:
     """What the call does, or empty."""
     if _feeds_a_writer(call):
         return f"may change {FOLDER}"
@@ -60,7 +60,7 @@ def _only_reads(program: str, words: list[str]) -> bool:
     return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
 
 
-def _feeds_a_writer(call: Call) -> bool:
+def _feeds_a_writer(call: ResolvedCall) -> bool:
     """As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files."""
     if not any(mark in call.line for mark in ("xargs", "$(", "`")):
         return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 
 from hardwon.guard import protection
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.model import prefilter
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
@@ -22,7 +22,7 @@ _LIMITS = {
 }
 
 
-def judge(book: Rulebook, call: Call, agents: tuple[str, ...] = (), began: int | None = None) -> Verdict:
+def judge(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = (), began: int | None = None) -> Verdict:
     """`agents` are the caller's names; with none, every rule applies. For `began`, see `Requirements`."""
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
@@ -46,15 +46,15 @@ def judge(book: Rulebook, call: Call, agents: tuple[str, ...] = (), began: int |
     return Verdict(matches, question or _LIMITS.get(call.problem, ""))
 
 
-def candidates(book: Rulebook, call: Call) -> list[Rule]:
+def candidates(book: Rulebook, call: ResolvedCall) -> list[Rule]:
     """The rules that a cheap look at the call's words cannot rule out."""
     found = []
     if call.line:
-        found += book.cued("command", call.cue_text) + book.cued("line", call.line.casefold())
+        found += book.prefiltered("command", call.prefilter_text) + book.prefiltered("line", call.line.casefold())
     if edits := [edit for edit in call.edits if edit.names]:
         names = "".join(f"{name}/\n" for edit in edits for name in (*edit.names, *edit.within)).casefold()
         # A glob may name something below a folder that is removed.
-        found += book.cued("path", None if any(edit.deletes and not edit.is_file for edit in edits) else names)
+        found += book.prefiltered("path", None if any(edit.deletes and not edit.is_file for edit in edits) else names)
         if book.has("content"):
-            found += book.cued("content", "\n".join(edit.texts[1] for edit in edits).casefold())
+            found += book.prefiltered("content", "\n".join(edit.texts[1] for edit in edits).casefold())
     return list({rule.slug: rule for rule in found}.values())

@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.guard.call import Call
-    from hardwon.guard.edits import Edit
+    from hardwon.guard.call import ResolvedCall
+    from hardwon.guard.edits import FileEdit
 
     # The required patterns that have not succeeded since the last edit. Raises OSError if that cannot be known.
     Unmet = Callable[[Rule], list[str]]
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 pattern = lru_cache(maxsize=8192)(Pattern)
 
 
-def match(rule: Rule, call: Call, unmet: Unmet) -> Match | None:
+def match(rule: Rule, call: ResolvedCall, unmet: Unmet) -> Match | None:
     """A `requires` that stands alone is not about any one call: see `requirements.at_end_of_turn`."""
     if rule.is_advice or (rule.requires and not rule.command and not rule.line):
         return None
@@ -52,13 +52,13 @@ def match(rule: Rule, call: Call, unmet: Unmet) -> Match | None:
     return found
 
 
-def running(patterns: list[str], call: Call, through_runners: bool = False) -> list[int]:
+def running(patterns: list[str], call: ResolvedCall, through_runners: bool = False) -> list[int]:
     """The places, among the commands of the line, of those that match any of the patterns."""
-    text = call.cue_text
+    text = call.prefilter_text
     likely = [
         one
         for one in map(pattern, patterns)
-        if call.line and (text is None or all(any(word in text for word in group) for group in one.cues()))
+        if call.line and (text is None or all(any(word in text for word in group) for group in one.prefilter_words()))
     ]
     if not likely:
         return []
@@ -73,7 +73,7 @@ def running(patterns: list[str], call: Call, through_runners: bool = False) -> l
     return [n for n in range(len(call.commands)) if any(fits(one, n) for one in likely)]
 
 
-def counts(rule: Rule, edit: Edit) -> bool:
+def counts(rule: Rule, edit: FileEdit) -> bool:
     """Whether the edit is to a file that the rule's `paths` cover, or to any of the workspace if it has none."""
     if not rule.paths or not edit.names:
         return bool(edit.names)
@@ -95,7 +95,7 @@ def requirement_note(missing: list[str]) -> str:
     )
 
 
-def _line_matches(rule: Rule, call: Call) -> bool:
+def _line_matches(rule: Rule, call: ResolvedCall) -> bool:
     if not call.line or not any(regex.found(one, call.line) for one in rule.line):
         return False
     # `hardwon check --command ...` only asks about the text.
@@ -103,7 +103,7 @@ def _line_matches(rule: Rule, call: Call) -> bool:
     return not (only_asks and not call.edits)
 
 
-def _edit_matches(rule: Rule, edit: Edit) -> bool:
+def _edit_matches(rule: Rule, edit: FileEdit) -> bool:
     if not counts(rule, edit) or (rule.new and not edit.creates):
         return False
     if not rule.content:
@@ -112,7 +112,7 @@ def _edit_matches(rule: Rule, edit: Edit) -> bool:
     return any((added := regex.count(one, after)) and added > regex.count(one, before) for one in rule.content)
 
 
-def _unless_met(rule: Rule, call: Call, places: list[int | None], unmet: Unmet) -> Match | None:
+def _unless_met(rule: Rule, call: ResolvedCall, places: list[int | None], unmet: Unmet) -> Match | None:
     missing = []
     for place in places:
         end = len(call.commands) - 1 if place is None else place

@@ -13,21 +13,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.guard.call import Call
-    from hardwon.guard.edits import Edit
+    from hardwon.guard.call import ResolvedCall
+    from hardwon.guard.edits import FileEdit
     from hardwon.shell import Command
 
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
 _ASK = "Only the person may change Hardwon's rules"
 
 
-def question(workspace: Workspace, call: Call) -> str:
+def question(workspace: Workspace, call: ResolvedCall) -> str:
     """What to ask the person, or empty."""
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     for edit in call.edits:
         if what := _protected(workspace, edit, real):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
-    text = call.cue_text
+    text = call.prefilter_text
     if not call.line or (text is not None and not any(cue in text.lower() for cue in _CUES)):
         return ""
     if lifting := lifting_commands(call):
@@ -37,7 +37,7 @@ def question(workspace: Workspace, call: Call) -> str:
     return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
 
 
-def lifting_commands(call: Call) -> list[tuple[str, list[str]]]:
+def lifting_commands(call: ResolvedCall) -> list[tuple[str, list[str]]]:
     """The name and arguments of each Hardwon command in the line that is for people only."""
     found = []
     for command in call.commands:
@@ -57,7 +57,7 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected(workspace: Workspace, edit: Edit, real: Callable[[str], str]) -> str:
+def _protected(workspace: Workspace, edit: FileEdit, real: Callable[[str], str]) -> str:
     def hits(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
@@ -77,7 +77,7 @@ def _protected(workspace: Workspace, edit: Edit, real: Callable[[str], str]) -> 
     return ""
 
 
-def _leaves_hooks_alone(edit: Edit) -> bool:
+def _leaves_hooks_alone(edit: FileEdit) -> bool:
     """A client's settings hold much else, such as permissions, which is none of our business."""
     if not edit.exact or edit.deletes:
         return False

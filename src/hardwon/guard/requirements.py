@@ -15,7 +15,7 @@ from hardwon.state.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import Call
+    from hardwon.guard.call import ResolvedCall
 
 _HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
 
@@ -44,7 +44,7 @@ class Requirements:
             raise OSError("a run cannot be recorded")
         return missing
 
-    def note_success(self, rule: Rule, call: Call, started: int | None) -> None:
+    def note_success(self, rule: Rule, call: ResolvedCall, started: int | None) -> None:
         """Call when the line, which `started` then, has run and exited with 0."""
         for required in proven(rule, call):
             if _goes_on(rule, call, required) and self._edited(rule, started):
@@ -52,7 +52,7 @@ class Requirements:
             self.proofs.put({checksum(required, rule.paths): self.tree.fingerprint(rule.paths)})
         self.proofs.tidy()
 
-    def note_failure(self, rule: Rule, call: Call) -> None:
+    def note_failure(self, rule: Rule, call: ResolvedCall) -> None:
         """A run that fails takes back an earlier success. Only a line's last command is surely to blame."""
         for required in rule.requires:
             if len(call.commands) - 1 in matching.running([required], call, through_runners=True):
@@ -69,7 +69,7 @@ class Requirements:
         return since is not None and self.tree.touched_since(rule.paths, since)
 
 
-def proven(rule: Rule, call: Call) -> list[str]:
+def proven(rule: Rule, call: ResolvedCall) -> list[str]:
     """The rule's required patterns that a successful run of this line proves, with no edit after them."""
     found = []
     for required in rule.requires:
@@ -79,7 +79,7 @@ def proven(rule: Rule, call: Call) -> list[str]:
     return found
 
 
-def _goes_on(rule: Rule, call: Call, required: str) -> bool:
+def _goes_on(rule: Rule, call: ResolvedCall, required: str) -> bool:
     """Whether a program that might edit files runs after the required one."""
     last = matching.running([required], call, through_runners=True)[-1]
     checks = matching.running(rule.requires, call, through_runners=True)
@@ -87,6 +87,6 @@ def _goes_on(rule: Rule, call: Call, required: str) -> bool:
     return any(one.program not in READERS | _HARMLESS for one in later)
 
 
-def _really_runs(call: Call, index: int) -> bool:
+def _really_runs(call: ResolvedCall, index: int) -> bool:
     command = call.commands[index]
     return command.proven and not {"--help", "--version", "--collect-only", "--dry-run"} & set(command.words)

@@ -4,11 +4,11 @@ import os
 
 from hardwon.disk import git
 from hardwon.disk.workspace import FOLDER
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.judging import candidates
 from hardwon.guard.matching import match
 from hardwon.model.errors import BadInput
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
 
@@ -30,10 +30,10 @@ def judge_diff(book: Rulebook, base: str = "") -> Verdict:
         if names[-1].startswith(FOLDER + "/"):
             continue  # a rule quotes what it forbids
         before, after = (_text(root, blob) for blob in (old, new))
-        changes = [Change(os.path.join(root, names[-1]), "delete" if status == "D" else "edit", after, before)]
-        changes += [Change(os.path.join(root, name), "delete") for name in names[:-1] if status[0] == "R"]
+        changes = [FileChange(os.path.join(root, names[-1]), "delete" if status == "D" else "edit", after, before)]
+        changes += [FileChange(os.path.join(root, name), "delete") for name in names[:-1] if status[0] == "R"]
         created = names[-1:] if status[0] in "ARC" else []
-        call = Call(Action(changes=changes), root, branch=book.workspace.branch, created=created)
+        call = ResolvedCall(ToolCall(changes=changes), root, branch=book.workspace.branch, created=created)
         matches += [found for rule in candidates(book, call) if (found := match(rule, call, lambda _: []))]
     return Verdict(matches)
 

@@ -8,7 +8,7 @@ from hardwon import clients
 from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
 from hardwon.model.event import Event
-from hardwon.model.hook_event import Moment, Reply
+from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.rule import Rule
 from hardwon.model.strings import printable, storable, tokens
 from hardwon.model.tool_call import Result
@@ -24,8 +24,8 @@ _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the
 _INDEXING_SECONDS = 4.0  # a hook that the client kills for taking too long would guard nothing, and never finish
 
 
-class Visit:
-    def __init__(self, workspace: Workspace, moment: Moment) -> None:
+class HookContext:
+    def __init__(self, workspace: Workspace, moment: HookEvent) -> None:
         self.workspace = workspace
         self.moment = moment
         self.client = clients.hooks(moment.client)
@@ -40,7 +40,7 @@ class Visit:
             self.tell(self.recall(self.own("undelivered")) or "")
             self.changes[self.own("undelivered")] = None
 
-    def attempt(self, step: Callable[[Visit], None]) -> None:
+    def attempt(self, step: Callable[[HookContext], None]) -> None:
         """A fault in one step costs that step only: a verdict stands even if recording it fails."""
         try:
             step(self)
@@ -123,5 +123,5 @@ class Visit:
             fits = len(kept.encode(errors="replace")) < self.client.CONTEXT_BYTES // 2
             self.changes[self.own("undelivered")], reply.context = kept if fits else reply.context, ""
         self.memory.put(self.changes)
-        self.attempt(Visit.flush)
+        self.attempt(HookContext.flush)
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))

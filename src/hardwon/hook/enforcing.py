@@ -12,8 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.call import Call
-    from hardwon.hook.context import Visit
+    from hardwon.guard.call import ResolvedCall
+    from hardwon.hook.context import HookContext
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again
 _HEADINGS = {
@@ -24,62 +24,62 @@ _HEADINGS = {
 }
 
 
-def enforce(visit: Visit, call: Call, verdict: Verdict) -> None:
-    if visit.book.personal():
+def enforce(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
+    if hook.book.personal():
         from hardwon.workflows import precedence
 
-        verdict = precedence.settled(visit.book, verdict)
-    matches = [found for match in verdict.matches if (found := _still_due(visit, match))]
-    excused = [match for match in matches if allowances.holds(visit.workspace, match.rule.slug)]
+        verdict = precedence.settled(hook.book, verdict)
+    matches = [found for match in verdict.matches if (found := _still_due(hook, match))]
+    excused = [match for match in matches if allowances.holds(hook.workspace, match.rule.slug)]
     # Leave is spent only on a call that then runs.
     if any(match.enforce in ("deny", "remind") for match in matches if match not in excused):
         matches, excused = [match for match in matches if match not in excused], []
-    excused = [match for match in excused if allowances.use(visit.workspace, match.rule.slug)]
+    excused = [match for match in excused if allowances.use(hook.workspace, match.rule.slug)]
     verdict = Verdict([match for match in matches if match not in excused], verdict.question)
     decision = verdict.decision
-    told = [match for match in verdict.matches if decision != "warn" or _is_news(visit, match)]
+    told = [match for match in verdict.matches if decision != "warn" or _is_news(hook, match)]
     if decision == "warn":
-        visit.tell(_text(visit, decision, told) if told else "")
+        hook.tell(_text(hook, decision, told) if told else "")
     elif decision != "none":
-        visit.reply.decision = "ask" if decision == "ask" else "deny"
-        visit.reply.reason = _text(visit, decision, told, verdict.question)
-    visit.attempt(lambda _: _record(visit, call, verdict, told, excused))
-    if decision == "ask" and visit.client.CAN_ASK:
-        visit.tell(
-            _text(visit, Verdict(told).decision, told) if told else ""
+        hook.reply.decision = "ask" if decision == "ask" else "deny"
+        hook.reply.reason = _text(hook, decision, told, verdict.question)
+    hook.attempt(lambda _: _record(hook, call, verdict, told, excused))
+    if decision == "ask" and hook.client.CAN_ASK:
+        hook.tell(
+            _text(hook, Verdict(told).decision, told) if told else ""
         )  # the dialog's text does not reach the model
         if verdict.question:
             from hardwon.hook.teaching import preview
 
-            visit.attempt(lambda _: preview(visit, call))
+            hook.attempt(lambda _: preview(hook, call))
 
 
-def _still_due(visit: Visit, match: Match) -> Match | None:
+def _still_due(hook: HookContext, match: Match) -> Match | None:
     if match.enforce != "remind":
         return match
-    key = visit.own(f"reminded {match.rule.slug}")
-    if visit.recall(key):
+    key = hook.own(f"reminded {match.rule.slug}")
+    if hook.recall(key):
         return None
     # If the reminder cannot be remembered, holding the call would hold every retry too.
-    return match if visit.memory.put({key: True}) else Match(match.rule, "warn", match.note, match.path)
+    return match if hook.memory.put({key: True}) else Match(match.rule, "warn", match.note, match.path)
 
 
-def _is_news(visit: Visit, match: Match) -> bool:
-    told = visit.recall(visit.own(f"warned {match.rule.slug} {match.path}"))
-    return not told or told[0] != visit.context_number or abs(clock.now() - told[1]) > LONG_GAP
+def _is_news(hook: HookContext, match: Match) -> bool:
+    told = hook.recall(hook.own(f"warned {match.rule.slug} {match.path}"))
+    return not told or told[0] != hook.context_number or abs(clock.now() - told[1]) > LONG_GAP
 
 
-def _text(visit: Visit, decision: str, matches: list[Match], question: str = "") -> str:
+def _text(hook: HookContext, decision: str, matches: list[Match], question: str = "") -> str:
     stopping = [match.rule.slug for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
-    if stopping and (decision == "deny" or not visit.client.CAN_ASK):
+    if stopping and (decision == "deny" or not hook.client.CAN_ASK):
         import shlex
 
         way_out = f"If it really must run, the person can let it through with: hardwon allow {shlex.quote(stopping[0])}"
-    elif "`hardwon " in question and not visit.client.CAN_ASK:
+    elif "`hardwon " in question and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves. To propose a rule, run `hardwon lesson add 'RULE' --review`."
     parts = [f"{MARK} {_HEADINGS[decision]}", question]
-    room = visit.room // (2 if decision == "ask" else 1) - 600
+    room = hook.room // (2 if decision == "ask" else 1) - 600
     for match in matches:
         for text in (match.text, f"{match.rule.title[:200]} (see `hardwon show rule:{match.rule.slug}`)"):
             if (size := len(text.encode(errors="replace")) + 2) <= room:
@@ -89,26 +89,26 @@ def _text(visit: Visit, decision: str, matches: list[Match], question: str = "")
     return "\n\n".join(filter(None, [*parts, way_out]))
 
 
-def _record(visit: Visit, call: Call, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
+def _record(hook: HookContext, call: ResolvedCall, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
     for match in excused:
-        visit.record("override", match.rule, **_details(call, match))
+        hook.record("override", match.rule, **_details(call, match))
     for match in told:
-        visit.note_shown(match.rule, match.enforce, again=match.enforce == "remind")
-        visit.changes[visit.own(f"warned {match.rule.slug} {match.path}")] = [visit.context_number, clock.now()]
+        hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind")
+        hook.changes[hook.own(f"warned {match.rule.slug} {match.path}")] = [hook.context_number, clock.now()]
     for match in verdict.matches:
-        visit.changes["fired"] = match.rule.slug
+        hook.changes["fired"] = match.rule.slug
         if match.enforce in ("deny", "ask"):
-            visit.record("stopped", match.rule, **_details(call, match))
+            hook.record("stopped", match.rule, **_details(call, match))
         elif match.enforce == "warn" and decision in ("warn", "ask"):
-            again = visit.recall(f"warned {match.rule.slug}")
-            visit.record("violation" if again else "warning", match.rule, **_details(call, match))
-            visit.changes[f"warned {match.rule.slug}"] = True
+            again = hook.recall(f"warned {match.rule.slug}")
+            hook.record("violation" if again else "warning", match.rule, **_details(call, match))
+            hook.changes[f"warned {match.rule.slug}"] = True
     if held := [match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")]:
-        visit.changes[f"held {calls.identity(call.action)}"] = held
+        hook.changes[f"held {calls.identity(call.action)}"] = held
 
 
-def _details(call: Call, match: Match) -> dict[str, Any]:
+def _details(call: ResolvedCall, match: Match) -> dict[str, Any]:
     """The call, in words and as an example, for marking the firing as wrong."""
     example: str | dict[str, str] = calls.clipped(call.line, 2000)
     if not call.line:

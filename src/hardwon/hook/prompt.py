@@ -8,55 +8,55 @@ from hardwon.recall import choosing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.hook.context import Visit
+    from hardwon.hook.context import HookContext
     from hardwon.model.rule import Rule
 
 _NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming
 
 
-def handle(visit: Visit) -> None:
-    text = visit.moment.text
-    relevant = choosing.by_words(visit.book, text)
+def handle(hook: HookContext) -> None:
+    text = hook.moment.text
+    relevant = choosing.by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
-        visit.memory.tidy()
-        visit.attempt(lambda _: _capture(visit, relevant))
-        visit.mark_time("turn began")
-        visit.changes |= {"turn held": None, "fired": None, visit.own("last"): "acted"}
-        visit.changes["began"] = visit.recall("began") or visit.changes["turn began"]
+        hook.memory.tidy()
+        hook.attempt(lambda _: _capture(hook, relevant))
+        hook.mark_time("turn began")
+        hook.changes |= {"turn held": None, "fired": None, hook.own("last"): "acted"}
+        hook.changes["began"] = hook.recall("began") or hook.changes["turn began"]
     # What the budget left out at the start does not drip into every later prompt.
     due = {
         slug: score
-        for slug, score in choosing.always(visit.book).items()
-        if visit.recall(visit.own(f"left out {slug}")) != visit.context_number
+        for slug, score in choosing.always(hook.book).items()
+        if hook.recall(hook.own(f"left out {slug}")) != hook.context_number
     }
-    visit.show(due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}, "prompt")
+    hook.show(due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}, "prompt")
 
 
-def _capture(visit: Visit, relevant: dict[str, float]) -> None:
+def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
     phrases = None
 
-    def read_phrases(_: Visit) -> None:
+    def read_phrases(_: HookContext) -> None:
         nonlocal phrases
-        phrases = messages.own_phrases(visit.workspace)
+        phrases = messages.own_phrases(hook.workspace)
 
-    visit.attempt(read_phrases)
-    signal = messages.signal_of(visit.moment.text, visit.recall(visit.own("last")) or "", phrases)
+    hook.attempt(read_phrases)
+    signal = messages.signal_of(hook.moment.text, hook.recall(hook.own("last")) or "", phrases)
     if signal.label == "none":
         return
-    event = messages.event_of(visit.moment, signal)
-    visit.entries.append(messages.entry(visit.moment, event))
-    if signal.repeated and (rule := _ignored(visit, relevant)):
+    event = messages.event_of(hook.moment, signal)
+    hook.entries.append(messages.entry(hook.moment, event))
+    if signal.repeated and (rule := _ignored(hook, relevant)):
         event.data["rule"] = rule.slug
-        visit.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
-        visit.note_shown(rule, "complaint", again=True)
+        hook.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
+        hook.note_shown(rule, "complaint", again=True)
     elif signal.wants_recorded:
         from hardwon.hook.teaching import nudge
 
-        nudge(visit)
+        nudge(hook)
 
 
-def _ignored(visit: Visit, relevant: dict[str, float]) -> Rule | None:
+def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
     """The rule that a complaint is about: the one that its words name, or else one that fired in the last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
-    slug = max(named, key=relevant.__getitem__) if named else visit.recall("fired")
-    return visit.book.get(slug) if slug else None
+    slug = max(named, key=relevant.__getitem__) if named else hook.recall("fired")
+    return hook.book.get(slug) if slug else None

@@ -5,25 +5,25 @@ from __future__ import annotations
 import os
 
 from hardwon.disk.workspace import Workspace
-from hardwon.hook.context import Visit
-from hardwon.model.hook_event import Moment, Reply
+from hardwon.hook.context import HookContext
+from hardwon.model.hook_event import HookEvent, Reply
 
 
-def respond(moment: Moment) -> Reply:
+def respond(moment: HookEvent) -> Reply:
     workspace = _workspace(moment)
     if workspace is None:
         return Reply()
-    visit = Visit(workspace, moment)
+    hook = HookContext(workspace, moment)
     try:
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if moment.kind == "compacted" else moment.kind
-        visit.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
-        return visit.finish()
+        hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
+        return hook.finish()
     finally:
-        visit.book.close()
+        hook.book.close()
 
 
-def _workspace(moment: Moment) -> Workspace | None:
+def _workspace(moment: HookEvent) -> Workspace | None:
     action = moment.action
     cwd = (action.cwd if action else "") or moment.cwd
     files = [*(change.path for change in action.changes), *action.reads] if action else []

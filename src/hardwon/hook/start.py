@@ -2,7 +2,7 @@
 
 from hardwon.db import database, notes, notices, proposals
 from hardwon.db.database import Store
-from hardwon.hook.context import Visit
+from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line, plural
 from hardwon.recall import choosing
@@ -12,39 +12,39 @@ NOTES_BYTES = 3000
 NEWS_LINES = 5
 
 
-def handle(visit: Visit) -> None:
-    moment = visit.moment
+def handle(hook: HookContext) -> None:
+    moment = hook.moment
     if moment.fresh or moment.kind == "compacted":
-        visit.changes[visit.own("context")] = visit.context_number + 1
-    if not visit.recall("began"):
-        visit.mark_time("began")
-        visit.changes[visit.own("last")] = "start" if moment.fresh else ""
-    visit.show(choosing.always(visit.book), "start")
-    is_first = not moment.subagent and not visit.recall("greeted")
+        hook.changes[hook.own("context")] = hook.context_number + 1
+    if not hook.recall("began"):
+        hook.mark_time("began")
+        hook.changes[hook.own("last")] = "start" if moment.fresh else ""
+    hook.show(choosing.always(hook.book), "start")
+    is_first = not moment.subagent and not hook.recall("greeted")
     if is_first:
-        visit.changes["greeted"] = True
-        _say(visit, [f"a rule or setting is off: {one_line(problem, 200)}" for problem in visit.book.broken[:3]])
-        _say(visit, [one_line(warning, 200) for warning in visit.book.warnings[:2]])
-        if more := len(visit.book.broken[3:] + visit.book.warnings[2:]):
-            _say(visit, [f"and {more:,} more: run `hardwon doctor`"])
-    visit.attempt(lambda _: _consult_database(visit, is_first))
-    if is_first and visit.book.config.auto_maintain:
-        background.maintain_if_due(visit.workspace)
+        hook.changes["greeted"] = True
+        _say(hook, [f"a rule or setting is off: {one_line(problem, 200)}" for problem in hook.book.broken[:3]])
+        _say(hook, [one_line(warning, 200) for warning in hook.book.warnings[:2]])
+        if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
+            _say(hook, [f"and {more:,} more: run `hardwon doctor`"])
+    hook.attempt(lambda _: _consult_database(hook, is_first))
+    if is_first and hook.book.config.auto_maintain:
+        background.maintain_if_due(hook.workspace)
 
 
-def _consult_database(visit: Visit, with_news: bool) -> None:
+def _consult_database(hook: HookContext, with_news: bool) -> None:
     def consult(store: Store) -> None:
-        if visit.recall(visit.own("notes")) != visit.context_number:
-            visit.changes[visit.own("notes")] = visit.context_number
-            visit.tell(_notes(store, min(NOTES_BYTES, visit.room)))
+        if hook.recall(hook.own("notes")) != hook.context_number:
+            hook.changes[hook.own("notes")] = hook.context_number
+            hook.tell(_notes(store, min(NOTES_BYTES, hook.room)))
         if with_news:
-            _news(visit, store)
+            _news(hook, store)
 
     try:
-        opening.in_passing(visit.workspace, consult)
+        opening.try_open(hook.workspace, consult)
     except Exception as error:
         if with_news and (explained := database.explain(error)):
-            _say(visit, [f"rules are enforced, but {explained.message}"])
+            _say(hook, [f"rules are enforced, but {explained.message}"])
         raise
 
 
@@ -64,12 +64,12 @@ def _notes(store: Store, room: int) -> str:
     )
 
 
-def _news(visit: Visit, store: Store) -> None:
+def _news(hook: HookContext, store: Store) -> None:
     if waiting := proposals.count_pending(store):
-        _say(visit, [f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
+        _say(hook, [f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:
-        _say(visit, [one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])
+        _say(hook, [one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])
 
 
-def _say(visit: Visit, lines: list[str]) -> None:
-    visit.reply.notice = "\n".join(filter(None, [visit.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
+def _say(hook: HookContext, lines: list[str]) -> None:
+    hook.reply.notice = "\n".join(filter(None, [hook.reply.notice, *(f"Hardwon: {line}" for line in lines)]))

@@ -6,9 +6,9 @@ import shutil
 import sys
 
 from hardwon.command_table import aliases
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.protection import lifting_commands
-from hardwon.hook.context import Visit
+from hardwon.hook.context import HookContext
 from hardwon.model.errors import BadInput
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
@@ -16,22 +16,22 @@ from hardwon.model.strings import one_line
 _MATCHERS = "[--command 'PATTERN' | --paths 'GLOB' | --content 'REGEX']"
 
 
-def nudge(visit: Visit) -> None:
+def nudge(hook: HookContext) -> None:
     """Asks the agent, in one line, to record the rule that the person just stated."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     program = shlex.quote(beside) if not shutil.which("hardwon") and os.path.exists(beside) else "hardwon"
     sentence = "'the rule in one clear sentence'"
     how = (
-        f"teach {sentence} {_MATCHERS} --yes" if visit.client.CAN_ASK else f"lesson add {sentence} --review {_MATCHERS}"
+        f"teach {sentence} {_MATCHERS} --yes" if hook.client.CAN_ASK else f"lesson add {sentence} --review {_MATCHERS}"
     )
-    then = "the person will be asked to approve it" if visit.client.CAN_ASK else "the person will review it"
-    visit.tell(
+    then = "the person will be asked to approve it" if hook.client.CAN_ASK else "the person will review it"
+    hook.tell(
         f"{MARK} To record this rule, run `{program} {how}`, with a matcher only if it forbids a command, file or text;"
         f" {then}."
     )
 
 
-def preview(visit: Visit, call: Call) -> None:
+def preview(hook: HookContext, call: ResolvedCall) -> None:
     """Puts the rule and its backtest into the dialog, when `teach` is all that the question is about."""
     lifting = lifting_commands(call)
     if [name for name, _ in lifting] != ["teach"]:
@@ -43,17 +43,17 @@ def preview(visit: Visit, call: Call) -> None:
     fields: dict[str, list[str]] = {}
     for option, value in options:
         fields.setdefault(option.removeprefix("--"), []).append("true" if value is None else value)
-    visit.flush()
+    hook.flush()
     try:
-        with opening.opened(visit.workspace, opening.HOOK_PATIENCE) as store:
+        with opening.opened(hook.workspace, opening.HOOK_PATIENCE) as store:
             taught = teaching.prepare(store, " ".join(plain), fields)
     except BadInput as error:
-        visit.reply.reason += f"\n\nAs it stands it will fail: {one_line(error.message, 300)}"
+        hook.reply.reason += f"\n\nAs it stands it will fail: {one_line(error.message, 300)}"
         return
     # The gist comes first, since one client shows only the start.
     where = " in all your projects" * ("global" in fields)
     lines = [f'{MARK} Put this rule in force{where}? "{taught.rule.title}". It {taught.backtest.summary}.']
     lines += [rulefile.render(taught.rule).strip(), *(f"It contradicts rule:{slug}." for slug in taught.conflicts)]
     lines += [f"  {one_line(sample['text'])}" for sample in taught.backtest.as_json(3)["samples"]]
-    if len((text := "\n\n".join(lines)).encode()) < visit.room:
-        visit.reply.reason = f"{text}\n\n{visit.reply.reason.removeprefix(MARK).strip()}"
+    if len((text := "\n\n".join(lines)).encode()) < hook.room:
+        hook.reply.reason = f"{text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"

@@ -28,13 +28,13 @@ def matches(globs: list[str], path: str) -> bool:
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
     for glob in reversed(globs):
-        if cue(glob) in path.casefold() + "/" and regex.found(translate(glob), path.replace("\n", " ")):
+        if prefilter_word(glob) in path.casefold() + "/" and regex.found(translate(glob), path.replace("\n", " ")):
             return not glob.startswith("!")
     return False
 
 
 @lru_cache(maxsize=4096)
-def cue(glob: str) -> str:
+def prefilter_word(glob: str) -> str:
     """Case-folded text that is in every path that matches, once a slash is added to the path."""
     plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?", "*", _bare(glob))
     return max((part.strip("/") for part in plain.split("*")), key=len).casefold()

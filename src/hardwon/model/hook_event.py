@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from hardwon.model.record import Record
-from hardwon.model.tool_call import Action, Result
+from hardwon.model.tool_call import Result, ToolCall
 
 
-class Moment(Record):
+class HookEvent(Record):
     """`kind` is one of:
 
     start      a conversation or a subagent begins or resumes; `fresh` if it holds nothing that was shown before
@@ -30,7 +30,7 @@ class Moment(Record):
         origin: str = "",
         subagent: str = "",
         text: str = "",
-        action: Action | None = None,
+        action: ToolCall | None = None,
         result: Result | None = None,
         fresh: bool = False,
         again: bool = False,

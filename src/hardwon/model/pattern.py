@@ -39,7 +39,7 @@ class Choice(Record):
                 return Choice([*self.pieces[:n], before]), Choice([after, *self.pieces[n + 1 :]])
         return self, None
 
-    def cue(self) -> str:
+    def prefilter_word(self) -> str:
         """The longest text that is in every word that fits, or "" when there is none."""
         if self.is_flag and not self.text.startswith("--"):
             return ""  # short flags can be bundled in any order
@@ -78,10 +78,10 @@ class Pattern(Record):
                 self.terms.append(Term(choices, anywhere))
                 anywhere = anywhere and self.terms[-1].is_flag
 
-    def cues(self) -> list[list[str]]:
+    def prefilter_words(self) -> list[list[str]]:
         """For the pattern to match, `cue_text(line)` must contain one text of each list."""
         words = [self.programs, *(term.choices for term in self.terms)]
-        cues = [[choice.cue() for choice in choices] for choices in words]
+        cues = [[choice.prefilter_word() for choice in choices] for choices in words]
         return [either for either in cues if all(either)]
 
 

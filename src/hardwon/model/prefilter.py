@@ -27,7 +27,7 @@ READERS = frozenset(
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>`/={}", " "))
 
 
-def cue_text(line: str) -> str | None:
+def prefilter_text(line: str) -> str | None:
     """The line without its quoting, or None when it could spell a word that is not there to see."""
     if len(line) > MAX_LINE:
         return None
@@ -43,7 +43,7 @@ def cue_text(line: str) -> str | None:
 
 def may_write(line: str) -> bool:
     """False only if reading the line yields no write."""
-    text = cue_text(line)
+    text = prefilter_text(line)
     if text is None:
         return True
     for target in text.split(">")[1:]:
@@ -57,7 +57,7 @@ def may_write(line: str) -> bool:
 
 def may_read(line: str) -> bool:
     """False only if reading the line yields no read."""
-    text = cue_text(line)
+    text = prefilter_text(line)
     return text is None or "<" in text or not READERS.isdisjoint(_words(line, text))
 
 

@@ -32,7 +32,7 @@ def found(pattern: str, text: str) -> bool:
     return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
 
 
-def cues(pattern: str) -> list[str]:
+def prefilter_words(pattern: str) -> list[str]:
     """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
     if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags
         return [""]

@@ -1,4 +1,4 @@
-"""A rule. docs/rules.md gives the meaning of each field; `model.fields` reads and checks them."""
+"""A rule. docs/rules.md gives the meaning of each field; `rules.fields` reads and checks them."""
 
 from __future__ import annotations
 

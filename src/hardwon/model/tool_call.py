@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.model.record import Record
 
 
-class Change(Record):
+class FileChange(Record):
     """A write to one file. `path` is absolute, or relative to the action's folder.
 
     `kind` is "write" (`after` becomes the whole file), "edit" (`after` takes the place of `before`, which is empty
@@ -19,7 +19,7 @@ class Change(Record):
         self.before = before
 
 
-class Action(Record):
+class ToolCall(Record):
     """One tool call: a shell line, changes to files, files read, or none of these for any other tool.
 
     `id` is the same in a hook's payload and in the transcript, or empty in both.
@@ -28,7 +28,7 @@ class Action(Record):
     def __init__(
         self,
         command: str = "",
-        changes: list[Change] | None = None,
+        changes: list[FileChange] | None = None,
         reads: list[str] | None = None,
         cwd: str = "",
         id: str = "",

@@ -32,7 +32,7 @@ def always(book: Rulebook) -> dict[str, float]:
 
 def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
     """`names` are paths from the root."""
-    rules = book.cued("scope", "".join(f"{name}/\n" for name in names).casefold()) if names else []
+    rules = book.prefiltered("scope", "".join(f"{name}/\n" for name in names).casefold()) if names else []
     if not rules:
         return {}
     from hardwon.model import globs
@@ -62,7 +62,7 @@ def choose(
 ) -> Choice:
     """Priority comes first, then the score weighed by confidence. The text fits `budget` tokens."""
     briefs = book.briefs(list(scores))
-    if narrow := book.some([slug for slug, *_, is_narrow in briefs if is_narrow]):
+    if narrow := book.get_many([slug for slug, *_, is_narrow in briefs if is_narrow]):
         unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
         briefs = [brief for brief in briefs if brief[0] not in unwanted]
     if len(briefs) > 1:
@@ -77,7 +77,7 @@ def choose(
     for slug, cost in costs.items():
         (chosen if cost <= room else left_out).append(slug)
         room -= cost if cost <= room else 0
-    return Choice(book.some(chosen), left_out)
+    return Choice(book.get_many(chosen), left_out)
 
 
 def fits_alone(rule: Rule, budget: int) -> bool:

@@ -81,19 +81,21 @@ def cues(rule: Rule) -> Cues:
     """
     found: Cues = {}
     if rule.command:
-        found["command"] = [Pattern(text).cues() or [[""]] for text in rule.command]
+        found["command"] = [Pattern(text).prefilter_words() or [[""]] for text in rule.command]
     elif rule.line:
-        found["line"] = [[regex.cues(pattern)] for pattern in rule.line]
+        found["line"] = [[regex.prefilter_words(pattern)] for pattern in rule.line]
     elif rule.requires:
         found["stop"] = [[[""]]]
-    elif rule.content and (not rule.paths or all(all(regex.cues(pattern)) for pattern in rule.content)):
-        found["content"] = [[regex.cues(pattern)] for pattern in rule.content]  # rarer than a path such as *.py
+    elif rule.content and (not rule.paths or all(all(regex.prefilter_words(pattern)) for pattern in rule.content)):
+        found["content"] = [
+            [regex.prefilter_words(pattern)] for pattern in rule.content
+        ]  # rarer than a path such as *.py
     elif rule.paths:
-        found["path"] = [[[globs.cue(glob)]] for glob in rule.paths if not glob.startswith("!")]
+        found["path"] = [[[globs.prefilter_word(glob)]] for glob in rule.paths if not glob.startswith("!")]
     if rule.requires:
-        found["requires"] = [Pattern(text).cues() or [[""]] for text in rule.requires]
+        found["requires"] = [Pattern(text).prefilter_words() or [[""]] for text in rule.requires]
     if rule.scope:
-        found["scope"] = [[[globs.cue(glob)]] for glob in rule.scope if not glob.startswith("!")]
+        found["scope"] = [[[globs.prefilter_word(glob)]] for glob in rule.scope if not glob.startswith("!")]
     if rule.load == "always":
         found["always"] = [[[""]]]
     return found

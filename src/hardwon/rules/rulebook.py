@@ -64,9 +64,9 @@ class Rulebook:
         self._db.close()
 
     def get(self, slug: str) -> Rule | None:
-        return next(iter(self.some([slug])), None)
+        return next(iter(self.get_many([slug])), None)
 
-    def some(self, slugs: list[str]) -> list[Rule]:
+    def get_many(self, slugs: list[str]) -> list[Rule]:
         if missing := [slug for slug in slugs if slug not in self._rules]:
             self._load("AND slug IN (SELECT value FROM json_each(?))", json.dumps(missing))
         return [self._rules[slug] for slug in slugs if slug in self._rules]
@@ -99,11 +99,11 @@ class Rulebook:
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
 
-    def cued(self, kind: str, text: str | None) -> list[Rule]:
+    def prefiltered(self, kind: str, text: str | None) -> list[Rule]:
         """The rules with a cue of this kind in `text`, or with any cue of it for None. See `compiler.cues`."""
         words = [word for word in self._head["cues"].get(kind, ()) if text is None or word in text]
         found = self.postings(words, kind) if words else {}
-        rules = self.some(sorted({slug for slugs in found.values() for slug in slugs}))
+        rules = self.get_many(sorted({slug for slugs in found.values() for slug in slugs}))
         return [rule for rule in rules if text is None or _holds(self._cues[rule.slug].get(kind), text)]
 
     def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:

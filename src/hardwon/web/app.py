@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.rules.rulebook import Rulebook
 from hardwon.web import inbox, overview, request_context, rule_page, rules
 from hardwon.web.access import Access
@@ -41,5 +41,5 @@ def warm_up(workspace: Workspace) -> None:
     for name in templates.list_templates(["html"]):
         templates.get_template(name)
     with closing(Rulebook(workspace)) as book:
-        Likeness((rule.slug, rule) for rule in book.all())  # its reading of each rule's words is cached
+        Similarity((rule.slug, rule) for rule in book.all())  # its reading of each rule's words is cached
     gc.freeze()  # or a page now and then pays 60 ms for a sweep through all that has been imported

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from starlette.responses import Response
 
 from hardwon.db import calls
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import ENFORCEMENTS, TYPES
 from hardwon.model.strings import one_line
 from hardwon.web import editing
 from hardwon.web.paging import Page
-from hardwon.web.request_context import Message, Visit, expected
+from hardwon.web.request_context import Message, RequestContext, expected
 from hardwon.workflows import reviewing
 from hardwon.workflows.reviewing import Review
 
@@ -44,7 +44,7 @@ class Card:
         return getattr(self.error, "field", "")
 
 
-def show(visit: Visit, typed: Card | None = None, error: HardwonError | None = None) -> Response:
+def show(visit: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
     """`typed` takes the place of its proposal's card, on whichever page that is by now."""
     waiting = reviewing.waiting(visit.store)
     places = {one.id: n for n, one in enumerate(waiting)}
@@ -53,7 +53,7 @@ def show(visit: Visit, typed: Card | None = None, error: HardwonError | None = N
     reviews = reviewing.reviews(visit.store, page.of(waiting), QUICK_CALLS)
     cards = [Card(one.proposal, editing.as_form(one.proposal.rule), one) for one in reviews]
     cards = [typed if typed and typed.proposal.id == card.proposal.id else card for card in cards]
-    alike = Likeness((n, one.rule) for n, one in enumerate(waiting))
+    alike = Similarity((n, one.rule) for n, one in enumerate(waiting))
     others = {}
     for card in cards:
         nearest = dict.fromkeys([*alike.related(card.proposal.rule), *range(page.start, page.end), *places.values()])
@@ -72,13 +72,13 @@ def show(visit: Visit, typed: Card | None = None, error: HardwonError | None = N
     )
 
 
-def backtest(visit: Visit) -> Response:
+def backtest(visit: RequestContext) -> Response:
     """Only the part of a card that follows from its fields. Changes nothing."""
     card = _tried(visit, reviewing.pending(visit.store, visit.path["number"]))
     return visit.page("backtest.html", card=card, recorded=calls.count(visit.store))
 
 
-def decide(visit: Visit) -> Response:
+def decide(visit: RequestContext) -> Response:
     try:
         proposal = reviewing.pending(visit.store, visit.path["number"])
     except BadInput as error:
@@ -94,7 +94,7 @@ def decide(visit: Visit) -> Response:
     return show(visit, replace(_tried(visit, proposal), error=fault))
 
 
-def _decide(visit: Visit, proposal: Proposal) -> Message:
+def _decide(visit: RequestContext, proposal: Proposal) -> Message:
     store, form = visit.store, visit.form
     match form.get("do"):
         case "accept":
@@ -108,7 +108,7 @@ def _decide(visit: Visit, proposal: Proposal) -> Message:
     raise BadInput("bad_arguments", "a proposal can be accepted, rejected or merged")
 
 
-def _tried(visit: Visit, proposal: Proposal) -> Card:
+def _tried(visit: RequestContext, proposal: Proposal) -> Card:
     values = editing.as_form(proposal.rule) | visit.form
     try:
         rule = editing.edited(proposal, visit.form)

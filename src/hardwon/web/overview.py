@@ -9,21 +9,21 @@ from hardwon.db import outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.state import faults
 from hardwon.web import charts
-from hardwon.web.request_context import Visit
+from hardwon.web.request_context import RequestContext
 from hardwon.workflows.audit import audit
 
 WEEKS = 12
 BEST = 5
 
 
-def show(visit: Visit) -> Response:
+def show(visit: RequestContext) -> Response:
     return visit.page("overview.html", **overview(visit.store))
 
 
 def overview(store: Store) -> dict[str, Any]:
-    weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.every(store)
+    weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.list_all(store)
     saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs()}
-    best = book.some(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
+    best = book.get_many(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
     return {
         "size": book.size,
         "saves": charts.bars(weeks, "saves", "repeated"),

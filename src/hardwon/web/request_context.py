@@ -30,7 +30,7 @@ class Message:
     rule: str = ""
 
 
-class Visit:
+class RequestContext:
     def __init__(self, request: Request, store: Store, form: dict[str, str]) -> None:
         self.store = store
         self.form = form
@@ -51,14 +51,14 @@ class Visit:
         return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}", 303)
 
 
-def endpoint(view: Callable[[Visit], Response]) -> Callable[[Request], Awaitable[Response]]:
+def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], Awaitable[Response]]:
     def answer(request: Request, form: dict[str, str]) -> Response:
         workspace = request.app.state.workspace
         try:
             with opened(workspace) as store:
                 store.announce = lambda level, message: None  # the page says what was done
                 store.config  # noqa: B018  (a bad setting stops the request before it changes anything)
-                return view(Visit(request, store, form))
+                return view(RequestContext(request, store, form))
         except Exception as error:
             if (fault := database.explain(error)) is None:
                 faults.log(workspace, "dashboard", error)

@@ -11,14 +11,14 @@ from hardwon.web import charts
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page
 from hardwon.web.rendering import rule_url
-from hardwon.web.request_context import Message, Visit, expected
+from hardwon.web.request_context import Message, RequestContext, expected
 from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 
 PAGE_SIZE = 8
 
 
-def show(visit: Visit, error: HardwonError | None = None) -> Response:
+def show(visit: RequestContext, error: HardwonError | None = None) -> Response:
     store = visit.store
     facts = describing.show(store, f"rule:{visit.path['slug']}")
     target, rule = facts["id"], Rule(facts["rule"], facts["title"], facts["body"], facts["fields"])
@@ -42,7 +42,7 @@ def show(visit: Visit, error: HardwonError | None = None) -> Response:
     )
 
 
-def change(visit: Visit) -> Response:
+def change(visit: RequestContext) -> Response:
     item = lookup.find(visit.store, visit.path["slug"], "rule")
     try:
         return visit.redirect(rule_url(item.name), _change(visit.store, item.id, visit.form))

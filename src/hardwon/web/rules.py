@@ -9,7 +9,7 @@ from hardwon.db import lookup
 from hardwon.db.database import Store
 from hardwon.model.rule import ENFORCEMENTS, MATCHERS
 from hardwon.web.paging import Page
-from hardwon.web.request_context import Visit
+from hardwon.web.request_context import RequestContext
 from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 
@@ -19,7 +19,7 @@ STATUSES |= {"all": "All"}
 SORTS = ("saves", "loads", "overrides", "confidence", "last_used", "title")
 
 
-def show(visit: Visit) -> Response:
+def show(visit: RequestContext) -> Response:
     store, query = visit.store, visit.query
     status = query["status"] if query.get("status") in STATUSES else ""
     sort = query["sort"] if query.get("sort") in SORTS else "saves"

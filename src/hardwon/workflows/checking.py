@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hardwon.guard.call import Call
+from hardwon.guard.call import ResolvedCall
 from hardwon.guard.judging import judge
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens
-from hardwon.model.tool_call import Action, Change
+from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
@@ -20,8 +20,8 @@ def check(
     book: Rulebook, cwd: str, command: str = "", path: str = "", content: str | None = None, agent: str = ""
 ) -> Verdict:
     """A command, or a write to `path` that adds `content`."""
-    changes = [Change(path, "edit", content or "")] if path else []
-    call = Call(Action(command, changes, cwd=cwd), book.workspace.root, book.config.wrappers)
+    changes = [FileChange(path, "edit", content or "")] if path else []
+    call = ResolvedCall(ToolCall(command, changes, cwd=cwd), book.workspace.root, book.config.wrappers)
     return precedence.settled(book, judge(book, call, (agent,) if agent else ()))
 
 
@@ -31,11 +31,11 @@ def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdic
 
     exact = check(book, cwd, words, agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
-    quoted = book.some(Quoting(book, rest, book.workspace.branch).of(words))
+    quoted = book.get_many(Quoting(book, rest, book.workspace.branch).of(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
     scores = choosing.by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]
-    related = [rule for rule in book.some(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
+    related = [rule for rule in book.get_many(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
     return Verdict([*exact, *(Match(rule, "warn") for rule in related)])
 
 
@@ -43,7 +43,7 @@ def context(
     book: Rulebook, cwd: str, prompt: str = "", paths: Sequence[str] = (), agent: str = "", budget: int | None = None
 ) -> dict[str, Any]:
     """What the hook would show for this prompt and these files."""
-    names = Call(Action(reads=list(paths), cwd=cwd), book.workspace.root).reads()
+    names = ResolvedCall(ToolCall(reads=list(paths), cwd=cwd), book.workspace.root).reads()
     scores: dict[str, float] = {}
     by_path = choosing.by_words(book, "\n".join(names), "path")
     for found in (choosing.always(book), choosing.by_words(book, prompt), by_path, choosing.in_scope(book, names)):

@@ -21,7 +21,7 @@ RECENT_EVENTS = 50
 
 def rules(store: Store, everything: bool = False) -> list[Json]:
     """A broken file is listed with its problem, so that no rule is silently off."""
-    found = outcomes.every(store)
+    found = outcomes.list_all(store)
     store.rulebook.all()  # one query in place of one a rule
     items = sorted(lookup.in_force(store, "rule"), key=lambda item: item.name)
     items += lookup.archived(store, "rule") if everything else []
@@ -64,8 +64,8 @@ def lesson_summary(store: Store, lesson: Lesson, outcome: Outcome) -> Json:
 
 
 def lesson_list(store: Store, everything: bool = False) -> list[Json]:
-    found = outcomes.every(store)
-    listed = lessons.every(store) if everything else lessons.every(store, "active", "promoted")
+    found = outcomes.list_all(store)
+    listed = lessons.list_all(store) if everything else lessons.list_all(store, "active", "promoted")
     return [lesson_summary(store, lesson, found[lesson.target]) for lesson in listed]
 
 
@@ -91,7 +91,7 @@ def show(store: Store, name: str) -> Json:
             {"id": item.id, "path": store.workspace.relative(item.path), "status": status} | outcome.as_json() | common
         )
     rule = rule_of(store, item)
-    sources = [one for one in proposals.every(store, "accepted") if one.rule.slug == rule.slug]
+    sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
     firings = events.latest(store, FIRINGS, item.id, 10)
     return (
         rule_summary(store, item, outcome)

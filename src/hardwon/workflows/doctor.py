@@ -16,7 +16,7 @@ from hardwon.curate import unused
 from hardwon.db import backups, brains, database, marks, search
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.guard import examples
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
@@ -147,7 +147,7 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
         for side, case in examples.failing(rule, book.config.wrappers)
     ]
     yield Check("rules:examples", "Rules hold to their examples", failing)
-    likeness = Likeness((rule.slug, rule) for rule in rules)
+    likeness = Similarity((rule.slug, rule) for rule in rules)
     pairs = sorted(
         {tuple(sorted((r.slug, other))) for r in rules for other in likeness.conflicts(r) if other != r.slug}
     )

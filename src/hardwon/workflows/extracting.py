@@ -50,7 +50,7 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
     }
 
 
-class Gleaning:
+class LogFindings:
     """What logs state as a rule or a lesson. An agent wrote it, so it waits for review like all else."""
 
     def __init__(self, store: Store) -> None:
@@ -101,7 +101,7 @@ def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
 
 def _known(store: Store, day: date) -> Iterator[tuple[str, str]]:
     yield from ((rule.title, rule.body) for rule in store.rulebook.all())
-    yield from ((lesson.title, lesson.evidence) for lesson in lessons.every(store))
+    yield from ((lesson.title, lesson.evidence) for lesson in lessons.list_all(store))
     yield from ((text, "") for text in event_pages.texts_around(store, day.isoformat(), _TOLD, _NEAREST))
     for month in {(day + timedelta(days=later)).isoformat()[:7] for later in (0, 7)}:
         for event in islice(event_archive.read(store, month), _ARCHIVED):

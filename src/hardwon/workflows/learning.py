@@ -46,7 +46,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
         own = [Path(workspace.root, name) for name in INSTRUCTION_FILES]
         sources = own_transcripts(workspace)
         sources += [(path, "") for path in own if path.is_file() and files.is_within(path, workspace.root)]
-        sources += [(path, "") for path in logs.every(Path(workspace.root))]
+        sources += [(path, "") for path in logs.list_all(Path(workspace.root))]
     sources = list({os.path.realpath(path): (path, client) for path, client in reversed(sources)}.values())[::-1]
     learned = Learned(len(sources))
     spoken = [(path, client) for path, client in sources if client]
@@ -54,7 +54,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     for done in transcript_import.catch_up(store, spoken, learned.counts, learned.skipped):
         if progress:
             progress(done, total)
-    gleaning = extracting.Gleaning(store)
+    gleaning = extracting.LogFindings(store)
     for path in (path for path, client in sources if not client):
         try:
             if logs.is_log(path) and not _is_instructions(path):
@@ -66,7 +66,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
                 raise
             learned.skipped.append({"file": str(path), "line": 0, "reason": str(error)})
     gleaning.propose()
-    opening.settle(store)
+    opening.catch_up(store)
     store.checkpoint()
     return learned
 

@@ -23,7 +23,7 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
         if store.writable:
             store.wait_at_most(min(patience, _SETTLING_PATIENCE))
             try:
-                settle(store)
+                catch_up(store)
             except sqlite3.OperationalError as error:
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
                 if not database.is_unavailable(error):
@@ -32,7 +32,7 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
         yield store
 
 
-def in_passing(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
+def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
     """For a hook, which does not wait: if another process holds the lock, what is left to do can wait instead."""
     try:
         with opened(workspace, HOOK_PATIENCE) as store:
@@ -42,7 +42,7 @@ def in_passing(workspace: Workspace, use: Callable[[Store], object] = lambda _: 
             raise
 
 
-def settle(store: Store) -> None:
+def catch_up(store: Store) -> None:
     file_transaction.recover(store)
     outcomes.meet_rules(store)
     if marks.get(store, "began", "never") > clock.today():

@@ -8,8 +8,8 @@ def settled(book: Rulebook, verdict: Verdict) -> Verdict:
     personal = book.personal()
     if not any(match.rule.slug in personal for match in verdict.matches) or len(personal) == book.size:
         return verdict
-    from hardwon.drafting.similarity import Likeness  # slow to load
+    from hardwon.drafting.similarity import Similarity  # slow to load
 
-    projects = Likeness((rule.slug, rule) for rule in book.all() if rule.slug not in personal)
+    projects = Similarity((rule.slug, rule) for rule in book.all() if rule.slug not in personal)
     holding = [one for one in verdict.matches if one.rule.slug not in personal or not projects.conflicts(one.rule)]
     return Verdict(holding, verdict.question)

@@ -6,10 +6,10 @@ from typing import Any
 from hardwon.curate import archiving
 from hardwon.db import file_transaction, history, lessons, lookup, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.distill import prior_mistakes, proposing
 from hardwon.drafting import rule_merge
-from hardwon.drafting.similarity import Likeness
+from hardwon.drafting.similarity import Similarity
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
@@ -50,7 +50,7 @@ class Review:
 
 def waiting(store: Store) -> list[Proposal]:
     """The best supported first."""
-    pending = proposals.every(store, "pending")
+    pending = proposals.list_all(store, "pending")
     return sorted(pending, key=lambda one: (-proposing.conversations(one), -len(one.evidence), one.rule.is_advice))
 
 
@@ -59,7 +59,7 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     pending = waiting(store)
     if not pending:
         return []
-    known = Likeness([*_keyed(store.rulebook.all()), *((f"proposal:{one.id}", one.rule) for one in pending)])
+    known = Similarity([*_keyed(store.rulebook.all()), *((f"proposal:{one.id}", one.rule) for one in pending)])
     found = []
     for one in pending if chosen is None else chosen:
         conflicts = [key for key in known.conflicts(one.rule) if key not in (one.target, f"proposal:{one.id}")]
@@ -90,7 +90,7 @@ def accept(
     store: Store, name: str | int, edited: Rule | None = None, replace: bool = False, dry_run: bool = False
 ) -> tuple[Rule, str]:
     """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         proposal = pending(store, name)
         rule = edited or proposal.rule
         kind, _, target = proposal.target.partition(":")
@@ -141,13 +141,13 @@ def merge(store: Store, kept: str | int, other: str | int, edited: Rule | None =
 
 def conflicting(store: Store, rule: Rule) -> list[str]:
     """The slugs of the rules in force that say the opposite."""
-    return Likeness((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
+    return Similarity((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
 
 
-def settle_conflicts(changing: Changes, rule: Rule, replace: bool, own: str = "") -> None:
+def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> None:
     """Two rules that contradict each other are never both put in force."""
     store = changing.store
-    for other in store.rulebook.some([slug for slug in conflicting(store, rule) if slug != own]):
+    for other in store.rulebook.get_many([slug for slug in conflicting(store, rule) if slug != own]):
         if not replace:
             opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
             raise BadInput("conflict", f"this contradicts {opposed}; add --replace to archive that one")

@@ -24,6 +24,6 @@ def status(store: Store) -> dict[str, Any]:
         (True, "hardwon ui", "see which rules earn their place"),
     ]
     command, why = next((command, why) for due, command, why in steps if due)
-    saves = sum(outcome.count("save") for outcome in outcomes.every(store).values())
+    saves = sum(outcome.count("save") for outcome in outcomes.list_all(store).values())
     counts = {"rules": book.size, "broken": len(book.broken), "proposals": waiting, "saves": saves}
     return {"root": store.workspace.root, "clients": hooked, **counts, "next": {"command": command, "why": why}}

@@ -62,7 +62,7 @@ def _lesson(store: Store, said: Submission) -> Prepared:
 
     def add() -> Json:
         stored, new = lessons.add(store, lesson, review=review)
-        waiting = proposals.every(store, "pending") if review else []
+        waiting = proposals.list_all(store, "pending") if review else []
         own = [one.id for one in waiting if stored.target in (piece.get("source") for piece in one.evidence)]
         return _facts(stored) | {"new": new, "proposal": next(iter(own), None)}
 

@@ -9,8 +9,8 @@ from hardwon.db.database import Store
 from hardwon.disk.workspace import personal_rules
 from hardwon.distill import prior_mistakes, proposing
 from hardwon.drafting.grammar import draft, without_matchers
-from hardwon.drafting.similarity import Likeness
-from hardwon.drafting.title_meaning import gist
+from hardwon.drafting.similarity import Similarity
+from hardwon.drafting.title_meaning import meaning
 from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -76,8 +76,8 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     rule = Rule(rule.slug, rule.title, rule.body, fields.checked({**kept, **chosen, "source": "taught"}))
     tested = backtest(store, rule)
     rule = proposing.with_examples(rule, [past.action for past in tested.hits[-20:]])
-    likeness = Likeness((one.slug, one) for one in store.rulebook.all())
-    known = next((one for one in store.rulebook.some(likeness.duplicates(rule)) if _can_absorb(one, rule)), None)
+    likeness = Similarity((one.slug, one) for one in store.rulebook.all())
+    known = next((one for one in store.rulebook.get_many(likeness.duplicates(rule)) if _can_absorb(one, rule)), None)
     conflicts = [slug for slug in likeness.conflicts(rule) if not known or slug != known.slug]
     if known:
         taken = {name: rule.fields[name] for name in (MATCHING if known.is_advice else ()) if name in rule.fields}
@@ -90,7 +90,7 @@ def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
 def put_in_force(
     store: Store, taught: Taught, personal: bool = False, replace: bool = False, dry_run: bool = False
 ) -> Taught:
-    with file_transaction.together(store, dry_run) as changing:
+    with file_transaction.transaction(store, dry_run) as changing:
         known = store.rulebook.get(taught.known.slug) if taught.known else None
         if known and personal and not rule_changes.path_of(store, known.slug).startswith(personal_rules()):
             known = None
@@ -130,13 +130,13 @@ def _can_absorb(known: Rule, rule: Rule) -> bool:
 
 def _body_with(known: Rule, rule: Rule) -> str:
     """A new reason, or what to do instead, is kept."""
-    has = gist(known.title).terms | gist(known.body).terms
-    news = [text for text in (rule.title, rule.body) if gist(text).terms - has]
+    has = meaning(known.title).terms | meaning(known.body).terms
+    news = [text for text in (rule.title, rule.body) if meaning(text).terms - has]
     return "\n\n".join(filter(None, [known.body, *news]))
 
 
 def _answer_proposals(store: Store, rule: Rule) -> list[Proposal]:
     """The proposals that this rule makes needless."""
-    open_ones = {one.id: one for status in ("pending", "latent") for one in proposals.every(store, status)}
-    alike = Likeness((number, one.rule) for number, one in open_ones.items()).duplicates(rule)
+    open_ones = {one.id: one for status in ("pending", "latent") for one in proposals.list_all(store, status)}
+    alike = Similarity((number, one.rule) for number, one in open_ones.items()).duplicates(rule)
     return [open_ones[number] for number in alike]

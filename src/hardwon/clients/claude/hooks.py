@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
-from hardwon.model.hook_event import Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ KINDS = {
 }
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     if guest := _guest(payload):
         from hardwon.clients.claude import other_clients
@@ -37,7 +37,7 @@ def read(payload: Json, args: list[str]) -> Moment | None:
     event = text(payload, "hook_event_name")
     if event not in KINDS:
         return None
-    moment = Moment(
+    moment = HookEvent(
         KINDS[event],
         "claude",
         text(payload, "session_id"),
@@ -76,28 +76,30 @@ def _guest(payload: Json) -> str:
     return ""
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> Action:
-    call = Action(cwd=cwd, id=id)
+def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+    call = ToolCall(cwd=cwd, id=id)
     path = text(given, "file_path", "notebook_path")
     if tool in ("Bash", "PowerShell", "Monitor"):
         call.command = text(given, "command")
     elif not path:
         return call
     elif tool == "Write":
-        call.changes = [Change(path, "write", text(given, "content"))]
+        call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("Edit", "MultiEdit"):
         edits = tables(given, "edits") or [given]
-        call.changes = [Change(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
+        call.changes = [FileChange(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
     elif tool == "NotebookEdit":
         mode = text(given, "edit_mode") or "replace"
         cell = text(given, "cell_id") if mode == "replace" else ""
-        call.changes = [Change(path, "cell" if cell else "edit", text(given, "new_source") * (mode != "delete"), cell)]
+        call.changes = [
+            FileChange(path, "cell" if cell else "edit", text(given, "new_source") * (mode != "delete"), cell)
+        ]
     elif tool in ("Read", "NotebookRead"):
         call.reads = [path]
     return call
 
 
-def success(call: Action, response: Json, output: str) -> Result:
+def success(call: ToolCall, response: Json, output: str) -> Result:
     if not call.command:
         return Result("ok")
     if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
@@ -110,11 +112,11 @@ def failure(error: str) -> Result:
     return Result("failed", clip(error if code is None else error.partition("\n")[2]), code)
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     return moment.kind != "stop"  # there it would cause another model request
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     specific: Json = {}
     if moment.kind == "stop" and reply.decision:
@@ -128,7 +130,7 @@ def answer(moment: Moment, reply: Reply) -> Json | None:
     return printed or None
 
 
-def _event(moment: Moment) -> str:
+def _event(moment: HookEvent) -> str:
     if moment.kind == "start":
         return "SubagentStart" if moment.subagent else "SessionStart"
     if moment.kind == "after":

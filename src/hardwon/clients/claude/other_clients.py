@@ -9,10 +9,10 @@ from hardwon import clients
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.clients.payload import Json
-    from hardwon.model.hook_event import Moment
+    from hardwon.model.hook_event import HookEvent
 
 
-def read(client: str, payload: Json) -> Moment | None:
+def read(client: str, payload: Json) -> HookEvent | None:
     """Nothing if the client has entries of its own, which bring the same event."""
     hooks = clients.hooks(client)
     moment = hooks.read(payload, [])

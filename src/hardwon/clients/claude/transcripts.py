@@ -13,8 +13,8 @@ from hardwon.clients.folders import within
 from hardwon.clients.payload import clip, content, table, tables, text
 from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
-from hardwon.model.tool_call import Action, Result
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.tool_call import Result, ToolCall
 
 
 class _Row(TypedDict, total=False):
@@ -61,7 +61,7 @@ def recognises(path: Path) -> bool:
     return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in opening_rows(path))
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.stem
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name), _DECODE)
 
@@ -74,7 +74,7 @@ def _began_in(path: Path) -> str:
     return next((cwd for row in opening_rows(path) if (cwd := text(row, "cwd"))), "")
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
+def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, message = row.get("type"), table(row, "message")
     if kind == "assistant":
         for block in tables(message, "content"):
@@ -101,7 +101,7 @@ def _from_a_person(row: Json) -> bool:
     )
 
 
-def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[Moment]:
+def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     call = awaited(memory, text(block, "tool_use_id"))
     if call is None:
         return
@@ -113,7 +113,7 @@ def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[Moment
         yield from _prompt(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
 
 
-def _result(row: Json, block: Json, call: Action, output: str) -> Result:
+def _result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
     if block.get("is_error") is not True:
         return success(call, table(row, "toolUseResult"), output)
     denial = text(row, "toolDenialKind")
@@ -126,15 +126,15 @@ def _result(row: Json, block: Json, call: Action, output: str) -> Result:
     return failure(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
 
 
-def _prompt(row: Json, message: str, name: str) -> Iterator[Moment]:
+def _prompt(row: Json, message: str, name: str) -> Iterator[HookEvent]:
     if words := typed(message):
         moment = _moment("prompt", row, name)
         moment.text, moment.id = words, text(row, "uuid")
         yield moment
 
 
-def _moment(kind: str, row: Json, name: str) -> Moment:
-    return Moment(
+def _moment(kind: str, row: Json, name: str) -> HookEvent:
+    return HookEvent(
         kind,
         "claude",
         text(row, "sessionId") or name,

@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, number, parsed, readable, refusal, strings, table, text
-from hardwon.model.hook_event import Moment, Reply
-from hardwon.model.tool_call import Action, Result
+from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.tool_call import Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,12 +32,12 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
 _TAIL_BYTES = (64 * 1024, 8 * 1024 * 1024)
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     kind = KINDS.get(text(payload, "hook_event_name"))
     if kind is None or (kind == "before" and _repeats_shell_patch(payload)):
         return None
-    moment = Moment(
+    moment = HookEvent(
         kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
     )
     moment.origin = _working_folder()
@@ -70,8 +70,8 @@ def _repeats_shell_patch(payload: Json) -> bool:
     )
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> Action:
-    call = Action(cwd=cwd, id=id)
+def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+    call = ToolCall(cwd=cwd, id=id)
     argv = strings(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import changes
@@ -105,7 +105,7 @@ def _working_folder() -> str:
         return ""
 
 
-def _result(payload: Json, call: Action) -> Result:
+def _result(payload: Json, call: ToolCall) -> Result:
     if not call.command:  # a patch that fails fires no event
         return Result("failed" if table(payload, "tool_response").get("isError") is True else "ok")
     code = _exit_code(text(payload, "transcript_path"), call.id)
@@ -129,11 +129,11 @@ def _exit_code(transcript: str, id: str) -> int | None:
     return None
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     return moment.kind in _EVENTS
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     specific: Json = {}
     if moment.kind == "stop" and reply.decision:

@@ -23,8 +23,8 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -44,7 +44,7 @@ def recognises(path: Path) -> bool:
     )
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.stem
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
 
@@ -61,7 +61,7 @@ def _stated_cwd(message: Json) -> str:
     return found[1] if found else ""
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
+def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     body = table(row, "payload") or row  # the oldest rows have no envelope
     kind = body.get("type")
     if kind in ("token_count", "reasoning", "agent_message"):  # about half of all rows
@@ -109,7 +109,7 @@ def _begin(meta: Json, memory: Json) -> None:
         )
 
 
-def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[Moment]:
+def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, id = item.get("type"), text(item, "id")
     if kind == "UserMessage":
         yield from _prompt(row, memory, name, "item", content(item, "content"), id)
@@ -123,7 +123,7 @@ def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[Moment]:
             call = action("shell", item, _folder(text(item, "cwd")) or memory.get("cwd", ""), id)
             result = Result(by_exit_code(code), clip(text(item, "aggregated_output")), code)
         else:
-            call = asked or Action(changes=list(_changes(table(item, "changes"))), cwd=memory.get("cwd", ""), id=id)
+            call = asked or ToolCall(changes=list(_changes(table(item, "changes"))), cwd=memory.get("cwd", ""), id=id)
             result = Result("ok") if status == "completed" else Result("failed", clip(text(item, "stderr")))
         yield _after(row, memory, name, call, Result("rejected") if status == "declined" else result)
 
@@ -132,18 +132,18 @@ def _folder(place: str) -> str:
     return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
 
 
-def _changes(files: Json) -> Iterator[Change]:
+def _changes(files: Json) -> Iterator[FileChange]:
     for path in files:
         change = table(files, path)
         if change.get("type") == "update":
             yield from update(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
         elif change.get("type") == "delete":
-            yield Change(path, "delete")
+            yield FileChange(path, "delete")
         else:
-            yield Change(path, "write", text(change, "content"))
+            yield FileChange(path, "write", text(change, "content"))
 
 
-def _result(output: str, call: Action) -> Result:
+def _result(output: str, call: ToolCall) -> Result:
     if wrapped := table(whole := nested(output), "metadata"):
         code, output = number(wrapped, "exit_code"), text(whole, "output")
     else:
@@ -162,7 +162,7 @@ def _result(output: str, call: Action) -> Result:
     return Result("unknown", clip(output) if call.command else "")
 
 
-def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[Moment]:
+def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[HookEvent]:
     words = typed(message)
     if not words or memory.get("subagent"):
         return
@@ -176,14 +176,14 @@ def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: s
     yield moment
 
 
-def _after(row: Json, memory: Json, name: str, call: Action, result: Result) -> Moment:
+def _after(row: Json, memory: Json, name: str, call: ToolCall, result: Result) -> HookEvent:
     moment = _moment("after", row, memory, name)
     moment.action, moment.result, moment.id, moment.cwd = call, result, call.id, call.cwd
     return moment
 
 
-def _moment(kind: str, row: Json, memory: Json, name: str) -> Moment:
-    return Moment(
+def _moment(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
+    return HookEvent(
         kind,
         "codex",
         memory.get("conversation") or name,

@@ -10,8 +10,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, embedded, leading_number, readable, refusal, table, text
-from hardwon.model.hook_event import Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ KINDS = {
 _CLAUDE_NAMES = {"userPromptSubmit": "prompt", "stop": "stop"}
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     event = text(payload, "hook_event_name") or (args[0] if args else _unnamed_event(payload))
     event = event[:1].lower() + event[1:]
@@ -42,7 +42,7 @@ def read(payload: Json, args: list[str]) -> Moment | None:
     parent = text(payload, "parentAgentId", "parent_agent_id")
     if kind is None or (kind == "stop" and parent):
         return None
-    moment = Moment(
+    moment = HookEvent(
         kind,
         "copilot",
         parent or text(payload, "sessionId", "session_id"),
@@ -76,9 +76,9 @@ def _unnamed_event(payload: Json) -> str:
     return "preToolUse" if "toolName" in payload and "toolResult" not in payload and "error" not in payload else ""
 
 
-def action(tool: str, arguments: object, cwd: str) -> Action:
+def action(tool: str, arguments: object, cwd: str) -> ToolCall:
     """Without an id, since hooks are given none."""
-    call, tool = Action(cwd=cwd), tool.lower()
+    call, tool = ToolCall(cwd=cwd), tool.lower()
     given = embedded({"input": arguments}, "input") or {"input": arguments}
     path = text(given, "path", "file_path")
     if tool in ("bash", "powershell"):
@@ -92,15 +92,15 @@ def action(tool: str, arguments: object, cwd: str) -> Action:
     elif tool in ("view", "read") or given.get("command") == "view":
         call.reads = [path]
     elif tool in ("create", "write") or given.get("command") == "create":
-        call.changes = [Change(path, "write", text(given, "file_text", "content"))]
+        call.changes = [FileChange(path, "write", text(given, "file_text", "content"))]
     elif tool in ("edit", "str_replace", "str_replace_editor"):
         call.changes = [
-            Change(path, "edit", text(given, "new_str", "new_string"), text(given, "old_str", "old_string"))
+            FileChange(path, "edit", text(given, "new_str", "new_string"), text(given, "old_str", "old_string"))
         ]
     return call
 
 
-def finished(call: Action, output: str) -> Result:
+def finished(call: ToolCall, output: str) -> Result:
     """A shell's output ends with `<shellId: 1 completed with exit code 2>`, or `<exited with exit code 2>`."""
     if not call.command:
         return Result("ok")
@@ -111,11 +111,11 @@ def finished(call: Action, output: str) -> Result:
     return Result(by_exit_code(code), clip(printed), code)
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     return moment.kind not in ("compacted", "stop")
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"additionalContext": reply.context} if reply.context and carries_context(moment) else {}
     if reply.decision and moment.kind == "before":
         printed.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)

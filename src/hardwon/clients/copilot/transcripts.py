@@ -9,8 +9,8 @@ from hardwon.clients.folders import within
 from hardwon.clients.payload import clip, table, text
 from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
-from hardwon.model.tool_call import Action, Result
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.tool_call import Result, ToolCall
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -24,7 +24,7 @@ def recognises(path: Path) -> bool:
     )
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.parent.name
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
 
@@ -33,7 +33,7 @@ def _start(path: Path) -> Json:
     return next((table(row, "data") for row in opening_rows(path) if row.get("type") == "session.start"), {})
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
+def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, data = row.get("type"), table(row, "data")
     if kind in ("session.start", "session.resume"):
         memory.setdefault("conversation", text(data, "sessionId"))
@@ -53,7 +53,7 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[Moment]:
         yield moment
 
 
-def _result(data: Json, call: Action) -> Result:
+def _result(data: Json, call: ToolCall) -> Result:
     if data.get("success") is False:
         error = table(data, "error")
         code = text(error, "code")
@@ -64,8 +64,8 @@ def _result(data: Json, call: Action) -> Result:
     return finished(call, output)
 
 
-def _moment(kind: str, row: Json, memory: Json, name: str) -> Moment:
-    return Moment(
+def _moment(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
+    return HookEvent(
         kind,
         "copilot",
         memory.get("conversation") or name,

@@ -17,8 +17,8 @@ from hardwon.clients.payload import (
     tables,
     text,
 )
-from hardwon.model.hook_event import Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ KINDS = {
 _ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     event = text(payload, "hook_event_name")
     event = event[:1].lower() + event[1:]
@@ -50,7 +50,7 @@ def read(payload: Json, args: list[str]) -> Moment | None:
         return None
     origin = next(iter(strings(payload, "workspace_roots")), "") or os.environ.get("CURSOR_PROJECT_DIR", "")
     conversation = text(payload, "conversation_id", "session_id")
-    moment = Moment(kind, "cursor", conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    moment = HookEvent(kind, "cursor", conversation, cwd=text(payload, "cwd") or origin, origin=origin)
     moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
     if kind == "prompt":
         from hardwon.clients.typed import typed
@@ -65,9 +65,9 @@ def read(payload: Json, args: list[str]) -> Moment | None:
     return moment
 
 
-def action(tool: str, given: Json, cwd: str) -> Action:
+def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Without an id, since transcripts have none."""
-    call = Action(cwd=cwd)
+    call = ToolCall(cwd=cwd)
     path = text(given, "file_path", "path", "target_file", "target_notebook")
     if tool in ("Shell", "Bash"):
         call.command = text(given, "command")
@@ -77,16 +77,16 @@ def action(tool: str, given: Json, cwd: str) -> Action:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
         edits = tables(given, "edits") or ([given] if "new_string" in given else [])
-        call.changes = [Change(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
-        call.changes = call.changes or [Change(path, "write", text(given, "content", "contents"))]
+        call.changes = [FileChange(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
+        call.changes = call.changes or [FileChange(path, "write", text(given, "content", "contents"))]
     elif tool == "Delete":
-        call.changes = [Change(path, "delete")]
+        call.changes = [FileChange(path, "delete")]
     elif tool == "Read":
         call.reads = [path]
     return call
 
 
-def _success(payload: Json, call: Action) -> Result:
+def _success(payload: Json, call: ToolCall) -> Result:
     if not call.command:
         return Result("ok")
     outcome = embedded(payload, "tool_output")
@@ -103,13 +103,13 @@ def _failure(payload: Json) -> Result:
     return Result(status, clip(text(payload, "error_message")))
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     if moment.result:  # postToolUseFailure takes no answer
         return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
     return moment.kind in ("start", "prompt")
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     if reply.decision and moment.kind == "before":  # agent_message alone is reported not to reach the model
         return {"permission": "deny", "user_message": refusal(reply), "agent_message": refusal(reply)}
     if reply.decision and moment.kind == "stop":

@@ -8,7 +8,7 @@ from hardwon.clients.cursor.hooks import action
 from hardwon.clients.payload import content, table, tables, text
 from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 from hardwon.model.tool_call import Result
 
 
@@ -22,21 +22,21 @@ def recognises(path: Path) -> bool:
     return any(row.get("role") == "user" and "content" in table(row, "message") for row in opening_rows(path))
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     cwd = next((str(root) for root in roots if _folder_name(root) in path.parts), "")
     subagent = path.stem if path.parent.name == "subagents" else ""
     conversation = path.parent.parent.name if subagent else path.stem
 
-    def moments(row: Json, memory: Json) -> Iterator[Moment]:
+    def moments(row: Json, memory: Json) -> Iterator[HookEvent]:
         message = table(row, "message")
         if row.get("role") == "user" and not subagent:
             query = content(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
             if words := typed(query):
-                yield Moment("prompt", "cursor", conversation, cwd=cwd, text=words)
+                yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
         for block in tables(message, "content"):
             if block.get("type") == "tool_use":
                 call = action(text(block, "name"), table(block, "input"), cwd)
-                yield Moment(
+                yield HookEvent(
                     "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
                 )
 

@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
-from hardwon.model.hook_event import Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,14 +29,14 @@ _EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent", "after": "AfterTool
 _FOOTER = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     kind = KINDS.get(text(payload, "hook_event_name"))
     # The automatic PreCompress fires before every request, whether or not anything is compressed.
     if kind is None or (kind == "compacted" and payload.get("trigger") == "auto"):
         return None
     origin = os.environ.get("GEMINI_PROJECT_DIR", "")
-    moment = Moment(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
+    moment = HookEvent(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
     if kind == "start":
         moment.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
@@ -54,18 +54,18 @@ def read(payload: Json, args: list[str]) -> Moment | None:
     return moment
 
 
-def action(tool: str, given: Json, cwd: str) -> Action:
+def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Without an id, since hooks are given none."""
-    call = Action(cwd=cwd)
+    call = ToolCall(cwd=cwd)
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":
         call.command = text(given, "command")
         if folder := text(given, "dir_path", "directory"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "write_file" and path:
-        call.changes = [Change(path, "write", text(given, "content"))]
+        call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "replace" and path:
-        call.changes = [Change(path, "edit", text(given, "new_string"), text(given, "old_string"))]
+        call.changes = [FileChange(path, "edit", text(given, "new_string"), text(given, "old_string"))]
     elif tool == "read_file" and path:
         call.reads = [path]
     elif tool == "read_many_files":
@@ -73,7 +73,7 @@ def action(tool: str, given: Json, cwd: str) -> Action:
     return call
 
 
-def result(call: Action, output: str, error: str) -> Result:
+def result(call: ToolCall, output: str, error: str) -> Result:
     if not call.command:
         return Result("failed", clip(error)) if error else Result("ok")
     output = output.partition("\n\n<hook_context>")[0].strip()
@@ -92,11 +92,11 @@ def result(call: Action, output: str, error: str) -> Result:
     return Result("ok", printed, 0)
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     return moment.kind in _EVENTS
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.decision and moment.kind in ("before", "stop"):
         printed.update(decision="deny" if moment.kind == "before" else "block", reason=refusal(reply))

@@ -10,8 +10,8 @@ from hardwon.clients.gemini.setup import home
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, Json, Progress, Skipped, opening_rows, read_lines, seconds
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
-from hardwon.model.tool_call import Action, Result
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.tool_call import Result, ToolCall
 
 _REMEMBERED = 200
 
@@ -35,7 +35,7 @@ def recognises(path: Path) -> bool:
     return opening.startswith(b"{") and b'"sessionId"' in opening and b'"projectHash"' in opening
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     cwd = _project(path)
     if path.suffix == ".json":
         return _read_whole(path, bookmark, cwd)
@@ -56,7 +56,7 @@ def _project(path: Path) -> str:
     return ""
 
 
-def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[Moment | Skipped | Progress]:
+def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | Skipped | Progress]:
     try:
         with path.open("rb") as file:
             source = file.read(MAX_LINE_BYTES + 1)
@@ -76,7 +76,7 @@ def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[Moment | Skipp
     yield Progress(len(source))
 
 
-def _moments(row: Json, memory: Json, cwd: str) -> Iterator[Moment]:
+def _moments(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
     if "projectHash" in row:
         memory.update(conversation=text(row, "sessionId"), subagent=row.get("kind") == "subagent")
     elif row.get("type") == "user" and not memory.get("subagent"):
@@ -102,7 +102,7 @@ def _is_new(id: str, memory: Json) -> bool:
     return True
 
 
-def _result(step: Json, call: Action) -> Result:
+def _result(step: Json, call: ToolCall) -> Result:
     if step["status"] == "cancelled":
         return Result("rejected")
     response = table(table(next(iter(tables(step, "result")), {}), "functionResponse"), "response")
@@ -112,8 +112,8 @@ def _result(step: Json, call: Action) -> Result:
     return result(call, text(response, "output") or error, error or ("failed" if step["status"] == "error" else ""))
 
 
-def _moment(kind: str, row: Json, memory: Json, cwd: str) -> Moment:
+def _moment(kind: str, row: Json, memory: Json, cwd: str) -> HookEvent:
     conversation = memory.get("conversation", "")
     subagent = conversation if memory.get("subagent") else ""
     at = seconds(text(row, "timestamp"))
-    return Moment(kind, "gemini", conversation, cwd=cwd, subagent=subagent, at=at, id=text(row, "id"))
+    return HookEvent(kind, "gemini", conversation, cwd=cwd, subagent=subagent, at=at, id=text(row, "id"))

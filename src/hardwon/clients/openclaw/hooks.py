@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, tables, text
-from hardwon.model.hook_event import MARK, Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import MARK, HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,14 +27,14 @@ _KINDS = {
 _APPROVAL_CHARACTERS = 256
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     kind = _KINDS.get(args[0] if args else "")
     if kind is None:
         return None
     event, context = table(payload, "event"), table(payload, "ctx")
     folder = os.path.expanduser(text(context, "workspaceDir"))
-    moment = Moment(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
+    moment = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
     moment.fresh, moment.again = kind == "start", event.get("stopHookActive") is True
     if kind == "prompt" and _from_a_person(context):
         from hardwon.clients.typed import typed
@@ -55,8 +55,8 @@ def _from_a_person(context: Json) -> bool:
     )
 
 
-def _action(event: Json, cwd: str) -> Action:
-    call = Action(cwd=cwd, id=text(event, "toolCallId"))
+def _action(event: Json, cwd: str) -> ToolCall:
+    call = ToolCall(cwd=cwd, id=text(event, "toolCallId"))
     tool, given = text(event, "toolName"), table(event, "params")
     path = text(given, "path", "file_path")
     if tool in ("exec", "bash") and event.get("toolKind") != "code_mode_exec":
@@ -68,10 +68,10 @@ def _action(event: Json, cwd: str) -> Action:
 
         call.changes = changes(text(given, "input", "command"))
     elif tool == "write" and path:
-        call.changes = [Change(path, "write", text(given, "content"))]
+        call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "edit" and path:
         call.changes = [
-            Change(path, "edit", text(edit, "newText", "new_string"), text(edit, "oldText", "old_string"))
+            FileChange(path, "edit", text(edit, "newText", "new_string"), text(edit, "oldText", "old_string"))
             for edit in tables(given, "edits") or [given]
         ]
     elif tool == "read" and path:
@@ -79,7 +79,7 @@ def _action(event: Json, cwd: str) -> Action:
     return call
 
 
-def _result(event: Json, call: Action) -> Result:
+def _result(event: Json, call: ToolCall) -> Result:
     outcome = table(event, "result")
     details = table(outcome, "details")
     output = text(details, "aggregated") or content(outcome, "content") or text(event, "error")
@@ -93,11 +93,11 @@ def _result(event: Json, call: Action) -> Result:
     return Result("unknown", clip(output)) if call.command else Result("ok")
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     return moment.kind in ("start", "prompt", "after")
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"notice": reply.notice} if reply.notice else {}
     if reply.context and carries_context(moment):
         printed["context"] = reply.context

@@ -6,8 +6,8 @@ import os
 
 from hardwon import clients
 from hardwon.clients.payload import by_exit_code, clip, number, readable, refusal, table, tables, text
-from hardwon.model.hook_event import MARK, Moment, Reply
-from hardwon.model.tool_call import Action, Change, Result
+from hardwon.model.hook_event import MARK, HookEvent, Reply
+from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ _KINDS = {
 }
 
 
-def read(payload: Json, args: list[str]) -> Moment | None:
+def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
     given, output = table(payload, "input"), table(payload, "output")
     event = table(given, "event")
@@ -38,7 +38,9 @@ def read(payload: Json, args: list[str]) -> Moment | None:
         return None
     session, parent = text(properties | given | payload, "sessionID"), text(payload, "parentID")
     folder = text(payload, "directory")
-    moment = Moment(kind, "opencode", parent or session, cwd=folder, origin=folder, subagent=session if parent else "")
+    moment = HookEvent(
+        kind, "opencode", parent or session, cwd=folder, origin=folder, subagent=session if parent else ""
+    )
     moment.fresh, moment.again = payload.get("fresh") is True, payload.get("again") is True
     if kind == "prompt" and not parent:
         moment.text = said(tables(output, "parts"))
@@ -66,8 +68,8 @@ def said(parts: list[Json]) -> str:
     return typed(words)
 
 
-def action(tool: str, given: Json, cwd: str, id: str) -> Action:
-    call = Action(cwd=cwd, id=id)
+def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+    call = ToolCall(cwd=cwd, id=id)
     path = text(given, "filePath")
     if tool == "bash":
         call.command = text(given, "command")
@@ -78,16 +80,16 @@ def action(tool: str, given: Json, cwd: str, id: str) -> Action:
 
         call.changes = changes(text(given, "patchText"))
     elif tool == "write" and path:
-        call.changes = [Change(path, "write", text(given, "content"))]
+        call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("edit", "multiedit") and path:
         edits = tables(given, "edits") or [given]
-        call.changes = [Change(path, "edit", text(edit, "newString"), text(edit, "oldString")) for edit in edits]
+        call.changes = [FileChange(path, "edit", text(edit, "newString"), text(edit, "oldString")) for edit in edits]
     elif tool == "read" and path:
         call.reads = [path]
     return call
 
 
-def finished(call: Action, outcome: Json) -> Result:
+def finished(call: ToolCall, outcome: Json) -> Result:
     if not call.command:
         return Result("ok")
     code = number(table(outcome, "metadata"), "exit")
@@ -102,13 +104,13 @@ def thrown(error: str) -> Result:
     return Result("denied" if error.startswith((MARK, "The user has specified a rule")) else "failed", clip(error))
 
 
-def carries_context(moment: Moment) -> bool:
+def carries_context(moment: HookEvent) -> bool:
     if moment.result:  # what a tool threw cannot be added to
         return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
     return moment.kind in ("start", "prompt")
 
 
-def answer(moment: Moment, reply: Reply) -> Json | None:
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
     fields = {
         "deny": refusal(reply) if reply.decision and moment.kind in ("before", "stop") else "",
         "context": reply.context if carries_context(moment) else "",

@@ -10,7 +10,7 @@ from hardwon.clients.opencode.hooks import action, finished, said, thrown
 from hardwon.clients.payload import parsed, table, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import Moment
+from hardwon.model.hook_event import HookEvent
 
 _FEEDBACK = "with the following feedback: "
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
@@ -34,7 +34,7 @@ def recognises(path: Path) -> bool:
     return _sessions(path) is not None
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[Moment | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     done = reported = 0
     try:
         with closing(_open(path)) as database:
@@ -74,12 +74,12 @@ def _sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
         return None
 
 
-def _moments(part: Json, folder: str, *, by_person: bool) -> Iterator[Moment]:
+def _moments(part: Json, folder: str, *, by_person: bool) -> Iterator[HookEvent]:
     state, words = table(part, "state"), said([part]) if by_person else ""
     if part.get("type") == "tool" and state.get("status") in ("completed", "error"):
         call = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
         result = finished(call, state) if state["status"] == "completed" else thrown(text(state, "error"))
-        yield Moment("after", "opencode", "", cwd=folder, action=call, result=result)
+        yield HookEvent("after", "opencode", "", cwd=folder, action=call, result=result)
         words = typed(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
     if words:
-        yield Moment("prompt", "opencode", "", cwd=folder, text=words)
+        yield HookEvent("prompt", "opencode", "", cwd=folder, text=words)

@@ -27,14 +27,14 @@ from hardwon.model.errors import BadInput
 from hardwon.model.names import slugify
 from hardwon.model.rule import MATCHING, Rule
 from hardwon.model.strings import printable
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 from hardwon.rules.fields import checked
 
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
 
 
-def draft(sentence: str, recent: Sequence[Action] = ()) -> Rule:
+def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
     """The rule that a sentence states. `recent` holds the agent's last calls, newest first."""
     sentence = _plain(sentence)
     if not sentence:

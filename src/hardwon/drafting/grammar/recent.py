@@ -9,7 +9,7 @@ from functools import lru_cache
 from hardwon.drafting.grammar.literals import is_flag
 from hardwon.drafting.grammar.phrases import word_set
 from hardwon.drafting.grammar.vocabulary import programs
-from hardwon.model.tool_call import Action
+from hardwon.model.tool_call import ToolCall
 from hardwon.shell import Command, read
 
 LOOK_BACK = 10
@@ -23,7 +23,7 @@ _RISKY = word_set("""--force -f --hard --no-verify --amend -A --all -rf -fr -g -
 
 
 class Recent:
-    def __init__(self, actions: Sequence[Action]) -> None:
+    def __init__(self, actions: Sequence[ToolCall]) -> None:
         self.actions = actions[:LOOK_BACK]
         self._commands = [_main_commands(action.command) for action in self.actions]
 
@@ -43,8 +43,8 @@ class Recent:
         if verbs & {"edit", "write", "create"}:
             paths = {_relative(change.path, action.cwd) for change in action.changes}
             return ("path", paths.pop()) if len(paths) == 1 and "" not in paths else None
-        if verbs and verbs <= {"run", "use"} and len(commands) == 1 and (gist := _gist(commands[0].words)):
-            return "command", gist
+        if verbs and verbs <= {"run", "use"} and len(commands) == 1 and (meaning := _gist(commands[0].words)):
+            return "command", meaning
         return None
 
     def rivals_of(self, chosen: str) -> list[str]:
@@ -62,7 +62,7 @@ class Recent:
     def run_as(self, kinds: frozenset[str]) -> str:
         """The latest command that has one of these words as its program or task."""
         gists = (_gist(command.words) for commands in self._commands for command in commands)
-        return next((gist for gist in gists if kinds & {*gist.split()}), "")
+        return next((meaning for meaning in gists if kinds & {*meaning.split()}), "")
 
 
 @lru_cache(maxsize=256)

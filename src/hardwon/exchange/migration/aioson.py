@@ -8,7 +8,7 @@ from hardwon.db.features import Feature
 from hardwon.disk import git
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import aioson_runtime, documents
-from hardwon.exchange.migration.source_data import Belongings, OldFile
+from hardwon.exchange.migration.source_data import OldFile, SourceData
 from hardwon.model import clock, names
 from hardwon.rules.rulebook import ARCHIVE
 
@@ -24,8 +24,8 @@ _STATUSES |= {"complete": "done", "completed": "done", "qa_failed": "failed", "c
 _ARCHIVED = re.compile(rf"(.*?){ARCHIVE}/(?:(\d{{4}}-\d\d-\d\d)/)?(.*)")
 
 
-def read(root: Path, folder: Path) -> Belongings:
-    found = Belongings("aioson", root)
+def read(root: Path, folder: Path) -> SourceData:
+    found = SourceData("aioson", root)
     _rules(found, folder / "rules")
     for file in found.walk(folder / "brains", ".brain.json"):
         name, day = _unarchived(file.relative_to(folder / "brains").as_posix()[: -len(".brain.json")])
@@ -38,7 +38,7 @@ def read(root: Path, folder: Path) -> Belongings:
     return found
 
 
-def _rules(found: Belongings, folder: Path) -> None:
+def _rules(found: SourceData, folder: Path) -> None:
     for file in found.walk(folder, ".md"):
         if old := documents.read(found, file, folder):
             old.name, old.archived_on = _unarchived(old.name)
@@ -49,7 +49,7 @@ def _rules(found: Belongings, folder: Path) -> None:
             found.rules.append(old)
 
 
-def _date_rules(found: Belongings, folder: Path) -> None:
+def _date_rules(found: SourceData, folder: Path) -> None:
     """With its loads here, a rule's age is worth knowing: an old one that nobody loads is stale."""
     log = git.output(folder, "log", "--no-show-signature", "--format=%x00%as", "--name-only", "--relative", "--", ".")
     commits = (commit.split("\n") for commit in (log or "").split("\0"))
@@ -65,7 +65,7 @@ def _unarchived(name: str) -> tuple[str, str]:
     return (archived[1] + archived[3], archived[2] or clock.today()) if archived else (name, "")
 
 
-def _features(found: Belongings, context: Path) -> None:
+def _features(found: SourceData, context: Path) -> None:
     file, columns = context / "features.md", ["slug", "status", "started", "completed"]
     rows = [_cells(line) for line in (found.text(file, lenient_json.MAX_BYTES) or "").split("\n")]
     for line, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=True), 1):
@@ -98,7 +98,7 @@ def _is_rule(cells: list[str]) -> bool:
     return bool(cells) and all("-" in cell and not cell.strip(":-") for cell in cells)
 
 
-def _settings(found: Belongings, folder: Path) -> None:
+def _settings(found: SourceData, folder: Path) -> None:
     file = folder / "config" / "learning-loop.json"
     for name, value in lenient_json.keyed(found.json(file), drop_empty=False).items():
         if name in _SETTINGS:
@@ -110,6 +110,6 @@ def _settings(found: Belongings, folder: Path) -> None:
         found.settings["classification"] = classification, file
 
 
-def _classification(found: Belongings, file: Path) -> str:
+def _classification(found: SourceData, file: Path) -> str:
     document = documents.opened(found, file)
     return lenient_json.text(lenient_json.keyed(document.fields), "classification").upper() if document else ""

@@ -7,14 +7,14 @@ from typing import Any
 
 from hardwon.db import aioson
 from hardwon.exchange import lenient_json
-from hardwon.exchange.migration.source_data import Belongings, Json, OldLesson
+from hardwon.exchange.migration.source_data import Json, OldLesson, SourceData
 from hardwon.model.event import Event
 from hardwon.model.lesson import LESSON_TYPES, Lesson
 from hardwon.model.strings import plural
 from hardwon.rules.rulebook import ARCHIVE
 
 
-def read(found: Belongings, folder: Path) -> bool:
+def read(found: SourceData, folder: Path) -> bool:
     """Whether there was a database to read. An archived learning is in a file as well."""
     file = folder / "runtime" / "aios.sqlite"
     tables: dict[str, list[Json]] = {}
@@ -40,7 +40,7 @@ def read(found: Belongings, folder: Path) -> bool:
     return bool(tables)
 
 
-def _learning(found: Belongings, file: Path, row: Json) -> None:
+def _learning(found: SourceData, file: Path, row: Json) -> None:
     name, title, kind = (lenient_json.text(row, key) for key in ("learning_id", "title", "type"))
     if not title:
         found.skip(file, None, f"the learning {name} has no title")
@@ -75,7 +75,7 @@ def _learning(found: Belongings, file: Path, row: Json) -> None:
     found.lessons.append(OldLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
 
 
-def _load(found: Belongings, file: Path, row: Json) -> None:
+def _load(found: SourceData, file: Path, row: Json) -> None:
     payload, kind = _payload(row), row["event_type"]
     slug = lenient_json.text(payload, "target_slug") or lenient_json.text(row, "message").partition(":")[2]
     if not slug or not (at := found.value(file, None, lenient_json.time, row, "created_at")):
@@ -90,7 +90,7 @@ def _load(found: Belongings, file: Path, row: Json) -> None:
     found.events.append(event)
 
 
-def _entry(found: Belongings, file: Path, row: Json) -> None:
+def _entry(found: SourceData, file: Path, row: Json) -> None:
     kind, name, event_type = (lenient_json.text(row, key) for key in ("target_type", "target_id", "event_type"))
     start = found.value(file, None, lenient_json.time, row, "start_at", "applied_at")
     if not (start and name and event_type and kind in ("rule", "learning", "brain", "feature")):

@@ -9,16 +9,16 @@ import tomlkit
 
 from hardwon.curate import archiving
 from hardwon.db import events, lookup
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange.existing_rules import usable_slug
-from hardwon.exchange.migration.source_data import Belongings
+from hardwon.exchange.migration.source_data import SourceData
 from hardwon.model.redaction import redact_all
 from hardwon.rules import configfile
 
 Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it is new
 
 
-def files(changing: Changes, found: Belongings, count: Count) -> None:
+def files(changing: FileTransaction, found: SourceData, count: Count) -> None:
     store = changing.store
     folder = os.path.join(store.workspace.folder, "brains")
     brains = {item.name: item.path for item in (*lookup.archived(store, "brain"), *lookup.in_force(store, "brain"))}
@@ -37,7 +37,7 @@ def files(changing: Changes, found: Belongings, count: Count) -> None:
             found.skip(old.file, None, f"{store.workspace.relative(path)} exists, and stays as it is")
 
 
-def settings(changing: Changes, found: Belongings, count: Count) -> None:
+def settings(changing: FileTransaction, found: SourceData, count: Count) -> None:
     if not found.settings:
         return
     store, path = changing.store, Path(configfile.path(changing.store.workspace))

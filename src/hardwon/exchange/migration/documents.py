@@ -7,7 +7,7 @@ from typing import Any
 
 from hardwon.drafting.grammar import rule_type
 from hardwon.exchange import lenient_json, syncing
-from hardwon.exchange.migration.source_data import Belongings, OldRule
+from hardwon.exchange.migration.source_data import OldRule, SourceData
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import DEFAULTS, Rule
 from hardwon.model.strings import one_line, printable
@@ -22,18 +22,18 @@ _MEANT_AS_YAML = re.compile(r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\["\\])*"|[|>][+-]
 _MAX_TITLE = 200
 
 
-def cursor(root: Path, folder: Path, *only: Path) -> Belongings:
-    return _gathered(Belongings("cursor", root), folder, only, ".mdc", ".md")
+def cursor(root: Path, folder: Path, *only: Path) -> SourceData:
+    return _gathered(SourceData("cursor", root), folder, only, ".mdc", ".md")
 
 
-def claude(root: Path, folder: Path, *only: Path) -> Belongings:
-    found = _gathered(Belongings("claude", root), folder, only, ".md")
+def claude(root: Path, folder: Path, *only: Path) -> SourceData:
+    found = _gathered(SourceData("claude", root), folder, only, ".md")
     for old in found.rules:
         old.rule = old.rule if old.rule.scope else old.rule.with_fields(load="always")
     return found
 
 
-def _gathered(found: Belongings, folder: Path, only: tuple[Path, ...], *suffixes: str) -> Belongings:
+def _gathered(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes: str) -> SourceData:
     """`only` names files and folders within `folder`."""
     for place in only or [folder]:
         for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
@@ -44,7 +44,7 @@ def _gathered(found: Belongings, folder: Path, only: tuple[Path, ...], *suffixes
     return found
 
 
-def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
+def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
     """Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`."""
     if (document := opened(found, file)) is None:
         return None
@@ -85,7 +85,7 @@ def read(found: Belongings, file: Path, folder: Path) -> OldRule | None:
         return None
 
 
-def opened(found: Belongings, file: Path, verbatim: str = "") -> Document | None:
+def opened(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
     """These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
 
     The value of a field named `verbatim` is a pattern: ` #` in it starts no comment, and `"\\b"` is no backspace.

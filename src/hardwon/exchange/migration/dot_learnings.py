@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from hardwon.exchange import lenient_json
-from hardwon.exchange.migration.source_data import Belongings, OldLesson
+from hardwon.exchange.migration.source_data import OldLesson, SourceData
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.strings import one_line, printable
@@ -18,8 +18,8 @@ _FACT = re.compile(r"(?m)^(?:[-*] +)?(?:\*\*)?([A-Za-z][A-Za-z -]{1,30})(?:\*\*:
 _RETIRED = ("wont_fix", "won't_fix", "obsolete", "superseded", "archived", "rejected")
 
 
-def read(root: Path, files: Iterable[Path]) -> Belongings:
-    found = Belongings("learnings", root)
+def read(root: Path, files: Iterable[Path]) -> SourceData:
+    found = SourceData("learnings", root)
     for file in files:
         for line, heading, text in _sections(printable(found.text(file, lenient_json.MAX_BYTES) or ""), (1, 2)):
             entry = _ENTRY.match(heading)
@@ -36,7 +36,7 @@ def read(root: Path, files: Iterable[Path]) -> Belongings:
     return found
 
 
-def _lesson(found: Belongings, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
+def _lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
     parts = {heading: body.strip().removesuffix("---").strip() for _, heading, body in _sections(text, (3,))}
     summary, metadata = (
         parts.pop(next((one for one in parts if one.lower() == name), ""), "") for name in ("summary", "metadata")

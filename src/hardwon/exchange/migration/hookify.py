@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import documents
 from hardwon.exchange.migration.path_patterns import globs_for
-from hardwon.exchange.migration.source_data import Belongings, OldRule
+from hardwon.exchange.migration.source_data import OldRule, SourceData
 from hardwon.model import clock
 from hardwon.model.rule import Rule
 from hardwon.rules import fields
@@ -21,8 +21,8 @@ _LITERALS = {"contains": "{}", "not_contains": "{}", "equals": "^{}$", "starts_w
 _OWN = ("event", "action", "pattern", "conditions", "tool_matcher")
 
 
-def read(root: Path, files: Iterable[Path]) -> Belongings:
-    found = Belongings("hookify", root)
+def read(root: Path, files: Iterable[Path]) -> SourceData:
+    found = SourceData("hookify", root)
     for file in files:
         if (document := documents.opened(found, file, verbatim="pattern")) is None:
             continue

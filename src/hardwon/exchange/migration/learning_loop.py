@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.db import notes
 from hardwon.exchange import lenient_json, records
 from hardwon.exchange.migration import learning_loop_logs
-from hardwon.exchange.migration.source_data import Belongings, OldFile, OldLesson, OldRule
+from hardwon.exchange.migration.source_data import OldFile, OldLesson, OldRule, SourceData
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.event import Event
@@ -19,9 +19,9 @@ _READ = ("rules.json", "lessons.json", "feedback-signals.json", *learning_loop_l
 _RETIRED = ("archived", "deprecated", "retired", "disabled", "inactive")
 
 
-def read(root: Path, folder: Path) -> Belongings:
+def read(root: Path, folder: Path) -> SourceData:
     """Raises Corrupt if its rules or lessons are not JSON, since all else refers to them."""
-    found = Belongings("learning-loop", root)
+    found = SourceData("learning-loop", root)
     for name, take in (("rules", _rule), ("lessons", _lesson)):
         if found.has(file := folder / f"{name}.json"):
             document = lenient_json.Document.read(file, found.name(file))
@@ -40,7 +40,7 @@ def read(root: Path, folder: Path) -> Belongings:
     return found
 
 
-def _rule(found: Belongings, file: Path, line: int, record: Any) -> None:
+def _rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     try:
         entry = records.entry_of(record, file.name, line)
     except BadInput as error:
@@ -66,7 +66,7 @@ def _rule(found: Belongings, file: Path, line: int, record: Any) -> None:
         found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
 
 
-def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
+def _lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
     given = lenient_json.keyed({"lesson": record} if isinstance(record, str) else record)
     if not (title := " ".join(lenient_json.text(given, "lesson", "title", "text", "summary", "description").split())):
         found.skip(file, line, "it has no `lesson` text")
@@ -103,7 +103,7 @@ def _lesson(found: Belongings, file: Path, line: int, record: Any) -> None:
     found.lessons.append(OldLesson(lesson, file, line, counts))
 
 
-def _notes(found: Belongings, file: Path) -> None:
+def _notes(found: SourceData, file: Path) -> None:
     others = []
     for line, text in enumerate((found.text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
         if note := _NOTE.fullmatch(text.rstrip()):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hardwon.capture import reports
 from hardwon.exchange import lenient_json
-from hardwon.exchange.migration.source_data import Belongings, Check, Json
+from hardwon.exchange.migration.source_data import Check, Json, SourceData
 from hardwon.model import clock
 from hardwon.model.event import MISTAKES, RECORDED, Event
 
@@ -17,7 +17,7 @@ _PLURALS |= {"discoveries": "discovery"}
 _TELLINGS = ("description", "summary", "details", "message", "text", "lesson", "note")
 
 
-def read(found: Belongings, folder: Path) -> None:
+def read(found: SourceData, folder: Path) -> None:
     for file in (*found.walk(folder / "archive", ".jsonl"), folder / "events.jsonl"):
         for line, record in _lines(found, file):
             try:
@@ -34,7 +34,7 @@ def read(found: Belongings, folder: Path) -> None:
     _metrics(found, folder / "metrics.json")
 
 
-def _lines(found: Belongings, file: Path) -> Iterator[tuple[int, Json]]:
+def _lines(found: SourceData, file: Path) -> Iterator[tuple[int, Json]]:
     if found.has(file):
         with file.open("rb") as stream:
             for line, _, record in reports.json_lines(stream):
@@ -57,7 +57,7 @@ def _event(record: Json, tool: str) -> Event:
     return event
 
 
-def _metrics(found: Belongings, file: Path) -> None:
+def _metrics(found: SourceData, file: Path) -> None:
     """Only a week whose events are gone adds anything; the rest is counted afresh from the events."""
     weekly = lenient_json.keyed(found.json(file)).get("weekly")
     have = {clock.week(event.at) for event in found.events}

@@ -64,7 +64,7 @@ class Check:
 
 
 @dataclass
-class Belongings:
+class SourceData:
     """`root` is the folder or file that was named, or the project around it: no link is followed out of it.
 
     Each of `counts` stands for a running total, of which a later run takes only the growth. `history` and `notes`

@@ -5,7 +5,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, locations
-from hardwon.exchange.migration.source_data import Belongings
+from hardwon.exchange.migration.source_data import SourceData
 from hardwon.model.errors import BadInput
 
 _LOOP_FILES = ("rules.json", "lessons.json", "events.jsonl")
@@ -14,7 +14,7 @@ _HOOKIFY = ("hookify.*.md",)
 _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files or .learnings"
 
 
-def read(place: str, is_project: bool = False) -> list[Belongings]:
+def read(place: str, is_project: bool = False) -> list[SourceData]:
     """Where `is_project`, a file at its top is no sign of a tool: many a project has a `rules.json` of its own."""
     path = Path(os.path.abspath(place))
     if not (_rules_of(".claude", path) or _rules_of(".cursor", path)):  # there, a link to shared rules keeps its name
@@ -27,7 +27,7 @@ def read(place: str, is_project: bool = False) -> list[Belongings]:
     return found
 
 
-def _project(root: Path) -> list[Belongings]:
+def _project(root: Path) -> list[SourceData]:
     readers = {
         "aioson": aioson.read,
         "learning-loop": learning_loop.read,
@@ -39,7 +39,7 @@ def _project(root: Path) -> list[Belongings]:
     return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], _LEARNINGS))
 
 
-def _folder(path: Path) -> list[Belongings]:
+def _folder(path: Path) -> list[SourceData]:
     if path.name == ".aioson" or any((path / one).is_file() for one in ("runtime/aios.sqlite", "context/features.md")):
         return [aioson.read(path.parent, path)]
     for folder in (path, path / "learning"):
@@ -55,7 +55,7 @@ def _folder(path: Path) -> list[Belongings]:
     return found + _listed(path, _named(path, _HOOKIFY), [] if found else _named(path, _LEARNINGS))
 
 
-def _file(path: Path) -> list[Belongings]:
+def _file(path: Path) -> list[SourceData]:
     folder, name = path.parent, path.name.lower()
     if name in _LOOP_FILES:
         return _folder(folder)
@@ -66,7 +66,7 @@ def _file(path: Path) -> list[Belongings]:
     return _listed(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in _LEARNINGS))
 
 
-def _listed(root: Path, hookify_files: list[Path], learnings: list[Path]) -> list[Belongings]:
+def _listed(root: Path, hookify_files: list[Path], learnings: list[Path]) -> list[SourceData]:
     readers = ((hookify.read, hookify_files), (dot_learnings.read, learnings))
     return [reader(root, files) for reader, files in readers if files]
 

@@ -9,11 +9,11 @@ from typing import Any
 from hardwon.curate import archiving, logged_checks
 from hardwon.db import events, features, file_transaction, history, lessons, marks, notes, rule_changes
 from hardwon.db.database import Store
-from hardwon.db.file_transaction import Changes
+from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange import lenient_json, levels, records
-from hardwon.exchange.existing_rules import Shelf, usable_slug
+from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.migration import copying, locations
-from hardwon.exchange.migration.source_data import Belongings, Json, OldLesson, OldRule
+from hardwon.exchange.migration.source_data import Json, OldLesson, OldRule, SourceData
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -40,14 +40,14 @@ class Migrated:
         return is_new
 
 
-def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: bool) -> Migrated:
+def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: bool) -> Migrated:
     """`confirmed` is a person's word that their blocking rules are to go on blocking."""
     done = Migrated([found.tool for found in sources])
-    with file_transaction.together(store, dry_run) as changing:
-        shelf = Shelf(store, lambda rule: str(rule.fields.get("migrated_from")))
+    with file_transaction.transaction(store, dry_run) as changing:
+        existing = ExistingRules(store, lambda rule: str(rule.fields.get("migrated_from")))
         for found in sources:
             found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
-            _Move(changing, shelf, found, done, confirmed).run()
+            _Move(changing, existing, found, done, confirmed).run()
             copying.files(changing, found, done.count)
             copying.settings(changing, found, done.count)
             locations.mark_migrated(store, found.tool)
@@ -58,8 +58,10 @@ def migrate(store: Store, sources: list[Belongings], confirmed: bool, dry_run: b
 
 
 class _Move:
-    def __init__(self, changing: Changes, shelf: Shelf, found: Belongings, done: Migrated, confirmed: bool) -> None:
-        self.changing, self.store, self.shelf = changing, changing.store, shelf
+    def __init__(
+        self, changing: FileTransaction, existing: ExistingRules, found: SourceData, done: Migrated, confirmed: bool
+    ) -> None:
+        self.changing, self.store, self.existing = changing, changing.store, existing
         self.found, self.done, self.confirmed = found, done, confirmed
         self.targets: dict[str, str] = {}  # by what the other tool calls them
         own = self.store.rulebook.all()
@@ -101,7 +103,7 @@ class _Move:
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
             return ""
-        if slug := self.shelf.slug_of(key):
+        if slug := self.existing.slug_of(key):
             text = ""
             self._known(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
         else:
@@ -110,7 +112,7 @@ class _Move:
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
-            slug = self.shelf.reserve(key, usable_slug(old.rule.slug))
+            slug = self.existing.reserve(key, usable_slug(old.rule.slug))
             marks.put(self.store, f"content {key}", content)
         self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
         for name in filter(None, (old.key, old.name)):

@@ -87,7 +87,7 @@ def gather(store: Store) -> Facts:
 
 
 def _confident_rules(store: Store) -> int:
-    found = outcomes.every(store)
+    found = outcomes.list_all(store)
     trust = (outcomes.rule_confidence(store, rule, found[f"rule:{rule.slug}"]) for rule in store.rulebook.all())
     return sum(one >= STALE_BELOW for one in trust)
 
