@@ -14,7 +14,7 @@ class HookEvent(Record):
     prompt     `text` is what the person typed, less anything the client added; empty if no person typed it
     before     `action` is about to run
     after      `action` ran, or was refused, with `result`
-    stop       the agent ends its turn; `again` if a hook has already held it back
+    stop       the agent ends its turn; `text` is its last message, and `again` is set if a hook already held it back
 
     `origin` is the folder where the conversation began, if the client tells. Transcripts give only "prompt" and
     "after", with `at` in seconds since the epoch and, where a row keeps its identity in a forked copy, an `id`.

@@ -23,6 +23,8 @@ class ToolCall(Record):
     """One tool call: a shell line, changes to files, files read, or none of these for any other tool.
 
     `id` is the same in a hook's payload and in the transcript, or empty in both.
+    `tools` holds the names that a `tool` entry can match: first the one that all clients share, if there is one
+    (`fetch`, `web_search`, `subagent`, `mcp:SERVER:TOOL`), then the client's own. `input` is the tool's arguments.
     """
 
     def __init__(
@@ -32,12 +34,16 @@ class ToolCall(Record):
         reads: list[str] | None = None,
         cwd: str = "",
         id: str = "",
+        tools: list[str] | None = None,
+        input: dict[str, object] | None = None,
     ) -> None:
         self.command = command
         self.changes = changes or []
         self.reads = reads or []
         self.cwd = cwd
         self.id = id
+        self.tools = tools or []
+        self.input = input or {}
 
 
 class Result(Record):
