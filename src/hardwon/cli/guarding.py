@@ -1,4 +1,4 @@
-"""`check`, `backtest`, `allow` and `wrong`."""
+"""`check`, `backtest` and `allow`."""
 
 import re
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.curate import logged_checks, rule_feedback
+from hardwon.curate import logged_checks
 from hardwon.db import calls, lookup
 from hardwon.guard import backtest as replaying
 from hardwon.guard.staged import judge_diff
@@ -125,16 +125,3 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
     what = f"every call for {span}" if span else "the next call"
     told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}."
     output.emit({"rule": rule.slug, "until": until, "once": not span, "dry_run": dry_run}, told)
-
-
-@frame.command("wrong")
-@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
-@click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
-@frame.dry_run
-def wrong(name: str, firing: int | None, dry_run: bool) -> None:
-    """The call becomes a `pass` example, which `doctor` holds the rule to."""
-    with frame.store() as store:
-        done = rule_feedback.mark_wrong(store, name, firing, dry_run)
-    told = f"{output.would(dry_run, 'Added', 'add')} a pass example to {done['path']}: {one_line(str(done['example']))}"
-    hint = "\nThe rule still matches it: narrow its matcher, or add `unless`." * done["still_fires"]
-    output.emit(done | {"dry_run": dry_run}, told + hint)

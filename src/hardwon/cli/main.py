@@ -17,7 +17,8 @@ from hardwon.model.errors import BadInput, HardwonError
 # The module of `hardwon.cli` that holds each command. It is imported only when the command runs.
 MODULES = {
     "setup": ("init", "uninstall", "completion"),
-    "learning": ("learn", "teach"),
+    "learning": ("learn",),
+    "teaching": ("teach",),
     "reviewing": ("review",),
     "capturing": ("record", "feedback"),
     "notes": ("note",),
@@ -27,7 +28,8 @@ MODULES = {
     "features": ("feature", "distill"),
     "recalling": ("context", "list", "show", "history", "why"),
     "searching": ("search", "loaded"),
-    "guarding": ("check", "backtest", "allow", "wrong"),
+    "guarding": ("check", "backtest", "allow"),
+    "editing": ("wrong",),
     "curating": ("archive", "restore", "confirm", "notify"),
     "doctor": ("doctor",),
     "measuring": ("audit", "decay", "patterns", "metrics"),
