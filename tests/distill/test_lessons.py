@@ -43,7 +43,7 @@ def test_joins_the_callers_transaction(project):
         with pytest.raises(KeyError), store.transaction():
             lessons.add(store, Lesson("Use pnpm, not npm"), review=True)
             raise KeyError
-        assert stored.every(store) == []
+        assert stored.list_all(store) == []
     assert project.run("review")["proposals"] == []
 
 

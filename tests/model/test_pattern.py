@@ -63,4 +63,4 @@ def test_any_text_is_a_pattern_or_a_value_error(text):
     except ValueError as error:
         assert str(error)
     else:
-        assert all(all(either) for either in pattern.cues())
+        assert all(all(either) for either in pattern.prefilter_words())
