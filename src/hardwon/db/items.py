@@ -1,0 +1,86 @@
+"""Pending items in the database."""
+
+import json
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import fields
+
+from hardwon.db import calls
+from hardwon.db.calls import RecordedCall
+from hardwon.db.database import Store
+from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.model.item import Item
+from hardwon.model.redaction import redact
+from hardwon.model.strings import storable
+
+_COLUMNS = [one.name for one in fields(Item) if one.name != "id"]
+_INSERT = f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join(':' + name for name in _COLUMNS)})"
+_LOOK_BACK = 200  # calls; later ones can share the item's time
+
+
+def add(store: Store, item: Item) -> bool:
+    """False if an item has its key. That one keeps its status, and takes the new place in its file."""
+    item.at = item.at or clock.stamp()
+    row = vars(item) | {name: redact(storable(getattr(item, name))) for name in ("text", "heading")}
+    row |= {name: storable(getattr(item, name)) for name in ("file", "folder")} | {"calls": json.dumps(item.calls)}
+    with store.transaction():
+        if store.db.execute("UPDATE items SET file = :file, line = :line WHERE key = :key", row).rowcount:
+            return False
+        item.id = store.db.execute(_INSERT, row).lastrowid or 0
+    return True
+
+
+def get(store: Store, number: int) -> Item | None:
+    row = store.db.execute("SELECT * FROM items WHERE id = ?", (min(number, 2**62),)).fetchone()
+    return _item(row) if row else None
+
+
+def pending(store: Store, name: str | int) -> Item:
+    """The item that a person or an agent named. Raises BadInput unless it is pending."""
+    number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
+    item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
+    if item is None:
+        raise BadInput("not_found", f"there is no item {name}; `hardwon learn --pending` lists them")
+    if item.status != "pending":
+        raise BadInput("already_decided", f"item {item.id} was already {item.status}")
+    return item
+
+
+def list_pending(store: Store) -> list[Item]:
+    """What the person said comes first, newest first; then files, in reading order."""
+    sql = "SELECT * FROM items WHERE status = 'pending' ORDER BY file != '', iif(file = '', at, '') DESC, id"
+    return [_item(row) for row in store.db.execute(sql)]
+
+
+def count_pending(store: Store) -> int:
+    number: int = store.db.execute("SELECT count(*) FROM items WHERE status = 'pending'").fetchone()[0]
+    return number
+
+
+def calls_of(store: Store, item: Item) -> list[RecordedCall]:
+    """Newest first, without those that have expired."""
+    recorded = calls.before(store, item.conversation, item.at, _LOOK_BACK) if item.calls else []
+    return [one for one in recorded if one.id in item.calls]
+
+
+def settle(store: Store, item: Item) -> None:
+    """A proposal was drafted from it."""
+    _set_status(store, item, "settled")
+
+
+def dismiss(store: Store, item: Item) -> None:
+    _set_status(store, item, "dismissed")
+
+
+def mark_sent(store: Store, sent: Iterable[Item]) -> None:
+    store.db.executemany("UPDATE items SET sent = 1 WHERE id = ?", [(item.id,) for item in sent])
+
+
+def _set_status(store: Store, item: Item, status: str) -> None:
+    item.status = status
+    store.db.execute("UPDATE items SET status = ? WHERE id = ?", (status, item.id))
+
+
+def _item(row: sqlite3.Row) -> Item:
+    return Item(**{**row, "calls": json.loads(row["calls"]), "sent": bool(row["sent"])})
