@@ -1,4 +1,4 @@
-"""`python -m evals [DATA]...` measures how well Hardwon detects, drafts and recalls, and prints the figures as JSON."""
+"""Measures how well Hardwon detects, drafts, recalls and enforces, and prints the figures as JSON."""
 
 import argparse
 import json
@@ -7,22 +7,40 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from evals import rules
+
 # Each evaluation, and the file of its own that it looks for in a folder.
-FILES = {"detection": "messages.jsonl", "drafting": "teach.jsonl", "recall": None}
+FILES = {"detection": "messages.jsonl", "drafting": "teach.jsonl", "recall": None, "rules": "*rules.jsonl"}
+# Variables that would tie a scratch project to the person's own set-up, or to the agent that runs this.
+FOREIGN = ("HARDWON_", "AIOSON_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "OPENCODE", "GIT_", "XDG_", "AGENT")
 
 parser = argparse.ArgumentParser(prog="./dev eval", description=__doc__)
-parser.add_argument("data", nargs="?", type=Path, help="a folder with messages.jsonl or teach.jsonl in or below it")
+parser.add_argument("name", nargs="?", help=f"only one of {', '.join(FILES)}")
+parser.add_argument("data", nargs="?", type=Path, help="its cases; with no name, a folder to look for cases in")
 for name in FILES:
-    parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=f"only {name}, on this data")
-options = parser.parse_args()
+    parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=f"the same as `{name} PATH`")
+parser.add_argument("--source", choices=rules.SOURCES, default="draft", help="for rules: who writes each rule")
+parser.add_argument("--list", action="store_true", help="for rules: also give the outcome of each case")
+options = parser.parse_intermixed_args()
 chosen = {name: path for name in FILES if (path := getattr(options, name))}
-if options.data and not options.data.is_dir():
-    parser.error(f"{options.data} is not a folder")
+if options.name in FILES:
+    chosen[options.name] = options.data
+elif options.name and (options.data or not Path(options.name).is_dir()):
+    parser.error(f"{options.name} is not one of {', '.join(FILES)}, nor a folder given alone")
+elif not chosen:
+    chosen = {
+        name: next(Path(options.name).rglob(file), None) if options.name and file else None
+        for name, file in FILES.items()
+    }
+for path in chosen.values():
+    if path and not path.exists():
+        parser.error(f"{path} does not exist")
+settings = {"rules": {"source": rules.SOURCES[options.source], "listing": options.list}}
 
 with tempfile.TemporaryDirectory() as home:
+    for name in [name for name in os.environ if name.startswith(FOREIGN)]:
+        del os.environ[name]
     os.environ |= {"HOME": home, "XDG_CONFIG_HOME": home}
-    for name in chosen or FILES:
-        found = next(options.data.rglob(FILES[name]), None) if options.data and FILES[name] else None
-        data = chosen.get(name, found)
-        figures = import_module(f"evals.{name}").run(data)
+    for name, data in chosen.items():
+        figures = import_module(f"evals.{name}").run(data, **settings.get(name, {}))
         print(json.dumps({name: {"data": str(data or "the project's own"), **figures}}, indent=2, ensure_ascii=False))
