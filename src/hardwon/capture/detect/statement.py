@@ -51,11 +51,11 @@ def statement(message: list[Sentence], odds: list[float]) -> str:
         return ""
     best = max(said, key=lambda index: _merit(message[index], cuts[index], odds[index]))
     chosen = [best]
-    if best + 1 < len(message) and _goes_on(message[best : best + 2], cuts[best], cuts[best + 1], best + 1 in said):
+    if best + 1 < len(message) and goes_on(message[best : best + 2], cuts[best], cuts[best + 1], best + 1 in said):
         chosen.append(best + 1)
     elif best - 1 in said and (
-        _points_back(message[best], cuts[best])
-        or _goes_on(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
+        points_back(message[best], cuts[best])
+        or goes_on(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
     ):
         chosen.insert(0, best - 1)
     parts = [_text(message[index], cuts[index]) for index in chosen]
@@ -80,7 +80,7 @@ def _says_something(cues: list[Word], sentence: Sentence) -> bool:
     return len(telling) > 1 or telling != [OTHER] or directs(cues) or cues[0][0] in _WITH_VERB
 
 
-def _points_back(sentence: Sentence, cues: list[Word]) -> bool:
+def points_back(sentence: Sentence, cues: list[Word]) -> bool:
     """As "never add them" does. In "if a test fails, fix it" the pronoun has its noun."""
     for cue in cues[:5]:
         if cue[0] == "it":
@@ -90,7 +90,7 @@ def _points_back(sentence: Sentence, cues: list[Word]) -> bool:
     return False
 
 
-def _goes_on(pair: list[Sentence], first: list[Word], second: list[Word], second_says_something: bool) -> bool:
+def goes_on(pair: list[Sentence], first: list[Word], second: list[Word], second_says_something: bool) -> bool:
     """Whether the second sentence names the alternative to the first, or bans what the first complains of."""
     kinds = [kind for kind, _, _ in second]
     if not kinds:

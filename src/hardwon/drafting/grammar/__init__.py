@@ -16,6 +16,8 @@ from hardwon.drafting.grammar.clauses import clauses
 from hardwon.drafting.grammar.commands import words_of
 from hardwon.drafting.grammar.messages import banned_text
 from hardwon.drafting.grammar.prohibition import prohibition, wanted
+from hardwon.drafting.grammar.questions import without_questions
+from hardwon.drafting.grammar.reading import Reading, why_advice
 from hardwon.drafting.grammar.recent import Recent
 from hardwon.drafting.grammar.requirement import requirement
 from hardwon.drafting.grammar.self_check import proven
@@ -30,24 +32,35 @@ from hardwon.model.strings import printable
 from hardwon.model.tool_call import ToolCall
 from hardwon.rules.fields import checked
 
+__all__ = ["Reading", "draft", "recommended", "rule_type", "understand", "without_matchers"]
+
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
 
 
 def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
+    return understand(sentence, recent).rule
+
+
+def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
     """The rule that a sentence states. `recent` holds the agent's last calls, newest first."""
     sentence = _plain(sentence)
     if not sentence:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = Recent(recent)
     tokens = read(sentence[:MAX_SENTENCE], done.programs)
-    fields, at, meant = _enforcement(tokens, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
+    stated = without_questions(tokens)
+    fields, at, meant = _enforcement(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
+    is_enforced = fields.get("enforce", "remind") != "remind"
     if meant:
         sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
         tokens = read(sentence, done.programs)
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {"type": type_of(tokens), "category": _category(tokens, fields), **(fields or advice.relevance(tokens))}
-    return Rule(slugify(title), title, body, checked(fields))
+    rule = Rule(slugify(title), title, body, checked(fields))
+    if len(sentence) > MAX_SENTENCE:
+        return Reading(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")
+    return Reading(rule) if is_enforced else Reading(rule, *why_advice(stated))
 
 
 def without_matchers(rule: Rule) -> dict[str, Any]:

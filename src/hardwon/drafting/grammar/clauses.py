@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from hardwon.drafting.grammar.token import JOINERS, THINGS, VERBS, Token, tagged, things
 
@@ -37,6 +38,13 @@ class Clause:
     @property
     def forbids(self) -> bool:
         return self.has("not", "banned", "gated", "rather")
+
+    @property
+    def permits(self) -> bool:
+        """As "no need to ask before `npm test`" and "don't ask me before you push" do."""
+        weighty = [token for token in self.weighty if token.tag not in ("in", "must", "for")]
+        lifted = any(a.tag == "not" and b.tag == "ask" for a, b in pairwise(weighty))
+        return lifted or self.has("needless") or (self.has("fine", "may") and not self.forbids and not self.has("only"))
 
     @property
     def is_reason(self) -> bool:
