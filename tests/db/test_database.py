@@ -83,3 +83,25 @@ def test_a_clock_that_jumps_back_breaks_nothing(project, clock):
     project.run("archive", slug, "--reason", "done")
     first, second = project.run("history", slug)["entries"]
     assert (first["end_at"] >= first["start_at"], second["event_type"]) == (True, "archived")
+
+
+def test_the_log_stays_small_and_is_checkpointed_only_under_the_write_lock(project, path):
+    could_write = []
+
+    def on_statement(sql):
+        if "wal_checkpoint" in sql:
+            try:
+                other.execute("BEGIN IMMEDIATE")
+                other.rollback()
+                could_write.append(True)
+            except sqlite3.OperationalError:
+                could_write.append(False)
+
+    with project.store() as store, closing(sqlite3.connect(path, timeout=0)) as other:
+        assert store.db.execute("PRAGMA wal_autocheckpoint").fetchone()[0] == 0
+        store.db.set_trace_callback(on_statement)
+        for number in range(30):
+            with store.transaction():
+                store.db.execute("REPLACE INTO marks VALUES ('large', ?)", (f'"{number}{"x" * 10**6}{number}"',))
+            assert path.with_name("hardwon.db-wal").stat().st_size < 7 * 10**6
+    assert set(could_write) == {False}

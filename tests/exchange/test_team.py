@@ -134,3 +134,15 @@ def test_a_restored_backup_lowers_no_count_on_the_server(url, machine):
     mine.run("team", "sync")
     theirs.run("team", "sync")
     assert theirs.run("show", "a")["saves"] == 2
+
+
+def test_the_servers_date_style_changes_nothing(url, machine, clock):
+    with psycopg.connect(url, autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {url.rpartition('/')[2]} SET DateStyle = 'SQL, DMY'")
+    mine, theirs = machine(), machine()
+    clock("2026-12-05")
+    theirs.conversation().bash("npm install")
+    theirs.run("team", "sync")
+    mine.run("team", "sync")
+    with mine.store() as store:
+        assert {row[0][:10] for row in store.db.execute("SELECT last_at FROM team_totals")} == {"2026-12-05"}

@@ -32,6 +32,9 @@ def play(trouble, folder):
     payload = project.conversation().payload("PreToolUse", tool_name="Bash", tool_input={"command": "npm i"})
     assert '"deny"' in project.spawn("claude", program="hardwon-hook", stdin=payload).stdout
     assert project.run("check", "--command", "npm i")["decision"] == "deny"
+    assert [rule["title"] for rule in project.run("list")["items"]] == ["a"]
+    assert [event["problem"] for event in project.run("list", "events")["items"]] == ["before"]
+    assert project.run("doctor")["report"]["ok"]
     for command in (["record", "mistake", "--problem", "during"], ["archive", "a", "--reason", "x"]):
         assert project.run(*command, code=1)["reason"] in ("cannot_write", "io_error")
     relieve()

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -19,12 +19,15 @@ from hardwon.rules.rulebook import Rulebook
 from hardwon.state import faults
 
 PATIENCE = 10.0  # seconds to wait for the write lock
+_WORTH_A_COPY = 1.0  # a caller that waits fewer seconds for the lock will not wait for a copy of the database either
+_LOG_BYTES = 4_000_000  # of write-ahead log, past which it is checkpointed
 
 
 class Store:
     """SQLite's write lock also covers changes to rule files: readers go on, and it dies with its process.
 
-    In a sandbox that lets nothing write to the private folder, `writable` is false and reading still works.
+    `writable` is false, and reading still works, in a sandbox that lets nothing write to the private folder, on a full
+    disk, and while another process's lock keeps a database of an older format from being migrated.
     `announce(level, message)` is how a front door hears notices; without it they wait for the next conversation.
     """
 
@@ -35,12 +38,16 @@ class Store:
         self.path = path(workspace)
         self.writable = _can_write(workspace)
         self._rulebook: Rulebook | None = None
-        self.db = sqlite3.connect(self._address(), timeout=patience, isolation_level=None, uri=True)
+        self._log_bytes = _LOG_BYTES
+        self._write_error: sqlite3.Error | None = None
         try:
-            self._prepare()
-        except BaseException:
-            self.db.close()
-            raise
+            self._open()
+        except sqlite3.OperationalError as error:
+            impatient = isinstance(explain(error), Locked) and patience < _WORTH_A_COPY
+            if not self.writable or not is_unavailable(error) or impatient:
+                raise
+            self.writable, self._write_error = False, error
+            self._open()
 
     def __enter__(self) -> Self:
         return self
@@ -50,7 +57,8 @@ class Store:
 
     def close(self) -> None:
         self.reload_rules()
-        self.db.close()
+        with closing(self.db):
+            self._checkpoint_if_due()
 
     @cached_property
     def config(self) -> Config:
@@ -73,6 +81,8 @@ class Store:
         if self.db.in_transaction:
             yield
             return
+        if self._write_error:
+            raise self._write_error
         self.db.execute("BEGIN IMMEDIATE")
         try:
             yield
@@ -80,6 +90,7 @@ class Store:
         except BaseException:
             self.db.rollback()
             raise
+        self._checkpoint_if_due()
 
     def wait_at_most(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
@@ -87,11 +98,28 @@ class Store:
     def expect_bulk(self) -> None:
         """For a job that writes much, and ends with `checkpoint`."""
         self.db.execute("PRAGMA cache_size = -20000")  # KB
-        self.db.execute("PRAGMA wal_autocheckpoint = 10000")  # pages
+        self._log_bytes = 10 * _LOG_BYTES
 
     def checkpoint(self) -> None:
-        """After a bulk job, so that the next hook does not pay for it."""
-        self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        """Copies the write-ahead log into the database, unless another process is writing.
+
+        SQLite before 3.51.3 can corrupt a database when one connection commits while another starts a checkpoint (the
+        "WAL-reset bug"). So automatic checkpoints are off, and this one runs while we hold the write lock. The one that
+        SQLite makes when the last connection closes is safe, since it locks the whole file.
+        """
+        if not self.writable or self.db.in_transaction:
+            return
+        try:
+            with closing(sqlite3.connect(self.path, timeout=0, isolation_level=None)) as lock:
+                lock.execute("BEGIN IMMEDIATE")
+                self.db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+        except sqlite3.OperationalError as error:
+            if not is_unavailable(error):
+                raise
+
+    def _checkpoint_if_due(self) -> None:
+        if _size(self.path + "-wal") > self._log_bytes:
+            self.checkpoint()
 
     def _address(self) -> str:
         if self.writable:
@@ -99,19 +127,33 @@ class Store:
         if not os.path.exists(self.path):
             return "file::memory:"
         # Without a write-ahead log to share, SQLite could only read by creating one.
-        return Path(self.path).as_uri() + ("?mode=ro" if os.path.exists(self.path + "-shm") else "?immutable=1")
+        has_log = os.path.exists(self.path + "-shm") and os.path.exists(self.path + "-wal")
+        return Path(self.path).as_uri() + ("?mode=ro&readonly_shm=1" if has_log else "?immutable=1")
+
+    def _open(self) -> None:
+        self.db = sqlite3.connect(self._address(), timeout=self.patience, isolation_level=None, uri=True)
+        try:
+            self._prepare()
+        except BaseException:
+            self.db.close()
+            raise
 
     def _prepare(self) -> None:
-        self.db.row_factory = sqlite3.Row
         version = migrations.version(self.db)
         if not version and files.listing(os.path.join(self.workspace.private, "backups"), ".db"):
             raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
-        self.db.execute("PRAGMA synchronous = NORMAL")
         if self.writable:
+            self.db.execute("PRAGMA synchronous = NORMAL")
+            self.db.execute("PRAGMA wal_autocheckpoint = 0")
+            self.db.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
             self._use_wal()
         if version < migrations.latest():
-            with self.transaction():
-                migrations.migrate(self.db)
+            if not self.writable:  # the file stays as it is, and a copy in memory is migrated
+                with closing(self.db) as original:
+                    self.db = sqlite3.connect(":memory:", isolation_level=None)
+                    original.backup(self.db)
+            migrations.migrate(self.db)
+        self.db.row_factory = sqlite3.Row
         self.db.execute(f"PRAGMA query_only = {int(not self.writable)}")
 
     def _use_wal(self) -> None:
@@ -151,6 +193,13 @@ def explain(error: BaseException) -> HardwonError | None:
 def is_unavailable(error: BaseException) -> bool:
     """Whether the database is only locked or not writable, which is no reason for a reader to stop."""
     return getattr(explain(error), "reason", "") in ("locked", "cannot_write")
+
+
+def _size(path: str) -> int:
+    try:
+        return os.path.getsize(path)
+    except FileNotFoundError:
+        return 0
 
 
 def _can_write(workspace: Workspace) -> bool:

@@ -6,7 +6,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from hardwon.db import backups, event_archive, events, search
+from hardwon.db import backups, event_archive, events, migrations, search
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.model.errors import BadInput, Locked
@@ -85,6 +85,7 @@ def _scrub_backup(path: str, event: Event, texts: list[str]) -> None:
     made = os.stat(path)
     try:
         with closing(sqlite3.connect(path)) as db:
+            migrations.migrate(db)
             _scrub(db, event, texts)
             for (name,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'").fetchall():
                 db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")

@@ -1,4 +1,7 @@
-"""Format versions. `formats/N/*.sql` takes a database from version N - 1 to N; a released folder never changes."""
+"""Format versions. `formats/N/*.sql`, in name order, takes a database from version N - 1 to N.
+
+A released folder never changes. Spool and archive files have no version: a reader gives a default to each newer key.
+"""
 
 import sqlite3
 from collections.abc import Iterator
@@ -23,11 +26,13 @@ def version(db: sqlite3.Connection) -> int:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """Call inside a write transaction, so that of several first users only one migrates."""
-    for number in range(version(db) + 1, latest() + 1):
-        for script in sorted((FORMATS / str(number)).glob("*.sql")):
-            run(db, script)
-        db.execute(f"PRAGMA user_version = {number}")
+    """One transaction, so a kill leaves the old format whole, and of several first users only one migrates."""
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for number in range(version(db) + 1, latest() + 1):
+            for script in sorted((FORMATS / str(number)).glob("*.sql")):
+                run(db, script)
+            db.execute(f"PRAGMA user_version = {number}")
 
 
 def run(db: sqlite3.Connection, script: Path) -> None:
@@ -43,3 +48,4 @@ def _statements(script: str) -> Iterator[str]:
         if sqlite3.complete_statement(statement):
             yield statement
             statement = ""
+    yield statement  # a last one without its semicolon, or nothing

@@ -52,6 +52,7 @@ def connected(url: str) -> Iterator[Connection]:
         unset = {name: value for name, value in limits.items() if name not in parts}
         with psycopg.connect(url, autocommit=True, **unset) as server:
             server.execute("SET statement_timeout = '60s'; SET idle_in_transaction_session_timeout = '60s'")
+            server.execute("SET DateStyle = ISO")  # days are compared and returned as text
             _create_tables(server)
             yield server
     except (psycopg.Error, UnicodeError) as error:
