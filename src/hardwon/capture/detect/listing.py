@@ -77,9 +77,12 @@ def _statements(text: str) -> list[str]:
         written = sentence.text[sentence.cues[0][1] : end].strip()
         signal, cues = detect(written), cut(sentence)
         before = cut(message[at - 1]) if found else []
-        attached = before and (points_back(sentence, cues) or goes_on(message[at - 1 : at + 1], before, cues, True))
-        if signal.statement and (signal.label == "rule" or directs(cues)) and not attached:
-            found.append(signal.statement)
+        offers = any(kind in ("use", "prefer", "instead") for kind, _, _ in before + cues)
+        is_alternative = before and offers and goes_on(message[at - 1 : at + 1], before, cues, True)
+        attached = is_alternative or (before and points_back(sentence, cues))
+        orders = len(cues) > 1 and directs(cues[:1]) and sentence.stop != "?"
+        if (orders or (signal.label == "rule" and signal.statement)) and not attached:
+            found.append(signal.statement or written.rstrip("."))
         elif found and sentence.stop != "?" and not sentence.kinds & {"thanks", "praise"}:
             found[-1] = f"{found[-1].rstrip('.')}. {written}"
     return found
