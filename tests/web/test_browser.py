@@ -114,6 +114,31 @@ def test_markup_stays_text_and_pages_fit_a_narrow_window(page, dashboard, projec
     assert page.locator("body img").count() == 0
 
 
+def test_after_back_the_filters_agree_with_the_list(page, project):
+    project.rule("no-npm", "command: npm\nenforce: deny")
+    project.rule("advice")
+    press_and_load(page, "3")
+    page.get_by_label("Search the rules").fill("npm")
+    with page.expect_navigation():
+        page.get_by_label("Enforcement").select_option("deny")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.go_back()
+    expect(page.locator("tbody tr")).to_have_count(2)
+    expect(page.get_by_label("Enforcement")).to_have_value("")
+    expect(page.get_by_label("Search the rules")).to_have_value("")
+
+
+def test_a_decision_is_announced_in_view_at_phone_width(page, dashboard, propose):
+    for number in range(5):
+        propose(f"Draft {number}", command=[f"tool{number}"])
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.goto(dashboard.origin + "/inbox")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Reject").nth(3).click()
+    expect(page.locator(".proposal").nth(3)).to_be_focused()
+    expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
+
+
 def test_light_and_dark(page):
     def brightness(scheme):
         page.emulate_media(color_scheme=scheme)

@@ -1,6 +1,8 @@
 import html
 import re
 
+import pytest
+
 from hardwon.db import database
 from hardwon.disk.workspace import Workspace
 from hardwon.state import faults
@@ -18,6 +20,25 @@ def listed(reply):
 def test_empty_states_say_what_to_do(dashboard):
     for path, hint in [("/", "hardwon learn"), ("/inbox", "hardwon learn"), ("/rules", "hardwon teach")]:
         assert hint in words(dashboard.get(path))
+
+
+def test_an_empty_project_has_no_grade_and_suggests_reviewing_when_proposals_wait(dashboard, propose):
+    assert "No grade yet" in words(dashboard.get("/")) and "Grade A" not in dashboard.get("/").text
+    propose("Keep money in cents")
+    overview = words(dashboard.get("/"))
+    assert "Review it" in overview and "hardwon learn" not in overview
+
+
+@pytest.mark.parametrize(("zone", "fired"), [("Asia/Tokyo", "3 Mar"), ("America/Los_Angeles", "2 Mar")])
+def test_dates_are_local(project, clock, monkeypatch, zone, fired):
+    clock("2026-03-02T20:00")
+    project.rule("no-npm", "command: npm\nenforce: deny\ncreated: 2026-02-01")
+    project.conversation().bash("npm install")
+    clock("2026-03-03T02:00")
+    monkeypatch.setenv("TZ", zone)
+    with served(project.root) as dashboard:
+        page, listing = words(dashboard.get("/rules/no-npm")), words(dashboard.get("/rules"))
+    assert f"{fired} stopped" in page and "since 1 Feb" in page and "today" in listing
 
 
 def test_the_overview_counts_saves_and_lists_what_needs_attention(project, propose):
@@ -52,9 +73,11 @@ def test_unused_rules_and_failing_checks_need_attention(project, clock):
 
 
 def test_search_filter_and_sort(project, dashboard):
-    project.rule("a", "command: git push --force\nenforce: deny\ncategory: git", "Zebra crossing")
+    project.rule(
+        "a", "command: git push --force\nunless: git push --dry-run\nenforce: deny\ncategory: git", "Zebra crossing"
+    )
     project.rule("b", "created: 2020-01-01\ncategory: style", "Apple pie", "日本語のコメントを書く")
-    project.rule("sub/c d", "paths: dist/**", "Mango Ünïcode")
+    project.rule("sub/c d", "paths: dist/**\nscope: web/**\nowner: {team: Payments}", "Mango Ünïcode")
     project.rule("old", "", "Retired", "It was about walruses.")
     project.rule("torn", "enforce: sometimes")
     project.run("archive", "old", "--reason", "done")
@@ -71,6 +94,8 @@ def test_search_filter_and_sort(project, dashboard):
         "q=%C3%BCn%C3%AF": [c],
         "q=%E3%82%B3%E3%83%A1": ["b"],
         "q=%22*(": [],
+        "q=dry-run": ["a"],
+        "q=web/+payments": [c],
         "q=walrus": [],
         "q=walrus&status=all": ["old"],
         "enforce=warn": [c],
@@ -96,7 +121,7 @@ def test_lists_are_paged(project, dashboard, propose):
     assert re.findall(r'id="proposal-(\d+)"', dashboard.get("/inbox?page=2").text) == list(map(str, numbers[5:]))
 
 
-def test_a_rule_tells_its_story(project, dashboard):
+def test_a_rules_page_shows_its_origin_firings_and_history(project, dashboard):
     project.conversation().say("No, never use npm in this repo. Use pnpm.")
     slug = project.run("review", "--accept", project.run("review")["proposals"][0]["id"])["rule"]
     project.conversation().bash("npm install left-pad")

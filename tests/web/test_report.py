@@ -4,23 +4,25 @@ from hardwon.disk.workspace import Workspace
 from hardwon.state import faults
 
 
-def test_it_stands_alone_and_keeps_this_machine_to_itself(project, propose, home):
+def test_it_is_self_contained_and_has_no_personal_rule_prompt_or_path(project, propose, home):
     project.rule("no-npm", "command: npm\nenforce: deny", "Use pnpm", "One lockfile.")
     for n in range(60):
         project.rule(f"rule-{n}", "", f"Advice number {n}.")
-    project.write(home / ".config/hardwon/rules/mine.md", "# A personal rule\n")
+    project.write(home / ".config/hardwon/rules/mine.md", "---\ncommand: yarn\nenforce: deny\n---\n# A personal rule\n")
     project.write(home / ".config/hardwon/rules/torn.md", "---\nenforce: sometimes\n---\n")
     project.conversation().bash("npm install a-private-package")
+    project.conversation().bash("yarn")
     propose("Draft", said="a private remark")
     faults.log(Workspace(str(project.root)), "hook", OSError(f"cannot read {project.root}/x"))
     written = project.run("report", "--output", "out/report.html")
     text = (project.root / "out/report.html").read_text(encoding="utf-8")
     assert written["path"] == str(project.root / "out/report.html")
-    for wanted in ("1 mistake", "Use pnpm", "One lockfile.", "A personal rule", "1 file cannot be read", "<svg"):
+    for wanted in ("2 mistakes", "Use pnpm", "One lockfile.", "61 rules in force", "1 file cannot be read", "<svg"):
         assert wanted in text
     assert text.count("Advice number") == 60
     assert not re.search(r"<(script|form|link|img|a|button|input)\b|href=|src=|url\(|@import|https?:|token", text)
-    assert not any(private in text for private in (str(project.root), str(home), "private"))
+    assert not any(private in text for private in (str(project.root), str(home), "private", "personal"))
+    assert written["rules"] == 61
 
 
 def test_it_opens_in_a_browser_with_markup_as_text(project, browser):

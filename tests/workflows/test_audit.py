@@ -75,10 +75,10 @@ FAILURES = {
 }
 
 
-@pytest.mark.parametrize("story", FAILURES)
-def test_a_project_fails_just_the_checks_that_it_should(project, story):
-    story(project)
-    assert failed(project) == set(FAILURES[story].split())
+@pytest.mark.parametrize("scenario", FAILURES)
+def test_a_project_fails_just_the_checks_that_it_should(project, scenario):
+    scenario(project)
+    assert failed(project) == set(FAILURES[scenario].split())
     result = project.run("audit")
     assert result["grade"] != "A"
     assert result["next"][0] in project.cli("audit").stdout
@@ -103,18 +103,16 @@ def test_every_check_can_pass(project):
     assert (result["grade"], result["score"]) == ("A", 100)
 
 
-def test_a_new_project_is_not_told_off_even_with_old_history(project):
-    assert (project.run("audit")["grade"], failed(project), "FAIL" in project.cli("audit").stdout) == (
-        "A",
-        set(),
-        False,
-    )
+def test_a_new_project_has_no_grade_and_fails_no_check_even_with_old_history(project):
+    printed = project.cli("audit").stdout
+    assert (project.run("audit")["graded"], failed(project)) == (False, set())
+    assert "not given yet" in printed and "FAIL" not in printed
     project.run("teach", "Never use npm, use pnpm", "--yes")
     record(project, *[event("mistake", "2024-01-01")] * 25)
-    assert failed(project) == set()
+    assert failed(project) == set() and "Grade A" in project.cli("audit").stdout
 
 
-def test_a_lesson_that_a_person_turned_down_is_not_held_against_them(project):
+def test_a_lesson_that_a_person_rejected_does_not_lower_the_promotion_rate(project):
     see(project, "Invoices are numbered by year", "--type", "domain")
     project.grow_old()
     assert "promotion_rate" in failed(project)

@@ -32,7 +32,7 @@ def ui(port: int, no_open: bool) -> None:
 @frame.command("report")
 @click.option("--output", "-o", "path", required=True, metavar="FILE", type=click.Path(), help="Where to write it.")
 def report(path: str) -> None:
-    """The overview and the rules, to be read anywhere: it needs no server, script or network."""
+    """The overview and the project's rules in one HTML file, which needs no server, script or network."""
     from hardwon.web.report import render
 
     path = os.path.normpath(os.path.join(frame.cwd(), os.path.expanduser(path)))
@@ -41,4 +41,5 @@ def report(path: str) -> None:
     with frame.store() as store:
         destinations.check(store.workspace, Path(path))
         files.write_atomic(path, render(store))
-        output.emit({"path": path, "rules": store.rulebook.size}, f"Wrote {store.workspace.relative(path)}")
+        shared = store.rulebook.size - len(store.rulebook.personal())
+        output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")

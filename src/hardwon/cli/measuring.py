@@ -67,6 +67,10 @@ def sparkline(values: Iterable[int]) -> str:
     return "".join(_BARS[math.ceil(max(0, value) * (len(_BARS) - 1) / top)] for value in listed)
 
 
+def _grade(audit: Json) -> str:
+    return f"{audit['grade']} ({audit['score']}%)" if audit["graded"] else "not given yet (no rules)"
+
+
 def _show_audit(result: Json) -> None:
     for group, checks in groupby(result["checks"], key=lambda check: check["group"]):
         output.say(group, "bold")
@@ -78,7 +82,7 @@ def _show_audit(result: Json) -> None:
             else:
                 output.say(f"  FAIL  {check['title']}\n        {check['hint']}", "bad")
     counts = f"{result['passed']} passed, {result['failed']} failed, {result['not_judged']} not judged yet"
-    output.say(f"\nGrade {result['grade']} ({result['score']}%): {counts}.", "bold")
+    output.say(f"\nGrade {_grade(result)}: {counts}.", "bold")
     if waits := dict.fromkeys(check["until"] for check in result["checks"] if not check["judged"]):
         output.say(f"Those marked -- wait until {'; '.join(waits)}.", "dim")
     _section("Next", result["next"])
@@ -118,7 +122,7 @@ def _show_patterns(result: Json) -> None:
     kept = f"\nKept as {result['report']}" if result["report"] else ""
     audit = result["audit"]
     failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" * bool(audit["failed"])
-    output.say(f"\nAudit: {audit['grade']} ({audit['score']}%){failed}.{kept}")
+    output.say(f"\nAudit: {_grade(audit)}{failed}.{kept}")
     _say_if_behind(result)
 
 

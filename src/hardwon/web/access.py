@@ -1,4 +1,4 @@
-"""Who may talk to the dashboard: the holder of the token, at our own address, from our own pages."""
+"""Access control: checks each request's token, Host and Origin, and adds the security headers."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""The dashboard's addresses. Whatever changes something is a POST."""
+"""The dashboard's routes. Only a POST changes anything."""
 
 import gc
 from contextlib import closing
@@ -37,9 +37,9 @@ def create(workspace: Workspace, port: int, token: str) -> ASGIApp:
 
 
 def warm_up(workspace: Workspace) -> None:
-    """Does what only a first request would have to, while the browser is starting."""
+    """Fills the caches while the browser is starting, so that the first request is fast."""
     for name in templates.list_templates(["html"]):
         templates.get_template(name)
     with closing(Rulebook(workspace)) as book:
-        Similarity((rule.slug, rule) for rule in book.all())  # its reading of each rule's words is cached
-    gc.freeze()  # or a page now and then pays 60 ms for a sweep through all that has been imported
+        Similarity((rule.slug, rule) for rule in book.all())  # caches each rule's parsed title
+    gc.freeze()  # otherwise a full collection of the imported modules sometimes adds 60 ms to a page

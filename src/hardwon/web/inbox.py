@@ -44,13 +44,13 @@ class Card:
         return getattr(self.error, "field", "")
 
 
-def show(visit: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
+def show(request: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
     """`typed` takes the place of its proposal's card, on whichever page that is by now."""
-    waiting = reviewing.waiting(visit.store)
+    waiting = reviewing.waiting(request.store)
     places = {one.id: n for n, one in enumerate(waiting)}
-    query = {"page": str(places.get(typed.proposal.id, 0) // PAGE_SIZE + 1)} if typed else visit.query
+    query = {"page": str(places.get(typed.proposal.id, 0) // PAGE_SIZE + 1)} if typed else request.query
     page = Page(query, len(waiting), PAGE_SIZE)
-    reviews = reviewing.reviews(visit.store, page.of(waiting), QUICK_CALLS)
+    reviews = reviewing.reviews(request.store, page.of(waiting), QUICK_CALLS)
     cards = [Card(one.proposal, editing.as_form(one.proposal.rule), one) for one in reviews]
     cards = [typed if typed and typed.proposal.id == card.proposal.id else card for card in cards]
     alike = Similarity((n, one.rule) for n, one in enumerate(waiting))
@@ -58,44 +58,44 @@ def show(visit: RequestContext, typed: Card | None = None, error: HardwonError |
     for card in cards:
         nearest = dict.fromkeys([*alike.related(card.proposal.rule), *range(page.start, page.end), *places.values()])
         others[card.proposal.id] = [waiting[n] for n in nearest if n != places[card.proposal.id]][:MERGE_CHOICES]
-    return visit.page(
+    return request.page(
         "inbox.html",
         typed.error if typed else error,
         cards=cards,
         page=page,
         others=others,
         current=typed.proposal.id if typed else 0,
-        recorded=calls.count(visit.store),
+        recorded=calls.count(request.store),
         patterns=editing.PATTERNS,
         types=TYPES,
         levels=ENFORCEMENTS,
     )
 
 
-def backtest(visit: RequestContext) -> Response:
+def backtest(request: RequestContext) -> Response:
     """Only the part of a card that follows from its fields. Changes nothing."""
-    card = _tried(visit, reviewing.pending(visit.store, visit.path["number"]))
-    return visit.page("backtest.html", card=card, recorded=calls.count(visit.store))
+    card = _tried(request, reviewing.pending(request.store, request.path["number"]))
+    return request.page("backtest.html", card=card, recorded=calls.count(request.store))
 
 
-def decide(visit: RequestContext) -> Response:
+def decide(request: RequestContext) -> Response:
     try:
-        proposal = reviewing.pending(visit.store, visit.path["number"])
+        proposal = reviewing.pending(request.store, request.path["number"])
     except BadInput as error:
-        return show(visit, error=error)
-    if visit.form.get("do") == "test":
-        return show(visit, _tried(visit, proposal))
+        return show(request, error=error)
+    if request.form.get("do") == "test":
+        return show(request, _tried(request, proposal))
     try:
-        return visit.redirect("/inbox", _decide(visit, proposal))
+        return request.redirect("/inbox", _decide(request, proposal))
     except Exception as error:
         fault = expected(error)
     if fault.reason == "conflict":
         fault = BadInput("conflict", "not accepted: tick the box to archive the rule that this one contradicts")
-    return show(visit, replace(_tried(visit, proposal), error=fault))
+    return show(request, replace(_tried(request, proposal), error=fault))
 
 
-def _decide(visit: RequestContext, proposal: Proposal) -> Message:
-    store, form = visit.store, visit.form
+def _decide(request: RequestContext, proposal: Proposal) -> Message:
+    store, form = request.store, request.form
     match form.get("do"):
         case "accept":
             rule, _ = reviewing.accept(store, proposal.id, editing.edited(proposal, form), "replace" in form)
@@ -108,10 +108,10 @@ def _decide(visit: RequestContext, proposal: Proposal) -> Message:
     raise BadInput("bad_arguments", "a proposal can be accepted, rejected or merged")
 
 
-def _tried(visit: RequestContext, proposal: Proposal) -> Card:
-    values = editing.as_form(proposal.rule) | visit.form
+def _tried(request: RequestContext, proposal: Proposal) -> Card:
+    values = editing.as_form(proposal.rule) | request.form
     try:
-        rule = editing.edited(proposal, visit.form)
+        rule = editing.edited(proposal, request.form)
     except BadInput as error:
         return Card(proposal, values, None, error)
-    return Card(proposal, values, reviewing.reviews(visit.store, [replace(proposal, rule=rule)])[0])
+    return Card(proposal, values, reviewing.reviews(request.store, [replace(proposal, rule=rule)])[0])

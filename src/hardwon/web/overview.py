@@ -1,5 +1,6 @@
-"""The first page: whether the rules are working, and what needs a person."""
+"""The overview page: whether the rules are working, and what needs attention."""
 
+from collections.abc import Collection
 from typing import Any
 
 from starlette.responses import Response
@@ -16,16 +17,17 @@ WEEKS = 12
 BEST = 5
 
 
-def show(visit: RequestContext) -> Response:
-    return visit.page("overview.html", **overview(visit.store))
+def show(request: RequestContext) -> Response:
+    return request.page("overview.html", **overview(request.store))
 
 
-def overview(store: Store) -> dict[str, Any]:
+def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
+    """The rules whose slugs are `left_out` are neither named nor counted."""
     weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.list_all(store)
-    saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs()}
+    saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs() if slug not in left_out}
     best = book.get_many(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
     return {
-        "size": book.size,
+        "size": len(saves),
         "saves": charts.bars(weeks, "saves", "repeated"),
         "repeated": charts.bars(weeks, "repeated", "saves"),
         "audit": audit(store),

@@ -1,8 +1,8 @@
-"""Templates, and the wording of dates and links in them. Everything is escaped."""
+"""Templates, and their filters for dates and links. All output is escaped."""
 
 import os
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -17,17 +17,22 @@ def render(template: str, workspace: Workspace, **context: Any) -> str:
     return templates.get_template(template).render(context, project=os.path.basename(workspace.root))
 
 
+def local_date(at: str) -> date:
+    """The date of a stored time in this machine's time zone. A date with no time is not converted."""
+    return datetime.fromtimestamp(clock.seconds(at)).date() if len(at) > 10 else date.fromisoformat(at)
+
+
 def day(at: str) -> str:
     """Such as 3 Mar, with the year unless it is this one."""
     try:
-        when = date.fromisoformat(at[:10])
-    except ValueError:  # another tool's history may hold anything
+        when = local_date(at)
+    except (ValueError, OverflowError):  # another tool's history may hold anything
         return at
-    return f"{when.day} {when:%b}" + ("" if at[:4] == clock.today()[:4] else f" {when.year}")
+    return f"{when.day} {when:%b}" + ("" if when.year == local_date(clock.stamp()).year else f" {when.year}")
 
 
 def ago(at: str) -> str:
-    days = int(clock.now() // clock.DAY - clock.seconds(at) // clock.DAY)
+    days = (local_date(clock.stamp()) - local_date(at)).days
     return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else day(at)
 
 

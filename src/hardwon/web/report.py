@@ -1,4 +1,4 @@
-"""The overview and the rules as one file that can be sent to someone."""
+"""The overview and the project's rules as one HTML file, to be shared."""
 
 from hardwon.db.database import Store
 from hardwon.model import clock
@@ -7,7 +7,13 @@ from hardwon.workflows import describing
 
 
 def render(store: Store) -> str:
-    """It counts proposals, broken files and faults but quotes none: those hold prompts and this machine's paths."""
-    rows = rules.ordered([row for row in describing.rules(store) if row["status"] == "active"], "saves")
-    context = {"rows": rows, "rules": {rule.slug: rule for rule in store.rulebook.all()}, "today": clock.today()}
-    return rendering.render("report.html", store.workspace, **overview.overview(store), **context)
+    """Leaves out personal rules. Proposals, broken files and faults are only counted: they hold prompts and paths."""
+    rows = [row for row in describing.rules(store) if row["status"] == "active" and not row["personal"]]
+    return rendering.render(
+        "report.html",
+        store.workspace,
+        **overview.overview(store, left_out=store.rulebook.personal()),
+        rows=rules.ordered(rows, "saves"),
+        rules={rule.slug: rule for rule in store.rulebook.all()},
+        today=rendering.local_date(clock.stamp()).isoformat(),
+    )

@@ -1,4 +1,4 @@
-"""One request: a store of its own, so that hand edits show at once, and its answer."""
+"""A request and its response. Each request opens its own store, so that hand edits show at once."""
 
 import secrets
 from collections.abc import Awaitable, Callable
@@ -46,7 +46,7 @@ class RequestContext:
         return _html(self._request, template, error, context)
 
     def redirect(self, path: str, message: Message) -> Response:
-        """After a change, so that a reload does not repeat it. The message stays here: no link can supply one."""
+        """Redirects after a change. The message is kept on the server, so that a link cannot forge one."""
         self._messages[key := secrets.token_hex(4)] = message
         return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}", 303)
 
@@ -63,7 +63,7 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
             if (fault := database.explain(error)) is None:
                 faults.log(workspace, "dashboard", error)
                 fault = HardwonError("internal_error", f"unexpected {type(error).__name__}; see `hardwon doctor`")
-            return _trouble(request, fault)
+            return _error_page(request, fault)
 
     async def handle(request: Request) -> Response:
         async with request.form(max_files=0) as form:
@@ -74,18 +74,18 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
 
 
 def expected(error: Exception) -> HardwonError:
-    """The fault as a person should hear of it. A bug is raised again."""
+    """Converts an expected error for display, and raises any other again."""
     if fault := database.explain(error):
         return fault
     raise error
 
 
 def not_found(request: Request, _: Exception) -> Response:
-    return _trouble(request, BadInput("not_found", "there is no page at this address"))
+    return _error_page(request, BadInput("not_found", "there is no page at this address"))
 
 
-def _trouble(request: Request, error: HardwonError) -> Response:
-    return _html(request, "trouble.html", error, {"error": error, "message": None, "waiting": 0})
+def _error_page(request: Request, error: HardwonError) -> Response:
+    return _html(request, "error.html", error, {"error": error, "message": None, "waiting": 0})
 
 
 def _html(request: Request, template: str, error: HardwonError | None, context: dict[str, Any]) -> Response:

@@ -18,14 +18,14 @@ from hardwon.workflows.describing import Json
 PAGE_SIZE = 8
 
 
-def show(visit: RequestContext, error: HardwonError | None = None) -> Response:
-    store = visit.store
-    facts = describing.show(store, f"rule:{visit.path['slug']}")
+def show(request: RequestContext, error: HardwonError | None = None) -> Response:
+    store = request.store
+    facts = describing.show(store, f"rule:{request.path['slug']}")
     target, rule = facts["id"], Rule(facts["rule"], facts["title"], facts["body"], facts["fields"])
-    fired = Page(visit.query, activity.count_firings(store, target), PAGE_SIZE, "firings")
-    changed = Page(visit.query, len(facts["history"]), PAGE_SIZE, "history")
+    fired = Page(request.query, activity.count_firings(store, target), PAGE_SIZE, "firings")
+    changed = Page(request.query, len(facts["history"]), PAGE_SIZE, "history")
     weeks = metrics.weekly(store, WEEKS, target)
-    return visit.page(
+    return request.page(
         "rule_page.html",
         error,
         rule=rule,
@@ -38,16 +38,16 @@ def show(visit: RequestContext, error: HardwonError | None = None) -> Response:
         wrong=activity.marked_wrong(store, target),
         changed=changed,
         history=changed.of(facts["history"][::-1]),
-        reason=visit.form.get("reason", ""),
+        reason=request.form.get("reason", ""),
     )
 
 
-def change(visit: RequestContext) -> Response:
-    item = lookup.find(visit.store, visit.path["slug"], "rule")
+def change(request: RequestContext) -> Response:
+    item = lookup.find(request.store, request.path["slug"], "rule")
     try:
-        return visit.redirect(rule_url(item.name), _change(visit.store, item.id, visit.form))
+        return request.redirect(rule_url(item.name), _change(request.store, item.id, request.form))
     except Exception as error:
-        return show(visit, expected(error))
+        return show(request, expected(error))
 
 
 def _change(store: Store, target: str, form: dict[str, str]) -> Message:

@@ -1,13 +1,13 @@
 """The list of rules: searched, filtered and sorted."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from starlette.responses import Response
 
-from hardwon.curate import unused as disuse
+from hardwon.curate import unused
 from hardwon.db import lookup
 from hardwon.db.database import Store
-from hardwon.model.rule import ENFORCEMENTS, MATCHERS
+from hardwon.model.rule import ENFORCEMENTS
 from hardwon.web.paging import Page
 from hardwon.web.request_context import RequestContext
 from hardwon.workflows import describing
@@ -19,20 +19,20 @@ STATUSES |= {"all": "All"}
 SORTS = ("saves", "loads", "overrides", "confidence", "last_used", "title")
 
 
-def show(visit: RequestContext) -> Response:
-    store, query = visit.store, visit.query
+def show(request: RequestContext) -> Response:
+    store, query = request.store, request.query
     status = query["status"] if query.get("status") in STATUSES else ""
     sort = query["sort"] if query.get("sort") in SORTS else "saves"
-    every = describing.rules(store, everything=status in ("archived", "all"))
-    rows = list(filter(_has_status(store, status), every))
+    listed = describing.rules(store, everything=status in ("archived", "all"))
+    rows = list(filter(_has_status(store, status), listed))
     if enforce := query.get("enforce"):
         rows = [row for row in rows if (row["enforce"] or "advice") == enforce and row["status"] != "broken"]
     if category := query.get("category"):
         rows = [row for row in rows if row["category"] == category]
     if words := query.get("q", "").casefold().split():
-        rows = _holding(store, rows, words)
+        rows = _search(store, rows, words)
     page = Page(query, len(rows), PAGE_SIZE)
-    return visit.page(
+    return request.page(
         "rules.html",
         rows=page.of(ordered(rows, sort, bool(query.get("reverse")))),
         page=page,
@@ -40,8 +40,8 @@ def show(visit: RequestContext) -> Response:
         sort=sort,
         statuses=STATUSES,
         levels=(*ENFORCEMENTS, "advice"),
-        categories=sorted({row["category"] for row in every} - {""}),
-        is_empty=not every and not lookup.archived(store, "rule"),
+        categories=sorted({row["category"] for row in listed} - {""}),
+        is_empty=not listed and not lookup.archived(store, "rule"),
         team=any(row["team"] for row in rows),
     )
 
@@ -56,23 +56,31 @@ def ordered(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
 
 def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
     if status == "unused":
-        unused = {rule.slug for rule in disuse.unused_rules(store)}
-        return lambda row: row["rule"] in unused
+        slugs = {rule.slug for rule in unused.unused_rules(store)}
+        return lambda row: row["rule"] in slugs
     if status == "stale":
         return lambda row: row["stale"]
     return lambda row: status in ("", "all", row["status"])
 
 
-def _holding(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
-    """A part of a word will do, and so will a pattern or a flag."""
+def _search(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
+    """The rows that have every word as a substring of their id, title, body or any field's value."""
     archived = {store.workspace.relative(item.path): item for item in lookup.archived(store, "rule")}
 
-    def holds(row: Json) -> bool:
-        parts = [row["id"], row["title"], row["category"]]
+    def matches(row: Json) -> bool:
+        parts = [row["id"], row["title"], row.get("problem", "")]
         item = archived.get(row["path"]) if row["status"] == "archived" else None
         if rule := describing.rule_of(store, item) if item else store.rulebook.get(row["rule"]):
-            parts += [rule.body, *(one for name in (*MATCHERS, "tags", "triggers") for one in getattr(rule, name))]
+            parts += [rule.body, *_values(rule.fields)]
         text = "\n".join(parts).casefold()
         return all(word in text for word in words)
 
-    return list(filter(holds, rows))
+    return list(filter(matches, rows))
+
+
+def _values(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _values(inner)
+    else:
+        yield str(value)

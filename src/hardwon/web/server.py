@@ -1,4 +1,4 @@
-"""The dashboard's socket. It listens from the start, so that its address can be printed before the rest has loaded."""
+"""The dashboard's server. It binds its socket first, so that the address can be printed before the app has loaded."""
 
 import os
 import secrets
@@ -25,7 +25,7 @@ class Server:
         self.url = f"http://{LOOPBACK}:{self.port}/?token={self.token}"
 
     def run(self) -> None:
-        """Until the process is interrupted."""
+        """Serves until the process is interrupted."""
         import uvicorn
 
         from hardwon.web.app import create, warm_up

@@ -1,4 +1,4 @@
-"""`hardwon` alone: where things stand, and the next useful step."""
+"""`hardwon` alone: the project's status, and the next useful step."""
 
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,14 @@ def status(store: Store) -> dict[str, Any]:
     health = {name: clients.setup(name).health(root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
     waiting = proposals.count_pending(store)
-    troubles = len(book.broken) + len(faults.read(store.workspace)) + sum(len(health[n].problems) for n in hooked)
+    problems = len(book.broken) + len(faults.read(store.workspace)) + sum(len(health[n].problems) for n in hooked)
     steps = [
         (not hooked, "hardwon init", "connect your agent client"),
-        (troubles, "hardwon doctor", "something needs attention"),
-        (waiting, "hardwon review", "decide on what waits"),
+        (problems, "hardwon doctor", "something needs attention"),
+        (waiting, "hardwon review", "accept or reject the waiting proposals"),
         (not book.size and not calls.count(store), "hardwon learn", "find rules in your past conversations"),
         (not book.size, 'hardwon teach "never use npm, use pnpm"', "or just correct your agent"),
-        (True, "hardwon ui", "see which rules earn their place"),
+        (True, "hardwon ui", "see what each rule has stopped"),
     ]
     command, why = next((command, why) for due, command, why in steps if due)
     saves = sum(outcome.count("save") for outcome in outcomes.list_all(store).values())

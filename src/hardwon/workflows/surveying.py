@@ -28,7 +28,10 @@ def patterns(store: Store, days: int = 7) -> Json:
     found = finding.find(store, days) | {"tracked": tracked}
     path = weekly_reports.keep(store.workspace, "patterns", found) if store.writable else None
     graded = audit(store)
-    return found | {"report": path, "audit": {name: graded[name] for name in ("grade", "score", "failed", "next")}}
+    return found | {
+        "report": path,
+        "audit": {name: graded[name] for name in ("grade", "score", "graded", "failed", "next")},
+    }
 
 
 def decay(store: Store, dry_run: bool = False) -> Json:

@@ -40,6 +40,8 @@ document.querySelector(".keys").hidden = false;
 for (const choice of document.querySelectorAll(".filters select")) {
   choice.addEventListener("change", () => choice.form.requestSubmit());
 }
+// After Back, a browser may restore the choices that led away from this page. They must agree with the list.
+addEventListener("pageshow", () => document.querySelector(".filters")?.reset());
 
 // The cookie has the token by now, so it need not stay in the address or the history.
 const address = new URL(location);

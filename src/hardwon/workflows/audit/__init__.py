@@ -12,7 +12,10 @@ _NEXT_STEPS = 3
 
 
 def audit(store: Store) -> dict[str, Any]:
-    """`score` is the percentage of the judged checks that pass, and `next` says what to do about the first others."""
+    """`score` is the percentage of the judged checks that pass, and `next` has the hints of the first failed ones.
+
+    `graded` is false while a new project has no rules. Its grade then means nothing, and is not displayed.
+    """
     found = facts.gather(store)
     checks = [_result(check, group, found) for group, listed in CHECKS.items() for check in listed]
     judged = sum(check["judged"] for check in checks)
@@ -20,7 +23,8 @@ def audit(store: Store) -> dict[str, Any]:
     score = 100 * (judged - len(failed)) // judged
     counts = {"passed": judged - len(failed), "failed": len(failed), "not_judged": len(checks) - judged}
     steps = [check["hint"] for check in failed[:_NEXT_STEPS]]
-    return {"grade": grade(score), "score": score, **counts, "checks": checks, "next": steps}
+    graded = bool(found.rules or found.broken or found.age >= facts.LATELY)
+    return {"grade": grade(score), "score": score, "graded": graded, **counts, "checks": checks, "next": steps}
 
 
 def grade(score: int) -> str:

@@ -1,4 +1,4 @@
-"""What the audit judges, gathered once, from roll-ups and small files only."""
+"""The audit's input, gathered once, from roll-ups and small files only."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _CATEGORY_DAYS = 90
 class Facts:
     """`ever` and `lately` count events by type. `age` is in days since Hardwon began work here.
 
-    `ripe_lessons` are those that nobody has been asked about yet.
+    `promotable_lessons` counts those that have not been proposed yet.
     """
 
     age: float
@@ -37,7 +37,7 @@ class Facts:
     rules: list[Rule]
     confident_rules: int
     lessons: Counter[str]
-    ripe_lessons: int
+    promotable_lessons: int
     proposals: int
     review_is_overdue: bool
     missing_files: list[str]
@@ -60,7 +60,7 @@ def gather(store: Store) -> Facts:
     lately: Counter[str] = Counter()
     for _, kind, count, _ in rollups.by_type(store, since[:10], today):
         lately[kind] += count
-    season = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
+    categories_since = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
     proposals = totals.proposals_by_status(store)
     health = [clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES]
     return Facts(
@@ -68,11 +68,11 @@ def gather(store: Store) -> Facts:
         age=(clock.now() - clock.seconds(marks.get(store, "began", today))) / clock.DAY,
         ever=Counter({kind: count for kind, count, _ in rollups.totals(store)}),
         lately=lately,
-        categories=rollups.by_category(store, season, today, RECORDED),
+        categories=rollups.by_category(store, categories_since, today, RECORDED),
         rules=book.all(),
         confident_rules=_confident_rules(store),
         lessons=Counter(totals.lessons_by_status(store)),
-        ripe_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
+        promotable_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
         review_is_overdue="pending" in proposals and proposals["pending"][1] < since,
         missing_files=setup.drift(workspace),
@@ -88,8 +88,8 @@ def gather(store: Store) -> Facts:
 
 def _confident_rules(store: Store) -> int:
     found = outcomes.list_all(store)
-    trust = (outcomes.rule_confidence(store, rule, found[f"rule:{rule.slug}"]) for rule in store.rulebook.all())
-    return sum(one >= STALE_BELOW for one in trust)
+    confidences = (outcomes.rule_confidence(store, rule, found[f"rule:{rule.slug}"]) for rule in store.rulebook.all())
+    return sum(one >= STALE_BELOW for one in confidences)
 
 
 def _phrases_are_readable(store: Store) -> bool:
