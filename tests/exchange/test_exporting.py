@@ -158,3 +158,30 @@ def test_no_output_takes_the_place_of_a_rule_or_a_setting(project, command, path
     before = (project.root / path).read_bytes()
     assert project.run(*command, path, code=1)["reason"] == "protected_path"
     assert (project.root / path).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "text", ["# Our instructions\n", '{"name": "shop", "rules": []}', '{"metadata": {"name": "shop"}}', "\0\1binary"]
+)
+def test_an_export_does_not_replace_another_kind_of_file(project, text):
+    file = project.write("AGENTS.md", text)
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    for name in ("AGENTS.md", "CLAUDE.md"):
+        assert project.run("export", "--output", name, code=1)["reason"] == "file_exists"
+    assert file.read_text() == text
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: json.dumps(json.loads(text), sort_keys=True, separators=(",", ":")),
+        lambda text: "\n",
+    ],
+)
+def test_an_export_replaces_an_earlier_one_or_an_empty_file(project, resave):
+    file = project.write("rules.json", resave(project.cli("export").stdout))
+    project.rule("short")
+    project.run("export", "--output", "rules.json")
+    assert [rule["id"] for rule in json.loads(file.read_text())["rules"]] == ["short"]

@@ -26,14 +26,15 @@ _LISTED = 20
 @click.option("--output", "-o", "file", default="-", metavar="FILE", help="Write it here, not to stdout.")
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
-    """The learning-loop skill can import it too. Personal and archived rules stay behind."""
+    """The learning-loop skill can import it too. Personal and archived rules are left out."""
     from hardwon.disk import files
     from hardwon.exchange import destinations, exporting
 
     with frame.store() as store:
         document = exporting.export(store, category)
         _name_broken(store.rulebook)
-        destinations.check(store.workspace, Path(file))
+        if file != "-":
+            destinations.check_replaceable(store.workspace, Path(file), "export")
     text = json.dumps(document, indent=2)
     if file == "-":
         output.emit(document, text)
