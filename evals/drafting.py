@@ -8,11 +8,11 @@ import json
 from pathlib import Path
 
 from hardwon.drafting.grammar import draft
-from hardwon.guard.commands import matches
 from hardwon.guard.examples import fires
 from hardwon.model.pattern import Pattern
 from hardwon.model.tool_call import ToolCall
 from hardwon.shell import read
+from hardwon.shell.command_matching import matches
 
 DATA = Path(__file__).parent / "data"
 

@@ -296,12 +296,12 @@ def test_no_text_raises_or_slips_past_the_cheap_tests(line):
 @pytest.mark.parametrize("order", ["{read}; {package}", "{package}; {read}"])
 def test_the_grammar_loads_beside_its_package(order):
     steps = order.format(read="assert not read('(a)').problem", package="import tree_sitter, tree_sitter_bash")
-    subprocess.run([sys.executable, "-c", f"from hardwon.guard.shell import read; {steps}"], check=True)
+    subprocess.run([sys.executable, "-c", f"from hardwon.shell import read; {steps}"], check=True)
 
 
 def test_reading_imports_nothing_costly():
     code = (
-        "import sys; before = set(sys.modules); from hardwon.guard import shell, commands; "
+        "import sys; before = set(sys.modules); from hardwon.shell import command_matching; "
         "shell.read('(echo a >b; npx c)').writes; print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard import matching
-from hardwon.guard.call import ResolvedCall
 from hardwon.guard.judging import candidates
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall

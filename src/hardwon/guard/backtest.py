@@ -9,8 +9,8 @@ from typing import Any
 from hardwon.db import calls
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard import matching
-from hardwon.guard.call import ResolvedCall
 from hardwon.guard.requirements import proven
 from hardwon.model import globs, regex
 from hardwon.model.rule import Rule

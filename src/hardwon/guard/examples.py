@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard.matching import match
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import FileChange, ToolCall

@@ -7,7 +7,7 @@ from hardwon.disk.workspace import FOLDER, Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import ResolvedCall
+    from hardwon.effects.call import ResolvedCall
     from hardwon.shell import Command
 
 # Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import cache
 
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard import protection
-from hardwon.guard.call import ResolvedCall
 from hardwon.model import prefilter
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict

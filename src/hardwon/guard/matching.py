@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from hardwon.guard import branches
+from hardwon.effects import branches
 from hardwon.model import globs, regex
 from hardwon.model.pattern import Pattern
 from hardwon.model.rule import Rule
@@ -14,8 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.guard.call import ResolvedCall
-    from hardwon.guard.edits import FileEdit
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.edits import FileEdit
 
     # The required patterns that have not succeeded since the last edit. Raises OSError if that cannot be known.
     Unmet = Callable[[Rule], list[str]]
@@ -62,7 +62,7 @@ def running(patterns: list[str], call: ResolvedCall, through_runners: bool = Fal
     ]
     if not likely:
         return []
-    from hardwon.guard.commands import matches
+    from hardwon.shell.command_matching import matches
 
     def fits(one: Pattern, n: int) -> bool:
         if matches(one, call.commands[n], through_runners):

@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.guard.call import ResolvedCall
-    from hardwon.guard.edits import FileEdit
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.edits import FileEdit
     from hardwon.shell import Command
 
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from hardwon.disk.workspace import Workspace
 from hardwon.disk.worktree import Worktree
-from hardwon.guard import branches, matching
+from hardwon.effects import branches
+from hardwon.guard import matching
 from hardwon.model.prefilter import READERS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
@@ -15,7 +16,7 @@ from hardwon.state.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import ResolvedCall
+    from hardwon.effects.call import ResolvedCall
 
 _HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
 

@@ -4,7 +4,7 @@ import os
 
 from hardwon.disk import git
 from hardwon.disk.workspace import FOLDER
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import candidates
 from hardwon.guard.matching import match
 from hardwon.model.errors import BadInput

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture import calls, fixes
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.capture import calls
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import judge
 from hardwon.model.tool_call import Result
 from hardwon.recall import choosing

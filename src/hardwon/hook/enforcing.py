@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.call import ResolvedCall
+    from hardwon.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again

@@ -6,7 +6,7 @@ import shutil
 import sys
 
 from hardwon.command_table import aliases
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard.protection import lifting_commands
 from hardwon.hook.context import HookContext
 from hardwon.model.errors import BadInput

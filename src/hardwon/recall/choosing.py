@@ -89,7 +89,7 @@ def _is_for(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
         return False
     # An enforced rule is worth knowing ahead of a switch; advice for another branch is noise.
     if rule.branches and rule.is_advice:
-        from hardwon.guard.branches import is_among
+        from hardwon.effects.branches import is_among
 
         return is_among(rule.branches, book.workspace.branch)
     return True

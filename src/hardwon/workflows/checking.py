@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from hardwon.guard.call import ResolvedCall
+from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import judge
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens

@@ -4,7 +4,7 @@ from typing import Any
 
 from hardwon.db import events, lookup
 from hardwon.db.database import Store
-from hardwon.guard import branches
+from hardwon.effects import branches
 from hardwon.model.errors import BadInput
 from hardwon.model.event import USES
 from hardwon.model.rule import Rule

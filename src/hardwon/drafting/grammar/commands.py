@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from hardwon.drafting.grammar.literals import is_flag, is_path
 from hardwon.drafting.grammar.vocabulary import programs
-from hardwon.guard.commands import matches
 from hardwon.model.pattern import Pattern
 from hardwon.shell import read
+from hardwon.shell.command_matching import matches
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")

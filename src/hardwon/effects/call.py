@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from hardwon.guard.edits import FileEdit
+    from hardwon.effects.edits import FileEdit
     from hardwon.shell import Command, Reading
 
 
@@ -40,7 +40,7 @@ class ResolvedCall:
     def prefilter_text(self) -> str | None:
         text = prefilter.prefilter_text(self.line)
         if text and "push" in text:  # `git push` need not name its branch
-            from hardwon.guard import branches
+            from hardwon.effects import branches
 
             text += f" HEAD:{branches.at(self)}"
         return text
@@ -65,7 +65,7 @@ class ResolvedCall:
         writes = self.reading.writes if self.line and prefilter.may_write(self.line) else []
         if not writes and not self.action.changes:
             return []
-        from hardwon.guard.edits import gather
+        from hardwon.effects.edits import gather
 
         return gather(self, writes)
 

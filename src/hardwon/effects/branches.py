@@ -7,7 +7,7 @@ from hardwon.model import globs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import ResolvedCall
+    from hardwon.effects.call import ResolvedCall
     from hardwon.shell import Command
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")

@@ -1,9 +1,9 @@
 import pytest
 
-from hardwon.guard.commands import matches
 from hardwon.model.pattern import Pattern
 from hardwon.model.prefilter import prefilter_text
 from hardwon.shell import read
+from hardwon.shell.command_matching import matches
 
 # Each pattern, the lines that it matches, and lines that it does not.
 CASES = {

@@ -11,7 +11,7 @@ from hardwon.model.tool_call import FileChange
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.guard.call import ResolvedCall
+    from hardwon.effects.call import ResolvedCall
     from hardwon.shell import Write
 
 MAX_FILE_BYTES = 8 * 1024 * 1024  # of an existing file's text, to compare with
