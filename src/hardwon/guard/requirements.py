@@ -38,7 +38,7 @@ class Requirements:
         if not self.proofs.readable:
             raise OSError("the record of earlier runs cannot be read")
         state = self.tree.fingerprint(rule.paths)
-        missing = [one for one in rule.requires if self.proofs.get(checksum(one, rule.paths)) != state]
+        missing = [one for one in rule.requires if self.proofs.get(checksum(one, rule.paths), "") != state]
         if missing and rule.paths and not self._edited(rule, self.began) and not self.tree.has_unshared(rule.paths):
             return []  # nothing that counts was edited at all
         if missing and not self.proofs.is_writable():
@@ -50,14 +50,16 @@ class Requirements:
         for required in proven(rule, call):
             if _goes_on(rule, call, required) and self._edited(rule, started):
                 continue  # as in `pytest && ./format.sh`
-            self.proofs.put({checksum(required, rule.paths): self.tree.fingerprint(rule.paths)})
-        self.proofs.tidy()
+            self.proofs.set(checksum(required, rule.paths), self.tree.fingerprint(rule.paths))
+        self.proofs.save()
+        self.proofs.compact()
 
     def note_failure(self, rule: Rule, call: ResolvedCall) -> None:
         """A run that fails takes back an earlier success. Only a line's last command is surely to blame."""
         for required in rule.requires:
             if len(call.commands) - 1 in matching.running([required], call, through_runners=True):
-                self.proofs.put({checksum(required, rule.paths): None})
+                self.proofs.set(checksum(required, rule.paths), None)
+        self.proofs.save()
 
     def at_end_of_turn(self, rule: Rule, turn_began: int | None) -> Match | None:
         if rule.branches and not branches.is_among(rule.branches, self.workspace.branch):

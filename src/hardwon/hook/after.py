@@ -16,13 +16,13 @@ def handle(hook: HookContext) -> None:
         return
     action.cwd = action.cwd or hook.moment.cwd
     hook.record_call(result)
-    hook.changes[hook.own("last")] = result.status if result.status in ("failed", "rejected") else "acted"
+    hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     if result.status in ("rejected", "denied"):
         return
-    held = f"held {calls.identity(action)}"
-    for rule in hook.book.get_many(hook.recall(held) or []):  # it ran after all, so the person let it through
+    held = calls.identity(action)
+    for rule in hook.book.get_many(hook.conversation.held[held]):  # it ran after all, so the person let it through
         hook.record("override", rule, problem=calls.clipped(action.command, 500))
-    hook.changes[held] = None
+    hook.conversation.held[held] = []
     hook.attempt(_follow_failures)
     if result.status not in ("ok", "failed") or not action.command or not hook.book.has("requires"):
         return
@@ -33,14 +33,15 @@ def handle(hook: HookContext) -> None:
         requirements = Requirements(hook.workspace)
         for rule in rules:
             if result.status == "ok":
-                requirements.note_success(rule, call, hook.recall(hook.own("call began")))
+                requirements.note_success(rule, call, hook.agent.call_began or None)
             else:
                 requirements.note_failure(rule, call)
 
 
 def _follow_failures(hook: HookContext) -> None:
     error = fixes.error_of(hook.moment)
-    hook.changes[hook.own("failure")], fix = fixes.follow(hook.recall(hook.own("failure")), hook.moment, error)
+    failure, fix = fixes.follow(hook.agent.failure or None, hook.moment, error)
+    hook.agent.failure = failure or {}
     hook.entries += [fix] if fix else []
     if error and hook.moment.action:
         from hardwon.hook.fixing import offer_fix

@@ -21,8 +21,8 @@ def handle(hook: HookContext) -> None:
         return
     action.cwd = action.cwd or hook.moment.cwd
     call = ResolvedCall(action, hook.workspace.root, hook.book.config.wrappers)
-    verdict = judge(hook.book, call, hook.agents, hook.recall("began"))
-    hook.changes[f"held {calls.identity(action)}"] = None
+    verdict = judge(hook.book, call, hook.agents, hook.conversation.began or None)
+    hook.conversation.held[calls.identity(action)] = []
     if verdict.matches or verdict.question:
         from hardwon.hook.enforcing import enforce
 
@@ -35,9 +35,9 @@ def handle(hook: HookContext) -> None:
 def _record(hook: HookContext, call: ResolvedCall) -> None:
     denied = hook.reply.decision == "deny"
     # A client says nothing when the person rejects a call, so one that never ends is taken for rejected.
-    hook.changes[hook.own("last")] = "acted" if denied or not (call.line or call.action.changes) else "rejected"
+    hook.agent.last = "acted" if denied or not (call.line or call.action.changes) else "rejected"
     if call.line and hook.book.has("requires"):
-        hook.mark_time(hook.own("call began"))
+        hook.agent.call_began = hook.file_time
     paths = [os.path.normpath(call.absolute(change.path)) for change in call.action.changes]
     created = [path for path in paths if not os.path.lexists(path)]
     hook.record_call(Result("denied") if denied else None, created)

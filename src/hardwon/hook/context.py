@@ -13,7 +13,8 @@ from hardwon.model.rule import Rule
 from hardwon.model.strings import printable, storable, tokens
 from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
-from hardwon.state import memory, spool
+from hardwon.state import spool
+from hardwon.state.conversation import Conversation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,15 +31,17 @@ class HookContext:
         self.moment = moment
         self.client = clients.hooks(moment.client)
         self.book = Rulebook(workspace, _INDEXING_SECONDS)
-        self.memory = memory.conversation(workspace, moment.conversation)
+        self.conversation = Conversation.load(workspace, moment.conversation)
+        self.conversation.id, self.conversation.client = moment.conversation, moment.client
+        self.agent = self.conversation.agent(moment.subagent)
+        self.file_time = time.time_ns() - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
         self.reply = Reply()
         self.entries: list[dict[str, Any]] = []
-        self.changes: dict[str, Any] = {"id": moment.conversation, "client": moment.client}
         self.agents = tuple(filter(None, (moment.client, self.book.config.agent_handle)))
         moment.branch = moment.branch or workspace.branch
         if self.client.carries_context(moment):
-            self.tell(self.recall(self.own("undelivered")) or "")
-            self.changes[self.own("undelivered")] = None
+            self.tell(self.agent.undelivered)
+            self.agent.undelivered = ""
 
     def attempt(self, step: Callable[[HookContext], None]) -> None:
         """A fault in one step costs that step only: a verdict stands even if recording it fails."""
@@ -48,23 +51,6 @@ class HookContext:
             from hardwon.state import faults
 
             faults.log(self.workspace, f"hook {self.moment.client} {self.moment.kind}", error)
-
-    def own(self, key: str) -> str:
-        """A key for what only this agent has read: a subagent has a context of its own."""
-        return f"{key} {self.moment.subagent}"
-
-    def recall(self, key: str) -> Any:
-        return self.changes[key] if key in self.changes else self.memory.get(key)
-
-    def mark_time(self, key: str) -> None:
-        """On the file system's clock, which HARDWON_NOW does not move."""
-        self.changes[key] = time.time_ns() - _FILE_CLOCK_LAG
-
-    @property
-    def context_number(self) -> int:
-        """Rises each time the agent's context is dropped."""
-        number: int = self.recall(self.own("context")) or 1
-        return number
 
     @property
     def room(self) -> int:
@@ -77,12 +63,11 @@ class HookContext:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
     def was_shown(self, slug: str) -> bool:
-        shown = self.recall(self.own(f"shown {slug}"))
-        return shown is not None and shown == self.context_number
+        return self.agent.shown[slug] == self.agent.context
 
     def note_shown(self, rule: Rule, via: str, again: bool = False) -> None:
         if again or not self.was_shown(rule.slug):
-            self.changes[self.own(f"shown {rule.slug}")] = self.context_number
+            self.agent.shown[rule.slug] = self.agent.context
             self.record("rule_loaded", rule, tokens=tokens(rule.text), data={"via": via})
 
     def show(self, scores: dict[str, float], via: str) -> None:
@@ -95,7 +80,8 @@ class HookContext:
         self.tell(choice.text)
         for rule in choice.rules:
             self.note_shown(rule, via)
-        self.changes |= dict.fromkeys((self.own(f"left out {slug}") for slug in choice.left_out), self.context_number)
+        for slug in choice.left_out:
+            self.agent.left_out[slug] = self.agent.context
 
     def record(self, kind: str, rule: Rule, **details: Any) -> None:
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
@@ -105,10 +91,10 @@ class HookContext:
     def record_call(self, result: Result | None, created: list[str] | None = None) -> None:
         """Before a call, with no result unless it is denied, and again after it."""
         action = self.moment.action
-        key = f"runs {calls.identity(action)}" if action and not action.id else ""
-        self.entries += calls.entries(self.moment, self.workspace.root, result, created, self.recall(key) or 0)
+        key = calls.identity(action) if action and not action.id else ""
+        self.entries += calls.entries(self.moment, self.workspace.root, result, created, self.conversation.runs[key])
         if key and result:
-            self.changes[key] = (self.recall(key) or 0) + 1
+            self.conversation.runs[key] += 1
 
     def flush(self) -> None:
         if self.entries:
@@ -118,10 +104,9 @@ class HookContext:
     def finish(self) -> Reply:
         reply = self.reply
         if reply.context and not self.client.carries_context(self.moment):
-            waiting = self.recall(self.own("undelivered")) or ""
-            kept = f"{waiting}\n\n{reply.context}".strip()
+            kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < self.client.CONTEXT_BYTES // 2
-            self.changes[self.own("undelivered")], reply.context = kept if fits else reply.context, ""
-        self.memory.put(self.changes)
+            self.agent.undelivered, reply.context = kept if fits else reply.context, ""
+        self.conversation.memory.save()
         self.attempt(HookContext.flush)
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))

@@ -57,16 +57,16 @@ def enforce(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
 def _still_due(hook: HookContext, match: Match) -> Match | None:
     if match.enforce != "remind":
         return match
-    key = hook.own(f"reminded {match.rule.slug}")
-    if hook.recall(key):
+    if hook.agent.reminded[match.rule.slug]:
         return None
+    hook.agent.reminded[match.rule.slug] = True
     # If the reminder cannot be remembered, holding the call would hold every retry too.
-    return match if hook.memory.put({key: True}) else Match(match.rule, "warn", match.note, match.path)
+    return match if hook.conversation.memory.save() else Match(match.rule, "warn", match.note, match.path)
 
 
 def _is_news(hook: HookContext, match: Match) -> bool:
-    told = hook.recall(hook.own(f"warned {match.rule.slug} {match.path}"))
-    return not told or told[0] != hook.context_number or abs(clock.now() - told[1]) > LONG_GAP
+    told = hook.agent.warned[f"{match.rule.slug} {match.path}"]
+    return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
 
 def _text(hook: HookContext, decision: str, matches: list[Match], question: str = "") -> str:
@@ -95,17 +95,17 @@ def _record(hook: HookContext, call: ResolvedCall, verdict: Verdict, told: list[
         hook.record("override", match.rule, **_details(call, match))
     for match in told:
         hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind")
-        hook.changes[hook.own(f"warned {match.rule.slug} {match.path}")] = [hook.context_number, clock.now()]
+        hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
     for match in verdict.matches:
-        hook.changes["fired"] = match.rule.slug
+        hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
             hook.record("stopped", match.rule, **_details(call, match))
         elif match.enforce == "warn" and decision in ("warn", "ask"):
-            again = hook.recall(f"warned {match.rule.slug}")
+            again = hook.conversation.warned[match.rule.slug]
             hook.record("violation" if again else "warning", match.rule, **_details(call, match))
-            hook.changes[f"warned {match.rule.slug}"] = True
+            hook.conversation.warned[match.rule.slug] = True
     if held := [match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")]:
-        hook.changes[f"held {calls.identity(call.action)}"] = held
+        hook.conversation.held[calls.identity(call.action)] = held
 
 
 def _details(call: ResolvedCall, match: Match) -> dict[str, Any]:

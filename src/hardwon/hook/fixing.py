@@ -9,13 +9,13 @@ from hardwon.workflows import opening
 
 
 def offer_fix(hook: HookContext, signature: str, command: str) -> None:
-    key = hook.own(f"fix {checksum(signature)}")
+    key = checksum(signature)
 
     def tell(store: Store) -> None:
         fix = fixes.best(store, signature)
         if fix and fix.fixed.split() != command.split():
-            hook.changes[key] = hook.context_number
+            hook.agent.fix_offered[key] = hook.agent.context
             hook.tell(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
 
-    if hook.recall(key) != hook.context_number:
+    if hook.agent.fix_offered[key] != hook.agent.context:
         opening.try_open(hook.workspace, tell)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture import messages
+from hardwon.hook import turn
 from hardwon.model.hook_event import MARK
 from hardwon.recall import choosing
 
@@ -18,16 +19,13 @@ def handle(hook: HookContext) -> None:
     text = hook.moment.text
     relevant = choosing.by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
-        hook.memory.tidy()
         hook.attempt(lambda _: _capture(hook, relevant))
-        hook.mark_time("turn began")
-        hook.changes |= {"turn held": None, "fired": None, hook.own("last"): "acted"}
-        hook.changes["began"] = hook.recall("began") or hook.changes["turn began"]
+        hook.attempt(turn.begin)
     # What the budget left out at the start does not drip into every later prompt.
     due = {
         slug: score
         for slug, score in choosing.always(hook.book).items()
-        if hook.recall(hook.own(f"left out {slug}")) != hook.context_number
+        if hook.agent.left_out[slug] != hook.agent.context
     }
     hook.show(due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}, "prompt")
 
@@ -40,7 +38,7 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
         phrases = messages.own_phrases(hook.workspace)
 
     hook.attempt(read_phrases)
-    signal = messages.signal_of(hook.moment.text, hook.recall(hook.own("last")) or "", phrases)
+    signal = messages.signal_of(hook.moment.text, hook.agent.last, phrases)
     if signal.label == "none":
         return
     event = messages.event_of(hook.moment, signal)
@@ -58,5 +56,5 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
 def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
     """The rule that a complaint is about: the one that its words name, or else one that fired in the last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
-    slug = max(named, key=relevant.__getitem__) if named else hook.recall("fired")
+    slug = max(named, key=relevant.__getitem__) if named else hook.conversation.fired
     return hook.book.get(slug) if slug else None

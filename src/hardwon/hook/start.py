@@ -15,14 +15,14 @@ NEWS_LINES = 5
 def handle(hook: HookContext) -> None:
     moment = hook.moment
     if moment.fresh or moment.kind == "compacted":
-        hook.changes[hook.own("context")] = hook.context_number + 1
-    if not hook.recall("began"):
-        hook.mark_time("began")
-        hook.changes[hook.own("last")] = "start" if moment.fresh else ""
+        hook.agent.context += 1
+    if not hook.conversation.began:
+        hook.conversation.began = hook.file_time
+        hook.agent.last = "start" if moment.fresh else ""
     hook.show(choosing.always(hook.book), "start")
-    is_first = not moment.subagent and not hook.recall("greeted")
+    is_first = not moment.subagent and not hook.conversation.greeted
     if is_first:
-        hook.changes["greeted"] = True
+        hook.conversation.greeted = True
         _say(hook, [f"a rule or setting is off: {one_line(problem, 200)}" for problem in hook.book.broken[:3]])
         _say(hook, [one_line(warning, 200) for warning in hook.book.warnings[:2]])
         if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
@@ -34,8 +34,8 @@ def handle(hook: HookContext) -> None:
 
 def _consult_database(hook: HookContext, with_news: bool) -> None:
     def consult(store: Store) -> None:
-        if hook.recall(hook.own("notes")) != hook.context_number:
-            hook.changes[hook.own("notes")] = hook.context_number
+        if hook.agent.notes_shown != hook.agent.context:
+            hook.agent.notes_shown = hook.agent.context
             hook.tell(_notes(store, min(NOTES_BYTES, hook.room)))
         if with_news:
             _news(hook, store)

@@ -8,7 +8,7 @@ from hardwon.workflows import opening
 
 
 def handle(hook: HookContext) -> None:
-    hook.changes[hook.own("last")] = "acted"
+    hook.agent.last = "acted"
     hook.attempt(_check_requirements)
     hook.flush()
     opening.try_open(hook.workspace)
@@ -17,10 +17,10 @@ def handle(hook: HookContext) -> None:
 def _check_requirements(hook: HookContext) -> None:
     rules = [rule for rule in hook.book.prefiltered("stop", None) if rule.applies_to(*hook.agents)]
     # Our own flag backs the client's, which not every client sets.
-    if not rules or hook.moment.again or hook.recall("turn held"):
+    if not rules or hook.moment.again or hook.conversation.turn_held:
         return
-    requirements = Requirements(hook.workspace, hook.recall("began"))
-    since = hook.recall("turn began") or hook.recall("began")
+    requirements = Requirements(hook.workspace, hook.conversation.began or None)
+    since = hook.conversation.turn_began or hook.conversation.began
     unmet = []
     for match in filter(None, (requirements.at_end_of_turn(rule, since) for rule in rules)):
         slug = match.rule.slug
@@ -28,7 +28,8 @@ def _check_requirements(hook: HookContext) -> None:
             hook.record("override", match.rule, problem="end of turn")
         else:
             unmet.append(match)
-    if not unmet or not hook.memory.put({"turn held": True}):
+    hook.conversation.turn_held = bool(unmet)
+    if not unmet or not hook.conversation.memory.save():
         return
     text = "\n\n".join([f"{MARK} Before you finish:", *(match.text for match in unmet)])
     if holds := any(match.enforce != "warn" for match in unmet):

@@ -10,13 +10,24 @@ class FileChange(Record):
 
     `kind` is "write" (`after` becomes the whole file), "edit" (`after` takes the place of `before`, which is empty
     for an insertion), "cell" (`after` replaces the notebook cell whose id is `before`) or "delete".
+    With `replace_all`, an edit replaces every occurrence. `source` is the path that a renamed file had.
     """
 
-    def __init__(self, path: str, kind: str = "write", after: str = "", before: str = "") -> None:
+    def __init__(
+        self,
+        path: str,
+        kind: str = "write",
+        after: str = "",
+        before: str = "",
+        replace_all: bool = False,
+        source: str = "",
+    ) -> None:
         self.path = path
         self.kind = kind
         self.after = after
         self.before = before
+        self.replace_all = replace_all
+        self.source = source
 
 
 class ToolCall(Record):

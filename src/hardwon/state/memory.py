@@ -1,4 +1,4 @@
-"""What hooks remember between calls, in small files beside the database so that its troubles are not theirs."""
+"""Typed records that hooks keep in small files beside the database, so that its faults do not affect them."""
 
 from __future__ import annotations
 
@@ -12,19 +12,26 @@ from hardwon.model.strings import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, Generic, TypeVar
 
-_TIDY_AFTER = 40  # lines
+    T = TypeVar("T")
+else:  # importing typing would slow every hook call
+    T = None
+    Generic = {T: object}
+
+KINDS = ("conversations", "turns", "proofs", "cache")
+_COMPACT_AFTER = 40  # lines
 
 
 class Memory:
-    """A mapping kept as a log of changes, since an agent's parallel calls write to it at once."""
+    """A mapping stored as a log of changes, since an agent's parallel calls write to it at once."""
 
     def __init__(self, workspace: Workspace, kind: str, name: str) -> None:
         self._workspace = workspace
         self._kind = kind
         self.path = os.path.join(workspace.private, kind, checksum(name) + ".jsonl")
         self.values: dict[str, Any] = {}
+        self._unsaved: dict[str, Any] = {}
         self.readable = True
         try:
             lines = files.read_objects(self.path)
@@ -34,19 +41,31 @@ class Memory:
         for line in lines:
             self.values.update(line)
 
-    def get(self, key: str) -> Any:
-        return self.values.get(key)
+    def get(self, key: str, default: T) -> T:
+        """A value of another type, which another version may have left, reads as the default."""
+        value = self.values.get(key)
+        return value if isinstance(value, type(default)) else default
 
-    def put(self, changes: dict[str, Any]) -> bool:
-        """False if it could not be kept. None forgets a key."""
-        changes = {key: value for key, value in changes.items() if self.values.get(key) != value}
-        if changes and not self._append("\n" + json.dumps(changes)):  # a torn line costs only itself
+    def set(self, key: str, value: object) -> None:
+        """None removes the key."""
+        if self.values.get(key) != value:
+            self.values[key] = self._unsaved[key] = value
+
+    def save(self) -> bool:
+        """False if the changes could not be written."""
+        if self._unsaved and not self._append("\n" + json.dumps(self._unsaved)):  # a torn line costs only itself
             return False
-        self.values.update(changes)
+        self._unsaved = {}
         return True
 
     def is_writable(self) -> bool:
         return self._append("\n")
+
+    def compact(self) -> None:
+        """Rewrites a long log as one line. Call between turns, when nothing else writes."""
+        if self._lines > _COMPACT_AFTER:
+            kept = {key: value for key, value in self.values.items() if value is not None}
+            files.write_atomic(self.path, json.dumps(kept), follow=False)
 
     def _append(self, text: str) -> bool:
         try:
@@ -56,27 +75,63 @@ class Memory:
             return False
         return True
 
-    def tidy(self) -> None:
-        """Folds the log into one line. Call between turns, when nothing else writes."""
-        if self._lines > _TIDY_AFTER:
-            kept = {key: value for key, value in self.values.items() if value is not None}
-            files.write_atomic(self.path, json.dumps(kept), follow=False)
+
+class State:
+    """A record whose `Value` and `Table` attributes are stored in a Memory, under keys that end in `suffix`."""
+
+    def __init__(self, memory: Memory, suffix: str = "") -> None:
+        self.memory = memory
+        self.suffix = suffix
 
 
-def conversation(workspace: Workspace, name: str) -> Memory:
-    return Memory(workspace, "conversations", name)
+class Value(Generic[T]):
+    """Assign a new value to change it; a list that is changed in place is not saved."""
+
+    def __init__(self, key: str, default: T) -> None:
+        self.key = key
+        self.default = default
+
+    def __get__(self, state: State, owner: object) -> T:
+        return state.memory.get(self.key + state.suffix, self.default)
+
+    def __set__(self, state: State, value: T) -> None:
+        state.memory.set(self.key + state.suffix, None if value == self.default else value)
 
 
-def last_conversation(workspace: Workspace) -> str | None:
-    folder = os.path.join(workspace.private, "conversations")
-    paths = [os.path.join(folder, name) for name in files.listing(folder, ".jsonl")]
-    lines = files.read_objects(max(paths, key=os.path.getmtime)) if paths else []
-    return next((line["id"] for line in lines if "id" in line), None)
+class Table(Generic[T]):
+    """A value for each of any number of names. Each is saved by itself, so parallel calls lose none."""
+
+    def __init__(self, key: str, default: T) -> None:
+        self.key = key
+        self.default = default
+
+    def __get__(self, state: State, owner: object) -> Rows[T]:
+        return Rows(state, self.key + " ", self.default)
+
+
+class Rows(Generic[T]):
+    def __init__(self, state: State, prefix: str, default: T) -> None:
+        self._memory, self._prefix, self._suffix, self._default = state.memory, prefix, state.suffix, default
+
+    def __getitem__(self, name: str) -> T:
+        return self._memory.get(self._prefix + name + self._suffix, self._default)
+
+    def __setitem__(self, name: str, value: T) -> None:
+        self._memory.set(self._prefix + name + self._suffix, None if value == self._default else value)
+
+    def names(self) -> list[str]:
+        start, end = self._prefix, self._suffix
+        keys = [key for key, value in self._memory.values.items() if key.startswith(start) and value is not None]
+        return [key.removeprefix(start).removesuffix(end) for key in keys if key.endswith(end)]
+
+    def clear(self) -> None:
+        for name in self.names():
+            self[name] = self._default
 
 
 def expire(workspace: Workspace, before: float) -> None:
-    """Forgets conversations, proofs and caches that nothing has touched since a time on the file system's clock."""
-    for kind in ("conversations", "proofs", "cache"):
+    """Removes the state and caches that nothing has touched since a time on the file system's clock."""
+    for kind in KINDS:
         folder = os.path.join(workspace.private, kind)
         for path in (os.path.join(folder, name) for name in files.listing(folder, "")):
             if os.path.getmtime(path) < before:

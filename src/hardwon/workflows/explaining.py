@@ -10,7 +10,7 @@ from hardwon.model.event import USES
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens
 from hardwon.recall import choosing
-from hardwon.state import memory
+from hardwon.state.conversation import Conversation, latest
 from hardwon.workflows import describing
 
 _VIA = {
@@ -25,7 +25,7 @@ _FIRED = {"stopped": "It stopped, or asked about", "warning": "It warned about",
 
 def why(store: Store, name: str) -> dict[str, Any]:
     item = lookup.find(store, name, "rule")
-    conversation = memory.last_conversation(store.workspace)
+    conversation = latest(store.workspace)
     uses = [one for one in events.latest(store, USES, item.id, 200) if one.conversation == conversation][::-1]
     loads = [one for one in uses if one.type == "rule_loaded"]
     firings = [one for one in uses if one.type != "rule_loaded"]
@@ -42,14 +42,14 @@ def why(store: Store, name: str) -> dict[str, Any]:
             reasons.append("No hook has run here yet. `hardwon doctor` checks that they are installed.")
         else:
             reasons += _not_used(
-                store, rule, memory.conversation(store.workspace, conversation), bool(loads), bool(firings)
+                store, rule, Conversation.load(store.workspace, conversation), bool(loads), bool(firings)
             )
     facts = {"id": item.id, "rule": item.name, "conversation": conversation, "shown": bool(loads)}
     return facts | {"fired": bool(firings), "reasons": list(dict.fromkeys(reasons))}
 
 
-def _not_used(store: Store, rule: Rule, remembered: memory.Memory, shown: bool, fired: bool) -> list[str]:
-    client, budget = remembered.get("client") or "", store.config.budget
+def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, fired: bool) -> list[str]:
+    client, budget = remembered.client, store.config.budget
     if not rule.applies_to(client, store.config.agent_handle):
         return [f"It is only for the agents {', '.join(rule.agents)}, and that conversation was with {client}."]
     reasons = []
@@ -58,7 +58,7 @@ def _not_used(store: Store, rule: Rule, remembered: memory.Memory, shown: bool, 
     if not shown:
         if not choosing.fits_alone(rule, budget):
             reasons.append(f"It takes {tokens(rule.text)} tokens, too many for the budget of {budget}: shorten it.")
-        elif any(key.startswith(f"left out {rule.slug} ") for key in remembered.values):
+        elif remembered.agent().left_out[rule.slug]:
             reasons.append(f"Other rules filled the budget of {budget} tokens: raise its `priority`, or `budget`.")
         elif rule.load == "always":
             reasons.append("It loads always, but came into force after the conversation's last prompt.")
