@@ -1,0 +1,1 @@
+"""Drafting by a model that the person starts: the prompt, the call and the answer."""
