@@ -23,9 +23,16 @@ STORY = [
 OBSERVED = ["claude", "codex", "gemini", "opencode"]
 
 
+def as_in_an_editor(path, folder):
+    """The recording was made with `claude -p`. The editor's extension marks a person's prompts as "sdk" too."""
+    (copy := folder / "editor.jsonl").write_text(path.read_text().replace('"sdk-cli"', '"claude-vscode"'))
+    return copy
+
+
 @pytest.mark.parametrize("client", OBSERVED)
 def test_the_recorded_story_matches_what_the_hooks_saw(client, tmp_path):
-    found = moments(client, transcript(client, tmp_path))
+    path = transcript(client, tmp_path)
+    found = moments(client, as_in_an_editor(path, tmp_path) if client == "claude" else path)
     assert outline(found) == STORY
     assert all(moment.at > 1.7e9 and moment.id for moment in found)
 
@@ -43,10 +50,8 @@ def test_the_recorded_story_matches_what_the_hooks_saw(client, tmp_path):
     [
         ("codex.transcript.direct-tools", STORY),
         ("codex.transcript.with-hook-output", ["Set up the demo", ("echo hello", "ok", 0)]),
-        (
-            "claude.transcript.with-hook-output",
-            ["Set up the demo", ("touch blocked.txt", "denied", None), ("echo hello", "ok", 0)],
-        ),
+        ("claude.transcript.with-hook-output", [("touch blocked.txt", "denied", None), ("echo hello", "ok", 0)]),
+        ("claude.transcript", [step for step in STORY if not isinstance(step, str)]),  # `claude -p` is no person
     ],
 )
 def test_other_recordings(name, expected):

@@ -16,6 +16,11 @@ from hardwon.model.strings import storable
 
 _COLUMNS = [one.name for one in fields(Item) if one.name != "id"]
 _INSERT = f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join(':' + name for name in _COLUMNS)})"
+_MOVE = "UPDATE items SET file = :file, line = :line, heading = :heading WHERE key = :key"
+# An item goes when the proposal made of its words is rejected, or comes up for review with a matcher.
+_PENDING = """FROM items WHERE status = 'pending'
+    AND NOT EXISTS (SELECT 1 FROM proposals WHERE id = items.proposal AND (status = 'rejected'
+        OR status != 'latent' AND json_extract(rule, '$[3].enforce') IN ('deny', 'ask', 'warn')))"""
 _LOOK_BACK = 200  # calls; later ones can share the item's time
 
 
@@ -25,7 +30,7 @@ def add(store: Store, item: Item) -> bool:
     row = vars(item) | {name: redact(storable(getattr(item, name))) for name in ("text", "heading")}
     row |= {name: storable(getattr(item, name)) for name in ("file", "folder")} | {"calls": json.dumps(item.calls)}
     with store.transaction():
-        if store.db.execute("UPDATE items SET file = :file, line = :line WHERE key = :key", row).rowcount:
+        if store.db.execute(_MOVE, row).rowcount:
             return False
         item.id = store.db.execute(_INSERT, row).lastrowid or 0
     return True
@@ -49,12 +54,12 @@ def pending(store: Store, name: str | int) -> Item:
 
 def list_pending(store: Store) -> list[Item]:
     """What the person said comes first, newest first; then files, in reading order."""
-    sql = "SELECT * FROM items WHERE status = 'pending' ORDER BY file != '', iif(file = '', at, '') DESC, id"
+    sql = f"SELECT * {_PENDING} ORDER BY file != '', iif(file = '', at, '') DESC, id"
     return [_item(row) for row in store.db.execute(sql)]
 
 
 def count_pending(store: Store) -> int:
-    number: int = store.db.execute("SELECT count(*) FROM items WHERE status = 'pending'").fetchone()[0]
+    number: int = store.db.execute(f"SELECT count(*) {_PENDING}").fetchone()[0]
     return number
 
 
@@ -67,6 +72,18 @@ def calls_of(store: Store, item: Item) -> list[RecordedCall]:
 def settle(store: Store, item: Item) -> None:
     """A proposal was drafted from it."""
     _set_status(store, item, "settled")
+
+
+def drop_others(store: Store, file: str, keys: list[str]) -> None:
+    """Deletes the pending items of a file that it no longer holds."""
+    sql = """DELETE FROM items WHERE file != '' AND file = ? AND status = 'pending'
+        AND key NOT IN (SELECT value FROM json_each(?))"""
+    store.db.execute(sql, (storable(file), json.dumps(keys)))
+
+
+def pending_files(store: Store) -> list[str]:
+    sql = "SELECT DISTINCT file FROM items WHERE file != '' AND status = 'pending'"
+    return [row[0] for row in store.db.execute(sql)]
 
 
 def dismiss(store: Store, item: Item) -> None:

@@ -3,7 +3,7 @@
 A lone correction is kept as a "latent" proposal, which nobody sees until it is repeated.
 """
 
-from hardwon.db import calls, events, marks, outcomes, proposals
+from hardwon.db import events, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.drafting.grammar import draft
 from hardwon.drafting.similarity import Similarity
@@ -13,10 +13,8 @@ from hardwon.model.proposal import Proposal
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.strings import checksum
 from hardwon.model.tool_call import ToolCall
-from hardwon.text.terms import terms
 
 MAX_EVIDENCE = 20
-_ENOUGH_WORDS = 3  # with fewer, such as "that is wrong", there is nothing to make advice of
 
 
 class Inbox:
@@ -33,8 +31,8 @@ class Inbox:
         accepted = [one.rule.slug for one in self._like(rule) if one.status == "accepted"]
         return next(iter(self.store.rulebook.get_many([*self.rules.duplicates(rule), *accepted])), None)
 
-    def offer(self, proposal: Proposal) -> None:
-        """Queues it, or adds its evidence to a like one. What was rejected stays rejected."""
+    def offer(self, proposal: Proposal) -> Proposal:
+        """Queues it, or adds its evidence to a like one, which it returns. What was rejected stays rejected."""
         known = next((one for one in self._like(proposal.rule) if one.status != "accepted"), None)
         if known is None:
             if proposals.offer(self.store, proposal):
@@ -47,17 +45,10 @@ class Inbox:
             if proposal.status == "pending" or conversations(known) > 1:
                 known.status = "pending"
             proposals.put(self.store, known)
+        return known or proposal
 
     def _like(self, rule: Rule) -> list[Proposal]:
         return [self._proposals[number] for number in self._known.duplicates(rule)]
-
-
-def from_corrections(store: Store) -> None:
-    with store.transaction():
-        inbox = Inbox(store)
-        for event in list(events.after(store, marks.get(store, "proposed through", 0), ["correction"])):
-            _consider(inbox, event)
-        marks.put(store, "proposed through", events.last_id(store))
 
 
 def conversations(proposal: Proposal) -> int:
@@ -80,13 +71,12 @@ def with_examples(rule: Rule, recent: list[ToolCall]) -> Rule:
     return added
 
 
-def _consider(inbox: Inbox, event: Event) -> None:
-    store, statement = inbox.store, str(event.data.get("statement", ""))
-    recent = [past.action for past in calls.before(store, event.conversation, event.at)] if event.conversation else []
-    drafted = with_examples(draft(statement, recent), recent) if statement.strip() else None
-    stated = event.data.get("label") == "rule"
-    if drafted and drafted.is_advice and len(set(terms(statement))) < (1 if stated else _ENOUGH_WORDS):
-        drafted = None
+def consider(
+    inbox: Inbox, event: Event, drafted: Rule | None, recent: list[ToolCall], key: str
+) -> tuple[Rule | None, Proposal | None]:
+    """One statement of a correction. Returns the rule in force that it repeats, or the proposal that holds it."""
+    store, stated = inbox.store, event.data.get("label") == "rule"
+    drafted = drafted and with_examples(drafted, recent)
     evidence = [{"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}]
     rule = (inbox.in_force(drafted) if drafted else None) or store.rulebook.get(str(event.data.get("rule", "")))
     if rule and drafted and rule.slug in inbox.rules.conflicts(drafted):
@@ -95,7 +85,7 @@ def _consider(inbox: Inbox, event: Event) -> None:
         if drafted:
             drafted = drafted.with_fields(source="correction")
             status = "pending" if stated else "latent"
-            inbox.offer(Proposal(drafted, "correction", f"correction {event.id}", evidence, status=status))
+            return None, inbox.offer(Proposal(drafted, "correction", key, evidence, status=status))
     elif event.at < outcomes.born(store, rule):
         if rule.is_advice:  # an enforced rule's precedents are the calls themselves
             events.link(store, event, "precedent", f"rule:{rule.slug}")
@@ -104,6 +94,7 @@ def _consider(inbox: Inbox, event: Event) -> None:
         if event.data.get("repeated") or not stated:
             events.link(store, event, "violation", f"rule:{rule.slug}")
         _propose_stronger(store, rule, drafted, evidence, recent, bool(event.data.get("repeated")))
+    return rule, None
 
 
 def _propose_stronger(

@@ -14,7 +14,7 @@ class Item:
     note         one of Claude Code's feedback notes
 
     `key` identifies it when it is found again. `status` is "pending", "settled" or "dismissed". `sent` is set once
-    a model has answered for it.
+    a model has answered for it. `proposal` is what the grammar made of it: advice, or a draft that is still latent.
     """
 
     kind: str
@@ -28,6 +28,7 @@ class Item:
     event: int = 0
     calls: list[int] = field(default_factory=list)
     rule: str = ""
+    proposal: int = 0
     at: str = ""
     status: str = "pending"
     sent: bool = False

@@ -33,6 +33,8 @@ class _Row(TypedDict, total=False):
     gitBranch: Any
     origin: Any
     rowSource: Any
+    promptSource: Any
+    entrypoint: Any
     isMeta: Any
     isSidechain: Any
     isCompactSummary: Any
@@ -42,6 +44,8 @@ class _Row(TypedDict, total=False):
 
 _DECODE = msgspec.json.Decoder(_Row).decode
 _NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
+# These send what a person types through the SDK, as `claude -p` does with a script's prompt.
+_APPS = ("claude-vscode", "claude-desktop")
 _REJECTED = ("The user doesn't want to", "[Request interrupted by user")
 _DENIED = re.compile(
     r"PreToolUse:|Hook PreToolUse|Permission (to use|for this)|Claude requested permissions|\[Hardwon\]"
@@ -94,9 +98,10 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
 
 
 def _from_a_person(row: Json) -> bool:
+    scripted = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
     return (
         not any(map(row.get, _NOT_FROM_A_PERSON))
-        and table(row, "origin").get("kind", "human") == "human"
+        and table(row, "origin").get("kind", "script" if scripted else "human") == "human"
         and row.get("rowSource") not in ("hook", "harness")
     )
 

@@ -21,7 +21,7 @@ from hardwon.model.strings import one_line
 
 TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
 MAX_OUTPUT = 4_000_000  # bytes
-_SYSTEM = "You write rule files for Hardwon. Follow the guide in the message, and answer with the JSON that it asks for."
+_SYSTEM = "You write rule files for Hardwon. Follow the guide in the message, and answer in the JSON that it asks for."
 _CLAUDE = ["claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"]
 _CLAUDE += ["--no-session-persistence", "--system-prompt", _SYSTEM, "--output-format", "json"]
 # With attachments on, `@path` in a prompt sends that file. With the default retries, a rate limit takes minutes.

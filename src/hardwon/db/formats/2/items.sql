@@ -12,6 +12,7 @@ CREATE TABLE items (
     event INTEGER NOT NULL,
     calls TEXT NOT NULL,
     rule TEXT NOT NULL,
+    proposal INTEGER NOT NULL,
     at TEXT NOT NULL,
     status TEXT NOT NULL,
     sent INTEGER NOT NULL
