@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from hardwon.model.rule import Rule
 from hardwon.rules import indexing
+from hardwon.text import word_lists
 from hardwon.text.terms import terms
-from hardwon.text.topics import TOPICS
 
 
 def action_terms(rule):
@@ -103,7 +103,7 @@ def test_only_advice_and_triggers_make_an_action_worth_ranking():
 
 
 def test_the_topics_are_well_formed():
-    topics = [topic.splitlines() for topic in TOPICS.strip().replace("\n ", " ").split("\n\n")]
+    topics = [topic.splitlines() for topic in word_lists.read("topics")[""].replace("\n ", " ").split("\n\n")]
     names = [lines[0].split()[0] for lines in topics]
     assert len(set(names)) == len(names)
     for lines in topics:
@@ -117,4 +117,4 @@ def test_ranking_loads_no_table_of_words():
     code = "import sys, hardwon.recall.ranking; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "hardwon.text.terms" in loaded
-    assert not {"hardwon.text.topics", "hardwon.text.common_words", "dataclasses"} & set(loaded)
+    assert not {"hardwon.text.subjects", "hardwon.text.tokens", "dataclasses"} & set(loaded)

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-from hardwon.text import common_words
-from hardwon.text.terms import is_unspaced, stem, terms
+from hardwon.text import word_lists
+from hardwon.text.folding import is_unspaced
+from hardwon.text.terms import stem, terms
 
 ENOUGH = 0.6  # the share of a title's weight that an event must hold
 MAX_TEXT = 2000  # characters of an event that are read
@@ -21,10 +22,11 @@ _FEW_TITLES = 3  # a term in more titles than this tells them apart less well
 _PARTICLES = ("up", "out", "in", "back", "down")
 _PHRASAL = frozenset({"backup", "cleanup", "setup", "rollback", "rollout", "checkout", "shutdown", "teardown"})
 _ORDERS = frozenset(terms("never always must avoid prefer should ensure verify use using don't without instead"))
+_COMMON = word_lists.read("common-words")
 _WEIGHTS = {
     term: weight
-    for words, weight in ((common_words.BROAD, 0.8), (common_words.EVERYDAY, 0.8), (common_words.GENERIC, 0.3))
-    for term in terms(words)
+    for name, weight in (("broad", 0.8), ("everyday", 0.8), ("generic", 0.3))
+    for term in terms(_COMMON[name])
 }
 
 

@@ -11,7 +11,7 @@ from typing import TypeVar
 from hardwon.db import database, migrations
 from hardwon.db.database import Store
 from hardwon.model.errors import Corrupt
-from hardwon.text.stop_words import STOP_WORDS
+from hardwon.text.terms import STOP_WORDS
 
 Result = TypeVar("Result")
 OPEN, CLOSE = "«", "»"  # around each match in a snippet

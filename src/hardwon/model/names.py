@@ -1,10 +1,10 @@
 """Slugs, and the ids built from them."""
 
 import re
-import unicodedata
 import zlib
 
 from hardwon.model.errors import BadInput
+from hardwon.text.folding import without_marks
 
 MAX_SLUG = 60
 _KINDS = {"rule": "rule", "lesson": "lesson", "learning": "lesson", "brain": "brain"}
@@ -12,7 +12,7 @@ _KINDS = {"rule": "rule", "lesson": "lesson", "learning": "lesson", "brain": "br
 
 def slugify(text: str) -> str:
     """A short file name of ASCII letters, digits and hyphens. Text in other scripts adds a checksum."""
-    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    plain = without_marks(text.casefold())
     slug = "-".join(re.findall(r"[a-z0-9]+", re.sub("['’]", "", plain)))
     if len(slug) > MAX_SLUG:
         slug = slug[: MAX_SLUG + 1].rsplit("-", 1)[0][:MAX_SLUG]

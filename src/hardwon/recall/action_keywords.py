@@ -1,6 +1,6 @@
 """The keys by which a command or a path brings up advice."""
 
-from hardwon.text.terms import COMMAND_SIGN, PATH_SIGN, pairs_of, stem, terms_of, tokens
+from hardwon.text.terms import COMMAND_KEY, PATH_KEY, pairs_of, stem, terms_of, word_parts
 
 _MOST_WORDS = 100
 _LONGEST_COMMAND = 4_000
@@ -22,7 +22,7 @@ def command_signs(line: str) -> list[str]:
         else:
             # The program and its script go by their base names; other paths are only what it is given.
             said = [word.rpartition("/")[2] for word in words[:2]] + [word for word in words[2:] if "/" not in word]
-            signs += _marked(COMMAND_SIGN, " ".join(said))
+            signs += _marked(COMMAND_KEY, " ".join(said))
     return signs
 
 
@@ -42,9 +42,9 @@ def _without_data(line: str) -> str:
 
 def path_signs(paths: str) -> list[str]:
     suffixes = [stem(path.rpartition(".")[2].lower()) for path in paths.splitlines() if "." in path]
-    return _marked(PATH_SIGN, paths) + [f"{PATH_SIGN}.{suffix}" for suffix in suffixes if suffix.isalnum()]
+    return _marked(PATH_KEY, paths) + [f"{PATH_KEY}.{suffix}" for suffix in suffixes if suffix.isalnum()]
 
 
 def _marked(mark: str, text: str) -> list[str]:
-    parts = tokens(text)[:_MOST_WORDS]
+    parts = word_parts(text)[:_MOST_WORDS]
     return [mark + key for key in terms_of(parts) + pairs_of(parts)]

@@ -6,7 +6,8 @@ holds, and to ask for more as chance matches grow likelier: with more rules, and
 
 from __future__ import annotations
 
-from hardwon.text.terms import TRIGGER, TRIGGER_START, is_unspaced, pairs_of, terms_of, tokens, words_of
+from hardwon.text.folding import is_unspaced
+from hardwon.text.terms import TRIGGER, TRIGGER_START, pairs_of, terms_of, word_parts, words_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
-    parts = tokens(text)
+    parts = word_parts(text)
     words = words_of(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]

@@ -8,19 +8,19 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 
 from hardwon.model.rule import Rule
-from hardwon.text import common_words
-from hardwon.text.stop_words import STOP_WORDS
+from hardwon.text import word_lists
+from hardwon.text.folding import is_unspaced
 from hardwon.text.subjects import Subject, keys_of, subjects_of, telling_keys
 from hardwon.text.terms import (
-    COMMAND_SIGN,
-    PATH_SIGN,
+    COMMAND_KEY,
+    PATH_KEY,
+    STOP_WORDS,
     TRIGGER,
     TRIGGER_START,
-    is_unspaced,
     pairs_of,
     terms,
     terms_of,
-    tokens,
+    word_parts,
     words_of,
 )
 from hardwon.text.variants import variants
@@ -63,7 +63,7 @@ def weights(rule: Rule) -> dict[str, float]:
                 _raise(found, [variant], _VARIANT * place * min(_worth(key), _listed().get(variant, _RARE)))
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
-        if words := words_of(tokens(trigger)):
+        if words := words_of(word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _raise(found, [TRIGGER_START + words[0]], len(words))
     return {key: round(weight, 3) for key, weight in (found | _signs(rule, places, subjects)).items()}
@@ -72,7 +72,7 @@ def weights(rule: Rule) -> dict[str, float]:
 def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
     """The terms that, found in a command or a path, make it worth ranking for a rule with these keys."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
-    for sign in (key for key in keys if key[0] in (COMMAND_SIGN, PATH_SIGN)):
+    for sign in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
         words = [word for word in sign[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
         found.update(words[-1:])  # of "git commit", the word that most commands lack
     return sorted(found)
@@ -82,7 +82,7 @@ def _places(rule: Rule) -> dict[str, float]:
     """The rule's own terms and pairs of words, each weighted by the best place where it stands."""
     places: dict[str, float] = {}
     for text, place in _texts(rule):
-        parts = tokens(_GO.sub("golang", _URL.sub(" ", text)))
+        parts = word_parts(_GO.sub("golang", _URL.sub(" ", text)))
         own = terms_of(parts)
         meant = set(own)
         pairs = [pair for pair in pairs_of(parts) if pair in telling_keys() or meant.issuperset(pair.split())]
@@ -109,13 +109,13 @@ def _signs(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, f
     signs: dict[str, float] = {}
     if not rule.is_advice:
         return signs
-    marks = [COMMAND_SIGN] if rule.scope else [COMMAND_SIGN, PATH_SIGN]
+    marks = [COMMAND_KEY] if rule.scope else [COMMAND_KEY, PATH_KEY]
     for key, place in places.items():
         if place == _TITLE and _worth(key) >= _RARE and " " not in key and not rule.scope:
             _raise(signs, [mark + key for mark in marks], _worth(key) * _OWN_SIGN)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
-        parts = tokens(code)
+        parts = word_parts(code)
         named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
         _raise(signs, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects:
@@ -147,11 +147,12 @@ def _hint_worth(key: str) -> float:
 
 @cache
 def _listed() -> dict[str, float]:
+    common = word_lists.read("common-words")
     return (
         {key: _NAME for key, is_name in telling_keys().items() if is_name}
-        | dict.fromkeys(keys_of(common_words.BROAD), _BROAD)
-        | dict.fromkeys(keys_of(common_words.EVERYDAY), _EVERYDAY)
-        | dict.fromkeys(keys_of(common_words.GENERIC), _GENERIC)
+        | dict.fromkeys(keys_of(common["broad"]), _BROAD)
+        | dict.fromkeys(keys_of(common["everyday"]), _EVERYDAY)
+        | dict.fromkeys(keys_of(common["generic"]), _GENERIC)
     )
 
 

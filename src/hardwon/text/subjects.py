@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from hardwon.text.terms import COMMAND_SIGN, PATH_SIGN, is_unspaced, stem, terms, tokens
-from hardwon.text.topics import TOPICS
+from hardwon.text import word_lists
+from hardwon.text.folding import is_unspaced
+from hardwon.text.terms import COMMAND_KEY, PATH_KEY, stem, terms, word_parts
 
 _HINT_SHARE = 0.3
 _FURTHER_SHARE = 0.4
@@ -55,7 +56,7 @@ def keys_of(entries: str) -> list[str]:
         elif is_unspaced(entry):
             keys += terms(entry)
         else:
-            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else tokens(entry))))
+            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else word_parts(entry))))
     return list(dict.fromkeys(keys))
 
 
@@ -70,7 +71,9 @@ def _by_key() -> dict[str, list[tuple[Subject, float]]]:
 
 @cache
 def _by_name() -> dict[str, Subject]:
-    return {topic.split()[0]: _subject(topic) for topic in TOPICS.strip().replace("\n ", " ").split("\n\n")}
+    return {
+        topic.split()[0]: _subject(topic) for topic in word_lists.read("topics")[""].replace("\n ", " ").split("\n\n")
+    }
 
 
 def _subject(topic: str) -> Subject:
@@ -80,5 +83,5 @@ def _subject(topic: str) -> Subject:
     pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
     hints = keys_of(f"{lines.get('~', '')} {pieces}")
     names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
-    signs = [mark + key for mark in (COMMAND_SIGN, PATH_SIGN) for key in keys_of(lines.get(mark, ""))]
+    signs = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_of(lines.get(mark, ""))]
     return Subject(names, hints, signs, lines.get("<", "").split())

@@ -1,41 +1,29 @@
-"""Text as search terms, so that a prompt, a command, an event and a rule can be compared.
+"""The stemmer, and text as search terms, so that a prompt, a command, an event and a rule can be compared.
 
-The hook imports this on every call, so it compiles no pattern and leaves the word tables to `model.indexing`.
+A term is part of a token: `src/auth_token.py` has four. The hook imports this on every call, so it stays light.
 """
 
 from __future__ import annotations
 
 from functools import lru_cache
 
-from hardwon.text.stop_words import STOP_WORDS
+from hardwon.text import word_lists
+from hardwon.text.folding import is_unspaced, plain_letters
 
-# What a key of `indexing.weights` means when it starts with one of these. No term does.
-COMMAND_SIGN = "$"
-PATH_SIGN = "/"
+# What a key of the recall index means when it starts with one of these. No term does.
+COMMAND_KEY = "$"
+PATH_KEY = "/"
 TRIGGER_START = "^"  # the first word of a trigger; its weight is the length, in words, of the longest such trigger
 TRIGGER = "="
+
+_LISTS = word_lists.read("terms")
+STOP_WORDS, _BRANDS, _UNSTEMMED = (frozenset(_LISTS[name].split()) for name in ("stop", "brands", "unstemmed"))
 
 # A long message says what it wants at its start or its end; between them is what was pasted.
 _HEAD, _TAIL = 12_000, 4_000
 _LONGEST_WORD = 40
 _ASCII = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _SYMBOLIC_NAMES = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "), (".NET", " dotnet"))
-# Their parts would mislead: TypeScript is about neither types nor scripts.
-_BRANDS = frozenset(
-    {"github", "gitlab", "javascript", "typescript", "postgresql", "mysql", "sqlite", "mongodb", "graphql", "openapi"}
-    | {"fastapi", "websocket", "websockets", "macos", "oauth", "pypi", "pytorch", "numpy", "eslint", "openai", "paypal"}
-    | {"bigquery", "dynamodb", "sqlalchemy", "powershell", "swiftui", "rabbitmq", "opentelemetry", "localstorage"}
-    | {"nextjs", "nodejs", "devops", "tensorflow", "cloudflare", "cloudfront", "sendgrid", "testflight", "rspec"}
-)
-# Their stems would be other words that are common in software: production is no product.
-_UNSTEMMED = frozenset(
-    {"production", "staging", "setting", "string", "billing", "shipping", "padding", "heading", "landing", "rounding"}
-    | {"statement", "exception", "routing", "marketing", "spacing", "timing", "typing", "training", "spring", "ios"}
-    | {"news", "canvas", "alias", "pandas", "rails", "windows", "https", "cors", "redis", "less", "locale", "suite"}
-    | {"paging", "tracing", "nightly", "layering", "attachment", "stripe", "duplication", "wording", "profiling"}
-    | {"pipe", "naming", "spelling", "redos", "styling", "theme", "windowing", "reaction", "twine", "promotion"}
-    | {"booking", "embedding", "accounting", "permitted", "recurring"}
-)
 # Ending, what replaces it, and the least that must stand before it.
 _ENDINGS = (
     ("ie", "y", 2),
@@ -60,15 +48,15 @@ _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 
 def terms(text: str) -> list[str]:
     """The search terms of a text, in order, repeats kept."""
-    return terms_of(tokens(text))
+    return terms_of(word_parts(text))
 
 
-def tokens(text: str) -> list[str]:
-    """Lower-case words without accents, identifiers split. A run of Chinese or Japanese is one token."""
+def word_parts(text: str) -> list[str]:
+    """Folded runs of letters and digits, with identifiers split. A run of Chinese or Japanese is one part."""
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
     if not text.isascii():
-        text = _fold(text)
+        text = _spaced(plain_letters(text))
     for name, spelling in _SYMBOLIC_NAMES:
         text = text.replace(name, spelling)
     found = []
@@ -80,34 +68,29 @@ def tokens(text: str) -> list[str]:
     return found
 
 
-def terms_of(tokens: list[str]) -> list[str]:
+def terms_of(parts: list[str]) -> list[str]:
     found = []
-    for token in tokens:
-        if is_unspaced(token):
-            bigrams = [token[at : at + 2] for at in range(len(token) - 1)] or [token]
+    for part in parts:
+        if is_unspaced(part):
+            bigrams = [part[at : at + 2] for at in range(len(part) - 1)] or [part]
             found += [bigram for bigram in bigrams if bigram not in STOP_WORDS]
-        elif len(token) > 1 and token not in STOP_WORDS and not (token.isdigit() and len(token) < 3):
-            found.append(stem(token))
+        elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
+            found.append(stem(part))
     return found
 
 
-def words_of(tokens: list[str]) -> list[str]:
+def words_of(parts: list[str]) -> list[str]:
     """What phrases are made of: every word stemmed, stop words too, and Chinese and Japanese by the character."""
     found: list[str] = []
-    for token in tokens:
-        found += token if is_unspaced(token) else [stem(token)]
+    for part in parts:
+        found += part if is_unspaced(part) else [stem(part)]
     return found
 
 
-def pairs_of(tokens: list[str]) -> list[str]:
+def pairs_of(parts: list[str]) -> list[str]:
     """Neighbouring words, since "log in" and "pull request" mean more than their parts."""
-    stems = ["" if is_unspaced(token) else stem(token) for token in tokens]
+    stems = ["" if is_unspaced(part) else stem(part) for part in parts]
     return [f"{stems[at - 1]} {stems[at]}" for at in range(1, len(stems)) if stems[at - 1] and stems[at]]
-
-
-def is_unspaced(word: str) -> bool:
-    """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
-    return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
 
 
 @lru_cache(maxsize=20_000)
@@ -133,21 +116,16 @@ def stem(word: str) -> str:
     return word
 
 
-def _fold(text: str) -> str:
-    """Drop accents, turn other punctuation into spaces, and part unspaced scripts from their neighbours."""
-    from unicodedata import category, normalize
+def _spaced(text: str) -> str:
+    """Turn punctuation outside ASCII into spaces, and separate unspaced scripts from their neighbours."""
+    from unicodedata import category
 
-    text = normalize("NFKC", text)
     table = {}
     for char in set(text):
-        if is_unspaced(char) and char.isalnum():
-            table[ord(char)] = f"\0{char}\0"
-        elif char.isalnum():
-            table[ord(char)] = normalize("NFD", char)[0]
-        elif not char.isascii() and category(char)[0] != "M":
+        if char.isalnum():
+            table[ord(char)] = f"\0{char}\0" if is_unspaced(char) else char
+        elif not char.isascii() and (category(char)[0] != "M" or "\ufe00" <= char < "\ufe10"):
             table[ord(char)] = " "
-        elif "\u0300" <= char < "\u0370" or "\ufe00" <= char < "\ufe10":
-            table[ord(char)] = ""
     return text.translate(table).replace("\0\0", "")
 
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Container
 
-from hardwon.text.stop_words import STOP_WORDS
-from hardwon.text.terms import stem
+from hardwon.text.terms import STOP_WORDS, stem
 
 _SUFFIXES = ("ability", "abl", "anc", "enc", "ator", "at", "ical", "ic", "ity", "iv", "al", "er", "or", "iz")
 _ADDED = ("", "er", "or", "abl", "at")

@@ -1,0 +1,31 @@
+"""The form in which words are compared: lower case, without accents."""
+
+_FIRST_UNACCENTED = "\u0800"  # from Devanagari to Japanese, a mark makes another letter
+_SAME = {"’": "'", "‘": "'", "´": "'", "ł": "l", "Ł": "L"}
+
+
+def fold(text: str) -> str:
+    return text.lower() if text.isascii() else plain_letters(text).casefold()
+
+
+def plain_letters(text: str) -> str:
+    """Drop accents, and give full-width letters and curly apostrophes their usual form. Letter case stays."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    text = normalize("NFKC", text.replace("´", "'"))
+    alphabetic = (char for char in set(text) if char < _FIRST_UNACCENTED or "\u1e00" <= char < "\u2020")
+    return text.translate({ord(char): _SAME.get(char) or without_marks(char) for char in alphabetic})
+
+
+def without_marks(text: str) -> str:
+    """Drop the combining marks of every script."""
+    from unicodedata import combining, normalize
+
+    return "".join([char for char in normalize("NFKD", text) if not combining(char)])
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
+    return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")
