@@ -23,7 +23,7 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
     with frame.store() as store:
         found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
         if not (yes or dry_run) and output.is_interactive():
-            blocking = storing.migrate(store, found, confirmed=False, dry_run=True).lowered
+            blocking = storing.blocking(store, found)
             sharing.show_levels(blocking)
             yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
         done = storing.migrate(store, found, yes, dry_run)

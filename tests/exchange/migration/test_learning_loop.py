@@ -1,7 +1,12 @@
 import json
+from unittest import mock
 
 import pytest
 
+from hardwon.db import marks
+from hardwon.db.database import Store
+from hardwon.disk.workspace import Workspace
+from hardwon.exchange.migration import storing
 from tests.exchange import state
 
 RULE = {"id": "R-001", "type": "NEVER", "category": "deploy", "rule": "Never restart the broker during a sale"}
@@ -104,3 +109,35 @@ def test_lessons_that_are_not_json_stop_it_all(project, shop):
     before = state.everything(project)
     assert project.run("migrate", shop.root, code=2)["message"].startswith("memory/learning/lessons.json:2: not JSON")
     assert state.everything(project) == before
+
+
+@pytest.fixture
+def long_log(shop, monkeypatch):
+    """Every record gets a transaction of its own. One event is there twice."""
+    write(shop, "events.jsonl", *(MISTAKE | {"problem": f"Job {number % 5} timed out"} for number in range(6)))
+    monkeypatch.setattr(storing, "BATCH_SECONDS", 0)
+    return shop
+
+
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+def test_another_process_can_write_between_the_batches_of_a_log(project, long_log, monkeypatch, flags):
+    written = []
+
+    def write_meanwhile(_):
+        with Store(Workspace.require(project.root), patience=0) as store, store.transaction():
+            marks.put(store, "written meanwhile", True)
+        written.append(True)
+
+    monkeypatch.setattr(storing.time, "sleep", write_meanwhile)
+    done = project.run("migrate", long_log.root, *flags)
+    assert (done["counts"]["events"], done["known"]["events"], len(written)) == (6, 1, 8)
+
+
+def test_an_interrupted_migration_is_finished_by_the_next(project, other, long_log, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(storing.time, "sleep", mock.Mock(side_effect=[None, None, KeyboardInterrupt]))
+        assert project.cli("migrate", long_log.root).returncode != 0
+    done = project.run("migrate", long_log.root)
+    assert (done["known"]["rules"], done["counts"]["events"]) == (1, 3)
+    other.run("migrate", long_log.root)
+    assert state.everything(project)[1:] == state.everything(other)[1:]

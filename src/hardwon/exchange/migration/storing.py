@@ -1,9 +1,16 @@
-"""Bringing belongings into the workspace, all or nothing. What came over before is left as the user now has it."""
+"""Stores another tool's data in the workspace. What an earlier run stored is left as the user now has it.
+
+Rules, lessons and settings go in one transaction. The logs, which can be long, follow in many short ones; each record
+has a key, so the next run finishes one that was interrupted.
+"""
 
 import json
 import os
-from collections import Counter
+import time
+from collections import Counter, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from hardwon.curate import archiving, logged_checks
@@ -13,13 +20,17 @@ from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange import lenient_json, levels, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.migration import copying, locations
-from hardwon.exchange.migration.source_data import Json, OldLesson, OldRule, SourceData
+from hardwon.exchange.migration.source_data import Check, Json, OldLesson, OldRule, SourceData
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.strings import tokens
+from hardwon.recall import choosing
 
 KINDS = ("rules", "archived_rules", "lessons", "events", "features", "brains", "checks", "notes", "history", "settings")
+BATCH_SECONDS = 0.5
+_PAUSE_SECONDS = 0.11  # a process that waits for SQLite's lock tries again every 0.1 s
 
 
 @dataclass
@@ -41,29 +52,52 @@ class Migrated:
 
 
 def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: bool) -> Migrated:
-    """`confirmed` is a person's word that their blocking rules are to go on blocking."""
+    """`confirmed` means that a person has agreed to keep the blocking rules blocking."""
     done = Migrated([found.tool for found in sources])
+    steps: deque[Callable[[], None]] = deque()
     with file_transaction.transaction(store, dry_run) as changing:
         existing = ExistingRules(store, lambda rule: str(rule.fields.get("migrated_from")))
         for found in sources:
             found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
-            _Move(changing, existing, found, done, confirmed).run()
+            migration = _Migration(changing, existing, found, done, confirmed)
+            migration.run()
             copying.files(changing, found, done.count)
             copying.settings(changing, found, done.count)
-            locations.mark_migrated(store, found.tool)
+            steps += [partial(migration.add_event, event) for event in found.events]
+            steps += [partial(migration.add_check, check) for check in found.checks]
+            steps.append(partial(locations.mark_migrated, store, found.tool))
             done.skipped += found.skipped
             done.warnings += found.warnings
+        _run_batch(steps)
+    while steps:
+        time.sleep(_PAUSE_SECONDS)
+        with file_transaction.transaction(store, dry_run):
+            _run_batch(steps)
     store.checkpoint()
     return done
 
 
-class _Move:
+def blocking(store: Store, sources: list[SourceData]) -> list[Json]:
+    """The rules that would only warn unless a person confirms them."""
+    return migrate(store, [replace(found, events=[], checks=[]) for found in sources], False, dry_run=True).lowered
+
+
+def _run_batch(steps: deque[Callable[[], None]]) -> None:
+    deadline = time.monotonic() + BATCH_SECONDS
+    while steps:
+        steps.popleft()()
+        if time.monotonic() >= deadline:
+            return
+
+
+class _Migration:
     def __init__(
         self, changing: FileTransaction, existing: ExistingRules, found: SourceData, done: Migrated, confirmed: bool
     ) -> None:
         self.changing, self.store, self.existing = changing, changing.store, existing
         self.found, self.done, self.confirmed = found, done, confirmed
         self.targets: dict[str, str] = {}  # by what the other tool calls them
+        self.keys: set[str] = set()  # of the logs' records, since a dry run rolls back each batch
         own = self.store.rulebook.all()
         self.aliases = {name.lower() for rule in own for name in lenient_json.words(rule.fields.get("aliases"))}
 
@@ -78,24 +112,30 @@ class _Move:
             if done.count("history", events.is_new(store, key)):
                 ours: Json = entry | {"target": self._target(entry["target"])}
                 history.add(store, **ours)
-        for old, text in new:  # after the old history, so that a rule's story reads in order
+        for old, text in new:  # after the old history, so that the entries are in order
             self._write(old, text)
-        for event in found.events:
-            done.count("events", events.add(store, self._retargeted(event)) is not None)
         for event in found.counts:
-            self._top_up(self._retargeted(event))
-        for check in found.checks:
-            named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
-            slugs = [target.removeprefix("rule:") for target in named if target]
-            done.count("checks", logged_checks.keep(store, check.name, check.action, slugs, check.at))
-            if check.saved:
-                logged_checks.credit(store, check.name, check.at)
+            self._add_growth(self._retargeted(event))
         for feature in {one.slug: one for one in found.features}.values():
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
         for note in found.notes:
             if done.count("notes", events.is_new(store, f"{found.tool} note {json.dumps(note)}")):
                 notes.add(store, **note)
+
+    def add_event(self, event: Event) -> None:
+        is_new = events.add(self.store, self._retargeted(event)) is not None
+        self.done.count("events", is_new and event.key not in self.keys)
+        self.keys.add(event.key)
+
+    def add_check(self, check: Check) -> None:
+        named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
+        slugs = [target.removeprefix("rule:") for target in named if target]
+        is_new = logged_checks.keep(self.store, check.name, check.action, slugs, check.at)
+        self.done.count("checks", is_new and check.name not in self.keys)
+        self.keys.add(check.name)
+        if check.saved:
+            logged_checks.credit(self.store, check.name, check.at)
 
     def _place(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
@@ -124,7 +164,7 @@ class _Move:
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
-            said = f"another rule answers to {old.name}, so this one goes by its slug alone"
+            said = f"another rule has the id {old.name}, so this one has only its slug"
             self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.aliases.add(old.name.lower())
         return Rule(rule.slug, rule.title, rule.body, fields)
@@ -132,7 +172,7 @@ class _Move:
     def _known(self, old: OldRule, slug: str, changed: bool) -> None:
         own = self.store.rulebook.get(slug)
         if changed:
-            self.found.skip(old.file, old.line, f"it has changed since it came over; rule:{slug} stays as it is")
+            self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
         if own and levels.is_lowered(own, old.rule) and self.confirmed:
             levels.restore(self.changing, own)
             self.done.restored.append(slug)
@@ -152,6 +192,12 @@ class _Move:
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
             rule_changes.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
         self.done.rules.append(slug)
+        if not choosing.fits_alone(old.rule, budget := self.store.config.budget):
+            said = (
+                f"rule:{slug} takes {tokens(old.rule.text):,} tokens, more than the budget of {budget:,}, so the agent"
+                " is shown only its title and path; split it, or raise `budget`"
+            )
+            self.done.warnings.append(self.found.remark(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(levels.described(slug, old.rule))
 
@@ -168,10 +214,10 @@ class _Move:
                 self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
-            self._top_up(_changed(event, target=f"lesson:{name}", feature=lesson.feature))
+            self._add_growth(_changed(event, target=f"lesson:{name}", feature=lesson.feature))
 
-    def _top_up(self, total: Event) -> None:
-        """Stores what a total has grown by. A validation with a later date is news even if it has not."""
+    def _add_growth(self, total: Event) -> None:
+        """Stores the growth of a total. A validation with a later date is stored even without growth."""
         name = f"total {self.found.tool} {total.target} {total.type} {total.key}"
         count, at = marks.get(self.store, name, (0, ""))
         if total.count > count or (total.type == "validated" and not total.count and total.at > at):
