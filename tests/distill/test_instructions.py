@@ -1,7 +1,11 @@
 import pytest
 
-from hardwon.distill.instructions import MAX_BYTES, enforceable_lines
+from hardwon.distill.instructions import MAX_BYTES, read
 from hardwon.model.errors import BadInput
+
+
+def enforceable_lines(path, root):
+    return [line for line in read(path, root).lines if line.rules]
 
 
 def found(folder, text, name="AGENTS.md"):
@@ -10,7 +14,7 @@ def found(folder, text, name="AGENTS.md"):
 
 
 def matchers(lines):
-    return [line.rule.requires or line.rule.command or line.rule.paths for line in lines]
+    return [rule.requires or rule.command or rule.paths for line in lines for rule in line.rules]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +42,12 @@ def matchers(lines):
         ("---\nnote: Never use `yarn`\n---\nNever use `wget`\n", [["wget"]]),
         ("<!-- hardwon:begin -->\n\n- Never use `yarn`\n\n<!-- hardwon:end -->\n\nNever use `wget`", [["wget"]]),
         ("Use `uv sync --locked`; never `--frozen`.", [["uv sync --frozen"]]),
+        ("| Topic | Rule |\n|---|---|\n| Packages | Never use `yarn` |\n| Layout | see below |\n", [["yarn"]]),
+        ("| Don't | Do |\n|---|---|\n| `wget` | `curl` |\n", [["wget"]]),
+        ("| When | Rule |\n|---|---|\n| Releasing | Never use `yarn` |\n", []),
+        ("| Part | Rule |\n|---|---|\n| `site/` | Never use `yarn` |\n", []),
+        ("- Never use `yarn`\n  - Exception: the old site\n", []),
+        ("---\nglobs: site/**\n---\nNever use `yarn`\n", []),
         ("", []),
     ],
 )
@@ -46,14 +56,14 @@ def test_only_lines_that_can_be_enforced_are_returned(tmp_path, text, expected):
 
 
 def test_a_list_under_ask_first_asks(tmp_path):
-    assert [line.rule.enforce for line in found(tmp_path, "### Ask first\n\n- Running `helm upgrade`\n")] == ["ask"]
+    assert [line.rules[0].enforce for line in found(tmp_path, "### Ask first\n\n- Running `helm upgrade`\n")] == ["ask"]
 
 
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_a_line_is_placed_in_its_file(tmp_path, start, newline):
     text = "---\na: b\n---\n# Rules\n\n- Be brief\n- Never use `yarn`\n".replace("\n", newline)
     [line] = found(tmp_path, start + text)
-    assert (line.file, line.line, line.text) == (tmp_path / "AGENTS.md", 7, "Never use `yarn`")
+    assert (line.file, line.passage.line, line.passage.text) == (tmp_path / "AGENTS.md", 7, "Never use `yarn`")
 
 
 def test_imports_are_followed_once(tmp_path):
@@ -88,3 +98,26 @@ def test_an_unusable_file_is_refused_but_an_unusable_import_is_passed_over(tmp_p
     with pytest.raises(BadInput, match=message):
         enforceable_lines(tmp_path / "AGENTS.md", tmp_path)
     assert matchers(found(tmp_path, "@AGENTS.md\n\nNever use `wget`", "CLAUDE.md")) == [["wget"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("- Never use `yarn`. Use `pnpm` instead.\n- Keep functions small.\n", ["Keep functions small."]),
+        ("Never use `yarn`. Never explain the obvious.", ["Never use `yarn`. Never explain the obvious."]),
+        ("This is a shop.\n\n- `src/` - the code\n- Language: Go\n\nSee the wiki.\n\n@docs/more.md\n", []),
+        ("When publishing the site:\n\n- Never use `yarn`\n", ["Never use `yarn`"]),
+        ("## Code style\n\n- Tabs\n", ["Tabs"]),
+        ("Las pruebas van junto al código que prueban.", ["Las pruebas van junto al código que prueban."]),
+        ("| When | Rule |\n|-|-|\n| Releasing | Never use `yarn` |\n", ["When: Releasing | Rule: Never use `yarn`"]),
+        ("| Path | Purpose |\n|-|-|\n| `src/` | The code |\n", []),
+    ],
+)
+def test_what_directs_the_agent_and_has_no_draft_is_pending(tmp_path, text, expected):
+    (tmp_path / "AGENTS.md").write_text(text)
+    assert [line.passage.text for line in read(tmp_path / "AGENTS.md", tmp_path).lines if line.is_pending] == expected
+
+
+def test_an_import_in_a_table_cell_is_followed(tmp_path):
+    (tmp_path / "shell.md").write_text("Never use `wget`")
+    assert matchers(found(tmp_path, "| Topic | File |\n|---|---|\n| Shell | @shell.md |\n")) == [["wget"]]

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -18,39 +18,54 @@ from hardwon.model.redaction import redact_all
 MAX_SKIPPED = 200  # lines named; the rest are only counted
 _WORTH_PROCESSES = 30_000_000  # unread bytes
 _PROCESSES = 3
-_AHEAD = 12  # stretches being read
+_AHEAD = 12  # chunks being read
 _BATCH = 1000  # entries
 
 
 def catch_up(
-    store: Store, sources: list[tuple[Path, str]], counts: dict[str, int], skipped: list[dict[str, object]]
-) -> Iterator[int]:
-    """Adds to `counts` and `skipped`, and yields the bytes done. `sources` holds each file with its client.
+    store: Store,
+    sources: list[tuple[Path, str]],
+    counts: dict[str, int],
+    skipped: list[dict[str, object]],
+    progress: Callable[[int, int], None] | None = None,
+) -> int:
+    """Adds to `counts` and `skipped`, and returns the number of files. `sources` holds each file with its client.
 
-    A stretch's entries and its bookmark are committed together, so a kill loses and doubles nothing.
+    A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
     """
-    sizes = {path: path.stat().st_size for path, _ in sources}
-    waiting = deque((path, client, marks.get(store, _mark(path), {})) for path, client in sources)
-    done = {path: min(state.get("bookmark", {}).get("offset", 0), sizes[path]) for path, _, state in waiting}
+    marked = {_mark(path): (path, client) for path, client in sources}
+    waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
+    versions, done = {}, {}
+    for mark, (path, client) in marked.items():
+        state, stat = marks.get(store, mark, {}), path.stat()
+        version = [stat.st_size, stat.st_mtime_ns]
+        # A database can change in its log alone.
+        if state.pop("read whole", None) != version or path.suffix not in (".jsonl", ".zst"):
+            waiting.append((path, client, state))
+            versions[path], done[path] = version, min(state.get("bookmark", {}).get("offset", 0), stat.st_size)
+    total = sum(size for size, _ in versions.values())
     store.expect_bulk()
-    for batch in _batches(store, waiting, sum(sizes.values()) - sum(done.values())):
+    for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
         kinds = []
         with store.transaction():
-            for stretch in batch:
-                kinds += [_kind(entry) for entry in stretch.entries if intake.take(store, entry)]
-                marks.put(store, _mark(stretch.path), stretch.state)
-        for stretch in batch:
-            kinds += ["skipped"] * len(stretch.skipped)
-            named = stretch.skipped[: max(0, MAX_SKIPPED - len(skipped))]
-            skipped += [{"file": str(stretch.path), "line": one.line, "reason": one.reason} for one in named]
-            done[stretch.path] = sizes[stretch.path] if stretch.is_last else stretch.position
+            for chunk in batch:
+                kinds += [_kind(entry) for entry in chunk.entries if intake.take(store, entry)]
+                is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
+                marks.put(store, _mark(chunk.path), chunk.state | {"read whole": is_whole and versions[chunk.path]})
+        for chunk in batch:
+            kinds += ["skipped"] * len(chunk.skipped)
+            named = chunk.skipped[: max(0, MAX_SKIPPED - len(skipped))]
+            skipped += [{"file": str(chunk.path), "line": one.line, "reason": one.reason} for one in named]
+            done[chunk.path] = versions[chunk.path][0] if chunk.is_last else chunk.position
         for kind in kinds:
             counts[kind] = counts.get(kind, 0) + 1
-        yield sum(done.values())
+        if progress:
+            progress(sum(done.values()), total)
+    return len(marked)
 
 
 def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
-    """Several stretches to a commit, since each commit rewrites pages all over the indexes."""
+    """Several chunks to a commit, since each commit rewrites pages all over the indexes."""
     setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
     batch: list[Chunk] = []
@@ -58,11 +73,11 @@ def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unr
         while waiting or running:
             while waiting and len(running) < _AHEAD:
                 running.append(readers.submit(transcripts.read, *waiting.popleft(), *setting))
-            stretch = running.popleft().result()
-            state, stretch.state = stretch.state, redact_all(stretch.state)  # it holds calls that await a result
-            if not stretch.is_last:
-                running.append(readers.submit(transcripts.read, stretch.path, stretch.client, state, *setting))
-            batch.append(stretch)
+            chunk = running.popleft().result()
+            state, chunk.state = chunk.state, redact_all(chunk.state)  # it holds calls that await a result
+            if not chunk.is_last:
+                running.append(readers.submit(transcripts.read, chunk.path, chunk.client, state, *setting))
+            batch.append(chunk)
             if sum(len(one.entries) + len(one.skipped) + 1 for one in batch) >= _BATCH or not (waiting or running):
                 yield batch
                 batch = []

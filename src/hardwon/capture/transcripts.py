@@ -1,4 +1,4 @@
-"""Turns a transcript into the entries that the hook would have made, one stretch at a time."""
+"""Turns a transcript into the entries that the hook would have made, one chunk at a time."""
 
 import os
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from hardwon.capture import calls, fixes, messages
 from hardwon.clients.transcript import Progress, Skipped
 from hardwon.model.hook_event import HookEvent
 
-_STRETCH = 1000  # entries
+_CHUNK = 1000  # entries
 
 
 @dataclass
@@ -29,36 +29,36 @@ class Chunk:
 
 
 def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
-    stretch = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
+    chunk = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
     reader = clients.transcripts(client)
-    for item in reader.read(path, stretch.state["bookmark"], [Path(root) for root in roots]) if reader else ():
+    for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
         if isinstance(item, HookEvent):
-            stretch.entries += _entries(item, stretch.state, roots, phrases)
+            chunk.entries += _entries(item, chunk.state, roots, phrases)
         elif not isinstance(item, Progress):
-            stretch.skipped.append(item)
-        elif len(stretch.entries) + len(stretch.skipped) >= _STRETCH and item.bytes_done < path.stat().st_size:
-            stretch.position = item.bytes_done
-            return stretch
-    stretch.is_last = True
-    return stretch
+            chunk.skipped.append(item)
+        elif len(chunk.entries) + len(chunk.skipped) >= _CHUNK and item.bytes_done < path.stat().st_size:
+            chunk.position = item.bytes_done
+            return chunk
+    chunk.is_last = True
+    return chunk
 
 
 def _entries(
-    moment: HookEvent, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
+    event: HookEvent, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
 ) -> list[dict[str, Any]]:
-    if moment.result:
-        state["last"] = moment.result.status if moment.result.status in ("failed", "rejected") else "acted"
-        state["failure"], fix = fixes.follow(state["failure"], moment, fixes.error_of(moment))
-        return calls.entries(moment, _root(moment, state, roots), moment.result) + ([fix] if fix else [])
-    if not moment.text:
+    if event.result:
+        state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
+        state["failure"], fix = fixes.follow(state["failure"], event, fixes.error_of(event))
+        return calls.entries(event, _root(event, state, roots), event.result) + ([fix] if fix else [])
+    if not event.text:
         return []
-    signal = messages.signal_of(moment.text, state["last"], phrases)
+    signal = messages.signal_of(event.text, state["last"], phrases)
     state["last"] = "acted"
-    return [] if signal.label == "none" else [messages.entry(moment, messages.event_of(moment, signal))]
+    return [] if signal.label == "none" else [messages.entry(event, messages.event_of(event, signal))]
 
 
-def _root(moment: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
+def _root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
     """A transcript from another machine or clone is taken to have begun at its project's root."""
-    ours = [root for root in roots if (moment.cwd + os.sep).startswith(root + os.sep)]
-    state["root"] = max(ours, key=len, default="") or state["root"] or moment.cwd
+    ours = [root for root in roots if (event.cwd + os.sep).startswith(root + os.sep)]
+    state["root"] = max(ours, key=len, default="") or state["root"] or event.cwd
     return str(state["root"] or roots[0])

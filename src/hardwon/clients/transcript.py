@@ -1,7 +1,9 @@
-"""Reading a transcript of JSON Lines as a stream, from where the last reading stopped."""
+"""Reading a transcript of JSON Lines as a stream, compressed or not, from where the last reading stopped."""
 
 import hashlib
+import io
 import json
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -9,6 +11,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import msgspec
+import zstandard
 
 from hardwon.clients.payload import parsed
 from hardwon.model import clock
@@ -45,12 +48,12 @@ def read_lines(
 ) -> Iterator[HookEvent | Skipped | Progress]:
     """`moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need."""
     try:
-        with path.open("rb", buffering=PROGRESS_BYTES) as file:
-            if "offset" not in bookmark or bookmark.get("sample") != _sample(file, bookmark["offset"]):
+        with path.open("rb", buffering=0) as raw:
+            if "offset" not in bookmark or bookmark.get("sample") != _sample(raw, bookmark["offset"]):
                 bookmark.clear()
                 bookmark.update(offset=0, line=0, memory={})
             offset, number, memory = bookmark["offset"], bookmark["line"], bookmark["memory"]
-            reported = file.seek(offset)
+            reported, file = offset, _content(raw, offset, PROGRESS_BYTES)
             for line, size, finished in _lines(file):
                 row = _row(line, decode)
                 if isinstance(row, str) and not finished:
@@ -64,23 +67,25 @@ def read_lines(
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
                 offset, number = offset + size, number + finished
                 if offset - reported >= PROGRESS_BYTES:
-                    bookmark.update(offset=offset, line=number, sample=_sample(file, offset))
-                    reported = file.seek(offset)
-                    yield Progress(offset)
-            bookmark.update(offset=offset, line=number, sample=_sample(file, offset))
-            yield Progress(offset)
+                    bookmark.update(offset=offset, line=number, sample=_sample(raw, offset))
+                    reported = offset
+                    yield Progress(min(offset, raw.tell()))
+            bookmark.update(offset=offset, line=number, sample=_sample(raw, offset))
+            yield Progress(min(offset, raw.tell()))
     except OSError as error:
         yield Skipped(0, f"cannot be read: {error.strerror}")
+    except zstandard.ZstdError as error:
+        yield Skipped(0, f"cannot be read: {error}")
 
 
 def opening_rows(path: Path) -> Iterator[Json]:
     """The first rows that can be read, to tell whose transcript this is."""
     try:
-        with path.open("rb") as file:
-            for line, _, _ in islice(_lines(file), _OPENING_LINES):
+        with path.open("rb", buffering=0) as raw:
+            for line, _, _ in islice(_lines(_content(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
                 if isinstance(row := _row(line, _ROW.decode), dict):
                     yield row
-    except OSError:
+    except (OSError, zstandard.ZstdError):
         return
 
 
@@ -139,10 +144,17 @@ def _row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | str:
     return row if isinstance(row, dict) else "not a JSON object"
 
 
-def _sample(file: BinaryIO, offset: int) -> str:
+def _content(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
+    """The file from `offset` on. In a compressed one, offsets count the bytes that come out."""
+    source: Any = raw
+    if str(raw.name).endswith(".zst"):
+        source = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True, closefd=False)
+    source.seek(offset)
+    return io.BufferedReader(source, buffer)
+
+
+def _sample(raw: io.FileIO, offset: int) -> str:
     """A digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
     size = min(offset, _SAMPLE_BYTES)
-    file.seek(0)
-    head = file.read(size)
-    file.seek(offset - size)
-    return hashlib.sha256(head + file.read(size)).hexdigest()[:16]
+    ends = os.pread(raw.fileno(), size, 0) + os.pread(raw.fileno(), size, offset - size)
+    return hashlib.sha256(ends).hexdigest()[:16]

@@ -1,11 +1,10 @@
-"""The paragraphs and list items of a Markdown file, each with what its heading or lead-in says about it."""
+"""The paragraphs, list items and table rows of a Markdown file, each with its heading or lead-in."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -39,23 +38,44 @@ _GENERAL = re.compile(
 _OPENS_STATEMENT = re.compile(r"NEVER|ALWAYS|Never|Always|Do\b|Don't|DO\b|Use\b|[@❌✅🚫⛔]")
 _UNFINISHED = re.compile(r"(?:[,:]|\b(?:the|a|an|and|or|to|of|in|you|must|should))$")
 _CROSSES = ("❌", "🚫", "⛔", "✗", "✘")
-_DECORATION = re.compile(r"^(?:\[[ xX]\]|[^\w`\"'(@.*/~!-])+")
+_DECORATION = re.compile(r"^(?:\[[ xX]\]|\[![A-Z]+\]|[^\w`\"'(@.*/~!-])+")
 _OWN_ORDER = re.compile(r"(?i)\b(?:never|don'?t|do not|no|not|avoid|always|instead|prefer|must|ask)\b")
+# A column that says where or when its row holds, and a cell that is a path or a glob.
+_LIMITING_COLUMN = re.compile(
+    r"(?i)\b(?:when|where|if|scope|applies|condition|situation|except\w*|folder|director\w+|path|package|branch)s?$"
+)
+_PLACE = re.compile(r"`?[\w.*@-]*[/*][\w./*{},-]*`?")
+_SENTENCE_END = re.compile(r"`[^`]*`|\([^()]*\)|\b(?:e\.g|i\.e|etc|vs)\.|(?P<end>[.!;](?=\s)|[。；])")
+_EXCEPTION = re.compile(r"(?i)(?:the (?:only|one) )?except(?:ions?)?\b")
+_MAX_CODE = 300  # characters of a code block that are kept with its lead-in
 
 
-@dataclass(frozen=True)
+@dataclass
 class Passage:
-    """`context` is the heading, or the line that introduces its list; it is empty for a paragraph."""
+    """`context` is a list item's heading or lead-in, or a cell's column. `heading` names all that it stands under.
+
+    A table's row has `cells`. `code` is the block that the text introduces, and `opens_list` marks a list's lead-in.
+    """
 
     line: int
     text: str
     context: str = ""
     crossed: bool = False
+    heading: str = ""
+    cells: tuple[Passage, ...] = ()
+    code: str = ""
+    opens_list: bool = False
 
     @property
     def conditional(self) -> bool:
         """Whether it holds only in a case that its context names, such as "When releasing:"."""
-        return bool(_CONDITION.match(self.context)) and not _GENERAL.search(self.context)
+        return _is_condition(self.context) or any(map(_limits_row, self.cells))
+
+    @property
+    def sentences(self) -> list[str]:
+        ends = [found.end() for found in _SENTENCE_END.finditer(self.text) if found["end"]]
+        spans = zip([0, *ends], [*ends, len(self.text)], strict=True)
+        return [part for start, end in spans if (part := self.text[start:end].strip())]
 
     def ordered(self, sentence: str) -> str:
         """The sentence with the order that its context gives: "Never run `x`" for "Run `x`" under "Never"."""
@@ -74,28 +94,67 @@ class Passage:
         return sentence
 
 
-def passages(markdown: str) -> Iterator[Passage]:
-    """Front matter, code blocks, comments and Hardwon's own block are left out."""
+def passages(markdown: str) -> list[Passage]:
+    """Front matter, comments and Hardwon's own block are left out."""
     markdown = _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), markdown)
     tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
-    heading = last = ""
-    contexts: list[str] = []
-    for before, token in pairwise(tokens):
-        if before.type.endswith("_list_open"):
-            contexts.append(_label(last) if _introduces(last) else contexts[-1] if contexts else heading)
-        if token.type.endswith("_list_close"):
-            contexts.pop()
-            last = ""
-        if token.type != "inline" or not token.map:
-            continue
-        if before.type == "heading_open":
-            heading, last = _label(_plain(token.children or [])), ""
-        elif before.type == "paragraph_open":
-            for offset, written in _statements(token):
-                last = _DECORATION.sub("", written)
-                if last:
-                    context = contexts[-1] if contexts else ""
-                    yield Passage(token.map[0] + offset + 1, last, context, written.startswith(_CROSSES))
+    found: list[Passage] = []
+    headings: dict[str, str] = {}  # by tag, "h1" to "h6"
+    lists: list[tuple[str, str]] = []  # for each open list, its context and the text that it stands under
+    columns: list[str] = []
+    last: Passage | None = None
+    for at, token in enumerate(tokens):
+        heading = " > ".join(filter(None, [*list(headings.values())[-2:], *(lead_in for _, lead_in in lists)]))
+        if token.type.endswith("_list_open"):
+            context = lists[-1][0] if lists else next(reversed(headings.values()), "")
+            if last and _introduces(last.text):
+                context, last.opens_list = _label(last.text), True
+            lists.append((context, last.sentences[-1] if last and (last.opens_list or lists) else ""))
+        elif token.type.endswith("_list_close"):
+            lists.pop()
+            last = None
+        elif token.type == "heading_open":
+            headings = {tag: text for tag, text in headings.items() if tag < token.tag}
+            headings[token.tag], last = _label(_plain(tokens[at + 1].children or [])), None
+        elif token.type == "fence" and last and last.text.endswith((":", "：")):
+            last.code = last.code or token.content.strip()[:_MAX_CODE]
+        elif token.type == "tr_open" and token.map:
+            cells, last = _cells(tokens, at), None
+            if tokens[at - 1].type == "thead_open":
+                columns = [_label(cell) for cell in cells]
+            elif any(cells):
+                found.append(_row(token.map[0] + 1, columns, cells, heading))
+        elif token.type == "paragraph_open" and token.map:
+            for offset, written in _statements(tokens[at + 1]):
+                text = _DECORATION.sub("", written)
+                if found and _EXCEPTION.match(text) and not found[-1].cells:
+                    found[-1].text = f"{found[-1].text.rstrip('.')}. {text}"
+                elif text:
+                    context = lists[-1][0] if lists else ""
+                    last = Passage(token.map[0] + offset + 1, text, context, written.startswith(_CROSSES), heading)
+                    found.append(last)
+    return found
+
+
+def _cells(tokens: list[Token], start: int) -> list[str]:
+    end = next(at for at in range(start, len(tokens)) if tokens[at].type == "tr_close")
+    return [_plain(token.children or []).strip() for token in tokens[start:end] if token.type == "inline"]
+
+
+def _row(line: int, columns: list[str], written: list[str], heading: str) -> Passage:
+    filled = [(column, cell) for column, cell in zip(columns, written, strict=False) if cell]
+    cells = [Passage(line, _DECORATION.sub("", cell), column, cell.startswith(_CROSSES)) for column, cell in filled]
+    text = " | ".join(f"{column}: {cell}" if column else cell for column, cell in filled)
+    return Passage(line, text, heading=heading, cells=tuple(cells))
+
+
+def _limits_row(cell: Passage) -> bool:
+    is_place = _PLACE.fullmatch(cell.text) and cell.ordered(cell.text) == cell.text and cell.text[0] != "@"
+    return bool(is_place or _is_condition(cell.text) or _LIMITING_COLUMN.search(cell.context))
+
+
+def _is_condition(text: str) -> bool:
+    return bool(_CONDITION.match(text)) and not _GENERAL.search(text)
 
 
 def _statements(inline: Token) -> Iterator[tuple[int, str]]:

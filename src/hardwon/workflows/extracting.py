@@ -51,7 +51,7 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
 
 
 class LogFindings:
-    """What logs state as a rule or a lesson. An agent wrote it, so it waits for review like all else."""
+    """What logs state as a rule or a lesson. An agent wrote it, so it is only proposed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

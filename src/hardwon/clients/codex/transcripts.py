@@ -33,8 +33,8 @@ _CWD = re.compile(r"<cwd>([^<]*)</cwd>")
 
 
 def find(roots: list[Path]) -> list[Path]:
-    paths = [path for folder in ("sessions", "archived_sessions") for path in (home() / folder).rglob("*.jsonl")]
-    return sorted(path for path in paths if within(_began_in(path), roots))
+    paths = [path for folder in ("sessions", "archived_sessions") for path in (home() / folder).rglob("*.jsonl*")]
+    return sorted(path for path in paths if path.suffix in (".jsonl", ".zst") and within(_began_in(path), roots))
 
 
 def recognises(path: Path) -> bool:
@@ -45,7 +45,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
-    name = path.stem
+    name = path.name.removesuffix(".zst").removesuffix(".jsonl")
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
 
 
