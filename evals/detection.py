@@ -29,11 +29,9 @@ def run(data: Path | None = None) -> dict:
 
     real = sources.collected(data)
     repos = sorted({message.repo for message in real})
-    found = {
-        "messages": len(real),
-        "repos": len(repos),
-        "shipped_weights_which_may_have_seen_them": figures(_judge(real)),
-    }
+    found: dict = {"messages": len(real), "repos": len(repos)}
+    if unseen := [message for message in real if message.repo not in sources.repositories_fitted_on()]:
+        found["shipped_weights_on_other_repos"] = figures(_judge(unseen))
     if len(repos) > 1:
         judged = []
         for fold in range(min(FOLDS, len(repos))):

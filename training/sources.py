@@ -4,14 +4,18 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import product
+from functools import cache
 from pathlib import Path
 
-from hardwon.capture.detect.cue_sentences import LONGEST_PHRASE
-from hardwon.capture.detect.words import words
+from hardwon.capture.detect import table_files
+from hardwon.capture.detect.cue_sentences import LONGEST_PHRASE, words_of
 from hardwon.model.errors import BadInput
+from hardwon.text import negation
+from hardwon.text.tokens import tokenise
+from hardwon.text.word_lists import spelt_out
 
 FOLDER = Path(__file__).parent
+NEGATIONS = {"not": "dont", "rather": "instead"}  # kinds of the negation table, and their cues
 LABELS = ("rule", "correction", "praise", "none")
 
 
@@ -25,16 +29,28 @@ class Message:
 
 
 def cues(language: str) -> dict[str, str]:
-    """Each phrase with its kind. "{a|b} c" stands for "a c" and "b c"; of two kinds, the later one holds."""
-    kinds = {}
+    """Each phrase with its kind. "{a|b} c" stands for "a c" and "b c"; of two kinds, the later one holds.
+
+    The negation table adds to English. Elsewhere its phrases need their context: Spanish "no" is also an answer.
+    """
+    negations = NEGATIONS if language == "en" else {}
+    kinds = {
+        " ".join(words(phrase)): cue
+        for kind, cue in negations.items()
+        for phrase in negation.listed(kind, language=language)
+    }
     for kind, line in _sections(FOLDER / "cues" / f"{language}.txt"):
         for pattern in line.split(", "):
-            for choice in product(*(part.split("|") for part in re.split("[{}]", pattern))):
-                phrase = [pattern] if pattern.startswith("<") else [word for word, _, _ in words("".join(choice))]
+            for choice in spelt_out(pattern):
+                phrase = [pattern] if pattern.startswith("<") else words(choice)
                 if not 0 < len(phrase) <= LONGEST_PHRASE:
                     raise BadInput("bad_cue", f"cues/{language}.txt: {pattern!r} needs 1 to {LONGEST_PHRASE} words")
                 kinds[" ".join(phrase)] = kind
     return kinds
+
+
+def words(text: str) -> list[str]:
+    return [word for word, _, _ in words_of(tokenise(text))]
 
 
 def languages() -> list[str]:
@@ -66,6 +82,13 @@ def collected(path: Path) -> list[Message]:
                 raise BadInput("bad_message", f"{path}:{number}: needs a text, and as label {' or '.join(LABELS)}")
             messages.append(message)
     return messages
+
+
+@cache
+def repositories_fitted_on() -> frozenset[str]:
+    """Those that the README beside the shipped weights lists."""
+    readme = Path(table_files.FOLDER, "README.md").read_text(encoding="utf-8")
+    return frozenset(re.findall(r"^\| ([\w.-]+/[\w.-]+) \|", readme, re.MULTILINE))
 
 
 def _sections(path: Path) -> Iterator[tuple[str, str]]:

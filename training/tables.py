@@ -4,7 +4,6 @@ from pathlib import Path
 
 from hardwon.capture.detect import table_files
 from hardwon.capture.detect.cue_sentences import LATIN_LANGUAGES
-from hardwon.capture.detect.words import words
 from training import sources
 
 
@@ -12,7 +11,7 @@ def cue_tables() -> dict[str, dict[str, str]]:
     tables = {f"cues-{language}": sources.cues(language) for language in sources.languages()}
     vocabulary = {language: set(" ".join(tables[f"cues-{language}"]).split()) for language in LATIN_LANGUAGES}
     for message in sources.written():
-        vocabulary.get(message.lang, set()).update(word for word, _, _ in words(message.text))
+        vocabulary.get(message.lang, set()).update(sources.words(message.text))
     # Words that only English has are kept too: they outvote a chance likeness to another language.
     tables["languages"] = {
         word: " ".join(language for language in LATIN_LANGUAGES if word in vocabulary[language])

@@ -22,7 +22,9 @@ def sentences(text: str) -> list[list[Token]]:
     """Each sentence's tokens, with its stop if it has one. A line's end also ends a sentence."""
     found: list[list[Token]] = [[]]
     for token in tokenise(text):
-        if token.kind != "stop":
+        if found[-1] and found[-1][-1].kind == "dot" and token.text.istitle():
+            found.append([token])
+        elif token.kind != "stop":
             found[-1].append(token)
         elif found[-1]:
             found[-1].append(token)

@@ -112,13 +112,17 @@ def _stop(text: str, at: int) -> tuple[str, int] | None:
         end += 1
     marks, following = text[at:end], text[end : end + 1]
     is_apart = not text[at - 1 : at].strip()
-    if not following.strip() or not following.isascii() or following in ")\"',;*":
+    if not following.strip() or not following.isascii() or following in ")]\"',;*":
         if marks == "." and is_apart and at:
             return None if following == "*" else ("dot", end)
         return "dash" if marks.startswith("..") and "?" not in marks else "stop", end
-    if text.startswith("!important", at) or (marks in (".", "..") and not text[at - 1 : at].isalnum()):
+    if text.startswith("!important", at) or (marks in (".", "..") and not _follows_a_word(text, at)):
         return None
     return "stop" if "?" in marks else "dash", end
+
+
+def _follows_a_word(text: str, at: int) -> bool:
+    return text[at - 1 : at].isalnum() and not is_unspaced(text[at - 1])
 
 
 def _word_end(text: str, at: int, gap: int) -> int:
@@ -142,6 +146,8 @@ def _word_end(text: str, at: int, gap: int) -> int:
     before_ellipsis = word.partition("...")[0]
     if before_ellipsis[-1:].isalpha():
         word = before_ellipsis
+    if word.endswith((".**", ":**", ".'", ".]")):  # the sentence ends inside emphasis or quotes
+        word = word.rstrip("*']")
     return at + (len(word.rstrip(".:")) or len(word))
 
 

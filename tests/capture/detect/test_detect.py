@@ -261,3 +261,19 @@ def test_any_words_in_any_order_give_a_signal(words):
     assert isinstance(signal, Signal)
     assert 0 <= signal.probability <= 1
     assert len(signal.statement) <= 400
+
+
+@pytest.mark.parametrize(
+    ("text", "after", "label"),
+    [
+        ("pnpm!!", "acted", "correction"),
+        ("PYTEST", "failed", "correction"),
+        ("ugh, `uv run`!", "acted", "correction"),
+        ("pnpm!!", "start", "none"),
+        ("pnpm", "acted", "none"),
+        ("go!", "acted", "none"),
+        ("continue!", "acted", "none"),
+    ],
+)
+def test_a_program_s_name_exclaimed_after_a_call_is_a_correction(text, after, label):
+    assert detect(text, after).label == label

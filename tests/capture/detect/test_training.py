@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from evals import detection
+from evals import detection, drafting, recall
 from hardwon.capture.detect import detect
-from hardwon.capture.detect.features import WORDING
+from hardwon.capture.detect.classifier import WORDING
 from hardwon.model.errors import BadInput
 from training import sources, tables
 from training.fitting import fit
@@ -16,9 +16,25 @@ def test_the_shipped_cue_tables_are_those_of_the_sources():
         assert tables.path(name).read_text(encoding="utf-8") == tables.as_text(table), "run python -m training"
 
 
-def test_the_shipped_weights_suit_the_cues_and_the_written_messages():
-    found = detection.figures([(message, detect(message.text).label) for message in sources.written()])
-    assert min(one["f1"] for one in found.values()) > 0.85
+def test_fitted_weights_label_messages_that_they_were_not_fitted_on():
+    written = sources.written()
+    held_out = written[::4]
+    texts = {message.text for message in held_out}
+    weights = fit([message for message in written if message.text not in texts], [])
+    found = detection.figures([(message, detect(message.text, weights=weights).label) for message in held_out])
+    assert min(one["f1"] for one in found.values()) > 0.8
+
+
+def test_the_shipped_weights_tell_rules_from_requests_that_they_were_not_fitted_on():
+    trained = {message.text.lower() for message in sources.written()}
+    cases = [json.loads(line) for file in drafting.DATA.glob("teach*") for line in file.read_text("utf-8").splitlines()]
+    messages = [Message(case["sentence"], "rule") for case in cases if case.get("match")]
+    prompts = [text for _, _, parts in recall.suites(None) for part in parts.values() for text in part["unrelated"]]
+    messages += [Message(str(text), "none") for text in prompts]
+    unseen = [message for message in messages if message.text.lower() not in trained]
+    found = detection.figures([(message, detect(message.text).label) for message in unseen])
+    assert len(unseen) > 600
+    assert found["correction_or_rule"]["f1"] > 0.9
 
 
 def test_fitting_is_repeatable_and_keeps_no_word_of_the_real_messages():
@@ -47,3 +63,10 @@ def test_a_bad_message_is_refused_by_line(tmp_path, line):
     path.write_text(f'{{"text": "a", "label": "none"}}\n\n{line}\n')
     with pytest.raises(BadInput, match=r"messages\.jsonl:3"):
         sources.collected(path)
+
+
+def test_the_shipped_weights_are_not_scored_on_a_repository_that_they_were_fitted_on(tmp_path):
+    path = tmp_path / "messages.jsonl"
+    for repo, is_scored in ((min(sources.repositories_fitted_on()), False), ("another/one", True)):
+        path.write_text(json.dumps({"text": "never use npm", "label": "rule", "repo": repo}))
+        assert ("shipped_weights_on_other_repos" in detection.run(path)) == is_scored

@@ -6,9 +6,9 @@ import re
 
 from hardwon.capture.detect import detect
 from hardwon.capture.detect.cue_sentences import read
-from hardwon.capture.detect.prose import prose
 from hardwon.capture.detect.statement import goes_on, points_back
 from hardwon.capture.detect.trimming import cut, directs
+from hardwon.text.prose import prose
 
 MAX_ITEMS = 50
 _BULLET = re.compile(r"(?:[-*+•–]\s+|\(?\d{1,2}[.)]\s+|\d{1,2}、|\(?[a-z]\)\s+)(?:\[[ xX]\]\s+)?")

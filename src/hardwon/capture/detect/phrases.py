@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 
-from hardwon.capture.detect.prose import prose
-from hardwon.capture.detect.words import FIRST_WIDE, plain
 from hardwon.model.errors import BadInput
+from hardwon.text.folding import fold, is_unspaced
+from hardwon.text.negation import is_negated
+from hardwon.text.prose import prose
+from hardwon.text.tokens import tokenise
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,8 +32,7 @@ GROUPS = {
 }
 THRESHOLDS = {"positive": 0.8, "negative": -0.5}
 _HEAVIEST = 1000
-# After these, a word of praise is none: "not quite perfect", "would be perfect".
-_NEGATIONS = frozenset(("not", "isnt", "wasnt", "never", "hardly", "nicht", "pas", "nao", "would", "pixel"))
+_NO_PRAISE = frozenset(("would", "pixel"))  # "would be perfect"
 _QUOTED = re.compile(r'`[^`\n]{0,300}`|["“][^"“”\n]{0,300}["”]')
 
 
@@ -79,7 +80,7 @@ def total(matches: list[dict[str, Any]]) -> float:
 def _comparable(text: str, unquoted: bool = False) -> str:
     if unquoted and (rest := _QUOTED.sub(" ", text)).strip():
         text = rest
-    return " ".join(plain(text).replace("’", "").replace("'", "").split())
+    return " ".join(fold(text).replace("'", "").split())
 
 
 def _places(phrase: str, text: str) -> list[int]:
@@ -95,12 +96,12 @@ def _places(phrase: str, text: str) -> list[int]:
 
 def _joins(*letters: str) -> bool:
     """Chinese and Japanese have no spaces, so there a phrase may start anywhere."""
-    return all((letter.isalnum() or letter == "_") and letter < FIRST_WIDE for letter in letters)
+    return all((letter.isalnum() or letter == "_") and not is_unspaced(letter) for letter in letters)
 
 
 def _is_negated(text: str, at: int) -> bool:
-    before = text[max(at - 30, 0) : at]
-    return before.endswith(("不", "不太", "不是", "不够")) or not _NEGATIONS.isdisjoint(before.split()[-2:])
+    before = tokenise(text[max(at - 30, 0) : at + 1])
+    return is_negated(before, len(before) - 1, reach=1) or any(one.text in _NO_PRAISE for one in before[-3:-1])
 
 
 def _at(document: Any, *keys: str) -> Any:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import os
 
+from hardwon.capture.detect import Signal
 from hardwon.capture.detect.phrases import Phrases, total
-from hardwon.capture.detect.signal import Signal
 from hardwon.model.record import Record
 
 TYPE_CHECKING = False

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.cue_sentences import LASTING, OTHER, Sentence
+from hardwon.capture.detect.cue_sentences import LASTING, OTHER, Sentence, Word
 from hardwon.capture.detect.trimming import SUBJECTS, cut, directs
-from hardwon.capture.detect.words import FIRST_WIDE, Word
+from hardwon.text.folding import is_unspaced
 
 LONGEST = 400
 
@@ -59,7 +59,7 @@ def statement(message: list[Sentence], odds: list[float]) -> str:
     ):
         chosen.insert(0, best - 1)
     parts = [_text(message[index], cuts[index]) for index in chosen]
-    text = ("。" if parts[0][-1] >= FIRST_WIDE else ". ").join(parts)
+    text = ("。" if is_unspaced(parts[0][-1]) else ". ").join(parts)
     return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] or text[:LONGEST]
 
 

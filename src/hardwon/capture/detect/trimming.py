@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.capture.detect.cue_sentences import BOOKS, OTHER, Sentence
-from hardwon.capture.detect.words import PAUSES, Word
+from hardwon.capture.detect.cue_sentences import BOOKS, OTHER, PAUSES, Sentence, Word
 
 DIRECTIVES = frozenset(("dont", "quit", "never", "always", "whenever", "habit", "prefer", "use", "instead", "should"))
 SUBJECTS = frozenset(("<code>", "<quote>", "<rules>", "work", "talk", "program", "build", "note", "excess"))

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from hardwon.model.hook_event import MARK
-
 HEAD, TAIL = 12_000, 4_000  # People write before or after a long paste, not inside it.
 
+_OURS = "[Hardwon]"
 _MACHINE_OPENINGS = (
-    MARK,
+    _OURS,
     "This session is being continued from",
     "Another language model started to solve",
     "Your task is to create a detailed summary",
@@ -23,7 +22,7 @@ _OUTPUT_OPENINGS = (
     *(">", "$ ", "|", "//", "/*", "@@", "+++", "diff --git", "⎿", "⏺", "●", "✖", "✗", "✓", "×", "❯", "│", "[Request "),
     *("╭", "╰", "┌", "└", "├", "+  ", "+\t", "-\t"),
     *("npm ERR", "npm error", "npm warn", "npm WARN"),
-    *('File "', "Traceback (", "E  ", "PS ", "Caused by:", "Uncaught ", MARK),
+    *('File "', "Traceback (", "E  ", "PS ", "Caused by:", "Uncaught ", _OURS),
 )
 _LEVELS = frozenset(("ERROR", "WARN", "WARNING", "INFO", "DEBUG", "TRACE", "FATAL", "FAIL", "FAILED", "PASS", "PASSED"))
 _LABELS = ("error:", "warning:", "exception:", "fatal:", "hint:", "remote:", "help:", "panic:", "usage:", "deprecated:")
