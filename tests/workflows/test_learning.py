@@ -116,6 +116,10 @@ def test_items_follow_their_file(project):
     assert pending(project)[1:] == [("docs/more.md:1", "Delete dead code at once")]
     imported.unlink()
     assert len(pending(project)) == 1
+    project.write("docs/more.md", "Delete dead code at once")
+    assert len(pending(project)) == 2
+    project.write("AGENTS.md", "- Explain each hack\n")
+    assert len(pending(project)) == 1
     assert project.run("learn", "--dismiss", first["id"], code=1)["reason"] == "already_decided"
 
 
@@ -149,10 +153,8 @@ def test_claude_codes_feedback_notes_are_pending(project, transcript, kind):
 
 
 def test_notes_are_found_where_the_persons_settings_have_moved_them(project, home):
-    for settings, name in (
-        (home / ".claude/settings.json", "mine"),
-        (project.root / ".claude/settings.json", "cloned"),
-    ):
+    for folder, name in ((home, "mine"), (project.root, "cloned")):
+        settings = folder / ".claude/settings.json"
         (home / name).mkdir()
         (home / name / "a.md").write_text(f"---\ntype: feedback\n---\n{name}")
         settings.parent.mkdir(exist_ok=True)

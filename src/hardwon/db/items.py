@@ -74,16 +74,17 @@ def settle(store: Store, item: Item) -> None:
     _set_status(store, item, "settled")
 
 
-def drop_others(store: Store, file: str, keys: list[str]) -> None:
+def drop_others(store: Store, file: str, folder: str, keys: list[str]) -> None:
     """Deletes the pending items of a file that it no longer holds."""
-    sql = """DELETE FROM items WHERE file != '' AND file = ? AND status = 'pending'
+    sql = """DELETE FROM items WHERE file != '' AND file = ? AND folder = ? AND status = 'pending'
         AND key NOT IN (SELECT value FROM json_each(?))"""
-    store.db.execute(sql, (storable(file), json.dumps(keys)))
+    store.db.execute(sql, (storable(file), storable(folder), json.dumps(keys)))
 
 
-def pending_files(store: Store) -> list[str]:
-    sql = "SELECT DISTINCT file FROM items WHERE file != '' AND status = 'pending'"
-    return [row[0] for row in store.db.execute(sql)]
+def pending_places(store: Store) -> list[tuple[str, str]]:
+    """Each file that has pending items, with the folder that they are limited to."""
+    sql = "SELECT DISTINCT file, folder FROM items WHERE file != '' AND status = 'pending'"
+    return [(file, folder) for file, folder in store.db.execute(sql)]
 
 
 def dismiss(store: Store, item: Item) -> None:

@@ -22,7 +22,7 @@ class Documents:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._proposals: list[Proposal] = []
-        self._items: dict[str, list[Item]] = {}  # by file
+        self._items: dict[tuple[str, str], list[Item]] = {}  # by file and folder
         self._marks: dict[str, object] = {}
 
     def read_instructions(self, path: Path) -> list[str]:
@@ -33,22 +33,22 @@ class Documents:
             return list(last["files"])
         before = _version(path)
         found = instructions.read(path, Path(self._store.workspace.root))
-        names = [self._store.workspace.relative(file) for file in found.files]
-        for name in names:
-            self._items.setdefault(name, [])
+        names = {self._store.workspace.relative(file): folder for file, folder in found.files.items()}
+        for place in [*names.items(), *(last["files"].items() if last else ())]:
+            self._items.setdefault(place, [])
         for line in found.lines:
             self._take(line, self._store.workspace.relative(line.file))
         versions = {str(named): _version(named) for named in found.named} | {str(path.absolute()): before}
         self._marks[mark] = {"files": names, "versions": versions}
-        return names
+        return list(names)
 
     def add_note(self, path: Path, text: str) -> None:
         name = self._store.workspace.relative(path.absolute())
-        self._items[name] = [Item("note", _clipped(text), f"note {checksum(text.split())}", name)] if text else []
+        self._items[name, ""] = [Item("note", _clipped(text), f"note {checksum(text.split())}", name)] if text else []
 
     def store(self) -> None:
         store = self._store
-        gone = [name for name in items.pending_files(store) if not _version(Path(store.workspace.root, name))]
+        gone = [place for place in items.pending_places(store) if not _version(Path(store.workspace.root, place[0]))]
         with store.transaction():
             if self._proposals:
                 inbox = proposing.Inbox(store)
@@ -57,8 +57,8 @@ class Documents:
                         inbox.offer(proposal)
             for item in (item for found in self._items.values() for item in found):
                 items.add(store, item)
-            for name in [*self._items, *gone]:
-                items.drop_others(store, name, [item.key for item in self._items.get(name, [])])
+            for place in [*self._items, *gone]:
+                items.drop_others(store, *place, [item.key for item in self._items.get(place, [])])
             for mark, value in self._marks.items():
                 marks.put(store, mark, value)
 
@@ -73,7 +73,7 @@ class Documents:
             text = f"{passage.text}\n```\n{passage.code}\n```" if passage.code else passage.text
             key = f"instruction {checksum(text.split(), passage.context, line.folder)}"
             item = Item("instruction", _clipped(text), key, name, passage.line, _clipped(passage.heading), line.folder)
-            self._items[name].append(item)
+            self._items[name, line.folder].append(item)
 
 
 def _clipped(text: str) -> str:

@@ -41,7 +41,7 @@ class Instructions:
     """`named` holds every path that an import names, found or not: the result changes only if one of them does."""
 
     lines: list[Line] = field(default_factory=list)
-    files: list[Path] = field(default_factory=list)
+    files: dict[Path, str] = field(default_factory=dict)  # each with the folder that it governs
     named: list[Path] = field(default_factory=list)
 
 
@@ -63,7 +63,7 @@ def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found:
         text = files.read_text(path, MAX_BYTES, "an instruction file")
     except OSError as error:
         raise BadInput("unreadable", f"{path}: {error.strerror}") from None
-    found.files.append(real := path.resolve())
+    found.files[real := path.resolve()] = folder
     globs = _globs(text)
     for passage in passages(text):
         if globs:

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from hardwon.text.sentences import sentence_texts
+
 _SKIPPED = re.compile(
     r"\A\s*---[ \t]*\n.*?\n---[ \t]*$|<!--\s*hardwon:begin\s*-->.*?(?:<!--\s*hardwon:end\s*-->|\Z)",
     re.DOTALL | re.MULTILINE,
@@ -45,7 +47,6 @@ _LIMITING_COLUMN = re.compile(
     r"(?i)\b(?:when|where|if|scope|applies|condition|situation|except\w*|folder|director\w+|path|package|branch)s?$"
 )
 _PLACE = re.compile(r"`?[\w.*@-]*[/*][\w./*{},-]*`?")
-_SENTENCE_END = re.compile(r"`[^`]*`|\([^()]*\)|\b(?:e\.g|i\.e|etc|vs)\.|(?P<end>[.!;](?=\s)|[。；])")
 _EXCEPTION = re.compile(r"(?i)(?:the (?:only|one) )?except(?:ions?)?\b")
 _MAX_CODE = 300  # characters of a code block that are kept with its lead-in
 
@@ -68,14 +69,13 @@ class Passage:
 
     @property
     def conditional(self) -> bool:
-        """Whether it holds only in a case that its context names, such as "When releasing:"."""
-        return _is_condition(self.context) or any(map(_limits_row, self.cells))
+        """Whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
+        has_exception = re.search(r"(?i)\bexceptions?:", self.text)
+        return bool(has_exception) or _is_condition(self.context) or any(map(_limits_row, self.cells))
 
     @property
     def sentences(self) -> list[str]:
-        ends = [found.end() for found in _SENTENCE_END.finditer(self.text) if found["end"]]
-        spans = zip([0, *ends], [*ends, len(self.text)], strict=True)
-        return [part for start, end in spans if (part := self.text[start:end].strip())]
+        return sentence_texts(self.text)
 
     def ordered(self, sentence: str) -> str:
         """The sentence with the order that its context gives: "Never run `x`" for "Run `x`" under "Never"."""
@@ -109,7 +109,7 @@ def passages(markdown: str) -> list[Passage]:
             context = lists[-1][0] if lists else next(reversed(headings.values()), "")
             if last and _introduces(last.text):
                 context, last.opens_list = _label(last.text), True
-            lists.append((context, last.sentences[-1] if last and (last.opens_list or lists) else ""))
+            lists.append((context, "".join(last.sentences[-1:]) if last and (last.opens_list or lists) else ""))
         elif token.type.endswith("_list_close"):
             lists.pop()
             last = None

@@ -115,10 +115,9 @@ def _sources(path: Path) -> list[Source]:
         inside = [one for one in _walk(path) if one.is_file()]
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))]
         found += [(one, _INSTRUCTIONS) for one in inside if instruction_files.is_instruction_file(one)]
-        found += [
-            (one, _LOG) for one in inside if logs.is_log(one) and (one.parent == path or logs.FOLDER in one.parts)
-        ]
-        return found + [(one, _NOTE) for one in inside if one.parent.name == "memory" and _is_note(one)]
+        near = [one for one in inside if one.parent == path or logs.FOLDER in one.parts]
+        found += [(one, _LOG) for one in near if logs.is_log(one)]
+        return found + [(one, _NOTE) for one in near if _is_note(one)]
     if not path.is_file():
         raise BadInput("not_found", f"{path}: no such file")
     if instruction_files.is_instruction_file(path):
