@@ -9,7 +9,7 @@ import pytest
 from hardwon import clients
 from hardwon.model.hook_event import Reply
 from hardwon.model.tool_call import FileChange, ToolCall
-from tests.clients.samples import CWD, KINDS, build, damaged, read
+from tests.clients.samples import CWD, KINDS, SHELLS, build, damaged, read
 
 every_client = pytest.mark.parametrize("client", clients.NAMES)
 REASON = "[Hardwon] Use pnpm ⚠️"
@@ -35,7 +35,9 @@ def test_a_prompt_holds_only_typed_words(client):
 
 @every_client
 def test_a_command_and_its_failure(client):
-    assert read(client, "before").action == ToolCall("npm i", cwd=CWD)
+    assert read(client, "before").action == ToolCall(
+        "npm i", cwd=CWD, tools=[SHELLS[client]], input={"command": "npm i"}
+    )
     result = read(client, "after").result
     expected = ("unknown", None) if client == "codex" else ("failed", 2)  # Codex's is in its transcript
     assert (result.status, result.exit_code, result.output) == (*expected, "boom")
@@ -72,7 +74,9 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@\n-old\n+new\n*** End Patch"
     ],
 )
 def test_edits_become_changes(client, tool, given, changes):
-    assert read(client, "before", tool=tool, given=given).action == ToolCall(changes=changes, cwd=CWD)
+    assert read(client, "before", tool=tool, given=given).action == ToolCall(
+        changes=changes, cwd=CWD, tools=[tool], input=given
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,7 +92,52 @@ def test_edits_become_changes(client, tool, given, changes):
     ],
 )
 def test_reads(client, tool, key):
-    assert read(client, "before", tool=tool, given={key: "a"}).action == ToolCall(reads=["a"], cwd=CWD)
+    assert read(client, "before", tool=tool, given={key: "a"}).action.reads == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "place", "only"),
+    [
+        ("claude", "Grep", "path", "glob"),
+        ("gemini", "grep_search", "dir_path", "include_pattern"),
+        ("opencode", "grep", "path", "include"),
+        ("cursor", "Grep", "file_path", "glob"),
+        ("copilot", "grep", "paths", "glob"),
+        ("openclaw", "grep", "path", "glob"),
+    ],
+)
+def test_a_search_reads_the_files_that_it_names(client, tool, place, only, tmp_path):
+    def reads(given):
+        return read(client, "before", tool=tool, given={"pattern": "KEY", **given}, cwd=str(tmp_path)).action.reads
+
+    (tmp_path / "web").mkdir()
+    assert reads({place: "web/.env"}) == reads({place: "web", only: "**/.env*"}) == ["web/.env"]
+    assert reads({}) == reads({place: "web"}) == reads({only: "*.{ts,tsx}"}) == reads({only: "!.env"}) == []
+
+
+@pytest.mark.parametrize(
+    ("client", "tool", "shared"),
+    [
+        ("claude", "WebFetch", ["fetch"]),
+        ("claude", "WebSearch", ["web_search"]),
+        ("claude", "Agent", ["subagent"]),
+        ("claude", "mcp__my_db__run_sql", ["mcp:my_db:run_sql"]),
+        ("codex", "mcp__db__run", ["mcp:db:run"]),
+        ("gemini", "google_web_search", ["web_search"]),
+        ("gemini", "mcp_db_run", ["mcp:db:run"]),
+        ("opencode", "webfetch", ["fetch"]),
+        ("opencode", "db_run", ["mcp:db:run"]),
+        ("cursor", "Task", ["subagent"]),
+        ("cursor", "MCP:run", ["mcp::run"]),
+        ("copilot", "web_search", []),
+        ("copilot", "my-db-run_sql", ["mcp:my-db:run_sql", "mcp:my:db-run_sql"]),
+        ("openclaw", "web_fetch", ["fetch"]),
+        ("openclaw", "db__run", ["mcp:db:run"]),
+    ],
+)
+def test_a_tool_has_its_shared_names_and_then_its_own(client, tool, shared):
+    action = read(client, "before", tool=tool, given={"url": "x"}).action
+    assert (action.tools, action.input) == ([*shared, tool], {"url": "x"})
 
 
 @pytest.mark.parametrize(
@@ -102,9 +151,8 @@ def test_a_command_can_have_a_folder_of_its_own(client, key):
 @every_client
 def test_what_is_unknown_is_ignored(client):
     assert read(client, "SomethingNew") is None
-    assert read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action == ToolCall(
-        cwd=CWD
-    )
+    action = read(client, "before", tool="mcp__db__run", given={"command": "npm i", "path": "a"}).action
+    assert (action.command, action.changes, action.reads) == ("", [], [])
     with pytest.raises(ValueError, match="not a JSON object"):
         clients.hooks(client).read([], [])
 

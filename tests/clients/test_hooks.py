@@ -5,7 +5,7 @@ import pytest
 from hardwon import clients
 from hardwon.model.hook_event import Reply
 from hardwon.model.tool_call import Result
-from tests.clients.samples import RECORDED, build, recorded
+from tests.clients.samples import RECORDED, build, recorded, write_rows
 
 NO_FILE = "ls: cannot access 'missing-file': No such file or directory"
 
@@ -38,6 +38,30 @@ def played(client, name, **fields):
 )
 def test_recorded_results(client, name, result):
     assert played(client, name, transcript_path=str(RECORDED / "codex.transcript.jsonl")).result == result
+
+
+@pytest.mark.parametrize(("client", "name"), [("claude", "Stop"), ("codex", "Stop"), ("gemini", "AfterAgent")])
+def test_the_end_of_a_turn_has_the_last_reply(client, name):
+    assert played(client, name).text == "Done."
+
+
+def test_copilots_last_reply_comes_from_its_transcript(tmp_path):
+    def reply(*rows):
+        path = write_rows(tmp_path / "events.jsonl", *rows)
+        return clients.hooks("copilot").read({"transcriptPath": str(path)}, ["agentStop"]).text
+
+    prompt, answer = ({"type": f"{who}.message", "data": {"content": who}} for who in ("user", "assistant"))
+    assert reply(prompt, answer, {**prompt, "agentId": "a1"}) == "assistant"
+    assert reply(prompt, answer, prompt) == ""
+
+
+def test_a_client_that_names_its_servers_gives_one_mcp_name():
+    context = {"server_name": "my_db", "tool_name": "run_sql"}
+    event = played("gemini", "BeforeTool.mcp", tool_name="mcp_my_db_run_sql", mcp_context=context)
+    assert event.action.tools == ["mcp:my_db:run_sql", "mcp_my_db_run_sql"]
+    event = played("opencode", "tool.execute.before.mcp", input={"tool": "my_db_run_sql"}, servers=["my_db"])
+    assert event.action.tools == ["mcp:my_db:run_sql", "my_db_run_sql"]
+    assert played("opencode", "tool.execute.before.mcp", servers=[]).action.tools == ["demo_ping"]
 
 
 def test_output_that_looks_like_a_failure_is_none():
@@ -105,7 +129,10 @@ def test_copilot_gives_the_same_moments_through_claudes_entries():
     lent = [clients.hooks("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"]
     # Its own entry refused one call, which then never reached Claude Code's.
     own = [moment for moment in own if moment and not (moment.action and "DENY1" in moment.action.command)]
-    assert list(filter(None, lent)) == own
+    lent = list(filter(None, lent))
+    for action in [moment.action for moment in own + lent if moment.action]:
+        del action.tools[-1]  # there it uses Claude Code's names
+    assert lent == own
     assert [moment.text for moment in own if moment.kind == "prompt"] == ["Set up", ""]
     assert {moment.conversation for moment in own} == {own[0].conversation}
 

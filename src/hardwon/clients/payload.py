@@ -6,6 +6,7 @@ import json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from hardwon.model.hook_event import Reply
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _HEAD, _TAIL = 1500, 2500
+_LOOK_BACK_BYTES = (64 * 1024, 8 * 1024 * 1024)
 _ASK_THE_PERSON = "This needs the user's approval. Do not retry or work around it: ask the user first."
 
 
@@ -66,6 +68,20 @@ def parsed(source: str) -> Json:
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
+
+
+def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
+    """The rows near the end of a JSON Lines file that hold all of `words`, newest first. A row may come twice."""
+    try:
+        with open(transcript, "rb") as file:
+            size = file.seek(0, 2)
+            for tail in _LOOK_BACK_BYTES:
+                file.seek(max(0, size - tail))
+                for line in reversed(file.read().split(b"\n")):
+                    if all(word.encode() in line for word in words):
+                        yield parsed(line.decode(errors="replace"))
+    except (OSError, ValueError):
+        return
 
 
 def content(fields: Json, name: str) -> str:

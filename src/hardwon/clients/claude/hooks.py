@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
+from hardwon.clients import tools
 from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
@@ -26,6 +27,7 @@ KINDS = {
     "PostToolUseFailure": "after",
     "Stop": "stop",
 }
+_SHARED = {"WebFetch": tools.FETCH, "WebSearch": tools.WEB_SEARCH, "Agent": tools.SUBAGENT, "Task": tools.SUBAGENT}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -49,6 +51,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         moment.fresh = text(payload, "source") not in ("resume", "fork")
     elif moment.kind == "stop":
         moment.again = payload.get("stop_hook_active") is True
+        moment.text = text(payload, "last_assistant_message")
     elif moment.kind == "prompt":
         from hardwon.clients.typed import typed
 
@@ -77,10 +80,12 @@ def _guest(payload: Json) -> str:
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
-    call = ToolCall(cwd=cwd, id=id)
+    call = tools.named(tool, given, cwd, id, _SHARED.get(tool), *tools.mcp_names(tool, "mcp__", "__"))
     path = text(given, "file_path", "notebook_path")
     if tool in ("Bash", "PowerShell", "Monitor"):
         call.command = text(given, "command")
+    elif tool == "Grep":
+        call.reads = tools.searched(cwd, text(given, "path"), text(given, "glob"))
     elif not path:
         return call
     elif tool == "Write":

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.clients.payload import by_exit_code, clip, number, parsed, readable, refusal, strings, table, text
+from hardwon.clients import tools
+from hardwon.clients.payload import by_exit_code, clip, latest_rows, number, readable, refusal, strings, table, text
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import Result, ToolCall
 
@@ -29,7 +30,7 @@ KINDS = {
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "before": "PreToolUse", "after": "PostToolUse"}
 _SHELL_TOOLS = ("Bash", "shell", "shell_command", "exec_command", "local_shell", "container.exec")
 _SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
-_TAIL_BYTES = (64 * 1024, 8 * 1024 * 1024)
+_SHARED = {"spawn_agent": tools.SUBAGENT, "web_search": tools.WEB_SEARCH}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -45,6 +46,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         moment.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
         moment.again = payload.get("stop_hook_active") is True
+        moment.text = text(payload, "last_assistant_message")
     elif kind == "prompt":
         from hardwon.clients.typed import typed
 
@@ -71,7 +73,7 @@ def _repeats_shell_patch(payload: Json) -> bool:
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
-    call = ToolCall(cwd=cwd, id=id)
+    call = tools.named(tool, given, cwd, id, _SHARED.get(tool), *tools.mcp_names(tool, "mcp__", "__"))
     argv = strings(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import changes
@@ -114,19 +116,8 @@ def _result(payload: Json, call: ToolCall) -> Result:
 
 def _exit_code(transcript: str, id: str) -> int | None:
     """The payload has none, but the command's row is by now near the end of the transcript."""
-    try:
-        with open(transcript, "rb") as file:
-            size = file.seek(0, 2)
-            for tail in _TAIL_BYTES:
-                file.seek(max(0, size - tail))
-                for line in reversed(file.read().split(b"\n")):
-                    if b"item_completed" in line[:300] and id.encode() in line:
-                        item = table(table(parsed(line.decode(errors="replace")), "payload"), "item")
-                        if item.get("id") == id:
-                            return number(item, "exit_code")
-    except (OSError, ValueError):
-        pass
-    return None
+    items = (table(table(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id))
+    return next((number(item, "exit_code") for item in items if item.get("id") == id), None)
 
 
 def carries_context(moment: HookEvent) -> bool:

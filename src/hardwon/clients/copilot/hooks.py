@@ -9,7 +9,19 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.clients.payload import by_exit_code, clip, embedded, leading_number, readable, refusal, table, text
+from hardwon.clients import tools
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip,
+    embedded,
+    latest_rows,
+    leading_number,
+    readable,
+    refusal,
+    strings,
+    table,
+    text,
+)
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
@@ -32,6 +44,15 @@ KINDS = {
     "agentStop": "stop",
 }
 _CLAUDE_NAMES = {"userPromptSubmit": "prompt", "stop": "stop"}
+_SHARED = {
+    "web_fetch": tools.FETCH,
+    "WebFetch": tools.FETCH,
+    "web_search": tools.WEB_SEARCH,
+    "WebSearch": tools.WEB_SEARCH,
+    "task": tools.SUBAGENT,
+    "Task": tools.SUBAGENT,
+    "Agent": tools.SUBAGENT,
+}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -56,6 +77,8 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         from hardwon.clients.typed import typed
 
         moment.text = typed(text(payload, "prompt"))
+    elif kind == "stop":
+        moment.text = _last_reply(text(payload, "transcriptPath", "transcript_path"))
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
         moment.action = action(text(payload, "toolName", "tool_name"), given, moment.cwd)
@@ -69,6 +92,14 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     return moment
 
 
+def _last_reply(transcript: str) -> str:
+    """The payload has none. The search ends at the prompt, so an earlier turn's reply is never taken for it."""
+    for row in latest_rows(transcript, '.message"'):
+        if row.get("type") in ("assistant.message", "user.message") and "agentId" not in row:
+            return text(table(row, "data"), "content") if row["type"] == "assistant.message" else ""
+    return ""
+
+
 def _unnamed_event(payload: Json) -> str:
     """A subagent's start is unnamed even in Claude Code's format. The guard's event is told by its fields too."""
     if "agentName" in payload and "stopReason" not in payload:
@@ -78,15 +109,19 @@ def _unnamed_event(payload: Json) -> str:
 
 def action(tool: str, arguments: object, cwd: str) -> ToolCall:
     """Without an id, since hooks are given none."""
-    call, tool = ToolCall(cwd=cwd), tool.lower()
-    given = embedded({"input": arguments}, "input") or {"input": arguments}
-    path = text(given, "path", "file_path")
+    given = embedded({"input": arguments}, "input") or ({} if arguments in ({}, "{}", None) else {"input": arguments})
+    # A hyphen is more usual in a server's name than in a tool's.
+    call = tools.named(tool, given, cwd, "", _SHARED.get(tool), *reversed(tools.mcp_names(tool, "", "-")))
+    tool, path = tool.lower(), text(given, "path", "file_path")
     if tool in ("bash", "powershell"):
         call.command = text(given, "command")
     elif tool in ("apply_patch", "edit", "write") and not path:
         from hardwon.clients.patch import changes
 
         call.changes = changes(text(given, "input", "patch"))
+    elif tool in ("grep", "rg"):
+        places = strings(given, "paths") or [path or text(given, "paths")]
+        call.reads = [file for place in places for file in tools.searched(cwd, place, text(given, "glob"))]
     elif not path:
         return call
     elif tool in ("view", "read") or given.get("command") == "view":

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
+from hardwon.clients import tools
 from hardwon.clients.payload import (
     by_exit_code,
     clip,
@@ -39,6 +40,7 @@ KINDS = {
 }
 # Names under which the same moments can arrive through entries that Hardwon did not write for Cursor.
 _ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
+_SHARED = {"Fetch": tools.FETCH, "WebFetch": tools.FETCH, "WebSearch": tools.WEB_SEARCH, "Task": tools.SUBAGENT}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -57,7 +59,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
         moment.text = typed(text(payload, "prompt"))
     elif event == "beforeShellExecution":
-        moment.action = action("Shell", payload, moment.cwd)
+        moment.action = action("Shell", {"command": text(payload, "command")}, moment.cwd)
     elif kind in ("before", "after"):
         moment.action = action(text(payload, "tool_name"), embedded(payload, "tool_input"), moment.cwd)
         if kind == "after":
@@ -67,12 +69,15 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Without an id, since transcripts have none."""
-    call = ToolCall(cwd=cwd)
+    server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
+    call = tools.named(tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool))
     path = text(given, "file_path", "path", "target_file", "target_notebook")
     if tool in ("Shell", "Bash"):
         call.command = text(given, "command")
         if folder := text(given, "working_directory", "cwd"):
             call.cwd = os.path.join(cwd, folder)
+    elif tool == "Grep":
+        call.reads = tools.searched(cwd, path, text(given, "glob"))
     elif not path:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
+from hardwon.clients import tools
 from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
@@ -26,6 +27,7 @@ KINDS = {
     "AfterAgent": "stop",
 }
 _EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent", "after": "AfterTool"}
+_SHARED = {"web_fetch": tools.FETCH, "google_web_search": tools.WEB_SEARCH, "invoke_agent": tools.SUBAGENT}
 _FOOTER = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 
 
@@ -41,12 +43,15 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         moment.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
         moment.again = payload.get("stop_hook_active") is True
+        moment.text = text(payload, "prompt_response")
     elif kind == "prompt":
         from hardwon.clients.typed import typed
 
         moment.text = typed(text(payload, "prompt"))
     elif kind != "compacted":
         moment.action = action(text(payload, "tool_name"), table(payload, "tool_input"), moment.cwd)
+        if server := text(context := table(payload, "mcp_context"), "server_name"):
+            moment.action.tools[:-1] = [f"mcp:{server}:{text(context, 'tool_name')}"]
         if kind == "after":
             response = table(payload, "tool_response")
             error = text(table(response, "error"), "message") or text(response, "error")
@@ -56,7 +61,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Without an id, since hooks are given none."""
-    call = ToolCall(cwd=cwd)
+    call = tools.named(tool, given, cwd, "", _SHARED.get(tool), *tools.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":
         call.command = text(given, "command")
@@ -70,6 +75,8 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
         call.reads = [path]
     elif tool == "read_many_files":
         call.reads = strings(given, "include") or strings(given, "paths")
+    elif tool in ("grep_search", "search_file_content"):
+        call.reads = tools.searched(cwd, text(given, "dir_path", "path"), text(given, "include_pattern", "include"))
     return call
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
+from hardwon.clients import tools
 from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, tables, text
 from hardwon.model.hook_event import MARK, HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
@@ -24,6 +25,7 @@ _KINDS = {
     "after_tool_call": "after",
     "before_agent_finalize": "stop",
 }
+_SHARED = {"web_fetch": tools.FETCH, "web_search": tools.WEB_SEARCH, "sessions_spawn": tools.SUBAGENT}
 _APPROVAL_CHARACTERS = 256
 
 
@@ -40,6 +42,8 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         from hardwon.clients.typed import typed
 
         moment.text = typed(text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt"))
+    elif kind == "stop":
+        moment.text = text(event, "lastAssistantMessage")
     elif kind in ("before", "after"):
         moment.action = _action(event, folder)
         moment.result = _result(event, moment.action) if kind == "after" else None
@@ -56,8 +60,8 @@ def _from_a_person(context: Json) -> bool:
 
 
 def _action(event: Json, cwd: str) -> ToolCall:
-    call = ToolCall(cwd=cwd, id=text(event, "toolCallId"))
-    tool, given = text(event, "toolName"), table(event, "params")
+    tool, given, id = text(event, "toolName"), table(event, "params"), text(event, "toolCallId")
+    call = tools.named(tool, given, cwd, id, _SHARED.get(tool), *tools.mcp_names(tool.removeprefix("mcp__"), "", "__"))
     path = text(given, "path", "file_path")
     if tool in ("exec", "bash") and event.get("toolKind") != "code_mode_exec":
         call.command = text(given, "command", "cmd")
@@ -76,6 +80,8 @@ def _action(event: Json, cwd: str) -> ToolCall:
         ]
     elif tool == "read" and path:
         call.reads = [path]
+    elif tool == "grep":
+        call.reads = tools.searched(cwd, path, text(given, "glob"))
     return call
 
 

@@ -39,8 +39,8 @@ export default {
       return context ? { result: { ...result, content: [...result.content, { type: "text", text: context }] } } : undefined
     })
 
-    api.on("before_agent_finalize", ({ stopHookActive }, ctx) => {
-      const { action, reason } = call("before_agent_finalize", { stopHookActive }, ctx)
+    api.on("before_agent_finalize", ({ stopHookActive, lastAssistantMessage }, ctx) => {
+      const { action, reason } = call("before_agent_finalize", { stopHookActive, lastAssistantMessage }, ctx)
       return action ? { action, reason } : undefined
     })
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.clients.payload import by_exit_code, clip, number, readable, refusal, table, tables, text
+from hardwon.clients import tools
+from hardwon.clients.payload import by_exit_code, clip, number, readable, refusal, strings, table, tables, text
 from hardwon.model.hook_event import MARK, HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
@@ -26,6 +27,8 @@ _KINDS = {
     "session.compacted": "compacted",
     "session.idle": "stop",
 }
+_NOT_MCP = ("apply_patch", "plan_enter", "plan_exit")
+_SHARED = {"webfetch": tools.FETCH, "websearch": tools.WEB_SEARCH, "task": tools.SUBAGENT}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -44,6 +47,8 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     moment.fresh, moment.again = payload.get("fresh") is True, payload.get("again") is True
     if kind == "prompt" and not parent:
         moment.text = said(tables(output, "parts"))
+    elif kind == "stop":
+        moment.text = text(payload, "reply")
     elif kind == "after" and event:
         part = table(properties, "part")
         state = table(part, "state")
@@ -55,6 +60,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         arguments = table(given, "args") or table(output, "args")
         moment.action = action(text(given, "tool"), arguments, folder, text(given, "callID"))
         moment.result = finished(moment.action, output) if kind == "after" else None
+    if moment.action and "servers" in payload:  # the configured servers settle which names are possible
+        prefixes = tuple(f"mcp:{server}:" for server in strings(payload, "servers"))
+        moment.action.tools = [name for name in moment.action.tools if ":" not in name or name.startswith(prefixes)]
     return moment
 
 
@@ -69,7 +77,8 @@ def said(parts: list[Json]) -> str:
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
-    call = ToolCall(cwd=cwd, id=id)
+    mcp = [] if tool in _NOT_MCP else tools.mcp_names(tool, "", "_")
+    call = tools.named(tool, given, cwd, id, _SHARED.get(tool), *mcp)
     path = text(given, "filePath")
     if tool == "bash":
         call.command = text(given, "command")
@@ -86,6 +95,8 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
         call.changes = [FileChange(path, "edit", text(edit, "newString"), text(edit, "oldString")) for edit in edits]
     elif tool == "read" and path:
         call.reads = [path]
+    elif tool == "grep":
+        call.reads = tools.searched(cwd, text(given, "path"), text(given, "include"))
     return call
 
 

@@ -2,9 +2,11 @@ export const Hardwon = async ({ client, directory }) => {
   const parents = new Map() // of every session met so far; a subagent's session has one
   const created = new Set()
   const held = new Set()
+  const replies = new Map() // the latest text of the model in each session
+  let servers
 
   const call = (event, sessionID, fields) => {
-    const answer = hardwon("opencode", event, { directory, sessionID, parentID: parents.get(sessionID), ...fields })
+    const answer = hardwon("opencode", event, { directory, servers, sessionID, parentID: parents.get(sessionID), ...fields })
     if (answer.notice) quietly(() => client.tui.showToast({ body: { message: answer.notice, variant: "info" } }))
     return answer
   }
@@ -18,8 +20,14 @@ export const Hardwon = async ({ client, directory }) => {
   }
 
   return {
+    // An MCP tool is called SERVER_TOOL, with other characters in the server's name replaced like this.
+    config: async ({ mcp }) => {
+      servers = Object.keys(mcp ?? {}).map((name) => name.replace(/[^\w-]/g, "_"))
+    },
+
     "chat.message": async (input, output) => {
       const { sessionID } = input
+      replies.delete(sessionID)
       const parts = output.parts.filter((part) => part.type === "text")
       const answers = [await meet(sessionID), call("chat.message", sessionID, { input, output: { parts } })]
       const text = answers.flatMap((answer) => answer.context ?? []).join("\n\n")
@@ -44,10 +52,11 @@ export const Hardwon = async ({ client, directory }) => {
       const id = properties?.sessionID ?? properties?.part?.sessionID ?? properties?.info?.id
       if (type === "session.created") created.add(id)
       if (type === "session.compacted") call("event", id, { input })
+      if (properties?.part?.type === "text" && properties.part.time?.end) replies.set(id, properties.part.text)
       // A tool that throws fires no after hook.
       if (type === "message.part.updated" && properties.part.state?.status === "error") call("event", id, { input })
       if (type === "session.idle" && !parents.get(id)) {
-        const { deny } = call("event", id, { input, again: held.delete(id) })
+        const { deny } = call("event", id, { input, again: held.delete(id), reply: replies.get(id) })
         if (!deny) return
         held.add(id)
         const parts = [{ type: "text", text: deny, synthetic: true }]

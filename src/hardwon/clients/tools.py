@@ -1,0 +1,34 @@
+"""The names of a tool call, and the files that a search names."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.model.tool_call import ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+FETCH, WEB_SEARCH, SUBAGENT = "fetch", "web_search", "subagent"
+_MAX_SPLITS = 8
+
+
+def named(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
+    """A call with its input and its names: those that all clients share, then the client's own."""
+    return ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
+
+
+def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
+    """`mcp:SERVER:TOOL` for each way to split a name in which the client joined the two, shortest server first."""
+    parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
+    return [f"mcp:{separator.join(parts[:at])}:{separator.join(parts[at:])}" for at in range(1, len(parts))]
+
+
+def searched(cwd: str, path: str, *filters: str) -> list[str]:
+    """The files that a search of contents names: its path, unless that is a folder, or else what it filters for."""
+    if path and not os.path.isdir(os.path.join(cwd, path)):
+        return [path]
+    # Clients take several filters in one string. One that starts with a wildcard names a type of file, not a file.
+    names = [name.removeprefix("**/").rstrip("*") for one in filters for name in one.replace(",", " ").split()]
+    return [os.path.join(path, name) for name in names if name and not set(name) & set("*?[{}!") and name[-1] != "/"]
