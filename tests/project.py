@@ -6,6 +6,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 from unittest import mock
 
@@ -34,6 +35,13 @@ class Project:
 
     def git(self, *args):
         return subprocess.run(["git", *args], cwd=self.root, check=True, capture_output=True, text=True).stdout
+
+    def commit(self, files=None):
+        for path, text in (files or {}).items():
+            self.write(path, text)
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", "Work")
+        time.sleep(0.015)  # file times are coarse
 
     def write(self, path, text):
         file = self.root / path
@@ -101,8 +109,8 @@ class Conversation:
     def say(self, prompt):
         return self.send("UserPromptSubmit", prompt=prompt)
 
-    def stop(self, again=False):
-        return self.send("Stop", stop_hook_active=again)
+    def stop(self, again=False, reply=""):
+        return self.send("Stop", stop_hook_active=again, last_assistant_message=reply)
 
     def tries(self, tool, **given):
         """Before a tool."""
@@ -125,6 +133,24 @@ class Conversation:
         """A command's two events. The command itself is only ever a string."""
         self.bash(command)
         return self.finishes(output, code)
+
+    def changes(self, command, files):
+        """A command whose effect is `files`: a text for each path, or None to delete it."""
+        answer = self.bash(command)
+        assert answer.decision == "", answer.reason
+        for path, text in files.items():
+            if text is None:
+                (self.project.root / path).unlink()
+            else:
+                self.project.write(path, text)
+        self.finishes()
+        time.sleep(0.015)  # file times are coarse
+
+    def wrote(self, path, content):
+        answer = self.writes(path, content)
+        assert answer.decision == "", answer.reason
+        self.project.write(path, content)
+        self.finishes()
 
 
 class Answer:

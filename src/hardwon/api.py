@@ -10,6 +10,7 @@ from hardwon.db import database
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
 from hardwon.model.errors import BadInput, HardwonError
+from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.rules.rulebook import Rulebook
 from hardwon.workflows import checking, describing, opening, teaching
 
@@ -24,10 +25,22 @@ class Project:
         self._cwd = os.path.realpath(path)
         self.root = self._workspace.root
 
-    def check(self, command: str = "", *, path: str = "", content: str | None = None) -> dict[str, Any]:
-        """The `decision` and `matches` for a command, or for a write to `path`."""
+    def check(
+        self,
+        command: str = "",
+        *,
+        path: str = "",
+        content: str | None = None,
+        read: str = "",
+        tool: str = "",
+        input: dict[str, object] | None = None,
+        reply: str | None = None,
+    ) -> dict[str, Any]:
+        """The `decision` and `matches` for a command, a write to `path`, a read, a tool's call or a reply."""
+        changes = [FileChange(path, "edit", content or "")] if path else []
+        action = ToolCall(command, changes, [read] * bool(read), self._cwd, tools=[tool] * bool(tool), input=input)
         with closing(Rulebook(self._workspace)) as book:
-            return checking.check(book, self._cwd, command, path, content).as_json()
+            return checking.check_call(book, action, reply).as_json()
 
     def context(self, prompt: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> dict[str, Any]:
         """The `rules`, `text` and `tokens` to show for a prompt or for files."""

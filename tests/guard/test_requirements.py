@@ -80,7 +80,7 @@ def test_alone_it_holds_the_end_of_a_turn_once(project, chat):
     chat.say("Look around")
     assert chat.stop().decision == ""
     chat.say("Change it")
-    project.write("a.py", "2")
+    chat.wrote("a.py", "2")
     answers = [chat.stop() for _ in range(5)]
     assert [answer.decision for answer in answers] == ["block", "", "", "", ""]
     assert "Lint before you finish" in answers[0].reason
@@ -88,7 +88,7 @@ def test_alone_it_holds_the_end_of_a_turn_once(project, chat):
     chat.say("Now only explain it")
     assert chat.stop().decision == ""
     chat.say("Change it again")
-    project.write("a.py", "3")
+    chat.changes("./edit.sh", {"a.py": "3"})
     chat.ran("ruff check .")
     assert chat.stop().decision == ""
 
@@ -96,7 +96,7 @@ def test_alone_it_holds_the_end_of_a_turn_once(project, chat):
 def test_alone_and_only_warning_it_tells_the_agent_at_the_next_prompt(project, chat):
     project.rule("lint", "requires: ruff check", "Lint before you finish")
     chat.say("Change it")
-    (project.root / "a.py").unlink()
+    chat.changes("rm a.py", {"a.py": None})
     assert chat.stop().decision == ""
     assert "Lint before you finish" in chat.say("go on").context
 
@@ -115,3 +115,36 @@ def test_an_edit_by_a_later_program_of_the_line_counts(project, chat, line, deci
     project.write("a.py", "2")
     chat.finishes()
     assert chat.bash(COMMIT).decision == decision
+
+
+def test_a_narrower_run_does_not_cancel_a_failure(project, chat):
+    project.write("a.py", "2")
+    chat.ran("pytest -q", "1 failed", code=1)
+    assert "narrower" in chat.ran("pytest -k 'not total'").context
+    chat.ran("pytest tests/test_a.py")
+    assert chat.bash(COMMIT).decision == "deny"
+    chat.ran("pytest -x --tb=short")
+    assert chat.bash(COMMIT).decision == ""
+
+
+@pytest.mark.parametrize("run", ["pytest", "pytest tests", "pytest tests/test_a.py -q", "pytest tests/test_b.py"])
+def test_a_run_that_is_no_narrower_does(project, chat, run):
+    project.write("a.py", "2")
+    chat.ran("pytest tests/test_a.py", "1 failed", code=1)
+    chat.ran(run)
+    assert chat.bash(COMMIT).decision == ""
+
+
+def test_a_commit_in_another_worktree_is_judged_by_that_tree(project, chat):
+    project.git("worktree", "add", "../other", "-b", "feature")
+    chat.ran("pytest")
+    (project.root.parent / "other/a.py").write_text("2")
+    assert chat.bash("cd ../other && git commit -am x").decision == "deny"
+    assert chat.bash(COMMIT).decision == ""
+    chat.ran("cd ../other && pytest")
+    assert chat.bash("git -C ../other commit -am x").decision == ""
+
+
+def test_an_edit_that_was_committed_untested_still_stops_the_push(project, chat):
+    project.commit({"a.py": "2"})
+    assert chat.bash("git push").decision == "deny"

@@ -301,7 +301,7 @@ def test_the_grammar_loads_beside_its_package(order):
 
 def test_reading_imports_nothing_costly():
     code = (
-        "import sys; before = set(sys.modules); from hardwon.shell import command_matching; "
+        "import sys; before = set(sys.modules); from hardwon import shell; from hardwon.shell import command_matching; "
         "shell.read('(echo a >b; npx c)').writes; print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()

@@ -24,7 +24,7 @@ from hardwon.shell import read
         ("rmdir x; unlink y", "delete x, delete y"),
         ("mv x y", "write y, delete x"),
         ("git -C d rm x; git rm --cached y; git mv p q", "delete d/x, write q, delete p"),
-        ("touch -d now x; mkdir -m 700 y; chmod +x z; chmod -x w", "touch x, touch y, touch z, touch w"),
+        ("touch -d now x; mkdir -m 700 y; chmod +x z; chmod -x w", "touch x, folder y, touch z, touch w"),
         ("truncate -s 0 x; dd if=y of=z", "write x, write z"),
         ("curl -sSLo x http://h/a; curl -O http://h/b?c; curl -o - http://h", "write x, write b"),
         ("wget -qO- http://h/a; wget -O x http://h/a; wget -P d http://h/b", "write x, write d/b"),

@@ -8,13 +8,15 @@ from functools import lru_cache
 from hardwon.model import clock
 from hardwon.model.event import Event
 from hardwon.model.hook_event import HookEvent
-from hardwon.model.redaction import holds_secrets, redact
+from hardwon.model.redaction import holds_secrets, redact, redact_all
 from hardwon.model.strings import checksum, storable
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from hardwon.effects.call import ResolvedCall
 
 MAX_COMMAND = 8000  # characters kept of each
 MAX_TEXT = 4000
@@ -24,15 +26,20 @@ _UNIQUE_ID = 16  # characters
 
 
 def entries(
-    moment: HookEvent, root: str, result: Result | None, created: list[str] | None = None, repeat: int = 0
+    moment: HookEvent,
+    root: str,
+    result: Result | None,
+    resolved: ResolvedCall | None = None,
+    repeat: int = 0,
+    keeps_input: bool = False,
 ) -> list[dict[str, Any]]:
-    """Nothing for a call that neither runs a command nor changes a file. `created` holds absolute paths.
+    """`resolved` is the call as the hook saw it before it ran, which tells what it does to each file.
 
     Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
     pass for the first, so nothing is ever counted twice.
     """
     action = moment.action
-    if action is None or not (action.command or action.changes):
+    if action is None or not (action.command or action.changes or action.reads or action.tools):
         return []
     cwd = action.cwd or moment.cwd or root
     content = identity(action)
@@ -45,10 +52,20 @@ def entries(
         "cwd": _place("", cwd, root)[1],
         "branch": storable(moment.branch),
         "command": clipped(action.command, MAX_COMMAND),
-        "changes": [stored_change(change, cwd, root, created or []) for change in action.changes[:MAX_CHANGES]],
+        "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
         "status": result.status if result else "unknown",
         "error": _ends(result.output) if result and failed else "",
     }
+    details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
+    details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
+    if keeps_input and len(str(action.input)) <= MAX_COMMAND:
+        details["input"] = redact_all(action.input)
+    if resolved:
+        files = _files(resolved)
+        call["changes"] = [one for one in files[:MAX_CHANGES] if one["place"] < 0]
+        details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
+        details["more"] = len(files) > MAX_CHANGES
+    call["details"] = {name: value for name, value in details.items() if value}
     copy = copy_key(moment, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
@@ -64,8 +81,20 @@ def identity(action: ToolCall) -> str:
     """The same for a call before it runs, after it, and in a transcript, whose edits may be spelled otherwise."""
     if action.command:
         return checksum(action.command.strip())
+    if not action.changes:
+        return checksum(action.tools[:1], [os.path.basename(path) for path in action.reads])
     texts = [] if action.id else [change.after for change in action.changes]
     return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
+
+
+def exact_identity(action: ToolCall) -> str:
+    """The same only for the very same call."""
+    given = () if action.command or action.changes or action.reads else (action.tools, action.input)
+    return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
+
+
+def window_key(action: ToolCall) -> str:
+    return checksum(action.id, identity(action))
 
 
 def copy_key(moment: HookEvent, content: str) -> str:
@@ -83,10 +112,19 @@ def _ends(output: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
 
 
-def stored_change(change: FileChange, cwd: str, root: str, created: list[str]) -> dict[str, Any]:
+def _files(call: ResolvedCall) -> list[dict[str, Any]]:
+    if not call.edits:
+        return []
+    from hardwon.capture.changes import stored
+
+    files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
+    return [stored(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
+
+
+def _as_given(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
     path, name = _place(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
-    stored = {"path": name, "kind": change.kind, "new": path in created}
+    stored = {"path": name, "kind": change.kind, "new": False}
     return stored | {"after": clipped(after, MAX_TEXT), "before": clipped(before, MAX_TEXT)}
 
 

@@ -1,5 +1,6 @@
 """`check`, `backtest` and `allow`."""
 
+import json
 import re
 from typing import Any
 
@@ -7,11 +8,11 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.curate import logged_checks
-from hardwon.db import calls, lookup
+from hardwon.db import lookup
 from hardwon.guard import backtest as replaying
-from hardwon.guard.staged import judge_diff
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
+from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Verdict
 from hardwon.state import allowances
 from hardwon.workflows import checking, describing
@@ -25,6 +26,10 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 @click.option("--command", help="A shell line. It is not run.")
 @click.option("--path", help="A file to write.")
 @click.option("--content", help="With --path: the text to add.")
+@click.option("--read", metavar="PATH", help="A file to read.")
+@click.option("--tool", metavar="NAME", help="A call of a tool, such as fetch or mcp:SERVER:TOOL.")
+@click.option("--input", "given", metavar="JSON", help="With --tool: its input, as an object.")
+@click.option("--reply", metavar="TEXT", help="The agent's last message of a turn.")
 @click.option("--staged", is_flag=True, help="The changes that git is about to commit.")
 @click.option("--base", default="", metavar="REF", help="With --staged: all changes since the branch left REF.")
 @click.option("--agent", default="", help="Only the rules for this agent.")
@@ -36,6 +41,10 @@ def check(
     command: str | None,
     path: str | None,
     content: str | None,
+    read: str | None,
+    tool: str | None,
+    given: str | None,
+    reply: str | None,
     staged: bool,
     base: str,
     agent: str,
@@ -49,13 +58,17 @@ def check(
             credited = logged_checks.credit(store, save)
         output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
         return
-    if [bool(words), command is not None, bool(path), staged or bool(base)].count(True) != 1 or (content and not path):
-        raise BadInput(
-            "bad_arguments", "give one of --command, --path (with --content), --staged, or an action in words"
-        )
+    subjects = (words, command is not None, path, read, tool, reply is not None, staged or base)
+    if sum(map(bool, subjects)) != 1 or (content and not path) or (given and not tool):
+        choices = "--command, --path (with --content), --read, --tool (with --input), --reply, --staged"
+        raise BadInput("bad_arguments", f"give one of {choices}, or an action in words")
     with frame.rulebook() as book:
         if staged or base:
-            verdict = judge_diff(book, base)
+            verdict = checking.check_staged(book, base)
+        elif read or tool or reply is not None:
+            action = ToolCall(reads=[read] if read else [], tools=[tool] if tool else [], input=_input(given))
+            action.cwd = frame.cwd()
+            verdict = checking.check_call(book, action, reply, agent)
         elif words:
             verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
         else:
@@ -64,11 +77,22 @@ def check(
             output.notice("warn", problem)
     data = verdict.as_json()
     if log:
+        other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
-            data["id"] = logged_checks.log(store, " ".join(words) or command or path or "staged changes", verdict)
+            data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
     output.emit(data, lambda: _show(verdict, data.get("id")))
     if exit_code and verdict.decision == "deny":
         click.get_current_context().exit(DENIED)
+
+
+def _input(given: str | None) -> dict[str, object]:
+    try:
+        found = json.loads(given or "{}")
+    except (ValueError, RecursionError) as error:
+        raise BadInput("bad_arguments", f"--input is no JSON: {error}") from None
+    if not isinstance(found, dict):
+        raise BadInput("bad_arguments", """--input takes an object, such as '{"url": "https://example.com"}'""")
+    return found
 
 
 def _show(verdict: Verdict, logged: object) -> None:
@@ -77,7 +101,10 @@ def _show(verdict: Verdict, logged: object) -> None:
     if verdict.question:
         output.say(verdict.question)
     for match in verdict.matches:
-        output.say(f"\n[{match.enforce}] " + (f"{match.path}\n" if match.path else "") + match.text)
+        place = match.path + f":{match.line}" * bool(match.line)
+        output.say(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
+    for match in verdict.overruled:
+        output.say(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
     if logged:
         credit = f" If it kept you from a mistake: hardwon check --save {logged}" * bool(verdict.matches)
         output.say(f"\nLogged as {logged}.{credit}", "dim")
@@ -89,18 +116,18 @@ def _show(verdict: Verdict, logged: object) -> None:
 def backtest(name: str, limit: int) -> None:
     with frame.store() as store:
         rules = [describing.rule_of(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
-        tests = {rule.slug: replaying.backtest(store, rule) for rule in rules if name or not rule.is_advice}
-        hits = {past.id: past for tested in tests.values() for past in tested.hits}
-        whole = replaying.Backtest(calls.count(store), list(hits.values()))
+        rules = [rule for rule in rules if name or not rule.is_advice]
+        whole, tests = replaying.backtest_all(store, rules, limit)
     data: dict[str, Any] = whole.as_json(limit)
-    data["items"] = [{"rule": slug, "matched": len(tested.hits)} for slug, tested in tests.items()]
+    counts = zip(rules, tests, strict=True)
+    data["items"] = [{"rule": rule.slug, "matched": one.matched, "unknown": one.unknown} for rule, one in counts]
 
     def tell() -> None:
         output.say(f"{f'rule:{rules[0].slug}' if name else 'The rules'} {whole.summary}.")
         for sample in data["samples"]:
             output.say(f"  {sample['at'][:10]}  {one_line(sample['text'], 100)}")
         if not name and tests:
-            output.table(["rule", "matched"], [(item["rule"], item["matched"]) for item in data["items"]])
+            output.table(["rule", "matched", "unknown"], [tuple(item.values()) for item in data["items"]])
 
     output.emit(data, tell)
 

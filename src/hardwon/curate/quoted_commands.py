@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from hardwon.effects.call import ResolvedCall
-from hardwon.guard import matching
-from hardwon.guard.judging import candidates
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.prefiltering import candidates
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall
 from hardwon.rules.rulebook import Rulebook
@@ -28,8 +28,12 @@ class Quoting:
     def __init__(self, book: Rulebook, rules: Iterable[Rule], branch: str = "") -> None:
         self._book = book
         self._branch = branch
-        self._slugs = {rule.slug for rule in rules if not (rule.is_advice or rule.requires or rule.enforce == "remind")}
-        patterns = [pattern.split() for rule in book.get_many(sorted(self._slugs)) for pattern in rule.command]
+        self._slugs = {
+            rule.slug for rule in rules if not (rule.is_advice or rule.values("requires") or rule.enforce == "remind")
+        }
+        patterns = [
+            pattern.split() for rule in book.get_many(sorted(self._slugs)) for pattern in rule.values("command")
+        ]
         self._programs = {program for words in patterns for program in words[0].split("|")}
         self._broken = lru_cache(maxsize=10_000)(self._judge)
 
@@ -54,5 +58,5 @@ class Quoting:
         book = self._book
         call = ResolvedCall(ToolCall(line), book.workspace.root, book.config.wrappers, branch=self._branch)
         rules = [rule for rule in candidates(book, call) if rule.slug in self._slugs]
-        rules = [rule for rule in rules if not bare or (rule.command and all(" " in one for one in rule.command))]
-        return [rule.slug for rule in rules if matching.match(rule, call, lambda _: [])]
+        rules = [rule for rule in rules if not bare or all(" " in one for one in rule.values("command") or [""])]
+        return [match.rule.slug for match in evaluate(rules, call).matches]

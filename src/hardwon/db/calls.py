@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from hardwon.db import events
@@ -12,14 +12,18 @@ from hardwon.model import clock
 from hardwon.model.tool_call import FileChange, ToolCall
 
 MAX_CALLS = 200_000
-_UNQUOTED = "lower(replace(replace(replace(command, char(92), ''), char(39), ''), char(34), '') || cwd || changes)"
+_SELECT = "SELECT * FROM calls LEFT JOIN call_details ON call = id"
 _INSERT = """INSERT INTO calls VALUES
     (NULL, :key, :at, :stored_at, :client, :conversation, :cwd, :branch, :command, :changes, :status, :error)"""
 
 
 @dataclass
 class RecordedCall:
-    """A recorded call. Its folder and paths are relative to the workspace root, and `created` lists new files."""
+    """A recorded call. Its folder and paths are relative to the workspace root, and `created` lists new files.
+
+    `files` is what was kept of each file that it changes. With `is_resolved`, the hook looked at them before the call
+    ran; with `has_more`, there were too many to keep.
+    """
 
     id: int
     at: str
@@ -29,6 +33,10 @@ class RecordedCall:
     error: str
     action: ToolCall
     created: list[str]
+    files: list[dict[str, Any]] = field(default_factory=list)
+    is_resolved: bool = False
+    has_more: bool = False
+    has_input: bool = False
 
     @property
     def ran(self) -> bool:
@@ -40,7 +48,9 @@ def add(store: Store, call: dict[str, Any], copy: str = "") -> bool:
     row = {**call, "key": events.digest(call["key"]), "stored_at": clock.stamp()}
     row["changes"] = json.dumps(call["changes"])
     if events.is_new(store, call["key"], copy):
-        store.db.execute(_INSERT, row)
+        number = store.db.execute(_INSERT, row).lastrowid
+        if details := call.get("details"):
+            store.db.execute("INSERT INTO call_details VALUES (?, ?)", (number, json.dumps(details)))
         return True
     if call["status"] != "unknown":
         unsettled = "status IN ('unknown', 'denied') OR :status = 'failed'"
@@ -53,25 +63,25 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, words: list[str] | None = None, latest: int | None = None) -> Iterator[RecordedCall]:
-    """In order within each conversation. With `words`, only calls that hold one, in any letter case and quoting."""
-    where = ""
-    if words is not None:
-        where = f"WHERE EXISTS (SELECT 1 FROM json_each(:words) WHERE instr({_UNQUOTED}, lower(value)))"
-    source = "(SELECT * FROM calls ORDER BY id DESC LIMIT :latest)" if latest else "calls"
-    sql = f"SELECT * FROM {source} {where} ORDER BY conversation, at, id"
-    return map(_past, store.db.execute(sql, {"words": json.dumps(words), "latest": latest}))
+def replay(store: Store, latest: int | None = None, since: int = 0) -> Iterator[RecordedCall]:
+    """In order within each conversation: all, so many of the `latest`, or the conversations with an id from `since`."""
+    where = "WHERE conversation IN (SELECT conversation FROM calls WHERE id >= :since)" * bool(since)
+    if latest:
+        where = "WHERE id IN (SELECT id FROM calls ORDER BY id DESC LIMIT :latest)"
+    sql = f"{_SELECT} {where} ORDER BY conversation, at, id"
+    return map(_past, store.db.execute(sql, {"latest": latest, "since": since}))
 
 
-def before(store: Store, conversation: str, at: str, limit: int = 8) -> list[RecordedCall]:
-    """The calls that led up to a moment, newest first."""
-    sql = "SELECT * FROM calls WHERE conversation = ? AND at <= ? ORDER BY at DESC, id DESC LIMIT ?"
+def before(store: Store, conversation: str, at: str, limit: int = 8, only_acts: bool = True) -> list[RecordedCall]:
+    """The calls that led up to a moment, newest first. With `only_acts`, those that run a command or change a file."""
+    acts = "AND (command != '' OR changes != '[]')" * only_acts
+    sql = f"{_SELECT} WHERE conversation = ? AND at <= ? {acts} ORDER BY at DESC, id DESC LIMIT ?"
     return [_past(row) for row in store.db.execute(sql, (conversation, at, limit))]
 
 
 def after(store: Store, number: int) -> Iterator[RecordedCall]:
     """The commands stored after the call with this id, in order within each conversation."""
-    sql = "SELECT * FROM calls WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
+    sql = f"{_SELECT} WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
     return map(_past, store.db.execute(sql, (number,)))
 
 
@@ -82,10 +92,12 @@ def expire(store: Store, stored_before: str) -> int:
 
 
 def _past(row: sqlite3.Row) -> RecordedCall:
-    stored = json.loads(row["changes"])
+    stored = json.loads(row["changes"]) if row["changes"] != "[]" else []
+    details = json.loads(row["details"]) if row["details"] else {}
     changes = [FileChange(one["path"], one["kind"], one["after"], one["before"]) for one in stored]
-    action = ToolCall(row["command"], changes, cwd="" if changes else row["cwd"])
-    created = [one["path"] for one in stored if one["new"]]
-    return RecordedCall(
-        row["id"], row["at"], row["conversation"], row["branch"], row["status"], row["error"], action, created
-    )
+    reads, cwd = details.get("reads"), row["cwd"] if row["command"] else ""
+    action = ToolCall(row["command"], changes, reads, cwd, tools=details.get("tools"), input=details.get("input"))
+    files = stored + details.get("files", [])
+    facts = (row["id"], row["at"], row["conversation"], row["branch"], row["status"], row["error"])
+    kept = ("resolved" in details, "more" in details, "input" in details)
+    return RecordedCall(*facts, action, [one["path"] for one in files if one["new"]], files, *kept)

@@ -17,6 +17,7 @@ _SHORTEST = 8  # characters; a shorter text would also be found where it is no c
 # Where an event's text can have been copied to, and what narrows each place to that event.
 _COPIES = {
     "calls": (("command", "error", "changes"), "conversation = :conversation"),
+    "call_details": (("details",), "call IN (SELECT id FROM calls WHERE conversation = :conversation)"),
     "fixes": (("failed", "fixed"), "conversation = :conversation"),
     "events": (("problem", "data"), f"conversation = :conversation AND type NOT IN {RECORDED}"),
     "lessons": (("title", "evidence"), "1"),
@@ -72,6 +73,7 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
         db.execute("DELETE FROM fixes WHERE conversation = ?", (event.conversation,))
     # A proposal that was drafted from the event holds its words, reshaped.
     db.execute("DELETE FROM proposals WHERE json_extract(evidence, '$[0].event') = ? AND target = ''", (event.id,))
+    db.execute("DELETE FROM items WHERE event = ?", (event.id,))
     for text in texts:
         for table, (columns, narrowed) in _COPIES.items():
             for column in columns:

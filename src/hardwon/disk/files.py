@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 PRIVATE = 0o700
+MAX_TEXT = 8 * 1024 * 1024  # characters
 
 
 def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: bool = True) -> None:
@@ -43,6 +44,17 @@ def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+
+
+def text_of(path: str) -> str:
+    """The start of a project's file, to test rules on. Empty for what is no readable file."""
+    try:
+        if os.path.isfile(path):
+            with open(path, encoding="utf-8-sig", errors="replace") as file:
+                return file.read(MAX_TEXT)
+    except OSError:
+        pass
+    return ""
 
 
 def remove_unfinished(path: str) -> None:
@@ -79,6 +91,13 @@ def read_objects(path: str) -> list[dict[str, Any]]:
 def listing(folder: str, suffix: str) -> list[str]:
     """The sorted names in a folder that may be missing."""
     return sorted(name for name in os.listdir(folder) if name.endswith(suffix)) if os.path.isdir(folder) else []
+
+
+def changed_at(path: str) -> int:
+    """When a file last changed, in nanoseconds. A deletion shows on the folder."""
+    while not os.path.lexists(path):
+        path = os.path.dirname(path)
+    return os.lstat(path).st_ctime_ns
 
 
 def remove(path: str | os.PathLike[str]) -> bool:

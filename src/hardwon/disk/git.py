@@ -19,3 +19,9 @@ def names(folder: str, *args: str) -> list[str] | None:
     """The entries of a listing that was asked for with -z."""
     listing = output(folder, *args)
     return None if listing is None else listing.split("\0")[:-1]
+
+
+def text(folder: str, name: str) -> str:
+    """The text of a blob as a file of it would be read, or empty if there is none."""
+    found = output(folder, "cat-file", "blob", name) or ""
+    return os.fsencode(found).decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from hardwon.disk import files
 from hardwon.model.errors import BadInput
@@ -25,6 +26,13 @@ class Checkout:
     @classmethod
     def find(cls, start: str) -> Checkout | None:
         return next((cls(folder) for folder in _upwards(start) if _is_top(folder)), None)
+
+    @property
+    def reflog_size(self) -> int:
+        try:
+            return os.path.getsize(os.path.join(self.git, "logs", "HEAD"))
+        except OSError:
+            return 0
 
     @property
     def branch(self) -> str:
@@ -75,6 +83,30 @@ class Workspace:
         if workspace := cls.find(os.fspath(start)):
             return workspace
         raise BadInput("no_workspace", f"no Hardwon workspace at or above {os.path.abspath(start)}; run `hardwon init`")
+
+    @cached_property
+    def enclosing(self) -> list[Workspace]:
+        """The workspaces above this one in the same repository, nearest first. Their rules hold here too."""
+        if self.checkout is None or self.root == self.checkout.top:
+            return []
+        above = Workspace.find(os.path.dirname(self.root))
+        is_ours = above is not None and above.checkout is not None and above.checkout.top == self.checkout.top
+        return [above, *above.enclosing] if above and is_ours else []
+
+    def other(self, folder: str) -> Workspace | None:
+        """The workspace that a folder belongs to, if that is another."""
+        found = Workspace.find(folder)
+        return found if found and found.root != self.root else None
+
+    def has_neighbours(self) -> bool:
+        """Whether a workspace below the top of this repository has been used."""
+        return self.checkout is not None and any(
+            name.startswith("hardwon-") for name in os.listdir(self.checkout.common)
+        )
+
+    @property
+    def outermost(self) -> Workspace:
+        return [self, *self.enclosing][-1]
 
     @property
     def branch(self) -> str:

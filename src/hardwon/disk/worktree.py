@@ -1,77 +1,107 @@
-"""The state of the working tree, which shows an edit however it was made."""
+"""The state of the working tree, which shows an edit however it was made. One `git status` tells most of it."""
 
 from __future__ import annotations
 
 import os
+from functools import cached_property
 
 from hardwon.disk import git
-from hardwon.disk.workspace import FOLDER, Workspace
-from hardwon.model import globs
-from hardwon.model.strings import checksum
+from hardwon.disk.workspace import FOLDER, Checkout
 
 _HASHED_BYTES = 4 * 1024 * 1024  # a larger file is judged by its size and time
-_BY_PRODUCTS = ("__pycache__", "node_modules", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".git", FOLDER)
+_MAX_WALKED = 50_000  # files, outside git
+_UNWALKED = ("__pycache__", "node_modules", ".venv", ".git", FOLDER)
+
+
+class Status:
+    """The blobs that HEAD and the index have for a file; empty for none."""
+
+    def __init__(self, head: str = "", index: str = "") -> None:
+        self.head = head.strip("0") and head
+        self.index = index.strip("0") and index
 
 
 class Worktree:
-    """Raises OSError if git cannot tell. `paths` are globs for the files that count; with none, all do."""
+    """Raises OSError if git cannot tell. Names are from `root`. Outside git, every file counts as untracked."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.root = workspace.root
-        self._in_git = workspace.checkout is not None
+    def __init__(self, root: str) -> None:
+        self.root = root
+        self.checkout = Checkout.find(root)
+        self.head = ""
+        self.status: dict[str, Status] = {}  # each file that differs from HEAD or the index
+        self.renamed_from: dict[str, str] = {}
         self._blobs: dict[str, str] = {}
-        if self._in_git:
-            for entry in self._names("ls-files", "-z", "--stage"):
-                facts, _, name = entry.partition("\t")
-                self._blobs[name] = facts.split()[1]
-            self._dirty = self._names("ls-files", "-z", "--modified", "--others", "--exclude-standard")
+        if self.checkout:
+            self._read_status(os.path.join(root, "")[len(os.path.join(self.checkout.top, "")) :].replace(os.sep, "/"))
         else:
-            self._dirty = self._walk()
+            self.status = dict.fromkeys(self._walk(), Status())
 
-    def fingerprint(self, paths: list[str]) -> str:
-        """Follows content, so staging, committing or touching a file does not change it."""
-        state = {name: self._blobs[name] for name in self._counted(list(self._blobs), paths)}
+    @cached_property
+    def renamed_to(self) -> dict[str, str]:
+        return {old: new for new, old in self.renamed_from.items()}
+
+    def blobs(self, names: list[str]) -> dict[str, str]:
+        """What the files hold now, as git would name it; empty for one that is missing."""
         small = []
-        for name in self._counted(self._dirty, paths):
+        for name in (name for name in names if name not in self._blobs):
             path = os.path.join(self.root, name)
-            if not os.path.lexists(path):
-                state.pop(name, None)
-            elif self._is_hashable(name):
+            if not os.path.lexists(path) or (os.path.isdir(path) and not os.path.islink(path)):
+                self._blobs[name] = ""
+            elif self.checkout and _is_hashable(path):
                 small.append(name)
-            elif not os.path.isdir(path):
-                state[name] = f"{os.lstat(path).st_size} {os.lstat(path).st_mtime_ns}"
+            else:
+                self._blobs[name] = f"{os.lstat(path).st_size} {os.lstat(path).st_mtime_ns}"
         if small:
             listed = "".join(os.path.join(self.root, name) + "\n" for name in small)
-            blobs = git.output(self.root, "hash-object", "--stdin-paths", stdin=listed)
-            if blobs is None:
+            if (blobs := git.output(self.root, "hash-object", "--stdin-paths", stdin=listed)) is None:
                 raise OSError("git cannot read the working tree")
-            state.update(zip(small, blobs.split(), strict=True))
-        return checksum(sorted(state.items()))
+            self._blobs.update(zip(small, blobs.split(), strict=True))
+        return {name: self._blobs[name] for name in names}
 
-    def touched_since(self, paths: list[str], nanoseconds: int) -> bool:
-        for name in self._counted([*self._dirty, *self._blobs], paths):
-            path = os.path.join(self.root, name)
-            while not os.path.lexists(path):  # a deletion shows on the folder
-                path = os.path.dirname(path)
-            stat = os.lstat(path)
-            if max(stat.st_mtime_ns, stat.st_ctime_ns) >= nanoseconds:
-                return True
-        return False
+    def committed_since(self, commit: str) -> dict[str, tuple[str, str]]:
+        """Each file that differs between a commit, or none, and HEAD, with its two blobs."""
+        if commit == self.head:
+            return {}
+        listing = self._names("diff", "--raw", "-z", "--no-renames", "--relative", "--no-abbrev", *self._range(commit))
+        pairs = zip(listing[::2], listing[1::2], strict=True)
+        return {name: ((one := Status(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
-    def has_unshared(self, paths: list[str]) -> bool:
-        """Whether any file that counts is changed, staged, or committed but not pushed."""
-        staged = git.names(self.root, "diff", "-z", "--name-only", "--relative", "--cached")
-        ahead = git.names(self.root, "diff", "-z", "--name-only", "--relative", "@{upstream}...HEAD")
-        return bool(self._counted([*self._dirty, *(staged or []), *(ahead or [])], paths))
+    def text(self, commit: str, name: str) -> str:
+        """A file as a commit has it, or with none, as the index does. Empty if it has no such file."""
+        return git.text(self.root, f"{commit}:./{name}")
 
-    def _is_hashable(self, name: str) -> bool:
-        path = os.path.join(self.root, name)
-        plain = self._in_git and name.isprintable() and os.path.isfile(path) and not os.path.islink(path)
-        return plain and os.path.getsize(path) <= _HASHED_BYTES
+    def incoming(self) -> set[str]:
+        """During a merge, the files that the other side changed."""
+        if not (self.checkout and os.path.exists(os.path.join(self.checkout.git, "MERGE_HEAD"))):
+            return set()
+        return set(git.names(self.root, "diff", "-z", "--name-only", "--relative", "HEAD...MERGE_HEAD") or ())
 
-    def _counted(self, names: list[str], paths: list[str]) -> list[str]:
-        ours = (name for name in dict.fromkeys(names) if not any(part in _BY_PRODUCTS for part in name.split("/")))
-        return [name for name in ours if not paths or globs.matches(paths, name)]
+    def ignored(self, specs: list[str]) -> list[str]:
+        asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))
+        return git.names(self.root, *asked) or []
+
+    def would_ignore(self, names: list[str]) -> set[str]:
+        listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
+        return set((listing or "").split("\0"))
+
+    def _range(self, commit: str) -> list[str]:
+        empty = "" if commit and self.head else git.output(self.root, "hash-object", "-t", "tree", "--stdin") or ""
+        return [commit or empty.strip(), self.head or empty.strip()]
+
+    def _read_status(self, prefix: str) -> None:
+        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--ignore-submodules")
+        entries = iter(self._names("status", *options, *["--", "."] * bool(prefix)))
+        for entry in entries:
+            if entry.startswith("# branch.oid "):
+                self.head = entry.split()[2].replace("(initial)", "")
+            elif entry[0] == "?":
+                self.status.setdefault(entry[2:].removeprefix(prefix), Status())
+            elif count := {"1": 8, "2": 9, "u": 10}.get(entry[0]):
+                *facts, name = entry.split(" ", count)
+                name, (head, index) = name.removeprefix(prefix), facts[8:10] if entry[0] == "u" else facts[6:8]
+                self.status[name] = Status("" if entry[0] == "2" else head, index)
+                if entry[0] == "2" and (old := next(entries).removeprefix(prefix)) and facts[8][0] == "R":
+                    self.status[old], self.renamed_from[name] = Status(head), old
 
     def _names(self, *args: str) -> list[str]:
         if (names := git.names(self.root, *args)) is None:
@@ -81,6 +111,13 @@ class Worktree:
     def _walk(self) -> list[str]:
         found = []
         for folder, folders, names in os.walk(self.root):
-            folders[:] = [name for name in folders if name not in _BY_PRODUCTS]
+            folders[:] = [name for name in folders if name not in _UNWALKED]
             found += [os.path.relpath(os.path.join(folder, name), self.root).replace(os.sep, "/") for name in names]
+            if len(found) > _MAX_WALKED:
+                raise OSError(f"outside git, a project may have {_MAX_WALKED:,} files")
         return found
+
+
+def _is_hashable(path: str) -> bool:
+    plain = path.isprintable() and os.path.isfile(path) and not os.path.islink(path)
+    return plain and os.path.getsize(path) <= _HASHED_BYTES

@@ -10,7 +10,8 @@ from rapidfuzz.distance import OSA
 
 from hardwon.drafting.conflicts import Clashes
 from hardwon.drafting.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.matchers import values
+from hardwon.model.rule import Rule
 
 Key = TypeVar("Key")
 RELATED = 0.6  # the share of their terms that two titles must have in common
@@ -163,4 +164,7 @@ def _identity(rule: Rule) -> Hashable:
     """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
-    return rule.new, *(frozenset(getattr(rule, name)) for name in (*MATCHERS, "unless", "branches"))
+    return frozenset(
+        frozenset((name, repr(one)) for name, value in entry.fields.items() for one in values.several(value))
+        for entry in rule.entries
+    )

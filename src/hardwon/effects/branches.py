@@ -21,20 +21,14 @@ def is_among(branches: list[str], branch: str) -> bool:
 
 def at(call: ResolvedCall, index: int | None = None) -> str:
     """For the command at `index`, after any switch earlier in the line; without one, for the call as a whole."""
-    folder = "."
-    if index is not None:
-        command = call.commands[index]
-        for earlier in reversed(call.commands[:index]):
-            if earlier.program == "git" and (branch := _switched_to(earlier.words)):
-                return branch
-        folder = command.cwd or "."
-        if command.program == "git" and command.words[1:2] == ["-C"] and command.words[2:]:
-            folder = command.words[2] if command.words[2].startswith(("/", "~")) else f"{folder}/{command.words[2]}"
-    elif call.action.changes:
-        folder = call.action.changes[0].path
+    for earlier in reversed(call.commands[:index] if index is not None else []):
+        if earlier.program == "git" and (branch := _switched_to(earlier.words)):
+            return branch
     if call.branch is not None:
         return call.branch
-    checkout = Checkout.find(call.absolute(folder)) or Checkout.find(call.root)
+    is_edit = index is None and call.action.changes
+    folder = call.absolute(call.action.changes[0].path) if is_edit else call.folder(index) or call.cwd
+    checkout = Checkout.find(folder) or Checkout.find(call.root)
     return checkout.branch if checkout else ""
 
 

@@ -5,19 +5,33 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from hardwon.disk.workspace import Checkout, Workspace
 from hardwon.model import prefilter
 from hardwon.model.tool_call import ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
-    from hardwon.effects.edits import FileEdit
+    from hardwon.disk.worktree import Worktree
+    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.effects.history import History
     from hardwon.shell import Command, Reading
 
 
 class ResolvedCall:
-    """A replayed call or an example gives its `branch` and the files that it `created`, and the disk is left alone."""
+    """A replayed call or an example gives its `branch` and the files that it `created` (None for all), and the
+    disk is left alone.
+
+    What is no tool call is judged as one too: set `reply`, `finished` (the files that a turn changed), `staged`
+    (those of a commit, whatever the line says) or `edits`.
+    """
+
+    reply: str | None = None
+    finished: Sequence[ChangedFile] = ()
+    staged: Sequence[ChangedFile] | None = None
+    is_visiting = False  # the conversation is elsewhere, so only what runs inside this workspace concerns its rules
+    find_history: Callable[[], History] | None = None
 
     def __init__(
         self,
@@ -25,7 +39,7 @@ class ResolvedCall:
         root: str,
         wrappers: Sequence[str] = (),
         branch: str | None = None,
-        created: Sequence[str] = (),
+        created: Sequence[str] | None = (),
     ) -> None:
         self.action = action
         self.line = action.command
@@ -35,6 +49,15 @@ class ResolvedCall:
         self.branch = branch
         self.live = branch is None
         self.created = created
+        self.places: dict[tuple[str, bool], list[int]] = {}  # see `commands.running`
+        self.worktrees: dict[str, Worktree] = {}
+        self._roots: dict[str, str | None] = {}
+
+    @cached_property
+    def history(self) -> History:
+        from hardwon.effects.history import History
+
+        return self.find_history() if self.find_history else History()
 
     @cached_property
     def prefilter_text(self) -> str | None:
@@ -42,7 +65,8 @@ class ResolvedCall:
         if text and "push" in text:  # `git push` need not name its branch
             from hardwon.effects import branches
 
-            text += f" HEAD:{branches.at(self)}"
+            named = {branches.at(self, n) for n in range(len(self.commands))} if "git" in text else ()
+            text += "".join(f" HEAD:{branch}" for branch in sorted(named))
         return text
 
     @cached_property
@@ -61,18 +85,63 @@ class ResolvedCall:
         return self.reading.problem if "reading" in vars(self) else ""
 
     @cached_property
-    def edits(self) -> list[FileEdit]:
-        writes = self.reading.writes if self.line and prefilter.may_write(self.line) else []
-        if not writes and not self.action.changes:
+    def edits(self) -> Sequence[ChangedFile]:
+        if not (self.action.changes or self.may_write):
             return []
         from hardwon.effects.edits import gather
 
-        return gather(self, writes)
+        return gather(self)
 
-    def reads(self) -> list[str]:
-        """The files of the workspace that it reads, from the root."""
-        paths = self.action.reads + (self.reading.reads if self.line and prefilter.may_read(self.line) else [])
-        return [name for path in paths if (name := self.name(self.resolved(path)))]
+    @cached_property
+    def may_write(self) -> bool:
+        return bool(self.line) and prefilter.may_write(self.line)
+
+    @cached_property
+    def may_read(self) -> bool:
+        return bool(self.line) and prefilter.may_read(self.line)
+
+    @cached_property
+    def may_change_unseen(self) -> bool:
+        """Whether it may change files in ways that `edits` does not show."""
+        if self.may_write:
+            is_vague = self.reading.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
+            return bool(is_vague) or not all(prefilter.is_plain(one.words, writing=True) for one in self.commands)
+        if self.line:
+            return not prefilter.only_looks(self.line)
+        return any(name.startswith("mcp:") and not name.startswith("mcp:hardwon:") for name in self.action.tools[:1])
+
+    @cached_property
+    def input_text(self) -> str | None:
+        """The values of a tool's input, a line each. None where it was not kept."""
+        found, waiting = [], list(self.action.input.values())[::-1]
+        while waiting:
+            if isinstance(value := waiting.pop(), dict | list):
+                waiting += list(value.values() if isinstance(value, dict) else value)[::-1]
+            elif value is not None:
+                found.append(str(value).lower() if isinstance(value, bool) else str(value))
+        return "\n".join(found)
+
+    @cached_property
+    def reads(self) -> list[tuple[int, list[str]]]:
+        """For each file that it reads: the place of the command, or -1, and the file's names."""
+        if not (self.action.reads or self.may_read):
+            return []
+        from hardwon.effects.reads import gather
+
+        return gather(self)
+
+    @cached_property
+    def commits(self) -> list[tuple[int, Sequence[ChangedFile] | None]]:
+        """For each `git commit`: its place, and the files that it would take in, if they can be known."""
+        from hardwon.effects.commits import gather
+
+        return gather(self)
+
+    def worktree(self, root: str) -> Worktree:
+        """Listed once for the call. Raises OSError."""
+        from hardwon.disk.worktree import Worktree
+
+        return self.worktrees.get(root) or self.worktrees.setdefault(root, Worktree(root))
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.cwd, os.path.expanduser(path.replace("\0", "")))
@@ -81,6 +150,57 @@ class ResolvedCall:
         return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
 
     def name(self, path: str) -> str:
-        """An absolute path from the root, or empty if it lies outside."""
-        root = os.path.join(self.root, "")
-        return path[len(root) :].replace(os.sep, "/") if path.startswith(root) else "." * (path == self.root)
+        """An absolute path from the root, in whichever worktree it lies, or empty if it lies outside."""
+        root = self.root_of(path) or self.root
+        start = os.path.join(root, "")
+        return path[len(start) :].replace(os.sep, "/") if path.startswith(start) else "." * (path == root)
+
+    def names(self, *paths: str) -> list[str]:
+        """What rules can call a file. Outside the workspace, only one in the home folder has a name."""
+        if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
+            return found
+        home = os.path.join(os.path.expanduser("~"), "")
+        return ["~/" + path[len(home) :] for path in dict.fromkeys(paths) if path.startswith(home)]
+
+    def folder(self, place: int | None) -> str | None:
+        """Where a command runs, as an absolute path; None if the line does not show that."""
+        if place is None:
+            return self.resolved(".")
+        from hardwon.shell.folders import folder_of
+
+        folder = folder_of(self.commands, place)
+        return None if folder is None else self.resolved(folder or ".")
+
+    def root_at(self, place: int | None) -> str | None:
+        """The workspace's root in the worktree where a command runs; None in another repository."""
+        return self.root_of(self.folder(place) or self.resolved("."))
+
+    def runs_here(self, place: int | None) -> bool:
+        """Not if the command runs in another workspace, whose rules then judge it."""
+        if not self.live or not (self.is_visiting or (place is not None and self._moves(place))):
+            return True
+        folder = self.folder(place) or self.resolved(".")
+        return bool(self.name(folder)) or not (self.is_visiting or Workspace.find(folder))
+
+    def _moves(self, place: int) -> bool:
+        command = self.commands[place]
+        return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
+
+    def root_of(self, path: str) -> str | None:
+        """As `root_at`, for a file or a folder."""
+        if not self.live or path == self.root:
+            return self.root
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        if folder not in self._roots:
+            ours, theirs = self._checkout, Checkout.find(folder)
+            if ours is None or theirs is None:
+                self._roots[folder] = self.root if theirs is None or theirs.top.startswith(self.root) else None
+            elif theirs.common != ours.common:
+                self._roots[folder] = None
+            else:
+                self._roots[folder] = theirs.top + self.root[len(ours.top) :]
+        return self._roots[folder]
+
+    @cached_property
+    def _checkout(self) -> Checkout | None:
+        return Checkout.find(self.root)

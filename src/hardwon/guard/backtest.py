@@ -1,18 +1,13 @@
-"""Replays a rule over the recorded calls, to show what it would have stopped."""
+"""What a rule would have stopped among the recorded calls."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
 from typing import Any
 
 from hardwon.db import calls
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
-from hardwon.effects.call import ResolvedCall
-from hardwon.guard import matching
-from hardwon.guard.requirements import proven
-from hardwon.model import globs, regex
+from hardwon.guard.replay import replay
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 
@@ -21,61 +16,53 @@ SAMPLES = 5
 
 @dataclass
 class Backtest:
+    """`unknown` counts the calls of which too little was kept to tell. `hits` may hold only the newest."""
+
     actions: int
     hits: list[RecordedCall] = field(default_factory=list)
+    matched: int = 0
+    unknown: int = 0
 
     @property
     def summary(self) -> str:
-        return f"would have stopped {len(self.hits):,} of {self.actions:,} past calls"
+        doubt = f", and {self.unknown:,} more cannot be told" * bool(self.unknown)
+        return f"would have stopped {self.matched:,} of {self.actions:,} past calls{doubt}"
 
     def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:
         newest = sorted(self.hits, key=lambda past: past.at, reverse=True)[:limit]
         samples = [{"at": past.at, "conversation": past.conversation, "text": describe(past)} for past in newest]
-        return {"actions": self.actions, "matched": len(self.hits), "samples": samples}
+        return {"actions": self.actions, "matched": self.matched, "unknown": self.unknown, "samples": samples}
 
 
 def backtest(store: Store, rule: Rule, latest: int | None = None) -> Backtest:
-    """Over all the calls, or only so many of the `latest` to be stored."""
+    """With every hit. Over all the calls, or only so many of the `latest` to be stored."""
     recorded = calls.count(store)
-    return Backtest(min(recorded, latest or recorded), [] if rule.is_advice else list(_hits(store, rule, latest)))
+    tested = Backtest(min(recorded, latest or recorded))
+    for _, past, is_unknown in replay(store, [rule], calls.replay(store, latest=latest)):
+        tested.hits += [] if is_unknown else [past]
+        tested.matched, tested.unknown = len(tested.hits), tested.unknown + is_unknown
+    return tested
+
+
+def backtest_all(store: Store, rules: Sequence[Rule], samples: int = SAMPLES) -> tuple[Backtest, list[Backtest]]:
+    """The rules together, with the newest hits, and the counts of each."""
+    whole = Backtest(calls.count(store))
+    each = [Backtest(whole.actions) for _ in rules]
+    matched: set[int] = set()
+    unknown: set[int] = set()
+    for at, past, is_unknown in replay(store, rules):
+        each[at].matched += not is_unknown
+        each[at].unknown += is_unknown
+        if not is_unknown and past.id not in matched:
+            whole.hits.append(past)
+            if len(whole.hits) > 2 * samples + 1000:
+                whole.hits = sorted(whole.hits, key=lambda one: one.at, reverse=True)[:samples]
+        (unknown if is_unknown else matched).add(past.id)
+    whole.matched, whole.unknown = len(matched), len(unknown - matched)
+    return whole, each
 
 
 def describe(past: RecordedCall) -> str:
-    return one_line(past.action.command or "edit " + ", ".join(change.path for change in past.action.changes), 160)
-
-
-def _hits(store: Store, rule: Rule, latest: int | None) -> Iterator[RecordedCall]:
-    known: dict[tuple[str, str, str] | None, bool] = {}  # agents run the same few commands over and over
-    for _, conversation in groupby(calls.replay(store, _words(rule), latest), key=lambda past: past.conversation):
-        missing: list[str] = []  # nothing is owed until something is edited
-        last_edit = None
-        for past in conversation:
-            call = ResolvedCall(past.action, store.workspace.root, store.config.wrappers, past.branch, past.created)
-            stands_alone = not (rule.requires or rule.new or past.action.changes)
-            key = (past.action.command, past.action.cwd, past.branch) if stands_alone else None
-            if key is None or key not in known:
-                known[key] = bool(matching.match(rule, call, lambda _: missing))  # noqa: B023  (called at once)
-            if known[key]:
-                yield past
-            if rule.requires and past.ran:
-                if any(matching.counts(rule, edit) for edit in call.edits):
-                    missing, last_edit = list(rule.requires), past
-                if missing and past.status == "ok":
-                    missing = [one for one in missing if one not in proven(rule, call)]
-        if missing and last_edit and not (rule.command or rule.line):
-            yield last_edit
-
-
-def _words(rule: Rule) -> list[str] | None:
-    """Words, one of which is in every call that matters to the rule; None if any call might."""
-    if rule.requires:
-        return None
-    if rule.command:
-        groups = [matching.pattern(text).prefilter_words() or [[""]] for text in rule.command]
-        cues = [word for choices in groups for word in max(choices, key=lambda group: min(map(len, group)))]
-    elif rule.line or rule.content:
-        cues = [word for text in rule.line or rule.content for word in regex.prefilter_words(text)]
-    else:
-        cues = [globs.prefilter_word(glob) for glob in rule.paths]
-    # Only a plain piece is sure to survive quoting, JSON and a `cd`.
-    return [max(re.findall(r"[a-zA-Z0-9_.-]+", cue), key=len, default="") for cue in cues]
+    action = past.action
+    verb, names = ("edit", [one.path for one in action.changes]) if action.changes else ("read", action.reads)
+    return one_line(action.command or (f"{verb} {', '.join(names)}" if names else "".join(action.tools[:1])), 160)

@@ -1,43 +1,102 @@
 """A rule's own examples, tried against it."""
 
+import posixpath
 from collections.abc import Sequence
+from typing import Any
 
 from hardwon.effects.call import ResolvedCall
-from hardwon.guard.matching import match
+from hardwon.effects.changed_file import ChangedFile
+from hardwon.guard.evaluation import evaluate
+from hardwon.model.entry import Entry
 from hardwon.model.rule import Rule
-from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.model.tool_call import ToolCall
+from hardwon.model.verdict import Verdict
 
-Example = str | dict[str, str]
+Example = str | dict[str, Any]
 _ROOT = "/project"
 
 
 def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
-    """An example is a shell line, or a mapping with `command`, or with `path` and maybe `content` and `before`.
+    """Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`."""
+    return bool(evaluate([rule], call_of(example, branch, wrappers)).matches)
 
-    Nothing that a rule requires has run before it, and its file is new unless it gives `before`.
-    """
-    parts = {"command": example} if isinstance(example, str) else example
-    changes = []
-    if "path" in parts:
-        changes = [FileChange(parts["path"], "edit", parts.get("content", ""), parts.get("before", ""))]
-    action = ToolCall(parts.get("command", ""), changes, cwd=parts.get("cwd", ""))
-    call = ResolvedCall(action, _ROOT, wrappers, parts.get("branch", branch))
-    if "before" not in parts:
-        call.created = [name for edit in call.edits for name in edit.names]
-    return match(rule, call, lambda rule: rule.requires) is not None
+
+def entries_matching(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[int]:
+    """The places of the entries that match an example, each on one of its own branches."""
+    return [at for at, entry in enumerate(rule.entries) if _verdict(rule, entry, example, wrappers).matches]
 
 
 def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example]]:
-    """The examples that do not hold, each with the side that it is listed under. They run on one of its branches."""
-    named = [glob for glob in rule.branches if not glob.startswith("!")]
-    branch = named[0].replace("*", "x") if named else "some-branch"
-    sides = [(side, example) for side, examples in rule.examples.items() for example in examples]
-    return [(side, example) for side, example in sides if fires(rule, example, branch, wrappers) != (side == "match")]
+    """The examples that do not hold, each with the side that it is listed under. One that cannot tell, holds."""
+    found: list[tuple[str, Example]] = []
+    wanted = rule.examples.get("match", [])
+    for example in wanted:
+        verdicts = [_verdict(rule, entry, example, wrappers) for entry in rule.entries]
+        found += [] if any(one.matches or one.unknown for one in verdicts) else [("match", example)]
+    # Beside `git add .env && git commit`, a `pass` example that writes .env says that only the commit is wrong.
+    commits_files = (
+        any(isinstance(one, dict) and "path" in one and "command" not in one for one in wanted) or not wanted
+    )
+    for example in rule.examples.get("pass", []):
+        is_write = isinstance(example, dict) and "command" not in example
+        entries = [one for one in rule.entries if commits_files or not is_write or one.kinds != ("commit",)]
+        found += [("pass", example)] * any(_verdict(rule, entry, example, wrappers).matches for entry in entries)
+    return found
 
 
 def from_action(action: ToolCall, is_new: bool = False) -> Example:
     """A recorded call as an example."""
-    if not action.changes:
-        return action.command
-    change = action.changes[0]
-    return {"path": change.path, "content": change.after} | ({} if is_new else {"before": change.before})
+    if action.changes:
+        change = action.changes[0]
+        facts = {"delete": True} if change.kind == "delete" else {"content": change.after}
+        return {"path": change.path, **facts} | ({} if is_new else {"before": change.before})
+    if action.command:
+        return {"command": action.command, "cwd": action.cwd} if action.cwd else action.command
+    return {"read": action.reads[0]} if action.reads else {"tool": "".join(action.tools[:1]), "input": action.input}
+
+
+def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> ResolvedCall:
+    """An example's file is written, committed and changed by the turn, all at once."""
+    parts: dict[str, Any] = {"command": example} if isinstance(example, str) else example
+    action = ToolCall(parts.get("command", ""), cwd=parts.get("cwd", ""), input=parts.get("input"))
+    action.reads, action.tools = ([parts[key]] if parts.get(key) else [] for key in ("read", "tool"))
+    call = ResolvedCall(action, _ROOT, wrappers, parts.get("branch", branch))
+    call.reply = parts.get("reply")
+    call.created = None if "before" not in parts else ()
+    files = list(call.edits)
+    if "path" in parts:
+        names = call.names(call.resolved(parts["path"]))
+        files.append(file := ChangedFile(names, lambda: (parts.get("before", ""), parts.get("content", ""))))
+        file.deletes = bool(parts.get("delete"))
+        file.is_new = "before" not in parts and not file.deletes
+        call.edits, call.finished = files, [file] * bool(names)
+        call.staged = call.finished
+    elif "git" in call.line:
+        call.staged = _added(call, files)
+    return call
+
+
+def _verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]) -> Verdict:
+    named = [glob for glob in entry.values("branches") if not glob.startswith("!")]
+    call = call_of(example, named[0].replace("*", "x") if named else "some-branch", wrappers)
+    if entry.kinds == ("modify",) or entry.kinds == ("modify", "delete"):
+        for edit in (edit for edit in call.edits if edit.place >= 0):
+            edit.is_new = False  # a shell line cannot say that its file is there already
+    return evaluate([Rule(rule.slug, rule.title, fields={"match": [entry.fields]})], call)
+
+
+def _added(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
+    """The files that a line names to `git add` or `git commit`. With none, what it commits cannot be told."""
+    from hardwon.shell import git_commands
+
+    files = []
+    for command in call.commands:
+        verb, given = git_commands.parse(command)
+        if verb == "add" and (not given.operands or "." in given.operands):
+            files += [file for file in written if file.names]
+        for word in (word for word in given.operands if verb in ("add", "commit") and word != "."):
+            names = call.names(call.resolved(posixpath.join(command.cwd, word)))
+            unseen = ChangedFile(names)
+            unseen.is_new = unseen.lost_after = True
+            files += [next((file for file in written if file.names == names), unseen)] * bool(names)
+    return files or None

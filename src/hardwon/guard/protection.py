@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.edits import FileEdit
+    from hardwon.effects.changed_file import ChangedFile
     from hardwon.shell import Command
 
 _CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
@@ -57,7 +57,7 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected(workspace: Workspace, edit: FileEdit, real: Callable[[str], str]) -> str:
+def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], str]) -> str:
     def hits(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
@@ -65,7 +65,7 @@ def _protected(workspace: Workspace, edit: FileEdit, real: Callable[[str], str])
     if hits(workspace.private):
         return "Hardwon's private folder"
     # A workspace made further down would hide this one from calls that run there.
-    parts = [name.casefold().split("/") for name in edit.names]
+    parts = [name.casefold().split("/") for name in edit.names if not name.startswith("~/")]
     in_folder = any(FOLDER in one and one[one.index(FOLDER) + 1 :][:1] != ["brains"] for one in parts)
     if in_folder or hits(os.path.dirname(personal_rules())) or (hits(workspace.folder) and "brains" not in edit.path):
         return "its rules or settings"
@@ -77,9 +77,9 @@ def _protected(workspace: Workspace, edit: FileEdit, real: Callable[[str], str])
     return ""
 
 
-def _leaves_hooks_alone(edit: FileEdit) -> bool:
+def _leaves_hooks_alone(edit: ChangedFile) -> bool:
     """A client's settings hold much else, such as permissions, which is none of our business."""
-    if not edit.exact or edit.deletes:
+    if edit.place >= 0 or edit.deletes:
         return False
     before, after = edit.texts
     try:

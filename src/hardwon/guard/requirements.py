@@ -1,95 +1,119 @@
-"""`requires`: remembers the state of the working tree in which each required command last succeeded."""
+"""`requires`: remembers the state of the working tree in which each required command or tool last succeeded."""
 
 from __future__ import annotations
 
-from functools import cached_property
+import os
 
-from hardwon.disk.workspace import Workspace
-from hardwon.disk.worktree import Worktree
-from hardwon.effects import branches
-from hardwon.guard import matching
-from hardwon.model.prefilter import READERS
-from hardwon.model.rule import Rule
+from hardwon.disk import git, reflog
+from hardwon.disk.files import changed_at
+from hardwon.effects.changed_file import is_by_product
+from hardwon.model import globs
 from hardwon.model.strings import checksum
-from hardwon.model.verdict import Match
 from hardwon.state.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.effects.call import ResolvedCall
+    from collections.abc import Iterable
+    from typing import Any
 
-_HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
+    from hardwon.disk.workspace import Workspace
+    from hardwon.disk.worktree import Worktree
+    from hardwon.state.conversation import Conversation
+
+_DEFAULT_BRANCHES = ("main", "master", "origin/HEAD")
 
 
 class Requirements:
-    """`began` is when the conversation did, in nanoseconds on the file system's clock, if that is known."""
+    """`counted` are globs for the files whose edits count; with none, all do. Raises OSError if git cannot tell."""
 
-    def __init__(self, workspace: Workspace, began: int | None = None) -> None:
-        self.workspace = workspace
-        self.began = began
-        self.proofs = Memory(workspace, "proofs", workspace.root)
+    def __init__(self, workspace: Workspace, tree: Worktree, conversation: Conversation | None = None) -> None:
+        self.tree = tree
+        self.conversation = conversation
+        self.proofs = proofs(workspace, tree.root)
 
-    @cached_property
-    def tree(self) -> Worktree:
-        return Worktree(self.workspace)
-
-    def unmet(self, rule: Rule) -> list[str]:
-        """Raises OSError if that cannot be known."""
+    def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
         if not self.proofs.readable:
             raise OSError("the record of earlier runs cannot be read")
-        state = self.tree.fingerprint(rule.paths)
-        missing = [one for one in rule.requires if self.proofs.get(checksum(one, rule.paths), "") != state]
-        if missing and rule.paths and not self._edited(rule, self.began) and not self.tree.has_unshared(rule.paths):
-            return []  # nothing that counts was edited at all
-        if missing and not self.proofs.is_writable():
+        if self._is_current(self.proofs.values.get(key(sort, values, counted)), counted):
+            return True
+        if counted and not self._has_unshared(counted):
+            return True  # nothing that counts was edited at all
+        if not self.proofs.is_writable():
             raise OSError("a run cannot be recorded")
-        return missing
+        return False
 
-    def note_success(self, rule: Rule, call: ResolvedCall, started: int | None) -> None:
-        """Call when the line, which `started` then, has run and exited with 0."""
-        for required in proven(rule, call):
-            if _goes_on(rule, call, required) and self._edited(rule, started):
-                continue  # as in `pytest && ./format.sh`
-            self.proofs.set(checksum(required, rule.paths), self.tree.fingerprint(rule.paths))
+    def note_success(self, sort: str, values: list[str], counted: list[str]) -> None:
+        state = {"head": self.tree.head, "files": self.tree.blobs(_counted(self.tree.status, counted))}
+        self.proofs.set(key(sort, values, counted), state)
         self.proofs.save()
         self.proofs.compact()
 
-    def note_failure(self, rule: Rule, call: ResolvedCall) -> None:
-        """A run that fails takes back an earlier success. Only a line's last command is surely to blame."""
-        for required in rule.requires:
-            if len(call.commands) - 1 in matching.running([required], call, through_runners=True):
-                self.proofs.set(checksum(required, rule.paths), None)
-        self.proofs.save()
+    def edited_since(self, counted: list[str], nanoseconds: int) -> bool:
+        paths = (os.path.join(self.tree.root, name) for name in _counted(self.tree.status, counted))
+        return any(changed_at(path) >= nanoseconds for path in paths)
 
-    def at_end_of_turn(self, rule: Rule, turn_began: int | None) -> Match | None:
-        if rule.branches and not branches.is_among(rule.branches, self.workspace.branch):
+    def has_changed(self, paths: list[str]) -> bool:
+        """Among the uncommitted changes and the commits since the upstream, or else since the default branch."""
+        if _counted(self.tree.status, paths):
+            return True
+        branch = self.tree.checkout.branch if self.tree.checkout else ""
+        bases = ["@{upstream}", *(_DEFAULT_BRANCHES if branch not in _DEFAULT_BRANCHES else ())]
+        ahead = next((names for base in bases if (names := self._ahead_of(base)) is not None), None)
+        # A push empties what is ahead, so the turn's own commits count too.
+        return bool(_counted(ahead or [], paths) or _counted(self._committed(in_turn=ahead is not None), paths))
+
+    def _has_unshared(self, counted: list[str]) -> bool:
+        """Whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
+        found = _counted(self.tree.status, counted) or _counted(self._committed(in_turn=False), counted)
+        return bool(found or _counted(self._ahead_of("@{upstream}") or [], counted))
+
+    def _ahead_of(self, base: str) -> list[str] | None:
+        if not self.tree.head:
             return None
-        edited = self._edited(rule, turn_began) if turn_began else self.tree.has_unshared(rule.paths)
-        missing = self.unmet(rule) if edited else []
-        return Match(rule, rule.enforce, matching.requirement_note(missing)) if missing else None
+        return git.names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
-    def _edited(self, rule: Rule, since: int | None) -> bool:
-        return since is not None and self.tree.touched_since(rule.paths, since)
+    def _committed(self, in_turn: bool) -> list[str]:
+        checkout, conversation = self.tree.checkout, self.conversation
+        if checkout is None or conversation is None:
+            return []
+        mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
+        base = reflog.base(checkout, mark) if mark >= 0 else None
+        return [] if base is None else list(self.tree.committed_since(base))
+
+    def _is_current(self, state: Any, counted: list[str]) -> bool:
+        """It follows content, so staging, committing or touching a file changes nothing."""
+        tree = self.tree
+        if isinstance(state, str):
+            return state == self._checksum_of_0_1(counted)
+        if not isinstance(state, dict):
+            return False
+        try:
+            committed = tree.committed_since(state["head"])
+        except OSError:  # that commit is gone
+            return False
+        names = _counted([*state["files"], *tree.status, *committed], counted)
+        now = tree.blobs([name for name in names if name in tree.status or name in state["files"]])
+        for name in names:
+            in_head = tree.status[name].head if name in tree.status else ""
+            old, new = committed.get(name, (in_head, in_head))
+            if state["files"].get(name, old) != now.get(name, new):
+                return False
+        return True
+
+    def _checksum_of_0_1(self, counted: list[str]) -> str:
+        """What 0.1.0 kept, so that a run from before an upgrade still counts."""
+        listing = (entry.split("\t", 1) for entry in git.names(self.tree.root, "ls-files", "-z", "--stage") or ())
+        blobs = {name: facts.split()[1] for facts, name in listing} | self.tree.blobs(list(self.tree.status))
+        return checksum(sorted((name, blobs[name]) for name in _counted(blobs, counted) if blobs[name]))
 
 
-def proven(rule: Rule, call: ResolvedCall) -> list[str]:
-    """The rule's required patterns that a successful run of this line proves, with no edit after them."""
-    found = []
-    for required in rule.requires:
-        runs = [n for n in matching.running([required], call, through_runners=True) if _really_runs(call, n)]
-        if runs and not any(edit.last_command > runs[-1] and matching.counts(rule, edit) for edit in call.edits):
-            found.append(required)
-    return found
+def proofs(workspace: Workspace, root: str) -> Memory:
+    return Memory(workspace, "proofs", root)
 
 
-def _goes_on(rule: Rule, call: ResolvedCall, required: str) -> bool:
-    """Whether a program that might edit files runs after the required one."""
-    last = matching.running([required], call, through_runners=True)[-1]
-    checks = matching.running(rule.requires, call, through_runners=True)
-    later = (one for n, one in enumerate(call.commands) if n > last and n not in checks and not one.by_runner)
-    return any(one.program not in READERS | _HARMLESS for one in later)
+def key(sort: str, values: list[str], counted: list[str]) -> str:
+    return checksum(values[0], counted) if sort == "command" else checksum(sort, values, counted)
 
 
-def _really_runs(call: ResolvedCall, index: int) -> bool:
-    command = call.commands[index]
-    return command.proven and not {"--help", "--version", "--collect-only", "--dry-run"} & set(command.words)
+def _counted(names: Iterable[str], paths: list[str]) -> list[str]:
+    return [one for one in dict.fromkeys(names) if (not paths or globs.matches(paths, one)) and not is_by_product(one)]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hardwon.capture import calls, fixes
-from hardwon.effects.call import ResolvedCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,27 +14,27 @@ def handle(hook: HookContext) -> None:
     if action is None or result is None:
         return
     action.cwd = action.cwd or hook.moment.cwd
+    hook.attempt(lambda _: hook.close_windows(calls.window_key(action)))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     if result.status in ("rejected", "denied"):
         return
-    held = calls.identity(action)
-    for rule in hook.book.get_many(hook.conversation.held[held]):  # it ran after all, so the person let it through
-        hook.record("override", rule, problem=calls.clipped(action.command, 500))
-    hook.conversation.held[held] = []
+    views = hook.scopes.calls(action)
+    held = hook.conversation.held[calls.identity(action)]
+    # It ran after all, so the person let it through.
+    for slug in held:
+        if book := next((book for book, _ in views if book.get(slug)), None):
+            hook.record(
+                "override", book.get_many([slug])[0], book.workspace.root, problem=calls.clipped(action.command, 500)
+            )
+    hook.conversation.held[calls.identity(action)] = []
     hook.attempt(_follow_failures)
-    if result.status not in ("ok", "failed") or not action.command or not hook.book.has("requires"):
-        return
-    call = ResolvedCall(action, hook.workspace.root, hook.book.config.wrappers)
-    if rules := hook.book.prefiltered("requires", call.prefilter_text):
-        from hardwon.guard.requirements import Requirements
+    for book, call in views:
+        rules = book.prefiltered("requires", call.prefilter_text) if call.line else []
+        if rules := rules + book.prefiltered("requires tool", "\n".join(action.tools).casefold()):
+            from hardwon.hook.proving import note_result
 
-        requirements = Requirements(hook.workspace)
-        for rule in rules:
-            if result.status == "ok":
-                requirements.note_success(rule, call, hook.agent.call_began or None)
-            else:
-                requirements.note_failure(rule, call)
+            note_result(hook, book.workspace, call, rules, result.status)
 
 
 def _follow_failures(hook: HookContext) -> None:

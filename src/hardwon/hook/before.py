@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
-
 from hardwon.capture import calls
-from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import judge
 from hardwon.model.tool_call import Result
 from hardwon.recall import choosing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
 
 
@@ -20,13 +18,23 @@ def handle(hook: HookContext) -> None:
     if action is None:
         return
     action.cwd = action.cwd or hook.moment.cwd
-    call = ResolvedCall(action, hook.workspace.root, hook.book.config.wrappers)
-    verdict = judge(hook.book, call, hook.agents, hook.conversation.began or None)
+    views = hook.scopes.calls(action)
+    call, verdict = views[0][1], judge(*views[0], hook.agents)
+    for book, other in views[1:]:
+        verdict = verdict.joined(judge(book, other, hook.agents))
     hook.conversation.held[calls.identity(action)] = []
-    if verdict.matches or verdict.question:
+    if "commit" in call.line and hook.conversation.may_have_changed:
+        from hardwon.hook.unseen_changes import before_commit
+
+        hook.attempt(lambda _: before_commit(hook, call, verdict))
+    if verdict.matches or verdict.question or verdict.asked:
         from hardwon.hook.enforcing import enforce
 
-        enforce(hook, call, verdict)
+        enforce(hook, views, verdict)
+    if hook.reply.decision != "deny" and (call.edits or action.reads or call.may_read or call.may_change_unseen):
+        from hardwon.hook import tracking
+
+        hook.attempt(lambda _: tracking.before(hook, views, verdict))
     hook.attempt(lambda _: _record(hook, call))
     if not hook.reply.decision:
         hook.attempt(lambda _: _advise(hook, call))
@@ -38,9 +46,7 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     hook.agent.last = "acted" if denied or not (call.line or call.action.changes) else "rejected"
     if call.line and hook.book.has("requires"):
         hook.agent.call_began = hook.file_time
-    paths = [os.path.normpath(call.absolute(change.path)) for change in call.action.changes]
-    created = [path for path in paths if not os.path.lexists(path)]
-    hook.record_call(Result("denied") if denied else None, created)
+    hook.record_call(Result("denied") if denied else None, call)
 
 
 def _advise(hook: HookContext, call: ResolvedCall) -> None:
@@ -49,6 +55,7 @@ def _advise(hook: HookContext, call: ResolvedCall) -> None:
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
     moves = book.has("scope") and "cd " in call.line
     if not call.line or moves or book.prefiltered("scope", f"{call.cwd}/{call.line}/".casefold()):
-        names += call.reads()
+        names += [found[0] for _, found in call.reads]
+    names = [name for name in names if not name.startswith("~/")]
     scores = choosing.by_words(book, call.line, "command") | choosing.by_words(book, "\n".join(names[:5]), "path")
     hook.show(scores | choosing.in_scope(book, names), "action")

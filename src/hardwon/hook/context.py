@@ -7,6 +7,7 @@ import time
 from hardwon import clients
 from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
+from hardwon.guard.scopes import Scopes
 from hardwon.model.event import Event
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.rule import Rule
@@ -21,12 +22,16 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from hardwon.effects.call import ResolvedCall
+
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
+_MAX_ROOTS = 20
 _INDEXING_SECONDS = 4.0  # a hook that the client kills for taking too long would guard nothing, and never finish
 
 
 class HookContext:
     def __init__(self, workspace: Workspace, moment: HookEvent) -> None:
+        self.started = time.time_ns()
         self.workspace = workspace
         self.moment = moment
         self.client = clients.hooks(moment.client)
@@ -34,9 +39,11 @@ class HookContext:
         self.conversation = Conversation.load(workspace, moment.conversation)
         self.conversation.id, self.conversation.client = moment.conversation, moment.client
         self.agent = self.conversation.agent(moment.subagent)
-        self.file_time = time.time_ns() - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
+        self.scopes = Scopes(self.book, self.conversation)
+        self.file_time = self.started - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
         self.reply = Reply()
         self.entries: list[dict[str, Any]] = []
+        self._elsewhere: dict[str, list[dict[str, Any]]] = {}  # entries for other workspaces, by root
         self.agents = tuple(filter(None, (moment.client, self.book.config.agent_handle)))
         moment.branch = moment.branch or workspace.branch
         if self.client.carries_context(moment):
@@ -62,13 +69,37 @@ class HookContext:
         if text and len(text.encode(errors="replace")) <= self.room:
             self.reply.context = f"{self.reply.context}\n\n{text}".strip()
 
+    def notify(self, lines: list[str]) -> None:
+        """Adds lines for the person."""
+        self.reply.notice = "\n".join(filter(None, [self.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
+
+    def every_book(self) -> list[Rulebook]:
+        """Those that hold here, and those of the other workspaces that the conversation has reached."""
+        others = filter(None, map(Workspace.find, self.conversation.roots))
+        return [*self.scopes.chain(), *map(self.scopes.open, others)]
+
+    def mark_head(self, workspace: Workspace | None = None) -> None:
+        """Notes where HEAD stands when a turn first meets a worktree, to tell its commits from earlier ones."""
+        checkout, conversation = (workspace or self.workspace).checkout, self.conversation
+        if checkout and conversation.turn_marks[checkout.top] < 0:
+            conversation.turn_marks[checkout.top] = checkout.reflog_size
+            if conversation.marks[checkout.top] < 0:
+                conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
+
+    def close_windows(self, call: str = "") -> None:
+        """A shell or MCP call has ended, or with none named, all have. Later changes are not theirs."""
+        for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
+            from hardwon.state.turn import Turn
+
+            Turn.load(Workspace(root), self.moment.conversation).close_windows(self.started, call)
+
     def was_shown(self, slug: str) -> bool:
         return self.agent.shown[slug] == self.agent.context
 
-    def note_shown(self, rule: Rule, via: str, again: bool = False) -> None:
+    def note_shown(self, rule: Rule, via: str, again: bool = False, root: str = "") -> None:
         if again or not self.was_shown(rule.slug):
             self.agent.shown[rule.slug] = self.agent.context
-            self.record("rule_loaded", rule, tokens=tokens(rule.text), data={"via": via})
+            self.record("rule_loaded", rule, root, tokens=tokens(rule.text), data={"via": via})
 
     def show(self, scores: dict[str, float], via: str) -> None:
         """Shows the best of these rules that the agent has not yet seen, within the budget."""
@@ -83,20 +114,35 @@ class HookContext:
         for slug in choice.left_out:
             self.agent.left_out[slug] = self.agent.context
 
-    def record(self, kind: str, rule: Rule, **details: Any) -> None:
+    def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
+        """`root` is that of the workspace whose rule it is, if that may be another."""
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
         event.agent, event.conversation = self.moment.client, storable(self.moment.conversation)
-        self.entries.append({"event": vars(event), "branch": storable(self.moment.branch)})
+        entries = self.entries if root in ("", self.workspace.root) else self._elsewhere.setdefault(root, [])
+        entries.append({"event": vars(event), "branch": storable(self.moment.branch)})
 
-    def record_call(self, result: Result | None, created: list[str] | None = None) -> None:
+    def record_call(self, result: Result | None, call: ResolvedCall | None = None) -> None:
         """Before a call, with no result unless it is denied, and again after it."""
         action = self.moment.action
         key = calls.identity(action) if action and not action.id else ""
-        self.entries += calls.entries(self.moment, self.workspace.root, result, created, self.conversation.runs[key])
+        keeps_input = bool(action and action.input and self._names_tool(action.tools))
+        repeat = self.conversation.runs[key]
+        self.entries += calls.entries(self.moment, self.workspace.root, result, call, repeat, keeps_input)
         if key and result:
             self.conversation.runs[key] += 1
 
+    def _names_tool(self, names: list[str]) -> bool:
+        rules = [rule for book in self.scopes.chain() for rule in book.prefiltered("tool", "\n".join(names).casefold())]
+        if not rules:
+            return False
+        from hardwon.matchers.tool import is_named
+
+        return any(is_named(entry.values("tool"), names) for rule in rules for entry in rule.entries)
+
     def flush(self) -> None:
+        while self._elsewhere:
+            root, entries = self._elsewhere.popitem()
+            spool.leave(self.scopes.book_at(root).workspace.private_folder("spool"), entries)
         if self.entries:
             entries, self.entries = self.entries, []
             spool.leave(self.workspace.private_folder("spool"), entries)
@@ -107,6 +153,8 @@ class HookContext:
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < self.client.CONTEXT_BYTES // 2
             self.agent.undelivered, reply.context = kept if fits else reply.context, ""
+        met = [root for root in self.scopes.roots() if root != self.workspace.outermost.root]
+        self.conversation.roots = list(dict.fromkeys([*self.conversation.roots, *met]))[-_MAX_ROOTS:]
         self.conversation.memory.save()
         self.attempt(HookContext.flush)
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture import calls
+from hardwon.hook import reasons
 from hardwon.model import clock
 from hardwon.model.hook_event import MARK
 from hardwon.model.verdict import Match, Verdict
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
     from hardwon.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
+    from hardwon.rules.rulebook import Rulebook
+
+    Views = list[tuple[Rulebook, ResolvedCall]]
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again
 _HEADINGS = {
@@ -24,18 +28,19 @@ _HEADINGS = {
 }
 
 
-def enforce(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
-    if hook.book.personal():
-        from hardwon.workflows import precedence
-
-        verdict = precedence.settled(hook.book, verdict)
-    matches = [found for match in verdict.matches if (found := _still_due(hook, match))]
-    excused = [match for match in matches if allowances.holds(hook.workspace, match.rule.slug)]
-    # Leave is spent only on a call that then runs.
-    if any(match.enforce in ("deny", "remind") for match in matches if match not in excused):
-        matches, excused = [match for match in matches if match not in excused], []
-    excused = [match for match in excused if allowances.use(hook.workspace, match.rule.slug)]
-    verdict = Verdict([match for match in matches if match not in excused], verdict.question)
+def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
+    call = views[0][1]
+    verdict = with_precedence(hook, verdict)
+    matches = _still_due(hook, verdict.matches)
+    is_approved = calls.exact_identity(call.action) in hook.conversation.approved
+    excused = [match for match in matches if is_approved and match.enforce == "ask"]
+    allowed = [match for match in matches if match not in excused and _is_allowed(hook, match)]
+    # An allowance is spent only on a call that then runs.
+    if any(match.enforce in ("deny", "remind") for match in matches if match not in allowed):
+        matches, excused = [match for match in matches if match not in allowed + excused], []
+    else:
+        excused += use_allowances(hook, allowed) + verdict.asked
+    verdict = verdict.with_matches([match for match in matches if match not in excused])
     decision = verdict.decision
     told = [match for match in verdict.matches if decision != "warn" or _is_news(hook, match)]
     if decision == "warn":
@@ -43,25 +48,58 @@ def enforce(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
     elif decision != "none":
         hook.reply.decision = "ask" if decision == "ask" else "deny"
         hook.reply.reason = _text(hook, decision, told, verdict.question)
-    hook.attempt(lambda _: _record(hook, call, verdict, told, excused))
+    hook.attempt(lambda _: _record(hook, views, verdict, told, excused))
     if decision == "ask" and hook.client.CAN_ASK:
-        hook.tell(
-            _text(hook, Verdict(told).decision, told) if told else ""
-        )  # the dialog's text does not reach the model
-        if verdict.question:
-            from hardwon.hook.teaching import preview
+        # The dialog's text does not reach the model.
+        hook.tell(_text(hook, Verdict(told).decision, told) if told else "")
+    elif decision == "ask" and not verdict.question:
+        hook.conversation.refused = [*hook.conversation.refused, calls.exact_identity(call.action)]
+    if verdict.question and decision == "ask":
+        from hardwon.hook.teaching import preview
 
-            hook.attempt(lambda _: preview(hook, call))
+        hook.attempt(lambda _: preview(hook, call) if hook.client.CAN_ASK else None)
 
 
-def _still_due(hook: HookContext, match: Match) -> Match | None:
-    if match.enforce != "remind":
-        return match
-    if hook.agent.reminded[match.rule.slug]:
-        return None
-    hook.agent.reminded[match.rule.slug] = True
+def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
+    """The person hears, once, of a personal rule that is not enforced here."""
+    if not hook.book.personal():
+        return verdict
+    from hardwon.workflows import precedence
+
+    verdict = precedence.settled(hook.scopes.chain(), verdict)
+    for match in verdict.overruled:
+        if not hook.conversation.told[key := f"overruled {match.rule.slug}"]:
+            hook.conversation.told[key] = True
+            hook.notify([f"your personal rule:{match.rule.slug} is not enforced here. {match.note}"])
+    return verdict
+
+
+def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
+    """Those that the person has allowed. One allowance covers all the files of a call."""
+    firsts = [match for match in reasons.one_per_rule(matches) if _is_allowed(hook, match)]
+    used = [one.rule for one in firsts if allowances.use(hook.scopes.book_at(one.root).workspace, one.rule.slug)]
+    return [match for match in matches if match.rule in used]
+
+
+def note_stopped(hook: HookContext, matches: list[Match]) -> None:
+    """A yes in the next message lifts these."""
+    slugs = [one.rule.slug for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
+    hook.conversation.stopped = sorted({*hook.conversation.stopped, *slugs})
+
+
+def _is_allowed(hook: HookContext, match: Match) -> bool:
+    return allowances.holds(hook.scopes.book_at(match.root).workspace, match.rule.slug)
+
+
+def _still_due(hook: HookContext, matches: list[Match]) -> list[Match]:
+    due = [match for match in matches if match.enforce != "remind" or not hook.agent.reminded[match.rule.slug]]
+    reminders = [match for match in due if match.enforce == "remind"]
+    for match in reminders:
+        hook.agent.reminded[match.rule.slug] = True
     # If the reminder cannot be remembered, holding the call would hold every retry too.
-    return match if hook.conversation.memory.save() else Match(match.rule, "warn", match.note, match.path)
+    for match in reminders if reminders and not hook.conversation.memory.save() else ():
+        match.enforce = "warn"
+    return due
 
 
 def _is_news(hook: HookContext, match: Match) -> bool:
@@ -70,51 +108,52 @@ def _is_news(hook: HookContext, match: Match) -> bool:
 
 
 def _text(hook: HookContext, decision: str, matches: list[Match], question: str = "") -> str:
-    stopping = [match.rule.slug for match in matches if match.enforce in ("deny", "ask")]
+    stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
-        import shlex
-
-        way_out = f"If it really must run, the person can let it through with: hardwon allow {shlex.quote(stopping[0])}"
+        way_out = _way_out(stopping, takes_yes=decision == "ask" and not question)
     elif "`hardwon " in question and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves. To propose a rule, run `hardwon lesson add 'RULE' --review`."
-    parts = [f"{MARK} {_HEADINGS[decision]}", question]
-    room = hook.room // (2 if decision == "ask" else 1) - 600
-    for match in matches:
-        for text in (match.text, f"{match.rule.title[:200]} (see `hardwon show rule:{match.rule.slug}`)"):
-            if (size := len(text.encode(errors="replace")) + 2) <= room:
-                parts.append(text)
-                room -= size
-                break
-    return "\n\n".join(filter(None, [*parts, way_out]))
+    rules = reasons.of_rules(matches, hook.room // (2 if decision == "ask" else 1) - 600)
+    return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
-def _record(hook: HookContext, call: ResolvedCall, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
+def _way_out(stopping: list[Match], takes_yes: bool) -> str:
+    import shlex
+
+    allow = f"hardwon allow {shlex.quote(stopping[0].rule.slug)}"
+    if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
+        return f"Ask the person. If their next message is a yes, make the same call again. They can also run: {allow}"
+    return f"If it really must run, the person can let it through with: {allow}"
+
+
+def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
-    for match in excused:
-        hook.record("override", match.rule, **_details(call, match))
+    for match in reasons.one_per_rule(excused):
+        hook.record("override", match.rule, match.root, **_details(views, match))
     for match in told:
-        hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind")
         hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
-    for match in verdict.matches:
+    for match in reasons.one_per_rule(told):
+        hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind", root=match.root)
+    for match in reasons.one_per_rule(verdict.matches):
         hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
-            hook.record("stopped", match.rule, **_details(call, match))
+            hook.record("stopped", match.rule, match.root, **_details(views, match))
         elif match.enforce == "warn" and decision in ("warn", "ask"):
             again = hook.conversation.warned[match.rule.slug]
-            hook.record("violation" if again else "warning", match.rule, **_details(call, match))
+            hook.record("violation" if again else "warning", match.rule, match.root, **_details(views, match))
             hook.conversation.warned[match.rule.slug] = True
-    if held := [match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")]:
-        hook.conversation.held[calls.identity(call.action)] = held
+    stopping = [match for match in reasons.one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
+    hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
+    note_stopped(hook, stopping)
 
 
-def _details(call: ResolvedCall, match: Match) -> dict[str, Any]:
+def _details(views: Views, match: Match) -> dict[str, Any]:
     """The call, in words and as an example, for marking the firing as wrong."""
-    example: str | dict[str, str] = calls.clipped(call.line, 2000)
-    if not call.line:
-        edit = next(edit for edit in call.edits if match.path in edit.names)
-        change = calls.stored_change(edit.changes[-1], call.cwd, call.root, [])
-        example = {"path": match.path, "content": change["after"][:1000]}
-        if not edit.creates:
-            example["before"] = change["before"][:1000]
-    return {"problem": example if call.line else f"edit {match.path}", "data": {"example": example}}
+    from hardwon.guard.firing_example import example_of
+
+    call = next((call for _, call in views if call.root == match.root), views[0][1])
+    verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
+    problem = calls.clipped(call.line or f"{verb} {match.path}".strip(), 2000)
+    example = example_of(call, match)
+    return {"problem": problem, "data": {"example": example} if example else {}}

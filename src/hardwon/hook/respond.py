@@ -20,6 +20,7 @@ def respond(moment: HookEvent) -> Reply:
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
         return hook.finish()
     finally:
+        hook.scopes.close()
         hook.book.close()
 
 

@@ -19,14 +19,15 @@ def handle(hook: HookContext) -> None:
     if not hook.conversation.began:
         hook.conversation.began = hook.file_time
         hook.agent.last = "start" if moment.fresh else ""
+    hook.mark_head()
     hook.show(choosing.always(hook.book), "start")
     is_first = not moment.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
-        _say(hook, [f"a rule or setting is off: {one_line(problem, 200)}" for problem in hook.book.broken[:3]])
-        _say(hook, [one_line(warning, 200) for warning in hook.book.warnings[:2]])
+        hook.notify([f"a rule or setting is off: {one_line(problem, 200)}" for problem in hook.book.broken[:3]])
+        hook.notify([one_line(warning, 200) for warning in hook.book.warnings[:2]])
         if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
-            _say(hook, [f"and {more:,} more: run `hardwon doctor`"])
+            hook.notify([f"and {more:,} more: run `hardwon doctor`"])
     hook.attempt(lambda _: _consult_database(hook, is_first))
     if is_first and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
@@ -44,7 +45,7 @@ def _consult_database(hook: HookContext, with_news: bool) -> None:
         opening.try_open(hook.workspace, consult)
     except Exception as error:
         if with_news and (explained := database.explain(error)):
-            _say(hook, [f"rules are enforced, but {explained.message}"])
+            hook.notify([f"rules are enforced, but {explained.message}"])
         raise
 
 
@@ -66,10 +67,6 @@ def _notes(store: Store, room: int) -> str:
 
 def _news(hook: HookContext, store: Store) -> None:
     if waiting := proposals.count_pending(store):
-        _say(hook, [f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
+        hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:
-        _say(hook, [one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])
-
-
-def _say(hook: HookContext, lines: list[str]) -> None:
-    hook.reply.notice = "\n".join(filter(None, [hook.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
+        hook.notify([one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])

@@ -1,43 +1,41 @@
-"""At the end of a turn: what must have run after an edit, and storing what the turn left in the spool."""
+"""At the end of a turn: the rules about its reply and its changes, and storing what it left in the spool."""
 
-from hardwon.guard.requirements import Requirements
-from hardwon.hook.context import HookContext
-from hardwon.model.hook_event import MARK
-from hardwon.state import allowances
-from hardwon.workflows import opening
+from __future__ import annotations
+
+from hardwon.guard.judging import by_rules
+from hardwon.model.tool_call import ToolCall
+from hardwon.model.verdict import Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.hook.context import HookContext
 
 
 def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
-    hook.attempt(_check_requirements)
+    # Our own flag backs the client's, which not every client sets.
+    if not (hook.moment.again or hook.conversation.turn_held):
+        hook.attempt(_check)
+    hook.attempt(lambda _: hook.close_windows())
     hook.flush()
+    from hardwon.workflows import opening
+
     opening.try_open(hook.workspace)
 
 
-def _check_requirements(hook: HookContext) -> None:
-    rules = [rule for rule in hook.book.prefiltered("stop", None) if rule.applies_to(*hook.agents)]
-    # Our own flag backs the client's, which not every client sets.
-    if not rules or hook.moment.again or hook.conversation.turn_held:
-        return
-    requirements = Requirements(hook.workspace, hook.conversation.began or None)
-    since = hook.conversation.turn_began or hook.conversation.began
-    unmet = []
-    for match in filter(None, (requirements.at_end_of_turn(rule, since) for rule in rules)):
-        slug = match.rule.slug
-        if allowances.holds(hook.workspace, slug) and allowances.use(hook.workspace, slug):
-            hook.record("override", match.rule, problem="end of turn")
-        else:
-            unmet.append(match)
-    hook.conversation.turn_held = bool(unmet)
-    if not unmet or not hook.conversation.memory.save():
-        return
-    text = "\n\n".join([f"{MARK} Before you finish:", *(match.text for match in unmet)])
-    if holds := any(match.enforce != "warn" for match in unmet):
-        hook.reply.decision, hook.reply.reason = "deny", text[: hook.room // 2]
-    else:
-        hook.tell(text)
-        hook.reply.notice = "\n".join(f"Hardwon: not done: {match.rule.title}" for match in unmet)
-    for match in unmet:
-        hook.note_shown(match.rule, "stop")
-        if match.enforce != "remind":
-            hook.record("stopped" if holds else "warning", match.rule, problem="end of turn")
+def _check(hook: HookContext) -> None:
+    verdicts = []
+    for book in hook.scopes.chain() if hook.moment.text else ():
+        call = hook.scopes.resolve(book, ToolCall(cwd=hook.moment.cwd))
+        call.reply = hook.moment.text
+        verdicts.append(by_rules(book, call, hook.agents))
+    for root in hook.conversation.changed_roots:
+        from hardwon.hook.unseen_changes import at_end_of_turn
+
+        verdicts.append(at_end_of_turn(hook, root))
+    verdict = Verdict([match for one in verdicts for match in one.matches])
+    verdict.asked = [match for one in verdicts for match in one.asked]
+    if verdict.matches or verdict.asked:
+        from hardwon.hook.holding import hold
+
+        hold(hook, verdict)

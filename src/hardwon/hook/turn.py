@@ -1,4 +1,4 @@
-"""The start of a turn: a prompt that a person typed."""
+"""The start of a turn: a prompt that a person typed, and what it asks for."""
 
 from __future__ import annotations
 
@@ -8,8 +8,24 @@ if TYPE_CHECKING:
 
 
 def begin(hook: HookContext) -> None:
-    conversation = hook.conversation
-    conversation.turn_began, conversation.turn_held, conversation.fired = hook.file_time, False, ""
-    conversation.began = conversation.began or hook.file_time
+    conversation, text = hook.conversation, hook.moment.text
+    stopped, refused = conversation.stopped, conversation.refused
+    hook.close_windows()
+    conversation.begin_turn(hook.file_time)
+    hook.mark_head()
     hook.agent.last = "acted"
+    if stopped or refused:
+        from hardwon.text.requests import is_yes
+
+        if is_yes(text):
+            conversation.confirmed, conversation.approved = stopped, refused
+    books = [book for book in hook.every_book() if book.has("asked")]
+    if books:
+        from hardwon.text.folding import fold
+
+        rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
+        if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
+            from hardwon.text.requests import asks_for
+
+            conversation.asked = [phrase for phrase in sorted(phrases) if asks_for(text, phrase)]
     conversation.memory.compact()

@@ -15,7 +15,7 @@ def translate(glob: str) -> str:
     if glob not in translations:
         from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in _choices(glob)]
+        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in choices(glob)]
         if not all(patterns):
             raise ValueError("it can match no file")
         translations[glob] = "(?i)" + "|".join(f"(?:{pattern})" for pattern in patterns)
@@ -50,12 +50,12 @@ def _bare(glob: str) -> str:
     return glob[1:] if glob.startswith("./") else glob
 
 
-def _choices(glob: str) -> list[str]:
+def choices(glob: str) -> list[str]:
     """Expands `*.{ts,tsx}`, which git lacks and other tools' rules use."""
-    choices = [_bare(glob)]
-    while group := next(filter(None, (re.search(r"\{([^{}]*,[^{}]*)\}", one) for one in choices)), None):
-        choices.remove(group.string)
-        choices += [group.string[: group.start()] + one + group.string[group.end() :] for one in group[1].split(",")]
-        if len(choices) > 100:
+    found = [_bare(glob)]
+    while group := next(filter(None, (re.search(r"\{([^{}]*,[^{}]*)\}", one) for one in found)), None):
+        found.remove(group.string)
+        found += [group.string[: group.start()] + one + group.string[group.end() :] for one in group[1].split(",")]
+        if len(found) > 100:
             raise ValueError("its braces make more than 100 globs")
-    return choices
+    return found

@@ -19,12 +19,20 @@ WRITERS = frozenset(
 )
 # Programs that write only with an option, and how that option can start.
 SOMETIMES_WRITERS = {"sed": "i", "gsed": "i", "perl": "i", "ruby": "i", "sort": "o", "find": "delete"}
+SOMETIMES_WRITERS |= {"checkout": "--", "restore": "s"}  # as verbs of git
 READERS = frozenset(
     {"cat", "bat", "tac", "head", "tail", "less", "more", "nl", "wc", "sed", "gsed", "awk", "gawk", "jq", "cut"}
-    | {"grep", "egrep", "fgrep", "rg", "sort", "uniq", "diff", "cmp", "od", "xxd", "strings"}
+    | {"grep", "egrep", "fgrep", "rg", "sort", "uniq", "diff", "cmp", "od", "xxd", "strings", "base64", "hexdump"}
 )
+_LOOKING = frozenset(
+    {"ls", "cd", "pwd", "echo", "printf", "true", "false", "test", "[", "which", "file", "stat", "tree", "du", "df"}
+    | {"date", "sleep", "exit", "ps", "gh", "find", "tr", "basename", "dirname", "hardwon", "export", "mkdir"}
+) | READERS - {"awk", "gawk"}
+_GIT_WRITING = frozenset({"apply", "am", "checkout", "restore", "rm", "mv", "clean"})
+_PLAIN_WRITERS = ("rm", "rmdir", "mv", "cp", "touch", "tee", "chmod", "ln", ":")
 
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>`/={}", " "))
+_SEPARATORS = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
 def prefilter_text(line: str) -> str | None:
@@ -59,6 +67,27 @@ def may_read(line: str) -> bool:
     """False only if reading the line yields no read."""
     text = prefilter_text(line)
     return text is None or "<" in text or not READERS.isdisjoint(_words(line, text))
+
+
+def only_looks(line: str) -> bool:
+    """True only if the line changes no file of the working tree, given that `may_write` is False."""
+    text = prefilter_text(line)
+    if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
+        return False
+    parts = text.replace(">&", " ").translate(_SEPARATORS).split("\n")
+    return all(is_plain(words) for words in map(str.split, parts) if words)
+
+
+def is_plain(words: list[str], writing: bool = False) -> bool:
+    """Whether a command changes no file or, with `writing`, only those that its words name."""
+    if words[0] == "git":
+        return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
+    return words[0] in _LOOKING or (writing and words[0] in _PLAIN_WRITERS)
+
+
+def holds(choices: list[list[list[str]]], text: str) -> bool:
+    """One choice must hold: each of its groups must have a word in the text."""
+    return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 
 
 def _words(line: str, text: str) -> set[str]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
 
@@ -25,7 +26,17 @@ def compiled(pattern: str) -> Any:
 
 def count(pattern: str, text: str) -> int:
     """The number of matches. `^` and `$` hold at each line."""
-    return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace")))
+    return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0
+
+
+def spans(pattern: str, text: str) -> Iterator[tuple[int, str]]:
+    """For each match, the number and the text of the line where it starts."""
+    data, lines = text.encode(errors="replace"), text.split("\n")
+    at = number = 0
+    for match in compiled(f"(?m){pattern}").finditer(data):
+        start = match.end() - len(match[0].lstrip())
+        number, at = number + data.count(b"\n", at, start), start
+        yield number + 1, lines[number]
 
 
 def found(pattern: str, text: str) -> bool:

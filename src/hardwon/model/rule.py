@@ -1,46 +1,30 @@
-"""A rule. docs/rules.md gives the meaning of each field; `rules.fields` reads and checks them."""
+"""A rule. `field_table` gives the meaning of each field; `rules.fields` reads and checks them."""
 
 from __future__ import annotations
 
+from hardwon.model.entry import Entry
+from hardwon.model.field_table import ENFORCEMENTS, ENTRY_FIELDS, RULE_FIELDS, TYPES
 from hardwon.model.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-TYPES = ("MUST", "NEVER", "CHECK", "PREFER")
-ENFORCEMENTS = ("deny", "ask", "remind", "warn")  # strongest first
-MATCHERS = ("command", "line", "paths", "content", "requires")
-LIMITS = ("unless", "new", "branches")
+__all__ = ["DEFAULTS", "ENFORCEMENTS", "LIMITS", "MATCHERS", "MATCHING", "SHORT_FORM", "TYPES", "Rule"]
+
+SHORT_FORM = tuple(name for name in RULE_FIELDS if name in ENTRY_FIELDS)
+LIMITS = ("unless", "new", "branches")  # alone, these match nothing
+MATCHERS = (*(name for name in SHORT_FORM if name not in LIMITS), "match")
 MATCHING = (*MATCHERS, *LIMITS, "examples", "enforce")  # all that goes with a matcher
-# In the order of a written file. Values are never changed in place, so the lists can be shared.
-DEFAULTS: dict[str, Any] = {
-    "type": "MUST",
-    "category": "",
-    "tags": [],
-    "agents": [],
-    "priority": 0,
-    "load": "relevant",
-    "triggers": [],
-    "scope": [],
-    "enforce": "warn",
-    "command": [],
-    "unless": [],
-    "line": [],
-    "paths": [],
-    "new": False,
-    "content": [],
-    "branches": [],
-    "requires": [],
-    "examples": {},
-    "created": "",
-    "confidence": 0.9,
-    "source": "",
-}
+# Values are never changed in place, so the lists can be shared.
+DEFAULTS: dict[str, Any] = {name: field.default for name, field in RULE_FIELDS.items()}
 
 
 class Rule(Record):
     """`fields` is the checked front matter, unknown keys included; each known one is also an attribute."""
+
+    __slots__ = ("_entries",)  # a slot, so that it takes no part in equality
+    _entries: list[Entry] | None
 
     type: str
     category: str
@@ -59,7 +43,8 @@ class Rule(Record):
     content: list[str]
     branches: list[str]
     requires: list[str]
-    examples: dict[str, list[str | dict[str, str]]]  # "match" and "pass": a shell line, or {path, content}
+    match: list[dict[str, Any]]
+    examples: dict[str, list[str | dict[str, Any]]]  # "match" and "pass"
     created: str
     confidence: float
     source: str
@@ -70,10 +55,25 @@ class Rule(Record):
         self.body = body
         self.fields = fields or {}
         vars(self).update({name: self.fields.get(name, default) for name, default in DEFAULTS.items()})
+        if not (isinstance(self.match, list) and all(isinstance(one, dict) for one in self.match)):
+            self.match = []  # a user's note
+        self._entries = None
+
+    @property
+    def entries(self) -> list[Entry]:
+        """What it watches, in either form. An entry with a field of a later version is left out."""
+        if self._entries is None:
+            written = self.match or [self._short_form()]
+            self._entries = [Entry(one) for one in written if one and one.keys() <= ENTRY_FIELDS.keys()]
+        return self._entries
+
+    def values(self, name: str) -> list[Any]:
+        """Those of a list field, from all entries."""
+        return [value for entry in self.entries for value in entry.values(name)]
 
     @property
     def is_advice(self) -> bool:
-        return not any(self.fields.get(name) for name in MATCHERS)
+        return not self.entries
 
     @property
     def text(self) -> str:
@@ -87,3 +87,9 @@ class Rule(Record):
 
     def with_fields(self, **changes: Any) -> Rule:
         return Rule(self.slug, self.title, self.body, {**self.fields, **changes})
+
+    def _short_form(self) -> dict[str, Any]:
+        entry = {name: self.fields[name] for name in SHORT_FORM if self.fields.get(name)}
+        if all(name in LIMITS for name in entry):
+            return {}
+        return {"when": ["finish"], **entry} if self.requires and not (self.command or self.line) else entry

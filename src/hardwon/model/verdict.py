@@ -5,9 +5,30 @@ from __future__ import annotations
 from hardwon.model.record import Record
 from hardwon.model.rule import ENFORCEMENTS, Rule
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+class Unknown(Exception):
+    """A test cannot be decided from what is known. With a `question`, the person is asked rather than passed over."""
+
+    def __init__(self, question: str = "") -> None:
+        self.question = question
+
 
 class Match(Record):
-    """`enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, for an edit."""
+    """`enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, if one is concerned.
+
+    `entry` is the place of the entry among the rule's, and `kind` what it looked at. `line` is in the new text, or 0.
+    `root` is that of the workspace whose rule it is.
+    """
+
+    entry = 0
+    kind = ""
+    line = 0
+    place: int | None = None  # of the command in its line
+    root = ""
 
     def __init__(self, rule: Rule, enforce: str, note: str = "", path: str = "") -> None:
         self.rule = rule
@@ -19,22 +40,48 @@ class Match(Record):
     def text(self) -> str:
         return f"{self.rule.text}\n{self.note}" if self.note else self.rule.text
 
-    def as_json(self) -> dict[str, str]:
+    def as_json(self) -> dict[str, Any]:
         rule = self.rule
-        return {"rule": rule.slug, "enforce": self.enforce, "title": rule.title, "note": self.note, "path": self.path}
+        facts = {"rule": rule.slug, "enforce": self.enforce, "title": rule.title, "note": self.note, "path": self.path}
+        return facts | {"line": self.line}
 
 
 class Verdict(Record):
-    """`question` is a reason to ask the person that comes from no rule, such as a change to the rules themselves."""
+    """`question` is a reason to ask the person that comes from no rule, such as a change to the rules themselves.
+
+    These take no part in the decision: `asked` would match had the person not asked for it, `unknown` could not be
+    decided, and `overruled` are personal rules that contradict one of the project's.
+    """
 
     def __init__(self, matches: list[Match], question: str = "") -> None:
         self.matches = sorted(matches, key=lambda match: (ENFORCEMENTS.index(match.enforce), -match.rule.priority))
         self.question = question
+        self.asked: list[Match] = []
+        self.unknown: list[Match] = []
+        self.overruled: list[Match] = []
 
     @property
     def decision(self) -> str:
         levels = {match.enforce for match in self.matches} | ({"ask"} if self.question else set())
         return next((level for level in ENFORCEMENTS if level in levels), "none")
 
+    def with_matches(self, matches: list[Match]) -> Verdict:
+        changed = Verdict(matches, self.question)
+        changed.asked, changed.unknown, changed.overruled = self.asked[:], self.unknown[:], self.overruled[:]
+        return changed
+
+    def joined(self, other: Verdict) -> Verdict:
+        """With another workspace's verdict on the same call. A rule that both have counts once."""
+        added = [
+            one for one in other.matches if all(one.rule != own.rule or one.root == own.root for own in self.matches)
+        ]
+        both = self.with_matches(self.matches + added)
+        both.question = self.question or other.question
+        both.asked += [match for match in other.asked if all(match.rule != own.rule for own in self.asked)]
+        both.unknown += other.unknown
+        both.overruled += other.overruled
+        return both
+
     def as_json(self) -> dict[str, object]:
-        return {"decision": self.decision, "matches": [m.as_json() for m in self.matches], "question": self.question}
+        facts = {"decision": self.decision, "matches": [m.as_json() for m in self.matches], "question": self.question}
+        return facts | {"overruled": [match.as_json() for match in self.overruled]}

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
-from hardwon.model import clock, globs, names, regex
+from hardwon.matchers import prefilters, requires
+from hardwon.model import clock, globs, names
 from hardwon.model.errors import BadInput
-from hardwon.model.pattern import Pattern
 from hardwon.model.rule import Rule
 from hardwon.model.strings import storable
 from hardwon.rules import configfile, indexing, rulefile
@@ -32,7 +32,6 @@ CREATE TABLE postings (kind TEXT, term TEXT, slug TEXT, weight REAL, PRIMARY KEY
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
 """
-Cues = dict[str, list[list[list[str]]]]
 
 
 def build(
@@ -74,33 +73,6 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str) -> None:
             files.remove(temporary)
 
 
-def cues(rule: Rule) -> Cues:
-    """For each kind of text, what must be in it for the rule to be worth a closer look.
-
-    A kind has choices, one of which must hold; a choice has groups, each of which must have a word in the text.
-    """
-    found: Cues = {}
-    if rule.command:
-        found["command"] = [Pattern(text).prefilter_words() or [[""]] for text in rule.command]
-    elif rule.line:
-        found["line"] = [[regex.prefilter_words(pattern)] for pattern in rule.line]
-    elif rule.requires:
-        found["stop"] = [[[""]]]
-    elif rule.content and (not rule.paths or all(all(regex.prefilter_words(pattern)) for pattern in rule.content)):
-        found["content"] = [
-            [regex.prefilter_words(pattern)] for pattern in rule.content
-        ]  # rarer than a path such as *.py
-    elif rule.paths:
-        found["path"] = [[[globs.prefilter_word(glob)]] for glob in rule.paths if not glob.startswith("!")]
-    if rule.requires:
-        found["requires"] = [Pattern(text).prefilter_words() or [[""]] for text in rule.requires]
-    if rule.scope:
-        found["scope"] = [[[globs.prefilter_word(glob)]] for glob in rule.scope if not glob.startswith("!")]
-    if rule.load == "always":
-        found["always"] = [[[""]]]
-    return found
-
-
 def _wanted(workspace: Workspace, listing: Listing) -> dict[str, tuple[str, str, str]]:
     """For each path: what changes with it, its slug, and why it is no rule, if so."""
     wanted: dict[str, tuple[str, str, str]] = {}
@@ -136,9 +108,8 @@ def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slu
     except BadInput as error:
         db.execute("INSERT INTO files VALUES (?, ?, ?, 0, ?, 0, '')", (path, stat, slug, json.dumps([error.message])))
         return
-    found = cues(rule)
-    every_glob = [*rule.paths, *rule.scope, *map(globs.anchored, rule.branches)]
-    translations = {glob: globs.translate(glob) for glob in every_glob}
+    found = prefilters.of(rule)
+    translations = {glob: globs.translate(glob) for glob in _globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
     row = (path, stat, slug, json.dumps(warnings), zlib.crc32(compiled), compiled)
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?)", row)
@@ -154,8 +125,15 @@ def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slu
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?)", brief)
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
-        # One group of each choice is enough to find the rule; the one with the longest words is likely the rarest.
-        _post(db, kind, slug, {storable(word): 1.0 for groups in choices for word in max(groups, key=_shortest)})
+        _post(db, kind, slug, dict.fromkeys(map(storable, prefilters.index_words(choices)), 1.0))
+
+
+def _globs(rule: Rule) -> list[str]:
+    """Each that the hook may need to match."""
+    folders = [glob.removeprefix("!") for glob in rule.values("folder") if glob.strip("!./")]
+    steps = requires.steps(rule.values("requires"))
+    required = [glob for sort, given in steps if sort in ("read", "changed") for glob in given]
+    return [*rule.values("paths"), *rule.scope, *map(globs.anchored, rule.values("branches")), *folders, *required]
 
 
 def _index(db: sqlite3.Connection, deadline: float) -> bool:
@@ -178,10 +156,6 @@ def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float
     )
 
 
-def _shortest(words: list[str]) -> int:
-    return min(map(len, words))
-
-
 def _head(db: sqlite3.Connection, workspace: Workspace, stamp: str) -> dict[str, Any]:
     head: dict[str, Any] = {"stamp": stamp, "config": {}, "broken": [], "warnings": [], "cues": {}}
     try:
@@ -191,7 +165,7 @@ def _head(db: sqlite3.Connection, workspace: Workspace, stamp: str) -> dict[str,
         head["broken"].append(error.message)
     for active, problems in db.execute("SELECT active, problems FROM files WHERE problems != '[]' ORDER BY path"):
         head["warnings" if active else "broken"] += json.loads(problems)
-    for kind in ("command", "line", "path", "content", "stop", "requires", "scope", "always"):
+    for kind in prefilters.KINDS:
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
             head["cues"][kind] = words
     head["size"] = db.execute("SELECT count(*) FROM files WHERE active").fetchone()[0]

@@ -4,21 +4,31 @@ import difflib
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hardwon.model import clock, dates, globs, regex
+from hardwon import matchers
+from hardwon.matchers import entries, values
+from hardwon.model import clock, dates
+from hardwon.model.entry import Entry
 from hardwon.model.errors import BadInput
+from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
 from hardwon.model.pattern import Pattern
-from hardwon.model.rule import DEFAULTS, ENFORCEMENTS, TYPES
+from hardwon.model.prefilter import SOMETIMES_WRITERS, WRITERS
+from hardwon.model.rule import SHORT_FORM, Rule
 
-MAX_PATTERN = 2000
-MAX_LIST = 200
+Path = tuple[int | str, ...]  # from the top of the front matter: keys, and places in lists
+
+_EMPTY: tuple[object, ...] = (None, "", [], {})
 _PRIORITIES = {"low": -5, "normal": 0, "medium": 0, "high": 5, "critical": 10}
-_FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_EXAMPLE_KEYS = ("command", "path", "read", "tool", "reply")
+_PRINTERS = ("echo", "printf", "cat", "*")  # commonly followed by a redirect
 
 
 class BadField(BadInput):
-    def __init__(self, field: str, message: str) -> None:
+    """`field` is the top-level one, and `path` leads to the fault within it."""
+
+    def __init__(self, field: str, message: str, path: Path = ()) -> None:
         super().__init__("bad_rule", f"{field}: {message}")
         self.field = field
+        self.path = (field, *path)
 
 
 def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
@@ -27,93 +37,98 @@ def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
     unknown: dict[str, Any] = {}
     for key, value in fields.items():
         name = str(key).strip().lower()
-        if name not in DEFAULTS:
+        if name not in RULE_FIELDS:
             unknown[str(key)] = value
         elif name in known:
             raise BadField(name, "is given twice")
-        elif value not in (None, "", [], {}):
+        elif value not in _EMPTY:
             try:
-                known[name] = _READERS[name](value)
+                known[name] = _read(name, value)
             except ValueError as error:
-                raise BadField(name, str(error)) from None
+                raise BadField(name, str(error), getattr(error, "path", ())) from None
+    if not entries.is_note(known.get("match")) and (beside := [name for name in SHORT_FORM if known.get(name)]):
+        raise BadField(beside[0], "cannot stand beside `match`; move it into the entries that it is meant for")
     if known.get("command") is None and known.get("unless"):
         raise BadField("unless", "exempts from `command`, which this rule lacks")
-    return {name: known[name] for name in DEFAULTS if known.get(name) not in (None, "", [], {})} | unknown
+    return {name: known[name] for name in RULE_FIELDS if known.get(name) not in _EMPTY} | unknown
+
+
+def shortened(fields: dict[str, Any]) -> dict[str, Any]:
+    """Checked fields in the short form, if that can say the same, since 0.1.0 reads only that."""
+    rule = Rule("", "", fields=fields)
+    if len(rule.match) != 1:
+        return fields
+    entry = {name: value for name, value in rule.match[0].items() if (name, value) != ("when", ["finish"])}
+    is_plain = entry.keys() <= set(SHORT_FORM) and all(isinstance(one, str) for one in entry.get("requires", ()))
+    short = {name: value for name, value in fields.items() if name != "match"} | entry
+    return checked(short) if is_plain and Rule("", "", fields=short).entries == rule.entries else fields
+
+
+def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
+    """What leaves a checked rule in force but is probably not meant, each with its place."""
+    rule = Rule("", "", fields=dict(fields))
+    found: list[tuple[Path, str]] = [
+        ((key,), f"unknown field {key!r} is ignored; did you mean {meant}?") for key, meant in misspelt(fields).items()
+    ]
+    for at, entry in enumerate(rule.match):
+        hints = entries.unknown_fields(entry)
+        found += [(("match", at, key), f"an entry is off, because {key!r} is unknown; {hints[key]}") for key in hints]
+    for watched in rule.entries:
+        place: Path = ("match", rule.match.index(watched.fields)) if rule.match else ()
+        found += [((*place, name), message) for name, message in _never_together(watched)]
+    if rule.is_advice and not rule.match and rule.enforce != "warn":
+        stray = next((key for key in fields if key not in RULE_FIELDS and key.lower() in ENTRY_FIELDS), "")
+        hint = f"`{stray}` belongs in an entry of `match`" if stray else "add `command`, `paths`, `content` or `match`"
+        found.append((("enforce",), f"enforce: {rule.enforce} stops nothing, because the rule has no matcher; {hint}"))
+    return found
 
 
 def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
     """Unknown fields that look like a known one which the rule lacks, each with that one."""
-    absent = [name for name in DEFAULTS if name not in fields]
-    unknown = [key for key in fields if key not in DEFAULTS and "_" not in key]
+    absent = [name for name in RULE_FIELDS if name not in fields]
+    unknown = [key for key in fields if key not in RULE_FIELDS and "_" not in key]
     near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in unknown}
     return {key: names[0] for key, names in near.items() if names}
 
 
-def _text(value: Any) -> str:
-    if isinstance(value, list | dict):
-        raise ValueError(f"expected text, not a {'list' if isinstance(value, list) else 'mapping'}; put it in quotes")
-    return str(value).lower() if isinstance(value, bool) else str(value)
+def _never_together(entry: Entry) -> list[tuple[str, str]]:
+    """As in `command: jest` with `paths: web/**`, which asks for a jest that writes there."""
+    names = [name for name in entry.tests if ENTRY_FIELDS[name].per_file]
+    patterns = [Pattern(text) for text in entry.values("command")]
+    words = {choice.text for one in patterns for choice in one.programs}
+    words |= {choice.text for one in patterns for term in one.terms[:1] for choice in term.choices if "git" in words}
+    if entry.kinds != ("command",) or not names or not patterns or words & {*WRITERS, *SOMETIMES_WRITERS, *_PRINTERS}:
+        return []
+    if words & {"add", "commit", "push"}:
+        meant = "to test the files of a commit, use `match` with `when: commit`"
+    elif names[0] == "paths":
+        meant = "to limit where it runs, use `match` with `folder`"
+    else:
+        meant = "to match either, give each an entry of `match`"
+    return [
+        (names[0], f"`{names[0]}` tests the files that the line writes, and `{patterns[0].text}` names none; {meant}")
+    ]
 
 
-def _texts(value: Any) -> list[str]:
-    values = value if isinstance(value, list) else [value]
-    if len(values) > MAX_LIST:
-        raise ValueError(f"has more than {MAX_LIST} entries")
-    return [text for one in values if one is not None and (text := _text(one)).strip()]
-
-
-def _words(value: Any) -> list[str]:
-    """A list, which people also write as `a, b`."""
-    texts = _texts(value) if isinstance(value, list) else _text(value).split(",")
-    return [text.strip() for text in texts if text.strip()]
-
-
-def _one_of(*choices: str) -> Callable[[Any], str]:
-    def read(value: Any) -> str:
-        for choice in choices:
-            if _text(value).strip().lower() == choice.lower():
-                return choice
-        raise ValueError(f"{value!r} is none of {', '.join(choices)}")
-
-    return read
-
-
-def _each(check: Callable[[str], object], *, strip: bool = True) -> Callable[[Any], list[str]]:
-    def read(value: Any) -> list[str]:
-        texts = [text.strip() if strip else text.rstrip("\n") for text in _texts(value)]
-        for text in texts:
-            try:
-                if len(text) > MAX_PATTERN:
-                    raise ValueError(f"it is longer than {MAX_PATTERN} characters")
-                check(text)
-            except ValueError as error:
-                raise ValueError(f"cannot use {text[:80]!r}: {error}") from None
-        return texts
-
-    return read
-
-
-def _globs(value: Any) -> list[str]:
-    several = isinstance(value, str) and "{" not in value
-    return _each(lambda glob: regex.compiled(globs.translate(glob)))(_words(value) if several else value)
+def _read(name: str, value: Any) -> Any:
+    field = RULE_FIELDS[name]
+    if name in _READERS:
+        return _READERS[name](value)
+    if name in SHORT_FORM:
+        return matchers.get(name).read(value)
+    return values.choice(value, field.choices) if field.choices else _SHAPES[field.shape](value)
 
 
 def _priority(value: Any) -> int:
-    text = _text(value).strip().lower()
+    text = values.text(value).strip().lower()
     try:
         return _PRIORITIES[text] if text in _PRIORITIES else round(float(text))
     except (ValueError, OverflowError):
         raise ValueError(f"{value!r} is not a number") from None
 
 
-def _flag(value: Any) -> bool:
-    if (flag := _FLAGS.get(_text(value).strip().lower())) is None:
-        raise ValueError(f"{value!r} is neither true nor false")
-    return flag
-
-
 def _confidence(value: Any) -> float:
-    text = _text(value).strip().replace(",", ".")
+    text = values.text(value).strip().replace(",", ".")
     try:
         number = float(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
     except ValueError:
@@ -123,53 +138,42 @@ def _confidence(value: Any) -> float:
     return number
 
 
-def _created(value: Any) -> str:
-    return clock.stamp(dates.parse(_text(value)))[:10]
+def _required_commands(value: Any) -> list[str]:
+    if not entries.is_note(value):
+        raise ValueError("here it takes only command patterns; for `read`, `ran`, `changed` or `tool`, use `match`")
+    return values.patterns(value)
 
 
-def _examples(value: Any) -> dict[str, list[str | dict[str, str]]]:
+def _examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
     if not isinstance(value, dict) or not {str(key).lower() for key in value} <= {"match", "pass"}:
         raise ValueError("expected `match` and `pass`, each with a list")
     lists = {str(key).lower(): cases if isinstance(cases, list) else [cases] for key, cases in value.items() if cases}
     return {side: [_example(case) for case in cases] for side, cases in lists.items()}
 
 
-def _example(case: Any) -> str | dict[str, str]:
+def _example(case: Any) -> str | dict[str, Any]:
     if not isinstance(case, dict):
-        return _text(case)
-    parts = {str(key).lower(): _text(value) for key, value in case.items() if value is not None}
-    if not {"command", "path"} & parts.keys():
-        raise ValueError(f"{case!r} is neither a command in quotes nor a mapping with `path` or `command`")
-    return parts
+        return values.text(case)
+    parts = {str(key).lower(): value for key, value in case.items() if value is not None}
+    if not parts.keys() & set(_EXAMPLE_KEYS):
+        raise ValueError(f"{case!r} is neither a command in quotes nor a mapping with {values.either(_EXAMPLE_KEYS)}")
+    if not isinstance(parts.get("input", {}), dict):
+        raise ValueError("a tool's `input` is a mapping, such as {url: 'https://example.com'}")
+    parts = {key: value if key == "input" else values.text(value) for key, value in parts.items()}
+    return parts | ({"delete": values.flag(parts["delete"])} if "delete" in parts else {})
 
 
-def _regex(text: str) -> None:
-    if "\b" in text:
-        raise ValueError("in double quotes YAML reads \\b as a backspace; put the pattern in single quotes")
-    regex.compiled(text)
-
-
-_regexes = _each(_regex, strip=False)
+_SHAPES: dict[str, Callable[[Any], Any]] = {
+    "text": lambda value: values.text(value).strip(),
+    "words": values.words,
+    "globs": values.glob_list,
+    "date": lambda value: clock.stamp(dates.parse(values.text(value)))[:10],
+}
 _READERS: dict[str, Callable[[Any], Any]] = {
-    "type": _one_of(*TYPES),
-    "category": lambda value: _text(value).strip(),
-    "tags": _words,
-    "agents": lambda value: [word.lower() for word in _words(value)],
+    "agents": lambda value: [word.lower() for word in values.words(value)],
     "priority": _priority,
-    "load": _one_of("always", "relevant"),
-    "triggers": _words,
-    "scope": _globs,
-    "enforce": _one_of(*ENFORCEMENTS),
-    "command": _each(Pattern),
-    "unless": _each(Pattern),
-    "line": _regexes,
-    "paths": _globs,
-    "new": _flag,
-    "content": _regexes,
-    "branches": _globs,
-    "requires": _each(Pattern),
+    "requires": _required_commands,
+    "match": lambda value: value if entries.is_note(value) else entries.read(value),
     "examples": _examples,
-    "created": _created,
     "confidence": _confidence,
-    "source": _text,
 }

@@ -98,9 +98,10 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
         yield label, _LABEL
     for trigger in rule.triggers:
         yield trigger, _BODY  # a part of a phrase is no more than a mention
-    for matcher in (*rule.command, *rule.requires, *rule.scope, *rule.paths):
+    required = [one for one in rule.values("requires") if isinstance(one, str)]
+    for matcher in (*rule.values("command"), *required, *rule.scope, *rule.values("paths")):
         yield matcher, _BODY
-    for pattern in (*rule.line, *rule.content):
+    for pattern in (*rule.values("line"), *rule.values("content")):
         yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
 
 

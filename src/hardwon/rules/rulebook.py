@@ -11,7 +11,7 @@ from stat import S_ISDIR
 
 from hardwon import __version__
 from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.model import globs
+from hardwon.model import globs, prefilter
 from hardwon.model.config import Config
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
@@ -37,7 +37,7 @@ class Rulebook:
 
     def __init__(self, workspace: Workspace, seconds: float = float("inf")) -> None:
         self.workspace = workspace
-        self._seconds = seconds
+        self.seconds = seconds
         self.path = os.path.join(workspace.private, "cache", f"rules-{checksum(workspace.root)}.db")
         self._rules: dict[str, Rule] = {}
         self._cues: dict[str, dict[str, Any]] = {}
@@ -99,12 +99,20 @@ class Rulebook:
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
 
-    def prefiltered(self, kind: str, text: str | None) -> list[Rule]:
-        """The rules with a cue of this kind in `text`, or with any cue of it for None. See `compiler.cues`."""
+    def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
+        """The rules whose words of this kind are in `text`, or that have any for None. See `matchers.prefilters`.
+
+        With `names`, only those that watch writes to one of these files.
+        """
+        slugs = self._posted(kind, text)
+        if slugs and names is not None:
+            slugs &= self._posted("tree", names)
+        rules = self.get_many(sorted(slugs))
+        return [rule for rule in rules if text is None or prefilter.holds(self._cues[rule.slug][kind], text)]
+
+    def _posted(self, kind: str, text: str | None) -> set[str]:
         words = [word for word in self._head["cues"].get(kind, ()) if text is None or word in text]
-        found = self.postings(words, kind) if words else {}
-        rules = self.get_many(sorted({slug for slugs in found.values() for slug in slugs}))
-        return [rule for rule in rules if text is None or _holds(self._cues[rule.slug].get(kind), text)]
+        return {slug for slugs in self.postings(words, kind).values() for slug in slugs} if words else set()
 
     def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:
         found: dict[str, dict[str, float]] = {}
@@ -135,7 +143,7 @@ class Rulebook:
 
         previous: Connection | None = getattr(self, "_db", None)
         start = previous if reuse else None
-        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, start, self._seconds)
+        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, start, self.seconds)
         if previous:
             previous.close()
         compiler.save(self.workspace, self._db, self.path)
@@ -144,10 +152,6 @@ class Rulebook:
 def address(path: str) -> str:
     """What opens a database for reading, with no locks."""
     return "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?immutable=1&mode=ro"
-
-
-def _holds(choices: list[list[list[str]]] | None, text: str) -> bool:
-    return not choices or any(all(any(word in text for word in group) for group in cues) for cues in choices)
 
 
 def _list(top: str, below: str = "") -> Listing:

@@ -41,10 +41,7 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     except frontmatter.Malformed as error:
         raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None
     checked, warnings = _checked(document, name)
-    warnings += [
-        f"{name}:{document.line(key)}: unknown field {key!r} is ignored; did you mean {meant}?"
-        for key, meant in fields.misspelt(checked).items()
-    ]
+    warnings += [f"{name}:{document.line(str(path[0]))}: {message}" for path, message in fields.warnings(checked)]
     if not checked and not document.body.strip():
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
     if not checked and (stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0])):

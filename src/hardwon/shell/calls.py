@@ -32,7 +32,7 @@ class Calls:
         self.budget = Budget()
         self.rounds = 32  # how many times a loop's body may still be read
         self.calling: list[Compound] = []
-        self.piped: dict[str, str] = {}
+        self.piped = self.reading.piped
         self.substituted: Status | None = None  # the status of the latest `$(...)`
 
     def script(self, script: Script, scope: Scope, status: Status) -> Status:
@@ -54,7 +54,7 @@ class Calls:
             return None if None in output else "".join(filter(None, output))
 
         expansion = Expansion(scope, self.budget, run)
-        expansion.piped = self.piped
+        expansion.piped, expansion.unresolved = self.piped, self.reading.unresolved
         return expansion
 
     def simple(self, command: Simple, scope: Scope, status: Status) -> Status:

@@ -20,6 +20,7 @@ class Expansion:
         self.budget = budget
         self.run = run
         self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
+        self.unresolved: set[str] = set()
 
     def words(self, word: Word) -> list[str]:
         values = {part: self._values(part, alone=len(word) == 1) for part in word}
@@ -65,6 +66,8 @@ class Expansion:
                 self.piped[part.text] = printed
             elif alone:  # glued to other text it could spell a word that the cues cannot see
                 values = [printed.rstrip("\n")]
+        if values is None and part.text:
+            self.unresolved.add(part.text)
         self.budget.spend(steps=1, characters=sum(map(len, values or ())))
         return values
 

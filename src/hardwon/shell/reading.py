@@ -71,7 +71,11 @@ class Command(Record):
 
 
 class Write(Record):
-    """A change to a file. `kind` is "write", "append", "edit", "delete" or "touch"."""
+    """A change to a file. `kind` is "write", "append", "edit", "delete", "touch", "folder" (one is made), "restore"
+    (from another commit) or "patch" (`path` holds a diff that the command applies).
+    """
+
+    is_known = True  # whether `text` is all that goes into the file
 
     def __init__(
         self,
@@ -112,6 +116,8 @@ class Reading:
         self.problem = problem
         self.commands: list[Command] = []
         self.opened: list[Opened] = []
+        self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
+        self.unresolved: set[str] = set()  # expansions that stand in words as they were written
 
     @property
     def writes(self) -> list[Write]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hardwon.model.prefilter import READERS
 from hardwon.shell.arguments import Arguments
 from hardwon.shell.options import valued_options
-from hardwon.shell.reading import Command, Reading
+from hardwon.shell.reading import Command, Reading, Wild
 from hardwon.shell.writes import paths
 
 # Their first operand is a script or pattern, unless an option gives that.
@@ -13,12 +13,17 @@ _SCRIPTED = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg")
 
 
 def reads(reading: Reading) -> list[str]:
+    return list(dict.fromkeys(path for _, path, _ in placed_reads(reading)))
+
+
+def placed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
+    """Each with the place of its command, and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS:
             files += [(index, word, command.cwd) for word in _files(command) if word != "-"]
     files.sort(key=lambda file: file[0])
-    return list(dict.fromkeys(path for _, word, cwd in files for path in paths(word, cwd)))
+    return [(index, path, isinstance(word, Wild)) for index, word, cwd in files for path in paths(word, cwd)]
 
 
 def _files(command: Command) -> list[str]:

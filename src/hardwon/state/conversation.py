@@ -21,14 +21,34 @@ class Conversation(State):
     warned = Table("warned", False)  # by rule; a second warning is a violation
     held = Table("held", list[str]())  # by call: the rules that stopped it, or asked about it
     runs = Table("runs", 0)  # by call, where the client gives calls no id
+    roots = Value("roots", list[str]())  # of the other workspaces that its calls have reached
+    marks = Table("mark", -1)  # by checkout: the reflog's size when the conversation first met it
+    made = Table("made", False)  # by the checksum of a path: files that it made
+    done = Table("done", False)  # by step of `requires`: what it has read or run
+    failed = Table("failed", list[str]())  # by required command: the run that failed, then what that took in
 
     turn_began = Value("turn began", 0)
     turn_held = Value("turn held", False)
     fired = Value("fired", "")  # the last rule that matched in this turn
+    turn_marks = Table("turn mark", -1)
+    changed_roots = Value("changed roots", list[str]())  # of the worktrees in which the turn may have changed files
+    may_have_changed = Value("may have changed", False)  # by a call whose writes could not be seen
+    asked = Value("asked", list[str]())  # the phrases of `unless_asked` that the person's message asks for
+    stopped = Value("stopped", list[str]())  # rules with `unless_asked` that stopped a call
+    confirmed = Value("confirmed", list[str]())  # those of the last turn, if this one began with a yes
+    refused = Value("refused", list[str]())  # calls that the client could not ask about
+    approved = Value("approved", list[str]())  # those of the last turn, if this one began with a yes
 
     @classmethod
     def load(cls, workspace: Workspace, name: str) -> Conversation:
-        return cls(Memory(workspace, "conversations", name))
+        """It is kept by the outermost workspace, since an agent moves between a project and its packages."""
+        return cls(Memory(workspace.outermost, "conversations", name))
+
+    def begin_turn(self, at: int) -> None:
+        self.began, self.turn_began = self.began or at, at
+        self.turn_held, self.fired, self.may_have_changed = False, "", False
+        self.changed_roots = self.asked = self.stopped = self.confirmed = self.refused = self.approved = []
+        self.turn_marks.clear()
 
     def agent(self, subagent: str = "") -> Agent:
         return Agent(self.memory, f" {subagent}")
@@ -54,7 +74,7 @@ class Agent(State):
 
 def latest(workspace: Workspace) -> str | None:
     """The id of the conversation that was last active."""
-    folder = os.path.join(workspace.private, "conversations")
+    folder = os.path.join(workspace.outermost.private, "conversations")
     paths = [os.path.join(folder, name) for name in files.listing(folder, ".jsonl")]
     lines = files.read_objects(max(paths, key=os.path.getmtime)) if paths else []
     return next((line["id"] for line in lines if "id" in line), None)

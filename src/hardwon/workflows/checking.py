@@ -1,10 +1,12 @@
 """Asking the rules about something without doing it: `check` and `context`."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from typing import Any
 
 from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import judge
+from hardwon.guard.scopes import Scopes
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens
 from hardwon.model.tool_call import FileChange, ToolCall
@@ -21,8 +23,24 @@ def check(
 ) -> Verdict:
     """A command, or a write to `path` that adds `content`."""
     changes = [FileChange(path, "edit", content or "")] if path else []
-    call = ResolvedCall(ToolCall(command, changes, cwd=cwd), book.workspace.root, book.config.wrappers)
-    return precedence.settled(book, judge(book, call, (agent,) if agent else ()))
+    return check_call(book, ToolCall(command, changes, cwd=cwd), agent=agent)
+
+
+def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent: str = "") -> Verdict:
+    """As the hook would judge it in a conversation where nothing has happened yet."""
+    verdict = Verdict([])
+    with closing(Scopes(book)) as scopes:
+        for concerned, call in scopes.calls(action):
+            call.reply = reply
+            verdict = verdict.joined(judge(concerned, call, (agent,) if agent else ()))
+        return precedence.settled(scopes.chain(), verdict)
+
+
+def check_staged(book: Rulebook, base: str = "") -> Verdict:
+    from hardwon.guard.staged import judge_diff
+
+    with closing(Scopes(book)) as scopes:
+        return precedence.settled(scopes.chain(), judge_diff(scopes, base))
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
@@ -43,7 +61,8 @@ def context(
     book: Rulebook, cwd: str, prompt: str = "", paths: Sequence[str] = (), agent: str = "", budget: int | None = None
 ) -> dict[str, Any]:
     """What the hook would show for this prompt and these files."""
-    names = ResolvedCall(ToolCall(reads=list(paths), cwd=cwd), book.workspace.root).reads()
+    call = ResolvedCall(ToolCall(reads=list(paths), cwd=cwd), book.workspace.root)
+    names = [found[0] for _, found in call.reads if not found[0].startswith("~/")]
     scores: dict[str, float] = {}
     by_path = choosing.by_words(book, "\n".join(names), "path")
     for found in (choosing.always(book), choosing.by_words(book, prompt), by_path, choosing.in_scope(book, names)):

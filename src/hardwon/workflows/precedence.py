@@ -1,15 +1,30 @@
 """Where a personal rule and a project's contradict each other, the project's holds."""
 
+from collections.abc import Sequence
+
+from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
 
 
-def settled(book: Rulebook, verdict: Verdict) -> Verdict:
-    personal = book.personal()
-    if not any(match.rule.slug in personal for match in verdict.matches) or len(personal) == book.size:
-        return verdict
+def settled(books: Sequence[Rulebook], verdict: Verdict) -> Verdict:
+    """Moves the matches of overruled rules to `overruled`, each with the reason as its note."""
+    personal = books[0].personal()
+    winners = overruling(books, [match.rule for match in verdict.matches if match.rule.slug in personal])
+    kept = verdict.with_matches([match for match in verdict.matches if match.rule.slug not in winners])
+    kept.overruled = [match for match in verdict.matches if match.rule.slug in winners]
+    for match in kept.overruled:
+        match.note = f"It seems to contradict the project's rule:{winners[match.rule.slug]}."
+    return kept
+
+
+def overruling(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str, str]:
+    """For each of these personal rules that is overruled, the slug of a project's rule that overrules it."""
+    own = books[0].personal()
+    projects = [rule for book in books for rule in book.all() if rule.slug not in own] if personal else []
+    if not projects:
+        return {}
     from hardwon.drafting.similarity import Similarity  # slow to load
 
-    projects = Similarity((rule.slug, rule) for rule in book.all() if rule.slug not in personal)
-    holding = [one for one in verdict.matches if one.rule.slug not in personal or not projects.conflicts(one.rule)]
-    return Verdict(holding, verdict.question)
+    known = Similarity((rule.slug, rule) for rule in projects)
+    return {rule.slug: found[0] for rule in personal if (found := known.conflicts(rule))}

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from itertools import product
 
-from hardwon.rules.fields import MAX_PATTERN
+from hardwon.matchers.values import MAX_PATTERN
 
 MAX_GLOBS = 60
 _TOKEN = re.compile(r"\.[*+]|\[\^/\][*+]|\(\?:|\(\?i\)|\\.|\[[\w.-]+\]|.", re.DOTALL)

@@ -1,0 +1,45 @@
+"""Which commands of a line a pattern matches."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from hardwon.model.pattern import Pattern
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
+
+pattern = lru_cache(maxsize=8192)(Pattern)
+
+
+def running(patterns: list[str], call: ResolvedCall, through_runners: bool = False) -> list[int]:
+    """The places, among the commands of the line, of those that match any of the patterns."""
+    for text in patterns:
+        if (text, through_runners) not in call.places:
+            call.places[text, through_runners] = _places(pattern(text), call, through_runners)
+    return sorted({place for text in patterns for place in call.places[text, through_runners]})
+
+
+def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
+    text = call.prefilter_text
+    if not call.line or not (text is None or all(any(word in text for word in group) for group in _words(one.text))):
+        return []
+    from hardwon.shell.command_matching import matches
+
+    def fits(n: int) -> bool:
+        if matches(one, call.commands[n], through_runners):
+            return True
+        if ":" not in one.text:
+            return False
+        from hardwon.effects import branches
+
+        spelled = branches.spelled_push(call, n)
+        return spelled is not None and matches(one, spelled, through_runners)
+
+    return [n for n in range(len(call.commands)) if fits(n)]
+
+
+@lru_cache(maxsize=8192)
+def _words(text: str) -> list[list[str]]:
+    return pattern(text).prefilter_words()

@@ -1,0 +1,85 @@
+"""Whether a call breaks rules: the one route for the hook, `check`, the end of a turn, examples and backtests."""
+
+from __future__ import annotations
+
+from hardwon import matchers
+from hardwon.guard.targets import targets
+from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.verdict import Match, Unknown, Verdict
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.matchers.target import Target
+    from hardwon.model.rule import Rule
+
+MAX_FILES_NAMED = 50  # for one rule in one call
+
+
+def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
+    """A rule matches once for each file, and once for all that concerns no file."""
+    verdict = Verdict([])
+    for rule in rules:
+        _add(verdict, rule, call)
+    return verdict.with_matches(verdict.matches)
+
+
+def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
+    matches: dict[str, Match] = {}
+    asked = unknown = None
+    for at, entry in enumerate(rule.entries):
+        for target in targets(rule, entry, call):
+            path = target.names[0] if target.names else ""
+            if len(matches) >= MAX_FILES_NAMED or any(_includes(named, path) for named in matches):
+                continue
+            try:
+                if not _holds(target):
+                    continue
+                match = _match(target, at, path)
+            except Unknown as doubt:
+                match = _match(target, at, path, doubt.question)
+                if not doubt.question:
+                    unknown = match
+                    continue
+            if target.is_asked_for:
+                asked = match
+            else:
+                matches[path] = match
+    verdict.matches += matches.values()
+    verdict.asked += [asked] if asked and not matches else []
+    verdict.unknown += [unknown] if unknown and not matches else []
+
+
+def _holds(target: Target) -> bool:
+    """Raises Unknown if no test fails but one cannot be decided."""
+    doubt = None
+    for name in target.entry.tests:
+        if target.is_in_doubt and ENTRY_FIELDS[name].per_file:
+            continue
+        try:
+            if not matchers.get(name).holds(target.entry.fields[name], target):
+                return False
+        except Unknown as error:
+            doubt = error if doubt is None or doubt.question else doubt
+    if target.file and target.kind == "write" and target.call.history.undoes(target.file):
+        return False
+    if doubt or target.is_in_doubt:
+        raise doubt or Unknown
+    return True
+
+
+def _match(target: Target, entry: int, path: str, question: str = "") -> Match:
+    rule = target.rule
+    if target.call.problem == "unparsed" and "line" not in target.entry.fields and rule.enforce == "deny":
+        question = "The line could not be parsed, but it seems to break this rule."
+    match = Match(rule, "ask" if question and rule.enforce == "deny" else rule.enforce, question or target.note, path)
+    match.entry, match.kind, match.line, match.place = entry, target.kind, target.line, target.place
+    match.root = target.call.root
+    return match
+
+
+def _includes(named: str, path: str) -> bool:
+    """A folder that is named already stands for the files in it."""
+    return path == named or (bool(named) and path.startswith(named + "/"))

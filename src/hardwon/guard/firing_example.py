@@ -1,0 +1,67 @@
+"""The call that a rule fired on, as a small example that still matches, for marking the firing as wrong."""
+
+from __future__ import annotations
+
+from hardwon.model.redaction import holds_secrets, redact, redact_all
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.guard.examples import Example
+    from hardwon.model.verdict import Match
+
+MAX_COMMAND = 2000  # characters
+MAX_TEXT = 1000
+
+
+def example_of(call: ResolvedCall, match: Match) -> Example | None:
+    """Redacted. None for the end of a turn and a reply, which are never kept."""
+    if match.kind in ("reply", "finish", "tree"):
+        return None
+    if match.kind == "tool":
+        given = {key: value for key, value in call.action.input.items() if len(str(value)) <= MAX_TEXT}
+        return {"tool": call.action.tools[0], "input": redact_all(given)}
+    if match.kind == "read" and match.place is None:
+        return {"read": redact(match.path)}
+    is_short = call.line and len(call.line) <= MAX_COMMAND and match.kind != "commit"
+    if match.path and match.kind in ("write", "commit") and not (is_short and "\n" not in call.line):
+        files = [file for _, found in call.commits for file in found or ()] if match.kind == "commit" else call.edits
+        every = (one for file in files for one in (file, *file.within))
+        if file := next((one for one in every if match.path in one.names), None):
+            return _of_file(file, match)
+    return _of_command(call, match)
+
+
+def _of_command(call: ResolvedCall, match: Match) -> Example:
+    line, folder = call.line, call.name(call.resolved("."))
+    if len(line) > MAX_COMMAND and match.place is not None:
+        import shlex
+
+        line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
+        folder = call.name(call.resolved(call.commands[match.place].cwd or "."))
+    line = redact(line.replace(call.root + "/", "") if folder == "." else line)[:MAX_COMMAND]
+    entry = match.rule.entries[match.entry]
+    needs_folder = folder not in ("", ".") and (match.path or "folder" in entry.fields)
+    return {"command": line, "cwd": folder} if needs_folder else line
+
+
+def _of_file(file: ChangedFile, match: Match) -> Example:
+    from hardwon.effects.changed_file import changed_lines
+    from hardwon.guard.examples import entries_matching
+
+    before, after = ("", "") if holds_secrets(match.path) else file.texts
+    removed, added = changed_lines(before, after)
+    lines = after.split("\n")
+    tries = [("", ""), *(("", "\n".join(lines[match.line - 1 :][:count])) for count in (1, 5, 30) if match.line)]
+    tries += [*((line, "") for line in removed.split("\n")[:50]), (removed, added)]
+    for old, new in tries:
+        example = {"path": redact(match.path)} | ({"delete": True} if file.deletes else {"content": _clip(new)})
+        example |= {} if file.is_new else {"before": _clip(old)}
+        if entries_matching(match.rule, example):
+            break
+    return example
+
+
+def _clip(text: str) -> str:
+    return redact(text[: MAX_TEXT + 500])[:MAX_TEXT]

@@ -1,0 +1,61 @@
+"""The prefilter for rules that are in no rulebook, or that meet too many calls to ask one."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import re2
+
+from hardwon.matchers import prefilters
+from hardwon.model import prefilter
+from hardwon.model.rule import Rule
+
+
+class Index:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self.rules = list(rules)
+        self._prefilters = [prefilters.of(rule) for rule in self.rules]
+        self._postings: dict[str, dict[str, list[int]]] = {}
+        for at, found in enumerate(self._prefilters):
+            for kind, choices in found.items():
+                for word in prefilters.index_words(choices):
+                    self._postings.setdefault(kind, {}).setdefault(word, []).append(at)
+        self._searches = {kind: _WordSearch(list(words)) for kind, words in self._postings.items()}
+        self._for_names = lru_cache(maxsize=4096)(self._places_for_names)
+
+    def has(self, kind: str) -> bool:
+        return kind in self._postings
+
+    def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
+        """As `Rulebook.prefiltered`."""
+        if kind not in self._postings:
+            return []
+        places = self._places(kind, text)
+        if names is not None and places:
+            places &= self._for_names(names)
+        return [self.rules[at] for at in sorted(places)]
+
+    def _places_for_names(self, names: str) -> set[int]:
+        return self._places("tree", names)
+
+    def _places(self, kind: str, text: str | None) -> set[int]:
+        postings = self._postings[kind]
+        words = postings if text is None else self._searches[kind].found(text)
+        places = {at for word in words for at in postings[word]}
+        return places if text is None else {at for at in places if prefilter.holds(self._prefilters[at][kind], text)}
+
+
+class _WordSearch:
+    """Finds thousands of words in one pass over a text."""
+
+    def __init__(self, words: list[str]) -> None:
+        self._words = words
+        options = re2.Options()
+        options.literal, options.log_errors, options.max_mem = True, False, 64 << 20
+        self._set: Any = re2.Set.SearchSet(options)
+        for word in words:
+            self._set.Add(word.encode(errors="replace"))
+        self._set.Compile()
+
+    def found(self, text: str) -> list[str]:
+        return [self._words[at] for at in self._set.Match(text.encode(errors="replace")) or ()]

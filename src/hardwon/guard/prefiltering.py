@@ -1,0 +1,74 @@
+"""The rules that a cheap look at a call's words cannot rule out."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Protocol
+
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.model.rule import Rule
+
+    class Rules(Protocol):
+        """The rulebook, or an index of some rules in memory. For the kinds, see `matchers.prefilters`."""
+
+        def has(self, kind: str) -> bool: ...
+
+        def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
+
+
+def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    found = []
+    if call.line:
+        found += rules.prefiltered("command", call.prefilter_text) + rules.prefiltered("line", call.line.casefold())
+    elif call.staged:
+        found += rules.prefiltered("command", "git commit")
+    if rules.has("tree"):
+        found += _for_edits(rules, [edit for edit in call.edits if edit.names])
+    found += for_reads(rules, "read", call)
+    if call.action.tools:
+        found += rules.prefiltered("tool", "\n".join(call.action.tools).casefold())
+    if call.reply:
+        found += rules.prefiltered("reply", call.reply.casefold())
+    if call.finished:
+        found += rules.prefiltered("finish", names_text(call.finished))
+    return list({id(rule): rule for rule in found}.values())
+
+
+def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
+    if not rules.has(kind) or not (call.action.reads or call.may_read):
+        return []
+    # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
+    text = call.prefilter_text
+    is_plain = not call.action.reads and text is not None and not any(mark in text for mark in "*?[")
+    if is_plain and not rules.prefiltered(kind, f"{call.cwd}/{text}".casefold()):
+        return []
+    return rules.prefiltered(kind, "".join(f"{name}/\n" for _, names in call.reads for name in names).casefold())
+
+
+def names_text(files: Sequence[ChangedFile]) -> str:
+    return "".join(f"{name}/\n" for file in files for name in file.names).casefold()
+
+
+def _for_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
+    if not edits:
+        return []
+    # A glob may name something below a folder that is removed.
+    names = None if any(edit.may_be_folder for edit in edits) else names_text(edits)
+    found = rules.prefiltered("path", names)
+    if rules.has("content"):
+        kept = [edit for edit in edits if not edit.deletes]
+        is_lost = any(edit.lost_after and edit.is_recorded for edit in kept)
+        found += rules.prefiltered("content", None if is_lost else _text(kept, 1), names)
+    if rules.has("removed"):
+        is_lost = names is None or any(edit.lost_before or edit.counts_before is not None for edit in edits)
+        found += rules.prefiltered("removed", None if is_lost else _text(edits, 0), names)
+    if any(edit.is_excerpt for edit in edits):
+        found += rules.prefiltered("excerpt", names)
+    return found
+
+
+def _text(edits: list[ChangedFile], side: int) -> str:
+    return "\n".join(edit.texts[side] for edit in edits).casefold()

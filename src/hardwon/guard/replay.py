@@ -1,0 +1,95 @@
+"""Replays rules over the recorded calls. Each call is read once, for all of them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+
+from hardwon.db import calls
+from hardwon.db.calls import RecordedCall
+from hardwon.db.database import Store
+from hardwon.effects.call import ResolvedCall
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.index import Index
+from hardwon.guard.prefiltering import candidates
+from hardwon.guard.replayed_history import ReplayedHistory, files_of
+from hardwon.model.rule import Rule
+from hardwon.model.tool_call import ToolCall
+
+Outcomes = tuple[tuple[int, bool], ...]  # the place of each rule that fires, and whether that is in doubt
+_REMEMBERED = 100_000  # lines; agents run the same few over and over
+
+
+def replay(
+    store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None
+) -> Iterator[tuple[int, RecordedCall, bool]]:
+    """For each rule and call that it fires on: the rule's place, the call, and whether that cannot be told.
+
+    `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
+    put down to the conversation's last edit, and a reply, which is never kept, to its last call.
+    """
+    if any(rule.entries for rule in rules):
+        player = _Player(store, rules)
+        for _, conversation in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation):
+            yield from player.play(conversation)
+
+
+class _Player:
+    def __init__(self, store: Store, rules: Sequence[Rule]) -> None:
+        self.root, self.wrappers = store.workspace.root, store.config.wrappers
+        self.index = Index(Rule(rule.slug, rule.title, fields=rule.fields) for rule in rules)  # each its own object
+        self.places = {id(rule): at for at, rule in enumerate(self.index.rules)}
+        self.in_order = {id(rule) for rule in self.index.rules if any("requires" in one.fields for one in rule.entries)}
+        self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
+        self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
+
+    def play(self, conversation: Iterable[RecordedCall]) -> Iterator[tuple[int, RecordedCall, bool]]:
+        history = ReplayedHistory(self.index)
+        past = last_edit = None
+        for past in conversation:
+            action = past.action
+            is_plain = bool(action.command) and not past.files
+            outcomes, needs_history = (
+                self.of_line(action.command, action.cwd, past.branch, past.is_resolved) if is_plain else ((), True)
+            )
+            if needs_history or (self.index.has("tool") and action.tools):
+                call = self._call(past)
+                call.history, history.knows_reads = history, past.is_resolved
+                outcomes = self._outcomes(candidates(self.index, call), call)
+                if past.ran and history.follow(call, past.status):
+                    last_edit = past
+            if past.has_more:
+                unkept = {self.places[id(rule)]: True for rule in self.index.prefiltered("tree", None)}
+                outcomes = tuple((unkept | dict(outcomes)).items())
+            yield from ((at, past, in_doubt) for at, in_doubt in outcomes)
+        if last_edit and self.index.has("finish"):
+            end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
+            end.finished, end.history = history.changed(), history
+            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidates(self.index, end), end))
+        if past:
+            yield from ((at, past, True) for at in self.replies)
+
+    def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, bool]:
+        """The outcomes, unless they depend on earlier calls or bear on later ones; and whether they do."""
+        call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
+        if is_resolved:
+            call.edits = []
+        rules = candidates(self.index, call)
+        call.history = history = ReplayedHistory(self.index)
+        if any(id(rule) in self.in_order for rule in rules) or history.is_affected_by(call):
+            return (), True
+        return self._outcomes(rules, call), False
+
+    def _call(self, past: RecordedCall) -> ResolvedCall:
+        call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
+        if past.is_resolved or past.files:
+            call.edits = files_of(past.files, call)
+        if not past.has_input:
+            call.input_text = None
+        return call
+
+    def _outcomes(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
+        if not rules:
+            return ()
+        verdict = evaluate(rules, call)
+        found = {self.places[id(match.rule)]: False for match in verdict.matches}
+        return tuple((found | {self.places[id(match.rule)]: True for match in verdict.unknown}).items())

@@ -1,0 +1,65 @@
+"""What a call that has run does for `requires`: which runs count, and which failures stand."""
+
+from __future__ import annotations
+
+from hardwon.effects.commands import running
+from hardwon.matchers import paths
+from hardwon.model.prefilter import READERS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.shell import Command
+
+_HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
+_ONLY_SHOWING = {"--help", "--version", "--collect-only", "--dry-run"}
+# Options whose value, or mere presence, leaves some of the work out.
+_SELECTING = (
+    *("-k", "-m", "-t", "-p", "-run", "--deselect", "--ignore", "--lf", "--last-failed", "--grep", "--filter"),
+    *("--test", "--skip", "--exclude", "--only", "--package", "--lib", "--changed"),
+)
+
+
+def proving(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
+    """The place of the last run of the pattern that a successful line proves, with no edit after it."""
+    runs = [n for n in running([pattern], call, through_runners=True) if _really_runs(call.commands[n])]
+    is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
+    return runs[-1] if runs and not is_edited else None
+
+
+def failing(pattern: str, call: ResolvedCall) -> int | None:
+    """The place of the run that a failed line blames. Only its last command is surely to blame."""
+    last = len(call.commands) - 1
+    return last if last in running([pattern], call, through_runners=True) else None
+
+
+def goes_on(place: int, required: list[str], call: ResolvedCall) -> bool:
+    """Whether a program that might edit files runs after this one, as in `pytest && ./format.sh`."""
+    checks = running(required, call, through_runners=True)
+    later = (one for n, one in enumerate(call.commands) if n > place and n not in checks and not one.by_runner)
+    return any(one.program not in READERS | _HARMLESS for one in later)
+
+
+def selection(command: Command) -> list[str]:
+    """The arguments that say how much a run takes in. One with none takes in everything."""
+    from hardwon.shell.arguments import Arguments
+    from hardwon.shell.options import valued_options
+
+    given = Arguments(command.words[1:], valued_options(command.program) or "")
+    chosen = [f"{name}={value}" for name, value in given.options if name.startswith(_SELECTING)]
+    operands = [word.removeprefix("./").rstrip("./") for word in given.operands]
+    return sorted({*chosen, *filter(None, operands)})
+
+
+def widest(run: list[str], earlier: list[str] | None) -> list[str]:
+    return earlier if earlier is not None and is_narrower(run, earlier) else run
+
+
+def is_narrower(run: list[str], than: list[str]) -> bool:
+    return run != than and all(
+        any(one == word or one.startswith((f"{word}/", f"{word}::")) for one in run) for word in than
+    )
+
+
+def _really_runs(command: Command) -> bool:
+    return command.proven and not _ONLY_SHOWING & set(command.words)

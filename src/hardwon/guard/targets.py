@@ -1,0 +1,111 @@
+"""What each kind of entry looks at in a call."""
+
+from __future__ import annotations
+
+from hardwon.effects.commands import running
+from hardwon.matchers.target import Target
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.model.entry import Entry
+    from hardwon.model.rule import Rule
+
+# A generator changes files that rules with none of these guard, and is meant to.
+_ABOUT_THE_FILE_ITSELF = {"content", "removes", "lacks", "max_lines", "code", "filename"}
+
+
+def targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    if entry.watches_writes:
+        yield from _writes(rule, entry, call)
+    for kind in entry.kinds:
+        if kind in _BY_KIND:
+            yield from _BY_KIND[kind](rule, entry, call)
+
+
+def _commands(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    places: list[int | None] = [None] * bool(call.line)
+    if "command" in entry.fields:
+        places = list(running(entry.fields["command"], call))
+    elif call.line and ("folder" in entry.fields or call.is_visiting):
+        places = [n for n, command in enumerate(call.commands) if command.program not in ("cd", "pushd")]
+    for place in filter(call.runs_here, places):
+        if not entry.tests_files:
+            yield Target(rule, entry, call, "command", place)
+            continue
+        for file in _files(entry, call):
+            yield Target(rule, entry, call, "command", _place(file, call) if place is None else place, file)
+
+
+def _writes(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    for file in _files(entry, call):
+        is_loss = file.deletes and "create" not in entry.kinds
+        if not file.paths_may_change or is_loss or _ABOUT_THE_FILE_ITSELF & entry.fields.keys():
+            yield Target(rule, entry, call, "write", _place(file, call), file)
+
+
+def _files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
+    for edit in call.edits:
+        if edit.names and (not edit.names[0].startswith("~/") or "paths" in entry.fields):
+            yield edit
+            yield from edit.within
+
+
+def _place(file: ChangedFile, call: ResolvedCall) -> int | None:
+    return min(file.place, len(call.commands) - 1) if file.place >= 0 and call.commands else None
+
+
+def _reads(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    for place, names in call.reads:
+        yield Target(rule, entry, call, "read", place if place >= 0 else None, names=names)
+
+
+def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    for place, files in call.commits if call.line else [(None, call.staged or ())]:
+        if files is None or (call.line and not entry.tests_files):
+            if call.runs_here(place) and call.root_at(place):
+                yield Target(rule, entry, call, "commit", place, is_in_doubt=entry.tests_files)
+            continue
+        # Taking a file out of the repository is how a rule against committing it is met.
+        for file in (one for one in files if not one.deletes or entry.fields.keys() & {"removes", "requires"}):
+            yield Target(rule, entry, call, "commit", place, file)
+
+
+def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    for place in filter(call.runs_here, running(entry.fields.get("command", ["git commit"]), call)):
+        from hardwon.effects.messages import message
+
+        if found := message(call, place):
+            target = Target(rule, entry, call, "message", place, text=found[0])
+            target.is_body_only = found[1]
+            # A live message that cannot be known does not match, whatever else the entry tests.
+            target.is_in_doubt = found[0] is None
+            yield target
+
+
+def _tools(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    if call.action.tools and not call.is_visiting:
+        yield Target(rule, entry, call, "tool", text=call.input_text)
+
+
+def _reply(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    if call.reply:
+        yield Target(rule, entry, call, "reply", text=call.reply)
+
+
+def _finish(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    return (Target(rule, entry, call, "finish", file=file) for file in call.finished)
+
+
+_BY_KIND = {
+    "command": _commands,
+    "read": _reads,
+    "commit": _commits,
+    "message": _messages,
+    "tool": _tools,
+    "reply": _reply,
+    "finish": _finish,
+}

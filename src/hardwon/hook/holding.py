@@ -1,0 +1,52 @@
+"""Sends the agent back to work at the end of a turn: once, with all the rules in one message."""
+
+from __future__ import annotations
+
+from hardwon.hook import enforcing, reasons
+from hardwon.model.hook_event import MARK
+from hardwon.model.strings import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.hook.context import HookContext
+    from hardwon.model.verdict import Match, Verdict
+
+
+def hold(hook: HookContext, verdict: Verdict) -> None:
+    verdict = enforcing.with_precedence(hook, verdict)
+    due = [one for one in verdict.matches if one.enforce != "remind" or not hook.agent.reminded[one.rule.slug]]
+    excused = enforcing.use_allowances(hook, due)
+    for match in reasons.one_per_rule([*excused, *verdict.asked]):
+        hook.record("override", match.rule, match.root, problem=_problem(match))
+    due = [match for match in due if match not in excused]
+    # What a script changed is past reminding of.
+    holding = [one for one in due if one.enforce in ("deny", "ask") or (one.enforce, one.kind) in _REMINDING]
+    for match in holding:
+        hook.agent.reminded[match.rule.slug] |= match.enforce == "remind"
+    hook.conversation.turn_held = bool(due)
+    # If the hold cannot be remembered, it could be repeated without end.
+    if not due or not hook.conversation.memory.save():
+        return
+    heading = "Before you finish:" if holding else "Your last turn went against these rules. Put that right:"
+    text = "\n\n".join([f"{MARK} {heading}", *reasons.of_rules(due, hook.room // 2 - 100)])
+    if holding:
+        hook.reply.decision, hook.reply.reason = "deny", text
+    else:
+        hook.tell(text)
+        hook.notify([f"not done: {match.rule.title}" for match in reasons.one_per_rule(due)])
+    for match in reasons.one_per_rule(due):
+        hook.note_shown(match.rule, "stop", root=match.root)
+        hook.conversation.fired = match.rule.slug
+        if match.enforce != "remind":
+            kind = "stopped" if match in holding else "warning"
+            hook.record(kind, match.rule, match.root, problem=_problem(match))
+    enforcing.note_stopped(hook, holding)
+
+
+_REMINDING = (("remind", "finish"), ("remind", "reply"))
+
+
+def _problem(match: Match) -> str:
+    from hardwon.model.redaction import redact
+
+    return "the reply" if match.kind == "reply" else one_line(redact(f"end of turn {match.path}"), 200)

@@ -1,0 +1,73 @@
+"""Records what a finished call does for the rules that require it."""
+
+from __future__ import annotations
+
+from hardwon.effects.commands import running
+from hardwon.guard import requirements, runs
+from hardwon.matchers import requires, tool
+from hardwon.model.hook_event import MARK
+from hardwon.model.redaction import redact
+from hardwon.model.strings import checksum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.disk.workspace import Workspace
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.hook.context import HookContext
+    from hardwon.model.rule import Rule
+
+
+def note_result(hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str) -> None:
+    entries = [entry for rule in rules for entry in rule.entries]
+    done = set()
+    for entry in entries:
+        steps, counted = requires.steps(entry.values("requires")), entry.values("paths")
+        checks = [values[0] for sort, values in steps if sort == "command"]
+        for sort, values in steps:
+            if (key := requirements.key(sort, values, counted)) in done:
+                continue
+            done.add(key)
+            if sort == "ran" and running(values, call, through_runners=True):
+                hook.conversation.done[checksum(sort, values)] = True
+            elif sort == "tool" and status == "ok" and tool.is_named(values, call.action.tools):
+                requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
+            elif sort == "command" and status == "ok":
+                _note_success(hook, workspace, call, values[0], counted, checks)
+            elif sort == "command" and status == "failed":
+                _note_failure(hook, workspace, call, values[0], counted)
+
+
+def _note_success(
+    hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str], checks: list[str]
+) -> None:
+    place = runs.proving(pattern, counted, call)
+    if place is None or (root := call.root_at(place)) is None:
+        return
+    failed = hook.conversation.failed[name := checksum(pattern, root)]
+    if failed and runs.is_narrower(_selection(call, place), failed[1:]):
+        text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
+        hook.tell(text * (text not in hook.reply.context))
+        return
+    hook.conversation.failed[name] = []
+    required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
+    if not (began and runs.goes_on(place, checks, call) and required.edited_since(counted, began)):
+        required.note_success("command", [pattern], counted)
+
+
+def _note_failure(
+    hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
+) -> None:
+    """A run that fails takes back an earlier success."""
+    place = runs.failing(pattern, call)
+    if place is None or (root := call.root_at(place)) is None:
+        return
+    proofs = requirements.proofs(workspace, root)
+    proofs.set(requirements.key("command", [pattern], counted), None)
+    proofs.save()
+    earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _selection(call, place)
+    if not (earlier and runs.is_narrower(selection, earlier[1:])):
+        hook.conversation.failed[name] = [redact(" ".join(call.commands[place].words))[:200], *selection]
+
+
+def _selection(call: ResolvedCall, place: int) -> list[str]:
+    return [redact(word)[:200] for word in runs.selection(call.commands[place])[:50]]

@@ -1,0 +1,78 @@
+"""`code`: ast-grep patterns or rules that a file matches more often than before."""
+
+from __future__ import annotations
+
+import json
+import re
+
+from hardwon.matchers import counting, syntax_trees, values
+from hardwon.model.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.matchers.contract import Prefilters
+    from hardwon.matchers.target import Target
+
+_MAX_RULE = 20_000  # characters
+
+
+def read(value: Any) -> list[Any]:
+    found = [one if isinstance(one, dict) else values.text(one).strip() for one in values.several(value)]
+    if len(json.dumps(found)) > _MAX_RULE:
+        raise ValueError(f"it is longer than {_MAX_RULE:,} characters")
+    return [one for one in found if one]
+
+
+def check(searches: list[Any], paths: list[str]) -> None:
+    """Raises ValueError for a search that works in no language of these globs."""
+    languages = syntax_trees.languages(paths)
+    if not languages:
+        raise ValueError("none of the files in `paths` is in a language that ast-grep knows; use `content`")
+    for search in searches:
+        problem = ""
+        for language in languages:
+            if not (latest := syntax_trees.problem(search, language)):
+                break
+            problem = problem or f"in {language}, {latest}"
+        else:
+            raise ValueError(problem)
+
+
+def prefilters(searches: list[Any]) -> Prefilters:
+    choices = [[[word.casefold()] for word in _words(search)] or [[""]] for search in searches]
+    return {"content": choices, "excerpt": [[[""]]]}
+
+
+def measure(searches: list[Any], name: str, text: str) -> list[int]:
+    return [len(_lines(search, name, text)) for search in searches]
+
+
+def holds(searches: list[Any], target: Target) -> bool:
+    file = target.file
+    if file is None or file.deletes or not syntax_trees.language(file.names[0]):
+        return False
+    if not file.whole or file.lost_after:
+        raise Unknown
+    gained = counting.Counts("code", searches, file).gained()
+    if gained is not None:
+        lines, numbers = file.texts[1].split("\n"), _lines(searches[gained], file.names[0], file.texts[1])
+        target.line = counting.first_new_line(file, ((number, lines[number - 1]) for number in numbers))
+    return gained is not None
+
+
+def describe(searches: list[Any]) -> str:
+    return "with code like " + values.either(one if isinstance(one, str) else json.dumps(one) for one in searches)
+
+
+def _lines(search: Any, name: str, text: str) -> list[int]:
+    return syntax_trees.find(search, name, text) if all(word in text for word in _words(search)) else []
+
+
+def _words(search: Any) -> list[str]:
+    """Names that every match holds, which spare most edits the parser."""
+    if isinstance(search, dict) and isinstance(search.get("rule"), dict):
+        search = search["rule"]
+    text = search.get("pattern") if isinstance(search, dict) else search
+    return re.findall(r"(?<![$\w])[A-Za-z_]\w+", text, re.ASCII) if isinstance(text, str) else []

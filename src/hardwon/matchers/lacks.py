@@ -1,0 +1,35 @@
+"""`lacks`: regular expressions that a text does not have; for a file, only if it is new or had them."""
+
+from __future__ import annotations
+
+from hardwon.matchers import counting, values
+from hardwon.model import regex
+from hardwon.model.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.matchers.target import Target
+
+read = values.regexes
+measure = counting.of_patterns
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    file = target.file
+    if file is None:
+        return not target.is_body_only and not all(regex.found(one, counting.text_of(target)) for one in patterns)
+    if file.deletes or file.makes_folder:
+        return False
+    counting.need_context(patterns, file)
+    counts = counting.Counts("lacks", patterns, file)
+    missing = [n for n, count in enumerate(counts.after) if not count]
+    is_new = file.is_new and not file.source
+    if not missing or not (is_new or file.lost_before or any(counts.before[n] for n in missing)):
+        return False
+    if file.lost_after or file.lost_before or not file.whole:
+        raise Unknown
+    return True
+
+
+def describe(patterns: list[str]) -> str:
+    return f"without {values.either(patterns)}"

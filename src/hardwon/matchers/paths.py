@@ -1,0 +1,51 @@
+"""`paths`: globs for the file that is written, read or committed."""
+
+from __future__ import annotations
+
+from hardwon.matchers import values
+from hardwon.model import globs
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.matchers.contract import Prefilters
+    from hardwon.matchers.target import Target
+
+read = values.glob_list
+
+
+def prefilters(paths: list[str]) -> Prefilters:
+    words = [globs.prefilter_word(glob) for glob in paths if not glob.startswith("!")]
+    # A line can reach `a/b` by `cd a && cat b`, so only a part between slashes is sure to be in it.
+    return {"path": [[[word]] for word in words], "read": [[[max(word.split("/"), key=len)]] for word in words]}
+
+
+def holds(paths: list[str], target: Target) -> bool:
+    if target.file:
+        return covers(paths, target.file)
+    return any(_fits(paths, name) for name in target.names)
+
+
+def covers(paths: list[str], file: ChangedFile) -> bool:
+    """With no `paths`, every file of the workspace counts."""
+    if not paths:
+        return any(not name.startswith("~/") for name in file.names)
+    if any(_fits(paths, name) for name in file.names):
+        return True
+    if not file.may_be_folder or not file.names:
+        return False
+    # The folder that a glob names, or one above it.
+    folder = file.names[0] + "/"
+    return _fits(paths, folder) or any(glob.removeprefix("./").lstrip("/").startswith(folder) for glob in paths)
+
+
+def describe(paths: list[str]) -> str:
+    exempt = [glob[1:] for glob in paths if glob[0] == "!"]
+    return f"in {values.either(glob for glob in paths if glob[0] != '!')}" + f" but not {values.either(exempt)}" * bool(
+        exempt
+    )
+
+
+def _fits(paths: list[str], name: str) -> bool:
+    """A file in the home folder, outside the workspace, is covered only by a glob that starts with `~/`."""
+    return globs.matches([one for one in paths if one.startswith(("~/", "!"))] if name[:2] == "~/" else paths, name)

@@ -1,0 +1,44 @@
+"""`tool`: globs for the name of a tool."""
+
+from __future__ import annotations
+
+from hardwon.matchers import values
+from hardwon.model.pattern import Choice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.matchers.contract import Prefilters
+    from hardwon.matchers.target import Target
+
+
+def read(value: Any) -> list[str]:
+    return values.checked(values.words(value), _check)
+
+
+def prefilters(globs: list[str]) -> Prefilters:
+    return {"tool": [[[max(glob.casefold().split("*"), key=len)]] for glob in globs if glob[0] != "!"]}
+
+
+def holds(globs: list[str], target: Target) -> bool:
+    return is_named(globs, target.call.action.tools)
+
+
+def is_named(globs: list[str], names: list[str]) -> bool:
+    """The last glob that fits one of a tool's names decides, and `!` exempts."""
+    for glob in reversed(globs):
+        if any(Choice(glob.removeprefix("!").casefold().split("*")).fits(name.casefold()) for name in names):
+            return glob[0] != "!"
+    return False
+
+
+def describe(globs: list[str]) -> str:
+    return f"a call of {values.either(globs)}"
+
+
+def _check(glob: str) -> None:
+    if set(glob) & set("|{}?[ "):
+        raise ValueError("a tool's name takes only `*`; write several names as a list")
+    if glob.lower().startswith("mcp:") and glob.count(":") == 1 and not glob.endswith("*"):
+        raise ValueError(f"it names a server but no tool; write `{glob}:*`")

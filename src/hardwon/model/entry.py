@@ -1,0 +1,43 @@
+"""One entry of a rule's `match`, or the top-level matchers that are short for one."""
+
+from __future__ import annotations
+
+from hardwon.model.field_table import ENTRY_FIELDS, WRITES
+from hardwon.model.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_SLOW_TESTS = ("when", "requires", "unless_asked")  # these may start git or read the conversation's state
+
+
+class Entry(Record):
+    """`fields` are checked. `kinds` says what it looks at, and is several only for writes and reads."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        self.kinds: tuple[str, ...] = WRITES
+        if "when" in fields:
+            self.kinds = tuple(fields["when"])
+        elif "tool" in fields:
+            self.kinds = ("tool",)
+        elif "command" in fields or "line" in fields:
+            self.kinds = ("command",)
+        # Beside a command and `requires`, `paths` only says which edits count.
+        limits_edits = self.kinds == ("command",) and "requires" in fields
+        tests = [name for name in fields if not (name == "paths" and limits_edits)]
+        self.tests = sorted(tests, key=_SLOW_TESTS.__contains__)
+
+    def values(self, name: str) -> list[Any]:
+        """Of a field that is a list."""
+        found: list[Any] = self.fields.get(name, [])
+        return found
+
+    @property
+    def watches_writes(self) -> bool:
+        return any(kind in WRITES for kind in self.kinds)
+
+    @property
+    def tests_files(self) -> bool:
+        return any(ENTRY_FIELDS[name].per_file for name in self.tests)

@@ -1,0 +1,122 @@
+"""The table of rule fields. Parsing, flags, forms, the MCP schema, the guide and the manual's tables come from it.
+
+A field that an entry of `match` can hold has a module of its name in `matchers`.
+"""
+
+from __future__ import annotations
+
+TYPES = ("MUST", "NEVER", "CHECK", "PREFER")
+ENFORCEMENTS = ("deny", "ask", "remind", "warn")  # strongest first
+
+# The kinds of entry: what an entry looks at.
+WRITES = ("create", "modify", "delete")
+WHENS = (*WRITES, "read", "commit", "message", "reply", "finish")
+KINDS = ("command", "tool", *WHENS)
+_FILES = ("command", *WRITES, "commit", "finish")
+_TEXTS = (*_FILES, "message", "tool", "reply")
+
+
+class Field:
+    """`shape` is how a value is written: text, words, choice, choices, number, flag, date, globs, patterns (of
+    commands), regexes, or yaml for anything nested.
+
+    `top` says that it may stand at the top level of a rule, and `kinds` in which entries. With `per_file`, beside
+    `command` it tests the files that the line writes. With `joins`, a longer list matches more, so that two entries
+    which differ only here can become one.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        label: str,
+        shape: str,
+        default: object,
+        help: str,
+        *,
+        top: bool = True,
+        kinds: tuple[str, ...] = (),
+        choices: tuple[str, ...] = (),
+        per_file: bool = False,
+        joins: bool = False,
+    ) -> None:
+        self.name = name
+        self.label = label
+        self.shape = shape
+        self.default = default
+        self.help = help
+        self.top = top
+        self.kinds = kinds
+        self.choices = choices
+        self.per_file = per_file
+        self.joins = joins
+
+
+# In the order of a written file, which is also cheapest test first.
+# fmt: off
+_ROWS = (
+    Field("type", "Type", "choice", "MUST", "how the rule is worded to the agent", choices=TYPES),
+    Field("category", "Category", "text", "", "a name to group rules by"),
+    Field("tags", "Tags", "words", [], "more names to group and find rules by"),
+    Field("agents", "Agents", "words", [],
+          "who gets the rule: client names such as `codex`, or the config's `agent_handle`. Default: all"),
+    Field("priority", "Priority", "number", 0, "under a tight budget the higher goes first"),
+    Field("load", "Load", "choice", "relevant", "when the rule is shown", choices=("always", "relevant")),
+    Field("triggers", "Triggers", "words", [], "words or phrases that always bring the rule up"),
+    Field("scope", "Scope", "globs", [],
+          "globs. The rule is shown when the agent first reads or writes there. Never a match"),
+    Field("enforce", "Level", "choice", "warn", "what a match does", choices=ENFORCEMENTS),
+    Field("when", "When", "choices", [],
+          "what the entry looks at. Only `create`, `modify`, `delete` and `read` can be listed together",
+          top=False, kinds=WHENS, choices=WHENS),
+    Field("tool", "Tool", "words", [],
+          "globs for a tool's name: `fetch`, `web_search`, `subagent`, `mcp:SERVER:TOOL`, or the client's own",
+          top=False, kinds=("tool",), joins=True),
+    Field("command", "Command", "patterns", [], "command patterns, such as `git push --force|-f`",
+          kinds=("command", "message"), joins=True),
+    Field("unless", "Unless", "patterns", [], "command patterns that exempt that same command",
+          kinds=("command", "message")),
+    Field("line", "Line", "regexes", [],
+          "RE2 patterns over the raw command line, for what command patterns cannot say",
+          kinds=("command",), joins=True),
+    Field("folder", "Folder", "globs", [],
+          "globs for where the command runs. `web/**` includes `web`; `.` is the root alone",
+          top=False, kinds=("command", "message", "commit"), joins=True),
+    Field("paths", "Paths", "globs", [],
+          "gitignore-style globs from the workspace root. `!` exempts, `{a,b}` is either, and letter case is ignored",
+          kinds=(*_FILES, "read"), per_file=True, joins=True),
+    Field("filename", "File name", "regexes", [], "RE2 patterns over the base name, letter case included",
+          top=False, kinds=(*_FILES, "read"), per_file=True, joins=True),
+    Field("new", "New files only", "flag", False, "with `true`, only a file that did not exist. A rename is none",
+          kinds=_FILES, per_file=True),
+    Field("content", "Content", "regexes", [],
+          "RE2 patterns that the text has; a file, more often than before, so old code never blocks a fix",
+          kinds=_TEXTS, per_file=True, joins=True),
+    Field("removes", "Removes", "regexes", [],
+          "RE2 patterns that the file has less often than before. Deleting it counts; renaming it does not",
+          top=False, kinds=_FILES, per_file=True, joins=True),
+    Field("lacks", "Lacks", "regexes", [],
+          "RE2 patterns that the text does not have; a file, only if it is new or had it before",
+          top=False, kinds=_TEXTS, per_file=True, joins=True),
+    Field("max_lines", "Most lines", "number", 0, "the file is longer than this, and than before",
+          top=False, kinds=_FILES, per_file=True),
+    Field("code", "Code", "yaml", [],
+          "an ast-grep pattern (text) or rule (a mapping) that the file matches more often than before",
+          top=False, kinds=_FILES, per_file=True, joins=True),
+    Field("branches", "Branches", "globs", [], "globs. It holds only on these git branches", kinds=KINDS),
+    Field("requires", "Requires", "patterns", [],
+          "it matches while one is missing: a command pattern or `{tool: GLOB}` that succeeded since the last edit, "
+          "`{read: GLOB}` or `{ran: PATTERN}` in this conversation, `{changed: GLOB}` on this branch, `{any: [...]}`",
+          kinds=KINDS),
+    Field("unless_asked", "Unless asked", "words", [],
+          "words or phrases. The entry stands back for a turn in which the person asks for one",
+          top=False, kinds=KINDS),
+    Field("match", "Match", "yaml", [], "an entry, or a list of entries of which any may match"),
+    Field("examples", "Examples", "yaml", {}, "`match` and `pass` cases, which `doctor` runs"),
+    Field("created", "Created", "date", "", "a date"),
+    Field("confidence", "Confidence", "number", 0.9, "the base confidence, from 0 to 1"),
+    Field("source", "Source", "text", "", "where the rule came from"),
+)
+# fmt: on
+FIELDS = {field.name: field for field in _ROWS}
+RULE_FIELDS = {field.name: field for field in _ROWS if field.top}
+ENTRY_FIELDS = {field.name: field for field in _ROWS if field.kinds}
