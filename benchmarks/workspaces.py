@@ -20,7 +20,7 @@ from hardwon.workflows import opening, setup
 DAYS = 365
 CATEGORIES = ("git", "tooling", "testing", "security", "style", "database", "api", "docs")
 _VERBS = "validate escape cache retry paginate encrypt log migrate document batch normalise version".split()  # noqa: SIM905
-_NOUNS = """invoice token session webhook upload payment query schema locale timestamp queue worker ledger coupon avatar
+NOUNS = """invoice token session webhook upload payment query schema locale timestamp queue worker ledger coupon avatar
 export import report tenant quota address receipt refund shipment catalogue review rating cart order customer""".split()  # noqa: SIM905
 _PROGRAMS = ("git", "docker", "kubectl", "terraform", "cargo", "make", "yarn", "gh", "aws", "helm")
 # Of every hundred events.
@@ -49,7 +49,7 @@ def build(rules=1000, events=0):
 def rule(number):
     """Rule 0 bans `npm install`. Of the rest, 55% are advice, 25% ban commands, and 20% are of the other kinds."""
     chance = random.Random(number)
-    verb, noun, other = chance.choice(_VERBS), chance.choice(_NOUNS), chance.choice(_NOUNS)
+    verb, noun, other = chance.choice(_VERBS), chance.choice(NOUNS), chance.choice(NOUNS)
     name, program = f"{noun}{number}", chance.choice(_PROGRAMS)
     fields = {"category": chance.choice(CATEGORIES), "created": clock.stamp(time.time() - DAYS / 2 * clock.DAY)[:10]}
     kinds = [
@@ -95,7 +95,7 @@ def _events(count):
         if kind in ("rule_loaded", "stopped", "warning", "violation", "override"):
             target = f"rule:rule-{int(chance.random() ** 2 * 1000)}"
         else:
-            noun, other = chance.sample(_NOUNS, 2)
+            noun, other = chance.sample(NOUNS, 2)
             problem, tags = f"Did not {chance.choice(_VERBS)} the {noun} of a {other}", json.dumps([noun, other])
             sentiment = chance.choice(["positive", "negative"]) if kind == "feedback" else ""
         tokens, conversation = 40 * (kind == "rule_loaded"), f"conversation-{number // 100}"
@@ -122,5 +122,5 @@ def _calls(count):
     chance, now = random.Random(2), time.time()
     for number in range(count):
         at = clock.stamp(now - 80 * clock.DAY * (1 - number / count))
-        command = f"{chance.choice(_COMMANDS)} {chance.choice(_NOUNS)}"
+        command = f"{chance.choice(_COMMANDS)} {chance.choice(NOUNS)}"
         yield number, at, at, "claude", f"conversation-{number // 100}", "", "main", command, "[]", "ok", ""

@@ -1,0 +1,36 @@
+"""The daily commands after a year of use, and at ten times that. Each figure is one whole process."""
+
+import tempfile
+from pathlib import Path
+
+from benchmarks import timing, year_of_use
+
+# In the order that they are run, each with its target in seconds at ten times.
+JOBS = {
+    "`learn` of the whole history": (["learn"], 60),
+    "`learn`, with nothing new": (["learn"], 1),
+    "`review`": (["review"], 2),
+    "`review --accept 1`": (["review", "--accept", "1"], 3),
+    "`backtest` of all rules": (["backtest"], 40),
+}
+
+
+def run():
+    rows = []
+    for scale in (1, 10):
+        sizes = (year_of_use.CALLS * scale, year_of_use.RULES * scale, year_of_use.PROPOSALS * scale)
+        with tempfile.TemporaryDirectory() as folder:
+            root = year_of_use.build(Path(folder).resolve(), scale)
+            for job, (args, target) in JOBS.items():
+                took = timing.measure([timing.HARDWON, *args], root, env=year_of_use.environment(root))
+                rows.append(
+                    {
+                        "job": job,
+                        "calls, rules, proposals": "{:,}, {:,}, {:,}".format(*sizes),
+                        "seconds": f"{took.seconds:.2f}",
+                        "CPU seconds": f"{took.cpu_seconds:.2f}",
+                        "MB": round(took.megabytes),
+                        "target, seconds": target if scale > 1 else "",
+                    }
+                )
+    return rows
