@@ -69,13 +69,6 @@ def test_unknown_fields_are_kept_and_a_misspelt_one_is_named(tmp_path):
     assert warnings == ["a.md:3: unknown field 'comand' is ignored; did you mean command?"]
 
 
-def test_setting_a_field_keeps_comments_and_the_rest():
-    text = "---\n# why\nEnforce: warn\ncommand:\n  - npm  # all of it\n\n# later\n---\n# A\n"
-    assert rulefile.with_fields(text, enforce="deny", load="always") == (
-        "---\n# why\nenforce: deny\ncommand:\n  - npm  # all of it\n\n# later\nload: always\n---\n# A\n"
-    )
-
-
 _text = st.text(st.characters(exclude_categories=["Cs"]), max_size=30) | st.sampled_from(
     ["---", "no", "1", "a\n---\nb"]
 )
@@ -98,7 +91,7 @@ def test_a_rule_round_trips(title, body, given):
     ("text", "warning", "decision"),
     [
         ("---\ncommand: npm\ncreated: 01/02/2026\n---\n# A", "a.md:3: created: '01/02/2026' could mean more", "warn"),
-        ("<!-- c -->\n---\ncommand: npm\n---\n# A", "a.md:3: command is read as text", "none"),
+        ("See below.\n---\ncommand: npm\n---\n# A", "a.md:3: command is read as text", "none"),
         ("command: npm\n---\n# A", "a.md:1: command is read as text", "none"),
     ],
 )
@@ -115,3 +108,23 @@ def test_no_reader_follows_a_link_out_of_the_project(project, home):
     project.run("report", "--output", "report.html")
     seen = [project.cli(*args).stdout for args in (["list"], ["decay"], ["why", "a"], ["confirm", "a"])]
     assert "Not for" not in "".join([*seen, (project.root / "report.html").read_text()])
+
+
+@pytest.mark.parametrize(
+    ("match", "line", "says"),
+    [
+        ("\n  - command: npm\n  - paths: a\n    Content: '('", 6, "content: cannot use"),
+        ("\n  - command: npm\n\n  - {folder: a}", 6, "watches nothing"),
+        ("\n  when: read\n  max-lines: 3", 5, "cannot hold together"),
+        ("\n  - command: npm\n    command: yarn", 5, "given twice"),
+    ],
+)
+def test_a_fault_inside_match_is_given_its_own_line(match, line, says):
+    with pytest.raises(BadInput, match=f"a.md:{line}: .*{says}"):
+        rulefile.parse(f"---\nenforce: deny\nmatch:{match}\n---\n# A\n", "a", "a.md")
+
+
+@pytest.mark.parametrize("match", ["\n  - command: npm\n    foldr: a", "\n  command: npm\n  foldr: a"])
+def test_a_warning_inside_match_is_given_its_own_line(match):
+    [warning] = rulefile.parse(f"---\nenforce: deny\nmatch:{match}\n---\n# A\n", "a", "a.md")[1]
+    assert warning.startswith("a.md:5: an entry is off")

@@ -1,17 +1,71 @@
 """Creating and amending rule files, each with its entry in the history."""
 
 import os
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from hardwon.db import history
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
+from hardwon.disk import files
 from hardwon.disk.workspace import personal_rules
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact, redact_all
 from hardwon.model.rule import MATCHERS, Rule
 from hardwon.rules import fields, rulefile
+from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
+
+_PATTERNS = (*MATCHERS, "unless", "match")
+
+
+@dataclass
+class RuleFile:
+    """`name` is the path as it is shown."""
+
+    slug: str
+    path: str
+    name: str
+    text: str
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @cached_property
+    def rule(self) -> Rule | None:
+        """None if the file is broken."""
+        try:
+            return rulefile.parse(self.text, self.slug, self.name)[0]
+        except BadInput:
+            return None
+
+
+@dataclass
+class Amendment:
+    """`file` is as it was. `text`, `rule` and `warnings` are those of the file after the change."""
+
+    file: RuleFile
+    text: str
+    rule: Rule
+    warnings: list[str]
+
+    @property
+    def changed(self) -> bool:
+        return self.text != self.file.text
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @property
+    def diff(self) -> str:
+        return diff(self.file.text, self.text, self.file.name)
+
+    @property
+    def changes(self) -> dict[str, dict[str, Any]]:
+        return differences(self.file.rule or Rule(self.file.slug, ""), self.rule)
 
 
 def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
@@ -34,7 +88,9 @@ def create(
 ) -> tuple[Rule, str]:
     """Writes a new rule file. Returns the rule as written, and its path."""
     slug, path = free_path(changes.store, rule.slug, personal)
-    rule = _written(changes, Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields}), path)
+    dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
+    rule, text = rendered(dated, changes.store.workspace.relative(path))
+    changes.write(path, text)
     history.begin(changes.store, f"rule:{slug}", event_type, reason, feature)
     meet(changes.store, slug, clock.stamp())
     return rule, path
@@ -44,19 +100,45 @@ def meet(store: Store, slug: str, at: str) -> None:
     store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, at))
 
 
-def rewrite(changes: FileTransaction, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
-    """Puts `rule` in the place of the one with its slug, and keeps the comments if only fields differ."""
-    path = path_of(changes.store, rule.slug)
-    old = changes.store.rulebook.get(rule.slug)
-    if old and (old.title, old.body) == (rule.title, rule.body):
-        new = fields.checked(without_secrets(rule).fields)
-        differing = {name: new.get(name) for name in old.fields | new if old.fields.get(name) != new.get(name)}
-        text = rulefile.with_fields(rulefile.read_text(path), **differing)
-        rule = _written(changes, rule, path, text)
+def read(store: Store, slug: str) -> RuleFile:
+    """The file of a rule that is not archived, even a broken one. Raises BadInput."""
+    path = path_of(store, slug)
+    name = store.workspace.relative(path)
+    if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
+        raise BadInput("bad_rule", f"{name}:1: a link that leads out of the project is not followed")
+    return RuleFile(slug, path, name, rulefile.read_text(path, name))
+
+
+def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
+    """What `amend` would do. `change` can also be the whole new text of the file, which can mend a broken one.
+
+    Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
+    """
+    file = read(store, slug)
+    if version and version != file.version:
+        raise BadInput("changed_since", f"{file.name} has changed since it was read; look at it again")
+    if isinstance(change, str):
+        text = with_endings_of(file.text, change)
     else:
-        rule = _written(changes, rule, path)
-    history.begin(changes.store, f"rule:{rule.slug}", event_type, reason)
-    return rule, path
+        text = edited(file.text, _redacted(change, file.rule), slug, file.name)
+    _check_size(slug, text)
+    return Amendment(file, text, *rulefile.parse(text, slug, file.name))
+
+
+def amend(changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "") -> Amendment:
+    """The only way to change a rule file. A change that alters nothing writes nothing. Raises as `plan` does."""
+    planned = plan(changes.store, slug, change, version)
+    if planned.changed:
+        changes.write(planned.file.path, planned.text)
+        history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes)
+    return planned
+
+
+def rewrite(changes: FileTransaction, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
+    old = read(changes.store, rule.slug).rule
+    assert old
+    done = amend(changes, rule.slug, Change.between(old, rule), reason)
+    return done.rule, done.file.path
 
 
 def path_of(store: Store, slug: str) -> str:
@@ -67,20 +149,42 @@ def path_of(store: Store, slug: str) -> str:
 
 def without_secrets(rule: Rule) -> Rule:
     """Matchers stay as they are: a pattern that describes a secret is none."""
-    kept: dict[str, Any] = {name: rule.fields[name] for name in (*MATCHERS, "unless") if name in rule.fields}
+    kept: dict[str, Any] = {name: rule.fields[name] for name in _PATTERNS if name in rule.fields}
     return Rule(rule.slug, redact(rule.title), redact(rule.body), redact_all(rule.fields) | kept)
 
 
-def rendered(rule: Rule, name: str, text: str = "") -> tuple[Rule, str]:
+def rendered(rule: Rule, name: str) -> tuple[Rule, str]:
     """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
     rule = without_secrets(rule)
-    text = text or rulefile.render(Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields)))
-    if len(text.encode()) > rulefile.MAX_BYTES:
-        raise BadInput("too_large", f"rule:{rule.slug} would be larger than {rulefile.MAX_BYTES // 1024} KB")
+    text = rulefile.render(Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields)))
+    _check_size(rule.slug, text)
     return rulefile.parse(text, rule.slug, name)[0], text
 
 
-def _written(changes: FileTransaction, rule: Rule, path: str, text: str = "") -> Rule:
-    rule, text = rendered(rule, changes.store.workspace.relative(path), text)
-    changes.write(path, text)
-    return rule
+def _check_size(slug: str, text: str) -> None:
+    if len(text.encode(errors="replace")) > rulefile.MAX_BYTES:
+        raise BadInput("too_large", f"rule:{slug} would be larger than {rulefile.MAX_BYTES // 1024} KB")
+
+
+def _redacted(change: Change, old: Rule | None) -> Change:
+    """Only what is new: a made-up key that a person wrote as an example must stay."""
+    old = old or Rule("", "")
+    given = {
+        name: new if name in _PATTERNS else _redact_new(new, old.fields.get(name))
+        for name, new in change.fields.items()
+    }
+    body = change.body
+    if body:
+        start = old.body if body.startswith(old.body) else ""
+        body = start + redact(body[len(start) :])
+    return Change(given, change.title and _redact_new(change.title, old.title), body)
+
+
+def _redact_new(new: Any, old: Any) -> Any:
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {
+            key: _redact_new(one, old[key]) if key in old else redact_all({key: one})[key] for key, one in new.items()
+        }
+    if isinstance(new, list) and isinstance(old, list):
+        return [one if one in old else redact_all(one) for one in new]
+    return new if new == old else redact_all(new)

@@ -1,4 +1,4 @@
-"""Markdown with YAML front matter."""
+"""Reading and writing the YAML of a rule's front matter."""
 
 import math
 import re
@@ -8,7 +8,8 @@ import yaml
 
 MAX_DEPTH = 20
 MAX_ALIASES = 8
-_FENCED = re.compile(r"\A\s*^---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$\n?", re.S | re.M)
+OPENING = re.compile(r"\s*^---[ \t]*\n", re.M)
+CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.M)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null", "bool", "int", "float")}
 
 
@@ -18,7 +19,7 @@ class Malformed(ValueError):
         self.line = line
 
 
-class _Loader(yaml.CSafeLoader):
+class Loader(yaml.CSafeLoader):
     """Reads `no`, `010`, `1:30` and dates as the text that was typed, and builds nothing but JSON's types."""
 
     yaml_implicit_resolvers = {}  # noqa: RUF012
@@ -27,60 +28,50 @@ class _Loader(yaml.CSafeLoader):
     }
 
 
-for _name, _pattern in {
+for _tag, _pattern in {
     "bool": "true|True|TRUE|false|False|FALSE",
     "null": "~|null|",
     "int": "0|-?[1-9][0-9]{0,17}",
     "float": r"-?(?:0|[1-9][0-9]{0,17})\.[0-9]+(?:e[-+][0-9]{1,2})?",
 }.items():
-    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_name}", re.compile(f"(?:{_pattern})$"), None)
+    Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
 
 
-class Document:
-    """`fields`, the `body` below them, and the lines that each top-level field spans. Raises Malformed."""
+class FrontMatter:
+    """The `fields` in YAML text that has `lines_above` lines before it in its file. Raises Malformed."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text.replace("\r\n", "\n")
+    def __init__(self, source: str, lines_above: int) -> None:
         self.fields: dict[str, Any] = {}
-        self.spans: dict[str, tuple[int, int]] = {}
-        fenced = _FENCED.match(self.text) if self.text.lstrip().startswith("---") else None
-        if fenced is None and re.match(r"\s*---[ \t]*\n", self.text):
-            raise Malformed(1, "the front matter has no closing ---")
-        self.body = self.text[fenced.end() :] if fenced else self.text
-        self._first = self.text.count("\n", 0, fenced.start(1)) if fenced else 0
-        self._end = self.text.count("\n", 0, fenced.end(1)) if fenced else 0
-        if fenced:
-            self._read(fenced[1])
+        self._root: yaml.Node | None = None
+        self._first = lines_above
+        self._read(source)
 
-    def line(self, field: str) -> int:
-        return self.spans.get(field.lower(), (0, 0))[0] + 1
-
-    def with_field(self, name: str, value: Any) -> str:
-        """The text with one field set, or removed for None, and every other line as it was."""
-        written = [] if value is None else dump({name: value}).splitlines()
-        if not self._end:
-            return "\n".join(["---", *written, "---", self.text]) if written else self.text
-        lines = self.text.split("\n")
-        start, end = self.spans.get(name, (self._end, self._end))
-        return "\n".join([*lines[:start], *written, *lines[end:]])
+    def line(self, *path: int | str) -> int:
+        """Of the value that these keys and list positions lead to, or of as much of the path as exists."""
+        node, line = self._root, 1
+        for step in path:
+            if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+                found = [(item, item) for item in node.value[step : step + 1]]
+            elif isinstance(node, yaml.MappingNode):
+                found = [pair for pair in node.value if _name(pair[0].value) == _name(step)]
+            else:
+                break
+            if found:  # nothing is for position 0 of a lone entry, whose fields come next
+                key, node = found[0]
+                line = self._first + key.start_mark.line + 1
+        return line
 
     def _read(self, source: str) -> None:
         try:
             self._check_size(source)
-            loader = _Loader(source)
+            loader = Loader(source)
             node = loader.get_single_node()
             if node is None:
                 return
             if not isinstance(node, yaml.MappingNode):
                 raise Malformed(self._first + 1, "the front matter is not a list of `name: value` lines")
-            lines = source.split("\n")
-            starts = [key.start_mark.line for key, _ in node.value]
-            for (key, _), start, end in zip(node.value, starts, [*starts[1:], len(lines)], strict=True):
-                while end > start + 1 and (not lines[end - 1].strip() or lines[end - 1].startswith("#")):
-                    end -= 1
-                if (name := str(key.value).lower()) in self.spans:
-                    raise Malformed(self._first + start + 1, f"{name} is given twice; use a list for several values")
-                self.spans[name] = (self._first + start, self._first + end)
+            self._root = node
+            self._check_keys(node)
             self.fields = _json_like(loader.construct_document(node), 0)
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
@@ -93,15 +84,46 @@ class Document:
         except (yaml.YAMLError, ValueError, KeyError, IndexError) as error:
             raise Malformed(self._first + 1, " ".join(str(error).split())) from None
 
+    def _check_keys(self, node: yaml.Node, depth: int = 0) -> None:
+        """YAML keeps only the last of two equal keys, which would drop a matcher without a word."""
+        seen = set()
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
+            name = str(key.value).lower()
+            if name in seen:
+                line = self._first + key.start_mark.line + 1
+                raise Malformed(line, f"{name} is given twice; use a list for several values")
+            seen.add(name)
+            if depth == 0 and name == "match":
+                for entry in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                    self._check_keys(entry, 1)
+
     def _check_size(self, source: str) -> None:
         depth = aliases = 0
-        for event in yaml.parse(source, _Loader):
+        for event in yaml.parse(source, Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             aliases += isinstance(event, yaml.AliasEvent)
             if depth > MAX_DEPTH or aliases > MAX_ALIASES:
                 limit = f"nests deeper than {MAX_DEPTH}" if depth > MAX_DEPTH else f"has over {MAX_ALIASES} aliases"
                 line = event.start_mark.line if event.start_mark else 0
                 raise Malformed(self._first + line + 1, f"the front matter {limit}")
+
+
+class Document(FrontMatter):
+    """Another tool's Markdown file, with the `body` below its front matter."""
+
+    def __init__(self, text: str) -> None:
+        text = text.replace("\r\n", "\n")
+        opening = OPENING.match(text)
+        closing = opening and CLOSING.search(text, opening.end())
+        if opening and not closing:
+            raise Malformed(1, "the front matter has no closing ---")
+        source = text[opening.end() : closing.start()] if opening and closing else ""
+        super().__init__(source, opening[0].count("\n") if opening else 0)
+        self.body = text[closing.end() :] if closing else text
+
+
+def _name(key: object) -> str:
+    return str(key).strip().lower().replace("-", "_")
 
 
 def _json_like(value: Any, depth: int) -> Any:
@@ -128,12 +150,26 @@ class _Dumper(yaml.SafeDumper):
         return self.represent_scalar("tag:yaml.org,2002:str", data, None if data.isprintable() else '"')
 
     def represent_dict(self, data: Any) -> yaml.MappingNode:
-        return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=False)
+        return self.represent_mapping("tag:yaml.org,2002:map", data, flow_style=bool(self.default_flow_style))
 
 
 _Dumper.add_representer(str, _Dumper.represent_str)
 _Dumper.add_representer(dict, _Dumper.represent_dict)
 
 
-def dump(fields: dict[str, Any]) -> str:
-    return yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=None, width=2**20)
+def dump(value: dict[str, Any] | list[Any]) -> str:
+    """In block style, but for the innermost lists of plain values."""
+    if isinstance(value, list) and not any(isinstance(one, dict | list) for one in value):
+        return _dump(value, False)
+    return _dump(value, None)
+
+
+def dump_inline(value: Any, in_flow: bool = False) -> str:
+    """On one line. `in_flow` says that it will stand inside brackets, where more needs quotes."""
+    if in_flow or isinstance(value, dict | list):
+        return _dump([value], True).strip()[1:-1]
+    return _dump([value], False).strip()[2:]
+
+
+def _dump(value: Any, flow: bool | None) -> str:
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, default_flow_style=flow, width=2**20)

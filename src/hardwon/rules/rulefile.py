@@ -6,12 +6,73 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
+from hardwon.model.rule import DEFAULTS, Rule
 from hardwon.rules import fields, frontmatter
 
 MAX_BYTES = 256 * 1024
 _ONLY_RANKING = ("created", "confidence", "priority")  # no reason to stop enforcing a rule
-_STRAY_FIELD = re.compile(r"(?im)^(enforce|command|paths|content|requires):")
+_STRAY_FIELD = re.compile(r"(?im)^(enforce|command|paths|content|requires|match):")
+_STRAY_LEVEL = re.compile(r"(?im)^[ \t>]*(enforce):[ \t]*(?:deny|ask|remind|warn)\b")
+_CODE_FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(?=\s*(?:---|#))")
+_HEADING = re.compile(r"\s*#{1,6}(?:[ \t]+|$)(.*)", re.M)
+_HTML_COMMENT = re.compile(r"\s*<!--.*?-->[ \t]*\n", re.S)
+
+
+class Layout:
+    """Where a rule file has its front matter (`source`), its title and its body. Raises Malformed.
+
+    As a chat or an editor may leave it, the whole can be in a code fence, and a heading or an HTML comment can come
+    before the front matter.
+    """
+
+    def __init__(self, text: str) -> None:
+        text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
+        self._prefix = self._suffix = ""
+        if (fence := _CODE_FENCE.match(text)) and (inside := text.rstrip()).endswith("\n" + fence[1]):
+            end = len(inside) - len(fence[1])
+            self._prefix, text, self._suffix = fence[0], text[fence.end() : end], text[end:]
+        above = _HTML_COMMENT.match(text) or _HEADING.match(text)
+        opening = frontmatter.OPENING.match(text, above.end() if above else 0)
+        closing = opening and frontmatter.CLOSING.search(text, opening.end())
+        if opening and not above and not closing:
+            raise frontmatter.Malformed(self._prefix.count("\n") + 1, "the front matter has no closing ---")
+        self._above = self.source = self._closing = ""
+        self._below = text
+        # Below a heading, two lines of --- can also be horizontal rules in prose.
+        if opening and closing and (not above or _looks_like_fields(text[opening.end() : closing.start()])):
+            self._above, self.source = text[: opening.end()], text[opening.end() : closing.start()]
+            self._closing, self._below = closing[0], text[closing.end() :]
+        self.front = frontmatter.FrontMatter(self.source, (self._prefix + self._above).count("\n"))
+        self.title, self._title_at, self._body_at = self._find_title()
+        self.body = self._below[self._body_at :].strip()
+
+    def text_with(self, source: str, title: str, body: str, afresh: bool = False) -> str:
+        """The file with these parts. `afresh` writes a new heading in place of however the title was given."""
+        above, head, rest = self._above, self._below[: self._body_at], self._below[self._body_at :]
+        if body != self.body:
+            gap = "\n" if above and not head else "\n\n"
+            rest = rest.replace(self.body, body, 1) if self.body and body else f"{gap}{body}\n" if body else "\n"
+        if heading := _HEADING.match(above):
+            above = above[: heading.start(1)] + title + above[heading.end(1) :] if title != self.title else above
+        elif afresh or (title != self.title and not head):
+            head, rest = f"# {title}\n", f"\n{body}\n" if body else ""
+        elif title != self.title:
+            head = head[: self._title_at] + head[self._title_at :].replace(self.title, title, 1)
+        front = above + source + self._closing.rstrip("\n") + "\n" if above else f"---\n{source}---\n" * bool(source)
+        return self._prefix + front + head + rest + self._suffix
+
+    def _find_title(self) -> tuple[str, int, int]:
+        """The title, and where it and the body start below the front matter."""
+        if heading := _HEADING.match(self._above):
+            return heading[1].strip(), 0, 0
+        if heading := _HEADING.match(self._below):
+            return heading[1].strip(), heading.start(1), heading.end()
+        for key in ("title", "description"):
+            if isinstance(given := self.front.fields.get(key), str) and given.strip():
+                return " ".join(given.split()), 0, 0
+        first = re.match(r"\s*(.*)(?:\n[=-]{3,}[ \t]*$)?", self._below, re.M)
+        assert first
+        return first[1].strip(), first.start(1), first.end()
 
 
 def read(path: str | os.PathLike[str], slug: str, name: str = "") -> tuple[Rule, list[str]]:
@@ -20,12 +81,13 @@ def read(path: str | os.PathLike[str], slug: str, name: str = "") -> tuple[Rule,
 
 
 def read_text(path: str | os.PathLike[str], name: str = "") -> str:
+    """With its byte order mark and line endings."""
     try:
         if not os.path.isfile(path):
             raise ValueError("not a regular file")
         if os.path.getsize(path) > MAX_BYTES:
             raise ValueError(f"larger than {MAX_BYTES // 1024} KB")
-        return Path(path).read_text(encoding="utf-8-sig")
+        return Path(path).read_bytes().decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput("bad_rule", f"{name or path}:{line}: not UTF-8; save the file as UTF-8") from None
@@ -34,21 +96,23 @@ def read_text(path: str | os.PathLike[str], name: str = "") -> str:
 
 
 def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
+    text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         if (conflict := re.search(r"(?m)^<{7} ", text)) and re.search(r"(?m)^>{7} ", text):
             raise frontmatter.Malformed(text.count("\n", 0, conflict.start()) + 1, "an unresolved merge conflict")
-        document = frontmatter.Document(text)
+        layout = Layout(text)
     except frontmatter.Malformed as error:
         raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None
-    checked, warnings = _checked(document, name)
-    warnings += [f"{name}:{document.line(str(path[0]))}: {message}" for path, message in fields.warnings(checked)]
-    if not checked and not document.body.strip():
+    checked, warnings = _checked(layout.front, name)
+    warnings += [f"{name}:{layout.front.line(*path)}: {message}" for path, message in fields.warnings(checked)]
+    if not checked and not (layout.title or layout.body):
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
-    if not checked and (stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0])):
+    if not checked and (
+        stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0]) or _STRAY_LEVEL.search(text)
+    ):
         line = text.count("\n", 0, stray.start()) + 1
         warnings.append(f"{name}:{line}: {stray[1]} is read as text; fields go at the very top, between lines of ---")
-    title, body = _title_and_body(document.body.strip(), checked)
-    return Rule(slug, title or slug, body, checked), warnings
+    return Rule(slug, layout.title or slug, layout.body, checked), warnings
 
 
 def render(rule: Rule) -> str:
@@ -56,32 +120,19 @@ def render(rule: Rule) -> str:
     return f"{head}# {' '.join(rule.title.split())}\n" + (f"\n{rule.body.strip()}\n" if rule.body.strip() else "")
 
 
-def with_fields(text: str, **changes: Any) -> str:
-    """A rule file's text with some fields set, or removed for None. Comments and the other fields stay as they are."""
-    for name, value in changes.items():
-        text = frontmatter.Document(text).with_field(name, value)
-    return text
+def _looks_like_fields(source: str) -> bool:
+    return bool(_STRAY_FIELD.search(source) or re.match(rf"\s*(?:{'|'.join(DEFAULTS)}):", source))
 
 
-def _checked(document: frontmatter.Document, name: str) -> tuple[dict[str, Any], list[str]]:
-    given = dict(document.fields)
+def _checked(front: frontmatter.FrontMatter, name: str) -> tuple[dict[str, Any], list[str]]:
+    given = dict(front.fields)
     warnings: list[str] = []
     while True:
         try:
             return fields.checked(given), warnings
         except fields.BadField as error:
-            message = f"{name}:{document.line(error.field)}: {error.message}"
+            message = f"{name}:{front.line(*error.path)}: {error.message}"
             if error.field not in _ONLY_RANKING:
                 raise BadInput("bad_rule", message) from None
             warnings.append(f"{message}; the rule holds without it")
             given = {key: value for key, value in given.items() if str(key).strip().lower() != error.field}
-
-
-def _title_and_body(text: str, checked: dict[str, Any]) -> tuple[str, str]:
-    first, _, rest = text.partition("\n")
-    if heading := re.match(r"#{1,6}(?:\s+(.*))?$", first):
-        return (heading[1] or "").strip(), rest.strip()
-    for key in ("title", "description"):
-        if isinstance(checked.get(key), str) and checked[key].strip():
-            return " ".join(checked[key].split()), text
-    return first.strip(), re.sub(r"\A[=-]{3,}\s*$", "", rest, flags=re.M).strip()

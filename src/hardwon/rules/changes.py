@@ -1,0 +1,129 @@
+"""A change to a rule, and how it is made in the text of the rule's file."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import yaml
+
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import Rule
+from hardwon.rules import fields, rulefile, yaml_edit
+
+_BOM = "\ufeff"
+
+
+@dataclass
+class Change:
+    """Only what is to differ. In `fields`, None or an empty value removes the field."""
+
+    fields: dict[str, Any] = field(default_factory=dict)
+    title: str | None = None
+    body: str | None = None
+
+    def __bool__(self) -> bool:
+        return bool(self.names)
+
+    @classmethod
+    def between(cls, old: Rule, new: Rule) -> Self:
+        names = [name for name in new.fields | old.fields if old.fields.get(name) != new.fields.get(name)]
+        title, body = (after if after != before else None for before, after in _wording(old, new))
+        return cls({name: new.fields.get(name) for name in names}, title, body)
+
+    @property
+    def names(self) -> list[str]:
+        return [*(name for name in ("title", "body") if getattr(self, name) is not None), *self.fields]
+
+    def applied_to(self, rule: Rule) -> Rule:
+        """Raises BadField."""
+        kept = {name: value for name, value in (rule.fields | self.fields).items() if self._keeps(name)}
+        title = rule.title if self.title is None else " ".join(self.title.split())
+        if not title:
+            raise fields.BadField("title", "cannot be empty")
+        body = rule.body if self.body is None else _with_newlines(self.body).strip()
+        return Rule(rule.slug, title, body, fields.checked(kept))
+
+    def _keeps(self, name: str) -> bool:
+        return self.fields.get(name, True) not in (None, "", [], {})
+
+
+def edited(text: str, change: Change, slug: str, name: str) -> str:
+    """The file's text with the change made. Comments, order, other fields and line endings stay. Raises BadInput."""
+    old = rulefile.parse(text, slug, name)[0]
+    new = change.applied_to(old)
+    if new == old:
+        return text
+    for attempt in _attempts(rulefile.Layout(text), old, new):
+        with suppress(BadInput):
+            if rulefile.parse(attempt, slug, name)[0] == new:
+                return with_endings_of(text, attempt)
+    raise BadInput("bad_rule", f"{name}:1: this change would not read back as it was meant; edit the file by hand")
+
+
+def with_endings_of(original: str, text: str) -> str:
+    """Gives `text` the byte order mark and line endings of `original`. A new line ends as most lines do."""
+    text = _with_newlines(text.removeprefix(_BOM))
+    if "\r" in original:
+        old, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", one.removeprefix(_BOM)) for one in (original, text))
+        usual = max(("\r\n", "\n", "\r"), key=re.findall(r"\r\n?|\n", original).count)
+        known = {_with_newlines(line): line for line in old}
+        same = difflib.SequenceMatcher(None, list(map(_with_newlines, old)), new).get_matching_blocks()
+        lines = [known.get(line, line.replace("\n", usual)) for line in new]
+        for before, after, size in same:
+            lines[after : after + size] = old[before : before + size]
+        text = "".join(lines)
+    return _BOM * original.startswith(_BOM) + text
+
+
+def version_of(text: str) -> str:
+    """A token that changes whenever the text does."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def diff(before: str, after: str, name: str = "") -> str:
+    """A unified diff, or empty. The two header lines are there only with a `name`."""
+    old, new = (_with_newlines(text.removeprefix(_BOM)).splitlines() for text in (before, after))
+    return "\n".join(list(difflib.unified_diff(old, new, name, name, lineterm=""))[0 if name else 2 :])
+
+
+def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
+    """For the title, the body and each field that differs: `from` and `to`, with None for an absent field."""
+    pairs = {name: (old.fields.get(name), new.fields.get(name)) for name in new.fields | old.fields}
+    wording = {name: pair for name, pair in zip(("title", "body"), _wording(old, new), strict=True) if len({*pair}) > 1}
+    return {
+        name: {"from": before, "to": after} for name, (before, after) in (pairs | wording).items() if before != after
+    }
+
+
+def _wording(old: Rule, new: Rule) -> list[tuple[str, str]]:
+    return [(old.title, new.title), (old.body, new.body)]
+
+
+def _with_newlines(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text)
+
+
+def _attempts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
+    """Texts that should read as `new`, the one that changes least first."""
+    for source in _front_matters(layout.source, Change.between(old, new).fields):
+        yield layout.text_with(source, new.title, new.body)
+        yield layout.text_with(source, new.title, new.body, afresh=True)
+
+
+def _front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
+    if not changed:
+        yield source
+        return
+    wanted = yaml_edit.load(source)
+    spelling = {str(key).strip().lower(): key for key in wanted}
+    for name, value in changed.items():
+        key = name if name in wanted else spelling.get(name, name)
+        wanted = wanted | {key: value} if value is not None else {one: wanted[one] for one in wanted if one != key}
+    for loose in (True, False):
+        with suppress(ValueError, LookupError, TypeError, yaml.YAMLError):
+            yield yaml_edit.updated(source, wanted, loose)
+    yield yaml_edit.rewritten(source, wanted)

@@ -1,0 +1,201 @@
+"""Changes values in YAML text and leaves every other character as it was.
+
+Round-trip libraries write the whole document again: they change indentation and lose comments inside `[...]` and
+beside removed items. So this makes one small replacement at a time, at the positions that the parser reports.
+"""
+
+import json
+import re
+from difflib import SequenceMatcher
+from typing import Any
+
+import yaml
+from yaml import CollectionNode, MappingNode, Node, ScalarNode, SequenceNode
+
+from hardwon.rules.frontmatter import Loader, dump, dump_inline
+
+_MAX_STEPS = 2000
+Member = tuple[Node | None, Node]  # a mapping's key and value, or None and a list's item
+
+
+def load(source: str) -> dict[str, Any]:
+    return yaml.load(source, Loader) or {}
+
+
+def updated(source: str, wanted: dict[str, Any], loose: bool) -> str:
+    """The mapping in `source`, made equal to `wanted`. With `loose`, a lone value counts as a list of one.
+
+    Anchors and other rare syntax can defeat it, so the caller checks the result. Raises ValueError or YAMLError.
+    """
+    if not load(source):
+        return source + (dump(wanted) if wanted else "")
+    for _ in range(_MAX_STEPS):
+        if (changed := _Step(source, loose).towards(wanted)) is None:
+            return source
+        source = changed
+    raise ValueError("too many changes")
+
+
+def rewritten(source: str, wanted: dict[str, Any]) -> str:
+    """`wanted` written afresh, below all the comments of `source`."""
+    return _Step(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
+
+
+class _Step:
+    """Each method gives the text after one replacement, or None if nothing differs."""
+
+    def __init__(self, text: str, loose: bool) -> None:
+        self.text = text
+        self.loose = loose
+        self.loader = Loader(text)
+
+    def towards(self, wanted: dict[str, Any]) -> str | None:
+        root = self.loader.get_single_node()
+        return self._mapping(root, wanted) if isinstance(root, MappingNode) else None
+
+    def comments(self, start: int, end: int, indent: int) -> str:
+        """The comments between two positions, each on a line of its own."""
+        if "#" not in self.text[start:end]:
+            return ""
+        masked = list(self.text)
+        for token in yaml.scan(self.text, Loader):
+            if isinstance(token, yaml.ScalarToken):
+                first = self._line_end(_start(token)) if token.style in ("|", ">") else _start(token)
+                masked[first : _stop(token)] = re.sub(r".", " ", self.text[first : _stop(token)])
+        return "".join(f"{' ' * indent}{found}\n" for found in re.findall(r"#.*", "".join(masked[start:end])))
+
+    def _value(self, parent: CollectionNode, member: Member, wanted: Any) -> str | None:
+        node = member[1]
+        if self._key(self.loader.construct_object(node, deep=True)) == self._key(wanted):
+            return None
+        if self.loose and isinstance(wanted, list) and len(wanted) == 1 and not isinstance(node, SequenceNode):
+            wanted = wanted[0] if node.value else wanted
+        if wanted and node.value:
+            if isinstance(node, MappingNode) and isinstance(wanted, dict):
+                return self._mapping(node, wanted)
+            if isinstance(node, SequenceNode) and isinstance(wanted, list):
+                return self._sequence(node, wanted)
+            if isinstance(node, MappingNode) and isinstance(wanted, list) and not node.flow_style:
+                start, end = _start(node), self._end(node)
+                return self._splice(start, end, "- " + self.text[start:end].replace("\n", "\n  "))
+        return self._replace(parent, member, wanted)
+
+    def _mapping(self, node: MappingNode, wanted: dict[str, Any]) -> str | None:
+        present = {str(key.value): (key, value) for key, value in node.value}
+        for name, value in wanted.items():
+            if name not in present:
+                return self._insert(node, len(node.value), {name: value})
+            if (changed := self._value(node, present[name], value)) is not None:
+                return changed
+        return next((self._remove(node, member) for name, member in present.items() if name not in wanted), None)
+
+    def _sequence(self, node: SequenceNode, wanted: list[Any]) -> str | None:
+        have = [self._key(self.loader.construct_object(item, deep=True)) for item in node.value]
+        for kind, old, old_end, new, new_end in SequenceMatcher(
+            None, have, list(map(self._key, wanted)), autojunk=False
+        ).get_opcodes():
+            if kind == "insert":
+                return self._insert(node, old, [wanted[new]])
+            if kind == "delete" or old_end - old > new_end - new:
+                return self._remove(node, (None, node.value[old_end - 1]))
+            if kind == "replace":
+                return self._value(node, (None, node.value[old]), wanted[new])
+        return None
+
+    def _replace(self, parent: CollectionNode, member: Member, wanted: Any) -> str:
+        key, node = member
+        start, end = _start(node), self._end(node)
+        nested = isinstance(wanted, dict) or (isinstance(wanted, list) and any(isinstance(one, dict) for one in wanted))
+        if parent.flow_style or (start < end and "\n" not in self.text[start:end] and not (nested and key)):
+            written = dump_inline(wanted, in_flow=bool(parent.flow_style))
+            kept = self.comments(start, end, _column(node))
+            return self._splice(start, end, written + (f"  {kept.lstrip()}{' ' * _column(node)}" if kept else ""))
+        start, end, column = self._lines(member)
+        lead = self.text[start : start + column]
+        written = _indented(dump({key.value: wanted} if key else [wanted]), column)
+        return self._splice(start, end, self.comments(start, end, column) + lead + written[column:])
+
+    def _insert(self, parent: CollectionNode, index: int, one: dict[str, Any] | list[Any]) -> str:
+        members = _members(parent)
+        last = index == len(members)
+        neighbour = members[index - last]
+        if parent.flow_style:
+            written = dump_inline(one)[1:-1]
+            at = self._end(neighbour[1]) if last else _start(neighbour[1])
+            return self._splice(at, at, f", {written}" if last else f"{written}, ")
+        # After the item before it, since a comment above an item belongs to that item.
+        start, end, column = self._lines(members[max(index - 1, 0)])
+        at = end if index else start
+        return self._splice(at, at, _indented(dump(one), column))
+
+    def _remove(self, parent: CollectionNode, member: Member) -> str:
+        if not parent.flow_style:
+            start, end, column = self._lines(member)
+            kept, lead = self.comments(start, end, column), self.text[start : start + column]
+            if lead.strip():  # the first key of a list's item, whose dash must stay
+                rest = self.text[end:]
+                moved = re.match(rf" {{{column}}}(?=[^\s#])", rest)
+                return self.text[:start] + kept + (lead + rest[column:] if moved else f"{lead.rstrip()}\n{rest}")
+            return self._splice(start, end, kept)
+        start, end = _start(member[0] or member[1]), self._end(member[1])
+        if kept := self.comments(start, end, _column(member[1])):
+            kept = f" {kept.lstrip()}{' ' * _column(member[1])}"
+        if comma := re.compile(r"((?:\s|#.*\n)*),[ \t]?").match(self.text, end):
+            return self._splice(start, comma.end(), kept + comma[1] + " " * self.text.startswith("#", comma.end()))
+        before = self.text[:start]
+        if "\n" not in before[len(before.rstrip()) :]:
+            before = before.rstrip().removesuffix(",")
+        return before + kept + self.text[end:]
+
+    def _lines(self, member: Member) -> tuple[int, int, int]:
+        """Where a block member's lines start and end, and the column of its key or dash."""
+        key, node = member
+        at = _start(key or node)
+        if key is None:
+            at = [found.end() - 1 for found in re.finditer(r"(?m)^[ -]*-(?=\s)", self.text[: at + 1])][-1]
+        start = self.text.rfind("\n", 0, at) + 1
+        return start, self._line_end(max(self._end(node), at)) + 1, at - start
+
+    def _end(self, node: Node) -> int:
+        """The parser counts the comments and empty lines after a block as part of it."""
+        if isinstance(node, ScalarNode):
+            return _start(node) + len(self.text[_start(node) : _stop(node)].rstrip())
+        assert isinstance(node, CollectionNode)
+        return _stop(node) if node.flow_style else self._end(_members(node)[-1][1])
+
+    def _line_end(self, at: int) -> int:
+        return self.text.index("\n", at)
+
+    def _splice(self, start: int, end: int, written: str) -> str:
+        return self.text[:start] + written + self.text[end:]
+
+    def _key(self, value: Any) -> str:
+        return json.dumps(_unwrapped(value) if self.loose else value, sort_keys=True)
+
+
+def _unwrapped(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _unwrapped(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return _unwrapped(value[0]) if len(value) == 1 else list(map(_unwrapped, value))
+    return value
+
+
+def _members(node: CollectionNode) -> list[Member]:
+    return node.value if isinstance(node, MappingNode) else [(None, item) for item in node.value]
+
+
+def _indented(text: str, column: int) -> str:
+    return "".join(" " * column + line for line in text.splitlines(keepends=True))
+
+
+def _start(node: Any) -> int:
+    return int(node.start_mark.index)
+
+
+def _stop(node: Any) -> int:
+    return int(node.end_mark.index)
+
+
+def _column(node: Any) -> int:
+    return int(node.start_mark.column)
