@@ -20,6 +20,7 @@ MODULES = {
     "learning": ("learn",),
     "teaching": ("teach",),
     "reviewing": ("review",),
+    "proposing": ("guide",),
     "capturing": ("record", "feedback"),
     "notes": ("note",),
     "logs": ("extract",),

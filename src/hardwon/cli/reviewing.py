@@ -1,75 +1,97 @@
 """`review`."""
 
-import textwrap
 from typing import Any
 
 import click
 
 from hardwon.cli import frame, output
 from hardwon.db.database import Store
-from hardwon.guard.backtest import Backtest, backtest
+from hardwon.drafting.proof import Proof
 from hardwon.model.errors import BadInput
-from hardwon.model.rule import ENFORCEMENTS, Rule
+from hardwon.model.rule import ENFORCEMENTS
 from hardwon.model.strings import one_line, plural
 from hardwon.rules import rulefile
 from hardwon.workflows import reviewing
 from hardwon.workflows.reviewing import Review
 
+_QUICK_CALLS = 500
+_STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
+
 
 @frame.command("review")
 @click.option("--accept", multiple=True, metavar="ID", help="Put this proposal in force; can be repeated.")
-@click.option("--reject", multiple=True, metavar="ID", help="Reject it for good; can be repeated.")
+@click.option(
+    "--reject", multiple=True, metavar="ID", help="Reject it, so that it is not proposed again; can be repeated."
+)
+@click.option("--undo", multiple=True, metavar="ID", help="Put a rejected proposal back; can be repeated.")
 @click.option("--enforce", type=click.Choice(ENFORCEMENTS, case_sensitive=False), help="Accept at this level.")
 @click.option("--replace", is_flag=True, help="Archive the rules that an accepted one contradicts.")
 @frame.dry_run
-def review(accept: tuple[str, ...], reject: tuple[str, ...], enforce: str | None, replace: bool, dry_run: bool) -> None:
+def review(
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
+    undo: tuple[str, ...],
+    enforce: str | None,
+    replace: bool,
+    dry_run: bool,
+) -> None:
     """On a terminal it asks about each proposal in turn; otherwise it lists them."""
     with frame.store() as store:
-        if not (accept or reject or dry_run) and output.is_interactive():
+        if not (accept or reject or undo or dry_run) and output.is_interactive():
             _ask_about_each(store)
             return
+        reopened = [reviewing.undo(store, name, dry_run).id for name in dict.fromkeys(undo)]
         chosen = {one.id: one for one in (reviewing.pending(store, name) for name in accept)}
         refused = {reviewing.pending(store, name).id for name in reject}
         if both := refused & chosen.keys():
             raise BadInput("bad_arguments", f"proposal {both.pop()} cannot be both accepted and rejected")
         accepted: list[dict[str, Any]] = []
         for proposal in chosen.values():
-            edited = proposal.rule.with_fields(enforce=enforce) if enforce else None
+            edited = reviewing.draft_of(store, proposal).rule.with_fields(enforce=enforce) if enforce else None
             rule, path = reviewing.accept(store, proposal.id, edited, replace, dry_run)
             accepted.append({"id": proposal.id, "rule": rule.slug, "path": store.workspace.relative(path)})
         rejected = [reviewing.reject(store, number, dry_run).id for number in sorted(refused)]
-        waiting = reviewing.reviews(store)
+        decided = bool(accepted or rejected or reopened)
+        # A decision does not wait for the other proposals' proofs.
+        latest = _QUICK_CALLS if decided else None
+        waiting = reviewing.reviews(store, latest=latest) if frame.invocation().json or not decided else []
 
     def tell() -> None:
         for one in accepted:
             output.say(f"{output.would(dry_run, 'Wrote', 'write')} {one['path']}", "good")
         for number in rejected:
-            output.say(f"{output.would(dry_run, 'Rejected', 'reject')} proposal {number}.")
-        if not (accepted or rejected):
+            undoing = f" To undo: hardwon review --undo {number}" * (not dry_run)
+            output.say(f"{output.would(dry_run, 'Rejected', 'reject')} proposal {number}.{undoing}")
+        for number in reopened:
+            output.say(f"{output.would(dry_run, 'Reopened', 'reopen')} proposal {number}.")
+        if not decided:
             for item in waiting:
                 _show(item)
             output.say(
                 "Decide with `hardwon review --accept ID` or `--reject ID`." if waiting else "Nothing to review."
             )
 
-    data = {"proposals": [one.as_json() for one in waiting], "accepted": accepted, "rejected": rejected}
+    data = {
+        "proposals": [one.as_json() for one in waiting],
+        "accepted": accepted,
+        "rejected": rejected,
+        "reopened": reopened,
+    }
     output.emit(data | (accepted[0] if len(accepted) == 1 else {}) | {"dry_run": dry_run}, tell)
 
 
-def show_rule(rule: Rule) -> None:
-    output.say(textwrap.indent(rulefile.render(rule), "    "))
-
-
-def show_backtest(rule: Rule, tested: Backtest, too_broad: bool, conflicts: list[str]) -> None:
-    output.say(
-        "  Advice: it is shown when it matters, and stops nothing." if rule.is_advice else f"  It {tested.summary}."
-    )
-    for sample in tested.as_json(3)["samples"]:
-        output.say(f"    {sample['at'][:10]}  {one_line(sample['text'], 90)}", "dim")
-    if too_broad:
-        output.say("  It may be too broad: many of these calls ran with no objection.", "warn")
-    for other in conflicts:
-        output.say(f"  It contradicts {other}.", "warn")
+def show_proof(proof: Proof) -> None:
+    """The rule or the diff, and its proof."""
+    draft = proof.draft
+    if draft.amends:
+        what = "Changes" if draft.changes else "Confirms"
+        output.say(f"  {what} rule:{draft.amends.slug} ({one_line(draft.amends.title, 80)})")
+    elif draft.personal:
+        output.say("  For all your projects:")
+    for line in () if draft.problems and not draft.proposal else [*draft.text.split("\n"), ""]:
+        output.say(f"    {line}".rstrip(), {"+": "good", "-": "bad"}.get(line[:1], "") if draft.changes else "")
+    for kind, line in proof.lines():
+        output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
 
 
 def _show(item: Review) -> None:
@@ -80,8 +102,7 @@ def _show(item: Review) -> None:
     if len(proposal.evidence) > 3:
         output.say(f"  and {plural(len(proposal.evidence) - 3, 'more time')}")
     output.say()
-    show_rule(proposal.rule)
-    show_backtest(proposal.rule, item.backtest, item.too_broad, item.conflicts)
+    show_proof(item.proof)
     output.say()
 
 
@@ -96,7 +117,7 @@ def _ask_about_each(store: Store) -> None:
 
 def _decide(store: Store, item: Review) -> bool:
     """False if the person quits."""
-    number, rule = item.proposal.id, item.proposal.rule
+    number, rule = item.proposal.id, item.rule
     draft = rulefile.render(rule)
     keys = click.Choice(["a", "e", "r", "s", "q"], case_sensitive=False)
     while (
@@ -108,10 +129,14 @@ def _decide(store: Store, item: Review) -> bool:
         except BadInput as error:
             output.say(error.message, "bad")
             continue
-        show_rule(rule)
-        show_backtest(rule, backtest(store, rule), False, [])
+        item = reviewing.review_edit(store, item.proposal, rule)
+        show_proof(item.proof)
     if key == "r":
         reviewing.reject(store, number)
+        output.say(f"Rejected. To undo: hardwon review --undo {number}", "dim")
+    elif key == "a" and not item.proof.ok:
+        output.say("It is not proven: edit it, or reject it.", "bad")
+        return _decide(store, item)
     elif key == "a":
         opposed = [slug for slug in reviewing.conflicting(store, rule) if f"rule:{slug}" != item.proposal.target]
         if not opposed or click.confirm(f"Archive rule:{', rule:'.join(opposed)}, which it contradicts?"):

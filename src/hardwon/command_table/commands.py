@@ -25,6 +25,7 @@ COMMANDS = {
     "extract": ("Capture", SILENT, "List what a daily log holds that is not yet captured."),
     "forget": ("Capture", PEOPLE, "Remove an event's text for good."),
     "lesson": ("Distill", SILENT, "Add a lesson, or say that one was applied."),
+    "guide": ("Distill", SILENT, "Print how to write a rule, for a model to read."),
     "promote": ("Distill", NOTIFIED, "Turn ripe lessons into rules that warn."),
     "merge": ("Distill", PEOPLE, "Join two lessons or two rules."),
     "feature": ("Distill", NOTIFIED, "Start, close and list features."),
@@ -59,7 +60,7 @@ COMMANDS = {
     "report": ("Share", SILENT, "Write the dashboard as one HTML file."),
 }
 # Without one of these, the command only lists what waits.
-_DECIDING = {"review": ("--accept", "--reject")}
+_DECIDING = {"review": ("--accept", "--reject", "--undo")}
 # A client's hook sets one of these for whatever it starts.
 HOOK_VARIABLES = ("HARDWON_HOOK", "AIOSON_RUNTIME_HOOK")
 

@@ -72,6 +72,15 @@ def replay(store: Store, latest: int | None = None, since: int = 0) -> Iterator[
     return map(_past, store.db.execute(sql, {"latest": latest, "since": since}))
 
 
+def of_conversation(store: Store, conversation: str) -> Iterator[RecordedCall]:
+    return map(_past, store.db.execute(f"{_SELECT} WHERE conversation = ? ORDER BY at, id", (conversation,)))
+
+
+def get_many(store: Store, ids: list[int]) -> list[RecordedCall]:
+    sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
+    return [_past(row) for row in store.db.execute(sql, (json.dumps(ids),))]
+
+
 def before(store: Store, conversation: str, at: str, limit: int = 8, only_acts: bool = True) -> list[RecordedCall]:
     """The calls that led up to a moment, newest first. With `only_acts`, those that run a command or change a file."""
     acts = "AND (command != '' OR changes != '[]')" * only_acts

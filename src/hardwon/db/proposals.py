@@ -2,17 +2,19 @@
 
 import json
 import sqlite3
+from dataclasses import fields
 
 from hardwon.db import rule_changes
 from hardwon.db.database import Store
 from hardwon.model import clock
+from hardwon.model.amendment import Amendment
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact_all
 from hardwon.model.rule import Rule
 
-_PUT = """INSERT INTO proposals VALUES (:id, :key, :origin, :rule, :evidence, :target, :note, :status, :created_at)
-    ON CONFLICT (id) DO UPDATE SET
-        rule = :rule, evidence = :evidence, target = :target, note = :note, status = :status"""
+_COLUMNS = [one.name for one in fields(Proposal)]
+_PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" + name for name in _COLUMNS)})
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _COLUMNS)}"""
 
 
 def offer(store: Store, proposal: Proposal) -> bool:
@@ -25,11 +27,33 @@ def offer(store: Store, proposal: Proposal) -> bool:
 
 
 def put(store: Store, proposal: Proposal) -> None:
+    """An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own."""
     rule = rule_changes.without_secrets(proposal.rule)
+    stored = get(store, proposal.id) if proposal.id else None
+    redrafted = stored is None or (stored.rule, stored.target) != (rule, proposal.target)
+    has_own = proposal.amendment is not None and not (stored and stored.amendment == proposal.amendment)
+    if proposal.amends and proposal.status == "pending" and redrafted and not has_own:
+        base = store.rulebook.get(proposal.amends)
+        proposal.amendment = Amendment.between(rule_changes.without_secrets(base), rule) if base else None
     proposal.created_at = proposal.created_at or clock.stamp()
-    row = vars(proposal) | {"id": proposal.id or None, "evidence": json.dumps(redact_all(proposal.evidence))}
-    cursor = store.db.execute(_PUT, row | {"rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields])})
+    is_decided = proposal.status in ("accepted", "rejected")
+    proposal.decided_at = (proposal.decided_at or clock.stamp()) if is_decided else ""
+    row = vars(proposal) | {
+        "id": proposal.id or None,
+        "rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields]),
+        "evidence": json.dumps(redact_all(proposal.evidence)),
+        "amendment": None if proposal.amendment is None else json.dumps(vars(proposal.amendment)),
+    }
+    cursor = store.db.execute(_PUT, row)
     proposal.id = proposal.id or cursor.lastrowid or 0
+
+
+def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
+    """`new` gets an id of its own, so that a yes to an old text cannot put another text in force."""
+    store.db.executemany("DELETE FROM proposals WHERE id = ?", [(one.id,) for one in old])
+    new.id = 0
+    put(store, new)
+    store.db.executemany("UPDATE items SET proposal = ? WHERE proposal = ?", [(new.id, one.id) for one in old])
 
 
 def get(store: Store, number: int) -> Proposal | None:
@@ -47,10 +71,23 @@ def list_all(store: Store, status: str = "") -> list[Proposal]:
     return [_proposal(row) for row in rows]
 
 
+def was_replaced(store: Store, number: int) -> bool:
+    """Whether this id, which no proposal has, was once given out."""
+    return bool(number and store.db.execute("SELECT 1 FROM proposals WHERE id > ? LIMIT 1", (number,)).fetchone())
+
+
+def last_rejected(store: Store, limit: int) -> list[Proposal]:
+    sql = "SELECT * FROM proposals WHERE status = 'rejected' ORDER BY decided_at DESC, id DESC LIMIT ?"
+    return [_proposal(row) for row in store.db.execute(sql, (limit,))]
+
+
 def count_pending(store: Store) -> int:
     number: int = store.db.execute("SELECT count(*) FROM proposals WHERE status = 'pending'").fetchone()[0]
     return number
 
 
 def _proposal(row: sqlite3.Row) -> Proposal:
-    return Proposal(**{**row, "rule": Rule(*json.loads(row["rule"])), "evidence": json.loads(row["evidence"])})
+    proposal = Proposal(**{**row, "rule": Rule(*json.loads(row["rule"])), "evidence": json.loads(row["evidence"])})
+    proposal.amendment = Amendment(**json.loads(row["amendment"])) if row["amendment"] else None
+    proposal.personal = bool(proposal.personal)
+    return proposal

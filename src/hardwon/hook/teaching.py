@@ -36,7 +36,6 @@ def preview(hook: HookContext, call: ResolvedCall) -> None:
     lifting = lifting_commands(call)
     if [name for name, _ in lifting] != ["teach"]:
         return
-    from hardwon.rules import rulefile
     from hardwon.workflows import opening, teaching
 
     plain, options = aliases.split(lifting[0][1])
@@ -46,14 +45,13 @@ def preview(hook: HookContext, call: ResolvedCall) -> None:
     hook.flush()
     try:
         with opening.opened(hook.workspace, opening.HOOK_PATIENCE) as store:
-            taught = teaching.prepare(store, " ".join(plain), fields)
+            proof = teaching.prepare(store, " ".join(plain), fields, "global" in fields).proof
     except BadInput as error:
         hook.reply.reason += f"\n\nAs it stands it will fail: {one_line(error.message, 300)}"
         return
     # The gist comes first, since one client shows only the start.
     where = " in all your projects" * ("global" in fields)
-    lines = [f'{MARK} Put this rule in force{where}? "{taught.rule.title}". It {taught.backtest.summary}.']
-    lines += [rulefile.render(taught.rule).strip(), *(f"It contradicts rule:{slug}." for slug in taught.conflicts)]
-    lines += [f"  {one_line(sample['text'])}" for sample in taught.backtest.as_json(3)["samples"]]
+    lines = [f'{MARK} Put this rule in force{where}? "{proof.draft.rule.title}". It {proof.backtest.summary}.']
+    lines += [proof.draft.text, *(line for _, line in proof.lines()[1:])]
     if len((text := "\n\n".join(lines)).encode()) < hook.room:
         hook.reply.reason = f"{text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"

@@ -114,4 +114,4 @@ def _tried(request: RequestContext, proposal: Proposal) -> Card:
         rule = editing.edited(proposal, request.form)
     except BadInput as error:
         return Card(proposal, values, None, error)
-    return Card(proposal, values, reviewing.reviews(request.store, [replace(proposal, rule=rule)])[0])
+    return Card(proposal, values, reviewing.review_edit(request.store, proposal, rule))

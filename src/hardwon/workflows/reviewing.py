@@ -8,44 +8,46 @@ from hardwon.db import file_transaction, history, lessons, lookup, proposals, ru
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.distill import prior_mistakes, proposing
-from hardwon.drafting import rule_merge
+from hardwon.drafting import rule_merge, soundness
+from hardwon.drafting.backtests import Backtest
+from hardwon.drafting.draft import Draft
+from hardwon.drafting.proof import Proof, prove
 from hardwon.drafting.similarity import Similarity
-from hardwon.guard.backtest import Backtest, backtest
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
-
-_BROAD_CALLS, _BROAD_SHARE = 8, 0.1
+from hardwon.rules.changes import Change
 
 
 @dataclass
 class Review:
-    """A proposal as a person sees it. `conflicts` holds the ids of rules and proposals that it contradicts."""
+    """A proposal as a person sees it."""
 
     proposal: Proposal
-    backtest: Backtest
-    conflicts: list[str]
+    proof: Proof
+
+    @property
+    def rule(self) -> Rule:
+        """What accepting gives: for an amendment, the rule as it is now with the change made."""
+        return self.proof.draft.rule
+
+    @property
+    def backtest(self) -> Backtest:
+        return self.proof.backtest
+
+    @property
+    def conflicts(self) -> list[str]:
+        return self.proof.conflicts
 
     @property
     def too_broad(self) -> bool:
-        return is_too_broad(self.backtest, self.proposal.evidence)
+        return self.proof.too_broad
 
     def as_json(self) -> dict[str, Any]:
-        proposal, rule = self.proposal, self.proposal.rule
-        return {
-            "id": proposal.id,
-            "title": rule.title,
-            "body": rule.body,
-            "rule": rule.slug,
-            "origin": proposal.origin,
-            "note": proposal.note,
-            "evidence": proposal.evidence,
-            "draft": rule.fields,
-            "backtest": self.backtest.as_json(),
-            "too_broad": self.too_broad,
-            "conflicts": self.conflicts,
-        }
+        proposal = self.proposal
+        facts = {"id": proposal.id, "origin": proposal.origin, "note": proposal.note, "evidence": proposal.evidence}
+        return facts | self.proof.with_draft()
 
 
 def waiting(store: Store) -> list[Proposal]:
@@ -55,32 +57,26 @@ def waiting(store: Store) -> list[Proposal]:
 
 
 def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
-    """Of the `chosen` proposals, or of all that wait. `latest` limits the calls that are replayed."""
-    pending = waiting(store)
-    if not pending:
-        return []
-    known = Similarity([*_keyed(store.rulebook.all()), *((f"proposal:{one.id}", one.rule) for one in pending)])
-    found = []
-    for one in pending if chosen is None else chosen:
-        conflicts = [key for key in known.conflicts(one.rule) if key not in (one.target, f"proposal:{one.id}")]
-        found.append(Review(one, backtest(store, one.rule, latest), conflicts))
+    """Of the `chosen` proposals, or of all that wait. For `latest`, see `prove`."""
+    listed = waiting(store) if chosen is None else chosen
+    proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
+    found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
     if chosen is None:
-        found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -len(one.backtest.hits)))
+        found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -one.backtest.matched))
     return found
 
 
-def is_too_broad(tested: Backtest, evidence: list[dict[str, Any]]) -> bool:
-    """Whether it matches much that ran with no objection after it in the same conversation."""
-    objected = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
-    unopposed = sum(past.ran and past.at > objected.get(past.conversation, "") for past in tested.hits)
-    return unopposed >= max(_BROAD_CALLS, _BROAD_SHARE * tested.actions)
+def review_edit(store: Store, proposal: Proposal, edited: Rule, latest: int | None = None) -> Review:
+    """`edited` is the person's version of `Review.rule`."""
+    return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
+
+
+def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Draft:
+    return Draft.of(proposal, store.rulebook.get(proposal.amends) if proposal.amends else None, edited)
 
 
 def pending(store: Store, name: str | int) -> Proposal:
-    number = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
-    proposal = proposals.get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
-    if proposal is None or proposal.status == "latent":
-        raise BadInput("not_found", f"there is no proposal {name}; `hardwon review` lists them")
+    proposal = _find(store, name)
     if proposal.status != "pending":
         raise BadInput("already_decided", f"proposal {proposal.id} was already {proposal.status}")
     return proposal
@@ -92,16 +88,20 @@ def accept(
     """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
     with file_transaction.transaction(store, dry_run) as changing:
         proposal = pending(store, name)
-        rule = edited or proposal.rule
+        draft = draft_of(store, proposal, edited)
+        if problems := soundness.problems(draft, store.config.wrappers):
+            raise BadInput("unproven", f"proposal {proposal.id} is not proven: {'; '.join(problems)}")
+        rule = draft.rule
         kind, _, target = proposal.target.partition(":")
         lesson = lessons.get(store, target) if kind == "lesson" else None
-        settle_conflicts(changing, rule, replace, target if kind == "rule" else "")
-        if kind == "rule" and store.rulebook.get(target):
-            rule = Rule(target, rule.title, rule.body, rule.fields)
-            rule, path = rule_changes.rewrite(changing, rule, "amended", proposal.note or f"from {proposal.origin}")
+        settle_conflicts(changing, rule, replace, proposal.amends)
+        if draft.amends:
+            reason = proposal.note or f"proposal {proposal.id}, from {proposal.origin}"
+            done = rule_changes.amend(changing, target, Change.between(draft.amends, rule), reason)
+            rule, path = done.rule, done.file.path
         else:
             reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
-            rule, path = rule_changes.create(changing, rule, "accepted", reason)
+            rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal)
             prior_mistakes.record(store, rule, proposal.evidence)
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
@@ -122,17 +122,36 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
     return proposal
 
 
-def merge(store: Store, kept: str | int, other: str | int, edited: Rule | None = None) -> Proposal:
-    """Folds one proposal's evidence, reasons and matchers into another's, whose draft may have been `edited`."""
+def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
+    """Puts a rejected proposal back in the inbox."""
+    with store.transaction():
+        proposal = _find(store, name)
+        if proposal.status == "accepted":
+            how = (
+                f"`hardwon history {proposal.amends}`" if proposal.amends else f"`hardwon archive {proposal.rule.slug}`"
+            )
+            raise BadInput("already_decided", f"proposal {proposal.id} was accepted, not rejected; see {how}")
+        if proposal.status != "rejected":
+            raise BadInput("not_rejected", f"proposal {proposal.id} was not rejected; it still waits")
+        proposal.status = "pending"
+        if not dry_run:
+            proposals.put(store, proposal)
+    return proposal
+
+
+def merge(
+    store: Store, kept: str | int, other: str | int, edited: Rule | None = None, other_edited: Rule | None = None
+) -> Proposal:
+    """Folds one proposal's evidence, reasons and matchers into another's. Either draft may have been edited."""
     with store.transaction():
         first, second = pending(store, kept), pending(store, other)
-        rule = edited or first.rule
-        if first.id == second.id or rule_merge.are_opposed(rule, second.rule):
+        rule, added = draft_of(store, first, edited).rule, draft_of(store, second, other_edited).rule
+        if first.id == second.id or rule_merge.are_opposed(rule, added):
             raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
-        if obstacle := rule_merge.obstacle(rule, second.rule):
+        if obstacle := rule_merge.obstacle(rule, added):
             raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
         proposing.add_evidence(first, second.evidence)
-        first.rule = rule_merge.joined(rule, second.rule)
+        first.rule = rule_merge.joined(rule, added)
         second.status = "rejected"
         proposals.put(store, first)
         proposals.put(store, second)
@@ -144,15 +163,24 @@ def conflicting(store: Store, rule: Rule) -> list[str]:
     return Similarity((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
 
 
-def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> None:
-    """Two rules that contradict each other are never both put in force."""
+def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:
+    """Two rules that contradict each other are never both put in force. Returns the slugs of those archived."""
     store = changing.store
-    for other in store.rulebook.get_many([slug for slug in conflicting(store, rule) if slug != own]):
+    slugs = [slug for slug in conflicting(store, rule) if slug != own]
+    for other in store.rulebook.get_many(slugs):
         if not replace:
             opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
             raise BadInput("conflict", f"this contradicts {opposed}; add --replace to archive that one")
         archiving.move(changing, lookup.find(store, other.slug, "rule"), True, f"replaced by: {rule.title}")
+    return slugs
 
 
-def _keyed(found: list[Rule]) -> list[tuple[str, Rule]]:
-    return [(f"rule:{rule.slug}", rule) for rule in found]
+def _find(store: Store, name: str | int) -> Proposal:
+    text = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
+    number = int(text) if text.isdecimal() and len(text) < 18 else 0
+    proposal = proposals.get(store, number)
+    if proposal is None and proposals.was_replaced(store, number):
+        raise BadInput("not_found", f"proposal {number} was replaced by a later draft; `hardwon review` lists them")
+    if proposal is None or proposal.status == "latent":
+        raise BadInput("not_found", f"there is no proposal {name}; `hardwon review` lists them")
+    return proposal

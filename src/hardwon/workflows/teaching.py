@@ -1,142 +1,131 @@
 """`teach`: a rule from plain words."""
 
+import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.db import events, file_transaction, proposals, rule_changes
+from hardwon.db import events, file_transaction, items, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.disk.workspace import personal_rules
-from hardwon.distill import prior_mistakes, proposing
+from hardwon.distill import prior_mistakes
+from hardwon.distill.proposing import with_examples
+from hardwon.drafting import backtests
+from hardwon.drafting.draft import Draft
 from hardwon.drafting.grammar import draft, without_matchers
-from hardwon.drafting.similarity import Similarity
-from hardwon.drafting.title_meaning import meaning
-from hardwon.guard.backtest import Backtest, backtest
+from hardwon.drafting.proof import Proof, prove
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
+from hardwon.model.field_table import RULE_FIELDS
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
-from hardwon.model.rule import MATCHERS, MATCHING, Rule
-from hardwon.model.strings import checksum
-from hardwon.rules import fields
-from hardwon.workflows import reviewing
+from hardwon.model.rule import LIMITS, MATCHERS, Rule
+from hardwon.rules import fields, frontmatter
+from hardwon.rules.changes import Change
+from hardwon.workflows import proposing, reviewing
 
 MAX_SENTENCE = 2000
 # The fields that a person may give beside the sentence.
-LISTS = ("command", "unless", "line", "paths", "content", "branches", "requires", "scope", "triggers")
-SINGLES = ("enforce", "load", "category", "priority", "new")
+FIELDS = {name: field for name, field in RULE_FIELDS.items() if name not in ("created", "confidence", "source")}
+LIST_SHAPES = ("words", "globs", "patterns", "regexes")
 
 
 @dataclass
 class Taught:
-    """`known` is a rule in force that says the same; teaching confirms it, and `rule` is what it becomes."""
+    """If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it."""
 
-    rule: Rule
-    backtest: Backtest
-    conflicts: list[str]
-    known: Rule | None
+    proof: Proof
     path: str = ""
-
-    @property
-    def too_broad(self) -> bool:
-        return reviewing.is_too_broad(self.backtest, [])
+    replaced: Sequence[str] = ()  # the slugs of the rules that were archived for it
 
     def as_json(self, store: Store) -> dict[str, Any]:
-        rule = self.rule
-        return {
-            "rule": rule.slug,
+        return self.proof.with_draft() | {
             "path": store.workspace.relative(self.path) if self.path else None,
-            "title": rule.title,
-            "body": rule.body,
-            "draft": rule.fields,
-            "backtest": self.backtest.as_json(),
-            "too_broad": self.too_broad,
-            "conflicts": [f"rule:{slug}" for slug in self.conflicts],
-            "known": self.known is not None,
+            "known": self.proof.draft.amends is not None,
+            "replaced": list(self.replaced),
         }
 
 
-def prepare(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None = None) -> Taught:
+def prepare(
+    store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None = None, personal: bool = False
+) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
     if not any(map(str.isalnum, sentence)):
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
-    given = given or {}
-    own = {name: list(given[name]) for name in LISTS if given.get(name)}
-    for name in own.keys() & {"paths", "scope"}:  # a shell completes a path in full
-        own[name] = [glob.removeprefix(store.workspace.root) for glob in own[name]]
-    chosen = own | {name: given[name][-1] for name in SINGLES if given.get(name)}
+    chosen = {name: _value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
     rule = draft(redact(sentence))
     kept = rule.fields
-    if any(name in own for name in MATCHERS):
+    if chosen.keys() & set(MATCHERS):
         kept = without_matchers(rule)
-    elif own:
+    elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
-    rule = Rule(rule.slug, rule.title, rule.body, fields.checked({**kept, **chosen, "source": "taught"}))
-    tested = backtest(store, rule)
-    rule = proposing.with_examples(rule, [past.action for past in tested.hits[-20:]])
-    likeness = Similarity((one.slug, one) for one in store.rulebook.all())
-    known = next((one for one in store.rulebook.get_many(likeness.duplicates(rule)) if _can_absorb(one, rule)), None)
-    conflicts = [slug for slug in likeness.conflicts(rule) if not known or slug != known.slug]
-    if known:
-        taken = {name: rule.fields[name] for name in (MATCHING if known.is_advice else ()) if name in rule.fields}
-        taken |= {"enforce": "deny"} if rule.enforce == "deny" else {}
-        taken |= {name: rule.fields[name] for name in chosen if name in rule.fields}
-        rule = Rule(known.slug, known.title, _body_with(known, rule), known.fields).with_fields(**taken)
-    return Taught(rule, tested, conflicts, known)
+    rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
+    rule = with_examples(rule, [past.action for past in backtests.run(store, [rule])[0].samples])
+    own = {name: rule.fields[name] for name in chosen if name in rule.fields}
+    taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
+    return Taught(prove(store, [taught])[0])
 
 
-def put_in_force(
-    store: Store, taught: Taught, personal: bool = False, replace: bool = False, dry_run: bool = False
-) -> Taught:
+def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: bool = False) -> Taught:
+    proof, draft = taught.proof, taught.proof.draft
+    proposing.require_proven([proof])
     with file_transaction.transaction(store, dry_run) as changing:
-        known = store.rulebook.get(taught.known.slug) if taught.known else None
-        if known and personal and not rule_changes.path_of(store, known.slug).startswith(personal_rules()):
-            known = None
-        reviewing.settle_conflicts(changing, taught.rule, replace, known.slug if known else "")
-        answered = _answer_proposals(store, taught.rule)
-        if known is None:
-            taught.rule, taught.path = rule_changes.create(changing, taught.rule, "taught", "", personal=personal)
-            prior_mistakes.record(store, taught.rule, [piece for one in answered for piece in one.evidence])
+        taught.replaced = reviewing.settle_conflicts(
+            changing, draft.rule, replace, draft.amends.slug if draft.amends else ""
+        )
+        answered = [one for one in (proposals.get(store, old.id) for old in proof.earlier) if one and one.is_open]
+        if draft.amends is None:
+            draft.rule, taught.path = rule_changes.create(changing, draft.rule, "taught", "", personal=draft.personal)
+            prior_mistakes.record(store, draft.rule, [piece for one in answered for piece in one.evidence])
         else:
-            taught.path = rule_changes.path_of(store, known.slug)
-            events.add(store, Event("validated", target=f"rule:{known.slug}", source="teach"))
-            if (taught.rule.fields, taught.rule.body) != (known.fields, known.body):
-                taught.rule, _ = rule_changes.rewrite(changing, taught.rule, "amended", "taught again")
+            events.add(store, Event("validated", target=f"rule:{draft.amends.slug}", source="teach"))
+            change = Change.between(draft.amends, draft.rule)
+            done = rule_changes.amend(changing, draft.amends.slug, change, "taught again")
+            draft.rule, taught.path = done.rule, done.file.path
+        for item in draft.items:
+            items.settle(store, item)
         for proposal in answered:
             proposal.status = "accepted"
-            proposal.rule = Rule(taught.rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
+            proposal.rule = Rule(draft.rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
             proposals.put(store, proposal)
-    taught.known = known
     return taught
 
 
-def queue(store: Store, taught: Taught, sentence: str) -> Proposal:
-    """For when nobody is there to say yes."""
-    target = f"rule:{taught.known.slug}" if taught.known else ""
-    key = f"teach {checksum(taught.rule.title, taught.rule.fields)}"
-    with store.transaction():
-        proposal = proposals.by_key(store, key) or Proposal(taught.rule, "teach", key, [{"text": sentence}], target)
-        proposal.status = "pending"
-        proposals.put(store, proposal)
-    return proposal
+def queue(store: Store, taught: Taught) -> Proposal | None:
+    """For when nobody is there to say yes. None if a rule in force already says it all."""
+    proposing.require_proven([taught.proof])
+    return proposing.queue(store, taught.proof, "teach")
 
 
-def _can_absorb(known: Rule, rule: Rule) -> bool:
-    same_matchers = all(known.fields.get(name) == rule.fields.get(name) for name in (*MATCHERS, "branches"))
-    return known.is_advice or rule.is_advice or same_matchers
+def _value(store: Store, name: str, texts: Sequence[str]) -> Any:
+    shape = FIELDS[name].shape
+    if shape == "yaml":
+        try:
+            values = [
+                frontmatter.FrontMatter(f"{name}:\n{textwrap.indent(one, '  ')}", 0).fields[name] for one in texts
+            ]
+        except frontmatter.Malformed as error:
+            raise fields.BadField(name, str(error)) from None
+        if name != "match":
+            return values[-1]
+        entries = [entry for value in values for entry in (value if isinstance(value, list) else [value])]
+        if not entries or not all(isinstance(entry, dict) and entry for entry in entries):
+            raise fields.BadField(name, "give an entry in YAML, such as '{when: read, paths: .env}'")
+        return entries
+    if name in ("paths", "scope"):  # a shell completes a path in full
+        return [glob.removeprefix(store.workspace.root) for glob in texts]
+    return list(texts) if shape in LIST_SHAPES else texts[-1]
 
 
-def _body_with(known: Rule, rule: Rule) -> str:
-    """A new reason, or what to do instead, is kept."""
-    has = meaning(known.title).terms | meaning(known.body).terms
-    news = [text for text in (rule.title, rule.body) if meaning(text).terms - has]
-    return "\n\n".join(filter(None, [known.body, *news]))
-
-
-def _answer_proposals(store: Store, rule: Rule) -> list[Proposal]:
-    """The proposals that this rule makes needless."""
-    open_ones = {one.id: one for status in ("pending", "latent") for one in proposals.list_all(store, status)}
-    alike = Similarity((number, one.rule) for number, one in open_ones.items()).duplicates(rule)
-    return [open_ones[number] for number in alike]
+def _combined(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    """Beside `match`, a limit such as `branches` goes into each entry that can have it."""
+    rule = Rule("", "", fields=fields.checked({"match": (drafted | chosen).get("match")}))
+    limits = {name: chosen[name] for name in LIMITS if name in chosen and rule.match}
+    entries = [
+        entry | {name: value for name, value in limits.items() if name != "unless" or "command" in entry}
+        for entry in rule.match
+    ]
+    if "unless" in limits and not rule.values("command"):
+        raise fields.BadField("unless", "exempts from `command`, which this rule lacks")
+    return fields.checked(drafted | chosen | dict.fromkeys(limits) | {"match": entries})

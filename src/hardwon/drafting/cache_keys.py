@@ -1,0 +1,13 @@
+"""What a cached part of a proof depends on."""
+
+import hashlib
+import json
+
+from hardwon import __version__
+from hardwon.db.database import Store
+
+
+def key_of(store: Store, kind: str, matching: object) -> str:
+    """Equal for rules that match the same, whatever their words and examples."""
+    parts = [kind, __version__, store.workspace.root, store.config.wrappers, matching]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

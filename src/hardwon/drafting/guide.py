@@ -1,0 +1,31 @@
+"""How to write a rule, for a model to read. The prose is in guide.md, and the fields come from the field table."""
+
+from collections.abc import Iterable
+from importlib.resources import files
+
+from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, Field
+
+_DRAFTED = ("type", "enforce", "scope", "triggers", "load")  # the other top-level fields are a person's business
+_PROPOSING = """\
+## Proposing
+`hardwon propose FILE` (`-` reads stdin) proves a draft and queues it; mend what it refuses. `--item ID` answers an \
+item of `hardwon learn --pending`. To change a rule, add `--amend SLUG` and give only the fields that change, with \
+examples. Only the person puts a draft in force."""
+
+
+def text() -> str:
+    prose = files(__package__).joinpath("guide.md").read_text(encoding="utf-8").strip()
+    top = _listed(RULE_FIELDS[name] for name in _DRAFTED)
+    entry = _listed(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
+    return prose.replace("{rule fields}", top).replace("{entry fields}", entry)
+
+
+def for_agent() -> str:
+    """For a model that can run commands."""
+    return f"{text()}\n\n{_PROPOSING}"
+
+
+def _listed(fields: Iterable[Field]) -> str:
+    return "\n".join(
+        f"- {field.name}: {field.help}" + f" ({', '.join(field.choices)})" * bool(field.choices) for field in fields
+    )
