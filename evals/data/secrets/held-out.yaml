@@ -1,0 +1,113 @@
+# Model-written before the code, and never tuned on. Each «kind» becomes a made-up value: see evals/secrets.py.
+commands:
+  - RAILS_MASTER_KEY=«hex32» bin/rails credentials:show
+  - NEXTAUTH_SECRET_V2="«b64_44»" pnpm dev
+  - env SMTP_PASS_PROD='«pw»' node mail.js
+  - MYSQL_PWD=«word» mysql -h db shop
+  - export TF_VAR_adminPassword='«pw»'
+  - ENCRYPTION_KEY_OLD=«hex64» ENCRYPTION_KEY_NEW=«hex64» ./rotate
+  - declare -x CLOUDFLARE_API_TOKEN="«alnum40»"
+  - make deploy DEPLOY_PASSPHRASE=«word»
+  - "curl -X POST https://example.invalid/token \\\n  -d grant_type=client_credentials \\\n  -d client_secret=«alnum32»"
+  - curl --user "ci:«alnum20»" -T a.jar https://example.invalid/
+  - curl -sSu bot:«word» https://example.invalid/
+  - 'curl -H "PRIVATE-TOKEN: «alnum20»" https://example.invalid/api/v4/projects'
+  - "curl -H 'Ocp-Apim-Subscription-Key: «hex32»' https://example.invalid"
+  - "curl -H 'Authorization: ApiKey «b64_60»' https://example.invalid:9200"
+  - 'curl --json ''{"email":"a@example.invalid","newPassword":"«pw»"}'' localhost:3000/reset'
+  - curl -F 'token=«hex32»' -F file=@a.txt https://example.invalid
+  - curl "https://api.example.invalid/weather?q=Oslo&appid=«hex32»"
+  - curl -x http://me:«pw»@proxy.invalid:3128 https://example.invalid
+  - wget "https://bucket.example.invalid/a.zip?X-Amz-Expires=60&X-Amz-Signature=«hex64»"
+  - git remote set-url origin https://oauth2:«alnum26»@example.invalid/a/b.git
+  - pip install --index-url https://__token__:«alnum40»@example.invalid/simple pkg
+  - mongosh "mongodb+srv://app:«pw»@cluster.example.invalid/db"
+  - celery -b amqp://guest:«word»@mq:5672// worker
+  - redis-cli -u redis://:«alnum24»@cache:6379 ping
+  - redis-cli AUTH «alnum24»
+  - mongorestore --username root -p «word» dump/
+  - mariadb-dump --user=root --password='«pw»' shop
+  - kubectl exec -it db-0 -- mysqladmin -u root -p«alnum14» status
+  - psql "host=db user=app password=«word» dbname=shop"
+  - cqlsh db -u cassandra -p «word»
+  - cypher-shell -u neo4j -p «alnum12» 'match (n) return n'
+  - mosquitto_pub -h mq -u dev -P «word» -t a -m b
+  - smbclient //nas/share -U 'me%«pw»'
+  - rabbitmqctl add_user app «alnum16»
+  - helm registry login registry.invalid -u me -p «alnum24»
+  - twine upload -u __token__ -p pypi-«alnum64» dist/*
+  - oc login --token=sha256~«alnum43» --server=https://example.invalid
+  - printf '%s\n' "«alnum40»" | docker login registry.invalid -u me --password-stdin
+  - gh secret set NPM --repo a/b <<< '«alnum36»'
+  - echo "«alnum32»" | gcloud secrets versions add stripe --data-file=-
+  - aws secretsmanager put-secret-value --secret-id db --secret-string '«pw»'
+  - aws ssm put-parameter --name /app/db --type SecureString --value '«pw»'
+  - az keyvault secret set --vault-name v --name db --value '«pw»'
+  - supabase secrets set RESEND=«alnum32»
+  - netlify env:set STRIPE_SECRET «alnum32»
+  - dotnet user-secrets set "Smtp:Password" "«word»"
+  - pulumi config set --secret dbPass «word»
+  - dotnet nuget push a.nupkg -k «alnum46» -s https://example.invalid
+  - cargo login «alnum35»
+  - poetry config pypi-token.internal «alnum40»
+  - security add-generic-password -a me -s app -w '«pw»'
+  - gpg --batch --passphrase '«phrase»' -d a.gpg
+  - ssh-keygen -t ed25519 -N '«pw»' -f deploy
+  - openssl pkcs12 -export -passout pass:«word» -out a.p12
+  - 7z a -p«word» backup.7z data/
+  - docker build --build-arg NPM_AUTH=«alnum36» .
+  - java -Dspring.datasource.password=«word» -jar app.jar
+  - ansible-playbook site.yml -e "ansible_become_pass=«word»"
+  - tailscale up --authkey tskey-auth-«alnum40»
+  - sed -i 's/^MAIL_PASSWORD=.*/MAIL_PASSWORD=«word»/' .env
+  - "cat <<EOF > apps/api/.env.test\nTWILIO_SID=«hex32»\nEOF"
+  - "cat > ~/.pgpass <<EOF\ndb:5432:shop:app:«word»\nEOF"
+  - "mkdir -p ~/.aws && cat >> ~/.aws/credentials <<'EOF'\n[default]\naws_session_token = «b64_120»\nEOF"
+  - echo '«word»' > secrets/db_password.txt
+  - "node -e \"fetch(u, {headers: {'x-api-key': '«uuid»'}})\""
+  - '$env:AZURE_CLIENT_SECRET = "«alnum34»"'
+  - k3s agent --server https://example.invalid:6443 --token «alnum48»
+  - nmcli dev wifi connect Office password «word»
+texts:
+  - "Wrong again, the admin password's «pw»"
+  - stop asking, my OpenAI key is «alnum48»
+  - 'Always use this webhook secret for local tests: «hex40»'
+  - 'user: qa@example.invalid pass: «pw»'
+  - don't use the sandbox credentials, use AKIA«upper16» and «b64_40»
+  - I changed the database password to "«word»"
+  - la contraseña es «pw»
+  - the bot uses xoxb-1234567890-«alnum24»
+  - set it to glsa_«alnum32»_«hex8»
+  - 'Incorrect API key provided: «alnum40». You can find yours in the settings.'
+  - 'FATAL: could not connect to postgresql://app:«pw»@10.0.0.5/shop'
+  - '> Authorization: Digest username="me", response="«hex32»"'
+  - '{"access_token":"«alnum64»","token_type":"bearer","refresh_token":"«alnum40»"}'
+  - '{\"SecretAccessKey\": \"«b64_40»\", \"Expiration\": \"2027-01-01\"}'
+  - private static final String SIGNING_SECRET = "«alnum32»";
+  - 'const API_KEY: &str = "«hex32»";'
+  - "conn = connect(host='db', user='app', passwd='«word»')"
+  - "JWT_SECRET = os.getenv('JWT_SECRET', '«alnum24»')"
+  - 'req.Header.Set("X-Api-Key", "«alnum32»")'
+  - "await page.fill('#password', '«pw»');"
+  - stripe.api_key = 'sk_live_«alnum24»'
+  - config.secret_key = '«hex64»'
+  - "smtp.login('bot@example.invalid', '«alnum16»')"
+  - "environment:\n  - MINIO_ROOT_PASSWORD=«word»\n  - TZ=UTC"
+  - "    RABBITMQ_DEFAULT_PASS: «word»"
+  - "kind: Secret\ndata:\n  tls.key: «b64_120»"
+  - "users:\n- user:\n    client-key-data: «b64_120»"
+  - 'master_password = "«pw»"'
+  - spring.mail.password=«pw»
+  - "[Interface]\nPrivateKey = «b64_44»"
+  - requirepass «alnum24»
+  - <property name="password" value="«word»"/>
+  - "<key>APIToken</key>\n<string>«alnum32»</string>"
+  - jdbc:sqlserver://db;user=sa;password=«alnum12»;encrypt=true
+  - Endpoint=sb://example.invalid/;SharedAccessKeyName=root;SharedAccessKey=«b64_44»
+  - 'DB_PASSWORD ?= «word»'
+  - '"private_key": "-----BEGIN PRIVATE KEY-----\n«b64_64»\n-----END PRIVATE KEY-----\n"'
+  - https://discord.com/api/webhooks/123456789012345678/«alnum68»
+  - 'Open http://localhost:8888/lab?token=«hex48» in a browser'
+  - 'Unseal Key 1: «b64_44»'
+  - '| staging | admin | «pw» |'
+  - CREATE ROLE app LOGIN ENCRYPTED PASSWORD '«pw»';

@@ -1,0 +1,240 @@
+# Model-written. Each «kind» becomes a made-up value: see evals/secrets.py.
+commands:
+  - SECRET_KEY_BASE=«hex64» bundle exec rails s
+  - export API_TOKEN_2=«alnum24»
+  - X_PASSWORD='$«pw»' ./run.sh
+  - 'curl -d "{\"password\":\"«pw»\"}" https://example.invalid/login'
+  - "curl -s https://example.invalid \\\n  -u admin:«pw»"
+  - psql 'postgres://app:«alnum6»/«alnum8»@db.invalid/shop'
+  - curl 'https://maps.example.invalid/api?key=«alnum32»&q=paris'
+  - mariadb -u root -p«word» shop
+  - gh secret set API_KEY --body «alnum32»
+  - gh secret set DEPLOY -b "«pw»"
+  - "cat > .env <<EOF\nSTRIPE=«alnum24»\nPORT=3000\nEOF"
+  - "tee -a config/.env.local <<'X'\nMAPBOX=«alnum40»\nX"
+  - echo "SENTRY=«hex32»" >> .env.production
+  - printf '%s' «alnum32» > ~/.config/app/token
+  - docker run -e POSTGRES_PASSWORD=«word» -p 5432:5432 postgres
+  - docker login -u me -p '«pw»' registry.invalid
+  - podman login --username me --password «word» registry.invalid
+  - echo «alnum36» | gh auth login --with-token
+  - echo -n '«pw»' | npx wrangler secret put DB
+  - echo «alnum32» | vercel env add OPENAI production
+  - sshpass -p «word» ssh root@host.invalid
+  - sudo -u app sh -c 'mysqldump -uroot -p"«pw»" shop > dump.sql'
+  - docker exec db mysql -uroot -p«alnum12» -e 'select 1'
+  - ssh prod "redis-cli -a «alnum20» info"
+  - kubectl create secret generic db --from-literal=url=«alnum20»
+  - aws configure set aws_secret_access_key «b64_40»
+  - npm config set //registry.invalid/:_authToken «uuid»
+  - git config --global github.token «hex40»
+  - heroku config:set JWT_SIGNING_KEY=«b64_44»
+  - fly secrets set DATABASE=«alnum24» OTHER=«alnum16»
+  - vault kv put secret/app value=«alnum20»
+  - vault login «alnum26»
+  - openssl enc -aes-256-cbc -pass pass:«word» -in a -out b
+  - keytool -list -keystore a.jks -storepass «word»
+  - zip -P «word» -r out.zip src
+  - htpasswd -b .htpasswd admin «pw»
+  - echo 'deploy:«pw»' | sudo chpasswd
+  - ldapsearch -D cn=admin -w «word» -b dc=example
+  - sqlcmd -S localhost -U sa -P '«pw»'
+  - psql -c "ALTER USER app WITH PASSWORD '«word»'"
+  - mysql -e "CREATE USER app IDENTIFIED BY '«pw»'"
+  - "curl -H 'X-Auth-Token: «hex32»' https://example.invalid"
+  - 'curl -H "Cookie: theme=dark; session=«alnum32»" https://example.invalid'
+  - curl -b 'sessionid=«alnum32»' https://example.invalid
+  - curl https://api.telegram.org/bot123456789:«alnum35»/getMe
+  - wget --http-password=«word» https://example.invalid
+  - mvn deploy -Dgpg.passphrase=«word»
+  - terraform apply -var 'db_password=«pw»'
+  - helm install db chart --set auth.rootPassword=«word»
+  - az login --service-principal -u app -p «alnum34» --tenant t
+  - ngrok config add-authtoken «alnum48»
+  - cast send --private-key 0x«hex64» 0x0
+  - setx OPENAI_API_KEY "«alnum40»"
+  - set -gx GITHUB_TOKEN «alnum40»
+  - curl "https://acct.blob.invalid/c?sv=2024&sig=«b64_44»"
+  - "python3 -c \"import requests; requests.get(url, auth=('me', '«pw»'))\""
+  - export MNEMONIC="«phrase»"
+  - ./server --jwt-secret «hex32» --port 80
+  - http -a me:«word» example.invalid
+  - export DB_PW=«word»
+  - echo «pw» | sudo -S apt update
+  - sudo -S true <<< '«word»'
+  - docker login -u me --password-stdin <<< «alnum24»
+  - curl --oauth2-bearer «hex32» https://example.invalid
+  - curl -H "PRIVATE-TOKEN:«alnum20»" https://example.invalid
+  - "curl -H 'apikey: «hex32»' https://example.invalid"
+  - "curl -H 'DD-APPLICATION-KEY: «hex40»' https://example.invalid"
+  - curl -F 'client_secret=«word»' https://example.invalid
+  - curl --data-urlencode "pass=«word»" https://example.invalid
+  - curl -d 'user=me&pwd=«word»&x=1' https://example.invalid
+  - curl -u «hex32»:x https://example.invalid
+  - 'curl -u «hex32»: https://example.invalid'
+  - curl -su"me:«word»" https://example.invalid
+  - curl "https://example.invalid/data?appid=«hex32»"
+  - curl "https://example.invalid/api/run?code=«alnum40»"
+  - curl https://mainnet.example.invalid/v3/«hex32»?token=«word»
+  - git remote set-url origin https://oauth2:«word»@git.invalid/a.git
+  - git -c http.extraheader="AUTHORIZATION:basic «b64_40»" fetch
+  - redis-cli -u redis://:«word»@cache.invalid:6379
+  - redis-cli AUTH «word»
+  - redis-cli config set requirepass «word»
+  - redis-server --requirepass «word»
+  - psql "host=db user=app password=«word» dbname=shop"
+  - psql postgres://app:«word»#«alnum6»@db.invalid/shop
+  - psql postgres://app:12345/«word»@db.invalid/shop
+  - sqlplus scott/«word»@db.invalid:1521/orcl
+  - ./app --dsn 'app:«word»@tcp(db:3306)/shop'
+  - mysqladmin -u root password «word»
+  - mysql --password «word» -u root
+  - /usr/local/bin/mariadb-dump -uroot -p«word» shop
+  - MYSQL_PWD=«word» mysql
+  - rabbitmqctl add_user app «word»
+  - rabbitmqctl change_password app «word»
+  - mc alias set local http://localhost:9000 admin «word»
+  - useradd -m -p «word» deploy
+  - net user deploy «pw» /add
+  - nmcli dev wifi connect Home password «word»
+  - wpa_passphrase Home «word»
+  - ssh-keygen -t ed25519 -N «word» -f key
+  - gpg --batch --passphrase «word» -d a.gpg
+  - openssl pkcs12 -export -passout pass:«word»
+  - openssl passwd -6 «word»
+  - security unlock-keychain -p «word» build.keychain
+  - mount -t cifs //nas/share /mnt -o username=me,password=«word»,vers=3
+  - ansible-playbook -e "ansible_become_pass=«word»" site.yml
+  - ansible-vault encrypt_string '«word»' --name db
+  - dotnet user-secrets set "Db:Password" "«word»"
+  - dotnet nuget push a.nupkg -k «hex40» -s nuget
+  - pulumi config set --secret db «word»
+  - pulumi config set dbPassword «word» --secret
+  - netlify env:set STRIPE «hex32»
+  - netlify env:set DB_PASSWORD «word»
+  - npx convex env set CLERK_SECRET «word»
+  - railway variables --set "DB_PASS=«word»"
+  - aws ssm put-parameter --name /app/db --value «word» --type SecureString
+  - aws secretsmanager update-secret --secret-id a --secret-string «word»
+  - az keyvault secret set --vault-name v --name n --value «word»
+  - printf «word» | gcloud secrets versions add db --data-file=-
+  - cargo login «alnum32»
+  - wandb login «hex40»
+  - snyk auth «uuid»
+  - poetry config http-basic.private me «word»
+  - bundle config gems.invalid me:«alnum12»
+  - doctl auth init -t «hex64»
+  - influx query -t «hex64»
+  - cloudflared tunnel run --token «hex64»
+  - sed -i 's/^DB_PASSWORD=.*/DB_PASSWORD=«word»/' .env
+  - sed -i 's/CHANGEME/«hex32»/' .env
+  - echo -n 'admin:«pw»' | base64
+  - "cat <<EOF >> ~/.aws/credentials\n[default]\naws_secret_access_key = «b64_40»\nEOF"
+  - "cat > config.json <<EOF\n{\"db\": {\"pass\": \"«word»\"}}\nEOF"
+  - echo "db:5432:*:app:«word»" > ~/.pgpass
+  - $env:API_KEY = "«word»"
+  - ConvertTo-SecureString "«pw»" -AsPlainText -Force
+  - 'expect -c "expect password:; send \"«pw»\r\""'
+  - export STRIPE_SK=«alnum24»
+  - export ENCRYPTION_IV=«hex32»
+  - export MAILGUN=«hex32»
+  - export PASS=«word»
+  - export ADMIN_PASSWORD_PROD='«word» «word»'
+  - TOKEN=«hex8»; curl -H "x:$TOKEN" a
+  - KEY=«word» ./decrypt.sh
+  - DB_PASSWORD=$'«pw»' ./run
+  - DB_PASSWORD="«word»"'!'"«word»" ./run
+  - DB_PASSWORD=«word»\&«word» ./run
+  - DB_PASSWORD=«word»\ «word» ./run
+  - DB_PASSWORD='(«word»)' ./run
+  - DB_PASSWORD='/«pw»' ./run
+  - DB_PASSWORD='-«pw»' ./run
+  - DB_PASSWORD="«word»\"«word»" ./run
+  - docker build --build-arg NPM_AUTH=«word» .
+  - java -Dspring.datasource.password=«word» -jar a.jar
+  - ./gradlew publish -PsigningPassword=«word»
+  - sonar-scanner -Dsonar.login=«hex40»
+  - xfreerdp /u:me /p:«pw» /v:host
+  - mytool --user me -p '«pw»'
+  - mytool --pass «word»
+  - mytool --auth me:«word»
+  - mytool --credentials me:«word»
+  - python manage.py shell -c "u.set_password('«word»')"
+  - python -c "User.objects.create_superuser('admin', 'a@b.invalid', '«pw»')"
+  - mongosh --eval 'db.createUser({user:"a",pwd:"«word»"})'
+  - mongosh --eval 'db.auth("a","«word»")'
+  - mysql -e "ALTER USER root IDENTIFIED WITH mysql_native_password BY '«word»'"
+  - node -e "jwt.sign({a:1}, '«hex32»')"
+texts:
+  - No, the staging password is «pw», stop guessing
+  - use «alnum32» as the API key from now on
+  - 'Never use the old one. New token: «hex40»'
+  - log in with admin / «pw»
+  - the key is sk-proj-«alnum48»
+  - push with ghp_«alnum36»
+  - "apiKey: '«alnum32»',"
+  - const clientSecret = "«alnum28»";
+  - 'SECRET_KEY = "django-insecure-«pw»«alnum20»"'
+  - 'api_key: str = "«alnum32»"'
+  - 'password := "«word»"'
+  - "'password' => '«word»',"
+  - "db:\n  user: app\n  password: «word»\n"
+  - "- name: DB_PASSWORD\n  value: «word»\n"
+  - <password>«word»</password>
+  - <add key="ApiKey" value="«alnum32»" />
+  - Server=db;User Id=sa;Password=«pw»;Encrypt=true
+  - DefaultEndpointsProtocol=https;AccountName=a;AccountKey=«b64_88»;
+  - machine example.invalid login me password «word»
+  - 'os.environ["SLACK_SIGNING_SECRET"] = "«hex32»"'
+  - const token = process.env.TOKEN || '«alnum32»';
+  - "define('AUTH_SALT', '«alnum40»');"
+  - ENV API_SECRET «alnum24»
+  - '{"auths": {"registry.invalid": {"auth": "«b64_40»"}}}'
+  - "-----BEGIN OPENSSH PRIVATE KEY-----\n«b64_64»\n«b64_64»"
+  - https://hooks.slack.com/services/T0000/B0000/«alnum24»
+  - https://«hex32»@o1.ingest.example.invalid/42
+  - 'error: invalid API key «alnum32» for this project'
+  - 'Set-Cookie: sid=«alnum32»; HttpOnly'
+  - eyJhbGciOiJIUzI1NiJ9.«alnum40».«alnum43»
+  - 'Das Passwort ist «pw»'
+  - client = Client("«alnum40»")
+  - the password for the staging database is «word»
+  - the password for admin is «pw» by the way
+  - use password «word» for the test user
+  - "creds: admin:«word»"
+  - "user admin, pass «pw»"
+  - "pw: «word»"
+  - "don't use «pw» as the password again"
+  - my api key's «hex32»
+  - "Password:\n«pw»"
+  - "here is the token\n\n«hex40»"
+  - "| admin | «pw» |"
+  - "**Password:** «word»"
+  - "password: |\n  «word»\n"
+  - "client_secret: >-\n  «hex32»\n"
+  - "password: «word» # staging"
+  - "PASSWORD = «word»"
+  - 'await page.fill("#password", "«word»")'
+  - 'await page.getByLabel("Password").fill("«pw»")'
+  - 'smtp.login("me@example.invalid", "«word»")'
+  - 'HTTPBasicAuth("me", "«word»")'
+  - 'API_KEYS = ["«hex32»", "«hex32»"]'
+  - "API_KEY = (\n    \"«hex32»\"\n)"
+  - 'password = os.getenv("DB_PASSWORD", "«word»")'
+  - '#define WIFI_PASS "«word»"'
+  - 'static let apiKey: String = "«word»"'
+  - '<string name="maps_api_key">«hex32»</string>'
+  - "<key>API_KEY</key>\n<string>«hex32»</string>"
+  - '<input type="password" value="«word»">'
+  - '{"name":"DB_PASSWORD","value":"«word»"}'
+  - '{\\\"password\\\":\\\"«word»\\\"}'
+  - 'password%3D«pw»%26user'
+  - "client-key-data: «b64_88»"
+  - "requirepass «word»"
+  - 'jdbc:oracle:thin:scott/«word»@db:1521:orcl'
+  - "PuTTY-User-Key-File-3: ssh-rsa\nPrivate-Lines: 1\n«b64_64»"
+  - AGE-SECRET-KEY-1«upper58»
+  - 'otpauth://totp/a?secret=«upper16»'
+  - SK«hex32»
+  - '«hex32»-us21'
+  - 'the PIN is 4«hex8»'

@@ -1,0 +1,64 @@
+"""Cheap tests for text that may hold a secret, so that the hook loads no pattern or parser for other text."""
+
+from __future__ import annotations
+
+PASSWORD_WORDS = (
+    *("password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "mot de passe", "senha", "contraseña"),
+    *("hasło", "пароль", "密码", "パスワード", "비밀번호"),
+)
+# A name that tells of a secret has one of these in it, or one of the short ones as a whole word.
+STEMS = (
+    *("pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "cookie", "session", "signature", "salt"),
+    *("mnemonic", "login", "log in", "sign in", "identified", "webhook", "licen"),
+    *(word for word in PASSWORD_WORDS if "pass" not in word),
+)
+SHORT_STEMS = frozenset({"sig", "sid", "pat", "psk", "pin", "otp", "totp", "jwt", "dsn", "sas", "seed", "pepper"})
+# The options that take a password, where the option's name does not say so. `-p?` takes one only if it is attached,
+# `-u:` takes user:password, and `-b=` takes name=value. `WORD>` makes the last operand one.
+PROGRAMS = {
+    **dict.fromkeys(("mysql", "mysqldump", "mysqlimport", "mysqlsh", "mysqlcheck", "mariadb"), "-p?"),
+    **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"), "-p"),
+    **dict.fromkeys(("sshpass", "cqlsh", "cypher", "twine", "rabbitmqadmin", "useradd", "usermod"), "-p"),
+    **dict.fromkeys(("sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto"), "-P"),
+    **dict.fromkeys(("ldapsearch", "ldapadd", "ldapmodify", "ldapdelete", "ldapwhoami"), "-w"),
+    **dict.fromkeys(("redis", "valkey"), "-a AUTH> auth>"),
+    **dict.fromkeys(("7z", "7za", "rar", "unrar"), "-p?"),
+    **dict.fromkeys(("http", "https", "xh"), "-a: --auth:"),
+    "curl": "-u: -U: --user: --proxy-user: -b= --cookie=",
+    "lftp": "-u:",
+    "smbclient": "-U:",
+    "openssl": "-k -K passwd>",
+    "keygen": "-N -P",
+    "security": "-w -p",
+    "htpasswd": "-b> -bc> -cb> -nb> -Bb> -Bbn> -nbB>",
+    "mysqladmin": "-p? password>",
+    "rabbitmqctl": "add_user> change_password>",
+    "nmcli": "password>",
+    "login": "-p",  # the subcommand of docker, helm, az, oc and others
+}
+STORES = ("secret", "secrets", "kv", "env", "ssm", "secretsmanager", "keyvault")  # subcommands that keep secrets
+SECRET_FILES = (".env", "netrc", "npmrc", "pypirc", "pgpass", "htpasswd", ".pem", ".p8", "id_", "tfvars", ".vars")
+LONG_RUN = 16  # letters and digits in a row
+
+_SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+
+
+class Cues:
+    """What a text has of each. `folded` is the text in lower case, at the same offsets."""
+
+    def __init__(self, text: str) -> None:
+        self.folded = folded = text.replace("İ", "I").lower()
+        words = set(folded.encode().translate(_SPACED).decode().split())
+        self.stems = [*filter(folded.__contains__, STEMS), *(SHORT_STEMS & words)]
+        self.program = not (words.isdisjoint(PROGRAMS) and words.isdisjoint(STORES))
+        self.url = "@" in text and (":" in text or "/" in text)
+        self.token = any(len(word) >= 6 and not word.isalpha() and not word.isdigit() for word in words) or any(
+            len(word) >= LONG_RUN for word in words
+        )
+        feeds = ">" in text or "|" in text or "<<" in text
+        self.input = feeds and (
+            bool(self.stems) or any(map(folded.__contains__, (*SECRET_FILES, "env add", "sudo -s")))
+        )
+
+    def __bool__(self) -> bool:
+        return bool(self.stems) or self.program or self.url or self.token or self.input
