@@ -4,7 +4,7 @@ import pytest
 def test_a_rule_is_shown_once_then_after_a_compaction_then_to_a_subagent(project):
     project.rule("money", "triggers: [invoice]", "Keep money in whole cents")
     chat = project.conversation()
-    assert chat.start().context == ""
+    assert "(rule:money)" not in chat.start().context
     assert ["whole cents" in chat.say("Fix the invoice total").context for _ in range(5)] == [True] + [False] * 4
     chat.start("resume")
     assert chat.say("Fix the invoice total").context == ""

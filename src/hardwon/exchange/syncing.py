@@ -88,7 +88,8 @@ def _item(rule: Rule) -> str:
     rule = rule_changes.without_secrets(rule)
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
-    text = printable(f"**{rule.type}:** {rule.title} (rule:{rule.slug}{only})\n{rule.body}").rstrip()
+    label = f"**{rule.type}:** " if rule.label else ""
+    text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_note}\n{rule.body}").rstrip()
     text = re.sub(r"<(!--\s*hardwon:)", r"&lt;\1", text, flags=re.IGNORECASE)
     item = "- " + textwrap.indent(text, "  ")[2:]
     return _IMPORT.sub(r"\\@", item) if "@" in item and _imports(item) else item

@@ -103,16 +103,10 @@ class HookContext:
 
     def show(self, scores: dict[str, float], via: str) -> None:
         """Shows the best of these rules that the agent has not yet seen, within the budget."""
-        if not (scores := {slug: score for slug, score in scores.items() if not self.was_shown(slug)}):
-            return
-        from hardwon.recall.choosing import choose
+        if scores or via != "action":  # most calls have nothing to show, and skip the import
+            from hardwon.hook import showing
 
-        choice = choose(self.book, scores, self.book.config.budget, self.agents, max(self.room, 1))
-        self.tell(choice.text)
-        for rule in choice.rules:
-            self.note_shown(rule, via)
-        for slug in choice.left_out:
-            self.agent.left_out[slug] = self.agent.context
+            showing.show(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
         """`root` is that of the workspace whose rule it is, if that may be another."""

@@ -1,5 +1,7 @@
 """At the start, and after a compaction: the standing rules and notes for the agent, and news for the person."""
 
+import time
+
 from hardwon.db import database, notes, notices, proposals
 from hardwon.db.database import Store
 from hardwon.hook.context import HookContext
@@ -16,11 +18,12 @@ def handle(hook: HookContext) -> None:
     moment = hook.moment
     if moment.fresh or moment.kind == "compacted":
         hook.agent.context += 1
+        hook.agent.titles_listed = 0
+    hook.agent.context_began = time.time_ns()
     if not hook.conversation.began:
         hook.conversation.began = hook.file_time
         hook.agent.last = "start" if moment.fresh else ""
     hook.mark_head()
-    hook.show(choosing.always(hook.book), "start")
     is_first = not moment.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
@@ -29,6 +32,7 @@ def handle(hook: HookContext) -> None:
         if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
             hook.notify([f"and {more:,} more: run `hardwon doctor`"])
     hook.attempt(lambda _: _consult_database(hook, is_first))
+    hook.show(choosing.always(hook.book), "start")  # last, as titles take whatever room is left
     if is_first and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 

@@ -16,6 +16,7 @@ SHORT_FORM = tuple(name for name in RULE_FIELDS if name in ENTRY_FIELDS)
 LIMITS = ("unless", "new", "branches")  # alone, these match nothing
 MATCHERS = (*(name for name in SHORT_FORM if name not in LIMITS), "match")
 MATCHING = (*MATCHERS, *LIMITS, "examples", "enforce")  # all that goes with a matcher
+_BAN_OPENINGS = ("never ", "no ", "do not ", "don't ", "don’t ")
 # Values are never changed in place, so the lists can be shared.
 DEFAULTS: dict[str, Any] = {name: field.default for name, field in RULE_FIELDS.items()}
 
@@ -78,8 +79,29 @@ class Rule(Record):
     @property
     def text(self) -> str:
         """The whole rule, as an agent reads it."""
-        head = f"{self.type}: {self.title} (rule:{self.slug})"
+        head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_note}"
         return f"{head}\n{self.body}" if self.body else head
+
+    @property
+    def title_line(self) -> str:
+        """The rule in a list of titles."""
+        scope = f" [in {', '.join(self.scope[:3])}{', …' * (len(self.scope) > 3)}]" if self.scope else ""
+        return f"- {self.title}{self.ban_note}{scope}"
+
+    @property
+    def label(self) -> str:
+        """The type, to put before the title. A ban may be titled "Use pnpm", which NEVER would turn round."""
+        return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
+
+    @property
+    def ban_note(self) -> str:
+        """What follows the title of a ban that has no label, since the title may only name what is banned."""
+        if self.label:
+            return ""
+        if self.is_advice:
+            return " [a prohibition]"
+        is_plain = self.command and not any(self.fields.get(name) for name in (*MATCHERS[1:], *LIMITS))
+        return f" [forbids `{'`, `'.join(self.command[:3])}`]" if is_plain else ""
 
     def applies_to(self, *agents: str) -> bool:
         """Whether the rule is for an agent that goes by any of these names."""

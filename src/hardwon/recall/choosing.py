@@ -1,4 +1,4 @@
-"""Choosing which rules to show: whole ones, the best first, within a budget."""
+"""Choosing which rules to show: whole ones, the best first, then titles, within a budget."""
 
 from __future__ import annotations
 
@@ -11,19 +11,33 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from hardwon.recall.known_text import KnownText
     from hardwon.rules.rulebook import Brief
 
 HEADING = f"{MARK} This project's rules:"
+_TITLES = "By title (`hardwon context --all` prints them whole):"
+MAX_REPLY_BYTES = 9000  # the most that any client takes from a hook
 ALWAYS = 1000.0  # the score of a rule that is due whatever the words: it loads always, or its scope is touched
 
 
 class Choice:
-    def __init__(self, rules: list[Rule], left_out: list[str]) -> None:
-        self.rules = rules
-        self.left_out = left_out
-        self.text = "\n\n".join(filter(None, [HEADING, *(rule.text for rule in rules), _rest(len(left_out))]))
-        if not rules:
-            self.text = ""
+    """`rules` are shown whole. `known` are due, but the agent has their text from an instruction file. `too_long` holds
+    the line that stands for each rule that no reply has room for. `titles` are lines, and `rest` is only counted."""
+
+    def __init__(self) -> None:
+        self.rules: list[Rule] = []
+        self.known: list[Rule] = []
+        self.too_long: dict[str, str] = {}
+        self.left_out: list[str] = []
+        self.titles: list[str] = []
+        self.rest = 0
+
+    @property
+    def text(self) -> str:
+        parts = [*(rule.text for rule in self.rules), *self.too_long.values()]
+        if self.titles:
+            parts.append("\n".join([_TITLES, *self.titles]))
+        return "\n\n".join(filter(None, [HEADING, *parts, _rest(self.rest)])) if parts else ""
 
 
 def always(book: Rulebook) -> dict[str, float]:
@@ -58,30 +72,95 @@ def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float
 
 
 def choose(
-    book: Rulebook, scores: dict[str, float], budget: int, agents: Sequence[str] = (), max_bytes: int | None = None
+    book: Rulebook,
+    scores: dict[str, float],
+    budget: int,
+    agents: Sequence[str] = (),
+    max_bytes: int | None = None,
+    known: KnownText | None = None,
+    others: Sequence[tuple[str, str, bool]] = (),
 ) -> Choice:
-    """Priority comes first, then the score weighed by confidence. The text fits `budget` tokens."""
+    """Priority comes first, then the score weighed by confidence. The text fits `budget` tokens.
+
+    What room is left goes to the titles of `others`, which are rows of `Rulebook.titles`.
+    """
     briefs = book.briefs(list(scores))
-    if narrow := book.get_many([slug for slug, *_, is_narrow in briefs if is_narrow]):
-        unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
-        briefs = [brief for brief in briefs if brief[0] not in unwanted]
+    narrow = book.get_many([slug for slug, *_, is_narrow in (*briefs, *others) if is_narrow])
+    unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
+    briefs = [brief for brief in briefs if brief[0] not in unwanted]
     if len(briefs) > 1:
         trust = _confidences(book, briefs)
         briefs.sort(key=lambda brief: (-brief[1], -scores[brief[0]] * (1 + trust[brief[0]] / 2), brief[0]))
-    costs = {slug: size + 2 for slug, _, _, _, size, _ in briefs}
+    choice = Choice()
+    sizes = {slug: size + 2 for slug, _, _, _, size, _ in briefs}
+    if known:
+        choice.known = [rule for rule in book.get_many(list(sizes)) if known.has_rule(rule)]
+        unwanted |= {rule.slug for rule in choice.known}
+    sizes = {slug: size for slug, size in sizes.items() if slug not in unwanted}
+    titles = {slug: line for slug, line, _ in others if slug not in unwanted}
+    if known:
+        titles = {slug: line for slug, line in titles.items() if not known.has(line.partition(" [")[0])}
     room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
-    if sum(costs.values()) > room:
-        room -= len(_rest(len(costs))) + 2
-    chosen: list[str] = []
-    left_out: list[str] = []
-    for slug, cost in costs.items():
-        (chosen if cost <= room else left_out).append(slug)
-        room -= cost if cost <= room else 0
-    return Choice(book.get_many(chosen), left_out)
+    unscored = sum(_size(line) for slug, line in titles.items() if slug not in sizes)
+    if sum(sizes.values()) + unscored + len(_TITLES) * bool(unscored) + 2 > room and len(sizes | titles) > 1:
+        room -= len(_rest(len(sizes | titles))) + 2
+    room = _add_rules(choice, book, sizes, room)
+    _add_titles(choice, titles, room)
+    return choice
 
 
 def fits_alone(rule: Rule, budget: int) -> bool:
-    return tokens(Choice([rule], []).text) <= budget
+    return len(HEADING) + _size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
+
+
+def too_long(rule: Rule, budget: int) -> str:
+    """A warning for the person, if the rule can never be shown whole."""
+    if fits_alone(rule, budget):
+        return ""
+    limit, remedy = f"the budget of {budget:,}", "split it, or raise `budget`"
+    if not fits_alone(rule, MAX_REPLY_BYTES):
+        limit, remedy = f"the {MAX_REPLY_BYTES // 4:,} that a client takes", "split it"
+    size = f"rule:{rule.slug} takes {tokens(rule.text):,} tokens and does not fit {limit}"
+    return f"{size}, so the agent is shown only its title and path; {remedy}"
+
+
+def _add_rules(choice: Choice, book: Rulebook, sizes: dict[str, int], room: int) -> int:
+    """Returns the room that is left."""
+    chosen, whole_room = [], room
+    paths = book.files() if max(sizes.values(), default=0) > room else {}
+    for slug, size in sizes.items():
+        if size <= room:
+            chosen.append(slug)
+            room -= size
+        elif size > whole_room and (line := _pointer(book, slug, paths[slug])) and _size(line) < room:
+            choice.too_long[slug] = line
+            room -= _size(line) + 1
+        else:
+            choice.left_out.append(slug)
+    choice.rules = book.get_many(chosen)
+    return room
+
+
+def _pointer(book: Rulebook, slug: str, path: str) -> str:
+    rule = book.get(slug)
+    where = book.workspace.relative(path)
+    return f"{rule.label}{rule.title} (rule:{slug})\nToo long to show here. Read {where}" if rule else ""
+
+
+def _add_titles(choice: Choice, titles: dict[str, str], room: int) -> None:
+    """Rules that were due but did not fit come first."""
+    shown = {rule.slug for rule in choice.rules} | set(choice.too_long)
+    waiting = [slug for slug in dict.fromkeys([*choice.left_out, *titles]) if slug not in shown]
+    room -= len(_TITLES) + 2
+    for slug in waiting:
+        if slug in titles and (size := _size(titles[slug])) <= room:
+            choice.titles.append(titles[slug])
+            room -= size
+    choice.rest = len(waiting) - len(choice.titles)
+
+
+def _size(line: str) -> int:
+    return len(line.encode(errors="replace")) + 1
 
 
 def _is_for(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:

@@ -28,6 +28,7 @@ CREATE TABLE head (head BLOB, crc INTEGER);
 CREATE TABLE files (path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, problems TEXT, crc INTEGER, rule BLOB);
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, narrow) WITHOUT ROWID;
+CREATE TABLE titles (slug TEXT PRIMARY KEY, advice, scoped, line) WITHOUT ROWID;
 CREATE TABLE postings (kind TEXT, term TEXT, slug TEXT, weight REAL, PRIMARY KEY (kind, term, slug)) WITHOUT ROWID;
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
@@ -48,7 +49,7 @@ def build(
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
-    for table in ("postings", "briefs", "unindexed"):
+    for table in ("postings", "briefs", "titles", "unindexed"):
         db.execute(f"DELETE FROM {table} WHERE slug IN (SELECT slug {of_gone} AND active)", (gone,))
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
@@ -123,6 +124,8 @@ def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slu
         narrow,
     )
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?)", brief)
+    title = (slug, rule.is_advice, bool(rule.scope), storable(rule.title_line))
+    db.execute("INSERT INTO titles VALUES (?, ?, ?, ?)", title)
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
         _post(db, kind, slug, dict.fromkeys(map(storable, prefilters.index_words(choices)), 1.0))

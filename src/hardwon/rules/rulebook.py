@@ -96,6 +96,24 @@ class Rulebook:
         """
         return self._query("SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", json.dumps(slugs))
 
+    def titles(self, since: int = 0) -> list[tuple[str, str, bool]]:
+        """Slug, `title_line`, and whether it names agents or branches, of the rules whose file changed after `since`.
+
+        Advice is first, as nothing enforces it. Of one priority, rules with a scope are last, as that brings them up.
+        """
+        sql = "SELECT slug, line, narrow FROM titles JOIN briefs USING (slug) {} ORDER BY "
+        sql += "advice DESC, priority DESC, scoped, confidence DESC, created DESC, slug"
+        if not since:
+            return self._query(sql.format(""))
+        paths = [os.path.join(top, name) for top, name, _, changed, *_ in self._listing if changed > since]
+        of_paths = "WHERE slug IN (SELECT slug FROM files WHERE path IN (SELECT value FROM json_each(?)))"
+        return self._query(sql.format(of_paths), json.dumps(paths)) if paths else []
+
+    @property
+    def last_change(self) -> int:
+        """When a rule file last changed, in nanoseconds on the file system's clock."""
+        return max((entry[3] for entry in self._listing), default=0)
+
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
 

@@ -62,7 +62,12 @@ class Agent(State):
     shown = Table("shown", 0)  # by rule
     left_out = Table("left out", 0)  # by rule
     fix_offered = Table("fix", 0)  # by error
+    named = Table("named", 0)  # by rule: shown as a title and a path, being too long for the budget
     notes_shown = Value("notes", 0)
+
+    # Nanoseconds on the file system's clock.
+    context_began = Value("context began", 0)  # when the client read its instruction files
+    titles_listed = Value("titles listed", 0)
 
     reminded = Table("reminded", False)  # by rule
     warned = Table("warned", list[float]())  # by rule and file: the context and the time

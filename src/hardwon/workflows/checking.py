@@ -78,9 +78,9 @@ def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") 
     rules = [rule for rule in book.all() if not wanted or wanted & {"all", rule.category.lower()}]
     rules = [rule for rule in rules if not agent or rule.applies_to(agent)]
     rules.sort(key=lambda rule: (TYPES.index(rule.type), -rule.priority))
-    parts = []
+    parts = [rule.text for rule in rules if not rule.label]  # "Use pnpm" must not stand under NEVER
     for kind in TYPES:
-        if texts := [rule.text.removeprefix(f"{kind}: ") for rule in rules if rule.type == kind]:
+        if texts := [rule.text.removeprefix(rule.label) for rule in rules if rule.label and rule.type == kind]:
             parts += [f"## {kind}", *texts]
     text = "\n\n".join([choosing.HEADING, *parts]) if parts else ""
     return {"rules": [rule.slug for rule in rules], "text": text, "tokens": tokens(text), "left_out": 0}

@@ -22,6 +22,7 @@ from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
+from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import faults
 from hardwon.workflows import opening, setup
@@ -141,6 +142,12 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
         problems.append(error.message)
     yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])
     rules = book.all()
+    long = [
+        Finding(rule.slug, text, _on("show", rule.slug))
+        for rule in rules
+        if (text := choosing.too_long(rule, book.config.budget))
+    ]
+    yield Check("rules:length", "Every rule fits the budget", long)
     failing = [
         Finding(rule.slug, f"rule:{rule.slug} should {side} {one_line(str(case))}", _on("show", rule.slug))
         for rule in rules

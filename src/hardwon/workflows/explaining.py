@@ -8,7 +8,6 @@ from hardwon.effects import branches
 from hardwon.model.errors import BadInput
 from hardwon.model.event import USES
 from hardwon.model.rule import Rule
-from hardwon.model.strings import tokens
 from hardwon.recall import choosing
 from hardwon.state.conversation import Conversation, latest
 from hardwon.workflows import describing
@@ -18,6 +17,7 @@ _VIA = {
     "prompt": "on a prompt",
     "action": "when a tool call concerned it",
     "complaint": "after a complaint that it was ignored",
+    "file": "by the client, in an instruction file",
     "stop": "at the end of a turn",
 }
 _FIRED = {"stopped": "It stopped, or asked about", "warning": "It warned about", "violation": "It was broken again by"}
@@ -56,8 +56,8 @@ def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, f
     if rule.branches and not branches.is_among(rule.branches, store.workspace.branch):
         reasons.append(f"It holds only on {', '.join(rule.branches)}, and the branch is {store.workspace.branch}.")
     if not shown:
-        if not choosing.fits_alone(rule, budget):
-            reasons.append(f"It takes {tokens(rule.text)} tokens, too many for the budget of {budget}: shorten it.")
+        if too_long := choosing.too_long(rule, budget):
+            reasons.append(f"{too_long}.")
         elif remembered.agent().left_out[rule.slug]:
             reasons.append(f"Other rules filled the budget of {budget} tokens: raise its `priority`, or `budget`.")
         elif rule.load == "always":

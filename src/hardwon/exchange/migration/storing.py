@@ -25,7 +25,6 @@ from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.rule import MATCHERS, Rule
-from hardwon.model.strings import tokens
 from hardwon.recall import choosing
 
 KINDS = ("rules", "archived_rules", "lessons", "events", "features", "brains", "checks", "notes", "history", "settings")
@@ -192,11 +191,9 @@ class _Migration:
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
             rule_changes.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
         self.done.rules.append(slug)
-        if not choosing.fits_alone(old.rule, budget := self.store.config.budget):
-            said = (
-                f"rule:{slug} takes {tokens(old.rule.text):,} tokens, more than the budget of {budget:,}, so the agent"
-                " is shown only its title and path; split it, or raise `budget`"
-            )
+        if said := choosing.too_long(
+            Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
+        ):
             self.done.warnings.append(self.found.remark(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(levels.described(slug, old.rule))
