@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
+    from hardwon.rules.rulebook import Rulebook
 
 
 def handle(hook: HookContext) -> None:
@@ -37,7 +38,8 @@ def handle(hook: HookContext) -> None:
         hook.attempt(lambda _: tracking.before(hook, views, verdict))
     hook.attempt(lambda _: _record(hook, call))
     if not hook.reply.decision:
-        hook.attempt(lambda _: _advise(hook, call))
+        calls_by_book = dict(views)
+        hook.attempt(lambda _: hook.show(lambda book: _concerned(book, calls_by_book[book]), "action"))
 
 
 def _record(hook: HookContext, call: ResolvedCall) -> None:
@@ -49,8 +51,7 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     hook.record_call(Result("denied") if denied else None, call)
 
 
-def _advise(hook: HookContext, call: ResolvedCall) -> None:
-    book = hook.book
+def _concerned(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for edit in call.edits for name in edit.names]
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
     moves = book.has("scope") and "cd " in call.line
@@ -58,4 +59,4 @@ def _advise(hook: HookContext, call: ResolvedCall) -> None:
         names += [found[0] for _, found in call.reads]
     names = [name for name in names if not name.startswith("~/")]
     scores = choosing.by_words(book, call.line, "command") | choosing.by_words(book, "\n".join(names[:5]), "path")
-    hook.show(scores | choosing.in_scope(book, names), "action")
+    return scores | choosing.in_scope(book, names)

@@ -101,9 +101,12 @@ class HookContext:
             self.agent.shown[rule.slug] = self.agent.context
             self.record("rule_loaded", rule, root, tokens=tokens(rule.text), data={"via": via})
 
-    def show(self, scores: dict[str, float], via: str) -> None:
-        """Shows the best of these rules that the agent has not yet seen, within the budget."""
-        if scores or via != "action":  # most calls have nothing to show, and skip the import
+    def show(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
+        """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
+        scores = [(book, score(book)) for book in self.scopes.chain()]
+        if (
+            any(scored for _, scored in scores) or via != "action"
+        ):  # most calls have nothing to show, and skip the import
             from hardwon.hook import showing
 
             showing.show(self, scores, via)

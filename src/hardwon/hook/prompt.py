@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.hook.context import HookContext
     from hardwon.model.rule import Rule
+    from hardwon.rules.rulebook import Rulebook
 
 _NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming
 
@@ -21,13 +22,14 @@ def handle(hook: HookContext) -> None:
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
         hook.attempt(lambda _: _capture(hook, relevant))
         hook.attempt(turn.begin)
+    hook.show(lambda book: _due(hook, book, relevant if book is hook.book else choosing.by_words(book, text)), "prompt")
+
+
+def _due(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[str, float]:
     # What the budget left out at the start does not drip into every later prompt.
-    due = {
-        slug: score
-        for slug, score in choosing.always(hook.book).items()
-        if hook.agent.left_out[slug] != hook.agent.context
-    }
-    hook.show(due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}, "prompt")
+    agent = hook.agent
+    due = {slug: score for slug, score in choosing.always(book).items() if agent.left_out[slug] != agent.context}
+    return due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}
 
 
 def _capture(hook: HookContext, relevant: dict[str, float]) -> None:

@@ -10,26 +10,32 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.hook.context import HookContext
     from hardwon.recall.known_text import KnownText
+    from hardwon.rules.rulebook import Rulebook
 
 
-def show(hook: HookContext, scores: dict[str, float], via: str) -> None:
+def show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
     """At the start, the titles of the other rules follow; at a prompt, those of rules that are new since."""
-    agent = hook.agent
-    titles = []
-    if via == "start" or (via == "prompt" and agent.titles_listed):
-        titles = [row for row in hook.book.titles(agent.titles_listed) if _is_new(hook, row[0])]
-        agent.titles_listed = max(agent.titles_listed, hook.book.last_change, 1)
-    scores = {slug: score for slug, score in scores.items() if _is_new(hook, slug)}
-    if not scores and not titles:
-        return
-    budget, room = hook.book.config.budget, max(hook.room, 1)
-    choice = choosing.choose(hook.book, scores, budget, hook.agents, room, _instructions(hook), titles)
+    agent, since = hook.agent, hook.agent.titles_listed
+    lists_titles = via == "start" or (via == "prompt" and since)
+    for book, scored in scores:
+        titles = [row for row in book.titles(since) if _is_new(hook, row[0])] if lists_titles else []
+        if lists_titles:
+            agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
+        if (scored := {slug: score for slug, score in scored.items() if _is_new(hook, slug)}) or titles:
+            budget, room = book.config.budget, max(hook.room, 1)
+            _give(
+                hook, book, choosing.choose(book, scored, budget, hook.agents, room, _instructions(hook), titles), via
+            )
+
+
+def _give(hook: HookContext, book: Rulebook, choice: choosing.Choice, via: str) -> None:
+    agent, root = hook.agent, book.workspace.root
     hook.tell(choice.text)
     for rule in choice.rules:
-        hook.note_shown(rule, via)
+        hook.note_shown(rule, via, root=root)
     for rule in choice.known:  # still a use, or the rule would be reported as unused
         agent.shown[rule.slug] = agent.context
-        hook.record("rule_loaded", rule, tokens=0, data={"via": "file"})
+        hook.record("rule_loaded", rule, root, tokens=0, data={"via": "file"})
     for slug in choice.too_long:
         agent.named[slug] = agent.context
     for slug in choice.left_out:

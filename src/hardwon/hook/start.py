@@ -32,7 +32,7 @@ def handle(hook: HookContext) -> None:
         if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
             hook.notify([f"and {more:,} more: run `hardwon doctor`"])
     hook.attempt(lambda _: _consult_database(hook, is_first))
-    hook.show(choosing.always(hook.book), "start")  # last, as titles take whatever room is left
+    hook.show(choosing.always, "start")  # last, as titles take whatever room is left
     if is_first and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 

@@ -100,8 +100,8 @@ class Rule(Record):
             return ""
         if self.is_advice:
             return " [a prohibition]"
-        is_plain = self.command and not any(self.fields.get(name) for name in (*MATCHERS[1:], *LIMITS))
-        return f" [forbids `{'`, `'.join(self.command[:3])}`]" if is_plain else ""
+        is_plain = all(entry.fields.keys() == {"command"} for entry in self.entries)
+        return f" [forbids `{'`, `'.join(self.values('command')[:3])}`]" if is_plain else ""
 
     def applies_to(self, *agents: str) -> bool:
         """Whether the rule is for an agent that goes by any of these names."""

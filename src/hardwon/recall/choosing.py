@@ -85,7 +85,7 @@ def choose(
     What room is left goes to the titles of `others`, which are rows of `Rulebook.titles`.
     """
     briefs = book.briefs(list(scores))
-    narrow = book.get_many([slug for slug, *_, is_narrow in (*briefs, *others) if is_narrow])
+    narrow = book.get_many([one[0] for one in briefs if one[-1]] + [one[0] for one in others if one[-1]])
     unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
     briefs = [brief for brief in briefs if brief[0] not in unwanted]
     if len(briefs) > 1:
