@@ -52,6 +52,32 @@ def test_conditions_must_all_hold(project):
     assert [decision(project, "--command", line) for line in lines] == ["warn", "none", "none"]
 
 
+def test_conditions_on_old_text_missing_text_and_a_files_name(project):
+    hookify(project, "event: file\naction: block\n" + conditions(("old_text", "contains", "def test_")), "tests")
+    rows = [("file_path", "regex_match", r"v\d+\w*\.py$"), ("new_text", "not_contains", "SPDX")]
+    hookify(project, "event: file\naction: block\n" + conditions(*rows), "licence")
+    assert project.run("migrate", "--yes")["skipped"] == []
+    project.write("a.py", "def test_a(): ...")
+    writes = [("a.py", "pass"), ("v1a.py", "x"), ("v1a.py", "# SPDX"), ("b.py", "x")]
+    assert [project.conversation().writes(*one).decision for one in writes] == ["deny", "deny", "", ""]
+
+
+def test_conditions_at_a_turns_end(project):
+    rows = conditions(("transcript", "not_contains", "npm test|pytest"))
+    hookify(project, f"event: stop\naction: block\n{rows}", "tests")
+    hookify(project, "event: stop\naction: block\n" + conditions(("reason", "contains", "should work")), "hedge")
+    assert project.run("migrate", "--yes")["skipped"] == []
+    chat = project.conversation()
+    chat.say("Change it")
+    chat.wrote("a.py", "1")
+    assert "rule:tests" in chat.stop().reason
+    chat.say("Again")
+    chat.wrote("a.py", "2")
+    chat.ran("pytest")
+    assert chat.stop(reply="Done.").decision == ""
+    assert "rule:hedge" in chat.stop(reply="It should work.").reason
+
+
 def test_one_confirmation_keeps_blocking_rules_blocking(project):
     hookify(project, "event: bash\naction: block\npattern: make clean")
     done = project.run("migrate")
@@ -79,11 +105,11 @@ def test_a_disabled_rule_goes_to_the_archive(project):
 @pytest.mark.parametrize(
     ("fields", "line"),
     [
-        ("event: stop\naction: block\npattern: .*", 3),
+        ("event: prompt\naction: block\npattern: .*", 3),
         ("event: bash\naction: block\npattern: make(?! test)", 5),
         ("event: bash\naction: approve\npattern: ls", 4),
         ("event: bash\n" + conditions(("command", "contains", "commit"), ("command", "not_contains", "-s")), 4),
-        ("event: file\n" + conditions(("file_path", "regex_match", r"v\w+$"), ("new_text", "contains", "a")), 4),
+        ("event: file\n" + conditions(("file_path", "regex_match", r"v\w+/a"), ("new_text", "contains", "a")), 4),
     ],
 )
 def test_what_cannot_be_said_is_named_and_matches_nothing(project, fields, line):

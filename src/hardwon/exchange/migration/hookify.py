@@ -14,9 +14,14 @@ from hardwon.model.rule import Rule
 from hardwon.rules import fields
 
 _LEVELS = {"block": "deny", "warn": "warn"}
-_MATCHERS = {"command": "line", "file_path": "paths", "new_text": "content", "new_string": "content"}
-_MATCHERS |= {"content": "content"}
-_EVENTS = {"bash": {"line"}, "file": {"paths", "content"}, "all": {"line", "paths", "content"}}
+# By event: the matcher that says each of hookify's fields, and each when it is negated.
+_FILE = {"file_path": "paths", "old_text": "removes", "old_string": "removes", "not file_path": "!paths"}
+_FILE |= {name: "content" for name in ("new_text", "new_string", "content")}
+_FILE |= {f"not {name}": "lacks" for name in ("new_text", "new_string", "content")}
+_STOP = {"reason": "content", "content": "content", "transcript": "content", "not transcript": "requires"}
+_STOP |= {"not reason": "lacks", "not content": "lacks"}
+_MATCHERS = {"bash": {"command": "line"}, "file": _FILE, "all": {"command": "line", **_FILE}, "stop": _STOP}
+_ANYTHING = re.compile(r"(\(\?[a-z-]+\))?\^?\.[*+]?\$?")
 _LITERALS = {"contains": "{}", "not_contains": "{}", "equals": "^{}$", "starts_with": "^{}", "ends_with": "{}$"}
 _OWN = ("event", "action", "pattern", "conditions", "tool_matcher")
 
@@ -36,7 +41,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
             if action not in _LEVELS:
                 raise fields.BadField("action", f"Hardwon can warn and block, but not {action}")
             ours = fields.checked({"type": "NEVER" if action == "block" else "CHECK", "enforce": _LEVELS[action]})
-            ours |= fields.checked(_matchers(given))
+            ours = fields.shortened(fields.checked(ours | {"match": _entry(given)}))
             if len(ours.get("line", ())) > 1:
                 said = "its two conditions now hold only where they match separate parts of the command"
                 found.warnings.append(found.remark(file, document.line("conditions"), said))
@@ -53,59 +58,80 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
     return found
 
 
-def _matchers(given: dict[str, Any]) -> dict[str, list[str]]:
+def _entry(given: dict[str, Any]) -> dict[str, Any]:
     """Raises BadField."""
     event = lenient_json.text(given, "event").lower() or "all"
-    if event not in _EVENTS:
-        raise fields.BadField("event", f"Hardwon matches commands and edits, but nothing at `{event}`")
-    simple = {"field": "command" if event == "bash" else "content", "pattern": given.get("pattern")}
+    if event not in _MATCHERS:
+        raise fields.BadField("event", f"Hardwon matches commands, edits and a turn's end, but nothing at `{event}`")
+    conditions = given.get("conditions") or [
+        {"field": "command" if event == "bash" else "content", "pattern": given.get("pattern")}
+    ]
     patterns: dict[str, list[str]] = {}
-    exempt: list[str] = []
-    conditions = given.get("conditions") or [simple]
     for condition in map(lenient_json.keyed, conditions if isinstance(conditions, list) else [conditions]):
-        name, operator = (
-            lenient_json.text(condition, "field").lower(),
-            lenient_json.text(condition, "operator") or "regex_match",
-        )
-        matcher, pattern = _MATCHERS.get(name, ""), str(condition.get("pattern", "")).rstrip("\n")
-        negated = operator == "not_contains"
-        if not pattern:
-            raise fields.BadField("conditions", "a condition has no pattern")
-        if (
-            matcher not in _EVENTS[event]
-            or operator not in ("regex_match", *_LITERALS)
-            or (negated and matcher != "paths")
-        ):
-            raise fields.BadField("conditions", f"Hardwon has no `{operator}` on `{name}` at `{event}`")
-        if operator in _LITERALS:
-            pattern = _LITERALS[operator].format(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", pattern))
-        # Its regular expressions ignore letter case, and its ^ and $ hold only at the ends of the whole text.
-        flags = "i" * (operator == "regex_match") + "-m" * bool(re.search(r"(?<![\\\[])[$^]", pattern))
-        if negated:
-            exempt.append(pattern)
-        else:
-            patterns.setdefault(matcher, []).append(f"(?{flags}){pattern}" if flags and matcher != "paths" else pattern)
-    _check_tools(lenient_json.text(given, "tool_matcher"), "line" in patterns)
-    return _joined(patterns, exempt)
+        matcher, pattern = _condition(condition, event)
+        patterns.setdefault(matcher, []).append(pattern)
+    entry = _joined(patterns)
+    if event == "stop":
+        return _at_stop(entry)
+    tools = set(lenient_json.text(given, "tool_matcher").split("|")) - {"", "*"}
+    if "Read" in tools and entry.keys() <= {"paths", "filename"}:
+        return {"when": ["read", *["create", "modify"] * ({"Edit", "Write"} <= tools)], **entry}
+    if tools and not ({"Bash"} if "line" in entry else {"Edit", "Write"}) <= tools:
+        raise fields.BadField("tool_matcher", f"Hardwon cannot hold a rule to the tools {'|'.join(sorted(tools))}")
+    return entry
 
 
-def _joined(patterns: dict[str, list[str]], exempt: list[str]) -> dict[str, list[str]]:
+def _condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
+    """The matcher that says it, and its pattern."""
+    name, operator = (
+        lenient_json.text(condition, "field").lower(),
+        lenient_json.text(condition, "operator") or "regex_match",
+    )
+    if not (pattern := str(condition.get("pattern") or "").rstrip("\n")):
+        raise fields.BadField("conditions", "a condition has no pattern")
+    matcher = _MATCHERS[event].get("not " * (operator == "not_contains") + name)
+    if matcher is None or operator not in ("regex_match", *_LITERALS):
+        raise fields.BadField("conditions", f"Hardwon has no `{operator}` on `{name}` at `{event}`")
+    if operator in _LITERALS and matcher != "requires":
+        pattern = _LITERALS[operator].format(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", pattern))
+    # Its regular expressions ignore letter case, and its ^ and $ hold only at the ends of the whole text.
+    flags = "i" * (operator == "regex_match") + "-m" * bool(re.search(r"(?<![\\\[])[$^]", pattern))
+    return matcher, f"(?{flags}){pattern}" if flags and matcher not in ("paths", "!paths", "requires") else pattern
+
+
+def _joined(patterns: dict[str, list[str]]) -> dict[str, Any]:
     """All of its conditions must hold, whereas any one pattern of a Hardwon matcher is enough."""
+    exempt = patterns.pop("!paths", [])
     if len(patterns.get("line", ())) == 2:
         one, other = (f"(?:{pattern})" for pattern in patterns["line"])
         patterns["line"] = [f"{one}(?s:.*){other}", f"{other}(?s:.*){one}"]
-    elif any(len(listed) > 1 for listed in patterns.values()):
+    elif any(len(listed) > 1 for name, listed in patterns.items() if name != "requires"):
         raise fields.BadField("conditions", "Hardwon cannot ask that several patterns all match one field")
     if "line" in patterns and (len(patterns) > 1 or exempt):
         raise fields.BadField("conditions", "they are about both a command and a file")
     try:
-        paths = globs_for(patterns["paths"][0]) if "paths" in patterns else ["*"] * bool(exempt)
-        paths += [f"!{glob}" for pattern in exempt for glob in globs_for(pattern)]
+        entry = _of_path(patterns.pop("paths")[0]) if "paths" in patterns else {}
+        unwanted = [f"!{glob}" for pattern in exempt for glob in globs_for(pattern)]
     except ValueError as error:
         raise fields.BadField("conditions", f"no glob matches the same paths: {error}") from None
-    return patterns | {"paths": paths}
+    return patterns | entry | ({"paths": [*entry.get("paths", ["*"]), *unwanted]} if unwanted else {})
 
 
-def _check_tools(matcher: str, is_command: bool) -> None:
-    if matcher not in ("", "*") and not ({"Bash"} if is_command else {"Edit", "Write"}) <= set(matcher.split("|")):
-        raise fields.BadField("tool_matcher", f"Hardwon cannot hold a rule to the tools {matcher}")
+def _of_path(pattern: str) -> dict[str, list[str]]:
+    try:
+        return {"paths": globs_for(pattern)}
+    except ValueError:
+        if "/" in pattern or "^" in pattern or not pattern.endswith("$"):
+            raise
+        return {"filename": [f"(?i){pattern}"]}
+
+
+def _at_stop(entry: dict[str, Any]) -> dict[str, Any]:
+    """Words that the transcript must hold are commands that must have run; those that it must not, the reply's."""
+    if "requires" in entry:
+        if any(not re.fullmatch(r"[\w ./:|-]+", text) for text in entry["requires"]):
+            raise fields.BadField("conditions", "what the transcript must hold is no list of commands")
+        entry["requires"] = [{"ran": text.split("|")} for text in entry["requires"]]
+    if _ANYTHING.fullmatch(entry.get("content", ["x"])[0]):
+        del entry["content"]
+    return {"when": "reply" if entry.keys() & {"content", "lacks"} else "finish", **entry}
