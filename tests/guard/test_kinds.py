@@ -314,3 +314,16 @@ def test_check_takes_every_kind(project, under):
     project.write("a.env", "A=1")
     project.git("add", ".")
     assert project.run("check", "--staged")["matches"][0]["path"] == "a.env"
+
+
+def test_github_annotations_name_the_line_and_keep_text_as_text(project):
+    project.rule("todo", "enforce: deny\ncontent: TODO", "No TODO: 100%, please", "One.\n::error::Two.")
+    project.commit({"a,b.py": "TODO\nx\n"})
+    project.git("switch", "-c", "feature")
+    project.commit({"a,b.py": "TODO\nx\n# TODO more\n"})
+    done = project.cli("check", "--base", "main", "--format", "github", "--exit-code")
+    assert done.returncode == 4
+    assert done.stdout.splitlines() == [
+        "::error file=a%2Cb.py,line=3,title=No TODO%3A 100%25%2C please::"
+        "MUST: No TODO: 100%25, please (rule:todo)%0AOne.%0A::error::Two."
+    ]

@@ -96,11 +96,15 @@ def test_a_draft_that_matches_much_that_nobody_minded_is_flagged(project):
 
 def test_on_a_terminal_it_asks_about_each(project):
     project.run("init", "--starter")
-    editor = project.write("editor", '#!/bin/sh\nsed -i.old s/deny/ask/ "$1"\n')
+    editor = project.write("editor", '#!/bin/sh\nsed -i.old "s/^enforce: .*/enforce: remind/" "$1"\n')
     editor.chmod(0o755)
     order = [proposal["rule"] for proposal in project.run("review")["proposals"]]
-    on_a_terminal(project, ["review"], "a\ne\na\nr\ns\n", VISUAL=str(editor))
-    assert {one["rule"]: one["enforce"] for one in project.run("list")["items"]} == {order[0]: "deny", order[1]: "ask"}
+    first = project.run("review")["proposals"][0]["draft"]["enforce"]
+    on_a_terminal(project, ["review"], "a\ne\na\nr\n" + "s\n" * (len(order) - 3), VISUAL=str(editor))
+    assert {one["rule"]: one["enforce"] for one in project.run("list")["items"]} == {
+        order[0]: first,
+        order[1]: "remind",
+    }
     project.run("init", "--starter")
     assert [proposal["rule"] for proposal in project.run("review")["proposals"]] == order[3:]
 

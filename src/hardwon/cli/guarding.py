@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import frame, output
+from hardwon.cli import annotations, frame, output
 from hardwon.curate import logged_checks
 from hardwon.db import lookup
 from hardwon.guard import backtest as replaying
@@ -33,6 +33,9 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 @click.option("--staged", is_flag=True, help="The changes that git is about to commit.")
 @click.option("--base", default="", metavar="REF", help="With --staged: all changes since the branch left REF.")
 @click.option("--agent", default="", help="Only the rules for this agent.")
+@click.option(
+    "--format", "style", type=click.Choice(["text", "github"]), default="text", help="github annotates a pull request."
+)
 @click.option("--exit-code", is_flag=True, help=f"Exit with {DENIED} on deny.")
 @click.option("--log", is_flag=True, help="Record the check under an id.")
 @click.option("--save", metavar="ID", help="Credit a logged check's rules with a save, once.")
@@ -48,6 +51,7 @@ def check(
     staged: bool,
     base: str,
     agent: str,
+    style: str,
     exit_code: bool,
     log: bool,
     save: str | None,
@@ -80,7 +84,10 @@ def check(
         other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
             data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
-    output.emit(data, lambda: _show(verdict, data.get("id")))
+    if style == "github":
+        output.emit(data, "\n".join(annotations.of_verdict(book.workspace, verdict)))
+    else:
+        output.emit(data, lambda: _show(verdict, data.get("id")))
     if exit_code and verdict.decision == "deny":
         click.get_current_context().exit(DENIED)
 

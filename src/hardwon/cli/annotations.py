@@ -1,0 +1,26 @@
+"""A verdict as GitHub Actions' workflow commands, which annotate the lines of a pull request."""
+
+import os
+
+from hardwon.disk.workspace import Workspace
+from hardwon.model.verdict import Verdict
+
+_LEVELS = {"deny": "error", "ask": "warning", "warn": "warning", "remind": "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def of_verdict(workspace: Workspace, verdict: Verdict) -> list[str]:
+    return [
+        annotation(workspace, _LEVELS[match.enforce], match.rule.title, match.text, match.path, match.line)
+        for match in verdict.matches
+    ]
+
+
+def annotation(workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0) -> str:
+    """`path` is from the outermost workspace's root. GitHub wants it from the top of the repository."""
+    top = workspace.checkout.top if workspace.checkout else workspace.root
+    file = path and os.path.relpath(os.path.join(workspace.outermost.root, path), top).replace(os.sep, "/")
+    given = {"file": file, "line": str(line or 1) * bool(file), "title": title}
+    properties = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in given.items() if value)
+    return f"::{level} {properties}::{message.translate(_IN_MESSAGE)}"
