@@ -18,6 +18,7 @@ PEER = "cc-safety-net"
 PROJECT = Path(__file__).parent.parent
 CALLS = {
     "unconcerned": ("command", "git status --short"),
+    "script": ("command", "./scripts/build.sh --fast"),
     "edit": ("write", "src/app.py"),
     "denied": ("command", "cd web && npm install"),
     "prompt": ("prompt", "No, never save an invoice before the customer is validated"),
@@ -35,7 +36,7 @@ WRITES = {
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
-        python, hook = _install(Path(folder, "venv"))
+        python, hook = install(Path(folder, "venv"))
         rows = []
         for rules, events in ((10, 10**6), (100, 10**6), (1000, 0), (1000, 10**6), (10_000, 10**6)):
             root = workspaces.build(rules, events)
@@ -53,7 +54,7 @@ def run():
     return rows
 
 
-def _install(folder):
+def install(folder):
     """Without pip or setuptools in it, whose start-up files would flatter the ratio."""
     venv.create(folder)
     python = folder / "bin/python"

@@ -47,20 +47,21 @@ def build(rules=1000, events=0):
 
 
 def rule(number):
-    """Rule 0 bans `npm install`. Of the rest, 55% are advice, 25% ban commands, and 20% are of the other kinds."""
+    """Rule 0 bans `npm install`. Of the rest, 44% are advice, 20% ban commands, and 36% are of all the other kinds."""
     chance = random.Random(number)
     verb, noun, other = chance.choice(_VERBS), chance.choice(NOUNS), chance.choice(NOUNS)
     name, program = f"{noun}{number}", chance.choice(_PROGRAMS)
     fields = {"category": chance.choice(CATEGORIES), "created": clock.stamp(time.time() - DAYS / 2 * clock.DAY)[:10]}
     kinds = [
-        (25, {"type": "NEVER", "enforce": "deny", "command": [f"{program} purge-{name} --force|-f"]}),
-        (8, {"type": "NEVER", "enforce": "deny", "paths": [f"generated/{name}/**"]}),
-        (7, {"type": "NEVER", "content": [rf"\blegacy_{name}\("], "paths": ["*.py"]}),
-        (3, {"type": "NEVER", "line": [rf"{name.upper()}_ENV=production"]}),
+        (20, {"type": "NEVER", "enforce": "deny", "command": [f"{program} purge-{name} --force|-f"]}),
+        (6, {"type": "NEVER", "enforce": "deny", "paths": [f"generated/{name}/**"]}),
+        (6, {"type": "NEVER", "content": [rf"\blegacy_{name}\("], "paths": ["*.py"]}),
+        (2, {"type": "NEVER", "line": [rf"{name.upper()}_ENV=production"]}),
         (2, {"enforce": "deny", "command": [f"{program} release-{name}"], "requires": [f"make check-{name}"]}),
+        *((2, {"enforce": "deny", "match": [entry]}) for entry in _entries(name, program)),
         (15, {"scope": [f"src/{name}/**"]}),
         (15, {"triggers": [name]}),
-        (25, {}),
+        (14, {}),
     ]
     fields |= chance.choices([kind for _, kind in kinds], [weight for weight, _ in kinds])[0]
     if number == 0:
@@ -68,6 +69,21 @@ def rule(number):
         return Rule("rule-0", "Use pnpm, not npm", "npm writes a second lockfile.", fields)
     title = f"{verb.title()} each {noun} in the {name} module before the {other} is saved"
     return Rule(f"rule-{number}", title, f"A missed {noun} once broke the {other} page for a day.", fields)
+
+
+def _entries(name, program):
+    return [
+        {"when": "read", "paths": f"secrets/{name}.key"},
+        {"when": "delete", "paths": f"tests/{name}/**"},
+        {"paths": "*.py", "removes": f"def test_{name}"},
+        {"paths": "*.py", "code": f"{name}.save($$$)"},
+        {"when": "commit", "paths": f"{name}.env"},
+        {"when": "message", "content": f"(?i)wip {name}"},
+        {"tool": f"mcp:{name}:*"},
+        {"when": "reply", "content": f"{name} works", "requires": f"make check-{name}"},
+        {"when": "finish", "paths": f"src/{name}/**", "requires": {"changed": "CHANGELOG.md"}},
+        {"command": f"{program} ship-{name}", "folder": f"packages/{name}/**", "unless_asked": f"ship {name}"},
+    ]
 
 
 def _history(events):
