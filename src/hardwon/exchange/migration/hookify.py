@@ -16,7 +16,7 @@ from hardwon.rules import fields
 _LEVELS = {"block": "deny", "warn": "warn"}
 # By event: the matcher that says each of hookify's fields, and each when it is negated.
 _FILE = {"file_path": "paths", "old_text": "removes", "old_string": "removes", "not file_path": "!paths"}
-_FILE |= {name: "content" for name in ("new_text", "new_string", "content")}
+_FILE |= dict.fromkeys(("new_text", "new_string", "content"), "content")
 _FILE |= {f"not {name}": "lacks" for name in ("new_text", "new_string", "content")}
 _STOP = {"reason": "content", "content": "content", "transcript": "content", "not transcript": "requires"}
 _STOP |= {"not reason": "lacks", "not content": "lacks"}
