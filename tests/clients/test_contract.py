@@ -80,6 +80,21 @@ def test_edits_become_changes(client, tool, given, changes):
 
 
 @pytest.mark.parametrize(
+    ("client", "tool", "given"),
+    [
+        ("claude", "Edit", {"file_path": "a", "replace_all": True}),
+        ("gemini", "replace", {"file_path": "a", "allow_multiple": True}),
+        ("gemini", "replace", {"file_path": "a", "expected_replacements": 2}),
+        ("opencode", "edit", {"filePath": "a", "replaceAll": True}),
+        ("cursor", "StrReplace", {"path": "a", "replace_all": True}),
+    ],
+)
+def test_an_edit_can_replace_every_occurrence(client, tool, given):
+    (change,) = read(client, "before", tool=tool, given=given | STRINGS).action.changes
+    assert change.replace_all
+
+
+@pytest.mark.parametrize(
     ("client", "tool", "key"),
     [
         ("claude", "Read", "file_path"),

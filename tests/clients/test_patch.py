@@ -16,7 +16,7 @@ ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
             "*** Update File: a\n@@ f\n c\n-x\n+y\n@@\n+z",
             [FileChange("a", "edit", "y\n", "x\n"), FileChange("a", "edit", "z\n")],
         ),
-        ("*** Update File: a\n*** Move to: b", [FileChange("a", "delete"), FileChange("b", "edit")]),
+        ("*** Update File: a\n*** Move to: b", [FileChange("a", "delete"), FileChange("b", "edit", source="a")]),
         ("*** Update File: a\n+x\n *** Delete File: b", [FileChange("a", "edit", "x\n")]),
         (
             "*** Add File: a\n+*** Delete File: b\n*** Delete File: c",

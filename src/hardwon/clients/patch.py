@@ -25,7 +25,7 @@ def changes(patch: str) -> list[FileChange]:
 
 
 def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
-    """One edit for each hunk. A move deletes the old path and edits the new."""
+    """One edit for each hunk. A move deletes the old path, and edits the new from the old one's text."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
         sign = line[:1]
@@ -40,7 +40,10 @@ def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
         FileChange(target, "edit", _unmarked(added), _unmarked(removed)) for added, removed in hunks if added or removed
     ]
     edits = edits or [FileChange(target, "edit")]
-    return [FileChange(path, "delete"), *edits] if moved_to else edits
+    if target == path:
+        return edits
+    edits[0].source = path
+    return [FileChange(path, "delete"), *edits]
 
 
 def through_shell(call: ToolCall) -> None:
@@ -55,6 +58,7 @@ def through_shell(call: ToolCall) -> None:
         leading = ""
         for change in call.changes:
             change.path = os.path.join(folder, change.path)
+            change.source = change.source and os.path.join(folder, change.source)
     word = redirect.strip().removeprefix("<<").strip()
     delimiter = word.strip("'\"")
     is_data = word != delimiter or not ("$(" in body or "`" in body)

@@ -1,10 +1,11 @@
-"""The names of a tool call, and the files that a search names."""
+"""The names of a tool call, its replacements, and the files that a search names."""
 
 from __future__ import annotations
 
 import os
 
-from hardwon.model.tool_call import ToolCall
+from hardwon.clients.payload import number, tables, text
+from hardwon.model.tool_call import FileChange, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +24,21 @@ def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
     """`mcp:SERVER:TOOL` for each way to split a name in which the client joined the two, shortest server first."""
     parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
     return [f"mcp:{separator.join(parts[:at])}:{separator.join(parts[at:])}" for at in range(1, len(parts))]
+
+
+def replacements(path: str, given: Json) -> list[FileChange]:
+    """Those of an edit tool, given alone or under `edits`, in any client's spelling."""
+    return [
+        FileChange(
+            path,
+            "edit",
+            text(edit, "new_string", "newString", "new_str", "newText"),
+            text(edit, "old_string", "oldString", "old_str", "oldText"),
+            any(edit.get(flag) in (True, "true") for flag in ("replace_all", "replaceAll", "allow_multiple"))
+            or (number(edit, "expected_replacements") or 1) > 1,
+        )
+        for edit in tables(given, "edits") or [given]
+    ]
 
 
 def searched(cwd: str, path: str, *filters: str) -> list[str]:

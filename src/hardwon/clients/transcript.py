@@ -107,7 +107,8 @@ def nested(source: str) -> Json:
 def await_result(memory: Json, id: str, action: ToolCall) -> None:
     """Keep a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
-    waiting[id] = {**vars(action), "changes": [vars(change) for change in action.changes]}
+    # The bookmark is stored, and a tool's input is not for keeping.
+    waiting[id] = {**vars(action), "input": {}, "changes": [vars(change) for change in action.changes]}
     if len(waiting) > _MAX_WAITING:
         del waiting[next(iter(waiting))]
 

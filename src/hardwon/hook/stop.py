@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.guard.judging import by_rules
-from hardwon.model.tool_call import ToolCall
+from hardwon.hook import reply
 from hardwon.model.verdict import Verdict
 
 TYPE_CHECKING = False
@@ -24,11 +23,7 @@ def handle(hook: HookContext) -> None:
 
 
 def _check(hook: HookContext) -> None:
-    verdicts = []
-    for book in hook.scopes.chain() if hook.moment.text else ():
-        call = hook.scopes.resolve(book, ToolCall(cwd=hook.moment.cwd))
-        call.reply = hook.moment.text
-        verdicts.append(by_rules(book, call, hook.agents))
+    verdicts = [reply.verdict(hook)]
     for root in hook.conversation.changed_roots:
         from hardwon.hook.unseen_changes import at_end_of_turn
 

@@ -14,6 +14,7 @@ class HookEvent(Record):
     prompt     `text` is what the person typed, less anything the client added; empty if no person typed it
     before     `action` is about to run
     after      `action` ran, or was refused, with `result`
+    reply      `text` is a message of the agent, in a client whose "stop" comes without one
     stop       the agent ends its turn; `text` is its last message, and `again` is set if a hook already held it back
 
     `origin` is the folder where the conversation began, if the client tells. Transcripts give only "prompt" and

@@ -30,6 +30,8 @@ class Conversation(State):
     turn_began = Value("turn began", 0)
     turn_held = Value("turn held", False)
     fired = Value("fired", "")  # the last rule that matched in this turn
+    # How the latest message matched, in a client that reports it apart from the turn's end. The text is not kept.
+    replied = Value("replied", list[dict[str, object]]())
     turn_marks = Table("turn mark", -1)
     changed_roots = Value("changed roots", list[str]())  # of the worktrees in which the turn may have changed files
     may_have_changed = Value("may have changed", False)  # by a call whose writes could not be seen
@@ -48,6 +50,7 @@ class Conversation(State):
         self.began, self.turn_began = self.began or at, at
         self.turn_held, self.fired, self.may_have_changed = False, "", False
         self.changed_roots = self.asked = self.stopped = self.confirmed = self.refused = self.approved = []
+        self.replied = []
         self.turn_marks.clear()
 
     def agent(self, subagent: str = "") -> Agent:

@@ -6,7 +6,7 @@ import os
 
 from hardwon import clients
 from hardwon.clients import tools
-from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
+from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, text
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
@@ -91,8 +91,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     elif tool == "Write":
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("Edit", "MultiEdit"):
-        edits = tables(given, "edits") or [given]
-        call.changes = [FileChange(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
+        call.changes = tools.replacements(path, given)
     elif tool == "NotebookEdit":
         mode = text(given, "edit_mode") or "replace"
         cell = text(given, "cell_id") if mode == "replace" else ""

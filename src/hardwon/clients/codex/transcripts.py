@@ -86,6 +86,8 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         )
         cwd = os.path.join(memory.get("cwd", ""), text(given, "workdir")).rstrip("/")
         tool = text(body, "name") or "local_shell"
+        if (server := text(body, "namespace")).startswith("mcp__"):
+            tool = f"{server.removesuffix('__')}__{tool}"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
             await_result(memory, id, action(tool, given, cwd, id))
@@ -114,16 +116,20 @@ def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]
     if kind == "UserMessage":
         yield from _prompt(row, memory, name, "item", content(item, "content"), id)
         memory["itemised"] = True
-    elif kind in ("CommandExecution", "FileChange") and id != memory.get("reported"):
+    elif kind in ("CommandExecution", "FileChange", "McpToolCall") and id != memory.get("reported"):
         if item.get("source") == "user_shell":
             return
         asked = awaited(memory, id)
         status, code = item.get("status"), number(item, "exit_code")
         if kind == "CommandExecution":
-            call = action("shell", item, _folder(text(item, "cwd")) or memory.get("cwd", ""), id)
+            call = action("Bash", item, _folder(text(item, "cwd")) or memory.get("cwd", ""), id)
             result = Result(by_exit_code(code), clip(text(item, "aggregated_output")), code)
+        elif kind == "McpToolCall":
+            call = action(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
+            result = Result("ok" if status == "completed" else "failed")
         else:
-            call = asked or ToolCall(changes=list(_changes(table(item, "changes"))), cwd=memory.get("cwd", ""), id=id)
+            changes = list(_changes(table(item, "changes")))
+            call = asked or ToolCall(changes=changes, cwd=memory.get("cwd", ""), id=id, tools=["apply_patch"])
             result = Result("ok") if status == "completed" else Result("failed", clip(text(item, "stderr")))
         yield _after(row, memory, name, call, Result("rejected") if status == "declined" else result)
 

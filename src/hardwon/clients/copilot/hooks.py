@@ -129,9 +129,7 @@ def action(tool: str, arguments: object, cwd: str) -> ToolCall:
     elif tool in ("create", "write") or given.get("command") == "create":
         call.changes = [FileChange(path, "write", text(given, "file_text", "content"))]
     elif tool in ("edit", "str_replace", "str_replace_editor"):
-        call.changes = [
-            FileChange(path, "edit", text(given, "new_str", "new_string"), text(given, "old_str", "old_string"))
-        ]
+        call.changes = tools.replacements(path, given)
     return call
 
 

@@ -36,6 +36,7 @@ KINDS = {
     "postToolUse": "after",
     "postToolUseFailure": "after",
     "preCompact": "compacted",
+    "afterAgentResponse": "reply",
     "stop": "stop",
 }
 # Names under which the same moments can arrive through entries that Hardwon did not write for Cursor.
@@ -48,13 +49,16 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     event = text(payload, "hook_event_name")
     event = event[:1].lower() + event[1:]
     kind = KINDS.get(event) or _ALIASES.get(event)
-    if kind is None or (kind == "stop" and text(payload, "status") in ("aborted", "error")):
+    parent, conversation = text(payload, "parent_agent_id"), text(payload, "conversation_id", "session_id")
+    if kind is None or (kind in ("reply", "stop") and (parent or text(payload, "status") in ("aborted", "error"))):
         return None
-    origin = next(iter(strings(payload, "workspace_roots")), "") or os.environ.get("CURSOR_PROJECT_DIR", "")
-    conversation = text(payload, "conversation_id", "session_id")
-    moment = HookEvent(kind, "cursor", conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    origin = _origin(strings(payload, "workspace_roots"))
+    moment = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    moment.subagent = conversation if parent else ""
     moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
-    if kind == "prompt":
+    if kind == "reply":
+        moment.text = text(payload, "text")
+    elif kind == "prompt" and not parent:
         from hardwon.clients.typed import typed
 
         moment.text = typed(text(payload, "prompt"))
@@ -65,6 +69,14 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         if kind == "after":
             moment.result = _success(payload, moment.action) if event == "postToolUse" else _failure(payload)
     return moment
+
+
+def _origin(roots: list[str]) -> str:
+    """Of the folders open in the window, the first that has rules."""
+    from hardwon.disk.workspace import Workspace
+
+    with_rules = (root for root in roots if len(roots) == 1 or ("\0" not in root and Workspace.find(root)))
+    return next(with_rules, roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", ""))
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
@@ -81,9 +93,8 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     elif not path:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
-        edits = tables(given, "edits") or ([given] if "new_string" in given else [])
-        call.changes = [FileChange(path, "edit", text(edit, "new_string"), text(edit, "old_string")) for edit in edits]
-        call.changes = call.changes or [FileChange(path, "write", text(given, "content", "contents"))]
+        whole = [FileChange(path, "write", text(given, "content", "contents"))]
+        call.changes = tools.replacements(path, given) if tables(given, "edits") or "new_string" in given else whole
     elif tool == "Delete":
         call.changes = [FileChange(path, "delete")]
     elif tool == "Read":
@@ -109,9 +120,7 @@ def _failure(payload: Json) -> Result:
 
 
 def carries_context(moment: HookEvent) -> bool:
-    if moment.result:  # postToolUseFailure takes no answer
-        return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
-    return moment.kind in ("start", "prompt")
+    return moment.kind in ("start", "prompt", "after")
 
 
 def answer(moment: HookEvent, reply: Reply) -> Json | None:

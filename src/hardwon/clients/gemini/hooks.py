@@ -70,7 +70,7 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     elif tool == "write_file" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "replace" and path:
-        call.changes = [FileChange(path, "edit", text(given, "new_string"), text(given, "old_string"))]
+        call.changes = tools.replacements(path, given)
     elif tool == "read_file" and path:
         call.reads = [path]
     elif tool == "read_many_files":

@@ -6,7 +6,7 @@ import os
 
 from hardwon import clients
 from hardwon.clients import tools
-from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, tables, text
+from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, text
 from hardwon.model.hook_event import MARK, HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
@@ -74,10 +74,7 @@ def _action(event: Json, cwd: str) -> ToolCall:
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "edit" and path:
-        call.changes = [
-            FileChange(path, "edit", text(edit, "newText", "new_string"), text(edit, "oldText", "old_string"))
-            for edit in tables(given, "edits") or [given]
-        ]
+        call.changes = tools.replacements(path, given)
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":

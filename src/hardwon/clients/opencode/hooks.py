@@ -91,8 +91,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("edit", "multiedit") and path:
-        edits = tables(given, "edits") or [given]
-        call.changes = [FileChange(path, "edit", text(edit, "newString"), text(edit, "oldString")) for edit in edits]
+        call.changes = tools.replacements(path, given)
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":
