@@ -32,14 +32,15 @@ class Agent:
     def write(self, path, text):
         return CLIENTS[self.name].write(str(self.root / path), text)
 
-    def turn(self, prompt, *calls, resume=False):
+    def turn(self, prompt, *calls, resume=False, reply="Done."):
         """The person types `prompt` and the model makes `calls`. Returns the text of each request to the model."""
         job = {"client": self.name, "program": str(self.program), "home": str(self.home), "project": str(self.root)}
-        job |= {"prompt": prompt, "calls": [vars(call) for call in calls], "resume": resume}
+        job |= {"prompt": prompt, "calls": [vars(call) for call in calls], "resume": resume, "reply": reply}
         argv = [*UNSHARE, sys.executable, "-m", "tests.live.namespace"]
         done = subprocess.run(argv, input=json.dumps(job), cwd=CHECKOUT, env=self.env, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         played = json.loads(done.stdout)
+        self.output = played["output"]
         assert (played["code"], played["unused"]) == (0, 0), played["output"]
         return [json.dumps(request, ensure_ascii=False) for request in played["requests"]]
 

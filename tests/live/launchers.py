@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tests.live.wire import ResolvedCall, anthropic_events, gemini_events, responses_events
+from tests.live.wire import ScriptedCall, anthropic_events, gemini_events, responses_events
 
 KEY = "dummy-key"
 SONNET = "claude-sonnet-4-5"
@@ -43,7 +43,7 @@ def claude(url, home, project):
         "CLAUDE_CODE_TMPDIR": str(home / "tmp"),
         "DISABLE_AUTOUPDATER": "1",
     }
-    argv = ["--permission-mode", "manual", "--allowedTools=Bash,Write,Edit,Read,Agent,mcp__hardwon"]
+    argv = ["--permission-mode", "manual", "--allowedTools=Bash,Write,Edit,Read,Agent,WebFetch,mcp__hardwon"]
     return Launch(env, argv, ["-p"], ["--continue", "-p"])
 
 
@@ -113,25 +113,25 @@ def openclaw(url, home, project):
 
 
 def _shell(tool):
-    return lambda line: ResolvedCall(tool, {"command": line, "description": "Run a command"})
+    return lambda line: ScriptedCall(tool, {"command": line, "description": "Run a command"})
 
 
 def _write(tool, path_key, text_key="content"):
-    return lambda path, text: ResolvedCall(tool, {path_key: path, text_key: text})
+    return lambda path, text: ScriptedCall(tool, {path_key: path, text_key: text})
 
 
 def _patch(path, text):
     added = "".join(f"+{line}\n" for line in text.splitlines())
-    return ResolvedCall("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
+    return ScriptedCall("apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch\n")
 
 
 CLIENTS = {
     "claude": Client(claude, anthropic_events, _shell("Bash"), _write("Write", "file_path")),
-    "codex": Client(codex, responses_events, lambda line: ResolvedCall("exec_command", {"cmd": line}), _patch),
+    "codex": Client(codex, responses_events, lambda line: ScriptedCall("exec_command", {"cmd": line}), _patch),
     "gemini": Client(gemini, gemini_events, _shell("run_shell_command"), _write("write_file", "file_path")),
     "opencode": Client(opencode, anthropic_events, _shell("bash"), _write("write", "filePath")),
     "copilot": Client(copilot, anthropic_events, _shell("bash"), _write("create", "path", "file_text")),
     "openclaw": Client(
-        openclaw, anthropic_events, lambda line: ResolvedCall("exec", {"command": line}), _write("write", "path")
+        openclaw, anthropic_events, lambda line: ScriptedCall("exec", {"command": line}), _write("write", "path")
     ),
 }

@@ -13,6 +13,7 @@ class ScriptedModel(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.pending = []
+        self.reply = ""
         self.requests = []
         self._events = events
         self._lock = threading.Lock()
@@ -30,7 +31,7 @@ class ScriptedModel(ThreadingHTTPServer):
         if call:
             call = as_script(call) if code_mode else call
             call.id = f"call{id}"
-        return list(self._events(call, id, body.get("model", "")))
+        return list(self._events(call, self.reply, id, body.get("model", "")))
 
 
 class _Handler(BaseHTTPRequestHandler):

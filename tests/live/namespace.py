@@ -18,7 +18,7 @@ from pathlib import Path
 
 from tests.live.launchers import CLIENTS
 from tests.live.model import ScriptedModel
-from tests.live.wire import ResolvedCall
+from tests.live.wire import ScriptedCall
 
 TURN_SECONDS = 180
 
@@ -51,7 +51,8 @@ def main():
     loopback_up()
     client, home, project = CLIENTS[job["client"]], Path(job["home"]), Path(job["project"])
     model = ScriptedModel(client.events)
-    model.pending = [ResolvedCall(**call) for call in job["calls"]]
+    model.pending = [ScriptedCall(**call) for call in job["calls"]]
+    model.reply = job["reply"]
     threading.Thread(target=model.serve_forever, daemon=True).start()
     launch = client.launch(model.url, home, project)
     (home / "tmp").mkdir(exist_ok=True)

@@ -7,7 +7,7 @@ import pytest
 
 from hardwon import clients
 from tests.live.agent import UNSHARE, Agent
-from tests.live.wire import ResolvedCall
+from tests.live.wire import ScriptedCall
 
 NO_NPM = "---\ntype: NEVER\nenforce: deny\nload: always\ncommand: [npm install]\n---\n# Use pnpm, not npm\n"
 STOPPED = "this call breaks a rule"
@@ -36,7 +36,7 @@ def test_copilot_also_runs_claudes_entries(entries, start, repo, home, npm_runs)
 def test_a_subagent_is_guarded_and_its_prompt_is_no_correction(name, tool, fields, start, repo, npm_runs):
     agent = start(name)
     repo.write(".hardwon/rules/no-npm.md", NO_NPM)
-    task = ResolvedCall(tool, {"description": "Tidy", "prompt": "No, never use yarn here, use bun", **fields})
+    task = ScriptedCall(tool, {"description": "Tidy", "prompt": "No, never use yarn here, use bun", **fields})
     _, opening, refused, *_ = agent.turn("Go", task, agent.shell("npm install"))
     assert "Use pnpm, not npm" in opening
     assert (npm_runs(), STOPPED in refused) == ([], True)
@@ -106,6 +106,6 @@ def _listed_hooks(agent):
 def test_claude_calls_the_mcp_server(start, repo):
     agent = start("claude", "--mcp")
     repo.write(".hardwon/rules/money.md", "# Keep money in whole cents\n")
-    before, after = agent.turn("Go", ResolvedCall("mcp__hardwon__search", {"query": "money"}))
+    before, after = agent.turn("Go", ScriptedCall("mcp__hardwon__search", {"query": "money"}))
     assert "whole cents" in after
     assert "whole cents" not in before

@@ -3,11 +3,9 @@
 import json
 from dataclasses import dataclass
 
-FINAL_TEXT = "Done."
-
 
 @dataclass
-class ResolvedCall:
+class ScriptedCall:
     """Arguments given as a string are the input of a free-form tool, such as Codex's apply_patch."""
 
     name: str
@@ -15,11 +13,11 @@ class ResolvedCall:
     id: str = ""
 
 
-def anthropic_events(call, n, model):
+def anthropic_events(call, text, n, model):
     usage = {"input_tokens": 10, "output_tokens": 1}
     message = {"id": f"msg_{n}", "type": "message", "role": "assistant", "model": model}
     block = {"type": "text", "text": ""}
-    delta = {"type": "text_delta", "text": FINAL_TEXT}
+    delta = {"type": "text_delta", "text": text}
     if call:
         block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call.args)}
@@ -32,9 +30,9 @@ def anthropic_events(call, n, model):
     yield {"type": "message_stop"}
 
 
-def responses_events(call, n, model):
+def responses_events(call, text, n, model):
     if call is None:
-        content = [{"type": "output_text", "text": FINAL_TEXT}]
+        content = [{"type": "output_text", "text": text}]
         item = {"type": "message", "role": "assistant", "id": f"msg_{n}", "content": content}
     else:
         namespace, _, name = call.name.rpartition(".")
@@ -49,8 +47,8 @@ def responses_events(call, n, model):
     yield {"type": "response.completed", "response": {"id": f"resp_{n}", "usage": usage}}
 
 
-def gemini_events(call, n, model):
-    part = {"functionCall": {"name": call.name, "args": call.args}} if call else {"text": FINAL_TEXT}
+def gemini_events(call, text, n, model):
+    part = {"functionCall": {"name": call.name, "args": call.args}} if call else {"text": text}
     yield {
         "responseId": f"resp_{n}",
         "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
@@ -62,4 +60,4 @@ def as_script(call):
     """Codex's newer models are offered a single `exec` tool and call the rest from JavaScript."""
     if call.name == "exec":
         return call
-    return ResolvedCall("exec", f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.args)}))")
+    return ScriptedCall("exec", f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.args)}))")

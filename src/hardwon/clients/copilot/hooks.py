@@ -7,6 +7,7 @@ entries are in snake_case, with Claude Code's names for events and tools but Cop
 from __future__ import annotations
 
 import os
+import time
 
 from hardwon import clients
 from hardwon.clients import tools
@@ -43,6 +44,7 @@ KINDS = {
     "preCompact": "compacted",
     "agentStop": "stop",
 }
+_WRITING_SECONDS = 1.0
 _CLAUDE_NAMES = {"userPromptSubmit": "prompt", "stop": "stop"}
 _SHARED = {
     "web_fetch": tools.FETCH,
@@ -78,7 +80,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
         moment.text = typed(text(payload, "prompt"))
     elif kind == "stop":
-        moment.text = _last_reply(text(payload, "transcriptPath", "transcript_path"))
+        moment.text = _last_reply(text(payload, "transcriptPath", "transcript_path"), "timestamp" in payload)
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
         moment.action = action(text(payload, "toolName", "tool_name"), given, moment.cwd)
@@ -92,12 +94,25 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     return moment
 
 
-def _last_reply(transcript: str) -> str:
-    """The payload has none. The search ends at the prompt, so an earlier turn's reply is never taken for it."""
-    for row in latest_rows(transcript, '.message"'):
-        if row.get("type") in ("assistant.message", "user.message") and "agentId" not in row:
-            return text(table(row, "data"), "content") if row["type"] == "assistant.message" else ""
-    return ""
+def _last_reply(transcript: str, is_live: bool) -> str:
+    """The payload has none, and Copilot writes it to the transcript a moment after it starts the hook."""
+    deadline = time.monotonic() + _WRITING_SECONDS * (is_live and os.path.isfile(transcript))
+    while (reply := _written_reply(transcript)) is None and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return reply or ""
+
+
+def _written_reply(transcript: str) -> str | None:
+    """The search ends at a prompt, a call or an earlier end of turn, so an older message is never taken for it."""
+    for row in latest_rows(transcript):
+        kind, data = row.get("type"), table(row, "data")
+        if kind == "assistant.message" and "agentId" not in row:
+            return None if data.get("toolRequests") else text(data, "content")
+        if "agentId" not in row and (
+            kind == "user.message" or (kind, data.get("hookType")) == ("hook.end", "agentStop")
+        ):
+            break
+    return None
 
 
 def _unnamed_event(payload: Json) -> str:
