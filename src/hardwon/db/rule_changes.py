@@ -135,8 +135,9 @@ def amend(changes: FileTransaction, slug: str, change: Change | str, reason: str
 
 
 def rewrite(changes: FileTransaction, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
-    old = read(changes.store, rule.slug).rule
-    assert old
+    """Makes the file read as `rule`, changing only what differs."""
+    file = read(changes.store, rule.slug)
+    old = rulefile.parse(file.text, file.slug, file.name)[0]
     done = amend(changes, rule.slug, Change.between(old, rule), reason)
     return done.rule, done.file.path
 

@@ -18,10 +18,19 @@ def respond(moment: HookEvent) -> Reply:
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if moment.kind == "compacted" else moment.kind
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
+        hook.attempt(_announce_faults)
         return hook.finish()
     finally:
         hook.scopes.close()
         hook.book.close()
+
+
+def _announce_faults(hook: HookContext) -> None:
+    for book in map(hook.scopes.book_at, hook.scopes.roots()):
+        if hook.conversation.faults_as_of[book.workspace.root] != (book.stamp if book.broken or book.warnings else ""):
+            from hardwon.hook import lapses
+
+            lapses.announce(hook, book)
 
 
 def _workspace(moment: HookEvent) -> Workspace | None:

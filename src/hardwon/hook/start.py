@@ -4,6 +4,7 @@ import time
 
 from hardwon.db import database, notes, notices, proposals
 from hardwon.db.database import Store
+from hardwon.hook import lapses
 from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line, plural
@@ -27,10 +28,7 @@ def handle(hook: HookContext) -> None:
     is_first = not moment.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
-        hook.notify([f"a rule or setting is off: {one_line(problem, 200)}" for problem in hook.book.broken[:3]])
-        hook.notify([one_line(warning, 200) for warning in hook.book.warnings[:2]])
-        if more := len(hook.book.broken[3:] + hook.book.warnings[2:]):
-            hook.notify([f"and {more:,} more: run `hardwon doctor`"])
+        lapses.announce(hook, hook.book)
     hook.attempt(lambda _: _consult_database(hook, is_first))
     hook.show(choosing.always, "start")  # last, as titles take whatever room is left
     if is_first and hook.book.config.auto_maintain:

@@ -35,3 +35,9 @@ def checksum(*parts: object) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def conflict_line(text: str) -> int:
+    """The line at which git's conflict markers begin, or 0."""
+    at = ("\n" + text).find("\n<<<<<<< ")
+    return text.count("\n", 0, at) + 1 if at >= 0 and "\n>>>>>>> " in text else 0

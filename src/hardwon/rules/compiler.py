@@ -10,6 +10,7 @@ import zlib
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING, Any
 
+from hardwon import __version__
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
 from hardwon.matchers import prefilters, requires
@@ -17,7 +18,7 @@ from hardwon.model import clock, globs, names
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.model.strings import storable
-from hardwon.rules import configfile, indexing, rulefile
+from hardwon.rules import configfile, indexing, last_good, rulefile, source_code
 from hardwon.rules.rulebook import MAX_DEPTH
 
 if TYPE_CHECKING:
@@ -36,12 +37,16 @@ INSERT INTO head VALUES ('', 0);
 
 
 def build(
-    workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None, seconds: float
+    workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None, reuse: bool, seconds: float
 ) -> tuple[sqlite3.Connection, dict[str, Any]]:
-    """The cache, in memory, and its head. Every rule is read; what is not indexed in `seconds` must wait."""
+    """The cache, in memory, and its head. Every rule is read; what is not indexed in `seconds` must wait.
+
+    With `reuse`, `previous` is whole and the files that have not changed are taken from it, if the same code built it.
+    """
     deadline = time.monotonic() + seconds
     db = sqlite3.connect(":memory:")
-    if previous:
+    code = f"{__version__} {source_code.stamp(source_code.COMPILING)}"
+    if previous and reuse and json.loads(previous.execute("SELECT head FROM head").fetchone()[0]).get("code") == code:
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
@@ -54,8 +59,9 @@ def build(
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
-            _add(db, workspace, path, stat, slug, problem)
-    head = _head(db, workspace, stamp if _index(db, deadline) else f"{stamp} unfinished")
+            _add(db, path, stat, slug, *_read(workspace, path, slug, problem, previous))
+    head = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
+    head = _head(db, head | _settings(workspace, previous))
     db.commit()
     return db, head
 
@@ -98,21 +104,34 @@ def _wanted(workspace: Workspace, listing: Listing) -> dict[str, tuple[str, str,
     return wanted
 
 
-def _add(db: sqlite3.Connection, workspace: Workspace, path: str, stat: str, slug: str, problem: str) -> None:
+def _read(
+    workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
+) -> tuple[Rule | None, list[str]]:
+    """The rule that is to be in force, if any, and what is wrong with the file."""
     name = workspace.relative(path).replace("\n", "\\n")
+    if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
+        problem = "a link that leads out of the project is not followed"
+    if problem:
+        return None, [f"{name}:1: {problem}"]
     try:
-        if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
-            problem = "a link that leads out of the project is not followed"
-        if problem:
-            raise BadInput("bad_rule", f"{name}:1: {problem}")
         rule, warnings = rulefile.read(path, slug, name)
     except BadInput as error:
-        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, ?, 0, '')", (path, stat, slug, json.dumps([error.message])))
+        good = last_good.rule(previous, path)
+        return good, [error.message + last_good.HOLDS * bool(good)]
+    typos = last_good.typos(warnings)
+    if typos and (good := last_good.rule(previous, path)) and last_good.is_spoilt(good, rule):
+        return good, [typos[0] + last_good.HOLDS]
+    return rule, warnings
+
+
+def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | None, problems: list[str]) -> None:
+    if rule is None:
+        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, ?, 0, '')", (path, stat, slug, json.dumps(problems)))
         return
     found = prefilters.of(rule)
     translations = {glob: globs.translate(glob) for glob in _globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
-    row = (path, stat, slug, json.dumps(warnings), zlib.crc32(compiled), compiled)
+    row = (path, stat, slug, json.dumps(problems), zlib.crc32(compiled), compiled)
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
     brief = (
@@ -159,15 +178,24 @@ def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float
     )
 
 
-def _head(db: sqlite3.Connection, workspace: Workspace, stamp: str) -> dict[str, Any]:
-    head: dict[str, Any] = {"stamp": stamp, "config": {}, "broken": [], "warnings": [], "cues": {}}
+def _settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict[str, Any]:
+    good = last_good.settings(previous)
     try:
-        config, head["warnings"] = configfile.read(workspace)
-        head["config"] = vars(config)
+        config, warnings = configfile.read(workspace)
     except BadInput as error:
-        head["broken"].append(error.message)
-    for active, problems in db.execute("SELECT active, problems FROM files WHERE problems != '[]' ORDER BY path"):
-        head["warnings" if active else "broken"] += json.loads(problems)
+        return {"config": good, "broken": [error.message + last_good.HOLDS * bool(good)], "warnings": []}
+    # A misspelt key keeps the value that it had.
+    lost = {key: good[key] for key in good if key not in vars(config) and f"did you mean {key}?" in str(warnings)}
+    warnings = [one + last_good.HOLDS * any(one.endswith(f" {key}?") for key in lost) for one in warnings]
+    return {"config": vars(config) | lost, "broken": [], "warnings": warnings}
+
+
+def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
+    for active, listed in db.execute("SELECT active, problems FROM files WHERE problems != '[]' ORDER BY path"):
+        problems = json.loads(listed)
+        head["warnings" if active and not problems[0].endswith(last_good.HOLDS) else "broken"] += problems
+    head["held"] = [problem for problem in head["broken"] if problem.endswith(last_good.HOLDS)]
+    head["cues"] = {}
     for kind in prefilters.KINDS:
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
             head["cues"][kind] = words

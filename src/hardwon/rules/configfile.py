@@ -9,6 +9,7 @@ from typing import Any
 from hardwon.disk.workspace import Workspace
 from hardwon.model.config import Config
 from hardwon.model.errors import BadInput
+from hardwon.model.strings import conflict_line
 
 MAX_BYTES = 64 * 1024
 DEFAULTS: dict[str, Any] = {name: getattr(Config, name) for name in Config.__annotations__}
@@ -30,6 +31,8 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
             raise ValueError(f"larger than {MAX_BYTES // 1024} KB")
         with open(path(workspace), encoding="utf-8-sig") as file:
             text = file.read()
+        if line := conflict_line(text):
+            raise BadInput("bad_config", f"{name}:{line}: an unresolved merge conflict")
         table = tomllib.loads(text)
     except (ValueError, OSError, RecursionError) as error:
         raise BadInput("bad_config", f"{name}: {error}") from None

@@ -15,6 +15,7 @@ from hardwon.model import globs, prefilter
 from hardwon.model.config import Config
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
+from hardwon.rules import source_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ class Rulebook:
         self._cues: dict[str, dict[str, Any]] = {}
         self._listing = _list(workspace.rules) + _list(personal_rules())
         config = _stat(os.path.join(workspace.folder, "config.toml"))
-        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config), 2))}"
+        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, source_code.times()), 2))}"
         try:
             self._db = sqlite3.connect(address(self.path), uri=True)
             head, crc = self._db.execute("SELECT head, crc FROM head").fetchone()
@@ -51,13 +52,15 @@ class Rulebook:
                 raise ValueError("the cache is damaged")
             self._head = json.loads(head)
             if self._head["stamp"] != self.stamp:
-                self._compile(reuse=self._head["stamp"].split()[0] == __version__)
+                self._compile(reuse=True)
         except (sqlite3.Error, OSError, ValueError, LookupError, TypeError):
             self._compile(reuse=False)
         self.config = Config(self._head["config"])
         self.size: int = self._head["size"]
-        # Each starts with the file and line. A broken file's rule is off; a warning leaves it on.
+        # Each starts with the file and line. A warning leaves the rule on. A broken file's rule is off, unless the
+        # problem is also in `held`: then the last good version is in force.
         self.broken: list[str] = self._head["broken"]
+        self.held: list[str] = self._head["held"]
         self.warnings: list[str] = self._head["warnings"]
 
     def close(self) -> None:
@@ -160,8 +163,7 @@ class Rulebook:
         from hardwon.rules import compiler
 
         previous: Connection | None = getattr(self, "_db", None)
-        start = previous if reuse else None
-        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, start, self.seconds)
+        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, previous, reuse, self.seconds)
         if previous:
             previous.close()
         compiler.save(self.workspace, self._db, self.path)

@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import DEFAULTS, Rule
+from hardwon.model.strings import conflict_line
 from hardwon.rules import fields, frontmatter
 
 MAX_BYTES = 256 * 1024
@@ -98,8 +99,8 @@ def read_text(path: str | os.PathLike[str], name: str = "") -> str:
 def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
-        if (conflict := re.search(r"(?m)^<{7} ", text)) and re.search(r"(?m)^>{7} ", text):
-            raise frontmatter.Malformed(text.count("\n", 0, conflict.start()) + 1, "an unresolved merge conflict")
+        if line := conflict_line(text):
+            raise frontmatter.Malformed(line, "an unresolved merge conflict")
         layout = Layout(text)
     except frontmatter.Malformed as error:
         raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None

@@ -18,6 +18,8 @@ class Conversation(State):
     greeted = Value("greeted", False)
     nudges = Value("nudges", 0)
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks
+    faults_told = Table("faults told", list[str]())  # by workspace: checksums of the broken files that were announced
+    faults_as_of = Table("faults as of", "")  # by workspace: the rulebook's stamp at that time
     warned = Table("warned", False)  # by rule; a second warning is a violation
     held = Table("held", list[str]())  # by call: the rules that stopped it, or asked about it
     runs = Table("runs", 0)  # by call, where the client gives calls no id
