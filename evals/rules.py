@@ -12,6 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from evals import recorded_model
 from evals.playing import Turn, commit_all
 from hardwon.disk.workspace import Workspace
 from hardwon.model.rule import Rule
@@ -37,9 +38,18 @@ def from_teach(project: Project, case: dict) -> None:
 SOURCES: dict[str, Source] = {"draft": from_draft, "teach": from_teach}
 
 
-def run(data: Path | None = None, source: Source = from_draft, listing: bool = False) -> dict:
-    results = [judge(case, source) for case in read(data or DATA)]
+def run(
+    data: Path | None = None, source: Source = from_draft, listing: bool = False, answers: Path | None = None
+) -> dict:
+    """With `answers`, a folder that `evals.recorded_model` describes, a model's drafts take the place of `source`."""
+    cases, of_model = read(data or DATA), {}
+    if answers:
+        source, of_model = recorded_model.replay(cases, answers.resolve())
+        if of_model["unanswered"]:
+            return of_model
+    results = [judge(case, source) for case in cases]
     figures = {
+        **of_model,
         "cases": len(results),
         **{outcome: sum(result["outcome"] == outcome for result in results) for outcome in OUTCOMES},
         "near_misses_stopped": sum(result["near_miss"] == "stopped" for result in results),

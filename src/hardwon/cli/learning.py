@@ -19,43 +19,65 @@ from hardwon.workflows import learning, reviewing
 _SHOWN = 10  # proposals
 _NAMED = 5  # instruction files
 _PROGRESS_EVERY = 5  # seconds, where there is no terminal to draw a bar on
-_HOW_TO_DRAFT = 'ask your agent to "use the hardwon skill", or run: hardwon learn --model claude (or codex)'
+_BY_AGENT = 'ask your agent to "use the hardwon skill"'
+_HOW_TO_DRAFT = f"{_BY_AGENT}, or run: hardwon learn --model claude (or codex)"
 
 
 @frame.command("learn")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--pending", is_flag=True, help="List the items that nobody has drafted yet.")
 @click.option("--dismiss", metavar="ID", multiple=True, help="Drop a pending item.")
-def learn(paths: tuple[Path, ...], pending: bool, dismiss: tuple[str, ...]) -> None:
+@click.option("--model", metavar="NAME", help="Have the pending items drafted by claude, codex or command.")
+@click.option("--yes", "-y", is_flag=True, help="With --model: send without asking.")
+@click.option("--dry-run", is_flag=True, help="With --model: print the prompts, and send nothing.")
+def learn(
+    paths: tuple[Path, ...], pending: bool, dismiss: tuple[str, ...], model: str | None, yes: bool, dry_run: bool
+) -> None:
     """PATHS are transcripts, instruction files, notes, daily logs or folders of them; by default, this project's."""
-    if dismiss and (paths or pending):
+    if dismiss and (paths or pending or model is not None):
         raise click.UsageError("--dismiss takes one ID and nothing else; repeat it to drop several items")
+    if pending and model is not None:
+        raise click.UsageError("give --pending or --model; --model with --dry-run shows what would be sent")
+    if dry_run and model is None:
+        raise click.UsageError("--dry-run goes with --model")
     if dismiss:
         _dismiss(dismiss)
     elif pending:
         _list_pending(paths)
     else:
-        _learn(paths)
+        _learn(paths, model, yes, dry_run)
 
 
-def _learn(paths: tuple[Path, ...]) -> None:
+def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool) -> None:
+    if model_name is not None:
+        from hardwon.cli.model_learning import draft_pending
+        from hardwon.drafting.model.calling import Model
+
+        model = Model.named(model_name)
     with frame.store() as store:
+        by_model: dict[str, Any] = {}
         with _progress() as progress:
             learned = learning.learn(store, paths, progress)
+        output.skipped(learned.skipped)
+        if not frame.invocation().json:
+            _tell_read(learned)
+        if model_name is not None:
+            by_model = draft_pending(store, model, yes, dry_run)
         reviews = reviewing.reviews(store)
-    output.skipped(learned.skipped)
+        learned.proposed += len({one["proposal"] for one in by_model.get("drafted", ())} - {None})
+        learned.pending, unsent = items.count_pending(store), items.count_pending(store, only_unsent=True)
 
     def tell() -> None:
-        _tell_read(learned)
         for review in reviews[:_SHOWN]:
-            hits = len(review.backtest.hits)
+            hits = review.backtest.matched
             broke = f"  (your agent broke this {plural(hits, 'time')})" if hits else ""
             output.say(f"  {review.proposal.id:>3}  {one_line(review.proposal.rule.title, 90)}{broke}")
-        waiting = f"{plural(len(reviews), 'proposal')}, {learned.proposed:,} new. Next: hardwon review"
-        output.say(waiting if reviews else "Nothing to review.")
-        _tell_pending(learned.pending)
+        queued = f"{plural(len(reviews), 'proposal')}, {min(len(reviews), learned.proposed):,} new"
+        output.say(f"{queued}. Next: hardwon review" if reviews else "Nothing to review.")
+        _tell_pending(learned.pending, unsent)
 
-    output.emit(vars(learned) | {"proposals": [review.as_json() for review in reviews]}, tell)
+    listed = [review.as_json() for review in reviews] if frame.invocation().json else []
+    output.emit(vars(learned) | by_model | {"proposals": listed}, "" if dry_run else tell)
 
 
 def _tell_read(learned: learning.Learned) -> None:
@@ -74,10 +96,13 @@ def _tell_read(learned: learning.Learned) -> None:
             output.say(f"  {plural(count, noun)}")
 
 
-def _tell_pending(count: int) -> None:
-    if count:
+def _tell_pending(count: int, unsent: int) -> None:
+    if unsent:
         output.say(f"{plural(count, 'item')} pending, which the built-in grammar cannot draft: hardwon learn --pending")
         output.say(f"To have them drafted, {_HOW_TO_DRAFT}")
+    elif count:
+        output.say(f"{plural(count, 'item')} pending, for which the model gave no rule: hardwon learn --pending")
+        output.say(f"None is sent twice: {_BY_AGENT}, or drop one with: hardwon learn --dismiss ID")
     else:
         output.say("Nothing is pending.")
 

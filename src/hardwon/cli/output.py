@@ -49,6 +49,10 @@ def say(text: str = "", style: str = "", err: bool = False) -> None:
     click.echo(click.style(text, **_STYLES[style]) if style and not os.environ.get("NO_COLOR") else text, err=err)
 
 
+def progress(text: str) -> None:
+    say(text, "dim", err=True)
+
+
 def notice(level: str, message: str) -> None:
     say(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
 

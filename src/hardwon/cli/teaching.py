@@ -28,48 +28,67 @@ def _field_options(function: frame.Function) -> frame.Function:
 @click.option("--yes", "-y", is_flag=True, help="Put it in force without asking.")
 @click.option("--global", "personal", is_flag=True, help="For all your projects, in your config folder.")
 @click.option("--replace", is_flag=True, help="Archive the rules that it contradicts.")
+@click.option("--model", metavar="NAME", help="Have it drafted by claude, codex or command.")
 @_field_options
 @frame.dry_run
-def teach(sentence: tuple[str, ...], yes: bool, personal: bool, replace: bool, dry_run: bool, **given: Any) -> None:
+def teach(
+    sentence: tuple[str, ...], yes: bool, personal: bool, replace: bool, model: str | None, dry_run: bool, **given: Any
+) -> None:
     """It shows the draft and its proof, then asks. With nobody to ask, it queues a proposal.
 
     A matcher that you give takes the place of the drafted one: --match '{when: read, paths: .env}'
     """
+    words = " ".join(sentence)
     fields = {name: [value] if isinstance(value, str) else value for name, value in given.items() if value}
     with frame.store() as store:
-        taught = teaching.prepare(store, " ".join(sentence), fields, personal)
-        if not frame.invocation().json:
-            show_proof(taught.proof)
-        opposed = any(other.startswith("rule:") for other in taught.proof.conflicts)
-        if yes or dry_run or not taught.proof.ok:
-            _put(store, taught, replace, dry_run, anyway=dry_run and not yes)
-        elif not output.is_interactive():
-            _queue(store, taught, replace)
-        elif click.confirm("Archive that, and put this in force?" if opposed else "Put it in force?", True):
-            _put(store, taught, replace, False, anyway=True)
+        if model is None:
+            drafts = [teaching.prepare(store, words, fields, personal)]
+        else:
+            from hardwon.drafting.model.calling import Model
+
+            drafts = teaching.prepare_by_model(store, words, Model.named(model), fields, personal, output.progress)
+        first, *more = (_decide(store, taught, yes, replace, dry_run) for taught in drafts)
+    output.emit(first | ({"more": more} if model else {}))
 
 
-def _put(store: Store, taught: teaching.Taught, replace: bool, dry_run: bool, anyway: bool) -> None:
+def _decide(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
+    if not frame.invocation().json:
+        show_proof(taught.proof)
+    if taught.note:
+        _tell(f"  {taught.note}", "warn")
+    opposed = any(other.startswith("rule:") for other in taught.proof.conflicts)
+    if yes or dry_run or not taught.proof.ok:
+        return _put(store, taught, replace, dry_run, anyway=dry_run and not yes)
+    if not output.is_interactive():
+        return _queue(store, taught, replace)
+    if click.confirm("Archive that, and put this in force?" if opposed else "Put it in force?", True):
+        return _put(store, taught, replace, False, anyway=True)
+    return {}
+
+
+def _put(store: Store, taught: teaching.Taught, replace: bool, dry_run: bool, anyway: bool) -> dict[str, Any]:
     data = teaching.put_in_force(store, taught, replace or anyway, dry_run).as_json(store)
     notes = _not_replaced(taught) if replace else []
-
-    def tell() -> None:
-        for slug in taught.replaced:
-            output.say(f"{output.would(dry_run, 'Archived', 'archive')} rule:{slug}")
-        done, planned = ("Confirmed", "confirm") if data["known"] else ("Wrote", "write")
-        output.say(f"{output.would(dry_run, done, planned)} {data['path']}", "good")
-        for note in notes:
-            output.say(note, "warn")
-
-    output.emit(data | {"notes": notes, "dry_run": dry_run}, tell)
+    for slug in taught.replaced:
+        _tell(f"{output.would(dry_run, 'Archived', 'archive')} rule:{slug}")
+    done, planned = ("Confirmed", "confirm") if data["known"] else ("Wrote", "write")
+    _tell(f"{output.would(dry_run, done, planned)} {data['path']}", "good")
+    for note in notes:
+        _tell(note, "warn")
+    return data | {"notes": notes, "dry_run": dry_run}
 
 
-def _queue(store: Store, taught: teaching.Taught, replace: bool) -> None:
-    proposal = teaching.queue(store, taught)
-    told = "It is in force already."
-    if proposal:
-        told = f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}" + " --replace" * replace
-    output.emit(taught.as_json(store) | {"proposal": proposal and proposal.id, "dry_run": False}, told)
+def _queue(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, Any]:
+    if proposal := teaching.queue(store, taught):
+        _tell(f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}" + " --replace" * replace)
+    else:
+        _tell("It is in force already.")
+    return taught.as_json(store) | {"proposal": proposal and proposal.id, "dry_run": False}
+
+
+def _tell(text: str, style: str = "") -> None:
+    if not frame.invocation().json:
+        output.say(text, style)
 
 
 def _not_replaced(taught: teaching.Taught) -> list[str]:

@@ -58,8 +58,8 @@ def list_pending(store: Store) -> list[Item]:
     return [_item(row) for row in store.db.execute(sql)]
 
 
-def count_pending(store: Store) -> int:
-    number: int = store.db.execute(f"SELECT count(*) {_PENDING}").fetchone()[0]
+def count_pending(store: Store, only_unsent: bool = False) -> int:
+    number: int = store.db.execute(f"SELECT count(*) {_PENDING}" + " AND NOT sent" * only_unsent).fetchone()[0]
     return number
 
 

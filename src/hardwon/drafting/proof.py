@@ -35,6 +35,7 @@ class Proof:
     too_broad: bool = False
     conflicts: list[str] = field(default_factory=list)
     earlier: list[Proposal] = field(default_factory=list)
+    was_rejected: bool = False
     covered_by: list[str] = field(default_factory=list)
 
     @property
@@ -120,7 +121,7 @@ def _compare(proof: Proof, known: Known) -> None:
         proof.earlier = [one for one in earlier if one.status != "rejected"]
         is_waiting = any(one.status == "pending" for one in earlier)
         if draft.by_model and not is_waiting and (rejected := [one for one in earlier if one.status == "rejected"]):
-            number = rejected[-1].id
+            number, proof.was_rejected = rejected[-1].id, True
             proof.problems.append(
                 f"the person rejected this as proposal {number}, so do not propose it again"
                 f" (they can reopen it with `hardwon review --undo {number}`)"

@@ -1,5 +1,7 @@
 """`propose`: drafts are proven, and queued for a person's approval."""
 
+import os
+
 from hardwon.db import items, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.distill.proposing import add_evidence
@@ -28,7 +30,8 @@ def queue(store: Store, proof: Proof, origin: str, note: str = "") -> Proposal |
             return None
         rule = rule_changes.without_secrets(draft.rule)
         if not draft.amends and "source" not in rule.fields:
-            rule = rule.with_fields(source=origin)
+            files = [item.file for item in draft.items if item.kind == "instruction" and not os.path.isabs(item.file)]
+            rule = rule.with_fields(source=[*files, origin][0])
         key = f"{origin} {checksum(rule.slug, rule.title, rule.body, rule.fields, personal)}"
         target = f"rule:{draft.amends.slug}" if draft.amends else ""
         new = Proposal(rule, origin, key, [], target, note, amendment=amendment_of(draft), personal=personal)

@@ -1,9 +1,9 @@
 """`teach`: a rule from plain words."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hardwon.db import events, file_transaction, items, proposals, rule_changes
 from hardwon.db.database import Store
@@ -16,12 +16,16 @@ from hardwon.drafting.proof import Proof, prove
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.field_table import RULE_FIELDS
+from hardwon.model.item import Item
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.rules import fields, frontmatter
 from hardwon.rules.changes import Change
 from hardwon.workflows import proposing, reviewing
+
+if TYPE_CHECKING:
+    from hardwon.drafting.model.calling import Model
 
 MAX_SENTENCE = 2000
 # The fields that a person may give beside the sentence.
@@ -36,12 +40,14 @@ class Taught:
     proof: Proof
     path: str = ""
     replaced: Sequence[str] = ()  # the slugs of the rules that were archived for it
+    note: str = ""  # why a model's draft was kept as advice
 
     def as_json(self, store: Store) -> dict[str, Any]:
         return self.proof.with_draft() | {
             "path": store.workspace.relative(self.path) if self.path else None,
             "known": self.proof.draft.amends is not None,
             "replaced": list(self.replaced),
+            "note": self.note,
         }
 
 
@@ -49,12 +55,41 @@ def prepare(
     store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None = None, personal: bool = False
 ) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
+    chosen = _chosen(store, sentence, given)
+    return _prepared(store, draft(redact(sentence)), sentence, chosen, personal)
+
+
+def prepare_by_model(
+    store: Store,
+    sentence: str,
+    model: "Model",
+    given: Mapping[str, Sequence[str]],
+    personal: bool,
+    progress: Callable[[str], None],
+) -> list[Taught]:
+    """One for each rule that the model finds in the sentence. If it finds none, the sentence is advice."""
+    from hardwon.drafting.model.drafter import Drafter, as_advice
+
+    chosen = _chosen(store, sentence, given)
+    if matching := [name for name in chosen if name in MATCHERS]:
+        raise BadInput("bad_arguments", f"give --{matching[0]} or --model, which drafts the matcher")
+    progress(f"Sending the sentence and a profile of the project to {model.recipient} ...")
+    item = Item("correction", redact(sentence), "teach")
+    drafted = [one for proven in Drafter(store, model, is_taught=True).draft([item], progress) for one in proven]
+    found = [(one.draft.rule, one.note) for one in drafted]
+    found = found or [(as_advice(draft(item.text)), "Kept as advice, because the model drafted no rule from it.")]
+    return [Taught(_prepared(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
+
+
+def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
     if not any(map(str.isalnum, sentence)):
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
-    chosen = {name: _value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
-    rule = draft(redact(sentence))
+    return {name: _value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
+
+
+def _prepared(store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool) -> Taught:
     kept = rule.fields
     if chosen.keys() & set(MATCHERS):
         kept = without_matchers(rule)
@@ -95,7 +130,7 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
 def queue(store: Store, taught: Taught) -> Proposal | None:
     """For when nobody is there to say yes. None if a rule in force already says it all."""
     proposing.require_proven([taught.proof])
-    return proposing.queue(store, taught.proof, "teach")
+    return proposing.queue(store, taught.proof, "teach", taught.note)
 
 
 def _value(store: Store, name: str, texts: Sequence[str]) -> Any:

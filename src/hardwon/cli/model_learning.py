@@ -1,0 +1,45 @@
+"""`learn --model`: says what will be sent and to whom, asks, and reports what came back."""
+
+from typing import Any
+
+import click
+
+from hardwon.cli import frame, output
+from hardwon.db.database import Store
+from hardwon.drafting.model import prompt
+from hardwon.drafting.model.calling import Model
+from hardwon.model.errors import BadInput
+from hardwon.model.strings import one_line, plural
+from hardwon.workflows import model_learning
+
+
+def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
+    """Returns what `--json` adds."""
+    with model_learning.unsent(store) as items:
+        batches, prompts, sent = prompt.batches(items), [], model_learning.Sent()
+        calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
+        plan = f"{plural(len(items), 'item')} and a profile of the project, in {calls}, to {model.recipient}"
+        if not items:
+            output.progress("No item is left to send.")
+        elif dry_run:
+            prompts = list(map(prompt.Prompts(store).first, batches))
+            for place, text in enumerate([] if frame.invocation().json else prompts, 1):
+                output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
+            output.progress(f"Would send {plan}.")
+        elif not (yes or output.is_interactive()):
+            raise BadInput("not_confirmed", f"nothing was sent. Add --yes to send {plan}; --dry-run shows the prompts")
+        elif yes or click.confirm(f"Send {plan}?"):
+            if yes:
+                output.progress(f"Sending {plan}.")
+            sent = model_learning.send(store, model, batches, output.progress)
+            _tell_sent(sent)
+    facts = {"sent": sent.items, "calls": sent.calls, "drafted": sent.drafted}
+    return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
+
+
+def _tell_sent(sent: model_learning.Sent) -> None:
+    if not frame.invocation().json:
+        output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
+        for one in sent.drafted:
+            if note := one["note"] or "A rule in force says it already." * (not one["proposal"]):
+                output.say(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")
