@@ -59,13 +59,13 @@ COMMANDS = {
     "mcp": ("Share", SILENT, "Serve the Model Context Protocol on stdio."),
     "report": ("Share", SILENT, "Write the dashboard as one HTML file."),
 }
-# Without one of these, the command only lists what waits.
-_DECIDING = {"review": ("--accept", "--reject", "--undo")}
+# These commands are for people only with one of these options.
+_DECIDING = {"review": ("--accept", "--reject", "--undo"), "learn": ("--model", "--dismiss")}
 # A client's hook sets one of these for whatever it starts.
 HOOK_VARIABLES = ("HARDWON_HOOK", "AIOSON_RUNTIME_HOOK")
 
 
 def is_for_people(name: str, arguments: list[str]) -> bool:
-    if name not in COMMANDS or COMMANDS[name][1] != PEOPLE:
-        return False
-    return name not in _DECIDING or any(word.partition("=")[0] in _DECIDING[name] for word in arguments)
+    if name in _DECIDING:
+        return any(word.partition("=")[0] in _DECIDING[name] for word in arguments)
+    return name in COMMANDS and COMMANDS[name][1] == PEOPLE

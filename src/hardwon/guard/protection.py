@@ -45,7 +45,9 @@ def lifting_commands(call: ResolvedCall) -> list[tuple[str, list[str]]]:
             from hardwon.command_table import aliases, commands
 
             _, name, arguments = aliases.rewrite(command.words[1:])
-            only_shows = {("--help", None), ("--dry-run", None)} & set(aliases.split(arguments)[1])
+            options = aliases.split(arguments)[1]
+            starts_model = any(word.partition("=")[0] == "--model" for word in arguments)
+            only_shows = ("--help", None) in options or (("--dry-run", None) in options and not starts_model)
             unknown = "$" in name or "`" in name
             if unknown or (commands.is_for_people(name, arguments) and not only_shows):
                 found.append((name, arguments))

@@ -42,6 +42,8 @@ def preview(hook: HookContext, call: ResolvedCall) -> None:
     fields: dict[str, list[str]] = {}
     for option, value in options:
         fields.setdefault(option.removeprefix("--"), []).append("true" if value is None else value)
+    if "model" in fields:
+        return  # the rule is not written yet
     hook.flush()
     try:
         with opening.opened(hook.workspace, opening.HOOK_PATIENCE) as store:
