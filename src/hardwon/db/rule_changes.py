@@ -125,12 +125,17 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     return Amendment(file, text, *rulefile.parse(text, slug, file.name))
 
 
-def amend(changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "") -> Amendment:
-    """The only way to change a rule file. A change that alters nothing writes nothing. Raises as `plan` does."""
+def amend(
+    changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "", **data: Any
+) -> Amendment:
+    """The only way to change a rule file. A change that alters nothing writes nothing. Raises as `plan` does.
+
+    `data` goes into the history's entry, beside what changed.
+    """
     planned = plan(changes.store, slug, change, version)
     if planned.changed:
         changes.write(planned.file.path, planned.text)
-        history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes)
+        history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
     return planned
 
 

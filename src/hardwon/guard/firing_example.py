@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 from hardwon.model.redaction import holds_secrets, redact, redact_all
+from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
     from hardwon.effects.changed_file import ChangedFile
     from hardwon.guard.examples import Example
+    from hardwon.model.rule import Rule
     from hardwon.model.verdict import Match
 
 MAX_COMMAND = 2000  # characters
 MAX_TEXT = 1000
+_CONTEXT = 40  # on each side of a match
 
 
 def example_of(call: ResolvedCall, match: Match) -> Example | None:
@@ -21,6 +24,9 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
         return None
     if match.kind == "tool":
         given = {key: value for key, value in call.action.input.items() if len(str(value)) <= MAX_TEXT}
+        if len(given) < len(call.action.input):
+            parts = _around_matches(match, "content", call.input_text or "")
+            given |= {"text": "\n".join(parts)} if parts else {}
         return {"tool": call.action.tools[0], "input": redact_all(given)}
     if match.kind == "read" and match.place is None:
         return {"read": redact(match.path)}
@@ -33,17 +39,22 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
     return _of_command(call, match)
 
 
+def matchers_checksum(rule: Rule) -> str:
+    """Kept with a firing, to tell later whether the rule still matches as it did."""
+    return checksum([entry.fields for entry in rule.entries])
+
+
 def _of_command(call: ResolvedCall, match: Match) -> Example:
     line, folder = call.line, call.name(call.resolved("."))
-    if len(line) > MAX_COMMAND and match.place is not None:
+    if len(line) > MAX_COMMAND and match.place is None:
+        line = next(iter(_around_matches(match, "line", line)), line)
+    elif len(line) > MAX_COMMAND and match.place is not None:
         import shlex
 
         line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
         folder = call.name(call.resolved(call.commands[match.place].cwd or "."))
     line = redact(line.replace(call.root + "/", "") if folder == "." else line)[:MAX_COMMAND]
-    entry = match.rule.entries[match.entry]
-    needs_folder = folder not in ("", ".") and (match.path or "folder" in entry.fields)
-    return {"command": line, "cwd": folder} if needs_folder else line
+    return line if folder in ("", ".") else {"command": line, "cwd": folder}
 
 
 def _of_file(file: ChangedFile, match: Match) -> Example:
@@ -53,14 +64,31 @@ def _of_file(file: ChangedFile, match: Match) -> Example:
     before, after = ("", "") if holds_secrets(match.path) else file.texts
     removed, added = changed_lines(before, after)
     lines = after.split("\n")
-    tries = [("", ""), *(("", "\n".join(lines[match.line - 1 :][:count])) for count in (1, 5, 30) if match.line)]
-    tries += [*((line, "") for line in removed.split("\n")[:50]), (removed, added)]
+    # Of all entries, so that a narrowing leaves none that matches. In minified code a match can lie far into a line.
+    near = "\n".join(_around_matches(match, "removes", removed)), "\n".join(_around_matches(match, "content", added))
+    tries = [near, *(("", "\n".join(lines[match.line - 1 :][:count])) for count in (1, 5, 30) if match.line)]
+    tries += [*((line, "") for line in removed.split("\n")[:50]), (removed, added), ("", "")]
     for old, new in tries:
         example = {"path": redact(match.path)} | ({"delete": True} if file.deletes else {"content": _clip(new)})
         example |= {} if file.is_new else {"before": _clip(old)}
-        if entries_matching(match.rule, example):
+        if match.entry in entries_matching(match.rule, example):
             break
     return example
+
+
+def _around_matches(match: Match, field: str, text: str) -> list[str]:
+    """The first match of each of a field's patterns, with a little of its line."""
+    from hardwon.model import regex
+
+    parts = []
+    for pattern in match.rule.values(field):
+        if found := regex.compiled(f"(?m){pattern}").search(text := storable(text)):
+            # Redacted before it is cut, since part of a secret is no longer known for one.
+            start, end = text.rfind("\n", 0, found.start()) + 1, (text + "\n").find("\n", found.end())
+            near = redact(text[max(start, found.start() - MAX_TEXT) : min(end, found.end() + MAX_TEXT)])
+            if found := regex.compiled(f"(?m){pattern}").search(near):
+                parts.append(near[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT])
+    return parts
 
 
 def _clip(text: str) -> str:

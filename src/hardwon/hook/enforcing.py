@@ -150,10 +150,11 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
 
 def _details(views: Views, match: Match) -> dict[str, Any]:
     """The call, in words and as an example, for marking the firing as wrong."""
-    from hardwon.guard.firing_example import example_of
+    from hardwon.guard.firing_example import example_of, matchers_checksum
 
     call = next((call for _, call in views if call.root == match.root), views[0][1])
     verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
     problem = calls.clipped(call.line or f"{verb} {match.path}".strip(), 2000)
     example = example_of(call, match)
-    return {"problem": problem, "data": {"example": example} if example else {}}
+    data = {"example": example, "matchers": matchers_checksum(match.rule)}
+    return {"problem": problem, "data": data if example else {}}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.guard.firing_example import matchers_checksum
 from hardwon.hook import enforcing, reasons
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
@@ -39,7 +40,8 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
-            hook.record(kind, match.rule, match.root, problem=_problem(match))
+            data = {"matchers": matchers_checksum(match.rule)}
+            hook.record(kind, match.rule, match.root, problem=_problem(match), data=data)
     enforcing.note_stopped(hook, holding)
 
 

@@ -46,7 +46,7 @@ def _of_entry(entry: Entry) -> Prefilters:
     found = {kind: choices for kind, choices in offered.items() if kind.startswith(("requires", "asked"))}
     kind = entry.kinds[0]
     if kind in ("command", "message", "commit"):
-        best = "line" if "line" in offered and "command" not in offered else "command"
+        best = "line" if "line" in offered and "" in index_words(offered.get("command", _ANY)) else "command"
         found[best] = offered.get(best, _GIT_COMMIT)
     elif kind == "tool":
         found["tool"] = offered["tool"]

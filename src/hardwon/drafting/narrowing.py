@@ -1,0 +1,236 @@
+"""Changes that let one call pass a rule, while the rule's examples hold and it still stops something."""
+
+import itertools
+import posixpath
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.effects.commands import pattern, running
+from hardwon.guard import examples
+from hardwon.guard.examples import Example
+from hardwon.matchers import values
+from hardwon.model import globs, regex
+from hardwon.model.entry import Entry
+from hardwon.model.errors import BadInput
+from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.rule import SHORT_FORM, Rule
+from hardwon.model.strings import one_line
+from hardwon.rules import fields
+from hardwon.rules.changes import Change
+
+Fields = dict[str, Any]
+Step = tuple[str, Fields]  # what it does in words, and the entry after it; an empty entry is dropped
+
+MAX_OFFERED = 4
+_MAX_WORDS, _MAX_WORD, _MAX_LITERAL = 12, 120, 200
+_TEXT_TESTS = ("content", "removes", "lacks", "code", "max_lines")
+
+
+@dataclass
+class Narrowing:
+    words: str
+    change: Change
+
+
+def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[Narrowing]:
+    """The one that gives up least comes first.
+
+    `by_name` is for an example that lacks the text that matched: then only its command, file or tool can be exempted.
+    """
+    failing = examples.failing(rule, wrappers)
+    options: dict[int, list[Step]] = {}
+    for at in matching(rule, example, wrappers, by_name):
+        tried = _Steps(rule.entries[at], example, wrappers).all(by_name, may_drop=len(rule.entries) > 1)
+        options[at] = []
+        for step in tried:
+            with suppress(BadInput):  # the entry cannot take that field
+                changed = _change(rule, {at: step}).applied_to(rule)
+                alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
+                still_matches = matching(alone, example, wrappers, by_name)
+                broken = [one for one in examples.failing(changed, wrappers) if one not in failing]
+                options[at] += [step] * (not still_matches and broken in ([], [("match", example)]))
+    found = []
+    for steps in itertools.islice(itertools.product(*options.values()), MAX_OFFERED if options else 0):
+        change = _change(rule, dict(zip(options, steps, strict=True)))
+        changed = change.applied_to(rule)
+        broken = [one for one in examples.failing(changed, wrappers) if one not in (*failing, ("match", example))]
+        if not (broken or changed.is_advice):
+            found.append(Narrowing(", and ".join(dict.fromkeys(words for words, _ in steps)), change))
+    return found
+
+
+def matching(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[int]:
+    """The places of the entries that match; `by_name`, of those that would with the right text."""
+    if by_name:
+        loose = [{name: one.fields[name] for name in one.fields if name not in _TEXT_TESTS} for one in rule.entries]
+        rule = Rule(rule.slug, rule.title, fields={"match": [one or {"paths": ["**"]} for one in loose]})
+    return examples.entries_matching(rule, example, wrappers)
+
+
+def _change(rule: Rule, steps: dict[int, Step]) -> Change:
+    """Raises BadInput. The short form stays if it can say the result."""
+    places = {id(entry.fields): at for at, entry in enumerate(rule.entries)}
+    written = rule.match or [rule.entries[0].fields]  # with the entries of a later version, which stay
+    entries = [steps[at][1] if (at := places.get(id(one), -1)) in steps else one for one in written]
+    given = {name: value for name, value in rule.fields.items() if name not in SHORT_FORM}
+    new = fields.checked(given | {"match": [one for one in entries if one]})
+    if not rule.match:
+        new = fields.shortened(new)
+        if "match" in rule.fields and "match" in new:
+            raise BadInput("bad_rule", "`match` holds a note")
+        new |= {"match": rule.fields["match"]} if "match" in rule.fields else {}
+    return Change.between(rule, Rule(rule.slug, rule.title, rule.body, new))
+
+
+class _Steps:
+    """What might make one entry let the example pass. The caller tries each."""
+
+    def __init__(self, entry: Entry, example: Example, wrappers: Sequence[str]) -> None:
+        self.entry = entry
+        self.example = example
+        self.wrappers = wrappers
+        self.call = examples.call_of(example, wrappers=wrappers)
+        self.places = running(entry.values("command") or ["git commit"] * (entry.kinds == ("message",)), self.call)
+
+    def all(self, by_name: bool, may_drop: bool) -> Iterator[Step]:
+        if not by_name:
+            yield from self._word_boundary(at_start=True)
+            yield from self._exempt_text()
+        if self.entry.kinds != ("command",) or self.entry.tests_files:
+            yield from self._exempt_files()
+        if self.entry.kinds == ("command",):
+            yield from self._exempt_commands()
+        yield from self._exempt_tool()
+        yield from self._exempt_folder()
+        if not by_name:  # late, since a pattern is often meant as the start of longer words
+            yield from self._word_boundary(at_start=False)
+        yield from self._drop_values()
+        if may_drop:
+            yield "drop the entry that matched", {}
+
+    def _with(self, **changed: Any) -> Fields:
+        return self.entry.fields | changed
+
+    def _word_boundary(self, at_start: bool) -> Iterator[Step]:
+        """As where `print\\(` matched `pprint(`."""
+        for name in (name for name in self.entry.fields if ENTRY_FIELDS[name].shape == "regexes" and name != "lacks"):
+            given = self.entry.values(name)
+            for one in given:
+                bare = re.sub(r"\A\(\?[a-zA-Z]+\)", "", one)
+                if re.search(r"\A(?:\((?:\?:)?)?[a-zA-Z]" if at_start else r"(?<!\\)[a-zA-Z]\)?\Z", bare):
+                    inner = f"(?:{bare})" if "|" in bare else bare
+                    new = one.removesuffix(bare) + (rf"\b{inner}" if at_start else rf"{inner}\b")
+                    changed = self._with(**{name: [new if other == one else other for other in given]})
+                    yield f"match `{new}`, so not inside a longer word", changed
+
+    def _exempt_text(self) -> Iterator[Step]:
+        """RE2 cannot say "but not", so the exempt line goes into `lacks`."""
+        lines = [line.strip() for line in self._text().split("\n") if line.strip()]
+        wanted = self.entry.values("content")
+        for line in [line for line in lines if not wanted or any(regex.found(one, line) for one in wanted)][:1]:
+            literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", line[:_MAX_LITERAL])
+            exempt = rf"^\s*{literal}" + r"\s*$" * (len(line) <= _MAX_LITERAL)
+            tried = [(f"let the line `{one_line(line, 80)}` through", exempt)]
+            if not wanted and (word := re.match(r"\w+", line)):
+                tried.append((f"let a text through that starts with `{word[0]}`", rf"\A{word[0]}\b"))
+            for words, text in tried:
+                yield words, self._with(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text])
+
+    def _text(self) -> str:
+        if self.entry.kinds == ("message",):
+            from hardwon.effects.messages import message
+
+            return next((found[0] or "" for place in self.places if (found := message(self.call, place))), "")
+        return {"tool": self.call.input_text, "reply": self.call.reply}.get(self.entry.kinds[0]) or ""
+
+    def _exempt_files(self) -> Iterator[Step]:
+        given = self.entry.values("paths") or ["**"]
+        call = self.call
+        every = [*(file.names for file in (*call.edits, *(call.staged or ()))), *(names for _, names in call.reads)]
+        names = list(dict.fromkeys(name for names in every for name in names if globs.matches(given, name)))
+        folders = list(dict.fromkeys(map(posixpath.dirname, names)))
+        stems = {glob.removesuffix("**").strip("/") for glob in given}
+        tried = [[_literal(name) for name in names]]
+        tried += [[_literal(one).lstrip("/") + "/**" for one in folders]] * (not {"", "~", *stems} & {*folders})
+        samples = [glob.replace("*", "x").strip("/") for one in given if one[0] != "!" for glob in globs.choices(one)]
+        samples = [name for name in samples if globs.matches(given, name)]
+        for exempt in filter(None, tried):
+            paths = [*given, *(f"!{glob}" for glob in exempt)]
+            if not samples or any(globs.matches(paths, name) for name in samples):
+                yield f"leave {_listed(exempt)} out of `paths`", self._with(paths=paths)
+
+    def _exempt_commands(self) -> Iterator[Step]:
+        given = self.entry.values("command")
+        commands = [self.call.commands[at] for at in self.places] if given else self.call.commands
+        spelled = [[one.program, *filter(_is_telling, one.words[1:_MAX_WORDS])] for one in commands if one.words]
+        tried = [spelled]
+        if given and len(spelled) == 1:
+            # The rule's own words and one more, as in `git clean -n`.
+            first, *rest = spelled[0]
+            terms = [term for text in given for term in pattern(text).terms if not term.is_flag]
+            named = [word for word in rest if any(choice.fits(word) for term in terms for choice in term.choices)]
+            others = [word for word in rest if word not in named]
+            plain = [word for word in others if word[0] != "-"][:1]
+            tried += [[[first, *(word for word in rest if word in (*named, one))]] for one in plain]
+            tried += [[[first, *named, flag.partition("=")[0]]] for flag in others if flag[0] == "-"]
+        for exempt in dict.fromkeys(tuple(dict.fromkeys(map(_as_pattern, lines))) for lines in tried if lines):
+            with suppress(ValueError):
+                if not given or self._leaves_something(values.patterns(list(exempt))):
+                    # Beside `line`, every command of the line must be exempt for it to pass.
+                    changed = self._with(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
+                    yield f"add {_listed(exempt)} to `unless`", changed
+
+    def _leaves_something(self, exempt: list[str]) -> bool:
+        """Whether each pattern keeps a plainest command of its own that is not exempt."""
+        for one in map(pattern, self.entry.values("command")):
+            choices = [one.programs, *(term.choices for term in one.terms)]
+            plainest = itertools.islice(itertools.product(*choices), 20)
+            lines = [shlex.join("x".join(choice.pieces) for choice in words) for words in plainest]
+            if all(running(exempt, examples.call_of(line, wrappers=self.wrappers), True) for line in lines):
+                return False
+        return True
+
+    def _exempt_tool(self) -> Iterator[Step]:
+        given = self.entry.values("tool")
+        for name in self.call.action.tools[:1] if given else ():
+            if name.casefold() not in map(str.casefold, given) and any("*" in glob for glob in given):
+                yield f"leave `{name}` out of `tool`", self._with(tool=[*given, f"!{name}"])
+
+    def _exempt_folder(self) -> Iterator[Step]:
+        paths = [self.call.folder(place) for place in self.places] or [self.call.folder(None)]
+        folders = list(dict.fromkeys(self.call.name(path) if path else "" for path in paths))
+        given = self.entry.values("folder")
+        if self.call.line and not {"", ".", *(glob.removesuffix("**").strip("/") for glob in given)} & {*folders}:
+            exempt = [f"!{_literal(one).lstrip('/')}/**" for one in folders]
+            yield f"let it run in {_listed(folders)}", self._with(folder=[*given, *exempt])
+
+    def _drop_values(self) -> Iterator[Step]:
+        for name, given in self.entry.fields.items():
+            if ENTRY_FIELDS[name].joins or name == "when":
+                for one in given:
+                    rest = [other for other in given if other != one]
+                    if any(not str(other).startswith("!") for other in rest):
+                        yield f"drop `{one}` from `{name}`", self._with(**{name: rest})
+
+
+def _is_telling(word: str) -> bool:
+    """Prose and redacted text will not come again as they are."""
+    return 0 < len(word) <= _MAX_WORD and "REDACTED" not in word and not re.search(r"\s", word)
+
+
+def _as_pattern(words: list[str]) -> str:
+    return " ".join(re.sub(r"""[\\*'"&;<>()`|]|,\Z|\A\.(?=\.\.\Z)""", r"\\\g<0>", word) for word in words)
+
+
+def _literal(name: str) -> str:
+    """A glob for this one path."""
+    glob = re.sub(r"[{}\n]| \Z", "?", re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", name))
+    return glob if "/" in glob else f"/{glob}"
+
+
+def _listed(texts: Sequence[str]) -> str:
+    return " and ".join(f"`{text}`" for text in texts)
