@@ -6,7 +6,6 @@ import os
 from functools import lru_cache
 
 from hardwon.model import clock
-from hardwon.model.event import Event
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.redaction import holds_secrets, redact, redact_all
 from hardwon.model.strings import checksum, storable
@@ -58,7 +57,8 @@ def entries(
     }
     details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
     details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
-    if keeps_input and len(str(action.input)) <= MAX_COMMAND:
+    is_secret = any(holds_secrets(change.path) for change in action.changes)
+    if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
         details["input"] = redact_all(action.input)
     if resolved:
         files = _files(resolved)
@@ -69,6 +69,8 @@ def entries(
     copy = copy_key(moment, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
+        from hardwon.model.event import Event
+
         event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
         event.agent, event.conversation, event.source = moment.client, call["conversation"], "tool"
         event.data = {"command": call["command"][:500], "exit_code": result.exit_code}

@@ -94,7 +94,7 @@ class Worktree:
         for entry in entries:
             if entry.startswith("# branch.oid "):
                 self.head = entry.split()[2].replace("(initial)", "")
-            elif entry[0] == "?":
+            elif entry[0] == "?" and f"{FOLDER}/" not in entry:
                 self.status.setdefault(entry[2:].removeprefix(prefix), Status())
             elif count := {"1": 8, "2": 9, "u": 10}.get(entry[0]):
                 *facts, name = entry.split(" ", count)

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
     from hardwon.rules.rulebook import Rulebook
 
-_SURELY_WITHIN_LIMITS = 1000  # characters
 _LIMITS = {
     "too_long": "This command is too long for Hardwon to check against the rules.",
     "too_deep": "This command is nested too deeply for Hardwon to check against the rules.",
@@ -25,7 +24,7 @@ def judge(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> V
         return Verdict([], _LIMITS["too_long"])
     verdict = by_rules(book, call, agents)
     question = protection.question(book.workspace, call)
-    if len(call.line) > _SURELY_WITHIN_LIMITS or call.line.count("(") > prefilter.MAX_DEPTH:
+    if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")
     return verdict

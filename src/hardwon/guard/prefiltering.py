@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.model import prefilter
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -17,6 +19,13 @@ if TYPE_CHECKING:
         def has(self, kind: str) -> bool: ...
 
         def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
+
+
+def needs_judging(rules: Rules, call: ResolvedCall) -> bool:
+    """False only if no rule, no limit and no protection of Hardwon's own files can concern the call."""
+    if call.line and (prefilter.may_pass_limits(call.line) or prefilter.may_lift_rules(call.prefilter_text)):
+        return True
+    return bool(call.edits or candidates(rules, call))
 
 
 def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:

@@ -8,6 +8,7 @@ from functools import cache
 
 from hardwon import clients
 from hardwon.disk.workspace import FOLDER, Workspace, personal_rules
+from hardwon.model.prefilter import may_lift_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from hardwon.effects.changed_file import ChangedFile
     from hardwon.shell import Command
 
-_CUES = ("hardwon", "clean", "stash", "settings", "hooks.json")
 _ASK = "Only the person may change Hardwon's rules"
 
 
@@ -27,8 +27,7 @@ def question(workspace: Workspace, call: ResolvedCall) -> str:
     for edit in call.edits:
         if what := _protected(workspace, edit, real):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
-    text = call.prefilter_text
-    if not call.line or (text is not None and not any(cue in text.lower() for cue in _CUES)):
+    if not call.line or not may_lift_rules(call.prefilter_text):
         return ""
     if lifting := lifting_commands(call):
         return f"{_ASK}, and `hardwon {lifting[0][0]}` does."

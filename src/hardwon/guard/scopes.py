@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from hardwon.model.tool_call import ToolCall
     from hardwon.state.conversation import Conversation
 
+    Views = list[tuple[Rulebook, ResolvedCall]]
+
 _MAX_WORDS = 40  # of a line, to look up as paths
 _ENTERING = ("cd", "pushd", "-C", "--prefix", "--dir", "--cwd", "--directory")
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>='\"", " "))
@@ -49,7 +51,7 @@ class Scopes:
         workspace = workspace or self.book.workspace
         return [self.open(one) for one in (workspace, *workspace.enclosing)]
 
-    def calls(self, action: ToolCall) -> list[tuple[Rulebook, ResolvedCall]]:
+    def calls(self, action: ToolCall) -> Views:
         """The action as each workspace concerned sees it, this one first."""
         found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
         first = found[self.book.workspace.root][1]

@@ -1,16 +1,17 @@
-"""Before a tool runs: the guard, then advice that the call brings up."""
+"""Before a tool runs: the guard, then advice that the call brings up. Most calls concern no rule, and import little."""
 
 from __future__ import annotations
 
 from hardwon.capture import calls
-from hardwon.guard.judging import judge
+from hardwon.guard import prefiltering
 from hardwon.model.tool_call import Result
-from hardwon.recall import choosing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
+    from hardwon.guard.scopes import Views
     from hardwon.hook.context import HookContext
+    from hardwon.model.verdict import Match
     from hardwon.rules.rulebook import Rulebook
 
 
@@ -20,26 +21,38 @@ def handle(hook: HookContext) -> None:
         return
     action.cwd = action.cwd or hook.moment.cwd
     views = hook.scopes.calls(action)
-    call, verdict = views[0][1], judge(*views[0], hook.agents)
-    for book, other in views[1:]:
-        verdict = verdict.joined(judge(book, other, hook.agents))
+    call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []
-    if "commit" in call.line and hook.conversation.may_have_changed:
+    commits_unseen = "commit" in call.line and hook.conversation.may_have_changed
+    is_concerned = commits_unseen or any(prefiltering.needs_judging(*view) for view in views)
+    matches = _guard(hook, views, commits_unseen) if is_concerned else []
+    is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
+    if hook.reply.decision != "deny" and is_worth_noting:
+        from hardwon.hook import tracking
+
+        hook.attempt(lambda _: tracking.before(hook, views, matches))
+    hook.attempt(lambda _: _record(hook, call))
+    if not hook.reply.decision:
+        calls_by_book = dict(views)
+        hook.attempt(lambda _: hook.show(lambda book: _advice(book, calls_by_book[book]), "action"))
+
+
+def _guard(hook: HookContext, views: Views, commits_unseen: bool) -> list[Match]:
+    """Puts the decision in the reply. Returns all that matched, whether or not it was let through."""
+    from hardwon.guard.judging import judge
+
+    verdict = judge(*views[0], hook.agents)
+    for book, call in views[1:]:
+        verdict = verdict.joined(judge(book, call, hook.agents))
+    if commits_unseen:
         from hardwon.hook.unseen_changes import before_commit
 
-        hook.attempt(lambda _: before_commit(hook, call, verdict))
+        hook.attempt(lambda _: before_commit(hook, views[0][1], verdict))
     if verdict.matches or verdict.question or verdict.asked:
         from hardwon.hook.enforcing import enforce
 
         enforce(hook, views, verdict)
-    if hook.reply.decision != "deny" and (call.edits or action.reads or call.may_read or call.may_change_unseen):
-        from hardwon.hook import tracking
-
-        hook.attempt(lambda _: tracking.before(hook, views, verdict))
-    hook.attempt(lambda _: _record(hook, call))
-    if not hook.reply.decision:
-        calls_by_book = dict(views)
-        hook.attempt(lambda _: hook.show(lambda book: _concerned(book, calls_by_book[book]), "action"))
+    return verdict.matches + verdict.asked
 
 
 def _record(hook: HookContext, call: ResolvedCall) -> None:
@@ -51,12 +64,16 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     hook.record_call(Result("denied") if denied else None, call)
 
 
-def _concerned(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
+def _advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for edit in call.edits for name in edit.names]
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
     moves = book.has("scope") and "cd " in call.line
     if not call.line or moves or book.prefiltered("scope", f"{call.cwd}/{call.line}/".casefold()):
         names += [found[0] for _, found in call.reads]
     names = [name for name in names if not name.startswith("~/")]
+    if not names and not book.may_advise_on(call.line):
+        return {}
+    from hardwon.recall import choosing
+
     scores = choosing.by_words(book, call.line, "command") | choosing.by_words(book, "\n".join(names[:5]), "path")
     return scores | choosing.in_scope(book, names)

@@ -8,9 +8,7 @@ from hardwon import clients
 from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
 from hardwon.guard.scopes import Scopes
-from hardwon.model.event import Event
 from hardwon.model.hook_event import HookEvent, Reply
-from hardwon.model.rule import Rule
 from hardwon.model.strings import printable, storable, tokens
 from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
@@ -23,6 +21,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from hardwon.effects.call import ResolvedCall
+    from hardwon.model.rule import Rule
 
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
 _MAX_ROOTS = 20
@@ -104,15 +103,15 @@ class HookContext:
     def show(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
         scores = [(book, score(book)) for book in self.scopes.chain()]
-        if (
-            any(scored for _, scored in scores) or via != "action"
-        ):  # most calls have nothing to show, and skip the import
+        if via != "action" or any(scored for _, scored in scores):
             from hardwon.hook import showing
 
             showing.show(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
         """`root` is that of the workspace whose rule it is, if that may be another."""
+        from hardwon.model.event import Event
+
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
         event.agent, event.conversation = self.moment.client, storable(self.moment.conversation)
         entries = self.entries if root in ("", self.workspace.root) else self._elsewhere.setdefault(root, [])

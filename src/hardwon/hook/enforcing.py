@@ -13,11 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.effects.call import ResolvedCall
+    from hardwon.guard.scopes import Views
     from hardwon.hook.context import HookContext
-    from hardwon.rules.rulebook import Rulebook
-
-    Views = list[tuple[Rulebook, ResolvedCall]]
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again
 _HEADINGS = {

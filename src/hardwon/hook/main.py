@@ -32,7 +32,8 @@ def run(argv: list[str], data: bytes) -> str:
     try:
         if len(data) > MAX_PAYLOAD:
             raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
-        moment = clients.hooks(argv[0] if argv else "").read(json.loads(data.decode("utf-8-sig", "replace")), argv[1:])
+        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        moment = clients.hooks(argv[0] if argv else "").read(payload, argv[1:])
         if moment is None:
             return ""
         folders = [moment.cwd, moment.origin]

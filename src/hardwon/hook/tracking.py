@@ -6,7 +6,7 @@ import os
 
 from hardwon.capture import calls
 from hardwon.guard.prefiltering import for_reads
-from hardwon.model import clock, globs
+from hardwon.model import clock
 from hardwon.model.strings import checksum
 from hardwon.state.turn import Turn
 
@@ -14,11 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.disk.workspace import Workspace
     from hardwon.effects.call import ResolvedCall
+    from hardwon.guard.scopes import Views
     from hardwon.hook.context import HookContext
-    from hardwon.model.verdict import Verdict
+    from hardwon.model.verdict import Match
     from hardwon.rules.rulebook import Rulebook
-
-    Views = list[tuple[Rulebook, ResolvedCall]]
 
 _MAX_EDITS = 200  # of one call, to remember
 # A line with none of these runs no inline code or patch, and brings in no other branch's work.
@@ -41,7 +40,7 @@ _TELLING = (
 )
 
 
-def before(hook: HookContext, views: Views, verdict: Verdict) -> None:
+def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
     call = views[0][1]
     for book, view in views:
         _note_reads(hook, book, view)
@@ -54,7 +53,7 @@ def before(hook: HookContext, views: Views, verdict: Verdict) -> None:
     for top in tops.values():
         turn = _current_turn(hook, top)
         _note_edits(hook, top, turn, call)
-        for match in (*verdict.matches, *verdict.asked):
+        for match in matches:
             if match.kind == "write":
                 turn.passed[f"{match.rule.slug} {os.path.join(match.root, match.path)}"] = True
         if call.may_change_unseen:
@@ -69,6 +68,7 @@ def _watches_tree(book: Rulebook) -> bool:
 def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
     for rule in for_reads(book, "requires read", call):
         from hardwon.matchers.requires import steps
+        from hardwon.model import globs
 
         for sort, wanted in steps(rule.values("requires")):
             if sort == "read" and any(globs.matches(wanted, name) for _, names in call.reads for name in names):
@@ -101,7 +101,8 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
                 turn.passed[key.removesuffix(old) + path] = True
         if turn.edited[path]:
             continue
-        books = [book for book in hook.scopes.chain(top.other(os.path.dirname(path)) or top) if book.has("finish")]
+        chain = hook.scopes.chain(top.other(os.path.dirname(path)) or top)
+        books = [book for book in chain if book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold())]
         if turn.is_listed:
             turn.edited[path] = {"listed": True}
         elif books:

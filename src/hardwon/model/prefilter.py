@@ -9,6 +9,7 @@ MAX_STEPS = 100_000  # quotes, escapes and expansions read, and words that they 
 MAX_COMMANDS = 2_000
 MAX_PIPELINE = 200  # commands in one pipeline
 MAX_DEPTH = 40  # substitutions, compound commands, wrappers and shells inside each other
+_SURELY_WITHIN_LIMITS = 1000  # characters
 
 DROPPED = "'\"\\$"
 RULES_BELOW = ".hardwon/rules/**/"  # begins a glob that counts only if it finds a file
@@ -67,6 +68,15 @@ def may_read(line: str) -> bool:
     """False only if reading the line yields no read."""
     text = prefilter_text(line)
     return text is None or "<" in text or not READERS.isdisjoint(_words(line, text))
+
+
+def may_pass_limits(line: str) -> bool:
+    return len(line) > _SURELY_WITHIN_LIMITS or line.count("(") > MAX_DEPTH
+
+
+def may_lift_rules(text: str | None) -> bool:
+    """Given a line's `prefilter_text`: whether it may change the rules by other means than a write."""
+    return text is None or any(word in text.lower() for word in ("hardwon", "clean", "stash", "settings", "hooks.json"))
 
 
 def only_looks(line: str) -> bool:

@@ -196,7 +196,7 @@ def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
         head["warnings" if active and not problems[0].endswith(last_good.HOLDS) else "broken"] += problems
     head["held"] = [problem for problem in head["broken"] if problem.endswith(last_good.HOLDS)]
     head["cues"] = {}
-    for kind in prefilters.KINDS:
+    for kind in (*prefilters.KINDS, "action"):
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
             head["cues"][kind] = words
     head["size"] = db.execute("SELECT count(*) FROM files WHERE active").fetchone()[0]

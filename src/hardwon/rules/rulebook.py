@@ -11,9 +11,8 @@ from stat import S_ISDIR
 
 from hardwon import __version__
 from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.model import globs, prefilter
+from hardwon.model import prefilter
 from hardwon.model.config import Config
-from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
 from hardwon.rules import source_code
 
@@ -22,11 +21,14 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
+    from hardwon.model.rule import Rule
+
     Listing = list[tuple[str, str, int, int, int, int]]  # folder, name below it, and what changes with the file
     Brief = tuple[str, float, float, float, int, bool]
 
 ARCHIVE = "_archived"
 MAX_DEPTH = 8
+_RESPELT = ("y", "z", "r", "t")  # a stem with one of these endings may differ from its word in that letter
 
 
 class Rulebook:
@@ -120,6 +122,12 @@ class Rulebook:
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
 
+    def may_advise_on(self, line: str) -> bool:
+        """False only if a command has no term that brings advice up. It spares most calls the stemmer."""
+        text = line.casefold().replace("c++", "cpp").replace("c#", "csharp").replace(".net", "dotnet")
+        starts = (term[:-1] if term.endswith(_RESPELT) else term for term in self._head["cues"].get("action", ()))
+        return any(not text.isascii() or start in text for start in starts)
+
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
         """The rules whose words of this kind are in `text`, or that have any for None. See `matchers.prefilters`.
 
@@ -143,6 +151,9 @@ class Rulebook:
         return found
 
     def _load(self, condition: str, *values: str) -> None:
+        from hardwon.model import globs  # most calls load no rule
+        from hardwon.model.rule import Rule
+
         for slug, compiled, crc in self._query(f"SELECT slug, rule, crc FROM files WHERE active {condition}", *values):
             if zlib.crc32(compiled) != crc:
                 self._compile(reuse=False)
