@@ -64,3 +64,20 @@ def test_refuses_what_one_item_cannot_hold(project, pair):
     project.rule("b", "paths: gen/**")
     assert not project.run("merge", *pair, code=1)["ok"]
     assert (rule_files(project), statuses(project)) == (["a", "b"], ["active"])
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "match"),
+    [
+        ("command: npm", "match: {when: read, paths: a}", [{"command": ["npm"]}, {"when": ["read"], "paths": ["a"]}]),
+        ("match: [{tool: x}, {paths: a}]", "paths: b", [{"tool": ["x"]}, {"paths": ["a", "b"]}]),
+        ("match: {paths: [a, '!b']}", "paths: b", [{"paths": ["a", "!b"]}, {"paths": ["b"]}]),
+        ("tags: advice", "match: {tool: x}", [{"tool": ["x"]}]),
+    ],
+)
+def test_rules_with_entries_merge_into_one_that_has_them_all(project, first, second, match):
+    file = project.rule("a", f"# why\n{first}", "Keep to the tools")
+    project.rule("b", second, "Mind the files")
+    assert "match" in project.run("merge", "rule:a", "rule:b")["changed_fields"]
+    assert project.run("show", "a")["fields"]["match"] == match
+    assert "# why" in file.read_text()

@@ -15,7 +15,7 @@ from hardwon.model.strings import one_line, plural
 from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Verdict
 from hardwon.state import allowances
-from hardwon.workflows import checking, describing
+from hardwon.workflows import branch_rules, checking, describing
 
 DENIED = 4  # the exit code
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -79,15 +79,17 @@ def check(
             verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent)
         for problem in book.broken:
             output.notice("warn", problem)
-    data = verdict.as_json()
+    lost = branch_rules.losses(book.workspace, base) if base else []
+    data = verdict.as_json() | ({"weakened": [vars(one) for one in lost]} if base else {})
     if log:
         other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
             data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
     if style == "github":
-        output.emit(data, "\n".join(annotations.of_verdict(book.workspace, verdict)))
+        lines = [annotations.annotation(book.workspace, "warning", one.title, one.text, one.path) for one in lost]
+        output.emit(data, "\n".join(annotations.of_verdict(book.workspace, verdict) + lines))
     else:
-        output.emit(data, lambda: _show(verdict, data.get("id")))
+        output.emit(data, lambda: _show(verdict, lost, data.get("id")))
     if exit_code and verdict.decision == "deny":
         click.get_current_context().exit(DENIED)
 
@@ -102,7 +104,7 @@ def _input(given: str | None) -> dict[str, object]:
     return found
 
 
-def _show(verdict: Verdict, logged: object) -> None:
+def _show(verdict: Verdict, lost: list[branch_rules.Loss], logged: object) -> None:
     style = {"deny": "bad", "none": "good"}.get(verdict.decision, "warn")
     output.say("none: no rule objects." if verdict.decision == "none" else verdict.decision, style)
     if verdict.question:
@@ -112,6 +114,8 @@ def _show(verdict: Verdict, logged: object) -> None:
         output.say(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
     for match in verdict.overruled:
         output.say(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
+    for one in lost:
+        output.say(f"\n{one.text}", "warn")
     if logged:
         credit = f" If it kept you from a mistake: hardwon check --save {logged}" * bool(verdict.matches)
         output.say(f"\nLogged as {logged}.{credit}", "dim")

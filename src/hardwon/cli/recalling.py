@@ -6,8 +6,9 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db import lookup
+from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
-from hardwon.rules import frontmatter
+from hardwon.rules import changes, frontmatter
 from hardwon.workflows import checking, describing, explaining
 
 
@@ -123,11 +124,14 @@ def _counts(found: dict[str, Any]) -> str:
 def history(name: str) -> None:
     with frame.store() as store:
         # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
-        entries = describing.story(store, name) or (
-            describing.story(store, lookup.find(store, name).id) if name else []
-        )
+        entries = describing.story(store, name)
+        try:
+            entries = entries or (describing.story(store, lookup.find(store, name).id) if name else [])
+        except BadInput as error:
+            if error.reason != "not_found" or not (entries := describing.story(store, f"rule:{name.lower()}")):
+                raise
     rows = [
-        (_when(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), one["reason"])
+        (_when(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), _why(one))
         for one in entries
     ]
     headings = ["when (UTC)", "what", "happened", "ended", "why"]
@@ -140,6 +144,10 @@ def why(name: str) -> None:
     with frame.store() as store:
         found = explaining.why(store, name)
     output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
+
+
+def _why(entry: dict[str, Any]) -> str:
+    return "\n".join(filter(None, [entry["reason"], *changes.in_words(entry["data"].get("changes", {}))]))
 
 
 def _until(entry: dict[str, Any]) -> str:

@@ -1,10 +1,11 @@
 """Archiving and restoring. A file and its history change together or not at all."""
 
 import os
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from hardwon.db import file_transaction, history, lessons, lookup, notices
+from hardwon.db import file_transaction, history, lessons, lookup, notices, rule_versions
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
@@ -50,6 +51,8 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
         return planned
     notices.give(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
     if item.path:
+        if item.kind == "rule":
+            _note_version(store, item, archiving)
         changing.move(item.path, destination)
     elif lesson := lessons.get(store, item.name):
         lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
@@ -58,6 +61,16 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
     entry = history.begin(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
     planned.entry_id = None if changing.dry_run else entry
     return planned
+
+
+def _note_version(store: Store, item: Item, archiving: bool) -> None:
+    """So that the move is not also taken for a hand edit."""
+    rule_versions.drop(store, item.name)
+    if not archiving:
+        from hardwon.rules import rulefile  # brings YAML
+
+        with suppress(BadInput):
+            rule_versions.put(store, rulefile.read(item.path, item.name)[0])
 
 
 def archive_path(folder: str, kind: str, name: str, day: str) -> str:

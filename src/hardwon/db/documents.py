@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -82,8 +83,22 @@ def _texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
     compiled = None if item.archived else store.rulebook.get(item.name)
     rule = compiled or rulefile.read(_inside(store, item), item.name, store.workspace.relative(item.path))[0]
     described = [str(rule.fields.get(name, "")) for name in ("title", "description")]
-    words = " ".join([rule.category, *rule.tags, *rule.triggers, *rule.command, *rule.requires, *rule.paths, item.name])
+    watched = [
+        text
+        for entry in rule.entries
+        for name in entry.fields
+        if name != "when"
+        for text in _strings(entry.fields[name])
+    ]
+    words = " ".join([rule.category, *rule.tags, *rule.triggers, *watched, *rule.scope, item.name])
     return [("", rule.title, "\n".join([rule.body, *(text for text in described if text != rule.title), words]))]
+
+
+def _strings(value: object) -> list[str]:
+    """In a regex, an escape such as \\b would otherwise join the word after it."""
+    if isinstance(value, dict | list):
+        return [text for one in (value.values() if isinstance(value, dict) else value) for text in _strings(one)]
+    return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []
 
 
 def _inside(store: Store, item: Item) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hardwon.db import intake
+from hardwon.db import intake, rule_versions
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.disk.workspace import personal_rules
@@ -64,6 +64,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
             store.workspace.private_folder("undo")
             _settle(store)
             store.reload_rules()  # another process may have changed them while we waited for the lock
+            rule_versions.catch_up(store)
             try:
                 yield FileTransaction(store, journal, dry_run)
                 intake.commit(store, _folder(store), name)

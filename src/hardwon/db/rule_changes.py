@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hardwon.db import history
+from hardwon.db import history, rule_versions
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.disk import files
@@ -17,7 +17,7 @@ from hardwon.model.rule import MATCHERS, Rule
 from hardwon.rules import fields, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
 
-_PATTERNS = (*MATCHERS, "unless", "match")
+_PATTERNS = (*MATCHERS, "unless")
 
 
 @dataclass
@@ -93,6 +93,7 @@ def create(
     changes.write(path, text)
     history.begin(changes.store, f"rule:{slug}", event_type, reason, feature)
     meet(changes.store, slug, clock.stamp())
+    rule_versions.put(changes.store, rule)
     return rule, path
 
 
@@ -136,6 +137,7 @@ def amend(
     if planned.changed:
         changes.write(planned.file.path, planned.text)
         history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
+        rule_versions.put(changes.store, planned.rule)
     return planned
 
 

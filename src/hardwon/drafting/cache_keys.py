@@ -2,12 +2,16 @@
 
 import hashlib
 import json
+from functools import cache
 
 from hardwon import __version__
 from hardwon.db.database import Store
+from hardwon.rules import source_code
+
+_code = cache(source_code.stamp)
 
 
 def key_of(store: Store, kind: str, matching: object) -> str:
     """Equal for rules that match the same, whatever their words and examples."""
-    parts = [kind, __version__, store.workspace.root, store.config.wrappers, matching]
+    parts = [kind, __version__, _code(), store.workspace.root, store.config.wrappers, matching]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

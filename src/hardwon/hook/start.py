@@ -2,7 +2,7 @@
 
 import time
 
-from hardwon.db import database, notes, notices, proposals
+from hardwon.db import database, notes, notices, proposals, rule_versions
 from hardwon.db.database import Store
 from hardwon.hook import lapses
 from hardwon.hook.context import HookContext
@@ -71,4 +71,7 @@ def _news(hook: HookContext, store: Store) -> None:
     if waiting := proposals.count_pending(store):
         hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:
+        if changed := rule_versions.take_news(store):
+            parts = [f"{len(slugs):,} {kind} ({one_line(', '.join(slugs), 70)})" for kind, slugs in changed.items()]
+            hook.notify([f"rules changed: {', '.join(parts)}. See `hardwon history`"])
         hook.notify([one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])

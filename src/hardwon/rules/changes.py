@@ -12,7 +12,8 @@ import yaml
 
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
-from hardwon.rules import fields, rulefile, yaml_edit
+from hardwon.model.strings import one_line
+from hardwon.rules import fields, frontmatter, rulefile, yaml_edit
 
 _BOM = "\ufeff"
 
@@ -97,6 +98,31 @@ def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
     return {
         name: {"from": before, "to": after} for name, (before, after) in (pairs | wording).items() if before != after
     }
+
+
+def in_words(found: dict[str, dict[str, Any]]) -> list[str]:
+    """A line for each of the `differences`. Of a list, only what it gained and lost."""
+    lines = []
+    for name, pair in found.items():
+        before, after = pair["from"], pair["to"]
+        if name == "examples":
+            sides = {
+                side: {"from": (before or {}).get(side), "to": (after or {}).get(side)} for side in ("match", "pass")
+            }
+            lines += in_words({f"examples.{side}": one for side, one in sides.items() if one["from"] != one["to"]})
+        elif isinstance(before or [], list) and isinstance(after or [], list) and (before or after):
+            parts = [f"- {_short(one)}" for one in before or [] if one not in (after or [])]
+            parts += [f"+ {_short(one)}" for one in after or [] if one not in (before or [])]
+            lines.append(f"{name}: {one_line('  '.join(parts), 300) or 'reordered'}")
+        else:
+            lines.append(f"{name}: {_short(before)} -> {_short(after)}")
+    return lines
+
+
+def _short(value: Any) -> str:
+    if value in (None, ""):
+        return "(none)"
+    return one_line(value if isinstance(value, str) else frontmatter.dump_inline(value), 100)
 
 
 def _wording(old: Rule, new: Rule) -> list[tuple[str, str]]:

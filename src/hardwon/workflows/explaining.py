@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hardwon import matchers
 from hardwon.db import events, lookup
 from hardwon.db.database import Store
 from hardwon.effects import branches
@@ -36,6 +37,8 @@ def why(store: Store, name: str) -> dict[str, Any]:
     except BadInput as error:
         reasons.append(f"Its file is broken, so it is off: {error.message}")
     else:
+        problems = store.rulebook.held + store.rulebook.warnings
+        reasons += [one for one in problems if one.startswith(f"{store.workspace.relative(item.path)}:")]
         if item.archived:
             reasons.append("It is archived.")
         elif conversation is None:
@@ -53,8 +56,10 @@ def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, f
     if not rule.applies_to(client, store.config.agent_handle):
         return [f"It is only for the agents {', '.join(rule.agents)}, and that conversation was with {client}."]
     reasons = []
-    if rule.branches and not branches.is_among(rule.branches, store.workspace.branch):
-        reasons.append(f"It holds only on {', '.join(rule.branches)}, and the branch is {store.workspace.branch}.")
+    limits = [entry.values("branches") for entry in rule.entries] or [rule.branches]
+    if all(globs and not branches.is_among(globs, store.workspace.branch) for globs in limits):
+        named = ", ".join(dict.fromkeys(glob for globs in limits for glob in globs))
+        reasons.append(f"It holds only on {named}, and the branch is {store.workspace.branch}.")
     if not shown:
         if too_long := choosing.too_long(rule, budget):
             reasons.append(f"{too_long}.")
@@ -67,4 +72,5 @@ def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, f
             reasons.append(f"No prompt or command had its words{scope}. Add `triggers`, a `scope`, or `load: always`.")
     if not fired and rule.enforce != "remind":
         reasons.append("It is advice, with no matcher to fire." if rule.is_advice else "No call matched it.")
+        reasons += [f"It watches {matchers.describe(entry)}." for entry in rule.entries]
     return reasons

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hardwon.db import database, events, file_transaction, fixes, intake, marks, outcomes
+from hardwon.db import database, events, file_transaction, fixes, intake, marks, outcomes, rule_versions
 from hardwon.db.database import PATIENCE, Store
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
@@ -45,6 +45,7 @@ def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: No
 def catch_up(store: Store) -> None:
     file_transaction.recover(store)
     outcomes.meet_rules(store)
+    rule_versions.catch_up(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)

@@ -48,7 +48,7 @@ CHECKS = {
             "rules_readable",
             "Every rule file can be read",
             lambda f: not f.broken,
-            "Fix the files that `hardwon doctor` names; until then their rules are off.",
+            "Fix the files that `hardwon doctor` names; until then only their last good version holds.",
         ),
         Check(
             "fields_known",

@@ -1,0 +1,76 @@
+"""The rules that a branch removes or weakens. `check --base` applies the branch's own rules, so it names these."""
+
+import os
+from dataclasses import dataclass
+
+from hardwon.disk import git
+from hardwon.disk.workspace import FOLDER, Workspace
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import Rule
+from hardwon.rules import rulefile, weakening
+from hardwon.rules.rulebook import ARCHIVE
+
+_RULES = f"{FOLDER}/rules/"
+
+
+@dataclass
+class Loss:
+    """`change` is "removed", "broken" or "weakened"."""
+
+    rule: str
+    title: str
+    path: str
+    change: str
+    reasons: list[str]
+
+    @property
+    def text(self) -> str:
+        verb = {"removed": "removes", "broken": "breaks", "weakened": "weakens"}[self.change]
+        return f"This branch {verb} rule:{self.rule} ({self.title})" + f": {'; '.join(self.reasons)}" * bool(
+            self.reasons
+        )
+
+
+def losses(workspace: Workspace, base: str) -> list[Loss]:
+    """The rule files on disk against where the branch left `base`, those of nested workspaces included."""
+    root = workspace.outermost.root
+    start = (git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()
+    options = ("--name-only", "--no-renames", "--relative", "-z")
+    listed = git.names(root, "diff", *options, start, "--", f":(glob)**/{_RULES}**") if start else []
+    paths = [path for path in listed or [] if _slug(path)]
+    now = {path: _read(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
+    found = []
+    for path in paths:
+        try:
+            old = rulefile.parse(git.text(root, f"{start}:./{path}"), _slug(path), path)[0]
+        except BadInput:  # it is new, or was not in force
+            continue
+        new = now.get(path)
+        if isinstance(new, Rule):
+            change, reasons = "weakened", weakening.losses(old, new)
+        else:
+            change, reasons = ("broken", [new]) if new else ("removed", [])
+        beside = [rule for other, rule in now.items() if other.partition(_RULES)[0] == path.partition(_RULES)[0]]
+        if reasons or (change == "removed" and not any(_takes_over(rule, old) for rule in beside)):
+            found.append(Loss(old.slug, old.title, path, change, reasons))
+    return found
+
+
+def _takes_over(rule: Rule | str, old: Rule) -> bool:
+    """After a rename or a merge."""
+    return isinstance(rule, Rule) and not weakening.losses(old, rule) and (not old.is_advice or old.title == rule.title)
+
+
+def _slug(path: str) -> str:
+    """Empty for a file that is no rule in force."""
+    parts = path.partition(_RULES)[2].lower().split("/")
+    is_rule = parts[-1].endswith(".md") and parts[-1] != "readme.md"
+    return "/".join(parts)[:-3] if is_rule and not any(one == ARCHIVE or one[0] == "." for one in parts) else ""
+
+
+def _read(root: str, path: str) -> Rule | str:
+    """The rule, or what is wrong with its file."""
+    try:
+        return rulefile.read(os.path.join(root, path), _slug(path), path)[0]
+    except BadInput as error:
+        return error.message
