@@ -54,3 +54,18 @@ def test_a_compacted_event_leaves_the_archive(project, clock):
 
 def test_an_unknown_event(project):
     assert project.run("forget", "event:99", code=1)["reason"] == "not_found"
+
+
+def test_a_long_failed_command_leaves_the_hook_and_the_details(project):
+    project.rule("tests", "enforce: deny\ncommand: git commit\nrequires: pytest")
+    line = f"pytest -k '{WORD} one' {'tests ' * 90}&& echo {WORD} > notes.txt"
+    project.conversation().ran(line, f"Error: no {WORD.upper()} here", 1)
+    forget_latest(project)
+    assert traces(project) == []
+
+
+def test_a_correction_goes_with_its_item(project):
+    project.conversation().say(f"No, never do that {WORD} thing again")
+    assert project.run("learn", "--pending")["items"]
+    forget_latest(project)
+    assert traces(project) == []

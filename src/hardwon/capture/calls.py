@@ -53,7 +53,7 @@ def entries(
         "command": clipped(action.command, MAX_COMMAND),
         "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
         "status": result.status if result else "unknown",
-        "error": _ends(result.output) if result and failed else "",
+        "error": _ends(kept_output(action, result)) if result and failed else "",
     }
     details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
     details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
@@ -109,8 +109,26 @@ def clipped(text: str, limit: int) -> str:
     return redact(text[: limit + 500])[:limit] if text else ""
 
 
-def _ends(output: str) -> str:
-    text = redact(output.strip())
+def kept_output(action: ToolCall, result: Result) -> str:
+    """A call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
+    words = action.command.replace(";", " ").split()
+    may_print = "env" in words or "printenv" in words or any(holds_secrets(word.strip("\"'")) for word in words[:200])
+    if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(action.command)):
+        return ""
+    return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
+
+
+def _prints_secrets(line: str) -> bool:
+    from hardwon.shell import read
+    from hardwon.shell.reads import reads
+
+    reading = read(line)
+    dumps = any(one.program == "printenv" or one.words == ["env"] for one in reading.commands)
+    sourced = {one.words[-1].rpartition("/")[2] for one in reading.commands if one.program in (".", "source")}
+    return dumps or any(holds_secrets(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
+
+
+def _ends(text: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
 
 

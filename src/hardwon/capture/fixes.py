@@ -49,8 +49,10 @@ def error_of(moment: HookEvent) -> str:
     failed = result.status == "failed"
     if not failed and result.status == "ok" and not any(mark in action.command for mark in "|;\n"):
         return ""
-    found = signatures.signature(result.output, failed)
-    return redact(found) if found and _subjects(action.command) else ""
+    if not signatures.signature(result.output, failed) or not _subjects(action.command):
+        return ""
+    # A signature is in lower case, which would hide a token's form.
+    return redact(signatures.signature(calls.kept_output(action, result), failed))
 
 
 def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
@@ -69,7 +71,7 @@ def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str
         elif not is_same and not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
             waiting = None if installs else waiting
-        elif signatures.did_not_start(error) or signatures.occurs(known, redact(result.output)):
+        elif signatures.did_not_start(error) or signatures.occurs(known, calls.kept_output(action, result)):
             return waiting, None
         elif is_same:  # mended some other way, unless a pipe hides the error
             waiting = waiting if "|" in line and not waiting.get("edited") else None

@@ -14,8 +14,22 @@ _SHOWN = 20  # findings of a check
 @click.option(
     "--fix", is_flag=True, help="Mend what is safe to mend: the database, the index, missing files, moved hooks."
 )
-def doctor(fix: bool) -> None:
+@click.option(
+    "--redact",
+    is_flag=True,
+    help="For people: remove secrets from stored text, backups and rules, after a preview.",
+)
+@click.option("--yes", "-y", is_flag=True, help="With --redact, do not ask.")
+@click.option("--dry-run", is_flag=True, help="With --redact, only show what would change.")
+def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
     """Only damaged data makes it fail, with exit code 2."""
+    if (redact and fix) or ((yes or dry_run) and not redact):
+        raise click.UsageError("--yes and --dry-run go with --redact, and --fix goes alone.")
+    if redact:
+        from hardwon.cli.redacting import redact_stored
+
+        redact_stored(yes, dry_run)
+        return
     workspace = frame.workspace()
     fixed = examining.fix(workspace) if fix else []
     report = examining.examine(workspace)

@@ -61,6 +61,7 @@ COMMANDS = {
 }
 # These commands are for people only with one of these options.
 _DECIDING = {"review": ("--accept", "--reject", "--undo"), "learn": ("--model", "--dismiss")}
+_DECIDING["doctor"] = ("--redact",)
 # A client's hook sets one of these for whatever it starts.
 HOOK_VARIABLES = ("HARDWON_HOOK", "AIOSON_RUNTIME_HOOK")
 

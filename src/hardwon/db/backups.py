@@ -52,7 +52,7 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
     path = database.path(workspace)
     source = next((one for one in list_all(workspace) if _is_sound(one)), None)
     if source:
-        with closing(_read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
+        with closing(read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
             backup.backup(copy)
     name = f"hardwon-{clock.today()}-{os.urandom(3).hex()}.db"
     aside = os.path.join(workspace.private_folder("damaged"), name)
@@ -66,13 +66,13 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
     return source, aside
 
 
-def _read(path: str) -> sqlite3.Connection:
+def read(path: str) -> sqlite3.Connection:
     return sqlite3.connect(Path(path).as_uri() + "?immutable=1", uri=True)
 
 
 def _is_sound(path: str) -> bool:
     try:
-        with closing(_read(path)) as db:
+        with closing(read(path)) as db:
             return migrations.version(db) > 0 and not _unsound(db)
     except (sqlite3.DatabaseError, Corrupt):
         return False

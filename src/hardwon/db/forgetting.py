@@ -3,14 +3,14 @@
 import json
 import os
 import sqlite3
-from contextlib import closing
 from pathlib import Path
 
-from hardwon.db import backups, event_archive, events, migrations, search
+from hardwon.db import backups, event_archive, events, scrubbing
 from hardwon.db.database import Store
 from hardwon.disk import files
-from hardwon.model.errors import BadInput, Locked
+from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED, Event
+from hardwon.state.conversation import Conversation
 
 GONE = "[forgotten]"
 _SHORTEST = 8  # characters; a shorter text would also be found where it is no copy
@@ -22,6 +22,7 @@ _COPIES = {
     "events": (("problem", "data"), f"conversation = :conversation AND type NOT IN {RECORDED}"),
     "lessons": (("title", "evidence"), "1"),
     "proposals": (("evidence", "note"), "1"),
+    "items": (("text", "heading"), "1"),
     "notices": (("message",), "1"),
     "marks": (("value",), "1"),
 }
@@ -39,16 +40,13 @@ def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     texts = _texts(event)
     # The database goes last: while it holds the text, a second run knows what to look for.
     for path in backups.list_all(store.workspace):
-        _scrub_backup(path, event, texts)
+        scrubbing.backup(path, lambda db: _scrub(db, event, texts))
     with store.transaction():
-        _scrub_files(store, texts)
+        _scrub_files(store, event, texts)
         _scrub(store.db, event, texts)
         for archive in kept:
             _scrub_archive(archive, number)
-    search.rebuild(store)
-    store.db.execute("VACUUM")
-    if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-        raise Locked("locked", "another process is reading the database, so old pages remain; run this again")
+    scrubbing.purge(store)
     return event
 
 
@@ -56,10 +54,15 @@ def _texts(event: Event) -> list[str]:
     """Each piece of text, as it is and as JSON spells it, the longest first."""
     example = event.data.get("example")
     pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
-    pieces += example.values() if isinstance(example, dict) else [example]
+    pieces += _leaves(example)
     pieces += [event.problem.removeprefix(event.data.get("command", "")).strip()] * (event.type == "failure")
     plain = [piece for piece in pieces if isinstance(piece, str) and len(piece) >= _SHORTEST and piece != GONE]
     return sorted({form for piece in plain for form in (piece, json.dumps(piece)[1:-1])}, key=len, reverse=True)
+
+
+def _leaves(value: object) -> list[object]:
+    nested = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return [value] if nested is None else [leaf for one in nested for leaf in _leaves(one)]
 
 
 def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
@@ -75,6 +78,10 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
     db.execute("DELETE FROM proposals WHERE json_extract(evidence, '$[0].event') = ? AND target = ''", (event.id,))
     db.execute("DELETE FROM items WHERE event = ?", (event.id,))
     for text in texts:
+        # The event has only the start of a long command, and the call's details repeat pieces of it.
+        same = "conversation = ? AND substr(command, 1, ?) = ?", (event.conversation, len(text), text)
+        db.execute(f"DELETE FROM call_details WHERE call IN (SELECT id FROM calls WHERE {same[0]})", same[1])
+        db.execute(f"UPDATE calls SET command = '{GONE}', error = '', changes = '[]' WHERE {same[0]}", same[1])
         for table, (columns, narrowed) in _COPIES.items():
             for column in columns:
                 change = f"{column} = replace({column}, :text, :gone) WHERE {narrowed} AND instr({column}, :text)"
@@ -83,34 +90,23 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
                 )
 
 
-def _scrub_backup(path: str, event: Event, texts: list[str]) -> None:
-    made = os.stat(path)
-    try:
-        with closing(sqlite3.connect(path)) as db:
-            migrations.migrate(db)
-            _scrub(db, event, texts)
-            for (name,) in db.execute("SELECT name FROM sqlite_master WHERE sql LIKE '%USING fts5(%'").fetchall():
-                db.execute(f"INSERT INTO {name} ({name}) VALUES ('optimize')")
-            db.commit()
-            db.execute("VACUUM")
-        os.utime(path, ns=(made.st_atime_ns, made.st_mtime_ns))  # its place among the backups
-    except sqlite3.DatabaseError:
-        files.remove(path)  # one that cannot be cleaned cannot be kept
-
-
-def _scrub_files(store: Store, texts: list[str]) -> None:
-    """Reports, logs, set-aside lines and the hooks' memory. A damaged database cannot be searched, so it goes."""
-    for top, folders, names in os.walk(store.workspace.private):
-        folders[:] = [name for name in folders if name not in ("archive", "backups", "cache", "undo")]
-        for path in (Path(top, name) for name in names if not name.startswith("hardwon.db")):
-            if path.parent.name == "damaged":
-                files.remove(path)
-            elif not path.is_symlink() and path.exists():
-                old = new = path.read_bytes().decode(errors="replace")
-                for text in texts:
-                    new = new.replace(text, GONE)
-                if new != old:
-                    files.write_atomic(path, new, follow=False)
+def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:
+    for path in scrubbing.unsearchable(store.workspace):
+        files.remove(path)
+    for path in (one for one in scrubbing.text_files(store.workspace) if one.parent.name != "archive"):
+        old = new = path.read_bytes().decode(errors="replace")
+        for text in texts:
+            new = new.replace(text, GONE)
+        if new != old:
+            files.write_atomic(path, new, follow=False)
+    if event.type == "failure":  # the hook remembers a failed command word by word, and its error in lower case
+        conversation = Conversation.load(store.workspace, event.conversation)
+        for name in conversation.failed.names():
+            conversation.failed[name] = [GONE]
+        for key in [key for key in conversation.memory.values if key.startswith("failure ")]:
+            conversation.memory.set(key, None)
+        if os.path.exists(conversation.memory.path):
+            conversation.memory.compact(after=0)
 
 
 def _in_archive(path: Path, number: int) -> Event | None:

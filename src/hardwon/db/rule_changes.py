@@ -13,11 +13,11 @@ from hardwon.disk.workspace import personal_rules
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact, redact_all
-from hardwon.model.rule import MATCHERS, Rule
+from hardwon.model.rule import Rule
 from hardwon.rules import fields, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
-
-_PATTERNS = (*MATCHERS, "unless")
+from hardwon.rules.redacting import PATTERNS
+from hardwon.rules.redacting import without_secrets as without_secrets
 
 
 @dataclass
@@ -87,7 +87,7 @@ def create(
     changes: FileTransaction, rule: Rule, event_type: str, reason: str, *, feature: str = "", personal: bool = False
 ) -> tuple[Rule, str]:
     """Writes a new rule file. Returns the rule as written, and its path."""
-    slug, path = free_path(changes.store, rule.slug, personal)
+    slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
     rule, text = rendered(dated, changes.store.workspace.relative(path))
     changes.write(path, text)
@@ -155,16 +155,10 @@ def path_of(store: Store, slug: str) -> str:
     raise BadInput("not_found", f"rule:{slug} is not in force")
 
 
-def without_secrets(rule: Rule) -> Rule:
-    """Matchers stay as they are: a pattern that describes a secret is none."""
-    kept: dict[str, Any] = {name: rule.fields[name] for name in _PATTERNS if name in rule.fields}
-    return Rule(rule.slug, redact(rule.title), redact(rule.body), redact_all(rule.fields) | kept)
-
-
 def rendered(rule: Rule, name: str) -> tuple[Rule, str]:
     """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
-    rule = without_secrets(rule)
-    text = rulefile.render(Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields)))
+    safe = without_secrets(rule)
+    text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.checked(safe.fields)))
     _check_size(rule.slug, text)
     return rulefile.parse(text, rule.slug, name)[0], text
 
@@ -178,8 +172,7 @@ def _redacted(change: Change, old: Rule | None) -> Change:
     """Only what is new: a made-up key that a person wrote as an example must stay."""
     old = old or Rule("", "")
     given = {
-        name: new if name in _PATTERNS else _redact_new(new, old.fields.get(name))
-        for name, new in change.fields.items()
+        name: new if name in PATTERNS else _redact_new(new, old.fields.get(name)) for name, new in change.fields.items()
     }
     body = change.body
     if body:

@@ -70,4 +70,9 @@ def _note_failure(
 
 
 def _selection(call: ResolvedCall, place: int) -> list[str]:
-    return [redact(word)[:200] for word in runs.selection(call.commands[place])[:50]]
+    return [_kept(word, call.commands[place].words) for word in runs.selection(call.commands[place])[:50]]
+
+
+def _kept(word: str, words: list[str]) -> str:
+    """By itself, the value of `--password` does not look like a secret."""
+    return redact(word)[:200] if word in redact(" ".join(words)) else checksum(word)

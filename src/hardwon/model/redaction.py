@@ -17,9 +17,16 @@ _SECRET_STEMS = ("secret", "secrets", "credentials", "token", "password", "passw
 _DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties", "conf")
 
 
-def redact(text: str) -> str:
-    """The text with each secret replaced. It may be prose, source, output or a command line."""
+def redact(text: str, beside: str = "") -> str:
+    """The text with each secret replaced. It may be prose, source, output or a command line.
+
+    The secrets of the text `beside` it are hidden too, as when an error repeats a command's password.
+    """
     text = storable(text)
+    for secret in secrets_in(beside) if text else ():
+        from hardwon.secrets.values import is_distinctive
+
+        text = text.replace(secret, HIDDEN) if is_distinctive(secret) else text
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         if len(text) < _SHORTEST or not (cues := Cues(text)):
             break
@@ -29,6 +36,14 @@ def redact(text: str) -> str:
         if text == before:
             break
     return text
+
+
+def secrets_in(text: str) -> list[str]:
+    if len(text) < _SHORTEST or not (cues := Cues(text := storable(text))):
+        return []
+    from hardwon.secrets import find
+
+    return find(text, cues)
 
 
 def redact_all(value: Any) -> Any:

@@ -26,9 +26,14 @@ def hide(text: str, cues: Cues) -> str:
     hidden = "".join([*pieces, text[done:]])
     # A secret is often repeated where nothing marks it, as in the error that it caused.
     for value in [text[start:end] for start, end in spans[:_MAX_REPEATED]]:
-        if len(value) >= 8 and values.is_mixed(value):
+        if values.is_distinctive(value):
             hidden = hidden.replace(value, HIDDEN)
     return hidden
+
+
+def find(text: str, cues: Cues) -> list[str]:
+    """The secrets themselves, the longest first."""
+    return sorted({text[start:end] for start, end in _spans(text, cues)}, key=lambda one: (-len(one), one))
 
 
 def is_secret(name: str, value: str) -> bool:

@@ -52,6 +52,11 @@ def is_mixed(value: str, digits: int = 1) -> bool:
     return sum(map(str.isdigit, value)) >= digits and any(map(str.isalpha, value))
 
 
+def is_distinctive(secret: str) -> bool:
+    """Whether it can be looked for elsewhere. A password such as `postgres` would be found where it is none."""
+    return len(secret) >= 8 and (is_mixed(secret) or is_random(secret, 12))
+
+
 def is_password_like(value: str) -> bool:
     """Letters, digits and a sign or a capital, in one word that is no path, version, address or code."""
     if not 8 <= len(value) <= 64 or not is_mixed(value) or any(mark in value for mark in " /\\.:=()[]{}<>,|"):

@@ -61,9 +61,9 @@ class Memory:
     def is_writable(self) -> bool:
         return self._append("\n")
 
-    def compact(self) -> None:
+    def compact(self, after: int = _COMPACT_AFTER) -> None:
         """Rewrites a long log as one line. Call between turns, when nothing else writes."""
-        if self._lines > _COMPACT_AFTER:
+        if self._lines > after:
             kept = {key: value for key, value in self.values.items() if value is not None}
             files.write_atomic(self.path, json.dumps(kept), follow=False)
 

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evals import secrets
 from hardwon.model.redaction import redact, redact_all
 
 VALUE = "Zq8x" + "Lm3vT9" * 6
@@ -53,6 +54,8 @@ def test_a_secret_is_hidden(text):
         "API_KEY=$(cat key.txt) make deploy",
         "git checkout task-12345678901234567890",
         "mkdir -p build && git push -u origin a:b",
+        "MAX_TOKENS=4096 token_count=12 SECRET_FILE=/run/secret make",
+        "git revert 4f6a0c1d9be24471a8c35d02e9f7b6a1c3d5e7f9",
         "⚠️ não use npm",
     ],
 )
@@ -70,3 +73,27 @@ _PIECES = ["password", "token", "=", ":", " ", '"', "'", "Bearer ", "://", "@", 
 @given(st.lists(st.sampled_from(_PIECES) | st.text(max_size=4), max_size=25).map("".join))
 def test_redaction_is_idempotent(text):
     assert redact(redact(text)) == redact(text)
+
+
+@pytest.mark.parametrize("name", ["tuning", "held-out"])
+def test_few_shapes_are_missed(name):
+    shapes = secrets.shapes(name)
+    assert sum(map(secrets.leaks, shapes)) < 0.1 * len(shapes)
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("SECRET_KEY_BASE=0a1b2c rails s", "SECRET_KEY_BASE=[REDACTED] rails s"),
+        ("X_PASSWORD='$weet' make", "X_PASSWORD='[REDACTED]' make"),
+        ('curl -d "{\\"password\\":\\"swordfish\\"}" a', 'curl -d "{\\"password\\":\\"[REDACTED]\\"}" a'),
+        ("curl a \\\n -u me:swordfish", "curl a \\\n -u me:[REDACTED]"),
+        ("psql postgres://me:sword/fish@db/shop", "psql postgres://me:[REDACTED]@db/shop"),
+        ("mariadb -pswordfish shop", "mariadb -p[REDACTED] shop"),
+        ("gh secret set API_KEY --body swordfish", "gh secret set API_KEY --body [REDACTED]"),
+        ("cat > .env <<EOF\nSTRIPE=swordfish\nEOF", "cat > .env <<EOF\nSTRIPE=[REDACTED]\nEOF"),
+        ("DB_PASSWORD=sword\\ fish make", "DB_PASSWORD=[REDACTED] make"),
+    ],
+)
+def test_only_the_value_goes(text, kept):
+    assert redact(text) == kept

@@ -1,0 +1,148 @@
+"""`doctor --redact`: takes secrets out of what an earlier version stored."""
+
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from hardwon.db import backups, file_transaction, redacting, scrubbing
+from hardwon.db.database import Store
+from hardwon.db.redacting import Redactor
+from hardwon.disk import files
+from hardwon.disk.workspace import personal_rules
+from hardwon.exchange import syncing
+from hardwon.model.errors import BadInput
+from hardwon.model.redaction import HIDDEN
+from hardwon.model.rule import Rule
+from hardwon.model.strings import one_line
+from hardwon.rules import rulefile
+from hardwon.rules.changes import Change, edited
+
+
+@dataclass
+class Place:
+    """`count` texts change in it. `samples` and `path` are redacted."""
+
+    path: str
+    action: str
+    count: int = 1
+    samples: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Plan:
+    redactor: Redactor
+    places: list[Place] = field(default_factory=list)
+
+
+def plan(store: Store) -> Plan:
+    """Changes nothing."""
+    redactor = Redactor()
+    _places(store, redactor)
+    taken = {path.stem.lower() for path in _rule_files(store)}
+    for old, new in redactor.slugs.items():
+        free = next(one for one in (new, *(f"{new}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
+        taken.add(free)
+        redactor.slugs[old] = free
+    redactor.settle()
+    return Plan(redactor, _places(store, redactor))
+
+
+def apply(store: Store, planned: Plan) -> None:
+    """The database and the rule files go last: while they hold a secret, a second run knows what to look for."""
+    redactor, workspace = planned.redactor, store.workspace
+    for path in scrubbing.unsearchable(workspace):
+        files.remove(path)
+    for backup in backups.list_all(workspace):
+        scrubbing.backup(backup, partial(_rewrite_backup, redactor))
+    with file_transaction.transaction(store) as changes:
+        for path in scrubbing.text_files(workspace):
+            if found := _changed_lines(path, redactor):
+                files.write_atomic(path, found[0], follow=False)
+        for path, target, text in _project_files(store, redactor):
+            changes.write(str(path), text)
+            if target != path:
+                changes.move(str(path), str(target))
+        redacting.rewrite(store.db, redactor)
+    shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
+    scrubbing.purge(store)
+
+
+def _rewrite_backup(redactor: Redactor, db: sqlite3.Connection) -> None:
+    db.execute("BEGIN")
+    redacting.rewrite(db, redactor)
+
+
+def _places(store: Store, redactor: Redactor) -> list[Place]:
+    def name(path: Path | str) -> str:
+        return store.workspace.relative(path)
+
+    places = []
+    for path, target, text in _project_files(store, redactor):
+        old = set(_read(path).splitlines())
+        new = [line for line in text.splitlines() if line not in old]
+        places.append(Place(name(target), "redact" if target == path else "redact and rename", len(new), new[:10]))
+    places += _of_database(name(store.path), store.db, redactor)
+    for backup in backups.list_all(store.workspace):
+        try:
+            with closing(backups.read(backup)) as db:
+                places += _of_database(name(backup), db, redactor)
+        except sqlite3.DatabaseError:
+            places.append(Place(name(backup), "delete"))
+    for path in scrubbing.text_files(store.workspace):
+        if found := _changed_lines(path, redactor):
+            places.append(Place(name(path), "redact", found[1]))
+    return places + [Place(name(path), "delete") for path in scrubbing.unsearchable(store.workspace)]
+
+
+def _of_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[Place]:
+    texts = Counter(new for *_, new in redacting.cells(db, redactor))
+    near = (text[max(0, at - 50) : at + len(HIDDEN)] for text in texts if (at := text.find(HIDDEN)) >= 0)
+    samples = list(dict.fromkeys(one_line(text, 80) for text in near))[:5]
+    return [Place(name, "redact", texts.total(), samples)] if texts else []
+
+
+def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
+    """The new text of a private file, and how many of its JSON documents differ."""
+    text = _read(path)
+    old = [text] if path.suffix == ".json" else text.split("\n")
+    new = list(map(redactor.json_or_text, old))
+    count = sum(before != after for before, after in zip(old, new, strict=True))
+    return ("\n".join(new), count) if count else None
+
+
+def _project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
+    """The rule files, and the instruction files that `sync` wrote to, that change: old path, new path and text."""
+    found = []
+    for path in _rule_files(store):
+        old, slug = _read(path), path.stem.lower()
+        with suppress(BadInput):  # a broken rule is left for the person, whom `doctor` tells
+            rule = rulefile.parse(old, slug, path.name)[0]
+            safe = redactor.rule(rule)
+            if (safe.title, safe.body) == (rule.title, rule.body):  # a made-up key in an example is no secret
+                safe = Rule(safe.slug, safe.title, safe.body, rule.fields)
+            text = edited(old, Change.between(rule, safe), slug, path.name)
+            if text != old or safe.slug != slug:
+                found.append((path, path if safe.slug == slug else path.with_stem(safe.slug), text))
+    for path in sorted(Path(store.workspace.root).glob("*.md")):
+        if path.is_file() and not path.is_symlink():
+            before, begin, rest = _read(path).partition(syncing.BEGIN.decode())
+            block, end, after = rest.partition(syncing.END.decode())
+            if end and (new := redactor.text(block)) != block and "\ufffd" not in before + rest:
+                found.append((path, path, before + begin + new + end + after))
+    return found
+
+
+def _rule_files(store: Store) -> list[Path]:
+    paths = [path for top in (store.workspace.rules, personal_rules()) for path in sorted(Path(top).rglob("*.md"))]
+    return [path for path in paths if path.is_file() and not path.is_symlink() and path.stem.lower() != "readme"]
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode(errors="replace")
+    except FileNotFoundError:  # a hook's file that has gone since
+        return ""
