@@ -105,7 +105,7 @@ def test_doctor_redacts_what_was_stored(project, home, clock):
         project.run("maintain")
         project.conversation().ran(f"mariadb -p{WEAK} other")
     project.rule("keys", "content: AKIA[A-Z]{16}\nexamples: {match: [{path: a, content: AKIAQWERTYUIOPASDFGH}]}")
-    before, stored = project.run("metrics"), traces(project, home)
+    before, stored = project.run("list", "events", "--all"), traces(project, home)
     assert {"hardwon-2026-01-05.db", "events-2026-01.jsonl", "AGENTS.md"} < set(stored)
 
     shown = project.cli("doctor", "--redact").stdout
@@ -116,7 +116,7 @@ def test_doctor_redacts_what_was_stored(project, home, clock):
     assert project.run("doctor", "--redact", "--yes")["redacted"]
     assert traces(project, home) == []
     assert project.run("doctor", "--redact")["places"] == []
-    assert project.run("metrics")["weeks"] == before["weeks"]
+    assert len(project.run("list", "events", "--all")["items"]) == len(before["items"])
     assert project.run("history", "rule:never-run-mariadb-p-redacted-shop-here")["entries"]
     assert project.conversation().bash(f"mariadb -p{WEAK} shop").decision == "deny"
     assert "AKIAQWERTYUIOPASDFGH" in (project.root / ".hardwon/rules/keys.md").read_text()

@@ -42,3 +42,11 @@ def test_a_place_that_cannot_be_written(project):
     project.write("file", "kept")
     assert "not a file" in project.run("report", "--output", ".", code=1)["message"]
     assert project.run("report", "--output", "file/report.html", code=1)["reason"] == "io_error"
+
+
+def test_it_replaces_only_an_earlier_report(project):
+    notes = project.write("AGENTS.md", "# Ours\n")
+    assert project.run("report", "--output", "AGENTS.md", code=1)["reason"] == "file_exists"
+    assert notes.read_text() == "# Ours\n"
+    for _ in range(2):
+        project.run("report", "--output", "report.html")

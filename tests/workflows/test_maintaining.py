@@ -1,3 +1,5 @@
+import os
+
 import filelock
 import pytest
 
@@ -78,3 +80,39 @@ def test_a_job_that_fails_spares_the_others_tells_the_person_and_stays_due(proje
 def test_a_background_run_gives_way_to_one_that_is_running(project):
     with filelock.FileLock(project.root / ".git/hardwon/maintain.lock"):
         assert project.run("maintain", "--background", code=3)["reason"] == "locked"
+
+
+def findings(project, check):
+    return next(one["items"] for one in project.run("doctor")["report"]["checks"] if one["id"] == check)
+
+
+def test_doctor_names_a_failing_job_until_it_runs(project):
+    in_the_way = project.write(".git/hardwon/reports", "a file, where the folder should be")
+    assert project.run("maintain", "--exit-code", code=1)["reason"] == "job_failed"
+    project.run("doctor", "--fix")
+    assert findings(project, "maintain:jobs") == ["metrics", "report"]
+    in_the_way.unlink()
+    project.run("maintain", "--exit-code")
+    assert (findings(project, "maintain:jobs"), findings(project, "hooks:faults")) == ([], [])
+
+
+@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:9000], lambda data: b"junk" * 3000])
+def test_a_damaged_backup_is_named_and_replaced(project, damage):
+    project.run("maintain")
+    backup = project.root / ".git/hardwon/backups/hardwon-2026-03-09.db"
+    backup.write_bytes(damage(backup.read_bytes()))
+    assert findings(project, "database:backups") == [".git/hardwon/backups/hardwon-2026-03-09.db"]
+    assert project.run("maintain", "--exit-code", code=1)["failed"] == ["backup"]
+    assert project.run("doctor", "--fix")["report"]["failedCount"] == 0
+    assert kept(project, "backups") == [backup.name]
+
+
+def test_no_temporary_file_of_a_killed_process_stays(project):
+    folders = ["", ".claude/", ".hardwon/rules/", ".git/hardwon/spool/", ".git/hardwon/cache/"]
+    left = [project.write(f"{folder}.a.md.0123456789ab.tmp", "half") for folder in folders]
+    theirs = project.write("notes.tmp", "someone else's")
+    for path in (*left, theirs):
+        os.utime(path, (0, 0))
+    in_use = project.write(".git/hardwon/spool/.b.jsonl.0123456789ab.tmp", "half")
+    project.run("maintain")
+    assert sorted(project.root.rglob("*.tmp")) == [in_use, theirs]

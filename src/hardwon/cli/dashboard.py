@@ -39,7 +39,7 @@ def report(path: str) -> None:
     if os.path.exists(path) and not os.path.isfile(path):
         raise click.BadParameter(f"{path} is not a file.", param_hint="--output")
     with frame.store() as store:
-        destinations.check(store.workspace, Path(path))
+        destinations.check_replaceable(store.workspace, Path(path), "report")
         files.write_atomic(path, render(store))
         shared = store.rulebook.size - len(store.rulebook.personal())
         output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")

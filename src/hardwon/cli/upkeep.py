@@ -46,7 +46,8 @@ def compact(days: int, dry_run: bool) -> None:
     "--background", is_flag=True, help="Keep notices for the next conversation, as the hook's daily run does."
 )
 @click.option("--force", is_flag=True, help="Also run the jobs that are not due.")
-def maintain(background: bool, force: bool) -> None:
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if a job fails.")
+def maintain(background: bool, force: bool, exit_code: bool) -> None:
     """The hook starts this once a day, so it needs no cron."""
     from hardwon.workflows import maintaining
 
@@ -54,4 +55,8 @@ def maintain(background: bool, force: bool) -> None:
         if background:
             store.announce = None
         done = maintaining.maintain(store, force, wait=not background)
+    if fails := exit_code and done["failed"]:
+        done |= {"ok": False, "reason": "job_failed", "message": f"these jobs failed: {', '.join(done['failed'])}"}
     output.emit(done, "\n".join("{job:9} {status:8} {message}".format(**job).rstrip() for job in done["jobs"]))
+    if fails:
+        click.get_current_context().exit(1)

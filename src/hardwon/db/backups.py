@@ -47,10 +47,26 @@ def damage(store: Store) -> list[str]:
     return _unsound(store.db)
 
 
+def damaged(workspace: Workspace) -> list[str]:
+    """The backups that could not be restored."""
+    return [path for path in list_all(workspace) if not _is_sound(path)]
+
+
+def replace_damaged(store: Store) -> list[str]:
+    """Deletes them, once the database is known to be sound, and makes a new one. Returns those deleted."""
+    found = [] if damage(store) else damaged(store.workspace)
+    for path in found:
+        files.remove(path)
+    if found:
+        rotate(store)
+    return found
+
+
 def restore(workspace: Workspace) -> tuple[str | None, str]:
     """Sets the database aside and puts the latest sound backup in its place. Returns that backup, and the place."""
     path = database.path(workspace)
     source = next((one for one in list_all(workspace) if _is_sound(one)), None)
+    files.remove(path + ".tmp")
     if source:
         with closing(read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
             backup.backup(copy)

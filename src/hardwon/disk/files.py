@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from hardwon.model.errors import BadInput
 
@@ -63,6 +64,17 @@ def remove_unfinished(path: str) -> None:
     for one in listing(folder, ".tmp"):
         if one.startswith(f".{name[:100]}."):
             remove(os.path.join(folder, one))
+
+
+def remove_abandoned(folder: str) -> None:
+    """Removes the temporary files of `write_atomic` that are too old for their writer to be alive."""
+    for name in listing(folder, ".tmp"):
+        path, mark = os.path.join(folder, name), name.removesuffix(".tmp").rpartition(".")[2]
+        try:
+            if len(mark) == 12 and not mark.strip("0123456789abcdef") and os.lstat(path).st_mtime < time.time() - 60:
+                remove(path)
+        except OSError:
+            continue
 
 
 def append(path: str, text: str) -> None:

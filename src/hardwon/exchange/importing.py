@@ -121,7 +121,7 @@ class _Taking:
             if opposed or alike:
                 (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, number))
             return
-        rule.slug = self.existing.reserve(_key(rule), rule.slug)
+        rule.slug = self.existing.reserve(_key(rule), rule_changes.without_secrets(rule).slug)
         fit = rule if self.confirmed else levels.lowered(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self._settle(key, written)

@@ -70,7 +70,9 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str) -> None:
     """A cache that cannot be saved is only a cost in time."""
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
-        workspace.private_folder("cache")
+        folder = workspace.private_folder("cache")
+        for name in files.listing(folder, ".tmp"):  # a killed writer's; a live one would only lose its copy
+            files.remove(os.path.join(folder, name))
         with closing(sqlite3.connect(temporary)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             db.backup(copy)

@@ -13,7 +13,7 @@ from typing import Any
 from hardwon import clients
 from hardwon.capture import messages
 from hardwon.curate import unused
-from hardwon.db import backups, brains, database, marks, search
+from hardwon.db import backups, brains, database, failed_jobs, marks, search
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
 from hardwon.drafting.similarity import Similarity
@@ -78,6 +78,9 @@ def fix(workspace: Workspace) -> list[str]:
     with suppress(Corrupt), opening.opened(workspace) as store:  # a newer format is left untouched
         search.rebuild(store)
         done.append("rebuilt the search index")
+        for path in backups.replace_damaged(store):
+            done.append(f"deleted the damaged backup {workspace.relative(path)}; today's is sound")
+            failed_jobs.keep_only(store, [job for job, _, _ in failed_jobs.list_all(store) if job != "backup"])
     for name in clients.NAMES:
         if clients.setup(name).health(Path(workspace.root)).moved:
             clients.setup(name).install(Path(workspace.root), setup.hook_program())
@@ -106,6 +109,13 @@ def _of_database(workspace: Workspace) -> list[Check]:
 def _of_contents(store: Store) -> Iterator[Check]:
     index = [] if search.is_sound(store) else [Finding("search index", "the search index is damaged", FIX)]
     yield Check("search:index", "The search index is sound", index, "error")
+    names = map(store.workspace.relative, backups.damaged(store.workspace))
+    yield Check("database:backups", "Every backup is sound", [Finding(one, f"{one} is damaged", FIX) for one in names])
+    jobs = [
+        Finding(job, f"{at[:16]} the job `{job}` failed: {message}", "hardwon maintain")
+        for job, at, message in failed_jobs.list_all(store)
+    ]
+    yield Check("maintain:jobs", "No job of `maintain` is failing", jobs)
     yield Check("brains:files", "Every brain can be read", [Finding(text, text) for text in brains.problems(store)])
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
     curating = not unused.is_exempt(store)

@@ -9,12 +9,14 @@ from typing import Any
 
 import filelock
 
+from hardwon import clients
 from hardwon.curate import compacting, tracking
-from hardwon.db import database, marks, notices
+from hardwon.db import database, failed_jobs, marks, notices
 from hardwon.db.database import Store
-from hardwon.disk import weekly_reports
+from hardwon.disk import files, weekly_reports
+from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.model import clock
-from hardwon.model.errors import Locked
+from hardwon.model.errors import Corrupt, Locked
 from hardwon.model.redaction import redact
 from hardwon.model.strings import plural
 from hardwon.state import faults
@@ -42,6 +44,8 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
     finally:
         lock.release()
     names = {status: [job["job"] for job in jobs if job["status"] == status] for status in ("ran", "failed")}
+    with contextlib.suppress(sqlite3.Error):
+        failed_jobs.keep_only(store, names["failed"])
     return {"jobs": jobs, **names}
 
 
@@ -70,10 +74,14 @@ def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
         explained = database.explain(error)
         if isinstance(explained, Locked):
             raise  # every later job would only wait as long again
-        faults.log(store.workspace, f"maintain {job.name}", error)
         message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
-        with contextlib.suppress(sqlite3.Error):  # on a full disk, the notice fails as the job did
+        try:
+            failed_jobs.note(store, job.name, message)
             notices.give(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
+        except sqlite3.Error:  # the database failed as the job did
+            explained = None
+        if not explained:
+            faults.log(store.workspace, f"maintain {job.name}", error)
         return {"job": job.name, "status": "failed", "message": message}
     return {"job": job.name, "status": "ran", "message": message}
 
@@ -95,8 +103,17 @@ def _keep_patterns(store: Store) -> str:
 
 
 def _compact(store: Store) -> str:
+    _remove_unfinished(store.workspace)
     done = compacting.compact(store, store.config.event_days)
     return f"{plural(done['archived'], 'event')} archived, {plural(done['calls_expired'], 'old call')} forgotten"
+
+
+def _remove_unfinished(workspace: Workspace) -> None:
+    """Temporary files that killed processes left."""
+    folders = [top for tree in (workspace.private, workspace.folder, personal_rules()) for top, _, _ in os.walk(tree)]
+    settings = [os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES]
+    for folder in {workspace.root, *folders, *map(os.path.dirname, settings)}:
+        files.remove_abandoned(folder)
 
 
 # These import late, so that a missing extra costs one job only.
@@ -118,6 +135,9 @@ def _back_up(store: Store) -> str:
     from hardwon.db import backups
 
     path = backups.rotate(store)
+    if damaged := backups.damaged(store.workspace):
+        name = store.workspace.relative(damaged[0])
+        raise Corrupt("corrupt_backup", f"{name} is damaged; run `hardwon doctor --fix`")
     return store.workspace.relative(path) if path else "today's is there"
 
 
