@@ -12,7 +12,6 @@ from hardwon.model.redaction import HIDDEN, holds_secrets, redact, secrets_in
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
 from hardwon.rules.redacting import without_secrets
-from hardwon.secrets.values import is_distinctive
 
 # Columns and keys that hold ids or times, which can look random.
 _IDS = re.compile(r"(?:id|key|copy|conversation|target|slug|name|stamp|trace|client|day|.*\bat|.*_at|(?:held|turn) .*)")
@@ -81,7 +80,7 @@ class Redactor:
             text = self._known.sub(lambda found: self.slugs.get(found[0], HIDDEN), text)
         hidden = text if is_id else redact(text)
         if hidden != text and not self._known:
-            self.secrets.update(filter(is_distinctive, secrets_in(text)))
+            self.secrets.update(secrets_in(text))
         return hidden
 
 

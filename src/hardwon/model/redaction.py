@@ -24,9 +24,7 @@ def redact(text: str, beside: str = "") -> str:
     """
     text = storable(text)
     for secret in secrets_in(beside) if text else ():
-        from hardwon.secrets.values import is_distinctive
-
-        text = text.replace(secret, HIDDEN) if is_distinctive(secret) else text
+        text = text.replace(secret, HIDDEN)
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         if len(text) < _SHORTEST or not (cues := Cues(text)):
             break
@@ -39,6 +37,7 @@ def redact(text: str, beside: str = "") -> str:
 
 
 def secrets_in(text: str) -> list[str]:
+    """Those that are distinctive enough to be looked for in other text, the longest first."""
     if len(text) < _SHORTEST or not (cues := Cues(text := storable(text))):
         return []
     from hardwon.secrets import find

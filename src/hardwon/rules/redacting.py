@@ -7,7 +7,6 @@ from hardwon.model.field_table import FIELDS
 from hardwon.model.names import slugify
 from hardwon.model.redaction import HIDDEN, redact, redact_all, secrets_in
 from hardwon.model.rule import MATCHERS, MATCHING, Rule
-from hardwon.secrets.values import is_distinctive
 
 PATTERNS = (*MATCHERS, "unless")
 DROPPED = "Its pattern was a secret, so the pattern was removed and the rule is advice."
@@ -60,7 +59,7 @@ def _patterns(name: str, value: Any) -> Any:
 
 def _without_literals(name: str, pattern: str) -> str:
     unescaped = re.sub(r"\\(\W)|\\b", r"\1", pattern)
-    secrets = [one for one in secrets_in(unescaped) if is_distinctive(one) and not set(one) & set("[]{}()|\\")]
+    secrets = [one for one in secrets_in(unescaped) if not set(one) & set("[]{}()|\\")]
     for secret in (*secrets, HIDDEN):  # the last is there if the sentence was redacted before it was drafted
         spelled = "".join(char if char.isalnum() else r"\\?" + re.escape(char) for char in secret)
         if re.search(spelled, pattern):

@@ -32,8 +32,8 @@ def hide(text: str, cues: Cues) -> str:
 
 
 def find(text: str, cues: Cues) -> list[str]:
-    """The secrets themselves, the longest first."""
-    return sorted({text[start:end] for start, end in _spans(text, cues)}, key=lambda one: (-len(one), one))
+    found = {text[start:end] for start, end in _spans(text, cues)}
+    return sorted(filter(values.is_distinctive, found), key=lambda one: (-len(one), one))
 
 
 def is_secret(name: str, value: str) -> bool:

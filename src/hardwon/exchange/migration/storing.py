@@ -151,7 +151,7 @@ class _Migration:
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
-            slug = self.existing.reserve(key, usable_slug(old.rule.slug))
+            slug = self.existing.reserve(key, usable_slug(rule_changes.without_secrets(old.rule).slug))
             marks.put(self.store, f"content {key}", content)
         self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
         for name in filter(None, (old.key, old.name)):
