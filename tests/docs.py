@@ -1,11 +1,13 @@
-"""`python -m tests.docs` rewrites the reference part of docs/commands.md from the real commands."""
+"""`python -m tests.docs` rewrites the manual's command reference and its tables of fields from the code."""
 
+import re
 from pathlib import Path
 
 import click
 
 from hardwon.cli.main import hardwon
 from hardwon.command_table.commands import COMMANDS, STAGES
+from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs/commands.md"
@@ -26,6 +28,21 @@ def reference():
     return "\n".join(lines) + "\n"
 
 
+def with_field_tables(text):
+    def table(found):
+        rows = map(_row, (RULE_FIELDS if found[1] == "rule" else ENTRY_FIELDS).values())
+        return "\n".join([f"<!-- {found[1]} fields -->", "| field | meaning |", "|---|---|", *rows, "<!-- end -->"])
+
+    return re.sub(r"(?s)<!-- (rule|entry) fields -->.*?<!-- end -->", table, text)
+
+
+def _row(field):
+    choices = ", ".join(f"`{one}`" + " (default)" * (one == field.default) for one in field.choices)
+    default = f"Default: {field.default}" * (field.shape == "number" and field.top)
+    meaning = ". ".join(filter(None, [field.help, default])) + f": {choices}" * (field.shape == "choice")
+    return f"| `{field.name}` | {meaning} |".replace("|-", "\\|-")
+
+
 def _parameters(command):
     for one in command.params:
         shown = one.make_metavar(click.Context(command))
@@ -38,3 +55,5 @@ def _parameters(command):
 
 if __name__ == "__main__":
     PAGE.write_text(PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + reference(), encoding="utf-8")
+    for page in (ROOT / "docs/rules.md", ROOT / "docs/match.md"):
+        page.write_text(with_field_tables(page.read_text(encoding="utf-8")), encoding="utf-8")

@@ -7,6 +7,7 @@ import sys
 
 import click
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from hardwon.cli import frame
@@ -77,6 +78,26 @@ def test_the_readme_lists_every_page():
 
 def test_the_command_reference_is_the_real_commands():
     assert text_of("commands.md").endswith(docs.reference()), "run `python -m tests.docs`"
+
+
+@pytest.mark.parametrize("name", ["rules.md", "match.md"])
+def test_the_tables_of_fields_are_the_real_fields(name):
+    assert "| `paths` |" in text_of(name)
+    assert text_of(name) == docs.with_field_tables(text_of(name)), "run `python -m tests.docs`"
+
+
+def test_the_github_workflow_annotates_a_branch(project):
+    (workflow,) = [
+        yaml.safe_load(text) for language, text, _ in blocks(docs.ROOT / "docs/recipes.md") if language == "yaml"
+    ]
+    project.rule("todo", "enforce: deny\ncontent: TODO")
+    project.commit()
+    project.git("update-ref", "refs/remotes/origin/main", "HEAD")
+    project.commit({"a.py": "x\nTODO\n"})
+    env = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "GITHUB_BASE_REF": "main"}
+    step = ["bash", "-ec", workflow["jobs"]["hardwon"]["steps"][-1]["run"]]
+    done = subprocess.run(step, cwd=project.root, env=env, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.partition(",title")[0]) == (4, "::error file=a.py,line=2")
 
 
 def test_every_setting_field_and_check_is_documented(project):
