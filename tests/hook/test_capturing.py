@@ -53,7 +53,7 @@ def test_a_request_to_record_a_rule_ends_in_one_yes(project):
     chat = project.conversation()
     chat.ran("npm install")
     nudge = chat.say("Never use npm, use pnpm. Add that as a rule so you remember it.").context
-    assert "teach" in nudge
+    assert "propose" in nudge
     assert "\n" not in nudge
     dialog = chat.bash("hardwon teach 'Use pnpm, not npm' --command 'npm install|i' --yes")
     assert dialog.decision == "ask"

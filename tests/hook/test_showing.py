@@ -92,4 +92,4 @@ def test_notes_come_back_at_each_start_until_cleared(project):
         True,
     ]
     project.run("note", "--clear")
-    assert project.conversation().start().context == ""
+    assert "Notes from earlier" not in project.conversation().start().context

@@ -3,6 +3,8 @@ import os
 
 from mcp import Client, StdioServerParameters
 
+from hardwon.model.field_table import ENTRY_FIELDS
+from tests.drafting.drafts import NPM
 from tests.project import BIN
 
 
@@ -30,7 +32,15 @@ def test_each_tool(project):
         ("add_lesson", {"title": "Never run yarn", "command": "yarn", "review": True}),
         ("take_note", {"text": "We ship on Tuesday", "type": "decision"}),
     )
-    assert [tool.name for tool in tools] == ["get_rules", "search", "check_action", "add_lesson", "take_note"]
+    assert [tool.name for tool in tools] == [
+        "get_rules",
+        "search",
+        "check_action",
+        "guide",
+        "propose",
+        "add_lesson",
+        "take_note",
+    ]
     assert all(tool.description and tool.annotations for tool in tools)
     rules, found, verdict, lesson, _ = (result.structured_content for result in results)
     assert (rules["rules"], project.run("show", "money")["loads"]) == (["money"], 1)
@@ -45,3 +55,23 @@ def test_each_tool(project):
 def test_a_fault_reaches_the_agent_in_words(project):
     _, (bad, good) = calls(project, ("add_lesson", {"title": "No logs", "content": "(x"}), ("search", {"query": "x"}))
     assert (bad.is_error, "cannot use '(x'" in bad.content[0].text, good.is_error) == (True, True, False)
+
+
+def test_propose_takes_a_file_or_fields(project):
+    project.rule("no-make", "enforce: deny\ncommand: make")
+    fields = {"enforce": "deny", "match": [{"when": ["read"], "paths": [".env"]}]}
+    examples = {"examples": {"match": [{"read": ".env"}], "pass": ["cat README.md"]}}
+    tools, (guide, unproven, *proven) = calls(
+        project,
+        ("guide", {}),
+        ("propose", {"title": "Never read .env", "fields": fields}),
+        ("propose", {"title": "Never read .env", "fields": fields | examples}),
+        ("propose", {"text": NPM}),
+        ("propose", {"amend": "no-make", "fields": {"unless": ["make test"]}}),
+    )
+    schema = next(tool.input_schema for tool in tools if tool.name == "propose")["properties"]["fields"]
+    assert schema["properties"]["match"]["items"]["properties"].keys() == ENTRY_FIELDS.keys()
+    assert "wrong stop" in guide.structured_content["text"]
+    assert (unproven.is_error, "examples.match" in unproven.content[0].text) == (True, True)
+    assert [one.structured_content["proposals"][0]["id"] for one in proven] == [1, 2, 3]
+    assert len(project.run("review")["proposals"]) == 3

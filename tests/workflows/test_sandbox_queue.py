@@ -6,6 +6,7 @@ import pytest
 
 from hardwon.disk.workspace import Workspace
 from hardwon.state import faults
+from tests.drafting.drafts import NPM
 from tests.project import BIN
 
 OUTBOX = ".hardwon/local/outbox"
@@ -110,3 +111,18 @@ def test_only_what_could_be_typed_is_taken(project, entry):
     assert notes(project) == ["Next"]
     assert project.run("list", "events", "--all")["items"] == project.run("list", "lessons")["items"] == []
     assert len(faults.read(Workspace(str(project.root)))) == 1
+
+
+def test_a_draft_is_proven_in_the_sandbox_and_queued_after_it(project, sandboxed):
+    project.rule("no-make", "enforce: deny\ncommand: make\nscope: [docs/**]")
+    chat = project.conversation()
+    chat.ran("npm install left-pad")
+    chat.say("no, not like that!")
+    chat.bash("hardwon propose -")
+    assert sandboxed("propose", "-", stdin=NPM.replace(" install|i", ""), code=1)["reason"] == "unproven"
+    answer = sandboxed("propose", "-", stdin=NPM)
+    assert (answer["queued"], answer["proposals"][0]["proof"]["backtest"]["matched"]) == (True, 1)
+    sandboxed("propose", "-", "--amend", "no-make", stdin="---\nunless: make test\nscope: null\n---\n")
+    new, amendment = project.run("review")["proposals"]
+    assert (new["title"], new["evidence"][0]["text"]) == ("Install with pnpm", "no, not like that!")
+    assert amendment["changes"].keys() == {"unless", "scope"}

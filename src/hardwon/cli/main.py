@@ -20,7 +20,7 @@ MODULES = {
     "learning": ("learn",),
     "teaching": ("teach",),
     "reviewing": ("review",),
-    "proposing": ("guide",),
+    "proposing": ("guide", "propose"),
     "capturing": ("record", "feedback"),
     "notes": ("note",),
     "logs": ("extract",),

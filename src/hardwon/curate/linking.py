@@ -72,6 +72,8 @@ class Linker:
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
         """Not linked when it was proposed, not a change of mind, and not merely the rule said again."""
+        if "disputes" in event.data:
+            return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]
         if event_pages.is_known(self._store, *keys) or self._opposes(str(event.data.get("statement", "")), target):
             return False

@@ -65,7 +65,7 @@ def count_pending(store: Store, only_unsent: bool = False) -> int:
 
 def calls_of(store: Store, item: Item) -> list[RecordedCall]:
     """Newest first, without those that have expired."""
-    recorded = calls.before(store, item.conversation, item.at, _LOOK_BACK) if item.calls else []
+    recorded = calls.before(store, item.conversation, item.at, _LOOK_BACK, only_acts=False) if item.calls else []
     return [one for one in recorded if one.id in item.calls]
 
 

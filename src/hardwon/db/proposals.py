@@ -12,6 +12,7 @@ from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact_all
 from hardwon.model.rule import Rule
 
+_REACHABLE = 1000
 _COLUMNS = [one.name for one in fields(Proposal)]
 _PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" + name for name in _COLUMNS)})
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _COLUMNS)}"""
@@ -26,8 +27,11 @@ def offer(store: Store, proposal: Proposal) -> bool:
         return True
 
 
-def put(store: Store, proposal: Proposal) -> None:
-    """An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own."""
+def put(store: Store, proposal: Proposal, by_person: bool = False) -> None:
+    """An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
+
+    A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
+    """
     rule = rule_changes.without_secrets(proposal.rule)
     stored = get(store, proposal.id) if proposal.id else None
     redrafted = stored is None or (stored.rule, stored.target) != (rule, proposal.target)
@@ -35,6 +39,12 @@ def put(store: Store, proposal: Proposal) -> None:
     if proposal.amends and proposal.status == "pending" and redrafted and not has_own:
         base = store.rulebook.get(proposal.amends)
         proposal.amendment = Amendment.between(rule_changes.without_secrets(base), rule) if base else None
+    old_id = (
+        proposal.id if stored and redrafted and stored.status == proposal.status == "pending" and not by_person else 0
+    )
+    if old_id:
+        store.db.execute("DELETE FROM proposals WHERE id = ?", (old_id,))
+        proposal.id = 0
     proposal.created_at = proposal.created_at or clock.stamp()
     is_decided = proposal.status in ("accepted", "rejected")
     proposal.decided_at = (proposal.decided_at or clock.stamp()) if is_decided else ""
@@ -46,14 +56,25 @@ def put(store: Store, proposal: Proposal) -> None:
     }
     cursor = store.db.execute(_PUT, row)
     proposal.id = proposal.id or cursor.lastrowid or 0
+    if old_id:
+        store.db.execute("UPDATE items SET proposal = ? WHERE proposal = ?", (proposal.id, old_id))
 
 
 def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
-    """`new` gets an id of its own, so that a yes to an old text cannot put another text in force."""
+    """`new` gets an id of its own."""
     store.db.executemany("DELETE FROM proposals WHERE id = ?", [(one.id,) for one in old])
     new.id = 0
     put(store, new)
     store.db.executemany("UPDATE items SET proposal = ? WHERE proposal = ?", [(new.id, one.id) for one in old])
+
+
+def reserve(store: Store, number: int) -> None:
+    """No later proposal gets this id, if it is near enough to be reached."""
+    with store.transaction():
+        last = store.db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'proposals'").fetchone()[0] or 0
+        if last < number <= last + _REACHABLE:
+            store.db.execute("DELETE FROM sqlite_sequence WHERE name = 'proposals'")
+            store.db.execute("INSERT INTO sqlite_sequence VALUES ('proposals', ?)", (number,))
 
 
 def get(store: Store, number: int) -> Proposal | None:

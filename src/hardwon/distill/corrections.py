@@ -6,7 +6,7 @@ from hardwon.capture.detect.listing import listed_rules
 from hardwon.db import calls, events, items, marks
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
-from hardwon.distill import proposing
+from hardwon.distill import complaints, proposing
 from hardwon.drafting.grammar import Reading, understand
 from hardwon.guard.backtest import describe
 from hardwon.model.event import Event
@@ -25,7 +25,10 @@ def catch_up(store: Store) -> None:
             inbox = proposing.Inbox(store)
             batch = list(islice(events.after(store, marks.get(store, _MARK, 0), ["correction"]), _BATCH))
             for event in batch:
-                _consider(inbox, event)
+                if "disputes" in event.data:
+                    complaints.add_item(store, event)
+                else:
+                    _consider(inbox, event)
             marks.put(store, _MARK, batch[-1].id if len(batch) == _BATCH else events.last_id(store))
         if len(batch) < _BATCH:
             return

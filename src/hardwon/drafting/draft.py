@@ -1,6 +1,7 @@
 """A rule, or a change to one, that is not in force yet."""
 
 import difflib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -27,6 +28,7 @@ class Draft:
     A draft `by_model` must bring examples of both kinds. `items` are the pending items that it answers, and `evidence`
     is what else it comes from. `problems` says why its text could not be read. `proposal` is set once it is queued.
     A `personal` one is for all of the user's projects. `chosen` holds the fields that the person set themselves.
+    It takes the place of the proposals that it `supersedes`.
     """
 
     rule: Rule
@@ -38,6 +40,8 @@ class Draft:
     proposal: Proposal | None = None
     personal: bool = False
     chosen: dict[str, Any] = field(default_factory=dict)
+    supersedes: Sequence[Proposal] = ()
+    needs_examples: bool = True  # if it is `by_model`
 
     @classmethod
     def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
@@ -65,7 +69,7 @@ class Draft:
             unread.rule.title = layout.title or unread.rule.title
             if problems := _unknown_fields(layout.front, name):
                 return replace(unread, problems=problems)
-            rule = _amended(amends, layout, name) if amends else _within(items, _whole(text, layout, name))
+            rule = _amended(amends, text, layout, name) if amends else _within(items, _whole(text, layout, name))
         except frontmatter.Malformed as error:
             return replace(unread, problems=[f"{name}:{error.line}: {error}"])
         except BadInput as error:
@@ -139,17 +143,26 @@ def _within(items: Sequence[Item], rule: Rule) -> Rule:
     return narrowed
 
 
-def _amended(old: Rule, layout: rulefile.Layout, name: str) -> Rule:
+def _amended(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
     given = {key.strip().lower(): value for key, value in layout.front.fields.items() if key not in _WORDING}
     if not given and not layout.title:
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
+    if not given and (stray := re.search(rf"(?im)^({'|'.join(DEFAULTS)}):", text)):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise BadInput("bad_rule", f"{name}:{line}: fields go at the very top, between lines of ---")
+    title, body = layout.title, layout.body
+    if title and not re.search(rf"(?m)^\ufeff?\s*#+[ \t]+{re.escape(title)}|^title:", text):
+        # With no heading, the prose is one more reason.
+        title, body = "", "\n\n".join(filter(None, [old.body, f"{title}\n{body}".strip()]))
     # The short form and `match` cannot stand together: `match` takes its place, and it goes into a lone entry.
     if given.get("match"):
         given = dict.fromkeys(SHORT_FORM) | given
     elif len(old.match) == 1 and (moved := {key: given.pop(key) for key in SHORT_FORM if key in given}):
         given["match"] = [{key: value for key, value in (old.match[0] | moved).items() if value is not None}]
     try:
-        new = changes.Change(given, layout.title or None, layout.body or None).applied_to(old)
+        new = changes.Change(given, title or None, body or None).applied_to(old)
     except fields.BadField as error:
         raise BadInput("bad_rule", f"{name}:{layout.front.line(error.field)}: {error.message}") from None
+    if "match" in given:
+        new = Rule(new.slug, new.title, new.body, new.fields if old.match else fields.shortened(new.fields))
     return with_examples_of(old, new) if given.get("examples") else new

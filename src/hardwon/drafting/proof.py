@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import call_ids, items
+from hardwon.db import call_ids
 from hardwon.db.database import Store
-from hardwon.drafting import backtests, existing, soundness
+from hardwon.drafting import backtests, existing, item_calls, soundness
 from hardwon.drafting.backtests import Backtest
 from hardwon.drafting.draft import Draft
 from hardwon.drafting.existing import Existing
 from hardwon.drafting.known import Known
-from hardwon.guard.backtest import describe
-from hardwon.model.item import Item
 from hardwon.model.proposal import Proposal
 from hardwon.model.strings import one_line, plural
 
@@ -108,7 +106,10 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None) -> l
         proof.backtest, proof.existing = backtest, found
         proof.too_broad = _is_too_broad(store, proof)
     for item in {item.key: item for proof in readable for item in proof.draft.items}.values():
-        _check_item(store, item, [proof for proof in readable if item in proof.draft.items])
+        answering = [proof for proof in readable if item in proof.draft.items]
+        checked = item_calls.problems(store, item, [proof.draft.rule for proof in answering])
+        for proof, problems in zip(answering, checked, strict=True):
+            proof.problems += problems
     return proofs
 
 
@@ -118,7 +119,7 @@ def _compare(proof: Proof, known: Known) -> None:
         if draft.amends is None and proof.ok:
             draft = proof.draft = known.as_amendment(draft)
         earlier, proof.covered_by = known.earlier(draft), known.covering(draft)
-        proof.earlier = [one for one in earlier if one.status != "rejected"]
+        proof.earlier = list({one.id: one for one in (*earlier, *draft.supersedes) if one.is_open}.values())
         is_waiting = any(one.status == "pending" for one in earlier)
         if draft.by_model and not is_waiting and (rejected := [one for one in earlier if one.status == "rejected"]):
             number, proof.was_rejected = rejected[-1].id, True
@@ -137,20 +138,3 @@ def _is_too_broad(store: Store, proof: Proof) -> bool:
     evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
     objections = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
     return call_ids.count_unopposed(store, proof.backtest.hits, objections) >= limit
-
-
-def _check_item(store: Store, item: Item, proofs: list[Proof]) -> None:
-    """A message can state several rules, so it is enough that one draft for it matches the call that was corrected."""
-    recorded = items.calls_of(store, item)
-    if item.kind == "complaint":
-        for proof in proofs:
-            stopping = proof.backtest.hits if proof.draft.rule.enforce in ("deny", "ask") else []
-            stopped = [one for one in recorded if one.id in stopping]
-            proof.problems += [f"it still stops `{describe(one)}`, which the person says is fine" for one in stopped]
-        return
-    watching = [proof for proof in proofs if not proof.draft.rule.is_advice]
-    possible = {number for proof in watching for number in (*proof.backtest.hits, *proof.backtest.unknown)}
-    if recorded and possible.isdisjoint(one.id for one in recorded):
-        listed = ", ".join(f"`{one_line(describe(one), 80)}`" for one in recorded[:3])
-        for proof in watching:
-            proof.problems.append(f"it matches none of the calls that item {item.id} corrects, such as {listed}")

@@ -25,7 +25,7 @@ def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
         found = [problem for problem in found if problem not in inherited]
         if found and draft.by_model:
             found[-1] += " (an amendment keeps the fields that it leaves out; `FIELD: null` removes one)"
-    return found + (_missing_examples(draft, wrappers) if draft.by_model else [])
+    return found + (_missing_examples(draft, wrappers) if draft.by_model and draft.needs_examples else [])
 
 
 def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
@@ -40,8 +40,8 @@ def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
 
 
 def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
-    rule, old = draft.rule, draft.amends.entries if draft.amends else []
-    new = [at for at, entry in enumerate(rule.entries) if entry not in old and _needs_examples(entry)]
+    rule, old = draft.rule, list(map(_without_limits, draft.amends.entries)) if draft.amends else []
+    new = [at for at, entry in enumerate(rule.entries) if _without_limits(entry) not in old and _needs_examples(entry)]
     if not new:
         return []
     if missing := [side for side in _WANTED if not rule.examples.get(side)]:
@@ -52,6 +52,13 @@ def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
         for at in new
         if at not in shown and (shown or not examples.failing(rule, wrappers))
     ]
+
+
+def _without_limits(entry: Entry) -> dict[str, object]:
+    """An amendment that only moves these needs no examples: the diff says it all."""
+    limits = {"unless", "unless_asked", "branches", "folder"} | ({"paths"} if _OF_TEXT & entry.fields.keys() else set())
+    kept = {name: value for name, value in entry.fields.items() if name not in limits}
+    return kept | ({"paths": [one for one in entry.values("paths") if one[0] != "!"]} if "paths" in kept else {})
 
 
 def _needs_examples(entry: Entry) -> bool:

@@ -29,28 +29,30 @@ def question(workspace: Workspace, call: ResolvedCall) -> str:
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
     if not call.line or not may_lift_rules(call.prefilter_text):
         return ""
-    if lifting := lifting_commands(call):
-        return f"{_ASK}, and `hardwon {lifting[0][0]}` does."
+    if lifting := [one for one in own_commands(call) if one.is_lifting]:
+        return f"{_ASK}, and `hardwon {lifting[0].name}` does."
     from hardwon.guard.indirect_writes import detour
 
     return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
 
 
-def lifting_commands(call: ResolvedCall) -> list[tuple[str, list[str]]]:
-    """The name and arguments of each Hardwon command in the line that is for people only."""
-    found = []
-    for command in call.commands:
-        if _is_hardwon(command):
-            from hardwon.command_table import aliases, commands
+class OwnCommand:
+    """A `hardwon` command of a line. `leading` are the options before its name."""
 
-            _, name, arguments = aliases.rewrite(command.words[1:])
-            options = aliases.split(arguments)[1]
-            starts_model = any(word.partition("=")[0] == "--model" for word in arguments)
-            only_shows = ("--help", None) in options or (("--dry-run", None) in options and not starts_model)
-            unknown = "$" in name or "`" in name
-            if unknown or (commands.is_for_people(name, arguments) and not only_shows):
-                found.append((name, arguments))
-    return found
+    def __init__(self, place: int, words: list[str]) -> None:
+        from hardwon.command_table import aliases, commands
+
+        self.place = place
+        self.leading, self.name, self.arguments = aliases.rewrite(words)
+        options = aliases.split(self.arguments)[1]
+        starts_model = any(word.partition("=")[0] == "--model" for word in self.arguments)
+        only_shows = ("--help", None) in options or (("--dry-run", None) in options and not starts_model)
+        unknown = "$" in self.name or "`" in self.name
+        self.is_lifting = unknown or (commands.is_for_people(self.name, self.arguments) and not only_shows)
+
+
+def own_commands(call: ResolvedCall) -> list[OwnCommand]:
+    return [OwnCommand(at, one.words[1:]) for at, one in enumerate(call.commands) if _is_hardwon(one)]
 
 
 def _is_hardwon(command: Command) -> bool:

@@ -32,6 +32,8 @@ def handle(hook: HookContext) -> None:
 
         hook.attempt(lambda _: tracking.before(hook, views, matches))
     hook.attempt(lambda _: _record(hook, call))
+    if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
+        hook.attempt(_catch_up)
     if not hook.reply.decision:
         calls_by_book = dict(views)
         hook.attempt(lambda _: hook.show(lambda book: _advice(book, calls_by_book[book]), "action"))
@@ -62,6 +64,13 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     if call.line and hook.book.has("requires"):
         hook.agent.call_began = hook.file_time
     hook.record_call(Result("denied") if denied else None, call)
+
+
+def _catch_up(hook: HookContext) -> None:
+    """In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against."""
+    from hardwon.workflows import opening
+
+    opening.try_open(hook.workspace)
 
 
 def _advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:

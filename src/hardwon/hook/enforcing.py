@@ -51,10 +51,10 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         hook.tell(_text(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
         hook.conversation.refused = [*hook.conversation.refused, calls.exact_identity(call.action)]
-    if verdict.question and decision == "ask":
-        from hardwon.hook.teaching import preview
+    if "`hardwon " in verdict.question and decision == "ask":
+        from hardwon.hook import approval
 
-        hook.attempt(lambda _: preview(hook, call) if hook.client.CAN_ASK else None)
+        hook.attempt(lambda _: approval.prepare(hook, call))
 
 
 def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
@@ -110,7 +110,7 @@ def _text(hook: HookContext, decision: str, matches: list[Match], question: str 
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
         way_out = _way_out(stopping, takes_yes=decision == "ask" and not question)
     elif "`hardwon " in question and not hook.client.CAN_ASK:
-        way_out = "The person must run it themselves. To propose a rule, run `hardwon lesson add 'RULE' --review`."
+        way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
     rules = reasons.of_rules(matches, hook.room // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
@@ -143,6 +143,8 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
     stopping = [match for match in reasons.one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
     hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     note_stopped(hook, stopping)
+    if stopping:
+        hook.conversation.last_stop = [stopping[0].rule.slug, _details(views, stopping[0])["problem"][:200]]
 
 
 def _details(views: Views, match: Match) -> dict[str, Any]:

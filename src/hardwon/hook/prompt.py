@@ -41,18 +41,39 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
 
     hook.attempt(read_phrases)
     signal = messages.signal_of(hook.moment.text, hook.agent.last, phrases)
+    if disputed := _disputed(hook, relevant):
+        signal.label, signal.repeated = "correction", False
     if signal.label == "none":
         return
+    from hardwon.hook import nudging
+
     event = messages.event_of(hook.moment, signal)
     hook.entries.append(messages.entry(hook.moment, event))
-    if signal.repeated and (rule := _ignored(hook, relevant)):
+    if disputed:
+        event.data["disputes"] = disputed
+        nudging.to_narrow(hook, disputed)
+    elif signal.repeated and (rule := _ignored(hook, relevant)):
         event.data["rule"] = rule.slug
         hook.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
         hook.note_shown(rule, "complaint", again=True)
-    elif signal.wants_recorded:
-        from hardwon.hook.teaching import nudge
+        nudging.to_strengthen(hook, rule.slug)
+    elif signal.label == "rule" or signal.repeated:
+        nudging.to_draft(hook)
 
-        nudge(hook)
+
+def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
+    """The slug of the rule that the message calls too strict: the one that last stopped a call, or that it names."""
+    slug, call = hook.conversation.last_stop or (hook.conversation.fired, "")
+    text = hook.moment.text
+    named = max(relevant, key=relevant.__getitem__) if relevant and "rule" in text.lower() else ""
+    if not (slug or named):
+        return ""
+    from hardwon.text import disputes
+
+    if slug and disputes.clears(text, call):
+        return slug
+    rule = hook.book.get(named if not slug or (named and slug not in relevant) else slug)
+    return rule.slug if rule and not rule.is_advice and disputes.blames_a_rule(text) else ""
 
 
 def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:

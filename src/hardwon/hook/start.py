@@ -4,7 +4,7 @@ import time
 
 from hardwon.db import database, notes, notices, proposals, rule_versions
 from hardwon.db.database import Store
-from hardwon.hook import lapses
+from hardwon.hook import lapses, nudging
 from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line, plural
@@ -30,6 +30,7 @@ def handle(hook: HookContext) -> None:
         hook.conversation.greeted = True
         lapses.announce(hook, hook.book)
     hook.attempt(lambda _: _consult_database(hook, is_first))
+    nudging.at_start(hook)
     hook.show(choosing.always, "start")  # last, as titles take whatever room is left
     if is_first and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)

@@ -7,20 +7,23 @@ from typing import Annotated, Any, Literal
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
 from hardwon import __version__
 from hardwon.db import database
 from hardwon.disk.workspace import Workspace
+from hardwon.drafting import guide as guiding
+from hardwon.mcp import rule_schema
 from hardwon.model.errors import BadInput
 from hardwon.recall import search as searching
+from hardwon.rules import frontmatter
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, opening, sandbox_queue
+from hardwon.workflows import checking, opening, proposing, sandbox_queue
 
 Json = dict[str, Any]
 INSTRUCTIONS = (
     "Hardwon holds this project's rules and lessons. Call get_rules before a task, and check_action before a risky "
-    "command or edit. When the person corrects you in a way that should last, call add_lesson."
+    "command or edit. When the person corrects you in a way that should last, call guide, then propose."
 )
 # Some clients refuse a tool that does not say that it is harmless.
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
@@ -81,6 +84,32 @@ def build(folder: str) -> MCPServer:
                 else checking.check_words(book, folder, action)
             )
             return verdict.as_json() | {"text": "\n\n".join(match.text for match in verdict.matches)}
+
+    @server.tool(annotations=_READS)
+    def guide() -> Json:
+        """How to write a rule. Read it before calling propose."""
+        return {"text": guiding.text()}
+
+    @server.tool(annotations=_ADDS)
+    def propose(
+        text: Annotated[str, Field(description="A whole rule file. Or give title, body and fields.")] = "",
+        title: Annotated[str, Field(description="The rule as one instruction.")] = "",
+        body: Annotated[str, Field(description="Why, and what to do instead.")] = "",
+        fields: Annotated[Json, WithJsonSchema(rule_schema.of_fields())] = {},  # noqa: B006
+        amend: Annotated[str, Field(description="The slug of a rule to change. Give only what changes.")] = "",
+        item: Annotated[int | str, Field(description="The id of the pending item that it settles.")] = "",
+        dry_run: Annotated[bool, Field(description="Prove it, and queue nothing.")] = False,
+    ) -> Json:
+        """Prove a drafted rule, or a change to one, and queue it. It stops nothing until the person approves it."""
+        with workspace() as found, opening.opened(found) as store:
+            if bool(text) == bool(title or body or fields):
+                raise BadInput("bad_arguments", "give either `text`, or `title`, `body` and `fields`")
+            front = f"---\n{frontmatter.dump(fields)}---\n" * bool(fields)
+            text = text or front + f"# {' '.join(title.split())}\n\n" * bool(title) + body
+            proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] * bool(item), dry_run)
+            if "reason" in (data := proposing.as_json(proposed, dry_run)):
+                raise BadInput("unproven", f"unproven: {data['message']}")
+            return data | {"next": proposing.next_step(proposed[0])}
 
     @server.tool(annotations=_ADDS)
     def add_lesson(

@@ -21,6 +21,7 @@ class Config(Record):
     budget: int = 1000
     agent_handle: str = ""
     wrappers: list[str] = []  # noqa: RUF012
+    nudge: bool = True
     auto_maintain: bool = True
     event_days: int = 90
     call_days: int = 90

@@ -17,6 +17,7 @@ class Conversation(State):
     began = Value("began", 0)
     greeted = Value("greeted", False)
     nudges = Value("nudges", 0)
+    last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks
     faults_told = Table("faults told", list[str]())  # by workspace: checksums of the broken files that were announced
     faults_as_of = Table("faults as of", "")  # by workspace: the rulebook's stamp at that time
@@ -69,6 +70,7 @@ class Agent(State):
     fix_offered = Table("fix", 0)  # by error
     named = Table("named", 0)  # by rule: shown as a title and a path, being too long for the budget
     notes_shown = Value("notes", 0)
+    briefed = Value("briefed", 0)  # on how to propose a rule
 
     # Nanoseconds on the file system's clock.
     context_began = Value("context began", 0)  # when the client read its instruction files

@@ -153,7 +153,7 @@ def merge(
         proposing.add_evidence(first, second.evidence)
         first.rule = rule_merge.joined(rule, added)
         second.status = "rejected"
-        proposals.put(store, first)
+        proposals.put(store, first, by_person=True)
         proposals.put(store, second)
     return first
 
@@ -175,12 +175,19 @@ def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: 
     return slugs
 
 
-def _find(store: Store, name: str | int) -> Proposal:
+def number_of(name: str | int) -> int:
+    """0 if it is no proposal's id."""
     text = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
-    number = int(text) if text.isdecimal() and len(text) < 18 else 0
+    return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+def _find(store: Store, name: str | int) -> Proposal:
+    number = number_of(name)
     proposal = proposals.get(store, number)
     if proposal is None and proposals.was_replaced(store, number):
-        raise BadInput("not_found", f"proposal {number} was replaced by a later draft; `hardwon review` lists them")
+        raise BadInput(
+            "not_found", f"proposal {number} is gone; a later draft may have replaced it: see `hardwon review`"
+        )
     if proposal is None or proposal.status == "latent":
         raise BadInput("not_found", f"there is no proposal {name}; `hardwon review` lists them")
     return proposal

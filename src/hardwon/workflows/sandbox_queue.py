@@ -28,7 +28,7 @@ def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
         return known | put() | {"queued": False}
     # Matchers stay as they are: a pattern that describes a secret is none.
     kept = {name: given[name] for name in submissions.DRAFT if kind == "lesson add" and name in given}
-    _leave(store.workspace, kind, [redact_all(dict(given)) | kept])
+    leave(store.workspace, kind, [redact_all(dict(given)) | kept])
     return known | {"queued": True}
 
 
@@ -47,7 +47,7 @@ def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
             skipped.append({"file": name, "line": number, "reason": redact(str(error))})
     if skipped and not good:
         raise Corrupt("bad_lines", f"{name}:{skipped[0]['line']}: {skipped[0]['reason']}; no line could be read")
-    _leave(store.workspace, "record", good)
+    leave(store.workspace, "record", good)
     done = reports.Recorded(len(good), skipped=skipped[: reports.MAX_SKIPPED], skipped_count=len(skipped))
     return vars(done) | {"queued": True}
 
@@ -73,7 +73,7 @@ def folder(workspace: Workspace) -> str:
     return os.path.join(workspace.root, ".hardwon-outbox")
 
 
-def _leave(workspace: Workspace, kind: str, arguments: list[dict[str, Any]]) -> None:
+def leave(workspace: Workspace, kind: str, arguments: list[dict[str, Any]]) -> None:
     outbox = folder(workspace)
     if workspace.checkout is None:
         raise BadInput("cannot_write", f"cannot write to {workspace.relative(workspace.private)}")

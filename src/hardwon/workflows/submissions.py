@@ -108,9 +108,28 @@ def _event(store: Store, said: Submission) -> Prepared:
     return {"recorded": 1, "id": None}, lambda: {"id": f"event:{reports.record(store, event, said.branch)}"}
 
 
+def _drafts(store: Store, said: Submission) -> Prepared:
+    from hardwon.workflows import proposing
+
+    def queue() -> Json:
+        proposing.from_outbox(
+            store, said.texts("texts"), said.text("amend"), said.texts("items"), said.text("conversation")
+        )
+        return {}
+
+    return {}, queue
+
+
 def _facts(lesson: Lesson) -> Json:
     kept = {name: getattr(lesson, name) for name in ("title", "type", "status", "seen", "applied", "draft")}
     return {"id": lesson.target, **kept, "feature": lesson.feature or None, "rule": lesson.rule or None}
 
 
-_KINDS = {"lesson add": _lesson, "lesson apply": _application, "note": _note, "loaded": _loads, "record": _event}
+_KINDS = {
+    "lesson add": _lesson,
+    "lesson apply": _application,
+    "note": _note,
+    "loaded": _loads,
+    "record": _event,
+    "propose": _drafts,
+}

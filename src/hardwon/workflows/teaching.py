@@ -52,11 +52,15 @@ class Taught:
 
 
 def prepare(
-    store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None = None, personal: bool = False
+    store: Store,
+    sentence: str,
+    given: Mapping[str, Sequence[str]] | None = None,
+    personal: bool = False,
+    latest: int | None = None,
 ) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
     chosen = _chosen(store, sentence, given)
-    return _prepared(store, draft(redact(sentence)), sentence, chosen, personal)
+    return _prepared(store, draft(redact(sentence)), sentence, chosen, personal, latest)
 
 
 def prepare_by_model(
@@ -89,17 +93,19 @@ def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     return {name: _value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
 
 
-def _prepared(store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool) -> Taught:
+def _prepared(
+    store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool, latest: int | None = None
+) -> Taught:
     kept = rule.fields
     if chosen.keys() & set(MATCHERS):
         kept = without_matchers(rule)
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
-    rule = with_examples(rule, [past.action for past in backtests.run(store, [rule])[0].samples])
+    rule = with_examples(rule, [past.action for past in backtests.run(store, [rule], latest)[0].samples])
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
     taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
-    return Taught(prove(store, [taught])[0])
+    return Taught(prove(store, [taught], latest)[0])
 
 
 def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: bool = False) -> Taught:

@@ -1,0 +1,134 @@
+"""The dialog in which a person approves a rule, when the agent runs `review --accept` or `teach`."""
+
+import os
+from dataclasses import dataclass
+
+from hardwon.command_table import aliases
+from hardwon.db import proposals
+from hardwon.db.database import Store
+from hardwon.disk.workspace import Workspace
+from hardwon.drafting.proof import Proof
+from hardwon.effects.call import ResolvedCall
+from hardwon.guard.protection import OwnCommand, own_commands
+from hardwon.hook.context import HookContext
+from hardwon.model.errors import BadInput
+from hardwon.model.hook_event import MARK
+from hardwon.model.strings import one_line
+from hardwon.workflows import opening, reviewing, teaching
+
+_QUEUING = ("propose", "teach", "lesson", "learn", "promote", "import", "extract", "migrate")
+_QUICK_CALLS = 2000  # replayed for a draft whose proof is not known yet; the client will not wait long
+_QUOTES = 2
+_DRAFTERS = {"agent": "your agent", "model": "a model"}
+
+
+class _Refused(Exception):
+    """The person could not be shown what a yes would put in force."""
+
+
+@dataclass
+class _Shown:
+    proof: Proof
+    name: str  # as the question calls it
+    source: list[str]
+
+
+def prepare(hook: HookContext, call: ResolvedCall) -> None:
+    """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
+    commands = own_commands(call)
+    deciding = [one for one in commands if one.is_lifting and (one.name == "teach" or _accepted(one))]
+    try:
+        if any(map(_accepted, deciding)) and any(one.name in _QUEUING for one in commands):
+            raise _Refused("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
+        if deciding and hook.client.CAN_ASK:
+            hook.flush()
+            _show(hook, call, deciding, [one for one in commands if one.is_lifting and one not in deciding])
+    except _Refused as refusal:
+        hook.reply.decision = "deny"
+        hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
+
+
+def _show(hook: HookContext, call: ResolvedCall, deciding: list[OwnCommand], others: list[OwnCommand]) -> None:
+    parts, is_accepting = [], any(map(_accepted, deciding))
+    for command in deciding:
+        try:
+            with opening.opened(_workspace(call, command), opening.HOOK_PATIENCE) as store:
+                found = _taught(store, command) if command.name == "teach" else _proposals(store, command)
+                parts += [one if isinstance(one, str) else _text(one, command) for one in found]
+        except BadInput as error:
+            parts.append(_failure(error))
+    parts += [f"The line also runs: hardwon {one_line(' '.join([one.name, *one.arguments]))}" for one in others]
+    text = "\n\n".join(parts)
+    if len(text.encode(errors="replace")) < hook.room:
+        hook.reply.reason = f"{MARK} {text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"
+    elif is_accepting:
+        raise _Refused("accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show.")
+
+
+def _accepted(command: OwnCommand) -> list[str]:
+    return _options(command).get("accept", []) if command.name == "review" else []
+
+
+def _options(command: OwnCommand) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for option, value in aliases.split([*command.leading, *command.arguments])[1]:
+        found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
+    return found
+
+
+def _workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
+    folder, given = call.folder(command.place), _options(command).get("C", ["."])[-1]
+    if folder is None or "$" in given:
+        raise _Refused("name the project's folder in plain words.")
+    return Workspace.require(os.path.join(folder, os.path.expanduser(given)))
+
+
+def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
+    options, sentence = _options(command), " ".join(aliases.split(command.arguments)[0])
+    if "model" in options:
+        return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
+    return [
+        _Shown(teaching.prepare(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", [])
+    ]
+
+
+def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
+    found: list[_Shown | str] = []
+    for name in dict.fromkeys(_accepted(command)):
+        try:
+            proposal = reviewing.pending(store, name)
+        except BadInput as error:
+            number = reviewing.number_of(name)
+            if not number or proposals.get(store, number):
+                raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
+            proposals.reserve(store, number)  # or a draft queued while the dialog is open could get this yes
+            found.append(_failure(error))
+            continue
+        rule = reviewing.draft_of(store, proposal).rule
+        if level := _options(command).get("enforce"):
+            review = reviewing.review_edit(store, proposal, rule.with_fields(enforce=level[-1].lower()), _QUICK_CALLS)
+        else:
+            review = reviewing.reviews(store, [proposal], _QUICK_CALLS)[0]
+        source = [f"Source: {_DRAFTERS.get(proposal.origin, proposal.origin)}. {proposal.note}".strip()]
+        for piece in proposal.evidence[-_QUOTES:]:
+            source.append(f'  "{one_line(piece["text"], 200)}" ({piece.get("source") or piece.get("at", "")[:10]})')
+        found.append(_Shown(review.proof, f"proposal {proposal.id}", source))
+    return found
+
+
+def _text(shown: _Shown, command: OwnCommand) -> str:
+    """The question and the result come first, since one client shows only the start."""
+    draft, lines = shown.proof.draft, shown.proof.lines()
+    question = f"Put {shown.name} in force{' in all your projects' * draft.personal}?"
+    if draft.amends:
+        question = f"Change rule:{draft.amends.slug} by {shown.name}?"
+    results = [line for kind, line in lines if kind == "result"]
+    proof = [f"  {line}" if kind == "sample" else line for kind, line in lines if kind != "result"]
+    if "replace" in _options(command):
+        proof += [f"It archives {other}." for other in shown.proof.conflicts if other.startswith("rule:")]
+    heading = " ".join([question, f'"{one_line(draft.rule.title, 200)}".', *results])
+    return "\n\n".join(filter(None, [heading, draft.text, "\n".join(shown.source), "\n".join(proof)]))
+
+
+def _failure(error: BadInput) -> str:
+    return f"As it stands it will fail: {one_line(error.message, 300)}"

@@ -1,0 +1,66 @@
+"""Whether a person's message says that a rule was wrong to stop a call. The words are in data/disputes.txt."""
+
+from __future__ import annotations
+
+from functools import cache
+
+from hardwon.text import word_lists
+from hardwon.text.negation import is_negated, negations
+from hardwon.text.prose import prose
+from hardwon.text.sentences import sentences
+from hardwon.text.tokens import Token, tokenise
+
+_MAX_MESSAGE = 2000  # characters looked at
+_REACH = 5  # words between a thing and what is said of it
+
+
+def blames_a_rule(text: str) -> bool:
+    """As "that rule is wrong", "the hook is too strict" and "it shouldn't have been blocked" do."""
+    for sentence in _sentences(text):
+        faults = [at for at in _places(sentence, "faults", "narrowing") if not is_negated(sentence, at, 2)]
+        faults += [at for at in _places(sentence, "strict") if at - 1 in _places(sentence, "excess")]
+        guards = _places(sentence, "guards")
+        for at in (*guards, *_places(sentence, "acts")):
+            if any(one.folded == "you" for one in sentence[:at]) and sentence[at].folded.endswith(("ed", "stop")):
+                continue  # "you stopped at the wrong place" is about the agent
+            is_undue = any(0 < at - one <= _REACH for one in _places(sentence, "should"))
+            if is_undue and is_negated(sentence, at, _REACH):
+                return True
+            if at in guards and any(abs(at - one) <= _REACH for one in faults):
+                return True
+    return False
+
+
+def clears(text: str, call: str) -> bool:
+    """Whether it says that something which the call names is harmless: "`npm view` is fine"."""
+    named = {token.folded for token in tokenise(call[:_MAX_MESSAGE]) if len(token.text) > 1}
+    for sentence in _sentences(text):
+        subjects = [at for at, token in enumerate(sentence) if token.folded in named]
+        negated = negations([token.folded for token in sentence])
+        for at in _places(sentence, "harmless"):
+            is_about = any(abs(at - one) <= _REACH and _one_clause(sentence, at, one) for one in subjects)
+            # "not allowed" is one phrase of the negation table, so nothing before it negates "allowed".
+            if is_about and not is_negated(sentence, at) and all(end != at + 1 for _, _, end in negated):
+                return True
+    return False
+
+
+def _one_clause(sentence: list[Token], first: int, second: int) -> bool:
+    between = sentence[min(first, second) : max(first, second)]
+    return not any(token.kind in ("comma", "dash", "colon") or token.folded in ("but", "then") for token in between)
+
+
+def _sentences(text: str) -> list[list[Token]]:
+    return [
+        [part for token in sentence for part in (tokenise(token.text.strip("`")) if token.kind == "code" else [token])]
+        for sentence in sentences(prose(text[:_MAX_MESSAGE]))
+    ]
+
+
+def _places(sentence: list[Token], *lists: str) -> list[int]:
+    return [at for at, token in enumerate(sentence) if any(token.folded in _words(name) for name in lists)]
+
+
+@cache
+def _words(name: str) -> frozenset[str]:
+    return frozenset(word_lists.read("disputes")[name].split())
