@@ -49,7 +49,8 @@ def test_deleting_a_broken_file_ends_its_rule(project):
     file, talk = project.rule("a", NO_NPM), project.conversation()
     talk.start()
     file.write_text("")
-    talk.bash("ls")
+    project.cli("doctor", "--fix")
+    assert talk.bash("npm install").decision == "deny"
     file.unlink()
     assert talk.bash("npm install").printed == {}
 

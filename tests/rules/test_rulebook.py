@@ -45,13 +45,26 @@ def test_changing_one_file_reads_only_that_file(project, monkeypatch):
         lambda data: b"junk" * 999,
         lambda data: data[:5000],
         lambda data: data.replace(b"deny", b"warn"),
+        lambda data: data.replace(b"install", b"instill"),
     ],
 )
-def test_a_damaged_cache_is_rebuilt(project, damage):
+@pytest.mark.parametrize("suffix", ["db", "head"])
+def test_a_damaged_cache_is_rebuilt(project, damage, suffix):
     project.rule("a", NO_NPM)
     decision(project)
-    (cache,) = project.root.glob(".git/hardwon/cache/*")
+    (cache,) = project.root.glob(f".git/hardwon/cache/rules-*.{suffix}")
     cache.write_bytes(damage(cache.read_bytes()))
+    assert decision(project) == "deny"
+
+
+def test_a_cache_that_is_older_than_its_head_is_not_believed(project):
+    project.rule("a", NO_NPM.replace("deny", "ask"))
+    decision(project)
+    (cache,) = project.root.glob(".git/hardwon/cache/rules-*.db")
+    old = cache.read_bytes()
+    project.rule("a", NO_NPM)
+    decision(project)
+    cache.write_bytes(old)
     assert decision(project) == "deny"
 
 

@@ -11,7 +11,7 @@ from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 
 @dataclass

@@ -12,7 +12,7 @@ from hardwon.disk import files
 from hardwon.disk.workspace import personal_rules
 from hardwon.model import names
 from hardwon.model.errors import BadInput
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 SUFFIXES = {"rule": ".md", "brain": ".brain.json"}
 

@@ -10,7 +10,8 @@ from hardwon.model import names
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
-from hardwon.rules.rulebook import ARCHIVE, MAX_DEPTH, Rulebook
+from hardwon.rules.listing import ARCHIVE, MAX_DEPTH
+from hardwon.rules.rulebook import Rulebook
 
 _MAX_SLUG_BYTES = 200
 _PLAIN = re.compile(r"\w[\w.+@-]*")

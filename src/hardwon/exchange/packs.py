@@ -17,7 +17,7 @@ from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line, printable
 from hardwon.rules import rulefile
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 MAX_RULES = 10_000
 MAX_FILES = 20_000  # of any kind, in a folder

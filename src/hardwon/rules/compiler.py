@@ -8,7 +8,7 @@ import sqlite3
 import time
 import zlib
 from contextlib import closing, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hardwon import __version__
 from hardwon.disk import files
@@ -19,14 +19,15 @@ from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.model.strings import storable
 from hardwon.rules import configfile, indexing, last_good, rulefile, source_code
-from hardwon.rules.rulebook import MAX_DEPTH
+from hardwon.rules.listing import MAX_DEPTH
 
-if TYPE_CHECKING:
-    from hardwon.rules.rulebook import Listing
+Listing = dict[str, dict[str, int]]  # by folder, the project's first
 
 _SCHEMA = """
 CREATE TABLE head (head BLOB, crc INTEGER);
-CREATE TABLE files (path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, problems TEXT, crc INTEGER, rule BLOB);
+CREATE TABLE files (
+    path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, changed INTEGER, problems TEXT, crc INTEGER, rule BLOB
+);
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, narrow) WITHOUT ROWID;
 CREATE TABLE titles (slug TEXT PRIMARY KEY, advice, scoped, line) WITHOUT ROWID;
@@ -50,7 +51,7 @@ def build(
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
-    wanted = _wanted(workspace, listing)
+    wanted = _wanted(listing)
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
@@ -66,7 +67,7 @@ def build(
     return db, head
 
 
-def save(workspace: Workspace, db: sqlite3.Connection, path: str) -> None:
+def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str) -> None:
     """A cache that cannot be saved is only a cost in time."""
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
@@ -77,16 +78,18 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str) -> None:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             db.backup(copy)
         os.replace(temporary, path)
+        head, crc = db.execute("SELECT head, crc FROM head").fetchone()
+        files.write_atomic(head_path, b"%d\n%b" % (crc, head), follow=False)
     except (OSError, sqlite3.Error, BadInput):
         with suppress(OSError):
             files.remove(temporary)
 
 
-def _wanted(workspace: Workspace, listing: Listing) -> dict[str, tuple[str, str, str]]:
+def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
     """For each path: what changes with it, its slug, and why it is no rule, if so."""
     wanted: dict[str, tuple[str, str, str]] = {}
     owners: dict[str, str] = {}
-    for top, name, *stat in sorted(listing, key=lambda entry: (entry[0] != workspace.rules, entry[1])):
+    for top, name, stat in ((folder, *file) for folder in listing for file in sorted(listing[folder].items())):
         path = os.path.join(top, name)
         slug, problem = name.lower().removesuffix(".md"), ""
         if os.path.basename(slug) == "readme" or name.endswith("~") or owners.get(slug, top) != top:
@@ -128,13 +131,13 @@ def _read(
 
 def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | None, problems: list[str]) -> None:
     if rule is None:
-        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, ?, 0, '')", (path, stat, slug, json.dumps(problems)))
+        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '')", (path, stat, slug, json.dumps(problems)))
         return
     found = prefilters.of(rule)
     translations = {glob: globs.translate(glob) for glob in _globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
-    row = (path, stat, slug, json.dumps(problems), zlib.crc32(compiled), compiled)
-    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?)", row)
+    row = (path, stat, slug, files.changed_at(path), json.dumps(problems), zlib.crc32(compiled), compiled)
+    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
     brief = (
         slug,
@@ -201,7 +204,8 @@ def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
     for kind in (*prefilters.KINDS, "action"):
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
             head["cues"][kind] = words
-    head["size"] = db.execute("SELECT count(*) FROM files WHERE active").fetchone()[0]
+    sql = "SELECT count(*), coalesce(max(changed), 0) FROM files WHERE active"
+    head["size"], head["last_change"] = db.execute(sql).fetchone()
     data = json.dumps(head).encode()
     db.execute("UPDATE head SET head = ?, crc = ?", (data, zlib.crc32(data)))
     return head

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3  # the package around it adds only adapters for dates, at a twentieth of a hook's time
 import json
 import marshal
 import os
 import zlib
-from stat import S_ISDIR
 
 from hardwon import __version__
 from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.model import prefilter
 from hardwon.model.config import Config
 from hardwon.model.strings import checksum
-from hardwon.rules import source_code
+from hardwon.rules import listing, source_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,17 +21,16 @@ if TYPE_CHECKING:
 
     from hardwon.model.rule import Rule
 
-    Listing = list[tuple[str, str, int, int, int, int]]  # folder, name below it, and what changes with the file
     Brief = tuple[str, float, float, float, int, bool]
 
-ARCHIVE = "_archived"
-MAX_DEPTH = 8
 _RESPELT = ("y", "z", "r", "t")  # a stem with one of these endings may differ from its word in that letter
 
 
 class Rulebook:
     """The cache is replaced whole and never changed in place, so reading it takes no lock.
 
+    Its head holds the settings, the problems and the words that can bring a rule up. It is copied into a small file,
+    so that a call with none of those words never loads SQLite.
     Where it cannot be written the rules are compiled in memory: slower, but the guard stays on.
     `seconds` limits the time spent on indexing for recall, which the next use then goes on with.
     """
@@ -42,23 +39,19 @@ class Rulebook:
         self.workspace = workspace
         self.seconds = seconds
         self.path = os.path.join(workspace.private, "cache", f"rules-{checksum(workspace.root)}.db")
+        self.head_path = self.path.removesuffix("db") + "head"
         self._rules: dict[str, Rule] = {}
         self._cues: dict[str, dict[str, Any]] = {}
-        self._listing = _list(workspace.rules) + _list(personal_rules())
-        config = _stat(os.path.join(workspace.folder, "config.toml"))
+        self._db: Connection | None = None
+        self._listing = {top: listing.of_folder(top) for top in (workspace.rules, personal_rules())}
+        config = listing.of_file(os.path.join(workspace.folder, "config.toml"))
         self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, source_code.times()), 2))}"
-        try:
-            self._db = sqlite3.connect(address(self.path), uri=True)
-            head, crc = self._db.execute("SELECT head, crc FROM head").fetchone()
-            if zlib.crc32(head) != crc:
-                raise ValueError("the cache is damaged")
-            self._head = json.loads(head)
-            if self._head["stamp"] != self.stamp:
-                self._compile(reuse=True)
-        except (sqlite3.Error, OSError, ValueError, LookupError, TypeError):
-            self._compile(reuse=False)
+        self._head = self._read_head()
+        if self._head.get("stamp") != self.stamp:
+            self._open(rebuild=True)
         self.config = Config(self._head["config"])
         self.size: int = self._head["size"]
+        self.last_change: int = self._head["last_change"]  # of a rule file, in nanoseconds on the file system's clock
         # Each starts with the file and line. A warning leaves the rule on. A broken file's rule is off, unless the
         # problem is also in `held`: then the last good version is in force.
         self.broken: list[str] = self._head["broken"]
@@ -66,7 +59,8 @@ class Rulebook:
         self.warnings: list[str] = self._head["warnings"]
 
     def close(self) -> None:
-        self._db.close()
+        if self._db:
+            self._db.close()
 
     def get(self, slug: str) -> Rule | None:
         return next(iter(self.get_many([slug])), None)
@@ -90,7 +84,7 @@ class Rulebook:
 
     def personal(self) -> set[str]:
         top = personal_rules()
-        if not self._listing or self._listing[-1][0] != top:
+        if not self._listing.get(top):
             return set()
         return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
 
@@ -110,14 +104,8 @@ class Rulebook:
         sql += "advice DESC, priority DESC, scoped, confidence DESC, created DESC, slug"
         if not since:
             return self._query(sql.format(""))
-        paths = [os.path.join(top, name) for top, name, _, changed, *_ in self._listing if changed > since]
-        of_paths = "WHERE slug IN (SELECT slug FROM files WHERE path IN (SELECT value FROM json_each(?)))"
-        return self._query(sql.format(of_paths), json.dumps(paths)) if paths else []
-
-    @property
-    def last_change(self) -> int:
-        """When a rule file last changed, in nanoseconds on the file system's clock."""
-        return max((entry[3] for entry in self._listing), default=0)
+        recent = f"WHERE slug IN (SELECT slug FROM files WHERE active AND changed > {since:d})"
+        return self._query(sql.format(recent)) if self.last_change > since else []
 
     def has(self, kind: str) -> bool:
         return kind in self._head["cues"]
@@ -164,57 +152,50 @@ class Rulebook:
         return None
 
     def _query(self, sql: str, *values: str) -> list[Any]:
-        try:
-            return self._db.execute(sql, values).fetchall()
-        except sqlite3.DatabaseError:
-            self._compile(reuse=False)
-            return self._db.execute(sql, values).fetchall()
+        import _sqlite3  # the package around it adds only adapters for dates, at a twentieth of a hook's time
 
-    def _compile(self, reuse: bool) -> None:
+        try:
+            return (self._db or self._open()).execute(sql, values).fetchall()
+        except _sqlite3.DatabaseError:
+            return self._compile(reuse=False).execute(sql, values).fetchall()
+
+    def _read_head(self) -> dict[str, Any]:
+        try:
+            with open(self.head_path, "rb") as file:
+                crc, _, head = file.read().partition(b"\n")
+            return _checked(head, int(crc))
+        except (OSError, ValueError):
+            return {}
+
+    def _open(self, rebuild: bool = False) -> Connection:
+        import _sqlite3
+
+        try:
+            self._db = db = _sqlite3.connect(address(self.path), uri=True)
+            if _checked(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp and not rebuild:
+                return db
+            return self._compile(reuse=True)
+        except (_sqlite3.Error, OSError, ValueError, LookupError, TypeError):
+            return self._compile(reuse=False)
+
+    def _compile(self, reuse: bool) -> Connection:
         from hardwon.rules import compiler
 
-        previous: Connection | None = getattr(self, "_db", None)
-        self._db, self._head = compiler.build(self.workspace, self._listing, self.stamp, previous, reuse, self.seconds)
+        previous = self._db
+        db, self._head = compiler.build(self.workspace, self._listing, self.stamp, previous, reuse, self.seconds)
+        self._db = db
         if previous:
             previous.close()
-        compiler.save(self.workspace, self._db, self.path)
+        compiler.save(self.workspace, db, self.path, self.head_path)
+        return db
+
+
+def _checked(head: bytes, crc: int) -> dict[str, Any]:
+    if zlib.crc32(head) != crc:
+        raise ValueError("the cache is damaged")
+    return dict(json.loads(head))
 
 
 def address(path: str) -> str:
     """What opens a database for reading, with no locks."""
     return "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?immutable=1&mode=ro"
-
-
-def _list(top: str, below: str = "") -> Listing:
-    """Every file that might be a rule, and each link to a folder, which is not followed."""
-    listing: Listing = []
-    folder = os.path.join(top, below)
-    try:
-        names = os.listdir(folder)
-        # Walking the whole path again for each of a thousand files is a third of the cost.
-        handle, start = (os.open(folder, os.O_RDONLY), "") if os.supports_dir_fd else (None, folder)
-    except OSError:
-        return listing
-    for name in names:
-        if name[0] == "." or name == ARCHIVE:
-            continue
-        try:
-            stat = os.stat(start + name, dir_fd=handle)
-        except OSError:
-            listing.append((top, below + name, 0, 0, 0, 0))
-            continue
-        if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
-            listing += _list(top, f"{below}{name}/")
-        else:
-            listing.append((top, below + name, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino))
-    if handle is not None:
-        os.close(handle)
-    return listing
-
-
-def _stat(path: str) -> tuple[int, int, int, int]:
-    try:
-        stat = os.stat(path)
-    except OSError:
-        return 0, 0, 0, 0
-    return stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino

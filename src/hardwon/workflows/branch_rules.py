@@ -8,7 +8,7 @@ from hardwon.disk.workspace import FOLDER, Workspace
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.rules import rulefile, weakening
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 _RULES = f"{FOLDER}/rules/"
 

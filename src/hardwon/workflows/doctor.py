@@ -66,7 +66,9 @@ def examine(workspace: Workspace) -> dict[str, Any]:
 def fix(workspace: Workspace) -> list[str]:
     """Mends what is safe to mend, and says what it did. It never changes a rule, or adds hooks that were removed."""
     done = [f"made {name}" for name in setup.mend(workspace)]
-    shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
+    with closing(Rulebook(workspace)) as book:
+        if not book.held:  # only the cache has a broken file's last good version
+            shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
     if any(one.command == FIX for one in _of_database(workspace)[0].findings):
         source, aside = backups.restore(workspace)
         restored = (

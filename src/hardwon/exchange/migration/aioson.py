@@ -10,7 +10,7 @@ from hardwon.exchange import lenient_json
 from hardwon.exchange.migration import aioson_runtime, documents
 from hardwon.exchange.migration.source_data import OldFile, SourceData
 from hardwon.model import clock, names
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 _SETTINGS = {
     "enabled": "distill",

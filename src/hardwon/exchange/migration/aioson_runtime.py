@@ -11,7 +11,7 @@ from hardwon.exchange.migration.source_data import Json, OldLesson, SourceData
 from hardwon.model.event import Event
 from hardwon.model.lesson import LESSON_TYPES, Lesson
 from hardwon.model.strings import plural
-from hardwon.rules.rulebook import ARCHIVE
+from hardwon.rules.listing import ARCHIVE
 
 
 def read(found: SourceData, folder: Path) -> bool:
