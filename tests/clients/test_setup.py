@@ -29,8 +29,8 @@ def tree(root):
     return {path: path.is_file() and path.read_bytes() for path in root.rglob("*") if ".git" not in path.parts}
 
 
-def first_command(path):
-    entry = next(iter(json.loads(path.read_text(encoding="utf-8"))["hooks"].values()))[0]
+def command_at(path, event=-1):
+    entry = list(json.loads(path.read_text(encoding="utf-8"))["hooks"].values())[event][0]
     entry = entry.get("hooks", [entry])[0]
     return entry.get("command") or entry["bash"]
 
@@ -117,15 +117,27 @@ def test_an_unreadable_file_is_refused(client, content, line, repo, program):
 @command_clients
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_command_never_fails(client, shared, repo, program):
-    command = first_command(clients.setup(client).install(repo.root, str(program), shared=shared)[0])
+    command = command_at(clients.setup(client).install(repo.root, str(program), shared=shared)[0])
     assert run(command, repo.root, *([program.parent] if shared else [])) == (0, f"ran {client}\n")
     program.unlink()
     assert run(command, repo.root) == (0, "")
 
 
+@command_clients
+@pytest.mark.parametrize("shared", [False, True])
+def test_the_start_says_that_the_program_is_gone(client, shared, repo):
+    command = command_at(clients.setup(client).install(repo.root, "/gone/hardwon-hook", shared=shared)[0], 0)
+    if shared:  # but not to a colleague who never used it here
+        assert run(command, repo.root) == (0, "")
+        (repo.root / ".git/hardwon").mkdir()
+    code, printed = run(command, repo.root)
+    (notice,) = json.loads(printed).values()
+    assert (code, notice.endswith(f"hardwon init --agent {client}" + " --shared" * shared)) == (0, True)
+
+
 def test_claudes_shared_entries_stand_back_for_personal_ones(repo, program):
     files = [clients.setup("claude").install(repo.root, str(program), shared=shared)[0] for shared in (True, False)]
-    assert [run(first_command(path), repo.root, program.parent)[1] for path in files] == ["", "ran claude\n"]
+    assert [run(command_at(path), repo.root, program.parent)[1] for path in files] == ["", "ran claude\n"]
 
 
 @pytest.mark.parametrize("client", clients.NAMES[1:])

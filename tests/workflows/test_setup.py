@@ -85,3 +85,20 @@ def test_fresh_shared_entries_are_healthy_where_hardwon_is_on_the_path(repo, cli
     monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)
     (installed,) = repo.run("init", "--agent", client, "--shared")["clients"]
     assert not [warning for warning in installed["warnings"] if "hardwon-hook" in warning]
+
+
+def test_the_skill_stays_while_a_client_uses_it(repo):
+    repo.run("init", "--agent", "claude", "--agent", "codex", "--agent", "gemini")
+    skills = [repo.root / f"{folder}/skills/hardwon/SKILL.md" for folder in (".claude", ".agents")]
+    assert all(path.read_text().startswith("---\nname: hardwon") for path in skills)
+    repo.run("uninstall", "--agent", "claude", "--agent", "codex")
+    assert [path.exists() for path in skills] == [False, True]
+    repo.run("uninstall")
+    assert not (repo.root / ".agents").exists()
+
+
+def test_a_skill_of_the_users_own_is_left_alone(repo):
+    own = repo.write(".claude/skills/hardwon/SKILL.md", "my notes on hardwon")
+    repo.run("init", "--agent", "claude")
+    repo.run("uninstall")
+    assert own.read_text() == "my notes on hardwon"

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hardwon.rules.rulebook import Rulebook
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_ABOUT_RULES = ("list", "show", "history", "check", "allow", "edit", "archive", "restore", "review", "doctor")
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 
 
@@ -83,9 +84,21 @@ def cwd() -> str:
 
 
 def workspace() -> Workspace:
-    from hardwon.disk.workspace import Workspace
+    """Where `init` has not run, the commands about a rule see the personal ones, and leave no file in the project."""
+    from hardwon.disk.personal import PersonalWorkspace
+    from hardwon.disk.workspace import Workspace, personal_rules
 
-    return Workspace.require(invocation().folder)
+    ctx, folder = click.get_current_context(), invocation().folder
+    found = Workspace.find(folder)
+    if not os.path.isdir(folder) or (found and found.is_set_up):
+        return Workspace.require(folder)
+    personal = PersonalWorkspace(folder)
+    if ctx.params.get("personal") and not (found and os.path.isdir(found.private)):
+        return personal
+    if ctx.info_name == "allow" and os.path.isdir(os.path.join(personal.private, "conversations")):
+        return personal  # where the hook that stopped the call looks
+    has_personal = os.path.isdir(personal_rules()) or os.path.isdir(personal.private)
+    return personal if not found and has_personal and ctx.info_name in _ABOUT_RULES else Workspace.require(folder)
 
 
 @contextmanager

@@ -82,6 +82,8 @@ def hardwon(ctx: click.Context) -> None:
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":  # as the hook does, so that both give a file the same name
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -25,8 +25,14 @@ _agents = click.option(
 @click.option("--shared", is_flag=True, help="Write settings that are fit to commit.")
 @click.option("--starter", is_flag=True, help="Propose a few common rules.")
 @click.option("--mcp", is_flag=True, help="Register the MCP server too.")
-def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: bool, mcp: bool) -> None:
+@click.option("--global", "everywhere", is_flag=True, help="Hook into your user settings, for your personal rules.")
+def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: bool, mcp: bool, everywhere: bool) -> None:
     """It makes what is missing and keeps all that is yours, so it is safe to run again."""
+    if everywhere:
+        if folder or shared or starter or mcp:
+            raise click.UsageError("--global sets up no project, so it takes no folder, --shared, --starter or --mcp.")
+        _init_global(agents)
+        return
     start = folder or frame.invocation().folder
     done = setup.init(start, agents, exactly_here=bool(folder), shared=shared, starter=starter, mcp=mcp)
     steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] * bool(done.proposals)
@@ -36,10 +42,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
 
     def tell() -> None:
         output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
-        for client in done.installed:
-            output.say(f"{client.title}: set up in {', '.join(client.files)}")
-            for warning in client.warnings:
-                output.say(f"  {warning}", "warn")
+        _tell_clients(done.installed)
         output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
         for command, why in steps:
             output.say(f"  {command:21}{why}")
@@ -49,11 +52,36 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
     output.emit(facts | found | {"next": [command for command, _ in steps]}, tell)
 
 
+def _init_global(agents: tuple[str, ...]) -> None:
+    installed = setup.init_global(agents)
+    steps = {
+        'hardwon teach --global "..."': "make a personal rule, which holds in every project",
+        "hardwon init": "in a project: use its rules, and learn from your corrections there",
+    }
+
+    def tell() -> None:
+        _tell_clients(installed)
+        output.say("\nNext:")
+        for command, why in steps.items():
+            output.say(f"  {command:30}{why}")
+
+    output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, tell)
+
+
+def _tell_clients(installed: list[setup.Installed]) -> None:
+    for client in installed:
+        skill = f", with a skill in {client.skill}" * bool(client.skill)
+        output.say(f"{client.title}: set up in {', '.join(client.files)}{skill}")
+        for warning in client.warnings:
+            output.say(f"  {warning}", "warn")
+
+
 @frame.command("uninstall")
 @_agents
-def uninstall(agents: tuple[str, ...]) -> None:
+@click.option("--global", "everywhere", is_flag=True, help="From your user settings, not from this project's.")
+def uninstall(agents: tuple[str, ...], everywhere: bool) -> None:
     """Your rules and history stay."""
-    changed = setup.uninstall(frame.workspace(), agents)
+    changed = setup.uninstall_global(agents) if everywhere else setup.uninstall(frame.workspace(), agents)
     told = f"Took Hardwon out of {', '.join(changed)}." if changed else "No client's settings hold Hardwon."
     output.emit({"changed": changed}, f"{told} Your rules and history stay.")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -30,6 +32,29 @@ FILES = {
 }
 NAMES = tuple(FILES)
 HOOK_FILES = sum(FILES.values(), ())
+# The variable that moves a client's home, its default, the client's folder in it, and the file for global entries.
+_USER_FILES = {
+    "claude": ("CLAUDE_CONFIG_DIR", "~/.claude", "", "settings.json"),
+    "codex": ("CODEX_HOME", "~/.codex", "", "hooks.json"),
+    "gemini": ("GEMINI_CLI_HOME", "~", ".gemini", "settings.json"),
+    "opencode": ("XDG_CONFIG_HOME", "~/.config", "opencode", "plugins/hardwon.js"),
+    "cursor": ("HOME", "~", ".cursor", "hooks.json"),
+    "copilot": ("COPILOT_HOME", "~/.copilot", "", "hooks/hardwon.json"),
+    "openclaw": ("OPENCLAW_STATE_DIR", "~/.openclaw", "", "extensions/hardwon/index.js"),
+}
+# The last argument of an entry in the user's settings, and of the plugin's.
+GLOBAL, PLUGIN = "--global", "--plugin"
+
+
+def user_settings(name: str) -> tuple[str, str]:
+    """The client's own folder, and the file in it that `init --global` writes."""
+    variable, default, folder, file = _USER_FILES[name]
+    return os.path.normpath(os.path.join(os.path.expanduser(os.environ.get(variable) or default), folder)), file
+
+
+def hook_files() -> list[str]:
+    """Every file that can hold or disable an entry: the user's in full, and a project's from its root."""
+    return list({*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings(name)) for name in NAMES)})
 
 
 def hooks(name: str) -> Hooks:

@@ -5,12 +5,15 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from hardwon.clients.health import Health
+from hardwon.clients.settings.entries import HookEntries
+from hardwon.clients.settings.plugin import Plugin
 from hardwon.clients.transcript import Progress, Skipped
 from hardwon.model.hook_event import HookEvent, Reply
 
 
 class Hooks(Protocol):
     CAN_ASK: bool
+    SHOWS_NOTICES: bool  # to the person. Where it does not, the model is asked to pass them on
     CONTEXT_BYTES: int
     FILES: tuple[str, ...]
 
@@ -28,6 +31,9 @@ class Setup(Protocol):
     TITLE: str
     NEXT_STEP: str
 
+    @property
+    def ENTRIES(self) -> HookEntries | Plugin: ...
+
     def in_use(self, root: Path) -> bool: ...
 
     def install(self, root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -36,7 +42,11 @@ class Setup(Protocol):
     def uninstall(self, root: Path) -> list[Path]:
         """Returns the files that were changed or removed."""
 
-    def health(self, root: Path) -> Health: ...
+    def health(self, root: Path) -> Health:
+        """Of the project's entries."""
+
+    def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
+        """What in the client's other settings keeps it from running the project's entries, or the global ones."""
 
 
 class Transcripts(Protocol):

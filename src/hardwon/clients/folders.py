@@ -3,9 +3,15 @@
 import os
 from pathlib import Path
 
+from hardwon import clients
+
 
 def user_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def home_of(client: str) -> Path:
+    return Path(clients.user_settings(client)[0])
 
 
 def within(folder: str, roots: list[Path]) -> bool:

@@ -61,8 +61,12 @@ COMMANDS = {
     "report": ("Share", SILENT, "Write the dashboard as one HTML file."),
 }
 # These commands are for people only with one of these options.
-_DECIDING = {"review": ("--accept", "--reject", "--undo"), "learn": ("--model", "--dismiss")}
-_DECIDING["doctor"] = ("--redact",)
+_DECIDING = {
+    "init": ("--global",),
+    "review": ("--accept", "--reject", "--undo"),
+    "learn": ("--model", "--dismiss"),
+    "doctor": ("--redact",),
+}
 # A client's hook sets one of these for whatever it starts.
 HOOK_VARIABLES = ("HARDWON_HOOK", "AIOSON_RUNTIME_HOOK")
 

@@ -10,6 +10,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.strings import checksum
 
 FOLDER = ".hardwon"
+_SET_UP = "set-up"
 
 
 class Checkout:
@@ -51,6 +52,9 @@ class Checkout:
 class Workspace:
     """`root` is what rules' paths are relative to, `folder` is `.hardwon`, and `private` is never committed."""
 
+    captures = True  # whether hooks record what they see here
+    is_global = False  # found by a hook that runs in every project, and so trusts only those where `init` has run
+
     def __init__(self, root: str, folder: str = "") -> None:
         self.root = root
         self.folder = folder or os.path.join(root, FOLDER)
@@ -89,13 +93,22 @@ class Workspace:
         """The workspaces above this one in the same repository, nearest first. Their rules hold here too."""
         if self.checkout is None or self.root == self.checkout.top:
             return []
-        above = Workspace.find(os.path.dirname(self.root))
+        if above := Workspace.find(os.path.dirname(self.root)):
+            above.is_global = self.is_global
         is_ours = above is not None and above.checkout is not None and above.checkout.top == self.checkout.top
         return [above, *above.enclosing] if above and is_ours else []
 
+    def at(self, folder: str) -> Workspace | None:
+        """The workspace whose rules hold in a folder that a call from this one reaches."""
+        if not self.is_global:
+            return Workspace.find(folder)
+        from hardwon.disk import personal
+
+        return personal.in_force(folder, self)
+
     def other(self, folder: str) -> Workspace | None:
         """The workspace that a folder belongs to, if that is another."""
-        found = Workspace.find(folder)
+        found = self.at(folder)
         return found if found and found.root != self.root else None
 
     def has_neighbours(self) -> bool:
@@ -107,6 +120,17 @@ class Workspace:
     @property
     def outermost(self) -> Workspace:
         return [self, *self.enclosing][-1]
+
+    @property
+    def is_set_up(self) -> bool:
+        """Whether the person has taken up these rules, by `init` or, as 0.1.0 left no mark, by a project's hooks."""
+        if self.checkout is None:  # the private folder may have come with a download
+            return files.text_of(os.path.join(self.private, _SET_UP)) == checksum(self.root)
+        folders = [one.private for one in (self, *self.enclosing)]
+        return any(os.path.exists(os.path.join(one, name)) for one in folders for name in (_SET_UP, "conversations"))
+
+    def mark_set_up(self) -> None:
+        files.write_atomic(os.path.join(self.private_folder(), _SET_UP), checksum(self.root), follow=False)
 
     @property
     def branch(self) -> str:

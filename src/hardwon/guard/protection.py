@@ -24,8 +24,9 @@ _ASK = "Only the person may change Hardwon's rules"
 def question(workspace: Workspace, call: ResolvedCall) -> str:
     """What to ask the person, or empty."""
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
+    hook_files = clients.hook_files() if call.edits else []
     for edit in call.edits:
-        if what := _protected(workspace, edit, real):
+        if what := _protected(workspace, edit, real, hook_files):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
     if not call.line or not may_lift_rules(call.prefilter_text):
         return ""
@@ -60,7 +61,7 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], str]) -> str:
+def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]) -> str:
     def hits(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
@@ -72,8 +73,8 @@ def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], st
     in_folder = any(FOLDER in one and one[one.index(FOLDER) + 1 :][:1] != ["brains"] for one in parts)
     if in_folder or hits(os.path.dirname(personal_rules())) or (hits(workspace.folder) and "brains" not in edit.path):
         return "its rules or settings"
-    for name in clients.HOOK_FILES:
-        path = os.path.join(workspace.root, os.path.expanduser(name))
+    for name in hook_files:
+        path = os.path.join(workspace.root, name)
         likely = edit.deletes or os.path.basename(name) == os.path.basename(edit.path).lower() or os.path.islink(path)
         if likely and hits(path) and not _leaves_hooks_alone(edit):
             return "a client's hook entries"

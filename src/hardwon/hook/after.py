@@ -28,7 +28,8 @@ def handle(hook: HookContext) -> None:
                 "override", book.get_many([slug])[0], book.workspace.root, problem=calls.clipped(action.command, 500)
             )
     hook.conversation.held[calls.identity(action)] = []
-    hook.attempt(_follow_failures)
+    if hook.workspace.captures:
+        hook.attempt(_follow_failures)
     for book, call in views:
         rules = book.prefiltered("requires", call.prefilter_text) if call.line else []
         if rules := rules + book.prefiltered("requires tool", "\n".join(action.tools).casefold()):

@@ -8,7 +8,7 @@ from hardwon import clients
 from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
 from hardwon.guard.scopes import Scopes
-from hardwon.model.hook_event import HookEvent, Reply
+from hardwon.model.hook_event import MARK, HookEvent, Reply
 from hardwon.model.strings import printable, storable, tokens
 from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
@@ -74,7 +74,7 @@ class HookContext:
 
     def every_book(self) -> list[Rulebook]:
         """Those that hold here, and those of the other workspaces that the conversation has reached."""
-        others = filter(None, map(Workspace.find, self.conversation.roots))
+        others = filter(None, map(self.workspace.at, self.conversation.roots))
         return [*self.scopes.chain(), *map(self.scopes.open, others)]
 
     def mark_head(self, workspace: Workspace | None = None) -> None:
@@ -90,7 +90,8 @@ class HookContext:
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.state.turn import Turn
 
-            Turn.load(Workspace(root), self.moment.conversation).close_windows(self.started, call)
+            if top := self.workspace.at(root):
+                Turn.load(top, self.moment.conversation).close_windows(self.started, call)
 
     def was_shown(self, slug: str) -> bool:
         return self.agent.shown[slug] == self.agent.context
@@ -136,15 +137,17 @@ class HookContext:
         return any(is_named(entry.values("tool"), names) for rule in rules for entry in rule.entries)
 
     def flush(self) -> None:
-        while self._elsewhere:
-            root, entries = self._elsewhere.popitem()
-            spool.leave(self.scopes.book_at(root).workspace.private_folder("spool"), entries)
-        if self.entries:
-            entries, self.entries = self.entries, []
-            spool.leave(self.workspace.private_folder("spool"), entries)
+        batches = [(self.scopes.book_at(root).workspace, entries) for root, entries in self._elsewhere.items()]
+        batches.append((self.workspace, self.entries))
+        self.entries, self._elsewhere = [], {}
+        for workspace, entries in batches:
+            if entries and workspace.captures:
+                spool.leave(workspace.private_folder("spool"), entries)
 
     def finish(self) -> Reply:
         reply = self.reply
+        if reply.notice and not self.client.SHOWS_NOTICES:
+            self.tell(f"{MARK} Tell the person:\n{reply.notice}")
         if reply.context and not self.client.carries_context(self.moment):
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < self.client.CONTEXT_BYTES // 2

@@ -20,7 +20,8 @@ def handle(hook: HookContext) -> None:
     text = hook.moment.text
     relevant = choosing.by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
-        hook.attempt(lambda _: _capture(hook, relevant))
+        if hook.workspace.captures:
+            hook.attempt(lambda _: _capture(hook, relevant))
         hook.attempt(turn.begin)
     hook.show(lambda book: _due(hook, book, relevant if book is hook.book else choosing.by_words(book, text)), "prompt")
 

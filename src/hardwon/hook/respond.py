@@ -9,12 +9,21 @@ from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import HookEvent, Reply
 
 
-def respond(moment: HookEvent) -> Reply:
-    workspace = _workspace(moment)
+def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
+    """`flag` marks an entry that runs in every project, and `written_for` is the client that it names."""
+    if flag:
+        from hardwon.hook import everywhere
+
+        workspace = everywhere.workspace_of(moment, _folders(moment), written_for, flag)
+    else:
+        workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders(moment)))), None)
     if workspace is None:
         return Reply()
     hook = HookContext(workspace, moment)
+    hook.conversation.by_global_entry = bool(flag)
     try:
+        if moment.kind == "start" and not workspace.captures:
+            hook.attempt(everywhere.mention_rules)
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if moment.kind == "compacted" else moment.kind
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
@@ -33,12 +42,9 @@ def _announce_faults(hook: HookContext) -> None:
             lapses.announce(hook, book)
 
 
-def _workspace(moment: HookEvent) -> Workspace | None:
+def _folders(moment: HookEvent) -> list[str]:
     action = moment.action
     cwd = (action.cwd if action else "") or moment.cwd
     files = [*(change.path for change in action.changes), *action.reads] if action else []
     targets = [os.path.dirname(os.path.join(cwd, os.path.expanduser(path))) for path in files[:1]]
-    for folder in dict.fromkeys([*targets, cwd, moment.cwd, moment.origin]):
-        if folder and "\0" not in folder and (workspace := Workspace.find(folder)):
-            return workspace
-    return None
+    return [folder for folder in (*targets, cwd, moment.cwd, moment.origin) if folder and "\0" not in folder]

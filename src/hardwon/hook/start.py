@@ -30,9 +30,10 @@ def handle(hook: HookContext) -> None:
         hook.conversation.greeted = True
         lapses.announce(hook, hook.book)
     hook.attempt(lambda _: _consult_database(hook, is_first))
-    nudging.at_start(hook)
+    if hook.workspace.captures:
+        nudging.at_start(hook)
     hook.show(choosing.always, "start")  # last, as titles take whatever room is left
-    if is_first and hook.book.config.auto_maintain:
+    if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 
 

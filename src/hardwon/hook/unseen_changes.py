@@ -24,7 +24,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
     from hardwon.effects import commits
 
     for place in commits.places(call):
-        workspace = Workspace.find(call.folder(place) or call.cwd)
+        workspace = hook.workspace.at(call.folder(place) or call.cwd)
         if workspace is None or (top := workspace.outermost).root not in hook.conversation.changed_roots:
             continue
         turn = Turn.load(top, hook.moment.conversation)
@@ -38,7 +38,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
 
 def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
     """With the rules that look at the end of a turn."""
-    if (top := Workspace.find(root)) is None:
+    if (top := hook.workspace.at(root)) is None:
         return Verdict([])
     turn = Turn.load(top, hook.moment.conversation)
     looks_at_finish = any(book.has("finish") for book in hook.scopes.chain(top)) or top.has_neighbours()

@@ -16,6 +16,9 @@ class Conversation(State):
     client = Value("client", "")
     began = Value("began", 0)
     greeted = Value("greeted", False)
+    by_global_entry = Value("global", False)  # the last event came by the user's entry, not by the project's
+    left_to_project = Value("left to project", False)  # the user's entry stood back at the start
+    taken_over = Value("taken over", False)  # and then found that the project's do not run
     nudges = Value("nudges", 0)
     last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks

@@ -1,6 +1,7 @@
 """`doctor`: what is damaged, broken, missing or unused, each with a command to copy."""
 
 import os
+import re
 import shlex
 import shutil
 import sqlite3
@@ -12,6 +13,7 @@ from typing import Any
 
 from hardwon import clients
 from hardwon.capture import messages
+from hardwon.clients import coverage, installation, probe
 from hardwon.curate import unused
 from hardwon.db import backups, brains, database, failed_jobs, marks, search
 from hardwon.db.database import Store
@@ -57,6 +59,7 @@ def examine(workspace: Workspace) -> dict[str, Any]:
     checks = _of_database(workspace)
     with closing(Rulebook(workspace)) as book:
         checks += _of_rules(book)
+        checks += _of_clients(workspace, book.all())
     checks += _of_setup(workspace)
     failed = [check for check in checks if check.findings]
     sound = all(check.severity != "error" for check in failed)
@@ -87,6 +90,9 @@ def fix(workspace: Workspace) -> list[str]:
         if clients.setup(name).health(Path(workspace.root)).moved:
             clients.setup(name).install(Path(workspace.root), setup.hook_program())
             done.append(f"pointed the hooks of {name} at this installation")
+        if installation.global_health(name, Path(workspace.root)).moved:
+            installation.install_global(name, setup.hook_program())
+            done.append(f"pointed the global hooks of {name} at this installation")
     if faults.read(workspace):
         faults.clear(workspace)
         done.append(f"moved the logged faults to {faults.path(workspace)}.old")
@@ -179,22 +185,43 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
     yield Check("rules:conflicts", "No two rules contradict each other", opposed)
 
 
-def _of_setup(workspace: Workspace) -> Iterator[Check]:
-    health = {name: clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES}
-    hooks = [
-        Finding(
-            name,
-            f"{clients.setup(name).TITLE}: {problem}",
-            f"hardwon init --agent {name}" * ("hardwon init" in problem),
-        )
-        for name, found in health.items()
-        for problem in found.problems
-    ]
-    if not any(found.installed for found in health.values()):
-        hooks.append(
-            Finding("none", "no agent client has Hardwon's hooks, so no rule is shown or enforced", "hardwon init")
-        )
+def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
+    root = Path(workspace.root)
+    health = {name: installation.health(name, root) for name in clients.NAMES}
+    hooked = [name for name, found in health.items() if found.installed]
+    hooks = [_of_client(name, problem) for name, found in health.items() for problem in found.problems]
+    if not hooked:
+        text = "no agent client has Hardwon's hooks, so no rule is shown or enforced"
+        hooks.append(Finding("none", text, "hardwon init"))
+    elif workspace.captures and not workspace.is_set_up:
+        text = "the global hooks apply a project's rules only after `init` has run in it"
+        only_global = not all(clients.setup(name).health(root).installed for name in hooked)
+        hooks += [Finding("not set up", text, "hardwon init")] * only_global
+    if on_windows := installation.platform_warning():
+        hooks.append(Finding("windows", on_windows))
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
+    guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards) if not on_windows]
+    probed = [(name, probe.problem(name, guard, setup.hook_program())) for name, guard in guards]
+    failed = [_of_client(name, problem) for name, problem in probed if problem]
+    yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)
+    outdated = [_of_client(name, text) for name in hooked for text in health[name].outdated]
+    yield Check("hooks:current", "The entries are those that `init` writes", outdated)
+    gaps = [
+        Finding(f"{name} {rule.slug}", f"{clients.setup(name).TITLE} cannot enforce all of rule:{rule.slug}: {gap}")
+        for name in hooked
+        for rule in rules
+        if rule.applies_to(name)
+        for gap in coverage.gaps(name, rule)
+    ]
+    yield Check("hooks:coverage", "Each client can enforce each rule", gaps)
+
+
+def _of_client(name: str, problem: str) -> Finding:
+    command = re.search(r"`(hardwon init[^`]*)`\.$", problem)
+    return Finding(name, f"{clients.setup(name).TITLE}: {problem}", command[1] if command else "")
+
+
+def _of_setup(workspace: Workspace) -> Iterator[Check]:
     latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
     log = faults.path(workspace)
     logged = [Finding(text, f"{at[:16]} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]

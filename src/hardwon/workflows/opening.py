@@ -34,6 +34,8 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
 
 def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
     """For a hook, which does not wait: if another process holds the lock, what is left to do can wait instead."""
+    if not workspace.captures:
+        return
     try:
         with opened(workspace, HOOK_PATIENCE) as store:
             use(store)

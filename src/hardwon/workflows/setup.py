@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
+from hardwon.clients import installation, skills
 from hardwon.db import proposals
 from hardwon.disk import files, git
 from hardwon.disk.workspace import FOLDER, Checkout, Workspace
@@ -47,6 +48,7 @@ class Installed:
     title: str
     files: list[str]
     warnings: list[str]
+    skill: str = ""
 
 
 @dataclass
@@ -75,6 +77,7 @@ def init(
 
     workspace = _place(start, exactly_here)
     done = Setup(workspace, mend(workspace))
+    workspace.mark_set_up()
     root = Path(workspace.root)
     refused: list[HardwonError] = []
     for name in agents or _clients_in_use(root):
@@ -84,9 +87,13 @@ def init(
         except HardwonError as error:  # one client's broken settings do not cost the others their hooks
             refused.append(error)
             continue
+        try:
+            skill, no_skill = skills.install(root, skills.file_of(name)), []
+        except HardwonError as error:  # the hooks do not need it
+            skill, no_skill = [], [f"The skill was not installed: {error.message}"]
         if shared:
-            _unexclude(workspace, paths)
-        tracked = [] if shared else _exclude(workspace, paths)
+            _unexclude(workspace, paths + skill)
+        tracked = [] if shared else _exclude(workspace, paths + skill)
         warnings = [
             f"git tracks {workspace.relative(path)}, which now names a path of this machine. "
             f"Before you commit it, run `hardwon init --agent {name} --shared`."
@@ -94,7 +101,9 @@ def init(
             if json.dumps(os.path.dirname(hook_program()), ensure_ascii=False)[1:-1] in path.read_text("utf-8-sig")
         ]
         warnings += setup.health(root).problems or filter(None, [setup.NEXT_STEP])
-        done.installed.append(Installed(name, setup.TITLE, [workspace.relative(one) for one in paths], warnings))
+        warnings += filter(None, [*no_skill, installation.platform_warning()])
+        written = [workspace.relative(one) for one in paths]
+        done.installed.append(Installed(name, setup.TITLE, written, warnings, skills.file_of(name) * bool(skill)))
     with opening.opened(workspace) as store:
         if done.created:
             background.claim_today(workspace)  # a new workspace has nothing to maintain
@@ -102,25 +111,47 @@ def init(
             starters.propose(store)
         done.proposals = proposals.count_pending(store)
         done.sources = locations.unmigrated(store)
-    if refused:
-        rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in done.installed]
-        message = "\n".join([*(error.message for error in refused), *rest])
-        raise type(refused[0])(refused[0].reason, message)
+    _raise_any(refused, done.installed)
     done.transcripts = len(learning.own_transcripts(workspace))
     return done
+
+
+def init_global(agents: Sequence[str] = ()) -> list[Installed]:
+    """Registers the hook in the user settings of the clients named, or of those that the user has."""
+    installed, refused = [], []
+    for name in agents or list(filter(installation.is_present, clients.NAMES)) or ["claude"]:
+        try:
+            paths = installation.install_global(name, hook_program())
+        except HardwonError as error:
+            refused.append(error)
+            continue
+        warnings = [*installation.global_health(name, Path.home()).problems, installation.platform_warning()]
+        installed.append(
+            Installed(name, clients.setup(name).TITLE, list(map(str, paths)), list(filter(None, warnings)))
+        )
+    _raise_any(refused, installed)
+    return installed
+
+
+def uninstall_global(agents: Sequence[str] = ()) -> list[str]:
+    return [str(path) for name in agents or clients.NAMES for path in installation.uninstall_global(name)]
 
 
 def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     """Returns the settings files that changed. Rules and history stay."""
     root = Path(workspace.root)
     changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
+    in_use = {skills.file_of(name) for name in clients.NAMES if clients.setup(name).health(root).installed}
+    for skill in sorted(set(map(skills.file_of, agents or clients.NAMES)) - in_use):
+        changed += skills.uninstall(root, skill)
     _unexclude(workspace, [path for path in changed if not path.exists()])
     return [workspace.relative(path) for path in changed]
 
 
 def drift(workspace: Workspace) -> list[str]:
     """The files that `init` makes and this workspace lacks."""
-    return [name for name in SCAFFOLD if not os.path.lexists(os.path.join(workspace.folder, name))]
+    wanted = SCAFFOLD if workspace.captures else ()
+    return [name for name in wanted if not os.path.lexists(os.path.join(workspace.folder, name))]
 
 
 def mend(workspace: Workspace) -> list[str]:
@@ -141,6 +172,12 @@ def hook_program() -> str:
             if os.path.isfile(path := os.path.join(folder, name)):
                 return path
     raise BadInput("not_installed", "cannot find the hardwon-hook program; install Hardwon with pip, pipx or uv")
+
+
+def _raise_any(refused: list[HardwonError], installed: list[Installed]) -> None:
+    if refused:
+        rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in installed]
+        raise type(refused[0])(refused[0].reason, "\n".join([*(error.message for error in refused), *rest]))
 
 
 def _place(start: str, exactly_here: bool) -> Workspace:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
+from hardwon.clients import installation
 from hardwon.db import calls, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.state import faults
@@ -11,12 +12,17 @@ from hardwon.state import faults
 
 def status(store: Store) -> dict[str, Any]:
     book, root = store.rulebook, Path(store.workspace.root)
-    health = {name: clients.setup(name).health(root) for name in clients.NAMES}
+    health = {name: installation.health(name, root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
+    own = any(clients.setup(name).health(root).installed for name in hooked)
     waiting = proposals.count_pending(store)
-    problems = len(book.broken) + len(faults.read(store.workspace)) + sum(len(health[n].problems) for n in hooked)
+    problems = (
+        len(book.broken)
+        + len(faults.read(store.workspace))
+        + sum(len(health[n].problems + health[n].outdated) for n in hooked)
+    )
     steps = [
-        (not hooked, "hardwon init", "connect your agent client"),
+        (not hooked or not (own or store.workspace.is_set_up), "hardwon init", "connect your agent client"),
         (problems, "hardwon doctor", "something needs attention"),
         (waiting, "hardwon review", "accept or reject the waiting proposals"),
         (not book.size and not calls.count(store), "hardwon learn", "find rules in your past conversations"),

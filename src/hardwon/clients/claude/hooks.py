@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.clients.payload import Json
 
 CAN_ASK = True
+SHOWS_NOTICES = True
 CONTEXT_BYTES = 9000
 FILES = clients.FILES["claude"]
 
@@ -32,10 +33,10 @@ _SHARED = {"WebFetch": tools.FETCH, "WebSearch": tools.WEB_SEARCH, "Agent": tool
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
     readable(payload)
-    if guest := _guest(payload):
+    if guest := _guest(payload, args):
         from hardwon.clients.claude import other_clients
 
-        return other_clients.read(guest, payload)
+        return other_clients.read(guest, payload, not args)
     event = text(payload, "hook_event_name")
     if event not in KINDS:
         return None
@@ -70,13 +71,21 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     return moment
 
 
-def _guest(payload: Json) -> str:
+def _guest(payload: Json, args: list[str]) -> str:
     """By the payload, not the environment, which one client inherits when another starts it."""
     if "cursor_version" in payload or "conversation_id" in payload:
         return "cursor"
+    if clients.PLUGIN in args and _is_codex(payload):
+        return "codex"
     if "timestamp" in payload and ("transcript_path" not in payload or "stop_reason" in payload):
         return "copilot"
     return ""
+
+
+def _is_codex(payload: Json) -> bool:
+    if transcript := text(payload, "transcript_path"):
+        return os.path.basename(transcript).startswith("rollout-")
+    return "turn_id" in payload or ("model" in payload and "permission_mode" in payload)
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:

@@ -3,22 +3,23 @@
 from pathlib import Path
 
 from hardwon.clients.claude.hooks import FILES, KINDS
-from hardwon.clients.folders import user_folder
+from hardwon.clients.folders import home_of
 from hardwon.clients.health import Health, signs_of_use
-from hardwon.clients.settings.command import hook_command, server_command
+from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
+from hardwon.clients.settings.file import setting
 
 TITLE = "Claude Code"
 NEXT_STEP = ""
 
 _LOCAL, _SHARED, _SERVERS = FILES[0], FILES[1], ".mcp.json"
-_ENTRIES = HookEntries("claude", tuple(KINDS))
 # Claude Code runs the hooks of both files, so the shared entries stand back for personal ones.
 _UNLESS_LOCAL = f'grep -qs "hardwon-hook.* claude 2>" "${{CLAUDE_PROJECT_DIR:-.}}/{_LOCAL}" 2>/dev/null || '
+ENTRIES = HookEntries("claude", KINDS, grouped=True, before_shared=_UNLESS_LOCAL)
 
 
 def home() -> Path:
-    return user_folder("CLAUDE_CONFIG_DIR", ".claude")
+    return home_of("claude")
 
 
 def in_use(root: Path) -> bool:
@@ -26,17 +27,30 @@ def in_use(root: Path) -> bool:
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    command = (_UNLESS_LOCAL if shared else "") + hook_command(program, "claude", shared=shared)
     server = server_command(program, shared=shared) if mcp else None
-    return _ENTRIES.install(root, _SHARED if shared else _LOCAL, command, _SERVERS, server)
+    return ENTRIES.install(root, _SHARED if shared else _LOCAL, PROGRAM if shared else program, _SERVERS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return _ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
+    return ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
 
 
 def health(root: Path) -> Health:
-    found = _ENTRIES.health(root, _LOCAL, _SHARED)
-    if found.installed:
-        found.problems += all_hooks_disabled(root / _LOCAL, root / _SHARED, home() / "settings.json")
+    found = ENTRIES.health(root, _LOCAL, _SHARED)
+    found.problems += obstacles(root) if found.installed else []
     return found
+
+
+def obstacles(root: Path, is_global: bool = False) -> list[str]:
+    return all_hooks_disabled(*_settings(root))
+
+
+def has_plugin(root: Path) -> bool:
+    plugins: dict[str, object] = {}
+    for path in reversed(_settings(root)):
+        plugins |= found if isinstance(found := setting(path, "enabledPlugins"), dict) else {}
+    return any(name.startswith("hardwon@") and is_on is True for name, is_on in plugins.items())
+
+
+def _settings(root: Path) -> list[Path]:
+    return [root / _LOCAL, root / _SHARED, home() / "settings.json"]

@@ -12,13 +12,13 @@ from hardwon.clients.settings.file import JsonSettings
 from hardwon.clients.settings.jsonc import Route
 
 
-def problems(hooks: JsonSettings, routes: list[Route], home: Path) -> list[str]:
-    user, project = _config(home), _config(hooks.root / ".codex")
+def problems(hooks: JsonSettings, routes: list[Route], home: Path, root: Path) -> list[str]:
+    user, project = config(home), config(root / ".codex")
     features = table(user, "features") | table(project, "features")
     found = []
     if features.get("hooks", features.get("codex_hooks")) is False:
         found.append("Hooks are switched off under [features] in Codex's config.toml. Remove that line.")
-    if not _trusted(hooks.root, table(user, "projects")):
+    if hooks.root != home and not _trusted(root, table(user, "projects")):
         found.append("Codex does not trust this folder yet, so it skips its hooks. Start `codex` here and trust it.")
     states = table(table(user, "hooks"), "state")
     if waiting := [str(route[1]) for route in routes if not _approved(hooks, route, states)]:
@@ -29,7 +29,7 @@ def problems(hooks: JsonSettings, routes: list[Route], home: Path) -> list[str]:
     return found
 
 
-def _config(folder: Path) -> dict[str, Any]:
+def config(folder: Path) -> dict[str, Any]:
     try:
         return tomllib.loads((folder / "config.toml").read_text(encoding="utf-8-sig"))
     except (OSError, ValueError):

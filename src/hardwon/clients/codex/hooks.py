@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.clients.payload import Json
 
 CAN_ASK = False
+SHOWS_NOTICES = True
 CONTEXT_BYTES = 9000
 FILES = clients.FILES["codex"]
 

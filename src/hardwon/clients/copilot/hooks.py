@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from hardwon.clients.payload import Json
 
 CAN_ASK = True
+SHOWS_NOTICES = False
 CONTEXT_BYTES = 9000
 FILES = clients.FILES["copilot"]
 

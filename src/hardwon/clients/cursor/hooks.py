@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from hardwon.clients.payload import Json
 
 CAN_ASK = False  # "ask" is not enforced on preToolUse
+SHOWS_NOTICES = False
 CONTEXT_BYTES = 9000
 FILES = clients.FILES["cursor"]
 
@@ -73,10 +74,11 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 def _origin(roots: list[str]) -> str:
     """Of the folders open in the window, the first that has rules."""
+    if len(roots) < 2:
+        return roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", "")
     from hardwon.disk.workspace import Workspace
 
-    with_rules = (root for root in roots if len(roots) == 1 or ("\0" not in root and Workspace.find(root)))
-    return next(with_rules, roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", ""))
+    return next((root for root in roots if "\0" not in root and Workspace.find(root)), roots[0])
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hardwon.clients.payload import Json
 
 CAN_ASK = False  # its "ask" ends a headless run, and a payload does not say whether a person is there
+SHOWS_NOTICES = True
 CONTEXT_BYTES = 9000
 FILES = clients.FILES["gemini"]
 

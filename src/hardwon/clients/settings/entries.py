@@ -5,40 +5,55 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from hardwon.clients.health import Health
-from hardwon.clients.settings.command import is_ours, is_shared, program_of, program_problem
+from hardwon.clients import GLOBAL
+from hardwon.clients.health import Guard, Health
+from hardwon.clients.settings import command as shell
+from hardwon.clients.settings.command import PROGRAM
 from hardwon.clients.settings.file import JsonSettings, mentions_us, setting
 from hardwon.clients.settings.jsonc import Route
 from hardwon.model.errors import BadInput
 
 TIMEOUT_SECONDS = 30
 SERVER = "hardwon"
-EVENT = "<event>"  # in a command, stands for the name of the event
+_EVERY_TOOL = (None, "", "*", ".*")
 
 
 @dataclass(frozen=True)
 class HookEntries:
-    """`fields` stand beside the command, which is under `key`.
-
-    A `flat` file has a version and lists entries under each event; the others wrap them in {"hooks": [...]}.
-    """
+    """`events` gives the kind of each, and begins with the start. `fields` stand beside the command, under `key`."""
 
     client: str
-    events: tuple[str, ...]
+    events: dict[str, str]
     fields: dict[str, Any] = field(default_factory=lambda: {"type": "command", "timeout": TIMEOUT_SECONDS})
     key: str = "command"
-    flat: bool = False
+    flat: bool = False  # the file has a version and lists entries under each event, not within {"hooks": [...]}
+    names_event: bool = False  # as an argument
+    grouped: bool = False  # Cursor appends a here-document, which must reach the program and not the last command
+    approved: bool = False  # a change to an entry cancels the user's approval of it
+    notice_key: str = shell.TO_PERSON
+    before_shared: str = ""  # begins a shared command
+    is_global: bool = False
 
-    def add(self, settings: JsonSettings, command: str) -> None:
+    def command(self, program: str, event: str, *, first_release: bool = False) -> str:
+        """`program` is a path, or PROGRAM for a shared entry."""
+        args = [self.client, *[event] * self.names_event, *[GLOBAL] * self.is_global]
+        notice_key = self.notice_key if event == next(iter(self.events)) and not first_release else ""
+        line = shell.hook_command(program, *args, notice_key=notice_key, mend=self._mend(program))
+        line = self.before_shared * (program == PROGRAM) + line
+        return f"{{ {line}; }}" if self.grouped and not first_release else line
+
+    def add(self, settings: JsonSettings, program: str) -> None:
         is_new = settings.document.get("hooks") is None
-        for event in self.events:
-            self._add(settings, event, command.replace(EVENT, event))
+        was_shared = any(shell.is_shared(command) for _, command in self.find(settings))
+        for event in self.events:  # what the team shares is not made personal
+            self._add(settings, event, PROGRAM if was_shared else program)
         if self.flat and is_new and settings.document.get("version") is None:
             settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
-    def _add(self, settings: JsonSettings, event: str, command: str) -> None:
-        """An entry that is already there keeps its place, and one that the team shares is not made personal."""
+    def _add(self, settings: JsonSettings, event: str, program: str) -> None:
+        """An entry that is already there keeps its place."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
+        command = self.command(program, event)
         if not found:
             entry = {**self.fields, self.key: command}
             settings.put(("hooks", event), entry if self.flat else {"hooks": [entry]})
@@ -46,15 +61,15 @@ class HookEntries:
         for route, _ in reversed(found[1:]):
             self._take(settings, route)
         route, old = found[0]
-        if old != command and (is_shared(command) or not is_shared(old)):
+        if old != command and not (self.approved and old == self.command(program, event, first_release=True)):
             settings.document.replace((*route, self.key), command)
 
     def install(
-        self, root: Path, name: str, command: str, servers: str = "", server: list[str] | None = None
+        self, root: Path, name: str, program: str, servers: str = "", server: list[str] | None = None
     ) -> list[Path]:
         """Add the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
         files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
-        self.add(files[name], command)
+        self.add(files[name], program)
         if server:
             _add_server(files[servers], server)
         for settings in files.values():
@@ -67,7 +82,7 @@ class HookEntries:
             ends_in_version = list(settings.document.get())[-2:] == ["hooks", "version"]
             for route, _ in reversed(list(self.find(settings))):
                 self._take(settings, route)
-            if settings.document.get("mcpServers", SERVER) is not None:
+            if settings.document.get("mcpServers", SERVER) is not None and not self.is_global:
                 settings.take(("mcpServers", SERVER))
             if ends_in_version and settings.document.get("hooks") is None:
                 settings.take(("version",))
@@ -81,28 +96,52 @@ class HookEntries:
                 routes = [inner for route in routes for inner in _items(settings, (*route, "hooks"))]
             for route in routes:
                 command = settings.document.get(*route, self.key)
-                if is_ours(command, self.client):
+                if shell.is_ours(command, self.client, self.is_global):
                     yield route, command
 
     def health(self, root: Path, *names: str) -> Health:
-        """Of the first of the named files that has entries."""
-        unreadable = []
+        """Of the first of the named files that has entries. Shared ones in a later file stand back for those."""
+        health = Health(False)
         for name in names:
             try:
-                found = list(self.find(JsonSettings(root, name)))
+                settings = JsonSettings(root, name)
             except BadInput as error:
-                unreadable.append(error.message)
+                health.problems.append(error.message)
                 continue
-            if not found:
-                continue
-            programs = dict.fromkeys(program_of(command) for _, command in found)
-            problems = [problem for program in programs if (problem := program_problem(program, self.client))]
-            if missing := [event for event in self.events if all(route[1] != event for route, _ in found)]:
-                problems.append(
-                    f"{name} has no entry for {', '.join(missing)}. Run `hardwon init --agent {self.client}`."
-                )
-            return Health(True, unreadable + problems)
-        return Health(False, unreadable)
+            found = self._health(settings, str(settings.path) if self.is_global else name)
+            if health.installed:
+                health.guards += [one for one in found.guards if not shell.is_shared(one.command)]
+            else:
+                health = health.joined(found)
+        return health
+
+    def _health(self, settings: JsonSettings, name: str) -> Health:
+        entries = [(route, command, shell.program_of(command)) for route, command in self.find(settings)]
+        if not entries:
+            return Health(False)
+        programs = list(dict.fromkeys(program for _, _, program in entries))
+        mend = self._mend(programs[0])
+        health = Health(True, list(filter(None, (shell.program_problem(program, mend) for program in programs))))
+        missing = [event for event in self.events if all(route[1] != event for route, _, _ in entries)]
+        is_old = False
+        for route, command, program in entries:
+            event = str(route[1])
+            forms = [self.command(program, event, first_release=first) for first in (False, True)]
+            is_old |= command in forms[1:] and command != forms[0] and not self.approved
+            if command not in forms or self.events.get(event) == "before":
+                health.guards.append(Guard(settings.path, program, command * (command in forms), mend))
+            matcher = settings.document.get(*(route if self.flat else route[:3]), "matcher")
+            if self.events.get(event) == "before" and matcher not in _EVERY_TOOL:
+                health.problems.append(f'{name} limits the guard to the tools {matcher!r}. Remove that "matcher".')
+        if missing:
+            health.problems.append(f"{name} has no entry for {', '.join(missing)}. Run `{mend}`.")
+        if is_old:
+            lacks = "do not say so when Hardwon has moved" + ", nor work in Cursor's command-line client" * self.grouped
+            health.outdated.append(f"the entries in {name} are those of 0.1.0, which {lacks}. Run `{mend}`.")
+        return health
+
+    def _mend(self, program: str) -> str:
+        return shell.init_command(self.client, is_global=self.is_global, shared=program == PROGRAM)
 
     def _take(self, settings: JsonSettings, route: Route) -> None:
         alone = not self.flat and len(settings.document.get(*route[:-1])) == 1
@@ -122,8 +161,10 @@ def _add_server(settings: JsonSettings, server: list[str]) -> None:
     old = settings.document.get("mcpServers", SERVER)
     if not isinstance(old, dict):
         settings.put(("mcpServers",), {"command": command, "args": args}, SERVER)
-    elif old.get("command") not in (command, "hardwon"):
+        return
+    if is_other := old.get("command") not in (command, "hardwon"):
         settings.put(("mcpServers", SERVER), command, "command")
+    if (is_other or old.get("args") == args[:1]) and old.get("args") != args:
         settings.put(("mcpServers", SERVER), args, "args")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.capture import messages
+from hardwon.clients import installation
 from hardwon.clients.health import Health
 from hardwon.curate import patterns
 from hardwon.db import marks, outcomes, rollups, totals
@@ -62,7 +63,7 @@ def gather(store: Store) -> Facts:
         lately[kind] += count
     categories_since = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
     proposals = totals.proposals_by_status(store)
-    health = [clients.setup(name).health(Path(workspace.root)) for name in clients.NAMES]
+    health = [installation.health(name, Path(workspace.root)) for name in clients.NAMES]
     return Facts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
         age=(clock.now() - clock.seconds(marks.get(store, "began", today))) / clock.DAY,
