@@ -7,7 +7,7 @@ import sys
 import tempfile
 from importlib import import_module
 
-NAMES = ("hook", "working_tree", "search", "measuring", "importing", "daily", "dashboard", "team", "scaling")
+NAMES = ("hook", "working_tree", "search", "measuring", "importing", "daily", "proving", "dashboard", "team", "scaling")
 
 
 def main(names):

@@ -85,7 +85,8 @@ def _propose(root, count):
     rules += map(workspaces.rule, range(10_000, 10_000 + count - len(rules)))
     with opening.opened(Workspace(str(root))) as store, store.transaction():
         for rule in rules:
-            proposals.offer(store, Proposal(rule, "correction", rule.slug, [{"text": rule.title}]))
+            checked = rulefile.parse(rulefile.render(rule), rule.slug, rule.slug)[0]
+            proposals.offer(store, Proposal(checked, "correction", rule.slug, [{"text": rule.title}]))
 
 
 def _write_transcripts(root, count, paths):

@@ -68,4 +68,5 @@ def test_no_module_imports_what_only_posix_has():
 
 def test_the_demo_plays_the_story():
     printed = run(sys.executable, ROOT / "examples/demo.py")
-    assert all(text in printed for text in ("would have stopped 1 of 7 past calls", "[Hardwon] Stopped", "1 save"))
+    told = ("hardwon propose", "Not proven", "would have stopped 1 of", "[Hardwon] Stopped", "+unless:", "save")
+    assert [text for text in told if text not in printed] == []

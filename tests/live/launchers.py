@@ -1,9 +1,12 @@
 """How to start each client against the scripted model, and how its model would call its tools."""
 
 import json
+import os
+import sys
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from tests.live.wire import ScriptedCall, anthropic_events, gemini_events, responses_events
 
@@ -44,6 +47,10 @@ def claude(url, home, project):
         "DISABLE_AUTOUPDATER": "1",
     }
     argv = ["--permission-mode", "manual", "--allowedTools=Bash,Write,Edit,Read,Agent,WebFetch,mcp__hardwon"]
+    if os.environ.get("LIVE_PERSON"):
+        person = {"command": sys.executable, "args": [str(Path(__file__).with_name("person.py"))]}
+        argv += ["--mcp-config", json.dumps({"mcpServers": {"person": person}})]
+        argv += ["--permission-prompt-tool", "mcp__person__answer"]
     return Launch(env, argv, ["-p"], ["--continue", "-p"])
 
 
@@ -51,7 +58,12 @@ def codex(url, home, project):
     seed(home / ".codex/config.toml", "check_for_update_on_startup = false\n[analytics]\nenabled = false\n")
     provider = f'{{name="fake",base_url="{url}/v1",env_key="FAKE_API_KEY",wire_api="responses"}}'
     argv = ["exec", "-c", 'model_provider="fake"', "-c", f"model_providers.fake={provider}"]
-    argv += ["--sandbox", "danger-full-access", "--trust", "--dangerously-bypass-hook-trust"]
+    argv += [
+        "--sandbox",
+        os.environ.get("LIVE_SANDBOX", "danger-full-access"),
+        "--trust",
+        "--dangerously-bypass-hook-trust",
+    ]
     return Launch({"FAKE_API_KEY": KEY}, argv, [], ["resume", "--last"])
 
 

@@ -124,6 +124,7 @@ def _text(shown: _Shown, command: OwnCommand) -> str:
         question = f"Change rule:{draft.amends.slug} by {shown.name}?"
     results = [line for kind, line in lines if kind == "result"]
     proof = [f"  {line}" if kind == "sample" else line for kind, line in lines if kind != "result"]
+    proof[:0] = ["The latest of those calls:"] * bool(shown.proof.backtest.samples)
     if "replace" in _options(command):
         proof += [f"It archives {other}." for other in shown.proof.conflicts if other.startswith("rule:")]
     heading = " ".join([question, f'"{one_line(draft.rule.title, 200)}".', *results])
