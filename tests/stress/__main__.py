@@ -9,7 +9,7 @@ from tests.stress import kills, load
 parser = argparse.ArgumentParser(prog="./dev stress")
 parser.add_argument("--operations", type=int, default=10_000)
 parser.add_argument("--processes", type=int, default=32)
-parser.add_argument("--kills", type=int, default=500)
+parser.add_argument("--kills", type=int, default=2000, help="how many must land inside a write")
 parser.add_argument("--seed", type=int, default=1)
 options = parser.parse_args()
 
@@ -20,5 +20,7 @@ with tempfile.TemporaryDirectory() as scratch:
         "load": lambda folder: load.run(folder, options.operations, options.processes, options.seed),
         "kills": lambda folder: kills.run(folder, options.kills, options.seed),
     }.items():
+        if not {"load": options.operations, "kills": options.kills}[name]:
+            continue
         start = time.monotonic()
         print(f"{name}: {dict(run(Path(scratch, name)))}, in {time.monotonic() - start:.0f} s", flush=True)

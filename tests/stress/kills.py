@@ -1,4 +1,4 @@
-"""SIGKILL at a random moment of each writing command.
+"""Kills aimed at the writes of each writing command, and at the migration from format 1.
 
 Afterwards the data must be sound and the guard on. A command that is one step must have happened wholly or not at
 all, and running any command again must end just where an undisturbed run does.
@@ -8,13 +8,13 @@ import json
 import os
 import random
 import shutil
-import signal
-import time
 from collections import Counter
 from unittest import mock
 
 from hardwon.db import backups
 from tests.project import Project
+from tests.released import make
+from tests.stress import aiming
 from tests.stress.load import HISTORY
 
 ONE_STEP = [
@@ -52,10 +52,17 @@ SEVERAL_STEPS = [
     ["compact"],
     ["maintain", "--force"],
     ["doctor", "--fix"],
+    ["doctor", "--redact", "--yes"],
     ["list"],  # stores what the hooks spooled
 ]
+ON_FORMAT_1 = [["list"], ["record", "mistake", "--problem", "Forgot the cache"], ["maintain"]]
 _LINES = "".join(json.dumps({"type": "success", "problem": f"Line {number}"}) + "\n" for number in range(50))
 _TABLES = {
+    "sqlite_master": "name, sql",
+    "pragma_user_version": "*",
+    "events": "id, type, problem, target",
+    "calls": "id, command, status",
+    "items": "id, text, status",
     "totals": "target, type, count",
     "lessons": "id, title, status, rule",
     "proposals": "key, status",
@@ -66,47 +73,41 @@ _TABLES = {
 
 
 def run(folder, count, seed):
+    """Goes on until `count` kills have landed inside a write. Those that land elsewhere are judged and counted too."""
     chance, outcomes = random.Random(seed), Counter()
-    commands = chance.sample(ONE_STEP + SEVERAL_STEPS, len(ONE_STEP + SEVERAL_STEPS))
-    template = _template(folder)
+    current, old = _template(folder / "current"), _format_1(folder / "old")
+    cases = [(current, command) for command in ONE_STEP + SEVERAL_STEPS] + [(old, one) for one in ON_FORMAT_1]
     with mock.patch.dict(os.environ, HARDWON_NOW="2027-06-01"):
-        before = _state(_copy(template))
-        for number, command in enumerate(commands[:count]):
-            _copy(template).run(*command, stdin=_LINES)  # so that no kill is spent on imports
-            project = _copy(template)
-            seconds, _ = _run_for(project, command, None)
+        for number, (template, command) in enumerate(cases):
+            before = _state(_copy(template))
+            _copy(template).run(*command, stdin=_LINES)  # so that no child has to import
+            whole = aiming.run(project := _copy(template), command, _LINES)
             after = _state(project)
-            for _ in range(number, count, len(commands)):
-                while not _run_for(project := _copy(template), command, chance.uniform(0, seconds))[1]:
-                    seconds *= 0.95  # it finished first, which is no kill
-                outcomes[_judge(project, command, before, after)] += 1
+            left = len(range(number, count, len(cases)))
+            while left:
+                # Half are killed just as a write begins, and half a moment into it.
+                nth = chance.choice(whole.in_migration if whole.in_migration and left % 2 else range(whole.writes)) + 1
+                aim = nth, chance.choice([0, chance.uniform(1e-6, 3e-4)])
+                shot = aiming.run(project := _copy(template), command, _LINES, *aim)
+                state = _judge(project, command, before, after)
+                left -= shot.inside
+                outcomes["inside a write" if shot.inside else "elsewhere"] += 1
+                outcomes["inside the migration"] += shot.inside and shot.migrating and template is old
+                outcomes[state] += shot.inside
+            assert project.run("doctor")["report"]["ok"], command
     return outcomes
 
 
 def _judge(project, command, before, after):
     state = _state(project)
-    assert command not in ONE_STEP or state in (before, after), f"{command} was left half done"
-    if state != after or command not in ONE_STEP:
+    is_one_step = command[0] in {one[0] for one in ONE_STEP} and command not in SEVERAL_STEPS
+    assert not is_one_step or state in (before, after), f"{command} was left half done: {state ^ before}"
+    if state != after or not is_one_step:
         project.run(*command, stdin=_LINES)
         assert _state(project) == after, f"{command} did not recover: {_state(project) ^ after}"
     assert project.conversation().bash("yarn add x").decision == "deny"
-    assert (project.run("doctor")["report"]["ok"], project.faults()) == (True, ""), command
-    return "not begun" if state == before else "finished" if state == after else "part done"
-
-
-def _run_for(project, command, seconds):
-    """How long the command ran in a child process, and whether the kill ended it."""
-    start = time.perf_counter()
-    if not (child := os.fork()):
-        try:
-            project.cli(*command, stdin=_LINES)
-        finally:
-            os._exit(0)
-    if seconds is not None:
-        time.sleep(seconds)
-        os.kill(child, signal.SIGKILL)
-    killed = os.WIFSIGNALED(os.waitpid(child, 0)[1])
-    return time.perf_counter() - start, killed
+    assert project.faults() == "", command
+    return "left undone" if state == before else "left done" if state == after else "left part done"
 
 
 def _state(project):
@@ -129,6 +130,12 @@ def _copy(template):
     return Project(shutil.copytree(template.root, root))
 
 
+def _format_1(folder):
+    make.unpack(make.FOLDER / "0.1.0", project := Project.create(folder / "template"))
+    project.rule("guarded", "enforce: deny\ncommand: yarn", "Use pnpm, not yarn")
+    return project
+
+
 def _template(folder):
     with mock.patch.dict(os.environ, HARDWON_NOW="2027-01-01"):
         project = Project.create(folder / "template")
@@ -137,6 +144,9 @@ def _template(folder):
         project.rule("spare", title="Write dates in ISO form")
         project.rule("twin", title="Write all dates in the ISO form")
         project.rule("retired")
+        project.rule("sign-in-with-db-password-x7k2m9q4", title="Sign in with DB_PASSWORD=x7k2m9q4")
+        draft = "enforce: deny\ncommand: bun\nexamples: {match: [bun add x], pass: [pnpm add x]}"
+        (folder / "draft.md").write_text(f"---\n{draft}\n---\n# Never run bun\n")
         project.write(".cursor/rules/tabs.mdc", "---\ndescription: Indent with tabs\n---\nThe whole team does.\n")
         project.write("AGENTS.md", "# Ours\n")
         pack = [{"id": f"R-{n}", "type": "MUST", "rule": text} for n, text in enumerate(["Sign tags", "Vendor fonts"])]
