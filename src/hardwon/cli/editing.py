@@ -1,61 +1,129 @@
-"""`wrong`."""
+"""`edit`."""
 
+import os
 import shlex
 from typing import Any
 
 import click
 
 from hardwon.cli import frame, output
-from hardwon.curate import rule_feedback
+from hardwon.cli.teaching import field_options
+from hardwon.db import lookup, rule_changes
+from hardwon.db.database import Store
+from hardwon.db.rule_changes import RuleFile
+from hardwon.disk import files
 from hardwon.model.errors import BadInput
+from hardwon.rules import rulefile
+from hardwon.rules.changes import Change
+from hardwon.state import unsaved_edits
+from hardwon.workflows import edit_options, editing
+from hardwon.workflows.editing import Edit
+
+_STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
 
 
-@frame.command("wrong")
+@frame.command("edit")
 @click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
-@click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
-@click.option("--narrow", is_flag=True, help="Also change the rule, so that the call passes.")
-@click.option("--choice", type=click.IntRange(1), help="Narrow in this one of the ways offered; by default the first.")
-@click.option("--reply", default="", metavar="TEXT", help="For a firing on a reply: the line that should pass.")
-@click.option("--undo", is_flag=True, help="Take a mark back, with its example and its narrowing.")
+@click.option("--yes", "-y", is_flag=True, help="Save without asking.")
+@click.option("--title", help="The rule in one sentence.")
+@click.option("--body", help="The reason, or what to do instead.")
+@field_options
+@click.option("--add", is_flag=True, help="Add the values to the lists, in place of replacing them.")
+@click.option("--unset", multiple=True, metavar="FIELD", help="Remove a field; can be repeated.")
+@click.option("--file", "source", metavar="FILE", help="Take the whole new text from this file.")
 @frame.dry_run
-def wrong(
-    name: str, firing: int | None, narrow: bool, choice: int | None, reply: str, undo: bool, dry_run: bool
-) -> None:
-    """The call becomes a `pass` example, which `doctor` holds the rule to."""
-    if undo and (narrow or choice or reply):
-        raise BadInput("bad_arguments", "--undo goes only with --firing")
+def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) -> None:
+    """With no field option it opens the rule in $EDITOR. It shows the change with its proof, then asks."""
+    options = {
+        key: value if isinstance(value, tuple) else [value] for key, value in given.items() if value or value == ""
+    }
+    if options.keys() == {"add"} or (options and source):
+        raise BadInput("bad_arguments", "--add goes with a field option, and --file with none")
     with frame.store() as store:
-        if undo:
-            done = rule_feedback.undo_wrong(store, name, firing, dry_run)
+        item = lookup.find(store, name, "rule")
+        if item.archived:
+            raise BadInput("not_found", f"{item.id} is archived; `hardwon restore {item.name}` brings it back")
+        file = rule_changes.read(store, item.name)
+        done: Edit | None
+        if options or source:
+            change = rulefile.read_text(source) if source else edit_options.change_of(store, file.slug, options)
+            done, saved = _by_options(store, file, change, yes, dry_run)
         else:
-            done = rule_feedback.mark_wrong(store, name, firing, dry_run, narrow=choice or narrow, reply=reply)
-    output.emit(done | {"dry_run": dry_run}, lambda: _show_mark(done, reply, dry_run))
+            done, saved = _in_editor(store, file, yes, dry_run)
+    amendment = done.amendment if done else None
+    data = {"rule": file.slug, "path": file.name, "changed": saved, "dry_run": dry_run}
+    data |= {"diff": amendment.diff, "changes": amendment.changes} if amendment else {"diff": "", "changes": {}}
+    told = f"{output.would(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
+    output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" * saved))
 
 
-def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
-    show_diff(done["diff"])
-    firing = f"firing {done['firing']} of rule:{done['rule']}"
-    again = shlex.join(["hardwon", "wrong", done["rule"], "--firing", str(done["firing"])])
-    if "undone" in done:
-        output.say(f"{output.would(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
-        for name in done["kept"]:
-            output.say(f"`{name}` was changed again since, so its narrowing stays.", "warn")
-        return
-    output.say(
-        f"{output.would(dry_run, 'Marked', 'mark')} {firing} as wrong." + f" Undo: {again} --undo" * (not dry_run)
-    )
-    if not done["still_fires"]:
-        output.say("The call passes" + (f". The narrowing: {done['narrowed']}." if done["narrowed"] else "."), "good")
-    elif done["narrowings"]:
-        output.say("The rule still matches that call. It can be narrowed:", "warn")
-        for number, words in enumerate(done["narrowings"], 1):
-            output.say(f"  {number}. {words}")
-        other = ", or add --choice N" * (len(done["narrowings"]) > 1)
-        output.say(f"Run: {again}{f' --reply {shlex.quote(reply)}' * bool(reply)} --narrow{other}")
+def _by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool) -> tuple[Edit, bool]:
+    done = _shown(store, file, change)
+    if not done.amendment.changed:
+        return done, False
+    if not done.proof.ok:
+        hint = ". Give new ones with --examples, or --unset examples" * ("example" in str(done.proof.problems))
+        raise BadInput("unproven", f"not proven: {'; '.join(done.proof.problems)}{hint * isinstance(change, Change)}")
+    if not (yes or dry_run):
+        if not output.is_interactive():
+            raise BadInput("not_confirmed", "nothing was changed. Add --yes to save it")
+        if not click.confirm("Save it?", True):
+            return done, False
+    if not dry_run:
+        editing.save(store, file.slug, change, file.version)
+    return done, True
+
+
+def _in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[Edit | None, bool]:
+    """The editor gets a copy, so that the rule holds as it is until the change is proven."""
+    asks = output.is_interactive()
+    if not (asks or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
+        raise BadInput("bad_arguments", "there is no terminal and no $EDITOR; give field options with --yes")
+    path = unsaved_edits.latest(store.workspace, file.slug, file.version) if asks else ""
+    if not (path and click.confirm("Go on with your unsaved edit?", True)):
+        path = unsaved_edits.begin(store.workspace, file.slug, file.version, file.text)
+    kept = f"Your text is kept. To use it: {shlex.join(['hardwon', 'edit', file.slug, '--file', path])}"
+    try:
+        done, key = _until_decided(store, file, path, asks, yes or dry_run)
+        if key == "s" and not dry_run:
+            editing.save(store, file.slug, rulefile.read_text(path), file.version)
+    except BadInput as error:
+        raise BadInput(error.reason, f"{error.message}\n{kept}") from None
+    except click.ClickException as error:
+        raise BadInput("editor_failed", f"{error.message}; the rule is unchanged\n{kept}") from None
+    if key == "q" or (key == "s" and dry_run):
+        output.say(kept, err=True)
     else:
-        output.say(f"The rule still matches that call: {done['hint']}.", "warn")
+        files.remove(path)
+    return done, key == "s"
 
 
-def show_diff(diff: str) -> None:
-    for line in diff.splitlines():
-        output.say(line, "dim" if line[:4] in ("--- ", "+++ ", "@@ -") else {"+": "good", "-": "bad"}.get(line[:1], ""))
+def _until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: bool) -> tuple[Edit | None, str]:
+    """The edit, and "s" to save it, "d" to discard it or "q" to keep it for later."""
+    while True:
+        click.edit(filename=path)
+        done = None
+        try:
+            done = _shown(store, file, rulefile.read_text(path))
+        except BadInput as error:
+            if not asks or error.reason == "changed_since":
+                raise
+            output.say(error.message, "bad")
+        if done and not done.amendment.changed:
+            return done, "d"
+        is_ok = bool(done and done.proof.ok)
+        if not asks or (yes and is_ok):
+            return done, "s"  # saving refuses what is not proven
+        keys = click.Choice(["s"] * is_ok + ["e", "d", "q"], case_sensitive=False)
+        question = "[s]ave, " * is_ok + "[e]dit again, [d]iscard, [q]uit and keep it for later"
+        if (key := click.prompt(question, "s" if is_ok else "e", type=keys, show_choices=False)) != "e":
+            return done, key
+
+
+def _shown(store: Store, file: RuleFile, change: Change | str) -> Edit:
+    done = editing.preview(store, file.slug, change, file.version)
+    if done.amendment.changed and not frame.invocation().json:
+        output.diff(done.amendment.diff)
+        for kind, line in [*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)]:
+            output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
+    return done

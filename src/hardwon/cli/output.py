@@ -53,6 +53,11 @@ def progress(text: str) -> None:
     say(text, "dim", err=True)
 
 
+def diff(text: str) -> None:
+    for line in text.splitlines():
+        say(line, "dim" if line[:4] in ("--- ", "+++ ", "@@ -") else {"+": "good", "-": "bad"}.get(line[:1], ""))
+
+
 def notice(level: str, message: str) -> None:
     say(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
 

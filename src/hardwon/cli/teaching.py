@@ -12,7 +12,7 @@ from hardwon.workflows import teaching
 _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes": "REGEX", "yaml": "YAML"}
 
 
-def _field_options(function: frame.Function) -> frame.Function:
+def field_options(function: frame.Function) -> frame.Function:
     for name, field in reversed(teaching.FIELDS.items()):
         how: dict[str, Any] = {"metavar": _METAVARS.get(field.shape), "multiple": field.shape in _METAVARS}
         if field.shape == "flag":
@@ -29,7 +29,7 @@ def _field_options(function: frame.Function) -> frame.Function:
 @click.option("--global", "personal", is_flag=True, help="For all your projects, in your config folder.")
 @click.option("--replace", is_flag=True, help="Archive the rules that it contradicts.")
 @click.option("--model", metavar="NAME", help="Have it drafted by claude, codex or command.")
-@_field_options
+@field_options
 @frame.dry_run
 def teach(
     sentence: tuple[str, ...], yes: bool, personal: bool, replace: bool, model: str | None, dry_run: bool, **given: Any

@@ -9,7 +9,7 @@ from hardwon.model.record import Record
 # Options that take no value. Any other is taken to have one.
 SWITCHES = (
     *("--json", "--dry-run", "--help", "-h", "--version", "--verbose", "--include-archived", "--no-distill", "--fix"),
-    *("--yes", "-y", "--global", "--all", "--exit-code", "--new", "--review", "--replace"),
+    *("--yes", "-y", "--global", "--all", "--exit-code", "--new", "--review", "--replace", "--add", "--narrow"),
 )
 
 

@@ -14,6 +14,7 @@ COMMANDS = {
     "learn": ("Every day", SILENT, "Find rules in past conversations and instruction files."),
     "review": ("Every day", PEOPLE, "Accept, edit or reject proposed rules."),
     "teach": ("Every day", PEOPLE, "Make a rule from plain words."),
+    "edit": ("Every day", PEOPLE, "Change a rule, and see the change proven."),
     "doctor": ("Every day", NOTIFIED, "Find unused rules, broken files and missing hooks."),
     "ui": ("Every day", PEOPLE, "Open the dashboard."),
     "uninstall": ("Set up", PEOPLE, "Take Hardwon out of the clients' settings."),

@@ -14,7 +14,7 @@ from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact, redact_all
 from hardwon.model.rule import Rule
-from hardwon.rules import fields, rulefile
+from hardwon.rules import fields, last_good, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
 from hardwon.rules.redacting import PATTERNS
 from hardwon.rules.redacting import without_secrets as without_secrets
@@ -123,7 +123,11 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     else:
         text = edited(file.text, _redacted(change, file.rule), slug, file.name)
     _check_size(slug, text)
-    return Amendment(file, text, *rulefile.parse(text, slug, file.name))
+    rule, warnings = rulefile.parse(text, slug, file.name)
+    typos, good = last_good.typos(warnings), store.rulebook.get(slug)
+    if typos and good and last_good.is_spoilt(good, rule):
+        raise BadInput("bad_rule", typos[0])
+    return Amendment(file, text, rule, warnings)
 
 
 def amend(

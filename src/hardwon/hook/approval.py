@@ -1,10 +1,10 @@
-"""The dialog in which a person approves a rule, when the agent runs `review --accept` or `teach`."""
+"""The dialog in which a person approves a rule, when the agent runs `review --accept`, `teach` or `edit`."""
 
 import os
 from dataclasses import dataclass
 
 from hardwon.command_table import aliases
-from hardwon.db import proposals
+from hardwon.db import lookup, proposals
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
 from hardwon.drafting.proof import Proof
@@ -14,7 +14,7 @@ from hardwon.hook.context import HookContext
 from hardwon.model.errors import BadInput
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
-from hardwon.workflows import opening, reviewing, teaching
+from hardwon.workflows import edit_options, editing, opening, reviewing, teaching
 
 _QUEUING = ("propose", "teach", "lesson", "learn", "promote", "import", "extract", "migrate")
 _QUICK_CALLS = 2000  # replayed for a draft whose proof is not known yet; the client will not wait long
@@ -36,7 +36,7 @@ class _Shown:
 def prepare(hook: HookContext, call: ResolvedCall) -> None:
     """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
     commands = own_commands(call)
-    deciding = [one for one in commands if one.is_lifting and (one.name == "teach" or _accepted(one))]
+    deciding = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted(one))]
     try:
         if any(map(_accepted, deciding)) and any(one.name in _QUEUING for one in commands):
             raise _Refused("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
@@ -53,7 +53,7 @@ def _show(hook: HookContext, call: ResolvedCall, deciding: list[OwnCommand], oth
     for command in deciding:
         try:
             with opening.opened(_workspace(call, command), opening.HOOK_PATIENCE) as store:
-                found = _taught(store, command) if command.name == "teach" else _proposals(store, command)
+                found = _DESCRIBING.get(command.name, _proposals)(store, command)
                 parts += [one if isinstance(one, str) else _text(one, command) for one in found]
         except BadInput as error:
             parts.append(_failure(error))
@@ -90,6 +90,17 @@ def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
     return [
         _Shown(teaching.prepare(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", [])
     ]
+
+
+def _edited(store: Store, command: OwnCommand) -> list[_Shown | str]:
+    options, names = _options(command), aliases.split(command.arguments)[0]
+    slug = lookup.find(store, " ".join(names), "rule").name
+    if change := edit_options.change_of(store, slug, options):
+        return [_Shown(editing.preview(store, slug, change, latest=_QUICK_CALLS).proof, "this edit", [])]
+    return [f"This gives rule:{slug} a new text from a file or an editor, which cannot be shown here."]
+
+
+_DESCRIBING = {"teach": _taught, "edit": _edited}
 
 
 def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:

@@ -19,7 +19,7 @@ else:  # importing typing would slow every hook call
     T = None
     Generic = {T: object}
 
-KINDS = ("conversations", "turns", "proofs", "cache")
+KINDS = ("conversations", "turns", "proofs", "cache", "edits")
 _COMPACT_AFTER = 40  # lines
 
 

@@ -90,7 +90,7 @@ def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
-    return {name: _value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
+    return {name: value_of(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
 
 
 def _prepared(
@@ -139,7 +139,7 @@ def queue(store: Store, taught: Taught) -> Proposal | None:
     return proposing.queue(store, taught.proof, "teach", taught.note)
 
 
-def _value(store: Store, name: str, texts: Sequence[str]) -> Any:
+def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:
     shape = FIELDS[name].shape
     if shape == "yaml":
         try:
