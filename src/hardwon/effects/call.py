@@ -60,9 +60,12 @@ class ResolvedCall:
         return self.find_history() if self.find_history else History()
 
     @cached_property
-    def prefilter_text(self) -> str | None:
-        text = prefilter.prefilter_text(self.line)
-        if text and "push" in text:  # `git push` need not name its branch
+    def prefilter_text(self) -> str:
+        """It holds every word that the line can spell. Only a line that could hide one is parsed for it."""
+        if (text := prefilter.prefilter_text(self.line)) is None:
+            words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
+            text = " ".join([*words, *(file.path for file in self.reading.opened)])
+        if "push" in text:  # `git push` need not name its branch
             from hardwon.effects import branches
 
             named = {branches.at(self, n) for n in range(len(self.commands))} if "git" in text else ()

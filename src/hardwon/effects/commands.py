@@ -23,7 +23,7 @@ def running(patterns: list[str], call: ResolvedCall, through_runners: bool = Fal
 
 def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
     text = call.prefilter_text
-    if not call.line or not (text is None or all(any(word in text for word in group) for group in _words(one.text))):
+    if not call.line or not all(any(word in text for word in group) for group in _words(one.text)):
         return []
     from hardwon.shell.command_matching import matches
 

@@ -32,7 +32,7 @@ def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
     for at, entry in enumerate(rule.entries):
         for target in targets(rule, entry, call):
             path = target.names[0] if target.names else ""
-            if len(matches) >= MAX_FILES_NAMED or any(_includes(named, path) for named in matches):
+            if matches and (len(matches) >= MAX_FILES_NAMED or any(_includes(one, path) for one in matches)):
                 continue
             try:
                 if not _holds(target):

@@ -41,6 +41,8 @@ class Index:
     def _places(self, kind: str, text: str | None) -> set[int]:
         postings = self._postings[kind]
         words = postings if text is None else self._searches[kind].found(text)
+        if not words:
+            return set()
         places = {at for word in words for at in postings[word]}
         return places if text is None else {at for at in places if prefilter.holds(self._prefilters[at][kind], text)}
 

@@ -51,7 +51,7 @@ def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
         return []
     # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
     text = call.prefilter_text
-    is_plain = not call.action.reads and text is not None and not any(mark in text for mark in "*?[")
+    is_plain = not call.action.reads and not any(mark in text for mark in "*?[")
     if is_plain and not rules.prefiltered(kind, f"{call.cwd}/{text}".casefold()):
         return []
     return rules.prefiltered(kind, "".join(f"{name}/\n" for _, names in call.reads for name in names).casefold())

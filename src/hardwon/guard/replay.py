@@ -17,6 +17,7 @@ from hardwon.model.tool_call import ToolCall
 
 Outcomes = tuple[tuple[int, bool], ...]  # the place of each rule that fires, and whether that is in doubt
 _REMEMBERED = 100_000  # lines; agents run the same few over and over
+_PARSED = 4000  # lines
 
 
 def replay(
@@ -41,20 +42,22 @@ class _Player:
         self.in_order = {id(rule) for rule in self.index.rules if any("requires" in one.fields for one in rule.entries)}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
+        self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
     def play(self, conversation: Iterable[RecordedCall]) -> Iterator[tuple[int, RecordedCall, bool]]:
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
-            action = past.action
+            action, needs_history = past.action, True
             is_plain = bool(action.command) and not past.files
-            outcomes, needs_history = (
-                self.of_line(action.command, action.cwd, past.branch, past.is_resolved) if is_plain else ((), True)
-            )
-            if needs_history or (self.index.has("tool") and action.tools):
-                call = self._call(past)
+            line = (action.command, action.cwd, past.branch, past.is_resolved)
+            if is_plain:
+                outcomes, needs_history = self.of_line(*line)
+            is_named = is_plain and action.tools and self.index.prefiltered("tool", "\n".join(action.tools).casefold())
+            if needs_history or is_named:
+                call, rules = self.read_line(*line) if is_plain and not is_named else self._read(past)
                 call.history, history.knows_reads = history, past.is_resolved
-                outcomes = self._outcomes(candidates(self.index, call), call)
+                outcomes = self._outcomes(rules, call)
                 if past.ran and history.follow(call, past.status):
                     last_edit = past
             if past.has_more:
@@ -70,22 +73,25 @@ class _Player:
 
     def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, bool]:
         """The outcomes, unless they depend on earlier calls or bear on later ones; and whether they do."""
-        call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
-        if is_resolved:
-            call.edits = []
-        rules = candidates(self.index, call)
+        call, rules = self.read_line(line, cwd, branch, is_resolved)
         call.history = history = ReplayedHistory(self.index)
         if any(id(rule) in self.in_order for rule in rules) or history.is_affected_by(call):
             return (), True
         return self._outcomes(rules, call), False
 
-    def _call(self, past: RecordedCall) -> ResolvedCall:
+    def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[ResolvedCall, list[Rule]]:
+        call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
+        if is_resolved:
+            call.edits = []
+        return call, candidates(self.index, call)
+
+    def _read(self, past: RecordedCall) -> tuple[ResolvedCall, list[Rule]]:
         call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
         if past.is_resolved or past.files:
             call.edits = files_of(past.files, call)
         if not past.has_input:
             call.input_text = None
-        return call
+        return call, candidates(self.index, call)
 
     def _outcomes(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
         if not rules:

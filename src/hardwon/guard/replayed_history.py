@@ -108,7 +108,7 @@ class ReplayedHistory(History):
         return any(not (edit.deletes or edit.source) and paths.covers(counted, edit) for edit in edits)
 
     def _last_edit(self, counted: list[str]) -> int:
-        return max((at for at in self.last_edit.values() if paths.covers(counted, self.edits[at - 1])), default=0)
+        return next((at for at in range(len(self.edits), 0, -1) if paths.covers(counted, self.edits[at - 1])), 0)
 
 
 def files_of(stored: list[dict[str, Any]], call: ResolvedCall) -> list[ChangedFile]:

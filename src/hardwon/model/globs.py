@@ -27,6 +27,11 @@ def matches(globs: list[str], path: str) -> bool:
 
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
+    return _matches(tuple(globs), path)
+
+
+@lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
+def _matches(globs: tuple[str, ...], path: str) -> bool:
     for glob in reversed(globs):
         if prefilter_word(glob) in path.casefold() + "/" and regex.found(translate(glob), path.replace("\n", " ")):
             return not glob.startswith("!")

@@ -74,9 +74,9 @@ def may_pass_limits(line: str) -> bool:
     return len(line) > _SURELY_WITHIN_LIMITS or line.count("(") > MAX_DEPTH
 
 
-def may_lift_rules(text: str | None) -> bool:
+def may_lift_rules(text: str) -> bool:
     """Given a line's `prefilter_text`: whether it may change the rules by other means than a write."""
-    return text is None or any(word in text.lower() for word in ("hardwon", "clean", "stash", "settings", "hooks.json"))
+    return any(word in text.lower() for word in ("hardwon", "clean", "stash", "settings", "hooks.json"))
 
 
 def only_looks(line: str) -> bool:
