@@ -1,4 +1,4 @@
-"""What a title says, less how it is worded: its terms, and which of them it is for or against."""
+"""Normalises a title for comparison: its terms, and which of them it is for or against."""
 
 from __future__ import annotations
 
@@ -7,20 +7,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hardwon.drafting.grammar.phrases import IDEOGRAPHS, fold, word_set
-from hardwon.drafting.grammar.vocabulary import similarity_words
-from hardwon.drafting.grammar.vocabulary.programs import PACKAGE_MANAGERS, PROGRAMS
+from hardwon.drafting import vocabulary
+from hardwon.text.folding import is_unspaced
+from hardwon.text.negation import negations
+from hardwon.text.terms import stem
+from hardwon.text.tokens import Token, tokenise
 
 MAX_TEXT = 1000
-_PIECE = re.compile(
-    rf"[{IDEOGRAPHS}]|(?<![\w-])--?\w[\w-]*|\d+(?:\.\d+)*|[^\W{IDEOGRAPHS}]+[+#]*|[,;:，；。(]|\.(?=\s)|\s-+\s|—"
-    r"|(?<=\s)[<>!]=?(?=\s)"
+_WORDS = vocabulary.table("titles")
+_SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
+    vocabulary.words(_WORDS[name])
+    for name in ("slight", "circumstance", "forward", "backward", "limiting", "contrasts")
 )
-_AGAINST = re.compile(
-    rf"\b(?:{'|'.join(similarity_words.AGAINST)})\b|{'|'.join(similarity_words.AGAINST_UNSPACED)}",
-)
-_SLIGHT_UNSPACED = re.compile("|".join(similarity_words.SLIGHT_UNSPACED))
-_BREAKS = word_set(", ; : ， ； 。 ( . - -- — but because since so sondern sino mais mas porque weil")
+_SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
+_OPPOSITES: dict[str, str] = _WORDS["opposites"]
+_SYNONYMS = vocabulary.by_word(_WORDS["synonyms"]) | _OPPOSITES
+# Of a token: a flag, a version, a name or a comparison.
+_PART = re.compile(r"^--?\w[\w-]*|\d+(?:\.\d+)*|\w+[+#]*|^[<>]=?$")
 _NOT = "_not_"
 
 
@@ -47,7 +50,7 @@ def meaning(text: str) -> TitleMeaning:
     everywhere = {term for clause in clauses for term in _split(clause)[1]}
     for clause in clauses:
         own, circumstances = _split(clause)
-        positive = (clause.count(_NOT) + sum(word in similarity_words.NEGATIVE for word in clause)) % 2 == 0
+        positive = (clause.count(_NOT) + sum(word in _OPPOSITES for word in clause)) % 2 == 0
         terms |= {*own, *circumstances}
         if not own and (not positive or len(clauses) == 1):
             own = circumstances
@@ -67,7 +70,7 @@ def meaning(text: str) -> TitleMeaning:
 
 def is_exact(term: str) -> bool:
     """Whether one letter more or less makes it another thing: a number, a flag or a program."""
-    return not term.isalpha() or term in PROGRAMS or term in similarity_words.LIMITING
+    return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
 
 
 def choice_of(term: str) -> int | None:
@@ -79,26 +82,24 @@ def are_contrary(a: str, b: str) -> bool:
     """Whether titles that differ in these two terms are about different things, however alike the rest."""
     numbers = a[0].isdigit() and b[0].isdigit()
     roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
-    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in similarity_words.CONTRARY)
+    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in _groups("contrary"))
+
+
+def _groups(name: str) -> list[list[str]]:
+    return [group.split() for group in vocabulary.items(_WORDS[name])]
 
 
 @lru_cache(maxsize=1)
 def _choices() -> dict[str, int]:
-    groups = [*similarity_words.CHOICES, PACKAGE_MANAGERS[0]]
+    groups = [*_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
     return {term: number for number, group in enumerate(groups) for term in _terms(group)}
 
 
 def _clauses(text: str) -> list[list[str]]:
-    flags = re.sub(r"(?<![\w-])-([A-Z])\b", r"-\1_", text[:MAX_TEXT])  # -d is not -D
-    plain = re.sub(r"\b(?:do not|dont|never) forget(?: to)?\b|\bn(?=utilis|oubli|ajout|edit)", "", fold(flags))
-    plain = re.sub(rf"\b(?:{'|'.join(similarity_words.RATHER)})\b|而不是|代替", f" , {_NOT} ", plain)
-    if "prefer" in plain:
-        plain = re.sub(r"\b(?:over|to)\b" if " over " not in plain else r"\bover\b", f" , {_NOT} ", plain, count=1)
-    plain = _SLIGHT_UNSPACED.sub(" ", _AGAINST.sub(f" {_NOT} ", plain))
     clauses: list[list[str]] = [[]]
-    for word in _PIECE.findall(plain):
+    for word in _words(text[:MAX_TEXT]):
         clause = clauses[-1]
-        if word.strip() in _BREAKS:
+        if word == "," or word in _CONTRASTS:
             clauses.append([])
         elif word == _NOT and clause[-1:] == [_NOT]:
             continue
@@ -109,20 +110,42 @@ def _clauses(text: str) -> list[list[str]]:
     return clauses
 
 
+def _words(text: str) -> list[str]:
+    """Folded, with a comma for each break and _NOT for each negation."""
+    words = [part for token in tokenise(text) for part in _parts(token)]
+    for kind, start, end in reversed(negations(words)):
+        if kind != "denial" or words[start].endswith("nt"):
+            words[start:end] = {"none": [], "rather": [",", _NOT]}.get(kind, [_NOT])
+    if any(word.startswith("prefer") for word in words) and (hinge := "over" if "over" in words else "to") in words:
+        words[words.index(hinge) : words.index(hinge) + 1] = [",", _NOT]
+    joined = re.sub(r"\bstop(?= \w+ing\b)", _NOT, " ".join(words))
+    return _SLIGHT_UNSPACED.sub(" ", joined.replace("代 替", f", {_NOT}")).split()
+
+
+def _parts(token: Token) -> list[str]:
+    if token.kind in ("code", "quote"):
+        return [part for inner in tokenise(token.text.strip("`")[token.kind == "quote" :]) for part in _parts(inner)]
+    if token.kind != "word":
+        return [] if token.kind == "close" else [","]
+    if re.fullmatch("-[A-Z]", token.text):
+        return [token.text]  # -d is not -D
+    parts: list[str] = _PART.findall(token.folded)
+    # The "no" of "no-cache" negates nothing.
+    return [f"{part}_" if part == "no" and len(parts) > 1 else part for part in parts]
+
+
 def _split(clause: list[str]) -> tuple[list[str], list[str]]:
     """The terms before the first preposition, and those after it."""
-    at = next((at for at, word in enumerate(clause) if word in similarity_words.CIRCUMSTANCE), len(clause))
+    at = next((at for at, word in enumerate(clause) if word in _CIRCUMSTANCE), len(clause))
     return _terms(clause[:at]), _terms(clause[at:])
 
 
 def _order(clause: list[str]) -> set[tuple[str, str]]:
-    hinges = [
-        at for at, word in enumerate(clause) if word in similarity_words.FORWARD or word in similarity_words.BACKWARD
-    ][:4]
+    hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):
         pairs = {(a, b) for a in _terms(clause[start + 1 : at])[-3:] for b in _terms(clause[at + 1 : end])[:3]}
-        order |= pairs if clause[at] in similarity_words.FORWARD else {(b, a) for a, b in pairs}
+        order |= pairs if clause[at] in _FORWARD else {(b, a) for a, b in pairs}
     return order
 
 
@@ -132,12 +155,11 @@ def _terms(words: Sequence[str]) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _term(word: str) -> str:
-    if word == _NOT or word in similarity_words.SLIGHT:
+    if word == _NOT or word in _SLIGHT:
         return ""
-    word = similarity_words.NEGATIVE.get(word) or similarity_words.SYNONYMS.get(word, word)
-    if word in PROGRAMS or not word.isalpha() or word == "https":
-        return word
-    stem = re.sub(r"(?<=...)(?:ies|ied)$", "y", word)
-    stem = re.sub(r"(?<=...)(?:ing|ed|(?<!s)s)$", "", stem)
-    stem = re.sub(r"(?<=...)e$", "", stem)
-    return re.sub(r"(?<=..)(.)\1$", r"\1", stem)
+    word = _SYNONYMS.get(word, word)
+    return (
+        word
+        if word in vocabulary.PROGRAMS or not word.isalpha() or word == "https" or is_unspaced(word)
+        else stem(word)
+    )

@@ -8,6 +8,11 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else plain_letters(text).casefold()
 
 
+def bare(text: str) -> str:
+    """Folded, and without apostrophes, which people leave out in a hurry."""
+    return fold(text).replace("'", "")
+
+
 def plain_letters(text: str) -> str:
     """Drop accents, and give full-width letters and curly apostrophes their usual form. Letter case stays."""
     if text.isascii():

@@ -61,7 +61,8 @@ def _is_request(tokens: list[Token], start: int, end: int) -> bool:
     is_own = _has(clause[:2], "speaker") and not _has(clause, "wishes") and "you" not in clause
     if is_own or _has(before, "conditions") or _has(after, "postponing") or _has(after[:1], "statements"):
         return False
-    return not _has(before[-2:], "determiners") or _has(before, "making")
+    is_file = "." in tokens[start].text or "/" in tokens[start].text
+    return not _has(before[-2:], "determiners") or _has(before, "making") or (is_file and _has(before, "changing"))
 
 
 def _has(words: list[str], listed: str) -> bool:

@@ -25,12 +25,9 @@ _LONGEST_WORD = 40
 _ASCII = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 _SYMBOLIC_NAMES = (("C++", "cpp "), ("c++", "cpp "), ("C#", "csharp "), ("c#", "csharp "), (".NET", " dotnet"))
 # Ending, what replaces it, and the least that must stand before it.
+_INFLECTIONS = (("ie", "y", 2), ("ied", "y", 2), ("eed", "eed", 1), ("ing", "", 3), ("ed", "", 3))
 _ENDINGS = (
-    ("ie", "y", 2),
-    ("ied", "y", 2),
-    ("eed", "eed", 1),
-    ("ing", "", 3),
-    ("ed", "", 3),
+    *_INFLECTIONS,
     ("ification", "ify", 3),
     ("isation", "iz", 3),
     ("ization", "iz", 3),
@@ -94,8 +91,11 @@ def pairs_of(parts: list[str]) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def stem(word: str) -> str:
-    """The same stem for the usual forms of a word. It need not be a word itself."""
+def stem(word: str, only_inflections: bool = False) -> str:
+    """The same stem for the usual forms of a word. It need not be a word itself.
+
+    With `only_inflections`, "migration" is not cut to "migrat", so it stays one letter away from its misspellings.
+    """
     if len(word) < 3 or word in _UNSTEMMED:
         return word
     if not word.isascii():
@@ -105,7 +105,7 @@ def stem(word: str) -> str:
     if word in _UNSTEMMED:
         return word
     if word.endswith(_ANY_ENDING):
-        for ending, replacement, least in _ENDINGS:
+        for ending, replacement, least in _INFLECTIONS if only_inflections else _ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) >= least:
                 word = word[: -len(ending)] + replacement
                 break

@@ -5,7 +5,7 @@ It uses no regular expression, because compiling one would cost the prompt hook 
 
 from __future__ import annotations
 
-from hardwon.text.folding import fold, is_unspaced
+from hardwon.text.folding import bare, is_unspaced
 
 _LONGEST_QUOTE = 1000
 _CLOSING = {"`": "`", '"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "'": "'"}
@@ -45,8 +45,7 @@ class Token:
 
     @property
     def folded(self) -> str:
-        """Without apostrophes too, which people leave out in a hurry."""
-        return fold(self.text).replace("'", "")
+        return bare(self.text)
 
 
 def tokenise(text: str) -> list[Token]:

@@ -16,15 +16,14 @@ from hardwon.drafting.grammar.clauses import clauses
 from hardwon.drafting.grammar.commands import words_of
 from hardwon.drafting.grammar.messages import banned_text
 from hardwon.drafting.grammar.prohibition import prohibition, wanted
-from hardwon.drafting.grammar.questions import without_questions
-from hardwon.drafting.grammar.reading import Reading, why_advice
+from hardwon.drafting.grammar.reading import Reading, why_advice, without_questions
 from hardwon.drafting.grammar.recent import Recent
 from hardwon.drafting.grammar.requirement import requirement
 from hardwon.drafting.grammar.self_check import proven
 from hardwon.drafting.grammar.tagging import read
 from hardwon.drafting.grammar.token import Token, tagged
-from hardwon.drafting.grammar.vocabulary.programs import PROGRAMS
 from hardwon.drafting.grammar.wording import title_and_body, type_of
+from hardwon.drafting.vocabulary import PROGRAMS
 from hardwon.model.errors import BadInput
 from hardwon.model.names import slugify
 from hardwon.model.rule import MATCHING, Rule
@@ -49,7 +48,7 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = Recent(recent)
     tokens = read(sentence[:MAX_SENTENCE], done.programs)
-    stated = without_questions(tokens)
+    stated = without_questions(sentence, tokens)
     fields, at, meant = _enforcement(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
     is_enforced = fields.get("enforce", "remind") != "remind"
     if meant:
@@ -65,7 +64,8 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
 
 def without_matchers(rule: Rule) -> dict[str, Any]:
     """A draft's other fields, with the level for a matcher that someone gives in place of the drafted one."""
-    level = "warn" if rule.type == "PREFER" else "ask" if rule.enforce == "ask" else "deny"
+    drafted = rule.fields.get("enforce")
+    level = "warn" if rule.type == "PREFER" else drafted if drafted in ("ask", "warn") else "deny"
     return {name: value for name, value in rule.fields.items() if name not in MATCHING} | {"enforce": level}
 
 
@@ -93,29 +93,26 @@ def _plain(text: str) -> str:
 def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], int, Token | None]:
     """The fields that enforce the sentence, a place in their clause, and what a pronoun turned out to mean."""
     parts = clauses(tokens)
-    if (duty := requirement(parts, done)) and (fields := proven(duty, [], [])):
+    if (duty := requirement(parts, done)) and (fields := proven(duty)):
         return {"enforce": "deny", **fields}, duty.at, None
-    if (text := banned_text(parts)) and (fields := proven(text, [], [])):
+    if (text := banned_text(parts)) and (fields := proven(text)):
         return {"enforce": "deny", **fields}, text.at, None
     if (ban := prohibition(parts, done)) and (fields := proven(ban.matchers, ban.wanted, done.lines)):
         return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
-    if (occasion := advice.reminder(parts)) and (fields := proven(occasion, [], [])):
+    if (occasion := advice.reminder(parts)) and (fields := proven(occasion)):
         return {"enforce": "remind", **fields}, -1, None
     return {}, -1, None
 
 
 def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
-    if fields.get("requires"):
+    rule = Rule("", "", fields=fields)
+    if rule.values("requires"):
         return "workflow"
-    if fields.get("content"):
+    if rule.values("command")[:1] and rule.values("command")[0].startswith("git"):
+        return "git"
+    if rule.values("content"):
         return "style"
-    if fields.get("command") or fields.get("line"):
+    if rule.values("command") or rule.values("line"):
         topic = advice.category(tagged(tokens, "command", "act", "flag", "path"))
-        return (
-            "git"
-            if fields.get("command", [""])[0].startswith("git")
-            else topic
-            if topic not in ("", "style")
-            else "tooling"
-        )
+        return topic if topic not in ("", "style") else "tooling"
     return advice.category(tokens) or ("files" if fields else "general")

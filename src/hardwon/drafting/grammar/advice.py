@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar import commands, path_globs
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.matchers import Matchers
 from hardwon.drafting.grammar.token import Token, tagged, things
-from hardwon.drafting.grammar.vocabulary.topics import CONDUCT, TOPICS
 
 MAX_TRIGGERS = 6
+_TOPICS = vocabulary.table("categories")
 
 
 def reminder(clauses: list[Clause]) -> Matchers | None:
@@ -21,7 +22,7 @@ def reminder(clauses: list[Clause]) -> Matchers | None:
         named = tagged(clause.tokens, "occasion") or _occasions(clause)
         found = [one for token in named for value in token.values for one in commands.patterns(value)]
         if found:
-            return Matchers({"command": list(dict.fromkeys(found))}, [commands.example_of(found[0])])
+            return Matchers([{"command": list(dict.fromkeys(found))}], [commands.example_of(found[0])])
     return None
 
 
@@ -30,13 +31,13 @@ def relevance(tokens: list[Token]) -> dict[str, Any]:
     scope = [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token) if glob[0] not in "!/"]
     named = tagged(tokens, "command", "act", "code", "name")
     triggers = [_trigger(token) for token in named]
-    if not things(tokens) and category(tokens) in ("", "communication") and _mentions(tokens, CONDUCT):
+    if not things(tokens) and category(tokens) in ("", "communication") and _mentions(tokens, _TOPICS["conduct"]):
         return {"load": "always"}
     return {"scope": path_globs.compact(scope), "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS]}
 
 
 def category(tokens: list[Token]) -> str:
-    return next((name for name, stems in TOPICS.items() if _mentions(tokens, stems)), "")
+    return next((name for name, stems in _TOPICS["categories"].items() if _mentions(tokens, stems)), "")
 
 
 def _occasions(clause: Clause) -> list[Token]:

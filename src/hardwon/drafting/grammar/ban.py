@@ -6,13 +6,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from hardwon.drafting.grammar.clauses import Clause
-from hardwon.drafting.grammar.phrases import word_set
 from hardwon.drafting.grammar.qualifiers import settle_purposes
 from hardwon.drafting.grammar.token import JOINERS, THINGS, VERBS, Token, tagged
 
 _ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}
 # Any of these, outside a reason, says something that no field can.
-_UNCLEAR = word_set("word is subject before after occasion fine finish check ask")
+_UNCLEAR = ("word", "is", "subject", "before", "after", "occasion", "fine", "finish", "check", "ask", "needless")
 
 
 @dataclass
@@ -25,6 +24,7 @@ class Ban:
     unclear: list[Token] = field(default_factory=list)
     ends: list[Token] = field(default_factory=list)  # the "write" of "don't use cat to write files"
     asks: bool = False
+    on_request: bool = False  # the person may ask for it
     pronoun: Token | None = None
 
     def everything(self, *tags: str) -> list[Token]:
@@ -33,9 +33,11 @@ class Ban:
 
 def read_ban(tokens: list[Token]) -> Ban:
     ban = Ban()
-    weighty = [token for token in tokens if token.tag not in ("filler", "in", "must")]
-    # "Stop asking me before you commit" lifts a rule.
-    ban.unclear += [b for a, b in pairwise(weighty) if b.tag == "ask" and (a.tag == "not" or a.folded == "no need")]
+    ban.on_request = bool(tagged(tokens, "unasked")) or any(
+        tagged(tokens[:at], "except", "if") or token.folded.endswith(("ed", "told"))
+        for at, token in enumerate(tokens)
+        if token.tag == "ask"
+    )
     tokens, ban.asks = _without_consent(tokens)
     ban.asks |= bool(tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
@@ -76,8 +78,8 @@ def read_ban(tokens: list[Token]) -> Ban:
         # Right beside a path, the word only says what the path is.
         labels = {one for pair in pairwise(tokens) if any(t.literal for t in tagged(pair, "path")) for one in pair}
         ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
-    if ban.pronoun and tagged(ban.objects, "act"):
-        ban.unclear.append(ban.pronoun)  # "don't push that" is about one change
+    if ban.pronoun and (tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
+        ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
     settle_purposes(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}
@@ -99,7 +101,7 @@ def _without_consent(tokens: list[Token]) -> tuple[list[Token], bool]:
     hinge = min(hinges, key=lambda at: abs(at - asking))
     if hinge > asking or tokens[hinge].tag == "before":
         start = asking
-        while start and tokens[start - 1].tag in ("word", "check", "in", "with", "for", "filler"):
+        while start and tokens[start - 1].tag in ("check", "in", "with", "for", "filler"):
             start -= 1
         gone = {hinge, *range(start, max(hinge, asking + 1))}
         gone |= {at for at, token in enumerate(tokens) if token.tag in ("ask", "subject")}

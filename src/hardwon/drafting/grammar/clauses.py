@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import takewhile
 
 from hardwon.drafting.grammar.token import JOINERS, THINGS, VERBS, Token, tagged, things
 
@@ -42,9 +42,12 @@ class Clause:
     @property
     def permits(self) -> bool:
         """As "no need to ask before `npm test`" and "don't ask me before you push" do."""
-        weighty = [token for token in self.weighty if token.tag not in ("in", "must", "for")]
-        lifted = any(a.tag == "not" and b.tag == "ask" for a, b in pairwise(weighty))
-        return lifted or self.has("needless") or (self.has("fine", "may") and not self.forbids and not self.has("only"))
+        opening = takewhile(
+            lambda one: one.tag not in THINGS | {"ask", "without", "except", "if", "before"}, self.tokens
+        )
+        tags = [token.tag for token in opening]
+        lifted = "not" in tags and [one.tag for one in self.tokens[len(tags) :][:1]] == ["ask"]
+        return lifted or self.has("needless") or (self.has("fine") and not self.forbids and not self.has("only"))
 
     @property
     def is_reason(self) -> bool:

@@ -6,10 +6,10 @@ import re
 from functools import cache
 
 from hardwon.drafting.grammar.commands import literally
+from hardwon.drafting.grammar.lexicon import pieces
 from hardwon.drafting.grammar.literals import library
-from hardwon.drafting.grammar.phrases import phrases, pieces
-from hardwon.drafting.grammar.vocabulary.code import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct
-from hardwon.drafting.grammar.vocabulary.files import PYTHON
+from hardwon.drafting.vocabulary import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct, globs
+from hardwon.text.word_lists import phrases
 
 
 def construct_named(text: str) -> Construct | None:
@@ -30,7 +30,7 @@ def construct(text: str) -> Construct | None:
         return None
     pattern = r"\s*".join(map(_escaped, text.split())) if re.search(r"\W\s|\s\W", text) else _escaped(text)
     pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
-    files = next((globs for globs, mark in MARKS.items() if re.match(mark, text)), "")
+    files = next((listed for listed, mark in MARKS.items() if re.match(mark, text)), "")
     example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
     return Construct(text, pattern, example, files)
 
@@ -41,8 +41,8 @@ def _escaped(text: str) -> str:
 
 
 def _imported(name: str) -> Construct:
-    if LIBRARIES[name] == PYTHON:
-        return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", PYTHON)
+    if LIBRARIES[name] == globs("python"):
+        return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
     pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
     return Construct(name, pattern, f'import x from "{name}"', LIBRARIES[name])
 

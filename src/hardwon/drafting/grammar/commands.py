@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar.literals import is_flag, is_path
-from hardwon.drafting.grammar.vocabulary import programs
 from hardwon.model.pattern import Pattern
 from hardwon.shell import read
 from hardwon.shell.command_matching import matches
@@ -25,26 +25,57 @@ def words_of(command: str) -> list[str]:
 
 
 def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
+    """For the command and for others that do the same, unless they are wanted."""
+    found = spellings(command, wanted)
+    size = len(words_of(command))
+    for group in vocabulary.SAME_ACTS:
+        caught = [one for one in group if any(stops(pattern, example_of(one)) for pattern in found)]
+        # `git add .` is in the group of `git add -A`; plain `git checkout` is in that of none of its uses.
+        if any(len(example_of(one).split()) == size for one in caught):
+            others = [one for one in group if one not in caught]
+            spelt = [pattern for one in others for pattern in ([one] if "*" in one else spellings(one, wanted))]
+            found += [one for one in spelt if not any(stops(one, line) for line in wanted)]
+    return found
+
+
+def harmless(banned: Sequence[str]) -> list[str]:
+    """Patterns for the calls of banned commands that do nothing: help, the version and dry runs."""
+    commands = [example_of(pattern).split() for pattern in banned]
+    flags = ["--help"]
+    flags += ["--version"] * vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands)
+    # `npm run` keeps the flag to itself and runs the script, and BSD's `rm` takes it for a file.
+    flags += ["--dry-run"] * (not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands))
+    short = {start: flag for start, flag in vocabulary.DRY_RUNS.items() for words in commands if _begins(words, start)}
+    named = {word for pattern in banned for word in re.split(r"[ |]", pattern)}
+    found = [f"{start} {flag}" for start, flag in short.items() if flag not in named]
+    flags = [flag for flag in flags if flag not in named]
+    return found + ["* " + "|".join(flags)] * bool(banned and flags)
+
+
+def _begins(words: list[str], start: str) -> bool:
+    return words[: len(start.split())] == start.split()
+
+
+def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
     """No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone."""
     program, *arguments = words = _without_runner(words_of(command), wanted)
-    if not arguments and "<" in command and program in programs.SUBCOMMANDS:
+    if not arguments and "<" in command and program in vocabulary.SUBCOMMANDS:
         return []  # `bun <file>` is not all of bun
     program = program.removeprefix("./")
     alike = [one.removeprefix("./").split() for one in wanted]
     spared = {word for one in alike for word in one if one[0].rstrip("3w") == program.rstrip("3w")}
-    if program not in programs.ONE_DASH:
+    if program not in vocabulary.ONE_DASH:
         arguments = [flag for word in arguments for flag in _unbundled(word)]
     groups = [
         group.split("|")
-        for start, listed in programs.SAME_WORDS.items()
+        for start, listed in vocabulary.SAME_WORDS.items()
         if f"{' '.join(words).replace('pip3', 'pip')} ".startswith(f"{start} ".lstrip())
-        for group in listed
+        for group in listed.split()
     ]
     spelt = [_spellings(word, groups, spared) for word in (program, *arguments)]
-    if program in programs.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
+    if program in vocabulary.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
         spelt.insert(plain[0], "...")
     found = [" ".join(spelt)]
-    found += [one for one in programs.ALSO.get(" ".join(words), ()) if not any(stops(one, line) for line in wanted)]
     if script := script_of(words):
         plain_run = [] if program == "npm" and script not in ("test", "start") else [f"{program} {script}"]
         flags = [word for word in spelt[2:] if word.startswith("-")]
@@ -58,7 +89,7 @@ def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
 def required(command: str) -> str:
     """The pattern for a command that must have run, however it is started and whatever files it is given."""
     words = words_of(command)
-    runner = next((one for one in programs.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
+    runner = next((one for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
     started = words[len(runner.split()) :]
     if not is_flag(started[0]):
         words = started
@@ -71,11 +102,11 @@ def required(command: str) -> str:
 def script_of(words: list[str]) -> str:
     """The package script that a command runs, if it does."""
     plain = [word for word in words[1:] if not is_flag(word)]
-    if words[0] not in programs.SCRIPT_RUNNERS or not plain or is_flag(words[1]):
+    if words[0] not in vocabulary.SCRIPT_RUNNERS or not plain or is_flag(words[1]):
         return ""
     if plain[0] == "run":
         return plain[1] if len(plain) == 2 else ""
-    return plain[0] if len(plain) == 1 and plain[0] not in programs.NOT_SCRIPTS and "*" not in plain[0] else ""
+    return plain[0] if len(plain) == 1 and plain[0] not in vocabulary.NOT_SCRIPTS and "*" not in plain[0] else ""
 
 
 def example_of(pattern: str) -> str:

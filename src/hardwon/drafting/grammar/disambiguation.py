@@ -6,10 +6,10 @@ from collections.abc import Set
 from dataclasses import replace
 from itertools import takewhile
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar.code_patterns import construct_named
 from hardwon.drafting.grammar.token import JOINERS, THINGS, Token, tagged
-from hardwon.drafting.grammar.vocabulary import files
-from hardwon.drafting.grammar.vocabulary.programs import EVERYDAY, PROGRAMS, SUBCOMMANDS
+from hardwon.drafting.vocabulary import EVERYDAY, PROGRAMS, SUBCOMMANDS
 
 _EDGE = Token("stop", "", 0, 0)
 _BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
@@ -90,7 +90,7 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
     if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
         return token
     leads = near.tag if after.tag not in ("folder", "branch") and token.tag != "command" else ""
-    likely = name.lower() in files.MAYBE_BRANCHES
+    likely = name.lower() in vocabulary.MAYBE_BRANCHES
     about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
     if ("branch" in (after.tag, leads) and (token.literal or likely)) or (about_git and likely and near.tag in _LISTS):
         return replace(token, tag="ref", values=(name,), literal=True)
@@ -101,10 +101,10 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
     if token.tag == "path" and name[0] == "." and near.folded in ("ending in", "ending with"):
         return replace(token, values=(f"*{name}",))
     if name == ".env" and after.folded == "files":
-        return replace(token, values=tuple(files.ENV.split()), literal=False)
+        return replace(token, values=tuple(vocabulary.globs("env").split()), literal=False)
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
     already |= after.folded in ("folders", "directories", "dirs") and not token.literal  # "generated folders"
-    if "folder" in (after.tag, leads) and not already and name.lower() not in files.NOT_FOLDERS:
+    if "folder" in (after.tag, leads) and not already and name.lower() not in vocabulary.NOT_FOLDERS:
         return replace(token, tag="path", values=(f"{name}/",), literal=True)
     return token
 
@@ -127,7 +127,7 @@ def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Tok
         return replace(token, tag="command") if runs or name.split()[0] in known else token
     if name not in EVERYDAY or token.text[0] == "`":
         return token
-    language = next((globs for globs, names in files.LANGUAGES.items() if names == name), "")
+    language = next((globs for globs, names in vocabulary.LANGUAGES.items() if names == name), "")
     if language and (after.tag in ("file", "path") or before.tag in ("in", "for")):
         return replace(token, tag="path", values=tuple(language.split()), literal=False)
     contrasted = before.tag in ("not", "for", "or", "and", "comma") and len(tagged(tokens, "command")) > 1

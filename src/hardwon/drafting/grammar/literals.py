@@ -5,10 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Set
 
-from hardwon.drafting.grammar.phrases import fold
-from hardwon.drafting.grammar.vocabulary import files
-from hardwon.drafting.grammar.vocabulary.code import CONSTRUCTS, KEYWORDS, LIBRARIES
-from hardwon.drafting.grammar.vocabulary.programs import PROGRAMS, SUBCOMMANDS
+from hardwon.drafting import vocabulary
+from hardwon.drafting.vocabulary import CONSTRUCTS, KEYWORDS, LIBRARIES, PROGRAMS, SUBCOMMANDS
 
 _FLAG = re.compile(r"--?[A-Za-z0-9][\w-]*(=\S*)?")
 _PATH = re.compile(r"[\w.*/@~{},\[\]-]+")
@@ -24,13 +22,23 @@ def is_flag(text: str) -> bool:
 
 
 def is_path(text: str) -> bool:
-    if not _PATH.fullmatch(text) or text.lower() in files.NOT_FILES or text.startswith("@") or not text.strip("./*"):
+    if (
+        not _PATH.fullmatch(text)
+        or text.lower() in vocabulary.NOT_FILES
+        or text.startswith("@")
+        or not text.strip("./*")
+    ):
         return False
     name, dot, extension = text.rpartition(".")
     if name in LIBRARIES:
         return False
     hidden = text.startswith((".", "*.")) and not any(f", {text}," in f", {one.names}," for one in CONSTRUCTS)
-    return "/" in text or text in files.NAMES or hidden or bool(dot and extension.strip("*") in files.EXTENSIONS)
+    return (
+        "/" in text
+        or text in vocabulary.FILE_NAMES
+        or hidden
+        or bool(dot and extension.strip("*") in vocabulary.EXTENSIONS)
+    )
 
 
 def bare_kind(text: str) -> str:
@@ -41,10 +49,10 @@ def bare_kind(text: str) -> str:
         return "line"
     if text.removeprefix("./") in PROGRAMS and text.startswith("./"):
         return "command"
-    if text.lower() in files.BRANCHES:
+    if text.lower() in vocabulary.BRANCHES:
         return "ref"
     # Prose puts a slash between alternatives, too.
-    if is_path(text) and (not re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", text) or text.split("/")[0] in files.FOLDERS):
+    if is_path(text) and (not re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", text) or text.split("/")[0] in vocabulary.FOLDERS):
         return "path"
     return "code" if _IDENTIFIER.fullmatch(text) or library(text) else "word"
 
@@ -64,7 +72,7 @@ def quoted_kind(text: str, programs: Set[str]) -> str:
         return "flag"
     if not rest and is_path(text):
         return "path"
-    if fold(text) in files.BRANCHES or re.fullmatch(r"origin/\w+", text):
+    if text.lower() in vocabulary.BRANCHES or re.fullmatch(r"origin/\w+", text):
         return "ref"
     if first not in KEYWORDS and _COMMAND.fullmatch(text) and not first.endswith(":"):
         return "command" if any(map(is_flag, rest)) or is_path(first) or KEYWORDS.isdisjoint(rest) else "name"

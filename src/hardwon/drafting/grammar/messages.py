@@ -8,11 +8,11 @@ import shlex
 from hardwon.drafting.grammar import commands
 from hardwon.drafting.grammar.clauses import Clause
 from hardwon.drafting.grammar.matchers import Matchers
-from hardwon.drafting.grammar.phrases import word_set
 from hardwon.drafting.grammar.token import Token, tagged
+from hardwon.drafting.vocabulary import words
 
 _TRAILER = re.compile(r"(?i)\W*(co|signed)[- ]?(author(?:ed|s)?|off)(?:[- ]by)?\b.*")
-_PARTS = word_set("line lines trailer trailers footer footers tag tags attribution text signature as yourself")
+_PARTS = words("line lines trailer trailers footer footers tag tags attribution text signature as yourself")
 _PLAIN = ("not", "use", "add", "write", "in", "or", "and", "comma", "occasion")
 
 
@@ -28,10 +28,14 @@ def banned_text(clauses: list[Clause]) -> Matchers | None:
             continue
         if tagged(places, "act") and not all(_TRAILER.fullmatch(token.text) for token in texts):
             continue  # "never commit `debugger`" is about the code
-        words = [_words(token) for token in texts]
-        fields = {"command": sorted(where), "line": [rf"(?i)\b{commands.literally(one)}\b" for one in words]}
-        example = f"{min(where)} {'-m' if min(where) == 'git commit' else '--body'} {shlex.quote(words[0])}"
-        return Matchers(fields, [example], at=clause.tokens[-1].start)
+        banned = [_words(token) for token in texts]
+        fields = {
+            "when": ["message"],
+            "command": sorted(where),
+            "content": [rf"(?i)\b{commands.literally(one)}\b" for one in banned],
+        }
+        example = f"{min(where)} {'-m' if min(where) == 'git commit' else '--body'} {shlex.quote(banned[0])}"
+        return Matchers([fields], [example], at=clause.tokens[-1].start)
     return None
 
 

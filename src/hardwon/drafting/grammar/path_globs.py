@@ -6,15 +6,15 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar.token import Token
-from hardwon.drafting.grammar.vocabulary import files
 
 
 def globs_of(token: Token) -> list[str]:
     if not token.literal:
         return list(token.values)
     path = re.sub(r"^\./", "/", token.values[0])
-    if path.startswith(".") and path[1:] in files.EXTENSIONS - {"env"}:
+    if path.startswith(".") and path[1:] in vocabulary.EXTENSIONS - {"env"}:
         return [f"*{path}"]
     return [f"/{path}" if path.startswith("~") else path]
 

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar.ban import Ban, read_ban
 from hardwon.drafting.grammar.clauses import Clause
-from hardwon.drafting.grammar.matchers import Matchers, matchers
+from hardwon.drafting.grammar.matchers import Matchers, matchers, request_words
 from hardwon.drafting.grammar.qualifiers import is_for_one_suite
 from hardwon.drafting.grammar.recent import Recent
 from hardwon.drafting.grammar.token import THINGS, VERBS, Token, tagged, things
-from hardwon.drafting.grammar.vocabulary import programs
 
 _QUALIFIERS = ("in", "for", "if", "except", "before", "after")
+_AVOIDING = ("avoid", "evit", "vermeid", "避")  # advises against, in each language
 
 
 @dataclass
@@ -42,12 +44,12 @@ def wanted(clauses: list[Clause]) -> list[Token]:
 
 
 def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
-    """The first ban that fields can express, with any later ones of the same kind."""
+    """The first ban that fields can express, with any later ones that are as firm."""
     offered = wanted(clauses)
     found: Prohibition | None = None
     for at, clause in enumerate(clauses):
         ban = _stated(clauses, at) if _bans(clause) else _implied(clauses, at, recent)
-        if ban is None or clause.is_reason:
+        if ban is None or clause.is_reason or clause.permits:
             continue
         meant = _resolve(ban, clauses[:at], recent)
         offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
@@ -57,6 +59,9 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
         asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
         contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []
         soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
+        soft |= any(token.folded.startswith(_AVOIDING) for token in tagged(clause.tokens, "not"))
+        if ban.on_request:
+            drafted.entries = [entry | {"unless_asked": request_words(ban)} for entry in drafted.entries]
         enforce = "ask" if asks else "warn" if soft else "deny"
         if not found:
             drafted.at = clause.tokens[-1].start
@@ -88,6 +93,8 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
             ordered = ordered and (clause.has("it") or clause.opener == "but")
             return read_ban(tokens) if ordered and not clause.weighty[1].folded.endswith(("s", "ed")) else None
         shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
+        # "Change the port in `a.py`, not in `b.py`" is about the port.
+        shared += tagged(head.tokens, "word") if shared else []
         elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
         tokens = [*([] if elsewhere else _conditions(head)), *tokens[:1], *shared, *tokens[1:]]
     elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):
@@ -118,7 +125,7 @@ def _describes(head: Clause) -> bool:
 
 def _rivals(head: Clause, clause: Clause) -> bool:
     names = [{token.values[0].split()[0] for token in tagged(one.tokens, "command")} for one in (head, clause)]
-    return any(names[0] & {*group} and names[1] & {*group} for group in programs.RIVALS) and not head.has(
+    return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has(
         "in", "for", "if"
     )
 
@@ -146,7 +153,7 @@ def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
     if not named or any(map(_bans, clauses)) or clause.has("before", "after"):
         return None
     ban = read_ban(clause.tokens)
-    flags, runners = ban.everything("flag"), [one for one in named if one.values[0] in programs.RUNNERS]
+    flags, runners = ban.everything("flag"), [one for one in named if one.values[0] in vocabulary.RUNNERS]
     runners = runners if len(named) > 1 else []
     others = [one for one in named if one not in runners]
     if clause.has("always", "must", "only") and len(others) == 1 and (flags or runners):
@@ -160,7 +167,7 @@ def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
     chosen = named[0].values[0]
     rivals = recent.rivals_of(chosen)
     if not rivals and clause.has("only") and " " not in chosen:
-        rivals = [one for group in programs.PACKAGE_MANAGERS if chosen in group for one in group if one != chosen]
+        rivals = [one for group in vocabulary.PACKAGE_MANAGERS if chosen in group for one in group if one != chosen]
     ban.objects = [replace(named[0], values=tuple(rivals))]
     return ban if rivals and not ban.parts["with"] else None
 
@@ -190,12 +197,22 @@ def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
 
 
 def _merge(into: Matchers, more: Matchers) -> None:
-    """A rule's fields must all hold, so two bans fit in one rule only if they differ in one field."""
-    listed = next(name for name in ("content", "command", "line", "paths") if name in into.fields)
-    rest = [
-        {name: value for name, value in one.fields.items() if name not in (listed, "unless")} for one in (into, more)
-    ]
-    if listed in more.fields and rest[0] == rest[1] and into.new == more.new:
-        for name in {listed, "unless"} & more.fields.keys():
-            into.fields[name] = list(dict.fromkeys(into.fields.get(name, []) + more.fields[name]))
-        into.examples += more.examples
+    """Two entries become one if they differ in one list."""
+    for entry in more.entries:
+        listed = {next(name for name in ("content", "command", "line", "paths") if name in entry), "unless"}
+        for kept in into.entries:
+            differing = {name for name in {*kept, *entry} if (kept.get(name) or None) != (entry.get(name) or None)}
+            if (
+                differing <= listed
+                and kept.keys() >= listed - {"unless"}
+                and not _exempts_files(differing, kept, entry)
+            ):
+                kept |= {name: list(dict.fromkeys(kept.get(name, []) + entry.get(name, []))) for name in differing}
+                break
+        else:
+            into.entries.append(entry)
+    into.examples += more.examples
+
+
+def _exempts_files(differing: set[str], *entries: dict[str, Any]) -> bool:
+    return "paths" in differing and any(glob[0] == "!" for entry in entries for glob in entry["paths"])

@@ -6,8 +6,9 @@ import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from hardwon.drafting import vocabulary
+from hardwon.drafting.grammar.literals import is_flag
 from hardwon.drafting.grammar.token import Token, tagged
-from hardwon.drafting.grammar.vocabulary import programs
 
 if TYPE_CHECKING:
     from hardwon.drafting.grammar.ban import Ban
@@ -23,11 +24,10 @@ def settle_purposes(ban: Ban) -> None:
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token not in purposes]
     means = tagged(ban.parts["with"], "command")
-    # A command that is named in full does one thing, whatever the sentence calls it.
     if (
         means
         and not tagged(ban.unclear, "check", "subject", "is")
-        and all(" " in one.values[0] for one in means)
+        and all(_does_one_thing(one.values[0], ban.unclear) for one in means)
         and not any(one.literal or one.tag == "act" for one in ban.objects)
     ):
         ban.objects, ban.unclear = [], [token for token in ban.unclear if token.start > means[0].start]
@@ -42,16 +42,24 @@ def settle_purposes(ban: Ban) -> None:
 
 def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
     """ "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests."""
-    runs_tests = any("suite" in programs.PURPOSES.get(one.values[0], "") for one in tagged(ban.objects, "command"))
+    runs_tests = any("suite" in vocabulary.PURPOSES.get(one.values[0], "") for one in tagged(ban.objects, "command"))
     ways = tagged(offered, "command")
     special = bool(ways) and all(_SPECIAL_SUITE.search(one.text) for one in ways)
     return runs_tests and special and not ban.everything("flag")
 
 
+def _does_one_thing(command: str, unknown: list[Token]) -> bool:
+    """Whether it is named so fully that the words before it add nothing. Plain `git checkout` does many things."""
+    words = command.split()
+    repeated = all(any(token.folded.startswith(word[:4]) for word in words[1:]) for token in unknown)
+    is_task = words[0] in vocabulary.TASK_RUNNERS
+    return len(words) > 2 or (len(words) == 2 and (repeated or is_task or is_flag(words[1])))
+
+
 def _purposes(ban: Ban, tools: list[Token]) -> list[Token]:
     """The words that say no more than what the tools are for."""
     named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
-    stems = tuple(stem for word in named for stem in programs.PURPOSES.get(word, "").split())
+    stems = tuple(stem for word in named for stem in vocabulary.PURPOSES.get(word, "").split())
 
     def is_purpose(token: Token) -> bool:
         text = token.folded
@@ -66,10 +74,12 @@ def _narrow(ban: Ban, bare: list[Token], installs: bool) -> None:
     """ "Don't install with npm" spares `npm test`, and "don't use cat to write files" cannot ban `cat`."""
     for tool in bare:
         program = tool.values[0]
-        if installs and program in programs.INSTALLS:
-            narrowed = replace(tool, values=tuple(f"{program} {one}" for one in programs.INSTALLS[program].split(", ")))
+        if installs and program in vocabulary.INSTALLS:
+            narrowed = replace(
+                tool, values=tuple(f"{program} {one}" for one in vocabulary.INSTALLS[program].split(", "))
+            )
             for part in (ban.objects, ban.parts["with"]):
                 part[:] = [narrowed if one == tool else one for one in part]
         else:
-            jobs = ("use", "run", "pipe", *programs.FILE_JOBS.get(program, "").split())
+            jobs = ("use", "run", "pipe", *vocabulary.FILE_JOBS.get(program, "").split())
             ban.unclear += [verb for verb in ban.ends if verb.tag not in jobs]

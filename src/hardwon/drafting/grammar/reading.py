@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from hardwon.drafting.grammar.clauses import Clause, clauses
 from hardwon.drafting.grammar.token import VERBS, Token, tagged, things
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
+from hardwon.text.sentences import is_question
+from hardwon.text.tokens import tokenise
 
 _POINTING = ("that", "this", "those", "these", "them", "it")
 _MAX_QUOTED = 4
@@ -32,6 +35,13 @@ class Reading:
     def is_rule(self) -> bool:
         """Whether the words make sense as a rule, enforced or not, without their conversation."""
         return self.reason not in ("question", "unresolved")
+
+
+def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
+    """A question states no rule, whatever words it has."""
+    ends = [at + 1 for at, token in enumerate(tokens) if token.tag == "stop" or token is tokens[-1]]
+    parts = [tokens[start:end] for start, end in pairwise([0, *ends])]
+    return [one for part in parts if not is_question(tokenise(sentence[part[0].start : part[-1].end])) for one in part]
 
 
 def why_advice(stated: list[Token]) -> tuple[str, str]:

@@ -6,20 +6,12 @@ import posixpath
 from collections.abc import Sequence
 from functools import lru_cache
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar.literals import is_flag
-from hardwon.drafting.grammar.phrases import word_set
-from hardwon.drafting.grammar.vocabulary import programs
 from hardwon.model.tool_call import ToolCall
 from hardwon.shell import Command, read
 
 LOOK_BACK = 10
-# These go with a command without being the point of it.
-_INCIDENTAL = word_set(
-    "cd echo printf ls pwd true head tail tee wc sort cat export source sudo timeout time env test ["
-)
-# Of a command's flags, those that a person could be objecting to.
-_RISKY = word_set("""--force -f --hard --no-verify --amend -A --all -rf -fr -g --global --legacy-peer-deps -i -9 -D
-    --break-system-packages -auto-approve --watch""")
 
 
 class Recent:
@@ -43,7 +35,7 @@ class Recent:
         if verbs & {"edit", "write", "create"}:
             paths = {_relative(change.path, action.cwd) for change in action.changes}
             return ("path", paths.pop()) if len(paths) == 1 and "" not in paths else None
-        if verbs and verbs <= {"run", "use"} and len(commands) == 1 and (meaning := _gist(commands[0].words)):
+        if verbs and verbs <= {"run", "use"} and len(commands) == 1 and (meaning := _general_form(commands[0].words)):
             return "command", meaning
         return None
 
@@ -52,39 +44,39 @@ class Recent:
         program = chosen.split()[0]
         for commands in self._commands[:3]:
             for command in commands:
-                if any({program, command.program.replace("pip3", "pip")} <= {*group} for group in programs.RIVALS):
+                if any({program, command.program.replace("pip3", "pip")} <= {*group} for group in vocabulary.RIVALS):
                     if command.program != program:
                         return [command.program]
-                elif chosen.endswith(f" {command.program}") and chosen.startswith(programs.RUNNERS):
+                elif chosen.endswith(f" {command.program}") and chosen.startswith(vocabulary.RUNNERS):
                     return [command.program]
         return []
 
     def run_as(self, kinds: frozenset[str]) -> str:
         """The latest command that has one of these words as its program or task."""
-        gists = (_gist(command.words) for commands in self._commands for command in commands)
-        return next((meaning for meaning in gists if kinds & {*meaning.split()}), "")
+        forms = (_general_form(command.words) for commands in self._commands for command in commands)
+        return next((meaning for meaning in forms if kinds & {*meaning.split()}), "")
 
 
 @lru_cache(maxsize=256)
 def _main_commands(line: str) -> list[Command]:
     commands = [one for one in read(line).commands if one.words and not one.by_runner] if line else []
-    return [one for one in commands if one.program not in _INCIDENTAL]
+    return [one for one in commands if one.program not in vocabulary.INCIDENTAL]
 
 
-def _gist(words: list[str]) -> str:
+def _general_form(words: list[str]) -> str:
     """A command less what belongs to this one run of it. Empty if that would be all of an everyday tool."""
-    runner = next((one.split() for one in programs.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
+    runner = next((one.split() for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
     program, *arguments = words[len(runner) :]
     kept = [program]
     for word in arguments:
-        names_task = kept[-1] == "run" or (len(kept) == 1 and program not in programs.FILE_PROGRAMS)
-        if is_flag(word) or not (word in programs.SUBCOMMANDS.get(program, set()) - {"origin"} or names_task):
+        names_task = kept[-1] == "run" or (len(kept) == 1 and program not in vocabulary.FILE_PROGRAMS)
+        if is_flag(word) or not (word in vocabulary.SUBCOMMANDS.get(program, set()) - {"origin"} or names_task):
             break
         if not word.replace(":", "").replace("-", "").isalpha() and not program.startswith(("python", "node", "bash")):
             break
         kept.append(word)
-    kept += [word for word in arguments if word in _RISKY]
-    return "" if len(kept) == 1 and (program in programs.EVERYDAY or program == "rm") else " ".join(kept)
+    kept += [word for word in arguments if word in vocabulary.RISKY_FLAGS]
+    return "" if len(kept) == 1 and (program in vocabulary.EVERYDAY or program == "rm") else " ".join(kept)
 
 
 def _relative(path: str, folder: str) -> str:

@@ -5,41 +5,36 @@ from __future__ import annotations
 import re
 from collections.abc import Set
 from dataclasses import replace
+from itertools import pairwise
 
+from hardwon.drafting import vocabulary
 from hardwon.drafting.grammar import literals
 from hardwon.drafting.grammar.disambiguation import settled
-from hardwon.drafting.grammar.lexicon import LONGEST, language_of, lexicon
-from hardwon.drafting.grammar.phrases import IDEOGRAPHS, pieces
-from hardwon.drafting.grammar.token import Token
-from hardwon.drafting.grammar.vocabulary import files, programs
+from hardwon.drafting.grammar.lexicon import LONGEST, language_of, lexicon, pieces
+from hardwon.drafting.grammar.token import Token, tagged
+from hardwon.text.folding import is_unspaced
+from hardwon.text.tokens import Token as Scanned
+from hardwon.text.tokens import tokenise
 
-_LETTER = rf"""[^\s`"“”«»「」,;!?¡¿()（），。；：！？、—–…{IDEOGRAPHS}]"""
-_SCANNER = re.compile(
-    rf"""(?P<code>``.+?``|`[^`\n]+`)
-    | (?P<quote>"[^"\n]+"|“[^”\n]+”|«[^»\n]+»|「[^」\n]+」|(?<![\w'])'[^'\n]+'(?!\w))
-    | (?P<dot>(?<=\s)\.(?=[\s,;.!]|$))
-    | (?P<stop>[.!?;]+(?=\s|$)|[;?。；！？…—–\n]|(?<=\s)(--?|[-=]>|→)(?=\s)|!(?!important))
-    | (?P<comma>[,，]) | (?P<colon>[:：](?=\s|$)|：) | (?P<open>[(（]) | (?P<close>[)）])
-    | (?P<elided>(?i:qu|[cdjlmns])['’](?=[^\W\d]|`))
-    | (?P<word>[{IDEOGRAPHS}、] | (?:e\.g|i\.e|z\.B|etc)\.
-        | \.?[\w.:]+!?\((?:\.\.\.|[\w'"]*)\)
-        | (?:dbg|todo|panic|unimplemented|unreachable|e?println)! | !important
-        | (?:{_LETTER}|(?<=\{{\w\w),)*(?![.:]){_LETTER})""",
-    re.VERBOSE,
-)
 # A full stop with no space after it.
 _RUN_ON = re.compile(r"(?i)(?<=[a-z`])\.(?=(use|run|never|always|don'?t|it'?s?)\s)")
 
 
 def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     """`known` holds more words that are programs."""
+    scanned = tokenise(_RUN_ON.sub(";", sentence))
     raw = [
-        Token(found.lastgroup or "", found[0], found.start(), found.end())
-        for found in _SCANNER.finditer(_RUN_ON.sub(";", sentence))
+        Token(_kind(one, before), one.text, one.start, one.end) for before, one in pairwise([*scanned[:1], *scanned])
     ]
-    language = language_of([piece for one in raw if one.tag in ("word", "elided") for piece in pieces(one.text)])
-    reader = _Reader(sentence, language, programs.PROGRAMS | known)
+    language = language_of([piece for one in tagged(raw, "word") for piece in pieces(one.text)])
+    reader = _Reader(sentence, language, vocabulary.PROGRAMS | known)
     return settled(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
+
+
+def _kind(token: Scanned, before: Scanned) -> str:
+    if token.text == "、" or (token.text == "--" and before.folded in ("checkout", "restore")):
+        return "word"
+    return "stop" if token.kind == "dash" else token.kind
 
 
 class _Reader:
@@ -51,8 +46,10 @@ class _Reader:
     def alternatives(self, raw: Token) -> list[Token]:
         """`npm/yarn` and `main/master` are two things each, not paths."""
         names = raw.text.lower().split("/")
-        each_known = all(name in self.programs or name in files.BRANCHES or (name,) in self.lexicon for name in names)
-        if raw.tag != "word" or len(names) < 2 or not each_known or names[0] in files.FOLDERS | {"origin", "and"}:
+        each_known = all(
+            name in self.programs or name in vocabulary.BRANCHES or (name,) in self.lexicon for name in names
+        )
+        if raw.tag != "word" or len(names) < 2 or not each_known or names[0] in vocabulary.FOLDERS | {"origin", "and"}:
             return [raw]
         parts = re.finditer("[^/]+|/", raw.text)
         return [Token("word", part[0], raw.start + part.start(), raw.start + part.end()) for part in parts]
@@ -64,7 +61,7 @@ class _Reader:
             token = self._next(raw[at : at + 3 * LONGEST], tokens[-1].tag if tokens else "")
             while at < len(raw) and raw[at].start < token.end:
                 at += 1
-            if tokens and token.tag == tokens[-1].tag == "word" and re.match(f"[{IDEOGRAPHS}]", token.text):
+            if tokens and token.tag == tokens[-1].tag == "word" and is_unspaced(token.text):
                 token = self._spanning("word", tokens.pop(), token)
             tokens.append(token)
         return tokens
@@ -73,7 +70,7 @@ class _Reader:
         first = raw[0]
         if first.tag in ("code", "quote"):
             return self._quoted(first)
-        if first.tag not in ("word", "elided"):
+        if first.tag != "word":
             return replace(first, tag="stop") if first.tag == "dot" else first
         phrase, command = self._phrase(raw), self._command(raw, previous)
         if command and phrase and command.end == phrase.end:
@@ -97,7 +94,7 @@ class _Reader:
         key: tuple[str, ...] = ()
         longest = None
         for one in raw[:LONGEST]:
-            if one.tag not in ("word", "elided", "colon") or literals.is_flag(one.text):
+            if one.tag not in ("word", "colon") or literals.is_flag(one.text):
                 break
             key = (*key[:-1], key[-1] + ":") if one.tag == "colon" and key else key + pieces(one.text)
             if entry := self.lexicon.get(key):
@@ -120,24 +117,24 @@ class _Reader:
 
     def _is_argument(self, words: list[str], ahead: list[Token], previous: str) -> bool:
         text, last = ahead[0].text, words[-1].lower()
-        program = next((word.lower() for word in reversed(words) if word.lower() in programs.SUBCOMMANDS), words[0])
+        program = next((word.lower() for word in reversed(words) if word.lower() in vocabulary.SUBCOMMANDS), words[0])
         phrase = self._phrase(ahead)
         if text.isdigit():
-            return len(words) > 1 or program in programs.TAKE_NUMBER
-        if literals.is_flag(text) or (text in (".", "/", "*") and len(words) > 1):
+            return len(words) > 1 or program in vocabulary.TAKE_NUMBER
+        if literals.is_flag(text) or (text in (".", "/", "*", "--") and len(words) > 1):
             return True
-        if text.lower() in programs.SUBCOMMANDS.get(program, ()):
+        if text.lower() in vocabulary.SUBCOMMANDS.get(program, ()):
             return not (phrase and phrase.end > ahead[0].end and phrase.tag != "act")
-        if last in programs.STARTERS or " ".join(words[-2:]).lower() in programs.RUNNERS:
+        if last in vocabulary.STARTERS or " ".join(words[-2:]).lower() in vocabulary.RUNNERS:
             return text.lower() in self.programs or (not phrase and text.isascii())
         if phrase or not text.isascii() or text.endswith("ly"):
             return False
         if literals.is_path(text) or re.fullmatch(r"\w+:[\w:-]+|HEAD\S*", text):
-            return len(words) > 1 or program not in programs.EVERYDAY or previous in ("use", "run")
+            return len(words) > 1 or program not in vocabulary.EVERYDAY or previous in ("use", "run")
         # An unknown word belongs to the command only if the prose does not go on after it.
         ends = len(ahead) == 1 or ahead[1].tag != "word" or literals.is_flag(ahead[1].text) or self._phrase(ahead[1:])
-        takes_task = program in programs.SUBCOMMANDS or program not in programs.EVERYDAY
-        if len(words) == 1 and program not in programs.TASK_RUNNERS and re.fullmatch(r"\w{3,}[^su]s", text):
+        takes_task = program in vocabulary.SUBCOMMANDS or program not in vocabulary.EVERYDAY
+        if len(words) == 1 and program not in vocabulary.TASK_RUNNERS and re.fullmatch(r"\w{3,}[^su]s", text):
             return False
         return bool(ends) and (len(words) > 1 or (previous == "run" and takes_task))
 

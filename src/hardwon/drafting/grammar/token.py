@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from hardwon.drafting.grammar.phrases import fold
+from hardwon.text.folding import bare
 
 # What a sentence can name. An `act` is a command said as a verb, a `ref` a git branch, and a `name` is marked as code
 # but could be anything.
@@ -17,7 +17,7 @@ JOINERS = frozenset({"and", "or", "comma"})
 
 @dataclass(frozen=True)
 class Token:
-    """`tag` is one of THINGS, a tag of vocabulary/cues.py, "occasion", "pipe", or a kind of punctuation.
+    """`tag` is one of THINGS, a tag of data/cues.toml, "occasion", "pipe", or a kind of punctuation.
 
     `values` holds a thing's commands, globs or code, or a line's pattern and example. `literal` is whether the person
     wrote the thing itself, rather than words for it.
@@ -32,7 +32,7 @@ class Token:
 
     @cached_property
     def folded(self) -> str:
-        return fold(self.text)
+        return bare(self.text)
 
 
 def tagged(tokens: Iterable[Token], *tags: str) -> list[Token]:

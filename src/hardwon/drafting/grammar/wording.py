@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hardwon.drafting.grammar.token import THINGS, VERBS, Token, tagged, things
-from hardwon.drafting.grammar.vocabulary.programs import EVERYDAY, PROGRAMS
+from hardwon.drafting.vocabulary import EVERYDAY, PROGRAMS
 
 MAX_TITLE = 100
 _ORDERS = ("not", "banned", "rather", "always", "must", "only", "prefer", "check", "replace")

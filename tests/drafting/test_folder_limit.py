@@ -1,0 +1,49 @@
+import pytest
+
+from hardwon.drafting.folder_limit import limited
+from hardwon.drafting.grammar import draft
+from hardwon.guard.examples import failing, fires
+from hardwon.model.rule import Rule
+from hardwon.rules.fields import checked
+
+
+def write(path, content="x"):
+    return {"path": path, "content": content}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "stopped", "passed"),
+    [
+        ("Never use npm", ["cd apps/web && npm ci", {"command": "npm ci", "cwd": "apps/web/src"}], ["npm ci"]),
+        ("Never edit `dist/`", [write("apps/web/dist/a"), write("apps/web/x/dist/a")], [write("dist/a")]),
+        ("Never edit `src/gen/`", [write("apps/web/src/gen/a")], [write("src/gen/a"), write("apps/web/x/src/gen/a")]),
+        ("Never edit `apps/web/out/`", [write("apps/web/out/a")], [write("apps/web/a")]),
+        ("No `console.log`", [write("apps/web/a.ts", "console.log(1)")], [write("apps/api/a.ts", "console.log(1)")]),
+        ("Never read .env files", [{"read": "apps/web/.env"}], [{"read": ".env"}, {"read": "apps/web/.env.example"}]),
+        ("Don't create files in the root folder", [write("apps/web/a.md")], [write("a.md"), write("apps/web/src/a")]),
+    ],
+)
+def test_a_rule_holds_only_in_its_folder(sentence, stopped, passed):
+    rule = limited(draft(sentence), "apps/web")
+    assert [one for one in stopped + passed if fires(rule, one)] == stopped
+    assert rule.examples["match"] and failing(rule) == []
+
+
+def test_a_requirement_counts_the_folders_edits_wherever_the_commit_is_made():
+    rule = limited(draft("Run pytest before committing"), "services/api")
+    assert (rule.paths, rule.command, rule.match) == (["services/api/**/*.py"], ["git commit"], [])
+
+
+def test_a_folders_name_is_no_glob():
+    rule = limited(draft("Never edit `*.css`"), "app/[id]")
+    assert fires(rule, write("app/[id]/a.css")) and not fires(rule, write("app/i/a.css"))
+
+
+def test_advice_is_shown_in_the_folder():
+    assert limited(draft("Never make assumptions, ask me first"), "web").fields.keys() >= {"scope"}
+    assert limited(draft("Use type hints in Python"), "api").scope == ["api/**/*.py"]
+
+
+def test_a_tool_has_no_folder():
+    rule = Rule("a", "No fetching", "", checked({"match": {"tool": "fetch"}}))
+    assert (limited(rule, "web"), limited(rule, "")) == (None, rule)
