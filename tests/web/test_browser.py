@@ -42,21 +42,21 @@ def test_the_backtest_follows_the_pattern_and_nothing_typed_is_lost(page, projec
     propose("Keep money in cents")
     press_and_load(page, "2")
     card, other = page.locator(".proposal").all()
-    result = card.locator(".backtest")
+    result = card.locator(".proof")
     expect(result).to_contain_text("3 of 4 past calls")
-    card.get_by_label("Command").fill("npm test")
+    card.get_by_label("Command", exact=True).fill("npm test")
     expect(result).to_contain_text("2 of 4 past calls")
-    card.get_by_text("More fields").click()
-    line = card.get_by_label("Line regex")
+    card.get_by_text("More conditions").click()
+    line = card.get_by_label("Line", exact=True)
     line.press_sequentially("(te")
-    expect(result.get_by_role("alert")).to_contain_text("cannot use '(te'")
+    expect(card.get_by_role("alert")).to_contain_text("cannot use '(te'")
     expect(line).to_have_attribute("aria-invalid", "true")
     line.press_sequentially("a)")
     expect(result).to_contain_text("0 of 4 past calls")
     with page.expect_navigation():
         other.get_by_role("button", name="Reject").click()
     expect(line).to_have_value("(tea)")
-    expect(card.get_by_label("Command")).to_have_value("npm test")
+    expect(card.get_by_label("Command", exact=True)).to_have_value("npm test")
     expect(result).to_contain_text("0 of 4 past calls")
 
 
@@ -65,8 +65,8 @@ def test_a_stopped_server_is_said_in_place(page, dashboard, propose):
     press_and_load(page, "2")
     dashboard.process.terminate()
     dashboard.process.wait()
-    page.get_by_label("Command").fill("yarn")
-    expect(page.locator(".backtest")).to_contain_text("does not answer")
+    page.get_by_label("Command", exact=True).fill("yarn")
+    expect(page.locator(".proof")).to_contain_text("does not answer")
 
 
 def test_curating_a_rule_by_keyboard(page, project):
@@ -108,9 +108,9 @@ def test_markup_stays_text_and_pages_fit_a_narrow_window(page, dashboard, projec
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
     page.goto(dashboard.origin + "/inbox")
     expect(page.get_by_label("Title").first).to_have_value(MARKUP)
-    with page.expect_response("**/backtest"):
-        page.get_by_label("Command").first.fill("npm install")
-    expect(page.locator(".backtest").first).to_contain_text("<img src=")
+    with page.expect_response("**/backtest?quick=1"):
+        page.get_by_label("Command", exact=True).first.fill("npm install")
+    expect(page.locator(".proof").first).to_contain_text("<img src=")
     assert page.locator("body img").count() == 0
 
 
@@ -154,9 +154,9 @@ def test_it_works_without_a_script(browser, dashboard, project, propose):
         page = context.new_page()
         page.goto(dashboard.url)
         page.get_by_role("link", name="1 proposal to review").click()
-        page.get_by_label("Command").fill("npm\nyarn")
-        page.get_by_role("button", name="Backtest").click()
-        expect(page.locator(".backtest")).to_contain_text("1 of 1 past call")
+        page.get_by_label("Command", exact=True).fill("npm\nyarn")
+        page.get_by_role("button", name="Prove").click()
+        expect(page.locator(".proof")).to_contain_text("1 of 1 past call")
         page.get_by_role("button", name="Accept").click()
         expect(page.get_by_role("heading", name="Nothing to review")).to_be_visible()
     assert project.run("check", "--command", "yarn")["decision"] == "deny"

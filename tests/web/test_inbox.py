@@ -1,6 +1,6 @@
 import re
 
-from hardwon.web.inbox import QUICK_CALLS
+from hardwon.web.editor import QUICK_CALLS
 
 
 def test_accepting_unedited_writes_the_draft_as_it_is(project, dashboard, propose):

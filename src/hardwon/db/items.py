@@ -43,10 +43,7 @@ def get(store: Store, number: int) -> Item | None:
 
 def pending(store: Store, name: str | int) -> Item:
     """The item that a person or an agent named. Raises BadInput unless it is pending."""
-    number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
-    item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
-    if item is None:
-        raise BadInput("not_found", f"there is no item {name}; `hardwon learn --pending` lists them")
+    item = _named(store, name)
     if item.status != "pending":
         raise BadInput("already_decided", f"item {item.id} was already {item.status}")
     return item
@@ -91,8 +88,25 @@ def dismiss(store: Store, item: Item) -> None:
     _set_status(store, item, "dismissed")
 
 
+def reopen(store: Store, name: str | int) -> Item:
+    """Undoes `dismiss`. Raises BadInput."""
+    item = _named(store, name)
+    if item.status != "dismissed":
+        raise BadInput("not_dismissed", f"item {item.id} is {item.status}, not dismissed")
+    _set_status(store, item, "pending")
+    return item
+
+
 def mark_sent(store: Store, sent: Iterable[Item]) -> None:
     store.db.executemany("UPDATE items SET sent = 1 WHERE id = ?", [(item.id,) for item in sent])
+
+
+def _named(store: Store, name: str | int) -> Item:
+    number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
+    item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
+    if item is None:
+        raise BadInput("not_found", f"there is no item {name}; `hardwon learn --pending` lists them")
+    return item
 
 
 def _set_status(store: Store, item: Item, status: str) -> None:

@@ -23,7 +23,12 @@ def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence
 
 def entries_matching(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[int]:
     """The places of the entries that match an example, each on one of its own branches."""
-    return [at for at, entry in enumerate(rule.entries) if _verdict(rule, entry, example, wrappers).matches]
+    return [at for at, verdict in enumerate(verdicts(rule, example, wrappers)) if verdict.matches]
+
+
+def verdicts(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[Verdict]:
+    """One for each entry."""
+    return [_verdict(rule, entry, example, wrappers) for entry in rule.entries]
 
 
 def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example]]:
@@ -31,8 +36,8 @@ def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example
     found: list[tuple[str, Example]] = []
     wanted = rule.examples.get("match", [])
     for example in wanted:
-        verdicts = [_verdict(rule, entry, example, wrappers) for entry in rule.entries]
-        found += [] if any(one.matches or one.unknown for one in verdicts) else [("match", example)]
+        holds = any(one.matches or one.unknown for one in verdicts(rule, example, wrappers))
+        found += [] if holds else [("match", example)]
     # Beside `git add .env && git commit`, a `pass` example that writes .env says that only the commit is wrong.
     commits_files = (
         any(isinstance(one, dict) and "path" in one and "command" not in one for one in wanted) or not wanted

@@ -148,7 +148,12 @@ def _examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
     if not isinstance(value, dict) or not {str(key).lower() for key in value} <= {"match", "pass"}:
         raise ValueError("expected `match` and `pass`, each with a list")
     lists = {str(key).lower(): cases if isinstance(cases, list) else [cases] for key, cases in value.items() if cases}
-    return {side: [_example(case) for case in cases] for side, cases in lists.items()}
+    for side, cases in lists.items():
+        try:
+            lists[side] = [_example(case) for case in cases]
+        except ValueError as error:
+            raise entries.BadEntry(str(error), side) from None
+    return lists
 
 
 def _example(case: Any) -> str | dict[str, Any]:

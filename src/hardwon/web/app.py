@@ -11,19 +11,21 @@ from starlette.types import ASGIApp
 from hardwon.disk.workspace import Workspace
 from hardwon.drafting.similarity import Similarity
 from hardwon.rules.rulebook import Rulebook
-from hardwon.web import inbox, overview, request_context, rule_page, rules
+from hardwon.web import inbox, overview, pending_items, request_context, rule_editing, rule_page, rules
 from hardwon.web.access import Access
 from hardwon.web.rendering import templates
 
 _ROUTES = [
     ("GET", "/", overview.show),
     ("GET", "/inbox", inbox.show),
-    ("GET", "/inbox/{number}", inbox.show),  # where a refused edit leaves the browser
-    ("POST", "/inbox/{number}/backtest", inbox.backtest),
+    ("GET", "/inbox/{number}", inbox.show),
+    ("POST", "/inbox/{number}/backtest", inbox.prove),
     ("POST", "/inbox/{number}", inbox.decide),
+    ("POST", "/items/{number}", pending_items.change),
     ("GET", "/rules", rules.show),
     ("GET", "/rules/{slug:path}", rule_page.show),
     ("POST", "/rules/{slug:path}", rule_page.change),
+    ("POST", "/proof/{slug:path}", rule_editing.prove),
 ]
 
 

@@ -33,6 +33,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
         "broken": book.broken,
+        "warnings": book.warnings,
         "faults": faults.read(store.workspace)[::-1],
         "unused": unused.unused_rules(store),
         "best": [(rule, saves[rule.slug]) for rule in best],

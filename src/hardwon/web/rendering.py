@@ -8,9 +8,13 @@ from urllib.parse import quote, urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from hardwon import matchers
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
+from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.strings import one_line, plural, printable
+from hardwon.rules.listing import ARCHIVE
+from hardwon.web import rule_form, trying
 
 
 def render(template: str, workspace: Workspace, **context: Any) -> str:
@@ -40,6 +44,11 @@ def rule_url(slug: str) -> str:
     return "/rules/" + quote(slug.removeprefix("rule:"))
 
 
+def row_url(row: Mapping[str, Any]) -> str:
+    """The page of a listed rule. An archived one is named by its file too, since its slug may have been used again."""
+    return rule_url(row["rule"]) + (with_query({"file": row["path"]}) if ARCHIVE in row["path"].split("/") else "")
+
+
 def with_query(query: Mapping[str, str], **changes: object) -> str:
     return "?" + urlencode({name: value for name, value in {**query, **changes}.items() if value})
 
@@ -56,5 +65,7 @@ templates = Environment(
     # Bidirectional overrides could make a command read as another.
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "with_query": with_query}
+templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "row_url": row_url, "with_query": with_query}
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
+templates.filters["describe"] = matchers.describe
+templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": trying.KINDS, "zip": zip}

@@ -18,16 +18,22 @@ from hardwon.state import faults
 from hardwon.web import rendering
 from hardwon.workflows.opening import opened
 
-_STATUSES = {"not_found": 404, "conflict": 409, "already_decided": 409, "locked": 503}
+MAX_FIELDS = 5000  # a rule with the most entries has over 3,000 boxes
+_STATUSES = {"changed_since": 409, "not_found": 404, "conflict": 409, "already_decided": 409, "locked": 503}
 
 
 @dataclass
 class Message:
-    """`tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to."""
+    """`tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to.
+
+    Posting to the address `undo` takes the change back. `saved` holds the keys of edits that the browser can forget.
+    """
 
     text: str
     tone: str = "good"
     rule: str = ""
+    undo: str = ""
+    saved: tuple[str, ...] = ()
 
 
 class RequestContext:
@@ -45,10 +51,10 @@ class RequestContext:
         context["waiting"] = proposals.count_pending(self.store)
         return _html(self._request, template, error, context)
 
-    def redirect(self, path: str, message: Message) -> Response:
+    def redirect(self, path: str, message: Message, anchor: str = "") -> Response:
         """Redirects after a change. The message is kept on the server, so that a link cannot forge one."""
         self._messages[key := secrets.token_hex(4)] = message
-        return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}", 303)
+        return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}#{anchor}".removesuffix("#"), 303)
 
 
 def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], Awaitable[Response]]:
@@ -66,7 +72,7 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
             return _error_page(request, fault)
 
     async def handle(request: Request) -> Response:
-        async with request.form(max_files=0) as form:
+        async with request.form(max_files=0, max_fields=MAX_FIELDS) as form:
             typed = {name: storable(str(value)).replace("\r\n", "\n") for name, value in form.items()}
         return await run_in_threadpool(answer, request, typed)
 

@@ -1,13 +1,15 @@
-"""A rule's page: where it came from, what it has done, and a person's word on it."""
+"""A rule's page: where it came from, what it has done, and a person's decisions on it."""
 
 from starlette.responses import Response
 
 from hardwon.curate import archiving, metrics, rule_feedback
-from hardwon.db import activity, lookup
+from hardwon.db import activity, file_transaction, lookup, rule_changes
 from hardwon.db.database import Store
+from hardwon.db.lookup import Item
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.rule import Rule
-from hardwon.web import charts
+from hardwon.web import charts, rule_editing
+from hardwon.web.editor import QUICK_CALLS, Editor
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page
 from hardwon.web.rendering import rule_url
@@ -16,11 +18,21 @@ from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 
 PAGE_SIZE = 8
+_EDITS = ("save", "test", "add")
 
 
-def show(request: RequestContext, error: HardwonError | None = None) -> Response:
-    store = request.store
-    facts = describing.show(store, f"rule:{request.path['slug']}")
+def show(request: RequestContext, error: HardwonError | None = None, editor: Editor | None = None) -> Response:
+    """`editor` holds what was posted, if that was an edit."""
+    store, item = request.store, _item(request)
+    is_editing = editor is not None or "edit" in request.query
+    if editor is None and not item.archived:
+        editor = rule_editing.editor_of(request, item.name)
+    try:
+        facts = describing.show_item(store, item)
+    except BadInput as broken:
+        if item.archived:
+            raise
+        return request.page("broken_rule.html", error, slug=item.name, problem=broken.message, editor=editor)
     target, rule = facts["id"], Rule(facts["rule"], facts["title"], facts["body"], facts["fields"])
     fired = Page(request.query, activity.count_firings(store, target), PAGE_SIZE, "firings")
     changed = Page(request.query, len(facts["history"]), PAGE_SIZE, "history")
@@ -30,6 +42,8 @@ def show(request: RequestContext, error: HardwonError | None = None) -> Response
         error,
         rule=rule,
         facts=facts,
+        editor=editor,
+        is_editing=is_editing,
         curve=_curve(store, rule, facts),
         saves=charts.bars(weeks, "saves", "repeated"),
         repeated=charts.bars(weeks, "repeated", "saves"),
@@ -43,31 +57,70 @@ def show(request: RequestContext, error: HardwonError | None = None) -> Response
 
 
 def change(request: RequestContext) -> Response:
-    item = lookup.find(request.store, request.path["slug"], "rule")
+    item, action = _item(request), request.form.get("do")
+    if action in _EDITS and not item.archived:
+        return _edit(request, rule_editing.editor_of(request, item.name))
     try:
-        return request.redirect(rule_url(item.name), _change(request.store, item.id, request.form))
+        message = _change(request.store, item, request.form)
     except Exception as error:
         return show(request, expected(error))
+    request.query.pop("file", None)  # it has left the archive
+    return request.redirect(rule_url(item.name), message)
 
 
-def _change(store: Store, target: str, form: dict[str, str]) -> Message:
-    match form.get("do"), form.get("firing", ""), form.get("reason", "").strip():
-        case "confirm", _, _:
-            rule_feedback.confirm(store, target)
+def _item(request: RequestContext) -> Item:
+    store, file = request.store, request.query.get("file")
+    archived = (
+        [one for one in lookup.archived(store, "rule") if store.workspace.relative(one.path) == file] if file else []
+    )
+    return archived[0] if archived else lookup.find(store, request.path["slug"], "rule")
+
+
+def _edit(request: RequestContext, editor: Editor) -> Response:
+    fault = None
+    if request.form["do"] == "save":
+        try:
+            message = rule_editing.save(request, editor)
+        except Exception as error:
+            fault = expected(error)
+        else:
+            request.query.pop("edit", None)
+            return request.redirect(rule_url(editor.stored.slug), message)
+    rule_editing.preview(request.store, editor, None if request.form["do"] == "test" else QUICK_CALLS)
+    editor.refuse(fault)
+    return show(request, editor.error, editor)
+
+
+def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
+    action, firing, reason = form.get("do"), form.get("firing", ""), form.get("reason", "").strip()
+    if action == "restore":
+        return _move(store, item, False, reason) if item.archived else Message("It is in force already.", "warn")
+    if item.archived:
+        raise BadInput("changed_since", "nothing was changed: this rule has been archived since the page was loaded")
+    match action:
+        case "confirm":
+            rule_feedback.confirm(store, item.id)
             return Message("Confirmed: its confidence is restored.")
-        case "archive", _, "":
-            raise BadInput("missing_reason", "say why it is archived, for the history")
-        case "archive", _, reason:
-            return Message(f"Archived to `{archiving.archive(store, target, reason).dest_path}`.")
-        case "restore", _, reason:
-            return Message(f"Restored to `{archiving.restore(store, target, reason).dest_path}`.")
-        case "wrong", firing, _ if firing.isdecimal():
-            marked = rule_feedback.mark_wrong(store, target, int(firing[:18]))
+        case "archive":
+            if not reason:
+                raise BadInput("missing_reason", "say why it is archived, for the history")
+            if "version" in form and form["version"] != rule_changes.read(store, item.name).version:
+                raise BadInput("changed_since", "not archived: it has changed since the page was loaded; look again")
+            return _move(store, item, True, reason)
+        case "wrong" if firing.isdecimal():
+            marked = rule_feedback.mark_wrong(store, item.id, int(firing[:18]))
             if marked["still_fires"]:
-                narrow = f"narrow its pattern or add `unless` in `{marked['path']}`"
-                return Message(f"Marked as wrong. The rule still matches that call: {narrow}.", "warn")
+                return Message("Marked as wrong. The rule still matches that call.", "warn")
             return Message("Marked as wrong. The call is now an example that must pass.")
-    raise BadInput("bad_arguments", "a rule can be confirmed, archived or restored, or a firing marked as wrong")
+    raise BadInput(
+        "bad_arguments", "a rule can be confirmed, edited, archived or restored, or a firing marked as wrong"
+    )
+
+
+def _move(store: Store, item: Item, to_archive: bool, reason: str) -> Message:
+    with file_transaction.transaction(store) as changing:
+        moved = archiving.move(changing, item, to_archive, reason)
+    return Message(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
 
 
 def _curve(store: Store, rule: Rule, facts: Json) -> charts.Curve:

@@ -32,9 +32,11 @@ def show(request: RequestContext) -> Response:
     if words := query.get("q", "").casefold().split():
         rows = _search(store, rows, words)
     page = Page(query, len(rows), PAGE_SIZE)
+    rows = page.of(ordered(rows, sort, bool(query.get("reverse"))))
     return request.page(
         "rules.html",
-        rows=page.of(ordered(rows, sort, bool(query.get("reverse")))),
+        rows=rows,
+        rules={rule.slug: rule for rule in store.rulebook.get_many([row["rule"] for row in rows])},
         page=page,
         status=status,
         sort=sort,
@@ -60,6 +62,8 @@ def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
         return lambda row: row["rule"] in slugs
     if status == "stale":
         return lambda row: row["stale"]
+    if status == "broken":
+        return lambda row: row["status"] == "broken" or bool(row["cautions"])
     return lambda row: status in ("", "all", row["status"])
 
 

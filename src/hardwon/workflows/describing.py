@@ -14,6 +14,7 @@ from hardwon.model.event import FIRINGS, RECORDED, Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
+from hardwon.workflows import precedence
 
 Json = dict[str, Any]
 RECENT_EVENTS = 50
@@ -25,7 +26,7 @@ def rules(store: Store, everything: bool = False) -> list[Json]:
     store.rulebook.all()  # one query in place of one a rule
     items = sorted(lookup.in_force(store, "rule"), key=lambda item: item.name)
     items += lookup.archived(store, "rule") if everything else []
-    return [rule_summary(store, item, found[item.id]) for item in items]
+    return _with_caveats(store, [rule_summary(store, item, found[item.id]) for item in items])
 
 
 def rule_of(store: Store, item: Item) -> Rule:
@@ -45,7 +46,7 @@ def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
         rule = rule_of(store, item)
     except BadInput as error:
         broken = {"status": "broken", "problem": error.message, "title": "", "type": "", "category": ""}
-        return summary | broken | {"enforce": None, "confidence": 0.0, "stale": False}
+        return summary | broken | {"enforce": None, "confidence": 0.0, "stale": False, "agents": []}
     trust = outcomes.rule_confidence(store, rule, outcome)
     return summary | {
         "status": "archived" if item.archived else "active",
@@ -53,9 +54,20 @@ def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
         "type": rule.type,
         "category": rule.category,
         "enforce": None if rule.is_advice else rule.enforce,
+        "agents": [] if "all" in rule.agents else rule.agents,
         "confidence": trust,
         "stale": trust < STALE_BELOW,
     }
+
+
+def _with_caveats(store: Store, rows: list[Json]) -> list[Json]:
+    """Adds why a rule in force may do less than it seems to: `cautions`, and the rule that it is `overruled_by`."""
+    book, active = store.rulebook, [row for row in rows if row["status"] == "active"]
+    winners = precedence.overruling([book], book.get_many([row["rule"] for row in active if row["personal"]]))
+    for row in rows:
+        row["cautions"] = [one for one in book.warnings if one.startswith(f"{row['path']}:")]
+        row["overruled_by"] = winners.get(row["rule"]) if row["status"] == "active" else None
+    return rows
 
 
 def lesson_summary(store: Store, lesson: Lesson, outcome: Outcome) -> Json:
@@ -80,7 +92,10 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
 
 
 def show(store: Store, name: str) -> Json:
-    item = lookup.find(store, name)
+    return show_item(store, lookup.find(store, name))
+
+
+def show_item(store: Store, item: Item) -> Json:
     outcome = outcomes.of(store, item.id)
     common = {"kind": item.kind, "history": story(store, item.id)}
     if lesson := lessons.get(store, item.name) if item.kind == "lesson" else None:
@@ -94,7 +109,7 @@ def show(store: Store, name: str) -> Json:
     sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
     firings = events.latest(store, FIRINGS, item.id, 10)
     return (
-        rule_summary(store, item, outcome)
+        _with_caveats(store, [rule_summary(store, item, outcome)])[0]
         | common
         | {
             "body": rule.body,

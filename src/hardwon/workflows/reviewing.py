@@ -66,7 +66,7 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     return found
 
 
-def review_edit(store: Store, proposal: Proposal, edited: Rule, latest: int | None = None) -> Review:
+def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
     """`edited` is the person's version of `Review.rule`."""
     return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
 

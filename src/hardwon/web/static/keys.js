@@ -1,5 +1,7 @@
 // Keyboard shortcuts. An element with data-key answers to that key; j and k move between those with data-stop.
 
+import { reveal } from "./proof.js";
+
 const stops = [...document.querySelectorAll("[data-stop]")];
 const FIELDS = "input, textarea, select";
 
@@ -16,7 +18,7 @@ function answering(key, stop) {
 }
 
 function press(element) {
-  element.closest("details")?.setAttribute("open", "");
+  reveal(element);
   if (!element.matches(FIELDS)) return element.click();
   element.focus();
   element.setSelectionRange?.(element.value.length, element.value.length);

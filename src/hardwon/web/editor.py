@@ -1,0 +1,111 @@
+"""The state of a form that edits a rule or a proposal: what is stored, what was typed, and what follows from it."""
+
+import json
+from collections.abc import Mapping
+
+from hardwon.db import calls, proposals
+from hardwon.db.database import Store
+from hardwon.drafting.proof import Proof
+from hardwon.model.errors import BadInput, HardwonError
+from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.rule import Rule
+from hardwon.model.strings import checksum, printable
+from hardwon.rules.changes import Change
+from hardwon.web import rule_form, trying
+from hardwon.web.rendering import rule_url
+
+QUICK_CALLS = 500  # a page and a keystroke replay only the latest; the script, or a button, then asks for them all
+_FIRST_BOXES = ("command", "paths", "content")
+
+
+def unsaved_key(store: Store, target: str) -> str:
+    """Names the edits that the browser keeps. Two projects may be served on one port in turn."""
+    return checksum(store.workspace.root, target)
+
+
+class Editor:
+    """`form` is what was posted. With `text`, the form has one box, for the whole file.
+
+    `rule` is the stored one with the edits made. It and `proof` are missing until `show_proof` is called.
+    """
+
+    def __init__(
+        self, store: Store, target: str, stored: Rule, version: str, form: Mapping[str, str], text: str | None = None
+    ) -> None:
+        self.id = target.replace(":", "-") if target.startswith("proposal:") else "rule"
+        self.key = unsaved_key(store, target if text is None else f"{target} text")
+        self.stored = stored
+        self.version = version
+        self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
+        self.typed = _typed(form)
+        self.values = self.shown | {"try_kind": trying.likely_kind(stored)} | self.typed
+        self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
+        self.rule: Rule | None = None
+        self.error: HardwonError | None = None
+        self.proof: Proof | None = None
+        self.diff = ""
+        self.warnings: list[str] = []
+        self.trial: trying.Trial | None = None
+        self.recorded = 0
+        self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
+
+    def change(self) -> Change | str:
+        """Raises BadBox."""
+        return self.values["text"] if "text" in self.shown else rule_form.change_of(self.stored, self.typed)
+
+    def require_version(self, form: Mapping[str, str]) -> None:
+        """Raises BadInput if the form was made from something else than what is stored now."""
+        if form.get("version", self.version) != self.version:
+            raise BadInput("changed_since", "it has changed since this page was loaded")
+
+    def refuse(self, fault: HardwonError | None) -> None:
+        """Says why what the person asked for was not done."""
+        if fault and fault.reason == "changed_since":
+            again = "Nothing was saved. Here it is as it is now, with your edits: check it and try again"
+            fault = BadInput(fault.reason, f"it has changed since this page was loaded. {again}.")
+        self.error = self.error or fault
+
+    def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
+        self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
+        self.trial = trying.trial(self.rule, self.values, store.config.wrappers)
+        self.recorded = calls.count(store)
+        for name in proof.conflicts[:5]:
+            kind, _, own = name.partition(":")
+            if kind == "rule" and (rule := store.rulebook.get(own)):
+                self.conflicts[name] = rule_url(own), rule.title
+            elif kind == "proposal" and (other := proposals.get(store, int(own))):
+                self.conflicts[name] = f"/inbox/{own}", other.rule.title
+
+    @property
+    def replaces(self) -> int:
+        """How many rules in force accepting the proposal would archive."""
+        return sum(name.startswith("rule:") for name in self.proof.conflicts) if self.proof and self.id != "rule" else 0
+
+    @property
+    def box_at_fault(self) -> str:
+        return self.error.box if isinstance(self.error, rule_form.BadBox) else ""
+
+    @property
+    def has_matchers(self) -> bool:
+        return self.entries > 1 or any(self.values.get(name) for name in ENTRY_FIELDS)
+
+    def boxes_in_view(self, entry: int | str) -> list[str]:
+        """The filled ones, or the commonest. The rest of an entry's are folded away."""
+        filled = [name for name in ENTRY_FIELDS if self.values.get(rule_form.box_name(name, entry))]
+        return filled or list(_FIRST_BOXES)
+
+
+def _typed(form: Mapping[str, str]) -> dict[str, str]:
+    """Only what differs from what the page showed, so that a stale tab does not undo a change to another field."""
+    if "shown" not in form:
+        return dict(form)
+    shown = posted_boxes(form["shown"])
+    return {name: text for name, text in form.items() if text != shown.get(name, "")}
+
+
+def posted_boxes(text: str) -> dict[str, str]:
+    """The texts of some boxes, which the page sends as JSON."""
+    try:
+        return {name: str(value) for name, value in json.loads(text or "{}").items()}
+    except (ValueError, AttributeError, RecursionError):
+        raise BadInput("bad_arguments", "the form is damaged; reload the page") from None

@@ -1,0 +1,154 @@
+"""A rule as the boxes of a form, and the change that a filled form asks for. The boxes come from the field table.
+
+A box of the first entry has its field's name, and one of a later entry is named like `command.1`.
+"""
+
+import re
+from collections.abc import Mapping
+from itertools import combinations
+from typing import Any
+
+from hardwon.matchers import entries, when
+from hardwon.model.errors import BadInput
+from hardwon.model.field_table import ENTRY_FIELDS, FIELDS, RULE_FIELDS, WHENS, WRITES, Field
+from hardwon.model.rule import SHORT_FORM, Rule
+from hardwon.model.strings import printable
+from hardwon.rules import fields
+from hardwon.rules.changes import Change
+from hardwon.web import boxes
+
+MAX_TITLE = 2000
+MAX_ENTRIES = 200
+_NOT_SETTINGS = ("enforce", "match", "examples", "created", "confidence", "source")
+SETTINGS = {name: field for name, field in RULE_FIELDS.items() if not field.kinds and name not in _NOT_SETTINGS}
+EXAMPLES = {
+    "match": Field("must_match", "Must match", "patterns", [], "calls that break the rule, such as `npm install`"),
+    "pass": Field(
+        "must_pass", "Must pass", "patterns", [], "calls that keep it. An edit is `{path: a.py, content: x}`"
+    ),
+}
+_SEVERAL_WHENS = [some for size in (2, 3, 4) for some in combinations((*WRITES, "read"), size)]
+WHEN_OPTIONS = {"": "a command, a tool or any write, as the other boxes say"}
+WHEN_OPTIONS |= {kind: f"{kind}: {when.describe([kind])}" for kind in WHENS}
+WHEN_OPTIONS |= {", ".join(some): " or ".join(some) for some in _SEVERAL_WHENS}
+_LABELS = {name: field.label for name, field in FIELDS.items()} | {"title": "Title", "body": "Reason"}
+_LABELS |= {field.name: field.label for field in EXAMPLES.values()}
+
+
+class BadBox(BadInput):
+    """A problem in the form's own words, to be shown beside the box of this name."""
+
+    def __init__(self, box: str, message: str) -> None:
+        name = box.partition(".")[0]
+        bare = re.sub(r"^(?:match: )?(?:\w+: (?!\w+ stops))?", "", message)
+        super().__init__("bad_rule", f"{_LABELS[name]}: {in_form_words(bare)}" if name in _LABELS else message)
+        self.box = box
+
+
+def box_name(name: str, entry: int | str) -> str:
+    return f"{name}.{entry}" if entry else name
+
+
+def in_form_words(text: str) -> str:
+    """Puts labels in place of the names that fields have in a file."""
+    text = re.sub(r"`(match|pass)` (?=example)", lambda it: f"“{EXAMPLES[it[1]].label}” ", text)
+    text = re.sub(r"`match` with | of `match`", "", text)
+    return re.sub(r"`(\w+)(: \w+)?`", lambda it: f"“{_LABELS[it[1]]}{it[2] or ''}”" if it[1] in FIELDS else it[0], text)
+
+
+def values_of(rule: Rule) -> dict[str, str]:
+    """An entry's empty boxes are left out."""
+    # If the person gives a prohibition a matcher, it denies unless they choose otherwise.
+    enforce = "deny" if rule.type == "NEVER" and rule.is_advice and "enforce" not in rule.fields else rule.enforce
+    values = {"title": printable(rule.title), "body": printable(rule.body), "enforce": enforce}
+    values |= {name: boxes.text_of(field, getattr(rule, name)) for name, field in SETTINGS.items()}
+    values |= {field.name: boxes.text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
+    for at, entry in enumerate(_entries(rule)):
+        known = [name for name in entry if name in ENTRY_FIELDS]
+        values |= {box_name(name, at): boxes.text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
+    return values
+
+
+def count_entries(values: Mapping[str, str]) -> int:
+    numbers = (name.partition(".")[2] for name in values)
+    return min(1 + max((int(one[:4]) for one in numbers if one.isdecimal()), default=0), MAX_ENTRIES)
+
+
+def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
+    """What `typed` changes; a box that it lacks stays as it is. Raises BadBox."""
+    shown = values_of(rule)
+    edits = {name: text for name, text in typed.items() if text != shown.get(name, "")}
+    title = " ".join(edits.get("title", rule.title).split())
+    if not title or len(title) > max(MAX_TITLE, len(rule.title)):
+        raise BadBox("title", f"give the rule in a sentence of at most {MAX_TITLE:,} characters")
+    given = {name: _value(SETTINGS[name], name, edits, rule.fields.get(name)) for name in SETTINGS if name in edits}
+    places = list(range(len(_entries(rule))))
+    if any(name.partition(".")[0] in ENTRY_FIELDS for name in edits):
+        filled = _edited_entries(rule, edits)
+        places, given = list(filled), given | _matcher_fields(rule, filled)
+    for side, field in EXAMPLES.items():
+        if field.name in edits:
+            cases = _value(field, field.name, edits, rule.examples.get(side))
+            given["examples"] = given.get("examples", rule.examples) | {side: cases}
+    try:
+        new = Change(given, title if "title" in edits else None, edits.get("body")).applied_to(rule)
+        if new.is_advice and not rule.is_advice:
+            new = Change({"enforce": None, "examples": None}).applied_to(new)
+        elif not new.is_advice and ("enforce" in edits or (rule.is_advice and shown["enforce"] != rule.enforce)):
+            new = Change({"enforce": edits.get("enforce", shown["enforce"])}).applied_to(new)
+    except fields.BadField as error:
+        raise BadBox(_box_at(error.path, places), error.message) from None
+    known = {message for _, message in fields.warnings(rule.fields)}
+    for path, message in fields.warnings(new.fields):
+        if message not in known:  # the rule would be saved, and stop nothing
+            raise BadBox(_box_at(path, places), message)
+    return Change.between(rule, new)
+
+
+def _entries(rule: Rule) -> list[dict[str, Any]]:
+    """With those that are off, and with the `branches` that limit advice."""
+    short = {name: rule.fields[name] for name in SHORT_FORM if name in rule.fields}
+    return rule.match or [entry.fields for entry in rule.entries] or [short]
+
+
+def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str, Any]]:
+    """By their places in the form. One whose boxes are all empty is left out."""
+    old, filled = dict(enumerate(_entries(rule))), {}
+    for at in range(max(len(old), count_entries(edits))):
+        entry = dict(old.get(at, {}))
+        for name, field in ENTRY_FIELDS.items():
+            if (box := box_name(name, at)) in edits:
+                entry[name] = _value(field, box, edits, entry.get(name))
+        if entry := {name: value for name, value in entry.items() if value is not None}:
+            filled[at] = entry
+    return filled
+
+
+def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, Any]:
+    """A file that has `match` keeps it. Any other gets the short form, if that can say the rule."""
+    cleared = dict.fromkeys([*SHORT_FORM, *["match"] * bool(rule.match)])
+    if not filled or (rule.is_advice and [list(entry) for entry in filled.values()] == [["branches"]]):
+        return cleared | next(iter(filled.values()), {})
+    try:
+        read = {"match": entries.read(list(filled.values()))}
+    except entries.BadEntry as error:
+        at = list(filled)[int(error.path[0])] if error.path else 0
+        name = next(name for name in (*error.path[1:], *filled[at], "command") if name in ENTRY_FIELDS)
+        raise BadBox(box_name(str(name), at), str(error)) from None
+    return cleared | (read if rule.match else fields.shortened(read))
+
+
+def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
+    try:
+        return boxes.value_of(field, edits[box], old)
+    except ValueError as error:
+        raise BadBox(box, str(error)) from None
+
+
+def _box_at(path: fields.Path, places: list[int]) -> str:
+    """The box for a path in the front matter. `places` has the place in the form of each entry."""
+    if path[0] == "examples":
+        return EXAMPLES[str(path[1])].name
+    if path[0] != "match":
+        return box_name(str(path[0]), places[0] if places and path[0] in SHORT_FORM else 0)
+    return box_name(str(path[2]), places[int(path[1])]) if path[2:] and path[2] in ENTRY_FIELDS else ""

@@ -1,0 +1,84 @@
+import pytest
+
+from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.rule import Rule
+from hardwon.rules import fields
+from hardwon.web.rule_form import BadBox, change_of, values_of
+
+BAN = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i", "npm ci"]}}
+EVERY_FIELD = [
+    {"command": "git push", "unless": "git push -n", "line": "a|b", "folder": "web/**", "branches": "main"},
+    {"when": ["modify", "create"], "paths": ["*.rs", "!gen/**"], "filename": "^[a-z]", "new": True, "max_lines": 300},
+    {"content": ["a, b", " lead"], "removes": "def test_", "lacks": r"\A#", "paths": "*.{py,pyi}"},
+    {"paths": "*.rs", "code": ["$A.expect($B)", {"pattern": "$A.unwrap()", "not": {"inside": {"kind": "mod_item"}}}]},
+    {"paths": "*.py", "code": "def $F($$$): $$$"},
+    {"tool": "mcp:db:*", "unless_asked": ["drop it", "reset"]},
+    {"when": "finish", "requires": ["pytest", {"read": "docs/a.md"}, {"any": [{"changed": "NEWS"}, "make news"]}]},
+]
+
+
+def rule_with(given):
+    return Rule("draft", "Use pnpm", "One lockfile.", fields.checked(given))
+
+
+def edit(given, typed):
+    rule = rule_with(given)
+    return change_of(rule, values_of(rule) | typed).applied_to(rule)
+
+
+def test_every_field_of_an_entry_can_be_typed_as_it_is_shown():
+    assert {name for entry in EVERY_FIELD for name in entry} == ENTRY_FIELDS.keys()
+    wanted = rule_with({"match": EVERY_FIELD})
+    typed = edit({}, values_of(wanted))
+    assert typed.match[1].pop("when") == ["create", "modify"]
+    wanted.match[1].pop("when")
+    assert typed.match == wanted.match
+
+
+@pytest.mark.parametrize(
+    ("given", "typed", "expected"),
+    [
+        (BAN, {}, BAN),
+        ({"content": ["a\nb"]}, {"content": "a\\nb\nc"}, {"content": ["a\nb", "c"]}),
+        (BAN, {"enforce": "ask"}, BAN | {"enforce": "ask"}),
+        (BAN, {"command": " npm \n\nyarn\n"}, BAN | {"command": ["npm", "yarn"]}),
+        (BAN, {"command": "[npm, yarn]"}, BAN | {"command": ["npm", "yarn"]}),
+        (BAN, {"command": ""}, {}),
+        (BAN, {"must_match": "", "must_pass": "{read: a}"}, BAN | {"examples": {"pass": [{"read": "a"}]}}),
+        ({"command": "a"}, {"folder": "web"}, {"match": [{"command": ["a"], "folder": ["web"]}]}),
+        ({"command": "a"}, {"paths.2": "b"}, {"match": [{"command": ["a"]}, {"paths": ["b"]}]}),
+        ({"match": [{"command": "a"}, {"paths": "b"}]}, {"command": ""}, {"match": [{"paths": ["b"]}]}),
+        ({"match": [{"later": "x"}]}, {"line.1": "a"}, {"match": [{"later": "x"}, {"line": ["a"]}]}),
+        ({"requires": "pytest"}, {"paths": "src"}, {"paths": ["src"], "requires": ["pytest"]}),
+        ({"branches": "main"}, {"branches": "dev"}, {"branches": ["dev"]}),
+        ({"owner": "web"}, {"tags": "a, b", "priority": "high"}, {"tags": ["a", "b"], "priority": 5, "owner": "web"}),
+        ({"type": "NEVER"}, {}, {"type": "NEVER"}),
+        ({"type": "NEVER"}, {"command": "npm"}, {"type": "NEVER", "command": ["npm"], "enforce": "deny"}),
+        ({"type": "NEVER"}, {"line": "a", "enforce": "warn"}, {"type": "NEVER", "line": ["a"], "enforce": "warn"}),
+    ],
+)
+def test_fields(given, typed, expected):
+    assert edit(given, typed).fields == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "box", "words"),
+    [
+        ({"title": " "}, "title", "Title: give the rule"),
+        ({"title": "x" * 3000}, "title", "at most 2,000"),
+        ({"line": "("}, "line", "Line: cannot use '('"),
+        ({"command": "", "content.3": "(?=a)"}, "content.3", "Content: cannot use"),
+        ({"enforce": "no"}, "enforce", "Level: 'no' is none of"),
+        ({"paths": "web/**"}, "paths", "to limit where it runs, use “Folder”"),
+        ({"when": "read"}, "command", "“Command” cannot hold together with “When: read”"),
+        ({"max_lines.1": "many"}, "max_lines.1", "Most lines: 'many' is not a whole number"),
+        ({"code.1": "pattern: [", "paths.1": "*.py"}, "code.1", "Code: "),
+        ({"requires": "{red: a}"}, "requires", "Requires: 'red' is none of"),
+        ({"must_match": "npm", "must_pass": "{file: a}"}, "must_pass", "Must pass: "),
+        ({"unless_asked.1": "please"}, "unless_asked.1", "give it “Command”, “Paths”, “Content”, “Tool” or “When”"),
+    ],
+)
+def test_a_mistake_names_its_box_in_the_forms_words(typed, box, words):
+    with pytest.raises(BadBox) as raised:
+        edit(BAN, typed)
+    assert (raised.value.box, words in raised.value.message) == (box, True), raised.value.message
