@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from hardwon.drafting import vocabulary
-from hardwon.text.folding import is_unspaced
 from hardwon.text.negation import negations
 from hardwon.text.terms import stem
 from hardwon.text.tokens import Token, tokenise
@@ -158,8 +157,5 @@ def _term(word: str) -> str:
     if word == _NOT or word in _SLIGHT:
         return ""
     word = _SYNONYMS.get(word, word)
-    return (
-        word
-        if word in vocabulary.PROGRAMS or not word.isalpha() or word == "https" or is_unspaced(word)
-        else stem(word)
-    )
+    is_name = word in vocabulary.PROGRAMS or word == "https" or not (word.isalpha() and word.isascii())
+    return word if is_name else stem(word, only_inflections=True)
