@@ -26,7 +26,7 @@ Fields = dict[str, Any]
 Step = tuple[str, Fields]  # what it does in words, and the entry after it; an empty entry is dropped
 
 MAX_OFFERED = 4
-_MAX_WORDS, _MAX_WORD, _MAX_LITERAL = 12, 120, 200
+_MAX_WORDS, _MAX_WORD, _MAX_LITERAL = 30, 120, 200
 _TEXT_TESTS = ("content", "removes", "lacks", "code", "max_lines")
 
 
@@ -166,7 +166,7 @@ class _Steps:
     def _exempt_commands(self) -> Iterator[Step]:
         given = self.entry.values("command")
         commands = [self.call.commands[at] for at in self.places] if given else self.call.commands
-        spelled = [[one.program, *filter(_is_telling, one.words[1:_MAX_WORDS])] for one in commands if one.words]
+        spelled = [[one.program, *filter(None, one.words[1:_MAX_WORDS])] for one in commands if one.words]
         tried = [spelled]
         if given and len(spelled) == 1:
             # The rule's own words and one more, as in `git clean -n`.
@@ -217,13 +217,15 @@ class _Steps:
                         yield f"drop `{one}` from `{name}`", self._with(**{name: rest})
 
 
-def _is_telling(word: str) -> bool:
-    """Prose and redacted text will not come again as they are."""
-    return 0 < len(word) <= _MAX_WORD and "REDACTED" not in word and not re.search(r"\s", word)
-
-
 def _as_pattern(words: list[str]) -> str:
-    return " ".join(re.sub(r"""[\\*'"&;<>()`|]|,\Z|\A\.(?=\.\.\Z)""", r"\\\g<0>", word) for word in words)
+    """A `*` stands for what was redacted, and for the rest of a long word or of one with several lines."""
+    written = []
+    for word in words:
+        start = re.split(r"\n|\[REDACTED", word[:_MAX_WORD])[0]
+        text = re.sub(r"""[\\*"]""", r"\\\g<0>", start) + "*" * (start != word)
+        is_plain = word != "..." and not re.search(r"""[\s'&;<>()`|]|,\Z""", text)
+        written.append(text if is_plain else f'"{text}"')
+    return " ".join(written)
 
 
 def _literal(name: str) -> str:
