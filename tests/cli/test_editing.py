@@ -148,3 +148,13 @@ def test_it_is_for_people_and_the_dialog_shows_the_change(project, file, monkeyp
     assert project.conversation().bash("EDITOR=tool hardwon edit a").decision == "ask"
     monkeypatch.setenv("HARDWON_HOOK", "1")
     assert project.run("edit", "a", "--enforce", "warn", "--yes", code=1)["reason"] == "people_only"
+
+
+def test_search_show_and_why_read_the_entries_of_match(project):
+    project.rule(
+        "a", r"match: [{when: read, paths: vault/**, branches: release}, {content: '\bdebugger', branches: x}]"
+    )
+    project.conversation().start()
+    assert all(project.run("search", word)["results"] for word in ("vault", "debugger"))
+    assert "It watches reading a file, in `vault/**`" in project.cli("show", "a").stdout
+    assert "only on release, x" in project.cli("why", "a").stdout

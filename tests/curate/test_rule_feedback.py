@@ -107,14 +107,21 @@ def test_one_step_lets_the_call_pass_and_can_be_undone(project, fields, wrong, r
     assert wrong(project.conversation()).decision
     marked = project.run("wrong", "a")
     assert marked["still_fires"] and marked["narrowings"]
+    assert "the rule still matches it" in project.cli("show", "a").stdout
     assert ("unless" in str(marked["narrowings"])) <= fields.startswith(("command", "line"))
 
     narrowed = project.run("wrong", "a", "--narrow")
     assert (narrowed["narrowed"], narrowed["still_fires"]) == (marked["narrowings"][0], False)
+    assert "(marked wrong)" in project.cli("show", "a").stdout
     assert not wrong(project.conversation()).decision
     assert right(project.conversation()).decision
     text = file.read_text()
-    assert "# why" in text and len(text) < 500 + 900 * ("psql" in fields) and str(project.root) not in text and KEY not in text
+    assert (
+        "# why" in text
+        and len(text) < 500 + 900 * ("psql" in fields)
+        and str(project.root) not in text
+        and KEY not in text
+    )
     assert project.run("list")["problems"] == []
 
     assert project.run("wrong", "a", "--undo")["kept"] == []

@@ -31,6 +31,8 @@ def edited(text, fields=None, **wording):
         ("paths: [ a,   # first\n   b ]", {"paths": ["a", "b", "*.c"]}, "paths: [ a,   # first\n   b, '*.c' ]"),
         ("paths: [a, 'b', c]", {"paths": ["b"]}, "paths: ['b']"),
         ("content: |  # why\n  a # b\ntags: x", {"content": ["c"]}, "# why\ncontent: c\ntags: x"),
+        ("command: a\nsource: b", {"unless": ["a c"]}, "command: a\nunless: [a c]\nsource: b"),
+        ("x: {a: b, e: f}", {"x": {"a": "b", "c": "d", "e": "f"}}, "x: {a: b, c: d, e: f}"),
         ("paths: a", {"paths": ["b, c"]}, "paths: ['b, c']"),
         (
             "x:\n  - {when: read, paths: '.env*'}  # keys\n  - command: env  # all\n    folder: a",

@@ -61,7 +61,7 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
             one["rule"],
             (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
             *(one[name] for name in ("loads", "saves", "confidence")),
-            one_line(one["title"], 80) + " (personal)" * one["personal"],
+            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
         ],
     ),
     "lessons": (
@@ -94,15 +94,21 @@ def show(name: str) -> None:
                 output.say(f"\n{text}")
         if fields := found.get("fields") or found.get("draft"):
             output.say("\n" + frontmatter.dump(fields).rstrip(), "dim")
+        for watched in found.get("watches", []):
+            output.say(f"It watches {watched}.")
+        if found.get("overruled_by"):
+            output.say(f"It is not enforced here: it seems to contradict rule:{found['overruled_by']}.", "warn")
+        for problem in filter(None, [found.get("held"), *found.get("cautions", [])]):
+            output.say(problem, "warn")
         if origin := found.get("origin"):
             output.say(f"\nOrigin: {origin['source']}, {origin['created'][:10]}")
             for piece in origin["evidence"][:5]:
                 output.say(f'  "{one_line(piece["text"], 300)}"')
         output.say("\n" + _counts(found))
         for firing in found.get("firings", [])[:5]:
-            output.say(
-                f"  firing {firing['id']}  {_when(firing['at'])}  {firing['type']}  {one_line(firing['text'], 70)}"
-            )
+            mark = " (marked wrong" + "; the rule still matches it" * bool(firing["still_fires"]) + ")"
+            line = f"  firing {firing['id']}  {_when(firing['at'])}  {firing['type']}  {one_line(firing['text'], 70)}"
+            output.say(line + mark * firing["wrong"], "warn" * bool(firing["still_fires"]))
 
     output.emit(found, tell)
 

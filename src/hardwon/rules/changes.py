@@ -11,6 +11,7 @@ from typing import Any, Self
 import yaml
 
 from hardwon.model.errors import BadInput
+from hardwon.model.field_table import RULE_FIELDS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 from hardwon.rules import fields, frontmatter, rulefile, yaml_edit
@@ -140,6 +141,14 @@ def _attempts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
         yield layout.text_with(source, new.title, new.body, afresh=True)
 
 
+def _with_new(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+    """After the last field that comes before it in the field table, so that `unless` follows `command`."""
+    order, pairs = list(RULE_FIELDS), list(mapping.items())
+    earlier = order[: order.index(name)] if name in order else []
+    at = max((n + 1 for n, key in enumerate(mapping) if str(key).lower() in earlier), default=len(pairs))
+    return dict([*pairs[:at], (name, value), *pairs[at:]])
+
+
 def _front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
     if not changed:
         yield source
@@ -148,7 +157,10 @@ def _front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
     spelling = {str(key).strip().lower(): key for key in wanted}
     for name, value in changed.items():
         key = name if name in wanted else spelling.get(name, name)
-        wanted = wanted | {key: value} if value is not None else {one: wanted[one] for one in wanted if one != key}
+        if value is None:
+            wanted.pop(key, None)
+        else:
+            wanted = wanted | {key: value} if key in wanted else _with_new(wanted, key, value)
     for loose in (True, False):
         with suppress(ValueError, LookupError, TypeError, yaml.YAMLError):
             yield yaml_edit.updated(source, wanted, loose)

@@ -82,9 +82,11 @@ class _Step:
 
     def _mapping(self, node: MappingNode, wanted: dict[str, Any]) -> str | None:
         present = {str(key.value): (key, value) for key, value in node.value}
+        place = len(present)  # a new key goes after the one before it in `wanted`
         for name, value in wanted.items():
             if name not in present:
-                return self._insert(node, len(node.value), {name: value})
+                return self._insert(node, place, {name: value})
+            place = list(present).index(name) + 1
             if (changed := self._value(node, present[name], value)) is not None:
                 return changed
         return next((self._remove(node, member) for name, member in present.items() if name not in wanted), None)
@@ -121,7 +123,7 @@ class _Step:
         neighbour = members[index - last]
         if parent.flow_style:
             written = dump_inline(one)[1:-1]
-            at = self._end(neighbour[1]) if last else _start(neighbour[1])
+            at = self._end(neighbour[1]) if last else _start(neighbour[0] or neighbour[1])
             return self._splice(at, at, f", {written}" if last else f"{written}, ")
         # After the item before it, since a comment above an item belongs to that item.
         start, end, column = self._lines(members[max(index - 1, 0)])

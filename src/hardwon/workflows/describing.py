@@ -4,7 +4,8 @@ from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
 
-from hardwon.db import event_archive, events, history, lessons, lookup, outcomes, proposals
+from hardwon import matchers
+from hardwon.db import activity, event_archive, events, history, lessons, lookup, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.db.lookup import Item
 from hardwon.db.outcomes import Outcome
@@ -42,6 +43,8 @@ def rule_of(store: Store, item: Item) -> Rule:
 def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
     summary = {"id": item.id, "rule": item.name, "path": store.workspace.relative(item.path), **outcome.as_json()}
     summary["personal"] = item.folder != store.workspace.rules
+    # What is wrong with the file, if the last good version holds in its place.
+    summary["held"] = next((one for one in store.rulebook.held if one.startswith(f"{summary['path']}:")), None)
     try:
         rule = rule_of(store, item)
     except BadInput as error:
@@ -107,7 +110,7 @@ def show_item(store: Store, item: Item) -> Json:
         )
     rule = rule_of(store, item)
     sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
-    firings = events.latest(store, FIRINGS, item.id, 10)
+    firings, marked = events.latest(store, FIRINGS, item.id, 10), activity.marked_wrong(store, item.id)
     return (
         _with_caveats(store, [rule_summary(store, item, outcome)])[0]
         | common
@@ -119,9 +122,20 @@ def show_item(store: Store, item: Item) -> Json:
                 "created": outcomes.born(store, rule),
                 "evidence": [piece for one in sources for piece in one.evidence],
             },
-            "firings": [{"id": one.id, "at": one.at, "type": one.type, "text": one.problem} for one in firings],
+            "firings": [_firing(store, rule, one, one.id in marked and not item.archived) for one in firings],
+            "watches": [matchers.describe(entry) for entry in rule.entries],
         }
     )
+
+
+def _firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
+    """`still_fires` is for one that was marked as wrong."""
+    found = {"id": event.id, "at": event.at, "type": event.type, "text": event.problem, "wrong": is_marked}
+    if not is_marked:
+        return found | {"still_fires": None}
+    from hardwon.curate import rule_feedback  # brings the guard, which a listing does not need
+
+    return found | {"still_fires": rule_feedback.firing_of(store, rule, event).fires(rule)}
 
 
 def story(store: Store, target: str = "") -> list[Json]:
