@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from hardwon.drafting.similarity import MAX_RELATED, Similarity, opposed, same
 from hardwon.model.rule import Rule
+from hardwon.rules.fields import checked
 
 SAME = [
     ("Use pnpm, not npm", "use pnpm instead of npm."),
@@ -139,3 +140,55 @@ def test_the_index_agrees_with_the_pairwise_answers(a, b):
     assert (same(a, b), opposed(a, b)) == (same(b, a), opposed(b, a)) != (True, True)
     index = Similarity([(1, Rule("", a))])
     assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (same(a, b), opposed(a, b))
+
+
+def matching(title, match, enforce="deny"):
+    return Rule("", title, "", checked({"enforce": enforce, "match": match}))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ({"command": ["npm", "yarn"]}, [{"command": "yarn"}, {"command": "npm"}], True),
+        ({"command": "git clean"}, {"command": "git clean", "unless": ["git clean -n", "* --help|--version"]}, True),
+        ({"paths": "gen/**"}, {"when": ["delete", "create", "modify"], "paths": "gen/**"}, True),
+        ({"command": "git clean"}, {"command": "git clean", "unless": "git clean -X"}, False),
+        ({"paths": "gen/**"}, {"when": "read", "paths": "gen/**"}, False),
+        ({"paths": ["a/**", "!a/b"]}, [{"paths": "a/**"}, {"paths": ["**", "!a/b"]}], False),
+    ],
+)
+def test_entries_that_stop_the_same_calls_are_duplicates(a, b, expected):
+    assert bool(Similarity([(1, matching("First", a))]).duplicates(matching("Second", b))) == expected
+
+
+CHANGELOG = {"when": "finish", "paths": "src/**", "requires": {"changed": "CHANGELOG.md"}}
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "expected"),
+    [
+        ([{"paths": "dist/"}, {"command": "pytest"}], {"when": "finish", "requires": "pytest"}, True),
+        ({"command": "make"}, {"command": "git push", "requires": {"ran": "make check"}}, True),
+        ({"paths": "CHANGELOG*"}, CHANGELOG, True),
+        ({"when": "read", "paths": "docs/"}, {"paths": "tests/**", "requires": {"read": "docs/testing.md"}}, True),
+        ({"tool": "mcp:browser:*"}, {"when": "finish", "requires": {"tool": "mcp:browser:screenshot"}}, True),
+        ({"when": "message", "content": "Signed-off"}, {"when": "message", "lacks": "Signed-off"}, True),
+        ({"when": "delete", "paths": "CHANGELOG*"}, CHANGELOG, False),
+        ({"paths": "CHANGELOG*", "content": "WIP"}, CHANGELOG, False),
+        ({"command": "pytest", "folder": "web/**"}, {"when": "finish", "requires": "pytest"}, False),
+        ({"command": "pytest", "unless_asked": "test"}, {"when": "finish", "requires": "pytest"}, False),
+        ({"command": "tox"}, {"when": "finish", "requires": {"any": ["tox", "pytest"]}}, False),
+        ({"paths": "*.py", "content": "SPDX"}, {"paths": "*.rs", "lacks": "SPDX"}, False),
+    ],
+)
+def test_an_entry_conflicts_with_one_that_requires_what_it_bans(a, b, expected):
+    first, second = matching("First", a), matching("Second", b)
+    assert bool(Similarity([(1, first)]).conflicts(second)) == expected
+    assert bool(Similarity([(1, second)]).conflicts(first)) == expected
+
+
+@pytest.mark.parametrize(("folder", "overlaps"), [("api/**", False), ("web/admin/**", True), ("**", True)])
+def test_rules_for_different_folders_neither_repeat_nor_contradict_each_other(folder, overlaps):
+    index = Similarity([(1, matching("Use pnpm, not npm", {"command": "npm", "folder": "web/**"}))])
+    assert bool(index.conflicts(matching("Use npm, not pnpm", {"command": "pnpm", "folder": folder}))) == overlaps
+    assert bool(index.duplicates(matching("Use pnpm, not npm", {"command": "npm", "folder": folder}))) == overlaps

@@ -112,3 +112,9 @@ def test_a_projects_rule_overrules_a_personal_one_that_it_contradicts(project):
     lines = ("npm i", "pnpm i", "wget x")
     assert [project.conversation().bash(line).decision for line in lines] == ["", "deny", "deny"]
     assert project.run("check", "--command", "npm i")["decision"] == "none"
+
+
+def test_titles_that_only_seem_opposed_switch_no_personal_ban_off(project):
+    project.run("teach", "Run the linter before the deploy", "--command", "make deploy", "--global", "--yes")
+    project.rule("order", "", "Run the linter after the deploy")
+    assert project.conversation().bash("make deploy").decision == "deny"

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from rapidfuzz.distance import OSA
 
-from hardwon.drafting.conflicts import Clashes
+from hardwon.drafting.conflicts import Conflicts
+from hardwon.drafting.grammar.commands import is_harmless
 from hardwon.drafting.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
 from hardwon.matchers import values
+from hardwon.model.entry import Entry
+from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
 
 Key = TypeVar("Key")
@@ -45,8 +49,9 @@ class Similarity(Generic[Key]):
 
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
-        self._clashes = Clashes()
-        self._gists: list[TitleMeaning] = []
+        self._rules: list[Rule] = []
+        self._conflicts = Conflicts()
+        self._meanings: list[TitleMeaning] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
             self.add(key, rule)
@@ -57,23 +62,29 @@ class Similarity(Generic[Key]):
         for entry in entries:
             self._index[entry].append(len(self._keys))
         self._keys.append(key)
-        self._clashes.add(rule)
-        self._gists.append(said)
+        self._rules.append(rule)
+        self._conflicts.add(rule)
+        self._meanings.append(said)
 
     def duplicates(self, rule: Rule) -> list[Key]:
-        """Those with the same words, or the same matchers."""
+        """Those with the same matchers, or with the same words and not for another folder."""
         said = meaning(rule.title)
-        found = {at for at in self._under(_fingerprints(said)) if _same(said, self._gists[at])}
-        found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._gists[at])}
+        found = {at for at in self._under(_fingerprints(said)) if _same(said, self._meanings[at])}
+        found = {at for at in found if not _are_apart(rule, self._rules[at], "folder")}
+        found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._meanings[at])}
         return [self._keys[at] for at in sorted(found)]
 
-    def conflicts(self, rule: Rule) -> list[Key]:
-        """Those with opposed words, or where one bans a command that the other recommends or requires."""
+    def conflicts(self, rule: Rule, surely: bool = False) -> list[Key]:
+        """Those where one bans what the other recommends or requires, or with opposed words for the same place.
+
+        With `surely`, words count only if they are the same but for a negation.
+        """
         said = meaning(rule.title)
         near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
-        found = {at for at in near if _opposed(said, self._gists[at])}
-        found |= self._clashes.with_rule(rule)
-        return [self._keys[at] for at in sorted(found)]
+        found = {at for at in near if _opposed(said, self._meanings[at])}
+        found = {at for at in found if not surely or _is_negation(said, self._meanings[at])}
+        found |= self._conflicts.with_rule(rule)
+        return [self._keys[at] for at in sorted(found) if not _are_apart(rule, self._rules[at], "folder", "paths")]
 
     def related(self, rule: Rule) -> list[Key]:
         """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
@@ -86,7 +97,7 @@ class Similarity(Generic[Key]):
             shared.update(holders[-room:])
             room -= len(holders)
         candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._under(_fingerprints(said))
-        scored = sorted((-_nearness(said, self._gists[at]), at) for at in candidates)
+        scored = sorted((-_nearness(said, self._meanings[at]), at) for at in candidates)
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
     def _under(self, entries: Iterable[Hashable]) -> set[int]:
@@ -108,6 +119,34 @@ def _opposed(a: TitleMeaning, b: TitleMeaning) -> bool:
     if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
         return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
+
+
+def _is_negation(a: TitleMeaning, b: TitleMeaning) -> bool:
+    return a.terms == b.terms and (a.wanted, a.banned) == (b.banned, b.wanted)
+
+
+def _are_apart(a: Rule, b: Rule, *fields: str) -> bool:
+    """Whether these fields keep the two rules to different folders."""
+    ours, theirs = _folders(a, fields), _folders(b, fields)
+    return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
+
+
+def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
+    """Each with a slash at its end. "" is everywhere."""
+    # Beside `requires`, `paths` says which edits count, not where the required thing is done.
+    listed = [
+        next((entry.values(name) for name in fields if name in entry.fields), [""])
+        if "folder" in entry.fields or "requires" not in entry.fields
+        else [""]
+        for entry in rule.entries
+    ] or [rule.scope or [""]]
+    return [_folder_of(glob) for one in listed for glob in one if not glob.startswith("!")] or [""]
+
+
+def _folder_of(glob: str) -> str:
+    """A glob with no slash but at its end matches at any depth."""
+    start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
+    return start[1] if start and "/" in glob.rstrip("/") else ""
 
 
 def _swap(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
@@ -164,7 +203,16 @@ def _identity(rule: Rule) -> Hashable:
     """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
-    return frozenset(
-        frozenset((name, repr(one)) for name, value in entry.fields.items() for one in values.several(value))
-        for entry in rule.entries
-    )
+    return frozenset(part for entry in rule.entries for part in _parts(entry))
+
+
+def _parts(entry: Entry) -> list[Hashable]:
+    """One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule."""
+    fields = {name: values.several(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
+    fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
+    lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]
+    if len(lists) == 1 and not any(str(one).startswith("!") for one in fields[lists[0]]):
+        parts = [fields | {lists[0]: [one]} for one in fields[lists[0]]]
+    else:
+        parts = [fields]
+    return [frozenset((name, repr(one)) for name, value in part.items() for one in value) for part in parts]

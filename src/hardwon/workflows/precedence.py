@@ -27,4 +27,6 @@ def overruling(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str,
     from hardwon.drafting.similarity import Similarity  # slow to load
 
     known = Similarity((rule.slug, rule) for rule in projects)
-    return {rule.slug: found[0] for rule in personal if (found := known.conflicts(rule))}
+    # Titles that only seem opposed never switch off a rule that stops calls.
+    found = {rule.slug: known.conflicts(rule, surely=rule.enforce in ("deny", "ask")) for rule in personal}
+    return {slug: slugs[0] for slug, slugs in found.items() if slugs}

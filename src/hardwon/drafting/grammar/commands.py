@@ -14,6 +14,7 @@ from hardwon.shell.command_matching import matches
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
+_DO_NOTHING = ("--help", "--version", "--dry-run")
 
 
 def words_of(command: str) -> list[str]:
@@ -50,6 +51,12 @@ def harmless(banned: Sequence[str]) -> list[str]:
     found = [f"{start} {flag}" for start, flag in short.items() if flag not in named]
     flags = [flag for flag in flags if flag not in named]
     return found + ["* " + "|".join(flags)] * bool(banned and flags)
+
+
+def is_harmless(pattern: str) -> bool:
+    """Whether `harmless` could have written it."""
+    start, _, flags = pattern.rpartition(" ")
+    return vocabulary.DRY_RUNS.get(start) == flags or (start == "*" and set(flags.split("|")) <= set(_DO_NOTHING))
 
 
 def _begins(words: list[str], start: str) -> bool:
