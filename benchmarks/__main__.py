@@ -7,7 +7,19 @@ import sys
 import tempfile
 from importlib import import_module
 
-NAMES = ("hook", "working_tree", "search", "measuring", "importing", "daily", "proving", "dashboard", "team", "scaling")
+NAMES = (
+    "hook",
+    "working_tree",
+    "search",
+    "measuring",
+    "importing",
+    "daily",
+    "proving",
+    "dashboard",
+    "team",
+    "similarity",
+    "scaling",
+)
 
 
 def main(names):
