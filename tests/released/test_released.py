@@ -18,9 +18,9 @@ def release(request, repo, clock):
 
 
 def known_then(now, then):
-    """Less the keys that later versions have added."""
+    """Less the keys that later versions have added, and a search's scores, which depend on all that is indexed."""
     if isinstance(now, dict) and isinstance(then, dict):
-        return {key: known_then(now[key], then[key]) for key in then if key in now}
+        return {key: then[key] if key == "score" else known_then(now[key], then[key]) for key in then if key in now}
     if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
         return list(map(known_then, now, then))
     return now

@@ -37,6 +37,8 @@ ONE_STEP = [
     ["import", "../pack.json", "--yes"],
     ["migrate"],
     ["sync"],
+    ["propose", "../draft.md"],
+    ["edit", "guarded", "--unless", "yarn --version"],
 ]
 SEVERAL_STEPS = [
     ["init", "--agent", "gemini", "--starter"],

@@ -26,7 +26,9 @@ _BEST = """SELECT rowid, bm25(search, 3.0, 1.0) AS score FROM search
         THEN :archived OR +rowid NOT IN (SELECT number FROM lessons WHERE status IN ('archived', 'merged'))
         ELSE +rowid IN (SELECT number FROM search_documents WHERE path IN (SELECT value FROM json_each(:paths))) END
     ORDER BY score, rowid DESC LIMIT :limit"""
-_HIT = f"""SELECT search.title, snippet(search, -1, '{OPEN}', '{CLOSE}', '…', 32), id, status, feature, path, node
+_HIT = f"""SELECT search.title, snippet(search, -1, '{OPEN}', '{CLOSE}', '…', 32),
+        snippet(search, 0, '{OPEN}', '{CLOSE}', '…', 32), instr(search.body, char(10)) = 1,
+        id, status, feature, path, node
     FROM search LEFT JOIN lessons ON lessons.number = search.rowid
         LEFT JOIN search_documents ON search_documents.number = search.rowid
     WHERE search MATCH ? AND search.rowid = ?"""
@@ -55,7 +57,8 @@ def best(
     rows = db.execute(_BEST, {"match": match, "archived": archived, "paths": json.dumps(paths), "limit": limit} | span)
     hits = []
     for number, score in rows.fetchall():
-        for title, snippet, *rest in db.execute(_HIT, (match, number)).fetchall():
+        for title, snippet, in_title, only_keywords, *rest in db.execute(_HIT, (match, number)).fetchall():
+            snippet = in_title if only_keywords and OPEN in in_title else snippet  # rather than tags and globs
             hits.append(Hit(score, title.replace(_GAP, ""), snippet.replace(_GAP, ""), *rest))
     return hits
 
