@@ -63,7 +63,7 @@ def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[s
     if obstacle := rule_merge.obstacle(kept, other):
         raise BadInput("cannot_merge", f"cannot merge {first.id} and {second.id}: {obstacle}")
     joined = rule_merge.joined(kept, other)
-    rule_changes.rewrite(changing, joined, "amended", f"to cover {second.id}")
+    rule_changes.rewrite(changing, joined, f"to cover {second.id}")
     archiving.move(changing, second, True, f"merged into {first.id}")
     return [name for name in (*MATCHERS, "enforce") if getattr(joined, name) != getattr(kept, name)]
 

@@ -145,12 +145,11 @@ def amend(
     return planned
 
 
-def rewrite(changes: FileTransaction, rule: Rule, event_type: str, reason: str) -> tuple[Rule, str]:
+def rewrite(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
     """Makes the file read as `rule`, changing only what differs."""
     file = read(changes.store, rule.slug)
     old = rulefile.parse(file.text, file.slug, file.name)[0]
-    done = amend(changes, rule.slug, Change.between(old, rule), reason)
-    return done.rule, done.file.path
+    return amend(changes, rule.slug, Change.between(old, rule), reason, file.version).rule
 
 
 def path_of(store: Store, slug: str) -> str:

@@ -145,9 +145,7 @@ class _Taking:
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied, number = self.confirmed and not (opposed or self.distrust), None
         if applied:
-            self._settle(
-                key, rule_changes.rewrite(self.changing, rule, "amended", f"updated from {self.pack.origin}")[0]
-            )
+            self._settle(key, rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"))
             self.likeness.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"

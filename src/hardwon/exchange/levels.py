@@ -5,6 +5,7 @@ from typing import Any
 from hardwon.db import rule_changes
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.model.rule import Rule
+from hardwon.rules.changes import Change
 
 FIELD = "original_enforce"
 
@@ -19,10 +20,8 @@ def is_lowered(own: Rule, arriving: Rule) -> bool:
 
 
 def restore(changing: FileTransaction, own: Rule) -> None:
-    fields = {name: value for name, value in own.fields.items() if name != FIELD} | {"enforce": own.fields[FIELD]}
-    rule_changes.rewrite(
-        changing, Rule(own.slug, own.title, own.body, fields), "amended", f"confirmed as {fields['enforce']}"
-    )
+    change = Change({FIELD: None, "enforce": own.fields[FIELD]})
+    rule_changes.amend(changing, own.slug, change, f"confirmed as {own.fields[FIELD]}")
 
 
 def described(slug: str, rule: Rule) -> dict[str, Any]:
