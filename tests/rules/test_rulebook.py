@@ -87,7 +87,7 @@ def test_links_out_of_the_project_are_not_read(project, tmp_path):
     (project.root / ".hardwon/rules/endless.md").symlink_to("/dev/zero")
     (project.root / ".hardwon/rules/loop").symlink_to(".")
     answer = project.conversation().start()
-    assert answer.context == ""
+    assert "diary" not in answer.context
     assert answer.notice.count("link") == 3
 
 

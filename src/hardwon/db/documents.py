@@ -90,7 +90,7 @@ def _texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
         if name != "when"
         for text in _strings(entry.fields[name])
     ]
-    words = " ".join([rule.category, *rule.tags, *rule.triggers, *watched, *rule.scope, item.name])
+    words = " ".join([rule.category, *rule.tags, *rule.triggers, *watched, item.name])
     return [("", rule.title, "\n".join([rule.body, *(text for text in described if text != rule.title), words]))]
 
 
