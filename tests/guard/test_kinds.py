@@ -134,7 +134,7 @@ UNWRAP = "{paths: '*.rs', code: {pattern: $A.unwrap(), not: {inside: {kind: mod_
         ("{code: print($$$)}", "src/a.py", "x = 'print(1)'", False),
         ("{code: print($$$)}", "a.vue", "print(1)", False),
         ("{code: print($$$)}", "src/a.py", "print(1)\0", False),
-        ("{code: print($$$)}", "src/a.py", "print(1)\n" + "(" * 100_000, False),
+        ("{code: print($$$)}", "src/a.py", "print(1)\nx = (" + "a+\n" * 50_000 + "a)", False),
         ("{code: print($$$)}", "src/a.py", "def (:\nprint(1)\n", True),
         ("{paths: '*.{js,ts}', code: {kind: predefined_type}}", "a.js", "let a = 1", False),
         ("{paths: '*.{js,ts}', code: {kind: predefined_type}}", "a.ts", "let a: any", True),
@@ -285,11 +285,12 @@ def test_unless_asked(project, under, said, is_asked):
     ("said", "is_yes"),
     [("yes", True), ("Yes, go ahead!", True), ("ok", True), ("no", False), ("ok, now fix the docs", False)],
 )
-def test_a_yes_right_after_a_stop(under, said, is_yes):
+def test_a_yes_right_after_a_stop(project, under, said, is_yes):
     chat = under("{command: git commit, unless_asked: commit}")
     assert "Ask the person" in chat.bash("git commit -m x").reason
     chat.say(said)
     assert (chat.bash("git commit -m y").decision == "") == is_yes
+    assert (project.run("show", "rule")["saves"] == 0) == is_yes
 
 
 def test_a_yes_does_not_lift_a_plain_ban(under):

@@ -46,7 +46,7 @@ def prefilters(searches: list[Any]) -> Prefilters:
 
 
 def measure(searches: list[Any], name: str, text: str) -> list[int]:
-    return [len(_lines(search, name, text)) for search in searches]
+    return [len(_nodes(search, name, text)) for search in searches]
 
 
 def holds(searches: list[Any], target: Target) -> bool:
@@ -57,7 +57,8 @@ def holds(searches: list[Any], target: Target) -> bool:
         raise Unknown
     gained = counting.Counts("code", searches, file).gained()
     if gained is not None:
-        lines, numbers = file.texts[1].split("\n"), _lines(searches[gained], file.names[0], file.texts[1])
+        lines, nodes = file.texts[1].split("\n"), _nodes(searches[gained], file.names[0], file.texts[1])
+        numbers = (node.range().start.line + 1 for node in nodes)
         target.line = counting.first_new_line(file, ((number, lines[number - 1]) for number in numbers))
     return gained is not None
 
@@ -66,7 +67,7 @@ def describe(searches: list[Any]) -> str:
     return "with code like " + values.either(one if isinstance(one, str) else json.dumps(one) for one in searches)
 
 
-def _lines(search: Any, name: str, text: str) -> list[int]:
+def _nodes(search: Any, name: str, text: str) -> list[Any]:
     return syntax_trees.find(search, name, text) if all(word in text for word in _words(search)) else []
 
 

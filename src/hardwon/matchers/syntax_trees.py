@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_CHARACTERS = 512 * 1024
-MAX_NESTING = 500  # brackets; the parser's stack is finite, and its overflow cannot be caught
+MAX_LINE = 10_000  # characters; a longer one is generated
+MAX_DEPTH = 200  # of the tree; a search such as `inside` takes cubic time in it, and cannot be interrupted
+_SMALL = 400  # characters; a node this short adds little depth
 # ast-grep panics on a language that it lacks, so only these names ever reach it.
 _SUFFIXES = {
     "python": "py pyi",
@@ -71,13 +73,13 @@ def problem(search: Any, language: str) -> str:
     return ""
 
 
-def find(search: Any, name: str, text: str) -> list[int]:
-    """The line of each match. Raises Unknown for a file that is binary or past the limits."""
+def find(search: Any, name: str, text: str) -> list[Any]:
+    """The nodes that match. Raises Unknown for a file that is binary or past the limits."""
     if not text or not language(name):
         return []
     root = _root(language(name), text)
     try:
-        return [node.range().start.line + 1 for node in root.find_all(_config(search))]
+        return list(root.find_all(_config(search)))
     except RuntimeError:  # a kind that only another language of the rule's files has
         return []
 
@@ -90,18 +92,13 @@ def _config(search: Any) -> Any:
 
 @lru_cache(maxsize=2)  # a file before and after
 def _root(language: str, text: str) -> Any:
-    if len(text) > MAX_CHARACTERS or "\0" in text or _nests_too_deep(text):
+    if len(text) > MAX_CHARACTERS or "\0" in text or max(map(len, text.split("\n"))) > MAX_LINE:
         raise Unknown
     from ast_grep_py import SgRoot
 
-    return SgRoot(text.encode(errors="replace").decode(), language).root()
-
-
-def _nests_too_deep(text: str) -> bool:
-    depth = 0
-    for at in range(0, len(text), MAX_NESTING):  # counting by pieces is near enough, and far quicker
-        piece = text[at : at + MAX_NESTING]
-        depth = max(0, depth + sum(map(piece.count, "([{")) - sum(map(piece.count, ")]}")))
-        if depth > MAX_NESTING:
-            return True
-    return False
+    root = SgRoot(text.encode(errors="replace").decode(), language).root()
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        if not (level := [child for node in level for child in node.children() if len(child.text()) > _SMALL]):
+            return root
+    raise Unknown
