@@ -87,6 +87,22 @@ def test_the_persons_own_work_does_not_count(project, chat):
     assert b"before" not in b"".join(path.read_bytes() for path in (project.root / ".git/hardwon/turns").iterdir())
 
 
+def test_a_call_that_never_ran_ends_with_the_next(project, chat):
+    chat.bash(INLINE)
+    chat.ran("ls")
+    time.sleep(0.015)
+    project.write("gen/api.py", "the person's")
+    assert chat.stop().decision == ""
+
+
+def test_another_agents_write_does_not_count(project, chat):
+    chat.bash(INLINE)
+    project.run("allow", "no-print")
+    project.conversation().wrote("src/a.py", "print(1)")
+    chat.finishes()
+    assert chat.stop().decision == ""
+
+
 def test_a_write_that_was_let_through_does_not_count(project, chat):
     chat.changes("make", {})
     project.run("allow", "no-print")

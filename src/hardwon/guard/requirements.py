@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hardwon.disk.worktree import Worktree
     from hardwon.state.conversation import Conversation
 
-_DEFAULT_BRANCHES = ("main", "master", "origin/HEAD")
+_DEFAULT_BRANCHES = ("origin/HEAD", "main", "master")
 
 
 class Requirements:

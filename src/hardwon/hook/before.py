@@ -20,6 +20,8 @@ def handle(hook: HookContext) -> None:
     if action is None:
         return
     action.cwd = action.cwd or hook.moment.cwd
+    if running := hook.agent.running:  # a client says nothing of a call that it refuses
+        hook.attempt(lambda _: hook.close_windows(running))
     views = hook.scopes.calls(action)
     call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []

@@ -87,6 +87,7 @@ class HookContext:
 
     def close_windows(self, call: str = "") -> None:
         """A shell or MCP call has ended, or with none named, all have. Later changes are not theirs."""
+        self.agent.running = ""
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.state.turn import Turn
 

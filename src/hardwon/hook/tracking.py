@@ -130,4 +130,5 @@ def _open_window(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCa
         for path in filter(turn.made_earlier, turn.listed.names()):
             hook.conversation.made[checksum(path)] = True
     hook.conversation.may_have_changed = True
-    turn.windows[calls.window_key(call.action)] = [clock.file_time(), 0, is_direct]
+    hook.agent.running = calls.window_key(call.action)
+    turn.windows[hook.agent.running] = [clock.file_time(), 0, is_direct]

@@ -69,6 +69,8 @@ def _unseen(hook: HookContext, top: Workspace, changes: TurnChanges) -> list[Mat
         verdict = verdict.joined(by_rules(book, call, hook.agents))
     passed = changes.turn.passed.names()
     found = [one for one in verdict.matches if not any(f"{_key(one)}/".startswith(f"{key}/") for key in passed)]
+    others = changes.turn.others() if found else []
+    found = [one for one in found if not any(turn.is_as_judged(os.path.join(one.root, one.path)) for turn in others)]
     for match in found:
         match.kind = "tree"
     return found

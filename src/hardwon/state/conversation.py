@@ -85,6 +85,7 @@ class Agent(State):
     last = Value("last", "")  # "start", "acted", "failed" or "rejected"
     failure = Value("failure", dict[str, object]())
     call_began = Value("call began", 0)
+    running = Value("running", "")  # the call whose window is open; see `turn.Turn.windows`
 
 
 def latest(workspace: Workspace) -> str | None:

@@ -30,6 +30,16 @@ class Memory:
         self._workspace = workspace
         self._kind = kind
         self.path = os.path.join(workspace.private, kind, checksum(name) + ".jsonl")
+        self._load()
+
+    def sibling(self, path: str) -> Memory:
+        """Another of the same kind, known only by its file."""
+        other = Memory.__new__(Memory)
+        other._workspace, other._kind, other.path = self._workspace, self._kind, path
+        other._load()
+        return other
+
+    def _load(self) -> None:
         self.values: dict[str, Any] = {}
         self._unsaved: dict[str, Any] = {}
         self.readable = True

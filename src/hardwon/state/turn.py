@@ -38,6 +38,13 @@ class Turn(State):
         outermost = workspace.outermost
         return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
 
+    def others(self) -> list[Turn]:
+        """Those of other conversations that were active during this one."""
+        folder = os.path.dirname(self.memory.path)
+        paths = (os.path.join(folder, name) for name in files.listing(folder, ".jsonl"))
+        recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= self.began]
+        return [Turn(self.memory.sibling(path)) for path in recent]
+
     def begin(self, at: int) -> None:
         self.began, self.is_listed = at, False
         for table in (self.listed, self.edited, self.windows, self.touched, self.judged, self.passed, self.held):
@@ -49,9 +56,9 @@ class Turn(State):
         return [self.windows[name] for name in self.windows.names()]
 
     def close_windows(self, at: int, call: str = "") -> None:
-        """That of one call, or all."""
+        """That of one call, even if it was taken for ended, or all that are open."""
         for name in [call] if call else self.windows.names():
-            if (window := self.windows[name]) and not window[1]:
+            if (window := self.windows[name]) and (call or not window[1]):
                 self.windows[name] = [window[0], at, window[2]]
         self.memory.save()
 
