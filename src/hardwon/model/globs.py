@@ -15,7 +15,7 @@ def translate(glob: str) -> str:
     if glob not in translations:
         from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in choices(glob)]
+        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in choices(_composed(glob))]
         if not all(patterns):
             raise ValueError("it can match no file")
         translations[glob] = "(?i)" + "|".join(f"(?:{pattern})" for pattern in patterns)
@@ -27,7 +27,16 @@ def matches(globs: list[str], path: str) -> bool:
 
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
-    return _matches(tuple(globs), path)
+    return _matches(tuple(globs), _composed(path))
+
+
+def _composed(text: str) -> str:
+    """macOS can store an accent as a character of its own."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
 
 
 @lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
@@ -41,7 +50,7 @@ def _matches(globs: tuple[str, ...], path: str) -> bool:
 @lru_cache(maxsize=4096)
 def prefilter_word(glob: str) -> str:
     """Case-folded text that is in every path that matches, once a slash is added to the path."""
-    plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?", "*", _bare(glob))
+    plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _composed(_bare(glob)))
     return max((part.strip("/") for part in plain.split("*")), key=len).casefold()
 
 

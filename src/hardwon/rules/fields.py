@@ -13,6 +13,7 @@ from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
 from hardwon.model.pattern import Pattern
 from hardwon.model.prefilter import SOMETIMES_WRITERS, WRITERS
 from hardwon.model.rule import SHORT_FORM, Rule
+from hardwon.rules import pasted
 
 Path = tuple[int | str, ...]  # from the top of the front matter: keys, and places in lists
 
@@ -76,6 +77,10 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
     for watched in rule.entries:
         place: Path = ("match", rule.match.index(watched.fields)) if rule.match else ()
         found += [((*place, name), message) for name, message in _never_together(watched)]
+        for name in watched.fields:
+            given = watched.fields[name] if isinstance(watched.fields[name], list) else []
+            faults = filter(None, (pasted.fault(ENTRY_FIELDS[name].shape, one) for one in given))
+            found += [((*place, name), f"{name}: {fault}") for fault in faults]
     if rule.is_advice and not rule.match and rule.enforce != "warn":
         stray = next((key for key in fields if key not in RULE_FIELDS and key.lower() in ENTRY_FIELDS), "")
         hint = f"`{stray}` belongs in an entry of `match`" if stray else "add `command`, `paths`, `content` or `match`"

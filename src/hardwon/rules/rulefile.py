@@ -15,7 +15,7 @@ _ONLY_RANKING = ("created", "confidence", "priority")  # no reason to stop enfor
 _STRAY_FIELD = re.compile(r"(?im)^(enforce|command|paths|content|requires|match):")
 _STRAY_LEVEL = re.compile(r"(?im)^[ \t>]*(enforce):[ \t]*(?:deny|ask|remind|warn)\b")
 _CODE_FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(?=\s*(?:---|#))")
-_HEADING = re.compile(r"\s*#{1,6}(?:[ \t]+|$)(.*)", re.M)
+_HEADING = re.compile(r"\s*#{1,6}(?:[ \t\xa0]+|$)(.*)", re.M)
 _HTML_COMMENT = re.compile(r"\s*<!--.*?-->[ \t]*\n", re.S)
 
 
