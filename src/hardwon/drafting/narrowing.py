@@ -223,6 +223,7 @@ def _as_pattern(words: list[str]) -> str:
     for word in words:
         start = re.split(r"\n|\[REDACTED", word[:_MAX_WORD])[0]
         text = re.sub(r"""[\\*"]""", r"\\\g<0>", start) + "*" * (start != word)
+        text = re.sub(r",\s", ",*", text)  # a pattern refuses what looks like a list
         is_plain = word != "..." and not re.search(r"""[\s'&;<>()`|]|,\Z""", text)
         written.append(text if is_plain else f'"{text}"')
     return " ".join(written)
