@@ -80,6 +80,11 @@ CASES = {
     "filename": ("match: {filename: '[A-Z]'}", writes("Makefile"), writes("Other.py")),
     "delete": ("match: {when: delete, paths: tests/**}", bash("rm tests/old.py"), bash("rm tests/a.py")),
     "removes": ("match: {removes: 'def test_'}", writes("tests/old.py"), writes("tests/a.py")),
+    "delete and removes": (
+        "match: [{when: delete, paths: tests/**}, {removes: 'def test_'}]",
+        bash("git rm tests/old.py"),
+        bash("git rm tests/a.py"),
+    ),
     "read": ("match: {when: read, paths: '.env*'}", reads(".env.example"), reads(".env")),
     "shell read": ("match: {when: read, paths: '.env*'}", bash("cat .env.example"), bash("cat .env")),
     "commit": ("match: {when: commit, paths: '.env*'}", commits(".env.example"), commits(".env")),

@@ -31,6 +31,8 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
     if match.kind == "read" and match.place is None:
         return {"read": redact(match.path)}
     is_short = call.line and len(call.line) <= MAX_COMMAND and match.kind != "commit"
+    # A shell line does not say what its file held.
+    is_short = is_short and not any(entry.fields.keys() & {"removes", "lacks"} for entry in match.rule.entries)
     if match.path and match.kind in ("write", "commit") and not (is_short and "\n" not in call.line):
         files = [file for _, found in call.commits for file in found or ()] if match.kind == "commit" else call.edits
         every = (one for file in files for one in (file, *file.within))
