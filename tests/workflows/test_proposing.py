@@ -120,3 +120,15 @@ def test_the_skills_example_is_proven(project):
     skill = files("hardwon.clients").joinpath("skill/SKILL.md").read_text()
     example = skill.split("<<'RULE'\n")[1].split("   RULE")[0]
     assert propose(project, "\n".join(line[3:] for line in example.splitlines()))["proof"]["ok"]
+
+
+def test_teaching_a_known_rule_keeps_its_exceptions_and_adds_the_given_one(project):
+    file = project.rule("npm", f"{BAN}\nunless: [npm ls]", "Never use npm")
+    assert project.run("teach", "Never use npm", "--yes")["known"]
+    assert project.run("teach", "Never use npm", "--unless", "npm view", "--yes")["known"]
+    assert "unless: [npm ls, npm view]" in file.read_text()
+
+
+def test_teach_says_why_a_rule_is_advice_and_how_to_have_it_drafted(project):
+    told = project.cli("teach", "Never discard my uncommitted changes with git checkout", "--dry-run").stdout
+    assert all(part in told for part in ("Advice", "--model claude"))

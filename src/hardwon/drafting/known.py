@@ -27,15 +27,19 @@ class Known:
     def as_amendment(self, draft: Draft) -> Draft:
         """A draft that repeats a rule becomes an amendment of it, which never makes that rule stop less."""
         slugs = [key.removeprefix("rule:") for key in self._open.duplicates(draft.rule) if key.startswith("rule:")]
-        new = draft.rule
-        # An exception that the person adds must not make it another rule.
-        if "unless" in draft.chosen:
-            new = Rule(new.slug, new.title, new.body, {k: v for k, v in new.fields.items() if k != "unless"})
+        new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
         for old in self._store.rulebook.get_many(slugs):
-            is_personal = rule_changes.path_of(self._store, old.slug).startswith(personal_rules())
-            if (is_personal or not draft.personal) and (merged := absorbed(old, new)) is not None:
-                kept = {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
-                return replace(draft, rule=merged.with_fields(**kept), amends=old)
+            if draft.personal and not rule_changes.path_of(self._store, old.slug).startswith(personal_rules()):
+                continue
+            if "unless" in chosen and old.command and old.command == new.command:
+                # An exception that the person adds does not make it another rule.
+                exempt = list(dict.fromkeys([*old.unless, *new.unless]))
+                merged = absorbed(old.with_fields(unless=exempt), new.with_fields(unless=exempt))
+                chosen["unless"] = exempt
+            else:
+                merged = absorbed(old, new)
+            if merged is not None:
+                return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
 
     def covering(self, draft: Draft) -> list[str]:
@@ -103,6 +107,8 @@ def absorbed(old: Rule, new: Rule) -> Rule | None:
         return with_examples_of(old, taken)
     if new.examples.get("match") and not examples.failing(old.with_fields(examples=new.examples)):
         return rule  # the old matchers already do all that the new ones are shown to do
+    if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
+        return rule  # only the exceptions differ, and the rule's own stand
     if rule_merge.obstacle(old, new):
         return None
     joined = rule_merge.joined(rule, new)

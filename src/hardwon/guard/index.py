@@ -20,6 +20,11 @@ class Index:
             for kind, choices in found.items():
                 for word in prefilters.index_words(choices):
                     self._postings.setdefault(kind, {}).setdefault(word, []).append(at)
+        # For these, finding the indexed word is the whole test.
+        self._plain = {
+            kind: {at for at, found in enumerate(self._prefilters) if all(len(one) == 1 for one in found.get(kind, ()))}
+            for kind in self._postings
+        }
         self._searches = {kind: _WordSearch(list(words)) for kind, words in self._postings.items()}
         self._for_names = lru_cache(maxsize=4096)(self._places_for_names)
 
@@ -44,7 +49,10 @@ class Index:
         if not words:
             return set()
         places = {at for word in words for at in postings[word]}
-        return places if text is None else {at for at in places if prefilter.holds(self._prefilters[at][kind], text)}
+        if text is not None:
+            unsure = places - self._plain[kind]
+            places -= {at for at in unsure if not prefilter.holds(self._prefilters[at][kind], text)}
+        return places
 
 
 class _WordSearch:

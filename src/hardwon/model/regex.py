@@ -24,6 +24,7 @@ def compiled(pattern: str) -> Any:
         raise ValueError(error.args[0].decode(errors="replace")) from None
 
 
+@lru_cache(maxsize=8)  # a proof asks for the count that the verdict has just used
 def count(pattern: str, text: str) -> int:
     """The number of matches. `^` and `$` hold at each line."""
     return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0

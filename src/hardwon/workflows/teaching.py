@@ -11,7 +11,7 @@ from hardwon.distill import prior_mistakes
 from hardwon.distill.proposing import with_examples
 from hardwon.drafting import backtests
 from hardwon.drafting.draft import Draft
-from hardwon.drafting.grammar import draft, without_matchers
+from hardwon.drafting.grammar import draft, understand, without_matchers
 from hardwon.drafting.proof import Proof, prove
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -40,7 +40,7 @@ class Taught:
     proof: Proof
     path: str = ""
     replaced: Sequence[str] = ()  # the slugs of the rules that were archived for it
-    note: str = ""  # why a model's draft was kept as advice
+    note: str = ""  # why it was kept as advice
 
     def as_json(self, store: Store) -> dict[str, Any]:
         return self.proof.with_draft() | {
@@ -60,7 +60,12 @@ def prepare(
 ) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
     chosen = _chosen(store, sentence, given)
-    return _prepared(store, draft(redact(sentence)), sentence, chosen, personal, latest)
+    reading = understand(redact(sentence))
+    taught = _prepared(store, reading.rule, sentence, chosen, personal, latest)
+    if reading.why and taught.proof.draft.rule.is_advice:
+        how = "ask your agent to propose it, or add --model claude (or codex)"
+        taught.note = f"Kept as advice, because {reading.why}. To have it drafted, {how}."
+    return taught
 
 
 def prepare_by_model(
