@@ -16,7 +16,7 @@ SHORT_STEMS = frozenset({"sig", "sid", "pat", "psk", "pin", "otp", "totp", "jwt"
 # The options that take a password, where the option's name does not say so. `-p?` takes one only if it is attached,
 # `-u:` takes user:password, and `-b=` takes name=value. `WORD>` makes the last operand one.
 PROGRAMS = {
-    **dict.fromkeys(("mysql", "mysqldump", "mysqlimport", "mysqlsh", "mysqlcheck", "mariadb"), "-p?"),
+    **dict.fromkeys(("mysql", "mysqldump", "mysqlpump", "mysqlimport", "mysqlsh", "mysqlcheck", "mariadb"), "-p?"),
     **dict.fromkeys(("mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport"), "-p"),
     **dict.fromkeys(("sshpass", "cqlsh", "cypher", "twine", "rabbitmqadmin", "useradd", "usermod"), "-p"),
     **dict.fromkeys(("sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto"), "-P"),
@@ -34,13 +34,17 @@ PROGRAMS = {
     "mysqladmin": "-p? password>",
     "rabbitmqctl": "add_user> change_password>",
     "nmcli": "password>",
+    "vercel": "-t",
     "login": "-p",  # the subcommand of docker, helm, az, oc and others
 }
 STORES = ("secret", "secrets", "kv", "env", "ssm", "secretsmanager", "keyvault")  # subcommands that keep secrets
+STORING = ("set", "put", "add", "create", "update")  # also as in `put-parameter`
+SIGNS = frozenset("!#$%&*+@^?~")  # of a password
 SECRET_FILES = (".env", "netrc", "npmrc", "pypirc", "pgpass", "htpasswd", ".pem", ".p8", "id_", "tfvars", ".vars")
 LONG_RUN = 16  # letters and digits in a row
 
 _SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+_BREAKS = str.maketrans(dict.fromkeys("\"'`:=,;", " "))
 
 
 class Cues:
@@ -50,15 +54,36 @@ class Cues:
         self.folded = folded = text.replace("İ", "I").lower()
         words = set(folded.encode().translate(_SPACED).decode().split())
         self.stems = [*filter(folded.__contains__, STEMS), *(SHORT_STEMS & words)]
-        self.program = not (words.isdisjoint(PROGRAMS) and words.isdisjoint(STORES))
+        self.program = any(_has_option(text, PROGRAMS[name]) for name in words.intersection(PROGRAMS))
+        self.program |= not words.isdisjoint(STORING) and (not words.isdisjoint(STORES) or ":set " in text)
+        pieces = text.translate(_BREAKS).split() if any(map(text.__contains__, SIGNS)) else ()
+        self.passwords = {one for one in pieces if one[0].isupper() and _is_varied(one)}
+        self.hex = any(len(word) >= 32 for word in words)
         self.url = "@" in text and (":" in text or "/" in text)
-        self.token = any(len(word) >= 6 and not word.isalpha() and not word.isdigit() for word in words) or any(
+        self.token = any(len(word) >= 8 and not word.isalpha() and not word.isdigit() for word in words) or any(
             len(word) >= LONG_RUN for word in words
         )
-        feeds = ">" in text or "|" in text or "<<" in text
-        self.input = feeds and (
-            bool(self.stems) or any(map(folded.__contains__, (*SECRET_FILES, "env add", "sudo -s")))
-        )
+        self.input = _feeds_secret(folded, self.stems)
 
     def __bool__(self) -> bool:
-        return bool(self.stems) or self.program or self.url or self.token or self.input
+        return bool(self.stems) or self.program or self.url or self.token or self.input or bool(self.passwords)
+
+
+def _feeds_secret(folded: str, stems: list[str]) -> bool:
+    """Whether a line that pipes or redirects also names a file of secrets, or a program that may read one."""
+    if not any(map(folded.__contains__, ("echo ", "printf ", "<<", "sed "))):
+        return False
+    lines = folded.replace("\\\n", " ").replace("|\n", "| ").split("\n")
+    feeding = " ".join(line for line in lines if ">" in line or "|" in line or "<<" in line or "sed " in line)
+    return any(map(feeding.__contains__, (*stems, *SECRET_FILES, "env add", "sudo -")))
+
+
+def _has_option(text: str, options: str) -> bool:
+    """A short one may end a bundle, as in `-su`."""
+    names = [option.rstrip("?:=>") for option in options.split()]
+    bundles = "".join(word[:6] for word in text.split() if word[0] == "-" and word[1:2] != "-")
+    return any(name[1] in bundles if len(name) == 2 else name in text for name in names)
+
+
+def _is_varied(word: str) -> bool:
+    return 8 <= len(word) <= 64 and not SIGNS.isdisjoint(word) and any(map(str.isdigit, word))

@@ -48,7 +48,7 @@ def _spans(text: str, cues: Cues) -> Iterator[Span]:
         from hardwon.secrets import named
 
         yield from named.find(text, cues)
-    if cues.token or cues.url or "private key" in cues.folded:
+    if cues.token or cues.url or cues.passwords or "private key" in cues.folded:
         from hardwon.secrets import formats
 
         yield from formats.find(text, cues)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.model.secret_cues import PROGRAMS, STORES
+from hardwon.model.secret_cues import PROGRAMS, STORES, STORING
 from hardwon.secrets import values
 from hardwon.shell.syntax import Budget, PastLimit
 from hardwon.shell.words import BREAKS, WordScanner
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from hardwon.secrets import Span
     from hardwon.shell import Command
 
-_STORING = ("set", "put", "add", "create", "update")  # also as in `put-parameter`
 _STORED_OPTIONS = "-b --body --value --secret-string --from-literal="
 _READING_OPTIONS = ("--with-token", "--passphrase-fd")
 _READING_PROGRAMS = ("chpasswd", "passwd", "smbpasswd", "kinit", "cryptsetup", "ssh-add", "login", "insert")
@@ -34,13 +33,20 @@ class _Word:
 def find(text: str, cues: Cues) -> Iterator[Span]:
     if cues.program:
         yield from _options(text, cues.folded)
+    if "sed " in text and ".env" in text:
+        edits = re.finditer(
+            r"""[/|#][A-Z][A-Z0-9_]*=(?:\\?")?([^\s/|#"'.*\\$][^\s|#"'\\]*?)(?:\\?")?[/|#]g?["']""", text
+        )
+        yield from (found.span(1) for found in edits)
     if cues.input:
-        yield from _inputs(text, cues.folded)
+        yield from _inputs(text)
 
 
 def _options(text: str, folded: str) -> Iterator[Span]:
     """Reads from each program's name on, so that it is also found in prose, or quoted for ssh or `docker exec`."""
     done: dict[str, int] = {}
+    for found in re.finditer(r"\b(?:config|env|secrets):set ", folded):
+        yield from _stored(text, _words(text, found.end()))
     for found in re.finditer(r"(?<![a-z0-9.])([a-z0-9]++)[a-z_.-]{0,20}+(?= )", folded):
         name = found[1] if found[1] in PROGRAMS or found[1] in STORES else found[0].rpartition("-")[2]
         if (name in PROGRAMS or name in STORES) and found.start() >= done.get(name, 0):
@@ -48,12 +54,19 @@ def _options(text: str, folded: str) -> Iterator[Span]:
             done[name] = words[-1].end if words else 0
             if name in PROGRAMS:
                 yield from _arguments(text, words, PROGRAMS[name].split())
-            elif any(word.text.partition("-")[0] in _STORING for word in words[:1]) or text.endswith(
+            elif any(word.text.partition("-")[0] in STORING for word in words[:1]) or text.endswith(
                 " create ", 0, found.start()
             ):
-                yield from _arguments(text, words, _STORED_OPTIONS.split())
-                pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
-                yield from (span for word in pairs for span in _part(text, word, word.start, "="))
+                yield from _stored(text, words[words[0].text in STORING :] if words else [])
+
+
+def _stored(text: str, words: list[_Word]) -> Iterator[Span]:
+    """What is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
+    yield from _arguments(text, words, _STORED_OPTIONS.split())
+    pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
+    yield from (span for word in pairs for span in _part(text, word, word.start, "="))
+    if len(words) > 1 and words[0].text.isupper() and values.is_distinctive(words[1].text) and "=" not in words[1].text:
+        yield from _part(text, words[1], words[1].start, "")
 
 
 def word_end(text: str, start: int) -> int:
@@ -124,10 +137,8 @@ def _part(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
         yield start, end
 
 
-def _inputs(text: str, folded: str) -> Iterator[Span]:
+def _inputs(text: str) -> Iterator[Span]:
     """What a line writes to a file of secrets, or feeds to a program that asks for one."""
-    if not any(word in folded for word in ("echo ", "printf ", "<<")):
-        return
     from hardwon.model.redaction import holds_secrets
     from hardwon.shell import read
 
@@ -145,9 +156,9 @@ def _reads_secret(command: Command) -> bool:
     words = command.words
     if any(word in _READING_OPTIONS or (word.startswith("--") and word.endswith("-stdin")) for word in words):
         return True
-    if command.program == "sudo" and "-S" in words:
+    if command.program == "sudo" and any(word[:1] == "-" and word.endswith("S") for word in words):
         return True
-    stores = any(word in STORES for word in words[1:4]) and any(word in _STORING for word in words[1:5])
+    stores = any(word in STORES for word in words[1:4]) and any(word in STORING for word in words[1:5])
     return stores or any(word in _READING_PROGRAMS for word in (command.program, *words[1:3]))
 
 

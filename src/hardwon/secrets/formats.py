@@ -32,7 +32,6 @@ _PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,9}-----.*?(?:---
 _USER = r"://([^\s/:@\"']{0,200})(?::(?!\d{1,5}(?:[/?#\s\"']|$))([^\s\"']{1,200}))?@(?=[\w\[$<{/])"
 # user:password@tcp(host) for Go's MySQL driver, and user/password@host:port for Oracle
 _DSN = r"(?<![\w./-])\w{1,40}(?::([^\s\"'/]{1,100})@(?:tcp|unix)\(|/([^\s\"'/]{1,100})@/{0,2}[\w.-]{1,99}:\d{4}[:/])"
-_PASSWORD = r"""(?<![^\s"'`:=])[A-Z][\w!#$%&*+@^?~-]{7,63}+(?![^\s"'`,;])"""
 _HEX = r"(?<![\w/.@#-])[0-9a-f]{32,128}+(?![\w/.])"
 _HASH_WORDS = r"git|sha|md5|hash|sum\b|digest|commit|rev|etag|docker|\bgh |(?<![a-z])ids?\b|signature|trace"
 _TOKEN = r"[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}={0,2}"
@@ -41,18 +40,17 @@ _TOKEN = r"[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}={0,2}"
 def find(text: str, cues: Cues) -> Iterator[Span]:
     if "private key" in cues.folded:
         yield from (found.span() for found in re.finditer(_PRIVATE_KEY, text))
-    for found in re.finditer(_USER, text) if cues.url else ():
-        if values.is_generated(found[1]):
+    for found in re.finditer(_USER, text) if cues.url and "://" in text else ():
+        if values.is_generated(found[1]) or (not found[2] and values.is_key_like(found[1])):
             yield found.span(1)
         if found[2] and not values.is_stand_in(found[2]):
             yield found.span(2)
     for found in re.finditer(_DSN, text) if cues.url else ():
         if not values.is_stand_in(found[found.lastindex or 0]):
             yield found.span(found.lastindex or 0)
-    for found in re.finditer(_PASSWORD, text) if cues.token else ():
-        if values.is_strong_password(found[0]):
-            yield found.span()
-    for found in re.finditer(_HEX, cues.folded) if cues.token else ():
+    for word in filter(values.is_strong_password, cues.passwords):
+        yield (at := text.find(word)), at + len(word)
+    for found in re.finditer(_HEX, cues.folded) if cues.hex else ():
         if _is_key(found[0], cues.folded[max(0, found.start() - 80) : found.start()].rpartition("\n")[2]):
             yield found.span()
     for found in re.finditer(_TOKEN, text) if cues.token else ():

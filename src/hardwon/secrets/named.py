@@ -32,11 +32,11 @@ _JOIN = (
     r"""|(?P<said>(?:[ ](?:for|of|on)(?:[ ][\w@.-]{1,40}){1,4}?(?=[ ]is[ ]))?"""
     r"""[ \t]+(?:is now|is|was|to|as|by|ist|lautet|est|es|é|è):?[ \t]+|[是为は는은][ :：]?)"""
     r"""|(?P<space>[ \t]+(?:\\\n[ \t]*|(?i:with[ ]\w{1,40}[ ])?BY[ ])?))"""
-    r"""(?:(?:[Bb]earer|[Bb]asic|[Tt]oken)[ ]|pass:)?"""
+    r"""(?:(?:[Bb]earer|[Bb]asic|[Tt]oken|Bot|ApiKey)\\?[ ]|pass:)?"""
 )
 _VALUE = r"""[bru$]?(\\*["'`])(.{1,4000}?)(?<!\\)\1|[^\s"'`,;&|<>()\[\]{}\\，。][^\s"'`;|<>)\\，。]{0,4000}"""
 _PAIR = r"""[ =]{0,3}[(\[]["'][^"'\n]{1,99}["'], ?["']([^"'\s]{1,99})["'][)\]]"""
-_PAIR += r"""|(?:[:=] ?| )["']?[\w@.]{1,99}:([^\s"'/:]{6,99})"""
+_PAIR += r"""|(?:[:=] ?| are | )["']?[\w@.]{1,99}(?::|/(?=[a-zA-Z]*\d\w*(?:\s|$)))([^\s"'/:]{6,99})"""
 _WORD = r"""[^\s"'`,;=:|<>()\[\]{}\\]{8,}"""
 _SETTING = (
     "#define",
@@ -125,7 +125,9 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
         kind = "said" if level > MAYBE or name.lower() in ("key", "bearer") else ""
         if not kind or not (values.is_mixed(value) or values.is_random(value, 12)):
             return None
-    if quote == "'" and kind == "glued" and value[0] == "$" and value[1:2].isalnum() and not value.isupper():
+    if values.is_key_like(value) and (quote or kind != "given" or join[0].lstrip("\"'").startswith(":")):
+        is_secret = True
+    elif quote == "'" and kind == "glued" and value[0] == "$" and value[1:2].isalnum() and not value.isupper():
         is_secret = level > MAYBE  # the shell does not expand it
     elif kind == "said":
         is_secret = _is_said(value, level, bool(quote), following)
@@ -222,5 +224,6 @@ def _near(text: str, start: int, end: int, level: int, searched: int) -> Iterato
             continue
         is_id = level == MAYBE and (len(word) == 40 or word.count("-") == 4) and found.start() != end + 1  # of a commit
         is_whole = not text[found.start() - 1 : found.start()].isalnum()
-        if is_whole and not is_id and values.fits(word, MAYBE):
+        is_named = level > MAYBE and text.startswith(" as ", found.end()) and values.is_key_like(word)
+        if is_whole and not is_id and (is_named or values.fits(word, MAYBE)):
             yield found.start(), found.start() + len(word)

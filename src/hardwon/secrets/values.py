@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 
+from hardwon.model.secret_cues import SIGNS
+
 HIDDEN = "[REDACTED]"
 # How strongly a name or a place says that its value is a secret.
 NO, MAYBE, SECRET, PASSWORD = range(4)
 
 _PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 _HEX = frozenset("0123456789abcdefABCDEF")
-_SIGNS = frozenset("!#$%&*+@^?~")
 _PLAIN = frozenset(
     {"true", "false", "none", "null", "nil", "undefined", "yes", "no", "on", "off", "read", "write", "inherit", "auto"}
     | {"str", "string", "bytes", "int", "number", "bool", "boolean", "text", "any", "include", "omit", "same-origin"}
@@ -61,14 +62,19 @@ def is_password_like(value: str) -> bool:
     """Letters, digits and a sign or a capital, in one word that is no path, version, address or code."""
     if not 8 <= len(value) <= 64 or not is_mixed(value) or any(mark in value for mark in " /\\.:=()[]{}<>,|"):
         return False
-    has_sign = not _SIGNS.isdisjoint(value[1:]) and not value.partition("#")[2].isdigit()
+    has_sign = not SIGNS.isdisjoint(value[1:]) and not value.partition("#")[2].isdigit()
     return has_sign or (value[0].isupper() and not value.isupper() and value[-2:].isdigit())
+
+
+def is_key_like(value: str) -> bool:
+    """Letters and digits, long enough for a key. Too weak a sign alone, but enough for what a name is given."""
+    return len(value) >= 10 and value.isalnum() and is_mixed(value, 2)
 
 
 def is_strong_password(value: str) -> bool:
     """A word that needs no name to be taken for a password: both cases, digits and a sign, as in `Tr0ub4dor&3`."""
     is_numbered = re.fullmatch(r"[A-Za-z_-]+[@#*+^~]v?\d{1,3}", value)  # Node@18, Width*2
-    return is_password_like(value) and not (value.isupper() or is_numbered or _SIGNS.isdisjoint(value))
+    return is_password_like(value) and not (value.isupper() or is_numbered or SIGNS.isdisjoint(value))
 
 
 def is_generated(value: str) -> bool:
