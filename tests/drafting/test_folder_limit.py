@@ -47,3 +47,8 @@ def test_advice_is_shown_in_the_folder():
 def test_a_tool_has_no_folder():
     rule = Rule("a", "No fetching", "", checked({"match": {"tool": "fetch"}}))
     assert (limited(rule, "web"), limited(rule, "")) == (None, rule)
+
+
+def test_the_same_words_in_two_folders_are_two_rules(project):
+    project.commit({f"{folder}/AGENTS.md": "- Never use npm.\n- Never edit `dist/`.\n" for folder in ("web", "api")})
+    assert len(project.run("learn")["proposals"]) == 4

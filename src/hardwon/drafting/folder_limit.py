@@ -20,8 +20,7 @@ def limited(rule: Rule, folder: str) -> Rule | None:
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
     fields["match"] = [_entry(entry, folder) for entry in rule.entries]
     fields["examples"] = {side: [_example(one, folder) for one in cases] for side, cases in rule.examples.items()}
-    if rule.scope or rule.is_advice:
-        fields["scope"] = _globs(rule.scope, folder)
+    fields["scope"] = _globs(rule.scope, folder)
     try:
         found = Rule(rule.slug, rule.title, rule.body, shortened(checked(fields)))
     except BadInput:

@@ -126,21 +126,21 @@ def _is_negation(a: TitleMeaning, b: TitleMeaning) -> bool:
 
 
 def _are_apart(a: Rule, b: Rule, *fields: str) -> bool:
-    """Whether these fields keep the two rules to different folders."""
+    """Whether these fields of their entries, or else their scopes, keep two rules to different folders."""
     ours, theirs = _folders(a, fields), _folders(b, fields)
     return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
 
 
 def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
     """Each with a slash at its end. "" is everywhere."""
-    # Beside `requires`, `paths` says which edits count, not where the required thing is done.
-    listed = [
-        next((entry.values(name) for name in fields if name in entry.fields), [""])
-        if "folder" in entry.fields or "requires" not in entry.fields
-        else [""]
-        for entry in rule.entries
-    ] or [rule.scope or [""]]
-    return [_folder_of(glob) for one in listed for glob in one if not glob.startswith("!")] or [""]
+    found: list[str] = []
+    for entry in rule.entries:
+        # Beside `requires`, `paths` says which edits count, not where the required thing is done.
+        names = [
+            name for name in fields if name in entry.fields and not (name == "paths" and "requires" in entry.fields)
+        ]
+        found += entry.values(names[0]) if names else rule.scope or [""]
+    return [_folder_of(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
 
 
 def _folder_of(glob: str) -> str:
