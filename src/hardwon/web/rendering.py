@@ -13,6 +13,7 @@ from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.strings import one_line, plural, printable
+from hardwon.rules import changes
 from hardwon.rules.listing import ARCHIVE
 from hardwon.web import rule_form, trying
 
@@ -67,5 +68,5 @@ templates = Environment(
 )
 templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "row_url": row_url, "with_query": with_query}
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
-templates.filters["describe"] = matchers.describe
+templates.filters |= {"describe": matchers.describe, "changes_in_words": changes.in_words}
 templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": trying.KINDS, "zip": zip}

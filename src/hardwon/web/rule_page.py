@@ -8,7 +8,7 @@ from hardwon.db.database import Store
 from hardwon.db.lookup import Item
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.rule import Rule
-from hardwon.web import charts, rule_editing
+from hardwon.web import charts, firings, rule_editing
 from hardwon.web.editor import QUICK_CALLS, Editor
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page
@@ -48,8 +48,7 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
         saves=charts.bars(weeks, "saves", "repeated"),
         repeated=charts.bars(weeks, "repeated", "saves"),
         fired=fired,
-        firings=activity.firings(store, target, fired.start, fired.size),
-        wrong=activity.marked_wrong(store, target),
+        firings=firings.rows(store, rule, not item.archived, fired, request.form),
         changed=changed,
         history=changed.of(facts["history"][::-1]),
         reason=request.form.get("reason", ""),
@@ -60,8 +59,10 @@ def change(request: RequestContext) -> Response:
     item, action = _item(request), request.form.get("do")
     if action in _EDITS and not item.archived:
         return _edit(request, rule_editing.editor_of(request, item.name))
+    if action == "suggest":
+        return show(request)
     try:
-        message = _change(request.store, item, request.form)
+        message = _change(request.store, item, {"firing": request.query.pop("firing", "")} | request.form)
     except Exception as error:
         return show(request, expected(error))
     request.query.pop("file", None)  # it has left the archive
@@ -92,7 +93,7 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
 
 
 def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
-    action, firing, reason = form.get("do"), form.get("firing", ""), form.get("reason", "").strip()
+    action, reason = "wrong" if "narrow" in form else form.get("do"), form.get("reason", "").strip()
     if action == "restore":
         return _move(store, item, False, reason) if item.archived else Message("It is in force already.", "warn")
     if item.archived:
@@ -107,11 +108,10 @@ def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
             if "version" in form and form["version"] != rule_changes.read(store, item.name).version:
                 raise BadInput("changed_since", "not archived: it has changed since the page was loaded; look again")
             return _move(store, item, True, reason)
-        case "wrong" if firing.isdecimal():
-            marked = rule_feedback.mark_wrong(store, item.id, int(firing[:18]))
-            if marked["still_fires"]:
-                return Message("Marked as wrong. The rule still matches that call.", "warn")
-            return Message("Marked as wrong. The call is now an example that must pass.")
+        case "wrong":
+            return firings.mark(store, item.name, form["firing"], form)
+        case "undo":
+            return firings.undo(store, item.name, form["firing"])
     raise BadInput(
         "bad_arguments", "a rule can be confirmed, edited, archived or restored, or a firing marked as wrong"
     )
