@@ -51,8 +51,8 @@ class Dashboard:
 
 
 @contextmanager
-def served(root):
-    command = [BIN / "hardwon", "ui", "--no-open", "--json"]
+def served(root, *options):
+    command = [BIN / "hardwon", "ui", "--no-open", "--json", *options]
     with subprocess.Popen(command, cwd=root, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Dashboard(process)
@@ -66,3 +66,13 @@ def chromium():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=_QUIET)
+
+
+def click(scope, name):
+    """Presses a button within a page or a part of one, and waits for the page that it leads to."""
+    with getattr(scope, "page", scope).expect_navigation():
+        scope.get_by_role("button", name=name, exact=True).click()
+
+
+def box(scope, label):
+    return scope.get_by_label(label, exact=True)

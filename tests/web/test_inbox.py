@@ -52,3 +52,18 @@ def test_merging_keeps_the_edit_and_both_patterns_or_is_refused(project, dashboa
     dashboard.post(f"/inbox/{first}", do="merge", other=second, command="kubectl delete pod")
     drafts = {one["id"]: one["draft"].get("command") for one in project.run("review")["proposals"]}
     assert drafts == {first: ["kubectl delete pod", "helm uninstall"], other_kind: None}
+
+
+def test_a_new_pattern_drops_the_drafts_untrue_examples_and_a_new_title_names_the_file(project, dashboard, propose):
+    number = propose("Use pnpm", enforce="deny", command=["npm"], examples={"match": ["npm i", "npm ci"]})
+    dashboard.post(f"/inbox/{number}", do="accept", title=" Use Bun,\nnot npm ", command="npm ci")
+    assert project.run("show", "use-bun-not-npm")["fields"]["examples"] == {"match": ["npm ci"]}
+
+
+def test_a_draft_that_changed_since_the_page_was_loaded_is_not_accepted(project, dashboard, propose):
+    first, second = propose("No kubectl", command=["kubectl delete"]), propose("No helm", command=["helm uninstall"])
+    version = re.search(r'name="version" value="(\w+)"', dashboard.get("/inbox").text)[1]
+    dashboard.post(f"/inbox/{first}", do="merge", other=second, version=version)
+    refused = dashboard.post(f"/inbox/{first}", do="accept", version=version)
+    assert (refused.status, "helm uninstall</textarea>" in refused.text) == (409, True)
+    assert project.run("list")["items"] == []

@@ -170,3 +170,71 @@ def test_expected_errors_are_messages(project, dashboard):
     assert "config.toml" in words(dashboard.get("/rules"))
     project.write(database.path(Workspace(str(project.root))), "not a database" * 100)
     assert "database is damaged" in words(dashboard.get("/"))
+
+
+def test_every_kind_of_entry_is_put_in_words(project, dashboard):
+    entries = {
+        "{when: read, paths: .env}": "reading a file, in .env",
+        "{when: commit, paths: '*.pem'}": "committing a file, in *.pem",
+        "{when: delete, paths: 'tests/**'}": "deleting a file, in tests/**",
+        "{when: message, content: WIP}": "a message, with WIP",
+        "{when: reply, content: done}": "the last reply of a turn, with done",
+        "{when: finish, requires: {changed: NEWS}}": "until NEWS is changed too",
+        "{tool: 'mcp:db:*'}": "mcp:db:*",
+        "{command: jest, folder: web}": "the command jest",
+        "{paths: '*.rs', code: $A.unwrap()}": "with code like $A.unwrap()",
+    }
+    project.rule("all", f"match: [{', '.join(entries)}]")
+    for path in ("/rules", "/rules/all"):
+        page = words(dashboard.get(path))
+        assert [text for text in entries.values() if text not in page] == [], path
+
+
+def test_a_rule_that_does_less_than_it_seems_says_so(project, dashboard):
+    project.rule("typo", "enforce: deny\ncomand: yarn")
+    project.rule("empty", "enforce: deny")
+    project.rule("apart", "command: jest\npaths: web/**")
+    project.rule("limited", "command: wget\nenforce: deny\nagents: codex")
+    project.rule("held", "command: bower\nenforce: deny")
+    project.rule("npm", "enforce: deny\ncommand: pnpm", "Use npm, not pnpm")
+    personal = project.run("teach", "use pnpm, not npm", "--global", "--yes")["rule"]
+    project.rule("held", "command: [bower\nenforce: deny")
+    listing = words(dashboard.get("/rules"))
+    for slug, in_list, on_page in [
+        ("typo", "did you mean command?", "did you mean command?"),
+        ("empty", "stops nothing", "stops nothing"),
+        ("apart", "with folder", "with folder"),
+        ("limited", "only for codex", "holds only for codex"),
+        ("held", "last good version", "its last good version, holds: .hardwon/rules/held.md:2"),
+        (personal, "overruled", "contradict the project's rule:npm"),
+    ]:
+        assert in_list in listing and on_page in words(dashboard.get(f"/rules/{slug}")), slug
+    assert listed(dashboard.get("/rules?status=broken")) == ["apart", "empty", "held", "typo"]
+    assert "4 warnings about rule files" in words(dashboard.get("/"))
+
+
+def test_an_archived_rule_whose_slug_was_used_again_has_a_page_of_its_own(project, dashboard):
+    for title in ("The first", "The second"):
+        project.rule("one", "", title)
+        project.run("archive", "one", "--reason", "done")
+    project.rule("one", "", "The third")
+    links = dict(
+        re.findall(r'class="title" href="([^"]+)" data-stop>(The \w+)', dashboard.get("/rules?status=all").text)
+    )
+    assert len(links) == 3 and all(f"<h1>{title}</h1>" in dashboard.get(link).text for link, title in links.items())
+    first = next(link for link, title in links.items() if title == "The first")
+    assert "archive or rename it first" in words(dashboard.post(first, do="restore"))
+    project.run("archive", "one", "--reason", "done")
+    dashboard.post(first, do="restore")
+    assert [one["title"] for one in project.run("list")["items"]] == ["The first"]
+
+
+def test_archiving_from_a_stale_tab_tells_the_truth(project, dashboard):
+    project.rule("one", "", "The first")
+    version = re.search(r'name="version" value="(\w+)"', dashboard.get("/rules/one").text)[1]
+    project.run("archive", "one", "--reason", "done")
+    reply = dashboard.post("/rules/one", do="archive", reason="again", version=version)
+    assert (reply.status, "Nothing was changed" in words(reply)) == (409, True)
+    project.rule("one", "", "The second")
+    assert dashboard.post("/rules/one", do="archive", reason="again", version=version).status == 409
+    assert project.run("show", "one")["status"] == "active"

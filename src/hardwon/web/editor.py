@@ -23,6 +23,13 @@ def unsaved_key(store: Store, target: str) -> str:
     return checksum(store.workspace.root, target)
 
 
+def refusal(fault: HardwonError) -> HardwonError:
+    """Says, in the form's words, why what the person asked for was not done."""
+    ways = {"conflict": "tick the box to archive the rule that this one contradicts", "unproven": "its proof fails"}
+    text = f"nothing was changed: {ways.get(fault.reason, fault.message)}."
+    return BadInput(fault.reason, text) if isinstance(fault, BadInput) else fault
+
+
 class Editor:
     """`form` is what was posted. With `text`, the form has one box, for the whole file.
 
@@ -56,14 +63,8 @@ class Editor:
     def require_version(self, form: Mapping[str, str]) -> None:
         """Raises BadInput if the form was made from something else than what is stored now."""
         if form.get("version", self.version) != self.version:
-            raise BadInput("changed_since", "it has changed since this page was loaded")
-
-    def refuse(self, fault: HardwonError | None) -> None:
-        """Says why what the person asked for was not done."""
-        if fault and fault.reason == "changed_since":
-            again = "Nothing was saved. Here it is as it is now, with your edits: check it and try again"
-            fault = BadInput(fault.reason, f"it has changed since this page was loaded. {again}.")
-        self.error = self.error or fault
+            again = "It is shown as it is now, with your edits: check it and try again"
+            raise BadInput("changed_since", f"it has changed since the page was loaded. {again}")
 
     def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff

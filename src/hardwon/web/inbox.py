@@ -16,7 +16,7 @@ from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 from hardwon.rules.changes import Change, version_of
 from hardwon.web import pending_items, rule_form
-from hardwon.web.editor import QUICK_CALLS, Editor, posted_boxes, unsaved_key
+from hardwon.web.editor import QUICK_CALLS, Editor, posted_boxes, refusal, unsaved_key
 from hardwon.web.paging import Page
 from hardwon.web.request_context import Message, RequestContext, expected
 from hardwon.workflows import reviewing
@@ -52,7 +52,7 @@ def show(request: RequestContext, typed: Card | None = None, error: HardwonError
         others[card.proposal.id] = [(one, unsaved_key(store, f"proposal:{one.id}")) for one in chosen]
     return request.page(
         "inbox.html",
-        typed.editor.error if typed else error,
+        error,
         cards=cards,
         page=page,
         others=others,
@@ -83,12 +83,9 @@ def decide(request: RequestContext) -> Response:
         try:
             return request.redirect("/inbox", _decide(store, card, request.form))
         except Exception as error:
-            fault = expected(error)
+            fault = refusal(expected(error))
     _prove(store, card, None if action == "test" else QUICK_CALLS)
-    if fault and fault.reason == "conflict":
-        fault = BadInput("conflict", "not accepted: tick the box to archive the rule that this one contradicts")
-    card.editor.refuse(fault)
-    return show(request, card)
+    return show(request, card, fault)
 
 
 def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:

@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from hardwon.curate import metrics, unused
-from hardwon.db import outcomes, proposals
+from hardwon.db import items, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.state import faults
 from hardwon.web import charts
@@ -32,6 +32,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
         "repeated": charts.bars(weeks, "repeated", "saves"),
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
+        "undrafted": items.count_pending(store),
         "broken": book.broken,
         "warnings": book.warnings,
         "faults": faults.read(store.workspace)[::-1],

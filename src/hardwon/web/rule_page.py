@@ -9,7 +9,7 @@ from hardwon.db.lookup import Item
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.rule import Rule
 from hardwon.web import charts, firings, rule_editing
-from hardwon.web.editor import QUICK_CALLS, Editor
+from hardwon.web.editor import QUICK_CALLS, Editor, refusal
 from hardwon.web.overview import WEEKS
 from hardwon.web.paging import Page
 from hardwon.web.rendering import rule_url
@@ -83,13 +83,12 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
         try:
             message = rule_editing.save(request, editor)
         except Exception as error:
-            fault = expected(error)
+            fault = refusal(expected(error))
         else:
             request.query.pop("edit", None)
             return request.redirect(rule_url(editor.stored.slug), message)
     rule_editing.preview(request.store, editor, None if request.form["do"] == "test" else QUICK_CALLS)
-    editor.refuse(fault)
-    return show(request, editor.error, editor)
+    return show(request, fault, editor)
 
 
 def _change(store: Store, item: Item, form: dict[str, str]) -> Message:

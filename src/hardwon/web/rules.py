@@ -63,7 +63,7 @@ def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
     if status == "stale":
         return lambda row: row["stale"]
     if status == "broken":
-        return lambda row: row["status"] == "broken" or bool(row["cautions"])
+        return lambda row: row["status"] == "broken" or bool(row["held"] or row["cautions"])
     return lambda row: status in ("", "all", row["status"])
 
 
