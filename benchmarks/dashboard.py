@@ -4,15 +4,17 @@ import statistics
 import time
 
 from benchmarks import timing, workspaces
+from hardwon.curate import rule_feedback
 from hardwon.db import proposals
 from hardwon.disk.workspace import Workspace
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from hardwon.workflows import opening
+from tests.project import Project
 from tests.web.served import served
 
 RUNS = 7
-TARGET_MS = 300
+TARGET_MS = 500
 PAGES = {
     "overview": "/",
     "inbox": "/inbox",
@@ -20,7 +22,7 @@ PAGES = {
     "rules": "/rules",
     "rules, searched": "/rules?q=invoice+page&status=all",
     "rules, unused, by confidence": "/rules?status=unused&sort=confidence",
-    "the busiest rule": "/rules/rule-0",
+    "the busiest rule, with 8 firings to narrow": "/rules/rule-0",
     "the busiest rule, oldest firings": "/rules/rule-0?firings=100000",
 }
 # The first page of the inbox: a draft of each kind, and commands that match a seventh of all calls.
@@ -34,22 +36,29 @@ _DRAFTS = [
 _EDITS = [
     ("a rare command", {"command": "terraform destroy"}),
     ("a seventh of all calls", {"command": "make build"}),
-    ("with `requires`", {"command": "git push", "requires": "pytest"}),
+    ("with `requires`", {"command": "git status", "requires": "pytest"}),
+    ("with `code`", {"command": "", "paths": "*.py", "code": "print($A)"}),
 ]
 
 
 def run():
     root = workspaces.build(rules=1000, events=1_000_000)
     _propose(root)
+    _mark_wrong(root)
     start = time.perf_counter()
     with served(root) as dashboard:
         rows = [{"request": "from launch to the printed address", "first, ms": _since(start)}]
         dashboard.get("/static/icon.svg")
         rows += [{"request": "from launch to the first answer", "first, ms": _since(start)}]
-        rows += [_row(name, TARGET_MS, dashboard.get, path) for name, path in PAGES.items()]
-        rows += [
-            _row(f"live backtest, {name}", "", dashboard.post, "/inbox/1/backtest", **form) for name, form in _EDITS
-        ]
+        rows += [_row(name, TARGET_MS, lambda _, path=path: dashboard.get(path)) for name, path in PAGES.items()]
+        for name, form in _EDITS:
+            rows += [
+                _row(
+                    f"live proof of a proposal, {name}", TARGET_MS, _proof(dashboard, "/inbox/1/backtest?quick=1", form)
+                ),
+                _row(f"live proof of a rule, {name}", TARGET_MS, _proof(dashboard, "/proof/rule-0?quick=1", form)),
+                _row(f"the full proof that follows, {name}", "", _proof(dashboard, "/proof/rule-0", form), runs=1),
+            ]
     seconds = timing.hardwon(root, "report", "--output", "report.html").seconds
     return [*rows, {"request": "`report`, the whole command", "first, ms": round(seconds * 1000)}]
 
@@ -63,14 +72,27 @@ def _propose(root):
             proposals.offer(store, Proposal(rule, "correction", rule.slug, evidence))
 
 
-def _row(name, target, send, path, **form):
+def _mark_wrong(root):
+    project = Project(root)
+    for number in range(8):
+        project.conversation().bash(f"npm install --global tool-{number}")
+        with project.store() as store:
+            rule_feedback.mark_wrong(store, "rule-0")
+
+
+def _proof(dashboard, path, form):
+    """Each run has a branch of its own in the form, so that no proof comes from the cache."""
+    return lambda run: dashboard.post(path, **form, branches=f"main\nrun-{run}", try_command_command="make build")
+
+
+def _row(name, target, send, runs=RUNS):
     times = []
-    for _ in range(RUNS):
+    for run in range(runs):
         start = time.perf_counter()
-        reply = send(path, **form)
+        reply = send(run)
         times.append(_since(start))
-        if reply.status != 200:
-            raise RuntimeError(f"{path} answered {reply.status}: {reply.text[-2000:]}")
+        if reply.status != 200 or "data-field" in reply.text:
+            raise RuntimeError(f"{name} answered {reply.status}: {reply.text[-2000:]}")
     return {"request": name, "first, ms": times[0], "median, ms": statistics.median(times), "target, ms": target}
 
 

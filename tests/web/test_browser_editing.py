@@ -1,7 +1,5 @@
 """A rule's page, in the real browser."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
@@ -153,7 +151,7 @@ def test_a_wrong_firing_is_narrowed_and_both_are_undone(page, project, dashboard
     expect(page.get_by_text("Still stopped.")).to_be_in_viewport()
     expect(page.get_by_role("status")).to_be_in_viewport()
     with page.expect_navigation():
-        page.get_by_role("button", name=re.compile("Narrow: .*!gen/README.md")).click()
+        page.get_by_role("button", name="Narrow:").first.click()
     expect(page.get_by_text("Still stopped.")).to_have_count(0)
     assert [project.run("check", "--path", f"gen/{name}")["decision"] for name in ("README.md", "a")] == [
         "none",

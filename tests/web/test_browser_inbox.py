@@ -26,13 +26,14 @@ def test_two_projects_on_one_port_keep_their_edits_apart(browser, tmp_path):
         for name in ("one", "two"):
             project = Project.create(tmp_path / name)
             project.run("init", "--agent", "claude")
+            project.run("teach", "never use npm")
             with served(project.root, *options) as dashboard:
                 options = ["--port", str(dashboard.port)]
                 page.goto(dashboard.url)
                 page.goto(dashboard.origin + "/inbox")
                 titles.append(box(page, "Title").first.input_value())
                 box(page, "Title").first.fill(f"Typed in {name}")
-    assert titles[0] == titles[1]
+    assert titles == ["Never use npm"] * 2
 
 
 def test_merging_keeps_the_edits_of_both(page, project, dashboard, propose):

@@ -196,8 +196,8 @@ def test_a_rule_that_does_less_than_it_seems_says_so(project, dashboard):
     project.rule("apart", "command: jest\npaths: web/**")
     project.rule("limited", "command: wget\nenforce: deny\nagents: codex")
     project.rule("held", "command: bower\nenforce: deny")
-    project.rule("npm", "enforce: deny\ncommand: pnpm", "Use npm, not pnpm")
     personal = project.run("teach", "use pnpm, not npm", "--global", "--yes")["rule"]
+    project.rule("npm", "enforce: deny\ncommand: pnpm", "Use npm, not pnpm")
     project.rule("held", "command: [bower\nenforce: deny")
     listing = words(dashboard.get("/rules"))
     for slug, in_list, on_page in [
