@@ -32,6 +32,12 @@ class Agent:
     def write(self, path, text):
         return CLIENTS[self.name].write(str(self.root / path), text)
 
+    def manage(self, *args):
+        """Runs one of the client's own commands, which needs no model."""
+        argv, env = [*UNSHARE, self.program, *args], {**self.env, "HOME": str(self.home)}
+        done = subprocess.run(argv, cwd=self.root, env=env, input="", capture_output=True, text=True, timeout=120)
+        assert done.returncode == 0, done.stdout + done.stderr
+
     def turn(self, prompt, *calls, resume=False, reply="Done."):
         """The person types `prompt` and the model makes `calls`. Returns the text of each request to the model."""
         job = {"client": self.name, "program": str(self.program), "home": str(self.home), "project": str(self.root)}
