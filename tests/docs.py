@@ -5,12 +5,15 @@ from pathlib import Path
 
 import click
 
+from hardwon import clients
 from hardwon.cli.main import hardwon
+from hardwon.clients import coverage, skills
 from hardwon.command_table.commands import COMMANDS, STAGES
 from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs/commands.md"
+PLUGIN_SKILL = ROOT / "plugin/skills/hardwon/SKILL.md"
 MARKER = "<!-- From here on, written by `python -m tests.docs`. -->"
 
 
@@ -53,7 +56,20 @@ def _parameters(command):
             yield option if one.required else f"[{option}]"
 
 
+def coverage_table():
+    def cell(client, topic):
+        return coverage.NOTES.get(client, {}).get(topic) or ("no" if topic in coverage.GAPS.get(client, ()) else "yes")
+
+    rows = [["a rule about", *(f"`{name}`" for name in clients.NAMES)], ["---"] * (len(clients.NAMES) + 1)]
+    rows += [[label, *(cell(name, topic) for name in clients.NAMES)] for topic, label in coverage.TOPICS.items()]
+    return "\n".join(["<!-- coverage -->", *(f"| {' | '.join(row)} |" for row in rows), "<!-- end -->"])
+
+
 if __name__ == "__main__":
+    PLUGIN_SKILL.write_text(skills.text(), encoding="utf-8")
+    text = (ROOT / "docs/clients.md").read_text(encoding="utf-8")
+    text = re.sub(r"(?s)<!-- coverage -->.*?<!-- end -->", coverage_table(), text)
+    (ROOT / "docs/clients.md").write_text(text, encoding="utf-8")
     PAGE.write_text(PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + reference(), encoding="utf-8")
     for page in (ROOT / "docs/rules.md", ROOT / "docs/match.md"):
         page.write_text(with_field_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
