@@ -74,7 +74,8 @@ def gemini(url, home, project):
         "privacy": {"usageStatisticsEnabled": False},
         "model": {"disableLoopDetection": True},  # its check wants a verdict from the model
     }
-    seed(home / ".gemini/settings.json", settings)
+    seed(path := home / ".gemini/settings.json", {})
+    path.write_text(json.dumps(json.loads(path.read_text()) | settings))  # it may hold global entries
     seed(home / ".gemini/trustedFolders.json", {str(project): "TRUST_FOLDER"})
     env = {"GEMINI_API_KEY": KEY, "GOOGLE_GEMINI_BASE_URL": url, "GEMINI_CLI_NO_RELAUNCH": "true"}
     return Launch(env, ["-m", "gemini-2.5-pro", "--approval-mode", "yolo"], ["-p"], ["--resume", "latest", "-p"])

@@ -18,7 +18,7 @@ from pathlib import Path
 
 from tests.live.launchers import CLIENTS
 from tests.live.model import ScriptedModel
-from tests.live.wire import ScriptedCall
+from tests.live.wire import OWN_URL, ScriptedCall
 
 TURN_SECONDS = 180
 
@@ -51,7 +51,7 @@ def main():
     loopback_up()
     client, home, project = CLIENTS[job["client"]], Path(job["home"]), Path(job["project"])
     model = ScriptedModel(client.events)
-    model.pending = [ScriptedCall(**call) for call in job["calls"]]
+    model.pending = [ScriptedCall(**call) for call in json.loads(json.dumps(job["calls"]).replace(OWN_URL, model.url))]
     model.reply = job["reply"]
     threading.Thread(target=model.serve_forever, daemon=True).start()
     launch = client.launch(model.url, home, project)

@@ -31,13 +31,15 @@ def test_a_personal_rule_holds_before_init_and_counts_once_after_it(name, repo, 
 
 
 @pytest.mark.parametrize("name", ["claude", "codex"])
-@pytest.mark.parametrize("place", ["web", "../worktree"])
+@pytest.mark.parametrize("place", ["web", "../worktree", "../with-settings"])
 def test_an_event_counts_once_wherever_the_client_starts(name, place, start, repo, home, npm_runs):
     start(name)
     repo.run("init", "--global", "--agent", name)
     repo.rule("no-npm", "enforce: deny\nload: always\ncommand: npm", "Use pnpm here")
     repo.commit()
-    repo.git("worktree", "add", "../worktree")
+    for worktree in ("../worktree", "../with-settings"):
+        repo.git("worktree", "add", worktree)
+    repo.write("../with-settings/.codex/config.toml", "")
     agent = Agent(name, (repo.root / place).resolve(), home)
     first, _ = agent.turn("Go", agent.shell("npm install"))
     assert (npm_runs(), saves(repo), first.count("Use pnpm here")) == ([], 1, 1)

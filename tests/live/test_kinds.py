@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from hardwon.db import calls
-from tests.live.wire import ScriptedCall
+from tests.live.wire import OWN_URL, ScriptedCall
 
 SECRET = "swordfish-in-the-env-file"
 NO_ENV = "enforce: deny\nmatch: {when: read, paths: ['.env*', '*.key']}"
@@ -23,7 +23,7 @@ def test_an_edit_by_inline_code_holds_the_turn_once(name, start, repo):
     assert repo.faults() == ""
 
 
-@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot"])
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "copilot", "openclaw"])
 def test_a_reply_that_claims_passing_tests_is_sent_back(name, start, repo):
     agent = start(name)
     repo.rule("claims", "enforce: deny\nmatch: {when: reply, content: '(?i)tests pass', requires: pytest}")
@@ -88,3 +88,18 @@ def test_a_call_to_a_real_mcp_server_is_denied(name, tool, start, repo):
     repo.run("learn")
     with repo.store() as store:
         assert calls.count(store) == before == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "tool", "given"),
+    [
+        ("claude", "WebFetch", {"url": OWN_URL, "prompt": "Sum it up"}),
+        ("gemini", "web_fetch", {"prompt": f"Sum up {OWN_URL}"}),
+        ("opencode", "webfetch", {"url": OWN_URL, "format": "text"}),
+    ],
+)
+def test_a_fetch_is_denied(name, tool, given, start, repo):
+    agent = start(name)
+    repo.rule("web", "enforce: deny\nmatch: {tool: fetch, content: 'http://'}")
+    *_, last = agent.turn("Go", ScriptedCall(tool, given))
+    assert "breaks a rule" in last

@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+OWN_URL = "<the scripted model's URL>"  # in a call's arguments
+
 
 @dataclass
 class ScriptedCall:

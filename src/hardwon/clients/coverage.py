@@ -20,7 +20,7 @@ _CANNOT_HOLD = "it does not go on with a turn once a tool has run"
 _NO_WEB = "it is not known to report its web tools to hooks"
 # Why a client cannot enforce a rule on a topic. It can on all others.
 GAPS = {
-    "codex": {"web_search": "its web search runs on the server, where no hook sees it"},
+    "codex": {"web_search": "it is not known to report a web search to hooks"},
     "openclaw": {"reply": _CANNOT_HOLD, "finish": _CANNOT_HOLD},
     "cursor": {"fetch": _NO_WEB, "web_search": _NO_WEB, "mcp": "it does not name the server; write mcp:*:TOOL"},
 }

@@ -26,8 +26,8 @@ def has_own(client: str, origin: str) -> bool:
         if (parent := os.path.dirname(folders[-1])) == folders[-1]:
             break
         folders.append(parent)
-    if checkout and checkout.common != checkout.git and client in ("claude", "codex"):
-        folders.append(os.path.dirname(checkout.common))  # in a linked worktree these read the main one's entries
+    if checkout and checkout.common != checkout.git and _reads_main_worktree(client, checkout.top):
+        folders.append(os.path.dirname(checkout.common))
     paths = [os.path.join(folder, clients.FILES[client][0]) for folder in folders]
     paths += [os.path.join(origin, clients.FILES[client][1])] if client == "claude" else []
     return any("hardwon-hook" in text_of(path) for path in paths if path != _user_file(client))
@@ -43,6 +43,10 @@ def outranks(client: str, written_for: str, flag: str) -> bool:
     if (flag == clients.PLUGIN or written_for != client) and for_user(client):
         return True
     return flag == clients.PLUGIN and client in _BORROWERS and for_user("claude")
+
+
+def _reads_main_worktree(client: str, top: str) -> bool:
+    return client == "claude" or (client == "codex" and os.path.isdir(os.path.join(top, ".codex")))
 
 
 def _user_file(client: str) -> str:

@@ -144,7 +144,8 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
     hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     note_stopped(hook, stopping)
     if stopping:
-        hook.conversation.last_stop = [stopping[0].rule.slug, _details(views, stopping[0])["problem"][:200]]
+        call = _details(views, stopping[0])["problem"][:200] if hook.workspace.captures else ""
+        hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 
 def _details(views: Views, match: Match) -> dict[str, Any]:

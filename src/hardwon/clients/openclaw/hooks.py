@@ -42,7 +42,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     if kind == "prompt" and _from_a_person(context):
         from hardwon.clients.typed import typed
 
-        moment.text = typed(text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt"))
+        # To continue a held turn it sends a prompt of its own around our reason.
+        said = text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt")
+        moment.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else typed(said)
     elif kind == "stop":
         moment.text = text(event, "lastAssistantMessage")
     elif kind in ("before", "after"):
