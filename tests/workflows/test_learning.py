@@ -6,6 +6,8 @@ import pytest
 import zstandard
 
 from hardwon.capture import transcript_import
+from hardwon.cli import learning as learn_command
+from hardwon.workflows import learning
 from tests.clients.samples import CWD, RECORDED
 
 HISTORY = Path(__file__).parents[2] / "examples/history.jsonl"
@@ -50,6 +52,37 @@ def test_several_processes_and_many_chunks_give_the_same(project, tmp_path, monk
     (tmp_path / "long.jsonl").write_text("".join(copies[1:]))
     (tmp_path / "short.jsonl").write_text(copies[0])
     assert project.run("learn", tmp_path)["counts"] == {"call": 3500, "correction": 500}
+
+
+def test_an_interrupted_run_keeps_what_it_finished(project, tmp_path):
+    (path := tmp_path / "long.jsonl").write_text(
+        "".join(HISTORY.read_text().replace("example-", f"copy{n}-") for n in range(500))
+    )
+
+    def interrupt(done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), project.store() as store:
+        learning.learn(store, [path], interrupt)
+    rest = project.run("learn", path)
+    assert 0 < rest["counts"]["call"] < rest["proposals"][0]["backtest"]["actions"] == 3500
+
+
+def test_a_long_history_is_tried_in_part_until_review_has_tried_it_all(project, transcript, monkeypatch):
+    monkeypatch.setattr(learn_command, "_LATEST", 4)
+    for _ in range(2):  # the second is cached
+        assert "broke this 1 time in its last 4 calls)" in project.cli("learn").stdout
+    project.conversation().ran("npm install")
+    assert "broke this 2 times in its last 4 calls)" in project.cli("learn").stdout
+    project.run("review")
+    assert "broke this 2 times)" in project.cli("learn").stdout
+
+
+def test_a_new_rule_shows_among_the_conflicts_of_an_old_proposal(project, transcript):
+    assert project.run("learn")["proposals"][0]["conflicts"] == []
+    project.rule("no-pnpm", "enforce: deny\ncommand: pnpm", "Never use pnpm, use npm")
+    assert project.run("learn")["proposals"][0]["conflicts"] == ["rule:no-pnpm"]
 
 
 def test_a_forked_copy_is_not_a_second_conversation(project, transcript):

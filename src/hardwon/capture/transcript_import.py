@@ -2,10 +2,12 @@
 
 import multiprocessing
 import os
+import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +35,8 @@ def catch_up(
 
     A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
     """
-    marked = {_mark(path): (path, client) for path, client in sources}
+    mark_of = _marks([path for path, _ in sources])
+    marked = {mark_of[path]: (path, client) for path, client in sources}
     waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
     versions, done = {}, {}
     for mark, (path, client) in marked.items():
@@ -45,13 +48,15 @@ def catch_up(
             versions[path], done[path] = version, min(state.get("bookmark", {}).get("offset", 0), stat.st_size)
     total = sum(size for size, _ in versions.values())
     store.expect_bulk()
+    if progress:
+        progress(sum(done.values()), total)
     for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
         kinds = []
         with store.transaction():
             for chunk in batch:
                 kinds += [_kind(entry) for entry in chunk.entries if intake.take(store, entry)]
                 is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
-                marks.put(store, _mark(chunk.path), chunk.state | {"read whole": is_whole and versions[chunk.path]})
+                marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
         for chunk in batch:
             kinds += ["skipped"] * len(chunk.skipped)
             named = chunk.skipped[: max(0, MAX_SKIPPED - len(skipped))]
@@ -83,8 +88,14 @@ def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unr
                 batch = []
 
 
-def _mark(path: Path) -> str:
-    return f"transcript {os.path.realpath(path)}"
+def _marks(paths: list[Path]) -> dict[Path, str]:
+    """The name of each file's bookmark, by its real path. Thousands of files lie in a few folders."""
+    real_folder = cache(os.path.realpath)
+    real = (
+        os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)
+        for path in paths
+    )
+    return {path: f"transcript {name}" for path, name in zip(paths, real, strict=True)}
 
 
 def _kind(entry: dict[str, dict[str, str]]) -> str:
@@ -99,6 +110,8 @@ def _readers(unread: int) -> Executor:
 
 
 def _end_with_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+
     def wait() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()

@@ -1,24 +1,21 @@
 """`learn`."""
 
 import json
-import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import click
 
 from hardwon.cli import frame, output
-from hardwon.db import items
+from hardwon.cli.progress import progress_line
+from hardwon.db import calls, items
 from hardwon.drafting import item_context
 from hardwon.model.strings import one_line, plural
 from hardwon.workflows import learning, reviewing
 
 _SHOWN = 10  # proposals
 _NAMED = 5  # instruction files
-_PROGRESS_EVERY = 5  # seconds, where there is no terminal to draw a bar on
+_LATEST = 20_000  # calls that a proposal is tried on, until `review` has tried it on all
 _BY_AGENT = 'ask your agent to "use the hardwon skill"'
 _HOW_TO_DRAFT = f"{_BY_AGENT}, or run: hardwon learn --model claude (or codex)"
 
@@ -56,28 +53,38 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         model = Model.named(model_name)
     with frame.store() as store:
         by_model: dict[str, Any] = {}
-        with _progress() as progress:
-            learned = learning.learn(store, paths, progress)
+        with progress_line("Looking for transcripts") as show:
+            learned = learning.learn(store, paths, lambda done, total: show(_reading(done, total)))
         output.skipped(learned.skipped)
         if not frame.invocation().json:
             _tell_read(learned)
         if model_name is not None:
             by_model = draft_pending(store, model, yes, dry_run)
-        reviews = reviewing.reviews(store)
         learned.proposed += len({one["proposal"] for one in by_model.get("drafted", ())} - {None})
-        learned.pending, unsent = items.count_pending(store), items.count_pending(store, only_unsent=True)
+        learned.pending = items.count_pending(store)
+        recorded = calls.count(store)
+        latest = _LATEST if recorded > _LATEST else None
+        with progress_line("Trying the proposals on past calls"):
+            reviews = reviewing.reviews(store, latest=latest) if frame.invocation().json else []
+            waiting = [] if frame.invocation().json or dry_run else reviewing.overview(store, latest)
+        unsent = items.count_pending(store, only_unsent=True)
 
     def tell() -> None:
-        for review in reviews[:_SHOWN]:
-            hits = review.backtest.matched
-            broke = f"  (your agent broke this {plural(hits, 'time')})" if hits else ""
-            output.say(f"  {review.proposal.id:>3}  {one_line(review.proposal.rule.title, 90)}{broke}")
-        queued = f"{plural(len(reviews), 'proposal')}, {min(len(reviews), learned.proposed):,} new"
-        output.say(f"{queued}. Next: hardwon review" if reviews else "Nothing to review.")
+        for proposal, tested in waiting[:_SHOWN]:
+            lately = f" in its last {tested.actions:,} calls" * (tested.actions < recorded)
+            broke = f"  (your agent broke this {plural(tested.matched, 'time')}{lately})" if tested.matched else ""
+            output.say(f"  {proposal.id:>3}  {one_line(proposal.rule.title, 90)}{broke}")
+        queued = f"{plural(len(waiting), 'proposal')}, {min(len(waiting), learned.proposed):,} new"
+        output.say(f"{queued}. Next: hardwon review" if waiting else "Nothing to review.")
         _tell_pending(learned.pending, unsent)
 
-    listed = [review.as_json() for review in reviews] if frame.invocation().json else []
-    output.emit(vars(learned) | by_model | {"proposals": listed}, "" if dry_run else tell)
+    output.emit(vars(learned) | by_model | {"proposals": [one.as_json() for one in reviews]}, "" if dry_run else tell)
+
+
+def _reading(done: int, total: int) -> str:
+    if done >= total:
+        return "Drafting rules from what was read"
+    return f"Reading transcripts: {done / total:.0%} of {total / 1e6:,.0f} MB"
 
 
 def _tell_read(learned: learning.Learned) -> None:
@@ -105,26 +112,6 @@ def _tell_pending(count: int, unsent: int) -> None:
         output.say(f"None is sent twice: {_BY_AGENT}, or drop one with: hardwon learn --dismiss ID")
     else:
         output.say("Nothing is pending.")
-
-
-@contextmanager
-def _progress() -> Iterator[Callable[[int, int], None]]:
-    """On stderr, once reading has taken half a second: a line that is redrawn on a terminal, and else repeated."""
-    due, is_drawn = time.monotonic() + 0.5, False
-
-    def report(done: int, total: int) -> None:
-        nonlocal due, is_drawn
-        if time.monotonic() >= due:
-            is_drawn = sys.stderr.isatty()
-            due = time.monotonic() + (0.2 if is_drawn else _PROGRESS_EVERY)
-            line = f"Reading transcripts: {done / max(total, 1):.0%} of {total / 1e6:,.0f} MB"
-            click.echo(f"\r{line}" if is_drawn else line, err=True, nl=not is_drawn)
-
-    try:
-        yield report
-    finally:
-        if is_drawn:
-            click.echo("\r\x1b[K", err=True, nl=False)
 
 
 def _dismiss(names: tuple[str, ...]) -> None:

@@ -73,8 +73,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
     for through, group in behind.items():
         chosen = {key: results[key] for key in group}
         if latest and total > latest and last - through > latest:
-            results |= (fresh := {key: _Result() for key in group})
-            _replay(store, [by_key[key] for key in group], list(fresh.values()), calls.replay(store, latest=latest))
+            results |= _over_latest(store, {key: by_key[key] for key in group}, latest)
             actions |= dict.fromkeys(group, latest)
         elif through < last:
             _catch_up(store, [by_key[key] for key in group], chosen, through)
@@ -85,6 +84,19 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
         newest = [samples[number] for _, number in result.newest if number in samples]
         found.append(Backtest(actions.get(key, total), result.hits, result.unknown, newest))
     return found
+
+
+def _over_latest(store: Store, rules: dict[str, Rule], latest: int) -> dict[str, _Result]:
+    """These results hold until another call is recorded."""
+    last = call_ids.last(store)
+    end = last, call_ids.key_of(store, last), calls.count(store)
+    names = {key: f"{key} latest {latest}" for key in rules}
+    kept = {name: _Result(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
+    kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
+    if fresh := {key: _Result(*end) for key in rules if names[key] not in kept}:
+        _replay(store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest=latest))
+        proof_cache.put(store, {names[key]: vars(one) for key, one in fresh.items()})
+    return {key: fresh.get(key) or kept[names[key]] for key in rules}
 
 
 def _cached(store: Store, keys: list[str]) -> dict[str, _Result]:

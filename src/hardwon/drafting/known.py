@@ -3,10 +3,11 @@
 from dataclasses import replace
 from functools import cached_property
 
-from hardwon.db import proposals, rule_changes
+from hardwon.db import proof_cache, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.disk.workspace import personal_rules
 from hardwon.drafting import rule_merge
+from hardwon.drafting.cache_keys import key_of
 from hardwon.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
 from hardwon.drafting.similarity import Similarity
 from hardwon.drafting.title_meaning import meaning
@@ -51,8 +52,23 @@ class Known:
             found.append({match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")})
         return sorted(set.intersection(*found)) if found and not draft.amends else []
 
-    def conflicts(self, draft: Draft) -> list[str]:
-        """The ids of the rules and waiting proposals that it contradicts."""
+    def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
+        """For each, the ids of the rules and waiting proposals that it contradicts.
+
+        Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
+        """
+        if not drafts or not all(draft.proposal for draft in drafts):
+            return list(map(self._conflicts, drafts))
+        named = [(f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all()]
+        named += [(f"proposal:{one.id}{one.target}", one.rule) for one in proposals.list_all(self._store, "pending")]
+        named += [(f"draft:{draft.proposal and draft.proposal.id}", draft.rule) for draft in drafts]
+        key = key_of(self._store, "conflicts", [(name, one.title, one.body, one.fields) for name, one in named])
+        found: list[list[str]] | None = proof_cache.get(self._store, [key]).get(key)
+        if found is None:
+            proof_cache.put(self._store, {key: (found := list(map(self._conflicts, drafts)))})
+        return found
+
+    def _conflicts(self, draft: Draft) -> list[str]:
         own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
         return [key for key in self._open.conflicts(draft.rule) if key not in own]
 

@@ -100,6 +100,8 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None) -> l
     readable = [proof for proof in proofs if not proof.draft.problems]
     for proof in readable:
         _compare(proof, known)
+    for proof, conflicts in zip(readable, known.conflicts([proof.draft for proof in readable]), strict=True):
+        proof.conflicts = conflicts
     rules = [proof.draft.rule for proof in readable]
     tested, scanned = backtests.run(store, rules, latest), existing.scan(store, rules, only_cached=bool(latest))
     for proof, backtest, found in zip(readable, tested, scanned, strict=True):
@@ -127,7 +129,6 @@ def _compare(proof: Proof, known: Known) -> None:
                 f"the person rejected this as proposal {number}, so do not propose it again"
                 f" (they can reopen it with `hardwon review --undo {number}`)"
             )
-    proof.conflicts = known.conflicts(draft)
 
 
 def _is_too_broad(store: Store, proof: Proof) -> bool:

@@ -8,7 +8,7 @@ from hardwon.db import file_transaction, history, lessons, lookup, proposals, ru
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.distill import prior_mistakes, proposing
-from hardwon.drafting import rule_merge, soundness
+from hardwon.drafting import backtests, rule_merge, soundness
 from hardwon.drafting.backtests import Backtest
 from hardwon.drafting.draft import Draft
 from hardwon.drafting.proof import Proof, prove
@@ -64,6 +64,13 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     if chosen is None:
         found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -one.backtest.matched))
     return found
+
+
+def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
+    """What waits, with only the backtest of each proof. The best supported first, then the most often broken."""
+    listed = waiting(store)
+    tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
+    return sorted(zip(listed, tested, strict=True), key=lambda one: (-proposing.conversations(one[0]), -one[1].matched))
 
 
 def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -58,7 +59,8 @@ def find(roots: list[Path]) -> list[Path]:
     # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
     names = tuple(_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
     folders = [folder for folder in home().glob("projects/*") if _folder_name(folder.name).startswith(names)]
-    return sorted(path for folder in folders for path in folder.rglob("*.jsonl") if within(_began_in(path), roots))
+    is_ours = cache(lambda cwd: within(cwd, roots))  # thousands of conversations begin in a few folders
+    return sorted((path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_began_in(path))), key=str)
 
 
 def recognises(path: Path) -> bool:
