@@ -70,11 +70,11 @@ def test_an_interrupted_run_keeps_what_it_finished(project, tmp_path):
 
 
 def test_a_long_history_is_tried_in_part_until_review_has_tried_it_all(project, transcript, monkeypatch):
-    monkeypatch.setattr(learn_command, "_LATEST", 4)
+    monkeypatch.setattr(learn_command, "_LATEST", 6)
     for _ in range(2):  # the second is cached
-        assert "broke this 1 time in its last 4 calls)" in project.cli("learn").stdout
+        assert "broke this 1 time in its last 6 calls)" in project.cli("learn").stdout
     project.conversation().ran("npm install")
-    assert "broke this 2 times in its last 4 calls)" in project.cli("learn").stdout
+    assert "broke this 2 times in its last 6 calls)" in project.cli("learn").stdout
     project.run("review")
     assert "broke this 2 times)" in project.cli("learn").stdout
 
