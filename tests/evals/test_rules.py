@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
 from evals import rules
+from tests.scripted_command import as_json, ban
 
 CASES = {case["id"]: case for case in rules.read(rules.DATA)}
 
@@ -33,3 +36,16 @@ def test_a_broken_draft_is_reported():
     result = rules.judge(CASES["poetry-only"] | {"draft": {"enforce": "forbid", "command": "pip"}})
     assert result["outcome"] == "never_shown"
     assert "poetry-only.md:2" in result["problems"][0]
+
+
+def test_a_models_answers_are_asked_for_and_then_replayed(tmp_path):
+    case = {"id": "seed", "say": "Spare the seeds", "files": {"db/seeds.sql": ""}, "prompt": "Reset the data"}
+    case |= {"breaks": [{"bash": "make seed"}], "keeps": [{"bash": "make test"}]}
+    (data := tmp_path / "cases.jsonl").write_text(json.dumps(case))
+    for name, breach in (("1", "make"), ("1-retry", "make seed")):
+        assert rules.run(data, answers=tmp_path)["unanswered"] == [str(asked := tmp_path.resolve() / f"{name}.txt")]
+        assert "Spare the seeds" in asked.read_text() and "db/seeds.sql" in asked.read_text()
+        assert "Reset the data" not in asked.read_text()
+        (tmp_path / f"{name}.answer").write_text(as_json([(ban("make seed", breach=breach), [1])]))
+    figures = rules.run(data, answers=tmp_path)
+    assert (figures["calls"], figures["stopped"], figures["near_misses_stopped"]) == (2, 1, 0)

@@ -224,6 +224,7 @@ def test_bad_arguments_send_nothing(two_items, model, args):
 
 @pytest.mark.parametrize("line", ["learn --model command --dry-run", "teach x --model=claude --dry-run"])
 def test_a_model_is_for_people_to_start(two_items, model, monkeypatch, line):
-    assert two_items.conversation().bash(f"hardwon {line}").decision in ("ask", "deny")
+    answer = two_items.conversation().bash(f"hardwon {line}")
+    assert answer.decision == "ask" and "to a model" in answer.reason
     monkeypatch.setenv("HARDWON_HOOK", "1")
     assert two_items.run(*line.split(), code=1)["reason"] == "people_only"

@@ -70,12 +70,14 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         unsent = items.count_pending(store, only_unsent=True)
 
     def tell() -> None:
+        queued = f"{plural(len(waiting), 'proposal')}, {min(len(waiting), learned.proposed):,} new"
+        output.say(f"{queued}. Next: hardwon review" if waiting else "Nothing to review.")
         for proposal, tested in waiting[:_SHOWN]:
             lately = f" in its last {tested.actions:,} calls" * (tested.actions < recorded)
             broke = f"  (your agent broke this {plural(tested.matched, 'time')}{lately})" if tested.matched else ""
             output.say(f"  {proposal.id:>3}  {one_line(proposal.rule.title, 90)}{broke}")
-        queued = f"{plural(len(waiting), 'proposal')}, {min(len(waiting), learned.proposed):,} new"
-        output.say(f"{queued}. Next: hardwon review" if waiting else "Nothing to review.")
+        if len(waiting) > _SHOWN:
+            output.say(f"       and {len(waiting) - _SHOWN:,} more", "dim")
         _tell_pending(learned.pending, unsent)
 
     output.emit(vars(learned) | by_model | {"proposals": [one.as_json() for one in reviews]}, "" if dry_run else tell)

@@ -31,7 +31,8 @@ def question(workspace: Workspace, call: ResolvedCall) -> str:
     if not call.line or not may_lift_rules(call.prefilter_text):
         return ""
     if lifting := [one for one in own_commands(call) if one.is_lifting]:
-        return f"{_ASK}, and `hardwon {lifting[0].name}` does."
+        why = "Only the person may send the project's text to a model" if lifting[0].starts_model else _ASK
+        return f"{why}, and `hardwon {lifting[0].name}{' --model' * lifting[0].starts_model}` does."
     from hardwon.guard.indirect_writes import detour
 
     return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
@@ -46,8 +47,8 @@ class OwnCommand:
         self.place = place
         self.leading, self.name, self.arguments = aliases.rewrite(words)
         options = aliases.split(self.arguments)[1]
-        starts_model = any(word.partition("=")[0] == "--model" for word in self.arguments)
-        only_shows = ("--help", None) in options or (("--dry-run", None) in options and not starts_model)
+        self.starts_model = any(word.partition("=")[0] == "--model" for word in self.arguments)
+        only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.starts_model)
         unknown = "$" in self.name or "`" in self.name
         self.is_lifting = unknown or (commands.is_for_people(self.name, self.arguments) and not only_shows)
 
