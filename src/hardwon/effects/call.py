@@ -97,7 +97,12 @@ class ResolvedCall:
 
     @cached_property
     def may_write(self) -> bool:
-        return bool(self.line) and prefilter.may_write(self.line)
+        if not (self.line and prefilter.may_write(self.line)):
+            return False
+        programs = {command.program for command in self.commands}
+        return bool(self.reading.opened) or not programs.isdisjoint(
+            {"git", *prefilter.WRITERS, *prefilter.SOMETIMES_WRITERS}
+        )
 
     @cached_property
     def may_read(self) -> bool:

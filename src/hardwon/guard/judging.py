@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.guard import protection
-from hardwon.guard.prefiltering import candidates
+from hardwon.guard.prefiltering import candidates, may_need_asking
 from hardwon.model import prefilter
 from hardwon.model.verdict import Verdict
 
@@ -23,7 +22,11 @@ def judge(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> V
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
     verdict = by_rules(book, call, agents)
-    question = protection.question(book.workspace, call)
+    question = ""
+    if may_need_asking(call):
+        from hardwon.guard import protection
+
+        question = protection.question(book.workspace, call)
     if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")

@@ -21,11 +21,10 @@ if TYPE_CHECKING:
         def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
 
 
-def needs_judging(rules: Rules, call: ResolvedCall) -> bool:
-    """False only if no rule, no limit and no protection of Hardwon's own files can concern the call."""
-    if call.line and (prefilter.may_pass_limits(call.line) or prefilter.may_lift_rules(call.prefilter_text)):
-        return True
-    return bool(call.edits or candidates(rules, call))
+def may_need_asking(call: ResolvedCall) -> bool:
+    """False only if no limit, and no protection of Hardwon's own files, can concern the call."""
+    line = call.line
+    return prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text) or bool(call.edits)
 
 
 def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:

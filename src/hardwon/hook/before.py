@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture import calls
-from hardwon.guard import prefiltering
+from hardwon.guard.prefiltering import candidates, may_need_asking
 from hardwon.model.tool_call import Result
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ def handle(hook: HookContext) -> None:
     call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []
     commits_unseen = "commit" in call.line and hook.conversation.may_have_changed
-    is_concerned = commits_unseen or any(prefiltering.needs_judging(*view) for view in views)
+    is_concerned = commits_unseen or any(may_need_asking(one) or candidates(book, one) for book, one in views)
     matches = _guard(hook, views, commits_unseen) if is_concerned else []
     is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
     if hook.reply.decision != "deny" and is_worth_noting:

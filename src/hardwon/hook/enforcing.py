@@ -116,9 +116,12 @@ def _text(hook: HookContext, decision: str, matches: list[Match], question: str 
 
 
 def _way_out(stopping: list[Match], takes_yes: bool) -> str:
-    import shlex
+    slug = stopping[0].rule.slug
+    if not slug.replace("-", "").isalnum():
+        import shlex  # slow to load, and most names need no quotes
 
-    allow = f"hardwon allow {shlex.quote(stopping[0].rule.slug)}"
+        slug = shlex.quote(slug)
+    allow = f"hardwon allow {slug}"
     if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
         return f"Ask the person. If their next message is a yes, make the same call again. They can also run: {allow}"
     return f"If it really must run, the person can let it through with: {allow}"

@@ -18,10 +18,11 @@ def show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via
     agent, since = hook.agent, hook.agent.titles_listed
     lists_titles = via == "start" or (via == "prompt" and since)
     for book, scored in scores:
-        titles = [row for row in book.titles(since) if _is_new(hook, row[0])] if lists_titles else []
+        seen = {slug for table in (agent.shown, agent.named) for slug in table.names() if table[slug] == agent.context}
+        titles = [row for row in book.titles(since) if row[0] not in seen] if lists_titles else []
         if lists_titles:
             agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
-        if (scored := {slug: score for slug, score in scored.items() if _is_new(hook, slug)}) or titles:
+        if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
             budget, room = book.config.budget, max(hook.room, 1)
             _give(
                 hook, book, choosing.choose(book, scored, budget, hook.agents, room, _instructions(hook), titles), via
@@ -40,10 +41,6 @@ def _give(hook: HookContext, book: Rulebook, choice: choosing.Choice, via: str) 
         agent.named[slug] = agent.context
     for slug in choice.left_out:
         agent.left_out[slug] = agent.context
-
-
-def _is_new(hook: HookContext, slug: str) -> bool:
-    return not hook.was_shown(slug) and hook.agent.named[slug] != hook.agent.context
 
 
 def _instructions(hook: HookContext) -> KnownText | None:

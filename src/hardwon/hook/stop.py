@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon.hook import reply
 from hardwon.model.verdict import Verdict
+from hardwon.state import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,9 +18,11 @@ def handle(hook: HookContext) -> None:
         hook.attempt(_check)
     hook.attempt(lambda _: hook.close_windows())
     hook.flush()
-    from hardwon.workflows import opening
+    # Loading the database costs more than all the rest. A turn that only looked leaves its few entries to the next.
+    if hook.conversation.changed_roots or spool.is_long(hook.workspace):
+        from hardwon.workflows import opening
 
-    opening.try_open(hook.workspace)
+        opening.try_open(hook.workspace)
 
 
 def _check(hook: HookContext) -> None:

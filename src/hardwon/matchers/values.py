@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from hardwon.model import globs, regex
 from hardwon.model.pattern import Pattern
 
 TYPE_CHECKING = False
@@ -61,6 +60,8 @@ def patterns(value: Any) -> list[str]:
 
 
 def glob_list(value: Any) -> list[str]:
+    from hardwon.model import globs, regex
+
     given = [one.strip() for one in texts(value)] if "{" in str(value) else words(value)
     return checked(given, lambda glob: regex.compiled(globs.translate(glob)))
 
@@ -85,6 +86,8 @@ def either(values: Iterable[object]) -> str:
 
 
 def _compile(pattern: str) -> None:
+    from hardwon.model import regex
+
     if "\b" in pattern:
         raise ValueError("in double quotes YAML reads \\b as a backspace; put the pattern in single quotes")
     regex.compiled(pattern)

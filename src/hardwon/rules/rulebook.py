@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
     Brief = tuple[str, float, float, float, int, bool]
 
-_RESPELT = ("y", "z", "r", "t")  # a stem with one of these endings may differ from its word in that letter
-
 
 class Rulebook:
     """The cache is replaced whole and never changed in place, so reading it takes no lock.
@@ -113,8 +111,7 @@ class Rulebook:
     def may_advise_on(self, line: str) -> bool:
         """False only if a command has no term that brings advice up. It spares most calls the stemmer."""
         text = line.casefold().replace("c++", "cpp").replace("c#", "csharp").replace(".net", "dotnet")
-        starts = (term[:-1] if term.endswith(_RESPELT) else term for term in self._head["cues"].get("action", ()))
-        return any(not text.isascii() or start in text for start in starts)
+        return any(map(text.__contains__, self._head["advising"])) or not text.isascii()
 
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
         """The rules whose words of this kind are in `text`, or that have any for None. See `matchers.prefilters`.
@@ -139,15 +136,17 @@ class Rulebook:
         return found
 
     def _load(self, condition: str, *values: str) -> None:
-        from hardwon.model import globs  # most calls load no rule
-        from hardwon.model.rule import Rule
+        from hardwon.model.rule import Rule  # most calls load none
 
         for slug, compiled, crc in self._query(f"SELECT slug, rule, crc FROM files WHERE active {condition}", *values):
             if zlib.crc32(compiled) != crc:
                 self._compile(reuse=False)
                 return self._load(condition, *values)
             title, body, fields, translations, self._cues[slug] = json.loads(compiled)
-            globs.translations.update(translations)
+            if translations:
+                from hardwon.model import globs
+
+                globs.translations.update(translations)
             self._rules[slug] = Rule(slug, title, body, fields)
         return None
 

@@ -15,7 +15,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.disk.workspace import Workspace
+
 SUFFIX = ".jsonl"
+_LONG = 100  # files
+
+
+def is_long(workspace: Workspace) -> bool:
+    return len(files.listing(os.path.join(workspace.private, "spool"), SUFFIX)) > _LONG
 
 
 def leave(folder: str, entries: list[dict[str, Any]]) -> None:
