@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.drafting import backtests, guide
 from hardwon.drafting.draft import Draft
-from hardwon.guard.backtest import backtest
+from hardwon.guard.backtest import backtest_all
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens
@@ -31,6 +31,7 @@ examples: {match: [{path: a.py, content: 'print(1)'}], pass: [{path: a.py, conte
         (rule_file("command: jest\npaths: web/**"), "`folder`"),
         (rule_file("content: '(?<=a)b'"), "stdin:2"),
         ("---\ncommand: [npm\n---\n# Title\n", "stdin:2"),
+        (rule_file("match: git push"), "text matches nothing"),
         ("", "empty"),
         ("# Title\n" + "words " * 9000, "32 KB"),
     ],
@@ -107,6 +108,7 @@ def test_a_repeat_becomes_an_amendment_and_a_contradiction_is_flagged(project):
     assert (proposal["amends"], proposal["changes"]["enforce"]["to"]) == ("pnpm", "deny")
     assert propose(project, "# Never indent with tabs\n")["proof"]["conflicts"] == ["rule:tabs"]
     assert propose(project, "# Indent with tabs\n")["status"] == "known"
+    assert propose(project, rule_file("scope: '*.go'", "Indent with tabs"))["changes"].keys() == {"scope"}
 
 
 def test_what_was_rejected_stays_rejected_until_that_is_undone(project):
@@ -131,7 +133,7 @@ def test_a_cached_backtest_equals_a_fresh_one_as_calls_come_in(project, monkeypa
         chats[n % 3].ran(line)
         with project.store() as store:
             for rule, cached in zip(rules, backtests.run(store, rules), strict=True):
-                assert cached.as_json() == backtest(store, rule).as_json()
+                assert cached.as_json() == backtest_all(store, [rule])[0].as_json()
 
 
 def test_the_guide_is_short_and_its_rules_are_valid(project):

@@ -9,6 +9,8 @@ from hardwon.drafting import backtests
 from hardwon.model.event import Event
 from hardwon.model.rule import Rule
 
+_UNCACHED_CALLS = 5000  # the most that are replayed here, since the caller holds the write lock
+
 
 def record(store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()) -> None:
     """From the calls that it would have stopped or, if there are none, the corrections that it came from.
@@ -16,7 +18,7 @@ def record(store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), co
     Calls of the `counted` conversations are left out: the rule fired there, so they count as its firings.
     """
     target, born = f"rule:{rule.slug}", outcomes.born(store, rule)
-    days = call_ids.count_by_day(store, backtests.run(store, [rule])[0].hits, born, list(counted))
+    days = call_ids.count_by_day(store, backtests.run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))
     for day, count in days:
         at, key = min(f"{day}T12:00:00.000Z", born), f"precedent {target} {day}"
         events.add(store, Event("precedent", at=at, target=target, count=count, source="backtest", key=key))

@@ -129,11 +129,13 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], thro
 
     def past() -> Iterator[RecordedCall]:
         due, finished = time.monotonic() + _SAVE_EVERY, 0
-        for name, last in conversations:
+        for done, (name, last) in enumerate(conversations):
             yield from calls.of_conversation(store, name)
             # The replay has not seen this conversation end yet, so only the one before it is finished.
             if finished and time.monotonic() > due:
                 save(finished)
+                if store.announce:
+                    store.announce("info", f"Replaying past calls: {done / len(conversations):.0%}")
                 due = time.monotonic() + _SAVE_EVERY
             finished = last
 

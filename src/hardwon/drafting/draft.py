@@ -127,6 +127,9 @@ def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
     rule, warnings = rulefile.parse(text, "draft", name)
     if warnings:
         raise BadInput("bad_rule", warnings[0])
+    if "match" in rule.fields and not rule.match:  # in a person's file this is a note
+        hint = "give an entry, such as {command: 'npm install'}"
+        raise BadInput("bad_rule", f"{name}:{layout.front.line('match')}: match: text matches nothing; {hint}")
     if not any(map(str.isalnum, layout.title)):
         raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
     kept = {key: value for key, value in rule.fields.items() if key not in _WORDING}

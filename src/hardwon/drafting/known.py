@@ -40,6 +40,9 @@ class Known:
             else:
                 merged = absorbed(old, new)
             if merged is not None:
+                for name in ("scope", "triggers") if draft.by_model else ():
+                    if both := list(dict.fromkeys([*getattr(merged, name), *getattr(new, name)])):
+                        chosen[name] = both
                 return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
 

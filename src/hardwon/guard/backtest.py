@@ -34,16 +34,6 @@ class Backtest:
         return {"actions": self.actions, "matched": self.matched, "unknown": self.unknown, "samples": samples}
 
 
-def backtest(store: Store, rule: Rule, latest: int | None = None) -> Backtest:
-    """With every hit. Over all the calls, or only so many of the `latest` to be stored."""
-    recorded = calls.count(store)
-    tested = Backtest(min(recorded, latest or recorded))
-    for _, past, is_unknown in replay(store, [rule], calls.replay(store, latest=latest)):
-        tested.hits += [] if is_unknown else [past]
-        tested.matched, tested.unknown = len(tested.hits), tested.unknown + is_unknown
-    return tested
-
-
 def backtest_all(store: Store, rules: Sequence[Rule], samples: int = SAMPLES) -> tuple[Backtest, list[Backtest]]:
     """The rules together, with the newest hits, and the counts of each."""
     whole = Backtest(calls.count(store))
