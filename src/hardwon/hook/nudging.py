@@ -51,7 +51,8 @@ def _how(amended: str) -> str:
 def _program() -> str:
     """By its full path where the agent's shell may not find it."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
-    on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in os.get_exec_path())
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)
     return "hardwon" if on_path or not os.path.exists(beside) else _word(beside)
 
 
