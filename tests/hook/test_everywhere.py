@@ -78,12 +78,20 @@ def test_a_personal_rule_holds_in_a_clone_whose_own_rules_do_not(client, repo, h
 def test_one_notice_tells_of_a_clones_rules_until_init_runs(repo):
     assert Global(repo, "empty").start().printed == {}
     repo.rule("no-npm", NO_NPM)
+    assert "no-npm" not in str(repo.run("context", "--all"))
     repo.run("list")  # looking at them does not put them in force
     assert "hardwon init" in Global(repo, "first").start().notice
     assert (Global(repo, "second").start().notice, Global(repo, "second").bash("npm i").decision) == ("", "")
     repo.run("init", "--agent", "gemini")
     assert Global(repo, "second").bash("npm i").decision == "deny"
     assert repo.run("show", "rule:no-npm")["saves"] == 1
+
+
+def test_a_project_that_the_first_release_set_up_needs_no_second_init(project):
+    (project.root / ".git/hardwon/set-up").unlink()
+    project.rule("no-npm", NO_NPM)
+    project.run("init", "--global", "--agent", "codex")
+    assert StandIn("codex", project.root).denials() == 1
 
 
 def test_a_download_cannot_bring_the_mark_of_init(tmp_path):

@@ -57,8 +57,11 @@ def test_an_unmet_requirement_holds_the_turn_once(name, start, repo):
 def test_the_agent_works_on_when_hardwon_is_gone(name, repo, home):
     agent = Agent(name, repo.root, home)
     clients.setup(name).install(repo.root, str(home / "gone/hardwon-hook"))
-    agent.turn("Go", agent.shell("touch ran"))
+    requests = agent.turn("Go", agent.shell("touch ran"))
     assert (repo.root / "ran").exists()
+    if name != "codex":  # `codex exec` shows no notices
+        kept = "".join(path.read_text(encoding="utf-8") for path in home.glob(".claude/projects/*/*.jsonl"))
+        assert "no rule is enforced" in agent.output + kept + requests[-1]
 
 
 def test_a_codex_patch_through_the_shell_warns_once(start, repo):

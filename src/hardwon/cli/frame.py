@@ -95,10 +95,17 @@ def workspace() -> Workspace:
     personal = PersonalWorkspace(folder)
     if ctx.params.get("personal") and not (found and os.path.isdir(found.private)):
         return personal
-    if ctx.info_name == "allow" and os.path.isdir(os.path.join(personal.private, "conversations")):
-        return personal  # where the hook that stopped the call looks
+    # The hook names these two, so they look where it does.
+    hooked = [one for one in (found, personal) if one and os.path.isdir(os.path.join(one.private, "conversations"))]
+    if hooked and ctx.info_name in ("allow", "context"):
+        return hooked[0]
     has_personal = os.path.isdir(personal_rules()) or os.path.isdir(personal.private)
-    return personal if not found and has_personal and ctx.info_name in _ABOUT_RULES else Workspace.require(folder)
+    if found or not has_personal or ctx.info_name not in _ABOUT_RULES:
+        return Workspace.require(folder)
+    if not invocation().json and not ctx.meta.get("said personal"):
+        ctx.meta["said personal"] = True
+        click.echo("There is no workspace here, so these are your personal rules alone.", err=True)
+    return personal
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.strings import checksum
 
 FOLDER = ".hardwon"
+EXCLUDE_NOTE = "# Hardwon's hook entries hold a path of this machine"
 _SET_UP = "set-up"
 
 
@@ -123,11 +124,12 @@ class Workspace:
 
     @property
     def is_set_up(self) -> bool:
-        """Whether the person has taken up these rules, by `init` or, as 0.1.0 left no mark, by a project's hooks."""
+        """Whether `init` has run here. 0.1.0 left no mark but its note among git's exclusions."""
         if self.checkout is None:  # the private folder may have come with a download
             return files.text_of(os.path.join(self.private, _SET_UP)) == checksum(self.root)
-        folders = [one.private for one in (self, *self.enclosing)]
-        return any(os.path.exists(os.path.join(one, name)) for one in folders for name in (_SET_UP, "conversations"))
+        if any(os.path.exists(os.path.join(one.private, _SET_UP)) for one in (self, *self.enclosing)):
+            return True
+        return EXCLUDE_NOTE in files.text_of(os.path.join(self.checkout.common, "info", "exclude"))
 
     def mark_set_up(self) -> None:
         files.write_atomic(os.path.join(self.private_folder(), _SET_UP), checksum(self.root), follow=False)

@@ -13,7 +13,7 @@ from hardwon import clients
 from hardwon.clients import installation, skills
 from hardwon.db import proposals
 from hardwon.disk import files, git
-from hardwon.disk.workspace import FOLDER, Checkout, Workspace
+from hardwon.disk.workspace import EXCLUDE_NOTE, FOLDER, Checkout, Workspace
 from hardwon.exchange.migration import locations
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
@@ -39,7 +39,6 @@ Add one with `hardwon teach "never use npm, use pnpm"`, and retire one with `har
     "rules/_archived/.gitkeep": "",
     "brains/_archived/.gitkeep": "",
 }
-_EXCLUDE_NOTE = "# Hardwon's hook entries hold a path of this machine"
 
 
 @dataclass
@@ -204,7 +203,7 @@ def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
         if git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
             tracked.append(file)
         elif line not in lines:
-            lines += [_EXCLUDE_NOTE, line]
+            lines += [EXCLUDE_NOTE, line]
             files.write_atomic(path, "\n".join([*lines, ""]))
     return tracked
 
@@ -212,7 +211,7 @@ def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
 def _unexclude(workspace: Workspace, paths: list[Path]) -> None:
     path, lines = _exclusions(workspace)
     for _, line in _patterns(workspace, paths):
-        if line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == _EXCLUDE_NOTE:
+        if line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == EXCLUDE_NOTE:
             del lines[at - 1 : at + 1]
             files.write_atomic(path, "\n".join([*lines, ""]))
 
