@@ -9,6 +9,7 @@ from hardwon.db import proposals
 from hardwon.disk.workspace import Workspace
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
+from hardwon.rules import fields
 from hardwon.workflows import opening
 from tests.project import Project
 from tests.web.served import served
@@ -64,12 +65,13 @@ def run():
 
 
 def _propose(root):
-    rules = [Rule(f"draft-{n}", f"Draft {n}", "", {"enforce": "deny", **fields}) for n, fields in enumerate(_DRAFTS)]
+    rules = [Rule(f"draft-{n}", f"Draft {n}", "", {"enforce": "deny", **given}) for n, given in enumerate(_DRAFTS)]
     rules += map(workspaces.rule, range(1000, 1200 - len(rules)))
     with opening.opened(Workspace(str(root))) as store:
         for number, rule in enumerate(rules):
             evidence = [{"text": rule.title}] * (2 if number < len(_DRAFTS) else 1)
-            proposals.offer(store, Proposal(rule, "correction", rule.slug, evidence))
+            checked = Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields))
+            proposals.offer(store, Proposal(checked, "correction", rule.slug, evidence))
 
 
 def _mark_wrong(root):

@@ -142,7 +142,7 @@ def test_a_broken_file_is_mended_as_text(page, project, dashboard):
 
 
 def test_a_wrong_firing_is_narrowed_and_both_are_undone(page, project, dashboard):
-    file = project.rule("generated", "enforce: deny\npaths: gen/**\nexamples: {match: [{path: gen/api.py}]}")
+    file = project.rule("generated", "enforce: deny\npaths: [gen/**]\nexamples: {match: [{path: gen/api.py}]}")
     before = file.read_text()
     assert project.conversation().writes("gen/README.md").decision == "deny"
     page.set_viewport_size({"width": 360, "height": 640})
