@@ -5,6 +5,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.curate import archiving, rule_feedback
 from hardwon.db import notices
+from hardwon.model import clock
 
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")
 
@@ -61,5 +62,5 @@ def notify(level: str, topic: str, message: str | None) -> None:
     if message:
         output.emit(latest[0])
     else:
-        lines = [f"{one['at'][:16]} [{one['level']}] {one['topic']}: {one['message']}" for one in latest]
+        lines = [f"{clock.local(one['at'])} [{one['level']}] {one['topic']}: {one['message']}" for one in latest]
         output.emit({"items": latest}, "\n".join(lines) or "No notices yet.")

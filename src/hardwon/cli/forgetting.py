@@ -4,6 +4,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db import forgetting
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 
 
@@ -17,7 +18,6 @@ def forget(name: str, dry_run: bool) -> None:
         raise BadInput("invalid_id", f"{name!r} is not an event's id, such as event:12")
     with frame.store() as store:
         event = forgetting.forget(store, int(number), dry_run)
-    told = (
-        f"{output.would(dry_run, 'Forgot', 'forget')} the text of event:{event.id}, a {event.type} on {event.at[:10]}."
-    )
+    verb = output.would(dry_run, "Forgot", "forget")
+    told = f"{verb} the text of event:{event.id}, a {event.type} on {clock.local_day(event.at)}."
     output.emit({"id": f"event:{event.id}", "dry_run": dry_run}, told)

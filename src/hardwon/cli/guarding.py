@@ -10,6 +10,7 @@ from hardwon.cli import annotations, frame, output
 from hardwon.curate import logged_checks
 from hardwon.db import lookup
 from hardwon.guard import backtest as replaying
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
 from hardwon.model.tool_call import ToolCall
@@ -136,7 +137,7 @@ def backtest(name: str, limit: int) -> None:
     def tell() -> None:
         output.say(f"{f'rule:{rules[0].slug}' if name else 'The rules'} {whole.summary}.")
         for sample in data["samples"]:
-            output.say(f"  {sample['at'][:10]}  {one_line(sample['text'], 100)}")
+            output.say(f"  {clock.local_day(sample['at'])}  {one_line(sample['text'], 100)}")
         if not name and tests:
             output.table(["rule", "matched", "unknown"], [tuple(item.values()) for item in data["items"]])
 

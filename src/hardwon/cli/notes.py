@@ -5,6 +5,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.db import notes
 from hardwon.db.database import Store
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
 from hardwon.workflows import sandbox_queue
@@ -24,7 +25,7 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
             _clear(store, clear)
         elif listing:
             items = [one | {"type": one["kind"]} for one in notes.standing(store)]
-            rows = [(one["id"], one["at"][:10], one["kind"], one["text"]) for one in items]
+            rows = [(one["id"], clock.local_day(one["at"]), one["kind"], one["text"]) for one in items]
             output.emit(
                 {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
             )

@@ -6,6 +6,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db import lookup
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
 from hardwon.rules import changes, frontmatter
@@ -69,10 +70,10 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
         lambda one: [*(one[name] for name in ("id", "status", "type", "seen", "applied")), one_line(one["title"], 90)],
     ),
     "events": (
-        ["id", "when (UTC)", "type", "what"],
+        ["id", "when", "type", "what"],
         lambda one: [
             f"event:{one['id']}",
-            _when(one["at"]),
+            clock.local(one["at"]),
             one["type"],
             one_line(f"{one['target']} {one['problem'] or one['solution']}", 100),
         ],
@@ -101,16 +102,24 @@ def show(name: str) -> None:
         for problem in filter(None, [found.get("held"), *found.get("cautions", [])]):
             output.say(problem, "warn")
         if origin := found.get("origin"):
-            output.say(f"\nOrigin: {origin['source']}, {origin['created'][:10]}")
+            output.say(f"\nOrigin: {origin['source']}, {clock.local_day(origin['created'])}")
             for piece in origin["evidence"][:5]:
                 output.say(f'  "{one_line(piece["text"], 300)}"')
         output.say("\n" + _counts(found))
         for firing in found.get("firings", [])[:5]:
             mark = " (marked wrong" + "; the rule still matches it" * bool(firing["still_fires"]) + ")"
-            line = f"  firing {firing['id']}  {_when(firing['at'])}  {firing['type']}  {one_line(firing['text'], 70)}"
+            when = clock.local(firing["at"])
+            line = f"  firing {firing['id']}  {when}  {firing['type']}  {one_line(firing['text'], 70)}"
             output.say(line + mark * firing["wrong"], "warn" * bool(firing["still_fires"]))
 
-    output.emit(found, tell)
+    output.emit(found, (lambda: _show_event(found)) if found["kind"] == "event" else tell)
+
+
+def _show_event(event: dict[str, Any]) -> None:
+    output.say(f"{event['id']}, {event['type']}, {clock.local(event['at'])}", "bold")
+    for name in ("problem", "solution", "target", "category", "tags", "feature", "agent", "conversation", "source"):
+        if value := event[name]:
+            output.say(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
 def _counts(found: dict[str, Any]) -> str:
@@ -137,10 +146,10 @@ def history(name: str) -> None:
             if error.reason != "not_found" or not (entries := describing.story(store, f"rule:{name.lower()}")):
                 raise
     rows = [
-        (_when(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), _why(one))
+        (clock.local(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), _why(one))
         for one in entries
     ]
-    headings = ["when (UTC)", "what", "happened", "ended", "why"]
+    headings = ["when", "what", "happened", "ended", "why"]
     output.emit({"entries": entries}, (lambda: output.table(headings, rows)) if rows else "No history yet.")
 
 
@@ -159,8 +168,4 @@ def _why(entry: dict[str, Any]) -> str:
 def _until(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
         return "not yet"
-    return _when(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
-
-
-def _when(at: str) -> str:
-    return at[:16].replace("T", " ")
+    return clock.local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])

@@ -7,6 +7,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.db.database import Store
 from hardwon.drafting.proof import Proof
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import ENFORCEMENTS
 from hardwon.model.strings import one_line, plural
@@ -98,7 +99,8 @@ def _show(item: Review) -> None:
     proposal = item.proposal
     output.say(f"Proposal {proposal.id}, from {proposal.origin}. {proposal.note}".strip(), "bold")
     for piece in proposal.evidence[:3]:
-        output.say(f'  "{one_line(piece["text"], 300)}"  ({piece.get("source") or piece.get("at", "")[:10] or "now"})')
+        source = piece.get("source") or clock.local_day(piece.get("at", "")) or "now"
+        output.say(f'  "{one_line(piece["text"], 300)}"  ({source})')
     if len(proposal.evidence) > 3:
         output.say(f"  and {plural(len(proposal.evidence) - 3, 'more time')}")
     output.say()

@@ -2,6 +2,7 @@
 
 from hardwon.cli import frame, output
 from hardwon.exchange import team as sharing
+from hardwon.model import clock
 from hardwon.model.strings import plural
 
 team = frame.group("team")
@@ -25,5 +26,6 @@ def status() -> None:
         found = sharing.status(store)
     told = f"Never synced. Set {sharing.URL_VARIABLE}, then run `hardwon team sync`."
     if found["synced_at"]:
-        told = f"{found['project']}: {plural(found['machines'], 'machine')}, last synced {found['synced_at'][:16]} UTC."
+        machines = plural(found["machines"], "machine")
+        told = f"{found['project']}: {machines}, last synced {clock.local(found['synced_at'])}."
     output.emit(found, told)

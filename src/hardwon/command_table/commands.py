@@ -36,7 +36,7 @@ COMMANDS = {
     "search": ("Recall", SILENT, "Search rules, lessons and brains."),
     "loaded": ("Recall", SILENT, "Record that an agent read a rule or a brain."),
     "list": ("Recall", SILENT, "List rules, lessons or events."),
-    "show": ("Recall", SILENT, "Show a rule or lesson with its origin and counts."),
+    "show": ("Recall", SILENT, "Show a rule or lesson with its origin and counts, or an event."),
     "history": ("Recall", SILENT, "Show what happened to a rule, or to all."),
     "why": ("Recall", SILENT, "Explain why a rule did or did not appear."),
     "check": ("Guard", SILENT, "Try a command, an edit or staged changes against the rules."),

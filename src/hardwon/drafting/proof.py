@@ -11,6 +11,7 @@ from hardwon.drafting.backtests import Backtest
 from hardwon.drafting.draft import Draft
 from hardwon.drafting.existing import Existing
 from hardwon.drafting.known import Known
+from hardwon.model import clock
 from hardwon.model.proposal import Proposal
 from hardwon.model.strings import one_line, plural
 
@@ -82,7 +83,7 @@ class Proof:
             result = "Advice: it is shown when it matters, and stops nothing."
             lines.append(("result", result if rule.is_advice else f"It {self.backtest.summary}."))
         for one in self.backtest.as_json(samples)["samples"]:
-            lines.append(("sample", f"{one['at'][:10]}  {one_line(one['text'], 90)}"))
+            lines.append(("sample", f"{clock.local_day(one['at'])}  {one_line(one['text'], 90)}"))
         for warning in self.warnings:
             lines.append(("warning", f"{warning[0].upper()}{warning[1:]}."))
             for one in self.existing.samples[:samples] if "tracked file" in warning else ():

@@ -11,6 +11,7 @@ from hardwon.drafting.proof import Proof
 from hardwon.effects.call import ResolvedCall
 from hardwon.guard.protection import OwnCommand, own_commands
 from hardwon.hook.context import HookContext
+from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
@@ -122,7 +123,8 @@ def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
             review = reviewing.reviews(store, [proposal], _QUICK_CALLS)[0]
         source = [f"Source: {_DRAFTERS.get(proposal.origin, proposal.origin)}. {proposal.note}".strip()]
         for piece in proposal.evidence[-_QUOTES:]:
-            source.append(f'  "{one_line(piece["text"], 200)}" ({piece.get("source") or piece.get("at", "")[:10]})')
+            origin = piece.get("source") or clock.local_day(piece.get("at", ""))
+            source.append(f'  "{one_line(piece["text"], 200)}" ({origin})')
         found.append(_Shown(review.proof, f"proposal {proposal.id}", source))
     return found
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -23,15 +23,14 @@ def render(template: str, workspace: Workspace, **context: Any) -> str:
 
 
 def local_date(at: str) -> date:
-    """The date of a stored time in this machine's time zone. A date with no time is not converted."""
-    return datetime.fromtimestamp(clock.seconds(at)).date() if len(at) > 10 else date.fromisoformat(at)
+    return date.fromisoformat(clock.local_day(at))
 
 
 def day(at: str) -> str:
     """Such as 3 Mar, with the year unless it is this one."""
     try:
         when = local_date(at)
-    except (ValueError, OverflowError):  # another tool's history may hold anything
+    except ValueError:  # another tool's history may hold anything
         return at
     return f"{when.day} {when:%b}" + ("" if when.year == local_date(clock.stamp()).year else f" {when.year}")
 

@@ -95,7 +95,20 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
 
 
 def show(store: Store, name: str) -> Json:
-    return show_item(store, lookup.find(store, name))
+    kind, _, number = name.strip().lower().partition(":")
+    return _event(store, number) if kind == "event" else show_item(store, lookup.find(store, name))
+
+
+def _event(store: Store, number: str) -> Json:
+    wanted = int(number) if number.isdecimal() and len(number) < 18 else 0
+    archive = (one for one in event_archive.newest_first(store) if one.get("id") == wanted)
+    if stored := events.get(store, wanted):
+        found = stored.as_json()
+    elif archived := next(archive, None):
+        found = Event("").as_json() | archived | {"archived": True}
+    else:
+        raise BadInput("not_found", f"there is no event:{number}; `hardwon list events` lists them")
+    return found | {"id": f"event:{wanted}", "kind": "event"}
 
 
 def show_item(store: Store, item: Item) -> Json:

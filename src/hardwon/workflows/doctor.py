@@ -120,7 +120,7 @@ def _of_contents(store: Store) -> Iterator[Check]:
     names = map(store.workspace.relative, backups.damaged(store.workspace))
     yield Check("database:backups", "Every backup is sound", [Finding(one, f"{one} is damaged", FIX) for one in names])
     jobs = [
-        Finding(job, f"{at[:16]} the job `{job}` failed: {message}", "hardwon maintain")
+        Finding(job, f"{clock.local(at)} the job `{job}` failed: {message}", "hardwon maintain")
         for job, at, message in failed_jobs.list_all(store)
     ]
     yield Check("maintain:jobs", "No job of `maintain` is failing", jobs)
@@ -224,7 +224,7 @@ def _of_client(name: str, problem: str) -> Finding:
 def _of_setup(workspace: Workspace) -> Iterator[Check]:
     latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
     log = faults.path(workspace)
-    logged = [Finding(text, f"{at[:16]} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
+    logged = [Finding(text, f"{clock.local(at)} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
     if os.path.isdir(workspace.private) and not os.access(workspace.private, os.W_OK):
         logged.append(Finding("read-only", f"{workspace.private} is read-only, so the hooks can record nothing"))
     yield Check("hooks:faults", "No fault has been logged", logged)
