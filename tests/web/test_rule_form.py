@@ -1,4 +1,7 @@
 import pytest
+from hypothesis import given as generated
+from hypothesis import settings
+from hypothesis import strategies as st
 
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
@@ -52,6 +55,8 @@ def test_every_field_of_an_entry_can_be_typed_as_it_is_shown():
         ({"requires": "pytest"}, {"paths": "src"}, {"paths": ["src"], "requires": ["pytest"]}),
         ({"branches": "main"}, {"branches": "dev"}, {"branches": ["dev"]}),
         ({"owner": "web"}, {"tags": "a, b", "priority": "high"}, {"tags": ["a", "b"], "priority": 5, "owner": "web"}),
+        ({"enforce": "deny"}, {"enforce": "warn"}, {"enforce": "warn"}),
+        ({"match": {"later": 1, "when": 5}}, {}, {"match": [{"later": 1, "when": 5}]}),
         ({"type": "NEVER"}, {}, {"type": "NEVER"}),
         ({"type": "NEVER"}, {"command": "npm"}, {"type": "NEVER", "command": ["npm"], "enforce": "deny"}),
         ({"type": "NEVER"}, {"line": "a", "enforce": "warn"}, {"type": "NEVER", "line": ["a"], "enforce": "warn"}),
@@ -82,3 +87,47 @@ def test_a_mistake_names_its_box_in_the_forms_words(typed, box, words):
     with pytest.raises(BadBox) as raised:
         edit(BAN, typed)
     assert (raised.value.box, words in raised.value.message) == (box, True), raised.value.message
+
+
+def test_a_level_with_no_matcher_is_refused():
+    with pytest.raises(BadBox, match="Level: deny stops nothing"):
+        edit({}, {"enforce": "deny"})
+
+
+BOXES = [*values_of(rule_with({})), *ENTRY_FIELDS, *(f"{name}.1" for name in ENTRY_FIELDS), "command.x", "paths.9999"]
+PIECES = [
+    "",
+    "\n",
+    " ",
+    "a",
+    "*.py",
+    "!",
+    "{",
+    "}",
+    "[",
+    "]",
+    ", ",
+    ": ",
+    "- ",
+    "'",
+    "(",
+    "0",
+    "true",
+    "read",
+    "{any: ",
+]
+PIECES += ["{read: a}", "{tool: a, input: 1}", "pattern: ", "kind: ", "&a ", "*a", "~", "\t", "é", "false", "finish"]
+
+
+@settings(max_examples=500)
+@generated(
+    st.sampled_from([{}, BAN, {"match": EVERY_FIELD[:2]}, {"requires": "pytest"}, {"branches": "main"}]),
+    st.dictionaries(st.sampled_from(BOXES), st.lists(st.sampled_from(PIECES), max_size=4).map("".join), max_size=3),
+)
+def test_whatever_is_typed_gives_a_rule_or_a_message_beside_a_box(given, typed):
+    try:
+        rule = edit(given, typed)
+    except BadBox as error:
+        assert error.box in BOXES
+    else:
+        assert not change_of(rule, values_of(rule))

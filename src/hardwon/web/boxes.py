@@ -18,7 +18,7 @@ def text_of(field: Field, value: Any) -> str:
     if field.shape == "flag":
         return "true"
     if field.shape == "choices":
-        return ", ".join(one for one in field.choices if one in value)
+        return ", ".join(one for one in field.choices if one in str(value))
     if field.shape == "yaml" and not all(map(_is_one_line_pattern, _listed(value))):
         return printable(frontmatter.dump(_listed(value))).rstrip()
     return "\n".join(map(_line, _listed(value)))

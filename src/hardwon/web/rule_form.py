@@ -40,7 +40,7 @@ class BadBox(BadInput):
 
     def __init__(self, box: str, message: str) -> None:
         name = box.partition(".")[0]
-        bare = re.sub(r"^(?:match: )?(?:\w+: (?!\w+ stops))?", "", message)
+        bare = re.sub(r"^(?:match: )?(?:\w+: )?", "", message)
         super().__init__("bad_rule", f"{_LABELS[name]}: {in_form_words(bare)}" if name in _LABELS else message)
         self.box = box
 
@@ -94,7 +94,7 @@ def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
         new = Change(given, title if "title" in edits else None, edits.get("body")).applied_to(rule)
         if new.is_advice and not rule.is_advice:
             new = Change({"enforce": None, "examples": None}).applied_to(new)
-        elif not new.is_advice and ("enforce" in edits or (rule.is_advice and shown["enforce"] != rule.enforce)):
+        elif "enforce" in edits or (not new.is_advice and shown["enforce"] != rule.enforce):
             new = Change({"enforce": edits.get("enforce", shown["enforce"])}).applied_to(new)
     except fields.BadField as error:
         raise BadBox(_box_at(error.path, places), error.message) from None
