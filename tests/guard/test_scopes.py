@@ -1,7 +1,10 @@
 """Monorepos and worktrees: a call is judged where it runs."""
 
+from pathlib import Path
+
 import pytest
 
+from hardwon.disk.workspace import personal_rules
 from tests.project import Project
 
 
@@ -76,3 +79,17 @@ def test_another_project_is_judged_by_its_own_rules(project):
     chat = project.conversation()
     lines = ("cd ../other && npm install", "cd ../other && yarn", "yarn; ls ../other/", "cd /tmp && npm install")
     assert [chat.bash(line).decision for line in lines] == ["", "deny", "", "deny"]
+
+
+def test_an_overruled_personal_rule_gets_one_answer_everywhere_and_is_announced(project):
+    folder = Path(personal_rules())
+    folder.mkdir(parents=True)
+    (folder / "mine.md").write_text("---\ntype: NEVER\nenforce: deny\ncontent: lodash\n---\n# Never use lodash\n")
+    project.rule("ours", title="Always use lodash")
+    project.write("a.js", "lodash")
+    project.git("add", "a.js")
+    checks = [project.run("check", "--staged"), project.run("check", "--path", "b.js", "--content", "lodash")]
+    assert [(one["decision"], one["overruled"][0]["rule"]) for one in checks] == [("none", "mine")] * 2
+    chat = project.conversation()
+    answers = [chat.writes("b.js", "lodash") for _ in range(2)]
+    assert [(answer.decision, "rule:mine" in answer.notice) for answer in answers] == [("", True), ("", False)]

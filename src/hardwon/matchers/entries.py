@@ -6,14 +6,15 @@ from typing import Any
 from hardwon import matchers
 from hardwon.matchers import values
 from hardwon.model.entry import Entry
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
+from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, WRITES
 
 _NOT_ALONE = {"unless", "new", "branches", "unless_asked", "folder"}
 _INSTEAD = {
-    "folder": "to limit files, use `paths`",
-    "paths": "to limit where a command runs, use `folder`",
-    "command": "give the command an entry of its own",
-    "line": "give the line an entry of its own",
+    ("folder", "write"): "to limit files, use `paths`",
+    ("folder", "read"): "to limit files, use `paths`",
+    ("folder", "finish"): "to limit files, use `paths`",
+    ("paths", "message"): "to limit where the command runs, use `folder`",
+    ("paths", "tool"): "to test the tool's input, use `content`",
 }
 
 
@@ -82,8 +83,11 @@ def _check_together(entry: Entry) -> None:
         raise BadEntry("`tool` and `when` cannot hold together; give each an entry of its own", "tool")
     for name in fields:
         if wrong := [kind for kind in entry.kinds if kind not in ENTRY_FIELDS[name].kinds]:
-            beside = f"`when: {wrong[0]}`" if "when" in fields else "a write" if entry.watches_writes else wrong[0]
-            hint = _INSTEAD.get(name, "leave it out, or give it an entry of its own")
+            beside = (
+                f"`when: {wrong[0]}`" if "when" in fields else "a write" if entry.watches_writes else f"`{wrong[0]}`"
+            )
+            hint = "leave it out, or give it an entry of its own"
+            hint = _INSTEAD.get((name, "write" if wrong[0] in WRITES else wrong[0]), hint)
             raise BadEntry(f"`{name}` cannot hold together with {beside}; {hint}", name)
     if "unless" in fields and entry.kinds == ("command",) and "command" not in fields:
         raise BadEntry("`unless` exempts from `command`, which this entry lacks", "unless")

@@ -1,6 +1,7 @@
 """Checks a rule's front matter and brings it to one spelling."""
 
 import difflib
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,7 +10,7 @@ from hardwon.matchers import entries, values
 from hardwon.model import clock, dates
 from hardwon.model.entry import Entry
 from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
+from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
 from hardwon.model.pattern import Pattern
 from hardwon.model.prefilter import SOMETIMES_WRITERS, WRITERS
 from hardwon.model.rule import SHORT_FORM, Rule
@@ -74,6 +75,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
     for at, entry in enumerate(rule.match):
         hints = entries.unknown_fields(entry)
         found += [(("match", at, key), f"an entry is off, because {key!r} is unknown; {hints[key]}") for key in hints]
+    found += [((key,), f"`{key}` is ignored here; it belongs in an entry of `match`") for key in _stray(rule)]
     for watched in rule.entries:
         place: Path = ("match", rule.match.index(watched.fields)) if rule.match else ()
         found += [((*place, name), message) for name, message in _never_together(watched)]
@@ -94,6 +96,14 @@ def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
     unknown = [key for key in fields if key not in RULE_FIELDS and "_" not in key]
     near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in unknown}
     return {key: names[0] for key, names in near.items() if names}
+
+
+def _stray(rule: Rule) -> list[str]:
+    """Fields of an entry at the top level of a rule that matches. Others of these names may be a user's notes."""
+    given = {key: value for key, value in rule.fields.items() if key not in RULE_FIELDS and rule.entries}
+    telling = ("removes", "lacks", "max_lines", "unless_asked", *["folder"] * bool(rule.command))
+    kinds = [key for key in given if key.lower() == "when" and set(re.findall(r"\w+", str(given[key]))) <= set(WHENS)]
+    return kinds + [key for key in given if key.lower() in telling]
 
 
 def _never_together(entry: Entry) -> list[tuple[str, str]]:
