@@ -1,11 +1,10 @@
 """Confidence fades from the last validation. It is computed on reading and never stored."""
 
-import math
-
 from hardwon.model import clock
 
 FLOOR = 0.3
 STALE_BELOW = 0.5
+_E = 2.718281828459045  # the hook would load `math` for this alone
 
 
 def confidence(base: float, since: str, rate: float, at: float | None = None) -> float:
@@ -14,4 +13,5 @@ def confidence(base: float, since: str, rate: float, at: float | None = None) ->
 
 
 def faded(base: float, seconds: float, rate: float) -> float:
-    return round(max(FLOOR, base * math.exp(-rate * max(0.0, seconds) / clock.DAY)), 4)
+    share: float = _E ** (-rate * max(0.0, seconds) / clock.DAY)
+    return round(max(FLOOR, base * share), 4)

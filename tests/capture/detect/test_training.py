@@ -1,9 +1,10 @@
 import json
+from pathlib import Path
 
 import pytest
 
 from evals import detection, drafting, recall
-from hardwon.capture.detect import detect
+from hardwon.capture.detect import detect, table_files
 from hardwon.capture.detect.classifier import WORDING
 from hardwon.model.errors import BadInput
 from training import sources, tables
@@ -70,3 +71,10 @@ def test_the_shipped_weights_are_not_scored_on_a_repository_that_they_were_fitte
     for repo, is_scored in ((min(sources.repositories_fitted_on()), False), ("another/one", True)):
         path.write_text(json.dumps({"text": "never use npm", "label": "rule", "repo": repo}))
         assert ("shipped_weights_on_other_repos" in detection.run(path)) == is_scored
+
+
+def test_every_key_of_a_shipped_table_is_found():
+    for file in Path(table_files.FOLDER).glob("*.tsv"):
+        table = table_files.Table(file.stem)
+        for key, _, value in (line.partition("\t") for line in file.read_text("utf-8").splitlines()):
+            assert (table.get(key), table.has_start(key), table.get(key + "\x01", "none")) == (value, True, "none")

@@ -1,22 +1,23 @@
 """The shipped tables, which `python -m training` writes. A line is a key, a tab and its value, in sorted order.
 
-They load on every prompt, which asks for few keys, so they are searched as they are: a dict takes longer to build.
+They load on every prompt, which asks for few keys, so their bytes are searched as they are: even splitting the lines
+takes longer.
 """
 
 from __future__ import annotations
 
 import os
-from bisect import bisect_left
 from functools import cache, lru_cache
 
 FOLDER = os.path.join(os.path.dirname(__file__), "tables")
 _REMEMBERED = 20_000
+_SCANNED = 4096  # bytes; below this, scanning is quicker than halving
 
 
 class Table:
     def __init__(self, name: str) -> None:
         with open(os.path.join(FOLDER, f"{name}.tsv"), "rb") as file:
-            self._lines = [*file.read().splitlines(), b"\xff"]  # no key comes after the last
+            self._data = b"\n" + file.read()
         # `learn` asks for the same few keys again and again.
         self.get, self.has_start = lru_cache(_REMEMBERED)(self._get), lru_cache(_REMEMBERED)(self._has_start)
 
@@ -28,9 +29,16 @@ class Table:
         return self._after(start) is not None
 
     def _after(self, text: str) -> bytes | None:
-        start = text.encode(errors="replace")
-        line = self._lines[bisect_left(self._lines, start)]
-        return line[len(start) :] if line.startswith(start) else None
+        data, start = self._data, b"\n" + text.encode(errors="replace")
+        low, high, size = 0, len(data), len(start)
+        while high - low > _SCANNED:
+            middle = data.find(b"\n", (low + high) // 2)
+            if data[middle : middle + size] < start:
+                low = middle
+            else:
+                high = middle
+        at = data.find(start, low, high + size)
+        return data[at + size : data.find(b"\n", at + size)] if at >= 0 else None
 
 
 @cache
