@@ -1,7 +1,6 @@
 """Daily logs: the Markdown diaries that some agents keep as memory/YYYY-MM-DD.md. They share no structure."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -9,11 +8,12 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.capture import log_cues
 from hardwon.disk import files
 from hardwon.model import clock, dates
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
+from hardwon.text import word_lists
+from hardwon.text.folding import fold
 
 FOLDER = "memory"
 MAX_BYTES = 1_000_000
@@ -32,18 +32,18 @@ _RULER = re.compile(r"[\s|:=*_-]*")
 
 def _words(pattern: str) -> re.Pattern[str]:
     """Whole words, where the script has spaces."""
-    pattern = re.sub(r"\n\s*", "", _fold(pattern))
+    pattern = re.sub(r"\n\s*", "", fold(pattern))
     return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
 
 
-def _fold(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.lower().replace("’", "'"))
-    return re.sub("[\u0300-\u036f]", "", letters)
-
-
-_LABELS = {kind: _words(pattern) for kind, pattern in log_cues.LABELS.items()}
-_PHRASES = {kind: _words(pattern) for kind, pattern in log_cues.PHRASES.items()}
-_ORDER, _NO_ORDER, _NOTHING = map(_words, (log_cues.ORDERS, log_cues.NO_ORDERS, log_cues.NOTHING))
+_CUES = {name: _words(pattern) for name, pattern in word_lists.read("daily-logs").items()}
+_LABELS, _PHRASES = (
+    {name.removeprefix(start): cue for name, cue in _CUES.items() if name.startswith(start)}
+    for start in ("label ", "phrase ")
+)
+_ORDER, _NO_ORDER, _NOTHING = _CUES["order"], _CUES["no order"], _CUES["nothing"]
+# For a line or heading that opens with one, and whose words say nothing.
+_EMOJI = {"💡": "lesson", "🎓": "lesson", "🧠": "lesson", "🐛": "debugging", "🐞": "debugging", "🩹": "debugging"}
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def passages(markdown: str) -> Iterator[Passage]:
         plain = _OPENING.sub("", text, count=1)
         labelled = _LABELLED.fullmatch(plain)
         label = _kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
-        pictured = log_cues.EMOJI.get(text[0], "")
+        pictured = _EMOJI.get(text[0], "")
         said = labelled[2] if labelled and label else plain
         if level:
             sections = {above: kind for above, kind in sections.items() if above < level}
@@ -121,7 +121,7 @@ def passages(markdown: str) -> Iterator[Passage]:
 
 
 def _passage(number: int, text: str, said: str, label: str, inherited: str) -> Passage | None:
-    folded = _fold(said).strip(" .!。\"'“”")
+    folded = fold(said).strip(" .!。\"'“”")
     if not any(map(str.isalpha, folded)) or _NOTHING.fullmatch(folded):
         return None
     is_order = bool(_ORDER.match(folded)) and not _NO_ORDER.match(folded) and not folded.endswith(("?", "？"))
@@ -132,7 +132,7 @@ def _passage(number: int, text: str, said: str, label: str, inherited: str) -> P
 
 
 def _kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
-    folded = _fold(text)
+    folded = fold(text)
     return next((kind for kind, pattern in cues.items() if pattern.search(folded)), "")
 
 

@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from hardwon.text.negation import negations
 from hardwon.text.sentences import sentence_texts
+from hardwon.text.tokens import tokenise
 
 _SKIPPED = re.compile(
     r"\A\s*---[ \t]*\n.*?\n---[ \t]*$|<!--\s*hardwon:begin\s*-->.*?(?:<!--\s*hardwon:end\s*-->|\Z)",
@@ -41,7 +43,7 @@ _OPENS_STATEMENT = re.compile(r"NEVER|ALWAYS|Never|Always|Do\b|Don't|DO\b|Use\b|
 _UNFINISHED = re.compile(r"(?:[,:]|\b(?:the|a|an|and|or|to|of|in|you|must|should))$")
 _CROSSES = ("❌", "🚫", "⛔", "✗", "✘")
 _DECORATION = re.compile(r"^(?:\[[ xX]\]|\[![A-Z]+\]|[^\w`\"'(@.*/~!-])+")
-_OWN_ORDER = re.compile(r"(?i)\b(?:never|don'?t|do not|no|not|avoid|always|instead|prefer|must|ask)\b")
+_OWN_ORDER = re.compile(r"(?i)\b(?:always|instead|prefer|must|ask)\b")
 # A column that says where or when its row holds, and a cell that is a path or a glob.
 _LIMITING_COLUMN = re.compile(
     r"(?i)\b(?:when|where|if|scope|applies|condition|situation|except\w*|folder|director\w+|path|package|branch)s?$"
@@ -80,7 +82,8 @@ class Passage:
     def ordered(self, sentence: str) -> str:
         """The sentence with the order that its context gives: "Never run `x`" for "Run `x`" under "Never"."""
         opening = re.split(r"\s[-–—(]|[,;:.]\s", sentence)[0]
-        if _OWN_ORDER.search(re.sub("`[^`]*`", "", opening)):
+        negated = negations([token.folded for token in tokenise(opening)])
+        if _OWN_ORDER.search(re.sub("`[^`]*`", "", opening)) or any(kind != "denial" for kind, _, _ in negated):
             return sentence
         lowered = sentence[0].lower() + sentence[1:] if sentence[1:2].islower() else sentence
         forbids = _FORBIDS.fullmatch(self.context)
