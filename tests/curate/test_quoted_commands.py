@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.curate.quoted_commands import Quoting
+from hardwon.curate.quoted_commands import QuotedCommands
 
 
 @pytest.mark.parametrize(
@@ -23,4 +23,4 @@ def test_only_a_command_that_was_run_breaks_a_rule(project, text, broken):
     project.rule("python", "command: python")
     project.rule("tested", "command: git commit\nrequires: pytest")
     with project.store() as store:
-        assert Quoting(store.rulebook, store.rulebook.all()).of(text) == broken
+        assert QuotedCommands(store.rulebook, store.rulebook.all()).of(text) == broken

@@ -15,7 +15,7 @@ from hardwon.model.prefilter import may_read, may_write, prefilter_text
         ("{ printf np; printf m; } | sh", None),
     ],
 )
-def test_cue_text(line, text):
+def test_line_without_quoting(line, text):
     assert prefilter_text(line) == text
 
 

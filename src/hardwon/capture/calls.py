@@ -80,7 +80,7 @@ def entries(
 
 
 def identity(action: ToolCall) -> str:
-    """The same for a call before it runs, after it, and in a transcript, whose edits may be spelled otherwise."""
+    """A key that is equal for one call before it runs, after it, and in a transcript."""
     if action.command:
         return checksum(action.command.strip())
     if not action.changes:
@@ -90,7 +90,7 @@ def identity(action: ToolCall) -> str:
 
 
 def exact_identity(action: ToolCall) -> str:
-    """The same only for the very same call."""
+    """A key that differs if any part of the call does."""
     given = () if action.command or action.changes or action.reads else (action.tools, action.input)
     return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
 
@@ -100,7 +100,7 @@ def window_key(action: ToolCall) -> str:
 
 
 def copy_key(moment: HookEvent, content: str) -> str:
-    """The same for a row and for its copy in a forked transcript. A short id may be unique only in its own file."""
+    """A key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
     return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
 
 

@@ -1,4 +1,4 @@
-"""What is kept of the files that a call changes: enough to replay a rule over it, or to know that it is not."""
+"""What is stored of the files that a call changes: enough for a backtest, or a mark that some is missing."""
 
 from __future__ import annotations
 

@@ -22,7 +22,7 @@ class ScoredMessage:
         return {"label": self.signal.label, **found}
 
 
-def weigh(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
+def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
     phrases = with_ours(custom)
     signals = [messages.signal_of(text, "", custom) for text in texts]
     return [
@@ -43,9 +43,9 @@ def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
     return texts, skipped
 
 
-def record(store: Store, weighed: list[ScoredMessage]) -> None:
+def record(store: Store, scored: list[ScoredMessage]) -> None:
     with store.transaction():
-        for one in weighed:
+        for one in scored:
             if not one.score.should_capture:
                 continue
             event = messages.event_of(HookEvent("prompt", "", "", text=one.text), one.signal)

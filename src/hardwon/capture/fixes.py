@@ -56,7 +56,7 @@ def error_of(moment: HookEvent) -> str:
 
 
 def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
-    """What waits after this call, and an entry for the store if the call was the fix. `error` is `error_of` it."""
+    """The failures still open after this call, and an entry to store if it fixed one. `error` is from `error_of`."""
     action, result, fix = moment.action, moment.result, None
     if not action or not result or result.status in ("denied", "rejected"):
         return waiting, None
@@ -96,7 +96,7 @@ def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
 
 
 def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
-    """The one variation that still counts after an edit: the same command, with a variable or a runner before it."""
+    """Whether it is the same command with a variable or a runner before it, which counts even after an edit."""
     old, new = _essence(failed), _essence(retry)
     return signatures.did_not_start(error) or (signatures.is_about_setup(error) and new[-len(old) :] == old)
 
@@ -126,7 +126,7 @@ def _varies(old: Command, new: Command, error: str) -> bool:
 
 
 def _stands_in(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
-    """`npm test` for `yarn test` and `uv pip install` for `pip install`, but not `ruff check src` for `mypy src`."""
+    """Whether one replaces the other, as `npm test` does `yarn test`. `ruff check src` is no `mypy src`."""
     if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
         return True
     return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)

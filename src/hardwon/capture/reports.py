@@ -107,7 +107,7 @@ def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] |
 
 
 def _numbered(event: Event, met: Counter[int]) -> Event:
-    """Like lines in one input are so many events, as when times are given by the day. The input again adds none."""
+    """Numbers identical lines, so that each counts once, and sending the same input again adds nothing."""
     if len(met) > _REMEMBERED:
         met.clear()
     if event.key:
@@ -141,7 +141,7 @@ def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes
 
 
 def _keyword(text: str) -> str:
-    """Spelled one way, since events are counted by it."""
+    """Normalised, since events are grouped by it."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("#").rstrip(".")[:100]
 
 

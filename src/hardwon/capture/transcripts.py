@@ -17,7 +17,7 @@ _CHUNK = 1000  # entries
 
 @dataclass
 class Chunk:
-    """What one call of `read` found, and in `state`, where the next goes on. It touches no database."""
+    """What one call of `read` found. `state` says where the next call resumes."""
 
     path: Path
     client: str
@@ -58,7 +58,7 @@ def _entries(
 
 
 def _root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
-    """A transcript from another machine or clone is taken to have begun at its project's root."""
+    """A transcript from another machine or clone is assumed to start at its project's root."""
     ours = [root for root in roots if (event.cwd + os.sep).startswith(root + os.sep)]
     state["root"] = max(ours, key=len, default="") or state["root"] or event.cwd
     return str(state["root"] or roots[0])

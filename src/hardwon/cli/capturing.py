@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import click
 
-from hardwon.capture import feedback as weighing
+from hardwon.capture import feedback as scoring
 from hardwon.capture import messages, reports
 from hardwon.cli import frame, output
 from hardwon.disk.workspace import Workspace
@@ -54,17 +54,17 @@ def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> 
     workspace = Workspace.find(frame.invocation().folder) if dry_run else frame.workspace()
     phrases = messages.own_phrases(workspace) if workspace else None
     if jsonl:
-        texts, skipped = weighing.read_messages(jsonl)
+        texts, skipped = scoring.read_messages(jsonl)
         output.skipped(skipped)
     else:
         texts = [" ".join(words) or sys.stdin.buffer.read(reports.MAX_LINE_BYTES).decode("utf-8-sig", "replace")]
         if not texts[0].strip():
             raise BadInput("bad_arguments", "give a message, as TEXT or on stdin")
-    weighed = weighing.weigh(texts, phrases)
+    scored = scoring.score_all(texts, phrases)
     if not dry_run:
         with frame.store() as store:
-            weighing.record(store, weighed)
-    results: list[dict[str, Any]] = [one.as_json() for one in weighed]
+            scoring.record(store, scored)
+    results: list[dict[str, Any]] = [one.as_json() for one in scored]
     lines = [
         f"{one['label']} (score {one['signal_score']:+.1f})" + f": {one['statement']}" * bool(one["statement"])
         for one in results

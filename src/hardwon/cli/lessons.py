@@ -60,7 +60,7 @@ def _tell(done: dict[str, Any], told: str, threshold: int) -> None:
     elif done["status"] == "archived":
         told += f"\nIt is archived; a person can bring it back with `hardwon restore {shlex.quote(done['id'])}`."
     elif max(done["seen"], done["applied"]) >= threshold and "\n" not in told:
-        told += "\nIt is ripe for `hardwon promote`, which also runs when a feature passes."
+        told += "\nIt is ready for `hardwon promote`, which also runs when a feature passes."
     output.emit(done, told)
 
 

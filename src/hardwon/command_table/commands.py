@@ -28,7 +28,7 @@ COMMANDS = {
     "lesson": ("Distill", SILENT, "Add a lesson, or say that one was applied."),
     "guide": ("Distill", SILENT, "Print how to write a rule, for a model to read."),
     "propose": ("Distill", SILENT, "Prove drafted rules, and queue them for review."),
-    "promote": ("Distill", NOTIFIED, "Turn ripe lessons into rules that warn."),
+    "promote": ("Distill", NOTIFIED, "Turn recurring lessons into rules that warn."),
     "merge": ("Distill", PEOPLE, "Join two lessons or two rules."),
     "feature": ("Distill", NOTIFIED, "Start, close and list features."),
     "distill": ("Distill", NOTIFIED, "Distil the features that missed it."),

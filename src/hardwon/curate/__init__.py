@@ -1,1 +1,1 @@
-"""Measures rules, and retires those that no longer earn their place."""
+"""Measures rules, and archives those that are no longer used."""

@@ -44,7 +44,7 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
 
 
 def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
-    """Into the archive or out of it, as part of a larger change."""
+    """Moves an item into the archive or out of it, inside the caller's transaction."""
     store = changing.store
     planned, destination = _plan(store, item, archiving)
     if not planned.changed:
@@ -64,7 +64,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
 
 
 def _note_version(store: Store, item: Item, archiving: bool) -> None:
-    """So that the move is not also taken for a hand edit."""
+    """Records the new state, so that the move is not also reported as a hand edit."""
     rule_versions.drop(store, item.name)
     if not archiving:
         from hardwon.rules import rulefile  # brings YAML

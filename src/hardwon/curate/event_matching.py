@@ -1,4 +1,4 @@
-"""Which rules and lessons an event's words bear on. Precision comes first: a wrong link falsifies every figure."""
+"""Finds the rules and lessons that an event's text is about. It favours precision: a wrong link skews the metrics."""
 
 import re
 from collections import Counter, defaultdict
@@ -39,8 +39,8 @@ class Subject:
     category: str = ""
 
 
-class Bearing:
-    """Finds those of `subjects` that are `wanted`. The rest only say which terms are common here."""
+class EventMatcher:
+    """Matches events against the `wanted` subjects. The others only show which terms are common in the project."""
 
     def __init__(self, subjects: Mapping[str, Subject], wanted: Iterable[str]) -> None:
         self._subjects = subjects
@@ -60,7 +60,7 @@ class Bearing:
                 rest -= shares[term]
 
     def of(self, text: str, category: str = "") -> list[str]:
-        """The best first."""
+        """The matching subjects, best first."""
         said = terms_in(text)
         candidates = {name for term in self._index.keys() & said for name in self._index[term]}
         scores = [(-score, name) for name in candidates if (score := self._score(name, said, category)) >= ENOUGH]
@@ -97,7 +97,7 @@ def _title_terms(title: str) -> set[str]:
 
 
 def _joined(words: list[str]) -> dict[str, str]:
-    """To "back up" is to make a "backup"."""
+    """Adjacent words joined, so that "back up" matches "backup"."""
     pairs = ((stem(verb.lower()), particle) for verb, particle in pairwise(words) if particle in _PARTICLES)
     return {verb: stem(verb + particle) for verb, particle in pairs if verb + particle in _PHRASAL}
 
@@ -109,7 +109,7 @@ def _detail_terms(detail: str) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    """An "unquoted" variable bears on quoting."""
+    """A word's terms, also without a negating prefix, so that "unquoted" matches "quote"."""
     undone = re.fullmatch(r"(?i)un(\w{3,}ed)\W*", word)
     return tuple(terms(undone[1] if undone else word))
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from functools import cache, partial
 
-from hardwon.curate.event_matching import Bearing, Subject
-from hardwon.curate.quoted_commands import Quoting
+from hardwon.curate.event_matching import EventMatcher, Subject
+from hardwon.curate.quoted_commands import QuotedCommands
 from hardwon.db import event_pages, events, lessons, outcomes
 from hardwon.db.database import Store
 from hardwon.db.event_pages import Entry
@@ -27,8 +27,8 @@ class Linker:
         as_rules = {n: Subject(r.title, " ".join([*r.tags, *r.triggers, r.body]), r.category) for n, r in rules.items()}
         as_lessons = {n: Subject(one.title, " ".join(one.tags), one.category) for n, one in known.items()}
         self._subjects = as_rules | as_lessons
-        self._rules, self._lessons = Bearing(as_rules, own_rules), Bearing(as_lessons, own_lessons)
-        self._quoting = Quoting(store.rulebook, (rules[name] for name in own_rules))
+        self._rules, self._lessons = EventMatcher(as_rules, own_rules), EventMatcher(as_lessons, own_lessons)
+        self._commands = QuotedCommands(store.rulebook, (rules[name] for name in own_rules))
         births = {name: outcomes.born(store, rules[name]) for name in own_rules}
         births |= {name: known[name].created_at for name in own_lessons}
         arrivals = event_pages.arrivals(store)
@@ -43,7 +43,7 @@ class Linker:
         if entry.type in SUCCESSES:
             targets += self._lessons.of(entry.text, entry.category)[:MAX_LINKS]
         else:
-            targets += [f"rule:{slug}" for slug in self._quoting.of(entry.problem)]
+            targets += [f"rule:{slug}" for slug in self._commands.of(entry.problem)]
         if not targets or not (event := events.get(self._store, entry.id)):
             return []
         meanings = self._credits if entry.type in SUCCESSES else self._blames
@@ -55,7 +55,7 @@ class Linker:
             return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
         done = event.solution or event.problem
-        broken = [f"rule:{slug}" for slug in self._quoting.of(done)]
+        broken = [f"rule:{slug}" for slug in self._commands.of(done)]
         for target in targets:
             if self._is_later(event, target) and target not in broken and not self._opposes(done, target):
                 yield "validated" if target.startswith("rule:") else "lesson_applied", target
@@ -71,7 +71,7 @@ class Linker:
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
-        """Not linked when it was proposed, not a change of mind, and not merely the rule said again."""
+        """Whether a correction reports a broken rule, and does not just repeat, reverse or create it."""
         if "disputes" in event.data:
             return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]

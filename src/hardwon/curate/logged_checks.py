@@ -29,7 +29,7 @@ def keep(store: Store, name: str, action: str, slugs: list[str], at: str = "") -
 
 
 def credit(store: Store, name: str, at: str = "") -> list[str]:
-    """The rules that get a save now: none, the second time."""
+    """Returns the rules that get a save. A second call returns none."""
     name = name.strip().upper()
     with store.transaction():
         if (slugs := marks.get(store, f"check {name}")) is None:

@@ -1,4 +1,4 @@
-"""`merge`: the first of two lessons, or of two rules, takes in the second with its counts and history."""
+"""`merge`: merges a lesson or a rule into another, with its counts and history."""
 
 from typing import Any
 

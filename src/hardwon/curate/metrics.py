@@ -1,4 +1,4 @@
-"""The number that matters: how often a known mistake is made, before and after its rule, by week and by rule."""
+"""How often a known mistake is made before and after its rule, by week and by rule."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -67,7 +67,7 @@ def by_rule(store: Store, weeks: int = 12) -> list[Json]:
 
 
 def totals(store: Store) -> Json:
-    """Over all of this machine's history."""
+    """Totals over this machine's whole history."""
     rows = rollups.totals(store)
     counts = Counter({kind: count for kind, count, _ in rows})
     for _, sentiment, count in rollups.by_sentiment(store, "", date.max.isoformat()):

@@ -22,7 +22,7 @@ _ADVISED = 3  # of each kind
 
 
 def find(store: Store, days: int = 7) -> Json:
-    """Over today and the days before it."""
+    """The patterns of today and the days before it."""
     today = date.fromisoformat(clock.today())
     daily = {(today - timedelta(days=ago)).isoformat(): 0 for ago in reversed(range(days))}
     first, last = min(daily), max(daily)
@@ -50,7 +50,7 @@ def find(store: Store, days: int = 7) -> Json:
 
 
 def anomalies(daily: Mapping[str, int]) -> list[Json]:
-    """Each day is judged against the others. Their deviation counts as at least one event, since it can be none."""
+    """Days that differ from the others. The standard deviation counts as at least one event, since it can be 0."""
     if len(daily) < _LEAST_DAYS:
         return []
     others, total, squares = len(daily) - 1, sum(daily.values()), sum(count**2 for count in daily.values())
@@ -64,12 +64,12 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
 
 
 def candidates(store: Store) -> list[Json]:
-    """The ripe lessons, less those that a person has rejected. `queued` ones wait for review."""
+    """The promotable lessons that no person has rejected. `queued` ones wait for review."""
     proposed = totals.lessons_proposed(store)
-    ripe = filter(None, (lessons.get(store, name) for name in promotable.ripe(store, store.config.promote_threshold)))
+    ready = filter(None, (lessons.get(store, name) for name in promotable.ready(store, store.config.promote_threshold)))
     return [
         {"id": one.target, "title": one.title, "seen": one.seen, "applied": one.applied, "queued": status == "pending"}
-        for one in ripe
+        for one in ready
         if (status := proposed.get(one.target)) != "rejected"
     ]
 
@@ -90,11 +90,11 @@ def _recommendations(found: Json) -> list[str]:
         f"{one['id']} was broken {plural(one['count'], 'time')}: {remedies.get(one['enforce'], 'set `enforce: deny`')}."
         for one in found["regressions"][:_ADVISED]
     ]
-    for command, ripe in Counter(
+    for command, ready in Counter(
         "review" if one["queued"] else "promote" for one in found["promotion_candidates"]
     ).items():
         advice.append(
-            f"{plural(ripe, 'lesson')} can become {'a rule' if ripe == 1 else 'rules'}: run `hardwon {command}`."
+            f"{plural(ready, 'lesson')} can become {'a rule' if ready == 1 else 'rules'}: run `hardwon {command}`."
         )
     for one in [one for one in found["clusters"] if one["mistakes"] >= CLUSTER][:_ADVISED]:
         search = f"hardwon search {shlex.quote(one['tag'])}"

@@ -22,8 +22,8 @@ _NOT_RUN = re.compile(
 _RUN = re.compile(r"(?i)\b(?:ran|run|running|use|used|using) $")
 
 
-class Quoting:
-    """A rule that requires or reminds is left out: its command is no mistake in itself."""
+class QuotedCommands:
+    """Rules that require or remind are left out, since running their command is no mistake."""
 
     def __init__(self, book: Rulebook, rules: Iterable[Rule], branch: str = "") -> None:
         self._book = book

@@ -1,4 +1,4 @@
-"""A person's word on a rule: it still holds, or it fired wrongly."""
+"""Feedback on a rule from a person: confirming it, or marking a firing as wrong."""
 
 import os
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""`track`: compares each rule and lesson with the events that it has not met yet. It can stop and go on anywhere."""
+"""`track`: links new events to rules and lessons. It can be interrupted and resumed at any point."""
 
 import math
 import sqlite3
@@ -50,7 +50,7 @@ def track(store: Store) -> Tracked:
 
 
 def catch_up(store: Store) -> bool:
-    """For a reader: tracks for a moment, and waits for no writer. False if something is left for `track`."""
+    """Tracks briefly before a report, without waiting for a lock. False if events are left for `track`."""
     if not store.writable:
         return False
     store.wait_at_most(_BRIEF_WAIT)
@@ -134,7 +134,7 @@ def _write(store: Store, tracked: Tracked, links: list["Link"], targets: list[st
 
 
 def _move(store: Store, mark: str, names: list[str], cursor: int) -> None:
-    """Never back: another process may have got further. A rule of another branch keeps its place."""
+    """Advances the bookmarks. One that is already further on, or is for another branch's rule, stays."""
     with store.transaction():
         cursors = marks.get(store, mark, {})
         marks.put(store, mark, cursors | {name: max(cursor, cursors.get(name, 0)) for name in names})

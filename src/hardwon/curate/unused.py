@@ -1,8 +1,8 @@
-"""Rules that nobody uses, lessons that went nowhere, and features that were never distilled."""
+"""Finds unused rules, promoted lessons whose rule is unused, and features that were never distilled."""
 
 import math
 
-from hardwon.db import features, history, lessons, lookup, outcomes, uses
+from hardwon.db import features, history, lessons, lookup, outcomes, rollups
 from hardwon.db.database import Store
 from hardwon.db.features import Feature
 from hardwon.model import clock
@@ -30,11 +30,11 @@ def window(store: Store) -> int:
 
 
 def stale(store: Store) -> list[Rule]:
-    """Neither loaded nor fired during the window's features, or since they began, and older than they are."""
+    """Rules older than the window's features that were neither loaded nor fired since those began."""
     closed, count = _closed(store), window(store)
     if len(closed) < count:
         return []
-    used = uses.in_features(store, [feature.slug for feature in closed[-count:]])
+    used = rollups.used_in_features(store, [feature.slug for feature in closed[-count:]])
     # A feature that was never started began when the one before it closed.
     first, before = closed[-count], closed[:-count]
     guess = before[-1].closed_at if before else min([first.closed_at, *used.values()])
@@ -44,7 +44,7 @@ def stale(store: Store) -> list[Rule]:
 
 def idle(store: Store) -> list[Rule]:
     """For a project that closes no features: unused through many days on which its agents worked."""
-    days = uses.working_days(store, IDLE_DAYS)
+    days = rollups.working_days(store, IDLE_DAYS)
     return _unused_since(store, days[-1]) if len(days) == IDLE_DAYS and len(_closed(store)) < window(store) else []
 
 
@@ -81,7 +81,7 @@ def _closed(store: Store) -> list[Feature]:
 
 
 def _unused_since(store: Store, since: str) -> list[Rule]:
-    """A personal rule may be earning its place in another project. One that was just restored starts afresh."""
+    """Personal rules are left out, as another project may use them. Restoring a rule resets its age."""
     found = outcomes.list_all(store)
     own = {item.name for item in lookup.in_force(store, "rule") if item.folder == store.workspace.rules}
     unused = [

@@ -11,7 +11,7 @@ _FIRINGS = " UNION ALL ".join(
 
 
 def count_firings(store: Store, target: str) -> int:
-    """Of those that compaction has left."""
+    """Counts the firings that compaction has not yet archived."""
     number: int = store.db.execute(f"SELECT count(*) FROM ({_FIRINGS})", {"target": target}).fetchone()[0]
     return number
 

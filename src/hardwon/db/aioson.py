@@ -12,7 +12,7 @@ _LOADS = "event_type IN ('rule_loaded', 'brain_loaded')"
 
 
 def read(path: Path) -> tuple[dict[str, list[dict[str, Any]]], int]:
-    """The rows of each table, of its events only the loads; and the number of the others. Raises ValueError.
+    """The rows of each table, with only the loads among its events, and the count of other events. Raises ValueError.
 
     It opens a copy, since even a reader leaves files beside a database that has a write-ahead log.
     """

@@ -1,4 +1,4 @@
-"""A few rotating copies of the database, and the way back from a damaged one."""
+"""Rotating backups of the database, and restoring one."""
 
 import os
 import sqlite3
@@ -36,7 +36,7 @@ def rotate(store: Store) -> str | None:
 
 
 def list_all(workspace: Workspace) -> list[str]:
-    """The latest made first, whatever the clock said at the time."""
+    """Newest first, in the order in which they were made, whatever the clock said."""
     folder = os.path.join(workspace.private, "backups")
     paths = [os.path.join(folder, name) for name in files.listing(folder, ".db")]
     return sorted(paths, key=lambda path: (os.path.getmtime(path), path), reverse=True)
@@ -95,7 +95,7 @@ def _is_sound(path: str) -> bool:
 
 
 def _unsound(db: sqlite3.Connection) -> list[str]:
-    """The search index is left out: it can be rebuilt, at no loss."""
+    """Checks all but the search index, which can be rebuilt."""
     found = [row[0] for row in db.execute("PRAGMA integrity_check(5)") if row[0] != "ok" and "FTS5" not in row[0]]
     present = {row[0] for row in db.execute("SELECT name FROM sqlite_master")}
     needed = ("events", "totals", "calls", "history", "lessons", "proposals", "features", "marks", "notes")

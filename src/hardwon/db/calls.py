@@ -44,7 +44,7 @@ class RecordedCall:
 
 
 def add(store: Store, call: dict[str, Any], copy: str = "") -> bool:
-    """`call` is as `capture.calls.entry` makes it. A later sight of the same call only fills in its result."""
+    """`call` comes from `capture.calls`. Adding the same call again only fills in its result."""
     row = {**call, "key": events.digest(call["key"]), "stored_at": clock.stamp()}
     row["changes"] = json.dumps(call["changes"])
     if events.is_new(store, call["key"], copy):

@@ -24,7 +24,7 @@ _LOG_BYTES = 4_000_000  # of write-ahead log, past which it is checkpointed
 
 
 class Store:
-    """SQLite's write lock also covers changes to rule files: readers go on, and it dies with its process.
+    """SQLite's write lock also covers changes to rule files. It blocks no reader, and ends with its process.
 
     `writable` is false, and reading still works, in a sandbox that lets nothing write to the private folder, on a full
     disk, and while another process's lock keeps a database of an older format from being migrated.

@@ -95,7 +95,7 @@ def _texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
 
 
 def _strings(value: object) -> list[str]:
-    """In a regex, an escape such as \\b would otherwise join the word after it."""
+    """All strings of a value. Regex escapes are removed, or `\\b` would join the word after it."""
     if isinstance(value, dict | list):
         return [text for one in (value.values() if isinstance(value, dict) else value) for text in _strings(one)]
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []

@@ -25,7 +25,7 @@ _STILL_NEEDED = """type IN ('lesson_seen', 'lesson_applied')
 
 
 def count_older(store: Store, before: str) -> Counter[str]:
-    """By the name of the file that they would go to."""
+    """Counts by the name of the archive file that the events would go to."""
     sql = f"SELECT substr(at, 1, 7), count(*) FROM events WHERE at < ? AND NOT ({_STILL_NEEDED}) GROUP BY 1"
     return Counter({_name(month): count for month, count in store.db.execute(sql, (before,))})
 
@@ -66,7 +66,7 @@ def newest_first(store: Store) -> Iterator[dict[str, Any]]:
 
 
 def shrink(store: Store) -> None:
-    """Gives the disk back its space, once most of the database's file is empty."""
+    """Returns free space to the disk, once most of the database file is empty."""
     pages, free, size = (
         store.db.execute(f"PRAGMA {n}").fetchone()[0] for n in ("page_count", "freelist_count", "page_size")
     )

@@ -1,4 +1,4 @@
-"""What `track` and `extract` read of raw events and calls: little of each, and a page at a time."""
+"""Paged reads of events and calls for `track` and `extract`, with only the columns that they need."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -48,7 +48,7 @@ def arrivals(store: Store) -> dict[str, int]:
 
 
 def counted_through(store: Store, target: str, kind: str) -> str:
-    """The last day covered by a total that `migrate` brought from learning-loop, which had done the counting."""
+    """The last day that a total migrated from learning-loop already counts."""
     sql = """SELECT coalesce(substr(max(at), 1, 10), '') FROM events
         WHERE target != '' AND target = ? AND type = ? AND source = 'learning-loop'"""
     day: str = store.db.execute(sql, (target, kind)).fetchone()[0]

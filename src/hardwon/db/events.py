@@ -30,7 +30,7 @@ def link(store: Store, event: Event, kind: str, target: str) -> bool:
 
 
 def is_new(store: Store, *keys: str) -> bool:
-    """Whether none of these keys was seen before. From now on all have been."""
+    """Whether none of these keys was seen before. It also marks them all as seen."""
     added = [store.db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest(key),)).rowcount for key in keys if key]
     return all(added)
 

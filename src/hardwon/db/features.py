@@ -1,4 +1,4 @@
-"""Features: the stretches of work that loads and lessons are filed under."""
+"""Features: named periods of work, under which loads and lessons are filed."""
 
 from dataclasses import asdict, dataclass
 

@@ -79,7 +79,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
 
 
 def recover(store: Store) -> None:
-    """Puts right what a killed process left half done."""
+    """Rolls back the file changes of a process that was killed."""
     if files.listing(_folder(store), SUFFIX):
         with store.transaction():
             _settle(store)

@@ -33,7 +33,7 @@ class Item:
 
 
 def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) -> Item:
-    """A bare name, a file's own name without its folder, and an id from another tool will do. Raises BadInput."""
+    """Also accepts a bare name, a file name without its folder, or another tool's id. Raises BadInput."""
     kind, name = names.split_id(text)
     if kind and kinds and kind not in kinds:
         raise BadInput("wrong_kind", f"{text} is a {kind}, but this takes a {' or a '.join(kinds)}")
@@ -82,7 +82,7 @@ def archived(store: Store, kind: str) -> list[Item]:
 
 
 def _original(store: Store, kind: str, name: str, path: str) -> str:
-    """A name that was taken in the archive got a number, which only the history can tell from one of its own."""
+    """The name before archiving. Only the history tells a number added by the archive from one in the name."""
     stem = re.sub(r"-\d+$", "", name)
     moves = (
         [entry["data"].get("dest_path") for entry in history.entries(store, f"{kind}:{stem}")] if stem != name else []

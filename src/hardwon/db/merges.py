@@ -1,4 +1,4 @@
-"""Handing what one lesson or rule has earned to the one that takes it in."""
+"""Moves the counts of a merged lesson or rule to the one that it was merged into."""
 
 from hardwon.db.database import Store
 

@@ -41,7 +41,7 @@ def run(db: sqlite3.Connection, script: Path) -> None:
 
 
 def _statements(script: str) -> Iterator[str]:
-    """executescript would commit the transaction."""
+    """Splits a script into statements, since `executescript` would commit the transaction."""
     statement = ""
     for line in script.splitlines(keepends=True):
         statement += line

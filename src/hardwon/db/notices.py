@@ -1,4 +1,4 @@
-"""Notices: what Hardwon tells the person about its own doings."""
+"""Notices: messages to the person about what Hardwon did by itself."""
 
 from hardwon.db.database import Store
 from hardwon.model import clock
@@ -6,7 +6,7 @@ from hardwon.model.redaction import redact
 
 
 def give(store: Store, level: str, topic: str, message: str) -> None:
-    """Stores the notice. It is shown now if someone is listening, or else once, at the next start."""
+    """Stores the notice. It is shown at once in a terminal, or else at the next start."""
     message = redact(message)
     if store.announce:
         store.announce(level, f"{topic}: {message}")

@@ -74,7 +74,7 @@ def of(store: Store, target: str) -> Outcome:
 
 
 def meet_rules(store: Store) -> None:
-    """Notes when each rule was first met."""
+    """Records when each rule was first seen."""
     if marks.get(store, "rules met") != store.rulebook.stamp:
         rows = [(slug, clock.stamp()) for slug in store.rulebook.slugs()]
         with store.transaction():
@@ -83,7 +83,7 @@ def meet_rules(store: Store) -> None:
 
 
 def born(store: Store, rule: Rule) -> str:
-    """When the rule came to be: on its `created` date, or else when it was first met."""
+    """When the rule was created: its `created` date, or else when it was first seen."""
     row = store.db.execute("SELECT at FROM met WHERE slug = ?", (rule.slug,)).fetchone()
     met: str = row[0] if row else clock.stamp()
     return met if not rule.created or (row and met.startswith(rule.created)) else f"{rule.created}T00:00:00.000Z"

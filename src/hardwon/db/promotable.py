@@ -6,7 +6,7 @@ _TOUCHED = """(feature = :feature COLLATE NOCASE OR 'lesson:' || id IN (
     SELECT target FROM events WHERE type IN ('lesson_seen', 'lesson_applied') AND feature = :feature COLLATE NOCASE))"""
 
 
-def ripe(store: Store, threshold: int, feature: str = "") -> list[str]:
+def ready(store: Store, threshold: int, feature: str = "") -> list[str]:
     """The ids of the active lessons that were seen, or applied, often enough; the most often first.
 
     With a feature, those that belong only to other features are left out.

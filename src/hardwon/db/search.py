@@ -1,4 +1,4 @@
-"""The search index: asking it, checking it and making it again. formats/1/search.sql describes it."""
+"""Queries, checks and rebuilds the search index, which formats/1/search.sql describes."""
 
 import json
 import re
@@ -51,7 +51,7 @@ class Hit:
 def best(
     db: sqlite3.Connection, words: Sequence[str], limit: int, paths: Sequence[str], lessons: bool, archived: bool
 ) -> list[Hit]:
-    """What holds every word, among the files at `paths` and maybe the lessons. The best first."""
+    """The hits that have every word, best first, among the files at `paths` and optionally the lessons."""
     match = " ".join(map(_phrase, words))
     span = {"low": -(2**62) if paths else 0, "high": 2**62 if lessons else 0}
     rows = db.execute(_BEST, {"match": match, "archived": archived, "paths": json.dumps(paths), "limit": limit} | span)
@@ -64,7 +64,7 @@ def best(
 
 
 def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
-    """By id, the titles likeliest to say what this one says: with any of its rare words, or all of its common ones."""
+    """Candidate duplicates by id: titles with any of this one's rare words, or all of its common ones."""
     words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(title.lower()))))
     phrases = list(map(_phrase, [word for word in words if word not in STOP_WORDS] or words))[:40]
     count = f"SELECT count(*) FROM (SELECT 1 FROM search WHERE title MATCH ? AND rowid > 0 LIMIT {_RARE})"
@@ -77,7 +77,7 @@ def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
 
 
 def mending(store: Store, work: Callable[[], Result]) -> Result:
-    """Does work that needs the index. If that turns out to be damaged, makes it again and starts over."""
+    """Runs work that needs the index. If the index is damaged, rebuilds it and runs the work again."""
     try:
         return work()
     except sqlite3.DatabaseError as error:
@@ -143,5 +143,5 @@ def _spaced(text: str) -> str:
 
 
 def _phrase(word: str) -> str:
-    """In quotes, nothing is an operator."""
+    """Quotes a word, so that no character is an FTS5 operator."""
     return '"' + _spaced(word).replace('"', '""') + '"'

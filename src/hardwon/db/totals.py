@@ -8,7 +8,7 @@ def lessons_by_day(store: Store) -> list[tuple[str, int]]:
 
 
 def promotions_by_day(store: Store) -> list[tuple[str, int]]:
-    """Each promoted lesson on the day that its rule was first met."""
+    """Counts promoted lessons by the day on which their rule was first seen."""
     sql = """SELECT substr(coalesce(met.at, created_at), 1, 10), count(*)
         FROM lessons LEFT JOIN met ON met.slug = lessons.rule WHERE status = 'promoted' GROUP BY 1"""
     return store.db.execute(sql).fetchall()

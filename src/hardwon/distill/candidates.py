@@ -1,4 +1,4 @@
-"""Pairs of lessons, and of rules, that are near enough to merge. Opposites are never among them."""
+"""Finds pairs of lessons, and of rules, that are similar enough to merge. Opposites are left out."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

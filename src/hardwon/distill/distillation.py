@@ -1,4 +1,4 @@
-"""Distillation: when a feature passes, ripe lessons are promoted and near ones pointed out, within a time limit."""
+"""Distillation: when a feature passes, promotes lessons and lists merge candidates, within a time limit."""
 
 import os
 import time
@@ -23,7 +23,7 @@ RAN, FAILED, SKIPPED = "auto_distillation", "distillation_failed", "distillation
 
 @contextmanager
 def lock(store: Store, slug: str) -> Iterator[bool]:
-    """Whether it was had. The system lifts it when its owner dies, which an open entry in the history cannot tell."""
+    """Yields whether the lock was acquired. The system releases it if its process dies."""
     held = FileLock(os.path.join(store.workspace.private_folder("locks"), f"feature-{checksum(slug.lower())}.lock"))
     try:
         held.acquire(timeout=0)
@@ -62,7 +62,7 @@ def run(store: Store, feature: Feature, background: bool = False) -> dict[str, A
 
 
 def skip(store: Store, feature: Feature, reason: str, for_good: bool) -> dict[str, Any]:
-    """`for_good` says that the feature owes no distillation, and is not merely putting it off."""
+    """With `for_good` the feature is exempt; otherwise its distillation is only postponed."""
     target = f"feature:{feature.slug}"
     with store.transaction():
         history.close(store, target, "interrupted")
@@ -100,13 +100,13 @@ def report(
 
 
 def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
-    """What went wrong, or empty."""
+    """Returns an error message, or "" on success."""
     limit, promoted = store.config.distill_timeout_ms, False
     try:
         with deadline.limited(store, limit / 1000) as check:
             check()
             # One lesson to a transaction, so that running out of time undoes only the one in hand.
-            promotion.run(promotable.ripe(store, store.config.promote_threshold), 1, check=check)
+            promotion.run(promotable.ready(store, store.config.promote_threshold), 1, check=check)
             promoted = True
             pairs += candidates.find(store, promotion.feature, check)
     except TimeoutError:

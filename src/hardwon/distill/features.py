@@ -104,7 +104,7 @@ def state(store: Store, feature: Feature) -> str:
 
 
 def _exemption(store: Store, feature: Feature) -> str:
-    """Why it owes no distillation, or empty."""
+    """Why the feature is exempt from distillation, or ""."""
     if feature.status != "done":
         return "the feature was abandoned" if feature.status == "abandoned" else "the feature failed"
     for what, classification in (("feature", feature.classification), ("project", store.config.classification)):
@@ -114,7 +114,7 @@ def _exemption(store: Store, feature: Feature) -> str:
 
 
 def _named(store: Store, slug: str) -> Feature:
-    """The feature of that name in any letter case, or a new one: a feature needs no start."""
+    """The feature of that name in any letter case. One that was never started is created."""
     slug = redact(slug.strip().removeprefix("feature:"))
     if not names.is_safe(slug) or len(slug) > MAX_NAME:
         raise BadInput("invalid_slug", f"{slug[:MAX_NAME]!r} cannot name a feature; use words such as checkout-flow")

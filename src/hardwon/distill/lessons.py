@@ -1,4 +1,4 @@
-"""Adding a lesson, which counts as seeing it again if it is known, and saying that one was applied."""
+"""Adding and applying lessons. Adding a known lesson counts as another sighting."""
 
 from dataclasses import replace
 
@@ -75,12 +75,12 @@ def checked(lesson: Lesson) -> Lesson:
 
 
 def find(store: Store, name: str) -> Lesson:
-    """The lesson with this id or, if it was merged, the one that took it in. Raises BadInput."""
+    """The lesson with this id, or the one that it was merged into. Raises BadInput."""
     return _survivor(store, lookup.find(store, name, "lesson").name)
 
 
 def find_same(store: Store, title: str) -> Lesson | None:
-    """An archived one too, so that saying it again does not bring back what a person retired."""
+    """The lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
     alike = [name for name, other in search.near_lessons(store, title).items() if similarity.same(title, other)]
     found = [_survivor(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)

@@ -17,11 +17,11 @@ from hardwon.model.proposal import Proposal
 from hardwon.model.rule import MATCHERS, MATCHING, Rule
 from hardwon.rules import fields, rulefile
 
-_RIPE, _ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
+_PROMOTED, _ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
 
 
 def rule_for(lesson: Lesson) -> Rule:
-    """As a person's rule would be drafted. The lesson's own matchers replace those that its words suggest."""
+    """Drafts a rule from a lesson. The lesson's own matchers replace the drafted ones."""
     rule = draft(lesson.title)
     drafted = without_matchers(rule) if any(name in lesson.draft for name in MATCHERS) else rule.fields
     own = {"category": lesson.category, "tags": lesson.tags, "source": lesson.target}
@@ -41,7 +41,7 @@ class Promoter:
         self._known: dict[str, Rule] = {}
 
     def catch_up(self) -> None:
-        """At the start of each transaction: other processes may have made or archived rules since the last."""
+        """Call at the start of each transaction: other processes may have created or archived rules."""
         slugs = self.store.rulebook.slugs()
         self._known = {slug: self._known[slug] for slug in slugs if slug in self._known}
         for rule in self.store.rulebook.get_many([slug for slug in slugs if slug not in self._known]):
@@ -70,7 +70,7 @@ class Promoter:
     def promote(
         self, changing: FileTransaction, lesson: Lesson, feature: str, write: bool
     ) -> tuple[str, dict[str, Any]]:
-        """What happened ("promoted", "linked", "review", "waiting" or "rejected"), and the facts of it."""
+        """The outcome ("promoted", "linked", "review", "waiting" or "rejected") and its details."""
         rule, facts = rule_for(lesson), {"id": lesson.target, "title": lesson.title}
         if covering := self._covering(lesson, rule):
             self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
@@ -82,7 +82,7 @@ class Promoter:
         times = f"{count} time{'s' * (max(lesson.seen, lesson.applied) != 1)}"
         if doubt := self._doubt(lesson, rule) or ("" if write else "it was found by background work"):
             waited = known is not None and known.status == "pending"
-            proposal = self._queue(lesson, rule, _RIPE, f"{lesson.target} was {times}; {doubt}.")
+            proposal = self._queue(lesson, rule, _PROMOTED, f"{lesson.target} was {times}; {doubt}.")
             return "waiting" if waited else "review", facts | {"proposal": proposal.id, "reason": doubt}
         tame = rule if rule.is_advice and "enforce" not in rule.fields else rule.with_fields(enforce="warn")
         written, path = rule_changes.create(
@@ -109,7 +109,7 @@ class Promoter:
         return [self._known[slug] for slug in slugs if slug in self._known]
 
     def _doubt(self, lesson: Lesson, rule: Rule) -> str:
-        """Why a person must decide, or empty."""
+        """Why the lesson needs review, or ""."""
         if opposed := self._in_force(self._rules.conflicts(rule)):
             return f"it contradicts rule:{opposed[0].slug}"
         if lesson.source == "failure":
@@ -137,7 +137,7 @@ class Promoter:
 
     def _like(self, lesson: Lesson, rule: Rule) -> list[Proposal]:
         """The proposals for this lesson, and others for a new rule that says the same."""
-        own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (_RIPE, _ASKED)]
+        own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (_PROMOTED, _ASKED)]
         alike = [proposals.get(self.store, number) for number in self._proposed.duplicates(rule)]
         return [one for one in own + alike if one and not one.target.startswith("rule:")]
 
@@ -148,7 +148,7 @@ class Promoter:
     def _queue(self, lesson: Lesson, rule: Rule, start: str, note: str) -> Proposal:
         key = f"{start} {lesson.target}"
         proposal = self._proposal(lesson, rule) or proposals.by_key(self.store, key) or Proposal(rule, "lesson", key)
-        if proposal.status == "rejected" or (proposal.id and proposal.status == "pending" and start == _RIPE):
+        if proposal.status == "rejected" or (proposal.id and proposal.status == "pending" and start == _PROMOTED):
             return proposal
         if lesson.draft or proposal.status != "pending":
             proposal.rule = rule
@@ -167,8 +167,8 @@ class Promoter:
         history.begin(self.store, lesson.target, "promoted", reason, feature)
 
     def _answer(self, proposal: Proposal, slug: str) -> None:
-        """The rule exists now. Whether to give it the teeth that someone asked for is still the person's to say."""
-        rule, asked = proposal.rule, proposal.status == "pending" and not proposal.key.startswith(_RIPE)
+        """Updates the lesson's proposals once its rule exists. One that asks for a stricter level stays open."""
+        rule, asked = proposal.rule, proposal.status == "pending" and not proposal.key.startswith(_PROMOTED)
         if asked and not rule.is_advice and rule.enforce != self._known[slug].enforce == "warn":
             proposal.target, proposal.note = f"rule:{slug}", f"Change rule:{slug} to `{rule.enforce}`."
         else:

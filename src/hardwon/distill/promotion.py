@@ -13,7 +13,7 @@ _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 
 
 class Promotion:
-    """One run. What it reports has been committed, even if the run is then stopped."""
+    """One run of promotion. Whatever it reports is committed, even if the run is then stopped."""
 
     def __init__(self, store: Store, feature: str = "", write: bool = True) -> None:
         self.store = store
@@ -45,14 +45,14 @@ class Promotion:
 def promote(
     store: Store, *, threshold: int | None = None, feature: str = "", dry_run: bool = False, write: bool = True
 ) -> dict[str, Any]:
-    """With `write` false no rule file is written: what is ripe is queued for review.
+    """With `write` false no rule file is written: promotable lessons are queued for review.
 
     `promoted`, `review` and `linked` list what this run did; `waiting` and `rejected`, what it left as it was.
     """
     threshold = store.config.promote_threshold if threshold is None else threshold
     if threshold < 1:
         raise BadInput("invalid_threshold", "the threshold must be 1 or more")
-    names = promotable.ripe(store, threshold, feature)
+    names = promotable.ready(store, threshold, feature)
     promotion = Promotion(store, feature, write)
     # A dry run is rolled back, so only one transaction can see its own earlier steps.
     promotion.run(names, len(names) + 1 if dry_run else _BATCH, dry_run)

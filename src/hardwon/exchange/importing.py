@@ -75,7 +75,7 @@ class _Taking:
         self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
         self.existing = ExistingRules(self.store, _key)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
-        self.likeness = Similarity(self.in_force.items())
+        self.similar = Similarity(self.in_force.items())
         self.offered = {one.key: one for one in proposals.list_all(self.store) if one.origin == "import"}
         self.waiting = {_key(one.rule): one for one in self.offered.values() if one.status == "pending"}
         self.met: set[str] = set()
@@ -113,8 +113,8 @@ class _Taking:
         if self._is_rejected(key) or (twin and _said(twin) == _said(rule)):
             self._known(rule, twin.slug if twin else "")
             return
-        opposed = self.likeness.conflicts(rule)
-        alike = [] if opposed else self.likeness.duplicates(rule)
+        opposed = self.similar.conflicts(rule)
+        alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
             note = self._likened("contradicts", opposed) or self._likened("repeats", alike) or self.distrust
             number = self._hold(entry, Proposal(rule, "import", key, note=note))
@@ -128,7 +128,7 @@ class _Taking:
         if validation := entry.validation(f"rule:{written.slug}"):
             events.add(self.store, validation)
         self.in_force[written.slug] = written
-        self.likeness.add(written.slug, rule)
+        self.similar.add(written.slug, rule)
         self.done.imported += 1
         self.done.rules.append(written.slug)
         self.done.lowered += [levels.described(written.slug, rule)] * (fit is not rule)
@@ -138,7 +138,7 @@ class _Taking:
         if self._is_rejected(key):
             self._known(rule, own.slug)
             return
-        opposed = self.likeness.conflicts(rule)
+        opposed = self.similar.conflicts(rule)
         before, after = (
             rulefile.render(_said(one)).splitlines() for one in (own, rule_changes.rendered(rule, rule.slug)[0])
         )
@@ -146,7 +146,7 @@ class _Taking:
         applied, number = self.confirmed and not (opposed or self.distrust), None
         if applied:
             self._settle(key, rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"))
-            self.likeness.add(own.slug, rule)
+            self.similar.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
             number = self._hold(entry, Proposal(rule, "import", key, target=f"rule:{own.slug}", note=note))

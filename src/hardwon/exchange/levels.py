@@ -1,4 +1,4 @@
-"""Only a person gives a rule teeth: without their word, what arrives warns, and remembers what it did before."""
+"""Only a person can make a rule block calls. Until they confirm it, an imported rule warns and keeps its old level."""
 
 from typing import Any
 

@@ -79,10 +79,10 @@ class Pattern(Record):
                 anywhere = anywhere and self.terms[-1].is_flag
 
     def prefilter_words(self) -> list[list[str]]:
-        """For the pattern to match, `cue_text(line)` must contain one text of each list."""
+        """For the pattern to match, the line without its quotes must contain one text of each list."""
         words = [self.programs, *(term.choices for term in self.terms)]
-        cues = [[choice.prefilter_word() for choice in choices] for choices in words]
-        return [either for either in cues if all(either)]
+        needed = [[choice.prefilter_word() for choice in choices] for choices in words]
+        return [either for either in needed if all(either)]
 
 
 def _program(choice: Choice) -> Choice:

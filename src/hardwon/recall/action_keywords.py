@@ -8,26 +8,26 @@ _LOOKING = frozenset({"cd", "echo", "find", "grep", "hardwon", "ls", "printf", "
 _ON_FILES = frozenset({"bat", "cat", "cp", "head", "less", "mkdir", "mv", "nl", "sed", "tail", "tee", "touch"})
 
 
-def command_signs(line: str) -> list[str]:
-    """A rough reading is enough for advice, and far cheaper than parsing."""
+def command_keys(line: str) -> list[str]:
+    """The index keys of a command line. Splitting on spaces is enough for advice, and far cheaper than parsing."""
     line = _without_data(line[:_LONGEST_COMMAND])
     for separator in "&|;(":
         line = line.replace(separator, "\n")
-    signs = []
+    action_keys = []
     for command in line.splitlines():
         if not (words := command.split()) or words[0] in _LOOKING or words[0][0] == "#":
             continue
         if words[0] in _ON_FILES:
-            signs += path_signs("\n".join(word for word in words[1:] if "." in word or "/" in word))
+            action_keys += path_keys("\n".join(word for word in words[1:] if "." in word or "/" in word))
         else:
             # The program and its script go by their base names; other paths are only what it is given.
             said = [word.rpartition("/")[2] for word in words[:2]] + [word for word in words[2:] if "/" not in word]
-            signs += _marked(COMMAND_KEY, " ".join(said))
-    return signs
+            action_keys += _marked(COMMAND_KEY, " ".join(said))
+    return action_keys
 
 
 def _without_data(line: str) -> str:
-    """Less a here-document and quoted sentences: a commit message about tests runs none."""
+    """The line without here-documents and quoted sentences: a commit message about tests runs no test."""
     if (start := line.find("<<")) >= 0:
         line = line[:start] + line[start:].partition("\n")[0]
     for quote in "\"'":
@@ -40,7 +40,7 @@ def _without_data(line: str) -> str:
     return line
 
 
-def path_signs(paths: str) -> list[str]:
+def path_keys(paths: str) -> list[str]:
     suffixes = [stem(path.rpartition(".")[2].lower()) for path in paths.splitlines() if "." in path]
     return _marked(PATH_KEY, paths) + [f"{PATH_KEY}.{suffix}" for suffix in suffixes if suffix.isalnum()]
 

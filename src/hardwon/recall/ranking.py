@@ -1,6 +1,6 @@
 """Which rules a prompt or an action concerns, best first. Nothing is better than noise.
 
-`model.indexing` has weighed each rule's keys by how much they tell. What is left is to add up those that the text
+`rules.indexing` has weighed each rule's keys by how much they tell. What is left is to add up those that the text
 holds, and to ask for more as chance matches grow likelier: with more rules, and with a longer text.
 """
 
@@ -25,7 +25,7 @@ _MANY_RULES, _MANY_RULES_RISE = 100, 0.5
 _SHORT_TEXT, _LONG_TEXT_POWER = 6, 0.27
 _FURTHER_MATCH = 0.8  # each counts this much of the one before, so that many weak ones make no strong one
 _SHARED = 0.85  # what is left of a key that every rule has: most, since thirty rules on commits all concern a commit
-_BESIDE_SIGN = 0.3  # an action's other words only order the rules that its signs found
+_BESIDE_ACTION_KEY = 0.3  # an action's other words only order the rules that its keys found
 _NEAR_BEST = 0.45
 _SURE = 3.0
 _FIRST_WORDS, _LAST_WORDS = 150, 50
@@ -42,29 +42,29 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
     terms = list(dict.fromkeys(terms_of(parts)))
     keys = [*terms, *dict.fromkeys(pairs_of(parts))]
-    signs = _signs(text, kind)
-    postings = index.postings([*keys, *(signs or ()), *{TRIGGER_START + word for word in words}])
+    action_keys = _action_keys(text, kind)
+    postings = index.postings([*keys, *(action_keys or ()), *{TRIGGER_START + word for word in words}])
 
     scores = _scores([postings[key] for key in keys if key in postings], index.size)
-    if signs is None:
+    if action_keys is None:
         length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
         bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
         shown = _relevant(scores, bar, index.size)
         shown |= {slug: scores[slug] for slug in _quoted(terms, postings)}
     else:
-        signed = _scores([postings[sign] for sign in signs if sign in postings], index.size)
-        scores = {slug: score + _BESIDE_SIGN * scores.get(slug, 0.0) for slug, score in signed.items()}
+        by_action = _scores([postings[key] for key in action_keys if key in postings], index.size)
+        scores = {slug: score + _BESIDE_ACTION_KEY * scores.get(slug, 0.0) for slug, score in by_action.items()}
         shown = _relevant(scores, _BAR[kind], index.size)
     shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(index, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
-def _signs(text: str, kind: str) -> list[str] | None:
+def _action_keys(text: str, kind: str) -> list[str] | None:
     if kind not in ("command", "path"):
         return None
-    from hardwon.recall.action_keywords import command_signs, path_signs
+    from hardwon.recall.action_keywords import command_keys, path_keys
 
-    return list(dict.fromkeys(command_signs(text) if kind == "command" else path_signs(text)))
+    return list(dict.fromkeys(command_keys(text) if kind == "command" else path_keys(text)))
 
 
 def _relevant(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:

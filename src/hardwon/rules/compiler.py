@@ -200,13 +200,13 @@ def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
         problems = json.loads(listed)
         head["warnings" if active and not problems[0].endswith(last_good.HOLDS) else "broken"] += problems
     head["held"] = [problem for problem in head["broken"] if problem.endswith(last_good.HOLDS)]
-    head["cues"] = {}
+    head["prefilters"] = {}
     # A stem with one of these endings may differ from its word in that letter.
     terms = [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = 'action'")]
     head["advising"] = [term[:-1] if term.endswith(("y", "z", "r", "t")) else term for term in terms]
     for kind in prefilters.KINDS:
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
-            head["cues"][kind] = words
+            head["prefilters"][kind] = words
     sql = "SELECT count(*), coalesce(max(changed), 0) FROM files WHERE active"
     head["size"], head["last_change"] = db.execute(sql).fetchone()
     data = json.dumps(head).encode()

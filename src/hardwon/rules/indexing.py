@@ -1,4 +1,4 @@
-"""The keys that find a rule, worked out when it is compiled so that a prompt pays for none of this.
+"""Computes a rule's keys for the recall index at compile time, so that the prompt hook need not.
 
 A weight of 1 is enough alone to show the rule for a short prompt; half of that needs company.
 """
@@ -39,7 +39,7 @@ _RARE_HINT, _HINT, _GENERIC_HINT = 0.8, 0.53, 0.35
 _ON_SUBJECT = 0.15
 _VARIANT, _LEAST_VARIED = 0.8, 0.6
 _LEAST_WEIGHT = 0.3  # less would swell the cache and hardly ever decide
-_SIGN, _OWN_SIGN, _LEAST_SIGN = 1.3, 0.7, 0.8
+_ACTION_KEY, _OWN_ACTION_KEY, _LEAST_ACTION_KEY = 1.3, 0.7, 0.8
 
 _GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
 _CODE = re.compile(r"(?<!`)`([^`\n]{2,80})`")
@@ -47,7 +47,7 @@ _URL = re.compile(r"https?://\S+")
 
 
 def weights(rule: Rule) -> dict[str, float]:
-    """The keys that find a rule, each with its weight: terms, pairs of words, signs and triggers."""
+    """The keys that find a rule, with their weights: terms, pairs of words, action keys and triggers."""
     places = _places(rule)
     subjects = subjects_of(places)
     found = {key: place * _worth(key) for key, place in places.items()}
@@ -66,14 +66,14 @@ def weights(rule: Rule) -> dict[str, float]:
         if words := words_of(word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _raise(found, [TRIGGER_START + words[0]], len(words))
-    return {key: round(weight, 3) for key, weight in (found | _signs(rule, places, subjects)).items()}
+    return {key: round(weight, 3) for key, weight in (found | _action_keys(rule, places, subjects)).items()}
 
 
 def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
-    """The terms that, found in a command or a path, make it worth ranking for a rule with these keys."""
+    """The terms that a command or a path must have for this rule to be worth ranking."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
-    for sign in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
-        words = [word for word in sign[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
+    for key in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
+        words = [word for word in key[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
         found.update(words[-1:])  # of "git commit", the word that most commands lack
     return sorted(found)
 
@@ -105,23 +105,23 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
         yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
 
 
-def _signs(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
-    """What brings advice up in a command or a path. A matcher or a scope already says when its rule matters."""
-    signs: dict[str, float] = {}
+def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
+    """The keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
+    action_keys: dict[str, float] = {}
     if not rule.is_advice:
-        return signs
+        return action_keys
     marks = [COMMAND_KEY] if rule.scope else [COMMAND_KEY, PATH_KEY]
     for key, place in places.items():
         if place == _TITLE and _worth(key) >= _RARE and " " not in key and not rule.scope:
-            _raise(signs, [mark + key for mark in marks], _worth(key) * _OWN_SIGN)
+            _raise(action_keys, [mark + key for mark in marks], _worth(key) * _OWN_ACTION_KEY)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = word_parts(code)
         named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
-        _raise(signs, [mark + key for mark in marks for key in named], _RARE)
+        _raise(action_keys, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects:
-        _raise(signs, [sign for sign in subject.signs if sign[0] in marks], share * _SIGN)
-    return {sign: weight for sign, weight in signs.items() if weight >= _LEAST_SIGN}
+        _raise(action_keys, [key for key in subject.action_keys if key[0] in marks], share * _ACTION_KEY)
+    return {key: weight for key, weight in action_keys.items() if weight >= _LEAST_ACTION_KEY}
 
 
 def _worth(key: str) -> float:

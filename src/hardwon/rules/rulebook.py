@@ -39,7 +39,7 @@ class Rulebook:
         self.path = os.path.join(workspace.private, "cache", f"rules-{checksum(workspace.root)}.db")
         self.head_path = self.path.removesuffix("db") + "head"
         self._rules: dict[str, Rule] = {}
-        self._cues: dict[str, dict[str, Any]] = {}
+        self._prefilters: dict[str, dict[str, Any]] = {}
         self._db: Connection | None = None
         self._listing = {top: listing.of_folder(top) for top in (workspace.rules, personal_rules())}
         config = listing.of_file(os.path.join(workspace.folder, "config.toml"))
@@ -106,7 +106,7 @@ class Rulebook:
         return self._query(sql.format(recent)) if self.last_change > since else []
 
     def has(self, kind: str) -> bool:
-        return kind in self._head["cues"]
+        return kind in self._head["prefilters"]
 
     def may_advise_on(self, line: str) -> bool:
         """False only if a command has no term that brings advice up. It spares most calls the stemmer."""
@@ -122,10 +122,10 @@ class Rulebook:
         if slugs and names is not None:
             slugs &= self._posted("tree", names)
         rules = self.get_many(sorted(slugs))
-        return [rule for rule in rules if text is None or prefilter.holds(self._cues[rule.slug][kind], text)]
+        return [rule for rule in rules if text is None or prefilter.holds(self._prefilters[rule.slug][kind], text)]
 
     def _posted(self, kind: str, text: str | None) -> set[str]:
-        words = [word for word in self._head["cues"].get(kind, ()) if text is None or word in text]
+        words = [word for word in self._head["prefilters"].get(kind, ()) if text is None or word in text]
         return {slug for slugs in self.postings(words, kind).values() for slug in slugs} if words else set()
 
     def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:
@@ -142,7 +142,7 @@ class Rulebook:
             if zlib.crc32(compiled) != crc:
                 self._compile(reuse=False)
                 return self._load(condition, *values)
-            title, body, fields, translations, self._cues[slug] = json.loads(compiled)
+            title, body, fields, translations, self._prefilters[slug] = json.loads(compiled)
             if translations:
                 from hardwon.model import globs
 

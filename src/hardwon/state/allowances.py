@@ -1,4 +1,4 @@
-"""A person's leave to break a rule: for the next call, or for a while."""
+"""Temporary permission to bypass a rule: for the next call, or for a time."""
 
 from __future__ import annotations
 

@@ -20,7 +20,7 @@ class Subject:
 
     names: list[str]
     hints: list[str]
-    signs: list[str]
+    action_keys: list[str]
     wider: list[str]
 
 
@@ -83,5 +83,5 @@ def _subject(topic: str) -> Subject:
     pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
     hints = keys_of(f"{lines.get('~', '')} {pieces}")
     names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
-    signs = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_of(lines.get(mark, ""))]
-    return Subject(names, hints, signs, lines.get("<", "").split())
+    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_of(lines.get(mark, ""))]
+    return Subject(names, hints, action_keys, lines.get("<", "").split())

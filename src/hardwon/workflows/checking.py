@@ -45,11 +45,11 @@ def check_staged(book: Rulebook, base: str = "") -> Verdict:
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
     """The rules that concern an action in words. They only warn, unless the words hold a command that breaks one."""
-    from hardwon.curate.quoted_commands import Quoting
+    from hardwon.curate.quoted_commands import QuotedCommands
 
     exact = check(book, cwd, words, agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
-    quoted = book.get_many(Quoting(book, rest, book.workspace.branch).of(words))
+    quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).of(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
     scores = choosing.by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]

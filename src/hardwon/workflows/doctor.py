@@ -172,10 +172,8 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
         for side, case in examples.failing(rule, book.config.wrappers)
     ]
     yield Check("rules:examples", "Rules hold to their examples", failing)
-    likeness = Similarity((rule.slug, rule) for rule in rules)
-    pairs = sorted(
-        {tuple(sorted((r.slug, other))) for r in rules for other in likeness.conflicts(r) if other != r.slug}
-    )
+    similar = Similarity((rule.slug, rule) for rule in rules)
+    pairs = sorted({tuple(sorted((r.slug, other))) for r in rules for other in similar.conflicts(r) if other != r.slug})
     opposed = [
         Finding(
             f"{a} {b}", f"rule:{a} contradicts rule:{b}; archive one", _on("archive", b, "--reason", f"contradicts {a}")

@@ -1,4 +1,4 @@
-"""`why`: what became of a rule in the last conversation."""
+"""`why`: whether a rule was shown or fired in the last conversation, and why."""
 
 from typing import Any
 

@@ -51,7 +51,7 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
 
 
 class LogFindings:
-    """What logs state as a rule or a lesson. An agent wrote it, so it is only proposed."""
+    """The rules and lessons that daily logs state. An agent wrote them, so they are only proposed."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -59,7 +59,7 @@ class LogFindings:
         self._proposals: list[Proposal] = []
 
     def read(self, path: Path) -> None:
-        """Unless it is as it was last time. Raises BadInput."""
+        """Reads a log, unless it is unchanged since the last run. Raises BadInput."""
         name, stat = self._store.workspace.relative(path.resolve()), path.stat()
         mark, version = f"log read {name}", [stat.st_size, stat.st_mtime_ns]
         if marks.get(self._store, mark) == version:
@@ -72,7 +72,7 @@ class LogFindings:
         self._versions[mark] = version
 
     def propose(self) -> None:
-        """All at once, since an inbox is slow to open beside many rules."""
+        """Queues all findings together, since loading the inbox is slow when there are many rules."""
         if not self._versions:
             return
         with self._store.transaction():

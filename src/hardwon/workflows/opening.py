@@ -1,4 +1,4 @@
-"""How every front door opens a workspace: with whatever others left unfinished settled first."""
+"""Opens a workspace for a command, a server or a hook, after finishing any interrupted or spooled work."""
 
 import os
 import sqlite3
@@ -33,7 +33,7 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
 
 
 def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
-    """For a hook, which does not wait: if another process holds the lock, what is left to do can wait instead."""
+    """For a hook: opens the workspace without waiting for another process's lock."""
     if not workspace.captures:
         return
     try:

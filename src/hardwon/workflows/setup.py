@@ -26,7 +26,7 @@ project = {project}  # its name on a team's server
 
 # The defaults:
 # budget = 1000            # tokens of rules shown at a time
-# promote_threshold = 3    # sightings that make a lesson ripe
+# promote_threshold = 3    # sightings after which a lesson is promoted
 # auto_promote = false     # let background work write rules that warn
 # wrappers = []            # more programs that start another, such as "rtk"
 """,

@@ -1,4 +1,4 @@
-"""What an agent may tell Hardwon, as plain data: the same checks hold whether it is typed or comes by the outbox."""
+"""What an agent can submit, as plain data. The same checks apply to a command and to the sandbox's outbox."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

@@ -35,7 +35,7 @@ def patterns(store: Store, days: int = 7) -> Json:
 
 
 def decay(store: Store, dry_run: bool = False) -> Json:
-    """The least confident first. A flag only notes when something was first found stale, and goes once it is not."""
+    """Confidences, lowest first. A flag records when an item first became stale, and is cleared when it recovers."""
     from hardwon.workflows import describing
 
     if not dry_run:

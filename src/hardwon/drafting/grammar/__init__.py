@@ -1,4 +1,4 @@
-"""A rule from plain words.
+"""The built-in grammar, which drafts a rule from a sentence without a model.
 
 The sentence is read into tokens and clauses, and a matcher is drafted only from a clause in which every word is
 understood. Anything else becomes advice, since a rule that stops the wrong thing is worse than one that stops nothing.

@@ -1,4 +1,4 @@
-"""Settles words that have several senses, by their neighbours."""
+"""Chooses the tag of an ambiguous word by its neighbours."""
 
 from __future__ import annotations
 

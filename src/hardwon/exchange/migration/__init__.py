@@ -1,1 +1,1 @@
-"""`migrate`: one module reads each other tool into `Belongings`, and `storing` brings them over."""
+"""`migrate`: one module for each other tool reads its files into `SourceData`, and `storing` saves that."""

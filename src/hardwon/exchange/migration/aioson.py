@@ -50,7 +50,7 @@ def _rules(found: SourceData, folder: Path) -> None:
 
 
 def _date_rules(found: SourceData, folder: Path) -> None:
-    """With its loads here, a rule's age is worth knowing: an old one that nobody loads is stale."""
+    """Dates the rules, so that an old one with no migrated loads is reported as stale."""
     log = git.output(folder, "log", "--no-show-signature", "--format=%x00%as", "--name-only", "--relative", "--", ".")
     commits = (commit.split("\n") for commit in (log or "").split("\0"))
     first = {name: day for day, *changed in commits for name in changed}

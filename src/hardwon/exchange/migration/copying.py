@@ -1,4 +1,4 @@
-"""Another tool's brains, phrases and settings. None takes the place of the user's own."""
+"""Copies another tool's brains, phrases and settings, without replacing the user's own."""
 
 import json
 import os

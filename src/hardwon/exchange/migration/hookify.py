@@ -1,4 +1,4 @@
-"""The hookify plugin's rules. One whose conditions cannot all be said comes over as advice, never as a wider rule."""
+"""The hookify plugin's rules. One whose conditions cannot all be expressed becomes advice, never a wider rule."""
 
 import re
 from collections.abc import Iterable
@@ -82,7 +82,7 @@ def _entry(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
-    """The matcher that says it, and its pattern."""
+    """The matcher field for a condition, and its pattern."""
     name, operator = (
         lenient_json.text(condition, "field").lower(),
         lenient_json.text(condition, "operator") or "regex_match",

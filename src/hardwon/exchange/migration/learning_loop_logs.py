@@ -45,7 +45,7 @@ def _lines(found: SourceData, file: Path) -> Iterator[tuple[int, Json]]:
 
 
 def _event(record: Json, tool: str) -> Event:
-    """Agents make up types and keys. What tells of a problem or a solution is kept, at worst as a discovery."""
+    """Agents invent types and keys. A record with a problem or a solution is kept, as a discovery if need be."""
     kind = lenient_json.snake(lenient_json.text(record, "type", "event_type", "event"))
     if {"problem", "solution"} & record.keys():
         record = record | ({"type": kind} if kind in RECORDED else {"type": "discovery", "old_type": kind})
@@ -58,7 +58,7 @@ def _event(record: Json, tool: str) -> Event:
 
 
 def _metrics(found: SourceData, file: Path) -> None:
-    """Only a week whose events are gone adds anything; the rest is counted afresh from the events."""
+    """Adds totals only for weeks whose events are gone; other weeks are counted from their events."""
     weekly = lenient_json.keyed(found.json(file)).get("weekly")
     have = {clock.week(event.at) for event in found.events}
     weeks = {

@@ -22,7 +22,7 @@ Value = TypeVar("Value")
 
 @dataclass
 class OldRule:
-    """`key` tells it from the tool's other rules on every run. With `archived_on`, a date, it goes to the archive."""
+    """`key` identifies it on every run. With `archived_on`, a date, it goes to the archive."""
 
     rule: Rule
     key: str
@@ -117,7 +117,7 @@ class SourceData:
                     self.skip(Path(top, name), None, f"only {' and '.join(suffixes)} files are read here")
 
     def text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
-        """None for a file that is missing, or cannot be read and is named so."""
+        """None for a file that is missing or unreadable. An unreadable one is reported."""
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
@@ -127,7 +127,7 @@ class SourceData:
         return self._read(file, lambda: lenient_json.Document.read(file, "-").value)
 
     def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
-        """One value of a record, by a reader of `loose`. One that cannot be read costs only itself."""
+        """Reads one value of a record with a reader of `lenient_json`. An unreadable value is skipped."""
         try:
             return reader(*given)
         except ValueError as error:

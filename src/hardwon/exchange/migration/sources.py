@@ -1,4 +1,4 @@
-"""Finding other tools' files in a project, or telling whose a named folder or file is."""
+"""Finds other tools' files in a project, and tells which tool a named folder or file belongs to."""
 
 import os
 from fnmatch import fnmatch
@@ -15,7 +15,7 @@ _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files 
 
 
 def read(place: str, is_project: bool = False) -> list[SourceData]:
-    """Where `is_project`, a file at its top is no sign of a tool: many a project has a `rules.json` of its own."""
+    """With `is_project`, files at the top are ignored: many projects have a `rules.json` of their own."""
     path = Path(os.path.abspath(place))
     if not (_rules_of(".claude", path) or _rules_of(".cursor", path)):  # there, a link to shared rules keeps its name
         path = Path(os.path.realpath(place))
