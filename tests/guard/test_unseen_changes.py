@@ -121,6 +121,46 @@ def test_a_switch_does_not_count(project, chat):
     assert chat.stop().decision == ""
 
 
+def test_a_merge_that_a_script_leaves_unfinished_does_not_count(project, chat):
+    project.git("switch", "-c", "other")
+    project.commit({"src/b.py": "print(1)"})
+    project.git("switch", "main")
+    chat.bash("./update.sh")
+    project.git("merge", "--no-ff", "--no-commit", "other")
+    chat.finishes()
+    assert chat.stop().decision == ""
+
+
+def test_inline_code_beside_a_pull_counts(chat):
+    chat.changes(f"git pull && {INLINE}", {"src/a.py": "print(1)"})
+    assert chat.stop().decision == "block"
+
+
+def test_a_new_file_beside_it_does_not_hide_a_deletion(chat):
+    chat.changes(INLINE, {"tests/test_a.py": None})
+    chat.wrote("tests/conftest.py", "x")
+    assert chat.stop().decision == "block"
+
+
+def test_a_save_between_two_calls_is_not_put_down_to_the_second(project, chat):
+    chat.changes("make", {})
+    project.write("src/a.py", "print(1)\n")
+    time.sleep(0.015)
+    chat.changes(INLINE, {"src/a.py": "print(1)\ny\n"})
+    assert chat.stop().decision == ""
+
+
+@pytest.mark.parametrize("is_approved", [True, False])
+def test_a_write_that_the_person_was_asked_about_passes_only_if_it_ran(project, chat, is_approved):
+    chat.changes("make", {})
+    assert chat.writes("tests/test_a.py", "").decision == "ask"
+    if is_approved:
+        project.write("tests/test_a.py", "")
+        chat.finishes()
+    chat.changes(INLINE, {"tests/test_a.py": ""})
+    assert (chat.stop().decision == "") == is_approved
+
+
 def test_a_held_agent_can_undo(project, chat):
     project.write("gen/b.py", "the person's")
     chat.changes(INLINE, {"gen/api.py": "y", "gen/b.py": "y", "gen/new.py": "y"})

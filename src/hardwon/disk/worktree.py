@@ -10,6 +10,11 @@ from hardwon.disk.workspace import FOLDER, Checkout
 
 _HASHED_BYTES = 4 * 1024 * 1024  # a larger file is judged by its size and time
 _MAX_WALKED = 50_000  # files, outside git
+_IN_PROGRESS = {
+    "MERGE_HEAD": "HEAD...MERGE_HEAD",
+    "CHERRY_PICK_HEAD": "CHERRY_PICK_HEAD^!",
+    "rebase-merge": "REBASE_HEAD^!",
+}
 _UNWALKED = ("__pycache__", "node_modules", ".venv", ".git", FOLDER)
 
 
@@ -71,10 +76,11 @@ class Worktree:
         return git.text(self.root, f"{commit}:./{name}")
 
     def incoming(self) -> set[str]:
-        """During a merge, the files that the other side changed."""
-        if not (self.checkout and os.path.exists(os.path.join(self.checkout.git, "MERGE_HEAD"))):
-            return set()
-        return set(git.names(self.root, "diff", "-z", "--name-only", "--relative", "HEAD...MERGE_HEAD") or ())
+        """During a merge, a cherry-pick or a rebase, the files that the other side changed."""
+        for marker, commits in _IN_PROGRESS.items():
+            if self.checkout and os.path.exists(os.path.join(self.checkout.git, marker)):
+                return set(git.names(self.root, "diff", "-z", "--name-only", "--relative", commits) or ())
+        return set()
 
     def ignored(self, specs: list[str]) -> list[str]:
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))

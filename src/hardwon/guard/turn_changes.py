@@ -7,7 +7,7 @@ from functools import partial
 
 from hardwon import matchers
 from hardwon.disk import reflog
-from hardwon.disk.files import text_of
+from hardwon.disk.files import changed_at, text_of
 from hardwon.disk.worktree import Worktree
 from hardwon.effects.changed_file import ChangedFile, is_by_product
 from hardwon.matchers import counting, paths
@@ -26,9 +26,17 @@ MAX_JUDGED = 1000  # changed files
 
 
 def list_files(scopes: Scopes, workspace: Workspace, turn: Turn) -> None:
-    """Notes the state of each uncommitted file, so that what was there before is not put down to the agent."""
-    names = [name for name in Worktree(workspace.root).status if not is_by_product(name)]
-    for at, path in enumerate(os.path.join(workspace.root, name) for name in names):
+    """Notes the state of each uncommitted file, so that what was there before is not put down to the agent.
+
+    Later in a turn, it notes again the files that somebody else has changed since.
+    """
+    found = [os.path.join(workspace.root, name) for name in Worktree(workspace.root).status if not is_by_product(name)]
+    if turn.is_listed:
+        since = min((window[0] for window in turn.all_windows()), default=0)
+        found = [
+            path for path in found if changed_at(path) >= since and not (turn.edited[path] or turn.window_of(path))
+        ]
+    for at, path in enumerate(found):
         state = {"hash": "?" * os.path.lexists(path), "counts": {}}
         turn.listed[path] = (
             state_of(_books(scopes, workspace, path), path, "tree", "finish") if at < MAX_MEASURED else state
@@ -61,6 +69,7 @@ class TurnChanges:
         self.tree = tree
         self.turn = turn
         base = reflog.base(tree.checkout, mark) if mark >= 0 else None
+        self.incoming = tree.incoming()
         self.base = tree.head if base is None else base
         # For each file that differs from the base, the blob that the base has.
         self.blobs = {name: status.head for name, status in tree.status.items()}
@@ -87,7 +96,11 @@ class TurnChanges:
 
     def _paths(self) -> list[str]:
         """An uncommitted file that is gone, or back as HEAD has it, is no longer among git's."""
-        named = [os.path.join(self.tree.root, name) for name in self.blobs if not is_by_product(name)]
+        named = [
+            os.path.join(self.tree.root, name)
+            for name in self.blobs
+            if not (is_by_product(name) or name in self.incoming)
+        ]
         gone = [path for path in self.turn.listed.names() if not os.path.lexists(path)]
         return list(dict.fromkeys([*named, *gone]))
 

@@ -22,6 +22,10 @@ def handle(hook: HookContext) -> None:
     views = hook.scopes.calls(action)
     held = hook.conversation.held[calls.identity(action)]
     # It ran after all, so the person let it through.
+    if held:
+        from hardwon.hook.tracking import after_approval
+
+        hook.attempt(lambda _: after_approval(hook, calls.window_key(action)))
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
             hook.record(

@@ -52,12 +52,22 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
     tops = {book.workspace.outermost.root: book.workspace.outermost for book, _ in views if _watches_tree(book)}
     for top in tops.values():
         turn = _current_turn(hook, top)
-        _note_edits(hook, top, turn, call)
-        for match in matches:
-            if match.kind == "write":
-                turn.passed[f"{match.rule.slug} {os.path.join(match.root, match.path)}"] = True
+        passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
+        seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
+        if hook.reply.decision == "ask":
+            turn.awaiting[calls.window_key(call.action)] = seen
+        else:
+            turn.note_let_through(seen)
         if call.may_change_unseen:
             _open_window(hook, top, turn, call)
+        turn.memory.save()
+
+
+def after_approval(hook: HookContext, call: str) -> None:
+    """The person let a call through, so the check of the working tree leaves its writes alone."""
+    for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
+        turn = Turn.load(top, hook.moment.conversation)
+        turn.note_let_through(turn.awaiting[call])
         turn.memory.save()
 
 
@@ -86,7 +96,9 @@ def _current_turn(hook: HookContext, top: Workspace) -> Turn:
     return turn
 
 
-def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> None:
+def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
+    """Returns the hash that each file will have."""
+    judged = {}
     for edit in [one for whole in call.edits[:_MAX_EDITS] for one in whole.within or [whole]][:_MAX_EDITS]:
         path = edit.path
         if edit.makes_folder or not path.startswith(os.path.join(top.root, "")):
@@ -95,7 +107,9 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
             hook.conversation.made[checksum(path)] = True
         if turn.is_listed and (window := turn.window_of(path)) and not turn.is_as_judged(path):
             turn.touched[path] = window[0]
-        turn.judged[path] = "" if edit.deletes else checksum(edit.texts[1])
+        if turn.is_listed and (window := turn.window_of(folder := os.path.dirname(path))):
+            turn.touched[folder] = window[0]  # only a folder's time tells when a file in it was deleted
+        judged[path] = "" if edit.deletes else checksum(edit.texts[1])
         for old in (os.path.join(call.root, name) for name in edit.source[:1]):
             for key in (key for key in turn.passed.names() if key.endswith(f" {old}")):
                 turn.passed[key.removesuffix(old) + path] = True
@@ -111,6 +125,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
             turn.edited[path] = state_of(books, path, "finish")
         else:
             turn.edited[path] = {"hash": "" if edit.is_new else checksum(edit.texts[0]), "counts": {}}
+    return judged
 
 
 def _open_window(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> None:
@@ -118,12 +133,12 @@ def _open_window(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCa
     if any(word in call.line for word in _TELLING) or (call.line and hook.conversation.made.names()):
         from hardwon.shell import unseen
 
-        if any(map(unseen.brings_others_work, call.commands)):
-            return
         scripts = (call.resolved(path) for command in call.commands for path in unseen.scripts(command))
         is_direct = any(map(unseen.edits_directly, call.commands))
         is_direct = is_direct or any(hook.conversation.made[checksum(path)] for path in scripts)
-    if not turn.is_listed:
+        if not is_direct and any(map(unseen.brings_others_work, call.commands)):
+            return
+    if is_direct or not turn.is_listed:
         from hardwon.guard.turn_changes import list_files
 
         list_files(hook.scopes, top, turn)

@@ -18,7 +18,7 @@ def holds(patterns: list[str], target: Target) -> bool:
     file = target.file
     if file is None:
         return not target.is_body_only and not all(regex.found(one, counting.text_of(target)) for one in patterns)
-    if file.deletes or file.makes_folder:
+    if file.deletes or file.makes_folder or "\0" in file.texts[1]:
         return False
     counting.need_context(patterns, file)
     counts = counting.Counts("lacks", patterns, file)

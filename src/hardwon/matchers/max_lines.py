@@ -20,7 +20,7 @@ def read(value: Any) -> int:
 
 
 def measure(limit: int, name: str, text: str) -> list[int]:
-    return [text.count("\n") + (text[-1:] not in ("", "\n"))]
+    return [0] if "\0" in text else [text.count("\n") + (text[-1:] not in ("", "\n"))]
 
 
 def holds(limit: int, target: Target) -> bool:

@@ -37,4 +37,6 @@ def _files(command: Command) -> list[str]:
         return files[not found.has("-f", "--from-file") :]
     if program in _SCRIPTED and not found.has("-e", "-f", "--regexp", "--expression", "--file", "--files"):
         files = files[1:]
+    if program in ("grep", "rg"):  # a filter with no wildcard names a file
+        files = files + [one for one in found.values("--include", "-g", "--glob") if not set(one) & set("*?[{!")]
     return [word for word in files if not word.startswith("+") and not (program.endswith("awk") and "=" in word)]

@@ -44,4 +44,6 @@ def brings_others_work(command: Command) -> bool:
     verb, given = git_commands.parse(command)
     if verb == "stash":
         return bool({"pop", "apply"} & set(given.operands))
+    if verb == "switch" and given.has("-c", "--create") and not given.operands:
+        return False
     return verb in _BRINGS_OTHERS_WORK or (verb == "reset" and any(one != "HEAD" for one in given.operands[:1]))

@@ -27,9 +27,10 @@ class Turn(State):
     edited = Table("edited", Before())  # each that a judged write changed; empty if `listed` has its earlier state
     # By call: from when to when a shell or MCP call ran (0 while it does), and whether it edits directly.
     windows = Table("window", list[int]())
-    touched = Table("touched", 0)  # by file: its time before a judged write hid that
+    touched = Table("touched", 0)  # by file or folder: its time before a judged write hid that
     judged = Table("judged", "?")  # by file: its hash as a judged write leaves it; empty if that deletes it
     passed = Table("passed", False)  # by rule and file: the guard saw the write, and it was let through
+    awaiting = Table("awaiting", Before())  # by call: its `judged` and `passed`, while the person is asked about it
     held = Table("held", False)  # by rule and file: a commit was held for it
     earlier = Value("earlier", Before())  # the `windows` and the names `listed` of the last turn that had any
 
@@ -47,7 +48,16 @@ class Turn(State):
 
     def begin(self, at: int) -> None:
         self.began, self.is_listed = at, False
-        for table in (self.listed, self.edited, self.windows, self.touched, self.judged, self.passed, self.held):
+        for table in (
+            self.listed,
+            self.edited,
+            self.windows,
+            self.touched,
+            self.judged,
+            self.passed,
+            self.awaiting,
+            self.held,
+        ):
             table.clear()
         self.memory.save()
         self.memory.compact()
@@ -64,7 +74,14 @@ class Turn(State):
 
     def window_of(self, path: str) -> list[int] | None:
         """That of the call which changed a file, if one did. A call that edits directly goes first."""
-        return _window(self.all_windows(), path, self.touched[path])
+        folder = 0 if os.path.lexists(path) else self.touched[os.path.dirname(path)]
+        return _window(self.all_windows(), path, self.touched[path] or folder)
+
+    def note_let_through(self, call: Before) -> None:
+        for path, expected in call.get("judged", {}).items():
+            self.judged[path] = expected
+        for key in call.get("passed", []):
+            self.passed[key] = True
 
     def is_as_judged(self, path: str) -> bool:
         """Whether the file is just as a write that the guard saw left it, and nothing unseen came before."""
