@@ -95,27 +95,7 @@ def test_a_level_with_no_matcher_is_refused():
 
 
 BOXES = [*values_of(rule_with({})), *ENTRY_FIELDS, *(f"{name}.1" for name in ENTRY_FIELDS), "command.x", "paths.9999"]
-PIECES = [
-    "",
-    "\n",
-    " ",
-    "a",
-    "*.py",
-    "!",
-    "{",
-    "}",
-    "[",
-    "]",
-    ", ",
-    ": ",
-    "- ",
-    "'",
-    "(",
-    "0",
-    "true",
-    "read",
-    "{any: ",
-]
+PIECES = [*"\n a!{}[]'(0", "*.py", ", ", ": ", "- ", "true", "read", "{any: "]
 PIECES += ["{read: a}", "{tool: a, input: 1}", "pattern: ", "kind: ", "&a ", "*a", "~", "\t", "é", "false", "finish"]
 
 
