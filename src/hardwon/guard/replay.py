@@ -12,12 +12,14 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import Index
 from hardwon.guard.prefiltering import candidates
 from hardwon.guard.replayed_history import ReplayedHistory, files_of
+from hardwon.model import globs
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall
 
 Outcomes = tuple[tuple[int, bool], ...]  # the place of each rule that fires, and whether that is in doubt
 _REMEMBERED = 100_000  # lines; agents run the same few over and over
 _PARSED = 4000  # lines
+_FEW_PARTS = 50
 
 
 def replay(
@@ -41,6 +43,7 @@ class _Player:
         self.places = {id(rule): at for at, rule in enumerate(self.index.rules)}
         self.in_order = {id(rule) for rule in self.index.rules if any("requires" in one.fields for one in rule.entries)}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
+        self.path_parts = _path_parts(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
@@ -81,9 +84,14 @@ class _Player:
 
     def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[ResolvedCall, list[Rule]]:
         call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
-        if is_resolved:
+        if is_resolved or not self._may_concern_files(call):
             call.edits = []
         return call, candidates(self.index, call)
+
+    def _may_concern_files(self, call: ResolvedCall) -> bool:
+        """With no disk to ask, a file's name comes from the line and its folder alone. This spares parsing it."""
+        text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
+        return self.path_parts is None or any(part in text for part in self.path_parts)
 
     def _read(self, past: RecordedCall) -> tuple[ResolvedCall, list[Rule]]:
         call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
@@ -99,3 +107,16 @@ class _Player:
         verdict = evaluate(rules, call)
         found = {self.places[id(match.rule)]: False for match in verdict.matches}
         return tuple((found | {self.places[id(match.rule)]: True for match in verdict.unknown}).items())
+
+
+def _path_parts(rules: list[Rule]) -> set[str] | None:
+    """Words, one of which is in each line that writes a file that these rules watch. None if any line might."""
+    entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
+    if any("requires" in entry.fields or entry.kinds == ("message",) for entry in entries):
+        return None
+    watching = [one for one in entries if one.tests_files or "line" in one.fields or one.kinds != ("command",)]
+    wanted = [glob for entry in watching for glob in entry.values("paths") or ["*"] if glob[0] != "!"]
+    # The first part is for a line that deletes a folder above the file.
+    parts = {max(globs.prefilter_word(glob).split("/"), key=len) for glob in wanted}
+    parts |= {glob.lstrip("./").partition("/")[0].casefold() for glob in wanted if "/" in glob}
+    return parts if len(parts) <= _FEW_PARTS and "" not in parts else None

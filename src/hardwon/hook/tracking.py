@@ -21,23 +21,7 @@ if TYPE_CHECKING:
 
 _MAX_EDITS = 200  # of one call, to remember
 # A line with none of these runs no inline code or patch, and brings in no other branch's work.
-_TELLING = (
-    "py",
-    "node",
-    "perl",
-    "ruby",
-    "php",
-    "bun",
-    "deno",
-    "tsx",
-    "ed ",
-    "awk",
-    "patch",
-    "xargs",
-    "git",
-    "yq",
-    "sd ",
-)
+_TELLING = "py node perl ruby php bun deno tsx sed awk patch xargs git yq sd ed".split()  # noqa: SIM905
 
 
 def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
