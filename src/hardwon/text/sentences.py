@@ -47,7 +47,8 @@ def is_question(sentence: list[Token]) -> bool:
     """Not so a polite request ("could you commit it?") or an order with a tag ("no yarn, ok?")."""
     words = [token.folded for token in sentence if token.kind not in ("stop", "dash")]
     text = f" {' '.join(words)} "
-    if any(one in text and not text.partition(one)[2].startswith(_INQUIRIES) for one in _REQUESTS):
+    requests = [text.partition(one) for one in _REQUESTS if one in text]
+    if any(not before.endswith(_QUESTION_WORDS) and not rest.startswith(_INQUIRIES) for before, _, rest in requests):
         return False
     if "," in words and text.rpartition(",")[2].strip() in _TAGS:
         return False

@@ -17,7 +17,7 @@ _TOPICS = vocabulary.table("categories")
 def reminder(clauses: list[Clause]) -> Matchers | None:
     """For advice on how to do a command, such as the format of a commit message."""
     for clause in clauses[:2]:
-        if clause.is_reason:
+        if clause.is_reason or clause.permits:
             continue
         named = tagged(clause.tokens, "occasion") or _occasions(clause)
         found = [one for token in named for value in token.values for one in commands.patterns(value)]

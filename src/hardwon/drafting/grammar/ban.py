@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -34,7 +35,7 @@ class Ban:
 def read_ban(tokens: list[Token]) -> Ban:
     ban = Ban()
     ban.on_request = bool(tagged(tokens, "unasked")) or any(
-        tagged(tokens[:at], "except", "if") or token.folded.endswith(("ed", "told"))
+        tagged(tokens[:at], "except", "if", "subject") or re.search(r"^(i|user) |ed$|told", token.folded)
         for at, token in enumerate(tokens)
         if token.tag == "ask"
     )

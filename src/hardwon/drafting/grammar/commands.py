@@ -46,10 +46,13 @@ def harmless(banned: Sequence[str]) -> list[str]:
     flags += ["--version"] * vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands)
     # `npm run` keeps the flag to itself and runs the script, and BSD's `rm` takes it for a file.
     flags += ["--dry-run"] * (not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands))
-    short = {start: flag for start, flag in vocabulary.DRY_RUNS.items() for words in commands if _begins(words, start)}
-    named = {word for pattern in banned for word in re.split(r"[ |]", pattern)}
-    found = [f"{start} {flag}" for start, flag in short.items() if flag not in named]
-    flags = [flag for flag in flags if flag not in named]
+    named = [re.split(r"[ |]", pattern) for pattern in banned]
+    found = [
+        f"{start} {flag}"
+        for start, flag in vocabulary.DRY_RUNS.items()
+        if any(_begins(words, start) and flag not in words for words in named)
+    ]
+    flags = [flag for flag in flags if not any(flag in words for words in named)]
     return found + ["* " + "|".join(flags)] * bool(banned and flags)
 
 

@@ -23,6 +23,11 @@ def settle_purposes(ban: Ban) -> None:
     ban.unclear = [token for token in ban.unclear if token not in purposes]
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token not in purposes]
+    # "Don't delete branches with `git push`" bans one use of it.
+    uses = tagged(ban.ends, "edit", "delete", "create", "read")
+    named = [one.values[0] for one in tagged(tools, "command") if " " in one.values[0]]
+    if not all(_does_one_thing(command, uses) for command in named):
+        ban.unclear += uses
     means = tagged(ban.parts["with"], "command")
     if (
         means

@@ -50,7 +50,8 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
 
 def _commands(duty: list[Token], recent: Recent) -> list[Any]:
     """Those that must be run. "Look at the playwright screenshots" names one, but does not say to run it."""
-    if tagged(duty, "word", "read") and not tagged(duty, "run", "pass", "use", "with", "such"):
+    looks = tagged(duty, "word", "read") or (tagged(duty, "check") and tagged(duty, "about"))
+    if looks and not tagged(duty, "run", "pass", "use", "with", "such"):
         return []
     named = [token.values[0] for token in tagged(duty, "command")] or _chores(duty, recent)
     required = list(dict.fromkeys(map(commands.required, named)))
