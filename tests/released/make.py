@@ -26,6 +26,7 @@ QUESTIONS = [
     "backtest",
     "decay --dry-run",
     "metrics --weeks 26",
+    "learn --pending",
 ]
 
 
@@ -55,6 +56,14 @@ def fill(project):
     chat.ran("pytest", "bash: pytest: command not found", code=127)
     chat.ran("uv run pytest")
     project.run("compact")
+    project.rule("secrets", "enforce: deny\nmatch:\n  - {when: read, paths: '.env*'}\n  - {tool: fetch}", "Stay inside")
+    chat.tries("Read", file_path=".env")
+    chat.tries("WebFetch", url="https://example.invalid")
+    chat.wrote("src/cart.py", "total = 0\n")
+    chat.say("No, never do that again")
+    project.run("edit", "generated", "--paths", "src/proto/**", "--yes")
+    draft = "---\nunless: npm view\nexamples: {match: [npm ci], pass: [npm view a]}\n---\n"
+    project.run("propose", "-", "--amend", "never-use-npm-here-use-pnpm", stdin=draft)
     project.conversation("third").bash("npm ci")  # stays in the spool
 
 
@@ -73,7 +82,11 @@ def main():
         os.environ |= {"HOME": scratch, "XDG_CONFIG_HOME": scratch}
         fill(project := Project.create(Path(scratch, "shop")))
         for name, place in PARTS.items():
-            shutil.copytree(project.root / place, release / name, ignore=shutil.ignore_patterns("cache", "locks"))
+            shutil.copytree(
+                project.root / place,
+                release / name,
+                ignore=shutil.ignore_patterns("cache", "locks", "*.lock", "skills"),
+            )
         os.environ["HARDWON_NOW"] = NOW
         unpack(release, copy := Project.create(Path(scratch, "copy")))
         text = json.dumps(answers(copy), indent=1, ensure_ascii=False)

@@ -97,3 +97,7 @@ def test_few_shapes_are_missed(name):
 )
 def test_only_the_value_goes(text, kept):
     assert redact(text) == kept
+
+
+def test_a_value_full_of_quotes_is_found_without_backtracking():
+    assert "sword" not in redact("cat > .env <<EOF\nA" + "'" * 40 + "=$'sword'" + "'" * 40 + "fish\nEOF")

@@ -38,7 +38,7 @@ ONE_STEP = [
     ["migrate"],
     ["sync"],
     ["propose", "../draft.md"],
-    ["edit", "guarded", "--unless", "yarn --version"],
+    ["edit", "guarded", "--unless", "yarn --version", "--yes"],
 ]
 SEVERAL_STEPS = [
     ["init", "--agent", "gemini", "--starter"],

@@ -46,7 +46,9 @@ def _options(text: str, folded: str) -> Iterator[Span]:
     """Reads from each program's name on, so that it is also found in prose, or quoted for ssh or `docker exec`."""
     done: dict[str, int] = {}
     for found in re.finditer(r"\b(?:config|env|secrets):set ", folded):
-        yield from _stored(text, _words(text, found.end()))
+        if found.start() >= done.get(":set", 0) and (words := _words(text, found.end())):
+            done[":set"] = words[-1].end
+            yield from _stored(text, words)
     for found in re.finditer(r"(?<![a-z0-9.])([a-z0-9]++)[a-z_.-]{0,20}+(?= )", folded):
         name = found[1] if found[1] in PROGRAMS or found[1] in STORES else found[0].rpartition("-")[2]
         if (name in PROGRAMS or name in STORES) and found.start() >= done.get(name, 0):
@@ -171,7 +173,10 @@ def _places(text: str, line: str) -> Iterator[Span]:
     if not value or (line.endswith("=") and line.isupper()) or values.is_stand_in(value) or values.HIDDEN in value:
         return
     # The reader has taken quotes and backslashes out, and printf may have joined it from two arguments.
-    spelled = r"""[\\"']{0,4}""".join(map(re.escape, value[:300])) + (r"\S*" if len(value) > 300 else "")
+    plain = re.sub(r"""[\\"']""", "", value)
+    if not plain:
+        return
+    spelled = r"""[\\"']*+""".join(map(re.escape, plain[:300])) + (r"\S*" if len(plain) > 300 else "")
     before = (
         rf"""(?:{name.strip()} ?= ?[\\"']{{0,4}}|(?<= )["']?(?=\S{{8}}))""" if name else r"(?:(?<![\w./-])|(?<=\\n))"
     )

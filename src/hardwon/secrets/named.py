@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _MAX_NAME = 60  # characters on either side of a stem
+_JUDGED = 200  # characters of a value
 _NEAR = 80  # characters
 _QUOTES = "\"'`"
 # What joins a name to its value. The patterns are compiled when first needed.
@@ -57,7 +58,10 @@ _ADJECTIVE_ENDINGS = ("ed", "ing", "ble", "ive", "al", "ent", "ant", "ly", "ous"
 
 def find(text: str, cues: Cues) -> Iterator[Span]:
     searched = {MAYBE: 0, SECRET: 0}  # how far the words near a name have been looked at
+    hidden = 0  # where the last value ends
     for start, end, level in _names(text, cues):
+        if end + _MAX_NAME < hidden:
+            continue
         if text[start:end].lower().endswith("cookie") and (
             cookies := re.compile(r": ?(\S+=[^\n\"']+)").match(text, end)
         ):
@@ -65,6 +69,7 @@ def find(text: str, cues: Cues) -> Iterator[Span]:
         elif signed_in := _user_and_password(text, start, end):
             yield signed_in
         elif span := _value(text, start, end, level):
+            hidden = span[1]
             yield span
         else:
             level = min(level, SECRET)
@@ -125,6 +130,7 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
         kind = "said" if level > MAYBE or name.lower() in ("key", "bearer") else ""
         if not kind or not (values.is_mixed(value) or values.is_random(value, 12)):
             return None
+    stop, value = begin + len(value), value[:_JUDGED]
     if values.is_key_like(value) and (quote or kind != "given" or join[0].lstrip("\"'").startswith(":")):
         is_secret = True
     elif quote == "'" and kind == "glued" and value[0] == "$" and value[1:2].isalnum() and not value.isupper():
@@ -140,14 +146,18 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
     if kind == "glued" and following[len(quote or "") :].startswith(("\\", "'", '"')) and not {*line} & {*_QUOTES}:
         from hardwon.secrets.commands import word_end
 
-        return join.end(), max(word_end(text, join.end()), begin + len(value))
-    return begin, begin + len(value)
+        return join.end(), max(word_end(text, join.end()), stop)
+    return begin, stop
 
 
 def _bare(word: str, before: str) -> str:
     """A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation."""
     word = word.partition("&")[0] if before in ("?", "&") else word
-    return re.split(r"[&,][\w.-]{1,40}=|&&", word)[0].rstrip(".,:}&") if values.HIDDEN[:-1] not in word[:9] else ""
+    return (
+        re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&")
+        if values.HIDDEN[:-1] not in word[:9]
+        else ""
+    )
 
 
 def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
