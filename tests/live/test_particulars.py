@@ -68,8 +68,8 @@ def test_a_codex_patch_through_the_shell_warns_once(start, repo):
     agent = start("codex")
     repo.write(".hardwon/rules/dist.md", "---\ntype: NEVER\npaths: [web/*.js]\n---\n# Leave bundles alone\n")
     patch = "cd web && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: app.js\n+x\n*** End Patch\nEOF"
-    _, after = agent.turn("Go", agent.shell(patch))
-    assert after.count("Leave bundles alone") == 1
+    before, after = agent.turn("Go", agent.shell(patch))
+    assert after.count("Leave bundles alone") == before.count("Leave bundles alone") + 1
     repo.run("learn")
     assert repo.run("backtest", "rule:dist")["actions"] == 1
     shown = repo.run("show", "rule:dist")
@@ -110,5 +110,5 @@ def test_claude_calls_the_mcp_server(start, repo):
     agent = start("claude", "--mcp")
     repo.write(".hardwon/rules/money.md", "# Keep money in whole cents\n")
     before, after = agent.turn("Go", ScriptedCall("mcp__hardwon__search", {"query": "money"}))
-    assert "whole cents" in after
-    assert "whole cents" not in before
+    assert ("result_count" in before, "result_count" in after) == (False, True)
+    assert after.count("whole cents") > before.count("whole cents")
