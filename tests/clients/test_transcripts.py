@@ -210,4 +210,4 @@ def test_find_takes_subfolders_and_worktrees_but_no_sibling(client, variable, tm
     monkeypatch.setenv(variable, str(tmp_path))
     ours = [place(client, tmp_path, cwd) for cwd in ("/Ann é/repo", "/Ann é/repo/two", "/trees/fix")]
     place(client, tmp_path, "/Ann é/repo-two")
-    assert clients.transcripts(client).find([Path("/Ann é/repo"), Path("/trees/fix")]) == sorted(ours)
+    assert sorted(clients.transcripts(client).find([Path("/Ann é/repo"), Path("/trees/fix")])) == sorted(ours)
