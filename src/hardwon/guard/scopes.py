@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 
 from hardwon.disk.workspace import Workspace
-from hardwon.effects.call import ResolvedCall
 from hardwon.rules.rulebook import Rulebook
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
     from hardwon.effects.history import History
     from hardwon.model.tool_call import ToolCall
     from hardwon.state.conversation import Conversation
@@ -64,6 +64,8 @@ class Scopes:
         return list(found.values())
 
     def resolve(self, book: Rulebook, action: ToolCall) -> ResolvedCall:
+        from hardwon.effects.call import ResolvedCall  # a prompt has no call
+
         call = ResolvedCall(action, book.workspace.root, book.config.wrappers)
 
         def history() -> History:
