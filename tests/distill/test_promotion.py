@@ -119,7 +119,8 @@ def test_promoting_what_the_background_queued_empties_the_inbox(project):
 def test_a_review_that_was_asked_for_outlives_the_promotion(project):
     see(project, "Never use npm", "--review")
     project.run("promote")
-    project.run("review", "--accept", 1)
+    [waiting] = project.run("review")["proposals"]
+    project.run("review", "--accept", waiting["id"])
     assert rule_files(project) == ["never-use-npm"]
     assert project.run("check", "--command", "npm install")["decision"] == "deny"
 

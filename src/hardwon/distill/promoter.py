@@ -139,7 +139,8 @@ class Promoter:
         """The proposals for this lesson, and others for a new rule that says the same."""
         own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (_PROMOTED, _ASKED)]
         alike = [proposals.get(self.store, number) for number in self._proposed.duplicates(rule)]
-        return [one for one in own + alike if one and not one.target.startswith("rule:")]
+        found = {one.id: one for one in own + alike if one and not one.target.startswith("rule:")}
+        return list(found.values())
 
     def _proposal(self, lesson: Lesson, rule: Rule) -> Proposal | None:
         undone = [one for one in self._like(lesson, rule) if one.status != "accepted"]
