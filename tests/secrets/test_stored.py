@@ -117,7 +117,8 @@ def test_doctor_redacts_what_was_stored(project, home, clock):
     assert traces(project, home) == []
     assert project.run("doctor", "--redact")["places"] == []
     assert len(project.run("list", "events", "--all")["items"]) == len(before["items"])
-    assert project.run("history", "rule:never-run-mariadb-p-redacted-shop-here")["entries"]
+    entries = project.run("history", "rule:never-run-mariadb-p-redacted-shop-here")["entries"]
+    assert [entry["event_type"] for entry in entries] == ["accepted", "amended"]
     assert project.conversation().bash(f"mariadb -p{WEAK} shop").decision == "deny"
     assert "AKIAQWERTYUIOPASDFGH" in (project.root / ".hardwon/rules/keys.md").read_text()
     with project.store() as store, pytest.raises(Exception, match="append-only"):

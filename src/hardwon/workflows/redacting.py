@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from hardwon.db import backups, file_transaction, redacting, scrubbing
+from hardwon.db import backups, file_transaction, history, redacting, rule_versions, scrubbing
 from hardwon.db.database import Store
 from hardwon.db.redacting import Redactor
 from hardwon.disk import files
@@ -62,11 +62,16 @@ def apply(store: Store, planned: Plan) -> None:
         for path in scrubbing.text_files(workspace):
             if found := _changed_lines(path, redactor):
                 files.write_atomic(path, found[0], follow=False)
+        in_force = {Path(path): slug for slug, path in store.rulebook.files().items()}
+        redacting.rewrite(store.db, redactor)
         for path, target, text in _project_files(store, redactor):
             changes.write(str(path), text)
             if target != path:
                 changes.move(str(path), str(target))
-        redacting.rewrite(store.db, redactor)
+            if path in in_force:
+                slug = in_force[path].removesuffix(path.stem.lower()) + target.stem.lower()
+                history.begin(store, f"rule:{slug}", "amended", "secrets were redacted")
+                rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
     shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
     scrubbing.purge(store)
 
