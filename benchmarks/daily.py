@@ -9,7 +9,8 @@ from benchmarks import timing, year_of_use
 JOBS = {
     "`learn` of the whole history": (["learn"], 60),
     "`learn`, with nothing new": (["learn"], 1),
-    "`review`": (["review"], 2),
+    "the first `review`, which proves every proposal": (["review"], ""),
+    "`review` again": (["review"], 2),
     "`review --accept 1`": (["review", "--accept", "1"], 3),
     "`backtest` of all rules": (["backtest"], 40),
 }
