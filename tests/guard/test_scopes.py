@@ -1,5 +1,6 @@
 """Monorepos and worktrees: a call is judged where it runs."""
 
+import shlex
 from pathlib import Path
 
 import pytest
@@ -42,6 +43,12 @@ def test_a_nested_workspace_adds_to_its_parents_rules(monorepo):
 )
 def test_from_the_root_a_packages_rules_hold_within_it(monorepo, line, decision):
     assert monorepo.conversation().bash(line).decision == decision
+
+
+def test_the_way_out_names_the_rules_workspace(monorepo):
+    chat = monorepo.conversation()
+    monorepo.run(*shlex.split(chat.bash("cd packages/web && jest").reason.rpartition(": hardwon ")[2]))
+    assert chat.bash("cd packages/web && jest").decision == ""
 
 
 def test_a_packages_rules_see_the_working_tree_and_staged_changes(monorepo):

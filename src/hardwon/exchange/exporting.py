@@ -20,7 +20,12 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
             outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.born(store, rule)[:10]
             validations = outcome.count("validated", "save")
             exported.append(
-                records.record_of(rule_changes.without_secrets(rule), created, outcome.last_validated[:10], validations)
+                records.record_of(
+                    rule_changes.without_secrets(rule, keeps_patterns=True),
+                    created,
+                    outcome.last_validated[:10],
+                    validations,
+                )
             )
     metadata = {
         "export_version": "1.4.0",

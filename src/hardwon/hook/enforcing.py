@@ -6,6 +6,7 @@ from hardwon.capture import calls
 from hardwon.hook import reasons
 from hardwon.model import clock
 from hardwon.model.hook_event import MARK
+from hardwon.model.strings import shell_word
 from hardwon.model.verdict import Match, Verdict
 from hardwon.state import allowances
 
@@ -108,20 +109,16 @@ def _text(hook: HookContext, decision: str, matches: list[Match], question: str 
     stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
-        way_out = _way_out(stopping, takes_yes=decision == "ask" and not question)
+        way_out = _way_out(hook, stopping, takes_yes=decision == "ask" and not question)
     elif "`hardwon " in question and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
     rules = reasons.of_rules(matches, hook.room // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
-def _way_out(stopping: list[Match], takes_yes: bool) -> str:
-    slug = stopping[0].rule.slug
-    if not slug.replace("-", "").isalnum():
-        import shlex  # slow to load, and most names need no quotes
-
-        slug = shlex.quote(slug)
-    allow = f"hardwon allow {slug}"
+def _way_out(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
+    first, is_one_of_several = stopping[0], len(hook.scopes.roots()) > 1
+    allow = "hardwon " + f"-C {shell_word(first.root)} " * is_one_of_several + f"allow {shell_word(first.rule.slug)}"
     if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
         return f"Ask the person. If their next message is a yes, make the same call again. They can also run: {allow}"
     return f"If it really must run, the person can let it through with: {allow}"

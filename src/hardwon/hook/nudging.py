@@ -6,6 +6,7 @@ import os
 import sys
 
 from hardwon.model.hook_event import MARK
+from hardwon.model.strings import shell_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def _nudge(hook: HookContext, text: str) -> None:
 
 def _how(amended: str) -> str:
     program = _program()
-    what, how = ("the fields that change", f" --amend {_word(amended)}") if amended else ("the rule file", "")
+    what, how = ("the fields that change", f" --amend {shell_word(amended)}") if amended else ("the rule file", "")
     return f"read `{program} guide`, then pass {what} to `{program} propose -{how}`"
 
 
@@ -53,12 +54,4 @@ def _program() -> str:
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)
     on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)
-    return "hardwon" if on_path or not os.path.exists(beside) else _word(beside)
-
-
-def _word(text: str) -> str:
-    if all(char.isalnum() or char in "/._-" for char in text):
-        return text
-    import shlex
-
-    return shlex.quote(text)
+    return "hardwon" if on_path or not os.path.exists(beside) else shell_word(beside)

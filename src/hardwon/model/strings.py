@@ -33,6 +33,14 @@ def checksum(*parts: object) -> str:
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
+def shell_word(text: str) -> str:
+    if all(char.isalnum() or char in "/._-" for char in text):
+        return text
+    import shlex  # slow to load, and most names need no quotes
+
+    return shlex.quote(text)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "s")
 

@@ -17,13 +17,17 @@ class _OnlyASecret(Exception):
     pass
 
 
-def without_secrets(rule: Rule) -> Rule:
-    """A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place."""
+def without_secrets(rule: Rule, keeps_patterns: bool = False) -> Rule:
+    """A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
+
+    A rule that moves between projects `keeps_patterns` as its file has them, or it would stop other calls there.
+    """
     wording = f"{rule.title}\n{rule.body}"
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)
     fields = redact_all(rule.fields)
     try:
-        fields |= {name: _patterns(name, rule.fields[name]) for name in PATTERNS if name in rule.fields}
+        patterns = {name: rule.fields[name] for name in PATTERNS if name in rule.fields}
+        fields |= patterns if keeps_patterns else {name: _patterns(name, value) for name, value in patterns.items()}
     except _OnlyASecret:
         fields = {name: value for name, value in fields.items() if name not in MATCHING}
         body = f"{body}\n\n{DROPPED}".strip()

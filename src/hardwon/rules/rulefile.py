@@ -106,7 +106,7 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
         raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None
     checked, warnings = _checked(layout.front, name)
     warnings += [f"{name}:{layout.front.line(*path)}: {message}" for path, message in fields.warnings(checked)]
-    if not checked and not (layout.title or layout.body):
+    if not checked and not (layout.title or layout.body or text.lstrip().startswith("#")):
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
     if not checked and (
         stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0]) or _STRAY_LEVEL.search(text)

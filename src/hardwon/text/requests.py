@@ -62,6 +62,19 @@ def _is_request(tokens: list[Token], start: int, end: int) -> bool:
     if is_own or _has(before, "conditions") or _has(after, "postponing") or _has(after[:1], "statements"):
         return False
     is_file = "." in tokens[start].text or "/" in tokens[start].text
+    whole = [token.folded for token in tokens]
+    if "only" in whole and _has(whole, "conditions"):  # "commit only when I ask" limits it
+        return False
+    lead = [word for word in before if not (_has([word], "leading") or _has([word], "yes"))]
+    # Straight after another verb it is that verb's object, as in "review commit 4f2a9c".
+    if (
+        len(lead) == 1
+        and lead == before[-1:]
+        and lead[0].isascii()
+        and not _has(lead, "making")
+        and not _has(after[:1], "objects")
+    ):
+        return False
     return not _has(before[-2:], "determiners") or _has(before, "making") or (is_file and _has(before, "changing"))
 
 

@@ -25,6 +25,8 @@ def test_claudes_paths_are_a_scope_and_stop_no_edit(project):
     project.write(".claude/rules/api/errors.md", "---\npaths:\n  - src/api/**\n---\n# Return problem details\n")
     project.write(".claude/rules/tone.md", "- Be brief\n- Be exact\n")
     project.run("migrate", "--yes")
+    assert "Be brief" not in project.conversation().start().context  # Claude Code still loads the file itself
+    (project.root / ".claude/rules/tone.md").unlink()
     assert "- Be brief\n- Be exact" in project.conversation().start().context
     assert project.run("context", "--path", "src/api/a.py")["rules"] == ["api/errors", "tone"]
     assert project.run("check", "--path", "src/api/a.py")["decision"] == "none"

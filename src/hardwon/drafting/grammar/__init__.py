@@ -55,7 +55,11 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
         sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
         tokens = read(sentence, done.programs)
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
-    fields = {"type": type_of(tokens), "category": _category(tokens, fields), **(fields or advice.relevance(tokens))}
+    fields = {
+        "type": type_of(tokens) if stated else "CHECK",
+        "category": _category(tokens, fields),
+        **(fields or advice.relevance(tokens)),
+    }
     rule = Rule(slugify(title), title, body, checked(fields))
     if len(sentence) > MAX_SENTENCE:
         return Reading(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")

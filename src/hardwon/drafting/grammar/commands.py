@@ -121,6 +121,7 @@ def script_of(words: list[str]) -> str:
 
 def example_of(pattern: str) -> str:
     words = [word.split("|")[0] for word in pattern.split() if word != "..."]
+    words[:1] = [word.rstrip("*") or word for word in words[:1]]  # `python*` is shown as python
     return " ".join(word if word == "*" and "rm" in words else word.replace("*", "example") for word in words)
 
 
