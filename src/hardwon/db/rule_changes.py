@@ -89,7 +89,7 @@ def create(
     """Writes a new rule file. Returns the rule as written, and its path."""
     slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
-    rule, text = rendered(dated, changes.store.workspace.relative(path), keeps_patterns=event_type == "imported")
+    rule, text = rendered(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
     changes.write(path, text)
     history.begin(changes.store, f"rule:{slug}", event_type, reason, feature)
     meet(changes.store, slug, clock.stamp())
@@ -158,9 +158,9 @@ def path_of(store: Store, slug: str) -> str:
     raise BadInput("not_found", f"rule:{slug} is not in force")
 
 
-def rendered(rule: Rule, name: str, keeps_patterns: bool = False) -> tuple[Rule, str]:
+def rendered(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
     """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
-    safe = without_secrets(rule, keeps_patterns)
+    safe = without_secrets(rule, keeps_regexes)
     text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.checked(safe.fields)))
     _check_size(rule.slug, text)
     return rulefile.parse(text, rule.slug, name)[0], text

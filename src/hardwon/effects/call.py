@@ -51,6 +51,8 @@ class ResolvedCall:
         self.created = created
         self.places: dict[tuple[str, bool], list[int]] = {}  # see `commands.running`
         self.worktrees: dict[str, Worktree] = {}
+        self._messages: dict[int, tuple[str | None, bool] | None] = {}
+        self._folders: dict[int, str | None] = {}
         self._roots: dict[str, str | None] = {}
 
     @cached_property
@@ -145,6 +147,14 @@ class ResolvedCall:
 
         return gather(self)
 
+    def message(self, place: int) -> tuple[str | None, bool] | None:
+        """As `shell.messages.message`."""
+        if place not in self._messages:
+            from hardwon.effects.messages import message
+
+            self._messages[place] = message(self, place)
+        return self._messages[place]
+
     def worktree(self, root: str) -> Worktree:
         """Listed once for the call. Raises OSError."""
         from hardwon.disk.worktree import Worktree
@@ -174,14 +184,16 @@ class ResolvedCall:
         """Where a command runs, as an absolute path; None if the line does not show that."""
         if place is None:
             return self.resolved(".")
-        from hardwon.shell.folders import folder_of
+        if place not in self._folders:
+            from hardwon.shell.folders import folder_of
 
-        folder = folder_of(self.commands, place)
-        return None if folder is None else self.resolved(folder or ".")
+            folder = folder_of(self.commands, place)
+            self._folders[place] = None if folder is None else self.resolved(folder or ".")
+        return self._folders[place]
 
     def root_at(self, place: int | None) -> str | None:
         """The workspace's root in the worktree where a command runs; None in another repository."""
-        return self.root_of(self.folder(place) or self.resolved("."))
+        return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
     def runs_here(self, place: int | None) -> bool:
         """Not if the command runs in another workspace, whose rules then judge it."""

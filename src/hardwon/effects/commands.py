@@ -18,6 +18,8 @@ def running(patterns: list[str], call: ResolvedCall, through_runners: bool = Fal
     for text in patterns:
         if (text, through_runners) not in call.places:
             call.places[text, through_runners] = _places(pattern(text), call, through_runners)
+    if len(patterns) == 1:
+        return call.places[patterns[0], through_runners]
     return sorted({place for text in patterns for place in call.places[text, through_runners]})
 
 

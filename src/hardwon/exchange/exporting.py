@@ -21,7 +21,7 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
             validations = outcome.count("validated", "save")
             exported.append(
                 records.record_of(
-                    rule_changes.without_secrets(rule, keeps_patterns=True),
+                    rule_changes.without_secrets(rule, keeps_regexes=True),
                     created,
                     outcome.last_validated[:10],
                     validations,

@@ -39,17 +39,20 @@ def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
                     continue
                 match = _match(target, at, path)
             except Unknown as doubt:
-                match = _match(target, at, path, doubt.question)
                 if not doubt.question:
-                    unknown = match
+                    unknown = unknown or Match(rule, rule.enforce, path=path)
                     continue
+                match = _match(target, at, path, doubt.question)
             if target.is_asked_for:
                 asked = match
             else:
                 matches[path] = match
-    verdict.matches += matches.values()
-    verdict.asked += [asked] if asked and not matches else []
-    verdict.unknown += [unknown] if unknown and not matches else []
+    if matches:
+        verdict.matches += matches.values()
+    elif asked:
+        verdict.asked.append(asked)
+    elif unknown:
+        verdict.unknown.append(unknown)
 
 
 def _holds(target: Target) -> bool:

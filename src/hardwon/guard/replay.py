@@ -51,16 +51,18 @@ class _Player:
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
-            action, needs_history = past.action, True
-            is_plain = bool(action.command) and not past.files
-            line = (action.command, action.cwd, past.branch, past.is_resolved)
-            if is_plain:
-                outcomes, needs_history = self.of_line(*line)
-            is_named = is_plain and action.tools and self.index.prefiltered("tool", "\n".join(action.tools).casefold())
-            if needs_history or is_named:
-                call, rules = self.read_line(*line) if is_plain and not is_named else self._read(past)
+            action, call = past.action, None
+            is_named = action.tools and self.index.prefiltered("tool", "\n".join(action.tools).casefold())
+            if action.command and not past.files and not is_named:
+                line = (action.command, action.cwd, past.branch, past.is_resolved)
+                outcomes, rules, needs_history = self.of_line(*line)
+                call = self.read_line(*line) if needs_history else None
+            else:
+                call, outcomes = self._read(past), ()
+                rules = candidates(self.index, call)
+            if call:
                 call.history, history.knows_reads = history, past.is_resolved
-                outcomes = self._outcomes(rules, call)
+                outcomes += self._outcomes(rules, call)
                 if past.ran and history.follow(call, past.status):
                     last_edit = past
             if past.has_more:
@@ -74,32 +76,36 @@ class _Player:
         if past:
             yield from ((at, past, True) for at in self.replies)
 
-    def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, bool]:
-        """The outcomes, unless they depend on earlier calls or bear on later ones; and whether they do."""
-        call, rules = self.read_line(line, cwd, branch, is_resolved)
+    def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
+        """The outcomes that depend on no earlier call, the rules whose outcomes do, and whether history matters."""
+        call = self.read_line(line, cwd, branch, is_resolved)
+        rules = candidates(self.index, call)
         call.history = history = ReplayedHistory(self.index)
-        if any(id(rule) in self.in_order for rule in rules) or history.is_affected_by(call):
-            return (), True
-        return self._outcomes(rules, call), False
+        is_followed = history.is_affected_by(call)
+        if is_followed and call.edits:
+            return (), rules, True
+        later = [rule for rule in rules if id(rule) in self.in_order]
+        outcomes = self._outcomes([rule for rule in rules if id(rule) not in self.in_order], call)
+        return outcomes, later, bool(later) or is_followed
 
-    def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[ResolvedCall, list[Rule]]:
+    def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
         call = ResolvedCall(ToolCall(line, cwd=cwd), self.root, self.wrappers, branch)
         if is_resolved or not self._may_concern_files(call):
             call.edits = []
-        return call, candidates(self.index, call)
+        return call
 
     def _may_concern_files(self, call: ResolvedCall) -> bool:
         """With no disk to ask, a file's name comes from the line and its folder alone. This spares parsing it."""
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
 
-    def _read(self, past: RecordedCall) -> tuple[ResolvedCall, list[Rule]]:
+    def _read(self, past: RecordedCall) -> ResolvedCall:
         call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
         if past.is_resolved or past.files:
             call.edits = files_of(past.files, call)
         if not past.has_input:
             call.input_text = None
-        return call, candidates(self.index, call)
+        return call
 
     def _outcomes(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
         if not rules:

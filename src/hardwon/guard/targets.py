@@ -76,9 +76,7 @@ def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 
 def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place in filter(call.runs_here, running(entry.fields.get("command", ["git commit"]), call)):
-        from hardwon.effects.messages import message
-
-        if found := message(call, place):
+        if found := call.message(place):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
             # A live message that cannot be known does not match, whatever else the entry tests.

@@ -20,7 +20,8 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 def holds(patterns: list[str], target: Target) -> bool:
     if target.file is None:
-        return any(regex.found(one, counting.text_of(target)) for one in patterns)
+        text = counting.text_of(target)
+        return any(regex.may_match(one, text) and regex.found(one, text) for one in patterns)
     counting.need_context(patterns, target.file)
     gained = counting.Counts("content", patterns, target.file).gained()
     if gained is not None:

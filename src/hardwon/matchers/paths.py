@@ -30,8 +30,9 @@ def covers(paths: list[str], file: ChangedFile) -> bool:
     """With no `paths`, every file of the workspace counts."""
     if not paths:
         return any(not name.startswith("~/") for name in file.names)
-    if any(_fits(paths, name) for name in file.names):
-        return True
+    for name in file.names:
+        if _fits(paths, name):
+            return True
     if not file.may_be_folder or not file.names:
         return False
     # The folder that a glob names, or one above it.

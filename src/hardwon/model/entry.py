@@ -28,16 +28,10 @@ class Entry(Record):
         limits_edits = self.kinds == ("command",) and "requires" in fields
         tests = [name for name in fields if not (name == "paths" and limits_edits)]
         self.tests = sorted(tests, key=_SLOW_TESTS.__contains__)
+        self.watches_writes = any(kind in WRITES for kind in self.kinds)
+        self.tests_files = any(ENTRY_FIELDS[name].per_file for name in tests)
 
     def values(self, name: str) -> list[Any]:
         """Of a field that is a list."""
         found: list[Any] = self.fields.get(name, [])
         return found
-
-    @property
-    def watches_writes(self) -> bool:
-        return any(kind in WRITES for kind in self.kinds)
-
-    @property
-    def tests_files(self) -> bool:
-        return any(ENTRY_FIELDS[name].per_file for name in self.tests)

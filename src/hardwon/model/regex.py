@@ -44,6 +44,13 @@ def found(pattern: str, text: str) -> bool:
     return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
 
 
+def may_match(pattern: str, text: str) -> bool:
+    """False spares loading RE2 and compiling the pattern."""
+    folded = text.casefold()
+    return any(word in folded for word in prefilter_words(pattern))
+
+
+@lru_cache(maxsize=4096)
 def prefilter_words(pattern: str) -> list[str]:
     """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
     if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags

@@ -17,17 +17,17 @@ class _OnlyASecret(Exception):
     pass
 
 
-def without_secrets(rule: Rule, keeps_patterns: bool = False) -> Rule:
+def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
     """A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
 
-    A rule that moves between projects `keeps_patterns` as its file has them, or it would stop other calls there.
+    A rule that moves between projects `keeps_regexes` as its file has them: one that only looks like a secret would be
+    widened or lost.
     """
     wording = f"{rule.title}\n{rule.body}"
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)
     fields = redact_all(rule.fields)
     try:
-        patterns = {name: rule.fields[name] for name in PATTERNS if name in rule.fields}
-        fields |= patterns if keeps_patterns else {name: _patterns(name, value) for name, value in patterns.items()}
+        fields |= {name: _patterns(name, rule.fields[name], keeps_regexes) for name in PATTERNS if name in rule.fields}
     except _OnlyASecret:
         fields = {name: value for name, value in fields.items() if name not in MATCHING}
         body = f"{body}\n\n{DROPPED}".strip()
@@ -45,11 +45,11 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 
 
-def _patterns(name: str, value: Any) -> Any:
+def _patterns(name: str, value: Any, keeps_regexes: bool) -> Any:
     if isinstance(value, list):
-        return [_patterns(name, one) for one in value]
+        return [_patterns(name, one, keeps_regexes) for one in value]
     if isinstance(value, dict):
-        return {key: _patterns(key if name == "match" else name, one) for key, one in value.items()}
+        return {key: _patterns(key if name == "match" else name, one, keeps_regexes) for key, one in value.items()}
     if not isinstance(value, str) or name not in FIELDS:
         return value
     if FIELDS[name].shape == "patterns":
@@ -58,7 +58,7 @@ def _patterns(name: str, value: Any) -> Any:
         return pattern
     if name == "match":  # a user's note
         return redact(value)
-    return _without_literals(name, value) if FIELDS[name].shape in ("regexes", "yaml") else value
+    return _without_literals(name, value) if FIELDS[name].shape in ("regexes", "yaml") and not keeps_regexes else value
 
 
 def _without_literals(name: str, pattern: str) -> str:
