@@ -12,6 +12,7 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import Index
 from hardwon.guard.prefiltering import candidates
 from hardwon.guard.replayed_history import ReplayedHistory, files_of
+from hardwon.matchers import paths
 from hardwon.model import globs
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall
@@ -82,10 +83,9 @@ class _Player:
         rules = candidates(self.index, call)
         call.history = history = ReplayedHistory(self.index)
         is_followed = history.is_affected_by(call)
-        if is_followed and call.edits:
-            return (), rules, True
-        later = [rule for rule in rules if id(rule) in self.in_order]
-        outcomes = self._outcomes([rule for rule in rules if id(rule) not in self.in_order], call)
+        later = [rule for rule in rules if id(rule) in self.in_order or _watches_edits(rule, call)]
+        waiting = {id(rule) for rule in later}
+        outcomes = self._outcomes([rule for rule in rules if id(rule) not in waiting], call)
         return outcomes, later, bool(later) or is_followed
 
     def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
@@ -113,6 +113,12 @@ class _Player:
         verdict = evaluate(rules, call)
         found = {self.places[id(match.rule)]: False for match in verdict.matches}
         return tuple((found | {self.places[id(match.rule)]: True for match in verdict.unknown}).items())
+
+
+def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
+    """If so, it matters whether the conversation made those files."""
+    watched = [entry.values("paths") for entry in rule.entries if entry.watches_writes]
+    return any(paths.covers(wanted, edit) for wanted in watched for edit in call.edits)
 
 
 def _path_parts(rules: list[Rule]) -> set[str] | None:
