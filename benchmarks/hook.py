@@ -75,12 +75,13 @@ def _payload(client, kind, text, root, conversation):
 def _measure(python, command, client, root, calls, refusal):
     times = {name: [] for name in ("baseline", *calls)}
     peak = 0.0
-    for number in range(-1, ROUNDS):  # the first warms up, and gives the memory
+    for number in range(-2, ROUNDS):  # the first round compiles the rules, and the second gives the memory
         for name, (kind, text) in calls.items():
             # A new conversation each time, so that every prompt has rules to choose.
             args, payload = _payload(client, kind, text, root, f"{client}-{name}-{number}")
             if number < 0:
-                peak = max(peak, timing.measure([*command, *args], root, payload).megabytes)
+                megabytes = timing.measure([*command, *args], root, payload).megabytes
+                peak = max(peak, megabytes * (number == -1))
                 continue
             times["baseline"].append(timing.wall([python, "-c", "pass"], root)[0])
             seconds, answer = timing.wall([*command, *args], root, payload.encode())

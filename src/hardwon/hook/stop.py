@@ -1,4 +1,4 @@
-"""At the end of a turn: the rules about its reply and its changes, and storing what it left in the spool."""
+"""At the end of a turn: the rules about its reply and its changes, and storing a long spool."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ def handle(hook: HookContext) -> None:
         hook.attempt(_check)
     hook.attempt(lambda _: hook.close_windows())
     hook.flush()
-    # Loading the database costs more than all the rest. A turn that only looked leaves its few entries to the next.
-    if hook.conversation.changed_roots or spool.is_long(hook.workspace):
+    # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
+    if spool.is_long(hook.workspace):
         from hardwon.workflows import opening
 
         opening.try_open(hook.workspace)
