@@ -1,6 +1,7 @@
 """The check of what a turn really changed in the working tree."""
 
 import json
+import re
 import time
 
 import pytest
@@ -49,6 +50,13 @@ def test_the_end_of_the_turn_is_held_once(chat, command, files, named):
     chat.say("Go on")
     chat.changes(INLINE, {})
     assert chat.stop().decision == ""
+
+
+def test_each_of_many_files_is_compared_with_its_own_committed_text(project, chat):
+    project.commit({f"src/m{n}.py": "é\0\nprint(1)\n" * (n % 3) for n in range(30)})
+    chat.say("Format it")
+    chat.changes("./format.sh", {f"src/m{n}.py": "print(1)\n" * (n % 3 + (n == 17)) + "x" for n in range(30)})
+    assert re.findall(r"m\d+\.py", chat.stop().reason) == ["m17.py"]
 
 
 def test_a_commit_is_held_once(chat):

@@ -1,7 +1,10 @@
 """Asking git."""
 
+import io
 import os
 import subprocess
+from collections.abc import Callable
+from functools import partial
 
 
 def output(folder: str | os.PathLike[str], *args: str, stdin: str = "", timeout: float = 20) -> str | None:
@@ -23,5 +26,31 @@ def names(folder: str, *args: str) -> list[str] | None:
 
 def text(folder: str, name: str) -> str:
     """The text of a blob as a file of it would be read, or empty if there is none."""
-    found = output(folder, "cat-file", "blob", name) or ""
-    return os.fsencode(found).decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return _as_text(os.fsencode(output(folder, "cat-file", "blob", name) or ""))
+
+
+class Blobs:
+    """The texts of many blobs. One process reads them all, when the first is asked for."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._texts = {"": ""}
+        self._wanted: list[str] = []
+
+    def reader(self, blob: str) -> Callable[[], str]:
+        """`blob` is its id, or empty for none."""
+        self._wanted.append(blob)
+        return partial(self._text, blob)
+
+    def _text(self, blob: str) -> str:
+        if blob not in self._texts:
+            wanted = [one for one in dict.fromkeys(self._wanted) if one not in self._texts]
+            found = io.BytesIO(os.fsencode(output(self._folder, "cat-file", "--batch", stdin="\n".join(wanted)) or ""))
+            for one in wanted:
+                _, *facts = found.readline().split() or [b""]
+                self._texts[one] = _as_text(found.read(int(facts[1]) + 1)[:-1]) if facts[1:] else ""
+        return self._texts[blob]
+
+
+def _as_text(data: bytes) -> str:
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n")

@@ -35,6 +35,7 @@ class Worktree:
         self.head = ""
         self.status: dict[str, Status] = {}  # each file that differs from HEAD or the index
         self.renamed_from: dict[str, str] = {}
+        self.stored = git.Blobs(root)
         self._blobs: dict[str, str] = {}
         if self.checkout:
             self._read_status(os.path.join(root, "")[len(os.path.join(self.checkout.top, "")) :].replace(os.sep, "/"))
@@ -70,10 +71,6 @@ class Worktree:
         listing = self._names("diff", "--raw", "-z", "--no-renames", "--relative", "--no-abbrev", *self._range(commit))
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := Status(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
-
-    def text(self, commit: str, name: str) -> str:
-        """A file as a commit has it, or with none, as the index does. Empty if it has no such file."""
-        return git.text(self.root, f"{commit}:./{name}")
 
     def incoming(self) -> set[str]:
         """During a merge, a cherry-pick or a rebase, the files that the other side changed."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from fnmatch import fnmatchcase
-from functools import partial
 
 from hardwon.disk.files import text_of
 from hardwon.disk.workspace import FOLDER
@@ -13,7 +12,7 @@ from hardwon.shell import git_commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
 
     from hardwon.disk.worktree import Worktree
     from hardwon.effects.call import ResolvedCall
@@ -123,7 +122,7 @@ class _Index:
     def _file(self, name: str, how: str) -> ChangedFile | None:
         tree, path = self.tree, os.path.join(self.tree.root, name)
         status, edit = tree.status.get(name), self.edits.get(name) if how == "tree" else None
-        file = ChangedFile([name], partial(self._texts, name, how, edit))
+        file = ChangedFile([name], self._texts(name, how, edit))
         file.path = path
         if edit:
             file.deletes, file.source, file.moved_to = edit.deletes, edit.source, edit.moved_to
@@ -137,12 +136,16 @@ class _Index:
         file.is_new = not (was_there or file.deletes)
         return None if file.deletes and not was_there else file
 
-    def _texts(self, name: str, how: str, edit: ChangedFile | None) -> tuple[str, str]:
+    def _texts(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
         tree = self.tree
-        before = tree.text("HEAD", edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name))
+        old = edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name)
+        if old not in tree.status and edit:  # unchanged until this line, so the file still has HEAD's text
+            return lambda: edit.texts
+        before = tree.stored.reader(tree.status[old].head if old in tree.status else "")
         if how == "index":
-            return before, tree.text("", name)
-        return before, edit.texts[1] if edit else text_of(os.path.join(tree.root, name))
+            after = tree.stored.reader(tree.status[name].index)
+            return lambda: (before(), after())
+        return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
 
 
 def _fits(name: str, specs: list[str]) -> bool:

@@ -1,7 +1,7 @@
 """The edit and commit rules, applied to what git is about to commit."""
 
 import os
-from functools import partial
+from collections.abc import Callable
 
 from hardwon.disk import git
 from hardwon.disk.workspace import FOLDER
@@ -55,12 +55,12 @@ def _files(root: str, base: str) -> list[ChangedFile]:
     listing = git.names(root, "diff", "--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev", *against)
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
-    files = []
+    files, blobs = [], git.Blobs(root)
     entries = iter(listing)
     for entry in entries:
         _, _, old, new, status = entry.split()
         names = [next(entries) for _ in range(2 if status[0] in "RC" else 1)]
-        files.append(file := ChangedFile(names[-1:], partial(_texts, root, old, new)))
+        files.append(file := ChangedFile(names[-1:], _texts(blobs, old, new)))
         file.deletes, file.is_new = status == "D", status[0] in "ARC"
         if status[0] == "R":
             files.append(renamed := ChangedFile(names[:1]))
@@ -70,6 +70,6 @@ def _files(root: str, base: str) -> list[ChangedFile]:
     return [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
 
 
-def _texts(root: str, old: str, new: str) -> tuple[str, str]:
-    before, after = ("" if blob.startswith(_NO_BLOB) else git.text(root, blob) for blob in (old, new))
-    return before, after
+def _texts(blobs: git.Blobs, old: str, new: str) -> Callable[[], tuple[str, str]]:
+    before, after = (blobs.reader("" if blob.startswith(_NO_BLOB) else blob) for blob in (old, new))
+    return lambda: (before(), after())

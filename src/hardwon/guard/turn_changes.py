@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from functools import partial
 
 from hardwon import matchers
 from hardwon.disk import reflog
@@ -33,14 +32,13 @@ def list_files(scopes: Scopes, workspace: Workspace, turn: Turn) -> None:
     found = [os.path.join(workspace.root, name) for name in Worktree(workspace.root).status if not is_by_product(name)]
     if turn.is_listed:
         since = min((window[0] for window in turn.all_windows()), default=0)
-        found = [
-            path for path in found if changed_at(path) >= since and not (turn.edited[path] or turn.window_of(path))
-        ]
+        recent = (path for path in found if changed_at(path) >= since)
+        found = [path for path in recent if not (turn.edited[path] or turn.window_of(path))]
     for at, path in enumerate(found):
-        state = {"hash": "?" * os.path.lexists(path), "counts": {}}
-        turn.listed[path] = (
-            state_of(_books(scopes, workspace, path), path, "tree", "finish") if at < MAX_MEASURED else state
-        )
+        if at < MAX_MEASURED:
+            turn.listed[path] = state_of(_books(scopes, workspace, path), path, "tree", "finish")
+        else:
+            turn.listed[path] = {"hash": "?" * os.path.lexists(path), "counts": {}}
     turn.is_listed = True
 
 
@@ -70,10 +68,11 @@ class TurnChanges:
         self.turn = turn
         base = reflog.base(tree.checkout, mark) if mark >= 0 else None
         self.incoming = tree.incoming()
-        self.base = tree.head if base is None else base
         # For each file that differs from the base, the blob that the base has.
         self.blobs = {name: status.head for name, status in tree.status.items()}
-        self.blobs |= {name: old for name, (old, _) in tree.committed_since(self.base).items()}
+        self.blobs |= {
+            name: old for name, (old, _) in tree.committed_since(tree.head if base is None else base).items()
+        }
 
     def unseen(self) -> list[ChangedFile]:
         """What changed while a shell or MCP call ran, against the state before the first of those."""
@@ -109,13 +108,11 @@ class TurnChanges:
         existed, exists = bool(before["hash"] if before else self.blobs.get(name)), os.path.lexists(path)
         if not (existed or exists) or os.path.isdir(path) or (exists and before.get("hash") == checksum(text_of(path))):
             return None
-        file = ChangedFile([name], partial(self._texts, path, name if existed and not before else ""))
+        committed = self.tree.stored.reader("" if before else self.blobs.get(name, ""))
+        file = ChangedFile([name], lambda: (committed(), text_of(path)))
         file.path, file.deletes, file.is_new = path, not exists, not existed
         file.counts_before = before["counts"] if before and existed else None
         return file
-
-    def _texts(self, path: str, committed_as: str) -> tuple[str, str]:
-        return self.tree.text(self.base, committed_as) if committed_as else "", text_of(path)
 
     def _with_renames(self, files: list[ChangedFile]) -> list[ChangedFile]:
         """A new file is taken for a deleted one renamed if git says so, or it has that one's text or base name."""

@@ -20,8 +20,8 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     for match in reasons.one_per_rule([*excused, *verdict.asked]):
         hook.record("override", match.rule, match.root, problem=_problem(match))
     due = [match for match in due if match not in excused]
-    # What a script changed is past reminding of.
-    holding = [one for one in due if one.enforce in ("deny", "ask") or (one.enforce, one.kind) in _REMINDING]
+    # A reminder about a write comes too late once a script has made it.
+    holding = [one for one in due if one.enforce != "warn" and (one.enforce, one.kind) != ("remind", "tree")]
     for match in holding:
         hook.agent.reminded[match.rule.slug] |= match.enforce == "remind"
     hook.conversation.turn_held = bool(due)
@@ -43,9 +43,6 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
             data = {"matchers": matchers_checksum(match.rule)}
             hook.record(kind, match.rule, match.root, problem=_problem(match), data=data)
     enforcing.note_stopped(hook, holding)
-
-
-_REMINDING = (("remind", "finish"), ("remind", "reply"))
 
 
 def _problem(match: Match) -> str:

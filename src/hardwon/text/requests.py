@@ -39,9 +39,7 @@ def is_yes(text: str) -> bool:
     if len(text) > 20 * _LONGEST_YES or "?" in text:
         return False
     words = [token.folded for token in tokenise(text) if token.kind == "word"]
-    begins = (
-        f"{' '.join(words)} ".removeprefix("please ").removeprefix("oh ") if words != ["please", "do"] else "do it "
-    )
+    begins = f"{' '.join(words)} ".replace("please do ", "do it ").removeprefix("please ").removeprefix("oh ")
     refuses = any(kind != "none" for kind, _, _ in negations(words)) or {"but", "instead", "wait", "first"} & set(words)
     if len(words) > _LONGEST_YES or refuses:
         return False
