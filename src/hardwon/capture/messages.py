@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hardwon.capture.calls import clipped, copy_key
@@ -27,6 +26,8 @@ def own_phrases(workspace: Workspace) -> dict[str, Any] | None:
     path = os.path.join(workspace.folder, "feedback-signals.json")
     if not os.path.isfile(path):
         return None
+    import json
+
     try:
         if os.path.getsize(path) > MAX_PHRASES_BYTES:
             raise ValueError(f"larger than {MAX_PHRASES_BYTES // 1024} KB")

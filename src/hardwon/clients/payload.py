@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import json
+from hardwon.model import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def embedded(fields: Json, name: str) -> Json:
 
 def parsed(source: str) -> Json:
     try:
-        value = json.loads(source) if source.lstrip().startswith("{") else {}
+        value = quick_json.loads(source) if source.lstrip().startswith("{") else {}
     except (ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}

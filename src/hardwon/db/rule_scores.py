@@ -1,10 +1,10 @@
 """The one thing that choosing rules needs from the database, read without waiting and without failing."""
 
 import _sqlite3 as sqlite3  # as in `rulebook`
-import json
 import os
 
 from hardwon.disk.workspace import Workspace
+from hardwon.model import quick_json
 from hardwon.rules.rulebook import address
 
 VALIDATIONS = ("validated", "save", "lesson_seen", "lesson_applied")
@@ -20,7 +20,7 @@ def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
         # It only ranks, so a view that lacks the last moments is good enough, and needs no lock.
         db = sqlite3.connect(address(os.path.join(workspace.private, "hardwon.db")), uri=True)
         try:
-            return dict(db.execute(_SQL, {"slugs": json.dumps(slugs)}))
+            return dict(db.execute(_SQL, {"slugs": quick_json.dumps(slugs)}))
         finally:
             db.close()
     except sqlite3.Error:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
+from hardwon.model import quick_json
 from hardwon.model.errors import BadInput
 
 TYPE_CHECKING = False
@@ -94,7 +94,7 @@ def read_objects(path: str) -> list[dict[str, Any]]:
     objects = []
     for line in lines:
         try:
-            objects.append(json.loads(line))
+            objects.append(quick_json.loads(line))
         except ValueError:
             continue
     return [one for one in objects if isinstance(one, dict)]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 from functools import cached_property
 
 from hardwon.disk.files import text_of
 from hardwon.effects.changed_file import ChangedFile
 from hardwon.effects.reads import MAX_FILES, expanded
+from hardwon.model import quick_json
 from hardwon.model.tool_call import FileChange
 
 TYPE_CHECKING = False
@@ -164,7 +164,7 @@ def _files_in(folder: str) -> list[str]:
 def _cell(notebook: str, name: str) -> str:
     """The source of a cell, by its id or as `cell-N`."""
     try:
-        cells = enumerate(json.loads(notebook)["cells"])
+        cells = enumerate(quick_json.loads(notebook)["cells"])
         return next(("".join(cell["source"]) for n, cell in cells if name in (cell.get("id"), f"cell-{n}")), "")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return ""

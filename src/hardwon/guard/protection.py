@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 from functools import cache
 
 from hardwon import clients
 from hardwon.disk.workspace import FOLDER, Workspace, personal_rules
+from hardwon.model import quick_json
 from hardwon.model.prefilter import may_lift_rules
 
 TYPE_CHECKING = False
@@ -88,7 +88,7 @@ def _leaves_hooks_alone(edit: ChangedFile) -> bool:
         return False
     before, after = edit.texts
     try:
-        old, new = (_hook_settings(json.loads(text or "{}")) for text in (before, after))
+        old, new = (_hook_settings(quick_json.loads(text or "{}")) for text in (before, after))
     except (ValueError, AttributeError, RecursionError):
         return not any(word in (before + after).lower() for word in ("hook", "hardwon"))
     return old == new

@@ -31,16 +31,15 @@ def run(argv: list[str], data: bytes) -> str:
     """What to print. A fault is logged for `doctor`, and lets the agent go on."""
     if os.environ.get("HARDWON_OFF", "").strip().lower() not in ("", "0", "false", "no"):
         return ""
-    import json
-
     from hardwon import clients
+    from hardwon.model import quick_json
 
     folders = [os.environ.get("CLAUDE_PROJECT_DIR", ""), "."]
     flag = next((word for word in argv if word in (clients.GLOBAL, clients.PLUGIN)), "")
     try:
         if len(data) > MAX_PAYLOAD:
             raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
-        payload = json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
+        payload = quick_json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
         moment = clients.hooks(argv[0] if argv else "").read(payload, argv[1:])
         if moment is None:
             return ""
@@ -48,7 +47,7 @@ def run(argv: list[str], data: bytes) -> str:
         from hardwon.hook.respond import respond
 
         answer = clients.hooks(moment.client).answer(moment, respond(moment, argv[0], flag))
-        return json.dumps(answer) if answer else ""
+        return quick_json.dumps(answer) if answer else ""
     except Exception as error:
         from hardwon.disk import personal
         from hardwon.disk.workspace import Workspace

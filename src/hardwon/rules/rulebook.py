@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import marshal
 import os
 import zlib
 
 from hardwon import __version__
 from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.model import prefilter
+from hardwon.model import prefilter, quick_json
 from hardwon.model.config import Config
 from hardwon.model.strings import checksum
 from hardwon.rules import listing, source_code
@@ -65,7 +64,7 @@ class Rulebook:
 
     def get_many(self, slugs: list[str]) -> list[Rule]:
         if missing := [slug for slug in slugs if slug not in self._rules]:
-            self._load("AND slug IN (SELECT value FROM json_each(?))", json.dumps(missing))
+            self._load("AND slug IN (SELECT value FROM json_each(?))", quick_json.dumps(missing))
         return [self._rules[slug] for slug in slugs if slug in self._rules]
 
     def all(self) -> list[Rule]:
@@ -91,7 +90,9 @@ class Rulebook:
 
         Each is slug, priority, base confidence, time of creation or 0, bytes, and whether it names agents or branches.
         """
-        return self._query("SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", json.dumps(slugs))
+        return self._query(
+            "SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", quick_json.dumps(slugs)
+        )
 
     def titles(self, since: int = 0) -> list[tuple[str, str, bool]]:
         """Slug, `title_line`, and whether it names agents or branches, of the rules whose file changed after `since`.
@@ -131,7 +132,7 @@ class Rulebook:
     def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:
         found: dict[str, dict[str, float]] = {}
         sql = "SELECT term, slug, weight FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
-        for term, slug, weight in self._query(sql, kind, json.dumps(terms)):
+        for term, slug, weight in self._query(sql, kind, quick_json.dumps(terms)):
             found.setdefault(term, {})[slug] = weight
         return found
 
@@ -142,7 +143,7 @@ class Rulebook:
             if zlib.crc32(compiled) != crc:
                 self._compile(reuse=False)
                 return self._load(condition, *values)
-            title, body, fields, translations, self._prefilters[slug] = json.loads(compiled)
+            title, body, fields, translations, self._prefilters[slug] = quick_json.loads(compiled)
             if translations:
                 from hardwon.model import globs
 
@@ -192,7 +193,7 @@ class Rulebook:
 def _checked(head: bytes, crc: int) -> dict[str, Any]:
     if zlib.crc32(head) != crc:
         raise ValueError("the cache is damaged")
-    return dict(json.loads(head))
+    return dict(quick_json.loads(head))
 
 
 def address(path: str) -> str:

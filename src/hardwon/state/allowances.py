@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
+from hardwon.model import clock, quick_json
 from hardwon.model.strings import checksum
 
 
@@ -15,7 +14,9 @@ def grant(workspace: Workspace, slug: str, seconds: float | None) -> str:
     """Returns when it ends. Leave for one call lapses after a day, so that a forgotten one is no standing hole."""
     until = clock.stamp(clock.now() + (seconds or clock.DAY))
     workspace.private_folder("allowances")
-    files.write_atomic(_path(workspace, slug), json.dumps({"until": until, "once": seconds is None}), follow=False)
+    files.write_atomic(
+        _path(workspace, slug), quick_json.dumps({"until": until, "once": seconds is None}), follow=False
+    )
     return until
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
+from hardwon.model import quick_json
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import checksum
 
@@ -63,7 +63,7 @@ class Memory:
 
     def save(self) -> bool:
         """False if the changes could not be written."""
-        if self._unsaved and not self._append("\n" + json.dumps(self._unsaved)):  # a torn line costs only itself
+        if self._unsaved and not self._append("\n" + quick_json.dumps(self._unsaved)):  # a torn line costs only itself
             return False
         self._unsaved = {}
         return True
@@ -75,7 +75,7 @@ class Memory:
         """Rewrites a long log as one line. Call between turns, when nothing else writes."""
         if self._lines > after:
             kept = {key: value for key, value in self.values.items() if value is not None}
-            files.write_atomic(self.path, json.dumps(kept), follow=False)
+            files.write_atomic(self.path, quick_json.dumps(kept), follow=False)
 
     def _append(self, text: str) -> bool:
         try:

@@ -5,11 +5,11 @@ Each batch is a file of its own, so no writer can race the reader.
 
 from __future__ import annotations
 
-import json
 import os
 import time
 
 from hardwon.disk import files
+from hardwon.model import quick_json
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,4 +28,6 @@ def is_long(workspace: Workspace) -> bool:
 def leave(folder: str, entries: list[dict[str, Any]]) -> None:
     """The entries must be redacted already."""
     name = f"{time.time_ns():020}-{os.urandom(4).hex()}{SUFFIX}"
-    files.write_atomic(os.path.join(folder, name), "".join(json.dumps(one) + "\n" for one in entries), follow=False)
+    files.write_atomic(
+        os.path.join(folder, name), "".join(quick_json.dumps(one) + "\n" for one in entries), follow=False
+    )

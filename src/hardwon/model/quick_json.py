@@ -1,0 +1,45 @@
+"""JSON for the hook, straight from the standard library's C module.
+
+The `json` package around it imports `re` and compiles patterns, which costs almost half of Python's own start-up.
+"""
+
+from __future__ import annotations
+
+import _json
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_WHITE_SPACE = " \t\r\n"
+
+
+class _Defaults:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_int, parse_float, parse_constant = int, float, float
+
+
+_module: Any = _json
+_scan = _module.make_scanner(_Defaults)
+
+
+def loads(data: str | bytes) -> Any:
+    """Raises ValueError."""
+    text = (data if isinstance(data, str) else data.decode()).strip(_WHITE_SPACE)
+    try:
+        value, end = _scan(text, 0)
+    except (StopIteration, SystemError):  # the latter if the package, which has the usual error, is not loaded
+        raise ValueError("this is not JSON") from None
+    if end < len(text):
+        raise ValueError("more text follows the JSON")
+    return value
+
+
+def dumps(value: object) -> str:
+    """The same text as `json.dumps` gives."""
+    encode = _module.make_encoder({}, _refuse, _module.encode_basestring_ascii, None, ": ", ", ", False, False, True)
+    return "".join(encode(value, 0))
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"a {type(value).__name__} cannot be written as JSON")
