@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from hardwon.model import regex
@@ -50,6 +49,8 @@ def _matches(globs: tuple[str, ...], path: str) -> bool:
 @lru_cache(maxsize=4096)
 def prefilter_word(glob: str) -> str:
     """Case-folded text that is in every path that matches, once a slash is added to the path."""
+    import re
+
     plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _composed(_bare(glob)))
     return max((part.strip("/") for part in plain.split("*")), key=len).casefold()
 
@@ -66,6 +67,8 @@ def _bare(glob: str) -> str:
 
 def choices(glob: str) -> list[str]:
     """Expands `*.{ts,tsx}`, which git lacks and other tools' rules use."""
+    import re
+
     found = [_bare(glob)]
     while group := next(filter(None, (re.search(r"\{([^{}]*,[^{}]*)\}", one) for one in found)), None):
         found.remove(group.string)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 TYPE_CHECKING = False
@@ -53,6 +52,8 @@ def may_match(pattern: str, text: str) -> bool:
 @lru_cache(maxsize=4096)
 def prefilter_words(pattern: str) -> list[str]:
     """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
+    import re
+
     if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags
         return [""]
     return _alternatives(pattern, 0)[0]
