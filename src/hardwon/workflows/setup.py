@@ -166,7 +166,9 @@ def mend(workspace: Workspace) -> list[str]:
 
 def hook_program() -> str:
     """By absolute path, since a client's PATH is not the user's."""
-    for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
+    # Under `python -c` there is no script, and the working folder, which a clone fills, must not stand in for its own.
+    beside = [os.path.dirname(os.path.abspath(sys.argv[0]))] * os.path.isfile(sys.argv[0])
+    for folder in (*beside, sysconfig.get_path("scripts")):
         for name in ("hardwon-hook", "hardwon-hook.exe"):
             if os.path.isfile(path := os.path.join(folder, name)):
                 return path
