@@ -7,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from hardwon.model.redaction import redact
 from hardwon.model.secret_cues import Cues
 
 STRONG, WEAK = "Zq8xLm3vT9quokka77", "wombatfish"
@@ -39,7 +40,8 @@ def use(project):
 
 @contextmanager
 def no_redaction():
-    with mock.patch.object(Cues, "__bool__", lambda _: False):
+    uncached = mock.patch("hardwon.capture.calls._redacted", redact)
+    with mock.patch.object(Cues, "__bool__", lambda _: False), uncached:
         yield
 
 
