@@ -63,13 +63,10 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, latest: int | None = None, since: int = 0) -> Iterator[RecordedCall]:
-    """In order within each conversation: all, so many of the `latest`, or the conversations with an id from `since`."""
-    where = "WHERE conversation IN (SELECT conversation FROM calls WHERE id >= :since)" * bool(since)
-    if latest:
-        where = "WHERE id IN (SELECT id FROM calls ORDER BY id DESC LIMIT :latest)"
-    sql = f"{_SELECT} {where} ORDER BY conversation, at, id"
-    return map(_past, store.db.execute(sql, {"latest": latest, "since": since}))
+def replay(store: Store, latest: int | None = None) -> Iterator[RecordedCall]:
+    """In order within each conversation: all the calls, or so many of the `latest`."""
+    where = "WHERE id IN (SELECT id FROM calls ORDER BY id DESC LIMIT :latest)" if latest else ""
+    return map(_past, store.db.execute(f"{_SELECT} {where} ORDER BY conversation, at, id", {"latest": latest}))
 
 
 def of_conversation(store: Store, conversation: str) -> Iterator[RecordedCall]:

@@ -45,6 +45,12 @@ def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
     return list({id(rule): rule for rule in found}.values())
 
 
+def for_runs(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    """Those that may require the call's command or tool."""
+    found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
+    return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
+
+
 def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
     if not rules.has(kind) or not (call.action.reads or call.may_read):
         return []

@@ -8,9 +8,10 @@ from hardwon.effects.commands import running
 from hardwon.effects.history import History
 from hardwon.guard import runs
 from hardwon.guard.index import Index
-from hardwon.guard.prefiltering import for_reads
+from hardwon.guard.prefiltering import for_reads, for_runs
 from hardwon.matchers import paths, requires, tool
 from hardwon.model import globs
+from hardwon.model.redaction import HIDDEN
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Unknown
 
@@ -72,7 +73,7 @@ class ReplayedHistory(History):
         """Each file that the conversation changed. The text of one that it changed again is not known."""
         files: dict[str, ChangedFile] = {}
         for edit in self.edits:
-            if first := files.setdefault(edit.names[0], edit) is not edit and files[edit.names[0]]:
+            if (first := files.setdefault(edit.names[0], edit)) is not edit:
                 file = files[edit.names[0]] = ChangedFile(edit.names)
                 file.is_new, file.deletes = first.is_new and not edit.deletes, edit.deletes
                 file.lost_before = file.lost_after = True
@@ -98,9 +99,7 @@ class ReplayedHistory(History):
             self.failed.pop(step, None)
 
     def _requiring(self, call: ResolvedCall) -> list[Rule]:
-        found = self.index.prefiltered("requires", call.prefilter_text) if call.line else []
-        found += self.index.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
-        return found + for_reads(self.index, "requires read", call)
+        return for_runs(self.index, call) + for_reads(self.index, "requires read", call)
 
     def _surely_differs(self, since: int, counted: list[str]) -> bool:
         """Deleting or renaming a file may only put the tree back as it was."""
@@ -126,7 +125,7 @@ def _file(stored: dict[str, Any], call: ResolvedCall) -> ChangedFile:
         vars(file).update({name: stored[name] for name in _FLAGS if name in stored})
     else:  # as the client gave it, with no look at the file
         file.lost_before = stored["kind"] != "edit" and not file.is_new
-        file.lost_after = len(stored["after"]) >= 4000 or "[REDACTED]" in stored["after"]
+        file.lost_after = len(stored["after"]) >= 4000 or HIDDEN in stored["after"]
         file.may_be_folder = file.deletes
     file.whole = file.is_new and not file.source and stored.get("whole", True)
     file.is_excerpt = not file.whole

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.capture import calls, fixes
+from hardwon.guard.prefiltering import for_runs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,8 +36,7 @@ def handle(hook: HookContext) -> None:
     if hook.workspace.captures:
         hook.attempt(_follow_failures)
     for book, call in views:
-        rules = book.prefiltered("requires", call.prefilter_text) if call.line else []
-        if rules := rules + book.prefiltered("requires tool", "\n".join(action.tools).casefold()):
+        if rules := for_runs(book, call):
             from hardwon.hook.proving import note_result
 
             note_result(hook, book.workspace, call, rules, result.status)

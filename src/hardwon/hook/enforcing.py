@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.effects.call import ResolvedCall
     from hardwon.guard.scopes import Views
     from hardwon.hook.context import HookContext
 
@@ -144,7 +145,7 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
     hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     note_stopped(hook, stopping)
     if stopping:
-        call = _details(views, stopping[0])["problem"][:200] if hook.workspace.captures else ""
+        call = _in_words(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
         hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 
@@ -153,8 +154,11 @@ def _details(views: Views, match: Match) -> dict[str, Any]:
     from hardwon.guard.firing_example import example_of, matchers_checksum
 
     call = next((call for _, call in views if call.root == match.root), views[0][1])
-    verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
-    problem = calls.clipped(call.line or f"{verb} {match.path}".strip(), 2000)
     example = example_of(call, match)
     data = {"example": example, "matchers": matchers_checksum(match.rule)}
-    return {"problem": problem, "data": data if example else {}}
+    return {"problem": _in_words(call, match), "data": data if example else {}}
+
+
+def _in_words(call: ResolvedCall, match: Match) -> str:
+    verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
+    return calls.clipped(call.line or f"{verb} {match.path}".strip(), 2000)

@@ -70,9 +70,7 @@ def _note_failure(
 
 
 def _selection(call: ResolvedCall, place: int) -> list[str]:
-    return [_kept(word, call.commands[place].words) for word in runs.selection(call.commands[place])[:50]]
-
-
-def _kept(word: str, words: list[str]) -> str:
-    """By itself, the value of `--password` does not look like a secret."""
-    return redact(word)[:200] if word in redact(" ".join(words)) else checksum(word)
+    """By itself, the value of `--password` does not look like a secret, so each word is judged in its command."""
+    command = call.commands[place]
+    safe = redact(" ".join(command.words))
+    return [redact(word)[:200] if word in safe else checksum(word) for word in runs.selection(command)[:50]]

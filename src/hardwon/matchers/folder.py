@@ -16,7 +16,7 @@ _ROOT = (".", "./", "/")
 
 
 def read(value: Any) -> list[str]:
-    given = [one.strip() for one in values.texts(value)] if "{" in str(value) else values.words(value)
+    given = values.glob_texts(value)
     values.glob_list([one for one in given if one.removeprefix("!") not in _ROOT])
     return given
 

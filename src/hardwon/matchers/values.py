@@ -59,11 +59,15 @@ def patterns(value: Any) -> list[str]:
     return checked([one.removeprefix("$ ").strip() for one in bare], Pattern)
 
 
+def glob_texts(value: Any) -> list[str]:
+    """The comma in `*.{ts,tsx}` parts no list."""
+    return [one.strip() for one in texts(value)] if "{" in str(value) else words(value)
+
+
 def glob_list(value: Any) -> list[str]:
     from hardwon.model import globs, regex
 
-    given = [one.strip() for one in texts(value)] if "{" in str(value) else words(value)
-    return checked(given, lambda glob: regex.compiled(globs.translate(glob)))
+    return checked(glob_texts(value), lambda glob: regex.compiled(globs.translate(glob)))
 
 
 def regexes(value: Any) -> list[str]:
