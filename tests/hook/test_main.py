@@ -69,4 +69,4 @@ def test_the_usual_calls_import_nothing_heavy(project, event, fields):
     ).stdout.split()
     assert "hardwon.hook.context" in loaded
     assert not {"typing", "dataclasses", "yaml", "click", "pathspec", "subprocess", "re2", "hashlib"} & set(loaded)
-    assert not {"datetime", "json"} & set(loaded)
+    assert not {"datetime", "json", "re"} & set(loaded)

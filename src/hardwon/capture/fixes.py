@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import lru_cache
 
 from hardwon.capture import calls, signatures
@@ -87,6 +86,8 @@ def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str
 
 def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     """An edit to what the error names, or to the project's set-up, may itself be the fix."""
+    import re
+
     named = set(re.findall(r"[\w-]+", waiting["signature"]))
     for path in paths[:50]:
         name = path.lower().removesuffix("/__init__.py").rpartition("/")[2]

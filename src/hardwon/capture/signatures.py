@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 # The command could not start, or was not understood.
 _NOT_STARTED = (
     *(
@@ -67,7 +65,7 @@ def signature(output: str, failed: bool) -> str:
     for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):
         at = lower.find(cue)
         line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
-        is_data = cue == "keyerror: '" and not re.search(r"KeyError: '[A-Z_]+'", output)  # and no unset variable
+        is_data = cue == "keyerror: '" and not _names_a_variable(output)
         if "assert" not in line and "warning" not in line and not is_data:
             return _normalised(line)
     if not failed or any(cue in lower for cue in _CODE):
@@ -90,7 +88,15 @@ def is_about_setup(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED + _MISPLACED)
 
 
+def _names_a_variable(output: str) -> bool:
+    import re
+
+    return bool(re.search(r"KeyError: '[A-Z_]+'", output))
+
+
 def _normalised(line: str) -> str:
+    import re
+
     line = re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip()
     line = re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
     line = re.sub(r"^command not found: (\S+)$|^(\S+): not found$", r"\1\2: command not found", line)

@@ -6,7 +6,6 @@ A file is left out where that is in doubt: a rule that is shown twice costs less
 from __future__ import annotations
 
 import os
-import re
 
 from hardwon.disk import files
 
@@ -48,11 +47,12 @@ def read(client: str, root: str, start: str, before: int) -> str:
         except OSError:
             continue
         room -= len(data)
-        text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "\n", data.decode("utf-8-sig", errors="replace"))
-        if re.match(r"---\s*\n(?:(?!---).*\n)*paths:", text):
+        first, *commented = data.decode(errors="replace").removeprefix("\ufeff").split("<!--")
+        text = "\n".join([first, *(piece.partition("-->")[2] for piece in commented)])
+        if text.startswith("---") and "\npaths:" in text.partition("\n---")[0]:
             continue  # loaded only once the agent reads one of those paths
         texts.append(text)
-        if client in _FOLLOW_IMPORTS and "@" in text:
+        if client in _FOLLOW_IMPORTS and "@" in text and ".md" in text:
             paths += [one for one in _imports(path, text, root) if one not in paths][: max(_MAX_FILES - len(paths), 0)]
     return "\n".join(texts)
 
@@ -77,6 +77,8 @@ def _first(folder: str, names: tuple[str, ...]) -> list[str]:
 
 def _imports(path: str, text: str, root: str) -> list[str]:
     """Those inside the project: a client asks before it loads any other. None looks inside code."""
+    import re
+
     prose = re.sub(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`", " ", text)
     names = re.findall(r"(?<!\S)@([\w./-]+\.md)\b", prose)[:_MAX_FILES]
     found = [os.path.normpath(os.path.join(os.path.dirname(path), name)) for name in names]

@@ -9,6 +9,7 @@ from hardwon.model.verdict import Verdict
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
+    from hardwon.model.rule import Rule
     from hardwon.rules.rulebook import Rulebook
 
 _LIMITS = {
@@ -17,11 +18,11 @@ _LIMITS = {
 }
 
 
-def judge(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
-    """`agents` are the caller's names; with none, every rule applies."""
+def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
+    """`rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies."""
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
-    verdict = by_rules(book, call, agents)
+    verdict = _evaluated(rules, call, agents)
     question = ""
     if may_need_asking(call):
         from hardwon.guard import protection
@@ -34,7 +35,11 @@ def judge(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> V
 
 
 def by_rules(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
-    if not (rules := [rule for rule in candidates(book, call) if not agents or rule.applies_to(*agents)]):
+    return _evaluated(candidates(book, call), call, agents)
+
+
+def _evaluated(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:
+    if not (rules := [rule for rule in rules if not agents or rule.applies_to(*agents)]):
         return Verdict([])
     from hardwon.guard.evaluation import evaluate
 

@@ -28,6 +28,8 @@ def may_need_asking(call: ResolvedCall) -> bool:
 
 
 def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    if len(call.line) > prefilter.MAX_LINE:
+        return []
     found = []
     if call.line:
         found += rules.prefiltered("command", call.prefilter_text) + rules.prefiltered("line", call.line.casefold())

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
     from hardwon.guard.scopes import Views
     from hardwon.hook.context import HookContext
+    from hardwon.model.rule import Rule
     from hardwon.model.verdict import Match
     from hardwon.rules.rulebook import Rulebook
 
@@ -26,8 +27,9 @@ def handle(hook: HookContext) -> None:
     call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []
     commits_unseen = "commit" in call.line and hook.conversation.may_have_changed
-    is_concerned = commits_unseen or any(may_need_asking(one) or candidates(book, one) for book, one in views)
-    matches = _guard(hook, views, commits_unseen) if is_concerned else []
+    rules = [candidates(book, one) for book, one in views]
+    is_concerned = commits_unseen or any(rules) or any(may_need_asking(one) for _, one in views)
+    matches = _guard(hook, views, rules, commits_unseen) if is_concerned else []
     is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
@@ -41,13 +43,13 @@ def handle(hook: HookContext) -> None:
         hook.attempt(lambda _: hook.show(lambda book: _advice(book, calls_by_book[book]), "action"))
 
 
-def _guard(hook: HookContext, views: Views, commits_unseen: bool) -> list[Match]:
+def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
     """Puts the decision in the reply. Returns all that matched, whether or not it was let through."""
     from hardwon.guard.judging import judge
 
-    verdict = judge(*views[0], hook.agents)
-    for book, call in views[1:]:
-        verdict = verdict.joined(judge(book, call, hook.agents))
+    verdict, *others = (judge(*view, found, hook.agents) for view, found in zip(views, rules, strict=True))
+    for other in others:
+        verdict = verdict.joined(other)
     if commits_unseen:
         from hardwon.hook.unseen_changes import before_commit
 

@@ -37,10 +37,8 @@ def _give(hook: HookContext, book: Rulebook, choice: choosing.Choice, via: str) 
     for rule in choice.known:  # still a use, or the rule would be reported as unused
         agent.shown[rule.slug] = agent.context
         hook.record("rule_loaded", rule, root, tokens=0, data={"via": "file"})
-    for slug in choice.too_long:
-        agent.named[slug] = agent.context
-    for slug in choice.left_out:
-        agent.left_out[slug] = agent.context
+    agent.named.fill(list(choice.too_long), agent.context)
+    agent.left_out.fill(choice.left_out, agent.context)
 
 
 def _instructions(hook: HookContext) -> KnownText | None:

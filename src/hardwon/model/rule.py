@@ -55,7 +55,7 @@ class Rule(Record):
         self.title = title
         self.body = body
         self.fields = fields or {}
-        vars(self).update({name: self.fields.get(name, default) for name, default in DEFAULTS.items()})
+        vars(self).update(DEFAULTS, **{name: value for name, value in self.fields.items() if name in DEFAULTS})
         if not (isinstance(self.match, list) and all(isinstance(one, dict) for one in self.match)):
             self.match = []  # a user's note
         self._entries = None

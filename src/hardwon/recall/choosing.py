@@ -41,7 +41,7 @@ class Choice:
 
 
 def always(book: Rulebook) -> dict[str, float]:
-    return dict.fromkeys(book.postings([""], "always").get("", ()), ALWAYS) if book.has("always") else {}
+    return dict.fromkeys(sorted(book.holding([""], "always")), ALWAYS) if book.has("always") else {}
 
 
 def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
@@ -60,7 +60,7 @@ def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float
         return {}
     from hardwon.text.terms import terms
 
-    if kind in ("command", "path") and not book.postings(terms(text), "action"):
+    if kind in ("command", "path") and not book.holding(terms(text), "action"):
         return {}
     from hardwon.recall.ranking import rank
 
@@ -92,9 +92,10 @@ def choose(
         trust = _confidences(book, briefs)
         briefs.sort(key=lambda brief: (-brief[1], -scores[brief[0]] * (1 + trust[brief[0]] / 2), brief[0]))
     choice = Choice()
-    sizes = {slug: size + 2 for slug, _, _, _, size, _ in briefs}
+    sizes = {slug: size + 2 for slug, _, _, _, size, _, _ in briefs}
     if known:
-        choice.known = [rule for rule in book.get_many(list(sizes)) if known.has_rule(rule)]
+        likely = [slug for slug, _, _, _, _, title, _ in briefs if known.may_have(title)]
+        choice.known = [rule for rule in book.get_many(likely) if known.has_rule(rule)]
         unwanted |= {rule.slug for rule in choice.known}
     sizes = {slug: size for slug, size in sizes.items() if slug not in unwanted}
     titles = {slug: line for slug, line, _ in others if slug not in unwanted}
@@ -187,5 +188,5 @@ def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
     rate, now = book.config.decay_rate, clock.now()
     return {
         slug: faded(base, now - (max(validated.get(slug) or 0, created) or now), rate)
-        for slug, _, base, created, _, _ in briefs
+        for slug, _, base, created, _, _, _ in briefs
     }

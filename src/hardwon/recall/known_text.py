@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
+from functools import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.model.rule import Rule
 
 _KEY = 8  # characters; a shorter text is too likely to be there by chance
+_SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 
 
 class KnownText:
@@ -18,14 +19,15 @@ class KnownText:
     """
 
     def __init__(self, text: str) -> None:
-        self._marked = _clauses(text)
-        self._words = self._marked.replace("|", " ")
-        self._starts: dict[str, list[int]] = {}
-        for found in re.finditer(r"\|", self._marked):
-            self._starts.setdefault(self._words[found.end() : found.end() + _KEY], []).append(found.end())
+        self._folded = text.casefold()
+        self._vocabulary = set(_plain_words(self._folded))
+
+    def may_have(self, text: str) -> bool:
+        """False if one of its plain words is missing, which spares most rules the comparison."""
+        return self._vocabulary.issuperset(_plain_words(text.casefold()))
 
     def has(self, text: str) -> bool:
-        if not self._words.strip():
+        if not self.may_have(text):
             return False
         words = _clauses(text).replace("|", " ").strip()
         return any(
@@ -36,9 +38,34 @@ class KnownText:
     def has_rule(self, rule: Rule) -> bool:
         return self.has(f"{rule.title} {rule.body}") or (self.has(rule.title) and self.has(rule.body))
 
+    @cached_property
+    def _marked(self) -> str:
+        return _clauses(self._folded)
+
+    @cached_property
+    def _words(self) -> str:
+        return self._marked.replace("|", " ")
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        """Where each clause starts, by its first characters."""
+        starts: dict[str, list[int]] = {}
+        at = 1
+        for clause in self._marked.split("|")[1:-1]:
+            starts.setdefault(self._words[at : at + _KEY], []).append(at)
+            at += len(clause) + 1
+        return starts
+
+
+def _plain_words(text: str) -> list[bytes]:
+    """The runs of ASCII letters and digits."""
+    return text.encode(errors="replace").translate(_SPACED).split()
+
 
 def _clauses(text: str) -> str:
     """The words, with a space between those of a clause and "|" around each clause."""
+    import re
+
     return "|" + "".join(
         " ".join(words) + "|"
         for clause in re.split(r"[\n|()—–。，；：！？]|[.,;:!?][*_`\"']*(?!\S)| - ", text.casefold())

@@ -11,14 +11,7 @@ from hardwon.text.terms import TRIGGER, TRIGGER_START, pairs_of, terms_of, word_
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Protocol
-
-    class Index(Protocol):
-        @property
-        def size(self) -> int: ...
-
-        def postings(self, terms: list[str]) -> dict[str, dict[str, float]]: ...
-
+    from hardwon.rules.rulebook import Postings, Rulebook
 
 _BAR = {"prompt": 0.55, "command": 0.6, "path": 0.6, "words": 0.33}
 _MANY_RULES, _MANY_RULES_RISE = 100, 0.5
@@ -31,7 +24,7 @@ _SURE = 3.0
 _FIRST_WORDS, _LAST_WORDS = 150, 50
 
 
-def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
+def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
     """Slugs and scores of the rules that are relevant enough to show.
 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
@@ -43,19 +36,19 @@ def rank(index: Index, text: str, *, kind: str = "prompt") -> list[tuple[str, fl
     terms = list(dict.fromkeys(terms_of(parts)))
     keys = [*terms, *dict.fromkeys(pairs_of(parts))]
     action_keys = _action_keys(text, kind)
-    postings = index.postings([*keys, *(action_keys or ()), *{TRIGGER_START + word for word in words}])
+    postings = book.postings([*keys, *(action_keys or ()), *{TRIGGER_START + word for word in words}])
 
-    scores = _scores([postings[key] for key in keys if key in postings], index.size)
+    scores = _scores(keys, postings, book.size)
     if action_keys is None:
         length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
         bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
-        shown = _relevant(scores, bar, index.size)
+        shown = _relevant(scores, bar, book.size)
         shown |= {slug: scores[slug] for slug in _quoted(terms, postings)}
     else:
-        by_action = _scores([postings[key] for key in action_keys if key in postings], index.size)
+        by_action = _scores(action_keys, postings, book.size)
         scores = {slug: score + _BESIDE_ACTION_KEY * scores.get(slug, 0.0) for slug, score in by_action.items()}
-        shown = _relevant(scores, _BAR[kind], index.size)
-    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(index, words, postings)}
+        shown = _relevant(scores, _BAR[kind], book.size)
+    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(book, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -76,30 +69,27 @@ def _relevant(scores: dict[str, float], bar: float, size: int) -> dict[str, floa
     return {slug: score for slug, score in scores.items() if score >= bar}
 
 
-def _scores(postings: list[dict[str, float]], size: int) -> dict[str, float]:
-    matches: dict[str, list[float]] = {}
-    for weights in postings:
-        rarity = _SHARED + (1 - _SHARED) / (1 + (len(weights) - 1) / (2 + size / 100))
-        for slug, weight in weights.items():
-            matches.setdefault(slug, []).append(weight * rarity)
-    scores = {}
-    for slug, each in matches.items():
-        score = 0.0
-        for weight in sorted(each):
-            score = weight + score * _FURTHER_MATCH
-        scores[slug] = score
+def _scores(keys: list[str], postings: Postings, size: int) -> dict[str, float]:
+    matches = []
+    for by_weight in filter(None, map(postings.get, keys)):
+        rarity = _SHARED + (1 - _SHARED) / (1 + (sum(map(len, by_weight.values())) - 1) / (2 + size / 100))
+        matches += [(weight * rarity, slugs) for weight, slugs in by_weight.items()]
+    scores: dict[str, float] = {}
+    for weight, slugs in sorted(matches):  # the weakest first, so that the strongest counts in full
+        for slug in slugs:
+            scores[slug] = weight + scores.get(slug, 0.0) * _FURTHER_MATCH
     return scores
 
 
-def _quoted(terms: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
+def _quoted(terms: list[str], postings: Postings) -> set[str]:
     """The rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
     if not any(map(is_unspaced, terms)):
         return set()
-    return set(postings.get(terms[0], ())).intersection(*(postings.get(term, ()) for term in terms[1:]))
+    return set.intersection(*({slug for slugs in postings.get(term, {}).values() for slug in slugs} for term in terms))
 
 
-def _triggered(index: Index, words: list[str], postings: dict[str, dict[str, float]]) -> set[str]:
-    longest = {key[1:]: int(max(found.values())) for key, found in postings.items() if key[0] == TRIGGER_START}
+def _triggered(book: Rulebook, words: list[str], postings: Postings) -> set[str]:
+    longest = {key[1:]: int(max(by_weight)) for key, by_weight in postings.items() if key[0] == TRIGGER_START}
     if not longest:
         return set()
     phrases = {
@@ -107,4 +97,4 @@ def _triggered(index: Index, words: list[str], postings: dict[str, dict[str, flo
         for at, word in enumerate(words)
         for length in range(longest.get(word, 0))
     }
-    return {slug for found in index.postings(list(phrases)).values() for slug in found}
+    return book.holding(list(phrases))

@@ -29,9 +29,9 @@ CREATE TABLE files (
     path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, changed INTEGER, problems TEXT, crc INTEGER, rule BLOB
 );
 CREATE INDEX files_by_slug ON files (slug);
-CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, narrow) WITHOUT ROWID;
+CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, title, narrow) WITHOUT ROWID;
 CREATE TABLE titles (slug TEXT PRIMARY KEY, advice, scoped, line) WITHOUT ROWID;
-CREATE TABLE postings (kind TEXT, term TEXT, slug TEXT, weight REAL, PRIMARY KEY (kind, term, slug)) WITHOUT ROWID;
+CREATE TABLE postings (kind TEXT, term TEXT, slug, weight, PRIMARY KEY (kind, term, weight, slug)) WITHOUT ROWID;
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
 """
@@ -139,15 +139,9 @@ def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | N
     row = (path, stat, slug, files.changed_at(path), json.dumps(problems), zlib.crc32(compiled), compiled)
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
-    brief = (
-        slug,
-        float(rule.priority),
-        rule.confidence,
-        clock.seconds(rule.created) if rule.created else 0,
-        size,
-        narrow,
-    )
-    db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?)", brief)
+    created = clock.seconds(rule.created) if rule.created else 0
+    brief = (slug, float(rule.priority), rule.confidence, created, size, storable(rule.title), narrow)
+    db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?, ?)", brief)
     title = (slug, rule.is_advice, bool(rule.scope), storable(rule.title_line))
     db.execute("INSERT INTO titles VALUES (?, ?, ?, ?)", title)
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))

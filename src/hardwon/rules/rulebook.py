@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
     from hardwon.model.rule import Rule
 
-    Brief = tuple[str, float, float, float, int, bool]
+    Brief = tuple[str, float, float, float, int, str, bool]
+    Postings = dict[str, dict[float, list[str]]]
 
 
 class Rulebook:
@@ -88,7 +89,7 @@ class Rulebook:
     def briefs(self, slugs: list[str]) -> list[Brief]:
         """Enough to choose among many rules without loading them.
 
-        Each is slug, priority, base confidence, time of creation or 0, bytes, and whether it names agents or branches.
+        Each is slug, priority, base confidence, creation time or 0, bytes, title, and if it names agents or branches.
         """
         return self._query(
             "SELECT * FROM briefs WHERE slug IN (SELECT value FROM json_each(?))", quick_json.dumps(slugs)
@@ -127,13 +128,20 @@ class Rulebook:
 
     def _posted(self, kind: str, text: str | None) -> set[str]:
         words = [word for word in self._head["prefilters"].get(kind, ()) if text is None or word in text]
-        return {slug for slugs in self.postings(words, kind).values() for slug in slugs} if words else set()
+        return self.holding(words, kind) if words else set()
 
-    def postings(self, terms: list[str], kind: str = "term") -> dict[str, dict[str, float]]:
-        found: dict[str, dict[str, float]] = {}
-        sql = "SELECT term, slug, weight FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
-        for term, slug, weight in self._query(sql, kind, quick_json.dumps(terms)):
-            found.setdefault(term, {})[slug] = weight
+    def holding(self, terms: list[str], kind: str = "term") -> set[str]:
+        """The slugs of the rules that have any of these terms."""
+        sql = "SELECT slug FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self._query(sql, kind, quick_json.dumps(terms))}
+
+    def postings(self, terms: list[str]) -> Postings:
+        """For each term that recall knows, the slugs of its rules by weight. A common term has few weights."""
+        found: Postings = {}
+        sql = "SELECT term, weight, group_concat(slug, ':') FROM postings "  # no slug has a colon
+        sql += "WHERE kind = 'term' AND term IN (SELECT value FROM json_each(?)) GROUP BY term, weight"
+        for term, weight, slugs in self._query(sql, quick_json.dumps(terms)):
+            found.setdefault(term, {})[weight] = slugs.split(":")
         return found
 
     def _load(self, condition: str, *values: str) -> None:

@@ -11,19 +11,15 @@ JUDGING = (*COMPILING, "shell", "effects", "guard")  # and those that decide a v
 
 
 def times() -> list[int]:
-    """When the compiling files last changed. Cheap enough for the hook, but it also changes on a mere reinstall."""
-    return [os.stat(path).st_mtime_ns for path in _files(COMPILING)]
+    """Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it."""
+    return [os.stat(f"{_ROOT}/{package}").st_mtime_ns for package in COMPILING]
 
 
 def stamp(packages: tuple[str, ...] = JUDGING) -> str:
     """A checksum of the files' contents."""
     crc = 0
-    for path in _files(packages):
-        with open(path, "rb") as file:
-            crc = zlib.crc32(file.read(), crc)
+    for folder in (f"{_ROOT}/{package}/" for package in packages):
+        for name in sorted(name for name in os.listdir(folder) if name.endswith((".py", ".txt"))):
+            with open(folder + name, "rb") as file:
+                crc = zlib.crc32(file.read(), crc)
     return f"{crc:08x}"
-
-
-def _files(packages: tuple[str, ...]) -> list[str]:
-    folders = [f"{_ROOT}/{package}/" for package in packages]
-    return [one + name for one in folders for name in sorted(os.listdir(one)) if name.endswith((".py", ".txt"))]

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from hardwon.shell.syntax import Budget, Part, Script, Word, assigned
 
 BREAKS = " \t\n;&|<>()"
-_BARE = re.compile(r"""[^ \t\n;&|<>()'"\\$`]+""")
-_ENCLOSED = re.compile(r"""[^'"\\$`(){}]+""")
+_QUOTING = "'\"\\$`"
+# Each turns what ends a run of plain text into a NUL. Compiling a pattern would cost the hook more.
+_BARE, _ENCLOSED = (bytes.maketrans(ends.encode(), bytes(len(ends))) for ends in (_QUOTING + BREAKS, _QUOTING + "(){}"))
 
 
 class WordScanner:
@@ -17,6 +16,7 @@ class WordScanner:
         self.text = text
         self.at = 0
         self.budget = budget
+        self._marked: dict[bytes, bytes] = {}
 
     def script(self, nested: bool = False) -> Script:
         """The commands from here to the end or, if `nested`, to the closing parenthesis."""
@@ -29,9 +29,8 @@ class WordScanner:
         word: Word = []
         while character := self.peek():
             self.budget.spend(steps=1)
-            if found := _BARE.match(self.text, self.at):
-                self.at = found.end()
-                _add(word, found[0], False)
+            if plain := self._plain(_BARE):
+                _add(word, plain, False)
             elif self.peek(2) in ("<(", ">("):
                 word.append(self._substitution("pipe", False))
             elif character == "(" and assigned(word) and word[-1].text.endswith("="):
@@ -81,9 +80,8 @@ class WordScanner:
         with self.budget:
             while depth and (character := self.peek()):
                 self.budget.spend(steps=1)
-                if found := _ENCLOSED.match(self.text, self.at):
-                    self.at = found.end()
-                    inner.append(Part("text", found[0], quoted))
+                if plain := self._plain(_ENCLOSED):
+                    inner.append(Part("text", plain, quoted))
                 elif character in "(){}" or (character == "'" and quoted and not self._closes_quote()):
                     depth += (character == opener) - (character == closer)
                     self.at += 1
@@ -105,6 +103,13 @@ class WordScanner:
                 return self.text.startswith("))", at)
         self.budget.spend(steps=(len(self.text) - start) // 8)
         return False
+
+    def _plain(self, ends: bytes) -> str:
+        """Moves past the run of plain text that starts here, and returns it."""
+        if ends not in self._marked:  # a byte for each character
+            self._marked[ends] = self.text.encode("ascii", "replace").replace(b"\0", b"?").translate(ends) + b"\0"
+        start, self.at = self.at, self._marked[ends].find(0, self.at)
+        return self.text[start : self.at]
 
     def _closes_quote(self) -> bool:
         return self.text.find("'", self.at + 1, self.text.find("}", self.at) + 2) >= 0

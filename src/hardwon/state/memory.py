@@ -61,6 +61,10 @@ class Memory:
         if self.values.get(key) != value:
             self.values[key] = self._unsaved[key] = value
 
+    def update(self, values: dict[str, Any]) -> None:
+        self._unsaved |= {key: value for key, value in values.items() if self.values.get(key) != value}
+        self.values |= values
+
     def save(self) -> bool:
         """False if the changes could not be written."""
         if self._unsaved and not self._append("\n" + quick_json.dumps(self._unsaved)):  # a torn line costs only itself
@@ -128,6 +132,10 @@ class Rows(Generic[T]):
 
     def __setitem__(self, name: str, value: T) -> None:
         self._memory.set(self._prefix + name + self._suffix, None if value == self._default else value)
+
+    def fill(self, names: list[str], value: T) -> None:
+        """Gives many names one value, which is not the default."""
+        self._memory.update({self._prefix + name + self._suffix: value for name in names})
 
     def names(self) -> list[str]:
         start, end = self._prefix, self._suffix

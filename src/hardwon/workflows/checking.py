@@ -6,6 +6,7 @@ from typing import Any
 
 from hardwon.effects.call import ResolvedCall
 from hardwon.guard.judging import judge
+from hardwon.guard.prefiltering import candidates
 from hardwon.guard.scopes import Scopes
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens
@@ -32,7 +33,7 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
     with closing(Scopes(book)) as scopes:
         for concerned, call in scopes.calls(action):
             call.reply = reply
-            verdict = verdict.joined(judge(concerned, call, (agent,) if agent else ()))
+            verdict = verdict.joined(judge(concerned, call, candidates(concerned, call), (agent,) if agent else ()))
         return precedence.settled(scopes.chain(), verdict)
 
 
