@@ -7,7 +7,7 @@ from unittest import mock
 
 import pytest
 
-from hardwon.model.redaction import redact
+from hardwon.model import redaction
 from hardwon.model.secret_cues import Cues
 
 STRONG, WEAK = "Zq8xLm3vT9quokka77", "wombatfish"
@@ -40,7 +40,7 @@ def use(project):
 
 @contextmanager
 def no_redaction():
-    uncached = mock.patch("hardwon.capture.calls._redacted", redact)
+    uncached = mock.patch.object(redaction, "_remembered", redaction._hidden)
     with mock.patch.object(Cues, "__bool__", lambda _: False), uncached:
         yield
 

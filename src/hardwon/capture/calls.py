@@ -106,10 +106,7 @@ def copy_key(moment: HookEvent, content: str) -> str:
 
 def clipped(text: str, limit: int) -> str:
     # Redact past the cut, so that it leaves no half of a secret.
-    return _redacted(text[: limit + 500])[:limit] if text else ""
-
-
-_redacted = lru_cache(maxsize=2048)(redact)  # a transcript repeats its commands
+    return redact(text[: limit + 500])[:limit] if text else ""
 
 
 def kept_output(action: ToolCall, result: Result) -> str:

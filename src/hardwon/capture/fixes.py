@@ -138,7 +138,7 @@ def _essence(line: str) -> list[str]:
     return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)
 def _reading(line: str) -> Reading:
     from hardwon.shell import read
 

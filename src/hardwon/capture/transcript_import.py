@@ -1,5 +1,6 @@
 """Stores what is new in many transcripts. A long history is read by a few processes, while this one writes."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -106,10 +107,12 @@ def _readers(unread: int) -> Executor:
     count = min(_PROCESSES, os.cpu_count() or 1)
     if unread < _WORTH_PROCESSES or count < 2:
         return ThreadPoolExecutor(1)
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_reader, gc.get_threshold())
 
 
-def _end_with_parent() -> None:
+def _start_reader(*thresholds: int) -> None:
+    """A reader collects garbage as seldom as its parent, and ends with it."""
+    gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 
     def wait() -> None:

@@ -1,6 +1,7 @@
 """The `hardwon` command: finds the subcommand, and turns every fault into a line and an exit code."""
 
 import contextlib
+import gc
 import io
 import os
 import sys
@@ -88,6 +89,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    gc.set_threshold(50_000)  # by default it keeps searching through records that hold no cycles
     sys.exit(run(sys.argv[1:]))
 
 

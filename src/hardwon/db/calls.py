@@ -4,17 +4,18 @@ import json
 import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any
 
 from hardwon.db import events
 from hardwon.db.database import Store
-from hardwon.model import clock
+from hardwon.model import clock, quick_json
 from hardwon.model.tool_call import FileChange, ToolCall
 
 MAX_CALLS = 200_000
 _SELECT = "SELECT * FROM calls LEFT JOIN call_details ON call = id"
-_INSERT = """INSERT INTO calls VALUES
-    (NULL, :key, :at, :stored_at, :client, :conversation, :cwd, :branch, :command, :changes, :status, :error)"""
+_INSERT = "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_FACTS = itemgetter("client", "conversation", "cwd", "branch", "command")
 
 
 @dataclass
@@ -45,16 +46,16 @@ class RecordedCall:
 
 def add(store: Store, call: dict[str, Any], copy: str = "") -> bool:
     """`call` comes from `capture.calls`. Adding the same call again only fills in its result."""
-    row = {**call, "key": events.digest(call["key"]), "stored_at": clock.stamp()}
-    row["changes"] = json.dumps(call["changes"])
+    key, result = events.digest(call["key"]), (call["status"], call["error"])
+    row = (key, call["at"], clock.stamp(), *_FACTS(call), quick_json.dumps(call["changes"]), *result)
     if events.is_new(store, call["key"], copy):
         number = store.db.execute(_INSERT, row).lastrowid
         if details := call.get("details"):
-            store.db.execute("INSERT INTO call_details VALUES (?, ?)", (number, json.dumps(details)))
+            store.db.execute("INSERT INTO call_details VALUES (?, ?)", (number, quick_json.dumps(details)))
         return True
     if call["status"] != "unknown":
-        unsettled = "status IN ('unknown', 'denied') OR :status = 'failed'"
-        store.db.execute(f"UPDATE calls SET status = :status, error = :error WHERE key = :key AND ({unsettled})", row)
+        unsettled = "status IN ('unknown', 'denied') OR ?1 = 'failed'"
+        store.db.execute(f"UPDATE calls SET status = ?1, error = ?2 WHERE key = ?3 AND ({unsettled})", (*result, key))
     return False
 
 

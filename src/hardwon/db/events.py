@@ -15,7 +15,7 @@ _INSERT = f"INSERT INTO events ({', '.join(_COLUMNS)}) VALUES ({', '.join(':' + 
 
 def add(store: Store, event: Event, copy: str = "") -> int | None:
     """The new event's id, or None if its key, or the key `copy` that a forked transcript shares, was seen before."""
-    row = redact_all({name: getattr(event, name) for name in _COLUMNS if name not in ("target", "conversation")})
+    row = {name: redact_all(getattr(event, name)) for name in _COLUMNS if name not in ("target", "conversation")}
     row |= {"target": event.target, "conversation": event.conversation}
     row |= {"tags": json.dumps(list(dict.fromkeys(row["tags"]))), "data": json.dumps(row["data"])}
     with store.transaction():
@@ -31,8 +31,8 @@ def link(store: Store, event: Event, kind: str, target: str) -> bool:
 
 def is_new(store: Store, *keys: str) -> bool:
     """Whether none of these keys was seen before. It also marks them all as seen."""
-    added = [store.db.execute("INSERT OR IGNORE INTO seen VALUES (?)", (digest(key),)).rowcount for key in keys if key]
-    return all(added)
+    rows = [(digest(key),) for key in keys if key]
+    return store.db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", rows).rowcount == len(rows)
 
 
 def digest(key: str) -> int:

@@ -28,7 +28,7 @@ def stamp(at: float | None = None) -> str:
     parts = time.gmtime(whole)
     if not 1 <= parts.tm_year <= 9999:
         raise ValueError(f"year {parts.tm_year} is out of range")
-    return "{:04}-{:02}-{:02}T{:02}:{:02}:{:02}.{:03}Z".format(*parts[:6], microseconds // 1000)
+    return f"{parts.tm_year:04}{time.strftime('-%m-%dT%H:%M:%S', parts)}.{microseconds // 1000:03}Z"
 
 
 def today() -> str:

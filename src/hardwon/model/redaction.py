@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from hardwon.model.secret_cues import Cues
 from hardwon.model.strings import storable
 
@@ -11,6 +13,7 @@ if TYPE_CHECKING:
 
 HIDDEN = "[REDACTED]"
 _SHORTEST = 6  # characters that a cue and its secret take
+_REMEMBERED = 3000  # characters; names, paths and commands come again and again, long outputs do not
 _SECRET_NAMES = (".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p8", ".tfvars", ".tfstate", ".dev.vars", ".htpasswd", ".my.cnf")
 _SECRET_STEMS = ("secret", "secrets", "credentials", "token", "password", "passwd", "pass", "key", "apikey")
@@ -23,8 +26,12 @@ def redact(text: str, beside: str = "") -> str:
     The secrets of the text `beside` it are hidden too, as when an error repeats a command's password.
     """
     text = storable(text)
-    for secret in secrets_in(beside) if text else ():
+    for secret in secrets_in(beside) if text and beside and redact(beside) != beside else ():
         text = text.replace(secret, HIDDEN)
+    return _remembered(text) if len(text) <= _REMEMBERED else _hidden(text)
+
+
+def _hidden(text: str) -> str:
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         if len(text) < _SHORTEST or not (cues := Cues(text)):
             break
@@ -34,6 +41,9 @@ def redact(text: str, beside: str = "") -> str:
         if text == before:
             break
     return text
+
+
+_remembered = lru_cache(maxsize=8192)(_hidden)
 
 
 def secrets_in(text: str) -> list[str]:

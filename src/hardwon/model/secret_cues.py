@@ -41,10 +41,15 @@ STORES = ("secret", "secrets", "kv", "env", "ssm", "secretsmanager", "keyvault")
 STORING = ("set", "put", "add", "create", "update")  # also as in `put-parameter`
 SIGNS = frozenset("!#$%&*+@^?~")  # of a password
 SECRET_FILES = (".env", "netrc", "npmrc", "pypirc", "pgpass", "htpasswd", ".pem", ".p8", "id_", "tfvars", ".vars")
-LONG_RUN = 16  # letters and digits in a row
+_LONG_RUN = 16  # characters in a row
 
 _SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _BREAKS = str.maketrans(dict.fromkeys("\"'`:=,;", " "))
+# Each turns the characters of one kind of word into "a", so that a long one is found as a run of them.
+_PLAIN, _TOKEN, _BASE64 = (
+    bytes.maketrans(alphabet := b"abcdefghijklmnopqrstuvwxyz0123456789" + signs, b"a" * len(alphabet))
+    for signs in (b"", b"+=_.-", b"+=/")
+)
 
 
 class Cues:
@@ -52,17 +57,17 @@ class Cues:
 
     def __init__(self, text: str) -> None:
         self.folded = folded = text.replace("İ", "I").lower()
-        words = set(folded.encode().translate(_SPACED).decode().split())
+        data = folded.encode()
+        words = set(data.translate(_SPACED).decode().split())
         self.stems = [*filter(folded.__contains__, STEMS), *(SHORT_STEMS & words)]
-        self.program = any(_has_option(text, PROGRAMS[name]) for name in words.intersection(PROGRAMS))
+        self.program = any(_has_option(text, PROGRAMS[name]) for name in PROGRAMS.keys() & words)
         self.program |= not words.isdisjoint(STORING) and (not words.isdisjoint(STORES) or ":set " in text)
-        pieces = text.translate(_BREAKS).split() if any(map(text.__contains__, SIGNS)) else ()
+        pieces = text.translate(_BREAKS).split() if folded != text and any(map(text.__contains__, SIGNS)) else ()
         self.passwords = {one for one in pieces if one[0].isupper() and _is_varied(one)}
-        self.hex = any(len(word) >= 32 for word in words)
         self.url = "@" in text and (":" in text or "/" in text)
-        self.token = any(len(word) >= 8 and not word.isalpha() and not word.isdigit() for word in words) or any(
-            len(word) >= LONG_RUN for word in words
-        )
+        is_long = b"a" * _LONG_RUN in data.translate(_TOKEN) or b"a" * 32 in data.translate(_BASE64)
+        self.hex = is_long and b"a" * 32 in data.translate(_PLAIN)
+        self.token = is_long and any(_may_be_token(word) for word in words if len(word) >= 8)
         self.input = _feeds_secret(folded, self.stems)
 
     def __bool__(self) -> bool:
@@ -83,6 +88,10 @@ def _has_option(text: str, options: str) -> bool:
     names = [option.rstrip("?:=>") for option in options.split()]
     bundles = "".join(word[:6] for word in text.split() if word[0] == "-" and word[1:2] != "-")
     return any(name[1] in bundles if len(name) == 2 else name in text for name in names)
+
+
+def _may_be_token(word: str) -> bool:
+    return len(word) >= _LONG_RUN or not (word.isalpha() or word.isdigit())
 
 
 def _is_varied(word: str) -> bool:
