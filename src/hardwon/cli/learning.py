@@ -1,6 +1,7 @@
 """`learn`."""
 
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +52,10 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         from hardwon.drafting.model.calling import Model
 
         model = Model.named(model_name)
-    with frame.store() as store:
+    with ExitStack() as stack:
         by_model: dict[str, Any] = {}
         with progress_line("Looking for transcripts") as show:
+            store = stack.enter_context(frame.store())  # with many rules, opening takes a while too
             learned = learning.learn(store, paths, lambda done, total: show(_reading(done, total)))
         output.skipped(learned.skipped)
         if not frame.invocation().json:
