@@ -14,7 +14,7 @@ from typing import Any
 
 from hardwon.capture import messages, transcripts
 from hardwon.capture.transcripts import Chunk
-from hardwon.db import intake, marks
+from hardwon.db import calls, intake, marks
 from hardwon.db.database import Store
 from hardwon.model.redaction import redact_all
 
@@ -52,10 +52,11 @@ def catch_up(
     if progress:
         progress(sum(done.values()), total)
     for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
-        kinds = []
+        entries = [entry for chunk in batch for entry in chunk.entries]
         with store.transaction():
+            kinds = ["call"] * calls.add(store, [entry for entry in entries if "call" in entry])
+            kinds += [_kind(entry) for entry in entries if "call" not in entry and intake.take(store, entry)]
             for chunk in batch:
-                kinds += [_kind(entry) for entry in chunk.entries if intake.take(store, entry)]
                 is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
                 marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
         for chunk in batch:
@@ -100,7 +101,7 @@ def _marks(paths: list[Path]) -> dict[Path, str]:
 
 
 def _kind(entry: dict[str, dict[str, str]]) -> str:
-    return entry["event"]["type"] if "event" in entry else "call" if "call" in entry else "fix"
+    return entry["event"]["type"] if "event" in entry else "fix"
 
 
 def _readers(unread: int) -> Executor:

@@ -31,14 +31,23 @@ class Chunk:
 def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
     chunk = Chunk(path, client, {"bookmark": {}, "last": "start", "root": "", "failure": None} | state)
     reader = clients.transcripts(client)
+    events: list[HookEvent] = []
+
+    def convert() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
+        chunk.entries += [entry for event in events for entry in _entries(event, chunk.state, roots, phrases)]
+        events.clear()
+
     for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
         if isinstance(item, HookEvent):
-            chunk.entries += _entries(item, chunk.state, roots, phrases)
-        elif not isinstance(item, Progress):
+            events.append(item)
+        elif isinstance(item, Progress):
+            convert()
+            if len(chunk.entries) + len(chunk.skipped) >= _CHUNK and item.bytes_done < path.stat().st_size:
+                chunk.position = item.bytes_done
+                return chunk
+        else:
             chunk.skipped.append(item)
-        elif len(chunk.entries) + len(chunk.skipped) >= _CHUNK and item.bytes_done < path.stat().st_size:
-            chunk.position = item.bytes_done
-            return chunk
+    convert()
     chunk.is_last = True
     return chunk
 

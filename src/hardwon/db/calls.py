@@ -14,7 +14,6 @@ from hardwon.model.tool_call import FileChange, ToolCall
 
 MAX_CALLS = 200_000
 _SELECT = "SELECT * FROM calls LEFT JOIN call_details ON call = id"
-_INSERT = "INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _FACTS = itemgetter("client", "conversation", "cwd", "branch", "command")
 
 
@@ -44,19 +43,23 @@ class RecordedCall:
         return self.status not in ("denied", "rejected")
 
 
-def add(store: Store, call: dict[str, Any], copy: str = "") -> bool:
-    """`call` comes from `capture.calls`. Adding the same call again only fills in its result."""
-    key, result = events.digest(call["key"]), (call["status"], call["error"])
-    row = (key, call["at"], clock.stamp(), *_FACTS(call), quick_json.dumps(call["changes"]), *result)
-    if events.is_new(store, call["key"], copy):
-        number = store.db.execute(_INSERT, row).lastrowid
-        if details := call.get("details"):
-            store.db.execute("INSERT INTO call_details VALUES (?, ?)", (number, quick_json.dumps(details)))
-        return True
-    if call["status"] != "unknown":
-        unsettled = "status IN ('unknown', 'denied') OR ?1 = 'failed'"
-        store.db.execute(f"UPDATE calls SET status = ?1, error = ?2 WHERE key = ?3 AND ({unsettled})", (*result, key))
-    return False
+def add(store: Store, entries: list[dict[str, Any]]) -> int:
+    """Returns how many were new. Entries come from `capture.calls`. Adding a call again only fills in its result."""
+    rows, details, results, now = [], [], [], clock.stamp()
+    are_new = [events.is_new(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
+    for entry, is_new in zip(entries, are_new, strict=True):
+        call = entry["call"]
+        key, result = events.digest(call["key"]), (call["status"], call["error"])
+        if is_new:
+            rows.append((key, call["at"], now, *_FACTS(call), quick_json.dumps(call["changes"]), *result))
+            details += [(quick_json.dumps(call["details"]), key)] if call.get("details") else []
+        elif call["status"] != "unknown":
+            results.append((*result, key))
+    store.db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    store.db.executemany("INSERT INTO call_details SELECT id, ? FROM calls WHERE key = ?", details)
+    unsettled = "status IN ('unknown', 'denied') OR ?1 = 'failed'"
+    store.db.executemany(f"UPDATE calls SET status = ?1, error = ?2 WHERE key = ?3 AND ({unsettled})", results)
+    return len(rows)
 
 
 def count(store: Store) -> int:

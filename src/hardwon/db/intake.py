@@ -36,7 +36,7 @@ def drain(
 def take(store: Store, entry: dict[str, Any]) -> bool:
     """Stores an event, a call or a fix, from a hook or a transcript. False if it was known already."""
     if "call" in entry:
-        return calls.add(store, entry["call"], entry.get("copy", ""))
+        return bool(calls.add(store, [entry]))
     if "fix" in entry:
         return fixes.add(store, entry["fix"])
     event = Event(**entry["event"])

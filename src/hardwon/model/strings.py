@@ -30,7 +30,7 @@ def one_line(text: str, width: int = 100) -> str:
 def checksum(*parts: object) -> str:
     """A short name for some values, for the hook, which cannot afford hashlib. Not for resisting forgery."""
     data = "\0".join(map(str, parts)).encode(errors="replace")
-    return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
+    return (zlib.crc32(data) << 32 | zlib.crc32(data[::-1])).to_bytes(8).hex()
 
 
 def shell_word(text: str) -> str:
