@@ -32,17 +32,27 @@ WRITES = {
     "copilot": ("create", "path", "file_text"),
     "openclaw": ("write", "path", "content"),
 }
+_INSTRUCTIONS = "".join(
+    f"## The {noun} module\n\n- Its code is in `src/{noun}/`, and its tests in `tests/test_{noun}.py`.\n"
+    f"- Ask before you change how a {noun} is stored, since other services read it.\n\n"
+    for noun in workspaces.NOUNS
+)
 
 
 def run():
     with tempfile.TemporaryDirectory() as folder:
         python, hook = install(Path(folder, "venv"))
+        newer, newer_hook = install(Path(folder, "newer"), _newest_pip(Path(folder, "pip")))
         rows = []
         for rules, events in ((10, 10**6), (100, 10**6), (1000, 0), (1000, 10**6), (10_000, 10**6)):
             root = workspaces.build(rules, events)
-            for client in clients.NAMES if (rules, events) == (1000, 10**6) else ["claude"]:
-                row = {"client": client, "rules": f"{rules:,}", "events": f"{events:,}"}
-                rows.append(row | _measure(python, [hook, client], client, root, CALLS, "pnpm"))
+            (root / "AGENTS.md").write_text(_INSTRUCTIONS)
+            size, is_main = {"rules": f"{rules:,}", "events": f"{events:,}"}, (rules, events) == (1000, 10**6)
+            for client in clients.NAMES if is_main else ["claude"]:
+                rows.append({"client": client} | size | _measure(python, [hook, client], client, root, CALLS, "pnpm"))
+            if is_main:
+                figures = _measure(newer, [newer_hook, "claude"], "claude", root, CALLS, "pnpm")
+                rows.append({"client": "claude, installed by the newest pip"} | size | figures)
             shutil.rmtree(root)
         if shutil.which("npm"):
             subprocess.run(["npm", "install", "--silent", "--prefix", folder, PEER], check=True)
@@ -54,12 +64,18 @@ def run():
     return rows
 
 
-def install(folder):
+def install(folder, pip=("-m", "pip")):
     """Without pip or setuptools in it, whose start-up files would flatter the ratio."""
     venv.create(folder)
     python = folder / "bin/python"
-    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", PROJECT], check=True)
+    subprocess.run([sys.executable, *pip, "--python", python, "install", "--quiet", PROJECT], check=True)
     return python, folder / "bin/hardwon-hook"
+
+
+def _newest_pip(folder):
+    """The script that it writes to start a command does not import `re`, as pip 23's does."""
+    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, "pip"], check=True)
+    return [folder / "pip"]
 
 
 def _payload(client, kind, text, root, conversation):
@@ -78,7 +94,7 @@ def _measure(python, command, client, root, calls, refusal):
     for number in range(-2, ROUNDS):  # the first round compiles the rules, and the second gives the memory
         for name, (kind, text) in calls.items():
             # A new conversation each time, so that every prompt has rules to choose.
-            args, payload = _payload(client, kind, text, root, f"{client}-{name}-{number}")
+            args, payload = _payload(client, kind, text, root, f"{python.parts[-3]}-{client}-{name}-{number}")
             if number < 0:
                 megabytes = timing.measure([*command, *args], root, payload).megabytes
                 peak = max(peak, megabytes * (number == -1))
@@ -89,5 +105,5 @@ def _measure(python, command, client, root, calls, refusal):
                 raise RuntimeError(f"{client} answered the {name} call with {answer!r}")
             times[name].append(seconds)
     baseline = statistics.median(times.pop("baseline"))
-    ratios = {name: f"{statistics.median(found) / baseline:.1f}×" for name, found in times.items()}
+    ratios = {name: f"{statistics.median(found) / baseline:.2f}×" for name, found in times.items()}
     return {"python -c pass": f"{baseline * 1000:.0f} ms", **ratios, "memory": f"{peak:.0f} MB"}
