@@ -89,8 +89,7 @@ def _payload(client, kind, text, root, conversation):
 
 
 def _measure(python, command, client, root, calls, refusal):
-    times = {name: [] for name in ("baseline", *calls)}
-    peak = 0.0
+    baselines, ratios, peak = [], {name: [] for name in calls}, 0.0
     for number in range(-2, ROUNDS):  # the first round compiles the rules, and the second gives the memory
         for name, (kind, text) in calls.items():
             # A new conversation each time, so that every prompt has rules to choose.
@@ -99,11 +98,10 @@ def _measure(python, command, client, root, calls, refusal):
                 megabytes = timing.measure([*command, *args], root, payload).megabytes
                 peak = max(peak, megabytes * (number == -1))
                 continue
-            times["baseline"].append(timing.wall([python, "-c", "pass"], root)[0])
+            baselines.append(timing.wall([python, "-c", "pass"], root)[0])
             seconds, answer = timing.wall([*command, *args], root, payload.encode())
             if (refusal in answer) != (name == "denied"):
                 raise RuntimeError(f"{client} answered the {name} call with {answer!r}")
-            times[name].append(seconds)
-    baseline = statistics.median(times.pop("baseline"))
-    ratios = {name: f"{statistics.median(found) / baseline:.2f}×" for name, found in times.items()}
-    return {"python -c pass": f"{baseline * 1000:.0f} ms", **ratios, "memory": f"{peak:.0f} MB"}
+            ratios[name].append(seconds / baselines[-1])  # in pairs, since a shared machine changes speed
+    medians = {name: f"{statistics.median(found):.2f}×" for name, found in ratios.items()}
+    return {"python -c pass": f"{statistics.median(baselines) * 1000:.0f} ms", **medians, "memory": f"{peak:.0f} MB"}
