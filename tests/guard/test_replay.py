@@ -18,6 +18,7 @@ RULES = [
     "{paths: '*.py', lacks: import}",
     "{max_lines: 3}",
     "{paths: '*.py', code: 'print($A)'}",
+    "{paths: '*.py', code: 'import os'}",
     "{paths: '*.md', new: true}",
     "{when: create, filename: '^test_'}",
     "{when: [modify, delete], paths: 'tests/**'}",
@@ -104,6 +105,18 @@ def test_old_text_is_not_counted_and_a_redacted_one_is_unknown(project):
         {"rule": "key", "matched": 0, "unknown": 1},
         {"rule": "print", "matched": 0, "unknown": 0},
     ]
+
+
+def test_code_rules_are_told_apart_on_a_new_file_and_unknown_on_an_edit(project):
+    project.commit({"a.py": "x = 1\ny = 2\n"})
+    chat = project.conversation()
+    chat.wrote("a.py", "x = 1\ny = 3\n")
+    chat.wrote("b.py", "print(eval)\n")
+    project.rule("eval", "match: {paths: '*.py', code: 'eval($A)'}")
+    project.rule("print", "match: {paths: '*.py', code: 'print($A)'}")
+    project.rule("web", "match: {paths: 'web/*.py', code: 'print($A)'}")
+    counts = {one["rule"]: (one["matched"], one["unknown"]) for one in project.run("backtest")["items"]}
+    assert counts == {"eval": (0, 1), "print": (1, 1), "web": (0, 0)}
 
 
 def test_a_tools_input_is_kept_only_if_a_rule_names_the_tool(project):

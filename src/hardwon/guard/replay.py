@@ -14,6 +14,7 @@ from hardwon.guard.prefiltering import candidates
 from hardwon.guard.replayed_history import ReplayedHistory, files_of
 from hardwon.matchers import paths
 from hardwon.model import globs
+from hardwon.model.field_table import WRITES
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall
 
@@ -45,6 +46,7 @@ class _Player:
         self.in_order = {id(rule) for rule in self.index.rules if any("requires" in one.fields for one in rule.entries)}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.path_parts = _path_parts(self.index.rules)
+        self.alike = _alike_but_for_code(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
@@ -110,9 +112,27 @@ class _Player:
     def _outcomes(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
         if not rules:
             return ()
-        verdict = evaluate(rules, call)
-        found = {self.places[id(match.rule)]: False for match in verdict.matches}
-        return tuple((found | {self.places[id(match.rule)]: True for match in verdict.unknown}).items())
+        # No `code` can be tested on a part of a file, so there one rule answers for all that differ only in it.
+        alike = self.alike if self.alike and not any(edit.whole for edit in call.edits) else {}
+        tested = [alike.get(id(rule), rule) for rule in rules]
+        verdict = evaluate({id(rule): rule for rule in tested}.values(), call)
+        found = {id(match.rule): False for match in verdict.matches} | {
+            id(match.rule): True for match in verdict.unknown
+        }
+        pairs = zip(map(id, rules), map(id, tested), strict=True)
+        return tuple([(self.places[rule], found[one]) for rule, one in pairs if one in found])
+
+
+def _alike_but_for_code(rules: list[Rule]) -> dict[int, Rule]:
+    """By a rule's id: an earlier rule that watches the same writes, with other `code`."""
+    firsts: dict[str, Rule] = {}
+    alike = {}
+    for rule in rules:
+        if rule.values("code") and all(set(entry.kinds) <= set(WRITES) for entry in rule.entries):
+            key = repr([entry.fields | {"code": "code" in entry.fields} for entry in rule.entries])
+            if (first := firsts.setdefault(key, rule)) is not rule:
+                alike[id(rule)] = first
+    return alike
 
 
 def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
