@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import subprocess
 
 from benchmarks import timing, workspaces
@@ -99,7 +100,7 @@ def _bash(root, command):
 
 def _compile(rules):
     root = workspaces.build(rules)
-    next(root.glob(".git/hardwon/cache/*")).unlink()
+    shutil.rmtree(root / ".git/hardwon/cache")
     return _bash(root, "npm install")
 
 
