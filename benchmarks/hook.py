@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import uuid
 import venv
 from pathlib import Path
 
@@ -93,7 +94,7 @@ def _measure(python, command, client, root, calls, refusal):
     for number in range(-2, ROUNDS):  # the first round compiles the rules, and the second gives the memory
         for name, (kind, text) in calls.items():
             # A new conversation each time, so that every prompt has rules to choose.
-            args, payload = _payload(client, kind, text, root, f"{python.parts[-3]}-{client}-{name}-{number}")
+            args, payload = _payload(client, kind, text, root, uuid.uuid4())
             if number < 0:
                 megabytes = timing.measure([*command, *args], root, payload).megabytes
                 peak = max(peak, megabytes * (number == -1))

@@ -116,11 +116,10 @@ class _Player:
         alike = self.alike if self.alike and not any(edit.whole for edit in call.edits) else {}
         tested = [alike.get(id(rule), rule) for rule in rules]
         verdict = evaluate({id(rule): rule for rule in tested}.values(), call)
-        found = {id(match.rule): False for match in verdict.matches} | {
-            id(match.rule): True for match in verdict.unknown
-        }
-        pairs = zip(map(id, rules), map(id, tested), strict=True)
-        return tuple([(self.places[rule], found[one]) for rule, one in pairs if one in found])
+        in_doubt = {id(match.rule): False for match in verdict.matches}
+        in_doubt |= {id(match.rule): True for match in verdict.unknown}
+        pairs = zip(rules, tested, strict=True)
+        return tuple((self.places[id(rule)], in_doubt[id(one)]) for rule, one in pairs if id(one) in in_doubt)
 
 
 def _alike_but_for_code(rules: list[Rule]) -> dict[int, Rule]:
