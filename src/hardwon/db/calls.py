@@ -54,11 +54,12 @@ def add(store: Store, entries: list[dict[str, Any]]) -> int:
             rows.append((key, call["at"], now, *_FACTS(call), quick_json.dumps(call["changes"]), *result))
             details += [(quick_json.dumps(call["details"]), key)] if call.get("details") else []
         elif call["status"] != "unknown":
-            results.append((*result, key))
+            results.append(call | {"key": key})
     store.db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     store.db.executemany("INSERT INTO call_details SELECT id, ? FROM calls WHERE key = ?", details)
-    unsettled = "status IN ('unknown', 'denied') OR ?1 = 'failed'"
-    store.db.executemany(f"UPDATE calls SET status = ?1, error = ?2 WHERE key = ?3 AND ({unsettled})", results)
+    unsettled = "status IN ('unknown', 'denied') OR :status = 'failed'"
+    settle = f"UPDATE calls SET status = :status, error = :error WHERE key = :key AND ({unsettled})"
+    store.db.executemany(settle, results)
     return len(rows)
 
 
