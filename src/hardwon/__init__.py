@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
     from hardwon.api import Project
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["open"]
 
 

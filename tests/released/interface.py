@@ -64,6 +64,22 @@ COMMANDS = [
     "show|no-such-rule",
     "uninstall",
 ]
+# These came with 0.2.0, and run on its workspace.
+LATER_COMMANDS = [
+    *(question.replace(" ", "|") for question in make.QUESTIONS),
+    "guide",
+    "propose|draft.md|--dry-run",
+    "propose|draft.md",
+    "edit|generated|--enforce|ask|--dry-run",
+    "check|--read|.env",
+    "check|--tool|fetch",
+    "check|--reply|Done.",
+    "wrong|never-use-npm-here-use-pnpm|--dry-run",
+    "learn|--model|claude|--dry-run",
+    "doctor|--redact|--dry-run",
+    "forget|event:1|--dry-run",
+]
+DRAFT = "---\nenforce: deny\ncommand: yarn\nexamples: {match: [yarn add a], pass: [pnpm add a]}\n---\n# Do not use yarn\n"
 
 
 def facts(project):
@@ -71,10 +87,15 @@ def facts(project):
     make.unpack(make.FOLDER / "0.1.0", project)
     found = [*_flags(hardwon, "hardwon"), *_routes(), *_tools(project), *_api()]
     found += [f"alias {name}" for name in ALIASES] + [f"rule field {name}" for name in DEFAULTS]
-    for command in COMMANDS:
+    make.unpack(make.FOLDER / "0.2.0", later := Project.create(project.root.with_name("later")))
+    later.write("draft.md", DRAFT)
+    return sorted({*found, *_printed(project, COMMANDS, "json"), *_printed(later, LATER_COMMANDS, "json of 0.2.0")})
+
+
+def _printed(project, commands, label):
+    for command in commands:
         printed = json.loads(project.cli("--json", *filter(None, command.split("|"))).stdout)
-        found += [f"json `{command.replace('|', ' ')}` {key}" for key in _keys(printed)]
-    return sorted(set(found))
+        yield from (f"{label} `{command.replace('|', ' ')}` {key}" for key in _keys(printed))
 
 
 def _flags(command, name):
