@@ -8,7 +8,7 @@ from itertools import accumulate
 from benchmarks import workspaces
 from hardwon.db import lessons
 from hardwon.disk.workspace import Workspace
-from hardwon.distill import lessons as learning
+from hardwon.loop import lessons as learning
 from hardwon.model.lesson import Lesson
 from hardwon.recall.search import search
 from hardwon.workflows import opening

@@ -3,8 +3,8 @@
 import random
 import time
 
-from hardwon.drafting.similarity import Similarity
-from hardwon.drafting.vocabulary import SUBCOMMANDS
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.grammar.vocabulary import SUBCOMMANDS
 from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 

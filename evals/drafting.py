@@ -7,8 +7,8 @@ commands, the `enforce` level, and a command that the rule `requires`. The defau
 import json
 from pathlib import Path
 
-from hardwon.drafting.grammar import draft
 from hardwon.guard.examples import fires
+from hardwon.inbox.grammar import draft
 from hardwon.model.pattern import Pattern
 from hardwon.model.tool_call import ToolCall
 from hardwon.shell import read

@@ -4,8 +4,8 @@ import math
 import random
 from collections import Counter
 
-from hardwon.capture.detect.classifier import QUESTIONS, WORDING, features
-from hardwon.capture.detect.cue_sentences import read
+from hardwon.inbox.capture.detect.classifier import QUESTIONS, WORDING, features
+from hardwon.inbox.capture.detect.cue_sentences import read
 from training.sources import Message
 
 YES = {"feedback": ("rule", "correction"), "rule": ("rule",), "praise": ("praise",)}

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hardwon.capture.detect import table_files
-from hardwon.capture.detect.cue_sentences import LONGEST_PHRASE, words_of
+from hardwon.inbox.capture.detect import table_files
+from hardwon.inbox.capture.detect.cue_sentences import LONGEST_PHRASE, words_of
 from hardwon.model.errors import BadInput
 from hardwon.text import negation
 from hardwon.text.tokens import tokenise

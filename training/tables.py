@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.capture.detect import table_files
-from hardwon.capture.detect.cue_sentences import LATIN_LANGUAGES
+from hardwon.inbox.capture.detect import table_files
+from hardwon.inbox.capture.detect.cue_sentences import LATIN_LANGUAGES
 from training import sources
 
 

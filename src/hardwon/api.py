@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from hardwon.capture import reports
 from hardwon.db import database
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
+from hardwon.inbox import teaching
+from hardwon.inbox.capture import reports
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, describing, opening, teaching
+from hardwon.workflows import checking, describing, opening
 
 __all__ = ["HardwonError", "Project"]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.capture import logs
+from hardwon.inbox.documents import daily_logs as logs
 from hardwon.model.errors import BadInput
 
 LOG = """---

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from hardwon.capture.reports import event_from
+from hardwon.inbox.capture.reports import event_from
 
 LINE = {"ts": "2026-03-02T09:10:00Z", "type": "mistake", "problem": "sed -i failed", "tags": ["sed"], "os": "macOS"}
 

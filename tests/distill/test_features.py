@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 
 from hardwon.db import deadline
-from hardwon.distill import distillation, features
+from hardwon.loop import distillation, features
 from tests.learning import rule_files, see, statuses, story
 
 COMPLETE, SKIPPED = ("auto_distillation", "complete"), ("distillation_skipped", "skipped")

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.distill.instructions import MAX_BYTES, read
+from hardwon.inbox.documents.instructions import MAX_BYTES, read
 from hardwon.model.errors import BadInput
 
 

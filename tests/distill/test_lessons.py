@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from hardwon.db import lessons as stored
-from hardwon.distill import lessons
+from hardwon.loop import lessons
 from hardwon.model.lesson import Lesson
 
 

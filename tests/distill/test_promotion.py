@@ -1,8 +1,8 @@
 import pytest
 
 from hardwon.db import outcomes
-from hardwon.distill import lessons
-from hardwon.distill.promotion import promote
+from hardwon.loop import lessons
+from hardwon.loop.promotion import promote
 from hardwon.model.lesson import Lesson
 from tests.learning import rule_files, see, statuses
 

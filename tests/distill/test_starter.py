@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.distill import starter
 from hardwon.guard import examples
+from hardwon.inbox.sources import starter
 
 KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "Ab1/" * 16
 

@@ -1,8 +1,8 @@
 import pytest
 
-from hardwon.drafting.folder_limit import limited
-from hardwon.drafting.grammar import draft
 from hardwon.guard.examples import failing, fires
+from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.inbox.grammar import draft
 from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 

@@ -1,8 +1,9 @@
 import pytest
 
-from hardwon.drafting import backtests, guide
-from hardwon.drafting.draft import Draft
 from hardwon.guard.backtest import backtest_all
+from hardwon.inbox.drafting import guide
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.proof import backtests
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.drafting.similarity import MAX_RELATED, Similarity, opposed, same
+from hardwon.inbox.drafting.similarity import MAX_RELATED, Similarity, opposed, same
 from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.drafting.grammar import draft, understand
+from hardwon.inbox.grammar import draft, understand
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.db import brains
 from hardwon.db import search as index
-from hardwon.distill import lessons
+from hardwon.loop import lessons
 from hardwon.model.lesson import Lesson
 from hardwon.recall.search import search
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from hardwon.capture import transcript_import
 from hardwon.cli import learning as learn_command
-from hardwon.workflows import learning
+from hardwon.inbox import learning
+from hardwon.inbox.capture import transcript_import
 from tests.clients.samples import CWD, RECORDED
 
 HISTORY = Path(__file__).parents[2] / "examples/history.jsonl"

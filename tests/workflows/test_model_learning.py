@@ -7,7 +7,7 @@ import pytest
 
 from hardwon.cli import output
 from hardwon.db import items
-from hardwon.drafting.model import prompt
+from hardwon.inbox.model import prompt
 from hardwon.model.item import Item
 from tests.scripted_command import ScriptedCommand, as_json, ban
 

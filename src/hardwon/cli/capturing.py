@@ -5,10 +5,10 @@ from typing import IO, Any
 
 import click
 
-from hardwon.capture import feedback as scoring
-from hardwon.capture import messages, reports
 from hardwon.cli import frame, output
 from hardwon.disk.workspace import Workspace
+from hardwon.inbox.capture import feedback as scoring
+from hardwon.inbox.capture import messages, reports
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
 from hardwon.workflows import sandbox_queue

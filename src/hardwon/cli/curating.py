@@ -3,8 +3,8 @@
 import click
 
 from hardwon.cli import frame, output
-from hardwon.curate import archiving, rule_feedback
-from hardwon.db import notices
+from hardwon.curate import rule_feedback
+from hardwon.db import archiving, notices
 from hardwon.model import clock
 
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")

@@ -12,12 +12,12 @@ from hardwon.db import lookup, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.rule_changes import RuleFile
 from hardwon.disk import files
+from hardwon.inbox import edit_options, editing
+from hardwon.inbox.editing import Edit
 from hardwon.model.errors import BadInput
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
 from hardwon.state import unsaved_edits
-from hardwon.workflows import edit_options, editing
-from hardwon.workflows.editing import Edit
 
 _STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
 

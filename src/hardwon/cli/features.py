@@ -8,7 +8,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.cli.lessons import merge_lines, promotion_lines
 from hardwon.db.features import list_all
-from hardwon.distill import features
+from hardwon.loop import features
 
 feature = frame.group("feature")
 _SHOWN_PAIRS = 10

@@ -10,9 +10,9 @@ import click
 from hardwon.cli import frame, output
 from hardwon.cli.progress import progress_line
 from hardwon.db import calls, items
-from hardwon.drafting import item_context
+from hardwon.inbox import learning, reviewing
+from hardwon.inbox.drafting import item_context
 from hardwon.model.strings import one_line, plural
-from hardwon.workflows import learning, reviewing
 
 _SHOWN = 10  # proposals
 _NAMED = 5  # instruction files
@@ -49,7 +49,7 @@ def learn(
 def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool) -> None:
     if model_name is not None:
         from hardwon.cli.model_learning import draft_pending
-        from hardwon.drafting.model.calling import Model
+        from hardwon.inbox.model.calling import Model
 
         model = Model.named(model_name)
     with ExitStack() as stack:

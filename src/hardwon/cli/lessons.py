@@ -7,7 +7,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.curate import merging
-from hardwon.distill import candidates, promotion
+from hardwon.loop import candidates, promotion
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import LESSON_TYPES
 from hardwon.model.strings import one_line, plural

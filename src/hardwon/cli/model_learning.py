@@ -6,11 +6,11 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db.database import Store
-from hardwon.drafting.model import prompt
-from hardwon.drafting.model.calling import Model
+from hardwon.inbox.model import prompt
+from hardwon.inbox.model import sending as model_learning
+from hardwon.inbox.model.calling import Model
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
-from hardwon.workflows import model_learning
 
 
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:

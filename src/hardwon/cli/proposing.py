@@ -4,11 +4,11 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.cli.reviewing import show_proof
-from hardwon.drafting import guide as guiding
-from hardwon.drafting.draft import MAX_BYTES
+from hardwon.inbox import proposing
+from hardwon.inbox.drafting import guide as guiding
+from hardwon.inbox.drafting.draft import MAX_BYTES
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import tokens
-from hardwon.workflows import proposing
 
 
 @frame.command("guide")

@@ -6,14 +6,14 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db.database import Store
-from hardwon.drafting.proof import Proof
+from hardwon.inbox import reviewing
+from hardwon.inbox.proof.proving import Proof
+from hardwon.inbox.reviewing import Review
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import ENFORCEMENTS
 from hardwon.model.strings import one_line, plural
 from hardwon.rules import rulefile
-from hardwon.workflows import reviewing
-from hardwon.workflows.reviewing import Review
 
 _QUICK_CALLS = 500
 _STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}

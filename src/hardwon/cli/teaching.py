@@ -7,7 +7,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.cli.reviewing import show_proof
 from hardwon.db.database import Store
-from hardwon.workflows import teaching
+from hardwon.inbox import teaching
 
 _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes": "REGEX", "yaml": "YAML"}
 
@@ -44,7 +44,7 @@ def teach(
         if model is None:
             drafts = [teaching.prepare(store, words, fields, personal)]
         else:
-            from hardwon.drafting.model.calling import Model
+            from hardwon.inbox.model.calling import Model
 
             drafts = teaching.prepare_by_model(store, words, Model.named(model), fields, personal, output.progress)
         first, *more = (_decide(store, taught, yes, replace, dry_run) for taught in drafts)

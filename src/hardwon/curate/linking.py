@@ -83,7 +83,7 @@ class Linker:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:
-        from hardwon.drafting.similarity import admits, opposed
+        from hardwon.inbox.drafting.similarity import admits, opposed
 
         title = self._subjects[target].title
         return opposed(text, title) or admits(text, title)

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from hardwon.curate import archiving
-from hardwon.db import file_transaction, history, lessons, lookup, merges, rule_changes
+from hardwon.db import archiving, file_transaction, history, lessons, lookup, merges, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
-from hardwon.distill.lessons import joined_evidence
-from hardwon.drafting import rule_merge, similarity
+from hardwon.inbox.drafting import rule_merge, similarity
+from hardwon.loop.lessons import joined_evidence
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHERS, Rule
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from hardwon.db import events, file_transaction, history, lookup, rule_changes, wrong_marks
 from hardwon.db.database import Store
-from hardwon.drafting import narrowing
-from hardwon.drafting.narrowing import Narrowing
 from hardwon.guard import examples, firing_example
 from hardwon.guard.examples import Example
+from hardwon.inbox.drafting import narrowing
+from hardwon.inbox.drafting.narrowing import Narrowing
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event

@@ -91,7 +91,7 @@ def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
                 tracked.complete = False
                 waiting.add(f"rule:{rule.slug}")
                 continue
-            from hardwon.distill import prior_mistakes
+            from hardwon.inbox import prior_mistakes
 
             prior_mistakes.record(store, rule, counted=event_pages.fired_in(store, f"rule:{rule.slug}"))
             tracked.counts["precedent"] += _precedents(store, rule)

@@ -16,8 +16,7 @@ from hardwon.model.redaction import redact, redact_all
 from hardwon.model.rule import Rule
 from hardwon.rules import fields, last_good, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
-from hardwon.rules.redacting import PATTERNS
-from hardwon.rules.redacting import without_secrets as without_secrets
+from hardwon.rules.redacting import PATTERNS, without_secrets
 
 
 @dataclass

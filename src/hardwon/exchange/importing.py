@@ -8,12 +8,12 @@ from typing import Any
 from hardwon.db import events, file_transaction, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
-from hardwon.drafting.similarity import Similarity
-from hardwon.drafting.title_meaning import meaning
 from hardwon.exchange import levels, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.title_meaning import meaning
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.proposal import Proposal

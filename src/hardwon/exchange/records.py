@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.drafting.grammar import rule_type
 from hardwon.exchange import lenient_json
+from hardwon.inbox.grammar import rule_type
 from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event

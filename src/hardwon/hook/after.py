@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture import calls, fixes
 from hardwon.guard.prefiltering import for_runs
+from hardwon.inbox.capture import calls, fixes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

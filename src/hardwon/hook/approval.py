@@ -7,15 +7,16 @@ from hardwon.command_table import aliases
 from hardwon.db import lookup, proposals
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.proof import Proof
 from hardwon.effects.call import ResolvedCall
 from hardwon.guard.protection import OwnCommand, own_commands
 from hardwon.hook.context import HookContext
+from hardwon.inbox import edit_options, editing, reviewing, teaching
+from hardwon.inbox.proof.proving import Proof
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
-from hardwon.workflows import edit_options, editing, opening, reviewing, teaching
+from hardwon.workflows import opening
 
 _QUEUING = ("propose", "teach", "lesson", "learn", "promote", "import", "extract", "migrate")
 _QUICK_CALLS = 2000  # replayed for a draft whose proof is not known yet; the client will not wait long

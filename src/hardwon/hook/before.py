@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture import calls
 from hardwon.guard.prefiltering import candidates, may_need_asking
+from hardwon.inbox.capture import calls
 from hardwon.model.tool_call import Result
 
 TYPE_CHECKING = False

@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from hardwon import clients
-from hardwon.capture import calls
 from hardwon.disk.workspace import Workspace
 from hardwon.guard.scopes import Scopes
+from hardwon.inbox.capture import calls
 from hardwon.model.hook_event import MARK, HookEvent, Reply
 from hardwon.model.strings import printable, storable, tokens
 from hardwon.model.tool_call import Result

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture import calls
 from hardwon.hook import reasons
+from hardwon.inbox.capture import calls
 from hardwon.model import clock
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import shell_word

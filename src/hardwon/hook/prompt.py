@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from hardwon.capture import messages
 from hardwon.hook import turn
+from hardwon.inbox.capture import messages
 from hardwon.model.hook_event import MARK
 from hardwon.recall import choosing
 

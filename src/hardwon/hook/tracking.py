@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from hardwon.capture import calls
 from hardwon.guard.prefiltering import for_reads
+from hardwon.inbox.capture import calls
 from hardwon.model import clock
 from hardwon.model.strings import checksum
 from hardwon.state.turn import Turn

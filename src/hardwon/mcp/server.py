@@ -12,13 +12,14 @@ from pydantic import Field, WithJsonSchema
 from hardwon import __version__
 from hardwon.db import database
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting import guide as guiding
+from hardwon.inbox import proposing
+from hardwon.inbox.drafting import guide as guiding
 from hardwon.mcp import rule_schema
 from hardwon.model.errors import BadInput
 from hardwon.recall import search as searching
 from hardwon.rules import frontmatter
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, opening, proposing, sandbox_queue
+from hardwon.workflows import checking, opening, sandbox_queue
 
 Json = dict[str, Any]
 INSTRUCTIONS = (

@@ -9,7 +9,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.rules.rulebook import Rulebook
 from hardwon.web import inbox, overview, pending_items, request_context, rule_editing, rule_page, rules
 from hardwon.web.access import Access

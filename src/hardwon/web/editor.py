@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from hardwon.db import calls, proposals
 from hardwon.db.database import Store
-from hardwon.drafting.proof import Proof
+from hardwon.inbox.proof.proving import Proof
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule

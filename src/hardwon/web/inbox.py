@@ -7,8 +7,9 @@ from starlette.responses import Response
 
 from hardwon.db import proposals
 from hardwon.db.database import Store
-from hardwon.drafting.draft import matchers, with_examples_of
-from hardwon.drafting.similarity import Similarity
+from hardwon.inbox import reviewing
+from hardwon.inbox.drafting.draft import matchers, with_examples_of
+from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.model.errors import BadInput, HardwonError
 from hardwon.model.names import slugify
 from hardwon.model.proposal import Proposal
@@ -19,7 +20,6 @@ from hardwon.web import pending_items, rule_form
 from hardwon.web.editor import QUICK_CALLS, Editor, posted_boxes, refusal, unsaved_key
 from hardwon.web.paging import Page
 from hardwon.web.request_context import Message, RequestContext, expected
-from hardwon.workflows import reviewing
 
 PAGE_SIZE = 5
 MERGE_CHOICES = 30

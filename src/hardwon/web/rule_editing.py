@@ -4,12 +4,12 @@ from starlette.responses import Response
 
 from hardwon.db import lookup, rule_changes
 from hardwon.db.database import Store
+from hardwon.inbox import editing
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.web.editor import QUICK_CALLS, Editor
 from hardwon.web.request_context import Message, RequestContext
 from hardwon.web.rule_form import BadBox
-from hardwon.workflows import editing
 
 
 def editor_of(request: RequestContext, slug: str) -> Editor:

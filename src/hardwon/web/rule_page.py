@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from hardwon.curate import archiving, metrics, rule_feedback
-from hardwon.db import activity, file_transaction, lookup, rule_changes
+from hardwon.curate import metrics, rule_feedback
+from hardwon.db import activity, archiving, file_transaction, lookup, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.lookup import Item
 from hardwon.model.errors import BadInput, HardwonError

@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
-from hardwon.capture import messages
 from hardwon.clients import coverage, installation, probe
 from hardwon.curate import unused
 from hardwon.db import backups, brains, database, failed_jobs, marks, search
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
-from hardwon.drafting.similarity import Similarity
 from hardwon.guard import examples
+from hardwon.inbox.capture import messages
+from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.model import clock
 from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.rule import Rule

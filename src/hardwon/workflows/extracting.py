@@ -7,14 +7,14 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from hardwon.capture import logs
-from hardwon.capture.logs import Passage
 from hardwon.curate.event_matching import terms_in
 from hardwon.db import event_archive, event_pages, lessons, marks
 from hardwon.db.database import Store
-from hardwon.distill import proposing
-from hardwon.drafting.grammar import draft
-from hardwon.drafting.similarity import opposed
+from hardwon.inbox import queue as proposing
+from hardwon.inbox.documents import daily_logs as logs
+from hardwon.inbox.documents.daily_logs import Passage
+from hardwon.inbox.drafting.similarity import opposed
+from hardwon.inbox.grammar import draft
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.proposal import Proposal

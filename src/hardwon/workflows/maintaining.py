@@ -118,14 +118,14 @@ def _remove_unfinished(workspace: Workspace) -> None:
 
 # These import late, so that a missing extra costs one job only.
 def _promote(store: Store) -> str:
-    from hardwon.distill import promotion
+    from hardwon.loop import promotion
 
     done = promotion.promote(store, write=store.config.auto_promote)
     return f"{done['promoted_count']:,} promoted, {done['review_count']:,} queued for review"
 
 
 def _close_merged(store: Store) -> str:
-    from hardwon.distill import features
+    from hardwon.loop import features
 
     closed = features.close_merged(store)
     return f"closed {', '.join(closed)}" if closed else "none was merged"

@@ -53,10 +53,10 @@ def catch_up(store: Store) -> None:
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
     sandbox_queue.drain(store)
     if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
-        from hardwon.distill import corrections  # brings the drafter, which most commands do not need
+        from hardwon.inbox.sources import corrections  # brings the drafter, which most commands do not need
 
         corrections.catch_up(store)
     if fixes.uncounted(store, _FIXED_IN):
-        from hardwon.distill import failures
+        from hardwon.inbox.sources import failures
 
         failures.to_lessons(store, _FIXED_IN)

@@ -24,7 +24,7 @@ def overruling(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str,
     projects = [rule for book in books for rule in book.all() if rule.slug not in own] if personal else []
     if not projects:
         return {}
-    from hardwon.drafting.similarity import Similarity  # slow to load
+    from hardwon.inbox.drafting.similarity import Similarity  # slow to load
 
     known = Similarity((rule.slug, rule) for rule in projects)
     # Titles that only seem opposed never switch off a rule that stops calls.

@@ -34,7 +34,7 @@ def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
     """`record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
-    from hardwon.capture import reports
+    from hardwon.inbox.capture import reports
 
     good, skipped = [], []
     for number, _, report in reports.json_lines(stream):

@@ -71,8 +71,8 @@ def init(
 ) -> Setup:
     """Makes what is missing and overwrites nothing. The workspace goes at the top of the repository around `start`."""
     # These bring the drafter, which the status line and the audit do not need.
-    from hardwon.distill import starter as starters
-    from hardwon.workflows import learning
+    from hardwon.inbox import learning
+    from hardwon.inbox.sources import starter as starters
 
     workspace = _place(start, exactly_here)
     done = Setup(workspace, mend(workspace))

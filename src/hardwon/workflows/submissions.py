@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.capture import reports
 from hardwon.db import features, notes, proposals
 from hardwon.db.database import Store
+from hardwon.inbox.capture import reports
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import Lesson
 from hardwon.model.strings import printable
@@ -52,7 +52,7 @@ def prepare(store: Store, submission: Submission) -> Prepared:
 
 
 def _lesson(store: Store, said: Submission) -> Prepared:
-    from hardwon.distill import lessons  # brings the drafter, which a note or a load does not need
+    from hardwon.loop import lessons  # brings the drafter, which a note or a load does not need
 
     lesson = Lesson(said.text("title"), said.text("type"), said.text("category"), said.text("evidence"))
     lesson.tags, lesson.feature, lesson.created_at = said.texts("tags"), said.feature(store), said.at
@@ -70,7 +70,7 @@ def _lesson(store: Store, said: Submission) -> Prepared:
 
 
 def _application(store: Store, said: Submission) -> Prepared:
-    from hardwon.distill import lessons
+    from hardwon.loop import lessons
 
     lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
     if len(feature) > lessons.LIMITS["feature"]:
@@ -109,7 +109,7 @@ def _event(store: Store, said: Submission) -> Prepared:
 
 
 def _drafts(store: Store, said: Submission) -> Prepared:
-    from hardwon.workflows import proposing
+    from hardwon.inbox import proposing
 
     def queue() -> Json:
         proposing.from_outbox(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.capture.detect import Signal, detect
+from hardwon.inbox.capture.detect import Signal, detect
 from hardwon.model.hook_event import MARK
 
 LABELLED = {

@@ -1,6 +1,6 @@
 import pytest
 
-from hardwon.capture.detect.listing import MAX_ITEMS, listed_rules
+from hardwon.inbox.capture.detect.listing import MAX_ITEMS, listed_rules
 
 
 @pytest.mark.parametrize(

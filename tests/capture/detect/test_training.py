@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from evals import detection, drafting, recall
-from hardwon.capture.detect import detect, table_files
-from hardwon.capture.detect.classifier import WORDING
+from hardwon.inbox.capture.detect import detect, table_files
+from hardwon.inbox.capture.detect.classifier import WORDING
 from hardwon.model.errors import BadInput
 from training import sources, tables
 from training.fitting import fit

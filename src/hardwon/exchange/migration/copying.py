@@ -7,8 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from hardwon.curate import archiving
-from hardwon.db import events, lookup
+from hardwon.db import archiving, events, lookup
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange.existing_rules import usable_slug
 from hardwon.exchange.migration.source_data import SourceData

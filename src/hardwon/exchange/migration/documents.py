@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hardwon.drafting.grammar import rule_type
 from hardwon.exchange import lenient_json, syncing
 from hardwon.exchange.migration.source_data import OldRule, SourceData
+from hardwon.inbox.grammar import rule_type
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import DEFAULTS, Rule
 from hardwon.model.strings import one_line, printable

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 
-from hardwon.capture import reports
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration.source_data import Check, Json, SourceData
+from hardwon.inbox.capture import reports
 from hardwon.model import clock
 from hardwon.model.event import MISTAKES, RECORDED, Event
 

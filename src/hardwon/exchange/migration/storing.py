@@ -13,8 +13,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from hardwon.curate import archiving, logged_checks
-from hardwon.db import events, features, file_transaction, history, lessons, marks, notes, rule_changes
+from hardwon.curate import logged_checks
+from hardwon.db import archiving, events, features, file_transaction, history, lessons, marks, notes, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange import lenient_json, levels, records

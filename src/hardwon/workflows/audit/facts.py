@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.capture import messages
 from hardwon.clients import installation
 from hardwon.clients.health import Health
 from hardwon.curate import patterns
 from hardwon.db import marks, outcomes, rollups, totals
 from hardwon.db.database import Store
 from hardwon.disk import weekly_reports
+from hardwon.inbox.capture import messages
 from hardwon.model import clock
 from hardwon.model.confidence import STALE_BELOW
 from hardwon.model.errors import BadInput

@@ -1,1 +1,0 @@
-"""Turns events into lessons, proposals and rules."""

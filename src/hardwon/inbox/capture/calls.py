@@ -1,0 +1,156 @@
+"""A tool call, and its failure, as entries for the store. A hook and a transcript make the same ones."""
+
+from __future__ import annotations
+
+import os
+from functools import lru_cache
+
+from hardwon.model import clock
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.redaction import holds_secrets, redact, redact_all
+from hardwon.model.strings import checksum, storable
+from hardwon.model.tool_call import FileChange, Result, ToolCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.effects.call import ResolvedCall
+
+MAX_COMMAND = 8000  # characters kept of each
+MAX_TEXT = 4000
+MAX_ERROR = 600
+MAX_CHANGES = 50
+_UNIQUE_ID = 16  # characters
+
+
+def entries(
+    moment: HookEvent,
+    root: str,
+    result: Result | None,
+    resolved: ResolvedCall | None = None,
+    repeat: int = 0,
+    keeps_input: bool = False,
+) -> list[dict[str, Any]]:
+    """`resolved` is the call as the hook saw it before it ran, which tells what it does to each file.
+
+    Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
+    pass for the first, so nothing is ever counted twice.
+    """
+    action = moment.action
+    if action is None or not (action.command or action.changes or action.reads or action.tools):
+        return []
+    cwd = action.cwd or moment.cwd or root
+    content = identity(action)
+    failed = result is not None and result.status == "failed"
+    call: dict[str, Any] = {
+        "key": f"call {checksum(moment.conversation, action.id or repeat, content)}",
+        "at": clock.stamp(moment.at),
+        "client": moment.client,
+        "conversation": storable(moment.conversation),
+        "cwd": _place("", cwd, root)[1],
+        "branch": storable(moment.branch),
+        "command": clipped(action.command, MAX_COMMAND),
+        "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
+        "status": result.status if result else "unknown",
+        "error": _ends(kept_output(action, result)) if result and failed else "",
+    }
+    details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
+    details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
+    is_secret = any(holds_secrets(change.path) for change in action.changes)
+    if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
+        details["input"] = redact_all(action.input)
+    if resolved:
+        files = _files(resolved)
+        call["changes"] = [one for one in files[:MAX_CHANGES] if one["place"] < 0]
+        details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
+        details["more"] = len(files) > MAX_CHANGES
+    call["details"] = {name: value for name, value in details.items() if value}
+    copy = copy_key(moment, content)
+    found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
+    if result and failed and action.command:
+        from hardwon.model.event import Event
+
+        event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
+        event.agent, event.conversation, event.source = moment.client, call["conversation"], "tool"
+        event.data = {"command": call["command"][:500], "exit_code": result.exit_code}
+        event.key = f"failure {call['key']}"
+        found.append({"event": vars(event), "branch": call["branch"], "copy": copy and f"failure {copy}"})
+    return found
+
+
+def identity(action: ToolCall) -> str:
+    """A key that is equal for one call before it runs, after it, and in a transcript."""
+    if action.command:
+        return checksum(action.command.strip())
+    if not action.changes:
+        return checksum(action.tools[:1], [os.path.basename(path) for path in action.reads])
+    texts = [] if action.id else [change.after for change in action.changes]
+    return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
+
+
+def exact_identity(action: ToolCall) -> str:
+    """A key that differs if any part of the call does."""
+    given = () if action.command or action.changes or action.reads else (action.tools, action.input)
+    return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
+
+
+def window_key(action: ToolCall) -> str:
+    return checksum(action.id, identity(action))
+
+
+def copy_key(moment: HookEvent, content: str) -> str:
+    """A key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
+    return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
+
+
+def clipped(text: str, limit: int) -> str:
+    # Redact past the cut, so that it leaves no half of a secret.
+    return redact(text[: limit + 500])[:limit] if text else ""
+
+
+def kept_output(action: ToolCall, result: Result) -> str:
+    """A call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
+    words = action.command.replace(";", " ").split()
+    may_print = "env" in words or "printenv" in words or any(holds_secrets(word.strip("\"'")) for word in words[:200])
+    if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(action.command)):
+        return ""
+    return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
+
+
+def _prints_secrets(line: str) -> bool:
+    from hardwon.shell import read
+    from hardwon.shell.reads import reads
+
+    reading = read(line)
+    dumps = any(one.program == "printenv" or one.words == ["env"] for one in reading.commands)
+    sourced = {one.words[-1].rpartition("/")[2] for one in reading.commands if one.program in (".", "source")}
+    return dumps or any(holds_secrets(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
+
+
+def _ends(text: str) -> str:
+    return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
+
+
+def _files(call: ResolvedCall) -> list[dict[str, Any]]:
+    if not call.edits:
+        return []
+    from hardwon.inbox.capture.changes import stored
+
+    files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
+    return [stored(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
+
+
+def _as_given(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
+    path, name = _place(change.path, cwd, root)
+    after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
+    stored = {"path": name, "kind": change.kind, "new": False}
+    return stored | {"after": clipped(after, MAX_TEXT), "before": clipped(before, MAX_TEXT)}
+
+
+@lru_cache(maxsize=1024)  # a transcript keeps coming back to a few files
+def _place(path: str, cwd: str, root: str) -> tuple[str, str]:
+    """The absolute path, and the one to store."""
+    path = os.path.normpath(os.path.join(cwd, path))
+    name = os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")
+    return path, redact(name)

@@ -1,0 +1,154 @@
+"""Pairs a command that failed with the variation of it that made the error go away."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from hardwon.inbox.capture import calls, signatures
+from hardwon.model import clock, prefilter
+from hardwon.model.hook_event import HookEvent
+from hardwon.model.redaction import redact
+from hardwon.model.strings import storable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.shell import Command, Reading
+
+    Open = dict[str, Any] | None  # the failure that waits for its fix
+
+MAX_COMMAND = 160  # characters; a longer line is a script, not a way to run something
+PATIENCE = 6  # commands between a failure and its fix, besides those that only look
+LOOKING = {
+    *("cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "awk", "wc", "echo", "printf", "which", "type"),
+    *("pwd", "test", "[", "true", "tee", "sort", "jq", "nl", "diff", "stat", "export", "source", ".", "set", "command"),
+    *("rm", "mv", "cp", "mkdir", "sleep", "cut", "less", "tree", "apply_patch", ":"),
+}
+_DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1"}
+_SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
+_OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages", "--allow-empty"}
+_MENDING = {"--fix", "--write", "--update-snapshots", "--updateSnapshot"}
+_SHELLS = ("bash", "sh", "zsh")
+_SET_UP = ("package.json", "pyproject.", "setup.", "conftest.", "pytest.ini", "requirements", "makefile", ".env")
+_PLACES = (".", "./...", "src", "lib", "tests", "app")
+_INSTALLING = {"install", "add", "sync", "i", "ci"}
+
+
+def error_of(moment: HookEvent) -> str:
+    """The signature of the error that a command met, whether or not a pipe hid its status."""
+    action, result = moment.action, moment.result
+    if (
+        not action
+        or not result
+        or not 0 < len(action.command) <= MAX_COMMAND
+        or result.status in ("denied", "rejected")
+    ):
+        return ""
+    failed = result.status == "failed"
+    if not failed and result.status == "ok" and not any(mark in action.command for mark in "|;\n"):
+        return ""
+    if not signatures.signature(result.output, failed) or not _subjects(action.command):
+        return ""
+    # A signature is in lower case, which would hide a token's form.
+    return redact(signatures.signature(calls.kept_output(action, result), failed))
+
+
+def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
+    """The failures still open after this call, and an entry to store if it fixed one. `error` is from `error_of`."""
+    action, result, fix = moment.action, moment.result, None
+    if not action or not result or result.status in ("denied", "rejected"):
+        return waiting, None
+    line = action.command
+    if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes(line))):
+        waiting = _after_edit(waiting, [change.path for change in action.changes] or line.split())
+    elif waiting and line and _subjects(line):  # looking around costs no patience
+        known, failed, retry = waiting["signature"], waiting["command"], redact(line)
+        is_same, waiting = _essence(failed) == _essence(retry), {**waiting, "left": waiting["left"] - 1}
+        if waiting["left"] < 0:
+            waiting = None
+        elif not is_same and not _is_variation(failed, retry, known):
+            installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
+            waiting = None if installs else waiting
+        elif signatures.did_not_start(error) or signatures.occurs(known, calls.kept_output(action, result)):
+            return waiting, None
+        elif is_same:  # mended some other way, unless a pipe hides the error
+            waiting = waiting if "|" in line and not waiting.get("edited") else None
+        elif result.status == "ok" or result.output.strip():
+            if not waiting.get("edited") or _is_started_otherwise(failed, retry, known):
+                fix = {"signature": known, "failed": failed, "fixed": calls.clipped(line, MAX_COMMAND)}
+                fix |= {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at)}
+            waiting = None
+    if error:
+        waiting = {"signature": error, "command": redact(line), "left": PATIENCE}
+    return waiting, {"fix": fix} if fix else None
+
+
+def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
+    """An edit to what the error names, or to the project's set-up, may itself be the fix."""
+    import re
+
+    named = set(re.findall(r"[\w-]+", waiting["signature"]))
+    for path in paths[:50]:
+        name = path.lower().removesuffix("/__init__.py").rpartition("/")[2]
+        if name.startswith(_SET_UP) or ("." in path and name.partition(".")[0] in named):
+            return None
+    return {**waiting, "edited": True}
+
+
+def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
+    """Whether it is the same command with a variable or a runner before it, which counts even after an edit."""
+    old, new = _essence(failed), _essence(retry)
+    return signatures.did_not_start(error) or (signatures.is_about_setup(error) and new[-len(old) :] == old)
+
+
+def _is_variation(failed: str, retry: str, error: str) -> bool:
+    return any(_varies(old, new, error) for old in _subjects(failed) for new in _subjects(retry))
+
+
+def _varies(old: Command, new: Command, error: str) -> bool:
+    before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
+    if (_SELECTING | _OVERRIDING | _MENDING) & {word.partition("=")[0] for word in after if word not in before}:
+        return False  # it runs less, switches a safeguard off, or changes the code
+    if new.program in _SHELLS and after and after[0].endswith(old.program):
+        return after[1:] == before  # ./run.sh, bash run.sh
+    if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
+        return _stands_in(old, new, before, after) and (
+            old.program.lower() in error or signatures.is_about_setup(error)
+        )
+    if error.startswith(f"{old.program.lower()}: command not found"):
+        return True  # it started, whatever it was given
+    plain, now = ([word for word in words if not word.startswith("-")] for words in (before, after))
+    dropped = [word for word in plain if word not in now]
+    if dropped:  # another script or target, in place of one that the error names
+        return len(dropped) == 1 and len(now) >= len(plain) and dropped[0].rpartition("/")[2].lower() in error
+    only_narrowed = len(now) > len(plain) and len(after) - len(now) == len(before) - len(plain)
+    return not only_narrowed and (not plain or plain[0] == now[0])
+
+
+def _stands_in(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
+    """Whether one replaces the other, as `npm test` does `yarn test`. `ruff check src` is no `mypy src`."""
+    if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
+        return True
+    return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)
+
+
+def _essence(line: str) -> list[str]:
+    """The line without what only changes how its output looks."""
+    return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
+
+
+@lru_cache(maxsize=2048)
+def _reading(line: str) -> Reading:
+    from hardwon.shell import read
+
+    return read(line)
+
+
+def _subjects(line: str) -> list[Command]:
+    return [command for command in _reading(line).commands if command.program not in LOOKING]
+
+
+def _writes(line: str) -> bool:
+    writes = _reading(line).writes if prefilter.may_write(line) else []
+    return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes)

@@ -1,0 +1,124 @@
+"""Stores what is new in many transcripts. A long history is read by a few processes, while this one writes."""
+
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from hardwon.db import calls, intake, marks
+from hardwon.db.database import Store
+from hardwon.inbox.capture import messages, transcripts
+from hardwon.inbox.capture.transcripts import Chunk
+from hardwon.model.redaction import redact_all
+
+MAX_SKIPPED = 200  # lines named; the rest are only counted
+_WORTH_PROCESSES = 30_000_000  # unread bytes
+_PROCESSES = 3
+_AHEAD = 12  # chunks being read
+_BATCH = 1000  # entries
+
+
+def catch_up(
+    store: Store,
+    sources: list[tuple[Path, str]],
+    counts: dict[str, int],
+    skipped: list[dict[str, object]],
+    progress: Callable[[int, int], None] | None = None,
+) -> int:
+    """Adds to `counts` and `skipped`, and returns the number of files. `sources` holds each file with its client.
+
+    A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
+    """
+    mark_of = _marks([path for path, _ in sources])
+    marked = {mark_of[path]: (path, client) for path, client in sources}
+    waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
+    versions, done = {}, {}
+    for mark, (path, client) in marked.items():
+        state, stat = marks.get(store, mark, {}), path.stat()
+        version = [stat.st_size, stat.st_mtime_ns]
+        # A database can change in its log alone.
+        if state.pop("read whole", None) != version or path.suffix not in (".jsonl", ".zst"):
+            waiting.append((path, client, state))
+            versions[path], done[path] = version, min(state.get("bookmark", {}).get("offset", 0), stat.st_size)
+    total = sum(size for size, _ in versions.values())
+    store.expect_bulk()
+    if progress:
+        progress(sum(done.values()), total)
+    for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
+        entries = [entry for chunk in batch for entry in chunk.entries]
+        with store.transaction():
+            kinds = ["call"] * calls.add(store, [entry for entry in entries if "call" in entry])
+            kinds += [_kind(entry) for entry in entries if "call" not in entry and intake.take(store, entry)]
+            for chunk in batch:
+                is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
+                marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
+        for chunk in batch:
+            kinds += ["skipped"] * len(chunk.skipped)
+            named = chunk.skipped[: max(0, MAX_SKIPPED - len(skipped))]
+            skipped += [{"file": str(chunk.path), "line": one.line, "reason": one.reason} for one in named]
+            done[chunk.path] = versions[chunk.path][0] if chunk.is_last else chunk.position
+        for kind in kinds:
+            counts[kind] = counts.get(kind, 0) + 1
+        if progress:
+            progress(sum(done.values()), total)
+    return len(marked)
+
+
+def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
+    """Several chunks to a commit, since each commit rewrites pages all over the indexes."""
+    setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
+    running: deque[Future[Chunk]] = deque()
+    batch: list[Chunk] = []
+    with _readers(unread) as readers:
+        while waiting or running:
+            while waiting and len(running) < _AHEAD:
+                running.append(readers.submit(transcripts.read, *waiting.popleft(), *setting))
+            chunk = running.popleft().result()
+            state, chunk.state = chunk.state, redact_all(chunk.state)  # it holds calls that await a result
+            if not chunk.is_last:
+                running.append(readers.submit(transcripts.read, chunk.path, chunk.client, state, *setting))
+            batch.append(chunk)
+            if sum(len(one.entries) + len(one.skipped) + 1 for one in batch) >= _BATCH or not (waiting or running):
+                yield batch
+                batch = []
+
+
+def _marks(paths: list[Path]) -> dict[Path, str]:
+    """The name of each file's bookmark, by its real path. Thousands of files lie in a few folders."""
+    real_folder = cache(os.path.realpath)
+    real = (
+        os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)
+        for path in paths
+    )
+    return {path: f"transcript {name}" for path, name in zip(paths, real, strict=True)}
+
+
+def _kind(entry: dict[str, dict[str, str]]) -> str:
+    return entry["event"]["type"] if "event" in entry else "fix"
+
+
+def _readers(unread: int) -> Executor:
+    count = min(_PROCESSES, os.cpu_count() or 1)
+    if unread < _WORTH_PROCESSES or count < 2:
+        return ThreadPoolExecutor(1)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_reader, gc.get_threshold())
+
+
+def _start_reader(*thresholds: int) -> None:
+    """A reader collects garbage as seldom as its parent, and ends with it."""
+    gc.set_threshold(*thresholds)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()

@@ -1,0 +1,1 @@
+"""Reads Markdown that people and agents write: instruction files and daily logs."""

@@ -1,0 +1,144 @@
+"""Reads an instruction file and those that it imports: the rules that the grammar drafts, and what is left to draft."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from hardwon.disk import files
+from hardwon.inbox.documents import directives
+from hardwon.inbox.documents.instruction_files import folder_of, is_vendored
+from hardwon.inbox.documents.passages import Passage, passages
+from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.inbox.grammar import draft
+from hardwon.model.errors import BadInput
+from hardwon.model.rule import MATCHING, Rule
+
+MAX_BYTES = 500_000
+MAX_FILES = 50
+_IMPORT = re.compile(r"(?<![^\s(])@([^\s`]+)")
+_CODE = re.compile(r"`[^`]*`")
+_PROSE = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt")
+# Read by the line, since Cursor takes `globs: **/*`, which is not YAML.
+_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---", re.DOTALL)
+_GLOBS = re.compile(r"(?im)^(?:globs|paths|applyTo):(.*(?:\n\s*- .*)*)")
+
+
+@dataclass
+class Line:
+    """A passage with the `rules` drafted from it. `is_pending` if it might state one that the grammar cannot draft."""
+
+    file: Path
+    folder: str
+    passage: Passage
+    rules: list[Rule]
+    is_pending: bool
+
+
+@dataclass
+class Instructions:
+    """`named` holds every path that an import names, found or not: the result changes only if one of them does."""
+
+    lines: list[Line] = field(default_factory=list)
+    files: dict[Path, str] = field(default_factory=dict)  # each with the folder that it governs
+    named: list[Path] = field(default_factory=list)
+
+
+def read(path: Path, root: Path) -> Instructions:
+    """In reading order. A rule that is stated twice comes once. Raises BadInput for `path`, but not for an import."""
+    found, root = Instructions(), root.resolve()
+    path = path.parent.resolve() / path.name
+    _read(path, _folder(path, root), root, (root, path.parent), found)
+    seen: set[str] = set()
+    for line in found.lines:
+        keyed = {repr([rule.fields.get(name) for name in MATCHING if name != "examples"]): rule for rule in line.rules}
+        line.rules = [rule for key, rule in keyed.items() if key not in seen]
+        seen.update(keyed)
+    return found
+
+
+def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found: Instructions) -> None:
+    try:
+        text = files.read_text(path, MAX_BYTES, "an instruction file")
+    except OSError as error:
+        raise BadInput("unreadable", f"{path}: {error.strerror}") from None
+    found.files[real := path.resolve()] = folder
+    globs = _globs(text)
+    for passage in passages(text):
+        if globs:
+            passage.heading = " > ".join(filter(None, [f"For the files {globs}", passage.heading]))
+        found.lines.append(_line(real, folder, passage, can_draft=not globs))
+        for name in _IMPORT.findall(_CODE.sub("", passage.text)):
+            found.named.append(named := path.parent / name.rstrip(".,;:)"))
+            imported = _importable(named, allowed)
+            if not imported or imported in found.files or len(found.files) >= MAX_FILES:
+                continue
+            if not (imported.is_relative_to(root) and is_vendored(imported.relative_to(root).as_posix())):
+                try:
+                    _read(imported, max(folder, _folder(imported, root), key=len), root, allowed, found)
+                except BadInput:
+                    continue  # `@logo.png` or a huge `@data.json` is no reason to give up on the rest
+
+
+def _folder(path: Path, root: Path) -> str:
+    return folder_of(path.relative_to(root).as_posix()) if path.is_relative_to(root) else ""
+
+
+def _globs(text: str) -> str:
+    """The files to which the front matter limits a Cursor, Claude Code or Copilot rule, as they are written there."""
+    head = _FRONT_MATTER.match(text)
+    given = _GLOBS.search(head[1]) if head and not re.search(r"(?im)^alwaysApply: *true", head[1]) else None
+    globs = re.sub(r"\n\s*- ", ", ", given[1]).strip(" ,[]\"'") if given else ""
+    return "" if globs in ("*", "**", "**/*") else globs
+
+
+def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
+    try:
+        real = path.resolve()
+        is_prose = real.suffix.lower() in _PROSE and not real.name.startswith(".")
+        return real if is_prose and any(map(real.is_relative_to, allowed)) and real.is_file() else None
+    except (OSError, RuntimeError, ValueError):  # a name that is too long, a loop of links, a NUL
+        return None
+
+
+def _line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
+    parts = passage.cells or (passage,)
+    drafted = [one for part in parts for one in _rules(part)] if can_draft and not passage.conditional else []
+    rules = [one for rule, _ in drafted if (one := limited(rule, folder))]
+    if not rules or len(rules) < len(drafted):
+        return Line(file, folder, passage, rules, bool(drafted) or directives.directs(passage, passage.sentences))
+    used = {sentence for _, sentences in drafted for sentence in sentences}
+    rest = [sentence for part in parts for sentence in part.sentences if sentence not in used]
+    is_pending = any(map(directives.is_firm, rest)) if passage.cells else directives.directs(passage, rest)
+    return Line(file, folder, passage, rules, is_pending)
+
+
+def _rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
+    """One for each sentence that can be enforced, with the sentences that it covers.
+
+    A sentence is read with those after it, which may hold its exceptions.
+    """
+    sentences = passage.sentences
+    enforced = cache(_enforced)  # each sentence is also read as its neighbours' context
+    for at, sentence in enumerate(sentences):
+        first = passage.ordered(sentence) if at == 0 else sentence
+        own = enforced(first)
+        following = [one for one in sentences[at + 1 : at + 3] if not enforced(one)]
+        rule: Rule | None
+        if own and at and any(pattern.startswith("* ") for pattern in own.command):
+            rule = enforced(f"{sentences[at - 1]} {sentence}") or own  # that may say whose flag it is
+        elif own:
+            rule = enforced(" ".join([first, *following]))
+        else:
+            # "`dist/` is generated. Do not edit it."
+            pair = " ".join(sentences[at - 1 : at + 1]) if at and not enforced(sentences[at - 1]) else ""
+            rule = enforced(pair)
+        if rule:
+            beside = [*sentences[at - 1 : at], *following]
+            yield rule, [sentence, *(one for one in beside if not directives.is_firm(one))]
+
+
+def _enforced(text: str) -> Rule | None:
+    rule = draft(text) if text.strip() else None
+    return rule if rule and not rule.is_advice and rule.enforce != "remind" else None

@@ -1,0 +1,129 @@
+"""Rules of which one bans what the other recommends or requires: a command, a file or a tool."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from fnmatch import fnmatchcase
+
+from hardwon.inbox.grammar import recommended
+from hardwon.inbox.grammar.commands import example_of, stops
+from hardwon.inbox.grammar.path_globs import example_path
+from hardwon.matchers import requires
+from hardwon.model import globs
+from hardwon.model.entry import Entry
+from hardwon.model.rule import Rule
+
+Need = tuple[str, str]  # "command", "modify", "read" or "tool", and a command line, a path or a tool's name
+_NEEDS = {"command": "command", "ran": "command", "changed": "modify", "read": "read", "tool": "tool"}
+# An entry with any other field holds only sometimes: "never commit on main" agrees with "commit often".
+_UNCONDITIONAL = ({"command", "unless"}, {"when", "paths"}, {"tool"})
+
+
+class Conflicts:
+    """An index of rules, each known by the order in which it was added."""
+
+    def __init__(self) -> None:
+        self._rules: list[Rule] = []
+        self._banning: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._needing: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._testing: defaultdict[Hashable, list[int]] = defaultdict(list)
+        # Parsing a rule's text is slow, so it waits until a ban on one of its words is checked.
+        self._unread: defaultdict[str, list[int]] = defaultdict(list)
+        self._read: set[int] = set()
+
+    def add(self, rule: Rule) -> None:
+        at = len(self._rules)
+        self._rules.append(rule)
+        for key in _ban_keys(rule):
+            self._banning[key].append(at)
+        for key in _need_keys(_required(rule)):
+            self._needing[key].append(at)
+        for test in _text_tests(rule):
+            self._testing[test].append(at)
+        for word in _words(rule):
+            self._unread[word].append(at)
+
+    def with_rule(self, rule: Rule) -> set[int]:
+        banned = _ban_keys(rule)
+        for program, _ in banned:
+            for at in set(self._unread.pop(program, ())) - self._read:
+                self._read.add(at)
+                for key in _need_keys(_recommended(self._rules[at])):
+                    self._needing[key].append(at)
+        needing = {at for key in banned for at in self._needing.get(key, ())}
+        needed = _need_keys(_required(rule) + _recommended(rule)) if self._banning else ()
+        banning = {at for key in needed for at in self._banning.get(key, ())}
+        found = {at for at in needing if _blocks(rule, self._rules[at])}
+        found |= {at for at in banning if _blocks(self._rules[at], rule)}
+        return found | {at for has, *test in _text_tests(rule) for at in self._testing.get((not has, *test), ())}
+
+
+def _bans(rule: Rule) -> list[Entry]:
+    if rule.enforce in ("remind", "ask"):
+        return []
+    return [entry for entry in rule.entries if any(entry.fields.keys() <= names for names in _UNCONDITIONAL)]
+
+
+def _ban_keys(rule: Rule) -> set[tuple[str, str]]:
+    """A program with its first plain word, if any, or "" with a kind of entry."""
+    keys: set[tuple[str, str]] = set()
+    for entry in _bans(rule):
+        keys |= {("", kind) for kind in entry.kinds if kind != "command"}
+        for pattern in entry.values("command"):
+            programs, *words = pattern.split()
+            plain = words[0] if words and not {*"*\"'/."} & {*words[0]} and words[0][0] != "-" else ""
+            keys |= {(program, word) for program in programs.split("|") for word in plain.split("|")}
+    return keys
+
+
+def _need_keys(needs: list[Need]) -> set[tuple[str, str]]:
+    lines = [line.split() for kind, line in needs if kind == "command"]
+    keys = {(words[0], word) for words in lines for word in ("", *words[1:])}
+    return keys | {("", kind) for kind, _ in needs if kind != "command"}
+
+
+def _required(rule: Rule) -> list[Need]:
+    """Of several that would each do, none is required."""
+    needs = []
+    for one in rule.values("requires"):
+        steps = requires.steps([one])
+        if len(steps) == 1 and len(steps[0][1]) == 1:
+            kind, (value,) = _NEEDS[steps[0][0]], steps[0][1]
+            needs.append((kind, example_path([value]) if kind in ("modify", "read") else example_of(value)))
+    return needs
+
+
+def _recommended(rule: Rule) -> list[Need]:
+    return [("command", line) for line in (*recommended(rule.title), *recommended(rule.body))]
+
+
+def _words(rule: Rule) -> set[str]:
+    return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
+
+
+def _text_tests(rule: Rule) -> Iterator[tuple[bool, str, str]]:
+    """`content` and `lacks` with one pattern, in entries that are otherwise the same, leave no text that passes."""
+    for entry in rule.entries if rule.enforce != "remind" else ():
+        names = entry.fields.keys() & {"content", "lacks"}
+        if len(names) == 1 and len(patterns := entry.values(name := names.pop())) == 1:
+            yield name == "content", patterns[0], repr([item for item in entry.fields.items() if item[0] != name])
+
+
+def _blocks(banning: Rule, needing: Rule) -> bool:
+    if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
+        return False
+    needs = _required(needing) + _recommended(needing)
+    return any(_stops(entry, *need) for entry in _bans(banning) for need in needs)
+
+
+def _stops(entry: Entry, kind: str, value: str) -> bool:
+    if kind not in entry.kinds:
+        return False
+    if kind == "command":
+        banned, exempt = (any(stops(one, value) for one in entry.values(name)) for name in ("command", "unless"))
+        return banned and not exempt
+    if kind == "tool":
+        return any(fnmatchcase(value.lower(), glob.lower()) for glob in entry.values("tool"))
+    return globs.matches(entry.values("paths") or ["**"], value)

@@ -1,0 +1,171 @@
+"""A rule, or a change to one, that is not in force yet."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from hardwon.guard import examples
+from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.model.errors import BadInput
+from hardwon.model.item import Item
+from hardwon.model.names import slugify
+from hardwon.model.proposal import Proposal
+from hardwon.model.redaction import redact
+from hardwon.model.rule import DEFAULTS, SHORT_FORM, Rule
+from hardwon.rules import changes, fields, frontmatter, rulefile
+
+MATCHER_FIELDS = (*SHORT_FORM, "match")
+MAX_BYTES = 32 * 1024
+_WORDING = ("title", "description")  # a rule file may give its title in the front matter
+
+
+@dataclass
+class Draft:
+    """`rule` is the whole rule as it would be. For an amendment, `amends` is the rule in force.
+
+    A draft `by_model` must bring examples of both kinds. `items` are the pending items that it answers, and `evidence`
+    is what else it comes from. `problems` says why its text could not be read. `proposal` is set once it is queued.
+    A `personal` one is for all of the user's projects. `chosen` holds the fields that the person set themselves.
+    It takes the place of the proposals that it `supersedes`.
+    """
+
+    rule: Rule
+    amends: Rule | None = None
+    by_model: bool = False
+    items: Sequence[Item] = ()
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    proposal: Proposal | None = None
+    personal: bool = False
+    chosen: dict[str, Any] = field(default_factory=dict)
+    supersedes: Sequence[Proposal] = ()
+    needs_examples: bool = True  # if it is `by_model`
+
+    @classmethod
+    def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
+        """A queued draft. `in_force` is the rule that it amends, as that is now."""
+        draft = cls(edited or proposal.rule, in_force, evidence=proposal.evidence, proposal=proposal)
+        draft.personal = proposal.personal
+        if proposal.amends and in_force is None:
+            draft.problems = [f"rule:{proposal.amends}, which it changes, is no longer in force"]
+        elif in_force and not edited:
+            merged = proposal.rule_over(in_force)
+            try:
+                draft.rule = Rule(merged.slug, merged.title, merged.body, fields.checked(merged.fields))
+            except fields.BadField as error:
+                draft.problems = [f"it no longer fits rule:{in_force.slug}, which was edited since ({error.message})"]
+        return draft
+
+    @classmethod
+    def parse(cls, text: str, name: str, items: Sequence[Item] = (), amends: Rule | None = None) -> Self:
+        """A rule file that a model wrote; `name` is for messages. For an amendment it holds what is to change."""
+        unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items)
+        try:
+            if len(text.encode(errors="replace")) > MAX_BYTES:
+                raise frontmatter.Malformed(1, f"a draft may have {MAX_BYTES // 1024} KB")
+            layout = rulefile.Layout(text)
+            unread.rule.title = layout.title or unread.rule.title
+            if problems := _unknown_fields(layout.front, name):
+                return replace(unread, problems=problems)
+            rule = _amended(amends, text, layout, name) if amends else _within(items, _whole(text, layout, name))
+        except frontmatter.Malformed as error:
+            return replace(unread, problems=[f"{name}:{error.line}: {error}"])
+        except BadInput as error:
+            return replace(unread, problems=[error.message])
+        return replace(unread, rule=rule)
+
+    @property
+    def changes(self) -> dict[str, dict[str, Any]]:
+        """`from` and `to` of each part that an amendment changes."""
+        return changes.differences(self.amends, self.rule) if self.amends else {}
+
+    @property
+    def diff(self) -> str:
+        """A unified diff, or empty for a new rule."""
+        return changes.diff(rulefile.render(self.amends), rulefile.render(self.rule)) if self.amends else ""
+
+    @property
+    def text(self) -> str:
+        """What a person approves: the rule file, or the diff."""
+        return self.diff or rulefile.render(self.rule).rstrip()
+
+    @property
+    def all_evidence(self) -> list[dict[str, Any]]:
+        return [*(item.evidence for item in self.items), *self.evidence]
+
+
+def matchers(rule: Rule) -> dict[str, Any]:
+    """The fields that decide which calls match."""
+    return {name: rule.fields[name] for name in MATCHER_FIELDS if name in rule.fields}
+
+
+def with_examples_of(old: Rule, new: Rule) -> Rule:
+    """Puts the old rule's examples before the new one's, except those that the change has made untrue."""
+    untrue = examples.failing(new.with_fields(examples=old.examples))
+    merged = {}
+    for side in ("match", "pass"):
+        kept = [one for one in old.examples.get(side, []) if (side, one) not in untrue]
+        if listed := [*kept, *(one for one in new.examples.get(side, []) if one not in kept)]:
+            merged[side] = listed
+    return Rule(new.slug, new.title, new.body, fields.checked(new.fields | {"examples": merged}))
+
+
+def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
+    """A rule file may hold a person's own fields, but in a draft one would be a matcher that does nothing."""
+    problems = []
+    for key in front.fields:
+        if key.strip().lower() not in (*DEFAULTS, *_WORDING):
+            near = difflib.get_close_matches(key.lower(), DEFAULTS, 1)
+            hint = f"did you mean `{near[0]}`?" if near else "`hardwon guide` lists the fields"
+            problems.append(f"{name}:{front.line(key)}: unknown field {key!r}; {hint}")
+    return problems
+
+
+def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
+    rule, warnings = rulefile.parse(text, "draft", name)
+    if warnings:
+        raise BadInput("bad_rule", warnings[0])
+    if "match" in rule.fields and not rule.match:  # in a person's file this is a note
+        hint = "give an entry, such as {command: 'npm install'}"
+        raise BadInput("bad_rule", f"{name}:{layout.front.line('match')}: match: text matches nothing; {hint}")
+    if not any(map(str.isalnum, layout.title)):
+        raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
+    kept = {key: value for key, value in rule.fields.items() if key not in _WORDING}
+    return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.shortened(kept))
+
+
+def _within(items: Sequence[Item], rule: Rule) -> Rule:
+    """What a nested instruction file says holds only in its folder."""
+    folders = {item.folder for item in items}
+    if len(folders) != 1 or not (folder := folders.pop()):
+        return rule
+    if (narrowed := limited(rule, folder)) is None:
+        raise BadInput("bad_rule", f"it must hold only in {folder}/: limit it with `paths` or `folder`")
+    return narrowed
+
+
+def _amended(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
+    given = {key.strip().lower(): value for key, value in layout.front.fields.items() if key not in _WORDING}
+    if not given and not layout.title:
+        raise BadInput("bad_rule", f"{name}:1: the file is empty")
+    if not given and (stray := re.search(rf"(?im)^({'|'.join(DEFAULTS)}):", text)):
+        line = text.count("\n", 0, stray.start()) + 1
+        raise BadInput("bad_rule", f"{name}:{line}: fields go at the very top, between lines of ---")
+    title, body = layout.title, layout.body
+    if title and not re.search(rf"(?m)^\ufeff?\s*#+[ \t]+{re.escape(title)}|^title:", text):
+        # With no heading, the prose is one more reason.
+        title, body = "", "\n\n".join(filter(None, [old.body, f"{title}\n{body}".strip()]))
+    # The short form and `match` cannot stand together: `match` takes its place, and it goes into a lone entry.
+    if given.get("match"):
+        given = dict.fromkeys(SHORT_FORM) | given
+    elif len(old.match) == 1 and (moved := {key: given.pop(key) for key in SHORT_FORM if key in given}):
+        given["match"] = [{key: value for key, value in (old.match[0] | moved).items() if value is not None}]
+    try:
+        new = changes.Change(given, title or None, body or None).applied_to(old)
+    except fields.BadField as error:
+        raise BadInput("bad_rule", f"{name}:{layout.front.line(error.field)}: {error.message}") from None
+    if "match" in given:
+        new = Rule(new.slug, new.title, new.body, new.fields if old.match else fields.shortened(new.fields))
+    return with_examples_of(old, new) if given.get("examples") else new

@@ -1,0 +1,218 @@
+"""Whether two rules or lessons say the same thing, the opposite, or something near."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Generic, TypeVar
+
+from rapidfuzz.distance import OSA
+
+from hardwon.inbox.drafting.conflicts import Conflicts
+from hardwon.inbox.drafting.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
+from hardwon.inbox.grammar.commands import is_harmless
+from hardwon.matchers import values
+from hardwon.model.entry import Entry
+from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.rule import Rule
+
+Key = TypeVar("Key")
+RELATED = 0.6  # the share of their terms that two titles must have in common
+MAX_RELATED = 10
+_MAX_CANDIDATES = 300
+_LONG = 6  # with this many terms in common, one more does not make another lesson
+
+
+def same(a: str, b: str) -> bool:
+    """The same lesson in the same or close words."""
+    return _same(meaning(a), meaning(b)) if meaning(a).terms else a.casefold().split() == b.casefold().split()
+
+
+def opposed(a: str, b: str) -> bool:
+    """One is for what the other is against."""
+    return _opposed(meaning(a), meaning(b))
+
+
+def admits(text: str, title: str) -> bool:
+    """Whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
+    ban, opening = meaning(title), meaning(" ".join(text.split()[: len(title.split()) + 1]))
+    first = meaning(" ".join(text.split()[:1])).terms
+    return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
+
+
+class Similarity(Generic[Key]):
+    """Many rules, indexed so that a new one is compared with few of them.
+
+    Answers are in the order in which rules were added, and include the rule itself if it was.
+    """
+
+    def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
+        self._keys: list[Key] = []
+        self._rules: list[Rule] = []
+        self._conflicts = Conflicts()
+        self._meanings: list[TitleMeaning] = []
+        self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for key, rule in rules:
+            self.add(key, rule)
+
+    def add(self, key: Key, rule: Rule) -> None:
+        said = meaning(rule.title)
+        entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _identity(rule)}
+        for entry in entries:
+            self._index[entry].append(len(self._keys))
+        self._keys.append(key)
+        self._rules.append(rule)
+        self._conflicts.add(rule)
+        self._meanings.append(said)
+
+    def duplicates(self, rule: Rule) -> list[Key]:
+        """Those with the same matchers, or with the same words and not for another folder."""
+        said = meaning(rule.title)
+        found = {at for at in self._under(_fingerprints(said)) if _same(said, self._meanings[at])}
+        found = {at for at in found if not _are_apart(rule, self._rules[at], "folder")}
+        found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._meanings[at])}
+        return [self._keys[at] for at in sorted(found)]
+
+    def conflicts(self, rule: Rule, surely: bool = False) -> list[Key]:
+        """Those where one bans what the other recommends or requires, or with opposed words for the same place.
+
+        With `surely`, words count only if they are the same but for a negation.
+        """
+        said = meaning(rule.title)
+        near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
+        found = {at for at in near if _opposed(said, self._meanings[at])}
+        found = {at for at in found if not surely or _is_negation(said, self._meanings[at])}
+        found |= self._conflicts.with_rule(rule)
+        return [self._keys[at] for at in sorted(found) if not _are_apart(rule, self._rules[at], "folder", "paths")]
+
+    def related(self, rule: Rule) -> list[Key]:
+        """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
+        said = meaning(rule.title)
+        shared: Counter[int] = Counter()
+        room = _MAX_CANDIDATES
+        for holders in sorted((self._index.get(term, []) for term in sorted(said.terms)), key=len):
+            if room <= 0:
+                break
+            shared.update(holders[-room:])
+            room -= len(holders)
+        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._under(_fingerprints(said))
+        scored = sorted((-_nearness(said, self._meanings[at]), at) for at in candidates)
+        return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
+
+    def _under(self, entries: Iterable[Hashable]) -> set[int]:
+        return {at for entry in entries for at in self._index.get(entry, ())}
+
+
+def _same(a: TitleMeaning, b: TitleMeaning) -> bool:
+    if not _close(a.terms, b.terms) or _reversed(a, b):
+        return False
+    shared = a.terms & b.terms
+    return bool(a.banned) == bool(b.banned) and not (a.banned & b.wanted or a.wanted & b.banned) and bool(shared)
+
+
+def _opposed(a: TitleMeaning, b: TitleMeaning) -> bool:
+    if _close(a.terms, b.terms):
+        flipped = bool(a.banned & b.wanted or a.wanted & b.banned)
+        # "Never A before B" agrees with "B before A".
+        return flipped != _reversed(a, b) and (flipped or not (a.banned or b.banned))
+    if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
+        return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
+    return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
+
+
+def _is_negation(a: TitleMeaning, b: TitleMeaning) -> bool:
+    return a.terms == b.terms and (a.wanted, a.banned) == (b.banned, b.wanted)
+
+
+def _are_apart(a: Rule, b: Rule, *fields: str) -> bool:
+    """Whether these fields of their entries, or else their scopes, keep two rules to different folders."""
+    ours, theirs = _folders(a, fields), _folders(b, fields)
+    return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
+
+
+def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
+    """Each with a slash at its end. "" is everywhere."""
+    found: list[str] = []
+    for entry in rule.entries:
+        # Beside `requires`, `paths` says which edits count, not where the required thing is done.
+        names = [
+            name for name in fields if name in entry.fields and not (name == "paths" and "requires" in entry.fields)
+        ]
+        found += entry.values(names[0]) if names else rule.scope or [""]
+    return [_folder_of(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
+
+
+def _folder_of(glob: str) -> str:
+    """A glob with no slash but at its end matches at any depth."""
+    start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
+    return start[1] if start and "/" in glob.rstrip("/") else ""
+
+
+def _swap(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
+    """The one term of each, if that is all that they differ in."""
+    ours, theirs = a.terms - b.terms, b.terms - a.terms
+    return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
+
+
+def _reversed(a: TitleMeaning, b: TitleMeaning) -> bool:
+    return any((second, first) in b.order - a.order for first, second in a.order - b.order)
+
+
+def _close(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Equal but for one slip of the keyboard or, in a long title, one more word."""
+    odd = a ^ b
+    if len(odd) > 2 or any(map(is_exact, odd)):
+        return False
+    if len(odd) == 2:
+        return len(a) == len(b) and _is_slip(*odd)
+    return not odd or len(a & b) >= _LONG
+
+
+def _is_slip(a: str, b: str) -> bool:
+    """A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch"."""
+    dropped_or_swapped = len(a) != len(b) or sorted(a) == sorted(b)
+    return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
+
+
+def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
+    """Titles whose terms are `_close`, or differ in one choice, share one of these."""
+    if said.terms:
+        whole = sum(map(hash, said.terms))
+        yield whole
+        for term in said.terms:
+            if choice_of(term) is not None:
+                yield whole - hash(term), choice_of(term)
+            if not is_exact(term):
+                yield whole - hash(term), term[:2]
+                if len(said.terms) > _LONG:
+                    yield whole - hash(term)
+
+
+def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
+    shared = len(a.terms & b.terms)
+    score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
+    if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _opposed(a, b):
+        return 0.0
+    if _same(a, b):
+        return 1.0
+    return 0.0 if (swap := _swap(a, b)) and are_contrary(*swap) else score
+
+
+def _identity(rule: Rule) -> Hashable:
+    """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
+    if rule.is_advice or rule.enforce == "remind":
+        return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
+    return frozenset(part for entry in rule.entries for part in _parts(entry))
+
+
+def _parts(entry: Entry) -> list[Hashable]:
+    """One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule."""
+    fields = {name: values.several(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
+    fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
+    lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]
+    if len(lists) == 1 and not any(str(one).startswith("!") for one in fields[lists[0]]):
+        parts = [fields | {lists[0]: [one]} for one in fields[lists[0]]]
+    else:
+        parts = [fields]
+    return [frozenset((name, repr(one)) for name, value in part.items() for one in value) for part in parts]

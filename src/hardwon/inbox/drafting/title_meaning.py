@@ -1,0 +1,161 @@
+"""Normalises a title for comparison: its terms, and which of them it is for or against."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from hardwon.inbox.grammar import vocabulary
+from hardwon.text.negation import negations
+from hardwon.text.terms import stem
+from hardwon.text.tokens import Token, tokenise
+
+MAX_TEXT = 1000
+_WORDS = vocabulary.table("titles")
+_SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
+    vocabulary.words(_WORDS[name])
+    for name in ("slight", "circumstance", "forward", "backward", "limiting", "contrasts")
+)
+_SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
+_OPPOSITES: dict[str, str] = _WORDS["opposites"]
+_SYNONYMS = vocabulary.by_word(_WORDS["synonyms"]) | _OPPOSITES
+# Of a token: a flag, a version, a name or a comparison.
+_PART = re.compile(r"^--?\w[\w-]*|\d+(?:\.\d+)*|\w+[+#]*|^[<>]=?$")
+_NOT = "_not_"
+
+
+@dataclass(frozen=True)
+class TitleMeaning:
+    """`terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
+
+    `claims` has each clause's terms with whether it is for them, and `order` the terms around "before" and such.
+    """
+
+    terms: frozenset[str]
+    wanted: frozenset[str]
+    banned: frozenset[str]
+    claims: frozenset[tuple[bool, frozenset[str]]]
+    order: frozenset[tuple[str, str]]
+
+
+@lru_cache(maxsize=50_000)
+def meaning(text: str) -> TitleMeaning:
+    sides: dict[bool, set[str]] = {True: set(), False: set()}
+    claims, terms, order = set(), set(), set()
+    clauses = _clauses(text)
+    # A place that is named once holds for both halves of "use A, not B, in tests".
+    everywhere = {term for clause in clauses for term in _split(clause)[1]}
+    for clause in clauses:
+        own, circumstances = _split(clause)
+        positive = (clause.count(_NOT) + sum(word in _OPPOSITES for word in clause)) % 2 == 0
+        terms |= {*own, *circumstances}
+        if not own and (not positive or len(clauses) == 1):
+            own = circumstances
+        if own:
+            sides[positive] |= {*own}
+            claims.add((positive, frozenset({*own, *everywhere})))
+        order |= _order(clause)
+    both = sides[True] & sides[False]
+    return TitleMeaning(
+        frozenset(terms),
+        frozenset(sides[True] - both),
+        frozenset(sides[False] - both),
+        frozenset(claims),
+        frozenset(order),
+    )
+
+
+def is_exact(term: str) -> bool:
+    """Whether one letter more or less makes it another thing: a number, a flag or a program."""
+    return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
+
+
+def choice_of(term: str) -> int | None:
+    """A number that is the same for terms of which a project picks one, as with tabs and spaces."""
+    return _choices().get(term)
+
+
+def are_contrary(a: str, b: str) -> bool:
+    """Whether titles that differ in these two terms are about different things, however alike the rest."""
+    numbers = a[0].isdigit() and b[0].isdigit()
+    roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
+    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in _groups("contrary"))
+
+
+def _groups(name: str) -> list[list[str]]:
+    return [group.split() for group in vocabulary.items(_WORDS[name])]
+
+
+@lru_cache(maxsize=1)
+def _choices() -> dict[str, int]:
+    groups = [*_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
+    return {term: number for number, group in enumerate(groups) for term in _terms(group)}
+
+
+def _clauses(text: str) -> list[list[str]]:
+    clauses: list[list[str]] = [[]]
+    for word in _words(text[:MAX_TEXT]):
+        clause = clauses[-1]
+        if word == "," or word in _CONTRASTS:
+            clauses.append([])
+        elif word == _NOT and clause[-1:] == [_NOT]:
+            continue
+        elif word == _NOT and (clause[-1:] == ["and"] or ("use" in clause[:-1] and _NOT not in clause)):
+            clauses.append([word])
+        else:
+            clause.append(word)
+    return clauses
+
+
+def _words(text: str) -> list[str]:
+    """Folded, with a comma for each break and _NOT for each negation."""
+    words = [part for token in tokenise(text) for part in _parts(token)]
+    for kind, start, end in reversed(negations(words)):
+        if kind != "denial" or words[start].endswith("nt"):
+            words[start:end] = {"none": [], "rather": [",", _NOT]}.get(kind, [_NOT])
+    if any(word.startswith("prefer") for word in words) and (hinge := "over" if "over" in words else "to") in words:
+        words[words.index(hinge) : words.index(hinge) + 1] = [",", _NOT]
+    joined = re.sub(r"\bstop(?= \w+ing\b)", _NOT, " ".join(words))
+    return _SLIGHT_UNSPACED.sub(" ", joined.replace("代 替", f", {_NOT}")).split()
+
+
+def _parts(token: Token) -> list[str]:
+    if token.kind in ("code", "quote"):
+        return [part for inner in tokenise(token.text.strip("`")[token.kind == "quote" :]) for part in _parts(inner)]
+    if token.kind != "word":
+        return [] if token.kind == "close" else [","]
+    if re.fullmatch("-[A-Z]", token.text):
+        return [token.text]  # -d is not -D
+    parts: list[str] = _PART.findall(token.folded)
+    # The "no" of "no-cache" negates nothing.
+    return [f"{part}_" if part == "no" and len(parts) > 1 else part for part in parts]
+
+
+def _split(clause: list[str]) -> tuple[list[str], list[str]]:
+    """The terms before the first preposition, and those after it."""
+    at = next((at for at, word in enumerate(clause) if word in _CIRCUMSTANCE), len(clause))
+    return _terms(clause[:at]), _terms(clause[at:])
+
+
+def _order(clause: list[str]) -> set[tuple[str, str]]:
+    hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
+    order = set()
+    for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):
+        pairs = {(a, b) for a in _terms(clause[start + 1 : at])[-3:] for b in _terms(clause[at + 1 : end])[:3]}
+        order |= pairs if clause[at] in _FORWARD else {(b, a) for a, b in pairs}
+    return order
+
+
+def _terms(words: Sequence[str]) -> list[str]:
+    return [term for word in words if (term := _term(word))]
+
+
+@lru_cache(maxsize=50_000)
+def _term(word: str) -> str:
+    if word == _NOT or word in _SLIGHT:
+        return ""
+    word = _SYNONYMS.get(word, word)
+    is_name = word in vocabulary.PROGRAMS or word == "https" or not (word.isalpha() and word.isascii())
+    return word if is_name else stem(word, only_inflections=True)

@@ -1,0 +1,156 @@
+"""Reads a forbidding clause: what it forbids, where, and how firmly."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from hardwon.inbox.grammar.clauses import Clause
+from hardwon.inbox.grammar.qualifiers import settle_purposes
+from hardwon.inbox.grammar.token import JOINERS, THINGS, VERBS, Token, tagged
+
+_ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}
+# Any of these, outside a reason, says something that no field can.
+_UNCLEAR = ("word", "is", "subject", "before", "after", "occasion", "fine", "finish", "check", "ask", "needless")
+
+
+@dataclass
+class Ban:
+    """The things in a clause, by their part in it. `unclear` holds the words that may narrow the ban."""
+
+    verbs: set[str] = field(default_factory=set)
+    objects: list[Token] = field(default_factory=list)
+    parts: dict[str, list[Token]] = field(default_factory=lambda: {role: [] for role in _ROLES.values()})
+    unclear: list[Token] = field(default_factory=list)
+    ends: list[Token] = field(default_factory=list)  # the "write" of "don't use cat to write files"
+    asks: bool = False
+    on_request: bool = False  # the person may ask for it
+    pronoun: Token | None = None
+
+    def everything(self, *tags: str) -> list[Token]:
+        return tagged([*self.objects, *(one for part in self.parts.values() for one in part)], *tags)
+
+
+def read_ban(tokens: list[Token]) -> Ban:
+    ban = Ban()
+    ban.on_request = bool(tagged(tokens, "unasked")) or any(
+        tagged(tokens[:at], "except", "if", "subject") or re.search(r"^(i|user) |ed$|told", token.folded)
+        for at, token in enumerate(tokens)
+        if token.tag == "ask"
+    )
+    tokens, ban.asks = _without_consent(tokens)
+    ban.asks |= bool(tagged(tokens, "unasked", "gated"))
+    role, joined, condition = "", True, None
+    for token in _without_vague_items(_with_examples(tokens)):
+        if token.tag in _ROLES:
+            # "except in tests" is still an exception.
+            role = role if role in ("except", "without") else _ROLES[token.tag]
+            condition = token if token.tag in ("if", "except", "without") else condition
+        elif token.tag in ("not", "rather") or (token.tag == "comma" and not ban.objects and not ban.verbs):
+            role, joined = "", True
+        elif role == "in" and ban.objects and (token.tag == "pass" or token.folded == "pass"):
+            ban.unclear.append(token)  # "don't edit tests to make them pass" bans a motive
+        elif token.tag in VERBS or token.tag == "pipe":
+            if not ban.objects or joined:
+                role = role if role in ("except", "without") and condition else ""
+            if not role:
+                ban.verbs.add(token.tag)
+            if role == "in" or (not role and tagged(tokens, "with")):
+                ban.ends.append(token)
+        elif token.tag in JOINERS:
+            joined = True
+        elif token.tag in THINGS:
+            if token.tag in ("act", "code") and role == "in" and not condition and not ban.objects:
+                role = ""  # "I don't want you to push", "don't import from lodash"
+            placed = token.tag not in ("path", "ref") and all(one.tag in ("path", "ref") for one in ban.objects)
+            part = (
+                ban.parts[role] if role else ban.objects if joined or placed or not ban.objects else ban.parts["with"]
+            )
+            part.append(token)
+            joined, condition = False, None
+        elif token.tag == "it":
+            ban.pronoun = token
+        elif token.tag in _UNCLEAR:
+            ban.unclear.append(token)
+    if condition:
+        ban.unclear.append(condition)
+    if not ban.everything("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
+        # Right beside a path, the word only says what the path is.
+        labels = {one for pair in pairwise(tokens) if any(t.literal for t in tagged(pair, "path")) for one in pair}
+        ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
+    if ban.pronoun and (tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
+        ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
+    settle_purposes(ban)
+    if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
+        ban.verbs = {"edit"}
+    if not ban.verbs and tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
+        ban.verbs = {"create"}
+    if Clause("", tokens).has("banned"):
+        ban.unclear = [token for token in ban.unclear if token.tag != "is"]
+        if not ban.verbs or any(token.folded in ("alone", "untouched") for token in tokens):
+            ban.verbs = {"edit"} if ban.everything("path") == ban.everything(*THINGS) else ban.verbs
+    return ban
+
+
+def _without_consent(tokens: list[Token]) -> tuple[list[Token], bool]:
+    """Takes out "without asking me", "unless I say so" and "ask me before"."""
+    asking = next((at for at, token in enumerate(tokens) if token.tag == "ask"), None)
+    hinges = [at for at, token in enumerate(tokens) if token.tag in ("without", "except", "if", "before")]
+    if asking is None or not hinges:
+        return tokens, False
+    hinge = min(hinges, key=lambda at: abs(at - asking))
+    if hinge > asking or tokens[hinge].tag == "before":
+        start = asking
+        while start and tokens[start - 1].tag in ("check", "in", "with", "for", "filler"):
+            start -= 1
+        gone = {hinge, *range(start, max(hinge, asking + 1))}
+        gone |= {at for at, token in enumerate(tokens) if token.tag in ("ask", "subject")}
+        return [token for at, token in enumerate(tokens) if at not in gone or token.tag in THINGS], True
+    end = next((at for at in range(asking, len(tokens)) if tokens[at].tag in THINGS | {"not", "comma"}), len(tokens))
+    return tokens[:hinge] + tokens[end:], True
+
+
+def _with_examples(tokens: list[Token]) -> list[Token]:
+    """In "never run destructive commands like `rm -rf`", the example says what the words before it mean."""
+    at = next((at for at, token in enumerate(tokens) if token.tag == "such"), None)
+    if at is None:
+        return tokens
+    before, examples = tokens[:at], [token for token in tokens[at:] if token.tag != "such"]
+    kinds = {token.tag for token in examples if token.literal}
+    verbs = {token.tag for token in before} & VERBS
+    fits = {
+        "path": verbs & {"edit", "create", "write", "add"} or tagged(before, "act"),
+        "command": not verbs - {"run", "use", "read", "create", "delete"},
+    }
+    start = max((n + 1 for n, one in enumerate(before) if one.tag in VERBS | {"not", "rather", "banned"}), default=0)
+    described = before[start:]
+    # After "don't run it directly", brackets hold the right way.
+    hedged = tagged(described, "in", "for", "with", "without", "if", "except") or (
+        tagged(before, "directly") and kinds != {"path"}
+    )
+    if tokens[at].text in ("(", "（") and not hedged and tagged(described, "code"):
+        return before  # the name of a lint rule, or the sign for it
+    if hedged or not kinds or not all(fits.get(kind, verbs <= {"use", "add"}) for kind in kinds):
+        return [*before, Token("word", "", 0, 0)]
+    if any(one.literal for one in described) and tokens[at].text in ("(", "（"):
+        return before
+    kept = [one for one in described if one.tag == "act" and kinds == {"path"}]
+    return [*before[:start], *kept, *examples]
+
+
+def _without_vague_items(tokens: list[Token]) -> list[Token]:
+    """In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other."""
+    named = tagged(tokens, *THINGS)
+    staged = bool(named) and named[0].values == ("git commit",) and bool(tagged(named, "path"))
+    if not any(token.literal for token in named) or (tagged(named, "act") and not staged):
+        return tokens
+    items: list[list[Token]] = [[]]
+    for token in tokens:
+        items += [[token]] if token.tag in JOINERS else []
+        items[-1] += [] if token.tag in JOINERS else [token]
+    kept: list[Token] = []
+    for item in items:
+        vague = not tagged(item, *(THINGS - {"act"}), *_ROLES, "before", "after", "is") and not tagged(kept, *_ROLES)
+        kept += [token for token in item if not (vague and token.tag == "word")]
+    return kept

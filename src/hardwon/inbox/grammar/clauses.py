@@ -1,0 +1,209 @@
+"""Splits tokens into clauses, each with the conditions and list items that belong to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from hardwon.inbox.grammar.token import JOINERS, THINGS, VERBS, Token, tagged, things
+
+_BREAKS = ("stop", "open", "comma", "colon", "because", "but")
+_QUALIFIERS = ("in", "for", "if", "except", "without", "before", "after", "soft")
+_SLIGHT = ("filler", "about", "lead", "directly", "file", "folder", "branch")
+_ORDERS = ("not", "banned", "rather", "always", "must", "prefer", "only", "check", "ask")
+
+
+@dataclass
+class Clause:
+    """`opener` is the tag of what divides it from the clause before."""
+
+    opener: str
+    tokens: list[Token] = field(default_factory=list)
+
+    def has(self, *tags: str) -> bool:
+        return any(token.tag in tags for token in self.tokens)
+
+    @property
+    def weighty(self) -> list[Token]:
+        return [token for token in self.tokens if token.tag not in _SLIGHT]
+
+    @property
+    def first(self) -> str:
+        return self.weighty[0].tag if self.weighty else ""
+
+    @property
+    def last(self) -> str:
+        return self.weighty[-1].tag if self.weighty else ""
+
+    @property
+    def forbids(self) -> bool:
+        return self.has("not", "banned", "gated", "rather")
+
+    @property
+    def permits(self) -> bool:
+        """As "no need to ask before `npm test`" and "don't ask me before you push" do."""
+        opening = takewhile(
+            lambda one: one.tag not in THINGS | {"ask", "without", "except", "if", "before"}, self.tokens
+        )
+        tags = [token.tag for token in opening]
+        lifted = "not" in tags and [one.tag for one in self.tokens[len(tags) :][:1]] == ["ask"]
+        return lifted or self.has("needless") or (self.has("fine") and not self.forbids and not self.has("only"))
+
+    @property
+    def is_reason(self) -> bool:
+        statement = self.first in ("subject", "it") and self.has("word") and not self.has("always", "must", "prefer")
+        return self.opener == "because" or (statement and not self.has("banned"))
+
+    @property
+    def is_list(self) -> bool:
+        return bool(things(self.tokens)) and all(one.tag in THINGS | JOINERS | {"such"} for one in self.weighty)
+
+
+def clauses(tokens: list[Token]) -> list[Clause]:
+    found = [Clause("stop")]
+    tokens = _with_contrasts(_without_brackets(tokens))
+    for at, token in enumerate(tokens):
+        if token.tag in _BREAKS:
+            found.append(Clause(token.tag))
+            continue
+        if _begins_clause(found[-1], tokens[at:]):
+            found.append(Clause("run-on"))
+        found[-1].tokens.append(token)
+    return _joined([clause for clause in found if clause.weighty])
+
+
+def _without_brackets(tokens: list[Token]) -> list[Token]:
+    """Examples and conditions in brackets join their clause. Other asides follow it."""
+    result: list[Token] = []
+    asides: list[Token] = []
+    rest = iter(tokens)
+    for token in rest:
+        if token.tag == "open":
+            inside = Clause("open")
+            while (one := next(rest, None)) and one.tag != "close":
+                inside.tokens.append(one)
+            if inside.is_list:
+                result += [replace(token, tag="such"), *(one for one in inside.tokens if one.tag != "such")]
+            elif inside.first in _QUALIFIERS:
+                result += inside.tokens
+            else:
+                asides += [token, *inside.tokens]
+        elif token.tag == "stop":
+            result += [*asides, token]
+            asides = []
+        elif token.tag != "close":
+            result.append(token)
+    return result + asides
+
+
+def _with_contrasts(tokens: list[Token]) -> list[Token]:
+    """Brings "prefer A over B", "replace B with A" and the like to the form of "A rather than B"."""
+    result: list[Token] = []
+    pending = ""
+    for token in tokens:
+        if token.tag == "replace" and pending == "not":
+            token = replace(token, tag="word")  # "don't replace B" keeps B
+        if token.tag in ("prefer", "replace", "stop", "not"):
+            pending = token.tag
+        if token.tag in ("replace", "ousts") or (token.folded == "over" and result and pending != "not"):
+            token = replace(token, tag="rather")
+        elif pending == "prefer" and token.folded in ("to", "than", "als", "gegenuber", "a", "ao", "sobre", "au"):
+            if result[-1].tag in THINGS:
+                token, pending = replace(token, tag="rather"), ""
+        elif pending == "replace" and token.tag in ("with", "in", "for"):
+            result.append(replace(token, tag="comma"))
+            token, pending = replace(token, tag="use"), ""
+        elif token.tag == "rather" and "\u3040" <= token.text[0] <= "\u30ff":  # Japanese: it follows what is rejected
+            result.append(replace(token, tag="banned"))
+            token = replace(token, tag="comma")
+        result.append(token)
+    return result
+
+
+def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
+    """Whether a new clause starts here with no punctuation."""
+    token = ahead[0]
+    end = next((at for at, one in enumerate(ahead) if one.tag in _BREAKS), len(ahead))
+    rest = Clause("", ahead[1:end])
+    named = [one for one in things(clause.tokens) if one.tag not in ("path", "ref")]
+    if token.tag == "rather":
+        return bool(clause.weighty) and clause.weighty[-1].tag not in _QUALIFIERS
+    if token.tag == "not":
+        if clause.last in ("and", "or"):
+            return True
+        if clause.last in ("must", "not") or clause.has("if", "before", "without", "except") or rest.first == "in":
+            return False
+        ordered = any(one.tag in VERBS and one.start < thing.start for one in clause.tokens for thing in named)
+        alike = bool(things(clause.tokens)) and rest.first == things(clause.tokens)[-1].tag
+        return bool(things(rest.tokens)) and (ordered or alike)
+    if not clause.forbids or not things(clause.tokens) or clause.last in (*_QUALIFIERS, "or", "with", "not", "ask"):
+        return False
+    if clause.has("without", "except", "before", "if"):
+        return False
+    if token.tag in ("subject", "it"):
+        return bool(rest.weighty) and clause.last in THINGS
+    if clause.last in ("path", "ref") and not clause.has(*VERBS, "act", "command", "code"):
+        return False
+    recommends = bool(things(rest.tokens)) or rest.has("word")
+    return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
+
+
+def _joined(parts: list[Clause]) -> list[Clause]:
+    result: list[Clause] = []
+    waiting: list[Token] = []
+    for at, part in enumerate(parts):
+        following = parts[at + 1 :]
+        previous = result[-1] if result else None
+        goes_on = bool(following) and following[0].opener in ("comma", "colon")
+        if previous and not waiting and _continues(previous, part, following):
+            link = "such" if part.opener == "colon" else "except" if part.has("fine") else "comma"
+            previous.tokens += [Token(link, "", part.tokens[0].start, part.tokens[0].start), *part.tokens]
+        elif goes_on and (
+            _is_condition(part) or (part.first in ("not", "banned") and _is_bare_cue(part, following[0]))
+        ):
+            waiting += [*part.tokens, Token("comma", "", part.tokens[-1].end, part.tokens[-1].end)]
+        else:
+            result.append(Clause("stop" if waiting else part.opener, waiting + part.tokens))
+            waiting = []
+    return result
+
+
+def _is_condition(part: Clause) -> bool:
+    trailing = part.last in ("before", "after", "if") and not part.tokens[-1].text.isascii()
+    states = part.first == "in" and part.tokens[0].tag != "in" and part.has("is")  # "files in `dist/` are generated"
+    return trailing or (part.first in _QUALIFIERS and not states)
+
+
+def _is_bare_cue(part: Clause, following: Clause) -> bool:
+    """As in "Forbidden: x" and "never, ever do x"."""
+    return len(part.weighty) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
+
+
+def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
+    if part.first == "except" or (part.has("fine") and previous.forbids and part.has("in", "for", "if")):
+        return not tagged(part.tokens, "command", "code", "flag") or part.first == "except"
+    if part.opener not in ("comma", "colon", "but"):
+        return False
+    if part.first in (*_QUALIFIERS, "such"):
+        return not (following and following[0].opener == "comma" and not previous.has(*_ORDERS, *VERBS))
+    if part.first == "only" and len(part.weighty) > 1 and part.weighty[1].tag in _QUALIFIERS:
+        return True
+    if part.opener == "but" or part.has("not", "banned", "rather"):
+        return False
+    if following and following[0].opener == "run-on" and following[0].first in ("rather", "not"):
+        return False  # "A instead of B, and C instead of D"
+    if part.opener == "colon":
+        return part.is_list and (not things(previous.tokens) or previous.last in _QUALIFIERS)
+    # "not npm, pnpm" is no list: one has a conjunction, or a third item.
+    items = [part]
+    for one in following:
+        if one.opener != "comma" or one.first not in THINGS | VERBS | {"and", "or", "word"}:
+            break
+        items.append(one)
+    closed = any(one.has("or") or (one.has("and") and one.first not in VERBS) for one in items)
+    if part.first in VERBS:
+        return closed and previous.last in VERBS | {"act"}
+    if part.first in ("and", "or"):
+        return len(part.weighty) > 1 and part.weighty[1].tag not in ("use", "run", "always", "prefer", "subject", "ask")
+    listed = previous.has("comma", "such") or (len(items) > 1 and items[1].is_list)
+    return part.first in THINGS | {"word"} and (closed or (part.is_list and listed))

@@ -1,0 +1,176 @@
+"""Command patterns for the commands that a person names, with their usual other spellings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from hardwon.inbox.grammar import vocabulary
+from hardwon.inbox.grammar.literals import is_flag, is_path
+from hardwon.model.pattern import Pattern
+from hardwon.shell import read
+from hardwon.shell.command_matching import matches
+
+_WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
+_PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
+_DO_NOTHING = ("--help", "--version", "--dry-run")
+
+
+def words_of(command: str) -> list[str]:
+    """The words that say which command it is: no placeholders, messages or redirections."""
+    first, *rest = _WORD.findall(re.split(r"\s(?:\d?>|#|;)", command)[0])
+    words = [first, *(word for word in rest if not _PLACEHOLDER.fullmatch(word))]
+    # `git checkout -- .` is also `git checkout .`, but `git checkout --` is not every checkout.
+    return [word for word in words[:-1] if word != "--"] + words[-1:]
+
+
+def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
+    """For the command and for others that do the same, unless they are wanted."""
+    found = spellings(command, wanted)
+    size = len(words_of(command))
+    for group in vocabulary.SAME_ACTS:
+        caught = [one for one in group if any(stops(pattern, example_of(one)) for pattern in found)]
+        # `git add .` is in the group of `git add -A`; plain `git checkout` is in that of none of its uses.
+        if any(len(example_of(one).split()) == size for one in caught):
+            others = [one for one in group if one not in caught]
+            spelt = [pattern for one in others for pattern in ([one] if "*" in one else spellings(one, wanted))]
+            found += [one for one in spelt if not any(stops(one, line) for line in wanted)]
+    return found
+
+
+def harmless(banned: Sequence[str]) -> list[str]:
+    """Patterns for the calls of banned commands that do nothing: help, the version and dry runs."""
+    commands = [example_of(pattern).split() for pattern in banned]
+    flags = ["--help"]
+    flags += ["--version"] * vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands)
+    # `npm run` keeps the flag to itself and runs the script, and BSD's `rm` takes it for a file.
+    flags += ["--dry-run"] * (not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands))
+    named = [re.split(r"[ |]", pattern) for pattern in banned]
+    found = [
+        f"{start} {flag}"
+        for start, flag in vocabulary.DRY_RUNS.items()
+        if any(_begins(words, start) and flag not in words for words in named)
+    ]
+    flags = [flag for flag in flags if not any(flag in words for words in named)]
+    return found + ["* " + "|".join(flags)] * bool(banned and flags)
+
+
+def is_harmless(pattern: str) -> bool:
+    """Whether `harmless` could have written it."""
+    start, _, flags = pattern.rpartition(" ")
+    return vocabulary.DRY_RUNS.get(start) == flags or (start == "*" and set(flags.split("|")) <= set(_DO_NOTHING))
+
+
+def _begins(words: list[str], start: str) -> bool:
+    return words[: len(start.split())] == start.split()
+
+
+def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
+    """No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone."""
+    program, *arguments = words = _without_runner(words_of(command), wanted)
+    if not arguments and "<" in command and program in vocabulary.SUBCOMMANDS:
+        return []  # `bun <file>` is not all of bun
+    program = program.removeprefix("./")
+    alike = [one.removeprefix("./").split() for one in wanted]
+    spared = {word for one in alike for word in one if one[0].rstrip("3w") == program.rstrip("3w")}
+    if program not in vocabulary.ONE_DASH:
+        arguments = [flag for word in arguments for flag in _unbundled(word)]
+    groups = [
+        group.split("|")
+        for start, listed in vocabulary.SAME_WORDS.items()
+        if f"{' '.join(words).replace('pip3', 'pip')} ".startswith(f"{start} ".lstrip())
+        for group in listed.split()
+    ]
+    spelt = [_spellings(word, groups, spared) for word in (program, *arguments)]
+    if program in vocabulary.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
+        spelt.insert(plain[0], "...")
+    found = [" ".join(spelt)]
+    if script := script_of(words):
+        plain_run = [] if program == "npm" and script not in ("test", "start") else [f"{program} {script}"]
+        flags = [word for word in spelt[2:] if word.startswith("-")]
+        found += [" ".join([one, *flags]) for one in (f"{program} run {script}", *plain_run)]
+        if program == "bun" and script in ("test", "build"):  # Bun's own commands, not the scripts of those names
+            found = found[:1]
+    found = [one for one in found if not any(one != other and stops(other, example_of(one)) for other in found[:1])]
+    return [one for one in dict.fromkeys(found) if _is_pattern(one)]
+
+
+def required(command: str) -> str:
+    """The pattern for a command that must have run, however it is started and whatever files it is given."""
+    words = words_of(command)
+    runner = next((one for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
+    started = words[len(runner.split()) :]
+    if not is_flag(started[0]):
+        words = started
+    words = [words[0], *(word for word in words[1:] if word not in (".", "./...") and not word.endswith("/"))]
+    script = script_of(words)
+    pattern = f"{words[0]} ... {script}" if script else " ".join(words)
+    return pattern if _is_pattern(pattern) else ""
+
+
+def script_of(words: list[str]) -> str:
+    """The package script that a command runs, if it does."""
+    plain = [word for word in words[1:] if not is_flag(word)]
+    if words[0] not in vocabulary.SCRIPT_RUNNERS or not plain or is_flag(words[1]):
+        return ""
+    if plain[0] == "run":
+        return plain[1] if len(plain) == 2 else ""
+    return plain[0] if len(plain) == 1 and plain[0] not in vocabulary.NOT_SCRIPTS and "*" not in plain[0] else ""
+
+
+def example_of(pattern: str) -> str:
+    words = [word.split("|")[0] for word in pattern.split() if word != "..."]
+    words[:1] = [word.rstrip("*") or word for word in words[:1]]  # `python*` is shown as python
+    return " ".join(word if word == "*" and "rm" in words else word.replace("*", "example") for word in words)
+
+
+@lru_cache(maxsize=50_000)
+def stops(pattern: str, line: str) -> bool:
+    return _is_pattern(pattern) and any(matches(Pattern(pattern), command) for command in read(line).commands)
+
+
+def line_pattern(text: str) -> tuple[str, str]:
+    """A pattern and an example for shell text that is more than one simple command."""
+    words = [word for word in re.findall(r"\|\|?|[^\s|]+", text) if not _PLACEHOLDER.fullmatch(word) or "=" in word]
+    pattern = ""
+    for before, word in zip(["", *words], words, strict=False):
+        gap = r"[^|;&]*" if word in ("|", "&&", "||") else r"\s*" if before in ("|", "&&", "||") else r"\s+"
+        if word == "|" and not before:
+            gap = r"[^|]"
+        elif not before:
+            gap = r"\b" if word[0].isalnum() else ""
+        pattern += gap + literally(word)
+    example = " ".join(words)
+    example = f"{example} make" if "=" in words[-1] else example if words[0][0].isalpha() else f"make {example}"
+    return pattern + r"\b" * words[-1][-1].isalnum(), example
+
+
+def literally(text: str) -> str:
+    """A regular expression for just this text, with no more backslashes than it needs."""
+    return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
+
+
+def _without_runner(words: list[str], wanted: Sequence[str]) -> list[str]:
+    """A ban on `npx prisma db push` is one on `prisma db push`, unless it is the runner that is objected to."""
+    started = words[1:] if words[0] in ("npx", "bunx") else []
+    if len(started) > 1 and not is_flag(started[0]) and not is_path(started[1]):
+        return words if any(" ".join(started) in one for one in wanted) else started
+    return words
+
+
+def _unbundled(word: str) -> list[str]:
+    return [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-[A-Za-z]{2,3}", word) else [word]
+
+
+def _spellings(word: str, groups: list[list[str]], spared: set[str]) -> str:
+    group = next((group for group in groups if word in group), [word])
+    return "|".join(dict.fromkeys([word, *(one for one in group if one not in spared or word in spared)]))
+
+
+def _is_pattern(text: str) -> bool:
+    try:
+        Pattern(text)
+    except ValueError:
+        return False
+    return True

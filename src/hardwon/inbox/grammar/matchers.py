@@ -1,0 +1,254 @@
+"""The fields that enforce a ban. Where they could only approximate it, there are none."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.inbox.grammar import commands, path_globs, vocabulary
+from hardwon.inbox.grammar.ban import Ban
+from hardwon.inbox.grammar.code_patterns import construct
+from hardwon.inbox.grammar.token import Token, tagged
+
+Example = str | dict[str, Any]
+_RUN = {"use", "run", "write", "add", "pipe"}
+_WRITE = {"edit", "write", "create", "add"}
+
+
+@dataclass
+class Matchers:
+    """`entries` are those of a rule's `match`. Each of them matches one of the `examples`."""
+
+    entries: list[dict[str, Any]]
+    examples: list[Example]
+    at: int = -1  # where in the sentence its clause ends
+
+
+def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
+    """`wanted` holds what the rest of the sentence names."""
+    if ban.unclear:
+        return None
+    offered = [value for token in tagged(wanted, "command") for value in token.values]
+    acts = [token.values for token in ban.everything("command", "act", "flag")]
+    commits = acts == [("git commit",)] and bool(tagged(ban.objects, "act"))
+    if "pipe" in ban.verbs or ban.everything("line"):
+        return _lines(ban)
+    if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tagged(wanted, "code"))):
+        return _content(ban, commits) if commits or not acts else None
+    if ban.everything("name"):
+        return None
+    if acts and not (commits and ban.everything("path")):
+        return _commands(ban, offered)
+    return _files(ban, commits)
+
+
+def request_words(ban: Ban) -> list[str]:
+    """What the person would say to ask for the banned thing. The most specific part: "main" in "push to main"."""
+    found = []
+    for token in ban.everything("path", "ref", "code", "name") or ban.everything("flag") or ban.objects:
+        words = token.values[0].split()
+        if token.tag == "path":
+            found.append(token.values[0].rstrip("/*").rpartition("/")[2] if token.literal else token.text)
+        elif len(words) == 2 and words[0] == "git":
+            found.append(words[1])
+        elif words[:3] == ["gh", "pr", "create"]:
+            found += ["pr", "pull request"]
+        else:
+            found.append(token.text.lower() if token.tag == "act" else " ".join(commands.words_of(token.values[0])))
+    return [word for word in dict.fromkeys(found) if word and "*" not in word]
+
+
+def _lines(ban: Ban) -> Matchers | None:
+    if ban.everything("code", "path", "ref", "act", "flag", "name") or ban.parts["without"] or ban.parts["except"]:
+        return None
+    named = ban.everything("line", "command")
+    if "pipe" in ban.verbs:
+        found = [commands.line_pattern(f"| {token.values[0].lstrip('| ')}") for token in named]
+    elif tagged(named, "command"):
+        return None
+    else:
+        found = [
+            commands.line_pattern(one.values[0]) if one.literal else (one.values[0], one.values[1]) for one in named
+        ]
+    return Matchers([{"line": [pattern for pattern, _ in found]}], [line for _, line in found]) if found else None
+
+
+def _content(ban: Ban, commits: bool) -> Matchers | None:
+    named = tagged(ban.objects + ban.parts["with"], "code", "name")
+    joined = len(tagged(ban.parts["with"], "code", "name")) and tagged(ban.objects, "code", "name")
+    if joined or named != ban.everything("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
+        return None
+    if (
+        ban.parts["without"]
+        or ban.everything("ref")
+        or any(one.tag == "name" and len(one.values[0]) < 4 for one in named)
+    ):
+        return None
+    constructs = [found for token in named if (found := construct(token.values[0]))]
+    if not constructs:
+        return None
+    types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
+    globs = list(dict.fromkeys(types))
+    if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
+        globs = path_globs.within(globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where)
+    globs = path_globs.excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
+    examples: list[Example] = [{"path": path_globs.example_path(globs), "content": one.example} for one in constructs]
+    return Matchers(
+        [{"when": ["commit"] * commits, "paths": globs, "content": [one.pattern for one in constructs]}], examples
+    )
+
+
+def _files(ban: Ban, commits: bool) -> Matchers | None:
+    if ban.parts["without"] or tagged(ban.parts["except"], "ref"):
+        return None
+    branches = [token.values[0] for token in ban.everything("ref")]
+    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
+    exceptions = _union(ban.parts["except"])
+    globs = _union(named) if named == ban.objects else _where(named)
+    globs = globs or (["*"] if exceptions or branches else [])
+    if not globs or globs[0].startswith("!"):
+        return None
+    if not commits and not ban.verbs & (_WRITE | {"delete", "read"}):
+        return _scripts(ban.verbs, named) if not exceptions and not branches else None
+    # "Don't add tests to `a.py`" is about what goes into the file, and "don't delete tests from it" about what leaves.
+    what = [one for one in ban.objects if one.tag == "path" and not one.literal]
+    what = [token for token in what if " ".join(token.values) not in vocabulary.LANGUAGES]
+    if what and not commits and ban.verbs <= {"add", "write", "delete"} and (ban.parts["in"] or "write" in ban.verbs):
+        return None
+    one_file = all(token.literal and "." in token.values[0][1:] and "*" not in token.values[0] for token in named)
+    new = "edit" not in ban.verbs and (
+        "create" in ban.verbs or ("add" in ban.verbs and not (one_file and ban.parts["in"]))
+    )
+    entry = {"paths": path_globs.excepting(globs, exceptions), "branches": branches}
+    path = path_globs.example_path(globs)
+    found: list[tuple[dict[str, Any], Example]] = []
+    if ban.verbs & _WRITE and not (commits and ban.verbs == {"add"}):
+        found.append((entry | {"new": new}, {"path": path, "content": "x"}))
+    if "delete" in ban.verbs and (new or not found):
+        found.append((entry | {"when": ["delete"]}, {"path": path, "delete": True}))
+    if "read" in ban.verbs:
+        found.append((entry | {"when": ["read"]}, {"read": path}))
+    if commits:
+        found.append((entry | {"when": ["commit"]}, f"git add {shlex.quote(path)} && git commit -m x"))
+        # Naming the file to `git add` is stopped at once, so that nothing has to be unstaged.
+        adding, line = f"git add ... {_operands(named)}", f"git add {shlex.quote(path)}"
+        if not exceptions and not branches and commands.stops(adding, line):
+            found.append(({"command": [adding]}, line))
+    return Matchers([one for one, _ in found], [example for _, example in found])
+
+
+def _scripts(verbs: set[str], named: list[Token]) -> Matchers | None:
+    """Running a file is a command."""
+    scripts = [token.values[0] for token in named]
+    if not verbs or not all(token.literal for token in named):
+        return None
+    if "run" not in verbs and not all(script.endswith(".sh") for script in scripts):
+        return None
+    names = [script.rpartition("/")[2] for script in scripts]
+    found = [one for name in names for one in (name, f"bash|sh|python|python3|node {name}|*/{name}") if name]
+    return Matchers([{"command": found}], [f"./{script.removeprefix('./')}" for script in scripts])
+
+
+def _commands(ban: Ban, offered: list[str]) -> Matchers | None:
+    paths, branches = (
+        ban.everything("path"),
+        [token.values[0].removeprefix("origin/") for token in ban.everything("ref")],
+    )
+    named = _composed(ban, offered)
+    if not named or tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):
+        return None
+    if ban.verbs - _RUN and not (ban.verbs <= {"read", "edit", "delete", "create"} and ban.parts["with"]):
+        return None
+    unless = [one for command in named for one in vocabulary.NOT_THE_ACT.get(command, ()) if one not in named]
+    for token in ban.parts["without"] + ban.parts["except"]:
+        if token.tag == "flag":
+            unless += [one for command in named for one in commands.spellings(f"{command} {token.values[0]}")]
+        elif token in ban.parts["except"]:
+            unless += [one for value in token.values for one in commands.patterns(value)]
+        elif token.values[0] not in vocabulary.RUNNERS and token.values[0] not in ("uv", "poetry"):
+            return None
+    if paths:
+        if not all(token.literal or token.values[0] == ".env" for token in paths):
+            return None
+        if all(command.startswith("git add") for command in named):
+            named = ["git add"]
+        elif not all(command.split()[0] in vocabulary.FILE_PROGRAMS for command in named):
+            return None
+    found = [one for command in named for one in commands.patterns(command, offered)]
+    if paths:
+        found = [f"{one} ... {_operands(paths)}" for one in found]
+    if branches and all(command.startswith("git push") for command in named):
+        targets = "|".join(f"{name}|*:{name}|+{name}|*refs/heads/{name}" for name in branches)
+        forced = "|".join(f"+{name}|+*:{name}" for name in branches)
+        found, branches = [one.replace("+*", forced) if "+*" in one else f"{one} {targets}" for one in found], []
+    elif (
+        branches
+        and (tagged(ban.objects + ban.parts["with"], "ref") or "git rebase" in named)
+        and named != ["git commit"]
+    ):
+        return None  # "never merge main" names what is merged, not where
+    examples: list[Example] = [
+        commands.example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
+    ]
+    return Matchers([{"command": found, "unless": unless, "branches": branches}], examples)
+
+
+def _composed(ban: Ban, offered: list[str]) -> list[str]:
+    """The banned commands, each with the flags and the `sudo` that the clause gives it."""
+    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
+    flags = [token.values[0] for token in tagged(named, "flag")]
+    main = [value for token in tagged(ban.objects, "command", "act") for value in token.values]
+    beside = [value for token in tagged(named, "command", "act") if token not in ban.objects for value in token.values]
+    if main and beside:
+        if beside == ["sudo"] or main == ["sudo"]:
+            main = [f"sudo {one}" for one in main + beside if one != "sudo"]
+        elif all(any(one.startswith(other) for other in main) for one in beside):
+            main = beside  # "never commit with `git commit -a`"
+        elif tagged(ban.objects, "act") and all(one.split()[:2] in (o.split()[:2] for o in main) for one in beside):
+            main = beside  # "never delete branches with `git branch -D`"
+        elif all(any(one.startswith(f"{other} ") for one in main) for other in beside):
+            main = [one for one in main if one.startswith(tuple(beside))]  # "don't install packages with pip"
+        elif not all(any(one.startswith(other) for one in main) for other in beside):
+            return []
+    elif beside and not flags and not ban.parts["with"]:
+        return []
+    main = main or beside
+    if not flags:
+        return main
+    if main and tagged(ban.objects, "flag") and tagged(ban.objects, "command", "act"):
+        return main + [one for flag in flags for one in _owned(flag, offered)]
+    if main:
+        return [f"{command} {flag}" for command in main for flag in flags]
+    return [one for flag in flags for one in _owned(flag, offered)]
+
+
+def _owned(flag: str, offered: list[str]) -> list[str]:
+    owners = vocabulary.FLAG_OWNERS.get(flag) or [" ".join(one.split()[:2]) for one in offered if " -" in one]
+    return [f"{owner} {flag}" for owner in owners or (["*"] if flag.startswith("--") else [])]
+
+
+def _operands(paths: list[Token]) -> str:
+    globs = [glob.strip("/") for token in paths for glob in path_globs.globs_of(token)[:1]]
+    inside = [f"{glob}/*" for glob in globs if "." not in glob[1:] and not glob.startswith((".env", "*"))]
+    return "|".join(dict.fromkeys([*globs, *(f"*/{glob}" for glob in globs if glob[0] != "*"), *inside]))
+
+
+def _union(tokens: list[Token]) -> list[str]:
+    return [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token)]
+
+
+def _where(tokens: list[Token]) -> list[str]:
+    """File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up."""
+    types = [
+        token
+        for token in tokens
+        if all(glob.startswith("*.") and "/" not in glob for glob in path_globs.globs_of(token))
+    ]
+    others = [token for token in tokens if token not in types]
+    # "the generated files in `src/gen/`" means that folder.
+    others = [token for token in others if token.literal] or others
+    if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _union(others)[:1]):
+        return path_globs.within(_union(types), _union(others))
+    return _union(others + types if all(token.literal for token in types) or not others else others)

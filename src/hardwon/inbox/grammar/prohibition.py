@@ -1,0 +1,218 @@
+"""Finds what a sentence forbids, and what it offers in its place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from hardwon.inbox.grammar import vocabulary
+from hardwon.inbox.grammar.ban import Ban, read_ban
+from hardwon.inbox.grammar.clauses import Clause
+from hardwon.inbox.grammar.matchers import Matchers, matchers, request_words
+from hardwon.inbox.grammar.qualifiers import is_for_one_suite
+from hardwon.inbox.grammar.recent import Recent
+from hardwon.inbox.grammar.token import THINGS, VERBS, Token, tagged, things
+
+_QUALIFIERS = ("in", "for", "if", "except", "before", "after")
+_AVOIDING = ("avoid", "evit", "vermeid", "避")  # advises against, in each language
+
+
+@dataclass
+class Prohibition:
+    """`meant` is what a pronoun stood for, where only the agent's last call could tell."""
+
+    matchers: Matchers
+    enforce: str
+    wanted: list[Token]
+    meant: Token | None = None
+
+
+def wanted(clauses: list[Clause]) -> list[Token]:
+    """The things that the sentence recommends or allows."""
+    offers = [one for one in clauses if not _bans(one) and not one.is_reason and one.tokens[0].folded != "why"]
+    offers = [
+        one for one in offers if one.has("use", "run", "prefer", "always", "fine", "with") or not one.has("word", "is")
+    ]
+    # A flag in a sentence about something else is no way to run the banned command.
+    return [
+        token
+        for clause in offers
+        for token in things(clause.tokens)
+        if token.tag != "flag" or clause.first in VERBS or not clause.has("word")
+    ]
+
+
+def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
+    """The first ban that fields can express, with any later ones that are as firm."""
+    offered = wanted(clauses)
+    found: Prohibition | None = None
+    for at, clause in enumerate(clauses):
+        ban = _stated(clauses, at) if _bans(clause) else _implied(clauses, at, recent)
+        if ban is None or clause.is_reason or clause.permits:
+            continue
+        meant = _resolve(ban, clauses[:at], recent)
+        offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
+        drafted = matchers(ban, [token for one in clauses if not _bans(one) for token in things(one.tokens)])
+        if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
+            continue
+        asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
+        contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []
+        soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
+        soft |= any(token.folded.startswith(_AVOIDING) for token in tagged(clause.tokens, "not"))
+        if ban.on_request:
+            drafted.entries = [entry | {"unless_asked": request_words(ban)} for entry in drafted.entries]
+        enforce = "ask" if asks else "warn" if soft else "deny"
+        if not found:
+            drafted.at = clause.tokens[-1].start
+            found = Prohibition(drafted, enforce, offered, meant)
+        elif found.enforce == enforce:
+            _merge(found.matchers, drafted)
+    return found
+
+
+def _bans(clause: Clause) -> bool:
+    consent = clause.has("ask") and (clause.has("before") or (clause.has("only") and clause.has("if")))
+    return clause.forbids or consent
+
+
+def _stated(clauses: list[Clause], at: int) -> Ban | None:
+    clause = clauses[at]
+    tokens = clause.tokens
+    negations = tagged(tokens, "not")
+    named = things(tokens)
+    if named and any(a.end + 1 < b.start < named[-1].start for a, b in pairwise(negations)):
+        return None
+    contrast = clause.first == "rather" or (
+        clause.first in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
+    )
+    if contrast and at and clause.opener != "stop" and not _bans(head := clauses[at - 1]):
+        if _describes(head) and not _rivals(head, clause):
+            # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
+            ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS
+            ordered = ordered and (clause.has("it") or clause.opener == "but")
+            return read_ban(tokens) if ordered and not clause.weighty[1].folded.endswith(("s", "ed")) else None
+        shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
+        # "Change the port in `a.py`, not in `b.py`" is about the port.
+        shared += tagged(head.tokens, "word") if shared else []
+        elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
+        tokens = [*([] if elsewhere else _conditions(head)), *tokens[:1], *shared, *tokens[1:]]
+    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):
+        return None  # "Not `a.py`." answers something else
+    ban = read_ban(tokens)
+    # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
+    cue = next(iter(tagged(tokens, "not")), None)
+    before = [one for one in ban.objects if cue and one.start < cue.start and one.tag not in ("path", "act", "ref")]
+    if before and cue and any(one.start > cue.start for one in ban.objects):
+        return None
+    return ban
+
+
+_PLAIN_NOT = ("not", "no", "nao", "nicht", "kein", "pas", "never")
+
+
+def _describes(head: Clause) -> bool:
+    """Whether the first half of "A, not B" tells how things are rather than what to do."""
+    if any(token.folded == "command" for token in head.tokens) and head.last == "command":
+        return False  # "the command is `make test`"
+    opening = head.weighty[:2]
+    third_person = (
+        any(one.tag == "word" and one.folded.endswith("s") for one in opening) and opening[0].tag not in VERBS
+    )
+    subject = head.has("word") and (head.first in THINGS - {"act"} | {"it"} or head.tokens[0].folded in ("the", "a"))
+    return head.has("is") or third_person or subject
+
+
+def _rivals(head: Clause, clause: Clause) -> bool:
+    names = [{token.values[0].split()[0] for token in tagged(one.tokens, "command")} for one in (head, clause)]
+    return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has(
+        "in", "for", "if"
+    )
+
+
+def _conditions(head: Clause) -> list[Token]:
+    """The "for JSON" of "use jq for JSON, not grep", which limits the ban as well."""
+    kept: list[Token] = []
+    inside = False
+    for at, token in enumerate(head.tokens):
+        if token.tag in _QUALIFIERS:
+            inside = not (token.folded in ("to", "from", "of") and not things(head.tokens[:at]))
+        elif token.tag in ("comma", "with", "use", "prefer", "always") or (
+            token.tag == "command" and kept[-1:] != head.tokens[at - 1 : at]
+        ):
+            inside = False
+        if inside:
+            kept.append(token)
+    return [*kept, replace(kept[-1], tag="rather")] if kept else []
+
+
+def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
+    """The ban in "only pnpm", "always pass --frozen to uv run", or "use pnpm" just after `npm install`."""
+    clause = clauses[at]
+    named = tagged(clause.tokens, "command")
+    if not named or any(map(_bans, clauses)) or clause.has("before", "after"):
+        return None
+    ban = read_ban(clause.tokens)
+    flags, runners = ban.everything("flag"), [one for one in named if one.values[0] in vocabulary.RUNNERS]
+    runners = runners if len(named) > 1 else []
+    others = [one for one in named if one not in runners]
+    if clause.has("always", "must", "only") and len(others) == 1 and (flags or runners):
+        if runners and " " in others[0].values[0]:
+            return None
+        ban.objects, ban.verbs = others, {"run"}
+        ban.parts = {"in": tagged(ban.parts["in"], "path", "ref"), "with": [], "without": flags + runners, "except": []}
+        return ban
+    if len(named) > 1 or not (clause.has("use", "prefer", "run") or not clause.has("word")):
+        return None
+    chosen = named[0].values[0]
+    rivals = recent.rivals_of(chosen)
+    if not rivals and clause.has("only") and " " not in chosen:
+        rivals = [one for group in vocabulary.PACKAGE_MANAGERS if chosen in group for one in group if one != chosen]
+    ban.objects = [replace(named[0], values=tuple(rivals))]
+    return ban if rivals and not ban.parts["with"] else None
+
+
+def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
+    """Gives a ban that names nothing the thing that was named, or done, just before."""
+    if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
+        return None
+    kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
+    named = [token for clause in earlier for token in things(clause.tokens)]
+    if named:
+        openings = [token for one in earlier for token in one.weighty[: 1 + (one.first == "in")]]
+        complaints = [
+            token
+            for one in earlier
+            if one.tokens[0].folded == "you" and not one.has("must", "always", "fine")
+            for token in one.tokens
+        ]
+        subjects = [token for token in tagged({*openings, *complaints}, *kinds) if token.literal]
+        ban.objects = subjects if len(subjects) == 1 and (len(tagged(named, *kinds)) == 1 or kinds == ("path",)) else []
+        return None
+    if ban.pronoun and (done := recent.last(ban.verbs)):
+        ban.objects = [replace(ban.pronoun, tag=done[0], values=(done[1],), literal=True)]
+        ban.verbs = ban.verbs if done[0] == "command" or "create" in ban.verbs else {"edit"}
+        return ban.objects[0]
+    return None
+
+
+def _merge(into: Matchers, more: Matchers) -> None:
+    """Two entries become one if they differ in one list."""
+    for entry in more.entries:
+        listed = {next(name for name in ("content", "command", "line", "paths") if name in entry), "unless"}
+        for kept in into.entries:
+            differing = {name for name in {*kept, *entry} if (kept.get(name) or None) != (entry.get(name) or None)}
+            if (
+                differing <= listed
+                and kept.keys() >= listed - {"unless"}
+                and not _exempts_files(differing, kept, entry)
+            ):
+                kept |= {name: list(dict.fromkeys(kept.get(name, []) + entry.get(name, []))) for name in differing}
+                break
+        else:
+            into.entries.append(entry)
+    into.examples += more.examples
+
+
+def _exempts_files(differing: set[str], *entries: dict[str, Any]) -> bool:
+    return "paths" in differing and any(glob[0] == "!" for entry in entries for glob in entry["paths"])

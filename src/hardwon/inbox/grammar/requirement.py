@@ -1,0 +1,133 @@
+"""Finds "run this before that" and "update this when you change that"."""
+
+from __future__ import annotations
+
+from itertools import takewhile
+from typing import Any
+
+from hardwon.inbox.grammar import commands, path_globs, vocabulary
+from hardwon.inbox.grammar.clauses import Clause
+from hardwon.inbox.grammar.matchers import Example, Matchers
+from hardwon.inbox.grammar.recent import Recent
+from hardwon.inbox.grammar.token import Token, tagged
+
+_FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
+_GATES = ("act", "command", "finish")
+
+
+def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
+    for at, clause in enumerate(clauses):
+        tokens = _with_list(clauses, at)
+        if clause.is_reason or clause.has("ask", "soft") or not (sides := _sides(tokens, clause.forbids)):
+            continue
+        hinge, gate, duty = sides
+        if spelt_out := next((n for n, one in enumerate(gate) if one.tag == "such" and tagged(gate[n:], "command")), 0):
+            gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
+        required = _changes(duty) or _commands(duty, recent)
+        if not required or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
+            continue
+        edited = [glob for token in _edited(gate, duty) for glob in path_globs.globs_of(token)]
+        gates = [value for token in tagged(gate, "act", "command") for value in token.values]
+        if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
+            continue
+        if hinge != "after" and not gates and not tagged(gate, "finish"):
+            continue
+        programs = [one.split()[0] if isinstance(one, str) else "" for one in required]
+        checked = " ".join(vocabulary.CHECKED_FILES.get(one, vocabulary.SOURCE) for one in programs)
+        paths = edited or list(dict.fromkeys(checked.split()))
+        patterns = [one for value in gates for one in commands.patterns(value)]
+        entry = {"when": ["finish"] * (not gates), "command": patterns, "requires": required, "paths": paths}
+        change = {"path": path_globs.example_path(paths), "content": "x"}
+        if patterns == ["git commit"] and _changes(duty):
+            entry |= {"when": ["commit"], "command": []}
+        elif gates and _changes(duty):
+            continue  # beside another command, `paths` could not say which changes need it
+        example: Example = commands.example_of(patterns[0]) if entry["command"] else change
+        return Matchers([entry], [example], clause.tokens[-1].start)
+    return None
+
+
+def _commands(duty: list[Token], recent: Recent) -> list[Any]:
+    """Those that must be run. "Look at the playwright screenshots" names one, but does not say to run it."""
+    looks = tagged(duty, "word", "read") or (tagged(duty, "check") and tagged(duty, "about"))
+    if looks and not tagged(duty, "run", "pass", "use", "with", "such"):
+        return []
+    named = [token.values[0] for token in tagged(duty, "command")] or _chores(duty, recent)
+    required = list(dict.fromkeys(map(commands.required, named)))
+    return required if all(required) else []
+
+
+def _changes(duty: list[Token]) -> list[Any]:
+    """The files of "update the changelog"."""
+    paths = tagged(duty, "path")
+    understood = ("edit", "path", "always", "must", "and", "comma", "filler", "lead", "file", "check")
+    if not tagged(duty, "edit") or duty != tagged(duty, *understood):
+        return []
+    # "Update the tests" or "the docs" may need no change; a file that is named is meant.
+    named = all(token.literal or token.values == ("CHANGELOG*",) for token in paths)
+    return [{"changed": path_globs.globs_of(token)} for token in paths] if named else []
+
+
+def _with_list(clauses: list[Clause], at: int) -> list[Token]:
+    """The clause with any bare commands beside it, as in "run lint, then test before you push"."""
+    tokens = clauses[at].tokens
+    if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
+        tokens = tagged(clauses[at - 1].tokens, "command") + tokens
+    for clause in clauses[at + 1 :]:
+        if not clause.is_list or clause.opener == "stop":
+            break
+        tokens = tokens + clause.tokens
+    return tokens
+
+
+def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
+    """The word that joins them, what is held back, and what must be done."""
+    hinges: tuple[str, ...] = ("before", "without", "except") if negated else ("before", "after", "if")
+    if negated and any(token.folded in _FAILING for token in tokens[-2:]):
+        hinges = ("if",)  # "don't commit if `pytest` fails"
+    at = next((at for tag in hinges for at, token in enumerate(tokens) if token.tag == tag), None)
+    if at is None:
+        return None
+    left, hinge, right = tokens[:at], tokens[at], tokens[at + 1 :]
+    kind = "after" if hinge.tag in ("after", "if") and not negated else "before"
+    if negated:
+        proves = (
+            tagged(right, "run", "pass", "edit")
+            or hinge.tag in ("before", "if")
+            or (right[-1:] and right[-1].folded == "passing")
+        )
+        return (kind, [one for one in left if one.tag != "not"], right) if proves and tagged(left, "not") else None
+    if ord(hinge.text[0]) > 0x3000:  # Chinese and Japanese put the event first
+        return kind, left, right
+    if tagged(left, "command", "run") or (tagged(left, "edit") and tagged(left, "path")):
+        return kind, right, left
+    seen = next((n for n, token in enumerate(right) if token.tag in (*_GATES, "edit", "path", "comma")), len(right))
+    begins = ("comma", "run", "always", "check", "must", "command")
+    end = next((n for n, one in enumerate(right) if n > seen and one.tag in begins), len(right))
+    return kind, right[:end], left + right[end:]
+
+
+def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
+    """Whether the duty holds only in some cases, as in "before committing a schema change"."""
+    condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "for")), len(duty))
+    opening = list(takewhile(lambda token: token.tag != "comma", duty)) if tagged(duty[:1], "in") else []
+    purpose = next((at for at, token in enumerate(gate) if token.folded == "to" and at), len(gate))
+    return bool(
+        tagged(gate[:purpose], "word", "code", "name", "except") or tagged(opening + duty[condition:], "word", "code")
+    )
+
+
+def _edited(gate: list[Token], duty: list[Token]) -> list[Token]:
+    condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "after")), len(duty))
+    return tagged(gate + duty[condition:], "path")
+
+
+def _chores(duty: list[Token], recent: Recent) -> list[str]:
+    """ "Run the tests" means the command that the agent has been running them with."""
+    words = {word for token in duty for word in token.folded.split()}
+    if not tagged(duty, "run", "pass"):
+        return []
+    tests = tuple(vocabulary.globs("tests").split())
+    kinds = [vocabulary.TEST_COMMANDS] if any(one.values == tests for one in duty) else []
+    kinds += [vocabulary.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
+    return [recent.run_as(kind) for kind in kinds] if all(recent.run_as(kind) for kind in kinds) else []

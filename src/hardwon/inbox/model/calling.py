@@ -1,0 +1,170 @@
+"""One call to a model: through the person's own `claude` or `codex`, or through any command."""
+
+import contextlib
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hardwon.clients.codex.setup import home as codex_home
+from hardwon.clients.payload import parsed, table, text
+from hardwon.inbox.model.answer import SCHEMA
+from hardwon.model.errors import BadInput
+from hardwon.model.redaction import redact
+from hardwon.model.strings import one_line
+
+TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
+MAX_OUTPUT = 4_000_000  # bytes
+_SYSTEM = "You write rule files for Hardwon. Follow the guide in the message, and answer in the JSON that it asks for."
+_CLAUDE = ["claude", "-p", "--safe-mode", "--tools", "", "--strict-mcp-config", "--disable-slash-commands"]
+_CLAUDE += ["--no-session-persistence", "--system-prompt", _SYSTEM, "--output-format", "json"]
+# With attachments on, `@path` in a prompt sends that file. With the default retries, a rate limit takes minutes.
+_CLAUDE_ENV = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "CLAUDE_CODE_MAX_RETRIES": "1"}
+_CODEX = "codex exec --ephemeral --ignore-user-config --ignore-rules --skip-git-repo-check -s read-only --json"
+_CODEX_SETTINGS = """project_doc_max_bytes=0 web_search="disabled" agents.enabled=false
+    skills.include_instructions=false approval_policy="never" """
+_CODEX_DISABLED = """hooks plugins apps shell_tool view_image goals image_generation sleep_tool tool_suggest memories
+    unbounded_connection_retries"""
+_CAUSES = {
+    "is rate-limited; try again later": r"\b429\b|rate.?limit|usage.limit|quota|overloaded",
+    "is not logged in": r"\b401\b|no_credential|not logged in|/login|unauthorized|authenticat|invalid api key",
+    "cannot reach its service": r"connect|error sending request|network|ENOTFOUND",
+    "does not accept Hardwon's options; use another version, or --model command": r"unknown (option|feature|conf)"
+    r"|unexpected argument",
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    """`client` is "claude", "codex" or "command". `choice` is the client's model, if one is named, or the command."""
+
+    client: str
+    choice: str = ""
+
+    @classmethod
+    def named(cls, name: str) -> "Model":
+        """From the value of `--model`."""
+        found = re.fullmatch(r"(?i)(claude|codex)(?::(\w[\w.:/@\[\]-]*))?|command", name.strip())
+        if not found:
+            raise BadInput("bad_model", f"--model takes claude, claude:MODEL, codex, codex:MODEL or command: {name!r}")
+        if found[1]:
+            return cls(found[1].lower(), found[2] or "")
+        if not (command := os.environ.get("HARDWON_MODEL_COMMAND", "").strip()):
+            raise BadInput("bad_model", "set HARDWON_MODEL_COMMAND to a command that reads a prompt on stdin")
+        return cls("command", command)
+
+    @property
+    def recipient(self) -> str:
+        """Who gets the prompt, for the person to read before it is sent."""
+        if self.client == "command":
+            return f"the command `{redact(self.choice)}`"
+        through = f"through your own `{self.client}`" + (f" with the model {self.choice}" if self.choice else "")
+        if self.client == "claude":
+            billed = " (billed to ANTHROPIC_API_KEY)" if os.environ.get("ANTHROPIC_API_KEY") else ""
+            return f"Anthropic, or the provider that you set up, {through}{billed}"
+        own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := codex_home() / name).is_file()]
+        return f"OpenAI, {through}" + (f" (which adds your {own[0]} to every request)" if own else "")
+
+    def ask(self, prompt: str) -> str:
+        """The model's answer. Raises BadInput with one line that names the cause."""
+        with tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
+            return {"claude": self._claude, "codex": self._codex, "command": self._command}[self.client](
+                prompt, Path(folder)
+            )
+
+    def _claude(self, prompt: str, folder: Path) -> str:
+        argv = [*_CLAUDE, "--json-schema", json.dumps(SCHEMA), *(["--model", self.choice] if self.choice else [])]
+        code, out, err = _run(argv, prompt, folder, _CLAUDE_ENV)
+        result = _last(out)
+        if code or result.get("is_error"):
+            raise self._failure(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
+        structured = table(result, "structured_output")
+        return json.dumps(structured) if structured else text(result, "result")
+
+    def _codex(self, prompt: str, folder: Path) -> str:
+        # Logged out, `exec` retries for 15 seconds. `login status` does not look at a key in the environment.
+        if not os.environ.get("CODEX_API_KEY"):
+            code, out, err = _run(["codex", "login", "status"], "", folder)
+            if code:
+                raise self._failure(_last_line(err or out), code)
+        (schema := folder / "schema.json").write_text(json.dumps(SCHEMA))
+        (system := folder / "system.md").write_text(_SYSTEM)
+        settings = [*_CODEX_SETTINGS.split(), f"model_instructions_file={json.dumps(str(system), ensure_ascii=False)}"]
+        argv = [*_CODEX.split(), "--output-schema", str(schema), *(["-m", self.choice] if self.choice else [])]
+        argv += [word for setting in settings for word in ("-c", setting)]
+        argv += [word for feature in _CODEX_DISABLED.split() for word in ("--disable", feature)]
+        code, out, err = _run([*argv, "-"], prompt, folder)
+        events = [parsed(line) for line in out.split("\n")]
+        failed = [text(table(event, "error"), "message") for event in events if event.get("type") == "turn.failed"]
+        if code or failed:
+            errors = [line for line in err.split("\n") if line.lower().startswith("error")]
+            raise self._failure([*failed, *errors, _last_line(err)][0], code)
+        done = [table(event, "item") for event in events if event.get("type") == "item.completed"]
+        return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
+
+    def _command(self, prompt: str, folder: Path) -> str:
+        code, out, err = _run(["/bin/sh", "-c", self.choice], prompt, folder)
+        if code:
+            raise self._failure(_last_line(err or out), code)
+        return out
+
+    def _failure(self, detail: str, code: int) -> BadInput:
+        detail = one_line(redact(detail), 200)
+        who = "the model command" if self.client == "command" else f"`{self.client}`"
+        causes = _CAUSES if self.client != "command" else {}
+        cause = next((cause for cause, signs in causes.items() if re.search(signs, detail, re.I)), "")
+        return BadInput("model_failed", f"{who} {cause or f'failed with exit code {code}'}: {detail or 'no message'}")
+
+
+def _run(argv: list[str], prompt: str, folder: Path, env: dict[str, str] | None = None) -> tuple[int, str, str]:
+    """Runs in an empty folder, so that nothing of the project is loaded. Whatever it starts ends with it."""
+    (empty := folder / "empty").mkdir(exist_ok=True)
+    env = {**os.environ, **(env or {}), "HARDWON_OFF": "1", "PWD": str(empty)}
+    seconds = _timeout()
+    deadline = time.monotonic() + seconds
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        stdin.write(prompt.encode(errors="replace"))
+        stdin.seek(0)
+        try:
+            child = subprocess.Popen(argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, process_group=0)
+        except FileNotFoundError:
+            raise BadInput("model_failed", f"`{argv[0]}` is not on your PATH") from None
+        try:
+            while True:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    child.wait(0.1)
+                if max(os.fstat(file.fileno()).st_size for file in (out, err)) > MAX_OUTPUT:
+                    raise BadInput("model_failed", f"the model's answer is over {MAX_OUTPUT // 1_000_000} MB")
+                if child.returncode is not None:
+                    break
+                if time.monotonic() > deadline:
+                    message = f"the model gave no answer in {seconds:g} s; HARDWON_MODEL_TIMEOUT sets that limit"
+                    raise BadInput("model_failed", message)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+            child.wait()
+        out.seek(0)
+        err.seek(0)
+        return child.returncode, out.read().decode(errors="replace"), err.read().decode(errors="replace").strip()
+
+
+def _timeout() -> float:
+    given = os.environ.get("HARDWON_MODEL_TIMEOUT", "").strip() or str(TIMEOUT)
+    if not re.fullmatch(r"\d+(\.\d+)?", given):
+        raise BadInput("bad_model", f"HARDWON_MODEL_TIMEOUT is {given!r}, which is not a number of seconds")
+    return float(given)
+
+
+def _last_line(output: str) -> str:
+    return output.strip().rpartition("\n")[2]
+
+
+def _last(output: str) -> dict[str, Any]:
+    return parsed(output) or parsed(_last_line(output))

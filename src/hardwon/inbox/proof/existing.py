@@ -1,0 +1,131 @@
+"""The tracked files that already hold what a draft bans. Each is judged as if the agent had just created it."""
+
+import os
+import stat
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.db import proof_cache
+from hardwon.db.database import Store
+from hardwon.disk import files, git
+from hardwon.disk.workspace import FOLDER
+from hardwon.effects.call import ResolvedCall
+from hardwon.effects.changed_file import ChangedFile
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.index import Index
+from hardwon.guard.prefiltering import candidates
+from hardwon.inbox.proof.cache_keys import key_of
+from hardwon.matchers import counting
+from hardwon.model.entry import Entry
+from hardwon.model.redaction import redact
+from hardwon.model.rule import Rule
+from hardwon.model.strings import checksum, one_line, storable
+from hardwon.model.tool_call import ToolCall
+from hardwon.model.verdict import Match
+
+SAMPLES = 5
+MAX_BYTES = 1024 * 1024  # a larger file is judged by its name alone
+_OF_THE_FILE = ("filename", "content", "lacks", "max_lines", "code")
+_GROUPS = 32  # results are cached by group of files, so that an edit has few of them read again
+
+
+@dataclass
+class Existing:
+    """Each sample has `path`, `line` (0 for the file as a whole) and `text`."""
+
+    files: int = 0
+    matches: int = 0
+    samples: list[dict[str, Any]] = field(default_factory=list)
+
+    def add(self, count: int, matches: int, samples: list[dict[str, Any]]) -> None:
+        self.files, self.matches = self.files + count, self.matches + matches
+        if samples:
+            self.samples = sorted([*self.samples, *samples], key=lambda one: one["path"])[:SAMPLES]
+
+
+def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[Existing]:
+    """With `only_cached` no file is read, and the results are those of the last scan."""
+    watched = [list(filter(None, map(_for_files, rule.entries))) for rule in rules]
+    keys = [key_of(store, "files", entries) if entries else "" for entries in watched]
+    probes = {key: Rule(key, "", fields={"match": one}) for key, one in zip(keys, watched, strict=True) if key}
+    if not probes:
+        return [Existing() for _ in rules]
+    # By rule and group: the group's stamp, then the values of an `Existing`.
+    results: dict[str, dict[str, list[Any]]] = {key: {} for key in probes} | proof_cache.get(store, list(probes))
+    if not only_cached:
+        _update(store, probes, results)
+    totals = {key: Existing() for key in keys}
+    for key, groups in results.items():
+        for _, *found in groups.values():
+            totals[key].add(*found)
+    return [totals[key] for key in keys]
+
+
+def _for_files(entry: Entry) -> dict[str, Any]:
+    """The entry's tests of a file by itself, or nothing if no file that exists can break it."""
+    is_commit = entry.kinds == ("commit",)
+    if not (is_commit or {"create", "modify", "finish"} & {*entry.kinds}) or entry.fields.keys() & {
+        "requires",
+        "removes",
+    }:
+        return {}
+    tests = {name: value for name, value in entry.fields.items() if name in ("paths", *_OF_THE_FILE)}
+    return tests if is_commit or tests.keys() & set(_OF_THE_FILE) else {}
+
+
+def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, list[Any]]]) -> None:
+    root = store.workspace.root
+    changed: set[str] = set()
+    indexes: dict[tuple[str, ...], Index] = {}
+    try:
+        for group, (stamp, sizes) in enumerate(_tracked(root)):
+            if not (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp)):
+                continue
+            index = indexes.get(stale) or indexes.setdefault(stale, Index(probes[key] for key in stale))
+            found = {key: Existing() for key in stale}
+            for name, size in sizes.items():
+                _look_at(root, name, size, index, found)
+            for key, one in found.items():
+                results[key][str(group)] = [stamp, one.files, one.matches, one.samples]
+            changed.update(stale)
+    finally:
+        proof_cache.put(store, {key: results[key] for key in changed})
+
+
+def _tracked(root: str) -> Iterator[tuple[str, dict[str, int]]]:
+    """For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed."""
+    groups: list[dict[str, os.stat_result]] = [{} for _ in range(_GROUPS)]
+    for name in git.names(root, "ls-files", "-z") or ():
+        try:
+            found = os.lstat(f"{root}/{name}")
+        except OSError:
+            continue
+        if stat.S_ISREG(found.st_mode) and f"{FOLDER}/" not in name:
+            groups[zlib.crc32(os.fsencode(name)) % _GROUPS][name] = found
+    for group in groups:
+        stamp = checksum([(name, one.st_size, one.st_mtime_ns, one.st_ctime_ns) for name, one in group.items()])
+        yield stamp, {name: one.st_size for name, one in group.items()}
+
+
+def _look_at(root: str, name: str, size: int, index: Index, found: dict[str, Existing]) -> None:
+    if not index.prefiltered("tree", f"{name}/\n".casefold()):
+        return
+    text = files.text_of(f"{root}/{name}") if size <= MAX_BYTES else "\0"
+    is_text = "\0" not in text
+    file = ChangedFile([storable(name)], lambda: ("", text if is_text else ""))
+    file.is_new, file.lost_after = True, not is_text
+    call = ResolvedCall(ToolCall(), root, branch="")
+    call.edits = [file]
+    for match in evaluate(candidates(index, call), call).matches:
+        one = found[match.rule.slug]
+        line = text.split("\n", match.line)[match.line - 1] if match.line and len(one.samples) < SAMPLES else ""
+        sample = {"path": match.path, "line": match.line, "text": one_line(redact(line[:2000]), 160)}
+        one.add(1, _count(match, text), [sample] * (len(one.samples) < SAMPLES))
+
+
+def _count(match: Match, text: str) -> int:
+    tests = match.rule.entries[match.entry].fields
+    name = next((name for name in ("code", "content") if name in tests), "")
+    return sum(counting.measure(name, tests[name], match.path, text)) if name else 1

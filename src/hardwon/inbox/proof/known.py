@@ -1,0 +1,154 @@
+"""How a draft stands to the rules in force and to earlier proposals."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from hardwon.db import proof_cache, proposals, rule_changes
+from hardwon.db.database import Store
+from hardwon.disk.workspace import personal_rules
+from hardwon.guard import examples
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.prefiltering import candidates
+from hardwon.inbox.drafting import rule_merge
+from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.title_meaning import meaning
+from hardwon.inbox.proof.cache_keys import key_of
+from hardwon.model.amendment import Amendment
+from hardwon.model.proposal import Proposal
+from hardwon.model.rule import ENFORCEMENTS, MATCHERS, Rule
+
+
+class Known:
+    """Reads the rules and proposals once, for any number of drafts."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def as_amendment(self, draft: Draft) -> Draft:
+        """A draft that repeats a rule becomes an amendment of it, which never makes that rule stop less."""
+        slugs = [key.removeprefix("rule:") for key in self._open.duplicates(draft.rule) if key.startswith("rule:")]
+        new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
+        for old in self._store.rulebook.get_many(slugs):
+            if draft.personal and not rule_changes.path_of(self._store, old.slug).startswith(personal_rules()):
+                continue
+            if "unless" in chosen and old.command and old.command == new.command:
+                # An exception that the person adds does not make it another rule.
+                exempt = list(dict.fromkeys([*old.unless, *new.unless]))
+                merged = absorbed(old.with_fields(unless=exempt), new.with_fields(unless=exempt))
+                chosen["unless"] = exempt
+            else:
+                merged = absorbed(old, new)
+            if merged is not None:
+                for name in ("scope", "triggers") if draft.by_model else ():
+                    if both := list(dict.fromkeys([*getattr(merged, name), *getattr(new, name)])):
+                        chosen[name] = both
+                return replace(draft, rule=merged.with_fields(**chosen), amends=old)
+        return draft
+
+    def covering(self, draft: Draft) -> list[str]:
+        """The slugs of other rules in force that already stop every `match` example of it."""
+        found: list[set[str]] = []
+        for example in draft.rule.examples.get("match", []):
+            call = examples.call_of(example, wrappers=self._store.config.wrappers)
+            verdict = evaluate(candidates(self._store.rulebook, call), call)
+            found.append({match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")})
+        return sorted(set.intersection(*found)) if found and not draft.amends else []
+
+    def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
+        """For each, the ids of the rules and waiting proposals that it contradicts.
+
+        Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
+        """
+        if not drafts or not all(draft.proposal for draft in drafts):
+            return list(map(self._conflicts, drafts))
+        named = [(f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all()]
+        named += [(f"proposal:{one.id}{one.target}", one.rule) for one in proposals.list_all(self._store, "pending")]
+        named += [(f"draft:{draft.proposal and draft.proposal.id}", draft.rule) for draft in drafts]
+        key = key_of(self._store, "conflicts", [(name, one.title, one.body, one.fields) for name, one in named])
+        found: list[list[str]] | None = proof_cache.get(self._store, [key]).get(key)
+        if found is None:
+            proof_cache.put(self._store, {key: (found := list(map(self._conflicts, drafts)))})
+        return found
+
+    def _conflicts(self, draft: Draft) -> list[str]:
+        own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
+        return [key for key in self._open.conflicts(draft.rule) if key not in own]
+
+    def earlier(self, draft: Draft) -> list[Proposal]:
+        """The proposals that it repeats and that were not accepted."""
+        if draft.amends is None:
+            named = [self._proposals.get(item.proposal) for item in draft.items]
+            alike = [self._proposals[number] for number in self._proposed.duplicates(draft.rule)]
+            # One item can hold several rules, so its own proposal counts only while it enforces none of them.
+            return alike + [one for one in named if one and one not in alike and one.rule.is_advice]
+        change = amendment_of(draft)
+        return [
+            one
+            for one in self._proposals.values()
+            if one.amends == draft.amends.slug and one.amendment and _repeats(change, one)
+        ]
+
+    @cached_property
+    def _open(self) -> Similarity[str]:
+        known = Similarity((f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all())
+        for one in proposals.list_all(self._store, "pending"):
+            if not one.amends:
+                known.add(f"proposal:{one.id}", one.rule)
+        return known
+
+    @cached_property
+    def _proposals(self) -> dict[int, Proposal]:
+        return {one.id: one for one in proposals.list_all(self._store) if one.status != "accepted"}
+
+    @cached_property
+    def _proposed(self) -> Similarity[int]:
+        return Similarity((one.id, one.rule) for one in self._proposals.values() if not one.amends)
+
+
+def amendment_of(draft: Draft) -> Amendment | None:
+    clean = rule_changes.without_secrets
+    return Amendment.between(clean(draft.amends), clean(draft.rule)) if draft.amends else None
+
+
+def absorbed(old: Rule, new: Rule) -> Rule | None:
+    """The old rule with what the new one adds, or None if one rule cannot stop what both do."""
+    rule = Rule(old.slug, old.title, _body_with(old, new), old.fields)
+    if new.is_advice:
+        return rule
+    level = new.enforce if old.is_advice else min(old.enforce, new.enforce, key=ENFORCEMENTS.index)
+    rule = rule if level == old.enforce else rule.with_fields(enforce=level)
+    if matchers(old) == matchers(new):
+        return rule
+    if old.is_advice:
+        others = {name: value for name, value in rule.fields.items() if name not in MATCHER_FIELDS}
+        taken = Rule(old.slug, old.title, rule.body, others | matchers(new) | {"examples": new.examples})
+        return with_examples_of(old, taken)
+    if new.examples.get("match") and not examples.failing(old.with_fields(examples=new.examples)):
+        return rule  # the old matchers already do all that the new ones are shown to do
+    if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
+        return rule  # only the exceptions differ, and the rule's own stand
+    if rule_merge.obstacle(old, new):
+        return None
+    joined = rule_merge.joined(rule, new)
+    if examples.failing(joined.with_fields(examples=new.examples)):
+        return None
+    return Rule(old.slug, old.title, rule.body, joined.fields)
+
+
+def _body_with(old: Rule, new: Rule) -> str:
+    """A new reason, or what to do instead, is kept."""
+    has = meaning(old.title).terms | meaning(old.body).terms
+    added = [text for text in (new.title, new.body) if meaning(text).terms - has]
+    return "\n\n".join(filter(None, [old.body, *added]))
+
+
+def _repeats(change: Amendment | None, proposal: Proposal) -> bool:
+    """A rejected one must make the very same change; a waiting one by a model gives way to any on the same fields."""
+    ours, theirs = (
+        {name: value for name, value in (one.after if one else {}).items() if name != "examples"}
+        for one in (change, proposal.amendment)
+    )
+    if proposal.status == "pending" and proposal.origin in ("agent", "model"):
+        return ours.keys() == theirs.keys()
+    return ours == theirs

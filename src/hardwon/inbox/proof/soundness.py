@@ -1,0 +1,68 @@
+"""The part of the proof that needs only the draft: its fields fit together, and its examples hold."""
+
+import json
+from collections.abc import Sequence
+
+from hardwon import matchers
+from hardwon.guard import examples
+from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft
+from hardwon.model.entry import Entry
+from hardwon.model.rule import Rule
+from hardwon.model.strings import one_line
+from hardwon.rules import fields
+
+_WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that keeps it"}
+_OF_TEXT = {"content", "removes", "lacks", "code"}
+
+
+def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
+    """What to mend. An amendment does not answer for the faults that its rule already has."""
+    if draft.problems:
+        return list(draft.problems)
+    found = _faults(draft.rule, draft.by_model, wrappers)
+    if found and draft.amends:
+        inherited = _faults(draft.amends, draft.by_model, wrappers)
+        found = [problem for problem in found if problem not in inherited]
+        if found and draft.by_model:
+            found[-1] += " (an amendment keeps the fields that it leaves out; `FIELD: null` removes one)"
+    return found + (_missing_examples(draft, wrappers) if draft.by_model and draft.needs_examples else [])
+
+
+def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
+    # A person may keep fields of their own, and may set a level before there is a matcher.
+    found = [message for path, message in fields.warnings(rule.fields) if is_strict or (path[0] in MATCHER_FIELDS)]
+    for side, example in examples.failing(rule, wrappers):
+        text = example if isinstance(example, str) else json.dumps(example, ensure_ascii=False)
+        found.append(
+            f"the `{side}` example `{one_line(text, 200)}` {'does not match' if side == 'match' else 'matches'}"
+        )
+    return found
+
+
+def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
+    rule, old = draft.rule, list(map(_without_limits, draft.amends.entries)) if draft.amends else []
+    new = [at for at, entry in enumerate(rule.entries) if _without_limits(entry) not in old and _needs_examples(entry)]
+    if not new:
+        return []
+    if missing := [side for side in _WANTED if not rule.examples.get(side)]:
+        return [f"add `examples.{side}` with {_WANTED[side]}" for side in missing]
+    shown = {at for example in rule.examples["match"] for at in examples.entries_matching(rule, example, wrappers)}
+    return [
+        f"entry {at + 1} ({matchers.describe(rule.entries[at])}) matches none of the `match` examples; add one for it"
+        for at in new
+        if at not in shown and (shown or not examples.failing(rule, wrappers))
+    ]
+
+
+def _without_limits(entry: Entry) -> dict[str, object]:
+    """An amendment that only moves these needs no examples: the diff says it all."""
+    limits = {"unless", "unless_asked", "branches", "folder"} | ({"paths"} if _OF_TEXT & entry.fields.keys() else set())
+    kept = {name: value for name, value in entry.fields.items() if name not in limits}
+    return kept | ({"paths": [one for one in entry.values("paths") if one[0] != "!"]} if "paths" in kept else {})
+
+
+def _needs_examples(entry: Entry) -> bool:
+    """An example cannot say what was run or staged before it."""
+    if "requires" in entry.fields:
+        return False
+    return entry.kinds not in (("commit",), ("finish",)) or bool(_OF_TEXT & entry.fields.keys())

@@ -1,0 +1,201 @@
+"""The inbox: what waits for a person, and their decisions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.db import archiving, file_transaction, history, lessons, lookup, proposals, rule_changes
+from hardwon.db.database import Store
+from hardwon.db.file_transaction import FileTransaction
+from hardwon.inbox import prior_mistakes
+from hardwon.inbox import queue as proposing
+from hardwon.inbox.drafting import rule_merge
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.proof import backtests, soundness
+from hardwon.inbox.proof.backtests import Backtest
+from hardwon.inbox.proof.proving import Proof, prove
+from hardwon.model.errors import BadInput
+from hardwon.model.proposal import Proposal
+from hardwon.model.rule import Rule
+from hardwon.model.strings import one_line
+from hardwon.rules.changes import Change
+
+
+@dataclass
+class Review:
+    """A proposal as a person sees it."""
+
+    proposal: Proposal
+    proof: Proof
+
+    @property
+    def rule(self) -> Rule:
+        """What accepting gives: for an amendment, the rule as it is now with the change made."""
+        return self.proof.draft.rule
+
+    @property
+    def backtest(self) -> Backtest:
+        return self.proof.backtest
+
+    @property
+    def conflicts(self) -> list[str]:
+        return self.proof.conflicts
+
+    @property
+    def too_broad(self) -> bool:
+        return self.proof.too_broad
+
+    def as_json(self) -> dict[str, Any]:
+        proposal = self.proposal
+        facts = {"id": proposal.id, "origin": proposal.origin, "note": proposal.note, "evidence": proposal.evidence}
+        return facts | self.proof.with_draft()
+
+
+def waiting(store: Store) -> list[Proposal]:
+    """The best supported first."""
+    pending = proposals.list_all(store, "pending")
+    return sorted(pending, key=lambda one: (-proposing.conversations(one), -len(one.evidence), one.rule.is_advice))
+
+
+def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
+    """Of the `chosen` proposals, or of all that wait. For `latest`, see `prove`."""
+    listed = waiting(store) if chosen is None else chosen
+    proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
+    found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
+    if chosen is None:
+        found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -one.backtest.matched))
+    return found
+
+
+def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
+    """What waits, with only the backtest of each proof. The best supported first, then the most often broken."""
+    listed = waiting(store)
+    tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
+    return sorted(zip(listed, tested, strict=True), key=lambda one: (-proposing.conversations(one[0]), -one[1].matched))
+
+
+def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
+    """`edited` is the person's version of `Review.rule`."""
+    return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
+
+
+def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Draft:
+    return Draft.of(proposal, store.rulebook.get(proposal.amends) if proposal.amends else None, edited)
+
+
+def pending(store: Store, name: str | int) -> Proposal:
+    proposal = _find(store, name)
+    if proposal.status != "pending":
+        raise BadInput("already_decided", f"proposal {proposal.id} was already {proposal.status}")
+    return proposal
+
+
+def accept(
+    store: Store, name: str | int, edited: Rule | None = None, replace: bool = False, dry_run: bool = False
+) -> tuple[Rule, str]:
+    """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
+    with file_transaction.transaction(store, dry_run) as changing:
+        proposal = pending(store, name)
+        draft = draft_of(store, proposal, edited)
+        if problems := soundness.problems(draft, store.config.wrappers):
+            raise BadInput("unproven", f"proposal {proposal.id} is not proven: {'; '.join(problems)}")
+        rule = draft.rule
+        kind, _, target = proposal.target.partition(":")
+        lesson = lessons.get(store, target) if kind == "lesson" else None
+        settle_conflicts(changing, rule, replace, proposal.amends)
+        if draft.amends:
+            reason = proposal.note or f"proposal {proposal.id}, from {proposal.origin}"
+            done = rule_changes.amend(changing, target, Change.between(draft.amends, rule), reason)
+            rule, path = done.rule, done.file.path
+        else:
+            reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
+            rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal)
+            prior_mistakes.record(store, rule, proposal.evidence)
+        if lesson:
+            lesson.status, lesson.rule = "promoted", rule.slug
+            lessons.update(store, lesson)
+            history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
+        proposal.status = "accepted"
+        proposal.rule = Rule(rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
+        proposals.put(store, proposal)
+    return rule, path
+
+
+def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
+    with store.transaction():
+        proposal = pending(store, name)
+        proposal.status = "rejected"
+        if not dry_run:
+            proposals.put(store, proposal)
+    return proposal
+
+
+def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
+    """Puts a rejected proposal back in the inbox."""
+    with store.transaction():
+        proposal = _find(store, name)
+        if proposal.status == "accepted":
+            how = (
+                f"`hardwon history {proposal.amends}`" if proposal.amends else f"`hardwon archive {proposal.rule.slug}`"
+            )
+            raise BadInput("already_decided", f"proposal {proposal.id} was accepted, not rejected; see {how}")
+        if proposal.status != "rejected":
+            raise BadInput("not_rejected", f"proposal {proposal.id} was not rejected; it still waits")
+        proposal.status = "pending"
+        if not dry_run:
+            proposals.put(store, proposal)
+    return proposal
+
+
+def merge(
+    store: Store, kept: str | int, other: str | int, edited: Rule | None = None, other_edited: Rule | None = None
+) -> Proposal:
+    """Folds one proposal's evidence, reasons and matchers into another's. Either draft may have been edited."""
+    with store.transaction():
+        first, second = pending(store, kept), pending(store, other)
+        rule, added = draft_of(store, first, edited).rule, draft_of(store, second, other_edited).rule
+        if first.id == second.id or rule_merge.are_opposed(rule, added):
+            raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
+        if obstacle := rule_merge.obstacle(rule, added):
+            raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
+        proposing.add_evidence(first, second.evidence)
+        first.rule = rule_merge.joined(rule, added)
+        second.status = "rejected"
+        proposals.put(store, first, by_person=True)
+        proposals.put(store, second)
+    return first
+
+
+def conflicting(store: Store, rule: Rule) -> list[str]:
+    """The slugs of the rules in force that say the opposite."""
+    return Similarity((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
+
+
+def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:
+    """Two rules that contradict each other are never both put in force. Returns the slugs of those archived."""
+    store = changing.store
+    slugs = [slug for slug in conflicting(store, rule) if slug != own]
+    for other in store.rulebook.get_many(slugs):
+        if not replace:
+            opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
+            raise BadInput("conflict", f"this contradicts {opposed}; add --replace to archive that one")
+        archiving.move(changing, lookup.find(store, other.slug, "rule"), True, f"replaced by: {rule.title}")
+    return slugs
+
+
+def number_of(name: str | int) -> int:
+    """0 if it is no proposal's id."""
+    text = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
+    return int(text) if text.isdecimal() and len(text) < 18 else 0
+
+
+def _find(store: Store, name: str | int) -> Proposal:
+    number = number_of(name)
+    proposal = proposals.get(store, number)
+    if proposal is None and proposals.was_replaced(store, number):
+        raise BadInput(
+            "not_found", f"proposal {number} is gone; a later draft may have replaced it: see `hardwon review`"
+        )
+    if proposal is None or proposal.status == "latent":
+        raise BadInput("not_found", f"there is no proposal {name}; `hardwon review` lists them")
+    return proposal

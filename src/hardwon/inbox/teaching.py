@@ -1,0 +1,176 @@
+"""`teach`: a rule from plain words."""
+
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from hardwon.db import events, file_transaction, items, proposals, rule_changes
+from hardwon.db.database import Store
+from hardwon.inbox import prior_mistakes, proposing, reviewing
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.grammar import draft, understand, without_matchers
+from hardwon.inbox.proof import backtests
+from hardwon.inbox.proof.proving import Proof, prove
+from hardwon.inbox.queue import with_examples
+from hardwon.model.errors import BadInput
+from hardwon.model.event import Event
+from hardwon.model.field_table import RULE_FIELDS
+from hardwon.model.item import Item
+from hardwon.model.proposal import Proposal
+from hardwon.model.redaction import redact
+from hardwon.model.rule import LIMITS, MATCHERS, Rule
+from hardwon.rules import fields, frontmatter
+from hardwon.rules.changes import Change
+
+if TYPE_CHECKING:
+    from hardwon.inbox.model.calling import Model
+
+MAX_SENTENCE = 2000
+# The fields that a person may give beside the sentence.
+FIELDS = {name: field for name, field in RULE_FIELDS.items() if name not in ("created", "confidence", "source")}
+LIST_SHAPES = ("words", "globs", "patterns", "regexes")
+
+
+@dataclass
+class Taught:
+    """If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it."""
+
+    proof: Proof
+    path: str = ""
+    replaced: Sequence[str] = ()  # the slugs of the rules that were archived for it
+    note: str = ""  # why it was kept as advice
+
+    def as_json(self, store: Store) -> dict[str, Any]:
+        return self.proof.with_draft() | {
+            "path": store.workspace.relative(self.path) if self.path else None,
+            "known": self.proof.draft.amends is not None,
+            "replaced": list(self.replaced),
+            "note": self.note,
+        }
+
+
+def prepare(
+    store: Store,
+    sentence: str,
+    given: Mapping[str, Sequence[str]] | None = None,
+    personal: bool = False,
+    latest: int | None = None,
+) -> Taught:
+    """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
+    chosen = _chosen(store, sentence, given)
+    reading = understand(redact(sentence))
+    taught = _prepared(store, reading.rule, sentence, chosen, personal, latest)
+    if reading.why and taught.proof.draft.rule.is_advice:
+        how = "ask your agent to propose it, or add --model claude (or codex)"
+        taught.note = f"Kept as advice, because {reading.why}. To have it drafted, {how}."
+    return taught
+
+
+def prepare_by_model(
+    store: Store,
+    sentence: str,
+    model: "Model",
+    given: Mapping[str, Sequence[str]],
+    personal: bool,
+    progress: Callable[[str], None],
+) -> list[Taught]:
+    """One for each rule that the model finds in the sentence. If it finds none, the sentence is advice."""
+    from hardwon.inbox.model.drafter import Drafter, as_advice
+
+    chosen = _chosen(store, sentence, given)
+    if matching := [name for name in chosen if name in MATCHERS]:
+        raise BadInput("bad_arguments", f"give --{matching[0]} or --model, which drafts the matcher")
+    progress(f"Sending the sentence and a profile of the project to {model.recipient} ...")
+    item = Item("correction", redact(sentence), "teach")
+    drafted = [one for proven in Drafter(store, model, is_taught=True).draft([item], progress) for one in proven]
+    found = [(one.draft.rule, one.note) for one in drafted]
+    found = found or [(as_advice(draft(item.text)), "Kept as advice, because the model drafted no rule from it.")]
+    return [Taught(_prepared(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
+
+
+def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
+    if not any(map(str.isalnum, sentence)):
+        raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
+    if len(sentence) > MAX_SENTENCE:
+        raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
+    return {name: value_of(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
+
+
+def _prepared(
+    store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool, latest: int | None = None
+) -> Taught:
+    kept = rule.fields
+    if chosen.keys() & set(MATCHERS):
+        kept = without_matchers(rule)
+    elif any(FIELDS[name].kinds for name in chosen):
+        kept = {name: value for name, value in kept.items() if name != "examples"}
+    rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
+    rule = with_examples(rule, [past.action for past in backtests.run(store, [rule], latest)[0].samples])
+    own = {name: rule.fields[name] for name in chosen if name in rule.fields}
+    taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
+    return Taught(prove(store, [taught], latest)[0])
+
+
+def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: bool = False) -> Taught:
+    proof, draft = taught.proof, taught.proof.draft
+    proposing.require_proven([proof])
+    with file_transaction.transaction(store, dry_run) as changing:
+        taught.replaced = reviewing.settle_conflicts(
+            changing, draft.rule, replace, draft.amends.slug if draft.amends else ""
+        )
+        answered = [one for one in (proposals.get(store, old.id) for old in proof.earlier) if one and one.is_open]
+        if draft.amends is None:
+            draft.rule, taught.path = rule_changes.create(changing, draft.rule, "taught", "", personal=draft.personal)
+            prior_mistakes.record(store, draft.rule, [piece for one in answered for piece in one.evidence])
+        else:
+            events.add(store, Event("validated", target=f"rule:{draft.amends.slug}", source="teach"))
+            change = Change.between(draft.amends, draft.rule)
+            done = rule_changes.amend(changing, draft.amends.slug, change, "taught again")
+            draft.rule, taught.path = done.rule, done.file.path
+        for item in draft.items:
+            items.settle(store, item)
+        for proposal in answered:
+            proposal.status = "accepted"
+            proposal.rule = Rule(draft.rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
+            proposals.put(store, proposal)
+    return taught
+
+
+def queue(store: Store, taught: Taught) -> Proposal | None:
+    """For when nobody is there to say yes. None if a rule in force already says it all."""
+    proposing.require_proven([taught.proof])
+    return proposing.queue(store, taught.proof, "teach", taught.note)
+
+
+def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:
+    shape = FIELDS[name].shape
+    if shape == "yaml":
+        try:
+            values = [
+                frontmatter.FrontMatter(f"{name}:\n{textwrap.indent(one, '  ')}", 0).fields[name] for one in texts
+            ]
+        except frontmatter.Malformed as error:
+            raise fields.BadField(name, str(error)) from None
+        if name != "match":
+            return values[-1]
+        entries = [entry for value in values for entry in (value if isinstance(value, list) else [value])]
+        if not entries or not all(isinstance(entry, dict) and entry for entry in entries):
+            raise fields.BadField(name, "give an entry in YAML, such as '{when: read, paths: .env}'")
+        return entries
+    if name in ("paths", "scope"):  # a shell completes a path in full
+        return [glob.removeprefix(store.workspace.root) for glob in texts]
+    return list(texts) if shape in LIST_SHAPES else texts[-1]
+
+
+def _combined(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+    """Beside `match`, a limit such as `branches` goes into each entry that can have it."""
+    rule = Rule("", "", fields=fields.checked({"match": (drafted | chosen).get("match")}))
+    limits = {name: chosen[name] for name in LIMITS if name in chosen and rule.match}
+    entries = [
+        entry | {name: value for name, value in limits.items() if name != "unless" or "command" in entry}
+        for entry in rule.match
+    ]
+    if "unless" in limits and not rule.values("command"):
+        raise fields.BadField("unless", "exempts from `command`, which this rule lacks")
+    return fields.checked(drafted | chosen | dict.fromkeys(limits) | {"match": entries})

@@ -1,0 +1,1 @@
+"""Lessons and features: the records that other learning loops keep."""

@@ -1,0 +1,120 @@
+"""Adding and applying lessons. Adding a known lesson counts as another sighting."""
+
+from dataclasses import replace
+
+from hardwon.db import events, features, history, lessons, lookup, search
+from hardwon.db.database import Store
+from hardwon.inbox.drafting import similarity
+from hardwon.loop.promoter import Promoter
+from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.model.event import Event
+from hardwon.model.lesson import LESSON_TYPES, Lesson
+from hardwon.model.redaction import redact
+from hardwon.model.strings import printable
+from hardwon.rules import fields
+
+LIMITS = {"title": 1000, "evidence": 8000, "category": 100, "feature": 200}  # characters
+MAX_TAGS = 50
+
+
+def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, bool]:
+    """The lesson as it is now stored, and whether it is new. With `review`, a rule is proposed at once.
+
+    `lesson.created_at` dates the sighting. Raises BadInput.
+    """
+    lesson = checked(lesson)
+    lesson.created_at = lesson.created_at or clock.stamp()
+    lesson.feature = lesson.feature or features.at(store, lesson.created_at, store.workspace.branch)
+
+    def put() -> tuple[Lesson, bool]:
+        with store.transaction():
+            known = find_same(store, lesson.title)
+            stored = _enrich(store, known, lesson) if known else lessons.add(store, replace(lesson))
+            if not known:
+                history.add(store, stored.target, "added", "", lesson.feature, start_at=lesson.created_at)
+            _count(store, stored, "seen", lesson.created_at, lesson.feature)
+            if review:
+                Promoter(store).ask_for_review(stored)
+            return stored, known is None
+
+    return search.mending(store, put)
+
+
+def apply(store: Store, name: str, feature: str = "", at: str = "") -> Lesson:
+    at = at or clock.stamp()
+    with store.transaction():
+        lesson = find(store, name)
+        _count(store, lesson, "applied", at, feature or features.at(store, at, store.workspace.branch))
+    return lesson
+
+
+def checked(lesson: Lesson) -> Lesson:
+    """A copy in its stored spelling, without secrets. Raises BadInput."""
+    for name, limit in LIMITS.items():
+        if len(getattr(lesson, name)) > limit:
+            raise BadInput("too_long", f"a lesson's {name} may have {limit:,} characters")
+    if not any(map(str.isalnum, lesson.title)):
+        raise BadInput("empty_lesson", 'a lesson needs words, such as "run migrations before the tests"')
+    kind = lesson.type.strip().lower() or "process"
+    if kind not in LESSON_TYPES:
+        raise BadInput("invalid_type", f"the type is {lesson.type!r}, but must be one of {', '.join(LESSON_TYPES)}")
+    tags = [tag for tag in dict.fromkeys(_clean(tag).lower() for tag in lesson.tags) if tag]
+    if len(tags) > MAX_TAGS or any(len(tag) > LIMITS["category"] for tag in tags):
+        raise BadInput("too_long", f"a lesson may have {MAX_TAGS} tags of {LIMITS['category']} characters")
+    return replace(
+        lesson,
+        title=" ".join(_clean(lesson.title).split()),
+        type=kind,
+        category=_clean(lesson.category).lower(),
+        evidence=_clean(lesson.evidence),
+        tags=tags,
+        feature=_clean(lesson.feature),
+        draft=fields.checked(lesson.draft),
+    )
+
+
+def find(store: Store, name: str) -> Lesson:
+    """The lesson with this id, or the one that it was merged into. Raises BadInput."""
+    return _survivor(store, lookup.find(store, name, "lesson").name)
+
+
+def find_same(store: Store, title: str) -> Lesson | None:
+    """The lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
+    alike = [name for name, other in search.near_lessons(store, title).items() if similarity.same(title, other)]
+    found = [_survivor(store, name) for name in alike]
+    return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
+
+
+def joined_evidence(first: str, second: str) -> str:
+    return first if second in first else f"{first}\n{second}".strip()
+
+
+def _survivor(store: Store, name: str) -> Lesson:
+    lesson = lessons.get(store, name)
+    assert lesson
+    moves = history.entries(store, lesson.target) if lesson.status == "merged" else []
+    into = [entry["data"]["into"] for entry in moves if "into" in entry["data"]]
+    return _survivor(store, into[-1].removeprefix("lesson:")) if into else lesson
+
+
+def _enrich(store: Store, known: Lesson, again: Lesson) -> Lesson:
+    if again.source == "failure" and known.source != "failure":
+        return known  # tool output must not ride into a rule on a lesson that needs no review
+    if len(evidence := joined_evidence(known.evidence, again.evidence)) <= LIMITS["evidence"]:
+        known.evidence = evidence
+    known.tags = list(dict.fromkeys([*known.tags, *again.tags]))[:MAX_TAGS]
+    known.category = known.category or again.category
+    known.draft = again.draft or known.draft
+    known.type = again.type if known.type == "process" else known.type
+    lessons.update(store, known)
+    return known
+
+
+def _count(store: Store, lesson: Lesson, what: str, at: str, feature: str) -> None:
+    events.add(store, Event(f"lesson_{what}", at=at, target=lesson.target, feature=feature, category=lesson.category))
+    setattr(lesson, what, getattr(lesson, what) + 1)
+
+
+def _clean(text: str) -> str:
+    return redact(printable(text)).strip()
