@@ -79,7 +79,9 @@ LATER_COMMANDS = [
     "doctor|--redact|--dry-run",
     "forget|event:1|--dry-run",
 ]
-DRAFT = "---\nenforce: deny\ncommand: yarn\nexamples: {match: [yarn add a], pass: [pnpm add a]}\n---\n# Do not use yarn\n"
+DRAFT = (
+    "---\nenforce: deny\ncommand: yarn\nexamples: {match: [yarn add a], pass: [pnpm add a]}\n---\n# Do not use yarn\n"
+)
 
 
 def facts(project):

@@ -11,6 +11,7 @@ from hardwon.inbox.capture import feedback as scoring
 from hardwon.inbox.capture import messages, reports
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
+from hardwon.state import outbox
 from hardwon.workflows import sandbox_queue
 
 
@@ -28,7 +29,7 @@ def record(kind: str, **given: str) -> None:
         if not store.writable:
             lines = sandbox_queue.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
             output.skipped(lines.get("skipped", []))
-            output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), sandbox_queue.WAITING)
+            output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), outbox.WAITING)
             return
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")

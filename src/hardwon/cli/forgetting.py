@@ -1,23 +1,41 @@
 """`forget`."""
 
+import re
+
 import click
 
 from hardwon.cli import frame, output
-from hardwon.db import forgetting
+from hardwon.db import forgetting, items
+from hardwon.inbox import history
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
+from hardwon.model.strings import plural
 
 
 @frame.command("forget")
-@click.argument("name", metavar="EVENT")
+@click.argument("name", metavar="ID")
 @frame.dry_run
 def forget(name: str, dry_run: bool) -> None:
-    """EVENT is an id from `hardwon list events`. Backups and archives lose the text too; rule files are left to you."""
-    number = name.strip().lower().removeprefix("event:")
-    if not number.isdecimal() or len(number) > 18:
-        raise BadInput("invalid_id", f"{name!r} is not an event's id, such as event:12")
+    """ID is event:N from `hardwon list events`, message:N from `learn --digest`, or item:N for all of an item's
+    evidence. Backups and archives lose the text too; rule files are left to you.
+    """
+    if not (found := re.fullmatch(r"(?:(event|message|item):)?(\d{1,18})", name.strip().lower())):
+        raise BadInput("invalid_id", f"{name!r} is not an id such as event:12, message:12 or item:3")
+    kind, number = found[1] or "event", int(found[2])
     with frame.store() as store:
-        event = forgetting.forget(store, int(number), dry_run)
-    verb = output.would(dry_run, "Forgot", "forget")
-    told = f"{verb} the text of event:{event.id}, a {event.type} on {clock.local_day(event.at)}."
-    output.emit({"id": f"event:{event.id}", "dry_run": dry_run}, told)
+        if kind == "event":
+            event = forgetting.forget(store, number, dry_run)
+            what = f"a {event.type} on {clock.local_day(event.at)}"
+        else:
+            pieces = (
+                items.named(store, number).evidence
+                if kind == "item"
+                else [one.quote for one in history.read(store, [number])]
+            )
+            if not pieces:
+                raise BadInput("not_found", f"{kind}:{number} has no text from a conversation that Hardwon can read")
+            if not dry_run:
+                forgetting.forget_evidence(store, pieces)
+            what = plural(len(pieces), "quotation")
+    told = f"{output.would(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
+    output.emit({"id": f"{kind}:{number}", "dry_run": dry_run}, told)

@@ -11,6 +11,7 @@ from hardwon.loop import candidates, promotion
 from hardwon.model.errors import BadInput
 from hardwon.model.lesson import LESSON_TYPES
 from hardwon.model.strings import one_line, plural
+from hardwon.state import outbox
 from hardwon.workflows import sandbox_queue
 
 lesson = frame.group("lesson")
@@ -54,7 +55,7 @@ def _added(done: dict[str, Any], review: bool) -> str:
 
 def _tell(done: dict[str, Any], told: str, threshold: int) -> None:
     if done["queued"]:
-        told = sandbox_queue.WAITING
+        told = outbox.WAITING
     elif done["status"] == "promoted":
         told += f"\nIts rule is rule:{done['rule']}."
     elif done["status"] == "archived":
@@ -74,6 +75,7 @@ def promote(threshold: int | None, feature: str, dry_run: bool) -> None:
         done = promotion.promote(store, threshold=threshold, feature=feature.strip(), dry_run=dry_run)
     lines = promotion_lines(done, dry_run)
     lines += [f"{one['id']} still waits for `hardwon review`." for one in done["waiting"]]
+    lines += [f"{one['id']} is not proven: {one['reason']}" for one in done["unproven"]]
     nothing = f"Nothing to promote: a lesson must be seen, or applied, {plural(done['threshold'], 'time')}."
     output.emit(done, "\n".join(lines) or nothing)
 

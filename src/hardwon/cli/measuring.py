@@ -19,7 +19,7 @@ _GAP = 2  # between columns
 _LEAST_NAME = 20  # characters
 _FIGURES = 50  # what a rule's name leaves for them
 # A narrow terminal loses columns from the end.
-_WEEK_COLUMNS = "week before after saves overrides tokens events rules lessons promotions satisfaction".split()  # noqa: SIM905
+_WEEK_COLUMNS = "week before after saves overrides tokens events rules lessons promotions".split()  # noqa: SIM905
 _RULE_COLUMNS = ["rule", "before", "after", "saves", "overrides", "tokens", "per week", "by week"]
 
 
@@ -131,6 +131,10 @@ def _show_metrics(result: Json) -> None:
     if not any(totals[name] for name in ("events", "rules", "lessons", "repeated", "saves", "loads")):
         output.say("Nothing to measure yet. Make a rule with `hardwon teach`, or run `hardwon learn`.")
         return
+    for row in result["repeats"][:_LISTED]:
+        output.say(one_line(row["title"]), "bold")
+        output.repeats(row)
+        output.say()
     output.say(f"{weekly[0]['week']} to {weekly[-1]['week']}", "bold")
     for name in ("repeated", "saves", "overrides", "tokens"):
         output.say(f"{name:10} {sparkline(row[name] for row in weekly)}  {sum(row[name] for row in weekly):,}")

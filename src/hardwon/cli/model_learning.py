@@ -6,8 +6,7 @@ import click
 
 from hardwon.cli import frame, output
 from hardwon.db.database import Store
-from hardwon.inbox.model import prompt
-from hardwon.inbox.model import sending as model_learning
+from hardwon.inbox.model import prompt, sending
 from hardwon.inbox.model.calling import Model
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
@@ -15,11 +14,11 @@ from hardwon.model.strings import one_line, plural
 
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
     """Returns what `--json` adds."""
-    with model_learning.unsent(store) as items:
-        batches, prompts, sent = prompt.batches(items), [], model_learning.Sent()
+    with sending.unsent(store) as batches:
+        prompts, sent = [], sending.Sent()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
-        plan = f"{plural(len(items), 'item')} and a profile of the project, in {calls}, to {model.recipient}"
-        if not items:
+        plan = f"{sending.in_words(batches)} and a profile of the project, in {calls}, to {model.recipient}"
+        if not batches:
             output.progress("No item is left to send.")
         elif dry_run:
             prompts = list(map(prompt.Prompts(store).first, batches))
@@ -31,13 +30,13 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
         elif yes or click.confirm(f"Send {plan}?"):
             if yes:
                 output.progress(f"Sending {plan}.")
-            sent = model_learning.send(store, model, batches, output.progress)
+            sent = sending.send(store, model, batches, output.progress)
             _tell_sent(sent)
-    facts = {"sent": sent.items, "calls": sent.calls, "drafted": sent.drafted}
+    facts = {"sent": sent.items, "sent_messages": sent.messages, "calls": sent.calls, "drafted": sent.drafted}
     return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
 
 
-def _tell_sent(sent: model_learning.Sent) -> None:
+def _tell_sent(sent: sending.Sent) -> None:
     if not frame.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:

@@ -8,6 +8,7 @@ from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import plural
+from hardwon.state import outbox
 from hardwon.workflows import sandbox_queue
 
 
@@ -31,7 +32,7 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
             )
         else:
             done = sandbox_queue.submit(store, "note", {"text": " ".join(words), "type": kind})
-            output.emit(done, sandbox_queue.WAITING if done["queued"] else f"Kept note {done['id']}.")
+            output.emit(done, outbox.WAITING if done["queued"] else f"Kept note {done['id']}.")
 
 
 def _clear(store: Store, name: str) -> None:

@@ -105,3 +105,12 @@ def cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2f}"
     return "-" if value is None else f"{value:,}" if type(value) is int else printable(str(value))
+
+
+def repeats(row: dict[str, Any]) -> None:
+    """Prints whether a rule's repeats stopped, and a mark for each conversation: a block where it came up."""
+    from hardwon.curate.repeats import in_words
+
+    before, since = ("".join("█" if one else "·" for one in row[side]["chart"]) for side in ("before", "since"))
+    say(in_words(row), "good" if row["since"]["conversations"] and not row["since"]["asked"] else "")
+    say(f"  {before} | {since}".rstrip(), "dim")

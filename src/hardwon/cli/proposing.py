@@ -7,8 +7,9 @@ from hardwon.cli.reviewing import show_proof
 from hardwon.inbox import proposing
 from hardwon.inbox.drafting import guide as guiding
 from hardwon.inbox.drafting.draft import MAX_BYTES
+from hardwon.inbox.queue import Submitted
 from hardwon.model.errors import BadInput
-from hardwon.model.strings import tokens
+from hardwon.model.strings import one_line, tokens
 
 
 @frame.command("guide")
@@ -24,19 +25,22 @@ def guide() -> None:
 @click.option(
     "--item", "item_ids", multiple=True, metavar="ID", help="The pending item that it settles; can be repeated."
 )
+@click.option("--keep-going", is_flag=True, help="Queue the drafts that pass, and print a line for each.")
 @frame.dry_run
-def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], dry_run: bool) -> None:
+def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_going: bool, dry_run: bool) -> None:
     """Each FILE is a rule file, and - is stdin; `hardwon guide` says how to write one. An amendment holds only the
-    fields that change. If a draft is unproven, nothing is queued and the exit code is 1.
+    fields that change. If a draft is unproven the exit code is 1, and without --keep-going nothing is queued.
     """
     files = [_read(name) for name in dict.fromkeys(names)]
+    if not keep_going and (unread := [text for _, text in files if isinstance(text, BadInput)]):
+        raise unread[0]
     with frame.store() as store:
-        found = proposing.propose(store, files, amend, item_ids, dry_run)
+        found = proposing.propose(store, files, amend, item_ids, dry_run, keep_going)
     data = proposing.as_json(found, dry_run)
 
     def tell() -> None:
-        for one in found:
-            output.say(f"{one.name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
+        for name, one in found.items():
+            output.say(f"{name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
             show_proof(one.proof)
             if line := proposing.next_step(one):
                 output.say(line, "good")
@@ -45,20 +49,32 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], dry_r
         elif dry_run:
             output.say("Proven. Nothing was queued, since this is a dry run.")
 
-    output.emit(data, tell)
+    output.emit(data, (lambda: _tell_lines(found)) if keep_going else tell)
     if "reason" in data:
         click.get_current_context().exit(1)
 
 
-def _read(name: str) -> tuple[str, str]:
-    """One byte more than a draft may have is enough to refuse it."""
+def _tell_lines(found: dict[str, Submitted]) -> None:
+    for name, one in found.items():
+        if not one.proof.ok:
+            output.say(f"refused  {one_line('; '.join(proposing.problems(name, one)), 2000)}", "bad")
+            continue
+        state = f"queued as {one.proposal.id}" if one.proposal else one.status
+        proof = " ".join(line for kind, line in one.proof.lines(samples=0) if kind != "sample")
+        output.say(f"{state}  {name}: {one_line(one.proof.draft.rule.title)}. {proof}")
+    if any(one.status in ("queued", "outbox") for one in found.values()):
+        output.say("Nothing is in force until the person approves it: hardwon review", "good")
+
+
+def _read(name: str) -> proposing.File:
+    """Reads one byte more than a draft may have, which is enough to refuse it."""
     shown = "stdin" if name == "-" else name
     try:
         with click.open_file(name, "rb") as file:
             data = file.read(MAX_BYTES + 1)
         return shown, data.decode(errors="replace" if len(data) > MAX_BYTES else "strict")
     except OSError as error:
-        raise BadInput("not_found", f"{shown}: {error.strerror}") from None
+        return shown, BadInput.in_file("not_found", shown, 0, str(error.strerror))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput("bad_encoding", f"{shown}:{line}: this is not UTF-8; save the file as UTF-8") from None
+        return shown, BadInput.in_file("bad_encoding", shown, line, "this is not UTF-8; save the file as UTF-8")

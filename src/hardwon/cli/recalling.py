@@ -57,12 +57,15 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
 
 _TABLES: dict[str, tuple[list[str], Any]] = {
     "rules": (
-        ["rule", "does", "loads", "saves", "confidence", "title"],
+        ["rule", "does", "loads", "saves", "title"],
         lambda one: [
             one["rule"],
             (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
-            *(one[name] for name in ("loads", "saves", "confidence")),
-            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
+            *(one[name] for name in ("loads", "saves")),
+            one_line(one["title"], 80)
+            + " (personal)" * one["personal"]
+            + " (overruled)" * bool(one["overruled_by"])
+            + (" (stale)" if one["stale"] else ""),
         ],
     ),
     "lessons": (
@@ -90,6 +93,9 @@ def show(name: str) -> None:
     def tell() -> None:
         output.say(f"{found.get('title', found['id'])}", "bold")
         output.say(f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim")
+        if found.get("repeats"):
+            output.say()
+            output.repeats(found["repeats"])
         for text in (found.get("body"), found.get("evidence")):
             if text:
                 output.say(f"\n{text}")
@@ -129,8 +135,8 @@ def _counts(found: dict[str, Any]) -> str:
         names = ("load", "save", "warning", "override", "violation") if found["kind"] == "rule" else ("load",)
         counts = [plural(found[name + "s"], name) for name in names]
         counts += [f"{found['wrong']} marked wrong"] * bool(found["wrong"])
-    if "confidence" in found:
-        counts.append(f"confidence {found['confidence']:.2f}")
+    if found.get("stale"):
+        counts.append(f"stale (confidence {found['confidence']:.2f})")
     return ", ".join(counts) + " (with the team's counts)" * bool(found["team"])
 
 

@@ -5,12 +5,14 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
+from hardwon.db import items
 from hardwon.db.database import Store
 from hardwon.inbox import reviewing
 from hardwon.inbox.proof.proving import Proof
 from hardwon.inbox.reviewing import Review
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
+from hardwon.model.item import Item
 from hardwon.model.rule import ENFORCEMENTS
 from hardwon.model.strings import one_line, plural
 from hardwon.rules import rulefile
@@ -114,7 +116,29 @@ def _ask_about_each(store: Store) -> None:
         _show(item)
         if not _decide(store, item):
             return
+    pending = items.list_pending(store)
     output.say("That is all." if waiting else "Nothing to review.")
+    if pending and click.confirm(f"Go through {plural(len(pending), 'pending item')}, which nobody has drafted?"):
+        all(_decide_item(store, one) for one in pending)
+
+
+def _decide_item(store: Store, item: Item) -> bool:
+    """Asks about a pending item. False if the person quits."""
+    from hardwon.cli.learning import show_item
+    from hardwon.inbox import item_context, teaching
+
+    output.say()
+    show_item(item, item_context.describe(store, item)["context"])
+    keys = click.Choice(["k", "d", "s", "q"], case_sensitive=False)
+    key = click.prompt("[k]eep as advice, [d]ismiss, [s]kip, [q]uit", "s", type=keys, show_choices=False)
+    if key == "d":
+        items.dismiss(store, item)
+    elif key == "k":
+        try:
+            output.say(f"Wrote {store.workspace.relative(teaching.keep_as_advice(store, item).path)}", "good")
+        except BadInput as error:
+            output.say(error.message, "bad")
+    return bool(key != "q")
 
 
 def _decide(store: Store, item: Review) -> bool:

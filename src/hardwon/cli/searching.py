@@ -7,6 +7,7 @@ import click
 from hardwon.cli import frame, output
 from hardwon.model.strings import one_line, plural
 from hardwon.recall import search as searching
+from hardwon.state import outbox
 from hardwon.workflows import sandbox_queue
 
 
@@ -47,7 +48,7 @@ def loaded(verbose: bool, **given: Any) -> None:
         done = sandbox_queue.submit(store, "loaded", given)
     lines = [
         f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.",
-        *[sandbox_queue.WAITING] * done["queued"],
+        *[outbox.WAITING] * done["queued"],
     ]
     lines += [f"No file in force is called {slug}." for slug in done["missing"]]
     output.emit(done, "\n".join(lines) * verbose)

@@ -5,6 +5,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -61,7 +62,7 @@ def read_lines(
                         yield Skipped(number + 1, "unfinished last line")
                     break
                 if isinstance(row, dict):
-                    yield from moments(row, memory)
+                    yield from _placed(moments(row, memory), offset)
                 elif row:
                     yield Skipped(number + 1, row)
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
@@ -76,6 +77,25 @@ def read_lines(
         yield Skipped(0, f"cannot be read: {error.strerror}")
     except zstandard.ZstdError as error:
         yield Skipped(0, f"cannot be read: {error}")
+
+
+def read_lines_at(
+    path: Path,
+    places: set[int],
+    moments: Callable[[Json, Json], Iterable[HookEvent]],
+    decode: Callable[[bytes], Any] = _ROW.decode,
+) -> Iterator[HookEvent]:
+    """Reads the rows at these offsets, each with no memory of the rows before it."""
+    with suppress(OSError, zstandard.ZstdError), path.open("rb", buffering=0) as raw:
+        file, position = _content(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
+        for offset in sorted(places):
+            if file.seekable():
+                position = file.seek(offset)
+            while position < offset and (skipped := file.read(min(offset - position, PROGRESS_BYTES))):
+                position += len(skipped)
+            position += len(line := file.readline(MAX_LINE_BYTES))
+            if isinstance(row := _row(line, decode), dict):
+                yield from _placed(moments(row, {}), offset)
 
 
 def opening_rows(path: Path) -> Iterator[Json]:
@@ -116,6 +136,12 @@ def await_result(memory: Json, id: str, action: ToolCall) -> None:
 def awaited(memory: Json, id: str) -> ToolCall | None:
     fields = memory.get("waiting", {}).pop(id, None)
     return ToolCall(**{**fields, "changes": [FileChange(**change) for change in fields["changes"]]}) if fields else None
+
+
+def _placed(moments: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
+    for moment in moments:
+        moment.place = place
+        yield moment
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:

@@ -24,19 +24,24 @@ _NOT_TYPED = (
     "Base directory for this skill:",
     "Implement the following plan:",
     "Stop hook feedback:",
+    "Operation stopped by hook:",
+    "The user wants to clarify these questions",
     "# AGENTS.md instructions",
     "System: Please continue.",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
 )
+_OWN_TURN = "<task-notification>"  # the client begins this turn itself, and adds a line after the block
 # An IDE's preamble ends with this heading; a file named with @ is appended after the other.
 _REQUEST_STARTS = "## My request for Codex:"
 _FILES_START = "--- Content from referenced files ---"
 
 
 def typed(message: str) -> str:
+    if message.lstrip().startswith(_OWN_TURN):
+        return ""
     if "<" in message:
-        message = _without_blocks(message)
+        message = _without_leading_blocks(_without_blocks(message))
     message = message.strip()
     if message.startswith("#") and _REQUEST_STARTS in message:
         message = message.rpartition(_REQUEST_STARTS)[2].strip()
@@ -51,6 +56,17 @@ def _is_slash_command(message: str) -> bool:
         return False
     name = message.split(maxsplit=1)[0][1:]
     return name[:1].isalpha() and "/" not in name and "." not in name
+
+
+def _without_leading_blocks(message: str) -> str:
+    """Drops the blocks that an app puts before the person's words. Their tags have two words, as no HTML tag does."""
+    while (message := message.lstrip()).startswith("<"):
+        name = message[1:60].partition(">")[0]
+        _, closed, rest = message.partition(f"</{name}>")
+        if not closed or name.isalnum() or not name.replace("-", "_").isidentifier():
+            break
+        message = rest
+    return message
 
 
 def _without_blocks(message: str) -> str:

@@ -11,7 +11,7 @@ SILENT, NOTIFIED, PEOPLE = "silent", "notified", "people"
 STAGES = ("Every day", "Set up", "Capture", "Distill", "Recall", "Guard", "Curate", "Share")
 COMMANDS = {
     "init": ("Every day", NOTIFIED, "Set up this project and its agent clients."),
-    "learn": ("Every day", SILENT, "Find rules in past conversations and instruction files."),
+    "learn": ("Every day", SILENT, "Show what you keep repeating, and find rules in it."),
     "review": ("Every day", PEOPLE, "Accept, edit or reject proposed rules."),
     "teach": ("Every day", PEOPLE, "Make a rule from plain words."),
     "doctor": ("Every day", NOTIFIED, "Find unused rules, broken files and missing hooks."),
@@ -24,7 +24,7 @@ COMMANDS = {
     "feedback": ("Capture", SILENT, "Tell whether a message corrects, praises or states a rule."),
     "note": ("Capture", SILENT, "Keep a note that the agent sees at every start."),
     "extract": ("Capture", SILENT, "List what a daily log holds that is not yet captured."),
-    "forget": ("Capture", PEOPLE, "Remove an event's text for good."),
+    "forget": ("Capture", PEOPLE, "Remove the text of an event, a message or an item for good."),
     "lesson": ("Distill", SILENT, "Add a lesson, or say that one was applied."),
     "guide": ("Distill", SILENT, "Print how to write a rule, for a model to read."),
     "propose": ("Distill", SILENT, "Prove drafted rules, and queue them for review."),
@@ -65,7 +65,7 @@ COMMANDS = {
 _DECIDING = {
     "init": ("--global",),
     "review": ("--accept", "--reject", "--undo"),
-    "learn": ("--model", "--dismiss"),
+    "learn": ("--model", "--dismiss", "--keep", "--digest"),
     "doctor": ("--redact",),
 }
 # A client's hook sets one of these for whatever it starts.

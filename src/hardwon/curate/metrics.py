@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
+from hardwon.curate import repeats
 from hardwon.db import outcomes, rollups
 from hardwon.db import totals as census
 from hardwon.db.database import Store
@@ -32,7 +33,9 @@ _week_of = cache(clock.week)
 
 
 def metrics(store: Store, weeks: int = 12) -> Json:
-    return {"weekly": weekly(store, weeks), "rules": by_rule(store, weeks), "totals": totals(store)}
+    return {"weekly": weekly(store, weeks), "rules": by_rule(store, weeks), "totals": totals(store)} | {
+        "repeats": repeats.of_rules(store, store.rulebook.all())
+    }
 
 
 def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:

@@ -54,17 +54,16 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 
 def can_be_marked(event: Event) -> bool:
     """Not a violation that was only linked from a mistake, nor a firing whose text was forgotten."""
-    at_end_of_turn = event.source == "hook" and event.problem.startswith(("the reply", "end of turn"))
-    return "example" in event.data or (at_end_of_turn and event.type in MARKABLE)
+    return "example" in event.data or (event.type in MARKABLE and bool(event.data.keys() & {"reply", "finished"}))
 
 
 def firing_of(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing:
     example, wrappers = event.data.get("example"), store.config.wrappers
-    if event.problem == "the reply" and reply:
+    if "reply" in event.data and reply:
         example = {"reply": redact(reply)}
         if not narrowing.matching(rule, example, wrappers):
             raise BadInput("no_firing", f"rule:{rule.slug} does not match that reply")
-    elif path := event.problem.startswith("end of turn ") and event.problem.removeprefix("end of turn "):
+    elif path := event.data.get("finished"):
         example = {"path": path, "content": "", "before": ""}
         example = example if narrowing.matching(rule, example, wrappers, True) else {"path": path, "content": ""}
     if example is not None and narrowing.matching(rule, example, wrappers):
@@ -151,7 +150,7 @@ def _find(store: Store, name: str, number: int | None, reply: str = "") -> Firin
 def _why_not(found: Firing, offered: int) -> str:
     if offered:
         return f"choose a narrowing from 1 to {offered}"
-    if found.event.problem == "the reply" and found.example is None:
+    if "reply" in found.event.data and found.example is None:
         return "replies are never stored; give the line that should pass, with --reply"
     ways = f"`hardwon edit {found.rule.slug}` or `hardwon archive {found.rule.slug}`"
     return f"no narrowing lets that call pass and leaves the rule and its `match` examples working; use {ways}"

@@ -54,3 +54,16 @@ def count_unopposed(store: Store, ids: Iterable[int], objections: Mapping[str, s
             JOIN calls ON conversation = said.key AND at <= said.value)"""
     count: int = store.db.execute(sql, (json.dumps(list(ids)), json.dumps(dict(objections)))).fetchone()[0]
     return count
+
+
+def first_by_conversation(store: Store, ids: list[int]) -> dict[str, str]:
+    """Returns the time of the earliest of these calls in each conversation."""
+    sql = f"SELECT conversation, min(at) FROM calls WHERE id {_LISTED} GROUP BY +conversation"
+    return dict(store.db.execute(sql, (json.dumps(ids),)).fetchall())
+
+
+def count_conversations(store: Store, latest: int | None = None) -> int:
+    """Counts the conversations that have calls, or one of the `latest` calls."""
+    rows = "(SELECT conversation FROM calls ORDER BY id DESC LIMIT :latest)" if latest else "calls"
+    count: int = store.db.execute(f"SELECT count(DISTINCT conversation) FROM {rows}", {"latest": latest}).fetchone()[0]
+    return count

@@ -14,6 +14,8 @@ from hardwon.model.tool_call import FileChange, ToolCall
 
 MAX_CALLS = 200_000
 _SELECT = "SELECT * FROM calls LEFT JOIN call_details ON call = id"
+_SETTLE = """UPDATE calls SET status = :status, error = :error, causes = :causes WHERE key = :key
+    AND (status IN ('unknown', 'denied') OR :status = 'failed') AND instr(command || error, '[forgotten]') = 0"""
 _FACTS = itemgetter("client", "conversation", "cwd", "branch", "command")
 
 
@@ -49,17 +51,16 @@ def add(store: Store, entries: list[dict[str, Any]]) -> int:
     are_new = [events.is_new(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
     for entry, is_new in zip(entries, are_new, strict=True):
         call = entry["call"]
-        key, result = events.digest(call["key"]), (call["status"], call["error"])
+        key, causes = events.digest(call["key"]), quick_json.dumps(call["causes"]) if "causes" in call else None
+        result = (call["status"], call["error"], causes)
         if is_new:
             rows.append((key, call["at"], now, *_FACTS(call), quick_json.dumps(call["changes"]), *result))
             details += [(quick_json.dumps(call["details"]), key)] if call.get("details") else []
         elif call["status"] != "unknown":
-            results.append(call | {"key": key})
-    store.db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            results.append(call | {"key": key, "causes": causes})
+    store.db.executemany("INSERT INTO calls VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     store.db.executemany("INSERT INTO call_details SELECT id, ? FROM calls WHERE key = ?", details)
-    unsettled = "status IN ('unknown', 'denied') OR :status = 'failed'"
-    settle = f"UPDATE calls SET status = :status, error = :error WHERE key = :key AND ({unsettled})"
-    store.db.executemany(settle, results)
+    store.db.executemany(_SETTLE, results)
     return len(rows)
 
 
@@ -94,6 +95,32 @@ def after(store: Store, number: int) -> Iterator[RecordedCall]:
     """The commands stored after the call with this id, in order within each conversation."""
     sql = f"{_SELECT} WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
     return map(_past, store.db.execute(sql, (number,)))
+
+
+def failed(store: Store) -> Iterator[tuple[RecordedCall, list[str] | None]]:
+    """Yields each call that met an error, oldest first, with the lines that name it if those were kept."""
+    for row in store.db.execute(f"{_SELECT} WHERE error != '' AND error != '[forgotten]' ORDER BY +at, id"):
+        yield _past(row), json.loads(row["causes"]) if row["causes"] else None
+
+
+def following(store: Store, call: RecordedCall, limit: int) -> list[RecordedCall]:
+    sql = f"{_SELECT} WHERE conversation = ? AND (at, id) > (?, ?) ORDER BY at, id LIMIT ?"
+    return [_past(row) for row in store.db.execute(sql, (call.conversation, call.at, call.id, limit))]
+
+
+def succeeded_with(store: Store, word: str) -> Iterator[RecordedCall]:
+    """Yields the successful calls whose command or details hold this word."""
+    sql = f"{_SELECT} WHERE status = 'ok' AND (instr(command, ?1) OR instr(details, ?1))"
+    return map(_past, store.db.execute(sql, (word,)))
+
+
+def acts(store: Store, conversation: str) -> Iterator[tuple[str, int, str, str, str]]:
+    """Yields the time, id, command, changed paths and first tool name of each call that ran, in order."""
+    sql = """SELECT at, id, substr(command, 1, 300),
+        iif(changes = '[]', '', (SELECT group_concat(json_extract(value, '$.path'), char(10)) FROM json_each(changes))),
+        coalesce(json_extract(details, '$.tools[0]'), '') FROM calls LEFT JOIN call_details ON call = id
+        WHERE conversation = ? AND status NOT IN ('denied', 'rejected') ORDER BY at, id"""
+    return iter(store.db.execute(sql, (conversation,)))
 
 
 def expire(store: Store, stored_before: str) -> int:

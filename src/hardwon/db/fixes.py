@@ -25,14 +25,3 @@ def best(store: Store, signature: str) -> Fix | None:
         GROUP BY fixed ORDER BY count(*) DESC, latest DESC LIMIT 1"""
     row = store.db.execute(sql, (signature,)).fetchone()
     return Fix(*row[:3]) if row else None
-
-
-def uncounted(store: Store, conversations: int) -> dict[str, int]:
-    """Errors fixed in at least that many conversations, with how many of those no lesson has counted yet."""
-    sql = """SELECT signature, count(*) - sum(counted) AS new FROM fixes
-        GROUP BY signature HAVING count(*) >= ? AND new > 0"""
-    return {row[0]: row[1] for row in store.db.execute(sql, (conversations,))}
-
-
-def mark_counted(store: Store, signature: str) -> None:
-    store.db.execute("UPDATE fixes SET counted = 1 WHERE signature = ?", (signature,))

@@ -1,28 +1,30 @@
-"""Removes an event's text for good: from the database, its indexes and backups, and every private file."""
+"""Removes an event's text, or evidence, for good: from the database, its indexes and backups, and private files."""
 
 import json
 import os
 import sqlite3
 from pathlib import Path
+from typing import Any
 
-from hardwon.db import backups, event_archive, events, scrubbing
+from hardwon.db import backups, event_archive, events, forgotten, scrubbing
 from hardwon.db.database import Store
+from hardwon.db.forgotten import GONE
 from hardwon.disk import files
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED, Event
+from hardwon.model.item import count_conversations
 from hardwon.state.conversation import Conversation
 
-GONE = "[forgotten]"
 _SHORTEST = 8  # characters; a shorter text would also be found where it is no copy
 # Where an event's text can have been copied to, and what narrows each place to that event.
 _COPIES = {
-    "calls": (("command", "error", "changes"), "conversation = :conversation"),
+    "calls": (("command", "error", "changes", "causes"), "conversation = :conversation"),
     "call_details": (("details",), "call IN (SELECT id FROM calls WHERE conversation = :conversation)"),
     "fixes": (("failed", "fixed"), "conversation = :conversation"),
     "events": (("problem", "data"), f"conversation = :conversation AND type NOT IN {RECORDED}"),
     "lessons": (("title", "evidence"), "1"),
     "proposals": (("evidence", "note"), "1"),
-    "items": (("text", "heading"), "1"),
+    "items": (("text", "heading", "evidence", "context"), "1"),
     "notices": (("message",), "1"),
     "marks": (("value",), "1"),
 }
@@ -30,24 +32,51 @@ _COPIES = {
 
 def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     """The event stays, without its text, so that every count stays too. It can be run again if it is cut off."""
-    folder = event_archive.folder(store)
-    kept = [Path(folder, name) for name in files.listing(folder, ".jsonl")]
-    event = events.get(store, number) or next(filter(None, (_in_archive(path, number) for path in kept)), None)
+    archived = (_in_archive(path, number) for path in _archives(store))
+    event = events.get(store, number) or next(filter(None, archived), None)
     if event is None:
         raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
-    if dry_run:
-        return event
-    texts = _texts(event)
+    if not dry_run:
+        erase(store, [event])
+    return event
+
+
+def forget_evidence(store: Store, pieces: list[dict[str, Any]]) -> None:
+    """Removes quoted messages and errors, with the events that hold them too."""
+    found = {}
+    for piece in (piece for piece in pieces if piece["text"] != GONE):
+        kind, source = ("failure", "tool") if "error" in piece else ("correction", "person")
+        sql = "SELECT * FROM events WHERE type IN (?, 'feedback') AND conversation = ? AND instr(problem, ?)"
+        for row in store.db.execute(sql, (kind, piece["conversation"], piece["text"])):
+            if kind == "failure" or row["problem"] == piece["text"]:
+                found[row["id"]] = events.from_row(row)
+        stand_in = Event(kind, problem=piece["text"], conversation=piece["conversation"], source=source)
+        stand_in.data = {"call": piece.get("call", 0)}
+        found[piece["conversation"], piece["text"]] = stand_in
+    erase(store, list(found.values()))
+
+
+def erase(store: Store, erased: list[Event]) -> None:
+    def scrub(db: sqlite3.Connection) -> None:
+        for event in erased:
+            _scrub(db, event, _texts(event))
+
     # The database goes last: while it holds the text, a second run knows what to look for.
     for path in backups.list_all(store.workspace):
-        scrubbing.backup(path, lambda db: _scrub(db, event, texts))
+        scrubbing.backup(path, scrub)
     with store.transaction():
-        _scrub_files(store, event, texts)
-        _scrub(store.db, event, texts)
-        for archive in kept:
-            _scrub_archive(archive, number)
+        for event in erased:
+            _scrub_files(store, event, _texts(event))
+        scrub(store.db)
+        for archive in _archives(store):
+            for event in (event for event in erased if event.id):
+                _scrub_archive(archive, event.id)
     scrubbing.purge(store)
-    return event
+
+
+def _archives(store: Store) -> list[Path]:
+    folder = event_archive.folder(store)
+    return [Path(folder, name) for name in files.listing(folder, ".jsonl")]
 
 
 def _texts(event: Event) -> list[str]:
@@ -76,18 +105,46 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
         db.execute("DELETE FROM fixes WHERE conversation = ?", (event.conversation,))
     # A proposal that was drafted from the event holds its words, reshaped.
     db.execute("DELETE FROM proposals WHERE json_extract(evidence, '$[0].event') = ? AND target = ''", (event.id,))
-    db.execute("DELETE FROM items WHERE event = ?", (event.id,))
+    db.execute("DELETE FROM items WHERE event = ? AND event", (event.id,))
+    if event.source == "person" and event.problem not in ("", GONE):
+        forgotten.add(db, event.problem)
+    db.execute(f"UPDATE calls SET error = '{GONE}', causes = '[]' WHERE id = ?", (event.data.get("call"),))
+    db.execute("UPDATE messages SET steps = NULL WHERE conversation = ?", (event.conversation,))
+    _drop_evidence(db, event)
     for text in texts:
         # The event has only the start of a long command, and the call's details repeat pieces of it.
         same = "conversation = ? AND substr(command, 1, ?) = ?", (event.conversation, len(text), text)
         db.execute(f"DELETE FROM call_details WHERE call IN (SELECT id FROM calls WHERE {same[0]})", same[1])
-        db.execute(f"UPDATE calls SET command = '{GONE}', error = '', changes = '[]' WHERE {same[0]}", same[1])
+        db.execute(
+            f"UPDATE calls SET command = '{GONE}', error = '', causes = NULL, changes = '[]' WHERE {same[0]}", same[1]
+        )
         for table, (columns, narrowed) in _COPIES.items():
             for column in columns:
                 change = f"{column} = replace({column}, :text, :gone) WHERE {narrowed} AND instr({column}, :text)"
                 db.execute(
                     f"UPDATE {table} SET {change}", {"text": text, "gone": GONE, "conversation": event.conversation}
                 )
+
+
+def _drop_evidence(db: sqlite3.Connection, event: Event) -> None:
+    """Takes the event out of what items and proposals cite. An item that has nothing left goes."""
+
+    def is_kept(piece: dict[str, Any]) -> bool:
+        if "error" in piece:
+            return event.type != "failure" or piece["conversation"] != event.conversation
+        return "message" not in piece or piece["text"] != event.problem
+
+    for table in ("proposals", "items"):
+        for number, stored in db.execute(f"SELECT id, evidence FROM {table} WHERE evidence != '[]'").fetchall():
+            kept = list(filter(is_kept, pieces := json.loads(stored)))
+            if len(kept) == len(pieces):
+                continue
+            db.execute(f"UPDATE {table} SET evidence = ? WHERE id = ?", (json.dumps(kept), number))
+            if table == "items" and kept:
+                sql = "UPDATE items SET text = ?, conversations = ?, context = '' WHERE id = ?"
+                db.execute(sql, (kept[-1]["text"], count_conversations(kept), number))
+            elif table == "items":
+                db.execute("DELETE FROM items WHERE id = ?", (number,))
 
 
 def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from hardwon.db import calls, events, features, fixes
+from hardwon.db import calls, events, features, fixes, messages
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.model.errors import BadInput
@@ -34,9 +34,11 @@ def drain(
 
 
 def take(store: Store, entry: dict[str, Any]) -> bool:
-    """Stores an event, a call or a fix, from a hook or a transcript. False if it was known already."""
+    """Stores an event, a call, a fix or the place of a message. False if it was known already."""
     if "call" in entry:
         return bool(calls.add(store, [entry]))
+    if "message" in entry:
+        return messages.add(store, entry["message"])
     if "fix" in entry:
         return fixes.add(store, entry["fix"])
     event = Event(**entry["event"])

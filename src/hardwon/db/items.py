@@ -10,7 +10,7 @@ from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.model.item import Item
+from hardwon.model.item import REPEATED, Item
 from hardwon.model.redaction import redact
 from hardwon.model.strings import storable
 
@@ -21,19 +21,41 @@ _MOVE = "UPDATE items SET file = :file, line = :line, heading = :heading WHERE k
 _PENDING = """FROM items WHERE status = 'pending'
     AND NOT EXISTS (SELECT 1 FROM proposals WHERE id = items.proposal AND (status = 'rejected'
         OR status != 'latent' AND json_extract(rule, '$[3].enforce') IN ('deny', 'ask', 'warn')))"""
+_UPDATE = """UPDATE items SET text = :text, evidence = :evidence, conversations = :conversations, context = :context,
+    at = :at WHERE id = :id"""
+_RANKED = """ORDER BY kind != 'complaint', conversations DESC, kind != 'request', file != '',
+    iif(kind IN ('request', 'failure'), json_array_length(evidence), 0) DESC, iif(file = '', at, '') DESC, id"""
 _LOOK_BACK = 200  # calls; later ones can share the item's time
 
 
 def add(store: Store, item: Item) -> bool:
     """False if an item has its key. That one keeps its status, and takes the new place in its file."""
     item.at = item.at or clock.stamp()
-    row = vars(item) | {name: redact(storable(getattr(item, name))) for name in ("text", "heading")}
-    row |= {name: storable(getattr(item, name)) for name in ("file", "folder")} | {"calls": json.dumps(item.calls)}
+    row = _row(item)
     with store.transaction():
         if store.db.execute(_MOVE, row).rowcount:
             return False
         item.id = store.db.execute(_INSERT, row).lastrowid or 0
     return True
+
+
+def update(store: Store, item: Item) -> None:
+    """Stores an item's new evidence."""
+    store.db.execute(_UPDATE, _row(item))
+
+
+def by_key(store: Store, key: str) -> Item | None:
+    row = store.db.execute("SELECT * FROM items WHERE key = ?", (key,)).fetchone()
+    return _item(row) if row else None
+
+
+def of_kind(store: Store, kind: str) -> list[Item]:
+    """Returns the items of one kind, whatever their status."""
+    return [_item(row) for row in store.db.execute("SELECT * FROM items WHERE kind = ? ORDER BY id", (kind,))]
+
+
+def delete(store: Store, gone: Iterable[Item]) -> None:
+    store.db.executemany("DELETE FROM items WHERE id = ?", [(item.id,) for item in gone])
 
 
 def get(store: Store, number: int) -> Item | None:
@@ -43,16 +65,25 @@ def get(store: Store, number: int) -> Item | None:
 
 def pending(store: Store, name: str | int) -> Item:
     """The item that a person or an agent named. Raises BadInput unless it is pending."""
-    item = _named(store, name)
-    if item.status != "pending":
+    item = named(store, name)
+    if item.status not in ("pending", "grouped"):
         raise BadInput("already_decided", f"item {item.id} was already {item.status}")
     return item
 
 
 def list_pending(store: Store) -> list[Item]:
-    """What the person said comes first, newest first; then files, in reading order."""
-    sql = f"SELECT * {_PENDING} ORDER BY file != '', iif(file = '', at, '') DESC, id"
+    """Returns wrong stops, then what came up in most conversations, then the lines of files in reading order."""
+    return [_item(row) for row in store.db.execute(f"SELECT * {_PENDING} {_RANKED}")]
+
+
+def untold(store: Store) -> list[Item]:
+    """Returns the repeats of which the person has not heard, the commonest first."""
+    sql = f"SELECT * FROM items WHERE NOT told AND kind IN {REPEATED} AND status != 'dismissed' {_RANKED}"
     return [_item(row) for row in store.db.execute(sql)]
+
+
+def mark_told(store: Store) -> None:
+    store.db.execute(f"UPDATE items SET told = 1 WHERE NOT told AND kind IN {REPEATED}")
 
 
 def count_pending(store: Store, only_unsent: bool = False) -> int:
@@ -68,7 +99,7 @@ def calls_of(store: Store, item: Item) -> list[RecordedCall]:
 
 def settle(store: Store, item: Item) -> None:
     """A proposal was drafted from it."""
-    _set_status(store, item, "settled")
+    set_status(store, item, "settled")
 
 
 def drop_others(store: Store, file: str, folder: str, keys: list[str]) -> None:
@@ -85,15 +116,15 @@ def pending_places(store: Store) -> list[tuple[str, str]]:
 
 
 def dismiss(store: Store, item: Item) -> None:
-    _set_status(store, item, "dismissed")
+    set_status(store, item, "dismissed")
 
 
 def reopen(store: Store, name: str | int) -> Item:
     """Undoes `dismiss`. Raises BadInput."""
-    item = _named(store, name)
+    item = named(store, name)
     if item.status != "dismissed":
         raise BadInput("not_dismissed", f"item {item.id} is {item.status}, not dismissed")
-    _set_status(store, item, "pending")
+    set_status(store, item, "pending")
     return item
 
 
@@ -101,7 +132,7 @@ def mark_sent(store: Store, sent: Iterable[Item]) -> None:
     store.db.executemany("UPDATE items SET sent = 1 WHERE id = ?", [(item.id,) for item in sent])
 
 
-def _named(store: Store, name: str | int) -> Item:
+def named(store: Store, name: str | int) -> Item:
     number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
     item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
     if item is None:
@@ -109,10 +140,18 @@ def _named(store: Store, name: str | int) -> Item:
     return item
 
 
-def _set_status(store: Store, item: Item, status: str) -> None:
+def set_status(store: Store, item: Item, status: str) -> None:
     item.status = status
     store.db.execute("UPDATE items SET status = ? WHERE id = ?", (status, item.id))
 
 
 def _item(row: sqlite3.Row) -> Item:
-    return Item(**{**row, "calls": json.loads(row["calls"]), "sent": bool(row["sent"])})
+    lists = {name: json.loads(row[name]) for name in ("calls", "evidence")}
+    return Item(**{**row, **lists, "sent": bool(row["sent"]), "told": bool(row["told"])})
+
+
+def _row(item: Item) -> dict[str, object]:
+    row = vars(item) | {name: redact(getattr(item, name)) for name in ("text", "heading", "context")}
+    row |= {name: storable(getattr(item, name)) for name in ("file", "folder")}
+    evidence = [piece | {"text": redact(piece["text"])} for piece in item.evidence]
+    return row | {"calls": json.dumps(item.calls), "evidence": json.dumps(evidence)}

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from dataclasses import fields
+from typing import Any
 
 from hardwon.db import rule_changes
 from hardwon.db.database import Store
@@ -51,7 +52,7 @@ def put(store: Store, proposal: Proposal, by_person: bool = False) -> None:
     row = vars(proposal) | {
         "id": proposal.id or None,
         "rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields]),
-        "evidence": json.dumps(redact_all(proposal.evidence)),
+        "evidence": json.dumps([_redacted(piece) for piece in proposal.evidence]),
         "amendment": None if proposal.amendment is None else json.dumps(vars(proposal.amendment)),
     }
     cursor = store.db.execute(_PUT, row)
@@ -105,6 +106,11 @@ def last_rejected(store: Store, limit: int) -> list[Proposal]:
 def count_pending(store: Store) -> int:
     number: int = store.db.execute("SELECT count(*) FROM proposals WHERE status = 'pending'").fetchone()[0]
     return number
+
+
+def _redacted(piece: dict[str, Any]) -> dict[str, Any]:
+    """Ids can look like secrets, and stay as they are."""
+    return {name: value if name in ("conversation", "error") else redact_all(value) for name, value in piece.items()}
 
 
 def _proposal(row: sqlite3.Row) -> Proposal:

@@ -16,7 +16,8 @@ from hardwon.model.redaction import redact, redact_all
 from hardwon.model.rule import Rule
 from hardwon.rules import fields, last_good, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
-from hardwon.rules.redacting import PATTERNS, without_secrets
+from hardwon.rules.redacting import PATTERNS
+from hardwon.rules.redacting import without_secrets as without_secrets
 
 
 @dataclass
@@ -105,7 +106,7 @@ def read(store: Store, slug: str) -> RuleFile:
     path = path_of(store, slug)
     name = store.workspace.relative(path)
     if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
-        raise BadInput("bad_rule", f"{name}:1: a link that leads out of the project is not followed")
+        raise BadInput.in_file("bad_rule", name, 1, "a link that leads out of the project is not followed")
     return RuleFile(slug, path, name, rulefile.read_text(path, name))
 
 

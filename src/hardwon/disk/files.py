@@ -38,13 +38,13 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
 def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
     """A person's file. Raises BadInput if it has over `limit` bytes or is not UTF-8."""
     if os.path.getsize(path) > limit:
-        raise BadInput("too_large", f"{path}: {what} may hold {limit:,} bytes at most")
+        raise BadInput.in_file("too_large", path, 0, f"{what} may hold {limit:,} bytes at most")
     try:
         with open(path, encoding="utf-8-sig") as file:
             return file.read()
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        raise BadInput("bad_encoding", f"{path}:{line}: this is not UTF-8; save the file as UTF-8") from None
+        raise BadInput.in_file("bad_encoding", path, line, "this is not UTF-8; save the file as UTF-8") from None
 
 
 def text_of(path: str) -> str:

@@ -110,7 +110,7 @@ class _Index:
         excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
         wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or ["."] * bool(excluded)
         taken, left = ([self._spec(place, one) for one in group] for group in (wanted, excluded))
-        return [name for name in names if _fits(name, taken) and not _fits(name, left)]
+        return [name for name in names if fits(name, taken) and not fits(name, left)]
 
     def _spec(self, place: int, word: str) -> str:
         """A pathspec from the root, with a dot for the root or a folder above it."""
@@ -148,5 +148,5 @@ class _Index:
         return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
 
 
-def _fits(name: str, specs: list[str]) -> bool:
+def fits(name: str, specs: list[str]) -> bool:
     return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)

@@ -5,18 +5,21 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import events, file_transaction, proposals, rule_changes
+from hardwon.db import events, file_transaction, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.exchange import levels, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
+from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.drafting.title_meaning import meaning
+from hardwon.inbox.proof import soundness
+from hardwon.inbox.queue import Inbox
+from hardwon.inbox.sources.imports import Imports, identity
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
@@ -59,9 +62,10 @@ def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run:
             try:
                 taking.consider(entry, name)
             except BadInput as error:
-                if error.reason not in ("bad_rule", "too_large"):
+                if error.reason not in ("bad_rule", "too_large", "unproven"):
                     raise
                 taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
+        taking.queue()
         if not (pack.is_filtered or pack.skipped):
             taking.done.dropped = taking.unmet()
     store.checkpoint()
@@ -73,32 +77,31 @@ class _Taking:
         self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
         self.done = Imported(pack.origin, pack.trust, list(pack.skipped))
         self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
-        self.existing = ExistingRules(self.store, _key)
+        self.existing = ExistingRules(self.store, identity)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
         self.similar = Similarity(self.in_force.items())
-        self.offered = {one.key: one for one in proposals.list_all(self.store) if one.origin == "import"}
-        self.waiting = {_key(one.rule): one for one in self.offered.values() if one.status == "pending"}
+        self.held = Imports(self.store, pack.origin)
         self.met: set[str] = set()
 
     def unmet(self) -> list[str]:
         if self.pack.origin == "stdin":  # one piped file says nothing of the last
             return []
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
-        return [rule.slug for rule in theirs if _key(rule) not in self.met]
+        return [rule.slug for rule in theirs if identity(rule) not in self.met]
 
     def consider(self, entry: Entry, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
-        slug = self.existing.slug_of(_key(rule))
+        slug = self.existing.slug_of(identity(rule))
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
             self.consider(entry, _by_title(entry))
             return
-        self.met.add(_key(rule))
+        self.met.add(identity(rule))
         if not slug:
             self._new(entry, rule)
         elif own and own.fields.get("import_hash", rule.fields["import_hash"]) != rule.fields["import_hash"]:
-            self._update(entry, Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
+            self._update(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
         else:
             self._known(rule, slug)
             if own and levels.is_lowered(own, rule) and self.confirmed:
@@ -108,23 +111,24 @@ class _Taking:
                 self.done.lowered.append(levels.described(slug, rule))
 
     def _new(self, entry: Entry, rule: Rule) -> None:
-        key = f"import {_key(rule)} {rule.fields['import_hash']}"
+        key = f"import {identity(rule)} {rule.fields['import_hash']}"
         twin = self.in_force.get(rule.slug)
-        if self._is_rejected(key) or (twin and _said(twin) == _said(rule)):
+        if self.held.status(key) == "rejected" or (twin and _said(twin) == _said(rule)):
             self._known(rule, twin.slug if twin else "")
             return
+        soundness.require(Draft(rule), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
             note = self._likened("contradicts", opposed) or self._likened("repeats", alike) or self.distrust
-            number = self._hold(entry, Proposal(rule, "import", key, note=note))
+            self.held.hold(rule, key, note)
             if opposed or alike:
-                (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, number))
+                (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, key))
             return
-        rule.slug = self.existing.reserve(_key(rule), rule_changes.without_secrets(rule).slug)
+        rule.slug = self.existing.reserve(identity(rule), rule_changes.without_secrets(rule).slug)
         fit = rule if self.confirmed else levels.lowered(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
-        self._settle(key, written)
+        self.held.arrived(written, key)
         if validation := entry.validation(f"rule:{written.slug}"):
             events.add(self.store, validation)
         self.in_force[written.slug] = written
@@ -133,51 +137,38 @@ class _Taking:
         self.done.rules.append(written.slug)
         self.done.lowered += [levels.described(written.slug, rule)] * (fit is not rule)
 
-    def _update(self, entry: Entry, rule: Rule, own: Rule) -> None:
-        key = f"import {_key(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
-        if self._is_rejected(key):
+    def _update(self, rule: Rule, own: Rule) -> None:
+        key = f"import {identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
+        if self.held.status(key) == "rejected":
             self._known(rule, own.slug)
             return
+        soundness.require(Draft(rule, own), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         before, after = (
             rulefile.render(_said(one)).splitlines() for one in (own, rule_changes.rendered(rule, rule.slug)[0])
         )
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
-        applied, number = self.confirmed and not (opposed or self.distrust), None
+        applied = self.confirmed and not (opposed or self.distrust)
         if applied:
-            self._settle(key, rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"))
+            self.held.arrived(rule_changes.rewrite(self.changing, rule, f"updated from {self.pack.origin}"), key)
             self.similar.add(own.slug, rule)
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
-            number = self._hold(entry, Proposal(rule, "import", key, target=f"rule:{own.slug}", note=note))
-        self.done.conflicts += [_pair(rule, opposed, number)] * bool(opposed)
-        self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": number})
+            self.held.hold(rule, key, note, own)
+        self.done.conflicts += [_pair(rule, opposed, key)] * bool(opposed)
+        self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": key})
 
     def _known(self, rule: Rule, slug: str) -> None:
         self.done.unchanged += 1
-        self.done.duplicates += [_pair(rule, [slug], None)] * bool(slug)
+        self.done.duplicates += [_pair(rule, [slug], "")] * bool(slug)
 
-    def _hold(self, entry: Entry, proposal: Proposal) -> int:
-        """The proposal's id. It takes the place of one for an earlier edition of the same rule."""
-        earlier = self.offered.get(proposal.key)
-        if earlier and earlier.status == "pending":
-            return earlier.id
-        proposal.rule = rule_changes.rendered(proposal.rule, proposal.rule.slug)[0]
-        proposal.id = earlier.id if earlier else 0
-        proposal.evidence = [{"text": entry.rule.title, "source": self.pack.origin}]
-        self._settle(proposal.key, proposal.rule)
-        proposals.put(self.store, proposal)
-        self.offered[proposal.key] = proposal
-        self.done.queued += 1
-        return proposal.id
-
-    def _settle(self, key: str, rule: Rule) -> None:
-        if waiting := self.waiting.pop(_key(rule), None):
-            waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)
-            proposals.put(self.store, waiting)
-
-    def _is_rejected(self, key: str) -> bool:
-        return key in self.offered and self.offered[key].status == "rejected"
+    def queue(self) -> None:
+        """Queues what was held, and fills in the proposals' ids."""
+        submitted = Inbox(self.store).take(self.held, latest=0)
+        ids = {one.proof.draft.key: one.proposal and one.proposal.id for one in submitted}
+        self.done.queued = sum(bool(number) and self.held.status(key) != "pending" for key, number in ids.items())
+        for listed in (*self.done.conflicts, *self.done.duplicates, *self.done.updates):
+            listed["proposal"] = ids.get(listed["proposal"])
 
     def _likened(self, verb: str, slugs: list[str]) -> str:
         return f"It {verb} rule:{slugs[0]} ({one_line(self.in_force[slugs[0]].title, 60)})." if slugs else ""
@@ -199,10 +190,6 @@ class _Taking:
         return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
 
 
-def _key(rule: Rule) -> str:
-    return f"{rule.fields.get('imported_from')} {rule.fields.get('imported_id')}"
-
-
 def _by_title(entry: Entry) -> str:
     return f"{entry.id} {records.digest(entry.rule.title)}".strip()
 
@@ -220,5 +207,6 @@ def _said(rule: Rule) -> Rule:
     return Rule(rule.slug, rule.title, rule.body, {k: v for k, v in rule.fields.items() if k not in _UNSAID})
 
 
-def _pair(rule: Rule, slugs: list[str], proposal: int | None) -> Json:
-    return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": proposal}
+def _pair(rule: Rule, slugs: list[str], key: str) -> Json:
+    """`proposal` holds the edition's key until it is queued."""
+    return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": key}

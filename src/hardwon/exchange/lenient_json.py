@@ -22,23 +22,23 @@ class Document:
     def __init__(self, stream: IO[bytes], name: str) -> None:
         data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
-            raise BadInput("too_large", f"{name}: larger than {MAX_BYTES >> 20} MB")
+            raise BadInput.in_file("too_large", name, 0, f"larger than {MAX_BYTES >> 20} MB")
         if not data.strip():
-            raise Corrupt("bad_json", f"{name}:1: not JSON: the file is empty")
+            raise Corrupt.in_file("bad_json", name, 1, "not JSON: the file is empty")
         try:
             self._text = data.decode(json.detect_encoding(data))
             self.value: Any = json.loads(self._text, parse_constant=str)
             too_deep = _is_too_deep(self.value)
         except UnicodeDecodeError as error:
             line = data.count(b"\n", 0, error.start) + 1
-            raise Corrupt("bad_json", f"{name}:{line}: not UTF-8; save the file as UTF-8") from None
+            raise Corrupt.in_file("bad_json", name, line, "not UTF-8; save the file as UTF-8") from None
         except ValueError as error:
-            place = f"{name}:{getattr(error, 'lineno', 1)}"
-            raise Corrupt("bad_json", f"{place}: not JSON: {getattr(error, 'msg', error)}") from None
+            problem = f"not JSON: {getattr(error, 'msg', error)}"
+            raise Corrupt.in_file("bad_json", name, getattr(error, "lineno", 1), problem) from None
         except RecursionError:
             too_deep = True
         if too_deep:
-            raise BadInput("too_large", f"{name}: nests deeper than {MAX_DEPTH}")
+            raise BadInput.in_file("too_large", name, 0, f"nests deeper than {MAX_DEPTH}")
 
     @classmethod
     def read(cls, path: str | os.PathLike[str], name: str) -> "Document":

@@ -124,8 +124,7 @@ def _from_files(pack: Pack, sizes: dict[str, int | None], contents: Callable[[li
         except UnicodeDecodeError as error:
             pack.skip(name, data.count(b"\n", 0, error.start) + 1, "not UTF-8; save the file as UTF-8")
         except BadInput as error:
-            _, line, reason = error.message.split(":", 2)
-            pack.skip(name, int(line), reason.strip())
+            pack.skip(name, error.line, error.problem)
         else:
             pack.entries.append(Entry(Rule(slug, printable(rule.title), printable(rule.body), rule.fields), slug, name))
     return pack

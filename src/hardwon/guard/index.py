@@ -14,6 +14,7 @@ from hardwon.model.rule import Rule
 class Index:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = list(rules)
+        self.watches_commits = any(entry.kinds == ("commit",) for rule in self.rules for entry in rule.entries)
         self._prefilters = [prefilters.of(rule) for rule in self.rules]
         self._postings: dict[str, dict[str, list[int]]] = {}
         for at, found in enumerate(self._prefilters):

@@ -27,7 +27,7 @@ def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[s
     if may_need_asking(call):
         from hardwon.guard import protection
 
-        question = protection.question(book.workspace, call)
+        question, verdict.is_own_command = protection.question(book.workspace, call)
     if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")

@@ -19,23 +19,27 @@ if TYPE_CHECKING:
     from hardwon.shell import Command
 
 _ASK = "Only the person may change Hardwon's rules"
+_SHARING = {
+    "--model": "Only the person may send the project's text to a model",
+    "--digest": "Only the person may show an agent what they typed in other conversations",
+}
 
 
-def question(workspace: Workspace, call: ResolvedCall) -> str:
-    """What to ask the person, or empty."""
+def question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
+    """Returns what to ask the person, or empty, and whether that is about a `hardwon` command."""
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     hook_files = clients.hook_files() if call.edits else []
     for edit in call.edits:
         if what := _protected(workspace, edit, real, hook_files):
-            return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}"
+            return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}", False
     if not call.line or not may_lift_rules(call.prefilter_text):
-        return ""
+        return "", False
     if lifting := [one for one in own_commands(call) if one.is_lifting]:
-        why = "Only the person may send the project's text to a model" if lifting[0].starts_model else _ASK
-        return f"{why}, and `hardwon {lifting[0].name}{' --model' * lifting[0].starts_model}` does."
+        name, option = lifting[0].name, lifting[0].sharing
+        return f"{_SHARING.get(option, _ASK)}, and `{f'hardwon {name} {option}'.strip()}` does.", True
     from hardwon.guard.indirect_writes import detour
 
-    return f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""
+    return (f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""), False
 
 
 class OwnCommand:
@@ -47,8 +51,8 @@ class OwnCommand:
         self.place = place
         self.leading, self.name, self.arguments = aliases.rewrite(words)
         options = aliases.split(self.arguments)[1]
-        self.starts_model = any(word.partition("=")[0] == "--model" for word in self.arguments)
-        only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.starts_model)
+        self.sharing = next((name for word in self.arguments if (name := word.partition("=")[0]) in _SHARING), "")
+        only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.sharing)
         unknown = "$" in self.name or "`" in self.name
         self.is_lifting = unknown or (commands.is_for_people(self.name, self.arguments) and not only_shows)
 

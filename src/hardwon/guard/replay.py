@@ -1,10 +1,11 @@
 """Replays rules over the recorded calls. Each call is read once, for all of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import lru_cache
 from itertools import groupby
 
-from hardwon.db import calls
+from hardwon.db import calls, messages
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.effects.call import ResolvedCall
@@ -14,28 +15,28 @@ from hardwon.guard.prefiltering import candidates
 from hardwon.guard.replayed_history import ReplayedHistory, files_of
 from hardwon.matchers import paths
 from hardwon.model import globs
+from hardwon.model.entry import Entry
 from hardwon.model.field_table import WRITES
 from hardwon.model.rule import Rule
 from hardwon.model.tool_call import ToolCall
 
+Outcome = tuple[int, RecordedCall, bool]
 Outcomes = tuple[tuple[int, bool], ...]  # the place of each rule that fires, and whether that is in doubt
 _REMEMBERED = 100_000  # lines; agents run the same few over and over
 _PARSED = 4000  # lines
 _FEW_PARTS = 50
 
 
-def replay(
-    store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None
-) -> Iterator[tuple[int, RecordedCall, bool]]:
+def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None) -> Iterator[Outcome]:
     """For each rule and call that it fires on: the rule's place, the call, and whether that cannot be told.
 
     `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
-    put down to the conversation's last edit, and a reply, which is never kept, to its last call.
+    put down to the turn's last edit, and a reply, which is never kept, to the conversation's last call.
     """
     if any(rule.entries for rule in rules):
         player = _Player(store, rules)
-        for _, conversation in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation):
-            yield from player.play(conversation)
+        for name, conversation in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation):
+            yield from player.play(conversation, messages.turns(store, name) if player.index.has("finish") else [])
 
 
 class _Player:
@@ -43,17 +44,21 @@ class _Player:
         self.root, self.wrappers = store.workspace.root, store.config.wrappers
         self.index = Index(Rule(rule.slug, rule.title, fields=rule.fields) for rule in rules)  # each its own object
         self.places = {id(rule): at for at, rule in enumerate(self.index.rules)}
-        self.in_order = {id(rule) for rule in self.index.rules if any("requires" in one.fields for one in rule.entries)}
+        self.in_order = {id(rule) for rule in self.index.rules if any(map(_needs_history, rule.entries))}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.path_parts = _path_parts(self.index.rules)
         self.alike = _alike_but_for_code(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
-    def play(self, conversation: Iterable[RecordedCall]) -> Iterator[tuple[int, RecordedCall, bool]]:
+    def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
+        """`turns` holds the start of each, as `messages.turns` gives it."""
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
+            while turns and (past.at, past.id) > turns[0][:2]:
+                yield from self._end_turn(history, last_edit)
+                turns, last_edit = turns[1:], None
             action, call = past.action, None
             is_named = action.tools and self.index.prefiltered("tool", "\n".join(action.tools).casefold())
             if action.command and not past.files and not is_named:
@@ -63,8 +68,12 @@ class _Player:
             else:
                 call, outcomes = self._read(past), ()
                 rules = candidates(self.index, call)
+            history.note_added(action.command)
             if call:
-                call.history, history.knows_reads = history, past.is_resolved
+                call.history, history.knows_reads = history, past.is_resolved or bool(action.tools)
+                if self.index.watches_commits and "commit" in call.line:
+                    call = copy(call)  # a line's reading is shared by all its runs, and what it commits is not
+                    call.staged = history.would_commit(call)
                 outcomes += self._outcomes(rules, call)
                 if past.ran and history.follow(call, past.status):
                     last_edit = past
@@ -72,12 +81,15 @@ class _Player:
                 unkept = {self.places[id(rule)]: True for rule in self.index.prefiltered("tree", None)}
                 outcomes = tuple((unkept | dict(outcomes)).items())
             yield from ((at, past, in_doubt) for at, in_doubt in outcomes)
-        if last_edit and self.index.has("finish"):
-            end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
-            end.finished, end.history = history.changed(), history
-            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidates(self.index, end), end))
+        yield from self._end_turn(history, last_edit)
         if past:
             yield from ((at, past, True) for at in self.replies)
+
+    def _end_turn(self, history: ReplayedHistory, last_edit: RecordedCall | None) -> Iterator[Outcome]:
+        if last_edit and self.index.has("finish"):
+            end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
+            end.finished, end.history = history.end_turn(), history
+            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidates(self.index, end), end))
 
     def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
         """The outcomes that depend on no earlier call, the rules whose outcomes do, and whether history matters."""
@@ -134,6 +146,10 @@ def _alike_but_for_code(rules: list[Rule]) -> dict[int, Rule]:
     return alike
 
 
+def _needs_history(entry: Entry) -> bool:
+    return "requires" in entry.fields or entry.kinds == ("commit",)
+
+
 def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
     """If so, it matters whether the conversation made those files."""
     watched = [entry.values("paths") for entry in rule.entries if entry.watches_writes]
@@ -143,7 +159,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
 def _path_parts(rules: list[Rule]) -> set[str] | None:
     """Words, one of which is in each line that writes a file that these rules watch. None if any line might."""
     entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
-    if any("requires" in entry.fields or entry.kinds == ("message",) for entry in entries):
+    if any("requires" in entry.fields or entry.kinds in (("message",), ("commit",)) for entry in entries):
         return None
     watching = [one for one in entries if one.tests_files or "line" in one.fields or one.kinds != ("command",)]
     wanted = [glob for entry in watching for glob in entry.values("paths") or ["*"] if glob[0] != "!"]

@@ -46,14 +46,14 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         hook.tell(_text(hook, decision, told) if told else "")
     elif decision != "none":
         hook.reply.decision = "ask" if decision == "ask" else "deny"
-        hook.reply.reason = _text(hook, decision, told, verdict.question)
+        hook.reply.reason = _text(hook, decision, told, verdict)
     hook.attempt(lambda _: _record(hook, views, verdict, told, excused))
     if decision == "ask" and hook.client.CAN_ASK:
         # The dialog's text does not reach the model.
         hook.tell(_text(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
         hook.conversation.refused = [*hook.conversation.refused, calls.exact_identity(call.action)]
-    if "`hardwon " in verdict.question and decision == "ask":
+    if verdict.is_own_command and decision == "ask":
         from hardwon.hook import approval
 
         hook.attempt(lambda _: approval.prepare(hook, call))
@@ -106,12 +106,13 @@ def _is_news(hook: HookContext, match: Match) -> bool:
     return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
 
-def _text(hook: HookContext, decision: str, matches: list[Match], question: str = "") -> str:
+def _text(hook: HookContext, decision: str, matches: list[Match], verdict: Verdict | None = None) -> str:
+    question = verdict.question if verdict else ""
     stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
         way_out = _way_out(hook, stopping, takes_yes=decision == "ask" and not question)
-    elif "`hardwon " in question and not hook.client.CAN_ASK:
+    elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
     rules = reasons.of_rules(matches, hook.room // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.guard.firing_example import matchers_checksum
 from hardwon.hook import enforcing, reasons
 from hardwon.model.hook_event import MARK
+from hardwon.model.redaction import redact
 from hardwon.model.strings import one_line
 
 TYPE_CHECKING = False
@@ -40,12 +41,15 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
-            data = {"matchers": matchers_checksum(match.rule)}
+            data = {"matchers": matchers_checksum(match.rule), **_subject(match)}
             hook.record(kind, match.rule, match.root, problem=_problem(match), data=data)
     enforcing.note_stopped(hook, holding)
 
 
-def _problem(match: Match) -> str:
-    from hardwon.model.redaction import redact
+def _subject(match: Match) -> dict[str, object]:
+    """Returns what the rule fired on, for marking the firing as wrong."""
+    return {"reply": True} if match.kind == "reply" else {"finished": redact(match.path)}
 
+
+def _problem(match: Match) -> str:
     return "the reply" if match.kind == "reply" else one_line(redact(f"end of turn {match.path}"), 200)

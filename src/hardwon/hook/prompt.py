@@ -34,6 +34,7 @@ def _due(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[
 
 
 def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
+    hook.entries.append(messages.location(hook.moment, hook.moment.transcript, is_read=False))
     phrases = None
 
     def read_phrases(_: HookContext) -> None:

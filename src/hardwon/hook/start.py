@@ -4,7 +4,7 @@ import time
 
 from hardwon.db import database, notes, notices, proposals, rule_versions
 from hardwon.db.database import Store
-from hardwon.hook import lapses, nudging
+from hardwon.hook import lapses, nudging, repeats
 from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line, plural
@@ -70,6 +70,8 @@ def _notes(store: Store, room: int) -> str:
 
 
 def _news(hook: HookContext, store: Store) -> None:
+    if store.writable:
+        repeats.at_start(hook, store)
     if waiting := proposals.count_pending(store):
         hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:

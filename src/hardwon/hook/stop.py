@@ -18,6 +18,10 @@ def handle(hook: HookContext) -> None:
         hook.attempt(_check)
     hook.attempt(lambda _: hook.close_windows())
     hook.flush()
+    if hook.conversation.awaits_repeats:
+        from hardwon.hook import repeats
+
+        hook.attempt(repeats.at_end_of_turn)
     # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
     if spool.is_long(hook.workspace):
         from hardwon.workflows import opening

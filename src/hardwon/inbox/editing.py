@@ -8,7 +8,6 @@ from hardwon.db.rule_changes import Amendment
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.proof.proving import Proof, prove
-from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.rules.changes import Change
 
@@ -29,8 +28,7 @@ def save(store: Store, slug: str, change: Change | str, version: str = "", reaso
     """Refuses a change that is not proven, and one to a file that no longer has this `version`."""
     with file_transaction.transaction(store) as changing:
         planned = rule_changes.plan(store, slug, change, version)
-        if problems := soundness.problems(_draft(planned), store.config.wrappers):
-            raise BadInput("unproven", f"not proven: {'; '.join(problems)}")
+        soundness.require(_draft(planned), store.config.wrappers)
         return rule_changes.amend(changing, slug, change, reason, planned.file.version)
 
 

@@ -10,19 +10,23 @@ from hardwon.clients.claude import notes
 from hardwon.db import items, proposals
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
+from hardwon.inbox import catching_up
 from hardwon.inbox.capture import transcript_import
-from hardwon.inbox.documents import daily_logs as logs
-from hardwon.inbox.documents import instruction_files
-from hardwon.inbox.sources.instructions import Documents
+from hardwon.inbox.documents import daily_logs, instruction_files, learnings
+from hardwon.inbox.queue import Inbox
+from hardwon.inbox.sources.files import FileSource
+from hardwon.inbox.sources.instructions import Instructions
+from hardwon.inbox.sources.logs import Logs
+from hardwon.inbox.sources.notes import Notes
 from hardwon.model.errors import BadInput
-from hardwon.workflows import extracting, opening
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt")
 _TRANSCRIPTS = (".jsonl", ".zst", ".json", ".db", ".sqlite")
-# A source's kind is one of these, or the name of the client whose transcript it is.
-_INSTRUCTIONS, _NOTE, _LOG = _DOCUMENTS = ("instructions", "note", "log")
+# A file's kind is one of these, or the name of the client whose transcript it is.
+_INSTRUCTIONS, _NOTE, _LOG = "instructions", "note", "log"
+_DOCUMENTS: dict[str, type[FileSource]] = {_INSTRUCTIONS: Instructions, _NOTE: Notes, _LOG: Logs}
 
-Source = tuple[Path, str]
+File = tuple[Path, str]  # with its kind
 
 
 @dataclass
@@ -47,84 +51,75 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     """With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all."""
     sources = [found for path in paths for found in _sources(path)] if paths else _own(store.workspace)
     transcripts = [(path, kind) for path, kind in sources if kind not in _DOCUMENTS]
-    documents: dict[str, Source] = {}
+    documents: dict[str, File] = {}
     for path, kind in sources:
         if kind in _DOCUMENTS:
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
     learned, waiting = Learned(), proposals.count_pending(store)
     learned.transcripts = transcript_import.catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
-    opening.catch_up(store)
+    catching_up.with_corrections(store, catching_up.LATEST_CALLS)
+    catching_up.with_repeats(store)
     store.checkpoint()
     learned.files = learned.transcripts + len(learned.instructions) + learned.notes + learned.logs
     learned.proposed, learned.pending = max(0, proposals.count_pending(store) - waiting), items.count_pending(store)
     return learned
 
 
-def catch_up_documents(store: Store) -> list[dict[str, object]]:
-    """Brings the items of this project's instruction files and notes up to date. Returns what was skipped."""
+def refresh_items(store: Store) -> list[dict[str, object]]:
+    """Brings the items up to date with the project's documents and with what the hook saw. Returns what was skipped."""
     learned = Learned()
     if store.writable:
         _read_documents(store, _own_documents(store.workspace), learned, is_alone=False)
+        catching_up.with_repeats(store)
     return learned.skipped
 
 
-def own_transcripts(workspace: Workspace) -> list[Source]:
+def own_transcripts(workspace: Workspace) -> list[File]:
     """Each with its client's name."""
     roots = [Path(root) for root in workspace.worktrees()]
     readers = [(name, clients.transcripts(name)) for name in clients.NAMES]
     return [(path, name) for name, reader in readers if reader for path in reader.find(roots)]
 
 
-def _own(workspace: Workspace) -> list[Source]:
-    daily = [(path, _LOG) for path in logs.list_all(Path(workspace.root))]
+def _own(workspace: Workspace) -> list[File]:
+    daily = [(path, _LOG) for path in daily_logs.list_all(Path(workspace.root))]
     return [*own_transcripts(workspace), *_own_documents(workspace), *daily]
 
 
-def _own_documents(workspace: Workspace) -> list[Source]:
+def _own_documents(workspace: Workspace) -> list[File]:
     found = [(path, _INSTRUCTIONS) for path in instruction_files.find(Path(workspace.root))]
-    return found + [(path, _NOTE) for path in notes.find([Path(root) for root in workspace.worktrees()])]
+    kept = [*notes.find([Path(root) for root in workspace.worktrees()]), *learnings.find(Path(workspace.root))]
+    return found + [(path, _NOTE) for path in kept]
 
 
-def _read_documents(store: Store, sources: list[Source], learned: Learned, is_alone: bool) -> None:
-    """A file that cannot be read is skipped, unless it `is_alone`: the one that the person named."""
-    documents, findings = Documents(store), extracting.LogFindings(store)
-    for path, kind in sources:
-        try:
-            if kind == _LOG:
-                findings.read(path)
-                learned.logs += 1
-            elif kind == _NOTE:
-                documents.add_note(path, text := notes.feedback(path))
-                learned.notes += bool(text)
-            else:
-                learned.instructions += documents.read_instructions(path)
-        except (OSError, BadInput) as error:
+def _read_documents(store: Store, found: list[File], learned: Learned, is_alone: bool) -> None:
+    """Skips a file that cannot be read, unless it `is_alone`: the one that the person named."""
+    sources = {kind: source(store, [path for path, one in found if one == kind]) for kind, source in _DOCUMENTS.items()}
+    for source in sources.values():
+        Inbox(store).take(source, catching_up.LATEST_CALLS)
+        for path, error in source.skipped:
             if is_alone:
-                raise
-            reason = str(error).removeprefix(f"{path}:").strip()
-            line, _, rest = reason.partition(": ")
-            place = {"line": int(line), "reason": rest} if line.isdecimal() else {"line": 0, "reason": reason}
-            learned.skipped.append({"file": str(path), **place})
-    learned.instructions = list(dict.fromkeys(learned.instructions))
-    documents.store()
-    findings.propose()
+                raise error
+            learned.skipped.append({"file": str(path), "line": error.line, "reason": error.problem})
+    learned.instructions = list(dict.fromkeys(sources[_INSTRUCTIONS].names))
+    learned.notes, learned.logs = len(sources[_NOTE].names), len(sources[_LOG].names)
 
 
-def _sources(path: Path) -> list[Source]:
+def _sources(path: Path) -> list[File]:
     if path.is_dir():
         inside = [one for one in _walk(path) if one.is_file()]
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))]
         found += [(one, _INSTRUCTIONS) for one in inside if instruction_files.is_instruction_file(one)]
-        near = [one for one in inside if one.parent == path or logs.FOLDER in one.parts]
-        found += [(one, _LOG) for one in near if logs.is_log(one)]
+        near = [one for one in inside if one.parent == path or {daily_logs.FOLDER, learnings.FOLDER} & {*one.parts}]
+        found += [(one, _LOG) for one in near if daily_logs.is_log(one) and not learnings.is_note(one)]
         return found + [(one, _NOTE) for one in near if _is_note(one)]
     if not path.is_file():
         raise BadInput("not_found", f"{path}: no such file")
     if instruction_files.is_instruction_file(path):
         return [(path, _INSTRUCTIONS)]
     if path.suffix.lower() in _PROSE:
-        return [(path, _NOTE if _is_note(path) else _LOG if logs.is_log(path) else _INSTRUCTIONS)]
+        return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
     if client := _client_of(path):
         return [(path, client)]
     if not path.stat().st_size:
@@ -142,7 +137,7 @@ def _walk(folder: Path) -> list[Path]:
 
 def _is_note(path: Path) -> bool:
     try:
-        return path.suffix.lower() == ".md" and bool(notes.feedback(path))
+        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(notes.feedback(path)))
     except (OSError, BadInput):
         return False
 

@@ -1,126 +1,186 @@
-"""From corrections to proposals. The inbox stays short: it takes a stated rule, or one correction in two conversations.
+"""The one way into the inbox: `Inbox.submit` proves, de-duplicates and queues every draft, whoever wrote it."""
 
-A lone correction is kept as a "latent" proposal, which nobody sees until it is repeated.
-"""
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-from hardwon.db import events, outcomes, proposals
+from hardwon.db import items, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.guard import examples
-from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.inbox.grammar import draft
-from hardwon.model.event import Event
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.proof.known import Known, amendment_of
+from hardwon.inbox.proof.proving import Proof, prove
+from hardwon.inbox.sources import Source
+from hardwon.model.item import Item, count_conversations, joined
 from hardwon.model.proposal import Proposal
-from hardwon.model.rule import LIMITS, MATCHERS, Rule
+from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
-from hardwon.model.tool_call import ToolCall
 
-MAX_EVIDENCE = 20
+QUICK_CALLS = 500  # replayed where somebody waits; `review` replays the rest
+# Nobody asked for these drafts, so one that the proof disputes is not shown.
+_UNASKED = ("correction", "instructions", "log", "request", "failure")
+# These come again only if the rule that they became has gone since.
+_RENEWABLE = ("lesson", "import")
+_LEAST_ASKED = 0.1  # of the conversations in which a reminder would speak up
+
+
+@dataclass
+class Submitted:
+    """`status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven" or "proven".
+
+    `proposal` is the one that holds the draft, or that was rejected.
+    """
+
+    proof: Proof
+    status: str
+    proposal: Proposal | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        facts = {"id": self.proposal and self.proposal.id, "status": self.status}
+        return facts | self.proof.with_draft() | {"items": [item.id for item in self.proof.draft.items]}
 
 
 class Inbox:
-    """Offers rules for review, and tells a repeat from something new. Use within one transaction."""
+    """Reads the rules and proposals once, so make one for each piece of work."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.rules = Similarity((rule.slug, rule) for rule in store.rulebook.all())
-        self._proposals = {one.id: one for one in proposals.list_all(store) if not one.target.startswith("rule:")}
-        self._known = Similarity((one.id, one.rule) for one in self._proposals.values())
+        self.known = Known(store)
 
-    def in_force(self, rule: Rule) -> Rule | None:
-        """The rule that already says this, as it was proposed or as it was edited."""
-        accepted = [one.rule.slug for one in self._like(rule) if one.status == "accepted"]
-        return next(iter(self.store.rulebook.get_many([*self.rules.duplicates(rule), *accepted])), None)
+    def take(self, source: Source, latest: int | None = QUICK_CALLS) -> list[Submitted]:
+        """Stores what a source yields. For `latest`, see `prove`."""
+        found = list(source.read())
 
-    def offer(self, proposal: Proposal) -> Proposal:
-        """Queues it, or adds its evidence to a like one, which it returns. What was rejected stays rejected."""
-        known = next((one for one in self._like(proposal.rule) if one.status != "accepted"), None)
-        if known is None:
-            if proposals.offer(self.store, proposal):
-                self._proposals[proposal.id] = proposal
-                self._known.add(proposal.id, proposal.rule)
-        elif known.status != "rejected":
-            add_evidence(known, proposal.evidence)
-            if proposal.status == "pending" and known.status == "latent":
-                known.rule = proposal.rule  # a stated rule is better worded than a passing correction
-            if proposal.status == "pending" or conversations(known) > 1:
-                known.status = "pending"
-            proposals.put(self.store, known)
-        return known or proposal
+        def store_items() -> None:
+            for item in (one for one in found if isinstance(one, Item)):
+                self._keep(item)
+            source.finish()
 
-    def _like(self, rule: Rule) -> list[Proposal]:
-        return [self._proposals[number] for number in self._known.duplicates(rule)]
+        return self.submit([one for one in found if isinstance(one, Draft)], latest, beside=store_items)
+
+    def submit(
+        self,
+        drafts: Sequence[Draft],
+        latest: int | None = None,
+        *,
+        dry_run: bool = False,
+        all_or_none: bool = False,
+        beside: Callable[[], None] = lambda: None,
+    ) -> list[Submitted]:
+        """Proves the drafts, and queues those that pass. `beside` runs first in the same transaction."""
+        new = [draft for draft in drafts if not self._is_in_force(draft)]
+        proofs = dict(zip(map(id, new), prove(self.store, new, latest, self.known) if new else [], strict=True))
+        found = [
+            Submitted(proof, _status(proof)) if (proof := proofs.get(id(draft))) else Submitted(Proof(draft), "known")
+            for draft in drafts
+        ]
+        if dry_run or (all_or_none and not all(one.proof.ok for one in found)):
+            return found
+        with self.store.transaction():
+            beside()
+            for one in found:
+                if one.status == "proven":
+                    one.status, one.proposal = self._queue(one.proof)
+                self._settle(one)
+        return found
+
+    def _is_in_force(self, draft: Draft) -> bool:
+        is_new = draft.is_found and not draft.amends and draft.origin not in _RENEWABLE
+        return is_new and self.known.in_force(draft.rule) is not None
+
+    def _queue(self, proof: Proof) -> tuple[str, Proposal | None]:
+        draft, new = proof.draft, _proposal(proof.draft)
+        # An import keeps its place beside a rule that it repeats, for the person to choose.
+        alike = proof.earlier if not draft.is_found else [] if draft.origin == "import" else self.known.earlier(draft)
+        stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
+        earlier = list({one.id: one for one in stored if one}.values())
+        if waiting := next((one for one in earlier if one.status == "pending" and _covers(one, new, draft)), None):
+            waiting.evidence, waiting.target = joined(waiting.evidence, new.evidence), waiting.target or new.target
+            proposals.put(self.store, waiting)
+            self.known.note(waiting)
+            return "queued", waiting
+        for one in earlier if draft.is_found else ():
+            if one.status == "rejected":
+                return "rejected", one
+            if one.status == "accepted" and draft.origin not in _RENEWABLE:
+                return "known", None
+        earlier = [one for one in earlier if one.is_open or one.key == new.key]
+        new.evidence = joined([piece for one in earlier for piece in one.evidence], new.evidence)
+        new.target = new.target or next((one.target for one in earlier if one.target.startswith("lesson:")), "")
+        proposals.replace(self.store, earlier, new)
+        self.known.note(new, earlier)
+        return "queued", new
+
+    def _settle(self, submitted: Submitted) -> None:
+        draft = submitted.proof.draft
+        is_answered = submitted.status not in ("unproven", "disputed")
+        for item in draft.items:
+            if is_answered and draft.origin == "correction" and draft.rule.is_advice and submitted.proposal:
+                item.proposal = submitted.proposal.id  # an agent may yet find a matcher for it
+                self._keep(item)
+            elif is_answered:
+                items.settle(self.store, item)
+            elif draft.is_found and not item.id:
+                self._keep(item)
+        quoted = {(piece["conversation"], piece["text"]) for piece in draft.evidence if "message" in piece}
+        for item in items.of_kind(self.store, "correction") if quoted and is_answered else ():
+            if item.status == "pending" and (item.conversation, item.text) in quoted:
+                items.settle(self.store, item)
+
+    def _keep(self, item: Item) -> None:
+        """Stores an item, or adds its evidence to the one that has its key."""
+        if item.id:
+            items.update(self.store, item)
+        elif not items.add(self.store, item) and item.evidence and (known := items.by_key(self.store, item.key)):
+            known.evidence = joined(known.evidence, item.evidence)
+            known.conversations = max(item.conversations, count_conversations(known.evidence))
+            items.update(self.store, known)
 
 
-def conversations(proposal: Proposal) -> int:
-    return len({piece["conversation"] for piece in proposal.evidence if piece.get("conversation")})
-
-
-def add_evidence(proposal: Proposal, pieces: list[dict[str, object]]) -> None:
-    evidence = [*proposal.evidence, *(piece for piece in pieces if piece not in proposal.evidence)]
-    proposal.evidence = [*evidence[:1], *evidence[1:][1 - MAX_EVIDENCE :]]
-
-
-def with_examples(rule: Rule, recent: list[ToolCall]) -> Rule:
-    """Adds the call that prompted the rule, if it is short and fit to commit."""
-    cases = [examples.from_action(action) for action in recent if action.command]
-    fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
-    known = rule.examples.get("match", [])
-    new = [case for case in fit if case not in known and not rule.requires and examples.fires(rule, case)][:1]
-    if not new or examples.failing(added := rule.with_fields(examples={**rule.examples, "match": [*new, *known]})):
+def storable(draft: Draft) -> Rule:
+    """Returns the draft's rule without secrets, and without the new examples that only held by a secret."""
+    rule = rule_changes.without_secrets(draft.rule)
+    old = rule_changes.without_secrets(draft.amends).examples if draft.amends else {}
+    if rule.examples == draft.rule.examples:
         return rule
-    return added
+    untrue = [(side, one) for side, one in examples.failing(rule) if one not in old.get(side, [])]
+    kept = {side: [one for one in cases if (side, one) not in untrue] for side, cases in rule.examples.items()}
+    return rule.with_fields(examples={side: cases for side, cases in kept.items() if cases})
 
 
-def consider(
-    inbox: Inbox, event: Event, drafted: Rule | None, recent: list[ToolCall], key: str
-) -> tuple[Rule | None, Proposal | None]:
-    """One statement of a correction. Returns the rule in force that it repeats, or the proposal that holds it."""
-    store, stated = inbox.store, event.data.get("label") == "rule"
-    drafted = drafted and with_examples(drafted, recent)
-    evidence = [{"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}]
-    rule = (inbox.in_force(drafted) if drafted else None) or store.rulebook.get(str(event.data.get("rule", "")))
-    if rule and drafted and rule.slug in inbox.rules.conflicts(drafted):
-        rule = None  # the person has changed their mind
-    if rule is None:
-        if drafted:
-            drafted = drafted.with_fields(source="correction")
-            status = "pending" if stated else "latent"
-            return None, inbox.offer(Proposal(drafted, "correction", key, evidence, status=status))
-    elif event.at < outcomes.born(store, rule):
-        if rule.is_advice:  # an enforced rule's precedents are the calls themselves
-            events.link(store, event, "precedent", f"rule:{rule.slug}")
-    else:
-        events.link(store, event, "validated", f"rule:{rule.slug}")
-        if event.data.get("repeated") or not stated:
-            events.link(store, event, "violation", f"rule:{rule.slug}")
-        _propose_stronger(store, rule, drafted, evidence, recent, bool(event.data.get("repeated")))
-    return rule, None
+def _status(proof: Proof) -> str:
+    if not proof.ok:
+        return "unproven"
+    if proof.draft.amends and not proof.draft.changes and proof.draft.origin != "import":
+        return "known"
+    return "disputed" if proof.draft.origin in _UNASKED and _is_disputed(proof) else "proven"
 
 
-def _propose_stronger(
-    store: Store,
-    rule: Rule,
-    drafted: Rule | None,
-    evidence: list[dict[str, object]],
-    recent: list[ToolCall],
-    ignored: bool,
-) -> None:
-    stronger, note = None, ""
-    if rule.is_advice:
-        own = draft(rule.title, recent)
-        matching = next((one for one in (drafted, own) if one and not one.is_advice), None)
-        if matching:
-            names = (*MATCHERS, *LIMITS, "enforce", "examples")
-            stronger = rule.with_fields(**{name: matching.fields[name] for name in names if name in matching.fields})
-            note = "it can be enforced"
-        elif ignored and rule.load != "always":
-            stronger, note = rule.with_fields(load="always"), "show it at the start of every conversation"
-    elif rule.enforce != "deny" and (ignored or (drafted and drafted.enforce == "deny")):
-        stronger, note = rule.with_fields(enforce="deny"), f"stop the call, in place of `{rule.enforce}`"
-    if stronger is None:
-        return
-    key = f"ignored {rule.slug} {checksum(note)}"
-    proposal = proposals.by_key(store, key) or Proposal(stronger, "ignored", key, target=f"rule:{rule.slug}")
-    proposal.note = f"You had to say rule:{rule.slug} again: {note}."
-    add_evidence(proposal, evidence)
-    proposals.put(store, proposal)
+def _is_disputed(proof: Proof) -> bool:
+    cited = proof.cited
+    if proof.draft.origin == "request":  # it is meant to speak up often, and must spare the request when it does
+        return bool(proof.conflicts) or cited.first < cited.asked / 2 or cited.both < _LEAST_ASKED * cited.matched
+    return proof.too_broad or bool(proof.conflicts)
+
+
+def _proposal(draft: Draft) -> Proposal:
+    rule = storable(draft)
+    if not draft.amends and "source" not in rule.fields:
+        files = [item.file for item in draft.items if item.kind == "instruction" and not item.file.startswith("/")]
+        rule = rule.with_fields(source=[*files, draft.origin][0])
+    key = draft.key or f"{draft.origin} {checksum(rule.slug, rule.title, rule.body, rule.fields, draft.personal)}"
+    target = f"rule:{draft.amends.slug}" if draft.amends else draft.lesson
+    new = Proposal(rule, draft.origin, key, joined([], draft.all_evidence), target, draft.note, personal=draft.personal)
+    new.amendment = amendment_of(replace(draft, rule=rule))
+    return new
+
+
+def _covers(waiting: Proposal, new: Proposal, draft: Draft) -> bool:
+    """Whether the waiting proposal stays as it is, and only takes the new one's evidence."""
+    if waiting.personal != new.personal:
+        return False
+    if new.rule.is_advice != waiting.rule.is_advice and not new.amends:
+        return new.rule.is_advice
+    if draft.is_found:
+        return not draft.chosen or waiting.rule == new.rule
+    return waiting.key == new.key

@@ -7,7 +7,6 @@ from hardwon.db import archiving, file_transaction, history, lessons, lookup, pr
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.inbox import prior_mistakes
-from hardwon.inbox import queue as proposing
 from hardwon.inbox.drafting import rule_merge
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
@@ -15,6 +14,7 @@ from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.model.errors import BadInput
+from hardwon.model.item import count_conversations, joined
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
@@ -54,7 +54,7 @@ class Review:
 def waiting(store: Store) -> list[Proposal]:
     """The best supported first."""
     pending = proposals.list_all(store, "pending")
-    return sorted(pending, key=lambda one: (-proposing.conversations(one), -len(one.evidence), one.rule.is_advice))
+    return sorted(pending, key=lambda one: (-count_conversations(one.evidence), -len(one.evidence), one.rule.is_advice))
 
 
 def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
@@ -63,7 +63,7 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
     found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
     if chosen is None:
-        found.sort(key=lambda one: (-proposing.conversations(one.proposal), one.too_broad, -one.backtest.matched))
+        found.sort(key=lambda one: (-count_conversations(one.proposal.evidence), one.too_broad, -one.backtest.matched))
     return found
 
 
@@ -71,7 +71,9 @@ def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]
     """What waits, with only the backtest of each proof. The best supported first, then the most often broken."""
     listed = waiting(store)
     tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
-    return sorted(zip(listed, tested, strict=True), key=lambda one: (-proposing.conversations(one[0]), -one[1].matched))
+    return sorted(
+        zip(listed, tested, strict=True), key=lambda one: (-count_conversations(one[0].evidence), -one[1].matched)
+    )
 
 
 def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
@@ -115,10 +117,22 @@ def accept(
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)
             history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
-        proposal.status = "accepted"
-        proposal.rule = Rule(rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
-        proposals.put(store, proposal)
+        answer(store, proposal, rule)
     return rule, path
+
+
+def answer(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = False) -> None:
+    """Marks a proposal as accepted, now that this rule is in force.
+
+    With `keep_level`, one that asks for more than the rule's warning goes on waiting, as an amendment.
+    """
+    asked = proposal.rule
+    if keep_level and not asked.is_advice and asked.enforce != rule.enforce == "warn":
+        proposal.target, proposal.note = f"rule:{rule.slug}", f"Change rule:{rule.slug} to `{asked.enforce}`."
+    else:
+        proposal.status = "accepted"
+    proposal.rule = Rule(rule.slug, asked.title, asked.body, asked.fields)
+    proposals.put(store, proposal)
 
 
 def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
@@ -158,7 +172,7 @@ def merge(
             raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
         if obstacle := rule_merge.obstacle(rule, added):
             raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
-        proposing.add_evidence(first, second.evidence)
+        first.evidence = joined(first.evidence, second.evidence)
         first.rule = rule_merge.joined(rule, added)
         second.status = "rejected"
         proposals.put(store, first, by_person=True)

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from hardwon.db import events, file_transaction, items, proposals, rule_changes
 from hardwon.db.database import Store
-from hardwon.inbox import prior_mistakes, proposing, reviewing
-from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.grammar import draft, understand, without_matchers
+from hardwon.inbox import grammar, prior_mistakes, reviewing
+from hardwon.inbox.drafting.draft import Draft, as_advice, with_call
 from hardwon.inbox.proof import backtests
-from hardwon.inbox.proof.proving import Proof, prove
-from hardwon.inbox.queue import with_examples
+from hardwon.inbox.proof.proving import Proof, prove, require_proven
+from hardwon.inbox.queue import Inbox
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.field_table import RULE_FIELDS
-from hardwon.model.item import Item
+from hardwon.model.item import REPEATED, Item
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
@@ -59,7 +58,9 @@ def prepare(
 ) -> Taught:
     """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
     chosen = _chosen(store, sentence, given)
-    reading = understand(redact(sentence))
+    reading = grammar.understand(redact(sentence))
+    if reading.reason == "question" and not chosen.keys() & set(MATCHERS):
+        raise BadInput("bad_sentence", 'that is a question; give the rule as an order, such as "use pnpm, not npm"')
     taught = _prepared(store, reading.rule, sentence, chosen, personal, latest)
     if reading.why and taught.proof.draft.rule.is_advice:
         how = "ask your agent to propose it, or add --model claude (or codex)"
@@ -76,16 +77,19 @@ def prepare_by_model(
     progress: Callable[[str], None],
 ) -> list[Taught]:
     """One for each rule that the model finds in the sentence. If it finds none, the sentence is advice."""
-    from hardwon.inbox.model.drafter import Drafter, as_advice
+    from hardwon.inbox.model.drafter import Drafter
+    from hardwon.inbox.model.prompt import Batch
 
     chosen = _chosen(store, sentence, given)
     if matching := [name for name in chosen if name in MATCHERS]:
         raise BadInput("bad_arguments", f"give --{matching[0]} or --model, which drafts the matcher")
     progress(f"Sending the sentence and a profile of the project to {model.recipient} ...")
     item = Item("correction", redact(sentence), "teach")
-    drafted = [one for proven in Drafter(store, model, is_taught=True).draft([item], progress) for one in proven]
-    found = [(one.draft.rule, one.note) for one in drafted]
-    found = found or [(as_advice(draft(item.text)), "Kept as advice, because the model drafted no rule from it.")]
+    drafted = [one for proven in Drafter(store, model, is_taught=True).draft(Batch([item]), progress) for one in proven]
+    found = [(one.draft.rule, one.draft.note) for one in drafted]
+    found = found or [
+        (as_advice(grammar.draft(item.text)), "Kept as advice, because the model drafted no rule from it.")
+    ]
     return [Taught(_prepared(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
 
 
@@ -102,11 +106,11 @@ def _prepared(
 ) -> Taught:
     kept = rule.fields
     if chosen.keys() & set(MATCHERS):
-        kept = without_matchers(rule)
+        kept = grammar.without_matchers(rule)
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
-    rule = with_examples(rule, [past.action for past in backtests.run(store, [rule], latest)[0].samples])
+    rule = with_call(rule, [past.action for past in backtests.run(store, [rule], latest)[0].samples])
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
     taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
     return Taught(prove(store, [taught], latest)[0])
@@ -114,7 +118,7 @@ def _prepared(
 
 def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: bool = False) -> Taught:
     proof, draft = taught.proof, taught.proof.draft
-    proposing.require_proven([proof])
+    require_proven([proof])
     with file_transaction.transaction(store, dry_run) as changing:
         taught.replaced = reviewing.settle_conflicts(
             changing, draft.rule, replace, draft.amends.slug if draft.amends else ""
@@ -131,16 +135,30 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
         for item in draft.items:
             items.settle(store, item)
         for proposal in answered:
-            proposal.status = "accepted"
-            proposal.rule = Rule(draft.rule.slug, proposal.rule.title, proposal.rule.body, proposal.rule.fields)
-            proposals.put(store, proposal)
+            reviewing.answer(store, proposal, draft.rule)
     return taught
 
 
 def queue(store: Store, taught: Taught) -> Proposal | None:
     """For when nobody is there to say yes. None if a rule in force already says it all."""
-    proposing.require_proven([taught.proof])
-    return proposing.queue(store, taught.proof, "teach", taught.note)
+    require_proven([taught.proof])
+    taught.proof.draft.note = taught.note
+    return Inbox(store).submit([taught.proof.draft], latest=0)[0].proposal
+
+
+def keep_as_advice(store: Store, item: Item) -> Taught:
+    """Puts an item in force as advice, in its own words."""
+    if item.kind == "complaint":
+        raise BadInput("bad_arguments", f"item {item.id} is about rule:{item.rule}; change that with `hardwon edit`")
+    text = f"Avoid this error: {item.text}" if item.kind == "failure" else item.text
+    rule = as_advice(grammar.draft(text), [item.folder]).with_fields(source=item.kind)
+    if item.kind in REPEATED:  # no word of a later prompt would bring it up
+        rule = rule.with_fields(load="always")
+    [kept] = Inbox(store).submit([Draft(rule, items=[item])], latest=0)
+    require_proven([kept.proof])
+    amended = kept.proof.draft.amends
+    path = reviewing.accept(store, kept.proposal.id)[1] if kept.proposal else ""
+    return Taught(kept.proof, path or rule_changes.path_of(store, amended.slug if amended else rule.slug))
 
 
 def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:

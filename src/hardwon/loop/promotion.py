@@ -20,7 +20,7 @@ class Promotion:
         self.feature = feature
         self.write = write
         self.done: dict[str, list[dict[str, Any]]] = {
-            name: [] for name in ("promoted", "review", "linked", "waiting", "rejected")
+            name: [] for name in ("promoted", "review", "linked", "waiting", "rejected", "unproven")
         }
 
     def run(
@@ -47,7 +47,7 @@ def promote(
 ) -> dict[str, Any]:
     """With `write` false no rule file is written: promotable lessons are queued for review.
 
-    `promoted`, `review` and `linked` list what this run did; `waiting` and `rejected`, what it left as it was.
+    `promoted`, `review` and `linked` list what this run did; the others, what it left as it was.
     """
     threshold = store.config.promote_threshold if threshold is None else threshold
     if threshold < 1:

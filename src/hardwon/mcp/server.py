@@ -110,7 +110,7 @@ def build(folder: str) -> MCPServer:
             proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] * bool(item), dry_run)
             if "reason" in (data := proposing.as_json(proposed, dry_run)):
                 raise BadInput("unproven", f"unproven: {data['message']}")
-            return data | {"next": proposing.next_step(proposed[0])}
+            return data | {"next": proposing.next_step(proposed["draft"])}
 
     @server.tool(annotations=_ADDS)
     def add_lesson(

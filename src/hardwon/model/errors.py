@@ -1,13 +1,28 @@
 """Expected faults. Each has a `reason` for programs, a message for people, and an exit code."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
+
 
 class HardwonError(Exception):
+    """`problem` is the message without the file that it is about, and `line` is the place there, or 0."""
+
     exit_code = 1
 
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(message)
         self.reason = reason
-        self.message = message
+        self.message = self.problem = message
+        self.line = 0
+
+    @classmethod
+    def in_file(cls, reason: str, file: object, line: int, problem: str) -> Self:
+        error = cls(reason, f"{file}:{line}: {problem}" if line else f"{file}: {problem}")
+        error.line, error.problem = line, problem
+        return error
 
 
 class BadInput(HardwonError):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon.model import clock
 from hardwon.model.record import Record
+from hardwon.model.strings import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,3 +71,8 @@ class Event(Record):
 
     def as_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "key"}
+
+
+def message_key(conversation: str, text: str) -> str:
+    """Returns the key of the event for a message that a person typed."""
+    return f"message {checksum(conversation, text.split())}"

@@ -17,9 +17,13 @@ class HookEvent(Record):
     reply      `text` is a message of the agent, in a client whose "stop" comes without one
     stop       the agent ends its turn; `text` is its last message, and `again` is set if a hook already held it back
 
-    `origin` is the folder where the conversation began, if the client tells. Transcripts give only "prompt" and
-    "after", with `at` in seconds since the epoch and, where a row keeps its identity in a forked copy, an `id`.
+    `origin` is the folder where the conversation began, and `transcript` its file, if the client tells. Transcripts
+    give only "prompt" and "after", with `at` in seconds since the epoch, the `place` at which to read it again and,
+    where a row keeps its identity in a forked copy, an `id`.
     """
+
+    transcript = ""
+    place = 0
 
     def __init__(
         self,

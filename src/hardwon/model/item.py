@@ -3,6 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+REPEATED = ("request", "failure")  # the kinds that come from several conversations
+MAX_WAITING = 50  # of each of those kinds
+MAX_EVIDENCE = 50
+
 
 @dataclass
 class Item:
@@ -11,10 +15,16 @@ class Item:
     instruction  a line of an instruction file, with its `heading`. A nested file's rules are limited to `folder`
     correction   what the person said; a draft that watches calls must match one of `calls`, if there are any
     complaint    the person says that `rule` was wrong to stop a call; `calls` holds it, and it must pass
-    note         one of Claude Code's feedback notes
+    note         one of Claude Code's feedback notes, or a note in `.learnings/` or a daily log
+    request      what the person asked for or reported in several conversations
+    failure      one error that the agent met in several conversations
 
-    `key` identifies it when it is found again. `status` is "pending", "settled" or "dismissed". `sent` is set once
-    a model has answered for it. `proposal` is what the grammar made of it: advice, or a draft that is still latent.
+    `key` identifies it when it is found again. `status` is "pending", "settled", "dismissed" or, for a correction that
+    is part of a request, "grouped". `sent` is set once a model has answered for it, and `told` once the person has
+    heard of it. `proposal` is the advice that the grammar made of it.
+
+    `evidence` holds the latest times that it was said or met, as a proposal's does, and `conversations` counts all in
+    which it was. `context` says what the agent did around a request or a failure.
     """
 
     kind: str
@@ -32,17 +42,33 @@ class Item:
     at: str = ""
     status: str = "pending"
     sent: bool = False
+    evidence: list[dict[str, Any]] = field(default_factory=list)
+    conversations: int = 0
+    context: str = ""
+    told: bool = False
     id: int = 0
 
     @property
     def source(self) -> str:
         if self.file:
             return f"{self.file}:{self.line}" if self.line else self.file
-        return f"event:{self.event}" if self.event else "teach"
+        return f"event:{self.event}" if self.event else "conversations" if self.evidence else "teach"
 
     @property
-    def evidence(self) -> dict[str, Any]:
-        """The item as a piece of a proposal's evidence."""
-        if self.file:
-            return {"text": self.text, "source": self.source}
-        return {"text": self.text, "at": self.at, "conversation": self.conversation, "event": self.event}
+    def quotes(self) -> list[dict[str, Any]]:
+        """Returns the item as a proposal's evidence."""
+        return self.evidence or [{"text": self.text, "source": self.source}]
+
+
+def joined(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Returns the evidence of both, without repeats. Where that is too much, the first piece and the latest stay."""
+    pieces = list({_identity(piece): piece for piece in (*old, *new)}.values())
+    return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
+
+
+def count_conversations(evidence: list[dict[str, Any]]) -> int:
+    return len({piece["conversation"] for piece in evidence if piece.get("conversation")})
+
+
+def _identity(piece: dict[str, Any]) -> tuple[object, ...]:
+    return piece.get("text"), piece.get("conversation"), piece.get("source"), piece.get("at")

@@ -9,12 +9,14 @@ from hardwon.model.rule import Rule
 
 @dataclass
 class Proposal:
-    """`origin` is one of: correction, instructions, log, lesson, starter, teach, import, ignored, agent, model.
+    """`origin` is one of: correction, request, failure, instructions, log, lesson, starter, teach, import, ignored,
+    agent, model.
 
     `key` identifies the same proposal when it is made again, so that a rejected one stays rejected. `target` is the
     lesson that it promotes, or the rule that it amends; then `amendment` holds what it changes. Each piece of
-    `evidence` has `text`, and may have `at`, `conversation`, `event` and `source`. `status` is "latent" (not shown
-    yet), "pending", "accepted" or "rejected". A `personal` one becomes a rule for all of the user's projects.
+    `evidence` has `text`, and may have `at`, `conversation`, `source`, and the `event`, `message` or `call` that it
+    quotes. `status` is "latent" (not shown), "pending", "accepted" or "rejected". A `personal` one
+    becomes a rule for all of the user's projects.
     """
 
     rule: Rule

@@ -53,6 +53,8 @@ class Verdict(Record):
     decided, and `overruled` are personal rules that contradict one of the project's.
     """
 
+    is_own_command = False  # the question is about a `hardwon` command that only a person may run
+
     def __init__(self, matches: list[Match], question: str = "") -> None:
         self.matches = sorted(matches, key=lambda match: (ENFORCEMENTS.index(match.enforce), -match.rule.priority))
         self.question = question
@@ -68,6 +70,7 @@ class Verdict(Record):
     def with_matches(self, matches: list[Match]) -> Verdict:
         changed = Verdict(matches, self.question)
         changed.asked, changed.unknown, changed.overruled = self.asked[:], self.unknown[:], self.overruled[:]
+        changed.is_own_command = self.is_own_command
         return changed
 
     def joined(self, other: Verdict) -> Verdict:
@@ -77,6 +80,7 @@ class Verdict(Record):
         ]
         both = self.with_matches(self.matches + added)
         both.question = self.question or other.question
+        both.is_own_command = self.is_own_command if self.question else other.is_own_command
         both.asked += [match for match in other.asked if all(match.rule != own.rule for own in self.asked)]
         both.unknown += other.unknown
         both.overruled += other.overruled

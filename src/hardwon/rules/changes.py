@@ -63,7 +63,9 @@ def edited(text: str, change: Change, slug: str, name: str) -> str:
         with suppress(BadInput):
             if rulefile.parse(attempt, slug, name)[0] == new:
                 return with_endings_of(text, attempt)
-    raise BadInput("bad_rule", f"{name}:1: this change would not read back as it was meant; edit the file by hand")
+    raise BadInput.in_file(
+        "bad_rule", name, 1, "this change would not read back as it was meant; edit the file by hand"
+    )
 
 
 def with_endings_of(original: str, text: str) -> str:

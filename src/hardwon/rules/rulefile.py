@@ -91,9 +91,9 @@ def read_text(path: str | os.PathLike[str], name: str = "") -> str:
         return Path(path).read_bytes().decode()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise BadInput("bad_rule", f"{name or path}:{line}: not UTF-8; save the file as UTF-8") from None
+        raise BadInput.in_file("bad_rule", name or path, line, "not UTF-8; save the file as UTF-8") from None
     except (OSError, ValueError) as error:
-        raise BadInput("bad_rule", f"{name or path}:1: {getattr(error, 'strerror', error)}") from None
+        raise BadInput.in_file("bad_rule", name or path, 1, str(getattr(error, "strerror", error))) from None
 
 
 def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
@@ -103,11 +103,11 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
             raise frontmatter.Malformed(line, "an unresolved merge conflict")
         layout = Layout(text)
     except frontmatter.Malformed as error:
-        raise BadInput("bad_rule", f"{name}:{error.line}: {error}") from None
+        raise BadInput.in_file("bad_rule", name, error.line, str(error)) from None
     checked, warnings = _checked(layout.front, name)
     warnings += [f"{name}:{layout.front.line(*path)}: {message}" for path, message in fields.warnings(checked)]
     if not checked and not (layout.title or layout.body or text.lstrip().startswith("#")):
-        raise BadInput("bad_rule", f"{name}:1: the file is empty")
+        raise BadInput.in_file("bad_rule", name, 1, "the file is empty")
     if not checked and (
         stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0]) or _STRAY_LEVEL.search(text)
     ):
@@ -132,8 +132,8 @@ def _checked(front: frontmatter.FrontMatter, name: str) -> tuple[dict[str, Any],
         try:
             return fields.checked(given), warnings
         except fields.BadField as error:
-            message = f"{name}:{front.line(*error.path)}: {error.message}"
+            placed = BadInput.in_file("bad_rule", name, front.line(*error.path), error.message)
             if error.field not in _ONLY_RANKING:
-                raise BadInput("bad_rule", message) from None
-            warnings.append(f"{message}; the rule holds without it")
+                raise placed from None
+            warnings.append(f"{placed.message}; the rule holds without it")
             given = {key: value for key, value in given.items() if str(key).strip().lower() != error.field}

@@ -19,6 +19,7 @@ class Conversation(State):
     by_global_entry = Value("global", False)  # the last event came by the user's entry, not by the project's
     left_to_project = Value("left to project", False)  # the user's entry stood back at the start
     taken_over = Value("taken over", False)  # and then found that the project's do not run
+    awaits_repeats = Value("awaits repeats", False)  # upkeep is looking for them
     nudges = Value("nudges", 0)
     last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks

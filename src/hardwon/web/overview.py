@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from hardwon.curate import metrics, unused
+from hardwon.curate import metrics, repeats, unused
 from hardwon.db import items, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.state import faults
@@ -30,6 +30,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
         "size": len(saves),
         "saves": charts.bars(weeks, "saves", "repeated"),
         "repeated": charts.bars(weeks, "repeated", "saves"),
+        "repeats": repeats.of_rules(store, book.get_many(list(saves)))[:BEST],
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
         "undrafted": items.count_pending(store),

@@ -5,7 +5,7 @@ from typing import Any
 from starlette.responses import Response
 
 from hardwon.db import items
-from hardwon.inbox.drafting import item_context
+from hardwon.inbox import item_context
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line
 from hardwon.web.paging import Page

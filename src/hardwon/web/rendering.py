@@ -9,6 +9,7 @@ from urllib.parse import quote, urlencode
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from hardwon import matchers
+from hardwon.curate import repeats
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.field_table import ENTRY_FIELDS
@@ -67,5 +68,9 @@ templates = Environment(
 )
 templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "row_url": row_url, "with_query": with_query}
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
-templates.filters |= {"describe": matchers.describe, "changes_in_words": changes.in_words}
+templates.filters |= {
+    "describe": matchers.describe,
+    "changes_in_words": changes.in_words,
+    "repeats_in_words": repeats.in_words,
+}
 templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": trying.KINDS, "zip": zip}

@@ -1,4 +1,4 @@
-"""Starts `maintain`, detached, at most once a day."""
+"""Starts `maintain`, detached: once a day, and when a long history has new messages."""
 
 import os
 import subprocess
@@ -25,15 +25,19 @@ def claim_today(workspace: Workspace) -> bool:
 
 def maintain_if_due(workspace: Workspace) -> None:
     if claim_today(workspace):
-        # -P and a folder of our own keep a project's `hardwon.py` from being imported in our place.
-        command = [sys.executable, "-P", "-m", "hardwon", "-C", workspace.root, "maintain", "--background"]
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(
-            command,
-            cwd=workspace.private,
-            env={**os.environ, "HARDWON_HOOK": "1"},
-            stdin=quiet,
-            stdout=quiet,
-            stderr=quiet,
-            start_new_session=True,
-        )
+        maintain(workspace)
+
+
+def maintain(workspace: Workspace) -> None:
+    # -P and a folder of our own keep a project's `hardwon.py` from being imported in our place.
+    command = [sys.executable, "-P", "-m", "hardwon", "-C", workspace.root, "maintain", "--background"]
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(
+        command,
+        cwd=workspace.private,
+        env={**os.environ, "HARDWON_HOOK": "1"},
+        stdin=quiet,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
+    )

@@ -5,6 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from hardwon import matchers
+from hardwon.curate import repeats
 from hardwon.db import activity, event_archive, events, history, lessons, lookup, outcomes, proposals
 from hardwon.db.database import Store
 from hardwon.db.lookup import Item
@@ -136,6 +137,7 @@ def show_item(store: Store, item: Item) -> Json:
                 "evidence": [piece for one in sources for piece in one.evidence],
             },
             "firings": [_firing(store, rule, one, one.id in marked and not item.archived) for one in firings],
+            "repeats": next(iter(repeats.of_rules(store, [rule])), None),
             "watches": [matchers.describe(entry) for entry in rule.entries],
         }
     )

@@ -1,6 +1,5 @@
-"""What a daily log holds that is not yet captured: listed by `extract`, and proposed by `learn`."""
+"""What a daily log holds that is not yet captured, for `extract`."""
 
-import os
 from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
@@ -8,22 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.curate.event_matching import terms_in
-from hardwon.db import event_archive, event_pages, lessons, marks
+from hardwon.db import event_archive, event_pages, lessons
 from hardwon.db.database import Store
-from hardwon.inbox import queue as proposing
 from hardwon.inbox.documents import daily_logs as logs
 from hardwon.inbox.documents.daily_logs import Passage
 from hardwon.inbox.drafting.similarity import opposed
-from hardwon.inbox.grammar import draft
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
-from hardwon.model.proposal import Proposal
-from hardwon.model.strings import checksum
 
 CAPTURED = 0.7  # the share of a passage's terms that an event, lesson or rule must hold
 _NEAREST = 3000  # events of each type, on either side of the day
 _ARCHIVED = 100_000  # lines of a month's archive
-_ENOUGH_TERMS = 2
 _TOLD = [kind for kind in RECORDED if kind != "failure"]  # a tool's output captures no one's insight
 
 
@@ -48,40 +42,6 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
         "captured": len(found) - len(new),
         "skipped": skipped,
     }
-
-
-class LogFindings:
-    """The rules and lessons that daily logs state. An agent wrote them, so they are only proposed."""
-
-    def __init__(self, store: Store) -> None:
-        self._store = store
-        self._versions: dict[str, list[int]] = {}
-        self._proposals: list[Proposal] = []
-
-    def read(self, path: Path) -> None:
-        """Reads a log, unless it is unchanged since the last run. Raises BadInput."""
-        name, stat = self._store.workspace.relative(path.resolve()), path.stat()
-        mark, version = f"log read {name}", [stat.st_size, stat.st_mtime_ns]
-        if marks.get(self._store, mark) == version:
-            return
-        for passage in (one for one in logs.read(path) if one.is_stated):
-            rule = draft(passage.said).with_fields(source=path.name if os.path.isabs(name) else name)
-            if not rule.is_advice or len(terms_in(passage.said)) >= _ENOUGH_TERMS:
-                evidence = [{"text": passage.text, "source": f"{name}:{passage.line}"}]
-                self._proposals.append(Proposal(rule, "log", f"log {checksum(passage.said)}", evidence))
-        self._versions[mark] = version
-
-    def propose(self) -> None:
-        """Queues all findings together, since loading the inbox is slow when there are many rules."""
-        if not self._versions:
-            return
-        with self._store.transaction():
-            inbox = proposing.Inbox(self._store)
-            for proposal in self._proposals:
-                if not inbox.in_force(proposal.rule):
-                    inbox.offer(proposal)
-            for mark, version in self._versions.items():
-                marks.put(self._store, mark, version)
 
 
 def _captured(store: Store, day: date, texts: set[str]) -> set[str]:

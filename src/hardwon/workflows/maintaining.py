@@ -11,10 +11,11 @@ import filelock
 
 from hardwon import clients
 from hardwon.curate import compacting, tracking
-from hardwon.db import database, failed_jobs, marks, notices
+from hardwon.db import database, failed_jobs, items, marks, notices
 from hardwon.db.database import Store
 from hardwon.disk import files, weekly_reports
 from hardwon.disk.workspace import Workspace, personal_rules
+from hardwon.inbox import catching_up
 from hardwon.model import clock
 from hardwon.model.errors import Corrupt, Locked
 from hardwon.model.redaction import redact
@@ -51,6 +52,7 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
 
 def _jobs() -> list[Job]:
     jobs = [
+        Job("repeats", _find_repeats),
         Job("track", _track),
         Job("promote", _promote),
         Job("features", _close_merged),
@@ -88,6 +90,11 @@ def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
 
 def _day(at: str) -> str:
     return at[:10]
+
+
+def _find_repeats(store: Store) -> str:
+    catching_up.with_repeats(store)
+    return plural(len(items.untold(store)), "new repeat")
 
 
 def _track(store: Store) -> str:

@@ -5,16 +5,16 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from hardwon.db import database, events, file_transaction, fixes, intake, marks, outcomes, rule_versions
+from hardwon.db import database, file_transaction, intake, marks, outcomes, rule_versions
 from hardwon.db.database import PATIENCE, Store
 from hardwon.disk.workspace import Workspace
+from hardwon.inbox import catching_up
 from hardwon.model import clock
 from hardwon.model.errors import Locked
 from hardwon.workflows import sandbox_queue
 
 HOOK_PATIENCE = 0.1  # seconds
 _SETTLING_PATIENCE = 1.0
-_FIXED_IN = 3  # conversations, for a fix to become a lesson
 
 
 @contextmanager
@@ -52,11 +52,4 @@ def catch_up(store: Store) -> None:
         marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
     sandbox_queue.drain(store)
-    if events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
-        from hardwon.inbox.sources import corrections  # brings the drafter, which most commands do not need
-
-        corrections.catch_up(store)
-    if fixes.uncounted(store, _FIXED_IN):
-        from hardwon.inbox.sources import failures
-
-        failures.to_lessons(store, _FIXED_IN)
+    catching_up.with_corrections(store)

@@ -10,13 +10,11 @@ from typing import IO, Any
 from hardwon.db import intake
 from hardwon.db.database import Store
 from hardwon.disk import files
-from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
-from hardwon.model.errors import BadInput, Corrupt
+from hardwon.model.errors import Corrupt
 from hardwon.model.redaction import redact, redact_all
 from hardwon.state import spool
-
-WAITING = "It waits in the outbox, since the database is read-only here, and the next hook or command stores it."
+from hardwon.state.outbox import folder, is_linked, leave
 
 
 def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,7 +53,7 @@ def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
 def drain(store: Store) -> None:
     """Files that git tracks are left alone, since a clone could have supplied them."""
     outbox = folder(store.workspace)
-    if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or _is_linked(outbox):
+    if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
         return
     from hardwon.disk import git
 
@@ -66,32 +64,9 @@ def drain(store: Store) -> None:
         intake.drain(store, outbox, _take, ours.__contains__)
 
 
-def folder(workspace: Workspace) -> str:
-    if os.path.dirname(workspace.folder) == workspace.root:
-        return os.path.join(workspace.folder, "local", "outbox")
-    # This worktree follows the main one's rules, and a .hardwon folder of its own would hide them.
-    return os.path.join(workspace.root, ".hardwon-outbox")
-
-
-def leave(workspace: Workspace, kind: str, arguments: list[dict[str, Any]]) -> None:
-    outbox = folder(workspace)
-    if workspace.checkout is None:
-        raise BadInput("cannot_write", f"cannot write to {workspace.relative(workspace.private)}")
-    if _is_linked(outbox):
-        raise BadInput("outside_workspace", f"{workspace.relative(outbox)} leads through a link; remove the link")
-    if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
-        files.write_atomic(ignore, "*\n", follow=False)
-    place = {"kind": kind, "at": clock.stamp(), "branch": workspace.branch}
-    spool.leave(outbox, [place | {"given": given} for given in arguments])
-
-
 def _take(store: Store, entry: dict[str, Any]) -> None:
     from hardwon.workflows import submissions
 
     at = clock.stamp(min(clock.seconds(entry["at"]), clock.now()))
     submission = submissions.Submission(entry["kind"], entry["given"], at, str(entry["branch"]))
     submissions.prepare(store, submission)[1]()
-
-
-def _is_linked(outbox: str) -> bool:
-    return os.path.realpath(outbox) != outbox

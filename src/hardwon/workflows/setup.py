@@ -72,7 +72,8 @@ def init(
     """Makes what is missing and overwrites nothing. The workspace goes at the top of the repository around `start`."""
     # These bring the drafter, which the status line and the audit do not need.
     from hardwon.inbox import learning
-    from hardwon.inbox.sources import starter as starters
+    from hardwon.inbox.queue import Inbox
+    from hardwon.inbox.sources.starter import Starter
 
     workspace = _place(start, exactly_here)
     done = Setup(workspace, mend(workspace))
@@ -107,7 +108,7 @@ def init(
         if done.created:
             background.claim_today(workspace)  # a new workspace has nothing to maintain
         if starter:
-            starters.propose(store)
+            Inbox(store).take(Starter(), latest=0)
         done.proposals = proposals.count_pending(store)
         done.sources = locations.unmigrated(store)
     _raise_any(refused, done.installed)

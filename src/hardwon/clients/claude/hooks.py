@@ -48,6 +48,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         origin=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         subagent=text(payload, "agent_id"),
     )
+    moment.transcript = text(payload, "transcript_path")
     if moment.kind == "start":
         moment.fresh = text(payload, "source") not in ("resume", "fork")
     elif moment.kind == "stop":

@@ -12,7 +12,17 @@ from hardwon.clients.claude.hooks import action, failure, success
 from hardwon.clients.claude.setup import home
 from hardwon.clients.folders import within
 from hardwon.clients.payload import clip, content, table, tables, text
-from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
+from hardwon.clients.transcript import (
+    Json,
+    Progress,
+    Skipped,
+    await_result,
+    awaited,
+    opening_rows,
+    read_lines,
+    read_lines_at,
+    seconds,
+)
 from hardwon.clients.typed import typed
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.tool_call import Result, ToolCall
@@ -72,6 +82,10 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name), _DECODE)
 
 
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""), _DECODE)
+
+
 def _folder_name(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", path[: _LONGEST_FOLDER_NAME // 2])
 
@@ -110,13 +124,13 @@ def _from_a_person(row: Json) -> bool:
 
 def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     call = awaited(memory, text(block, "tool_use_id"))
-    if call is None:
-        return
-    output = content(block, "content") if call.command or block.get("is_error") else ""
-    moment = _moment("after", row, name)
-    moment.action, moment.result, moment.id = call, _result(row, block, call, output), call.id
-    yield moment
-    if moment.result.status == "rejected" and not row.get("isSidechain") and (said := _SAID.search(output)):
+    output = content(block, "content") if (call and call.command) or block.get("is_error") else ""
+    result = _result(row, block, call or ToolCall(), output)
+    if call:
+        moment = _moment("after", row, name)
+        moment.action, moment.result, moment.id = call, result, call.id
+        yield moment
+    if result.status == "rejected" and not row.get("isSidechain") and (said := _SAID.search(output)):
         yield from _prompt(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
 
 

@@ -42,6 +42,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     moment = HookEvent(
         kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
     )
+    moment.transcript = text(payload, "transcript_path")
     moment.origin = _working_folder()
     if kind == "start":
         moment.fresh = text(payload, "source") != "resume"

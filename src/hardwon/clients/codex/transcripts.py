@@ -20,6 +20,7 @@ from hardwon.clients.transcript import (
     nested,
     opening_rows,
     read_lines,
+    read_lines_at,
     seconds,
 )
 from hardwon.clients.typed import typed
@@ -47,6 +48,10 @@ def recognises(path: Path) -> bool:
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.name.removesuffix(".zst").removesuffix(".jsonl")
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
+
+
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
 
 
 def _began_in(path: Path) -> str:

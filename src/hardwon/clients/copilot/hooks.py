@@ -76,12 +76,13 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         fresh=kind == "start" and payload.get("source") != "resume",
         again=payload.get("stop_hook_active") is True,
     )
+    moment.transcript = text(payload, "transcriptPath", "transcript_path")
     if kind == "prompt" and not parent:
         from hardwon.clients.typed import typed
 
         moment.text = typed(text(payload, "prompt"))
     elif kind == "stop":
-        moment.text = _last_reply(text(payload, "transcriptPath", "transcript_path"), "timestamp" in payload)
+        moment.text = _last_reply(moment.transcript, "timestamp" in payload)
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
         moment.action = action(text(payload, "toolName", "tool_name"), given, moment.cwd)

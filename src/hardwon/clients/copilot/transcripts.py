@@ -7,7 +7,17 @@ from hardwon.clients.copilot.hooks import action, finished
 from hardwon.clients.copilot.setup import home
 from hardwon.clients.folders import within
 from hardwon.clients.payload import clip, table, text
-from hardwon.clients.transcript import Json, Progress, Skipped, await_result, awaited, opening_rows, read_lines, seconds
+from hardwon.clients.transcript import (
+    Json,
+    Progress,
+    Skipped,
+    await_result,
+    awaited,
+    opening_rows,
+    read_lines,
+    read_lines_at,
+    seconds,
+)
 from hardwon.clients.typed import typed
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.tool_call import Result, ToolCall
@@ -27,6 +37,10 @@ def recognises(path: Path) -> bool:
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.parent.name
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
+
+
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
 
 
 def _start(path: Path) -> Json:

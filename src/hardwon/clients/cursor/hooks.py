@@ -55,6 +55,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         return None
     origin = _origin(strings(payload, "workspace_roots"))
     moment = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    moment.transcript = text(payload, "transcript_path")
     moment.subagent = conversation if parent else ""
     moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
     if kind == "reply":

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hardwon.clients.cursor.hooks import action
 from hardwon.clients.payload import content, table, tables, text
-from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines
+from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines, read_lines_at
 from hardwon.clients.typed import typed
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.tool_call import Result
@@ -24,23 +24,26 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     cwd = next((str(root) for root in roots if _folder_name(root) in path.parts), "")
+    return read_lines(path, bookmark, lambda row, _: _moments(row, path, cwd))
+
+
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    return read_lines_at(path, places, lambda row, _: _moments(row, path, ""))
+
+
+def _moments(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
     subagent = path.stem if path.parent.name == "subagents" else ""
-    conversation = path.parent.parent.name if subagent else path.stem
-
-    def moments(row: Json, memory: Json) -> Iterator[HookEvent]:
-        message = table(row, "message")
-        if row.get("role") == "user" and not subagent:
-            query = content(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
-            if words := typed(query):
-                yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
-        for block in tables(message, "content"):
-            if block.get("type") == "tool_use":
-                call = action(text(block, "name"), table(block, "input"), cwd)
-                yield HookEvent(
-                    "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
-                )
-
-    return read_lines(path, bookmark, moments)
+    conversation, message = path.parent.parent.name if subagent else path.stem, table(row, "message")
+    if row.get("role") == "user" and not subagent:
+        query = content(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
+        if words := typed(query):
+            yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
+    for block in tables(message, "content"):
+        if block.get("type") == "tool_use":
+            call = action(text(block, "name"), table(block, "input"), cwd)
+            yield HookEvent(
+                "after", "cursor", conversation, cwd=cwd, subagent=subagent, action=call, result=Result("unknown")
+            )
 
 
 def _folder_name(root: Path) -> str:

@@ -40,6 +40,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         return None
     origin = os.environ.get("GEMINI_PROJECT_DIR", "")
     moment = HookEvent(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
+    moment.transcript = text(payload, "transcript_path")
     if kind == "start":
         moment.fresh = text(payload, "source") != "resume"
     elif kind == "stop":

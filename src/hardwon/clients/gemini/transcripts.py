@@ -8,7 +8,16 @@ from hardwon.clients.folders import within
 from hardwon.clients.gemini.hooks import action, result
 from hardwon.clients.gemini.setup import home
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
-from hardwon.clients.transcript import MAX_LINE_BYTES, Json, Progress, Skipped, opening_rows, read_lines, seconds
+from hardwon.clients.transcript import (
+    MAX_LINE_BYTES,
+    Json,
+    Progress,
+    Skipped,
+    opening_rows,
+    read_lines,
+    read_lines_at,
+    seconds,
+)
 from hardwon.clients.typed import typed
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.tool_call import Result, ToolCall
@@ -42,6 +51,12 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
     return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, cwd))
 
 
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    if path.suffix == ".json":
+        return (one for one in _read_whole(path, {}, "") if isinstance(one, HookEvent) and one.place in places)
+    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
+
+
 def _project_hash(path: Path) -> str:
     row = next(opening_rows(path), {}) if path.suffix == ".jsonl" else {}
     return text(row, "projectHash")
@@ -68,6 +83,8 @@ def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | Sk
     elif record := parsed(source.decode("utf-8-sig", "replace")):
         memory: Json = {}
         moments = [moment for row in (record, *tables(record, "messages")) for moment in _moments(row, memory, cwd)]
+        for place, moment in enumerate(moments):
+            moment.place = place
         done = bookmark.get("done", 0) if bookmark.get("conversation") == memory.get("conversation") else 0
         yield from moments[done if done <= len(moments) else 0 :]
         bookmark.update(conversation=memory.get("conversation"), done=len(moments))

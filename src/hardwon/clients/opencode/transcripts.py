@@ -1,8 +1,9 @@
 """OpenCode's history: one SQLite file for all projects. It also holds credentials, in tables that are never read."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from hardwon.clients.folders import user_folder, within
@@ -23,6 +24,7 @@ _PARTS = """
     WHERE p.session_id = :session AND (p.time_updated, p.id) > (:time, :id)
     ORDER BY p.time_updated, p.id
 """
+_PARTS_AT = "SELECT rowid, data FROM part WHERE rowid IN (SELECT value FROM json_each(?)) AND length(data) <= ?"
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -48,6 +50,7 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
                         for moment in _moments(part, str(folder), by_person=role == "user" and not parent):
                             moment.conversation, moment.subagent = parent or session, session if parent else ""
                             moment.at, moment.id = created / 1000 if isinstance(created, int) else None, id
+                            moment.place = row
                             yield moment
                     else:
                         yield Skipped(row, f"part {id} is not a JSON object of at most {MAX_LINE_BYTES >> 20} MB")
@@ -57,6 +60,14 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
         yield Progress(path.stat().st_size)
     except (sqlite3.Error, OSError) as error:
         yield Skipped(0, f"cannot be read: {error}")
+
+
+def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
+    with suppress(sqlite3.Error, OSError), closing(_open(path)) as database:
+        for row, data in database.execute(_PARTS_AT, (json.dumps(list(places)), MAX_LINE_BYTES)):
+            for moment in _moments(parsed(str(data)), "", by_person=True):
+                moment.place = row
+                yield moment
 
 
 def _open(path: Path) -> sqlite3.Connection:

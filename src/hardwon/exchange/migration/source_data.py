@@ -135,9 +135,7 @@ class SourceData:
             return None
 
     def refuse(self, file: Path, error: HardwonError) -> None:
-        """For an error about the file that was read under the name "-"."""
-        line, _, reason = error.message.removeprefix("-:").partition(": ")
-        self.skip(file, *((int(line), reason) if line.isdecimal() else (None, error.message.removeprefix("-: "))))
+        self.skip(file, error.line or None, error.problem)
 
     def _read(self, file: Path, reader: Callable[[], Value]) -> Value | None:
         try:

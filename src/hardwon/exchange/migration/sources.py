@@ -6,10 +6,10 @@ from pathlib import Path
 
 from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, locations
 from hardwon.exchange.migration.source_data import SourceData
+from hardwon.inbox.documents.learnings import OF_THE_SKILL
 from hardwon.model.errors import BadInput
 
 _LOOP_FILES = ("rules.json", "lessons.json", "events.jsonl")
-_LEARNINGS = ("learnings.md", "errors.md", "feature_requests.md")
 _HOOKIFY = ("hookify.*.md",)
 _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files or .learnings"
 
@@ -36,7 +36,7 @@ def _project(root: Path) -> list[SourceData]:
     }
     at = {tool: root / place for tool, place in locations.BY_TOOL.items()}
     found = [reader(root, at[tool]) for tool, reader in readers.items() if at[tool].is_dir()]
-    return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], _LEARNINGS))
+    return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], OF_THE_SKILL))
 
 
 def _folder(path: Path) -> list[SourceData]:
@@ -52,7 +52,7 @@ def _folder(path: Path) -> list[SourceData]:
         found.append(documents.cursor(path, rules, max(path, rules)))
     elif listed := _named(path, ("*.mdc",)):
         found.append(documents.cursor(path, path, *listed))
-    return found + _listed(path, _named(path, _HOOKIFY), [] if found else _named(path, _LEARNINGS))
+    return found + _listed(path, _named(path, _HOOKIFY), [] if found else _named(path, OF_THE_SKILL))
 
 
 def _file(path: Path) -> list[SourceData]:
@@ -63,7 +63,7 @@ def _file(path: Path) -> list[SourceData]:
         return [documents.claude(path, rules, path)]
     if (rules := _rules_of(".cursor", folder)) or name.endswith(".mdc"):
         return [documents.cursor(path, rules or folder, path)]
-    return _listed(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in _LEARNINGS))
+    return _listed(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in OF_THE_SKILL))
 
 
 def _listed(root: Path, hookify_files: list[Path], learnings: list[Path]) -> list[SourceData]:

@@ -6,7 +6,7 @@ import os
 from functools import lru_cache
 
 from hardwon.model import clock
-from hardwon.model.hook_event import HookEvent
+from hardwon.model.hook_event import MARK, HookEvent
 from hardwon.model.redaction import holds_secrets, redact, redact_all
 from hardwon.model.strings import checksum, storable
 from hardwon.model.tool_call import FileChange, Result, ToolCall
@@ -53,8 +53,14 @@ def entries(
         "command": clipped(action.command, MAX_COMMAND),
         "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
         "status": result.status if result else "unknown",
-        "error": _ends(kept_output(action, result)) if result and failed else "",
+        "error": "",
     }
+    if result and (failed or _is_refused_by_a_hook(result)):
+        from hardwon.inbox.capture import causes
+
+        call["error"] = _ends(output := kept_output(action, result))
+        # A client refuses edits every day, for reasons that no rule can help with.
+        call["causes"] = [] if failed and action.changes else causes.of_output(output, failed and bool(action.command))
     details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
     details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
     is_secret = any(holds_secrets(change.path) for change in action.changes)
@@ -116,6 +122,11 @@ def kept_output(action: ToolCall, result: Result) -> str:
     if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(action.command)):
         return ""
     return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
+
+
+def _is_refused_by_a_hook(result: Result) -> bool:
+    """Whether another tool's hook refused the call, which is an error like any other."""
+    return result.status == "denied" and "hook" in result.output[:100].lower() and MARK not in result.output
 
 
 def _prints_secrets(line: str) -> bool:

@@ -9,7 +9,7 @@ from hardwon.inbox.capture.calls import clipped, copy_key
 from hardwon.inbox.capture.detect import Signal, detect
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
-from hardwon.model.event import Event
+from hardwon.model.event import Event, message_key
 from hardwon.model.hook_event import HookEvent
 from hardwon.model.strings import checksum, storable
 
@@ -58,8 +58,20 @@ def event_of(moment: HookEvent, signal: Signal) -> Event:
     event.sentiment = "positive" if praise else "negative"
     event.agent, event.conversation = moment.client, storable(moment.conversation)
     event.data = {"label": signal.label, "statement": clipped(signal.statement, 500), "repeated": signal.repeated}
-    event.key = f"message {checksum(moment.conversation, event.problem.split())}"
+    event.key = message_key(moment.conversation, event.problem)
     return event
+
+
+def location(moment: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
+    """Returns the entry that says where a message is, with none of its text. A hook knows no place in the file."""
+    found = {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at), "client": moment.client}
+    key = copy_key(moment, "") or f"{moment.conversation} {moment.id or moment.at or moment.place}"
+    place = {"place": moment.place, "key": f"{key} {text_checksum(moment.text)}"} if is_read else {}
+    return {"message": found | place | {"transcript": storable(transcript), "checksum": text_checksum(moment.text)}}
+
+
+def text_checksum(text: str) -> int:
+    return int(checksum(text[:MAX_MESSAGE].split())[:4], 16)
 
 
 def entry(moment: HookEvent, event: Event) -> dict[str, Any]:

@@ -21,6 +21,7 @@ _NOT_STARTED = (
         "illegal option",
     ),
     *("unknown command", "no such command", "no such option", "unexpected argument", "is not a docker command"),
+    *("unrecognized subcommand", "unknown subcommand"),
     *("missing script", "no rule to make target", "could not determine executable"),
 )
 # It started, in the wrong surroundings.
@@ -67,17 +68,17 @@ def signature(output: str, failed: bool) -> str:
         line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
         is_data = cue == "keyerror: '" and not _names_a_variable(output)
         if "assert" not in line and "warning" not in line and not is_data:
-            return _normalised(line)
+            return normalised(line)
     if not failed or any(cue in lower for cue in _CODE):
         return ""
     lines = [line for line in lower.splitlines() if line.strip()]
     named = [line for line in lines if "error" in line or "fatal" in line]
-    return _normalised(named[0] if named else lines[-1]) if lines else ""
+    return normalised(named[0] if named else lines[-1]) if lines else ""
 
 
 def occurs(known: str, output: str) -> bool:
     word = max(known.split(), key=len)
-    return any(_normalised(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
+    return any(normalised(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
 
 
 def did_not_start(found: str) -> bool:
@@ -94,11 +95,17 @@ def _names_a_variable(output: str) -> bool:
     return bool(re.search(r"KeyError: '[A-Z_]+'", output))
 
 
-def _normalised(line: str) -> str:
+def without_shell(line: str) -> str:
+    """Drops the shell's name and line number from the start of an error."""
     import re
 
-    line = re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip()
-    line = re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
+    return re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
+
+
+def normalised(line: str) -> str:
+    import re
+
+    line = without_shell(re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip())
     line = re.sub(r"^command not found: (\S+)$|^(\S+): not found$", r"\1\2: command not found", line)
     words = [word.rpartition("/")[2] or word for word in line.split()]
     return re.sub(r"\b(?:0x[0-9a-f]+|[0-9a-f]{8,}|\d+(?:\.\d+)*m?s?)\b", "#", " ".join(words))[:MAX_LENGTH]

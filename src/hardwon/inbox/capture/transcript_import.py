@@ -14,6 +14,7 @@ from typing import Any
 
 from hardwon.db import calls, intake, marks
 from hardwon.db.database import Store
+from hardwon.db.messages import note_late_turns
 from hardwon.inbox.capture import messages, transcripts
 from hardwon.inbox.capture.transcripts import Chunk
 from hardwon.model.redaction import redact_all
@@ -41,7 +42,7 @@ def catch_up(
     waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
     versions, done = {}, {}
     for mark, (path, client) in marked.items():
-        state, stat = marks.get(store, mark, {}), path.stat()
+        state, stat = transcripts.resumed(marks.get(store, mark, {})), path.stat()
         version = [stat.st_size, stat.st_mtime_ns]
         # A database can change in its log alone.
         if state.pop("read whole", None) != version or path.suffix not in (".jsonl", ".zst"):
@@ -54,8 +55,7 @@ def catch_up(
     for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
         entries = [entry for chunk in batch for entry in chunk.entries]
         with store.transaction():
-            kinds = ["call"] * calls.add(store, [entry for entry in entries if "call" in entry])
-            kinds += [_kind(entry) for entry in entries if "call" not in entry and intake.take(store, entry)]
+            kinds = _store(store, entries)
             for chunk in batch:
                 is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
                 marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
@@ -100,8 +100,15 @@ def _marks(paths: list[Path]) -> dict[Path, str]:
     return {path: f"transcript {name}" for path, name in zip(paths, real, strict=True)}
 
 
-def _kind(entry: dict[str, dict[str, str]]) -> str:
-    return entry["event"]["type"] if "event" in entry else "fix"
+def _store(store: Store, entries: list[dict[str, Any]]) -> list[str]:
+    """Stores the entries, and returns the kind of each new call, event and fix."""
+    made = [entry for entry in entries if "call" in entry]
+    kinds = ["call"] * calls.add(store, made)
+    located = [intake.take(store, entry) for entry in entries if "message" in entry]
+    if any(located) and len(kinds) < len(made):
+        note_late_turns(store)
+    rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
+    return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.take(store, one)]
 
 
 def _readers(unread: int) -> Executor:

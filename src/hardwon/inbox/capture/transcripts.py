@@ -10,6 +10,7 @@ import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
 from hardwon import clients
 from hardwon.clients.transcript import Progress, Skipped
 from hardwon.inbox.capture import calls, fixes, messages
+from hardwon.model import clock
 from hardwon.model.hook_event import HookEvent
 
 _CHUNK = 1000  # entries
@@ -34,7 +35,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     events: list[HookEvent] = []
 
     def convert() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
-        chunk.entries += [entry for event in events for entry in _entries(event, chunk.state, roots, phrases)]
+        chunk.entries += [entry for event in events for entry in _entries(event, chunk, roots, phrases)]
         events.clear()
 
     for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
@@ -48,22 +49,50 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
         else:
             chunk.skipped.append(item)
     convert()
+    chunk.state.pop("labelled through", None)
     chunk.is_last = True
     return chunk
 
 
-def _entries(
-    event: HookEvent, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None
-) -> list[dict[str, Any]]:
+def resumed(state: dict[str, Any]) -> dict[str, Any]:
+    """Returns the state to go on from. A file that was read before messages were located is read once more."""
+    if state.get("locates"):
+        return state
+    return {"locates": True, "labelled through": state.get("bookmark", {}).get("offset", 0)}
+
+
+def _entries(event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str, Any] | None) -> list[dict[str, Any]]:
+    state = chunk.state
     if event.result:
         state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
         state["failure"], fix = fixes.follow(state["failure"], event, fixes.error_of(event))
-        return calls.entries(event, _root(event, state, roots), event.result) + ([fix] if fix else [])
+        found = calls.entries(event, _root(event, state, roots), event.result)
+        if found:
+            found[0]["call"]["at"] = _time(event, state)
+        # What was forgotten since the first reading must not come back.
+        return found[:1] if event.place < state.get("labelled through", 0) else found + ([fix] if fix else [])
     if not event.text:
         return []
-    signal = messages.signal_of(event.text, state["last"], phrases)
-    state["last"] = "acted"
-    return [] if signal.label == "none" else [messages.entry(event, messages.event_of(event, signal))]
+    location = messages.location(event, os.path.abspath(chunk.path), is_read=True)
+    location["message"]["at"] = at = _time(event, state)
+    after, state["last"] = state["last"], "acted"
+    if event.place < state.get("labelled through", 0):
+        return [location]
+    if (signal := messages.signal_of(event.text, after, phrases)).label == "none":
+        return [location]
+    labelled = messages.event_of(event, signal)
+    labelled.at = at
+    return [location, messages.entry(event, labelled)]
+
+
+def _time(event: HookEvent, state: dict[str, Any]) -> str:
+    """Returns the event's time, moved by a millisecond where a message and a call would otherwise tie."""
+    given, kind, last = state.get("time") or (0.0, "", 0.0)
+    at = clock.now() if event.at is None else event.at
+    if event.at is None or event.at == given:
+        at = max(at, last + (0.001 if "prompt" in (kind, event.kind) else 0))
+    state["time"] = [event.at, event.kind, at]
+    return clock.stamp(at)
 
 
 def _root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:

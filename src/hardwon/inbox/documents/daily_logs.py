@@ -92,7 +92,7 @@ def read(path: Path) -> list[Passage]:
     text = files.read_text(path, MAX_BYTES, "a daily log")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise BadInput("bad_encoding", f"{path}:{line}: a NUL character is here; save the file as UTF-8 text")
+        raise BadInput.in_file("bad_encoding", path, line, "a NUL character is here; save the file as UTF-8 text")
     return list(passages(text))
 
 

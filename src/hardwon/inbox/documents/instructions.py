@@ -62,7 +62,7 @@ def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found:
     try:
         text = files.read_text(path, MAX_BYTES, "an instruction file")
     except OSError as error:
-        raise BadInput("unreadable", f"{path}: {error.strerror}") from None
+        raise BadInput.in_file("unreadable", path, 0, str(error.strerror)) from None
     found.files[real := path.resolve()] = folder
     globs = _globs(text)
     for passage in passages(text):

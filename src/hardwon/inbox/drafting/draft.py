@@ -13,12 +13,14 @@ from hardwon.model.item import Item
 from hardwon.model.names import slugify
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
-from hardwon.model.rule import DEFAULTS, SHORT_FORM, Rule
+from hardwon.model.rule import DEFAULTS, MATCHING, SHORT_FORM, Rule
+from hardwon.model.tool_call import ToolCall
 from hardwon.rules import changes, fields, frontmatter, rulefile
 
 MATCHER_FIELDS = (*SHORT_FORM, "match")
 MAX_BYTES = 32 * 1024
-_WORDING = ("title", "description")  # a rule file may give its title in the front matter
+# No fields of the rule: a file may give its title in the front matter, and a draft cites its evidence there.
+_WORDING = ("title", "description", "because")
 
 
 @dataclass
@@ -29,6 +31,9 @@ class Draft:
     is what else it comes from. `problems` says why its text could not be read. `proposal` is set once it is queued.
     A `personal` one is for all of the user's projects. `chosen` holds the fields that the person set themselves.
     It takes the place of the proposals that it `supersedes`.
+
+    `origin`, `key` and `note` become its proposal's, and `lesson` is the id of the lesson that it would promote.
+    `because` holds the ids that its file cites.
     """
 
     rule: Rule
@@ -42,12 +47,17 @@ class Draft:
     chosen: dict[str, Any] = field(default_factory=dict)
     supersedes: Sequence[Proposal] = ()
     needs_examples: bool = True  # if it is `by_model`
+    origin: str = "teach"
+    key: str = ""
+    note: str = ""
+    lesson: str = ""
+    because: Sequence[str] = ()
 
     @classmethod
     def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
         """A queued draft. `in_force` is the rule that it amends, as that is now."""
         draft = cls(edited or proposal.rule, in_force, evidence=proposal.evidence, proposal=proposal)
-        draft.personal = proposal.personal
+        draft.personal, draft.origin = proposal.personal, proposal.origin
         if proposal.amends and in_force is None:
             draft.problems = [f"rule:{proposal.amends}, which it changes, is no longer in force"]
         elif in_force and not edited:
@@ -61,7 +71,7 @@ class Draft:
     @classmethod
     def parse(cls, text: str, name: str, items: Sequence[Item] = (), amends: Rule | None = None) -> Self:
         """A rule file that a model wrote; `name` is for messages. For an amendment it holds what is to change."""
-        unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items)
+        unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items, origin="agent")
         try:
             if len(text.encode(errors="replace")) > MAX_BYTES:
                 raise frontmatter.Malformed(1, f"a draft may have {MAX_BYTES // 1024} KB")
@@ -75,6 +85,11 @@ class Draft:
         except BadInput as error:
             return replace(unread, problems=[error.message])
         return replace(unread, rule=rule)
+
+    @property
+    def is_found(self) -> bool:
+        """Whether a source found it. If so it never amends the rule that it repeats, nor displaces a proposal."""
+        return self.origin not in ("agent", "model", "teach")
 
     @property
     def changes(self) -> dict[str, dict[str, Any]]:
@@ -93,7 +108,7 @@ class Draft:
 
     @property
     def all_evidence(self) -> list[dict[str, Any]]:
-        return [*(item.evidence for item in self.items), *self.evidence]
+        return [*(piece for item in self.items for piece in item.quotes), *self.evidence]
 
 
 def matchers(rule: Rule) -> dict[str, Any]:
@@ -110,6 +125,25 @@ def with_examples_of(old: Rule, new: Rule) -> Rule:
         if listed := [*kept, *(one for one in new.examples.get(side, []) if one not in kept)]:
             merged[side] = listed
     return Rule(new.slug, new.title, new.body, fields.checked(new.fields | {"examples": merged}))
+
+
+def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
+    """Returns the rule without matchers. The files that it watched bring it up, or else its `folders`."""
+    watched = [glob for glob in rule.values("paths") if not glob.startswith("!")]
+    scope = list(dict.fromkeys(rule.scope or watched or (f"{folder}/**" for folder in folders if folder)))
+    kept = {name: value for name, value in rule.fields.items() if name not in MATCHING}
+    return Rule(rule.slug, rule.title, rule.body, kept | ({"scope": scope} if scope else {}))
+
+
+def with_call(rule: Rule, recent: list[ToolCall]) -> Rule:
+    """Adds the call that prompted the rule as an example, if it is short and fit to commit."""
+    cases = [examples.from_action(action) for action in recent if action.command]
+    fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
+    known = rule.examples.get("match", [])
+    new = [case for case in fit if case not in known and not rule.requires and examples.fires(rule, case)][:1]
+    if not new or examples.failing(added := rule.with_fields(examples={**rule.examples, "match": [*new, *known]})):
+        return rule
+    return added
 
 
 def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
@@ -132,7 +166,7 @@ def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
         raise BadInput("bad_rule", f"{name}:{layout.front.line('match')}: match: text matches nothing; {hint}")
     if not any(map(str.isalnum, layout.title)):
         raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
-    kept = {key: value for key, value in rule.fields.items() if key not in _WORDING}
+    kept = {key: value for key, value in rule.fields.items() if key.strip().lower() not in _WORDING}
     return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.shortened(kept))
 
 
@@ -147,7 +181,8 @@ def _within(items: Sequence[Item], rule: Rule) -> Rule:
 
 
 def _amended(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
-    given = {key.strip().lower(): value for key, value in layout.front.fields.items() if key not in _WORDING}
+    given = {key.strip().lower(): value for key, value in layout.front.fields.items()}
+    given = {key: value for key, value in given.items() if key not in _WORDING}
     if not given and not layout.title:
         raise BadInput("bad_rule", f"{name}:1: the file is empty")
     if not given and (stray := re.search(rf"(?im)^({'|'.join(DEFAULTS)}):", text)):

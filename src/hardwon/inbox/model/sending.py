@@ -1,4 +1,4 @@
-"""`learn --model`: pending items go to a model in batches, and its proven drafts are queued."""
+"""`learn --model`: pending items and the digest go to a model in batches, and its proven drafts are queued."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -8,13 +8,14 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hardwon.db import items
+from hardwon.db import items, messages
 from hardwon.db.database import Store
-from hardwon.inbox import proposing
+from hardwon.inbox import digest
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.model.drafter import Drafter
+from hardwon.inbox.model.prompt import Batch, Prompts
+from hardwon.inbox.queue import Inbox
 from hardwon.model.errors import BadInput, Locked
-from hardwon.model.item import Item
 from hardwon.model.strings import plural
 
 
@@ -23,36 +24,49 @@ class Sent:
     """Each of `drafted` has its `items`, its `proposal` (None if a rule says it already), a `title` and a `note`."""
 
     items: int = 0
+    messages: int = 0
     calls: int = 0
     drafted: list[dict[str, Any]] = field(default_factory=list)
 
 
 @contextmanager
-def unsent(store: Store) -> Iterator[list[Item]]:
-    """The pending items that no model has answered for. Another process cannot send them meanwhile."""
+def unsent(store: Store) -> Iterator[list[Batch]]:
+    """Yields the items and messages that no model has answered for. Another process cannot send them meanwhile."""
     try:
         with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
-            yield [item for item in items.list_pending(store) if not item.sent]
+            waiting = [item for item in items.list_pending(store) if not item.sent]
+            yield Prompts(store).batches(waiting, [one for one in digest.uncited(store) if not one.sent])
     except Timeout:
         raise Locked("locked", "another `hardwon learn --model` is running in this project") from None
 
 
-def send(store: Store, model: Model, batches: list[list[Item]], progress: Callable[[str], None]) -> Sent:
+def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> Sent:
     """What each call gave is stored before the next is made. Raises BadInput if one fails."""
     drafter, sent = Drafter(store, model), Sent()
     try:
         for place, batch in enumerate(batches, 1):
-            progress(f"Batch {place} of {len(batches)}: {plural(len(batch), 'item')} ...")
+            progress(f"Batch {place} of {len(batches)}: {in_words([batch])} ...")
+            said = [int(one["id"].removeprefix("message:")) for one in batch.messages]
+            said += [piece["message"] for item in batch.items for piece in item.evidence if "message" in piece]
+
+            def mark_sent(batch: Batch = batch, said: list[int] = said) -> None:
+                items.mark_sent(store, batch.items)
+                messages.mark_sent(store, said)
+
             for proven in drafter.draft(batch, progress):
-                with store.transaction():
-                    items.mark_sent(store, batch)
-                    for one in proven:
-                        proposal = proposing.queue(store, one.proof, "model", one.note)
-                        facts = {"items": [item.id for item in one.draft.items], "proposal": proposal and proposal.id}
-                        sent.drafted.append(facts | {"title": one.proof.draft.rule.title, "note": one.note})
-            sent.items += len(batch)
+                for one in Inbox(store).submit([one.draft for one in proven], latest=0, beside=mark_sent):
+                    draft = one.proof.draft
+                    facts = {"items": [item.id for item in draft.items], "proposal": one.proposal and one.proposal.id}
+                    sent.drafted.append(facts | {"title": draft.rule.title, "note": draft.note})
+            sent.items, sent.messages = sent.items + len(batch.items), sent.messages + len(batch.messages)
     except BadInput as error:
         kept = f" (kept {plural(len(sent.drafted), 'draft')}; run it again for the rest)" * bool(sent.drafted)
         raise BadInput(error.reason, error.message + kept) from None
     sent.calls = drafter.calls
     return sent
+
+
+def in_words(batches: list[Batch]) -> str:
+    said = sum(len(batch.messages) for batch in batches)
+    listed = plural(sum(len(batch.items) for batch in batches), "item")
+    return f"{listed}, {plural(said, 'message')} that you typed" if said else listed

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import call_ids, calls, proof_cache
+from hardwon.db import call_ids, calls, messages, proof_cache
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.guard import backtest as guard
@@ -62,7 +62,8 @@ class _Result:
 
 def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[Backtest]:
     """With `latest`, a rule that has no recent result is tried on so many calls only."""
-    keys = ["" if rule.is_advice else key_of(store, "calls", matchers(rule)) for rule in rules]
+    kind = f"calls {messages.turns_version(store)}"
+    keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
     results = _cached(store, list(by_key))
     total, last = calls.count(store), call_ids.last(store)

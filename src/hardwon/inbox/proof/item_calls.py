@@ -6,12 +6,10 @@ from hardwon.db import calls, items
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.guard.backtest import describe
-from hardwon.guard.replay import replay
+from hardwon.guard.replay import Outcome, replay
 from hardwon.model.item import Item
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
-
-Outcome = tuple[int, RecordedCall, bool]  # as `replay` gives them
 
 
 def problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:

@@ -1,5 +1,6 @@
 """How a draft stands to the rules in force and to earlier proposals."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -46,13 +47,36 @@ class Known:
                 return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
 
+    def in_force(self, rule: Rule) -> Rule | None:
+        """Returns the rule that already says this, as it was proposed or as it was edited."""
+        slugs = [key.removeprefix("rule:") for key in self._open.duplicates(rule) if key.startswith("rule:")]
+        accepted = [one.rule.slug for one in self.like(rule) if one.status == "accepted"]
+        return next(iter(self._store.rulebook.get_many([*slugs, *accepted])), None)
+
+    def contradicts(self, rule: Rule, slug: str) -> bool:
+        return f"rule:{slug}" in self._open.conflicts(rule)
+
+    def like(self, rule: Rule) -> list[Proposal]:
+        """Returns the proposals for a new rule that say the same, whatever became of them."""
+        return [self._proposals[number] for number in self._proposed.duplicates(rule) if number in self._proposals]
+
+    def note(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
+        """Takes in a proposal that was just stored."""
+        for old in replaced:
+            self._proposals.pop(old.id, None)
+        if not proposal.amends:
+            self._proposed.add(proposal.id, proposal.rule)
+        self._proposals[proposal.id] = proposal
+
     def covering(self, draft: Draft) -> list[str]:
         """The slugs of other rules in force that already stop every `match` example of it."""
         found: list[set[str]] = []
         for example in draft.rule.examples.get("match", []):
             call = examples.call_of(example, wrappers=self._store.config.wrappers)
             verdict = evaluate(candidates(self._store.rulebook, call), call)
-            found.append({match.rule.slug for match in verdict.matches if match.enforce in ("deny", "ask")})
+            # Nothing has run before an example, so a rule that requires something would seem to stop them all.
+            sure = [one for one in verdict.matches if "requires" not in one.rule.entries[one.entry].fields]
+            found.append({match.rule.slug for match in sure if match.enforce in ("deny", "ask")})
         return sorted(set.intersection(*found)) if found and not draft.amends else []
 
     def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
@@ -79,14 +103,15 @@ class Known:
         """The proposals that it repeats and that were not accepted."""
         if draft.amends is None:
             named = [self._proposals.get(item.proposal) for item in draft.items]
-            alike = [self._proposals[number] for number in self._proposed.duplicates(draft.rule)]
+            alike = self.like(draft.rule)
             # One item can hold several rules, so its own proposal counts only while it enforces none of them.
-            return alike + [one for one in named if one and one not in alike and one.rule.is_advice]
+            found = alike + [one for one in named if one and one not in alike and one.rule.is_advice]
+            return [one for one in found if one.status != "accepted"]
         change = amendment_of(draft)
         return [
             one
             for one in self._proposals.values()
-            if one.amends == draft.amends.slug and one.amendment and _repeats(change, one)
+            if one.status != "accepted" and one.amends == draft.amends.slug and one.amendment and _repeats(change, one)
         ]
 
     @cached_property
@@ -99,7 +124,7 @@ class Known:
 
     @cached_property
     def _proposals(self) -> dict[int, Proposal]:
-        return {one.id: one for one in proposals.list_all(self._store) if one.status != "accepted"}
+        return {one.id: one for one in proposals.list_all(self._store)}
 
     @cached_property
     def _proposed(self) -> Similarity[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from hardwon.db import call_ids
@@ -9,9 +10,12 @@ from hardwon.db.database import Store
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import backtests, existing, item_calls, soundness
 from hardwon.inbox.proof.backtests import Backtest
+from hardwon.inbox.proof.cited import Cited
 from hardwon.inbox.proof.existing import Existing
 from hardwon.inbox.proof.known import Known
 from hardwon.model import clock
+from hardwon.model.errors import BadInput
+from hardwon.model.item import joined
 from hardwon.model.proposal import Proposal
 from hardwon.model.strings import one_line, plural
 
@@ -36,6 +40,7 @@ class Proof:
     earlier: list[Proposal] = field(default_factory=list)
     was_rejected: bool = False
     covered_by: list[str] = field(default_factory=list)
+    cited: Cited = field(default_factory=Cited)
 
     @property
     def ok(self) -> bool:
@@ -59,7 +64,7 @@ class Proof:
             "existing": vars(self.existing),
             "too_broad": self.too_broad,
             "conflicts": self.conflicts,
-        }
+        } | self.cited.as_json()
 
     def with_draft(self) -> dict[str, Any]:
         """The draft and its proof, as every command gives them in JSON."""
@@ -82,6 +87,8 @@ class Proof:
         if not self.draft.problems:
             result = "Advice: it is shown when it matters, and stops nothing."
             lines.append(("result", result if rule.is_advice else f"It {self.backtest.summary}."))
+            if asked := self.cited.in_words(rule.is_advice):
+                lines.insert(0, ("result", asked))
         for one in self.backtest.as_json(samples)["samples"]:
             lines.append(("sample", f"{clock.local_day(one['at'])}  {one_line(one['text'], 90)}"))
         for warning in self.warnings:
@@ -91,12 +98,13 @@ class Proof:
         return lines + [("problem", f"Not proven: {problem}") for problem in self.problems]
 
 
-def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None) -> list[Proof]:
+def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, known: Known | None = None) -> list[Proof]:
     """Changes nothing. Give all drafts at once: each call and each file is read once for all of them.
 
-    `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files.
+    `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files. With 0, no
+    call is replayed.
     """
-    known = Known(store)
+    known = known or Known(store)
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
     readable = [proof for proof in proofs if not proof.draft.problems]
     for proof in readable:
@@ -104,21 +112,32 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None) -> l
     for proof, conflicts in zip(readable, known.conflicts([proof.draft for proof in readable]), strict=True):
         proof.conflicts = conflicts
     rules = [proof.draft.rule for proof in readable]
-    tested, scanned = backtests.run(store, rules, latest), existing.scan(store, rules, only_cached=bool(latest))
-    for proof, backtest, found in zip(readable, tested, scanned, strict=True):
-        proof.backtest, proof.existing = backtest, found
-        proof.too_broad = _is_too_broad(store, proof)
-    for item in {item.key: item for proof in readable for item in proof.draft.items}.values():
-        answering = [proof for proof in readable if item in proof.draft.items]
+    if latest != 0:
+        tested, scanned = backtests.run(store, rules, latest), existing.scan(store, rules, only_cached=bool(latest))
+        replayed = cache(lambda calls: call_ids.count_conversations(store, latest if calls == latest else None))
+        for proof, backtest, found in zip(readable, tested, scanned, strict=True):
+            proof.backtest, proof.existing = backtest, found
+            evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
+            proof.too_broad = _is_too_broad(store, backtest, evidence)
+            first_hits = call_ids.first_by_conversation(store, backtest.hits)
+            proof.cited = Cited.of(joined([], evidence), first_hits, replayed(backtest.actions))
+    written = [proof for proof in readable if not proof.draft.is_found]
+    for item in {item.key: item for proof in written for item in proof.draft.items}.values():
+        answering = [proof for proof in written if item in proof.draft.items]
         checked = item_calls.problems(store, item, [proof.draft.rule for proof in answering])
         for proof, problems in zip(answering, checked, strict=True):
             proof.problems += problems
     return proofs
 
 
+def require_proven(proofs: list[Proof]) -> None:
+    if problems := [problem for proof in proofs for problem in proof.problems]:
+        raise BadInput("unproven", f"not proven: {'; '.join(problems)}")
+
+
 def _compare(proof: Proof, known: Known) -> None:
     draft = proof.draft
-    if draft.proposal is None:
+    if draft.proposal is None and not draft.is_found:
         if draft.amends is None and proof.ok:
             draft = proof.draft = known.as_amendment(draft)
         earlier, proof.covered_by = known.earlier(draft), known.covering(draft)
@@ -132,11 +151,10 @@ def _compare(proof: Proof, known: Known) -> None:
             )
 
 
-def _is_too_broad(store: Store, proof: Proof) -> bool:
+def _is_too_broad(store: Store, backtest: Backtest, evidence: list[dict[str, Any]]) -> bool:
     """Whether it matches much that ran with no objection after it in the same conversation."""
-    limit = max(_BROAD_CALLS, _BROAD_SHARE * proof.backtest.actions)
-    if len(proof.backtest.hits) < limit:
+    limit = max(_BROAD_CALLS, _BROAD_SHARE * backtest.actions)
+    if len(backtest.hits) < limit:
         return False
-    evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
     objections = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
-    return call_ids.count_unopposed(store, proof.backtest.hits, objections) >= limit
+    return call_ids.count_unopposed(store, backtest.hits, objections) >= limit

@@ -7,6 +7,7 @@ from hardwon import matchers
 from hardwon.guard import examples
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft
 from hardwon.model.entry import Entry
+from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 from hardwon.rules import fields
@@ -26,6 +27,12 @@ def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
         if found and draft.by_model:
             found[-1] += " (an amendment keeps the fields that it leaves out; `FIELD: null` removes one)"
     return found + (_missing_examples(draft, wrappers) if draft.by_model and draft.needs_examples else [])
+
+
+def require(draft: Draft, wrappers: Sequence[str]) -> None:
+    """Raises BadInput if the draft has a problem."""
+    if found := problems(draft, wrappers):
+        raise BadInput("unproven", f"not proven: {'; '.join(found)}")
 
 
 def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:

@@ -1,18 +1,24 @@
-"""From stored corrections to proposals, and to pending items for what the grammar cannot enforce."""
+"""What the person said to correct the agent, to state a rule, or to complain about a stop."""
 
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
-from hardwon.db import calls, events, items, marks
+from hardwon.db import calls, events, items, marks, outcomes
 from hardwon.db.calls import RecordedCall
 from hardwon.db.database import Store
 from hardwon.guard.backtest import describe
-from hardwon.inbox import queue as proposing
+from hardwon.guard.replay import replay
+from hardwon.inbox import grammar
+from hardwon.inbox.capture.detect import lasting
 from hardwon.inbox.capture.detect.listing import listed_rules
-from hardwon.inbox.grammar import Reading, understand
-from hardwon.inbox.sources import complaints
+from hardwon.inbox.drafting.draft import Draft, matchers, with_call
+from hardwon.inbox.proof.known import Known
 from hardwon.model.event import Event
-from hardwon.model.item import Item
+from hardwon.model.item import Item, count_conversations
+from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.strings import checksum
+from hardwon.model.tool_call import ToolCall
 from hardwon.text.terms import terms
 
 _MARK = "proposed through"
@@ -20,50 +26,149 @@ _BATCH = 1000  # corrections to a transaction
 _ENOUGH_TERMS = 3  # with fewer, as in "we use pnpm", only the calls before it show what is meant
 
 
-def catch_up(store: Store) -> None:
-    while True:
-        with store.transaction():
-            inbox = proposing.Inbox(store)
-            batch = list(islice(events.after(store, marks.get(store, _MARK, 0), ["correction"]), _BATCH))
-            for event in batch:
-                if "disputes" in event.data:
-                    complaints.add_item(store, event)
-                else:
-                    _consider(inbox, event)
-            marks.put(store, _MARK, batch[-1].id if len(batch) == _BATCH else events.last_id(store))
-        if len(batch) < _BATCH:
+class Corrections:
+    """Reads one batch of the new ones. The grammar's draft is yielded only for a plain rule, or one said twice."""
+
+    def __init__(self, store: Store, known: Known) -> None:
+        self._store, self._known = store, known
+        self._through = 0
+        self._links: list[tuple[Event, str, str]] = []
+        self._drafts: dict[str, Draft] = {}  # by item, so that a draft is proven with all of its evidence
+        self._said: dict[str, list[dict[str, Any]]] = {}
+
+    def read(self) -> Iterator[Item | Draft]:
+        self._through = events.last_id(self._store)
+        batch = list(islice(events.after(self._store, marks.get(self._store, _MARK, 0), ["correction"]), _BATCH))
+        self._through = batch[-1].id if len(batch) == _BATCH else max([self._through, *(one.id for one in batch)])
+        found = [one for event in batch for one in self._read(event)]
+        drafted = {key for key, draft in self._drafts.items() if not draft.rule.is_advice}
+        yield from (one for one in found if not (isinstance(one, Item) and one.key in drafted))
+        yield from self._drafts.values()
+
+    def finish(self) -> None:
+        for event, kind, slug in self._links:
+            events.link(self._store, event, kind, f"rule:{slug}")
+        marks.put(self._store, _MARK, max(self._through, marks.get(self._store, _MARK, 0)))
+
+    def _read(self, event: Event) -> Iterator[Item | Draft]:
+        if "disputes" in event.data:
+            yield from self._complaint(event)
             return
+        recent = calls.before(self._store, event.conversation, event.at) if event.conversation else []
+        listed = listed_rules(event.problem) if event.source == "person" else []
+        for statement in listed or [str(event.data.get("statement", ""))]:
+            yield from self._statement(event, statement, recent, bool(listed))
 
-
-def _consider(inbox: proposing.Inbox, event: Event) -> None:
-    recent = calls.before(inbox.store, event.conversation, event.at) if event.conversation else []
-    stated = event.data.get("label") == "rule"
-    listed = listed_rules(event.problem) if event.source == "person" else []
-    for number, statement in enumerate(listed or [str(event.data.get("statement", ""))]):
-        actions = [] if listed else [past.action for past in recent]
-        reading = understand(statement, actions) if statement.strip() else None
+    def _statement(
+        self, event: Event, statement: str, recent: list[RecordedCall], is_listed: bool
+    ) -> Iterator[Item | Draft]:
+        stated, actions = event.data.get("label") == "rule", [] if is_listed else [past.action for past in recent]
+        reading = grammar.understand(statement, actions) if statement.strip() else None
         if reading and reading.reason == "question" and stated:
-            continue
-        drafted = reading.rule if reading and reading.is_rule else None
+            return
+        drafted = with_call(reading.rule, actions) if reading and reading.is_rule else None
         if drafted and drafted.is_advice and len(set(terms(statement))) < (1 if stated else _ENOUGH_TERMS):
             drafted = None
-        key = f"correction {event.id}" + f".{number}" * bool(number)
-        rule, proposal = proposing.consider(inbox, event, drafted, actions, key)
-        is_enforced = reading and not reading.reason and not (proposal and proposal.status == "latent")
-        if event.source == "person" and not is_enforced and (rule is None or rule.is_advice):
-            item = _item(event, statement if listed and stated else event.problem, reading, recent, stated)
-            item.proposal = proposal.id if proposal else 0
-            items.add(inbox.store, item)
+        is_enforced = reading is not None and not reading.reason
+        item = _item(
+            event, statement if is_listed and stated else event.problem, stated and drafted is not None, recent
+        )
+        if rule := self._rule_of(event, drafted):
+            yield from self._said_again(event, rule, drafted, actions)
+            if is_enforced or not rule.is_advice:
+                return
+        elif drafted and not lasting.is_limited(event.problem, statement):
+            is_plain = stated and (is_enforced or lasting.is_plain(event.problem, statement))
+            if is_enforced:
+                item.key = f"correction {checksum(matchers(drafted))}"
+            if self._draft(drafted, item, is_plain, is_enforced):
+                return
+        if event.source == "person":
+            yield item
+
+    def _draft(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
+        """Keeps the draft if it is plain, was enforceable and said in two conversations, or waits already."""
+        stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
+        said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
+        said += item.evidence
+        earlier = [piece for one in alike if one.is_open for piece in one.evidence]
+        is_repeated = (
+            is_enforced and count_conversations(said + earlier) > 1 and not (stored and stored.status == "dismissed")
+        )
+        if not (is_plain or is_repeated or item.key in self._drafts or any(one.status == "pending" for one in alike)):
+            return False
+        if is_plain or item.key not in self._drafts:  # a stated rule is better worded than a passing correction
+            rule = rule.with_fields(source="correction")
+            key = f"correction {item.event} {checksum(rule.title)}"
+            self._drafts[item.key] = Draft(rule, items=[stored or item], origin="correction", key=key)
+        self._drafts[item.key].evidence = said
+        return True
+
+    def _rule_of(self, event: Event, drafted: Rule | None) -> Rule | None:
+        """Returns the rule in force that it repeats. None if the person has changed their mind."""
+        rule = self._known.in_force(drafted) if drafted else None
+        rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))
+        return None if rule and drafted and self._known.contradicts(drafted, rule.slug) else rule
+
+    def _said_again(self, event: Event, rule: Rule, drafted: Rule | None, recent: list[ToolCall]) -> Iterator[Draft]:
+        if event.at < outcomes.born(self._store, rule):
+            if rule.is_advice:  # an enforced rule's precedents are the calls themselves
+                self._links.append((event, "precedent", rule.slug))
+            return
+        ignored = bool(event.data.get("repeated"))
+        self._links.append((event, "validated", rule.slug))
+        if ignored or event.data.get("label") != "rule":
+            self._links.append((event, "violation", rule.slug))
+        stronger, how = _stronger(rule, drafted, recent, ignored)
+        if stronger:
+            key, note = f"ignored {rule.slug} {checksum(how)}", f"You had to say rule:{rule.slug} again: {how}."
+            yield Draft(stronger, rule, evidence=[_quote(event)], origin="ignored", key=key, note=note)
+
+    def _complaint(self, event: Event) -> Iterator[Item]:
+        """Yields the complaint, with the stopped call that the message names best, or else the last."""
+        if (rule := self._store.rulebook.get(str(event.data["disputes"]))) is None:
+            return
+        said = set(terms(event.problem))
+        played = replay(self._store, [rule], calls.of_conversation(self._store, event.conversation))
+        stopped = [past for _, past, _ in played if past.at <= event.at]
+        named = max(stopped, key=lambda past: (len(said.intersection(terms(describe(past)))), past.id), default=None)
+        key = f"complaint {checksum(rule.slug, describe(named) if named else '', event.problem.casefold().split())}"
+        item = _from_event("complaint", event.problem, key, event, [named] if named else [])
+        item.rule = rule.slug
+        yield item
 
 
-def _item(event: Event, text: str, reading: Reading | None, recent: list[RecordedCall], stated: bool) -> Item:
+def _stronger(rule: Rule, drafted: Rule | None, recent: list[ToolCall], ignored: bool) -> tuple[Rule | None, str]:
+    """Returns the rule as it would hold better, and the change in words."""
+    if rule.is_advice:
+        own = grammar.draft(rule.title, recent)
+        if matching := next((one for one in (drafted, own) if one and not one.is_advice), None):
+            names = (*MATCHERS, *LIMITS, "enforce", "examples")
+            taken = {name: matching.fields[name] for name in names if name in matching.fields}
+            return rule.with_fields(**taken), "it can be enforced"
+        if ignored and rule.load != "always":
+            return rule.with_fields(load="always"), "show it at the start of every conversation"
+    elif rule.enforce != "deny" and (ignored or (drafted and drafted.enforce == "deny")):
+        return rule.with_fields(enforce="deny"), f"stop the call, in place of `{rule.enforce}`"
+    return None, ""
+
+
+def _item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) -> Item:
     """A rule that stands by itself is not tied to unrelated calls, since a draft would have to match one of them."""
     words = set(terms(text))
-    if stated and reading and reading.is_rule and len(words) >= _ENOUGH_TERMS:
+    if is_rule and len(words) >= _ENOUGH_TERMS:
         recent = [past for past in recent if len(words.intersection(terms(describe(past)))) > 1]
         key = checksum(text.casefold().split())
     else:
         key = checksum(text.casefold().split(), [describe(past) for past in recent[:1]])
-    item = Item("correction", text, f"correction {key}", conversation=event.conversation, event=event.id, at=event.at)
-    item.calls = [past.id for past in recent]
+    return _from_event("correction", text, f"correction {key}", event, recent)
+
+
+def _from_event(kind: str, text: str, key: str, event: Event, recent: list[RecordedCall]) -> Item:
+    item = Item(kind, text, key, conversation=event.conversation, event=event.id, at=event.at, evidence=[_quote(event)])
+    item.calls, item.conversations = [past.id for past in recent], int(bool(event.conversation))
     return item
+
+
+def _quote(event: Event) -> dict[str, Any]:
+    return {"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}

@@ -1,10 +1,9 @@
 """Common rules that `init --starter` proposes. They are the files in starter_rules/."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon.db.database import Store
-from hardwon.inbox.queue import Inbox
-from hardwon.model.proposal import Proposal
+from hardwon.inbox.drafting.draft import Draft
 from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
 
@@ -13,9 +12,13 @@ def rules() -> list[Rule]:
     return [rulefile.read(path, path.stem)[0] for path in sorted(Path(__file__).with_name("starter_rules").iterdir())]
 
 
-def propose(store: Store) -> None:
-    with store.transaction():
-        inbox = Inbox(store)
-        for rule in (rule for rule in rules() if not inbox.in_force(rule)):
+class Starter:
+    def read(self) -> Iterator[Draft]:
+        for rule in rules():
             evidence = [{"text": "A rule that many projects have.", "source": "starter"}]
-            inbox.offer(Proposal(rule.with_fields(source="starter"), "starter", f"starter {rule.slug}", evidence))
+            yield Draft(
+                rule.with_fields(source="starter"), evidence=evidence, origin="starter", key=f"starter {rule.slug}"
+            )
+
+    def finish(self) -> None:
+        pass

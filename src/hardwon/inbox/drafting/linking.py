@@ -18,7 +18,7 @@ def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
     """Adds the conversation's newest item that the draft answers, and what the grammar proposed for the same calls."""
     if draft.problems or not conversation:
         return draft
-    if not draft.items:
+    if not (draft.items or draft.because):
         said = [item for item in items.list_pending(store) if item.conversation == conversation][:_NEWEST]
         draft = replace(draft, items=[item for item in said if _answers(store, draft, item)][:1])
     if draft.amends:

@@ -11,12 +11,13 @@ from hardwon.model.strings import one_line
 _MAX_COMMAND = 400  # characters shown of each
 _MAX_EDIT = 200
 _MAX_PATHS = 5
+_OF_EVIDENCE = ("text", "at", "conversation", "event", "message")
 
 
 def describe(store: Store, item: Item) -> dict[str, Any]:
     """`context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
     recorded = [_call(one) for one in items.calls_of(store, item)]
-    lines = []
+    lines = item.context.splitlines()
     if item.heading:
         lines.append(f"under: {item.heading}")
     if item.folder:
@@ -25,8 +26,19 @@ def describe(store: Store, item: Item) -> dict[str, Any]:
         lines += [f"rule:{item.rule} stopped this call, which must pass: {call}" for call in recorded]
     elif recorded:
         lines += ["the agent's calls before it, newest first:", *(f"- {call}" for call in recorded)]
+    evidence = [{name: piece[name] for name in _OF_EVIDENCE if name in piece} for piece in item.evidence]
     named = {name: getattr(item, name) for name in ("id", "kind", "text", "source", "heading", "folder", "rule")}
-    return named | {"context": "\n".join(lines), "calls": recorded}
+    return (
+        named
+        | {"context": "\n".join(lines), "calls": recorded}
+        | {"conversations": item.conversations, "evidence": evidence}
+    )
+
+
+def samples(item: Item, count: int = 3) -> list[str]:
+    """Returns other wordings of a request, the latest first, each on one line."""
+    said = (one_line(piece["text"], 120) for piece in reversed(item.evidence) if piece["text"] != item.text)
+    return list(dict.fromkeys(said))[:count] if item.kind == "request" else []
 
 
 def _call(recorded: RecordedCall) -> str:

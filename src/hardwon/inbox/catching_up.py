@@ -1,0 +1,73 @@
+"""Brings the inbox up to date with what the hook saw. Each step is cheap, and imports little, when nothing is new."""
+
+import os
+from pathlib import Path
+
+from hardwon import clients
+from hardwon.db import call_ids, events, marks, messages, repeats
+from hardwon.db.database import Store
+
+LATEST_CALLS = 20_000  # that a draft is tried on, until `review` has tried it on all
+_MARK = "repeats as of"
+# Up to these, looking for repeats takes a fraction of a second.
+_FEW_MESSAGES, _FEW_CALLS, _FEW_BYTES = 200, 2000, 3_000_000
+
+
+def with_corrections(store: Store, latest: int | None = None) -> None:
+    """`latest` is the number of calls to try a draft on; by default, few."""
+    while events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
+        from hardwon.inbox.queue import QUICK_CALLS, Inbox
+        from hardwon.inbox.sources.corrections import Corrections
+
+        inbox = Inbox(store)
+        inbox.take(Corrections(store, inbox.known), latest or QUICK_CALLS)
+
+
+def with_repeats(store: Store) -> None:
+    """Reads the transcripts of the conversations that the hook saw, and looks for repeats if anything is new."""
+    if not store.writable:
+        return
+    if unread := messages.unread(store):
+        if found := transcripts_of(store, unread):
+            from hardwon.inbox.capture import transcript_import
+
+            transcript_import.catch_up(store, found, {}, [])
+            with_corrections(store)
+        messages.give_up(store, [conversation for _, conversation, _ in unread])
+    if (stamp := repeats.stamp(store)) != marks.get(store, _MARK):
+        from hardwon.inbox.queue import Inbox
+        from hardwon.inbox.sources.failures import Failures
+        from hardwon.inbox.sources.requests import Requests
+
+        for source in (Requests(store), Failures(store)):
+            Inbox(store).take(source, LATEST_CALLS)
+        marks.put(store, _MARK, [stamp[0], repeats.stamp(store)[1]])
+
+
+def may_find_repeats(store: Store) -> bool:
+    """Whether something is new, and there are enough conversations for a repeat."""
+    is_new = bool(messages.unread(store)) or repeats.stamp(store)[0] != marks.get(store, _MARK, [None])[0]
+    return is_new and repeats.has_enough(store)
+
+
+def is_quick(store: Store) -> bool:
+    """Whether `with_repeats` is quick enough for a hook to wait for it."""
+    if messages.count(store) > _FEW_MESSAGES or call_ids.last(store) > _FEW_CALLS:
+        return False
+    return sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread(store))) <= _FEW_BYTES
+
+
+def transcripts_of(store: Store, unread: list[tuple[str, str, str]]) -> list[tuple[Path, str]]:
+    """Returns each conversation's transcript with its client. It is looked for if the hook was not told of it."""
+    found: dict[Path, str] = {}
+    for client in {client for client, _, _ in unread}:
+        if (reader := clients.transcripts(client)) is None:
+            continue
+        told = {name: Path(path) for one, name, path in unread if one == client and os.path.isfile(path)}
+        found |= {path: client for path in told.values() if reader.recognises(path)}
+        if missing := {name for one, name, _ in unread if one == client} - told.keys():
+            for path in reader.find([Path(root) for root in store.workspace.worktrees()]):
+                # A database holds all conversations, and Gemini CLI names a file by the start of the id.
+                if path.suffix == ".db" or any(name[:8] in path.parent.name + path.name for name in missing):
+                    found[path] = client
+    return list(found.items())

@@ -1,0 +1,1 @@
+"""Finds what recurs across conversations: the same request, and the same error."""

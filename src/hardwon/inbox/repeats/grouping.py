@@ -1,0 +1,132 @@
+"""Groups messages by what was said and by what the agent did next.
+
+Each message is a vector of its terms and of the agent's next steps. A group is the messages near a centre.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from hardwon.inbox.history import Message
+from hardwon.inbox.repeats import steps, wording
+
+Vector = dict[str, float]
+Members = dict[Message, float]  # each with its cosine to the centre
+
+CONVERSATIONS = 3  # in which something must come up to be a repeat
+_NEAR = 0.42  # cosine to a centre
+_ALIKE = 0.7  # cosine between two messages
+_STEP_WEIGHT = 0.5  # of all of a message's steps, against its terms
+_FIRST_STEPS = 2
+_CENTRE = 12  # features
+_MAX_GROUPS = 300
+
+
+class Space:
+    """The messages as vectors. A feature weighs more the fewer messages have it."""
+
+    def __init__(self, messages: list[Message]) -> None:
+        self.next_steps = {one: _next_steps(one) for one in messages}
+        self.acting = sum(map(bool, self.next_steps.values()))
+        subjects = {one: wording.subject(one.text) for one in messages}
+        self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
+        self.vectors = {one: self._vector(subjects[one], self.next_steps[one]) for one in messages}
+        self._having: defaultdict[str, list[Message]] = defaultdict(list)
+        for one, vector in self.vectors.items():
+            for feature in vector:
+                self._having[feature].append(one)
+
+    def like(self, cited: list[Message]) -> list[Message]:
+        """Returns the messages that say what these do. One that is not among the messages counts by its words."""
+        vectors = {one: self.vectors.get(one) or self._vector(wording.subject(one.text), []) for one in cited}
+        found = self._near(_centre(vectors), _NEAR) if conversations(cited) >= CONVERSATIONS else {}
+        for vector in vectors.values():
+            found |= self._near(vector, _ALIKE)
+        return list(found)
+
+    def groups(self, free: set[Message]) -> list[Members]:
+        """Returns groups of the `free` messages that share none, the strongest first."""
+        # A group starts among the messages that have one feature, which keeps the work linear.
+        waiting = []
+        for feature, having in self._having.items():
+            if members := self._settled([one for one in having if one in free]):
+                waiting.append((-strength(members), feature, members))
+        heapq.heapify(waiting)
+        found: list[Members] = []
+        free = set(free)
+        while waiting and len(found) < _MAX_GROUPS:
+            _, feature, members = heapq.heappop(waiting)
+            if free.issuperset(members):
+                near = self._near(self.centre(members), _NEAR)
+                found.append(members | {one: cosine for one, cosine in near.items() if one in free})
+                free.difference_update(found[-1])
+            elif members := self._settled([one for one in members if one in free]):
+                heapq.heappush(waiting, (-strength(members), feature, members))
+        return sorted(found, key=strength, reverse=True)
+
+    def centre(self, members: Iterable[Message]) -> Vector:
+        return _centre({one: self.vectors[one] for one in members})
+
+    def _settled(self, candidates: list[Message]) -> Members:
+        """Returns those near their own centre, or none if they come from too few conversations."""
+        members = dict.fromkeys(candidates, 1.0)
+        for _ in range(2):
+            if len(members) < CONVERSATIONS or conversations(members) < CONVERSATIONS:
+                return {}
+            centre = self.centre(members).items()
+            cosines = ((one, sum(x * self.vectors[one].get(name, 0) for name, x in centre)) for one in candidates)
+            members = {one: cosine for one, cosine in cosines if cosine >= _NEAR}
+        return members if conversations(members) >= CONVERSATIONS else {}
+
+    def _near(self, centre: Vector, least: float) -> Members:
+        cosines: defaultdict[Message, float] = defaultdict(float)
+        for feature, weight in centre.items():
+            for one in self._having.get(feature, ()):
+                cosines[one] += weight * self.vectors[one][feature]
+        return {one: cosine for one, cosine in cosines.items() if cosine >= least}
+
+    def _vector(self, terms: Iterable[str], done: list[str]) -> Vector:
+        said = _unit({term: self._weight(term) for term in terms})
+        common = (step for step in done if self.counts[step] >= CONVERSATIONS)
+        did = _unit({step: self._weight(step) for step in common})
+        return _unit(said | {step: weight * _STEP_WEIGHT for step, weight in did.items()}) if said else {}
+
+    def _weight(self, feature: str) -> float:
+        return float(math.log((len(self.next_steps) + 20) / (self.counts[feature] or 1)) ** 0.6)
+
+
+def conversations(messages: Iterable[Message]) -> int:
+    return len({one.conversation for one in messages})
+
+
+def strength(members: Members) -> float:
+    """Counts a group's conversations, each by how close its best message is to the centre."""
+    best: dict[str, float] = {}
+    for one, cosine in members.items():
+        best[one.conversation] = max(best.get(one.conversation, 0), cosine)
+    return sum(cosine * cosine for cosine in best.values())
+
+
+def _next_steps(message: Message) -> list[str]:
+    work = [step for step in message.then if not steps.is_git(step)][:_FIRST_STEPS]
+    return list(dict.fromkeys(kind for step in work for kind in steps.kinds_of(step)))
+
+
+def _centre(vectors: Mapping[Message, Vector]) -> Vector:
+    """Returns the main features that several conversations share. Each conversation has one vote."""
+    votes = Counter(one.conversation for one in vectors)
+    weights: defaultdict[str, float] = defaultdict(float)
+    holders: defaultdict[str, float] = defaultdict(float)
+    for one, vector in vectors.items():
+        share = 1 / votes[one.conversation]
+        for feature, weight in vector.items():
+            weights[feature] += weight * share
+            holders[feature] += share
+    main = sorted(weights, key=weights.__getitem__, reverse=True)[:_CENTRE]
+    return _unit({feature: weights[feature] for feature in main if holders[feature] > 1.01})
+
+
+def _unit(vector: Vector) -> Vector:
+    length = math.hypot(*vector.values())
+    return {feature: weight / length for feature, weight in vector.items()}

@@ -1,0 +1,82 @@
+"""Names what a call did coarsely enough that the same step has the same name in every conversation."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from hardwon.inbox.capture.fixes import LOOKING
+from hardwon.shell import Command, read
+
+RUN, EDIT, TOOL = "run ", "edit ", "use "  # how a step's name starts
+COMMIT, PULL_REQUEST = "run git commit", "run gh pr create"
+_VERBS = {EDIT: "edited", RUN: "ran", TOOL: "used"}
+_MAX_STEPS, _MAX_RUNS = 10, 4  # commands are slow to parse, and the first few say what a turn is for
+_PROGRAM = re.compile(r"\w[\w.+-]{0,39}")
+_SUBCOMMAND = re.compile(r"[a-z][a-z0-9:_-]{0,29}")
+# Quoted text and what only trims the output is in no step's name. Without them most lines are alike, and parsed once.
+_NO_NAME = re.compile(r"""'[^']*(?:'|$)|"[^"]*(?:"|$)|(?<=\s)(?:-\d+|2>\S+)(?!\S)|\|\s*(?:head|tail)\b""")
+_TEST_FILE = re.compile(r"(?i)(^test_).*(\.\w+)$|([._-](?:test|spec)\.\w+)$")
+
+
+def of_turn(acts: Iterable[tuple[str, str, str]]) -> list[str]:
+    """Returns a turn's first distinct steps in order, and whether it committed or opened a pull request later on.
+
+    Each act is a call's command, the paths that it changed, a line each, and its tool. Looking around is no step.
+    """
+    found: dict[str, None] = {}
+    for command, paths, tool in acts:
+        if len(found) < _MAX_STEPS and not (command and sum(step.startswith(RUN) for step in found) >= _MAX_RUNS):
+            found |= dict.fromkeys(_of_call(command, paths, tool)[:_MAX_STEPS])
+        else:
+            found |= {step: None for step in (COMMIT, PULL_REQUEST) if step.removeprefix(RUN) in command}
+    return list(found)
+
+
+def is_git(step: str) -> bool:
+    return step.startswith(RUN) and not {"git", "gh"}.isdisjoint(step.split()[1:3])
+
+
+def name_of(command: Command) -> str:
+    """Returns the program with its subcommands, such as `bun run lint`."""
+    words = [command.program]
+    for word in command.words[1:3]:
+        if not _SUBCOMMAND.fullmatch(word) or (command.program == "git" and len(words) > 1):
+            break
+        words.append(word)
+    return " ".join(words)
+
+
+@lru_cache(maxsize=20_000)
+def kinds_of(step: str) -> tuple[str, ...]:
+    """Returns the step itself or, for an edit, one for each glob of files like it, the narrowest first."""
+    if not step.startswith(EDIT):
+        return (step,)
+    folder, name = posixpath.split(step.removeprefix(EDIT))
+    globs = [name]
+    if test := _TEST_FILE.search(name):
+        globs.append(f"{test[1]}*{test[2]}" if test[1] else f"*{test[3]}")
+    if folder:
+        globs.append(f"/{folder.partition('/')[0]}/**")
+    return tuple(EDIT + glob for glob in globs)
+
+
+def in_words(steps: Sequence[str]) -> str:
+    named = {
+        verb: [one.removeprefix(start) for one in steps if one.startswith(start)] for start, verb in _VERBS.items()
+    }
+    return "; ".join(f"{verb} {', '.join(names)}" for verb, names in named.items() if names)
+
+
+def _of_call(command: str, paths: str, tool: str) -> Sequence[str]:
+    if command:
+        return _of_line(_NO_NAME.sub(" ", command.partition("<<")[0]))
+    if paths:
+        return [EDIT + path for path in paths.split("\n") if not path.startswith(("/", "~"))]
+    return [TOOL + tool] if tool.startswith("mcp:") else []
+
+
+@lru_cache(maxsize=20_000)
+def _of_line(line: str) -> tuple[str, ...]:
+    commands = [one for one in read(line).commands if not one.by_runner and _PROGRAM.fullmatch(one.program)]
+    return tuple(RUN + name_of(one) for one in commands if one.program not in LOOKING or one.program in ("rm", "mv"))

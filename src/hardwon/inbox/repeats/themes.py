@@ -1,0 +1,206 @@
+"""Tells the groups of messages that a rule could spare from go-aheads, next tasks and chance."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from statistics import mean, median
+
+from hardwon.inbox.capture.detect import detect
+from hardwon.inbox.history import Message
+from hardwon.inbox.repeats import steps, wording
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
+from hardwon.text.terms import terms
+
+_LEAST_STRENGTH = 1.0
+_MAIN = 0.3  # a feature's weight in a centre
+_PARTICULAR = 0.55  # see `_particular_step`
+_SAME_WORDS, _SIMILAR_WORDS = 0.75, 0.55  # the mean cosine to the centre
+_CLOSE = 0.62  # the cosine from which a message belongs although the agent did not take the step
+_AFTER_WORK = 0.3  # the share of messages that follow an edit; next tasks seldom do
+_MOSTLY = 0.65
+_BRIEF = 8  # terms
+_SAMPLE = 20  # messages of a group whose wording is looked at closely
+_CODE = (
+    ".c",
+    ".cpp",
+    ".cs",
+    ".go",
+    ".java",
+    ".js",
+    ".jsx",
+    ".kt",
+    ".php",
+    ".py",
+    ".rb",
+    ".rs",
+    ".swift",
+    ".ts",
+    ".tsx",
+)
+
+
+@dataclass
+class Theme:
+    """`messages` are in order of time. `step` is what the agent usually did next, if one step stands out."""
+
+    messages: list[Message]
+    typical: Message
+    step: str
+    words: frozenset[str] = frozenset()
+
+
+def find(space: Space, free: set[Message]) -> list[Theme]:
+    """Returns the themes among the `free` messages, those of most conversations first."""
+    themes: list[Theme] = []
+    for members in space.groups(free):
+        if theme := _theme(space, members):
+            if known := next((one for one in themes if one.step == theme.step and one.words & theme.words), None):
+                known.messages += theme.messages
+            else:
+                themes.append(theme)
+    free = free.difference(*(theme.messages for theme in themes))
+    # What the agent did alone can tell that a step was left out, whatever the words or their language.
+    for step, asked in _left_out([one for one in space.vectors if one in free]):
+        asked = [one for one in asked if one in free]
+        if known := next((theme for theme in themes if theme.step == step), None):
+            known.messages += asked
+        elif conversations(asked) >= CONVERSATIONS and _rarity(space, step, len(asked), len(asked)) >= _MOSTLY:
+            themes.append(Theme(asked, sorted(asked, key=lambda one: len(one.text))[len(asked) // 2], step))
+        else:
+            continue
+        free.difference_update(asked)
+    for theme in themes:
+        theme.messages.sort(key=lambda one: (one.at, one.id))
+    return sorted(themes, key=lambda theme: -conversations(theme.messages))
+
+
+def is_asked_for(theme: Theme) -> bool:
+    """Whether the step is what the person wants, and not only on the way: they name it, or nothing else was done."""
+    is_all = mean(_is_all_about(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
+    return is_all or not theme.words.isdisjoint(_terms_of(theme.step))
+
+
+def files_asked_for(theme: Theme) -> list[str]:
+    """Returns the glob of the theme's step, and others that its words name and that the agent edited more than once."""
+    kinds = Counter(
+        kind for one in theme.messages for kind in {kind for step in one.then for kind in steps.kinds_of(step)}
+    )
+    named = [
+        kind
+        for kind, count in kinds.items()
+        if count > 1 and "*" in kind and not theme.words.isdisjoint(_terms_of(kind))
+    ]
+    return [
+        kind.removeprefix(steps.EDIT)
+        for kind in dict.fromkeys([theme.step, *sorted(named)])
+        if kind.startswith(steps.EDIT)
+    ]
+
+
+def is_code(step: str) -> bool:
+    """Whether the step edits one source file, whose name says what the program does and not how it is worked on."""
+    return step.endswith(_CODE) and "*" not in step
+
+
+def _theme(space: Space, members: Members) -> Theme | None:
+    words = frozenset(name for name, weight in space.centre(members).items() if weight > _MAIN and " " not in name)
+    if strength(members) < _LEAST_STRENGTH or not words or (step := _judged(space, members, words)) is None:
+        return None
+    kept = {
+        one: cosine for one, cosine in members.items() if cosine >= _CLOSE or not step or step in space.next_steps[one]
+    }
+    return Theme(list(kept), _typical(kept), step, words) if conversations(kept) >= CONVERSATIONS else None
+
+
+def _judged(space: Space, members: Members, main: frozenset[str]) -> str | None:
+    """Returns the step that a theme asks for, "" if it has none, or None if the group is no theme."""
+    if step := _named_step(space, members, main):
+        return step
+    if mean(bool(one.then) and steps.is_git(one.then[0]) for one in members) >= _MOSTLY:
+        return None
+    if mean(map(_follows_an_edit, members)) >= _AFTER_WORK and (step := _particular_step(space, members)):
+        return step
+    closeness, sample = mean(members.values()), list(members)[-_SAMPLE:]
+    work = [[step for step in one.then if not steps.is_git(step)] for one in members]
+    is_specific = len(main) > 1 or mean(map(bool, work)) < 1 - _MOSTLY
+    if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _is_next_task(sample):
+        return ""
+    is_similar = closeness >= _SIMILAR_WORDS and len(main) > 1
+    return "" if is_similar and mean(wording.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
+
+
+def _named_step(space: Space, members: Members, main: frozenset[str]) -> str:
+    """Returns the next step that the words name, as "lint" names `npm run lint`, if half of the messages have one."""
+    named = [
+        [step for step in space.next_steps[one] if not _terms_of(step).isdisjoint(space.vectors[one].keys() & main)]
+        for one in members
+    ]
+    counts = Counter(step for found in named for step in found)
+    return counts.most_common(1)[0][0] if mean(map(bool, named)) >= 0.5 else ""
+
+
+def _particular_step(space: Space, members: Members) -> str:
+    """Returns the step that most often follows these messages and seldom follows others, if one does."""
+    having: defaultdict[str, list[Message]] = defaultdict(list)
+    for one in members:
+        for step in space.next_steps[one]:
+            having[step].append(one)
+    own = sum(bool(space.next_steps[one]) for one in members)
+    scores = {
+        step: len(found) / own * _rarity(space, step, len(found), own)
+        for step, found in having.items()
+        if conversations(found) >= CONVERSATIONS
+    }
+    return max(scores, key=scores.__getitem__) if scores and max(scores.values()) >= _PARTICULAR else ""
+
+
+def _rarity(space: Space, step: str, within: int, own: int) -> float:
+    """Returns 1 for a step that no turn outside the group has, and 0 for one that all have."""
+    return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
+
+
+def _is_next_task(sample: list[Message]) -> bool:
+    """Whether the agent mostly went on to other files, and the words found no fault with what it had done."""
+
+    def moves_on(message: Message) -> bool:
+        edits = {step for step in message.then if step.startswith(steps.EDIT)}
+        return bool(edits) and edits.isdisjoint(message.before) and detect(message.text).label in ("none", "praise")
+
+    return mean(map(moves_on, sample)) >= 0.5
+
+
+def _left_out(messages: list[Message]) -> list[tuple[str, list[Message]]]:
+    """Returns each step with the brief messages, after an edit, upon which the agent only made up for that step."""
+    found: defaultdict[str, list[Message]] = defaultdict(list)
+    for one in messages:
+        if not one.then or not 0 < len(wording.subject(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
+            continue
+        if _follows_an_edit(one):
+            earlier = {kind for step in one.before for kind in steps.kinds_of(step)}
+            for kind in (kind for kind in steps.kinds_of(one.then[0]) if kind not in earlier):
+                if _is_all_about(kind, one):
+                    found[kind].append(one)
+    return sorted(found.items(), key=lambda pair: -len(pair[1]))
+
+
+def _is_all_about(kind: str, message: Message) -> bool:
+    """Whether a turn only edited files of this kind, or only ran this command and mended what the turn before wrote."""
+    others = [step for step in message.then if kind not in steps.kinds_of(step)]
+    if kind.startswith(steps.EDIT):
+        return not is_code(kind) and not any(step.startswith(steps.EDIT) for step in others)
+    is_mending = all(step.startswith(steps.EDIT) and step in message.before for step in others)
+    return kind.startswith(steps.RUN) and kind not in ("run rm", "run mv") and is_mending
+
+
+def _follows_an_edit(message: Message) -> bool:
+    return any(step.startswith(steps.EDIT) for step in message.before)
+
+
+def _typical(members: Members) -> Message:
+    """Returns a message that fits a line and is close to the centre. One with a single term says too little."""
+    return max(members, key=lambda one: (len(one.text) <= 100, len(wording.subject(one.text)) > 1, members[one]))
+
+
+@lru_cache(maxsize=4096)
+def _terms_of(step: str) -> frozenset[str]:
+    return frozenset() if is_code(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}

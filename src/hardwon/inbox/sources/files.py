@@ -1,0 +1,59 @@
+"""What the sources that read files share: items that follow their file, and files that cannot be read."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from hardwon.db import items, marks
+from hardwon.db.database import Store
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.model.errors import BadInput
+from hardwon.model.item import Item
+from hardwon.model.redaction import redact
+
+MAX_TEXT = 2000  # characters kept of an item
+
+
+class FileSource:
+    """A source over `paths`. `names` lists the files that were read, and `skipped` those that could not be."""
+
+    def __init__(self, store: Store, paths: Sequence[Path]) -> None:
+        self.store, self.paths = store, paths
+        self.names: list[str] = []
+        self.skipped: list[tuple[Path, BadInput]] = []
+        self.held: dict[tuple[str, str], list[Item]] = {}  # by file and folder, of each file that was read anew
+        self.marks: dict[str, object] = {}
+
+    def read_file(self, path: Path) -> list[Item | Draft]:
+        """Returns what is new in a file, and notes its items in `held`. Raises BadInput and OSError."""
+        raise NotImplementedError
+
+    def read(self) -> Iterator[Item | Draft]:
+        for path in self.paths:
+            try:
+                yield from self.read_file(path)
+            except BadInput as error:
+                self.skipped.append((path, error))
+            except OSError as error:
+                self.skipped.append((path, BadInput.in_file("unreadable", path, 0, str(error.strerror))))
+
+    def finish(self) -> None:
+        root = self.store.workspace.root
+        gone = [place for place in items.pending_places(self.store) if not version(Path(root, place[0]))]
+        for place in [*self.held, *gone]:
+            items.drop_others(self.store, *place, [item.key for item in self.held.get(place, [])])
+        for mark, value in self.marks.items():
+            marks.put(self.store, mark, value)
+
+
+def clipped(text: str) -> str:
+    text = redact(text)  # first, so that the cut leaves no half of a secret
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
+
+
+def version(path: str | Path) -> list[int] | None:
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ino]

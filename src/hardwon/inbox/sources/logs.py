@@ -1,0 +1,33 @@
+"""The rules and lessons that an agent's daily logs state."""
+
+import os
+from pathlib import Path
+
+from hardwon.db import marks
+from hardwon.inbox import grammar
+from hardwon.inbox.documents import daily_logs
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.sources.files import FileSource
+from hardwon.model.item import Item
+from hardwon.model.strings import checksum
+from hardwon.text.terms import terms
+
+_ENOUGH_TERMS = 2
+
+
+class Logs(FileSource):
+    def read_file(self, path: Path) -> list[Item | Draft]:
+        name, stat = self.store.workspace.relative(path.resolve()), path.stat()
+        mark, version = f"log read {name}", [stat.st_size, stat.st_mtime_ns]
+        found: list[Item | Draft] = []
+        if marks.get(self.store, mark) != version:
+            stated = [one for one in daily_logs.read(path) if one.is_stated]
+            self.marks[mark], self.held[name, ""] = version, []
+            for passage in stated:
+                rule = grammar.draft(passage.said).with_fields(source=path.name if os.path.isabs(name) else name)
+                if not rule.is_advice or len(set(terms(passage.said))) >= _ENOUGH_TERMS:
+                    item = Item("note", passage.text, f"log {checksum(passage.said)}", name, passage.line)
+                    self.held[name, ""].append(item)
+                    found.append(Draft(rule, items=[item], origin="log", key=item.key))
+        self.names.append(name)
+        return found

@@ -1,0 +1,100 @@
+"""What the person asked for or reported in three or more conversations."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from hardwon.db import items, proposals, repeats
+from hardwon.db.database import Store
+from hardwon.inbox import history
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.history import Message
+from hardwon.inbox.repeats import step_rules, steps, themes, wording
+from hardwon.inbox.repeats.grouping import Space, conversations
+from hardwon.inbox.repeats.themes import Theme
+from hardwon.model.item import MAX_EVIDENCE, MAX_WAITING, Item
+from hardwon.model.strings import checksum
+
+_WORTH_A_REMINDER = 0.05  # of all conversations
+_STEPS_SHOWN = 5
+
+
+class Requests:
+    """Messages like those that a proposal or a decided item cites belong to it. The others are grouped anew."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._repeats: list[tuple[int, str, str]] = []
+        self._gone: list[Item] = []
+        self._grouped: set[tuple[str, str]] = set()
+
+    def read(self) -> Iterator[Item | Draft]:
+        messages, known = history.read(self._store), items.of_kind(self._store, "request")
+        follow_ups = [one for one in wording.typed(messages) if not one.is_first]
+        space, by_id = Space(follow_ups), {one.id: one for one in messages}
+        free, total = set(follow_ups), conversations(messages)
+        for proposal in (one for one in proposals.list_all(self._store) if one.status != "latent"):
+            alike = _alike(space, proposal.evidence, by_id)
+            self._repeats += [(proposal.id, one.conversation, one.at) for one in alike]
+            free.difference_update(alike)
+        for item in (one for one in known if one.status != "pending"):
+            free.difference_update(_alike(space, item.evidence, by_id))
+        self._gone = [one for one in known if one.status == "pending"]
+        for theme in themes.find(space, free)[:MAX_WAITING]:
+            counted = {one.key: one.conversations for one in self._gone}
+            yield (item := self._item(theme))
+            is_common = item.conversations >= _WORTH_A_REMINDER * total
+            if (
+                is_common
+                and counted.get(item.key) != item.conversations
+                and (rule := step_rules.draft(theme, follow_ups))
+            ):
+                yield Draft(rule, items=[item], origin="request", key=f"request {checksum(theme.step)}")
+
+    def finish(self) -> None:
+        items.delete(self._store, self._gone)
+        repeats.add(self._store, self._repeats)
+        for item in items.of_kind(self._store, "correction"):
+            status = "grouped" if (item.conversation, item.text) in self._grouped else "pending"
+            if item.status in ("pending", "grouped") and item.status != status:
+                items.set_status(self._store, item, status)
+
+    def _item(self, theme: Theme) -> Item:
+        """Returns the theme as an item, with the id of the waiting one that shares most of its messages."""
+        ids = {one.id for one in theme.messages}
+        shared = [sum(piece.get("message") in ids for piece in one.evidence) for one in self._gone]
+        item = Item("request", "", f"request {theme.messages[0].id} {theme.messages[-1].id} {theme.typical.id}")
+        if any(shared):
+            item = self._gone.pop(shared.index(max(shared)))
+        item.text, item.at = theme.typical.quote["text"], theme.messages[-1].at
+        item.evidence = [one.quote for one in _spread(theme.messages)]
+        item.conversations = conversations(theme.messages)
+        before, then = (_usual([getattr(one, side) for one in theme.messages]) for side in ("before", "then"))
+        item.context = f"before it, the agent {before}\nafter it, the agent {then}"
+        self._grouped.update((piece["conversation"], piece["text"]) for piece in item.evidence)
+        return item
+
+
+def _alike(space: Space, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
+    said = [piece for piece in evidence if piece.get("conversation") and "error" not in piece]
+    cited = [
+        by_id.get(piece.get("message", 0)) or Message(0, piece["conversation"], piece["at"], piece["text"])
+        for piece in said
+    ]
+    return [*(one for one in cited if one.id), *space.like(cited)] if cited else []
+
+
+def _spread(messages: list[Message]) -> list[Message]:
+    """Returns as many as an item holds, in order: the latest, and one from each conversation before any second."""
+    seen: Counter[str] = Counter()
+    turns = {}
+    for one in reversed(messages):
+        turns[one] = seen[one.conversation]
+        seen[one.conversation] += 1
+    kept = set(sorted(turns, key=turns.__getitem__)[:MAX_EVIDENCE])
+    return [one for one in messages if one in kept]
+
+
+def _usual(turns: list[list[str]]) -> str:
+    counts = Counter(step for turn in turns for step in turn)
+    return steps.in_words([step for step, _ in counts.most_common(_STEPS_SHOWN)]) or "changed and ran nothing"
