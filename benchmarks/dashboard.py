@@ -5,7 +5,7 @@ import time
 
 from benchmarks import timing, workspaces
 from hardwon.curate import rule_feedback
-from hardwon.db import proposals
+from hardwon.db import queueing
 from hardwon.disk.workspace import Workspace
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
@@ -71,7 +71,7 @@ def _propose(root):
         for number, rule in enumerate(rules):
             evidence = [{"text": rule.title}] * (2 if number < len(_DRAFTS) else 1)
             checked = Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields))
-            proposals.offer(store, Proposal(checked, "correction", rule.slug, evidence))
+            queueing.put(store, Proposal(checked, "correction", rule.slug, evidence))
 
 
 def _mark_wrong(root):

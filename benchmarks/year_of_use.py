@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from benchmarks import timing, workspaces
-from hardwon.db import proposals
+from hardwon.db import queueing
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.proposal import Proposal
@@ -86,7 +86,7 @@ def _propose(root, count):
     with opening.opened(Workspace(str(root))) as store, store.transaction():
         for rule in rules:
             checked = rulefile.parse(rulefile.render(rule), rule.slug, rule.slug)[0]
-            proposals.offer(store, Proposal(checked, "correction", rule.slug, [{"text": rule.title}]))
+            queueing.put(store, Proposal(checked, "correction", rule.slug, [{"text": rule.title}]))
 
 
 def _write_transcripts(root, count, paths):

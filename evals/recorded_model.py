@@ -1,8 +1,8 @@
-"""Replays a model's recorded answers through `learn --model command`, for `evals.rules`.
+"""Replays a model's recorded answers through `learn --model command`.
 
-The cases of two source repositories share a project and a batch. The answers to batch N are `N.answer` and, for the
-retry, `N-retry.answer`. For an answer that is missing, the prompt is written beside it, as `N.txt` or `N-retry.txt`:
-give it to a model that has seen nothing else, save the answer unedited, and run this again.
+The answers to a run's calls are `NAME-1.answer`, `NAME-2.answer` and so on. For one that is missing, the prompt is
+written beside it, as `NAME-1.txt`: give it to a model that has seen nothing else, save the answer unedited, and run this
+again. For `evals.rules`, the cases of two source repositories share a run, whose name is its number.
 """
 
 import json
@@ -20,24 +20,20 @@ from hardwon.rules import rulefile
 from tests.project import Project
 
 _SOURCES_TO_A_BATCH = 2
-_COMMAND = """n={name}; if [ -e {asked} ]; then n=$n-retry; fi; touch {asked}
-if [ -e "$n.answer" ]; then cat "$n.answer"; else cat > "$n.txt"; echo unanswered >&2; exit 1; fi"""
+_COMMAND = """n=$(($(ls {asked} | wc -l) + 1)); cat > {asked}/$n
+cat {name}-$n.answer 2> /dev/null || {{ cp {asked}/$n {name}-$n.txt; echo unanswered >&2; exit 1; }}"""
 
 
 def replay(cases: list[dict], folder: Path):
     """Returns a source for `evals.rules`, which writes the rules drafted from a case's sentence, and some counts."""
-    folder.mkdir(parents=True, exist_ok=True)
     sources = list(dict.fromkeys(case.get("source", "") for case in cases))
     rules: dict[str, list[Rule]] = {case["id"]: [] for case in cases}
     figures = {"drafts": "model-written", "calls": 0, "kept_as_advice": 0, "unanswered": []}
     for number, start in enumerate(range(0, len(sources), _SOURCES_TO_A_BATCH), 1):
         batch = [case for case in cases if case.get("source", "") in sources[start : start + _SOURCES_TO_A_BATCH]]
-        names, learned = _learn(batch, folder / str(number))
+        names, learned, calls = _learn(batch, folder / str(number))
         if not learned["ok"]:
-            if not learned["message"].partition(" (kept")[0].endswith("unanswered"):
-                raise SystemExit(f"batch {number}: {learned['message']}")
-            is_retry = (folder / f"{number}.answer").exists()
-            figures["unanswered"].append(str(folder / f"{number}{'-retry' * is_retry}.txt"))
+            figures["unanswered"].append(str(folder / f"{number}-{calls}.txt"))
             continue
         queued = {one["id"]: Rule(one["rule"], one["title"], one["body"], one["draft"]) for one in learned["proposals"]}
         for drafted in learned["drafted"]:
@@ -53,8 +49,8 @@ def replay(cases: list[dict], folder: Path):
     return source, figures
 
 
-def _learn(batch: list[dict], name: Path) -> tuple[dict[int, str], dict]:
-    """Each item's case, and what `learn` printed. The sentences are stored as items, so the grammar takes none."""
+def _learn(batch: list[dict], name: Path) -> tuple[dict[int, str], dict, int]:
+    """Each item's case, what `learn` printed, and its calls. The sentences are items, so the grammar takes none."""
     with tempfile.TemporaryDirectory() as scratch:
         project = Project.create(Path(scratch, "project"))
         for path in {path for case in batch for path in case["files"]}:
@@ -66,7 +62,17 @@ def _learn(batch: list[dict], name: Path) -> tuple[dict[int, str], dict]:
         with project.store() as store:
             for item in stored:
                 items.add(store, item)
-        command = _COMMAND.format(name=shlex.quote(str(name)), asked=shlex.quote(f"{scratch}/asked"))
-        with mock.patch.dict(os.environ, HARDWON_MODEL_COMMAND=command):
-            printed = project.cli("learn", "--model", "command", "--yes", "--json").stdout
-    return {item.id: item.key for item in stored}, json.loads(printed)
+        learned, prompts = learn(project, name, Path(scratch))
+    return {item.id: item.key for item in stored}, learned, len(prompts)
+
+
+def learn(project: Project, name: Path, scratch: Path, *paths: Path) -> tuple[dict, list[str]]:
+    """What `learn --model` printed, and each prompt. It is not `ok` if the last prompt has no answer yet."""
+    (asked := scratch / "asked").mkdir()
+    name.parent.mkdir(parents=True, exist_ok=True)
+    command = _COMMAND.format(name=shlex.quote(str(name.resolve())), asked=shlex.quote(str(asked)))
+    with mock.patch.dict(os.environ, HARDWON_MODEL_COMMAND=command):
+        learned = json.loads(project.cli("learn", *paths, "--model", "command", "--yes", "--json").stdout)
+    if not learned["ok"] and not learned["message"].partition(" (kept")[0].endswith("unanswered"):
+        raise SystemExit(f"{name}: {learned['message']}")
+    return learned, [path.read_text(encoding="utf-8") for path in asked.iterdir()]

@@ -55,7 +55,7 @@ def test_a_narrow_terminal_loses_whole_columns_and_is_told(busy, columns):
     tables, _, rest = text.partition("In all")
     assert max(map(len, tables.splitlines())) <= columns
     assert next(line for line in tables.splitlines() if line.startswith("never")).split()[1:4] == ["2", "1", "0"]
-    assert ("satisfaction" in tables, "satisfaction" in rest, "\x1b" in text) == (False, True, False)
+    assert (bool(rest), "satisfaction" in text, "\x1b" in text) == (True, False, False)
 
 
 def test_a_terminal_gets_colour_unless_it_is_declined(busy):

@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.proof import soundness
 from hardwon.model.redaction import redact
 from hardwon.model.rule import ENFORCEMENTS, TYPES, Rule
 from hardwon.rules import fields, rulefile
@@ -143,7 +145,11 @@ def test_export_then_import_keeps_every_field(slug, title, lines, given_fields, 
         source, target = Project(Path(folder, "source")), Project(Path(folder, "target"))
         source.write(f".hardwon/rules/{slug}.md", text)
         target.write(".hardwon/config.toml", "")
-        assert target.run("import", "-", "--yes", stdin=source.cli("export").stdout)["rules"] == [slug]
+        done = target.run("import", "-", "--yes", stdin=source.cli("export").stdout)
+        if soundness.problems(Draft(state.rules(source)[slug])):
+            assert [one["reason"][:10] for one in done["skipped"]] == ["not proven"]
+            return
+        assert done["rules"] == [slug]
         before, after = state.rules(source)[slug], state.rules(target)[slug]
     assert (after.title, after.body) == (before.title, before.body)
     assert {name: after.fields.get(name) for name in before.fields} == before.fields

@@ -66,7 +66,10 @@ def act(project, chat, dice):
     elif sort == "tool":
         answer = chat.tries("WebFetch", url=dice.choice(["https://github.com", "https://example.com"]))
     else:
-        answer, code = chat.bash(dice.choice(COMMANDS)), dice.choice([0, 0, 1])
+        answer, code = chat.bash(command := dice.choice(COMMANDS)), dice.choice([0, 0, 1])
+        if "git commit" in command and not code:
+            project.git("add", "-A" if "git add" in command else "-u")
+            project.git("commit", "--allow-empty", "-m", "a")
     chat.finishes(code=code)
     return {at for at in range(len(RULES)) if f"(rule:r{at:02})" in answer.reason}
 

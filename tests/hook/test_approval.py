@@ -1,6 +1,6 @@
 import pytest
 
-from tests.drafting.drafts import NPM, propose
+from tests.inbox.drafting.drafts import NPM, propose
 
 
 def test_the_dialog_shows_the_rule_its_source_and_its_proof(project):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.drafting.drafts import problems, propose
+from tests.inbox.drafting.drafts import problems, propose
 
 BAN = "enforce: deny\ncommand: npm"
 

@@ -2,7 +2,7 @@
 
 import shlex
 
-from tests.drafting.drafts import NPM
+from tests.inbox.drafting.drafts import NPM
 from tests.project import BIN
 
 HARDWON = shlex.quote(str(BIN / "hardwon"))

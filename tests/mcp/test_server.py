@@ -4,7 +4,7 @@ import os
 from mcp import Client, StdioServerParameters
 
 from hardwon.model.field_table import ENTRY_FIELDS
-from tests.drafting.drafts import NPM
+from tests.inbox.drafting.drafts import NPM
 from tests.project import BIN
 
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from hardwon.db import proposals
+from hardwon.db import queueing
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from tests.web.served import CHROMIUM, chromium, served
@@ -32,7 +32,7 @@ def propose(project):
         rule = Rule(f"draft-{os.urandom(4).hex()}", title, body, fields)
         proposal = Proposal(rule, "correction", rule.slug, [{"text": said or title}])
         with project.store() as store:
-            proposals.offer(store, proposal)
+            queueing.put(store, proposal)
         return proposal.id
 
     return offer

@@ -6,7 +6,7 @@ import pytest
 from tests.learning import rule_files, see
 from tests.measuring import event, record
 
-ALWAYS = ["track", "promote", "features"]
+ALWAYS = ["repeats", "track", "promote", "features"]
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,7 @@ import pytest
 
 from hardwon.disk.workspace import Workspace
 from hardwon.state import faults
-from tests.drafting.drafts import NPM
+from tests.inbox.drafting.drafts import NPM
 from tests.project import BIN
 
 OUTBOX = ".hardwon/local/outbox"

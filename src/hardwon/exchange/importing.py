@@ -14,7 +14,7 @@ from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.inbox.drafting.title_meaning import meaning
+from hardwon.inbox.grammar import meaning
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources.imports import Imports, identity

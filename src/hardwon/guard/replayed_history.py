@@ -1,6 +1,5 @@
 """What a recorded conversation shows of the time before each of its calls. The rest is unknown."""
 
-from collections.abc import Collection
 from typing import Any
 
 from hardwon.effects.call import ResolvedCall
@@ -47,8 +46,11 @@ class ReplayedHistory(History):
             return bool(self._last_edit(values)) or any(globs.matches(values, name) for name in self.added)
         if sort in ("command", "tool"):
             edited = self._last_edit(counted)
-            return self.succeeded[step] >= edited if step in self.succeeded else bool(counted) and not edited
-        raise Unknown
+            if step in self.succeeded:
+                return self.succeeded[step] >= edited
+            if edited or counted:
+                return not edited
+        raise Unknown  # it depends on an earlier conversation
 
     def asked(self, rule: Rule, phrases: list[str]) -> bool:
         raise Unknown  # prompts are not kept
@@ -95,12 +97,12 @@ class ReplayedHistory(History):
         self.turn_began = len(self.edits)
         return list(files.values())
 
-    def would_commit(self, call: ResolvedCall) -> list[ChangedFile]:
-        """Returns the files that a line's commit takes in, as far as the conversation's calls show them."""
+    def would_commit(self, call: ResolvedCall) -> list[ChangedFile] | None:
+        """Returns the files that a line's commit takes in, as far as the calls show them. None if they show none."""
         files = _merge(dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder])
-        return [files.get(name) or _unseen([name]) for name in sorted(self._staging(call, files)[1])]
+        return [files.get(name) or _unseen([name]) for name in sorted(self._staging(call, files)[1])] or None
 
-    def _staging(self, call: ResolvedCall, changed: Collection[str]) -> tuple[set[str], set[str]]:
+    def _staging(self, call: ResolvedCall, changed: dict[str, ChangedFile]) -> tuple[set[str], set[str]]:
         """Returns the names that stay staged once the line has run, and those that it commits."""
         added, committed = set(self.staged), set[str]()
         for place, command in enumerate(call.commands):
@@ -108,7 +110,9 @@ class ReplayedHistory(History):
             if verb in ("add", "commit"):
                 specs = [call.name(call.resolved(f"{call.folder(place) or '.'}/{word}")) for word in given.operands]
                 is_all = "." in specs or (not specs and given.has("-A", "-a", "--all", "-u", "--update"))
-                added |= {name for name in changed if is_all or fits(name, specs)}
+                takes_new = verb == "add" and not given.has("-u", "--update")
+                named = {name for name in changed if is_all or fits(name, specs)}
+                added |= {name for name in named if takes_new or not changed[name].is_new}
                 added |= {spec for spec in specs if "." in spec[1:].rpartition("/")[2] and "*" not in spec}
             if verb == "commit":
                 added, committed = set(), committed | added
@@ -143,7 +147,10 @@ class ReplayedHistory(History):
 def _merge(files: dict[str, ChangedFile], edits: list[ChangedFile]) -> dict[str, ChangedFile]:
     """Adds edits to the files, by name. Of a file that is edited again, the changed lines are joined."""
     for edit in edits:
-        if (first := files.setdefault(edit.names[0], edit)) is not edit:
+        first = files.setdefault(edit.names[0], edit)
+        if first.is_new and edit.deletes:
+            del files[edit.names[0]]
+        elif first is not edit:
             files[edit.names[0]] = _joined(first, edit)
     return files
 
@@ -151,7 +158,7 @@ def _merge(files: dict[str, ChangedFile], edits: list[ChangedFile]) -> dict[str,
 def _joined(first: ChangedFile, then: ChangedFile) -> ChangedFile:
     before, after = (f"{one}\n{other}"[-_MAX_TEXT:] for one, other in zip(first.texts, then.texts, strict=True))
     file = ChangedFile(then.names, lambda: changed_lines(before, after))
-    file.is_new, file.deletes = first.is_new and not then.deletes, then.deletes
+    file.is_new, file.deletes = first.is_new, then.deletes
     file.whole, file.is_excerpt, file.is_recorded = False, True, True
     file.lost_before = first.lost_before or then.lost_before or len(before) == _MAX_TEXT
     file.lost_after = first.lost_after or then.lost_after or len(after) == _MAX_TEXT

@@ -34,7 +34,8 @@ def to_strengthen(hook: HookContext, slug: str) -> None:
 
 
 def to_narrow(hook: HookContext, slug: str) -> None:
-    _nudge(hook, f"If the person means that rule:{slug} stops too much, propose a narrower one: {_how(slug)}.")
+    retire = f"If it no longer holds at all, run `{_program()} archive {shell_word(slug)}`, which they must approve."
+    _nudge(hook, f"If the person means that rule:{slug} stops too much, propose a narrower one: {_how(slug)}. {retire}")
 
 
 def _nudge(hook: HookContext, text: str) -> None:

@@ -64,18 +64,24 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
 
 
 def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
-    """The slug of the rule that the message calls too strict: the one that last stopped a call, or that it names."""
+    """Returns the rule that the message calls too strict or takes back: one that it names, or the last to stop."""
     slug, call = hook.conversation.last_stop or (hook.conversation.fired, "")
-    text = hook.moment.text
-    named = max(relevant, key=relevant.__getitem__) if relevant and "rule" in text.lower() else ""
+    text, best = hook.moment.text, max(relevant, key=relevant.__getitem__, default="")
+    says_rule = "rule" in text.lower()
+    named = best if best and (says_rule or relevant[best] >= _NAMES_A_RULE) else ""
     if not (slug or named):
         return ""
     from hardwon.text import disputes
 
     if slug and disputes.clears(text, call):
         return slug
-    rule = hook.book.get(named if not slug or (named and slug not in relevant) else slug)
-    return rule.slug if rule and not rule.is_advice and disputes.blames_a_rule(text) else ""
+    if (rule := hook.book.get(named if not slug or (named and slug not in relevant) else slug)) is None:
+        return ""
+    # "I changed my mind" may be about anything, so the rule must be named.
+    if (rule.slug in relevant or says_rule) and disputes.withdraws(text, rule.title):
+        return rule.slug
+    blamed = rule if says_rule else hook.book.get(slug)
+    return blamed.slug if blamed and not blamed.is_advice and disputes.blames_a_rule(text) else ""
 
 
 def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:

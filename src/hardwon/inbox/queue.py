@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.db import items, proposals, rule_changes
+from hardwon.db import items, proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.guard import examples
 from hardwon.inbox.drafting.draft import Draft
@@ -96,7 +96,7 @@ class Inbox:
         earlier = list({one.id: one for one in stored if one}.values())
         if waiting := next((one for one in earlier if one.status == "pending" and _covers(one, new, draft)), None):
             waiting.evidence, waiting.target = joined(waiting.evidence, new.evidence), waiting.target or new.target
-            proposals.put(self.store, waiting)
+            queueing.put(self.store, waiting)
             self.known.note(waiting)
             return "queued", waiting
         for one in earlier if draft.is_found else ():
@@ -107,7 +107,7 @@ class Inbox:
         earlier = [one for one in earlier if one.is_open or one.key == new.key]
         new.evidence = joined([piece for one in earlier for piece in one.evidence], new.evidence)
         new.target = new.target or next((one.target for one in earlier if one.target.startswith("lesson:")), "")
-        proposals.replace(self.store, earlier, new)
+        queueing.replace(self.store, earlier, new)
         self.known.note(new, earlier)
         return "queued", new
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.db import archiving, file_transaction, history, lessons, lookup, proposals, rule_changes
+from hardwon.db import archiving, file_transaction, history, lessons, lookup, proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.inbox import prior_mistakes
@@ -132,7 +132,7 @@ def answer(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = Fals
     else:
         proposal.status = "accepted"
     proposal.rule = Rule(rule.slug, asked.title, asked.body, asked.fields)
-    proposals.put(store, proposal)
+    queueing.put(store, proposal)
 
 
 def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
@@ -140,7 +140,7 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal = pending(store, name)
         proposal.status = "rejected"
         if not dry_run:
-            proposals.put(store, proposal)
+            queueing.put(store, proposal)
     return proposal
 
 
@@ -157,7 +157,7 @@ def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
             raise BadInput("not_rejected", f"proposal {proposal.id} was not rejected; it still waits")
         proposal.status = "pending"
         if not dry_run:
-            proposals.put(store, proposal)
+            queueing.put(store, proposal)
     return proposal
 
 
@@ -175,8 +175,8 @@ def merge(
         first.evidence = joined(first.evidence, second.evidence)
         first.rule = rule_merge.joined(rule, added)
         second.status = "rejected"
-        proposals.put(store, first, by_person=True)
-        proposals.put(store, second)
+        queueing.put(store, first, by_person=True)
+        queueing.put(store, second)
     return first
 
 

@@ -99,12 +99,14 @@ def build(folder: str) -> MCPServer:
         fields: Annotated[Json, WithJsonSchema(rule_schema.of_fields())] = {},  # noqa: B006
         amend: Annotated[str, Field(description="The slug of a rule to change. Give only what changes.")] = "",
         item: Annotated[int | str, Field(description="The id of the pending item that it settles.")] = "",
+        because: Annotated[tuple[str, ...], Field(description="With title: its evidence, such as 'item:3'.")] = (),
         dry_run: Annotated[bool, Field(description="Prove it, and queue nothing.")] = False,
     ) -> Json:
         """Prove a drafted rule, or a change to one, and queue it. It stops nothing until the person approves it."""
         with workspace() as found, opening.opened(found) as store:
             if bool(text) == bool(title or body or fields):
                 raise BadInput("bad_arguments", "give either `text`, or `title`, `body` and `fields`")
+            fields = fields | {"because": list(because)} if because else fields
             front = f"---\n{frontmatter.dump(fields)}---\n" * bool(fields)
             text = text or front + f"# {' '.join(title.split())}\n\n" * bool(title) + body
             proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] * bool(item), dry_run)

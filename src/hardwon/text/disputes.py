@@ -1,4 +1,4 @@
-"""Whether a person's message says that a rule was wrong to stop a call. The words are in data/disputes.txt."""
+"""Whether a person's message says that a rule was wrong, or no longer holds. The words are in data/disputes.txt."""
 
 from __future__ import annotations
 
@@ -31,17 +31,42 @@ def blames_a_rule(text: str) -> bool:
     return False
 
 
+def withdraws(text: str, subject: str = "") -> bool:
+    """Whether the person takes a rule back: "drop that rule", or, of something in `subject`, "it is fine now"."""
+    for sentence in _sentences(text):
+        words = "-".join(token.folded.replace("'", "") for token in sentence)
+        if any(phrase in words for phrase in _words("retracting")):
+            return True
+        for rule in _places(sentence, "rules"):
+            orders = [at for at in _places(sentence, "ending") if 0 < rule - at <= _REACH]
+            if any(_is_order(sentence, at) for at in orders) or _places(sentence, "outdated"):
+                return True
+        if _places(sentence, "changed") and _clears(sentence, subject):
+            return True
+    return False
+
+
+def _is_order(sentence: list[Token], at: int) -> bool:
+    """False for "don't forget the rule" and "why do you ignore the rule?"."""
+    is_reproach = any(token.folded in ("you", "why") for token in sentence[max(0, at - 2) : at])
+    is_denied = any(token.folded.replace("'", "") in ("dont", "not", "never") for token in sentence[:at][-3:])
+    return not is_denied and (not is_reproach or sentence[at - 1].folded in ("can", "may"))
+
+
 def clears(text: str, call: str) -> bool:
     """Whether it says that something which the call names is harmless: "`npm view` is fine"."""
-    named = {token.folded for token in tokenise(call[:_MAX_MESSAGE]) if len(token.text) > 1}
-    for sentence in _sentences(text):
-        subjects = [at for at, token in enumerate(sentence) if token.folded in named]
-        negated = negations([token.folded for token in sentence])
-        for at in _places(sentence, "harmless"):
-            is_about = any(abs(at - one) <= _REACH and _one_clause(sentence, at, one) for one in subjects)
-            # "not allowed" is one phrase of the negation table, so nothing before it negates "allowed".
-            if is_about and not is_negated(sentence, at) and all(end != at + 1 for _, _, end in negated):
-                return True
+    return any(_clears(sentence, call) for sentence in _sentences(text))
+
+
+def _clears(sentence: list[Token], subject: str) -> bool:
+    named = {token.folded for token in tokenise(subject[:_MAX_MESSAGE].replace("`", "")) if len(token.text) > 1}
+    subjects = [at for at, token in enumerate(sentence) if token.folded in named]
+    negated = negations([token.folded for token in sentence])
+    for at in _places(sentence, "harmless"):
+        is_about = any(abs(at - one) <= _REACH and _one_clause(sentence, at, one) for one in subjects)
+        # "not allowed" is one phrase of the negation table, so nothing before it negates "allowed".
+        if is_about and not is_negated(sentence, at) and all(end != at + 1 for _, _, end in negated):
+            return True
     return False
 
 

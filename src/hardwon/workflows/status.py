@@ -25,7 +25,7 @@ def status(store: Store) -> dict[str, Any]:
         (not hooked or not (own or store.workspace.is_set_up), "hardwon init", "connect your agent client"),
         (problems, "hardwon doctor", "something needs attention"),
         (waiting, "hardwon review", "accept or reject the waiting proposals"),
-        (pending, "hardwon learn --pending", "see what no rule has been drafted for yet"),
+        (pending, "hardwon learn --pending", "see what repeats, and what no rule has been drafted for yet"),
         (not book.size and not calls.count(store), "hardwon learn", "find rules in your past conversations"),
         (not book.size, 'hardwon teach "never use npm, use pnpm"', "or just correct your agent"),
         (True, "hardwon ui", "see what each rule has stopped"),

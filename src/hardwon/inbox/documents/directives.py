@@ -21,6 +21,7 @@ _NORMATIVE_HEADING = re.compile(
     r"(?i)\b(?:rules?|conventions?|guidelines?|styles?|standards?|polic\w+|practices|principles|requirements|naming"
     r"|constraints|boundaries|checklist|important|critical|gotchas|pitfalls|anti-?patterns|don'ts|before|ask)\b"
 )
+_LABEL_WORDS = 3  # as in "Project structure:"
 _CODE = re.compile(r"`[^`]*`")
 _LABEL = re.compile(r"(?:`[^`]*`|[^`:—–,]){1,60}?(?::| [—–-]) +")
 _CONDITION = re.compile(r"(?i)(?:if|when|for|in|on|after)\b(?:`[^`]*`|\([^()]*\)|[^`(,:]){1,200}, +")
@@ -45,6 +46,8 @@ def directs(passage: Passage, sentences: list[str]) -> bool:
         return False  # a lead-in is part of its items' heading
     if not passage.code and all(word.startswith("@") for word in passage.text.split()):
         return False
+    if passage.code and len(sentences[-1].split()) > _LABEL_WORDS:
+        return True  # the block often holds the step that the sentence leads to
     if passage.crossed or any(_FIRM.search(text) or _DIRECTING.search(text) for text in map(_words, sentences)):
         return True
     under = " ".join(passage.heading.split(" > ")[-2:] if passage.context else passage.heading.split(" > ")[-1:])

@@ -7,9 +7,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from fnmatch import fnmatchcase
 
-from hardwon.inbox.grammar import recommended
-from hardwon.inbox.grammar.commands import example_of, stops
-from hardwon.inbox.grammar.path_globs import example_path
+from hardwon.inbox.grammar import example_of, example_path, is_harmless, recommended, stops
 from hardwon.matchers import requires
 from hardwon.model import globs
 from hardwon.model.entry import Entry
@@ -115,7 +113,16 @@ def _blocks(banning: Rule, needing: Rule) -> bool:
     if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
         return False
     needs = _required(needing) + _recommended(needing)
+    # Two rules that each want a flag of one command are both kept by passing both.
+    flags = [_added_flags(entry) for entry in _bans(banning)] if any(map(_added_flags, _bans(needing))) else []
+    needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
     return any(_stops(entry, *need) for entry in _bans(banning) for need in needs)
+
+
+def _added_flags(entry: Entry) -> str:
+    """Returns the flags with which the entry lets its command run."""
+    words = (example_of(one).split() for one in entry.values("unless") if not is_harmless(one))
+    return " ".join(word for word in next(words, []) if word.startswith("-"))
 
 
 def _stops(entry: Entry, kind: str, value: str) -> bool:

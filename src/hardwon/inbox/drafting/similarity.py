@@ -10,8 +10,7 @@ from typing import Generic, TypeVar
 from rapidfuzz.distance import OSA
 
 from hardwon.inbox.drafting.conflicts import Conflicts
-from hardwon.inbox.drafting.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
-from hardwon.inbox.grammar.commands import is_harmless
+from hardwon.inbox.grammar import TitleMeaning, are_contrary, choice_of, is_exact, is_harmless, meaning
 from hardwon.matchers import values
 from hardwon.model.entry import Entry
 from hardwon.model.field_table import ENTRY_FIELDS

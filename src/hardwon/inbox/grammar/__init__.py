@@ -11,18 +11,19 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-from hardwon.inbox.grammar import advice
+from hardwon.inbox.grammar import advice, vocabulary
 from hardwon.inbox.grammar.clauses import clauses
-from hardwon.inbox.grammar.commands import words_of
+from hardwon.inbox.grammar.commands import example_of, is_harmless, stops, words_of
 from hardwon.inbox.grammar.messages import banned_text
+from hardwon.inbox.grammar.path_globs import example_path
 from hardwon.inbox.grammar.prohibition import prohibition, wanted
 from hardwon.inbox.grammar.reading import Reading, why_advice, without_questions
 from hardwon.inbox.grammar.recent import Recent
 from hardwon.inbox.grammar.requirement import requirement
 from hardwon.inbox.grammar.self_check import proven
 from hardwon.inbox.grammar.tagging import read
+from hardwon.inbox.grammar.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
 from hardwon.inbox.grammar.token import Token, tagged
-from hardwon.inbox.grammar.vocabulary import PROGRAMS
 from hardwon.inbox.grammar.wording import title_and_body, type_of
 from hardwon.model.errors import BadInput
 from hardwon.model.names import slugify
@@ -31,7 +32,8 @@ from hardwon.model.strings import printable
 from hardwon.model.tool_call import ToolCall
 from hardwon.rules.fields import checked
 
-__all__ = ["Reading", "draft", "recommended", "rule_type", "understand", "without_matchers"]
+__all__ = ["Reading", "draft", "example_of", "example_path", "is_harmless", "recommended", "rule_type", "stops"]
+__all__ += ["TitleMeaning", "are_contrary", "choice_of", "is_exact", "meaning", "understand", "without_matchers"]
 
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
@@ -81,7 +83,7 @@ def rule_type(text: str) -> str:
 @lru_cache(maxsize=50_000)
 def recommended(text: str) -> tuple[str, ...]:
     """The commands that a rule's text tells the agent to run."""
-    if PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
+    if vocabulary.PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
         return ()
     offered = tagged(wanted(clauses(read(_plain(text)[:MAX_SENTENCE]))), "command")
     return tuple(" ".join(words_of(token.values[0])) for token in offered)

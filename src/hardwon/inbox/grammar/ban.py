@@ -81,6 +81,8 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
     if ban.pronoun and (tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
         ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
+    elif ban.pronoun and not ban.verbs and tagged(ban.objects, "code", "name"):
+        ban.unclear.append(ban.pronoun)  # in "never `await` it", the code is the verb
     settle_purposes(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}

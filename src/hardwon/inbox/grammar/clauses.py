@@ -86,7 +86,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
                 result += [replace(token, tag="such"), *(one for one in inside.tokens if one.tag != "such")]
             elif inside.first in _QUALIFIERS:
                 result += inside.tokens
-            else:
+            elif not _describes_only(inside, result):
                 asides += [token, *inside.tokens]
         elif token.tag == "stop":
             result += [*asides, token]
@@ -94,6 +94,13 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
         elif token.tag != "close":
             result.append(token)
     return result + asides
+
+
+def _describes_only(aside: Clause, before: list[Token]) -> bool:
+    """Whether the aside says what something lacks, as in "one small worker (no `docker`, no cron)"."""
+    host = Clause("", list(takewhile(lambda one: one.tag != "stop", reversed(before))))
+    is_choice = aside.has("command") and host.has("command")  # "pnpm (not npm)"
+    return aside.first == "not" and not (aside.has(*VERBS) or host.has(*VERBS, *_ORDERS) or is_choice)
 
 
 def _with_contrasts(tokens: list[Token]) -> list[Token]:
@@ -141,7 +148,7 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
     if clause.has("without", "except", "before", "if"):
         return False
     if token.tag in ("subject", "it"):
-        return bool(rest.weighty) and clause.last in THINGS
+        return bool(rest.weighty) and clause.last in THINGS and rest.first not in (*_QUALIFIERS, "with")
     if clause.last in ("path", "ref") and not clause.has(*VERBS, "act", "command", "code"):
         return False
     recommends = bool(things(rest.tokens)) or rest.has("word")
@@ -156,7 +163,13 @@ def _joined(parts: list[Clause]) -> list[Clause]:
         previous = result[-1] if result else None
         goes_on = bool(following) and following[0].opener in ("comma", "colon")
         if previous and not waiting and _continues(previous, part, following):
-            link = "such" if part.opener == "colon" else "except" if part.has("fine") else "comma"
+            link = (
+                "such"
+                if part.opener == "colon" or _spells_out(previous, part)
+                else "except"
+                if part.has("fine")
+                else "comma"
+            )
             previous.tokens += [Token(link, "", part.tokens[0].start, part.tokens[0].start), *part.tokens]
         elif goes_on and (
             _is_condition(part) or (part.first in ("not", "banned") and _is_bare_cue(part, following[0]))
@@ -179,7 +192,15 @@ def _is_bare_cue(part: Clause, following: Clause) -> bool:
     return len(part.weighty) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 
 
+def _spells_out(previous: Clause, part: Clause) -> bool:
+    """Whether it names the files of a kind, as in "never edit generated files: `a.json`"."""
+    is_kind = previous.forbids and previous.last == "path" and not any(one.literal for one in previous.tokens)
+    return is_kind and part.opener in ("colon", "stop") and part.is_list and part.first == "path"
+
+
 def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
+    if _spells_out(previous, part):
+        return True
     if part.first == "except" or (part.has("fine") and previous.forbids and part.has("in", "for", "if")):
         return not tagged(part.tokens, "command", "code", "flag") or part.first == "except"
     if part.opener not in ("comma", "colon", "but"):

@@ -60,6 +60,9 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
         contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []
         soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
         soft |= any(token.folded.startswith(_AVOIDING) for token in tagged(clause.tokens, "not"))
+        if asks or ban.on_request:  # how to do it once it is allowed is no exemption
+            allowed = [token for one in clauses if one.permits for token in one.tokens]
+            offered = [token for token in offered if token in allowed or token.tag not in ("command", "flag")]
         if ban.on_request:
             drafted.entries = [entry | {"unless_asked": request_words(ban)} for entry in drafted.entries]
         enforce = "ask" if asks else "warn" if soft else "deny"

@@ -13,7 +13,7 @@ from hardwon.guard.prefiltering import candidates
 from hardwon.inbox.drafting import rule_merge
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
 from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.inbox.drafting.title_meaning import meaning
+from hardwon.inbox.grammar import meaning
 from hardwon.inbox.proof.cache_keys import key_of
 from hardwon.model.amendment import Amendment
 from hardwon.model.proposal import Proposal

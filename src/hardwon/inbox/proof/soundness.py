@@ -40,9 +40,10 @@ def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
     found = [message for path, message in fields.warnings(rule.fields) if is_strict or (path[0] in MATCHER_FIELDS)]
     for side, example in examples.failing(rule, wrappers):
         text = example if isinstance(example, str) else json.dumps(example, ensure_ascii=False)
-        found.append(
-            f"the `{side}` example `{one_line(text, 200)}` {'does not match' if side == 'match' else 'matches'}"
-        )
+        fault = "does not match" if side == "match" else "matches"
+        if side == "pass" and rule.values("branches"):
+            fault += " on the rule's own branch; name another as in `{command: git push, branch: NAME}`"
+        found.append(f"the `{side}` example `{one_line(text, 200)}` {fault}")
     return found
 
 

@@ -19,6 +19,7 @@ from hardwon.model.item import Item, count_conversations
 from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.model.strings import checksum
 from hardwon.model.tool_call import ToolCall
+from hardwon.text import disputes
 from hardwon.text.terms import terms
 
 _MARK = "proposed through"
@@ -53,6 +54,8 @@ class Corrections:
     def _read(self, event: Event) -> Iterator[Item | Draft]:
         if "disputes" in event.data:
             yield from self._complaint(event)
+            return
+        if disputes.withdraws(event.problem):
             return
         recent = calls.before(self._store, event.conversation, event.at) if event.conversation else []
         listed = listed_rules(event.problem) if event.source == "person" else []

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from hardwon.db import proposals, rule_changes
+from hardwon.db import proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.model.rule import Rule
@@ -33,7 +33,7 @@ class Imports:
         """Closes the proposal that waits for this rule: it is accepted if it is this edition, and else withdrawn."""
         if waiting := self._waiting.pop(identity(rule), None):
             waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)
-            proposals.put(self._store, waiting)
+            queueing.put(self._store, waiting)
 
     def read(self) -> Iterator[Draft]:
         return iter(self._drafts)

@@ -31,7 +31,7 @@ def _opens_as_a_rule(sentence: Sentence) -> bool:
 
 
 def _is_lead_in(sentence: Sentence) -> bool:
-    return sentence.text[sentence.end :].lstrip("* ").startswith((":", "："))
+    return any(kind == ":" and sentence.text[end:].lstrip("* ")[:1] in "\r\n" for kind, _, end in sentence.cues)
 
 
 def _is_limited(sentence: Sentence) -> bool:

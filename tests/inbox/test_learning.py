@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from hardwon.cli import learning as learn_command
-from hardwon.inbox import learning
+from hardwon.inbox import catching_up, learning
 from hardwon.inbox.capture import transcript_import
 from tests.clients.samples import CWD, RECORDED
 
@@ -70,7 +69,7 @@ def test_an_interrupted_run_keeps_what_it_finished(project, tmp_path):
 
 
 def test_a_long_history_is_tried_in_part_until_review_has_tried_it_all(project, transcript, monkeypatch):
-    monkeypatch.setattr(learn_command, "_LATEST", 6)
+    monkeypatch.setattr(catching_up, "LATEST_CALLS", 6)
     for _ in range(2):  # the second is cached
         assert "broke this 1 time in its last 6 calls)" in project.cli("learn").stdout
     project.conversation().ran("npm install")

@@ -43,14 +43,12 @@ def test_the_story(project):
     assert project.run("review", "--accept", proposal["id"], code=1)["reason"] == "already_decided"
 
 
-def test_a_correction_needs_two_conversations_and_repeats_are_grouped(project):
-    first = project.conversation()
-    for chat, expected in ((first, 0), (first, 0), (project.conversation(), 1), (project.conversation(), 1)):
+def test_a_correction_that_states_no_rule_stays_one_item_however_often_it_is_said(project):
+    for chat in (project.conversation(), project.conversation()):
         chat.ran("ls")
-        chat.say("no, that's wrong")
         chat.say("No, you put the migration in the wrong folder")
-        assert len(titles(project)) == expected
-    assert len(project.run("review")["proposals"][0]["evidence"]) == 3
+    (item,) = project.run("learn", "--pending")["items"]
+    assert (titles(project), item["conversations"], len(item["evidence"])) == ([], 2, 2)
 
 
 def test_a_rejected_proposal_stays_rejected(project):
@@ -81,17 +79,15 @@ def test_opposites_are_never_merged_and_never_both_in_force(project):
     assert [project.run("check", "--command", f"{tool} i")["decision"] for tool in ("npm", "pnpm")] == ["none", "deny"]
 
 
-def test_a_draft_that_matches_much_that_nobody_minded_is_flagged(project):
+def test_a_draft_that_matches_much_that_nobody_minded_is_an_item(project):
     quiet, chat = project.conversation(), project.conversation()
     for number in range(10):
         quiet.ran(f"docker ps -n {number}")
         chat.ran(f"npm i left-pad{number}")
     chat.say("Never use docker")
     chat.say("Never use npm")
-    assert {one["title"]: one["too_broad"] for one in project.run("review")["proposals"]} == {
-        "Never use docker": True,
-        "Never use npm": False,
-    }
+    assert titles(project) == ["Never use npm"]
+    assert [one["text"] for one in project.run("learn", "--pending")["items"]] == ["Never use docker"]
 
 
 def test_on_a_terminal_it_asks_about_each(project):

@@ -82,7 +82,8 @@ def test_a_draft_that_fails_twice_is_kept_as_advice(two_items, model, wrong, tit
 def test_an_item_that_got_no_rule_stays_pending_and_is_not_sent_again(two_items, model):
     model.will_answer([(ban("make seed"), [1])])
     two_items.run(*LEARN)
-    assert "1 item pending, for which the model gave no rule" in two_items.cli(*LEARN).stdout
+    told = two_items.cli(*LEARN).stdout
+    assert ("1 item pending" in told, "--model" in told) == (True, False)
     assert (len(model.prompts), pending(two_items)) == (1, [CACHE])
 
 
@@ -132,8 +133,11 @@ def test_300_lines_cost_6_calls_even_if_each_batch_goes_back(project, model):
 
 
 @pytest.mark.parametrize(("count", "sizes"), [(0, []), (40, [40]), (41, [20, 21]), (301, [75, 75, 75, 76])])
-def test_batches_are_even(count, sizes):
-    assert [len(batch) for batch in prompt.batches(range(count))] == sizes
+def test_batches_are_even(project, count, sizes):
+    project.run("init")
+    items = [Item("instruction", "Be brief", str(number), "AGENTS.md") for number in range(count)]
+    with project.store() as store:
+        assert [len(batch.items) for batch in prompt.Prompts(store).batches(items, [])] == sizes
 
 
 def test_a_failure_keeps_the_batches_before_it(project, model):

@@ -72,13 +72,12 @@ def test_what_is_no_fix(project, steps):
     assert offered(project, steps) == ""
 
 
-def test_three_conversations_make_a_lesson_that_waits_for_review(project):
+def test_three_conversations_make_a_proposal_that_waits_for_review(project):
     for number, shell in enumerate(("bash: line 1", "/bin/bash: line 7", "bash")):
-        assert project.run("list", "lessons")["items"] == []
+        assert project.run("learn")["proposals"] == []
         chat = project.conversation()
         assert bool(chat.ran("pytest", f"{shell}: pytest: command not found", 127).context) == bool(number)
         chat.ran("uv run pytest", "3 passed")
-    (lesson,) = project.run("list", "lessons")["items"]
-    assert ("uv run pytest" in lesson["title"], lesson["seen"]) == (True, 3)
-    project.run("promote")
-    assert (project.run("list")["items"], len(project.run("review")["proposals"])) == ([], 1)
+    (proposal,) = project.run("learn")["proposals"]
+    assert ("uv run pytest" in proposal["title"] + proposal["body"], proposal["origin"]) == (True, "failure")
+    assert project.run("list")["items"] == []

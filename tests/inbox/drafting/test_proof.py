@@ -7,7 +7,7 @@ from hardwon.inbox.proof import backtests
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
 from hardwon.model.strings import tokens
-from tests.drafting.drafts import NPM, problems, propose, rule_file
+from tests.inbox.drafting.drafts import NPM, problems, propose, rule_file
 
 PRINTS = rule_file(
     r"""

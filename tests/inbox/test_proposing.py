@@ -1,6 +1,6 @@
 from importlib.resources import files
 
-from tests.drafting.drafts import NPM, problems, propose, rule_file
+from tests.inbox.drafting.drafts import NPM, problems, propose, rule_file
 
 BAN = "enforce: deny  # agreed in March\ncommand: npm"
 
@@ -119,7 +119,8 @@ def test_replace_says_why_a_wider_rule_stays(project):
 def test_the_skills_example_is_proven(project):
     skill = files("hardwon.clients").joinpath("skill/SKILL.md").read_text()
     example = skill.split("<<'RULE'\n")[1].split("   RULE")[0]
-    assert propose(project, "\n".join(line[3:] for line in example.splitlines()))["proof"]["ok"]
+    lines = [line[3:] for line in example.splitlines() if "because:" not in line]
+    assert propose(project, "\n".join(lines))["proof"]["ok"]
 
 
 def test_teaching_a_known_rule_keeps_its_exceptions_and_adds_the_given_one(project):

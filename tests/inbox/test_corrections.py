@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 
@@ -24,6 +26,7 @@ def test_a_correction_that_needs_its_conversation_is_pending_with_the_call_befor
     chat.ran("git status")
     chat.ran(command)
     chat.say(said)
+    time.sleep(0.002)  # times are kept in milliseconds
     chat.ran("ls later")
     [item] = pending(project)
     assert (item["kind"], item["text"]) == ("correction", said)
