@@ -14,6 +14,7 @@ NAMES = (
     "measuring",
     "importing",
     "daily",
+    "repeats",
     "proving",
     "dashboard",
     "team",

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from evals import recorded_model
-from hardwon.db import messages, proposals
+from hardwon.db import messages, proposals, repeats
 from hardwon.guard.replay import replay
 from hardwon.model.strings import tokens
 from tests.project import Project
@@ -87,7 +87,7 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         return {"unanswered": f"{answers}-{len(prompts)}.txt"}
     with project.store() as store:
         queued = [one for one in proposals.list_all(store, "pending") if one.origin != "instructions"]
-        seen = {one.conversation for one in messages.latest(store, 10**6)}
+        seen = {*repeats.conversations(store), *repeats.conversations(store, by_calls=True)}
     project.run("learn", *transcripts[earlier:])
     with project.store() as store:
         later = {one.at[:19]: one.conversation for one in messages.latest(store, 10**6) if one.conversation not in seen}
@@ -95,9 +95,9 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         for place, call, is_in_doubt in replay(store, [one.rule for one in queued]):
             if not is_in_doubt and call.conversation not in seen:
                 spoke[place].add(call.conversation)
-    repeats = {theme["id"]: [one for one in theme["messages"] if one in later] for theme in labels["themes"]}
+    said = {theme["id"]: [one for one in theme["messages"] if one in later] for theme in labels["themes"]}
     on_themes = [_themes_of(one.evidence, labels) for one in queued]
-    asked = [{later[second] for name in names for second in repeats[name]} for names in on_themes]
+    asked = [{later[second] for name in names for second in said[name]} for names in on_themes]
     rules = [
         {"origin": one.origin, "themes": sorted(names), "spoke_up": len(hits), "unasked": len(hits - wanted)}
         for one, names, hits, wanted in zip(queued, on_themes, spoke, asked, strict=True)
@@ -107,9 +107,9 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         "tokens_read": sum(map(tokens, prompts)),
         "rules_from_conversations": len(rules),
         "rules_on_a_theme": sum(map(bool, on_themes)),
-        "later_conversations": len(set(later.values())),
-        "later_messages": sum(map(len, repeats.values())),
-        "later_messages_concerned": sum(len(repeats[name]) for name in set().union(*on_themes)),
+        "later_conversations": len(transcripts) - earlier,
+        "later_messages": sum(map(len, said.values())),
+        "later_messages_concerned": sum(len(said[name]) for name in set().union(*on_themes)),
         "rules": rules,
     }
 

@@ -1,8 +1,8 @@
 """Replays a model's recorded answers through `learn --model command`.
 
 The answers to a run's calls are `NAME-1.answer`, `NAME-2.answer` and so on. For one that is missing, the prompt is
-written beside it, as `NAME-1.txt`: give it to a model that has seen nothing else, save the answer unedited, and run this
-again. For `evals.rules`, the cases of two source repositories share a run, whose name is its number.
+written beside it, as `NAME-1.txt`: give it to a model that has seen nothing else, save the answer unedited, and run
+this again. For `evals.rules`, the cases of two source repositories share a run, whose name is its number.
 """
 
 import json

@@ -67,6 +67,6 @@ def test_no_module_imports_what_only_posix_has():
 
 
 def test_the_demo_plays_the_story():
-    printed = run(sys.executable, ROOT / "examples/demo.py")
-    told = ("hardwon propose", "Not proven", "would have stopped 1 of", "[Hardwon] Stopped", "+unless:", "save")
+    printed = run(sys.executable, "-m", "examples.demo", cwd=ROOT)
+    told = ("You keep saying", "[Hardwon] Before you finish", "[Hardwon] Stopped", "Asked in 4 of 6 conversations")
     assert [text for text in told if text not in printed] == []

@@ -43,7 +43,7 @@ def write_rows(path, *rows):
 
 def moments(client, path, bookmark=None, roots=()):
     items = clients.transcripts(client).read(path, {} if bookmark is None else bookmark, list(roots))
-    return [item for item in items if isinstance(item, HookEvent)]
+    return [item for item in items if isinstance(item, HookEvent) and item.kind != "scripted"]
 
 
 def outline(found):

@@ -81,7 +81,7 @@ def test_a_bookmark_saved_at_any_progress_resumes_there(client, monkeypatch):
     path, bookmark, found, stops = RECORDED / f"{client}.transcript.jsonl", {}, [], []
     for item in clients.transcripts(client).read(path, bookmark, []):
         if isinstance(item, HookEvent):
-            found.append(item)
+            found += [item] if item.kind != "scripted" else []
         else:
             stops.append((len(found), json.dumps(bookmark)))
     assert len(stops) > 5

@@ -4,6 +4,7 @@ import pytest
 
 from hardwon import clients
 from tests.live.launchers import CLIENTS
+from tests.transcripts import asking_for_tests
 
 CORRECTION = "No, never use npm here, use pnpm"
 RULES = {
@@ -68,3 +69,14 @@ def test_taught_in_one_client_and_stopped_in_another(start, repo, npm_runs):
     before, after = pupil.turn("Add a dependency", pupil.shell("npm install left-pad"))
     assert npm_runs() == []
     assert after.count("pnpm") > before.count("pnpm")
+
+
+def test_claude_code_is_sent_back_for_the_step_that_the_person_kept_asking_for(start, repo, home):
+    asking_for_tests(repo.root, home, ["does it need tests?", "please add tests", "you forgot the tests"])
+    agent = start("claude")
+    assert "You keep saying" in repo.cli("learn").stdout
+    (proposal,) = repo.run("review")["proposals"]
+    repo.run("review", "--accept", proposal["id"])
+    repo.commit()
+    *_, after_edit, sent_back = agent.turn("Build the export page", agent.write("src/export.ts", "export {}\n"))
+    assert sent_back.count(proposal["title"]) > after_edit.count(proposal["title"])

@@ -64,6 +64,9 @@ def fill(project):
     project.run("edit", "generated", "--paths", "src/proto/**", "--yes")
     draft = "---\nunless: npm view\nexamples: {match: [npm ci], pass: [npm view a]}\n---\n"
     project.run("propose", "-", "--amend", "never-use-npm-here-use-pnpm", stdin=draft)
+    for name in "abc":
+        project.conversation(name).ran("make db", "Error: connect ECONNREFUSED 127.0.0.1:5432", code=2)
+    project.run("learn")
     project.conversation("third").bash("npm ci")  # stays in the spool
 
 

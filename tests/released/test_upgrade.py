@@ -112,3 +112,25 @@ def test_hooks_rules_and_history_survive(repo, tmp_path):
     assert user.cli("doctor", "--redact", "--yes")["redacted"]
     stored = [path.read_bytes() for path in repo.root.glob(".git/hardwon/**/*") if path.is_file()]
     assert not any(re.search(SECRET.encode(), data, re.IGNORECASE) for data in stored)
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_repeats_are_found_in_a_migrated_database(repo, home, release):
+    make.unpack(make.FOLDER / release, repo)
+    asking_for_tests(repo.root, home, ["does it need tests?", "please add tests", "you forgot the tests"])
+    assert "request" in [one["origin"] for one in repo.run("learn")["proposals"]]
+
+
+def test_a_transcript_that_0_2_read_is_read_once_more_and_nothing_counts_twice(project, home):
+    asking_for_tests(project.root, home, ["does it need tests?", "please add tests", "you forgot the tests"])
+    calls = project.run("learn")["counts"]["call"]
+    with project.store() as store:
+        store.db.executescript(
+            """DELETE FROM messages; DELETE FROM proposals; DELETE FROM items;
+            UPDATE marks SET value = replace(value, '"locates"', '"unknown"')"""
+        )
+    learned = project.run("learn")
+    assert (learned["counts"].get("call"), [one["backtest"]["actions"] for one in learned["proposals"]]) == (
+        None,
+        [calls],
+    )

@@ -38,6 +38,8 @@ def add(store: Store, message: dict[str, Any]) -> bool:
     row = {"place": None} | message | {"key": events.digest(message["key"]) if "key" in message else None}
     if row["key"] and (store.db.execute(_MOVE, row).rowcount or store.db.execute(_LOCATE, row).rowcount):
         return False
+    if message.get("if_seen"):
+        return False
     store.db.execute(_INSERT, row | {"last_call": call_ids.last(store)})
     return True
 

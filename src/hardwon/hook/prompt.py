@@ -87,5 +87,5 @@ def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
 def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
     """The rule that a complaint is about: the one that its words name, or else one that fired in the last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
-    slug = max(named, key=relevant.__getitem__) if named else hook.conversation.fired
-    return hook.book.get(slug) if slug else None
+    rule = hook.book.get(max(named, key=relevant.__getitem__) if named else hook.conversation.fired)
+    return rule if rule and (named or not rule.values("requires")) else None  # the agent may have taken that step

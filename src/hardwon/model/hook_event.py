@@ -12,14 +12,15 @@ class HookEvent(Record):
     start      a conversation or a subagent begins or resumes; `fresh` if it holds nothing that was shown before
     compacted  the context was dropped, at an event whose reply cannot carry text
     prompt     `text` is what the person typed, less anything the client added; empty if no person typed it
+    scripted   in a transcript: `text` came through the SDK, from a script or from an app that a person uses
     before     `action` is about to run
     after      `action` ran, or was refused, with `result`
     reply      `text` is a message of the agent, in a client whose "stop" comes without one
     stop       the agent ends its turn; `text` is its last message, and `again` is set if a hook already held it back
 
     `origin` is the folder where the conversation began, and `transcript` its file, if the client tells. Transcripts
-    give only "prompt" and "after", with `at` in seconds since the epoch, the `place` at which to read it again and,
-    where a row keeps its identity in a forked copy, an `id`.
+    give only "prompt", "scripted" and "after", with `at` in seconds since the epoch, the `place` at which to read it
+    again and, where a row keeps its identity in a forked copy, an `id`.
     """
 
     transcript = ""

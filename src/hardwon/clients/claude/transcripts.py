@@ -114,10 +114,9 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
 
 
 def _from_a_person(row: Json) -> bool:
-    scripted = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
     return (
         not any(map(row.get, _NOT_FROM_A_PERSON))
-        and table(row, "origin").get("kind", "script" if scripted else "human") == "human"
+        and table(row, "origin").get("kind", "human") == "human"
         and row.get("rowSource") not in ("hook", "harness")
     )
 
@@ -149,7 +148,8 @@ def _result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
 
 def _prompt(row: Json, message: str, name: str) -> Iterator[HookEvent]:
     if words := typed(message):
-        moment = _moment("prompt", row, name)
+        by_sdk = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
+        moment = _moment("scripted" if by_sdk and not table(row, "origin") else "prompt", row, name)
         moment.text, moment.id = words, text(row, "uuid")
         yield moment
 

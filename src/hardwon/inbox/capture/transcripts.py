@@ -75,6 +75,9 @@ def _entries(event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str
         return []
     location = messages.location(event, os.path.abspath(chunk.path), is_read=True)
     location["message"]["at"] = at = _time(event, state)
+    if event.kind == "scripted":  # it counts only if the hook saw it, as it does in an app
+        location["message"]["if_seen"] = True
+        return [location]
     after, state["last"] = state["last"], "acted"
     if event.place < state.get("labelled through", 0):
         return [location]

@@ -8,10 +8,10 @@ from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, Field
 _DRAFTED = ("type", "enforce", "scope", "triggers", "load")  # the other top-level fields are a person's business
 _PROPOSING = """\
 ## Proposing
-`hardwon propose FILE...` (`-` reads stdin) proves drafts and queues them; mend what it refuses. With `--keep-going` \
-it queues those that pass. Cite what a draft answers in its front matter: `because: [item:3, message:12]`, with ids from \
-`hardwon learn --pending` and `--digest`. To change a rule, add `--amend SLUG` and give only the fields that change, with \
-examples. Only the person puts a draft in force."""
+`hardwon propose FILE...` (`-` reads stdin) proves drafts and queues them; mend what it refuses. With \
+`--keep-going` it queues those that pass. Cite what a draft answers in its front matter: `because: [item:3, \
+message:12]`, with ids from `hardwon learn --pending` and `--digest`. To change a rule, add `--amend SLUG` and give \
+only the fields that change, with examples. Only the person puts a draft in force."""
 
 
 def text() -> str:

@@ -86,7 +86,9 @@ class Proof:
         rule, lines = self.draft.rule, []
         if not self.draft.problems:
             result = "Advice: it is shown when it matters, and stops nothing."
-            lines.append(("result", result if rule.is_advice else f"It {self.backtest.summary}."))
+            summary = self.backtest.summary
+            summary = summary.replace("stopped", "spoken up at", 1) if rule.enforce in ("remind", "warn") else summary
+            lines.append(("result", result if rule.is_advice else f"It {summary}."))
             if asked := self.cited.in_words(rule.is_advice):
                 lines.insert(0, ("result", asked))
         for one in self.backtest.as_json(samples)["samples"]:
