@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from hardwon import __version__
+from tests.released import make
 from tests.released.test_released import known_then
+from tests.transcripts import asking_for_tests
 
 ROOT = Path(__file__).parents[2]
 RELEASED = "46f42ad"
