@@ -1,8 +1,8 @@
 - id: hardwon
   name: Hardwon's edit rules
   description: Refuses staged changes that break a `deny` rule in .hardwon/rules.
-  entry: hardwon check --staged --exit-code
+  entry: hardwon check --staged --exit-code --
   language: python
-  pass_filenames: false
+  require_serial: true
   always_run: true
   stages: [pre-commit]

@@ -10,6 +10,7 @@ from importlib import import_module
 NAMES = (
     "hook",
     "working_tree",
+    "commits",
     "search",
     "measuring",
     "importing",

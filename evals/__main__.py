@@ -11,7 +11,7 @@ from evals import rules
 
 # Each evaluation, and the file of its own that it looks for in a folder.
 FILES = {"detection": "messages.jsonl", "drafting": "teach.jsonl", "recall": None, "rules": "*rules.jsonl"}
-FILES |= {"secrets": "*commands.jsonl", "histories": None}
+FILES |= {"secrets": "*commands.jsonl", "histories": None, "stops": None}
 # Variables that would tie a scratch project to the person's own set-up, or to the agent that runs this.
 FOREIGN = ("HARDWON_", "AIOSON_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "OPENCODE", "GIT_", "XDG_", "AGENT")
 

@@ -30,7 +30,7 @@ def run(data: Path | None = None, answers: Path | None = None) -> dict:
     found = {}
     for labels in rows:
         folder = data.resolve() / labels["repo"].replace("/", "+")
-        with _workspace(folder / "project") as project:
+        with workspace(folder / "project") as project:
             transcripts = sorted((folder / "transcripts").iterdir())
             found[labels["repo"]] = (
                 _with_model(project, transcripts, labels, answers / folder.name)
@@ -44,7 +44,7 @@ def run(data: Path | None = None, answers: Path | None = None) -> dict:
 
 
 @contextmanager
-def _workspace(root: Path):
+def workspace(root: Path):
     """In the clone itself, since the transcripts name its path."""
     made = [root / ".hardwon", root / ".git/hardwon"]
     if any(folder.exists() for folder in made):

@@ -148,7 +148,7 @@ def test_a_reply_is_narrowed_from_the_line_that_the_person_gives(project):
     ("fields", "call"),
     [
         ("command: npm install", bash("npm install")),
-        ("command: git clean\nexamples: {match: [git clean -n -f]}", bash("git clean -n")),
+        ("command: [git clean -n, git gc]", bash("git clean -n")),
         ("paths: LICENSE", writes("LICENSE")),
         ("match: {tool: 'mcp:db:drop'}", tool("mcp__db__drop")),
     ],
@@ -188,7 +188,7 @@ def test_undoing_leaves_what_was_edited_since(project):
     file = project.rule("a", "enforce: deny\ncommand: npm")
     project.conversation().bash("npm ls")
     project.run("wrong", "a", "--narrow")
-    file.write_text(file.read_text().replace("unless: [npm ls]", "unless: [npm ls, npm view]"))
+    file.write_text(file.read_text().replace("unless: [npm ls $]", "unless: [npm ls, npm view]"))
     assert project.run("wrong", "a", "--undo")["kept"] == ["unless"]
     fields = project.run("show", "a")["fields"]
     assert (fields["unless"], "examples" in fields) == (["npm ls", "npm view"], False)

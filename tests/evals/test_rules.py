@@ -42,7 +42,7 @@ def test_a_models_answers_are_asked_for_and_then_replayed(tmp_path):
     case = {"id": "seed", "say": "Spare the seeds", "files": {"db/seeds.sql": ""}, "prompt": "Reset the data"}
     case |= {"breaks": [{"bash": "make seed"}], "keeps": [{"bash": "make test"}]}
     (data := tmp_path / "cases.jsonl").write_text(json.dumps(case))
-    for name, breach in (("1", "make"), ("1-retry", "make seed")):
+    for name, breach in (("1-1", "make"), ("1-2", "make seed")):
         assert rules.run(data, answers=tmp_path)["unanswered"] == [str(asked := tmp_path.resolve() / f"{name}.txt")]
         assert "Spare the seeds" in asked.read_text() and "db/seeds.sql" in asked.read_text()
         assert "Reset the data" not in asked.read_text()

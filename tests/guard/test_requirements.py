@@ -148,3 +148,46 @@ def test_a_commit_in_another_worktree_is_judged_by_that_tree(project, chat):
 def test_an_edit_that_was_committed_untested_still_stops_the_push(project, chat):
     project.commit({"a.py": "2"})
     assert chat.bash("git push").decision == "deny"
+
+
+def checked(project, required):
+    project.rule("checks", f"enforce: deny\nmatch: {{command: git commit, requires: {required}}}")
+    project.commit({"packages/api/a.py": "", "packages/web/a.py": "", "src/a.py": "", "tests/test_a.py": ""})
+    return project.conversation()
+
+
+def test_a_servers_log_and_the_checks_own_reports_are_no_edits(project):
+    chat = checked(project, "[pytest, mypy]")
+    chat.wrote("src/a.py", "x")
+    chat.changes("pytest", {"junit.xml": "1"})
+    chat.changes("mypy", {"types/index.txt": "1"})
+    project.write("nohup.out", "GET /")
+    assert chat.bash("git commit -am x").decision == ""
+    project.write("src/data.json", "{}")
+    assert "src/data.json" in chat.bash("git commit -am x").reason
+
+
+@pytest.mark.parametrize(
+    ("edited", "lines", "counts"),
+    [
+        ("src/a.py", ["git stash && pytest && git stash pop"], False),
+        ("src/a.py", ["git checkout main && pytest && git checkout -"], False),
+        ("src/a.py", ["cd tests && pytest"], True),
+        ("packages/api/a.py", ["cd packages/web && pytest"], False),
+        ("packages/api/a.py", ["pytest packages/web"], False),
+        ("packages/api/a.py", ["cd packages/api && pytest"], True),
+        ("packages/api/a.py", ["cd packages/api && pytest", "cd packages/web && pytest"], True),
+    ],
+)
+def test_a_run_counts_only_if_it_ran_on_the_change(project, edited, lines, counts):
+    chat = checked(project, "pytest")
+    chat.wrote(edited, "x")
+    for line in lines:
+        chat.ran(line)
+    assert (chat.bash("git commit -am x").decision == "") == counts
+
+
+def test_a_run_between_a_stash_and_its_pop_does_not_count_within_a_line(project):
+    chat = checked(project, "pytest")
+    chat.wrote("src/a.py", "x")
+    assert chat.bash("git stash && pytest && git stash pop && git commit -am x").decision == "deny"

@@ -36,7 +36,7 @@ def test_a_page_replays_the_latest_calls_and_a_backtest_all(project, dashboard, 
     agent.ran("npm install")
     agent.ran("ls")
     with project.store() as store:
-        columns = "at, stored_at, client, conversation, cwd, branch, command, changes, status, error"
+        columns = "at, stored_at, client, conversation, cwd, branch, command, changes, status, error, causes"
         copy = f"INSERT INTO calls SELECT NULL, ?, {columns} FROM calls WHERE command = 'ls' LIMIT 1"
         store.db.executemany(copy, [(n,) for n in range(QUICK_CALLS)])
     number = propose("Use pnpm", command=["npm"])

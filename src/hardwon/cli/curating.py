@@ -22,13 +22,23 @@ def archive(name: str, reason: str, feature: str, dry_run: bool) -> None:
 
 
 @frame.command("restore")
-@click.argument("name", metavar="ID")
+@click.argument("name", metavar="[ID]", default="")
 @click.option("--reason", default="", help="Why, for the history.")
 @_feature
 @frame.dry_run
 def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
+    """With no ID, it puts back each rule file that an agent's command has changed."""
     with frame.store() as store:
-        _tell(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
+        if name:
+            _tell(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
+            return
+        if not (names := archiving.held_rules(store)):
+            raise click.UsageError("no agent's command has changed a rule file; give the ID of what is archived.")
+        for one in names:
+            archiving.restore(store, one, reason, feature, dry_run)
+    output.emit(
+        {"restored": names, "dry_run": dry_run}, f"{output.would(dry_run, 'Restored', 'restore')} {', '.join(names)}"
+    )
 
 
 def _tell(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None:
@@ -43,7 +53,7 @@ def _tell(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None
 @click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 @frame.dry_run
 def confirm(name: str, dry_run: bool) -> None:
-    """This restores its confidence."""
+    """This restores its confidence, and keeps a change that an agent's command made to its file."""
     with frame.store() as store:
         confirmed = rule_feedback.confirm(store, name, dry_run)
     output.emit({"id": confirmed, "dry_run": dry_run}, f"{output.would(dry_run, 'Confirmed', 'confirm')} {confirmed}.")

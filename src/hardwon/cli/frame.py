@@ -26,6 +26,7 @@ class Invocation:
     def __init__(self, json: bool = False) -> None:
         self.json = json
         self.folder = "."
+        self.by_agent: bool | None = None
 
 
 def invocation() -> Invocation:
@@ -120,12 +121,17 @@ def store() -> Iterator[Store]:
 
 
 @contextmanager
-def rulebook() -> Iterator[Rulebook]:
-    """For commands that need no database, and so work whatever state it is in."""
+def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
+    """For commands that need no database, and so work whatever state it is in.
+
+    With `may_be_gone`, a repository will do whose branch has deleted the workspace.
+    """
+    from hardwon.disk.workspace import Checkout, Workspace
     from hardwon.rules import configfile
     from hardwon.rules.rulebook import Rulebook
 
-    found = workspace()
+    checkout = Checkout.find(cwd()) if may_be_gone and not Workspace.find(cwd()) else None
+    found = Workspace(checkout.top) if checkout else workspace()
     if os.path.isdir(os.path.join(found.private, "undo")) and os.listdir(os.path.join(found.private, "undo")):
         with store():  # puts right what a killed command left
             pass

@@ -1,7 +1,9 @@
 """`check`, `backtest` and `allow`."""
 
 import json
+import os
 import re
+from contextlib import closing
 from typing import Any
 
 import click
@@ -15,6 +17,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, plural
 from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Verdict
+from hardwon.rules.rulebook import Rulebook
 from hardwon.state import allowances
 from hardwon.workflows import branch_rules, checking, describing
 
@@ -57,7 +60,12 @@ def check(
     log: bool,
     save: str | None,
 ) -> None:
-    """WORDS describe an action, such as "deploy to production"."""
+    """WORDS describe an action, such as "deploy to production". With --staged they are files, as pre-commit gives
+    them: one that is not staged is judged whole.
+    """
+    files, words = (words, ()) if staged else ((), words)
+    if staged and not base and (base := os.environ.get("PRE_COMMIT_FROM_REF", "")):
+        files = ()
     if save:
         with frame.store() as store:
             credited = logged_checks.credit(store, save)
@@ -67,9 +75,9 @@ def check(
     if sum(map(bool, subjects)) != 1 or (content and not path) or (given and not tool):
         choices = "--command, --path (with --content), --read, --tool (with --input), --reply, --staged"
         raise BadInput("bad_arguments", f"give one of {choices}, or an action in words")
-    with frame.rulebook() as book:
+    with frame.rulebook(may_be_gone=bool(base)) as book:
         if staged or base:
-            verdict = checking.check_staged(book, base)
+            verdict = checking.check_staged(book, base, [os.path.join(frame.cwd(), name) for name in files])
         elif read or tool or reply is not None:
             action = ToolCall(reads=[read] if read else [], tools=[tool] if tool else [], input=_input(given))
             action.cwd = frame.cwd()
@@ -81,17 +89,20 @@ def check(
         for problem in book.broken:
             output.notice("warn", problem)
     lost = branch_rules.losses(book.workspace, base) if base else []
-    data = verdict.as_json() | ({"weakened": [vars(one) for one in lost]} if base else {})
+    faulty = branch_rules.faults(book.workspace, base) if base else []
+    data = verdict.as_json() | ({"weakened": list(map(vars, lost)), "faulty": list(map(vars, faulty))} if base else {})
+    data["decision"] = "deny" if faulty else verdict.decision
     if log:
         other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
             data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
     if style == "github":
         lines = [annotations.annotation(book.workspace, "warning", one.title, one.text, one.path) for one in lost]
+        lines += [annotations.annotation(book.workspace, "error", one.rule, one.text, one.path) for one in faulty]
         output.emit(data, "\n".join(annotations.of_verdict(book.workspace, verdict) + lines))
     else:
-        output.emit(data, lambda: _show(verdict, lost, data.get("id")))
-    if exit_code and verdict.decision == "deny":
+        output.emit(data, lambda: _show(verdict, [*lost, *faulty], data))
+    if exit_code and data["decision"] == "deny":
         click.get_current_context().exit(DENIED)
 
 
@@ -105,9 +116,10 @@ def _input(given: str | None) -> dict[str, object]:
     return found
 
 
-def _show(verdict: Verdict, lost: list[branch_rules.Loss], logged: object) -> None:
-    style = {"deny": "bad", "none": "good"}.get(verdict.decision, "warn")
-    output.say("none: no rule objects." if verdict.decision == "none" else verdict.decision, style)
+def _show(verdict: Verdict, lost: list[branch_rules.Loss | branch_rules.Fault], data: dict[str, Any]) -> None:
+    decision, logged = data["decision"], data.get("id")
+    style = {"deny": "bad", "none": "good"}.get(decision, "warn")
+    output.say("none: no rule objects." if decision == "none" else decision, style)
     if verdict.question:
         output.say(verdict.question)
     for match in verdict.matches:
@@ -115,6 +127,10 @@ def _show(verdict: Verdict, lost: list[branch_rules.Loss], logged: object) -> No
         output.say(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
     for match in verdict.overruled:
         output.say(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
+    for match in verdict.unjudged:
+        output.say(
+            f"\n{match.path or 'It'} was not checked against rule:{match.rule.slug}, because {match.note}.", "warn"
+        )
     for one in lost:
         output.say(f"\n{one.text}", "warn")
     if logged:
@@ -149,18 +165,21 @@ def backtest(name: str, limit: int) -> None:
 @click.option("--for", "span", metavar="TIME", help="Every call for this long, such as 30s, 10m or 2h.")
 @frame.dry_run
 def allow(name: str, span: str | None, dry_run: bool) -> None:
-    """Each call that goes through counts as an override."""
+    """It is for the call that the rule last stopped or, with none, for the next. It counts as an override."""
     length = re.fullmatch(r"([1-9]\d{0,3}) ?([smhd])[a-z]*", span.strip().lower()) if span is not None else None
     if span is not None and not length:
         raise BadInput("bad_arguments", f"{span!r} is no length of time; write it like 30s, 10m, 2h or 1d")
-    with frame.rulebook() as book:
-        rule = book.get(name.lower().removeprefix("rule:"))  # the way out must not depend on the database
-        workspace = book.workspace
+    with closing(Rulebook(workspace := frame.workspace())) as book:
+        rule = book.get(name.lower().removeprefix("rule:"))  # the way out depends on neither database nor config
+        for problem in book.broken:
+            output.notice("warn", problem)
     if rule is None:
         with frame.store() as store:
             rule = describing.rule_of(store, lookup.find(store, name, "rule"))
     seconds = int(length[1]) * _SECONDS[length[2]] if length else None
-    until = None if dry_run else allowances.grant(workspace, rule.slug, seconds)
-    what = f"every call for {span}" if span else "the next call"
-    told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}."
-    output.emit({"rule": rule.slug, "until": until, "once": not span, "dry_run": dry_run}, told)
+    acts, call = ([], "") if span else allowances.last_stop(workspace, rule.slug)
+    until = None if dry_run else allowances.grant(workspace, rule.slug, seconds, acts)
+    what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
+    told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
+    data = {"rule": rule.slug, "until": until, "once": not span, "call": call, "dry_run": dry_run}
+    output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")

@@ -44,6 +44,7 @@ _USER_FILES = {
 }
 # The last argument of an entry in the user's settings, and of the plugin's.
 GLOBAL, PLUGIN = "--global", "--plugin"
+LEAVING_ON = ("", "0", "false", "no")  # values of HARDWON_OFF
 
 
 def user_settings(name: str) -> tuple[str, str]:

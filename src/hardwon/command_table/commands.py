@@ -41,7 +41,7 @@ COMMANDS = {
     "why": ("Recall", SILENT, "Explain why a rule did or did not appear."),
     "check": ("Guard", SILENT, "Try a command, an edit or staged changes against the rules."),
     "backtest": ("Guard", SILENT, "Replay rules over past calls."),
-    "allow": ("Guard", PEOPLE, "Let the next call through a rule."),
+    "allow": ("Guard", PEOPLE, "Let a stopped call through a rule."),
     "wrong": ("Guard", PEOPLE, "Mark a rule's firing as wrong."),
     "archive": ("Curate", PEOPLE, "Retire a rule, lesson or brain."),
     "restore": ("Curate", PEOPLE, "Bring one back from the archive."),

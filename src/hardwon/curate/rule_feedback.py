@@ -15,6 +15,7 @@ from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.redaction import redact
 from hardwon.model.rule import Rule
+from hardwon.rules import approved
 from hardwon.rules.changes import Change
 
 MARKABLE = ("stopped", "warning", "violation")
@@ -49,6 +50,7 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
     item = lookup.find(store, name, "rule", "lesson")
     if not dry_run:
         events.add(store, Event("validated", target=item.id, source="confirm"))
+        approved.accept(store.workspace, [item.path])
     return item.id
 
 
@@ -152,8 +154,9 @@ def _why_not(found: Firing, offered: int) -> str:
         return f"choose a narrowing from 1 to {offered}"
     if "reply" in found.event.data and found.example is None:
         return "replies are never stored; give the line that should pass, with --reply"
-    ways = f"`hardwon edit {found.rule.slug}` or `hardwon archive {found.rule.slug}`"
-    return f"no narrowing lets that call pass and leaves the rule and its `match` examples working; use {ways}"
+    slug = found.rule.slug
+    ways = f"`hardwon allow {slug}` lets it through once, and `hardwon archive {slug}` retires the rule"
+    return f"no narrowing lets that call pass without undoing the rule or its `match` examples. {ways}"
 
 
 def _moved(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:

@@ -11,6 +11,7 @@ from hardwon.db.file_transaction import FileTransaction
 from hardwon.db.lookup import Item
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
+from hardwon.rules import approved
 from hardwon.rules.listing import ARCHIVE
 
 
@@ -40,7 +41,19 @@ def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bo
 
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
     with file_transaction.transaction(store, dry_run) as changing:
-        return move(changing, lookup.find(store, name, prefer_archived=True), False, reason, feature)
+        item = lookup.find(store, name, prefer_archived=True)
+        if text := approved.held(store.workspace).get(item.path):
+            changing.write(item.path, text)
+            entry = history.begin(store, item.id, "restored", reason or "an agent's command had changed it", feature)
+            shown = store.workspace.relative(item.path)
+            return Move(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
+        return move(changing, item, False, reason, feature)
+
+
+def held_rules(store: Store) -> list[str]:
+    """Returns the ids of the rules whose files an agent's command has changed."""
+    held = approved.held(store.workspace)
+    return [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
 
 
 def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:

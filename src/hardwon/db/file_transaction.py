@@ -15,6 +15,7 @@ from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.disk.workspace import personal_rules
 from hardwon.model.errors import BadInput
+from hardwon.rules import approved
 
 SUFFIX = ".undo"
 
@@ -23,6 +24,7 @@ class FileTransaction:
     def __init__(self, store: Store, journal: str, dry_run: bool) -> None:
         self.store = store
         self.dry_run = dry_run
+        self.paths: list[str] = []  # that it has changed
         self._journal = journal
 
     def write(self, path: str, text: str) -> None:
@@ -31,6 +33,7 @@ class FileTransaction:
             return
         self._note({"path": path, "old": _content(path), "new": text.encode(errors="replace").hex()})
         files.write_atomic(path, text)
+        self.paths.append(path)
 
     def move(self, source: str, destination: str) -> None:
         _check(self.store, os.path.dirname(source))
@@ -39,6 +42,9 @@ class FileTransaction:
             raise BadInput("place_taken", f"{self.store.workspace.relative(destination)} already exists")
         if self.dry_run:
             return
+        if text := approved.held(self.store.workspace).get(source):
+            self.write(source, text)
+        self.paths += [source, destination]
         self._note({"source": source, "destination": destination})
         os.makedirs(os.path.dirname(destination), exist_ok=True)
         os.rename(source, destination)
@@ -57,7 +63,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
         raise RuntimeError("a file transaction cannot join another transaction")
     name = os.urandom(8).hex() + SUFFIX
     journal = os.path.join(_folder(store), name)
-    announce = store.announce
+    announce, changing = store.announce, FileTransaction(store, journal, dry_run)
     try:
         store.announce = None if dry_run else announce
         with store.transaction():
@@ -66,7 +72,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
             store.reload_rules()  # another process may have changed them while we waited for the lock
             rule_versions.catch_up(store)
             try:
-                yield FileTransaction(store, journal, dry_run)
+                yield changing
                 intake.commit(store, _folder(store), name)
                 store.db.rollback() if dry_run else store.db.commit()
             except BaseException:
@@ -76,6 +82,9 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
     finally:
         store.announce = announce
         store.reload_rules()
+        if changing.paths:
+            store.rulebook  # noqa: B018  (compiling notes what was weakened, which is then accepted)
+            approved.accept(store.workspace, changing.paths)
 
 
 def recover(store: Store) -> None:

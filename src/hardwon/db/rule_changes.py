@@ -14,7 +14,7 @@ from hardwon.model import clock, names
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact, redact_all
 from hardwon.model.rule import Rule
-from hardwon.rules import fields, last_good, rulefile
+from hardwon.rules import approved, fields, last_good, rulefile
 from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
 from hardwon.rules.redacting import PATTERNS
 from hardwon.rules.redacting import without_secrets as without_secrets
@@ -107,7 +107,7 @@ def read(store: Store, slug: str) -> RuleFile:
     name = store.workspace.relative(path)
     if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
         raise BadInput.in_file("bad_rule", name, 1, "a link that leads out of the project is not followed")
-    return RuleFile(slug, path, name, rulefile.read_text(path, name))
+    return RuleFile(slug, path, name, approved.held(store.workspace).get(path) or rulefile.read_text(path, name))
 
 
 def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:

@@ -10,10 +10,11 @@ from hardwon.model.errors import BadInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import IO, Any
 
 PRIVATE = 0o700
-MAX_TEXT = 8 * 1024 * 1024  # characters
+MAX_TEXT = 8 * 1024 * 1024  # bytes
+_BINARY_TEST = 8000  # bytes in which git, too, looks for a NUL
 
 
 def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: bool = True) -> None:
@@ -47,15 +48,28 @@ def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
         raise BadInput.in_file("bad_encoding", path, line, "this is not UTF-8; save the file as UTF-8") from None
 
 
+class Cut(str):
+    """The start of a text that is longer than MAX_TEXT."""
+
+
 def text_of(path: str) -> str:
-    """The start of a project's file, to test rules on. Empty for what is no readable file."""
+    """Returns a project's file as `text_from` does, to test rules on. Empty for what is no readable file."""
     try:
         if os.path.isfile(path):
-            with open(path, encoding="utf-8-sig", errors="replace") as file:
-                return file.read(MAX_TEXT)
+            with open(path, "rb") as file:
+                return text_from(file)
     except OSError:
         pass
     return ""
+
+
+def text_from(stream: IO[bytes]) -> str:
+    """Reads up to MAX_TEXT bytes as text. Of a binary file it gives only the start, which has a NUL."""
+    data = stream.read(_BINARY_TEST)
+    if b"\0" not in data:
+        data += stream.read(MAX_TEXT + 1 - len(data))
+    text = data[:MAX_TEXT].decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
+    return Cut(text) if len(data) > MAX_TEXT else text
 
 
 def remove_unfinished(path: str) -> None:

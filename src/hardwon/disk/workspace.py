@@ -30,13 +30,6 @@ class Checkout:
         return next((cls(folder) for folder in _upwards(start) if _is_top(folder)), None)
 
     @property
-    def reflog_size(self) -> int:
-        try:
-            return os.path.getsize(os.path.join(self.git, "logs", "HEAD"))
-        except OSError:
-            return 0
-
-    @property
     def branch(self) -> str:
         """Empty on a detached HEAD."""
         try:
@@ -67,6 +60,21 @@ class Workspace:
             self.private = os.path.join(self.checkout.common, "hardwon")
             if root != self.checkout.top:  # one of several workspaces in a repository
                 self.private += "-" + checksum(os.path.relpath(root, self.checkout.top))
+            if not os.path.isdir(self.private):
+                self._move_into_git()
+
+    def _move_into_git(self) -> None:
+        """Moves what was stored before `git init`. A folder that came with a clone has no mark of this path."""
+        old = os.path.join(self.folder, "local")
+        if files.text_of(os.path.join(old, _SET_UP)) == checksum(self.root) and not os.path.islink(old):
+            import contextlib
+            import shutil
+
+            from hardwon.disk import git
+
+            if git.names(self.root, "ls-tree", "-z", "HEAD", "--", old) in (None, []):
+                with contextlib.suppress(OSError):  # another process moved it, or the disk is read-only
+                    shutil.move(old, self.private)
 
     @classmethod
     def find(cls, start: str) -> Workspace | None:
@@ -79,6 +87,8 @@ class Workspace:
                 main = os.path.join(os.path.dirname(checkout.common), FOLDER)
                 if checkout.common != checkout.git and os.path.isdir(main):
                     return cls(folder, main)
+            elif os.path.isfile(os.path.join(folder, ".git", "hardwon", _SET_UP)):
+                return cls(folder)  # its rules have gone, which the person must hear
         return None
 
     @classmethod
@@ -133,6 +143,14 @@ class Workspace:
 
     def mark_set_up(self) -> None:
         files.write_atomic(os.path.join(self.private_folder(), _SET_UP), checksum(self.root), follow=False)
+
+    @property
+    def approved_rules(self) -> str:
+        """The file that `rules.approved` keeps."""
+        return os.path.join(self.private, f"approved-{checksum(self.root)}.json")
+
+    def unmark_set_up(self) -> None:
+        files.remove(os.path.join(self.private, _SET_UP))
 
     @property
     def branch(self) -> str:

@@ -6,10 +6,12 @@ import os
 from functools import cached_property
 
 from hardwon.disk import git
+from hardwon.disk.files import is_within, text_of
 from hardwon.disk.workspace import FOLDER, Checkout
 
 _HASHED_BYTES = 4 * 1024 * 1024  # a larger file is judged by its size and time
 _MAX_WALKED = 50_000  # files, outside git
+_MAX_SUBMODULES = 20
 _IN_PROGRESS = {
     "MERGE_HEAD": "HEAD...MERGE_HEAD",
     "CHERRY_PICK_HEAD": "CHERRY_PICK_HEAD^!",
@@ -33,6 +35,7 @@ class Worktree:
         self.root = root
         self.checkout = Checkout.find(root)
         self.head = ""
+        self.stashes = 0
         self.status: dict[str, Status] = {}  # each file that differs from HEAD or the index
         self.renamed_from: dict[str, str] = {}
         self.stored = git.Blobs(root)
@@ -64,20 +67,25 @@ class Worktree:
             self._blobs.update(zip(small, blobs.split(), strict=True))
         return {name: self._blobs[name] for name in names}
 
-    def committed_since(self, commit: str) -> dict[str, tuple[str, str]]:
-        """Each file that differs between a commit, or none, and HEAD, with its two blobs."""
-        if commit == self.head:
+    def with_submodules(self) -> list[Worktree]:
+        """Returns this tree, and that of each submodule that is checked out in it."""
+        top = self.checkout.top if self.checkout else self.root
+        listed = (line.partition("=") for line in text_of(os.path.join(top, ".gitmodules")).splitlines())
+        roots = [os.path.normpath(os.path.join(top, path.strip())) for key, _, path in listed if key.strip() == "path"]
+        inner = [root for root in roots if root != self.root and is_within(root, self.root)][:_MAX_SUBMODULES]
+        return [self, *(Worktree(root) for root in inner if os.path.lexists(os.path.join(root, ".git")))]
+
+    def committed_since(self, commit: str, until: str = "") -> dict[str, tuple[str, str]]:
+        """Each file that differs between a commit, or none, and a later one or HEAD, with its two blobs."""
+        if commit == (until := until or self.head):
             return {}
-        listing = self._names("diff", "--raw", "-z", "--no-renames", "--relative", "--no-abbrev", *self._range(commit))
+        options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")
+        listing = self._names("diff", *options, *self._range(commit, until))
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := Status(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
     def incoming(self) -> set[str]:
-        """During a merge, a cherry-pick or a rebase, the files that the other side changed."""
-        for marker, commits in _IN_PROGRESS.items():
-            if self.checkout and os.path.exists(os.path.join(self.checkout.git, marker)):
-                return set(git.names(self.root, "diff", "-z", "--name-only", "--relative", commits) or ())
-        return set()
+        return incoming(self.root, self.checkout)
 
     def ignored(self, specs: list[str]) -> list[str]:
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))
@@ -87,16 +95,26 @@ class Worktree:
         listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
         return set((listing or "").split("\0"))
 
-    def _range(self, commit: str) -> list[str]:
-        empty = "" if commit and self.head else git.output(self.root, "hash-object", "-t", "tree", "--stdin") or ""
-        return [commit or empty.strip(), self.head or empty.strip()]
+    def _range(self, commit: str, until: str) -> list[str]:
+        empty = "" if commit and until else git.output(self.root, "hash-object", "-t", "tree", "--stdin") or ""
+        return [commit or empty.strip(), until or empty.strip()]
 
     def _read_status(self, prefix: str) -> None:
-        options = ("--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "-uall", "--ignore-submodules")
+        options = (
+            "--porcelain=v2",
+            "-z",
+            "--branch",
+            "--show-stash",
+            "--no-ahead-behind",
+            "-uall",
+            "--ignore-submodules",
+        )
         entries = iter(self._names("status", *options, *["--", "."] * bool(prefix)))
         for entry in entries:
             if entry.startswith("# branch.oid "):
                 self.head = entry.split()[2].replace("(initial)", "")
+            elif entry.startswith("# stash "):
+                self.stashes = int(entry.split()[2])
             elif entry[0] == "?" and f"{FOLDER}/" not in entry:
                 self.status.setdefault(entry[2:].removeprefix(prefix), Status())
             elif count := {"1": 8, "2": 9, "u": 10}.get(entry[0]):
@@ -119,6 +137,14 @@ class Worktree:
             if len(found) > _MAX_WALKED:
                 raise OSError(f"outside git, a project may have {_MAX_WALKED:,} files")
         return found
+
+
+def incoming(root: str, checkout: Checkout | None) -> set[str]:
+    """During a merge, a cherry-pick or a rebase, returns the files that the other side changed."""
+    for marker, commits in _IN_PROGRESS.items():
+        if checkout and os.path.exists(os.path.join(checkout.git, marker)):
+            return set(git.names(root, "diff", "-z", "--name-only", "--relative", commits) or ())
+    return set()
 
 
 def _is_hashable(path: str) -> bool:

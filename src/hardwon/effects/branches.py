@@ -8,7 +8,6 @@ from hardwon.model import globs
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
-    from hardwon.shell import Command
 
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
@@ -32,15 +31,10 @@ def at(call: ResolvedCall, index: int | None = None) -> str:
     return checkout.branch if checkout else ""
 
 
-def spelled_push(call: ResolvedCall, index: int) -> Command | None:
-    """A `git push` of the current branch with its refspec written out, which a pattern such as `*:main` can see."""
-    from hardwon.shell import Command
-
-    words = call.commands[index].words
-    if call.commands[index].program != "git" or "push" not in words[1:4] or "--tags" in words:
-        return None
-    named = [word for word in words[words.index("push") + 1 :] if not word.startswith("-")]
-    return Command([*words, f"HEAD:{at(call, index)}"]) if named[1:] in ([], ["HEAD"]) else None
+def may_be_named(word: str) -> bool:
+    """Whether a branch may have this name. `a.py`, `src/` and `.` are files, and `1.2` is a branch."""
+    stem, dot, suffix = word.rpartition(".")
+    return not (word.endswith("/") or "*" in word or (dot and (suffix.isalpha() or not (stem and suffix))))
 
 
 def _switched_to(words: list[str]) -> str:
@@ -52,9 +46,4 @@ def _switched_to(words: list[str]) -> str:
         if flag in _CREATING:
             return name
     plain = [word for word in arguments if not word.startswith("-")]
-    if len(plain) != 1:
-        return ""
-    # `git checkout a.py` and `git checkout .` restore files, and `1.2` is a branch.
-    extension = plain[0].rpartition(".")[2]
-    is_file = "." in plain[0] and (not extension or extension.isalpha()) or plain[0].endswith("/")  # noqa: RUF021
-    return "" if is_file and words[verb] == "checkout" else plain[0]
+    return plain[0] if len(plain) == 1 and (words[verb] == "switch" or may_be_named(plain[0])) else ""

@@ -12,10 +12,12 @@ from hardwon.model.tool_call import ToolCall
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
+    from typing import Any
 
     from hardwon.disk.worktree import Worktree
     from hardwon.effects.changed_file import ChangedFile
     from hardwon.effects.history import History
+    from hardwon.model.rule import Rule
     from hardwon.shell import Command, Reading
 
 
@@ -31,6 +33,11 @@ class ResolvedCall:
     finished: Sequence[ChangedFile] = ()
     staged: Sequence[ChangedFile] | None = None
     is_visiting = False  # the conversation is elsewhere, so only what runs inside this workspace concerns its rules
+    is_afterwards = False  # its `edits` have been made already
+    deadline = 0.0  # on the monotonic clock; after it no more is judged
+    rules: Sequence[Rule] = ()  # those that are being tried on it
+    code_searches: dict[str, Any] | None = None  # of those rules; see `matchers.counting`
+    copies: Sequence[str] = ()  # new files that passed as code on its way from another; the turn's end decides
     find_history: Callable[[], History] | None = None
 
     def __init__(
@@ -50,6 +57,7 @@ class ResolvedCall:
         self.live = branch is None
         self.created = created
         self.places: dict[tuple[str, bool], list[int]] = {}  # see `commands.running`
+        self.totals: dict[tuple[object, ...], int] = {}  # see `matchers.moved_code`
         self.worktrees: dict[str, Worktree] = {}
         self._messages: dict[int, tuple[str | None, bool] | None] = {}
         self._folders: dict[int, str | None] = {}
@@ -67,11 +75,10 @@ class ResolvedCall:
         if (text := prefilter.prefilter_text(self.line)) is None:
             words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
             text = " ".join([*words, *(file.path for file in self.reading.opened)])
-        if "push" in text:  # `git push` need not name its branch
-            from hardwon.effects import branches
+        if "push" in text and "git" in text:  # it need not name its branch
+            from hardwon.effects.spellings import pushed_text
 
-            named = {branches.at(self, n) for n in range(len(self.commands))} if "git" in text else ()
-            text += "".join(f" HEAD:{branch}" for branch in sorted(named))
+            text += pushed_text(self)
         return text
 
     @cached_property
@@ -119,6 +126,11 @@ class ResolvedCall:
         if self.line:
             return not prefilter.only_looks(self.line)
         return any(name.startswith("mcp:") and not name.startswith("mcp:hardwon:") for name in self.action.tools[:1])
+
+    @property
+    def may_run_git(self) -> bool:
+        """Whether it may run a git command that changes the working tree."""
+        return "git" in self.line and any(verb in self.line for verb in prefilter.GIT_MOVING)
 
     @cached_property
     def input_text(self) -> str | None:

@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 
+from hardwon.disk.files import MAX_TEXT
 from hardwon.disk.workspace import FOLDER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
+_MAX_BYTES = 32 * 1024 * 1024  # of all the files of a commit or a turn
+_SOURCE = frozenset(
+    "c cc cpp cs cxx dart ex exs go h hpp hs java js jsx kt lua mjs cjs php py pyi rb rs scala sh sql svelte swift ts "  # noqa: SIM905
+    "tsx vue zig".split()
+)
 BY_PRODUCTS = frozenset(
     {"__pycache__", "node_modules", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".venv", ".git", ".DS_Store", FOLDER}
 )
@@ -34,7 +41,11 @@ class ChangedFile:
     lost_before = False  # the text had more than is known
     lost_after = False
     is_recorded = False
-    counts_before: dict[str, list[int]] | None = None  # in place of the earlier text, which is never kept
+    # In place of the earlier text, which is never kept. Counts at the end of a list are 0, and None is unknown.
+    counts_before: dict[str, list[int] | None] | None = None
+    is_unmeasured = False  # there was no time to take those counts
+    is_unread = False  # the call changes too much text
+    is_merged = False  # its earlier text may hold both sides of a conflict
 
     # Facts that need a conversation or git to find out, once they are known.
     was_made: bool | None = None
@@ -44,6 +55,7 @@ class ChangedFile:
     def __init__(self, names: list[str], read: Callable[[], tuple[str, str]] = lambda: ("", "")) -> None:
         self.names = names
         self._read = read
+        self.counted: tuple[dict[str, list[int] | None], ...] = ({}, {})  # for each text, by `counting.key`
 
     @cached_property
     def texts(self) -> tuple[str, str]:
@@ -72,6 +84,20 @@ def changed_lines(before: str, after: str) -> tuple[str, str]:
         else:
             added.append(line)
     return "\n".join(line for line, count in left.items() for _ in range(count)), "\n".join(added)
+
+
+def within_budget(files: list[ChangedFile]) -> list[ChangedFile]:
+    """Leaves the largest files unread if all together would take too much memory."""
+    sizes = {file: min(os.path.getsize(file.path), MAX_TEXT) for file in files if os.path.isfile(file.path)}
+    room = _MAX_BYTES
+    for file in sorted(sizes, key=sizes.__getitem__) if sum(sizes.values()) > room else ():
+        if (room := room - sizes[file]) < 0:
+            file.texts, file.is_unread = ("", ""), True
+    return files
+
+
+def is_source(name: str) -> bool:
+    return name.rpartition(".")[2].lower() in _SOURCE
 
 
 def is_by_product(name: str) -> bool:

@@ -23,6 +23,18 @@ def running(patterns: list[str], call: ResolvedCall, through_runners: bool = Fal
     return sorted({place for text in patterns for place in call.places[text, through_runners]})
 
 
+def is_tree_swapped(call: ResolvedCall, after: int, before: int) -> bool:
+    """Whether git puts other files in the working tree between two commands, as `git stash pop` does."""
+    from hardwon.shell import git_commands
+
+    for verb, given in map(git_commands.parse, call.commands[after + 1 : before]):
+        is_switch = verb in ("checkout", "switch") and not given.has("-b", "-c", "-B", "-C", "--create")
+        is_pop = verb == "stash" and given.operands[:1] in (["pop"], ["apply"])
+        if is_switch or is_pop or verb in ("apply", "pull", "merge", "rebase", "cherry-pick", "restore"):
+            return verb != "restore" or not given.has("-S", "--staged")
+    return False
+
+
 def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
     text = call.prefilter_text
     if not call.line or not all(any(word in text for word in group) for group in _words(one.text)):
@@ -32,12 +44,11 @@ def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int
     def fits(n: int) -> bool:
         if matches(one, call.commands[n], through_runners):
             return True
-        if ":" not in one.text:
+        if call.commands[n].program != "git" or not (":" in one.text or "--" in one.text.split()):
             return False
-        from hardwon.effects import branches
+        from hardwon.effects.spellings import full_forms
 
-        spelled = branches.spelled_push(call, n)
-        return spelled is not None and matches(one, spelled, through_runners)
+        return any(matches(one, spelled, through_runners) for spelled in full_forms(call, n))
 
     return [n for n in range(len(call.commands)) if fits(n)]
 

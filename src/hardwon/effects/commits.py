@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.disk.files import text_of
 from hardwon.disk.workspace import FOLDER
-from hardwon.effects.changed_file import ChangedFile
+from hardwon.effects.changed_file import ChangedFile, within_budget
 from hardwon.shell import git_commands
 
 TYPE_CHECKING = False
@@ -76,7 +76,7 @@ class _Index:
         incoming = self.tree.incoming()
         files = [self._file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
-        return [file for file in files if file and FOLDER not in file.names[0].split("/")]
+        return within_budget([file for file in files if file and FOLDER not in file.names[0].split("/")])
 
     def _add(self, place: int, given: Arguments) -> None:
         names = self._changed(tracked_only=given.has("-u", "--update"))

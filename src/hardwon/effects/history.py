@@ -5,18 +5,28 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.changed_file import ChangedFile
-    from hardwon.model.rule import Rule
+    from hardwon.effects.target import Target
 
 
 class History:
     """As it stands, nothing has happened, which is what an example assumes. Each method may raise Unknown."""
 
+    is_checked_afterwards = False  # whether the end of the turn will be judged
+
+    def changed_in_turn(self) -> list[ChangedFile]:
+        """Returns the files that the agent has changed in this turn, against HEAD."""
+        return []
+
     def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         """Whether one step of `requires` is done, in the worktree at `root`. Edits count only in `counted` globs."""
         return False
 
-    def asked(self, rule: Rule, phrases: list[str]) -> bool:
-        """Whether the person asked for one of these in this turn, or said yes after the rule stopped a call."""
+    def stale_by(self) -> list[str]:
+        """Returns the files whose change undid a success, as far as `met` has found any."""
+        return []
+
+    def asked(self, target: Target, phrases: list[str]) -> bool:
+        """Whether the person asked for this act in this turn, or said yes after the rule stopped it."""
         return False
 
     def made(self, file: ChangedFile) -> bool:

@@ -19,8 +19,17 @@ def gather(call: ResolvedCall) -> list[tuple[int, list[str]]]:
         from hardwon.shell.reads import placed_reads
 
         paths += [(n, one) for n, path, is_glob in placed_reads(call.reading) for one in expanded(call, path, is_glob)]
+        paths += _printed_secrets(call)
     named = ((place, call.names(call.resolved(path), os.path.normpath(call.absolute(path)))) for place, path in paths)
     return [(place, names) for place, names in named if names]
+
+
+def _printed_secrets(call: ResolvedCall) -> list[tuple[int, str]]:
+    if not any(word in call.line for word in ("grep", "rg", "source", ". ")):
+        return []
+    from hardwon.effects.secret_reads import printed
+
+    return printed(call)
 
 
 def expanded(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from hardwon import clients
 from hardwon.disk.workspace import FOLDER, Workspace
+from hardwon.shell import git_commands
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +22,11 @@ def detour(workspace: Workspace, call: ResolvedCall) -> str:
     """What the call does, or empty."""
     if _feeds_a_writer(call):
         return f"may change {FOLDER}"
-    return next(filter(None, (_reaches_around(one) or _sweeps_rules(workspace, one) for one in call.commands)), "")
+    if what := next(filter(None, map(_reaches_around, call.commands)), ""):
+        return what
+    from hardwon.guard.discarding import of_rules
+
+    return of_rules(workspace, call)
 
 
 def _reaches_around(command: Command) -> str:
@@ -33,13 +38,8 @@ def _reaches_around(command: Command) -> str:
     if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
         return "switches Hardwon off"
     verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
-    if verb == "clean":
-        flags = "".join(word for word in words if word.startswith("-") and not word.startswith("--"))
-        everything = all(word.startswith("-") or word in (verb, ".") for word in words)
-        if "n" in flags or "--dry-run" in words:
-            return ""
-        if "x" in flags.lower() and everything:
-            return "removes ignored files, and the clients' hook entries are among them"
+    if verb == "clean" and git_commands.parse(command)[1].has("-n", "--dry-run"):
+        return ""
     if _only_reads(program, words):
         return ""
     if verb or (program.rstrip("0123456789.m") in _OPAQUE and "-m" not in words[:1]):
@@ -71,24 +71,3 @@ def _feeds_a_writer(call: ResolvedCall) -> bool:
 def _is_writer(command: Command) -> bool:
     in_place = command.program in ("sed", "perl") and any(word.startswith(("-i", "-pi")) for word in command.words)
     return in_place or command.program in ("rm", "mv")
-
-
-def _sweeps_rules(workspace: Workspace, command: Command) -> str:
-    """`git clean` and `git stash -u` take away the rules that are not committed yet."""
-    if command.program != "git" or len(command.words) < 3:
-        return ""
-    verb, *rest = command.words[1:]
-    letters = "".join(word for word in rest if word.startswith("-") and not word.startswith("--"))
-    if verb == "clean":
-        tries = "n" in letters or "--dry-run" in rest
-        sweeps = not tries and not command.cwd.strip("./") and all(word.startswith("-") or word == "." for word in rest)
-    else:
-        takes_all = {"u", "a"} & set(letters) or {"--include-untracked", "--all"} & set(rest)
-        sweeps = verb == "stash" and bool(takes_all) and not {"show", "list", "--"} & set(rest)
-    if not sweeps:
-        return ""
-    from hardwon.disk import git
-
-    untracked = git.names(workspace.root, "ls-files", "-z", "--others", "--exclude-standard", "--", workspace.rules)
-    is_rule = (name.endswith(".md") and not name.endswith("/README.md") for name in untracked or ())
-    return "takes away rules that are not committed yet" if any(is_rule) else ""

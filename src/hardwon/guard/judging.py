@@ -28,6 +28,7 @@ def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[s
         from hardwon.guard import protection
 
         question, verdict.is_own_command = protection.question(book.workspace, call)
+        verdict.lifts_rules = bool(question)
     if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+from functools import cached_property, partial
 
+from hardwon.effects.changed_file import ChangedFile, within_budget
 from hardwon.effects.history import History
 from hardwon.model.strings import checksum
 from hardwon.model.verdict import Unknown
@@ -13,8 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.disk.workspace import Workspace
     from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.changed_file import ChangedFile
-    from hardwon.model.rule import Rule
+    from hardwon.effects.target import Target
     from hardwon.state.conversation import Conversation
     from hardwon.state.turn import Turn
 
@@ -26,7 +26,15 @@ class LiveHistory(History):
         self.workspace = workspace
         self.call = call
         self.conversation = conversation
+        self.is_checked_afterwards = conversation is not None
         self._met: dict[str, bool] = {}
+        self._stale_by: list[str] = []
+
+    def changed_in_turn(self) -> list[ChangedFile]:
+        return self._changed_in_turn
+
+    def stale_by(self) -> list[str]:
+        return self._stale_by
 
     def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
@@ -42,18 +50,25 @@ class LiveHistory(History):
                 what = "was changed" if sort == "changed" else "has succeeded since the last edit"
                 raise Unknown(f"Hardwon cannot tell whether `{values[0]}` {what}.") from None
             self._met[key] = met
+            self._stale_by += requirements.stale_by
         return self._met[key]
 
-    def asked(self, rule: Rule, phrases: list[str]) -> bool:
+    def asked(self, target: Target, phrases: list[str]) -> bool:
         conversation = self.conversation
-        if conversation is None:
+        if conversation is None or not (conversation.confirmed or conversation.asked):
             return False
-        return rule.slug in conversation.confirmed or any(phrase in conversation.asked for phrase in phrases)
+        from hardwon.guard import permission
+
+        act = permission.act_of(self.call, target.kind, "".join(target.names[:1]), target.place)
+        if f"{target.rule.slug} {act}" in conversation.confirmed:
+            return True
+        asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
+        return any(permission.is_for(request, phrase, target) for request, phrase in asked)
 
     def made(self, file: ChangedFile) -> bool:
         if file.was_made is None:
             path, conversation = file.path, self.conversation
-            is_ours = conversation is not None and (conversation.made[checksum(path)] or self._turn.made(path))
+            is_ours = conversation is not None and conversation.made[checksum(path)]
             file.was_made = is_ours and not self._is_committed(file)
         return file.was_made
 
@@ -84,6 +99,21 @@ class LiveHistory(History):
         root = self.call.root_of(file.path)
         name = os.path.relpath(file.path, root).replace(os.sep, "/") if root else ""
         return root is not None and git.output(root, "cat-file", "-e", f"HEAD:./{name}") is not None
+
+    @cached_property
+    def _changed_in_turn(self) -> list[ChangedFile]:
+        if self.conversation is None or self._turn.began != self.conversation.turn_began:
+            return []
+        from hardwon.disk import git
+        from hardwon.disk.files import text_of
+
+        blobs, files = git.Blobs(self.workspace.root), []
+        for path in dict.fromkeys([*self._turn.edited.names(), *self._turn.baselines.names()]):
+            if (name := self.call.name(path)) and "\n" not in name:
+                before = blobs.reader(f"HEAD:./{name}")
+                files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
+                file.path = path
+        return within_budget(files)
 
     @cached_property
     def _turn(self) -> Turn:

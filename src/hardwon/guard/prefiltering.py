@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.disk.files import Cut
 from hardwon.model import prefilter
 
 TYPE_CHECKING = False
@@ -21,10 +22,15 @@ if TYPE_CHECKING:
         def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
 
 
+_FEW_FILES = 20
+
+
 def may_need_asking(call: ResolvedCall) -> bool:
     """False only if no limit, and no protection of Hardwon's own files, can concern the call."""
     line = call.line
-    return prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text) or bool(call.edits)
+    if prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text):
+        return True
+    return bool(call.edits) or call.problem in ("too_long", "too_deep")
 
 
 def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
@@ -58,10 +64,17 @@ def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
         return []
     # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
     text = call.prefilter_text
-    is_plain = not call.action.reads and not any(mark in text for mark in "*?[")
+    is_plain = not call.action.reads and not any(mark in text for mark in "*?[") and not _may_search_folders(text)
     if is_plain and not rules.prefiltered(kind, f"{call.cwd}/{text}".casefold()):
         return []
     return rules.prefiltered(kind, "".join(f"{name}/\n" for _, names in call.reads for name in names).casefold())
+
+
+def _may_search_folders(text: str) -> bool:
+    flags = "".join(word for word in text.split() if word.startswith("-"))
+    return ("grep" in text and "r" in flags.lower()) or (
+        "rg " in text and any(one in flags for one in ("u", "hidden", "."))
+    )
 
 
 def names_text(files: Sequence[ChangedFile]) -> str:
@@ -74,16 +87,21 @@ def _for_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     # A glob may name something below a folder that is removed.
     names = None if any(edit.may_be_folder for edit in edits) else names_text(edits)
     found = rules.prefiltered("path", names)
+    is_much = len(edits) > _FEW_FILES or any(edit.is_unread for edit in edits)  # too much to read for a first test
     if rules.has("content"):
         kept = [edit for edit in edits if not edit.deletes]
-        is_lost = any(edit.lost_after and edit.is_recorded for edit in kept)
+        is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _is_cut(kept)
         found += rules.prefiltered("content", None if is_lost else _text(kept, 1), names)
     if rules.has("removed"):
-        is_lost = names is None or any(edit.lost_before or edit.counts_before is not None for edit in edits)
+        is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
         found += rules.prefiltered("removed", None if is_lost else _text(edits, 0), names)
     if any(edit.is_excerpt for edit in edits):
         found += rules.prefiltered("excerpt", names)
     return found
+
+
+def _is_cut(edits: list[ChangedFile]) -> bool:
+    return any(isinstance(text, Cut) for edit in edits for text in edit.texts)
 
 
 def _text(edits: list[ChangedFile], side: int) -> str:

@@ -36,7 +36,7 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
     if any(rule.entries for rule in rules):
         player = _Player(store, rules)
         for name, conversation in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation):
-            yield from player.play(conversation, messages.turns(store, name) if player.index.has("finish") else [])
+            yield from player.play(conversation, messages.turns(store, name) if player.has_turns else [])
 
 
 class _Player:
@@ -47,6 +47,7 @@ class _Player:
         self.in_order = {id(rule) for rule in self.index.rules if any(map(_needs_history, rule.entries))}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.path_parts = _path_parts(self.index.rules)
+        self.has_turns = self.index.has("finish") or self.index.has("tree")
         self.alike = _alike_but_for_code(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
@@ -86,9 +87,10 @@ class _Player:
             yield from ((at, past, True) for at in self.replies)
 
     def _end_turn(self, history: ReplayedHistory, last_edit: RecordedCall | None) -> Iterator[Outcome]:
+        finished = history.end_turn()
         if last_edit and self.index.has("finish"):
             end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
-            end.finished, end.history = history.end_turn(), history
+            end.finished, end.history = finished, history
             yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidates(self.index, end), end))
 
     def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:

@@ -7,6 +7,7 @@ from hardwon.effects.changed_file import ChangedFile, changed_lines
 from hardwon.effects.commands import running
 from hardwon.effects.commits import fits
 from hardwon.effects.history import History
+from hardwon.effects.target import Target
 from hardwon.guard import runs
 from hardwon.guard.index import Index
 from hardwon.guard.prefiltering import for_reads, for_runs
@@ -18,6 +19,7 @@ from hardwon.model.verdict import Unknown
 from hardwon.shell import git_commands
 
 _FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "place", "undoes", "lost_before", "lost_after")
+_MAX_EDITS = 200  # of a turn, to look for moved code in
 _MAX_TEXT = 20_000  # characters of a file's changed lines
 
 
@@ -52,8 +54,11 @@ class ReplayedHistory(History):
                 return not edited
         raise Unknown  # it depends on an earlier conversation
 
-    def asked(self, rule: Rule, phrases: list[str]) -> bool:
+    def asked(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown  # prompts are not kept
+
+    def changed_in_turn(self) -> list[ChangedFile]:
+        return self.edits[self.turn_began :][-_MAX_EDITS:]
 
     def made(self, file: ChangedFile) -> bool:
         if file.names[0] in self.created and file.was_made is None:

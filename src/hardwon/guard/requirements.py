@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import os
+import posixpath
 
 from hardwon.disk import git, reflog
 from hardwon.disk.files import changed_at
-from hardwon.effects.changed_file import is_by_product
+from hardwon.effects.changed_file import is_by_product, is_source
 from hardwon.model import globs
 from hardwon.model.strings import checksum
 from hardwon.state.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
     from hardwon.disk.workspace import Workspace
     from hardwon.disk.worktree import Worktree
     from hardwon.state.conversation import Conversation
 
+_LOGS = ("nohup.out", ".log", ".pid")
+_DATA = (".out", ".err", ".tmp", ".jsonl", ".db", ".sqlite", ".sqlite3", "-wal", "-shm", "-journal")
+_REPORTING = ("report", "coverage", "junit", "result")
+_MAX_REPORTS = 2000
 _DEFAULT_BRANCHES = ("origin/HEAD", "main", "master")
 
 
@@ -30,23 +35,40 @@ class Requirements:
         self.tree = tree
         self.conversation = conversation
         self.proofs = proofs(workspace, tree.root)
+        self.stale_by: list[str] = []  # the files whose change undid a success
 
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
         if not self.proofs.readable:
             raise OSError("the record of earlier runs cannot be read")
-        if self._is_current(self.proofs.values.get(key(sort, values, counted)), counted):
+        changed = self._changed_since(self.proofs.values.get(key(sort, values, counted)), counted)
+        if changed == []:
             return True
+        self.stale_by = changed or []
         if counted and not self._has_unshared(counted):
             return True  # nothing that counts was edited at all
         if not self.proofs.is_writable():
             raise OSError("a run cannot be recorded")
         return False
 
-    def note_success(self, sort: str, values: list[str], counted: list[str]) -> None:
-        state = {"head": self.tree.head, "files": self.tree.blobs(_counted(self.tree.status, counted))}
-        self.proofs.set(key(sort, values, counted), state)
+    def note_success(self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()) -> None:
+        """A run in some `packages` of the project proves nothing of a change in another."""
+        files = self.tree.blobs(_counted(self.tree.status, counted))
+        if packages:
+            earlier = self._changed_since(self.proofs.values.get(key(sort, values, counted)), counted)
+            due = list(files) if earlier is None else earlier
+            files |= {name: "untested" for name in due if all(self._is_elsewhere(name, one) for one in packages)}
+        self.proofs.set(key(sort, values, counted), {"head": self.tree.head, "files": files})
         self.proofs.save()
         self.proofs.compact()
+
+    def note_reports(self, nanoseconds: int) -> None:
+        """Takes the files other than code that a required run wrote for its reports, which are no edits."""
+        names = [name for name in self.tree.status if not is_source(name) and not is_by_product(name)]
+        written = [name for name in names if changed_at(os.path.join(self.tree.root, name)) >= nanoseconds]
+        is_new = {name: not self.tree.status[name].head for name in written}
+        reports = [name for name in written if is_new[name] or any(word in name.lower() for word in _REPORTING)]
+        self.proofs.set("reports", list(dict.fromkeys([*self.proofs.get("reports", []), *reports]))[-_MAX_REPORTS:])
+        self.proofs.save()
 
     def edited_since(self, counted: list[str], nanoseconds: int) -> bool:
         paths = (os.path.join(self.tree.root, name) for name in _counted(self.tree.status, counted))
@@ -77,34 +99,42 @@ class Requirements:
         if checkout is None or conversation is None:
             return []
         mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
-        base = reflog.base(checkout, mark) if mark >= 0 else None
-        return [] if base is None else list(self.tree.committed_since(base))
+        runs = reflog.own_commits(reflog.moves(checkout, mark))
+        return [name for run in runs for name in self.tree.committed_since(*run)]
 
-    def _is_current(self, state: Any, counted: list[str]) -> bool:
-        """It follows content, so staging, committing or touching a file changes nothing."""
+    def _changed_since(self, state: Any, counted: list[str]) -> list[str] | None:
+        """Returns the files that differ from a state, or None if there is none. Staging or committing is no change."""
         tree = self.tree
-        if isinstance(state, str):
-            return state == self._checksum_of_0_1(counted)
         if not isinstance(state, dict):
-            return False
+            return None
         try:
             committed = tree.committed_since(state["head"])
         except OSError:  # that commit is gone
-            return False
+            return None
         names = _counted([*state["files"], *tree.status, *committed], counted)
-        now = tree.blobs([name for name in names if name in tree.status or name in state["files"]])
+        reports = set(self.proofs.get("reports", list[str]()))
+        names = [name for name in names if name not in reports and not self._is_log(name)]
+        changed, now = [], tree.blobs([name for name in names if name in tree.status or name in state["files"]])
         for name in names:
             in_head = tree.status[name].head if name in tree.status else ""
             old, new = committed.get(name, (in_head, in_head))
             if state["files"].get(name, old) != now.get(name, new):
-                return False
-        return True
+                changed.append(name)
+        return changed
 
-    def _checksum_of_0_1(self, counted: list[str]) -> str:
-        """What 0.1.0 kept, so that a run from before an upgrade still counts."""
-        listing = (entry.split("\t", 1) for entry in git.names(self.tree.root, "ls-files", "-z", "--stage") or ())
-        blobs = {name: facts.split()[1] for facts, name in listing} | self.tree.blobs(list(self.tree.status))
-        return checksum(sorted((name, blobs[name]) for name in _counted(blobs, counted) if blobs[name]))
+    def _is_log(self, name: str) -> bool:
+        """Whether a running program keeps writing to it."""
+        is_untracked = name not in self.tree.status or not self.tree.status[name].head
+        return name.endswith(_LOGS) or (is_untracked and name.endswith(_DATA))
+
+    def _is_elsewhere(self, name: str, package: str) -> bool:
+        """Whether it is code of another package, of a language that this one has too."""
+        parent = posixpath.dirname(package)
+        if name.startswith(f"{package}/") or "/" not in name or not is_source(name):
+            return False
+        if parent and name.startswith(f"{parent}/"):
+            return "/" in name.removeprefix(f"{parent}/")
+        return bool(git.names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
 
 
 def proofs(workspace: Workspace, root: str) -> Memory:

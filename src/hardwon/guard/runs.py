@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from hardwon.effects.commands import running
+import os
+import posixpath
+from itertools import takewhile
+
+from hardwon.effects.commands import is_tree_swapped, running
 from hardwon.matchers import paths
 from hardwon.model.prefilter import READERS
 
@@ -12,6 +16,8 @@ if TYPE_CHECKING:
     from hardwon.shell import Command
 
 _HARMLESS = {"git", "gh", "echo", "printf", "tee", "cd", "ls", "true", "exit"}
+_PACKAGE_FOLDERS = ("packages", "apps", "services", "crates", "libs", "modules", "plugins")
+_NO_PACKAGES = (".", "test", "tests", "__tests__", "spec", "e2e", "build", "src", "scripts")
 _ONLY_SHOWING = {"--help", "--version", "--collect-only", "--dry-run"}
 # Options whose value, or mere presence, leaves some of the work out.
 _SELECTING = (
@@ -24,7 +30,24 @@ def proving(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
     """The place of the last run of the pattern that a successful line proves, with no edit after it."""
     runs = [n for n in running([pattern], call, through_runners=True) if _really_runs(call.commands[n])]
     is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
-    return runs[-1] if runs and not is_edited else None
+    return runs[-1] if runs and not is_edited and not is_tree_swapped(call, runs[-1], len(call.commands)) else None
+
+
+def packages(call: ResolvedCall, place: int) -> list[str]:
+    """Returns the packages that a run is limited to, by its folder or its operands. With none it takes in all."""
+    folder = call.folder(place) or call.root
+    named = (os.path.normpath(os.path.join(folder, word)) for word in call.commands[place].words[1:] if "/" in word)
+    inner = [_package(call, path) for path in named if os.path.exists(path)]
+    if inner and all(posixpath.basename(posixpath.dirname(one)) in _PACKAGE_FOLDERS for one in inner):
+        return inner
+    return list(filter(None, [_package(call, folder)]))
+
+
+def _package(call: ResolvedCall, path: str) -> str:
+    """Returns a path from the root, up to the folder of its tests or its build."""
+    parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.name(path).split("/")))
+    size = next((at + 2 for at, part in enumerate(parts) if part in _PACKAGE_FOLDERS), len(parts))
+    return "/".join(parts[:size])
 
 
 def failing(pattern: str, call: ResolvedCall) -> int | None:

@@ -24,7 +24,8 @@ _BREAKS = str.maketrans(dict.fromkeys(";&|()<>='\"", " "))
 class Scopes:
     """Opens each rulebook once. `close` closes those that it opened."""
 
-    def __init__(self, book: Rulebook, conversation: Conversation | None = None) -> None:
+    def __init__(self, book: Rulebook, conversation: Conversation | None = None, deadline: float = 0) -> None:
+        self.deadline = deadline
         self.book = book
         self.conversation = conversation
         self._books = {book.workspace.root: book}
@@ -73,7 +74,7 @@ class Scopes:
 
             return LiveHistory(book.workspace, call, self.conversation)
 
-        call.find_history = history
+        call.find_history, call.deadline = history, self.deadline
         return call
 
 

@@ -1,20 +1,26 @@
 """The edit and commit rules, applied to what git is about to commit."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from hardwon.disk import git
-from hardwon.disk.workspace import FOLDER
-from hardwon.effects.changed_file import ChangedFile
+from hardwon.disk.files import text_of
+from hardwon.disk.workspace import FOLDER, Checkout
+from hardwon.disk.worktree import incoming
+from hardwon.effects.call import ResolvedCall
+from hardwon.effects.changed_file import ChangedFile, within_budget
 from hardwon.effects.history import History
+from hardwon.effects.target import Target
+from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import by_rules
 from hardwon.guard.scopes import Scopes
 from hardwon.guard.turn_changes import by_workspace
 from hardwon.model import globs
 from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
+from hardwon.model.rule import ENFORCEMENTS, Rule
 from hardwon.model.tool_call import ToolCall
-from hardwon.model.verdict import Unknown, Verdict
+from hardwon.model.verdict import Match, Unknown, Verdict
+from hardwon.rules.rulebook import Rulebook
 
 _NO_BLOB = "0" * 7
 
@@ -31,28 +37,61 @@ class _NoConversation(History):
             raise Unknown
         return any(globs.matches(values, name) for name in self.names) or self.live.met(sort, values, counted, root)
 
-    def asked(self, rule: Rule, phrases: list[str]) -> bool:
+    def asked(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown
 
 
-def judge_diff(scopes: Scopes, base: str = "") -> Verdict:
-    """The index against HEAD, or against where it parted from `base`. Paths are from the outermost workspace."""
+def judge_diff(
+    scopes: Scopes, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
+) -> Verdict:
+    """The index against HEAD, or against where it parted from `base`. Paths are from the outermost workspace.
+
+    Those of the `whole` files that are unchanged are judged as if they were new. `also` has more rules, by the root of
+    their workspace.
+    """
     top = scopes.book.workspace.outermost
-    verdict = Verdict([])
-    for book, files in by_workspace(scopes, top, _files(top.root, base)):
-        call = scopes.resolve(book, ToolCall())
-        call.edits = call.staged = files
-        call.history = _NoConversation(call.history, [file.names[0] for file in files])
-        found = by_rules(book, call)
-        for match in found.matches:
-            match.path = match.path and top.relative(os.path.join(match.root, match.path))
-        verdict = verdict.joined(found)
+    files, verdict = _files(top.root, base), Verdict([])
+    changed = {file.path for file in files}
+    files += within_budget([_as_new(top.relative(path), path) for path in whole if path not in changed])
+    files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
+    for book, own in by_workspace(scopes, top, files):
+        verdict = verdict.joined(by_rules(book, _call(scopes, book, book.workspace.root, own)))
+    for root, rules in (also or {}).items():
+        prefix = top.relative(os.path.join(root, ""))
+        own = [file.below(prefix) for file in files if file.names[0].startswith(prefix)]
+        found = evaluate(rules, _call(scopes, scopes.book, root, own)).matches
+        stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
+        kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]
+        verdict = verdict.with_matches(kept + stricter)
+    for match in (*verdict.matches, *verdict.unknown):
+        match.path = match.path and top.relative(os.path.join(match.root, match.path))
     return verdict
+
+
+def _call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
+    call = scopes.resolve(book, ToolCall())
+    call.root = call.cwd = root
+    call.edits = call.staged = files
+    call.history = _NoConversation(call.history, [file.names[0] for file in files])
+    return call
+
+
+def _is_as_strict(match: Match, than: Match) -> bool:
+    is_same = (match.rule.slug, match.root, match.path) == (than.rule.slug, than.root, than.path)
+    return is_same and ENFORCEMENTS.index(match.enforce) <= ENFORCEMENTS.index(than.enforce)
+
+
+def _as_new(name: str, path: str) -> ChangedFile:
+    file = ChangedFile([name], lambda: ("", text_of(path)))
+    file.path, file.is_new, file.paths_may_change = path, True, True
+    return file
 
 
 def _files(root: str, base: str) -> list[ChangedFile]:
     against = [(git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()] if base else []
-    listing = git.names(root, "diff", "--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev", *against)
+    merged, theirs = ("", set[str]()) if base else _merge_in_progress(root)
+    options = ("--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev")
+    listing = git.names(root, "diff", *options, *against, *filter(None, [merged]))
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
     files, blobs = [], git.Blobs(root)
@@ -67,7 +106,16 @@ def _files(root: str, base: str) -> list[ChangedFile]:
             renamed.deletes, renamed.moved_to, file.source = True, file.names, renamed.names
     for file in files:
         file.path = os.path.join(root, file.names[0])
-    return [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
+        file.is_merged = file.paths_may_change = file.names[0] in theirs
+    return within_budget([file for file in files if merged or not file.is_merged])
+
+
+def _merge_in_progress(root: str) -> tuple[str, set[str]]:
+    """Returns the tree that git's own merge gives, if it can tell, and the files that the other side changed."""
+    if not (theirs := incoming(root, Checkout.find(root))):
+        return "", set()
+    merged = git.output(root, "merge-tree", "--write-tree", "HEAD", "MERGE_HEAD", codes=(0, 1)) or ""
+    return merged.partition("\n")[0], theirs
 
 
 def _texts(blobs: git.Blobs, old: str, new: str) -> Callable[[], tuple[str, str]]:

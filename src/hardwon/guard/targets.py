@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.effects.commands import running
-from hardwon.matchers.target import Target
+from hardwon.effects.target import Target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,9 +13,6 @@ if TYPE_CHECKING:
     from hardwon.effects.changed_file import ChangedFile
     from hardwon.model.entry import Entry
     from hardwon.model.rule import Rule
-
-# A generator changes files that rules with none of these guard, and is meant to.
-_ABOUT_THE_FILE_ITSELF = {"content", "removes", "lacks", "max_lines", "code", "filename"}
 
 
 def targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
@@ -42,9 +39,10 @@ def _commands(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 
 def _writes(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for file in _files(entry, call):
-        is_loss = file.deletes and "create" not in entry.kinds
-        if not file.paths_may_change or is_loss or _ABOUT_THE_FILE_ITSELF & entry.fields.keys():
-            yield Target(rule, entry, call, "write", _place(file, call), file)
+        if not (file.paths_may_change and entry.guards_hand_edits):
+            target = Target(rule, entry, call, "write", _place(file, call), file)
+            target.beside = call.edits
+            yield target
 
 
 def _files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
@@ -71,7 +69,9 @@ def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
             continue
         # Taking a file out of the repository is how a rule against committing it is met.
         for file in (one for one in files if not one.deletes or entry.fields.keys() & {"removes", "requires"}):
-            yield Target(rule, entry, call, "commit", place, file)
+            target = Target(rule, entry, call, "commit", place, file)
+            target.beside = files
+            yield target
 
 
 def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
@@ -79,8 +79,8 @@ def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
         if found := call.message(place):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
-            # A live message that cannot be known does not match, whatever else the entry tests.
             target.is_in_doubt = found[0] is None
+            target.is_partial = any(word in (found[0] or "") for word in call.reading.unresolved)
             yield target
 
 
@@ -95,7 +95,10 @@ def _reply(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 
 
 def _finish(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
-    return (Target(rule, entry, call, "finish", file=file) for file in call.finished)
+    for file in call.finished:
+        target = Target(rule, entry, call, "finish", file=file)
+        target.beside = call.finished
+        yield target
 
 
 _BY_KIND = {

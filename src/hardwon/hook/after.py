@@ -15,18 +15,23 @@ def handle(hook: HookContext) -> None:
     if action is None or result is None:
         return
     action.cwd = action.cwd or hook.moment.cwd
-    hook.attempt(lambda _: hook.close_windows(calls.window_key(action)))
+    key, has_run = calls.window_key(action), result.status not in ("rejected", "denied")
+    began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
+    if began and has_run and hook.book.compiled_at >= began[0]:
+        from hardwon.hook import rule_changes
+
+        hook.attempt(lambda _: rule_changes.keep_approved(hook, *began))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
-    if result.status in ("rejected", "denied"):
+    # If a call that was held ran after all, the person let it through.
+    held = hook.conversation.held[calls.identity(action)] if has_run else []
+    if held or ((action.command or not (action.changes or action.reads)) and hook.conversation.may_have_changed):
+        from hardwon.hook import tracking
+
+        hook.attempt(lambda _: tracking.after(hook, key, result, bool(held)))
+    if not has_run:
         return
     views = hook.scopes.calls(action)
-    held = hook.conversation.held[calls.identity(action)]
-    # It ran after all, so the person let it through.
-    if held:
-        from hardwon.hook.tracking import after_approval
-
-        hook.attempt(lambda _: after_approval(hook, calls.window_key(action)))
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
             hook.record(

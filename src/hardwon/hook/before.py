@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import time
+
+from hardwon.disk import reflog
 from hardwon.guard.prefiltering import candidates, may_need_asking
 from hardwon.inbox.capture import calls
 from hardwon.model.tool_call import Result
@@ -26,9 +29,10 @@ def handle(hook: HookContext) -> None:
     views = hook.scopes.calls(action)
     call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []
-    commits_unseen = "commit" in call.line and hook.conversation.may_have_changed
+    commits_unseen = "commit" in call.line and (hook.conversation.may_have_changed or hook.book.has("tree"))
     rules = [candidates(book, one) for book, one in views]
     is_concerned = commits_unseen or any(rules) or any(may_need_asking(one) for _, one in views)
+    is_concerned = is_concerned or bool(hook.conversation.disputed and call.line)
     matches = _guard(hook, views, rules, commits_unseen) if is_concerned else []
     is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
     if hook.reply.decision != "deny" and is_worth_noting:
@@ -36,6 +40,12 @@ def handle(hook: HookContext) -> None:
 
         hook.attempt(lambda _: tracking.before(hook, views, matches))
     hook.attempt(lambda _: _record(hook, call))
+    if hook.reply.decision != "deny" and not hook.may_change_rules and (call.may_change_unseen or call.may_run_git):
+        checkout = hook.workspace.checkout
+        began = [time.time_ns(), reflog.mark(checkout) if checkout else -1]
+        hook.conversation.calls_began[calls.window_key(action)] = began
+    if "hardwon" in call.line and hook.reply.decision != "deny":
+        hook.attempt(lambda _: _announce(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
         hook.attempt(_catch_up)
     if not hook.reply.decision:
@@ -54,6 +64,15 @@ def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_uns
         from hardwon.hook.unseen_changes import before_commit
 
         hook.attempt(lambda _: before_commit(hook, views[0][1], verdict))
+    if hook.conversation.disputed and views[0][1].line and not verdict.question:
+        from hardwon.guard.discarding import of_others_work
+
+        verdict.question = of_others_work(views[0][1], hook.conversation.disputed)
+    if verdict.unjudged:
+        from hardwon.hook import unjudged
+
+        unjudged.report(hook, verdict)
+    hook.may_change_rules = verdict.lifts_rules
     if verdict.matches or verdict.question or verdict.asked:
         from hardwon.hook.enforcing import enforce
 
@@ -68,6 +87,12 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     if call.line and hook.book.has("requires"):
         hook.agent.call_began = hook.file_time
     hook.record_call(Result("denied") if denied else None, call)
+
+
+def _announce(hook: HookContext, call: ResolvedCall) -> None:
+    from hardwon.state import agent_commands
+
+    hook.conversation.announced = agent_commands.announce(hook.workspace, call.line)
 
 
 def _catch_up(hook: HookContext) -> None:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import time
 
 from hardwon import clients
+from hardwon.disk import reflog
 from hardwon.disk.workspace import Workspace
 from hardwon.guard.scopes import Scopes
-from hardwon.inbox.capture import calls
+from hardwon.inbox.capture import calls, private_files
 from hardwon.model.hook_event import MARK, HookEvent, Reply
-from hardwon.model.strings import printable, storable, tokens
+from hardwon.model.strings import checksum, printable, storable, tokens
 from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import spool
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
 _MAX_ROOTS = 20
+JUDGING_SECONDS = 15.0  # clients give a hook 30, and then let the call run
 _INDEXING_SECONDS = 4.0  # a hook that the client kills for taking too long would guard nothing, and never finish
 
 
@@ -38,9 +40,10 @@ class HookContext:
         self.conversation = Conversation.load(workspace, moment.conversation)
         self.conversation.id, self.conversation.client = moment.conversation, moment.client
         self.agent = self.conversation.agent(moment.subagent)
-        self.scopes = Scopes(self.book, self.conversation)
+        self.scopes = Scopes(self.book, self.conversation, time.monotonic() + JUDGING_SECONDS)
         self.file_time = self.started - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
         self.reply = Reply()
+        self.may_change_rules = False  # the person is asked to let this call do so
         self.entries: list[dict[str, Any]] = []
         self._elsewhere: dict[str, list[dict[str, Any]]] = {}  # entries for other workspaces, by root
         self.agents = tuple(filter(None, (moment.client, self.book.config.agent_handle)))
@@ -72,6 +75,12 @@ class HookContext:
         """Adds lines for the person."""
         self.reply.notice = "\n".join(filter(None, [self.reply.notice, *(f"Hardwon: {line}" for line in lines)]))
 
+    def reload_rules(self) -> None:
+        self.scopes.close()
+        self.book.close()
+        self.book = Rulebook(self.workspace, _INDEXING_SECONDS)
+        self.scopes = Scopes(self.book, self.conversation, self.scopes.deadline)
+
     def every_book(self) -> list[Rulebook]:
         """Those that hold here, and those of the other workspaces that the conversation has reached."""
         others = filter(None, map(self.workspace.at, self.conversation.roots))
@@ -81,7 +90,7 @@ class HookContext:
         """Notes where HEAD stands when a turn first meets a worktree, to tell its commits from earlier ones."""
         checkout, conversation = (workspace or self.workspace).checkout, self.conversation
         if checkout and conversation.turn_marks[checkout.top] < 0:
-            conversation.turn_marks[checkout.top] = checkout.reflog_size
+            conversation.turn_marks[checkout.top] = reflog.mark(checkout)
             if conversation.marks[checkout.top] < 0:
                 conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
 
@@ -143,7 +152,19 @@ class HookContext:
         self.entries, self._elsewhere = [], {}
         for workspace, entries in batches:
             if entries and workspace.captures:
+                if any("call" in entry or "event" in entry for entry in entries):
+                    private_files.scrub(entries, workspace.root, self._ignored)
                 spool.leave(workspace.private_folder("spool"), entries)
+
+    def _ignored(self, root: str, names: list[str]) -> set[str]:
+        """Asks git once a turn about each file."""
+        known = self.conversation.ignored
+        if unknown := [name for name in names if not known[checksum(root, name)]]:
+            found = private_files.ignored_in(root, unknown)
+            for name in unknown:
+                known[checksum(root, name)] = "yes" if name in found else "no"
+            self.conversation.memory.save()
+        return {name for name in names if known[checksum(root, name)] == "yes"}
 
     def finish(self) -> Reply:
         reply = self.reply

@@ -33,7 +33,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     matches = _still_due(hook, verdict.matches)
     is_approved = calls.exact_identity(call.action) in hook.conversation.approved
     excused = [match for match in matches if is_approved and match.enforce == "ask"]
-    allowed = [match for match in matches if match not in excused and _is_allowed(hook, match)]
+    allowed = _allowed(hook, [match for match in matches if match not in excused])
     # An allowance is spent only on a call that then runs.
     if any(match.enforce in ("deny", "remind") for match in matches if match not in allowed):
         matches, excused = [match for match in matches if match not in allowed + excused], []
@@ -75,19 +75,32 @@ def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
 
 def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     """Those that the person has allowed. One allowance covers all the files of a call."""
-    firsts = [match for match in reasons.one_per_rule(matches) if _is_allowed(hook, match)]
+    firsts = reasons.one_per_rule(_allowed(hook, matches))
     used = [one.rule for one in firsts if allowances.use(hook.scopes.book_at(one.root).workspace, one.rule.slug)]
     return [match for match in matches if match.rule in used]
 
 
-def note_stopped(hook: HookContext, matches: list[Match]) -> None:
-    """A yes in the next message lifts these."""
-    slugs = [one.rule.slug for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
-    hook.conversation.stopped = sorted({*hook.conversation.stopped, *slugs})
+def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> None:
+    """Remembers the acts that were stopped, which `allow` or a yes in the next message then lets through."""
+    askable = [one for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
+    acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
+    hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
+    for first in reasons.one_per_rule(matches):
+        workspace = hook.scopes.book_at(first.root).workspace
+        allowances.note_stop(workspace, first.rule.slug, _acts(matches, first), call)
 
 
-def _is_allowed(hook: HookContext, match: Match) -> bool:
-    return allowances.holds(hook.scopes.book_at(match.root).workspace, match.rule.slug)
+def _allowed(hook: HookContext, matches: list[Match]) -> list[Match]:
+    rules = [
+        first.rule
+        for first in reasons.one_per_rule(matches)
+        if allowances.holds(hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts(matches, first))
+    ]
+    return [match for match in matches if match.rule in rules]
+
+
+def _acts(matches: list[Match], first: Match) -> list[str]:
+    return [act for match in matches if match.rule == first.rule for act in match.acts]
 
 
 def _still_due(hook: HookContext, matches: list[Match]) -> list[Match]:
@@ -144,9 +157,9 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
             hook.conversation.warned[match.rule.slug] = True
     stopping = [match for match in reasons.one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
     hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
-    note_stopped(hook, stopping)
     if stopping:
         call = _in_words(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
+        note_stopped(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
         hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 

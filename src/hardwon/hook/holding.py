@@ -1,4 +1,4 @@
-"""Sends the agent back to work at the end of a turn: once, with all the rules in one message."""
+"""Sends the agent back to work at the end of a turn: once for each breach, with all the rules in one message."""
 
 from __future__ import annotations
 
@@ -14,18 +14,26 @@ if TYPE_CHECKING:
     from hardwon.model.verdict import Match, Verdict
 
 
+MAX_HOLDS = 4  # in a turn
+
+
 def hold(hook: HookContext, verdict: Verdict) -> None:
     verdict = enforcing.with_precedence(hook, verdict)
+    earlier = hook.conversation.holds
+    told = {key for keys in earlier for key in keys}
     due = [one for one in verdict.matches if one.enforce != "remind" or not hook.agent.reminded[one.rule.slug]]
+    due = [one for one in due if _key(one) not in told and len(earlier) < MAX_HOLDS]
+    asked = [one for one in verdict.asked if _key(one) not in told]
     excused = enforcing.use_allowances(hook, due)
-    for match in reasons.one_per_rule([*excused, *verdict.asked]):
+    for match in reasons.one_per_rule([*excused, *asked]):
         hook.record("override", match.rule, match.root, problem=_problem(match))
+    if due or asked:
+        hook.conversation.holds = [*earlier, list(map(_key, due + asked))]
     due = [match for match in due if match not in excused]
     # A reminder about a write comes too late once a script has made it.
     holding = [one for one in due if one.enforce != "warn" and (one.enforce, one.kind) != ("remind", "tree")]
     for match in holding:
         hook.agent.reminded[match.rule.slug] |= match.enforce == "remind"
-    hook.conversation.turn_held = bool(due)
     # If the hold cannot be remembered, it could be repeated without end.
     if not due or not hook.conversation.memory.save():
         return
@@ -44,6 +52,14 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
             data = {"matchers": matchers_checksum(match.rule), **_subject(match)}
             hook.record(kind, match.rule, match.root, problem=_problem(match), data=data)
     enforcing.note_stopped(hook, holding)
+
+
+def _key(match: Match) -> str:
+    return (
+        f"{match.rule.slug} {match.path} {match.changed_at}"
+        if match.kind == "tree"
+        else f"{match.rule.slug} {match.kind}"
+    )
 
 
 def _subject(match: Match) -> dict[str, object]:

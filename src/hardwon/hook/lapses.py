@@ -35,5 +35,5 @@ def announce(hook: HookContext, book: Rulebook) -> None:
 
 def _line(problem: str, is_held: bool) -> str:
     if is_held:
-        return f"the last good version holds until this is mended: {one_line(problem.rpartition('; ')[0], 200)}"
+        return f"the last good version holds until this is mended: {one_line(problem.rpartition('; ')[0], 300)}"
     return f"a rule or setting is off: {one_line(problem, 200)}"

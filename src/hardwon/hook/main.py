@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]  # `signal` would load enum
 import gc
 import os
 import sys
 import time
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.model.hook_event import HookEvent, Reply
+
 MAX_PAYLOAD = 32 * 1024 * 1024
+_SECONDS = 25  # clients wait 30, and then let the call run
 _CURSOR_SECONDS = 0.1  # Cursor is reported to lose the answer of a hook that exits sooner
+
+
+class _Overdue(BaseException):
+    """No step may catch it and go on."""
 
 
 def main() -> None:
@@ -17,6 +27,9 @@ def main() -> None:
         if sys.getfilesystemencoding() != "utf-8":  # clients name files in UTF-8, whatever the locale
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+        if hasattr(_signal, "alarm"):
+            _signal.signal(_signal.SIGALRM, _give_up)
+            _signal.alarm(_SECONDS)
         if answer := run(sys.argv[1:], data):
             sys.stdout.buffer.write(answer.encode() + b"\n")
             sys.stdout.buffer.flush()
@@ -29,11 +42,10 @@ def main() -> None:
 
 def run(argv: list[str], data: bytes) -> str:
     """What to print. A fault is logged for `doctor`, and lets the agent go on."""
-    if os.environ.get("HARDWON_OFF", "").strip().lower() not in ("", "0", "false", "no"):
-        return ""
     from hardwon import clients
     from hardwon.model import quick_json
 
+    is_off = os.environ.get("HARDWON_OFF", "").strip().lower() not in clients.LEAVING_ON
     folders = [os.environ.get("CLAUDE_PROJECT_DIR", ""), "."]
     flag = next((word for word in argv if word in (clients.GLOBAL, clients.PLUGIN)), "")
     try:
@@ -44,11 +56,12 @@ def run(argv: list[str], data: bytes) -> str:
         if moment is None:
             return ""
         folders = [moment.cwd, moment.origin]
-        from hardwon.hook.respond import respond
-
-        answer = clients.hooks(moment.client).answer(moment, respond(moment, argv[0], flag))
+        reply = _while_off(moment) if is_off else _in_time(moment, argv[0], flag)
+        answer = clients.hooks(moment.client).answer(moment, reply)
         return quick_json.dumps(answer) if answer else ""
     except Exception as error:
+        if is_off:
+            return ""
         from hardwon.disk import personal
         from hardwon.disk.workspace import Workspace
         from hardwon.state import faults
@@ -57,3 +70,31 @@ def run(argv: list[str], data: bytes) -> str:
         if workspace := next(filter(None, map(find, filter(None, folders))), None):
             faults.log(workspace, " ".join(["hook", *argv[:1]]), error)
         return ""
+
+
+def _in_time(moment: HookEvent, written_for: str, flag: str) -> Reply:
+    from hardwon.hook.respond import respond
+    from hardwon.model.hook_event import MARK, Reply
+
+    try:
+        return respond(moment, written_for, flag)
+    except _Overdue:
+        if moment.kind == "before":
+            return Reply("ask", f"{MARK} Time ran out before this call was checked against the rules.")
+        return Reply(notice="Hardwon: time ran out, so this step was not checked against the rules")
+
+
+def _while_off(moment: HookEvent) -> Reply:
+    """A client's settings can come with a clone, so the person hears of those as a conversation starts."""
+    from hardwon.disk.workspace import Workspace
+    from hardwon.model.hook_event import Reply
+
+    if moment.kind != "start" or moment.subagent or not moment.fresh or not (found := Workspace.find(moment.cwd)):
+        return Reply()
+    from hardwon.clients import switched_off
+
+    return Reply(notice="".join(f"Hardwon: {text}" for text in switched_off.reasons(found.root)[:1]))
+
+
+def _give_up(*_: object) -> None:
+    raise _Overdue

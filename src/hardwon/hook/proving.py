@@ -51,7 +51,9 @@ def _note_success(
     hook.conversation.failed[name] = []
     required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
     if not (began and runs.goes_on(place, checks, call) and required.edited_since(counted, began)):
-        required.note_success("command", [pattern], counted)
+        required.note_success("command", [pattern], counted, runs.packages(call, place))
+        if began:
+            required.note_reports(began)
 
 
 def _note_failure(

@@ -9,7 +9,10 @@ if TYPE_CHECKING:
     from hardwon.model.verdict import Match
 
 _FILES_NAMED = 10
-_UNSEEN = "A command of this turn broke this rule in: {}. Put that right, or undo the change."
+_UNSEEN = (
+    "While a command of yours ran, this rule was broken in: {}. If your command did it, put those lines right."
+    " If not, it may be the person's work: leave it as it is, and tell them."
+)
 
 
 def one_per_rule(matches: list[Match]) -> list[Match]:

@@ -22,6 +22,8 @@ def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     hook = HookContext(workspace, moment)
     hook.conversation.by_global_entry = bool(flag)
     try:
+        if hook.conversation.announced and moment.kind in ("after", "prompt", "stop"):
+            hook.attempt(_withdraw_commands)
         if moment.kind == "start" and not workspace.captures:
             hook.attempt(everywhere.mention_rules)
         # Each kind has a module of its name, so that a call imports only its own.
@@ -32,6 +34,13 @@ def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     finally:
         hook.scopes.close()
         hook.book.close()
+
+
+def _withdraw_commands(hook: HookContext) -> None:
+    from hardwon.state import agent_commands
+
+    hook.conversation.announced = False
+    agent_commands.withdraw(hook.workspace)
 
 
 def _announce_faults(hook: HookContext) -> None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from hardwon.hook import reply
-from hardwon.model.verdict import Verdict
 from hardwon.state import spool
 
 TYPE_CHECKING = False
@@ -13,10 +12,8 @@ if TYPE_CHECKING:
 
 def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
-    # Our own flag backs the client's, which not every client sets.
-    if not (hook.moment.again or hook.conversation.turn_held):
-        hook.attempt(_check)
     hook.attempt(lambda _: hook.close_windows())
+    hook.attempt(_check)
     hook.flush()
     if hook.conversation.awaits_repeats:
         from hardwon.hook import repeats
@@ -30,14 +27,21 @@ def handle(hook: HookContext) -> None:
 
 
 def _check(hook: HookContext) -> None:
-    verdicts = [reply.verdict(hook)]
-    for root in hook.conversation.changed_roots:
+    verdict, conversation = reply.verdict(hook), hook.conversation
+    conversation.stashed_roots = []
+    for root in conversation.changed_roots:
         from hardwon.hook.unseen_changes import at_end_of_turn
 
-        verdicts.append(at_end_of_turn(hook, root))
-    verdict = Verdict([match for one in verdicts for match in one.matches])
-    verdict.asked = [match for one in verdicts for match in one.asked]
+        found = at_end_of_turn(hook, root)
+        verdict.matches += found.matches
+        verdict.asked += found.asked
+        verdict.unknown += found.unknown
+    conversation.is_unchecked = False
+    if verdict.unjudged:
+        from hardwon.hook import unjudged
+
+        unjudged.report(hook, verdict)
     if verdict.matches or verdict.asked:
         from hardwon.hook.holding import hold
 
-        hold(hook, verdict)
+        hold(hook, verdict.with_matches(verdict.matches))

@@ -13,15 +13,19 @@ from hardwon.state.turn import Turn
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.disk.workspace import Workspace
+    from hardwon.disk.worktree import Worktree
     from hardwon.effects.call import ResolvedCall
     from hardwon.guard.scopes import Views
+    from hardwon.guard.snapshots import Snapshots
     from hardwon.hook.context import HookContext
+    from hardwon.model.tool_call import Result
     from hardwon.model.verdict import Match
     from hardwon.rules.rulebook import Rulebook
+    from hardwon.shell import Command
+    from hardwon.state.turn import Json
 
 _MAX_EDITS = 200  # of one call, to remember
-# A line with none of these runs no inline code or patch, and brings in no other branch's work.
-_TELLING = "py node perl ruby php bun deno tsx sed awk patch xargs git yq sd ed".split()  # noqa: SIM905
+_MAX_NAMES = 500  # words of a line that may name a file
 
 
 def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
@@ -35,24 +39,61 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
             hook.conversation.made[checksum(edit.path)] = True
     tops = {book.workspace.outermost.root: book.workspace.outermost for book, _ in views if _watches_tree(book)}
     for top in tops.values():
-        turn = _current_turn(hook, top)
+        turn = current_turn(hook, top)
+        hook.conversation.is_unchecked = True
+        window = _window(hook, top, call) if call.may_change_unseen else None
+        has_ended = any(turn.windows[name]["end"] for name in turn.windows.names())
+        # While calls follow each other with no end between, their first snapshot serves them all.
+        if is_fresh := bool((window and not turn.windows.names()) or (has_ended and call.edits)):
+            take_snapshot(hook, top, turn)
+        if window:
+            hook.conversation.may_have_changed = True
+            hook.agent.running = calls.window_key(call.action)
+            turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else clock.file_time()}
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
         seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
             turn.awaiting[calls.window_key(call.action)] = seen
         else:
             turn.note_let_through(seen)
-        if call.may_change_unseen:
-            _open_window(hook, top, turn, call)
+        for path in (path for _, view in views for path in view.copies):
+            turn.baselines[path] = {"hash": "", "counts": {}, "is_direct": True, "is_shared": False, "is_copy": True}
+            hook.conversation.may_have_changed = True
         turn.memory.save()
 
 
-def after_approval(hook: HookContext, call: str) -> None:
-    """The person let a call through, so the check of the working tree leaves its writes alone."""
+def after(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
+    """Settles what a call changed, as soon as it has ended. The writes of one that was let through are left alone."""
+    hook.agent.running = ""
     for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
         turn = Turn.load(top, hook.moment.conversation)
-        turn.note_let_through(turn.awaiting[call])
+        turn.note_let_through(turn.awaiting[call] if was_held else {})
+        if result.status in ("rejected", "denied"):
+            turn.windows[call] = {}
+        elif window := turn.windows[call]:
+            is_open = window["in_background"] or result.goes_on
+            ended = {"end": 0 if is_open else hook.started, "in_background": is_open, "has_just_ended": not is_open}
+            turn.windows[call] = window | ended
+            take_snapshot(hook, top, turn)
         turn.memory.save()
+
+
+def current_turn(hook: HookContext, top: Workspace) -> Turn:
+    conversation, turn = hook.conversation, Turn.load(top, hook.moment.conversation)
+    if turn.began != conversation.turn_began:
+        turn.begin(conversation.turn_began)
+    conversation.changed_roots = list(dict.fromkeys([*conversation.changed_roots, top.root]))
+    hook.mark_head(top)
+    return turn
+
+
+def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree | None = None) -> Snapshots:
+    """Raises OSError if git cannot tell."""
+    from hardwon.guard.snapshots import Snapshots
+
+    (snapshots := Snapshots(hook.scopes, top, turn)).take(tree)
+    hook.conversation.made.fill([checksum(path) for path in snapshots.made], True)
+    return snapshots
 
 
 def _watches_tree(book: Rulebook) -> bool:
@@ -69,17 +110,6 @@ def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
                 hook.conversation.done[checksum(sort, wanted)] = True
 
 
-def _current_turn(hook: HookContext, top: Workspace) -> Turn:
-    conversation, turn = hook.conversation, Turn.load(top, hook.moment.conversation)
-    if turn.began != conversation.turn_began:
-        if turn.is_listed:
-            turn.earlier = {"windows": turn.all_windows(), "listed": turn.listed.names()}
-        turn.begin(conversation.turn_began)
-    conversation.changed_roots = list(dict.fromkeys([*conversation.changed_roots, top.root]))
-    hook.mark_head(top)
-    return turn
-
-
 def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
     """Returns the hash that each file will have."""
     judged = {}
@@ -87,12 +117,6 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
         path = edit.path
         if edit.makes_folder or not path.startswith(os.path.join(top.root, "")):
             continue
-        if turn.made(path):
-            hook.conversation.made[checksum(path)] = True
-        if turn.is_listed and (window := turn.window_of(path)) and not turn.is_as_judged(path):
-            turn.touched[path] = window[0]
-        if turn.is_listed and (window := turn.window_of(folder := os.path.dirname(path))):
-            turn.touched[folder] = window[0]  # only a folder's time tells when a file in it was deleted
         judged[path] = "" if edit.deletes else checksum(edit.texts[1])
         for old in (os.path.join(call.root, name) for name in edit.source[:1]):
             for key in (key for key in turn.passed.names() if key.endswith(f" {old}")):
@@ -100,34 +124,41 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
         if turn.edited[path]:
             continue
         chain = hook.scopes.chain(top.other(os.path.dirname(path)) or top)
-        books = [book for book in chain if book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold())]
-        if turn.is_listed:
-            turn.edited[path] = {"listed": True}
-        elif books:
-            from hardwon.guard.turn_changes import state_of
+        if turn.baselines[path]:
+            turn.edited[path] = {"has_baseline": True}
+        elif any(book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold()) for book in chain):
+            from hardwon.guard.snapshots import Snapshots
 
-            turn.edited[path] = state_of(books, path, "finish")
+            turn.edited[path] = Snapshots(hook.scopes, top, turn).state_of(path, kinds=("finish",))
         else:
-            turn.edited[path] = {"hash": "" if edit.is_new else checksum(edit.texts[0]), "counts": {}}
+            turn.edited[path] = {"hash": "" if edit.is_new else checksum(edit.texts[0]), "keys": ""}
     return judged
 
 
-def _open_window(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> None:
-    is_direct = False
-    if any(word in call.line for word in _TELLING) or (call.line and hook.conversation.made.names()):
-        from hardwon.shell import unseen
+def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
+    """Returns what a snapshot needs to know of a call, or None if only git changes files in it."""
+    in_background = any(map(call.action.input.get, ("run_in_background", "is_background", "background")))
+    window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}
+    if not call.line:
+        return window
+    from hardwon.shell import unseen
 
-        scripts = (call.resolved(path) for command in call.commands for path in unseen.scripts(command))
-        is_direct = any(map(unseen.edits_directly, call.commands))
-        is_direct = is_direct or any(hook.conversation.made[checksum(path)] for path in scripts)
-        if not is_direct and any(map(unseen.brings_others_work, call.commands)):
-            return
-    if is_direct or not turn.is_listed:
-        from hardwon.guard.turn_changes import list_files
+    def is_direct(command: Command) -> bool:
+        written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.scripts(command))
+        return unseen.edits_directly(command) or any(written)
 
-        list_files(hook.scopes, top, turn)
-        for path in filter(turn.made_earlier, turn.listed.names()):
-            hook.conversation.made[checksum(path)] = True
-    hook.conversation.may_have_changed = True
-    hook.agent.running = calls.window_key(call.action)
-    turn.windows[hook.agent.running] = [clock.file_time(), 0, is_direct]
+    changing = list(filter(unseen.may_change_files, call.commands))
+    if not (changing or call.edits or call.problem):
+        return None
+    direct = list(filter(is_direct, changing))
+    # Beside a generator, inline code answers only for the files that it names.
+    window["is_direct"] = len(direct) == len(changing)
+    text = " ".join(word for one in direct for word in (*one.words[1:], one.stdin or "")) if changing else call.line
+    words = "".join(one if one.isalnum() or one in "._-" else " " for one in text[:50_000]).split()
+    window["names"] = [checksum(word)[:8] for word in dict.fromkeys(words) if "." in word][:_MAX_NAMES]
+    window["in_background"] |= unseen.runs_in_background(call.line, call.reading)
+    for arguments in unseen.sources_of_changes(call.reading):
+        from hardwon.disk import git
+
+        window["brings"] += [name.strip("\n") for name in git.names(top.root, *arguments) or ()]
+    return window

@@ -17,7 +17,7 @@ def begin(hook: HookContext) -> None:
     if stopped or refused:
         from hardwon.text.requests import is_yes
 
-        if is_yes(text):
+        if is_yes(text, _last_stop(hook)):
             conversation.confirmed, conversation.approved = stopped, refused
     books = [book for book in hook.every_book() if book.has("asked")]
     if books:
@@ -25,7 +25,16 @@ def begin(hook: HookContext) -> None:
 
         rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
         if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
-            from hardwon.text.requests import asks_for
+            from hardwon.guard.permission import stored
+            from hardwon.text.requests import requests_for
 
-            conversation.asked = [phrase for phrase in sorted(phrases) if asks_for(text, phrase)]
+            found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
+            conversation.asked = {phrase: list(map(stored, asked)) for phrase, asked in found.items() if asked}
     conversation.memory.compact()
+
+
+def _last_stop(hook: HookContext) -> str:
+    """Returns the words of the call that was last stopped, and those by which its rule can be asked for."""
+    slug, call = hook.conversation.last_stop or ("", "")
+    rule = hook.book.get(slug) if slug else None
+    return " ".join([call, *(rule.values("unless_asked") if rule else ())])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from functools import lru_cache
 
 from hardwon.matchers import counting, syntax_trees, values
 from hardwon.model.verdict import Unknown
@@ -12,9 +13,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
+_WORD = re.compile(r"\w+", re.ASCII)
+_FEW_RULES = 10
 _MAX_RULE = 20_000  # characters
 
 
@@ -49,18 +52,37 @@ def measure(searches: list[Any], name: str, text: str) -> list[int]:
     return [len(_nodes(search, name, text)) for search in searches]
 
 
+def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
+    """As `counting.measure_all`."""
+    words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
+    likely = [one for searches in values.values() for one in searches if all(word in words for word in _words(one))]
+    try:
+        counts = dict(zip(map(id, likely), syntax_trees.count(likely, name, text), strict=True))
+    except Unknown:
+        counts = {}
+    unknown = {id(one) for one in likely} - counts.keys()
+    return {
+        key: None if unknown.intersection(map(id, searches)) else [counts.get(id(one), 0) for one in searches]
+        for key, searches in values.items()
+    }
+
+
+def spans(searches: list[Any], n: int, name: str, text: str) -> list[tuple[int, str]]:
+    lines, numbers = text.split("\n"), (node.range().start.line for node in _nodes(searches[n], name, text))
+    return [(number + 1, lines[number]) for number in numbers]
+
+
 def holds(searches: list[Any], target: Target) -> bool:
     file = target.file
     if file is None or file.deletes or not syntax_trees.language(file.names[0]):
         return False
     if not file.whole or file.lost_after:
         raise Unknown
-    gained = counting.Counts("code", searches, file).gained()
-    if gained is not None:
-        lines, nodes = file.texts[1].split("\n"), _nodes(searches[gained], file.names[0], file.texts[1])
-        numbers = (node.range().start.line + 1 for node in nodes)
-        target.line = counting.first_new_line(file, ((number, lines[number - 1]) for number in numbers))
-    return gained is not None
+    counts = counting.Counts("code", searches, target, file)
+    for gained in counts.unmoved(counts.gained()):
+        target.line = counting.first_new_line(file, spans(searches, gained, file.names[0], file.texts[1]))
+        return True
+    return False
 
 
 def describe(searches: list[Any]) -> str:
@@ -76,4 +98,9 @@ def _words(search: Any) -> list[str]:
     if isinstance(search, dict) and isinstance(search.get("rule"), dict):
         search = search["rule"]
     text = search.get("pattern") if isinstance(search, dict) else search
-    return re.findall(r"(?<![$\w])[A-Za-z_]\w+", text, re.ASCII) if isinstance(text, str) else []
+    return _names_in(text) if isinstance(text, str) else []
+
+
+@lru_cache(maxsize=4096)
+def _names_in(pattern: str) -> list[str]:
+    return re.findall(r"(?<![$\w])[A-Za-z_]\w+", pattern, re.ASCII)

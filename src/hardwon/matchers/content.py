@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from hardwon.matchers import counting, values
 from hardwon.model import regex
+from hardwon.model.verdict import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 read = values.regexes
-measure = counting.of_patterns
+measure, spans = counting.of_patterns, counting.spans_of_pattern
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
@@ -21,12 +22,26 @@ def prefilters(patterns: list[str]) -> Prefilters:
 def holds(patterns: list[str], target: Target) -> bool:
     if target.file is None:
         text = counting.text_of(target)
-        return any(regex.may_match(one, text) and regex.found(one, text) for one in patterns)
-    counting.need_context(patterns, target.file)
-    gained = counting.Counts("content", patterns, target.file).gained()
-    if gained is not None:
-        target.line = counting.first_new_line(target.file, regex.spans(patterns[gained], target.file.texts[1]))
-    return gained is not None
+        if ignored := target.entry.values("ignore"):
+            from hardwon.matchers.ignore import without
+
+            text = without(ignored, text)
+        if target.kind == "reply" and "requires" in target.entry.fields:
+            from hardwon.text.claims import is_claimed
+
+            return any(is_claimed(text, start) for one in patterns for start in regex.starts(one, text))
+        if any(regex.may_match(one, text) and regex.found(one, text) for one in patterns):
+            return True
+        if target.is_partial:
+            raise Unknown(limit=counting.COMPUTED)
+        return False
+    file = target.file
+    counting.need_context(patterns, file)
+    counts = counting.Counts("content", patterns, target, file)
+    for gained in counts.unmoved(counts.gained()):
+        target.line = counting.first_new_line(file, spans(patterns, gained, "", file.texts[1]))
+        return True
+    return False
 
 
 def describe(patterns: list[str]) -> str:

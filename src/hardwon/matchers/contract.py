@@ -2,17 +2,18 @@
 
 from typing import Any, Protocol
 
-from hardwon.matchers.target import Target
+from hardwon.effects.target import Target
 
 # For a kind of text: choices, one of which must hold. A choice has groups, each of which must have a word in the text.
 Prefilters = dict[str, list[list[list[str]]]]
 
 
 class Matcher(Protocol):
-    """Two more functions are optional.
+    """Three more functions are optional.
 
     `prefilters(value) -> Prefilters` gives words without which it cannot hold.
     `measure(value, name, text) -> list[int]` gives the counts by which it compares a file with its earlier state.
+    `spans(value, n, name, text)` gives the number and text of the line of each match that the n-th count is of.
     """
 
     def read(self, value: Any) -> Any:

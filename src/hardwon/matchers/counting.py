@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import zip_longest
 
 from hardwon import matchers
+from hardwon.disk.files import MAX_TEXT, Cut
 from hardwon.model import regex
 from hardwon.model.strings import checksum
 from hardwon.model.verdict import Unknown
@@ -12,43 +14,76 @@ from hardwon.model.verdict import Unknown
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from typing import Any
 
     from hardwon.effects.changed_file import ChangedFile
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
+COMPUTED = "the line computes part of the message"
 _ACROSS_LINES = ("\\n", "\n", "(?s", "(?is", "(?ms", "\\A", "\\z", "\\s\\S", "\\S\\s")
 
 
 class Counts:
     """A field's counts before and after a change. Where text was lost, a count is the least that it can be."""
 
-    def __init__(self, field: str, value: object, file: ChangedFile) -> None:
-        self.field = field
-        self.value = value
-        self.file = file
+    def __init__(self, field: str, value: object, target: Target, file: ChangedFile) -> None:
+        self.field, self.value, self.target, self.file = field, value, target, file
+        self._key = key(field, value)
 
     @cached_property
     def before(self) -> list[int]:
-        if (remembered := self.file.counts_before) is None:
-            return measure(self.field, self.value, self.file.names[0], self.file.texts[0])
-        if (counts := remembered.get(key(self.field, self.value))) is None:
-            raise Unknown
-        return counts
+        if self.file.counts_before is None:
+            return self._measured(0)
+        if (counts := self.file.counts_before.get(self._key)) is None:
+            is_limit = self.file.is_unmeasured or self._key in self.file.counts_before
+            raise Unknown(limit="its earlier state was too large or too much to measure" if is_limit else "")
+        return [count for count, _ in zip_longest(counts, self.after, fillvalue=0)]
 
     @cached_property
     def after(self) -> list[int]:
-        return measure(self.field, self.value, self.file.names[0], self.file.texts[1])
+        return self._measured(1)
 
-    def gained(self) -> int | None:
-        """The place of a count that rose."""
+    def gained(self) -> list[int]:
+        """Returns the places of the counts that rose."""
         risen = [n for n, count in enumerate(self.after) if count and count > self.before[n]]
-        return _sure(risen, self.file.lost_before, self.file.lost_after)
+        return self._sure(risen, self.file.lost_before, self.file.lost_after)
 
-    def lost(self) -> int | None:
-        """The place of a count that fell."""
+    def lost(self) -> list[int]:
+        """Returns the places of the counts that fell."""
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
-        return _sure(fallen, self.file.lost_after, self.file.lost_before)
+        return self._sure(fallen, self.file.lost_after, self.file.lost_before)
+
+    def unmoved(self, places: list[int]) -> list[int]:
+        """Returns those of the places whose change is not made up for in another file."""
+        if not places:
+            return []
+        from hardwon.matchers import moved_code
+
+        return [n for n in places if not moved_code.explains(self, n)]
+
+    def _measured(self, side: int) -> list[int]:
+        file, counted = self.file, self.file.counted[side]
+        if file.is_unread:
+            raise Unknown(limit="the files of this change are too large to read them all")
+        if self._key not in counted:
+            tests = {self._key: (self.field, self.value)}
+            # One pass over the tree serves all rules. The earlier text matters only to those that match now.
+            for name, value in _code_searches(self.target).items() if self.field == "code" else ():
+                if side or any(file.counted[1].get(name) or ()):
+                    tests[name] = ("code", value)
+            counted |= measure_all(tests, file.names[0], file.texts[side])
+        if (counts := counted[self._key]) is None:
+            is_binary = "\0" in file.texts[side]
+            raise Unknown(limit="" if is_binary else "the file is too large or too deeply nested to parse")
+        return counts
+
+    def _sure(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
+        if other_side_lost if larger else own_side_lost:
+            raise Unknown
+        if not larger and any(isinstance(text, Cut) for text in vars(self.file).get("texts", ())):
+            raise Unknown(limit=f"only the first {MAX_TEXT >> 20} MB of the file were read")
+        return larger
 
 
 def key(field: str, value: object) -> str:
@@ -60,8 +95,29 @@ def measure(field: str, value: object, name: str, text: str) -> list[int]:
     return counts
 
 
+def measure_all(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict[str, list[int] | None]:
+    """Returns the counts for each field and value, by its key. They are None if the file is past a limit."""
+    code = {one: value for one, (field, value) in tests.items() if field == "code"}
+    counted: dict[str, list[int] | None] = {
+        one: measure(*test, name, text) for one, test in tests.items() if one not in code
+    }
+    return counted | (vars(matchers.get("code"))["measure_all"](code, name, text) if code else {})
+
+
+def _code_searches(target: Target) -> dict[str, Any]:
+    call = target.call
+    if call.code_searches is None:
+        values = (entry.fields["code"] for rule in call.rules for entry in rule.entries if "code" in entry.fields)
+        call.code_searches = {key("code", value): value for value in values}
+    return call.code_searches
+
+
 def of_patterns(patterns: list[str], name: str, text: str) -> list[int]:
     return [regex.count(one, text) for one in patterns]
+
+
+def spans_of_pattern(patterns: list[str], n: int, name: str, text: str) -> Iterable[tuple[int, str]]:
+    return regex.spans(patterns[n], text)
 
 
 def prefilters(kind: str, patterns: list[str]) -> Prefilters:
@@ -77,7 +133,10 @@ def need_context(patterns: list[str], file: ChangedFile) -> None:
 def text_of(target: Target) -> str:
     if target.text is None:
         raise Unknown
-    return target.text
+    text = target.text
+    for word in sorted(target.call.reading.unresolved, key=len, reverse=True) if target.is_partial else ():
+        text = text.replace(word, "\ufffc")
+    return text
 
 
 def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
@@ -98,9 +157,3 @@ def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
 
 def _spans_lines(patterns: list[str]) -> bool:
     return any(mark in pattern.replace("[^\\n", "") for pattern in patterns for mark in _ACROSS_LINES)
-
-
-def _sure(larger: list[int], other_side_lost: bool, own_side_lost: bool) -> int | None:
-    if other_side_lost if larger else own_side_lost:
-        raise Unknown
-    return larger[0] if larger else None

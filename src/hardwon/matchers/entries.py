@@ -8,7 +8,7 @@ from hardwon.matchers import values
 from hardwon.model.entry import Entry
 from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, WRITES
 
-_NOT_ALONE = {"unless", "new", "branches", "unless_asked", "folder"}
+_NOT_ALONE = {"unless", "ignore", "new", "branches", "unless_asked", "folder"}
 _INSTEAD = {
     ("folder", "write"): "to limit files, use `paths`",
     ("folder", "read"): "to limit files, use `paths`",

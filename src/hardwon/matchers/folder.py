@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.matchers.target import Target
+    from hardwon.effects.target import Target
 
 _ROOT = (".", "./", "/")
 

@@ -7,8 +7,8 @@ from hardwon.model import regex
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 read = values.regexes
 

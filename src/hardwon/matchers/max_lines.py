@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.matchers.target import Target
+    from hardwon.effects.target import Target
 
 
 def read(value: Any) -> int:
@@ -27,10 +27,10 @@ def holds(limit: int, target: Target) -> bool:
     file = target.file
     if file is None or file.deletes:
         return False
-    counts = counting.Counts("max_lines", limit, file)
+    counts = counting.Counts("max_lines", limit, target, file)
     if file.whole and not file.lost_after and counts.after[0] <= limit:
         return False
-    if counts.gained() is None:
+    if not counts.gained():
         return False
     if counts.after[0] <= limit:
         raise Unknown

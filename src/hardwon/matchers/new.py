@@ -6,7 +6,7 @@ from hardwon.matchers import values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.matchers.target import Target
+    from hardwon.effects.target import Target
 
 read = values.flag
 

@@ -8,8 +8,8 @@ from hardwon.model import globs
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.changed_file import ChangedFile
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 read = values.glob_list
 

@@ -6,11 +6,11 @@ from hardwon.matchers import counting, values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 read = values.regexes
-measure = counting.of_patterns
+measure, spans = counting.of_patterns, counting.spans_of_pattern
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
@@ -19,10 +19,15 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 def holds(patterns: list[str], target: Target) -> bool:
     file = target.file
-    if file is None or file.moved_to or (file.is_new and not file.source):
+    if file is None or file.moved_to or file.is_merged or (file.is_new and not file.source):
         return False
     counting.need_context(patterns, file)
-    return counting.Counts("removes", patterns, file).lost() is not None
+    counts = counting.Counts("removes", patterns, target, file)
+    if not counts.unmoved(counts.lost()):
+        return False
+    if target.call.history.is_checked_afterwards and target.kind == "write" and not target.call.is_afterwards:
+        target.note = "If you are moving it, first add it to its new place."
+    return True
 
 
 def describe(patterns: list[str]) -> str:

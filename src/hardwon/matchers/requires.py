@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.effects.commands import pattern, running
+from hardwon.effects.commands import is_tree_swapped, pattern, running
 from hardwon.matchers import paths, tool, values
 from hardwon.model import globs
 from hardwon.model.verdict import Unknown
@@ -12,9 +12,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
+_FILES_NAMED = 3
 _SORTS = ("tool", "read", "ran", "changed", "any")
 _MISSING = {
     "tool": "the tool {} must succeed after the last edit",
@@ -67,6 +68,9 @@ def holds(required: list[Any], target: Target) -> bool:
     if unknown and not missing:
         raise unknown
     target.note = _note(missing)
+    if missing and (stale := list(dict.fromkeys(target.call.history.stale_by()))):
+        more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
+        target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
     return bool(missing)
 
 
@@ -103,7 +107,8 @@ def _is_met(required: Any, target: Target) -> bool:
     if sort in ("command", "tool"):
         edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
         succeeded = call.commands[end].after if call.commands and sort == "command" else set()
-        if succeeded and any(n in succeeded and n >= edited for n in running(given, call, through_runners=True)):
+        runs = [n for n in running(given, call, through_runners=True) if n in succeeded] if succeeded else []
+        if any(n >= edited and not is_tree_swapped(call, n, end) for n in runs):
             return True
         if edited >= 0:
             return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from functools import lru_cache
 
@@ -16,6 +17,9 @@ MAX_CHARACTERS = 512 * 1024
 MAX_LINE = 10_000  # characters; a longer one is generated
 MAX_DEPTH = 200  # of the tree; a search such as `inside` takes cubic time in it, and cannot be interrupted
 _SMALL = 400  # characters; a node this short adds little depth
+_MANY_NODES = 20  # beyond these, a search of its own is quicker than trying each
+_CALL = re.compile(r"(?!func\b)[\w$.:>-]+\(.*\)", re.DOTALL)
+_CONTEXTS = {"go": "func f() { %s }", "c": "void f() { %s; }", "cpp": "void f() { %s; }"}
 # ast-grep panics on a language that it lacks, so only these names ever reach it.
 _SUFFIXES = {
     "python": "py pyi",
@@ -65,8 +69,15 @@ def languages(paths: list[str]) -> list[str]:
 
 def problem(search: Any, language: str) -> str:
     """Why the search cannot be used in this language, or empty."""
+    return _problem(json.dumps(search), language)
+
+
+@lru_cache(maxsize=4096)
+def _problem(search: str, language: str) -> str:
+    from ast_grep_py import SgRoot
+
     try:
-        _root(language, "").find_all(_config(search))
+        SgRoot("", language).root().find_all(_config(json.loads(search), language))
     except Exception as error:  # ast-grep raises a plain one for a malformed rule
         lines = str(error).partition("Stack backtrace")[0].strip().splitlines() or ["ast-grep refuses it"]
         return re.sub(r"^\s*\d+: ", "", lines[-1]).strip()
@@ -78,16 +89,45 @@ def find(search: Any, name: str, text: str) -> list[Any]:
     if not text or not language(name):
         return []
     root = _root(language(name), text)
+    if "stopBy" in str(search) and _is_deep(root):
+        raise Unknown
     try:
-        return list(root.find_all(_config(search)))
+        return list(root.find_all(_config(search, language(name))))
     except RuntimeError:  # a kind that only another language of the rule's files has
         return []
 
 
-def _config(search: Any) -> Any:
-    if isinstance(search, str):
-        return {"rule": {"pattern": search}}
-    return search if "rule" in search else {"rule": search}
+def count(searches: list[Any], name: str, text: str) -> list[int]:
+    """Returns the number of matches of each search. Plain patterns share one pass over the tree."""
+    if not text or not language(name):
+        return [0] * len(searches)
+    plain = [one for one in searches if isinstance(one, str) and not problem(one, language(name))]
+    if len(plain) < 2:
+        return [len(find(search, name, text)) for search in searches]
+    nodes = [(node, node.text()) for node in find({"any": [{"pattern": one} for one in plain]}, name, text)]
+    counts = {}
+    for one in plain:
+        words, rule = re.findall(r"(?<![$\w])\w+", one), _config(one, language(name))["rule"]
+        likely = [node for node, source in nodes if all(word in source for word in words)]
+        counts[one] = sum(node.matches(**rule) for node in likely) if len(likely) < _MANY_NODES else None
+    known = [counts.get(search) if isinstance(search, str) else None for search in searches]
+    return [len(find(search, name, text)) if n is None else n for search, n in zip(searches, known, strict=True)]
+
+
+def _config(search: Any, language: str) -> Any:
+    config = search if isinstance(search, dict) and "rule" in search else {"rule": search}
+    return _in_context({"rule": {"pattern": search}} if isinstance(search, str) else config, language)
+
+
+def _in_context(config: Any, language: str) -> Any:
+    """By itself a call is parsed as a conversion in Go and as a macro in C, so it is put inside a function."""
+    if language not in _CONTEXTS or not isinstance(config, dict | list):
+        return config
+    if isinstance(config, list):
+        return [_in_context(one, language) for one in config]
+    if isinstance(pattern := config.get("pattern"), str) and _CALL.fullmatch(pattern):
+        config = config | {"pattern": {"context": _CONTEXTS[language] % pattern, "selector": "call_expression"}}
+    return {key: _in_context(value, language) for key, value in config.items()}
 
 
 @lru_cache(maxsize=2)  # a file before and after
@@ -96,9 +136,13 @@ def _root(language: str, text: str) -> Any:
         raise Unknown
     from ast_grep_py import SgRoot
 
-    root = SgRoot(text.encode(errors="replace").decode(), language).root()
+    return SgRoot(text.encode(errors="replace").decode(), language).root()
+
+
+@lru_cache(maxsize=2)
+def _is_deep(root: Any) -> bool:
     level = [root]
     for _ in range(MAX_DEPTH):
         if not (level := [child for node in level for child in node.children() if len(child.text()) > _SMALL]):
-            return root
-    raise Unknown
+            return False
+    return True

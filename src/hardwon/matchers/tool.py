@@ -9,8 +9,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 
 def read(value: Any) -> list[str]:

@@ -8,8 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
-    from hardwon.matchers.target import Target
 
 
 def read(value: Any) -> list[str]:
@@ -26,7 +26,7 @@ def prefilters(phrases: list[str]) -> Prefilters:
 
 def holds(phrases: list[str], target: Target) -> bool:
     """Always, since what the person asked for still counts as an override."""
-    target.is_asked_for = target.call.history.asked(target.rule, phrases)
+    target.is_asked_for = target.call.history.asked(target, phrases)
     return True
 
 

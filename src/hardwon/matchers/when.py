@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from hardwon import matchers
 from hardwon.effects.changed_file import is_by_product
+from hardwon.effects.target import Target
 from hardwon.matchers import values
-from hardwon.matchers.target import Target
 from hardwon.model.field_table import WHENS, WRITES
 
 TYPE_CHECKING = False

@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+_OF_THE_FILE = frozenset({"content", "removes", "lacks", "max_lines", "code", "filename"})
 _SLOW_TESTS = ("when", "requires", "unless_asked")  # these may start git or read the conversation's state
 
 
@@ -30,6 +31,15 @@ class Entry(Record):
         self.tests = sorted(tests, key=_SLOW_TESTS.__contains__)
         self.watches_writes = any(kind in WRITES for kind in self.kinds)
         self.tests_files = any(ENTRY_FIELDS[name].per_file for name in tests)
+
+    @property
+    def guards_hand_edits(self) -> bool:
+        """Whether it tests only a path, which a generator or a package manager is meant to write.
+
+        One that watches deleting but not creating is about committed files, and holds by every route.
+        """
+        keeps_files = "delete" in self.kinds and "create" not in self.kinds
+        return self.watches_writes and not keeps_files and _OF_THE_FILE.isdisjoint(self.fields)
 
     def values(self, name: str) -> list[Any]:
         """Of a field that is a list."""

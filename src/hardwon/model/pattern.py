@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.model import flag_spellings
 from hardwon.model.prefilter import DROPPED
 from hardwon.model.record import Record
 
@@ -41,8 +42,10 @@ class Choice(Record):
 
     def prefilter_word(self) -> str:
         """The longest text that is in every word that fits, or "" when there is none."""
-        if self.is_flag and not self.text.startswith("--"):
+        if self.is_flag and (not self.text.startswith("--") or flag_spellings.has_other(self.text.partition("=")[0])):
             return ""  # short flags can be bundled in any order
+        if self.text == "--":
+            return ""  # see `effects.spellings`
         text = self.text.translate({ord(mark): "*" for mark in DROPPED + "=/ \t\n"})
         return max(text.split("*"), key=len)
 
@@ -57,10 +60,14 @@ class Term(Record):
 
 
 class Pattern(Record):
-    """Raises ValueError for a pattern that is malformed or could never match."""
+    """One that ends in `$` `is_exact`: it matches only these words, in this order.
+
+    Raises ValueError for a pattern that is malformed or could never match.
+    """
 
     def __init__(self, text: str) -> None:
-        words = _split(text)
+        self.is_exact = text.endswith(" $")
+        words = _split(text.removesuffix(" $"))
         if not words:
             raise ValueError("the pattern is empty; write it like the command, such as `npm install`")
         if any(word.endswith(",") and word[0].isalnum() for word in text.split()[:-1]):

@@ -30,6 +30,7 @@ _LOOKING = frozenset(
     | {"date", "sleep", "exit", "ps", "gh", "find", "tr", "basename", "dirname", "hardwon", "export", "mkdir"}
 ) | READERS - {"awk", "gawk"}
 _GIT_WRITING = frozenset({"apply", "am", "checkout", "restore", "rm", "mv", "clean"})
+GIT_MOVING = ("stash", "reset", "switch", "pull", "merge", "rebase", "cherry-pick", "revert", "sparse-checkout")
 _PLAIN_WRITERS = ("rm", "rmdir", "mv", "cp", "touch", "tee", "chmod", "ln", ":")
 
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>`/={}", " "))
@@ -67,7 +68,11 @@ def may_write(line: str) -> bool:
 def may_read(line: str) -> bool:
     """False only if reading the line yields no read."""
     text = prefilter_text(line)
-    return text is None or "<" in text or not READERS.isdisjoint(_words(line, text))
+    return text is None or "<" in text or not (words := _words(line, text)).isdisjoint(READERS) or _sources(words, text)
+
+
+def _sources(words: set[str], text: str) -> bool:
+    return ".env" in text and not words.isdisjoint(("source", "."))
 
 
 def may_pass_limits(line: str) -> bool:
@@ -76,7 +81,8 @@ def may_pass_limits(line: str) -> bool:
 
 def may_lift_rules(text: str) -> bool:
     """Given a line's `prefilter_text`: whether it may change the rules by other means than a write."""
-    return any(word in text.lower() for word in ("hardwon", "clean", "stash", "settings", "hooks.json"))
+    words = ("hardwon", "clean", "stash", "settings", "hooks.json", "checkout", "restore", "--hard", "switch")
+    return any(word in text.lower() for word in words)
 
 
 def only_looks(line: str) -> bool:

@@ -39,6 +39,11 @@ def spans(pattern: str, text: str) -> Iterator[tuple[int, str]]:
         yield number + 1, lines[number]
 
 
+def starts(pattern: str, text: str) -> Iterator[int]:
+    """Yields the place of each match in the text."""
+    return (match.start() for match in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace").decode()))
+
+
 def found(pattern: str, text: str) -> bool:
     return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
 

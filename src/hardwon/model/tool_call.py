@@ -60,6 +60,8 @@ class ToolCall(Record):
 class Result(Record):
     """`status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown"."""
 
+    goes_on = False  # in the background
+
     def __init__(self, status: str, output: str = "", exit_code: int | None = None) -> None:
         self.status = status
         self.output = output

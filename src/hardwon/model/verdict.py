@@ -11,17 +11,21 @@ if TYPE_CHECKING:
 
 
 class Unknown(Exception):
-    """A test cannot be decided from what is known. With a `question`, the person is asked rather than passed over."""
+    """A test cannot be decided from what is known.
 
-    def __init__(self, question: str = "") -> None:
+    With a `question` the person is asked. With a `limit`, which says what was too much, they are told.
+    """
+
+    def __init__(self, question: str = "", limit: str = "") -> None:
         self.question = question
+        self.limit = limit
 
 
 class Match(Record):
     """`enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, if one is concerned.
 
     `entry` is the place of the entry among the rule's, and `kind` what it looked at. `line` is in the new text, or 0.
-    `root` is that of the workspace whose rule it is.
+    `root` is that of the workspace whose rule it is. `acts` are keys for what it stops; see `guard.permission`.
     """
 
     entry = 0
@@ -29,6 +33,9 @@ class Match(Record):
     line = 0
     place: int | None = None  # of the command in its line
     root = ""
+    acts: tuple[str, ...] = ()
+    changed_at = 0  # for a change that was found afterwards: when the last call began that changed the file
+    fault: Exception | None = None  # that kept the rule from being judged
 
     def __init__(self, rule: Rule, enforce: str, note: str = "", path: str = "") -> None:
         self.rule = rule
@@ -50,10 +57,11 @@ class Verdict(Record):
     """`question` is a reason to ask the person that comes from no rule, such as a change to the rules themselves.
 
     These take no part in the decision: `asked` would match had the person not asked for it, `unknown` could not be
-    decided, and `overruled` are personal rules that contradict one of the project's.
+    decided (one with a `note` met a limit or a fault), and `overruled` are personal rules against the project's.
     """
 
     is_own_command = False  # the question is about a `hardwon` command that only a person may run
+    lifts_rules = False  # the question is about a change to the rules
 
     def __init__(self, matches: list[Match], question: str = "") -> None:
         self.matches = sorted(matches, key=lambda match: (ENFORCEMENTS.index(match.enforce), -match.rule.priority))
@@ -67,10 +75,14 @@ class Verdict(Record):
         levels = {match.enforce for match in self.matches} | ({"ask"} if self.question else set())
         return next((level for level in ENFORCEMENTS if level in levels), "none")
 
+    @property
+    def unjudged(self) -> list[Match]:
+        return [match for match in self.unknown if match.note]
+
     def with_matches(self, matches: list[Match]) -> Verdict:
         changed = Verdict(matches, self.question)
         changed.asked, changed.unknown, changed.overruled = self.asked[:], self.unknown[:], self.overruled[:]
-        changed.is_own_command = self.is_own_command
+        changed.is_own_command, changed.lifts_rules = self.is_own_command, self.lifts_rules
         return changed
 
     def joined(self, other: Verdict) -> Verdict:
@@ -81,6 +93,7 @@ class Verdict(Record):
         both = self.with_matches(self.matches + added)
         both.question = self.question or other.question
         both.is_own_command = self.is_own_command if self.question else other.is_own_command
+        both.lifts_rules = self.lifts_rules or other.lifts_rules
         both.asked += [match for match in other.asked if all(match.rule != own.rule for own in self.asked)]
         both.unknown += other.unknown
         both.overruled += other.overruled
@@ -88,4 +101,5 @@ class Verdict(Record):
 
     def as_json(self) -> dict[str, object]:
         facts = {"decision": self.decision, "matches": [m.as_json() for m in self.matches], "question": self.question}
+        facts["unjudged"] = [match.as_json() for match in self.unjudged]
         return facts | {"overruled": [match.as_json() for match in self.overruled]}

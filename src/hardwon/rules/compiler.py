@@ -12,13 +12,13 @@ from typing import Any
 
 from hardwon import __version__
 from hardwon.disk import files
-from hardwon.disk.workspace import Workspace
+from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.matchers import prefilters, requires
 from hardwon.model import clock, globs, names
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
-from hardwon.model.strings import storable
-from hardwon.rules import configfile, indexing, last_good, rulefile, source_code
+from hardwon.model.strings import checksum, shell_word, storable
+from hardwon.rules import approved, configfile, indexing, last_good, rulefile, source_code
 from hardwon.rules.listing import MAX_DEPTH
 
 Listing = dict[str, dict[str, int]]  # by folder, the project's first
@@ -26,7 +26,8 @@ Listing = dict[str, dict[str, int]]  # by folder, the project's first
 _SCHEMA = """
 CREATE TABLE head (head BLOB, crc INTEGER);
 CREATE TABLE files (
-    path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, changed INTEGER, problems TEXT, crc INTEGER, rule BLOB
+    path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, changed INTEGER, problems TEXT, crc INTEGER, rule BLOB,
+    text TEXT
 );
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, title, narrow) WITHOUT ROWID;
@@ -51,7 +52,10 @@ def build(
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
-    wanted = _wanted(listing)
+    wanted, held = _wanted(listing), approved.held(workspace)
+    for path, text in held.items():
+        top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
+        wanted[path] = (f"held {checksum(text)}", os.path.relpath(path, top).lower().removesuffix(".md"), "")
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
@@ -60,9 +64,17 @@ def build(
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
-            _add(db, path, stat, slug, *_read(workspace, path, slug, problem, previous))
-    head = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
-    head = _head(db, head | _settings(workspace, previous))
+            found = _held(workspace, path, slug, held[path]) if path in held else None
+            _add(db, path, stat, slug, *(found or _read(workspace, path, slug, problem, previous)))
+    if weakened := last_good.weakened(previous, db):
+        approved.note_weakened(workspace, weakened)
+    head: dict[str, Any] = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
+    head["compiled_at"] = time.time_ns()
+    head |= _settings(workspace, previous)
+    if workspace.captures and not os.path.isdir(workspace.rules) and workspace.is_set_up and not held:
+        why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
+        head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
+    head = _head(db, head)
     db.commit()
     return db, head
 
@@ -111,33 +123,53 @@ def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
 
 def _read(
     workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
-) -> tuple[Rule | None, list[str]]:
-    """The rule that is to be in force, if any, and what is wrong with the file."""
+) -> tuple[Rule | None, list[str], str]:
+    """The rule that is to be in force, if any, what is wrong with the file, and the text that the rule is from."""
     name = workspace.relative(path).replace("\n", "\\n")
     if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
         problem = "a link that leads out of the project is not followed"
     if problem:
-        return None, [f"{name}:1: {problem}"]
+        return None, [f"{name}:1: {problem}"], ""
     try:
-        rule, warnings = rulefile.read(path, slug, name)
+        rule, warnings = rulefile.parse(text := rulefile.read_text(path, name), slug, name)
     except BadInput as error:
         good = last_good.rule(previous, path)
-        return good, [error.message + last_good.HOLDS * bool(good)]
+        return good, [error.message + last_good.HOLDS * bool(good)], last_good.text(previous, path)
     typos = last_good.typos(warnings)
     if typos and (good := last_good.rule(previous, path)) and last_good.is_spoilt(good, rule):
-        return good, [typos[0] + last_good.HOLDS]
-    return rule, warnings
+        return good, [typos[0] + last_good.HOLDS], last_good.text(previous, path)
+    return rule, warnings, text
 
 
-def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | None, problems: list[str]) -> None:
+def _held(workspace: Workspace, path: str, slug: str, text: str) -> tuple[Rule, list[str], str] | None:
+    name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
+    ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
+    with suppress(BadInput):
+        problem = f"{name}:1: it was {verb} during an agent's command. {ways}{last_good.HOLDS}"
+        return rulefile.parse(text, slug, name)[0], [problem], text
+    return None
+
+
+def _add(
+    db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | None, problems: list[str], text: str
+) -> None:
     if rule is None:
-        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '')", (path, stat, slug, json.dumps(problems)))
+        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '', '')", (path, stat, slug, json.dumps(problems)))
         return
     found = prefilters.of(rule)
     translations = {glob: globs.translate(glob) for glob in _globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
-    row = (path, stat, slug, files.changed_at(path), json.dumps(problems), zlib.crc32(compiled), compiled)
-    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?)", row)
+    row = (
+        path,
+        stat,
+        slug,
+        files.changed_at(path),
+        json.dumps(problems),
+        zlib.crc32(compiled),
+        compiled,
+        storable(text),
+    )
+    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
     created = clock.seconds(rule.created) if rule.created else 0
     brief = (slug, float(rule.priority), rule.confidence, created, size, storable(rule.title), narrow)

@@ -24,6 +24,30 @@ def rule(previous: sqlite3.Connection | None, path: str) -> Rule | None:
     return None
 
 
+def text(previous: sqlite3.Connection | None, path: str) -> str:
+    with suppress(*_UNREADABLE):
+        for (found,) in previous.execute("SELECT text FROM files WHERE path = ?", (path,)) if previous else ():
+            return str(found)
+    return ""
+
+
+def weakened(previous: sqlite3.Connection | None, current: sqlite3.Connection) -> dict[str, str]:
+    """Returns the earlier text of each file whose rule is gone, may stop less, or says something else."""
+    found, sql = {}, "SELECT path, crc FROM files WHERE active"
+    now = dict(current.execute(sql))
+    with suppress(*_UNREADABLE):
+        for path in [path for path, crc in previous.execute(sql) if now.get(path) != crc] if previous else ():
+            old, new = rule(previous, path), rule(current, path)
+            if old and (not new or weakening.losses(old, new) or _wording(old) != _wording(new)):
+                found[path] = text(previous, path)
+    return {path: earlier for path, earlier in found.items() if earlier}
+
+
+def _wording(rule: Rule) -> str:
+    """Returns what the agent is told, less all that a formatter changes."""
+    return "".join(filter(str.isalnum, f"{rule.title} {rule.body} {rule.load}"))
+
+
 def settings(previous: sqlite3.Connection | None) -> dict[str, Any]:
     with suppress(*_UNREADABLE):
         for head, crc in previous.execute("SELECT head, crc FROM head") if previous else ():

@@ -10,6 +10,7 @@ from hardwon.model.rule import MATCHERS, MATCHING, Rule
 
 PATTERNS = (*MATCHERS, "unless")
 DROPPED = "Its pattern was a secret, so the pattern was removed and the rule is advice."
+_LONG_SECRET = 16  # characters
 _SHORTEST_REST = 6  # letters and digits that must remain of a regex
 
 
@@ -20,8 +21,8 @@ class _OnlyASecret(Exception):
 def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
     """A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
 
-    A rule that moves between projects `keeps_regexes` as its file has them: one that only looks like a secret would be
-    widened or lost.
+    A rule that moves between projects `keeps_regexes` unless they surely hold a key, since one that only looks like a
+    secret would be widened or lost.
     """
     wording = f"{rule.title}\n{rule.body}"
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)
@@ -58,13 +59,15 @@ def _patterns(name: str, value: Any, keeps_regexes: bool) -> Any:
         return pattern
     if name == "match":  # a user's note
         return redact(value)
-    return _without_literals(name, value) if FIELDS[name].shape in ("regexes", "yaml") and not keeps_regexes else value
+    return _without_literals(name, value, keeps_regexes) if FIELDS[name].shape in ("regexes", "yaml") else value
 
 
-def _without_literals(name: str, pattern: str) -> str:
+def _without_literals(name: str, pattern: str, only_sure: bool) -> str:
     unescaped = re.sub(r"\\(\W)|\\b", r"\1", pattern)
     secrets = [one for one in secrets_in(unescaped) if not set(one) & set("[]{}()|\\")]
-    for secret in (*secrets, HIDDEN):  # the last is there if the sentence was redacted before it was drafted
+    if only_sure:
+        secrets = [one for one in secrets if len(one) >= _LONG_SECRET or redact(one) != one]
+    for secret in secrets if only_sure else (*secrets, HIDDEN):  # HIDDEN, if its sentence was redacted first
         spelled = "".join(char if char.isalnum() else r"\\?" + re.escape(char) for char in secret)
         if re.search(spelled, pattern):
             if name == "code" or sum(map(str.isalnum, unescaped.replace(secret, ""))) < _SHORTEST_REST:

@@ -42,7 +42,7 @@ class Rulebook:
         self._prefilters: dict[str, dict[str, Any]] = {}
         self._db: Connection | None = None
         self._listing = {top: listing.of_folder(top) for top in (workspace.rules, personal_rules())}
-        config = listing.of_file(os.path.join(workspace.folder, "config.toml"))
+        config = list(map(listing.of_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
         self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, source_code.times()), 2))}"
         self._head = self._read_head()
         if self._head.get("stamp") != self.stamp:
@@ -50,6 +50,7 @@ class Rulebook:
         self.config = Config(self._head["config"])
         self.size: int = self._head["size"]
         self.last_change: int = self._head["last_change"]  # of a rule file, in nanoseconds on the file system's clock
+        self.compiled_at: int = self._head["compiled_at"]  # in nanoseconds
         # Each starts with the file and line. A warning leaves the rule on. A broken file's rule is off, unless the
         # problem is also in `held`: then the last good version is in force.
         self.broken: list[str] = self._head["broken"]

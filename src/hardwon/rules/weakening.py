@@ -6,7 +6,7 @@ from hardwon.model.entry import Entry
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import ENFORCEMENTS, Rule
 
-_EXEMPTING = ("unless", "unless_asked")
+_EXEMPTING = ("unless", "unless_asked", "ignore")
 
 
 def losses(old: Rule, new: Rule) -> list[str]:

@@ -6,7 +6,7 @@ from hardwon.shell.syntax import Part, PastLimit, Word
 
 MAX_SPELLINGS = 1_000
 _MAX_BRACES = 200
-_MAX_RANGE = 100  # of a longer range, only the ends are kept
+_MAX_RANGE = 100  # of a longer range that is a word by itself, as in a loop, only the ends are kept
 
 _Atoms = list[Part | str]  # unquoted braces and commas as text, and the parts between them
 
@@ -49,13 +49,13 @@ def _first_group(atoms: _Atoms) -> list[_Atoms]:
     for marks in sorted(groups):
         choices = [atoms[marks[n] + 1 : marks[n + 1]] for n in range(len(marks) - 1)]
         if len(choices) == 1:
-            choices = [[Part("text", text, False)] for text in _range(choices[0])]
+            choices = [[Part("text", text, False)] for text in _range(choices[0], is_alone=len(atoms) == 3)]
         if choices:
             return [atoms[: marks[0]] + choice + atoms[marks[-1] + 1 :] for choice in choices]
     return []
 
 
-def _range(atoms: _Atoms) -> list[str]:
+def _range(atoms: _Atoms, is_alone: bool) -> list[str]:
     if len(atoms) != 1 or isinstance(atoms[0], str) or atoms[0].quoted:
         return []
     ends = atoms[0].text.split("..")
@@ -66,7 +66,9 @@ def _range(atoms: _Atoms) -> list[str]:
     first, last = (ord(end) if letters else int(end) for end in ends)
     values = range(first, last + 1, step) if first <= last else range(first, last - 1, -step)
     width = max(map(len, ends)) if any(len(end) > 1 and end[0] == "0" for end in ends) else 0
-    kept = values if len(values) <= _MAX_RANGE else (values[0], values[-1])
+    if len(values) > MAX_SPELLINGS and not is_alone:
+        raise PastLimit("too_long")
+    kept = (values[0], values[-1]) if is_alone and len(values) > _MAX_RANGE else values
     return [chr(value) if letters else str(value).zfill(width) for value in kept]
 
 

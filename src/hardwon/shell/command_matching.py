@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from hardwon.model import flag_spellings
 from hardwon.shell.options import SINGLE_DASH, valued_options
 
 TYPE_CHECKING = False
@@ -21,6 +22,9 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
     names = (command.program, command.words[0].rpartition("/")[2])
     if not any(choice.fits(name) for choice in pattern.programs for name in names):
         return False
+    if pattern.is_exact:
+        pairs = zip(pattern.terms, command.words[1:], strict=False)
+        return len(pattern.terms) == len(command.words) - 1 and all(_fits(term.choices, word) for term, word in pairs)
     call = _Call(command.program, command.words[1:])
     plain = []
     terms = pattern.terms[::-1]
@@ -75,6 +79,10 @@ class _Call:
                 self.first += 1
             self.plain.append(word)
             doubtful = False
+        subcommand = "".join(self.plain[:1])
+        self.flags += [
+            (one, value) for flag, value in self.flags for one in flag_spellings.of(program, subcommand, flag)
+        ]
 
     def _add_flag(self, word: str, following: str | None) -> bool:
         """True if the following word is its value."""

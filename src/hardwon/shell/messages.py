@@ -17,7 +17,7 @@ _SIGN_OFF = "Signed-off-by: "
 def message(reading: Reading, place: int, read: Callable[[str], str | None]) -> tuple[str | None, bool] | None:
     """The text, or None in its place if it cannot be known, and whether it has no title. None if there is no message.
 
-    `read` gives the text of a file that the command names.
+    An expansion stays in the text as it is written. `read` gives the text of a file that the command names.
     """
     command = reading.commands[place]
 
@@ -29,8 +29,7 @@ def message(reading: Reading, place: int, read: Callable[[str], str | None]) -> 
         return None
     known = [part.strip("\n") for part in (title, *parts) if part is not None]
     text = "\n\n".join(filter(None, known))
-    is_known = len(known) > len(parts) and not any(word in text for word in reading.unresolved)
-    return text if is_known else None, command.program == "gh" and not title
+    return text if len(known) > len(parts) else None, command.program == "gh" and not title
 
 
 def _of_git(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:

@@ -1,16 +1,28 @@
-"""Whether a line can change files in ways that reading it does not show."""
+"""What a line may do to files in ways that reading it does not show."""
 
 from __future__ import annotations
 
 import re
 
+from hardwon.model.prefilter import is_plain
 from hardwon.shell import git_commands
-from hardwon.shell.reading import Command, joined
+from hardwon.shell.reading import Command, Reading, joined
 
 _INLINE_OPTIONS = {"python": "c", "node": "ep", "bun": "e", "perl": "eE", "ruby": "e", "php": "r", "tsx": "e"}
 _RUNS_SCRIPTS = ("sh", "bash", "zsh", "source", ".", "deno", "uv", "ts-node", "go")
-_EDITORS = ("sed", "gsed", "awk", "gawk", "ed", "ex", "patch", "xargs", "yq", "sd")
-_BRINGS_OTHERS_WORK = ("pull", "merge", "rebase", "cherry-pick", "revert", "switch", "stash")
+_EDITORS = ("sed", "gsed", "awk", "gawk", "ed", "ex", "patch", "yq", "sd")
+_STARTING = ("xargs", "sudo", "env", "time", "timeout", "nohup", "nice", "command", "exec", "set", "wait", "pushd")
+_DETACHING = ("nohup", "setsid", "disown")
+
+
+def may_change_files(command: Command) -> bool:
+    """Whether it runs code of its own. A command that only starts another does not, nor does most of git."""
+    is_shell = command.program.endswith("sh") and "-c" in command.words[1:2]
+    if not command.words or command.program in _STARTING or is_shell:
+        return False
+    if command.program == "git":
+        return edits_directly(command)
+    return edits_directly(command) or not is_plain([command.program, *command.words[1:]], writing=True)
 
 
 def edits_directly(command: Command) -> bool:
@@ -40,10 +52,24 @@ def scripts(command: Command) -> list[str]:
     return [joined(command.cwd, word) for word in found + named * (program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS))]
 
 
-def brings_others_work(command: Command) -> bool:
-    verb, given = git_commands.parse(command)
-    if verb == "stash":
-        return bool({"pop", "apply"} & set(given.operands))
-    if verb == "switch" and given.has("-c", "--create") and not given.operands:
-        return False
-    return verb in _BRINGS_OTHERS_WORK or (verb == "reset" and any(one != "HEAD" for one in given.operands[:1]))
+def runs_in_background(line: str, reading: Reading) -> bool:
+    bare = re.sub(r"""'[^']*'|"[^"]*"|&&|[<>|]&|&>""", "", line.partition("<<")[0])
+    return ("&" in bare and "wait" not in bare) or any(one.program in _DETACHING for one in reading.commands)
+
+
+def sources_of_changes(reading: Reading) -> list[list[str]]:
+    """Returns, for each command that brings others' work in uncommitted, the git arguments that list its files."""
+    found, own_stashes = [], 0
+    for verb, given in map(git_commands.parse, reading.commands):
+        named = [word for word in given.operands if not word.startswith("-")]
+        if verb == "stash" and named[:1] in (["pop"], ["apply"]):
+            found += [] if own_stashes else [["stash", "show", "-u", "--name-only", "--relative", "-z", *named[1:2]]]
+            own_stashes = max(0, own_stashes - 1)
+        elif verb == "stash":
+            own_stashes += named[:1] in ([], ["push"], ["save"])
+        elif verb in ("cherry-pick", "revert") and given.has("-n", "--no-commit"):
+            found.append(["show", "--format=", "--name-only", "--relative", "-z", *named, "--"])
+        elif named and (verb == "reset" or (verb == "merge" and given.has("--squash"))):
+            ends = [f"HEAD...{named[0]}"] if verb == "merge" else [named[0], "HEAD"]
+            found.append(["diff", "--name-only", "--relative", "-z", *ends, "--"])
+    return found

@@ -1,4 +1,4 @@
-"""What the hook remembers of a conversation. The keys are those of 0.1.0, so an upgrade loses nothing."""
+"""What the hook remembers of a conversation."""
 
 from __future__ import annotations
 
@@ -20,6 +20,7 @@ class Conversation(State):
     left_to_project = Value("left to project", False)  # the user's entry stood back at the start
     taken_over = Value("taken over", False)  # and then found that the project's do not run
     awaits_repeats = Value("awaits repeats", False)  # upkeep is looking for them
+    announced = Value("announced", False)  # see `agent_commands`
     nudges = Value("nudges", 0)
     last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks
@@ -29,21 +30,26 @@ class Conversation(State):
     held = Table("held", list[str]())  # by call: the rules that stopped it, or asked about it
     runs = Table("runs", 0)  # by call, where the client gives calls no id
     roots = Value("roots", list[str]())  # of the other workspaces that its calls have reached
-    marks = Table("mark", -1)  # by checkout: the reflog's size when the conversation first met it
+    marks = Table("mark", -1)  # by checkout: the reflog's mark when the conversation first met it
     made = Table("made", False)  # by the checksum of a path: files that it made
+    disputed = Value("disputed", list[str]())  # files that it was held for, and that may hold another's work
     done = Table("done", False)  # by step of `requires`: what it has read or run
     failed = Table("failed", list[str]())  # by required command: the run that failed, then what that took in
 
     turn_began = Value("turn began", 0)
-    turn_held = Value("turn held", False)
+    ignored = Table("ignored", "")  # by the checksum of a file: "yes" or "no", as git said in this turn
+    holds = Value("holds", list[list[str]]())  # for each time that the turn's end was held: what for
     fired = Value("fired", "")  # the last rule that matched in this turn
     # How the latest message matched, in a client that reports it apart from the turn's end. The text is not kept.
     replied = Value("replied", list[dict[str, object]]())
     turn_marks = Table("turn mark", -1)
     changed_roots = Value("changed roots", list[str]())  # of the worktrees in which the turn may have changed files
     may_have_changed = Value("may have changed", False)  # by a call whose writes could not be seen
-    asked = Value("asked", list[str]())  # the phrases of `unless_asked` that the person's message asks for
-    stopped = Value("stopped", list[str]())  # rules with `unless_asked` that stopped a call
+    is_unchecked = Value("unchecked", False)  # it has changed files since the last end of a turn
+    stashed_roots = Value("stashed roots", list[str]())  # where such a change is stashed, and so still unjudged
+    calls_began = Table("call", list[int]())  # by running call that could change rules: the time, the reflog's mark
+    asked = Value("asked", dict[str, list[dict[str, object]]]())  # by phrase of `unless_asked`; see `guard.permission`
+    stopped = Value("stopped", list[str]())  # each rule with `unless_asked` that stopped a call, with the act
     confirmed = Value("confirmed", list[str]())  # those of the last turn, if this one began with a yes
     refused = Value("refused", list[str]())  # calls that the client could not ask about
     approved = Value("approved", list[str]())  # those of the last turn, if this one began with a yes
@@ -54,11 +60,15 @@ class Conversation(State):
         return cls(Memory(workspace.outermost, "conversations", name))
 
     def begin_turn(self, at: int) -> None:
-        self.began, self.turn_began = self.began or at, at
-        self.turn_held, self.fired, self.may_have_changed = False, "", False
-        self.changed_roots = self.asked = self.stopped = self.confirmed = self.refused = self.approved = []
-        self.replied = []
-        self.turn_marks.clear()
+        """After an interruption the changes have not been checked, and count towards the new turn."""
+        self.began, self.fired, self.asked, self.holds, self.replied = self.began or at, "", {}, [], []
+        self.stopped = self.confirmed = self.refused = self.approved = []
+        self.ignored.clear()
+        if not self.is_unchecked:
+            self.turn_began, self.changed_roots = at, self.stashed_roots
+            self.may_have_changed = bool(self.stashed_roots)
+            self.turn_marks.clear()
+            self.calls_began.clear()
 
     def agent(self, subagent: str = "") -> Agent:
         return Agent(self.memory, f" {subagent}")

@@ -1,4 +1,4 @@
-"""What the hook remembers of the working tree during a turn: hashes, counts and times, never contents."""
+"""What the hook remembers of the working tree: hashes, counts and times, never contents."""
 
 from __future__ import annotations
 
@@ -13,97 +13,74 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    Before = dict[str, Any]  # "hash", which is empty for a file that was missing, and "counts"
+    Json = dict[str, Any]
 else:
-    Before = dict
+    Json = dict
 
 
 class Turn(State):
-    """One for each conversation and worktree. Files go by their absolute paths."""
+    """One for each conversation and worktree. Files go by their absolute paths. See `guard.snapshots`."""
+
+    # As of the last snapshot.
+    taken = Value("taken", 0)  # on the file system's clock; 0 before the first
+    trees = Table("tree", list[int]())  # by root: the reflog's mark, and the number of stashes
+    seen = Table("seen", Json())  # the state of each uncommitted file
+    key_sets = Table("keys", list[str]())  # the keys of the counts that a state was measured for
+
+    # By call that may change files unseen: its `start` and `end`, whether it `is_direct`, and so on.
+    windows = Table("window", Json())
+    baselines = Table("baseline", Json())  # each file that such a call changed, as it would be without that
+
+    is_unchecked = Value("unchecked", False)  # a baseline is newer than the last end of a turn
 
     began = Value("began", 0)  # the turn's start, which tells that the rest is of an earlier turn
-    is_listed = Value("listed", False)
-    listed = Table("file", Before())  # each that differed from HEAD before the first call that could change any
-    edited = Table("edited", Before())  # each that a judged write changed; empty if `listed` has its earlier state
-    # By call: from when to when a shell or MCP call ran (0 while it does), and whether it edits directly.
-    windows = Table("window", list[int]())
-    touched = Table("touched", 0)  # by file or folder: its time before a judged write hid that
+    edited = Table("edited", Json())  # each file that a judged write changed, as it was before
     judged = Table("judged", "?")  # by file: its hash as a judged write leaves it; empty if that deletes it
     passed = Table("passed", False)  # by rule and file: the guard saw the write, and it was let through
-    awaiting = Table("awaiting", Before())  # by call: its `judged` and `passed`, while the person is asked about it
+    awaiting = Table("awaiting", Json())  # by call: its `judged` and `passed`, while the person is asked about it
     held = Table("held", False)  # by rule and file: a commit was held for it
-    earlier = Value("earlier", Before())  # the `windows` and the names `listed` of the last turn that had any
 
     @classmethod
     def load(cls, workspace: Workspace, conversation: str) -> Turn:
         outermost = workspace.outermost
         return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
 
-    def others(self) -> list[Turn]:
-        """Those of other conversations that were active during this one."""
+    def others(self, since: int) -> list[Turn]:
+        """Those of other conversations that were active since a time on the file system's clock."""
         folder = os.path.dirname(self.memory.path)
         paths = (os.path.join(folder, name) for name in files.listing(folder, ".jsonl"))
-        recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= self.began]
+        recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= since]
         return [Turn(self.memory.sibling(path)) for path in recent]
 
     def begin(self, at: int) -> None:
-        self.began, self.is_listed = at, False
-        for table in (
-            self.listed,
-            self.edited,
-            self.windows,
-            self.touched,
-            self.judged,
-            self.passed,
-            self.awaiting,
-            self.held,
-        ):
+        """Starts a turn. A change that is stashed has not been judged yet, so it stays."""
+        self.began = at
+        for path in self.baselines.names():
+            self.baselines[path] = self.baselines[path] if self.baselines[path].get("is_stashed") else {}
+        for table in (self.windows, self.edited, self.judged, self.passed, self.awaiting, self.held):
             table.clear()
         self.memory.save()
         self.memory.compact()
 
-    def all_windows(self) -> list[list[int]]:
-        return [self.windows[name] for name in self.windows.names()]
-
     def close_windows(self, at: int, call: str = "") -> None:
-        """That of one call, even if it was taken for ended, or all that are open."""
+        """That of one call, even if it was taken for ended, or all that are open but not in the background."""
         for name in [call] if call else self.windows.names():
-            if (window := self.windows[name]) and (call or not window[1]):
-                self.windows[name] = [window[0], at, window[2]]
+            if (window := self.windows[name]) and (call or not window["end"]) and not window["in_background"]:
+                self.windows[name] = window | {"end": at}
         self.memory.save()
 
-    def window_of(self, path: str) -> list[int] | None:
-        """That of the call which changed a file, if one did. A call that edits directly goes first."""
-        folder = 0 if os.path.lexists(path) else self.touched[os.path.dirname(path)]
-        return _window(self.all_windows(), path, self.touched[path] or folder)
-
-    def note_let_through(self, call: Before) -> None:
+    def note_let_through(self, call: Json) -> None:
         for path, expected in call.get("judged", {}).items():
             self.judged[path] = expected
         for key in call.get("passed", []):
             self.passed[key] = True
 
     def is_as_judged(self, path: str) -> bool:
-        """Whether the file is just as a write that the guard saw left it, and nothing unseen came before."""
-        if (expected := self.judged[path]) == "?" or self.touched[path]:
+        """Whether the file is just as a write that the guard saw left it."""
+        if (expected := self.judged[path]) == "?":
             return False
         return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")
 
-    def made(self, path: str) -> bool:
-        """Whether a shell or MCP call made the file, given that HEAD does not have it."""
-        is_this_turns = self.is_listed and not self.listed[path] and os.path.lexists(path) and self.window_of(path)
-        return bool(is_this_turns) or self.made_earlier(path)
-
-    def made_earlier(self, path: str) -> bool:
-        windows = self.earlier.get("windows", [])
-        return bool(windows and path not in self.earlier["listed"] and os.path.lexists(path) and _window(windows, path))
-
     def hashes(self, path: str) -> list[str]:
         """Of what the file held before this turn changed it."""
-        return [before["hash"] for before in (self.edited[path], self.listed[path]) if before.get("hash")]
-
-
-def _window(windows: list[list[int]], path: str, earlier: int = 0) -> list[int] | None:
-    times = [files.changed_at(path), earlier] if windows else []
-    holding = [one for one in windows if any(one[0] <= at <= (one[1] or at) for at in times)]
-    return max(holding, key=lambda window: window[2], default=None)
+        return [before["hash"] for before in (self.edited[path], self.baselines[path]) if before.get("hash")]

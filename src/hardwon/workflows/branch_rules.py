@@ -1,16 +1,30 @@
-"""The rules that a branch removes or weakens. `check --base` applies the branch's own rules, so it names these."""
+"""What a branch does to the rules, for `check --base`: a branch cannot lower its own check."""
 
 import os
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 from hardwon.disk import git
 from hardwon.disk.workspace import FOLDER, Workspace
+from hardwon.inbox.proof import soundness
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
-from hardwon.rules import rulefile, weakening
+from hardwon.rules import configfile, rulefile, weakening
 from hardwon.rules.listing import ARCHIVE
 
 _RULES = f"{FOLDER}/rules/"
+
+
+@dataclass
+class Fault:
+    rule: str
+    path: str
+    problems: list[str]
+
+    @property
+    def text(self) -> str:
+        return f"This branch leaves rule:{self.rule} faulty: {'; '.join(self.problems)}"
 
 
 @dataclass
@@ -31,13 +45,31 @@ class Loss:
         )
 
 
+def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
+    """Returns the base's version of each rule that differs here, by the root of its workspace."""
+    root, found = workspace.outermost.root, defaultdict(list)
+    for path in _changed(root, base):
+        with suppress(BadInput):  # it is new, or was not in force
+            rule = rulefile.parse(git.text(root, f"{base}:./{path}"), _slug(path), path)[0]
+            found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
+    return found
+
+
+def faults(workspace: Workspace, base: str) -> list[Fault]:
+    """Returns the rule files that the branch adds or changes, and that are broken or fail their own examples."""
+    root, found = workspace.outermost.root, []
+    wrappers = configfile.read(workspace)[0].wrappers
+    for path in (path for path in _changed(root, _fork(root, base)) if os.path.lexists(os.path.join(root, path))):
+        rule = _read(root, path)
+        problems = [rule] if isinstance(rule, str) else soundness.failing_examples(rule, wrappers)
+        found += [Fault(_slug(path), path, problems)] if problems else []
+    return found
+
+
 def losses(workspace: Workspace, base: str) -> list[Loss]:
     """The rule files on disk against where the branch left `base`, those of nested workspaces included."""
     root = workspace.outermost.root
-    start = (git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()
-    options = ("--name-only", "--no-renames", "--relative", "-z")
-    listed = git.names(root, "diff", *options, start, "--", f":(glob)**/{_RULES}**") if start else []
-    paths = [path for path in listed or [] if _slug(path)]
+    paths = _changed(root, start := _fork(root, base))
     now = {path: _read(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
     found = []
     for path in paths:
@@ -54,6 +86,17 @@ def losses(workspace: Workspace, base: str) -> list[Loss]:
         if reasons or (change == "removed" and not any(_takes_over(rule, old) for rule in beside)):
             found.append(Loss(old.slug, old.title, path, change, reasons))
     return found
+
+
+def _fork(root: str, base: str) -> str:
+    return (git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()
+
+
+def _changed(root: str, base: str) -> list[str]:
+    """Returns the rule files that differ between a commit and the disk."""
+    options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
+    listed = git.names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
+    return [path for path in listed or [] if _slug(path)]
 
 
 def _takes_over(rule: Rule | str, old: Rule) -> bool:

@@ -37,11 +37,14 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
         return precedence.settled(scopes.chain(), verdict)
 
 
-def check_staged(book: Rulebook, base: str = "") -> Verdict:
+def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> Verdict:
+    """A branch is judged by the stricter of its own rules and its base's."""
     from hardwon.guard.staged import judge_diff
+    from hardwon.workflows import branch_rules
 
+    also = branch_rules.of_base(book.workspace, base) if base else {}
     with closing(Scopes(book)) as scopes:
-        return precedence.settled(scopes.chain(), judge_diff(scopes, base))
+        return precedence.settled(scopes.chain(), judge_diff(scopes, base, whole, also))
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:

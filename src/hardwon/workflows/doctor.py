@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
-from hardwon.clients import coverage, installation, probe
+from hardwon.clients import coverage, installation, probe, switched_off
 from hardwon.curate import unused
 from hardwon.db import backups, brains, database, failed_jobs, marks, search
 from hardwon.db.database import Store
@@ -27,7 +27,7 @@ from hardwon.model.strings import one_line
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import faults
-from hardwon.workflows import opening, setup
+from hardwon.workflows import opening, redacting, setup
 
 FIX = "hardwon doctor --fix"
 
@@ -125,6 +125,9 @@ def _of_contents(store: Store) -> Iterator[Check]:
     ]
     yield Check("maintain:jobs", "No job of `maintain` is failing", jobs)
     yield Check("brains:files", "Every brain can be read", [Finding(text, text) for text in brains.problems(store)])
+    left = "an earlier version stored what looks like a secret"
+    secrets = [Finding("secrets", left, "hardwon doctor --redact")] if redacting.may_hold_secrets(store) else []
+    yield Check("database:secrets", "No secret is stored", secrets)
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
     curating = not unused.is_exempt(store)
     window = f"unused in the last {unused.window(store)} features"
@@ -195,6 +198,7 @@ def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
         text = "the global hooks apply a project's rules only after `init` has run in it"
         only_global = not all(clients.setup(name).health(root).installed for name in hooked)
         hooks += [Finding("not set up", text, "hardwon init")] * only_global
+    hooks += [Finding("HARDWON_OFF", text) for text in switched_off.reasons(workspace.root, in_environment=True)]
     if on_windows := installation.platform_warning():
         hooks.append(Finding("windows", on_windows))
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)

@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from hardwon.db import database, file_transaction, intake, marks, outcomes, rule_versions
 from hardwon.db.database import PATIENCE, Store
@@ -24,6 +24,11 @@ def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
             store.wait_at_most(min(patience, _SETTLING_PATIENCE))
             try:
                 catch_up(store)
+                if patience > HOOK_PATIENCE and marks.get(store, "may hold private text"):
+                    from hardwon.workflows import upgrading
+
+                    with suppress(Locked):  # beside a reader; the next command tries again
+                        upgrading.remove_private_text(store)
             except sqlite3.OperationalError as error:
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
                 if not database.is_unavailable(error):

@@ -1,5 +1,7 @@
 """`doctor --redact`: takes secrets out of what an earlier version stored."""
 
+import json
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -8,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from hardwon.db import backups, file_transaction, history, redacting, rule_versions, scrubbing
+from hardwon.db import backups, file_transaction, history, marks, redacting, rule_versions, scrubbing
 from hardwon.db.database import Store
 from hardwon.db.redacting import Redactor
-from hardwon.disk import files
+from hardwon.disk import files, git
 from hardwon.disk.workspace import personal_rules
 from hardwon.exchange import syncing
 from hardwon.model.errors import BadInput
@@ -20,6 +22,9 @@ from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change, edited
+
+_COMMENT = re.compile(r"(?:^|(?<=\s))#[^\r\n]*|<!--.*?-->", re.MULTILINE | re.DOTALL)
+_MARK = "may hold secrets"
 
 
 @dataclass
@@ -51,6 +56,17 @@ def plan(store: Store) -> Plan:
     return Plan(redactor, _places(store, redactor))
 
 
+def may_hold_secrets(store: Store) -> bool:
+    """Whether an earlier release left one. A workspace that is found clean is not searched again."""
+    if not marks.get(store, _MARK):
+        return False
+    redactor = Redactor()
+    found = any(redacting.cells(store.db, redactor)) or bool(_project_files(store, redactor))
+    if not found and store.writable:
+        marks.put(store, _MARK, False)
+    return found
+
+
 def apply(store: Store, planned: Plan) -> None:
     """The database and the rule files go last: while they hold a secret, a second run knows what to look for."""
     redactor, workspace = planned.redactor, store.workspace
@@ -64,6 +80,7 @@ def apply(store: Store, planned: Plan) -> None:
                 files.write_atomic(path, found[0], follow=False)
         in_force = {Path(path): slug for slug, path in store.rulebook.files().items()}
         redacting.rewrite(store.db, redactor)
+        marks.put(store, _MARK, False)
         for path, target, text in _project_files(store, redactor):
             changes.write(str(path), text)
             if target != path:
@@ -71,7 +88,8 @@ def apply(store: Store, planned: Plan) -> None:
             if path in in_force:
                 slug = in_force[path].removesuffix(path.stem.lower()) + target.stem.lower()
                 history.begin(store, f"rule:{slug}", "amended", "secrets were redacted")
-                rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
+                with suppress(BadInput):
+                    rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
     shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
     scrubbing.purge(store)
 
@@ -120,25 +138,50 @@ def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
 
 
 def _project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
-    """The rule files, and the instruction files that `sync` wrote to, that change: old path, new path and text."""
-    found = []
-    for path in _rule_files(store):
-        old, slug = _read(path), path.stem.lower()
-        with suppress(BadInput):  # a broken rule is left for the person, whom `doctor` tells
-            rule = rulefile.parse(old, slug, path.name)[0]
-            safe = redactor.rule(rule)
-            if (safe.title, safe.body) == (rule.title, rule.body):  # a made-up key in an example is no secret
-                safe = Rule(safe.slug, safe.title, safe.body, rule.fields)
-            text = edited(old, Change.between(rule, safe), slug, path.name)
-            if text != old or safe.slug != slug:
-                found.append((path, path if safe.slug == slug else path.with_stem(safe.slug), text))
-    for path in sorted(Path(store.workspace.root).glob("*.md")):
-        if path.is_file() and not path.is_symlink():
-            before, begin, rest = _read(path).partition(syncing.BEGIN.decode())
-            block, end, after = rest.partition(syncing.END.decode())
-            if end and (new := redactor.text(block)) != block and "\ufffd" not in before + rest:
-                found.append((path, path, before + begin + new + end + after))
-    return found
+    """The rule files, brains and files that `sync` wrote to that change: old path, new path and text."""
+    found = [(path, *_redacted_rule(path, redactor)) for path in _rule_files(store)]
+    for path in sorted(Path(store.workspace.folder, "brains").rglob("*.json")):
+        if not path.is_symlink():
+            old = _read(path)
+            new = redactor.json_or_text(old.removeprefix("\ufeff").strip())
+            is_same = new == old.removeprefix("\ufeff").strip()
+            found.append((path, path, old if is_same else _indented(new)))
+    for path in _synced_files(store):
+        before, begin, rest = _read(path).partition(syncing.BEGIN.decode())
+        block, end, after = rest.partition(syncing.END.decode())
+        if end and "\ufffd" not in before + rest:
+            found.append((path, path, before + begin + redactor.text(block) + end + after))
+    return [(path, target, text) for path, target, text in found if (path, _read(path)) != (target, text)]
+
+
+def _redacted_rule(path: Path, redactor: Redactor) -> tuple[Path, str]:
+    old, slug = _read(path), path.stem.lower()
+    try:
+        rule = rulefile.parse(old, slug, path.name)[0]
+    except BadInput:
+        return path, redactor.text(old)
+    safe = redactor.rule(rule)
+    if (safe.title, safe.body, safe.entries) == (rule.title, rule.body, rule.entries):
+        safe = Rule(safe.slug, safe.title, safe.body, rule.fields)  # a made-up key in an example is no secret
+    text = edited(old, Change.between(rule, safe), slug, path.name)
+    commented = _COMMENT.sub(lambda comment: redactor.text(comment[0]), text)
+    with suppress(BadInput):  # what looks like a comment may lie in a value
+        text = commented if rulefile.parse(commented, slug, path.name)[0].fields == safe.fields else text
+    return path if safe.slug == slug else path.with_stem(safe.slug), text
+
+
+def _indented(text: str) -> str:
+    try:
+        return json.dumps(json.loads(text), indent=2, ensure_ascii=False) + "\n"
+    except ValueError:
+        return text
+
+
+def _synced_files(store: Store) -> list[Path]:
+    root = Path(store.workspace.root)
+    named = git.names(str(root), "grep", "-zlIF", "--untracked", "-e", syncing.BEGIN.decode()) or []
+    paths = {*root.glob("*.md" if store.workspace.checkout else "**/*.md"), *(root / name for name in named)}
+    return sorted(path for path in paths if path.is_file() and not path.is_symlink())
 
 
 def _rule_files(store: Store) -> list[Path]:

@@ -145,6 +145,8 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     for skill in sorted(set(map(skills.file_of, agents or clients.NAMES)) - in_use):
         changed += skills.uninstall(root, skill)
     _unexclude(workspace, [path for path in changed if not path.exists()])
+    if not (agents or os.path.isdir(workspace.folder)):
+        workspace.unmark_set_up()
     return [workspace.relative(path) for path in changed]
 
 

@@ -117,7 +117,10 @@ def success(call: ToolCall, response: Json, output: str) -> Result:
     if not call.command:
         return Result("ok")
     if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
-        return Result("unknown", clip(output))
+        result = Result("unknown", clip(output))
+        if response.get("interrupted") is not True:
+            result.goes_on = True
+        return result
     return Result("ok", clip(output), 0)
 
 

@@ -15,7 +15,7 @@ from typing import Any
 from hardwon.db import calls, intake, marks
 from hardwon.db.database import Store
 from hardwon.db.messages import note_late_turns
-from hardwon.inbox.capture import messages, transcripts
+from hardwon.inbox.capture import messages, private_files, transcripts
 from hardwon.inbox.capture.transcripts import Chunk
 from hardwon.model.redaction import redact_all
 
@@ -102,6 +102,7 @@ def _marks(paths: list[Path]) -> dict[Path, str]:
 
 def _store(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     """Stores the entries, and returns the kind of each new call, event and fix."""
+    private_files.scrub(entries, store.workspace.root)
     made = [entry for entry in entries if "call" in entry]
     kinds = ["call"] * calls.add(store, made)
     located = [intake.take(store, entry) for entry in entries if "message" in entry]

@@ -1,4 +1,4 @@
-"""Changes that let one call pass a rule, while the rule's examples hold and it still stops something."""
+"""Changes that let one call pass a rule and nothing worse, while the rule's examples hold."""
 
 import itertools
 import posixpath
@@ -12,22 +12,25 @@ from typing import Any
 from hardwon.effects.commands import pattern, running
 from hardwon.guard import examples
 from hardwon.guard.examples import Example
-from hardwon.matchers import values
+from hardwon.inbox.grammar import is_harmless
 from hardwon.model import globs, regex
 from hardwon.model.entry import Entry
 from hardwon.model.errors import BadInput
 from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.model.prefilter import WRITERS
 from hardwon.model.rule import SHORT_FORM, Rule
 from hardwon.model.strings import one_line
 from hardwon.rules import fields
 from hardwon.rules.changes import Change
 
 Fields = dict[str, Any]
-Step = tuple[str, Fields]  # what it does in words, and the entry after it; an empty entry is dropped
+Step = tuple[str, Fields]  # what it does in words, and the entry after it
 
 MAX_OFFERED = 4
 _MAX_WORDS, _MAX_WORD, _MAX_LITERAL = 30, 120, 200
-_TEXT_TESTS = ("content", "removes", "lacks", "code", "max_lines")
+_WORSE = ("src", "main", "--force", "--all")
+_LOOKING = ("view", "info", "list", "ls", "show", "status", "get", "describe", "log", "logs", "diff", "ps", "search")
+_TEXT_TESTS = ("ignore", "content", "removes", "lacks", "code", "max_lines")
 
 
 @dataclass
@@ -44,15 +47,16 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
     failing = examples.failing(rule, wrappers)
     options: dict[int, list[Step]] = {}
     for at in matching(rule, example, wrappers, by_name):
-        tried = _Steps(rule.entries[at], example, wrappers).all(by_name, may_drop=len(rule.entries) > 1)
+        possible = _Steps(rule.entries[at], example, wrappers)
         options[at] = []
-        for step in tried:
+        for step in possible.all(by_name):
             with suppress(BadInput):  # the entry cannot take that field
                 changed = _change(rule, {at: step}).applied_to(rule)
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
                 still_matches = matching(alone, example, wrappers, by_name)
                 broken = [one for one in examples.failing(changed, wrappers) if one not in failing]
-                options[at] += [step] * (not still_matches and broken in ([], [("match", example)]))
+                if not (still_matches or possible.lets_worse_through(step[1])) and broken in ([], [("match", example)]):
+                    options[at].append(step)
     found = []
     for steps in itertools.islice(itertools.product(*options.values()), MAX_OFFERED if options else 0):
         change = _change(rule, dict(zip(options, steps, strict=True)))
@@ -77,7 +81,7 @@ def _change(rule: Rule, steps: dict[int, Step]) -> Change:
     written = rule.match or [rule.entries[0].fields]  # with the entries of a later version, which stay
     entries = [steps[at][1] if (at := places.get(id(one), -1)) in steps else one for one in written]
     given = {name: value for name, value in rule.fields.items() if name not in SHORT_FORM}
-    new = fields.checked(given | {"match": [one for one in entries if one]})
+    new = fields.checked(given | {"match": entries})
     if not rule.match:
         new = fields.shortened(new)
         if "match" in rule.fields and "match" in new:
@@ -96,7 +100,7 @@ class _Steps:
         self.call = examples.call_of(example, wrappers=wrappers)
         self.places = running(entry.values("command") or ["git commit"] * (entry.kinds == ("message",)), self.call)
 
-    def all(self, by_name: bool, may_drop: bool) -> Iterator[Step]:
+    def all(self, by_name: bool) -> Iterator[Step]:
         if not by_name:
             yield from self._word_boundary(at_start=True)
             yield from self._exempt_text()
@@ -108,9 +112,15 @@ class _Steps:
         yield from self._exempt_folder()
         if not by_name:  # late, since a pattern is often meant as the start of longer words
             yield from self._word_boundary(at_start=False)
-        yield from self._drop_values()
-        if may_drop:
-            yield "drop the entry that matched", {}
+
+    def lets_worse_through(self, narrowed: Fields) -> bool:
+        """Whether a command like the stopped one, with one more target or with force, would no longer match."""
+        if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
+            return False
+        old, new = (Rule("", "", fields={"match": [one]}) for one in (self.entry.fields, narrowed))
+        commands = [self.call.commands[at].words for at in self.places]
+        lines = [shlex.join([*words, more]) for words in commands if not _only_looks(words) for more in _WORSE]
+        return any(matching(old, line, self.wrappers) and not matching(new, line, self.wrappers) for line in lines)
 
     def _with(self, **changed: Any) -> Fields:
         return self.entry.fields | changed
@@ -128,14 +138,17 @@ class _Steps:
                     yield f"match `{new}`, so not inside a longer word", changed
 
     def _exempt_text(self) -> Iterator[Step]:
-        """RE2 cannot say "but not", so the exempt line goes into `lacks`."""
         lines = [line.strip() for line in self._text().split("\n") if line.strip()]
         wanted = self.entry.values("content")
         for line in [line for line in lines if not wanted or any(regex.found(one, line) for one in wanted)][:1]:
             literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", line[:_MAX_LITERAL])
             exempt = rf"^\s*{literal}" + r"\s*$" * (len(line) <= _MAX_LITERAL)
-            tried = [(f"let the line `{one_line(line, 80)}` through", exempt)]
-            if not wanted and (word := re.match(r"\w+", line)):
+            if wanted:
+                ignored = [*self.entry.values("ignore"), exempt]
+                yield f"let the line `{one_line(line, 80)}` through", self._with(ignore=ignored)
+                return
+            tried = [(f"let a text through whose first line is `{one_line(line, 80)}`", rf"\A{exempt[1:]}")]
+            if word := re.match(r"\w+", line):
                 tried.append((f"let a text through that starts with `{word[0]}`", rf"\A{word[0]}\b"))
             for words, text in tried:
                 yield words, self._with(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text])
@@ -166,33 +179,24 @@ class _Steps:
     def _exempt_commands(self) -> Iterator[Step]:
         given = self.entry.values("command")
         commands = [self.call.commands[at] for at in self.places] if given else self.call.commands
-        spelled = [[one.program, *filter(None, one.words[1:_MAX_WORDS])] for one in commands if one.words]
-        tried = [spelled]
-        if given and len(spelled) == 1:
-            # The rule's own words and one more, as in `git clean -n`.
-            first, *rest = spelled[0]
-            terms = [term for text in given for term in pattern(text).terms if not term.is_flag]
-            named = [word for word in rest if any(choice.fits(word) for term in terms for choice in term.choices)]
-            others = [word for word in rest if word not in named]
-            plain = [word for word in others if word[0] != "-"][:1]
-            tried += [[[first, *(word for word in rest if word in (*named, one))]] for one in plain]
-            tried += [[[first, *named, flag.partition("=")[0]]] for flag in others if flag[0] == "-"]
-        for exempt in dict.fromkeys(tuple(dict.fromkeys(map(_as_pattern, lines))) for lines in tried if lines):
-            with suppress(ValueError):
-                if not given or self._leaves_something(values.patterns(list(exempt))):
-                    # Beside `line`, every command of the line must be exempt for it to pass.
-                    changed = self._with(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
-                    yield f"add {_listed(exempt)} to `unless`", changed
+        spelled = [[one.program, *one.words[1:]] for one in commands if one.words]
+        if not spelled or any(
+            len(words) > _MAX_WORDS or not all(words) or self._is_the_point(words) for words in spelled
+        ):
+            return
+        tried = [list(dict.fromkeys(f"{_as_pattern(words)} $" for words in spelled))]
+        if given and len(spelled) == 1 and (looking := _only_looks(spelled[0])):
+            tried.append([_as_pattern(looking)])
+        for exempt in tried:
+            # Beside `line`, every command of the line must be exempt for it to pass.
+            changed = self._with(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
+            yield f"add {_listed(exempt)} to `unless`", changed
 
-    def _leaves_something(self, exempt: list[str]) -> bool:
-        """Whether each pattern keeps a plainest command of its own that is not exempt."""
-        for one in map(pattern, self.entry.values("command")):
-            choices = [one.programs, *(term.choices for term in one.terms)]
-            plainest = itertools.islice(itertools.product(*choices), 20)
-            lines = [shlex.join("x".join(choice.pieces) for choice in words) for words in plainest]
-            if all(running(exempt, examples.call_of(line, wrappers=self.wrappers), True) for line in lines):
-                return False
-        return True
+    def _is_the_point(self, words: list[str]) -> bool:
+        """Whether the command says no more than a pattern does, as `git push -f` beside `git push --force|-f`."""
+        given = self.entry.values("command")
+        shorter = (examples.call_of(shlex.join(words[:at] + words[at + 1 :])) for at in range(1, len(words)))
+        return bool(given) and (len(words) > 1 or len(given) == 1) and not any(running(given, one) for one in shorter)
 
     def _exempt_tool(self) -> Iterator[Step]:
         given = self.entry.values("tool")
@@ -204,17 +208,24 @@ class _Steps:
         paths = [self.call.folder(place) for place in self.places] or [self.call.folder(None)]
         folders = list(dict.fromkeys(self.call.name(path) if path else "" for path in paths))
         given = self.entry.values("folder")
-        if self.call.line and not {"", ".", *(glob.removesuffix("**").strip("/") for glob in given)} & {*folders}:
+        # A command that takes a flag or a target to do harm does it from any folder.
+        patterns = list(map(pattern, self.entry.values("command")))
+        is_local = all(self.call.commands[at].program not in ("git", "gh", *WRITERS) for at in self.places)
+        is_tool = bool(patterns) and is_local and not any(term.is_flag for one in patterns for term in one.terms)
+        if is_tool and not {"", ".", *(glob.removesuffix("**").strip("/") for glob in given)} & {*folders}:
             exempt = [f"!{_literal(one).lstrip('/')}/**" for one in folders]
             yield f"let it run in {_listed(folders)}", self._with(folder=[*given, *exempt])
 
-    def _drop_values(self) -> Iterator[Step]:
-        for name, given in self.entry.fields.items():
-            if ENTRY_FIELDS[name].joins or name == "when":
-                for one in given:
-                    rest = [other for other in given if other != one]
-                    if any(not str(other).startswith("!") for other in rest):
-                        yield f"drop `{one}` from `{name}`", self._with(**{name: rest})
+
+def _only_looks(words: list[str]) -> list[str]:
+    """Returns the words by which a command changes nothing whatever follows, as `npm view` or `git clean -n`."""
+    plain = list(itertools.takewhile(lambda word: word[:1] != "-", words[:3]))
+    for at, word in enumerate(plain[1:], 2):
+        if word in _LOOKING and plain[0] not in WRITERS and plain[1] not in ("push", "install", "add", "run"):
+            return plain[:at]
+    starts = [" ".join(plain[:size]) for size in (2, 1)] + ["*"]
+    flags = [word for word in words if any(is_harmless(f"{start} {word}") for start in starts)]
+    return [*plain[:2], flags[0]] if flags else []
 
 
 def _as_pattern(words: list[str]) -> str:

@@ -116,7 +116,7 @@ def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
         return "workflow"
     if rule.values("command")[:1] and rule.values("command")[0].startswith("git"):
         return "git"
-    if rule.values("content"):
+    if rule.values("content") or rule.values("code"):
         return "style"
     if rule.values("command") or rule.values("line"):
         topic = advice.category(tagged(tokens, "command", "act", "flag", "path"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -95,9 +96,10 @@ def _content(ban: Ban, commits: bool) -> Matchers | None:
         globs = path_globs.within(globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where)
     globs = path_globs.excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
     examples: list[Example] = [{"path": path_globs.example_path(globs), "content": one.example} for one in constructs]
-    return Matchers(
-        [{"when": ["commit"] * commits, "paths": globs, "content": [one.pattern for one in constructs]}], examples
-    )
+    code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]
+    tests = {"content": [one.pattern for one in constructs if not one.pattern.startswith('{"')], "code": code}
+    entries = [{"when": ["commit"] * commits, "paths": globs, name: given} for name, given in tests.items() if given]
+    return Matchers(entries, examples)
 
 
 def _files(ban: Ban, commits: bool) -> Matchers | None:

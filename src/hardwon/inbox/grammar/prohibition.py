@@ -202,7 +202,7 @@ def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
 def _merge(into: Matchers, more: Matchers) -> None:
     """Two entries become one if they differ in one list."""
     for entry in more.entries:
-        listed = {next(name for name in ("content", "command", "line", "paths") if name in entry), "unless"}
+        listed = {next(name for name in ("content", "code", "command", "line", "paths") if name in entry), "unless"}
         for kept in into.entries:
             differing = {name for name in {*kept, *entry} if (kept.get(name) or None) != (entry.get(name) or None)}
             if (
@@ -210,11 +210,15 @@ def _merge(into: Matchers, more: Matchers) -> None:
                 and kept.keys() >= listed - {"unless"}
                 and not _exempts_files(differing, kept, entry)
             ):
-                kept |= {name: list(dict.fromkeys(kept.get(name, []) + entry.get(name, []))) for name in differing}
+                kept |= {name: _union(kept.get(name, []), entry.get(name, [])) for name in differing}
                 break
         else:
             into.entries.append(entry)
     into.examples += more.examples
+
+
+def _union(first: list[Any], second: list[Any]) -> list[Any]:
+    return [*first, *(one for one in second if one not in first)]
 
 
 def _exempts_files(differing: set[str], *entries: dict[str, Any]) -> bool:

@@ -82,7 +82,7 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
     if any(isinstance(example, str) for example in drafted.examples):
         found += dict.fromkeys(" ".join(commands.words_of(one)) for one in offered)
     for example in [one for one in drafted.examples if isinstance(one, dict)][:1]:
-        if "content" in entry:
+        if entry.get("content") or entry.get("code"):
             found += [example | {"content": token.values[0]} for token in tagged(wanted, "code") if token.literal]
         else:
             paths = [path_globs.globs_of(token) for token in tagged(wanted, "path") if token.literal]

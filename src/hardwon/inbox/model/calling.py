@@ -68,8 +68,7 @@ class Model:
         if self.client == "claude":
             billed = " (billed to ANTHROPIC_API_KEY)" if os.environ.get("ANTHROPIC_API_KEY") else ""
             return f"Anthropic, or the provider that you set up, {through}{billed}"
-        own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := codex_home() / name).is_file()]
-        return f"OpenAI, {through}" + (f" (which adds your {own[0]} to every request)" if own else "")
+        return f"OpenAI, {through}"
 
     def ask(self, prompt: str) -> str:
         """The model's answer. Raises BadInput with one line that names the cause."""
@@ -99,7 +98,7 @@ class Model:
         argv = [*_CODEX.split(), "--output-schema", str(schema), *(["-m", self.choice] if self.choice else [])]
         argv += [word for setting in settings for word in ("-c", setting)]
         argv += [word for feature in _CODEX_DISABLED.split() for word in ("--disable", feature)]
-        code, out, err = _run([*argv, "-"], prompt, folder)
+        code, out, err = _run([*argv, "-"], prompt, folder, _without_own_instructions(folder))
         events = [parsed(line) for line in out.split("\n")]
         failed = [text(table(event, "error"), "message") for event in events if event.get("type") == "turn.failed"]
         if code or failed:
@@ -168,3 +167,17 @@ def _last_line(output: str) -> str:
 
 def _last(output: str) -> dict[str, Any]:
     return parsed(output) or parsed(_last_line(output))
+
+
+def _without_own_instructions(folder: Path) -> dict[str, str]:
+    """Returns the environment for a Codex home that has only the login. Codex sends its home's AGENTS.md along."""
+    own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := codex_home() / name).is_file()]
+    if not own:
+        return {}
+    (home := folder / "codex-home").mkdir()
+    if (login := codex_home() / "auth.json").is_file():
+        (home / "auth.json").symlink_to(login.resolve())  # a renewed token must reach the real file
+    elif not os.environ.get("CODEX_API_KEY"):
+        why = f"Codex would send {own[0]} along, and its login is not in auth.json, so it cannot be started without"
+        raise BadInput("model_failed", f"nothing was sent: {why}. Use --model command, or move that file aside")
+    return {"CODEX_HOME": str(home)}

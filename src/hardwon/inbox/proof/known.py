@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from hardwon.db import proof_cache, proposals, rule_changes
+from hardwon.db import history, proof_cache, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.disk.workspace import personal_rules
 from hardwon.guard import examples
@@ -41,11 +41,21 @@ class Known:
             else:
                 merged = absorbed(old, new)
             if merged is not None:
+                if merged.enforce != old.enforce and not old.is_advice and self._was_lowered(old):
+                    chosen = {"enforce": old.enforce} | chosen
                 for name in ("scope", "triggers") if draft.by_model else ():
                     if both := list(dict.fromkeys([*getattr(merged, name), *getattr(new, name)])):
                         chosen[name] = both
                 return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
+
+    def _was_lowered(self, rule: Rule) -> bool:
+        """Whether the last change of its level, by any means, made it weaker."""
+        changes = (
+            one["data"].get("changes", {}).get("enforce") for one in history.entries(self._store, f"rule:{rule.slug}")
+        )
+        levels = [one["from"] for one in changes if one][-1:]
+        return any(level in ENFORCEMENTS[: ENFORCEMENTS.index(rule.enforce)] for level in levels)
 
     def in_force(self, rule: Rule) -> Rule | None:
         """Returns the rule that already says this, as it was proposed or as it was edited."""

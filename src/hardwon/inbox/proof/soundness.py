@@ -38,6 +38,11 @@ def require(draft: Draft, wrappers: Sequence[str]) -> None:
 def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
     # A person may keep fields of their own, and may set a level before there is a matcher.
     found = [message for path, message in fields.warnings(rule.fields) if is_strict or (path[0] in MATCHER_FIELDS)]
+    return found + failing_examples(rule, wrappers)
+
+
+def failing_examples(rule: Rule, wrappers: Sequence[str]) -> list[str]:
+    found = []
     for side, example in examples.failing(rule, wrappers):
         text = example if isinstance(example, str) else json.dumps(example, ensure_ascii=False)
         fault = "does not match" if side == "match" else "matches"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from statistics import mean, median
 
+from hardwon.effects.changed_file import is_source
 from hardwon.inbox.capture.detect import detect
 from hardwon.inbox.history import Message
 from hardwon.inbox.repeats import steps, wording
@@ -20,23 +21,6 @@ _AFTER_WORK = 0.3  # the share of messages that follow an edit; next tasks seldo
 _MOSTLY = 0.65
 _BRIEF = 8  # terms
 _SAMPLE = 20  # messages of a group whose wording is looked at closely
-_CODE = (
-    ".c",
-    ".cpp",
-    ".cs",
-    ".go",
-    ".java",
-    ".js",
-    ".jsx",
-    ".kt",
-    ".php",
-    ".py",
-    ".rb",
-    ".rs",
-    ".swift",
-    ".ts",
-    ".tsx",
-)
 
 
 @dataclass
@@ -99,7 +83,7 @@ def files_asked_for(theme: Theme) -> list[str]:
 
 def is_code(step: str) -> bool:
     """Whether the step edits one source file, whose name says what the program does and not how it is worked on."""
-    return step.endswith(_CODE) and "*" not in step
+    return is_source(step) and "*" not in step
 
 
 def _theme(space: Space, members: Members) -> Theme | None:

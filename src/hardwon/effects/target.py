@@ -4,6 +4,8 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from hardwon.effects.call import ResolvedCall
     from hardwon.effects.changed_file import ChangedFile
     from hardwon.model.entry import Entry
@@ -21,6 +23,8 @@ class Target:
     line = 0
     is_body_only = False  # a message with no title
     is_asked_for = False
+    is_partial = False  # a text of which the line computes a part
+    beside: Sequence[ChangedFile] = ()  # all the files of its call, commit or turn
 
     def __init__(
         self,

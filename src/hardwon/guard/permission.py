@@ -1,0 +1,103 @@
+"""What the person has asked for or allowed, kept so that it covers that act and no other. No words are stored."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.model.strings import checksum
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.target import Target
+    from hardwon.text.requests import Request
+
+_STEM = 4  # letters by which two words are compared, as "lint" and "linter"
+_PULL_REQUEST = ("request", "requests", "mr")
+
+
+def act_of(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
+    """Returns a key that a retry of a stopped call shares, and a worse call does not."""
+    if path and kind != "command":
+        return checksum(path, any(edit.deletes and path in edit.names for edit in call.edits))
+    if kind == "tool":
+        return checksum(call.action.tools[:1], call.action.input)
+    if place is None:
+        return checksum(call.line.split())
+    words = call.commands[place].words
+    # A retry may word its message anew.
+    kept = [word for before, word in zip(["", *words], words, strict=False) if not _gives_message(words, before)]
+    return checksum(call.commands[place].cwd, kept)
+
+
+def stored(request: Request) -> dict[str, Any]:
+    from hardwon.text.requests import is_listed
+
+    words = request.heads + request.others if request.has_object else []
+    return {
+        "specific": request.is_specific,
+        "object": request.has_object,
+        "work": any(is_listed(word, "work") for word in request.heads),
+        "heads": _stems(request.heads),
+        "words": _stems("pr" if word in _PULL_REQUEST or word.strip("#").isdigit() else word for word in words),
+        "names": [_key(name.removeprefix("./").rstrip("/.")) for name in request.names],
+        "places": [_stems(_parts(os.path.splitext(name)[0])) for name in request.places],
+    }
+
+
+def is_for(request: dict[str, Any], phrase: str, target: Target) -> bool:
+    """Whether a stored request is for the act that the target stands for."""
+    if request["specific"]:
+        return True
+    verbs = set(_stems([*target.entry.values("unless_asked"), phrase]))
+    topic = set(_stems(word for word in _parts(target.rule.title) if len(word) > 1)) - verbs
+    if target.names and target.kind != "command":
+        return _is_for_file(request, topic, target)
+    if not request["object"]:
+        return True
+    words = target.call.commands[target.place].words if target.place is not None else target.call.action.tools
+    if words[:1] in (["gh"], ["glab"]) and len(words) > 2 and words[2] == phrase:  # `gh pr merge` merges no branch
+        return _stems(["pr" if words[1] == "mr" else words[1]])[0] in request["words"]
+    if request["names"]:
+        return any(_key(word.removeprefix("./").rstrip("/.")) in request["names"] for word in words)
+    return request["work"] or not (topic | set(_stems(_parts(" ".join(words[1:]))))).isdisjoint(request["heads"])
+
+
+def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bool:
+    from hardwon.effects.changed_file import changed_lines
+
+    path = target.names[0].casefold()
+    parts = path.split("/")
+    changed = "\n".join(changed_lines(*target.file.texts))[:100_000] if target.file else ""
+    if request["names"]:
+        spellings = {"/".join(parts[first:last]) for last in range(len(parts) + 1) for first in range(last)}
+        identifiers = "".join(one if one.isalnum() or one == "_" else " " for one in changed.casefold()).split()
+        named = {*spellings, os.path.splitext(parts[-1])[0], *identifiers}
+        if not set(map(_key, named)).isdisjoint(request["names"]):
+            return True
+    own = set(_stems(_parts(path)))
+    is_there = not request["places"] or any(own.issuperset(place) for place in request["places"])
+    kinds = topic | set(_stems(parts[:1] if parts[1:] else [os.path.splitext(path)[0]]))
+    return is_there and not kinds.isdisjoint(request["heads"])
+
+
+def _gives_message(words: list[str], option: str) -> bool:
+    is_short = words[0] == "git" and option[:1] == "-" and option[1:].isalpha() and option.endswith("m")
+    return is_short or option in ("--message", "--title", "--body", "--notes")
+
+
+def _parts(text: str) -> list[str]:
+    from hardwon.text.terms import STOP_WORDS, word_parts
+
+    return [part for part in word_parts(text) if part not in STOP_WORDS or len(part) == 1]
+
+
+def _stems(words: Iterable[str]) -> list[str]:
+    return [_key(word.removesuffix("s")[:_STEM]) for word in words]
+
+
+def _key(word: str) -> str:
+    return checksum(word.casefold())[:6]
