@@ -28,6 +28,15 @@ def test_of_an_ignored_or_outside_file_only_the_path_is_stored(project, home, na
     assert (DIARY.encode() in stored(project), name[-7:].encode() in stored(project)) == (name == "kept.md", True)
 
 
+def test_the_rest_of_such_a_command_stays(project):
+    project.commit({".gitignore": "notes/\n"})
+    chat = project.conversation()
+    chat.bash("echo test > notes/a && printf 'pin\\nkey' > notes/b && pytest tests/pins")
+    chat.finishes()
+    project.run("maintain")
+    assert "echo … > notes/a && printf '…\\n…' > notes/b && pytest tests/pins".encode() in stored(project)
+
+
 def test_the_upgrade_removes_such_text(project):
     project.conversation().wrote("notes/diary.md", DIARY)
     project.run("maintain")

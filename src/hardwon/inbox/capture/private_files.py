@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 
 _SIDES = ("before", "after", "content")
-_SHORTEST = 4  # characters of a line worth removing from a command
+_SHORT = 20  # characters; a longer line is not in the rest of a command by chance
 
 
 def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], set[str]] | None = None) -> None:
@@ -27,7 +27,7 @@ def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], se
         file |= {f"lost_{side}": True for side in _SIDES[:2] if file.get(side) and "kind" in file}
         file |= {side: "" for side in _SIDES if side in file}
     for part, _, text in (one for one in written if one[1] in private):
-        _remove(part, sorted({line for line in text.split("\n") if len(line) >= _SHORTEST}, key=len, reverse=True))
+        _remove(part, text)
 
 
 def ignored_in(root: str, names: list[str]) -> set[str]:
@@ -60,8 +60,16 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
                 yield path.removeprefix(os.path.join(root, "")), write.text
 
 
-def _remove(part: Json, lines: list[str]) -> None:
+def _remove(part: Json, text: str) -> None:
+    """Removes each line where it stands as one: in a here-document, in quotes, or as the words of `echo`."""
+    import re
+
+    lines = sorted({line.strip() for line in text.split("\n")} - {""}, key=len, reverse=True)
+    start, end = r"""((?:^|['"]|\\n|(?:echo|printf|<<<) (?:-\w+ )?)[ \t]*)""", r"""(?=[ \t\r]*(?:$|['">|]|\\n))"""
     data = part.get("data", {})
     for holder, name in ((part, "command"), (part, "problem"), (data, "command"), (data, "example")):
         for line in lines if isinstance(holder.get(name), str) else ():
-            holder[name] = holder[name].replace(line, "…")
+            if len(line) > _SHORT:
+                holder[name] = holder[name].replace(line, "…")
+            elif line in holder[name]:
+                holder[name] = re.sub(start + re.escape(line) + end, r"\1…", holder[name], flags=re.MULTILINE)
