@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sysconfig
 import time
@@ -13,9 +14,10 @@ from hardwon.inbox.sources import starter
 from hardwon.rules import rulefile
 
 FILES = 500
-_CALLS = """eval exec print input breakpoint compile globals locals vars open getattr setattr os.system os.popen os.getenv
-    os.chdir os.remove time.sleep time.time sys.exit pickle.loads json.loads subprocess.call random.random re.compile
-    shutil.rmtree warnings.warn logging.info datetime.now socket.socket tempfile.mktemp yaml.load requests.get"""
+_CALLS = """eval exec print input breakpoint compile globals locals vars open getattr setattr os.system os.popen
+    os.getenv os.chdir os.remove time.sleep time.time sys.exit pickle.loads json.loads subprocess.call random.random
+    re.compile shutil.rmtree warnings.warn logging.info datetime.now socket.socket tempfile.mktemp yaml.load
+    requests.get"""
 _OTHERS = ["assert $A", "global $A", "$A == None", "type($A) == $B", "$A.has_key($B)", "raise Exception($$$)", "del $A"]
 _OTHERS += ["lambda: $A", "$A is True", "len($A) == 0", "$A.format($$$)", "import pdb", "from $A import *"]
 _OTHERS += ["$A.keys()", "super($A, self)", "not $A in $B", {"kind": "except_clause", "regex": "^except:"}]
@@ -62,14 +64,27 @@ def _row(name, root, baseline=0.0):
     payload["tool_input"] = {"command": "git commit -am Work"}
     hook = [timing.HARDWON.with_name("hardwon-hook"), "claude"]
     measured = timing.measure(hook, root, json.dumps(payload), dict(os.environ))
+    own = _own_megabytes(hook, root, json.dumps(payload | {"session_id": "b"}))
     assert "not checked" not in measured.output and "deny" not in measured.output, measured.output
     ratio = f"{measured.seconds / baseline:.1f}" if baseline else ""
     return {
         "commit": name,
         "seconds": f"{measured.seconds:.2f}",
         "times compile()": ratio,
-        "MB": round(measured.megabytes),
+        "MB": own,
+        "MB of git or the hook": round(measured.megabytes),
     }
+
+
+def _own_megabytes(hook, root, payload):
+    """The hook's peak memory without git's, which maps the files that it compares. Linux only."""
+    peak = "0"
+    with subprocess.Popen(hook, cwd=root, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, text=True) as process:
+        process.stdin.write(payload)
+        process.stdin.close()
+        while process.poll() is None:
+            peak = (re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()) or [peak])[0]
+    return round(int(peak) / 1024)
 
 
 def _git(root, *args):

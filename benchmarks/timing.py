@@ -22,7 +22,7 @@ with open(sys.argv[1], "w") as report:
 class Timing:
     seconds: float
     cpu_seconds: float
-    megabytes: float
+    megabytes: float  # of the process or its largest child
     output: str
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from functools import cached_property
 from itertools import zip_longest
 
 from hardwon import matchers
 from hardwon.disk.files import MAX_TEXT, Cut
+from hardwon.matchers import paths
 from hardwon.model import regex
 from hardwon.model.strings import checksum
 from hardwon.model.verdict import Unknown
@@ -21,6 +24,7 @@ if TYPE_CHECKING:
     from hardwon.matchers.contract import Prefilters
 
 COMPUTED = "the line computes part of the message"
+_MANY_FILES, _MAX_WORKERS = 50, 4
 _ACROSS_LINES = ("\\n", "\n", "(?s", "(?is", "(?ms", "\\A", "\\z", "\\s\\S", "\\S\\s")
 
 
@@ -66,6 +70,8 @@ class Counts:
         file, counted = self.file, self.file.counted[side]
         if file.is_unread:
             raise Unknown(limit="the files of this change are too large to read them all")
+        if self._key not in counted and self.field == "code" and len(self.target.beside) > _MANY_FILES:
+            _measure_in_parallel(self.target)
         if self._key not in counted:
             tests = {self._key: (self.field, self.value)}
             # One pass over the tree serves all rules. The earlier text matters only to those that match now.
@@ -102,6 +108,30 @@ def measure_all(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict
         one: measure(*test, name, text) for one, test in tests.items() if one not in code
     }
     return counted | (vars(matchers.get("code"))["measure_all"](code, name, text) if code else {})
+
+
+def _measure_in_parallel(target: Target) -> None:
+    """Parses the files of a large change in several processes, since ast-grep holds the GIL."""
+    wanted, searches = target.entry.values("paths"), _code_searches(target)
+    if (done := ("parsed", str(wanted), id(target.beside[0]))) in target.call.totals:
+        return
+    target.call.totals[done] = 1
+    files = [one for one in target.beside if one.whole and not (one.deletes or one.is_unread or one.counted[1])]
+    files = [one for one in files if one.names and paths.covers(wanted, one)]
+    if len(files) > _MANY_FILES and (workers := min(os.cpu_count() or 1, _MAX_WORKERS)) > 1:
+        from multiprocessing import Pool
+
+        with suppress(OSError), Pool(workers) as pool:  # a sandbox may forbid its semaphores
+            jobs = [(searches, file.names[0], file.texts) for file in files]
+            for file, sides in zip(files, pool.imap(_both_sides, jobs, 4), strict=True):
+                for counted, side in zip(file.counted, sides, strict=True):
+                    counted |= side
+
+
+def _both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
+    searches, name, (before, after) = job
+    now = measure_all({one: ("code", value) for one, value in searches.items()}, name, after)
+    return [measure_all({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
 
 
 def _code_searches(target: Target) -> dict[str, Any]:
