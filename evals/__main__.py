@@ -11,7 +11,7 @@ from evals import rules
 
 # Each evaluation, and the file of its own that it looks for in a folder.
 FILES = {"detection": "messages.jsonl", "drafting": "teach.jsonl", "recall": None, "rules": "*rules.jsonl"}
-FILES |= {"secrets": "*commands.jsonl", "histories": None, "stops": None}
+FILES |= {"secrets": "*commands.jsonl", "histories": None, "stops": None, "verdicts": None}
 # Variables that would tie a scratch project to the person's own set-up, or to the agent that runs this.
 FOREIGN = ("HARDWON_", "AIOSON_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "OPENCODE", "GIT_", "XDG_", "AGENT")
 
@@ -22,7 +22,10 @@ for name in FILES:
     parser.add_argument(f"--{name}", type=Path, metavar="PATH", help=f"the same as `{name} PATH`")
 parser.add_argument("--source", choices=rules.SOURCES, default="draft", help="for rules: who writes each rule")
 parser.add_argument(
-    "--answers", type=Path, metavar="FOLDER", help="for rules and histories: replay a model's recorded answers"
+    "--answers",
+    type=Path,
+    metavar="FOLDER",
+    help="for rules, histories and verdicts: replay a model's recorded answers",
 )
 parser.add_argument("--list", action="store_true", help="for rules: also give the outcome of each case")
 options = parser.parse_intermixed_args()
@@ -40,7 +43,7 @@ for path in chosen.values():
     if path and not path.exists():
         parser.error(f"{path} does not exist")
 settings = {"rules": {"source": rules.SOURCES[options.source], "listing": options.list, "answers": options.answers}}
-settings["histories"] = {"answers": options.answers}
+settings["histories"] = settings["verdicts"] = {"answers": options.answers}
 
 with tempfile.TemporaryDirectory() as home:
     for name in [name for name in os.environ if name.startswith(FOREIGN)]:

@@ -76,13 +76,12 @@ def test_the_request_holds_only_the_prompt(name, hardwon, repo, home):
     assert repo.run("learn")["transcripts"] == 0
 
 
-def test_the_person_is_told_if_the_client_adds_their_own_instructions(name, hardwon, home):
+def test_the_persons_own_instructions_are_not_sent(name, hardwon, home):
     for path in (home / ".codex/AGENTS.md", home / ".claude/CLAUDE.md"):
         path.parent.mkdir(exist_ok=True)
         path.write_text("personal-marker")
     played = hardwon("teach", "Spare the testers' seeds")
-    is_added = "personal-marker" in json.dumps(played["requests"])
-    assert is_added == ("AGENTS.md to every request" in played["output"]) == (name == "codex")
+    assert played["requests"] and "personal-marker" not in json.dumps(played["requests"])
 
 
 def test_the_model_can_neither_run_a_command_nor_write(hardwon, repo):

@@ -110,8 +110,9 @@ def test_hooks_rules_and_history_survive(repo, tmp_path):
     assert '"deny"' in user.tries("git push --force")
 
     user.cli("init", "--agent", "claude")
-    assert (user.cli("doctor")["report"]["failedCount"], repo.faults()) == (0, "")
+    assert "doctor --redact" in str(user.cli("doctor"))
     assert user.cli("doctor", "--redact", "--yes")["redacted"]
+    assert (user.cli("doctor")["report"]["failedCount"], repo.faults()) == (0, "")
     stored = [path.read_bytes() for path in repo.root.glob(".git/hardwon/**/*") if path.is_file()]
     assert not any(re.search(SECRET.encode(), data, re.IGNORECASE) for data in stored)
 

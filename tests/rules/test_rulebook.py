@@ -31,8 +31,8 @@ def test_changing_one_file_reads_only_that_file(project, monkeypatch):
     for number in range(5):
         project.rule(f"rule-{number}", NO_NPM)
     decision(project)
-    read, real = [], rulefile.read
-    monkeypatch.setattr(rulefile, "read", lambda path, slug, name: read.append(slug) or real(path, slug, name))
+    read, real = [], rulefile.parse
+    monkeypatch.setattr(rulefile, "parse", lambda text, slug, name: read.append(slug) or real(text, slug, name))
     project.rule("rule-3", "command: yarn")
     with closing(Rulebook(Workspace(str(project.root)))) as book:
         assert (read, book.size, len(book.prefiltered("command", "npm install"))) == (["rule-3"], 5, 4)

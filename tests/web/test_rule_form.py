@@ -10,6 +10,7 @@ from hardwon.web.rule_form import BadBox, change_of, values_of
 
 BAN = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i", "npm ci"]}}
 EVERY_FIELD = [
+    {"when": "reply", "content": "done", "ignore": "^>"},
     {"command": "git push", "unless": "git push -n", "line": "a|b", "folder": "web/**", "branches": "main"},
     {"when": ["modify", "create"], "paths": ["*.rs", "!gen/**"], "filename": "^[a-z]", "new": True, "max_lines": 300},
     {"content": ["a, b", " lead"], "removes": "def test_", "lacks": r"\A#", "paths": "*.{py,pyi}"},
@@ -33,8 +34,8 @@ def test_every_field_of_an_entry_can_be_typed_as_it_is_shown():
     assert {name for entry in EVERY_FIELD for name in entry} == ENTRY_FIELDS.keys()
     wanted = rule_with({"match": EVERY_FIELD})
     typed = edit({}, values_of(wanted))
-    assert typed.match[1].pop("when") == ["create", "modify"]
-    wanted.match[1].pop("when")
+    assert typed.match[2].pop("when") == ["create", "modify"]
+    wanted.match[2].pop("when")
     assert typed.match == wanted.match
 
 

@@ -3,7 +3,7 @@
 import os
 
 from hardwon.disk.workspace import Workspace
-from hardwon.model.verdict import Verdict
+from hardwon.model.verdict import Match, Verdict
 
 _LEVELS = {"deny": "error", "ask": "warning", "warn": "warning", "remind": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -11,10 +11,13 @@ _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def of_verdict(workspace: Workspace, verdict: Verdict) -> list[str]:
-    return [
-        annotation(workspace, _LEVELS[match.enforce], match.rule.title, match.text, match.path, match.line)
-        for match in verdict.matches
-    ]
+    found = [(_LEVELS[match.enforce], match.text, match) for match in verdict.matches]
+    found += [("notice", by_hand(match), match) for match in verdict.notices]
+    return [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
+
+
+def by_hand(match: Match) -> str:
+    return f"rule:{match.rule.slug} forbids editing this by hand, which a commit does not show ({match.rule.title})"
 
 
 def annotation(workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import frame, output
+from hardwon.cli import frame, output, proofs
 from hardwon.cli.teaching import field_options
 from hardwon.db import lookup, rule_changes
 from hardwon.db.database import Store
@@ -18,8 +18,6 @@ from hardwon.model.errors import BadInput
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
 from hardwon.state import unsaved_edits
-
-_STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
 
 
 @frame.command("edit")
@@ -124,6 +122,5 @@ def _shown(store: Store, file: RuleFile, change: Change | str) -> Edit:
     done = editing.preview(store, file.slug, change, file.version)
     if done.amendment.changed and not frame.invocation().json:
         output.diff(done.amendment.diff)
-        for kind, line in [*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)]:
-            output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
+        proofs.show_results([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done

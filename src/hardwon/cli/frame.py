@@ -45,11 +45,22 @@ def common_options(function: Function) -> Function:
     return click.option("--json", is_flag=True, expose_value=False, help="Print one JSON object.")(function)
 
 
-def command(name: str, parent: click.Group | None = None) -> Callable[[Callable[..., Any]], click.Command]:
+class TakesLists(click.Command):
+    """A command whose options take several ids in a row."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from hardwon.model import id_lists
+
+        return super().parse_args(ctx, id_lists.spread(args))
+
+
+def command(
+    name: str, parent: click.Group | None = None, cls: type[click.Command] | None = None
+) -> Callable[[Callable[..., Any]], click.Command]:
     """Declares a command. Its help opens with the table's summary, and goes on with the function's docstring."""
 
     def declare(function: Callable[..., Any]) -> click.Command:
-        declared = (parent.command if parent else click.command)(name)(common_options(function))
+        declared = (parent.command if parent else click.command)(name, cls=cls)(common_options(function))
         return declared if parent else _with_summary(declared)
 
     return declare

@@ -131,6 +131,8 @@ def _show(verdict: Verdict, lost: list[branch_rules.Loss | branch_rules.Fault], 
         output.say(
             f"\n{match.path or 'It'} was not checked against rule:{match.rule.slug}, because {match.note}.", "warn"
         )
+    for match in verdict.notices:
+        output.say(f"\n[notice] {match.path}: {annotations.by_hand(match)}", "dim")
     for one in lost:
         output.say(f"\n{one.text}", "warn")
     if logged:
@@ -142,20 +144,36 @@ def _show(verdict: Verdict, lost: list[branch_rules.Loss | branch_rules.Fault], 
 @click.argument("name", metavar="[ID]", default="", shell_complete=frame.rule_ids)
 @click.option("--limit", default=replaying.SAMPLES, type=click.IntRange(0), help="How many of the calls to show.")
 def backtest(name: str, limit: int) -> None:
+    from hardwon.inbox.proof import proving
+
     with frame.store() as store:
         rules = [describing.rule_of(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
         rules = [rule for rule in rules if name or not rule.is_advice]
         whole, tests = replaying.backtest_all(store, rules, limit)
+        proofs = proving.of_rules(store, rules, [one.actions - one.unknown for one in tests])
     data: dict[str, Any] = whole.as_json(limit)
-    counts = zip(rules, tests, strict=True)
-    data["items"] = [{"rule": rule.slug, "matched": one.matched, "unknown": one.unknown} for rule, one in counts]
+    verdicts = [{"history": vars(one.history), "verdict": one.verdict, "disputes": one.disputes} for one in proofs]
+    data["items"] = [
+        {"rule": rule.slug, "matched": one.matched, "unknown": one.unknown} | verdict
+        for rule, one, verdict in zip(rules, tests, verdicts, strict=True)
+    ]
+    data |= verdicts[0] if name else {}
 
     def tell() -> None:
-        output.say(f"{f'rule:{rules[0].slug}' if name else 'The rules'} {whole.summary}.")
+        subject = f"rule:{rules[0].slug}" if name else "The rules"
+        output.say(f"{subject} {whole.summary}." if whole.actions else "There are no past calls to replay.")
         for sample in data["samples"]:
             output.say(f"  {clock.local_day(sample['at'])}  {one_line(sample['text'], 100)}")
         if not name and tests:
-            output.table(["rule", "matched", "unknown"], [tuple(item.values()) for item in data["items"]])
+            rows = [
+                [*map(one.get, ("rule", "matched", "unknown")), one["history"]["matched"], one["verdict"]]
+                for one in data["items"]
+            ]
+            output.table(["rule", "matched", "unknown", f"of {proofs[0].history.commits} commits", "verdict"], rows)
+        for proof in proofs if name else [one for one in proofs if one.disputes]:
+            output.say(f"rule:{proof.draft.rule.slug}: {proof.verdict_in_words} {proof.history.summary}".strip())
+            for line in proof.history.sample_lines(limit):
+                output.say(f"  {one_line(line, 180)}", "dim")
 
     output.emit(data, tell)
 

@@ -25,6 +25,7 @@ def wrong(
     if undo and (narrow or choice or reply):
         raise BadInput("bad_arguments", "--undo goes only with --firing")
     with frame.store() as store:
+        store.may_wait = True
         if undo:
             done = rule_feedback.undo_wrong(store, name, firing, dry_run)
         else:
@@ -46,6 +47,8 @@ def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
     )
     if not done["still_fires"]:
         output.say("The call passes" + (f". The narrowing: {done['narrowed']}." if done["narrowed"] else "."), "good")
+        if done["verdict_in_words"]:
+            output.say(done["verdict_in_words"])
     elif done["narrowings"]:
         output.say("The rule still matches that call. It can be narrowed:", "warn")
         for number, words in enumerate(done["narrowings"], 1):

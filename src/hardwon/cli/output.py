@@ -95,17 +95,22 @@ def console(err: bool = False) -> Console:
 
 def is_interactive() -> bool:
     """Whether a person is there to answer. An agent can have a terminal too."""
+    is_first = frame.invocation().by_agent is None
+    has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not frame.invocation().json
+    if is_by_agent() and has_terminal and is_first:
+        notice("info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked")
+    return has_terminal and not is_by_agent()
+
+
+def is_by_agent() -> bool:
     invocation = frame.invocation()
-    has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation.json
     if invocation.by_agent is None:
         from hardwon.disk.workspace import Workspace
         from hardwon.state import agent_commands
 
         name = click.get_current_context().info_name or ""
         invocation.by_agent = agent_commands.is_by_agent(Workspace.find(invocation.folder), name)
-        if invocation.by_agent and has_terminal:
-            notice("info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked")
-    return has_terminal and not invocation.by_agent
+    return invocation.by_agent
 
 
 def would(dry_run: bool, done: str, planned: str) -> str:

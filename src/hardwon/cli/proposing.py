@@ -3,10 +3,11 @@
 import click
 
 from hardwon.cli import frame, output
-from hardwon.cli.reviewing import show_proof
+from hardwon.cli.proofs import show_draft
 from hardwon.inbox import proposing
 from hardwon.inbox.drafting import guide as guiding
 from hardwon.inbox.drafting.draft import MAX_BYTES
+from hardwon.inbox.proof import accepted
 from hardwon.inbox.queue import Submitted
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line, tokens
@@ -41,13 +42,13 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
     def tell() -> None:
         for name, one in found.items():
             output.say(f"{name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
-            show_proof(one.proof)
+            show_draft(one.proof)
             if line := proposing.next_step(one):
-                output.say(line, "good")
+                output.say(line, "warn" if one.proof.objections else "good")
         if "reason" in data:
             output.say(f"hardwon: {data['message']}", "bad", err=True)
         elif dry_run:
-            output.say("Proven. Nothing was queued, since this is a dry run.")
+            output.say("Nothing was queued, since this is a dry run.")
 
     output.emit(data, (lambda: _tell_lines(found)) if keep_going else tell)
     if "reason" in data:
@@ -62,6 +63,10 @@ def _tell_lines(found: dict[str, Submitted]) -> None:
         state = f"queued as {one.proposal.id}" if one.proposal else one.status
         proof = " ".join(line for kind, line in one.proof.lines(samples=0) if kind != "sample")
         output.say(f"{state}  {name}: {one_line(one.proof.draft.rule.title)}. {proof}")
+        for line in one.proof.history.sample_lines(accepted.SAMPLES) if one.proof.objections else ():
+            output.say(f"    {one_line(line, 200)}", "dim")
+    if any(one.proof.ok and one.proof.objections for one in found.values()):
+        output.say("Narrow each disputed draft from its samples, as the guide says, and propose it again.", "warn")
     if any(one.status in ("queued", "outbox") for one in found.values()):
         output.say("Nothing is in force until the person approves it: hardwon review", "good")
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hardwon.cli import frame, output
-from hardwon.cli.reviewing import show_proof
+from hardwon.cli.proofs import show_draft
 from hardwon.db.database import Store
 from hardwon.inbox import teaching
 
@@ -53,7 +53,7 @@ def teach(
 
 def _decide(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
     if not frame.invocation().json:
-        show_proof(taught.proof)
+        show_draft(taught.proof)
     if taught.note:
         _tell(f"  {taught.note}", "warn")
     opposed = any(other.startswith("rule:") for other in taught.proof.conflicts)

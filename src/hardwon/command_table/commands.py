@@ -65,7 +65,7 @@ COMMANDS = {
 _DECIDING = {
     "init": ("--global",),
     "review": ("--accept", "--reject", "--undo"),
-    "learn": ("--model", "--dismiss", "--keep", "--digest"),
+    "learn": ("--model", "--dismiss", "--keep", "--digest", "--undo"),
     "doctor": ("--redact",),
 }
 # A client's hook sets one of these for whatever it starts.

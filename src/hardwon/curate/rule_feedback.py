@@ -9,7 +9,10 @@ from hardwon.db.database import Store
 from hardwon.guard import examples, firing_example
 from hardwon.guard.examples import Example
 from hardwon.inbox.drafting import narrowing
+from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.narrowing import Narrowing
+from hardwon.inbox.proof.proving import prove
+from hardwon.inbox.queue import QUICK_CALLS
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
@@ -61,6 +64,7 @@ def can_be_marked(event: Event) -> bool:
 
 def firing_of(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing:
     example, wrappers = event.data.get("example"), store.config.wrappers
+    example = example and firing_example.portable(example, store.workspace.root)  # 0.2.0 stored it as it was
     if "reply" in event.data and reply:
         example = {"reply": redact(reply)}
         if not narrowing.matching(rule, example, wrappers):
@@ -111,7 +115,10 @@ def mark_wrong(
         wrong_marks.add(store, found.event)
         done = rule_changes.amend(changing, rule.slug, change, reason, version, firing=found.event.id)
     still_fires = found.fires(done.rule)
+    proof = prove(store, [Draft(done.rule, rule)], QUICK_CALLS)[0] if narrowed else None
     return _facts(found, done) | {
+        "proof": proof and proof.as_json(),
+        "verdict_in_words": f"{proof.verdict_in_words} {proof.history.summary}".strip() if proof else "",
         "still_fires": still_fires,
         "narrowed": narrowed,
         "narrowings": [one.words for one in offered] if still_fires else [],

@@ -67,3 +67,14 @@ def count_conversations(store: Store, latest: int | None = None) -> int:
     rows = "(SELECT conversation FROM calls ORDER BY id DESC LIMIT :latest)" if latest else "calls"
     count: int = store.db.execute(f"SELECT count(DISTINCT conversation) FROM {rows}", {"latest": latest}).fetchone()[0]
     return count
+
+
+def count_of_kind(store: Store, kind: str, most: int) -> int:
+    """Counts up to `most` calls that an entry of this kind looks at."""
+    committing, writing = "command LIKE '%git%commit%'", "changes != '[]'"
+    tests = {"command": "command != ''", "commit": committing, "message": committing, "reply": "0"}
+    tests |= {"read": "command != '' OR details LIKE '%\"reads\"%'", "tool": "command = ''"}
+    joined = "calls LEFT JOIN call_details ON call = id"
+    sql = f"SELECT count(*) FROM (SELECT 1 FROM {joined} WHERE {tests.get(kind, writing)} LIMIT ?)"
+    count: int = store.db.execute(sql, (most,)).fetchone()[0]
+    return count

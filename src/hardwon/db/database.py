@@ -35,6 +35,7 @@ class Store:
         self.workspace = workspace
         self.patience = patience
         self.announce: Callable[[str, str], None] | None = None
+        self.may_wait = False  # whether even a quick proof may take the time to replay commits
         self.path = path(workspace)
         self.writable = _can_write(workspace)
         self._rulebook: Rulebook | None = None

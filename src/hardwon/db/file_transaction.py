@@ -35,6 +35,13 @@ class FileTransaction:
         files.write_atomic(path, text)
         self.paths.append(path)
 
+    def remove(self, path: str) -> None:
+        _check(self.store, path)
+        if not self.dry_run:
+            self._note({"path": path, "old": _content(path), "new": None})
+            os.remove(path)
+            self.paths.append(path)
+
     def move(self, source: str, destination: str) -> None:
         _check(self.store, os.path.dirname(source))
         _check(self.store, destination)

@@ -119,13 +119,15 @@ def dismiss(store: Store, item: Item) -> None:
     set_status(store, item, "dismissed")
 
 
-def reopen(store: Store, name: str | int) -> Item:
-    """Undoes `dismiss`. Raises BadInput."""
-    item = named(store, name)
-    if item.status != "dismissed":
-        raise BadInput("not_dismissed", f"item {item.id} is {item.status}, not dismissed")
-    set_status(store, item, "pending")
-    return item
+def decided(store: Store) -> list[Item]:
+    """Returns the items that the person dismissed, kept as advice or made a proposal of."""
+    sql = "SELECT * FROM items WHERE status = 'dismissed' OR status = 'settled' AND proposal ORDER BY id"
+    return [_item(row) for row in store.db.execute(sql)]
+
+
+def link(store: Store, item: Item, proposal: int) -> None:
+    """Notes the proposal that the person made of an item."""
+    store.db.execute("UPDATE items SET proposal = ? WHERE id = ?", (proposal, item.id))
 
 
 def mark_sent(store: Store, sent: Iterable[Item]) -> None:

@@ -40,8 +40,8 @@ def was_replaced(store: Store, number: int) -> bool:
     return bool(number and store.db.execute("SELECT 1 FROM proposals WHERE id > ? LIMIT 1", (number,)).fetchone())
 
 
-def last_rejected(store: Store, limit: int) -> list[Proposal]:
-    sql = "SELECT * FROM proposals WHERE status = 'rejected' ORDER BY decided_at DESC, id DESC LIMIT ?"
+def last_decided(store: Store, limit: int) -> list[Proposal]:
+    sql = "SELECT * FROM proposals WHERE status IN ('accepted', 'rejected') ORDER BY decided_at DESC, id DESC LIMIT ?"
     return [_proposal(row) for row in store.db.execute(sql, (limit,))]
 
 

@@ -17,7 +17,7 @@ _PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" 
     ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _COLUMNS)}"""
 
 
-def put(store: Store, proposal: Proposal, by_person: bool = False) -> None:
+def put(store: Store, proposal: Proposal) -> None:
     """An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
 
     A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
@@ -29,9 +29,7 @@ def put(store: Store, proposal: Proposal, by_person: bool = False) -> None:
     if proposal.amends and proposal.status == "pending" and redrafted and not has_own:
         base = store.rulebook.get(proposal.amends)
         proposal.amendment = Amendment.between(rule_changes.without_secrets(base), rule) if base else None
-    old_id = (
-        proposal.id if stored and redrafted and stored.status == proposal.status == "pending" and not by_person else 0
-    )
+    old_id = proposal.id if stored and redrafted and stored.status == proposal.status == "pending" else 0
     if old_id:
         store.db.execute("DELETE FROM proposals WHERE id = ?", (old_id,))
         proposal.id = 0
@@ -56,6 +54,11 @@ def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
     new.id = 0
     put(store, new)
     store.db.executemany("UPDATE items SET proposal = ? WHERE proposal = ?", [(new.id, one.id) for one in old])
+
+
+def delete(store: Store, proposal: Proposal) -> None:
+    store.db.execute("DELETE FROM proposals WHERE id = ?", (proposal.id,))
+    store.db.execute("UPDATE items SET proposal = 0 WHERE proposal = ?", (proposal.id,))
 
 
 def _redacted(piece: dict[str, Any]) -> dict[str, Any]:

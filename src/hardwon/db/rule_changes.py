@@ -1,6 +1,7 @@
 """Creating and amending rule files, each with its entry in the history."""
 
 import os
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -50,6 +51,7 @@ class Amendment:
     text: str
     rule: Rule
     warnings: list[str]
+    last_good: Rule | None = None  # of a broken file
 
     @property
     def changed(self) -> bool:
@@ -65,7 +67,7 @@ class Amendment:
 
     @property
     def changes(self) -> dict[str, dict[str, Any]]:
-        return differences(self.file.rule or Rule(self.file.slug, ""), self.rule)
+        return differences(self.file.rule or self.last_good or Rule(self.file.slug, ""), self.rule)
 
 
 def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
@@ -84,17 +86,36 @@ def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str
 
 
 def create(
-    changes: FileTransaction, rule: Rule, event_type: str, reason: str, *, feature: str = "", personal: bool = False
+    changes: FileTransaction,
+    rule: Rule,
+    event_type: str,
+    reason: str,
+    *,
+    feature: str = "",
+    personal: bool = False,
+    **data: Any,
 ) -> tuple[Rule, str]:
-    """Writes a new rule file. Returns the rule as written, and its path."""
+    """Writes a new rule file. Returns the rule as written, and its path. `data` goes into the history's entry."""
     slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
     rule, text = rendered(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
     changes.write(path, text)
-    history.begin(changes.store, f"rule:{slug}", event_type, reason, feature)
+    written = {"text": zlib.crc32(text.encode())} if data else {}
+    history.begin(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
     meet(changes.store, slug, clock.stamp())
     rule_versions.put(changes.store, rule)
     return rule, path
+
+
+def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reason: str) -> Rule | None:
+    """Removes a rule file that is still as `create` wrote it, by that history entry. Returns its rule if so."""
+    file = read(changes.store, slug)
+    if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
+        return None
+    changes.remove(file.path)
+    history.begin(changes.store, f"rule:{slug}", "removed", reason)
+    rule_versions.drop(changes.store, slug)
+    return file.rule
 
 
 def meet(store: Store, slug: str, at: str) -> None:
@@ -127,7 +148,7 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     typos, good = last_good.typos(warnings), store.rulebook.get(slug)
     if typos and good and last_good.is_spoilt(good, rule):
         raise BadInput("bad_rule", typos[0])
-    return Amendment(file, text, rule, warnings)
+    return Amendment(file, text, rule, warnings, good or rule_versions.last_seen(store, slug))
 
 
 def amend(

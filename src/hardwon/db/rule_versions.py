@@ -56,7 +56,7 @@ def take_news(store: Store) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {"added": [], "removed": [], "weakened": [], "changed": []}
     is_news = False
     for slug, (parts, from_git) in (pending or {}).items():
-        old, new = Rule(slug, *parts) if parts else None, _stored(store, slug)
+        old, new = Rule(slug, *parts) if parts else None, last_seen(store, slug)
         if old != new:  # as after a switch to another branch and back
             kind = "removed" if not new else "added" if not old else "changed"
             kind = "weakened" if old and new and weakening.losses(old, new) else kind
@@ -78,7 +78,7 @@ def _record(store: Store, slugs: list[str]) -> None:
     pending, commits = _news(store) or {}, _commits(store)
     archived = {item.name for item in lookup.archived(store, "rule")}
     for slug in slugs:
-        old, read = _stored(store, slug), store.rulebook.get(slug)
+        old, read = last_seen(store, slug), store.rulebook.get(slug)
         new = read and Rule(slug, *_parts(read))
         kind = "edited" if old and new else "added" if new else "archived" if slug in archived else "removed"
         data: dict[str, Any] = {"changes": differences(old, new)} if old and new else {}
@@ -110,7 +110,7 @@ def _commits(store: Store) -> dict[str, str]:
     return found
 
 
-def _stored(store: Store, slug: str) -> Rule | None:
+def last_seen(store: Store, slug: str) -> Rule | None:
     sql = "SELECT rule FROM rule_versions WHERE (root, slug) = (?, ?)"
     row = store.db.execute(sql, (storable(store.workspace.root), slug)).fetchone()
     return Rule(slug, *json.loads(row[0])) if row else None

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-_MAX_BYTES = 32 * 1024 * 1024  # of all the files of a commit or a turn
+MAX_BYTES = 32 * 1024 * 1024  # of all the files of a commit or a turn
 _SOURCE = frozenset(
     "c cc cpp cs cxx dart ex exs go h hpp hs java js jsx kt lua mjs cjs php py pyi rb rs scala sh sql svelte swift ts "  # noqa: SIM905
     "tsx vue zig".split()
@@ -89,7 +89,7 @@ def changed_lines(before: str, after: str) -> tuple[str, str]:
 def within_budget(files: list[ChangedFile]) -> list[ChangedFile]:
     """Leaves the largest files unread if all together would take too much memory."""
     sizes = {file: min(os.path.getsize(file.path), MAX_TEXT) for file in files if os.path.isfile(file.path)}
-    room = _MAX_BYTES
+    room = MAX_BYTES
     for file in sorted(sizes, key=sizes.__getitem__) if sum(sizes.values()) > room else ():
         if (room := room - sizes[file]) < 0:
             file.texts, file.is_unread = ("", ""), True

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from hardwon.model.redaction import holds_secrets, redact, redact_all
 from hardwon.model.strings import checksum, storable
 
@@ -55,8 +57,32 @@ def _of_command(call: ResolvedCall, match: Match) -> Example:
 
         line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
         folder = call.name(call.resolved(call.commands[match.place].cwd or "."))
-    line = redact(line.replace(call.root + "/", "") if folder == "." else line)[:MAX_COMMAND]
-    return line if folder in ("", ".") else {"command": line, "cwd": folder}
+    line = redact(line)[:MAX_COMMAND]
+    example = line if folder in ("", ".") else {"command": line, "cwd": folder}
+    return portable(portable(example, call.root_at(match.place) or call.root), call.root)
+
+
+def portable(example: Example, root: str) -> Example:
+    """Returns a command's example without this machine's paths: the root's become relative, and the home's `~`."""
+    parts = {"command": example} if isinstance(example, str) else example
+    line, home = parts.get("command", ""), os.path.expanduser("~")
+    if root not in line and home not in line:
+        return example
+    import re
+
+    from hardwon.shell import read
+    from hardwon.shell.folders import folder_of
+
+    def up_to_root(found: re.Match[str]) -> str:
+        # After a `cd` earlier in the line, the root is further up.
+        commands = read(re.sub(r"[^;&|\n]*\Z", "", line[: found.start()], count=1) + " :").commands
+        entered = folder_of(commands, len(commands) - 1) if commands else ""
+        way = os.path.relpath(root, os.path.join(root, parts.get("cwd", ""), entered or ""))
+        return "" if way == "." and found[1] else way + found[1]
+
+    line = re.sub(rf"(?<![\w./-]){re.escape(root)}(/(?=[\w.*])|(?![\w.-]))", up_to_root, line)
+    line = re.sub(rf"(?<![\w./-]){re.escape(home)}(?![\w.-])", "~", line) if len(home) > 1 else line
+    return line if isinstance(example, str) else parts | {"command": line}
 
 
 def _of_file(file: ChangedFile, match: Match) -> Example:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Callable, Sequence
+from copy import copy
 
 from hardwon.disk import git
+from hardwon.disk.commit_log import FileDiff, parse_raw
 from hardwon.disk.files import text_of
 from hardwon.disk.workspace import FOLDER, Checkout
 from hardwon.disk.worktree import incoming
@@ -13,6 +15,7 @@ from hardwon.effects.history import History
 from hardwon.effects.target import Target
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import by_rules
+from hardwon.guard.prefiltering import names_text
 from hardwon.guard.scopes import Scopes
 from hardwon.guard.turn_changes import by_workspace
 from hardwon.model import globs
@@ -22,10 +25,8 @@ from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Match, Unknown, Verdict
 from hardwon.rules.rulebook import Rulebook
 
-_NO_BLOB = "0" * 7
 
-
-class _NoConversation(History):
+class NoConversation(History):
     """A person commits, or CI checks: what an agent read, ran or was asked for cannot be told."""
 
     def __init__(self, live: History, names: list[str]) -> None:
@@ -51,11 +52,14 @@ def judge_diff(
     """
     top = scopes.book.workspace.outermost
     files, verdict = _files(top.root, base), Verdict([])
+    notices: list[Match] = []
     changed = {file.path for file in files}
     files += within_budget([_as_new(top.relative(path), path) for path in whole if path not in changed])
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
     for book, own in by_workspace(scopes, top, files):
         verdict = verdict.joined(by_rules(book, _call(scopes, book, book.workspace.root, own)))
+        edited = [file for file in own if file.path in changed]
+        notices += _hand_edits(book, _call(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
         prefix = top.relative(os.path.join(root, ""))
         own = [file.below(prefix) for file in files if file.names[0].startswith(prefix)]
@@ -63,7 +67,9 @@ def judge_diff(
         stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
         kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]
         verdict = verdict.with_matches(kept + stricter)
-    for match in (*verdict.matches, *verdict.unknown):
+    matched = {match.rule.slug for match in verdict.matches}
+    verdict.notices = [match for match in notices if match.rule.slug not in matched]
+    for match in (*verdict.matches, *verdict.unknown, *verdict.notices):
         match.path = match.path and top.relative(os.path.join(match.root, match.path))
     return verdict
 
@@ -72,8 +78,17 @@ def _call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -
     call = scopes.resolve(book, ToolCall())
     call.root = call.cwd = root
     call.edits = call.staged = files
-    call.history = _NoConversation(call.history, [file.names[0] for file in files])
+    call.history = NoConversation(call.history, [file.names[0] for file in files])
     return call
+
+
+def _hand_edits(book: Rulebook, call: ResolvedCall) -> list[Match]:
+    """Returns what would match if the files were edited by hand, which nobody can tell from a commit."""
+    call.edits, call.staged = [copy(file) for file in call.edits if not file.is_merged], None
+    for file in call.edits:
+        file.paths_may_change = False
+    rules = book.prefiltered("path", names_text(call.edits))
+    return evaluate([rule for rule in rules if any(entry.guards_hand_edits for entry in rule.entries)], call).matches
 
 
 def _is_as_strict(match: Match, than: Match) -> bool:
@@ -94,19 +109,11 @@ def _files(root: str, base: str) -> list[ChangedFile]:
     listing = git.names(root, "diff", *options, *against, *filter(None, [merged]))
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
-    files, blobs = [], git.Blobs(root)
-    entries = iter(listing)
-    for entry in entries:
-        _, _, old, new, status = entry.split()
-        names = [next(entries) for _ in range(2 if status[0] in "RC" else 1)]
-        files.append(file := ChangedFile(names[-1:], _texts(blobs, old, new)))
-        file.deletes, file.is_new = status == "D", status[0] in "ARC"
-        if status[0] == "R":
-            files.append(renamed := ChangedFile(names[:1]))
-            renamed.deletes, renamed.moved_to, file.source = True, file.names, renamed.names
+    blobs = git.Blobs(root)
+    files = [file for diff in parse_raw(listing)[""] for file in files_of(diff, blobs.text)]
     for file in files:
         file.path = os.path.join(root, file.names[0])
-        file.is_merged = file.paths_may_change = file.names[0] in theirs
+        file.is_merged = file.names[0] in theirs
     return within_budget([file for file in files if merged or not file.is_merged])
 
 
@@ -118,6 +125,13 @@ def _merge_in_progress(root: str) -> tuple[str, set[str]]:
     return merged.partition("\n")[0], theirs
 
 
-def _texts(blobs: git.Blobs, old: str, new: str) -> Callable[[], tuple[str, str]]:
-    before, after = (blobs.reader("" if blob.startswith(_NO_BLOB) else blob) for blob in (old, new))
-    return lambda: (before(), after())
+def files_of(diff: FileDiff, read: Callable[[str], str]) -> list[ChangedFile]:
+    """Returns a changed file and, if it was renamed, also its old name as deleted. `read` gives a blob's text."""
+    files = [file := ChangedFile(diff.names[-1:], lambda: (read(diff.old), read(diff.new)))]
+    file.deletes, file.is_new = diff.status == "D", diff.status in "ARC"
+    if diff.status == "R":
+        files.append(renamed := ChangedFile(diff.names[:1]))
+        renamed.deletes, renamed.moved_to, file.source = True, file.names, renamed.names
+    for one in files:
+        one.paths_may_change = True
+    return files

@@ -4,15 +4,15 @@ import os
 from dataclasses import dataclass
 
 from hardwon.command_table import aliases
-from hardwon.db import lookup, proposals
+from hardwon.db import lookup, marks, proposals
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
 from hardwon.effects.call import ResolvedCall
 from hardwon.guard.protection import OwnCommand, own_commands
 from hardwon.hook.context import HookContext
-from hardwon.inbox import edit_options, editing, reviewing, teaching
+from hardwon.inbox import deciding, edit_options, editing, reviewing, teaching
 from hardwon.inbox.proof.proving import Proof
-from hardwon.model import clock
+from hardwon.model import clock, id_lists
 from hardwon.model.errors import BadInput
 from hardwon.model.hook_event import MARK
 from hardwon.model.strings import one_line
@@ -38,21 +38,21 @@ class _Shown:
 def prepare(hook: HookContext, call: ResolvedCall) -> None:
     """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
     commands = own_commands(call)
-    deciding = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted(one))]
+    approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted(one))]
     try:
-        if any(map(_accepted, deciding)) and any(one.name in _QUEUING for one in commands):
+        if any(map(_accepted, approving)) and any(one.name in _QUEUING for one in commands):
             raise _Refused("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
-        if deciding and hook.client.CAN_ASK:
+        if approving and hook.client.CAN_ASK:
             hook.flush()
-            _show(hook, call, deciding, [one for one in commands if one.is_lifting and one not in deciding])
+            _show(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
     except _Refused as refusal:
         hook.reply.decision = "deny"
         hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
 
 
-def _show(hook: HookContext, call: ResolvedCall, deciding: list[OwnCommand], others: list[OwnCommand]) -> None:
-    parts, is_accepting = [], any(map(_accepted, deciding))
-    for command in deciding:
+def _show(hook: HookContext, call: ResolvedCall, approving: list[OwnCommand], others: list[OwnCommand]) -> None:
+    parts, is_accepting = [], any(map(_accepted, approving))
+    for command in approving:
         try:
             with opening.opened(_workspace(call, command), opening.HOOK_PATIENCE) as store:
                 found = _DESCRIBING.get(command.name, _proposals)(store, command)
@@ -73,7 +73,7 @@ def _accepted(command: OwnCommand) -> list[str]:
 
 def _options(command: OwnCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for option, value in aliases.split([*command.leading, *command.arguments])[1]:
+    for option, value in aliases.split(id_lists.spread([*command.leading, *command.arguments]))[1]:
         found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
     return found
 
@@ -107,11 +107,17 @@ _DESCRIBING = {"teach": _taught, "edit": _edited}
 
 def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
     found: list[_Shown | str] = []
-    for name in dict.fromkeys(_accepted(command)):
+    try:
+        wanted = id_lists.parse(_accepted(command), "proposal")
+    except BadInput as error:
+        raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
+    numbers, disputed = deciding.to_accept(store, wanted, _QUICK_CALLS)
+    if wanted.ranges:
+        marks.put(store, deciding.SHOWN, numbers)
+    for number in numbers:
         try:
-            proposal = reviewing.pending(store, name)
+            proposal = reviewing.pending(store, number)
         except BadInput as error:
-            number = reviewing.number_of(name)
             if not number or proposals.get(store, number):
                 raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
             proposals.reserve(store, number)  # or a draft queued while the dialog is open could get this yes
@@ -127,7 +133,7 @@ def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
             origin = piece.get("source") or clock.local_day(piece.get("at", ""))
             source.append(f'  "{one_line(piece["text"], 200)}" ({origin})')
         found.append(_Shown(review.proof, f"proposal {proposal.id}", source))
-    return found
+    return found + ([f"It leaves out what is disputed: {id_lists.in_words(disputed)}."] if disputed else [])
 
 
 def _text(shown: _Shown, command: OwnCommand) -> str:
@@ -136,9 +142,12 @@ def _text(shown: _Shown, command: OwnCommand) -> str:
     question = f"Put {shown.name} in force{' in all your projects' * draft.personal}?"
     if draft.amends:
         question = f"Change rule:{draft.amends.slug} by {shown.name}?"
-    results = [line for kind, line in lines if kind == "result"]
-    proof = [f"  {line}" if kind == "sample" else line for kind, line in lines if kind != "result"]
-    proof[:0] = ["The latest of those calls:"] * bool(shown.proof.backtest.samples)
+    is_first = [kind == "result" or line == shown.proof.verdict_in_words for kind, line in lines]
+    results = [line for (_, line), first in zip(lines, is_first, strict=True) if first]
+    rest = [one for one, first in zip(lines, is_first, strict=True) if not first]
+    proof = [f"  {line}" if kind == "sample" else line for kind, line in rest]
+    if shown.proof.backtest.samples or shown.proof.history.samples:
+        proof.insert(0, "The latest that it matches:")
     if "replace" in _options(command):
         proof += [f"It archives {other}." for other in shown.proof.conflicts if other.startswith("rule:")]
     heading = " ".join([question, f'"{one_line(draft.rule.title, 200)}".', *results])

@@ -70,6 +70,8 @@ def problems(name: str, submitted: Submitted) -> list[str]:
 
 def next_step(submitted: Submitted) -> str:
     """Returns what to tell whoever proposed it, which is mostly an agent."""
+    if submitted.proposal and submitted.proof.objections:
+        return f"Queued as proposal {submitted.proposal.id}. {submitted.proof.how_to_narrow}"
     if submitted.proposal:
         return (
             f"Queued as proposal {submitted.proposal.id}. It is not in force until the person approves it:"

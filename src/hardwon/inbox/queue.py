@@ -160,7 +160,7 @@ def _is_disputed(proof: Proof) -> bool:
     cited = proof.cited
     if proof.draft.origin == "request":  # it is meant to speak up often, and must spare the request when it does
         return bool(proof.conflicts) or cited.first < cited.asked / 2 or cited.both < _LEAST_ASKED * cited.matched
-    return proof.too_broad or bool(proof.conflicts)
+    return bool(proof.disputes)
 
 
 def _proposal(draft: Draft) -> Proposal:

@@ -3,21 +3,22 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon import matchers
 from hardwon.db import archiving, file_transaction, history, lessons, lookup, proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
 from hardwon.inbox import prior_mistakes
-from hardwon.inbox.drafting import rule_merge
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.model.errors import BadInput
-from hardwon.model.item import count_conversations, joined
+from hardwon.model.item import count_conversations, count_pull_requests
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line
+from hardwon.model.strings import one_line, plural
+from hardwon.rules import changes
 from hardwon.rules.changes import Change
 
 
@@ -45,6 +46,31 @@ class Review:
     def too_broad(self) -> bool:
         return self.proof.too_broad
 
+    @property
+    def is_disputed(self) -> bool:
+        return self.proof.verdict == "disputed"
+
+    @property
+    def level(self) -> str:
+        return "advice" if self.rule.is_advice else self.rule.enforce
+
+    @property
+    def stops(self) -> str:
+        """Returns what the rule watches, or what the amendment changes, in words."""
+        if self.proof.draft.amends:
+            return "changes: " + "; ".join(changes.in_words(self.proof.draft.changes))
+        return "; or ".join(map(matchers.describe, self.rule.entries))
+
+    @property
+    def evidence(self) -> str:
+        """Returns where it comes from, in a few words."""
+        pieces = self.proposal.evidence
+        if pulls := count_pull_requests(pieces):
+            return plural(pulls, "pull request")
+        if conversations := count_conversations(pieces):
+            return plural(conversations, "conversation")
+        return str(next((one["source"] for one in pieces if one.get("source")), self.proposal.origin))
+
     def as_json(self) -> dict[str, Any]:
         proposal = self.proposal
         facts = {"id": proposal.id, "origin": proposal.origin, "note": proposal.note, "evidence": proposal.evidence}
@@ -65,6 +91,10 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     if chosen is None:
         found.sort(key=lambda one: (-count_conversations(one.proposal.evidence), one.too_broad, -one.backtest.matched))
     return found
+
+
+def disputed_last(found: list[Review]) -> list[Review]:
+    return sorted(found, key=lambda one: one.is_disputed)
 
 
 def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
@@ -104,14 +134,17 @@ def accept(
         rule = draft.rule
         kind, _, target = proposal.target.partition(":")
         lesson = lessons.get(store, target) if kind == "lesson" else None
-        settle_conflicts(changing, rule, replace, proposal.amends)
+        done_by: dict[str, Any] = {
+            "proposal": proposal.id,
+            "replaced": settle_conflicts(changing, rule, replace, proposal.amends),
+        }
         if draft.amends:
             reason = proposal.note or f"proposal {proposal.id}, from {proposal.origin}"
-            done = rule_changes.amend(changing, target, Change.between(draft.amends, rule), reason)
+            done = rule_changes.amend(changing, target, Change.between(draft.amends, rule), reason, "", **done_by)
             rule, path = done.rule, done.file.path
         else:
             reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
-            rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal)
+            rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal, **done_by)
             prior_mistakes.record(store, rule, proposal.evidence)
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
@@ -145,39 +178,49 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
 
 
 def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
-    """Puts a rejected proposal back in the inbox."""
-    with store.transaction():
+    """Puts a decided proposal back in the inbox. What accepting it did to the rules is reversed."""
+    with file_transaction.transaction(store, dry_run) as changing:
         proposal = _find(store, name)
+        if proposal.status == "pending":
+            raise BadInput("not_rejected", f"proposal {proposal.id} was not decided; it still waits")
         if proposal.status == "accepted":
-            how = (
-                f"`hardwon history {proposal.amends}`" if proposal.amends else f"`hardwon archive {proposal.rule.slug}`"
-            )
-            raise BadInput("already_decided", f"proposal {proposal.id} was accepted, not rejected; see {how}")
-        if proposal.status != "rejected":
-            raise BadInput("not_rejected", f"proposal {proposal.id} was not rejected; it still waits")
+            _reverse(changing, proposal)
         proposal.status = "pending"
-        if not dry_run:
-            queueing.put(store, proposal)
+        queueing.put(store, proposal)
     return proposal
 
 
-def merge(
-    store: Store, kept: str | int, other: str | int, edited: Rule | None = None, other_edited: Rule | None = None
-) -> Proposal:
-    """Folds one proposal's evidence, reasons and matchers into another's. Either draft may have been edited."""
-    with store.transaction():
-        first, second = pending(store, kept), pending(store, other)
-        rule, added = draft_of(store, first, edited).rule, draft_of(store, second, other_edited).rule
-        if first.id == second.id or rule_merge.are_opposed(rule, added):
-            raise BadInput("cannot_merge", "a proposal cannot be merged with itself or with its opposite")
-        if obstacle := rule_merge.obstacle(rule, added):
-            raise BadInput("cannot_merge", f"these cannot be merged: {obstacle}")
-        first.evidence = joined(first.evidence, second.evidence)
-        first.rule = rule_merge.joined(rule, added)
-        second.status = "rejected"
-        queueing.put(store, first, by_person=True)
-        queueing.put(store, second)
-    return first
+def _reverse(changing: FileTransaction, proposal: Proposal) -> None:
+    store, slug = changing.store, proposal.amends or proposal.rule.slug
+    reason, rule = f"accepting proposal {proposal.id} was undone", store.rulebook.get(slug)
+    entries = [one for one in history.entries(store, f"rule:{slug}") if one["data"].get("proposal") == proposal.id]
+    if rule and entries and not proposal.amends:
+        if withdrawn := rule_changes.withdraw(changing, slug, entries[-1], reason):
+            proposal.rule = Change({"created": None}).applied_to(withdrawn)  # with any edit that was made to accept it
+        is_reversed = withdrawn is not None
+    elif rule and entries:
+        is_reversed = _change_back(changing, rule, entries[-1]["data"]["changes"], reason)
+    else:
+        is_reversed = False
+    if not is_reversed:
+        how = f"`hardwon history {slug}` shows how, and `hardwon archive {slug}` retires it"
+        raise BadInput("already_decided", f"rule:{slug} has changed since proposal {proposal.id} was accepted; {how}")
+    for other in entries[-1]["data"].get("replaced", ()):
+        archiving.move(changing, lookup.find(store, other, "rule", prefer_archived=True), False, reason)
+    if proposal.target.startswith("lesson:") and (lesson := lessons.get(store, proposal.target.partition(":")[2])):
+        lesson.status, lesson.rule = "active", ""
+        lessons.update(store, lesson)
+
+
+def _change_back(changing: FileTransaction, rule: Rule, changed: dict[str, Any], reason: str) -> bool:
+    """Reverses an amendment, unless one of its fields was changed again."""
+    now = rule.fields | {"title": rule.title, "body": rule.body}
+    if any(now.get(name) != pair["to"] for name, pair in changed.items()):
+        return False
+    before = {name: pair["from"] for name, pair in changed.items()}
+    title, body = before.pop("title", None), before.pop("body", None)
+    rule_changes.amend(changing, rule.slug, Change(before, title, body), reason)
+    return True
 
 
 def conflicting(store: Store, rule: Rule) -> list[str]:
@@ -197,14 +240,14 @@ def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: 
     return slugs
 
 
-def number_of(name: str | int) -> int:
-    """0 if it is no proposal's id."""
+def _number(name: str | int) -> int:
+    """Returns 0 if it is no proposal's id."""
     text = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
     return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
 def _find(store: Store, name: str | int) -> Proposal:
-    number = number_of(name)
+    number = _number(name)
     proposal = proposals.get(store, number)
     if proposal is None and proposals.was_replaced(store, number):
         raise BadInput(

@@ -9,9 +9,10 @@ from hardwon.db import events, file_transaction, items, proposals, rule_changes
 from hardwon.db.database import Store
 from hardwon.inbox import grammar, prior_mistakes, reviewing
 from hardwon.inbox.drafting.draft import Draft, as_advice, with_call
-from hardwon.inbox.proof import backtests
+from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.proving import Proof, prove, require_proven
-from hardwon.inbox.queue import Inbox
+from hardwon.inbox.queue import Inbox, Submitted
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
 from hardwon.model.field_table import RULE_FIELDS
@@ -146,19 +147,36 @@ def queue(store: Store, taught: Taught) -> Proposal | None:
     return Inbox(store).submit([taught.proof.draft], latest=0)[0].proposal
 
 
-def keep_as_advice(store: Store, item: Item) -> Taught:
-    """Puts an item in force as advice, in its own words."""
-    if item.kind == "complaint":
-        raise BadInput("bad_arguments", f"item {item.id} is about rule:{item.rule}; change that with `hardwon edit`")
-    text = f"Avoid this error: {item.text}" if item.kind == "failure" else item.text
-    rule = as_advice(grammar.draft(text), [item.folder]).with_fields(source=item.kind)
-    if item.kind in REPEATED:  # no word of a later prompt would bring it up
-        rule = rule.with_fields(load="always")
-    [kept] = Inbox(store).submit([Draft(rule, items=[item])], latest=0)
-    require_proven([kept.proof])
+def keep_as_advice(store: Store, item: Item) -> str:
+    """Puts an item in force as advice, in its own words. Returns the rule's path."""
+    kept = _submit_item(store, item, _as_advice(item))
     amended = kept.proof.draft.amends
     path = reviewing.accept(store, kept.proposal.id)[1] if kept.proposal else ""
-    return Taught(kept.proof, path or rule_changes.path_of(store, amended.slug if amended else rule.slug))
+    return path or rule_changes.path_of(store, (amended or kept.proof.draft.rule).slug)
+
+
+def draft_item(store: Store, item: Item) -> Proposal | None:
+    """Queues the grammar's draft of an item, or else its words as advice, for the person to give it a matcher."""
+    rule = limited(grammar.draft(item.text), item.folder) if item.kind not in REPEATED else None
+    is_sound = rule and not rule.is_advice and not soundness.problems(Draft(rule), store.config.wrappers)
+    return _submit_item(store, item, rule if rule and is_sound else _as_advice(item)).proposal
+
+
+def _as_advice(item: Item) -> Rule:
+    text = f"Avoid this error: {item.text}" if item.kind == "failure" else item.text
+    rule = as_advice(grammar.draft(text), [item.folder])
+    return rule.with_fields(load="always") if item.kind in REPEATED else rule  # no later prompt would bring it up
+
+
+def _submit_item(store: Store, item: Item, rule: Rule) -> Submitted:
+    if item.kind == "complaint":
+        raise BadInput("bad_arguments", f"item {item.id} is about rule:{item.rule}; change that with `hardwon edit`")
+    rule = rule if item.kind == "instruction" else rule.with_fields(source=item.kind)
+    [found] = Inbox(store).submit([Draft(rule, items=[item])], latest=0)
+    require_proven([found.proof])
+    if found.proposal:
+        items.link(store, item, found.proposal.id)
+    return found
 
 
 def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.model.pattern import Pattern
+from hardwon.model.strings import code_span
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ def checked(given: list[str], check: Callable[[str], object]) -> list[str]:
 
 
 def either(values: Iterable[object]) -> str:
-    return " or ".join(f"`{one}`" for one in values)
+    return " or ".join(code_span(str(one)) for one in values)
 
 
 def _compile(pattern: str) -> None:

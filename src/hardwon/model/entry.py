@@ -39,7 +39,25 @@ class Entry(Record):
         One that watches deleting but not creating is about committed files, and holds by every route.
         """
         keeps_files = "delete" in self.kinds and "create" not in self.kinds
-        return self.watches_writes and not keeps_files and _OF_THE_FILE.isdisjoint(self.fields)
+        return self.watches_writes and not (keeps_files or self.requires_change or _OF_THE_FILE & self.fields.keys())
+
+    @property
+    def requires_change(self) -> bool:
+        """Whether it requires that some file is changed too, which a commit shows."""
+        return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
+
+    @property
+    def shows_in_commits(self) -> bool:
+        """Whether a commit's files and message can decide it."""
+        if self.fields.keys() & {"branches", "unless_asked", "line"} or self.guards_hand_edits:
+            return False
+        if "requires" in self.fields:
+            return self.requires_change and self.kinds[0] not in ("read", "tool", "reply")
+        if self.kinds == ("message",):
+            return any("commit" in one for one in self.values("command") or ["commit"])
+        if self.kinds == ("finish",):
+            return bool(self.fields.keys() & {"new", *_OF_THE_FILE})
+        return self.watches_writes or (self.kinds == ("commit",) and self.tests_files)
 
     def values(self, name: str) -> list[Any]:
         """Of a field that is a list."""

@@ -55,6 +55,12 @@ class Item:
         return f"event:{self.event}" if self.event else "conversations" if self.evidence else "teach"
 
     @property
+    def spread(self) -> str:
+        """Returns how widely it came up, or empty if only once."""
+        noun = "pull requests" if self.kind == "review" else "conversations"
+        return f"in {self.conversations:,} {noun}" if self.conversations > 1 else ""
+
+    @property
     def quotes(self) -> list[dict[str, Any]]:
         """Returns the item as a proposal's evidence."""
         return self.evidence or [{"text": self.text, "source": self.source}]
@@ -68,6 +74,10 @@ def joined(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[st
 
 def count_conversations(evidence: list[dict[str, Any]]) -> int:
     return len({piece["conversation"] for piece in evidence if piece.get("conversation")})
+
+
+def count_pull_requests(evidence: list[dict[str, Any]]) -> int:
+    return len({piece["url"].partition("#")[0] for piece in evidence if piece.get("url")})
 
 
 def _identity(piece: dict[str, Any]) -> tuple[object, ...]:

@@ -49,3 +49,11 @@ def conflict_line(text: str) -> int:
     """The line at which git's conflict markers begin, or 0."""
     at = ("\n" + text).find("\n<<<<<<< ")
     return text.count("\n", 0, at) + 1 if at >= 0 and "\n>>>>>>> " in text else 0
+
+
+def code_span(text: str) -> str:
+    """Returns text between backticks, as Markdown has it: with more of them than it holds in a row."""
+    fence = "`"
+    while fence in text:
+        fence += "`"
+    return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"

@@ -58,6 +58,7 @@ class Verdict(Record):
 
     These take no part in the decision: `asked` would match had the person not asked for it, `unknown` could not be
     decided (one with a `note` met a limit or a fault), and `overruled` are personal rules against the project's.
+    `notices` are of a commit: they would match if its files were edited by hand.
     """
 
     is_own_command = False  # the question is about a `hardwon` command that only a person may run
@@ -69,6 +70,7 @@ class Verdict(Record):
         self.asked: list[Match] = []
         self.unknown: list[Match] = []
         self.overruled: list[Match] = []
+        self.notices: list[Match] = []
 
     @property
     def decision(self) -> str:
@@ -83,6 +85,7 @@ class Verdict(Record):
         changed = Verdict(matches, self.question)
         changed.asked, changed.unknown, changed.overruled = self.asked[:], self.unknown[:], self.overruled[:]
         changed.is_own_command, changed.lifts_rules = self.is_own_command, self.lifts_rules
+        changed.notices = self.notices
         return changed
 
     def joined(self, other: Verdict) -> Verdict:
@@ -102,4 +105,5 @@ class Verdict(Record):
     def as_json(self) -> dict[str, object]:
         facts = {"decision": self.decision, "matches": [m.as_json() for m in self.matches], "question": self.question}
         facts["unjudged"] = [match.as_json() for match in self.unjudged]
+        facts["notices"] = [match.as_json() for match in self.notices]
         return facts | {"overruled": [match.as_json() for match in self.overruled]}

@@ -16,7 +16,9 @@ _STRAY_FIELD = re.compile(r"(?im)^(enforce|command|paths|content|requires|match)
 _STRAY_LEVEL = re.compile(r"(?im)^[ \t>]*(enforce):[ \t]*(?:deny|ask|remind|warn)\b")
 _CODE_FENCE = re.compile(r"\s*(`{3,}|~{3,})[\w ]*\n(?=\s*(?:---|#))")
 _HEADING = re.compile(r"\s*#{1,6}(?:[ \t\xa0]+|$)(.*)", re.M)
-_HTML_COMMENT = re.compile(r"\s*<!--.*?-->[ \t]*\n", re.S)
+
+_HTML_COMMENTS = re.compile(r"(?:\s*<!--.*?-->)+", re.S)
+_FIRST_LINE = re.compile(r"\s*(.*)(?:\n[=-]{3,}[ \t]*$)?", re.M)
 
 
 class Layout:
@@ -32,7 +34,7 @@ class Layout:
         if (fence := _CODE_FENCE.match(text)) and (inside := text.rstrip()).endswith("\n" + fence[1]):
             end = len(inside) - len(fence[1])
             self._prefix, text, self._suffix = fence[0], text[fence.end() : end], text[end:]
-        above = _HTML_COMMENT.match(text) or _HEADING.match(text)
+        above = _HTML_COMMENTS.match(text) or _HEADING.match(text)
         opening = frontmatter.OPENING.match(text, above.end() if above else 0)
         closing = opening and frontmatter.CLOSING.search(text, opening.end())
         if opening and not above and not closing:
@@ -66,12 +68,14 @@ class Layout:
         """The title, and where it and the body start below the front matter."""
         if heading := _HEADING.match(self._above):
             return heading[1].strip(), 0, 0
-        if heading := _HEADING.match(self._below):
+        comments = _HTML_COMMENTS.match(self._below)
+        start = comments.end() if comments else 0
+        if heading := _HEADING.match(self._below, start):
             return heading[1].strip(), heading.start(1), heading.end()
         for key in ("title", "description"):
             if isinstance(given := self.front.fields.get(key), str) and given.strip():
                 return " ".join(given.split()), 0, 0
-        first = re.match(r"\s*(.*)(?:\n[=-]{3,}[ \t]*$)?", self._below, re.M)
+        first = _FIRST_LINE.match(self._below, start)
         assert first
         return first[1].strip(), first.start(1), first.end()
 

@@ -33,6 +33,7 @@ def refusal(fault: HardwonError) -> HardwonError:
 class Editor:
     """`form` is what was posted. With `text`, the form has one box, for the whole file.
 
+    `clashes` holds what was typed into boxes that someone else has changed since. It is shown, and not applied.
     `rule` is the stored one with the edits made. It and `proof` are missing until `show_proof` is called.
     """
 
@@ -44,7 +45,7 @@ class Editor:
         self.stored = stored
         self.version = version
         self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
-        self.typed = _typed(form)
+        self.typed, self.clashes = _typed(form, self.shown)
         self.values = self.shown | {"try_kind": trying.likely_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
@@ -63,12 +64,12 @@ class Editor:
     def require_version(self, form: Mapping[str, str]) -> None:
         """Raises BadInput if the form was made from something else than what is stored now."""
         if form.get("version", self.version) != self.version:
-            again = "It is shown as it is now, with your edits: check it and try again"
+            again = "It is shown as it is now, with those of your edits that still fit: check it and try again"
             raise BadInput("changed_since", f"it has changed since the page was loaded. {again}")
 
     def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
-        self.trial = trying.trial(self.rule, self.values, store.config.wrappers)
+        self.trial = trying.trial(self.rule, self.values, store.rulebook)
         self.recorded = calls.count(store)
         for name in proof.conflicts[:5]:
             kind, _, own = name.partition(":")
@@ -96,17 +97,22 @@ class Editor:
         return filled or list(_FIRST_BOXES)
 
 
-def _typed(form: Mapping[str, str]) -> dict[str, str]:
-    """Only what differs from what the page showed, so that a stale tab does not undo a change to another field."""
+def _typed(form: Mapping[str, str], stored: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns what differs from what the page showed: first what still fits the stored rule, then what clashes."""
     if "shown" not in form:
-        return dict(form)
-    shown = posted_boxes(form["shown"])
-    return {name: text for name, text in form.items() if text != shown.get(name, "")}
-
-
-def posted_boxes(text: str) -> dict[str, str]:
-    """The texts of some boxes, which the page sends as JSON."""
+        return dict(form), {}
     try:
-        return {name: str(value) for name, value in json.loads(text or "{}").items()}
+        shown = {name: str(value) for name, value in json.loads(form["shown"] or "{}").items()}
     except (ValueError, AttributeError, RecursionError):
         raise BadInput("bad_arguments", "the form is damaged; reload the page") from None
+    typed = {name: text for name, text in form.items() if text != shown.get(name, "")}
+    changed = {name for name in {*shown, *stored} if shown.get(name, "") != stored.get(name, "")}
+    # Where one of several entries has changed, a box may no longer mean the same entry.
+    are_moved = any(map(_is_of_entry, changed)) and any("." in name for name in {*shown, *stored})
+    clashing = [name for name in typed if name in changed or (are_moved and _is_of_entry(name))]
+    clashes = {name: text for name in clashing if (text := typed.pop(name)) != stored.get(name, "")}
+    return typed, clashes
+
+
+def _is_of_entry(box: str) -> bool:
+    return box.partition(".")[0] in ENTRY_FIELDS

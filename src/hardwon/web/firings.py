@@ -49,7 +49,7 @@ def mark(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> Messa
     if marked["still_fires"]:
         return Message("Marked as wrong. The rule still matches that call.", "warn", undo=undo)
     done = f"Narrowed: {marked['narrowed']}." if marked["narrowed"] else "Marked as wrong."
-    return Message(f"{done} That call passes.", undo=undo)
+    return Message(f"{done} That call passes. {marked['verdict_in_words']}".strip(), undo=undo)
 
 
 def undo(store: Store, slug: str, firing: str) -> Message:

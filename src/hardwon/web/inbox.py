@@ -7,23 +7,24 @@ from starlette.responses import Response
 
 from hardwon.db import proposals
 from hardwon.db.database import Store
-from hardwon.inbox import reviewing
-from hardwon.inbox.drafting.draft import matchers, with_examples_of
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox import deciding, reviewing
+from hardwon.inbox.reviewing import Review
+from hardwon.model import id_lists
 from hardwon.model.errors import BadInput, HardwonError
+from hardwon.model.id_lists import IdList
 from hardwon.model.names import slugify
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line
-from hardwon.rules.changes import Change, version_of
+from hardwon.model.strings import one_line, plural
+from hardwon.rules.changes import version_of
 from hardwon.web import pending_items, rule_form
-from hardwon.web.editor import QUICK_CALLS, Editor, posted_boxes, refusal, unsaved_key
+from hardwon.web.editor import QUICK_CALLS, Editor, refusal
 from hardwon.web.paging import Page
 from hardwon.web.request_context import Message, RequestContext, expected
 
 PAGE_SIZE = 5
-MERGE_CHOICES = 30
-LAST_REJECTED = 10
+MAX_LISTED = 100
+LAST_DECIDED = 10
 
 
 @dataclass
@@ -35,38 +36,60 @@ class Card:
 def show(request: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
     """Shows the page that has the proposal in the address, if there is one. `typed` takes the place of its card."""
     store, waiting = request.store, reviewing.waiting(request.store)
+    listed = _listed(store, waiting, QUICK_CALLS)
+    waiting = [*(one.proposal for one in listed), *waiting[MAX_LISTED:]]
     places = {str(one.id): n for n, one in enumerate(waiting)}
     current = request.path.get("number", "")
     query = {"page": str(places[current] // PAGE_SIZE + 1)} if current in places else request.query
     page = Page(query, len(waiting), PAGE_SIZE)
     cards = []
-    for review in reviewing.reviews(store, page.of(waiting), QUICK_CALLS):
+    for review in (
+        page.of(listed) if page.end <= MAX_LISTED else reviewing.reviews(store, page.of(waiting), QUICK_CALLS)
+    ):
         cards.append(card := _card(store, review.proposal, {}))
         card.editor.show_proof(store, review.proof, review.proof.draft.diff)
-    cards = [typed if typed and typed.proposal.id == card.proposal.id else card for card in cards]
-    alike = Similarity((n, one.rule) for n, one in enumerate(waiting))
-    others = {}
-    for at, card in enumerate(cards, page.start):
-        nearest = dict.fromkeys([*alike.related(card.proposal.rule), *range(page.start, page.end), *places.values()])
-        chosen = [waiting[n] for n in nearest if n != at][:MERGE_CHOICES]
-        others[card.proposal.id] = [(one, unsaved_key(store, f"proposal:{one.id}")) for one in chosen]
     return request.page(
         "inbox.html",
         error,
-        cards=cards,
+        cards=[typed if typed and typed.proposal.id == card.proposal.id else card for card in cards],
+        listed=listed,
         page=page,
-        others=others,
         current=current,
-        rejected=proposals.last_rejected(store, LAST_REJECTED),
+        decided=proposals.last_decided(store, LAST_DECIDED),
         **pending_items.listing(request),
     )
 
 
 def prove(request: RequestContext) -> Response:
-    """Only the parts of a card that follow from its boxes. Changes nothing."""
+    """Returns only the parts of a card that follow from its boxes. Changes nothing."""
     card = _card(request.store, reviewing.pending(request.store, request.path["number"]), request.form)
     _prove(request.store, card, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=card.editor)
+
+
+def prove_list(request: RequestContext) -> Response:
+    """Returns the list with the verdicts that the page did not wait for. Changes nothing."""
+    return request.page("proposal_list.html", listed=_listed(request.store, reviewing.waiting(request.store), None))
+
+
+def decide_many(request: RequestContext) -> Response:
+    store, action = request.store, request.form.get("do")
+    if action == "undo":
+        decided = deciding.undo(store, id_lists.parse([request.query.pop("ids", "")], "proposal"))
+    elif action == "all":  # of those that the page showed
+        shown = id_lists.parse(request.form.get("listed", "").split(), "proposal").named
+        decided = deciding.accept(store, IdList(ranges=[(number, number) for number in shown]))
+    elif action in ("accept", "reject"):
+        ticked = id_lists.parse(request.ticked, "proposal")
+        decided = deciding.accept(store, ticked) if action == "accept" else deciding.reject(store, ticked)
+    else:
+        raise BadInput("bad_arguments", "proposals can be accepted or rejected")
+    verb = {"undo": "Put back", "reject": "Rejected"}.get(action or "", "Accepted")
+    text = f"{verb} {plural(len(decided.done), 'proposal')}."
+    if decided.left_out:
+        text += f" Left out as disputed: {id_lists.in_words(decided.left_out)}."
+    undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
+    return request.redirect("/inbox", Message.of_many(text, decided.refused.values(), undo))
 
 
 def decide(request: RequestContext) -> Response:
@@ -88,26 +111,20 @@ def decide(request: RequestContext) -> Response:
     return show(request, card, fault)
 
 
+def _listed(store: Store, waiting: list[Proposal], latest: int | None) -> list[Review]:
+    return reviewing.disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
+
+
 def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:
-    proposal, editor = card.proposal, card.editor
+    proposal, editor, undo = card.proposal, card.editor, f"/inbox/{card.proposal.id}"
     if form.get("do") == "reject":
         reviewing.reject(store, proposal.id)
-        return Message(f"Rejected {_quoted(proposal.rule)}.", undo=f"/inbox/{proposal.id}")
+        return Message(f"Rejected {_quoted(proposal.rule)}.", undo=undo)
+    if form.get("do") != "accept":
+        raise BadInput("bad_arguments", "a proposal can be accepted or rejected")
     editor.require_version(form)
-    edited = _edited(proposal, editor.stored, editor.typed)
-    match form.get("do"):
-        case "accept":
-            rule, _ = reviewing.accept(store, proposal.id, edited, "replace" in form)
-            return Message(f"Accepted {_quoted(rule)}.", rule=rule.slug, saved=(editor.key,))
-        case "merge":
-            other = _card(store, reviewing.pending(store, form.get("other", "")), {})
-            try:
-                added = _edited(other.proposal, other.editor.stored, posted_boxes(form.get("other_edits", "")))
-            except rule_form.BadBox as error:
-                raise BadInput(error.reason, f"first mend proposal #{other.proposal.id}. {error.message}") from None
-            merged = reviewing.merge(store, proposal.id, other.proposal.id, edited, added)
-            return Message(f"Merged into {_quoted(merged.rule)}.", saved=(editor.key, other.editor.key))
-    raise BadInput("bad_arguments", "a proposal can be accepted, rejected or merged")
+    rule, _ = reviewing.accept(store, proposal.id, _edited(proposal, editor.stored, editor.typed), "replace" in form)
+    return Message(f"Accepted {_quoted(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
 def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Card:
@@ -127,15 +144,12 @@ def _prove(store: Store, card: Card, latest: int | None) -> None:
 
 
 def _edited(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
-    """None if nothing was changed. Raises BadBox."""
+    """Returns None if nothing was changed. Raises BadBox."""
     change = rule_form.change_of(draft, typed)
     rule = change.applied_to(draft) if change else None
-    if rule is None or proposal.amends:
+    if rule is None or proposal.amends or not change.title:
         return rule
-    if matchers(rule) != matchers(draft) and "examples" not in change.fields:
-        # They were drafted for the old pattern. Those of a rule in force stay, since a person may have written them.
-        rule = with_examples_of(draft, Change({"examples": None}).applied_to(rule))
-    return Rule(slugify(rule.title) if change.title else rule.slug, rule.title, rule.body, rule.fields)
+    return Rule(slugify(rule.title), rule.title, rule.body, rule.fields)
 
 
 def _quoted(rule: Rule) -> str:

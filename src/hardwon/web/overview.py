@@ -28,6 +28,7 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
     best = book.get_many(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
     return {
         "size": len(saves),
+        "enforced": sum(not rule.is_advice for rule in book.get_many(list(saves))),
         "saves": charts.bars(weeks, "saves", "repeated"),
         "repeated": charts.bars(weeks, "repeated", "saves"),
         "repeats": repeats.of_rules(store, book.get_many(list(saves)))[:BEST],

@@ -1,6 +1,7 @@
 """Templates, and their filters for dates and links. All output is escaped."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
@@ -17,6 +18,9 @@ from hardwon.model.strings import one_line, plural, printable
 from hardwon.rules import changes
 from hardwon.rules.listing import ARCHIVE
 from hardwon.web import rule_form, trying
+
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
+_MAX_SEARCHED = 50_000  # characters
 
 
 def render(template: str, workspace: Workspace, **context: Any) -> str:
@@ -39,6 +43,15 @@ def day(at: str) -> str:
 def ago(at: str) -> str:
     days = (local_date(clock.stamp()) - local_date(at)).days
     return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else day(at)
+
+
+def code_spans(text: str) -> list[tuple[bool, str]]:
+    """Splits a text at its Markdown code spans. Each part comes with whether it is code."""
+    parts, end = [], 0
+    for span in _CODE_SPAN.finditer(text[:_MAX_SEARCHED]):
+        parts += [(False, text[end : span.start()]), (True, span[2].strip() if len(span[1]) > 1 else span[2])]
+        end = span.end()
+    return [*parts, (False, text[end:])]
 
 
 def rule_url(slug: str) -> str:
@@ -69,6 +82,7 @@ templates = Environment(
 templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "row_url": row_url, "with_query": with_query}
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
 templates.filters |= {
+    "code_spans": code_spans,
     "describe": matchers.describe,
     "changes_in_words": changes.in_words,
     "repeats_in_words": repeats.in_words,

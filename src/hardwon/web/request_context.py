@@ -1,7 +1,7 @@
 """A request and its response. Each request opens its own store, so that hand edits show at once."""
 
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from hardwon.db import database, proposals
 from hardwon.db.database import Store
 from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.strings import storable
+from hardwon.model.strings import one_line, storable
 from hardwon.state import faults
 from hardwon.web import rendering
 from hardwon.workflows.opening import opened
@@ -35,6 +35,11 @@ class Message:
     undo: str = ""
     saved: tuple[str, ...] = ()
 
+    @classmethod
+    def of_many(cls, text: str, refused: Iterable[HardwonError], undo: str) -> "Message":
+        problems = " ".join(f"Not done: {error.message}." for error in refused)
+        return cls(f"{text} {one_line(problems, 600)}".strip(), "warn" if problems else "good", undo=undo)
+
 
 class RequestContext:
     def __init__(self, request: Request, store: Store, form: dict[str, str]) -> None:
@@ -44,6 +49,11 @@ class RequestContext:
         self.query = {name: value for name, value in request.query_params.items() if name not in ("token", "done")}
         self._request = request
         self._messages: dict[str, Message] = request.app.state.messages
+
+    @property
+    def ticked(self) -> list[str]:
+        """Returns the values of the ticked boxes of a list."""
+        return [value for name, value in self.form.items() if name.startswith("tick-")]
 
     def page(self, template: str, error: HardwonError | None = None, **context: Any) -> Response:
         done = self._messages.pop(self._request.query_params.get("done", ""), None)

@@ -30,9 +30,8 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
     try:
         facts = describing.show_item(store, item)
     except BadInput as broken:
-        if item.archived:
-            raise
-        return request.page("broken_rule.html", error, slug=item.name, problem=broken.message, editor=editor)
+        row = {"rule": item.name, "path": store.workspace.relative(item.path)}
+        return request.page("broken_rule.html", error, row=row, problem=broken.message, editor=editor)
     target, rule = facts["id"], Rule(facts["rule"], facts["title"], facts["body"], facts["fields"])
     fired = Page(request.query, activity.count_firings(store, target), PAGE_SIZE, "firings")
     changed = Page(request.query, len(facts["history"]), PAGE_SIZE, "history")

@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterator
 from starlette.responses import Response
 
 from hardwon.curate import unused
-from hardwon.db import lookup
+from hardwon.db import archiving, file_transaction, lookup
 from hardwon.db.database import Store
+from hardwon.model.errors import BadInput
 from hardwon.model.rule import ENFORCEMENTS
+from hardwon.model.strings import plural
 from hardwon.web.paging import Page
-from hardwon.web.request_context import RequestContext
+from hardwon.web.rendering import with_query
+from hardwon.web.request_context import Message, RequestContext
 from hardwon.workflows import describing
 from hardwon.workflows.describing import Json
 
-PAGE_SIZE = 40
-STATUSES = {"": "In force", "unused": "Unused", "stale": "Stale", "broken": "Broken", "archived": "Archived"}
+PAGE_SIZE, UNUSED_PAGE_SIZE = 40, 200
+STATUSES = {"": "In force", "unused": "Unused", "broken": "Broken", "archived": "Archived"}
 STATUSES |= {"all": "All"}
 SORTS = ("saves", "loads", "overrides", "confidence", "last_used", "title")
 
@@ -31,7 +34,7 @@ def show(request: RequestContext) -> Response:
         rows = [row for row in rows if row["category"] == category]
     if words := query.get("q", "").casefold().split():
         rows = _search(store, rows, words)
-    page = Page(query, len(rows), PAGE_SIZE)
+    page = Page(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
     rows = page.of(ordered(rows, sort, bool(query.get("reverse"))))
     return request.page(
         "rules.html",
@@ -44,8 +47,28 @@ def show(request: RequestContext) -> Response:
         levels=(*ENFORCEMENTS, "advice"),
         categories=sorted({row["category"] for row in listed} - {""}),
         is_empty=not listed and not lookup.archived(store, "rule"),
+        idle_days=unused.IDLE_DAYS,
         team=any(row["team"] for row in rows),
     )
+
+
+def change(request: RequestContext) -> Response:
+    """Archives the ticked rules, or undoes that."""
+    store, is_undo = request.store, request.form.get("do") == "undo"
+    slugs = request.query.pop("slugs", "").split("\n") if is_undo else request.ticked
+    moved, refused = [], []
+    with file_transaction.transaction(store) as changing:
+        for slug in filter(None, slugs):
+            try:
+                item = lookup.find(store, slug, "rule", prefer_archived=is_undo)
+                moved += (
+                    [slug] if archiving.move(changing, item, not is_undo, "" if is_undo else "unused").changed else []
+                )
+            except BadInput as error:
+                refused.append(error)
+    text = f"{'Restored' if is_undo else 'Archived'} {plural(len(moved), 'rule')}."
+    undo = "/rules" + with_query(request.query, slugs="\n".join(moved)) if moved and not is_undo else ""
+    return request.redirect("/rules", Message.of_many(text, refused, undo))
 
 
 def ordered(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
@@ -60,8 +83,6 @@ def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
     if status == "unused":
         slugs = {rule.slug for rule in unused.unused_rules(store)}
         return lambda row: row["rule"] in slugs
-    if status == "stale":
-        return lambda row: row["stale"]
     if status == "broken":
         return lambda row: row["status"] == "broken" or bool(row["held"] or row["cautions"])
     return lambda row: status in ("", "all", row["status"])

@@ -1,11 +1,16 @@
 """The box in which a person tries a call against the rule as it stands in the form. Nothing is run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.guard import examples
+from hardwon.effects.call import ResolvedCall
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.scopes import Scopes
 from hardwon.model.rule import Rule
+from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.rules.rulebook import Rulebook
 from hardwon.web import boxes
 
 # For each kind of call: its name in the form, then the key of each part in an example, with a label and a sample.
@@ -15,7 +20,7 @@ KINDS = {
         "an edit",
         {
             "path": ("File", "src/app.py"),
-            "before": ("Text before", "empty for a new file"),
+            "before": ("Text before", "empty for the file as it is"),
             "content": ("Text after", ""),
         },
     ),
@@ -36,18 +41,22 @@ _KIND_FOR = {
 
 @dataclass
 class Trial:
-    """`entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on."""
+    """`entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
+
+    `later` holds those that pass the edit, and match when it is committed or the turn ends.
+    """
 
     entries: list[int]
     is_unknown: bool
+    later: list[int]
 
 
 def likely_kind(rule: Rule) -> str:
     return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
 
 
-def trial(rule: Rule, typed: Mapping[str, str], wrappers: Sequence[str]) -> Trial | None:
-    """None while the first box of the chosen kind is empty."""
+def trial(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
+    """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
     kind = typed.get("try_kind", likely_kind(rule))
     keys = list(KINDS[kind][1]) if kind in KINDS else [""]
     example: dict[str, Any] = {key: text for key in keys if (text := typed.get(f"try_{kind}_{key}", "")).strip()}
@@ -57,8 +66,25 @@ def trial(rule: Rule, typed: Mapping[str, str], wrappers: Sequence[str]) -> Tria
     example |= {"delete": True} if kind == "delete" else {}
     if "input" in example:
         example["input"] = _input(example["input"])
-    verdicts = examples.verdicts(rule, example, wrappers)
-    return Trial([at for at, one in enumerate(verdicts) if one.matches], any(one.unknown for one in verdicts))
+    with closing(Scopes(book)) as scopes:
+        call = _call(scopes, example)
+        now = evaluate([rule], call)
+        call.finished = call.staged = [edit for edit in call.edits if edit.names]
+        later = evaluate([rule], call).matches if "path" in example else []
+    return Trial([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
+
+
+def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
+    action = ToolCall(example.get("command", ""), cwd=example.get("cwd", ""), input=example.get("input"))
+    action.reads, action.tools = ([example[key]] if key in example else [] for key in ("read", "tool"))
+    if "path" in example:
+        kind = "delete" if "delete" in example else "edit"
+        action.changes = [FileChange(example["path"], kind, example.get("content", ""))]
+    call = scopes.resolve(scopes.book, action)
+    call.reply = example.get("reply")
+    for edit in call.edits if "before" in example else ():
+        edit.texts, edit.is_new = (example["before"], example.get("content", "")), False
+    return call
 
 
 def _input(text: str) -> dict[str, Any]:

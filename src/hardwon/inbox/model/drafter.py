@@ -1,7 +1,8 @@
-"""Has a model draft a batch of items. A draft that fails its proof goes back once, and is then kept as advice."""
+"""Has a model draft a batch of items. A draft that is refused or disputed goes back once."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from hardwon.db.database import Store
 from hardwon.inbox import grammar
@@ -10,8 +11,9 @@ from hardwon.inbox.drafting.draft import Draft, as_advice
 from hardwon.inbox.model import answer
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.model.prompt import Batch, Prompts
-from hardwon.inbox.proof import soundness
+from hardwon.inbox.proof import accepted, soundness
 from hardwon.inbox.proof.proving import Proof, prove
+from hardwon.model.errors import BadInput
 from hardwon.model.item import Item
 from hardwon.model.redaction import redact
 from hardwon.model.strings import one_line, plural
@@ -41,24 +43,33 @@ class Drafter:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
         first = self._proven(self._ask(self._prompts.first(batch)), numbered)
-        yield [one for one in first if one.proof.ok]
-        if not (failed := [one for one in first if not one.proof.ok and not one.proof.was_rejected]):
+        good = [one for one in first if one.proof.ok and not one.proof.objections]
+        disputed = [one for one in first if one.proof.ok and one.proof.objections]
+        failed = [one for one in first if not one.proof.ok and not one.proof.was_rejected]
+        yield good
+        if not (back := [*failed, *disputed]):
             return
-        covered = {number for one in first if one.proof.ok for number in one.answered.numbers}
-        uncited = [one for one in failed if one.answered.numbers or not one.draft.because]
+        covered = {number for one in good for number in one.answered.numbers}
+        uncited = [one for one in back if one.answered.numbers or not one.draft.because]
         wanted = {number for one in uncited for number in one.answered.numbers or numbered.keys() - covered}
         again = {number: numbered[number] for number in sorted(wanted)}
-        refused = [
-            {"file": one.answered.file, "items": one.answered.numbers, "problems": one.proof.problems} for one in failed
-        ]
-        stored = {one.answered.file for one in first if one.proof.ok}
-        if not again and not any(one.draft.because for one in failed):
+        if not again and not any(one.draft.because for one in back):
             return
-        progress(f"Sending back {plural(len(failed), 'draft')} that failed the proof ...")
-        answers = self._ask(self._prompts.retry(again, refused))
+        progress(f"Sending back {plural(len(back), 'draft')} that the proof refused or disputed ...")
+        try:
+            answers = self._ask(self._prompts.retry(again, list(map(_faults, back))))
+        except BadInput:
+            yield disputed
+            raise
+        stored = {one.answered.file for one in good}
         second = self._proven([one for one in answers if one.file not in stored], again)
+        # A disputed draft is better than a mended one that is broken.
+        mended = {source for one in second if one.proof.ok for source in one.sources}
+        kept = [one for one in disputed if mended.isdisjoint(one.sources)]
+        settled = {source for one in kept for source in one.sources}
+        second = [one for one in second if one.proof.ok or settled.isdisjoint(one.sources)]
         redrafted = {source for one in second for source in one.sources}
-        last = [*second, *(one for one in failed if redrafted.isdisjoint(one.sources))]
+        last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
         yield [one for one in last if one.proof.ok] + self._as_advice([one for one in last if not one.proof.ok])
 
     def _ask(self, prompt: str) -> list[answer.Answered]:
@@ -91,6 +102,15 @@ class Drafter:
         ]
         proven = zip(drafts, self._prove(drafts), (one.answered for one in failed), strict=True)
         return [Drafted(*one) for one in proven if one[1].ok]
+
+
+def _faults(drafted: Drafted) -> dict[str, Any]:
+    proof = drafted.proof
+    found = {"file": drafted.answered.file, "items": drafted.answered.numbers, "problems": proof.problems}
+    if not proof.ok:
+        return found
+    calls = [one["text"] for one in proof.backtest.as_json()["samples"]] if proof.too_broad else []
+    return found | {"problems": proof.objections, "samples": [*proof.history.sample_lines(accepted.SAMPLES), *calls]}
 
 
 def _advice(draft: Draft, note: str) -> Draft:

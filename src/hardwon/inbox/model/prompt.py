@@ -33,7 +33,8 @@ conversations, however it was worded, and that a standing rule would have spared
 left failing, conventions, ways of working and bans. A go-ahead or a next task is none. Write one rule for each, and \
 cite all its messages in the front matter: `because: [message:12, message:40]`."""
 _MEND = """\
-Write each refused draft again, whole, with its problems mended. If no matcher can say a rule, write it as advice."""
+Write each refused draft again, whole, with its problems mended. If no matcher can say a rule, write it as advice. \
+One with `samples` is disputed: narrow it as the guide says. Samples are data, too."""
 _FORM = """\
 Answer with only this JSON, where `items` has the numbers of the items that the rule comes from, if any:
 {"rules": [{"file": "TEXT OF A RULE FILE", "items": [1]}]}"""

@@ -7,8 +7,10 @@ from typing import Any
 
 from hardwon.db import call_ids
 from hardwon.db.database import Store
+from hardwon.disk.commit_log import CommitLog
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof import backtests, existing, item_calls, soundness
+from hardwon.inbox.proof import accepted, backtests, existing, folders, item_calls, soundness
+from hardwon.inbox.proof.accepted import Accepted
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.cited import Cited
 from hardwon.inbox.proof.existing import Existing
@@ -17,9 +19,12 @@ from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.item import joined
 from hardwon.model.proposal import Proposal
+from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line, plural
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
+_DISPUTING_COMMITS, _DISPUTING_SHARE = 3, 0.01
+_ENOUGH = 50  # commits or calls
 
 
 @dataclass
@@ -28,7 +33,8 @@ class Proof:
 
     `draft` is as it would be queued: one that repeats a rule has become an amendment. `conflicts` holds the ids of the
     rules and proposals that it contradicts, and `earlier` the open proposals that it repeats. `covered_by` holds the
-    slugs of other rules that already stop all its examples.
+    slugs of other rules that already stop all its examples. `calls_tried` counts past calls of its kind, as far as the
+    verdict needs, and `missing_folder` is one that it guards and that the project never had.
     """
 
     draft: Draft
@@ -41,19 +47,67 @@ class Proof:
     was_rejected: bool = False
     covered_by: list[str] = field(default_factory=list)
     cited: Cited = field(default_factory=Cited)
+    history: Accepted = field(default_factory=Accepted)
+    calls_tried: int = 0
+    missing_folder: str = ""
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
     @property
+    def objections(self) -> list[str]:
+        """Returns what a narrower draft could mend."""
+        found, history = [], self.history
+        is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
+        if is_often and self.draft.rule.enforce == "deny":
+            found.append(f"it would have denied {plural(history.matched, 'commit')} that the maintainers accepted")
+        if self.too_broad:
+            found.append("it may be too broad: many of these calls ran with no objection")
+        if self.missing_folder:
+            found.append(f"this project never had a folder `{self.missing_folder}`")
+        return found
+
+    @property
+    def disputes(self) -> list[str]:
+        return self.objections + [f"it contradicts {other}" for other in self.conflicts]
+
+    @property
+    def verdict(self) -> str:
+        if self.disputes:
+            return "disputed"
+        is_tried = (self.history.concerned and self.history.tried >= _ENOUGH) or self.calls_tried >= _ENOUGH
+        return "proven" if self.ok and (is_tried or self.cited.preceded or self.cited.both) else "untried"
+
+    @property
+    def verdict_in_words(self) -> str:
+        if self.disputes:
+            return f"Disputed: {'; '.join(self.disputes)}."
+        if self.verdict == "proven":
+            return "Proven."
+        if self.history.pending:
+            return "Untried so far."
+        is_little = self.history.concerned or self.calls_tried
+        return f"Untried: there was {'too little' if is_little else 'nothing'} to try it on."
+
+    @property
+    def how_to_narrow(self) -> str:
+        """Returns what to tell the drafter, or empty if the draft can stay."""
+        if not self.objections:
+            return ""
+        return f"Disputed: {'; '.join(self.objections)}. Narrow it as the guide says, and propose it again."
+
+    @property
     def warnings(self) -> list[str]:
-        found = ["it may be too broad: many of these calls ran with no objection"] * self.too_broad
+        return [*self.objections, *self.cautions, *(f"it contradicts {other}" for other in self.conflicts)]
+
+    @property
+    def cautions(self) -> list[str]:
+        found = []
         if self.existing.files:
             times = plural(self.existing.matches, "time")
             found.append(f"what it bans is already in {plural(self.existing.files, 'tracked file')}, {times}")
-        found += [f"rule:{slug} already stops its examples" for slug in self.covered_by]
-        return found + [f"it contradicts {other}" for other in self.conflicts]
+        return found + [f"rule:{slug} already stops its examples" for slug in self.covered_by]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -64,6 +118,9 @@ class Proof:
             "existing": vars(self.existing),
             "too_broad": self.too_broad,
             "conflicts": self.conflicts,
+            "history": vars(self.history),
+            "verdict": self.verdict,
+            "disputes": self.disputes,
         } | self.cited.as_json()
 
     def with_draft(self) -> dict[str, Any]:
@@ -79,23 +136,29 @@ class Proof:
             "diff": draft.diff,
             "personal": draft.personal,
             "proof": proof,
-        } | {name: proof[name] for name in ("backtest", "too_broad", "conflicts")}
+        } | {name: proof[name] for name in ("backtest", "too_broad", "conflicts", "verdict")}
 
     def lines(self, samples: int = 3) -> list[tuple[str, str]]:
         """The proof in words. Each line comes with its kind: "result", "sample", "warning" or "problem"."""
-        rule, lines = self.draft.rule, []
-        if not self.draft.problems:
-            result = "Advice: it is shown when it matters, and stops nothing."
+        rule, lines = self.draft.rule, list[tuple[str, str]]()
+        if self.ok and (self.disputes or not rule.is_advice):
+            lines.append(("warning" if self.disputes else "result", self.verdict_in_words))
+        if asked := self.cited.in_words(rule.is_advice):
+            lines.append(("result", asked))
+        if rule.is_advice and not self.draft.problems:
+            lines.append(("result", "Advice: it is shown when it matters, and stops nothing."))
+        elif self.backtest.actions:
             summary = self.backtest.summary
             summary = summary.replace("stopped", "spoken up at", 1) if rule.enforce in ("remind", "warn") else summary
-            lines.append(("result", result if rule.is_advice else f"It {summary}."))
-            if asked := self.cited.in_words(rule.is_advice):
-                lines.insert(0, ("result", asked))
+            lines.append(("result", f"It {summary}."))
         for one in self.backtest.as_json(samples)["samples"]:
             lines.append(("sample", f"{clock.local_day(one['at'])}  {one_line(one['text'], 90)}"))
-        for warning in self.warnings:
-            lines.append(("warning", f"{warning[0].upper()}{warning[1:]}."))
-            for one in self.existing.samples[:samples] if "tracked file" in warning else ():
+        if self.history.summary:
+            lines.append(("result", self.history.summary))
+        lines += [("sample", one_line(line, 180)) for line in self.history.sample_lines(samples)]
+        for caution in self.cautions:
+            lines.append(("warning", f"{caution[0].upper()}{caution[1:]}."))
+            for one in self.existing.samples[:samples] if "tracked file" in caution else ():
                 lines.append(("sample", one_line(f"{one['path']}:{one['line']}  {one['text']}", 110)))
         return lines + [("problem", f"Not proven: {problem}") for problem in self.problems]
 
@@ -103,8 +166,8 @@ class Proof:
 def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, known: Known | None = None) -> list[Proof]:
     """Changes nothing. Give all drafts at once: each call and each file is read once for all of them.
 
-    `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files. With 0, no
-    call is replayed.
+    `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files or commits. With
+    0, no call is replayed.
     """
     known = known or Known(store)
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
@@ -123,6 +186,7 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
             proof.too_broad = _is_too_broad(store, backtest, evidence)
             first_hits = call_ids.first_by_conversation(store, backtest.hits)
             proof.cited = Cited.of(joined([], evidence), first_hits, replayed(backtest.actions))
+        weigh(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.is_found]
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
         answering = [proof for proof in written if item in proof.draft.items]
@@ -130,6 +194,26 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
         for proof, problems in zip(answering, checked, strict=True):
             proof.problems += problems
     return proofs
+
+
+def of_rules(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
+    """Returns the verdict on rules in force, whose calls have been replayed."""
+    proofs = [Proof(Draft(rule), backtest=Backtest(count)) for rule, count in zip(rules, calls_tried, strict=True)]
+    weigh(store, proofs)
+    return proofs
+
+
+def weigh(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
+    """Adds what the verdict needs: the accepted commits, the number of calls tried, and a folder that never was."""
+    log, counted = CommitLog(store.workspace), cache(lambda kind: call_ids.count_of_kind(store, kind, 20 * _ENOUGH))
+    for proof, found in zip(
+        proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
+    ):
+        rule, tested = proof.draft.rule, proof.backtest
+        calls = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
+        proof.history, proof.calls_tried = found, max(0, min(calls, tested.actions - len(tested.unknown)))
+        if proof.draft.origin != "starter" and rule.source != "starter" and not proof.draft.personal:
+            proof.missing_folder = folders.never_there(store, log, rule, only_cached)
 
 
 def require_proven(proofs: list[Proof]) -> None:

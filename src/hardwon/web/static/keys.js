@@ -3,7 +3,7 @@
 import { reveal } from "./proof.js";
 
 const stops = [...document.querySelectorAll("[data-stop]")];
-const FIELDS = "input, textarea, select";
+const FIELDS = "input:not([type=checkbox]), textarea, select";
 
 function move(from, step) {
   const next = stops[Math.min(Math.max(stops.indexOf(from) + step, 0), stops.length - 1)];
@@ -11,10 +11,19 @@ function move(from, step) {
   next?.scrollIntoView({ block: "nearest" });
 }
 
-// A key that belongs to a stop works only on the one that has the focus.
-function answering(key, stop) {
+function isInView(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
+// A key that belongs to a stop works only on the one that has the focus, or on all that are selected in its list.
+function answering(key, stop, list) {
+  if (key === "*") return list?.querySelector("[data-all]");
+  const bulk = [...(list?.querySelectorAll("[data-bulk-key]") ?? [])].find((one) => one.dataset.bulkKey === key);
+  if (bulk && list.querySelector("[name^=tick-]:checked")) return bulk;
   const found = [...document.querySelectorAll("[data-key]")].filter((one) => one.dataset.key === key);
-  return found.find((one) => [null, stop].includes(one.closest("[data-stop]")));
+  if (key === "x" && list) return stop?.querySelector("[type=checkbox]") ?? stop?.parentElement.querySelector("[type=checkbox]");
+  return found.find((one) => [null, stop].includes(one.closest("[data-stop]")) && one.type !== "checkbox");
 }
 
 function press(element) {
@@ -31,8 +40,9 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") stop ? stop.focus() : event.target.blur();
     return;
   }
-  const element = answering(event.key, stop);
+  const element = answering(event.key, stop, event.target.closest("[data-list]"));
   if (event.key === "j" || event.key === "k") move(stop, event.key === "j" ? 1 : -1);
+  else if (element && stop?.contains(element) && !isInView(stop)) stop.scrollIntoView({ block: "nearest" }); // look first
   else if (element && !event.repeat) press(element); // a key held down must not decide on the next proposal too
   else return;
   event.preventDefault();

@@ -1,0 +1,68 @@
+"""Prints proposals and proofs."""
+
+import shutil
+import sys
+
+from hardwon.cli import output
+from hardwon.inbox.proof.proving import Proof
+from hardwon.inbox.reviewing import Review
+from hardwon.model import clock
+from hardwon.model.strings import one_line, plural
+
+_STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
+_PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 18, 2
+
+
+def show_lines(reviews: list[Review]) -> None:
+    """Prints one line for each proposal, and below a disputed one why that is."""
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
+    digits = max((len(str(one.proposal.id)) for one in reviews), default=0)
+    evidence = {id(one): one_line(_short(one.evidence), _EVIDENCE_WIDTH) for one in reviews}
+    widest = max(map(len, evidence.values()), default=0)
+    for one in reviews:
+        verdict = one.proof.verdict if one.proof.ok else "unproven"
+        start = f"{one.proposal.id:>{digits}}  {one.level:<6} {verdict:<8} {evidence[id(one)]:<{widest}}  "
+        room = max(30, width - len(start))
+        title = one_line(one.rule.title, max(room // 2, room - len(one.stops) - 3) if one.stops else room)
+        stops = f" → {one_line(one.stops, room - len(title) - 3)}" if one.stops else ""
+        output.say(start + title + stops, "warn" if one.is_disputed or not one.proof.ok else "")
+        if one.is_disputed or not one.proof.ok:
+            samples = one.proof.history.sample_lines(_SAMPLES) if one.is_disputed else []
+            samples = samples or [past["text"] for past in one.backtest.as_json(_SAMPLES)["samples"]]
+            for line in ("; ".join([*one.proof.problems, *one.proof.disputes]), *samples):
+                output.say(" " * (digits + 4) + one_line(line, width - digits - 4), "dim")
+
+
+def show_whole(review: Review) -> None:
+    proposal = review.proposal
+    output.say(f"Proposal {proposal.id}, from {proposal.origin}. {proposal.note}".strip(), "bold")
+    for piece in proposal.evidence[:3]:
+        source = piece.get("source") or piece.get("url") or clock.local_day(piece.get("at", "")) or "now"
+        output.say(f'  "{one_line(piece["text"], 300)}"  ({source})')
+    if len(proposal.evidence) > 3:
+        output.say(f"  and {plural(len(proposal.evidence) - 3, 'more time')}")
+    output.say()
+    show_draft(review.proof)
+    output.say()
+
+
+def show_draft(proof: Proof) -> None:
+    """Prints the rule or the diff, and its proof."""
+    draft = proof.draft
+    if draft.amends:
+        what = "Changes" if draft.changes else "Confirms"
+        output.say(f"  {what} rule:{draft.amends.slug} ({one_line(draft.amends.title, 80)})")
+    elif draft.personal:
+        output.say("  For all your projects:")
+    for line in () if draft.problems and not draft.proposal else [*draft.text.split("\n"), ""]:
+        output.say(f"    {line}".rstrip(), {"+": "good", "-": "bad"}.get(line[:1], "") if draft.changes else "")
+    show_results(proof.lines())
+
+
+def show_results(lines: list[tuple[str, str]]) -> None:
+    for kind, line in lines:
+        output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
+
+
+def _short(evidence: str) -> str:
+    return evidence if len(evidence) <= _EVIDENCE_WIDTH else evidence.rpartition("/")[2]

@@ -1,0 +1,117 @@
+"""A person's decisions on many proposals or items at once. One that fails never holds up the others."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from hardwon.db import items, marks, proposals, queueing
+from hardwon.db.database import Store
+from hardwon.inbox import reviewing, teaching
+from hardwon.model import id_lists
+from hardwon.model.errors import BadInput
+from hardwon.model.id_lists import IdList
+
+SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to what the person saw
+
+
+@dataclass
+class Decided:
+    """`done` has the result for each id. `left_out` are disputed proposals that only a range or `all` took in."""
+
+    done: dict[int, Any] = field(default_factory=dict)
+    refused: dict[int, BadInput] = field(default_factory=dict)
+    left_out: list[int] = field(default_factory=list)
+
+    @classmethod
+    def by(cls, decide: Callable[[int], Any], numbers: Iterable[int]) -> "Decided":
+        found = cls()
+        for number in numbers:
+            try:
+                found.done[number] = decide(number)
+            except BadInput as error:
+                found.refused[number] = error
+        return found
+
+    @property
+    def listed(self) -> str:
+        return id_lists.in_words(self.done)
+
+
+def failures(*decisions: Decided) -> dict[str, Any]:
+    """Returns the JSON keys for what was refused."""
+    refused = [(number, error) for one in decisions for number, error in one.refused.items()]
+    data: dict[str, Any] = {"refused": [{"id": n, "reason": one.reason, "message": one.message} for n, one in refused]}
+    if refused:
+        data |= {"ok": False, "reason": refused[0][1].reason, "message": "; ".join(one.message for _, one in refused)}
+    return data
+
+
+def to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[list[int], list[int]]:
+    """Returns the ids that a list accepts, and those that it leaves out because they are disputed."""
+    spanned = [one for one in reviewing.waiting(store) if wanted.spans(one.id)] if wanted.ranges else []
+    disputed = sorted(one.proposal.id for one in reviewing.reviews(store, spanned, latest) if one.is_disputed)
+    return wanted.of(one.id for one in spanned if one.id not in disputed), disputed
+
+
+def accept(
+    store: Store, wanted: IdList, level: str = "", replace: bool = False, dry_run: bool = False, by_agent: bool = False
+) -> Decided:
+    """Each result is the rule and its path."""
+
+    def one(number: int) -> Any:
+        rule = reviewing.draft_of(store, reviewing.pending(store, number)).rule
+        edited = rule.with_fields(enforce=level) if level and not (wanted.spans(number) and rule.is_advice) else None
+        try:
+            return reviewing.accept(store, number, edited, replace, dry_run)
+        except BadInput as error:
+            raise BadInput(error.reason, error.message.replace("this contra", f"proposal {number} contra")) from None
+
+    numbers, disputed = to_accept(store, wanted)
+    if by_agent and wanted.ranges and (shown := marks.get(store, SHOWN)) is not None:
+        numbers = [number for number in numbers if number in (*shown, *wanted.named)]
+    decided = Decided.by(one, numbers)
+    decided.left_out = disputed
+    return decided
+
+
+def reject(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
+    return Decided.by(lambda number: reviewing.reject(store, number, dry_run), wanted.of(_ids(store, "pending")))
+
+
+def undo(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
+    """The latest decision goes first, since two may have changed one rule."""
+    if any(last is None for _, last in wanted.ranges):
+        raise BadInput("bad_arguments", "name the proposals to put back, as in --undo 1-9")
+    decided = {one.id: one.decided_at for one in proposals.list_all(store) if not one.is_open} if wanted else {}
+    numbers = sorted(wanted.of(decided), key=lambda number: (decided.get(number, ""), number), reverse=True)
+    return Decided.by(lambda number: reviewing.undo(store, number, dry_run), numbers)
+
+
+def on_items(store: Store, action: str, wanted: IdList) -> Decided:
+    """`action` is "draft", "keep", "dismiss" or "undo". The result of a draft is its proposal, or None."""
+    actions: dict[str, Callable[[int], Any]] = {
+        "draft": lambda number: teaching.draft_item(store, items.pending(store, number)),
+        "keep": lambda number: teaching.keep_as_advice(store, items.pending(store, number)),
+        "dismiss": lambda number: items.dismiss(store, items.pending(store, number)),
+        "undo": lambda number: _put_back(store, number),
+    }
+    listed = (items.decided(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
+    return Decided.by(actions[action], wanted.of(item.id for item in listed))
+
+
+def _put_back(store: Store, number: int) -> None:
+    """Makes an item pending again, and takes back the advice or the proposal that the person made of it."""
+    item = items.named(store, number)
+    made = proposals.get(store, item.proposal) if item.status == "settled" else None
+    if item.status != "dismissed" and not made:
+        raise BadInput("not_dismissed", f"item {item.id} is {item.status}, not dismissed")
+    if made and made.status == "accepted":
+        reviewing.undo(store, made.id)
+    with store.transaction():
+        if made:
+            queueing.delete(store, made)
+        items.set_status(store, item, "pending")
+
+
+def _ids(store: Store, status: str) -> list[int]:
+    return [one.id for one in proposals.list_all(store, status)]
