@@ -17,6 +17,7 @@ NAMES = (
     "daily",
     "repeats",
     "proving",
+    "history",
     "dashboard",
     "team",
     "similarity",

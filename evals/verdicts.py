@@ -77,7 +77,9 @@ def _held(log: CommitLog, commits: list, rules: list[Rule], breaches: set[str]) 
     for commit, outcomes in commit_replay.replay(log, commits, staged):
         for rule in (rule for rule, outcome in zip(staged, outcomes, strict=True) if outcome.places):
             spoken.add(commit.id[:8])
-            denied |= {commit.id[:8]: rule.slug if commit.at else f"{rule.slug} (a bot's)"} if rule.enforce == "deny" else {}
+            denied |= (
+                {commit.id[:8]: rule.slug if commit.at else f"{rule.slug} (a bot's)"} if rule.enforce == "deny" else {}
+            )
     return {
         "commits": len(commits),
         "wrongly denied": {one: slug for one, slug in denied.items() if one not in breaches},

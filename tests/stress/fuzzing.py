@@ -13,6 +13,7 @@ import signal
 import sys
 import tempfile
 import traceback
+from pathlib import Path
 
 import yaml
 
@@ -23,7 +24,7 @@ from hardwon.model.redaction import redact
 from hardwon.rules import rulefile
 from tests.project import Project
 
-MEMORY = 1500 * 2**20  # bytes of address space
+MEMORY = 1500 * 2**20  # bytes of address space, beyond what the test's own process has taken
 SECONDS = 5  # of CPU time for one input
 
 LINES = [
@@ -181,7 +182,8 @@ def _child(make, target, count, seed, reached, stderr, last):
         os.dup2(stderr.fileno(), 2)
         sys.stderr = open(2, "w", buffering=1, closefd=False)  # noqa: SIM115
         if sys.platform == "linux":
-            resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
+            cap = MEMORY + int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+            resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
         while reached[0] < count:
             signal.setitimer(signal.ITIMER_PROF, SECONDS)
             given = make(random.Random(f"{seed} {reached[0]}"))

@@ -4,16 +4,20 @@ import os
 
 from hardwon.disk.workspace import Workspace
 from hardwon.model.verdict import Match, Verdict
+from hardwon.workflows.branch_report import Report
 
 _LEVELS = {"deny": "error", "ask": "warning", "warn": "warning", "remind": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
-def of_verdict(workspace: Workspace, verdict: Verdict) -> list[str]:
+def of_check(workspace: Workspace, verdict: Verdict, report: Report) -> list[str]:
     found = [(_LEVELS[match.enforce], match.text, match) for match in verdict.matches]
     found += [("notice", by_hand(match), match) for match in verdict.notices]
-    return [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
+    lines = [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
+    lines += [annotation(workspace, "warning", one.title, one.text, one.path) for one in report.weakened]
+    lines += [annotation(workspace, "warning", "Stale", one.text, one.path, one.line) for one in report.stale]
+    return lines + [annotation(workspace, "error", one.rule, one.text, one.path) for one in report.faulty]
 
 
 def by_hand(match: Match) -> str:

@@ -33,6 +33,12 @@ def show(store: Store, learned: Learned, waiting: list[tuple[Proposal, Backtest]
             drafted = f"  (proposal {number})" if number else ""
             quote = one_line(text.replace(f"{store.workspace.root}/", ""), width - 10 - len(drafted))
             output.say(f'  {count:>3}  "{quote}"{drafted}' if kind == "request" else f"  {count:>3}  {quote}{drafted}")
+    if asked := [item for item in items.list_pending(store) if item.kind == "review"][:_REQUESTS]:
+        output.say("\nReviewers keep asking (in how many pull requests)", "bold")
+    for item in asked:
+        output.say(f'  {item.conversations:>3}  "{one_line(item.text, width - 10)}"')
+    for text in learned.stale[:_PROPOSALS]:
+        output.say(one_line(text, 2 * width), "warn")
     if waiting:
         output.say("\nProposed rules", "bold")
     for proposal, tested in waiting[:_PROPOSALS]:
@@ -45,14 +51,14 @@ def show(store: Store, learned: Learned, waiting: list[tuple[Proposal, Backtest]
 
 
 def _read(learned: Learned) -> str:
-    if not learned.files:
+    if not (learned.files or learned.comments):
         return "Found no transcript, instruction file, note or daily log to read."
     counts = ((learned.transcripts, "transcript"), (learned.notes, "note"), (learned.logs, "daily log"))
-    parts = [plural(count, noun) for count, noun in counts if count]
+    parts = [plural(count, noun) for count, noun in (*counts, (learned.comments, "new review comment")) if count]
     if names := learned.instructions:
         more = f" and {len(names) - _FILES:,} more" if len(names) > _FILES else ""
         parts.append(f"{plural(len(names), 'instruction file')}: {', '.join(names[:_FILES])}{more}")
-    return f"Read {', '.join(parts)}"
+    return f"Read {', '.join(parts) or 'nothing new'}"
 
 
 def _repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[int, str, int]]:

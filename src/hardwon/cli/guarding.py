@@ -4,11 +4,12 @@ import json
 import os
 import re
 from contextlib import closing
+from dataclasses import asdict
 from typing import Any
 
 import click
 
-from hardwon.cli import annotations, frame, output
+from hardwon.cli import annotations, frame, job_summary, output
 from hardwon.curate import logged_checks
 from hardwon.db import lookup
 from hardwon.guard import backtest as replaying
@@ -19,7 +20,8 @@ from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import allowances
-from hardwon.workflows import branch_rules, checking, describing
+from hardwon.workflows import checking, describing
+from hardwon.workflows.branch_report import Report
 
 DENIED = 4  # the exit code
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -38,7 +40,11 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 @click.option("--base", default="", metavar="REF", help="With --staged: all changes since the branch left REF.")
 @click.option("--agent", default="", help="Only the rules for this agent.")
 @click.option(
-    "--format", "style", type=click.Choice(["text", "github"]), default="text", help="github annotates a pull request."
+    "--format",
+    "style",
+    type=click.Choice(["text", "github", "markdown"]),
+    default="text",
+    help="github annotates a pull request; markdown suits a CI job's page.",
 )
 @click.option("--exit-code", is_flag=True, help=f"Exit with {DENIED} on deny.")
 @click.option("--log", is_flag=True, help="Record the check under an id.")
@@ -88,20 +94,19 @@ def check(
             verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent)
         for problem in book.broken:
             output.notice("warn", problem)
-    lost = branch_rules.losses(book.workspace, base) if base else []
-    faulty = branch_rules.faults(book.workspace, base) if base else []
-    data = verdict.as_json() | ({"weakened": list(map(vars, lost)), "faulty": list(map(vars, faulty))} if base else {})
-    data["decision"] = "deny" if faulty else verdict.decision
+        report = checking.report_on_branch(book, base) if base else Report()
+    data = verdict.as_json() | (asdict(report) if base else {})
+    data["decision"] = "deny" if report.faulty else verdict.decision
     if log:
         other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
             data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
     if style == "github":
-        lines = [annotations.annotation(book.workspace, "warning", one.title, one.text, one.path) for one in lost]
-        lines += [annotations.annotation(book.workspace, "error", one.rule, one.text, one.path) for one in faulty]
-        output.emit(data, "\n".join(annotations.of_verdict(book.workspace, verdict) + lines))
+        output.emit(data, "\n".join(annotations.of_check(book.workspace, verdict, report)))
+    elif style == "markdown":
+        output.emit(data, job_summary.of_check(verdict, report))
     else:
-        output.emit(data, lambda: _show(verdict, [*lost, *faulty], data))
+        output.emit(data, lambda: _show(verdict, report, data))
     if exit_code and data["decision"] == "deny":
         click.get_current_context().exit(DENIED)
 
@@ -116,7 +121,7 @@ def _input(given: str | None) -> dict[str, object]:
     return found
 
 
-def _show(verdict: Verdict, lost: list[branch_rules.Loss | branch_rules.Fault], data: dict[str, Any]) -> None:
+def _show(verdict: Verdict, report: Report, data: dict[str, Any]) -> None:
     decision, logged = data["decision"], data.get("id")
     style = {"deny": "bad", "none": "good"}.get(decision, "warn")
     output.say("none: no rule objects." if decision == "none" else decision, style)
@@ -133,8 +138,10 @@ def _show(verdict: Verdict, lost: list[branch_rules.Loss | branch_rules.Fault], 
         )
     for match in verdict.notices:
         output.say(f"\n[notice] {match.path}: {annotations.by_hand(match)}", "dim")
-    for one in lost:
-        output.say(f"\n{one.text}", "warn")
+    for changed in report.changed:
+        output.say(f"\n{changed.text}")
+    for text in (one.text for group in (report.weakened, report.stale, report.faulty) for one in group):
+        output.say(f"\n{text}", "warn")
     if logged:
         credit = f" If it kept you from a mistake: hardwon check --save {logged}" * bool(verdict.matches)
         output.say(f"\nLogged as {logged}.{credit}", "dim")

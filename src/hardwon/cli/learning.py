@@ -10,7 +10,9 @@ import click
 from hardwon.cli import first_screen, frame, output, pending_items
 from hardwon.cli.progress import progress_line
 from hardwon.db import calls, items
-from hardwon.inbox import catching_up, item_context, learning, reviewing
+from hardwon.inbox import catching_up, instruction_lines, item_context, learning, reviewing
+from hardwon.inbox.reviews import fetching
+from hardwon.model import id_lists
 from hardwon.model.strings import plural, tokens
 
 
@@ -22,7 +24,14 @@ from hardwon.model.strings import plural, tokens
 @click.option("--dismiss", metavar="IDS", multiple=True, help="Drop pending items.")
 @click.option("--undo", metavar="IDS", multiple=True, help="Make such items pending again.")
 @click.option("--digest", is_flag=True, help="Print your messages, cut short, for a model to find rules in.")
-@click.option("--limit", type=click.IntRange(100), metavar="TOKENS", help="With --digest: its size (30,000).")
+@click.option("--reviews", is_flag=True, help="Also fetch the pull requests' review comments, through your `gh`.")
+@click.option(
+    "--limit",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Tokens of --digest (30,000); comments of --reviews (1,000).",
+)
+@click.option("--conflict", metavar="IDS", multiple=True, help="Note that these instructions contradict each other.")
 @click.option("--model", metavar="NAME", help="Have the items and the digest drafted by claude, codex or command.")
 @click.option("--yes", "-y", is_flag=True, help="With --model: send without asking.")
 @click.option("--dry-run", is_flag=True, help="With --model: print the prompts, and send nothing.")
@@ -30,14 +39,16 @@ def learn(
     paths: tuple[Path, ...],
     pending: bool,
     digest: bool,
+    reviews: bool,
     limit: int | None,
+    conflict: tuple[str, ...],
     model: str | None,
     yes: bool,
     dry_run: bool,
     **decisions: tuple[str, ...],
 ) -> None:
-    """PATHS are transcripts, instruction files, notes, daily logs or folders of them; by default, this project's.
-    IDS is 1 2 3, 1,2, 1-9 or all.
+    """PATHS are transcripts, instruction files, notes, daily logs, review comments or folders of them; by default,
+    this project's. IDS is 1 2 3, 1,2, 1-9 or all.
     """
     if any(decisions.values()) and (paths or pending or digest or model is not None):
         raise click.UsageError("--draft, --keep, --dismiss and --undo take ids and nothing else")
@@ -45,20 +56,27 @@ def learn(
         raise click.UsageError("give --pending, --digest or --model; --model with --dry-run shows what would be sent")
     if dry_run and model is None:
         raise click.UsageError("--dry-run goes with --model")
-    if limit and not digest:
-        raise click.UsageError("--limit goes with --digest")
+    if reviews and (digest or pending):
+        raise click.UsageError("run --reviews first, and then --digest or --pending")
+    if limit and not (reviews or (digest and limit >= 100)):
+        raise click.UsageError("--limit goes with --reviews, or with --digest and at least 100 tokens")
     if any(decisions.values()):
         with frame.store() as store:
             pending_items.decide(store, decisions)
+    elif conflict:
+        with frame.store() as store:
+            opposed = [items.named(store, number) for number in id_lists.parse(conflict, "item").named]
+            instruction_lines.note_contradiction(store, opposed)
+        output.emit({"items": [item.id for item in opposed]}, "`hardwon list instructions` shows them together.")
     elif pending:
         _list_pending(paths)
     elif digest:
         _print_digest(paths, limit)
     else:
-        _learn(paths, model, yes, dry_run)
+        _learn(paths, model, yes, dry_run, (limit or fetching.LIMIT) if reviews else 0)
 
 
-def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool) -> None:
+def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool, comments: int) -> None:
     if model_name is not None:
         from hardwon.cli.model_learning import draft_pending
         from hardwon.inbox.model.calling import Model
@@ -69,7 +87,9 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         with progress_line("Looking for transcripts") as show:
             store = stack.enter_context(frame.store())  # with many rules, opening takes a while too
             store.may_wait = True
+            fetched = fetching.fetch(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
             learned = learning.learn(store, paths, lambda done, total: show(_reading(done, total)))
+            learned.comments += fetched
         output.skipped(learned.skipped)
         if model_name is not None:
             by_model = draft_pending(store, model, yes, dry_run)

@@ -40,5 +40,6 @@ def _tell_sent(sent: sending.Sent) -> None:
     if not frame.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:
-            if note := one["note"] or "A rule in force says it already." * (not one["proposal"]):
+            outcomes = {"known": "A rule in force says it already.", "file": "It is left to the instruction file."}
+            if note := outcomes.get(one["status"]) or one["note"]:
                 output.say(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")

@@ -49,7 +49,7 @@ def show_whole(review: Review) -> None:
 def show_draft(proof: Proof) -> None:
     """Prints the rule or the diff, and its proof."""
     draft = proof.draft
-    if draft.amends:
+    if draft.amends and not draft.retires:
         what = "Changes" if draft.changes else "Confirms"
         output.say(f"  {what} rule:{draft.amends.slug} ({one_line(draft.amends.title, 80)})")
     elif draft.personal:

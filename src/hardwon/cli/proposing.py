@@ -60,7 +60,7 @@ def _tell_lines(found: dict[str, Submitted]) -> None:
         if not one.proof.ok:
             output.say(f"refused  {one_line('; '.join(proposing.problems(name, one)), 2000)}", "bad")
             continue
-        state = f"queued as {one.proposal.id}" if one.proposal else one.status
+        state = f"queued as {one.proposal.id}" if one.proposal else one.status.replace("file", "left to the file")
         proof = " ".join(line for kind, line in one.proof.lines(samples=0) if kind != "sample")
         output.say(f"{state}  {name}: {one_line(one.proof.draft.rule.title)}. {proof}")
         for line in one.proof.history.sample_lines(accepted.SAMPLES) if one.proof.objections else ():

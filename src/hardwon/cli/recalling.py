@@ -32,11 +32,18 @@ def context(
 
 
 @frame.command("list")
-@click.argument("what", default="rules", type=click.Choice(["rules", "lessons", "events"], case_sensitive=False))
+@click.argument(
+    "what", default="rules", type=click.Choice(["rules", "instructions", "lessons", "events"], case_sensitive=False)
+)
 @click.option("--all", "everything", is_flag=True, help="Hide nothing: archived items, loads and firings too.")
 @click.option("--limit", type=click.IntRange(1), help="At most this many.")
 def list_(what: str, everything: bool, limit: int | None) -> None:
     with frame.store() as store:
+        if what == "instructions":
+            from hardwon.cli.instructions import list_instructions
+
+            list_instructions(store, limit)
+            return
         problems = [*store.rulebook.broken, *store.rulebook.warnings] if what == "rules" else []
         if what == "events":
             items = describing.event_list(store, everything, limit)
@@ -62,10 +69,7 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
             one["rule"],
             (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
             *(one[name] for name in ("loads", "saves")),
-            one_line(one["title"], 80)
-            + " (personal)" * one["personal"]
-            + " (overruled)" * bool(one["overruled_by"])
-            + (" (stale)" if one["stale"] else ""),
+            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
         ],
     ),
     "lessons": (

@@ -7,7 +7,7 @@ import click
 from hardwon.cli import frame, output, proofs
 from hardwon.db import items
 from hardwon.db.database import Store
-from hardwon.inbox import deciding, reviewing
+from hardwon.inbox import deciding, following, reviewing
 from hardwon.inbox.deciding import Decided
 from hardwon.inbox.queue import QUICK_CALLS
 from hardwon.inbox.reviewing import Review
@@ -17,6 +17,7 @@ from hardwon.model.id_lists import IdList
 from hardwon.model.rule import ENFORCEMENTS
 from hardwon.model.strings import plural
 from hardwon.rules import rulefile
+from hardwon.rules.listing import ARCHIVE
 
 Words = tuple[str, ...]
 _KEYS = "[a]ccept, [e]dit, [r]eject, [s]kip, [v]iew, [u]ndo, [q]uit"
@@ -40,6 +41,8 @@ def review(
     if both := {*wanted.named} & {*unwanted.named}:
         raise BadInput("bad_arguments", f"proposal {both.pop()} cannot be both accepted and rejected")
     with frame.store() as store:
+        if store.writable and not (wanted or unwanted or back or dry_run):
+            following.settle_decided(store)
         if not (wanted or unwanted or back or shown or dry_run) and output.is_interactive():
             _Dialog(store).run()
             return
@@ -81,7 +84,8 @@ def review(
 
 def _tell(store: Store, accepted: Decided, rejected: Decided, reopened: Decided, dry_run: bool = False) -> None:
     for _, path in accepted.done.values():
-        output.say(f"{output.would(dry_run, 'Wrote', 'write')} {store.workspace.relative(path)}", "good")
+        verbs = ("Archived to", "archive to") if f"/{ARCHIVE}/" in path else ("Wrote", "write")
+        output.say(f"{output.would(dry_run, *verbs)} {store.workspace.relative(path)}", "good")
     for done, planned, decided in (("Accepted", "accept", accepted), ("Rejected", "reject", rejected)):
         if decided.done:
             undoing = "" if dry_run else f" To undo: hardwon review --undo {decided.listed}"

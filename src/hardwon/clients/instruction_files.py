@@ -31,13 +31,13 @@ _DEFAULT_MAX_BYTES = 512 * 1024
 _MAX_FILES = 50
 
 
-def read(client: str, root: str, start: str, before: int) -> str:
-    """The files' text, for a conversation that began in the folder `start`.
+def read(client: str, root: str, start: str, before: int) -> dict[str, str]:
+    """Returns each file's text by its real path, for a conversation that began in the folder `start`.
 
     A file that has changed since `before`, in nanoseconds, is left out, as the client holds an older version.
     """
     paths = _paths(client, root, start)
-    room, texts = _MAX_BYTES.get(client, _DEFAULT_MAX_BYTES), []
+    room, texts = _MAX_BYTES.get(client, _DEFAULT_MAX_BYTES), {}
     for path in paths:
         try:
             if os.stat(path).st_mtime_ns > before:
@@ -51,10 +51,10 @@ def read(client: str, root: str, start: str, before: int) -> str:
         text = "\n".join([first, *(piece.partition("-->")[2] for piece in commented)])
         if text.startswith("---") and "\npaths:" in text.partition("\n---")[0]:
             continue  # loaded only once the agent reads one of those paths
-        texts.append(text)
+        texts[os.path.realpath(path)] = text
         if client in _FOLLOW_IMPORTS and "@" in text and ".md" in text:
             paths += [one for one in _imports(path, text, root) if one not in paths][: max(_MAX_FILES - len(paths), 0)]
-    return "\n".join(texts)
+    return texts
 
 
 def _paths(client: str, root: str, start: str) -> list[str]:

@@ -81,11 +81,15 @@ def _closed(store: Store) -> list[Feature]:
 
 
 def _unused_since(store: Store, since: str) -> list[Rule]:
-    """Personal rules are left out, as another project may use them. Restoring a rule resets its age."""
+    """Personal rules are left out, as another project may use them. So are those that quote a line, which is shown
+    in their place. Restoring a rule resets its age.
+    """
     found = outcomes.list_all(store)
     own = {item.name for item in lookup.in_force(store, "rule") if item.folder == store.workspace.rules}
     unused = [
-        rule for rule in store.rulebook.all() if rule.slug in own and found[f"rule:{rule.slug}"].last_used < since
+        rule
+        for rule in store.rulebook.all()
+        if rule.slug in own and not rule.quote and found[f"rule:{rule.slug}"].last_used < since
     ]
     unused = [rule for rule in unused if outcomes.born(store, rule) <= since]
     entries = history.entries(store, *(f"rule:{rule.slug}" for rule in unused)) if unused else []

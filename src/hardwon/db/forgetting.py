@@ -3,6 +3,8 @@
 import json
 import os
 import sqlite3
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ from hardwon.db.forgotten import GONE
 from hardwon.disk import files
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED, Event
-from hardwon.model.item import count_conversations
+from hardwon.model.item import count_conversations, count_pull_requests
 from hardwon.state.conversation import Conversation
 
 _SHORTEST = 8  # characters; a shorter text would also be found where it is no copy
@@ -54,6 +56,21 @@ def forget_evidence(store: Store, pieces: list[dict[str, Any]]) -> None:
         stand_in.data = {"call": piece.get("call", 0)}
         found[piece["conversation"], piece["text"]] = stand_in
     erase(store, list(found.values()))
+
+
+def forget_comments(store: Store, urls: list[str]) -> None:
+    """Removes the text of review comments. Their addresses stay, so that they are not read again."""
+
+    def scrub(db: sqlite3.Connection) -> None:
+        sql = f"UPDATE comments SET text = '{GONE}', lines = '', suggestion = NULL WHERE url = ?"
+        db.executemany(sql, [(url,) for url in urls])
+        _drop_evidence(db, lambda piece: piece.get("url") not in urls)
+
+    for path in backups.list_all(store.workspace):
+        scrubbing.backup(path, scrub)
+    with store.transaction():
+        scrub(store.db)
+    scrubbing.purge(store)
 
 
 def erase(store: Store, erased: list[Event]) -> None:
@@ -110,7 +127,7 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
         forgotten.add(db, event.problem)
     db.execute(f"UPDATE calls SET error = '{GONE}', causes = '[]' WHERE id = ?", (event.data.get("call"),))
     db.execute("UPDATE messages SET steps = NULL WHERE conversation = ?", (event.conversation,))
-    _drop_evidence(db, event)
+    _drop_evidence(db, partial(_is_other, event))
     for text in texts:
         # The event has only the start of a long command, and the call's details repeat pieces of it.
         same = "conversation = ? AND substr(command, 1, ?) = ?", (event.conversation, len(text), text)
@@ -126,14 +143,14 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
                 )
 
 
-def _drop_evidence(db: sqlite3.Connection, event: Event) -> None:
-    """Takes the event out of what items and proposals cite. An item that has nothing left goes."""
+def _is_other(event: Event, piece: dict[str, Any]) -> bool:
+    if "error" in piece:
+        return event.type != "failure" or piece["conversation"] != event.conversation
+    return "message" not in piece or piece["text"] != event.problem
 
-    def is_kept(piece: dict[str, Any]) -> bool:
-        if "error" in piece:
-            return event.type != "failure" or piece["conversation"] != event.conversation
-        return "message" not in piece or piece["text"] != event.problem
 
+def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[dict[str, Any]], bool]) -> None:
+    """Takes pieces out of what items and proposals cite. An item that has nothing left goes."""
     for table in ("proposals", "items"):
         for number, stored in db.execute(f"SELECT id, evidence FROM {table} WHERE evidence != '[]'").fetchall():
             kept = list(filter(is_kept, pieces := json.loads(stored)))
@@ -142,7 +159,7 @@ def _drop_evidence(db: sqlite3.Connection, event: Event) -> None:
             db.execute(f"UPDATE {table} SET evidence = ? WHERE id = ?", (json.dumps(kept), number))
             if table == "items" and kept:
                 sql = "UPDATE items SET text = ?, conversations = ?, context = '' WHERE id = ?"
-                db.execute(sql, (kept[-1]["text"], count_conversations(kept), number))
+                db.execute(sql, (kept[-1]["text"], count_conversations(kept) or count_pull_requests(kept), number))
             elif table == "items":
                 db.execute("DELETE FROM items WHERE id = ?", (number,))
 

@@ -24,7 +24,8 @@ _PENDING = """FROM items WHERE status = 'pending'
 _UPDATE = """UPDATE items SET text = :text, evidence = :evidence, conversations = :conversations, context = :context,
     at = :at WHERE id = :id"""
 _RANKED = """ORDER BY kind != 'complaint', conversations DESC, kind != 'request', file != '',
-    iif(kind IN ('request', 'failure'), json_array_length(evidence), 0) DESC, iif(file = '', at, '') DESC, id"""
+    iif(kind IN ('request', 'failure', 'review'), json_array_length(evidence), 0) DESC,
+    iif(file = '', at, '') DESC, id"""
 _LOOK_BACK = 200  # calls; later ones can share the item's time
 
 
@@ -100,6 +101,12 @@ def calls_of(store: Store, item: Item) -> list[RecordedCall]:
 def settle(store: Store, item: Item) -> None:
     """A proposal was drafted from it."""
     set_status(store, item, "settled")
+
+
+def settle_quoted(store: Store, quote: str) -> None:
+    """Settles the instruction that a rule now quotes."""
+    sql = "UPDATE items SET status = 'settled' WHERE kind = 'instruction' AND status = 'pending' AND text = ?"
+    store.db.execute(sql, (quote,))
 
 
 def drop_others(store: Store, file: str, folder: str, keys: list[str]) -> None:

@@ -55,3 +55,8 @@ def _proposal(row: sqlite3.Row) -> Proposal:
     proposal.amendment = Amendment(**json.loads(row["amendment"])) if row["amendment"] else None
     proposal.personal = bool(proposal.personal)
     return proposal
+
+
+def has_pending(store: Store, origins: tuple[str, ...]) -> bool:
+    sql = "SELECT 1 FROM proposals WHERE status = 'pending' AND origin IN (SELECT value FROM json_each(?))"
+    return store.db.execute(sql, (json.dumps(origins),)).fetchone() is not None

@@ -63,4 +63,6 @@ def delete(store: Store, proposal: Proposal) -> None:
 
 def _redacted(piece: dict[str, Any]) -> dict[str, Any]:
     """Ids can look like secrets, and stay as they are."""
-    return {name: value if name in ("conversation", "error") else redact_all(value) for name, value in piece.items()}
+    return {
+        name: value if name in ("conversation", "error", "url") else redact_all(value) for name, value in piece.items()
+    }

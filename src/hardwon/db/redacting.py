@@ -14,7 +14,9 @@ from hardwon.model.strings import checksum
 from hardwon.rules.redacting import without_secrets
 
 # Columns and keys that hold ids or times, which can look random.
-_IDS = re.compile(r"(?:id|key|copy|conversation|target|slug|name|stamp|trace|client|day|.*\bat|.*_at|(?:held|turn) .*)")
+_IDS = re.compile(
+    r"(?:id|key|copy|conversation|target|slug|name|stamp|trace|client|url|day|.*\bat|.*_at|(?:held|turn) .*)"
+)
 _NO_TEXT = ("search", "sqlite_", "seen", "committed")  # tables, by the start of their names
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,7 +14,6 @@ from hardwon.model import clock
 LATEST = 300
 _LOOKED_AT = 3000  # commits, since most of the latest can be a bot's
 _BOT = re.compile(r"(?i)\[bot\]|(?:^|[ ._<-])bot\b|dependabot|renovate|github-actions|actions@github|pre-commit-ci")
-_CHUNK = 25
 
 
 @dataclass
@@ -58,15 +57,13 @@ class CommitLog:
     def is_partial(self) -> bool:
         return bool(git.output(self.root, "config", "--get-regexp", r"^remote\..*\.promisor$|partialclone$"))
 
-    def diffs(self, commits: Sequence[Commit]) -> Iterator[tuple[Commit, list[FileDiff] | None]]:
-        """Yields each commit with its files, or with None if the clone lacks them."""
+    def diffs(self, commits: Sequence[Commit]) -> list[tuple[Commit, list[FileDiff] | None]]:
+        """Returns each commit with its files, or with None if the clone lacks them."""
         renames = "-M100%" if self.is_partial else "-M"  # which needs no blob
         options = ["--stdin", "--always", "--root", "-r", "--raw", "-z", renames, "-l200", "--relative", "--no-abbrev"]
-        for start in range(0, len(commits), _CHUNK):
-            chunk = commits[start : start + _CHUNK]
-            listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in chunk))
-            found = parse_raw((listing or "").split("\0")[:-1])
-            yield from ((commit, found.get(commit.id)) for commit in chunk)
+        listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in commits))
+        found = parse_raw((listing or "").split("\0")[:-1])
+        return [(commit, found.get(commit.id)) for commit in commits]
 
     @cached_property
     def missing(self) -> set[str]:

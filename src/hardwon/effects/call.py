@@ -34,6 +34,7 @@ class ResolvedCall:
     staged: Sequence[ChangedFile] | None = None
     is_visiting = False  # the conversation is elsewhere, so only what runs inside this workspace concerns its rules
     is_afterwards = False  # its `edits` have been made already
+    is_past_commit = False  # one of hundreds that are replayed
     deadline = 0.0  # on the monotonic clock; after it no more is judged
     rules: Sequence[Rule] = ()  # those that are being tried on it
     code_searches: dict[str, Any] | None = None  # of those rules; see `matchers.counting`

@@ -61,6 +61,14 @@ class ChangedFile:
     def texts(self) -> tuple[str, str]:
         return self._read()
 
+    @cached_property
+    def added(self) -> str:
+        """Returns the lines that the change adds."""
+        from collections import Counter
+
+        before, after = (Counter(text.split("\n")) for text in self.texts)
+        return "\n".join(line for line, _ in after.items() - before.items() if after[line] > before[line])
+
     def below(self, prefix: str) -> ChangedFile:
         """As a workspace in that folder names it."""
         if not prefix:

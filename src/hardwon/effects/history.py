@@ -21,6 +21,10 @@ class History:
         """Whether one step of `requires` is done, in the worktree at `root`. Edits count only in `counted` globs."""
         return False
 
+    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+        """Returns what is gone from the project, in words, if none of these steps can be taken any more."""
+        return ""
+
     def stale_by(self) -> list[str]:
         """Returns the files whose change undid a success, as far as `met` has found any."""
         return []

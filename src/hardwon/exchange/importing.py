@@ -26,7 +26,7 @@ from hardwon.model.strings import one_line
 from hardwon.rules import rulefile
 
 _PROVENANCE = ("imported_from", "imported_id", "imported_at", "imported_commit", "import_hash")
-_UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source")  # a change in these alone is no update
+_UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source", "quote")  # alone, no update
 Json = dict[str, Any]
 
 
@@ -175,6 +175,7 @@ class _Taking:
 
     def _with_provenance(self, rule: Rule, name: str) -> Rule:
         fields = {"source": "import"} | {key: value for key, value in rule.fields.items() if key not in _PROVENANCE}
+        fields.pop("quote", None)  # it is a line of another project
         if earlier := {key: rule.fields[key] for key in _PROVENANCE if key in rule.fields}:
             before = fields.get("imported_before")
             fields["imported_before"] = [*(before if isinstance(before, list) else []), earlier]

@@ -16,6 +16,7 @@ from hardwon.exchange.existing_rules import project_rules
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import TYPES, Rule
 from hardwon.model.strings import printable
+from hardwon.recall.known_text import KnownText
 from hardwon.rules.rulebook import Rulebook
 
 DEFAULT_FILE = "AGENTS.md"
@@ -46,10 +47,17 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     destinations.check(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read(path, name)
+    written = KnownText({os.path.realpath(path): without_block(old.decode("utf-8-sig", "replace"))})
+    own = [rule for rule in own if not _is_there(rule, written, workspace.root)]
     new = _with_block(old, "\n".join([_HEAD, "", *map(_item, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
     return Synced(name, [rule.slug for rule in own], new != old)
+
+
+def _is_there(rule: Rule, written: KnownText, root: str) -> bool:
+    """Whether the file's own lines say the rule already."""
+    return written.has_quote(os.path.join(root, rule.source), rule.quote) if rule.quote else written.has_rule(rule)
 
 
 def without_block(text: str) -> str:

@@ -1,10 +1,15 @@
 """Replays rules over past commits, each as one turn that wrote its files and committed them."""
 
+import multiprocessing
+import os
 import shlex
+import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from hardwon.disk import git
@@ -23,6 +28,7 @@ from hardwon.model.tool_call import ToolCall
 from hardwon.model.verdict import Match, Unknown
 
 _PLACES = 3  # that are kept of one rule in one commit
+_CHUNK, _MAX_WORKERS, _ALONE_SECONDS = 10, 2, 0.3
 _MAX_MESSAGE = 20_000  # characters
 
 
@@ -42,13 +48,32 @@ def replayable(rule: Rule) -> Rule:
 
 
 def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> Iterator[tuple[Commit, list[Outcome]]]:
-    """Yields each commit with an outcome for each rule. Only files that some rule covers are read."""
+    """Yields each commit with an outcome for each rule. Once that proves slow, several processes share the rest."""
+    workers, start = min(os.cpu_count() or 1, _MAX_WORKERS), time.monotonic()
+    chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
+    # A server's thread must not fork.
+    may_share = workers > 1 and threading.current_thread() is threading.main_thread()
+    log.missing  # noqa: B018  (found once, before the workers copy it)
+    while chunks and not (may_share and time.monotonic() - start > _ALONE_SECONDS):
+        yield from _replayed(log, rules, chunks.pop(0))
+    if chunks:
+        with suppress(OSError), multiprocessing.Pool(workers) as pool:  # a sandbox may forbid its semaphores
+            for found in pool.imap(partial(_replayed, log, rules), chunks[:]):
+                chunks.pop(0)
+                yield from found
+    for chunk in chunks:
+        yield from _replayed(log, rules, chunk)
+
+
+def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) -> list[tuple[Commit, list[Outcome]]]:
+    """Only files that some rule covers are read."""
+    found = []
     reader = _Reader(log)
     for commit, diffs in log.diffs(commits):
         files = reader.files(diffs or [])
         call = ResolvedCall(ToolCall(_line(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
-        call.history = NoConversation(History(), [file.names[0] for file in files])
+        call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
         concerned = [rule for rule in rules if diffs is None or _is_concerned(rule, files)]
         verdict = evaluate(concerned, call)
         outcomes = {id(rule): Outcome(True, diffs is None) for rule in concerned}
@@ -57,7 +82,8 @@ def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> 
         for match in verdict.matches:
             if len(places := outcomes[id(match.rule)].places) < _PLACES:
                 places.append(_place(match, files))
-        yield commit, [outcomes.get(id(rule), Outcome()) for rule in rules]
+        found.append((commit, [outcomes.get(id(rule), Outcome()) for rule in rules]))
+    return found
 
 
 class _Reader:

@@ -12,6 +12,7 @@ from hardwon.model.verdict import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.disk.leftovers import Leftovers
     from hardwon.disk.workspace import Workspace
     from hardwon.effects.call import ResolvedCall
     from hardwon.effects.target import Target
@@ -35,6 +36,11 @@ class LiveHistory(History):
 
     def stale_by(self) -> list[str]:
         return self._stale_by
+
+    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+        from hardwon.guard.requirements import impossible
+
+        return impossible(self._leftovers, steps)
 
     def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
@@ -114,6 +120,12 @@ class LiveHistory(History):
                 files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
                 file.path = path
         return within_budget(files)
+
+    @cached_property
+    def _leftovers(self) -> Leftovers:
+        from hardwon.disk.leftovers import Leftovers
+
+        return Leftovers(self.workspace.root, committed=True)  # or deleting a script would lift the rule
 
     @cached_property
     def _turn(self) -> Turn:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
+    from hardwon.disk.leftovers import Leftovers
     from hardwon.disk.workspace import Workspace
     from hardwon.disk.worktree import Worktree
     from hardwon.state.conversation import Conversation
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 _LOGS = ("nohup.out", ".log", ".pid")
 _DATA = (".out", ".err", ".tmp", ".jsonl", ".db", ".sqlite", ".sqlite3", "-wal", "-shm", "-journal")
 _REPORTING = ("report", "coverage", "junit", "result")
+_INTERPRETERS = ("bash", "sh", "python", "python3", "node", "ruby", "tsx")
 _MAX_REPORTS = 2000
 _DEFAULT_BRANCHES = ("origin/HEAD", "main", "master")
 
@@ -135,6 +137,30 @@ class Requirements:
         if parent and name.startswith(f"{parent}/"):
             return "/" in name.removeprefix(f"{parent}/")
         return bool(git.names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
+
+
+def impossible(leftovers: Leftovers, steps: list[tuple[str, list[str]]]) -> str:
+    """Returns what is gone, in words, if none of the steps can be taken any more."""
+    found = [_gone(leftovers, sort, value) for sort, values in steps for value in values]
+    return found[0] if all(found) else ""
+
+
+def path_of_step(sort: str, value: str) -> str:
+    """Returns the file or folder that a step of `requires` needs, or empty."""
+    from hardwon.disk.leftovers import named_path
+
+    if sort in ("read", "changed"):
+        return named_path(value if "/" in value or "*" in value else f"/{value}")
+    words = value.split()
+    script = words[1] if words[0] in _INTERPRETERS and words[1:] else words[0]
+    return named_path(script) if sort != "tool" and "/" in script and "*" not in script else ""
+
+
+def _gone(leftovers: Leftovers, sort: str, value: str) -> str:
+    if not (path := path_of_step(sort, value)):
+        return leftovers.gone_task(value.split()) if sort in ("command", "ran") else ""
+    is_there = os.path.lexists(os.path.join(leftovers.root, path)) or ("/" not in value and leftovers.has_below(path))
+    return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
 
 
 def proofs(workspace: Workspace, root: str) -> Memory:

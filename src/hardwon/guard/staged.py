@@ -38,6 +38,9 @@ class NoConversation(History):
             raise Unknown
         return any(globs.matches(values, name) for name in self.names) or self.live.met(sort, values, counted, root)
 
+    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+        return self.live.gone(steps)
+
     def asked(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown
 

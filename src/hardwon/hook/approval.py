@@ -141,7 +141,7 @@ def _text(shown: _Shown, command: OwnCommand) -> str:
     draft, lines = shown.proof.draft, shown.proof.lines()
     question = f"Put {shown.name} in force{' in all your projects' * draft.personal}?"
     if draft.amends:
-        question = f"Change rule:{draft.amends.slug} by {shown.name}?"
+        question = f"{'Retire' if draft.retires else 'Change'} rule:{draft.amends.slug} by {shown.name}?"
     is_first = [kind == "result" or line == shown.proof.verdict_in_words for kind, line in lines]
     results = [line for (_, line), first in zip(lines, is_first, strict=True) if first]
     rest = [one for one, first in zip(lines, is_first, strict=True) if not first]

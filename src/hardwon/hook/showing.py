@@ -23,10 +23,18 @@ def show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via
         if lists_titles:
             agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
         if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
-            budget, room = book.config.budget, max(hook.room, 1)
-            _give(
-                hook, book, choosing.choose(book, scored, budget, hook.agents, room, _instructions(hook), titles), via
-            )
+            budget, room, known = book.config.budget, max(hook.room, 1), _instructions(hook)
+            # A rule whose line the agent has is shown only when the agent reaches its scope.
+            unwanted = [slug for slug in scored if via != "action" or scored[slug] < choosing.ALWAYS]
+            quoted = _quoted(book, known, unwanted + [row[0] for row in titles]) if known else set()
+            scored = {slug: score for slug, score in scored.items() if slug not in quoted}
+            titles = [row for row in titles if row[0] not in quoted]
+            _give(hook, book, choosing.choose(book, scored, budget, hook.agents, room, known, titles), via)
+
+
+def _quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
+    root = book.workspace.root
+    return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
 
 
 def _give(hook: HookContext, book: Rulebook, choice: choosing.Choice, via: str) -> None:
@@ -48,8 +56,8 @@ def _instructions(hook: HookContext) -> KnownText | None:
     from hardwon.clients import instruction_files
 
     read_at = hook.agent.context_began or time.time_ns()
-    if not (text := instruction_files.read(moment.client, hook.workspace.root, moment.origin or moment.cwd, read_at)):
+    if not (texts := instruction_files.read(moment.client, hook.workspace.root, moment.origin or moment.cwd, read_at)):
         return None
     from hardwon.recall.known_text import KnownText
 
-    return KnownText(text)
+    return KnownText(texts)

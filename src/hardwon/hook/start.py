@@ -1,14 +1,17 @@
 """At the start, and after a compaction: the standing rules and notes for the agent, and news for the person."""
 
+import os
 import time
 
-from hardwon.db import database, notes, notices, proposals, rule_versions
+from hardwon.db import database, marks, notes, notices, proposals, rule_versions
 from hardwon.db.database import Store
+from hardwon.disk import reflog
 from hardwon.hook import lapses, nudging, repeats
 from hardwon.hook.context import HookContext
 from hardwon.model.hook_event import MARK
-from hardwon.model.strings import one_line, plural
+from hardwon.model.strings import checksum, one_line, plural
 from hardwon.recall import choosing
+from hardwon.rules import listing
 from hardwon.workflows import background, opening
 
 NOTES_BYTES = 3000
@@ -69,9 +72,25 @@ def _notes(store: Store, room: int) -> str:
     )
 
 
+def _tell_stale(hook: HookContext, store: Store) -> None:
+    """Looks for stale rules if a rule, a quoted file or git's index or HEAD has changed since the last look."""
+    workspace, book = store.workspace, store.rulebook
+    if workspace.checkout is None or not book.size:
+        return
+    paths = [os.path.join(workspace.root, name) for name in book.quoted_files()]
+    paths += [os.path.join(workspace.checkout.git, "index")]
+    stamp = checksum(book.stamp, reflog.mark(workspace.checkout), list(map(listing.of_file, paths)))
+    if marks.get(store, mark := f"stale as of {workspace.root}") != stamp:
+        from hardwon.inbox import following
+
+        hook.notify([one_line(one.text, 300) for one in following.propose_changes(store)[:NEWS_LINES]])
+        marks.put(store, mark, stamp)
+
+
 def _news(hook: HookContext, store: Store) -> None:
     if store.writable:
         repeats.at_start(hook, store)
+        _tell_stale(hook, store)
     if waiting := proposals.count_pending(store):
         hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.db import call_ids, events, marks, messages, repeats
+from hardwon.db import call_ids, comments, events, marks, messages, repeats
 from hardwon.db.database import Store
+from hardwon.model.strings import checksum
 
 LATEST_CALLS = 20_000  # that a draft is tried on, until `review` has tried it on all
 _MARK = "repeats as of"
@@ -42,6 +43,21 @@ def with_repeats(store: Store) -> None:
         for source in (Requests(store), Failures(store)):
             Inbox(store).take(source, LATEST_CALLS)
         marks.put(store, _MARK, [stamp[0], repeats.stamp(store)[1]])
+
+
+def with_reviews(store: Store) -> None:
+    """Groups the review comments, if there are new ones or new decisions on them."""
+    if not (store.writable and (count := comments.count(store))):
+        return
+    from hardwon.inbox import decisions
+
+    stamp = [count, checksum(sorted(decisions.read(store.workspace))), repeats.stamp(store)[1]]
+    if stamp != marks.get(store, "reviews as of"):
+        from hardwon.inbox.queue import Inbox
+        from hardwon.inbox.sources.reviews import Reviews
+
+        Inbox(store).take(Reviews(store))
+        marks.put(store, "reviews as of", stamp)
 
 
 def may_find_repeats(store: Store) -> bool:

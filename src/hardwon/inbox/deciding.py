@@ -6,10 +6,11 @@ from typing import Any
 
 from hardwon.db import items, marks, proposals, queueing
 from hardwon.db.database import Store
-from hardwon.inbox import reviewing, teaching
+from hardwon.inbox import decisions, reviewing, teaching
 from hardwon.model import id_lists
 from hardwon.model.errors import BadInput
 from hardwon.model.id_lists import IdList
+from hardwon.model.item import Item
 
 SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to what the person saw
 
@@ -92,11 +93,20 @@ def on_items(store: Store, action: str, wanted: IdList) -> Decided:
     actions: dict[str, Callable[[int], Any]] = {
         "draft": lambda number: teaching.draft_item(store, items.pending(store, number)),
         "keep": lambda number: teaching.keep_as_advice(store, items.pending(store, number)),
-        "dismiss": lambda number: items.dismiss(store, items.pending(store, number)),
+        "dismiss": lambda number: _dismiss(store, items.pending(store, number)),
         "undo": lambda number: _put_back(store, number),
     }
     listed = (items.decided(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
     return Decided.by(actions[action], wanted.of(item.id for item in listed))
+
+
+def _dismiss(store: Store, item: Item) -> None:
+    items.dismiss(store, item)
+    decisions.add(store.workspace, _shared(store, item))
+
+
+def _shared(store: Store, item: Item) -> dict[str, str]:
+    return decisions.of_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
 
 
 def _put_back(store: Store, number: int) -> None:
@@ -111,6 +121,7 @@ def _put_back(store: Store, number: int) -> None:
         if made:
             queueing.delete(store, made)
         items.set_status(store, item, "pending")
+        decisions.remove(store.workspace, _shared(store, item))
 
 
 def _ids(store: Store, status: str) -> list[int]:

@@ -11,7 +11,7 @@ from hardwon.model.strings import one_line
 _MAX_COMMAND = 400  # characters shown of each
 _MAX_EDIT = 200
 _MAX_PATHS = 5
-_OF_EVIDENCE = ("text", "at", "conversation", "event", "message")
+_OF_EVIDENCE = ("text", "at", "conversation", "event", "message", "url", "comment")
 
 
 def describe(store: Store, item: Item) -> dict[str, Any]:
@@ -36,9 +36,9 @@ def describe(store: Store, item: Item) -> dict[str, Any]:
 
 
 def samples(item: Item, count: int = 3) -> list[str]:
-    """Returns other wordings of a request, the latest first, each on one line."""
+    """Returns other wordings of a request or a review comment, the latest first, each on one line."""
     said = (one_line(piece["text"], 120) for piece in reversed(item.evidence) if piece["text"] != item.text)
-    return list(dict.fromkeys(said))[:count] if item.kind == "request" else []
+    return list(dict.fromkeys(said))[:count] if item.kind in ("request", "review") else []
 
 
 def _call(recorded: RecordedCall) -> str:

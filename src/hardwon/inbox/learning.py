@@ -7,13 +7,14 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.clients.claude import notes
-from hardwon.db import items, proposals
+from hardwon.db import comments, items, proposals
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
-from hardwon.inbox import catching_up
+from hardwon.inbox import catching_up, following
 from hardwon.inbox.capture import transcript_import
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.queue import Inbox
+from hardwon.inbox.reviews import reading
 from hardwon.inbox.sources.files import FileSource
 from hardwon.inbox.sources.instructions import Instructions
 from hardwon.inbox.sources.logs import Logs
@@ -23,7 +24,7 @@ from hardwon.model.errors import BadInput
 _PROSE = (".md", ".mdc", ".markdown", ".txt")
 _TRANSCRIPTS = (".jsonl", ".zst", ".json", ".db", ".sqlite")
 # A file's kind is one of these, or the name of the client whose transcript it is.
-_INSTRUCTIONS, _NOTE, _LOG = "instructions", "note", "log"
+_INSTRUCTIONS, _NOTE, _LOG, _COMMENTS = "instructions", "note", "log", "comments"
 _DOCUMENTS: dict[str, type[FileSource]] = {_INSTRUCTIONS: Instructions, _NOTE: Notes, _LOG: Logs}
 
 File = tuple[Path, str]  # with its kind
@@ -41,8 +42,10 @@ class Learned:
     instructions: list[str] = field(default_factory=list)
     notes: int = 0
     logs: int = 0
+    comments: int = 0
     counts: dict[str, int] = field(default_factory=dict)
     skipped: list[dict[str, object]] = field(default_factory=list)
+    stale: list[str] = field(default_factory=list)
     proposed: int = 0
     pending: int = 0
 
@@ -50,28 +53,42 @@ class Learned:
 def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int], None] | None = None) -> Learned:
     """With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all."""
     sources = [found for path in paths for found in _sources(path)] if paths else _own(store.workspace)
-    transcripts = [(path, kind) for path, kind in sources if kind not in _DOCUMENTS]
+    transcripts = [(path, kind) for path, kind in sources if kind not in (*_DOCUMENTS, _COMMENTS)]
+    exports = [path for path, kind in sources if kind == _COMMENTS]
     documents: dict[str, File] = {}
     for path, kind in sources:
         if kind in _DOCUMENTS:
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
     learned, waiting = Learned(), proposals.count_pending(store)
+    learned.comments = sum(comments.put(store, reading.read_file(path)) for path in exports)
     learned.transcripts = transcript_import.catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
     catching_up.with_corrections(store, catching_up.LATEST_CALLS)
     catching_up.with_repeats(store)
+    catching_up.with_reviews(store)
+    following.add_quotes(store)
+    learned.stale = [one.text for one in following.propose_changes(store)]
+    following.settle_decided(store)
     store.checkpoint()
-    learned.files = learned.transcripts + len(learned.instructions) + learned.notes + learned.logs
+    learned.files = learned.transcripts + len(learned.instructions) + learned.notes + learned.logs + len(exports)
     learned.proposed, learned.pending = max(0, proposals.count_pending(store) - waiting), items.count_pending(store)
     return learned
 
 
 def refresh_items(store: Store) -> list[dict[str, object]]:
     """Brings the items up to date with the project's documents and with what the hook saw. Returns what was skipped."""
+    skipped = refresh_documents(store)
+    catching_up.with_repeats(store)
+    catching_up.with_reviews(store)
+    return skipped
+
+
+def refresh_documents(store: Store) -> list[dict[str, object]]:
     learned = Learned()
     if store.writable:
         _read_documents(store, _own_documents(store.workspace), learned, is_alone=False)
-        catching_up.with_repeats(store)
+        following.propose_changes(store)
+        following.settle_decided(store)
     return learned.skipped
 
 
@@ -120,11 +137,15 @@ def _sources(path: Path) -> list[File]:
         return [(path, _INSTRUCTIONS)]
     if path.suffix.lower() in _PROSE:
         return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
+    if reading.is_export(path):
+        return [(path, _COMMENTS)]
     if client := _client_of(path):
         return [(path, client)]
     if not path.stat().st_size:
         return []
-    raise BadInput("unknown_format", f"{path}:1: neither Markdown nor a transcript of a client that Hardwon knows")
+    raise BadInput(
+        "unknown_format", f"{path}:1: neither Markdown, review comments nor a transcript of a client that Hardwon knows"
+    )
 
 
 def _walk(folder: Path) -> list[Path]:

@@ -77,6 +77,8 @@ def next_step(submitted: Submitted) -> str:
             f"Queued as proposal {submitted.proposal.id}. It is not in force until the person approves it:"
             f" hardwon review --accept {submitted.proposal.id}"
         )
+    if submitted.status == "file":
+        return "Its line cannot be enforced, so it is left to the instruction file, and nothing was queued."
     if submitted.status == "outbox":
         return f"{outbox.WAITING} Then the person can approve it in a terminal: hardwon review"
     if submitted.status == "known" and (amended := submitted.proof.draft.amends):

@@ -7,11 +7,13 @@ from typing import Any
 from hardwon.db import items, proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.guard import examples
+from hardwon.inbox import decisions
+from hardwon.inbox.documents import quotes
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof.known import Known, amendment_of
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.inbox.sources import Source
-from hardwon.model.item import Item, count_conversations, joined
+from hardwon.model.item import Item, count_conversations, joined, quote_of
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum
@@ -20,13 +22,15 @@ QUICK_CALLS = 500  # replayed where somebody waits; `review` replays the rest
 # Nobody asked for these drafts, so one that the proof disputes is not shown.
 _UNASKED = ("correction", "instructions", "log", "request", "failure")
 # These come again only if the rule that they became has gone since.
-_RENEWABLE = ("lesson", "import")
+_RENEWABLE = ("lesson", "import", "stale", "retirement")
+_KEYED = ("import", "stale", "retirement")  # only its key tells that one was proposed before
 _LEAST_ASKED = 0.1  # of the conversations in which a reminder would speak up
 
 
 @dataclass
 class Submitted:
-    """`status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven" or "proven".
+    """`status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven", "proven" or
+    "file" (its line cannot be enforced, and is left to the instruction file).
 
     `proposal` is the one that holds the draft, or that was rejected.
     """
@@ -68,6 +72,7 @@ class Inbox:
         beside: Callable[[], None] = lambda: None,
     ) -> list[Submitted]:
         """Proves the drafts, and queues those that pass. `beside` runs first in the same transaction."""
+        self._add_quotes(drafts)
         new = [draft for draft in drafts if not self._is_in_force(draft)]
         proofs = dict(zip(map(id, new), prove(self.store, new, latest, self.known) if new else [], strict=True))
         found = [
@@ -84,6 +89,13 @@ class Inbox:
                 self._settle(one)
         return found
 
+    def _add_quotes(self, drafts: Sequence[Draft]) -> None:
+        """Gives each draft from a line of a tracked instruction file that line, as its `quote`."""
+        cited = [(draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _line(draft))]
+        tracked = quotes.tracked(self.store.workspace.root, (file for _, (file, _) in cited))
+        for draft, (file, quote) in cited:
+            draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
+
     def _is_in_force(self, draft: Draft) -> bool:
         is_new = draft.is_found and not draft.amends and draft.origin not in _RENEWABLE
         return is_new and self.known.in_force(draft.rule) is not None
@@ -91,7 +103,7 @@ class Inbox:
     def _queue(self, proof: Proof) -> tuple[str, Proposal | None]:
         draft, new = proof.draft, _proposal(proof.draft)
         # An import keeps its place beside a rule that it repeats, for the person to choose.
-        alike = proof.earlier if not draft.is_found else [] if draft.origin == "import" else self.known.earlier(draft)
+        alike = proof.earlier if not draft.is_found else [] if draft.origin in _KEYED else self.known.earlier(draft)
         stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
         earlier = list({one.id: one for one in stored if one}.values())
         if waiting := next((one for one in earlier if one.status == "pending" and _covers(one, new, draft)), None):
@@ -114,8 +126,12 @@ class Inbox:
     def _settle(self, submitted: Submitted) -> None:
         draft = submitted.proof.draft
         is_answered = submitted.status not in ("unproven", "disputed")
+        if submitted.status == "file":
+            decisions.add(self.store.workspace, decisions.of_evidence(self.store.workspace, draft.all_evidence))
         for item in draft.items:
-            if is_answered and draft.origin == "correction" and draft.rule.is_advice and submitted.proposal:
+            if submitted.status == "file":
+                items.dismiss(self.store, item)
+            elif is_answered and draft.origin == "correction" and draft.rule.is_advice and submitted.proposal:
                 item.proposal = submitted.proposal.id  # an agent may yet find a matcher for it
                 self._keep(item)
             elif is_answered:
@@ -148,12 +164,28 @@ def storable(draft: Draft) -> Rule:
     return rule.with_fields(examples={side: cases for side, cases in kept.items() if cases})
 
 
+def _line(draft: Draft) -> tuple[str, str] | None:
+    """Returns the file and the text of the first instruction that a draft comes from."""
+    found = [(item.file, item.quote) for item in draft.items if item.kind == "instruction"]
+    if draft.origin == "instructions":
+        found += [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in draft.evidence]
+    return next(iter(found), None)
+
+
 def _status(proof: Proof) -> str:
     if not proof.ok:
         return "unproven"
-    if proof.draft.amends and not proof.draft.changes and proof.draft.origin != "import":
+    if proof.draft.amends and not proof.draft.changes and proof.draft.origin not in ("import", "retirement"):
         return "known"
+    if _is_left_to_file(proof.draft):
+        return "file"
     return "disputed" if proof.draft.origin in _UNASKED and _is_disputed(proof) else "proven"
+
+
+def _is_left_to_file(draft: Draft) -> bool:
+    """Advice would only repeat a line that the client loads."""
+    is_only_lines = all(item.kind == "instruction" for item in draft.items) and not draft.evidence
+    return draft.by_model and draft.rule.is_advice and bool(draft.rule.quote) and is_only_lines and not draft.amends
 
 
 def _is_disputed(proof: Proof) -> bool:
@@ -167,7 +199,8 @@ def _proposal(draft: Draft) -> Proposal:
     rule = storable(draft)
     if not draft.amends and "source" not in rule.fields:
         files = [item.file for item in draft.items if item.kind == "instruction" and not item.file.startswith("/")]
-        rule = rule.with_fields(source=[*files, draft.origin][0])
+        reviews = ["review" for piece in draft.all_evidence if "url" in piece]
+        rule = rule.with_fields(source=[*files, *reviews, draft.origin][0])
     key = draft.key or f"{draft.origin} {checksum(rule.slug, rule.title, rule.body, rule.fields, draft.personal)}"
     target = f"rule:{draft.amends.slug}" if draft.amends else draft.lesson
     new = Proposal(rule, draft.origin, key, joined([], draft.all_evidence), target, draft.note, personal=draft.personal)

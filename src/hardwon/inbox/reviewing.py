@@ -1,13 +1,14 @@
 """The inbox: what waits for a person, and their decisions."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
 from hardwon import matchers
-from hardwon.db import archiving, file_transaction, history, lessons, lookup, proposals, queueing, rule_changes
+from hardwon.db import archiving, file_transaction, history, items, lessons, lookup, proposals, queueing, rule_changes
 from hardwon.db.database import Store
 from hardwon.db.file_transaction import FileTransaction
-from hardwon.inbox import prior_mistakes
+from hardwon.inbox import decisions, prior_mistakes
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.proof import backtests, soundness
@@ -52,11 +53,15 @@ class Review:
 
     @property
     def level(self) -> str:
+        if self.proof.draft.retires:
+            return "retire"
         return "advice" if self.rule.is_advice else self.rule.enforce
 
     @property
     def stops(self) -> str:
         """Returns what the rule watches, or what the amendment changes, in words."""
+        if self.proposal.origin in ("stale", "retirement"):
+            return "; ".join(piece["text"] for piece in self.proposal.evidence)
         if self.proof.draft.amends:
             return "changes: " + "; ".join(changes.in_words(self.proof.draft.changes))
         return "; or ".join(map(matchers.describe, self.rule.entries))
@@ -69,6 +74,8 @@ class Review:
             return plural(pulls, "pull request")
         if conversations := count_conversations(pieces):
             return plural(conversations, "conversation")
+        if self.proposal.origin in ("stale", "retirement"):
+            return "stale rule"
         return str(next((one["source"] for one in pieces if one.get("source")), self.proposal.origin))
 
     def as_json(self) -> dict[str, Any]:
@@ -134,11 +141,14 @@ def accept(
         rule = draft.rule
         kind, _, target = proposal.target.partition(":")
         lesson = lessons.get(store, target) if kind == "lesson" else None
-        done_by: dict[str, Any] = {
-            "proposal": proposal.id,
-            "replaced": settle_conflicts(changing, rule, replace, proposal.amends),
-        }
-        if draft.amends:
+        replaced = [] if draft.retires else settle_conflicts(changing, rule, replace, proposal.amends)
+        done_by: dict[str, Any] = {"proposal": proposal.id, "replaced": replaced}
+        if draft.retires:
+            item = lookup.find(store, rule.slug, "rule")
+            path = os.path.join(
+                store.workspace.root, archiving.move(changing, item, True, proposal.note).dest_path or ""
+            )
+        elif draft.amends:
             reason = proposal.note or f"proposal {proposal.id}, from {proposal.origin}"
             done = rule_changes.amend(changing, target, Change.between(draft.amends, rule), reason, "", **done_by)
             rule, path = done.rule, done.file.path
@@ -151,6 +161,10 @@ def accept(
             lessons.update(store, lesson)
             history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
         answer(store, proposal, rule)
+    if not dry_run:
+        decisions.add(store.workspace, decisions.of_proposal(store.workspace, proposal, is_accepted=True))
+        if rule.quote:
+            items.settle_quoted(store, rule.quote)
     return rule, path
 
 
@@ -174,6 +188,7 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal.status = "rejected"
         if not dry_run:
             queueing.put(store, proposal)
+            decisions.add(store.workspace, decisions.of_proposal(store.workspace, proposal, is_accepted=False))
     return proposal
 
 
@@ -183,10 +198,15 @@ def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal = _find(store, name)
         if proposal.status == "pending":
             raise BadInput("not_rejected", f"proposal {proposal.id} was not decided; it still waits")
-        if proposal.status == "accepted":
+        shared = decisions.of_proposal(store.workspace, proposal, proposal.status == "accepted")
+        if proposal.status == "accepted" and proposal.origin == "retirement":
+            item = lookup.find(store, proposal.amends, "rule", prefer_archived=True)
+            archiving.move(changing, item, False, f"accepting proposal {proposal.id} was undone")
+        elif proposal.status == "accepted":
             _reverse(changing, proposal)
         proposal.status = "pending"
         queueing.put(store, proposal)
+        decisions.remove(store.workspace, [] if dry_run else shared)
     return proposal
 
 

@@ -15,7 +15,7 @@ from hardwon.inbox.proof.proving import Proof, prove, require_proven
 from hardwon.inbox.queue import Inbox, Submitted
 from hardwon.model.errors import BadInput
 from hardwon.model.event import Event
-from hardwon.model.field_table import RULE_FIELDS
+from hardwon.model.field_table import RECORDED, RULE_FIELDS
 from hardwon.model.item import REPEATED, Item
 from hardwon.model.proposal import Proposal
 from hardwon.model.redaction import redact
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_SENTENCE = 2000
 # The fields that a person may give beside the sentence.
-FIELDS = {name: field for name, field in RULE_FIELDS.items() if name not in ("created", "confidence", "source")}
+FIELDS = {name: field for name, field in RULE_FIELDS.items() if name not in RECORDED}
 LIST_SHAPES = ("words", "globs", "patterns", "regexes")
 
 

@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from hardwon.effects.changed_file import ChangedFile
     from hardwon.effects.target import Target
     from hardwon.matchers.contract import Prefilters
 
@@ -78,6 +79,8 @@ def holds(searches: list[Any], target: Target) -> bool:
         return False
     if not file.whole or file.lost_after:
         raise Unknown
+    if target.call.is_past_commit and not _may_have_gained(searches, file):
+        return False
     counts = counting.Counts("code", searches, target, file)
     for gained in counts.unmoved(counts.gained()):
         target.line = counting.first_new_line(file, spans(searches, gained, file.names[0], file.texts[1]))
@@ -89,6 +92,16 @@ def describe(searches: list[Any]) -> str:
     return "with code like " + values.either(one if isinstance(one, str) else json.dumps(one) for one in searches)
 
 
+def _may_have_gained(searches: list[Any], file: ChangedFile) -> bool:
+    """Cheap check for a replay: False if the new lines hold no word of any search. It spares most files the parser."""
+    added = set(_WORD.findall(file.added))
+    for search in searches:
+        is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
+        if not (is_plain and _words(search) and added.isdisjoint(_words(search))):
+            return True
+    return False
+
+
 def _nodes(search: Any, name: str, text: str) -> list[Any]:
     return syntax_trees.find(search, name, text) if all(word in text for word in _words(search)) else []
 
@@ -97,6 +110,8 @@ def _words(search: Any) -> list[str]:
     """Names that every match holds, which spare most edits the parser."""
     if isinstance(search, dict) and isinstance(search.get("rule"), dict):
         search = search["rule"]
+    if isinstance(search, dict) and (whole := re.fullmatch(r"\^([A-Za-z_]\w+)\$", str(search.get("regex")), re.ASCII)):
+        return [whole[1]]
     text = search.get("pattern") if isinstance(search, dict) else search
     return _names_in(text) if isinstance(text, str) else []
 

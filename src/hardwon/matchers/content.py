@@ -37,6 +37,8 @@ def holds(patterns: list[str], target: Target) -> bool:
         return False
     file = target.file
     counting.need_context(patterns, file)
+    if target.call.is_past_commit and not counting.may_gain(patterns, file):
+        return False
     counts = counting.Counts("content", patterns, target, file)
     for gained in counts.unmoved(counts.gained()):
         target.line = counting.first_new_line(file, spans(patterns, gained, "", file.texts[1]))

@@ -70,7 +70,8 @@ class Counts:
         file, counted = self.file, self.file.counted[side]
         if file.is_unread:
             raise Unknown(limit="the files of this change are too large to read them all")
-        if self._key not in counted and self.field == "code" and len(self.target.beside) > _MANY_FILES:
+        is_many = len(self.target.beside) > _MANY_FILES and not self.target.call.is_past_commit
+        if self._key not in counted and self.field == "code" and is_many:
             _measure_in_parallel(self.target)
         if self._key not in counted:
             tests = {self._key: (self.field, self.value)}
@@ -158,6 +159,11 @@ def prefilters(kind: str, patterns: list[str]) -> Prefilters:
 def need_context(patterns: list[str], file: ChangedFile) -> None:
     if file.is_excerpt and _spans_lines(patterns):
         raise Unknown
+
+
+def may_gain(patterns: list[str], file: ChangedFile) -> bool:
+    """Cheap check for a replay: False if no new line has a word of the patterns."""
+    return _spans_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
 
 
 def text_of(target: Target) -> str:

@@ -62,7 +62,10 @@ def holds(required: list[Any], target: Target) -> bool:
     missing, unknown = [], None
     for one in required:
         try:
-            missing += [] if _is_met(one, target) else [one]
+            if not _is_met(one, target):
+                if gone := target.call.history.gone(steps([one])):
+                    raise Unknown(limit=f"it requires {gone}, which is gone")
+                missing.append(one)
         except Unknown as error:
             unknown = error
     if unknown and not missing:

@@ -118,8 +118,10 @@ _ROWS = (
     Field("created", "Created", "date", "", "a date"),
     Field("confidence", "Confidence", "number", 0.9, "the base confidence, from 0 to 1"),
     Field("source", "Source", "text", "", "where the rule came from"),
+    Field("quote", "Quote", "text", "", "the line of the instruction file `source` that it was drafted from"),
 )
 # fmt: on
 FIELDS = {field.name: field for field in _ROWS}
 RULE_FIELDS = {field.name: field for field in _ROWS if field.top}
+RECORDED = ("created", "confidence", "source", "quote")  # Hardwon fills these in
 ENTRY_FIELDS = {field.name: field for field in _ROWS if field.kinds}

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from hardwon.model.errors import BadInput
 from hardwon.model.strings import one_line
 
-OPTIONS = ("--accept", "--reject", "--undo", "--show", "--keep", "--dismiss", "--draft")
+OPTIONS = ("--accept", "--reject", "--undo", "--show", "--keep", "--dismiss", "--draft", "--conflict")
 _PART = re.compile(r"(?:proposal:|item:)?#?(\d{1,17})(?:[-–]#?(\d{1,17}))?|all")
 
 

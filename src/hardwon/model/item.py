@@ -3,9 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from hardwon.model.redaction import redact
+
 REPEATED = ("request", "failure")  # the kinds that come from several conversations
 MAX_WAITING = 50  # of each of those kinds
 MAX_EVIDENCE = 50
+MAX_TEXT = 2000  # characters
 
 
 @dataclass
@@ -17,6 +20,7 @@ class Item:
     complaint    the person says that `rule` was wrong to stop a call; `calls` holds it, and it must pass
     note         one of Claude Code's feedback notes, or a note in `.learnings/` or a daily log
     request      what the person asked for or reported in several conversations
+    review       what reviewers asked for in several pull requests, which `conversations` counts
     failure      one error that the agent met in several conversations
 
     `key` identifies it when it is found again. `status` is "pending", "settled", "dismissed" or, for a correction that
@@ -55,6 +59,11 @@ class Item:
         return f"event:{self.event}" if self.event else "conversations" if self.evidence else "teach"
 
     @property
+    def quote(self) -> str:
+        """Returns an instruction's line, without the code block that it introduces."""
+        return quote_of(self.text)
+
+    @property
     def spread(self) -> str:
         """Returns how widely it came up, or empty if only once."""
         noun = "pull requests" if self.kind == "review" else "conversations"
@@ -66,10 +75,19 @@ class Item:
         return self.evidence or [{"text": self.text, "source": self.source}]
 
 
+def clipped(text: str) -> str:
+    text = redact(text)  # first, so that the cut leaves no half of a secret
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
+
+
 def joined(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Returns the evidence of both, without repeats. Where that is too much, the first piece and the latest stay."""
     pieces = list({_identity(piece): piece for piece in (*old, *new)}.values())
     return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
+
+
+def quote_of(text: str) -> str:
+    return " ".join(text.partition("\n```")[0].split())
 
 
 def count_conversations(evidence: list[dict[str, Any]]) -> int:

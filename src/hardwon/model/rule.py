@@ -49,6 +49,7 @@ class Rule(Record):
     created: str
     confidence: float
     source: str
+    quote: str
 
     def __init__(self, slug: str, title: str, body: str = "", fields: dict[str, Any] | None = None) -> None:
         self.slug = slug

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import cached_property
 
 TYPE_CHECKING = False
@@ -18,8 +19,9 @@ class KnownText:
     A text must start and end where a clause does, so "Use npm" is not found in "Never use npm".
     """
 
-    def __init__(self, text: str) -> None:
-        self._folded = text.casefold()
+    def __init__(self, texts: dict[str, str]) -> None:
+        """`texts` are by the files' real paths."""
+        self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
         self._vocabulary = set(_plain_words(self._folded))
 
     def may_have(self, text: str) -> bool:
@@ -34,6 +36,10 @@ class KnownText:
             self._words.startswith(words, start) and self._marked.startswith("|", start + len(words))
             for start in self._starts.get(words[:_KEY], ())
         )
+
+    def has_quote(self, path: str, quote: str) -> bool:
+        """A quote has lost its markup, so for a line of one of these files its words are enough."""
+        return self.may_have(quote) if os.path.realpath(path) in self._paths else self.has(quote)
 
     def has_rule(self, rule: Rule) -> bool:
         return self.has(f"{rule.title} {rule.body}") or (self.has(rule.title) and self.has(rule.body))

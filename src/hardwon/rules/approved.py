@@ -38,11 +38,11 @@ def hold(workspace: Workspace, texts: dict[str, str]) -> None:
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     """Takes these files as they are, since the person changed or confirmed them."""
-    log, texts, paths = _log(workspace), held(workspace), set(paths)
+    log, paths = _log(workspace), set(paths)
     for path in paths:
         log.set(path, None)
     log.save()
-    if not paths.isdisjoint(texts):
+    if not paths.isdisjoint(texts := held(workspace)):
         hold(workspace, {path: text for path, text in texts.items() if path not in paths})
 
 

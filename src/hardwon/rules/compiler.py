@@ -32,6 +32,7 @@ CREATE TABLE files (
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, title, narrow) WITHOUT ROWID;
 CREATE TABLE titles (slug TEXT PRIMARY KEY, advice, scoped, line) WITHOUT ROWID;
+CREATE TABLE quotes (slug TEXT PRIMARY KEY, source, quote) WITHOUT ROWID;
 CREATE TABLE postings (kind TEXT, term TEXT, slug, weight, PRIMARY KEY (kind, term, weight, slug)) WITHOUT ROWID;
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
@@ -59,7 +60,7 @@ def build(
     known = dict(db.execute("SELECT path, stat FROM files"))
     gone = json.dumps([path for path, stat in known.items() if path not in wanted or wanted[path][0] != stat])
     of_gone = "FROM files WHERE path IN (SELECT value FROM json_each(?))"
-    for table in ("postings", "briefs", "titles", "unindexed"):
+    for table in ("postings", "briefs", "titles", "quotes", "unindexed"):
         db.execute(f"DELETE FROM {table} WHERE slug IN (SELECT slug {of_gone} AND active)", (gone,))
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
@@ -176,6 +177,8 @@ def _add(
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?, ?)", brief)
     title = (slug, rule.is_advice, bool(rule.scope), storable(rule.title_line))
     db.execute("INSERT INTO titles VALUES (?, ?, ?, ?)", title)
+    if rule.quote:
+        db.execute("INSERT INTO quotes VALUES (?, ?, ?)", (slug, storable(rule.source), storable(rule.quote)))
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
         _post(db, kind, slug, dict.fromkeys(map(storable, prefilters.index_words(choices)), 1.0))

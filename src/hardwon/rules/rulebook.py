@@ -108,6 +108,14 @@ class Rulebook:
         recent = f"WHERE slug IN (SELECT slug FROM files WHERE active AND changed > {since:d})"
         return self._query(sql.format(recent)) if self.last_change > since else []
 
+    def quotes(self, slugs: list[str]) -> list[tuple[str, str, str]]:
+        """Returns the slug, source and quote of those rules that have one."""
+        sql = "SELECT * FROM quotes WHERE slug IN (SELECT value FROM json_each(?))"
+        return self._query(sql, quick_json.dumps(slugs))
+
+    def quoted_files(self) -> list[str]:
+        return [source for (source,) in self._query("SELECT DISTINCT source FROM quotes ORDER BY 1")]
+
     def has(self, kind: str) -> bool:
         return kind in self._head["prefilters"]
 

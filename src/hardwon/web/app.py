@@ -11,7 +11,7 @@ from starlette.types import ASGIApp
 from hardwon.disk.workspace import Workspace
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.rules.rulebook import Rulebook
-from hardwon.web import inbox, overview, pending_items, request_context, rule_editing, rule_page, rules
+from hardwon.web import inbox, instructions, overview, pending_items, request_context, rule_editing, rule_page, rules
 from hardwon.web.access import Access
 from hardwon.web.rendering import templates
 
@@ -25,6 +25,7 @@ _ROUTES = [
     ("POST", "/inbox/{number}", inbox.decide),
     ("POST", "/items/{number}", pending_items.change),
     ("POST", "/items", pending_items.change),
+    ("GET", "/instructions", instructions.show),
     ("GET", "/rules", rules.show),
     ("POST", "/rules", rules.change),
     ("GET", "/rules/{slug:path}", rule_page.show),

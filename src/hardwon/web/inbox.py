@@ -124,7 +124,8 @@ def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:
         raise BadInput("bad_arguments", "a proposal can be accepted or rejected")
     editor.require_version(form)
     rule, _ = reviewing.accept(store, proposal.id, _edited(proposal, editor.stored, editor.typed), "replace" in form)
-    return Message(f"Accepted {_quoted(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
+    done = "Retired" if proposal.origin == "retirement" else "Accepted"
+    return Message(f"{done} {_quoted(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
 def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Card:

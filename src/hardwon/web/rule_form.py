@@ -10,7 +10,7 @@ from typing import Any
 
 from hardwon.matchers import entries, when
 from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS, FIELDS, RULE_FIELDS, WHENS, WRITES, Field
+from hardwon.model.field_table import ENTRY_FIELDS, FIELDS, RECORDED, RULE_FIELDS, WHENS, WRITES, Field
 from hardwon.model.rule import SHORT_FORM, Rule
 from hardwon.model.strings import printable
 from hardwon.rules import fields
@@ -19,7 +19,7 @@ from hardwon.web import boxes
 
 MAX_TITLE = 2000
 MAX_ENTRIES = 200
-_NOT_SETTINGS = ("enforce", "match", "examples", "created", "confidence", "source")
+_NOT_SETTINGS = ("enforce", "match", "examples", *RECORDED)
 SETTINGS = {name: field for name, field in RULE_FIELDS.items() if not field.kinds and name not in _NOT_SETTINGS}
 EXAMPLES = {
     "match": Field("must_match", "Must match", "patterns", [], "calls that break the rule, such as `npm install`"),

@@ -3,46 +3,22 @@
 import os
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass
 
 from hardwon.disk import git
 from hardwon.disk.workspace import FOLDER, Workspace
+from hardwon.inbox import drift, instruction_lines
+from hardwon.inbox.documents.quotes import Lines
 from hardwon.inbox.proof import soundness
+from hardwon.matchers import describe
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.rules import configfile, rulefile, weakening
+from hardwon.rules.changes import differences, in_words
 from hardwon.rules.listing import ARCHIVE
+from hardwon.rules.rulebook import Rulebook
+from hardwon.workflows.branch_report import Changed, Fault, Loss, Stale
 
 _RULES = f"{FOLDER}/rules/"
-
-
-@dataclass
-class Fault:
-    rule: str
-    path: str
-    problems: list[str]
-
-    @property
-    def text(self) -> str:
-        return f"This branch leaves rule:{self.rule} faulty: {'; '.join(self.problems)}"
-
-
-@dataclass
-class Loss:
-    """`change` is "removed", "broken" or "weakened"."""
-
-    rule: str
-    title: str
-    path: str
-    change: str
-    reasons: list[str]
-
-    @property
-    def text(self) -> str:
-        verb = {"removed": "removes", "broken": "breaks", "weakened": "weakens"}[self.change]
-        return f"This branch {verb} rule:{self.rule} ({self.title})" + f": {'; '.join(self.reasons)}" * bool(
-            self.reasons
-        )
 
 
 def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
@@ -52,6 +28,48 @@ def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
         with suppress(BadInput):  # it is new, or was not in force
             rule = rulefile.parse(git.text(root, f"{base}:./{path}"), _slug(path), path)[0]
             found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
+    return found
+
+
+def changes(workspace: Workspace, base: str) -> list[Changed]:
+    """Returns the rules that the branch adds or changes, and that can be read."""
+    root, found = workspace.outermost.root, []
+    for path in _changed(root, start := _fork(root, base)):
+        if isinstance(new := _read(root, path), Rule):
+            level, watched = "advice" if new.is_advice else new.enforce, "; or ".join(map(describe, new.entries))
+            try:
+                old = rulefile.parse(git.text(root, f"{start}:./{path}"), new.slug, path)[0]
+                change, words = "changed", "; ".join(in_words(differences(old, new)))
+            except BadInput:
+                change, words = "added", f"{level} on {watched}" if watched else level
+            examples = sum(map(len, new.examples.values()))
+            found += [Changed(new.slug, new.title, path, change, words, examples)] if words else []
+    return found
+
+
+def made_stale(book: Rulebook, base: str) -> list[Stale]:
+    """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
+    workspace, paths = book.workspace, book.files()
+    root, start = workspace.root, _fork(workspace.root, base)
+    rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
+    lines = Lines.on_disk(root, {rule.source for rule in rules if rule.quote})
+    sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
+    before = Lines({name: git.text(root, f"{start}:./{name}") for name in sources})
+    had = "".join(f"/{name}/\n" for name in git.names(root, "ls-tree", "-rz", "--name-only", start) or ())
+    touched = git.output(root, "diff", "--unified=0", start, "--", "*package.json", "*akefile", "*.mk") or ""
+
+    def was_there(what: str) -> bool:
+        name = what.split("`")[1]
+        return f"/{name}/" in had if what.startswith("`") else name in touched
+
+    found, own = [], {one.rule for one in changes(workspace, base)}
+    for one in drift.find(root, rules, lines):
+        named = [*(f"`{path}`" for path in one.gone), *one.tasks]
+        if (one.has_lost_quote and before.find(one.rule.quote)) or any(map(was_there, named)) or one.rule.slug in own:
+            found.append(Stale(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
+    for file, mention in instruction_lines.stale_mentions(root, lines):
+        if was_there(mention.what):
+            found.append(Stale("", file, mention.line, f"{file}:{mention.line} is stale: {mention.words}"))
     return found
 
 

@@ -15,6 +15,7 @@ from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
 from hardwon.workflows import precedence
+from hardwon.workflows.branch_report import Report
 
 MAX_RELATED = 10
 
@@ -45,6 +46,13 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
     also = branch_rules.of_base(book.workspace, base) if base else {}
     with closing(Scopes(book)) as scopes:
         return precedence.settled(scopes.chain(), judge_diff(scopes, base, whole, also))
+
+
+def report_on_branch(book: Rulebook, base: str) -> Report:
+    from hardwon.workflows.branch_rules import changes, faults, losses, made_stale
+
+    workspace = book.workspace
+    return Report(changes(workspace, base), losses(workspace, base), faults(workspace, base), made_stale(book, base))
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:

@@ -18,6 +18,7 @@ from hardwon.db import backups, brains, database, failed_jobs, marks, search
 from hardwon.db.database import Store
 from hardwon.disk.workspace import Workspace
 from hardwon.guard import examples
+from hardwon.inbox import following, instruction_lines
 from hardwon.inbox.capture import messages
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.model import clock
@@ -129,6 +130,14 @@ def _of_contents(store: Store) -> Iterator[Check]:
     secrets = [Finding("secrets", left, "hardwon doctor --redact")] if redacting.may_hold_secrets(store) else []
     yield Check("database:secrets", "No secret is stored", secrets)
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
+    lines = instruction_lines.lines_of(store)
+    drifted = [Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_changes(store)]
+    yield Check("rules:stale", "Rules fit their lines and the code", drifted)
+    named = [
+        (f"{file}:{one.line}", one.words) for file, one in instruction_lines.stale_mentions(store.workspace.root, lines)
+    ]
+    gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
+    yield Check("instructions:stale", "Instruction files name what is there", gone)
     curating = not unused.is_exempt(store)
     window = f"unused in the last {unused.window(store)} features"
     idle = f"unused in {unused.IDLE_DAYS} days of work"

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hardwon.disk import files, git
 
+MAX_BYTES = 500_000
 _NAMES = ["agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md"]
 _NAMES += [".cursorrules", ".windsurfrules", ".clinerules", "copilot-instructions.md"]
 # Read even if git does not track them: CLAUDE.local.md is meant to be ignored, and a new project has no commit yet.

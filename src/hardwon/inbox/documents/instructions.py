@@ -8,14 +8,13 @@ from pathlib import Path
 
 from hardwon.disk import files
 from hardwon.inbox.documents import directives
-from hardwon.inbox.documents.instruction_files import folder_of, is_vendored
+from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_of, is_vendored
 from hardwon.inbox.documents.passages import Passage, passages
 from hardwon.inbox.drafting.folder_limit import limited
 from hardwon.inbox.grammar import draft
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import MATCHING, Rule
 
-MAX_BYTES = 500_000
 MAX_FILES = 50
 _IMPORT = re.compile(r"(?<![^\s(])@([^\s`]+)")
 _CODE = re.compile(r"`[^`]*`")
@@ -68,7 +67,7 @@ def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found:
     for passage in passages(text):
         if globs:
             passage.heading = " > ".join(filter(None, [f"For the files {globs}", passage.heading]))
-        found.lines.append(_line(real, folder, passage, can_draft=not globs))
+        found.lines.append(line_of(real, folder, passage, can_draft=not globs))
         for name in _IMPORT.findall(_CODE.sub("", passage.text)):
             found.named.append(named := path.parent / name.rstrip(".,;:)"))
             imported = _importable(named, allowed)
@@ -102,7 +101,7 @@ def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
         return None
 
 
-def _line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
+def line_of(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
     parts = passage.cells or (passage,)
     drafted = [one for part in parts for one in _rules(part)] if can_draft and not passage.conditional else []
     rules = [one for rule, _ in drafted if (one := limited(rule, folder))]

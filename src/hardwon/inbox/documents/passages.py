@@ -97,10 +97,14 @@ class Passage:
         return sentence
 
 
+def without_own_block(markdown: str) -> str:
+    """Returns the text with empty lines in place of its front matter and of the block that `sync` writes."""
+    return _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), markdown)
+
+
 def passages(markdown: str) -> list[Passage]:
     """Front matter, comments and Hardwon's own block are left out."""
-    markdown = _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), markdown)
-    tokens = MarkdownIt("commonmark").enable("table").parse(markdown)
+    tokens = MarkdownIt("commonmark").enable("table").parse(without_own_block(markdown))
     found: list[Passage] = []
     headings: dict[str, str] = {}  # by tag, "h1" to "h6"
     lists: list[tuple[str, str]] = []  # for each open list, its context and the text that it stands under

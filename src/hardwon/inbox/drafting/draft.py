@@ -92,6 +92,11 @@ class Draft:
         return self.origin not in ("agent", "model", "teach")
 
     @property
+    def retires(self) -> bool:
+        """Whether accepting it archives the rule that it `amends`."""
+        return self.origin == "retirement"
+
+    @property
     def changes(self) -> dict[str, dict[str, Any]]:
         """`from` and `to` of each part that an amendment changes."""
         return changes.differences(self.amends, self.rule) if self.amends else {}
@@ -104,6 +109,8 @@ class Draft:
     @property
     def text(self) -> str:
         """What a person approves: the rule file, or the diff."""
+        if self.retires:
+            return f"Retire rule:{self.rule.slug}: its file moves to the archive."
         return self.diff or rulefile.render(self.rule).rstrip()
 
     @property
@@ -166,7 +173,7 @@ def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
         raise BadInput("bad_rule", f"{name}:{layout.front.line('match')}: match: text matches nothing; {hint}")
     if not any(map(str.isalnum, layout.title)):
         raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
-    kept = {key: value for key, value in rule.fields.items() if key.strip().lower() not in _WORDING}
+    kept = {key: value for key, value in rule.fields.items() if key.strip().lower() not in (*_WORDING, "quote")}
     return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.shortened(kept))
 
 

@@ -10,7 +10,8 @@ _PROPOSING = """\
 ## Proposing
 `hardwon propose FILE...` (`-` reads stdin) proves drafts and queues them; mend what it refuses. With \
 `--keep-going` it queues those that pass. Cite what a draft answers in its front matter: `because: [item:3, \
-message:12]`, with ids from `hardwon learn --pending` and `--digest`. To change a rule, add `--amend SLUG` and give \
+message:12]`, with ids from `hardwon learn --pending` and `--digest`. A draft about code that cites a review comment \
+must match the lines commented on. To change a rule, add `--amend SLUG` and give \
 only the fields that change, with examples. Only the person puts a draft in force."""
 
 

@@ -3,21 +3,23 @@
 import json
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
 from hardwon.model.strings import one_line, storable
 
+_NUMBERS = {"type": "array", "items": {"type": "integer"}}
 _RULE = {
     "type": "object",
-    "properties": {"file": {"type": "string"}, "items": {"type": "array", "items": {"type": "integer"}}},
+    "properties": {"file": {"type": "string"}, "items": _NUMBERS},
     "required": ["file", "items"],
     "additionalProperties": False,
 }
 SCHEMA = {
     "type": "object",
-    "properties": {"rules": {"type": "array", "items": _RULE}},
-    "required": ["rules"],
+    "properties": {"rules": {"type": "array", "items": _RULE}, "contradictions": {"type": "array", "items": _NUMBERS}},
+    "required": ["rules", "contradictions"],
     "additionalProperties": False,
 }
 MAX_RULES = 500
@@ -32,10 +34,13 @@ class Answered:
     numbers: list[int]
 
 
-def read(answer: str) -> list[Answered]:
-    """The JSON may be bare, in a code fence or among prose. Raises BadInput if there is none of the right shape."""
-    rules = _rules(answer if answer.lstrip().startswith(("{", "`")) else _THINKING.sub("", answer))
-    if rules is None:
+def read(answer: str) -> tuple[list[Answered], list[list[int]]]:
+    """Returns the rules, and the numbers of items that contradict each other.
+
+    The JSON may be bare, in a code fence or among prose. Raises BadInput if there is none of the right shape.
+    """
+    whole = _json(answer if answer.lstrip().startswith(("{", "`")) else _THINKING.sub("", answer))
+    if (rules := whole.get("rules")) is None:
         begins = f"it begins: {one_line(redact(answer[:2000]), 80)}" if answer.strip() else "it is empty"
         raise BadInput("bad_answer", f'the model\'s answer is not JSON of the form {{"rules": [...]}}; {begins}')
     if len(rules) > MAX_RULES:
@@ -44,19 +49,23 @@ def read(answer: str) -> list[Answered]:
     for place, rule in enumerate(rules, 1):
         if not isinstance(rule, dict) or not isinstance(rule.get("file"), str):
             raise BadInput("bad_answer", f"rule {place} of the model's answer has no `file` that is text")
-        named = rule["items"] if isinstance(rule.get("items"), list) else [rule.get("items")]
-        numbers = [int(str(one)) for one in named if re.fullmatch(r"[0-9]{1,6}", str(one))]
-        found.append(Answered(storable(rule["file"]), list(dict.fromkeys(numbers))))
-    return found
+        found.append(Answered(storable(rule["file"]), _numbers(rule.get("items"))))
+    opposed = whole.get("contradictions")
+    return found, list(map(_numbers, opposed[:MAX_RULES])) if isinstance(opposed, list) else []
 
 
-def _rules(answer: str) -> list[object] | None:
+def _numbers(given: object) -> list[int]:
+    named = given if isinstance(given, list) else [given]
+    return list(dict.fromkeys(int(str(one)) for one in named if re.fullmatch(r"[0-9]{1,6}", str(one))))
+
+
+def _json(answer: str) -> dict[str, Any]:
     decoder = json.JSONDecoder(strict=False)  # small models put real line breaks in strings
     for _, start in zip(range(_TRIES), _START.finditer(answer), strict=False):
         try:
-            rules = decoder.raw_decode(answer, start.start())[0].get("rules")
+            whole: dict[str, Any] = decoder.raw_decode(answer, start.start())[0]
         except (ValueError, RecursionError):
             continue
-        if isinstance(rules, list):
-            return rules
-    return None
+        if isinstance(whole.get("rules"), list):
+            return whole
+    return {}

@@ -1,11 +1,12 @@
 """Has a model draft a batch of items. A draft that is refused or disputed goes back once."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 from hardwon.db.database import Store
-from hardwon.inbox import grammar
+from hardwon.inbox import grammar, instruction_lines
 from hardwon.inbox.drafting import citing
 from hardwon.inbox.drafting.draft import Draft, as_advice
 from hardwon.inbox.model import answer
@@ -42,7 +43,7 @@ class Drafter:
     def draft(self, batch: Batch, progress: Callable[[str], None]) -> Iterator[list[Drafted]]:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
-        first = self._proven(self._ask(self._prompts.first(batch)), numbered)
+        first = self._proven(self._ask(self._prompts.first(batch), numbered), numbered)
         good = [one for one in first if one.proof.ok and not one.proof.objections]
         disputed = [one for one in first if one.proof.ok and one.proof.objections]
         failed = [one for one in first if not one.proof.ok and not one.proof.was_rejected]
@@ -57,7 +58,7 @@ class Drafter:
             return
         progress(f"Sending back {plural(len(back), 'draft')} that the proof refused or disputed ...")
         try:
-            answers = self._ask(self._prompts.retry(again, list(map(_faults, back))))
+            answers = self._ask(self._prompts.retry(again, list(map(_faults, back))), again)
         except BadInput:
             yield disputed
             raise
@@ -72,9 +73,13 @@ class Drafter:
         last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
         yield [one for one in last if one.proof.ok] + self._as_advice([one for one in last if not one.proof.ok])
 
-    def _ask(self, prompt: str) -> list[answer.Answered]:
+    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[answer.Answered]:
         self.calls += 1
-        return answer.read(self._model.ask(prompt))
+        rules, contradictions = answer.read(self._model.ask(prompt))
+        for numbers in contradictions:
+            with suppress(BadInput):  # they are no instructions
+                instruction_lines.note_contradiction(self._store, [numbered[one] for one in numbers if one in numbered])
+        return rules
 
     def _proven(self, answers: list[answer.Answered], numbered: dict[int, Item]) -> list[Drafted]:
         drafts = []

@@ -1,6 +1,7 @@
 """`learn --model`: pending items and the digest go to a model in batches, and its proven drafts are queued."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hardwon.db import items, messages
+from hardwon.db import comments, items, messages
 from hardwon.db.database import Store
 from hardwon.inbox import digest
 from hardwon.inbox.model.calling import Model
@@ -46,18 +47,17 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
     try:
         for place, batch in enumerate(batches, 1):
             progress(f"Batch {place} of {len(batches)}: {in_words([batch])} ...")
-            said = [int(one["id"].removeprefix("message:")) for one in batch.messages]
-            said += [piece["message"] for item in batch.items for piece in item.evidence if "message" in piece]
 
-            def mark_sent(batch: Batch = batch, said: list[int] = said) -> None:
+            def mark_sent(batch: Batch = batch) -> None:
                 items.mark_sent(store, batch.items)
-                messages.mark_sent(store, said)
+                messages.mark_sent(store, _numbers(batch, "message"))
+                comments.mark_sent(store, _numbers(batch, "comment"))
 
             for proven in drafter.draft(batch, progress):
                 for one in Inbox(store).submit([one.draft for one in proven], latest=0, beside=mark_sent):
                     draft = one.proof.draft
                     facts = {"items": [item.id for item in draft.items], "proposal": one.proposal and one.proposal.id}
-                    sent.drafted.append(facts | {"title": draft.rule.title, "note": draft.note})
+                    sent.drafted.append(facts | {"title": draft.rule.title, "note": draft.note, "status": one.status})
             sent.items, sent.messages = sent.items + len(batch.items), sent.messages + len(batch.messages)
     except BadInput as error:
         kept = f" (kept {plural(len(sent.drafted), 'draft')}; run it again for the rest)" * bool(sent.drafted)
@@ -67,6 +67,13 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
 
 
 def in_words(batches: list[Batch]) -> str:
-    said = sum(len(batch.messages) for batch in batches)
-    listed = plural(sum(len(batch.items) for batch in batches), "item")
-    return f"{listed}, {plural(said, 'message')} that you typed" if said else listed
+    kinds = Counter(one["id"].partition(":")[0] for batch in batches for one in batch.messages)
+    parts = [plural(sum(len(batch.items) for batch in batches), "item")]
+    parts += [f"{plural(kinds['message'], 'message')} that you typed"] if kinds["message"] else []
+    return ", ".join(parts + ([plural(kinds["comment"], "review comment")] if kinds["comment"] else []))
+
+
+def _numbers(batch: Batch, kind: str) -> list[int]:
+    """Returns the ids of the messages, or of the comments, that a batch shows."""
+    found = [int(one["id"].partition(":")[2]) for one in batch.messages if one["id"].startswith(kind)]
+    return found + [piece[kind] for item in batch.items for piece in item.evidence if kind in piece]

@@ -46,6 +46,8 @@ class Known:
                 for name in ("scope", "triggers") if draft.by_model else ():
                     if both := list(dict.fromkeys([*getattr(merged, name), *getattr(new, name)])):
                         chosen[name] = both
+                if new.quote and not old.quote:
+                    chosen |= {"source": new.source, "quote": new.quote}
                 return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
 

@@ -9,7 +9,7 @@ from hardwon.db import call_ids
 from hardwon.db.database import Store
 from hardwon.disk.commit_log import CommitLog
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof import accepted, backtests, existing, folders, item_calls, soundness
+from hardwon.inbox.proof import accepted, backtests, commented, existing, folders, item_calls, soundness
 from hardwon.inbox.proof.accepted import Accepted
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.cited import Cited
@@ -76,6 +76,8 @@ class Proof:
     def verdict(self) -> str:
         if self.disputes:
             return "disputed"
+        if self.draft.retires:
+            return "proven"
         is_tried = (self.history.concerned and self.history.tried >= _ENOUGH) or self.calls_tried >= _ENOUGH
         return "proven" if self.ok and (is_tried or self.cited.preceded or self.cited.both) else "untried"
 
@@ -132,6 +134,7 @@ class Proof:
             "body": draft.rule.body,
             "draft": draft.rule.fields,
             "amends": draft.amends and draft.amends.slug,
+            "retires": draft.retires,
             "changes": draft.changes,
             "diff": draft.diff,
             "personal": draft.personal,
@@ -141,6 +144,8 @@ class Proof:
     def lines(self, samples: int = 3) -> list[tuple[str, str]]:
         """The proof in words. Each line comes with its kind: "result", "sample", "warning" or "problem"."""
         rule, lines = self.draft.rule, list[tuple[str, str]]()
+        if self.draft.retires and self.ok:
+            return lines
         if self.ok and (self.disputes or not rule.is_advice):
             lines.append(("warning" if self.disputes else "result", self.verdict_in_words))
         if asked := self.cited.in_words(rule.is_advice):
@@ -171,7 +176,7 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
     """
     known = known or Known(store)
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
-    readable = [proof for proof in proofs if not proof.draft.problems]
+    readable = [proof for proof in proofs if not (proof.draft.problems or proof.draft.retires)]
     for proof in readable:
         _compare(proof, known)
     for proof, conflicts in zip(readable, known.conflicts([proof.draft for proof in readable]), strict=True):
@@ -185,9 +190,12 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
             evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
             proof.too_broad = _is_too_broad(store, backtest, evidence)
             first_hits = call_ids.first_by_conversation(store, backtest.hits)
-            proof.cited = Cited.of(joined([], evidence), first_hits, replayed(backtest.actions))
+            on_lines = len(commented.matched(proof.draft.rule, evidence := joined([], evidence)))
+            proof.cited = Cited.of(evidence, first_hits, replayed(backtest.actions), on_lines)
         weigh(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.is_found]
+    for proof in written:
+        proof.problems += commented.problems(proof.draft.rule, proof.draft.all_evidence)
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
         answering = [proof for proof in written if item in proof.draft.items]
         checked = item_calls.problems(store, item, [proof.draft.rule for proof in answering])

@@ -6,7 +6,7 @@ Each message is a vector of its terms and of the agent's next steps. A group is 
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from hardwon.inbox.history import Message
 from hardwon.inbox.repeats import steps, wording
@@ -26,10 +26,11 @@ _MAX_GROUPS = 300
 class Space:
     """The messages as vectors. A feature weighs more the fewer messages have it."""
 
-    def __init__(self, messages: list[Message]) -> None:
+    def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
+        """`subject` gives a message's terms."""
         self.next_steps = {one: _next_steps(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
-        subjects = {one: wording.subject(one.text) for one in messages}
+        subjects = {one: subject(one) if subject else wording.subject(one.text) for one in messages}
         self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
         self.vectors = {one: self._vector(subjects[one], self.next_steps[one]) for one in messages}
         self._having: defaultdict[str, list[Message]] = defaultdict(list)

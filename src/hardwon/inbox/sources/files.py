@@ -9,9 +9,6 @@ from hardwon.db.database import Store
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.model.errors import BadInput
 from hardwon.model.item import Item
-from hardwon.model.redaction import redact
-
-MAX_TEXT = 2000  # characters kept of an item
 
 
 class FileSource:
@@ -44,11 +41,6 @@ class FileSource:
             items.drop_others(self.store, *place, [item.key for item in self.held.get(place, [])])
         for mark, value in self.marks.items():
             marks.put(self.store, mark, value)
-
-
-def clipped(text: str) -> str:
-    text = redact(text)  # first, so that the cut leaves no half of a secret
-    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
 
 def version(path: str | Path) -> list[int] | None:

@@ -8,8 +8,8 @@ from hardwon.db import marks
 from hardwon.inbox.documents import instructions
 from hardwon.inbox.documents.instructions import Line
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources.files import FileSource, clipped, version
-from hardwon.model.item import Item
+from hardwon.inbox.sources.files import FileSource, version
+from hardwon.model.item import Item, clipped
 from hardwon.model.strings import checksum
 
 

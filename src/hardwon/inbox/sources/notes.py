@@ -6,8 +6,8 @@ from hardwon.clients.claude import notes
 from hardwon.disk import files
 from hardwon.inbox.documents import learnings
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources.files import FileSource, clipped
-from hardwon.model.item import Item
+from hardwon.inbox.sources.files import FileSource
+from hardwon.model.item import Item, clipped
 from hardwon.model.strings import checksum
 
 

@@ -1,0 +1,77 @@
+"""Decisions about shared text, which are committed so that a colleague has nothing to redo.
+
+Each line of a file in `.hardwon/decisions/` has an id and, for the reader, the start of the text. A committed file is
+never added to, so two branches cannot conflict.
+"""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from hardwon.disk import files, git
+from hardwon.disk.workspace import Workspace
+from hardwon.inbox.documents import quotes
+from hardwon.model.item import quote_of
+from hardwon.model.proposal import Proposal
+from hardwon.model.strings import checksum, one_line, printable
+
+_OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the same, so the draft is what was decided
+
+
+def read(workspace: Workspace) -> set[str]:
+    return {line.split()[0] for path in _files(workspace) for line in files.text_of(path).split("\n") if line.strip()}
+
+
+def id_of(text: str) -> str:
+    """Returns the id for a line, a comment's address or a draft's key."""
+    return checksum(quotes.plain(text))
+
+
+def of_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
+    """Returns the text by id of each review comment and each line of a tracked file. Nothing else may be shared."""
+    found = {id_of(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
+    lines = [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in evidence if "source" in piece]
+    tracked = quotes.tracked(workspace.root, (file for file, _ in lines))
+    return found | {id_of(text): text for file, text in lines if file in tracked}
+
+
+def of_proposal(workspace: Workspace, proposal: Proposal, is_accepted: bool) -> dict[str, str]:
+    """An accepted line needs no entry, since its rule quotes it."""
+    if is_accepted:
+        return of_evidence(
+            workspace, [piece for piece in proposal.evidence if "url" in piece and not proposal.personal]
+        )
+    found = of_evidence(workspace, proposal.evidence)
+    if proposal.origin not in _OWN_DRAFTS:
+        return found
+    return {id_of(proposal.key): f"rejected: {proposal.rule.title}"} if found or proposal.amends else {}
+
+
+def add(workspace: Workspace, decided: dict[str, str]) -> None:
+    known = read(workspace) if decided else set()
+    lines = [f"{name} {printable(one_line(text, 100))}\n" for name, text in decided.items() if name not in known]
+    if lines and files.is_within(folder := _folder(workspace), workspace.root):
+        untracked = git.names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
+        path = os.path.join(workspace.folder, untracked[0]) if untracked else f"{folder}/{os.urandom(6).hex()}.txt"
+        os.makedirs(folder, exist_ok=True)
+        files.write_atomic(path, files.text_of(path) + "".join(lines), follow=False)
+
+
+def remove(workspace: Workspace, names: Iterable[str]) -> None:
+    unwanted = tuple(names)
+    for path in _files(workspace) if unwanted else ():
+        lines = files.text_of(path).splitlines(keepends=True)
+        if not (kept := [line for line in lines if not line.startswith(unwanted)]):
+            files.remove(path)
+        elif kept != lines:
+            files.write_atomic(path, "".join(kept), follow=False)
+
+
+def _folder(workspace: Workspace) -> str:
+    return os.path.join(workspace.folder, "decisions")
+
+
+def _files(workspace: Workspace) -> list[str]:
+    found = sorted(Path(_folder(workspace)).glob("*.txt"))
+    return [str(path) for path in found if path.is_file() and files.is_within(path, workspace.root)]

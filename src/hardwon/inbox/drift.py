@@ -1,0 +1,84 @@
+"""Finds the rules that no longer fit their instruction line, or that name something which is gone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hardwon.disk.leftovers import Leftovers, named_path
+from hardwon.guard import requirements
+from hardwon.inbox.documents.quotes import Line, Lines, plain
+from hardwon.matchers import requires
+from hardwon.model import globs
+from hardwon.model.entry import Entry
+from hardwon.model.rule import Rule
+from hardwon.model.strings import checksum, one_line
+
+
+@dataclass
+class Drift:
+    """`line` is what its quote was changed into. `gone` has each path with its new name, and `tasks` is in words."""
+
+    rule: Rule
+    has_lost_quote: bool = False
+    line: Line | None = None
+    gone: dict[str, str] = field(default_factory=dict)
+    tasks: list[str] = field(default_factory=list)
+
+    @property
+    def reasons(self) -> list[str]:
+        found = [f"`{old}` is now `{new}`" if new else f"`{old}` is gone" for old, new in self.gone.items()]
+        found += [f"{task} is gone" for task in self.tasks]
+        if self.line:
+            found.insert(0, f'its line in {self.line.source} now says "{one_line(self.line.quote, 200)}"')
+        elif self.has_lost_quote:
+            found.insert(0, f'its line is gone from {self.rule.source}: "{one_line(self.rule.quote, 200)}"')
+        return found
+
+    @property
+    def text(self) -> str:
+        return f"rule:{self.rule.slug} is stale: {'; '.join(self.reasons)}"
+
+    @property
+    def key(self) -> str:
+        """Returns a name for it that is the same in every clone."""
+        now = self.line and plain(self.line.quote)
+        return f"stale {checksum(self.rule.slug, self.has_lost_quote, now, sorted(self.gone.items()), self.tasks)}"
+
+
+def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[Drift]:
+    found = [Drift(rule) for rule in rules if rule.source != "starter"]
+    if quoting := [one for one in found if one.rule.quote]:
+        lines = lines or Lines.on_disk(root, {one.rule.source for one in quoting})
+        taken = {plain(one.rule.quote) for one in quoting}
+        for one in (one for one in quoting if not lines.find(one.rule.quote)):
+            one.has_lost_quote, one.line = True, lines.successor(one.rule.quote, one.rule.source, taken)
+    leftovers, named = Leftovers(root), [named_paths(one.rule) for one in found]
+    # A bare name, such as `dist/`, holds in any folder.
+    gone = leftovers.gone(
+        path
+        for paths in named
+        for path, is_anywhere in paths.items()
+        if not (is_anywhere and leftovers.has_below(path))
+    )
+    for one, paths in zip(found, named, strict=True):
+        one.gone = {path: gone[path] for path in paths if path in gone}
+        steps = (requires.steps([step]) for step in one.rule.values("requires"))
+        tasks = [requirements.impossible(leftovers, step) for step in steps]
+        one.tasks = [task for task in dict.fromkeys(tasks) if task.startswith("the ")]
+    return [one for one in found if one.reasons]
+
+
+def named_paths(rule: Rule) -> dict[str, bool]:
+    """Returns the files and folders that a rule expects to be there, each with whether any folder may hold it."""
+    wanted = [glob for entry in rule.entries if _expects_paths(entry) for glob in entry.values("paths")]
+    listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
+    choices = [one for glob in listed if glob[0] != "!" for one in globs.choices(glob)]
+    found = {named_path(glob): "/" not in glob.rstrip("/") for glob in choices}
+    for sort, values in requires.steps(rule.values("requires")):
+        found |= {requirements.path_of_step(sort, value): "/" not in value for value in values}
+    return {path: is_anywhere for path, is_anywhere in found.items() if path}
+
+
+def _expects_paths(entry: Entry) -> bool:
+    """A ban on creating, committing or reading something is met by its being gone."""
+    is_only_path = entry.fields.keys() <= {"when", "paths", "new", "branches", "unless_asked"}
+    return not (is_only_path and ("new" in entry.fields or {"modify", "delete", "finish"}.isdisjoint(entry.kinds)))

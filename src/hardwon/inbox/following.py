@@ -1,0 +1,107 @@
+"""Keeps the inbox and the rules in step with the instruction files, the code and colleagues' decisions."""
+
+from contextlib import suppress
+
+from hardwon.db import file_transaction, items, lookup, proposals, queueing, rule_changes
+from hardwon.db.database import Store
+from hardwon.inbox import decisions, drift
+from hardwon.inbox.documents import quotes
+from hardwon.inbox.documents.quotes import Line, Lines
+from hardwon.inbox.drift import Drift
+from hardwon.model.errors import BadInput
+from hardwon.model.item import quote_of
+from hardwon.model.rule import Rule
+from hardwon.rules import rulefile
+from hardwon.rules.changes import Change
+
+_LEAST_WORDS = 3  # of a title that can tell a line
+
+
+def own_rules(store: Store) -> list[Rule]:
+    """Returns the project's rules, without the personal ones."""
+    paths = store.rulebook.files()
+    return [rule for rule in store.rulebook.all() if paths[rule.slug].startswith(store.workspace.rules)]
+
+
+def stale(store: Store, lines: Lines | None = None) -> list[Drift]:
+    """Returns the stale rules, but for those that someone decided to keep as they are."""
+    found = drift.find(store.workspace.root, own_rules(store), lines)
+    decided = decisions.read(store.workspace) if found else set()
+    return [one for one in found if decisions.id_of(one.key) not in decided]
+
+
+def propose_changes(store: Store) -> list[Drift]:
+    """Queues an amendment or a retirement for each stale rule, and returns those rules."""
+    found = stale(store)
+    if store.writable and (found or proposals.has_pending(store, ("stale", "retirement"))):
+        from hardwon.inbox.queue import Inbox
+        from hardwon.inbox.sources.stale_rules import StaleRules
+
+        Inbox(store).take(StaleRules(store, found), latest=0)
+    return found
+
+
+def settle_decided(store: Store) -> None:
+    """Takes out of the inbox what a rule quotes, and what a colleague has decided."""
+    waiting = [item for item in items.of_kind(store, "instruction") if item.status == "pending"]
+    drafts = [one for one in proposals.list_all(store, "pending") if not one.amends]
+    if not (waiting or drafts):
+        return
+    decided, quoting = decisions.read(store.workspace), _by_quote(store)
+    accepted_here = {one.rule.slug for one in proposals.list_all(store, "accepted") if one.origin == "instructions"}
+    changing = [one.rule.quote for one in proposals.list_all(store, "pending") if one.origin == "stale"]
+    taken = {*quoting, *map(quotes.plain, changing)}
+    with store.transaction():
+        for item in waiting:
+            if quotes.plain(item.quote) in taken:
+                items.settle(store, item)
+            elif decisions.id_of(item.quote) in decided:
+                items.dismiss(store, item)
+        for one in drafts:
+            line = quotes.plain(one.rule.quote)
+            texts = [piece.get("url") or quote_of(piece["text"]) for piece in one.evidence]
+            is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.id_of, texts))
+            if decisions.id_of(one.key) in decided or (is_decided and one.origin == "instructions"):
+                one.status = "rejected"
+                queueing.put(store, one)
+            elif one.origin == "instructions" and line in taken and quoting.get(line) not in accepted_here:
+                queueing.delete(store, one)
+
+
+def add_quotes(store: Store) -> None:
+    """Gives a rule that has only a `source` its quote, if one line of that file is surely the one."""
+    root, lacking = store.workspace.root, [rule for rule in own_rules(store) if rule.source and not rule.quote]
+    tracked = quotes.tracked(root, (rule.source for rule in lacking if "." in rule.source))
+    if not (lacking := [rule for rule in lacking if rule.source in tracked]):
+        return
+    lines, cited = Lines.on_disk(root, tracked), proposals.list_all(store, "accepted")
+    found = {}
+    for rule in lacking:
+        evidence = [piece for one in cited if one.rule.slug == rule.slug for piece in one.evidence]
+        known = [lines.find(quote_of(one["text"])) for one in evidence if one.get("source", "").startswith(rule.source)]
+        if line := next(filter(None, known), None) or _by_title(rule, lines):
+            found[rule.slug] = line.quote
+    if found:
+        with file_transaction.transaction(store) as changing:
+            for slug, quote in found.items():
+                with suppress(BadInput):  # its file is broken
+                    rule_changes.amend(changing, slug, Change({"quote": quote}), "its line was found")
+
+
+def _by_title(rule: Rule, lines: Lines) -> Line | None:
+    title = quotes.plain(rule.title.replace("`", "").removesuffix("…"))
+    having = [one for one in lines.all if f" {title}" in f" {quotes.plain(one.quote.replace('`', ''))}"]
+    if len(having) != 1 or len(title.split()) < _LEAST_WORDS:
+        return None
+    # "Use npm" is not from "Never use npm".
+    starts = (quotes.plain(one.replace("`", "")).startswith(title) for one in having[0].passage.sentences)
+    return having[0] if any(starts) else None
+
+
+def _by_quote(store: Store) -> dict[str, str]:
+    """Returns the slug for each line that a rule quotes, also an archived one."""
+    rules = store.rulebook.all()
+    for item in lookup.archived(store, "rule"):
+        with suppress(BadInput):
+            rules = [rulefile.read(item.path, item.name)[0], *rules]
+    return {quotes.plain(rule.quote): rule.slug for rule in rules if rule.quote}

@@ -1,0 +1,1 @@
+"""Review comments of pull requests: fetching, reading and grouping them."""

@@ -1,0 +1,109 @@
+"""What reviewers asked for in three or more pull requests."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+from statistics import mean
+
+from hardwon.db import comments, items, proposals
+from hardwon.db.comments import Comment
+from hardwon.db.database import Store
+from hardwon.inbox import decisions
+from hardwon.inbox.history import Message
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
+from hardwon.model.item import MAX_EVIDENCE, MAX_WAITING, Item
+from hardwon.model.strings import one_line
+from hardwon.text.terms import terms
+
+_SAME, _ALIKE = 0.85, 0.55  # cosines to a group's centre: of a member that shares one term, and on average
+_MAIN = 0.25  # a feature's weight in a centre
+_PARTICULAR = 0.25  # the group's share of the comments that have a term
+_MAX_TERMS, _MAX_REPLACED, _SHOWN = 25, 3, 3
+_NOT_SAID = re.compile(r"(?ms)^```.*?^```|^>[^\n]*|\S*://\S+|@someone|\b[0-9a-f]{7,40}\b")
+_IDENTIFIER = re.compile(r"\b\w+_\w+")  # which counts whole, since a project's names share their parts
+_NAME = re.compile(r"[A-Za-z_]\w+")
+# How a remark is softened or points to another, which says nothing of what is wanted.
+_MANNERS = frozenset(
+    terms("""nit nitpick minor optional suggestion suggest maybe perhaps probably think please thanks same ditto here
+    above below also too likewise similar elsewhere done fixed ok good nice great lgtm commit pr line code change
+    style coding sense make sure""")
+)
+
+
+class Reviews:
+    """Comments like those that a proposal cites, or that someone has decided on, are left out."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._gone: list[Item] = []
+
+    def read(self) -> Iterator[Item]:
+        store, known = self._store, items.of_kind(self._store, "review")
+        by_message = {Message(one.id, one.pull_request, one.at, one.text): one for one in comments.latest(store)}
+        space = Space(list(by_message), lambda message: _features(by_message[message]))
+        cited = [one.evidence for one in proposals.list_all(store)]
+        cited += [one.evidence for one in known if one.status != "pending"]
+        by_url, decided = {one.url: message for message, one in by_message.items()}, decisions.read(store.workspace)
+        settled = {by_url[piece["url"]] for evidence in cited for piece in evidence if piece.get("url") in by_url}
+        settled |= {message for url, message in by_url.items() if decided and decisions.id_of(url) in decided}
+        self._gone = [one for one in known if one.status == "pending"]
+        # A new comment on a settled matter joins its group, which is then known by its other members.
+        groups = (_close(space, members) for members in space.groups(set(by_message)))
+        fresh = [one for one in groups if one and len(settled.intersection(one)) < min(CONVERSATIONS, len(one) / 2)]
+        for members in sorted(fresh, key=strength, reverse=True)[:MAX_WAITING]:
+            typical = max(members, key=lambda one: (20 <= len(one.text) <= 300, members[one]))
+            yield self._item(by_message[typical], sorted((by_message[one] for one in members), key=lambda one: one.at))
+
+    def finish(self) -> None:
+        items.delete(self._store, self._gone)
+
+    def _item(self, typical: Comment, group: list[Comment]) -> Item:
+        """Returns the group as an item, with the id of the waiting one that shares most of its comments."""
+        urls = {one.url for one in group}
+        shared = [sum(piece["url"] in urls for piece in one.evidence) for one in self._gone]
+        item = Item("review", "", f"review {typical.id} {group[-1].id}")
+        if any(shared):
+            item = self._gone.pop(shared.index(max(shared)))
+        item.text, item.at = typical.quote["text"], group[-1].at
+        item.evidence = [one.quote for one in group[-MAX_EVIDENCE:]]
+        item.conversations = len({one.pull_request for one in group})
+        shown = list(dict.fromkeys([typical, *sorted(group, key=lambda one: one.suggestion is not None)[::-1]]))
+        item.context = "\n".join(line for one in shown[:_SHOWN] for line in self._context(one))
+        return item
+
+    def _context(self, comment: Comment) -> list[str]:
+        lines = [f"on {comment.path}: {one_line(comment.lines, 200)}"]
+        if comment.suggestion is not None:
+            lines.append(f"  suggested: {one_line(comment.suggestion, 200) or '(to remove it)'}")
+        return lines + [f"  reply: {one_line(text, 120)}" for text in comments.replies(self._store, comment)[:1]]
+
+
+def _features(comment: Comment) -> list[str]:
+    """Returns a comment's terms, and the names that its suggestion replaces if they are few."""
+    text = _NOT_SAID.sub(" ", comment.text)[:600]
+    said = [*_IDENTIFIER.findall(text), *(term for term in terms(_IDENTIFIER.sub(" ", text)) if not term.isdigit())]
+    found = list(dict.fromkeys(term for term in said if term not in _MANNERS))[:_MAX_TERMS]
+    if comment.suggestion is None:
+        return found
+    old, new = (Counter(_NAME.findall(text)) for text in (comment.lines, comment.suggestion))
+    replaced = [*(f"-{name}" for name in old - new), *(f"+{name}" for name in new - old)]
+    return found + (replaced if len(replaced) <= _MAX_REPLACED else [])
+
+
+def _close(space: Space, members: Members) -> Members:
+    """Returns the members that say the same: they share two of the group's main terms, or say nothing else."""
+    main = {name for name, weight in space.centre(members).items() if weight > _MAIN}
+    shared = {one: main.intersection(space.vectors[one]) for one in members}
+    pairs = Counter(pair for one in members for pair in combinations(sorted(shared[one]), 2))
+    common = {pair for pair, count in pairs.items() if count >= CONVERSATIONS}
+    particular = {name for name in main if len(members) >= _PARTICULAR * space.counts[name]}
+    close = {
+        one: cosine
+        for one, cosine in members.items()
+        if not common.isdisjoint(combinations(sorted(shared[one]), 2)) or (shared[one] & particular and cosine >= _SAME)
+    }
+    # The more comments there are, the more alike some are by chance.
+    least = min(_SAME, max(_ALIKE, 0.27 + 0.14 * math.log10(len(space.vectors))))
+    return close if conversations(close) >= CONVERSATIONS and mean(close.values()) >= least else {}
