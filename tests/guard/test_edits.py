@@ -88,11 +88,9 @@ def test_staged_changes(project, chat):
     project.write("src/não é.ts", "console.log(x)")
     project.git("add", "src/não é.ts")
     project.git("rm", "web/package-lock.json")
-    found = project.run("check", "--staged", "--exit-code", code=4)["matches"]
-    assert {(one["rule"], one["path"]) for one in found} == {
-        ("no-log", "src/não é.ts"),
-        ("generated", "web/package-lock.json"),
-    }
+    found = project.run("check", "--staged", "--exit-code", code=4)
+    assert [(one["rule"], one["path"]) for one in found["matches"]] == [("no-log", "src/não é.ts")]
+    assert [(one["rule"], one["path"]) for one in found["notices"]] == [("generated", "web/package-lock.json")]
     project.git("commit", "-m", "Work")
     assert project.run("check", "--staged")["decision"] == "none"
     assert project.run("check", "--staged", "--base", "main")["decision"] == "deny"

@@ -104,10 +104,8 @@ def test_old_text_is_not_counted_and_a_redacted_one_is_unknown(project):
     chat.wrote("b.py", LINES[-1])
     project.rule("print", "content: 'print\\('\npaths: a.py")
     project.rule("key", "content: 'AKIA[A-Z0-9]{16}'")
-    assert project.run("backtest")["items"] == [
-        {"rule": "key", "matched": 0, "unknown": 1},
-        {"rule": "print", "matched": 0, "unknown": 0},
-    ]
+    counts = [(one["rule"], one["matched"], one["unknown"]) for one in project.run("backtest")["items"]]
+    assert counts == [("key", 0, 1), ("print", 0, 0)]
 
 
 def test_code_rules_are_told_apart_on_a_new_file_and_unknown_on_an_edit(project):

@@ -44,7 +44,7 @@ def test_an_amendment_is_a_diff_and_keeps_later_hand_edits(project):
     file = project.rule("npm", BAN, "Never use npm")
     proposal = propose(project, "---\nunless: [npm view]\n---\nLooking is harmless.\n", "--amend", "rule:npm")
     assert proposal["changes"].keys() == {"unless", "body"}
-    assert "+unless: [npm view]" in project.cli("review").stdout
+    assert "+unless: [npm view]" in project.cli("review", "--show", "all").stdout
     file.write_text(file.read_text().replace("command: npm", "command: [npm, npx]\nunless: [npm ls]") + "By hand.\n")
     project.run("review", "--accept", proposal["id"])
     for part in ("# agreed in March", "[npm, npx]", "npm ls", "npm view", "By hand.", "Looking is", "# Never use npm"):

@@ -38,7 +38,7 @@ def test_a_step_that_is_left_out_becomes_a_reminder(project, home, history):
     assert proposal["proof"]["cited"] == {"total": 4, "preceded": 4}
     assert [proposal["proof"]["conversations"][key] for key in ("total", "matched")] == [10, 10]
     told = "You asked for this in 4 of 10 conversations. It would have spoken up first in 4 of those, and in 6 others."
-    assert told in " ".join(project.cli("review").stdout.split())
+    assert told in " ".join(project.cli("review", "--show", "all").stdout.split())
 
     project.run("review", "--accept", proposal["id"])
     project.commit()

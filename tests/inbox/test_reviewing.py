@@ -30,7 +30,7 @@ def test_the_story(project):
     chat.ran("npm install")
     chat.say("No, never use npm here, use pnpm")
     assert "1 proposal to review" in project.conversation().start().notice
-    assert "would have stopped 1 of 2 past calls" in project.cli("review").stdout
+    assert "would have stopped 1 of 2 past calls" in project.cli("review", "--show", "all").stdout
     (proposal,) = project.run("review")["proposals"]
     assert proposal["evidence"][0]["text"] == "No, never use npm here, use pnpm"
     assert "npm install" in proposal["draft"]["examples"]["match"]

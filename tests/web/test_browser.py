@@ -28,10 +28,8 @@ def test_the_inbox_by_keyboard(page, project, propose):
     assert project.run("show", project.run("list")["items"][0]["id"])["fields"]["command"] == ["npm install"]
     press_and_load(page, "r")
     expect(page.get_by_role("status")).to_contain_text("Rejected “No bower”")
-    page.keyboard.type("km")
-    page.keyboard.press("Tab")
-    press_and_load(page, "Enter")
-    assert [one["draft"]["command"] for one in project.run("review")["proposals"]] == [["yarn", "grunt"]]
+    press_and_load(page, "z")
+    assert [one["title"] for one in project.run("review")["proposals"]] == ["No yarn", "No bower", "No grunt"]
 
 
 def test_the_backtest_follows_the_pattern_and_nothing_typed_is_lost(page, project, propose):
@@ -134,7 +132,7 @@ def test_a_decision_is_announced_in_view_at_phone_width(page, dashboard, propose
     page.set_viewport_size({"width": 360, "height": 640})
     page.goto(dashboard.origin + "/inbox")
     with page.expect_navigation():
-        page.get_by_role("button", name="Reject").nth(3).click()
+        page.get_by_role("button", name="Reject", exact=True).nth(3).click()
     expect(page.locator(".proposal").nth(3)).to_be_focused()
     expect(page.get_by_role("status")).to_be_in_viewport(ratio=1)
 

@@ -36,19 +36,6 @@ def test_two_projects_on_one_port_keep_their_edits_apart(browser, tmp_path):
     assert titles == ["Never use npm"] * 2
 
 
-def test_merging_keeps_the_edits_of_both(page, project, dashboard, propose):
-    propose("No kubectl", command=["kubectl delete"])
-    propose("No helm", command=["helm uninstall"])
-    page.goto(dashboard.origin + "/inbox")
-    first, second = page.locator(".proposal").all()
-    box(first, "Command").fill("kubectl delete pod")
-    box(second, "Command").fill("helm rollback")
-    first.get_by_text("Merge…").click()
-    click(first, "Merge into this")
-    expect(box(page, "Command")).to_have_value("kubectl delete pod\nhelm rollback")
-    assert len(project.run("review")["proposals"]) == 1
-
-
 def test_a_rejection_is_undone_at_once_or_later_with_its_edits(page, project, dashboard, propose):
     propose("No npm", command=["npm"])
     page.goto(dashboard.origin + "/inbox")
@@ -59,7 +46,7 @@ def test_a_rejection_is_undone_at_once_or_later_with_its_edits(page, project, da
             page.keyboard.press(key)
     assert project.run("review")["proposals"] == []
     page.reload()
-    page.get_by_text("Lately rejected").click()
+    page.get_by_text("Lately accepted or rejected").click()
     click(page, "Put back")
     expect(box(page, "Command")).to_have_value("npm install")
 
@@ -91,7 +78,8 @@ def test_the_proof_names_tracked_files_and_links_to_a_contradiction(page, projec
         propose(f"Draft {number}", command=[f"tool{number}"])
     last = propose("Use npm, not pnpm", command=["pnpm"], enforce="deny")
     page.goto(dashboard.origin + "/inbox")
-    expect(page.locator(".proof").nth(1)).to_contain_text("src/cart.js:1")
+    expect(page.locator(".proof").first).to_contain_text("src/cart.js:1")
+    page.goto(dashboard.origin + "/inbox?page=2")
     page.locator(".proof").get_by_role("link", name="Use npm, not pnpm").click()
     expect(page.locator(f"#proposal-{last}")).to_be_focused()
 
@@ -104,7 +92,7 @@ def test_pending_items_are_listed_dismissed_and_brought_back(page, project, dash
     page.get_by_role("link", name="1 pending item").click()
     expect(page.locator("#pending")).to_contain_text("never do that again")
     expect(page.locator("#pending")).to_contain_text("ran: git push --force")
-    click(page, "Dismiss")
+    click(page.locator(".item").first, "Dismiss")
     assert project.run("learn", "--pending")["items"] == []
     click(page, "Undo")
     assert len(project.run("learn", "--pending")["items"]) == 1

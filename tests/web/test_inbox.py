@@ -44,26 +44,24 @@ def test_a_page_replays_the_latest_calls_and_a_backtest_all(project, dashboard, 
     assert re.search(rf"<b>1</b>\s+of {QUICK_CALLS + 2} past", dashboard.post(f"/inbox/{number}/backtest").text)
 
 
-def test_merging_keeps_the_edit_and_both_patterns_or_is_refused(project, dashboard, propose):
-    first, second = propose("No kubectl", command=["kubectl delete"]), propose("No helm", command=["helm uninstall"])
-    other_kind = propose("Leave dist alone", paths=["dist/"])
-    refused = dashboard.post(f"/inbox/{first}", do="merge", other=other_kind, command="kubectl delete pod")
-    assert "cannot be merged" in refused.text and "kubectl delete pod</textarea>" in refused.text
-    dashboard.post(f"/inbox/{first}", do="merge", other=second, command="kubectl delete pod")
-    drafts = {one["id"]: one["draft"].get("command") for one in project.run("review")["proposals"]}
-    assert drafts == {first: ["kubectl delete pod", "helm uninstall"], other_kind: None}
+def test_an_example_that_a_new_pattern_fails_blocks_accepting(project, dashboard, propose):
+    number = propose(
+        "No resets", enforce="deny", command=["git reset --hard"], examples={"match": ["git reset --hard"]}
+    )
+    refused = dashboard.post(f"/inbox/{number}", do="accept", command="git rest --hard")
+    assert (refused.status, "does not match" in refused.text, project.run("list")["items"]) == (400, True, [])
 
 
-def test_a_new_pattern_drops_the_drafts_untrue_examples_and_a_new_title_names_the_file(project, dashboard, propose):
-    number = propose("Use pnpm", enforce="deny", command=["npm"], examples={"match": ["npm i", "npm ci"]})
-    dashboard.post(f"/inbox/{number}", do="accept", title=" Use Bun,\nnot npm ", command="npm ci")
-    assert project.run("show", "use-bun-not-npm")["fields"]["examples"] == {"match": ["npm ci"]}
+def test_a_new_title_names_the_file(project, dashboard, propose):
+    dashboard.post(f"/inbox/{propose('Use pnpm', command=['npm'])}", do="accept", title=" Use Bun,\nnot npm ")
+    assert project.run("show", "use-bun-not-npm")["title"] == "Use Bun, not npm"
 
 
-def test_a_draft_that_changed_since_the_page_was_loaded_is_not_accepted(project, dashboard, propose):
-    first, second = propose("No kubectl", command=["kubectl delete"]), propose("No helm", command=["helm uninstall"])
+def test_an_amendment_whose_rule_changed_since_the_page_was_loaded_is_not_accepted(project, dashboard):
+    project.rule("no-npm", "command: npm\nenforce: deny")
+    project.run("propose", "-", "--amend", "no-npm", stdin="---\nunless: npm view\n---\n")
     version = re.search(r'name="version" value="(\w+)"', dashboard.get("/inbox").text)[1]
-    dashboard.post(f"/inbox/{first}", do="merge", other=second, version=version)
-    refused = dashboard.post(f"/inbox/{first}", do="accept", version=version)
-    assert (refused.status, "helm uninstall</textarea>" in refused.text) == (409, True)
-    assert project.run("list")["items"] == []
+    file = project.rule("no-npm", "command: [npm, yarn]\nenforce: deny")
+    number = project.run("review")["proposals"][0]["id"]
+    assert dashboard.post(f"/inbox/{number}", do="accept", version=version).status == 409
+    assert "unless" not in file.read_text()

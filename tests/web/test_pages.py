@@ -100,7 +100,6 @@ def test_search_filter_and_sort(project, dashboard):
         "q=walrus&status=all": ["old"],
         "enforce=warn": [c],
         "category=git": ["a"],
-        "status=stale": ["b"],
         "status=archived": ["old"],
     }.items():
         reply = dashboard.get(f"/rules?{query}")

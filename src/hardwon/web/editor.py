@@ -42,6 +42,7 @@ class Editor:
     ) -> None:
         self.id = target.replace(":", "-") if target.startswith("proposal:") else "rule"
         self.key = unsaved_key(store, target if text is None else f"{target} text")
+        self.clashes_key = unsaved_key(store, f"{target} clashes")
         self.stored = stored
         self.version = version
         self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}

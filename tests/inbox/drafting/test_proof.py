@@ -84,7 +84,7 @@ def test_tracked_files_that_hold_what_it_bans_are_counted_and_followed(project):
     assert found == {"files": 1, "matches": 2, "samples": [{"path": "a.py", "line": 2, "text": "print(x)"}]}
     project.write("b.py", "print(3)\n")
     assert project.run("review")["proposals"][0]["proof"]["existing"]["matches"] == 3
-    assert "already in 2 tracked files" in project.cli("review").stdout
+    assert "already in 2 tracked files" in project.cli("review", "--show", "all").stdout
 
 
 def test_a_file_that_may_not_be_committed_is_found_and_a_guarded_one_is_not(project):

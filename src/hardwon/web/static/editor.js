@@ -20,9 +20,9 @@ function showUnsaved(form) {
 }
 
 function showClashes(form) {
-  const [notice, found] = [form.querySelector(".clashes"), Object.entries(clashes(form.dataset.unsaved))];
+  const [notice, found] = [form.querySelector(".clashes"), Object.entries(clashes(form))];
   notice.querySelector("button").addEventListener("click", () => {
-    forget(`${form.dataset.unsaved} clashes`);
+    forget(form.dataset.clashes);
     notice.hidden = true;
   });
   if (!found.length) return;

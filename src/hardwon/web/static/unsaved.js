@@ -5,7 +5,7 @@ const stored = (key) => JSON.parse(sessionStorage.getItem(key) ?? "{}");
 const shownIn = (form) => JSON.parse(form.elements.shown.value);
 
 export const typed = (key) => stored(key).edits ?? {};
-export const clashes = (key) => stored(`${key} clashes`);
+export const clashes = (form) => stored(form.dataset.clashes);
 export const forget = (key) => sessionStorage.removeItem(key);
 
 function keep(form, edits) {
@@ -26,12 +26,12 @@ export function setClashesAside(form) {
   const names = Object.keys({ ...old, ...now });
   const changed = names.filter((name) => (old[name] ?? "") !== (now[name] ?? ""));
   const areMoved = changed.some(isOfEntry) && names.some((name) => name.includes("."));
-  const aside = clashes(key);
+  const aside = clashes(form);
   for (const name of Object.keys(edits).filter((name) => changed.includes(name) || (areMoved && isOfEntry(name)))) {
     if (edits[name] !== (now[name] ?? "")) aside[name] = edits[name];
     delete edits[name];
   }
-  sessionStorage.setItem(`${key} clashes`, JSON.stringify(aside));
+  sessionStorage.setItem(form.dataset.clashes, JSON.stringify(aside));
   keep(form, edits);
 }
 
