@@ -19,6 +19,7 @@ def _scratch_environment():
         for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
             patch.delenv(name)
         patch.setenv("HOME", home)
+        patch.setenv("USERPROFILE", home)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "Test")
@@ -30,6 +31,7 @@ def _scratch_environment():
 def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("USERPROFILE", str(folder))
     return folder
 
 

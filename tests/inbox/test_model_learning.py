@@ -64,18 +64,16 @@ def test_only_a_failed_draft_goes_back(two_items, model):
 
 @pytest.mark.parametrize("is_redrafted", [True, False])
 @pytest.mark.parametrize(
-    ("wrong", "title", "why"),
+    ("wrong", "why"),
     [
-        (ban("make seed", breach="make"), "Never run make seed", "`make` does not match"),
-        ("---\ncomand: x\n---\n# Do not seed\n", SEEDS.partition(",")[0], "unknown field 'comand'"),
+        (ban("make seed", breach="make"), "`make` does not match"),
+        ("---\ncomand: x\n---\n# Do not seed\n", "unknown field 'comand'"),
     ],
 )
-def test_a_draft_that_fails_twice_is_kept_as_advice(two_items, model, wrong, title, why, is_redrafted):
+def test_a_draft_that_fails_twice_leaves_its_line_to_the_file(two_items, model, wrong, why, is_redrafted):
     model.will_answer([(wrong, [1])], [(wrong, [1])] * is_redrafted)
     assert why in two_items.cli(*LEARN).stdout
-    [kept] = two_items.run("review")["proposals"]
-    assert kept["title"].startswith(title) and why in kept["note"]
-    assert not kept["draft"].keys() & {"command", "enforce", "examples"}
+    assert two_items.run("review")["proposals"] == []
     assert len(model.prompts) == 2
 
 

@@ -1,5 +1,6 @@
 """Review comments as a source of rules."""
 
+import functools
 import json
 import os
 import shutil
@@ -166,7 +167,8 @@ def test_no_login_and_no_gh(project, server, home, monkeypatch, tmp_path):
 
 def test_ctrl_c_keeps_the_pages_that_were_read(project, server):
     command = [BIN / "hardwon", "learn", "--reviews"]
-    with subprocess.Popen(command, cwd=project.root, stderr=subprocess.PIPE, text=True) as process:
+    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+    with subprocess.Popen(command, cwd=project.root, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         server.on_page = lambda page: page == 2 and process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1] and process.returncode
     server.on_page = lambda page: None

@@ -46,7 +46,7 @@ def claude(url, home, project):
         "CLAUDE_CODE_TMPDIR": str(home / "tmp"),
         "DISABLE_AUTOUPDATER": "1",
     }
-    argv = ["--permission-mode", "manual", "--allowedTools=Bash,Write,Edit,Read,Agent,WebFetch,mcp__hardwon"]
+    argv = ["--permission-mode", "manual", "--allowedTools=Bash,PowerShell,Write,Edit,Read,Agent,WebFetch,mcp__hardwon"]
     if os.environ.get("LIVE_PERSON"):
         person = {"command": sys.executable, "args": [str(Path(__file__).with_name("person.py"))]}
         argv += ["--mcp-config", json.dumps({"mcpServers": {"person": person}})]

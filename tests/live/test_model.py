@@ -27,7 +27,7 @@ def hardwon(name, start, repo, home):
 
     def hardwon(*args, calls=(), reply=ANSWER, fault=""):
         if name == "claude" and reply == ANSWER:
-            calls = [*calls, ScriptedCall("StructuredOutput", json.loads(ANSWER))]
+            calls = [*calls, ScriptedCall("StructuredOutput", json.loads(ANSWER) | {"contradictions": []})]
         job = {"client": name, "program": str(agent.program), "home": str(home), "project": str(repo.root)}
         job |= {"args": [*args, "--model", name], "calls": list(map(vars, calls)), "reply": reply, "fault": fault}
         argv = [*UNSHARE, sys.executable, "-m", "tests.live.one_shot"]

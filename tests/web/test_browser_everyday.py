@@ -147,7 +147,7 @@ def test_unused_rules_are_archived_in_bulk(page, project, dashboard):
     for number in range(3):
         project.rule(f"old-{number}", "created: 2020-01-01")
     for number in range(5):
-        project.run("feature", "close", f"f{number}")
+        project.run("feature", "close", f"f{number}", "--verdict", "pass")
     page.goto(dashboard.origin + "/rules?status=unused")
     expect(page.locator("main")).to_contain_text("neither shown")
     page.locator("[data-all]").check()

@@ -30,6 +30,9 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 @frame.command("check")
 @click.argument("words", nargs=-1)
 @click.option("--command", help="A shell line. It is not run.")
+@click.option(
+    "--shell", type=click.Choice(["bash", "powershell"]), default="bash", help="With --command: its language."
+)
 @click.option("--path", help="A file to write.")
 @click.option("--content", help="With --path: the text to add.")
 @click.option("--read", metavar="PATH", help="A file to read.")
@@ -52,6 +55,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 def check(
     words: tuple[str, ...],
     command: str | None,
+    shell: str,
     path: str | None,
     content: str | None,
     read: str | None,
@@ -91,7 +95,7 @@ def check(
         elif words:
             verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
         else:
-            verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent)
+            verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent, shell)
         for problem in book.broken:
             output.notice("warn", problem)
         report = checking.report_on_branch(book, base) if base else Report()

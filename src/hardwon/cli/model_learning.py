@@ -41,5 +41,5 @@ def _tell_sent(sent: sending.Sent) -> None:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:
             outcomes = {"known": "A rule in force says it already.", "file": "It is left to the instruction file."}
-            if note := outcomes.get(one["status"]) or one["note"]:
+            if note := " ".join(filter(None, [one["note"], outcomes.get(one["status"])])):
                 output.say(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")

@@ -1,7 +1,6 @@
 """Hardwon's entries in a client's user settings, and the health of all that the client would run in a project."""
 
 import shutil
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,12 +41,3 @@ def health(name: str, root: Path) -> Health:
     if not found.installed and name in _HAS_PLUGIN and _HAS_PLUGIN[name](root):
         return found.joined(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
     return found
-
-
-def platform_warning() -> str:
-    if sys.platform != "win32":
-        return ""
-    return (
-        "On Windows no rule is shown or enforced: the hook commands need a POSIX shell, and PowerShell and cmd.exe "
-        "cannot run them. Run the client and Hardwon in WSL. Commands such as `check`, `learn` and `sync` need no hook."
-    )

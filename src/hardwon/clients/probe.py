@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from hardwon.clients.health import Guard
-from hardwon.clients.settings.command import resolved
+from hardwon.clients.settings.command import arguments_to_run, resolved
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS
 from hardwon.disk.workspace import Workspace
+from hardwon.model import system
 from hardwon.model.strings import one_line
 from hardwon.state import faults
 
@@ -51,24 +52,23 @@ def _failure(client: str, command: str, program: str, root: Path) -> str:
     moved = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
     env = os.environ | dict.fromkeys(moved, str(root))
 
-    def run(*argv: str, given: str = "") -> subprocess.CompletedProcess[bytes]:
+    def run(argv: str | list[str], given: str = "") -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(
             argv, input=given.encode(), cwd=root, env=env, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
         )
 
     payload = json.dumps(_payload(client, str(root)))
-    shell = {"claude": "/bin/sh", "codex": env.get("SHELL") or "/bin/sh"}.get(client, "bash")
-    if client == "cursor":
-        done = run(shell, "-c", f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF")
+    if client == "cursor" and not system.IS_WINDOWS:
+        done = run(arguments_to_run(client, f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"))
     else:
-        done = run(shell, "-c", command, given=payload)
+        done = run(arguments_to_run(client, command), given=payload)
     if done.returncode == 0 and _denies(done.stdout):
         return ""
     if env.get("HARDWON_OFF"):
         return "HARDWON_OFF is set"
     logged = [fault["message"] for fault in faults.read(workspace)]
     # The command hides what the program writes to stderr.
-    printed = logged or run(program, client, given="{}").stderr.decode(errors="replace").splitlines()
+    printed = logged or run([program, client], given="{}").stderr.decode(errors="replace").splitlines()
     return printed[-1] if printed else "it gave no answer"
 
 

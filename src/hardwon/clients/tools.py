@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.clients.payload import number, tables, text
-from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.model import system
+from hardwon.model.tool_call import POWERSHELL, FileChange, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,13 +18,27 @@ _MAX_SPLITS = 8
 
 def named(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
     """A call with its input and its names: those that all clients share, then the client's own."""
-    return ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
+    call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
+    if "_" in tool:
+        from hardwon.clients import foreign_tools
+
+        foreign_tools.fill_in(call)
+    return call
+
+
+def run(call: ToolCall, command: str) -> None:
+    """Gives a call the command of a client whose one shell tool is PowerShell on Windows."""
+    call.command = command
+    call.tools += [POWERSHELL] if system.IS_WINDOWS else []
 
 
 def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
     """`mcp:SERVER:TOOL` for each way to split a name in which the client joined the two, shortest server first."""
     parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
-    return [f"mcp:{separator.join(parts[:at])}:{separator.join(parts[at:])}" for at in range(1, len(parts))]
+    pairs = [(separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts))]
+    # Claude Code calls a plugin's server plugin_PLUGIN_SERVER.
+    pairs += [(server.split("_", 2)[-1], name) for server, name in pairs if server.startswith("plugin_")]
+    return [f"mcp:{server}:{name}" for server, name in dict.fromkeys(pairs)]
 
 
 def replacements(path: str, given: Json) -> list[FileChange]:

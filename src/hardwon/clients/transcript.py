@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -183,5 +182,9 @@ def _content(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
 def _sample(raw: io.FileIO, offset: int) -> str:
     """A digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
     size = min(offset, _SAMPLE_BYTES)
-    ends = os.pread(raw.fileno(), size, 0) + os.pread(raw.fileno(), size, offset - size)
+    position, ends = raw.tell(), b""
+    for start in (0, offset - size):
+        raw.seek(start)
+        ends += raw.read(size)
+    raw.seek(position)
     return hashlib.sha256(ends).hexdigest()[:16]

@@ -50,6 +50,15 @@ def typed(message: str) -> str:
     return message.partition(f"\n{MARK}")[0].partition(_FILES_START)[0].strip()
 
 
+def slash_request(message: str) -> str:
+    """Returns what a slash command asks for: `/git:commit-push now` is "commit and push now". Empty for other text."""
+    if not _is_slash_command(message := message.strip()):
+        return ""
+    name, *arguments = message[1:].split(maxsplit=1)
+    words = name.rpartition(":")[2].replace("_", "-").split("-")
+    return " ".join([(" and " if words[0] == "commit" else " ").join(words), *arguments])
+
+
 def _is_slash_command(message: str) -> bool:
     """A hook gets `/review src` as typed and a transcript has it in wrappers: neither is said to the agent."""
     if not message.startswith("/"):

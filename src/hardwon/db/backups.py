@@ -9,7 +9,7 @@ from hardwon.db import database, migrations
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
+from hardwon.model import clock, system
 from hardwon.model.errors import Corrupt
 
 KEPT = 3
@@ -29,7 +29,7 @@ def rotate(store: Store) -> str | None:
     store.db.execute("VACUUM INTO ?", (temporary,))
     with open(temporary, "rb+") as file:
         os.fsync(file.fileno())
-    os.replace(temporary, path)
+    system.replace(temporary, path)
     for old in list_all(store.workspace)[KEPT:]:
         files.remove(old)
     return path

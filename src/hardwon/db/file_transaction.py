@@ -14,6 +14,7 @@ from hardwon.db import intake, rule_versions
 from hardwon.db.database import Store
 from hardwon.disk import files
 from hardwon.disk.workspace import personal_rules
+from hardwon.model import system
 from hardwon.model.errors import BadInput
 from hardwon.rules import approved
 
@@ -143,7 +144,7 @@ def _content(path: str) -> str | None:
 
 def _is_ours(store: Store, path: str) -> bool:
     project = os.path.dirname(store.workspace.folder)
-    in_git = ".git" in os.path.relpath(os.path.realpath(path), project).lower().split(os.sep)
+    in_git = ".git" in system.relative(os.path.realpath(path), project).lower().split("/")
     return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon.model import quick_json
+from hardwon.model import quick_json, system
 from hardwon.model.errors import BadInput
 
 TYPE_CHECKING = False
@@ -28,7 +28,7 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
             file.write(text if isinstance(text, bytes) else text.encode(errors="replace"))
         if os.path.isfile(target):
             os.chmod(temporary, os.stat(target).st_mode)
-        os.replace(temporary, target)
+        system.replace(temporary, target)
     except BaseException as error:
         if isinstance(error, OSError):
             error.filename = target
@@ -95,6 +95,7 @@ def append(path: str, text: str) -> None:
     """One write at the end of a private file, which other processes may append to at the same time."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
     with open(os.open(path, flags, 0o600), "wb") as file:
+        system.lock_for_append(file)
         file.write(text.encode(errors="replace"))
 
 
@@ -121,9 +122,9 @@ def listing(folder: str, suffix: str) -> list[str]:
 
 def changed_at(path: str) -> int:
     """When a file last changed, in nanoseconds. A deletion shows on the folder."""
-    while not os.path.lexists(path):
+    while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
-    return os.lstat(path).st_ctime_ns
+    return system.changed_at(os.lstat(path))
 
 
 def remove(path: str | os.PathLike[str]) -> bool:

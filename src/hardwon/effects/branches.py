@@ -20,8 +20,10 @@ def is_among(branches: list[str], branch: str) -> bool:
 
 def at(call: ResolvedCall, index: int | None = None) -> str:
     """For the command at `index`, after any switch earlier in the line; without one, for the call as a whole."""
+    if index is not None and call.commands[index].is_elsewhere:
+        return ""
     for earlier in reversed(call.commands[:index] if index is not None else []):
-        if earlier.program == "git" and (branch := _switched_to(earlier.words)):
+        if earlier.program == "git" and not earlier.is_elsewhere and (branch := _switched_to(earlier.words)):
             return branch
     if call.branch is not None:
         return call.branch

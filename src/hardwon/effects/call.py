@@ -6,7 +6,7 @@ import os
 from functools import cached_property
 
 from hardwon.disk.workspace import Checkout, Workspace
-from hardwon.model import prefilter
+from hardwon.model import prefilter, system
 from hardwon.model.tool_call import ToolCall
 
 TYPE_CHECKING = False
@@ -19,6 +19,15 @@ if TYPE_CHECKING:
     from hardwon.effects.history import History
     from hardwon.model.rule import Rule
     from hardwon.shell import Command, Reading
+
+
+def bash_line(action: ToolCall) -> str:
+    """Returns a call's command as bash. Only a PowerShell call loads that parser."""
+    if not (action.command and action.is_powershell):
+        return action.command
+    from hardwon.shell.powershell import as_bash
+
+    return as_bash(action.command)
 
 
 class ResolvedCall:
@@ -50,7 +59,7 @@ class ResolvedCall:
         created: Sequence[str] | None = (),
     ) -> None:
         self.action = action
-        self.line = action.command
+        self.line = bash_line(action)
         self.root = root
         self.cwd = os.path.join(root, action.cwd)
         self.wrappers = wrappers
@@ -73,7 +82,13 @@ class ResolvedCall:
     @cached_property
     def prefilter_text(self) -> str:
         """It holds every word that the line can spell. Only a line that could hide one is parsed for it."""
-        if (text := prefilter.prefilter_text(self.line)) is None:
+        text = prefilter.prefilter_text(self.line)
+        if text and any(name in text for name in prefilter.TASK_TOOLS):
+            from hardwon.disk.tasks import reachable_text
+
+            scripts = reachable_text(text, self.resolved("."), self._scripts_root)
+            text = None if scripts is None else f"{text}\n{scripts}"
+        if text is None:
             words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
             text = " ".join([*words, *(file.path for file in self.reading.opened)])
         if "push" in text and "git" in text:  # it need not name its branch
@@ -86,7 +101,11 @@ class ResolvedCall:
     def reading(self) -> Reading:
         from hardwon.shell import read
 
-        return read(self.line, self.wrappers)
+        return read(self.line, self.wrappers, self.resolved("."), self._scripts_root)
+
+    @property
+    def _scripts_root(self) -> str:
+        return self.root_of(self.resolved(".")) or self.root
 
     @property
     def commands(self) -> list[Command]:
@@ -95,7 +114,7 @@ class ResolvedCall:
     @property
     def problem(self) -> str:
         """The shell reader's, if the line had to be read."""
-        return self.reading.problem if "reading" in vars(self) else ""
+        return self.reading.problem if "reading" in vars(self) else getattr(self.line, "problem", "")
 
     @cached_property
     def edits(self) -> Sequence[ChangedFile]:
@@ -175,7 +194,7 @@ class ResolvedCall:
         return self.worktrees.get(root) or self.worktrees.setdefault(root, Worktree(root))
 
     def absolute(self, path: str) -> str:
-        return os.path.join(self.cwd, os.path.expanduser(path.replace("\0", "")))
+        return os.path.join(self.cwd, os.path.expanduser(system.native_path(path.replace("\0", ""))))
 
     def resolved(self, path: str) -> str:
         return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
@@ -184,14 +203,16 @@ class ResolvedCall:
         """An absolute path from the root, in whichever worktree it lies, or empty if it lies outside."""
         root = self.root_of(path) or self.root
         start = os.path.join(root, "")
-        return path[len(start) :].replace(os.sep, "/") if path.startswith(start) else "." * (path == root)
+        if system.folded(path).startswith(system.folded(start)):
+            return path[len(start) :].replace(os.sep, "/")
+        return "." if system.folded(path) == system.folded(root) else ""
 
     def names(self, *paths: str) -> list[str]:
         """What rules can call a file. Outside the workspace, only one in the home folder has a name."""
         if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
             return found
         home = os.path.join(os.path.expanduser("~"), "")
-        return ["~/" + path[len(home) :] for path in dict.fromkeys(paths) if path.startswith(home)]
+        return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
 
     def folder(self, place: int | None) -> str | None:
         """Where a command runs, as an absolute path; None if the line does not show that."""
@@ -205,7 +226,9 @@ class ResolvedCall:
         return self._folders[place]
 
     def root_at(self, place: int | None) -> str | None:
-        """The workspace's root in the worktree where a command runs; None in another repository."""
+        """The workspace's root in the worktree where a command runs; None in another repository or host."""
+        if place is not None and self.commands[place].where == "host":
+            return None
         return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
     def runs_here(self, place: int | None) -> bool:

@@ -25,7 +25,7 @@ def printed(call: ResolvedCall) -> list[tuple[int, str]]:
             sourced.append(os.path.join(command.cwd, command.words[1]))
         elif sourced and _prints_variables(command):
             found += [(place, path) for path in sourced if holds_secrets(path)]
-        elif command.program in ("grep", "egrep", "fgrep", "rg") and call.live:
+        elif command.program in ("grep", "egrep", "fgrep", "rg") and call.live and not command.where:
             found += [(place, path) for path in _searched(call, place)]
     return found
 

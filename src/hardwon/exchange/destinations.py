@@ -7,6 +7,7 @@ from pathlib import Path
 from hardwon import clients
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace, personal_rules
+from hardwon.model import system
 from hardwon.model.errors import BadInput
 
 # How each kind of file begins, in this version and those before it. A formatter may have changed the spacing.
@@ -26,7 +27,7 @@ def check(workspace: Workspace, path: Path) -> None:
         raise BadInput("protected_path", f"{said}; name another place")
     for part in (path.absolute(), *path.absolute().parents):
         if part.is_symlink() and files.is_within(part.parent, workspace.root):
-            steps = os.path.relpath(os.path.realpath(part), workspace.root).lower().split(os.sep)
+            steps = system.relative(os.path.realpath(part), workspace.root).lower().split("/")
             if {"..", ".git"} & set(steps):
                 said = f"{workspace.relative(part)} is a link that leads out of the project"
                 raise BadInput("outside_workspace", f"{said}; name its target to write there")

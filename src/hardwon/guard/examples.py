@@ -1,5 +1,6 @@
 """A rule's own examples, tried against it."""
 
+import os
 import posixpath
 from collections.abc import Sequence
 from typing import Any
@@ -9,11 +10,11 @@ from hardwon.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
 from hardwon.model.entry import Entry
 from hardwon.model.rule import Rule
-from hardwon.model.tool_call import ToolCall
+from hardwon.model.tool_call import POWERSHELL, ToolCall
 from hardwon.model.verdict import Verdict
 
 Example = str | dict[str, Any]
-_ROOT = "/project"
+_ROOT = os.path.abspath("/project")
 
 
 def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
@@ -56,7 +57,8 @@ def from_action(action: ToolCall, is_new: bool = False) -> Example:
         facts = {"delete": True} if change.kind == "delete" else {"content": change.after}
         return {"path": change.path, **facts} | ({} if is_new else {"before": change.before})
     if action.command:
-        return {"command": action.command, "cwd": action.cwd} if action.cwd else action.command
+        more = ({"cwd": action.cwd} if action.cwd else {}) | ({"tool": POWERSHELL} if action.is_powershell else {})
+        return {"command": action.command, **more} if more else action.command
     return {"read": action.reads[0]} if action.reads else {"tool": "".join(action.tools[:1]), "input": action.input}
 
 
@@ -87,7 +89,9 @@ def _verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]
     if entry.kinds == ("modify",) or entry.kinds == ("modify", "delete"):
         for edit in (edit for edit in call.edits if edit.place >= 0):
             edit.is_new = False  # a shell line cannot say that its file is there already
-    return evaluate([Rule(rule.slug, rule.title, fields={"match": [entry.fields]})], call)
+    return evaluate(
+        [Rule(rule.slug, rule.title, rule.body, {"match": [entry.fields], "examples": rule.examples})], call
+    )
 
 
 def _added(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from hardwon.model import system
 from hardwon.model.redaction import holds_secrets, redact, redact_all
 from hardwon.model.strings import checksum, storable
 
@@ -57,6 +58,10 @@ def _of_command(call: ResolvedCall, match: Match) -> Example:
 
         line = shlex.join(word[:MAX_TEXT] for word in call.commands[match.place].words)
         folder = call.name(call.resolved(call.commands[match.place].cwd or "."))
+    elif match.place is not None and call.commands[match.place].where == "script":
+        import shlex
+
+        line = shlex.join(call.commands[match.place].words)  # an example has no project whose scripts could be read
     line = redact(line)[:MAX_COMMAND]
     example = line if folder in ("", ".") else {"command": line, "cwd": folder}
     return portable(portable(example, call.root_at(match.place) or call.root), call.root)
@@ -77,7 +82,7 @@ def portable(example: Example, root: str) -> Example:
         # After a `cd` earlier in the line, the root is further up.
         commands = read(re.sub(r"[^;&|\n]*\Z", "", line[: found.start()], count=1) + " :").commands
         entered = folder_of(commands, len(commands) - 1) if commands else ""
-        way = os.path.relpath(root, os.path.join(root, parts.get("cwd", ""), entered or ""))
+        way = system.relative(root, os.path.join(root, parts.get("cwd", ""), entered or ""))
         return "" if way == "." and found[1] else way + found[1]
 
     line = re.sub(rf"(?<![\w./-]){re.escape(root)}(/(?=[\w.*])|(?![\w.-]))", up_to_root, line)

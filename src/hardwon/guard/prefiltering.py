@@ -38,7 +38,9 @@ def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
         return []
     found = []
     if call.line:
-        found += rules.prefiltered("command", call.prefilter_text) + rules.prefiltered("line", call.line.casefold())
+        found += rules.prefiltered("command", call.prefilter_text) + rules.prefiltered(
+            "line", call.action.command.casefold()
+        )
     elif call.staged:
         found += rules.prefiltered("command", "git commit")
     if rules.has("tree"):

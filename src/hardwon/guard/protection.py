@@ -58,7 +58,11 @@ class OwnCommand:
 
 
 def own_commands(call: ResolvedCall) -> list[OwnCommand]:
-    return [OwnCommand(at, one.words[1:]) for at, one in enumerate(call.commands) if _is_hardwon(one)]
+    return [
+        OwnCommand(at, one.words[1:])
+        for at, one in enumerate(call.commands)
+        if _is_hardwon(one) and not one.is_elsewhere
+    ]
 
 
 def _is_hardwon(command: Command) -> bool:

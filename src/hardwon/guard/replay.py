@@ -62,7 +62,7 @@ class _Player:
                 turns, last_edit = turns[1:], None
             action, call = past.action, None
             is_named = action.tools and self.index.prefiltered("tool", "\n".join(action.tools).casefold())
-            if action.command and not past.files and not is_named:
+            if action.command and not (past.files or is_named or action.is_powershell):
                 line = (action.command, action.cwd, past.branch, past.is_resolved)
                 outcomes, rules, needs_history = self.of_line(*line)
                 call = self.read_line(*line) if needs_history else None

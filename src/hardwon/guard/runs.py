@@ -53,14 +53,15 @@ def _package(call: ResolvedCall, path: str) -> str:
 def failing(pattern: str, call: ResolvedCall) -> int | None:
     """The place of the run that a failed line blames. Only its last command is surely to blame."""
     last = len(call.commands) - 1
-    return last if last in running([pattern], call, through_runners=True) else None
+    runs = running([pattern], call, through_runners=True)
+    return next((n for n in (*call.commands[last].route, last) if n in runs), None) if runs else None
 
 
 def goes_on(place: int, required: list[str], call: ResolvedCall) -> bool:
     """Whether a program that might edit files runs after this one, as in `pytest && ./format.sh`."""
     checks = running(required, call, through_runners=True)
     later = (one for n, one in enumerate(call.commands) if n > place and n not in checks and not one.by_runner)
-    return any(one.program not in READERS | _HARMLESS for one in later)
+    return any(one.program not in READERS | _HARMLESS and place not in one.route for one in later)
 
 
 def selection(command: Command) -> list[str]:

@@ -17,7 +17,7 @@ from hardwon.disk.files import Cut, changed_at, text_of
 from hardwon.disk.worktree import Worktree
 from hardwon.effects.changed_file import ChangedFile, is_by_product
 from hardwon.matchers import counting, paths
-from hardwon.model import clock
+from hardwon.model import system
 from hardwon.model.strings import checksum
 
 TYPE_CHECKING = False
@@ -42,7 +42,7 @@ class Snapshots:
 
     def take(self, tree: Worktree | None = None) -> None:
         """Raises OSError if git cannot tell."""
-        turn, now = self.turn, clock.file_time()
+        turn, now = self.turn, system.file_time()
         self.trees = (tree or Worktree(self.top.root)).with_submodules()
         for one in self.trees:
             self._compare(one)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.effects.commands import running
+from hardwon.effects.commands import pattern, running
 from hardwon.effects.target import Target
 
 TYPE_CHECKING = False
@@ -28,10 +28,22 @@ def _commands(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     if "command" in entry.fields:
         places = list(running(entry.fields["command"], call))
     elif call.line and ("folder" in entry.fields or call.is_visiting):
-        places = [n for n, command in enumerate(call.commands) if command.program not in ("cd", "pushd")]
+        places = [
+            n for n, command in enumerate(call.commands) if command.program not in ("cd", "pushd") and not command.route
+        ]
     for place in filter(call.runs_here, places):
+        route = call.commands[place].route if place is not None else ()
+        if route and place is not None and "requires" not in entry.fields:
+            from hardwon.guard.routes import is_recommended
+
+            if is_recommended(rule, list(map(pattern, entry.fields["command"])), call, place):
+                continue
         if not entry.tests_files:
-            yield Target(rule, entry, call, "command", place)
+            target = Target(rule, entry, call, "command", place)
+            if route and place is not None and call.commands[route[0]].task:
+                script, inner = (" ".join(call.commands[n].words[:6]) for n in (route[0], place))
+                target.note = f"`{script}` runs `{inner}`."
+            yield target
             continue
         for file in _files(entry, call):
             yield Target(rule, entry, call, "command", _place(file, call) if place is None else place, file)
@@ -76,7 +88,7 @@ def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 
 def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place in filter(call.runs_here, running(entry.fields.get("command", ["git commit"]), call)):
-        if found := call.message(place):
+        if not call.commands[place].where and (found := call.message(place)):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
             target.is_in_doubt = found[0] is None

@@ -31,6 +31,10 @@ def handle(hook: HookContext) -> None:
         hook.attempt(lambda _: tracking.after(hook, key, result, bool(held)))
     if not has_run:
         return
+    if hook.moment.answers and hook.agent.just_stopped:
+        from hardwon.hook import turn
+
+        turn.take_answers(hook)
     views = hook.scopes.calls(action)
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
@@ -45,6 +49,10 @@ def handle(hook: HookContext) -> None:
             from hardwon.hook.proving import note_result
 
             note_result(hook, book.workspace, call, rules, result.status)
+            if result.task:
+                from hardwon.hook import background_runs
+
+                background_runs.note_start(hook, action, result.task)
 
 
 def _follow_failures(hook: HookContext) -> None:

@@ -26,6 +26,9 @@ def handle(hook: HookContext) -> None:
     action.cwd = action.cwd or hook.moment.cwd
     if running := hook.agent.running:  # a client says nothing of a call that it refuses
         hook.attempt(lambda _: hook.close_windows(running))
+    # A yes to the agent's question counts only straight after a stop, and not if the agent filled it in.
+    if hook.agent.just_stopped and not ("questions" in action.input and not action.input.get("answers")):
+        hook.agent.just_stopped = hook.agent.just_stopped if action.tools == ["ToolSearch"] else []
     views = hook.scopes.calls(action)
     call = views[0][1]
     hook.conversation.held[calls.identity(action)] = []

@@ -84,6 +84,7 @@ def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> Non
     """Remembers the acts that were stopped, which `allow` or a yes in the next message then lets through."""
     askable = [one for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
     acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
+    hook.agent.just_stopped = sorted(acts)
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
     for first in reasons.one_per_rule(matches):
         workspace = hook.scopes.book_at(first.root).workspace
@@ -175,4 +176,4 @@ def _details(views: Views, match: Match) -> dict[str, Any]:
 
 def _in_words(call: ResolvedCall, match: Match) -> str:
     verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
-    return calls.clipped(call.line or f"{verb} {match.path}".strip(), 2000)
+    return calls.clipped(call.action.command or f"{verb} {match.path}".strip(), 2000)

@@ -21,6 +21,10 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     verdict = enforcing.with_precedence(hook, verdict)
     earlier = hook.conversation.holds
     told = {key for keys in earlier for key in keys}
+
+    def _key(match: Match) -> str:
+        return _breach(match) + hook.moment.subagent  # what a subagent leaves undone still holds the turn
+
     due = [one for one in verdict.matches if one.enforce != "remind" or not hook.agent.reminded[one.rule.slug]]
     due = [one for one in due if _key(one) not in told and len(earlier) < MAX_HOLDS]
     asked = [one for one in verdict.asked if _key(one) not in told]
@@ -54,7 +58,7 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     enforcing.note_stopped(hook, holding)
 
 
-def _key(match: Match) -> str:
+def _breach(match: Match) -> str:
     return (
         f"{match.rule.slug} {match.path} {match.changed_at}"
         if match.kind == "tree"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from hardwon.hook import turn
 from hardwon.inbox.capture import messages
 from hardwon.model.hook_event import MARK
+from hardwon.model.strings import checksum
 from hardwon.recall import choosing
 
 TYPE_CHECKING = False
@@ -17,10 +18,17 @@ _NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming
 
 
 def handle(hook: HookContext) -> None:
-    text = hook.moment.text
+    moment = hook.moment
+    if checksum(moment.text or moment.request) in hook.conversation.scheduled:
+        moment.text = moment.request = ""
+    if moment.ended_tasks:
+        from hardwon.hook import background_runs
+
+        hook.attempt(background_runs.note_ends)
+    text = moment.text or moment.request
     relevant = choosing.by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
-        if hook.workspace.captures:
+        if moment.text and hook.workspace.captures:
             hook.attempt(lambda _: _capture(hook, relevant))
         hook.attempt(turn.begin)
     hook.show(lambda book: _due(hook, book, relevant if book is hook.book else choosing.by_words(book, text)), "prompt")

@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from hardwon.model.rule import Rule
 
 
-def note_result(hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str) -> None:
+def note_result(
+    hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str, is_late: bool = False
+) -> None:
+    """`is_late` says that the call ran in the background, so that files may have changed meanwhile."""
     entries = [entry for rule in rules for entry in rule.entries]
     done = set()
     for entry in entries:
@@ -31,14 +34,21 @@ def note_result(hook: HookContext, workspace: Workspace, call: ResolvedCall, rul
                 hook.conversation.done[checksum(sort, values)] = True
             elif sort == "tool" and status == "ok" and tool.is_named(values, call.action.tools):
                 requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
+            elif sort == "command" and call.action.hides_exit_code:
+                continue
             elif sort == "command" and status == "ok":
-                _note_success(hook, workspace, call, values[0], counted, checks)
+                _note_success(hook, workspace, call, values[0], counted, None if is_late else checks)
             elif sort == "command" and status == "failed":
                 _note_failure(hook, workspace, call, values[0], counted)
 
 
 def _note_success(
-    hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str], checks: list[str]
+    hook: HookContext,
+    workspace: Workspace,
+    call: ResolvedCall,
+    pattern: str,
+    counted: list[str],
+    checks: list[str] | None,
 ) -> None:
     place = runs.proving(pattern, counted, call)
     if place is None or (root := call.root_at(place)) is None:
@@ -50,7 +60,7 @@ def _note_success(
         return
     hook.conversation.failed[name] = []
     required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
-    if not (began and runs.goes_on(place, checks, call) and required.edited_since(counted, began)):
+    if not (began and (checks is None or runs.goes_on(place, checks, call)) and required.edited_since(counted, began)):
         required.note_success("command", [pattern], counted, runs.packages(call, place))
         if began:
             required.note_reports(began)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from hardwon.hook import reply
+from hardwon.model.strings import checksum
 from hardwon.state import spool
 
 TYPE_CHECKING = False
@@ -12,6 +13,14 @@ if TYPE_CHECKING:
 
 def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
+    if hook.moment.subagent:
+        if hook.agent.has_edited:  # one that only looked around is not held for the others' changes
+            hook.attempt(_check)
+        return
+    if hook.moment.scheduled or hook.conversation.scheduled:
+        from hardwon.clients.typed import slash_request, typed
+
+        hook.conversation.scheduled = [checksum(typed(one) or slash_request(one)) for one in hook.moment.scheduled]
     hook.attempt(lambda _: hook.close_windows())
     hook.attempt(_check)
     hook.flush()
@@ -36,7 +45,10 @@ def _check(hook: HookContext) -> None:
         verdict.matches += found.matches
         verdict.asked += found.asked
         verdict.unknown += found.unknown
-    conversation.is_unchecked = False
+    is_waiting = any(conversation.background_runs[task] for task in hook.moment.running_tasks)
+    if is_waiting:  # the run may yet meet them, and its end brings the agent back
+        verdict.matches = [one for one in verdict.matches if not one.rule.values("requires")]
+    conversation.is_unchecked = is_waiting or bool(hook.moment.subagent)
     if verdict.unjudged:
         from hardwon.hook import unjudged
 

@@ -6,7 +6,7 @@ import os
 
 from hardwon.guard.prefiltering import for_reads
 from hardwon.inbox.capture import calls
-from hardwon.model import clock
+from hardwon.model import system
 from hardwon.model.strings import checksum
 from hardwon.state.turn import Turn
 
@@ -34,6 +34,8 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
         _note_reads(hook, book, view)
     if not (call.edits or call.may_change_unseen):
         return
+    if call.edits and hook.moment.subagent:
+        hook.agent.has_edited = True
     for edit in call.edits[:_MAX_EDITS]:
         if edit.is_new and not edit.source and not edit.makes_folder:
             hook.conversation.made[checksum(edit.path)] = True
@@ -49,7 +51,7 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
         if window:
             hook.conversation.may_have_changed = True
             hook.agent.running = calls.window_key(call.action)
-            turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else clock.file_time()}
+            turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else system.file_time()}
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
         seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
@@ -139,8 +141,8 @@ def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | Non
     """Returns what a snapshot needs to know of a call, or None if only git changes files in it."""
     in_background = any(map(call.action.input.get, ("run_in_background", "is_background", "background")))
     window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}
-    if not call.line:
-        return window
+    if not call.line:  # an MCP tool, which writes for the agent as an edit tool does
+        return window | {"is_direct": True}
     from hardwon.shell import unseen
 
     def is_direct(command: Command) -> bool:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 def begin(hook: HookContext) -> None:
-    conversation, text = hook.conversation, hook.moment.text
+    conversation, text = hook.conversation, hook.moment.text or hook.moment.request
     stopped, refused = conversation.stopped, conversation.refused
     hook.close_windows()
     conversation.begin_turn(hook.file_time)
@@ -31,6 +31,15 @@ def begin(hook: HookContext) -> None:
             found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
             conversation.asked = {phrase: list(map(stored, asked)) for phrase, asked in found.items() if asked}
     conversation.memory.compact()
+
+
+def take_answers(hook: HookContext) -> None:
+    """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
+    from hardwon.text.requests import is_yes
+
+    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stop(hook)) for answer in hook.moment.answers):
+        hook.conversation.confirmed = [*hook.conversation.confirmed, *hook.agent.just_stopped]
+    hook.agent.just_stopped = []
 
 
 def _last_stop(hook: HookContext) -> str:

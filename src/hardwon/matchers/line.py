@@ -19,7 +19,7 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 def holds(patterns: list[str], target: Target) -> bool:
     call = target.call
-    if not any(regex.found(one, call.line) for one in patterns):
+    if not any(regex.found(one, call.action.command) for one in patterns):
         return False
     # `hardwon check --command ...` only asks about the text.
     only_asks = "hardwon" in call.line and call.commands and all("hardwon" in one.words[:3] for one in call.commands)

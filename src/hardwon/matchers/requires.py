@@ -111,6 +111,7 @@ def _is_met(required: Any, target: Target) -> bool:
         edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
         succeeded = call.commands[end].after if call.commands and sort == "command" else set()
         runs = [n for n in running(given, call, through_runners=True) if n in succeeded] if succeeded else []
+        runs = [n for n in runs if call.commands[n].where != "host"]
         if any(n >= edited and not is_tree_swapped(call, n, end) for n in runs):
             return True
         if edited >= 0:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from functools import lru_cache
+from importlib.util import find_spec
 
 from hardwon.model import globs
 from hardwon.model.verdict import Unknown
@@ -74,6 +75,8 @@ def problem(search: Any, language: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _problem(search: str, language: str) -> str:
+    if not find_spec("ast_grep_py"):
+        return ""
     from ast_grep_py import SgRoot
 
     try:
@@ -134,6 +137,8 @@ def _in_context(config: Any, language: str) -> Any:
 def _root(language: str, text: str) -> Any:
     if len(text) > MAX_CHARACTERS or "\0" in text or max(map(len, text.split("\n"))) > MAX_LINE:
         raise Unknown
+    if not find_spec("ast_grep_py"):
+        raise Unknown(limit="`code` rules are off, because ast-grep-py is not installed for this Python")
     from ast_grep_py import SgRoot
 
     return SgRoot(text.encode(errors="replace").decode(), language).root()

@@ -18,7 +18,7 @@ def read(value: Any) -> list[str]:
 
 
 def prefilters(globs: list[str]) -> Prefilters:
-    return {"tool": [[[max(glob.casefold().split("*"), key=len)]] for glob in globs if glob[0] != "!"]}
+    return {"tool": [[[max(_folded(glob).replace("_", "*").split("*"), key=len)]] for glob in globs if glob[0] != "!"]}
 
 
 def holds(globs: list[str], target: Target) -> bool:
@@ -28,13 +28,18 @@ def holds(globs: list[str], target: Target) -> bool:
 def is_named(globs: list[str], names: list[str]) -> bool:
     """The last glob that fits one of a tool's names decides, and `!` exempts."""
     for glob in reversed(globs):
-        if any(Choice(glob.removeprefix("!").casefold().split("*")).fits(name.casefold()) for name in names):
+        if any(Choice(_folded(glob.removeprefix("!")).split("*")).fits(_folded(name)) for name in names):
             return glob[0] != "!"
     return False
 
 
 def describe(globs: list[str]) -> str:
     return f"a call of {values.either(globs)}"
+
+
+def _folded(name: str) -> str:
+    """Some clients write `_` for the `-` in an MCP server's or tool's name."""
+    return name.casefold().replace("-", "_")
 
 
 def _check(glob: str) -> None:

@@ -13,7 +13,9 @@ read = values.patterns
 
 
 def holds(patterns: list[str], target: Target) -> bool:
-    return target.place not in running(patterns, target.call, through_runners=True)
+    exempt = running(patterns, target.call, through_runners=True)
+    route = target.call.commands[target.place].route if exempt and target.place is not None else ()
+    return target.place not in exempt and not any(place in exempt for place in route)
 
 
 def describe(patterns: list[str]) -> str:

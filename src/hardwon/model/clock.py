@@ -1,13 +1,11 @@
 """Time. Stored times are UTC text that sorts in order, such as 2026-03-01T09:30:00.000Z."""
 
 import os
-import sys
 import time
 
 from hardwon.model.errors import BadInput
 
 DAY = 86400.0
-_COARSE_CLOCK = 5  # Linux stamps files by one that ticks every few milliseconds
 
 
 def now() -> float:
@@ -16,11 +14,6 @@ def now() -> float:
         return seconds(fixed.upper()) if fixed else time.time()
     except ValueError:
         raise BadInput("bad_clock", f"HARDWON_NOW is {fixed!r}, which is not an ISO 8601 time") from None
-
-
-def file_time() -> int:
-    """Nanoseconds on the clock that files' times come from, which HARDWON_NOW does not move."""
-    return time.clock_gettime_ns(_COARSE_CLOCK) if sys.platform == "linux" else time.time_ns()
 
 
 def stamp(at: float | None = None) -> str:

@@ -5,6 +5,10 @@ from __future__ import annotations
 from hardwon.model.record import Record
 from hardwon.model.tool_call import Result, ToolCall
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
 
 class HookEvent(Record):
     """`kind` is one of:
@@ -25,6 +29,11 @@ class HookEvent(Record):
 
     transcript = ""
     place = 0
+    request = ""  # of a prompt: a slash command, in words. It begins a turn, but is no message to learn from
+    ended_tasks: Mapping[str, int] = {}  # of a prompt: the exit code of each background task that it reports
+    running_tasks: Sequence[str] = ()  # at a stop
+    scheduled: Sequence[str] = ()  # at a stop: prompts that will arrive as if the person had typed them
+    answers: Sequence[str] = ()  # what the person chose in the agent's question dialog
 
     def __init__(
         self,

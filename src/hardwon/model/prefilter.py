@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from hardwon.model.system import IGNORES_CASE
+
 # What the shell reader takes on. Past any of these it gives up at once.
 MAX_LINE = 1_000_000  # characters
 MAX_WORDS = 20_000  # words and operators; quoted text and here-documents count for nothing
@@ -10,6 +12,16 @@ MAX_COMMANDS = 2_000
 MAX_PIPELINE = 200  # commands in one pipeline
 MAX_DEPTH = 40  # substitutions, compound commands, wrappers and shells inside each other
 _SURELY_WITHIN_LIMITS = 1000  # characters
+
+# The programs that run a project's scripts, each with the kind of file that it reads.
+TASK_TOOLS = dict.fromkeys(("npm", "pnpm", "yarn", "bun", "turbo", "run-s", "run-p", "npm-run-all"), "npm")
+TASK_TOOLS |= {"concurrently": "npm", "make": "make", "gmake": "make", "just": "just", "mise": "mise", "poe": "poe"}
+# With these, a line runs commands that it does not spell.
+_RENAMING = ("pwsh", "powershell", "cmd /", "cmd.exe", "sail ", "rtk ")
+_LOOKING_CMDLETS = (
+    *("Get-", "Select-", "Write-", "Test-", "Format-", "Where-", "Sort-", "Measure-", "ForEach-", "Out-Null"),
+    *("Out-String", "ConvertFrom-", "ConvertTo-", "Resolve-", "Join-", "Split-", "Set-Location", "Start-Sleep"),
+)
 
 DROPPED = "'\"\\$"
 RULES_BELOW = ".hardwon/rules/**/"  # begins a glob that counts only if it finds a file
@@ -46,9 +58,12 @@ def prefilter_text(line: str) -> str | None:
         # Each shell inside a shell doubles the backslashes of a line continuation.
         text = "".join(piece.removeprefix("\n") if n else piece for n, piece in enumerate(text.split("\\")))
     text = text.replace("'", "").replace('"', "")
+    lower = text.lower()
+    if any(word in lower for word in _RENAMING):
+        return None
     if _has_braces(line) or _prints_words(line, text) or ("$" in text and _uses_variables(text)):
         return None
-    return text.replace("$", "")
+    return (f"{text}\n{lower}" if IGNORES_CASE and lower != text else text).replace("$", "")
 
 
 def may_write(line: str) -> bool:
@@ -98,7 +113,7 @@ def is_plain(words: list[str], writing: bool = False) -> bool:
     """Whether a command changes no file or, with `writing`, only those that its words name."""
     if words[0] == "git":
         return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
-    return words[0] in _LOOKING or (writing and words[0] in _PLAIN_WRITERS)
+    return words[0] in _LOOKING or words[0].startswith(_LOOKING_CMDLETS) or (writing and words[0] in _PLAIN_WRITERS)
 
 
 def holds(choices: list[list[list[str]]], text: str) -> bool:

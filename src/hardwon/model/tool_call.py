@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from hardwon.model.record import Record
 
+POWERSHELL = "powershell"  # among a call's `tools`, it says that the command is not bash
+
 
 class FileChange(Record):
     """A write to one file. `path` is absolute, or relative to the action's folder.
@@ -56,11 +58,21 @@ class ToolCall(Record):
         self.tools = tools or []
         self.input = input or {}
 
+    @property
+    def is_powershell(self) -> bool:
+        return any(name.lower() == POWERSHELL for name in self.tools)
+
+    @property
+    def hides_exit_code(self) -> bool:
+        """Whether the tool reports success whatever became of its command."""
+        return any(name.startswith("mcp:") or name == "run_in_terminal" for name in self.tools)
+
 
 class Result(Record):
     """`status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown"."""
 
     goes_on = False  # in the background
+    task = ""  # the client's id for what goes on
 
     def __init__(self, status: str, output: str = "", exit_code: int | None = None) -> None:
         self.status = status

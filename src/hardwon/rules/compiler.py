@@ -14,7 +14,7 @@ from hardwon import __version__
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.matchers import prefilters, requires
-from hardwon.model import clock, globs, names
+from hardwon.model import clock, globs, names, system
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum, shell_word, storable
@@ -90,7 +90,7 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str
         with closing(sqlite3.connect(temporary)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             db.backup(copy)
-        os.replace(temporary, path)
+        system.replace(temporary, path)
         head, crc = db.execute("SELECT head, crc FROM head").fetchone()
         files.write_atomic(head_path, b"%d\n%b" % (crc, head), follow=False)
     except (OSError, sqlite3.Error, BadInput):

@@ -14,12 +14,15 @@ if TYPE_CHECKING:
 __all__ = ["Command", "Reading", "Write", "read"]
 
 
-def read(line: str, wrappers: Sequence[str] = ()) -> Reading:
-    """Never raises. `wrappers` names more programs that start the command given to them."""
+def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> Reading:
+    """Reads a bash line, and never raises. `wrappers` names more programs that start the command given to them.
+
+    Given the `folder` where the line starts and the project's `root`, it follows the project's scripts too.
+    """
     if len(line) > MAX_LINE:
         return Reading("too_long")
     try:
-        return Flow(wrappers).read(line.replace("\0", "").replace("\r\n", "\n"))
+        return Flow(wrappers, folder, root).read(line)
     except PastLimit as limit:
         return Reading(limit.problem)
     except RecursionError:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from hardwon.model.prefilter import MAX_COMMANDS
+from hardwon.model import system
+from hardwon.model.prefilter import MAX_COMMANDS, TASK_TOOLS
 from hardwon.shell.builtins import BUILTINS, builtin
 from hardwon.shell.expansion import Expansion
-from hardwon.shell.reading import Command, Opened, Reading, entered, program_name
+from hardwon.shell.reading import HOST, SCRIPT, Command, Opened, Reading, entered, program_name
 from hardwon.shell.scope import NEVER, Scope, either, unknown
 from hardwon.shell.starts import SHELLS, Start, started
 from hardwon.shell.syntax import Budget, Compound, PastLimit, Redirect, Script, Simple, assigned, bare
@@ -16,17 +17,23 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from hardwon.shell.scope import Status
+    from hardwon.shell.scripts import Script as ProjectScript
 
     # What redirects replaced, the files they opened, and how many commands there were by then.
     Streams = tuple[str | None, list[str | None] | None, list[Opened], int]
 
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _MODES = {"<": "read", ">>": "append", "&>>": "append", "<>": "append"}
+_MAX_SCRIPTS = 200  # followed for one line
 _STDIN = ("-", "/dev/stdin", "/dev/fd/0")
 
 
 class Calls:
-    def __init__(self, wrappers: Sequence[str]) -> None:
+    def __init__(self, wrappers: Sequence[str], folder: str = "", root: str = "") -> None:
+        self.folder, self.root = folder, root
+        self.scripts_budget = Budget()  # apart, so that a huge script costs only itself
+        self.scripts_left = _MAX_SCRIPTS
+        self.followed: set[tuple[str, str]] = set()  # since the line's own command that started a script
         self.wrappers = [[program_name(words[0]), *words[1:]] for words in map(str.split, wrappers) if words]
         self.reading = Reading()
         self.budget = Budget()
@@ -42,7 +49,10 @@ class Calls:
         raise NotImplementedError
 
     def source(self, text: str, scope: Scope, status: Status) -> Status:
-        return self.script(Scanner(text, self.budget).script(), scope, status)
+        if (problem := getattr(text, "problem", "")) in ("too_long", "too_deep"):  # of a `Translation`
+            raise PastLimit(problem)
+        self.budget.unparsed |= bool(problem)
+        return self.script(Scanner(text.replace("\0", "").replace("\r\n", "\n"), self.budget).script(), scope, status)
 
     def expansion(self, scope: Scope, status: Status) -> Expansion:
         def run(script: Script) -> str | None:
@@ -107,19 +117,21 @@ class Calls:
             self._note([":"], scope, status)  # a redirect alone acts like one on `:`
         for file in files:
             file.index = index
-        self.reading.opened += files
+        self.reading.opened += [] if scope.where else files
 
     def _note(self, words: list[str], scope: Scope, status: Status) -> Command:
         if len(self.reading.commands) >= MAX_COMMANDS:
             raise PastLimit("too_long")
         command = Command(words, scope.cwd, scope.by_runner)
         command.stdin = scope.stdin
+        if scope.route:
+            command.where, command.route = scope.where, scope.route
         command.succeeded = max(0, status[0] & status[1])
         self.reading.commands.append(command)
         return command
 
     def _call(self, words: list[str], scope: Scope, status: Status) -> Status:
-        bit = 1 << len(self.reading.commands)
+        place = len(self.reading.commands)
         command = self._note(words, scope, status)
         function = scope.functions.get(words[0])
         if function and function not in self.calling:
@@ -128,8 +140,10 @@ class Calls:
             ok, failed = builtin(words, scope, status)
         elif command.program in SHELLS or words[0] in ("source", "."):
             ok, failed = self._shell(command, scope, status)
+        elif command.program in TASK_TOOLS and (scripts := self._scripts_of(command)):
+            ok, failed = self._scripts(scripts, place, scope, status)
         elif starts := started(command, self.wrappers):
-            ok, failed = either(*(self._start(start, scope, status) for start in starts))
+            ok, failed = either(*(self._start(start, place, scope, status) for start in starts))
         else:
             ok, failed = unknown(status)
             if scope.stdout is not None:
@@ -137,7 +151,7 @@ class Calls:
 
                 scope.stdout.append(printed(command, self.piped))
                 self.budget.spend(characters=len(scope.stdout[-1] or ""))
-        return ok | bit, failed
+        return ok | 1 << place, failed
 
     def _function(self, body: Compound, arguments: list[str], scope: Scope, status: Status) -> Status:
         returns, outer = scope.returns, scope.variables.get("@")
@@ -169,8 +183,56 @@ class Calls:
             after = self.source(text, inner, (status[0] & status[1], NEVER))
         return after if inner is scope else either(after, inner.exits, (NEVER, status[0] & status[1]))
 
-    def _start(self, start: Start, scope: Scope, status: Status) -> Status:
+    def _scripts_of(self, command: Command) -> list[ProjectScript]:
+        command.task = next((word for word in command.words[1:] if word != "run" and word[:1] != "-"), "")
+        if not self.root or command.where == HOST:
+            return []
+        from hardwon.shell.scripts import started_by
+
+        scripts = started_by(command, self.folder, self.root)
+        command.task = scripts[0].name if scripts else command.task
+        return scripts
+
+    def _scripts(self, scripts: list[ProjectScript], place: int, scope: Scope, status: Status) -> Status:
+        """Follows each step until one fails. A script is followed once, which also ends a cycle."""
+        if self.budget is not self.scripts_budget:
+            self.followed.clear()
+        ok = known = status[0] & status[1]
+        for script in scripts:
+            if script.key in self.followed or not self.scripts_left:
+                continue
+            self.followed.add(script.key)
+            self.scripts_left -= 1
+            for step in script.steps:
+                inner = _process(scope)
+                inner.cwd = entered("", system.relative(script.folder, self.folder))
+                inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
+                ok = self._step(step, inner, ok)
+        if scope.stdout is not None:
+            scope.stdout.append(None)
+        return known if ok == NEVER else ok, known
+
+    def _step(self, line: str, scope: Scope, succeeded: int) -> int:
+        """Returns what has succeeded if the step has. One that cannot be read is left out."""
+        outer, budget, count = self.budget, self.scripts_budget, len(self.reading.commands)
+        state, self.budget = (budget.depth, budget.unparsed), budget
+        try:
+            budget.unparsed = False
+            with budget:
+                ok = either(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
+            is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
+        except PastLimit:
+            is_read = False
+        self.budget, (budget.depth, budget.unparsed) = outer, state
+        if not is_read:
+            del self.reading.commands[count:]
+        return ok if is_read and ok != NEVER else succeeded
+
+    def _start(self, start: Start, place: int, scope: Scope, status: Status) -> Status:
         inner = scope if start.in_shell else _process(scope)
+        if start.is_route:
+            inner.where = HOST if scope.where == HOST else start.where or scope.where
+            inner.route = (*scope.route, place)
         if not start.in_shell:
             inner.by_runner |= start.by_runner
             inner.cwd = entered(scope.cwd, start.folder) if start.folder else scope.cwd

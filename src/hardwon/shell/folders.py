@@ -26,6 +26,8 @@ _PICKS_PACKAGES = {
 def folder_of(commands: list[Command], place: int) -> str | None:
     """From where the line starts. None if the line does not show it."""
     command = commands[place]
+    if command.is_elsewhere:
+        return None
     runner = next((one for one in commands[place::-1] if not one.by_runner), command)
     if any(word.partition("=")[0] in _PICKS_PACKAGES.get(runner.program, ()) for word in runner.words[1:4]):
         return None

@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
 
-    from tree_sitter import Node
+    from tree_sitter import Language, Node
 
     from hardwon.shell.tokens import Tokens
 
@@ -40,15 +40,21 @@ def _binding(package: str) -> ModuleType:
     return module
 
 
-_TREE_SITTER = _binding("tree_sitter")
-_BASH = _TREE_SITTER.Language(_binding("tree_sitter_bash").language())
+def language(package: str) -> Language:
+    """Loads the grammar that a package holds."""
+    found: Language = TREE_SITTER.Language(_binding(package).language())
+    return found
+
+
+TREE_SITTER = _binding("tree_sitter")
+_BASH = language("tree_sitter_bash")
 
 
 def parse(tokens: Tokens, budget: Budget) -> Script:
     """The script or, if it is not valid, each of its simple commands on its own."""
     _respell_loops(tokens)
     outline = " ".join(_spelling(tokens, n) for n in range(len(tokens))).encode()
-    root = _TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
+    root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
         return script
     budget.unparsed = True

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import posixpath
 
+from hardwon.model import system
 from hardwon.model.record import Record
+
+# Where a command runs, if not in the line itself. The files that such a command writes and reads are not followed.
+SCRIPT, CONTAINER, HOST = "script", "container", "host"
 
 
 class Wild(str):
@@ -25,7 +29,7 @@ def escaped(text: str) -> str:
 
 
 def program_name(word: str) -> str:
-    name = word.rpartition("/")[2]
+    name = system.folded(word.replace("\\", "/").rpartition("/")[2])
     return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
 
 
@@ -36,7 +40,7 @@ def joined(cwd: str, path: str) -> str:
         path = "~" + slash + rest
     elif first in ("$PWD", "${PWD}", "$(pwd)", "`pwd`"):
         return rest.lstrip("/") or "."
-    return path if path.startswith("~") else posixpath.join(cwd, path)
+    return path if path.startswith("~") or path[1:3] in (":/", ":\\") else posixpath.join(cwd, path)
 
 
 def entered(cwd: str, folder: str) -> str:
@@ -52,6 +56,10 @@ def entered(cwd: str, folder: str) -> str:
 class Command(Record):
     """A simple command that the line would run. `stdin` is its input where the line shows that."""
 
+    where = ""  # or SCRIPT, CONTAINER or HOST
+    route: tuple[int, ...] = ()  # the places of the commands that started its script or carried it, outermost first
+    task = ""  # the name of the project's script that it starts, or may start
+
     def __init__(self, words: list[str], cwd: str = "", by_runner: bool = False) -> None:
         self.words = words
         self.cwd = cwd
@@ -63,6 +71,10 @@ class Command(Record):
     @property
     def program(self) -> str:
         return program_name(self.words[0]) if self.words else ""
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.where in (CONTAINER, HOST)
 
     @property
     def after(self) -> set[int]:

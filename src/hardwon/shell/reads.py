@@ -20,7 +20,7 @@ def placed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
     """Each with the place of its command, and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
-        if command.program in READERS:
+        if command.program in READERS and not command.where:
             files += [(index, word, command.cwd) for word in _files(command) if word != "-"]
     files.sort(key=lambda file: file[0])
     return [(index, path, isinstance(word, Wild)) for index, word, cwd in files for path in paths(word, cwd)]

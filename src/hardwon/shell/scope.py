@@ -37,6 +37,8 @@ class Scope:
         self.functions: dict[str, Compound] = {}
         self.options: set[str] = set()  # those of `set -o`
         self.by_runner = False
+        self.where = ""  # these two as in `Command`
+        self.route: tuple[int, ...] = ()
         self.tested = False  # in a condition, where `set -e` does not apply
         self.stdin: str | None = None
         self.stdout: list[str | None] | None = None  # what is printed, if anything takes it; None for unknown text

@@ -11,6 +11,10 @@ RUNNERS = frozenset(
     | {"rye", "pipx", "pixi", "conda", "mamba", "micromamba", "bundle", "composer", "mise", "asdf", "direnv"}
     | {"dotenv", "cross-env", "coverage", "py"}
 )
+_CARRIERS = frozenset(
+    {"ssh", "docker", "podman", "docker-compose", "podman-compose", "kubectl", "oc", "heroku", "ddev", "devcontainer"}
+    | {"sail", "op", "doppler", "infisical", "aws-vault", "wsl", "rtk"}
+)
 
 # Each wrapper's options that take a value, its operands before the command, and its options that start nothing.
 _WRAPPERS = {
@@ -62,6 +66,8 @@ class Start:
         self.replaces = False  # nothing runs after it
         self.is_trap = False
         self.by_runner = False
+        self.is_route = False  # a carrier starts it
+        self.where = ""  # as in `Command`
         self.folder = ""
         self.environment: dict[str, list[str]] = {}
 
@@ -101,6 +107,14 @@ def started(command: Command, wrappers: list[list[str]]) -> list[Start]:
         starts = [Start(words, passes_status=False) for words in executed(arguments)]
     elif own := [words for words in wrappers if words == [program, *arguments[: len(words) - 1]]]:
         starts = _configured(arguments[len(max(own, key=len)) - 1 :])
+    elif program in _CARRIERS:
+        from hardwon.shell.carriers import carried
+
+        starts = carried(program, arguments)
+    elif program.lower() in ("pwsh", "powershell", "cmd"):
+        from hardwon.shell.windows_shells import of_cmd, of_powershell
+
+        starts = [Start([], of_cmd(arguments) if program.lower() == "cmd" else of_powershell(arguments, command.stdin))]
     elif arguments and (program in RUNNERS or (program.startswith(("python", "pypy")) and "-m" in " ".join(arguments))):
         from hardwon.shell.runners import run_by
 

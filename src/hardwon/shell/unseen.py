@@ -11,14 +11,28 @@ from hardwon.shell.reading import Command, Reading, joined
 _INLINE_OPTIONS = {"python": "c", "node": "ep", "bun": "e", "perl": "eE", "ruby": "e", "php": "r", "tsx": "e"}
 _RUNS_SCRIPTS = ("sh", "bash", "zsh", "source", ".", "deno", "uv", "ts-node", "go")
 _EDITORS = ("sed", "gsed", "awk", "gawk", "ed", "ex", "patch", "yq", "sd")
-_STARTING = ("xargs", "sudo", "env", "time", "timeout", "nohup", "nice", "command", "exec", "set", "wait", "pushd")
+_STARTING = (
+    "xargs",
+    "sudo",
+    "env",
+    "time",
+    "timeout",
+    "nohup",
+    "nice",
+    "command",
+    "exec",
+    "set",
+    "wait",
+    "pushd",
+    "popd",
+)
 _DETACHING = ("nohup", "setsid", "disown")
 
 
 def may_change_files(command: Command) -> bool:
     """Whether it runs code of its own. A command that only starts another does not, nor does most of git."""
     is_shell = command.program.endswith("sh") and "-c" in command.words[1:2]
-    if not command.words or command.program in _STARTING or is_shell:
+    if not command.words or command.where or command.program in _STARTING or is_shell:
         return False
     if command.program == "git":
         return edits_directly(command)

@@ -20,6 +20,8 @@ def writes(reading: Reading) -> list[Write]:
             write.is_known = all(one is not None and not isinstance(one, Wild) for one in file.printed)
             found += _placed(write, file.cwd, file.index)
     for index, command in enumerate(reading.commands):
+        if command.where:
+            continue
         if command.program == "git":
             command = _git(command)
         if command.program in ("patch", "apply") and command.stdin is None:

@@ -8,6 +8,14 @@ from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
 from hardwon.state.memory import Memory, State, Table, Value
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    Json = dict[str, Any]
+else:
+    Json = dict
+
 
 class Conversation(State):
     """Shared by the agent and its subagents. Times are nanoseconds on the file system's clock."""
@@ -35,6 +43,9 @@ class Conversation(State):
     disputed = Value("disputed", list[str]())  # files that it was held for, and that may hold another's work
     done = Table("done", False)  # by step of `requires`: what it has read or run
     failed = Table("failed", list[str]())  # by required command: the run that failed, then what that took in
+
+    background_runs = Table("background", Json())  # by task: a required command that is still running
+    scheduled = Value("scheduled", list[str]())  # checksums of the prompts that the agent has scheduled
 
     turn_began = Value("turn began", 0)
     ignored = Table("ignored", "")  # by the checksum of a file: "yes" or "no", as git said in this turn
@@ -95,6 +106,8 @@ class Agent(State):
     undelivered = Value("undelivered", "")
     last = Value("last", "")  # "start", "acted", "failed" or "rejected"
     failure = Value("failure", dict[str, object]())
+    has_edited = Value("edited", False)
+    just_stopped = Value("just stopped", list[str]())  # as `Conversation.stopped`, for its latest call only
     call_began = Value("call began", 0)
     running = Value("running", "")  # the call whose window is open; see `turn.Turn.windows`
 

@@ -6,7 +6,7 @@ import sys
 
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
+from hardwon.model import clock, system
 
 
 def claim_today(workspace: Workspace) -> bool:
@@ -39,5 +39,5 @@ def maintain(workspace: Workspace) -> None:
         stdin=quiet,
         stdout=quiet,
         stderr=quiet,
-        start_new_session=True,
+        **system.own_group(),
     )

@@ -10,7 +10,7 @@ from hardwon.guard.prefiltering import candidates
 from hardwon.guard.scopes import Scopes
 from hardwon.model.rule import TYPES
 from hardwon.model.strings import tokens
-from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.model.tool_call import POWERSHELL, FileChange, ToolCall
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
@@ -21,11 +21,19 @@ MAX_RELATED = 10
 
 
 def check(
-    book: Rulebook, cwd: str, command: str = "", path: str = "", content: str | None = None, agent: str = ""
+    book: Rulebook,
+    cwd: str,
+    command: str = "",
+    path: str = "",
+    content: str | None = None,
+    agent: str = "",
+    shell: str = "",
 ) -> Verdict:
     """A command, or a write to `path` that adds `content`."""
     changes = [FileChange(path, "edit", content or "")] if path else []
-    return check_call(book, ToolCall(command, changes, cwd=cwd), agent=agent)
+    return check_call(
+        book, ToolCall(command, changes, cwd=cwd, tools=[POWERSHELL] if shell == POWERSHELL else []), agent=agent
+    )
 
 
 def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent: str = "") -> Verdict:

@@ -208,10 +208,8 @@ def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
         only_global = not all(clients.setup(name).health(root).installed for name in hooked)
         hooks += [Finding("not set up", text, "hardwon init")] * only_global
     hooks += [Finding("HARDWON_OFF", text) for text in switched_off.reasons(workspace.root, in_environment=True)]
-    if on_windows := installation.platform_warning():
-        hooks.append(Finding("windows", on_windows))
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
-    guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards) if not on_windows]
+    guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]
     probed = [(name, probe.problem(name, guard, setup.hook_program())) for name, guard in guards]
     failed = [_of_client(name, problem) for name, problem in probed if problem]
     yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)

@@ -101,7 +101,7 @@ def init(
             if json.dumps(os.path.dirname(hook_program()), ensure_ascii=False)[1:-1] in path.read_text("utf-8-sig")
         ]
         warnings += setup.health(root).problems or filter(None, [setup.NEXT_STEP])
-        warnings += filter(None, [*no_skill, installation.platform_warning()])
+        warnings += filter(None, no_skill)
         written = [workspace.relative(one) for one in paths]
         done.installed.append(Installed(name, setup.TITLE, written, warnings, skills.file_of(name) * bool(skill)))
     with opening.opened(workspace) as store:
@@ -125,10 +125,8 @@ def init_global(agents: Sequence[str] = ()) -> list[Installed]:
         except HardwonError as error:
             refused.append(error)
             continue
-        warnings = [*installation.global_health(name, Path.home()).problems, installation.platform_warning()]
-        installed.append(
-            Installed(name, clients.setup(name).TITLE, list(map(str, paths)), list(filter(None, warnings)))
-        )
+        warnings = installation.global_health(name, Path.home()).problems
+        installed.append(Installed(name, clients.setup(name).TITLE, list(map(str, paths)), warnings))
     _raise_any(refused, installed)
     return installed
 

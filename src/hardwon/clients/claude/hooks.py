@@ -6,7 +6,7 @@ import os
 
 from hardwon import clients
 from hardwon.clients import tools
-from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, text
+from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
 from hardwon.model.hook_event import HookEvent, Reply
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 
@@ -27,8 +27,10 @@ KINDS = {
     "PostToolUse": "after",
     "PostToolUseFailure": "after",
     "Stop": "stop",
+    "SubagentStop": "stop",
 }
 _SHARED = {"WebFetch": tools.FETCH, "WebSearch": tools.WEB_SEARCH, "Agent": tools.SUBAGENT, "Task": tools.SUBAGENT}
+_SHARED["Workflow"] = tools.SUBAGENT
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -53,11 +55,18 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         moment.fresh = text(payload, "source") not in ("resume", "fork")
     elif moment.kind == "stop":
         moment.again = payload.get("stop_hook_active") is True
-        moment.text = text(payload, "last_assistant_message")
+        moment.text = "" if event == "SubagentStop" else text(payload, "last_assistant_message")
+        moment.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
+        moment.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
     elif moment.kind == "prompt":
-        from hardwon.clients.typed import typed
+        from hardwon.clients.typed import slash_request, typed
 
-        moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
+        prompt = "" if moment.subagent else text(payload, "prompt")
+        moment.text, moment.request = typed(prompt), slash_request(prompt)
+        if "<task-notification>" in prompt:
+            from hardwon.clients.claude.background import ended_tasks
+
+            moment.ended_tasks = ended_tasks(prompt)
     else:
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
         moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
@@ -69,6 +78,8 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
             response = table(payload, "tool_response")
             output = paragraphs(text(response, "stdout"), text(response, "stderr"))
             moment.result = success(moment.action, response, output)
+            if tool == "AskUserQuestion":
+                moment.answers = [str(answer) for answer in table(response, "answers").values()]
     return moment
 
 
@@ -119,7 +130,7 @@ def success(call: ToolCall, response: Json, output: str) -> Result:
     if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
         result = Result("unknown", clip(output))
         if response.get("interrupted") is not True:
-            result.goes_on = True
+            result.goes_on, result.task = True, text(response, "backgroundTaskId", "taskId")
         return result
     return Result("ok", clip(output), 0)
 

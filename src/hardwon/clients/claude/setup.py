@@ -15,7 +15,9 @@ NEXT_STEP = ""
 _LOCAL, _SHARED, _SERVERS = FILES[0], FILES[1], ".mcp.json"
 # Claude Code runs the hooks of both files, so the shared entries stand back for personal ones.
 _UNLESS_LOCAL = f'grep -qs "hardwon-hook.* claude 2>" "${{CLAUDE_PROJECT_DIR:-.}}/{_LOCAL}" 2>/dev/null || '
-ENTRIES = HookEntries("claude", KINDS, grouped=True, before_shared=_UNLESS_LOCAL)
+ENTRIES = HookEntries(
+    "claude", KINDS, grouped=True, before_shared=_UNLESS_LOCAL, windows=("command", ""), optional=("SubagentStop",)
+)
 
 
 def home() -> Path:

@@ -10,6 +10,7 @@ from typing import Any
 from hardwon.clients.payload import table
 from hardwon.clients.settings.file import JsonSettings
 from hardwon.clients.settings.jsonc import Route
+from hardwon.model import system
 
 
 def problems(hooks: JsonSettings, routes: list[Route], home: Path, root: Path) -> list[str]:
@@ -53,7 +54,9 @@ def _approved(hooks: JsonSettings, route: Route, states: dict[str, Any]) -> bool
     _, event, group, _, position = route
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", str(event)).lower()
     identity = {"event_name": name, **hooks.document.get(*route[:3])}
-    identity["hooks"] = [{"async": False, **hooks.document.get(*route)}]
+    entry = {"async": False, **hooks.document.get(*route)}
+    on_windows = entry.pop("commandWindows", None)  # only the command for this system is approved
+    identity["hooks"] = [entry | ({"command": on_windows} if on_windows and system.IS_WINDOWS else {})]
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     digest = f"sha256:{hashlib.sha256(canonical.encode(errors='replace')).hexdigest()}"
     recorded = [table(states, f"{path}:{name}:{group}:{position}") for path in (hooks.path, hooks.path.resolve())]

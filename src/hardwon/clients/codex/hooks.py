@@ -30,8 +30,7 @@ KINDS = {
 }
 _EVENTS = {"start": "SessionStart", "prompt": "UserPromptSubmit", "before": "PreToolUse", "after": "PostToolUse"}
 _SHELL_TOOLS = ("Bash", "shell", "shell_command", "exec_command", "local_shell", "container.exec")
-_SHELLS = ("sh", "bash", "zsh", "dash", "fish", "pwsh", "powershell")
-_SHARED = {"spawn_agent": tools.SUBAGENT, "web_search": tools.WEB_SEARCH}
+_SHELLS = ("sh", "bash", "zsh", "dash", "fish")
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
@@ -75,14 +74,19 @@ def _repeats_shell_patch(payload: Json) -> bool:
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
-    call = tools.named(tool, given, cwd, id, _SHARED.get(tool), *tools.mcp_names(tool, "mcp__", "__"))
+    # The tool's namespace may stand before its name, as in `collaborationspawn_agent`.
+    shared = tools.SUBAGENT if tool.endswith("spawn_agent") and not tool.startswith("mcp__") else None
+    call = tools.named(tool, given, cwd, id, shared, *tools.mcp_names(tool, "mcp__", "__"))
     argv = strings(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import changes
 
         call.changes = changes(argv[-1] if argv else text(given, "command", "input", "patch"))
     elif tool in _SHELL_TOOLS:
-        call.command = _line(argv) if argv else text(given, "command", "cmd")
+        if argv:
+            call.command = _line(argv)
+        else:
+            tools.run(call, text(given, "command", "cmd"))
         if "*** Begin Patch" in call.command:
             from hardwon.clients.patch import through_shell
 
@@ -94,7 +98,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
 
 def _line(argv: list[str]) -> str:
     program = argv[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
-    if len(argv) > 2 and program in _SHELLS and argv[-2] in ("-c", "-lc", "-Command"):
+    if len(argv) > 2 and program in _SHELLS and argv[-2] in ("-c", "-lc"):
         return argv[-1]
     import shlex
 

@@ -16,7 +16,7 @@ TITLE = "Codex"
 NEXT_STEP = "Start `codex` here, trust the folder and approve Hardwon's hooks (/hooks). Until then Codex skips them."
 
 _HOOKS = FILES[0]
-ENTRIES = HookEntries("codex", KINDS, approved=True)
+ENTRIES = HookEntries("codex", KINDS, windows=("commandWindows", "cmd"))
 
 
 def home() -> Path:

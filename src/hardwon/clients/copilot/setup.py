@@ -18,6 +18,7 @@ ENTRIES = HookEntries(
     {"type": "command", "timeoutSec": TIMEOUT_SECONDS},
     "bash",
     flat=True,
+    windows=("powershell", "powershell"),
     names_event=True,
     notice_key="additionalContext",
 )

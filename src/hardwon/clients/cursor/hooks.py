@@ -88,7 +88,7 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     call = tools.named(tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool))
     path = text(given, "file_path", "path", "target_file", "target_notebook")
     if tool in ("Shell", "Bash"):
-        call.command = text(given, "command")
+        tools.run(call, text(given, "command"))
         if folder := text(given, "working_directory", "cwd"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "Grep":

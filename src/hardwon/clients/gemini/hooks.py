@@ -66,7 +66,7 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     call = tools.named(tool, given, cwd, "", _SHARED.get(tool), *tools.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":
-        call.command = text(given, "command")
+        tools.run(call, text(given, "command"))
         if folder := text(given, "dir_path", "directory"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "write_file" and path:

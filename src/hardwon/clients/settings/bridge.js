@@ -1,8 +1,7 @@
 // Written by `hardwon init` and removed by `hardwon uninstall`. Edits are lost at the next `init`.
 import { spawnSync } from "node:child_process"
-import { existsSync } from "node:fs"
 import { homedir } from "node:os"
-import { delimiter, isAbsolute, join } from "node:path"
+import { delimiter, join } from "node:path"
 
 const PROGRAM = "hardwon-hook"
 const FLAGS = []
@@ -17,8 +16,7 @@ function hardwon(client, event, payload) {
     const options = { input: JSON.stringify(payload), encoding: "utf8", timeout: 30000, env: { ...process.env, PATH } }
     const { status, stdout } = spawnSync(PROGRAM, [client, event, ...FLAGS], options)
     if (status === 0) return JSON.parse(stdout) ?? {}
-    // A colleague who has never used Hardwon in this clone is not told that it is missing.
-    if (hasTold || !event.endsWith("start") || !(isAbsolute(PROGRAM) || wasUsed(payload))) return {}
+    if (hasTold || !event.endsWith("start")) return {}
     hasTold = true
     const notice = `no rule is enforced, because the hook was moved or is broken. Install Hardwon and run: ${MEND}`
     return { notice: `Hardwon: ${notice}`, context: `[Hardwon] Tell the person: ${notice}` }
@@ -26,5 +24,3 @@ function hardwon(client, event, payload) {
     return {}
   }
 }
-
-const wasUsed = ({ directory, ctx }) => existsSync(join(directory ?? ctx.workspaceDir, ".git", "hardwon"))

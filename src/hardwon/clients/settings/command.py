@@ -9,25 +9,45 @@ from pathlib import Path
 
 from hardwon.clients import GLOBAL
 from hardwon.clients.health import GONE
+from hardwon.model import system
 from hardwon.model.hook_event import MARK
 
 PROGRAM = "hardwon-hook"
 # Where pipx and uv put programs. A client started from a desktop often lacks it.
 _WIDER_PATH = 'PATH="$PATH:$HOME/.local/bin"'
-# A colleague who has never used Hardwon in this clone is not told that it is missing.
-_UNUSED_HERE = '! test -d "$(git rev-parse --git-common-dir 2>/dev/null)/hardwon"'
 TO_PERSON = "systemMessage"
 
 
-def hook_command(program: str, *args: str, notice_key: str = "", mend: str = "") -> str:
-    """`program` is a path, or PROGRAM for a shared entry. With `notice_key`, it says so if the program fails."""
-    start = f"{_WIDER_PATH} {PROGRAM}" if program == PROGRAM else shlex.quote(program)
-    if not notice_key:
-        return f"{start} {' '.join(args)} 2>/dev/null || true"
+def hook_command(program: str, *args: str, notice_key: str = "", mend: str = "", shell: str = "sh") -> str:
+    """Returns the line for "sh", "cmd" or "powershell". `program` is a path, or PROGRAM for a shared entry.
+
+    With `notice_key`, the line says so if the program fails.
+    """
     opening = "Hardwon:" if notice_key == TO_PERSON else f"{MARK} Tell the person:"
-    notice = f"{opening} no rule is enforced, because the hook was moved or is broken. Install Hardwon and run: {mend}"
-    otherwise = [*[_UNUSED_HERE] * (program == PROGRAM), f"echo {shlex.quote(json.dumps({notice_key: notice}))}"]
-    return f"{start} {' '.join(args)} 2>/dev/null || {' || '.join(otherwise)}"
+    cause = "it is not installed or is broken. Run: pipx install hardwon, then"
+    cause = cause if program == PROGRAM else "the hook was moved or is broken. Install Hardwon and run:"
+    notice = json.dumps({notice_key: f"{opening} no rule is enforced, because {cause} {mend}"}) if notice_key else ""
+    given = " ".join(args)
+    if shell == "cmd":  # without `call`, cmd.exe strips the quotes of a line that starts with one
+        path = program if re.fullmatch(r"[\w:\\.~-]+", program) else f'"{program}"'
+        return f"call {path} {given} 2>nul || {f'echo {notice}' if notice else 'exit 0'}"
+    if shell == "powershell":
+        path = program.replace("'", "''")
+        return f"try {{ & '{path}' {given} }} catch {{ {notice and repr(notice)} }}; exit 0"
+    start = f"{_WIDER_PATH} {PROGRAM}" if program == PROGRAM else shlex.quote(program)
+    return f"{start} {given} 2>/dev/null || {f'echo {shlex.quote(notice)}' if notice else 'true'}"
+
+
+def arguments_to_run(client: str, command: str) -> str | list[str]:
+    """Returns the arguments for `Popen` that start an entry's command as its client would."""
+    if not system.IS_WINDOWS:
+        shell = {"claude": "/bin/sh", "codex": os.environ.get("SHELL") or "/bin/sh"}.get(client, "bash")
+        return [shell, "-c", command]
+    if command.startswith("try {"):
+        return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", command]
+    if command.startswith("call "):
+        return system.in_shell(command)
+    return [program_of(command), client]
 
 
 def init_command(client: str, *, is_global: bool = False, shared: bool = False) -> str:
@@ -41,10 +61,12 @@ def is_ours(command: object, client: str, is_global: bool = False) -> bool:
 
 
 def is_shared(command: str) -> bool:
-    return _WIDER_PATH in command
+    return _WIDER_PATH in command or f"call {PROGRAM} " in command or f"& '{PROGRAM}' " in command
 
 
 def program_of(command: str) -> str:
+    if on_windows := re.search(rf"(?:[A-Za-z]:|\\\\)[^\"]*?{PROGRAM}\.exe", command):
+        return on_windows[0].replace("''", "'")
     try:
         words = shlex.split(command)
     except ValueError:

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from hardwon.clients import GLOBAL
 from hardwon.clients.health import Guard, Health
+from hardwon.clients.payload import strings, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM
 from hardwon.clients.settings.file import JsonSettings, mentions_us, setting
 from hardwon.clients.settings.jsonc import Route
+from hardwon.model import system
 from hardwon.model.errors import BadInput
 
 TIMEOUT_SECONDS = 30
@@ -29,18 +32,32 @@ class HookEntries:
     flat: bool = False  # the file has a version and lists entries under each event, not within {"hooks": [...]}
     names_event: bool = False  # as an argument
     grouped: bool = False  # Cursor appends a here-document, which must reach the program and not the last command
-    approved: bool = False  # a change to an entry cancels the user's approval of it
+    # On Windows: the key of the command, and the shell that reads it. With no shell, the client takes `args`.
+    windows: tuple[str, str] = ("command", "powershell")
+    optional: tuple[str, ...] = ()  # events without which the guard still works
     notice_key: str = shell.TO_PERSON
     before_shared: str = ""  # begins a shared command
     is_global: bool = False
 
-    def command(self, program: str, event: str, *, first_release: bool = False) -> str:
-        """`program` is a path, or PROGRAM for a shared entry."""
+    def commands(self, program: str, event: str) -> dict[str, Any]:
+        """Returns the fields that start the hook. `program` is a path, or PROGRAM for an entry that a team shares."""
         args = [self.client, *[event] * self.names_event, *[GLOBAL] * self.is_global]
-        notice_key = self.notice_key if event == next(iter(self.events)) and not first_release else ""
-        line = shell.hook_command(program, *args, notice_key=notice_key, mend=self._mend(program))
-        line = self.before_shared * (program == PROGRAM) + line
-        return f"{{ {line}; }}" if self.grouped and not first_release else line
+        notice_key = self.notice_key if event == next(iter(self.events)) else ""
+        written = partial(shell.hook_command, program, *args, notice_key=notice_key, mend=self._mend(program))
+        line = (self.before_shared if program == PROGRAM else "") + written()
+        found = {self.key: f"{{ {line}; }}" if self.grouped else line}
+        key, windows_shell = self.windows
+        if not windows_shell:  # shared entries go through Git Bash
+            return {key: program, "args": args} if system.IS_WINDOWS and program != PROGRAM else found
+        if system.IS_WINDOWS or (program == PROGRAM and key != self.key):
+            found[key] = written(shell=windows_shell)
+        return found
+
+    def _line(self, entry: object) -> str:
+        """Returns what an entry runs on this system."""
+        fields = entry if isinstance(entry, dict) else {}
+        command = text(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
+        return " ".join([command, *strings(fields, "args")])
 
     def add(self, settings: JsonSettings, program: str) -> None:
         is_new = settings.document.get("hooks") is None
@@ -53,16 +70,17 @@ class HookEntries:
     def _add(self, settings: JsonSettings, event: str, program: str) -> None:
         """An entry that is already there keeps its place."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
-        command = self.command(program, event)
+        commands = self.commands(program, event)
         if not found:
-            entry = {**self.fields, self.key: command}
+            entry = self.fields | commands
             settings.put(("hooks", event), entry if self.flat else {"hooks": [entry]})
             return
         for route, _ in reversed(found[1:]):
             self._take(settings, route)
-        route, old = found[0]
-        if old != command and not (self.approved and old == self.command(program, event, first_release=True)):
-            settings.document.replace((*route, self.key), command)
+        route = found[0][0]
+        for key, command in commands.items():
+            if settings.document.get(*route, key) != command:
+                settings.put(route, command, key)
 
     def install(
         self, root: Path, name: str, program: str, servers: str = "", server: list[str] | None = None
@@ -95,7 +113,7 @@ class HookEntries:
             if not self.flat:
                 routes = [inner for route in routes for inner in _items(settings, (*route, "hooks"))]
             for route in routes:
-                command = settings.document.get(*route, self.key)
+                command = self._line(settings.document.get(*route))
                 if shell.is_ours(command, self.client, self.is_global):
                     yield route, command
 
@@ -123,21 +141,21 @@ class HookEntries:
         mend = self._mend(programs[0])
         health = Health(True, list(filter(None, (shell.program_problem(program, mend) for program in programs))))
         missing = [event for event in self.events if all(route[1] != event for route, _, _ in entries)]
-        is_old = False
+        absent, missing = ([one for one in missing if (one in self.optional) == side] for side in (True, False))
         for route, command, program in entries:
             event = str(route[1])
-            forms = [self.command(program, event, first_release=first) for first in (False, True)]
-            is_old |= command in forms[1:] and command != forms[0] and not self.approved
-            if command not in forms or self.events.get(event) == "before":
-                health.guards.append(Guard(settings.path, program, command * (command in forms), mend))
+            is_current = command == self._line(self.commands(program, event))
+            if self.events.get(event) == "before":
+                health.guards.append(Guard(settings.path, program, command if is_current else "", mend))
+            elif not is_current:
+                absent.append(event)
             matcher = settings.document.get(*(route if self.flat else route[:3]), "matcher")
             if self.events.get(event) == "before" and matcher not in _EVERY_TOOL:
                 health.problems.append(f'{name} limits the guard to the tools {matcher!r}. Remove that "matcher".')
         if missing:
             health.problems.append(f"{name} has no entry for {', '.join(missing)}. Run `{mend}`.")
-        if is_old:
-            lacks = "do not say so when Hardwon has moved" + ", nor work in Cursor's command-line client" * self.grouped
-            health.outdated.append(f"the entries in {name} are those of 0.1.0, which {lacks}. Run `{mend}`.")
+        if absent:
+            health.outdated.append(f"{name} lacks the current entry for {', '.join(absent)}. Run `{mend}`.")
         return health
 
     def _mend(self, program: str) -> str:

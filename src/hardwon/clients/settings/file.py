@@ -8,6 +8,7 @@ from typing import Any
 
 from hardwon.clients.settings.jsonc import Document, Route
 from hardwon.disk.files import write_atomic
+from hardwon.model import system
 from hardwon.model.errors import BadInput
 
 MAX_BYTES = 2 * 1024 * 1024
@@ -78,7 +79,7 @@ class SettingsFile:
             )
 
     def _tracked(self, links: list[Path]) -> bool:
-        names = [os.path.relpath(link, self.root) for link in links]
+        names = [system.relative(link, self.root) for link in links]
         try:
             listing = subprocess.run(["git", "ls-files", "--", *names], cwd=self.root, capture_output=True, check=False)
         except OSError:

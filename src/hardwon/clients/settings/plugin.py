@@ -53,9 +53,7 @@ class Plugin:
         health.problems += filter(None, [program_problem(program, mend)])
         health.problems += [f"{one.path} is missing. Run `{mend}`." for one in manifests if one.original is None]
         if (file.original or "").splitlines() != self._source(program).splitlines():
-            health.outdated.append(
-                f"{file.path} was edited, or is from an earlier Hardwon, whose plugin passes on no reply. Run `{mend}`."
-            )
+            health.outdated.append(f"{file.path} was edited, or is from an earlier Hardwon. Run `{mend}`.")
         return health
 
     def _manifests(self, root: Path, name: str) -> list[SettingsFile]:

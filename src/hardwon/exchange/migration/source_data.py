@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from hardwon.db.features import Feature
 from hardwon.disk import files
 from hardwon.exchange import lenient_json
+from hardwon.model import system
 from hardwon.model.errors import HardwonError
 from hardwon.model.event import Event
 from hardwon.model.lesson import Lesson
@@ -95,7 +96,7 @@ class SourceData:
             self.skipped.append(remark)
 
     def name(self, file: Path) -> str:
-        return file.name if file == self.root else Path(os.path.relpath(file, self.root)).as_posix()
+        return file.name if file == self.root else system.relative(file, self.root)
 
     def has(self, file: Path) -> bool:
         """Whether there is such a file to read. A clone's link must not get a private file copied into the project."""

@@ -4,7 +4,7 @@ import contextlib
 import json
 import os
 import re
-import signal
+import shutil
 import subprocess
 import tempfile
 import time
@@ -15,6 +15,7 @@ from typing import Any
 from hardwon.clients.codex.setup import home as codex_home
 from hardwon.clients.payload import parsed, table, text
 from hardwon.inbox.model.answer import SCHEMA
+from hardwon.model import system
 from hardwon.model.errors import BadInput
 from hardwon.model.redaction import redact
 from hardwon.model.strings import one_line
@@ -108,7 +109,7 @@ class Model:
         return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
 
     def _command(self, prompt: str, folder: Path) -> str:
-        code, out, err = _run(["/bin/sh", "-c", self.choice], prompt, folder)
+        code, out, err = _run(system.in_shell(self.choice), prompt, folder)
         if code:
             raise self._failure(_last_line(err or out), code)
         return out
@@ -121,17 +122,21 @@ class Model:
         return BadInput("model_failed", f"{who} {cause or f'failed with exit code {code}'}: {detail or 'no message'}")
 
 
-def _run(argv: list[str], prompt: str, folder: Path, env: dict[str, str] | None = None) -> tuple[int, str, str]:
+def _run(argv: str | list[str], prompt: str, folder: Path, env: dict[str, str] | None = None) -> tuple[int, str, str]:
     """Runs in an empty folder, so that nothing of the project is loaded. Whatever it starts ends with it."""
     (empty := folder / "empty").mkdir(exist_ok=True)
     env = {**os.environ, **(env or {}), "HARDWON_OFF": "1", "PWD": str(empty)}
+    if isinstance(argv, list):  # on Windows only `which` finds npm's `claude.cmd`
+        argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
     seconds = _timeout()
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         stdin.write(prompt.encode(errors="replace"))
         stdin.seek(0)
         try:
-            child = subprocess.Popen(argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, process_group=0)
+            child = subprocess.Popen(
+                argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, **system.own_group()
+            )
         except FileNotFoundError:
             raise BadInput("model_failed", f"`{argv[0]}` is not on your PATH") from None
         try:
@@ -146,8 +151,7 @@ def _run(argv: list[str], prompt: str, folder: Path, env: dict[str, str] | None 
                     message = f"the model gave no answer in {seconds:g} s; HARDWON_MODEL_TIMEOUT sets that limit"
                     raise BadInput("model_failed", message)
         finally:
-            with contextlib.suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
+            system.kill_group(child)
             child.wait()
         out.seek(0)
         err.seek(0)

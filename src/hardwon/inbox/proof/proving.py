@@ -7,6 +7,7 @@ from typing import Any
 
 from hardwon.db import call_ids
 from hardwon.db.database import Store
+from hardwon.disk import tasks
 from hardwon.disk.commit_log import CommitLog
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import accepted, backtests, commented, existing, folders, item_calls, soundness
@@ -18,6 +19,7 @@ from hardwon.inbox.proof.known import Known
 from hardwon.model import clock
 from hardwon.model.errors import BadInput
 from hardwon.model.item import joined
+from hardwon.model.pattern import Pattern
 from hardwon.model.proposal import Proposal
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line, plural
@@ -50,6 +52,7 @@ class Proof:
     history: Accepted = field(default_factory=Accepted)
     calls_tried: int = 0
     missing_folder: str = ""
+    scripts: list[str] = field(default_factory=list)  # of the project, that mention a command which it bans
 
     @property
     def ok(self) -> bool:
@@ -109,6 +112,8 @@ class Proof:
         if self.existing.files:
             times = plural(self.existing.matches, "time")
             found.append(f"what it bans is already in {plural(self.existing.files, 'tracked file')}, {times}")
+        if self.scripts:
+            found.append(f"these scripts mention what it bans: {', '.join(self.scripts[:10])}")
         return found + [f"rule:{slug} already stops its examples" for slug in self.covered_by]
 
     def as_json(self) -> dict[str, Any]:
@@ -179,6 +184,11 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
     readable = [proof for proof in proofs if not (proof.draft.problems or proof.draft.retires)]
     for proof in readable:
         _compare(proof, known)
+        bans = [
+            entry for entry in proof.draft.rule.entries if entry.kinds == ("command",) and not entry.values("requires")
+        ]
+        words = [Pattern(text).prefilter_words() for entry in bans for text in entry.values("command")]
+        proof.scripts = tasks.mentioning(list(filter(None, words)), store.workspace.root) if words else []
     for proof, conflicts in zip(readable, known.conflicts([proof.draft for proof in readable]), strict=True):
         proof.conflicts = conflicts
     rules = [proof.draft.rule for proof in readable]

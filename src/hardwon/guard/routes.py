@@ -1,0 +1,78 @@
+"""Whether a rule recommends the script or carrier through which a banned command runs.
+
+"Never deploy" bans an act by any route. "Use `make test`, not `go test`" bans only the other routes.
+"""
+
+from __future__ import annotations
+
+from hardwon.model.prefilter import TASK_TOOLS
+from hardwon.shell import Command, read
+from hardwon.shell.command_matching import matches
+from hardwon.shell.reading import CONTAINER
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.effects.call import ResolvedCall
+    from hardwon.model.pattern import Pattern
+    from hardwon.model.rule import Rule
+
+_EXCEPTING = ("outside", "without", "except", "unless")  # "never outside the container" recommends the container
+_FOR_CONTAINERS = ("container", "containers", "docker", "compose")
+
+
+def is_recommended(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
+    """Whether the rule's `pass` examples or its text name a step on the way to the command at `place`."""
+    inner = call.commands[place]
+    route = [call.commands[at] for at in inner.route]
+    fitting = [one for one in patterns if matches(one, inner)]
+    is_bare = not any(one.terms for one in fitting)
+    examples = [one if isinstance(one, str) else one.get("command", "") for one in rule.examples.get("pass", ())]
+    for commands in (read(example).commands for example in examples):
+        for one in commands:
+            if one.task and any(_is_same_script(one, step, is_bare) for step in route):
+                return True
+            if any(matches(pattern, one, through_runners=True) for pattern in fitting):
+                carriers = {_kind(commands[at]) for at in one.route}
+                if not carriers.isdisjoint(map(_kind, route)) or (one.by_runner and is_bare):
+                    return True
+    return any(_is_praised(f"{rule.title}.\n{rule.body}", step, inner, is_bare) for step in route)
+
+
+def _kind(carrier: Command) -> str:
+    return "docker" if carrier.program.startswith(("docker", "podman")) else carrier.program
+
+
+def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
+    """A ban on a whole program is about how it is started, so any script of the example's tool will do."""
+    is_same_tool = TASK_TOOLS[example.program] == TASK_TOOLS.get(step.program)
+    return is_same_tool and (is_bare or step.task in example.words[1:])
+
+
+def _is_praised(text: str, step: Command, inner: Command, is_bare: bool) -> bool:
+    """Whether the text names this script or carrier, other than to forbid it."""
+    if step.task:
+        names = {name for name, tool in TASK_TOOLS.items() if tool == TASK_TOOLS[step.program]}
+    else:
+        names = {step.program, *(_FOR_CONTAINERS if inner.where == CONTAINER else ())}
+    words = [word.strip("`'\".,;:()!*").rpartition("/")[2] for word in text.lower().split()]
+    is_named = {
+        at
+        for at, word in enumerate(words)
+        if word in names and (not step.task or (is_bare and word == step.program) or step.task in words[at : at + 4])
+    }
+    if not is_named:
+        return False
+    from hardwon.text.negation import is_negated
+    from hardwon.text.tokens import tokenise
+
+    # One plain word in place of each mention, so that the tokens can be told apart.
+    marked = [
+        given.replace(word, "hardwonroute") if at in is_named else given
+        for at, (given, word) in enumerate(zip(text.lower().replace("`", "'").split(), words, strict=True))
+    ]
+    tokens = tokenise(" ".join(marked).replace(" '", " ").replace("' ", " "))
+    return any(
+        not is_negated(tokens, at) or any(one.folded in _EXCEPTING for one in tokens[max(0, at - 4) : at])
+        for at, token in enumerate(tokens)
+        if "hardwonroute" in token.text
+    )

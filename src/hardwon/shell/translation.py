@@ -1,0 +1,59 @@
+"""The bash line that stands for a line of PowerShell or cmd.exe, so that one reader serves every shell."""
+
+from __future__ import annotations
+
+_MARK = "\1"  # on both sides of the name of a variable whose value is not known
+UNKNOWN = f"{_MARK}output{_MARK}"
+_SAFE = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:@%,")
+_KEYWORDS = ("if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "function")
+_EXTENSIONS = (".exe", ".cmd", ".bat", ".com")
+
+
+class Translation(str):
+    """A bash line. `problem` is as in `Reading`."""
+
+    problem = ""
+
+
+def variable(name: str) -> str:
+    """Returns text that stands for a variable's unknown value."""
+    name = "HOME" if name.upper() in ("HOME", "USERPROFILE") else "PWD" if name.upper() in ("PWD", "CD") else name
+    return f"{_MARK}{name}{_MARK}" if name.isidentifier() and name.isascii() else UNKNOWN
+
+
+def is_known(text: str) -> bool:
+    return _MARK not in text
+
+
+def quoted(text: str) -> str:
+    """Returns one bash word with this value."""
+    if text and _SAFE.issuperset(text) and text not in _KEYWORDS:
+        return text
+    parts = text.split(_MARK)
+    words = (f'"${part}"' if n % 2 else "'" + part.replace("'", "'\\''") + "'" for n, part in enumerate(parts) if part)
+    return "".join(words) or "''"
+
+
+def glob(path: str) -> str:
+    """Returns one bash word for a path whose `*` and `?` are wildcards."""
+    parts = slashed(path).split("*")
+    return "*".join("?".join(quoted(one) if one else "" for one in part.split("?")) for part in parts) or "''"
+
+
+def slashed(path: str) -> str:
+    """Spells a Windows path as Git Bash does: `C:\\a\\b` is `/c/a/b`."""
+    path = path.replace("\\", "/")
+    return f"/{path[0].lower()}{path[2:]}" if path[1:3] == ":/" and path[0].isalpha() else path
+
+
+def native(words: list[str]) -> str:
+    """Returns the bash command that starts a program. Windows ignores the case and extension of its name."""
+    folder, slash, name = slashed(words[0]).rpartition("/")
+    if is_known(name):
+        name = name.lower()[:-4] if name.lower().endswith(_EXTENSIONS) else name.lower()
+    arguments = [slashed(word) if _may_be_path(word) else word for word in words[1:]]
+    return " ".join(map(quoted, [folder + slash + name, *arguments]))
+
+
+def _may_be_path(word: str) -> bool:
+    return word[1:3] == ":\\" or word.startswith(".\\") or set(word).isdisjoint(" \n|()[]+^$\"'")

@@ -1,0 +1,37 @@
+"""PowerShell, slash commands and background runs in the real Claude Code."""
+
+import os
+
+from tests.live.agent import INSTALLED
+from tests.live.wire import ScriptedCall
+
+STOPPED = "this call breaks a rule"
+
+
+def test_the_powershell_tool_is_guarded(start, repo):
+    agent = start("claude")
+    agent.env |= {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1", "DOTNET_ROOT": str(INSTALLED / "tools/lib/dotnet")}
+    agent.env["PATH"] += os.pathsep + str(INSTALLED / "tools/bin")
+    repo.rule("migrations", "enforce: deny\npaths: migrations/**")
+    repo.write("migrations/1.sql", "")
+    lines = (r"'x' | Set-Content migrations\2.sql", "'migrations' | Set-Content notes.txt")
+    *_, last = agent.turn("Go", *(ScriptedCall("PowerShell", {"command": line}) for line in lines))
+    assert (last.count(STOPPED), (repo.root / "migrations/2.sql").exists()) == (1, False)
+    assert (repo.root / "notes.txt").read_text() == "migrations\n"
+
+
+def test_a_slash_command_asks_for_what_it_names(start, repo):
+    agent = start("claude")
+    repo.rule("ask-first", "enforce: deny\nmatch: [{command: git commit, unless_asked: commit}]")
+    for name in ("commit", "tidy"):
+        repo.write(f".claude/commands/{name}.md", "Do the usual.")
+    assert STOPPED not in agent.turn("/commit", agent.shell("git commit -m x"))[-1]
+    assert STOPPED in agent.turn("/tidy", agent.shell("git commit -m x"), resume=True)[-1]
+
+
+def test_a_run_in_the_background_meets_a_requirement(start, repo):
+    agent = start("claude")
+    repo.rule("tested", "enforce: deny\ncommand: git commit\nrequires: sleep 0.2")
+    run = ScriptedCall("Bash", {"command": "sleep 0.2", "run_in_background": True})
+    *_, last = agent.turn("Go", agent.write("a.py", "x"), run, agent.shell("sleep 1.5"), agent.shell("git commit -m x"))
+    assert "task-notification" in last and STOPPED not in last
