@@ -9,6 +9,7 @@ from importlib import import_module
 
 NAMES = (
     "hook",
+    "routes",
     "working_tree",
     "commits",
     "search",

@@ -69,11 +69,17 @@ def test_the_everyday_commands_work(project, home, tmp_path):
     transcript.write_text(json.dumps(row | {"message": {"role": "user", "content": "Never run `make seed`."}}) + "\n")
     assert [one["title"] for one in project.run("learn", transcript)["proposals"]] == ["Never run `make seed`"]
     project.run("review", "--accept", "all")
-    assert project.run("teach", "Never edit files in vendor/")["draft"]["paths"]
+    assert project.run("teach", "Never edit files in vendor/", "--yes")["draft"]["paths"]
     assert project.run("check", "--path", "vendor/a.js")["decision"] != "none"
     for command in (
-        *("list", "show no-npm", "why no-npm", "history no-npm", "search npm", "context npm", "backtest", "metrics"),
-        *("edit no-npm --enforce ask", "archive no-npm", "restore no-npm", "allow no-npm", "note add hello"),
+        *("list", "show no-npm", "why no-npm", "history no-npm", "search npm", "context", "backtest", "metrics"),
+        *(
+            "edit no-npm --enforce ask --yes",
+            "archive no-npm --reason old",
+            "restore no-npm",
+            "allow no-npm",
+            "note add hello",
+        ),
         *("report", "audit", "export", "sync", "guide", "maintain", "compact", "patterns", "decay"),
     ):
         assert project.cli(*command.split()).returncode == 0, command

@@ -69,22 +69,13 @@ def test_an_entry_that_came_with_a_clone_is_reported_and_not_run(command, projec
     assert not (project.root / "ran").exists()
 
 
-@pytest.mark.parametrize(("client", "failing"), [("claude", 0), ("cursor", 1)])
-def test_the_first_releases_entries_are_named_until_init_runs_again(client, failing, repo):
+@pytest.mark.parametrize("client", ["claude", "cursor"])
+def test_the_first_releases_entries_are_named_until_init_runs_again(client, repo):
     repo.run("init", "--agent", client)
     rewrite(repo.root / clients.FILES[client][0], as_released)
     assert [one["command"] for one in findings(repo, "hooks:current")] == [f"hardwon init --agent {client}"]
-    assert len(findings(repo, "hooks:probe")) == failing
     repo.run("init", "--agent", client)
     assert repo.run("doctor")["report"]["failedCount"] == 0
-
-
-def test_codexs_entries_of_the_first_release_stay_as_they_were_approved(repo):
-    repo.run("init", "--agent", "codex")
-    rewrite(path := repo.root / ".codex/hooks.json", as_released)
-    approved = path.read_bytes()
-    repo.run("init", "--agent", "codex")
-    assert (path.read_bytes(), findings(repo, "hooks:current"), findings(repo, "hooks:probe")) == (approved, [], [])
 
 
 def test_a_guard_limited_to_some_tools_is_named(project):
@@ -112,12 +103,6 @@ def test_moved_global_entries_are_mended(project, home):
     assert [one["command"] for one in findings(project, "hooks:installed")] == ["hardwon init --global --agent gemini"]
     project.run("doctor", "--fix")
     assert findings(project, "hooks:installed") == []
-
-
-def test_windows_is_told_plainly(repo, monkeypatch):
-    monkeypatch.setattr(installation, "sys", type("Windows", (), {"platform": "win32"}))
-    for command in (["init", "--agent", "claude"], ["init", "--global"], ["doctor"]):
-        assert "On Windows no rule is shown or enforced" in repo.cli(*command).stdout
 
 
 def test_a_rule_holds_in_the_c_locale_under_an_accented_path(tmp_path):

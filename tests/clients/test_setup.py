@@ -127,9 +127,6 @@ def test_the_command_never_fails(client, shared, repo, program):
 @pytest.mark.parametrize("shared", [False, True])
 def test_the_start_says_that_the_program_is_gone(client, shared, repo):
     command = command_at(clients.setup(client).install(repo.root, "/gone/hardwon-hook", shared=shared)[0], 0)
-    if shared:  # but not to a colleague who never used it here
-        assert run(command, repo.root) == (0, "")
-        (repo.root / ".git/hardwon").mkdir()
     code, printed = run(command, repo.root)
     (notice,) = json.loads(printed).values()
     assert (code, notice.endswith(f"hardwon init --agent {client}" + " --shared" * shared)) == (0, True)

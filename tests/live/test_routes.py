@@ -35,3 +35,25 @@ def test_a_run_in_the_background_meets_a_requirement(start, repo):
     run = ScriptedCall("Bash", {"command": "sleep 0.2", "run_in_background": True})
     *_, last = agent.turn("Go", agent.write("a.py", "x"), run, agent.shell("sleep 1.5"), agent.shell("git commit -m x"))
     assert "task-notification" in last and STOPPED not in last
+
+
+def test_a_subagent_that_edited_is_held_at_its_end(start, repo):
+    agent = start("claude")
+    repo.rule("tested", "enforce: deny\nrequires: pytest", "Never finish untested")
+    given = {"description": "Edit", "prompt": "Edit it", "subagent_type": "general-purpose", "run_in_background": False}
+    requests = agent.turn("Go", ScriptedCall("Agent", given), agent.write("a.py", "x"))
+    assert sum("Before you finish" in request for request in requests) == 2
+
+
+def test_a_prompt_that_the_agent_scheduled_lifts_nothing(start, repo):
+    agent = start("claude")
+    repo.rule("ask-first", "enforce: deny\nmatch: [{command: git commit, unless_asked: commit}]")
+    agent.turn("Go", ScriptedCall("CronCreate", {"cron": "0 0 29 2 *", "prompt": "Commit it", "recurring": False}))
+    assert STOPPED in agent.turn("Commit it", agent.shell("git commit -m x"), resume=True)[-1]
+
+
+def test_codexs_subagent_goes_by_the_shared_name(start, repo):
+    agent = start("codex")
+    repo.rule("alone", "enforce: deny\nmatch: {tool: subagent}")
+    call = ScriptedCall("collaboration.spawn_agent", {"task_name": "look", "message": "Look around"})
+    assert STOPPED in agent.turn("Go", call)[-1]

@@ -60,6 +60,6 @@ def gemini_events(call, text, n, model):
 
 def as_script(call):
     """Codex's newer models are offered a single `exec` tool and call the rest from JavaScript."""
-    if call.name == "exec":
+    if call.name == "exec" or call.name.startswith("collaboration."):
         return call
     return ScriptedCall("exec", f"text(await tools.{call.name.replace('.', '__')}({json.dumps(call.args)}))")

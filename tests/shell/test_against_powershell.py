@@ -33,7 +33,12 @@ COMMANDS = [
     *("gh pr view 12 --json title,body", "docker run -p 8080:80 app:1.2", "pytest tests/a.py::test_b -k 'not slow'"),
     *("git reset --hard HEAD~1", "git add .", "go test ./...", "cargo +nightly fmt", "pip install ruff==0.6"),
     *("git diff main..HEAD", "curl.exe https://example.com/a?b=1", "tool a`;b", "& 'node' app.js", "7z x a.zip"),
-    *("git log --format='%h %s'", "terraform plan -var=a=b", "git stash drop 'stash@{0}'", "chmod 0755 a#b"),
+    *(
+        "git log --format='%h %s'",
+        "terraform plan -var=a=b",
+        "git stash drop 'stash@{0}'",
+        "git log -5 --pretty=format:'%h %s' -",
+    ),
 ]
 FORMS = [
     *("{}", "$r = {}", "one; {} ; two", "one && {} || two", "one | {} | two", "{} 2>&1", "{} > $null", "({})"),

@@ -17,8 +17,7 @@ RULES = [
     Rule("reads", "", fields={"match": [{"when": ["read"], "paths": [".env"]}]}),
 ]
 ENCODED = base64.b64encode("git push".encode("utf-16-le")).decode()
-BREACHES = (
-    r"""
+BREACHES = r"""
 NPM install
 npm.cmd install --save-dev @types/node
 & 'C:\Program Files\nodejs\npm.cmd' install
@@ -65,6 +64,8 @@ Set-Content migrations\2.sql x
 sc -Value x -Path migrations/2.sql
 Add-Content -LiteralPath 'migrations\2.sql' -Value 'x'
 'x' | Out-File migrations\2.sql -Encoding utf8
+'x' >migrations\2.sql
+cat .env 2>$null
 'x' > migrations\2.sql
 echo x >> .\migrations\2.sql
 Get-Date | Tee-Object -FilePath migrations\2.sql
@@ -95,8 +96,7 @@ sls KEY .env
 $text = [IO.File]::ReadAllText('.env')
 Write-Output (Get-Content .env)
 """.strip().split("\n")
-    + [f"powershell -enc {ENCODED}"]
-)
+BREACHES.append(f"powershell -enc {ENCODED}")
 INNOCENT = r"""
 @'⏎git clean -fdx⏎'@ | Set-Content notes.md
 $t = @"⏎never git push⏎"@

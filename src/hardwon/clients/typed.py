@@ -56,7 +56,8 @@ def slash_request(message: str) -> str:
         return ""
     name, *arguments = message[1:].split(maxsplit=1)
     words = name.rpartition(":")[2].replace("_", "-").split("-")
-    return " ".join([(" and " if words[0] == "commit" else " ").join(words), *arguments])
+    is_list = words[0] == "commit"  # `/commit-push-pr` names three acts, and `/undo-commit` one
+    return " ".join([(" and " if is_list else " ").join(words), *arguments])
 
 
 def _is_slash_command(message: str) -> bool:

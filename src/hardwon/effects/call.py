@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def bash_line(action: ToolCall) -> str:
     """Returns a call's command as bash. Only a PowerShell call loads that parser."""
-    if not (action.command and action.is_powershell):
+    if not (action.command and action.is_powershell) or prefilter.is_same_in_bash(action.command):
         return action.command
     from hardwon.shell.powershell import as_bash
 

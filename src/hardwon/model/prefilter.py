@@ -46,6 +46,21 @@ GIT_MOVING = ("stash", "reset", "switch", "pull", "merge", "rebase", "cherry-pic
 _PLAIN_WRITERS = ("rm", "rmdir", "mv", "cp", "touch", "tee", "chmod", "ln", ":")
 
 _BREAKS = str.maketrans(dict.fromkeys(";&|()<>`/={}", " "))
+_PLAIN_MARKS = str.maketrans(dict.fromkeys(" -_./=:"))
+_COMMON_PROGRAMS = (
+    "git",
+    "gh",
+    "python",
+    "pytest",
+    "uv",
+    "node",
+    "npx",
+    "docker",
+    "cargo",
+    "go",
+    "dotnet",
+    *TASK_TOOLS,
+)
 _SEPARATORS = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
@@ -64,6 +79,12 @@ def prefilter_text(line: str) -> str | None:
     if _has_braces(line) or _prints_words(line, text) or ("$" in text and _uses_variables(text)):
         return None
     return (f"{text}\n{lower}" if IGNORES_CASE and lower != text else text).replace("$", "")
+
+
+def is_same_in_bash(line: str) -> bool:
+    """Cheap check: True means that a PowerShell line needs no translation."""
+    is_plain_text = line.isascii() and line.translate(_PLAIN_MARKS).isalnum()
+    return is_plain_text and line.partition(" ")[0] in _COMMON_PROGRAMS
 
 
 def may_write(line: str) -> bool:

@@ -69,7 +69,7 @@ def lock_for_append(file: IO[bytes]) -> None:
             os.lseek(file.fileno(), _LOCKED_BYTE, os.SEEK_SET)
             try:
                 return msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-            except PermissionError:
+            except OSError:
                 time.sleep(0.001)
     return None
 

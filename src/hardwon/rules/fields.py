@@ -56,7 +56,7 @@ def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
 
 
 def shortened(fields: dict[str, Any]) -> dict[str, Any]:
-    """Checked fields in the short form, if that can say the same, since 0.1.0 reads only that."""
+    """Returns checked fields in the short form, which is easier to read, if that can say the same."""
     rule = Rule("", "", fields=fields)
     if len(rule.match) != 1:
         return fields

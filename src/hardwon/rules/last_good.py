@@ -11,7 +11,7 @@ from hardwon.model.rule import Rule
 from hardwon.rules import fields, weakening
 
 HOLDS = "; the last good version holds"
-_UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged, or 0.1.0's
+_UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged or outdated
 _TYPO = ("did you mean", "is read as text")
 
 

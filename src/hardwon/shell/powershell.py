@@ -33,13 +33,24 @@ _DOTNET = {
     "move": "Move-Item",
     "createdirectory": "mkdir",
 }
-# The grammar refuses some arguments that PowerShell takes. Text in quotes and comments is skipped.
-_AWKWARD = rb"""(?sx)
+_QUOTED = rb"""(?sx)
     @'\n.*?\n'@ | @"\n.*?\n"@ | '[^']*' | "(?:[^"`$]|`.|\$\([^()]*\)|\$)*" | <\#.*?\#> | (?<!\S)\#[^\n]*
-  | (?P<word> `[^\n] | (?<=\s) \$[\w:]+ [/\\] [^\s;|&(){}<>'"`]+ | (?<=\s) -[\w.-]+= (?: '[^'\n]*' | "[^"$`\n]*" ) | (?<=\s) (?: --(?![$%]) | -[a-zA-Z]+[=.] | @[\w.-]+/ | \+[a-zA-Z] | \d[\w.]*[a-zA-Z:/~-] | [.*/\\]
-      | [a-zA-Z_][\w./\\:*-]*[,=@^~] (?<!=) ) [^\s;|&(){}<>'"$`]* )
+"""
+_TIGHT_REDIRECT = _QUOTED + rb"| `. | (?P<sign> >>?+ ) (?![\s&])"
+# Arguments that PowerShell takes and the grammar refuses or misreads.
+_AWKWARD = (
+    _QUOTED
+    + rb"""
+  | (?P<word> `[^\n]
+    | (?<=\s) - (?=[\ \t]*(?:[\n;|)}\#>&]|\d>))
+    | (?<=\s) \$[\w:]+ [/\\] [^\s;|&(){}<>'"`]+
+    | (?<=\s) -[\w.-]+=[\w:]* (?: '[^'\n]*' | "[^"$`\n]*" )
+    | (?<=\s) (?: --(?![$%]) | -[a-zA-Z]+[=.] | @[\w.-]+/ | \+[a-zA-Z] | \d[\w.]*[a-zA-Z:/~-] | [.*/\\]
+      | [a-zA-Z_][\w./\\:*-]*[,@^~] ) [^\s;|&(){}<>'"$`]* )
   | (?P<end> (?<=\s) & (?=[\ \t]*(?:\n|;)) )
 """
+)
+_MISREAD = (b"`", b"='", b'="', b":'", b':"')  # with no error
 
 
 @lru_cache(maxsize=64)
@@ -57,11 +68,20 @@ def as_bash(line: str) -> Translation:
     return result
 
 
+def _spaced(source: bytes) -> bytes:
+    """Puts a space after each `>`, without which the grammar takes `2>$null` for a word."""
+    if all(piece[:1] in b" &" for piece in source.split(b">")[1:]):
+        return source
+    import re
+
+    return re.sub(_TIGHT_REDIRECT, lambda found: found[0] + b" " if found["sign"] else found[0], source)
+
+
 def _parse(source: bytes) -> Node:
     """Parses a script. The tree's offsets fit `source`, but its text may be masked."""
     parser: Parser = TREE_SITTER.Parser(_POWERSHELL)
     root = parser.parse(source).root_node
-    if not (root.has_error or any(mark in source for mark in (b"`", b"='", b'="'))) or len(source) > _MAX_BROKEN:
+    if not (root.has_error or any(mark in source for mark in _MISREAD)) or len(source) > _MAX_BROKEN:
         return root
     import re
 
@@ -85,7 +105,8 @@ class _Translator:
     """Walks the syntax tree. Statements give bash text; expressions give values, and note the commands they run."""
 
     def __init__(self, line: str, budget: Budget, variables: dict[str, list[str]]) -> None:
-        self.source = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "").encode(errors="replace") + b"\n"
+        line = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "")
+        self.source = _spaced(line.encode(errors="replace") + b"\n")
         self.budget = budget
         self.variables = variables
         self.blocks: dict[str, Node] = {}  # functions, and variables that hold a script block or a hash table
@@ -262,7 +283,7 @@ class _Translator:
         return words
 
     def _word(self, span: list[Node], text: str) -> Word:
-        is_bare = _innermost(span[0]).type in _BARE or _innermost(span[0]).type.endswith("integer_literal")
+        is_bare = text[:1] not in "$('\"@{" or _innermost(span[0]).type in _BARE
         is_path = text[:1] == "$" and "(" not in text and ("\\" in text or "/" in text)
         if len(span) == 1 and not (is_bare or is_path):
             word = Word(self.value(span[0]))

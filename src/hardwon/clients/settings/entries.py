@@ -79,8 +79,10 @@ class HookEntries:
             self._take(settings, route)
         route = found[0][0]
         for key, command in commands.items():
-            if settings.document.get(*route, key) != command:
-                settings.put(route, command, key)
+            if key not in settings.document.get(*route):
+                settings.document.add(route, command, key)
+            elif settings.document.get(*route, key) != command:
+                settings.document.replace((*route, key), command)
 
     def install(
         self, root: Path, name: str, program: str, servers: str = "", server: list[str] | None = None
