@@ -5,17 +5,34 @@ from collections.abc import Sequence
 from hardwon.model.rule import Rule
 from hardwon.model.verdict import Verdict
 from hardwon.rules.rulebook import Rulebook
+from hardwon.state.memory import Memory
 
 
 def settled(books: Sequence[Rulebook], verdict: Verdict) -> Verdict:
     """Moves the matches of overruled rules to `overruled`, each with the reason as its note."""
     personal = books[0].personal()
-    winners = overruling(books, [match.rule for match in verdict.matches if match.rule.slug in personal])
+    winners = _remembered(books, [match.rule for match in verdict.matches if match.rule.slug in personal])
     kept = verdict.with_matches([match for match in verdict.matches if match.rule.slug not in winners])
     kept.overruled = [match for match in verdict.matches if match.rule.slug in winners]
     for match in kept.overruled:
         match.note = f"It seems to contradict the project's rule:{winners[match.rule.slug]}."
     return kept
+
+
+def _remembered(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str, str]:
+    """Returns `overruling`, which loads the grammar, from a cache that holds until a rule file changes."""
+    if not personal:
+        return {}
+    memory, stamps = (
+        Memory(books[0].workspace, "cache", f"precedence {books[0].workspace.root}"),
+        [book.stamp for book in books],
+    )
+    if new := [rule for rule in personal if memory.get(rule.slug, list[str]())[1:] != stamps]:
+        found = overruling(books, new)
+        for rule in new:
+            memory.set(rule.slug, [found.get(rule.slug, ""), *stamps])
+        memory.save()
+    return {rule.slug: winner for rule in personal if (winner := memory.get(rule.slug, [""])[0])}
 
 
 def overruling(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str, str]:
