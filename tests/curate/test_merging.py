@@ -57,7 +57,7 @@ def test_opposites_are_never_candidates_and_never_merged(project, titles):
     assert [project.run("merge", *pair, code=1)["reason"] for pair in ("12", "ab")] == ["opposites"] * 2
 
 
-@pytest.mark.parametrize("pair", ["aa", "a1", "ab", "a"])
+@pytest.mark.parametrize("pair", ["aa", "a1", "a"])
 def test_refuses_what_one_item_cannot_hold(project, pair):
     see(project, "Pin the base image", times=1)
     project.rule("a", "command: make")
@@ -72,6 +72,7 @@ def test_refuses_what_one_item_cannot_hold(project, pair):
         ("command: npm", "match: {when: read, paths: a}", [{"command": ["npm"]}, {"when": ["read"], "paths": ["a"]}]),
         ("match: [{tool: x}, {paths: a}]", "paths: b", [{"tool": ["x"]}, {"paths": ["a", "b"]}]),
         ("match: {paths: [a, '!b']}", "paths: b", [{"paths": ["a", "!b"]}, {"paths": ["b"]}]),
+        ("command: make", "paths: b", [{"command": ["make"]}, {"paths": ["b"]}]),
         ("tags: advice", "match: {tool: x}", [{"tool": ["x"]}]),
     ],
 )

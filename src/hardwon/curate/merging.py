@@ -59,8 +59,6 @@ def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[s
     _refuse_opposites(first, second, kept, other)
     if first.folder != second.folder:
         raise BadInput("cannot_merge", "one is a personal rule and the other the project's, so each must stay")
-    if obstacle := rule_merge.obstacle(kept, other):
-        raise BadInput("cannot_merge", f"cannot merge {first.id} and {second.id}: {obstacle}")
     joined = rule_merge.joined(kept, other)
     rule_changes.rewrite(changing, joined, f"to cover {second.id}")
     archiving.move(changing, second, True, f"merged into {first.id}")

@@ -5,7 +5,6 @@ from typing import Any
 
 from hardwon.db import lessons, promotable, search
 from hardwon.db.database import Store
-from hardwon.inbox.drafting import rule_merge
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.model.rule import Rule
 
@@ -30,8 +29,7 @@ def find(store: Store, feature: str = "", check: Callable[[], None] = lambda: No
             yield {"ids": [first, second], "titles": [in_use[first].title, in_use[second].title]}
     rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
     for first, second in _pairs(rules, check):
-        if not rule_merge.obstacle(rules[first], rules[second]):
-            yield {"ids": [first, second], "titles": [rules[first].title, rules[second].title]}
+        yield {"ids": [first, second], "titles": [rules[first].title, rules[second].title]}
 
 
 def _pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterator[tuple[str, str]]:

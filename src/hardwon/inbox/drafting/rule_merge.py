@@ -13,22 +13,8 @@ def are_opposed(first: Rule, second: Rule) -> bool:
     return similarity.opposed(first.title, second.title) or bool(Similarity([(0, first)]).conflicts(second))
 
 
-def obstacle(first: Rule, second: Rule) -> str:
-    """Why no one rule can stop what both do, or empty.
-
-    Two rules in the short form must fit in it together, since 0.1.0 would enforce neither as entries of `match`.
-    """
-    if first.is_advice or second.is_advice or first.match or second.match:
-        return ""
-    ours, theirs = first.entries[0].fields, second.entries[0].fields
-    if _as_one(ours, theirs):
-        return ""
-    differing = " and ".join(f"`{name}`" for name in SHORT_FORM if ours.get(name) != theirs.get(name))
-    return f"they differ in {differing}, so only a rule with two entries of `match` could stop what both do"
-
-
 def joined(kept: Rule, other: Rule) -> Rule:
-    """Call when there is no obstacle. It is enforced as the stronger of the two was."""
+    """Returns one rule that stops what either does, at the stronger of their levels."""
     fields: dict[str, Any] = other.fields | kept.fields
     if not (kept.is_advice and other.is_advice):
         fields = {name: value for name, value in fields.items() if name not in SHORT_FORM} | _matchers(kept, other)
@@ -60,7 +46,7 @@ def _matchers(kept: Rule, other: Rule) -> dict[str, Any]:
                 entries.append(new)
             else:
                 entries[at] = _as_one(entries[at], new)
-    if kept.match or other.match:
+    if kept.match or other.match or len(entries) > 1:
         return {"match": entries}
     return {name: value for name, value in entries[0].items() if name in SHORT_FORM}
 

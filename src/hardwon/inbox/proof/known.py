@@ -165,8 +165,6 @@ def absorbed(old: Rule, new: Rule) -> Rule | None:
         return rule  # the old matchers already do all that the new ones are shown to do
     if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
         return rule  # only the exceptions differ, and the rule's own stand
-    if rule_merge.obstacle(old, new):
-        return None
     joined = rule_merge.joined(rule, new)
     if examples.failing(joined.with_fields(examples=new.examples)):
         return None
