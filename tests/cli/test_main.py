@@ -16,6 +16,7 @@ def test_help_leads_with_the_daily_few_hides_aliases_and_imports_little():
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     listed = [line.split()[0] for line in printed.splitlines() if line.startswith("  ") and line.split()[0] in COMMANDS]
     assert listed[:6] == ["init", "learn", "review", "teach", "doctor", "ui"]
+    assert len(listed) == 12 and all(name in printed for name in COMMANDS)
     assert "memory:search" not in printed
     assert not {"rich", "yaml", "sqlite3"} & set(printed.split())
 

@@ -57,10 +57,12 @@ class Hardwon(click.Group):
         return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for stage in commands.STAGES:
-            with formatter.section(stage):
-                rows = [(f"{name:10}", text) for name, (own, _, text) in commands.COMMANDS.items() if own == stage]
-                formatter.write_dl(rows)
+        daily, *others = commands.STAGES
+        with formatter.section(daily):
+            formatter.write_dl([(name, text) for name, (stage, _, text) in commands.COMMANDS.items() if stage == daily])
+        with formatter.section("More (hardwon COMMAND --help)"):
+            names = {stage: [name for name, row in commands.COMMANDS.items() if row[0] == stage] for stage in others}
+            formatter.write_dl([(stage, ", ".join(listed)) for stage, listed in names.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from click.shell_completion import CompletionItem
