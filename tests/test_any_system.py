@@ -80,11 +80,11 @@ def test_the_everyday_commands_work(project, home, tmp_path):
             "allow no-npm",
             "note add hello",
         ),
-        *("report", "audit", "export", "sync", "guide", "maintain", "compact", "patterns", "decay"),
+        *("report -o r.html", "audit", "export", "sync", "guide", "maintain", "compact", "patterns", "decay"),
     ):
         assert project.cli(*command.split()).returncode == 0, command
-    checks = {check["id"]: check for check in project.run("doctor")["checks"]}
-    assert checks["hooks:probe"]["ok"] and not checks["hooks:probe"].get("skipped")
+    checks = {check["id"]: check for check in project.run("doctor")["report"]["checks"]}
+    assert not (checks["hooks:probe"]["findings"] or checks["hooks:probe"]["skipped"])
     project.run("uninstall")
     assert not (project.root / ".claude/settings.local.json").exists()
 

@@ -48,7 +48,7 @@ JUSTFILE = 'tool := "wrangler"\nalias s := ship\n\nlook:\n  ls\n\nship verb="dep
 def project(project: Project):
     project.commit(
         {
-            "package.json": json.dumps({"scripts": SCRIPTS}),
+            "package.json": json.dumps({"scripts": SCRIPTS, "devDependencies": {"wrangler": "4"}}),
             "web/package.json": json.dumps({"name": "@shop/web", "scripts": {"publish:site": "wrangler deploy"}}),
             "Makefile": MAKEFILE,
             "justfile": JUSTFILE,
@@ -87,6 +87,7 @@ def test_a_ban_holds_by_every_route_and_stops_nothing_else(project):
 @pytest.mark.parametrize(
     ("fields", "title", "spared", "stopped"),
     [
+        ("command: wrangler", "Not by hand", "npm run upload", "make ship"),
         ("command: pytest", "Use `make test`, not pytest", "make check", "pytest"),
         ("command: pytest\nexamples: {pass: [uv run pytest]}", "No bare pytest", "npm test", "pytest -x"),
         ("command: wrangler deploy", "Never deploy by hand. Run `pnpm ship`", "npm run ship", "make ship"),
@@ -170,3 +171,11 @@ def test_what_an_unknown_mcp_tool_writes_holds_the_turn(project):
     project.write("src/app.py", "x = 1")
     talk.finishes()
     assert "src/app.py" in talk.stop().reason
+
+
+def test_what_powershell_prints_of_a_file_of_secrets_is_not_kept(project):
+    talk = project.conversation()
+    talk.tries("PowerShell", command=r"gc .\.env; exit 1")
+    talk.finishes("COLOUR=ultramarine", code=1)
+    with project.store() as store:
+        assert "ultramarine" not in "".join(store.db.iterdump())

@@ -6,7 +6,7 @@ import os
 from functools import lru_cache
 
 from hardwon.disk.files import text_of
-from hardwon.model import prefilter, quick_json
+from hardwon.model import prefilter, quick_json, system
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ class Tasks:
     def __init__(self, path: str = "") -> None:
         self.path = path
         self.name = ""  # of the package
+        self.programs: set[str] = set()  # those that the package manager provides to a script
         self.tasks: dict[str, Task] = {}
         self.variables: dict[str, str] = {}
         self.default = ""
@@ -67,6 +68,9 @@ def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Task
 
 def reachable_text(text: str, folder: str, root: str) -> str | None:
     """Returns the text of all scripts that a line may start, or None if only parsing the line can tell."""
+    first, _, rest = text.replace("&&", ";").partition(";")
+    if len(entering := first.split()) == 2 and entering[0] == "cd" and entering[1][0] not in "~-":
+        text, folder = rest, os.path.normpath(os.path.join(folder, system.native_path(entering[1])))
     found: dict[tuple[str, str], str] = {}
     words = set(text.replace("/", " ").translate(_BREAKS).split())
     while tools := {prefilter.TASK_TOOLS[word] for word in words if word in prefilter.TASK_TOOLS}:
@@ -119,6 +123,8 @@ def _read(tool: str, path: str, _changed_at: int) -> Tasks:
 def _package(text: str, found: Tasks) -> None:
     package = quick_json.loads(text)
     found.name = str(package.get("name", ""))
+    installed = [*package.get("dependencies", ()), *package.get("devDependencies", ())]
+    found.programs = {"npm", "pnpm", "yarn", "bun", "node", "tsc", *(name.rpartition("/")[2] for name in installed)}
     found.tasks = {name: Task([line]) for name, line in package.get("scripts", {}).items() if isinstance(line, str)}
 
 

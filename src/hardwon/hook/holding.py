@@ -19,12 +19,9 @@ MAX_HOLDS = 4  # in a turn
 
 def hold(hook: HookContext, verdict: Verdict) -> None:
     verdict = enforcing.with_precedence(hook, verdict)
-    earlier = hook.conversation.holds
+    holder = hook.agent if hook.moment.subagent else hook.conversation  # what a subagent leaves still holds the turn
+    earlier = holder.holds
     told = {key for keys in earlier for key in keys}
-
-    def _key(match: Match) -> str:
-        return _breach(match) + hook.moment.subagent  # what a subagent leaves undone still holds the turn
-
     due = [one for one in verdict.matches if one.enforce != "remind" or not hook.agent.reminded[one.rule.slug]]
     due = [one for one in due if _key(one) not in told and len(earlier) < MAX_HOLDS]
     asked = [one for one in verdict.asked if _key(one) not in told]
@@ -32,7 +29,7 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     for match in reasons.one_per_rule([*excused, *asked]):
         hook.record("override", match.rule, match.root, problem=_problem(match))
     if due or asked:
-        hook.conversation.holds = [*earlier, list(map(_key, due + asked))]
+        holder.holds = [*earlier, list(map(_key, due + asked))]
     due = [match for match in due if match not in excused]
     # A reminder about a write comes too late once a script has made it.
     holding = [one for one in due if one.enforce != "warn" and (one.enforce, one.kind) != ("remind", "tree")]
@@ -58,7 +55,7 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     enforcing.note_stopped(hook, holding)
 
 
-def _breach(match: Match) -> str:
+def _key(match: Match) -> str:
     return (
         f"{match.rule.slug} {match.path} {match.changed_at}"
         if match.kind == "tree"

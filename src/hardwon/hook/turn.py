@@ -13,7 +13,7 @@ def begin(hook: HookContext) -> None:
     hook.close_windows()
     conversation.begin_turn(hook.file_time)
     hook.mark_head()
-    hook.agent.last = "acted"
+    hook.agent.last, hook.agent.just_stopped = "acted", []
     if stopped or refused:
         from hardwon.text.requests import is_yes
 

@@ -208,6 +208,8 @@ class Calls:
                 inner.cwd = entered("", system.relative(script.folder, self.folder))
                 inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
                 ok = self._step(step, inner, ok)
+            for command in self.reading.commands[place + 1 :] if script.programs else ():
+                command.by_runner |= command.program in script.programs  # `npm test` runs jest as `npx jest` does
         if scope.stdout is not None:
             scope.stdout.append(None)
         return known if ok == NEVER else ok, known

@@ -37,6 +37,7 @@ class Script:
         self.key = (file.path, name)
         self.name = name
         self.steps = steps
+        self.programs = file.programs
         self.folder = os.path.join(os.path.dirname(file.path), folder)
 
 

@@ -106,6 +106,7 @@ class Agent(State):
     undelivered = Value("undelivered", "")
     last = Value("last", "")  # "start", "acted", "failed" or "rejected"
     failure = Value("failure", dict[str, object]())
+    holds = Value("own holds", list[list[str]]())  # of a subagent, as `Conversation.holds`
     has_edited = Value("edited", False)
     just_stopped = Value("just stopped", list[str]())  # as `Conversation.stopped`, for its latest call only
     call_began = Value("call began", 0)

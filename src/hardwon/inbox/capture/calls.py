@@ -117,9 +117,12 @@ def clipped(text: str, limit: int) -> str:
 
 def kept_output(action: ToolCall, result: Result) -> str:
     """A call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
-    words = action.command.replace(";", " ").split()
+    from hardwon.effects.call import bash_line
+
+    line = bash_line(action)
+    words = line.replace(";", " ").split()
     may_print = "env" in words or "printenv" in words or any(holds_secrets(word.strip("\"'")) for word in words[:200])
-    if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(action.command)):
+    if any(map(holds_secrets, action.reads)) or (may_print and _prints_secrets(line)):
         return ""
     return redact(result.output.strip(), beside=action.command[:MAX_COMMAND])
 
