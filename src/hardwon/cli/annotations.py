@@ -25,7 +25,10 @@ def by_hand(match: Match) -> str:
 
 
 def annotation(workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0) -> str:
-    """`path` is from the outermost workspace's root. GitHub wants it from the top of the repository."""
+    """Formats one GitHub annotation.
+
+    `path` is from the outermost workspace's root. GitHub wants it from the top of the repository.
+    """
     top = workspace.checkout.top if workspace.checkout else workspace.root
     file = path and os.path.relpath(os.path.join(workspace.outermost.root, path), top).replace(os.sep, "/")
     given = {"file": file, "line": str(line or 1) * bool(file), "title": title}

@@ -75,7 +75,7 @@ def _repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[i
 
 
 def _broken(proposal: Proposal, tested: Backtest, recorded: int) -> str:
-    """A repeat has its own count above."""
+    """Says how often a proposed rule was broken. A repeat has its own count above."""
     if not tested.matched or count_conversations(proposal.evidence) > 2:
         return ""
     lately = f" in its last {tested.actions:,} calls" if tested.actions < recorded else ""

@@ -80,7 +80,7 @@ def _with_summary(declared: click.Command) -> click.Command:
 
 
 def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
-    """For shell completion."""
+    """Lists the rule ids that shell completion offers."""
     from hardwon.disk.workspace import Workspace
     from hardwon.rules.rulebook import Rulebook
 
@@ -96,7 +96,10 @@ def cwd() -> str:
 
 
 def workspace() -> Workspace:
-    """Where `init` has not run, the commands about a rule see the personal ones, and leave no file in the project."""
+    """Finds the workspace of this command.
+
+    Where `init` has not run, the commands about a rule see the personal ones, and leave no file in the project.
+    """
     from hardwon.disk.personal import PersonalWorkspace
     from hardwon.disk.workspace import Workspace, personal_rules
 
@@ -133,7 +136,7 @@ def store() -> Iterator[Store]:
 
 @contextmanager
 def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
-    """For commands that need no database, and so work whatever state it is in.
+    """Opens the rules without the database, for commands that must work whatever state it is in.
 
     With `may_be_gone`, a repository will do whose branch has deleted the workspace.
     """

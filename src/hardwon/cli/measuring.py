@@ -61,7 +61,7 @@ def metrics(weeks: int) -> None:
 
 
 def sparkline(values: Iterable[int]) -> str:
-    """A dot is zero, so that one event is never drawn as none."""
+    """Draws counts as a row of bars. A dot is zero, so that one event is never drawn as none."""
     listed = list(values)
     top = max([1, *listed])
     return "".join(_BARS[math.ceil(max(0, value) * (len(_BARS) - 1) / top)] for value in listed)

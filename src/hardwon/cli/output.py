@@ -28,7 +28,7 @@ _PIPED_WIDTH = 240
 
 
 def emit(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -> None:
-    """A command's one result: `data` with --json, and otherwise the text, or whatever the function prints."""
+    """Prints a command's result: `data` with --json, and otherwise the text, or whatever the function prints."""
     if frame.invocation().json:
         click.echo(json.dumps({"ok": True, **data}))
     elif callable(for_people):

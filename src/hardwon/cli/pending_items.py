@@ -21,7 +21,10 @@ _ACTIONS = {"m": "draft", "k": "keep", "d": "dismiss"}
 
 
 def decide(store: Store, given: dict[str, tuple[str, ...]]) -> None:
-    """`given` has the typed list for each action. What is named goes before a range: `--keep 3 --dismiss all`."""
+    """Keeps, dismisses or puts back pending items.
+
+    `given` has the typed list for each action. What is named goes before a range: `--keep 3 --dismiss all`.
+    """
     lists = {action: id_lists.parse(words, "item") for action, words in given.items()}
     named = [number for wanted in lists.values() for number in wanted.named]
     if twice := [number for number in named if named.count(number) > 1]:

@@ -54,7 +54,7 @@ def user_settings(name: str) -> tuple[str, str]:
 
 
 def hook_files() -> list[str]:
-    """Every file that can hold or disable an entry: the user's in full, and a project's from its root."""
+    """Returns every file that can hold or disable an entry: the user's in full, and a project's from its root."""
     return list({*map(os.path.expanduser, HOOK_FILES), *(os.path.join(*user_settings(name)) for name in NAMES)})
 
 

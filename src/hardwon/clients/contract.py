@@ -18,7 +18,10 @@ class Hooks(Protocol):
     FILES: tuple[str, ...]
 
     def read(self, payload: dict[str, Any], args: list[str]) -> HookEvent | None:
-        """None for an event to ignore. The moment may name another client, whose `answer` must then be used."""
+        """Reads a hook's payload.
+
+        None for an event to ignore. The moment may name another client, whose `answer` must then be used.
+        """
 
     def answer(self, moment: HookEvent, reply: Reply) -> dict[str, Any] | None:
         """The JSON to print, if any. It never grants a permission."""
@@ -37,16 +40,18 @@ class Setup(Protocol):
     def in_use(self, root: Path) -> bool: ...
 
     def install(self, root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-        """Register `program`, the absolute path of hardwon-hook. Returns the files that hold the entries."""
+        """Registers `program`, the absolute path of hardwon-hook. Returns the files that hold the entries."""
 
     def uninstall(self, root: Path) -> list[Path]:
         """Returns the files that were changed or removed."""
 
     def health(self, root: Path) -> Health:
-        """Of the project's entries."""
+        """Checks the project's entries."""
 
     def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
-        """What in the client's other settings keeps it from running the project's entries, or the global ones."""
+        """Returns what in the client's other settings keeps it from running the project's entries,
+        or the global ones.
+        """
 
 
 class Transcripts(Protocol):
@@ -56,7 +61,9 @@ class Transcripts(Protocol):
     def recognises(self, path: Path) -> bool: ...
 
     def read(self, path: Path, bookmark: dict[str, Any], roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
-        """What is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the end."""
+        """Yields what is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the
+        end.
+        """
 
     def read_at(self, path: Path, places: set[int]) -> Iterator[HookEvent]:
         """Reads again what `read` found at these places. Yields nothing for a file that cannot be read."""

@@ -33,7 +33,7 @@ NOTES = {
 
 
 def gaps(client: str, rule: Rule) -> list[str]:
-    """Why some entry of the rule cannot be enforced in this client."""
+    """Returns why some entry of the rule cannot be enforced in this client."""
     known = GAPS.get(client, {})
     return list(dict.fromkeys(known[topic] for entry in rule.entries for topic in _topics(entry) if topic in known))
 

@@ -25,7 +25,7 @@ def changes(patch: str) -> list[FileChange]:
 
 
 def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
-    """One edit for each hunk. A move deletes the old path, and edits the new from the old one's text."""
+    """Returns one edit for each hunk. A move deletes the old path, and edits the new from the old one's text."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
         sign = line[:1]
@@ -47,7 +47,7 @@ def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
 
 
 def through_shell(call: ToolCall) -> None:
-    """Fill in the changes of `apply_patch <<EOF`. A line that does nothing else is an edit and no command."""
+    """Fills in the changes of `apply_patch <<EOF`. A line that does nothing else is an edit and no command."""
     before, _, rest = call.command.partition(BEGIN)
     leading, found, redirect = before.replace("applypatch", "apply_patch").rpartition("apply_patch")
     if not found or "\n" in redirect.strip() or leading.rstrip(" \t")[-1:] not in ("", "\n", ";", "&", "|", "("):

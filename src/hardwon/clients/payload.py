@@ -33,7 +33,7 @@ def text(fields: Json, *names: str) -> str:
 
 
 def _storable(value: str) -> str:
-    """JSON allows half a surrogate pair; UTF-8, and so SQLite and RE2, do not."""
+    """Replaces lone surrogates. JSON allows half a surrogate pair; UTF-8, and so SQLite and RE2, do not."""
     return value.encode("utf-8", "replace").decode()
 
 
@@ -58,7 +58,7 @@ def strings(fields: Json, name: str) -> list[str]:
 
 
 def embedded(fields: Json, name: str) -> Json:
-    """An object, given as itself or as a string of JSON."""
+    """Returns an object, given as itself or as a string of JSON."""
     return table(fields, name) or parsed(text(fields, name))
 
 
@@ -85,7 +85,7 @@ def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
 
 
 def content(fields: Json, name: str) -> str:
-    """Text, given as a string or as a list of parts."""
+    """Returns text, given as a string or as a list of parts."""
     return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in tables(fields, name))))
 
 

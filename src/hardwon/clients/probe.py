@@ -21,7 +21,7 @@ _RULE = f"---\nenforce: deny\ncommand: doctor-probe run\n---\n# {_TITLE}\n"
 
 
 def problem(client: str, guard: Guard, installed: str) -> str:
-    """Why the guard is not proved to work, or nothing. A clone can supply an entry, so only our own is run."""
+    """Returns why the guard is not proved to work, or nothing. A clone can supply an entry, so only our own is run."""
     program = resolved(guard.program)
     if not guard.command:
         return (

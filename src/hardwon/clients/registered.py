@@ -13,7 +13,7 @@ _BORROWERS = ("cursor", "copilot")
 
 
 def in_project(client: str, origin: str) -> bool:
-    """For a conversation that began in `origin`."""
+    """Whether the client runs the project's entries in a conversation that began in `origin`."""
     return has_own(client, origin) or (client in _BORROWERS and has_own("claude", origin))
 
 

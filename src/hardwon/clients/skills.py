@@ -17,7 +17,7 @@ def text() -> str:
 
 
 def install(root: Path, name: str) -> list[Path]:
-    """A skill of the same name that is the user's own stays."""
+    """Installs the skill for a client. A skill of the same name that is the user's own stays."""
     file = SettingsFile(root, name)
     if file.original is not None and _NOTE not in file.original:
         return []

@@ -17,7 +17,7 @@ _MAX_SPLITS = 8
 
 
 def named(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
-    """A call with its input and its names: those that all clients share, then the client's own."""
+    """Returns a call with its input and its names: those that all clients share, then the client's own."""
     call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
     if "_" in tool:
         from hardwon.clients import foreign_tools
@@ -33,7 +33,9 @@ def run(call: ToolCall, command: str) -> None:
 
 
 def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
-    """`mcp:SERVER:TOOL` for each way to split a name in which the client joined the two, shortest server first."""
+    """Returns `mcp:SERVER:TOOL` for each way to split a name in which the client joined the two,
+    shortest server first.
+    """
     parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
     pairs = [(separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts))]
     # Claude Code calls a plugin's server plugin_PLUGIN_SERVER.

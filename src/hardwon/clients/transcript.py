@@ -46,7 +46,10 @@ def read_lines(
     moments: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
 ) -> Iterator[HookEvent | Skipped | Progress]:
-    """`moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need."""
+    """Reads a JSON Lines transcript from its bookmark on.
+
+    `moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need.
+    """
     try:
         with path.open("rb", buffering=0) as raw:
             if "offset" not in bookmark or bookmark.get("sample") != _sample(raw, bookmark["offset"]):
@@ -116,7 +119,7 @@ def seconds(stamp: str) -> float | None:
 
 
 def nested(source: str) -> Json:
-    """An object that a row holds as a string of JSON."""
+    """Returns an object that a row holds as a string of JSON."""
     try:
         return _ROW.decode(source)
     except (ValueError, RecursionError):
@@ -124,7 +127,7 @@ def nested(source: str) -> Json:
 
 
 def await_result(memory: Json, id: str, action: ToolCall) -> None:
-    """Keep a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
+    """Keeps a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
     # The bookmark is stored, and a tool's input is not for keeping.
     waiting[id] = {**vars(action), "input": {}, "changes": [vars(change) for change in action.changes]}
@@ -144,7 +147,7 @@ def _placed(moments: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
-    """Each line (None if over the limit), its size, and whether it has its newline."""
+    """Yields each line (None if over the limit), its size, and whether it has its newline."""
     while line := file.readline(MAX_LINE_BYTES + 1):
         size = len(line)
         if size > MAX_LINE_BYTES:
@@ -180,7 +183,7 @@ def _content(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
 
 
 def _sample(raw: io.FileIO, offset: int) -> str:
-    """A digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
+    """Returns a digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
     size = min(offset, _SAMPLE_BYTES)
     position, ends = raw.tell(), b""
     for start in (0, offset - size):

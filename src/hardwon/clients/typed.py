@@ -61,7 +61,10 @@ def slash_request(message: str) -> str:
 
 
 def _is_slash_command(message: str) -> bool:
-    """A hook gets `/review src` as typed and a transcript has it in wrappers: neither is said to the agent."""
+    """Whether the message is a slash command.
+
+    A hook gets `/review src` as typed and a transcript has it in wrappers: neither is said to the agent.
+    """
     if not message.startswith("/"):
         return False
     name = message.split(maxsplit=1)[0][1:]

@@ -103,7 +103,10 @@ def split(arguments: list[str]) -> tuple[list[str], list[tuple[str, str | None]]
 
 
 def _names_workspace(word: str) -> bool:
-    """A bare word may be a category or an action that some folder happens to share, such as `docs`."""
+    """Whether an argument is a project's path.
+
+    A bare word may be a category or an action that some folder happens to share, such as `docs`.
+    """
     if os.path.isdir(word):
         return "/" in word or word in (".", "..") or os.path.isdir(os.path.join(word, ".hardwon"))
     return word.startswith(("/", "./", "../", "~")) and " " not in word and not os.path.isfile(word)

@@ -18,7 +18,7 @@ def log(store: Store, action: str, verdict: Verdict) -> str:
 
 
 def keep(store: Store, name: str, action: str, slugs: list[str], at: str = "") -> bool:
-    """False if a check with this id was logged before."""
+    """Stores a logged check. Returns False if one with this id was logged before."""
     event = Event("check", at=at, problem=action[:2000], source="check", data={"id": name}, key=f"check {name}")
     if events.add(store, event) is None:
         return False

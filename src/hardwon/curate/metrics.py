@@ -39,7 +39,10 @@ def metrics(store: Store, weeks: int = 12) -> Json:
 
 
 def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
-    """A row for each ISO week up to now, oldest first. With `target`, such as "rule:no-npm", that one's counts."""
+    """Returns a row for each ISO week up to now, oldest first.
+
+    With `target`, such as "rule:no-npm", that one's counts.
+    """
     mondays = _mondays(weeks)
     first, last = mondays[0], _sunday(mondays[-1])
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -63,7 +66,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
 
 
 def by_rule(store: Store, weeks: int = 12) -> list[Json]:
-    """Each rule in force, those whose mistake was made or stopped most often first."""
+    """Returns each rule in force, those whose mistake was made or stopped most often first."""
     mondays, found = _mondays(weeks), outcomes.list_all(store)
     rows = [_rule_row(store, rule, found[f"rule:{rule.slug}"], mondays) for rule in store.rulebook.all()]
     return sorted(rows, key=lambda row: (-row["repeated"] - row["saves"], -row["loads"]))
@@ -96,7 +99,7 @@ def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list
 
 
 def _rate(count: int, seconds: float) -> float:
-    """A span under a week counts as one, so that one mistake in an hour is not 168 a week."""
+    """Returns a count per week. A span under a week counts as one, so that one mistake in an hour is not 168 a week."""
     return round(count / max(1.0, seconds / _WEEK), 2)
 
 

@@ -54,7 +54,10 @@ def in_words(row: Json) -> str:
 
 
 def _sides(times: list[tuple[str, str]], spans: dict[str, tuple[str, str]], born: str) -> Json:
-    """A conversation that went on while the rule was made counts on both sides only if the matter came up again."""
+    """Counts repeats before and after a rule was made.
+
+    A conversation that went on while the rule was made counts on both sides only if the matter came up again.
+    """
     asked = {
         "before": {name: at for name, at in times if at <= born},
         "since": {name: at for name, at in times if at > born},

@@ -58,7 +58,10 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 
 
 def can_be_marked(event: Event) -> bool:
-    """Not a violation that was only linked from a mistake, nor a firing whose text was forgotten."""
+    """Whether an event can be marked as a wrong firing.
+
+    Not a violation that was only linked from a mistake, nor a firing whose text was forgotten.
+    """
     return "example" in event.data or (event.type in MARKABLE and bool(event.data.keys() & {"reply", "finished"}))
 
 

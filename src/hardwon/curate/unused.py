@@ -23,7 +23,7 @@ def is_exempt(store: Store) -> bool:
 
 
 def window(store: Store) -> int:
-    """How many closed features a rule may go unused for. A slow project gets more."""
+    """Returns how many closed features a rule may go unused for. A slow project gets more."""
     times = [clock.seconds(feature.closed_at) for feature in _closed(store)[-PACE_SAMPLE:]]
     mean_days = (times[-1] - times[0]) / (len(times) - 1) / clock.DAY if len(times) > 1 else 0
     return max(store.config.staleness_window, math.ceil(mean_days / 7))
@@ -43,13 +43,13 @@ def stale(store: Store) -> list[Rule]:
 
 
 def idle(store: Store) -> list[Rule]:
-    """For a project that closes no features: unused through many days on which its agents worked."""
+    """Returns the rules that went unused through many working days, for a project that closes no features."""
     days = rollups.working_days(store, IDLE_DAYS)
     return _unused_since(store, days[-1]) if len(days) == IDLE_DAYS and len(_closed(store)) < window(store) else []
 
 
 def orphans(store: Store) -> list[Lesson]:
-    """Promoted lessons whose rule has not been used since."""
+    """Returns the promoted lessons whose rule has not been used since."""
     found = outcomes.list_all(store)
     unused = []
     for lesson in lessons.list_all(store, "promoted"):
@@ -81,8 +81,10 @@ def _closed(store: Store) -> list[Feature]:
 
 
 def _unused_since(store: Store, since: str) -> list[Rule]:
-    """Personal rules are left out, as another project may use them. So are those that quote a line, which is shown
-    in their place. Restoring a rule resets its age.
+    """Returns the rules that nothing has used since a time.
+
+    Personal rules are left out, as another project may use them. So are those that quote a line, which is shown in
+    their place. Restoring a rule resets its age.
     """
     found = outcomes.list_all(store)
     own = {item.name for item in lookup.in_force(store, "rule") if item.folder == store.workspace.rules}

@@ -17,7 +17,7 @@ def count_firings(store: Store, target: str) -> int:
 
 
 def firings(store: Store, target: str, offset: int, limit: int) -> list[Event]:
-    """Newest first."""
+    """Returns a rule's firings, newest first."""
     page = f"{_FIRINGS} ORDER BY at DESC, id DESC LIMIT :limit OFFSET :offset"
     sql = f"SELECT * FROM events WHERE id IN (SELECT id FROM ({page})) ORDER BY at DESC, id DESC"
     return list(map(events.from_row, store.db.execute(sql, {"target": target, "limit": limit, "offset": offset})))

@@ -87,7 +87,7 @@ def _note_version(store: Store, item: Item, archiving: bool) -> None:
 
 
 def archive_path(folder: str, kind: str, name: str, day: str) -> str:
-    """A name that is taken gets -1, -2 and so on."""
+    """Returns the path for an archived file. A name that is taken gets -1, -2 and so on."""
     stem = os.path.join(folder, ARCHIVE, day, name)
     number = 0
     while os.path.lexists(path := stem + (f"-{number}" if number else "") + lookup.SUFFIXES[kind]):

@@ -36,14 +36,14 @@ def rotate(store: Store) -> str | None:
 
 
 def list_all(workspace: Workspace) -> list[str]:
-    """Newest first, in the order in which they were made, whatever the clock said."""
+    """Lists the backups, newest first, in the order in which they were made, whatever the clock said."""
     folder = os.path.join(workspace.private, "backups")
     paths = [os.path.join(folder, name) for name in files.listing(folder, ".db")]
     return sorted(paths, key=lambda path: (os.path.getmtime(path), path), reverse=True)
 
 
 def damage(store: Store) -> list[str]:
-    """What is wrong with the database, if anything."""
+    """Returns what is wrong with the database, if anything."""
     return _unsound(store.db)
 
 

@@ -22,7 +22,7 @@ class Node:
 
 
 def read(store: Store, path: str) -> list[Node]:
-    """Raises BadInput, with the file and line."""
+    """Reads a brain's nodes. Raises BadInput, with the file and line."""
     line = 1
     try:
         if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
@@ -42,7 +42,7 @@ def read(store: Store, path: str) -> list[Node]:
 
 
 def problems(store: Store) -> list[str]:
-    """Why each broken brain in force cannot be read."""
+    """Returns why each broken brain in force cannot be read."""
     found = []
     for item in lookup.in_force(store, "brain"):
         try:

@@ -41,14 +41,14 @@ def of_conversations(store: Store, names: list[str]) -> set[int]:
 
 
 def count_by_day(store: Store, ids: list[int], until: str, skipped: list[str]) -> list[tuple[str, int]]:
-    """Of those among these calls that ran by a time, outside the `skipped` conversations."""
+    """Counts, by day, those of these calls that ran by a time, outside the `skipped` conversations."""
     sql = f"""SELECT substr(at, 1, 10), count(*) FROM calls WHERE id {_LISTED} AND at <= ?
         AND status NOT IN ('denied', 'rejected') AND NOT conversation {_LISTED} GROUP BY 1"""
     return [tuple(row) for row in store.db.execute(sql, (json.dumps(ids), until, json.dumps(skipped)))]
 
 
 def count_unopposed(store: Store, ids: Iterable[int], objections: Mapping[str, str]) -> int:
-    """How many of these calls ran with no objection after them. `objections` has its time by conversation."""
+    """Returns how many of these calls ran with no objection after them. `objections` has its time by conversation."""
     sql = f"""SELECT count(*) FROM calls WHERE id {_LISTED} AND status NOT IN ('denied', 'rejected')
         AND (conversation, at) NOT IN (SELECT conversation, at FROM json_each(?) AS said
             JOIN calls ON conversation = said.key AND at <= said.value)"""

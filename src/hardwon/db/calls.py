@@ -70,7 +70,7 @@ def count(store: Store) -> int:
 
 
 def replay(store: Store, latest: int | None = None) -> Iterator[RecordedCall]:
-    """In order within each conversation: all the calls, or so many of the `latest`."""
+    """Yields all the calls, or so many of the `latest`, in order within each conversation."""
     where = "WHERE id IN (SELECT id FROM calls ORDER BY id DESC LIMIT :latest)" if latest else ""
     return map(_past, store.db.execute(f"{_SELECT} {where} ORDER BY conversation, at, id", {"latest": latest}))
 

@@ -97,7 +97,7 @@ class Store:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def expect_bulk(self) -> None:
-        """For a job that writes much, and ends with `checkpoint`."""
+        """Prepares the database for a job that writes much, and ends with `checkpoint`."""
         self.db.execute("PRAGMA cache_size = -20000")  # KB
         self._log_bytes = 10 * _LOG_BYTES
 
@@ -175,7 +175,7 @@ def path(workspace: Workspace) -> str:
 
 
 def explain(error: BaseException) -> HardwonError | None:
-    """An expected fault as a HardwonError, or None for a bug."""
+    """Turns an expected fault into a HardwonError. Returns None for a bug."""
     if isinstance(error, HardwonError):
         return error
     if isinstance(error, OSError):

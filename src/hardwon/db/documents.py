@@ -40,7 +40,7 @@ def indexed(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.
 
 
 def problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
-    """Why those of the files that are broken could not be indexed."""
+    """Returns why those of the files that are broken could not be indexed."""
     rows = db.execute("SELECT path, problem FROM search_documents WHERE problem != '' ORDER BY path")
     return [problem for path, problem in rows if path in paths]
 
@@ -95,7 +95,7 @@ def _texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
 
 
 def _strings(value: object) -> list[str]:
-    """All strings of a value. Regex escapes are removed, or `\\b` would join the word after it."""
+    """Returns all strings of a value. Regex escapes are removed, or `\\b` would join the word after it."""
     if isinstance(value, dict | list):
         return [text for one in (value.values() if isinstance(value, dict) else value) for text in _strings(one)]
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []

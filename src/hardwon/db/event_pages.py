@@ -35,7 +35,7 @@ def first_id(store: Store) -> int:
 
 
 def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Iterator[str]:
-    """Of each type, the `limit` nearest on either side of a time."""
+    """Yields the texts of the `limit` nearest events of each type, on either side of a time."""
     for kind in types:
         for side in ("at >= ? ORDER BY at", "at < ? ORDER BY at DESC"):
             sql = f"SELECT problem || ' ' || solution FROM events WHERE type = ? AND {side} LIMIT ?"
@@ -43,7 +43,7 @@ def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Ite
 
 
 def arrivals(store: Store) -> dict[str, int]:
-    """For each rule and lesson, the id of the last event stored before it."""
+    """Returns, for each rule and lesson, the id of the last event stored before it."""
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
 
 
@@ -74,7 +74,7 @@ def last_call(store: Store) -> int:
 
 
 def earliest_call(store: Store, after: int) -> str | None:
-    """When the oldest of the calls stored after the one with this id was made."""
+    """Returns when the oldest of the calls stored after the one with this id was made."""
     at: str | None = store.db.execute("SELECT min(at) FROM calls WHERE id > ?", (after,)).fetchone()[0]
     return at
 

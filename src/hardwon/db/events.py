@@ -45,7 +45,7 @@ def get(store: Store, number: int) -> Event | None:
 
 
 def latest(store: Store, types: Sequence[str] = (), target: str = "", limit: int = 50) -> list[Event]:
-    """Newest first. A limit of -1 is none."""
+    """Returns the latest events, newest first. A limit of -1 means no limit."""
     if not types:
         where, order = ("WHERE target != '' AND target = :target", "at DESC, id") if target else ("", "id")
         sql = f"SELECT * FROM events {where} ORDER BY {order} DESC LIMIT :limit"

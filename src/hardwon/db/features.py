@@ -35,6 +35,6 @@ def put(store: Store, feature: Feature) -> None:
 
 
 def list_all(store: Store) -> list[Feature]:
-    """Closed ones in the order of closing, then open ones."""
+    """Lists the closed features in the order of closing, then the open ones."""
     sql = "SELECT * FROM features ORDER BY closed_at = '', closed_at, started_at, rowid"
     return [Feature(**row) for row in store.db.execute(sql)]

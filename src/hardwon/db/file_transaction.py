@@ -63,7 +63,7 @@ class FileTransaction:
 
 @contextmanager
 def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction]:
-    """A transaction that covers the files changed through it. It must be the outermost: pass it down.
+    """Opens a transaction that covers the files changed through it. It must be the outermost: pass it down.
 
     A dry run does all the work, but touches no file, announces nothing and is rolled back.
     """
@@ -118,7 +118,7 @@ def _settle(store: Store) -> None:
 
 
 def _undo(store: Store, journal: str) -> None:
-    """A file that someone has changed since is left as they made it."""
+    """Restores the files in a journal. A file that someone has changed since is left as they made it."""
     for step in reversed(files.read_objects(journal)):
         # Outside git the private folder can arrive with a download, so its journals are not trusted.
         if store.workspace.checkout is None and not all(

@@ -14,7 +14,7 @@ class Fix:
 
 
 def add(store: Store, fix: dict[str, Any]) -> bool:
-    """One for each error and conversation. The texts must be redacted already."""
+    """Stores a fix, once for each error and conversation. The texts must be redacted already."""
     sql = "INSERT OR IGNORE INTO fixes VALUES (:signature, :conversation, :at, :failed, :fixed, 0)"
     return bool(store.db.execute(sql, fix).rowcount)
 

@@ -97,7 +97,7 @@ def _archives(store: Store) -> list[Path]:
 
 
 def _texts(event: Event) -> list[str]:
-    """Each piece of text, as it is and as JSON spells it, the longest first."""
+    """Returns each piece of text, as it is and as JSON spells it, the longest first."""
     example = event.data.get("example")
     pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
     pieces += _leaves(example)
@@ -189,7 +189,10 @@ def _in_archive(path: Path, number: int) -> Event | None:
 
 
 def _scrub_archive(path: Path, number: int) -> None:
-    """In place and to the same length, since compaction knows these files by their sizes."""
+    """Blanks an event's text in an archive file.
+
+    In place and to the same length, since compaction knows these files by their sizes.
+    """
     with path.open("rb+") as file:
         while line := file.readline():
             if _is_event(line, number):

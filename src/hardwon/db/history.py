@@ -38,7 +38,7 @@ def close(store: Store, target: str, state: str) -> None:
 
 
 def entries(store: Store, *targets: str) -> list[dict[str, Any]]:
-    """Oldest first; with no target, all."""
+    """Returns the history of a target, or of all, oldest first."""
     where = "WHERE target IN (SELECT value FROM json_each(:targets))" if targets else ""
     rows = store.db.execute(f"SELECT * FROM history {where} ORDER BY id", {"targets": json.dumps(targets)})
     return [{**row, "data": json.loads(row["data"])} for row in rows]

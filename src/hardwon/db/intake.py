@@ -17,7 +17,7 @@ BATCH = 2000  # files to a transaction, so that other writers get their turn
 def drain(
     store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object], wanted: Callable[[str], bool] = bool
 ) -> None:
-    """A file whose name is not `wanted` is left where it is."""
+    """Stores and removes the files in a spool folder. A file whose name is not `wanted` is left where it is."""
     while any(map(wanted, files.listing(folder, spool.SUFFIX))):
         with store.transaction():
             names = files.listing(folder, spool.SUFFIX)

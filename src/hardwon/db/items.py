@@ -30,7 +30,7 @@ _LOOK_BACK = 200  # calls; later ones can share the item's time
 
 
 def add(store: Store, item: Item) -> bool:
-    """False if an item has its key. That one keeps its status, and takes the new place in its file."""
+    """Stores an item. False if an item has its key. That one keeps its status, and takes the new place in its file."""
     item.at = item.at or clock.stamp()
     row = _row(item)
     with store.transaction():
@@ -93,13 +93,13 @@ def count_pending(store: Store, only_unsent: bool = False) -> int:
 
 
 def calls_of(store: Store, item: Item) -> list[RecordedCall]:
-    """Newest first, without those that have expired."""
+    """Returns the calls that an item cites, newest first, without those that have expired."""
     recorded = calls.before(store, item.conversation, item.at, _LOOK_BACK, only_acts=False) if item.calls else []
     return [one for one in recorded if one.id in item.calls]
 
 
 def settle(store: Store, item: Item) -> None:
-    """A proposal was drafted from it."""
+    """Marks an item as drafted into a proposal."""
     set_status(store, item, "settled")
 
 
@@ -117,7 +117,7 @@ def drop_others(store: Store, file: str, folder: str, keys: list[str]) -> None:
 
 
 def pending_places(store: Store) -> list[tuple[str, str]]:
-    """Each file that has pending items, with the folder that they are limited to."""
+    """Returns each file that has pending items, with the folder that they are limited to."""
     sql = "SELECT DISTINCT file, folder FROM items WHERE file != '' AND status = 'pending'"
     return [(file, folder) for file, folder in store.db.execute(sql)]
 

@@ -38,7 +38,7 @@ def get(store: Store, name: str) -> Lesson | None:
 
 
 def list_all(store: Store, *statuses: str) -> list[Lesson]:
-    """Oldest first; with no status, all."""
+    """Lists the lessons with a status, or all, oldest first."""
     where = "WHERE status IN (SELECT value FROM json_each(:statuses))" if statuses else ""
     rows = store.db.execute(f"{_SELECT} {where} ORDER BY number", {"statuses": json.dumps(statuses)})
     return [_lesson(row) for row in rows]

@@ -33,7 +33,10 @@ class Item:
 
 
 def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) -> Item:
-    """Also accepts a bare name, a file name without its folder, or another tool's id. Raises BadInput."""
+    """Finds a rule, lesson or brain by its id.
+
+    Also accepts a bare name, a file name without its folder, or another tool's id. Raises BadInput.
+    """
     kind, name = names.split_id(text)
     if kind and kinds and kind not in kinds:
         raise BadInput("wrong_kind", f"{text} is a {kind}, but this takes a {' or a '.join(kinds)}")

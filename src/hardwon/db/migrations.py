@@ -17,7 +17,7 @@ def latest() -> int:
 
 
 def version(db: sqlite3.Connection) -> int:
-    """Raises Corrupt for a database that a later Hardwon wrote."""
+    """Returns the database's format. Raises Corrupt for a database that a later Hardwon wrote."""
     found: int = db.execute("PRAGMA user_version").fetchone()[0]
     if found > latest():
         message = f"the database has format {found} and this Hardwon reads up to {latest()}; upgrade Hardwon"
@@ -26,7 +26,10 @@ def version(db: sqlite3.Connection) -> int:
 
 
 def migrate(db: sqlite3.Connection) -> None:
-    """One transaction, so a kill leaves the old format whole, and of several first users only one migrates."""
+    """Brings the database to the latest format.
+
+    One transaction, so a kill leaves the old format whole, and of several first users only one migrates.
+    """
     with db:
         db.execute("BEGIN IMMEDIATE")
         for number in range(version(db) + 1, latest() + 1):

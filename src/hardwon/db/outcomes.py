@@ -55,7 +55,7 @@ class Outcome:
 
 
 def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
-    """By target, such as "rule:no-npm"; with `target`, that one only."""
+    """Returns the outcomes by target, such as "rule:no-npm"; with `target`, of that one only."""
     where = "target = :target" if target else "target != ''"
     sql = f"""SELECT target, type, count, tokens, last_at, 0 FROM totals WHERE {where}
         UNION ALL SELECT target, type, count, 0, last_at, 1 FROM team_totals WHERE {where}"""
@@ -83,7 +83,7 @@ def meet_rules(store: Store) -> None:
 
 
 def born(store: Store, rule: Rule) -> str:
-    """When the rule was created: its `created` date, or else when it was first seen."""
+    """Returns when the rule was created: its `created` date, or else when it was first seen."""
     row = store.db.execute("SELECT at FROM met WHERE slug = ?", (rule.slug,)).fetchone()
     met: str = row[0] if row else clock.stamp()
     return met if not rule.created or (row and met.startswith(rule.created)) else f"{rule.created}T00:00:00.000Z"

@@ -12,7 +12,7 @@ _REACHABLE = 1000
 
 
 def reserve(store: Store, number: int) -> None:
-    """No later proposal gets this id, if it is near enough to be reached."""
+    """Keeps later proposals from getting this id, if it is near enough to be reached."""
     with store.transaction():
         last = store.db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'proposals'").fetchone()[0] or 0
         if last < number <= last + _REACHABLE:

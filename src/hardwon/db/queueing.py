@@ -18,7 +18,9 @@ _PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" 
 
 
 def put(store: Store, proposal: Proposal) -> None:
-    """An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
+    """Stores a proposal.
+
+    An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
 
     A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
     """
@@ -49,7 +51,7 @@ def put(store: Store, proposal: Proposal) -> None:
 
 
 def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
-    """`new` gets an id of its own."""
+    """Replaces a proposal with one that has an id of its own."""
     store.db.executemany("DELETE FROM proposals WHERE id = ?", [(one.id,) for one in old])
     new.id = 0
     put(store, new)

@@ -60,7 +60,7 @@ class Redactor:
         return Rule(slug, self.text(safe.title), self.text(safe.body), safe.fields | examples)
 
     def json_or_text(self, text: str, name: str = "") -> str:
-        """Text that needs no change keeps its spelling."""
+        """Redacts JSON or plain text. Text that needs no change keeps its spelling."""
         if text.startswith(("{", "[", '"')):
             with suppress(ValueError, RecursionError):
                 old = json.loads(text)
@@ -90,7 +90,7 @@ Cell = tuple[str, str, dict[str, Any], str]  # table, column, the row's primary 
 
 
 def cells(db: sqlite3.Connection, redactor: Redactor) -> Iterator[Cell]:
-    """Each text that would change."""
+    """Yields each stored text that redaction would change."""
     for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
         if table.startswith(_NO_TEXT):
             continue
@@ -107,7 +107,10 @@ def cells(db: sqlite3.Connection, redactor: Redactor) -> Iterator[Cell]:
 
 
 def rewrite(db: sqlite3.Connection, redactor: Redactor) -> None:
-    """Call it in a transaction: history is append-only, and the trigger that keeps it so is lifted meanwhile."""
+    """Redacts every stored text.
+
+    Call it in a transaction: history is append-only, and the trigger that keeps it so is lifted meanwhile.
+    """
     [guard] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'history_is_closed_once'").fetchone()
     rows: dict[tuple[str, tuple[tuple[str, Any], ...]], dict[str, str]] = {}
     for table, column, key, new in cells(db, redactor):

@@ -9,7 +9,7 @@ _AMONG = "type IN (SELECT value FROM json_each(?))"
 
 
 def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple[str, str, int, int]]:
-    """Day, type, count and tokens; with `target`, that one's only."""
+    """Returns day, type, count and tokens; with `target`, that one's only."""
     if target:
         sql = "SELECT day, type, count, tokens FROM daily_targets WHERE target = ? AND day BETWEEN ? AND ?"
         return store.db.execute(sql, (target, first, last)).fetchall()
@@ -18,7 +18,7 @@ def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple
 
 
 def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
-    """Day, sentiment and count of what people said about the agent's work."""
+    """Returns day, sentiment and count of what people said about the agent's work."""
     sql = """SELECT day, sentiment, sum(count) FROM daily_types
         WHERE day BETWEEN ? AND ? AND sentiment IN ('positive', 'negative') AND type IN ('feedback', 'correction')
         GROUP BY day, sentiment"""
@@ -33,14 +33,14 @@ def by_category(store: Store, first: str, last: str, types: Sequence[str]) -> di
 
 
 def by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[tuple[str, int, int]]:
-    """Tag, count and how many of those were mistakes, the commonest first."""
+    """Returns tag, count and how many of those were mistakes, the commonest first."""
     sql = """SELECT tag, sum(count), sum(count * (type IN ('mistake', 'correction', 'debug_session'))) FROM daily_tags
         WHERE day BETWEEN ? AND ? GROUP BY tag HAVING sum(count) >= ? ORDER BY 2 DESC, 1 LIMIT ?"""
     return store.db.execute(sql, (first, last, least, limit)).fetchall()
 
 
 def of_target(store: Store, target: str, types: Sequence[str], first: str, last: str) -> list[tuple[str, int]]:
-    """Day and count, for each of these types."""
+    """Returns day and count, for each of these types."""
     sql = f"SELECT day, count FROM daily_targets WHERE target = ? AND {_AMONG} AND day BETWEEN ? AND ?"
     return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()
 
@@ -52,12 +52,12 @@ def first_day(store: Store, target: str, kind: str) -> str | None:
 
 
 def totals(store: Store) -> list[tuple[str, int, int]]:
-    """Type, count and tokens, over all of this machine's history."""
+    """Returns type, count and tokens, over all of this machine's history."""
     return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()
 
 
 def used_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
-    """Each target that was used in any of these features, with the time of its first use there."""
+    """Returns each target that was used in any of these features, with the time of its first use there."""
     sql = """SELECT target, min(first_at) FROM feature_uses
         WHERE feature IN (SELECT value FROM json_each(?)) GROUP BY target"""
     return {row[0]: row[1] for row in store.db.execute(sql, (json.dumps(slugs),))}

@@ -36,7 +36,7 @@ class RuleFile:
 
     @cached_property
     def rule(self) -> Rule | None:
-        """None if the file is broken."""
+        """Returns the rule, or None if the file is broken."""
         try:
             return rulefile.parse(self.text, self.slug, self.name)[0]
         except BadInput:
@@ -132,7 +132,7 @@ def read(store: Store, slug: str) -> RuleFile:
 
 
 def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
-    """What `amend` would do. `change` can also be the whole new text of the file, which can mend a broken one.
+    """Returns what `amend` would do. `change` can also be the whole new text of the file, which can mend a broken one.
 
     Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
     """
@@ -193,7 +193,7 @@ def _check_size(slug: str, text: str) -> None:
 
 
 def _redacted(change: Change, old: Rule | None) -> Change:
-    """Only what is new: a made-up key that a person wrote as an example must stay."""
+    """Redacts a change. Only what is new: a made-up key that a person wrote as an example must stay."""
     old = old or Rule("", "")
     given = {
         name: new if name in PATTERNS else _redact_new(new, old.fields.get(name)) for name, new in change.fields.items()

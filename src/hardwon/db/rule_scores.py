@@ -15,7 +15,7 @@ _SQL = """SELECT slug, strftime('%s', max(last_at)) + 0 FROM (
 
 
 def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
-    """In seconds since the epoch."""
+    """Returns when each rule was last validated, in seconds since the epoch."""
     try:
         # It only ranks, so a view that lacks the last moments is good enough, and needs no lock.
         db = sqlite3.connect(address(os.path.join(workspace.private, "hardwon.db")), uri=True)

@@ -66,7 +66,10 @@ def take_news(store: Store) -> dict[str, list[str]]:
 
 
 def _news(store: Store) -> dict[str, Any] | None:
-    """By slug: the rule as the person last heard of it, and whether git changed it. None before the first start."""
+    """Returns what changed in the rules since the person was last told.
+
+    By slug: the rule as the person last heard of it, and whether git changed it. None before the first start.
+    """
     pending: dict[str, Any] | None = marks.get(store, f"rule news {store.workspace.root}")
     return pending
 
@@ -89,7 +92,7 @@ def _record(store: Store, slugs: list[str]) -> None:
 
 
 def _commits(store: Store) -> dict[str, str]:
-    """By slug, the latest commit of each rule file that is as git has it."""
+    """Returns, by slug, the latest commit of each rule file that is as git has it."""
     from hardwon.disk import git
 
     folder = store.workspace.folder

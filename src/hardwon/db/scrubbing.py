@@ -14,7 +14,7 @@ from hardwon.model.errors import Locked
 
 
 def backup(path: str, scrub: Callable[[sqlite3.Connection], object]) -> None:
-    """A backup that cannot be cleaned is deleted."""
+    """Cleans the text in a backup. A backup that cannot be cleaned is deleted."""
     made = os.stat(path)
     try:
         with closing(sqlite3.connect(path)) as db:
@@ -40,7 +40,7 @@ def text_files(workspace: Workspace) -> Iterator[Path]:
 
 
 def unsearchable(workspace: Workspace) -> list[Path]:
-    """Damaged databases that were set aside, and unfinished copies. They can only be deleted."""
+    """Lists damaged databases that were set aside, and unfinished copies. They can only be deleted."""
     private = Path(workspace.private)
     return sorted([*private.glob("damaged/*"), *private.glob("backups/*.tmp"), *private.glob("hardwon.db.tmp")])
 

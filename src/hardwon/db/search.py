@@ -64,7 +64,7 @@ def best(
 
 
 def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
-    """Candidate duplicates by id: titles with any of this one's rare words, or all of its common ones."""
+    """Finds likely duplicates, by id: titles with any of this one's rare words, or all of its common ones."""
     words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(title.lower()))))
     phrases = list(map(_phrase, [word for word in words if word not in STOP_WORDS] or words))[:40]
     count = f"SELECT count(*) FROM (SELECT 1 FROM search WHERE title MATCH ? AND rowid > 0 LIMIT {_RARE})"
@@ -90,7 +90,7 @@ def mending(store: Store, work: Callable[[], Result]) -> Result:
 
 
 def rebuild(store: Store) -> None:
-    """Files are read again by the next search."""
+    """Rebuilds the search index. Files are read again by the next search."""
     with store.transaction():
         try:
             store.db.execute("DROP TABLE IF EXISTS search")
@@ -127,7 +127,7 @@ def is_sound(store: Store) -> bool:
 
 
 def scratch() -> sqlite3.Connection:
-    """An empty index in memory."""
+    """Returns an empty index in memory."""
     db = sqlite3.connect(":memory:")
     for script in ("lessons.sql", "search.sql"):
         migrations.run(db, migrations.FORMATS / "1" / script)

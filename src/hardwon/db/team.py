@@ -40,7 +40,7 @@ _SUM_UP = f"""INSERT INTO hardwon_totals
 
 @contextmanager
 def connected(url: str) -> Iterator[Connection]:
-    """Any trouble with the server becomes one line, with no password in it."""
+    """Connects to the team's database. Any trouble with the server becomes one line, with no password in it."""
     try:
         parts = conninfo_to_dict(url)
     except psycopg.Error:  # its message quotes the URL
@@ -98,7 +98,7 @@ def others(server: Connection, project: str, machine: str) -> tuple[list[Count],
 
 
 def _create_tables(server: Connection) -> None:
-    """Only if they are missing, so that everyday accounts need no right to create."""
+    """Creates the tables only if they are missing, so that everyday accounts need no right to create."""
     if server.execute("SELECT 1 WHERE to_regclass('hardwon_totals') IS NULL").fetchone():
         with server.transaction():
             # IF NOT EXISTS alone fails when two machines come first at once.

@@ -14,7 +14,7 @@ def daily(store: Store, slugs: list[str]) -> list[tuple[str, str, str, int]]:
 
 
 def replace(store: Store, totals: list[tuple[str, str, str, int]]) -> None:
-    """Each is a rule, a type, the time of the last one, and the count."""
+    """Replaces the team's totals. Each is a rule, a type, the time of the last one, and the count."""
     store.db.execute("DELETE FROM team_totals")
     rows = [row for row in totals if row[1] in SHARED]
     store.db.executemany("INSERT INTO team_totals (target, type, last_at, count) VALUES ('rule:' || ?, ?, ?, ?)", rows)

@@ -19,13 +19,13 @@ def lessons_by_status(store: Store) -> dict[str, int]:
 
 
 def lessons_proposed(store: Store) -> dict[str, str]:
-    """By the lesson's target, what became of the latest proposal to make it a rule."""
+    """Returns, by the lesson's target, what became of the latest proposal to make it a rule."""
     sql = "SELECT target, status FROM proposals WHERE target LIKE 'lesson:%' ORDER BY id"
     return dict(store.db.execute(sql).fetchall())
 
 
 def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
-    """How many, and when the oldest was made."""
+    """Returns, for each status, the number of proposals and when the oldest was made."""
     sql = "SELECT status, count(*), min(created_at) FROM proposals GROUP BY status"
     return {status: (count, oldest) for status, count, oldest in store.db.execute(sql)}
 

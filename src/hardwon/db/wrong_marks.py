@@ -8,7 +8,7 @@ _ENDS_A_SAVE = "('override', 'warning', 'violation', 'wrong')"
 
 
 def add(store: Store, firing: Event) -> bool:
-    """False if it was marked already."""
+    """Marks a firing as wrong. Returns False if it was marked already."""
     mark = Event("wrong", target=firing.target, conversation=firing.conversation, problem=firing.problem)
     mark.source, mark.key, mark.data = "person", f"wrong {firing.id}", {"event": firing.id}
     return events.add(store, mark) is not None

@@ -18,7 +18,7 @@ _BINARY_TEST = 8000  # bytes in which git, too, looks for a NUL
 
 
 def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: bool = True) -> None:
-    """Replace a file, or the file that a symlink names, and keep its mode. Newlines are written as given."""
+    """Replaces a file, or the file that a symlink names, and keeps its mode. Newlines are written as given."""
     target = os.path.realpath(path) if follow else os.fspath(path)
     folder, name = os.path.split(target)
     os.makedirs(folder, exist_ok=True)
@@ -37,7 +37,7 @@ def write_atomic(path: str | os.PathLike[str], text: str | bytes, *, follow: boo
 
 
 def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
-    """A person's file. Raises BadInput if it has over `limit` bytes or is not UTF-8."""
+    """Reads a person's file. Raises BadInput if it has over `limit` bytes or is not UTF-8."""
     if os.path.getsize(path) > limit:
         raise BadInput.in_file("too_large", path, 0, f"{what} may hold {limit:,} bytes at most")
     try:
@@ -92,7 +92,7 @@ def remove_abandoned(folder: str) -> None:
 
 
 def append(path: str, text: str) -> None:
-    """One write at the end of a private file, which other processes may append to at the same time."""
+    """Appends to a private file in one write, since other processes may append at the same time."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_NOFOLLOW", 0)
     with open(os.open(path, flags, 0o600), "wb") as file:
         system.lock_for_append(file)
@@ -121,7 +121,7 @@ def listing(folder: str, suffix: str) -> list[str]:
 
 
 def changed_at(path: str) -> int:
-    """When a file last changed, in nanoseconds. A deletion shows on the folder."""
+    """Returns when a file last changed, in nanoseconds. A deletion shows on the folder."""
     while not os.path.lexists(path) and path != os.path.dirname(path):
         path = os.path.dirname(path)
     return system.changed_at(os.lstat(path))

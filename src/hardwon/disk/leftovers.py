@@ -69,7 +69,10 @@ class Leftovers:
         return f"the {kind} `{name}`" if kind and self._tasks[kind, name] else ""
 
     def _is_kept(self, path: str) -> bool:
-        """A folder that was moved often stays behind, with nothing in it but caches."""
+        """Whether a path counts as still there.
+
+        A folder that was moved often stays behind, with nothing in it but caches.
+        """
         return not os.path.isdir(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, path))
 
     def _is_gone(self, kind: str, name: str) -> bool:

@@ -21,7 +21,7 @@ def landed(root: str, branch: str) -> str:
 
 
 def _default(root: str) -> tuple[str, list[str]]:
-    """Its name, and its refs here and on the remote."""
+    """Returns the default branch's name, and its refs here and on the remote."""
     remote = _ask(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
     for name in filter(None, (remote, "main", "master", _ask(root, "config", "init.defaultBranch"), "trunk")):
         if refs := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if _exists(root, ref)]:
@@ -57,7 +57,7 @@ def _patch_ids(root: str, patches: str) -> set[str]:
 
 
 def _reflog(root: str, ref: str) -> list[list[str]]:
-    """Newest first: each commit, and what led to it."""
+    """Returns each commit of a ref's log, and what led to it, newest first."""
     lines = _ask(root, "log", "--walk-reflogs", "--format=%H %gs", _DEPTH, ref, "--").split("\n")
     return [line.split(" ", 1) for line in lines if " " in line]
 

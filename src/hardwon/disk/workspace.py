@@ -31,7 +31,7 @@ class Checkout:
 
     @property
     def branch(self) -> str:
-        """Empty on a detached HEAD."""
+        """The current branch. Empty on a detached HEAD."""
         try:
             head = _first_line(os.path.join(self.git, "HEAD"))
         except OSError:
@@ -169,11 +169,11 @@ class Workspace:
         return folder
 
     def relative(self, path: str | os.PathLike[str]) -> str:
-        """For showing: from the root, with forward slashes, or whole if it lies elsewhere."""
+        """Returns a path for showing: from the root, with forward slashes, or whole if it lies elsewhere."""
         return os.fspath(path).removeprefix(os.path.join(self.root, "")).replace(os.sep, "/")
 
     def worktrees(self) -> list[str]:
-        """This workspace's root in every worktree of its repository."""
+        """Returns this workspace's root in every worktree of its repository."""
         from hardwon.disk import git
 
         if self.checkout is None:

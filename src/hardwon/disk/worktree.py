@@ -50,7 +50,7 @@ class Worktree:
         return {old: new for new, old in self.renamed_from.items()}
 
     def blobs(self, names: list[str]) -> dict[str, str]:
-        """What the files hold now, as git would name it; empty for one that is missing."""
+        """Returns what the files hold now, as git would name it; empty for one that is missing."""
         small = []
         for name in (name for name in names if name not in self._blobs):
             path = os.path.join(self.root, name)
@@ -76,7 +76,7 @@ class Worktree:
         return [self, *(Worktree(root) for root in inner if os.path.lexists(os.path.join(root, ".git")))]
 
     def committed_since(self, commit: str, until: str = "") -> dict[str, tuple[str, str]]:
-        """Each file that differs between a commit, or none, and a later one or HEAD, with its two blobs."""
+        """Returns each file that differs between a commit, or none, and a later one or HEAD, with its two blobs."""
         if commit == (until := until or self.head):
             return {}
         options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")

@@ -19,7 +19,7 @@ def is_among(branches: list[str], branch: str) -> bool:
 
 
 def at(call: ResolvedCall, index: int | None = None) -> str:
-    """For the command at `index`, after any switch earlier in the line; without one, for the call as a whole."""
+    """Returns the branch for the command at `index`, after any earlier switch; without one, for the call as a whole."""
     if index is not None and call.commands[index].is_elsewhere:
         return ""
     for earlier in reversed(call.commands[:index] if index is not None else []):

@@ -81,7 +81,10 @@ class ResolvedCall:
 
     @cached_property
     def prefilter_text(self) -> str:
-        """It holds every word that the line can spell. Only a line that could hide one is parsed for it."""
+        """Text with every word that the line or its scripts can spell.
+
+        Only a line that could hide one is parsed for it.
+        """
         text = prefilter.prefilter_text(self.line)
         if text and any(name in text for name in prefilter.TASK_TOOLS):
             from hardwon.disk.tasks import reachable_text
@@ -180,7 +183,7 @@ class ResolvedCall:
         return gather(self)
 
     def message(self, place: int) -> tuple[str | None, bool] | None:
-        """As `shell.messages.message`."""
+        """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
         if place not in self._messages:
             from hardwon.effects.messages import message
 
@@ -188,7 +191,7 @@ class ResolvedCall:
         return self._messages[place]
 
     def worktree(self, root: str) -> Worktree:
-        """Listed once for the call. Raises OSError."""
+        """Returns the state of a worktree, listed once for the call. Raises OSError."""
         from hardwon.disk.worktree import Worktree
 
         return self.worktrees.get(root) or self.worktrees.setdefault(root, Worktree(root))
@@ -200,7 +203,7 @@ class ResolvedCall:
         return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
 
     def name(self, path: str) -> str:
-        """An absolute path from the root, in whichever worktree it lies, or empty if it lies outside."""
+        """Returns an absolute path as a name from the root, in whichever worktree it lies. Empty if it lies outside."""
         root = self.root_of(path) or self.root
         start = os.path.join(root, "")
         if system.folded(path).startswith(system.folded(start)):
@@ -208,14 +211,14 @@ class ResolvedCall:
         return "." if system.folded(path) == system.folded(root) else ""
 
     def names(self, *paths: str) -> list[str]:
-        """What rules can call a file. Outside the workspace, only one in the home folder has a name."""
+        """Returns what rules can call a file. Outside the workspace, only one in the home folder has a name."""
         if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
             return found
         home = os.path.join(os.path.expanduser("~"), "")
         return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
 
     def folder(self, place: int | None) -> str | None:
-        """Where a command runs, as an absolute path; None if the line does not show that."""
+        """Returns where a command runs, as an absolute path; None if the line does not show that."""
         if place is None:
             return self.resolved(".")
         if place not in self._folders:
@@ -232,7 +235,7 @@ class ResolvedCall:
         return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
     def runs_here(self, place: int | None) -> bool:
-        """Not if the command runs in another workspace, whose rules then judge it."""
+        """Whether this workspace's rules judge the command. Not if it runs in another workspace."""
         if not self.live or not (self.is_visiting or (place is not None and self._moves(place))):
             return True
         folder = self.folder(place) or self.resolved(".")
@@ -243,7 +246,7 @@ class ResolvedCall:
         return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
 
     def root_of(self, path: str) -> str | None:
-        """As `root_at`, for a file or a folder."""
+        """Returns the workspace's root in the worktree that holds a file or folder; None in another repository."""
         if not self.live or path == self.root:
             return self.root
         folder = path if os.path.isdir(path) else os.path.dirname(path)

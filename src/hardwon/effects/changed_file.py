@@ -70,7 +70,7 @@ class ChangedFile:
         return "\n".join(line for line, _ in after.items() - before.items() if after[line] > before[line])
 
     def below(self, prefix: str) -> ChangedFile:
-        """As a workspace in that folder names it."""
+        """Returns the file as a workspace in that folder names it."""
         if not prefix:
             return self
         file = ChangedFile([])

@@ -113,7 +113,7 @@ class _Index:
         return [name for name in names if fits(name, taken) and not fits(name, left)]
 
     def _spec(self, place: int, word: str) -> str:
-        """A pathspec from the root, with a dot for the root or a folder above it."""
+        """Returns a pathspec from the root, with a dot for the root or a folder above it."""
         if word.startswith(":/"):
             return word[2:] or "."
         path = os.path.normpath(os.path.join(self.call.folder(place) or self.tree.root, word))

@@ -52,7 +52,10 @@ class FileEdit(ChangedFile):
         return found
 
     def _apply(self) -> tuple[str, str]:
-        """A replacement that is not found in the file is added to both texts as a fragment."""
+        """Returns the file's text before and after the edits.
+
+        A replacement that is not found in the file is added to both texts as a fragment.
+        """
         before = after = text_of(self.base) if self.call.live else ""
         for change in self.changes:
             new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
@@ -99,7 +102,7 @@ class _Edits:
                 edit.lost_after |= not (write.is_known and (self.call.live or not write.source))
 
     def text_at(self, path: str) -> str:
-        """What a file holds by now."""
+        """Returns what a file holds by now."""
         earlier = self.by_path.get(resolved := self.call.resolved(path))
         return earlier._apply()[1] if earlier else text_of(resolved) if self.call.live else ""
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
-    """As `shell.messages.message`."""
+    """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
 
     def read(word: str) -> str | None:
         path = call.resolved(joined(call.folder(place) or "", word))

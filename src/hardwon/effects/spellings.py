@@ -36,7 +36,10 @@ def pushed_text(call: ResolvedCall) -> str:
 
 
 def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
-    """A branch wins over a folder of its name, so a bare word counts only if it is a plain file."""
+    """Whether a word of a git command names a file.
+
+    A branch wins over a folder of its name, so a bare word counts only if it is a plain file.
+    """
     path = os.path.join(call.folder(place) or call.cwd, word)
     if call.live and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))):
         return True

@@ -34,7 +34,10 @@ def check(workspace: Workspace, path: Path) -> None:
 
 
 def check_replaceable(workspace: Workspace, path: Path, kind: str) -> None:
-    """As `check`, for an "export" or a "report". It may replace only an empty file or an earlier one of its kind."""
+    """Checks that an export or a report may be written to this path.
+
+    As `check`, for an "export" or a "report". It may replace only an empty file or an earlier one of its kind.
+    """
     check(workspace, path)
     if not path.is_file():
         return

@@ -34,12 +34,12 @@ class ExistingRules:
         self._slugs |= {key_of(rule): rule.slug for rule in project_rules(store.rulebook)}
 
     def slug_of(self, key: str) -> str:
-        """Of the rule, in force or archived, that came from there. Empty if there is none."""
+        """Returns the slug of the rule, in force or archived, that came from there. Empty if there is none."""
         slug: str = self._slugs.get(key) or marks.get(self.store, f"arrived {key}", "")
         return slug if slug in self._taken else ""
 
     def reserve(self, key: str, slug: str) -> str:
-        """A free slug like this one."""
+        """Returns a free slug like this one."""
         name, number = slug, 1
         while name in self._taken or rule_changes.free_path(self.store, name)[0] != name:
             number += 1

@@ -79,7 +79,7 @@ def is_repository(source: str) -> bool:
 
 @contextmanager
 def fetched(source: str, ref: str = "") -> Iterator[Tree]:
-    """`source` is URL or URL#ref."""
+    """Fetches a git repository's files. `source` is URL or URL#ref."""
     url, _, named = (source, "", "") if os.path.isdir(source) or "#" not in source else source.rpartition("#")
     if named and ref and named != ref:
         raise BadInput("bad_arguments", f"the URL names the ref {named!r}, and --ref names {ref!r}")

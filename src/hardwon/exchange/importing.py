@@ -53,7 +53,7 @@ class Imported:
 
 
 def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
-    """`confirmed` is a person's word for the rules' levels and for updates."""
+    """Imports a pack of rules. `confirmed` is a person's word for the rules' levels and for updates."""
     with file_transaction.transaction(store, dry_run) as changing:
         taking = _Taking(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)

@@ -51,7 +51,7 @@ class Document:
         return entries if isinstance(entries, list) else None
 
     def numbered(self, key: str) -> list[tuple[int, Any]]:
-        """Each entry, after the line that it starts on."""
+        """Returns each entry, after the line that it starts on."""
         entries = self.entries(key) or []
         found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
         return list(zip(self._lines(found.end() if found else 0, len(entries)), entries, strict=True))
@@ -70,7 +70,7 @@ class Document:
 
 
 def keyed(record: Any, drop_empty: bool = True) -> dict[str, Any]:
-    """An object with its keys in snake case. Anything else is empty."""
+    """Returns an object with its keys in snake case. Anything else is empty."""
     pairs = record.items() if isinstance(record, Mapping) else ()
     return {snake(key): value for key, value in pairs if not (drop_empty and value in (None, "", [], {}))}
 
@@ -91,7 +91,7 @@ def uncoloured(copied: str) -> str:
 
 
 def words(value: Any) -> list[str]:
-    """A list, or `a, b`. A comma between braces belongs to a glob."""
+    """Returns a list, or `a, b`. A comma between braces belongs to a glob."""
     parts = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(value or ""))
     return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]
 
@@ -101,7 +101,7 @@ def flag(value: Any) -> bool:
 
 
 def count(record: Mapping[str, Any], name: str) -> int:
-    """Raises ValueError."""
+    """Reads a count from a record. Raises ValueError."""
     value = record.get(name) or 0
     try:
         return len(value) if isinstance(value, list) else min(max(int(float(value)), 0), _MAX_COUNT)
@@ -119,7 +119,7 @@ def time(record: Mapping[str, Any], *names: str) -> str:
 
 
 def confidence(record: Mapping[str, Any]) -> float | None:
-    """From 0 to 1, of a score, a word, a mark out of 5 or a percentage. Raises ValueError."""
+    """Reads a score, a word, a mark out of 5 or a percentage as a number from 0 to 1. Raises ValueError."""
     given = text(record, "confidence_score", "confidence").lower().replace(",", ".")
     if not given or given in _WORDED:
         return _WORDED.get(given)

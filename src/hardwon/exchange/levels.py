@@ -25,5 +25,5 @@ def restore(changing: FileTransaction, own: Rule) -> None:
 
 
 def described(slug: str, rule: Rule) -> dict[str, Any]:
-    """What a person is asked to confirm."""
+    """Returns what a person is asked to confirm."""
     return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

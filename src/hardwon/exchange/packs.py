@@ -49,7 +49,10 @@ class Pack:
 
 
 def read(source: str, ref: str = "") -> Pack:
-    """Raises Corrupt for what is not JSON, fails a hash or holds no readable rule."""
+    """Reads a pack of rules from a file, a folder or a git URL.
+
+    Raises Corrupt for what is not JSON, fails a hash or holds no readable rule.
+    """
     if source == "-":
         pack = _from_json(lenient_json.Document(sys.stdin.buffer, "stdin"), "stdin", "stdin")
     elif ref or fetching.is_repository(source):
@@ -100,7 +103,7 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
 
 
 def _from_files(pack: Pack, sizes: dict[str, int | None], contents: Callable[[list[str]], list[bytes]]) -> Pack:
-    """A size of None stands for anything but a plain file."""
+    """Fills a pack from rule files. A size of None stands for anything but a plain file."""
     folder = next((one for one in _RULE_FOLDERS if any(name.startswith(one) for name in sizes)), "")
     wanted = {}
     for name, size in sorted(sizes.items()):

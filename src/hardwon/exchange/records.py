@@ -76,7 +76,10 @@ def record_of(rule: Rule, created: str, last_validated: str, validations: int) -
 
 
 def entry_of(record: Any, file: str, line: int) -> Entry:
-    """Raises BadInput. A date, score or count that cannot be read costs only itself."""
+    """Converts an exported record to a rule.
+
+    Raises BadInput. A date, score or count that cannot be read costs only itself.
+    """
     if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
         raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
     given = lenient_json.keyed({"rule": record} if isinstance(record, str) else record)
@@ -111,7 +114,10 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
 
 
 def _understood(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
-    """A key that means something else there gets the prefix `old_`. Matchers go together, or the rule would widen."""
+    """Keeps the fields of a foreign record that Hardwon can use.
+
+    A key that means something else there gets the prefix `old_`. Matchers go together, or the rule would widen.
+    """
     while True:
         try:
             return fields.checked(given)
@@ -122,7 +128,10 @@ def _understood(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
 
 
 def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
-    """Where another program has changed the record's own keys, they win over what is under `hardwon`."""
+    """Rebuilds a rule that Hardwon exported.
+
+    Where another program has changed the record's own keys, they win over what is under `hardwon`.
+    """
     given = own.get("fields", {key: value for key, value in own.items() if key not in ("slug", "body")})
     if not isinstance(given, dict):
         raise BadInput("bad_rule", "hardwon.fields is not an object")

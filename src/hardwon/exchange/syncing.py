@@ -40,7 +40,7 @@ class Synced:
 
 
 def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
-    """`named` is a file that the user chose, which may lie anywhere."""
+    """Writes the rules into an instruction file. `named` is a file that the user chose, which may lie anywhere."""
     workspace = book.workspace
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
     name = workspace.relative(path)

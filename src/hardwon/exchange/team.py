@@ -42,6 +42,6 @@ def sync(store: Store) -> dict[str, Any]:
 
 
 def status(store: Store) -> dict[str, Any]:
-    """From what is stored here; it does not reach for the server."""
+    """Returns the team's status from what is stored here. It does not contact the server."""
     never = {"project": store.config.project, "machines": 0, "synced_at": None}
     return {"configured": bool(os.environ.get(URL_VARIABLE)), **never, **marks.get(store, "team sync", {})}

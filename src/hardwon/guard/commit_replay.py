@@ -66,7 +66,7 @@ def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> 
 
 
 def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) -> list[tuple[Commit, list[Outcome]]]:
-    """Only files that some rule covers are read."""
+    """Replays rules over commits. Only files that some rule covers are read."""
     found = []
     reader = _Reader(log)
     for commit, diffs in log.diffs(commits):

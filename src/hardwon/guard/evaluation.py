@@ -22,7 +22,7 @@ MAX_FILES_NAMED = 50  # for one rule in one call
 
 
 def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
-    """A rule matches once for each file, and once for all that concerns no file.
+    """Judges a call by some rules. A rule matches once for each file, and once for all that concerns no file.
 
     Under a deadline the cheap rules go first, and a fault in one rule costs only that rule.
     """
@@ -84,7 +84,7 @@ def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
 
 
 def _holds(target: Target) -> bool:
-    """Raises Unknown if no test fails but one cannot be decided."""
+    """Whether all of an entry's tests hold for a target. Raises Unknown if no test fails but one cannot be decided."""
     doubt = None
     for name in target.entry.tests:
         if target.is_in_doubt and ENTRY_FIELDS[name].per_file:
@@ -116,5 +116,5 @@ def _match(target: Target, entry: int, path: str, question: str = "") -> Match:
 
 
 def _includes(named: str, path: str) -> bool:
-    """A folder that is named already stands for the files in it."""
+    """Whether a named path covers another. A folder that is named already stands for the files in it."""
     return path == named or (bool(named) and path.startswith(named + "/"))

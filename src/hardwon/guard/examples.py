@@ -18,7 +18,10 @@ _ROOT = os.path.abspath("/project")
 
 
 def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
-    """Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`."""
+    """Whether a rule matches an example.
+
+    Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`.
+    """
     return bool(evaluate([rule], call_of(example, branch, wrappers)).matches)
 
 
@@ -28,7 +31,7 @@ def entries_matching(rule: Rule, example: Example, wrappers: Sequence[str] = ())
 
 
 def verdicts(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[Verdict]:
-    """One for each entry."""
+    """Returns each entry's verdict on an example."""
     return [_verdict(rule, entry, example, wrappers) for entry in rule.entries]
 
 
@@ -51,7 +54,7 @@ def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example
 
 
 def from_action(action: ToolCall, is_new: bool = False) -> Example:
-    """A recorded call as an example."""
+    """Turns a recorded call into an example."""
     if action.changes:
         change = action.changes[0]
         facts = {"delete": True} if change.kind == "delete" else {"content": change.after}
@@ -63,7 +66,7 @@ def from_action(action: ToolCall, is_new: bool = False) -> Example:
 
 
 def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> ResolvedCall:
-    """An example's file is written, committed and changed by the turn, all at once."""
+    """Turns an example into a call. An example's file is written, committed and changed by the turn, all at once."""
     parts: dict[str, Any] = {"command": example} if isinstance(example, str) else example
     action = ToolCall(parts.get("command", ""), cwd=parts.get("cwd", ""), input=parts.get("input"))
     action.reads, action.tools = ([parts[key]] if parts.get(key) else [] for key in ("read", "tool"))

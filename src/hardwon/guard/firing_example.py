@@ -22,7 +22,7 @@ _CONTEXT = 40  # on each side of a match
 
 
 def example_of(call: ResolvedCall, match: Match) -> Example | None:
-    """Redacted. None for the end of a turn and a reply, which are never kept."""
+    """Returns a firing as a redacted example. None for the end of a turn and a reply, which are never kept."""
     if match.kind in ("reply", "finish", "tree"):
         return None
     if match.kind == "tool":
@@ -45,7 +45,7 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
 
 
 def matchers_checksum(rule: Rule) -> str:
-    """Kept with a firing, to tell later whether the rule still matches as it did."""
+    """Returns a checksum to keep with a firing, which tells later whether the rule still matches as it did."""
     return checksum([entry.fields for entry in rule.entries])
 
 

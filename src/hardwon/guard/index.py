@@ -33,7 +33,7 @@ class Index:
         return kind in self._postings
 
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
-        """As `Rulebook.prefiltered`."""
+        """Returns the rules whose prefilter words are in the text, as `Rulebook.prefiltered` does."""
         if kind not in self._postings:
             return []
         places = self._places(kind, text)

@@ -19,7 +19,7 @@ _QUERIES = ("select ", ".tables", ".schema", ".dump")
 
 
 def detour(workspace: Workspace, call: ResolvedCall) -> str:
-    """What the call does, or empty."""
+    """Says how the call changes Hardwon's files indirectly, or returns empty."""
     if _feeds_a_writer(call):
         return f"may change {FOLDER}"
     if what := next(filter(None, map(_reaches_around, call.commands)), ""):
@@ -61,7 +61,10 @@ def _only_reads(program: str, words: list[str]) -> bool:
 
 
 def _feeds_a_writer(call: ResolvedCall) -> bool:
-    """As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files."""
+    """Whether one command passes file names to another that writes.
+
+    As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files.
+    """
     if not any(mark in call.line for mark in ("xargs", "$(", "`")):
         return False
     listed = (word for one in call.commands if one.program in ("ls", "grep", "rg") for word in one.words[1:])

@@ -19,7 +19,10 @@ _LIMITS = {
 
 
 def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
-    """`rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies."""
+    """Returns the verdict on a live call.
+
+    `rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies.
+    """
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
     verdict = _evaluated(rules, call, agents)

@@ -26,7 +26,7 @@ _FEW_FILES = 20
 
 
 def may_need_asking(call: ResolvedCall) -> bool:
-    """False only if no limit, and no protection of Hardwon's own files, can concern the call."""
+    """Cheap check: False means that no limit, and no protection of Hardwon's own files, concerns the call."""
     line = call.line
     if prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text):
         return True

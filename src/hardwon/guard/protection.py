@@ -91,7 +91,10 @@ def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], st
 
 
 def _leaves_hooks_alone(edit: ChangedFile) -> bool:
-    """A client's settings hold much else, such as permissions, which is none of our business."""
+    """Whether an edit keeps Hardwon's hook entries as they are.
+
+    A client's settings hold much else, such as permissions, which is none of our business.
+    """
     if edit.place >= 0 or edit.deletes:
         return False
     before, after = edit.texts
@@ -103,7 +106,7 @@ def _leaves_hooks_alone(edit: ChangedFile) -> bool:
 
 
 def _hook_settings(settings: dict[str, object]) -> list[object]:
-    """Our entries, and the switches that could turn them off."""
+    """Returns Hardwon's entries, and the switches that could turn them off."""
     found: list[object] = []
     for key, value in sorted(settings.items()):
         if key == "hooks" and isinstance(value, dict):

@@ -28,7 +28,7 @@ _FEW_PARTS = 50
 
 
 def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None) -> Iterator[Outcome]:
-    """For each rule and call that it fires on: the rule's place, the call, and whether that cannot be told.
+    """Yields, for each rule and call that it fires on, the rule's place, the call, and whether that cannot be told.
 
     `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
     put down to the turn's last edit, and a reply, which is never kept, to the conversation's last call.
@@ -53,7 +53,7 @@ class _Player:
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
     def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
-        """`turns` holds the start of each, as `messages.turns` gives it."""
+        """Replays one conversation. `turns` holds the start of each, as `messages.turns` gives it."""
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
@@ -111,7 +111,10 @@ class _Player:
         return call
 
     def _may_concern_files(self, call: ResolvedCall) -> bool:
-        """With no disk to ask, a file's name comes from the line and its folder alone. This spares parsing it."""
+        """Cheap check: whether a recorded line may touch a watched file.
+
+        With no disk to ask, a file's name comes from the line and its folder alone. This spares parsing it.
+        """
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
 
@@ -137,7 +140,7 @@ class _Player:
 
 
 def _alike_but_for_code(rules: list[Rule]) -> dict[int, Rule]:
-    """By a rule's id: an earlier rule that watches the same writes, with other `code`."""
+    """Returns, by a rule's id, an earlier rule that watches the same writes, with other `code`."""
     firsts: dict[str, Rule] = {}
     alike = {}
     for rule in rules:
@@ -153,7 +156,10 @@ def _needs_history(entry: Entry) -> bool:
 
 
 def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
-    """If so, it matters whether the conversation made those files."""
+    """Whether the rule looks at files that the call changes.
+
+    If so, it matters whether the conversation made those files.
+    """
     watched = [entry.values("paths") for entry in rule.entries if entry.watches_writes]
     return any(paths.covers(wanted, edit) for wanted in watched for edit in call.edits)
 

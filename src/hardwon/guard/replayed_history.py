@@ -177,7 +177,7 @@ def _unseen(names: list[str]) -> ChangedFile:
 
 
 def files_of(stored: list[dict[str, Any]], call: ResolvedCall) -> list[ChangedFile]:
-    """From what `capture.changes` keeps."""
+    """Rebuilds a recorded call's changed files from what `capture.changes` keeps."""
     return [_file(one, call) for one in stored]
 
 

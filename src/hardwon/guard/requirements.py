@@ -53,7 +53,10 @@ class Requirements:
         return False
 
     def note_success(self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()) -> None:
-        """A run in some `packages` of the project proves nothing of a change in another."""
+        """Records that a required step succeeded.
+
+        A run in some `packages` of the project proves nothing of a change in another.
+        """
         files = self.tree.blobs(_counted(self.tree.status, counted))
         if packages:
             earlier = self._changed_since(self.proofs.values.get(key(sort, values, counted)), counted)
@@ -77,7 +80,7 @@ class Requirements:
         return any(changed_at(path) >= nanoseconds for path in paths)
 
     def has_changed(self, paths: list[str]) -> bool:
-        """Among the uncommitted changes and the commits since the upstream, or else since the default branch."""
+        """Whether one of these paths changed: uncommitted, or committed since the upstream or the default branch."""
         if _counted(self.tree.status, paths):
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""

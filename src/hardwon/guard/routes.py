@@ -43,7 +43,10 @@ def _kind(carrier: Command) -> str:
 
 
 def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
-    """A ban on a whole program is about how it is started, so any script of the example's tool will do."""
+    """Whether an example runs the same script.
+
+    A ban on a whole program is about how it is started, so any script of the example's tool will do.
+    """
     is_same_tool = TASK_TOOLS[example.program] == TASK_TOOLS.get(step.program)
     return is_same_tool and (is_bare or step.task in example.words[1:])
 

@@ -44,7 +44,7 @@ class Scopes:
         return list(self._books)
 
     def book_at(self, root: str) -> Rulebook:
-        """That of a match's `root`."""
+        """Returns the rulebook of a match's `root`."""
         return self._books.get(root, self.book)
 
     def chain(self, workspace: Workspace | None = None) -> list[Rulebook]:
@@ -79,7 +79,7 @@ class Scopes:
 
 
 def _folders(call: ResolvedCall) -> list[str]:
-    """Where the call may reach. The line is parsed only if it changes folder more than once."""
+    """Returns where the call may reach. The line is parsed only if it changes folder more than once."""
     action = call.action
     paths = [*(change.path for change in action.changes), *action.reads]
     if "/" in call.line or any(word in call.line for word in _ENTERING):

@@ -41,7 +41,7 @@ class Snapshots:
         self._blobs: dict[str, git.Blobs] = {}
 
     def take(self, tree: Worktree | None = None) -> None:
-        """Raises OSError if git cannot tell."""
+        """Records the state of the working tree. Raises OSError if git cannot tell."""
         turn, now = self.turn, system.file_time()
         self.trees = (tree or Worktree(self.top.root)).with_submodules()
         for one in self.trees:
@@ -177,7 +177,7 @@ class Snapshots:
                 turn.seen[path] = state | self.state_of(path)
 
     def _packed(self, counted: Counted) -> Json:
-        """Most counts are 0, and most files have the same keys."""
+        """Packs a file's counts for storing. Most counts are 0, and most files have the same keys."""
         name = checksum(keys := sorted(counted))
         self.turn.key_sets[name] = keys
         return {"keys": name, "counts": {key: one for key, one in counted.items() if one is None or any(one)}}

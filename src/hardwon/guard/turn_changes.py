@@ -71,7 +71,10 @@ def _file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:
 
 
 def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[str, Json]) -> None:
-    """A new file is taken for a deleted one renamed if git says so, or it has that one's text or base name."""
+    """Pairs deleted files with new ones.
+
+    A new file is taken for a deleted one renamed if git says so, or it has that one's text or base name.
+    """
     gone = [file for file in files if file.deletes]
     if not gone or not (new := [file for file in files if file.is_new]):
         return

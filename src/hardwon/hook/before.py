@@ -99,7 +99,10 @@ def _announce(hook: HookContext, call: ResolvedCall) -> None:
 
 
 def _catch_up(hook: HookContext) -> None:
-    """In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against."""
+    """Stores the spool before the agent proposes a rule.
+
+    In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against.
+    """
     from hardwon.workflows import opening
 
     opening.try_open(hook.workspace)

@@ -53,7 +53,10 @@ class HookContext:
             self.agent.undelivered = ""
 
     def attempt(self, step: Callable[[HookContext], None]) -> None:
-        """A fault in one step costs that step only: a verdict stands even if recording it fails."""
+        """Runs a step, and logs any fault.
+
+        A fault in one step costs that step only: a verdict stands even if recording it fails.
+        """
         try:
             step(self)
         except Exception as error:
@@ -95,7 +98,7 @@ class HookContext:
                 conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
 
     def close_windows(self, call: str = "") -> None:
-        """A shell or MCP call has ended, or with none named, all have. Later changes are not theirs."""
+        """Notes that one shell or MCP call, or all, have ended, so that later changes are not theirs."""
         self.agent.running = ""
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.state.turn import Turn
@@ -120,7 +123,7 @@ class HookContext:
             showing.show(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
-        """`root` is that of the workspace whose rule it is, if that may be another."""
+        """Records an event about a rule. `root` is that of the workspace whose rule it is, if that may be another."""
         from hardwon.model.event import Event
 
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
@@ -129,7 +132,7 @@ class HookContext:
         entries.append({"event": vars(event), "branch": storable(self.moment.branch)})
 
     def record_call(self, result: Result | None, call: ResolvedCall | None = None) -> None:
-        """Before a call, with no result unless it is denied, and again after it."""
+        """Records the call: before it runs, with no result unless it is denied, and again after it."""
         action = self.moment.action
         key = calls.identity(action) if action and not action.id else ""
         keeps_input = bool(action and action.input and self._names_tool(action.tools))

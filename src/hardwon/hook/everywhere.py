@@ -21,7 +21,10 @@ _KEPT_SECONDS = 30 * 24 * 3600
 
 
 def workspace_of(moment: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
-    """None if another entry brings the same event. `folders` are those that the event concerns, nearest first."""
+    """Finds the workspace for a global entry's event.
+
+    None if another entry brings the same event. `folders` are those that the event concerns, nearest first.
+    """
     if not folders or registered.outranks(moment.client, written_for, flag):
         return None
     home = PersonalWorkspace(folders[-1])
@@ -34,7 +37,10 @@ def workspace_of(moment: HookEvent, folders: list[str], written_for: str, flag: 
 
 
 def _project_answers(moment: HookEvent, origin: str, home: Workspace) -> bool:
-    """Its entries may be there and not run: unapproved, untrusted or moved. That shows by the first tool call."""
+    """Whether the project's own entries handle this event.
+
+    Its entries may be there and not run: unapproved, untrusted or moved. That shows by the first tool call.
+    """
     project = Workspace.find(origin)
     if project is None or not registered.in_project(moment.client, origin):
         return False

@@ -16,7 +16,10 @@ _LINE = re.compile(r":\d+: ")  # an edit further up moves a fault, and it is sti
 
 
 def announce(hook: HookContext, book: Rulebook) -> None:
-    """A fault that was mended is forgotten, so it is told again if it comes back."""
+    """Tells the person of broken rules, once each.
+
+    A fault that was mended is forgotten, so it is told again if it comes back.
+    """
     root = book.workspace.root
     doubts = book.warnings if hook.conversation.greeted else []  # no rule lapses by these, so they can await a start
     keys = {problem: checksum(_LINE.sub("", problem))[:8] for problem in book.broken + doubts}

@@ -41,7 +41,7 @@ def main() -> None:
 
 
 def run(argv: list[str], data: bytes) -> str:
-    """What to print. A fault is logged for `doctor`, and lets the agent go on."""
+    """Handles one payload, and returns what to print. A fault is logged for `doctor`, and lets the agent go on."""
     from hardwon import clients
     from hardwon.model import quick_json
 
@@ -85,7 +85,10 @@ def _in_time(moment: HookEvent, written_for: str, flag: str) -> Reply:
 
 
 def _while_off(moment: HookEvent) -> Reply:
-    """A client's settings can come with a clone, so the person hears of those as a conversation starts."""
+    """Replies while HARDWON_OFF is set.
+
+    A client's settings can come with a clone, so the person hears of those as a conversation starts.
+    """
     from hardwon.disk.workspace import Workspace
     from hardwon.model.hook_event import Reply
 

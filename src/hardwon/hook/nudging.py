@@ -16,7 +16,7 @@ MAX_NUDGES = 3  # in a conversation
 
 
 def at_start(hook: HookContext) -> None:
-    """A subagent is not corrected by the person."""
+    """Tells the agent how to propose a rule. A subagent is not corrected by the person."""
     if hook.book.config.nudge and not hook.moment.subagent and hook.agent.briefed != hook.agent.context:
         hook.agent.briefed = hook.agent.context
         hook.tell(
@@ -51,7 +51,7 @@ def _how(amended: str) -> str:
 
 
 def _program() -> str:
-    """By its full path where the agent's shell may not find it."""
+    """Returns the command for Hardwon: its full path where the agent's shell may not find it."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)
     on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)

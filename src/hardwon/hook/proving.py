@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 def note_result(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str, is_late: bool = False
 ) -> None:
-    """`is_late` says that the call ran in the background, so that files may have changed meanwhile."""
+    """Records a finished call for the rules that require it.
+
+    `is_late` says that the call ran in the background, so that files may have changed meanwhile.
+    """
     entries = [entry for rule in rules for entry in rule.entries]
     done = set()
     for entry in entries:
@@ -69,7 +72,7 @@ def _note_success(
 def _note_failure(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
 ) -> None:
-    """A run that fails takes back an earlier success."""
+    """Records a failed run, which takes back an earlier success."""
     place = runs.failing(pattern, call)
     if place is None or (root := call.root_at(place)) is None:
         return
@@ -82,7 +85,10 @@ def _note_failure(
 
 
 def _selection(call: ResolvedCall, place: int) -> list[str]:
-    """By itself, the value of `--password` does not look like a secret, so each word is judged in its command."""
+    """Returns the arguments that narrow a run, redacted.
+
+    By itself, the value of `--password` does not look like a secret, so each word is judged in its command.
+    """
     command = call.commands[place]
     safe = redact(" ".join(command.words))
     return [redact(word)[:200] if word in safe else checksum(word) for word in runs.selection(command)[:50]]

@@ -23,7 +23,10 @@ def one_per_rule(matches: list[Match]) -> list[Match]:
 
 
 def of_rules(matches: list[Match], room: int) -> list[str]:
-    """A paragraph for each rule, with its files. One that does not fit in `room` bytes is given by its title."""
+    """Returns a paragraph for each rule, with its files.
+
+    One that does not fit in `room` bytes is given by its title.
+    """
     parts = []
     for first in one_per_rule(matches):
         rule = first.rule

@@ -16,7 +16,10 @@ _TOLD = 3  # repeats named at a time
 
 
 def at_start(hook: HookContext, store: Store) -> None:
-    """A long history is left to upkeep, whose findings are told when the first turn ends."""
+    """Looks for new repeats as a conversation starts.
+
+    A long history is left to upkeep, whose findings are told when the first turn ends.
+    """
     if catching_up.may_find_repeats(store):
         if catching_up.is_quick(store):
             catching_up.with_repeats(store)

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
 
 
 def handle(hook: HookContext) -> None:
-    """A message that comes apart from the end of the turn: keeps how it matched, since a reply is never stored."""
+    """Keeps how a message matched, if it comes apart from the end of the turn. The reply itself is never stored."""
     hook.conversation.replied = [vars(match) | {"rule": match.rule.slug} for match in _judge(hook).matches]
 
 
 def verdict(hook: HookContext) -> Verdict:
-    """At the end of a turn: on the reply that it carries, or else on the last one reported."""
+    """Judges the reply that the end of a turn carries, or else the last one reported."""
     kept, hook.conversation.replied = hook.conversation.replied, []
     if hook.moment.text:
         return _judge(hook)

@@ -10,7 +10,10 @@ from hardwon.model.hook_event import HookEvent, Reply
 
 
 def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
-    """`flag` marks an entry that runs in every project, and `written_for` is the client that it names."""
+    """Handles an event in its workspace.
+
+    `flag` marks an entry that runs in every project, and `written_for` is the client that it names.
+    """
     if flag:
         from hardwon.hook import everywhere
 

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 
 def show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
-    """At the start, the titles of the other rules follow; at a prompt, those of rules that are new since."""
+    """Adds the best-scoring rules to the reply.
+
+    At the start, the titles of the other rules follow; at a prompt, those of rules that are new since.
+    """
     agent, since = hook.agent, hook.agent.titles_listed
     lists_titles = via == "start" or (via == "prompt" and since)
     for book, scored in scores:

@@ -90,7 +90,7 @@ def current_turn(hook: HookContext, top: Workspace) -> Turn:
 
 
 def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree | None = None) -> Snapshots:
-    """Raises OSError if git cannot tell."""
+    """Records the state of the working tree. Raises OSError if git cannot tell."""
     from hardwon.guard.snapshots import Snapshots
 
     (snapshots := Snapshots(hook.scopes, top, turn)).take(tree)

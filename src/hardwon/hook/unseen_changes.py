@@ -47,7 +47,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
 
 
 def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
-    """With the rules that look at the end of a turn."""
+    """Judges what the turn changed unseen, and applies the rules about the end of a turn."""
     if (top := hook.workspace.at(root)) is None:
         return Verdict([])
     turn = tracking.current_turn(hook, top)

@@ -15,7 +15,10 @@ _FEW_MESSAGES, _FEW_CALLS, _FEW_BYTES = 200, 2000, 3_000_000
 
 
 def with_corrections(store: Store, latest: int | None = None) -> None:
-    """`latest` is the number of calls to try a draft on; by default, few."""
+    """Stores the spool, and drafts rules from new corrections.
+
+    `latest` is the number of calls to try a draft on; by default, few.
+    """
     while events.has_newer(store, marks.get(store, "proposed through", 0), "correction"):
         from hardwon.inbox.queue import QUICK_CALLS, Inbox
         from hardwon.inbox.sources.corrections import Corrections

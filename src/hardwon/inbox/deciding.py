@@ -57,7 +57,7 @@ def to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[
 def accept(
     store: Store, wanted: IdList, level: str = "", replace: bool = False, dry_run: bool = False, by_agent: bool = False
 ) -> Decided:
-    """Each result is the rule and its path."""
+    """Accepts proposals. Each result is the rule and its path."""
 
     def one(number: int) -> Any:
         rule = reviewing.draft_of(store, reviewing.pending(store, number)).rule
@@ -89,7 +89,10 @@ def undo(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
 
 
 def on_items(store: Store, action: str, wanted: IdList) -> Decided:
-    """`action` is "draft", "keep", "dismiss" or "undo". The result of a draft is its proposal, or None."""
+    """Applies a decision to pending items.
+
+    `action` is "draft", "keep", "dismiss" or "undo". The result of a draft is its proposal, or None.
+    """
     actions: dict[str, Callable[[int], Any]] = {
         "draft": lambda number: teaching.draft_item(store, items.pending(store, number)),
         "keep": lambda number: teaching.keep_as_advice(store, items.pending(store, number)),

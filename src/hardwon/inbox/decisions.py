@@ -37,7 +37,7 @@ def of_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[st
 
 
 def of_proposal(workspace: Workspace, proposal: Proposal, is_accepted: bool) -> dict[str, str]:
-    """An accepted line needs no entry, since its rule quotes it."""
+    """Returns the decisions to commit for a proposal. An accepted line needs no entry, since its rule quotes it."""
     if is_accepted:
         return of_evidence(
             workspace, [piece for piece in proposal.evidence if "url" in piece and not proposal.personal]

@@ -79,6 +79,9 @@ def named_paths(rule: Rule) -> dict[str, bool]:
 
 
 def _expects_paths(entry: Entry) -> bool:
-    """A ban on creating, committing or reading something is met by its being gone."""
+    """Whether an entry needs its paths to exist.
+
+    A ban on creating, committing or reading something is met by its being gone.
+    """
     is_only_path = entry.fields.keys() <= {"when", "paths", "new", "branches", "unless_asked"}
     return not (is_only_path and ("new" in entry.fields or {"modify", "delete", "finish"}.isdisjoint(entry.kinds)))

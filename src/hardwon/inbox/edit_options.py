@@ -54,7 +54,10 @@ def _field_called(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
 
 
 def _in_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
-    """A limit such as `branches` goes into each entry that can have it, and a matcher into the one that has it."""
+    """Applies options to a rule's entries.
+
+    A limit such as `branches` goes into each entry that can have it, and a matcher into the one that has it.
+    """
     entries = [dict(entry) for entry in entries]
     for name, value in given.items():
         if value is None or len(entries) == 1:

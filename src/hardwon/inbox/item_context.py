@@ -15,7 +15,7 @@ _OF_EVIDENCE = ("text", "at", "conversation", "event", "message", "url", "commen
 
 
 def describe(store: Store, item: Item) -> dict[str, Any]:
-    """`context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
+    """Describes an item for a drafter. `context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
     recorded = [_call(one) for one in items.calls_of(store, item)]
     lines = item.context.splitlines()
     if item.heading:

@@ -51,7 +51,10 @@ class Learned:
 
 
 def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int], None] | None = None) -> Learned:
-    """With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all."""
+    """Reads transcripts and instruction files, and queues what they teach.
+
+    With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all.
+    """
     sources = [found for path in paths for found in _sources(path)] if paths else _own(store.workspace)
     transcripts = [(path, kind) for path, kind in sources if kind not in (*_DOCUMENTS, _COMMENTS)]
     exports = [path for path, kind in sources if kind == _COMMENTS]
@@ -93,7 +96,7 @@ def refresh_documents(store: Store) -> list[dict[str, object]]:
 
 
 def own_transcripts(workspace: Workspace) -> list[File]:
-    """Each with its client's name."""
+    """Lists this project's transcripts, each with its client's name."""
     roots = [Path(root) for root in workspace.worktrees()]
     readers = [(name, clients.transcripts(name)) for name in clients.NAMES]
     return [(path, name) for name, reader in readers if reader for path in reader.find(roots)]

@@ -13,7 +13,9 @@ _UNCACHED_CALLS = 5000  # the most that are replayed here, since the caller hold
 
 
 def record(store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()) -> None:
-    """From the calls that it would have stopped or, if there are none, the corrections that it came from.
+    """Records the mistakes that came before a rule.
+
+    From the calls that it would have stopped or, if there are none, the corrections that it came from.
 
     Calls of the `counted` conversations are left out: the rule fired there, so they count as its firings.
     """

@@ -183,7 +183,7 @@ def _status(proof: Proof) -> str:
 
 
 def _is_left_to_file(draft: Draft) -> bool:
-    """Advice would only repeat a line that the client loads."""
+    """Whether a draft is left to its instruction file. Advice would only repeat a line that the client loads."""
     is_only_lines = all(item.kind == "instruction" for item in draft.items) and not draft.evidence
     return draft.by_model and draft.rule.is_advice and bool(draft.rule.quote) and is_only_lines and not draft.amends
 

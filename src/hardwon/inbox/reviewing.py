@@ -91,7 +91,7 @@ def waiting(store: Store) -> list[Proposal]:
 
 
 def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
-    """Of the `chosen` proposals, or of all that wait. For `latest`, see `prove`."""
+    """Proves the `chosen` proposals, or all that wait. For `latest`, see `prove`."""
     listed = waiting(store) if chosen is None else chosen
     proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
     found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
@@ -105,7 +105,10 @@ def disputed_last(found: list[Review]) -> list[Review]:
 
 
 def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
-    """What waits, with only the backtest of each proof. The best supported first, then the most often broken."""
+    """Returns what waits, with only the backtest of each proof.
+
+    The best supported first, then the most often broken.
+    """
     listed = waiting(store)
     tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
     return sorted(
@@ -114,7 +117,7 @@ def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]
 
 
 def review_edit(store: Store, proposal: Proposal, edited: Rule | None, latest: int | None = None) -> Review:
-    """`edited` is the person's version of `Review.rule`."""
+    """Proves an edited proposal. `edited` is the person's version of `Review.rule`."""
     return Review(proposal, prove(store, [draft_of(store, proposal, edited)], latest)[0])
 
 
@@ -249,7 +252,10 @@ def conflicting(store: Store, rule: Rule) -> list[str]:
 
 
 def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:
-    """Two rules that contradict each other are never both put in force. Returns the slugs of those archived."""
+    """Archives the rules that a new one contradicts, or refuses.
+
+    Two rules that contradict each other are never both put in force. Returns the slugs of those archived.
+    """
     store = changing.store
     slugs = [slug for slug in conflicting(store, rule) if slug != own]
     for other in store.rulebook.get_many(slugs):

@@ -77,7 +77,7 @@ def prepare_by_model(
     personal: bool,
     progress: Callable[[str], None],
 ) -> list[Taught]:
-    """One for each rule that the model finds in the sentence. If it finds none, the sentence is advice."""
+    """Has a model draft each rule that it finds in the sentence. If it finds none, the sentence is advice."""
     from hardwon.inbox.model.drafter import Drafter
     from hardwon.inbox.model.prompt import Batch
 
@@ -141,7 +141,7 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
 
 
 def queue(store: Store, taught: Taught) -> Proposal | None:
-    """For when nobody is there to say yes. None if a rule in force already says it all."""
+    """Queues a taught rule, when nobody is there to say yes. None if a rule in force already says it all."""
     require_proven([taught.proof])
     taught.proof.draft.note = taught.note
     return Inbox(store).submit([taught.proof.draft], latest=0)[0].proposal
@@ -200,7 +200,10 @@ def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:
 
 
 def _combined(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
-    """Beside `match`, a limit such as `branches` goes into each entry that can have it."""
+    """Adds the person's options to the drafted fields.
+
+    Beside `match`, a limit such as `branches` goes into each entry that can have it.
+    """
     rule = Rule("", "", fields=fields.checked({"match": (drafted | chosen).get("match")}))
     limits = {name: chosen[name] for name in LIMITS if name in chosen and rule.match}
     entries = [

@@ -13,7 +13,10 @@ _LOOKED_UP = 25  # of a feature's own, which are also compared with all older on
 
 
 def find(store: Store, feature: str = "", check: Callable[[], None] = lambda: None) -> Iterator[dict[str, Any]]:
-    """Each pair has `ids` and `titles`, the older first. `check` is called between steps, and may raise."""
+    """Finds lessons and rules that could be merged.
+
+    Each pair has `ids` and `titles`, the older first. `check` is called between steps, and may raise.
+    """
     names = promotable.latest(store, _NEWEST)
     if feature and len(names) == _NEWEST:
         own = promotable.latest(store, _NEWEST, feature)

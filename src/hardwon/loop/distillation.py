@@ -37,7 +37,7 @@ def lock(store: Store, slug: str) -> Iterator[bool]:
 
 
 def run(store: Store, feature: Feature, background: bool = False) -> dict[str, Any]:
-    """Call with the feature's lock. A failure is recorded and reported, never raised."""
+    """Distils a feature. Call with the feature's lock. A failure is recorded and reported, never raised."""
     target, started = f"feature:{feature.slug}", time.monotonic()
     promotion = Promotion(store, feature.slug, write=not background or store.config.auto_promote)
     pairs: list[dict[str, Any]] = []
@@ -62,7 +62,10 @@ def run(store: Store, feature: Feature, background: bool = False) -> dict[str, A
 
 
 def skip(store: Store, feature: Feature, reason: str, for_good: bool) -> dict[str, Any]:
-    """With `for_good` the feature is exempt; otherwise its distillation is only postponed."""
+    """Records that a distillation was skipped.
+
+    With `for_good` the feature is exempt; otherwise its distillation is only postponed.
+    """
     target = f"feature:{feature.slug}"
     with store.transaction():
         history.close(store, target, "interrupted")
@@ -85,7 +88,7 @@ def report(
     pairs: list[dict[str, Any]] | None = None,
     seconds: float = 0.0,
 ) -> dict[str, Any]:
-    """`state` is "complete", "failed", "skipped" or "in_progress"."""
+    """Builds a distillation's report. `state` is "complete", "failed", "skipped" or "in_progress"."""
     done = {name: promotion.done[name] if promotion else [] for name in ("promoted", "review", "linked")}
     return {
         "state": state,

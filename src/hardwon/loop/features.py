@@ -19,7 +19,10 @@ _SETTLED = ("complete", "skipped")
 
 
 def start(store: Store, slug: str, classification: str = "") -> Feature:
-    """Starting an open feature again changes only its classification; starting a closed one reopens it."""
+    """Starts a feature.
+
+    Starting an open feature again changes only its classification; starting a closed one reopens it.
+    """
     if len(classification) > MAX_NAME or not classification.isprintable():
         raise BadInput("invalid_classification", "a classification is a word, such as MICRO or SMALL")
     branch = store.workspace.branch
@@ -96,7 +99,7 @@ def missed(store: Store) -> list[Feature]:
 
 
 def state(store: Store, feature: Feature) -> str:
-    """Of its latest distillation: "complete", "skipped", "failed", "open", "interrupted", or empty for none."""
+    """Returns how its latest distillation went: "complete", "skipped", "failed", "open", "interrupted", or empty."""
     entry = distillation.last(store, feature)
     if entry and entry["event_type"] == distillation.SKIPPED:
         return "skipped" if _exemption(store, feature) else ""
@@ -104,7 +107,7 @@ def state(store: Store, feature: Feature) -> str:
 
 
 def _exemption(store: Store, feature: Feature) -> str:
-    """Why the feature is exempt from distillation, or ""."""
+    """Returns why the feature is exempt from distillation, or ""."""
     if feature.status != "done":
         return "the feature was abandoned" if feature.status == "abandoned" else "the feature failed"
     for what, classification in (("feature", feature.classification), ("project", store.config.classification)):

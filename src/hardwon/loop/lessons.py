@@ -50,7 +50,7 @@ def apply(store: Store, name: str, feature: str = "", at: str = "") -> Lesson:
 
 
 def checked(lesson: Lesson) -> Lesson:
-    """A copy in its stored spelling, without secrets. Raises BadInput."""
+    """Returns a copy in its stored spelling, without secrets. Raises BadInput."""
     for name, limit in LIMITS.items():
         if len(getattr(lesson, name)) > limit:
             raise BadInput("too_long", f"a lesson's {name} may have {limit:,} characters")

@@ -32,7 +32,10 @@ class Promoter:
         self._inbox = Inbox(store)
 
     def catch_up(self) -> None:
-        """Call at the start of each transaction: other processes may have created or archived rules."""
+        """Reloads the rules.
+
+        Call at the start of each transaction: other processes may have created or archived rules.
+        """
         slugs = self.store.rulebook.slugs()
         self._known = {slug: self._known[slug] for slug in slugs if slug in self._known}
         for rule in self.store.rulebook.get_many([slug for slug in slugs if slug not in self._known]):
@@ -94,7 +97,7 @@ class Promoter:
         return [self._known[slug] for slug in slugs if slug in self._known]
 
     def _doubt(self, lesson: Lesson, rule: Rule) -> str:
-        """Why the lesson needs review, or ""."""
+        """Returns why the lesson needs review, or ""."""
         if opposed := self._in_force(self._rules.conflicts(rule)):
             return f"it contradicts rule:{opposed[0].slug}"
         if lesson.source == "failure":

@@ -26,7 +26,7 @@ class Promotion:
     def run(
         self, names: list[str], batch: int, dry_run: bool = False, check: Callable[[], None] = lambda: None
     ) -> None:
-        """`check` is called between steps, and may raise to stop the work."""
+        """Promotes the named lessons, in batches. `check` is called between steps, and may raise to stop the work."""
         promoter = Promoter(self.store, check)
         for start in range(0, len(names), batch):
             check()
@@ -45,7 +45,9 @@ class Promotion:
 def promote(
     store: Store, *, threshold: int | None = None, feature: str = "", dry_run: bool = False, write: bool = True
 ) -> dict[str, Any]:
-    """With `write` false no rule file is written: promotable lessons are queued for review.
+    """Turns recurring lessons into rules.
+
+    With `write` false no rule file is written: promotable lessons are queued for review.
 
     `promoted`, `review` and `linked` list what this run did; the others, what it left as it was.
     """

@@ -30,7 +30,7 @@ def read(value: Any) -> list[Any]:
 
 
 def check(searches: list[Any], paths: list[str]) -> None:
-    """Raises ValueError for a search that works in no language of these globs."""
+    """Checks `code` searches. Raises ValueError for a search that works in no language of these globs."""
     languages = syntax_trees.languages(paths)
     if not languages:
         raise ValueError("none of the files in `paths` is in a language that ast-grep knows; use `content`")
@@ -54,7 +54,7 @@ def measure(searches: list[Any], name: str, text: str) -> list[int]:
 
 
 def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
-    """As `counting.measure_all`."""
+    """Counts each search's matches in a text, as `counting.measure_all` does."""
     words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
     likely = [one for searches in values.values() for one in searches if all(word in words for word in _words(one))]
     try:

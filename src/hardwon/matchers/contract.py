@@ -20,6 +20,6 @@ class Matcher(Protocol):
         """The value in its one spelling. Raises ValueError, with a hint."""
 
     def holds(self, value: Any, target: Target) -> bool:
-        """Raises Unknown if that cannot be told."""
+        """Whether the field's test holds for a target. Raises Unknown if that cannot be told."""
 
     def describe(self, value: Any) -> str: ...

@@ -176,7 +176,7 @@ def text_of(target: Target) -> str:
 
 
 def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
-    """Of matches, each with its line's number and text, the first that the file did not have."""
+    """Returns the line of the first match that the file did not have. Each span has its line's number and text."""
     from collections import Counter
 
     old, first = Counter(file.texts[0].split("\n")), 0

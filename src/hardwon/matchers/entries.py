@@ -31,7 +31,10 @@ def is_note(value: Any) -> bool:
 
 
 def read(value: Any) -> list[dict[str, Any]]:
-    """An entry with an unknown field is kept as it is: a later version may know it."""
+    """Reads and checks the entries of `match`.
+
+    An entry with an unknown field is kept as it is: a later version may know it.
+    """
     found = []
     for at, given in enumerate(values.several(value)):
         try:
@@ -42,7 +45,7 @@ def read(value: Any) -> list[dict[str, Any]]:
 
 
 def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
-    """Each with a hint."""
+    """Returns an entry's unknown fields, each with a hint."""
     hints = {}
     for key in entry:
         if (name := _name(key)) in RULE_FIELDS and name not in ENTRY_FIELDS:

@@ -13,7 +13,7 @@ read = values.regexes
 
 
 def holds(patterns: list[str], target: Target) -> bool:
-    """Always. It works through `content`."""
+    """Always holds. The field works through `content`."""
     return True
 
 

@@ -32,7 +32,10 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def _is_lacking(patterns: list[str], text: str, is_partial: bool) -> bool:
-    """Of a message that is partly computed, only a start that is written out can be judged."""
+    """Whether a text has none of the patterns.
+
+    Of a message that is partly computed, only a start that is written out can be judged.
+    """
     missing = [one for one in patterns if not regex.found(one, text)]
     has_start = " " in text.partition("\ufffc")[0].lstrip()
     if missing and is_partial and not (has_start and any(one.startswith(("\\A", "^", "(?i)\\A")) for one in missing)):

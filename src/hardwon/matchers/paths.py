@@ -27,7 +27,7 @@ def holds(paths: list[str], target: Target) -> bool:
 
 
 def covers(paths: list[str], file: ChangedFile) -> bool:
-    """With no `paths`, every file of the workspace counts."""
+    """Whether globs cover a changed file. With no `paths`, every file of the workspace counts."""
     if not paths:
         return any(not name.startswith("~/") for name in file.names)
     for name in file.names:
@@ -48,5 +48,8 @@ def describe(paths: list[str]) -> str:
 
 
 def _fits(paths: list[str], name: str) -> bool:
-    """A file in the home folder, outside the workspace, is covered only by a glob that starts with `~/`."""
+    """Whether globs cover a name.
+
+    A file in the home folder, outside the workspace, is covered only by a glob that starts with `~/`.
+    """
     return globs.matches([one for one in paths if one.startswith(("~/", "!"))] if name[:2] == "~/" else paths, name)

@@ -34,7 +34,10 @@ def of(rule: Rule) -> Prefilters:
 
 
 def index_words(choices: list[list[list[str]]]) -> set[str]:
-    """One group of each choice is enough to find the rule; the one with the longest words is likely the rarest."""
+    """Picks the words under which a rule is indexed.
+
+    One group of each choice is enough to find the rule; the one with the longest words is likely the rarest.
+    """
     return {word for groups in choices for word in max(groups, key=lambda words: min(map(len, words)))}
 
 

@@ -46,7 +46,7 @@ def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
 
 
 def prefilters(required: list[Any]) -> Prefilters:
-    """For noticing a call that meets a requirement."""
+    """Returns the words by which a call that meets a requirement is noticed."""
     found: Prefilters = {}
     for sort, given in steps(required):
         if sort in ("command", "ran"):

@@ -69,7 +69,7 @@ def languages(paths: list[str]) -> list[str]:
 
 
 def problem(search: Any, language: str) -> str:
-    """Why the search cannot be used in this language, or empty."""
+    """Returns why the search cannot be used in this language, or empty."""
     return _problem(json.dumps(search), language)
 
 
@@ -123,7 +123,10 @@ def _config(search: Any, language: str) -> Any:
 
 
 def _in_context(config: Any, language: str) -> Any:
-    """By itself a call is parsed as a conversion in Go and as a macro in C, so it is put inside a function."""
+    """Wraps a call pattern in a function.
+
+    By itself a call is parsed as a conversion in Go and as a macro in C, so it is put inside a function.
+    """
     if language not in _CONTEXTS or not isinstance(config, dict | list):
         return config
     if isinstance(config, list):

@@ -38,7 +38,7 @@ def describe(globs: list[str]) -> str:
 
 
 def _folded(name: str) -> str:
-    """Some clients write `_` for the `-` in an MCP server's or tool's name."""
+    """Normalises a tool's name. Some clients write `_` for the `-` in an MCP server's or tool's name."""
     return name.casefold().replace("-", "_")
 
 

@@ -22,7 +22,7 @@ def text(value: Any) -> str:
 
 
 def several(value: Any) -> list[Any]:
-    """A lone value stands for a list of one."""
+    """Returns a value as a list. A lone value is a list of one."""
     values = value if isinstance(value, list) else [value]
     if len(values) > MAX_LIST:
         raise ValueError(f"has more than {MAX_LIST} entries")
@@ -34,7 +34,7 @@ def texts(value: Any) -> list[str]:
 
 
 def words(value: Any) -> list[str]:
-    """A list, which people also write as `a, b`."""
+    """Reads a list, which people also write as `a, b`."""
     given = [one for part in texts(value) for one in (_unbracketed(part) if "," in part else [part])]
     is_list = isinstance(value, list) or len(given) != 1
     return [one.strip() for one in (given if is_list else given[0].split(",")) if one.strip()]
@@ -54,7 +54,7 @@ def choice(value: Any, choices: Iterable[str]) -> str:
 
 
 def patterns(value: Any) -> list[str]:
-    """Of commands. One copied from a manual may bring its prompt or its backticks."""
+    """Reads command patterns. One copied from a manual may bring its prompt or its backticks."""
     given = [one.strip() for part in texts(value) for one in _unbracketed(part)]
     bare = [one[1:-1] if one[:1] == one[-1:] == "`" and one.count("`") == 2 else one for one in given]
     return checked([one.removeprefix("$ ").strip() for one in bare], Pattern)
@@ -99,7 +99,7 @@ def _compile(pattern: str) -> None:
 
 
 def _unbracketed(given: str) -> list[str]:
-    """A list that was put in quotes, or typed into a form: `[npm, yarn]`."""
+    """Unpacks a list that was put in quotes, or typed into a form: `[npm, yarn]`."""
     bare = given.strip()
     is_list = bare[:1] == "[" and bare[1:2] != " " and bare.find("]") == len(bare) - 1 and len(bare) > 4
     return [one.strip().strip("'\"") for one in bare[1:-1].split(",")] if is_list else [given]

@@ -24,14 +24,17 @@ class Amendment:
 
     @classmethod
     def adding(cls, new: Rule) -> Self:
-        """0.1.0 queued whole rules, so what they meant to remove cannot be told from what was added since."""
+        """Builds an amendment that only adds. Format 1 stored whole rules, which do not show what was to be removed."""
         return cls({}, {name: value for name, value in _parts(new).items() if name != _TITLE})
 
     def __bool__(self) -> bool:
         return bool(self.after)
 
     def applied_to(self, rule: Rule) -> Rule:
-        """A three-way merge: what was edited since stays, unless it is a single value that this changes too."""
+        """Applies the amendment to a rule.
+
+        A three-way merge: what was edited since stays, unless it is a single value that this changes too.
+        """
         parts = dict(_merged(self.before, self.after, _parts(rule)))
         return Rule(rule.slug, parts.pop(_TITLE), "\n\n".join(parts.pop(_BODY, None) or []), parts)
 

@@ -29,7 +29,7 @@ def today() -> str:
 
 
 def local(at: str) -> str:
-    """A stored time for a person, in this machine's zone: 2026-03-01 18:30. Exact midnight stands for a bare date."""
+    """Formats a stored time in this machine's zone: 2026-03-01 18:30. Exact midnight stands for a bare date."""
     try:
         is_date = len(at) <= 10 or at.endswith("T00:00:00.000Z")
         return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds(at)))
@@ -42,7 +42,7 @@ def local_day(at: str) -> str:
 
 
 def seconds(text: str) -> float:
-    """An ISO 8601 date or time as seconds since the epoch. Without a zone it is UTC."""
+    """Parses an ISO 8601 date or time into seconds since the epoch. Without a zone it is UTC."""
     from datetime import UTC, datetime  # most hook calls only write times
 
     moment = datetime.fromisoformat(text)

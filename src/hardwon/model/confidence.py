@@ -8,7 +8,10 @@ _E = 2.718281828459045  # the hook would load `math` for this alone
 
 
 def confidence(base: float, since: str, rate: float, at: float | None = None) -> float:
-    """`since` is when it was last validated or created; empty if unknown, and then nothing has faded."""
+    """Returns a confidence after fading.
+
+    `since` is when it was last validated or created; empty if unknown, and then nothing has faded.
+    """
     return faded(base, (clock.now() if at is None else at) - clock.seconds(since) if since else 0.0, rate)
 
 

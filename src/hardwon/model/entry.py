@@ -60,6 +60,6 @@ class Entry(Record):
         return self.watches_writes or (self.kinds == ("commit",) and self.tests_files)
 
     def values(self, name: str) -> list[Any]:
-        """Of a field that is a list."""
+        """Returns the values of a field that is a list."""
         found: list[Any] = self.fields.get(name, [])
         return found

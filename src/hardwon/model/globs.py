@@ -22,7 +22,9 @@ def translate(glob: str) -> str:
 
 
 def matches(globs: list[str], path: str) -> bool:
-    """`path` is relative to the workspace root. The last glob that matches decides, and `!` exempts.
+    """Whether globs cover a path.
+
+    `path` is relative to the workspace root. The last glob that matches decides, and `!` exempts.
 
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
@@ -30,7 +32,7 @@ def matches(globs: list[str], path: str) -> bool:
 
 
 def _composed(text: str) -> str:
-    """macOS can store an accent as a character of its own."""
+    """Joins accents to their letters. macOS can store an accent as a character of its own."""
     if text.isascii():
         return text
     import unicodedata
@@ -48,7 +50,7 @@ def _matches(globs: tuple[str, ...], path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def prefilter_word(glob: str) -> str:
-    """Case-folded text that is in every path that matches, once a slash is added to the path."""
+    """Returns case-folded text that is in every path that matches, once a slash is added to the path."""
     import re
 
     plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _composed(_bare(glob)))

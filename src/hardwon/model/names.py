@@ -11,7 +11,7 @@ _KINDS = {"rule": "rule", "lesson": "lesson", "learning": "lesson", "brain": "br
 
 
 def slugify(text: str) -> str:
-    """A short file name of ASCII letters, digits and hyphens. Text in other scripts adds a checksum."""
+    """Returns a short file name of ASCII letters, digits and hyphens. Text in other scripts adds a checksum."""
     plain = without_marks(text.casefold())
     slug = "-".join(re.findall(r"[a-z0-9]+", re.sub("['’]", "", plain)))
     if len(slug) > MAX_SLUG:

@@ -33,7 +33,7 @@ class Choice(Record):
         return True
 
     def split(self, mark: str) -> tuple[Choice, Choice | None]:
-        """What stands before and after the first `mark`."""
+        """Returns what stands before and after the first `mark`."""
         for n, piece in enumerate(self.pieces):
             before, found, after = piece.partition(mark)
             if found:
@@ -86,7 +86,10 @@ class Pattern(Record):
                 anywhere = anywhere and self.terms[-1].is_flag
 
     def prefilter_words(self) -> list[list[str]]:
-        """For the pattern to match, the line without its quotes must contain one text of each list."""
+        """Returns the words for the prefilter.
+
+        For the pattern to match, the line without its quotes must contain one text of each list.
+        """
         words = [self.programs, *(term.choices for term in self.terms)]
         needed = [[choice.prefilter_word() for choice in choices] for choices in words]
         return [either for either in needed if all(either)]

@@ -88,7 +88,7 @@ def is_same_in_bash(line: str) -> bool:
 
 
 def may_write(line: str) -> bool:
-    """False only if reading the line yields no write."""
+    """Cheap check: False means that the line writes no file."""
     text = prefilter_text(line)
     if text is None:
         return True
@@ -102,7 +102,7 @@ def may_write(line: str) -> bool:
 
 
 def may_read(line: str) -> bool:
-    """False only if reading the line yields no read."""
+    """Cheap check: False means that the line reads no file."""
     text = prefilter_text(line)
     return text is None or "<" in text or not (words := _words(line, text)).isdisjoint(READERS) or _sources(words, text)
 
@@ -122,7 +122,7 @@ def may_lift_rules(text: str) -> bool:
 
 
 def only_looks(line: str) -> bool:
-    """True only if the line changes no file of the working tree, given that `may_write` is False."""
+    """Cheap check: True means that the line changes no file of the working tree, given that `may_write` is False."""
     text = prefilter_text(line)
     if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
         return False
@@ -138,7 +138,7 @@ def is_plain(words: list[str], writing: bool = False) -> bool:
 
 
 def holds(choices: list[list[list[str]]], text: str) -> bool:
-    """One choice must hold: each of its groups must have a word in the text."""
+    """Whether a text passes a prefilter. One choice must hold: each of its groups must have a word in the text."""
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 
 

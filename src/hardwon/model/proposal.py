@@ -42,7 +42,7 @@ class Proposal:
         return self.status in ("pending", "latent")
 
     def rule_over(self, in_force: Rule | None) -> Rule:
-        """What accepting gives, when `in_force` is the rule that it amends as that is now."""
+        """Returns what accepting gives, when `in_force` is the rule that it amends as that is now."""
         if in_force is None:
             return self.rule
         amendment = Amendment.adding(self.rule) if self.amendment is None else self.amendment

@@ -24,7 +24,7 @@ _scan = _module.make_scanner(_Defaults)
 
 
 def loads(data: str | bytes) -> Any:
-    """Raises ValueError."""
+    """Parses JSON. Raises ValueError."""
     text = (data if isinstance(data, str) else data.decode()).strip(_WHITE_SPACE)
     try:
         value, end = _scan(text, 0)

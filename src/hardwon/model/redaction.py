@@ -56,7 +56,7 @@ def secrets_in(text: str) -> list[str]:
 
 
 def redact_all(value: Any) -> Any:
-    """`redact` over every text in JSON-like data."""
+    """Redacts every text in JSON-like data."""
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
@@ -65,7 +65,7 @@ def redact_all(value: Any) -> Any:
 
 
 def holds_secrets(path: str) -> bool:
-    """Files whose content is never stored, whatever it looks like."""
+    """Whether this is a file whose content is never stored, whatever it looks like."""
     folder, _, name = path.lower().rpartition("/")
     if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):
         return True
@@ -75,7 +75,7 @@ def holds_secrets(path: str) -> bool:
 
 
 def _named(name: str, value: Any) -> Any:
-    """A value is also judged by its name, as in {"password": "..."}."""
+    """Redacts a value, also by its name, as in {"password": "..."}."""
     if value and isinstance(value, str) and Cues(name).stems:
         from hardwon.secrets import is_secret
 

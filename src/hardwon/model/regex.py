@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 @lru_cache(maxsize=4096)
 def compiled(pattern: str) -> Any:
-    """Raises ValueError for a pattern that RE2 refuses."""
+    """Compiles a pattern. Raises ValueError for one that RE2 refuses."""
     import re2
 
     options = re2.Options()
@@ -30,7 +30,7 @@ def count(pattern: str, text: str) -> int:
 
 
 def spans(pattern: str, text: str) -> Iterator[tuple[int, str]]:
-    """For each match, the number and the text of the line where it starts."""
+    """Yields, for each match, the number and the text of the line where it starts."""
     data, lines = text.encode(errors="replace"), text.split("\n")
     at = number = 0
     for match in compiled(f"(?m){pattern}").finditer(data):
@@ -49,14 +49,17 @@ def found(pattern: str, text: str) -> bool:
 
 
 def may_match(pattern: str, text: str) -> bool:
-    """False spares loading RE2 and compiling the pattern."""
+    """Cheap check: False means no match, and spares loading RE2 and compiling the pattern."""
     folded = text.casefold()
     return any(word in folded for word in prefilter_words(pattern))
 
 
 @lru_cache(maxsize=4096)
 def prefilter_words(pattern: str) -> list[str]:
-    """Case-folded words, one of which is in every text that matches. An empty word means that any text might."""
+    """Returns case-folded words, one of which is in every text that matches.
+
+    An empty word means that any text might.
+    """
     import re
 
     if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags

@@ -84,7 +84,7 @@ def _feeds_secret(folded: str, stems: list[str]) -> bool:
 
 
 def _has_option(text: str, options: str) -> bool:
-    """A short one may end a bundle, as in `-su`."""
+    """Whether the text has one of these options. A short one may end a bundle, as in `-su`."""
     names = [option.rstrip("?:=>") for option in options.split()]
     bundles = "".join(word[:6] for word in text.split() if word[0] == "-" and word[1:2] != "-")
     return any(name[1] in bundles if len(name) == 2 else name in text for name in names)

@@ -8,17 +8,17 @@ _CONTROLS = dict.fromkeys(
 
 
 def storable(text: str) -> str:
-    """Without lone surrogates and NULs, which JSON lets through and SQLite or RE2 do not."""
+    """Removes lone surrogates and NULs, which JSON lets through and SQLite or RE2 do not."""
     return text.encode(errors="replace").decode().replace("\0", "")
 
 
 def printable(text: str) -> str:
-    """Without anything that a terminal would obey."""
+    """Removes anything that a terminal would obey."""
     return storable(text).translate(_CONTROLS)
 
 
 def tokens(text: str) -> int:
-    """An estimate that needs no tokenizer: four bytes of UTF-8 to a token."""
+    """Estimates a text's tokens without a tokenizer: four bytes of UTF-8 to a token."""
     return (len(text.encode(errors="replace")) + 3) // 4
 
 
@@ -28,7 +28,7 @@ def one_line(text: str, width: int = 100) -> str:
 
 
 def checksum(*parts: object) -> str:
-    """A short name for some values, for the hook, which cannot afford hashlib. Not for resisting forgery."""
+    """Returns a short name for some values, for the hook, which cannot afford hashlib. Not for resisting forgery."""
     data = "\0".join(map(str, parts)).encode(errors="replace")
     return (zlib.crc32(data) << 32 | zlib.crc32(data[::-1])).to_bytes(8).hex()
 

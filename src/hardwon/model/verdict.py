@@ -89,7 +89,7 @@ class Verdict(Record):
         return changed
 
     def joined(self, other: Verdict) -> Verdict:
-        """With another workspace's verdict on the same call. A rule that both have counts once."""
+        """Combines this with another workspace's verdict on the same call. A rule that both have counts once."""
         added = [
             one for one in other.matches if all(one.rule != own.rule or one.root == own.root for own in self.matches)
         ]

@@ -45,7 +45,7 @@ def always(book: Rulebook) -> dict[str, float]:
 
 
 def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
-    """`names` are paths from the root."""
+    """Scores the rules whose scope covers some files. `names` are paths from the root."""
     rules = book.prefiltered("scope", "".join(f"{name}/\n" for name in names).casefold()) if names else []
     if not rules:
         return {}
@@ -55,7 +55,10 @@ def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
 
 
 def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float]:
-    """See `ranking.rank` for the kinds. A path that a prompt names brings up the rules whose scope it is in."""
+    """Scores rules by a text's words.
+
+    See `ranking.rank` for the kinds. A path that a prompt names brings up the rules whose scope it is in.
+    """
     if not book.size or not text:
         return {}
     from hardwon.text.terms import terms
@@ -80,7 +83,9 @@ def choose(
     known: KnownText | None = None,
     others: Sequence[tuple[str, str, bool]] = (),
 ) -> Choice:
-    """Priority comes first, then the score weighed by confidence. The text fits `budget` tokens.
+    """Chooses the rules to show.
+
+    Priority comes first, then the score weighed by confidence. The text fits `budget` tokens.
 
     What room is left goes to the titles of `others`, which are rows of `Rulebook.titles`.
     """
@@ -115,7 +120,7 @@ def fits_alone(rule: Rule, budget: int) -> bool:
 
 
 def too_long(rule: Rule, budget: int) -> str:
-    """A warning for the person, if the rule can never be shown whole."""
+    """Returns a warning for the person, if the rule can never be shown whole."""
     if fits_alone(rule, budget):
         return ""
     limit, remedy = f"the budget of {budget:,}", "split it, or raise `budget`"

@@ -20,12 +20,12 @@ class KnownText:
     """
 
     def __init__(self, texts: dict[str, str]) -> None:
-        """`texts` are by the files' real paths."""
+        """Indexes the instruction files. `texts` are by the files' real paths."""
         self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
         self._vocabulary = set(_plain_words(self._folded))
 
     def may_have(self, text: str) -> bool:
-        """False if one of its plain words is missing, which spares most rules the comparison."""
+        """Cheap check: False if one of the text's plain words is missing, which spares most rules the comparison."""
         return self._vocabulary.issuperset(_plain_words(text.casefold()))
 
     def has(self, text: str) -> bool:
@@ -38,7 +38,10 @@ class KnownText:
         )
 
     def has_quote(self, path: str, quote: str) -> bool:
-        """A quote has lost its markup, so for a line of one of these files its words are enough."""
+        """Whether the agent already has a quoted line.
+
+        A quote has lost its markup, so for a line of one of these files its words are enough.
+        """
         return self.may_have(quote) if os.path.realpath(path) in self._paths else self.has(quote)
 
     def has_rule(self, rule: Rule) -> bool:

@@ -39,7 +39,10 @@ class Loads:
 
 
 def resolve(store: Store, ids: Sequence[str], agent: str, feature: str) -> Loads:
-    """A bare slug is a rule's, unless only a brain has it. Raises BadInput."""
+    """Finds the rules and brains that some ids name.
+
+    A bare slug is a rule's, unless only a brain has it. Raises BadInput.
+    """
     if not 0 < len(ids) <= MAX_IDS:
         raise BadInput("missing_target", f"name from 1 to {MAX_IDS:,} ids, as rule:<slug> or brain:<slug>")
     if not agent.strip():

@@ -61,7 +61,10 @@ def _action_keys(text: str, kind: str) -> list[str] | None:
 
 
 def _relevant(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
-    """Among many rules some match by chance, so the best must be better. Once it is, others near it may follow."""
+    """Keeps the scores that are high enough.
+
+    Among many rules some match by chance, so the best must be better. Once it is, others near it may follow.
+    """
     best = max(scores.values(), default=0.0)
     if best < bar * (1 + _MANY_RULES_RISE * min(1.0, size / _MANY_RULES) ** 0.7):
         return {}

@@ -24,7 +24,10 @@ SURFACES = {
 def search(
     store: Store, query: str, *, limit: int = 5, surface: str = "all", include_archived: bool = False
 ) -> dict[str, Any]:
-    """Every word must match, and none is an operator. A lower score is better. Raises BadInput."""
+    """Searches rules, lessons and brains.
+
+    Every word must match, and none is an operator. A lower score is better. Raises BadInput.
+    """
     query, surface, limit = storable(query).strip(), surface.strip().lower(), min(limit, MAX_LIMIT)
     if not query:
         raise BadInput("query_empty", "say what to search for")

@@ -41,7 +41,7 @@ class Change:
         return [*(name for name in ("title", "body") if getattr(self, name) is not None), *self.fields]
 
     def applied_to(self, rule: Rule) -> Rule:
-        """Raises BadField."""
+        """Applies the change to a rule. Raises BadField."""
         kept = {name: value for name, value in (rule.fields | self.fields).items() if self._keeps(name)}
         title = rule.title if self.title is None else " ".join(self.title.split())
         if not title:
@@ -84,18 +84,18 @@ def with_endings_of(original: str, text: str) -> str:
 
 
 def version_of(text: str) -> str:
-    """A token that changes whenever the text does."""
+    """Returns a token that changes whenever the text does."""
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def diff(before: str, after: str, name: str = "") -> str:
-    """A unified diff, or empty. The two header lines are there only with a `name`."""
+    """Returns a unified diff, or empty. The two header lines are there only with a `name`."""
     old, new = (_with_newlines(text.removeprefix(_BOM)).splitlines() for text in (before, after))
     return "\n".join(list(difflib.unified_diff(old, new, name, name, lineterm=""))[0 if name else 2 :])
 
 
 def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
-    """For the title, the body and each field that differs: `from` and `to`, with None for an absent field."""
+    """Returns, for the title, the body and each field that differs: `from` and `to`, with None for an absent field."""
     pairs = {name: (old.fields.get(name), new.fields.get(name)) for name in new.fields | old.fields}
     wording = {name: pair for name, pair in zip(("title", "body"), _wording(old, new), strict=True) if len({*pair}) > 1}
     return {
@@ -104,7 +104,7 @@ def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
 
 
 def in_words(found: dict[str, dict[str, Any]]) -> list[str]:
-    """A line for each of the `differences`. Of a list, only what it gained and lost."""
+    """Returns a line for each of the `differences`. Of a list, only what it gained and lost."""
     lines = []
     for name, pair in found.items():
         before, after = pair["from"], pair["to"]
@@ -144,7 +144,10 @@ def _attempts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
 
 
 def _with_new(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
-    """After the last field that comes before it in the field table, so that `unless` follows `command`."""
+    """Inserts a new field.
+
+    After the last field that comes before it in the field table, so that `unless` follows `command`.
+    """
     order, pairs = list(RULE_FIELDS), list(mapping.items())
     earlier = order[: order.index(name)] if name in order else []
     at = max((n + 1 for n, key in enumerate(mapping) if str(key).lower() in earlier), default=len(pairs))

@@ -81,7 +81,7 @@ def build(
 
 
 def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str) -> None:
-    """A cache that cannot be saved is only a cost in time."""
+    """Writes the compiled cache. A cache that cannot be saved is only a cost in time."""
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         folder = workspace.private_folder("cache")
@@ -99,7 +99,7 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str
 
 
 def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
-    """For each path: what changes with it, its slug, and why it is no rule, if so."""
+    """Returns, for each path, what changes with it, its slug, and why it is no rule, if so."""
     wanted: dict[str, tuple[str, str, str]] = {}
     owners: dict[str, str] = {}
     for top, name, stat in ((folder, *file) for folder in listing for file in sorted(listing[folder].items())):
@@ -185,7 +185,7 @@ def _add(
 
 
 def _globs(rule: Rule) -> list[str]:
-    """Each that the hook may need to match."""
+    """Returns each glob of the rule that the hook may need to match."""
     folders = [glob.removeprefix("!") for glob in rule.values("folder") if glob.strip("!./")]
     steps = requires.steps(rule.values("requires"))
     required = [glob for sort, given in steps if sort in ("read", "changed") for glob in given]

@@ -55,7 +55,10 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
 
 
 def checked(key: str, value: Any) -> Any:
-    """Raises ValueError. A number or a flag in quotes, and a lone word for a list, mean what they say."""
+    """Checks one setting.
+
+    Raises ValueError. A number or a flag in quotes, and a lone word for a list, mean what they say.
+    """
     kind = type(DEFAULTS[key])
     if kind is bool:
         return bool(["false", "true"].index(str(value).strip().lower()))

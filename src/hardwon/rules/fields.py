@@ -34,7 +34,10 @@ class BadField(BadInput):
 
 
 def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
-    """Known fields in their order and canonical form, then unknown ones untouched. Raises BadField."""
+    """Checks front matter.
+
+    Returns known fields in their order and canonical form, then unknown ones. Raises BadField.
+    """
     known: dict[str, Any] = {}
     unknown: dict[str, Any] = {}
     for key, value in fields.items():
@@ -67,7 +70,7 @@ def shortened(fields: dict[str, Any]) -> dict[str, Any]:
 
 
 def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
-    """What leaves a checked rule in force but is probably not meant, each with its place."""
+    """Returns what leaves a checked rule in force but is probably not meant, each with its place."""
     rule = Rule("", "", fields=dict(fields))
     found: list[tuple[Path, str]] = [
         ((key,), f"unknown field {key!r} is ignored; did you mean {meant}?") for key, meant in misspelt(fields).items()
@@ -91,7 +94,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
 
 
 def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
-    """Unknown fields that look like a known one which the rule lacks, each with that one."""
+    """Finds unknown fields that look like a known one which the rule lacks, each with that one."""
     absent = [name for name in RULE_FIELDS if name not in fields]
     unknown = [key for key in fields if key not in RULE_FIELDS and "_" not in key]
     near = {key: difflib.get_close_matches(key.lower(), absent, 1, 0.75) for key in unknown}
@@ -107,7 +110,10 @@ def _stray(rule: Rule) -> list[str]:
 
 
 def _never_together(entry: Entry) -> list[tuple[str, str]]:
-    """As in `command: jest` with `paths: web/**`, which asks for a jest that writes there."""
+    """Finds fields of an entry that can never hold together.
+
+    As in `command: jest` with `paths: web/**`, which asks for a jest that writes there.
+    """
     names = [name for name in entry.tests if ENTRY_FIELDS[name].per_file]
     patterns = [Pattern(text) for text in entry.values("command")]
     words = {choice.text for one in patterns for choice in one.programs}

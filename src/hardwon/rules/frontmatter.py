@@ -47,7 +47,7 @@ class FrontMatter:
         self._read(source)
 
     def line(self, *path: int | str) -> int:
-        """Of the value that these keys and list positions lead to, or of as much of the path as exists."""
+        """Returns the line of the value that these keys and positions lead to, or of as much of the path as exists."""
         node, line = self._root, 1
         for step in path:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
@@ -85,7 +85,10 @@ class FrontMatter:
             raise Malformed(self._first + 1, " ".join(str(error).split())) from None
 
     def _check_keys(self, node: yaml.Node, depth: int = 0) -> None:
-        """YAML keeps only the last of two equal keys, which would drop a matcher without a word."""
+        """Refuses a repeated key.
+
+        YAML keeps only the last of two equal keys, which would drop a matcher without a word.
+        """
         seen = set()
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
             name = str(key.value).lower()
@@ -158,14 +161,14 @@ _Dumper.add_representer(dict, _Dumper.represent_dict)
 
 
 def dump(value: dict[str, Any] | list[Any]) -> str:
-    """In block style, but for the innermost lists of plain values."""
+    """Writes YAML in block style, but for the innermost lists of plain values."""
     if isinstance(value, list) and not any(isinstance(one, dict | list) for one in value):
         return _dump(value, False)
     return _dump(value, None)
 
 
 def dump_inline(value: Any, in_flow: bool = False) -> str:
-    """On one line. `in_flow` says that it will stand inside brackets, where more needs quotes."""
+    """Writes YAML on one line. `in_flow` says that it will stand inside brackets, where more needs quotes."""
     if in_flow or isinstance(value, dict | list):
         return _dump([value], True).strip()[1:-1]
     return _dump([value], False).strip()[2:]

@@ -10,7 +10,7 @@ MAX_DEPTH = 8
 
 
 def of_folder(top: str, below: str = "") -> dict[str, int]:
-    """By name: every file that might be a rule, and each link to a folder, which is not followed."""
+    """Lists, by name, every file that might be a rule, and each link to a folder, which is not followed."""
     found: dict[str, int] = {}
     folder = os.path.join(top, below)
     try:

@@ -18,6 +18,6 @@ _FAULTS = {
 
 
 def fault(shape: str, value: object) -> str:
-    """What is wrong with one value of a field of this shape, or empty."""
+    """Returns what is wrong with one value of a field of this shape, or empty."""
     faults = _FAULTS.get(shape, ()) if isinstance(value, str) and (not value.isascii() or shape == "globs") else ()
     return next((f"{value!r} {said}" for sign, said in faults if re.search(sign, str(value))), "")

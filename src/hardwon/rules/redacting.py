@@ -19,7 +19,7 @@ class _OnlyASecret(Exception):
 
 
 def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
-    """A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
+    """Redacts a rule. A pattern that describes a secret stays. One that quotes a secret gets a wildcard in its place.
 
     A rule that moves between projects `keeps_regexes` unless they surely hold a key, since one that only looks like a
     secret would be widened or lost.
@@ -36,7 +36,7 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
 
 
 def safe_slug(slug: str, wording: str, safe_title: str) -> str:
-    """A new slug, if this one has a word that only the secrets in `wording` have."""
+    """Returns a new slug if the current one leaks part of a secret in `wording`."""
     secret_words = _words(wording) - _words(redact(wording))
     is_leaking = any(word.startswith(part) for part in _words(slug) if len(part) > 3 for word in secret_words)
     return slugify(safe_title) if is_leaking or redact(slug) != slug else slug

@@ -88,7 +88,7 @@ class Rulebook:
         return {row[0] for row in self._query("SELECT slug FROM files WHERE active AND instr(path, ?) = 1", top)}
 
     def briefs(self, slugs: list[str]) -> list[Brief]:
-        """Enough to choose among many rules without loading them.
+        """Returns enough of each rule to choose among many without loading them.
 
         Each is slug, priority, base confidence, creation time or 0, bytes, title, and if it names agents or branches.
         """
@@ -97,7 +97,7 @@ class Rulebook:
         )
 
     def titles(self, since: int = 0) -> list[tuple[str, str, bool]]:
-        """Slug, `title_line`, and whether it names agents or branches, of the rules whose file changed after `since`.
+        """Returns slug, `title_line`, and whether it names agents or branches, for each rule changed after `since`.
 
         Advice is first, as nothing enforces it. Of one priority, rules with a scope are last, as that brings them up.
         """
@@ -120,7 +120,7 @@ class Rulebook:
         return kind in self._head["prefilters"]
 
     def may_advise_on(self, line: str) -> bool:
-        """False only if a command has no term that brings advice up. It spares most calls the stemmer."""
+        """Cheap check: False means that no term of the command brings advice up. It spares most calls the stemmer."""
         text = line.casefold().replace("c++", "cpp").replace("c#", "csharp").replace(".net", "dotnet")
         return any(map(text.__contains__, self._head["advising"])) or not text.isascii()
 
@@ -145,7 +145,7 @@ class Rulebook:
         return {row[0] for row in self._query(sql, kind, quick_json.dumps(terms))}
 
     def postings(self, terms: list[str]) -> Postings:
-        """For each term that recall knows, the slugs of its rules by weight. A common term has few weights."""
+        """Returns, for each term that recall knows, the slugs of its rules by weight. A common term has few weights."""
         found: Postings = {}
         sql = "SELECT term, weight, group_concat(slug, ':') FROM postings "  # no slug has a colon
         sql += "WHERE kind = 'term' AND term IN (SELECT value FROM json_each(?)) GROUP BY term, weight"
@@ -214,5 +214,5 @@ def _checked(head: bytes, crc: int) -> dict[str, Any]:
 
 
 def address(path: str) -> str:
-    """What opens a database for reading, with no locks."""
+    """Returns the URI that opens a database for reading, with no locks."""
     return "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?immutable=1&mode=ro"

@@ -86,7 +86,7 @@ def read(path: str | os.PathLike[str], slug: str, name: str = "") -> tuple[Rule,
 
 
 def read_text(path: str | os.PathLike[str], name: str = "") -> str:
-    """With its byte order mark and line endings."""
+    """Reads a rule file, keeping its byte order mark and line endings."""
     try:
         if not os.path.isfile(path):
             raise ValueError("not a regular file")

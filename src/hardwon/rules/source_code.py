@@ -11,12 +11,15 @@ JUDGING = (*COMPILING, "shell", "effects", "guard")  # and those that decide a v
 
 
 def times() -> list[int]:
-    """Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it."""
+    """Returns when the compiler's source folders last changed.
+
+    Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it.
+    """
     return [os.stat(f"{_ROOT}/{package}").st_mtime_ns for package in COMPILING]
 
 
 def stamp(packages: tuple[str, ...] = JUDGING) -> str:
-    """A checksum of the files' contents."""
+    """Returns a checksum of the files' contents."""
     crc = 0
     for folder in (f"{_ROOT}/{package}/" for package in packages):
         for name in sorted(name for name in os.listdir(folder) if name.endswith((".py", ".txt"))):

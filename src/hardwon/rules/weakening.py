@@ -10,7 +10,7 @@ _EXEMPTING = ("unless", "unless_asked", "ignore")
 
 
 def losses(old: Rule, new: Rule) -> list[str]:
-    """In words. Patterns are compared as text, so a reworded one counts even if it matches the same."""
+    """Says in words what a rule no longer stops. Patterns are compared as text, so a reworded one counts too."""
     found = []
     if not (new.applies_to() or (not old.applies_to() and set(old.agents) <= set(new.agents))):
         found.append(f"it is only for {', '.join(new.agents)}")

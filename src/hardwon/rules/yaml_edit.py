@@ -37,7 +37,7 @@ def updated(source: str, wanted: dict[str, Any], loose: bool) -> str:
 
 
 def rewritten(source: str, wanted: dict[str, Any]) -> str:
-    """`wanted` written afresh, below all the comments of `source`."""
+    """Writes `wanted` afresh, below all the comments of `source`."""
     return _Step(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
 
 
@@ -150,7 +150,7 @@ class _Step:
         return before + kept + self.text[end:]
 
     def _lines(self, member: Member) -> tuple[int, int, int]:
-        """Where a block member's lines start and end, and the column of its key or dash."""
+        """Returns where a block member's lines start and end, and the column of its key or dash."""
         key, node = member
         at = _start(key or node)
         if key is None:

@@ -63,7 +63,7 @@ def _options(text: str, folded: str) -> Iterator[Span]:
 
 
 def _stored(text: str, words: list[_Word]) -> Iterator[Span]:
-    """What is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
+    """Yields what is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
     yield from _arguments(text, words, _STORED_OPTIONS.split())
     pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
     yield from (span for word in pairs for span in _part(text, word, word.start, "="))
@@ -72,7 +72,7 @@ def _stored(text: str, words: list[_Word]) -> Iterator[Span]:
 
 
 def word_end(text: str, start: int) -> int:
-    """Where the shell word that starts here ends, with all its quoted and escaped pieces."""
+    """Returns where the shell word that starts here ends, with all its quoted and escaped pieces."""
     return next((word.end for word in _words(text, start, 1)), start)
 
 
@@ -140,7 +140,7 @@ def _part(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
 
 
 def _inputs(text: str) -> Iterator[Span]:
-    """What a line writes to a file of secrets, or feeds to a program that asks for one."""
+    """Yields what a line writes to a file of secrets, or feeds to a program that asks for one."""
     from hardwon.model.redaction import holds_secrets
     from hardwon.shell import read
 
@@ -165,7 +165,10 @@ def _reads_secret(command: Command) -> bool:
 
 
 def _places(text: str, line: str) -> Iterator[Span]:
-    """Where a line's value is written. The name in `NAME=value` stays, so that the call can still be understood."""
+    """Yields where a line's value is written.
+
+    The name in `NAME=value` stays, so that the call can still be understood.
+    """
     name, equals, value = line.removeprefix("export ").partition("=")
     if not (equals and value.strip("=") and name.strip().isidentifier()):
         name, value = "", line

@@ -67,7 +67,7 @@ def _is_key(digits: str, before: str) -> bool:
 
 
 def _tokens(word: str, start: int, is_url: bool) -> Iterator[Span]:
-    """A word with slashes is a path, judged step by step, unless it is base64 as a whole."""
+    """Finds tokens in a word. A word with slashes is a path, judged step by step, unless it is base64 as a whole."""
     steps = word.split("/")
     is_base64 = not is_url and len(steps) > 1 and not any(mark in word for mark in "._-") and values.is_random(word, 32)
     for step in [word] if is_base64 else steps:

@@ -151,7 +151,10 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
 
 
 def _bare(word: str, before: str) -> str:
-    """A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation."""
+    """Cuts a value that has no quotes.
+
+    A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation.
+    """
     word = word.partition("&")[0] if before in ("?", "&") else word
     return (
         re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&")
@@ -161,7 +164,10 @@ def _bare(word: str, before: str) -> str:
 
 
 def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
-    """`--api-key VALUE`, `config set auth.token VALUE`, or SQL's `PASSWORD 'VALUE'`."""
+    """Whether a secret's name is followed by its value.
+
+    `--api-key VALUE`, `config set auth.token VALUE`, or SQL's `PASSWORD 'VALUE'`.
+    """
     if value.startswith("-") or name.startswith(("--no-", "--with-", "--ask-", "--show-")):
         return False
     if name.startswith("-") or (is_quoted and level == PASSWORD and name.isalpha()):
@@ -177,7 +183,7 @@ def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: i
 
 
 def _is_said(value: str, level: int, is_quoted: bool, following: str) -> bool:
-    """In prose, where most words after "the password is" are not the password."""
+    """Whether a sentence gives a password. In prose, where most words after "the password is" are not the password."""
     if level == MAYBE or not values.fits(value, level):
         return values.fits(value, MAYBE) or (len(value) >= 16 and value.isalnum() and values.is_mixed(value))
     if len(value) < 6 or "(" in value or "/" in value or "." in value:
@@ -195,7 +201,9 @@ def _is_said(value: str, level: int, is_quoted: bool, following: str) -> bool:
 
 
 def _is_label(name: str, value: str) -> bool:
-    """A message or a name, as in `password: "Enter your password"` and `TOKEN_KEY = "auth_token"`."""
+    """Whether the value is a message or a name, as in `password: "Enter your password"` and
+    `TOKEN_KEY = "auth_token"`.
+    """
     words = [word.lower() for word in values.parts(value)]
     if " " in value:
         return not (name.lower().endswith(("mnemonic", "phrase")) or value.islower()) or value != value.strip()
@@ -203,7 +211,10 @@ def _is_label(name: str, value: str) -> bool:
 
 
 def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
-    """Without quotes it may be code, as in `token = request.token` or `login(password=password)`."""
+    """Whether a value without quotes is a secret.
+
+    Without quotes it may be code, as in `token = request.token` or `login(password=password)`.
+    """
     if not values.fits(value, level):
         return False
     if values.fits(value, MAYBE) and "(" not in value:

@@ -26,7 +26,7 @@ _DESCRIBING = frozenset(
 
 @lru_cache(maxsize=1024)
 def judge(name: str) -> int:
-    """NO, MAYBE, SECRET or PASSWORD."""
+    """Says how likely a name is to hold a secret: NO, MAYBE, SECRET or PASSWORD."""
     words = [part.lower() for part in parts(name) if not part.isdigit()]
     is_variable = name.isupper() and len(words) > 1  # of the environment, where any suffix may follow
     best = NO

@@ -39,7 +39,7 @@ def fits(value: str, level: int) -> bool:
 
 
 def is_stand_in(value: str) -> bool:
-    """A variable, a template's slot or a placeholder."""
+    """Whether the value is a variable, a template's slot or a placeholder."""
     if value.startswith((HIDDEN[:-1], "${", "$(", "{{", "#{", "`")) or value[:1] + value[-1:] in ("<>", "{}", "%%"):
         return True
     if value.startswith("$"):
@@ -72,13 +72,13 @@ def is_key_like(value: str) -> bool:
 
 
 def is_strong_password(value: str) -> bool:
-    """A word that needs no name to be taken for a password: both cases, digits and a sign, as in `Tr0ub4dor&3`."""
+    """Whether a word looks like a password by itself: both cases, digits and a sign, as in `Tr0ub4dor&3`."""
     is_numbered = re.fullmatch(r"[A-Za-z_-]+[@#*+^~]v?\d{1,3}", value)  # Node@18, Width*2
     return is_password_like(value) and not (value.isupper() or is_numbered or SIGNS.isdisjoint(value))
 
 
 def is_generated(value: str) -> bool:
-    """Random text, a long hexadecimal number or a UUID, or a word that has one in it."""
+    """Whether the value is random text, a long hexadecimal number or a UUID, or has one in it."""
     if is_random(value, 12):
         return True
     pieces = re.split(r"[\W_]", value.replace("-", "") if value.count("-") == 4 else value)

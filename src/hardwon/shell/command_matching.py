@@ -16,7 +16,10 @@ _TASK_RUNNERS = ("make", "gmake", "just", "rake", "task")
 
 
 def matches(pattern: Pattern, command: Command, through_runners: bool = False) -> bool:
-    """A bare program does not match what a project runner starts, unless `through_runners`."""
+    """Whether a pattern matches a command.
+
+    A bare program does not match what a project runner starts, unless `through_runners`.
+    """
     if not command.words or (command.by_runner and not pattern.terms and not through_runners):
         return False
     names = (command.program, command.words[0].rpartition("/")[2])
@@ -85,7 +88,7 @@ class _Call:
         ]
 
     def _add_flag(self, word: str, following: str | None) -> bool:
-        """True if the following word is its value."""
+        """Records a flag. Returns True if the following word is its value."""
         name, equals, value = word.partition("=")
         if name.startswith("--") or not self.bundles or name in self.valued:
             self.flags.append((name, value if equals else following))
@@ -143,7 +146,7 @@ class _Call:
 
 
 def _fits(choices: list[Choice], word: str) -> bool:
-    """`data`, `./data` and `data/` are the same word."""
+    """Whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
     path = word.removeprefix("./").rstrip("/") or word.rstrip("/") or word
     return any(
         choice.fits(word) or choice.fits(path) or (choice.fits(path + "/") and choice.text[-1] == "/")

@@ -26,13 +26,13 @@ def deleted(arguments: list[str]) -> Wild | None:
 
 
 def listed(arguments: list[str]) -> Wild | None:
-    """What it prints, for an `xargs` that follows."""
+    """Returns what `find` prints, for an `xargs` that follows."""
     own, commands = _split(arguments)
     return None if commands or "-printf" in own else _found(own)
 
 
 def _split(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
-    """Find's own words, and the commands that it runs."""
+    """Splits the arguments into find's own words, and the commands that it runs."""
     own: list[str] = []
     commands = []
     rest = iter(arguments)

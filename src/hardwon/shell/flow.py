@@ -119,7 +119,7 @@ class Flow(Calls):
         return status
 
     def _branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
-        """One of several branches, each of which starts in the same folder."""
+        """Follows one of several branches, each of which starts in the same folder."""
         start = scope.cwd
         status = self.script(script, scope, status)
         if scope.cwd != start and status != (NEVER, NEVER):

@@ -24,7 +24,7 @@ _PICKS_PACKAGES = {
 
 
 def folder_of(commands: list[Command], place: int) -> str | None:
-    """From where the line starts. None if the line does not show it."""
+    """Returns a command's folder, from where the line starts. None if the line does not show it."""
     command = commands[place]
     if command.is_elsewhere:
         return None

@@ -27,7 +27,7 @@ _SPELLINGS = {"->": ")", "()": "( )", "!": "not |"}
 
 
 def _binding(package: str) -> ModuleType:
-    """A package's compiled module alone. The packages' own imports cost more than starting Python."""
+    """Loads a package's compiled module alone. The packages' own imports cost more than starting Python."""
     name = f"{package}._binding"
     if name in sys.modules:
         return sys.modules[name]

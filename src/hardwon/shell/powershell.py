@@ -166,7 +166,7 @@ class _Translator:
         return "; ".join(commands)
 
     def _if(self, node: Node) -> str:
-        """Each branch may run, and none is sure to."""
+        """Translates an `if`. Each branch may run, and none is sure to."""
         condition, *branches = map(self.statement, node.named_children)
         return _group(condition, *map(_maybe, branches))
 

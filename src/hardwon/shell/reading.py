@@ -24,7 +24,7 @@ def wild(text: str, globs: list[str]) -> Wild:
 
 
 def escaped(text: str) -> str:
-    """A glob that matches only this text."""
+    """Returns a glob that matches only this text."""
     return text.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 

@@ -17,7 +17,7 @@ def reads(reading: Reading) -> list[str]:
 
 
 def placed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
-    """Each with the place of its command, and whether it is a glob."""
+    """Returns the files read, each with the place of its command, and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS and not command.where:

@@ -74,6 +74,6 @@ def _program(runner: str, arguments: list[str]) -> Start:
 
 
 def _without_version(package: str) -> str:
-    """`prisma@latest` and `ruff==0.6` run `prisma` and `ruff`."""
+    """Removes a version: `prisma@latest` and `ruff==0.6` run `prisma` and `ruff`."""
     folder, slash, name = package.rpartition("/")
     return folder + slash + (name.partition("@")[0].partition("==")[0] or name)

@@ -23,7 +23,7 @@ def either(*outcomes: Status) -> Status:
 
 
 def unknown(status: Status) -> Status:
-    """After a step whose own status proves nothing."""
+    """Returns the status after a step whose own result proves nothing."""
     known = status[0] & status[1]
     return known, known
 

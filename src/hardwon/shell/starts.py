@@ -150,7 +150,10 @@ def _wrapped(program: str, arguments: list[str]) -> list[Start]:
 
 
 def _configured(arguments: list[str]) -> list[Start]:
-    """Nothing is known of such a wrapper's options, so the word after one may be its value or the command."""
+    """Finds the command behind a wrapper from the config.
+
+    Nothing is known of such a wrapper's options, so the word after one may be its value or the command.
+    """
     starts = []
     for at, word in enumerate(arguments[:20]):
         if not word.startswith("-"):

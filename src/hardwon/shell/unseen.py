@@ -40,7 +40,7 @@ def may_change_files(command: Command) -> bool:
 
 
 def edits_directly(command: Command) -> bool:
-    """Inline code, a patch or a stream editor, as against a generator or a package manager."""
+    """Whether the command is inline code, a patch or a stream editor, as against a generator or a package manager."""
     program, words = command.program.rstrip("0123456789."), command.words[1:]
     if program == "git":
         verb, given = git_commands.parse(command)

@@ -72,7 +72,7 @@ class WordScanner:
             self._special(word, True)
 
     def enclosed(self, opening: int, closer: str, quoted: bool) -> Part:
-        """From an opening of that length to its matching closer: `${...}`, `$((...))` or `@(...)`."""
+        """Reads from an opening of that length to its matching closer: `${...}`, `$((...))` or `@(...)`."""
         start, opener = self.at, {")": "(", "}": "${"}[closer]
         depth = self.peek(opening).count("(") or 1
         self.at += opening

@@ -32,7 +32,7 @@ def writes(reading: Reading) -> list[Write]:
 
 
 def patched(reading: Reading, index: int, diff: str) -> list[Write]:
-    """What the command of a "patch" write changes, given the text of its file."""
+    """Returns what the command of a "patch" write changes, given the text of its file."""
     given = reading.commands[index]
     given = _git(given) if given.program == "git" else given
     command = Command(given.words, given.cwd)
@@ -74,7 +74,7 @@ def _diff_files(reading: Reading, command: Command, index: int) -> list[Write]:
 
 
 def _restored(program: str, words: list[str]) -> list[Write]:
-    """Files taken from another commit. From HEAD or the index, that only undoes."""
+    """Returns the files taken from another commit. From HEAD or the index, that only undoes."""
     found = Arguments(words, valued_options("git", program) or "")
     if program == "checkout":
         files = words[words.index("--") + 1 :] if "--" in words else []

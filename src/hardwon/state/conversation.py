@@ -67,11 +67,17 @@ class Conversation(State):
 
     @classmethod
     def load(cls, workspace: Workspace, name: str) -> Conversation:
-        """It is kept by the outermost workspace, since an agent moves between a project and its packages."""
+        """Loads a conversation's state.
+
+        It is kept by the outermost workspace, since an agent moves between a project and its packages.
+        """
         return cls(Memory(workspace.outermost, "conversations", name))
 
     def begin_turn(self, at: int) -> None:
-        """After an interruption the changes have not been checked, and count towards the new turn."""
+        """Resets what lasts for one turn.
+
+        After an interruption the changes have not been checked, and count towards the new turn.
+        """
         self.began, self.fired, self.asked, self.holds, self.replied = self.began or at, "", {}, [], []
         self.stopped = self.confirmed = self.refused = self.approved = []
         self.ignored.clear()

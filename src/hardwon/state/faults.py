@@ -19,7 +19,7 @@ def path(workspace: Workspace) -> str:
 
 
 def log(workspace: Workspace, where: str, error: BaseException) -> None:
-    """Never raises: there is nowhere left to report that."""
+    """Logs a fault. Never raises: there is nowhere left to report that."""
     import time
     import traceback
 

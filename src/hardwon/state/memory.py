@@ -33,7 +33,7 @@ class Memory:
         self._load()
 
     def sibling(self, path: str) -> Memory:
-        """Another of the same kind, known only by its file."""
+        """Opens another memory of the same kind, known only by its file."""
         other = Memory.__new__(Memory)
         other._workspace, other._kind, other.path = self._workspace, self._kind, path
         other._load()
@@ -52,12 +52,15 @@ class Memory:
             self.values.update(line)
 
     def get(self, key: str, default: T) -> T:
-        """A value of another type, which another version may have left, reads as the default."""
+        """Returns a stored value.
+
+        A value of another type, which another version may have left, reads as the default.
+        """
         value = self.values.get(key)
         return value if isinstance(value, type(default)) else default
 
     def set(self, key: str, value: object) -> None:
-        """None removes the key."""
+        """Sets a value. None removes the key."""
         if self.values.get(key) != value:
             self.values[key] = self._unsaved[key] = value
 
@@ -66,7 +69,7 @@ class Memory:
         self.values |= values
 
     def save(self) -> bool:
-        """False if the changes could not be written."""
+        """Writes the changes. Returns False if that fails."""
         if self._unsaved and not self._append("\n" + quick_json.dumps(self._unsaved)):  # a torn line costs only itself
             return False
         self._unsaved = {}

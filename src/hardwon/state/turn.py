@@ -63,7 +63,9 @@ class Turn(State):
         self.memory.compact()
 
     def close_windows(self, at: int, call: str = "") -> None:
-        """That of one call, even if it was taken for ended, or all that are open but not in the background."""
+        """Ends the window of one call, even if it was taken for ended, or all that are open but not
+        in the background.
+        """
         for name in [call] if call else self.windows.names():
             if (window := self.windows[name]) and (call or not window["end"]) and not window["in_background"]:
                 self.windows[name] = window | {"end": at}
@@ -82,5 +84,5 @@ class Turn(State):
         return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")
 
     def hashes(self, path: str) -> list[str]:
-        """Of what the file held before this turn changed it."""
+        """Returns the hashes of what the file held before this turn changed it."""
         return [before["hash"] for before in (self.edited[path], self.baselines[path]) if before.get("hash")]

@@ -15,7 +15,10 @@ _REACH = 5  # words between a thing and what is said of it
 
 
 def blames_a_rule(text: str) -> bool:
-    """As "that rule is wrong", "the hook is too strict" and "it shouldn't have been blocked" do."""
+    """Whether the text says that a rule is wrong.
+
+    As "that rule is wrong", "the hook is too strict" and "it shouldn't have been blocked" do.
+    """
     for sentence in _sentences(text):
         faults = [at for at in _places(sentence, "faults", "narrowing") if not is_negated(sentence, at, 2)]
         faults += [at for at in _places(sentence, "strict") if at - 1 in _places(sentence, "excess")]
@@ -47,7 +50,7 @@ def withdraws(text: str, subject: str = "") -> bool:
 
 
 def _is_order(sentence: list[Token], at: int) -> bool:
-    """False for "don't forget the rule" and "why do you ignore the rule?"."""
+    """Whether the verb at `at` is an order. False for "don't forget the rule" and "why do you ignore the rule?"."""
     is_reproach = any(token.folded in ("you", "why") for token in sentence[max(0, at - 2) : at])
     is_denied = any(token.folded.replace("'", "") in ("dont", "not", "never") for token in sentence[:at][-3:])
     return not is_denied and (not is_reproach or sentence[at - 1].folded in ("can", "may"))

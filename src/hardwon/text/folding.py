@@ -9,12 +9,12 @@ def fold(text: str) -> str:
 
 
 def bare(text: str) -> str:
-    """Folded, and without apostrophes, which people leave out in a hurry."""
+    """Folds a text and drops apostrophes, which people leave out in a hurry."""
     return fold(text).replace("'", "")
 
 
 def plain_letters(text: str) -> str:
-    """Drop accents, and give full-width letters and curly apostrophes their usual form. Letter case stays."""
+    """Drops accents, and gives full-width letters and curly apostrophes their usual form. Letter case stays."""
     if text.isascii():
         return text
     from unicodedata import normalize
@@ -25,7 +25,7 @@ def plain_letters(text: str) -> str:
 
 
 def without_marks(text: str) -> str:
-    """Drop the combining marks of every script."""
+    """Drops the combining marks of every script."""
     from unicodedata import combining, normalize
 
     return "".join([char for char in normalize("NFKD", text) if not combining(char)])

@@ -19,7 +19,7 @@ _TAGS = ("ok", "okay", "alright", "please", "will you", "got it", "understood", 
 
 
 def sentences(text: str) -> list[list[Token]]:
-    """Each sentence's tokens, with its stop if it has one. A line's end also ends a sentence."""
+    """Returns each sentence's tokens, with its stop if it has one. A line's end also ends a sentence."""
     found: list[list[Token]] = [[]]
     for token in tokenise(text):
         if found[-1] and found[-1][-1].kind == "dot" and token.text.istitle():
@@ -44,7 +44,7 @@ def sentence_texts(text: str) -> list[str]:
 
 
 def is_question(sentence: list[Token]) -> bool:
-    """Not so a polite request ("could you commit it?") or an order with a tag ("no yarn, ok?")."""
+    """Whether it is a real question, unlike "could you commit it?" and "no yarn, ok?"."""
     words = [token.folded for token in sentence if token.kind not in ("stop", "dash")]
     text = f" {' '.join(words)} "
     requests = [text.partition(one) for one in _REQUESTS if one in text]

@@ -43,7 +43,7 @@ def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
 
 @cache
 def telling_keys() -> dict[str, bool]:
-    """Every name and hint, with whether it is a name."""
+    """Returns every name and hint, with whether it is a name."""
     return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _by_key().items()}
 
 

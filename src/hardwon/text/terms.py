@@ -49,7 +49,10 @@ def terms(text: str) -> list[str]:
 
 
 def word_parts(text: str) -> list[str]:
-    """Folded runs of letters and digits, with identifiers split. A run of Chinese or Japanese is one part."""
+    """Splits a text into folded runs of letters and digits, also inside identifiers.
+
+    Chinese and Japanese stay whole.
+    """
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
     if not text.isascii():
@@ -77,7 +80,9 @@ def terms_of(parts: list[str]) -> list[str]:
 
 
 def words_of(parts: list[str]) -> list[str]:
-    """What phrases are made of: every word stemmed, stop words too, and Chinese and Japanese by the character."""
+    """Returns what phrases are made of: every word stemmed, stop words too, and Chinese and
+    Japanese by the character.
+    """
     found: list[str] = []
     for part in parts:
         found += part if is_unspaced(part) else [stem(part)]
@@ -85,7 +90,7 @@ def words_of(parts: list[str]) -> list[str]:
 
 
 def pairs_of(parts: list[str]) -> list[str]:
-    """Neighbouring words, since "log in" and "pull request" mean more than their parts."""
+    """Pairs neighbouring words, since "log in" and "pull request" mean more than their parts."""
     stems = ["" if is_unspaced(part) else stem(part) for part in parts]
     return [f"{stems[at - 1]} {stems[at]}" for at in range(1, len(stems)) if stems[at - 1] and stems[at]]
 
@@ -117,7 +122,7 @@ def stem(word: str, only_inflections: bool = False) -> str:
 
 
 def _spaced(text: str) -> str:
-    """Turn punctuation outside ASCII into spaces, and separate unspaced scripts from their neighbours."""
+    """Turns punctuation outside ASCII into spaces, and separates unspaced scripts from their neighbours."""
     from unicodedata import category
 
     table = {}
@@ -130,7 +135,10 @@ def _spaced(text: str) -> str:
 
 
 def _humps(word: str) -> list[str]:
-    """parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole."""
+    """Splits a word in camel case.
+
+    parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole.
+    """
     if word.casefold() in _BRANDS or word[:-1].isupper():
         return [word.casefold()]
     parts, start = [], 0

@@ -105,7 +105,7 @@ def _punctuation(text: str, at: int) -> tuple[str, int] | None:
 
 
 def _stop(text: str, at: int) -> tuple[str, int] | None:
-    """None if the marks begin a word, as in ".env" and "!important"."""
+    """Reads the punctuation that ends a sentence. None if the marks begin a word, as in ".env" and "!important"."""
     end = at
     while end < len(text) and text[end] in ".!?":
         end += 1
@@ -125,7 +125,7 @@ def _follows_a_word(text: str, at: int) -> bool:
 
 
 def _word_end(text: str, at: int, gap: int) -> int:
-    """`gap` is the first character from `at` on that cannot continue a word."""
+    """Finds where a word ends. `gap` is the first character from `at` on that cannot continue a word."""
     if gap == at:
         return at + len("!important") if text[at] == "!" else at + 1
     word = text[at:gap]

@@ -7,7 +7,7 @@ import os
 
 
 def read(name: str) -> dict[str, str]:
-    """Each list's text, by its name. What stands before the first name is under ""."""
+    """Returns each list's text, by its name. What stands before the first name is under ""."""
     lists: dict[str, list[str]] = {"": []}
     lines = lists[""]
     with open(os.path.join(os.path.dirname(__file__), "data", f"{name}.txt"), encoding="utf-8") as file:

@@ -25,7 +25,10 @@ def text_of(field: Field, value: Any) -> str:
 
 
 def value_of(field: Field, text: str, old: Any = None) -> Any:
-    """Unchecked, and None for an empty box. A line that was not edited keeps its `old` value. Raises ValueError."""
+    """Reads a form field's value.
+
+    Unchecked, and None for an empty box. A line that was not edited keeps its `old` value. Raises ValueError.
+    """
     if not text.strip():
         return None
     if field.shape in ("text", "choice", "choices", "number", "flag"):
@@ -41,7 +44,7 @@ def value_of(field: Field, text: str, old: Any = None) -> Any:
 
 
 def from_yaml(text: str) -> Any:
-    """Raises ValueError."""
+    """Parses a form field as YAML. Raises ValueError."""
     indented = "".join(f"  {line}\n" for line in text.split("\n"))
     return frontmatter.FrontMatter(f"value:\n{indented}", 0).fields["value"]
 

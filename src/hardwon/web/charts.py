@@ -35,7 +35,7 @@ class Curve:
 
 
 def bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Bar]:
-    """One count of each week, on a scale that it shares with the counts `beside` it."""
+    """Draws one count of each week, on a scale that it shares with the counts `beside` it."""
     top = max([4, *(row[one] for row in weeks for one in (name, *beside))])
     return [
         Bar(row["start"], row[name], round((n + 0.5) * 100 / len(weeks), 2), round(100 * row[name] / top, 2))
@@ -44,7 +44,7 @@ def bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Ba
 
 
 def curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
-    """Confidence up to now, and how it will go on fading unless the rule is validated."""
+    """Draws confidence up to now, and how it will go on fading unless the rule is validated."""
     now = clock.now()
     start = min(max(clock.seconds(born), now - CURVE_DAYS * clock.DAY), now)
     end = now + max(_SHORTEST_CURVE * clock.DAY - (now - start), min(_DAYS_AHEAD * clock.DAY, (now - start) / 4))

@@ -59,11 +59,11 @@ class Editor:
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
     def change(self) -> Change | str:
-        """Raises BadBox."""
+        """Returns the change that the form makes. Raises BadBox."""
         return self.values["text"] if "text" in self.shown else rule_form.change_of(self.stored, self.typed)
 
     def require_version(self, form: Mapping[str, str]) -> None:
-        """Raises BadInput if the form was made from something else than what is stored now."""
+        """Checks the form's version. Raises BadInput if it was made from something other than what is stored now."""
         if form.get("version", self.version) != self.version:
             again = "It is shown as it is now, with those of your edits that still fit: check it and try again"
             raise BadInput("changed_since", f"it has changed since the page was loaded. {again}")

@@ -41,7 +41,7 @@ def rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Mapping[st
 
 
 def mark(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> Message:
-    """With `narrow`, the form also names one of the narrowings that its page offered."""
+    """Marks a firing as wrong. With `narrow`, the form also names one of the narrowings that its page offered."""
     number, narrow = _number(firing), _number(form.get("narrow", "0"))
     version = form.get("version", "") if narrow else ""
     marked = rule_feedback.mark_wrong(store, slug, number, narrow=narrow, reply=form.get("reply", ""), version=version)

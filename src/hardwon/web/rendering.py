@@ -32,7 +32,7 @@ def local_date(at: str) -> date:
 
 
 def day(at: str) -> str:
-    """Such as 3 Mar, with the year unless it is this one."""
+    """Formats a day as 3 Mar, with the year unless it is this one."""
     try:
         when = local_date(at)
     except ValueError:  # another tool's history may hold anything

@@ -13,7 +13,10 @@ from hardwon.web.rule_form import BadBox
 
 
 def editor_of(request: RequestContext, slug: str) -> Editor:
-    """A broken file can be edited only as text. Raises BadInput if it cannot even be read as that."""
+    """Builds a rule's editor.
+
+    A broken file can be edited only as text. Raises BadInput if it cannot even be read as that.
+    """
     file, form = rule_changes.read(request.store, slug), request.form
     as_text = "text" in form or request.query.get("edit") == "text" or (file.rule is None and "title" not in form)
     stored = file.rule or Rule(slug, slug)
@@ -21,7 +24,7 @@ def editor_of(request: RequestContext, slug: str) -> Editor:
 
 
 def prove(request: RequestContext) -> Response:
-    """Only the parts of the form that follow from its boxes. Changes nothing."""
+    """Renders the parts of the form that follow from its fields. Changes nothing."""
     editor = editor_of(request, lookup.find(request.store, request.path["slug"], "rule").name)
     preview(request.store, editor, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=editor)

@@ -57,7 +57,7 @@ def in_form_words(text: str) -> str:
 
 
 def values_of(rule: Rule) -> dict[str, str]:
-    """An entry's empty boxes are left out."""
+    """Returns a rule as form values. An entry's empty boxes are left out."""
     # If the person gives a prohibition a matcher, it denies unless they choose otherwise.
     enforce = "deny" if rule.type == "NEVER" and rule.is_advice and "enforce" not in rule.fields else rule.enforce
     values = {"title": printable(rule.title), "body": printable(rule.body), "enforce": enforce}
@@ -75,7 +75,7 @@ def count_entries(values: Mapping[str, str]) -> int:
 
 
 def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
-    """What `typed` changes; a box that it lacks stays as it is. Raises BadBox."""
+    """Returns what `typed` changes; a box that it lacks stays as it is. Raises BadBox."""
     shown = values_of(rule)
     edits = {name: text for name, text in typed.items() if text != shown.get(name, "")}
     title = " ".join(edits.get("title", rule.title).split())
@@ -106,13 +106,13 @@ def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
 
 
 def _entries(rule: Rule) -> list[dict[str, Any]]:
-    """With those that are off, and with the `branches` that limit advice."""
+    """Returns a rule's entries, with those that are off, and with the `branches` that limit advice."""
     short = {name: rule.fields[name] for name in SHORT_FORM if name in rule.fields}
     return rule.match or [entry.fields for entry in rule.entries] or [short]
 
 
 def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str, Any]]:
-    """By their places in the form. One whose boxes are all empty is left out."""
+    """Returns the edited entries by their places in the form. One whose fields are all empty is left out."""
     old, filled = dict(enumerate(_entries(rule))), {}
     for at in range(max(len(old), count_entries(edits))):
         entry = dict(old.get(at, {}))
@@ -125,7 +125,10 @@ def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str,
 
 
 def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, Any]:
-    """A file that has `match` keeps it. Any other gets the short form, if that can say the rule."""
+    """Turns the form's entries into rule fields.
+
+    A file that has `match` keeps it. Any other gets the short form, if that can say the rule.
+    """
     cleared = dict.fromkeys([*SHORT_FORM, *["match"] * bool(rule.match)])
     if not filled or (rule.is_advice and [list(entry) for entry in filled.values()] == [["branches"]]):
         return cleared | next(iter(filled.values()), {})

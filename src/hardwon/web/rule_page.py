@@ -22,7 +22,7 @@ _EDITS = ("save", "test", "add")
 
 
 def show(request: RequestContext, error: HardwonError | None = None, editor: Editor | None = None) -> Response:
-    """`editor` holds what was posted, if that was an edit."""
+    """Renders a rule's page. `editor` holds what was posted, if that was an edit."""
     store, item = request.store, _item(request)
     is_editing = editor is not None or "edit" in request.query
     if editor is None and not item.archived:

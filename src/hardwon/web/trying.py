@@ -88,7 +88,7 @@ def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
 
 
 def _input(text: str) -> dict[str, Any]:
-    """Only the values are searched, so plain text will do."""
+    """Reads a tool's input from a form field. Only the values are searched, so plain text will do."""
     try:
         given = boxes.from_yaml(text)
     except ValueError:

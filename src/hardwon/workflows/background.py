@@ -10,7 +10,7 @@ from hardwon.model import clock, system
 
 
 def claim_today(workspace: Workspace) -> bool:
-    """True for exactly one caller a day."""
+    """Claims today's upkeep. Returns True for exactly one caller a day."""
     folder = workspace.private_folder("maintained")
     try:
         with open(os.path.join(folder, clock.today()), "x"):

@@ -118,12 +118,12 @@ def _changed(root: str, base: str) -> list[str]:
 
 
 def _takes_over(rule: Rule | str, old: Rule) -> bool:
-    """After a rename or a merge."""
+    """Whether a rule replaces an old one, after a rename or a merge."""
     return isinstance(rule, Rule) and not weakening.losses(old, rule) and (not old.is_advice or old.title == rule.title)
 
 
 def _slug(path: str) -> str:
-    """Empty for a file that is no rule in force."""
+    """Returns a file's slug, or empty if it is no rule in force."""
     parts = path.partition(_RULES)[2].lower().split("/")
     is_rule = parts[-1].endswith(".md") and parts[-1] != "readme.md"
     return "/".join(parts)[:-3] if is_rule and not any(one == ARCHIVE or one[0] == "." for one in parts) else ""

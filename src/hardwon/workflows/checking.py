@@ -29,7 +29,7 @@ def check(
     agent: str = "",
     shell: str = "",
 ) -> Verdict:
-    """A command, or a write to `path` that adds `content`."""
+    """Judges a command, or a write to `path` that adds `content`."""
     changes = [FileChange(path, "edit", content or "")] if path else []
     return check_call(
         book, ToolCall(command, changes, cwd=cwd, tools=[POWERSHELL] if shell == POWERSHELL else []), agent=agent
@@ -37,7 +37,7 @@ def check(
 
 
 def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent: str = "") -> Verdict:
-    """As the hook would judge it in a conversation where nothing has happened yet."""
+    """Judges a call as the hook would, in a conversation where nothing has happened yet."""
     verdict = Verdict([])
     with closing(Scopes(book)) as scopes:
         for concerned, call in scopes.calls(action):
@@ -47,7 +47,7 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
 
 
 def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> Verdict:
-    """A branch is judged by the stricter of its own rules and its base's."""
+    """Judges staged changes, or a branch. A branch is judged by the stricter of its own rules and its base's."""
     from hardwon.guard.staged import judge_diff
     from hardwon.workflows import branch_rules
 
@@ -80,7 +80,7 @@ def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdic
 def context(
     book: Rulebook, cwd: str, prompt: str = "", paths: Sequence[str] = (), agent: str = "", budget: int | None = None
 ) -> dict[str, Any]:
-    """What the hook would show for this prompt and these files."""
+    """Returns what the hook would show for this prompt and these files."""
     call = ResolvedCall(ToolCall(reads=list(paths), cwd=cwd), book.workspace.root)
     names = [found[0] for _, found in call.reads if not found[0].startswith("~/")]
     scores: dict[str, float] = {}
@@ -93,7 +93,7 @@ def context(
 
 
 def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") -> dict[str, Any]:
-    """All the rules of some categories, grouped by type, with no budget."""
+    """Returns all the rules of some categories, grouped by type, with no budget."""
     wanted = {one.strip().lower() for one in categories} - {""}
     rules = [rule for rule in book.all() if not wanted or wanted & {"all", rule.category.lower()}]
     rules = [rule for rule in rules if not agent or rule.applies_to(agent)]

@@ -23,7 +23,7 @@ RECENT_EVENTS = 50
 
 
 def rules(store: Store, everything: bool = False) -> list[Json]:
-    """A broken file is listed with its problem, so that no rule is silently off."""
+    """Lists the rules. A broken file is listed with its problem, so that no rule is silently off."""
     found = outcomes.list_all(store)
     store.rulebook.all()  # one query in place of one a rule
     items = sorted(lookup.in_force(store, "rule"), key=lambda item: item.name)
@@ -32,7 +32,7 @@ def rules(store: Store, everything: bool = False) -> list[Json]:
 
 
 def rule_of(store: Store, item: Item) -> Rule:
-    """Raises BadInput for a broken file."""
+    """Loads an item's rule. Raises BadInput for a broken file."""
     name = store.workspace.relative(item.path)
     if item.archived:
         return rulefile.read(item.path, item.name, name)[0]
@@ -86,7 +86,10 @@ def lesson_list(store: Store, everything: bool = False) -> list[Json]:
 
 
 def event_list(store: Store, everything: bool = False, limit: int | None = None) -> list[Json]:
-    """Newest first. Without `everything`: the latest few of what was captured, and no loads or firings."""
+    """Lists events.
+
+    Newest first. Without `everything`: the latest few of what was captured, and no loads or firings.
+    """
     if not everything:
         return [event.as_json() for event in events.latest(store, RECORDED, limit=limit or RECENT_EVENTS)]
     stored = [event.as_json() for event in events.latest(store, limit=limit or -1)]
@@ -144,7 +147,7 @@ def show_item(store: Store, item: Item) -> Json:
 
 
 def _firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
-    """`still_fires` is for one that was marked as wrong."""
+    """Describes a firing. `still_fires` is for one that was marked as wrong."""
     found = {"id": event.id, "at": event.at, "type": event.type, "text": event.problem, "wrong": is_marked}
     if not is_marked:
         return found | {"still_fires": None}
@@ -154,7 +157,10 @@ def _firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
 
 
 def story(store: Store, target: str = "") -> list[Json]:
-    """A target's history, oldest first, with that of whatever was merged into it. Without a target, everyone's."""
+    """Returns a target's history, oldest first, with that of whatever was merged into it.
+
+    Without a target, everyone's.
+    """
     targets = [target] if target else []
     while True:
         entries = history.entries(store, *targets)

@@ -34,7 +34,10 @@ class Job:
 
 
 def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, Any]:
-    """Raises Locked if another run, or another writer, does not give way. A job that fails stays due."""
+    """Runs the upkeep that is due.
+
+    Raises Locked if another run, or another writer, does not give way. A job that fails stays due.
+    """
     lock = filelock.FileLock(os.path.join(store.workspace.private_folder(), "maintain.lock"))
     try:
         lock.acquire(store.patience if wait else 0)
@@ -116,7 +119,7 @@ def _compact(store: Store) -> str:
 
 
 def _remove_unfinished(workspace: Workspace) -> None:
-    """Temporary files that killed processes left."""
+    """Removes the temporary files that killed processes left."""
     folders = [top for tree in (workspace.private, workspace.folder, personal_rules()) for top, _, _ in os.walk(tree)]
     settings = [os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES]
     for folder in {workspace.root, *folders, *map(os.path.dirname, settings)}:

@@ -36,7 +36,7 @@ def _remembered(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str
 
 
 def overruling(books: Sequence[Rulebook], personal: Sequence[Rule]) -> dict[str, str]:
-    """For each of these personal rules that is overruled, the slug of a project's rule that overrules it."""
+    """Returns, for each of these personal rules that is overruled, the slug of a project's rule that overrules it."""
     own = books[0].personal()
     projects = [rule for book in books for rule in book.all() if rule.slug not in own] if personal else []
     if not projects:

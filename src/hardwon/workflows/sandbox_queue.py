@@ -31,7 +31,7 @@ def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
-    """`record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
+    """Takes events from `record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
     from hardwon.inbox.capture import reports
 
     good, skipped = [], []
@@ -51,7 +51,10 @@ def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
 
 
 def drain(store: Store) -> None:
-    """Files that git tracks are left alone, since a clone could have supplied them."""
+    """Stores what a sandbox left in the outbox.
+
+    Files that git tracks are left alone, since a clone could have supplied them.
+    """
     outbox = folder(store.workspace)
     if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
         return

@@ -166,7 +166,7 @@ def mend(workspace: Workspace) -> list[str]:
 
 
 def hook_program() -> str:
-    """By absolute path, since a client's PATH is not the user's."""
+    """Returns the absolute path of hardwon-hook, since a client's PATH is not the user's."""
     # Under `python -c` there is no script, and the working folder, which a clone fills, must not stand in for its own.
     beside = [os.path.dirname(os.path.abspath(sys.argv[0]))] * os.path.isfile(sys.argv[0])
     for folder in (*beside, sysconfig.get_path("scripts")):

@@ -15,7 +15,7 @@ Json = dict[str, Any]
 
 
 def metrics(store: Store, weeks: int = 12) -> Json:
-    """`tracked` is false if some events still wait for `track`."""
+    """Returns the metrics. `tracked` is false if some events still wait for `track`."""
     tracked = tracking.catch_up(store)
     return measuring.metrics(store, weeks) | {"tracked": tracked}
 

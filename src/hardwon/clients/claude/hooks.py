@@ -84,7 +84,10 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _guest(payload: Json, args: list[str]) -> str:
-    """By the payload, not the environment, which one client inherits when another starts it."""
+    """Returns the other client that sent this payload, or empty.
+
+    By the payload, not the environment, which one client inherits when another starts it.
+    """
     if "cursor_version" in payload or "conversation_id" in payload:
         return "cursor"
     if clients.PLUGIN in args and _is_codex(payload):

@@ -16,7 +16,7 @@ _DESCRIPTION = re.compile(r"""(?im)^description:[ \t]*["']?(\w.*?)["']?[ \t]*$""
 
 
 def find(roots: list[Path]) -> list[Path]:
-    """All notes, of any type."""
+    """Finds Claude Code's memory notes, of any type."""
     names = {re.sub(r"[^A-Za-z0-9]", "-", str(path)) for root in roots for path in (root, root.resolve())}
     folders = [home() / "projects" / name / "memory" for name in sorted(names)]
     # Not the shared settings: a cloned repository must not choose which of the person's files are read.

@@ -12,6 +12,6 @@ if TYPE_CHECKING:
 
 
 def read(client: str, payload: Json, is_project_entry: bool) -> HookEvent | None:
-    """Nothing if the client has entries of its own in the project, which bring the same event."""
+    """Reads another client's payload. Returns None if that client has its own entries, which bring the same event."""
     moment = clients.hooks(client).read(payload, [])
     return None if moment and is_project_entry and registered.has_own(client, moment.origin or moment.cwd) else moment

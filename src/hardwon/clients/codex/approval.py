@@ -43,7 +43,7 @@ def _trusted(root: Path, projects: dict[str, Any]) -> bool:
 
 
 def _main_checkout(root: Path) -> list[Path]:
-    """Codex trusts a repository as a whole, from any folder or worktree of it."""
+    """Finds the repository's main worktree. Codex trusts a repository as a whole, from any folder or worktree of it."""
     marker = next((folder / ".git" for folder in (root, *root.parents) if (folder / ".git").exists()), None)
     if marker is None or marker.is_dir():
         return [marker.parent] if marker else []

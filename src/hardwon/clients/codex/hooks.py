@@ -62,7 +62,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _repeats_shell_patch(payload: Json) -> bool:
-    """A patch sent through the shell is announced as Bash, then again as apply_patch, and ends only as the second.
+    """Whether this event repeats an earlier one.
+
+    A patch sent through the shell is announced as Bash, then again as apply_patch, and ends only as the second.
 
     The first is judged, and its id is the one in the transcript.
     """
@@ -106,7 +108,7 @@ def _line(argv: list[str]) -> str:
 
 
 def _working_folder() -> str:
-    """Codex starts a hook where the conversation began."""
+    """Returns this process's folder. Codex starts a hook where the conversation began."""
     try:
         return os.getcwd()
     except OSError:

@@ -118,14 +118,17 @@ def _written_reply(transcript: str) -> str | None:
 
 
 def _unnamed_event(payload: Json) -> str:
-    """A subagent's start is unnamed even in Claude Code's format. The guard's event is told by its fields too."""
+    """Tells an unnamed event by its fields.
+
+    A subagent's start is unnamed even in Claude Code's format. The guard's event is told by its fields too.
+    """
     if "agentName" in payload and "stopReason" not in payload:
         return "subagentStart"
     return "preToolUse" if "toolName" in payload and "toolResult" not in payload and "error" not in payload else ""
 
 
 def action(tool: str, arguments: object, cwd: str) -> ToolCall:
-    """Without an id, since hooks are given none."""
+    """Builds the call for a tool. It has no id, since hooks are given none."""
     given = embedded({"input": arguments}, "input") or ({} if arguments in ({}, "{}", None) else {"input": arguments})
     # A hyphen is more usual in a server's name than in a tool's.
     call = tools.named(tool, given, cwd, "", _SHARED.get(tool), *reversed(tools.mcp_names(tool, "", "-")))
@@ -151,7 +154,10 @@ def action(tool: str, arguments: object, cwd: str) -> ToolCall:
 
 
 def finished(call: ToolCall, output: str) -> Result:
-    """A shell's output ends with `<shellId: 1 completed with exit code 2>`, or `<exited with exit code 2>`."""
+    """Reads a call's result from its output.
+
+    A shell's output ends with `<shellId: 1 completed with exit code 2>`, or `<exited with exit code 2>`.
+    """
     if not call.command:
         return Result("ok")
     printed, _, last = output.rstrip().rpartition("\n")

@@ -74,7 +74,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _origin(roots: list[str]) -> str:
-    """Of the folders open in the window, the first that has rules."""
+    """Returns the first of the window's open folders that has rules."""
     if len(roots) < 2:
         return roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", "")
     from hardwon.disk.workspace import Workspace
@@ -83,7 +83,7 @@ def _origin(roots: list[str]) -> str:
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
-    """Without an id, since transcripts have none."""
+    """Builds the call for a tool. It has no id, since transcripts have none."""
     server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
     call = tools.named(tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool))
     path = text(given, "file_path", "path", "target_file", "target_notebook")

@@ -13,7 +13,10 @@ from hardwon.model.tool_call import Result
 
 
 def find(roots: list[Path]) -> list[Path]:
-    """Only conversations begun at a root: a folder's name cannot tell repo/two from repo-two."""
+    """Finds the project's transcripts.
+
+    Only conversations begun at a root: a folder's name cannot tell repo/two from repo-two.
+    """
     folders = [Path.home() / ".cursor/projects" / _folder_name(root) / "agent-transcripts" for root in roots]
     return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))
 

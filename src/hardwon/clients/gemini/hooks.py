@@ -62,7 +62,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
-    """Without an id, since hooks are given none."""
+    """Builds the call for a tool. It has no id, since hooks are given none."""
     call = tools.named(tool, given, cwd, "", _SHARED.get(tool), *tools.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":

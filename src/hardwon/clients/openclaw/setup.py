@@ -35,12 +35,12 @@ ENTRIES = Plugin("openclaw", "before_tool_call", _MANIFESTS)
 
 
 def in_use(root: Path) -> bool:
-    """Only in a workspace: OpenClaw loads a project's plugins nowhere else."""
+    """Whether the folder is an OpenClaw workspace, the only place where it loads a project's plugins."""
     return (root / ".openclaw").is_dir() or (root / "SOUL.md").exists() or root.parent == home_of("openclaw")
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
-    """`mcp` changes nothing: OpenClaw has no MCP settings for one workspace."""
+    """Installs the plugin. `mcp` changes nothing: OpenClaw has no MCP settings for one workspace."""
     return ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
 
 

@@ -81,7 +81,7 @@ def resolved(program: str) -> str:
 
 
 def program_problem(program: str, mend: str) -> str:
-    """Why a registered program would not start, or nothing."""
+    """Returns why a registered program would not start, or nothing."""
     if resolved(program):
         return ""
     if program == PROGRAM:

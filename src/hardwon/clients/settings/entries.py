@@ -68,7 +68,7 @@ class HookEntries:
             settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
     def _add(self, settings: JsonSettings, event: str, program: str) -> None:
-        """An entry that is already there keeps its place."""
+        """Writes the entry for one event. An entry that is already there keeps its place."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
         commands = self.commands(program, event)
         if not found:
@@ -87,7 +87,7 @@ class HookEntries:
     def install(
         self, root: Path, name: str, program: str, servers: str = "", server: list[str] | None = None
     ) -> list[Path]:
-        """Add the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
+        """Adds the hooks to one file and, if given, the MCP server to another or the same. Both are read first."""
         files = {file: JsonSettings(root, file) for file in ((name, servers) if server else (name,))}
         self.add(files[name], program)
         if server:
@@ -120,7 +120,10 @@ class HookEntries:
                     yield route, command
 
     def health(self, root: Path, *names: str) -> Health:
-        """Of the first of the named files that has entries. Shared ones in a later file stand back for those."""
+        """Checks the first of the named files that has entries.
+
+        Shared entries in a later file do not run beside those.
+        """
         health = Health(False)
         for name in names:
             try:

@@ -33,7 +33,7 @@ class SettingsFile:
         return True
 
     def delete(self) -> bool:
-        """Remove the file, and the folders that it alone kept."""
+        """Removes the file, and the folders that held nothing else."""
         self._check_links()
         self.path.unlink()
         for folder in self.path.parents:
@@ -101,7 +101,7 @@ class JsonSettings(SettingsFile):
         self._expect((), dict)
 
     def put(self, route: Route, value: Any, name: str | None = None) -> None:
-        """Append `value` to the array at `route`, or set it as `name` in the object there. Makes what is missing."""
+        """Appends `value` to the array at `route`, or sets it as `name` in the object there. Makes what is missing."""
         for depth in range(1, len(route) + 1):
             if self.document.get(*route[:depth]) is None:
                 inner = [value] if name is None else {name: value}
@@ -112,7 +112,7 @@ class JsonSettings(SettingsFile):
         return self.document.add(route, value, name)
 
     def take(self, route: Route) -> None:
-        """Remove a value, and the containers that were made for it."""
+        """Removes a value, and the containers that were made for it."""
         self.document.remove(route)
         if len(route) > 1 and self.document.is_spent(route[:-1]):
             self.take(route[:-1])
@@ -133,7 +133,7 @@ class JsonSettings(SettingsFile):
 
 
 def setting(path: Path, *route: str) -> Any:
-    """A value from a file that Hardwon does not write. None if it cannot be had."""
+    """Returns a value from a file that Hardwon does not write. None if it cannot be had."""
     try:
         return JsonSettings(path.parent, path.name).document.get(*route)
     except BadInput:

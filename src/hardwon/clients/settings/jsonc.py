@@ -40,7 +40,7 @@ class Document:
         return self.text.count("\n", 0, self._node(route).opening) + 1
 
     def add(self, route: Route, value: Any, name: str | None = None) -> None:
-        """Append to the array, or under `name` to the object, at `route`."""
+        """Appends to the array, or under `name` to the object, at `route`."""
         parent, text = self._node(route), self.text
         margin = self._newline + self._step * (len(route) + 1)
         item = margin + ("" if name is None else f"{json.dumps(name)}: ") + self._written(value, margin)

@@ -34,7 +34,7 @@ def claude(root: Path, folder: Path, *only: Path) -> SourceData:
 
 
 def _gathered(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes: str) -> SourceData:
-    """`only` names files and folders within `folder`."""
+    """Reads the rule documents in a folder. `only` names files and folders within `folder`."""
     for place in only or [folder]:
         for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
             if old := read(found, file, folder):
@@ -45,7 +45,10 @@ def _gathered(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes
 
 
 def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
-    """Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`."""
+    """Reads another tool's rule document.
+
+    Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`.
+    """
     if (document := opened(found, file)) is None:
         return None
     key = file.relative_to(folder).as_posix()
@@ -86,7 +89,9 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
 
 
 def opened(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
-    """These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
+    """Reads a document and its front matter.
+
+    These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
 
     The value of a field named `verbatim` is a pattern: ` #` in it starts no comment, and `"\\b"` is no backspace.
     """
@@ -103,7 +108,10 @@ def opened(found: SourceData, file: Path, verbatim: str = "") -> Document | None
 
 
 def title_and_body(text: str, described: str, otherwise: str) -> tuple[str, str]:
-    """An opening heading is the title. Without one the text stays whole, unless it is one short line."""
+    """Splits a document into a title and a body.
+
+    An opening heading is the title. Without one the text stays whole, unless it is one short line.
+    """
     text = printable(text).strip()
     first, _, rest = text.partition("\n")
     if heading := re.match(r"#{1,6}\s+(\S.*)", first):

@@ -59,7 +59,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
 
 
 def _entry(given: dict[str, Any]) -> dict[str, Any]:
-    """Raises BadField."""
+    """Converts a hookify rule's conditions to an entry. Raises BadField."""
     event = lenient_json.text(given, "event").lower() or "all"
     if event not in _MATCHERS:
         raise fields.BadField("event", f"Hardwon matches commands, edits and a turn's end, but nothing at `{event}`")
@@ -100,7 +100,10 @@ def _condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
 
 
 def _joined(patterns: dict[str, list[str]]) -> dict[str, Any]:
-    """All of its conditions must hold, whereas any one pattern of a Hardwon matcher is enough."""
+    """Combines a hookify rule's patterns.
+
+    All of its conditions must hold, whereas any one pattern of a Hardwon matcher is enough.
+    """
     exempt = patterns.pop("!paths", [])
     if len(patterns.get("line", ())) == 2:
         one, other = (f"(?:{pattern})" for pattern in patterns["line"])

@@ -20,7 +20,10 @@ _RETIRED = ("archived", "deprecated", "retired", "disabled", "inactive")
 
 
 def read(root: Path, folder: Path) -> SourceData:
-    """Raises Corrupt if its rules or lessons are not JSON, since all else refers to them."""
+    """Reads the learning-loop skill's files.
+
+    Raises Corrupt if its rules or lessons are not JSON, since all else refers to them.
+    """
     found = SourceData("learning-loop", root)
     for name, take in (("rules", _rule), ("lessons", _lesson)):
         if found.has(file := folder / f"{name}.json"):

@@ -16,7 +16,7 @@ _GLOBS |= {"^": "^", "$": "$"}
 
 
 def globs_for(pattern: str) -> list[str]:
-    """Raises ValueError."""
+    """Converts a regular expression for paths to globs. Raises ValueError."""
     if pattern.count("(") > MAX_GLOBS or len(pattern) > MAX_PATTERN:
         raise ValueError("it is too long")
     tokens = deque(_TOKEN.findall(pattern))
@@ -56,7 +56,7 @@ def _globs(text: str) -> list[str]:
 
 
 def _choices(tokens: deque[str]) -> list[str]:
-    """Every text that the tokens up to the next unpaired `)` stand for."""
+    """Returns every text that the tokens up to the next unpaired `)` stand for."""
     done: list[str] = []
     current = [""]
     while tokens and tokens[0] != ")":

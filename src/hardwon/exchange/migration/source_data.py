@@ -106,7 +106,10 @@ class SourceData:
         return file.is_file()
 
     def walk(self, folder: Path, *suffixes: str) -> Iterator[Path]:
-        """Each file below the folder with one of these endings, but for READMEs. The others are named as left out."""
+        """Yields each file below the folder with one of these endings, but for READMEs.
+
+        The others are named as left out.
+        """
         for top, folders, names in os.walk(folder):
             folders.sort()
             for link in (Path(top, name) for name in folders if Path(top, name).is_symlink()):
@@ -118,7 +121,10 @@ class SourceData:
                     self.skip(Path(top, name), None, f"only {' and '.join(suffixes)} files are read here")
 
     def text(self, file: Path, limit: int = rulefile.MAX_BYTES) -> str | None:
-        """None for a file that is missing or unreadable. An unreadable one is reported."""
+        """Reads a file of the other tool.
+
+        None for a file that is missing or unreadable. An unreadable one is reported.
+        """
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None

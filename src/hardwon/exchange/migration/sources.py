@@ -15,7 +15,10 @@ _KNOWN = ".aioson, memory/learning, .cursor/rules, .claude/rules, hookify files 
 
 
 def read(place: str, is_project: bool = False) -> list[SourceData]:
-    """With `is_project`, files at the top are ignored: many projects have a `rules.json` of their own."""
+    """Reads whatever other tools keep in a folder.
+
+    With `is_project`, files at the top are ignored: many projects have a `rules.json` of their own.
+    """
     path = Path(os.path.abspath(place))
     if not (_rules_of(".claude", path) or _rules_of(".cursor", path)):  # there, a link to shared rules keeps its name
         path = Path(os.path.realpath(place))

@@ -51,7 +51,10 @@ class Migrated:
 
 
 def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: bool) -> Migrated:
-    """`confirmed` means that a person has agreed to keep the blocking rules blocking."""
+    """Stores what was read from other tools.
+
+    `confirmed` means that a person has agreed to keep the blocking rules blocking.
+    """
     done = Migrated([found.tool for found in sources])
     steps: deque[Callable[[], None]] = deque()
     with file_transaction.transaction(store, dry_run) as changing:
@@ -230,7 +233,7 @@ class _Migration:
 
 
 def _content(old: OldRule) -> str:
-    """What a rule says and does, less the dates and scores that its tool goes on changing."""
+    """Returns what a rule says and does, less the dates and scores that its tool goes on changing."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
     return records.digest(rule.title, rule.body, does, bool(old.archived_on))

@@ -32,7 +32,9 @@ def entries(
     repeat: int = 0,
     keeps_input: bool = False,
 ) -> list[dict[str, Any]]:
-    """`resolved` is the call as the hook saw it before it ran, which tells what it does to each file.
+    """Builds the records of a call and its failure.
+
+    `resolved` is the call as the hook saw it before it ran, which tells what it does to each file.
 
     Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
     pass for the first, so nothing is ever counted twice.
@@ -86,7 +88,7 @@ def entries(
 
 
 def identity(action: ToolCall) -> str:
-    """A key that is equal for one call before it runs, after it, and in a transcript."""
+    """Returns a key that is equal for one call before it runs, after it, and in a transcript."""
     if action.command:
         return checksum(action.command.strip())
     if not action.changes:
@@ -96,7 +98,7 @@ def identity(action: ToolCall) -> str:
 
 
 def exact_identity(action: ToolCall) -> str:
-    """A key that differs if any part of the call does."""
+    """Returns a key that differs if any part of the call does."""
     given = () if action.command or action.changes or action.reads else (action.tools, action.input)
     return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
 
@@ -106,7 +108,7 @@ def window_key(action: ToolCall) -> str:
 
 
 def copy_key(moment: HookEvent, content: str) -> str:
-    """A key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
+    """Returns a key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
     return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
 
 
@@ -116,7 +118,7 @@ def clipped(text: str, limit: int) -> str:
 
 
 def kept_output(action: ToolCall, result: Result) -> str:
-    """A call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
+    """Returns a call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
     from hardwon.effects.call import bash_line
 
     line = bash_line(action)

@@ -16,7 +16,10 @@ _FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "undoes", "was_
 
 
 def stored(file: ChangedFile, line: str) -> dict[str, Any]:
-    """Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds."""
+    """Returns what is kept of a changed file.
+
+    Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds.
+    """
     name = file.names[0] if file.names else file.path
     kind = "delete" if file.deletes else "write" if file.is_new else "edit"
     found: dict[str, Any] = {"path": redact(name), "kind": kind, "new": file.is_new, "place": file.place}

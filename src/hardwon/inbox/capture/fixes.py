@@ -85,7 +85,10 @@ def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str
 
 
 def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
-    """An edit to what the error names, or to the project's set-up, may itself be the fix."""
+    """Updates a waiting failure after an edit.
+
+    An edit to what the error names, or to the project's set-up, may itself be the fix.
+    """
     import re
 
     named = set(re.findall(r"[\w-]+", waiting["signature"]))

@@ -39,7 +39,10 @@ class Recorded:
 
 
 def event_from(report: Mapping[str, Any]) -> Event:
-    """Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`."""
+    """Builds an event from a report.
+
+    Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`.
+    """
     given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
     kind = re.sub(r"[\s-]+", "_", _keyword(_text(given, "type")))
     if kind not in RECORDED:
@@ -71,7 +74,10 @@ def record(store: Store, event: Event, branch: str) -> int | None:
 
 
 def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
-    """A bad line is named, and set aside in the private folder, and the rest is read."""
+    """Records one event for each line of JSON.
+
+    A bad line is named, and set aside in the private folder, and the rest is read.
+    """
     done, lines, branch = Recorded(), json_lines(stream), store.workspace.branch
     met: Counter[int] = Counter()
     while batch := list(islice(lines, 2000)):  # read first: a slow pipe must not hold the lock
@@ -93,7 +99,7 @@ def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
 
 
 def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] | ValueError]]:
-    """Each line that is not blank: its number, its bytes, and its object or why it has none."""
+    """Yields each line that is not blank: its number, its bytes, and its object or why it has none."""
     for number in count(1):
         if not (raw := stream.readline(MAX_LINE_BYTES + 1)):
             return
@@ -141,7 +147,7 @@ def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes
 
 
 def _keyword(text: str) -> str:
-    """Normalised, since events are grouped by it."""
+    """Normalises a keyword, since events are grouped by it."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("#").rstrip(".")[:100]
 
 

@@ -58,7 +58,9 @@ MAX_LENGTH = 160
 
 
 def signature(output: str, failed: bool) -> str:
-    """Empty if there is no error that another way of running the command could cure.
+    """Returns a key for the error in an output.
+
+    Empty if there is no error that another way of running the command could cure.
 
     Where the exit status is hidden, only a well-known error counts: output that just says "error" is none.
     """

@@ -72,7 +72,10 @@ def catch_up(
 
 
 def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
-    """Several chunks to a commit, since each commit rewrites pages all over the indexes."""
+    """Groups transcript chunks into batches.
+
+    Several chunks to a commit, since each commit rewrites pages all over the indexes.
+    """
     setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
     batch: list[Chunk] = []
@@ -120,7 +123,7 @@ def _readers(unread: int) -> Executor:
 
 
 def _start_reader(*thresholds: int) -> None:
-    """A reader collects garbage as seldom as its parent, and ends with it."""
+    """Sets up a process that reads transcripts. A reader collects garbage as seldom as its parent, and ends with it."""
     gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
 

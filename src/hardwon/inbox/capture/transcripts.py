@@ -99,7 +99,10 @@ def _time(event: HookEvent, state: dict[str, Any]) -> str:
 
 
 def _root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
-    """A transcript from another machine or clone is assumed to start at its project's root."""
+    """Finds the project root of a transcript's event.
+
+    A transcript from another machine or clone is assumed to start at its project's root.
+    """
     ours = [root for root in roots if (event.cwd + os.sep).startswith(root + os.sep)]
     state["root"] = max(ours, key=len, default="") or state["root"] or event.cwd
     return str(state["root"] or roots[0])

@@ -31,7 +31,7 @@ _RULER = re.compile(r"[\s|:=*_-]*")
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    """Whole words, where the script has spaces."""
+    """Compiles a pattern that matches whole words, where the script has spaces."""
     pattern = re.sub(r"\n\s*", "", fold(pattern))
     return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
 
@@ -61,7 +61,7 @@ class Passage:
 
 
 def day_of(spelled: str) -> date:
-    """Today is the machine's own, since that is what logs are named by."""
+    """Reads a day as it was typed. Today is the machine's own, since that is what logs are named by."""
     if (ago := _DAYS_AGO.get(spelled.strip().lower())) is not None:
         return datetime.fromtimestamp(clock.now()).date() - timedelta(days=ago)
     spelled = Path(spelled).stem if spelled.lower().endswith(".md") else spelled
@@ -88,7 +88,7 @@ def is_log(path: Path) -> bool:
 
 
 def read(path: Path) -> list[Passage]:
-    """Raises BadInput."""
+    """Reads a daily log's passages. Raises BadInput."""
     text = files.read_text(path, MAX_BYTES, "a daily log")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -97,7 +97,7 @@ def read(path: Path) -> list[Passage]:
 
 
 def passages(markdown: str) -> Iterator[Passage]:
-    """Code blocks, comments, colour codes and front matter are left out."""
+    """Splits a log into passages. Code blocks, comments, colour codes and front matter are left out."""
     sections: dict[int, str] = {}  # the kind that each open heading gives, by level
     lead_in = (0, "")  # the indent that its items exceed, and their kind
     for number, level, indent, text in _lines(markdown):
@@ -137,7 +137,10 @@ def _kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
 
 
 def _lines(markdown: str) -> list[tuple[int, int, int, str]]:
-    """Number, level as a heading, indent and text. A line that was only wrapped is joined to the one before."""
+    """Splits Markdown into lines.
+
+    Number, level as a heading, indent and text. A line that was only wrapped is joined to the one before.
+    """
     markdown = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), markdown)
     blocks = [token for token in MarkdownIt("commonmark").disable("inline").parse(markdown) if token.map]
     code = {at for token in blocks if token.type in ("fence", "code_block") for at in range(*token.map or (0, 0))}

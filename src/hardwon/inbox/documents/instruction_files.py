@@ -42,7 +42,10 @@ def is_vendored(name: str) -> bool:
 
 
 def folder_of(name: str) -> str:
-    """`name` is relative to the root. Empty for a file that governs the whole project."""
+    """Returns the folder that an instruction file governs.
+
+    `name` is relative to the root. Empty for a file that governs the whole project.
+    """
     if posixpath.isabs(name):
         return ""
     if own := _CLIENTS_FOLDER.search(name):
@@ -59,7 +62,7 @@ def _is_page(root: Path, name: str) -> bool:
 
 
 def _without_marked(root: Path, names: list[str]) -> list[str]:
-    """Less those that .gitattributes marks `linguist-vendored`."""
+    """Leaves out the files that .gitattributes marks `linguist-vendored`."""
     asked = "".join(f"{name}\0" for name in names)
     answer = (names and git.output(root, "check-attr", "-z", "--stdin", "linguist-vendored", stdin=asked)) or ""
     parts = answer.split("\0")

@@ -45,7 +45,10 @@ class Instructions:
 
 
 def read(path: Path, root: Path) -> Instructions:
-    """In reading order. A rule that is stated twice comes once. Raises BadInput for `path`, but not for an import."""
+    """Reads the rules in an instruction file and its imports.
+
+    In reading order. A rule that is stated twice comes once. Raises BadInput for `path`, but not for an import.
+    """
     found, root = Instructions(), root.resolve()
     path = path.parent.resolve() / path.name
     _read(path, _folder(path, root), root, (root, path.parent), found)
@@ -114,7 +117,7 @@ def line_of(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
 
 
 def _rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
-    """One for each sentence that can be enforced, with the sentences that it covers.
+    """Yields a rule for each sentence that can be enforced, with the sentences that it covers.
 
     A sentence is read with those after it, which may hold its exceptions.
     """

@@ -33,7 +33,10 @@ class Stale:
 
 
 def stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
-    """`folder` is the file's own, from which its paths may start too."""
+    """Finds the paths and scripts that a text names and that are gone.
+
+    `folder` is the file's own, from which its paths may start too.
+    """
     paths, found = [], []
     for line, text, words, is_path in _mentions(without_own_block(markdown)):
         if _KNOWN_TO_BE_GONE.search(text):

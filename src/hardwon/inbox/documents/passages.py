@@ -103,7 +103,7 @@ def without_own_block(markdown: str) -> str:
 
 
 def passages(markdown: str) -> list[Passage]:
-    """Front matter, comments and Hardwon's own block are left out."""
+    """Splits an instruction file into passages. Front matter, comments and Hardwon's own block are left out."""
     tokens = MarkdownIt("commonmark").enable("table").parse(without_own_block(markdown))
     found: list[Passage] = []
     headings: dict[str, str] = {}  # by tag, "h1" to "h6"
@@ -165,7 +165,10 @@ def _is_condition(text: str) -> bool:
 
 
 def _statements(inline: Token) -> Iterator[tuple[int, str]]:
-    """A paragraph's lines are joined, except where each is a statement of its own."""
+    """Splits a paragraph into statements.
+
+    A paragraph's lines are joined, except where each is a statement of its own.
+    """
     start, text = 0, ""
     for offset, line in enumerate(_plain(inline.children or []).split("\n")):
         if text and _OPENS_STATEMENT.match(line) and not _UNFINISHED.search(text):

@@ -41,7 +41,10 @@ class Lines:
 
     @classmethod
     def on_disk(cls, root: str, also: Iterable[str] = ()) -> "Lines":
-        """`also` are more files, such as those that rules were drafted from."""
+        """Reads the lines of the project's instruction files.
+
+        `also` are more files, such as those that rules were drafted from.
+        """
         paths = [*instruction_files.find(Path(root)), *(Path(root, name) for name in also if name)]
         real = [os.path.realpath(path) for path in paths if os.path.isfile(path) and files.is_within(path, root)]
         small = [path for path in dict.fromkeys(real) if os.path.getsize(path) <= instruction_files.MAX_BYTES]

@@ -53,7 +53,7 @@ def _because(text: str) -> tuple[list[str], int]:
 
 
 def _flat(value: Any) -> str:
-    """YAML reads `item: 3` as a mapping."""
+    """Returns a citation as text. YAML reads `item: 3` as a mapping."""
     if isinstance(value, dict):
         return " ".join(f"{key}:{_flat(one)}" for key, one in value.items())
     return " ".join(map(_flat, value)) if isinstance(value, list) else str(value or "")

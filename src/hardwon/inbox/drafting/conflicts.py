@@ -65,7 +65,9 @@ def _bans(rule: Rule) -> list[Entry]:
 
 
 def _ban_keys(rule: Rule) -> set[tuple[str, str]]:
-    """A program with its first plain word, if any, or "" with a kind of entry."""
+    """Returns the index keys of a rule's bans: a program with its first plain word, if any, or ""
+    with a kind of entry.
+    """
     keys: set[tuple[str, str]] = set()
     for entry in _bans(rule):
         keys |= {("", kind) for kind in entry.kinds if kind != "command"}
@@ -83,7 +85,7 @@ def _need_keys(needs: list[Need]) -> set[tuple[str, str]]:
 
 
 def _required(rule: Rule) -> list[Need]:
-    """Of several that would each do, none is required."""
+    """Returns the steps that a rule requires. Of several that would each do, none is required."""
     needs = []
     for one in rule.values("requires"):
         steps = requires.steps([one])
@@ -102,7 +104,10 @@ def _words(rule: Rule) -> set[str]:
 
 
 def _text_tests(rule: Rule) -> Iterator[tuple[bool, str, str]]:
-    """`content` and `lacks` with one pattern, in entries that are otherwise the same, leave no text that passes."""
+    """Yields an entry's text tests, to find opposites.
+
+    `content` and `lacks` with one pattern, in entries that are otherwise the same, leave no text that passes.
+    """
     for entry in rule.entries if rule.enforce != "remind" else ():
         names = entry.fields.keys() & {"content", "lacks"}
         if len(names) == 1 and len(patterns := entry.values(name := names.pop())) == 1:

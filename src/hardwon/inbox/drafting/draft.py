@@ -55,7 +55,7 @@ class Draft:
 
     @classmethod
     def of(cls, proposal: Proposal, in_force: Rule | None, edited: Rule | None = None) -> Self:
-        """A queued draft. `in_force` is the rule that it amends, as that is now."""
+        """Builds the draft of a queued proposal. `in_force` is the rule that it amends, as that is now."""
         draft = cls(edited or proposal.rule, in_force, evidence=proposal.evidence, proposal=proposal)
         draft.personal, draft.origin = proposal.personal, proposal.origin
         if proposal.amends and in_force is None:
@@ -70,7 +70,10 @@ class Draft:
 
     @classmethod
     def parse(cls, text: str, name: str, items: Sequence[Item] = (), amends: Rule | None = None) -> Self:
-        """A rule file that a model wrote; `name` is for messages. For an amendment it holds what is to change."""
+        """Parses a rule file that a model wrote; `name` is for messages.
+
+        For an amendment it holds what is to change.
+        """
         unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items, origin="agent")
         try:
             if len(text.encode(errors="replace")) > MAX_BYTES:
@@ -154,7 +157,10 @@ def with_call(rule: Rule, recent: list[ToolCall]) -> Rule:
 
 
 def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
-    """A rule file may hold a person's own fields, but in a draft one would be a matcher that does nothing."""
+    """Names the unknown fields of a draft.
+
+    A rule file may hold a person's own fields, but in a draft one would be a matcher that does nothing.
+    """
     problems = []
     for key in front.fields:
         if key.strip().lower() not in (*DEFAULTS, *_WORDING):
@@ -178,7 +184,7 @@ def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
 
 
 def _within(items: Sequence[Item], rule: Rule) -> Rule:
-    """What a nested instruction file says holds only in its folder."""
+    """Limits a rule to its items' folder. What a nested instruction file says holds only in its folder."""
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):
         return rule

@@ -56,7 +56,7 @@ def _requirement(required: Any, folder: str) -> Any:
 
 
 def _globs(globs: list[str], folder: str) -> list[str]:
-    """As a .gitignore in the folder would read them. One that already starts with the folder is kept."""
+    """Limits globs to a folder, as a .gitignore there would read them. One that already starts with it is kept."""
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
     found = [f"{base}/**"] * all(glob.startswith("!") for glob in globs)
     for glob in globs:

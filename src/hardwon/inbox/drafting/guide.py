@@ -23,7 +23,7 @@ def text() -> str:
 
 
 def for_agent() -> str:
-    """For a model that can run commands."""
+    """Returns the guide for a model that can run commands."""
     return f"{text()}\n\n{_PROPOSING}"
 
 

@@ -76,7 +76,10 @@ def matching(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name
 
 
 def _change(rule: Rule, steps: dict[int, Step]) -> Change:
-    """Raises BadInput. The short form stays if it can say the result."""
+    """Builds the change that some narrowing steps make.
+
+    Raises BadInput. The short form stays if it can say the result.
+    """
     places = {id(entry.fields): at for at, entry in enumerate(rule.entries)}
     written = rule.match or [rule.entries[0].fields]  # with the entries of a later version, which stay
     entries = [steps[at][1] if (at := places.get(id(one), -1)) in steps else one for one in written]
@@ -126,7 +129,7 @@ class _Steps:
         return self.entry.fields | changed
 
     def _word_boundary(self, at_start: bool) -> Iterator[Step]:
-        """As where `print\\(` matched `pprint(`."""
+        r"""Offers to add a word boundary to a pattern, as where `print\(` matched `pprint(`."""
         for name in (name for name in self.entry.fields if ENTRY_FIELDS[name].shape == "regexes" and name != "lacks"):
             given = self.entry.values(name)
             for one in given:
@@ -229,7 +232,10 @@ def _only_looks(words: list[str]) -> list[str]:
 
 
 def _as_pattern(words: list[str]) -> str:
-    """A `*` stands for what was redacted, and for the rest of a long word or of one with several lines."""
+    """Turns a command's words into a pattern.
+
+    A `*` stands for what was redacted, and for the rest of a long word or of one with several lines.
+    """
     written = []
     for word in words:
         start = re.split(r"\n|\[REDACTED", word[:_MAX_WORD])[0]
@@ -241,7 +247,7 @@ def _as_pattern(words: list[str]) -> str:
 
 
 def _literal(name: str) -> str:
-    """A glob for this one path."""
+    """Returns a glob for this one path."""
     glob = re.sub(r"[{}\n]| \Z", "?", re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", name))
     return glob if "/" in glob else f"/{glob}"
 

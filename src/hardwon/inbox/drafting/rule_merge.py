@@ -52,7 +52,10 @@ def _matchers(kept: Rule, other: Rule) -> dict[str, Any]:
 
 
 def _as_one(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
-    """An entry that matches what either does, or empty. All of an entry's fields must hold, so only one may differ."""
+    """Returns an entry that matches what either does, or empty.
+
+    All of an entry's fields must hold, so only one may differ.
+    """
     differing = [name for name in first | second if first.get(name) != second.get(name)]
     if not differing:
         return first

@@ -29,7 +29,7 @@ def same(a: str, b: str) -> bool:
 
 
 def opposed(a: str, b: str) -> bool:
-    """One is for what the other is against."""
+    """Whether one title is for what the other is against."""
     return _opposed(meaning(a), meaning(b))
 
 
@@ -131,7 +131,7 @@ def _are_apart(a: Rule, b: Rule, *fields: str) -> bool:
 
 
 def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
-    """Each with a slash at its end. "" is everywhere."""
+    """Returns the folders that a rule is limited to. Each with a slash at its end. "" is everywhere."""
     found: list[str] = []
     for entry in rule.entries:
         # Beside `requires`, `paths` says which edits count, not where the required thing is done.
@@ -143,7 +143,7 @@ def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
 
 
 def _folder_of(glob: str) -> str:
-    """A glob with no slash but at its end matches at any depth."""
+    """Returns the folder that a glob is limited to. A glob with no slash but at its end matches at any depth."""
     start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
     return start[1] if start and "/" in glob.rstrip("/") else ""
 
@@ -159,7 +159,7 @@ def _reversed(a: TitleMeaning, b: TitleMeaning) -> bool:
 
 
 def _close(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Equal but for one slip of the keyboard or, in a long title, one more word."""
+    """Whether two sets of terms are equal but for one typo or, in a long title, one more word."""
     odd = a ^ b
     if len(odd) > 2 or any(map(is_exact, odd)):
         return False
@@ -169,7 +169,10 @@ def _close(a: frozenset[str], b: frozenset[str]) -> bool:
 
 
 def _is_slip(a: str, b: str) -> bool:
-    """A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch"."""
+    """Whether two words differ by a typo.
+
+    A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch".
+    """
     dropped_or_swapped = len(a) != len(b) or sorted(a) == sorted(b)
     return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
 
@@ -199,14 +202,17 @@ def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
 
 
 def _identity(rule: Rule) -> Hashable:
-    """Equal for rules that stop the same calls. A reminder stops nothing, and two on one command may differ."""
+    """Returns a key that is equal for rules that stop the same calls. Two reminders on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
     return frozenset(part for entry in rule.entries for part in _parts(entry))
 
 
 def _parts(entry: Entry) -> list[Hashable]:
-    """One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule."""
+    """Splits an entry into comparable parts.
+
+    One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule.
+    """
     fields = {name: values.several(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
     fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
     lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]

@@ -69,14 +69,14 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
 
 
 def without_matchers(rule: Rule) -> dict[str, Any]:
-    """A draft's other fields, with the level for a matcher that someone gives in place of the drafted one."""
+    """Returns a draft's other fields, with the level for a matcher that someone gives in place of the drafted one."""
     drafted = rule.fields.get("enforce")
     level = "warn" if rule.type == "PREFER" else drafted if drafted in ("ask", "warn") else "deny"
     return {name: value for name, value in rule.fields.items() if name not in MATCHING} | {"enforce": level}
 
 
 def rule_type(text: str) -> str:
-    """MUST, NEVER, CHECK or PREFER, by the wording."""
+    """Returns MUST, NEVER, CHECK or PREFER, by the wording."""
     return type_of(read(_plain(text)[:MAX_SENTENCE]))
 
 
@@ -90,7 +90,7 @@ def recommended(text: str) -> tuple[str, ...]:
 
 
 def _plain(text: str) -> str:
-    """Without Markdown's bullets and emphasis."""
+    """Removes Markdown's bullets and emphasis."""
     text = printable(text.replace("\r\n", "\n")).replace("\ufeff", "").strip()
     text = re.sub(r"^([-*>•]|#+|\d+[.)])\s+", "", text)
     return re.sub(r"(`[^`]*`)|(?<![\w/*])\*\*([^*/\s][^*]*)\*\*", lambda found: found[1] or found[2], text)

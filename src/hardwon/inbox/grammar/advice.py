@@ -14,7 +14,7 @@ _TOPICS = vocabulary.table("categories")
 
 
 def reminder(clauses: list[Clause]) -> Matchers | None:
-    """For advice on how to do a command, such as the format of a commit message."""
+    """Drafts a reminder from advice on how to do a command, such as the format of a commit message."""
     for clause in clauses[:2]:
         if clause.is_reason or clause.permits:
             continue
@@ -26,7 +26,7 @@ def reminder(clauses: list[Clause]) -> Matchers | None:
 
 
 def relevance(tokens: list[Token]) -> dict[str, Any]:
-    """`scope`, `triggers`, or `load: always` for conduct that nothing in a prompt or a path would bring up."""
+    """Chooses `scope`, `triggers`, or `load: always` for conduct that nothing in a prompt or a path would bring up."""
     scope = [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token) if glob[0] not in "!/"]
     named = tagged(tokens, "command", "act", "code", "name")
     triggers = [_trigger(token) for token in named]

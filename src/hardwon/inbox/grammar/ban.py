@@ -114,7 +114,10 @@ def _without_consent(tokens: list[Token]) -> tuple[list[Token], bool]:
 
 
 def _with_examples(tokens: list[Token]) -> list[Token]:
-    """In "never run destructive commands like `rm -rf`", the example says what the words before it mean."""
+    """Replaces a vague ban with its examples.
+
+    In "never run destructive commands like `rm -rf`", the example says what the words before it mean.
+    """
     at = next((at for at, token in enumerate(tokens) if token.tag == "such"), None)
     if at is None:
         return tokens
@@ -142,7 +145,10 @@ def _with_examples(tokens: list[Token]) -> list[Token]:
 
 
 def _without_vague_items(tokens: list[Token]) -> list[Token]:
-    """In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other."""
+    """Drops the list items that are not understood.
+
+    In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other.
+    """
     named = tagged(tokens, *THINGS)
     staged = bool(named) and named[0].values == ("git commit",) and bool(tagged(named, "path"))
     if not any(token.literal for token in named) or (tagged(named, "act") and not staged):

@@ -41,7 +41,10 @@ class Clause:
 
     @property
     def permits(self) -> bool:
-        """As "no need to ask before `npm test`" and "don't ask me before you push" do."""
+        """Whether the clause gives permission.
+
+        As "no need to ask before `npm test`" and "don't ask me before you push" do.
+        """
         opening = takewhile(
             lambda one: one.tag not in THINGS | {"ask", "without", "except", "if", "before"}, self.tokens
         )
@@ -188,7 +191,7 @@ def _is_condition(part: Clause) -> bool:
 
 
 def _is_bare_cue(part: Clause, following: Clause) -> bool:
-    """As in "Forbidden: x" and "never, ever do x"."""
+    """Whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
     return len(part.weighty) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 
 

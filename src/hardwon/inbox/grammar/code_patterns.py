@@ -18,7 +18,7 @@ def construct_named(text: str) -> Construct | None:
 
 
 def construct(text: str) -> Construct | None:
-    """None if the text is too slight to tell from innocent code."""
+    """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
     if name := library(text):
         return _imported(name)
     if text not in ("Any", "Enum") and (known := construct_named(text)):
@@ -36,7 +36,7 @@ def construct(text: str) -> Construct | None:
 
 
 def _escaped(text: str) -> str:
-    """A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
+    """Escapes code for a regular expression. A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
     return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literally(text))
 
 

@@ -26,7 +26,7 @@ def words_of(command: str) -> list[str]:
 
 
 def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
-    """For the command and for others that do the same, unless they are wanted."""
+    """Returns patterns for the command and for others that do the same, unless they are wanted."""
     found = spellings(command, wanted)
     size = len(words_of(command))
     for group in vocabulary.SAME_ACTS:
@@ -67,7 +67,10 @@ def _begins(words: list[str], start: str) -> bool:
 
 
 def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
-    """No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone."""
+    """Returns the other spellings of a command.
+
+    No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone.
+    """
     program, *arguments = words = _without_runner(words_of(command), wanted)
     if not arguments and "<" in command and program in vocabulary.SUBCOMMANDS:
         return []  # `bun <file>` is not all of bun
@@ -131,7 +134,7 @@ def stops(pattern: str, line: str) -> bool:
 
 
 def line_pattern(text: str) -> tuple[str, str]:
-    """A pattern and an example for shell text that is more than one simple command."""
+    """Returns a pattern and an example for shell text that is more than one simple command."""
     words = [word for word in re.findall(r"\|\|?|[^\s|]+", text) if not _PLACEHOLDER.fullmatch(word) or "=" in word]
     pattern = ""
     for before, word in zip(["", *words], words, strict=False):
@@ -147,12 +150,15 @@ def line_pattern(text: str) -> tuple[str, str]:
 
 
 def literally(text: str) -> str:
-    """A regular expression for just this text, with no more backslashes than it needs."""
+    """Returns a regular expression for just this text, with no more backslashes than it needs."""
     return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
 
 
 def _without_runner(words: list[str], wanted: Sequence[str]) -> list[str]:
-    """A ban on `npx prisma db push` is one on `prisma db push`, unless it is the runner that is objected to."""
+    """Removes the runner from a banned command.
+
+    A ban on `npx prisma db push` is one on `prisma db push`, unless it is the runner that is objected to.
+    """
     started = words[1:] if words[0] in ("npx", "bunx") else []
     if len(started) > 1 and not is_flag(started[0]) and not is_path(started[1]):
         return words if any(" ".join(started) in one for one in wanted) else started

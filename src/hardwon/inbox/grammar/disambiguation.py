@@ -85,7 +85,7 @@ def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
 
 
 def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
-    """A word is a folder or a branch if the sentence says so."""
+    """Tags a word as a folder or a branch if the sentence says so."""
     name = token.values[0] if token.literal else token.text
     if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
         return token

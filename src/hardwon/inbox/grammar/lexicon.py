@@ -15,14 +15,14 @@ LONGEST = 8  # pieces in a phrase
 
 
 def pieces(text: str) -> tuple[str, ...]:
-    """What a phrase is looked up by: its words, or its characters where words are not spaced."""
+    """Returns what a phrase is looked up by: its words, or its characters where words are not spaced."""
     spaced = text if text.isascii() else "".join(f" {char} " if is_unspaced(char) else char for char in text)
     return tuple(bare(spaced).replace("-", " ").split())
 
 
 @cache
 def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
-    """Later tables win, so a language's own words come before English ones."""
+    """Builds a language's table of phrases. Later tables win, so a language's own words come before English ones."""
     idioms, files = vocabulary.IDIOMS, vocabulary.FILE_KINDS | vocabulary.LANGUAGES
     listings: list[tuple[str, Meaning]] = [(words, ("path", tuple(globs.split()))) for globs, words in files.items()]
     listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues()[name]]
@@ -48,7 +48,7 @@ def language_of(words: Sequence[str]) -> str:
 
 @cache
 def _cues() -> dict[str, list[tuple[str, str]]]:
-    """Each language's tags with their phrases, starting with those of the negation table."""
+    """Returns each language's tags with their phrases, starting with those of the negation table."""
     return {
         name: [(tag, ",".join(negation.listed(tag, language=name))) for tag in ("not", "banned", "rather")]
         + list(cues.items())

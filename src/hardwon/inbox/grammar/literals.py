@@ -80,7 +80,7 @@ def quoted_kind(text: str, programs: Set[str]) -> str:
 
 
 def as_command(text: str) -> str:
-    """A command as it would be typed, from one that begins a sentence or is shouted."""
+    """Returns a command as it would be typed, from one that begins a sentence or is shouted."""
     first, *rest = text.split()
     known = SUBCOMMANDS.get(first.lower(), frozenset())
     rest = [word.lower() if word.lower() in known or (text.isupper() and word[:2] == "--") else word for word in rest]

@@ -28,7 +28,7 @@ class Matchers:
 
 
 def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
-    """`wanted` holds what the rest of the sentence names."""
+    """Builds the matchers for a ban. `wanted` holds what the rest of the sentence names."""
     if ban.unclear:
         return None
     offered = [value for token in tagged(wanted, "command") for value in token.values]
@@ -46,7 +46,10 @@ def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
 
 
 def request_words(ban: Ban) -> list[str]:
-    """What the person would say to ask for the banned thing. The most specific part: "main" in "push to main"."""
+    """Returns what the person would say to ask for the banned thing.
+
+    The most specific part: "main" in "push to main".
+    """
     found = []
     for token in ban.everything("path", "ref", "code", "name") or ban.everything("flag") or ban.objects:
         words = token.values[0].split()
@@ -142,7 +145,7 @@ def _files(ban: Ban, commits: bool) -> Matchers | None:
 
 
 def _scripts(verbs: set[str], named: list[Token]) -> Matchers | None:
-    """Running a file is a command."""
+    """Builds the matchers for a ban on running a script. Running a file is a command."""
     scripts = [token.values[0] for token in named]
     if not verbs or not all(token.literal for token in named):
         return None
@@ -242,7 +245,10 @@ def _union(tokens: list[Token]) -> list[str]:
 
 
 def _where(tokens: list[Token]) -> list[str]:
-    """File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up."""
+    """Returns the globs for the places that a sentence names.
+
+    File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up.
+    """
     types = [
         token
         for token in tokens

@@ -40,7 +40,7 @@ def excepting(globs: Sequence[str], exceptions: Sequence[str]) -> list[str]:
 
 
 def compact(globs: Sequence[str]) -> list[str]:
-    """A long run of file types as one glob, which is easier to read in a rule's file."""
+    """Joins a long run of file types into one glob, which is easier to read in a rule's file."""
     result: list[str] = []
     for (negated, typed), group in groupby(
         dict.fromkeys(globs), lambda one: (one[0] == "!", _is_file_type(one.lstrip("!")))
@@ -51,7 +51,7 @@ def compact(globs: Sequence[str]) -> list[str]:
 
 
 def example_path(globs: Sequence[str]) -> str:
-    """A file that the first glob covers."""
+    """Returns a file that the first glob covers."""
     glob = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", globs[0]).removeprefix("**/").lstrip("/")
     if glob == "*":
         return "example.py"

@@ -200,7 +200,7 @@ def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
 
 
 def _merge(into: Matchers, more: Matchers) -> None:
-    """Two entries become one if they differ in one list."""
+    """Merges two entries if they differ in one list."""
     for entry in more.entries:
         listed = {next(name for name in ("content", "code", "command", "line", "paths") if name in entry), "unless"}
         for kept in into.entries:

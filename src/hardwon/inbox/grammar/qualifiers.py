@@ -46,7 +46,10 @@ def settle_purposes(ban: Ban) -> None:
 
 
 def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
-    """ "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests."""
+    """Whether a ban concerns only one kind of test.
+
+    "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests.
+    """
     runs_tests = any("suite" in vocabulary.PURPOSES.get(one.values[0], "") for one in tagged(ban.objects, "command"))
     ways = tagged(offered, "command")
     special = bool(ways) and all(_SPECIAL_SUITE.search(one.text) for one in ways)
@@ -76,7 +79,10 @@ def _purposes(ban: Ban, tools: list[Token]) -> list[Token]:
 
 
 def _narrow(ban: Ban, bare: list[Token], installs: bool) -> None:
-    """ "Don't install with npm" spares `npm test`, and "don't use cat to write files" cannot ban `cat`."""
+    """Narrows a ban on a program to what the sentence is about.
+
+    "Don't install with npm" spares `npm test`, and "don't use cat to write files" cannot ban `cat`.
+    """
     for tool in bare:
         program = tool.values[0]
         if installs and program in vocabulary.INSTALLS:

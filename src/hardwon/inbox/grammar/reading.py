@@ -38,7 +38,7 @@ class Reading:
 
 
 def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
-    """A question states no rule, whatever words it has."""
+    """Drops the questions from a sentence. A question states no rule, whatever words it has."""
     ends = [at + 1 for at, token in enumerate(tokens) if token.tag == "stop" or token is tokens[-1]]
     parts = [tokens[start:end] for start, end in pairwise([0, *ends])]
     return [one for part in parts if not is_question(tokenise(sentence[part[0].start : part[-1].end])) for one in part]
@@ -77,7 +77,7 @@ def _unresolved(parts: list[Clause]) -> str:
 
 
 def _runs(tokens: list[Token]) -> list[str]:
-    """Neighbouring words, joined."""
+    """Joins neighbouring words."""
     runs: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
         if before and token.start - before.end <= 1:

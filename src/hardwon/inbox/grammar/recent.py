@@ -40,7 +40,7 @@ class Recent:
         return None
 
     def rivals_of(self, chosen: str) -> list[str]:
-        """What was just run that `chosen` would take the place of."""
+        """Returns what was just run that `chosen` would take the place of."""
         program = chosen.split()[0]
         for commands in self._commands[:3]:
             for command in commands:
@@ -64,7 +64,7 @@ def _main_commands(line: str) -> list[Command]:
 
 
 def _general_form(words: list[str]) -> str:
-    """A command less what belongs to this one run of it. Empty if that would be all of an everyday tool."""
+    """Returns a command less what belongs to this one run of it. Empty if that would be all of an everyday tool."""
     runner = next((one.split() for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
     program, *arguments = words[len(runner) :]
     kept = [program]

@@ -123,7 +123,10 @@ def _edited(gate: list[Token], duty: list[Token]) -> list[Token]:
 
 
 def _chores(duty: list[Token], recent: Recent) -> list[str]:
-    """ "Run the tests" means the command that the agent has been running them with."""
+    """Finds the commands that a duty means.
+
+    "Run the tests" means the command that the agent has been running them with.
+    """
     words = {word for token in duty for word in token.folded.split()}
     if not tagged(duty, "run", "pass"):
         return []

@@ -20,7 +20,7 @@ _RUN_ON = re.compile(r"(?i)(?<=[a-z`])\.(?=(use|run|never|always|don'?t|it'?s?)\
 
 
 def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
-    """`known` holds more words that are programs."""
+    """Tags the words of a sentence. `known` holds more words that are programs."""
     scanned = tokenise(_RUN_ON.sub(";", sentence))
     raw = [
         Token(_kind(one, before), one.text, one.start, one.end) for before, one in pairwise([*scanned[:1], *scanned])
@@ -43,7 +43,7 @@ class _Reader:
         self.programs = known
 
     def alternatives(self, raw: Token) -> list[Token]:
-        """`npm/yarn` and `main/master` are two things each, not paths."""
+        """Splits a pair written with a slash. `npm/yarn` and `main/master` are two things each, not paths."""
         names = raw.text.lower().split("/")
         each_known = all(
             name in self.programs or name in vocabulary.BRANCHES or (name,) in self.lexicon for name in names
@@ -101,7 +101,7 @@ class _Reader:
         return longest
 
     def _command(self, raw: list[Token], previous: str) -> Token | None:
-        """A program that is named without backticks, with as many words as are surely its arguments."""
+        """Returns a program that is named without backticks, with as many words as are surely its arguments."""
         flagged = len(raw) > 1 and raw[1].text.startswith("--") and previous in ("use", "run")
         name = raw[0].text.lower()
         if name not in self.programs and not (flagged and name.isascii() and (name,) not in self.lexicon):

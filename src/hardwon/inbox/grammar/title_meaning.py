@@ -73,7 +73,7 @@ def is_exact(term: str) -> bool:
 
 
 def choice_of(term: str) -> int | None:
-    """A number that is the same for terms of which a project picks one, as with tabs and spaces."""
+    """Returns a number that is the same for terms of which a project picks one, as with tabs and spaces."""
     return _choices().get(term)
 
 
@@ -110,7 +110,7 @@ def _clauses(text: str) -> list[list[str]]:
 
 
 def _words(text: str) -> list[str]:
-    """Folded, with a comma for each break and _NOT for each negation."""
+    """Splits a title into folded words, with a comma for each break and _NOT for each negation."""
     words = [part for token in tokenise(text) for part in _parts(token)]
     for kind, start, end in reversed(negations(words)):
         if kind != "denial" or words[start].endswith("nt"):

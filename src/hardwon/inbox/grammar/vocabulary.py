@@ -21,17 +21,17 @@ def words(listing: str) -> frozenset[str]:
 
 
 def items(listing: str) -> tuple[str, ...]:
-    """Of a list with `;` between them."""
+    """Splits a list with `;` between its items."""
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
 
 def by_word(listed: dict[str, str]) -> dict[str, str]:
-    """A table whose keys each list several words, with one key for each."""
+    """Returns a table whose keys each list several words, with one key for each."""
     return {word: value for key, value in listed.items() for word in key.split()}
 
 
 def globs(listing: str) -> str:
-    """With each group's globs in place of its name."""
+    """Expands each group's name to its globs."""
     named = [("!" * (word[0] == "!"), word.removeprefix("!")) for word in listing.split()]
     return " ".join(sign + glob for sign, name in named for glob in _FILES["groups"].get(name, name).split())
 

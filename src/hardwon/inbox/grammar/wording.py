@@ -39,7 +39,7 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
 
 
 def type_of(tokens: list[Token]) -> str:
-    """By the first word that says how firm the sentence is. A bare contrast, "A, not B", forbids B."""
+    """Chooses the rule's type by the first word that says how firm it is. A bare contrast, "A, not B", forbids B."""
     for token in tokens:
         if token.tag in ("prefer", "soft"):
             return "PREFER"

@@ -50,7 +50,7 @@ class Model:
 
     @classmethod
     def named(cls, name: str) -> "Model":
-        """From the value of `--model`."""
+        """Returns the model that `--model` names."""
         found = re.fullmatch(r"(?i)(claude|codex)(?::(\w[\w.:/@\[\]-]*))?|command", name.strip())
         if not found:
             raise BadInput("bad_model", f"--model takes claude, claude:MODEL, codex, codex:MODEL or command: {name!r}")

@@ -35,7 +35,7 @@ class Drafted:
 
 class Drafter:
     def __init__(self, store: Store, model: Model, is_taught: bool = False) -> None:
-        """What the person teaches may repeat a proposal that they once rejected."""
+        """Prepares to draft with a model. What the person teaches may repeat a proposal that they once rejected."""
         self._store, self._model, self._is_taught = store, model, is_taught
         self._prompts = Prompts(store)
         self.calls = 0
@@ -100,7 +100,7 @@ class Drafter:
         return proofs
 
     def _as_advice(self, failed: list[Drafted]) -> list[Drafted]:
-        """An amendment has no form as advice, so its item stays pending."""
+        """Turns refused drafts into advice. An amendment has no form as advice, so its item stays pending."""
         failed = [one for one in failed if one.draft.all_evidence and not (one.draft.amends or one.proof.was_rejected)]
         drafts = [
             _advice(one.draft, f"Kept as advice, because the model's draft was refused: {_why(one)}") for one in failed

@@ -37,7 +37,7 @@ class Profile:
                 self._lines.append(f"Scripts of {name}: {'; '.join(scripts)}")
 
     def text(self, about: str) -> str:
-        """With the paths of the files whose names occur in `about`."""
+        """Returns the profile, with the paths of the files whose names occur in `about`."""
         words = {word.rstrip(".") for word in re.findall(r"[\w.-]+\.\w[\w.-]*", about)}
         named = [name for name in self._tracked if "/" in name and name.rpartition("/")[2] in words]
         if named and len(self._tracked) > _ALL_FILES:
@@ -66,7 +66,7 @@ def _layout(tracked: list[str]) -> Iterator[str]:
 
 
 def _scripts(root: Path, name: str) -> list[str]:
-    """Nothing for a manifest that cannot be read: the profile is only a hint."""
+    """Lists a manifest's scripts. Nothing for a manifest that cannot be read: the profile is only a hint."""
     if (root / name).is_symlink() or not files.is_within(root / name, root):
         return []
     try:

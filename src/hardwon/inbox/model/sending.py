@@ -42,7 +42,10 @@ def unsent(store: Store) -> Iterator[list[Batch]]:
 
 
 def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> Sent:
-    """What each call gave is stored before the next is made. Raises BadInput if one fails."""
+    """Sends batches to a model, and queues its drafts.
+
+    What each call gave is stored before the next is made. Raises BadInput if one fails.
+    """
     drafter, sent = Drafter(store, model), Sent()
     try:
         for place, batch in enumerate(batches, 1):

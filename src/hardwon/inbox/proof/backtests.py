@@ -61,7 +61,10 @@ class _Result:
 
 
 def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[Backtest]:
-    """With `latest`, a rule that has no recent result is tried on so many calls only."""
+    """Replays rules over the recorded calls.
+
+    With `latest`, a rule that has no recent result is tried on so many calls only.
+    """
     kind = f"calls {messages.turns_version(store)}"
     keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
@@ -88,7 +91,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
 
 
 def _over_latest(store: Store, rules: dict[str, Rule], latest: int) -> dict[str, _Result]:
-    """These results hold until another call is recorded."""
+    """Replays rules over the latest calls. These results hold until another call is recorded."""
     last = call_ids.last(store)
     end = last, call_ids.key_of(store, last), calls.count(store)
     names = {key: f"{key} latest {latest}" for key in rules}

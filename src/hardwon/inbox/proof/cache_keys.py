@@ -12,6 +12,6 @@ _code = cache(source_code.stamp)
 
 
 def key_of(store: Store, kind: str, matching: object) -> str:
-    """Equal for rules that match the same, whatever their words and examples."""
+    """Returns a cache key that is equal for rules that match the same, whatever their words and examples."""
     parts = [kind, __version__, _code(), store.workspace.root, store.config.wrappers, matching]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

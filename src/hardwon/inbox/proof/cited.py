@@ -28,7 +28,10 @@ class Cited:
 
     @classmethod
     def of(cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int) -> "Cited":
-        """`first_hits` has, by conversation, the time at which the rule would first have spoken up."""
+        """Sums up a draft's evidence.
+
+        `first_hits` has, by conversation, the time at which the rule would first have spoken up.
+        """
         pieces = [piece for piece in evidence if piece.get("conversation")]
         met = [piece for piece in pieces if piece["conversation"] in first_hits]
         preceded = [piece for piece in met if first_hits[piece["conversation"]] <= piece.get("at", "")]

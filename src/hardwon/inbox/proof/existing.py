@@ -46,7 +46,10 @@ class Existing:
 
 
 def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[Existing]:
-    """With `only_cached` no file is read, and the results are those of the last scan."""
+    """Finds what rules ban in the tracked files.
+
+    With `only_cached` no file is read, and the results are those of the last scan.
+    """
     watched = [list(filter(None, map(_for_files, rule.entries))) for rule in rules]
     keys = [key_of(store, "files", entries) if entries else "" for entries in watched]
     probes = {key: Rule(key, "", fields={"match": one}) for key, one in zip(keys, watched, strict=True) if key}
@@ -95,7 +98,10 @@ def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, 
 
 
 def _tracked(root: str) -> Iterator[tuple[str, dict[str, int]]]:
-    """For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed."""
+    """Groups the tracked files.
+
+    For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed.
+    """
     groups: list[dict[str, os.stat_result]] = [{} for _ in range(_GROUPS)]
     for name in git.names(root, "ls-files", "-z") or ():
         try:

@@ -40,7 +40,7 @@ def _bans_editing(entry: Entry) -> bool:
 
 
 def _pathspec(found: re.Match[str]) -> str:
-    """As in .gitignore, a name with no slash inside is in any folder."""
+    """Turns a folder's name into a git pathspec. As in .gitignore, a name with no slash inside is in any folder."""
     folder = found[2].rstrip("/")
     is_anywhere = found[1] == "**/" or (not found[1] and found[0] == f"{folder}/" and "/" not in folder)
     return f"**/{folder}" if is_anywhere else folder

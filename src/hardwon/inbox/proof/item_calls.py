@@ -13,7 +13,10 @@ from hardwon.model.strings import one_line
 
 
 def problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:
-    """For each of the rules that were drafted for the item. What cannot be told refuses nothing."""
+    """Checks drafts against the calls that their item cites.
+
+    For each of the rules that were drafted for the item. What cannot be told refuses nothing.
+    """
     recorded, found = outcomes(store, item, rules)
     if item.kind == "complaint":
         return [

@@ -27,7 +27,7 @@ class Known:
         self._store = store
 
     def as_amendment(self, draft: Draft) -> Draft:
-        """A draft that repeats a rule becomes an amendment of it, which never makes that rule stop less."""
+        """Turns a draft that repeats a rule into an amendment of it, which never makes that rule stop less."""
         slugs = [key.removeprefix("rule:") for key in self._open.duplicates(draft.rule) if key.startswith("rule:")]
         new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
         for old in self._store.rulebook.get_many(slugs):
@@ -92,7 +92,7 @@ class Known:
         return sorted(set.intersection(*found)) if found and not draft.amends else []
 
     def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
-        """For each, the ids of the rules and waiting proposals that it contradicts.
+        """Returns, for each, the ids of the rules and waiting proposals that it contradicts.
 
         Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
         """
@@ -172,14 +172,17 @@ def absorbed(old: Rule, new: Rule) -> Rule | None:
 
 
 def _body_with(old: Rule, new: Rule) -> str:
-    """A new reason, or what to do instead, is kept."""
+    """Returns the old body, with any new reason or advice on what to do instead."""
     has = meaning(old.title).terms | meaning(old.body).terms
     added = [text for text in (new.title, new.body) if meaning(text).terms - has]
     return "\n\n".join(filter(None, [old.body, *added]))
 
 
 def _repeats(change: Amendment | None, proposal: Proposal) -> bool:
-    """A rejected one must make the very same change; a waiting one by a model gives way to any on the same fields."""
+    """Whether a change repeats an earlier proposal.
+
+    A rejected one must make the very same change; a waiting one by a model gives way to any on the same fields.
+    """
     ours, theirs = (
         {name: value for name, value in (one.after if one else {}).items() if name != "examples"}
         for one in (change, proposal.amendment)

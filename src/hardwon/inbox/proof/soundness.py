@@ -17,7 +17,7 @@ _OF_TEXT = {"content", "removes", "lacks", "code"}
 
 
 def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
-    """What to mend. An amendment does not answer for the faults that its rule already has."""
+    """Returns what to mend. An amendment does not answer for the faults that its rule already has."""
     if draft.problems:
         return list(draft.problems)
     found = _faults(draft.rule, draft.by_model, wrappers)
@@ -30,7 +30,7 @@ def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
 
 
 def require(draft: Draft, wrappers: Sequence[str]) -> None:
-    """Raises BadInput if the draft has a problem."""
+    """Checks a draft, and raises BadInput if it has a problem."""
     if found := problems(draft, wrappers):
         raise BadInput("unproven", f"not proven: {'; '.join(found)}")
 
@@ -68,14 +68,17 @@ def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
 
 
 def _without_limits(entry: Entry) -> dict[str, object]:
-    """An amendment that only moves these needs no examples: the diff says it all."""
+    """Returns an entry without its limits.
+
+    An amendment that only moves these needs no examples: the diff says it all.
+    """
     limits = {"unless", "unless_asked", "branches", "folder"} | ({"paths"} if _OF_TEXT & entry.fields.keys() else set())
     kept = {name: value for name, value in entry.fields.items() if name not in limits}
     return kept | ({"paths": [one for one in entry.values("paths") if one[0] != "!"]} if "paths" in kept else {})
 
 
 def _needs_examples(entry: Entry) -> bool:
-    """An example cannot say what was run or staged before it."""
+    """Whether an entry must come with examples. An example cannot say what was run or staged before it."""
     if "requires" in entry.fields:
         return False
     return entry.kinds not in (("commit",), ("finish",)) or bool(_OF_TEXT & entry.fields.keys())

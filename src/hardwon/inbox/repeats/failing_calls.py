@@ -90,7 +90,7 @@ def _command(store: Store, failed: list[RecordedCall], error: str) -> tuple[str,
 
 
 def _has_worked(store: Store, words: list[str]) -> bool:
-    """A run whose failure a pipe would hide does not count."""
+    """Whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
     ran = (one for call in calls.succeeded_with(store, " ".join(words)) for one in _subjects(call))
     return any(one.proven and one.words[: len(words)] == words for one in ran)
 

@@ -27,7 +27,7 @@ class Space:
     """The messages as vectors. A feature weighs more the fewer messages have it."""
 
     def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
-        """`subject` gives a message's terms."""
+        """Indexes messages by their terms. `subject` gives a message's terms."""
         self.next_steps = {one: _next_steps(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
         subjects = {one: subject(one) if subject else wording.subject(one.text) for one in messages}

@@ -44,7 +44,10 @@ def draft(theme: Theme, messages: list[Message]) -> Rule | None:
 
 
 def _can_be_required(step: str, messages: list[Message]) -> bool:
-    """Not a source file, the folder in which most work is done, or the agent's own instructions."""
+    """Whether a step makes sense as a requirement.
+
+    Not a source file, the folder in which most work is done, or the agent's own instructions.
+    """
     if not step.startswith(steps.EDIT):
         return step.startswith(steps.RUN) and step not in ("run rm", "run mv")
     worked = [one.before for one in messages if any(map(themes.is_code, one.before))]

@@ -157,7 +157,10 @@ def _stronger(rule: Rule, drafted: Rule | None, recent: list[ToolCall], ignored:
 
 
 def _item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) -> Item:
-    """A rule that stands by itself is not tied to unrelated calls, since a draft would have to match one of them."""
+    """Builds the item for a correction.
+
+    A rule that stands by itself is not tied to unrelated calls, since a draft would have to match one of them.
+    """
     words = set(terms(text))
     if is_rule and len(words) >= _ENOUGH_TERMS:
         recent = [past for past in recent if len(words.intersection(terms(describe(past)))) > 1]

@@ -12,7 +12,9 @@ _NEXT_STEPS = 3
 
 
 def audit(store: Store) -> dict[str, Any]:
-    """`score` is the percentage of the judged checks that pass, and `next` has the hints of the first failed ones.
+    """Grades the learning loop.
+
+    `score` is the percentage of the judged checks that pass, and `next` has the hints of the first failed ones.
 
     `graded` is false while a new project has no rules. Its grade then means nothing, and is not displayed.
     """

@@ -39,7 +39,9 @@ class Signal(Record):
 
 
 def detect(text: str, after: str = "", weights: dict[str, str] | None = None) -> Signal:
-    """`after` is what the agent just did: "start", "acted", "failed", "rejected", or empty if unknown.
+    """Classifies a person's message.
+
+    `after` is what the agent just did: "start", "acted", "failed", "rejected", or empty if unknown.
 
     `weights` take the place of the shipped ones.
     """
@@ -88,7 +90,10 @@ def _complains_of_repeat(sentence: Sentence) -> bool:
 
 
 def _exclaims_a_program(message: list[Sentence]) -> bool:
-    """As "pnpm!!" does. Said calmly, a lone name is more likely the answer to a question."""
+    """Whether the message only shouts a program's name.
+
+    As "pnpm!!" does. Said calmly, a lone name is more likely the answer to a question.
+    """
     sentence = message[0]
     if len(message) > 1 or len(sentence.words) > 3:
         return False

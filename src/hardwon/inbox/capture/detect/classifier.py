@@ -16,7 +16,10 @@ _E = 2.718281828459045
 
 
 def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = None) -> dict[str, list[float]]:
-    """For each question, the odds of each sentence. A feature's weights are hundredths, one for each question."""
+    """Returns, for each question, the odds of each sentence.
+
+    A feature's weights are hundredths, one for each question.
+    """
     table = table_files.table("weights") if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}
     for features in sentences:
@@ -27,7 +30,10 @@ def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = N
 
 
 def chance(odds: list[float], factor: float = 1.0) -> float:
-    """That at least one sentence has the label. `factor` multiplies the odds by what else is known."""
+    """Returns the chance that at least one sentence has the label.
+
+    `factor` multiplies the odds by what else is known.
+    """
     against = 1.0
     for each in odds:
         against /= 1 + each * factor
@@ -35,7 +41,7 @@ def chance(odds: list[float], factor: float = 1.0) -> float:
 
 
 def features(message: list[Sentence]) -> list[list[str]]:
-    """What the model sees of each sentence. Features made of cues carry over from one language to another."""
+    """Returns what the model sees of each sentence. Features made of cues carry over from one language to another."""
     size = "size " + str(min(len(message).bit_length(), 4))
     return [[size, *_of_sentence(sentence, index == 0)] for index, sentence in enumerate(message)]
 

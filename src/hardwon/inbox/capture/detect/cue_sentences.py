@@ -47,7 +47,10 @@ class Sentence:
 
     @property
     def asks_to_record(self) -> bool:
-        """As in "make that a rule" or "add it to AGENTS.md", but not "never edit AGENTS.md"."""
+        """Whether the sentence asks to record a rule.
+
+        As in "make that a rule" or "add it to AGENTS.md", but not "never edit AGENTS.md".
+        """
         kinds = [kind for kind, _, _ in self.cues]
         for at, kind in enumerate(kinds):
             near = set(kinds[max(at - 5, 0) : at])
@@ -58,7 +61,10 @@ class Sentence:
 
 
 def _follows(kinds: list[str], at: int) -> bool:
-    """German and Chinese may put the verb after the file, at the end of the clause."""
+    """Whether a verb follows the file's name.
+
+    German and Chinese may put the verb after the file, at the end of the clause.
+    """
     rest = [kind for kind in [*kinds[at + 1 : at + 4], ":"] if kind != OTHER]
     return rest[:1] == ["note"] and rest[1] in PAUSES
 
@@ -78,7 +84,10 @@ def read(message: str) -> list[Sentence]:
 
 
 def words_of(tokens: list[Token]) -> list[Word]:
-    """Code, paths, numbers and quotations become <code>, <rules> (an instruction file), <number> and <quote>."""
+    """Turns tokens into the classifier's words.
+
+    Code, paths, numbers and quotations become <code>, <rules> (an instruction file), <number> and <quote>.
+    """
     found: list[Word] = []
     for token in tokens:
         if token.kind in ("word", "code", "quote"):
@@ -91,7 +100,7 @@ def words_of(tokens: list[Token]) -> list[Word]:
 
 
 def _words(token: Token) -> list[Word]:
-    """ "don't" is one word, so that "dont" equals it; "as-tu" is two."""
+    """Splits a token into words. "don't" is one word, so that "dont" equals it; "as-tu" is two."""
     if token.text.isalpha():
         return [(token.text if is_unspaced(token.text) else fold(token.text), token.start, token.end)]
     bare = token.text.strip(_DECORATION).removesuffix(".")

@@ -19,7 +19,7 @@ _PLACING = ("in ", "for ", "on ", "before ", "after ", "inside ", "under ", "dur
 
 
 def listed_rules(message: str) -> list[str]:
-    """Each rule of a message that has two or more, worded to stand alone. Empty for any other message.
+    """Returns each rule of a message that has two or more, worded to stand alone. Empty for any other message.
 
     The items of a list all count, so ask only about a message that is known to be a rule or a correction. Without a
     list, a line or sentence counts if the detector takes it for a rule.
@@ -31,7 +31,7 @@ def listed_rules(message: str) -> list[str]:
 
 
 def _numbered_parts(line: str) -> list[str]:
-    """A list on one line: "Rules: 1) ... 2) ..."."""
+    """Splits a list that stands on one line: "Rules: 1) ... 2) ..."."""
     marks = list(_NUMBER.finditer(line))
     if len(marks) < 2 or [int(mark[1]) for mark in marks] != list(range(1, len(marks) + 1)):
         return [line]
@@ -69,7 +69,7 @@ def _binding_part(lead_in: str) -> str:
 
 
 def _statements(text: str) -> list[str]:
-    """A reason, an exception or an alternative stays with the rule before it."""
+    """Splits a text into separate rules. A reason, an exception or an alternative stays with the rule before it."""
     found: list[str] = []
     message = read(text)
     for at, sentence in enumerate(message):

@@ -40,7 +40,7 @@ class Phrases:
     """Every part of a document is optional, and unknown keys are passed over. Raises BadInput."""
 
     def __init__(self, *documents: Any) -> None:
-        """Where documents differ, the later one holds."""
+        """Loads the phrase lists. Where documents differ, the later one holds."""
         self.groups: dict[str, tuple[str, str]] = {}
         self.weights = {group: weight for group, (_, weight) in GROUPS.items()}
         self.thresholds = dict(THRESHOLDS)
@@ -52,7 +52,10 @@ class Phrases:
                 self.thresholds[side] = _number(document, "auto_capture_threshold", side, value)
 
     def matches(self, message: str) -> list[dict[str, Any]]:
-        """In the message's order. A phrase counts once, and not inside a longer one."""
+        """Finds the listed phrases in a message.
+
+        In the message's order. A phrase counts once, and not inside a longer one.
+        """
         text = _comparable(prose(message), unquoted=True)
         found = {}
         for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):
@@ -95,7 +98,10 @@ def _places(phrase: str, text: str) -> list[int]:
 
 
 def _joins(*letters: str) -> bool:
-    """Chinese and Japanese have no spaces, so there a phrase may start anywhere."""
+    """Whether two characters belong to one word.
+
+    Chinese and Japanese have no spaces, so there a phrase may start anywhere.
+    """
     return all((letter.isalnum() or letter == "_") and not is_unspaced(letter) for letter in letters)
 
 

@@ -71,7 +71,10 @@ def _merit(sentence: Sentence, cues: list[Word], odds: float) -> float:
 
 
 def _says_something(cues: list[Word], sentence: Sentence) -> bool:
-    """Not so "never do that again" and "that's not what I meant", which point at something else."""
+    """Whether the sentence makes sense alone.
+
+    Not so "never do that again" and "that's not what I meant", which point at something else.
+    """
     telling = [
         cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.wording(cue) not in _EMPTY
     ]
@@ -81,7 +84,10 @@ def _says_something(cues: list[Word], sentence: Sentence) -> bool:
 
 
 def points_back(sentence: Sentence, cues: list[Word]) -> bool:
-    """As "never add them" does. In "if a test fails, fix it" the pronoun has its noun."""
+    """Whether the sentence refers to something said earlier.
+
+    As "never add them" does. In "if a test fails, fix it" the pronoun has its noun.
+    """
     for cue in cues[:5]:
         if cue[0] == "it":
             return sentence.wording(cue) in ("it", "them", "that", "those", "eso", "isso", "ca")

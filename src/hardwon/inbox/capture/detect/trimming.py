@@ -39,7 +39,10 @@ def directs(cues: list[Word]) -> bool:
 
 
 def _dangles(cues: list[Word], sentence: Sentence) -> bool:
-    """An "and" whose clause was cut off, or an ", ok", but not the end of "when I say so"."""
+    """Whether the sentence ends in a leftover word.
+
+    An "and" whose clause was cut off, or an ", ok", but not the end of "when I say so".
+    """
     return cues[-1][0] == "filler" and (cues[-1] is not sentence.cues[-1] or cues[-2:][0][0] in _BREAKS)
 
 
@@ -60,7 +63,10 @@ def _without_request(sentence: Sentence) -> list[Word]:
 
 
 def _start_of_rule(sentence: Sentence, start: int) -> int:
-    """It follows a colon or a "that", or has an order in it. Anything else goes on about the request."""
+    """Finds where the rule starts in a request to record one.
+
+    It follows a colon or a "that", or has an order in it. Anything else goes on about the request.
+    """
     cues, introduced = sentence.cues, False
     for at in range(start, len(cues)):
         kind = cues[at][0]
@@ -91,7 +97,10 @@ def _without_lead_in(cues: list[Word], sentence: Sentence) -> list[Word]:
 
 
 def _lacks_its_comma(cues: list[Word], sentence: Sentence) -> bool:
-    """As "wait use pnpm" does. In most languages the word for "no" also denies the verb after it, and must stay."""
+    """Whether an opening interjection has no comma after it.
+
+    As "wait use pnpm" does. In most languages the word for "no" also denies the verb after it, and must stay.
+    """
     if not directs(cues[1:2]) or cues[0][0] not in _ASIDES - {"notwanted"}:
         return False
     is_english = (sentence.wording(cues[0]), sentence.wording(cues[1])) == ("no", "use")
