@@ -87,6 +87,12 @@ def test_a_ban_holds_by_every_route_and_stops_nothing_else(project):
 @pytest.mark.parametrize(
     ("fields", "title", "spared", "stopped"),
     [
+        (
+            "command: php artisan",
+            "It broke the container. Use ssh",
+            "ssh a php artisan x",
+            "docker exec a php artisan x",
+        ),
         ("command: wrangler", "Not by hand", "npm run upload", "make ship"),
         ("command: pytest", "Use `make test`, not pytest", "make check", "pytest"),
         ("command: pytest\nexamples: {pass: [uv run pytest]}", "No bare pytest", "npm test", "pytest -x"),

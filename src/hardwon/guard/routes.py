@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from hardwon.model.rule import Rule
 
 _EXCEPTING = ("outside", "without", "except", "unless")  # "never outside the container" recommends the container
+_PLACING = frozenset({"in", "inside", "within", "through", "via", "outside", "use"})
 _FOR_CONTAINERS = ("container", "containers", "docker", "compose")
 
 
@@ -58,19 +59,23 @@ def _is_praised(text: str, step: Command, inner: Command, is_bare: bool) -> bool
     else:
         names = {step.program, *(_FOR_CONTAINERS if inner.where == CONTAINER else ())}
     words = [word.strip("`'\".,;:()!*").rpartition("/")[2] for word in text.lower().split()]
-    is_named = {
+    mentions = {
         at
         for at, word in enumerate(words)
         if word in names and (not step.task or (is_bare and word == step.program) or step.task in words[at : at + 4])
     }
-    if not is_named:
+    # "Run it in the container" names a route, and "it broke the container" does not.
+    mentions = {
+        at for at in mentions if "container" not in words[at] or not _PLACING.isdisjoint(words[max(0, at - 3) : at])
+    }
+    if not mentions:
         return False
     from hardwon.text.negation import is_negated
     from hardwon.text.tokens import tokenise
 
     # One plain word in place of each mention, so that the tokens can be told apart.
     marked = [
-        given.replace(word, "hardwonroute") if at in is_named else given
+        given.replace(word, "hardwonroute") if at in mentions else given
         for at, (given, word) in enumerate(zip(text.lower().replace("`", "'").split(), words, strict=True))
     ]
     tokens = tokenise(" ".join(marked).replace(" '", " ").replace("' ", " "))
