@@ -14,8 +14,8 @@ from hardwon.db import database, migrations
 from hardwon.disk.workspace import Workspace
 from hardwon.model import clock
 from hardwon.model.rule import Rule
-from hardwon.rules import rulefile
-from hardwon.workflows import opening, setup
+from hardwon.rules import configfile, rulefile
+from hardwon.workflows import opening
 
 DAYS = 365
 CATEGORIES = ("git", "tooling", "testing", "security", "style", "database", "api", "docs")
@@ -35,7 +35,7 @@ def build(rules=1000, events=0):
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     subprocess.run(["git", "init", "--quiet", "--initial-branch=main", root], check=True)
     workspace = Workspace(str(root))
-    setup.mend(workspace)
+    configfile.create_missing(workspace)
     (root / ".hardwon/config.toml").write_text('auto_maintain = false\nproject = "benchmark"\n')
     for number in range(rules):
         (root / f".hardwon/rules/rule-{number}.md").write_text(rulefile.render(rule(number)), encoding="utf-8")

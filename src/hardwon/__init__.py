@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from hardwon.model import __version__
+
 TYPE_CHECKING = False  # importing typing would slow every hook call
 if TYPE_CHECKING:
     from os import PathLike
 
     from hardwon.api import Project
 
-__version__ = "0.3.0"
-__all__ = ["open"]
+__all__ = ["__version__", "open"]
 
 
 def open(path: str | PathLike[str] = ".") -> Project:

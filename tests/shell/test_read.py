@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 
 from hardwon.model import prefilter
 from hardwon.shell import read
+from hardwon.shell.reads import reads
+from hardwon.shell.writes import writes
 
 
 def commands(line, wrappers=()):
@@ -288,9 +290,9 @@ PIECES = [
 def test_no_text_raises_or_slips_past_the_cheap_tests(line):
     reading = read(line)
     assert all(command.words for command in reading.commands)
-    assert all(0 <= write.index < len(reading.commands) for write in reading.writes)
-    assert prefilter.may_write(line) or not reading.writes
-    assert prefilter.may_read(line) or not reading.reads
+    assert all(0 <= write.index < len(reading.commands) for write in writes(reading))
+    assert prefilter.may_write(line) or not writes(reading)
+    assert prefilter.may_read(line) or not reads(reading)
 
 
 @pytest.mark.parametrize("order", ["{read}; {package}", "{package}; {read}"])
@@ -301,8 +303,8 @@ def test_the_grammar_loads_beside_its_package(order):
 
 def test_reading_imports_nothing_costly():
     code = (
-        "import sys; before = set(sys.modules); from hardwon import shell; from hardwon.shell import command_matching; "
-        "shell.read('(echo a >b; npx c)').writes; print(*set(sys.modules) - before)"
+        "import sys; before = set(sys.modules); from hardwon.guard.shell import file_access, patterns, read; "
+        "file_access.writes(read('(echo a >b; npx c)')); print(*set(sys.modules) - before)"
     )
     loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout.split()
     assert not {"typing", "pathlib", "dataclasses", "importlib.resources"} & set(loaded)

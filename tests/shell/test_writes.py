@@ -2,6 +2,8 @@ import pytest
 
 from hardwon.model.prefilter import may_read, may_write
 from hardwon.shell import read
+from hardwon.shell.reads import reads
+from hardwon.shell.writes import writes
 
 
 @pytest.mark.parametrize(
@@ -32,8 +34,8 @@ from hardwon.shell import read
     ],
 )
 def test_writes(line, expected):
-    writes = read(line).writes
-    assert ", ".join(f"{write.kind} {write.path}" for write in writes) == expected
+    found = writes(read(line))
+    assert ", ".join(f"{write.kind} {write.path}" for write in found) == expected
     assert may_write(line) or not writes
 
 
@@ -57,7 +59,7 @@ def test_writes(line, expected):
     ],
 )
 def test_text(line, text, removed):
-    (write,) = read(line).writes
+    (write,) = writes(read(line))
     assert (write.text, write.removed) == (text, removed)
 
 
@@ -72,7 +74,7 @@ def test_text(line, text, removed):
     ],
 )
 def test_sources(line, expected):
-    assert [(write.source, write.path) for write in read(line).writes] == expected
+    assert [(write.source, write.path) for write in writes(read(line))] == expected
 
 
 @pytest.mark.parametrize(
@@ -88,11 +90,11 @@ def test_sources(line, expected):
     ],
 )
 def test_globs(line, path, glob):
-    assert [(write.path, write.glob) for write in read(line).writes] == [(path, glob)]
+    assert [(write.path, write.glob) for write in writes(read(line))] == [(path, glob)]
 
 
 def test_a_write_names_its_command():
-    assert [write.index for write in read("a; b $(c) >x; sudo rm y").writes] == [2, 4]
+    assert [write.index for write in writes(read("a; b $(c) >x; sudo rm y"))] == [2, 4]
 
 
 @pytest.mark.parametrize(
@@ -107,5 +109,5 @@ def test_a_write_names_its_command():
     ],
 )
 def test_reads(line, expected):
-    assert read(line).reads == expected
+    assert reads(read(line)) == expected
     assert may_read(line)

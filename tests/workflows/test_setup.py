@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from hardwon.rules import configfile
 from hardwon.workflows import setup
 from tests.project import BIN, Project
 
@@ -67,8 +68,8 @@ def test_doctor_repoints_hooks_whose_program_moved(project):
 def test_our_own_workspace_is_what_init_makes_and_its_rules_hold(repo):
     subprocess.run(["cp", "-R", OWN / ".hardwon", repo.root], check=True)
     assert repo.run("init", "--agent", "claude")["created"] == []
-    for name in setup.SCAFFOLD.keys() - {"config.toml"}:
-        assert (repo.root / ".hardwon" / name).read_text() == setup.SCAFFOLD[name]
+    for name in configfile.SCAFFOLD.keys() - {"config.toml"}:
+        assert (repo.root / ".hardwon" / name).read_text() == configfile.SCAFFOLD[name]
     assert repo.run("doctor")["report"]["failedCount"] == 0
     assert len(repo.run("list")["items"]) >= 3
 

@@ -52,7 +52,7 @@ def record(kind: str, **given: str) -> None:
 @click.option("--dry-run", is_flag=True, help="Record nothing.")
 def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> None:
     """What counts as feedback is recorded. Without TEXT it reads stdin."""
-    workspace = Workspace.find(frame.invocation().folder) if dry_run else frame.workspace()
+    workspace = Workspace.find(output.invocation().folder) if dry_run else frame.workspace()
     phrases = messages.own_phrases(workspace) if workspace else None
     if jsonl:
         texts, skipped = scoring.read_messages(jsonl)

@@ -120,7 +120,7 @@ def _until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: boo
 
 def _shown(store: Store, file: RuleFile, change: Change | str) -> Edit:
     done = editing.preview(store, file.slug, change, file.version)
-    if done.amendment.changed and not frame.invocation().json:
+    if done.amendment.changed and not output.invocation().json:
         output.diff(done.amendment.diff)
         proofs.show_results([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done

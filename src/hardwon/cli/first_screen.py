@@ -4,6 +4,7 @@ import shutil
 from collections import Counter
 
 from hardwon.cli import output
+from hardwon.cli.pending_items import BY_AGENT, HOW_TO_DRAFT
 from hardwon.db import calls, items, repeats
 from hardwon.db.database import Store
 from hardwon.inbox.learning import Learned
@@ -12,8 +13,6 @@ from hardwon.model.item import count_conversations
 from hardwon.model.proposal import Proposal
 from hardwon.model.strings import one_line, plural
 
-_BY_AGENT = 'ask your agent to "use the hardwon skill"'
-HOW_TO_DRAFT = f"{_BY_AGENT}, or run: hardwon learn --model claude"
 _REQUESTS, _FAILURES, _PROPOSALS, _FILES = 6, 3, 4, 3  # shown of each, to fit 24 lines
 _WIDEST = 120
 
@@ -83,7 +82,7 @@ def _broken(proposal: Proposal, tested: Backtest, recorded: int) -> str:
 
 
 def _next_step(store: Store, learned: Learned, waiting: int) -> None:
-    how = HOW_TO_DRAFT if items.count_pending(store, only_unsent=True) else _BY_AGENT
+    how = HOW_TO_DRAFT if items.count_pending(store, only_unsent=True) else BY_AGENT
     pending = f"{plural(learned.pending, 'item')} pending (hardwon learn --pending)."
     if waiting:
         if learned.pending:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hardwon.cli import output
+from hardwon.cli.output import Invocation, invocation
 from hardwon.command_table.commands import COMMANDS
 
 if TYPE_CHECKING:
@@ -20,17 +22,6 @@ if TYPE_CHECKING:
 Function = TypeVar("Function", bound=Callable[..., Any])
 _ABOUT_RULES = ("list", "show", "history", "check", "allow", "edit", "archive", "restore", "review", "doctor")
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
-
-
-class Invocation:
-    def __init__(self, json: bool = False) -> None:
-        self.json = json
-        self.folder = "."
-        self.by_agent: bool | None = None
-
-
-def invocation() -> Invocation:
-    return click.get_current_context().ensure_object(Invocation)
 
 
 def common_options(function: Function) -> Function:
@@ -125,7 +116,6 @@ def workspace() -> Workspace:
 
 @contextmanager
 def store() -> Iterator[Store]:
-    from hardwon.cli import output
     from hardwon.workflows.opening import opened
 
     with opened(workspace()) as opened_store:

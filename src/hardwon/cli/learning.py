@@ -97,8 +97,8 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         learned.pending = items.count_pending(store)
         latest = catching_up.LATEST_CALLS if calls.count(store) > catching_up.LATEST_CALLS else None
         with progress_line("Trying the proposals on past calls"):
-            reviews = reviewing.reviews(store, latest=latest) if frame.invocation().json else []
-            waiting = [] if frame.invocation().json or dry_run else reviewing.overview(store, latest)
+            reviews = reviewing.reviews(store, latest=latest) if output.invocation().json else []
+            waiting = [] if output.invocation().json or dry_run else reviewing.overview(store, latest)
         data = vars(learned) | by_model | {"proposals": [one.as_json() for one in reviews]}
         output.emit(data, "" if dry_run else lambda: first_screen.show(store, learned, waiting))
 
@@ -117,7 +117,7 @@ def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
             output.skipped(learning.learn(store, paths, lambda done, total: show(_reading(done, total))).skipped)
         messages = digest.uncited(store)
     room = (limit or digest.TOKENS) - tokens(digest.HEADING) - 25  # and the last line
-    found = digest.fitted(messages, room, json.dumps if frame.invocation().json else digest.as_lines())
+    found = digest.fitted(messages, room, json.dumps if output.invocation().json else digest.as_lines())
     left_out = len(messages) - len(found)
     lines = [digest.HEADING, *map(digest.as_lines(), found)] if found else ["There is no message to show."]
     if left_out:

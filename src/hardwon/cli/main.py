@@ -10,9 +10,9 @@ from typing import Any
 
 import click
 
-from hardwon import __version__
 from hardwon.cli import frame, output
 from hardwon.command_table import aliases, commands
+from hardwon.model import __version__
 from hardwon.model.errors import BadInput, HardwonError
 
 # The module of `hardwon.cli` that holds each command. It is imported only when the command runs.
@@ -99,7 +99,7 @@ def run(argv: list[str]) -> int:
     """The exit code."""
     leading, name, arguments = aliases.rewrite(argv)
     words = [*leading, *[name] * bool(name), *arguments]
-    invocation = frame.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
+    invocation = output.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
     try:
         _admit(name, arguments)
         return int(hardwon.main(words, "hardwon", standalone_mode=False, obj=invocation) or 0)
@@ -123,7 +123,7 @@ def _admit(name: str, arguments: list[str]) -> None:
         raise BadInput("people_only", f"`{name}` is for people only, and {in_hook} says that a hook is running it")
 
 
-def _explain(error: Exception, invocation: frame.Invocation) -> HardwonError:
+def _explain(error: Exception, invocation: output.Invocation) -> HardwonError:
     if isinstance(error, click.ClickException):
         ctx = getattr(error, "ctx", None)
         return BadInput("bad_arguments", error.format_message() + (f" See `{ctx.command_path} --help`." if ctx else ""))

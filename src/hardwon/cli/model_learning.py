@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import frame, output
+from hardwon.cli import output
 from hardwon.db.database import Store
 from hardwon.inbox.model import prompt, sending
 from hardwon.inbox.model.calling import Model
@@ -22,7 +22,7 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
             output.progress("No item is left to send.")
         elif dry_run:
             prompts = list(map(prompt.Prompts(store).first, batches))
-            for place, text in enumerate([] if frame.invocation().json else prompts, 1):
+            for place, text in enumerate([] if output.invocation().json else prompts, 1):
                 output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
             output.progress(f"Would send {plan}.")
         elif not (yes or output.is_interactive()):
@@ -37,7 +37,7 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
 
 
 def _tell_sent(sent: sending.Sent) -> None:
-    if not frame.invocation().json:
+    if not output.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:
             outcomes = {"known": "A rule in force says it already.", "file": "It is left to the instruction file."}

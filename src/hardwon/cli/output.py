@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from hardwon.cli import frame
 from hardwon.model.errors import HardwonError
 from hardwon.model.strings import printable
 
@@ -27,9 +26,22 @@ _STYLES: dict[str, dict[str, Any]] = {
 _PIPED_WIDTH = 240
 
 
+class Invocation:
+    """How the running command was started."""
+
+    def __init__(self, json: bool = False) -> None:
+        self.json = json
+        self.folder = "."
+        self.by_agent: bool | None = None
+
+
+def invocation() -> Invocation:
+    return click.get_current_context().ensure_object(Invocation)
+
+
 def emit(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -> None:
     """Prints a command's result: `data` with --json, and otherwise the text, or whatever the function prints."""
-    if frame.invocation().json:
+    if invocation().json:
         click.echo(json.dumps({"ok": True, **data}))
     elif callable(for_people):
         for_people()
@@ -95,22 +107,22 @@ def console(err: bool = False) -> Console:
 
 def is_interactive() -> bool:
     """Whether a person is there to answer. An agent can have a terminal too."""
-    is_first = frame.invocation().by_agent is None
-    has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not frame.invocation().json
+    is_first = invocation().by_agent is None
+    has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation().json
     if is_by_agent() and has_terminal and is_first:
         notice("info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked")
     return has_terminal and not is_by_agent()
 
 
 def is_by_agent() -> bool:
-    invocation = frame.invocation()
-    if invocation.by_agent is None:
+    started = invocation()
+    if started.by_agent is None:
         from hardwon.disk.workspace import Workspace
         from hardwon.state import agent_commands
 
         name = click.get_current_context().info_name or ""
-        invocation.by_agent = agent_commands.is_by_agent(Workspace.find(invocation.folder), name)
-    return invocation.by_agent
+        started.by_agent = agent_commands.is_by_agent(Workspace.find(started.folder), name)
+    return started.by_agent
 
 
 def would(dry_run: bool, done: str, planned: str) -> str:

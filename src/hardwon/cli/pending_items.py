@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hardwon.cli import first_screen, output
+from hardwon.cli import output
 from hardwon.db import items
 from hardwon.db.database import Store
 from hardwon.inbox import deciding, item_context
@@ -96,7 +96,7 @@ def show_pending(found: list[tuple[Item, dict[str, Any]]]) -> None:
     for item, described in found:
         output.say()
         show_item(item, described["context"])
-    output.say(f"\n{plural(len(found), 'item')}. To have them drafted, {first_screen.HOW_TO_DRAFT}")
+    output.say(f"\n{plural(len(found), 'item')}. To have them drafted, {HOW_TO_DRAFT}")
     output.say("Or decide yourself: hardwon learn --draft IDS, --keep IDS (as advice) or --dismiss IDS")
 
 
@@ -110,3 +110,7 @@ def show_item(item: Item, context: str) -> None:
 
 def _source(item: Item) -> str:
     return one_line(item.spread or item.source, 200)
+
+
+BY_AGENT = 'ask your agent to "use the hardwon skill"'
+HOW_TO_DRAFT = f"{BY_AGENT}, or run: hardwon learn --model claude"

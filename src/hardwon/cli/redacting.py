@@ -16,7 +16,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
     with frame.store() as store:
         planned = redacting.plan(store)
         places = planned.places
-        if not frame.invocation().json:
+        if not output.invocation().json:
             _show(places)
         if places and not yes and not dry_run and output.is_interactive():
             yes = click.confirm("Make these changes? They cannot be undone")

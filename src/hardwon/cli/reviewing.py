@@ -56,7 +56,7 @@ def review(
         is_decided = bool(wanted or unwanted or back)
         chosen = [reviewing.pending(store, one) for one in shown.of(one.id for one in reviewing.waiting(store))]
         # A decision does not wait for the other proposals' proofs.
-        is_listed = frame.invocation().json or shown or not is_decided
+        is_listed = output.invocation().json or shown or not is_decided
         waiting = reviewing.reviews(store, chosen or None, QUICK_CALLS if is_decided else None) if is_listed else []
 
     def tell() -> None:

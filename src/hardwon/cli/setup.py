@@ -33,7 +33,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
             raise click.UsageError("--global sets up no project, so it takes no folder, --shared, --starter or --mcp.")
         _init_global(agents)
         return
-    start = folder or frame.invocation().folder
+    start = folder or output.invocation().folder
     done = setup.init(start, agents, exactly_here=bool(folder), shared=shared, starter=starter, mcp=mcp)
     steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] * bool(done.proposals)
     steps += [("hardwon migrate", f"bring over {', '.join(done.sources)}")] * bool(done.sources)
@@ -98,7 +98,7 @@ def completion(shell: str) -> None:
 
 
 def show_status() -> None:
-    if Workspace.find(frame.invocation().folder) is None:
+    if Workspace.find(output.invocation().folder) is None:
         step = {"command": "hardwon init", "why": "set up this project"}
         output.emit({"root": None, "next": step}, "Hardwon is not set up here.\nNext: hardwon init")
         return

@@ -101,7 +101,7 @@ def show_levels(lowered: list[dict[str, Any]]) -> None:
 
 def restoring(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
     """The command that gives lowered rules their levels back, as the `hint` of a result."""
-    folder = frame.invocation().folder
+    folder = output.invocation().folder
     return {"hint": shlex.join(["hardwon", *["-C", folder] * (folder != "."), *arguments, "--yes"])} if lowered else {}
 
 

@@ -52,7 +52,7 @@ def teach(
 
 
 def _decide(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
-    if not frame.invocation().json:
+    if not output.invocation().json:
         show_draft(taught.proof)
     if taught.note:
         _tell(f"  {taught.note}", "warn")
@@ -87,7 +87,7 @@ def _queue(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, An
 
 
 def _tell(text: str, style: str = "") -> None:
-    if not frame.invocation().json:
+    if not output.invocation().json:
         output.say(text, style)
 
 

@@ -11,17 +11,17 @@ from hardwon.db import outcomes, rollups
 from hardwon.db import totals as census
 from hardwon.db.database import Store
 from hardwon.model import clock
-from hardwon.model.event import RECORDED, REPEATS
+from hardwon.model.event import DESPITE_RULE, RECORDED, REPEATS
 from hardwon.model.rule import Rule
 
 Json = dict[str, Any]
-AFTER = ("warning", "violation")  # the mistake was made although its rule existed
+
 _WEEK = 7 * clock.DAY
 _COUNTS = {
     "repeated": REPEATS,
     "before": ("precedent",),
-    "after": AFTER,
-    "regressions": AFTER,
+    "after": DESPITE_RULE,
+    "regressions": DESPITE_RULE,
     "saves": ("save",),
     "stops": ("stopped",),
     "warnings": ("warning",),

@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from hardwon.curate.metrics import AFTER
 from hardwon.db import lessons, promotable, rollups, totals
 from hardwon.db.database import Store
 from hardwon.model import clock
-from hardwon.model.event import RECORDED
+from hardwon.model.event import DESPITE_RULE, RECORDED
 from hardwon.model.strings import plural
 
 Json = dict[str, Any]
@@ -77,7 +76,7 @@ def candidates(store: Store) -> list[Json]:
 def _regressions(store: Store, first: str, last: str) -> list[Json]:
     found: list[Json] = []
     for rule in store.rulebook.all():
-        if days := rollups.of_target(store, f"rule:{rule.slug}", AFTER, first, last):
+        if days := rollups.of_target(store, f"rule:{rule.slug}", DESPITE_RULE, first, last):
             about = {"id": f"rule:{rule.slug}", "rule": rule.slug, "title": rule.title}
             counts = {"count": sum(count for _, count in days), "last": max(day for day, _ in days)}
             found.append(about | counts | {"enforce": None if rule.is_advice else rule.enforce})

@@ -8,8 +8,9 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from hardwon.model.redaction import HIDDEN, holds_secrets, redact, secrets_in
+from hardwon.model.redaction import redact, secrets_in
 from hardwon.model.rule import Rule
+from hardwon.model.secret_cues import HIDDEN, holds_secrets
 from hardwon.model.strings import checksum
 from hardwon.rules.redacting import without_secrets
 

@@ -133,7 +133,7 @@ def gather(call: ResolvedCall) -> list[FileEdit]:
     edits = _Edits(call)
     for change in call.action.changes:
         edits.add(change)
-    writes = call.reading.writes if call.may_write else []
+    writes = _written(call) if call.may_write else []
     moved = {write.path for write in writes if write.kind == "delete"}
     for write in writes:
         if write.kind == "patch":
@@ -171,3 +171,9 @@ def _cell(notebook: str, name: str) -> str:
         return next(("".join(cell["source"]) for n, cell in cells if name in (cell.get("id"), f"cell-{n}")), "")
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return ""
+
+
+def _written(call: ResolvedCall) -> list[Write]:
+    from hardwon.shell.writes import writes
+
+    return writes(call.reading)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from fnmatch import fnmatchcase
 
-from hardwon.model.redaction import holds_secrets
+from hardwon.model.secret_cues import holds_secrets
 from hardwon.shell.arguments import Arguments
 from hardwon.shell.options import valued_options
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon.model import system
-from hardwon.model.redaction import holds_secrets, redact, redact_all
+from hardwon.model.redaction import redact, redact_all
+from hardwon.model.secret_cues import holds_secrets
 from hardwon.model.strings import checksum, storable
 
 TYPE_CHECKING = False

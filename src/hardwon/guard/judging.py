@@ -8,9 +8,10 @@ from hardwon.model.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.disk.workspace import Workspace
     from hardwon.effects.call import ResolvedCall
+    from hardwon.guard.prefiltering import Rules
     from hardwon.model.rule import Rule
-    from hardwon.rules.rulebook import Rulebook
 
 _LIMITS = {
     "too_long": "This command is too long for Hardwon to check against the rules.",
@@ -18,7 +19,7 @@ _LIMITS = {
 }
 
 
-def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
+def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
     """Returns the verdict on a live call.
 
     `rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies.
@@ -30,7 +31,7 @@ def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[s
     if may_need_asking(call):
         from hardwon.guard import protection
 
-        question, verdict.is_own_command = protection.question(book.workspace, call)
+        question, verdict.is_own_command = protection.question(workspace, call)
         verdict.lifts_rules = bool(question)
     if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
@@ -38,8 +39,8 @@ def judge(book: Rulebook, call: ResolvedCall, rules: list[Rule], agents: tuple[s
     return verdict
 
 
-def by_rules(book: Rulebook, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
-    return _evaluated(candidates(book, call), call, agents)
+def by_rules(rules: Rules, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
+    return _evaluated(candidates(rules, call), call, agents)
 
 
 def _evaluated(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:

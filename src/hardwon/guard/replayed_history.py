@@ -13,8 +13,8 @@ from hardwon.guard.index import Index
 from hardwon.guard.prefiltering import for_reads, for_runs
 from hardwon.matchers import paths, requires, tool
 from hardwon.model import globs
-from hardwon.model.redaction import HIDDEN
 from hardwon.model.rule import Rule
+from hardwon.model.secret_cues import HIDDEN
 from hardwon.model.verdict import Unknown
 from hardwon.shell import git_commands
 

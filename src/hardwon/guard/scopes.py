@@ -10,8 +10,10 @@ from hardwon.rules.rulebook import Rulebook
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.effects.call import ResolvedCall
+    from hardwon.effects.changed_file import ChangedFile
     from hardwon.effects.history import History
     from hardwon.model.tool_call import ToolCall
+    from hardwon.model.verdict import Verdict
     from hardwon.state.conversation import Conversation
 
     Views = list[tuple[Rulebook, ResolvedCall]]
@@ -52,6 +54,19 @@ class Scopes:
         workspace = workspace or self.book.workspace
         return [self.open(one) for one in (workspace, *workspace.enclosing)]
 
+    def books_of(self, top: Workspace, path: str) -> list[Rulebook]:
+        """Returns the rulebooks that cover a file at or below `top`."""
+        return self.chain(top.other(os.path.dirname(path)) or top)
+
+    def by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
+        """Groups files by the workspaces that cover them, each named from that workspace's root."""
+        found: dict[str, tuple[Rulebook, list[ChangedFile]]] = {}
+        for file in files:
+            for book in self.books_of(top, file.path):
+                prefix = top.relative(os.path.join(book.workspace.root, ""))
+                found.setdefault(book.workspace.root, (book, []))[1].append(file.below(prefix))
+        return list(found.values())
+
     def calls(self, action: ToolCall) -> Views:
         """The action as each workspace concerned sees it, this one first."""
         found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
@@ -63,6 +78,18 @@ class Scopes:
                     call.is_visiting = not call.name(call.resolved("."))
                     found[book.workspace.root] = book, call
         return list(found.values())
+
+    def with_precedence(self, verdict: Verdict) -> Verdict:
+        """Moves the matches of personal rules that a project overrules to `overruled`, with the reason as a note."""
+        personal = self.book.personal() if any(book.overruled for book in self.chain()) else set()
+        winners = {slug: by for book in self.chain() for slug, by in book.overruled.items() if slug in personal}
+        if not winners:
+            return verdict
+        kept = verdict.with_matches([match for match in verdict.matches if match.rule.slug not in winners])
+        kept.overruled = [match for match in verdict.matches if match.rule.slug in winners]
+        for match in kept.overruled:
+            match.note = f"It seems to contradict the project's rule:{winners[match.rule.slug]}."
+        return kept
 
     def resolve(self, book: Rulebook, action: ToolCall) -> ResolvedCall:
         from hardwon.effects.call import ResolvedCall  # a prompt has no call

@@ -57,7 +57,7 @@ class Snapshots:
         if text is None and not os.path.lexists(path):
             return {"hash": "", "counts": {}}
         text, tests = text_of(path) if text is None else text, dict[str, tuple[str, object]]()
-        books = books_of(self.scopes, self.top, path)
+        books = self.scopes.books_of(self.top, path)
         for book in books:
             file = ChangedFile([book.workspace.relative(path)])
             rules = [rule for kind in kinds for rule in book.prefiltered(kind, f"{file.names[0]}/".casefold())]
@@ -173,7 +173,7 @@ class Snapshots:
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):
                 break
             state = turn.seen[path]
-            if state["hash"] and state.get("rules") != _stamp(books_of(self.scopes, self.top, path)):
+            if state["hash"] and state.get("rules") != _stamp(self.scopes.books_of(self.top, path)):
                 turn.seen[path] = state | self.state_of(path)
 
     def _packed(self, counted: Counted) -> Json:
@@ -186,10 +186,6 @@ class Snapshots:
 def hash_of(path: str, text: str | None = None) -> str:
     text = text_of(path) if text is None else text
     return checksum(text, *_signature(path)[:2]) if isinstance(text, Cut) or "\0" in text else checksum(text)
-
-
-def books_of(scopes: Scopes, top: Workspace, path: str) -> list[Rulebook]:
-    return scopes.chain(top.other(os.path.dirname(path)) or top)
 
 
 def _counts(field: str) -> bool:

@@ -17,7 +17,6 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import by_rules
 from hardwon.guard.prefiltering import names_text
 from hardwon.guard.scopes import Scopes
-from hardwon.guard.turn_changes import by_workspace
 from hardwon.model import globs
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import ENFORCEMENTS, Rule
@@ -59,7 +58,7 @@ def judge_diff(
     changed = {file.path for file in files}
     files += within_budget([_as_new(top.relative(path), path) for path in whole if path not in changed])
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
-    for book, own in by_workspace(scopes, top, files):
+    for book, own in scopes.by_workspace(top, files):
         verdict = verdict.joined(by_rules(book, _call(scopes, book, book.workspace.root, own)))
         edited = [file for file in own if file.path in changed]
         notices += _hand_edits(book, _call(scopes, book, book.workspace.root, edited))

@@ -1,4 +1,4 @@
-"""The files that a turn changed, as the matchers see them, from the baselines of `guard.snapshots`."""
+"""The files that a turn changed, as the matchers see them, from the baselines of `snapshots`."""
 
 from __future__ import annotations
 
@@ -6,15 +6,12 @@ import os
 
 from hardwon.disk.files import text_of
 from hardwon.effects.changed_file import ChangedFile, within_budget
-from hardwon.guard.snapshots import books_of, hash_of
+from hardwon.guard.snapshots import hash_of
 from hardwon.model.strings import checksum
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.disk.workspace import Workspace
-    from hardwon.guard.scopes import Scopes
     from hardwon.guard.snapshots import Snapshots
-    from hardwon.rules.rulebook import Rulebook
     from hardwon.state.turn import Json
 
 
@@ -35,16 +32,6 @@ def by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
     unlisted = {snapshots.top.relative(path): path for path in states if not turn.seen[path]}
     ignored = {unlisted.get(name) for name in tree.would_ignore(list(unlisted))}
     return _files(snapshots, {path: state for path, state in states.items() if path not in ignored})
-
-
-def by_workspace(scopes: Scopes, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
-    """The files that each workspace at or below `top` covers, named from its own root."""
-    found: dict[str, tuple[Rulebook, list[ChangedFile]]] = {}
-    for file in files:
-        for book in books_of(scopes, top, file.path):
-            prefix = top.relative(os.path.join(book.workspace.root, ""))
-            found.setdefault(book.workspace.root, (book, []))[1].append(file.below(prefix))
-    return list(found.values())
 
 
 def _files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:

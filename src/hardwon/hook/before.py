@@ -60,7 +60,9 @@ def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_uns
     """Puts the decision in the reply. Returns all that matched, whether or not it was let through."""
     from hardwon.guard.judging import judge
 
-    verdict, *others = (judge(*view, found, hook.agents) for view, found in zip(views, rules, strict=True))
+    verdict, *others = (
+        judge(book.workspace, call, found, hook.agents) for (book, call), found in zip(views, rules, strict=True)
+    )
     for other in others:
         verdict = verdict.joined(other)
     if commits_unseen:

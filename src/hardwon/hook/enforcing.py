@@ -60,12 +60,8 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
 
 
 def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
-    """The person hears, once, of a personal rule that is not enforced here."""
-    if not hook.book.personal():
-        return verdict
-    from hardwon.workflows import precedence
-
-    verdict = precedence.settled(hook.scopes.chain(), verdict)
+    """Drops the matches of overruled personal rules, and tells the person once of each."""
+    verdict = hook.scopes.with_precedence(verdict)
     for match in verdict.overruled:
         if not hook.conversation.told[key := f"overruled {match.rule.slug}"]:
             hook.conversation.told[key] = True

@@ -62,7 +62,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
         return Verdict([])
     verdict = _unseen(hook, snapshots)
     files = turn_changes.by_any_means(snapshots) if looks_at_finish else []
-    for book, own in turn_changes.by_workspace(hook.scopes, top, files):
+    for book, own in hook.scopes.by_workspace(top, files):
         call = hook.scopes.resolve(book, ToolCall())
         call.finished, call.worktrees[top.root] = own, snapshots.trees[0]
         verdict = verdict.joined(by_rules(book, call, hook.agents))
@@ -75,7 +75,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
 
 def _unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
-    for book, files in turn_changes.by_workspace(hook.scopes, snapshots.top, turn_changes.unseen(snapshots)):
+    for book, files in hook.scopes.by_workspace(snapshots.top, turn_changes.unseen(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
         verdict = verdict.joined(by_rules(book, call, hook.agents))

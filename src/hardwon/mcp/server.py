@@ -9,12 +9,12 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, WithJsonSchema
 
-from hardwon import __version__
 from hardwon.db import database
 from hardwon.disk.workspace import Workspace
 from hardwon.inbox import proposing
 from hardwon.inbox.drafting import guide as guiding
 from hardwon.mcp import rule_schema
+from hardwon.model import __version__
 from hardwon.model.errors import BadInput
 from hardwon.recall import search as searching
 from hardwon.rules import frontmatter

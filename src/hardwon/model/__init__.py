@@ -1,1 +1,3 @@
-"""The product's words as types and pure functions. No I/O."""
+"""What every other package builds on: plain types, text, files, git and the workspace."""
+
+__version__ = "0.3.0"

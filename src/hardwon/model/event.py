@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 # What people and agents report, or the hook captures.
+DESPITE_RULE = ("warning", "violation")  # the mistake was made although its rule existed
 RECORDED = ("mistake", "success", "debug_session", "feedback", "discovery", "correction", "failure")
 MISTAKES = ("mistake", "correction")
 # What happens to a rule, lesson or brain, which is the event's `target`:

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from hardwon.model.secret_cues import Cues
+from hardwon.model.secret_cues import HIDDEN, Cues
 from hardwon.model.strings import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-HIDDEN = "[REDACTED]"
 _SHORTEST = 6  # characters that a cue and its secret take
 _REMEMBERED = 3000  # characters; names, paths and commands come again and again, long outputs do not
-_SECRET_NAMES = (".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass")
-_SECRET_ENDINGS = (".env", ".pem", ".key", ".p8", ".tfvars", ".tfstate", ".dev.vars", ".htpasswd", ".my.cnf")
-_SECRET_STEMS = ("secret", "secrets", "credentials", "token", "password", "passwd", "pass", "key", "apikey")
-_DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties", "conf")
 
 
 def redact(text: str, beside: str = "") -> str:
@@ -62,16 +57,6 @@ def redact_all(value: Any) -> Any:
     if isinstance(value, dict):
         return {redact(str(name)): _named(str(name), one) for name, one in value.items()}
     return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
-
-
-def holds_secrets(path: str) -> bool:
-    """Whether this is a file whose content is never stored, whatever it looks like."""
-    folder, _, name = path.lower().rpartition("/")
-    if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):
-        return True
-    stem, _, suffixes = name.lstrip(".").partition(".")
-    is_telling = stem.replace("-", "_").rpartition("_")[2] in _SECRET_STEMS or folder.endswith("secrets")
-    return is_telling and suffixes.rpartition(".")[2] in _DATA_SUFFIXES
 
 
 def _named(name: str, value: Any) -> Any:

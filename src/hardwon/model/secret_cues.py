@@ -96,3 +96,20 @@ def _may_be_token(word: str) -> bool:
 
 def _is_varied(word: str) -> bool:
     return 8 <= len(word) <= 64 and not SIGNS.isdisjoint(word) and any(map(str.isdigit, word))
+
+
+HIDDEN = "[REDACTED]"
+_SECRET_NAMES = (".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass")
+_SECRET_ENDINGS = (".env", ".pem", ".key", ".p8", ".tfvars", ".tfstate", ".dev.vars", ".htpasswd", ".my.cnf")
+_SECRET_STEMS = ("secret", "secrets", "credentials", "token", "password", "passwd", "pass", "key", "apikey")
+_DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties", "conf")
+
+
+def holds_secrets(path: str) -> bool:
+    """Whether this is a file whose content is never stored, whatever it looks like."""
+    folder, _, name = path.lower().rpartition("/")
+    if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):
+        return True
+    stem, _, suffixes = name.lstrip(".").partition(".")
+    is_telling = stem.replace("-", "_").rpartition("_")[2] in _SECRET_STEMS or folder.endswith("secrets")
+    return is_telling and suffixes.rpartition(".")[2] in _DATA_SUFFIXES

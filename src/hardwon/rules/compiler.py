@@ -10,11 +10,10 @@ import zlib
 from contextlib import closing, suppress
 from typing import Any
 
-from hardwon import __version__
 from hardwon.disk import files
 from hardwon.disk.workspace import Workspace, personal_rules
 from hardwon.matchers import prefilters, requires
-from hardwon.model import clock, globs, names, system
+from hardwon.model import __version__, clock, globs, names, system
 from hardwon.model.errors import BadInput
 from hardwon.model.rule import Rule
 from hardwon.model.strings import checksum, shell_word, storable
@@ -75,6 +74,7 @@ def build(
     if workspace.captures and not os.path.isdir(workspace.rules) and workspace.is_set_up and not held:
         why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
         head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
+    head["overruled"] = _overruled(db)
     head = _head(db, head)
     db.commit()
     return db, head
@@ -204,6 +204,19 @@ def _index(db: sqlite3.Connection, deadline: float) -> bool:
         if time.monotonic() > deadline:
             return False
     return True
+
+
+def _overruled(db: sqlite3.Connection) -> dict[str, str]:
+    sql = "SELECT slug, rule FROM files WHERE active AND (instr(path, ?) = 1) = ? ORDER BY slug"
+
+    def rules(are_personal: bool) -> list[Rule]:
+        return [Rule(slug, *json.loads(rule)[:3]) for slug, rule in db.execute(sql, (personal_rules(), are_personal))]
+
+    if not ((personal := rules(True)) and (project := rules(False))):
+        return {}
+    from hardwon.rules import precedence
+
+    return precedence.overruled(personal, project)
 
 
 def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float]) -> None:

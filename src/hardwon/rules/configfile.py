@@ -1,14 +1,17 @@
 """Reading `.hardwon/config.toml`."""
 
 import difflib
+import json
 import os
 import re
 import tomllib
 from typing import Any
 
+from hardwon.disk import files
 from hardwon.disk.workspace import Workspace
 from hardwon.model.config import Config
 from hardwon.model.errors import BadInput
+from hardwon.model.names import slugify
 from hardwon.model.strings import conflict_line
 
 MAX_BYTES = 64 * 1024
@@ -72,3 +75,42 @@ def checked(key: str, value: Any) -> Any:
         raise ValueError(value)
     words = [word.strip().upper() if "classification" in key else word.strip() for word in words]
     return words if kind is list else words[0]
+
+
+SCAFFOLD = {
+    "config.toml": """\
+# Hardwon's settings. Every key is optional.
+project = {project}  # its name on a team's server
+
+# The defaults:
+# budget = 1000            # tokens of rules shown at a time
+# promote_threshold = 3    # sightings after which a lesson is promoted
+# auto_promote = false     # let background work write rules that warn
+# wrappers = []            # more programs that start another, such as "rtk"
+""",
+    "rules/README.md": """\
+# Rules
+
+Each Markdown file here is one rule for this project's coding agents. An edit takes effect on the next tool call.
+Add one with `hardwon teach "never use npm, use pnpm"`, and retire one with `hardwon archive`.
+""",
+    "rules/_archived/.gitkeep": "",
+    "brains/_archived/.gitkeep": "",
+}
+
+
+def missing_files(workspace: Workspace) -> list[str]:
+    """Returns the files that `init` makes and this workspace lacks."""
+    wanted = SCAFFOLD if workspace.captures else ()
+    return [name for name in wanted if not os.path.lexists(os.path.join(workspace.folder, name))]
+
+
+def create_missing(workspace: Workspace) -> list[str]:
+    created = []
+    for name in missing_files(workspace):
+        path = os.path.join(workspace.folder, name)
+        if not files.is_within(path, os.path.dirname(workspace.folder)):
+            raise BadInput("outside_workspace", f"{workspace.relative(path)} leads out of the project")
+        files.write_atomic(path, SCAFFOLD[name].format(project=json.dumps(slugify(os.path.basename(workspace.root)))))
+        created.append(workspace.relative(path))
+    return created

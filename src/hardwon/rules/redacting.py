@@ -5,8 +5,9 @@ from typing import Any
 
 from hardwon.model.field_table import FIELDS
 from hardwon.model.names import slugify
-from hardwon.model.redaction import HIDDEN, redact, redact_all, secrets_in
+from hardwon.model.redaction import redact, redact_all, secrets_in
 from hardwon.model.rule import MATCHERS, MATCHING, Rule
+from hardwon.model.secret_cues import HIDDEN
 
 PATTERNS = (*MATCHERS, "unless")
 DROPPED = "Its pattern was a secret, so the pattern was removed and the rule is advice."

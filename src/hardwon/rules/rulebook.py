@@ -6,9 +6,8 @@ import marshal
 import os
 import zlib
 
-from hardwon import __version__
 from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.model import prefilter, quick_json
+from hardwon.model import __version__, prefilter, quick_json
 from hardwon.model.config import Config
 from hardwon.model.strings import checksum
 from hardwon.rules import listing, source_code
@@ -56,6 +55,7 @@ class Rulebook:
         self.broken: list[str] = self._head["broken"]
         self.held: list[str] = self._head["held"]
         self.warnings: list[str] = self._head["warnings"]
+        self.overruled: dict[str, str] = self._head["overruled"]  # a personal rule's slug, and the project's rule's
 
     def close(self) -> None:
         if self._db:

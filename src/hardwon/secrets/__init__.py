@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from hardwon.secrets import values
-from hardwon.secrets.values import HIDDEN
+from hardwon.model.secret_cues import HIDDEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from hardwon.model.secret_cues import Cues
-
-    Span = tuple[int, int]
+    from hardwon.secrets.values import Span
 
 _MAX_REPEATED = 50
 
 
 def hide(text: str, cues: Cues) -> str:
+    from hardwon.secrets import values
+
     spans = sorted(set(_spans(text, cues)))
     pieces, done = [], 0
     for start, end in spans:
@@ -32,13 +32,15 @@ def hide(text: str, cues: Cues) -> str:
 
 
 def find(text: str, cues: Cues) -> list[str]:
+    from hardwon.secrets import values
+
     found = {text[start:end] for start, end in _spans(text, cues)}
     return sorted(filter(values.is_distinctive, found), key=lambda one: (-len(one), one))
 
 
 def is_secret(name: str, value: str) -> bool:
     """Whether a value in structured data is a secret, given its name."""
-    from hardwon.secrets import names
+    from hardwon.secrets import names, values
 
     return values.fits(value, names.judge(name))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.model.secret_cues import PROGRAMS, STORES, STORING
+from hardwon.model.secret_cues import HIDDEN, PROGRAMS, STORES, STORING, holds_secrets
 from hardwon.secrets import values
 from hardwon.shell.syntax import Budget, PastLimit
 from hardwon.shell.words import BREAKS, WordScanner
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from hardwon.model.secret_cues import Cues
-    from hardwon.secrets import Span
+    from hardwon.secrets.values import Span
     from hardwon.shell import Command
 
 _STORED_OPTIONS = "-b --body --value --secret-string --from-literal="
@@ -141,15 +141,15 @@ def _part(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
 
 def _inputs(text: str) -> Iterator[Span]:
     """Yields what a line writes to a file of secrets, or feeds to a program that asks for one."""
-    from hardwon.model.redaction import holds_secrets
     from hardwon.shell import read
+    from hardwon.shell.writes import writes
 
     # In prose, the command starts further on.
     starts = {0, *(found.end() for found in re.finditer(r"[`:,] ?(?=(?:echo|printf|cat) )| (?=echo )", text[:2000]))}
     for start in sorted(starts)[:3]:
         reading = read(text[start:].partition("`")[0] if text[start - 1 : start] == "`" else text[start:])
         fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret(command)]
-        fed += [write.text for write in reading.writes if write.text and holds_secrets(write.path)]
+        fed += [write.text for write in writes(reading) if write.text and holds_secrets(write.path)]
         for line in {line.strip() for one in fed for line in one.splitlines()[:200]}:
             yield from _places(text, line)
 
@@ -173,7 +173,7 @@ def _places(text: str, line: str) -> Iterator[Span]:
     if not (equals and value.strip("=") and name.strip().isidentifier()):
         name, value = "", line
     value = value.strip(" \"'")
-    if not value or (line.endswith("=") and line.isupper()) or values.is_stand_in(value) or values.HIDDEN in value:
+    if not value or (line.endswith("=") and line.isupper()) or values.is_stand_in(value) or HIDDEN in value:
         return
     # The reader has taken quotes and backslashes out, and printf may have joined it from two arguments.
     plain = re.sub(r"""[\\"']""", "", value)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from hardwon.model.secret_cues import Cues
-    from hardwon.secrets import Span
+    from hardwon.secrets.values import Span
 
 # Any random token is found without these. They add the hexadecimal and the short ones.
 _PREFIXES = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.model.secret_cues import PASSWORD_WORDS
+from hardwon.model.secret_cues import HIDDEN, PASSWORD_WORDS
 from hardwon.secrets import names, values
 from hardwon.secrets.values import MAYBE, PASSWORD, SECRET
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from hardwon.model.secret_cues import Cues
-    from hardwon.secrets import Span
+    from hardwon.secrets.values import Span
 
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyz0123456789_.-"
 _MAX_NAME = 60  # characters on either side of a stem
@@ -156,11 +156,7 @@ def _bare(word: str, before: str) -> str:
     A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation.
     """
     word = word.partition("&")[0] if before in ("?", "&") else word
-    return (
-        re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&")
-        if values.HIDDEN[:-1] not in word[:9]
-        else ""
-    )
+    return re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&") if HIDDEN[:-1] not in word[:9] else ""
 
 
 def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from hardwon.model.secret_cues import SIGNS
+from hardwon.model.secret_cues import HIDDEN, SIGNS
 
-HIDDEN = "[REDACTED]"
+Span = tuple[int, int]
+
 # How strongly a name or a place says that its value is a secret.
 NO, MAYBE, SECRET, PASSWORD = range(4)
 

@@ -130,15 +130,3 @@ class Reading:
         self.opened: list[Opened] = []
         self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
         self.unresolved: set[str] = set()  # expansions that stand in words as they were written
-
-    @property
-    def writes(self) -> list[Write]:
-        from hardwon.shell.writes import writes
-
-        return writes(self)
-
-    @property
-    def reads(self) -> list[str]:
-        from hardwon.shell.reads import reads
-
-        return reads(self)

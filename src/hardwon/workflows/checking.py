@@ -14,7 +14,6 @@ from hardwon.model.tool_call import POWERSHELL, FileChange, ToolCall
 from hardwon.model.verdict import Match, Verdict
 from hardwon.recall import choosing
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import precedence
 from hardwon.workflows.branch_report import Report
 
 MAX_RELATED = 10
@@ -42,8 +41,10 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
     with closing(Scopes(book)) as scopes:
         for concerned, call in scopes.calls(action):
             call.reply = reply
-            verdict = verdict.joined(judge(concerned, call, candidates(concerned, call), (agent,) if agent else ()))
-        return precedence.settled(scopes.chain(), verdict)
+            verdict = verdict.joined(
+                judge(concerned.workspace, call, candidates(concerned, call), (agent,) if agent else ())
+            )
+        return scopes.with_precedence(verdict)
 
 
 def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> Verdict:
@@ -53,7 +54,7 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
 
     also = branch_rules.of_base(book.workspace, base) if base else {}
     with closing(Scopes(book)) as scopes:
-        return precedence.settled(scopes.chain(), judge_diff(scopes, base, whole, also))
+        return scopes.with_precedence(judge_diff(scopes, base, whole, also))
 
 
 def report_on_branch(book: Rulebook, base: str) -> Report:

@@ -16,7 +16,6 @@ from hardwon.model.event import FIRINGS, RECORDED, Event
 from hardwon.model.lesson import Lesson
 from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
-from hardwon.workflows import precedence
 
 Json = dict[str, Any]
 RECENT_EVENTS = 50
@@ -66,11 +65,10 @@ def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
 
 def _with_caveats(store: Store, rows: list[Json]) -> list[Json]:
     """Adds why a rule in force may do less than it seems to: `cautions`, and the rule that it is `overruled_by`."""
-    book, active = store.rulebook, [row for row in rows if row["status"] == "active"]
-    winners = precedence.overruling([book], book.get_many([row["rule"] for row in active if row["personal"]]))
+    book = store.rulebook
     for row in rows:
         row["cautions"] = [one for one in book.warnings if one.startswith(f"{row['path']}:")]
-        row["overruled_by"] = winners.get(row["rule"]) if row["status"] == "active" else None
+        row["overruled_by"] = book.overruled.get(row["rule"]) if row["status"] == "active" else None
     return rows
 
 

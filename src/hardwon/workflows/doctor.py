@@ -26,6 +26,7 @@ from hardwon.model.errors import BadInput, Corrupt
 from hardwon.model.rule import Rule
 from hardwon.model.strings import one_line
 from hardwon.recall import choosing
+from hardwon.rules import configfile
 from hardwon.rules.rulebook import Rulebook
 from hardwon.state import faults
 from hardwon.workflows import opening, redacting, setup
@@ -69,7 +70,7 @@ def examine(workspace: Workspace) -> dict[str, Any]:
 
 def fix(workspace: Workspace) -> list[str]:
     """Mends what is safe to mend, and says what it did. It never changes a rule, or adds hooks that were removed."""
-    done = [f"made {name}" for name in setup.mend(workspace)]
+    done = [f"made {name}" for name in configfile.create_missing(workspace)]
     with closing(Rulebook(workspace)) as book:
         if not book.held:  # only the cache has a broken file's last good version
             shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
@@ -237,7 +238,9 @@ def _of_setup(workspace: Workspace) -> Iterator[Check]:
     if os.path.isdir(workspace.private) and not os.access(workspace.private, os.W_OK):
         logged.append(Finding("read-only", f"{workspace.private} is read-only, so the hooks can record nothing"))
     yield Check("hooks:faults", "No fault has been logged", logged)
-    missing = [Finding(name, f".hardwon/{name} is missing", "hardwon init") for name in setup.drift(workspace)]
+    missing = [
+        Finding(name, f".hardwon/{name} is missing", "hardwon init") for name in configfile.missing_files(workspace)
+    ]
     yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
 
 

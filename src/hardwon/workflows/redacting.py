@@ -17,8 +17,8 @@ from hardwon.disk import files, git
 from hardwon.disk.workspace import personal_rules
 from hardwon.exchange import syncing
 from hardwon.model.errors import BadInput
-from hardwon.model.redaction import HIDDEN
 from hardwon.model.rule import Rule
+from hardwon.model.secret_cues import HIDDEN
 from hardwon.model.strings import one_line
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change, edited

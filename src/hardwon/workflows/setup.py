@@ -16,29 +16,8 @@ from hardwon.disk import files, git
 from hardwon.disk.workspace import EXCLUDE_NOTE, FOLDER, Checkout, Workspace
 from hardwon.exchange.migration import locations
 from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.names import slugify
+from hardwon.rules import configfile
 from hardwon.workflows import background, opening
-
-SCAFFOLD = {
-    "config.toml": """\
-# Hardwon's settings. Every key is optional.
-project = {project}  # its name on a team's server
-
-# The defaults:
-# budget = 1000            # tokens of rules shown at a time
-# promote_threshold = 3    # sightings after which a lesson is promoted
-# auto_promote = false     # let background work write rules that warn
-# wrappers = []            # more programs that start another, such as "rtk"
-""",
-    "rules/README.md": """\
-# Rules
-
-Each Markdown file here is one rule for this project's coding agents. An edit takes effect on the next tool call.
-Add one with `hardwon teach "never use npm, use pnpm"`, and retire one with `hardwon archive`.
-""",
-    "rules/_archived/.gitkeep": "",
-    "brains/_archived/.gitkeep": "",
-}
 
 
 @dataclass
@@ -76,7 +55,7 @@ def init(
     from hardwon.inbox.sources.starter import Starter
 
     workspace = _place(start, exactly_here)
-    done = Setup(workspace, mend(workspace))
+    done = Setup(workspace, configfile.create_missing(workspace))
     workspace.mark_set_up()
     root = Path(workspace.root)
     refused: list[HardwonError] = []
@@ -146,23 +125,6 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     if not (agents or os.path.isdir(workspace.folder)):
         workspace.unmark_set_up()
     return [workspace.relative(path) for path in changed]
-
-
-def drift(workspace: Workspace) -> list[str]:
-    """The files that `init` makes and this workspace lacks."""
-    wanted = SCAFFOLD if workspace.captures else ()
-    return [name for name in wanted if not os.path.lexists(os.path.join(workspace.folder, name))]
-
-
-def mend(workspace: Workspace) -> list[str]:
-    created = []
-    for name in drift(workspace):
-        path = os.path.join(workspace.folder, name)
-        if not files.is_within(path, os.path.dirname(workspace.folder)):
-            raise BadInput("outside_workspace", f"{workspace.relative(path)} leads out of the project")
-        files.write_atomic(path, SCAFFOLD[name].format(project=json.dumps(slugify(os.path.basename(workspace.root)))))
-        created.append(workspace.relative(path))
-    return created
 
 
 def hook_program() -> str:

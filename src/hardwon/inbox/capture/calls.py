@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from hardwon.model import clock
 from hardwon.model.hook_event import MARK, HookEvent
-from hardwon.model.redaction import holds_secrets, redact, redact_all
+from hardwon.model.redaction import redact, redact_all
+from hardwon.model.secret_cues import holds_secrets
 from hardwon.model.strings import checksum, storable
 from hardwon.model.tool_call import FileChange, Result, ToolCall
 

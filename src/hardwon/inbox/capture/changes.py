@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from hardwon.effects.changed_file import changed_lines
-from hardwon.model.redaction import holds_secrets, redact
+from hardwon.model.redaction import redact
+from hardwon.model.secret_cues import holds_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -153,5 +153,10 @@ def _subjects(line: str) -> list[Command]:
 
 
 def _writes(line: str) -> bool:
-    writes = _reading(line).writes if prefilter.may_write(line) else []
-    return any(not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes)
+    if not prefilter.may_write(line):
+        return False
+    from hardwon.shell.writes import writes
+
+    return any(
+        not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes(_reading(line))
+    )

@@ -52,8 +52,9 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
     heads = (one for one in line.split("\n") if "<<" in one or "echo " in one or "printf " in one)
     if any("tee " in one or ">" in one.replace("2>", "").replace(">&", "") for one in heads):
         from hardwon.shell import read
+        from hardwon.shell.writes import writes
 
-        for write in read(line).writes:
+        for write in writes(read(line)):
             if write.text and write.kind in ("write", "append"):
                 folder = "" if write.path.startswith(("~", "$")) else part.get("cwd", "")
                 path = os.path.normpath(os.path.join(folder, write.path))

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 from rapidfuzz.distance import OSA
 
-from hardwon.inbox.drafting.conflicts import Conflicts
-from hardwon.inbox.grammar import TitleMeaning, are_contrary, choice_of, is_exact, is_harmless, meaning
+from hardwon.inbox.grammar import TitleMeaning, are_contrary, choice_of, is_exact, is_harmless, meaning, recommended
 from hardwon.matchers import values
 from hardwon.model.entry import Entry
 from hardwon.model.field_table import ENTRY_FIELDS
 from hardwon.model.rule import Rule
+from hardwon.rules.conflicts import Conflicts, are_apart
 
 Key = TypeVar("Key")
 RELATED = 0.6  # the share of their terms that two titles must have in common
@@ -49,7 +48,7 @@ class Similarity(Generic[Key]):
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
         self._rules: list[Rule] = []
-        self._conflicts = Conflicts()
+        self._conflicts = Conflicts(lambda rule: (*recommended(rule.title), *recommended(rule.body)))
         self._meanings: list[TitleMeaning] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
@@ -69,21 +68,17 @@ class Similarity(Generic[Key]):
         """Those with the same matchers, or with the same words and not for another folder."""
         said = meaning(rule.title)
         found = {at for at in self._under(_fingerprints(said)) if _same(said, self._meanings[at])}
-        found = {at for at in found if not _are_apart(rule, self._rules[at], "folder")}
+        found = {at for at in found if not are_apart(rule, self._rules[at], "folder")}
         found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._meanings[at])}
         return [self._keys[at] for at in sorted(found)]
 
-    def conflicts(self, rule: Rule, surely: bool = False) -> list[Key]:
-        """Those where one bans what the other recommends or requires, or with opposed words for the same place.
-
-        With `surely`, words count only if they are the same but for a negation.
-        """
+    def conflicts(self, rule: Rule) -> list[Key]:
+        """Those where one bans what the other recommends or requires, or with opposed words for the same place."""
         said = meaning(rule.title)
         near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
         found = {at for at in near if _opposed(said, self._meanings[at])}
-        found = {at for at in found if not surely or _is_negation(said, self._meanings[at])}
         found |= self._conflicts.with_rule(rule)
-        return [self._keys[at] for at in sorted(found) if not _are_apart(rule, self._rules[at], "folder", "paths")]
+        return [self._keys[at] for at in sorted(found) if not are_apart(rule, self._rules[at], "folder", "paths")]
 
     def related(self, rule: Rule) -> list[Key]:
         """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
@@ -118,34 +113,6 @@ def _opposed(a: TitleMeaning, b: TitleMeaning) -> bool:
     if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
         return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
-
-
-def _is_negation(a: TitleMeaning, b: TitleMeaning) -> bool:
-    return a.terms == b.terms and (a.wanted, a.banned) == (b.banned, b.wanted)
-
-
-def _are_apart(a: Rule, b: Rule, *fields: str) -> bool:
-    """Whether these fields of their entries, or else their scopes, keep two rules to different folders."""
-    ours, theirs = _folders(a, fields), _folders(b, fields)
-    return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
-
-
-def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
-    """Returns the folders that a rule is limited to. Each with a slash at its end. "" is everywhere."""
-    found: list[str] = []
-    for entry in rule.entries:
-        # Beside `requires`, `paths` says which edits count, not where the required thing is done.
-        names = [
-            name for name in fields if name in entry.fields and not (name == "paths" and "requires" in entry.fields)
-        ]
-        found += entry.values(names[0]) if names else rule.scope or [""]
-    return [_folder_of(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
-
-
-def _folder_of(glob: str) -> str:
-    """Returns the folder that a glob is limited to. A glob with no slash but at its end matches at any depth."""
-    start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
-    return start[1] if start and "/" in glob.rstrip("/") else ""
 
 
 def _swap(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:

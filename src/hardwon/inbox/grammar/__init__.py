@@ -13,9 +13,8 @@ from typing import Any
 
 from hardwon.inbox.grammar import advice, vocabulary
 from hardwon.inbox.grammar.clauses import clauses
-from hardwon.inbox.grammar.commands import example_of, is_harmless, stops, words_of
+from hardwon.inbox.grammar.commands import is_harmless, words_of
 from hardwon.inbox.grammar.messages import banned_text
-from hardwon.inbox.grammar.path_globs import example_path
 from hardwon.inbox.grammar.prohibition import prohibition, wanted
 from hardwon.inbox.grammar.reading import Reading, why_advice, without_questions
 from hardwon.inbox.grammar.recent import Recent
@@ -32,7 +31,7 @@ from hardwon.model.strings import printable
 from hardwon.model.tool_call import ToolCall
 from hardwon.rules.fields import checked
 
-__all__ = ["Reading", "draft", "example_of", "example_path", "is_harmless", "recommended", "rule_type", "stops"]
+__all__ = ["Reading", "draft", "is_harmless", "recommended", "rule_type"]
 __all__ += ["TitleMeaning", "are_contrary", "choice_of", "is_exact", "meaning", "understand", "without_matchers"]
 
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.

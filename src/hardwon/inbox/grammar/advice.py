@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from hardwon.guard.pattern_examples import example_of
 from hardwon.inbox.grammar import commands, path_globs, vocabulary
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.matchers import Matchers
@@ -21,7 +22,7 @@ def reminder(clauses: list[Clause]) -> Matchers | None:
         named = tagged(clause.tokens, "occasion") or _occasions(clause)
         found = [one for token in named for value in token.values for one in commands.patterns(value)]
         if found:
-            return Matchers([{"command": list(dict.fromkeys(found))}], [commands.example_of(found[0])])
+            return Matchers([{"command": list(dict.fromkeys(found))}], [example_of(found[0])])
     return None
 
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
+from hardwon.guard.pattern_examples import example_of, is_pattern, stops
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.literals import is_flag, is_path
-from hardwon.model.pattern import Pattern
-from hardwon.shell import read
-from hardwon.shell.command_matching import matches
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
@@ -96,7 +93,7 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
         if program == "bun" and script in ("test", "build"):  # Bun's own commands, not the scripts of those names
             found = found[:1]
     found = [one for one in found if not any(one != other and stops(other, example_of(one)) for other in found[:1])]
-    return [one for one in dict.fromkeys(found) if _is_pattern(one)]
+    return [one for one in dict.fromkeys(found) if is_pattern(one)]
 
 
 def required(command: str) -> str:
@@ -109,7 +106,7 @@ def required(command: str) -> str:
     words = [words[0], *(word for word in words[1:] if word not in (".", "./...") and not word.endswith("/"))]
     script = script_of(words)
     pattern = f"{words[0]} ... {script}" if script else " ".join(words)
-    return pattern if _is_pattern(pattern) else ""
+    return pattern if is_pattern(pattern) else ""
 
 
 def script_of(words: list[str]) -> str:
@@ -120,17 +117,6 @@ def script_of(words: list[str]) -> str:
     if plain[0] == "run":
         return plain[1] if len(plain) == 2 else ""
     return plain[0] if len(plain) == 1 and plain[0] not in vocabulary.NOT_SCRIPTS and "*" not in plain[0] else ""
-
-
-def example_of(pattern: str) -> str:
-    words = [word.split("|")[0] for word in pattern.split() if word != "..."]
-    words[:1] = [word.rstrip("*") or word for word in words[:1]]  # `python*` is shown as python
-    return " ".join(word if word == "*" and "rm" in words else word.replace("*", "example") for word in words)
-
-
-@lru_cache(maxsize=50_000)
-def stops(pattern: str, line: str) -> bool:
-    return _is_pattern(pattern) and any(matches(Pattern(pattern), command) for command in read(line).commands)
 
 
 def line_pattern(text: str) -> tuple[str, str]:
@@ -172,11 +158,3 @@ def _unbundled(word: str) -> list[str]:
 def _spellings(word: str, groups: list[list[str]], spared: set[str]) -> str:
     group = next((group for group in groups if word in group), [word])
     return "|".join(dict.fromkeys([word, *(one for one in group if one not in spared or word in spared)]))
-
-
-def _is_pattern(text: str) -> bool:
-    try:
-        Pattern(text)
-    except ValueError:
-        return False
-    return True

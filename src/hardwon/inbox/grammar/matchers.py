@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon.guard.pattern_examples import example_of, example_path, stops
 from hardwon.inbox.grammar import commands, path_globs, vocabulary
 from hardwon.inbox.grammar.ban import Ban
 from hardwon.inbox.grammar.code_patterns import construct
@@ -98,7 +99,7 @@ def _content(ban: Ban, commits: bool) -> Matchers | None:
     if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
         globs = path_globs.within(globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where)
     globs = path_globs.excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
-    examples: list[Example] = [{"path": path_globs.example_path(globs), "content": one.example} for one in constructs]
+    examples: list[Example] = [{"path": example_path(globs), "content": one.example} for one in constructs]
     code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]
     tests = {"content": [one.pattern for one in constructs if not one.pattern.startswith('{"')], "code": code}
     entries = [{"when": ["commit"] * commits, "paths": globs, name: given} for name, given in tests.items() if given]
@@ -127,7 +128,7 @@ def _files(ban: Ban, commits: bool) -> Matchers | None:
         "create" in ban.verbs or ("add" in ban.verbs and not (one_file and ban.parts["in"]))
     )
     entry = {"paths": path_globs.excepting(globs, exceptions), "branches": branches}
-    path = path_globs.example_path(globs)
+    path = example_path(globs)
     found: list[tuple[dict[str, Any], Example]] = []
     if ban.verbs & _WRITE and not (commits and ban.verbs == {"add"}):
         found.append((entry | {"new": new}, {"path": path, "content": "x"}))
@@ -139,7 +140,7 @@ def _files(ban: Ban, commits: bool) -> Matchers | None:
         found.append((entry | {"when": ["commit"]}, f"git add {shlex.quote(path)} && git commit -m x"))
         # Naming the file to `git add` is stopped at once, so that nothing has to be unstaged.
         adding, line = f"git add ... {_operands(named)}", f"git add {shlex.quote(path)}"
-        if not exceptions and not branches and commands.stops(adding, line):
+        if not exceptions and not branches and stops(adding, line):
             found.append(({"command": [adding]}, line))
     return Matchers([one for one, _ in found], [example for _, example in found])
 
@@ -195,7 +196,7 @@ def _commands(ban: Ban, offered: list[str]) -> Matchers | None:
     ):
         return None  # "never merge main" names what is merged, not where
     examples: list[Example] = [
-        commands.example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
+        example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
     ]
     return Matchers([{"command": found, "unless": unless, "branches": branches}], examples)
 

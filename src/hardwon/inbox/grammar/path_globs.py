@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from hardwon.guard.pattern_examples import names_folder
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.token import Token
 
@@ -50,18 +51,8 @@ def compact(globs: Sequence[str]) -> list[str]:
     return result
 
 
-def example_path(globs: Sequence[str]) -> str:
-    """Returns a file that the first glob covers."""
-    glob = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", globs[0]).removeprefix("**/").lstrip("/")
-    if glob == "*":
-        return "example.py"
-    if _is_folder(glob):
-        glob = glob.rstrip("*").rstrip("/") + "/*.txt"
-    return glob.replace("**/", "").replace("*", "example")
-
-
 def _narrowed(types: Sequence[str], place: str) -> list[str]:
-    if _is_folder(place):
+    if names_folder(place):
         folder = place.rstrip("*").rstrip("/")
         return [f"{folder}/**/{_braced(types)}"]
     if place.endswith(".*"):
@@ -75,8 +66,3 @@ def _braced(types: Sequence[str]) -> str:
 
 def _is_file_type(glob: str) -> bool:
     return bool(re.fullmatch(r"\*\.\w+", glob))
-
-
-def _is_folder(glob: str) -> bool:
-    name = glob.rpartition("/")[2]
-    return name in ("", "*", "**") or (not re.search("[.*]", name) and name[0].islower())

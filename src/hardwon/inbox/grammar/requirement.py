@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import Any
 
+from hardwon.guard.pattern_examples import example_of, example_path
 from hardwon.inbox.grammar import commands, path_globs, vocabulary
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.matchers import Example, Matchers
@@ -37,12 +38,12 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         paths = edited or list(dict.fromkeys(checked.split()))
         patterns = [one for value in gates for one in commands.patterns(value)]
         entry = {"when": ["finish"] * (not gates), "command": patterns, "requires": required, "paths": paths}
-        change = {"path": path_globs.example_path(paths), "content": "x"}
+        change = {"path": example_path(paths), "content": "x"}
         if patterns == ["git commit"] and _changes(duty):
             entry |= {"when": ["commit"], "command": []}
         elif gates and _changes(duty):
             continue  # beside another command, `paths` could not say which changes need it
-        example: Example = commands.example_of(patterns[0]) if entry["command"] else change
+        example: Example = example_of(patterns[0]) if entry["command"] else change
         return Matchers([entry], [example], clause.tokens[-1].start)
     return None
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hardwon.guard.examples import entries_matching
+from hardwon.guard.pattern_examples import example_of, example_path
 from hardwon.inbox.grammar import commands, path_globs
 from hardwon.inbox.grammar.matchers import Example, Matchers
 from hardwon.inbox.grammar.token import Token, tagged
@@ -31,7 +32,7 @@ def proven(drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str]
         rule = _rule(entries)
     except BadInput:
         return None
-    required = [commands.example_of(one) for one in rule.values("requires") if isinstance(one, str)]
+    required = [example_of(one) for one in rule.values("requires") if isinstance(one, str)]
     if any(entries_matching(rule, example) for example in [*passing, *required]):
         return None
     seen = [line for line in lines if len(line) < 120 and redact(line) == line and entries_matching(rule, line)]
@@ -77,7 +78,7 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
     offered = [value for token in tagged(wanted, "command") for value in token.values]
     if isinstance(first, str):
         offered += [f"{first.split(' -')[0]} {token.values[0]}" for token in tagged(wanted, "flag")]
-        offered += [commands.example_of(pattern) for pattern in entry.get("unless", [])[:1]]
+        offered += [example_of(pattern) for pattern in entry.get("unless", [])[:1]]
     found: list[Example] = []
     if any(isinstance(example, str) for example in drafted.examples):
         found += dict.fromkeys(" ".join(commands.words_of(one)) for one in offered)
@@ -86,7 +87,7 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
             found += [example | {"content": token.values[0]} for token in tagged(wanted, "code") if token.literal]
         else:
             paths = [path_globs.globs_of(token) for token in tagged(wanted, "path") if token.literal]
-            found += [_moved(example, path_globs.example_path(globs)) for globs in paths]
+            found += [_moved(example, example_path(globs)) for globs in paths]
     return found
 
 

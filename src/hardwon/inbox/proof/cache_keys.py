@@ -4,8 +4,8 @@ import hashlib
 import json
 from functools import cache
 
-from hardwon import __version__
 from hardwon.db.database import Store
+from hardwon.model import __version__
 from hardwon.rules import source_code
 
 _code = cache(source_code.stamp)

@@ -12,7 +12,7 @@ from hardwon.disk import files
 from hardwon.model import clock, dates
 from hardwon.model.errors import BadInput
 from hardwon.model.item import clipped
-from hardwon.model.redaction import holds_secrets
+from hardwon.model.secret_cues import holds_secrets
 from hardwon.model.strings import storable
 
 MAX_BYTES = 200_000_000

@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 
-from hardwon import __version__
 from hardwon.db import marks
 from hardwon.inbox.documents import instructions
 from hardwon.inbox.documents.instructions import Line
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.sources.files import FileSource, version
+from hardwon.model import __version__
 from hardwon.model.item import Item, clipped
 from hardwon.model.strings import checksum
 

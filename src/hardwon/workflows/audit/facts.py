@@ -17,8 +17,8 @@ from hardwon.model.confidence import STALE_BELOW
 from hardwon.model.errors import BadInput
 from hardwon.model.event import RECORDED
 from hardwon.model.rule import Rule
+from hardwon.rules import configfile
 from hardwon.state import faults
-from hardwon.workflows import setup
 
 LATELY = 14  # days
 _CATEGORY_DAYS = 90
@@ -76,7 +76,7 @@ def gather(store: Store) -> Facts:
         promotable_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
         review_is_overdue="pending" in proposals and proposals["pending"][1] < since,
-        missing_files=setup.drift(workspace),
+        missing_files=configfile.missing_files(workspace),
         broken=book.broken,
         warnings=book.warnings,
         phrases_are_readable=_phrases_are_readable(store),

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from hardwon.inbox.grammar import example_of, example_path, is_harmless, recommended, stops
+from hardwon.guard.pattern_examples import example_of, example_path, stops
 from hardwon.matchers import requires
 from hardwon.model import globs
 from hardwon.model.entry import Entry
@@ -20,9 +20,12 @@ _UNCONDITIONAL = ({"command", "unless"}, {"when", "paths"}, {"tool"})
 
 
 class Conflicts:
-    """An index of rules, each known by the order in which it was added."""
+    """An index of rules, each known by the order in which it was added. `recommended` gives the commands that a rule
+    tells the agent to run.
+    """
 
-    def __init__(self) -> None:
+    def __init__(self, recommended: Callable[[Rule], Iterable[str]]) -> None:
+        self._recommended = recommended
         self._rules: list[Rule] = []
         self._banning: defaultdict[Hashable, list[int]] = defaultdict(list)
         self._needing: defaultdict[Hashable, list[int]] = defaultdict(list)
@@ -48,14 +51,26 @@ class Conflicts:
         for program, _ in banned:
             for at in set(self._unread.pop(program, ())) - self._read:
                 self._read.add(at)
-                for key in _need_keys(_recommended(self._rules[at])):
+                for key in _need_keys(self._needs(self._rules[at])):
                     self._needing[key].append(at)
         needing = {at for key in banned for at in self._needing.get(key, ())}
-        needed = _need_keys(_required(rule) + _recommended(rule)) if self._banning else ()
+        needed = _need_keys(self._needs(rule)) if self._banning else ()
         banning = {at for key in needed for at in self._banning.get(key, ())}
-        found = {at for at in needing if _blocks(rule, self._rules[at])}
-        found |= {at for at in banning if _blocks(self._rules[at], rule)}
+        found = {at for at in needing if self._blocks(rule, self._rules[at])}
+        found |= {at for at in banning if self._blocks(self._rules[at], rule)}
         return found | {at for has, *test in _text_tests(rule) for at in self._testing.get((not has, *test), ())}
+
+    def _needs(self, rule: Rule) -> list[Need]:
+        return _required(rule) + [("command", line) for line in self._recommended(rule)]
+
+    def _blocks(self, banning: Rule, needing: Rule) -> bool:
+        if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
+            return False
+        needs = self._needs(needing)
+        # Two rules that each want a flag of one command are both kept by passing both.
+        flags = [_added_flags(entry) for entry in _bans(banning)] if any(map(_added_flags, _bans(needing))) else []
+        needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
+        return any(_stops(entry, *need) for entry in _bans(banning) for need in needs)
 
 
 def _bans(rule: Rule) -> list[Entry]:
@@ -95,10 +110,6 @@ def _required(rule: Rule) -> list[Need]:
     return needs
 
 
-def _recommended(rule: Rule) -> list[Need]:
-    return [("command", line) for line in (*recommended(rule.title), *recommended(rule.body))]
-
-
 def _words(rule: Rule) -> set[str]:
     return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
 
@@ -114,19 +125,9 @@ def _text_tests(rule: Rule) -> Iterator[tuple[bool, str, str]]:
             yield name == "content", patterns[0], repr([item for item in entry.fields.items() if item[0] != name])
 
 
-def _blocks(banning: Rule, needing: Rule) -> bool:
-    if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
-        return False
-    needs = _required(needing) + _recommended(needing)
-    # Two rules that each want a flag of one command are both kept by passing both.
-    flags = [_added_flags(entry) for entry in _bans(banning)] if any(map(_added_flags, _bans(needing))) else []
-    needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
-    return any(_stops(entry, *need) for entry in _bans(banning) for need in needs)
-
-
 def _added_flags(entry: Entry) -> str:
     """Returns the flags with which the entry lets its command run."""
-    words = (example_of(one).split() for one in entry.values("unless") if not is_harmless(one))
+    words = (example_of(one).split() for one in entry.values("unless") if not one.startswith("* "))
     return " ".join(word for word in next(words, []) if word.startswith("-"))
 
 
@@ -139,3 +140,27 @@ def _stops(entry: Entry, kind: str, value: str) -> bool:
     if kind == "tool":
         return any(fnmatchcase(value.lower(), glob.lower()) for glob in entry.values("tool"))
     return globs.matches(entry.values("paths") or ["**"], value)
+
+
+def are_apart(a: Rule, b: Rule, *fields: str) -> bool:
+    """Whether these fields of their entries, or else their scopes, keep two rules to different folders."""
+    ours, theirs = _folders(a, fields), _folders(b, fields)
+    return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
+
+
+def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
+    """Returns the folders that a rule is limited to. Each with a slash at its end. "" is everywhere."""
+    found: list[str] = []
+    for entry in rule.entries:
+        # Beside `requires`, `paths` says which edits count, not where the required thing is done.
+        names = [
+            name for name in fields if name in entry.fields and not (name == "paths" and "requires" in entry.fields)
+        ]
+        found += entry.values(names[0]) if names else rule.scope or [""]
+    return [_folder_of(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
+
+
+def _folder_of(glob: str) -> str:
+    """Returns the folder that a glob is limited to. A glob with no slash but at its end matches at any depth."""
+    start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
+    return start[1] if start and "/" in glob.rstrip("/") else ""

@@ -1,0 +1,80 @@
+"""Finds the personal rules that contradict a project's, and so are not enforced there. It runs when compiling."""
+
+from collections.abc import Iterator
+
+from hardwon.guard import examples
+from hardwon.guard.index import Index
+from hardwon.guard.prefiltering import candidates
+from hardwon.model.rule import Rule
+from hardwon.rules.conflicts import Conflicts, are_apart
+from hardwon.text.negation import is_negated, negations
+from hardwon.text.terms import stem
+from hardwon.text.tokens import tokenise
+
+_RUNNING = ("use", "run", "prefer")
+_EMPHASIS = ("always", "must")
+
+
+def overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
+    """Returns, for each personal rule that is overruled, the slug of a project's rule that overrules it."""
+    conflicts = Conflicts(_recommended)
+    for rule in project:
+        conflicts.add(rule)
+    index = Index(project) if any(map(_only_warns, personal)) else None
+    winners = {}
+    for rule in personal:
+        found = [project[at] for at in sorted(conflicts.with_rule(rule))]
+        found += _negating(rule, project)
+        if index and _only_warns(rule):
+            found += _with_opposite_examples(rule, index)
+        if winner := next((one for one in found if not are_apart(rule, one, "folder", "paths")), None):
+            winners[rule.slug] = winner.slug
+    return winners
+
+
+def _only_warns(rule: Rule) -> bool:
+    return not rule.is_advice and rule.enforce not in ("deny", "ask")
+
+
+def _recommended(rule: Rule) -> Iterator[str]:
+    """Yields the commands that a rule says to run, and those of its `pass` examples whose program it names."""
+    tokens = tokenise(f"{rule.title}.\n{rule.body}")
+    passing = [one for one in rule.examples.get("pass", ()) if isinstance(one, str) and one.strip()]
+    banned = {name for pattern in rule.values("command") for name in pattern.split()[0].split("|")}
+    for at, token in enumerate(tokens):
+        words = token.text.strip("`").split() if token.kind in ("code", "word") else []
+        is_told = at > 0 and tokens[at - 1].folded in _RUNNING
+        shown = [one for one in passing if one.split()[:1] == words[:1] and words[0] not in banned]
+        if words and (is_told or shown) and not is_negated(tokens, at):
+            following = [one.text for one in tokens[at + 1 : at + 3] if one.kind == token.kind == "word"]
+            lines = [" ".join(words + following), *shown] if is_told else shown
+            yield from (line for line in lines if not examples.fires(rule, line))
+
+
+def _negating(rule: Rule, project: list[Rule]) -> list[Rule]:
+    """Returns the rules whose title is the same but for a negation."""
+    words, negated = _title_words(rule.title)
+    rarest = max(words, key=len, default="")[:-1]  # a stem's last letter may differ from its word's
+    alike = [
+        (one, *_title_words(one.title)) for one in project if rarest in one.title.casefold() or not rarest.isascii()
+    ]
+    return [one for one, same, other in alike if same == words and negated != other and negated.isdisjoint(other)]
+
+
+def _title_words(title: str) -> tuple[set[str], set[str]]:
+    """Returns the stems of a title's words, and those of them that are negated."""
+    tokens = tokenise(title.replace("`", ""))
+    skipped = {at for _, start, end in negations([one.folded for one in tokens]) for at in range(start, end)}
+    sides: dict[bool, set[str]] = {True: set(), False: set()}
+    for at, token in enumerate(tokens):
+        if token.kind in ("word", "quote") and at not in skipped and token.folded not in _EMPHASIS:
+            sides[is_negated(tokens, at)].add(stem(token.folded, only_inflections=True))
+    return sides[True] | sides[False], sides[True] - sides[False]
+
+
+def _with_opposite_examples(rule: Rule, project: Index) -> list[Rule]:
+    """Returns the rules that stop an example which this one lets pass, and have a `pass` example that it stops."""
+    found = []
+    for example in rule.examples.get("pass", ()):
+        found += [one for one in candidates(project, examples.call_of(example)) if examples.fires(one, example)]
+    return [one for one in found if any(examples.fires(rule, example) for example in one.examples.get("pass", ()))]
