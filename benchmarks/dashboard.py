@@ -4,13 +4,12 @@ import statistics
 import time
 
 from benchmarks import timing, workspaces
-from hardwon.curate import rule_feedback
-from hardwon.db import queueing
-from hardwon.disk.workspace import Workspace
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import Workspace
 from hardwon.rules import fields
-from hardwon.workflows import opening
+from hardwon.store import queueing
+from hardwon.store.proposals import Proposal
+from hardwon.upkeep import opening, rule_feedback
 from tests.project import Project
 from tests.web.served import served
 

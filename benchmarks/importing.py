@@ -3,7 +3,7 @@
 import json
 
 from benchmarks import timing, workspaces
-from hardwon.model import clock
+from hardwon.base import clock
 from hardwon.rules import rulefile
 
 RULES, EVENTS = 1000, 10_000

@@ -4,9 +4,9 @@ import json
 import time
 
 from benchmarks import timing, workspaces
-from hardwon.curate import metrics
-from hardwon.disk.workspace import Workspace
-from hardwon.workflows import audit, opening
+from hardwon.base.workspace import Workspace
+from hardwon.loop import audit
+from hardwon.upkeep import metrics, opening
 
 NEW_EVENTS = 1000
 

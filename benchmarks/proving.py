@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import timing, workspaces, year_of_use
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
 from hardwon.rules import rulefile
 
 DRAFTS, FILES = 100, 10_000

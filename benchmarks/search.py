@@ -6,12 +6,12 @@ import time
 from itertools import accumulate
 
 from benchmarks import workspaces
-from hardwon.db import lessons
-from hardwon.disk.workspace import Workspace
+from hardwon.base.workspace import Workspace
 from hardwon.loop import lessons as learning
-from hardwon.model.lesson import Lesson
-from hardwon.recall.search import search
-from hardwon.workflows import opening
+from hardwon.store import lessons
+from hardwon.store.lessons import Lesson
+from hardwon.store.search import search
+from hardwon.upkeep import opening
 
 LESSONS, REPEATS = 100_000, 5
 _chance = random.Random(1)

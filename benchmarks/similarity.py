@@ -3,9 +3,9 @@
 import random
 import time
 
+from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.grammar.vocabulary import SUBCOMMANDS
-from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 
 RULES, PROPOSALS = 2000, 500

@@ -6,11 +6,11 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks import timing, workspaces
-from hardwon.db import events, outcomes, team
-from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
-from hardwon.model.event import Event
-from hardwon.workflows import opening
+from hardwon.base import clock
+from hardwon.base.event import Event
+from hardwon.base.workspace import Workspace
+from hardwon.store import events, outcomes, team
+from hardwon.upkeep import opening
 from tests import postgres
 
 MACHINES, RULES, DAYS = 200, 200, 30

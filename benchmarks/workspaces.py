@@ -10,12 +10,12 @@ import time
 import zlib
 from pathlib import Path
 
-from hardwon.db import database, migrations
-from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
-from hardwon.model.rule import Rule
+from hardwon.base import clock
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import Workspace
 from hardwon.rules import configfile, rulefile
-from hardwon.workflows import opening
+from hardwon.store import database
+from hardwon.upkeep import opening
 
 DAYS = 365
 CATEGORIES = ("git", "tooling", "testing", "security", "style", "database", "api", "docs")
@@ -88,7 +88,7 @@ def _entries(name, program):
 
 def _history(events):
     """A database with that many events over a year, kept between runs."""
-    schema = b"".join(path.read_bytes() for path in sorted(migrations.FORMATS.rglob("*.sql")))
+    schema = b"".join(path.read_bytes() for path in sorted(database.FORMATS.rglob("*.sql")))
     name = f"hardwon-history-{events}-{clock.today()}-{zlib.crc32(schema + Path(__file__).read_bytes()):08x}.db"
     path = Path(tempfile.gettempdir(), name)
     if not path.exists():

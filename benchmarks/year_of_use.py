@@ -15,13 +15,13 @@ import time
 from pathlib import Path
 
 from benchmarks import timing, workspaces
-from hardwon.db import queueing
-from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
+from hardwon.base import clock
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import Workspace
 from hardwon.rules import rulefile
-from hardwon.workflows import opening
+from hardwon.store import queueing
+from hardwon.store.proposals import Proposal
+from hardwon.upkeep import opening
 
 CALLS, RULES, PROPOSALS, FILES = 20_000, 200, 50, 1000  # at scale 1
 _CONVERSATION = 100  # calls

@@ -7,7 +7,7 @@ those were chosen on.
 
 from pathlib import Path
 
-from hardwon.inbox.capture.detect import detect
+from hardwon.inbox.detect import detect
 from training import sources
 from training.fitting import YES, fit
 from training.sources import Message

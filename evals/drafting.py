@@ -7,12 +7,11 @@ commands, the `enforce` level, and a command that the rule `requires`. The defau
 import json
 from pathlib import Path
 
+from hardwon.base.tool_call import ToolCall
 from hardwon.guard.examples import fires
+from hardwon.guard.shell import read
+from hardwon.guard.shell.patterns import Pattern, matches
 from hardwon.inbox.grammar import draft
-from hardwon.model.pattern import Pattern
-from hardwon.model.tool_call import ToolCall
-from hardwon.shell import read
-from hardwon.shell.command_matching import matches
 
 DATA = Path(__file__).parent / "data"
 

@@ -22,9 +22,9 @@ from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from evals.recall import BUDGET, suites
-from hardwon.model import globs
-from hardwon.model.rule import Rule
-from hardwon.model.strings import tokens
+from hardwon.base import globs
+from hardwon.base.rule import Rule
+from hardwon.base.strings import tokens
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _COLD_CALL = """

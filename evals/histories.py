@@ -14,9 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from evals import recorded_model
-from hardwon.db import messages, proposals, repeats
-from hardwon.guard.replay import replay
-from hardwon.model.strings import tokens
+from hardwon.base.strings import tokens
+from hardwon.inbox.proof.replay import replay
+from hardwon.store import messages, proposals
 from tests.project import Project
 
 LISTED = 10
@@ -87,7 +87,7 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         return {"unanswered": f"{answers}-{len(prompts)}.txt"}
     with project.store() as store:
         queued = [one for one in proposals.list_all(store, "pending") if one.origin != "instructions"]
-        seen = {*repeats.conversations(store), *repeats.conversations(store, by_calls=True)}
+        seen = {*proposals.repeat_conversations(store), *proposals.repeat_conversations(store, by_calls=True)}
     project.run("learn", *transcripts[earlier:])
     with project.store() as store:
         later = {one.at[:19]: one.conversation for one in messages.latest(store, 10**6) if one.conversation not in seen}

@@ -7,7 +7,7 @@ is applied once the hook lets it through. A shell line is only ever a string, an
 import os
 import time
 
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
 from tests.project import Answer, Project
 
 _FILE_CLOCK_TICK = 0.02  # seconds; the guard orders writes and commands by the files' times

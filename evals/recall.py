@@ -17,11 +17,11 @@ from unittest import mock
 
 import yaml
 
+from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.rule import Rule
+from hardwon.base.strings import tokens
+from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.hook.respond import respond
-from hardwon.model.hook_event import HookEvent, Reply
-from hardwon.model.rule import Rule
-from hardwon.model.strings import tokens
-from hardwon.model.tool_call import FileChange, Result, ToolCall
 from hardwon.rules import rulefile
 
 DATA = Path(__file__).parent / "data" / "recall"

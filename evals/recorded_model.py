@@ -13,10 +13,10 @@ from pathlib import Path
 from unittest import mock
 
 from evals.playing import commit_all
-from hardwon.db import items
-from hardwon.model.item import Item
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
 from hardwon.rules import rulefile
+from hardwon.store import items
+from hardwon.store.items import Item
 from tests.project import Project
 
 _SOURCES_TO_A_BATCH = 2

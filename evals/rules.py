@@ -14,8 +14,8 @@ from pathlib import Path
 
 from evals import recorded_model
 from evals.playing import Turn, commit_all
-from hardwon.disk.workspace import Workspace
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import Workspace
 from hardwon.rules import rulefile
 from hardwon.rules.rulebook import Rulebook
 from tests.project import Project

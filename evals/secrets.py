@@ -12,7 +12,7 @@ from pathlib import Path
 
 import yaml
 
-from hardwon.model.redaction import redact
+from hardwon.guard.secrets import redact
 
 DATA = Path(__file__).parent / "data/secrets"
 VALUES = 5  # tried in each shape; the shape is missed if one of them is

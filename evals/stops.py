@@ -8,10 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from evals.histories import workspace
-from hardwon.db import calls
-from hardwon.guard.backtest import describe
-from hardwon.guard.replay import replay
+from hardwon.inbox.proof.backtests import describe
+from hardwon.inbox.proof.replay import replay
 from hardwon.inbox.sources import starter
+from hardwon.store import calls
 
 
 def run(data: Path | None = None) -> dict:

@@ -12,14 +12,14 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from hardwon.disk.commit_log import Commit, CommitLog
-from hardwon.disk.workspace import Workspace
-from hardwon.guard import commit_replay
+from hardwon.base.commit_log import Commit, CommitLog
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import Workspace
 from hardwon.inbox.model.drafter import Drafter
 from hardwon.inbox.model.prompt import Batch
-from hardwon.model.item import Item
-from hardwon.model.rule import Rule
+from hardwon.inbox.proof import accepted
 from hardwon.rules import rulefile
+from hardwon.store.items import Item
 from tests.project import Project
 
 COMMITS = 150
@@ -74,7 +74,7 @@ def _held(log: CommitLog, commits: list, rules: list[Rule], breaches: set[str]) 
         )
     ]
     start, denied, spoken = time.perf_counter(), {}, set()
-    for commit, outcomes in commit_replay.replay(log, commits, staged):
+    for commit, outcomes in accepted.replay(log, commits, staged):
         for rule in (rule for rule, outcome in zip(staged, outcomes, strict=True) if outcome.places):
             spoken.add(commit.id[:8])
             denied |= (

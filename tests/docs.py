@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 
 from hardwon import clients
+from hardwon.base.command_table import COMMANDS, STAGES
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS
 from hardwon.cli.main import hardwon
-from hardwon.clients import coverage, skills
-from hardwon.command_table.commands import COMMANDS, STAGES
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS
+from hardwon.clients import installation
 
 ROOT = Path(__file__).parent.parent
 PAGE = ROOT / "docs/commands.md"
@@ -58,15 +58,17 @@ def _parameters(command):
 
 def coverage_table():
     def cell(client, topic):
-        return coverage.NOTES.get(client, {}).get(topic) or ("no" if topic in coverage.GAPS.get(client, ()) else "yes")
+        return installation.NOTES.get(client, {}).get(topic) or (
+            "no" if topic in installation.GAPS.get(client, ()) else "yes"
+        )
 
     rows = [["a rule about", *(f"`{name}`" for name in clients.NAMES)], ["---"] * (len(clients.NAMES) + 1)]
-    rows += [[label, *(cell(name, topic) for name in clients.NAMES)] for topic, label in coverage.TOPICS.items()]
+    rows += [[label, *(cell(name, topic) for name in clients.NAMES)] for topic, label in installation.TOPICS.items()]
     return "\n".join(["<!-- coverage -->", *(f"| {' | '.join(row)} |" for row in rows), "<!-- end -->"])
 
 
 if __name__ == "__main__":
-    PLUGIN_SKILL.write_text(skills.text(), encoding="utf-8")
+    PLUGIN_SKILL.write_text(installation.skill_text(), encoding="utf-8")
     text = (ROOT / "docs/clients.md").read_text(encoding="utf-8")
     text = re.sub(r"(?s)<!-- coverage -->.*?<!-- end -->", coverage_table(), text)
     (ROOT / "docs/clients.md").write_text(text, encoding="utf-8")

@@ -12,11 +12,11 @@ from unittest import mock
 
 from click.testing import CliRunner
 
+from hardwon.base.workspace import Workspace
 from hardwon.cli import main as cli
-from hardwon.disk.workspace import Workspace
 from hardwon.hook import main as hook
-from hardwon.state import faults
-from hardwon.workflows import opening
+from hardwon.store import faults
+from hardwon.upkeep import opening
 
 BIN = Path(sys.executable).parent
 _numbers = itertools.count(1)

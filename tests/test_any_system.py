@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from hardwon.base import files
 from hardwon.clients.settings.command import arguments_to_run
-from hardwon.disk import files
 from tests.project import Project
 
 ON_WINDOWS = sys.platform == "win32"

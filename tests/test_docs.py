@@ -10,11 +10,11 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
+from hardwon.base import command_table
+from hardwon.base.rule import DEFAULTS
 from hardwon.cli import frame
 from hardwon.cli.main import hardwon
-from hardwon.command_table import aliases
 from hardwon.guard import examples
-from hardwon.model.rule import DEFAULTS
 from hardwon.rules import configfile, rulefile
 from tests import docs
 from tests.project import BIN
@@ -36,7 +36,7 @@ def blocks(page):
 
 
 def parse(line):
-    _, name, arguments = aliases.rewrite(shlex.split(line, comments=True)[1:])
+    _, name, arguments = command_table.rewrite(shlex.split(line, comments=True)[1:])
     command = hardwon.get_command(None, name)
     if isinstance(command, click.Group):
         command = command.commands[arguments.pop(0)]

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hardwon.model.errors import BadInput
+from hardwon.base.errors import BadInput
 from training import sources, tables
 from training.fitting import fit
 

@@ -4,8 +4,8 @@ import math
 import random
 from collections import Counter
 
-from hardwon.inbox.capture.detect.classifier import QUESTIONS, WORDING, features
-from hardwon.inbox.capture.detect.cue_sentences import read
+from hardwon.inbox.detect import QUESTIONS, WORDING, features
+from hardwon.inbox.detect.cue_sentences import read
 from training.sources import Message
 
 YES = {"feedback": ("rule", "correction"), "rule": ("rule",), "praise": ("praise",)}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from hardwon.inbox.capture.detect import table_files
-from hardwon.inbox.capture.detect.cue_sentences import LONGEST_PHRASE, words_of
-from hardwon.model.errors import BadInput
-from hardwon.text import negation
-from hardwon.text.tokens import tokenise
-from hardwon.text.word_lists import spelt_out
+from hardwon.base.errors import BadInput
+from hardwon.base.text import negation
+from hardwon.base.text.tokens import tokenise
+from hardwon.base.text.word_lists import spelt_out
+from hardwon.inbox.detect import cue_sentences
+from hardwon.inbox.detect.cue_sentences import LONGEST_PHRASE, words_of
 
 FOLDER = Path(__file__).parent
 NEGATIONS = {"not": "dont", "rather": "instead"}  # kinds of the negation table, and their cues
@@ -87,7 +87,7 @@ def collected(path: Path) -> list[Message]:
 @cache
 def repositories_fitted_on() -> frozenset[str]:
     """Those that the README beside the shipped weights lists."""
-    readme = Path(table_files.FOLDER, "README.md").read_text(encoding="utf-8")
+    readme = Path(cue_sentences.TABLES_FOLDER, "README.md").read_text(encoding="utf-8")
     return frozenset(re.findall(r"^\| ([\w.-]+/[\w.-]+) \|", readme, re.MULTILINE))
 
 

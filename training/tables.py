@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.inbox.capture.detect import table_files
-from hardwon.inbox.capture.detect.cue_sentences import LATIN_LANGUAGES
+from hardwon.inbox.detect import cue_sentences
+from hardwon.inbox.detect.cue_sentences import LATIN_LANGUAGES
 from training import sources
 
 
@@ -26,7 +26,7 @@ def as_text(table: dict[str, str]) -> str:
 
 
 def path(name: str) -> Path:
-    return Path(table_files.FOLDER, f"{name}.tsv")
+    return Path(cue_sentences.TABLES_FOLDER, f"{name}.tsv")
 
 
 def write(name: str, table: dict[str, str]) -> None:

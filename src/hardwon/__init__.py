@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model import __version__
+from hardwon.base import __version__
 
 TYPE_CHECKING = False  # importing typing would slow every hook call
 if TYPE_CHECKING:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from hardwon.db import database
-from hardwon.db.database import Store
-from hardwon.disk.workspace import Workspace
+from hardwon.base.errors import BadInput, HardwonError
+from hardwon.base.tool_call import FileChange, ToolCall
+from hardwon.base.workspace import Workspace
 from hardwon.inbox import teaching
 from hardwon.inbox.capture import reports
-from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, describing, opening
+from hardwon.store import database
+from hardwon.store.database import Store
+from hardwon.upkeep import checking, describing, opening
 
 __all__ = ["HardwonError", "Project"]
 

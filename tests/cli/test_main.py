@@ -6,8 +6,8 @@ import sys
 import pytest
 
 import hardwon
-from hardwon.command_table.commands import COMMANDS
-from hardwon.model.errors import HardwonError
+from hardwon.base.command_table import COMMANDS
+from hardwon.base.errors import HardwonError
 from tests.project import BIN, Project
 
 

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.model.hook_event import HookEvent
+from hardwon.base.hook_event import HookEvent
 
 RECORDED = Path(__file__).parent / "recorded"
 CWD = "/tmp/demo"

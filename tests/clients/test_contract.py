@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from hardwon import clients
-from hardwon.model.hook_event import Reply
-from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.base.hook_event import Reply
+from hardwon.base.tool_call import FileChange, ToolCall
 from tests.clients.samples import CWD, KINDS, SHELLS, build, damaged, read
 
 every_client = pytest.mark.parametrize("client", clients.NAMES)

@@ -3,8 +3,8 @@
 import pytest
 
 from hardwon import clients
-from hardwon.model.hook_event import Reply
-from hardwon.model.tool_call import Result
+from hardwon.base.hook_event import Reply
+from hardwon.base.tool_call import Result
 from tests.clients.samples import RECORDED, build, recorded, write_rows
 
 NO_FILE = "ls: cannot access 'missing-file': No such file or directory"

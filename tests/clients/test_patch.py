@@ -1,7 +1,7 @@
 import pytest
 
+from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.clients.patch import changes, through_shell
-from hardwon.model.tool_call import FileChange, ToolCall
 
 ADD = "*** Begin Patch\n*** Add File: a\n+x\n*** End Patch"
 

@@ -5,7 +5,7 @@ import os
 import subprocess
 
 from hardwon import clients
-from hardwon.clients import skills
+from hardwon.clients import installation
 from tests import docs
 from tests.clients.samples import build
 from tests.project import BIN
@@ -28,7 +28,7 @@ def test_it_has_the_events_of_both_clients():
 
 
 def test_the_skill_and_the_manuals_table_are_current():
-    assert docs.PLUGIN_SKILL.read_text(encoding="utf-8") == skills.text(), "run `python -m tests.docs`"
+    assert docs.PLUGIN_SKILL.read_text(encoding="utf-8") == installation.skill_text(), "run `python -m tests.docs`"
     assert docs.coverage_table() in (docs.ROOT / "docs/clients.md").read_text(encoding="utf-8")
 
 

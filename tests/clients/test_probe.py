@@ -8,7 +8,7 @@ import pytest
 
 from hardwon import clients
 from hardwon.clients import installation
-from hardwon.workflows import setup
+from hardwon.upkeep import setup
 from tests.clients.stand_in import StandIn
 from tests.project import BIN, Project
 

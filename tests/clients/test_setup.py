@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from hardwon import clients
-from hardwon.clients.settings.jsonc import Document
-from hardwon.model.errors import BadInput
+from hardwon.base.errors import BadInput
+from hardwon.clients.settings.file import Document
 
 COMMAND_HOOKS = ["claude", "codex", "gemini", "cursor", "copilot"]
 every_client = pytest.mark.parametrize("client", clients.NAMES)

@@ -6,9 +6,9 @@ from itertools import pairwise
 import pytest
 
 from hardwon import clients
+from hardwon.base.hook_event import HookEvent
 from hardwon.clients import transcript
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.hook_event import HookEvent
 from tests.clients.samples import RECORDED, damaged, moments, rows, write_rows
 
 LOGGED = ["claude", "codex", "gemini", "copilot"]

@@ -1,6 +1,6 @@
 """What a project holds, to compare before and after."""
 
-from hardwon.db import events, history, lessons, proposals
+from hardwon.store import events, history, lessons, proposals
 
 
 def files(root):

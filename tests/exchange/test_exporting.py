@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from hardwon.base.rule import ENFORCEMENTS, TYPES, Rule
+from hardwon.guard.secrets import redact
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import soundness
-from hardwon.model.redaction import redact
-from hardwon.model.rule import ENFORCEMENTS, TYPES, Rule
 from hardwon.rules import fields, rulefile
 from tests.exchange import state
 from tests.project import Project

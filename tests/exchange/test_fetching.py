@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.exchange import fetching
-from hardwon.model.errors import BadInput
+from hardwon.base.errors import BadInput
+from hardwon.exchange import packs
 from tests.exchange import state
 
 
@@ -60,6 +60,6 @@ def test_a_missing_ref_is_named(project, other, first):
 )
 def test_what_git_could_take_for_an_option_never_reaches_it(monkeypatch, source, ref, reason):
     monkeypatch.setenv("PATH", "")  # so that no git can start, whatever the outcome
-    with pytest.raises(BadInput) as refused, fetching.fetched(source, ref):
+    with pytest.raises(BadInput) as refused, packs.fetched(source, ref):
         pass
     assert refused.value.reason == reason

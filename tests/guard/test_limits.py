@@ -2,9 +2,9 @@
 
 import pytest
 
+from hardwon.guard.matchers import content
 from hardwon.hook import context
-from hardwon.matchers import content
-from hardwon.state import faults
+from hardwon.store import faults
 
 CODE = "enforce: deny\nmatch: {paths: '*.py', code: eval($A)}"
 

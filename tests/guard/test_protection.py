@@ -2,10 +2,12 @@ import json
 
 import pytest
 
-from hardwon.command_table import aliases, commands
+from hardwon.base import command_table
 
-PEOPLE = [name for name, (_, tier, _) in commands.COMMANDS.items() if tier == commands.PEOPLE and name != "review"]
-SPELLINGS = [name for name, alias in aliases.ALIASES.items() if alias.command in PEOPLE]
+PEOPLE = [
+    name for name, (_, tier, _) in command_table.COMMANDS.items() if tier == command_table.PEOPLE and name != "review"
+]
+SPELLINGS = [name for name, alias in command_table.ALIASES.items() if alias.command in PEOPLE]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,7 @@ def test_a_clients_other_settings_are_the_agents_to_change(project, change, deci
     assert project.conversation().writes(name, json.dumps(settings)).decision == decision
 
 
-@pytest.mark.parametrize("variable", commands.HOOK_VARIABLES)
+@pytest.mark.parametrize("variable", command_table.HOOK_VARIABLES)
 def test_a_hook_is_refused_what_is_for_people(project, monkeypatch, variable):
     monkeypatch.setenv(variable, "1")
     assert {project.run(name, "x", code=1)["reason"] for name in PEOPLE + SPELLINGS} == {"people_only"}

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
-from hardwon.db import calls
-from hardwon.guard.replay import replay
+from hardwon.inbox.proof.replay import replay
+from hardwon.store import calls
 
 RULES = [
     "{command: npm install, unless: npm --dry-run}",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.disk.workspace import personal_rules
+from hardwon.base.workspace import personal_rules
 from tests.project import Project
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.model.strings import tokens
+from hardwon.base.strings import tokens
 from tests.clients import samples
 from tests.inbox.drafting.drafts import NPM, propose, rule_file
 from tests.inbox.test_repeats import ASKED, SECRET, pending, stored

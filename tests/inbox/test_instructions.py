@@ -1,7 +1,7 @@
 import pytest
 
+from hardwon.base.errors import BadInput
 from hardwon.inbox.documents.instructions import MAX_BYTES, read
-from hardwon.model.errors import BadInput
 
 
 def enforceable_lines(path, root):

@@ -6,7 +6,7 @@ import pytest
 import zstandard
 
 from hardwon.inbox import catching_up, learning
-from hardwon.inbox.capture import transcript_import
+from hardwon.inbox.capture import transcripts
 from tests.clients.samples import CWD, RECORDED
 
 HISTORY = Path(__file__).parents[2] / "examples/history.jsonl"
@@ -46,7 +46,7 @@ def test_what_the_hook_saw_too_counts_once(project, transcript):
 
 
 def test_several_processes_and_many_chunks_give_the_same(project, tmp_path, monkeypatch):
-    monkeypatch.setattr(transcript_import, "_WORTH_PROCESSES", 0)
+    monkeypatch.setattr(transcripts, "_WORTH_PROCESSES", 0)
     copies = [HISTORY.read_text().replace("example-", f"copy{n}-").replace("Done", "x" * 9000) for n in range(500)]
     (tmp_path / "long.jsonl").write_text("".join(copies[1:]))
     (tmp_path / "short.jsonl").write_text(copies[0])

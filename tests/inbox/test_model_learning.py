@@ -6,9 +6,9 @@ import re
 import pytest
 
 from hardwon.cli import output
-from hardwon.db import items
 from hardwon.inbox.model import prompt
-from hardwon.model.item import Item
+from hardwon.store import items
+from hardwon.store.items import Item
 from tests.scripted_command import ScriptedCommand, as_json, ban
 
 SEEDS = "Seeding wipes what the testers entered, so you should leave that to them."

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from hardwon.db import calls
+from hardwon.store import calls
 from tests.live.wire import OWN_URL, ScriptedCall
 
 SECRET = "swordfish-in-the-env-file"

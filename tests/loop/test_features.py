@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.db import deadline
-from hardwon.loop import distillation, features
+from hardwon.loop import features
+from hardwon.store import database
 from tests.learning import rule_files, see, statuses, story
 
 COMPLETE, SKIPPED = ("auto_distillation", "complete"), ("distillation_skipped", "skipped")
@@ -85,7 +85,7 @@ def test_lessons_are_filed_under_the_started_feature_or_the_branch(project):
 
 
 def test_a_second_close_finds_the_first_in_progress(project):
-    with project.store() as store, distillation.lock(store, "f"):
+    with project.store() as store, features.distillation_lock(store, "f"):
         second = project.spawn("feature", "close", "f", "--verdict=PASS")
         assert close(project, slug="other")["state"] == "complete"
     assert (second.returncode, "already in progress" in second.stdout) == (0, True)
@@ -119,7 +119,7 @@ def test_the_time_limit_stops_a_query_and_a_wait(project):
     with project.store() as store, closing(sqlite3.connect(store.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         for sql in (endless, "BEGIN IMMEDIATE"):
-            with pytest.raises(TimeoutError), deadline.limited(store, 0.05) as check:
+            with pytest.raises(TimeoutError), database.time_limit(store, 0.05) as check:
                 check()
                 store.db.execute(sql)
 

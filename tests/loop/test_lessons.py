@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from hardwon.db import lessons as stored
 from hardwon.loop import lessons
-from hardwon.model.lesson import Lesson
+from hardwon.store import lessons as stored
+from hardwon.store.lessons import Lesson
 
 
 def add(project, *arguments, code=0):

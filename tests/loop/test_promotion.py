@@ -1,9 +1,9 @@
 import pytest
 
-from hardwon.db import outcomes
 from hardwon.loop import lessons
 from hardwon.loop.promotion import promote
-from hardwon.model.lesson import Lesson
+from hardwon.store import outcomes
+from hardwon.store.lessons import Lesson
 from tests.learning import rule_files, see, statuses
 
 

@@ -3,7 +3,7 @@ import os
 
 from mcp import Client, StdioServerParameters
 
-from hardwon.model.field_table import ENTRY_FIELDS
+from hardwon.base.field_table import ENTRY_FIELDS
 from tests.inbox.drafting.drafts import NPM
 from tests.project import BIN
 

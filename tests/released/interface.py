@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 
 from hardwon import __version__, api
+from hardwon.base.command_table import ALIASES
+from hardwon.base.rule import DEFAULTS
 from hardwon.cli.main import hardwon
-from hardwon.command_table.aliases import ALIASES
 from hardwon.mcp import server
-from hardwon.model.rule import DEFAULTS
 from hardwon.web import app
 from tests.project import Project
 from tests.released import make

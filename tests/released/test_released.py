@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from hardwon.db import migrations
+from hardwon.store import database
 from tests.project import BIN
 from tests.released import make
 
@@ -36,7 +36,7 @@ def test_it_answers_as_it_did(release, repo):
 def test_each_format_has_a_release():
     heads = [path.read_bytes()[:100] for path in make.FOLDER.glob("*/private/hardwon.db")]
     versions = {int.from_bytes(head[60:64]) for head in heads}  # where SQLite keeps user_version
-    assert versions == set(range(1, migrations.latest() + 1))
+    assert versions == set(range(1, database.latest_format() + 1))
 
 
 def test_the_hook_command_that_it_installed_still_guards(release, repo):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.model.errors import BadInput
+from hardwon.base.errors import BadInput
 from hardwon.rules import changes, rulefile
 from hardwon.rules.changes import Change
 

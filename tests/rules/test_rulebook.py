@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from hardwon.disk.workspace import Workspace
+from hardwon.base.workspace import Workspace
 from hardwon.rules import rulefile
 from hardwon.rules.rulebook import Rulebook
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
 from hardwon.rules import fields, rulefile
 
 CLEAN = (

@@ -12,8 +12,8 @@ import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from hardwon.db import migrations
-from hardwon.disk import files
+from hardwon.base import files
+from hardwon.store import database
 
 _READS = ("SELECT", "PRAGMA", "WITH", "BEGIN")
 _WRITES, _CALLS, _UNCOMMITTED, _MIGRATING, _FIRST_MIGRATING, _LAST_MIGRATING = range(6)
@@ -97,7 +97,7 @@ def _watch(flags, nth, delay):
         return lambda *arguments, **options: flagged(flag)(function)(*arguments, **options)
 
     sqlite3.connect = connected
-    migrations.migrate = flagging(migrations.migrate, _MIGRATING)
+    database.migrate = flagging(database.migrate, _MIGRATING)
     write_atomic, append = files.write_atomic, files.append
     files.write_atomic = flagging(write_atomic, _CALLS)
     files.append = lambda path, text: (flagging(append, _CALLS) if text else append)(path, text)

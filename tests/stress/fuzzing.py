@@ -17,10 +17,10 @@ from pathlib import Path
 
 import yaml
 
-from hardwon import shell
-from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
-from hardwon.model.redaction import redact
+from hardwon.base.errors import BadInput
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
+from hardwon.guard import shell
+from hardwon.guard.secrets import redact
 from hardwon.rules import rulefile
 from tests.project import Project
 

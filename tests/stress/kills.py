@@ -11,7 +11,7 @@ import shutil
 from collections import Counter
 from unittest import mock
 
-from hardwon.db import backups
+from hardwon.store import backups
 from tests.project import Project
 from tests.released import make
 from tests.stress import aiming

@@ -2,9 +2,9 @@ import os
 
 import pytest
 
-from hardwon.db import queueing
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
+from hardwon.store import queueing
+from hardwon.store.proposals import Proposal
 from tests.web.served import CHROMIUM, chromium, served
 
 

@@ -3,9 +3,8 @@ import re
 
 import pytest
 
-from hardwon.db import database
-from hardwon.disk.workspace import Workspace
-from hardwon.state import faults
+from hardwon.base.workspace import Workspace
+from hardwon.store import database, faults
 from tests.web.served import served
 
 

@@ -1,7 +1,7 @@
 import re
 
-from hardwon.disk.workspace import Workspace
-from hardwon.state import faults
+from hardwon.base.workspace import Workspace
+from hardwon.store import faults
 
 
 def test_it_is_self_contained_and_has_no_personal_rule_prompt_or_path(project, propose, home):

@@ -3,8 +3,8 @@ from hypothesis import given as generated
 from hypothesis import settings
 from hypothesis import strategies as st
 
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.rule import Rule
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import Rule
 from hardwon.rules import fields
 from hardwon.web.rule_form import BadBox, change_of, values_of
 

@@ -3,7 +3,7 @@ import socket
 import subprocess
 from contextlib import closing
 
-from hardwon.disk.workspace import Workspace
+from hardwon.base.workspace import Workspace
 from hardwon.web.server import Server
 from tests.project import BIN
 from tests.web.served import served

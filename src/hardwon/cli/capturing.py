@@ -5,14 +5,14 @@ from typing import IO, Any
 
 import click
 
+from hardwon.base import spool
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import plural
+from hardwon.base.workspace import Workspace
 from hardwon.cli import frame, output
-from hardwon.disk.workspace import Workspace
-from hardwon.inbox.capture import feedback as scoring
 from hardwon.inbox.capture import messages, reports
-from hardwon.model.errors import BadInput
-from hardwon.model.strings import plural
-from hardwon.state import outbox
-from hardwon.workflows import sandbox_queue
+from hardwon.inbox.capture import reports as scoring
+from hardwon.upkeep import sandbox_queue
 
 
 @frame.command("record")
@@ -29,7 +29,7 @@ def record(kind: str, **given: str) -> None:
         if not store.writable:
             lines = sandbox_queue.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
             output.skipped(lines.get("skipped", []))
-            output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), outbox.WAITING)
+            output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), spool.WAITING)
             return
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")
@@ -64,7 +64,7 @@ def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> 
     scored = scoring.score_all(texts, phrases)
     if not dry_run:
         with frame.store() as store:
-            scoring.record(store, scored)
+            scoring.record_feedback(store, scored)
     results: list[dict[str, Any]] = [one.as_json() for one in scored]
     lines = [
         f"{one['label']} (score {one['signal_score']:+.1f})" + f": {one['statement']}" * bool(one["statement"])

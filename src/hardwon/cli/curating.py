@@ -1,11 +1,18 @@
-"""`archive`, `restore`, `confirm` and `notify`."""
+"""Defines `wrong`, `archive`, `restore`, `confirm`, `forget` and `notify`."""
+
+import re
+import shlex
+from typing import Any
 
 import click
 
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import plural
 from hardwon.cli import frame, output
-from hardwon.curate import rule_feedback
-from hardwon.db import archiving, notices
-from hardwon.model import clock
+from hardwon.inbox.repeats.history import read
+from hardwon.store import archiving, comments, forgetting, history, items
+from hardwon.upkeep import rule_feedback
 
 _feature = click.option("--feature", default="", help="The feature that this belongs to.")
 
@@ -67,10 +74,90 @@ def notify(level: str, topic: str, message: str | None) -> None:
     """It goes to stderr, and is stored."""
     with frame.store() as store:
         if message:
-            notices.give(store, level, topic, message[:2000])
-        latest = notices.latest(store, 1 if message else 20)
+            history.give_notice(store, level, topic, message[:2000])
+        latest = history.latest_notices(store, 1 if message else 20)
     if message:
         output.emit(latest[0])
     else:
         lines = [f"{clock.local(one['at'])} [{one['level']}] {one['topic']}: {one['message']}" for one in latest]
         output.emit({"items": latest}, "\n".join(lines) or "No notices yet.")
+
+
+@frame.command("wrong")
+@click.argument("name", metavar="RULE", shell_complete=frame.rule_ids)
+@click.option("--firing", type=click.IntRange(1), help="Its number, from `hardwon show`; by default the latest.")
+@click.option("--narrow", is_flag=True, help="Also change the rule, so that the call passes.")
+@click.option("--choice", type=click.IntRange(1), help="Narrow in this one of the ways offered; by default the first.")
+@click.option("--reply", default="", metavar="TEXT", help="For a firing on a reply: the line that should pass.")
+@click.option("--undo", is_flag=True, help="Take a mark back, with its example and its narrowing.")
+@frame.dry_run
+def wrong(
+    name: str, firing: int | None, narrow: bool, choice: int | None, reply: str, undo: bool, dry_run: bool
+) -> None:
+    """The call becomes a `pass` example, which `doctor` holds the rule to."""
+    if undo and (narrow or choice or reply):
+        raise BadInput("bad_arguments", "--undo goes only with --firing")
+    with frame.store() as store:
+        store.may_wait = True
+        if undo:
+            done = rule_feedback.undo_wrong(store, name, firing, dry_run)
+        else:
+            done = rule_feedback.mark_wrong(store, name, firing, dry_run, narrow=choice or narrow, reply=reply)
+    output.emit(done | {"dry_run": dry_run}, lambda: _show_mark(done, reply, dry_run))
+
+
+def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
+    output.diff(done["diff"])
+    firing = f"firing {done['firing']} of rule:{done['rule']}"
+    again = shlex.join(["hardwon", "wrong", done["rule"], "--firing", str(done["firing"])])
+    if "undone" in done:
+        output.say(f"{output.would(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
+        for name in done["kept"]:
+            output.say(f"`{name}` was changed again since, so its narrowing stays.", "warn")
+        return
+    output.say(
+        f"{output.would(dry_run, 'Marked', 'mark')} {firing} as wrong." + f" Undo: {again} --undo" * (not dry_run)
+    )
+    if not done["still_fires"]:
+        output.say("The call passes" + (f". The narrowing: {done['narrowed']}." if done["narrowed"] else "."), "good")
+        if done["verdict_in_words"]:
+            output.say(done["verdict_in_words"])
+    elif done["narrowings"]:
+        output.say("The rule still matches that call. It can be narrowed:", "warn")
+        for number, words in enumerate(done["narrowings"], 1):
+            output.say(f"  {number}. {words}")
+        other = ", or add --choice N" * (len(done["narrowings"]) > 1)
+        output.say(f"Run: {again}{f' --reply {shlex.quote(reply)}' * bool(reply)} --narrow{other}")
+    else:
+        output.say(f"The rule still matches that call: {done['hint']}.", "warn")
+
+
+@frame.command("forget")
+@click.argument("name", metavar="ID")
+@frame.dry_run
+def forget(name: str, dry_run: bool) -> None:
+    """ID is event:N from `hardwon list events`, message:N or comment:N from `learn --digest`, or item:N for all of an
+    item's evidence. Backups and archives lose the text too; rule files are left to you.
+    """
+    if not (found := re.fullmatch(r"(?:(event|message|comment|item):)?(\d{1,18})", name.strip().lower())):
+        raise BadInput("invalid_id", f"{name!r} is not an id such as event:12, message:12 or item:3")
+    kind, number = found[1] or "event", int(found[2])
+    with frame.store() as store:
+        if kind == "event":
+            event = forgetting.forget(store, number, dry_run)
+            what = f"a {event.type} on {clock.local_day(event.at)}"
+        else:
+            if kind == "item":
+                pieces = items.named(store, number).evidence
+            else:
+                find = read if kind == "message" else comments.get_many
+                pieces = [one.quote for one in find(store, [number])]
+            if not pieces:
+                raise BadInput("not_found", f"{kind}:{number} has no quoted text that Hardwon can read")
+            if not dry_run and "url" in pieces[0]:
+                forgetting.forget_comments(store, [piece["url"] for piece in pieces])
+            elif not dry_run:
+                forgetting.forget_evidence(store, pieces)
+            what = plural(len(pieces), "quotation")
+    told = f"{output.would(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
+    output.emit({"id": f"{kind}:{number}", "dry_run": dry_run}, told)

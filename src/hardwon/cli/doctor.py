@@ -1,13 +1,25 @@
-"""`doctor`."""
+"""Defines `doctor`, `track`, `compact` and `maintain`."""
+
+from dataclasses import asdict
 
 import click
 
+from hardwon.base.errors import Corrupt
+from hardwon.base.strings import plural
 from hardwon.cli import frame, output
-from hardwon.model.errors import Corrupt
-from hardwon.model.strings import plural
-from hardwon.workflows import doctor as examining
+from hardwon.upkeep import doctor as examining
+from hardwon.upkeep import maintaining, redacting, tracking
 
 _SHOWN = 20  # findings of a check
+_SECRETS_SHOWN = 30  # files
+_LEFT = "Git's history, exports and the clients' transcripts still hold them, so replace any secret that was real."
+_LISTED = 20
+_LINKS = {
+    "violations": "violation",
+    "precedents": "precedent",
+    "applications": "application",
+    "validations": "validation",
+}
 
 
 @frame.command("doctor")
@@ -26,8 +38,6 @@ def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
     if (redact and fix) or ((yes or dry_run) and not redact):
         raise click.UsageError("--yes and --dry-run go with --redact, and --fix goes alone.")
     if redact:
-        from hardwon.cli.redacting import redact_stored
-
         redact_stored(yes, dry_run)
         return
     workspace = frame.workspace()
@@ -54,3 +64,75 @@ def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
     output.emit({"report": report, "fixed": fixed} | fault, tell)
     if fault:
         click.get_current_context().exit(Corrupt.exit_code)
+
+
+def redact_stored(yes: bool, dry_run: bool) -> None:
+    with frame.store() as store:
+        planned = redacting.plan(store)
+        places = planned.places
+        if not output.invocation().json:
+            _show(places)
+        if places and not yes and not dry_run and output.is_interactive():
+            yes = click.confirm("Make these changes? They cannot be undone")
+        if done := bool(yes and not dry_run):
+            redacting.apply(store, planned)
+    told = f"Changed {plural(len(places), 'file')}. {_LEFT}"
+    if not done:
+        told = "Nothing was changed. `hardwon doctor --redact --yes` makes these changes."
+    data = {"places": list(map(asdict, places)), "redacted": done and bool(places), "dry_run": dry_run}
+    output.emit(data, told if places else "No secret was found in the rules, the database or the backups.")
+
+
+def _show(places: list[redacting.Place]) -> None:
+    for place in places[:_SECRETS_SHOWN]:
+        what = "it cannot be searched" if place.action == "delete" else plural(place.count, "text")
+        output.say(f"{place.action} {place.path}: {what}")
+        for sample in place.samples if "/backups/" not in place.path else ():
+            output.say(f"    {sample}", "dim")
+    if len(places) > _SECRETS_SHOWN:
+        output.say(f"and {len(places) - _SECRETS_SHOWN} more; --json lists all")
+
+
+@frame.command("track")
+def track() -> None:
+    """Each link is made once, so it is safe to run at any time."""
+    with frame.store() as store:
+        done = tracking.track(store).as_json()
+    lines = [f"{one['event']}  {one['kind'].replace('_', ' ')}  {one['target']}" for one in done["links"][:_LISTED]]
+    counts = ", ".join(plural(done[name], noun) for name, noun in _LINKS.items() if done[name])
+    output.emit(done, "\n".join([*lines, f"Linked {counts}." if counts else "Nothing new to link."]))
+
+
+@frame.command("compact")
+@click.option("--days", type=click.IntRange(0, 36500), default=30, show_default=True, help="Keep events this recent.")
+@frame.dry_run
+def compact(days: int, dry_run: bool) -> None:
+    """Counts and confidence stay as they are. Tool calls older than the setting `call_days` are forgotten."""
+    with frame.store() as store:
+        done = maintaining.compact(store, days, dry_run)
+    lines = [f"No event is older than {plural(days, 'day')}."]
+    if done["archived"]:
+        lines = [f"{output.would(dry_run, 'Moved', 'move')} {plural(done['archived'], 'event')} to {done['folder']}:"]
+        lines += [f"  {one['name']}  {one['events']:,}" for one in done["files"]]
+    if done["calls_expired"]:
+        lines.append(f"{output.would(dry_run, 'Forgot', 'forget')} {plural(done['calls_expired'], 'old tool call')}.")
+    output.emit(done, "\n".join(lines))
+
+
+@frame.command("maintain")
+@click.option(
+    "--background", is_flag=True, help="Keep notices for the next conversation, as the hook's daily run does."
+)
+@click.option("--force", is_flag=True, help="Also run the jobs that are not due.")
+@click.option("--exit-code", is_flag=True, help="Exit with 1 if a job fails.")
+def maintain(background: bool, force: bool, exit_code: bool) -> None:
+    """The hook starts this once a day, so it needs no cron."""
+    with frame.store() as store:
+        if background:
+            store.announce = None
+        done = maintaining.maintain(store, force, wait=not background)
+    if fails := exit_code and done["failed"]:
+        done |= {"ok": False, "reason": "job_failed", "message": f"these jobs failed: {', '.join(done['failed'])}"}
+    output.emit(done, "\n".join("{job:9} {status:8} {message}".format(**job).rstrip() for job in done["jobs"]))
+    if fails:
+        click.get_current_context().exit(1)

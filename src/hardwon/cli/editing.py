@@ -1,4 +1,4 @@
-"""`edit`."""
+"""Defines `edit`. The copy that it opens in the editor stays until it is saved, so that nothing typed is lost."""
 
 import os
 import shlex
@@ -6,18 +6,19 @@ from typing import Any
 
 import click
 
+from hardwon.base import files
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import checksum
+from hardwon.base.workspace import Workspace
 from hardwon.cli import frame, output, proofs
-from hardwon.cli.teaching import field_options
-from hardwon.db import lookup, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.rule_changes import RuleFile
-from hardwon.disk import files
-from hardwon.inbox import edit_options, editing
+from hardwon.cli.proposing import field_options
+from hardwon.inbox import editing
 from hardwon.inbox.editing import Edit
-from hardwon.model.errors import BadInput
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
-from hardwon.state import unsaved_edits
+from hardwon.store import lookup, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.rule_changes import RuleFile
 
 
 @frame.command("edit")
@@ -44,7 +45,7 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
         file = rule_changes.read(store, item.name)
         done: Edit | None
         if options or source:
-            change = rulefile.read_text(source) if source else edit_options.change_of(store, file.slug, options)
+            change = rulefile.read_text(source) if source else editing.change_of(store, file.slug, options)
             done, saved = _by_options(store, file, change, yes, dry_run)
         else:
             done, saved = _in_editor(store, file, yes, dry_run)
@@ -77,9 +78,9 @@ def _in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[
     asks = output.is_interactive()
     if not (asks or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise BadInput("bad_arguments", "there is no terminal and no $EDITOR; give field options with --yes")
-    path = unsaved_edits.latest(store.workspace, file.slug, file.version) if asks else ""
+    path = _latest_unsaved(store.workspace, file.slug, file.version) if asks else ""
     if not (path and click.confirm("Go on with your unsaved edit?", True)):
-        path = unsaved_edits.begin(store.workspace, file.slug, file.version, file.text)
+        path = _begin_unsaved(store.workspace, file.slug, file.version, file.text)
     kept = f"Your text is kept. To use it: {shlex.join(['hardwon', 'edit', file.slug, '--file', path])}"
     try:
         done, key = _until_decided(store, file, path, asks, yes or dry_run)
@@ -124,3 +125,21 @@ def _shown(store: Store, file: RuleFile, change: Change | str) -> Edit:
         output.diff(done.amendment.diff)
         proofs.show_results([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done
+
+
+def _begin_unsaved(workspace: Workspace, slug: str, version: str, text: str) -> str:
+    """The path of a new copy."""
+    name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_ending(slug, version)}"
+    files.write_atomic(path := os.path.join(workspace.private_folder("edits"), name), text, follow=False)
+    return path
+
+
+def _latest_unsaved(workspace: Workspace, slug: str, version: str) -> str:
+    """The last copy that was made of this version of the rule and never saved, or empty."""
+    folder = os.path.join(workspace.private, "edits")
+    paths = [os.path.join(folder, name) for name in files.listing(folder, _ending(slug, version))]
+    return max((path for path in paths if not os.path.islink(path)), key=os.path.getmtime, default="")
+
+
+def _ending(slug: str, version: str) -> str:
+    return f".{checksum(slug, version)[:8]}.md"

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from hardwon.base.command_table import COMMANDS
 from hardwon.cli import output
 from hardwon.cli.output import Invocation, invocation
-from hardwon.command_table.commands import COMMANDS
 
 if TYPE_CHECKING:
-    from hardwon.db.database import Store
-    from hardwon.disk.workspace import Workspace
+    from hardwon.base.workspace import Workspace
     from hardwon.rules.rulebook import Rulebook
+    from hardwon.store.database import Store
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _ABOUT_RULES = ("list", "show", "history", "check", "allow", "edit", "archive", "restore", "review", "doctor")
@@ -40,9 +40,9 @@ class TakesLists(click.Command):
     """A command whose options take several ids in a row."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        from hardwon.model import id_lists
+        from hardwon.base import names
 
-        return super().parse_args(ctx, id_lists.spread(args))
+        return super().parse_args(ctx, names.spread_ids(args))
 
 
 def command(
@@ -72,7 +72,7 @@ def _with_summary(declared: click.Command) -> click.Command:
 
 def rule_ids(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
     """Lists the rule ids that shell completion offers."""
-    from hardwon.disk.workspace import Workspace
+    from hardwon.base.workspace import Workspace
     from hardwon.rules.rulebook import Rulebook
 
     if (found := Workspace.find(".")) is None:
@@ -91,8 +91,7 @@ def workspace() -> Workspace:
 
     Where `init` has not run, the commands about a rule see the personal ones, and leave no file in the project.
     """
-    from hardwon.disk.personal import PersonalWorkspace
-    from hardwon.disk.workspace import Workspace, personal_rules
+    from hardwon.base.workspace import PersonalWorkspace, Workspace, personal_rules
 
     ctx, folder = click.get_current_context(), invocation().folder
     found = Workspace.find(folder)
@@ -116,7 +115,7 @@ def workspace() -> Workspace:
 
 @contextmanager
 def store() -> Iterator[Store]:
-    from hardwon.workflows.opening import opened
+    from hardwon.upkeep.opening import opened
 
     with opened(workspace()) as opened_store:
         opened_store.announce = output.notice
@@ -130,7 +129,7 @@ def rulebook(may_be_gone: bool = False) -> Iterator[Rulebook]:
 
     With `may_be_gone`, a repository will do whose branch has deleted the workspace.
     """
-    from hardwon.disk.workspace import Checkout, Workspace
+    from hardwon.base.workspace import Checkout, Workspace
     from hardwon.rules import configfile
     from hardwon.rules.rulebook import Rulebook
 

@@ -1,4 +1,4 @@
-"""`check`, `backtest` and `allow`."""
+"""Defines `check`, `backtest` and `allow`, and `check`'s annotations and summary for a CI job."""
 
 import json
 import os
@@ -9,22 +9,27 @@ from typing import Any
 
 import click
 
-from hardwon.cli import annotations, frame, job_summary, output
-from hardwon.curate import logged_checks
-from hardwon.db import lookup
-from hardwon.guard import backtest as replaying
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.strings import one_line, plural
-from hardwon.model.tool_call import ToolCall
-from hardwon.model.verdict import Verdict
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import code_span, one_line, plural
+from hardwon.base.tool_call import ToolCall
+from hardwon.base.workspace import Workspace
+from hardwon.cli import frame, output
+from hardwon.guard import permission
+from hardwon.guard.verdict import Match, Verdict
+from hardwon.inbox.proof import backtests as replaying
 from hardwon.rules.rulebook import Rulebook
-from hardwon.state import allowances
-from hardwon.workflows import checking, describing
-from hardwon.workflows.branch_report import Report
+from hardwon.store import lookup, self_reports
+from hardwon.upkeep import checking, describing
+from hardwon.upkeep.branch_rules import Report
 
 DENIED = 4  # the exit code
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_LEVELS = {"deny": "error", "ask": "warning", "warn": "warning", "remind": "notice"}
+_IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
+_MAX_LINES = 200  # of a section; GitHub takes 1 MB in all
+_MARKUP = re.compile(r"[\\`*_\[\]<>|~&@#$!]|(?<=:)/|(?<=www)\.")
 
 
 @frame.command("check")
@@ -78,7 +83,7 @@ def check(
         files = ()
     if save:
         with frame.store() as store:
-            credited = logged_checks.credit(store, save)
+            credited = self_reports.credit_check(store, save)
         output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
         return
     subjects = (words, command is not None, path, read, tool, reply is not None, staged or base)
@@ -104,11 +109,13 @@ def check(
     if log:
         other = "staged changes" if reply is None else "a reply"
         with frame.store() as store:
-            data["id"] = logged_checks.log(store, " ".join(words) or command or path or read or tool or other, verdict)
+            data["id"] = self_reports.log_check(
+                store, " ".join(words) or command or path or read or tool or other, verdict
+            )
     if style == "github":
-        output.emit(data, "\n".join(annotations.of_check(book.workspace, verdict, report)))
+        output.emit(data, "\n".join(annotations_of(book.workspace, verdict, report)))
     elif style == "markdown":
-        output.emit(data, job_summary.of_check(verdict, report))
+        output.emit(data, job_summary(verdict, report))
     else:
         output.emit(data, lambda: _show(verdict, report, data))
     if exit_code and data["decision"] == "deny":
@@ -141,7 +148,7 @@ def _show(verdict: Verdict, report: Report, data: dict[str, Any]) -> None:
             f"\n{match.path or 'It'} was not checked against rule:{match.rule.slug}, because {match.note}.", "warn"
         )
     for match in verdict.notices:
-        output.say(f"\n[notice] {match.path}: {annotations.by_hand(match)}", "dim")
+        output.say(f"\n[notice] {match.path}: {hand_edit_annotations(match)}", "dim")
     for changed in report.changed:
         output.say(f"\n{changed.text}")
     for text in (one.text for group in (report.weakened, report.stale, report.faulty) for one in group):
@@ -206,9 +213,74 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
         with frame.store() as store:
             rule = describing.rule_of(store, lookup.find(store, name, "rule"))
     seconds = int(length[1]) * _SECONDS[length[2]] if length else None
-    acts, call = ([], "") if span else allowances.last_stop(workspace, rule.slug)
-    until = None if dry_run else allowances.grant(workspace, rule.slug, seconds, acts)
+    acts, call = ([], "") if span else permission.last_stop(workspace, rule.slug)
+    until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
     what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
     told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
     data = {"rule": rule.slug, "until": until, "once": not span, "call": call, "dry_run": dry_run}
     output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")
+
+
+def annotations_of(workspace: Workspace, verdict: Verdict, report: Report) -> list[str]:
+    found = [(_LEVELS[match.enforce], match.text, match) for match in verdict.matches]
+    found += [("notice", hand_edit_annotations(match), match) for match in verdict.notices]
+    lines = [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
+    lines += [annotation(workspace, "warning", one.title, one.text, one.path) for one in report.weakened]
+    lines += [annotation(workspace, "warning", "Stale", one.text, one.path, one.line) for one in report.stale]
+    return lines + [annotation(workspace, "error", one.rule, one.text, one.path) for one in report.faulty]
+
+
+def hand_edit_annotations(match: Match) -> str:
+    return f"rule:{match.rule.slug} forbids editing this by hand, which a commit does not show ({match.rule.title})"
+
+
+def annotation(workspace: Workspace, level: str, title: str, message: str, path: str = "", line: int = 0) -> str:
+    """Formats one GitHub annotation.
+
+    `path` is from the outermost workspace's root. GitHub wants it from the top of the repository.
+    """
+    top = workspace.checkout.top if workspace.checkout else workspace.root
+    file = path and os.path.relpath(os.path.join(workspace.outermost.root, path), top).replace(os.sep, "/")
+    given = {"file": file, "line": str(line or 1) * bool(file), "title": title}
+    properties = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in given.items() if value)
+    return f"::{level} {properties}::{message.translate(_IN_MESSAGE)}"
+
+
+def job_summary(verdict: Verdict, report: Report) -> str:
+    fails = verdict.decision == "deny" or bool(report.faulty)
+    faulty = {one.rule for one in report.faulty}
+    sections = {
+        "Broken rules": [
+            f"**{one.enforce}** {_place(one)}{_text(f'{one.rule.title} (rule:{one.rule.slug}) {one.note}')}"
+            for one in verdict.matches
+        ],
+        "Rules that fail their examples": [_text(one.text) for one in report.faulty],
+        "Changed rules": [
+            _text(one.text)
+            + (f". Examples that hold: {one.examples}" if one.examples and one.rule not in faulty else "")
+            for one in report.changed
+        ],
+        "Weakened or removed rules": [_text(one.text) for one in report.weakened],
+        "Made stale by this branch": [_text(one.text) for one in report.stale],
+        "Not checked": [
+            f"{_place(one)}{_text(f'rule:{one.rule.slug}, because {one.note}')}" for one in verdict.unjudged
+        ],
+        "Notices": [_place(one) + _text(hand_edit_annotations(one)) for one in verdict.notices],
+    }
+    parts = [f"## Hardwon: {'failed' if fails else 'passed'}"]
+    for heading, lines in sections.items():
+        more = [f"and {plural(len(lines) - _MAX_LINES, 'more line')}"] if len(lines) > _MAX_LINES else []
+        if lines:
+            parts.append(f"### {heading}\n\n" + "\n".join(f"- {line}" for line in [*lines[:_MAX_LINES], *more]))
+    return "\n\n".join(parts if parts[1:] else [*parts, "No rule objects."])
+
+
+def _place(match: Match) -> str:
+    place = f"{match.path}:{match.line}" if match.line else match.path
+    return f"{code_span(one_line(place, 300))} " if place else ""
+
+
+def _text(text: str) -> str:
+    """Escapes all markup but simple code spans, since a branch's text may be anyone's."""
+    parts = re.split(r"(?<!`)(`[^`]+`)(?!`)", one_line(text, 600))
+    return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))

@@ -1,19 +1,34 @@
-"""`learn`."""
+"""Defines `learn`, and the screen of repeats and failures that it ends with."""
 
 import json
+import shutil
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
-from hardwon.cli import first_screen, frame, output, pending_items
-from hardwon.cli.progress import progress_line
-from hardwon.db import calls, items
-from hardwon.inbox import catching_up, instruction_lines, item_context, learning, reviewing
-from hardwon.inbox.reviews import fetching
-from hardwon.model import id_lists
-from hardwon.model.strings import plural, tokens
+from hardwon.base import names
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import one_line, plural, tokens
+from hardwon.cli import frame, output, reviewing
+from hardwon.cli.output import progress_line
+from hardwon.cli.reviewing import BY_AGENT, HOW_TO_DRAFT
+from hardwon.inbox import catching_up, digest, instruction_lines, learning
+from hardwon.inbox.comments import LIMIT, fetch
+from hardwon.inbox.learning import Learned
+from hardwon.inbox.model import drafter, prompt
+from hardwon.inbox.model.calling import Model
+from hardwon.inbox.proof.backtests import Backtest
+from hardwon.inbox.reviewing import overview, reviews
+from hardwon.store import calls, items
+from hardwon.store.database import Store
+from hardwon.store.items import count_conversations
+from hardwon.store.proposals import Proposal, repeat_conversations
+
+_REQUESTS, _FAILURES, _PROPOSALS, _FILES = 6, 3, 4, 3  # shown of each, to fit 24 lines
+_WIDEST = 120
 
 
 @frame.command("learn", cls=frame.TakesLists)
@@ -62,10 +77,10 @@ def learn(
         raise click.UsageError("--limit goes with --reviews, or with --digest and at least 100 tokens")
     if any(decisions.values()):
         with frame.store() as store:
-            pending_items.decide(store, decisions)
+            reviewing.decide_items(store, decisions)
     elif conflict:
         with frame.store() as store:
-            opposed = [items.named(store, number) for number in id_lists.parse(conflict, "item").named]
+            opposed = [items.named(store, number) for number in names.parse_ids(conflict, "item").named]
             instruction_lines.note_contradiction(store, opposed)
         output.emit({"items": [item.id for item in opposed]}, "`hardwon list instructions` shows them together.")
     elif pending:
@@ -73,21 +88,18 @@ def learn(
     elif digest:
         _print_digest(paths, limit)
     else:
-        _learn(paths, model, yes, dry_run, (limit or fetching.LIMIT) if reviews else 0)
+        _learn(paths, model, yes, dry_run, (limit or LIMIT) if reviews else 0)
 
 
 def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool, comments: int) -> None:
     if model_name is not None:
-        from hardwon.cli.model_learning import draft_pending
-        from hardwon.inbox.model.calling import Model
-
         model = Model.named(model_name)
     with ExitStack() as stack:
         by_model: dict[str, Any] = {}
         with progress_line("Looking for transcripts") as show:
             store = stack.enter_context(frame.store())  # with many rules, opening takes a while too
             store.may_wait = True
-            fetched = fetching.fetch(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
+            fetched = fetch(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
             learned = learning.learn(store, paths, lambda done, total: show(_reading(done, total)))
             learned.comments += fetched
         output.skipped(learned.skipped)
@@ -97,10 +109,10 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         learned.pending = items.count_pending(store)
         latest = catching_up.LATEST_CALLS if calls.count(store) > catching_up.LATEST_CALLS else None
         with progress_line("Trying the proposals on past calls"):
-            reviews = reviewing.reviews(store, latest=latest) if output.invocation().json else []
-            waiting = [] if output.invocation().json or dry_run else reviewing.overview(store, latest)
-        data = vars(learned) | by_model | {"proposals": [one.as_json() for one in reviews]}
-        output.emit(data, "" if dry_run else lambda: first_screen.show(store, learned, waiting))
+            proposals = reviews(store, latest=latest) if output.invocation().json else []
+            waiting = [] if output.invocation().json or dry_run else overview(store, latest)
+        data = vars(learned) | by_model | {"proposals": [one.as_json() for one in proposals]}
+        output.emit(data, "" if dry_run else lambda: show_first_screen(store, learned, waiting))
 
 
 def _reading(done: int, total: int) -> str:
@@ -110,8 +122,6 @@ def _reading(done: int, total: int) -> str:
 
 
 def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
-    from hardwon.inbox import digest
-
     with progress_line("Looking for transcripts") as show, frame.store() as store:
         if store.writable:
             output.skipped(learning.learn(store, paths, lambda done, total: show(_reading(done, total))).skipped)
@@ -128,5 +138,118 @@ def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
 def _list_pending(paths: tuple[Path, ...]) -> None:
     with frame.store() as store:
         output.skipped(learning.learn(store, paths).skipped if paths else learning.refresh_items(store))
-        found = [(item, item_context.describe(store, item)) for item in items.list_pending(store)]
-    output.emit({"items": [described for _, described in found]}, lambda: pending_items.show_pending(found))
+        found = [(item, digest.describe_item(store, item)) for item in items.list_pending(store)]
+    output.emit({"items": [described for _, described in found]}, lambda: reviewing.show_pending(found))
+
+
+def show_first_screen(store: Store, learned: Learned, waiting: list[tuple[Proposal, Backtest]]) -> None:
+    width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 0)).columns)
+    output.say(_read(learned), "dim")
+    proposals = [proposal for proposal, _ in waiting]
+    for kind, heading, most in (
+        ("request", "You keep saying", _REQUESTS),
+        ("failure", "Your agent keeps hitting", _FAILURES),
+    ):
+        if rows := _repeats(store, kind, proposals)[:most]:
+            total = max(rows[0][0], len(repeat_conversations(store, by_calls=kind == "failure")))
+            output.say(f"\n{heading} (in how many of {plural(total, 'conversation')})", "bold")
+        for count, text, number in rows:
+            drafted = f"  (proposal {number})" if number else ""
+            quote = one_line(text.replace(f"{store.workspace.root}/", ""), width - 10 - len(drafted))
+            output.say(f'  {count:>3}  "{quote}"{drafted}' if kind == "request" else f"  {count:>3}  {quote}{drafted}")
+    if asked := [item for item in items.list_pending(store) if item.kind == "review"][:_REQUESTS]:
+        output.say("\nReviewers keep asking (in how many pull requests)", "bold")
+    for item in asked:
+        output.say(f'  {item.conversations:>3}  "{one_line(item.text, width - 10)}"')
+    for text in learned.stale[:_PROPOSALS]:
+        output.say(one_line(text, 2 * width), "warn")
+    if waiting:
+        output.say("\nProposed rules", "bold")
+    for proposal, tested in waiting[:_PROPOSALS]:
+        broken = _broken(proposal, tested, calls.count(store))
+        output.say(f"  {proposal.id:>2}.  {one_line(proposal.rule.title, max(30, width - 8 - len(broken)))}{broken}")
+    output.say()
+    _next_step(store, learned, len(waiting))
+    if store.writable:
+        items.mark_told(store)
+
+
+def _read(learned: Learned) -> str:
+    if not (learned.files or learned.comments):
+        return "Found no transcript, instruction file, note or daily log to read."
+    counts = ((learned.transcripts, "transcript"), (learned.notes, "note"), (learned.logs, "daily log"))
+    parts = [plural(count, noun) for count, noun in (*counts, (learned.comments, "new review comment")) if count]
+    if names := learned.instructions:
+        more = f" and {len(names) - _FILES:,} more" if len(names) > _FILES else ""
+        parts.append(f"{plural(len(names), 'instruction file')}: {', '.join(names[:_FILES])}{more}")
+    return f"Read {', '.join(parts) or 'nothing new'}"
+
+
+def _repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[int, str, int]]:
+    """Returns each repeat's conversations, its text, and the id of the proposal that waits for it, or 0."""
+    known = items.of_kind(store, kind)
+    rows = [(item.conversations, item.text, 0) for item in known if item.status == "pending"]
+    for proposal in proposals:
+        own = [piece for piece in proposal.evidence if ("error" in piece) == (kind == "failure")]
+        if count_conversations(own) > 1:
+            item = next((one for one in known if one.status == "settled" and one.evidence[-1:] == own[-1:]), None)
+            text = item.text if item else Counter(piece["text"] for piece in own).most_common(1)[0][0]
+            rows.append((max(count_conversations(own), item.conversations if item else 0), text, proposal.id))
+    return sorted(rows, key=lambda row: -row[0])
+
+
+def _broken(proposal: Proposal, tested: Backtest, recorded: int) -> str:
+    """Says how often a proposed rule was broken. A repeat has its own count above."""
+    if not tested.matched or count_conversations(proposal.evidence) > 2:
+        return ""
+    lately = f" in its last {tested.actions:,} calls" if tested.actions < recorded else ""
+    return f"  (your agent broke this {plural(tested.matched, 'time')}{lately})"
+
+
+def _next_step(store: Store, learned: Learned, waiting: int) -> None:
+    how = HOW_TO_DRAFT if items.count_pending(store, only_unsent=True) else BY_AGENT
+    pending = f"{plural(learned.pending, 'item')} pending (hardwon learn --pending)."
+    if waiting:
+        if learned.pending:
+            output.say(f"{pending} Later, {how}", "dim")
+        output.say(
+            f"{plural(waiting, 'proposal')}, {min(waiting, learned.proposed):,} new. Next: hardwon review", "bold"
+        )
+    elif learned.pending:
+        output.say(pending)
+        output.say(f"Next: {how}", "bold")
+    else:
+        output.say("Nothing to review, and nothing is pending. Work as usual: you will hear when something repeats.")
+
+
+def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
+    """Returns what `--json` adds."""
+    with drafter.unsent(store) as batches:
+        prompts, sent = [], drafter.Sent()
+        calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
+        plan = f"{drafter.sent_in_words(batches)} and a profile of the project, in {calls}, to {model.recipient}"
+        if not batches:
+            output.progress("No item is left to send.")
+        elif dry_run:
+            prompts = list(map(prompt.Prompts(store).first, batches))
+            for place, text in enumerate([] if output.invocation().json else prompts, 1):
+                output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
+            output.progress(f"Would send {plan}.")
+        elif not (yes or output.is_interactive()):
+            raise BadInput("not_confirmed", f"nothing was sent. Add --yes to send {plan}; --dry-run shows the prompts")
+        elif yes or click.confirm(f"Send {plan}?"):
+            if yes:
+                output.progress(f"Sending {plan}.")
+            sent = drafter.send(store, model, batches, output.progress)
+            _tell_sent(sent)
+    facts = {"sent": sent.items, "sent_messages": sent.messages, "calls": sent.calls, "drafted": sent.drafted}
+    return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
+
+
+def _tell_sent(sent: drafter.Sent) -> None:
+    if not output.invocation().json:
+        output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
+        for one in sent.drafted:
+            outcomes = {"known": "A rule in force says it already.", "file": "It is left to the instruction file."}
+            if note := " ".join(filter(None, [one["note"], outcomes.get(one["status"])])):
+                output.say(f"  {one_line(one['title'], 70)}: {note}", "warn" if one["note"] else "dim")

@@ -1,21 +1,26 @@
-"""`lesson`, `promote` and `merge`."""
+"""Defines `lesson`, `promote`, `merge`, `feature`, `distill`, `note`, `extract`."""
 
 import shlex
+from dataclasses import asdict
 from typing import Any
 
 import click
 
+from hardwon.base import clock, spool
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import one_line, plural
 from hardwon.cli import frame, output
-from hardwon.curate import merging
-from hardwon.loop import candidates, promotion
-from hardwon.model.errors import BadInput
-from hardwon.model.lesson import LESSON_TYPES
-from hardwon.model.strings import one_line, plural
-from hardwon.state import outbox
-from hardwon.workflows import sandbox_queue
+from hardwon.loop import extracting, features, merging, promotion
+from hardwon.store import notes
+from hardwon.store.database import Store
+from hardwon.store.features import list_all
+from hardwon.store.lessons import LESSON_TYPES
+from hardwon.upkeep import sandbox_queue
 
 lesson = frame.group("lesson")
 _feature = click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
+feature = frame.group("feature")
+_SHOWN_PAIRS = 10
 
 
 @frame.command("add", lesson)
@@ -55,7 +60,7 @@ def _added(done: dict[str, Any], review: bool) -> str:
 
 def _tell(done: dict[str, Any], told: str, threshold: int) -> None:
     if done["queued"]:
-        told = outbox.WAITING
+        told = spool.WAITING
     elif done["status"] == "promoted":
         told += f"\nIts rule is rule:{done['rule']}."
     elif done["status"] == "archived":
@@ -89,7 +94,7 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
         raise BadInput("bad_arguments", "give two ids: the one to keep, then the one to merge into it")
     with frame.store() as store:
         if not names:
-            pairs = list(candidates.find(store))
+            pairs = list(merging.find_candidates(store))
             output.emit({"candidates": pairs}, "\n".join(merge_lines(pairs)) or "No two are near enough to merge.")
             return
         done = merging.merge(store, names[0], names[1], dry_run)
@@ -113,3 +118,106 @@ def merge_lines(pairs: list[dict[str, Any]]) -> list[str]:
         f"{shlex.join(['hardwon', 'merge', *pair['ids']])}  # {' / '.join(one_line(one, 50) for one in pair['titles'])}"
         for pair in pairs
     ]
+
+
+@frame.command("start", feature)
+@click.argument("slug")
+@click.option("--classification", default="", help="Its size. A MICRO feature is not distilled.")
+def start(slug: str, classification: str) -> None:
+    """File loads and lessons under this feature from now on."""
+    with frame.store() as store:
+        started = features.start(store, slug, classification)
+    output.emit(asdict(started), f"Started {started.slug}.")
+
+
+@frame.command("close", feature)
+@click.argument("slug")
+@click.option("--verdict", required=True, metavar="|".join(features.STATUSES))
+@click.option("--no-distill", is_flag=True, help="Leave the distillation for `hardwon distill`.")
+def close(slug: str, verdict: str, no_distill: bool) -> None:
+    """Close a feature, and distil it if it passed."""
+    with frame.store() as store:
+        done = features.close(store, slug, verdict, distill=not no_distill)
+    output.emit(done, _told(done, f"Closed {done['slug']} as {done['verdict']}."))
+
+
+@frame.command("list", feature)
+def listing() -> None:
+    """List the features, with how their distillation went."""
+    with frame.store() as store:
+        items = [asdict(one) | {"distillation": features.state(store, one) or None} for one in list_all(store)]
+    headings = ["slug", "status", "classification", "branch", "started_at", "closed_at", "distillation"]
+    rows = [[str(one[name] or "-")[: 10 if name.endswith("_at") else None] for name in headings] for one in items]
+    shown = [name.removesuffix("_at") for name in headings]
+    output.emit({"items": items}, (lambda: output.table(shown, rows)) if rows else "No features yet.")
+
+
+@frame.command("distill")
+@click.argument("slug", default="")
+def distill(slug: str) -> None:
+    """With SLUG, that one is distilled even if it was before."""
+    with frame.store() as store:
+        done = features.catch_up(store, slug)
+    told = [_told(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
+    output.emit({"items": done}, "\n".join(told) or "No feature has missed its distillation.")
+
+
+def _told(done: dict[str, Any], headline: str) -> str:
+    result = done["distillation"]
+    if result["state"] == "in_progress":
+        return f"The distillation of {done['slug']} is already in progress."
+    pairs = result["merge_candidates"]
+    more = [f"(`hardwon merge` lists all {len(pairs):,})"] * (len(pairs) > _SHOWN_PAIRS)
+    return "\n".join([headline, *promotion_lines(result), *merge_lines(pairs[:_SHOWN_PAIRS]), *more])
+
+
+@frame.command("note")
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@click.option("--type", "kind", default="fact", metavar="|".join(notes.KINDS), help="By default, fact.")
+@click.option("--list", "listing", is_flag=True, help="List the notes that stand.")
+@click.option("--clear", is_flag=False, flag_value="all", metavar="[ID]", help="Clear one note, or all.")
+def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) -> None:
+    """It also comes back after a compaction, until it is cleared."""
+    if bool(words) + listing + (clear is not None) > 1:
+        raise BadInput("bad_arguments", "give only one of TEXT, --list and --clear")
+    with frame.store() as store:
+        if clear is not None:
+            _clear(store, clear)
+        elif listing:
+            items = [one | {"type": one["kind"]} for one in notes.standing(store)]
+            rows = [(one["id"], clock.local_day(one["at"]), one["kind"], one["text"]) for one in items]
+            output.emit(
+                {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
+            )
+        else:
+            done = sandbox_queue.submit(store, "note", {"text": " ".join(words), "type": kind})
+            output.emit(done, spool.WAITING if done["queued"] else f"Kept note {done['id']}.")
+
+
+def _clear(store: Store, name: str) -> None:
+    number = name.strip().lower().removeprefix("note:")
+    if number != "all" and number not in [str(one["id"]) for one in notes.standing(store)]:
+        raise BadInput("not_found", f"no note {name!r} stands; `hardwon note --list` shows those that do")
+    count = notes.clear(store, None if number == "all" else int(number))
+    output.emit({"cleared": count}, f"Cleared {plural(count, 'note')}.")
+
+
+@frame.command("extract")
+@click.argument("day", metavar="[DATE]", default="yesterday")
+def extract(day: str) -> None:
+    """It reads memory/DATE.md, by default yesterday's, and records nothing."""
+    with frame.store() as store:
+        found = extracting.extract(store, day)
+    output.skipped(found["skipped"])
+    lines = [f"{one['file']}:{one['line']}: {one['kind']}: {one['text']}" for one in found["signals"]]
+    known = f" ({found['captured']:,} captured already)" * bool(found["captured"])
+    if not found["files"]:
+        message = f"There is no daily log for {found['date']}: it would be memory/{found['date']}.md."
+    elif lines:
+        ways = "Keep them with `hardwon record` or `hardwon lesson add`; `hardwon learn` proposes the stated rules."
+        message = f"{plural(len(lines), 'passage')} not yet captured{known}.\n{ways}"
+    elif known:
+        message = f"Nothing new in the log for {found['date']}{known}."
+    else:
+        message = f"Found no debugging, lesson, feedback or new capability in {', '.join(found['files'])}."
+    output.emit(found | {"message": message}, "\n".join([*lines, message]))

@@ -10,44 +10,32 @@ from typing import Any
 
 import click
 
+from hardwon.base import __version__, command_table
+from hardwon.base.errors import BadInput, HardwonError
 from hardwon.cli import frame, output
-from hardwon.command_table import aliases, commands
-from hardwon.model import __version__
-from hardwon.model.errors import BadInput, HardwonError
 
 # The module of `hardwon.cli` that holds each command. It is imported only when the command runs.
 MODULES = {
     "setup": ("init", "uninstall", "completion"),
     "learning": ("learn",),
-    "teaching": ("teach",),
     "reviewing": ("review",),
-    "proposing": ("guide", "propose"),
+    "proposing": ("teach", "guide", "propose"),
     "capturing": ("record", "feedback"),
-    "notes": ("note",),
-    "logs": ("extract",),
-    "forgetting": ("forget",),
-    "lessons": ("lesson", "promote", "merge"),
-    "features": ("feature", "distill"),
-    "recalling": ("context", "list", "show", "history", "why"),
-    "searching": ("search", "loaded"),
+    "lessons": ("lesson", "promote", "merge", "feature", "distill", "note", "extract"),
+    "recalling": ("context", "list", "show", "history", "why", "search", "loaded"),
     "guarding": ("check", "backtest", "allow"),
     "editing": ("edit",),
-    "marking": ("wrong",),
-    "curating": ("archive", "restore", "confirm", "notify"),
-    "doctor": ("doctor",),
+    "curating": ("wrong", "archive", "restore", "confirm", "forget", "notify"),
+    "doctor": ("doctor", "track", "compact", "maintain"),
     "measuring": ("audit", "decay", "patterns", "metrics"),
-    "upkeep": ("track", "compact", "maintain"),
-    "sharing": ("export", "import", "sync"),
-    "migrating": ("migrate",),
-    "team": ("team",),
-    "serving": ("mcp",),
-    "dashboard": ("ui", "report"),
+    "sharing": ("export", "import", "sync", "migrate", "team"),
+    "serving": ("ui", "report", "mcp"),
 }
 
 
 class Hardwon(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(commands.COMMANDS)
+        return list(command_table.COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         module = next((module for module, names in MODULES.items() if cmd_name in names), None)
@@ -57,17 +45,21 @@ class Hardwon(click.Group):
         return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        daily, *others = commands.STAGES
+        daily, *others = command_table.STAGES
         with formatter.section(daily):
-            formatter.write_dl([(name, text) for name, (stage, _, text) in commands.COMMANDS.items() if stage == daily])
+            formatter.write_dl(
+                [(name, text) for name, (stage, _, text) in command_table.COMMANDS.items() if stage == daily]
+            )
         with formatter.section("More (hardwon COMMAND --help)"):
-            names = {stage: [name for name, row in commands.COMMANDS.items() if row[0] == stage] for stage in others}
+            names = {
+                stage: [name for name, row in command_table.COMMANDS.items() if row[0] == stage] for stage in others
+            }
             formatter.write_dl([(stage, ", ".join(listed)) for stage, listed in names.items()])
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[Any]:
         from click.shell_completion import CompletionItem
 
-        names = [CompletionItem(name, help=row[2]) for name, row in commands.COMMANDS.items()]
+        names = [CompletionItem(name, help=row[2]) for name, row in command_table.COMMANDS.items()]
         return [item for item in names if item.value.startswith(incomplete)] + click.Command.shell_complete(
             self, ctx, incomplete
         )
@@ -97,7 +89,7 @@ def main() -> None:
 
 def run(argv: list[str]) -> int:
     """The exit code."""
-    leading, name, arguments = aliases.rewrite(argv)
+    leading, name, arguments = command_table.rewrite(argv)
     words = [*leading, *[name] * bool(name), *arguments]
     invocation = output.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
     try:
@@ -112,14 +104,14 @@ def run(argv: list[str]) -> int:
 
 
 def _admit(name: str, arguments: list[str]) -> None:
-    if name and name not in commands.COMMANDS:
+    if name and name not in command_table.COMMANDS:
         import difflib
 
-        near = difflib.get_close_matches(name, [*commands.COMMANDS, *aliases.ALIASES], 1)
+        near = difflib.get_close_matches(name, [*command_table.COMMANDS, *command_table.ALIASES], 1)
         hint = f"did you mean {near[0]}?" if near else "see `hardwon --help`"
         raise BadInput("unknown_command", f"there is no command {name!r}; {hint}")
-    in_hook = next((one for one in commands.HOOK_VARIABLES if os.environ.get(one) == "1"), None)
-    if in_hook and commands.is_for_people(name, arguments):
+    in_hook = next((one for one in command_table.HOOK_VARIABLES if os.environ.get(one) == "1"), None)
+    if in_hook and command_table.is_for_people(name, arguments):
         raise BadInput("people_only", f"`{name}` is for people only, and {in_hook} says that a hook is running it")
 
 
@@ -127,9 +119,8 @@ def _explain(error: Exception, invocation: output.Invocation) -> HardwonError:
     if isinstance(error, click.ClickException):
         ctx = getattr(error, "ctx", None)
         return BadInput("bad_arguments", error.format_message() + (f" See `{ctx.command_path} --help`." if ctx else ""))
-    from hardwon.db import database
-    from hardwon.disk.workspace import Workspace
-    from hardwon.state import faults
+    from hardwon.base.workspace import Workspace
+    from hardwon.store import database, faults
 
     if expected := database.explain(error):
         return expected

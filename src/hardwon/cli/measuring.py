@@ -7,9 +7,9 @@ from typing import Any
 
 import click
 
+from hardwon.base.strings import one_line, plural
 from hardwon.cli import frame, output
-from hardwon.model.strings import one_line, plural
-from hardwon.workflows import surveying
+from hardwon.upkeep import maintaining
 
 Json = dict[str, Any]
 _BARS = "·▁▂▃▄▅▆▇█"
@@ -26,7 +26,7 @@ _RULE_COLUMNS = ["rule", "before", "after", "saves", "overrides", "tokens", "per
 @frame.command("audit")
 def audit() -> None:
     """A check that cannot be judged yet is not counted."""
-    from hardwon.workflows.audit import audit as graded
+    from hardwon.loop.audit import audit as graded
 
     with frame.store() as store:
         result = graded(store)
@@ -38,7 +38,7 @@ def audit() -> None:
 def decay(dry_run: bool) -> None:
     """What is stale gets a flag here. It stays in force, and its file is not touched."""
     with frame.store() as store:
-        result = surveying.decay(store, dry_run)
+        result = maintaining.decay(store, dry_run)
     output.emit(result, lambda: _show_decay(result))
 
 
@@ -47,7 +47,7 @@ def decay(dry_run: bool) -> None:
 def patterns(days: int) -> None:
     """What it finds is kept as this week's report."""
     with frame.store() as store:
-        result = surveying.patterns(store, days)
+        result = maintaining.patterns(store, days)
     output.emit(result, lambda: _show_patterns(result))
 
 
@@ -56,7 +56,7 @@ def patterns(days: int) -> None:
 def metrics(weeks: int) -> None:
     """A mistake is repeated when it is really made: before its rule existed, or after."""
     with frame.store() as store:
-        result = surveying.metrics(store, weeks)
+        result = maintaining.metrics(store, weeks)
     output.emit(result, lambda: _show_metrics(result))
 
 

@@ -5,16 +5,19 @@ from __future__ import annotations
 import json
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from hardwon.model.errors import HardwonError
-from hardwon.model.strings import printable
+from hardwon.base.errors import HardwonError
+from hardwon.base.strings import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
+
 
 _STYLES: dict[str, dict[str, Any]] = {
     "good": {"fg": "green"},
@@ -24,6 +27,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "dim": {"dim": True},
 }
 _PIPED_WIDTH = 240
+_FIRST, _REDRAW, _REPEAT = 0.4, 0.2, 5  # seconds
 
 
 class Invocation:
@@ -117,11 +121,11 @@ def is_interactive() -> bool:
 def is_by_agent() -> bool:
     started = invocation()
     if started.by_agent is None:
-        from hardwon.disk.workspace import Workspace
-        from hardwon.state import agent_commands
+        from hardwon.base import spool
+        from hardwon.base.workspace import Workspace
 
         name = click.get_current_context().info_name or ""
-        started.by_agent = agent_commands.is_by_agent(Workspace.find(started.folder), name)
+        started.by_agent = spool.is_by_agent(Workspace.find(started.folder), name)
     return started.by_agent
 
 
@@ -137,8 +141,35 @@ def cell(value: object) -> str:
 
 def repeats(row: dict[str, Any]) -> None:
     """Prints whether a rule's repeats stopped, and a mark for each conversation: a block where it came up."""
-    from hardwon.curate.repeats import in_words
+    from hardwon.upkeep.metrics import repeats_in_words
 
     before, since = ("".join("█" if one else "·" for one in row[side]["chart"]) for side in ("before", "since"))
-    say(in_words(row), "good" if row["since"]["conversations"] and not row["since"]["asked"] else "")
+    say(repeats_in_words(row), "good" if row["since"]["conversations"] and not row["since"]["asked"] else "")
     say(f"  {before} | {since}".rstrip(), "dim")
+
+
+@contextmanager
+def progress_line(text: str) -> Iterator[Callable[[str], None]]:
+    """Yields a function that changes the text. Quick work shows nothing. With no terminal, each change is a line."""
+    is_terminal, ended, shown = sys.stderr.isatty(), threading.Event(), ""
+
+    def change(new: str) -> None:
+        nonlocal text
+        text = new
+
+    def draw() -> None:
+        nonlocal shown
+        while not ended.wait(_FIRST if not shown else _REDRAW if is_terminal else _REPEAT):
+            if text != shown:
+                shown = text
+                click.echo(f"\r\x1b[K{shown}" if is_terminal else shown, err=True, nl=not is_terminal)
+
+    drawer = threading.Thread(target=draw, daemon=True)
+    drawer.start()
+    try:
+        yield change
+    finally:
+        ended.set()
+        drawer.join()
+        if shown and is_terminal:
+            click.echo("\r\x1b[K", err=True, nl=False)

@@ -3,11 +3,11 @@
 import shutil
 import sys
 
+from hardwon.base import clock
+from hardwon.base.strings import one_line, plural
 from hardwon.cli import output
 from hardwon.inbox.proof.proving import Proof
 from hardwon.inbox.reviewing import Review
-from hardwon.model import clock
-from hardwon.model.strings import one_line, plural
 
 _STYLES = {"result": "", "sample": "dim", "warning": "warn", "problem": "bad"}
 _PIPED_WIDTH, _EVIDENCE_WIDTH, _SAMPLES = 200, 18, 2

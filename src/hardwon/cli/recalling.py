@@ -1,16 +1,46 @@
-"""`context`, `list`, `show`, `history` and `why`."""
+"""Defines `context`, `list`, `show`, `history`, `why`, `search` and `loaded`."""
 
+from collections import Counter
 from typing import Any
 
 import click
 
+from hardwon.base import clock, spool
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import one_line, plural
 from hardwon.cli import frame, output
-from hardwon.db import lookup
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.strings import one_line, plural
+from hardwon.inbox import instruction_lines, learning
+from hardwon.inbox.instruction_lines import STATUSES, Row
 from hardwon.rules import changes, frontmatter
-from hardwon.workflows import checking, describing, explaining
+from hardwon.store import lookup
+from hardwon.store import search as searching
+from hardwon.store.database import Store
+from hardwon.upkeep import checking, describing, sandbox_queue
+
+_TABLES: dict[str, tuple[list[str], Any]] = {
+    "rules": (
+        ["rule", "does", "loads", "saves", "title"],
+        lambda one: [
+            one["rule"],
+            (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
+            *(one[name] for name in ("loads", "saves")),
+            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
+        ],
+    ),
+    "lessons": (
+        ["id", "status", "type", "seen", "applied", "title"],
+        lambda one: [*(one[name] for name in ("id", "status", "type", "seen", "applied")), one_line(one["title"], 90)],
+    ),
+    "events": (
+        ["id", "when", "type", "what"],
+        lambda one: [
+            f"event:{one['id']}",
+            clock.local(one["at"]),
+            one["type"],
+            one_line(f"{one['target']} {one['problem'] or one['solution']}", 100),
+        ],
+    ),
+}
 
 
 @frame.command("context")
@@ -40,8 +70,6 @@ def context(
 def list_(what: str, everything: bool, limit: int | None) -> None:
     with frame.store() as store:
         if what == "instructions":
-            from hardwon.cli.instructions import list_instructions
-
             list_instructions(store, limit)
             return
         problems = [*store.rulebook.broken, *store.rulebook.warnings] if what == "rules" else []
@@ -60,32 +88,6 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
             output.say(problem, "warn")
 
     output.emit({"items": items, "problems": problems}, tell)
-
-
-_TABLES: dict[str, tuple[list[str], Any]] = {
-    "rules": (
-        ["rule", "does", "loads", "saves", "title"],
-        lambda one: [
-            one["rule"],
-            (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
-            *(one[name] for name in ("loads", "saves")),
-            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
-        ],
-    ),
-    "lessons": (
-        ["id", "status", "type", "seen", "applied", "title"],
-        lambda one: [*(one[name] for name in ("id", "status", "type", "seen", "applied")), one_line(one["title"], 90)],
-    ),
-    "events": (
-        ["id", "when", "type", "what"],
-        lambda one: [
-            f"event:{one['id']}",
-            clock.local(one["at"]),
-            one["type"],
-            one_line(f"{one['target']} {one['problem'] or one['solution']}", 100),
-        ],
-    ),
-}
 
 
 @frame.command("show")
@@ -167,7 +169,7 @@ def history(name: str) -> None:
 @click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 def why(name: str) -> None:
     with frame.store() as store:
-        found = explaining.why(store, name)
+        found = describing.why(store, name)
     output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
 
 
@@ -179,3 +181,73 @@ def _until(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
         return "not yet"
     return clock.local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
+
+
+def list_instructions(store: Store, limit: int | None) -> None:
+    output.skipped(learning.refresh_documents(store))
+    rows = instruction_lines.rows(store)
+    output.emit(
+        {"instructions": rows[:limit]}, (lambda: _show(rows, limit)) if rows else "There is no instruction file."
+    )
+
+
+def _show(rows: list[Row], limit: int | None) -> None:
+    cells = [
+        (one["source"], STATUSES[one["status"]], one["broken"], one["tokens"], one_line(one["text"], 90))
+        for one in rows
+    ]
+    output.table(["line", "state", "broken", "tokens", "text"], cells[:limit])
+    counts = Counter(row["status"] for row in rows)
+    states = ", ".join(f"{counts[status]:,} {words}" for status, words in STATUSES.items() if counts[status])
+    output.say(f"\n{plural(len(rows), 'line')} of {plural(sum(row['tokens'] for row in rows), 'token')}: {states}.")
+    by_source = {row["source"]: row for row in rows}
+    for row in rows:
+        for reason in row["stale"]:
+            output.say(f"{row['source']} is stale: {reason}.", "warn")
+        for other in (by_source[source] for source in row["contradicts"] if source > row["source"]):
+            output.say("These contradict each other:", "warn")
+            for one in (row, other):
+                output.say(f"  {one['source']}  {one_line(one['text'], 200)}")
+
+
+@frame.command("search")
+@click.argument("words", metavar="QUERY", nargs=-1)
+@click.option("--limit", default=5, help=f"How many results, {searching.MAX_LIMIT} at most.", show_default=True)
+@click.option("--surface", default="all", metavar="|".join(searching.SURFACES), help="What to search.")
+@click.option("--include-archived", is_flag=True, help="Search the archive too.")
+def search(words: tuple[str, ...], limit: int, surface: str, include_archived: bool) -> None:
+    """Every word must match, in any of its forms. No character is an operator."""
+    with frame.store() as store:
+        found = searching.search(
+            store, " ".join(words), limit=limit, surface=surface, include_archived=include_archived
+        )
+    for problem in found.get("skipped", []):
+        output.say(f"skipped {problem}", "warn", err=True)
+    nothing = f"Nothing to search for: {found['message']}." if "message" in found else "Nothing found."
+    output.emit(found, (lambda: _show_hits(found["results"])) if found["results"] else nothing)
+
+
+def _show_hits(results: list[dict[str, Any]]) -> None:
+    for one in results:
+        details = [one["id"], one["node"] or "", f"({one['status']})" * (one["status"] != "active")]
+        output.say(" ".join(filter(None, details)), "bold")
+        if one["snippet"].replace("«", "").replace("»", "") != one["title"]:
+            output.say(f"  {one_line(one['title'], 110)}")
+        output.say(f"  {one['snippet']}")
+
+
+@frame.command("loaded")
+@click.argument("ids", metavar="ID...", nargs=-1, shell_complete=frame.rule_ids)
+@click.option("--agent", default="", help="Who read them. Required.")
+@click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
+@click.option("--verbose", is_flag=True, help="Say what was recorded.")
+def loaded(verbose: bool, **given: Any) -> None:
+    """The hooks do this for the rules that they show."""
+    with frame.store() as store:
+        done = sandbox_queue.submit(store, "loaded", given)
+    lines = [
+        f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.",
+        *[spool.WAITING] * done["queued"],
+    ]
+    lines += [f"No file in force is called {slug}." for slug in done["missing"]]
+    output.emit(done, "\n".join(lines) * verbose)

@@ -1,6 +1,48 @@
-"""`mcp`."""
+"""Defines `ui`, `report` and `mcp`."""
 
-from hardwon.cli import frame
+import contextlib
+import os
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from hardwon.base import files
+from hardwon.cli import frame, output
+from hardwon.exchange import syncing
+
+
+@frame.command("ui")
+@click.option("--port", default=0, type=click.IntRange(0, 65535), metavar="N", help="By default, any free one.")
+@click.option("--no-open", is_flag=True, help="Print the address, and start no browser.")
+def ui(port: int, no_open: bool) -> None:
+    """It listens on this machine only, answers only to the token in the address, and runs until Ctrl-C."""
+    from hardwon.web.server import Server
+
+    with contextlib.closing(Server(frame.workspace(), port)) as server, contextlib.suppress(KeyboardInterrupt):
+        output.emit({"url": server.url, "port": server.port, "token": server.token}, server.url)
+        if output.is_interactive():
+            output.say("Press Ctrl-C to stop.", "dim", err=True)
+        if not no_open:  # some browsers do not return until they are closed
+            threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        server.run()
+
+
+@frame.command("report")
+@click.option("--output", "-o", "path", required=True, metavar="FILE", type=click.Path(), help="Where to write it.")
+def report(path: str) -> None:
+    """The overview and the project's rules in one HTML file, which needs no server, script or network."""
+    from hardwon.web.overview import render
+
+    path = os.path.normpath(os.path.join(frame.cwd(), os.path.expanduser(path)))
+    if os.path.exists(path) and not os.path.isfile(path):
+        raise click.BadParameter(f"{path} is not a file.", param_hint="--output")
+    with frame.store() as store:
+        syncing.check_replaceable(store.workspace, Path(path), "report")
+        files.write_atomic(path, render(store))
+        shared = store.rulebook.size - len(store.rulebook.personal())
+        output.emit({"path": path, "rules": shared}, f"Wrote {store.workspace.relative(path)}")
 
 
 @frame.command("mcp")

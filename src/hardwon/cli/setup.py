@@ -5,10 +5,10 @@ from dataclasses import asdict
 import click
 
 from hardwon import clients
+from hardwon.base.strings import plural
+from hardwon.base.workspace import Workspace
 from hardwon.cli import frame, output
-from hardwon.disk.workspace import Workspace
-from hardwon.model.strings import plural
-from hardwon.workflows import setup, status
+from hardwon.upkeep import setup
 
 _agents = click.option(
     "--agent",
@@ -103,7 +103,7 @@ def show_status() -> None:
         output.emit({"root": None, "next": step}, "Hardwon is not set up here.\nNext: hardwon init")
         return
     with frame.store() as store:
-        found = status.status(store)
+        found = setup.status(store)
     counts = [plural(found["rules"], "rule"), plural(found["saves"], "save")]
     counts += [f"{plural(found['proposals'], 'proposal')} waiting"] * bool(found["proposals"])
     counts += [plural(found["broken"], "broken file")] * bool(found["broken"])

@@ -1,25 +1,32 @@
-"""`export`, `import` and `sync`."""
+"""Defines `export`, `import`, `sync`, `migrate` and `team`."""
 
 from __future__ import annotations
 
 import json
 import os
 import shlex
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import one_line, plural
 from hardwon.cli import frame, output
-from hardwon.model.errors import BadInput
-from hardwon.model.redaction import redact
-from hardwon.model.strings import one_line, plural
+from hardwon.exchange.migration import sources, storing
+from hardwon.guard.secrets import redact
+from hardwon.loop import team as sharing
 
 if TYPE_CHECKING:
     from hardwon.exchange.importing import Imported
     from hardwon.rules.rulebook import Rulebook
 
+
 _LISTED = 20
+_NOUNS = {"archived_rules": "archived rule", "history": "history record", "checks": "logged check"}
+team = frame.group("team")
 
 
 @frame.command("export")
@@ -27,14 +34,14 @@ _LISTED = 20
 @click.option("--category", default="", help="Only the rules of this category.")
 def export(file: str, category: str) -> None:
     """The learning-loop skill can import it too. Personal and archived rules are left out."""
-    from hardwon.disk import files
-    from hardwon.exchange import destinations, exporting
+    from hardwon.base import files
+    from hardwon.exchange import records, syncing
 
     with frame.store() as store:
-        document = exporting.export(store, category)
+        document = records.export(store, category)
         _name_broken(store.rulebook)
         if file != "-":
-            destinations.check_replaceable(store.workspace, Path(file), "export")
+            syncing.check_replaceable(store.workspace, Path(file), "export")
     text = json.dumps(document, indent=2)
     if file == "-":
         output.emit(document, text)
@@ -141,3 +148,60 @@ def _show_updates(done: Imported) -> None:
 def _name_broken(book: Rulebook) -> None:
     for problem in book.broken:
         output.say(f"skipped {problem}", "warn", err=True)
+
+
+@frame.command("migrate")
+@click.argument("place", metavar="[DIR]", default="")
+@click.option("--yes", "-y", is_flag=True, help="Keep blocking rules blocking, without asking.")
+@frame.dry_run
+def migrate(place: str, yes: bool, dry_run: bool) -> None:
+    """DIR is a project, by default this one, or a folder or file of AIOSON, learning-loop, Cursor, Claude Code,
+    hookify or .learnings. It is never changed, and a second run takes only what is new.
+    """
+    with frame.store() as store:
+        found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
+        if not (yes or dry_run) and output.is_interactive():
+            blocking = storing.blocking(store, found)
+            show_levels(blocking)
+            yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
+        done = storing.migrate(store, found, yes, dry_run)
+    again = ["migrate", *[place] * bool(place)]
+    output.skipped(done.skipped)
+
+    def tell() -> None:
+        took = _listed(done.counts) or "nothing new"
+        output.say(f"{output.would(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
+        if done.known:
+            output.say(f"Here already: {_listed(done.known)}.")
+        for one in done.warnings:
+            output.say(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
+        tell_levels(done.lowered, done.restored, again)
+
+    output.emit(vars(done) | {"dry_run": dry_run} | restoring(done.lowered, again), tell)
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(plural(counts[kind], _NOUNS.get(kind, kind[:-1])) for kind in storing.KINDS if counts[kind])
+
+
+@frame.command("sync", team)
+def team_sync() -> None:
+    """Send this machine's daily counts, and fetch the team's. No prompt, command or path is sent."""
+    with frame.store() as store:
+        done = sharing.sync(store)
+    told = (
+        f"Sent {plural(done['sent'], 'changed count')}. {done['project']} is on {plural(done['machines'], 'machine')}."
+    )
+    output.emit(done, told)
+
+
+@frame.command("status", team)
+def status() -> None:
+    """Say when the counts were last synced."""
+    with frame.store() as store:
+        found = sharing.status(store)
+    told = f"Never synced. Set {sharing.URL_VARIABLE}, then run `hardwon team sync`."
+    if found["synced_at"]:
+        machines = plural(found["machines"], "machine")
+        told = f"{found['project']}: {machines}, last synced {clock.local(found['synced_at'])}."
+    output.emit(found, told)

@@ -59,7 +59,7 @@ def hook_files() -> list[str]:
 
 
 def hooks(name: str) -> Hooks:
-    module: Hooks = _load(name, "hooks")
+    module: Hooks = _load(name)
     return module
 
 
@@ -74,7 +74,7 @@ def transcripts(name: str) -> Transcripts | None:
     return _load(name, "transcripts") if find_spec(f"{__name__}.{name}.transcripts") else None
 
 
-def _load(name: str, part: str) -> Any:
+def _load(name: str, *part: str) -> Any:
     if name not in FILES:
         raise ValueError(f"unknown client {name!r}; choose from {', '.join(NAMES)}")
-    return __import__(f"{__name__}.{name}.{part}", fromlist=["_"])
+    return __import__(".".join((__name__, name, *part)), fromlist=["_"])

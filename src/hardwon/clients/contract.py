@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
+from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.clients.health import Health
-from hardwon.clients.settings.entries import HookEntries
-from hardwon.clients.settings.plugin import Plugin
+from hardwon.clients.settings.entries import HookEntries, Plugin
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.model.hook_event import HookEvent, Reply
 
 
 class Hooks(Protocol):

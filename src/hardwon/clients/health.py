@@ -1,10 +1,17 @@
-"""Whether a client is in use, and whether Hardwon's entries in it would run."""
+"""Tells whether a client is in use, where it keeps its files, and whether Hardwon's entries in it would run."""
 
+import os
+import re
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from hardwon import clients
+from hardwon.base.files import text_of
+from hardwon.clients import LEAVING_ON
+
 GONE = "no longer exists"
+_SETTING = re.compile(r"""HARDWON_OFF["']?\s*[:=]\s*["']?([\w.-]*)""")
 
 
 @dataclass(frozen=True)
@@ -40,3 +47,29 @@ class Health:
 
 def signs_of_use(program: str, *paths: Path) -> bool:
     return any(path.exists() for path in paths) or shutil.which(program) is not None
+
+
+def user_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()
+
+
+def home_of(client: str) -> Path:
+    return Path(clients.user_settings(client)[0])
+
+
+def within(folder: str, roots: list[Path]) -> bool:
+    if not os.path.isabs(folder) or "\0" in folder:
+        return False
+    real = Path(os.path.realpath(folder))
+    return any(real.is_relative_to(os.path.realpath(root)) for root in roots)
+
+
+def why_switched_off(root: str, in_environment: bool = False) -> list[str]:
+    """Returns a sentence for each client's settings file that sets it."""
+    paths = sorted(os.path.join(root, name) for name in clients.hook_files())
+    found = [
+        path for path in paths if any(value.lower() not in LEAVING_ON for value in _SETTING.findall(text_of(path)))
+    ]
+    if in_environment and not found and os.environ.get("HARDWON_OFF", "").strip().lower() not in LEAVING_ON:
+        found = ["this shell's environment"]
+    return [f"{place} sets HARDWON_OFF, so no rule is shown or enforced" for place in found]

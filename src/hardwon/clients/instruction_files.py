@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.disk import files
+from hardwon.base import files
 
 # Of each group, a client reads the first file that exists in a folder.
 _PROJECT = {

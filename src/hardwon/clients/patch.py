@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from hardwon.model.tool_call import FileChange, ToolCall
+from hardwon.base.tool_call import FileChange, ToolCall
 
 BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _HEADINGS = {"*** Add File": "write", "*** Update File": "edit", "*** Delete File": "delete"}

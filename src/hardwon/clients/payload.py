@@ -1,21 +1,45 @@
-"""Reading JSON whose fields may be missing or oddly typed, and the wording that all answers share."""
+"""Reads the parts that clients' payloads share: loosely typed JSON, tool names, and common MCP servers' tools."""
 
 from __future__ import annotations
 
-from hardwon.model import quick_json
+import os
+
+from hardwon.base import quick_json, system
+from hardwon.base.tool_call import POWERSHELL, FileChange, ToolCall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from hardwon.model.hook_event import Reply
+    from hardwon.base.hook_event import Reply
 
     Json = dict[str, Any]
 
 _HEAD, _TAIL = 1500, 2500
 _LOOK_BACK_BYTES = (64 * 1024, 8 * 1024 * 1024)
 _ASK_THE_PERSON = "This needs the user's approval. Do not retry or work around it: ask the user first."
+FETCH, WEB_SEARCH, SUBAGENT = "fetch", "web_search", "subagent"
+_MAX_SPLITS = 8
+# By the schemas of the reference filesystem and git servers, Desktop Commander, Serena, JetBrains' IDEs and VS Code.
+_ACTS = {
+    **dict.fromkeys(("write_file", "create_file", "create_text_file", "create_new_file"), "write"),
+    **dict.fromkeys(("edit_file", "edit_block", "replace_text_in_file", "replace_content"), "edit"),
+    **dict.fromkeys(("replace_string_in_file", "multi_replace_string_in_file", "insert_edit_into_file"), "edit"),
+    **dict.fromkeys(("replace_symbol_body", "insert_after_symbol", "insert_before_symbol"), "edit"),
+    **dict.fromkeys(("read_file", "read_text_file", "read_media_file", "read_multiple_files"), "read"),
+    **dict.fromkeys(("start_process", "execute_command", "run_command", "shell_execute"), "run"),
+    **dict.fromkeys(("execute_shell_command", "execute_terminal_command", "run_in_terminal"), "run"),
+    **dict.fromkeys(("git_commit", "git_add", "git_checkout"), "git"),
+    "get_file_text_by_path": "read",
+    "move_file": "move",
+    "delete_file": "delete",
+}
+_PATHS = ("path", "file_path", "filePath", "relative_path", "pathInProject")
+_NEW = ("new_string", "newString", "newText", "repl", "body", "code")
+_OLD = ("old_string", "oldString", "oldText", "needle")
+# With one of these, the path is not on this machine.
+_REMOTE = ("owner", "repo", "project_id", "bucket", "host", "sandbox_id", "sandboxId", "container", "isUrl")
 
 
 def readable(payload: object) -> None:
@@ -116,3 +140,91 @@ def refusal(reply: Reply) -> str:
 
 def paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
+
+
+def named_call(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
+    """Returns a call with its input and its names: those that all clients share, then the client's own."""
+    call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
+    if "_" in tool:
+        _fill_in_foreign(call)
+    return call
+
+
+def shell_call(call: ToolCall, command: str) -> None:
+    """Gives a call the command of a client whose one shell tool is PowerShell on Windows."""
+    call.command = command
+    call.tools += [POWERSHELL] if system.IS_WINDOWS else []
+
+
+def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
+    """Returns `mcp:SERVER:TOOL` for each way to split a name in which the client joined the two,
+    shortest server first.
+    """
+    parts = tool[len(prefix) :].split(separator, _MAX_SPLITS) if tool.startswith(prefix) else []
+    pairs = [(separator.join(parts[:at]), separator.join(parts[at:])) for at in range(1, len(parts))]
+    # Claude Code calls a plugin's server plugin_PLUGIN_SERVER.
+    pairs += [(server.split("_", 2)[-1], name) for server, name in pairs if server.startswith("plugin_")]
+    return [f"mcp:{server}:{name}" for server, name in dict.fromkeys(pairs)]
+
+
+def replacements(path: str, given: Json) -> list[FileChange]:
+    """Those of an edit tool, given alone or under `edits`, in any client's spelling."""
+    return [
+        FileChange(
+            path,
+            "edit",
+            text(edit, "new_string", "newString", "new_str", "newText"),
+            text(edit, "old_string", "oldString", "old_str", "oldText"),
+            any(edit.get(flag) in (True, "true") for flag in ("replace_all", "replaceAll", "allow_multiple"))
+            or (number(edit, "expected_replacements") or 1) > 1,
+        )
+        for edit in tables(given, "edits") or [given]
+    ]
+
+
+def searched(cwd: str, path: str, *filters: str) -> list[str]:
+    """The files that a search of contents names: its path, unless that is a folder, or else what it filters for."""
+    if path and not os.path.isdir(os.path.join(cwd, path)):
+        return [path]
+    # Clients take several filters in one string. One that starts with a wildcard names a type of file, not a file.
+    names = [name.removeprefix("**/").rstrip("*") for one in filters for name in one.replace(",", " ").split()]
+    return [os.path.join(path, name) for name in names if name and not set(name) & set("*?[{}!") and name[-1] != "/"]
+
+
+def _fill_in_foreign(call: ToolCall) -> None:
+    """Adds the command, changes or reads of a known tool to its call."""
+    given = call.input
+    name = next((last for one in call.tools if (last := one.rpartition(":")[2]) in _ACTS), "")
+    if not name or given.get("dryRun") is True or any(map(given.get, _REMOTE)):
+        return
+    act, path = _ACTS[name], text(given, *_PATHS)
+    if act in ("run", "git"):
+        call.command = _git(name.removeprefix("git_"), given) if act == "git" else _line(given)
+        call.cwd = os.path.join(call.cwd, folder) if (folder := text(given, "cwd", "repo_path")) else call.cwd
+        shell = text(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
+        call.tools += [POWERSHELL] if act == "run" and ("powershell" in shell or "pwsh" in shell) else []
+    elif act == "read":
+        call.reads = strings(given, "paths") or ([path] if path else [])
+    elif act == "move" and (source := text(given, "source")) and (target := text(given, "destination")):
+        call.changes = [FileChange(source, "delete"), FileChange(target, "edit", source=source)]
+    elif act == "edit":
+        edits = tables(given, "edits") or tables(given, "replacements") or [given]
+        changes = (FileChange(text(one, *_PATHS) or path, "edit", text(one, *_NEW), text(one, *_OLD)) for one in edits)
+        call.changes = [change for change in changes if change.path]
+    elif path:
+        call.changes = [
+            FileChange(path, "edit" if given.get("mode") == "append" else act, text(given, "content", "text"))
+        ]
+
+
+def _line(given: Json) -> str:
+    import shlex
+
+    return text(given, "command") or shlex.join(strings(given, "command"))
+
+
+def _git(verb: str, given: Json) -> str:
+    import shlex
+
+    message = ["-m", text(given, "message")] if verb == "commit" else []
+    return shlex.join(["git", verb, *message, *strings(given, "files"), *text(given, "branch_name").split()])

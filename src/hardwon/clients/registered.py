@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from hardwon import clients
-from hardwon.disk.files import text_of
-from hardwon.disk.workspace import Checkout
+from hardwon.base.files import text_of
+from hardwon.base.workspace import Checkout
 
 # These also run the entries that were written for Claude Code.
 _BORROWERS = ("cursor", "copilot")

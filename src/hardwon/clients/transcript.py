@@ -13,10 +13,10 @@ from typing import Any, BinaryIO
 import msgspec
 import zstandard
 
+from hardwon.base import clock
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.clients.payload import parsed
-from hardwon.model import clock
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import FileChange, ToolCall
 
 Json = dict[str, Any]
 

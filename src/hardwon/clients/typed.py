@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.model.hook_event import MARK
+from hardwon.base.hook_event import MARK
 
 # Blocks that clients put beside the person's words. One list serves all, since clients run each other's hooks.
 _ADDED = frozenset(

@@ -1,1 +1,1 @@
-"""Moves rules in and out: export, import, migration, instruction files and teams."""
+"""Moves rules in and out: export, import, migration and instruction files."""

@@ -1,20 +1,24 @@
-"""The rules that a workspace has, as those that arrive need to know them."""
+"""Compares arriving rules with a workspace's own. Until a person confirms it, an imported rule only warns."""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
-from hardwon.db import lookup, marks, rule_changes
-from hardwon.db.database import Store
-from hardwon.model import names
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
+from hardwon.base import names
+from hardwon.base.errors import BadInput
+from hardwon.base.listing import ARCHIVE, MAX_DEPTH
+from hardwon.base.rule import Rule
 from hardwon.rules import rulefile
-from hardwon.rules.listing import ARCHIVE, MAX_DEPTH
+from hardwon.rules.changes import Change
 from hardwon.rules.rulebook import Rulebook
+from hardwon.store import lookup, marks, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
 
 _MAX_SLUG_BYTES = 200
 _PLAIN = re.compile(r"\w[\w.+@-]*")
+FIELD = "original_enforce"
 
 
 class ExistingRules:
@@ -62,3 +66,22 @@ def usable_slug(name: str) -> str:
     plain = all(_PLAIN.fullmatch(part) and part != ARCHIVE and not part.endswith(".md") for part in parts)
     fits = len(parts) <= MAX_DEPTH and len(slug.encode(errors="replace")) <= _MAX_SLUG_BYTES
     return slug if plain and fits and parts[-1].partition(".")[0] != "readme" else names.slugify(name)
+
+
+def lowered(rule: Rule) -> Rule:
+    return rule if rule.enforce == "warn" else rule.with_fields(enforce="warn", **{FIELD: rule.enforce})
+
+
+def is_lowered(own: Rule, arriving: Rule) -> bool:
+    """Whether our copy still waits for its level. Removing the field says that it is to go on warning."""
+    return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
+
+
+def restore_level(changing: FileTransaction, own: Rule) -> None:
+    change = Change({FIELD: None, "enforce": own.fields[FIELD]})
+    rule_changes.amend(changing, own.slug, change, f"confirmed as {own.fields[FIELD]}")
+
+
+def describe_levels(slug: str, rule: Rule) -> dict[str, Any]:
+    """Returns what a person is asked to confirm."""
+    return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

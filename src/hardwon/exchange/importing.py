@@ -5,25 +5,26 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import events, file_transaction, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.file_transaction import FileTransaction
-from hardwon.exchange import levels, records
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line
+from hardwon.exchange import existing_rules, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.packs import Pack
 from hardwon.exchange.records import Entry
+from hardwon.guard.secrets import redact
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.grammar import meaning
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources.imports import Imports, identity
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.redaction import redact
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line
 from hardwon.rules import rulefile
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import events, file_transaction, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
 
 _PROVENANCE = ("imported_from", "imported_id", "imported_at", "imported_commit", "import_hash")
 _UNSAID = (*_PROVENANCE, "imported_before", "created", "confidence", "source", "quote")  # alone, no update
@@ -104,11 +105,11 @@ class _Taking:
             self._update(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
         else:
             self._known(rule, slug)
-            if own and levels.is_lowered(own, rule) and self.confirmed:
-                levels.restore(self.changing, own)
+            if own and existing_rules.is_lowered(own, rule) and self.confirmed:
+                existing_rules.restore_level(self.changing, own)
                 self.done.restored.append(slug)
-            elif own and levels.is_lowered(own, rule):
-                self.done.lowered.append(levels.described(slug, rule))
+            elif own and existing_rules.is_lowered(own, rule):
+                self.done.lowered.append(existing_rules.describe_levels(slug, rule))
 
     def _new(self, entry: Entry, rule: Rule) -> None:
         key = f"import {identity(rule)} {rule.fields['import_hash']}"
@@ -125,8 +126,8 @@ class _Taking:
             if opposed or alike:
                 (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, key))
             return
-        rule.slug = self.existing.reserve(identity(rule), rule_changes.without_secrets(rule).slug)
-        fit = rule if self.confirmed else levels.lowered(rule)
+        rule.slug = self.existing.reserve(identity(rule), without_secrets(rule).slug)
+        fit = rule if self.confirmed else existing_rules.lowered(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self.held.arrived(written, key)
         if validation := entry.validation(f"rule:{written.slug}"):
@@ -135,7 +136,7 @@ class _Taking:
         self.similar.add(written.slug, rule)
         self.done.imported += 1
         self.done.rules.append(written.slug)
-        self.done.lowered += [levels.described(written.slug, rule)] * (fit is not rule)
+        self.done.lowered += [existing_rules.describe_levels(written.slug, rule)] * (fit is not rule)
 
     def _update(self, rule: Rule, own: Rule) -> None:
         key = f"import {identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"

@@ -6,9 +6,9 @@ import re
 from collections.abc import Mapping
 from typing import IO, Any
 
-from hardwon.model import clock, dates
-from hardwon.model.errors import BadInput, Corrupt
-from hardwon.model.strings import printable
+from hardwon.base import clock, dates
+from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.strings import printable
 
 MAX_BYTES = 16 * 1024 * 1024
 MAX_DEPTH = 32

@@ -1,18 +1,25 @@
-"""A rule as a record of the learning-loop skill, which is how exports and its own `rules.json` hold one."""
+"""Converts rules to and from the learning-loop skill's records, which is how exports hold them."""
 
 import hashlib
 import json
+import os
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
+from hardwon.base import clock, names
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event
+from hardwon.base.rule import MATCHERS, TYPES, Rule
 from hardwon.exchange import lenient_json
+from hardwon.exchange.existing_rules import project_rules
 from hardwon.inbox.grammar import rule_type
-from hardwon.model import clock, names
-from hardwon.model.errors import BadInput
-from hardwon.model.event import Event
-from hardwon.model.rule import MATCHERS, TYPES, Rule
 from hardwon.rules import fields, rulefile
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import outcomes
+from hardwon.store.database import Store
 
 NO_CATEGORY = "general"
 _TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")
@@ -145,3 +152,38 @@ def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) 
 
 def _reason(body: str) -> str:
     return body.partition("\n\n")[0].strip()
+
+
+def export(store: Store, category: str = "") -> dict[str, Any]:
+    own, found, wanted = project_rules(store.rulebook), outcomes.list_all(store), category.strip().casefold()
+    exported = []
+    for rule in own:
+        if wanted in ("", (rule.category or NO_CATEGORY).casefold()):
+            outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.born(store, rule)[:10]
+            validations = outcome.count("validated", "save")
+            exported.append(
+                record_of(
+                    without_secrets(rule, keeps_regexes=True),
+                    created,
+                    outcome.last_validated[:10],
+                    validations,
+                )
+            )
+    metadata = {
+        "export_version": "1.4.0",
+        "export_format": "learning-loop-rules",
+        "agent_handle": os.environ.get("AGENT_HANDLE") or store.config.agent_handle or "anonymous",
+        "exported_at": clock.stamp()[:19] + "Z",
+        "source_workspace": store.config.project or os.path.basename(os.path.dirname(store.workspace.folder)),
+        "filter_applied": bool(wanted),
+        "filter_category": category.strip() or None,
+        "total_rules_in_source": len(own),
+        "exported_rules_count": len(exported),
+    }
+    statistics = {
+        "categories": dict(Counter(one["category"] for one in exported)),
+        "rule_types": dict(Counter(one["type"] for one in exported)),
+        "avg_confidence": round(fmean([one["confidence_score"] for one in exported] or [0]), 2),
+    }
+    metadata["manifest_hash"] = manifest_hash(metadata, exported)
+    return {"metadata": metadata, "statistics": statistics, "rules": exported}

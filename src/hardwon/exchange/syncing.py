@@ -1,4 +1,4 @@
-"""`sync`: the project's rules in a marked block of an instruction file, for agents without hooks."""
+"""Writes the project's rules into a marked block of an instruction file, and checks where a command may write."""
 
 import codecs
 import os
@@ -9,15 +9,16 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.db import rule_changes
-from hardwon.disk import files
-from hardwon.exchange import destinations
+from hardwon import clients
+from hardwon.base import files, system
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import TYPES, Rule
+from hardwon.base.strings import printable
+from hardwon.base.workspace import Workspace, personal_rules
 from hardwon.exchange.existing_rules import project_rules
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import TYPES, Rule
-from hardwon.model.strings import printable
-from hardwon.recall.known_text import KnownText
+from hardwon.rules.known_text import KnownText
 from hardwon.rules.rulebook import Rulebook
+from hardwon.rules.rulefile import without_secrets
 
 DEFAULT_FILE = "AGENTS.md"
 MAX_BYTES = 16 * 1024 * 1024
@@ -30,6 +31,12 @@ _MARKERS = re.compile(
 )
 _IMPORT = re.compile(r"(?<![^\W_])(?<![/\\])@(?=\S)")
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
+# How each kind of file begins, in this version and those before it. A formatter may have changed the spacing.
+_OPENINGS = {
+    "export": re.compile(rb'\A\W*\{\s*"metadata"\s*:\s*\{.*"export_version"', re.S),
+    "report": re.compile(rb"(?i)\A\W*<!doctype html>.*<title>[^<]*Hardwon\s+report", re.S),
+}
+_OPENING_BYTES = 4096
 
 
 @dataclass
@@ -44,7 +51,7 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     workspace = book.workspace
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
     name = workspace.relative(path)
-    destinations.check(workspace, path)
+    check_destination(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read(path, name)
     written = KnownText({os.path.realpath(path): without_block(old.decode("utf-8-sig", "replace"))})
@@ -93,7 +100,7 @@ def _with_block(old: bytes, text: str, name: str) -> bytes:
 
 
 def _item(rule: Rule) -> str:
-    rule = rule_changes.without_secrets(rule)
+    rule = without_secrets(rule)
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
     label = f"**{rule.type}:** " if rule.label else ""
@@ -107,3 +114,33 @@ def _imports(markdown: str) -> bool:
     """Whether a client could take some of it for a file to load. None looks inside code."""
     tokens = [one for token in _MARKDOWN.parse(markdown) for one in token.children or [token]]
     return any(_IMPORT.search(token.content) for token in tokens if token.type not in ("code_inline", "fence"))
+
+
+def check_destination(workspace: Workspace, path: Path) -> None:
+    """Refuses Hardwon's own files and links out of the project: an agent may run these commands unasked."""
+    own = (workspace.rules, os.path.join(workspace.folder, "config.toml"), workspace.private, personal_rules())
+    hooks = (os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES)
+    if any(files.is_within(path, place) for place in (*own, *hooks)):
+        said = f"{workspace.relative(path)} is among Hardwon's rules, settings or data"
+        raise BadInput("protected_path", f"{said}; name another place")
+    for part in (path.absolute(), *path.absolute().parents):
+        if part.is_symlink() and files.is_within(part.parent, workspace.root):
+            steps = system.relative(os.path.realpath(part), workspace.root).lower().split("/")
+            if {"..", ".git"} & set(steps):
+                said = f"{workspace.relative(part)} is a link that leads out of the project"
+                raise BadInput("outside_workspace", f"{said}; name its target to write there")
+
+
+def check_replaceable(workspace: Workspace, path: Path, kind: str) -> None:
+    """Checks that an export or a report may be written to this path.
+
+    As `check`, for an "export" or a "report". It may replace only an empty file or an earlier one of its kind.
+    """
+    check_destination(workspace, path)
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        opening = file.read(_OPENING_BYTES)
+    if opening.strip() and not _OPENINGS[kind].match(opening):
+        said = f"{workspace.relative(path)} exists and is not an earlier {kind}"
+        raise BadInput("file_exists", f"{said}; name another file, or delete that one first")

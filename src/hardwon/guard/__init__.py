@@ -1,1 +1,1 @@
-"""Decides whether an action breaks a rule."""
+"""Works out what a tool call would do, and decides whether that breaks a rule."""

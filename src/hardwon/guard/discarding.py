@@ -1,21 +1,29 @@
-"""Calls that throw uncommitted work away: the rules that the person approved, or files that may hold their work."""
+"""Finds commands that discard the person's uncommitted work, or change the rules with no write that the line shows."""
 
 from __future__ import annotations
 
 import os
 from fnmatch import fnmatchcase
 
-from hardwon.disk import git
-from hardwon.disk.workspace import FOLDER
-from hardwon.shell import git_commands
+from hardwon import clients
+from hardwon.base import git
+from hardwon.base.workspace import FOLDER, Workspace
+from hardwon.guard.shell import arguments
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from hardwon.disk.workspace import Workspace
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.shell import Command
+
+
+# Programs whose writes the shell reader cannot see. Naming one of our files to them is taken for a change.
+_OPAQUE = ("python", "node", "deno", "bun", "perl", "ruby", "php", "sqlite", "patch", "yq", "tar", "unzip", "vi", "ed")
+_GIT_CHANGES = ("checkout", "restore", "clean", "stash", "apply")
+_OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
+_QUERIES = ("select ", ".tables", ".schema", ".dump")
 
 
 class Discard:
@@ -30,7 +38,7 @@ class Discard:
 
 def of_rules(workspace: Workspace, call: ResolvedCall) -> str:
     """Returns what the call does to the rules or the hook entries, or empty."""
-    from hardwon.rules import approved
+    from hardwon.guard import approved
 
     found = [one for one in _discards(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)]
     if any("ignored" in one.takes for one in found):
@@ -64,7 +72,7 @@ def _is_replaced(file: ChangedFile) -> bool:
 def _discards(call: ResolvedCall) -> Iterator[Discard]:
     has_added = False
     for place, command in enumerate(call.commands):
-        verb, given = git_commands.parse(command)
+        verb, given = arguments.parse_git(command)
         if not verb or given.has("--help") or call.root_at(place) is None:
             continue
         folder = call.folder(place) or call.cwd
@@ -95,3 +103,59 @@ def _uncommitted(root: str, paths: list[str]) -> dict[str, str]:
     untracked = git.names(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *specs) or []
     states = dict.fromkeys(tracked, "tracked") | dict.fromkeys(untracked, "untracked")
     return {os.path.join(root, name): state for name, state in states.items()}
+
+
+def detour(workspace: Workspace, call: ResolvedCall) -> str:
+    """Says how the call changes Hardwon's files indirectly, or returns empty."""
+    if _feeds_a_writer(call):
+        return f"may change {FOLDER}"
+    if what := next(filter(None, map(_reaches_around, call.commands)), ""):
+        return what
+    return of_rules(workspace, call)
+
+
+def _reaches_around(command: Command) -> str:
+    program, words = command.program, command.words[1:]
+    if program == "hardwon-hook":
+        return "speaks for the agent's client"
+    if "hardwon" in words and "uninstall" in words and program.startswith(("pip", "uv", "brew")):
+        return "uninstalls Hardwon"
+    if program == "openclaw" and "hardwon" in words and {"disable", "uninstall"} & set(words):
+        return "switches Hardwon off"
+    verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
+    if verb == "clean" and arguments.parse_git(command)[1].has("-n", "--dry-run"):
+        return ""
+    if _only_reads(program, words):
+        return ""
+    if verb or (program.rstrip("0123456789.m") in _OPAQUE and "-m" not in words[:1]):
+        text = " ".join([command.cwd, *words, command.stdin or ""])
+        names = (*_OURS, *(name.removeprefix("~/") for name in clients.HOOK_FILES), "import hardwon")
+        return next((f"may change {name}" for name in names if name in text), "")
+    return ""
+
+
+def _only_reads(program: str, words: list[str]) -> bool:
+    if program == "git":
+        return "restore" in words and "--staged" in words and not {"--worktree", "-W"} & set(words)
+    if program == "tar":
+        creates = "--create" in words or "".join(words[:1]).lstrip("-")[:1] in ("c", "t")
+        return creates and "--remove-files" not in words
+    asked = [word.lower() for word in words if not word.startswith("-")][1:]
+    queries = asked and all(one.startswith(_QUERIES) and ";" not in one.rstrip("; ") for one in asked)
+    return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
+
+
+def _feeds_a_writer(call: ResolvedCall) -> bool:
+    """Whether one command passes file names to another that writes.
+
+    As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files.
+    """
+    if not any(mark in call.line for mark in ("xargs", "$(", "`")):
+        return False
+    listed = (word for one in call.commands if one.program in ("ls", "grep", "rg") for word in one.words[1:])
+    return any(word.removeprefix("./").startswith(FOLDER) for word in listed) and any(map(_is_writer, call.commands))
+
+
+def _is_writer(command: Command) -> bool:
+    in_place = command.program in ("sed", "perl") and any(word.startswith(("-i", "-pi")) for word in command.words)
+    return in_place or command.program in ("rm", "mv")

@@ -1,17 +1,20 @@
-"""A rule's own examples, tried against it."""
+"""Tries a rule on its examples, and makes examples from patterns and globs."""
 
 import os
 import posixpath
+import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
-from hardwon.effects.call import ResolvedCall
-from hardwon.effects.changed_file import ChangedFile
+from hardwon.base.rule import Entry, Rule
+from hardwon.base.tool_call import POWERSHELL, ToolCall
+from hardwon.guard.effects.call import ResolvedCall
+from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
-from hardwon.model.entry import Entry
-from hardwon.model.rule import Rule
-from hardwon.model.tool_call import POWERSHELL, ToolCall
-from hardwon.model.verdict import Verdict
+from hardwon.guard.shell import read
+from hardwon.guard.shell.patterns import Pattern, matches
+from hardwon.guard.verdict import Verdict
 
 Example = str | dict[str, Any]
 _ROOT = os.path.abspath("/project")
@@ -99,11 +102,11 @@ def _verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]
 
 def _added(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
     """The files that a line names to `git add` or `git commit`. With none, what it commits cannot be told."""
-    from hardwon.shell import git_commands
+    from hardwon.guard.shell import arguments
 
     files = []
     for command in call.commands:
-        verb, given = git_commands.parse(command)
+        verb, given = arguments.parse_git(command)
         if verb == "add" and (not given.operands or "." in given.operands):
             files += [file for file in written if file.names]
         for word in (word for word in given.operands if verb in ("add", "commit") and word != "."):
@@ -112,3 +115,38 @@ def _added(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] 
             unseen.is_new = unseen.lost_after = True
             files += [next((file for file in written if file.names == names), unseen)] * bool(names)
     return files or None
+
+
+def example_of(pattern: str) -> str:
+    """Returns a command line that the pattern matches."""
+    words = [word.split("|")[0] for word in pattern.split() if word != "..."]
+    words[:1] = [word.rstrip("*") or word for word in words[:1]]  # `python*` is shown as python
+    return " ".join(word if word == "*" and "rm" in words else word.replace("*", "example") for word in words)
+
+
+@lru_cache(maxsize=50_000)
+def stops(pattern: str, line: str) -> bool:
+    return is_pattern(pattern) and any(matches(Pattern(pattern), command) for command in read(line).commands)
+
+
+def is_pattern(text: str) -> bool:
+    try:
+        Pattern(text)
+    except ValueError:
+        return False
+    return True
+
+
+def example_path(globs: Sequence[str]) -> str:
+    """Returns a file that the first glob covers."""
+    glob = re.sub(r"\{([^,{}]*)[^{}]*\}", r"\1", globs[0]).removeprefix("**/").lstrip("/")
+    if glob == "*":
+        return "example.py"
+    if names_folder(glob):
+        glob = glob.rstrip("*").rstrip("/") + "/*.txt"
+    return glob.replace("**/", "").replace("*", "example")
+
+
+def names_folder(glob: str) -> bool:
+    name = glob.rpartition("/")[2]
+    return name in ("", "*", "**") or (not re.search("[.*]", name) and name[0].islower())

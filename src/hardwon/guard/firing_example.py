@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import os
 
-from hardwon.model import system
-from hardwon.model.redaction import redact, redact_all
-from hardwon.model.secret_cues import holds_secrets
-from hardwon.model.strings import checksum, storable
+from hardwon.base import system
+from hardwon.base.strings import checksum, storable
+from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets.cues import holds_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.changed_file import ChangedFile
+    from hardwon.base.rule import Rule
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
     from hardwon.guard.examples import Example
-    from hardwon.model.rule import Rule
-    from hardwon.model.verdict import Match
+    from hardwon.guard.verdict import Match
 
 MAX_COMMAND = 2000  # characters
 MAX_TEXT = 1000
@@ -76,8 +76,8 @@ def portable(example: Example, root: str) -> Example:
         return example
     import re
 
-    from hardwon.shell import read
-    from hardwon.shell.folders import folder_of
+    from hardwon.guard.shell import read
+    from hardwon.guard.shell.arguments import folder_of
 
     def up_to_root(found: re.Match[str]) -> str:
         # After a `cd` earlier in the line, the root is further up.
@@ -92,7 +92,7 @@ def portable(example: Example, root: str) -> Example:
 
 
 def _of_file(file: ChangedFile, match: Match) -> Example:
-    from hardwon.effects.changed_file import changed_lines
+    from hardwon.guard.effects.changed_file import changed_lines
     from hardwon.guard.examples import entries_matching
 
     before, after = ("", "") if holds_secrets(match.path) else file.texts
@@ -112,7 +112,7 @@ def _of_file(file: ChangedFile, match: Match) -> Example:
 
 def _around_matches(match: Match, field: str, text: str) -> list[str]:
     """The first match of each of a field's patterns, with a little of its line."""
-    from hardwon.model import regex
+    from hardwon.base import regex
 
     parts = []
     for pattern in match.rule.values(field):

@@ -6,20 +6,20 @@ from typing import Any
 
 import re2
 
-from hardwon.matchers import prefilters
-from hardwon.model import prefilter
-from hardwon.model.rule import Rule
+from hardwon.base.rule import Rule
+from hardwon.guard import prefilter
+from hardwon.guard.matchers import entries
 
 
 class Index:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = list(rules)
         self.watches_commits = any(entry.kinds == ("commit",) for rule in self.rules for entry in rule.entries)
-        self._prefilters = [prefilters.of(rule) for rule in self.rules]
+        self._prefilters = [entries.prefilters_of(rule) for rule in self.rules]
         self._postings: dict[str, dict[str, list[int]]] = {}
         for at, found in enumerate(self._prefilters):
             for kind, choices in found.items():
-                for word in prefilters.index_words(choices):
+                for word in entries.index_words(choices):
                     self._postings.setdefault(kind, {}).setdefault(word, []).append(at)
         # For these, finding the indexed word is the whole test.
         self._plain = {

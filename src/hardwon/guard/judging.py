@@ -1,22 +1,34 @@
-"""The verdict on a live call, from all the rules of one workspace and Hardwon's protection of itself."""
+"""Judges a live call: picks the rules that its words cannot rule out, evaluates them, and protects Hardwon's files."""
 
 from __future__ import annotations
 
-from hardwon.guard.prefiltering import candidates, may_need_asking
-from hardwon.model import prefilter
-from hardwon.model.verdict import Verdict
+from hardwon.base.files import Cut
+from hardwon.guard import prefilter
+from hardwon.guard.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.disk.workspace import Workspace
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.guard.prefiltering import Rules
-    from hardwon.model.rule import Rule
+    from collections.abc import Sequence
+    from typing import Protocol
+
+    from hardwon.base.rule import Rule
+    from hardwon.base.workspace import Workspace
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+
+    class Rules(Protocol):
+        """The rulebook, or an index of some rules in memory. For the kinds, see `matchers.prefilters`."""
+
+        def has(self, kind: str) -> bool: ...
+
+        def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]: ...
+
 
 _LIMITS = {
     "too_long": "This command is too long for Hardwon to check against the rules.",
     "too_deep": "This command is nested too deeply for Hardwon to check against the rules.",
 }
+_FEW_FILES = 20
 
 
 def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
@@ -49,3 +61,88 @@ def _evaluated(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -
     from hardwon.guard.evaluation import evaluate
 
     return evaluate(rules, call)
+
+
+def may_need_asking(call: ResolvedCall) -> bool:
+    """Cheap check: False means that no limit, and no protection of Hardwon's own files, concerns the call."""
+    line = call.line
+    if prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text):
+        return True
+    return bool(call.edits) or call.problem in ("too_long", "too_deep")
+
+
+def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    if len(call.line) > prefilter.MAX_LINE:
+        return []
+    found = []
+    if call.line:
+        found += rules.prefiltered("command", call.prefilter_text) + rules.prefiltered(
+            "line", call.action.command.casefold()
+        )
+    elif call.staged:
+        found += rules.prefiltered("command", "git commit")
+    if rules.has("tree"):
+        found += _for_edits(rules, [edit for edit in call.edits if edit.names])
+    found += for_reads(rules, "read", call)
+    if call.action.tools:
+        found += rules.prefiltered("tool", "\n".join(call.action.tools).casefold())
+    if call.reply:
+        found += rules.prefiltered("reply", call.reply.casefold())
+    if call.finished:
+        found += rules.prefiltered("finish", names_text(call.finished))
+    return list({id(rule): rule for rule in found}.values())
+
+
+def for_runs(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    """Those that may require the call's command or tool."""
+    found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
+    return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
+
+
+def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
+    if not rules.has(kind) or not (call.action.reads or call.may_read):
+        return []
+    # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
+    text = call.prefilter_text
+    is_plain = not call.action.reads and not any(mark in text for mark in "*?[") and not _may_search_folders(text)
+    if is_plain and not rules.prefiltered(kind, f"{call.cwd}/{text}".casefold()):
+        return []
+    return rules.prefiltered(kind, "".join(f"{name}/\n" for _, names in call.reads for name in names).casefold())
+
+
+def _may_search_folders(text: str) -> bool:
+    flags = "".join(word for word in text.split() if word.startswith("-"))
+    return ("grep" in text and "r" in flags.lower()) or (
+        "rg " in text and any(one in flags for one in ("u", "hidden", "."))
+    )
+
+
+def names_text(files: Sequence[ChangedFile]) -> str:
+    return "".join(f"{name}/\n" for file in files for name in file.names).casefold()
+
+
+def _for_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
+    if not edits:
+        return []
+    # A glob may name something below a folder that is removed.
+    names = None if any(edit.may_be_folder for edit in edits) else names_text(edits)
+    found = rules.prefiltered("path", names)
+    is_much = len(edits) > _FEW_FILES or any(edit.is_unread for edit in edits)  # too much to read for a first test
+    if rules.has("content"):
+        kept = [edit for edit in edits if not edit.deletes]
+        is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _is_cut(kept)
+        found += rules.prefiltered("content", None if is_lost else _text(kept, 1), names)
+    if rules.has("removed"):
+        is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
+        found += rules.prefiltered("removed", None if is_lost else _text(edits, 0), names)
+    if any(edit.is_excerpt for edit in edits):
+        found += rules.prefiltered("excerpt", names)
+    return found
+
+
+def _is_cut(edits: list[ChangedFile]) -> bool:
+    return any(isinstance(text, Cut) for edit in edits for text in edit.texts)
+
+
+def _text(edits: list[ChangedFile], side: int) -> str:
+    return "\n".join(edit.texts[side] for edit in edits).casefold()

@@ -5,19 +5,18 @@ from __future__ import annotations
 import os
 from functools import cached_property, partial
 
-from hardwon.effects.changed_file import ChangedFile, within_budget
-from hardwon.effects.history import History
-from hardwon.model.strings import checksum
-from hardwon.model.verdict import Unknown
+from hardwon.base.strings import checksum
+from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.effects.target import History
+from hardwon.guard.verdict import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.disk.leftovers import Leftovers
-    from hardwon.disk.workspace import Workspace
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.target import Target
-    from hardwon.state.conversation import Conversation
-    from hardwon.state.turn import Turn
+    from hardwon.base.commit_log import Leftovers
+    from hardwon.base.conversation import Conversation, Turn
+    from hardwon.base.workspace import Workspace
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.target import Target
 
 
 class LiveHistory(History):
@@ -94,13 +93,13 @@ class LiveHistory(History):
         return bool(after) and self._committed_text(file) == after
 
     def _committed_text(self, file: ChangedFile) -> str:
-        from hardwon.disk import git
+        from hardwon.base import git
 
         root = self.call.root_of(file.path)
         return git.text(root, f"HEAD:./{file.names[0]}") if root and self.workspace.checkout else ""
 
     def _is_committed(self, file: ChangedFile) -> bool:
-        from hardwon.disk import git
+        from hardwon.base import git
 
         root = self.call.root_of(file.path)
         name = os.path.relpath(file.path, root).replace(os.sep, "/") if root else ""
@@ -110,8 +109,8 @@ class LiveHistory(History):
     def _changed_in_turn(self) -> list[ChangedFile]:
         if self.conversation is None or self._turn.began != self.conversation.turn_began:
             return []
-        from hardwon.disk import git
-        from hardwon.disk.files import text_of
+        from hardwon.base import git
+        from hardwon.base.files import text_of
 
         blobs, files = git.Blobs(self.workspace.root), []
         for path in dict.fromkeys([*self._turn.edited.names(), *self._turn.baselines.names()]):
@@ -123,12 +122,12 @@ class LiveHistory(History):
 
     @cached_property
     def _leftovers(self) -> Leftovers:
-        from hardwon.disk.leftovers import Leftovers
+        from hardwon.base.commit_log import Leftovers
 
         return Leftovers(self.workspace.root, committed=True)  # or deleting a script would lift the rule
 
     @cached_property
     def _turn(self) -> Turn:
-        from hardwon.state.turn import Turn
+        from hardwon.base.conversation import Turn
 
         return Turn.load(self.workspace, self.conversation.id if self.conversation else "")

@@ -1,19 +1,23 @@
-"""What the person has asked for or allowed, kept so that it covers that act and no other. No words are stored."""
+"""Remembers what the person asked for or allowed, so that it covers that act and no other. No words are stored."""
 
 from __future__ import annotations
 
 import os
 
-from hardwon.model.strings import checksum
+from hardwon.base import clock, files, quick_json
+from hardwon.base.memory import Memory
+from hardwon.base.strings import checksum
+from hardwon.base.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.target import Target
-    from hardwon.text.requests import Request
+    from hardwon.base.text.requests import Request
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.target import Target
+
 
 _STEM = 4  # letters by which two words are compared, as "lint" and "linter"
 _PULL_REQUEST = ("request", "requests", "mr")
@@ -34,7 +38,7 @@ def act_of(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
 
 
 def stored(request: Request) -> dict[str, Any]:
-    from hardwon.text.requests import is_listed
+    from hardwon.base.text.requests import is_listed
 
     words = request.heads + request.others if request.has_object else []
     return {
@@ -67,7 +71,7 @@ def is_for(request: dict[str, Any], phrase: str, target: Target) -> bool:
 
 
 def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bool:
-    from hardwon.effects.changed_file import changed_lines
+    from hardwon.guard.effects.changed_file import changed_lines
 
     path = target.names[0].casefold()
     parts = path.split("/")
@@ -90,7 +94,7 @@ def _gives_message(words: list[str], option: str) -> bool:
 
 
 def _parts(text: str) -> list[str]:
-    from hardwon.text.terms import STOP_WORDS, word_parts
+    from hardwon.base.text.terms import STOP_WORDS, word_parts
 
     return [part for part in word_parts(text) if part not in STOP_WORDS or len(part) == 1]
 
@@ -101,3 +105,49 @@ def _stems(words: Iterable[str]) -> list[str]:
 
 def _key(word: str) -> str:
     return checksum(word.casefold())[:6]
+
+
+def note_stop(workspace: Workspace, slug: str, acts: Sequence[str], call: str) -> None:
+    stops = Memory(workspace, "proofs", "stops")
+    stops.set(slug, [clock.now(), list(acts), call])
+    stops.save()
+    stops.compact()
+
+
+def last_stop(workspace: Workspace, slug: str) -> tuple[list[str], str]:
+    """Returns the acts that the rule last stopped, and the call in words. Both are empty after a day."""
+    stop: list[Any] = Memory(workspace, "proofs", "stops").get(slug, [0.0, [], ""])
+    return (stop[1], stop[2]) if abs(clock.now() - stop[0]) < clock.DAY else ([], "")
+
+
+def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts: Sequence[str] = ()) -> str:
+    """Returns when it ends. One for a single call lapses after a day, so that a forgotten one is no standing hole."""
+    until = clock.stamp(clock.now() + (seconds or clock.DAY))
+    workspace.private_folder("allowances")
+    allowance = {"until": until, "once": seconds is None, "acts": list(acts)}
+    files.write_atomic(_path(workspace, slug), quick_json.dumps(allowance), follow=False)
+    return until
+
+
+def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
+    try:
+        found = (one for one in files.read_objects(_path(workspace, slug)) if one["until"] > clock.stamp())
+        return any(set(one.get("acts") or acts).issuperset(acts) for one in found)
+    except (OSError, KeyError, TypeError):
+        return False  # what cannot be read must not take the guard down with it
+
+
+def use_allowance(workspace: Workspace, slug: str) -> bool:
+    """Spends an allowance. Of two calls that race for a single one, only one gets it."""
+    for allowance in files.read_objects(_path(workspace, slug)):
+        try:
+            if allowance.get("acts"):
+                note_stop(workspace, slug, [], "")
+            return not allowance["once"] or files.remove(_path(workspace, slug))
+        except OSError:
+            return False
+    return False
+
+
+def _path(workspace: Workspace, slug: str) -> str:
+    return os.path.join(workspace.private, "allowances", checksum(slug) + ".json")

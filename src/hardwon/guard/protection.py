@@ -6,17 +6,17 @@ import os
 from functools import cache
 
 from hardwon import clients
-from hardwon.disk.workspace import FOLDER, Workspace, personal_rules
-from hardwon.model import quick_json
-from hardwon.model.prefilter import may_lift_rules
+from hardwon.base import quick_json
+from hardwon.base.workspace import FOLDER, Workspace, personal_rules
+from hardwon.guard.prefilter import may_lift_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.effects.changed_file import ChangedFile
-    from hardwon.shell import Command
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.shell import Command
 
 _ASK = "Only the person may change Hardwon's rules"
 _SHARING = {
@@ -37,7 +37,7 @@ def question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
     if lifting := [one for one in own_commands(call) if one.is_lifting]:
         name, option = lifting[0].name, lifting[0].sharing
         return f"{_SHARING.get(option, _ASK)}, and `{f'hardwon {name} {option}'.strip()}` does.", True
-    from hardwon.guard.indirect_writes import detour
+    from hardwon.guard.discarding import detour
 
     return (f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""), False
 
@@ -46,15 +46,15 @@ class OwnCommand:
     """A `hardwon` command of a line. `leading` are the options before its name."""
 
     def __init__(self, place: int, words: list[str]) -> None:
-        from hardwon.command_table import aliases, commands
+        from hardwon.base import command_table
 
         self.place = place
-        self.leading, self.name, self.arguments = aliases.rewrite(words)
-        options = aliases.split(self.arguments)[1]
+        self.leading, self.name, self.arguments = command_table.rewrite(words)
+        options = command_table.split(self.arguments)[1]
         self.sharing = next((name for word in self.arguments if (name := word.partition("=")[0]) in _SHARING), "")
         only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.sharing)
         unknown = "$" in self.name or "`" in self.name
-        self.is_lifting = unknown or (commands.is_for_people(self.name, self.arguments) and not only_shows)
+        self.is_lifting = unknown or (command_table.is_for_people(self.name, self.arguments) and not only_shows)
 
 
 def own_commands(call: ResolvedCall) -> list[OwnCommand]:

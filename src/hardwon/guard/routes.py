@@ -5,16 +5,16 @@
 
 from __future__ import annotations
 
-from hardwon.model.prefilter import TASK_TOOLS
-from hardwon.shell import Command, read
-from hardwon.shell.command_matching import matches
-from hardwon.shell.reading import CONTAINER
+from hardwon.guard.prefilter import TASK_TOOLS
+from hardwon.guard.shell import Command, read
+from hardwon.guard.shell.patterns import matches
+from hardwon.guard.shell.reading import CONTAINER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.model.pattern import Pattern
-    from hardwon.model.rule import Rule
+    from hardwon.base.rule import Rule
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.shell.patterns import Pattern
 
 _EXCEPTING = ("outside", "without", "except", "unless")  # "never outside the container" recommends the container
 _PLACING = frozenset({"in", "inside", "within", "through", "via", "outside", "use"})
@@ -70,8 +70,8 @@ def _is_praised(text: str, step: Command, inner: Command, is_bare: bool) -> bool
     }
     if not mentions:
         return False
-    from hardwon.text.negation import is_negated
-    from hardwon.text.tokens import tokenise
+    from hardwon.base.text.negation import is_negated
+    from hardwon.base.text.tokens import tokenise
 
     # One plain word in place of each mention, so that the tokens can be told apart.
     marked = [

@@ -1,13 +1,23 @@
-"""After a tool has run: its result, and what that proves."""
+"""Handles a finished call: records its result, suggests a known fix, and checks for changed rule files."""
 
 from __future__ import annotations
 
-from hardwon.guard.prefiltering import for_runs
+import os
+
+from hardwon.base import files, reflog
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import checksum, one_line
+from hardwon.guard.judging import for_runs
 from hardwon.inbox.capture import calls, fixes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.base.workspace import Workspace
     from hardwon.hook.context import HookContext
+    from hardwon.store.database import Store
+
+
+_BRINGING = ("checkout", "pull", "merge", "rebase", "cherry-pick", "commit (merge")
 
 
 def handle(hook: HookContext) -> None:
@@ -18,9 +28,7 @@ def handle(hook: HookContext) -> None:
     key, has_run = calls.window_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
-        from hardwon.hook import rule_changes
-
-        hook.attempt(lambda _: rule_changes.keep_approved(hook, *began))
+        hook.attempt(lambda _: keep_approved(hook, *began))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     # If a call that was held ran after all, the person let it through.
@@ -32,9 +40,9 @@ def handle(hook: HookContext) -> None:
     if not has_run:
         return
     if hook.moment.answers and hook.agent.just_stopped:
-        from hardwon.hook import turn
+        from hardwon.hook import prompt
 
-        turn.take_answers(hook)
+        prompt.take_answers(hook)
     views = hook.scopes.calls(action)
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
@@ -46,13 +54,13 @@ def handle(hook: HookContext) -> None:
         hook.attempt(_follow_failures)
     for book, call in views:
         if rules := for_runs(book, call):
-            from hardwon.hook.proving import note_result
+            from hardwon.hook.required_runs import note_result
 
             note_result(hook, book.workspace, call, rules, result.status)
             if result.task:
-                from hardwon.hook import background_runs
+                from hardwon.hook import required_runs
 
-                background_runs.note_start(hook, action, result.task)
+                required_runs.note_background_start(hook, action, result.task)
 
 
 def _follow_failures(hook: HookContext) -> None:
@@ -61,6 +69,59 @@ def _follow_failures(hook: HookContext) -> None:
     hook.agent.failure = failure or {}
     hook.entries += [fix] if fix else []
     if error and hook.moment.action:
-        from hardwon.hook.fixing import offer_fix
-
         offer_fix(hook, error, hook.moment.action.command)
+
+
+def offer_fix(hook: HookContext, signature: str, command: str) -> None:
+    from hardwon.store.calls import best_fix
+    from hardwon.upkeep import opening
+
+    key = checksum(signature)
+
+    def tell(store: Store) -> None:
+        fix = best_fix(store, signature)
+        if fix and fix.fixed.split() != command.split():
+            hook.agent.fix_offered[key] = hook.agent.context
+            hook.tell(f"{MARK} This error was met before: `{fix.failed}` failed, and `{fix.fixed}` got past it.")
+
+    if hook.agent.fix_offered[key] != hook.agent.context:
+        opening.try_open(hook.workspace, tell)
+
+
+def keep_approved(hook: HookContext, began: int, mark: int) -> None:
+    """The person hears of it with the rulebook's other problems."""
+    from hardwon.guard import approved
+
+    names: list[str] = []
+    for workspace in (book.workspace for book in hook.every_book()):
+        if weakened := approved.weakened_since(workspace, began):
+            brought = _brought_by_git(workspace, list(weakened), mark)
+            texts = {path: text for path, text in weakened.items() if path not in brought}
+            texts = {path: text for path, text in texts.items() if files.text_of(path) != text}
+            approved.hold(workspace, approved.held(workspace) | texts)
+            # The person's own command may have made the change, and accepted it just now.
+            approved.accept(workspace, accepted := texts.keys() - approved.weakened_since(workspace, began).keys())
+            names += map(workspace.relative, sorted(texts.keys() - accepted))
+    if names:
+        hook.reload_rules()
+        listed = one_line(", ".join(names), 300)
+        hook.tell(f"{MARK} That changed {listed}. The version that the person approved still holds.")
+
+
+def _brought_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
+    """Returns those that a pull, a merge or a switch changed, and that are as it left them."""
+    from hardwon.base import git
+    from hardwon.base.worktree import incoming
+
+    root = workspace.root
+    if workspace.checkout is None:
+        return set()
+    found = {os.path.join(root, name) for name in incoming(root, workspace.checkout)}
+    for old, new, what in reflog.moves(workspace.checkout, mark):
+        is_forward = what.startswith("reset") and git.output(root, "merge-base", "--is-ancestor", new, old) is None
+        if old and (what.startswith(_BRINGING) or is_forward):
+            for name in git.names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ():
+                path = os.path.join(root, name)
+                if path in paths and git.text(root, f"{new}:./{name}") == files.text_of(path):
+                    found.add(path)
+    return found

@@ -3,20 +3,19 @@
 import os
 from dataclasses import dataclass
 
-from hardwon.command_table import aliases
-from hardwon.db import lookup, marks, proposals
-from hardwon.db.database import Store
-from hardwon.disk.workspace import Workspace
-from hardwon.effects.call import ResolvedCall
+from hardwon.base import clock, command_table, names
+from hardwon.base.errors import BadInput
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import one_line
+from hardwon.base.workspace import Workspace
+from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.protection import OwnCommand, own_commands
 from hardwon.hook.context import HookContext
-from hardwon.inbox import deciding, edit_options, editing, reviewing, teaching
+from hardwon.inbox import deciding, editing, reviewing, teaching
 from hardwon.inbox.proof.proving import Proof
-from hardwon.model import clock, id_lists
-from hardwon.model.errors import BadInput
-from hardwon.model.hook_event import MARK
-from hardwon.model.strings import one_line
-from hardwon.workflows import opening
+from hardwon.store import lookup, marks, proposals
+from hardwon.store.database import Store
+from hardwon.upkeep import opening
 
 _QUEUING = ("propose", "teach", "lesson", "learn", "promote", "import", "extract", "migrate")
 _QUICK_CALLS = 2000  # replayed for a draft whose proof is not known yet; the client will not wait long
@@ -73,7 +72,7 @@ def _accepted(command: OwnCommand) -> list[str]:
 
 def _options(command: OwnCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for option, value in aliases.split(id_lists.spread([*command.leading, *command.arguments]))[1]:
+    for option, value in command_table.split(names.spread_ids([*command.leading, *command.arguments]))[1]:
         found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
     return found
 
@@ -86,7 +85,7 @@ def _workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
 
 
 def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
-    options, sentence = _options(command), " ".join(aliases.split(command.arguments)[0])
+    options, sentence = _options(command), " ".join(command_table.split(command.arguments)[0])
     if "model" in options:
         return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
     return [
@@ -95,9 +94,9 @@ def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
 
 
 def _edited(store: Store, command: OwnCommand) -> list[_Shown | str]:
-    options, names = _options(command), aliases.split(command.arguments)[0]
+    options, names = _options(command), command_table.split(command.arguments)[0]
     slug = lookup.find(store, " ".join(names), "rule").name
-    if change := edit_options.change_of(store, slug, options):
+    if change := editing.change_of(store, slug, options):
         return [_Shown(editing.preview(store, slug, change, latest=_QUICK_CALLS).proof, "this edit", [])]
     return [f"This gives rule:{slug} a new text from a file or an editor, which cannot be shown here."]
 
@@ -108,7 +107,7 @@ _DESCRIBING = {"teach": _taught, "edit": _edited}
 def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
     found: list[_Shown | str] = []
     try:
-        wanted = id_lists.parse(_accepted(command), "proposal")
+        wanted = names.parse_ids(_accepted(command), "proposal")
     except BadInput as error:
         raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
     numbers, disputed = deciding.to_accept(store, wanted, _QUICK_CALLS)
@@ -133,7 +132,7 @@ def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
             origin = piece.get("source") or clock.local_day(piece.get("at", ""))
             source.append(f'  "{one_line(piece["text"], 200)}" ({origin})')
         found.append(_Shown(review.proof, f"proposal {proposal.id}", source))
-    return found + ([f"It leaves out what is disputed: {id_lists.in_words(disputed)}."] if disputed else [])
+    return found + ([f"It leaves out what is disputed: {names.ids_in_words(disputed)}."] if disputed else [])
 
 
 def _text(shown: _Shown, command: OwnCommand) -> str:

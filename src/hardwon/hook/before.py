@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import time
 
-from hardwon.disk import reflog
-from hardwon.guard.prefiltering import candidates, may_need_asking
+from hardwon.base import reflog
+from hardwon.base.tool_call import Result
+from hardwon.guard.judging import candidates, may_need_asking
 from hardwon.inbox.capture import calls
-from hardwon.model.tool_call import Result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.guard.scopes import Views
+    from hardwon.base.rule import Rule
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.verdict import Match
     from hardwon.hook.context import HookContext
-    from hardwon.model.rule import Rule
-    from hardwon.model.verdict import Match
     from hardwon.rules.rulebook import Rulebook
+    from hardwon.rules.scopes import Views
 
 
 def handle(hook: HookContext) -> None:
@@ -74,9 +74,9 @@ def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_uns
 
         verdict.question = of_others_work(views[0][1], hook.conversation.disputed)
     if verdict.unjudged:
-        from hardwon.hook import unjudged
+        from hardwon.hook import lapses
 
-        unjudged.report(hook, verdict)
+        lapses.report_unjudged(hook, verdict)
     hook.may_change_rules = verdict.lifts_rules
     if verdict.matches or verdict.question or verdict.asked:
         from hardwon.hook.enforcing import enforce
@@ -95,9 +95,9 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
 
 
 def _announce(hook: HookContext, call: ResolvedCall) -> None:
-    from hardwon.state import agent_commands
+    from hardwon.base import spool
 
-    hook.conversation.announced = agent_commands.announce(hook.workspace, call.line)
+    hook.conversation.announced = spool.announce_agent_command(hook.workspace, call.line)
 
 
 def _catch_up(hook: HookContext) -> None:
@@ -105,7 +105,7 @@ def _catch_up(hook: HookContext) -> None:
 
     In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against.
     """
-    from hardwon.workflows import opening
+    from hardwon.upkeep import opening
 
     opening.try_open(hook.workspace)
 
@@ -119,7 +119,7 @@ def _advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for name in names if not name.startswith("~/")]
     if not names and not book.may_advise_on(call.line):
         return {}
-    from hardwon.recall import choosing
+    from hardwon.rules import recall
 
-    scores = choosing.by_words(book, call.line, "command") | choosing.by_words(book, "\n".join(names[:5]), "path")
-    return scores | choosing.in_scope(book, names)
+    scores = recall.by_words(book, call.line, "command") | recall.by_words(book, "\n".join(names[:5]), "path")
+    return scores | recall.in_scope(book, names)

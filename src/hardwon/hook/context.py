@@ -5,24 +5,26 @@ from __future__ import annotations
 import time
 
 from hardwon import clients
-from hardwon.disk import reflog
-from hardwon.disk.workspace import Workspace
-from hardwon.guard.scopes import Scopes
+from hardwon.base import reflog, spool
+from hardwon.base.conversation import Conversation
+from hardwon.base.hook_event import MARK, HookEvent, Reply
+from hardwon.base.strings import checksum, printable, storable, tokens
+from hardwon.base.tool_call import Result
+from hardwon.base.workspace import Workspace
 from hardwon.inbox.capture import calls, private_files
-from hardwon.model.hook_event import MARK, HookEvent, Reply
-from hardwon.model.strings import checksum, printable, storable, tokens
-from hardwon.model.tool_call import Result
 from hardwon.rules.rulebook import Rulebook
-from hardwon.state import spool
-from hardwon.state.conversation import Conversation
+from hardwon.rules.scopes import Scopes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.model.rule import Rule
+    from hardwon.base.rule import Rule
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.rules import recall
+    from hardwon.rules.known_text import KnownText
+
 
 _FILE_CLOCK_LAG = 12_000_000  # nanoseconds by which a file's time can trail the real one
 _MAX_ROOTS = 20
@@ -60,7 +62,7 @@ class HookContext:
         try:
             step(self)
         except Exception as error:
-            from hardwon.state import faults
+            from hardwon.store import faults
 
             faults.log(self.workspace, f"hook {self.moment.client} {self.moment.kind}", error)
 
@@ -101,7 +103,7 @@ class HookContext:
         """Notes that one shell or MCP call, or all, have ended, so that later changes are not theirs."""
         self.agent.running = ""
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
-            from hardwon.state.turn import Turn
+            from hardwon.base.conversation import Turn
 
             if top := self.workspace.at(root):
                 Turn.load(top, self.moment.conversation).close_windows(self.started, call)
@@ -118,13 +120,11 @@ class HookContext:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
         scores = [(book, score(book)) for book in self.scopes.chain()]
         if via != "action" or any(scored for _, scored in scores):
-            from hardwon.hook import showing
-
-            showing.show(self, scores, via)
+            _show(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
         """Records an event about a rule. `root` is that of the workspace whose rule it is, if that may be another."""
-        from hardwon.model.event import Event
+        from hardwon.base.event import Event
 
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
         event.agent, event.conversation = self.moment.client, storable(self.moment.conversation)
@@ -145,7 +145,7 @@ class HookContext:
         rules = [rule for book in self.scopes.chain() for rule in book.prefiltered("tool", "\n".join(names).casefold())]
         if not rules:
             return False
-        from hardwon.matchers.tool import is_named
+        from hardwon.guard.matchers.tool import is_named
 
         return any(is_named(entry.values("tool"), names) for rule in rules for entry in rule.entries)
 
@@ -182,3 +182,58 @@ class HookContext:
         self.conversation.memory.save()
         self.attempt(HookContext.flush)
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))
+
+
+def _show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
+    """Adds the best-scoring rules to the reply.
+
+    At the start, the titles of the other rules follow; at a prompt, those of rules that are new since.
+    """
+    from hardwon.rules import recall
+
+    agent, since = hook.agent, hook.agent.titles_listed
+    lists_titles = via == "start" or (via == "prompt" and since)
+    for book, scored in scores:
+        seen = {slug for table in (agent.shown, agent.named) for slug in table.names() if table[slug] == agent.context}
+        titles = [row for row in book.titles(since) if row[0] not in seen] if lists_titles else []
+        if lists_titles:
+            agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
+        if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
+            budget, room, known = book.config.budget, max(hook.room, 1), _instructions(hook)
+            # A rule whose line the agent has is shown only when the agent reaches its scope.
+            unwanted = [slug for slug in scored if via != "action" or scored[slug] < recall.ALWAYS]
+            quoted = _quoted(book, known, unwanted + [row[0] for row in titles]) if known else set()
+            scored = {slug: score for slug, score in scored.items() if slug not in quoted}
+            titles = [row for row in titles if row[0] not in quoted]
+            _give(hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via)
+
+
+def _quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
+    root = book.workspace.root
+    return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
+
+
+def _give(hook: HookContext, book: Rulebook, choice: recall.Choice, via: str) -> None:
+    agent, root = hook.agent, book.workspace.root
+    hook.tell(choice.text)
+    for rule in choice.rules:
+        hook.note_shown(rule, via, root=root)
+    for rule in choice.known:  # still a use, or the rule would be reported as unused
+        agent.shown[rule.slug] = agent.context
+        hook.record("rule_loaded", rule, root, tokens=0, data={"via": "file"})
+    agent.named.fill(list(choice.too_long), agent.context)
+    agent.left_out.fill(choice.left_out, agent.context)
+
+
+def _instructions(hook: HookContext) -> KnownText | None:
+    moment = hook.moment
+    if moment.subagent:
+        return None  # some kinds of subagent get no instruction files
+    from hardwon.clients import instruction_files
+
+    read_at = hook.agent.context_began or time.time_ns()
+    if not (texts := instruction_files.read(moment.client, hook.workspace.root, moment.origin or moment.cwd, read_at)):
+        return None
+    from hardwon.rules.known_text import KnownText
+
+    return KnownText(texts)

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from hardwon.hook import reasons
+from hardwon.base import clock
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import one_line, shell_word
+from hardwon.guard import permission
+from hardwon.guard.verdict import Match, Verdict
 from hardwon.inbox.capture import calls
-from hardwon.model import clock
-from hardwon.model.hook_event import MARK
-from hardwon.model.strings import shell_word
-from hardwon.model.verdict import Match, Verdict
-from hardwon.state import allowances
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.guard.scopes import Views
+    from hardwon.guard.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
+    from hardwon.rules.scopes import Views
+
 
 LONG_GAP = 30 * 60  # seconds after which a warning is given again
 _HEADINGS = {
@@ -25,6 +25,11 @@ _HEADINGS = {
     "remind": "Held once, so that you read this first. Make sure that the call follows it, then run it again.",
     "warn": "This call goes against a rule of this project. Put it right, and follow the rule from now on.",
 }
+_FILES_NAMED = 10
+_UNSEEN = (
+    "While a command of yours ran, this rule was broken in: {}. If your command did it, put those lines right."
+    " If not, it may be the person's work: leave it as it is, and tell them."
+)
 
 
 def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
@@ -71,8 +76,10 @@ def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
 
 def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     """Those that the person has allowed. One allowance covers all the files of a call."""
-    firsts = reasons.one_per_rule(_allowed(hook, matches))
-    used = [one.rule for one in firsts if allowances.use(hook.scopes.book_at(one.root).workspace, one.rule.slug)]
+    firsts = one_per_rule(_allowed(hook, matches))
+    used = [
+        one.rule for one in firsts if permission.use_allowance(hook.scopes.book_at(one.root).workspace, one.rule.slug)
+    ]
     return [match for match in matches if match.rule in used]
 
 
@@ -82,16 +89,16 @@ def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> Non
     acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
     hook.agent.just_stopped = sorted(acts)
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
-    for first in reasons.one_per_rule(matches):
+    for first in one_per_rule(matches):
         workspace = hook.scopes.book_at(first.root).workspace
-        allowances.note_stop(workspace, first.rule.slug, _acts(matches, first), call)
+        permission.note_stop(workspace, first.rule.slug, _acts(matches, first), call)
 
 
 def _allowed(hook: HookContext, matches: list[Match]) -> list[Match]:
     rules = [
         first.rule
-        for first in reasons.one_per_rule(matches)
-        if allowances.holds(hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts(matches, first))
+        for first in one_per_rule(matches)
+        if permission.is_allowed(hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts(matches, first))
     ]
     return [match for match in matches if match.rule in rules]
 
@@ -124,7 +131,7 @@ def _text(hook: HookContext, decision: str, matches: list[Match], verdict: Verdi
         way_out = _way_out(hook, stopping, takes_yes=decision == "ask" and not question)
     elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
-    rules = reasons.of_rules(matches, hook.room // (2 if decision == "ask" else 1) - 600)
+    rules = reasons_for(matches, hook.room // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
@@ -138,13 +145,13 @@ def _way_out(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
 
 def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
-    for match in reasons.one_per_rule(excused):
+    for match in one_per_rule(excused):
         hook.record("override", match.rule, match.root, **_details(views, match))
     for match in told:
         hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
-    for match in reasons.one_per_rule(told):
+    for match in one_per_rule(told):
         hook.note_shown(match.rule, match.enforce, again=match.enforce == "remind", root=match.root)
-    for match in reasons.one_per_rule(verdict.matches):
+    for match in one_per_rule(verdict.matches):
         hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
             hook.record("stopped", match.rule, match.root, **_details(views, match))
@@ -152,7 +159,7 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
             again = hook.conversation.warned[match.rule.slug]
             hook.record("violation" if again else "warning", match.rule, match.root, **_details(views, match))
             hook.conversation.warned[match.rule.slug] = True
-    stopping = [match for match in reasons.one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
+    stopping = [match for match in one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
     hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     if stopping:
         call = _in_words(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
@@ -173,3 +180,34 @@ def _details(views: Views, match: Match) -> dict[str, Any]:
 def _in_words(call: ResolvedCall, match: Match) -> str:
     verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
     return calls.clipped(call.action.command or f"{verb} {match.path}".strip(), 2000)
+
+
+def one_per_rule(matches: list[Match]) -> list[Match]:
+    firsts: dict[tuple[str, str], Match] = {}
+    for match in matches:
+        firsts.setdefault((match.rule.slug, match.rule.title), match)
+    return list(firsts.values())
+
+
+def reasons_for(matches: list[Match], room: int) -> list[str]:
+    """Returns a paragraph for each rule, with its files.
+
+    One that does not fit in `room` bytes is given by its title.
+    """
+    parts = []
+    for first in one_per_rule(matches):
+        rule = first.rule
+        files = _files([match for match in matches if match.rule == rule and match.path])
+        for text in (first.text, f"{rule.title[:200]} (see `hardwon show rule:{rule.slug}`)"):
+            if (size := len(f"{text}{files}".encode(errors="replace")) + 2) <= room:
+                parts.append(text + files)
+                room -= size
+                break
+    return parts
+
+
+def _files(matches: list[Match]) -> str:
+    places = [one_line(match.path, 120) + f":{match.line}" * bool(match.line) for match in matches]
+    more = f" and {len(places) - _FILES_NAMED} more" * (len(places) > _FILES_NAMED)
+    wording = _UNSEEN if any(match.kind == "tree" for match in matches) else "Files: {}" if places[1:] else "File: {}"
+    return "\n" + wording.format(", ".join(places[:_FILES_NAMED]) + more) if places else ""

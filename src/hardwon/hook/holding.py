@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import one_line
 from hardwon.guard.firing_example import matchers_checksum
-from hardwon.hook import enforcing, reasons
-from hardwon.model.hook_event import MARK
-from hardwon.model.redaction import redact
-from hardwon.model.strings import one_line
+from hardwon.guard.secrets import redact
+from hardwon.hook import enforcing
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.guard.verdict import Match, Verdict
     from hardwon.hook.context import HookContext
-    from hardwon.model.verdict import Match, Verdict
 
 
 MAX_HOLDS = 4  # in a turn
@@ -26,7 +26,7 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     due = [one for one in due if _key(one) not in told and len(earlier) < MAX_HOLDS]
     asked = [one for one in verdict.asked if _key(one) not in told]
     excused = enforcing.use_allowances(hook, due)
-    for match in reasons.one_per_rule([*excused, *asked]):
+    for match in enforcing.one_per_rule([*excused, *asked]):
         hook.record("override", match.rule, match.root, problem=_problem(match))
     if due or asked:
         holder.holds = [*earlier, list(map(_key, due + asked))]
@@ -39,13 +39,13 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
     if not due or not hook.conversation.memory.save():
         return
     heading = "Before you finish:" if holding else "Your last turn went against these rules. Put that right:"
-    text = "\n\n".join([f"{MARK} {heading}", *reasons.of_rules(due, hook.room // 2 - 100)])
+    text = "\n\n".join([f"{MARK} {heading}", *enforcing.reasons_for(due, hook.room // 2 - 100)])
     if holding:
         hook.reply.decision, hook.reply.reason = "deny", text
     else:
         hook.tell(text)
-        hook.notify([f"not done: {match.rule.title}" for match in reasons.one_per_rule(due)])
-    for match in reasons.one_per_rule(due):
+        hook.notify([f"not done: {match.rule.title}" for match in enforcing.one_per_rule(due)])
+    for match in enforcing.one_per_rule(due):
         hook.note_shown(match.rule, "stop", root=match.root)
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":

@@ -10,7 +10,7 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.model.hook_event import HookEvent, Reply
+    from hardwon.base.hook_event import HookEvent, Reply
 
 MAX_PAYLOAD = 32 * 1024 * 1024
 _SECONDS = 25  # clients wait 30, and then let the call run
@@ -43,7 +43,7 @@ def main() -> None:
 def run(argv: list[str], data: bytes) -> str:
     """Handles one payload, and returns what to print. A fault is logged for `doctor`, and lets the agent go on."""
     from hardwon import clients
-    from hardwon.model import quick_json
+    from hardwon.base import quick_json
 
     is_off = os.environ.get("HARDWON_OFF", "").strip().lower() not in clients.LEAVING_ON
     folders = [os.environ.get("CLAUDE_PROJECT_DIR", ""), "."]
@@ -62,19 +62,18 @@ def run(argv: list[str], data: bytes) -> str:
     except Exception as error:
         if is_off:
             return ""
-        from hardwon.disk import personal
-        from hardwon.disk.workspace import Workspace
-        from hardwon.state import faults
+        from hardwon.base.workspace import Workspace, workspace_in_force
+        from hardwon.store import faults
 
-        find = personal.in_force if flag else Workspace.find
+        find = workspace_in_force if flag else Workspace.find
         if workspace := next(filter(None, map(find, filter(None, folders))), None):
             faults.log(workspace, " ".join(["hook", *argv[:1]]), error)
         return ""
 
 
 def _in_time(moment: HookEvent, written_for: str, flag: str) -> Reply:
+    from hardwon.base.hook_event import MARK, Reply
     from hardwon.hook.respond import respond
-    from hardwon.model.hook_event import MARK, Reply
 
     try:
         return respond(moment, written_for, flag)
@@ -89,14 +88,14 @@ def _while_off(moment: HookEvent) -> Reply:
 
     A client's settings can come with a clone, so the person hears of those as a conversation starts.
     """
-    from hardwon.disk.workspace import Workspace
-    from hardwon.model.hook_event import Reply
+    from hardwon.base.hook_event import Reply
+    from hardwon.base.workspace import Workspace
 
     if moment.kind != "start" or moment.subagent or not moment.fresh or not (found := Workspace.find(moment.cwd)):
         return Reply()
-    from hardwon.clients import switched_off
+    from hardwon.clients import health
 
-    return Reply(notice="".join(f"Hardwon: {text}" for text in switched_off.reasons(found.root)[:1]))
+    return Reply(notice="".join(f"Hardwon: {text}" for text in health.why_switched_off(found.root)[:1]))
 
 
 def _give_up(*_: object) -> None:

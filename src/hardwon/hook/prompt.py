@@ -1,20 +1,24 @@
-"""On a prompt: capture a correction, and show the rules that the prompt concerns."""
+"""Handles a prompt: starts the turn, captures a correction, shows related rules, and tells the agent to propose one."""
 
 from __future__ import annotations
 
-from hardwon.hook import turn
+import os
+import sys
+
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import checksum, shell_word
 from hardwon.inbox.capture import messages
-from hardwon.model.hook_event import MARK
-from hardwon.model.strings import checksum
-from hardwon.recall import choosing
+from hardwon.rules import recall
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hardwon.base.rule import Rule
     from hardwon.hook.context import HookContext
-    from hardwon.model.rule import Rule
     from hardwon.rules.rulebook import Rulebook
 
+
 _NAMES_A_RULE = 1.0  # a score; a weaker match is worth showing, but not blaming
+MAX_NUDGES = 3  # in a conversation
 
 
 def handle(hook: HookContext) -> None:
@@ -22,22 +26,22 @@ def handle(hook: HookContext) -> None:
     if checksum(moment.text or moment.request) in hook.conversation.scheduled:
         moment.text = moment.request = ""
     if moment.ended_tasks:
-        from hardwon.hook import background_runs
+        from hardwon.hook import required_runs
 
-        hook.attempt(background_runs.note_ends)
+        hook.attempt(required_runs.note_background_ends)
     text = moment.text or moment.request
-    relevant = choosing.by_words(hook.book, text)
+    relevant = recall.by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
         if moment.text and hook.workspace.captures:
             hook.attempt(lambda _: _capture(hook, relevant))
-        hook.attempt(turn.begin)
-    hook.show(lambda book: _due(hook, book, relevant if book is hook.book else choosing.by_words(book, text)), "prompt")
+        hook.attempt(_begin_turn)
+    hook.show(lambda book: _due(hook, book, relevant if book is hook.book else recall.by_words(book, text)), "prompt")
 
 
 def _due(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[str, float]:
     # What the budget left out at the start does not drip into every later prompt.
     agent = hook.agent
-    due = {slug: score for slug, score in choosing.always(book).items() if agent.left_out[slug] != agent.context}
+    due = {slug: score for slug, score in recall.always(book).items() if agent.left_out[slug] != agent.context}
     return due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}
 
 
@@ -55,20 +59,18 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
         signal.label, signal.repeated = "correction", False
     if signal.label == "none":
         return
-    from hardwon.hook import nudging
-
     event = messages.event_of(hook.moment, signal)
     hook.entries.append(messages.entry(hook.moment, event))
     if disputed:
         event.data["disputes"] = disputed
-        nudging.to_narrow(hook, disputed)
+        _nudge_to_narrow(hook, disputed)
     elif signal.repeated and (rule := _ignored(hook, relevant)):
         event.data["rule"] = rule.slug
         hook.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
         hook.note_shown(rule, "complaint", again=True)
-        nudging.to_strengthen(hook, rule.slug)
+        _nudge_to_strengthen(hook, rule.slug)
     elif signal.label == "rule" or signal.repeated:
-        nudging.to_draft(hook)
+        _nudge_to_draft(hook)
 
 
 def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
@@ -79,7 +81,7 @@ def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
     named = best if best and (says_rule or relevant[best] >= _NAMES_A_RULE) else ""
     if not (slug or named):
         return ""
-    from hardwon.text import disputes
+    from hardwon.base.text import disputes
 
     if slug and disputes.clears(text, call):
         return slug
@@ -97,3 +99,88 @@ def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
     rule = hook.book.get(max(named, key=relevant.__getitem__) if named else hook.conversation.fired)
     return rule if rule and (named or not rule.values("requires")) else None  # the agent may have taken that step
+
+
+def _begin_turn(hook: HookContext) -> None:
+    conversation, text = hook.conversation, hook.moment.text or hook.moment.request
+    stopped, refused = conversation.stopped, conversation.refused
+    hook.close_windows()
+    conversation.begin_turn(hook.file_time)
+    hook.mark_head()
+    hook.agent.last, hook.agent.just_stopped = "acted", []
+    if stopped or refused:
+        from hardwon.base.text.requests import is_yes
+
+        if is_yes(text, _last_stop(hook)):
+            conversation.confirmed, conversation.approved = stopped, refused
+    books = [book for book in hook.every_book() if book.has("asked")]
+    if books:
+        from hardwon.base.text.word_lists import fold
+
+        rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
+        if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
+            from hardwon.base.text.requests import requests_for
+            from hardwon.guard.permission import stored
+
+            found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
+            conversation.asked = {phrase: list(map(stored, asked)) for phrase, asked in found.items() if asked}
+    conversation.memory.compact()
+
+
+def take_answers(hook: HookContext) -> None:
+    """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
+    from hardwon.base.text.requests import is_yes
+
+    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stop(hook)) for answer in hook.moment.answers):
+        hook.conversation.confirmed = [*hook.conversation.confirmed, *hook.agent.just_stopped]
+    hook.agent.just_stopped = []
+
+
+def _last_stop(hook: HookContext) -> str:
+    """Returns the words of the call that was last stopped, and those by which its rule can be asked for."""
+    slug, call = hook.conversation.last_stop or ("", "")
+    rule = hook.book.get(slug) if slug else None
+    return " ".join([call, *(rule.values("unless_asked") if rule else ())])
+
+
+def nudge_at_start(hook: HookContext) -> None:
+    """Tells the agent how to propose a rule. A subagent is not corrected by the person."""
+    if hook.book.config.nudge and not hook.moment.subagent and hook.agent.briefed != hook.agent.context:
+        hook.agent.briefed = hook.agent.context
+        hook.tell(
+            f"{MARK} When the person corrects you in a way that should last, propose a rule for them to approve:\n"
+            f"{_how('')}."
+        )
+
+
+def _nudge_to_draft(hook: HookContext) -> None:
+    _nudge(hook, f"If this should hold beyond the present task, propose it as a rule: {_how('')}.")
+
+
+def _nudge_to_strengthen(hook: HookContext, slug: str) -> None:
+    _nudge(hook, f"If a matcher could have stopped this, propose that change to rule:{slug}: {_how(slug)}.")
+
+
+def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
+    retire = f"If it no longer holds at all, run `{_program()} archive {shell_word(slug)}`, which they must approve."
+    _nudge(hook, f"If the person means that rule:{slug} stops too much, propose a narrower one: {_how(slug)}. {retire}")
+
+
+def _nudge(hook: HookContext, text: str) -> None:
+    if hook.book.config.nudge and hook.conversation.nudges < MAX_NUDGES:
+        hook.conversation.nudges += 1
+        hook.tell(f"{MARK} {text}")
+
+
+def _how(amended: str) -> str:
+    program = _program()
+    what, how = ("the fields that change", f" --amend {shell_word(amended)}") if amended else ("the rule file", "")
+    return f"read `{program} guide`, then pass {what} to `{program} propose -{how}`"
+
+
+def _program() -> str:
+    """Returns the command for Hardwon: its full path where the agent's shell may not find it."""
+    beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
+    folders = os.environ.get("PATH", "").split(os.pathsep)
+    on_path = any(os.access(os.path.join(folder, "hardwon"), os.X_OK) for folder in folders)
+    return "hardwon" if on_path or not os.path.exists(beside) else shell_word(beside)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from hardwon.base.tool_call import ToolCall
 from hardwon.guard.judging import by_rules
-from hardwon.model.tool_call import ToolCall
-from hardwon.model.verdict import Match, Verdict
+from hardwon.guard.verdict import Match, Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,12 +1,17 @@
-"""Finds the workspace that a moment belongs to, and hands the moment to its handler."""
+"""Finds the workspace that an event belongs to, also for a user-level entry, and calls the event's handler."""
 
 from __future__ import annotations
 
 import os
+import time
 
-from hardwon.disk.workspace import Workspace
+from hardwon.base import memory, workspace
+from hardwon.base.conversation import Conversation
+from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.workspace import PersonalWorkspace, Workspace
 from hardwon.hook.context import HookContext
-from hardwon.model.hook_event import HookEvent, Reply
+
+_KEPT_SECONDS = 30 * 24 * 3600
 
 
 def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
@@ -15,9 +20,7 @@ def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     `flag` marks an entry that runs in every project, and `written_for` is the client that it names.
     """
     if flag:
-        from hardwon.hook import everywhere
-
-        workspace = everywhere.workspace_of(moment, _folders(moment), written_for, flag)
+        workspace = workspace_of(moment, _folders(moment), written_for, flag)
     else:
         workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders(moment)))), None)
     if workspace is None:
@@ -28,7 +31,7 @@ def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
         if hook.conversation.announced and moment.kind in ("after", "prompt", "stop"):
             hook.attempt(_withdraw_commands)
         if moment.kind == "start" and not workspace.captures:
-            hook.attempt(everywhere.mention_rules)
+            hook.attempt(mention_rules)
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if moment.kind == "compacted" else moment.kind
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
@@ -40,10 +43,10 @@ def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
 
 
 def _withdraw_commands(hook: HookContext) -> None:
-    from hardwon.state import agent_commands
+    from hardwon.base import spool
 
     hook.conversation.announced = False
-    agent_commands.withdraw(hook.workspace)
+    spool.withdraw_agent_command(hook.workspace)
 
 
 def _announce_faults(hook: HookContext) -> None:
@@ -60,3 +63,55 @@ def _folders(moment: HookEvent) -> list[str]:
     files = [*(change.path for change in action.changes), *action.reads] if action else []
     targets = [os.path.dirname(os.path.join(cwd, os.path.expanduser(path))) for path in files[:1]]
     return [folder for folder in (*targets, cwd, moment.cwd, moment.origin) if folder and "\0" not in folder]
+
+
+def workspace_of(moment: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
+    """Finds the workspace for a global entry's event.
+
+    None if another entry brings the same event. `folders` are those that the event concerns, nearest first.
+    """
+    from hardwon.clients import registered
+
+    if not folders or registered.outranks(moment.client, written_for, flag):
+        return None
+    home = PersonalWorkspace(folders[-1])
+    if moment.kind == "start":
+        memory.expire(home, time.time() - _KEPT_SECONDS)
+    if _project_answers(moment, folders[-1], home):
+        return None
+    found = [one for folder in dict.fromkeys(folders) if (one := workspace.workspace_in_force(folder))]
+    return next((one for one in found if one.captures), found[0] if found else home)
+
+
+def _project_answers(moment: HookEvent, origin: str, home: Workspace) -> bool:
+    """Whether the project's own entries handle this event.
+
+    Its entries may be there and not run: unapproved, untrusted or moved. That shows by the first tool call.
+    """
+    from hardwon.clients import registered
+
+    project = Workspace.find(origin)
+    if project is None or not registered.in_project(moment.client, origin):
+        return False
+    ours, theirs = (Conversation.load(one, moment.conversation) for one in (home, project))
+    if theirs.id and not theirs.by_global_entry:
+        return True
+    if moment.kind == "start" and not ours.taken_over:
+        ours.left_to_project = True
+    elif ours.left_to_project and moment.kind != "prompt":  # Copilot runs a prompt's hooks beside the start's
+        ours.taken_over = True
+    ours.memory.save()
+    return not ours.taken_over
+
+
+def mention_rules(hook: HookContext) -> None:
+    """Tells the person, once, that the project has rules that do not apply."""
+    found = Workspace.find(hook.moment.cwd or hook.workspace.root)
+    if found is None or found.is_set_up:
+        return
+    told = memory.Memory(hook.workspace, "notices", "rules")
+    names = (name.lower() for _, _, listed in os.walk(found.rules) for name in listed)
+    if not told.get(hook.moment.client, False) and any(name.endswith(".md") and name != "readme.md" for name in names):
+        told.set(hook.moment.client, True)
+        told.save()
+        hook.notify([f"this project has rules in {found.rules}, which do not apply until you run `hardwon init`"])

@@ -1,21 +1,24 @@
-"""At the start, and after a compaction: the standing rules and notes for the agent, and news for the person."""
+"""Handles a conversation's start or compaction: standing rules and notes for the agent, and news for the person."""
+
+from __future__ import annotations
 
 import os
 import time
 
-from hardwon.db import database, marks, notes, notices, proposals, rule_versions
-from hardwon.db.database import Store
-from hardwon.disk import reflog
-from hardwon.hook import lapses, nudging, repeats
+from hardwon.base import listing, reflog
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import checksum, one_line, plural
+from hardwon.hook import lapses, prompt
 from hardwon.hook.context import HookContext
-from hardwon.model.hook_event import MARK
-from hardwon.model.strings import checksum, one_line, plural
-from hardwon.recall import choosing
-from hardwon.rules import listing
-from hardwon.workflows import background, opening
+from hardwon.inbox import catching_up
+from hardwon.rules import recall
+from hardwon.store import database, history, items, marks, notes, proposals, rule_versions
+from hardwon.store.database import Store
+from hardwon.upkeep import background, opening
 
 NOTES_BYTES = 3000
 NEWS_LINES = 5
+_TOLD = 3  # repeats named at a time
 
 
 def handle(hook: HookContext) -> None:
@@ -34,8 +37,8 @@ def handle(hook: HookContext) -> None:
         lapses.announce(hook, hook.book)
     hook.attempt(lambda _: _consult_database(hook, is_first))
     if hook.workspace.captures:
-        nudging.at_start(hook)
-    hook.show(choosing.always, "start")  # last, as titles take whatever room is left
+        prompt.nudge_at_start(hook)
+    hook.show(recall.always, "start")  # last, as titles take whatever room is left
     if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 
@@ -89,7 +92,7 @@ def _tell_stale(hook: HookContext, store: Store) -> None:
 
 def _news(hook: HookContext, store: Store) -> None:
     if store.writable:
-        repeats.at_start(hook, store)
+        _tell_repeats(hook, store)
         _tell_stale(hook, store)
     if waiting := proposals.count_pending(store):
         hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
@@ -97,4 +100,40 @@ def _news(hook: HookContext, store: Store) -> None:
         if changed := rule_versions.take_news(store):
             parts = [f"{len(slugs):,} {kind} ({one_line(', '.join(slugs), 70)})" for kind, slugs in changed.items()]
             hook.notify([f"rules changed: {', '.join(parts)}. See `hardwon history`"])
-        hook.notify([one_line(message, 200) for message in notices.take_unshown(store)[-NEWS_LINES:]])
+        hook.notify([one_line(message, 200) for message in history.take_unshown_notices(store)[-NEWS_LINES:]])
+
+
+def _tell_repeats(hook: HookContext, store: Store) -> None:
+    """Looks for new repeats as a conversation starts.
+
+    A long history is left to upkeep, whose findings are told when the first turn ends.
+    """
+    if catching_up.may_find_repeats(store):
+        if catching_up.is_quick(store):
+            catching_up.with_repeats(store)
+        elif hook.book.config.auto_maintain:
+            background.claim_today(hook.workspace)
+            background.maintain(hook.workspace)
+            hook.conversation.awaits_repeats = True
+    _tell(hook, store)
+
+
+def tell_repeats_after_turn(hook: HookContext) -> None:
+    hook.conversation.awaits_repeats = False
+    opening.try_open(hook.workspace, lambda store: _tell(hook, store))
+
+
+def _tell(hook: HookContext, store: Store) -> None:
+    if not (found := items.untold(store)):
+        return
+    items.mark_told(store)
+    waiting = proposals.list_all(store, "pending")
+    lines = []
+    for item in found[:_TOLD]:
+        what = "you have said this" if item.kind == "request" else "your agent has met this error"
+        said = f'{what} in {item.conversations:,} conversations: "{one_line(item.text, 100)}".'
+        if any(piece in one.evidence for one in waiting for piece in item.evidence[-1:]):
+            lines.append(f"{said} A rule for it waits: run `hardwon review`")
+        elif item.status == "pending":
+            lines.append(f'{said} For a rule, ask your agent to "use the hardwon skill"')
+    hook.notify(lines + ([f"and {len(found) - _TOLD:,} more: run `hardwon learn`"] if len(found) > _TOLD else []))

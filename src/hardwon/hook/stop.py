@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from hardwon.base import spool
+from hardwon.base.strings import checksum
 from hardwon.hook import reply
-from hardwon.model.strings import checksum
-from hardwon.state import spool
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,12 @@ def handle(hook: HookContext) -> None:
     hook.attempt(_check)
     hook.flush()
     if hook.conversation.awaits_repeats:
-        from hardwon.hook import repeats
+        from hardwon.hook import start
 
-        hook.attempt(repeats.at_end_of_turn)
+        hook.attempt(start.tell_repeats_after_turn)
     # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
     if spool.is_long(hook.workspace):
-        from hardwon.workflows import opening
+        from hardwon.upkeep import opening
 
         opening.try_open(hook.workspace)
 
@@ -50,9 +50,9 @@ def _check(hook: HookContext) -> None:
         verdict.matches = [one for one in verdict.matches if not one.rule.values("requires")]
     conversation.is_unchecked = is_waiting or bool(hook.moment.subagent)
     if verdict.unjudged:
-        from hardwon.hook import unjudged
+        from hardwon.hook import lapses
 
-        unjudged.report(hook, verdict)
+        lapses.report_unjudged(hook, verdict)
     if verdict.matches or verdict.asked:
         from hardwon.hook.holding import hold
 

@@ -4,25 +4,25 @@ from __future__ import annotations
 
 import os
 
-from hardwon.guard.prefiltering import for_reads
+from hardwon.base import system
+from hardwon.base.conversation import Turn
+from hardwon.base.strings import checksum
+from hardwon.guard.judging import for_reads
 from hardwon.inbox.capture import calls
-from hardwon.model import system
-from hardwon.model.strings import checksum
-from hardwon.state.turn import Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.disk.workspace import Workspace
-    from hardwon.disk.worktree import Worktree
-    from hardwon.effects.call import ResolvedCall
-    from hardwon.guard.scopes import Views
-    from hardwon.guard.snapshots import Snapshots
+    from hardwon.base.conversation import Json
+    from hardwon.base.tool_call import Result
+    from hardwon.base.workspace import Workspace
+    from hardwon.base.worktree import Worktree
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.shell import Command
+    from hardwon.guard.verdict import Match
     from hardwon.hook.context import HookContext
-    from hardwon.model.tool_call import Result
-    from hardwon.model.verdict import Match
+    from hardwon.hook.snapshots import Snapshots
     from hardwon.rules.rulebook import Rulebook
-    from hardwon.shell import Command
-    from hardwon.state.turn import Json
+    from hardwon.rules.scopes import Views
 
 _MAX_EDITS = 200  # of one call, to remember
 _MAX_NAMES = 500  # words of a line that may name a file
@@ -91,7 +91,7 @@ def current_turn(hook: HookContext, top: Workspace) -> Turn:
 
 def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree | None = None) -> Snapshots:
     """Records the state of the working tree. Raises OSError if git cannot tell."""
-    from hardwon.guard.snapshots import Snapshots
+    from hardwon.hook.snapshots import Snapshots
 
     (snapshots := Snapshots(hook.scopes, top, turn)).take(tree)
     hook.conversation.made.fill([checksum(path) for path in snapshots.made], True)
@@ -104,8 +104,8 @@ def _watches_tree(book: Rulebook) -> bool:
 
 def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
     for rule in for_reads(book, "requires read", call):
-        from hardwon.matchers.requires import steps
-        from hardwon.model import globs
+        from hardwon.base import globs
+        from hardwon.guard.matchers.requires import steps
 
         for sort, wanted in steps(rule.values("requires")):
             if sort == "read" and any(globs.matches(wanted, name) for _, names in call.reads for name in names):
@@ -129,7 +129,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
         if turn.baselines[path]:
             turn.edited[path] = {"has_baseline": True}
         elif any(book.prefiltered("finish", f"{book.workspace.relative(path)}/".casefold()) for book in chain):
-            from hardwon.guard.snapshots import Snapshots
+            from hardwon.hook.snapshots import Snapshots
 
             turn.edited[path] = Snapshots(hook.scopes, top, turn).state_of(path, kinds=("finish",))
         else:
@@ -143,7 +143,7 @@ def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | Non
     window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}
     if not call.line:  # an MCP tool, which writes for the agent as an edit tool does
         return window | {"is_direct": True}
-    from hardwon.shell import unseen
+    from hardwon.guard.shell import unseen
 
     def is_direct(command: Command) -> bool:
         written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.scripts(command))
@@ -160,7 +160,7 @@ def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | Non
     window["names"] = [checksum(word)[:8] for word in dict.fromkeys(words) if "." in word][:_MAX_NAMES]
     window["in_background"] |= unseen.runs_in_background(call.line, call.reading)
     for arguments in unseen.sources_of_changes(call.reading):
-        from hardwon.disk import git
+        from hardwon.base import git
 
         window["brings"] += [name.strip("\n") for name in git.names(top.root, *arguments) or ()]
     return window

@@ -4,26 +4,30 @@ from __future__ import annotations
 
 import os
 
-from hardwon.guard import turn_changes
+from hardwon.base.conversation import Turn
+from hardwon.base.files import text_of
+from hardwon.base.strings import checksum
+from hardwon.base.tool_call import ToolCall
+from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.judging import by_rules
-from hardwon.guard.snapshots import Snapshots
+from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
-from hardwon.model.tool_call import ToolCall
-from hardwon.model.verdict import Match, Verdict
-from hardwon.state import faults
-from hardwon.state.turn import Turn
+from hardwon.hook.snapshots import Snapshots, hash_of
+from hardwon.store import faults
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.effects.call import ResolvedCall
+    from hardwon.base.conversation import Json
+    from hardwon.guard.effects.call import ResolvedCall
     from hardwon.hook.context import HookContext
+
 
 _STILL_AT_WORK = 3600 * 10**9  # nanoseconds
 
 
 def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
     """Adds to the verdict each broken rule that has not held a commit yet."""
-    from hardwon.effects import commits
+    from hardwon.guard.effects import commits
 
     for place in commits.places(call):
         workspace = hook.workspace.at(call.folder(place) or call.cwd)
@@ -61,7 +65,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
         hook.notify([f"what this turn changed was not checked: {error}"])
         return Verdict([])
     verdict = _unseen(hook, snapshots)
-    files = turn_changes.by_any_means(snapshots) if looks_at_finish else []
+    files = _changed_by_any_means(snapshots) if looks_at_finish else []
     for book, own in hook.scopes.by_workspace(top, files):
         call = hook.scopes.resolve(book, ToolCall())
         call.finished, call.worktrees[top.root] = own, snapshots.trees[0]
@@ -75,7 +79,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
 
 def _unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
-    for book, files in hook.scopes.by_workspace(snapshots.top, turn_changes.unseen(snapshots)):
+    for book, files in hook.scopes.by_workspace(snapshots.top, _changed_unseen(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
         verdict = verdict.joined(by_rules(book, call, hook.agents))
@@ -100,3 +104,67 @@ def _change(match: Match) -> str:
 
 def _key(match: Match) -> str:
     return f"{match.rule.slug} {_path(match)}"
+
+
+def _changed_unseen(snapshots: Snapshots) -> list[ChangedFile]:
+    """Returns what shell and MCP calls changed without the guard seeing it."""
+    baselines = snapshots.turn.baselines
+    files = _files(snapshots, {path: baselines[path] for path in baselines.names()})
+    for file in files:
+        file.paths_may_change, file.undoes = not baselines[file.path]["is_direct"], False
+    return files
+
+
+def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
+    """Returns what the agent changed, against the turn's start."""
+    turn, tree = snapshots.turn, snapshots.trees[0]
+    states = {path: turn.baselines[path] for path in turn.baselines.names()}
+    states |= {path: turn.edited[path] for path in turn.edited.names() if "hash" in turn.edited[path]}
+    unlisted = {snapshots.top.relative(path): path for path in states if not turn.seen[path]}
+    ignored = {unlisted.get(name) for name in tree.would_ignore(list(unlisted))}
+    return _files(snapshots, {path: state for path, state in states.items() if path not in ignored})
+
+
+def _files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:
+    files = [file for path, state in states.items() if (file := _file(snapshots, path, state))]
+    _find_renames(snapshots, files, states)
+    return within_budget(files)
+
+
+def _file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:
+    existed, exists = bool(before.get("blob") or before.get("hash")), os.path.lexists(path)
+    now = snapshots.turn.seen[path]
+    if before.get("is_stashed") or not (existed or exists) or os.path.isdir(path):
+        return None
+    committed = snapshots.blobs(before.get("root", "")).reader(before.get("blob", ""))
+    if exists and not now and (before.get("hash") or checksum(committed())) == hash_of(path):
+        return None
+    if exists and now and before.get("hash") == now["hash"]:
+        return None
+    file = ChangedFile([snapshots.top.relative(path)], lambda: (committed(), text_of(path)))
+    file.path, file.deletes, file.is_new = path, not exists, not existed
+    if "blob" not in before and (existed or before.get("share")):
+        file.counts_before, file.is_unmeasured = snapshots.counts_of(before, path), "keys" not in before
+    return file
+
+
+def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[str, Json]) -> None:
+    """Pairs deleted files with new ones.
+
+    A new file is taken for a deleted one renamed if git says so, or it has that one's text or base name.
+    """
+    gone = [file for file in files if file.deletes]
+    if not gone or not (new := [file for file in files if file.is_new]):
+        return
+    by_name = {file.names[0]: file for file in gone}
+    alike = {key: file for file in gone for key in (os.path.basename(file.path), _hash(file, states[file.path]))}
+    for file in new:
+        old = by_name.get(snapshots.trees[0].renamed_from.get(file.names[0], ""))
+        old = old or alike.get(checksum(file.texts[1])) or alike.get(os.path.basename(file.path))
+        if old and not old.moved_to:
+            old.moved_to, file.source, file.counts_before = file.names, old.names, old.counts_before
+            file.texts = old.texts[0], file.texts[1]
+
+
+def _hash(file: ChangedFile, state: Json) -> str:
+    return str(state.get("hash") or checksum(file.texts[0]))

@@ -4,9 +4,9 @@ import os
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.db import call_ids, comments, events, marks, messages, repeats
-from hardwon.db.database import Store
-from hardwon.model.strings import checksum
+from hardwon.base.strings import checksum
+from hardwon.store import calls, comments, events, marks, messages, proposals
+from hardwon.store.database import Store
 
 LATEST_CALLS = 20_000  # that a draft is tried on, until `review` has tried it on all
 _MARK = "repeats as of"
@@ -33,19 +33,19 @@ def with_repeats(store: Store) -> None:
         return
     if unread := messages.unread(store):
         if found := transcripts_of(store, unread):
-            from hardwon.inbox.capture import transcript_import
+            from hardwon.inbox.capture import transcripts
 
-            transcript_import.catch_up(store, found, {}, [])
+            transcripts.catch_up(store, found, {}, [])
             with_corrections(store)
         messages.give_up(store, [conversation for _, conversation, _ in unread])
-    if (stamp := repeats.stamp(store)) != marks.get(store, _MARK):
+    if (stamp := proposals.repeats_stamp(store)) != marks.get(store, _MARK):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.failures import Failures
         from hardwon.inbox.sources.requests import Requests
 
         for source in (Requests(store), Failures(store)):
             Inbox(store).take(source, LATEST_CALLS)
-        marks.put(store, _MARK, [stamp[0], repeats.stamp(store)[1]])
+        marks.put(store, _MARK, [stamp[0], proposals.repeats_stamp(store)[1]])
 
 
 def with_reviews(store: Store) -> None:
@@ -54,7 +54,7 @@ def with_reviews(store: Store) -> None:
         return
     from hardwon.inbox import decisions
 
-    stamp = [count, checksum(sorted(decisions.read(store.workspace))), repeats.stamp(store)[1]]
+    stamp = [count, checksum(sorted(decisions.read(store.workspace))), proposals.repeats_stamp(store)[1]]
     if stamp != marks.get(store, "reviews as of"):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.reviews import Reviews
@@ -65,13 +65,13 @@ def with_reviews(store: Store) -> None:
 
 def may_find_repeats(store: Store) -> bool:
     """Whether something is new, and there are enough conversations for a repeat."""
-    is_new = bool(messages.unread(store)) or repeats.stamp(store)[0] != marks.get(store, _MARK, [None])[0]
-    return is_new and repeats.has_enough(store)
+    is_new = bool(messages.unread(store)) or proposals.repeats_stamp(store)[0] != marks.get(store, _MARK, [None])[0]
+    return is_new and proposals.has_enough_conversations(store)
 
 
 def is_quick(store: Store) -> bool:
     """Whether `with_repeats` is quick enough for a hook to wait for it."""
-    if messages.count(store) > _FEW_MESSAGES or call_ids.last(store) > _FEW_CALLS:
+    if messages.count(store) > _FEW_MESSAGES or calls.last_id(store) > _FEW_CALLS:
         return False
     return sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread(store))) <= _FEW_BYTES
 

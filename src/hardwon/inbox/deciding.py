@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import items, marks, proposals, queueing
-from hardwon.db.database import Store
+from hardwon.base import names
+from hardwon.base.errors import BadInput
+from hardwon.base.names import IdList
 from hardwon.inbox import decisions, reviewing, teaching
-from hardwon.model import id_lists
-from hardwon.model.errors import BadInput
-from hardwon.model.id_lists import IdList
-from hardwon.model.item import Item
+from hardwon.store import items, marks, proposals, queueing
+from hardwon.store.database import Store
+from hardwon.store.items import Item
 
 SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to what the person saw
 
@@ -35,7 +35,7 @@ class Decided:
 
     @property
     def listed(self) -> str:
-        return id_lists.in_words(self.done)
+        return names.ids_in_words(self.done)
 
 
 def failures(*decisions: Decided) -> dict[str, Any]:

@@ -9,12 +9,12 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from hardwon.disk import files, git
-from hardwon.disk.workspace import Workspace
-from hardwon.inbox.documents import quotes
-from hardwon.model.item import quote_of
-from hardwon.model.proposal import Proposal
-from hardwon.model.strings import checksum, one_line, printable
+from hardwon.base import files, git
+from hardwon.base.strings import checksum, one_line, printable
+from hardwon.base.workspace import Workspace
+from hardwon.inbox.documents import instruction_files
+from hardwon.store.items import quote_of
+from hardwon.store.proposals import Proposal
 
 _OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the same, so the draft is what was decided
 
@@ -25,14 +25,14 @@ def read(workspace: Workspace) -> set[str]:
 
 def id_of(text: str) -> str:
     """Returns the id for a line, a comment's address or a draft's key."""
-    return checksum(quotes.plain(text))
+    return checksum(instruction_files.plain_line(text))
 
 
 def of_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
     """Returns the text by id of each review comment and each line of a tracked file. Nothing else may be shared."""
     found = {id_of(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
     lines = [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in evidence if "source" in piece]
-    tracked = quotes.tracked(workspace.root, (file for file, _ in lines))
+    tracked = instruction_files.tracked_lines(workspace.root, (file for file, _ in lines))
     return found | {id_of(text): text for file, text in lines if file in tracked}
 
 

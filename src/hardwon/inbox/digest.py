@@ -1,18 +1,20 @@
-"""The digest: the person's messages, cut short, each with what the agent did next, for a model to find rules in."""
+"""Prepares evidence for a model: the person's messages with what the agent did next, and pending items in context."""
 
 import json
 import posixpath
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hardwon.db import comments, proposals
-from hardwon.db.comments import Comment
-from hardwon.db.database import Store
-from hardwon.inbox import decisions, history
+from hardwon.base.strings import one_line, tokens
+from hardwon.inbox import decisions
 from hardwon.inbox.capture.calls import clipped
-from hardwon.inbox.history import Message
-from hardwon.inbox.repeats import steps, wording
-from hardwon.model.strings import one_line, tokens
+from hardwon.inbox.repeats import grouping, history, steps
+from hardwon.inbox.repeats.history import Message
+from hardwon.store import comments, items, proposals
+from hardwon.store.calls import RecordedCall
+from hardwon.store.comments import Comment
+from hardwon.store.database import Store
+from hardwon.store.items import Item
 
 TOKENS = 30_000
 HEADING = """\
@@ -23,6 +25,10 @@ _STEPS = 3
 KINDS = ("message", "comment")
 Entry = dict[str, Any]
 Said = Message | Comment
+_MAX_COMMAND = 400  # characters shown of each
+_MAX_EDIT = 200
+_MAX_PATHS = 5
+_OF_EVIDENCE = ("text", "at", "conversation", "event", "message", "url", "comment")
 
 
 def uncited(store: Store) -> list[Said]:
@@ -33,7 +39,7 @@ def uncited(store: Store) -> list[Said]:
     talks = {conversation for conversation, _ in texts}
     found: list[Said] = [
         one
-        for one in reversed(wording.typed(history.read(store)))
+        for one in reversed(grouping.typed_words(history.read(store)))
         if one.id not in ids and not (one.conversation in talks and (one.conversation, one.quote["text"]) in texts)
     ]
     urls, decided = {piece.get("url") for piece in cited}, decisions.read(store.workspace)
@@ -78,7 +84,7 @@ def _within(messages: Iterable[Said], limit: int, render: Callable[[Entry], str]
 
 
 def _says_something(message: Said) -> bool:
-    return bool(wording.subject(message.text))
+    return bool(grouping.subject_of(message.text))
 
 
 def _entry(message: Said) -> Entry:
@@ -99,3 +105,48 @@ def _entry(message: Said) -> Entry:
         "then": one_line(steps.in_words(list(dict.fromkeys(done))[:_STEPS]), _THEN),
         "conversation": message.conversation,
     }
+
+
+def describe_item(store: Store, item: Item) -> dict[str, Any]:
+    """Describes an item for a drafter. `context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
+    recorded = [_call(one) for one in items.calls_of(store, item)]
+    lines = item.context.splitlines()
+    if item.heading:
+        lines.append(f"under: {item.heading}")
+    if item.folder:
+        lines.append(f"holds only in the folder: {item.folder}")
+    if item.kind == "complaint":
+        lines += [f"rule:{item.rule} stopped this call, which must pass: {call}" for call in recorded]
+    elif recorded:
+        lines += ["the agent's calls before it, newest first:", *(f"- {call}" for call in recorded)]
+    evidence = [{name: piece[name] for name in _OF_EVIDENCE if name in piece} for piece in item.evidence]
+    named = {name: getattr(item, name) for name in ("id", "kind", "text", "source", "heading", "folder", "rule")}
+    return (
+        named
+        | {"context": "\n".join(lines), "calls": recorded}
+        | {"conversations": item.conversations, "evidence": evidence}
+    )
+
+
+def item_samples(item: Item, count: int = 3) -> list[str]:
+    """Returns other wordings of a request or a review comment, the latest first, each on one line."""
+    said = (one_line(piece["text"], 120) for piece in reversed(item.evidence) if piece["text"] != item.text)
+    return list(dict.fromkeys(said))[:count] if item.kind in ("request", "review") else []
+
+
+def _call(recorded: RecordedCall) -> str:
+    call = recorded.action
+    if call.command:
+        return f"ran{f' in {call.cwd}' if call.cwd else ''}: {one_line(call.command, _MAX_COMMAND)}"
+    if call.changes:
+        verbs = {"delete": "deleted", "write": "wrote"}
+        return "; ".join(
+            f"{verbs.get(change.kind, 'edited')} {change.path}"
+            + (f", removing: {one_line(change.before, _MAX_EDIT)}" if change.before else "")
+            + (f", adding: {one_line(change.after, _MAX_EDIT)}" if change.after else "")
+            for change in call.changes[:_MAX_PATHS]
+        )
+    if call.reads:
+        return f"read {', '.join(call.reads[:_MAX_PATHS])}"
+    given = one_line(" ".join(map(str, call.input.values())), _MAX_EDIT)
+    return f"used the tool {call.tools[0] if call.tools else '(unnamed)'}: {given}"

@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from hardwon.disk.leftovers import Leftovers, named_path
+from hardwon.base import globs
+from hardwon.base.commit_log import Leftovers, named_path
+from hardwon.base.rule import Entry, Rule
+from hardwon.base.strings import checksum, one_line
 from hardwon.guard import requirements
-from hardwon.inbox.documents.quotes import Line, Lines, plain
-from hardwon.matchers import requires
-from hardwon.model import globs
-from hardwon.model.entry import Entry
-from hardwon.model.rule import Rule
-from hardwon.model.strings import checksum, one_line
+from hardwon.guard.matchers import requires
+from hardwon.inbox.documents.instruction_files import Line, Lines, plain_line
 
 
 @dataclass
@@ -40,7 +39,7 @@ class Drift:
     @property
     def key(self) -> str:
         """Returns a name for it that is the same in every clone."""
-        now = self.line and plain(self.line.quote)
+        now = self.line and plain_line(self.line.quote)
         return f"stale {checksum(self.rule.slug, self.has_lost_quote, now, sorted(self.gone.items()), self.tasks)}"
 
 
@@ -48,7 +47,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
     found = [Drift(rule) for rule in rules if rule.source != "starter"]
     if quoting := [one for one in found if one.rule.quote]:
         lines = lines or Lines.on_disk(root, {one.rule.source for one in quoting})
-        taken = {plain(one.rule.quote) for one in quoting}
+        taken = {plain_line(one.rule.quote) for one in quoting}
         for one in (one for one in quoting if not lines.find(one.rule.quote)):
             one.has_lost_quote, one.line = True, lines.successor(one.rule.quote, one.rule.source, taken)
     leftovers, named = Leftovers(root), [named_paths(one.rule) for one in found]

@@ -1,15 +1,21 @@
-"""A person's change to a rule in force: shown with its proof, then saved."""
+"""Builds a person's change to a rule in force, proves it, and saves it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from hardwon.db import file_transaction, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.rule_changes import Amendment
+from hardwon.base.errors import BadInput
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS
+from hardwon.base.rule import LIMITS, SHORT_FORM, Entry, Rule
+from hardwon.inbox import teaching
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.proof.proving import Proof, prove
-from hardwon.model.rule import Rule
+from hardwon.rules import fields, rulefile
 from hardwon.rules.changes import Change
+from hardwon.store import file_transaction, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.rule_changes import Amendment
 
 
 @dataclass
@@ -34,3 +40,72 @@ def save(store: Store, slug: str, change: Change | str, version: str = "", reaso
 
 def _draft(planned: Amendment) -> Draft:
     return Draft(planned.rule, planned.file.rule or Rule(planned.file.slug, ""))
+
+
+def change_of(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> Change:
+    """Besides `teach`'s fields, the options are `title`, `body`, `unset`, and `add` to extend lists."""
+    file = rule_changes.read(store, slug)
+    rule = rulefile.parse(file.text, slug, file.name)[0]
+    given: dict[str, Any] = {
+        name: teaching.value_of(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
+    }
+    for name in options.get("unset", ()):
+        given[_field_called(rule, name, given)] = None
+    adds = bool(options.get("add"))
+    if given.get("match"):
+        entries = rule.match or [entry.fields for entry in rule.entries]
+        rule = rule.with_fields(match=fields.checked({"match": [*entries * adds, *given.pop("match")]})["match"])
+        changed = dict.fromkeys(SHORT_FORM) | {"match": rule.match}
+    else:
+        changed = {}
+    if (
+        rule.match
+        and "match" not in given
+        and (inner := {name: given.pop(name) for name in ENTRY_FIELDS if name in given})
+    ):
+        changed["match"] = _in_entries(rule.match, inner, adds)
+    changed |= {name: _joined(rule.fields.get(name), value) if adds else value for name, value in given.items()}
+    title, body = (options[name][-1] if options.get(name) else None for name in ("title", "body"))
+    return Change(changed, title, body)
+
+
+def _field_called(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
+    present = [*rule.fields, *(key for entry in rule.match for key in entry if key in ENTRY_FIELDS)]
+    found = name if name in present else name.strip().lower()
+    if found not in (*present, *RULE_FIELDS):
+        raise BadInput(
+            "bad_arguments", f"rule:{rule.slug} has no field {name!r}; it has {', '.join(present) or 'none'}"
+        )
+    if given.get(found):
+        raise BadInput("bad_arguments", f"give either --{found} or --unset {found}")
+    return found
+
+
+def _in_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
+    """Applies options to a rule's entries.
+
+    A limit such as `branches` goes into each entry that can have it, and a matcher into the one that has it.
+    """
+    entries = [dict(entry) for entry in entries]
+    for name, value in given.items():
+        if value is None or len(entries) == 1:
+            chosen = entries
+        elif name in LIMITS:
+            chosen = [one for one in entries if set(Entry(one).kinds) <= set(ENTRY_FIELDS[name].kinds)]
+            chosen = [one for one in chosen if name != "unless" or "command" in one]
+        else:
+            chosen = [one for one in entries if name in one]
+        if not chosen or (len(chosen) > 1 and value is not None and name not in LIMITS):
+            hint = "give the entries with --match, or leave out the options to open your editor"
+            raise fields.BadField(name, f"this rule has {len(entries)} entries, and it fits no single one; {hint}")
+        for entry in chosen:
+            entry[name] = _joined(entry.get(name), value) if adds else value
+    return [{name: value for name, value in entry.items() if value is not None} for entry in entries]
+
+
+def _joined(old: Any, new: Any) -> Any:
+    if isinstance(old, dict) and isinstance(new, dict):  # examples
+        return old | {
+            side: _joined(old.get(side), one if isinstance(one, list) else [one]) for side, one in new.items()
+        }
+    return [*old, *(one for one in new if one not in old)] if isinstance(old, list) and isinstance(new, list) else new

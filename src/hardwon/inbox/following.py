@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from hardwon.db import file_transaction, items, lookup, proposals, queueing, rule_changes
-from hardwon.db.database import Store
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
 from hardwon.inbox import decisions, drift
-from hardwon.inbox.documents import quotes
-from hardwon.inbox.documents.quotes import Line, Lines
+from hardwon.inbox.documents import instruction_files
+from hardwon.inbox.documents.instruction_files import Line, Lines
 from hardwon.inbox.drift import Drift
-from hardwon.model.errors import BadInput
-from hardwon.model.item import quote_of
-from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
 from hardwon.rules.changes import Change
+from hardwon.store import file_transaction, items, lookup, proposals, queueing, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.items import quote_of
 
 _LEAST_WORDS = 3  # of a title that can tell a line
 
@@ -50,15 +50,15 @@ def settle_decided(store: Store) -> None:
     decided, quoting = decisions.read(store.workspace), _by_quote(store)
     accepted_here = {one.rule.slug for one in proposals.list_all(store, "accepted") if one.origin == "instructions"}
     changing = [one.rule.quote for one in proposals.list_all(store, "pending") if one.origin == "stale"]
-    taken = {*quoting, *map(quotes.plain, changing)}
+    taken = {*quoting, *map(instruction_files.plain_line, changing)}
     with store.transaction():
         for item in waiting:
-            if quotes.plain(item.quote) in taken:
+            if instruction_files.plain_line(item.quote) in taken:
                 items.settle(store, item)
             elif decisions.id_of(item.quote) in decided:
                 items.dismiss(store, item)
         for one in drafts:
-            line = quotes.plain(one.rule.quote)
+            line = instruction_files.plain_line(one.rule.quote)
             texts = [piece.get("url") or quote_of(piece["text"]) for piece in one.evidence]
             is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.id_of, texts))
             if decisions.id_of(one.key) in decided or (is_decided and one.origin == "instructions"):
@@ -71,7 +71,7 @@ def settle_decided(store: Store) -> None:
 def add_quotes(store: Store) -> None:
     """Gives a rule that has only a `source` its quote, if one line of that file is surely the one."""
     root, lacking = store.workspace.root, [rule for rule in own_rules(store) if rule.source and not rule.quote]
-    tracked = quotes.tracked(root, (rule.source for rule in lacking if "." in rule.source))
+    tracked = instruction_files.tracked_lines(root, (rule.source for rule in lacking if "." in rule.source))
     if not (lacking := [rule for rule in lacking if rule.source in tracked]):
         return
     lines, cited = Lines.on_disk(root, tracked), proposals.list_all(store, "accepted")
@@ -89,12 +89,14 @@ def add_quotes(store: Store) -> None:
 
 
 def _by_title(rule: Rule, lines: Lines) -> Line | None:
-    title = quotes.plain(rule.title.replace("`", "").removesuffix("…"))
-    having = [one for one in lines.all if f" {title}" in f" {quotes.plain(one.quote.replace('`', ''))}"]
+    title = instruction_files.plain_line(rule.title.replace("`", "").removesuffix("…"))
+    having = [one for one in lines.all if f" {title}" in f" {instruction_files.plain_line(one.quote.replace('`', ''))}"]
     if len(having) != 1 or len(title.split()) < _LEAST_WORDS:
         return None
     # "Use npm" is not from "Never use npm".
-    starts = (quotes.plain(one.replace("`", "")).startswith(title) for one in having[0].passage.sentences)
+    starts = (
+        instruction_files.plain_line(one.replace("`", "")).startswith(title) for one in having[0].passage.sentences
+    )
     return having[0] if any(starts) else None
 
 
@@ -104,4 +106,4 @@ def _by_quote(store: Store) -> dict[str, str]:
     for item in lookup.archived(store, "rule"):
         with suppress(BadInput):
             rules = [rulefile.read(item.path, item.name)[0], *rules]
-    return {quotes.plain(rule.quote): rule.slug for rule in rules if rule.quote}
+    return {instruction_files.plain_line(rule.quote): rule.slug for rule in rules if rule.quote}

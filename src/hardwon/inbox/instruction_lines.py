@@ -1,21 +1,26 @@
-"""The instruction files line by line: what became of each line, what it costs, and what contradicts it."""
+"""Reports on instruction files line by line: what became of each line, its cost, and what is stale or contradicted."""
 
+import posixpath
+import re
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from hardwon.db import items, marks, outcomes, proposals
-from hardwon.db.database import Store
-from hardwon.disk.leftovers import Leftovers
+from markdown_it import MarkdownIt
+
+from hardwon.base.commit_log import Leftovers, named_path, task_of
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import tokens
 from hardwon.inbox import following
-from hardwon.inbox.documents import mentions
-from hardwon.inbox.documents.mentions import Stale
-from hardwon.inbox.documents.quotes import Lines, plain
+from hardwon.inbox.documents.instruction_files import Lines, plain_line
+from hardwon.inbox.documents.passages import without_own_block
 from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.model.errors import BadInput
-from hardwon.model.item import Item, quote_of
-from hardwon.model.rule import Rule
-from hardwon.model.strings import tokens
+from hardwon.store import items, marks, outcomes, proposals
+from hardwon.store.database import Store
+from hardwon.store.items import Item, quote_of
 
 STATUSES = {
     "enforced": "enforced",
@@ -26,11 +31,31 @@ STATUSES = {
 }
 _CONTRADICTIONS = "contradicting lines"
 Row = dict[str, Any]
+_PATH = re.compile(r"(?:\./)?[\w.][\w.@+-]*(?:/[\w.@+*{},-]+)*/?")
+_FILE = re.compile(r"[\w.-]*\w\.[a-z]{1,5}")
+_BRANCH = re.compile(r"[\s│├└─|`+\\-]*")  # of a drawn tree
+_BARE = re.compile(r"(?<![^\s(])[\w.][\w.@+-]*/[\w./@+-]*[\w/](?![^\s.,;:)])")
+_KNOWN_TO_BE_GONE = re.compile(r"(?i)\b(?:no longer|removed|deleted|formerly|used to|renamed|moved|(?:re-?)?create)\b")
+_DRAWINGS = ("", "text", "txt", "plaintext", "tree", "bash", "sh", "shell", "console")
 
 
 def lines_of(store: Store) -> Lines:
     named = {item.file for item in items.of_kind(store, "instruction")}
     return Lines.on_disk(store.workspace.root, named | {rule.source for rule in store.rulebook.all() if rule.quote})
+
+
+@dataclass
+class Stale:
+    """`what` is gone from the project. `line` is the first of its paragraph or list item, or its own in a block."""
+
+    line: int
+    text: str
+    what: str
+    renamed: str = ""
+
+    @property
+    def words(self) -> str:
+        return f"{self.what} is now `{self.renamed}`" if self.renamed else f"{self.what} is gone"
 
 
 def stale_mentions(root: str, lines: Lines) -> list[tuple[str, Stale]]:
@@ -39,7 +64,7 @@ def stale_mentions(root: str, lines: Lines) -> list[tuple[str, Stale]]:
     return [
         (name, one)
         for name, text in lines.texts.items()
-        for one in mentions.stale_in(text, "/".join(PurePosixPath(name).parts[:-1]), leftovers)
+        for one in _stale_in(text, "/".join(PurePosixPath(name).parts[:-1]), leftovers)
     ]
 
 
@@ -86,7 +111,7 @@ def note_contradiction(store: Store, opposed: list[Item]) -> None:
     """Keeps what a drafting agent found: that these lines contradict each other."""
     if len(opposed) < 2 or any(item.kind != "instruction" for item in opposed):
         raise BadInput("bad_arguments", "a contradiction is between two or more items from instruction files")
-    pairs = [[plain(opposed[0].quote), plain(other.quote)] for other in opposed[1:]]
+    pairs = [[plain_line(opposed[0].quote), plain_line(other.quote)] for other in opposed[1:]]
     with store.transaction():
         known = marks.get(store, _CONTRADICTIONS, [])
         marks.put(store, _CONTRADICTIONS, known + [pair for pair in pairs if pair not in known])
@@ -122,3 +147,69 @@ def _add_contradictions(drafted: list[tuple[Row, Rule]], reported: list[tuple[Ro
         for one, other in ((first, second), (second, first)):
             if one and other and one is not other and other["source"] not in one["contradicts"]:
                 one["contradicts"].append(other["source"])
+
+
+def _stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
+    """Finds the paths and scripts that a text names and that are gone.
+
+    `folder` is the file's own, from which its paths may start too.
+    """
+    paths, found = [], []
+    for line, text, words, is_path in _mentions(without_own_block(markdown)):
+        if _KNOWN_TO_BE_GONE.search(text):
+            continue
+        if not is_path and (what := leftovers.gone_task(words)):
+            found.append(Stale(line, text, what))
+        elif is_path and (path := named_path(f"/{words[0].removeprefix('./')}")) and not leftovers.has_below(path):
+            paths.append((line, text, path, list(dict.fromkeys([posixpath.join(folder, path), path]))))
+    # A path that git never had is mostly an example, unless its top folder is gone.
+    gone = leftovers.gone(name for *_, path, places in paths for name in (*places, path.partition("/")[0]))
+    for line, text, path, places in paths:
+        top = path.partition("/")[0]
+        if known := [one for one in places if one in gone]:
+            found.append(Stale(line, text, f"`{path}`", gone[known[0]]))
+        elif top in gone and not folder:
+            found.append(Stale(line, text, f"`{path}`"))
+    return sorted({(one.line, one.what): one for one in found}.values(), key=lambda one: one.line)
+
+
+def _mentions(markdown: str) -> Iterator[tuple[int, str, list[str], bool]]:
+    """Yields each one's line, that line's text, its words, and whether it is a path or else a command."""
+    start = 0
+    for token in MarkdownIt("commonmark").enable("table").parse(markdown):
+        start = token.map[0] + 1 if token.map else start
+        if token.type == "fence" and token.info.strip().lower() in _DRAWINGS:
+            yield from _in_block(token.content, start + 1)
+        for child in token.children or ():
+            text = " ".join(token.content.split())
+            if child.type == "code_inline":
+                yield from ((start, text, words, is_path) for words, is_path in _in_code(child.content))
+            target = str(child.attrs.get("href", "")).partition("#")[0]
+            for name in _BARE.findall(child.content) if child.type == "text" else [target] * _is_path(target):
+                yield start, text, [name], True
+
+
+def _in_block(block: str, first: int) -> Iterator[tuple[int, str, list[str], bool]]:
+    parents: list[tuple[int, str]] = []  # the folders of a drawn tree, with their indentation
+    for number, line in enumerate(block.split("\n"), first):
+        depth = len(_BRANCH.match(line)[0])  # type: ignore[index]
+        code = line[depth:].partition(" #")[0].strip()
+        name = code.partition(" ")[0]
+        if (name.endswith("/") and _PATH.fullmatch(name)) or (depth and parents and _FILE.fullmatch(name)):
+            parents = [one for one in parents if one[0] < depth]
+            path = posixpath.join(parents[-1][1], name) if parents else name
+            parents += [(depth, path)] if name.endswith("/") else []
+            yield number, " ".join(line[depth:].split()), [path], True
+        else:
+            yield from ((number, code, words, is_path) for words, is_path in _in_code(code.removeprefix("$ ")))
+
+
+def _in_code(code: str) -> Iterator[tuple[list[str], bool]]:
+    for words in filter(None, map(str.split, re.split(r"&&|[;|]", code))):
+        if task_of(words)[0]:
+            yield words, False
+        yield from (([word], True) for word in words if _is_path(word) and (len(words) == 1 or "/" in word))
+
+
+def _is_path(word: str) -> bool:
+    return bool(_PATH.fullmatch(word) and ".." not in word and ("/" in word or _FILE.fullmatch(word)))

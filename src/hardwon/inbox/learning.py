@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hardwon import clients
-from hardwon.clients.claude import notes
-from hardwon.db import comments, items, proposals
-from hardwon.db.database import Store
-from hardwon.disk.workspace import Workspace
+from hardwon.base.errors import BadInput
+from hardwon.base.workspace import Workspace
+from hardwon.clients.claude import transcripts
 from hardwon.inbox import catching_up, following
-from hardwon.inbox.capture import transcript_import
+from hardwon.inbox.capture.transcripts import catch_up
+from hardwon.inbox.comments import is_export, read_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.reviews import reading
-from hardwon.inbox.sources.files import FileSource
+from hardwon.inbox.sources import FileSource
 from hardwon.inbox.sources.instructions import Instructions
 from hardwon.inbox.sources.logs import Logs
 from hardwon.inbox.sources.notes import Notes
-from hardwon.model.errors import BadInput
+from hardwon.store import comments, items, proposals
+from hardwon.store.database import Store
 
 _PROSE = (".md", ".mdc", ".markdown", ".txt")
 _TRANSCRIPTS = (".jsonl", ".zst", ".json", ".db", ".sqlite")
@@ -63,8 +63,8 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
         if kind in _DOCUMENTS:
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
     learned, waiting = Learned(), proposals.count_pending(store)
-    learned.comments = sum(comments.put(store, reading.read_file(path)) for path in exports)
-    learned.transcripts = transcript_import.catch_up(store, transcripts, learned.counts, learned.skipped, progress)
+    learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
+    learned.transcripts = catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
     catching_up.with_corrections(store, catching_up.LATEST_CALLS)
     catching_up.with_repeats(store)
@@ -109,7 +109,10 @@ def _own(workspace: Workspace) -> list[File]:
 
 def _own_documents(workspace: Workspace) -> list[File]:
     found = [(path, _INSTRUCTIONS) for path in instruction_files.find(Path(workspace.root))]
-    kept = [*notes.find([Path(root) for root in workspace.worktrees()]), *learnings.find(Path(workspace.root))]
+    kept = [
+        *transcripts.find_notes([Path(root) for root in workspace.worktrees()]),
+        *learnings.find(Path(workspace.root)),
+    ]
     return found + [(path, _NOTE) for path in kept]
 
 
@@ -140,7 +143,7 @@ def _sources(path: Path) -> list[File]:
         return [(path, _INSTRUCTIONS)]
     if path.suffix.lower() in _PROSE:
         return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
-    if reading.is_export(path):
+    if is_export(path):
         return [(path, _COMMENTS)]
     if client := _client_of(path):
         return [(path, client)]
@@ -161,7 +164,7 @@ def _walk(folder: Path) -> list[Path]:
 
 def _is_note(path: Path) -> bool:
     try:
-        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(notes.feedback(path)))
+        return path.suffix.lower() == ".md" and (learnings.is_note(path) or bool(transcripts.feedback_note(path)))
     except (OSError, BadInput):
         return False
 

@@ -1,23 +1,35 @@
-"""`propose`: rule files that an agent or a person wrote go to the inbox."""
+"""Submits rule files that an agent or a person wrote, with the items, messages and comments that led to them."""
 
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from hardwon.db import items, rule_changes
-from hardwon.db.database import Store
-from hardwon.inbox.drafting import citing, linking
-from hardwon.inbox.drafting.draft import Draft
+from hardwon.base import conversation, spool
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line
+from hardwon.base.text.terms import terms
+from hardwon.guard import examples
+from hardwon.inbox.drafting.draft import MAX_BYTES, Draft
+from hardwon.inbox.proof import evidence
+from hardwon.inbox.proof.evidence import outcomes
 from hardwon.inbox.proof.proving import require_proven
 from hardwon.inbox.queue import QUICK_CALLS, Inbox, Submitted, storable
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
-from hardwon.rules import rulefile
+from hardwon.inbox.repeats import history
+from hardwon.rules import frontmatter, rulefile
 from hardwon.rules.changes import Change
-from hardwon.state import conversation, outbox
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import comments, items, proposals
+from hardwon.store.database import Store
+from hardwon.store.items import Item
 
 MAX_DRAFTS = 200
 File = tuple[str, str | BadInput]  # its name, and its text or why that cannot be read
+_NEWEST = 5  # items of the conversation that are looked at
+MAX_CITED = 200
+_ID = re.compile(r"(item|message|comment):#?(\d{1,17})")
 
 
 def propose(
@@ -34,12 +46,12 @@ def propose(
     """
     latest = conversation.latest(store.workspace) or ""
     drafts = _drafts(store, files, amend, item_ids)
-    linked = [linking.with_sources(store, draft, latest) for draft in drafts]
+    linked = [with_sources(store, draft, latest) for draft in drafts]
     found = Inbox(store).submit(linked, dry_run=dry_run or not store.writable, all_or_none=not keep_going)
     if not (dry_run or store.writable) and (keep_going or all(one.proof.ok for one in found)):
         texts = [_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
         given = {"texts": texts, "amend": amend, "items": list(item_ids), "conversation": latest}
-        outbox.leave(store.workspace, "propose", [given])
+        spool.leave_in_outbox(store.workspace, "propose", [given])
         found = [replace(one, status="outbox") if one.status == "proven" else one for one in found]
     return {name: one for (name, _), one in zip(files, found, strict=True)}
 
@@ -49,7 +61,7 @@ def from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str],
     waiting = {str(item.id) for item in items.list_pending(store)}
     kept = [name for name in item_ids if name.strip().lower().removeprefix("item:").removeprefix("#") in waiting]
     drafts = _drafts(store, [("outbox", text) for text in texts], amend, kept)
-    drafts = [replace(linking.with_sources(store, draft, said_in), needs_examples=False) for draft in drafts]
+    drafts = [replace(with_sources(store, draft, said_in), needs_examples=False) for draft in drafts]
     require_proven([one.proof for one in Inbox(store).submit(drafts, QUICK_CALLS, all_or_none=True)])
 
 
@@ -80,7 +92,7 @@ def next_step(submitted: Submitted) -> str:
     if submitted.status == "file":
         return "Its line cannot be enforced, so it is left to the instruction file, and nothing was queued."
     if submitted.status == "outbox":
-        return f"{outbox.WAITING} Then the person can approve it in a terminal: hardwon review"
+        return f"{spool.WAITING} Then the person can approve it in a terminal: hardwon review"
     if submitted.status == "known" and (amended := submitted.proof.draft.amends):
         return f"rule:{amended.slug} already says this, so nothing was queued."
     return ""
@@ -97,7 +109,7 @@ def _drafts(store: Store, files: Sequence[File], amend: str, item_ids: Sequence[
     if amended and len(files) > 1:
         raise BadInput("bad_arguments", "an amendment is one file")
     return [
-        citing.parse(store, text, name, answered, amended)
+        parse_with_citations(store, text, name, answered, amended)
         if isinstance(text, str)
         else Draft(Rule("draft", ""), problems=[text.message], origin="agent")
         for name, text in files
@@ -108,6 +120,89 @@ def _text(draft: Draft) -> str:
     """Returns a file that gives the same draft, fit to be stored."""
     rule = storable(draft)
     if draft.amends:
-        change = Change.between(rule_changes.without_secrets(draft.amends), rule)
+        change = Change.between(without_secrets(draft.amends), rule)
         rule = Rule(rule.slug, rule.title, change.body or "", change.fields)
     return rulefile.render(rule.with_fields(because=list(draft.because)) if draft.because else rule)
+
+
+def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
+    """Adds the conversation's newest item that the draft answers, and what the grammar proposed for the same calls."""
+    if draft.problems or not conversation:
+        return draft
+    if not (draft.items or draft.because):
+        said = [item for item in items.list_pending(store) if item.conversation == conversation][:_NEWEST]
+        draft = replace(draft, items=[item for item in said if _answers(store, draft, item)][:1])
+    if draft.amends:
+        return draft
+    superseded = [
+        one
+        for status in ("pending", "latent")
+        for one in proposals.list_all(store, status)
+        if one.origin == "correction"
+        and any(piece.get("conversation") == conversation for piece in one.evidence)
+        and (_stops_examples_of(one.rule, draft.rule) or _stops_examples_of(draft.rule, one.rule))
+    ]
+    return replace(draft, supersedes=superseded)
+
+
+def _answers(store: Store, draft: Draft, item: Item) -> bool:
+    if item.kind == "complaint":
+        return draft.amends is not None and draft.amends.slug == item.rule
+    if item.calls and not draft.rule.is_advice:
+        return bool(outcomes(store, item, [draft.rule])[1])
+    said, title = set(terms(item.text)), set(terms(draft.rule.title))
+    return len(said & title) > min(len(said), len(title)) / 2
+
+
+def _stops_examples_of(rule: Rule, other: Rule) -> bool:
+    cases = other.examples.get("match", [])
+    return bool(cases) and all(examples.entries_matching(rule, case) for case in cases)
+
+
+def parse_with_citations(
+    store: Store, text: str, name: str, answered: Sequence[Item] = (), amends: Rule | None = None
+) -> Draft:
+    """Returns the draft, with a problem for each id that names nothing. A complaint makes it an amendment."""
+    because, line = _because(text)
+    ids = [found for one in because[:MAX_CITED] if (found := _ID.fullmatch(one))]
+    cited = [items.get(store, int(found[2])) for found in ids if found[1] == "item"]
+    listed = {item.key: item for item in (*answered, *cited) if item and item.status != "dismissed"}.values()
+    numbers = [int(found[2]) for found in ids if found[1] == "message"]
+    messages = history.read(store, numbers) if numbers else []
+    reviewed = comments.get_many(store, [int(found[2]) for found in ids if found[1] == "comment"])
+    # Only a change to the rule that stopped a call can answer a complaint.
+    complained = store.rulebook.get_many([item.rule for item in listed if item.kind == "complaint"])
+    draft = Draft.parse(text, name, list(listed), amends or next(iter(complained), None))
+    known = {f"item:{item.id}" for item in listed} | {f"message:{one.id}" for one in messages}
+    known |= {f"comment:{one.id}" for one in reviewed}
+    problems = [f"{name}:{line}: because: {_unknown(one)}" for one in because[:MAX_CITED] if one not in known]
+    if len(because) > MAX_CITED:
+        problems = [f"{name}:{line}: because: cite at most {MAX_CITED}"]
+    quotes = [*(one.quote for one in messages), *(one.quote for one in reviewed)]
+    draft = replace(draft, evidence=quotes, because=because, problems=[*draft.problems, *problems])
+    return replace(draft, rule=evidence.with_comment_examples(draft.rule, draft.all_evidence))
+
+
+def _because(text: str) -> tuple[list[str], int]:
+    """Returns the ids as they are written, in lower case, and their line."""
+    with suppress(frontmatter.Malformed):  # the draft itself says what is wrong
+        front = rulefile.Layout(text[:MAX_BYTES]).front
+        for key in (key for key in front.fields if key.strip().lower() == "because"):
+            words = re.sub(r":[\s#]*", ":", _flat(front.fields[key]).lower()).replace(",", " ").split()
+            return list(dict.fromkeys(words)), front.line(key)
+    return [], 1
+
+
+def _flat(value: Any) -> str:
+    """Returns a citation as text. YAML reads `item: 3` as a mapping."""
+    if isinstance(value, dict):
+        return " ".join(f"{key}:{_flat(one)}" for key, one in value.items())
+    return " ".join(map(_flat, value)) if isinstance(value, list) else str(value or "")
+
+
+def _unknown(name: str) -> str:
+    if not (found := _ID.fullmatch(name)):
+        return f"{one_line(name, 40)!r} is no id, such as item:3 or message:12"
+    if found[1] == "item":
+        return f"{name} does not exist or was dismissed; `hardwon learn --pending` lists the items"
+    return f"{name} cannot be read; `hardwon learn --digest` lists the {found[1]}s"

@@ -4,19 +4,20 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from hardwon.db import items, proposals, queueing, rule_changes
-from hardwon.db.database import Store
+from hardwon.base.rule import Rule
+from hardwon.base.strings import checksum
 from hardwon.guard import examples
 from hardwon.inbox import decisions
-from hardwon.inbox.documents import quotes
+from hardwon.inbox.documents import instruction_files
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof.known import Known, amendment_of
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.inbox.sources import Source
-from hardwon.model.item import Item, count_conversations, joined, quote_of
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
-from hardwon.model.strings import checksum
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import items, proposals, queueing
+from hardwon.store.database import Store
+from hardwon.store.items import Item, count_conversations, joined, quote_of
+from hardwon.store.proposals import Proposal
 
 QUICK_CALLS = 500  # replayed where somebody waits; `review` replays the rest
 # Nobody asked for these drafts, so one that the proof disputes is not shown.
@@ -92,7 +93,7 @@ class Inbox:
     def _add_quotes(self, drafts: Sequence[Draft]) -> None:
         """Gives each draft from a line of a tracked instruction file that line, as its `quote`."""
         cited = [(draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _line(draft))]
-        tracked = quotes.tracked(self.store.workspace.root, (file for _, (file, _) in cited))
+        tracked = instruction_files.tracked_lines(self.store.workspace.root, (file for _, (file, _) in cited))
         for draft, (file, quote) in cited:
             draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
 
@@ -155,8 +156,8 @@ class Inbox:
 
 def storable(draft: Draft) -> Rule:
     """Returns the draft's rule without secrets, and without the new examples that only held by a secret."""
-    rule = rule_changes.without_secrets(draft.rule)
-    old = rule_changes.without_secrets(draft.amends).examples if draft.amends else {}
+    rule = without_secrets(draft.rule)
+    old = without_secrets(draft.amends).examples if draft.amends else {}
     if rule.examples == draft.rule.examples:
         return rule
     untrue = [(side, one) for side, one in examples.failing(rule) if one not in old.get(side, [])]

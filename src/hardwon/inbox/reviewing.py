@@ -4,23 +4,33 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon import matchers
-from hardwon.db import archiving, file_transaction, history, items, lessons, lookup, proposals, queueing, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.file_transaction import FileTransaction
-from hardwon.inbox import decisions, prior_mistakes
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line, plural
+from hardwon.guard import matchers
+from hardwon.inbox import decisions
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.proving import Proof, prove
-from hardwon.model.errors import BadInput
-from hardwon.model.item import count_conversations, count_pull_requests
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line, plural
 from hardwon.rules import changes
 from hardwon.rules.changes import Change
+from hardwon.store import (
+    archiving,
+    file_transaction,
+    history,
+    items,
+    lessons,
+    lookup,
+    proposals,
+    queueing,
+    rule_changes,
+)
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
+from hardwon.store.items import count_conversations, count_pull_requests
+from hardwon.store.proposals import Proposal
 
 
 @dataclass
@@ -158,7 +168,7 @@ def accept(
         else:
             reason = f"from lesson:{target}" if lesson else f"proposal {proposal.id}, from {proposal.origin}"
             rule, path = rule_changes.create(changing, rule, "accepted", reason, personal=proposal.personal, **done_by)
-            prior_mistakes.record(store, rule, proposal.evidence)
+            backtests.record_prior_mistakes(store, rule, proposal.evidence)
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)

@@ -5,23 +5,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from hardwon.db import events, file_transaction, items, proposals, rule_changes
-from hardwon.db.database import Store
-from hardwon.inbox import grammar, prior_mistakes, reviewing
-from hardwon.inbox.drafting.draft import Draft, as_advice, with_call
-from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event
+from hardwon.base.field_table import RECORDED, RULE_FIELDS
+from hardwon.base.rule import LIMITS, MATCHERS, Rule
+from hardwon.guard.secrets import redact
+from hardwon.inbox import grammar, reviewing
+from hardwon.inbox.drafting.draft import Draft, as_advice, limited, with_call
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.proving import Proof, prove, require_proven
 from hardwon.inbox.queue import Inbox, Submitted
-from hardwon.model.errors import BadInput
-from hardwon.model.event import Event
-from hardwon.model.field_table import RECORDED, RULE_FIELDS
-from hardwon.model.item import REPEATED, Item
-from hardwon.model.proposal import Proposal
-from hardwon.model.redaction import redact
-from hardwon.model.rule import LIMITS, MATCHERS, Rule
 from hardwon.rules import fields, frontmatter
 from hardwon.rules.changes import Change
+from hardwon.store import events, file_transaction, items, proposals, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.items import REPEATED, Item
+from hardwon.store.proposals import Proposal
 
 if TYPE_CHECKING:
     from hardwon.inbox.model.calling import Model
@@ -127,7 +126,7 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
         answered = [one for one in (proposals.get(store, old.id) for old in proof.earlier) if one and one.is_open]
         if draft.amends is None:
             draft.rule, taught.path = rule_changes.create(changing, draft.rule, "taught", "", personal=draft.personal)
-            prior_mistakes.record(store, draft.rule, [piece for one in answered for piece in one.evidence])
+            backtests.record_prior_mistakes(store, draft.rule, [piece for one in answered for piece in one.evidence])
         else:
             events.add(store, Event("validated", target=f"rule:{draft.amends.slug}", source="teach"))
             change = Change.between(draft.amends, draft.rule)

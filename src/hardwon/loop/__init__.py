@@ -1,1 +1,1 @@
-"""Lessons and features: the records that other learning loops keep."""
+"""Keeps the records of the learning loops that Hardwon replaces: lessons, features, patterns and audits."""

@@ -1,21 +1,38 @@
-"""Starting and closing features, and deciding which of them are distilled."""
+"""Starts and closes features. When one passes, distillation promotes lessons and lists merge candidates.
+
+A feature's branch has landed if its own commits, read from the reflog, reached the default branch by a merge, a
+fast-forward, a rebase or a squash.
+"""
 
 import difflib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from hardwon.db import features, marks
-from hardwon.db.database import Store
-from hardwon.db.features import Feature
-from hardwon.disk import merged_branches
-from hardwon.loop import distillation
-from hardwon.model import clock, names
-from hardwon.model.errors import BadInput
-from hardwon.model.redaction import redact
+from filelock import FileLock, Timeout
+
+from hardwon.base import clock, git, names
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import checksum
+from hardwon.guard.secrets import redact
+from hardwon.loop import merging
+from hardwon.loop.promotion import Promotion
+from hardwon.store import database, faults, features, history, lessons, marks
+from hardwon.store.database import Store
+from hardwon.store.features import Feature
 
 STATUSES = {"PASS": "done", "FAIL": "failed", "ABANDONED": "abandoned"}
 MAX_NAME = 200
 _BUSY = "already in progress"
 _SETTLED = ("complete", "skipped")
+TOPIC = "learning-loop"
+RAN, FAILED, SKIPPED = "auto_distillation", "distillation_failed", "distillation_skipped"
+_MADE_HERE = ("commit:", "commit (amend):", "cherry-pick:", "revert:", "am:")
+_IDENTITY = "--format=%at %s"  # what a rebase keeps of a commit
+_DEPTH = "--max-count=2000"
+_PLAIN_DIFF = ("--no-color", "--no-ext-diff", "--no-textconv")
 
 
 def start(store: Store, slug: str, classification: str = "") -> Feature:
@@ -26,7 +43,7 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
     if len(classification) > MAX_NAME or not classification.isprintable():
         raise BadInput("invalid_classification", "a classification is a word, such as MICRO or SMALL")
     branch = store.workspace.branch
-    landed = merged_branches.landed(store.workspace.root, branch) if branch else ""
+    landed = has_landed(store.workspace.root, branch) if branch else ""
     with store.transaction():
         feature = _named(store, slug)
         feature.classification = classification.strip().upper() or feature.classification
@@ -45,9 +62,9 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
     if verdict not in STATUSES:
         raise BadInput("invalid_verdict", f"the verdict is {verdict!r}, but must be one of {', '.join(STATUSES)}")
     feature = _named(store, slug)
-    with distillation.lock(store, feature.slug) as had:
+    with distillation_lock(store, feature.slug) as had:
         if not had:
-            return _closed(feature, verdict, distillation.report("in_progress", _BUSY))
+            return _closed(feature, verdict, distillation_report("in_progress", _BUSY))
         with store.transaction():
             feature = _named(store, slug)
             again = feature.status == STATUSES[verdict]
@@ -55,14 +72,14 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
                 feature.status, feature.closed_at = STATUSES[verdict], max(clock.stamp(), feature.started_at)
                 features.put(store, feature)
         if reason := _exemption(store, feature):
-            result = distillation.skip(store, feature, reason, for_good=True)
+            result = skip_distillation(store, feature, reason, for_good=True)
         elif again and state(store, feature) == "complete":
-            result = distillation.skip(store, feature, "it was distilled already", for_good=False)
+            result = skip_distillation(store, feature, "it was distilled already", for_good=False)
         elif distill and store.config.distill:
-            result = distillation.run(store, feature, background)
+            result = run_distillation(store, feature, background)
         else:
             reason = "`distill` is off in the config" if distill else "--no-distill"
-            result = distillation.skip(store, feature, reason, for_good=False)
+            result = skip_distillation(store, feature, reason, for_good=False)
     return _closed(feature, verdict, result)
 
 
@@ -71,7 +88,7 @@ def close_merged(store: Store) -> list[str]:
     closed = []
     for feature in features.list_all(store):
         if feature.status == "in_progress" and feature.branch:
-            landed = merged_branches.landed(store.workspace.root, feature.branch)
+            landed = has_landed(store.workspace.root, feature.branch)
             if landed and landed != marks.get(store, f"landed {feature.slug}"):
                 closed.append(close(store, feature.slug, "PASS", background=True)["slug"])
     return closed
@@ -82,13 +99,13 @@ def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
     chosen = [_passed(store, slug)] if slug else missed(store)
     results = []
     for feature in chosen:
-        with distillation.lock(store, feature.slug) as had:
+        with distillation_lock(store, feature.slug) as had:
             if not had:
-                result = distillation.report("in_progress", _BUSY)
+                result = distillation_report("in_progress", _BUSY)
             elif reason := _exemption(store, feature):
-                result = distillation.skip(store, feature, reason, for_good=True)
+                result = skip_distillation(store, feature, reason, for_good=True)
             else:
-                result = distillation.run(store, feature)
+                result = run_distillation(store, feature)
         results.append(_closed(feature, "PASS", result))
     return results
 
@@ -100,8 +117,8 @@ def missed(store: Store) -> list[Feature]:
 
 def state(store: Store, feature: Feature) -> str:
     """Returns how its latest distillation went: "complete", "skipped", "failed", "open", "interrupted", or empty."""
-    entry = distillation.last(store, feature)
-    if entry and entry["event_type"] == distillation.SKIPPED:
+    entry = last_distillation(store, feature)
+    if entry and entry["event_type"] == SKIPPED:
         return "skipped" if _exemption(store, feature) else ""
     return str(entry["state"]) if entry else ""
 
@@ -138,3 +155,166 @@ def _passed(store: Store, slug: str) -> Feature:
 
 def _closed(feature: Feature, verdict: str, result: dict[str, Any]) -> dict[str, Any]:
     return {"slug": feature.slug, "verdict": verdict, "status": feature.status, "distillation": result}
+
+
+@contextmanager
+def distillation_lock(store: Store, slug: str) -> Iterator[bool]:
+    """Yields whether the lock was acquired. The system releases it if its process dies."""
+    held = FileLock(os.path.join(store.workspace.private_folder("locks"), f"feature-{checksum(slug.lower())}.lock"))
+    try:
+        held.acquire(timeout=0)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        held.release()
+
+
+def run_distillation(store: Store, feature: Feature, background: bool = False) -> dict[str, Any]:
+    """Distils a feature. Call with the feature's lock. A failure is recorded and reported, never raised."""
+    target, started = f"feature:{feature.slug}", time.monotonic()
+    promotion = Promotion(store, feature.slug, write=not background or store.config.auto_promote)
+    pairs: list[dict[str, Any]] = []
+    with store.transaction():
+        history.close(store, target, "interrupted")
+        history.add(store, target, RAN, "", feature.slug)
+    problem = _work(store, promotion, pairs)
+    result = distillation_report(
+        "failed" if problem else "complete", problem, promotion, pairs, time.monotonic() - started
+    )
+    counts = "{promoted_count} promoted, {review_count} for review, {merge_candidate_count} merge candidates"
+    counts = counts.format_map(result)
+    with store.transaction():
+        history.close(store, target, result["state"])
+        if problem:
+            history.add(
+                store, target, FAILED, f"{problem}; {counts}", feature.slug, end_at=clock.stamp(), state="failed"
+            )
+            told = f"distillation of {feature.slug} failed: {problem}; {counts}; `hardwon distill` goes on from there"
+            history.give_notice(store, "warn", TOPIC, told)
+        else:
+            history.give_notice(store, "info", TOPIC, f"distillation: {counts}")
+    return result
+
+
+def skip_distillation(store: Store, feature: Feature, reason: str, for_good: bool) -> dict[str, Any]:
+    """Records that a distillation was skipped.
+
+    With `for_good` the feature is exempt; otherwise its distillation is only postponed.
+    """
+    target = f"feature:{feature.slug}"
+    with store.transaction():
+        history.close(store, target, "interrupted")
+        if for_good and (last_distillation(store, feature) or {}).get("reason") != reason:
+            history.add(store, target, SKIPPED, reason, feature.slug, end_at=clock.stamp(), state="skipped")
+        history.give_notice(store, "info", TOPIC, f"distillation skipped for {feature.slug}: {reason}")
+    return distillation_report("skipped", reason)
+
+
+def last_distillation(store: Store, feature: Feature) -> dict[str, Any] | None:
+    """The latest entry about its distillation."""
+    entries = history.entries(store, f"feature:{feature.slug}")
+    return next((entry for entry in reversed(entries) if entry["event_type"] in (RAN, FAILED, SKIPPED)), None)
+
+
+def distillation_report(
+    state: str,
+    reason: str,
+    promotion: Promotion | None = None,
+    pairs: list[dict[str, Any]] | None = None,
+    seconds: float = 0.0,
+) -> dict[str, Any]:
+    """Builds a distillation's report. `state` is "complete", "failed", "skipped" or "in_progress"."""
+    done = {name: promotion.done[name] if promotion else [] for name in ("promoted", "review", "linked")}
+    return {
+        "state": state,
+        "reason": reason or None,
+        "promoted_count": len(done["promoted"]),
+        "review_count": len(done["review"]),
+        "merge_candidate_count": len(pairs or []),
+        "duration_ms": round(seconds * 1000),
+        **done,
+        "merge_candidates": pairs or [],
+    }
+
+
+def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
+    """Returns an error message, or "" on success."""
+    limit, promoted = store.config.distill_timeout_ms, False
+    try:
+        with database.time_limit(store, limit / 1000) as check:
+            check()
+            # One lesson to a transaction, so that running out of time undoes only the one in hand.
+            promotion.run(lessons.ready_to_promote(store, store.config.promote_threshold), 1, check=check)
+            promoted = True
+            pairs += merging.find_candidates(store, promotion.feature, check)
+    except TimeoutError:
+        # Merge candidates are only advice: those found so far will do.
+        return "" if promoted else f"it reached the time limit of {limit:,} ms"
+    except Exception as error:
+        if expected := database.explain(error):
+            return expected.message
+        faults.log(store.workspace, "distillation", error)
+        return f"unexpected {type(error).__name__}: {error}"
+    return ""
+
+
+def has_landed(root: str, branch: str) -> str:
+    """The last commit that was made on the branch, if all its work is in the default branch; otherwise empty."""
+    name, defaults = _default(root)
+    if not defaults or branch == name or not (own := _last_own_commit(root, branch)):
+        return ""
+    tip = f"refs/heads/{branch}" if _exists(root, f"refs/heads/{branch}") else own
+    return own if any(_holds(root, default, own, tip) for default in defaults) else ""
+
+
+def _default(root: str) -> tuple[str, list[str]]:
+    """Returns the default branch's name, and its refs here and on the remote."""
+    remote = _ask(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
+    for name in filter(None, (remote, "main", "master", _ask(root, "config", "init.defaultBranch"), "trunk")):
+        if refs := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if _exists(root, ref)]:
+            return name, refs
+    return "", []
+
+
+def _last_own_commit(root: str, branch: str) -> str:
+    if _exists(root, f"refs/heads/{branch}"):
+        return next((commit for commit, did in _reflog(root, f"refs/heads/{branch}") if did.startswith(_MADE_HERE)), "")
+    # A deleted branch takes its reflog along, but HEAD's still says what was made while it was checked out.
+    on_it = False
+    for commit, did in _reflog(root, "HEAD"):
+        if did.startswith("checkout: moving from "):
+            on_it = did.startswith(f"checkout: moving from {branch} to ")
+        elif on_it and did.startswith(_MADE_HERE):
+            return commit
+    return ""
+
+
+def _holds(root: str, default: str, own: str, tip: str) -> bool:
+    merged = set(_ask(root, "log", _IDENTITY, _DEPTH, default, "--").splitlines())
+    ahead = _ask(root, "log", _IDENTITY, _DEPTH, "--no-merges", f"{default}..{tip}", "--").splitlines()
+    if merged.issuperset([_ask(root, "log", _IDENTITY, "-1", own, "--"), *ahead]):
+        return True
+    squashed = _patch_ids(root, _ask(root, "diff", *_PLAIN_DIFF, f"{default}...{tip}", "--"))
+    since = ("log", "--patch", *_PLAIN_DIFF, "--format=commit %H", "--max-count=200", f"{tip}..{default}", "--")
+    return bool(squashed) and squashed <= _patch_ids(root, _ask(root, *since))
+
+
+def _patch_ids(root: str, patches: str) -> set[str]:
+    return {line.split()[0] for line in (git.output(root, "patch-id", stdin=patches + "\n") or "").splitlines()}
+
+
+def _reflog(root: str, ref: str) -> list[list[str]]:
+    """Returns each commit of a ref's log, and what led to it, newest first."""
+    lines = _ask(root, "log", "--walk-reflogs", "--format=%H %gs", _DEPTH, ref, "--").split("\n")
+    return [line.split(" ", 1) for line in lines if " " in line]
+
+
+def _exists(root: str, ref: str) -> bool:
+    return git.output(root, "show-ref", "--verify", "--quiet", ref) is not None
+
+
+def _ask(root: str, *args: str) -> str:
+    return (git.output(root, *args) or "").strip()

@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-from hardwon.db import events, features, history, lessons, lookup, search
-from hardwon.db.database import Store
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event
+from hardwon.base.strings import printable
+from hardwon.guard.secrets import redact
 from hardwon.inbox.drafting import similarity
-from hardwon.loop.promoter import Promoter
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.event import Event
-from hardwon.model.lesson import LESSON_TYPES, Lesson
-from hardwon.model.redaction import redact
-from hardwon.model.strings import printable
+from hardwon.loop.promotion import Promoter
 from hardwon.rules import fields
+from hardwon.store import events, features, history, lessons, lookup, search
+from hardwon.store.database import Store
+from hardwon.store.lessons import LESSON_TYPES, Lesson
 
 LIMITS = {"title": 1000, "evidence": 8000, "category": 100, "feature": 200}  # characters
 MAX_TAGS = 50

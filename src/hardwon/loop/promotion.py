@@ -1,13 +1,25 @@
-"""Promotion: lessons that were seen or applied often enough become rules that warn, or proposals."""
+"""Promotes lessons that were seen or applied often enough: to a rule that warns, a link to a rule, or a proposal."""
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from hardwon.db import file_transaction, lessons, notices, promotable
-from hardwon.db.database import Store
-from hardwon.loop.promoter import Promoter
-from hardwon.model.errors import BadInput
-from hardwon.model.strings import plural
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import plural
+from hardwon.inbox import reviewing
+from hardwon.inbox.drafting.draft import Draft
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.proof import backtests, soundness
+from hardwon.inbox.queue import Inbox
+from hardwon.inbox.sources.lessons import ASKED, RIPE, Lessons, rule_for
+from hardwon.rules import rulefile
+from hardwon.store import file_transaction, history, lessons, lookup, proposals, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
+from hardwon.store.lessons import Lesson
+from hardwon.store.proposals import Proposal
 
 _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 
@@ -54,12 +66,124 @@ def promote(
     threshold = store.config.promote_threshold if threshold is None else threshold
     if threshold < 1:
         raise BadInput("invalid_threshold", "the threshold must be 1 or more")
-    names = promotable.ready(store, threshold, feature)
+    names = lessons.ready_to_promote(store, threshold, feature)
     promotion = Promotion(store, feature, write)
     # A dry run is rolled back, so only one transaction can see its own earlier steps.
     promotion.run(names, len(names) + 1 if dry_run else _BATCH, dry_run)
     result = promotion.as_json() | {"threshold": threshold, "dry_run": dry_run}
     if result["promoted"] and not dry_run:
         made = plural(result["promoted_count"], "lesson")
-        notices.give(store, "info", "learning-loop", f"promotion: {made} promoted, {result['review_count']} for review")
+        history.give_notice(
+            store, "info", "learning-loop", f"promotion: {made} promoted, {result['review_count']} for review"
+        )
     return result
+
+
+class Promoter:
+    """Use inside a transaction, or several. `check` is called between steps, and may raise to stop the work."""
+
+    def __init__(self, store: Store, check: Callable[[], None] = lambda: None) -> None:
+        self.store = store
+        self._check = check
+        self._rules: Similarity[str] = Similarity()
+        self._known: dict[str, Rule] = {}
+        self._inbox = Inbox(store)
+
+    def catch_up(self) -> None:
+        """Reloads the rules.
+
+        Call at the start of each transaction: other processes may have created or archived rules.
+        """
+        slugs = self.store.rulebook.slugs()
+        self._known = {slug: self._known[slug] for slug in slugs if slug in self._known}
+        for rule in self.store.rulebook.get_many([slug for slug in slugs if slug not in self._known]):
+            self._check()
+            self._know(rule)
+
+    def ask_for_review(self, lesson: Lesson) -> None:
+        self.catch_up()
+        rule = rule_for(lesson)
+        covering = self._covering(lesson, rule)
+        if lesson.status == "archived":
+            return
+        if covering and lesson.status == "active":
+            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", "")
+        self._inbox.take(Lessons(lesson, ASKED, covering=covering), latest=0)
+
+    def promote(
+        self, changing: FileTransaction, lesson: Lesson, feature: str, write: bool
+    ) -> tuple[str, dict[str, Any]]:
+        """The outcome ("promoted", "linked", "review", "waiting", "rejected" or "unproven") and its details."""
+        rule = rule_for(lesson)
+        facts: dict[str, Any] = {"id": lesson.target, "title": lesson.title}
+        if covering := self._covering(lesson, rule):
+            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
+            return "linked", facts | {"rule": covering.slug}
+        statuses = {one.status for one in self._like(lesson, rule)}
+        if "rejected" in statuses and "pending" not in statuses:
+            return "rejected", facts
+        if problems := soundness.problems(Draft(rule), self.store.config.wrappers):
+            return "unproven", facts | {"reason": "; ".join(problems)}
+        count = f"applied {lesson.applied}" if lesson.applied > lesson.seen else f"seen {lesson.seen}"
+        times = f"{count} time{'s' * (max(lesson.seen, lesson.applied) != 1)}"
+        if doubt := self._doubt(lesson, rule) or ("" if write else "it was found by background work"):
+            [queued] = self._inbox.take(Lessons(lesson, RIPE, f"{lesson.target} was {times}; {doubt}."), latest=0)
+            facts |= {"proposal": queued.proposal and queued.proposal.id, "reason": doubt}
+            return "waiting" if "pending" in statuses else "review", facts
+        tame = rule if rule.is_advice and "enforce" not in rule.fields else rule.with_fields(enforce="warn")
+        written, path = rule_changes.create(
+            changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature
+        )
+        backtests.record_prior_mistakes(self.store, written)
+        self._know(written)
+        self._link(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
+        return "promoted", facts | {
+            "rule": written.slug,
+            "path": self.store.workspace.relative(path),
+            "type": rule.type,
+        }
+
+    def _know(self, rule: Rule) -> None:
+        self._rules.add(rule.slug, rule)
+        self._known[rule.slug] = rule
+
+    def _covering(self, lesson: Lesson, rule: Rule) -> Rule | None:
+        accepted = [one.rule.slug for one in self._like(lesson, rule) if one.status == "accepted"]
+        return next(iter(self._in_force([lesson.rule, *self._rules.duplicates(rule), *accepted])), None)
+
+    def _in_force(self, slugs: list[str]) -> list[Rule]:
+        return [self._known[slug] for slug in slugs if slug in self._known]
+
+    def _doubt(self, lesson: Lesson, rule: Rule) -> str:
+        """Returns why the lesson needs review, or ""."""
+        if opposed := self._in_force(self._rules.conflicts(rule)):
+            return f"it contradicts rule:{opposed[0].slug}"
+        if lesson.source == "failure":
+            return "it comes from tool output"
+        if lesson.type in ("domain", "preference"):
+            return f"it is a {lesson.type} lesson"
+        return next((f"rule:{slug} said the same and was archived" for slug in self._archived.duplicates(rule)), "")
+
+    @cached_property
+    def _archived(self) -> Similarity[str]:
+        found: Similarity[str] = Similarity()
+        for item in lookup.archived(self.store, "rule"):
+            self._check()
+            with suppress(BadInput):
+                found.add(item.name, rulefile.read(item.path, item.name)[0])
+        return found
+
+    def _like(self, lesson: Lesson, rule: Rule) -> list[Proposal]:
+        """The proposals for this lesson, and others for a new rule that says the same."""
+        own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (RIPE, ASKED)]
+        alike = [proposals.get(self.store, one.id) for one in self._inbox.known.like(rule)]
+        return list({one.id: one for one in own + alike if one and not one.amends}.values())
+
+    def _link(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:
+        for proposal in self._like(lesson, rule):
+            if proposal.is_open:
+                is_asked_for = proposal.status == "pending" and not proposal.key.startswith(RIPE)
+                reviewing.answer(self.store, proposal, self._known[slug], keep_level=is_asked_for)
+        lesson.status, lesson.rule = "promoted", slug
+        lessons.update(self.store, lesson)
+        history.begin(self.store, lesson.target, "promoted", reason, feature)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hardwon.model.field_table import ENTRY_FIELDS, RECORDED, RULE_FIELDS, Field
-from hardwon.model.rule import SHORT_FORM
+from hardwon.base.field_table import ENTRY_FIELDS, RECORDED, RULE_FIELDS, Field
+from hardwon.base.rule import SHORT_FORM
 
 _SINGLE = {"text": "string", "choice": "string", "number": "integer", "flag": "boolean"}
 _NOT_DRAFTED = (*RECORDED, *SHORT_FORM)  # `match` can say all that the short form can

@@ -9,17 +9,17 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field, WithJsonSchema
 
-from hardwon.db import database
-from hardwon.disk.workspace import Workspace
+from hardwon.base import __version__
+from hardwon.base.errors import BadInput
+from hardwon.base.workspace import Workspace
 from hardwon.inbox import proposing
 from hardwon.inbox.drafting import guide as guiding
 from hardwon.mcp import rule_schema
-from hardwon.model import __version__
-from hardwon.model.errors import BadInput
-from hardwon.recall import search as searching
 from hardwon.rules import frontmatter
 from hardwon.rules.rulebook import Rulebook
-from hardwon.workflows import checking, opening, sandbox_queue
+from hardwon.store import database
+from hardwon.store import search as searching
+from hardwon.upkeep import checking, opening, sandbox_queue
 
 Json = dict[str, Any]
 INSTRUCTIONS = (

@@ -1,1 +1,1 @@
-"""Rule files: their fields, parsing, edits, and the compiled cache that the hook reads."""
+"""Reads and edits rule files, compiles them for the hook, and chooses which to show."""

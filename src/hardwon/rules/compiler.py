@@ -1,4 +1,7 @@
-"""Builds the cache behind the rulebook, reading only the files that have changed."""
+"""Builds the cache behind the rulebook, reading only the files that have changed.
+
+A file with a merge conflict or a typo keeps the version that the previous cache held.
+"""
 
 from __future__ import annotations
 
@@ -10,18 +13,17 @@ import zlib
 from contextlib import closing, suppress
 from typing import Any
 
-from hardwon.disk import files
-from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.matchers import prefilters, requires
-from hardwon.model import __version__, clock, globs, names, system
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
-from hardwon.model.strings import checksum, shell_word, storable
-from hardwon.rules import approved, configfile, indexing, last_good, rulefile, source_code
-from hardwon.rules.listing import MAX_DEPTH
+from hardwon.base import __version__, clock, files, globs, names, system
+from hardwon.base.errors import BadInput
+from hardwon.base.listing import COMPILING, MAX_DEPTH, code_stamp
+from hardwon.base.rule import Rule
+from hardwon.base.strings import checksum, shell_word, storable
+from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.guard import approved
+from hardwon.guard.matchers import entries, requires
+from hardwon.rules import changes, configfile, fields, indexing, rulefile
 
 Listing = dict[str, dict[str, int]]  # by folder, the project's first
-
 _SCHEMA = """
 CREATE TABLE head (head BLOB, crc INTEGER);
 CREATE TABLE files (
@@ -36,6 +38,9 @@ CREATE TABLE postings (kind TEXT, term TEXT, slug, weight, PRIMARY KEY (kind, te
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
 """
+HOLDS = "; the last good version holds"
+_UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged or outdated
+_TYPO = ("did you mean", "is read as text")
 
 
 def build(
@@ -47,7 +52,7 @@ def build(
     """
     deadline = time.monotonic() + seconds
     db = sqlite3.connect(":memory:")
-    code = f"{__version__} {source_code.stamp(source_code.COMPILING)}"
+    code = f"{__version__} {code_stamp(COMPILING)}"
     if previous and reuse and json.loads(previous.execute("SELECT head FROM head").fetchone()[0]).get("code") == code:
         previous.backup(db)
     else:
@@ -66,7 +71,7 @@ def build(
         if known.get(path) != stat:
             found = _held(workspace, path, slug, held[path]) if path in held else None
             _add(db, path, stat, slug, *(found or _read(workspace, path, slug, problem, previous)))
-    if weakened := last_good.weakened(previous, db):
+    if weakened := _weakened_rules(previous, db):
         approved.note_weakened(workspace, weakened)
     head: dict[str, Any] = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
     head["compiled_at"] = time.time_ns()
@@ -134,11 +139,11 @@ def _read(
     try:
         rule, warnings = rulefile.parse(text := rulefile.read_text(path, name), slug, name)
     except BadInput as error:
-        good = last_good.rule(previous, path)
-        return good, [error.message + last_good.HOLDS * bool(good)], last_good.text(previous, path)
-    typos = last_good.typos(warnings)
-    if typos and (good := last_good.rule(previous, path)) and last_good.is_spoilt(good, rule):
-        return good, [typos[0] + last_good.HOLDS], last_good.text(previous, path)
+        good = _last_good_rule(previous, path)
+        return good, [error.message + HOLDS * bool(good)], _last_good_text(previous, path)
+    typos = typo_warnings(warnings)
+    if typos and (good := _last_good_rule(previous, path)) and is_spoilt(good, rule):
+        return good, [typos[0] + HOLDS], _last_good_text(previous, path)
     return rule, warnings, text
 
 
@@ -146,7 +151,7 @@ def _held(workspace: Workspace, path: str, slug: str, text: str) -> tuple[Rule, 
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
     ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
     with suppress(BadInput):
-        problem = f"{name}:1: it was {verb} during an agent's command. {ways}{last_good.HOLDS}"
+        problem = f"{name}:1: it was {verb} during an agent's command. {ways}{HOLDS}"
         return rulefile.parse(text, slug, name)[0], [problem], text
     return None
 
@@ -157,7 +162,7 @@ def _add(
     if rule is None:
         db.execute("INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '', '')", (path, stat, slug, json.dumps(problems)))
         return
-    found = prefilters.of(rule)
+    found = entries.prefilters_of(rule)
     translations = {glob: globs.translate(glob) for glob in _globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
     row = (
@@ -181,7 +186,7 @@ def _add(
         db.execute("INSERT INTO quotes VALUES (?, ?, ?)", (slug, storable(rule.source), storable(rule.quote)))
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
-        _post(db, kind, slug, dict.fromkeys(map(storable, prefilters.index_words(choices)), 1.0))
+        _post(db, kind, slug, dict.fromkeys(map(storable, entries.index_words(choices)), 1.0))
 
 
 def _globs(rule: Rule) -> list[str]:
@@ -226,27 +231,27 @@ def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float
 
 
 def _settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict[str, Any]:
-    good = last_good.settings(previous)
+    good = _last_good_settings(previous)
     try:
         config, warnings = configfile.read(workspace)
     except BadInput as error:
-        return {"config": good, "broken": [error.message + last_good.HOLDS * bool(good)], "warnings": []}
+        return {"config": good, "broken": [error.message + HOLDS * bool(good)], "warnings": []}
     # A misspelt key keeps the value that it had.
     lost = {key: good[key] for key in good if key not in vars(config) and f"did you mean {key}?" in str(warnings)}
-    warnings = [one + last_good.HOLDS * any(one.endswith(f" {key}?") for key in lost) for one in warnings]
+    warnings = [one + HOLDS * any(one.endswith(f" {key}?") for key in lost) for one in warnings]
     return {"config": vars(config) | lost, "broken": [], "warnings": warnings}
 
 
 def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
     for active, listed in db.execute("SELECT active, problems FROM files WHERE problems != '[]' ORDER BY path"):
         problems = json.loads(listed)
-        head["warnings" if active and not problems[0].endswith(last_good.HOLDS) else "broken"] += problems
-    head["held"] = [problem for problem in head["broken"] if problem.endswith(last_good.HOLDS)]
+        head["warnings" if active and not problems[0].endswith(HOLDS) else "broken"] += problems
+    head["held"] = [problem for problem in head["broken"] if problem.endswith(HOLDS)]
     head["prefilters"] = {}
     # A stem with one of these endings may differ from its word in that letter.
     terms = [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = 'action'")]
     head["advising"] = [term[:-1] if term.endswith(("y", "z", "r", "t")) else term for term in terms]
-    for kind in prefilters.KINDS:
+    for kind in entries.PREFILTER_KINDS:
         if words := [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = ?", (kind,))]:
             head["prefilters"][kind] = words
     sql = "SELECT count(*), coalesce(max(changed), 0) FROM files WHERE active"
@@ -254,3 +259,56 @@ def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
     data = json.dumps(head).encode()
     db.execute("UPDATE head SET head = ?, crc = ?", (data, zlib.crc32(data)))
     return head
+
+
+def _last_good_rule(previous: sqlite3.Connection | None, path: str) -> Rule | None:
+    with suppress(*_UNREADABLE):
+        sql = "SELECT slug, rule, crc FROM files WHERE path = ? AND active"
+        for slug, compiled, crc in previous.execute(sql, (path,)) if previous else ():
+            title, body, given = json.loads(compiled)[:3]
+            return Rule(slug, title, body, fields.checked(given)) if zlib.crc32(compiled) == crc else None
+    return None
+
+
+def _last_good_text(previous: sqlite3.Connection | None, path: str) -> str:
+    with suppress(*_UNREADABLE):
+        for (found,) in previous.execute("SELECT text FROM files WHERE path = ?", (path,)) if previous else ():
+            return str(found)
+    return ""
+
+
+def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connection) -> dict[str, str]:
+    """Returns the earlier text of each file whose rule is gone, may stop less, or says something else."""
+    found, sql = {}, "SELECT path, crc FROM files WHERE active"
+    now = dict(current.execute(sql))
+    with suppress(*_UNREADABLE):
+        for path in [path for path, crc in previous.execute(sql) if now.get(path) != crc] if previous else ():
+            old, new = _last_good_rule(previous, path), _last_good_rule(current, path)
+            if old and (not new or changes.ways_weakened(old, new) or _wording(old) != _wording(new)):
+                found[path] = _last_good_text(previous, path)
+    return {path: earlier for path, earlier in found.items() if earlier}
+
+
+def _wording(rule: Rule) -> str:
+    """Returns what the agent is told, less all that a formatter changes."""
+    return "".join(filter(str.isalnum, f"{rule.title} {rule.body} {rule.load}"))
+
+
+def _last_good_settings(previous: sqlite3.Connection | None) -> dict[str, Any]:
+    with suppress(*_UNREADABLE):
+        for head, crc in previous.execute("SELECT head, crc FROM head") if previous else ():
+            return dict(json.loads(head)["config"]) if zlib.crc32(head) == crc else {}
+    return {}
+
+
+def typo_warnings(warnings: list[str]) -> list[str]:
+    return [warning for warning in warnings if any(mark in warning for mark in _TYPO)]
+
+
+def is_spoilt(good: Rule, read: Rule) -> bool:
+    """For a file with a typo: whether that is new, and the rule now stops less, as after `comand:` for `command:`."""
+    had = {message for _, message in fields.warnings(good.fields)}
+    is_new = not read.fields or any(
+        one not in had for one in typo_warnings([one for _, one in fields.warnings(read.fields)])
+    )
+    return is_new and bool(changes.ways_weakened(good, read))

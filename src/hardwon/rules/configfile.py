@@ -7,12 +7,12 @@ import re
 import tomllib
 from typing import Any
 
-from hardwon.disk import files
-from hardwon.disk.workspace import Workspace
-from hardwon.model.config import Config
-from hardwon.model.errors import BadInput
-from hardwon.model.names import slugify
-from hardwon.model.strings import conflict_line
+from hardwon.base import files
+from hardwon.base.config import Config
+from hardwon.base.errors import BadInput
+from hardwon.base.names import slugify
+from hardwon.base.strings import conflict_line
+from hardwon.base.workspace import Workspace
 
 MAX_BYTES = 64 * 1024
 DEFAULTS: dict[str, Any] = {name: getattr(Config, name) for name in Config.__annotations__}

@@ -7,11 +7,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from fnmatch import fnmatchcase
 
-from hardwon.guard.pattern_examples import example_of, example_path, stops
-from hardwon.matchers import requires
-from hardwon.model import globs
-from hardwon.model.entry import Entry
-from hardwon.model.rule import Rule
+from hardwon.base import globs
+from hardwon.base.rule import Entry, Rule
+from hardwon.guard.examples import example_of, example_path, stops
+from hardwon.guard.matchers import requires
 
 Need = tuple[str, str]  # "command", "modify", "read" or "tool", and a command line, a path or a tool's name
 _NEEDS = {"command": "command", "ran": "command", "changed": "modify", "read": "read", "tool": "tool"}

@@ -5,23 +5,39 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hardwon import matchers
-from hardwon.matchers import entries, values
-from hardwon.model import clock, dates
-from hardwon.model.entry import Entry
-from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
-from hardwon.model.pattern import Pattern
-from hardwon.model.prefilter import SOMETIMES_WRITERS, WRITERS
-from hardwon.model.rule import SHORT_FORM, Rule
-from hardwon.rules import pasted
+from hardwon.base import clock, dates
+from hardwon.base.errors import BadInput
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
+from hardwon.base.rule import SHORT_FORM, Entry, Rule
+from hardwon.guard import matchers
+from hardwon.guard.matchers import entries, values
+from hardwon.guard.prefilter import SOMETIMES_WRITERS, WRITERS
+from hardwon.guard.shell.patterns import Pattern
 
 Path = tuple[int | str, ...]  # from the top of the front matter: keys, and places in lists
-
 _EMPTY: tuple[object, ...] = (None, "", [], {})
 _PRIORITIES = {"low": -5, "normal": 0, "medium": 0, "high": 5, "critical": 10}
 _EXAMPLE_KEYS = ("command", "path", "read", "tool", "reply")
 _PRINTERS = ("echo", "printf", "cat", "*")  # commonly followed by a redirect
+_SHAPES: dict[str, Callable[[Any], Any]] = {
+    "text": lambda value: values.text(value).strip(),
+    "words": values.words,
+    "globs": values.glob_list,
+    "date": lambda value: clock.stamp(dates.parse(values.text(value)))[:10],
+}
+_QUOTED = (r"\A[‘“„][^‘’“”|]+[’”“]\Z", "has curly quotes, which are taken literally; use ' or \"")
+_INVISIBLE = (r"[\u200b\u2060\ufeff]\w", "has an invisible character; type it again")
+_NO_BREAK = (r"\w\xa0\w", "has a no-break space; type it again")
+_FAULTS = {
+    "patterns": (_QUOTED, _INVISIBLE, (r"\s[–—][a-z]", "has a long dash; write - or --")),
+    "globs": (
+        *(_QUOTED, _INVISIBLE, _NO_BREAK),
+        (r"\A`.*`\Z", "has backticks, which are taken literally"),
+        (r"\\(?:\w|\*[*.])", "has a backslash; write / between folders, also on Windows"),
+    ),
+    "regexes": (_QUOTED, _INVISIBLE, _NO_BREAK),
+    "yaml": (_QUOTED, _INVISIBLE),
+}
 
 
 class BadField(BadInput):
@@ -84,7 +100,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
         found += [((*place, name), message) for name, message in _never_together(watched)]
         for name in watched.fields:
             given = watched.fields[name] if isinstance(watched.fields[name], list) else []
-            faults = filter(None, (pasted.fault(ENTRY_FIELDS[name].shape, one) for one in given))
+            faults = filter(None, (_pasted_character(ENTRY_FIELDS[name].shape, one) for one in given))
             found += [((*place, name), f"{name}: {fault}") for fault in faults]
     if rule.is_advice and not rule.match and rule.enforce != "warn":
         stray = next((key for key in fields if key not in RULE_FIELDS and key.lower() in ENTRY_FIELDS), "")
@@ -189,12 +205,6 @@ def _example(case: Any) -> str | dict[str, Any]:
     return parts | ({"delete": values.flag(parts["delete"])} if "delete" in parts else {})
 
 
-_SHAPES: dict[str, Callable[[Any], Any]] = {
-    "text": lambda value: values.text(value).strip(),
-    "words": values.words,
-    "globs": values.glob_list,
-    "date": lambda value: clock.stamp(dates.parse(values.text(value)))[:10],
-}
 _READERS: dict[str, Callable[[Any], Any]] = {
     "agents": lambda value: [word.lower() for word in values.words(value)],
     "priority": _priority,
@@ -203,3 +213,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "examples": _examples,
     "confidence": _confidence,
 }
+
+
+def _pasted_character(shape: str, value: object) -> str:
+    """Returns what is wrong with one value of a field of this shape, or empty."""
+    faults = _FAULTS.get(shape, ()) if isinstance(value, str) and (not value.isascii() or shape == "globs") else ()
+    return next((f"{value!r} {said}" for sign, said in faults if re.search(sign, str(value))), "")

@@ -1,38 +1,36 @@
-"""Computes a rule's keys for the recall index at compile time, so that the prompt hook need not.
+"""Computes a rule's search terms and topics at compile time, so that the prompt hook need not.
 
-A weight of 1 is enough alone to show the rule for a short prompt; half of that needs company.
+A weight of 1 is enough alone to show the rule for a short prompt; a lower one needs a second term.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache
 
-from hardwon.model.rule import Rule
-from hardwon.text import word_lists
-from hardwon.text.folding import is_unspaced
-from hardwon.text.subjects import Subject, keys_of, subjects_of, telling_keys
-from hardwon.text.terms import (
+from hardwon.base.rule import Rule
+from hardwon.base.text import word_lists
+from hardwon.base.text.terms import (
     COMMAND_KEY,
     PATH_KEY,
     STOP_WORDS,
     TRIGGER,
     TRIGGER_START,
     pairs_of,
+    stem,
     terms,
     terms_of,
     word_parts,
     words_of,
 )
-from hardwon.text.variants import variants
+from hardwon.base.text.word_lists import is_unspaced
 
 # By where a word stands in the rule.
 _TITLE, _LABEL, _BODY = 1.0, 0.8, 0.65
 _SHORT_BODY = 30  # terms; in a longer body each one says less about the rule
-
 # By what kind of word it is.
 _NAME, _RARE, _BROAD, _EVERYDAY, _GENERIC = 1.35, 1.15, 1.0, 0.62, 0.18
 _PAIR, _BIGRAM, _CHARACTER = 0.45, 0.85, 0.15
-
 # For words that the rule lacks, by how they bear on its subject.
 _SYNONYM, _BROAD_SYNONYM = 1.1, 0.9
 _RARE_HINT, _HINT, _GENERIC_HINT = 0.8, 0.53, 0.35
@@ -40,10 +38,17 @@ _ON_SUBJECT = 0.15
 _VARIANT, _LEAST_VARIED = 0.8, 0.6
 _LEAST_WEIGHT = 0.3  # less would swell the cache and hardly ever decide
 _ACTION_KEY, _OWN_ACTION_KEY, _LEAST_ACTION_KEY = 1.3, 0.7, 0.8
-
 _GO = re.compile(r"(?<=[a-z,] )Go\b|^Go(?=:| code| errors?| files?| tests?| packages?)")
 _CODE = re.compile(r"(?<!`)`([^`\n]{2,80})`")
 _URL = re.compile(r"https?://\S+")
+_HINT_SHARE = 0.3
+_FURTHER_SHARE = 0.4
+_LEAST_SHARE = 0.3
+_RELATIVE = 0.6
+_WIDER = 0.6
+_SUFFIXES = ("ability", "abl", "anc", "enc", "ator", "at", "ical", "ic", "ity", "iv", "al", "er", "or", "iz")
+_ADDED = ("", "er", "or", "abl", "at")
+_SHORTEST_ROOT = 4
 
 
 def weights(rule: Rule) -> dict[str, float]:
@@ -105,6 +110,16 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
         yield re.sub(r"\\.|\[[^]]{0,80}]", " ", pattern), _BODY
 
 
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A topic, as keys. `wider` names the topics that it is part of."""
+
+    names: list[str]
+    hints: list[str]
+    action_keys: list[str]
+    wider: list[str]
+
+
 def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
     """The keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
     action_keys: dict[str, float] = {}
@@ -161,3 +176,81 @@ def _raise(weights: dict[str, float], keys: Iterable[str], weight: float) -> Non
     for key in keys:
         if weights.get(key, 0.0) < weight:
             weights[key] = weight
+
+
+def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
+    """The subjects of a text with these weighted keys, each with how surely it is one, up to 1."""
+    shares: dict[Subject, list[float]] = {}
+    for key, place in places.items():
+        for subject, share in _by_key().get(key, ()):
+            shares.setdefault(subject, []).append(place * share)
+    sums = {}
+    for subject, each in shares.items():
+        # Hints add up in full; beside a name, the rest only confirms it.
+        best = max(each)
+        sums[subject] = min(1.0, best + (sum(each) - best) * (_FURTHER_SHARE if best > _HINT_SHARE else 1.0))
+    # What the body mentions is the subject if nothing else is, and an aside if the title names another.
+    chief = max(sums.values(), default=0.0)
+    found = [(subject, share / chief**_RELATIVE) for subject, share in sums.items() if share >= _LEAST_SHARE]
+    return found + [(_by_name()[name], share * _WIDER) for subject, share in found for name in subject.wider]
+
+
+@cache
+def telling_keys() -> dict[str, bool]:
+    """Returns every name and hint, with whether it is a name."""
+    return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _by_key().items()}
+
+
+def keys_of(entries: str) -> list[str]:
+    """The keys for the entries of a table."""
+    keys = []
+    for entry in entries.split():
+        if entry.startswith("."):
+            keys.append("." + stem(entry[1:]))
+        elif is_unspaced(entry):
+            keys += terms(entry)
+        else:
+            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else word_parts(entry))))
+    return list(dict.fromkeys(keys))
+
+
+@cache
+def _by_key() -> dict[str, list[tuple[Subject, float]]]:
+    found: dict[str, list[tuple[Subject, float]]] = {}
+    for subject in _by_name().values():
+        for key, share in (dict.fromkeys(subject.hints, _HINT_SHARE) | dict.fromkeys(subject.names, 1.0)).items():
+            found.setdefault(key, []).append((subject, share))
+    return found
+
+
+@cache
+def _by_name() -> dict[str, Subject]:
+    return {
+        topic.split()[0]: _subject(topic) for topic in word_lists.read("topics")[""].replace("\n ", " ").split("\n\n")
+    }
+
+
+def _subject(topic: str) -> Subject:
+    first, *rest = topic.splitlines()
+    lines = {line[0]: line[1:] for line in rest}
+    # One bigram of a longer word may be another word, so it only hints; the word's bigrams together add up.
+    pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
+    hints = keys_of(f"{lines.get('~', '')} {pieces}")
+    names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
+    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_of(lines.get(mark, ""))]
+    return Subject(names, hints, action_keys, lines.get("<", "").split())
+
+
+def variants(key: str, known: Container[str]) -> list[str]:
+    """Keys that may mean the same as `key`. Many are no words at all, and so never match."""
+    if not key.isascii():
+        return []
+    if " " in key:
+        first, second = key.split()
+        return [first + second, f"{first}e{second}"]  # the stem may have lost an e: time zone
+    if len(key) < _SHORTEST_ROOT or not key.isalpha():
+        return []
+    root = next((key[: -len(end)] for end in _SUFFIXES if key.endswith(end, _SHORTEST_ROOT)), key)
+    halves = [(stem(key[:at]), key[at:]) for at in range(3, len(key) - 1)]
+    split = [f"{a} {b}" for a, b in halves if a in known and (b in known or b in STOP_WORDS)]
+    return [stem(root), *(root + suffix for suffix in _ADDED), *split]

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from hardwon.base.rule import Rule
+from hardwon.base.text.negation import is_negated, negations
+from hardwon.base.text.terms import stem
+from hardwon.base.text.tokens import tokenise
 from hardwon.guard import examples
 from hardwon.guard.index import Index
-from hardwon.guard.prefiltering import candidates
-from hardwon.model.rule import Rule
+from hardwon.guard.judging import candidates
 from hardwon.rules.conflicts import Conflicts, are_apart
-from hardwon.text.negation import is_negated, negations
-from hardwon.text.terms import stem
-from hardwon.text.tokens import tokenise
 
 _RUNNING = ("use", "run", "prefer")
 _EMPHASIS = ("always", "must")

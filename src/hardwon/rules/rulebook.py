@@ -6,18 +6,18 @@ import marshal
 import os
 import zlib
 
-from hardwon.disk.workspace import Workspace, personal_rules
-from hardwon.model import __version__, prefilter, quick_json
-from hardwon.model.config import Config
-from hardwon.model.strings import checksum
-from hardwon.rules import listing, source_code
+from hardwon.base import __version__, listing, quick_json
+from hardwon.base.config import Config
+from hardwon.base.strings import checksum
+from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.guard import prefilter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-    from hardwon.model.rule import Rule
+    from hardwon.base.rule import Rule
 
     Brief = tuple[str, float, float, float, int, str, bool]
     Postings = dict[str, dict[float, list[str]]]
@@ -42,7 +42,7 @@ class Rulebook:
         self._db: Connection | None = None
         self._listing = {top: listing.of_folder(top) for top in (workspace.rules, personal_rules())}
         config = list(map(listing.of_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
-        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, source_code.times()), 2))}"
+        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, listing.code_times()), 2))}"
         self._head = self._read_head()
         if self._head.get("stamp") != self.stamp:
             self._open(rebuild=True)
@@ -154,7 +154,7 @@ class Rulebook:
         return found
 
     def _load(self, condition: str, *values: str) -> None:
-        from hardwon.model.rule import Rule  # most calls load none
+        from hardwon.base.rule import Rule  # most calls load none
 
         for slug, compiled, crc in self._query(f"SELECT slug, rule, crc FROM files WHERE active {condition}", *values):
             if zlib.crc32(compiled) != crc:
@@ -162,7 +162,7 @@ class Rulebook:
                 return self._load(condition, *values)
             title, body, fields, translations, self._prefilters[slug] = quick_json.loads(compiled)
             if translations:
-                from hardwon.model import globs
+                from hardwon.base import globs
 
                 globs.translations.update(translations)
             self._rules[slug] = Rule(slug, title, body, fields)

@@ -3,15 +3,15 @@
 import json
 from collections.abc import Mapping
 
-from hardwon.db import calls, proposals
-from hardwon.db.database import Store
+from hardwon.base.errors import BadInput, HardwonError
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import Rule
+from hardwon.base.strings import checksum, printable
 from hardwon.inbox.proof.proving import Proof
-from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.rule import Rule
-from hardwon.model.strings import checksum, printable
 from hardwon.rules.changes import Change
-from hardwon.web import rule_form, trying
+from hardwon.store import calls, proposals
+from hardwon.store.database import Store
+from hardwon.web import rule_form
 from hardwon.web.rendering import rule_url
 
 QUICK_CALLS = 500  # a page and a keystroke replay only the latest; the script, or a button, then asks for them all
@@ -47,14 +47,14 @@ class Editor:
         self.version = version
         self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
         self.typed, self.clashes = _typed(form, self.shown)
-        self.values = self.shown | {"try_kind": trying.likely_kind(stored)} | self.typed
+        self.values = self.shown | {"try_kind": rule_form.likely_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
         self.error: HardwonError | None = None
         self.proof: Proof | None = None
         self.diff = ""
         self.warnings: list[str] = []
-        self.trial: trying.Trial | None = None
+        self.trial: rule_form.Trial | None = None
         self.recorded = 0
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
@@ -70,7 +70,7 @@ class Editor:
 
     def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
-        self.trial = trying.trial(self.rule, self.values, store.rulebook)
+        self.trial = rule_form.trial(self.rule, self.values, store.rulebook)
         self.recorded = calls.count(store)
         for name in proof.conflicts[:5]:
             kind, _, own = name.partition(":")

@@ -1,30 +1,36 @@
-"""The inbox: the proposals that wait, and a person's decisions on them."""
+"""Serves the inbox: the proposals and pending items that wait, and a person's decisions on them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.responses import Response
 
-from hardwon.db import proposals
-from hardwon.db.database import Store
-from hardwon.inbox import deciding, reviewing
+from hardwon.base import names
+from hardwon.base.errors import BadInput, HardwonError
+from hardwon.base.names import IdList, slugify
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line, plural
+from hardwon.inbox import deciding, digest, reviewing
 from hardwon.inbox.reviewing import Review
-from hardwon.model import id_lists
-from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.id_lists import IdList
-from hardwon.model.names import slugify
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line, plural
 from hardwon.rules.changes import version_of
-from hardwon.web import pending_items, rule_form
+from hardwon.store import items, proposals
+from hardwon.store.database import Store
+from hardwon.store.proposals import Proposal
+from hardwon.web import rule_form
 from hardwon.web.editor import QUICK_CALLS, Editor, refusal
-from hardwon.web.paging import Page
-from hardwon.web.request_context import Message, RequestContext, expected
+from hardwon.web.request_context import Message, Page, RequestContext, expected
 
 PAGE_SIZE = 5
 MAX_LISTED = 100
 LAST_DECIDED = 10
+_ITEMS_A_PAGE = 100
+_DONE = {
+    "draft": "Made proposals of {}.",
+    "keep": "Kept {} as advice.",
+    "dismiss": "Dismissed {}.",
+    "undo": "Put back {}.",
+}
 
 
 @dataclass
@@ -56,7 +62,7 @@ def show(request: RequestContext, typed: Card | None = None, error: HardwonError
         page=page,
         current=current,
         decided=proposals.last_decided(store, LAST_DECIDED),
-        **pending_items.listing(request),
+        **_item_listing(request),
     )
 
 
@@ -75,19 +81,19 @@ def prove_list(request: RequestContext) -> Response:
 def decide_many(request: RequestContext) -> Response:
     store, action = request.store, request.form.get("do")
     if action == "undo":
-        decided = deciding.undo(store, id_lists.parse([request.query.pop("ids", "")], "proposal"))
+        decided = deciding.undo(store, names.parse_ids([request.query.pop("ids", "")], "proposal"))
     elif action == "all":  # of those that the page showed
-        shown = id_lists.parse(request.form.get("listed", "").split(), "proposal").named
+        shown = names.parse_ids(request.form.get("listed", "").split(), "proposal").named
         decided = deciding.accept(store, IdList(ranges=[(number, number) for number in shown]))
     elif action in ("accept", "reject"):
-        ticked = id_lists.parse(request.ticked, "proposal")
+        ticked = names.parse_ids(request.ticked, "proposal")
         decided = deciding.accept(store, ticked) if action == "accept" else deciding.reject(store, ticked)
     else:
         raise BadInput("bad_arguments", "proposals can be accepted or rejected")
     verb = {"undo": "Put back", "reject": "Rejected"}.get(action or "", "Accepted")
     text = f"{verb} {plural(len(decided.done), 'proposal')}."
     if decided.left_out:
-        text += f" Left out as disputed: {id_lists.in_words(decided.left_out)}."
+        text += f" Left out as disputed: {names.ids_in_words(decided.left_out)}."
     undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
     return request.redirect("/inbox", Message.of_many(text, decided.refused.values(), undo))
 
@@ -155,3 +161,24 @@ def _edited(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule |
 
 def _quoted(rule: Rule) -> str:
     return f"“{one_line(rule.title)}”"
+
+
+def _item_listing(request: RequestContext) -> dict[str, Any]:
+    store = request.store
+    page = Page(request.query, len(pending := items.list_pending(store)), _ITEMS_A_PAGE, "pending")
+    described = [digest.describe_item(store, item) | {"spread": item.spread} for item in page.of(pending)]
+    dismissed = [item for item in items.decided(store) if item.status == "dismissed"]
+    return {"item_page": page, "items": described, "dismissed": dismissed[-_ITEMS_A_PAGE:]}
+
+
+def change_items(request: RequestContext) -> Response:
+    """Acts on the item or the list in the address, or else on the ticked ones."""
+    if (action := request.form.get("do", "dismiss")) not in _DONE:
+        raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
+    wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked, "item")
+    decided = deciding.on_items(request.store, action, wanted)
+    undo = f"/items/{decided.listed}" if decided.done and action != "undo" else ""
+    message = Message.of_many(_DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo)
+    if action == "draft" and (made := next(filter(None, decided.done.values()), None)):
+        return request.redirect(f"/inbox/{made.id}", message)
+    return request.redirect("/inbox", message, "pending")

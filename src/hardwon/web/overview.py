@@ -1,20 +1,29 @@
-"""The overview page: whether the rules are working, and what needs attention."""
+"""Serves the overview, and writes it as a one-file report.
 
-from collections.abc import Collection
+Charts are laid out in percent, so that they stretch while their text does not.
+"""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from starlette.responses import Response
 
-from hardwon.curate import metrics, repeats, unused
-from hardwon.db import items, outcomes, proposals
-from hardwon.db.database import Store
-from hardwon.state import faults
-from hardwon.web import charts
+from hardwon.base import clock
+from hardwon.base.rule import confidence
+from hardwon.loop.audit import audit
+from hardwon.store import faults, items, outcomes, proposals
+from hardwon.store.database import Store
+from hardwon.upkeep import describing, metrics
+from hardwon.web import rendering, rules
 from hardwon.web.request_context import RequestContext
-from hardwon.workflows.audit import audit
 
 WEEKS = 12
 BEST = 5
+CURVE_DAYS = 84
+_SHORTEST_CURVE = 7
+_DAYS_AHEAD = 14
 
 
 def show(request: RequestContext) -> Response:
@@ -29,16 +38,80 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
     return {
         "size": len(saves),
         "enforced": sum(not rule.is_advice for rule in book.get_many(list(saves))),
-        "saves": charts.bars(weeks, "saves", "repeated"),
-        "repeated": charts.bars(weeks, "repeated", "saves"),
-        "repeats": repeats.of_rules(store, book.get_many(list(saves)))[:BEST],
+        "saves": bars(weeks, "saves", "repeated"),
+        "repeated": bars(weeks, "repeated", "saves"),
+        "repeats": metrics.repeats_of_rules(store, book.get_many(list(saves)))[:BEST],
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
         "undrafted": items.count_pending(store),
         "broken": book.broken,
         "warnings": book.warnings,
         "faults": faults.read(store.workspace)[::-1],
-        "unused": unused.unused_rules(store),
+        "unused": metrics.unused_rules(store),
         "best": [(rule, saves[rule.slug]) for rule in best],
         "team": any(outcome.team for outcome in counted.values()),
     }
+
+
+@dataclass
+class Bar:
+    """`monday` starts its week, and `middle` is across the plot."""
+
+    monday: str
+    count: int
+    middle: float
+    height: float
+
+
+@dataclass
+class Curve:
+    """`past` and `ahead` are SVG points; `marks` are the validations, and `now` is where the two lines meet."""
+
+    start: str
+    past: str
+    ahead: str
+    now: tuple[float, float]
+    marks: list[tuple[float, float]]
+
+
+def bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Bar]:
+    """Draws one count of each week, on a scale that it shares with the counts `beside` it."""
+    top = max([4, *(row[one] for row in weeks for one in (name, *beside))])
+    return [
+        Bar(row["start"], row[name], round((n + 0.5) * 100 / len(weeks), 2), round(100 * row[name] / top, 2))
+        for n, row in enumerate(weeks)
+    ]
+
+
+def curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
+    """Draws confidence up to now, and how it will go on fading unless the rule is validated."""
+    now = clock.now()
+    start = min(max(clock.seconds(born), now - CURVE_DAYS * clock.DAY), now)
+    end = now + max(_SHORTEST_CURVE * clock.DAY - (now - start), min(_DAYS_AHEAD * clock.DAY, (now - start) / 4))
+
+    def point(since: str, at: float) -> tuple[float, float]:
+        return round(100 * (at - start) / (end - start), 2), round(100 - 100 * confidence(base, since, rate, at), 2)
+
+    def fading(since: str, first: float, last: float) -> str:
+        steps = max(1, math.ceil(100 * (last - first) / (end - start)))
+        return " ".join("{},{}".format(*point(since, first + (last - first) * n / steps)) for n in range(steps + 1))
+
+    since = max([born, *(at for at in validations if clock.seconds(at) <= start)])
+    renewed = sorted({at for at in validations if start < clock.seconds(at) <= now})
+    origins, edges = [since, *renewed], [start, *map(clock.seconds, renewed), now]
+    past = " ".join(map(fading, origins, edges, edges[1:]))
+    marks = [point(at, clock.seconds(at)) for at in renewed]
+    return Curve(clock.stamp(start), past, fading(origins[-1], now, end), point(origins[-1], now), marks)
+
+
+def render(store: Store) -> str:
+    """Leaves out personal rules. Proposals, broken files and faults are only counted: they hold prompts and paths."""
+    rows = [row for row in describing.rules(store) if row["status"] == "active" and not row["personal"]]
+    return rendering.render(
+        "report.html",
+        store.workspace,
+        **overview(store, left_out=store.rulebook.personal()),
+        rows=rules.ordered(rows, "saves"),
+        rules={rule.slug: rule for rule in store.rulebook.all()},
+        today=rendering.local_date(clock.stamp()).isoformat(),
+    )

@@ -9,15 +9,15 @@ from urllib.parse import quote, urlencode
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-from hardwon import matchers
-from hardwon.curate import repeats
-from hardwon.disk.workspace import Workspace
-from hardwon.model import clock
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.strings import one_line, plural, printable
+from hardwon.base import clock
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.listing import ARCHIVE
+from hardwon.base.strings import one_line, plural, printable
+from hardwon.base.workspace import Workspace
+from hardwon.guard import matchers
 from hardwon.rules import changes
-from hardwon.rules.listing import ARCHIVE
-from hardwon.web import rule_form, trying
+from hardwon.upkeep import metrics
+from hardwon.web import rule_form
 
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,9})(?!`)([^\n]{1,2000}?)(?<!`)\1(?!`)")
 _MAX_SEARCHED = 50_000  # characters
@@ -85,6 +85,6 @@ templates.filters |= {
     "code_spans": code_spans,
     "describe": matchers.describe,
     "changes_in_words": changes.in_words,
-    "repeats_in_words": repeats.in_words,
+    "repeats_in_words": metrics.repeats_in_words,
 }
-templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": trying.KINDS, "zip": zip}
+templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": rule_form.TRIAL_KINDS, "zip": zip}

@@ -1,25 +1,25 @@
 """A request and its response. Each request opens its own store, so that hand edits show at once."""
 
 import secrets
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from hardwon.db import database, proposals
-from hardwon.db.database import Store
-from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.strings import one_line, storable
-from hardwon.state import faults
+from hardwon.base.errors import BadInput, HardwonError
+from hardwon.base.strings import one_line, storable
+from hardwon.store import database, faults, proposals
+from hardwon.store.database import Store
+from hardwon.upkeep.opening import opened
 from hardwon.web import rendering
-from hardwon.workflows.opening import opened
 
 MAX_FIELDS = 5000  # a rule with the most entries has over 3,000 boxes
 _STATUSES = {"changed_since": 409, "not_found": 404, "conflict": 409, "already_decided": 409, "locked": 503}
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -107,3 +107,20 @@ def _error_page(request: Request, error: HardwonError) -> Response:
 def _html(request: Request, template: str, error: HardwonError | None, context: dict[str, Any]) -> Response:
     status = _STATUSES.get(error.reason, 400 if isinstance(error, BadInput) else 500) if error else 200
     return HTMLResponse(rendering.render(template, request.app.state.workspace, **context), status)
+
+
+class Page:
+    """`name` is its parameter in the address. A number that is no page gives the nearest that is."""
+
+    def __init__(self, query: Mapping[str, str], total: int, size: int, name: str = "page") -> None:
+        asked = query.get(name, "")
+        self.name = name
+        self.total = total
+        self.size = size
+        self.last = max(1, -(-total // size))
+        self.number = min(max(1, int(asked[:12]) if asked.isdecimal() else 1), self.last)
+        self.start = (self.number - 1) * size
+        self.end = min(total, self.start + size)
+
+    def of(self, items: Sequence[Item]) -> list[Item]:
+        return list(items[self.start : self.end])

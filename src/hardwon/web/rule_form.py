@@ -1,21 +1,27 @@
-"""A rule as the boxes of a form, and the change that a filled form asks for. The boxes come from the field table.
+"""Converts a rule to the boxes of a form and back, and tries a call against the form's rule without running it.
 
-A box of the first entry has its field's name, and one of a later entry is named like `command.1`.
+The boxes come from the field table. One of the first entry has its field's name, and a later one's is like `command.1`.
 """
 
 import re
 from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from hardwon.matchers import entries, when
-from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS, FIELDS, RECORDED, RULE_FIELDS, WHENS, WRITES, Field
-from hardwon.model.rule import SHORT_FORM, Rule
-from hardwon.model.strings import printable
-from hardwon.rules import fields
+from hardwon.base.errors import BadInput
+from hardwon.base.field_table import ENTRY_FIELDS, FIELDS, RECORDED, RULE_FIELDS, WHENS, WRITES, Field
+from hardwon.base.rule import SHORT_FORM, Rule
+from hardwon.base.strings import printable
+from hardwon.base.tool_call import FileChange, ToolCall
+from hardwon.guard.effects.call import ResolvedCall
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.matchers import entries, when
+from hardwon.rules import fields, frontmatter
 from hardwon.rules.changes import Change
-from hardwon.web import boxes
+from hardwon.rules.rulebook import Rulebook
+from hardwon.rules.scopes import Scopes
 
 MAX_TITLE = 2000
 MAX_ENTRIES = 200
@@ -33,6 +39,33 @@ WHEN_OPTIONS |= {kind: f"{kind}: {when.describe([kind])}" for kind in WHENS}
 WHEN_OPTIONS |= {", ".join(some): " or ".join(some) for some in _SEVERAL_WHENS}
 _LABELS = {name: field.label for name, field in FIELDS.items()} | {"title": "Title", "body": "Reason"}
 _LABELS |= {field.name: field.label for field in EXAMPLES.values()}
+_MAPPING = re.compile(r"\s*\{\s*\w+:\s")
+# `def $F(): $$$` is an ast-grep pattern, though YAML would read it as a mapping.
+_SEARCH_AS_YAML = re.compile(r"\s*(?:- |\{?\s*(?:rule|pattern|kind|regex|all|any|not|inside|has|follows|precedes):\s)")
+# For each kind of call: its name in the form, then the key of each part in an example, with a label and a sample.
+TRIAL_KINDS = {
+    "command": ("a command", {"command": ("Command line", "npm install zod"), "cwd": ("In folder", "packages/web")}),
+    "edit": (
+        "an edit",
+        {
+            "path": ("File", "src/app.py"),
+            "before": ("Text before", "empty for the file as it is"),
+            "content": ("Text after", ""),
+        },
+    ),
+    "delete": ("a deletion", {"path": ("File", "tests/test_cart.py"), "before": ("Text before", "")}),
+    "read": ("a read", {"read": ("File", ".env")}),
+    "tool": ("a tool", {"tool": ("Tool name", "fetch"), "input": ("Input", "url: https://example.com")}),
+    "reply": ("a reply", {"reply": ("Reply", "All tests pass.")}),
+}
+_KIND_FOR = {
+    "command": "command",
+    "message": "command",
+    "delete": "delete",
+    "read": "read",
+    "tool": "tool",
+    "reply": "reply",
+}
 
 
 class BadBox(BadInput):
@@ -61,11 +94,11 @@ def values_of(rule: Rule) -> dict[str, str]:
     # If the person gives a prohibition a matcher, it denies unless they choose otherwise.
     enforce = "deny" if rule.type == "NEVER" and rule.is_advice and "enforce" not in rule.fields else rule.enforce
     values = {"title": printable(rule.title), "body": printable(rule.body), "enforce": enforce}
-    values |= {name: boxes.text_of(field, getattr(rule, name)) for name, field in SETTINGS.items()}
-    values |= {field.name: boxes.text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
+    values |= {name: text_of(field, getattr(rule, name)) for name, field in SETTINGS.items()}
+    values |= {field.name: text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
     for at, entry in enumerate(_entries(rule)):
         known = [name for name in entry if name in ENTRY_FIELDS]
-        values |= {box_name(name, at): boxes.text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
+        values |= {box_name(name, at): text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
     return values
 
 
@@ -143,7 +176,7 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
 
 def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
     try:
-        return boxes.value_of(field, edits[box], old)
+        return value_of(field, edits[box], old)
     except ValueError as error:
         raise BadBox(box, str(error)) from None
 
@@ -155,3 +188,109 @@ def _box_at(path: fields.Path, places: list[int]) -> str:
     if path[0] != "match":
         return box_name(str(path[0]), places[0] if places and path[0] in SHORT_FORM else 0)
     return box_name(str(path[2]), places[int(path[1])]) if path[2:] and path[2] in ENTRY_FIELDS else ""
+
+
+def text_of(field: Field, value: Any) -> str:
+    if not value:
+        return "0" if field.name == "priority" else ""
+    if field.shape == "flag":
+        return "true"
+    if field.shape == "choices":
+        return ", ".join(one for one in field.choices if one in str(value))
+    if field.shape == "yaml" and not all(map(_is_one_line_pattern, _listed(value))):
+        return printable(frontmatter.dump(_listed(value))).rstrip()
+    return "\n".join(map(_line, _listed(value)))
+
+
+def value_of(field: Field, text: str, old: Any = None) -> Any:
+    """Reads a form field's value.
+
+    Unchecked, and None for an empty box. A line that was not edited keeps its `old` value. Raises ValueError.
+    """
+    if not text.strip():
+        return None
+    if field.shape in ("text", "choice", "choices", "number", "flag"):
+        return text.strip()
+    if field.shape == "yaml" and _SEARCH_AS_YAML.match(text):
+        return from_yaml(text)
+    kept = {_line(one): one for one in _listed(old or [])}
+    takes_mappings = field.shape == "patterns"
+    lines = [line for line in text.split("\n") if line.strip()]
+    found = [kept.get(line) or (from_yaml(line) if takes_mappings and _MAPPING.match(line) else line) for line in lines]
+    # As in a file, one line of words or globs may list several: `a, b`.
+    return found[0] if len(lines) == 1 and lines[0] not in kept else found
+
+
+def from_yaml(text: str) -> Any:
+    """Parses a form field as YAML. Raises ValueError."""
+    indented = "".join(f"  {line}\n" for line in text.split("\n"))
+    return frontmatter.FrontMatter(f"value:\n{indented}", 0).fields["value"]
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _line(value: Any) -> str:
+    return printable(frontmatter.dump_inline(value) if isinstance(value, dict) else str(value).replace("\n", r"\n"))
+
+
+def _is_one_line_pattern(search: Any) -> bool:
+    return isinstance(search, str) and "\n" not in search and not _SEARCH_AS_YAML.match(search)
+
+
+@dataclass
+class Trial:
+    """`entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
+
+    `later` holds those that pass the edit, and match when it is committed or the turn ends.
+    """
+
+    entries: list[int]
+    is_unknown: bool
+    later: list[int]
+
+
+def likely_kind(rule: Rule) -> str:
+    return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
+
+
+def trial(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
+    """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
+    kind = typed.get("try_kind", likely_kind(rule))
+    keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
+    example: dict[str, Any] = {key: text for key in keys if (text := typed.get(f"try_{kind}_{key}", "")).strip()}
+    if keys[0] not in example:
+        return None
+    example |= {key: example[key].strip() for key in ("cwd", "path", "read", "tool") if key in example}
+    example |= {"delete": True} if kind == "delete" else {}
+    if "input" in example:
+        example["input"] = _input(example["input"])
+    with closing(Scopes(book)) as scopes:
+        call = _call(scopes, example)
+        now = evaluate([rule], call)
+        call.finished = call.staged = [edit for edit in call.edits if edit.names]
+        later = evaluate([rule], call).matches if "path" in example else []
+    return Trial([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
+
+
+def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
+    action = ToolCall(example.get("command", ""), cwd=example.get("cwd", ""), input=example.get("input"))
+    action.reads, action.tools = ([example[key]] if key in example else [] for key in ("read", "tool"))
+    if "path" in example:
+        kind = "delete" if "delete" in example else "edit"
+        action.changes = [FileChange(example["path"], kind, example.get("content", ""))]
+    call = scopes.resolve(scopes.book, action)
+    call.reply = example.get("reply")
+    for edit in call.edits if "before" in example else ():
+        edit.texts, edit.is_new = (example["before"], example.get("content", "")), False
+    return call
+
+
+def _input(text: str) -> dict[str, Any]:
+    """Reads a tool's input from a form field. Only the values are searched, so plain text will do."""
+    try:
+        given = from_yaml(text)
+    except ValueError:
+        given = None
+    return given if isinstance(given, dict) else {"text": text}

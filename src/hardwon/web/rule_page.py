@@ -1,21 +1,25 @@
-"""A rule's page: where it came from, what it has done, and a person's decisions on it."""
+"""Serves a rule's page: its origin, its firings, its editor, and a person's decisions on it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from starlette.responses import Response
 
-from hardwon.curate import metrics, rule_feedback
-from hardwon.db import activity, archiving, file_transaction, lookup, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.lookup import Item
-from hardwon.model.errors import BadInput, HardwonError
-from hardwon.model.rule import Rule
-from hardwon.web import charts, firings, rule_editing
+from hardwon.base.errors import BadInput, HardwonError
+from hardwon.base.event import Event
+from hardwon.base.rule import Rule
+from hardwon.inbox import editing
+from hardwon.store import archiving, events, file_transaction, lookup, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.lookup import Item
+from hardwon.upkeep import describing, metrics, rule_feedback
+from hardwon.upkeep.describing import Json
+from hardwon.web import overview
 from hardwon.web.editor import QUICK_CALLS, Editor, refusal
 from hardwon.web.overview import WEEKS
-from hardwon.web.paging import Page
 from hardwon.web.rendering import rule_url
-from hardwon.web.request_context import Message, RequestContext, expected
-from hardwon.workflows import describing
-from hardwon.workflows.describing import Json
+from hardwon.web.request_context import Message, Page, RequestContext, expected
+from hardwon.web.rule_form import BadBox
 
 PAGE_SIZE = 8
 _EDITS = ("save", "test", "add")
@@ -26,14 +30,14 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
     store, item = request.store, _item(request)
     is_editing = editor is not None or "edit" in request.query
     if editor is None and not item.archived:
-        editor = rule_editing.editor_of(request, item.name)
+        editor = editor_of(request, item.name)
     try:
         facts = describing.show_item(store, item)
     except BadInput as broken:
         row = {"rule": item.name, "path": store.workspace.relative(item.path)}
         return request.page("broken_rule.html", error, row=row, problem=broken.message, editor=editor)
     target, rule = facts["id"], Rule(facts["rule"], facts["title"], facts["body"], facts["fields"])
-    fired = Page(request.query, activity.count_firings(store, target), PAGE_SIZE, "firings")
+    fired = Page(request.query, events.count_firings(store, target), PAGE_SIZE, "firings")
     changed = Page(request.query, len(facts["history"]), PAGE_SIZE, "history")
     weeks = metrics.weekly(store, WEEKS, target)
     return request.page(
@@ -44,10 +48,10 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
         editor=editor,
         is_editing=is_editing,
         curve=_curve(store, rule, facts),
-        saves=charts.bars(weeks, "saves", "repeated"),
-        repeated=charts.bars(weeks, "repeated", "saves"),
+        saves=overview.bars(weeks, "saves", "repeated"),
+        repeated=overview.bars(weeks, "repeated", "saves"),
         fired=fired,
-        firings=firings.rows(store, rule, not item.archived, fired, request.form),
+        firings=_firing_rows(store, rule, not item.archived, fired, request.form),
         changed=changed,
         history=changed.of(facts["history"][::-1]),
         reason=request.form.get("reason", ""),
@@ -57,7 +61,7 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
 def change(request: RequestContext) -> Response:
     item, action = _item(request), request.form.get("do")
     if action in _EDITS and not item.archived:
-        return _edit(request, rule_editing.editor_of(request, item.name))
+        return _edit(request, editor_of(request, item.name))
     if action == "suggest":
         return show(request)
     try:
@@ -80,13 +84,13 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
     fault = None
     if request.form["do"] == "save":
         try:
-            message = rule_editing.save(request, editor)
+            message = save(request, editor)
         except Exception as error:
             fault = refusal(expected(error))
         else:
             request.query.pop("edit", None)
             return request.redirect(rule_url(editor.stored.slug), message)
-    rule_editing.preview(request.store, editor, None if request.form["do"] == "test" else QUICK_CALLS)
+    preview(request.store, editor, None if request.form["do"] == "test" else QUICK_CALLS)
     return show(request, fault, editor)
 
 
@@ -107,9 +111,9 @@ def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
                 raise BadInput("changed_since", "not archived: it has changed since the page was loaded; look again")
             return _move(store, item, True, reason)
         case "wrong":
-            return firings.mark(store, item.name, form["firing"], form)
+            return _mark_wrong(store, item.name, form["firing"], form)
         case "undo":
-            return firings.undo(store, item.name, form["firing"])
+            return _undo_mark(store, item.name, form["firing"])
     raise BadInput(
         "bad_arguments", "a rule can be confirmed, edited, archived or restored, or a firing marked as wrong"
     )
@@ -121,11 +125,107 @@ def _move(store: Store, item: Item, to_archive: bool, reason: str) -> Message:
     return Message(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
 
 
-def _curve(store: Store, rule: Rule, facts: Json) -> charts.Curve:
+def _curve(store: Store, rule: Rule, facts: Json) -> overview.Curve:
     """The roll-ups know a validation's day; only of the latest, which may be the team's, do they know the time."""
     latest = facts["last_validated"] or ""
-    days = [day for day in activity.validated_days(store, facts["id"]) if day < latest[:10]]
+    days = [day for day in events.validated_days(store, facts["id"]) if day < latest[:10]]
     validations = [f"{day}T12:00:00.000Z" for day in days] + [latest] * bool(latest)
-    return charts.curve(
+    return overview.curve(
         rule.confidence, store.config.decay_rate, rule.created or facts["origin"]["created"], validations
+    )
+
+
+@dataclass
+class Row:
+    """A reply is never stored, so narrowing for one `needs_reply`: the person types the line that should pass."""
+
+    event: Event
+    can_be_marked: bool
+    is_wrong: bool
+    still_fires: bool = False
+    narrowings: list[str] = field(default_factory=list)
+    needs_reply: bool = False
+    reply: str = ""
+    problem: str = ""
+
+
+def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Mapping[str, str]) -> list[Row]:
+    target = f"rule:{rule.slug}"
+    wrong, found = events.marked_wrong(store, target), []
+    for event in events.firings(store, target, page.start, page.size):
+        can_be_marked = is_active and event.type in rule_feedback.MARKABLE and rule_feedback.can_be_marked(event)
+        found.append(row := Row(event, can_be_marked, event.id in wrong))
+        if row.can_be_marked and row.is_wrong:
+            row.reply = form.get("reply", "") if form.get("firing") == str(event.id) else ""
+            _add_narrowings(store, rule, row)
+    return found
+
+
+def _mark_wrong(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> Message:
+    """Marks a firing as wrong. With `narrow`, the form also names one of the narrowings that its page offered."""
+    number, narrow = _number(firing), _number(form.get("narrow", "0"))
+    version = form.get("version", "") if narrow else ""
+    marked = rule_feedback.mark_wrong(store, slug, number, narrow=narrow, reply=form.get("reply", ""), version=version)
+    undo = f"{rule_url(slug)}?firing={number}"
+    if marked["still_fires"]:
+        return Message("Marked as wrong. The rule still matches that call.", "warn", undo=undo)
+    done = f"Narrowed: {marked['narrowed']}." if marked["narrowed"] else "Marked as wrong."
+    return Message(f"{done} That call passes. {marked['verdict_in_words']}".strip(), undo=undo)
+
+
+def _undo_mark(store: Store, slug: str, firing: str) -> Message:
+    if kept := rule_feedback.undo_wrong(store, slug, _number(firing))["kept"]:
+        return Message(f"The mark is taken back. What was edited since stays: {', '.join(kept)}.", "warn")
+    return Message("The mark is taken back, with any change that it made to the rule.")
+
+
+def _add_narrowings(store: Store, rule: Rule, row: Row) -> None:
+    firing = rule_feedback.firing_of(store, rule, row.event)
+    row.still_fires, row.needs_reply = firing.fires(rule), firing.example is None
+    try:
+        firing = rule_feedback.firing_of(store, rule, row.event, row.reply) if row.reply else firing
+    except BadInput as error:
+        row.problem = error.message
+    row.narrowings = [one.words for one in firing.narrowings()] if row.still_fires else []
+
+
+def _number(text: str) -> int:
+    if not text.isdecimal():
+        raise BadInput("bad_arguments", "the form is damaged; reload the page")
+    return int(text[:18])
+
+
+def editor_of(request: RequestContext, slug: str) -> Editor:
+    """Builds a rule's editor.
+
+    A broken file can be edited only as text. Raises BadInput if it cannot even be read as that.
+    """
+    file, form = rule_changes.read(request.store, slug), request.form
+    as_text = "text" in form or request.query.get("edit") == "text" or (file.rule is None and "title" not in form)
+    stored = file.rule or Rule(slug, slug)
+    return Editor(request.store, f"rule:{slug}", stored, file.version, form, file.text if as_text else None)
+
+
+def prove(request: RequestContext) -> Response:
+    """Renders the parts of the form that follow from its fields. Changes nothing."""
+    editor = editor_of(request, lookup.find(request.store, request.path["slug"], "rule").name)
+    preview(request.store, editor, QUICK_CALLS if "quick" in request.query else None)
+    return request.page("live.html", editor=editor)
+
+
+def preview(store: Store, editor: Editor, latest: int | None) -> None:
+    try:
+        edit = editing.preview(store, editor.stored.slug, editor.change(), latest=latest)
+    except BadInput as error:
+        editor.error = BadBox("text", error.message) if "text" in editor.shown else error
+    else:
+        editor.show_proof(store, edit.proof, edit.amendment.diff)
+        editor.warnings = edit.amendment.warnings if "text" in editor.shown else []
+
+
+def save(request: RequestContext, editor: Editor) -> Message:
+    editor.require_version(request.form)
+    saved = editing.save(request.store, editor.stored.slug, editor.change(), editor.version, "edited in the dashboard")
+    return Message(
+        "Saved. It holds from the next call." if saved.changed else "Nothing was changed.", saved=(editor.key,)
     )

@@ -1,25 +1,26 @@
-"""The list of rules: searched, filtered and sorted."""
+"""Serves the list of rules, and the instruction files line by line."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from starlette.responses import Response
 
-from hardwon.curate import unused
-from hardwon.db import archiving, file_transaction, lookup
-from hardwon.db.database import Store
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import ENFORCEMENTS
-from hardwon.model.strings import plural
-from hardwon.web.paging import Page
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import ENFORCEMENTS
+from hardwon.base.strings import plural
+from hardwon.inbox import instruction_lines
+from hardwon.store import archiving, file_transaction, lookup
+from hardwon.store.database import Store
+from hardwon.upkeep import describing, metrics
+from hardwon.upkeep.describing import Json
 from hardwon.web.rendering import with_query
-from hardwon.web.request_context import Message, RequestContext
-from hardwon.workflows import describing
-from hardwon.workflows.describing import Json
+from hardwon.web.request_context import Message, Page, RequestContext
 
 PAGE_SIZE, UNUSED_PAGE_SIZE = 40, 200
 STATUSES = {"": "In force", "unused": "Unused", "broken": "Broken", "archived": "Archived"}
 STATUSES |= {"all": "All"}
 SORTS = ("saves", "loads", "overrides", "confidence", "last_used", "title")
+_LINES_A_PAGE = 300
 
 
 def show(request: RequestContext) -> Response:
@@ -47,7 +48,7 @@ def show(request: RequestContext) -> Response:
         levels=(*ENFORCEMENTS, "advice"),
         categories=sorted({row["category"] for row in listed} - {""}),
         is_empty=not listed and not lookup.archived(store, "rule"),
-        idle_days=unused.IDLE_DAYS,
+        idle_days=metrics.IDLE_DAYS,
         team=any(row["team"] for row in rows),
     )
 
@@ -81,7 +82,7 @@ def ordered(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
 
 def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
     if status == "unused":
-        slugs = {rule.slug for rule in unused.unused_rules(store)}
+        slugs = {rule.slug for rule in metrics.unused_rules(store)}
         return lambda row: row["rule"] in slugs
     if status == "broken":
         return lambda row: row["status"] == "broken" or bool(row["held"] or row["cautions"])
@@ -109,3 +110,17 @@ def _values(value: object) -> Iterator[str]:
             yield from _values(inner)
     else:
         yield str(value)
+
+
+def show_instructions(request: RequestContext) -> Response:
+    every = instruction_lines.rows(request.store)
+    rows = [row for row in every if request.query.get("status", "") in ("", row["status"])]
+    return request.page(
+        "instructions.html",
+        page=(page := Page(request.query, len(rows), _LINES_A_PAGE)),
+        rows=page.of(rows),
+        by_source={row["source"]: row for row in every},
+        counts=Counter(row["status"] for row in every),
+        tokens=sum(row["tokens"] for row in every),
+        statuses=instruction_lines.STATUSES,
+    )

@@ -4,8 +4,8 @@ import os
 import secrets
 import socket
 
-from hardwon.disk.workspace import Workspace
-from hardwon.model.errors import BadInput
+from hardwon.base.errors import BadInput
+from hardwon.base.workspace import Workspace
 
 LOOPBACK = "127.0.0.1"
 

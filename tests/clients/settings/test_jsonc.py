@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.clients.settings.jsonc import Document
+from hardwon.clients.settings.file import Document
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text(),

@@ -3,10 +3,10 @@ from unittest import mock
 
 import pytest
 
-from hardwon.db import marks
-from hardwon.db.database import Store
-from hardwon.disk.workspace import Workspace
+from hardwon.base.workspace import Workspace
 from hardwon.exchange.migration import storing
+from hardwon.store import marks
+from hardwon.store.database import Store
 from tests.exchange import state
 
 RULE = {"id": "R-001", "type": "NEVER", "category": "deploy", "rule": "Never restart the broker during a sale"}

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.exchange.migration.path_patterns import globs_for
-from hardwon.model import globs
+from hardwon.base import globs
+from hardwon.exchange.migration.hookify import globs_for
 
 PATHS = [
     *(".env", "web/.ENV.local", "prod.env", "environment.py", "src/a.ts", "src/deep/b.tsx", "resrc/c.ts", "d.ts.map"),

@@ -1,7 +1,7 @@
 import pytest
 
+from hardwon.base.errors import BadInput
 from hardwon.inbox.documents import daily_logs as logs
-from hardwon.model.errors import BadInput
 
 LOG = """---
 title: fixed nothing

@@ -1,9 +1,9 @@
 import pytest
 
+from hardwon.base.rule import Rule
 from hardwon.guard.examples import failing, fires
-from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.inbox.drafting.draft import limited
 from hardwon.inbox.grammar import draft
-from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 
 

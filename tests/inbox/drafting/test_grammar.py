@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evals.drafting import DATA, judge
+from hardwon.base.errors import BadInput
+from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.guard.examples import failing
 from hardwon.inbox.grammar import MAX_SENTENCE, draft, rule_type
-from hardwon.model.errors import BadInput
-from hardwon.model.tool_call import FileChange, ToolCall
 from hardwon.rules.fields import checked
 
 CASES = [

@@ -1,12 +1,12 @@
 import pytest
 
-from hardwon.guard.backtest import backtest_all
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import Rule
+from hardwon.base.strings import tokens
 from hardwon.inbox.drafting import guide
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import backtests
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.rule import Rule
-from hardwon.model.strings import tokens
+from hardwon.inbox.proof.backtests import backtest_all
 from tests.inbox.drafting.drafts import NPM, problems, propose, rule_file
 
 PRINTS = rule_file(

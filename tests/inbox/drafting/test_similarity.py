@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.similarity import MAX_RELATED, Similarity, opposed, same
-from hardwon.model.rule import Rule
 from hardwon.rules.fields import checked
 
 SAME = [

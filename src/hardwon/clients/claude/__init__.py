@@ -1,1 +1,196 @@
-"""Claude Code."""
+"""Reads Claude Code's hook payloads and writes its answers.
+
+Cursor and Copilot CLI run Claude Code's hooks too, and Codex its plugins, with payloads of their own.
+"""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.clients import payload
+from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+
+CAN_ASK = True
+SHOWS_NOTICES = True
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["claude"]
+KINDS = {
+    "SessionStart": "start",
+    "SubagentStart": "start",
+    "UserPromptSubmit": "prompt",
+    "PreToolUse": "before",
+    "PostToolUse": "after",
+    "PostToolUseFailure": "after",
+    "Stop": "stop",
+    "SubagentStop": "stop",
+}
+_SHARED = {
+    "WebFetch": payload.FETCH,
+    "WebSearch": payload.WEB_SEARCH,
+    "Agent": payload.SUBAGENT,
+    "Task": payload.SUBAGENT,
+}
+_SHARED["Workflow"] = payload.SUBAGENT
+
+
+def read(payload: Json, args: list[str]) -> HookEvent | None:
+    readable(payload)
+    if guest := _guest(payload, args):
+        return _read_other_client(guest, payload, not args)
+    event = text(payload, "hook_event_name")
+    if event not in KINDS:
+        return None
+    moment = HookEvent(
+        KINDS[event],
+        "claude",
+        text(payload, "session_id"),
+        cwd=text(payload, "cwd"),
+        origin=os.environ.get("CLAUDE_PROJECT_DIR", ""),
+        subagent=text(payload, "agent_id"),
+    )
+    moment.transcript = text(payload, "transcript_path")
+    if moment.kind == "start":
+        moment.fresh = text(payload, "source") not in ("resume", "fork")
+    elif moment.kind == "stop":
+        moment.again = payload.get("stop_hook_active") is True
+        moment.text = "" if event == "SubagentStop" else text(payload, "last_assistant_message")
+        moment.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
+        moment.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
+    elif moment.kind == "prompt":
+        from hardwon.clients.typed import slash_request, typed
+
+        prompt = "" if moment.subagent else text(payload, "prompt")
+        moment.text, moment.request = typed(prompt), slash_request(prompt)
+        if "<task-notification>" in prompt:
+            moment.ended_tasks = ended_tasks(prompt)
+    else:
+        tool, given = text(payload, "tool_name"), table(payload, "tool_input")
+        moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
+        if event == "PostToolUseFailure":
+            moment.result = (
+                Result("rejected") if payload.get("is_interrupt") is True else failure(text(payload, "error"))
+            )
+        elif event == "PostToolUse":
+            response = table(payload, "tool_response")
+            output = paragraphs(text(response, "stdout"), text(response, "stderr"))
+            moment.result = success(moment.action, response, output)
+            if tool == "AskUserQuestion":
+                moment.answers = [str(answer) for answer in table(response, "answers").values()]
+    return moment
+
+
+def _guest(payload: Json, args: list[str]) -> str:
+    """Returns the other client that sent this payload, or empty.
+
+    By the payload, not the environment, which one client inherits when another starts it.
+    """
+    if "cursor_version" in payload or "conversation_id" in payload:
+        return "cursor"
+    if clients.PLUGIN in args and _is_codex(payload):
+        return "codex"
+    if "timestamp" in payload and ("transcript_path" not in payload or "stop_reason" in payload):
+        return "copilot"
+    return ""
+
+
+def _is_codex(payload: Json) -> bool:
+    if transcript := text(payload, "transcript_path"):
+        return os.path.basename(transcript).startswith("rollout-")
+    return "turn_id" in payload or ("model" in payload and "permission_mode" in payload)
+
+
+def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
+    call = payload.named_call(tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool, "mcp__", "__"))
+    path = text(given, "file_path", "notebook_path")
+    if tool in ("Bash", "PowerShell", "Monitor"):
+        call.command = text(given, "command")
+    elif tool == "Grep":
+        call.reads = payload.searched(cwd, text(given, "path"), text(given, "glob"))
+    elif not path:
+        return call
+    elif tool == "Write":
+        call.changes = [FileChange(path, "write", text(given, "content"))]
+    elif tool in ("Edit", "MultiEdit"):
+        call.changes = payload.replacements(path, given)
+    elif tool == "NotebookEdit":
+        mode = text(given, "edit_mode") or "replace"
+        cell = text(given, "cell_id") if mode == "replace" else ""
+        call.changes = [
+            FileChange(path, "cell" if cell else "edit", text(given, "new_source") * (mode != "delete"), cell)
+        ]
+    elif tool in ("Read", "NotebookRead"):
+        call.reads = [path]
+    return call
+
+
+def success(call: ToolCall, response: Json, output: str) -> Result:
+    if not call.command:
+        return Result("ok")
+    if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
+        result = Result("unknown", clip(output))
+        if response.get("interrupted") is not True:
+            result.goes_on, result.task = True, text(response, "backgroundTaskId", "taskId")
+        return result
+    return Result("ok", clip(output), 0)
+
+
+def failure(error: str) -> Result:
+    code = leading_number(error.removeprefix("Exit code ")) if error.startswith("Exit code ") else None
+    return Result("failed", clip(error if code is None else error.partition("\n")[2]), code)
+
+
+def carries_context(moment: HookEvent) -> bool:
+    return moment.kind != "stop"  # there it would cause another model request
+
+
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
+    printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    specific: Json = {}
+    if moment.kind == "stop" and reply.decision:
+        printed.update(decision="block", reason=refusal(reply))
+    elif moment.kind == "before" and reply.decision:
+        specific.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
+    if reply.context and carries_context(moment):
+        specific["additionalContext"] = reply.context
+    if specific:
+        printed["hookSpecificOutput"] = {"hookEventName": _event(moment), **specific}
+    return printed or None
+
+
+def _event(moment: HookEvent) -> str:
+    if moment.kind == "start":
+        return "SubagentStart" if moment.subagent else "SessionStart"
+    if moment.kind == "after":
+        return (
+            "PostToolUseFailure" if moment.result and moment.result.status in ("failed", "rejected") else "PostToolUse"
+        )
+    return "PreToolUse" if moment.kind == "before" else "UserPromptSubmit"
+
+
+def ended_tasks(message: str) -> dict[str, int]:
+    """Returns the exit code of each task that the message reports as ended."""
+    found = {}
+    for block in message.split("<task-notification>")[1:]:
+        task, status, summary = (
+            block.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0] for tag in ("task-id", "status", "summary")
+        )
+        code = leading_number(summary.rpartition("exit code ")[2].rstrip(")."))
+        if task and code is not None and status in ("completed", "failed"):
+            found[task] = code or int(status == "failed")
+    return found
+
+
+def _read_other_client(client: str, payload: Json, is_project_entry: bool) -> HookEvent | None:
+    """Reads another client's payload. Returns None if that client has its own entries, which bring the same event."""
+    from hardwon.clients import registered
+
+    moment = clients.hooks(client).read(payload, [])
+    return None if moment and is_project_entry and registered.has_own(client, moment.origin or moment.cwd) else moment

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.clients.claude.hooks import FILES, KINDS
-from hardwon.clients.folders import home_of
-from hardwon.clients.health import Health, signs_of_use
+from hardwon.clients.claude import FILES, KINDS
+from hardwon.clients.health import Health, home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 from hardwon.clients.settings.file import setting

@@ -1,4 +1,4 @@
-"""Claude Code's transcripts: one file of JSON Lines for each conversation, and one for each subagent."""
+"""Reads Claude Code's transcripts, one for each conversation and subagent, and its notes of a person's feedback."""
 
 import re
 from collections.abc import Iterator
@@ -8,10 +8,14 @@ from typing import Any, TypedDict
 
 import msgspec
 
-from hardwon.clients.claude.hooks import action, failure, success
+from hardwon.base import files
+from hardwon.base.errors import BadInput
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import Result, ToolCall
+from hardwon.clients.claude import action, failure, success
 from hardwon.clients.claude.setup import home
-from hardwon.clients.folders import within
-from hardwon.clients.payload import clip, content, table, tables, text
+from hardwon.clients.health import within
+from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import (
     Json,
     Progress,
@@ -24,8 +28,21 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import Result, ToolCall
+
+_NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
+# These send what a person types through the SDK, as `claude -p` does with a script's prompt.
+_APPS = ("claude-vscode", "claude-desktop")
+_REJECTED = ("The user doesn't want to", "[Request interrupted by user")
+_DENIED = re.compile(
+    r"PreToolUse:|Hook PreToolUse|Permission (to use|for this)|Claude requested permissions|\[Hardwon\]"
+)
+_SAID = re.compile(r"the user said:\n|provided the following reason for the rejection:")
+_LONGEST_FOLDER_NAME = 200
+MAX_NOTE_BYTES = 100_000
+# Read by the line: a model writes this front matter, and its descriptions are often not valid YAML.
+_NOTE = re.compile(r"\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
+_IS_FEEDBACK = re.compile(r"""(?im)(?:^\s*|[{,]\s*)type:\s*["']?feedback\b""")
+_DESCRIPTION = re.compile(r"""(?im)^description:[ \t]*["']?(\w.*?)["']?[ \t]*$""")
 
 
 class _Row(TypedDict, total=False):
@@ -54,15 +71,6 @@ class _Row(TypedDict, total=False):
 
 
 _DECODE = msgspec.json.Decoder(_Row).decode
-_NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
-# These send what a person types through the SDK, as `claude -p` does with a script's prompt.
-_APPS = ("claude-vscode", "claude-desktop")
-_REJECTED = ("The user doesn't want to", "[Request interrupted by user")
-_DENIED = re.compile(
-    r"PreToolUse:|Hook PreToolUse|Permission (to use|for this)|Claude requested permissions|\[Hardwon\]"
-)
-_SAID = re.compile(r"the user said:\n|provided the following reason for the rejection:")
-_LONGEST_FOLDER_NAME = 200
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -164,3 +172,28 @@ def _moment(kind: str, row: Json, name: str) -> HookEvent:
         at=seconds(text(row, "timestamp")),
         branch=text(row, "gitBranch"),
     )
+
+
+def find_notes(roots: list[Path]) -> list[Path]:
+    """Finds Claude Code's memory notes, of any type."""
+    names = {re.sub(r"[^A-Za-z0-9]", "-", str(path)) for root in roots for path in (root, root.resolve())}
+    folders = [home() / "projects" / name / "memory" for name in sorted(names)]
+    # Not the shared settings: a cloned repository must not choose which of the person's files are read.
+    folders += filter(None, map(_moved, [roots[0] / ".claude/settings.local.json", home() / "settings.json"]))
+    return [path for folder in folders for path in sorted(folder.glob("*.md")) if path.is_file()]
+
+
+def feedback_note(path: Path) -> str:
+    """The note's description and body, or nothing if it is of another type. Raises BadInput and OSError."""
+    note = _NOTE.match(files.read_text(path, MAX_NOTE_BYTES, "a note"))
+    if not note or not _IS_FEEDBACK.search(note[1]):
+        return ""
+    return "\n\n".join([*_DESCRIPTION.findall(note[1])[:1], note[2].strip()]).strip()
+
+
+def _moved(settings: Path) -> Path | None:
+    try:
+        folder = Path(text(parsed(files.read_text(settings, 10 * MAX_NOTE_BYTES, "settings")), "autoMemoryDirectory"))
+        return folder.expanduser() if folder.expanduser().is_absolute() else None
+    except (OSError, BadInput, RuntimeError):
+        return None

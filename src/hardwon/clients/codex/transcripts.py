@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from hardwon.clients.codex.hooks import action
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.clients.codex import action
 from hardwon.clients.codex.setup import home
-from hardwon.clients.folders import within
+from hardwon.clients.health import within
 from hardwon.clients.patch import update
 from hardwon.clients.payload import by_exit_code, clip, content, number, table, text
 from hardwon.clients.transcript import (
@@ -24,8 +26,6 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import FileChange, Result, ToolCall
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")

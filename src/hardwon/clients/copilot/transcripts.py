@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon.clients.copilot.hooks import action, finished
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import Result, ToolCall
+from hardwon.clients.copilot import action, finished
 from hardwon.clients.copilot.setup import home
-from hardwon.clients.folders import within
+from hardwon.clients.health import within
 from hardwon.clients.payload import clip, table, text
 from hardwon.clients.transcript import (
     Json,
@@ -19,8 +21,6 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import Result, ToolCall
 
 
 def find(roots: list[Path]) -> list[Path]:

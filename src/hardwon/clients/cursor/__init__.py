@@ -1,1 +1,136 @@
-"""Cursor."""
+"""Cursor's hook payloads and answers, from its documentation."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.clients import payload
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip,
+    embedded,
+    number,
+    paragraphs,
+    readable,
+    refusal,
+    strings,
+    tables,
+    text,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False  # "ask" is not enforced on preToolUse
+SHOWS_NOTICES = False
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["cursor"]
+
+KINDS = {
+    "sessionStart": "start",
+    "beforeSubmitPrompt": "prompt",
+    "preToolUse": "before",
+    "postToolUse": "after",
+    "postToolUseFailure": "after",
+    "preCompact": "compacted",
+    "afterAgentResponse": "reply",
+    "stop": "stop",
+}
+# Names under which the same moments can arrive through entries that Hardwon did not write for Cursor.
+_ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
+_SHARED = {"Fetch": payload.FETCH, "WebFetch": payload.FETCH, "WebSearch": payload.WEB_SEARCH, "Task": payload.SUBAGENT}
+
+
+def read(payload: Json, args: list[str]) -> HookEvent | None:
+    readable(payload)
+    event = text(payload, "hook_event_name")
+    event = event[:1].lower() + event[1:]
+    kind = KINDS.get(event) or _ALIASES.get(event)
+    parent, conversation = text(payload, "parent_agent_id"), text(payload, "conversation_id", "session_id")
+    if kind is None or (kind in ("reply", "stop") and (parent or text(payload, "status") in ("aborted", "error"))):
+        return None
+    origin = _origin(strings(payload, "workspace_roots"))
+    moment = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    moment.transcript = text(payload, "transcript_path")
+    moment.subagent = conversation if parent else ""
+    moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
+    if kind == "reply":
+        moment.text = text(payload, "text")
+    elif kind == "prompt" and not parent:
+        from hardwon.clients.typed import typed
+
+        moment.text = typed(text(payload, "prompt"))
+    elif event == "beforeShellExecution":
+        moment.action = action("Shell", {"command": text(payload, "command")}, moment.cwd)
+    elif kind in ("before", "after"):
+        moment.action = action(text(payload, "tool_name"), embedded(payload, "tool_input"), moment.cwd)
+        if kind == "after":
+            moment.result = _success(payload, moment.action) if event == "postToolUse" else _failure(payload)
+    return moment
+
+
+def _origin(roots: list[str]) -> str:
+    """Returns the first of the window's open folders that has rules."""
+    if len(roots) < 2:
+        return roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", "")
+    from hardwon.base.workspace import Workspace
+
+    return next((root for root in roots if "\0" not in root and Workspace.find(root)), roots[0])
+
+
+def action(tool: str, given: Json, cwd: str) -> ToolCall:
+    """Builds the call for a tool. It has no id, since transcripts have none."""
+    server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
+    call = payload.named_call(
+        tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool)
+    )
+    path = text(given, "file_path", "path", "target_file", "target_notebook")
+    if tool in ("Shell", "Bash"):
+        payload.shell_call(call, text(given, "command"))
+        if folder := text(given, "working_directory", "cwd"):
+            call.cwd = os.path.join(cwd, folder)
+    elif tool == "Grep":
+        call.reads = payload.searched(cwd, path, text(given, "glob"))
+    elif not path:
+        return call
+    elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
+        whole = [FileChange(path, "write", text(given, "content", "contents"))]
+        call.changes = payload.replacements(path, given) if tables(given, "edits") or "new_string" in given else whole
+    elif tool == "Delete":
+        call.changes = [FileChange(path, "delete")]
+    elif tool == "Read":
+        call.reads = [path]
+    return call
+
+
+def _success(payload: Json, call: ToolCall) -> Result:
+    if not call.command:
+        return Result("ok")
+    outcome = embedded(payload, "tool_output")
+    code = number(outcome, "exitCode")
+    return Result(
+        by_exit_code(code), clip(paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))), code
+    )
+
+
+def _failure(payload: Json) -> Result:
+    if payload.get("is_interrupt") is True:
+        return Result("rejected")
+    status = "denied" if payload.get("failure_type") == "permission_denied" else "failed"
+    return Result(status, clip(text(payload, "error_message")))
+
+
+def carries_context(moment: HookEvent) -> bool:
+    return moment.kind in ("start", "prompt", "after")
+
+
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
+    if reply.decision and moment.kind == "before":  # agent_message alone is reported not to reach the model
+        return {"permission": "deny", "user_message": refusal(reply), "agent_message": refusal(reply)}
+    if reply.decision and moment.kind == "stop":
+        return {"followup_message": refusal(reply)}
+    return {"additional_context": reply.context} if reply.context and carries_context(moment) else None

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.clients.cursor.hooks import FILES, KINDS
-from hardwon.clients.folders import home_of
-from hardwon.clients.health import Health, signs_of_use
+from hardwon.clients.cursor import FILES, KINDS
+from hardwon.clients.health import Health, home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
 

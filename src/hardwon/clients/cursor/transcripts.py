@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon.clients.cursor.hooks import action
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import Result
+from hardwon.clients.cursor import action
 from hardwon.clients.payload import content, table, tables, text
 from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines, read_lines_at
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import Result
 
 
 def find(roots: list[Path]) -> list[Path]:

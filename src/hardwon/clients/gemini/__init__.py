@@ -1,1 +1,114 @@
-"""Gemini CLI."""
+"""Gemini CLI's hook payloads and answers."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.base.hook_event import HookEvent, Reply
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.clients import payload
+from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = False  # its "ask" ends a headless run, and a payload does not say whether a person is there
+SHOWS_NOTICES = True
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["gemini"]
+
+KINDS = {
+    "SessionStart": "start",
+    "BeforeAgent": "prompt",
+    "BeforeTool": "before",
+    "AfterTool": "after",
+    "PreCompress": "compacted",
+    "AfterAgent": "stop",
+}
+_EVENTS = {"start": "SessionStart", "prompt": "BeforeAgent", "after": "AfterTool"}
+_SHARED = {"web_fetch": payload.FETCH, "google_web_search": payload.WEB_SEARCH, "invoke_agent": payload.SUBAGENT}
+_FOOTER = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGID")
+
+
+def read(payload: Json, args: list[str]) -> HookEvent | None:
+    readable(payload)
+    kind = KINDS.get(text(payload, "hook_event_name"))
+    # The automatic PreCompress fires before every request, whether or not anything is compressed.
+    if kind is None or (kind == "compacted" and payload.get("trigger") == "auto"):
+        return None
+    origin = os.environ.get("GEMINI_PROJECT_DIR", "")
+    moment = HookEvent(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
+    moment.transcript = text(payload, "transcript_path")
+    if kind == "start":
+        moment.fresh = text(payload, "source") != "resume"
+    elif kind == "stop":
+        moment.again = payload.get("stop_hook_active") is True
+        moment.text = text(payload, "prompt_response")
+    elif kind == "prompt":
+        from hardwon.clients.typed import typed
+
+        moment.text = typed(text(payload, "prompt"))
+    elif kind != "compacted":
+        moment.action = action(text(payload, "tool_name"), table(payload, "tool_input"), moment.cwd)
+        if server := text(context := table(payload, "mcp_context"), "server_name"):
+            moment.action.tools[:-1] = [f"mcp:{server}:{text(context, 'tool_name')}"]
+        if kind == "after":
+            response = table(payload, "tool_response")
+            error = text(table(response, "error"), "message") or text(response, "error")
+            moment.result = result(moment.action, content(response, "llmContent"), error)
+    return moment
+
+
+def action(tool: str, given: Json, cwd: str) -> ToolCall:
+    """Builds the call for a tool. It has no id, since hooks are given none."""
+    call = payload.named_call(tool, given, cwd, "", _SHARED.get(tool), *payload.mcp_names(tool, "mcp_", "_"))
+    path = text(given, "file_path", "absolute_path")
+    if tool == "run_shell_command":
+        payload.shell_call(call, text(given, "command"))
+        if folder := text(given, "dir_path", "directory"):
+            call.cwd = os.path.join(cwd, folder)
+    elif tool == "write_file" and path:
+        call.changes = [FileChange(path, "write", text(given, "content"))]
+    elif tool == "replace" and path:
+        call.changes = payload.replacements(path, given)
+    elif tool == "read_file" and path:
+        call.reads = [path]
+    elif tool == "read_many_files":
+        call.reads = strings(given, "include") or strings(given, "paths")
+    elif tool in ("grep_search", "search_file_content"):
+        call.reads = payload.searched(cwd, text(given, "dir_path", "path"), text(given, "include_pattern", "include"))
+    return call
+
+
+def result(call: ToolCall, output: str, error: str) -> Result:
+    if not call.command:
+        return Result("failed", clip(error)) if error else Result("ok")
+    output = output.partition("\n\n<hook_context>")[0].strip()
+    lines = output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>").split("\n")
+    # Only the last lines, in their fixed order, are the client's: the command may print the same words.
+    footer = {}
+    for name in reversed(_FOOTER):
+        if len(lines) > 1 and lines[-1].startswith(f"{name}: "):
+            footer[name] = lines.pop()[len(name) + 2 :]
+    printed = clip("\n".join(lines).removeprefix("Output: ").removeprefix("(empty)"))
+    code = leading_number(footer.get("Exit Code", ""))
+    if code or error or footer.get("Signal", "(none)") != "(none)":
+        return Result("failed", printed or clip(error), code)
+    if lines[0].startswith("Command ") and not footer:  # cancelled, timed out or moved to the background
+        return Result("unknown", printed)
+    return Result("ok", printed, 0)
+
+
+def carries_context(moment: HookEvent) -> bool:
+    return moment.kind in _EVENTS
+
+
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
+    printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
+    if reply.decision and moment.kind in ("before", "stop"):
+        printed.update(decision="deny" if moment.kind == "before" else "block", reason=refusal(reply))
+    if reply.context and carries_context(moment):
+        printed["hookSpecificOutput"] = {"hookEventName": _EVENTS[moment.kind], "additionalContext": reply.context}
+    return printed or None

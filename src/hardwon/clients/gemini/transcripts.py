@@ -4,9 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from hardwon.clients.folders import within
-from hardwon.clients.gemini.hooks import action, result
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.tool_call import Result, ToolCall
+from hardwon.clients.gemini import action, result
 from hardwon.clients.gemini.setup import home
+from hardwon.clients.health import within
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
@@ -19,8 +21,6 @@ from hardwon.clients.transcript import (
     seconds,
 )
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.tool_call import Result, ToolCall
 
 _REMEMBERED = 200
 

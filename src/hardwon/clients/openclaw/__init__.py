@@ -1,1 +1,118 @@
-"""OpenClaw."""
+"""What plugin.js sends from OpenClaw: a hook's name as the argument, and its `event` and `ctx`."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon import clients
+from hardwon.base.hook_event import MARK, HookEvent, Reply
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.clients import payload
+from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.clients.payload import Json
+
+CAN_ASK = True
+SHOWS_NOTICES = True
+CONTEXT_BYTES = 9000
+FILES = clients.FILES["openclaw"]
+
+_KINDS = {
+    "session_start": "start",
+    "before_prompt_build": "prompt",
+    "before_tool_call": "before",
+    "after_tool_call": "after",
+    "before_agent_finalize": "stop",
+}
+_SHARED = {"web_fetch": payload.FETCH, "web_search": payload.WEB_SEARCH, "sessions_spawn": payload.SUBAGENT}
+_APPROVAL_CHARACTERS = 256
+
+
+def read(payload: Json, args: list[str]) -> HookEvent | None:
+    readable(payload)
+    kind = _KINDS.get(args[0] if args else "")
+    if kind is None:
+        return None
+    event, context = table(payload, "event"), table(payload, "ctx")
+    folder = os.path.expanduser(text(context, "workspaceDir"))
+    moment = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
+    moment.fresh, moment.again = kind == "start", event.get("stopHookActive") is True
+    if kind == "prompt" and _from_a_person(context):
+        from hardwon.clients.typed import typed
+
+        # To continue a held turn it sends a prompt of its own around our reason.
+        said = text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt")
+        moment.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else typed(said)
+    elif kind == "stop":
+        moment.text = text(event, "lastAssistantMessage")
+    elif kind in ("before", "after"):
+        moment.action = _action(event, folder)
+        moment.result = _result(event, moment.action) if kind == "after" else None
+    return moment
+
+
+def _from_a_person(context: Json) -> bool:
+    """Heartbeats, scheduled jobs and other agents also start turns."""
+    return (
+        text(context, "trigger") in ("", "user", "manual")
+        and text(table(context, "inputProvenance"), "kind") in ("", "external_user")
+        and ":subagent:" not in text(context, "sessionKey")
+    )
+
+
+def _action(event: Json, cwd: str) -> ToolCall:
+    tool, given, id = text(event, "toolName"), table(event, "params"), text(event, "toolCallId")
+    call = payload.named_call(
+        tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool.removeprefix("mcp__"), "", "__")
+    )
+    path = text(given, "path", "file_path")
+    if tool in ("exec", "bash") and event.get("toolKind") != "code_mode_exec":
+        call.command = text(given, "command", "cmd")
+        if folder := text(given, "workdir"):
+            call.cwd = os.path.join(cwd, folder)
+    elif tool == "apply_patch":
+        from hardwon.clients.patch import changes
+
+        call.changes = changes(text(given, "input", "command"))
+    elif tool == "write" and path:
+        call.changes = [FileChange(path, "write", text(given, "content"))]
+    elif tool == "edit" and path:
+        call.changes = payload.replacements(path, given)
+    elif tool == "read" and path:
+        call.reads = [path]
+    elif tool == "grep":
+        call.reads = payload.searched(cwd, path, text(given, "glob"))
+    return call
+
+
+def _result(event: Json, call: ToolCall) -> Result:
+    outcome = table(event, "result")
+    details = table(outcome, "details")
+    output = text(details, "aggregated") or content(outcome, "content") or text(event, "error")
+    code = number(details, "exitCode") if call.command else None
+    if code is not None:
+        return Result(by_exit_code(code), clip(output), code)
+    if details.get("status") == "blocked" or output.startswith(MARK):
+        return Result("denied", clip(output))
+    if event.get("isError") is True or text(event, "error") or details.get("status") in ("error", "failed"):
+        return Result("failed", clip(output))
+    return Result("unknown", clip(output)) if call.command else Result("ok")
+
+
+def carries_context(moment: HookEvent) -> bool:
+    return moment.kind in ("start", "prompt", "after")
+
+
+def answer(moment: HookEvent, reply: Reply) -> Json | None:
+    printed: Json = {"notice": reply.notice} if reply.notice else {}
+    if reply.context and carries_context(moment):
+        printed["context"] = reply.context
+    if reply.decision == "ask" and moment.kind == "before":
+        printed["requireApproval"] = {"title": "Hardwon", "description": reply.reason[:_APPROVAL_CHARACTERS]}
+    elif reply.decision and moment.kind == "before":
+        printed.update(block=True, blockReason=refusal(reply))
+    elif reply.decision and moment.kind == "stop":
+        printed.update(action="revise", reason=refusal(reply))
+    return printed or None

@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from hardwon.clients.folders import home_of
-from hardwon.clients.health import Health
-from hardwon.clients.openclaw.hooks import FILES
+from hardwon.clients.health import Health, home_of
+from hardwon.clients.openclaw import FILES
 from hardwon.clients.settings.command import PROGRAM
+from hardwon.clients.settings.entries import Plugin
 from hardwon.clients.settings.file import setting
-from hardwon.clients.settings.plugin import Plugin
 
 TITLE = "OpenClaw"
 NEXT_STEP = (

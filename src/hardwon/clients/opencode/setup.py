@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from hardwon.clients.folders import home_of
-from hardwon.clients.health import Health, signs_of_use
-from hardwon.clients.opencode.hooks import FILES
+from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients.opencode import FILES
 from hardwon.clients.settings.command import PROGRAM, server_command
-from hardwon.clients.settings.entries import SERVER
+from hardwon.clients.settings.entries import SERVER, Plugin
 from hardwon.clients.settings.file import JsonSettings, mentions_us
-from hardwon.clients.settings.plugin import Plugin
 
 TITLE = "OpenCode"
 NEXT_STEP = ""

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from hardwon.clients.folders import user_folder, within
-from hardwon.clients.opencode.hooks import action, finished, said, thrown
+from hardwon.base.hook_event import HookEvent
+from hardwon.clients.health import user_folder, within
+from hardwon.clients.opencode import action, finished, said, thrown
 from hardwon.clients.payload import parsed, table, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
 from hardwon.clients.typed import typed
-from hardwon.model.hook_event import HookEvent
 
 _FEEDBACK = "with the following feedback: "
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"

@@ -7,10 +7,10 @@ import shlex
 import shutil
 from pathlib import Path
 
+from hardwon.base import system
+from hardwon.base.hook_event import MARK
 from hardwon.clients import GLOBAL
 from hardwon.clients.health import GONE
-from hardwon.model import system
-from hardwon.model.hook_event import MARK
 
 PROGRAM = "hardwon-hook"
 # Where pipx and uv put programs. A client started from a desktop often lacks it.

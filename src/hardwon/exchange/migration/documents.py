@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import DEFAULTS, Rule
+from hardwon.base.strings import one_line, printable
 from hardwon.exchange import lenient_json, syncing
 from hardwon.exchange.migration.source_data import OldRule, SourceData
 from hardwon.inbox.grammar import rule_type
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import DEFAULTS, Rule
-from hardwon.model.strings import one_line, printable
 from hardwon.rules import fields
 from hardwon.rules.frontmatter import Document, Malformed
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
+from hardwon.base.event import Event
+from hardwon.base.strings import one_line, printable
 from hardwon.exchange import lenient_json
 from hardwon.exchange.migration.source_data import OldLesson, SourceData
-from hardwon.model.event import Event
-from hardwon.model.lesson import Lesson
-from hardwon.model.strings import one_line, printable
+from hardwon.store.lessons import Lesson
 
 _ENTRY = re.compile(r"(?i)\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-[\w-]+)\]?:?\s*(?P<name>.*)")
 _FACT = re.compile(r"(?m)^(?:[-*] +)?(?:\*\*)?([A-Za-z][A-Za-z -]{1,30})(?:\*\*:|:\*\*|:)[ \t]*(.*)$")

@@ -6,16 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from hardwon.db.features import Feature
-from hardwon.disk import files
+from hardwon.base import files, system
+from hardwon.base.errors import HardwonError
+from hardwon.base.event import Event
+from hardwon.base.rule import Rule
 from hardwon.exchange import lenient_json
-from hardwon.model import system
-from hardwon.model.errors import HardwonError
-from hardwon.model.event import Event
-from hardwon.model.lesson import Lesson
-from hardwon.model.redaction import redact
-from hardwon.model.rule import Rule
+from hardwon.guard.secrets import redact
 from hardwon.rules import rulefile
+from hardwon.store.features import Feature
+from hardwon.store.lessons import Lesson
 
 Json = dict[str, Any]
 Value = TypeVar("Value")

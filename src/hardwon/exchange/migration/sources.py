@@ -4,10 +4,10 @@ import os
 from fnmatch import fnmatch
 from pathlib import Path
 
-from hardwon.exchange.migration import aioson, documents, dot_learnings, hookify, learning_loop, locations
+from hardwon.base.errors import BadInput
+from hardwon.exchange.migration import BY_TOOL, aioson, documents, dot_learnings, hookify, learning_loop
 from hardwon.exchange.migration.source_data import SourceData
 from hardwon.inbox.documents.learnings import OF_THE_SKILL
-from hardwon.model.errors import BadInput
 
 _LOOP_FILES = ("rules.json", "lessons.json", "events.jsonl")
 _HOOKIFY = ("hookify.*.md",)
@@ -37,7 +37,7 @@ def _project(root: Path) -> list[SourceData]:
         "cursor": documents.cursor,
         "claude": documents.claude,
     }
-    at = {tool: root / place for tool, place in locations.BY_TOOL.items()}
+    at = {tool: root / place for tool, place in BY_TOOL.items()}
     found = [reader(root, at[tool]) for tool, reader in readers.items() if at[tool].is_dir()]
     return found + _listed(root, _named(at["hookify"].parent, _HOOKIFY), _named(at["learnings"], OF_THE_SKILL))
 

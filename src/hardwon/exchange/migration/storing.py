@@ -11,25 +11,42 @@ from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from hardwon.curate import logged_checks
-from hardwon.db import archiving, events, features, file_transaction, history, lessons, marks, notes, rule_changes
-from hardwon.db.database import Store
-from hardwon.db.file_transaction import FileTransaction
-from hardwon.exchange import lenient_json, levels, records
+import tomlkit
+
+from hardwon.base import clock, names
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event
+from hardwon.base.rule import MATCHERS, Rule
+from hardwon.exchange import existing_rules, lenient_json, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
-from hardwon.exchange.migration import copying, locations
+from hardwon.exchange.migration import mark_migrated
 from hardwon.exchange.migration.source_data import Check, Json, OldLesson, OldRule, SourceData
-from hardwon.model import clock, names
-from hardwon.model.errors import BadInput
-from hardwon.model.event import Event
-from hardwon.model.rule import MATCHERS, Rule
-from hardwon.recall import choosing
+from hardwon.guard.secrets import redact_all
+from hardwon.rules import configfile, recall
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import (
+    archiving,
+    events,
+    features,
+    file_transaction,
+    history,
+    lessons,
+    lookup,
+    marks,
+    notes,
+    rule_changes,
+    self_reports,
+)
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
 
 KINDS = ("rules", "archived_rules", "lessons", "events", "features", "brains", "checks", "notes", "history", "settings")
 BATCH_SECONDS = 0.5
 _PAUSE_SECONDS = 0.11  # a process that waits for SQLite's lock tries again every 0.1 s
+Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it is new
 
 
 @dataclass
@@ -63,11 +80,11 @@ def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: b
             found = replace(found, skipped=list(found.skipped))  # it may be stored twice: first as a dry run
             migration = _Migration(changing, existing, found, done, confirmed)
             migration.run()
-            copying.files(changing, found, done.count)
-            copying.settings(changing, found, done.count)
+            _copy_files(changing, found, done.count)
+            _copy_settings(changing, found, done.count)
             steps += [partial(migration.add_event, event) for event in found.events]
             steps += [partial(migration.add_check, check) for check in found.checks]
-            steps.append(partial(locations.mark_migrated, store, found.tool))
+            steps.append(partial(mark_migrated, store, found.tool))
             done.skipped += found.skipped
             done.warnings += found.warnings
         _run_batch(steps)
@@ -133,11 +150,11 @@ class _Migration:
     def add_check(self, check: Check) -> None:
         named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
         slugs = [target.removeprefix("rule:") for target in named if target]
-        is_new = logged_checks.keep(self.store, check.name, check.action, slugs, check.at)
+        is_new = self_reports.keep_check(self.store, check.name, check.action, slugs, check.at)
         self.done.count("checks", is_new and check.name not in self.keys)
         self.keys.add(check.name)
         if check.saved:
-            logged_checks.credit(self.store, check.name, check.at)
+            self_reports.credit_check(self.store, check.name, check.at)
 
     def _place(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
@@ -154,7 +171,7 @@ class _Migration:
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
-            slug = self.existing.reserve(key, usable_slug(rule_changes.without_secrets(old.rule).slug))
+            slug = self.existing.reserve(key, usable_slug(without_secrets(old.rule).slug))
             marks.put(self.store, f"content {key}", content)
         self.done.count("archived_rules" if old.archived_on else "rules", bool(text))
         for name in filter(None, (old.key, old.name)):
@@ -162,7 +179,7 @@ class _Migration:
         return text
 
     def _fitted(self, old: OldRule, key: str) -> Rule:
-        rule = old.rule if self.confirmed else levels.lowered(old.rule)
+        rule = old.rule if self.confirmed else existing_rules.lowered(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
@@ -175,11 +192,11 @@ class _Migration:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
-        if own and levels.is_lowered(own, old.rule) and self.confirmed:
-            levels.restore(self.changing, own)
+        if own and existing_rules.is_lowered(own, old.rule) and self.confirmed:
+            existing_rules.restore_level(self.changing, own)
             self.done.restored.append(slug)
-        elif own and levels.is_lowered(own, old.rule):
-            self.done.lowered.append(levels.described(slug, old.rule))
+        elif own and existing_rules.is_lowered(own, old.rule):
+            self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
     def _write(self, old: OldRule, text: str) -> None:
         target, folder = self._target(f"rule:{old.key}"), self.store.workspace.rules
@@ -194,12 +211,12 @@ class _Migration:
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
             rule_changes.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
         self.done.rules.append(slug)
-        if said := choosing.too_long(
+        if said := recall.too_long(
             Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
         ):
             self.done.warnings.append(self.found.remark(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
-            self.done.lowered.append(levels.described(slug, old.rule))
+            self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
     def _lesson(self, old: OldLesson) -> None:
         lesson, store = old.lesson, self.store
@@ -241,3 +258,45 @@ def _content(old: OldRule) -> str:
 
 def _changed(event: Event, **values: Any) -> Event:
     return Event(**vars(event) | values)
+
+
+def _copy_files(changing: FileTransaction, found: SourceData, count: Count) -> None:
+    store = changing.store
+    folder = os.path.join(store.workspace.folder, "brains")
+    brains = {item.name: item.path for item in (*lookup.archived(store, "brain"), *lookup.in_force(store, "brain"))}
+    for old in found.files:
+        name, text = usable_slug(old.name), json.dumps(redact_all(old.value), indent=2, ensure_ascii=False) + "\n"
+        if not old.is_brain:
+            path = os.path.join(store.workspace.folder, name)
+        elif old.archived_on:
+            path = brains.get(name) or archiving.archive_path(folder, "brain", name, old.archived_on)
+        else:
+            path = brains.get(name) or os.path.join(folder, name + lookup.SUFFIXES["brain"])
+        is_first = events.is_new(store, f"{found.tool} file {name} {text}")
+        if count("brains" if old.is_brain else "settings", not os.path.lexists(path)):
+            changing.write(path, text)
+        elif is_first and Path(path).read_text(encoding="utf-8-sig", errors="replace") != text:
+            found.skip(old.file, None, f"{store.workspace.relative(path)} exists, and stays as it is")
+
+
+def _copy_settings(changing: FileTransaction, found: SourceData, count: Count) -> None:
+    if not found.settings:
+        return
+    store, path = changing.store, Path(configfile.path(changing.store.workspace))
+    before = path.read_bytes().decode("utf-8-sig") if path.is_file() else ""
+    document, own = tomlkit.parse(before), vars(store.config)
+    for key, (given, file) in found.settings.items():
+        try:
+            value = configfile.checked(key, given)
+        except ValueError:
+            found.skip(file, None, f"{given!r} is no value for `{key}`")
+            continue
+        # A setting that the user has since removed is not put back.
+        if value == getattr(store.config, key) or not events.is_new(store, f"{found.tool} setting {key} {value}"):
+            continue
+        if key in own:
+            found.skip(file, None, f"`{key}` stays {own[key]!r}, as you set it, and not {value!r}")
+        elif count("settings", True):
+            document[key] = value
+    if (after := tomlkit.dumps(document)) != before:
+        changing.write(str(path), after)

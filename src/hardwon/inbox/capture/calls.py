@@ -1,28 +1,33 @@
-"""A tool call, and its failure, as entries for the store. A hook and a transcript make the same ones."""
+"""Turns a tool call, its changes and its failure into entries for the store, alike for a hook and a transcript."""
 
 from __future__ import annotations
 
 import os
 from functools import lru_cache
 
-from hardwon.model import clock
-from hardwon.model.hook_event import MARK, HookEvent
-from hardwon.model.redaction import redact, redact_all
-from hardwon.model.secret_cues import holds_secrets
-from hardwon.model.strings import checksum, storable
-from hardwon.model.tool_call import FileChange, Result, ToolCall
+from hardwon.base import clock
+from hardwon.base.hook_event import MARK, HookEvent
+from hardwon.base.strings import checksum, storable
+from hardwon.base.tool_call import FileChange, Result, ToolCall
+from hardwon.guard.effects.changed_file import changed_lines
+from hardwon.guard.secrets import redact, redact_all
+from hardwon.guard.secrets.cues import holds_secrets
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.effects.call import ResolvedCall
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+
 
 MAX_COMMAND = 8000  # characters kept of each
 MAX_TEXT = 4000
 MAX_ERROR = 600
 MAX_CHANGES = 50
 _UNIQUE_ID = 16  # characters
+MAX_CHANGE_TEXT = 4000  # characters of each side
+_FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "undoes", "was_made")
 
 
 def entries(
@@ -78,7 +83,7 @@ def entries(
     copy = copy_key(moment, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
-        from hardwon.model.event import Event
+        from hardwon.base.event import Event
 
         event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
         event.agent, event.conversation, event.source = moment.client, call["conversation"], "tool"
@@ -120,7 +125,7 @@ def clipped(text: str, limit: int) -> str:
 
 def kept_output(action: ToolCall, result: Result) -> str:
     """Returns a call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
-    from hardwon.effects.call import bash_line
+    from hardwon.guard.effects.call import bash_line
 
     line = bash_line(action)
     words = line.replace(";", " ").split()
@@ -136,8 +141,8 @@ def _is_refused_by_a_hook(result: Result) -> bool:
 
 
 def _prints_secrets(line: str) -> bool:
-    from hardwon.shell import read
-    from hardwon.shell.reads import reads
+    from hardwon.guard.shell import read
+    from hardwon.guard.shell.file_access import reads
 
     reading = read(line)
     dumps = any(one.program == "printenv" or one.words == ["env"] for one in reading.commands)
@@ -152,8 +157,6 @@ def _ends(text: str) -> str:
 def _files(call: ResolvedCall) -> list[dict[str, Any]]:
     if not call.edits:
         return []
-    from hardwon.inbox.capture.changes import stored
-
     files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
     return [stored(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
 
@@ -171,3 +174,23 @@ def _place(path: str, cwd: str, root: str) -> tuple[str, str]:
     path = os.path.normpath(os.path.join(cwd, path))
     name = os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")
     return path, redact(name)
+
+
+def stored(file: ChangedFile, line: str) -> dict[str, Any]:
+    """Returns what is kept of a changed file.
+
+    Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds.
+    """
+    name = file.names[0] if file.names else file.path
+    kind = "delete" if file.deletes else "write" if file.is_new else "edit"
+    found: dict[str, Any] = {"path": redact(name), "kind": kind, "new": file.is_new, "place": file.place}
+    texts = ("", "") if file.deletes else file.texts if file.is_new and not file.source else changed_lines(*file.texts)
+    for side, text, is_lost in zip(("before", "after"), texts, (file.deletes, file.lost_after), strict=True):
+        is_private = holds_secrets(name) or (
+            line and any(one not in line for one in text[:MAX_CHANGE_TEXT].split("\n"))
+        )
+        found[side] = "" if is_private or not text else redact(text[: MAX_CHANGE_TEXT + 500])[:MAX_CHANGE_TEXT]
+        if is_lost or found[side] != text:
+            found[f"lost_{side}"] = True
+    found |= {} if file.whole else {"whole": False}
+    return found | {flag: value for flag in _FLAGS if (value := getattr(file, flag)) not in (None, [], False)}

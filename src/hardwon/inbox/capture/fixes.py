@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from hardwon.base import clock
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.strings import storable
+from hardwon.guard import prefilter
+from hardwon.guard.secrets import redact
 from hardwon.inbox.capture import calls, signatures
-from hardwon.model import clock, prefilter
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.redaction import redact
-from hardwon.model.strings import storable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.shell import Command, Reading
+    from hardwon.guard.shell import Command, Reading
 
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
@@ -143,7 +144,7 @@ def _essence(line: str) -> list[str]:
 
 @lru_cache(maxsize=2048)
 def _reading(line: str) -> Reading:
-    from hardwon.shell import read
+    from hardwon.guard.shell import read
 
     return read(line)
 
@@ -155,7 +156,7 @@ def _subjects(line: str) -> list[Command]:
 def _writes(line: str) -> bool:
     if not prefilter.may_write(line):
         return False
-    from hardwon.shell.writes import writes
+    from hardwon.guard.shell.file_access import writes
 
     return any(
         not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes(_reading(line))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from hardwon.disk.workspace import Workspace
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event, message_key
+from hardwon.base.hook_event import HookEvent
+from hardwon.base.strings import checksum, storable
+from hardwon.base.workspace import Workspace
 from hardwon.inbox.capture.calls import clipped, copy_key
-from hardwon.inbox.capture.detect import Signal, detect
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.event import Event, message_key
-from hardwon.model.hook_event import HookEvent
-from hardwon.model.strings import checksum, storable
+from hardwon.inbox.detect import Signal, detect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ def own_phrases(workspace: Workspace) -> dict[str, Any] | None:
     except (ValueError, RecursionError) as error:
         place = f"{workspace.relative(path)}:{getattr(error, 'lineno', 1)}"
         raise BadInput("bad_config", f"{place}: {getattr(error, 'msg', error)}") from None
-    from hardwon.inbox.capture.detect.phrases import Phrases
+    from hardwon.inbox.detect.score import Phrases
 
     Phrases(phrases)  # a wrong shape is refused here, where the hook can go on without the file
     return phrases
@@ -46,7 +46,7 @@ def signal_of(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
     signal = detect(text, after)
     if phrases is None:
         return signal
-    from hardwon.inbox.capture.detect.score import relabel
+    from hardwon.inbox.detect.score import relabel
 
     return relabel(signal, text, phrases)
 

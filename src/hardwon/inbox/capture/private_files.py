@@ -31,7 +31,7 @@ def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], se
 
 
 def ignored_in(root: str, names: list[str]) -> set[str]:
-    from hardwon.disk import git
+    from hardwon.base import git
 
     # Git refuses all for one name that lies behind a link or in a submodule.
     listing = git.output(root, "check-ignore", "-z", "--stdin", stdin="\0".join(names), codes=(0, 1))
@@ -51,8 +51,8 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
     line = part.get("command") or (part.get("problem", "") if part.get("source") in ("tool", "hook") else "")
     heads = (one for one in line.split("\n") if "<<" in one or "echo " in one or "printf " in one)
     if any("tee " in one or ">" in one.replace("2>", "").replace(">&", "") for one in heads):
-        from hardwon.shell import read
-        from hardwon.shell.writes import writes
+        from hardwon.guard.shell import read
+        from hardwon.guard.shell.file_access import writes
 
         for write in writes(read(line)):
             if write.text and write.kind in ("write", "append"):

@@ -1,4 +1,4 @@
-"""Events that a person or an agent reports, one at a time or as JSON Lines."""
+"""Records the events and feedback that a person or an agent reports, one at a time or as JSON Lines."""
 
 import json
 import os
@@ -11,13 +11,16 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import IO, Any
 
-from hardwon.db import events, features
-from hardwon.db.database import Store
-from hardwon.disk import files
-from hardwon.model import clock, dates
-from hardwon.model.errors import Corrupt
-from hardwon.model.event import RECORDED, Event
-from hardwon.model.redaction import redact
+from hardwon.base import clock, dates, files
+from hardwon.base.errors import Corrupt
+from hardwon.base.event import RECORDED, Event
+from hardwon.base.hook_event import HookEvent
+from hardwon.guard.secrets import redact, redact_all
+from hardwon.inbox.capture import messages
+from hardwon.inbox.detect import Signal
+from hardwon.inbox.detect.score import Score, score, with_ours
+from hardwon.store import events, features
+from hardwon.store.database import Store
 
 MAX_LINE_BYTES = 256 * 1024
 MAX_TEXT = 8000  # characters of a problem or a solution
@@ -158,3 +161,48 @@ def _text(given: Mapping[str, Any], name: str) -> str:
     if len(text) > MAX_TEXT:
         raise ValueError(f"its {name} is longer than {MAX_TEXT} characters")
     return text
+
+
+@dataclass
+class ScoredMessage:
+    text: str
+    signal: Signal
+    score: Score
+
+    def as_json(self) -> dict[str, Any]:
+        found: dict[str, Any] = redact_all({"statement": self.signal.statement, **vars(self.score)})
+        return {"label": self.signal.label, **found}
+
+
+def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
+    phrases = with_ours(custom)
+    signals = [messages.signal_of(text, "", custom) for text in texts]
+    return [
+        ScoredMessage(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)
+    ]
+
+
+def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
+    """The texts, and the lines left out."""
+    texts, skipped = [], []
+    for number, _, row in json_lines(stream):
+        text = next((row[key] for key in row if key.strip().lower() == "text"), None) if isinstance(row, dict) else None
+        if isinstance(text, str):
+            texts.append(text)
+        else:
+            reason = "it has no `text`" if isinstance(row, dict) else str(row)
+            skipped.append({"file": getattr(stream, "name", "stdin"), "line": number, "reason": reason})
+    return texts, skipped
+
+
+def record_feedback(store: Store, scored: list[ScoredMessage]) -> None:
+    with store.transaction():
+        for one in scored:
+            if not one.score.should_capture:
+                continue
+            event = messages.event_of(HookEvent("prompt", "", "", text=one.text), one.signal)
+            event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
+            if one.signal.label == "none":
+                event.type = "feedback"
+                event.sentiment = "positive" if one.score.signal_score > 0 else "negative"
+            record(store, event, store.workspace.branch)

@@ -1,19 +1,82 @@
-"""Turns a transcript into the entries that the hook would have made, one chunk at a time."""
+"""Stores what is new in transcripts, as the hook would have. A few processes read a long history while one writes."""
 
+import gc
+import multiprocessing
 import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
 
 from hardwon import clients
+from hardwon.base import clock
+from hardwon.base.hook_event import HookEvent
 from hardwon.clients.transcript import Progress, Skipped
-from hardwon.inbox.capture import calls, fixes, messages
-from hardwon.model import clock
-from hardwon.model.hook_event import HookEvent
+from hardwon.guard.secrets import redact_all
+from hardwon.inbox.capture import fixes, messages, private_files
+from hardwon.inbox.capture.calls import entries
+from hardwon.store import calls, intake, marks
+from hardwon.store.database import Store
+from hardwon.store.messages import note_late_turns
 
+MAX_SKIPPED = 200  # lines named; the rest are only counted
+_WORTH_PROCESSES = 30_000_000  # unread bytes
+_PROCESSES = 3
+_AHEAD = 12  # chunks being read
+_BATCH = 1000  # entries
 _CHUNK = 1000  # entries
+
+
+def catch_up(
+    store: Store,
+    sources: list[tuple[Path, str]],
+    counts: dict[str, int],
+    skipped: list[dict[str, object]],
+    progress: Callable[[int, int], None] | None = None,
+) -> int:
+    """Adds to `counts` and `skipped`, and returns the number of files. `sources` holds each file with its client.
+
+    A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
+    """
+    mark_of = _marks([path for path, _ in sources])
+    marked = {mark_of[path]: (path, client) for path, client in sources}
+    waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
+    versions, done = {}, {}
+    for mark, (path, client) in marked.items():
+        state, stat = resumed(marks.get(store, mark, {})), path.stat()
+        version = [stat.st_size, stat.st_mtime_ns]
+        # A database can change in its log alone.
+        if state.pop("read whole", None) != version or path.suffix not in (".jsonl", ".zst"):
+            waiting.append((path, client, state))
+            versions[path], done[path] = version, min(state.get("bookmark", {}).get("offset", 0), stat.st_size)
+    total = sum(size for size, _ in versions.values())
+    store.expect_bulk()
+    if progress:
+        progress(sum(done.values()), total)
+    for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
+        entries = [entry for chunk in batch for entry in chunk.entries]
+        with store.transaction():
+            kinds = _store(store, entries)
+            for chunk in batch:
+                is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
+                marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
+        for chunk in batch:
+            kinds += ["skipped"] * len(chunk.skipped)
+            named = chunk.skipped[: max(0, MAX_SKIPPED - len(skipped))]
+            skipped += [{"file": str(chunk.path), "line": one.line, "reason": one.reason} for one in named]
+            done[chunk.path] = versions[chunk.path][0] if chunk.is_last else chunk.position
+        for kind in kinds:
+            counts[kind] = counts.get(kind, 0) + 1
+        if progress:
+            progress(sum(done.values()), total)
+    return len(marked)
 
 
 @dataclass
@@ -27,6 +90,70 @@ class Chunk:
     skipped: list[Skipped] = field(default_factory=list)
     position: int = 0
     is_last: bool = False
+
+
+def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
+    """Groups transcript chunks into batches.
+
+    Several chunks to a commit, since each commit rewrites pages all over the indexes.
+    """
+    setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
+    running: deque[Future[Chunk]] = deque()
+    batch: list[Chunk] = []
+    with _readers(unread) as readers:
+        while waiting or running:
+            while waiting and len(running) < _AHEAD:
+                running.append(readers.submit(read, *waiting.popleft(), *setting))
+            chunk = running.popleft().result()
+            state, chunk.state = chunk.state, redact_all(chunk.state)  # it holds calls that await a result
+            if not chunk.is_last:
+                running.append(readers.submit(read, chunk.path, chunk.client, state, *setting))
+            batch.append(chunk)
+            if sum(len(one.entries) + len(one.skipped) + 1 for one in batch) >= _BATCH or not (waiting or running):
+                yield batch
+                batch = []
+
+
+def _marks(paths: list[Path]) -> dict[Path, str]:
+    """The name of each file's bookmark, by its real path. Thousands of files lie in a few folders."""
+    real_folder = cache(os.path.realpath)
+    real = (
+        os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)
+        for path in paths
+    )
+    return {path: f"transcript {name}" for path, name in zip(paths, real, strict=True)}
+
+
+def _store(store: Store, entries: list[dict[str, Any]]) -> list[str]:
+    """Stores the entries, and returns the kind of each new call, event and fix."""
+    private_files.scrub(entries, store.workspace.root)
+    made = [entry for entry in entries if "call" in entry]
+    kinds = ["call"] * calls.add(store, made)
+    located = [intake.take(store, entry) for entry in entries if "message" in entry]
+    if any(located) and len(kinds) < len(made):
+        note_late_turns(store)
+    rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
+    return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.take(store, one)]
+
+
+def _readers(unread: int) -> Executor:
+    count = min(_PROCESSES, os.cpu_count() or 1)
+    if unread < _WORTH_PROCESSES or count < 2:
+        return ThreadPoolExecutor(1)
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_reader, gc.get_threshold())
+
+
+def _start_reader(*thresholds: int) -> None:
+    """Sets up a process that reads transcripts. A reader collects garbage as seldom as its parent, and ends with it."""
+    gc.set_threshold(*thresholds)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phrases: dict[str, Any] | None) -> Chunk:
@@ -66,7 +193,7 @@ def _entries(event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str
     if event.result:
         state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
         state["failure"], fix = fixes.follow(state["failure"], event, fixes.error_of(event))
-        found = calls.entries(event, _root(event, state, roots), event.result)
+        found = entries(event, _root(event, state, roots), event.result)
         if found:
             found[0]["call"]["at"] = _time(event, state)
         # What was forgotten since the first reading must not come back.

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from markdown_it import MarkdownIt
 
-from hardwon.disk import files
-from hardwon.model import clock, dates
-from hardwon.model.errors import BadInput
-from hardwon.model.redaction import redact
-from hardwon.text import word_lists
-from hardwon.text.folding import fold
+from hardwon.base import clock, dates, files
+from hardwon.base.errors import BadInput
+from hardwon.base.text import word_lists
+from hardwon.base.text.word_lists import fold
+from hardwon.guard.secrets import redact
 
 FOLDER = "memory"
 MAX_BYTES = 1_000_000

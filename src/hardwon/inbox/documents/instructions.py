@@ -1,4 +1,8 @@
-"""Reads an instruction file and those that it imports: the rules that the grammar drafts, and what is left to draft."""
+"""Reads an instruction file and those that it imports into drafts, and items that are left to draft.
+
+A dropped passage is never drafted, while one too many costs a model a few tokens. So only what is plainly a
+description, in English, is dropped.
+"""
 
 import re
 from collections.abc import Iterator
@@ -6,14 +10,14 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from hardwon.disk import files
-from hardwon.inbox.documents import directives
+from hardwon.base import files
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import MATCHING, Rule
+from hardwon.inbox.detect.cue_sentences import language
 from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_of, is_vendored
 from hardwon.inbox.documents.passages import Passage, passages
-from hardwon.inbox.drafting.folder_limit import limited
+from hardwon.inbox.drafting.draft import limited
 from hardwon.inbox.grammar import draft
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import MATCHING, Rule
 
 MAX_FILES = 50
 _IMPORT = re.compile(r"(?<![^\s(])@([^\s`]+)")
@@ -22,6 +26,31 @@ _PROSE = ("", ".md", ".mdc", ".mdx", ".markdown", ".txt")
 # Read by the line, since Cursor takes `globs: **/*`, which is not YAML.
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)\n---", re.DOTALL)
 _GLOBS = re.compile(r"(?im)^(?:globs|paths|applyTo):(.*(?:\n\s*- .*)*)")
+_FIRM = re.compile(
+    r"(?i)\b(?:never|always|must|should(?:n't)?|shall|don't|do not|avoid\w*|prefer\w*|forbidden|prohibited|banned"
+    r"|(?:not |dis)allowed|required|mandatory|make sure|ensure)\b|^no\b"
+)
+_DIRECTING = re.compile(
+    r"(?i)\b(?:instead|rather than|only|needs? to|ha(?:ve|s) to|please|you|we|deprecated|generated|read-only"
+    r"|belongs?|go(?:es)? (?:in|into|under|through))\b|[,;(—–-] ?(?:not|no)\b|[❌🚫⛔]"
+)
+_NORMATIVE_HEADING = re.compile(
+    r"(?i)\b(?:rules?|conventions?|guidelines?|styles?|standards?|polic\w+|practices|principles|requirements|naming"
+    r"|constraints|boundaries|checklist|important|critical|gotchas|pitfalls|anti-?patterns|don'ts|before|ask)\b"
+)
+_LABEL_WORDS = 3  # as in "Project structure:"
+_CODE_SPAN = re.compile(r"`[^`]*`")
+_LABEL = re.compile(r"(?:`[^`]*`|[^`:—–,]){1,60}?(?::| [—–-]) +")
+_CONDITION = re.compile(r"(?i)(?:if|when|for|in|on|after)\b(?:`[^`]*`|\([^()]*\)|[^`(,:]){1,200}, +")
+_DESCRIBING = re.compile(
+    r"(?i)[`\"'(@\d]|(?:the|this|these|that|those|it|its|a|an|there|here|they|our|see|welcome|refer|e\.g)\b"
+    r"|\S+(?: \S+){0,2} (?:is|are|has|have|was|contains|provides|uses|consists|includes|supports|lives)\b"
+    r"|\w+(?:[^su\W]s|ing|[^e\W]ed|tion|ment)\b|\S*[\w][./_]\w"
+)
+# After a label, as in "Tests: run them with ...", a noun phrase is far commoner than an order.
+_ORDER = re.compile(
+    r"(?i)(?:use|run|keep|add|write|put|follow|check|update|read|ask|name|place|call|import|include|match|leave|wrap)\b"
+)
 
 
 @dataclass
@@ -109,10 +138,10 @@ def line_of(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
     drafted = [one for part in parts for one in _rules(part)] if can_draft and not passage.conditional else []
     rules = [one for rule, _ in drafted if (one := limited(rule, folder))]
     if not rules or len(rules) < len(drafted):
-        return Line(file, folder, passage, rules, bool(drafted) or directives.directs(passage, passage.sentences))
+        return Line(file, folder, passage, rules, bool(drafted) or directs(passage, passage.sentences))
     used = {sentence for _, sentences in drafted for sentence in sentences}
     rest = [sentence for part in parts for sentence in part.sentences if sentence not in used]
-    is_pending = any(map(directives.is_firm, rest)) if passage.cells else directives.directs(passage, rest)
+    is_pending = any(map(is_firm, rest)) if passage.cells else directs(passage, rest)
     return Line(file, folder, passage, rules, is_pending)
 
 
@@ -138,9 +167,45 @@ def _rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
             rule = enforced(pair)
         if rule:
             beside = [*sentences[at - 1 : at], *following]
-            yield rule, [sentence, *(one for one in beside if not directives.is_firm(one))]
+            yield rule, [sentence, *(one for one in beside if not is_firm(one))]
 
 
 def _enforced(text: str) -> Rule | None:
     rule = draft(text) if text.strip() else None
     return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
+
+
+def is_firm(sentence: str) -> bool:
+    return bool(_FIRM.search(_words(sentence)))
+
+
+def directs(passage: Passage, sentences: list[str]) -> bool:
+    """Whether any of these sentences of the passage might state a rule."""
+    if not sentences or (passage.opens_list and len(passage.sentences) == 1):
+        return False  # a lead-in is part of its items' heading
+    if not passage.code and all(word.startswith("@") for word in passage.text.split()):
+        return False
+    if passage.code and len(sentences[-1].split()) > _LABEL_WORDS:
+        return True  # the block often holds the step that the sentence leads to
+    if passage.crossed or any(_FIRM.search(text) or _DIRECTING.search(text) for text in map(_words, sentences)):
+        return True
+    under = " ".join(passage.heading.split(" > ")[-2:] if passage.context else passage.heading.split(" > ")[-1:])
+    if is_firm(passage.context) or _NORMATIVE_HEADING.search(_words(under)):
+        return True
+    if language(re.findall(r"\w+", _words(passage.text).lower())) != "en":
+        return True
+    if passage.cells:
+        return any(_ORDER.match(cell.text) and "`" in cell.text for cell in passage.cells)
+    return any(map(_might_order, sentences))
+
+
+def _might_order(sentence: str) -> bool:
+    if opening := _CONDITION.match(sentence):
+        sentence = sentence[opening.end() :]
+    if label := _LABEL.match(sentence):
+        return bool(_ORDER.match(sentence) or _ORDER.match(sentence, label.end()))
+    return bool(_ORDER.match(sentence)) or (len(sentence.split()) > 2 and not _DESCRIBING.match(sentence))
+
+
+def _words(text: str) -> str:
+    return _CODE_SPAN.sub("`", text).replace("’", "'")

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from pathlib import Path
 
-from hardwon.disk import files
+from hardwon.base import files
 
 FOLDER = ".learnings"
 OF_THE_SKILL = ("learnings.md", "errors.md", "feature_requests.md")

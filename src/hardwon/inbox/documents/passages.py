@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from hardwon.text.negation import negations
-from hardwon.text.sentences import sentence_texts
-from hardwon.text.tokens import tokenise
+from hardwon.base.text.negation import negations
+from hardwon.base.text.sentences import sentence_texts
+from hardwon.base.text.tokens import tokenise
 
 _SKIPPED = re.compile(
     r"\A\s*---[ \t]*\n.*?\n---[ \t]*$|<!--\s*hardwon:begin\s*-->.*?(?:<!--\s*hardwon:end\s*-->|\Z)",

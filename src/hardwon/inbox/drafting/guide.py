@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib.resources import files
 
-from hardwon.model.field_table import ENTRY_FIELDS, RULE_FIELDS, Field
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, Field
 
 _DRAFTED = ("type", "enforce", "scope", "triggers", "load")  # the other top-level fields are a person's business
 _PROPOSING = """\

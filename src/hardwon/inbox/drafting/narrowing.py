@@ -9,17 +9,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.effects.commands import pattern, running
+from hardwon.base import globs, regex
+from hardwon.base.errors import BadInput
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import SHORT_FORM, Entry, Rule
+from hardwon.base.strings import one_line
 from hardwon.guard import examples
+from hardwon.guard.effects.commands import pattern, running
 from hardwon.guard.examples import Example
+from hardwon.guard.prefilter import WRITERS
 from hardwon.inbox.grammar import is_harmless
-from hardwon.model import globs, regex
-from hardwon.model.entry import Entry
-from hardwon.model.errors import BadInput
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.prefilter import WRITERS
-from hardwon.model.rule import SHORT_FORM, Rule
-from hardwon.model.strings import one_line
 from hardwon.rules import fields
 from hardwon.rules.changes import Change
 
@@ -158,7 +157,7 @@ class _Steps:
 
     def _text(self) -> str:
         if self.entry.kinds == ("message",):
-            from hardwon.effects.messages import message
+            from hardwon.guard.effects.commits import message
 
             return next((found[0] or "" for place in self.places if (found := message(self.call, place))), "")
         return {"tool": self.call.input_text, "reply": self.call.reply}.get(self.entry.kinds[0]) or ""

@@ -8,11 +8,10 @@ from typing import Generic, TypeVar
 
 from rapidfuzz.distance import OSA
 
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import Entry, Rule
+from hardwon.guard.matchers import values
 from hardwon.inbox.grammar import TitleMeaning, are_contrary, choice_of, is_exact, is_harmless, meaning, recommended
-from hardwon.matchers import values
-from hardwon.model.entry import Entry
-from hardwon.model.field_table import ENTRY_FIELDS
-from hardwon.model.rule import Rule
 from hardwon.rules.conflicts import Conflicts, are_apart
 
 Key = TypeVar("Key")

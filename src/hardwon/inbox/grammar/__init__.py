@@ -7,35 +7,44 @@ understood. Anything else becomes advice, since a rule that stops the wrong thin
 from __future__ import annotations
 
 import re
+import shlex
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
-from hardwon.inbox.grammar import advice, vocabulary
-from hardwon.inbox.grammar.clauses import clauses
+from hardwon.base.errors import BadInput
+from hardwon.base.names import slugify
+from hardwon.base.rule import MATCHING, Rule
+from hardwon.base.strings import one_line, printable
+from hardwon.base.text.sentences import is_question
+from hardwon.base.text.tokens import tokenise
+from hardwon.base.tool_call import ToolCall
+from hardwon.guard.examples import example_of
+from hardwon.inbox.grammar import commands, literals, vocabulary
+from hardwon.inbox.grammar.clauses import Clause, clauses
 from hardwon.inbox.grammar.commands import is_harmless, words_of
-from hardwon.inbox.grammar.messages import banned_text
-from hardwon.inbox.grammar.prohibition import prohibition, wanted
-from hardwon.inbox.grammar.reading import Reading, why_advice, without_questions
-from hardwon.inbox.grammar.recent import Recent
+from hardwon.inbox.grammar.matchers import Matchers, proven
+from hardwon.inbox.grammar.prohibition import Recent, prohibition, wanted
 from hardwon.inbox.grammar.requirement import requirement
-from hardwon.inbox.grammar.self_check import proven
 from hardwon.inbox.grammar.tagging import read
 from hardwon.inbox.grammar.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
-from hardwon.inbox.grammar.token import Token, tagged
+from hardwon.inbox.grammar.vocabulary import VERBS, Token, tagged, things, words
 from hardwon.inbox.grammar.wording import title_and_body, type_of
-from hardwon.model.errors import BadInput
-from hardwon.model.names import slugify
-from hardwon.model.rule import MATCHING, Rule
-from hardwon.model.strings import printable
-from hardwon.model.tool_call import ToolCall
 from hardwon.rules.fields import checked
 
 __all__ = ["Reading", "draft", "is_harmless", "recommended", "rule_type"]
 __all__ += ["TitleMeaning", "are_contrary", "choice_of", "is_exact", "meaning", "understand", "without_matchers"]
-
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
+MAX_TRIGGERS = 6
+_TOPICS = vocabulary.table("categories")
+_TRAILER = re.compile(r"(?i)\W*(co|signed)[- ]?(author(?:ed|s)?|off)(?:[- ]by)?\b.*")
+_PARTS = words("line lines trailer trailers footer footers tag tags attribution text signature as yourself")
+_PLAIN = ("not", "use", "add", "write", "in", "or", "and", "comma", "occasion")
+_POINTING = ("that", "this", "those", "these", "them", "it")
+_MAX_QUOTED = 4
 
 
 def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
@@ -59,7 +68,7 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
     fields = {
         "type": type_of(tokens) if stated else "CHECK",
         "category": _category(tokens, fields),
-        **(fields or advice.relevance(tokens)),
+        **(fields or _relevance(tokens)),
     }
     rule = Rule(slugify(title), title, body, checked(fields))
     if len(sentence) > MAX_SENTENCE:
@@ -104,7 +113,7 @@ def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], int
         return {"enforce": "deny", **fields}, text.at, None
     if (ban := prohibition(parts, done)) and (fields := proven(ban.matchers, ban.wanted, done.lines)):
         return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
-    if (occasion := advice.reminder(parts)) and (fields := proven(occasion)):
+    if (occasion := _reminder(parts)) and (fields := proven(occasion)):
         return {"enforce": "remind", **fields}, -1, None
     return {}, -1, None
 
@@ -118,6 +127,165 @@ def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
     if rule.values("content") or rule.values("code"):
         return "style"
     if rule.values("command") or rule.values("line"):
-        topic = advice.category(tagged(tokens, "command", "act", "flag", "path"))
+        topic = _topic(tagged(tokens, "command", "act", "flag", "path"))
         return topic if topic not in ("", "style") else "tooling"
-    return advice.category(tokens) or ("files" if fields else "general")
+    return _topic(tokens) or ("files" if fields else "general")
+
+
+def _reminder(clauses: list[Clause]) -> Matchers | None:
+    """Drafts a reminder from advice on how to do a command, such as the format of a commit message."""
+    for clause in clauses[:2]:
+        if clause.is_reason or clause.permits:
+            continue
+        named = tagged(clause.tokens, "occasion") or _occasions(clause)
+        found = [one for token in named for value in token.values for one in commands.patterns(value)]
+        if found:
+            return Matchers([{"command": list(dict.fromkeys(found))}], [example_of(found[0])])
+    return None
+
+
+def _relevance(tokens: list[Token]) -> dict[str, Any]:
+    """Chooses `scope`, `triggers`, or `load: always` for conduct that nothing in a prompt or a path would bring up."""
+    scope = [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"]
+    named = tagged(tokens, "command", "act", "code", "name")
+    triggers = [_trigger(token) for token in named]
+    if not things(tokens) and _topic(tokens) in ("", "communication") and _mentions(tokens, _TOPICS["conduct"]):
+        return {"load": "always"}
+    return {
+        "scope": literals.compact_globs(scope),
+        "triggers": list(dict.fromkeys(filter(None, triggers)))[:MAX_TRIGGERS],
+    }
+
+
+def _topic(tokens: list[Token]) -> str:
+    return next((name for name, stems in _TOPICS["categories"].items() if _mentions(tokens, stems)), "")
+
+
+def _occasions(clause: Clause) -> list[Token]:
+    """The command in "before you push, ...", or the commits in "no emoji in commits"."""
+    weighty = clause.weighty
+    for before, token, after in zip(weighty, weighty[1:], [*weighty[2:], None], strict=False):
+        narrowed = after is not None and after.tag in ("word", "path", "in")
+        during = before.tag in ("if", "in") and token.folded in ("commits", "committing")
+        if token.tag == "act" and not narrowed and (before.tag == "before" or during):
+            return [token]
+    return []
+
+
+def _trigger(token: Token) -> str:
+    words = token.values[0].split()
+    if token.tag == "act":
+        return words[1] if words[0] == "git" else ""
+    name = words[1] if words[0] == "git" and len(words) > 1 else words[0].strip(".()")
+    return name if len(name) > 1 and name.replace(".", "").replace("-", "").replace("_", "").isalnum() else ""
+
+
+def _mentions(tokens: list[Token], listing: str) -> bool:
+    stems = tuple(listing.split())
+    text = " ".join(token.folded.strip("`") for token in tokens)
+    unspaced = text.replace(" ", "")
+    return any(word.startswith(stems) for word in text.split()) or any(not s.isascii() and s in unspaced for s in stems)
+
+
+def banned_text(clauses: list[Clause]) -> Matchers | None:
+    for clause in (one for one in clauses if one.first == "not"):
+        texts = [token for token in clause.weighty if _is_text(token)]
+        places = tagged(clause.tokens, "occasion", "act")
+        rest = [one for one in clause.weighty if one not in texts + places and one.folded not in _PARTS]
+        where = {value for token in places for value in token.values}
+        if not places and all(_TRAILER.fullmatch(token.text) for token in texts):
+            where = {"git commit"}
+        if not texts or not where or where - {"git commit", "gh pr create"} or any(t.tag not in _PLAIN for t in rest):
+            continue
+        if tagged(places, "act") and not all(_TRAILER.fullmatch(token.text) for token in texts):
+            continue  # "never commit `debugger`" is about the code
+        banned = [_words(token) for token in texts]
+        fields = {
+            "when": ["message"],
+            "command": sorted(where),
+            "content": [rf"(?i)\b{commands.literally(one)}\b" for one in banned],
+        }
+        example = f"{min(where)} {'-m' if min(where) == 'git commit' else '--body'} {shlex.quote(banned[0])}"
+        return Matchers([fields], [example], at=clause.tokens[-1].start)
+    return None
+
+
+def _is_text(token: Token) -> bool:
+    return bool(_TRAILER.fullmatch(token.text)) or (token.text.startswith(("`", '"', "“")) and len(_words(token)) > 3)
+
+
+def _words(token: Token) -> str:
+    if trailer := _TRAILER.fullmatch(token.text):
+        return "Co-Authored-By" if trailer[1].lower() == "co" else "Signed-off-by"
+    return token.text[1:-1].strip()
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`reason` is empty if the rule enforces the sentence, and `why` says the same to a person. Otherwise it is:
+
+    question        the text only asks something
+    unresolved      it points at something that it does not name, such as "those files"
+    permission      it allows something
+    not_understood  it names a command, file or code, with words that no field can express
+    no_matcher      it names nothing that a matcher could watch
+    """
+
+    rule: Rule
+    reason: str = ""
+    why: str = ""
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether the words make sense as a rule, enforced or not, without their conversation."""
+        return self.reason not in ("question", "unresolved")
+
+
+def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
+    """Drops the questions from a sentence. A question states no rule, whatever words it has."""
+    ends = [at + 1 for at, token in enumerate(tokens) if token.tag == "stop" or token is tokens[-1]]
+    parts = [tokens[start:end] for start, end in pairwise([0, *ends])]
+    return [one for part in parts if not is_question(tokenise(sentence[part[0].start : part[-1].end])) for one in part]
+
+
+def why_advice(stated: list[Token]) -> tuple[str, str]:
+    """The reason and its explanation. `stated` holds the tokens outside questions."""
+    parts = [clause for clause in clauses(stated) if not clause.is_reason] or clauses(stated)
+    if not parts:
+        return "question", "it is a question, not a rule"
+    if pointer := _unresolved(parts):
+        return "unresolved", f'it does not say what "{pointer}" refers to'
+    if all(clause.permits or not things(clause.tokens) for clause in parts) and any(one.permits for one in parts):
+        return "permission", "it allows something, so there is nothing to stop"
+    named = [clause for clause in parts if things(clause.tokens)]
+    if not named:
+        return "no_matcher", "it names no command, file or code to watch for"
+    unknown = _runs([token for clause in named for token in tagged(clause.tokens, "word") if token.text])
+    if unknown:
+        return "not_understood", "the built-in grammar does not understand " + ", ".join(f'"{one}"' for one in unknown)
+    return "not_understood", "the built-in grammar cannot tell which calls would break it"
+
+
+def _unresolved(parts: list[Clause]) -> str:
+    """The pronoun of an order that has no other subject matter: "never edit those files", "not like that"."""
+    tokens = [token for clause in parts for token in clause.tokens]
+    pointer = next((at for at, one in enumerate(tokens) if one.tag == "it" or one.folded in _POINTING), None)
+    if pointer is None or things(tokens):
+        return ""
+    noun = tagged(tokens[pointer + 1 : pointer + 2], "file", "folder", "branch", "about", "word")
+    others = [token for token in tagged(tokens, "word") if token not in noun]
+    # One unknown word may be the verb: "never rename those".
+    if len(others) > (not tagged(tokens, *VERBS) and all(one.start < tokens[pointer].start for one in others)):
+        return ""
+    return " ".join(token.text for token in [tokens[pointer], *noun])
+
+
+def _runs(tokens: list[Token]) -> list[str]:
+    """Joins neighbouring words."""
+    runs: list[str] = []
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        if before and token.start - before.end <= 1:
+            runs[-1] += " " + token.text
+        else:
+            runs.append(token.text)
+    return [one_line(run, 40) for run in runs[:_MAX_QUOTED]]

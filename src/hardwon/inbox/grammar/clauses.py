@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from hardwon.inbox.grammar.token import JOINERS, THINGS, VERBS, Token, tagged, things
+from hardwon.inbox.grammar.vocabulary import JOINERS, THINGS, VERBS, Token, tagged, things
 
 _BREAKS = ("stop", "open", "comma", "colon", "because", "but")
 _QUALIFIERS = ("in", "for", "if", "except", "without", "before", "after", "soft")

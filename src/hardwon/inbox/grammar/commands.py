@@ -1,13 +1,16 @@
-"""Command patterns for the commands that a person names, with their usual other spellings."""
+"""Writes patterns for the commands and code that a person names, with their usual other spellings."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
-from hardwon.guard.pattern_examples import example_of, is_pattern, stops
+from hardwon.base.text.word_lists import phrases
+from hardwon.guard.examples import example_of, is_pattern, stops
 from hardwon.inbox.grammar import vocabulary
-from hardwon.inbox.grammar.literals import is_flag, is_path
+from hardwon.inbox.grammar.literals import is_flag, is_path, library
+from hardwon.inbox.grammar.vocabulary import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct, globs, pieces
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
@@ -158,3 +161,43 @@ def _unbundled(word: str) -> list[str]:
 def _spellings(word: str, groups: list[list[str]], spared: set[str]) -> str:
     group = next((group for group in groups if word in group), [word])
     return "|".join(dict.fromkeys([word, *(one for one in group if one not in spared or word in spared)]))
+
+
+def construct_named(text: str) -> Construct | None:
+    name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
+    return _named().get(pieces(SPELT_OUT.get(name, name)))
+
+
+def construct(text: str) -> Construct | None:
+    """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
+    if name := library(text):
+        return _imported(name)
+    if text not in ("Any", "Enum") and (known := construct_named(text)):
+        return known
+    # What stands for any argument or type is left open.
+    text = re.sub(r"(?<=\w)\[(str|int|T|X|x|\.\.\.|str, Any)\]$", "[", text)
+    text = re.sub(r"\((\.\.\.|…)?\)$", "(", text)
+    if len(text) < 3 or "..." in text or re.search(r"""<[a-z -]+>|\(.*["']|\b([Ff]oo|[Bb]ar|example)\b""", text):
+        return None
+    pattern = r"\s*".join(map(_escaped, text.split())) if re.search(r"\W\s|\s\W", text) else _escaped(text)
+    pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
+    files = next((listed for listed, mark in MARKS.items() if re.match(mark, text)), "")
+    example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
+    return Construct(text, pattern, example, files)
+
+
+def _escaped(text: str) -> str:
+    """Escapes code for a regular expression. A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
+    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literally(text))
+
+
+def _imported(name: str) -> Construct:
+    if LIBRARIES[name] == globs("python"):
+        return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
+    pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
+    return Construct(name, pattern, f'import x from "{name}"', LIBRARIES[name])
+
+
+@cache
+def _named() -> dict[tuple[str, ...], Construct]:
+    return {pieces(name): one for one in CONSTRUCTS for name in phrases(one.names)}

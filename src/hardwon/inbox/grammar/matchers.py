@@ -1,22 +1,28 @@
-"""The fields that enforce a ban. Where they could only approximate it, there are none."""
+"""Drafts the fields that enforce a ban, and tries them on the guard. Where they would only approximate it, none."""
 
 from __future__ import annotations
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from hardwon.guard.pattern_examples import example_of, example_path, stops
-from hardwon.inbox.grammar import commands, path_globs, vocabulary
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.guard.examples import entries_matching, example_of, example_path, stops
+from hardwon.guard.secrets import redact
+from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.ban import Ban
-from hardwon.inbox.grammar.code_patterns import construct
-from hardwon.inbox.grammar.token import Token, tagged
+from hardwon.inbox.grammar.commands import construct
+from hardwon.inbox.grammar.vocabulary import RUNNERS, Token, tagged
+from hardwon.rules.fields import checked, shortened
 
 Example = str | dict[str, Any]
 _RUN = {"use", "run", "write", "add", "pipe"}
 _WRITE = {"edit", "write", "create", "add"}
+MAX_EXAMPLES = 3
 
 
 @dataclass
@@ -97,8 +103,10 @@ def _content(ban: Ban, commits: bool) -> Matchers | None:
     types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
     globs = list(dict.fromkeys(types))
     if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
-        globs = path_globs.within(globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where)
-    globs = path_globs.excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
+        globs = literals.globs_within(
+            globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where
+        )
+    globs = literals.globs_excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
     examples: list[Example] = [{"path": example_path(globs), "content": one.example} for one in constructs]
     code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]
     tests = {"content": [one.pattern for one in constructs if not one.pattern.startswith('{"')], "code": code}
@@ -127,7 +135,7 @@ def _files(ban: Ban, commits: bool) -> Matchers | None:
     new = "edit" not in ban.verbs and (
         "create" in ban.verbs or ("add" in ban.verbs and not (one_file and ban.parts["in"]))
     )
-    entry = {"paths": path_globs.excepting(globs, exceptions), "branches": branches}
+    entry = {"paths": literals.globs_excepting(globs, exceptions), "branches": branches}
     path = example_path(globs)
     found: list[tuple[dict[str, Any], Example]] = []
     if ban.verbs & _WRITE and not (commits and ban.verbs == {"add"}):
@@ -236,13 +244,13 @@ def _owned(flag: str, offered: list[str]) -> list[str]:
 
 
 def _operands(paths: list[Token]) -> str:
-    globs = [glob.strip("/") for token in paths for glob in path_globs.globs_of(token)[:1]]
+    globs = [glob.strip("/") for token in paths for glob in literals.globs_of(token)[:1]]
     inside = [f"{glob}/*" for glob in globs if "." not in glob[1:] and not glob.startswith((".env", "*"))]
     return "|".join(dict.fromkeys([*globs, *(f"*/{glob}" for glob in globs if glob[0] != "*"), *inside]))
 
 
 def _union(tokens: list[Token]) -> list[str]:
-    return [glob for token in tagged(tokens, "path") for glob in path_globs.globs_of(token)]
+    return [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token)]
 
 
 def _where(tokens: list[Token]) -> list[str]:
@@ -251,13 +259,98 @@ def _where(tokens: list[Token]) -> list[str]:
     File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up.
     """
     types = [
-        token
-        for token in tokens
-        if all(glob.startswith("*.") and "/" not in glob for glob in path_globs.globs_of(token))
+        token for token in tokens if all(glob.startswith("*.") and "/" not in glob for glob in literals.globs_of(token))
     ]
     others = [token for token in tokens if token not in types]
     # "the generated files in `src/gen/`" means that folder.
     others = [token for token in others if token.literal] or others
     if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _union(others)[:1]):
-        return path_globs.within(_union(types), _union(others))
+        return literals.globs_within(_union(types), _union(others))
     return _union(others + types if all(token.literal for token in types) or not others else others)
+
+
+def proven(drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()) -> dict[str, Any] | None:
+    """The draft's fields with examples that hold, or None if it fails. `lines` are commands that the agent ran."""
+    entries = [_tidied(entry) for entry in drafted.entries]
+    passing = _passing(drafted, wanted)
+    try:
+        for example in passing:
+            for at in entries_matching(_rule(entries), example):
+                entries[at] = _sparing(entries[at], example)
+        rule = _rule(entries)
+    except BadInput:
+        return None
+    required = [example_of(one) for one in rule.values("requires") if isinstance(one, str)]
+    if any(entries_matching(rule, example) for example in [*passing, *required]):
+        return None
+    seen = [line for line in lines if len(line) < 120 and redact(line) == line and entries_matching(rule, line)]
+    tried = [(example, entries_matching(rule, example)) for example in [*seen[:1], *drafted.examples]]
+    firsts = [next((example for example, places in tried if at in places), None) for at in range(len(entries))]
+    if None in firsts:
+        return None
+    matching = _distinct([*firsts, *(example for example, places in tried if places)])
+    near = (
+        [f"{' && '.join(required)} && {matching[0]}"] * isinstance(matching[0], str)
+        if required
+        else _near(matching[-1])
+    )
+    passing = passing or [example for example in near if not entries_matching(rule, example)][:1]
+    examples = {"match": matching[: max(MAX_EXAMPLES, len(entries))], "pass": passing[:MAX_EXAMPLES]}
+    return shortened(rule.fields) | {"examples": examples}
+
+
+def _rule(entries: list[dict[str, Any]]) -> Rule:
+    return Rule("draft", "", "", checked({"match": entries}))
+
+
+def _tidied(entry: dict[str, Any]) -> dict[str, Any]:
+    entry = entry | {"paths": literals.compact_globs(entry.get("paths", []))}
+    if not entry.get("when"):
+        entry["unless"] = [*entry.get("unless", []), *commands.harmless(entry.get("command", []))]
+    return {name: _distinct(one) if isinstance(one, list) else one for name, one in entry.items() if one}
+
+
+def _sparing(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
+    """Makes an exception of what is offered: `git stash list` beside a ban on `git stash`."""
+    if not isinstance(offered, str) or "command" not in entry:
+        return entry
+    if any(offered.startswith(f"{runner} ") for runner in RUNNERS):
+        # The guard sees `pip install` inside `python -m pip install`, so only the line tells the two apart.
+        names = dict.fromkeys(re.escape(name) for one in entry["command"] for name in one.split()[0].split("|"))
+        return entry | {"line": [rf"(?m)(^|[;&|(])\s*(sudo\s+)?({'|'.join(names)})\s"]}
+    return entry | {"unless": [*commands.spellings(offered), *entry.get("unless", [])]}
+
+
+def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
+    first, entry = drafted.examples[0], drafted.entries[0]
+    offered = [value for token in tagged(wanted, "command") for value in token.values]
+    if isinstance(first, str):
+        offered += [f"{first.split(' -')[0]} {token.values[0]}" for token in tagged(wanted, "flag")]
+        offered += [example_of(pattern) for pattern in entry.get("unless", [])[:1]]
+    found: list[Example] = []
+    if any(isinstance(example, str) for example in drafted.examples):
+        found += dict.fromkeys(" ".join(commands.words_of(one)) for one in offered)
+    for example in [one for one in drafted.examples if isinstance(one, dict)][:1]:
+        if entry.get("content") or entry.get("code"):
+            found += [example | {"content": token.values[0]} for token in tagged(wanted, "code") if token.literal]
+        else:
+            paths = [literals.globs_of(token) for token in tagged(wanted, "path") if token.literal]
+            found += [_moved(example, example_path(globs)) for globs in paths]
+    return found
+
+
+def _near(example: Example) -> list[Example]:
+    """Calls that resemble a banned one, to show where the rule ends."""
+    if not isinstance(example, str):
+        return [_moved(example, "README.md"), _moved(example, "src/example.py")]
+    words = example.split()
+    mention = f"echo {shlex.quote(example)}"
+    return [" ".join(words[:-1]), mention] if len(words) > 2 else [mention]
+
+
+def _moved(example: dict[str, Any], path: str) -> Example:
+    return example | {"read" if "read" in example else "path": path}
+
+
+def _distinct(values: list[Any]) -> list[Any]:
+    return [value for at, value in enumerate(values) if value not in values[:at]]

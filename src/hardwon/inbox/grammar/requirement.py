@@ -5,12 +5,12 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import Any
 
-from hardwon.guard.pattern_examples import example_of, example_path
-from hardwon.inbox.grammar import commands, path_globs, vocabulary
+from hardwon.guard.examples import example_of, example_path
+from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.matchers import Example, Matchers
-from hardwon.inbox.grammar.recent import Recent
-from hardwon.inbox.grammar.token import Token, tagged
+from hardwon.inbox.grammar.prohibition import Recent
+from hardwon.inbox.grammar.vocabulary import Token, tagged
 
 _FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
 _GATES = ("act", "command", "finish")
@@ -27,7 +27,7 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         required = _changes(duty) or _commands(duty, recent)
         if not required or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
             continue
-        edited = [glob for token in _edited(gate, duty) for glob in path_globs.globs_of(token)]
+        edited = [glob for token in _edited(gate, duty) for glob in literals.globs_of(token)]
         gates = [value for token in tagged(gate, "act", "command") for value in token.values]
         if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
             continue
@@ -66,7 +66,7 @@ def _changes(duty: list[Token]) -> list[Any]:
         return []
     # "Update the tests" or "the docs" may need no change; a file that is named is meant.
     named = all(token.literal or token.values == ("CHANGELOG*",) for token in paths)
-    return [{"changed": path_globs.globs_of(token)} for token in paths] if named else []
+    return [{"changed": literals.globs_of(token)} for token in paths] if named else []
 
 
 def _with_list(clauses: list[Clause], at: int) -> list[Token]:

@@ -1,22 +1,40 @@
-"""Reads a sentence into tokens."""
+"""Reads a sentence into tagged tokens. An ambiguous word is tagged by its neighbours."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Set
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
+from hardwon.base.text.tokens import Token as Scanned
+from hardwon.base.text.tokens import tokenise
+from hardwon.base.text.word_lists import is_unspaced
 from hardwon.inbox.grammar import literals, vocabulary
-from hardwon.inbox.grammar.disambiguation import settled
-from hardwon.inbox.grammar.lexicon import LONGEST, language_of, lexicon, pieces
-from hardwon.inbox.grammar.token import Token, tagged
-from hardwon.text.folding import is_unspaced
-from hardwon.text.tokens import Token as Scanned
-from hardwon.text.tokens import tokenise
+from hardwon.inbox.grammar.commands import construct_named
+from hardwon.inbox.grammar.vocabulary import (
+    EVERYDAY,
+    JOINERS,
+    LONGEST,
+    PROGRAMS,
+    SUBCOMMANDS,
+    THINGS,
+    Token,
+    language_of,
+    lexicon,
+    pieces,
+    tagged,
+)
 
 # A full stop with no space after it.
 _RUN_ON = re.compile(r"(?i)(?<=[a-z`])\.(?=(use|run|never|always|don'?t|it'?s?)\s)")
+_EDGE = Token("stop", "", 0, 0)
+_BREAKS = ("stop", "comma", "colon", "open", "close", "but", "because")
+_FORBIDDING = ("avoid", "ban", "block", "forbid", "disallow", "prohibit", "ditch")
+_NOUN_ENDINGS = ("s", "thing", "stuff", "work", " commit", " branch", " pr", " change")
+_GERMAN_RELATIVES = ("die", "der", "das", "den", "welche", "welcher", "welches", "deren", "dessen")
+_LISTS = ("in", "or", "and", "comma")
+_INTRODUCES = ("use", "run", "rather", "prefer", "with", "replace", "pipe", "such")
 
 
 def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
@@ -139,3 +157,131 @@ class _Reader:
 
     def _spanning(self, tag: str, first: Token, last: Token) -> Token:
         return Token(tag, self.sentence[first.start : last.end], first.start, last.end)
+
+
+def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
+    result: list[Token] = []
+    for at, token in enumerate(tokens):
+        before = next(
+            (one for one in reversed(result) if one.tag not in ("filler", "about", "directly", "lead")), _EDGE
+        )
+        after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
+        near = result[-1] if result else _EDGE
+        token = replace(token, tag="word") if _narrows(tokens, at) else _cue(token, near, after, tokens)
+        token = _place(token, near, after, tokens)
+        result.append(_subcommand(token, result) or _program_or_code(token, before, after, tokens, known))
+    return result
+
+
+def _subcommand(token: Token, earlier: list[Token]) -> Token | None:
+    """The `destroy` of "`terraform apply` or `destroy`"."""
+    last = next((one for one in reversed(earlier) if one.tag not in (*JOINERS, "not", "rather")), _EDGE)
+    if last.tag != "command" or last is earlier[-1] or token.text[0] != "`" or " " not in last.values[0]:
+        return None
+    program, name = last.values[0].split()[0], token.text.strip("` ")
+    first = name.partition(" ")[0]
+    if first not in SUBCOMMANDS.get(program, ()) or first in PROGRAMS:
+        return None
+    return replace(token, tag="command", values=(f"{program} {name}",), literal=True)
+
+
+def _narrows(tokens: list[Token], at: int) -> bool:
+    """Whether a clause starts here that says which are meant: "files that hold secrets", "code I have not read"."""
+    token, ahead = tokens[at], list(takewhile(lambda one: one.tag not in _BREAKS, tokens[at + 1 :]))
+    if not at or not ahead:
+        return False
+    near = tokens[at - 1]
+    described = near.tag in ("filler", "act", "path") and not near.literal and near.folded.endswith(_NOUN_ENDINGS)
+    kind = near.tag in ("file", "folder", "branch", "about") or described
+    if token.folded in ("that", "which"):
+        # After one named thing it gives a reason: "not npm which is slow".
+        return kind or (near.tag in THINGS and ahead[0].folded in ("are", "arent", "have", "havent", "were", "dont"))
+    if token.tag == "comma":
+        return kind and ahead[0].folded in _GERMAN_RELATIVES
+    # With an object of its own it is a new sentence: "don't commit anything I'll do it".
+    return token.tag == "subject" and kind and not tagged(ahead, "it") and not any(one.literal for one in tokens[:at])
+
+
+def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+    negated = near.tag == "not" or (near.tag == "is" and near.folded.endswith(("not", "nt")))
+    if negated and (token.tag == "banned" or token.folded in _FORBIDDING):
+        return replace(token, tag="word")  # "don't block it", "it is not forbidden"
+    if token.folded in ("alone", "untouched") and not any(one.folded in ("leave", "left") for one in tokens):
+        return replace(token, tag="word")
+    if token.tag == "halt":
+        activity = after.tag == "with" or any(word.endswith("ing") for word in after.folded.replace("-", " ").split())
+        return replace(token, tag="not" if activity and near.tag != "not" else "word")
+    if token.folded == "no":
+        # "no, use pnpm" loses its comma easily. In Portuguese the word is also "in the".
+        answers = after.tag in (*_BREAKS, "not", "subject", "always") or after.folded in ("use", "run", "just", "we")
+        if answers and near.tag in (*_BREAKS, "lead"):
+            return replace(token, tag="lead")
+        if near.tag in _BREAKS:
+            return replace(token, tag="not")
+    if token.tag == "it" and (after.tag in THINGS or after.tag in ("file", "folder", "branch")):
+        return replace(token, tag="filler")
+    return token
+
+
+def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+    """Tags a word as a folder or a branch if the sentence says so."""
+    name = token.values[0] if token.literal else token.text
+    if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
+        return token
+    leads = near.tag if after.tag not in ("folder", "branch") and token.tag != "command" else ""
+    likely = name.lower() in vocabulary.MAYBE_BRANCHES
+    about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
+    if ("branch" in (after.tag, leads) and (token.literal or likely)) or (about_git and likely and near.tag in _LISTS):
+        return replace(token, tag="ref", values=(name,), literal=True)
+    if token.tag in ("code", "name") and near.tag == "in" and name.replace("_", "").isalnum() and name.islower():
+        leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
+    if token.tag == "code" and after.folded == "file" and "." in name and name.replace(".", "").isalnum():
+        return replace(token, tag="path")
+    if token.tag == "path" and name[0] == "." and near.folded in ("ending in", "ending with"):
+        return replace(token, values=(f"*{name}",))
+    if name == ".env" and after.folded == "files":
+        return replace(token, values=tuple(vocabulary.globs("env").split()), literal=False)
+    already = token.tag == "path" and (token.literal or token.values[0] == "/*")
+    already |= after.folded in ("folders", "directories", "dirs") and not token.literal  # "generated folders"
+    if "folder" in (after.tag, leads) and not already and name.lower() not in vocabulary.NOT_FOLDERS:
+        return replace(token, tag="path", values=(f"{name}/",), literal=True)
+    return token
+
+
+def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
+    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_noun(after):
+        return replace(token, tag="code", values=("any",))
+    if token.tag == "quote":
+        written = before.tag in ("use", "add", "write") and any(one.literal for one in tagged(tokens, "path"))
+        return replace(token, tag="name" if written else "word", literal=written)
+    if token.tag not in ("command", "name"):
+        return token
+    name = token.values[0]
+    in_code = any(one.tag == "code" or (one.tag == "path" and not one.literal) for one in tokens)
+    if construct_named(name) and (token.tag == "name" or in_code or tagged(tokens, "path")) and before.tag != "run":
+        return replace(token, tag="code")
+    if token.tag == "name":
+        runs = before.tag == "run" or after.tag == "run" or bool(tagged(tokens, "command") and not in_code)
+        runs |= after.folded in ("binary", "command", "cli")
+        return replace(token, tag="command") if runs or name.split()[0] in known else token
+    if name not in EVERYDAY or token.text[0] == "`":
+        return token
+    language = next((globs for globs, names in vocabulary.LANGUAGES.items() if names == name), "")
+    if language and (after.tag in ("file", "path") or before.tag in ("in", "for")):
+        return replace(token, tag="path", values=tuple(language.split()), literal=False)
+    contrasted = before.tag in ("not", "for", "or", "and", "comma") and len(tagged(tokens, "command")) > 1
+    if (before.tag in _INTRODUCES or after.tag in ("use", "run") or contrasted) and after.tag != "word":
+        return token
+    return replace(token, tag="filler" if name in ("just", "make", "go") else "word", literal=False)
+
+
+def _is_noun(after: Token) -> bool:
+    """Whether the "any" before this token is TypeScript's, with no noun of its own to come."""
+    return after.tag in (*_BREAKS, "or", "except", "use") or after.folded in (
+        "in",
+        "en",
+        "em",
+        "dans",
+        "anywhere",
+        "as",
+    )

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from hardwon.base.text.negation import negations
+from hardwon.base.text.terms import stem
+from hardwon.base.text.tokens import Token, tokenise
 from hardwon.inbox.grammar import vocabulary
-from hardwon.text.negation import negations
-from hardwon.text.terms import stem
-from hardwon.text.tokens import Token, tokenise
 
 MAX_TEXT = 1000
 _WORDS = vocabulary.table("titles")

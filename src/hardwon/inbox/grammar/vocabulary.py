@@ -1,8 +1,24 @@
-"""The word tables in data/, whose comments say what each is for."""
+"""Loads the word tables in data/, looks phrases up in them, and defines the tokens of a sentence."""
+
+from __future__ import annotations
 
 import tomllib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from hardwon.base.text import negation
+from hardwon.base.text.word_lists import bare, is_unspaced, phrases
+
+# What a sentence can name. An `act` is a command said as a verb, a `ref` a git branch, and a `name` is marked as code
+# but could be anything.
+THINGS = frozenset({"command", "act", "flag", "line", "code", "path", "ref", "name"})
+VERBS = frozenset({"use", "run", "add", "write", "edit", "create", "delete", "read"})
+JOINERS = frozenset({"and", "or", "comma"})
+Meaning = tuple[str, tuple[str, ...]]  # a tag, and what the phrase names
+LONGEST = 8  # pieces in a phrase
 
 
 class Construct(NamedTuple):
@@ -48,17 +64,14 @@ LANGUAGES: dict[str, str] = {globs(key): names for key, names in _FILES["languag
 FILE_KINDS: dict[str, str] = {globs(key): names for key, names in _FILES["kinds"].items()}
 CHECKED_FILES = {program: globs(listing) for program, listing in by_word(_FILES["checked"]).items()}
 SOURCE = globs("python script rust go ruby jvm others")
-
 _CODE = table("code")
 KEYWORDS = words(_CODE["keywords"])
 CONSTRUCTS = [Construct(names, pattern, line, globs(files)) for names, pattern, line, files in _CODE["constructs"]]
 LIBRARIES = {name: globs(group) for group, names in _CODE["libraries"].items() for name in names.split()}
 MARKS: dict[str, str] = {globs(group): mark for group, mark in _CODE["marks"].items()}
 SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
-
 IDIOMS = table("idioms")
 NOT_THE_ACT = {command: items(listing) for command, listing in IDIOMS["not_the_act"].items()}
-
 _PROGRAMS = table("programs")
 SUBCOMMANDS = {program: words(listing) for program, listing in by_word(_PROGRAMS["subcommands"]).items()}
 EVERYDAY = words(_PROGRAMS["everyday"])
@@ -85,3 +98,78 @@ FLAG_OWNERS = {flag: items(listing) for flag, listing in _PROGRAMS["flag_owners"
 INSTALLS = by_word(_PROGRAMS["installs"])
 FILE_JOBS = by_word(_PROGRAMS["file_jobs"])
 PURPOSES = by_word(_PROGRAMS["purposes"])
+
+
+@dataclass(frozen=True)
+class Token:
+    """`tag` is one of THINGS, a tag of data/cues.toml, "occasion", "pipe", or a kind of punctuation.
+
+    `values` holds a thing's commands, globs or code, or a line's pattern and example. `literal` is whether the person
+    wrote the thing itself, rather than words for it.
+    """
+
+    tag: str
+    text: str
+    start: int
+    end: int
+    values: tuple[str, ...] = ()
+    literal: bool = False
+
+    @cached_property
+    def folded(self) -> str:
+        return bare(self.text)
+
+
+def tagged(tokens: Iterable[Token], *tags: str) -> list[Token]:
+    return [token for token in tokens if token.tag in tags]
+
+
+def things(tokens: Iterable[Token]) -> list[Token]:
+    return tagged(tokens, *THINGS)
+
+
+def pieces(text: str) -> tuple[str, ...]:
+    """Returns what a phrase is looked up by: its words, or its characters where words are not spaced."""
+    spaced = text if text.isascii() else "".join(f" {char} " if is_unspaced(char) else char for char in text)
+    return tuple(bare(spaced).replace("-", " ").split())
+
+
+@cache
+def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
+    """Builds a language's table of phrases. Later tables win, so a language's own words come before English ones."""
+    idioms, files = IDIOMS, FILE_KINDS | LANGUAGES
+    listings: list[tuple[str, Meaning]] = [(words, ("path", tuple(globs.split()))) for globs, words in files.items()]
+    listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues()[name]]
+    listings += [(one.names, ("code", (phrases(one.names)[0],))) for one in CONSTRUCTS]
+    for tag in ("act", "occasion"):
+        listings += [(words, (tag, items(meant))) for meant, words in idioms[f"{tag}s"].items()]
+    listings += [(words, ("line", (pattern, example))) for words, pattern, example in idioms["lines"]]
+    listings.append((idioms["piping"], ("pipe", ())))
+    return {pieces(phrase): entry for listing, entry in listings for phrase in phrases(listing)}
+
+
+def language_of(words: Sequence[str]) -> str:
+    """The language that knows most of these folded words, which are the sentence's own and not its code."""
+    if any("\u3040" <= word < "\u3100" for word in words) or "".join(words).endswith("禁止"):
+        return "ja"
+    if any(map(is_unspaced, words)):
+        return "zh"
+    foreign = [word for word in words if word not in _words_of("en")]
+    # A word that English shares, such as "no" or "use", counts for a language only beside one that it does not.
+    candidates = [*(name for name in _cues() if foreign and not _words_of(name).isdisjoint(foreign)), "en"]
+    return max(candidates, key=lambda name: sum(word in _words_of(name) for word in words))
+
+
+@cache
+def _cues() -> dict[str, list[tuple[str, str]]]:
+    """Returns each language's tags with their phrases, starting with those of the negation table."""
+    return {
+        name: [(tag, ",".join(negation.listed(tag, language=name))) for tag in ("not", "banned", "rather")]
+        + list(cues.items())
+        for name, cues in table("cues").items()
+    }
+
+
+@cache
+def _words_of(language: str) -> frozenset[str]:
+    return frozenset(word for _, listing in _cues()[language] for one in phrases(listing) for word in pieces(one))

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.inbox.grammar.token import THINGS, VERBS, Token, tagged, things
-from hardwon.inbox.grammar.vocabulary import EVERYDAY, PROGRAMS
+from hardwon.inbox.grammar.vocabulary import EVERYDAY, PROGRAMS, THINGS, VERBS, Token, tagged, things
 
 MAX_TITLE = 100
 _ORDERS = ("not", "banned", "rather", "always", "must", "only", "prefer", "check", "replace")

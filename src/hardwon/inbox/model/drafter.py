@@ -1,23 +1,28 @@
-"""Has a model draft a batch of items. A draft that is refused or disputed goes back once."""
+"""Has a model draft pending items and queues what is proven. A refused or disputed draft goes back once."""
 
+import os
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hardwon.db.database import Store
-from hardwon.inbox import grammar, instruction_lines
-from hardwon.inbox.drafting import citing
+from filelock import FileLock, Timeout
+
+from hardwon.base.errors import BadInput, Locked
+from hardwon.base.strings import one_line, plural
+from hardwon.guard.secrets import redact
+from hardwon.inbox import digest, grammar, instruction_lines, proposing
 from hardwon.inbox.drafting.draft import Draft, as_advice
-from hardwon.inbox.model import answer
+from hardwon.inbox.model import calling
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.model.prompt import Batch, Prompts
 from hardwon.inbox.proof import accepted, soundness
 from hardwon.inbox.proof.proving import Proof, prove
-from hardwon.model.errors import BadInput
-from hardwon.model.item import Item
-from hardwon.model.redaction import redact
-from hardwon.model.strings import one_line, plural
+from hardwon.inbox.queue import Inbox
+from hardwon.store import comments, items, messages
+from hardwon.store.database import Store
+from hardwon.store.items import Item
 
 
 @dataclass
@@ -26,7 +31,7 @@ class Drafted:
 
     draft: Draft
     proof: Proof
-    answered: answer.Answered
+    answered: calling.Answered
 
     @property
     def sources(self) -> list[int | str]:
@@ -73,20 +78,22 @@ class Drafter:
         last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
         yield [one for one in last if one.proof.ok] + self._as_advice([one for one in last if not one.proof.ok])
 
-    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[answer.Answered]:
+    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.Answered]:
         self.calls += 1
-        rules, contradictions = answer.read(self._model.ask(prompt))
+        rules, contradictions = calling.read_answer(self._model.ask(prompt))
         for numbers in contradictions:
             with suppress(BadInput):  # they are no instructions
                 instruction_lines.note_contradiction(self._store, [numbered[one] for one in numbers if one in numbered])
         return rules
 
-    def _proven(self, answers: list[answer.Answered], numbered: dict[int, Item]) -> list[Drafted]:
+    def _proven(self, answers: list[calling.Answered], numbered: dict[int, Item]) -> list[Drafted]:
         drafts = []
         for one in answers:
             is_only_item = len(numbered) == 1 and "because:" not in one.file
             one.numbers = [number for number in one.numbers or [*numbered] * is_only_item if number in numbered]
-            draft = citing.parse(self._store, one.file, "the draft", [numbered[number] for number in one.numbers])
+            draft = proposing.parse_with_citations(
+                self._store, one.file, "the draft", [numbered[number] for number in one.numbers]
+            )
             if not (draft.items or draft.because):
                 draft.problems.append("`items` has no item's number")
             drafts.append(replace(draft, origin="model"))
@@ -130,3 +137,65 @@ def _advice(draft: Draft, note: str) -> Draft:
 
 def _why(failed: Drafted) -> str:
     return one_line(redact("; ".join(failed.proof.problems)), 400)
+
+
+@dataclass
+class Sent:
+    """Each of `drafted` has its `items`, its `proposal` (None if a rule says it already), a `title` and a `note`."""
+
+    items: int = 0
+    messages: int = 0
+    calls: int = 0
+    drafted: list[dict[str, Any]] = field(default_factory=list)
+
+
+@contextmanager
+def unsent(store: Store) -> Iterator[list[Batch]]:
+    """Yields the items and messages that no model has answered for. Another process cannot send them meanwhile."""
+    try:
+        with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
+            waiting = [item for item in items.list_pending(store) if not item.sent]
+            yield Prompts(store).batches(waiting, [one for one in digest.uncited(store) if not one.sent])
+    except Timeout:
+        raise Locked("locked", "another `hardwon learn --model` is running in this project") from None
+
+
+def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> Sent:
+    """Sends batches to a model, and queues its drafts.
+
+    What each call gave is stored before the next is made. Raises BadInput if one fails.
+    """
+    drafter, sent = Drafter(store, model), Sent()
+    try:
+        for place, batch in enumerate(batches, 1):
+            progress(f"Batch {place} of {len(batches)}: {sent_in_words([batch])} ...")
+
+            def mark_sent(batch: Batch = batch) -> None:
+                items.mark_sent(store, batch.items)
+                messages.mark_sent(store, _numbers(batch, "message"))
+                comments.mark_sent(store, _numbers(batch, "comment"))
+
+            for proven in drafter.draft(batch, progress):
+                for one in Inbox(store).submit([one.draft for one in proven], latest=0, beside=mark_sent):
+                    draft = one.proof.draft
+                    facts = {"items": [item.id for item in draft.items], "proposal": one.proposal and one.proposal.id}
+                    sent.drafted.append(facts | {"title": draft.rule.title, "note": draft.note, "status": one.status})
+            sent.items, sent.messages = sent.items + len(batch.items), sent.messages + len(batch.messages)
+    except BadInput as error:
+        kept = f" (kept {plural(len(sent.drafted), 'draft')}; run it again for the rest)" * bool(sent.drafted)
+        raise BadInput(error.reason, error.message + kept) from None
+    sent.calls = drafter.calls
+    return sent
+
+
+def sent_in_words(batches: list[Batch]) -> str:
+    kinds = Counter(one["id"].partition(":")[0] for batch in batches for one in batch.messages)
+    parts = [plural(sum(len(batch.items) for batch in batches), "item")]
+    parts += [f"{plural(kinds['message'], 'message')} that you typed"] if kinds["message"] else []
+    return ", ".join(parts + ([plural(kinds["comment"], "review comment")] if kinds["comment"] else []))
+
+
+def _numbers(batch: Batch, kind: str) -> list[int]:
+    """Returns the ids of the messages, or of the comments, that a batch shows."""
+    found = [int(one["id"].partition(":")[2]) for one in batch.messages if one["id"].startswith(kind)]
+    return found + [piece[kind] for item in batch.items for piece in item.evidence if kind in piece]

@@ -1,23 +1,42 @@
-"""Tries drafts on the commits that the maintainers accepted. Each commit's outcome is cached for each draft."""
+"""Replays drafts over the commits that the maintainers accepted, each as one turn. Each outcome is cached."""
 
+import multiprocessing
+import os
+import shlex
+import threading
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import Any
 
-from hardwon.db import proof_cache
-from hardwon.db.database import Store
-from hardwon.disk.commit_log import LATEST, Commit, CommitLog
-from hardwon.guard import commit_replay
-from hardwon.inbox.proof.cache_keys import key_of
-from hardwon.model.redaction import redact
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line, plural, storable
+from hardwon.base import git
+from hardwon.base.commit_log import LATEST, Commit, CommitLog, FileDiff
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line, plural, storable
+from hardwon.base.tool_call import ToolCall
+from hardwon.base.workspace import FOLDER
+from hardwon.guard.effects.call import ResolvedCall
+from hardwon.guard.effects.changed_file import MAX_BYTES, ChangedFile
+from hardwon.guard.effects.target import History
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.matchers import paths
+from hardwon.guard.secrets import redact
+from hardwon.guard.verdict import Match, Unknown
+from hardwon.rules.staged import NoConversation, files_of
+from hardwon.store import proof_cache
+from hardwon.store.database import Store
+from hardwon.store.proof_cache import key_of
 
 SAMPLES = 10
 _PROGRESS_SECONDS = 2
 _UNCONCERNED, _PASSED, _UNKNOWN = "unconcerned", "passed", "unknown"
 Outcomes = dict[str, str | list[dict[str, Any]]]  # by commit: one of those three, or the places that matched
+_PLACES = 3  # that are kept of one rule in one commit
+_CHUNK, _MAX_WORKERS, _ALONE_SECONDS = 10, 2, 0.3
+_MAX_MESSAGE = 20_000  # characters
 
 
 @dataclass
@@ -53,7 +72,7 @@ class Accepted:
 
 
 def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False) -> list[Accepted]:
-    probes = [commit_replay.replayable(rule) for rule in rules]
+    probes = [replayable(rule) for rule in rules]
     keys = [key_of(store, "commits", probe.fields) if probe.entries else "" for probe in probes]
     by_key = {key: probe for key, probe in zip(keys, probes, strict=True) if key}
     results: dict[str, Outcomes] = {key: {} for key in by_key} | proof_cache.get(store, list(by_key))
@@ -70,7 +89,7 @@ def _update(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[
     wanted = {commit.id for key in keys for commit in due[key]}
     commits, told = [one for one in log.commits if one.id in wanted], time.monotonic()
     try:
-        for done, (commit, outcomes) in enumerate(commit_replay.replay(log, commits, [rules[key] for key in keys])):
+        for done, (commit, outcomes) in enumerate(replay(log, commits, [rules[key] for key in keys])):
             for key, one in zip(keys, outcomes, strict=True):
                 state = _UNKNOWN if one.is_unknown else _PASSED if one.is_concerned else _UNCONCERNED
                 results[key][commit.id] = one.places or state
@@ -111,3 +130,96 @@ def _samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, 
         if len(fresh) == SAMPLES:
             break
     return [*fresh, *repeated][:SAMPLES]
+
+
+@dataclass
+class Outcome:
+    """What one rule makes of one commit. Each of `places` has a `path`, a `line` and its `text`."""
+
+    is_concerned: bool = False
+    is_unknown: bool = False
+    places: list[dict[str, Any]] = field(default_factory=list)
+
+
+def replayable(rule: Rule) -> Rule:
+    """Returns the rule with only the entries that a commit can decide."""
+    entries = [entry.fields for entry in rule.entries if entry.shows_in_commits]
+    return Rule(rule.slug, "", fields={"match": entries} if entries else {})
+
+
+def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> Iterator[tuple[Commit, list[Outcome]]]:
+    """Yields each commit with an outcome for each rule. Once that proves slow, several processes share the rest."""
+    workers, start = min(os.cpu_count() or 1, _MAX_WORKERS), time.monotonic()
+    chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
+    # A server's thread must not fork.
+    may_share = workers > 1 and threading.current_thread() is threading.main_thread()
+    log.missing  # noqa: B018  (found once, before the workers copy it)
+    while chunks and not (may_share and time.monotonic() - start > _ALONE_SECONDS):
+        yield from _replayed(log, rules, chunks.pop(0))
+    if chunks:
+        with suppress(OSError), multiprocessing.Pool(workers) as pool:  # a sandbox may forbid its semaphores
+            for found in pool.imap(partial(_replayed, log, rules), chunks[:]):
+                chunks.pop(0)
+                yield from found
+    for chunk in chunks:
+        yield from _replayed(log, rules, chunk)
+
+
+def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) -> list[tuple[Commit, list[Outcome]]]:
+    """Replays rules over commits. Only files that some rule covers are read."""
+    found = []
+    reader = _Reader(log)
+    for commit, diffs in log.diffs(commits):
+        files = reader.files(diffs or [])
+        call = ResolvedCall(ToolCall(_line(commit, rules)), log.root, branch="")
+        call.edits = call.staged = call.finished = files
+        call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
+        concerned = [rule for rule in rules if diffs is None or _is_concerned(rule, files)]
+        verdict = evaluate(concerned, call)
+        outcomes = {id(rule): Outcome(True, diffs is None) for rule in concerned}
+        for match in verdict.unknown:
+            outcomes[id(match.rule)].is_unknown = True
+        for match in verdict.matches:
+            if len(places := outcomes[id(match.rule)].places) < _PLACES:
+                places.append(_place(match, files))
+        found.append((commit, [outcomes.get(id(rule), Outcome()) for rule in rules]))
+    return found
+
+
+class _Reader:
+    """Reads and measures each version of a file once, since one commit's result is the next one's start."""
+
+    def __init__(self, log: CommitLog) -> None:
+        self._log, self._room = log, 0
+        self._text = lru_cache(maxsize=8)(git.Blobs(log.root).text)
+        self._counts: defaultdict[tuple[str, str], dict[str, list[int] | None]] = defaultdict(dict)
+
+    def files(self, diffs: list[FileDiff]) -> list[ChangedFile]:
+        self._room, found = MAX_BYTES, []
+        for diff in (one for one in diffs if FOLDER not in one.names[-1].split("/")):  # a rule quotes what it forbids
+            found += (made := files_of(diff, self._read))
+            made[0].counted = tuple(self._counts[blob, diff.names[-1]] for blob in (diff.old, diff.new))
+        return found
+
+    def _read(self, blob: str) -> str:
+        if blob in self._log.missing or self._room < 0:
+            raise Unknown
+        self._room -= len(text := self._text(blob))
+        return text
+
+
+def _line(commit: Commit, rules: Sequence[Rule]) -> str:
+    if all(entry.watches_writes for rule in rules for entry in rule.entries):
+        return ""
+    return f"git commit -m {shlex.quote(storable(commit.message[:_MAX_MESSAGE]))}"
+
+
+def _is_concerned(rule: Rule, files: list[ChangedFile]) -> bool:
+    watched = [entry.values("paths") for entry in rule.entries]
+    return not all(watched) or any(paths.covers(globs, file) for globs in watched for file in files)
+
+
+def _place(match: Match, files: list[ChangedFile]) -> dict[str, Any]:
+    file = next((one for one in files if match.line and match.path in one.names), None)
+    line = "".join(file.texts[1].split("\n", match.line)[match.line - 1 : match.line]) if file else ""
+    return {"path": storable(match.path), "line": match.line, "text": one_line(redact(line[:2000]), 160)}

@@ -1,22 +1,44 @@
-"""Backtests of drafts. Results are cached, and only conversations with new calls are replayed."""
+"""Finds what rules would have stopped among the recorded calls. Results are cached by conversation."""
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import call_ids, calls, messages, proof_cache
-from hardwon.db.calls import RecordedCall
-from hardwon.db.database import Store
-from hardwon.guard import backtest as guard
-from hardwon.guard.replay import replay
+from hardwon.base.event import Event
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line
 from hardwon.inbox.drafting.draft import matchers
-from hardwon.inbox.proof.cache_keys import key_of
-from hardwon.model.rule import Rule
+from hardwon.inbox.proof.replay import replay
+from hardwon.store import calls, events, messages, outcomes, proof_cache
+from hardwon.store.calls import RecordedCall
+from hardwon.store.database import Store
+from hardwon.store.proof_cache import key_of
 
-SAMPLES = guard.SAMPLES
 _SAVE_EVERY = 5  # seconds, so that an interrupted run loses little
+SAMPLES = 5
+_UNCACHED_CALLS = 5000  # the most that are replayed here, since the caller holds the write lock
+
+
+@dataclass
+class BacktestSummary:
+    """`unknown` counts the calls of which too little was kept to tell. `hits` may hold only the newest."""
+
+    actions: int
+    hits: list[RecordedCall] = field(default_factory=list)
+    matched: int = 0
+    unknown: int = 0
+
+    @property
+    def summary(self) -> str:
+        doubt = f", and {self.unknown:,} more cannot be told" * bool(self.unknown)
+        return f"would have stopped {self.matched:,} of {self.actions:,} past calls{doubt}"
+
+    def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:
+        newest = sorted(self.hits, key=lambda past: past.at, reverse=True)[:limit]
+        samples = [{"at": past.at, "conversation": past.conversation, "text": describe(past)} for past in newest]
+        return {"actions": self.actions, "matched": self.matched, "unknown": self.unknown, "samples": samples}
 
 
 @dataclass
@@ -39,8 +61,8 @@ class Backtest:
     def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:
         return self._counted().as_json(limit)
 
-    def _counted(self) -> guard.Backtest:
-        return guard.Backtest(self.actions, self.samples, len(self.hits), len(self.unknown))
+    def _counted(self) -> BacktestSummary:
+        return BacktestSummary(self.actions, self.samples, len(self.hits), len(self.unknown))
 
 
 @dataclass
@@ -69,7 +91,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
     keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
     results = _cached(store, list(by_key))
-    total, last = calls.count(store), call_ids.last(store)
+    total, last = calls.count(store), calls.last_id(store)
     behind: defaultdict[int, list[str]] = defaultdict(list)
     for key, result in results.items():
         behind[result.through].append(key)
@@ -92,8 +114,8 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
 
 def _over_latest(store: Store, rules: dict[str, Rule], latest: int) -> dict[str, _Result]:
     """Replays rules over the latest calls. These results hold until another call is recorded."""
-    last = call_ids.last(store)
-    end = last, call_ids.key_of(store, last), calls.count(store)
+    last = calls.last_id(store)
+    end = last, calls.key_of(store, last), calls.count(store)
     names = {key: f"{key} latest {latest}" for key in rules}
     kept = {name: _Result(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
     kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
@@ -106,10 +128,10 @@ def _over_latest(store: Store, rules: dict[str, Rule], latest: int) -> dict[str,
 def _cached(store: Store, keys: list[str]) -> dict[str, _Result]:
     results = {key: _Result(**value) for key, value in proof_cache.get(store, keys).items()}
     ends = {one.through for one in results.values()}
-    now = {number: (call_ids.key_of(store, number), call_ids.count_through(store, number)) for number in ends}
+    now = {number: (calls.key_of(store, number), calls.count_through(store, number)) for number in ends}
     results = {key: one for key, one in results.items() if one.call == now[one.through][0]}
     if expired := {key: one for key, one in results.items() if one.count != now[one.through][1]}:
-        kept = call_ids.every(store)
+        kept = calls.all_ids(store)
         for result in expired.values():
             result.drop({*result.hits, *result.unknown} - kept)
             result.count = now[result.through][1]
@@ -119,14 +141,14 @@ def _cached(store: Store, keys: list[str]) -> dict[str, _Result]:
 
 def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], through: int) -> None:
     """The conversation of the call `through` is replayed too, since that call's result may have come in since."""
-    conversations = call_ids.conversations_from(store, through)
+    conversations = calls.conversations_from(store, through)
     if through:
-        replayed = call_ids.of_conversations(store, [name for name, _ in conversations])
+        replayed = calls.of_conversations(store, [name for name, _ in conversations])
         for result in results.values():
             result.drop(replayed)
 
     def save(last: int) -> None:
-        end = last, call_ids.key_of(store, last), call_ids.count_through(store, last)
+        end = last, calls.key_of(store, last), calls.count_through(store, last)
         for result in results.values():
             result.through, result.call, result.count = end
         proof_cache.put(store, {key: vars(one) for key, one in results.items()})
@@ -157,3 +179,48 @@ def _replay(store: Store, rules: list[Rule], results: list[_Result], past: Itera
         ids.append(call.id)
         if not is_unknown and (len(result.newest) < SAMPLES or [call.at, call.id] > result.newest[-1]):
             result.newest = sorted([*result.newest, [call.at, call.id]], reverse=True)[:SAMPLES]
+
+
+def backtest_all(
+    store: Store, rules: Sequence[Rule], samples: int = SAMPLES
+) -> tuple[BacktestSummary, list[BacktestSummary]]:
+    """The rules together, with the newest hits, and the counts of each."""
+    whole = BacktestSummary(calls.count(store))
+    each = [BacktestSummary(whole.actions) for _ in rules]
+    matched: set[int] = set()
+    unknown: set[int] = set()
+    for at, past, is_unknown in replay(store, rules):
+        each[at].matched += not is_unknown
+        each[at].unknown += is_unknown
+        if not is_unknown and past.id not in matched:
+            whole.hits.append(past)
+            if len(whole.hits) > 2 * samples + 1000:
+                whole.hits = sorted(whole.hits, key=lambda one: one.at, reverse=True)[:samples]
+        (unknown if is_unknown else matched).add(past.id)
+    whole.matched, whole.unknown = len(matched), len(unknown - matched)
+    return whole, each
+
+
+def describe(past: RecordedCall) -> str:
+    action = past.action
+    verb, names = ("edit", [one.path for one in action.changes]) if action.changes else ("read", action.reads)
+    return one_line(action.command or (f"{verb} {', '.join(names)}" if names else "".join(action.tools[:1])), 160)
+
+
+def record_prior_mistakes(
+    store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()
+) -> None:
+    """Records the mistakes that came before a rule.
+
+    From the calls that it would have stopped or, if there are none, the corrections that it came from.
+
+    Calls of the `counted` conversations are left out: the rule fired there, so they count as its firings.
+    """
+    target, born = f"rule:{rule.slug}", outcomes.born(store, rule)
+    days = calls.count_by_day(store, run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))
+    for day, count in days:
+        at, key = min(f"{day}T12:00:00.000Z", born), f"precedent {target} {day}"
+        events.add(store, Event("precedent", at=at, target=target, count=count, source="backtest", key=key))
+    for piece in () if days else evidence:
+        if "event" in piece:
+            events.link(store, Event("correction", at=piece["at"], id=piece["event"]), "precedent", target)

@@ -1,34 +1,36 @@
-"""The tracked files that already hold what a draft bans. Each is judged as if the agent had just created it."""
+"""Tries a draft on the tracked files, as if the agent had just created each, and finds folders that never existed."""
 
 import os
+import re
 import stat
 import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.db import proof_cache
-from hardwon.db.database import Store
-from hardwon.disk import files, git
-from hardwon.disk.workspace import FOLDER
-from hardwon.effects.call import ResolvedCall
-from hardwon.effects.changed_file import ChangedFile
+from hardwon.base import files, git, globs
+from hardwon.base.commit_log import CommitLog
+from hardwon.base.rule import Entry, Rule
+from hardwon.base.strings import checksum, one_line, storable
+from hardwon.base.tool_call import ToolCall
+from hardwon.base.workspace import FOLDER
+from hardwon.guard.effects.call import ResolvedCall
+from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import Index
-from hardwon.guard.prefiltering import candidates
-from hardwon.inbox.proof.cache_keys import key_of
-from hardwon.matchers import counting
-from hardwon.model.entry import Entry
-from hardwon.model.redaction import redact
-from hardwon.model.rule import Rule
-from hardwon.model.strings import checksum, one_line, storable
-from hardwon.model.tool_call import ToolCall
-from hardwon.model.verdict import Match
+from hardwon.guard.judging import candidates
+from hardwon.guard.matchers import counting
+from hardwon.guard.secrets import redact
+from hardwon.guard.verdict import Match
+from hardwon.store import proof_cache
+from hardwon.store.database import Store
+from hardwon.store.proof_cache import key_of
 
 SAMPLES = 5
 MAX_BYTES = 1024 * 1024  # a larger file is judged by its name alone
 _OF_THE_FILE = ("filename", "content", "lacks", "max_lines", "code")
 _GROUPS = 32  # results are cached by group of files, so that an edit has few of them read again
+_FOLDER = re.compile(r"(\*\*/|/)?((?:[^*?\[/]+/)+)(?:[^/]*\*.*)?")
 
 
 @dataclass
@@ -135,3 +137,43 @@ def _count(match: Match, text: str) -> int:
     tests = match.rule.entries[match.entry].fields
     name = next((name for name in ("code", "content") if name in tests), "")
     return sum(counting.measure(name, tests[name], match.path, text)) if name else 1
+
+
+def folders_never_there(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
+    """Returns one of the rule's folders if it guards only such ones, or else empty."""
+    if not rule.entries or not all(map(_bans_editing, rule.entries)) or log.cut_off:
+        return ""
+    wanted = [one for glob in rule.values("paths") if glob[0] != "!" for one in globs.choices(glob)]
+    named = [_FOLDER.fullmatch(glob) for glob in wanted if not glob.startswith("~")]
+    folders = [_pathspec(found) for found in named if found]
+    if not folders or len(folders) < len(wanted) or not log.commits:
+        return ""
+    if any(os.path.lexists(os.path.join(log.root, one.removeprefix("**/"))) for one in folders):
+        return ""
+    key = key_of(store, "folders", [folders, log.commits[0].id])
+    if (was_there := proof_cache.get(store, [key]).get(key)) is None and not only_cached:
+        specs = [f":(glob,icase){folder}/**" for folder in folders]
+        was_there = git.output(log.root, "log", "-1", "--all", "--format=%h", "--", *specs) != ""
+        proof_cache.put(store, {key: was_there})
+    return "" if was_there is not False or _is_untracked(log.root, folders) else folders[0].removeprefix("**/")
+
+
+def _bans_editing(entry: Entry) -> bool:
+    is_plain = entry.fields.keys() <= {"when", "paths", "unless_asked", "branches"}
+    return is_plain and "paths" in entry.fields and "modify" in entry.kinds and "read" not in entry.kinds
+
+
+def _pathspec(found: re.Match[str]) -> str:
+    """Turns a folder's name into a git pathspec. As in .gitignore, a name with no slash inside is in any folder."""
+    folder = found[2].rstrip("/")
+    is_anywhere = found[1] == "**/" or (not found[1] and found[0] == f"{folder}/" and "/" not in folder)
+    return f"**/{folder}" if is_anywhere else folder
+
+
+def _is_untracked(root: str, folders: list[str]) -> bool:
+    inside = "".join(f"{folder.removeprefix('**/')}/x\0" for folder in folders)
+    if git.output(root, "check-ignore", "-z", "--stdin", stdin=inside):
+        return True
+    anywhere = [folder for folder in folders if folder.startswith("**/")]
+    others = git.names(root, "ls-files", "-z", "--cached", "--others", "--directory") if anywhere else []
+    return any(globs.matches([f"{folder}/" for folder in anywhere], name) for name in others or ())

@@ -1,23 +1,25 @@
-"""How a draft stands to the rules in force and to earlier proposals."""
+"""Compares a draft with the rules in force and earlier proposals, and merges two rules that agree."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from hardwon.db import history, proof_cache, proposals, rule_changes
-from hardwon.db.database import Store
-from hardwon.disk.workspace import personal_rules
+from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.rule import ENFORCEMENTS, MATCHERS, SHORT_FORM, Rule
+from hardwon.base.workspace import personal_rules
 from hardwon.guard import examples
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.prefiltering import candidates
-from hardwon.inbox.drafting import rule_merge
+from hardwon.guard.judging import candidates
+from hardwon.inbox.drafting import similarity
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.grammar import meaning
-from hardwon.inbox.proof.cache_keys import key_of
-from hardwon.model.amendment import Amendment
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import ENFORCEMENTS, MATCHERS, Rule
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store import history, proof_cache, proposals, rule_changes
+from hardwon.store.database import Store
+from hardwon.store.proof_cache import key_of
+from hardwon.store.proposals import Amendment, Proposal
 
 
 class Known:
@@ -144,7 +146,7 @@ class Known:
 
 
 def amendment_of(draft: Draft) -> Amendment | None:
-    clean = rule_changes.without_secrets
+    clean = without_secrets
     return Amendment.between(clean(draft.amends), clean(draft.rule)) if draft.amends else None
 
 
@@ -165,7 +167,7 @@ def absorbed(old: Rule, new: Rule) -> Rule | None:
         return rule  # the old matchers already do all that the new ones are shown to do
     if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
         return rule  # only the exceptions differ, and the rule's own stand
-    joined = rule_merge.joined(rule, new)
+    joined = merged_rule(rule, new)
     if examples.failing(joined.with_fields(examples=new.examples)):
         return None
     return Rule(old.slug, old.title, rule.body, joined.fields)
@@ -190,3 +192,66 @@ def _repeats(change: Amendment | None, proposal: Proposal) -> bool:
     if proposal.status == "pending" and proposal.origin in ("agent", "model"):
         return ours.keys() == theirs.keys()
     return ours == theirs
+
+
+def are_opposed(first: Rule, second: Rule) -> bool:
+    return similarity.opposed(first.title, second.title) or bool(Similarity([(0, first)]).conflicts(second))
+
+
+def merged_rule(kept: Rule, other: Rule) -> Rule:
+    """Returns one rule that stops what either does, at the stronger of their levels."""
+    fields: dict[str, Any] = other.fields | kept.fields
+    if not (kept.is_advice and other.is_advice):
+        fields = {name: value for name, value in fields.items() if name not in SHORT_FORM} | _matchers(kept, other)
+    for name in ("tags", "triggers", "scope"):
+        fields[name] = _union(getattr(kept, name), getattr(other, name))
+    fields["agents"] = _union(kept.agents, other.agents) if kept.agents and other.agents else []
+    fields["type"] = kept.type
+    if enforced := [rule.enforce for rule in (kept, other) if not rule.is_advice]:
+        fields["enforce"] = min(enforced, key=ENFORCEMENTS.index)
+    if "always" in (kept.load, other.load):
+        fields["load"] = "always"
+    if "priority" in fields:
+        fields["priority"] = max(kept.priority, other.priority)
+    cases = {side: _union(kept.examples.get(side, []), other.examples.get(side, [])) for side in ("match", "pass")}
+    # What one let pass, the other may have stopped.
+    failing = examples.failing(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
+    fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
+    also = "" if similarity.same(kept.title, other.title) else other.title
+    body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
+    return Rule(kept.slug, kept.title, body, fields)
+
+
+def _matchers(kept: Rule, other: Rule) -> dict[str, Any]:
+    entries: list[dict[str, Any]] = []
+    for rule in (kept, other):
+        earlier = range(len(entries))
+        for new in rule.match or [entry.fields for entry in rule.entries]:
+            if (at := next((at for at in earlier if _as_one(entries[at], new)), None)) is None:
+                entries.append(new)
+            else:
+                entries[at] = _as_one(entries[at], new)
+    if kept.match or other.match or len(entries) > 1:
+        return {"match": entries}
+    return {name: value for name, value in entries[0].items() if name in SHORT_FORM}
+
+
+def _as_one(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    """Returns an entry that matches what either does, or empty.
+
+    All of an entry's fields must hold, so only one may differ.
+    """
+    differing = [name for name in first | second if first.get(name) != second.get(name)]
+    if not differing:
+        return first
+    name, *others = differing
+    if others or not (name in first and name in second and (first | second).keys() <= ENTRY_FIELDS.keys()):
+        return {}
+    if not (ENTRY_FIELDS[name].joins or name == "requires"):
+        return {}
+    values = _union(first[name], second[name])
+    return {} if any(str(value).startswith("!") for value in values) else first | {name: values}
+
+
+def _union(first: list[Any], second: list[Any]) -> list[Any]:
+    return [*first, *(one for one in second if one not in first)]

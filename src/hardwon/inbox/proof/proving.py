@@ -5,24 +5,24 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-from hardwon.db import call_ids
-from hardwon.db.database import Store
-from hardwon.disk import tasks
-from hardwon.disk.commit_log import CommitLog
+from hardwon.base import clock
+from hardwon.base.commit_log import CommitLog
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line, plural
+from hardwon.guard import tasks
+from hardwon.guard.shell.patterns import Pattern
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof import accepted, backtests, commented, existing, folders, item_calls, soundness
+from hardwon.inbox.proof import accepted, backtests, existing, soundness
 from hardwon.inbox.proof.accepted import Accepted
 from hardwon.inbox.proof.backtests import Backtest
-from hardwon.inbox.proof.cited import Cited
+from hardwon.inbox.proof.evidence import Cited, call_problems, comment_problems, matched_comments
 from hardwon.inbox.proof.existing import Existing
 from hardwon.inbox.proof.known import Known
-from hardwon.model import clock
-from hardwon.model.errors import BadInput
-from hardwon.model.item import joined
-from hardwon.model.pattern import Pattern
-from hardwon.model.proposal import Proposal
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line, plural
+from hardwon.store.calls import count_conversations, count_of_kind, count_unopposed, first_by_conversation
+from hardwon.store.database import Store
+from hardwon.store.items import joined
+from hardwon.store.proposals import Proposal
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
 _DISPUTING_COMMITS, _DISPUTING_SHARE = 3, 0.01
@@ -194,21 +194,21 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
     rules = [proof.draft.rule for proof in readable]
     if latest != 0:
         tested, scanned = backtests.run(store, rules, latest), existing.scan(store, rules, only_cached=bool(latest))
-        replayed = cache(lambda calls: call_ids.count_conversations(store, latest if calls == latest else None))
+        replayed = cache(lambda calls: count_conversations(store, latest if calls == latest else None))
         for proof, backtest, found in zip(readable, tested, scanned, strict=True):
             proof.backtest, proof.existing = backtest, found
             evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
             proof.too_broad = _is_too_broad(store, backtest, evidence)
-            first_hits = call_ids.first_by_conversation(store, backtest.hits)
-            on_lines = len(commented.matched(proof.draft.rule, evidence := joined([], evidence)))
+            first_hits = first_by_conversation(store, backtest.hits)
+            on_lines = len(matched_comments(proof.draft.rule, evidence := joined([], evidence)))
             proof.cited = Cited.of(evidence, first_hits, replayed(backtest.actions), on_lines)
         weigh(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.is_found]
     for proof in written:
-        proof.problems += commented.problems(proof.draft.rule, proof.draft.all_evidence)
+        proof.problems += comment_problems(proof.draft.rule, proof.draft.all_evidence)
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
         answering = [proof for proof in written if item in proof.draft.items]
-        checked = item_calls.problems(store, item, [proof.draft.rule for proof in answering])
+        checked = call_problems(store, item, [proof.draft.rule for proof in answering])
         for proof, problems in zip(answering, checked, strict=True):
             proof.problems += problems
     return proofs
@@ -223,7 +223,7 @@ def of_rules(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) ->
 
 def weigh(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
     """Adds what the verdict needs: the accepted commits, the number of calls tried, and a folder that never was."""
-    log, counted = CommitLog(store.workspace), cache(lambda kind: call_ids.count_of_kind(store, kind, 20 * _ENOUGH))
+    log, counted = CommitLog(store.workspace), cache(lambda kind: count_of_kind(store, kind, 20 * _ENOUGH))
     for proof, found in zip(
         proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
     ):
@@ -231,7 +231,7 @@ def weigh(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
         calls = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
         proof.history, proof.calls_tried = found, max(0, min(calls, tested.actions - len(tested.unknown)))
         if proof.draft.origin != "starter" and rule.source != "starter" and not proof.draft.personal:
-            proof.missing_folder = folders.never_there(store, log, rule, only_cached)
+            proof.missing_folder = existing.folders_never_there(store, log, rule, only_cached)
 
 
 def require_proven(proofs: list[Proof]) -> None:
@@ -261,4 +261,4 @@ def _is_too_broad(store: Store, backtest: Backtest, evidence: list[dict[str, Any
     if len(backtest.hits) < limit:
         return False
     objections = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
-    return call_ids.count_unopposed(store, backtest.hits, objections) >= limit
+    return count_unopposed(store, backtest.hits, objections) >= limit

@@ -3,13 +3,11 @@
 import json
 from collections.abc import Sequence
 
-from hardwon import matchers
-from hardwon.guard import examples
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Entry, Rule
+from hardwon.base.strings import one_line
+from hardwon.guard import examples, matchers
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft
-from hardwon.model.entry import Entry
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import Rule
-from hardwon.model.strings import one_line
 from hardwon.rules import fields
 
 _WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that keeps it"}

@@ -5,15 +5,19 @@ Each message is a vector of its terms and of the agent's next steps. A group is 
 
 import heapq
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 
-from hardwon.inbox.history import Message
-from hardwon.inbox.repeats import steps, wording
+from hardwon.base.text.sentences import prose
+from hardwon.base.text.terms import terms
+from hardwon.inbox.detect import cue_sentences
+from hardwon.inbox.repeats import steps
+from hardwon.inbox.repeats.history import Message
 
 Vector = dict[str, float]
 Members = dict[Message, float]  # each with its cosine to the centre
-
 CONVERSATIONS = 3  # in which something must come up to be a repeat
 _NEAR = 0.42  # cosine to a centre
 _ALIKE = 0.7  # cosine between two messages
@@ -21,6 +25,13 @@ _STEP_WEIGHT = 0.5  # of all of a message's steps, against its terms
 _FIRST_STEPS = 2
 _CENTRE = 12  # features
 _MAX_GROUPS = 300
+_MAX_TERMS = 25
+_SHORT = 40  # characters; a go-ahead is no longer
+_TEMPLATE_WORDS, _TEMPLATE_START = 20, 100  # nobody types so many words alike, in so many characters, three times
+_LOOP = 5  # times in a row
+_NOT_WORDS = re.compile(r"\S*://\S+|(?<!\S)\S*/|\.\w{1,4}\b")  # a URL, a path's folders, an extension
+# Handing the work over is the person's call every time, so it is never the repeat: "commit, and update the changelog".
+_HANDING_OVER = frozenset(terms("git commit amend push pull request pr merge rebase main master"))
 
 
 class Space:
@@ -30,7 +41,7 @@ class Space:
         """Indexes messages by their terms. `subject` gives a message's terms."""
         self.next_steps = {one: _next_steps(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
-        subjects = {one: subject(one) if subject else wording.subject(one.text) for one in messages}
+        subjects = {one: subject(one) if subject else subject_of(one.text) for one in messages}
         self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
         self.vectors = {one: self._vector(subjects[one], self.next_steps[one]) for one in messages}
         self._having: defaultdict[str, list[Message]] = defaultdict(list)
@@ -40,7 +51,7 @@ class Space:
 
     def like(self, cited: list[Message]) -> list[Message]:
         """Returns the messages that say what these do. One that is not among the messages counts by its words."""
-        vectors = {one: self.vectors.get(one) or self._vector(wording.subject(one.text), []) for one in cited}
+        vectors = {one: self.vectors.get(one) or self._vector(subject_of(one.text), []) for one in cited}
         found = self._near(_centre(vectors), _NEAR) if conversations(cited) >= CONVERSATIONS else {}
         for vector in vectors.values():
             found |= self._near(vector, _ALIKE)
@@ -131,3 +142,42 @@ def _centre(vectors: Mapping[Message, Vector]) -> Vector:
 def _unit(vector: Vector) -> Vector:
     length = math.hypot(*vector.values())
     return {feature: weight / length for feature, weight in vector.items()}
+
+
+@lru_cache(maxsize=4096)
+def subject_of(text: str) -> tuple[str, ...]:
+    """Returns the distinct terms of the person's own words, less a go-ahead and what is done with git."""
+    said = (prose(text) or text.partition("\n")[0][:80])[:600]
+    for sentence in cue_sentences.read(said)[:1] if len(said) <= _SHORT else ():
+        said = sentence.text
+        for _, start, end in (cue for cue in sentence.cues if cue[0] in ("yes", "filler", "please")):
+            said = said[:start] + " " * (end - start) + said[end:]
+    found = dict.fromkeys(terms(_NOT_WORDS.sub("", said)))
+    return tuple(term for term in found if term not in _HANDING_OVER and not term.isdigit())[:_MAX_TERMS]
+
+
+def reports_a_failure(text: str) -> bool:
+    return any("fails" in sentence.kinds for sentence in cue_sentences.read(text[:300])[:2])
+
+
+def typed_words(messages: list[Message]) -> list[Message]:
+    """Returns the messages less those that a script or a template sent."""
+    openings: defaultdict[str, set[str]] = defaultdict(set)
+    by_conversation: defaultdict[str, list[str]] = defaultdict(list)
+    for one in messages:
+        openings[_opening(one)].add(one.conversation)
+        by_conversation[one.conversation].append(one.text)
+    looped = {
+        texts[at]
+        for texts in by_conversation.values()
+        for at in range(len(texts) - _LOOP + 1)
+        if texts[at] == texts[at + 1] and len(set(texts[at : at + _LOOP])) == 1
+    }
+    templates = {opening for opening, names in openings.items() if opening and len(names) >= 3}
+    return [one for one in messages if one.text not in looped and _opening(one) not in templates]
+
+
+def _opening(message: Message) -> str:
+    """Returns the start of a long message, without its numbers. Empty for a short one."""
+    start = message.text[:400]
+    return re.sub(r"\d+", "", start)[:_TEMPLATE_START] if len(start.split()) >= _TEMPLATE_WORDS else ""

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from hardwon.guard.shell import Command, read
 from hardwon.inbox.capture.fixes import LOOKING
-from hardwon.shell import Command, read
 
 RUN, EDIT, TOOL = "run ", "edit ", "use "  # how a step's name starts
 COMMIT, PULL_REQUEST = "run git commit", "run gh pr create"

@@ -1,16 +1,24 @@
-"""Tells the groups of messages that a rule could spare from go-aheads, next tasks and chance."""
+"""Tells repeated requests from go-aheads, next tasks and chance, and drafts a reminder for a repeated step."""
 
+import posixpath
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from statistics import mean, median
+from typing import Any
 
-from hardwon.effects.changed_file import is_source
-from hardwon.inbox.capture.detect import detect
-from hardwon.inbox.history import Message
-from hardwon.inbox.repeats import steps, wording
+from hardwon.base.errors import BadInput
+from hardwon.base.names import slugify
+from hardwon.base.rule import Rule
+from hardwon.base.text.terms import terms
+from hardwon.guard.effects.changed_file import is_source
+from hardwon.inbox.detect import detect
+from hardwon.inbox.documents.instruction_files import is_instruction_file
+from hardwon.inbox.repeats import grouping, steps
 from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
-from hardwon.text.terms import terms
+from hardwon.inbox.repeats.history import Message
+from hardwon.rules import fields
 
 _LEAST_STRENGTH = 1.0
 _MAIN = 0.3  # a feature's weight in a centre
@@ -21,6 +29,10 @@ _AFTER_WORK = 0.3  # the share of messages that follow an edit; next tasks seldo
 _MOSTLY = 0.65
 _BRIEF = 8  # terms
 _SAMPLE = 20  # messages of a group whose wording is looked at closely
+_MAX_SUFFIXES = 4
+_BODY = "The person keeps having to ask for this. If this change does not need it, say why and go on."
+# The latest moment first.
+_MOMENTS = {steps.PULL_REQUEST: "open a pull request", steps.COMMIT: "commit"}
 
 
 @dataclass
@@ -110,7 +122,7 @@ def _judged(space: Space, members: Members, main: frozenset[str]) -> str | None:
     if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _is_next_task(sample):
         return ""
     is_similar = closeness >= _SIMILAR_WORDS and len(main) > 1
-    return "" if is_similar and mean(wording.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
+    return "" if is_similar and mean(grouping.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
 
 
 def _named_step(space: Space, members: Members, main: frozenset[str]) -> str:
@@ -157,7 +169,7 @@ def _left_out(messages: list[Message]) -> list[tuple[str, list[Message]]]:
     """Returns each step with the brief messages, after an edit, upon which the agent only made up for that step."""
     found: defaultdict[str, list[Message]] = defaultdict(list)
     for one in messages:
-        if not one.then or not 0 < len(wording.subject(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
+        if not one.then or not 0 < len(grouping.subject_of(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
             continue
         if _follows_an_edit(one):
             earlier = {kind for step in one.before for kind in steps.kinds_of(step)}
@@ -182,9 +194,79 @@ def _follows_an_edit(message: Message) -> bool:
 
 def _typical(members: Members) -> Message:
     """Returns a message that fits a line and is close to the centre. One with a single term says too little."""
-    return max(members, key=lambda one: (len(one.text) <= 100, len(wording.subject(one.text)) > 1, members[one]))
+    return max(members, key=lambda one: (len(one.text) <= 100, len(grouping.subject_of(one.text)) > 1, members[one]))
 
 
 @lru_cache(maxsize=4096)
 def _terms_of(step: str) -> frozenset[str]:
     return frozenset() if is_code(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}
+
+
+def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
+    """Returns None unless the agent had left the step out, and then took it, in three conversations.
+
+    `messages` are all that were grouped. They show which files the project's work is done in.
+    """
+    step, name = theme.step, theme.step.partition(" ")[2]
+    is_run = step.startswith(steps.RUN)
+    made_up = [one for one in theme.messages if _has(one.then, step) and (is_run or not _has(one.before, step))]
+    if conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
+        return None
+    moment = next((one for one in _MOMENTS if _precedes(one, theme.messages)), "")
+    entry = {**_when(moment, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}
+    if is_run or moment != steps.PULL_REQUEST:
+        entry["paths"] = _edited(messages, step)
+    title = f"{_order(step, name)} before you {_MOMENTS.get(moment, 'finish')}"
+    try:
+        given = fields.checked({"category": "workflow", "enforce": "remind", "match": [entry], "source": "request"})
+    except BadInput:  # a file's name that is no glob
+        return None
+    return Rule(slugify(title), title, _BODY, given)
+
+
+def _can_be_required(step: str, messages: list[Message]) -> bool:
+    """Whether a step makes sense as a requirement.
+
+    Not a source file, the folder in which most work is done, or the agent's own instructions.
+    """
+    if not step.startswith(steps.EDIT):
+        return step.startswith(steps.RUN) and step not in ("run rm", "run mv")
+    worked = [one.before for one in messages if any(map(is_code, one.before))]
+    is_usual = step.endswith("/**") and sum(_has(before, step) for before in worked) > len(worked) / 2
+    return not (is_usual or is_code(step) or is_instruction_file(Path(step.removeprefix(steps.EDIT))))
+
+
+def _has(done: list[str], kind: str) -> bool:
+    return any(kind in steps.kinds_of(step) for step in done)
+
+
+def _precedes(moment: str, messages: list[Message]) -> bool:
+    """Whether most requests came after this moment, so that a reminder then would have spared it."""
+    return sum(moment in one.before for one in messages) >= len(messages) * 2 / 3
+
+
+def _when(moment: str, step: str) -> dict[str, Any]:
+    if moment == steps.COMMIT and step.startswith(steps.EDIT):
+        return {"when": "commit"}
+    return {"command": moment.removeprefix(steps.RUN)} if moment else {"when": "finish"}
+
+
+def _edited(messages: list[Message], step: str) -> list[str]:
+    """Returns globs for the types of file that the agent mostly changes: source files, if there are any."""
+    edits = (
+        {one for one in message.before if one.startswith(steps.EDIT) and not _has([one], step)} for message in messages
+    )
+    suffixes = Counter(suffix for found in edits for suffix in sorted({posixpath.splitext(one)[1] for one in found}))
+    usual = [
+        suffix for suffix, count in suffixes.most_common() if suffix[1:].isalnum() and count >= suffixes.total() / 20
+    ]
+    code = [suffix for suffix in usual if is_code(suffix)]
+    return [f"*{suffix}" for suffix in sorted((code or usual)[:_MAX_SUFFIXES])]
+
+
+def _order(step: str, name: str) -> str:
+    if step.startswith(steps.RUN):
+        return f"Run `{name}`"
+    if name.endswith("/**"):
+        return f"Add or update a file in `{name.strip('/*')}/`"
+    return f"Add or update tests (`{name}`)" if "*" in name else f"Update `{name}`"

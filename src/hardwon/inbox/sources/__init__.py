@@ -1,10 +1,15 @@
-"""Where items come from. Each file here is one source, and `queue.Inbox.take` is the only way in."""
+"""Defines a source of items. Each file here is one, and `queue.Inbox.take` is the only way in."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Protocol
 
+from hardwon.base.errors import BadInput
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.model.item import Item
+from hardwon.store import items, marks
+from hardwon.store.database import Store
+from hardwon.store.items import Item
 
 
 class Source(Protocol):
@@ -16,3 +21,43 @@ class Source(Protocol):
 
     def finish(self) -> None:
         """Notes how far it has read, in the transaction that stores what it yielded."""
+
+
+class FileSource:
+    """A source over `paths`. `names` lists the files that were read, and `skipped` those that could not be."""
+
+    def __init__(self, store: Store, paths: Sequence[Path]) -> None:
+        self.store, self.paths = store, paths
+        self.names: list[str] = []
+        self.skipped: list[tuple[Path, BadInput]] = []
+        self.held: dict[tuple[str, str], list[Item]] = {}  # by file and folder, of each file that was read anew
+        self.marks: dict[str, object] = {}
+
+    def read_file(self, path: Path) -> list[Item | Draft]:
+        """Returns what is new in a file, and notes its items in `held`. Raises BadInput and OSError."""
+        raise NotImplementedError
+
+    def read(self) -> Iterator[Item | Draft]:
+        for path in self.paths:
+            try:
+                yield from self.read_file(path)
+            except BadInput as error:
+                self.skipped.append((path, error))
+            except OSError as error:
+                self.skipped.append((path, BadInput.in_file("unreadable", path, 0, str(error.strerror))))
+
+    def finish(self) -> None:
+        root = self.store.workspace.root
+        gone = [place for place in items.pending_places(self.store) if not version(Path(root, place[0]))]
+        for place in [*self.held, *gone]:
+            items.drop_others(self.store, *place, [item.key for item in self.held.get(place, [])])
+        for mark, value in self.marks.items():
+            marks.put(self.store, mark, value)
+
+
+def version(path: str | Path) -> list[int] | None:
+    try:
+        stat = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return [stat.st_size, stat.st_mtime_ns, stat.st_ino]

@@ -4,23 +4,23 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from hardwon.db import calls, events, items, marks, outcomes
-from hardwon.db.calls import RecordedCall
-from hardwon.db.database import Store
-from hardwon.guard.backtest import describe
-from hardwon.guard.replay import replay
+from hardwon.base.event import Event
+from hardwon.base.rule import LIMITS, MATCHERS, Rule
+from hardwon.base.strings import checksum
+from hardwon.base.text import disputes
+from hardwon.base.text.terms import terms
+from hardwon.base.tool_call import ToolCall
 from hardwon.inbox import grammar
-from hardwon.inbox.capture.detect import lasting
-from hardwon.inbox.capture.detect.listing import listed_rules
+from hardwon.inbox.detect import listing
+from hardwon.inbox.detect.listing import listed_rules
 from hardwon.inbox.drafting.draft import Draft, matchers, with_call
+from hardwon.inbox.proof.backtests import describe
 from hardwon.inbox.proof.known import Known
-from hardwon.model.event import Event
-from hardwon.model.item import Item, count_conversations
-from hardwon.model.rule import LIMITS, MATCHERS, Rule
-from hardwon.model.strings import checksum
-from hardwon.model.tool_call import ToolCall
-from hardwon.text import disputes
-from hardwon.text.terms import terms
+from hardwon.inbox.proof.replay import replay
+from hardwon.store import calls, events, items, marks, outcomes
+from hardwon.store.calls import RecordedCall
+from hardwon.store.database import Store
+from hardwon.store.items import Item, count_conversations
 
 _MARK = "proposed through"
 _BATCH = 1000  # corrections to a transaction
@@ -80,8 +80,8 @@ class Corrections:
             yield from self._said_again(event, rule, drafted, actions)
             if is_enforced or not rule.is_advice:
                 return
-        elif drafted and not lasting.is_limited(event.problem, statement):
-            is_plain = stated and (is_enforced or lasting.is_plain(event.problem, statement))
+        elif drafted and not listing.is_limited(event.problem, statement):
+            is_plain = stated and (is_enforced or listing.is_plain_rule(event.problem, statement))
             if is_enforced:
                 item.key = f"correction {checksum(matchers(drafted))}"
             if self._draft(drafted, item, is_plain, is_enforced):

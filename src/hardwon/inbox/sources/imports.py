@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from hardwon.db import proposals, queueing, rule_changes
-from hardwon.db.database import Store
+from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.model.rule import Rule
+from hardwon.store import proposals, queueing, rule_changes
+from hardwon.store.database import Store
 
 
 class Imports:

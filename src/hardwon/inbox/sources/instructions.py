@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from hardwon.db import marks
+from hardwon.base import __version__
+from hardwon.base.strings import checksum
 from hardwon.inbox.documents import instructions
 from hardwon.inbox.documents.instructions import Line
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources.files import FileSource, version
-from hardwon.model import __version__
-from hardwon.model.item import Item, clipped
-from hardwon.model.strings import checksum
+from hardwon.inbox.sources import FileSource, version
+from hardwon.store import marks
+from hardwon.store.items import Item, clipped
 
 
 class Instructions(FileSource):

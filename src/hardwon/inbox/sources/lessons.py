@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from hardwon.base.rule import MATCHERS, MATCHING, Rule
 from hardwon.inbox import grammar
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.model.lesson import Lesson
-from hardwon.model.rule import MATCHERS, MATCHING, Rule
 from hardwon.rules import fields
+from hardwon.store.lessons import Lesson
 
 RIPE, ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued it, or someone asked for it
 

@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from hardwon.db import marks
+from hardwon.base.strings import checksum
+from hardwon.base.text.terms import terms
 from hardwon.inbox import grammar
 from hardwon.inbox.documents import daily_logs
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources.files import FileSource
-from hardwon.model.item import Item
-from hardwon.model.strings import checksum
-from hardwon.text.terms import terms
+from hardwon.inbox.sources import FileSource
+from hardwon.store import marks
+from hardwon.store.items import Item
 
 _ENOUGH_TERMS = 2
 

@@ -2,22 +2,22 @@
 
 from pathlib import Path
 
-from hardwon.clients.claude import notes
-from hardwon.disk import files
+from hardwon.base import files
+from hardwon.base.strings import checksum
+from hardwon.clients.claude import transcripts
 from hardwon.inbox.documents import learnings
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources.files import FileSource
-from hardwon.model.item import Item, clipped
-from hardwon.model.strings import checksum
+from hardwon.inbox.sources import FileSource
+from hardwon.store.items import Item, clipped
 
 
 class Notes(FileSource):
     def read_file(self, path: Path) -> list[Item | Draft]:
         name = self.store.workspace.relative(path.absolute())
         if learnings.is_note(path):
-            found = learnings.sections(files.read_text(path, notes.MAX_BYTES, "a note"))
+            found = learnings.sections(files.read_text(path, transcripts.MAX_NOTE_BYTES, "a note"))
         else:
-            found = [(0, "", text)] if (text := notes.feedback(path)) else []
+            found = [(0, "", text)] if (text := transcripts.feedback_note(path)) else []
         self.held[name, ""] = [
             Item("note", clipped(text), f"note {checksum(text.split())}", name, line, clipped(heading))
             for line, heading, text in found

@@ -4,16 +4,15 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from hardwon.db import items, proposals, repeats
-from hardwon.db.database import Store
-from hardwon.inbox import history
+from hardwon.base.strings import checksum
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.history import Message
-from hardwon.inbox.repeats import step_rules, steps, themes, wording
+from hardwon.inbox.repeats import grouping, history, steps, themes
 from hardwon.inbox.repeats.grouping import Space, conversations
+from hardwon.inbox.repeats.history import Message
 from hardwon.inbox.repeats.themes import Theme
-from hardwon.model.item import MAX_EVIDENCE, MAX_WAITING, Item
-from hardwon.model.strings import checksum
+from hardwon.store import items, proposals
+from hardwon.store.database import Store
+from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Item
 
 _WORTH_A_REMINDER = 0.05  # of all conversations
 _STEPS_SHOWN = 5
@@ -30,7 +29,7 @@ class Requests:
 
     def read(self) -> Iterator[Item | Draft]:
         messages, known = history.read(self._store), items.of_kind(self._store, "request")
-        follow_ups = [one for one in wording.typed(messages) if not one.is_first]
+        follow_ups = [one for one in grouping.typed_words(messages) if not one.is_first]
         space, by_id = Space(follow_ups), {one.id: one for one in messages}
         free, total = set(follow_ups), conversations(messages)
         for proposal in (one for one in proposals.list_all(self._store) if one.status != "latent"):
@@ -47,13 +46,13 @@ class Requests:
             if (
                 is_common
                 and counted.get(item.key) != item.conversations
-                and (rule := step_rules.draft(theme, follow_ups))
+                and (rule := themes.draft_reminder(theme, follow_ups))
             ):
                 yield Draft(rule, items=[item], origin="request", key=f"request {checksum(theme.step)}")
 
     def finish(self) -> None:
         items.delete(self._store, self._gone)
-        repeats.add(self._store, self._repeats)
+        proposals.add_repeats(self._store, self._repeats)
         for item in items.of_kind(self._store, "correction"):
             status = "grouped" if (item.conversation, item.text) in self._grouped else "pending"
             if item.status in ("pending", "grouped") and item.status != status:

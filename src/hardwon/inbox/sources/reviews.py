@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from itertools import combinations
 from statistics import mean
 
-from hardwon.db import comments, items, proposals
-from hardwon.db.comments import Comment
-from hardwon.db.database import Store
+from hardwon.base.strings import one_line
+from hardwon.base.text.terms import terms
 from hardwon.inbox import decisions
-from hardwon.inbox.history import Message
 from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
-from hardwon.model.item import MAX_EVIDENCE, MAX_WAITING, Item
-from hardwon.model.strings import one_line
-from hardwon.text.terms import terms
+from hardwon.inbox.repeats.history import Message
+from hardwon.store import comments, items, proposals
+from hardwon.store.comments import Comment
+from hardwon.store.database import Store
+from hardwon.store.items import MAX_EVIDENCE, MAX_WAITING, Item
 
 _SAME, _ALIKE = 0.85, 0.55  # cosines to a group's centre: of a member that shares one term, and on average
 _MAIN = 0.25  # a feature's weight in a centre

@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hardwon.db import proposals, queueing
-from hardwon.db.database import Store
-from hardwon.disk.leftovers import named_path
+from hardwon.base.commit_log import named_path
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import MATCHING, Rule
+from hardwon.base.text.negation import negations
+from hardwon.base.text.tokens import tokenise
 from hardwon.inbox.documents import instruction_files, instructions
 from hardwon.inbox.drafting.draft import Draft, matchers
 from hardwon.inbox.drift import Drift
 from hardwon.inbox.proof import soundness
-from hardwon.model.errors import BadInput
-from hardwon.model.rule import MATCHING, Rule
 from hardwon.rules import fields
-from hardwon.text.negation import negations
-from hardwon.text.tokens import tokenise
+from hardwon.store import proposals, queueing
+from hardwon.store.database import Store
 
 ORIGINS = ("stale", "retirement")
 _LIMITING = re.compile(r"(?i)\b(?:except\w*|unless|but|only|if|when|in|outside|fine|allowed|ok|may|can)\b")

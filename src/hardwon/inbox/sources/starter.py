@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.model.rule import Rule
 from hardwon.rules import rulefile
 
 

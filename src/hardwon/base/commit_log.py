@@ -1,0 +1,229 @@
+"""Reads git's history: the commits that maintainers accepted, and the paths, scripts and targets that are gone."""
+
+import os
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hardwon.base import clock, git
+from hardwon.base.files import text_of
+from hardwon.base.workspace import Workspace
+
+LATEST = 300
+_LOOKED_AT = 3000  # commits, since most of the latest can be a bot's
+_BOT = re.compile(r"(?i)\[bot\]|(?:^|[ ._<-])bot\b|dependabot|renovate|github-actions|actions@github|pre-commit-ci")
+_RUNNERS = ("npm", "pnpm", "yarn", "bun")
+_BUILT_IN = ("install", "add", "remove", "exec", "dlx", "publish", "version", "update", "link", "pack")
+_MANIFESTS = {"script": ("package.json",), "target": ("Makefile", "GNUmakefile", "makefile", "*.mk")}
+_NAME = re.compile(r"[A-Za-z][\w:.-]*")
+_MAX_RENAMES, _MAX_ASKED = 5, 300
+_SECONDS = 5  # for a search of the history
+
+
+@dataclass
+class Commit:
+    id: str
+    at: str
+    message: str
+
+
+@dataclass
+class FileDiff:
+    """`old` and `new` are blobs, or empty. `names` has the old name first if the file was renamed."""
+
+    old: str
+    new: str
+    status: str
+    names: list[str]
+
+
+class CommitLog:
+    def __init__(self, workspace: Workspace) -> None:
+        self.root, self.checkout = workspace.root, workspace.checkout
+        # The first commits of a shallow clone seem to add every file.
+        self.cut_off = text_of(os.path.join(self.checkout.common, "shallow")).split() if self.checkout else []
+
+    @cached_property
+    def commits(self) -> list[Commit]:
+        """Returns the latest of the default branch, newest first, without merges and bots."""
+        if self.checkout is None:
+            return []
+        inside = ["."] if self.root != self.checkout.top else []
+        options = ["-z", "--no-merges", "--no-show-signature", f"-{_LOOKED_AT}", "--format=%H%n%ct%n%an <%ae>%n%B"]
+        found = []
+        for entry in git.names(self.root, "log", *options, *self._tips(), "--", *inside) or ():
+            name, seconds, author, message = entry.split("\n", 3)
+            if not _BOT.search(author) and name not in self.cut_off:
+                found.append(Commit(name, clock.stamp(int(seconds)), message.strip()))
+        return found[:LATEST]
+
+    @cached_property
+    def is_partial(self) -> bool:
+        return bool(git.output(self.root, "config", "--get-regexp", r"^remote\..*\.promisor$|partialclone$"))
+
+    def diffs(self, commits: Sequence[Commit]) -> list[tuple[Commit, list[FileDiff] | None]]:
+        """Returns each commit with its files, or with None if the clone lacks them."""
+        renames = "-M100%" if self.is_partial else "-M"  # which needs no blob
+        options = ["--stdin", "--always", "--root", "-r", "--raw", "-z", renames, "-l200", "--relative", "--no-abbrev"]
+        listing = git.output(self.root, "diff-tree", *options, stdin="".join(f"{one.id}\n" for one in commits))
+        found = parse_raw((listing or "").split("\0")[:-1])
+        return [(commit, found.get(commit.id)) for commit in commits]
+
+    @cached_property
+    def missing(self) -> set[str]:
+        """Returns the blobs that a partial clone lacks, of those that the commits may need."""
+        if not self.is_partial:
+            return set()
+        asked = "".join(f"{one.id}\n{one.id}^@\n" for one in self.commits)
+        options = ("--objects", "--missing=print", "--no-walk", "--quiet", "--stdin")
+        return set(re.findall(r"(?m)^\?(\w+)", git.output(self.root, "rev-list", *options, stdin=asked) or ""))
+
+    def _tips(self) -> list[str]:
+        listing = (
+            git.output(self.root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes/origin")
+            or ""
+        )
+        refs = dict(line.partition(" ")[::2] for line in listing.splitlines())
+        default = refs.get("refs/remotes/origin/HEAD", "").removeprefix("refs/remotes/origin/")
+        for name in filter(None, [default, "main", "master", "trunk"]):
+            if tips := [ref for ref in (f"refs/remotes/origin/{name}", f"refs/heads/{name}") if ref in refs]:
+                return tips
+        return ["HEAD"]
+
+
+def parse_raw(entries: list[str]) -> dict[str, list[FileDiff]]:
+    """Parses git's `--raw -z` output. The files are by commit, or under an empty name if it names none."""
+    found: dict[str, list[FileDiff]] = {"": []}
+    files, parts = found[""], iter(entries)
+    for part in parts:
+        if not part.startswith(":"):
+            files = found.setdefault(part.strip(), [])
+            continue
+        _, _, old, new, status = part.split()
+        names = [next(parts) for _ in range(2 if status[0] in "RC" else 1)]
+        files.append(FileDiff(old if old.strip("0") else "", new if new.strip("0") else "", status[0], names))
+    return found
+
+
+class Leftovers:
+    """With `committed`, something counts as gone only once HEAD lacks it too."""
+
+    def __init__(self, root: str, committed: bool = False) -> None:
+        self.root, self.committed = root, committed
+        self._tasks: dict[tuple[str, str], bool] = {}
+
+    @cached_property
+    def files(self) -> set[str]:
+        listed = git.names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
+        if self.committed:
+            return {*listed, *(git.names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
+        return set(listed) - set(git.names(self.root, "ls-files", "-z", "--deleted") or ())
+
+    @cached_property
+    def _present(self) -> set[str]:
+        """Returns each file and folder, in lower case."""
+        found = {name.lower() for name in self.files}
+        level = found
+        while level := {posixpath.dirname(name) for name in level} - found - {""}:
+            found |= level
+        return found
+
+    @cached_property
+    def _listing(self) -> str:
+        return "".join(f"/{name}\n" for name in self._present)
+
+    def has(self, path: str) -> bool:
+        return path.lower() in self._present or (os.path.lexists(os.path.join(self.root, path)) and self._is_kept(path))
+
+    def has_below(self, path: str) -> bool:
+        """Whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
+        return f"/{path.lower()}\n" in self._listing
+
+    def gone(self, paths: Iterable[str]) -> dict[str, str]:
+        """Returns those of the files and folders that are gone, each with its new name, or empty if it has none."""
+        missing = [path for path in dict.fromkeys(paths) if not self.has(path)][:_MAX_ASKED]
+        asked = "".join(f"{path}\0{path}/x\0" for path in missing)
+        ignored = (missing and git.output(self.root, "check-ignore", "-z", "--stdin", stdin=asked)) or ""
+        missing = [path for path in missing if {path, f"{path}/x"}.isdisjoint(ignored.split("\0"))]
+        return {path: self._renamed(path, commit) for path, commit in self._removals(missing).items()}
+
+    def gone_task(self, words: Sequence[str]) -> str:
+        """Returns the package script or make target that a command runs, in words, if it is gone."""
+        kind, name = task_of(words)
+        if kind and (kind, name) not in self._tasks:
+            self._tasks[kind, name] = self._is_gone(kind, name)
+        return f"the {kind} `{name}`" if kind and self._tasks[kind, name] else ""
+
+    def _is_kept(self, path: str) -> bool:
+        """Whether a path counts as still there.
+
+        A folder that was moved often stays behind, with nothing in it but caches.
+        """
+        return not os.path.isdir(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, path))
+
+    def _is_gone(self, kind: str, name: str) -> bool:
+        escaped, specs = name.replace(".", r"\."), [f":(glob)**/{one}" for one in _MANIFESTS[kind]]
+        pattern = f'"{escaped}" *:' if kind == "script" else f"^([^#:=]* )?{escaped}( [^:=]*)?:"
+        for place in ["--untracked", "HEAD"] if self.committed else ["--untracked"]:
+            if git.output(self.root, "grep", "-qE", "-e", pattern, place, "--", *specs) is not None:
+                return False
+        manifests = [one for one in self.files if posixpath.basename(one) in _MANIFESTS["target"]]
+        if kind == "target" and any(re.search(r"(?m)^%:", text_of(f"{self.root}/{one}")) for one in manifests):
+            return False
+        return bool(git.output(self.root, "log", "-1", "--format=%h", f"-G{pattern}", "--", *specs, timeout=_SECONDS))
+
+    def _removals(self, paths: list[str]) -> dict[str, str]:
+        """Returns, for each path that git had, the commit that removed the last of it. Empty if that is uncommitted."""
+        if not paths:
+            return {}
+        specs = [f":(literal){path}" for path in paths]
+        options = ("--raw", "-z", "--no-renames", "--diff-filter=D", "--relative")
+        listed = git.names(self.root, "diff", *options, "HEAD", "--", *specs) or []
+        log = git.output(self.root, "log", *options, "--format=%H", "--", *specs, timeout=_SECONDS) or ""
+        found: dict[str, str] = {}
+        for commit, diffs in parse_raw([*listed, *(one.lstrip("\n") for one in log.split("\0")[:-1])]).items():
+            names = "".join(f"\n{diff.names[0]}/" for diff in diffs)
+            found |= {path: commit for path in paths if path not in found and f"\n{path}/" in names}
+        return found
+
+    def _renamed(self, path: str, commit: str) -> str:
+        for _ in range(_MAX_RENAMES):
+            between = [f"{commit}^", commit] if commit else ["HEAD"]
+            diffs = parse_raw(git.names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or [])[""]
+            own = [one for one in diffs if f"{one.names[0]}/".startswith(f"{path}/") and one.status in "RD"]
+            moves = [(one.names[-1], one.names[0].removeprefix(path)) for one in own if one.status == "R"]
+            places = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
+            if not places or 2 * places.most_common(1)[0][1] < len(own):
+                break
+            if self.has(path := places.most_common(1)[0][0]):
+                return path
+            if (later := self._removals([path]).get(path)) is None:
+                break
+            commit = later
+        return ""
+
+
+def task_of(words: Sequence[str]) -> tuple[str, str]:
+    """Returns "script" or "target" and the name that a command runs, or two empty strings."""
+    program, rest = "".join(words[:1]), list(words[1:])
+    if program in _RUNNERS and rest[:1] in (["run"], ["run-script"]):
+        rest = rest[1:]
+    elif program != "make":
+        is_script = rest[:1] in (["test"], ["start"]) if program == "npm" else "".join(rest[:1]) not in _BUILT_IN
+        rest = rest if program in _RUNNERS and is_script else []
+    if not (rest and _NAME.fullmatch(rest[0])):
+        return "", ""
+    return "target" if program == "make" else "script", rest[0]
+
+
+def named_path(glob: str) -> str:
+    """Returns the file or folder from the root that a glob is limited to, or empty."""
+    bare = glob.removeprefix("./")
+    if glob.startswith(("!", "~")) or ("/" not in bare.rstrip("/") and not bare.endswith("/")):
+        return ""
+    parts = bare.strip("/").split("/")
+    plain = next((at for at, part in enumerate(parts) if re.search(r"[*?\[{\\]", part)), len(parts))
+    return "/".join(parts[:plain])

@@ -1,0 +1,80 @@
+"""Gitignore-style globs. pathspec is slow to import, so the rule cache keeps each glob's translation."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from hardwon.base import regex
+
+translations: dict[str, str] = {}
+
+
+def translate(glob: str) -> str:
+    """The glob as a pattern, whether or not it is negated. Raises ValueError for a malformed one."""
+    if glob not in translations:
+        from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in choices(_composed(glob))]
+        if not all(patterns):
+            raise ValueError("it can match no file")
+        translations[glob] = "(?i)" + "|".join(f"(?:{pattern})" for pattern in patterns)
+    return translations[glob]
+
+
+def matches(globs: list[str], path: str) -> bool:
+    """Whether globs cover a path.
+
+    `path` is relative to the workspace root. The last glob that matches decides, and `!` exempts.
+
+    Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
+    """
+    return _matches(tuple(globs), _composed(path))
+
+
+def _composed(text: str) -> str:
+    """Joins accents to their letters. macOS can store an accent as a character of its own."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
+@lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
+def _matches(globs: tuple[str, ...], path: str) -> bool:
+    for glob in reversed(globs):
+        if prefilter_word(glob) in path.casefold() + "/" and regex.found(translate(glob), path.replace("\n", " ")):
+            return not glob.startswith("!")
+    return False
+
+
+@lru_cache(maxsize=4096)
+def prefilter_word(glob: str) -> str:
+    """Returns case-folded text that is in every path that matches, once a slash is added to the path."""
+    import re
+
+    plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _composed(_bare(glob)))
+    return max((part.strip("/") for part in plain.split("*")), key=len).casefold()
+
+
+def anchored(glob: str) -> str:
+    """The glob held to the start of a name, so that the branch glob `main` does not match `fix/main`."""
+    return "!" * glob.startswith("!") + "/" + _bare(glob).lstrip("/")
+
+
+def _bare(glob: str) -> str:
+    glob = glob.removeprefix("!")
+    return glob[1:] if glob.startswith("./") else glob
+
+
+def choices(glob: str) -> list[str]:
+    """Expands `*.{ts,tsx}`, which git lacks and other tools' rules use."""
+    import re
+
+    found = [_bare(glob)]
+    while group := next(filter(None, (re.search(r"\{([^{}]*,[^{}]*)\}", one) for one in found)), None):
+        found.remove(group.string)
+        found += [group.string[: group.start()] + one + group.string[group.end() :] for one in group[1].split(",")]
+        if len(found) > 100:
+            raise ValueError("its braces make more than 100 globs")
+    return found

@@ -1,0 +1,69 @@
+"""Tells when rule files or Hardwon's own code have changed, so that caches are built again.
+
+Every hook call does this, so it is one `stat` a file. The code can change while the version stays.
+"""
+
+from __future__ import annotations
+
+import os
+import zlib
+from stat import S_ISDIR
+
+ARCHIVE = "_archived"
+MAX_DEPTH = 8
+_ROOT = os.path.dirname(os.path.dirname(__file__))
+COMPILING = ("rules", "guard", "guard/matchers", "base", "base/text", "base/text/data")  # decide what the cache holds
+JUDGING = (*COMPILING, "guard/shell", "guard/effects")  # and these decide a verdict
+
+
+def of_folder(top: str, below: str = "") -> dict[str, int]:
+    """Lists, by name, every file that might be a rule, and each link to a folder, which is not followed."""
+    found: dict[str, int] = {}
+    folder = os.path.join(top, below)
+    try:
+        names = os.listdir(folder)
+        # Walking the whole path again for each of a thousand files is a third of the cost.
+        handle, start = (os.open(folder, os.O_RDONLY), "") if os.supports_dir_fd else (None, folder)
+    except OSError:
+        return found
+    for name in names:
+        if name[0] == "." or name == ARCHIVE:
+            continue
+        try:
+            stat = os.stat(start + name, dir_fd=handle)
+        except OSError:
+            found[below + name] = 0
+            continue
+        if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
+            found |= of_folder(top, f"{below}{name}/")
+        else:
+            found[below + name] = stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
+    if handle is not None:
+        os.close(handle)
+    return found
+
+
+def of_file(path: str) -> int:
+    try:
+        stat = os.stat(path)
+    except OSError:
+        return 0
+    return stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
+
+
+def code_times() -> list[int]:
+    """Returns when the compiler's source folders last changed.
+
+    Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it.
+    """
+    return [os.stat(f"{_ROOT}/{package}").st_mtime_ns for package in COMPILING]
+
+
+def code_stamp(packages: tuple[str, ...] = JUDGING) -> str:
+    """Returns a checksum of the files' contents."""
+    crc = 0
+    for folder in (f"{_ROOT}/{package}/" for package in packages):
+        for name in sorted(name for name in os.listdir(folder) if name.endswith((".py", ".txt"))):
+            with open(folder + name, "rb") as file:
+                crc = zlib.crc32(file.read(), crc)
+    return f"{crc:08x}"

@@ -1,0 +1,191 @@
+"""Defines a rule, the entries of its `match`, and its confidence, which fades from the last validation.
+
+`field_table` gives the meaning of each field; `rules.fields` reads and checks them.
+"""
+
+from __future__ import annotations
+
+from hardwon.base import clock
+from hardwon.base.field_table import ENFORCEMENTS, ENTRY_FIELDS, RULE_FIELDS, TYPES, WRITES
+from hardwon.base.record import Record
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+__all__ = ["DEFAULTS", "ENFORCEMENTS", "LIMITS", "MATCHERS", "MATCHING", "SHORT_FORM", "TYPES", "Rule"]
+SHORT_FORM = tuple(name for name in RULE_FIELDS if name in ENTRY_FIELDS)
+LIMITS = ("unless", "new", "branches")  # alone, these match nothing
+MATCHERS = (*(name for name in SHORT_FORM if name not in LIMITS), "match")
+MATCHING = (*MATCHERS, *LIMITS, "examples", "enforce")  # all that goes with a matcher
+_BAN_OPENINGS = ("never ", "no ", "do not ", "don't ", "don’t ")
+# Values are never changed in place, so the lists can be shared.
+DEFAULTS: dict[str, Any] = {name: field.default for name, field in RULE_FIELDS.items()}
+_OF_THE_FILE = frozenset({"content", "removes", "lacks", "max_lines", "code", "filename"})
+_SLOW_TESTS = ("when", "requires", "unless_asked")  # these may start git or read the conversation's state
+FLOOR = 0.3
+STALE_BELOW = 0.5
+_E = 2.718281828459045  # the hook would load `math` for this alone
+
+
+class Rule(Record):
+    """`fields` is the checked front matter, unknown keys included; each known one is also an attribute."""
+
+    __slots__ = ("_entries",)  # a slot, so that it takes no part in equality
+    _entries: list[Entry] | None
+
+    type: str
+    category: str
+    tags: list[str]
+    agents: list[str]
+    priority: int
+    load: str
+    triggers: list[str]
+    scope: list[str]
+    enforce: str
+    command: list[str]
+    unless: list[str]
+    line: list[str]
+    paths: list[str]
+    new: bool
+    content: list[str]
+    branches: list[str]
+    requires: list[str]
+    match: list[dict[str, Any]]
+    examples: dict[str, list[str | dict[str, Any]]]  # "match" and "pass"
+    created: str
+    confidence: float
+    source: str
+    quote: str
+
+    def __init__(self, slug: str, title: str, body: str = "", fields: dict[str, Any] | None = None) -> None:
+        self.slug = slug
+        self.title = title
+        self.body = body
+        self.fields = fields or {}
+        vars(self).update(DEFAULTS, **{name: value for name, value in self.fields.items() if name in DEFAULTS})
+        if not (isinstance(self.match, list) and all(isinstance(one, dict) for one in self.match)):
+            self.match = []  # a user's note
+        self._entries = None
+
+    @property
+    def entries(self) -> list[Entry]:
+        """What it watches, in either form. An entry with a field of a later version is left out."""
+        if self._entries is None:
+            written = self.match or [self._short_form()]
+            self._entries = [Entry(one) for one in written if one and one.keys() <= ENTRY_FIELDS.keys()]
+        return self._entries
+
+    def values(self, name: str) -> list[Any]:
+        """Those of a list field, from all entries."""
+        return [value for entry in self.entries for value in entry.values(name)]
+
+    @property
+    def is_advice(self) -> bool:
+        return not self.entries
+
+    @property
+    def text(self) -> str:
+        """The whole rule, as an agent reads it."""
+        head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_note}"
+        return f"{head}\n{self.body}" if self.body else head
+
+    @property
+    def title_line(self) -> str:
+        """The rule in a list of titles."""
+        scope = f" [in {', '.join(self.scope[:3])}{', …' * (len(self.scope) > 3)}]" if self.scope else ""
+        return f"- {self.title}{self.ban_note}{scope}"
+
+    @property
+    def label(self) -> str:
+        """The type, to put before the title. A ban may be titled "Use pnpm", which NEVER would turn round."""
+        return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
+
+    @property
+    def ban_note(self) -> str:
+        """What follows the title of a ban that has no label, since the title may only name what is banned."""
+        if self.label:
+            return ""
+        if self.is_advice:
+            return " [a prohibition]"
+        is_plain = all(entry.fields.keys() == {"command"} for entry in self.entries)
+        return f" [forbids `{'`, `'.join(self.values('command')[:3])}`]" if is_plain else ""
+
+    def applies_to(self, *agents: str) -> bool:
+        """Whether the rule is for an agent that goes by any of these names."""
+        return not self.agents or "all" in self.agents or any(name.lower() in self.agents for name in agents)
+
+    def with_fields(self, **changes: Any) -> Rule:
+        return Rule(self.slug, self.title, self.body, {**self.fields, **changes})
+
+    def _short_form(self) -> dict[str, Any]:
+        entry = {name: self.fields[name] for name in SHORT_FORM if self.fields.get(name)}
+        if all(name in LIMITS for name in entry):
+            return {}
+        return {"when": ["finish"], **entry} if self.requires and not (self.command or self.line) else entry
+
+
+class Entry(Record):
+    """`fields` are checked. `kinds` says what it looks at, and is several only for writes and reads."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        self.kinds: tuple[str, ...] = WRITES
+        if "when" in fields:
+            self.kinds = tuple(fields["when"])
+        elif "tool" in fields:
+            self.kinds = ("tool",)
+        elif "command" in fields or "line" in fields:
+            self.kinds = ("command",)
+        # Beside a command and `requires`, `paths` only says which edits count.
+        limits_edits = self.kinds == ("command",) and "requires" in fields
+        tests = [name for name in fields if not (name == "paths" and limits_edits)]
+        self.tests = sorted(tests, key=_SLOW_TESTS.__contains__)
+        self.watches_writes = any(kind in WRITES for kind in self.kinds)
+        self.tests_files = any(ENTRY_FIELDS[name].per_file for name in tests)
+
+    @property
+    def guards_hand_edits(self) -> bool:
+        """Whether it tests only a path, which a generator or a package manager is meant to write.
+
+        One that watches deleting but not creating is about committed files, and holds by every route.
+        """
+        keeps_files = "delete" in self.kinds and "create" not in self.kinds
+        return self.watches_writes and not (keeps_files or self.requires_change or _OF_THE_FILE & self.fields.keys())
+
+    @property
+    def requires_change(self) -> bool:
+        """Whether it requires that some file is changed too, which a commit shows."""
+        return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
+
+    @property
+    def shows_in_commits(self) -> bool:
+        """Whether a commit's files and message can decide it."""
+        if self.fields.keys() & {"branches", "unless_asked", "line"} or self.guards_hand_edits:
+            return False
+        if "requires" in self.fields:
+            return self.requires_change and self.kinds[0] not in ("read", "tool", "reply")
+        if self.kinds == ("message",):
+            return any("commit" in one for one in self.values("command") or ["commit"])
+        if self.kinds == ("finish",):
+            return bool(self.fields.keys() & {"new", *_OF_THE_FILE})
+        return self.watches_writes or (self.kinds == ("commit",) and self.tests_files)
+
+    def values(self, name: str) -> list[Any]:
+        """Returns the values of a field that is a list."""
+        found: list[Any] = self.fields.get(name, [])
+        return found
+
+
+def confidence(base: float, since: str, rate: float, at: float | None = None) -> float:
+    """Returns a confidence after fading.
+
+    `since` is when it was last validated or created; empty if unknown, and then nothing has faded.
+    """
+    return faded(base, (clock.now() if at is None else at) - clock.seconds(since) if since else 0.0, rate)
+
+
+def faded(base: float, seconds: float, rate: float) -> float:
+    share: float = _E ** (-rate * max(0.0, seconds) / clock.DAY)
+    return round(max(FLOOR, base * share), 4)

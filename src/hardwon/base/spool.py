@@ -1,0 +1,87 @@
+"""Keeps the files that hooks leave for the next command, so that a hook never waits for the database.
+
+Each batch is a file of its own, so no writer can race the reader. In a sandbox that makes .git read-only, batches
+wait in an outbox in the working tree. A hook also notes that an agent starts a `hardwon` command, so that the
+command asks no question that the agent could answer.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from hardwon.base import clock, files, quick_json
+from hardwon.base.errors import BadInput
+from hardwon.base.workspace import Workspace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+SUFFIX = ".jsonl"
+_LONG = 100  # files
+WAITING = "It waits in the outbox, since the database is read-only here, and the next hook or command stores it."
+PROMPTING = ("review", "teach", "edit", "import", "migrate", "learn", "doctor")
+# Clients set these for their agent's shell. Claude Code's editor extension also sets CLAUDECODE for the person's.
+_VARIABLES = ("CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCLAW_SHELL")
+_WAITS = 600  # seconds from the hook's call to the command's start, which a permission dialog can take
+
+
+def is_long(workspace: Workspace) -> bool:
+    return len(files.listing(os.path.join(workspace.private, "spool"), SUFFIX)) > _LONG
+
+
+def leave(folder: str, entries: list[dict[str, Any]]) -> None:
+    """The entries must be redacted already."""
+    name = f"{time.time_ns():020}-{os.urandom(4).hex()}{SUFFIX}"
+    files.write_atomic(
+        os.path.join(folder, name), "".join(quick_json.dumps(one) + "\n" for one in entries), follow=False
+    )
+
+
+def outbox_folder(workspace: Workspace) -> str:
+    if os.path.dirname(workspace.folder) == workspace.root:
+        return os.path.join(workspace.folder, "local", "outbox")
+    # This worktree follows the main one's rules, and a .hardwon folder of its own would hide them.
+    return os.path.join(workspace.root, ".hardwon-outbox")
+
+
+def leave_in_outbox(workspace: Workspace, kind: str, arguments: list[dict[str, Any]]) -> None:
+    outbox = outbox_folder(workspace)
+    if workspace.checkout is None:
+        raise BadInput("cannot_write", f"cannot write to {workspace.relative(workspace.private)}")
+    if is_linked(outbox):
+        raise BadInput("outside_workspace", f"{workspace.relative(outbox)} leads through a link; remove the link")
+    if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
+        files.write_atomic(ignore, "*\n", follow=False)
+    place = {"kind": kind, "at": clock.stamp(), "branch": workspace.branch}
+    leave(outbox, [place | {"given": given} for given in arguments])
+
+
+def is_linked(outbox: str) -> bool:
+    return os.path.realpath(outbox) != outbox
+
+
+def announce_agent_command(workspace: Workspace, line: str) -> bool:
+    """Notes the commands that a line of the agent's may run, and says whether there are any."""
+    words = "".join(one if one.isalnum() else " " for one in line).split()
+    names = [name for name in PROMPTING if name in words]
+    for name in names:
+        files.write_atomic(os.path.join(workspace.private_folder("agent"), name), "", follow=False)
+    return bool(names)
+
+
+def withdraw_agent_command(workspace: Workspace) -> None:
+    for name in PROMPTING:
+        files.remove(os.path.join(workspace.private, "agent", name))
+
+
+def is_by_agent(workspace: Workspace | None, name: str) -> bool:
+    """Whether an agent started this process. The hook's note is for one run, and is used up."""
+    try:
+        path = os.path.join(workspace.private, "agent", name) if workspace else ""
+        is_announced = time.time() - os.path.getmtime(path) < _WAITS and files.remove(path)
+    except OSError:
+        is_announced = False
+    in_claude = bool(os.environ.get("CLAUDECODE")) and not os.environ.get("CLAUDE_CODE_SSE_PORT")
+    return is_announced or in_claude or any(map(os.environ.get, _VARIABLES))

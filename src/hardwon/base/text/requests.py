@@ -1,0 +1,150 @@
+"""Tells whether a person's message asks for an act, or says yes. The words are in data/requests.txt.
+
+Where that is unclear the answer is no, which costs the person one yes.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+
+from hardwon.base.text import word_lists
+from hardwon.base.text.negation import is_negated, negations
+from hardwon.base.text.sentences import is_question, prose, sentences
+from hardwon.base.text.tokens import Token, tokenise
+
+_LONGEST_YES = 12  # words
+_CLAUSE_ENDS = ("stop", "dash", "comma", "colon", "open", "close")
+_JOINING = ("and", "then", "but", "so")
+_NOT_NOUNS = ("determiners", "objects", "leading", "vague")
+
+
+class Request:
+    """What a verb is to be done to: the last word of each object, and the `others` beside them.
+
+    `names` are objects that are a file or an identifier, and `places` are those after "in" or "for".
+    A request that `is_specific` needs no object, since its words mean only one act.
+    """
+
+    def __init__(self, is_specific: bool) -> None:
+        self.is_specific = is_specific
+        self.has_object = False
+        self.heads: list[str] = []
+        self.others: list[str] = []
+        self.names: list[str] = []
+        self.places: list[str] = []
+
+
+def requests_for(text: str, phrase: str) -> list[Request]:
+    """Finds "commit" in "commit and push it", but not in "don't commit yet", "who made this commit?" or a pasted log.
+
+    A sentence that forbids it takes back those before.
+    """
+    wanted, found, said = [token.folded for token in tokenise(phrase)], list[Request](), list[str]()
+    for sentence in sentences(prose(text)):
+        tokens = [part for token in sentence for part in _parts(token)]
+        words = [token.folded for token in tokens]
+        places = [at for at in range(len(words)) if wanted and words[at : at + len(wanted)] == wanted]
+        for at in places if places and not is_question(sentence) else ():
+            if is_negated(tokens, at):
+                found = []
+            elif role := _role(tokens, at, at + len(wanted)):
+                is_general = role == "verb" and len(wanted) == 1 and is_listed(wanted[0], "general")
+                found.append(_with_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at]))
+        said += words
+    return found
+
+
+def is_yes(text: str, stopped: str = "") -> bool:
+    """Whether it is a short agreement that adds nothing, or only words of the `stopped` call."""
+    if len(text) > 20 * _LONGEST_YES or "?" in text:
+        return False
+    words = [token.folded for token in tokenise(text) if token.kind == "word"]
+    if len(words) > _LONGEST_YES or any(kind != "none" for kind, _, _ in negations(words)):
+        return False
+    said = f" {' '.join(words)} ".replace(" please do ", " do it ")
+    for phrase in sorted(_words("yes"), key=len, reverse=True):
+        said = said.replace(f" {phrase} ", " + ")
+    rest = [word for word in said.split() if not is_listed(word, "agreeing")]
+    own = {token.folded for token in tokenise(stopped)}
+    return rest[:1] == ["+"] and own.issuperset(word for word in rest if word != "+")
+
+
+def is_listed(word: str, name: str) -> bool:
+    return word in _words(name)
+
+
+def _parts(token: Token) -> list[Token]:
+    return tokenise(token.text.strip("`")) if token.kind == "code" else [token]
+
+
+def _role(tokens: list[Token], start: int, end: int) -> str:
+    """Returns "verb" for an order, "noun" for a thing that is asked for, and "" for a mention."""
+    first = next((at + 1 for at in range(start - 1, -1, -1) if tokens[at].kind in _CLAUSE_ENDS), 0)
+    last = next((at for at in range(end, len(tokens)) if tokens[at].kind in _CLAUSE_ENDS), len(tokens))
+    clause = [token.folded for token in tokens[first:start]]
+    joined = max((at + 1 for at, word in enumerate(clause) if word in _JOINING), default=0)
+    before, after = clause[joined:], [token.folded for token in tokens[end:last]]
+    after = after[: next((at for at, word in enumerate(after) if word in _JOINING), len(after))]
+    is_own = _has(clause[:2], "speaker") and not _has(clause, "wishes") and "you" not in clause
+    if is_own or _has(before, "conditions") or _has(after[:1], "statements") or _is_put_off(tokens, before + after):
+        return ""
+    lead = [word for word in before if not (_has([word], "leading") or _has([word], "yes"))]
+    if not lead or not "".join(lead).isascii() or (_has(lead[:1], "speaker") and _has(lead[-1:], "wishes")):
+        return "verb"
+    is_file = "." in tokens[start].text or "/" in tokens[start].text
+    # In "write a commit parser", the word only says what kind of thing is wanted.
+    ends_phrase = not after or any(_has(after[:1], name) for name in ("prepositions", "objects", "leading"))
+    if _has(lead, "making") or (is_file and _has(lead, "changing")):
+        return "noun" if ends_phrase or is_file else ""
+    return "verb" if len(lead) == 1 and not _has(lead, "determiners") and _has(after[:1], "objects") else ""
+
+
+def _is_put_off(sentence: list[Token], clause: list[str]) -> bool:
+    """Whether it is for later or never, as in "commit nothing" and "commit once I have looked"."""
+    words = [token.folded for token in sentence]
+    conditions = [at for at, word in enumerate(words) if is_listed(word, "conditions")]
+    awaits_person = any(_has(words[at + 1 : at + 3], "self") for at in conditions)
+    return _has(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
+
+
+def _with_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
+    groups: list[list[str]] = [[]]
+    is_direct = True
+    for token in following:
+        word = token.folded
+        if token.kind in ("stop", "dash") or word in ("then", "but", "so"):
+            break
+        if token.kind == "comma" or word == "and":
+            groups.append([])
+        elif is_listed(word, "prepositions") or is_listed(word, "conditions"):
+            is_direct = False
+        elif any(mark in word.strip(".") for mark in "./_"):
+            (request.names if is_direct else request.places).append(word)
+        elif is_direct and (len(groups) == 1 or groups[-1] or is_listed(word, "determiners")):
+            groups[-1].append(word)
+        elif is_direct:
+            break  # another verb: "remove the import and run the tests"
+        else:
+            request.others.append(word)
+    for group in groups:
+        nouns = [one for one in group if not any(is_listed(one, name) for name in _NOT_NOUNS)]
+        request.heads += nouns[-1:]
+        request.others += nouns[:-1]
+    request.has_object = bool(request.heads or request.names)
+    if not request.has_object:  # "that test is obsolete, delete it"
+        request.heads = earlier[-12:]
+    return request
+
+
+def _has(words: list[str], listed: str) -> bool:
+    return any(word in _words(listed) for word in words)
+
+
+@cache
+def _words(listed: str) -> list[str]:
+    return word_lists.phrases(_lists()[listed])
+
+
+@cache
+def _lists() -> dict[str, str]:
+    return word_lists.read("requests")

@@ -1,0 +1,65 @@
+"""Reads the word lists in data/, and folds words to lower case without accents to compare them.
+
+A list is the lines under its `[name]`; `#` starts a comment. The hook cannot afford a TOML or YAML parser.
+"""
+
+import os
+
+_FIRST_UNACCENTED = "\u0800"  # from Devanagari to Japanese, a mark makes another letter
+_SAME = {"’": "'", "‘": "'", "´": "'", "ł": "l", "Ł": "L"}
+
+
+def read(name: str) -> dict[str, str]:
+    """Returns each list's text, by its name. What stands before the first name is under ""."""
+    lists: dict[str, list[str]] = {"": []}
+    lines = lists[""]
+    with open(os.path.join(os.path.dirname(__file__), "data", f"{name}.txt"), encoding="utf-8") as file:
+        for line in file:
+            if line[0] == "[":
+                lines = lists[line.strip("[]\n")] = []
+            elif line[0] != "#":
+                lines.append(line)
+    return {title: "".join(lines).strip() for title, lines in lists.items()}
+
+
+def phrases(listing: str) -> list[str]:
+    """The entries of a comma-separated list. `edit{|s|ing}` stands for three."""
+    return [" ".join(phrase.split()) for entry in listing.split(",") for phrase in spelt_out(entry) if phrase.strip()]
+
+
+def spelt_out(entry: str) -> list[str]:
+    before, brace, rest = entry.partition("{")
+    options, _, after = rest.partition("}")
+    return [before + option + end for option in options.split("|") for end in spelt_out(after)] if brace else [entry]
+
+
+def fold(text: str) -> str:
+    return text.lower() if text.isascii() else plain_letters(text).casefold()
+
+
+def bare(text: str) -> str:
+    """Folds a text and drops apostrophes, which people leave out in a hurry."""
+    return fold(text).replace("'", "")
+
+
+def plain_letters(text: str) -> str:
+    """Drops accents, and gives full-width letters and curly apostrophes their usual form. Letter case stays."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    text = normalize("NFKC", text.replace("´", "'"))
+    alphabetic = (char for char in set(text) if char < _FIRST_UNACCENTED or "\u1e00" <= char < "\u2020")
+    return text.translate({ord(char): _SAME.get(char) or without_marks(char) for char in alphabetic})
+
+
+def without_marks(text: str) -> str:
+    """Drops the combining marks of every script."""
+    from unicodedata import combining, normalize
+
+    return "".join([char for char in normalize("NFKD", text) if not combining(char)])
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
+    return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")

@@ -1,1 +1,0 @@
-"""Measures rules, and archives those that are no longer used."""

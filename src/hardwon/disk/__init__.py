@@ -1,1 +1,0 @@
-"""The workspace, atomic files, git and the working tree."""

@@ -1,0 +1,266 @@
+"""An action as seen from a workspace. The line is parsed, and the disk consulted, only when something asks."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from hardwon.base import system
+from hardwon.base.tool_call import ToolCall
+from hardwon.base.workspace import Checkout, Workspace
+from hardwon.guard import prefilter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+    from typing import Any
+
+    from hardwon.base.rule import Rule
+    from hardwon.base.worktree import Worktree
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.effects.target import History
+    from hardwon.guard.shell import Command, Reading
+
+
+def bash_line(action: ToolCall) -> str:
+    """Returns a call's command as bash. Only a PowerShell call loads that parser."""
+    if not (action.command and action.is_powershell) or prefilter.is_same_in_bash(action.command):
+        return action.command
+    from hardwon.guard.shell.powershell import as_bash
+
+    return as_bash(action.command)
+
+
+class ResolvedCall:
+    """A replayed call or an example gives its `branch` and the files that it `created` (None for all), and the
+    disk is left alone.
+
+    What is no tool call is judged as one too: set `reply`, `finished` (the files that a turn changed), `staged`
+    (those of a commit, whatever the line says) or `edits`.
+    """
+
+    reply: str | None = None
+    finished: Sequence[ChangedFile] = ()
+    staged: Sequence[ChangedFile] | None = None
+    is_visiting = False  # the conversation is elsewhere, so only what runs inside this workspace concerns its rules
+    is_afterwards = False  # its `edits` have been made already
+    is_past_commit = False  # one of hundreds that are replayed
+    deadline = 0.0  # on the monotonic clock; after it no more is judged
+    rules: Sequence[Rule] = ()  # those that are being tried on it
+    code_searches: dict[str, Any] | None = None  # of those rules; see `matchers.counting`
+    copies: Sequence[str] = ()  # new files that passed as code on its way from another; the turn's end decides
+    find_history: Callable[[], History] | None = None
+
+    def __init__(
+        self,
+        action: ToolCall,
+        root: str,
+        wrappers: Sequence[str] = (),
+        branch: str | None = None,
+        created: Sequence[str] | None = (),
+    ) -> None:
+        self.action = action
+        self.line = bash_line(action)
+        self.root = root
+        self.cwd = os.path.join(root, action.cwd)
+        self.wrappers = wrappers
+        self.branch = branch
+        self.live = branch is None
+        self.created = created
+        self.places: dict[tuple[str, bool], list[int]] = {}  # see `commands.running`
+        self.totals: dict[tuple[object, ...], int] = {}  # see `matchers.moved_code`
+        self.worktrees: dict[str, Worktree] = {}
+        self._messages: dict[int, tuple[str | None, bool] | None] = {}
+        self._folders: dict[int, str | None] = {}
+        self._roots: dict[str, str | None] = {}
+
+    @cached_property
+    def history(self) -> History:
+        from hardwon.guard.effects.target import History
+
+        return self.find_history() if self.find_history else History()
+
+    @cached_property
+    def prefilter_text(self) -> str:
+        """Text with every word that the line or its scripts can spell.
+
+        Only a line that could hide one is parsed for it.
+        """
+        text = prefilter.prefilter_text(self.line)
+        if text and any(name in text for name in prefilter.TASK_TOOLS):
+            from hardwon.guard.tasks import reachable_text
+
+            scripts = reachable_text(text, self.resolved("."), self._scripts_root)
+            text = None if scripts is None else f"{text}\n{scripts}"
+        if text is None:
+            words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
+            text = " ".join([*words, *(file.path for file in self.reading.opened)])
+        if "push" in text and "git" in text:  # it need not name its branch
+            from hardwon.guard.effects.commands import pushed_text
+
+            text += pushed_text(self)
+        return text
+
+    @cached_property
+    def reading(self) -> Reading:
+        from hardwon.guard.shell import read
+
+        return read(self.line, self.wrappers, self.resolved("."), self._scripts_root)
+
+    @property
+    def _scripts_root(self) -> str:
+        return self.root_of(self.resolved(".")) or self.root
+
+    @property
+    def commands(self) -> list[Command]:
+        return self.reading.commands if self.line else []
+
+    @property
+    def problem(self) -> str:
+        """The shell reader's, if the line had to be read."""
+        return self.reading.problem if "reading" in vars(self) else getattr(self.line, "problem", "")
+
+    @cached_property
+    def edits(self) -> Sequence[ChangedFile]:
+        if not (self.action.changes or self.may_write):
+            return []
+        from hardwon.guard.effects.edits import gather
+
+        return gather(self)
+
+    @cached_property
+    def may_write(self) -> bool:
+        if not (self.line and prefilter.may_write(self.line)):
+            return False
+        programs = {command.program for command in self.commands}
+        return bool(self.reading.opened) or not programs.isdisjoint(
+            {"git", *prefilter.WRITERS, *prefilter.SOMETIMES_WRITERS}
+        )
+
+    @cached_property
+    def may_read(self) -> bool:
+        return bool(self.line) and prefilter.may_read(self.line)
+
+    @cached_property
+    def may_change_unseen(self) -> bool:
+        """Whether it may change files in ways that `edits` does not show."""
+        if self.may_write:
+            is_vague = self.reading.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
+            return bool(is_vague) or not all(prefilter.is_plain(one.words, writing=True) for one in self.commands)
+        if self.line:
+            return not prefilter.only_looks(self.line)
+        return any(name.startswith("mcp:") and not name.startswith("mcp:hardwon:") for name in self.action.tools[:1])
+
+    @property
+    def may_run_git(self) -> bool:
+        """Whether it may run a git command that changes the working tree."""
+        return "git" in self.line and any(verb in self.line for verb in prefilter.GIT_MOVING)
+
+    @cached_property
+    def input_text(self) -> str | None:
+        """The values of a tool's input, a line each. None where it was not kept."""
+        found, waiting = [], list(self.action.input.values())[::-1]
+        while waiting:
+            if isinstance(value := waiting.pop(), dict | list):
+                waiting += list(value.values() if isinstance(value, dict) else value)[::-1]
+            elif value is not None:
+                found.append(str(value).lower() if isinstance(value, bool) else str(value))
+        return "\n".join(found)
+
+    @cached_property
+    def reads(self) -> list[tuple[int, list[str]]]:
+        """For each file that it reads: the place of the command, or -1, and the file's names."""
+        if not (self.action.reads or self.may_read):
+            return []
+        from hardwon.guard.effects.reads import gather
+
+        return gather(self)
+
+    @cached_property
+    def commits(self) -> list[tuple[int, Sequence[ChangedFile] | None]]:
+        """For each `git commit`: its place, and the files that it would take in, if they can be known."""
+        from hardwon.guard.effects.commits import gather
+
+        return gather(self)
+
+    def message(self, place: int) -> tuple[str | None, bool] | None:
+        """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
+        if place not in self._messages:
+            from hardwon.guard.effects.commits import message
+
+            self._messages[place] = message(self, place)
+        return self._messages[place]
+
+    def worktree(self, root: str) -> Worktree:
+        """Returns the state of a worktree, listed once for the call. Raises OSError."""
+        from hardwon.base.worktree import Worktree
+
+        return self.worktrees.get(root) or self.worktrees.setdefault(root, Worktree(root))
+
+    def absolute(self, path: str) -> str:
+        return os.path.join(self.cwd, os.path.expanduser(system.native_path(path.replace("\0", ""))))
+
+    def resolved(self, path: str) -> str:
+        return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
+
+    def name(self, path: str) -> str:
+        """Returns an absolute path as a name from the root, in whichever worktree it lies. Empty if it lies outside."""
+        root = self.root_of(path) or self.root
+        start = os.path.join(root, "")
+        if system.folded(path).startswith(system.folded(start)):
+            return path[len(start) :].replace(os.sep, "/")
+        return "." if system.folded(path) == system.folded(root) else ""
+
+    def names(self, *paths: str) -> list[str]:
+        """Returns what rules can call a file. Outside the workspace, only one in the home folder has a name."""
+        if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
+            return found
+        home = os.path.join(os.path.expanduser("~"), "")
+        return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
+
+    def folder(self, place: int | None) -> str | None:
+        """Returns where a command runs, as an absolute path; None if the line does not show that."""
+        if place is None:
+            return self.resolved(".")
+        if place not in self._folders:
+            from hardwon.guard.shell.arguments import folder_of
+
+            folder = folder_of(self.commands, place)
+            self._folders[place] = None if folder is None else self.resolved(folder or ".")
+        return self._folders[place]
+
+    def root_at(self, place: int | None) -> str | None:
+        """The workspace's root in the worktree where a command runs; None in another repository or host."""
+        if place is not None and self.commands[place].where == "host":
+            return None
+        return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
+
+    def runs_here(self, place: int | None) -> bool:
+        """Whether this workspace's rules judge the command. Not if it runs in another workspace."""
+        if not self.live or not (self.is_visiting or (place is not None and self._moves(place))):
+            return True
+        folder = self.folder(place) or self.resolved(".")
+        return bool(self.name(folder)) or not (self.is_visiting or Workspace.find(folder))
+
+    def _moves(self, place: int) -> bool:
+        command = self.commands[place]
+        return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
+
+    def root_of(self, path: str) -> str | None:
+        """Returns the workspace's root in the worktree that holds a file or folder; None in another repository."""
+        if not self.live or path == self.root:
+            return self.root
+        folder = path if os.path.isdir(path) else os.path.dirname(path)
+        if folder not in self._roots:
+            ours, theirs = self._checkout, Checkout.find(folder)
+            if ours is None or theirs is None:
+                self._roots[folder] = self.root if theirs is None or theirs.top.startswith(self.root) else None
+            elif theirs.common != ours.common:
+                self._roots[folder] = None
+            else:
+                self._roots[folder] = theirs.top + self.root[len(ours.top) :]
+        return self._roots[folder]
+
+    @cached_property
+    def _checkout(self) -> Checkout | None:
+        return Checkout.find(self.root)

@@ -1,0 +1,203 @@
+"""Finds the files that a `git commit` would take in, and the message of a commit, tag, pull request or issue."""
+
+from __future__ import annotations
+
+import os
+from fnmatch import fnmatchcase
+
+from hardwon.base.files import text_of
+from hardwon.base.workspace import FOLDER
+from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.shell import arguments
+from hardwon.guard.shell.arguments import Arguments, valued_options
+from hardwon.guard.shell.reading import Command, Reading, joined
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
+    from hardwon.base.worktree import Worktree
+    from hardwon.guard.effects.call import ResolvedCall
+
+
+_NOT_COMMITTING = ("--dry-run", "--help", "-h", "--short", "--porcelain")
+_SIGN_OFF = "Signed-off-by: "
+
+
+def places(call: ResolvedCall) -> list[int]:
+    found = [(n, arguments.parse_git(command)) for n, command in enumerate(call.commands)]
+    return [n for n, (verb, given) in found if verb == "commit" and not given.has(*_NOT_COMMITTING)]
+
+
+def gather(call: ResolvedCall) -> list[tuple[int, Sequence[ChangedFile] | None]]:
+    return [(place, _files(call, place)) for place in places(call)]
+
+
+def _files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
+    if call.staged is not None or not call.live:
+        return call.staged
+    if (root := call.root_at(place)) is None:
+        return []
+    try:
+        index = _Index(call, call.worktree(root))
+    except OSError:
+        return None
+    for n in range(place + 1):
+        if call.root_at(n) == root:
+            index.follow(n, is_last=n == place)
+    return index.files()
+
+
+class _Index:
+    """What is staged, as the commands of a line change that."""
+
+    def __init__(self, call: ResolvedCall, tree: Worktree) -> None:
+        self.call = call
+        self.tree = tree
+        self.staged = {name: "index" for name, status in tree.status.items() if status.index != status.head}
+        self.edits: dict[str, ChangedFile] = {}
+
+    def follow(self, place: int, is_last: bool) -> None:
+        for edit in self.call.edits:
+            if edit.place == place and self.call.name(edit.path) and not edit.makes_folder:
+                self.edits |= {one.names[0]: one for one in edit.within or [edit]}
+        verb, given = arguments.parse_git(self.call.commands[place])
+        if verb in ("add", "stage") and not given.has("-n", "--dry-run", "-N", "--intent-to-add"):
+            self._add(place, given)
+        elif verb in ("rm", "mv") and not given.has("-n", "--dry-run"):
+            removed = self._named(place, given.operands, list(self.staged)) if given.has("--cached") else []
+            self.staged = {name: how for name, how in self.staged.items() if name not in removed}
+            self.staged |= {name: "tree" for name, edit in self.edits.items() if edit.place == place}
+        elif verb == "reset" or (verb == "restore" and given.has("-S", "--staged")):
+            paths = [one for one in given.operands if not one.startswith("HEAD")]
+            for name in self._named(place, paths, list(self.staged)) if paths else list(self.staged):
+                del self.staged[name]
+        elif verb == "commit":
+            self._commit(place, given, is_last)
+
+    def files(self) -> list[ChangedFile]:
+        incoming = self.tree.incoming()
+        files = [self._file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
+        # A rule quotes what it forbids.
+        return within_budget([file for file in files if file and FOLDER not in file.names[0].split("/")])
+
+    def _add(self, place: int, given: Arguments) -> None:
+        names = self._changed(tracked_only=given.has("-u", "--update"))
+        if given.operands or not given.has("-A", "--all", "-u", "--update"):
+            names = self._named(place, given.operands, names)
+        if given.has("-f", "--force"):
+            names += self.tree.ignored([self._spec(place, one) for one in given.operands])
+        else:
+            unborn = [name for name in names if name not in self.tree.status and self.edits[name].is_new]
+            names = sorted(set(names) - self.tree.would_ignore(unborn))
+        self.staged |= dict.fromkeys(names, "tree")
+
+    def _commit(self, place: int, given: Arguments, is_last: bool) -> None:
+        if given.has("-a", "--all"):
+            self.staged |= dict.fromkeys(self._changed(tracked_only=True), "tree")
+        elif given.operands:
+            named = dict.fromkeys(self._named(place, given.operands, self._changed(tracked_only=True)), "tree")
+            self.staged = self.staged | named if given.has("-i", "--include") else named
+        if not is_last:
+            self.staged = {}
+
+    def _changed(self, tracked_only: bool) -> list[str]:
+        status = self.tree.status
+        names = [name for name, one in status.items() if one.index or one.head or not tracked_only]
+        names += [
+            name for name, edit in self.edits.items() if name not in status and not (tracked_only and edit.is_new)
+        ]
+        return list(dict.fromkeys([*names, *self.staged]))
+
+    def _named(self, place: int, specs: list[str], names: list[str]) -> list[str]:
+        excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
+        wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or ["."] * bool(excluded)
+        taken, left = ([self._spec(place, one) for one in group] for group in (wanted, excluded))
+        return [name for name in names if fits(name, taken) and not fits(name, left)]
+
+    def _spec(self, place: int, word: str) -> str:
+        """Returns a pathspec from the root, with a dot for the root or a folder above it."""
+        if word.startswith(":/"):
+            return word[2:] or "."
+        path = os.path.normpath(os.path.join(self.call.folder(place) or self.tree.root, word))
+        return "." if os.path.join(self.tree.root, "").startswith(os.path.join(path, "")) else self.call.name(path)
+
+    def _file(self, name: str, how: str) -> ChangedFile | None:
+        tree, path = self.tree, os.path.join(self.tree.root, name)
+        status, edit = tree.status.get(name), self.edits.get(name) if how == "tree" else None
+        file = ChangedFile([name], self._texts(name, how, edit))
+        file.path = path
+        if edit:
+            file.deletes, file.source, file.moved_to = edit.deletes, edit.source, edit.moved_to
+            file.whole, file.lost_after = edit.whole, edit.lost_after
+        else:
+            file.deletes = not (status and status.index) if how == "index" else not os.path.lexists(path)
+            file.source, file.moved_to = (
+                [one for one in (names.get(name),) if one] for names in (tree.renamed_from, tree.renamed_to)
+            )
+        was_there = bool(status.head) if status else bool(edit and not edit.is_new)
+        file.is_new = not (was_there or file.deletes)
+        return None if file.deletes and not was_there else file
+
+    def _texts(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
+        tree = self.tree
+        old = edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name)
+        if old not in tree.status and edit:  # unchanged until this line, so the file still has HEAD's text
+            return lambda: edit.texts
+        before = tree.stored.reader(tree.status[old].head if old in tree.status else "")
+        if how == "index":
+            after = tree.stored.reader(tree.status[name].index)
+            return lambda: (before(), after())
+        return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
+
+
+def fits(name: str, specs: list[str]) -> bool:
+    return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)
+
+
+def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
+    """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
+
+    def read(word: str) -> str | None:
+        path = call.resolved(joined(call.folder(place) or "", word))
+        if written := next((edit for edit in call.edits if edit.path == path), None):
+            return None if written.lost_after or not written.whole else written.texts[1]
+        return (text_of(path) or None) if call.live else None
+
+    return _given_message(call.reading, place, read)
+
+
+def _given_message(reading: Reading, place: int, read: Callable[[str], str | None]) -> tuple[str | None, bool] | None:
+    """The text, or None in its place if it cannot be known, and whether it has no title. None if there is no message.
+
+    An expansion stays in the text as it is written. `read` gives the text of a file that the command names.
+    """
+    command = reading.commands[place]
+
+    def text_in(path: str) -> str | None:
+        return command.stdin if path in ("-", "/dev/stdin") else reading.piped.get(path) or read(path)
+
+    title, parts = _of_gh(command, text_in) if command.program == "gh" else _of_git(command, text_in)
+    if not parts and not title:
+        return None
+    known = [part.strip("\n") for part in (title, *parts) if part is not None]
+    text = "\n\n".join(filter(None, known))
+    return text if len(known) > len(parts) else None, command.program == "gh" and not title
+
+
+def _of_git(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+    verb, given = arguments.parse_git(command)
+    if verb not in ("commit", "tag", "merge", "notes", "stash") or given.has("--fixup", "--squash", "--dry-run"):
+        return "", []
+    parts: list[str | None] = [*given.values("-m", "--message"), *map(text_in, given.values("-F", "--file"))]
+    trailers = [one if ":" in one else one.replace("=", ": ", 1) for one in given.values("--trailer")]
+    trailers += [_SIGN_OFF + "the committer"] * (verb == "commit" and given.has("-s", "--signoff"))
+    return "", [*parts, "\n".join(trailers)] if parts else []
+
+
+def _of_gh(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+    noun = next((word for word in command.words[1:] if word in ("pr", "issue", "release")), "")
+    given = Arguments(command.words[1:], valued_options("gh", noun) or "")
+    bodies: list[str | None] = [*given.values("-b", "--body", "--notes", "--comment")]
+    bodies += map(text_in, given.values("-F", "--body-file", "--notes-file"))
+    return (given.value("-t", "--title", "--subject"), [one for one in bodies if one != ""]) if noun else ("", [])

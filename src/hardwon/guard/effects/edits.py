@@ -1,0 +1,179 @@
+"""The files that a call would change, whether by an edit tool, a patch or the shell."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+from hardwon.base import quick_json
+from hardwon.base.files import text_of
+from hardwon.base.tool_call import FileChange
+from hardwon.guard.effects.changed_file import ChangedFile
+from hardwon.guard.effects.reads import MAX_FILES, expanded
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.shell import Write
+
+
+class FileEdit(ChangedFile):
+    """All that a call does to one file. Its names are those as written, and with links followed."""
+
+    def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
+        super().__init__(call.names(path, written), self._apply)
+        self.call = call
+        self.path = path
+        self.base = path  # the file whose text it starts from
+        self.changes: list[FileChange] = []
+        is_created = call.created is None or any(name in call.created for name in self.names)
+        self._existed = os.path.lexists(path) if call.live else not is_created
+        self.whole = call.live or not self._existed
+        self.is_excerpt = self.is_recorded = not self.whole
+
+    def add(self, change: FileChange) -> None:
+        self.changes.append(change)
+        self.deletes = change.kind == "delete"
+        self.is_new = not (self._existed or self.deletes)
+        self.may_be_folder = self.deletes and not (self.call.live and os.path.isfile(self.path))
+        if change.kind in ("write", "delete"):
+            self.whole, self.lost_after = True, False
+            self.lost_before = not self.call.live and (self._existed or self.deletes)
+
+    @cached_property
+    def within(self) -> list[ChangedFile]:  # type: ignore[override]
+        """For a folder that is deleted, the files in it that git does not ignore."""
+        found: list[ChangedFile] = []
+        for name in _files_in(self.path) if self.deletes and self.names and self.call.live else ():
+            inner = FileEdit(self.call, path := os.path.join(self.path, name), path)
+            inner.add(FileChange(path, "delete"))
+            inner.place, inner.moved_to = self.place, [f"{folder}/{name}" for folder in self.moved_to]
+            found.append(inner)
+        return found
+
+    def _apply(self) -> tuple[str, str]:
+        """Returns the file's text before and after the edits.
+
+        A replacement that is not found in the file is added to both texts as a fragment.
+        """
+        before = after = text_of(self.base) if self.call.live else ""
+        for change in self.changes:
+            new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
+            if change.kind == "cell":
+                before, after, self.whole = f"{before}\n{_cell(before, old)}", f"{after}\n{new}", False
+            elif change.kind != "edit":
+                after = new
+            elif not old:
+                after += "\n" * (bool(new) and after[-1:] not in ("", "\n")) + new
+            elif old in after:
+                after = after.replace(old, new, -1 if change.replace_all else 1)
+            else:
+                before, after, self.whole = f"{before}\n{old}", f"{after}\n{new}", False
+        return before, after
+
+
+class _Edits:
+    """Follows a call's changes in order."""
+
+    def __init__(self, call: ResolvedCall) -> None:
+        self.call = call
+        self.by_path: dict[str, FileEdit] = {}
+
+    def add(self, change: FileChange) -> FileEdit:
+        call = self.call
+        written, path = os.path.normpath(call.absolute(change.path)), call.resolved(change.path)
+        if change.kind == "delete" and call.live and os.path.islink(call.absolute(change.path)):
+            path = os.path.join(call.resolved(os.path.dirname(written)), os.path.basename(written))  # only the link
+        edit = self.by_path.get(path) or self.by_path.setdefault(path, FileEdit(call, path, written))
+        edit.add(change)
+        if change.source and (names := call.names(origin := call.resolved(change.source))) and call.name(origin):
+            edit.base, edit.source = origin, names
+        return edit
+
+    def add_write(self, write: Write, moved: set[str]) -> None:
+        for path in expanded(self.call, write.path, write.glob):
+            changes = self._copies(write, path, write.source in moved) if write.source else [_change(write, path)]
+            for change in changes:
+                edit = self.add(change)
+                edit.place = max(edit.place, write.index)
+                edit.makes_folder = write.kind == "folder"
+                edit.may_be_folder |= write.kind == "restore" and os.path.isdir(edit.path)
+                edit.whole &= write.kind != "edit"
+                edit.lost_after |= not (write.is_known and (self.call.live or not write.source))
+
+    def text_at(self, path: str) -> str:
+        """Returns what a file holds by now."""
+        earlier = self.by_path.get(resolved := self.call.resolved(path))
+        return earlier._apply()[1] if earlier else text_of(resolved) if self.call.live else ""
+
+    def finish(self) -> list[FileEdit]:
+        for edit in self.by_path.values():
+            if edit.source and (old := self.by_path.get(edit.base)) and old.deletes:
+                old.moved_to = edit.names
+        return list(self.by_path.values())
+
+    def _copies(self, write: Write, destination: str, is_move: bool) -> list[FileChange]:
+        call, changes = self.call, []
+        for source in expanded(call, write.source, write.source_glob):
+            path, origin = destination, call.resolved(source)
+            if destination.endswith(("/", "/.")) or destination == "." or os.path.isdir(call.absolute(destination)):
+                path = os.path.join(destination, os.path.basename(source.rstrip("/")))
+            # As in `echo x > t && mv t a`, a file that the line itself wrote is not renamed.
+            if is_move and call.name(origin) and origin not in self.by_path:
+                inner = _files_in(origin) if call.live else []
+                changes.append(FileChange(path, "edit", source=source))
+                changes += [FileChange(f"{path}/{name}", "edit", source=f"{source}/{name}") for name in inner]
+            else:
+                changes.append(FileChange(path, "write", self.text_at(source)))
+                changes += [FileChange(f"{path}/{name}", "edit") for name in (_files_in(origin) if call.live else [])]
+        return changes
+
+
+def gather(call: ResolvedCall) -> list[FileEdit]:
+    edits = _Edits(call)
+    for change in call.action.changes:
+        edits.add(change)
+    writes = _written(call) if call.may_write else []
+    moved = {write.path for write in writes if write.kind == "delete"}
+    for write in writes:
+        if write.kind == "patch":
+            from hardwon.guard.shell.file_access import patched
+
+            for inner in patched(call.reading, write.index, edits.text_at(write.path)):
+                edits.add_write(inner, moved)
+        else:
+            edits.add_write(write, moved)
+    return edits.finish()
+
+
+def _change(write: Write, path: str) -> FileChange:
+    if write.kind in ("write", "delete"):
+        return FileChange(path, write.kind, write.text)
+    return FileChange(path, "edit", write.text, write.removed.replace("\\", ""))
+
+
+def _files_in(folder: str) -> list[str]:
+    if not os.path.isdir(folder) or os.path.islink(folder):
+        return []
+    from itertools import islice
+
+    from hardwon.base import git
+
+    names = git.names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    walked = (os.path.relpath(os.path.join(top, name), folder) for top, _, found in os.walk(folder) for name in found)
+    return list(islice(walked if names is None else names, MAX_FILES))
+
+
+def _cell(notebook: str, name: str) -> str:
+    """The source of a cell, by its id or as `cell-N`."""
+    try:
+        cells = enumerate(quick_json.loads(notebook)["cells"])
+        return next(("".join(cell["source"]) for n, cell in cells if name in (cell.get("id"), f"cell-{n}")), "")
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return ""
+
+
+def _written(call: ResolvedCall) -> list[Write]:
+    from hardwon.guard.shell.file_access import writes
+
+    return writes(call.reading)

@@ -1,0 +1,82 @@
+"""Defines what an entry looks at in a call, and what a matcher may ask about earlier calls."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from hardwon.base.rule import Entry, Rule
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+
+
+class Target:
+    """One command, file, read or text. `kind` is the entry's, with "write" for its three sorts of write.
+
+    `place` is the command's among those of the line. `text` is None where it cannot be known.
+    A matcher that holds may leave a `note` for the agent, and the `line` of the file.
+    """
+
+    note = ""
+    line = 0
+    is_body_only = False  # a message with no title
+    is_asked_for = False
+    is_partial = False  # a text of which the line computes a part
+    beside: Sequence[ChangedFile] = ()  # all the files of its call, commit or turn
+
+    def __init__(
+        self,
+        rule: Rule,
+        entry: Entry,
+        call: ResolvedCall,
+        kind: str,
+        place: int | None = None,
+        file: ChangedFile | None = None,
+        names: list[str] | None = None,
+        text: str | None = None,
+        is_in_doubt: bool = False,
+    ) -> None:
+        self.rule = rule
+        self.entry = entry
+        self.call = call
+        self.kind = kind
+        self.place = place
+        self.file = file
+        self.names = file.names if file else names or []
+        self.text = text
+        self.is_in_doubt = is_in_doubt  # what it stands for is not known, so it can be no sure match
+
+
+class History:
+    """As it stands, nothing has happened, which is what an example assumes. Each method may raise Unknown."""
+
+    is_checked_afterwards = False  # whether the end of the turn will be judged
+
+    def changed_in_turn(self) -> list[ChangedFile]:
+        """Returns the files that the agent has changed in this turn, against HEAD."""
+        return []
+
+    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+        """Whether one step of `requires` is done, in the worktree at `root`. Edits count only in `counted` globs."""
+        return False
+
+    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+        """Returns what is gone from the project, in words, if none of these steps can be taken any more."""
+        return ""
+
+    def stale_by(self) -> list[str]:
+        """Returns the files whose change undid a success, as far as `met` has found any."""
+        return []
+
+    def asked(self, target: Target, phrases: list[str]) -> bool:
+        """Whether the person asked for this act in this turn, or said yes after the rule stopped it."""
+        return False
+
+    def made(self, file: ChangedFile) -> bool:
+        """Whether this conversation made the file, and HEAD does not have it."""
+        return bool(file.was_made)
+
+    def undoes(self, file: ChangedFile) -> bool:
+        """Whether the change puts the file back as HEAD or the turn's start had it."""
+        return bool(file.undoes)

@@ -1,0 +1,24 @@
+"""One module for each field that an entry can hold, loaded on first use. `contract.Matcher` says what one offers."""
+
+from __future__ import annotations
+
+from functools import cache
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.base.rule import Entry
+    from hardwon.guard.matchers.contract import Matcher
+
+
+@cache
+def get(name: str) -> Matcher:
+    module: Matcher = __import__(f"{__name__}.{name}", fromlist=["holds"])
+    return module
+
+
+def describe(entry: Entry) -> str:
+    """The entry in words, for a person."""
+    parts = [get(name).describe(entry.fields[name]) for name in entry.fields if name in entry.tests]
+    if "paths" in entry.fields and "paths" not in entry.tests:
+        parts.append(f"after an edit {get('paths').describe(entry.fields['paths'])}")
+    return ", ".join(["a write", *parts] if entry.watches_writes and "when" not in entry.fields else parts)

@@ -1,0 +1,20 @@
+"""`branches`: globs for the git branch that a call is made on."""
+
+from __future__ import annotations
+
+from hardwon.guard.effects import branches
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+
+read = values.glob_list
+
+
+def holds(globs: list[str], target: Target) -> bool:
+    return branches.is_among(globs, branches.at(target.call, target.place))
+
+
+def describe(globs: list[str]) -> str:
+    return f"on the branch {values.either(globs)}"

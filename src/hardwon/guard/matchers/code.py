@@ -1,0 +1,264 @@
+"""`code`: ast-grep patterns that a file matches more often than before. ast-grep is imported only to parse a file."""
+
+from __future__ import annotations
+
+import json
+import re
+from functools import lru_cache
+from importlib.util import find_spec
+
+from hardwon.base import globs
+from hardwon.guard.matchers import counting, values
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+
+_WORD = re.compile(r"\w+", re.ASCII)
+_FEW_RULES = 10
+_MAX_RULE = 20_000  # characters
+MAX_CHARACTERS = 512 * 1024
+MAX_LINE = 10_000  # characters; a longer one is generated
+MAX_DEPTH = 200  # of the tree; a search such as `inside` takes cubic time in it, and cannot be interrupted
+_SMALL = 400  # characters; a node this short adds little depth
+_MANY_NODES = 20  # beyond these, a search of its own is quicker than trying each
+_CALL = re.compile(r"(?!func\b)[\w$.:>-]+\(.*\)", re.DOTALL)
+_CONTEXTS = {"go": "func f() { %s }", "c": "void f() { %s; }", "cpp": "void f() { %s; }"}
+# ast-grep panics on a language that it lacks, so only these names ever reach it.
+_SUFFIXES = {
+    "python": "py pyi",
+    "typescript": "ts mts cts",
+    "tsx": "tsx",
+    "javascript": "js jsx mjs cjs",
+    "go": "go",
+    "rust": "rs",
+    "java": "java",
+    "kotlin": "kt kts",
+    "ruby": "rb rake gemspec",
+    "c": "c h",
+    "cpp": "cc cpp cxx hh hpp hxx",
+    "csharp": "cs",
+    "swift": "swift",
+    "php": "php",
+    "scala": "scala sc",
+    "dart": "dart",
+    "elixir": "ex exs",
+    "haskell": "hs",
+    "lua": "lua",
+    "bash": "sh bash zsh",
+    "css": "css scss",
+    "html": "html htm",
+    "json": "json",
+    "yaml": "yml yaml",
+    "hcl": "hcl tf tfvars",
+    "nix": "nix",
+    "solidity": "sol",
+    "zig": "zig",
+    "markdown": "md",
+}
+_LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+
+
+def read(value: Any) -> list[Any]:
+    found = [one if isinstance(one, dict) else values.text(one).strip() for one in values.several(value)]
+    if len(json.dumps(found)) > _MAX_RULE:
+        raise ValueError(f"it is longer than {_MAX_RULE:,} characters")
+    return [one for one in found if one]
+
+
+def check(searches: list[Any], paths: list[str]) -> None:
+    """Checks `code` searches. Raises ValueError for a search that works in no language of these globs."""
+    languages = known_languages(paths)
+    if not languages:
+        raise ValueError("none of the files in `paths` is in a language that ast-grep knows; use `content`")
+    for search in searches:
+        problem = ""
+        for language in languages:
+            if not (latest := _pattern_problem(search, language)):
+                break
+            problem = problem or f"in {language}, {latest}"
+        else:
+            raise ValueError(problem)
+
+
+def prefilters(searches: list[Any]) -> Prefilters:
+    choices = [[[word.casefold()] for word in _words(search)] or [[""]] for search in searches]
+    return {"content": choices, "excerpt": [[[""]]]}
+
+
+def measure(searches: list[Any], name: str, text: str) -> list[int]:
+    return [len(_nodes(search, name, text)) for search in searches]
+
+
+def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
+    """Counts each search's matches in a text, as `counting.measure_all` does."""
+    words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
+    likely = [one for searches in values.values() for one in searches if all(word in words for word in _words(one))]
+    try:
+        counts = dict(zip(map(id, likely), _count_nodes(likely, name, text), strict=True))
+    except Unknown:
+        counts = {}
+    unknown = {id(one) for one in likely} - counts.keys()
+    return {
+        key: None if unknown.intersection(map(id, searches)) else [counts.get(id(one), 0) for one in searches]
+        for key, searches in values.items()
+    }
+
+
+def spans(searches: list[Any], n: int, name: str, text: str) -> list[tuple[int, str]]:
+    lines, numbers = text.split("\n"), (node.range().start.line for node in _nodes(searches[n], name, text))
+    return [(number + 1, lines[number]) for number in numbers]
+
+
+def holds(searches: list[Any], target: Target) -> bool:
+    file = target.file
+    if file is None or file.deletes or not language_of(file.names[0]):
+        return False
+    if not file.whole or file.lost_after:
+        raise Unknown
+    if target.call.is_past_commit and not _may_have_gained(searches, file):
+        return False
+    counts = counting.Counts("code", searches, target, file)
+    for gained in counts.unmoved(counts.gained()):
+        target.line = counting.first_new_line(file, spans(searches, gained, file.names[0], file.texts[1]))
+        return True
+    return False
+
+
+def describe(searches: list[Any]) -> str:
+    return "with code like " + values.either(one if isinstance(one, str) else json.dumps(one) for one in searches)
+
+
+def _may_have_gained(searches: list[Any], file: ChangedFile) -> bool:
+    """Cheap check for a replay: False if the new lines hold no word of any search. It spares most files the parser."""
+    added = set(_WORD.findall(file.added))
+    for search in searches:
+        is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
+        if not (is_plain and _words(search) and added.isdisjoint(_words(search))):
+            return True
+    return False
+
+
+def _nodes(search: Any, name: str, text: str) -> list[Any]:
+    return _find_nodes(search, name, text) if all(word in text for word in _words(search)) else []
+
+
+def _words(search: Any) -> list[str]:
+    """Names that every match holds, which spare most edits the parser."""
+    if isinstance(search, dict) and isinstance(search.get("rule"), dict):
+        search = search["rule"]
+    if isinstance(search, dict) and (whole := re.fullmatch(r"\^([A-Za-z_]\w+)\$", str(search.get("regex")), re.ASCII)):
+        return [whole[1]]
+    text = search.get("pattern") if isinstance(search, dict) else search
+    return _names_in(text) if isinstance(text, str) else []
+
+
+@lru_cache(maxsize=4096)
+def _names_in(pattern: str) -> list[str]:
+    return re.findall(r"(?<![$\w])[A-Za-z_]\w+", pattern, re.ASCII)
+
+
+def language_of(name: str) -> str:
+    return _LANGUAGES.get(name.rpartition(".")[2].lower(), "") if "." in name else ""
+
+
+def known_languages(paths: list[str]) -> list[str]:
+    """Those that files of these globs can be in."""
+    names = [one.rpartition("/")[2] for glob in paths if glob[0] != "!" for one in globs.choices(glob)]
+    if not names or not all(re.search(r"\.\w+$", name) for name in names):
+        return list(_SUFFIXES)
+    return list(dict.fromkeys(filter(None, map(language_of, names))))
+
+
+def _pattern_problem(search: Any, language: str) -> str:
+    """Returns why the search cannot be used in this language, or empty."""
+    return _problem(json.dumps(search), language)
+
+
+@lru_cache(maxsize=4096)
+def _problem(search: str, language: str) -> str:
+    if not find_spec("ast_grep_py"):
+        return ""
+    from ast_grep_py import SgRoot
+
+    try:
+        SgRoot("", language).root().find_all(_config(json.loads(search), language))
+    except Exception as error:  # ast-grep raises a plain one for a malformed rule
+        lines = str(error).partition("Stack backtrace")[0].strip().splitlines() or ["ast-grep refuses it"]
+        return re.sub(r"^\s*\d+: ", "", lines[-1]).strip()
+    return ""
+
+
+def _find_nodes(search: Any, name: str, text: str) -> list[Any]:
+    """The nodes that match. Raises Unknown for a file that is binary or past the limits."""
+    if not text or not language_of(name):
+        return []
+    root = _root(language_of(name), text)
+    if "stopBy" in str(search) and _is_deep(root):
+        raise Unknown
+    try:
+        return list(root.find_all(_config(search, language_of(name))))
+    except RuntimeError:  # a kind that only another language of the rule's files has
+        return []
+
+
+def _count_nodes(searches: list[Any], name: str, text: str) -> list[int]:
+    """Returns the number of matches of each search. Plain patterns share one pass over the tree."""
+    if not text or not language_of(name):
+        return [0] * len(searches)
+    plain = [one for one in searches if isinstance(one, str) and not _pattern_problem(one, language_of(name))]
+    if len(plain) < 2:
+        return [len(_find_nodes(search, name, text)) for search in searches]
+    nodes = [(node, node.text()) for node in _find_nodes({"any": [{"pattern": one} for one in plain]}, name, text)]
+    counts = {}
+    for one in plain:
+        words, rule = re.findall(r"(?<![$\w])\w+", one), _config(one, language_of(name))["rule"]
+        likely = [node for node, source in nodes if all(word in source for word in words)]
+        counts[one] = sum(node.matches(**rule) for node in likely) if len(likely) < _MANY_NODES else None
+    known = [counts.get(search) if isinstance(search, str) else None for search in searches]
+    return [len(_find_nodes(search, name, text)) if n is None else n for search, n in zip(searches, known, strict=True)]
+
+
+def _config(search: Any, language: str) -> Any:
+    config = search if isinstance(search, dict) and "rule" in search else {"rule": search}
+    return _in_context({"rule": {"pattern": search}} if isinstance(search, str) else config, language)
+
+
+def _in_context(config: Any, language: str) -> Any:
+    """Wraps a call pattern in a function.
+
+    By itself a call is parsed as a conversion in Go and as a macro in C, so it is put inside a function.
+    """
+    if language not in _CONTEXTS or not isinstance(config, dict | list):
+        return config
+    if isinstance(config, list):
+        return [_in_context(one, language) for one in config]
+    if isinstance(pattern := config.get("pattern"), str) and _CALL.fullmatch(pattern):
+        config = config | {"pattern": {"context": _CONTEXTS[language] % pattern, "selector": "call_expression"}}
+    return {key: _in_context(value, language) for key, value in config.items()}
+
+
+@lru_cache(maxsize=2)  # a file before and after
+def _root(language: str, text: str) -> Any:
+    if len(text) > MAX_CHARACTERS or "\0" in text or max(map(len, text.split("\n"))) > MAX_LINE:
+        raise Unknown
+    if not find_spec("ast_grep_py"):
+        raise Unknown(limit="`code` rules are off, because ast-grep-py is not installed for this Python")
+    from ast_grep_py import SgRoot
+
+    return SgRoot(text.encode(errors="replace").decode(), language).root()
+
+
+@lru_cache(maxsize=2)
+def _is_deep(root: Any) -> bool:
+    level = [root]
+    for _ in range(MAX_DEPTH):
+        if not (level := [child for node in level for child in node.children() if len(child.text()) > _SMALL]):
+            return False
+    return True

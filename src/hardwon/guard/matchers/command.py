@@ -1,0 +1,25 @@
+"""`command`: patterns, one of which matches a command that the line runs."""
+
+from __future__ import annotations
+
+from hardwon.guard.effects.commands import pattern, running
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+read = values.patterns
+
+
+def prefilters(patterns: list[str]) -> Prefilters:
+    return {"command": [pattern(text).prefilter_words() or [[""]] for text in patterns]}
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    return target.place in running(patterns, target.call)
+
+
+def describe(patterns: list[str]) -> str:
+    return f"the command {values.either(patterns)}"

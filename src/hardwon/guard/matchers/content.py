@@ -1,0 +1,50 @@
+"""`content`: regular expressions that a text has, or that a file has more often than before."""
+
+from __future__ import annotations
+
+from hardwon.base import regex
+from hardwon.guard.matchers import counting, values
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+read = values.regexes
+measure, spans = counting.of_patterns, counting.spans_of_pattern
+
+
+def prefilters(patterns: list[str]) -> Prefilters:
+    return counting.prefilters("content", patterns)
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    if target.file is None:
+        text = counting.text_of(target)
+        if ignored := target.entry.values("ignore"):
+            from hardwon.guard.matchers.ignore import without
+
+            text = without(ignored, text)
+        if target.kind == "reply" and "requires" in target.entry.fields:
+            from hardwon.base.text.negation import is_claimed
+
+            return any(is_claimed(text, start) for one in patterns for start in regex.starts(one, text))
+        if any(regex.may_match(one, text) and regex.found(one, text) for one in patterns):
+            return True
+        if target.is_partial:
+            raise Unknown(limit=counting.COMPUTED)
+        return False
+    file = target.file
+    counting.need_context(patterns, file)
+    if target.call.is_past_commit and not counting.may_gain(patterns, file):
+        return False
+    counts = counting.Counts("content", patterns, target, file)
+    for gained in counts.unmoved(counts.gained()):
+        target.line = counting.first_new_line(file, spans(patterns, gained, "", file.texts[1]))
+        return True
+    return False
+
+
+def describe(patterns: list[str]) -> str:
+    return f"with {values.either(patterns)}"

@@ -1,0 +1,25 @@
+"""What a matcher's module offers. Imported only for type checking."""
+
+from typing import Any, Protocol
+
+from hardwon.guard.effects.target import Target
+
+# For a kind of text: choices, one of which must hold. A choice has groups, each of which must have a word in the text.
+Prefilters = dict[str, list[list[list[str]]]]
+
+
+class Matcher(Protocol):
+    """Three more functions are optional.
+
+    `prefilters(value) -> Prefilters` gives words without which it cannot hold.
+    `measure(value, name, text) -> list[int]` gives the counts by which it compares a file with its earlier state.
+    `spans(value, n, name, text)` gives the number and text of the line of each match that the n-th count is of.
+    """
+
+    def read(self, value: Any) -> Any:
+        """The value in its one spelling. Raises ValueError, with a hint."""
+
+    def holds(self, value: Any, target: Target) -> bool:
+        """Whether the field's test holds for a target. Raises Unknown if that cannot be told."""
+
+    def describe(self, value: Any) -> str: ...

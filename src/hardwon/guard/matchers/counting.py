@@ -1,0 +1,287 @@
+"""Compares a file with its earlier state by counting matches. Code that moved between files is not new or removed."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from contextlib import suppress
+from functools import cached_property
+from itertools import zip_longest
+
+from hardwon.base import regex
+from hardwon.base.files import MAX_TEXT, Cut
+from hardwon.base.strings import checksum
+from hardwon.guard import matchers
+from hardwon.guard.matchers import paths
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+
+COMPUTED = "the line computes part of the message"
+_MANY_FILES, _MAX_WORKERS = 50, 4
+_ACROSS_LINES = ("\\n", "\n", "(?s", "(?is", "(?ms", "\\A", "\\z", "\\s\\S", "\\S\\s")
+# One test with one of these stands for several.
+_CASE_TABLES = ("parametrize", ".each", "@ParameterizedTest", "[Theory]", "[TestCase", "#[case", "t.Run(", "subTest(")
+_LEAST_COPIED, _COPIED_SHARE = 4, 0.6  # lines of a new file, and their share, that another file must have
+_MAX_SOURCES = 20
+
+
+class Counts:
+    """A field's counts before and after a change. Where text was lost, a count is the least that it can be."""
+
+    def __init__(self, field: str, value: object, target: Target, file: ChangedFile) -> None:
+        self.field, self.value, self.target, self.file = field, value, target, file
+        self._key = key(field, value)
+
+    @cached_property
+    def before(self) -> list[int]:
+        if self.file.counts_before is None:
+            return self._measured(0)
+        if (counts := self.file.counts_before.get(self._key)) is None:
+            is_limit = self.file.is_unmeasured or self._key in self.file.counts_before
+            raise Unknown(limit="its earlier state was too large or too much to measure" if is_limit else "")
+        return [count for count, _ in zip_longest(counts, self.after, fillvalue=0)]
+
+    @cached_property
+    def after(self) -> list[int]:
+        return self._measured(1)
+
+    def gained(self) -> list[int]:
+        """Returns the places of the counts that rose."""
+        risen = [n for n, count in enumerate(self.after) if count and count > self.before[n]]
+        return self._sure(risen, self.file.lost_before, self.file.lost_after)
+
+    def lost(self) -> list[int]:
+        """Returns the places of the counts that fell."""
+        fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
+        return self._sure(fallen, self.file.lost_after, self.file.lost_before)
+
+    def unmoved(self, places: list[int]) -> list[int]:
+        """Returns those of the places whose change is not made up for in another file."""
+        if not places:
+            return []
+        return [n for n in places if not _is_explained_by_a_move(self, n)]
+
+    def _measured(self, side: int) -> list[int]:
+        file, counted = self.file, self.file.counted[side]
+        if file.is_unread:
+            raise Unknown(limit="the files of this change are too large to read them all")
+        is_many = len(self.target.beside) > _MANY_FILES and not self.target.call.is_past_commit
+        if self._key not in counted and self.field == "code" and is_many:
+            _measure_in_parallel(self.target)
+        if self._key not in counted:
+            tests = {self._key: (self.field, self.value)}
+            # One pass over the tree serves all rules. The earlier text matters only to those that match now.
+            for name, value in _code_searches(self.target).items() if self.field == "code" else ():
+                if side or any(file.counted[1].get(name) or ()):
+                    tests[name] = ("code", value)
+            counted |= measure_all(tests, file.names[0], file.texts[side])
+        if (counts := counted[self._key]) is None:
+            is_binary = "\0" in file.texts[side]
+            raise Unknown(limit="" if is_binary else "the file is too large or too deeply nested to parse")
+        return counts
+
+    def _sure(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
+        if other_side_lost if larger else own_side_lost:
+            raise Unknown
+        if not larger and any(isinstance(text, Cut) for text in vars(self.file).get("texts", ())):
+            raise Unknown(limit=f"only the first {MAX_TEXT >> 20} MB of the file were read")
+        return larger
+
+
+def key(field: str, value: object) -> str:
+    return checksum(field, value)
+
+
+def measure(field: str, value: object, name: str, text: str) -> list[int]:
+    counts: list[int] = vars(matchers.get(field))["measure"](value, name, text)
+    return counts
+
+
+def measure_all(tests: dict[str, tuple[str, Any]], name: str, text: str) -> dict[str, list[int] | None]:
+    """Returns the counts for each field and value, by its key. They are None if the file is past a limit."""
+    code = {one: value for one, (field, value) in tests.items() if field == "code"}
+    counted: dict[str, list[int] | None] = {
+        one: measure(*test, name, text) for one, test in tests.items() if one not in code
+    }
+    return counted | (vars(matchers.get("code"))["measure_all"](code, name, text) if code else {})
+
+
+def _measure_in_parallel(target: Target) -> None:
+    """Parses the files of a large change in several processes, since ast-grep holds the GIL."""
+    wanted, searches = target.entry.values("paths"), _code_searches(target)
+    if (done := ("parsed", str(wanted), id(target.beside[0]))) in target.call.totals:
+        return
+    target.call.totals[done] = 1
+    files = [one for one in target.beside if one.whole and not (one.deletes or one.is_unread or one.counted[1])]
+    files = [one for one in files if one.names and paths.covers(wanted, one)]
+    if len(files) > _MANY_FILES and (workers := min(os.cpu_count() or 1, _MAX_WORKERS)) > 1:
+        from multiprocessing import Pool
+
+        with suppress(OSError), Pool(workers) as pool:  # a sandbox may forbid its semaphores
+            jobs = [(searches, file.names[0], file.texts) for file in files]
+            for file, sides in zip(files, pool.imap(_both_sides, jobs, 4), strict=True):
+                for counted, side in zip(file.counted, sides, strict=True):
+                    counted |= side
+
+
+def _both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
+    searches, name, (before, after) = job
+    now = measure_all({one: ("code", value) for one, value in searches.items()}, name, after)
+    return [measure_all({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
+
+
+def _code_searches(target: Target) -> dict[str, Any]:
+    call = target.call
+    if call.code_searches is None:
+        values = (entry.fields["code"] for rule in call.rules for entry in rule.entries if "code" in entry.fields)
+        call.code_searches = {key("code", value): value for value in values}
+    return call.code_searches
+
+
+def of_patterns(patterns: list[str], name: str, text: str) -> list[int]:
+    return [regex.count(one, text) for one in patterns]
+
+
+def spans_of_pattern(patterns: list[str], n: int, name: str, text: str) -> Iterable[tuple[int, str]]:
+    return regex.spans(patterns[n], text)
+
+
+def prefilters(kind: str, patterns: list[str]) -> Prefilters:
+    found = {kind: [[regex.prefilter_words(pattern)] for pattern in patterns]}
+    return found | {"excerpt": [[[""]]]} if _spans_lines(patterns) else found
+
+
+def need_context(patterns: list[str], file: ChangedFile) -> None:
+    if file.is_excerpt and _spans_lines(patterns):
+        raise Unknown
+
+
+def may_gain(patterns: list[str], file: ChangedFile) -> bool:
+    """Cheap check for a replay: False if no new line has a word of the patterns."""
+    return _spans_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
+
+
+def text_of(target: Target) -> str:
+    if target.text is None:
+        raise Unknown
+    text = target.text
+    for word in sorted(target.call.reading.unresolved, key=len, reverse=True) if target.is_partial else ():
+        text = text.replace(word, "\ufffc")
+    return text
+
+
+def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
+    """Returns the line of the first match that the file did not have. Each span has its line's number and text."""
+    old, first = Counter(file.texts[0].split("\n")), 0
+    seen = set()
+    for number, text in spans:
+        first = first or number
+        if number not in seen:
+            seen.add(number)
+            old[text] -= 1
+            if old[text] < 0:
+                return number
+    return first
+
+
+def _spans_lines(patterns: list[str]) -> bool:
+    return any(mark in pattern.replace("[^\\n", "") for pattern in patterns for mark in _ACROSS_LINES)
+
+
+def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
+    """Whether the change in a file's n-th count is made up for elsewhere.
+
+    A commit's or a turn's total decides. A single write must add or remove the very lines that are elsewhere.
+    """
+    target, file = counts.target, counts.file
+    change = counts.after[n] - counts.before[n]
+    if change < 0 and counts.after[n] and _gains_case_table(file):
+        return True
+    if _total(counts, n, target.beside) * change <= 0:
+        return True
+    if target.kind != "write":
+        return False
+    earlier = _covered(counts, target.call.history.changed_in_turn())
+    if target.call.is_afterwards:
+        own = {one.path for one in target.beside}
+        return _total(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change <= 0
+    added, removed = _lines(counts, n, [file])
+    if not target.call.live:  # too little was kept to add up
+        side, moved = (1, removed) if change < 0 else (0, added)
+        is_lost = any(one.lost_after if side else one.lost_before for one in earlier)
+        if is_lost or any(line in one.texts[side] for one in earlier for line in moved):
+            raise Unknown
+        return False
+    elsewhere_added, elsewhere_removed = _lines(counts, n, earlier)
+    if change < 0:
+        return not removed - elsewhere_added
+    return not added - elsewhere_removed or (file.is_new and _is_copy(counts, n, added))
+
+
+def _covered(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+    wanted = counts.target.entry.values("paths")
+    return [one for one in files if one.names and paths.covers(wanted, one) and not (one.moved_to or one.is_unread)]
+
+
+def _total(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
+    if len(files) < 2:
+        return counts.after[n] - counts.before[n]
+    totals = counts.target.call.totals
+    if (key := (counts.field, n, str(counts.target.entry.fields), id(files[0]), len(files))) not in totals:
+        total = 0
+        for file in _covered(counts, files):
+            one = Counts(counts.field, counts.value, counts.target, file)
+            try:
+                total += one.after[n] - one.before[n]
+            except Unknown:
+                continue
+        totals[key] = total
+    return totals[key]
+
+
+def _lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
+    """Returns the matching lines that the files gained in all, and those that they lost."""
+    before, after = (
+        Counter(line for file in files for line in _matching(counts, n, file.names[0], file.texts[side]))
+        for side in (0, 1)
+    )
+    return after - before, before - after
+
+
+def _matching(counts: Counts, n: int, name: str, text: str) -> list[str]:
+    try:
+        return [line.strip() for _, line in vars(matchers.get(counts.field))["spans"](counts.value, n, name, text)]
+    except Unknown:
+        return []
+
+
+def _gains_case_table(file: ChangedFile) -> bool:
+    before, after = file.texts
+    return any(after.count(word) > before.count(word) for word in _CASE_TABLES)
+
+
+def _is_copy(counts: Counts, n: int, added: Counter[str]) -> bool:
+    """Whether a new file is mostly part of another, as when that is split. The turn's end then decides."""
+    from hardwon.base import git
+    from hardwon.base.files import text_of
+
+    call, file = counts.target.call, counts.file
+    own = {line.strip() for line in file.texts[1].split("\n") if any(map(str.isalnum, line))}
+    if len(own) < _LEAST_COPIED or not call.history.is_checked_afterwards:
+        return False
+    for name in (git.names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
+        text = text_of(os.path.join(call.root, name))
+        shared = len(own.intersection(line.strip() for line in text.split("\n")))
+        if shared >= _COPIED_SHARE * len(own) and not added - Counter(_matching(counts, n, name, text)):
+            call.copies = [*call.copies, file.path]
+            return True
+    return False

@@ -1,0 +1,24 @@
+"""`filename`: regular expressions over the base name."""
+
+from __future__ import annotations
+
+from hardwon.base import regex
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+
+read = values.regexes
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    file = target.file
+    # Deleting a badly named file, or making a folder, is not what a rule about names means to stop.
+    if file and (file.makes_folder or (file.deletes and "delete" not in target.entry.values("when"))):
+        return False
+    return any(regex.found(one, name.rpartition("/")[2]) for name in target.names for one in patterns)
+
+
+def describe(patterns: list[str]) -> str:
+    return f"named like {values.either(patterns)}"

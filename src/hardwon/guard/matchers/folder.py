@@ -1,0 +1,43 @@
+"""`folder`: globs for where a command runs."""
+
+from __future__ import annotations
+
+from hardwon.base import globs
+from hardwon.guard.matchers import values
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.effects.target import Target
+
+_ROOT = (".", "./", "/")
+
+
+def read(value: Any) -> list[str]:
+    given = values.glob_texts(value)
+    values.glob_list([one for one in given if one.removeprefix("!") not in _ROOT])
+    return given
+
+
+def holds(folders: list[str], target: Target) -> bool:
+    path = target.call.folder(target.place)
+    if path is None:
+        raise Unknown
+    if not (name := target.call.name(path)):
+        return False
+    for glob in reversed(folders):
+        if _covers(glob.removeprefix("!"), name):
+            return glob[0] != "!"
+    return all(glob[0] == "!" for glob in folders)
+
+
+def describe(folders: list[str]) -> str:
+    return f"run in {values.either(folders)}"
+
+
+def _covers(glob: str, name: str) -> bool:
+    if glob in _ROOT or name == ".":
+        return name == "." and glob in (*_ROOT, "**")
+    return globs.matches([glob], name + "/")

@@ -1,0 +1,25 @@
+"""`ignore`: regular expressions for the lines of a text that `content` skips."""
+
+from __future__ import annotations
+
+from hardwon.base import regex
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+
+read = values.regexes
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    """Always holds. The field works through `content`."""
+    return True
+
+
+def without(patterns: list[str], text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not any(regex.found(one, line) for one in patterns))
+
+
+def describe(patterns: list[str]) -> str:
+    return f"but for lines with {values.either(patterns)}"

@@ -1,0 +1,47 @@
+"""`lacks`: regular expressions that a text does not have; for a file, only if it is new or had them."""
+
+from __future__ import annotations
+
+from hardwon.base import regex
+from hardwon.guard.matchers import counting, values
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+
+read = values.regexes
+measure = counting.of_patterns
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    file = target.file
+    if file is None:
+        return not target.is_body_only and _is_lacking(patterns, counting.text_of(target), target.is_partial)
+    if file.deletes or file.makes_folder or "\0" in file.texts[1]:
+        return False
+    counting.need_context(patterns, file)
+    counts = counting.Counts("lacks", patterns, target, file)
+    missing = [n for n, count in enumerate(counts.after) if not count]
+    is_new = file.is_new and not file.source
+    if not missing or not (is_new or file.lost_before or any(counts.before[n] for n in missing)):
+        return False
+    if file.lost_after or file.lost_before or not file.whole:
+        raise Unknown
+    return True
+
+
+def _is_lacking(patterns: list[str], text: str, is_partial: bool) -> bool:
+    """Whether a text has none of the patterns.
+
+    Of a message that is partly computed, only a start that is written out can be judged.
+    """
+    missing = [one for one in patterns if not regex.found(one, text)]
+    has_start = " " in text.partition("\ufffc")[0].lstrip()
+    if missing and is_partial and not (has_start and any(one.startswith(("\\A", "^", "(?i)\\A")) for one in missing)):
+        raise Unknown(limit=counting.COMPUTED)
+    return bool(missing)
+
+
+def describe(patterns: list[str]) -> str:
+    return f"without {values.either(patterns)}"

@@ -1,0 +1,34 @@
+"""`removes`: regular expressions that a file has less often than before."""
+
+from __future__ import annotations
+
+from hardwon.guard.matchers import counting, values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+read = values.regexes
+measure, spans = counting.of_patterns, counting.spans_of_pattern
+
+
+def prefilters(patterns: list[str]) -> Prefilters:
+    return counting.prefilters("removed", patterns)
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    file = target.file
+    if file is None or file.moved_to or file.is_merged or (file.is_new and not file.source):
+        return False
+    counting.need_context(patterns, file)
+    counts = counting.Counts("removes", patterns, target, file)
+    if not counts.unmoved(counts.lost()):
+        return False
+    if target.call.history.is_checked_afterwards and target.kind == "write" and not target.call.is_afterwards:
+        target.note = "If you are moving it, first add it to its new place."
+    return True
+
+
+def describe(patterns: list[str]) -> str:
+    return f"that removes {values.either(patterns)}"

@@ -1,0 +1,148 @@
+"""`requires`: what must have happened first. The entry matches while one of these is missing."""
+
+from __future__ import annotations
+
+from hardwon.base import globs
+from hardwon.guard.effects.commands import is_tree_swapped, pattern, running
+from hardwon.guard.matchers import paths, tool, values
+from hardwon.guard.verdict import Unknown
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+_FILES_NAMED = 3
+_SORTS = ("tool", "read", "ran", "changed", "any")
+_MISSING = {
+    "tool": "the tool {} must succeed after the last edit",
+    "read": "{} must be read first",
+    "ran": "{} must be run first",
+    "changed": "{} must be changed too",
+}
+_HIDDEN_FAILURE = " A run whose failure would not show does not count: no `| tail`, `|| true` or `;` after it."
+
+
+def read(value: Any) -> list[Any]:
+    found: list[Any] = []
+    for one in values.several(value):
+        if isinstance(one, dict):
+            found += [_read_sort(values.choice(sort, _SORTS), given) for sort, given in one.items()]
+        else:
+            found += values.patterns(one)
+    return found
+
+
+def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
+    """The sort and the values of each thing that can meet a requirement. A command pattern's sort is "command"."""
+    found: list[tuple[str, list[str]]] = []
+    for one in required:
+        sort, given = _parts(one)
+        found += steps(given) if sort == "any" else [(sort, given)]
+    return found
+
+
+def prefilters(required: list[Any]) -> Prefilters:
+    """Returns the words by which a call that meets a requirement is noticed."""
+    found: Prefilters = {}
+    for sort, given in steps(required):
+        if sort in ("command", "ran"):
+            found.setdefault("requires", []).extend(pattern(text).prefilter_words() or [[""]] for text in given)
+        elif sort == "tool":
+            found.setdefault("requires tool", []).extend(tool.prefilters(given)["tool"])
+        elif sort == "read":
+            found.setdefault("requires read", []).extend(paths.prefilters(given)["read"])
+    return found
+
+
+def holds(required: list[Any], target: Target) -> bool:
+    missing, unknown = [], None
+    for one in required:
+        try:
+            if not _is_met(one, target):
+                if gone := target.call.history.gone(steps([one])):
+                    raise Unknown(limit=f"it requires {gone}, which is gone")
+                missing.append(one)
+        except Unknown as error:
+            unknown = error
+    if unknown and not missing:
+        raise unknown
+    target.note = _note(missing)
+    if missing and (stale := list(dict.fromkeys(target.call.history.stale_by()))):
+        more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
+        target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
+    return bool(missing)
+
+
+def describe(required: list[Any]) -> str:
+    return "until " + " and ".join(map(_words, required)).replace("must succeed", "succeeds").replace("must be", "is")
+
+
+def _read_sort(sort: str, given: Any) -> dict[str, Any]:
+    readers: dict[str, Callable[[Any], list[Any]]] = {"tool": tool.read, "ran": values.patterns, "any": read}
+    readers |= {"read": values.glob_list, "changed": values.glob_list}
+    if not (found := readers[sort](given)):
+        raise ValueError(f"`{sort}` has no value")
+    return {sort: found[0] if len(found) == 1 and sort != "any" else found}
+
+
+def _parts(required: Any) -> tuple[str, list[Any]]:
+    sort, given = next(iter(required.items())) if isinstance(required, dict) else ("command", required)
+    return sort, given if isinstance(given, list) else [given]
+
+
+def _is_met(required: Any, target: Target) -> bool:
+    sort, given = _parts(required)
+    if sort == "any":
+        return _any_is_met(given, target)
+    call, counted = target.call, target.entry.values("paths")
+    end = len(call.commands) - 1 if target.place is None else target.place
+    earlier = [edit for edit in call.edits if edit.place < end or (edit.place == end and sort == "changed")]
+    if sort == "read" and any(globs.matches(given, name) for n, names in call.reads if n < end for name in names):
+        return True
+    if sort == "ran" and any(n < end for n in running(given, call, through_runners=True)):
+        return True
+    if sort == "changed" and any(paths.covers(given, edit) for edit in earlier):
+        return True
+    if sort in ("command", "tool"):
+        edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
+        succeeded = call.commands[end].after if call.commands and sort == "command" else set()
+        runs = [n for n in running(given, call, through_runners=True) if n in succeeded] if succeeded else []
+        runs = [n for n in runs if call.commands[n].where != "host"]
+        if any(n >= edited and not is_tree_swapped(call, n, end) for n in runs):
+            return True
+        if edited >= 0:
+            return False
+    root = call.root_at(target.place)
+    return root is None or call.history.met(sort, given, counted, root)  # another repository owes us nothing
+
+
+def _any_is_met(choices: list[Any], target: Target) -> bool:
+    unknown = None
+    for one in choices:
+        try:
+            if _is_met(one, target):
+                return True
+        except Unknown as error:
+            unknown = error
+    if unknown:
+        raise unknown
+    return False
+
+
+def _words(required: Any) -> str:
+    sort, given = _parts(required)
+    if sort == "any":
+        return ", or ".join(map(_words, given))
+    return _MISSING.get(sort, "{} must succeed after the last edit").format(values.either(given))
+
+
+def _note(missing: list[Any]) -> str:
+    commands = " and ".join(f"`{one}`" for one in missing if isinstance(one, str))
+    parts = [f"{commands} must succeed after the last edit"] * bool(commands)
+    parts += [_words(one) for one in missing if not isinstance(one, str)]
+    has_commands = any(sort == "command" for sort, _ in steps(missing))
+    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts) + _HIDDEN_FAILURE * has_commands

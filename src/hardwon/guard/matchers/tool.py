@@ -1,0 +1,49 @@
+"""`tool`: globs for the name of a tool."""
+
+from __future__ import annotations
+
+from hardwon.guard.matchers import values
+from hardwon.guard.shell.patterns import Choice
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+
+def read(value: Any) -> list[str]:
+    return values.checked(values.words(value), _check)
+
+
+def prefilters(globs: list[str]) -> Prefilters:
+    return {"tool": [[[max(_folded(glob).replace("_", "*").split("*"), key=len)]] for glob in globs if glob[0] != "!"]}
+
+
+def holds(globs: list[str], target: Target) -> bool:
+    return is_named(globs, target.call.action.tools)
+
+
+def is_named(globs: list[str], names: list[str]) -> bool:
+    """The last glob that fits one of a tool's names decides, and `!` exempts."""
+    for glob in reversed(globs):
+        if any(Choice(_folded(glob.removeprefix("!")).split("*")).fits(_folded(name)) for name in names):
+            return glob[0] != "!"
+    return False
+
+
+def describe(globs: list[str]) -> str:
+    return f"a call of {values.either(globs)}"
+
+
+def _folded(name: str) -> str:
+    """Normalises a tool's name. Some clients write `_` for the `-` in an MCP server's or tool's name."""
+    return name.casefold().replace("-", "_")
+
+
+def _check(glob: str) -> None:
+    if set(glob) & set("|{}?[ "):
+        raise ValueError("a tool's name takes only `*`; write several names as a list")
+    if glob.lower().startswith("mcp:") and glob.count(":") == 1 and not glob.endswith("*"):
+        raise ValueError(f"it names a server but no tool; write `{glob}:*`")

@@ -1,0 +1,22 @@
+"""`unless`: patterns that exempt the command that matched."""
+
+from __future__ import annotations
+
+from hardwon.guard.effects.commands import running
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.guard.effects.target import Target
+
+read = values.patterns
+
+
+def holds(patterns: list[str], target: Target) -> bool:
+    exempt = running(patterns, target.call, through_runners=True)
+    route = target.call.commands[target.place].route if exempt and target.place is not None else ()
+    return target.place not in exempt and not any(place in exempt for place in route)
+
+
+def describe(patterns: list[str]) -> str:
+    return f"but not {values.either(patterns)}"

@@ -1,0 +1,34 @@
+"""`unless_asked`: words by which the person asks for what the entry would stop."""
+
+from __future__ import annotations
+
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from hardwon.guard.effects.target import Target
+    from hardwon.guard.matchers.contract import Prefilters
+
+
+def read(value: Any) -> list[str]:
+    if isinstance(value, bool):
+        raise ValueError("expected the words that the person would use, such as `unless_asked: commit`")
+    return values.words(value)
+
+
+def prefilters(phrases: list[str]) -> Prefilters:
+    from hardwon.base.text.word_lists import fold
+
+    return {"asked": [[[max(fold(phrase).replace("'", " ").split() or [""], key=len)]] for phrase in phrases]}
+
+
+def holds(phrases: list[str], target: Target) -> bool:
+    """Always, since what the person asked for still counts as an override."""
+    target.is_asked_for = target.call.history.asked(target, phrases)
+    return True
+
+
+def describe(phrases: list[str]) -> str:
+    return f"unless the person asks to {values.either(phrases)}"

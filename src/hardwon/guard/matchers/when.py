@@ -1,0 +1,64 @@
+"""`when`: what an entry looks at, and the sort of a write."""
+
+from __future__ import annotations
+
+from hardwon.base.field_table import WHENS, WRITES
+from hardwon.guard import matchers
+from hardwon.guard.effects.changed_file import is_by_product
+from hardwon.guard.effects.target import Target
+from hardwon.guard.matchers import values
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+_WORDS = {
+    "create": "creating a file",
+    "modify": "changing a file",
+    "delete": "deleting a file",
+    "read": "reading a file",
+    "commit": "committing a file",
+    "message": "a message",
+    "reply": "the last reply of a turn",
+    "finish": "the end of a turn that changed a file",
+}
+
+
+def read(value: Any) -> list[str]:
+    kinds = list(dict.fromkeys(values.choice(one, WHENS) for one in values.words(value)))
+    if len(kinds) > 1 and (alone := [kind for kind in kinds if kind not in (*WRITES, "read")]):
+        raise ValueError(f"{alone[0]} cannot be listed with others; give it an entry of its own")
+    return kinds
+
+
+def holds(kinds: list[str], target: Target) -> bool:
+    file = target.file
+    if target.kind != "write" or file is None:
+        return True
+    if file.makes_folder or (is_by_product(file.names[0]) and not _names_by_products(target)):
+        return False
+    if file.deletes:
+        return "delete" in kinds and not _covers(target, file.moved_to)
+    if "create" in kinds and "modify" in kinds:
+        return True
+    if "create" not in kinds and "modify" not in kinds:
+        return False
+    is_renamed = _covers(target, file.source)
+    is_created = (file.is_new and not is_renamed) or target.call.history.made(file)
+    return ("create" if is_created else "modify") in kinds
+
+
+def describe(kinds: list[str]) -> str:
+    return " or ".join(_WORDS[kind] for kind in kinds)
+
+
+def _covers(target: Target, names: list[str]) -> bool:
+    """Whether the other name of a renamed file is also one that the entry watches."""
+    other, fields = Target(target.rule, target.entry, target.call, "read", names=names), target.entry.fields
+    tests = [name for name in ("paths", "filename") if name in fields]
+    return bool(names) and all(matchers.get(name).holds(fields[name], other) for name in tests)
+
+
+def _names_by_products(target: Target) -> bool:
+    return any(is_by_product(glob) for glob in target.entry.values("paths"))

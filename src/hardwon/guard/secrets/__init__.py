@@ -1,0 +1,113 @@
+"""Redacts secrets before text is stored. Each finder is loaded only for a text that has its cue."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from hardwon.base.strings import storable
+from hardwon.guard.secrets.cues import HIDDEN, Cues
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from hardwon.guard.secrets.values import Span
+
+
+_SHORTEST = 6  # characters that a cue and its secret take
+_REMEMBERED = 3000  # characters; names, paths and commands come again and again, long outputs do not
+_MAX_REPEATED = 50
+
+
+def redact(text: str, beside: str = "") -> str:
+    """The text with each secret replaced. It may be prose, source, output or a command line.
+
+    The secrets of the text `beside` it are hidden too, as when an error repeats a command's password.
+    """
+    text = storable(text)
+    for secret in secrets_in(beside) if text and beside and redact(beside) != beside else ():
+        text = text.replace(secret, HIDDEN)
+    return _remembered(text) if len(text) <= _REMEMBERED else _hidden(text)
+
+
+def _hidden(text: str) -> str:
+    for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
+        if len(text) < _SHORTEST or not (cues := Cues(text)):
+            break
+        before, text = text, hide(text, cues)
+        if text == before:
+            break
+    return text
+
+
+def hide(text: str, cues: Cues) -> str:
+    from hardwon.guard.secrets import values
+
+    spans = sorted(set(_spans(text, cues)))
+    pieces, done = [], 0
+    for start, end in spans:
+        if start >= done:
+            pieces += [text[done:start], HIDDEN]
+        done = max(done, end)
+    hidden = "".join([*pieces, text[done:]])
+    # A secret is often repeated where nothing marks it, as in the error that it caused.
+    for value in [text[start:end] for start, end in spans[:_MAX_REPEATED]]:
+        if values.is_distinctive(value):
+            hidden = hidden.replace(value, HIDDEN)
+    return hidden
+
+
+def _spans(text: str, cues: Cues) -> Iterator[Span]:
+    if cues.stems:
+        from hardwon.guard.secrets import named
+
+        yield from named.find(text, cues)
+    if cues.token or cues.url or cues.passwords or "private key" in cues.folded:
+        from hardwon.guard.secrets import values
+
+        yield from values.find_by_format(text, cues)
+    if cues.program or cues.input:
+        from hardwon.guard.secrets import commands
+
+        yield from commands.find(text, cues)
+
+
+_remembered = lru_cache(maxsize=8192)(_hidden)
+
+
+def secrets_in(text: str) -> list[str]:
+    """Those that are distinctive enough to be looked for in other text, the longest first."""
+    if len(text) < _SHORTEST or not (cues := Cues(text := storable(text))):
+        return []
+    return find(text, cues)
+
+
+def redact_all(value: Any) -> Any:
+    """Redacts every text in JSON-like data."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, dict):
+        return {redact(str(name)): _named(str(name), one) for name, one in value.items()}
+    return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
+
+
+def _named(name: str, value: Any) -> Any:
+    """Redacts a value, also by its name, as in {"password": "..."}."""
+    if value and isinstance(value, str) and Cues(name).stems and is_secret(name, value):
+        return HIDDEN
+    return redact_all(value)
+
+
+def find(text: str, cues: Cues) -> list[str]:
+    from hardwon.guard.secrets import values
+
+    found = {text[start:end] for start, end in _spans(text, cues)}
+    return sorted(filter(values.is_distinctive, found), key=lambda one: (-len(one), one))
+
+
+def is_secret(name: str, value: str) -> bool:
+    """Whether a value in structured data is a secret, given its name."""
+    from hardwon.guard.secrets import named, values
+
+    return values.fits(value, named.judge_name(name))

@@ -1,0 +1,29 @@
+"""Reads a command line without running it: which commands it would run, and which files they write and read."""
+
+from __future__ import annotations
+
+from hardwon.guard.prefilter import MAX_LINE
+from hardwon.guard.shell.reading import Command, PastLimit, Reading, Write
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+__all__ = ["Command", "Reading", "Write", "read"]
+
+
+def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> Reading:
+    """Reads a bash line, and never raises. `wrappers` names more programs that start the command given to them.
+
+    Given the `folder` where the line starts and the project's `root`, it follows the project's scripts too.
+    """
+    from hardwon.guard.shell.flow import Flow
+
+    if len(line) > MAX_LINE:
+        return Reading("too_long")
+    try:
+        return Flow(wrappers, folder, root).read(line)
+    except PastLimit as limit:
+        return Reading(limit.problem)
+    except RecursionError:
+        return Reading("too_deep")

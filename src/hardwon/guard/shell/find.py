@@ -1,0 +1,69 @@
+"""What `find` runs, and on which files."""
+
+from __future__ import annotations
+
+import posixpath
+from itertools import pairwise
+
+from hardwon.guard.prefilter import RULES_BELOW
+from hardwon.guard.shell.reading import Wild, escaped, wild
+
+_EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
+_NAMES = ("-name", "-iname", "-path", "-wholename")
+_STEERING = frozenset({"-path", "-ipath", "-wholename", "-regex", "-prune"})
+
+
+def executed(arguments: list[str]) -> list[list[str]]:
+    own, commands = _split(arguments)
+    files = _found(own)
+    return [[files if word == "{}" else word for word in words] for words in commands]
+
+
+def deleted(arguments: list[str]) -> Wild | None:
+    own, _ = _split(arguments)
+    loses_nothing = "-empty" in own and {"!", "-not", "-o", "-or"}.isdisjoint(own) and ("-type", "d") in pairwise(own)
+    return _found(own) if "-delete" in own and not loses_nothing else None
+
+
+def listed(arguments: list[str]) -> Wild | None:
+    """Returns what `find` prints, for an `xargs` that follows."""
+    own, commands = _split(arguments)
+    return None if commands or "-printf" in own else _found(own)
+
+
+def _split(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Splits the arguments into find's own words, and the commands that it runs."""
+    own: list[str] = []
+    commands = []
+    rest = iter(arguments)
+    for word in rest:
+        if word not in _EXECUTES or (own and own[-1] in _NAMES):
+            own.append(word)
+            continue
+        words: list[str] = []
+        for inner in rest:
+            if inner == ";" or (inner == "+" and words[-1:] == ["{}"]):
+                break
+            words.append(inner)
+        commands.append(words)
+    return own, commands
+
+
+def _found(words: list[str]) -> Wild:
+    """Globs for the files that may be found. Tests other than those of a name are taken to pass."""
+    words = [word for word in words if word not in ("-H", "-L", "-P", "-E")]
+    count = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
+    roots = [word.globs[0] if isinstance(word, Wild) else escaped(word) for word in words[:count]] or ["."]
+    names = [
+        words[n + 1]
+        for n in range(count, len(words) - 1)
+        if words[n] in _NAMES[:2] and words[n - 1] not in ("!", "-not") and words[n + 2 : n + 3] != ["-prune"]
+    ]
+    depth = words[words.index("-maxdepth") + 1 :][:1] if "-maxdepth" in words else []
+    if depth == ["0"]:
+        return wild("{}", roots)
+    between = "/" if depth == ["1"] else "/**/"
+    globs = [root.rstrip("/") + between + name for root in roots[:32] for name in names[:32] or ["*"]]
+    if depth != ["1"] and "." in map(posixpath.normpath, roots) and _STEERING.isdisjoint(words):
+        globs += [RULES_BELOW + name for name in names[:32] or ["*"]]  # unlike `**`, find enters hidden folders
+    return wild("{}", [glob.removeprefix("./") for glob in globs])

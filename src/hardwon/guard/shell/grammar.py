@@ -1,0 +1,127 @@
+"""Gives a script's outline its structure, with tree-sitter-bash."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import PathFinder
+
+from hardwon.guard.shell.reading import Budget, Compound, Script, Simple
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+    from tree_sitter import Language, Node
+
+    from hardwon.guard.shell.tokens import Tokens
+
+_COMPOUNDS = frozenset(
+    {"subshell", "compound_statement", "function_definition"}
+    | {"if_statement", "while_statement", "for_statement", "case_statement"}
+)
+_OPERATORS = ("|", "&&", "||", ";", "&")
+_CLOSERS = ("fi", "done", "esac", "}", ")")
+# The grammar has no `!` before a compound command, so that goes in as a pipeline's first stage.
+_SPELLINGS = {"->": ")", "()": "( )", "!": "not |"}
+
+
+def _binding(package: str) -> ModuleType:
+    """Loads a package's compiled module alone. The packages' own imports cost more than starting Python."""
+    name = f"{package}._binding"
+    if name in sys.modules:
+        return sys.modules[name]
+    found = PathFinder.find_spec(package)
+    spec = PathFinder.find_spec(name, [os.path.dirname(found.origin)]) if found and found.origin else None
+    module = spec.loader.create_module(spec) if spec and spec.loader else None
+    if not (spec and spec.loader and module):
+        raise ModuleNotFoundError(f"No module named {name!r}")
+    spec.loader.exec_module(module)
+    return module
+
+
+def language(package: str) -> Language:
+    """Loads the grammar that a package holds."""
+    found: Language = TREE_SITTER.Language(_binding(package).language())
+    return found
+
+
+TREE_SITTER = _binding("tree_sitter")
+_BASH = language("tree_sitter_bash")
+
+
+def parse(tokens: Tokens, budget: Budget) -> Script:
+    """The script or, if it is not valid, each of its simple commands on its own."""
+    _respell_loops(tokens)
+    outline = " ".join(_spelling(tokens, n) for n in range(len(tokens))).encode()
+    root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
+    if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
+        return script
+    budget.unparsed = True
+    return [item for token in tokens if isinstance(token, Simple) for item in (token, ";")]
+
+
+def _respell_loops(tokens: Tokens) -> None:
+    """The grammar does not know `for x in y; { ...; }`."""
+    opened = []
+    for n, token in enumerate(tokens):
+        if token == "{":
+            opened.append(n)
+        elif token == "}" and opened and (start := opened.pop()) >= 3 and tokens[start - 3] == "for":
+            tokens[start], tokens[n] = "do", "done"
+
+
+def _spelling(tokens: Tokens, n: int) -> str:
+    token, previous = tokens[n], tokens[n - 1] if n else ""
+    if isinstance(token, Simple):
+        return f"> r{n}" if previous in _CLOSERS and not token.words else f"c{n}"
+    # Bash needs no `;` between a compound command and a closing keyword, but the grammar does.
+    if previous in _CLOSERS and token in ("then", "do", "elif", "else", "fi", "done", "}"):
+        return "; " + token
+    return _SPELLINGS.get(token, token)
+
+
+class _Builder:
+    def __init__(self, tokens: Tokens, outline: bytes, budget: Budget) -> None:
+        self.tokens = tokens
+        self.outline = outline
+        self.budget = budget
+        self.valid = True
+
+    def script(self, root: Node) -> Script | None:
+        clauses = self._clauses(root)
+        return clauses[0][1] if self.valid and len(clauses) == 1 else None
+
+    def _clauses(self, parent: Node) -> list[tuple[str, Script]]:
+        """Flattens lists and pipelines, whose nesting in the tree does not follow bash's precedence."""
+        clauses: list[tuple[str, Script]] = [("", [])]
+        waiting = parent.children[::-1]
+        while waiting:
+            node = waiting.pop()
+            script = clauses[-1][1]
+            if node.type in _COMPOUNDS:
+                with self.budget:
+                    script.append(Compound([clause for clause in self._clauses(node) if clause != ("", [])]))
+            elif node.child_count:
+                # A keyword that is out of place comes back as a command's name or argument.
+                self.valid &= node.type != "command" or node.child_count == 1
+                waiting += node.children[::-1]
+            elif node.is_named:
+                self._word(self.outline[node.start_byte : node.end_byte].decode(), script)
+            elif node.type in _OPERATORS:
+                if script[-1:] != ["!"]:
+                    script.append(node.type)
+            elif node.type != ">":
+                clauses.append((node.type, []))
+        return clauses
+
+    def _word(self, text: str, script: Script) -> None:
+        token = self.tokens[int(text[1:])] if text[1:].isdigit() else None
+        if text == "not":
+            script.append("!")
+        elif not isinstance(token, Simple):
+            self.valid = False
+        elif text[0] == "r" and script and isinstance(script[-1], Compound):
+            script[-1].redirects = token.redirects
+        else:
+            script.append(token)

@@ -1,0 +1,221 @@
+"""Defines the parsed form of a command line, its size limits, and the commands and files found in it."""
+
+from __future__ import annotations
+
+import posixpath
+
+from hardwon.base import system
+from hardwon.base.record import Record
+from hardwon.guard.prefilter import MAX_DEPTH, MAX_LINE, MAX_STEPS, MAX_WORDS
+
+# Where a command runs, if not in the line itself. The files that such a command writes and reads are not followed.
+SCRIPT, CONTAINER, HOST = "script", "container", "host"
+
+
+class Wild(str):
+    """A word that stands for files: one with an unquoted wildcard, or the `{}` of `find -exec`."""
+
+    globs: list[str]
+
+
+def wild(text: str, globs: list[str]) -> Wild:
+    word = Wild(text)
+    word.globs = globs
+    return word
+
+
+def escaped(text: str) -> str:
+    """Returns a glob that matches only this text."""
+    return text.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
+
+
+def program_name(word: str) -> str:
+    name = system.folded(word.replace("\\", "/").rpartition("/")[2])
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+
+
+def joined(cwd: str, path: str) -> str:
+    """The path as seen from where the line starts, which is what `$PWD` stands for once expanded."""
+    first, slash, rest = path.partition("/")
+    if first in ("$HOME", "${HOME}"):
+        path = "~" + slash + rest
+    elif first in ("$PWD", "${PWD}", "$(pwd)", "`pwd`"):
+        return rest.lstrip("/") or "."
+    return path if path.startswith("~") or path[1:3] in (":/", ":\\") else posixpath.join(cwd, path)
+
+
+def entered(cwd: str, folder: str) -> str:
+    """The working folder after `cd folder`. Like the shell, it takes `..` by name."""
+    path = joined(cwd, folder)
+    if path.startswith("~"):
+        home, _, rest = path.partition("/")
+        return f"{home}/{posixpath.normpath(rest)}".removesuffix("/.")
+    path = posixpath.normpath(path)
+    return "" if path == "." else path
+
+
+class Command(Record):
+    """A simple command that the line would run. `stdin` is its input where the line shows that."""
+
+    where = ""  # or SCRIPT, CONTAINER or HOST
+    route: tuple[int, ...] = ()  # the places of the commands that started its script or carried it, outermost first
+    task = ""  # the name of the project's script that it starts, or may start
+
+    def __init__(self, words: list[str], cwd: str = "", by_runner: bool = False) -> None:
+        self.words = words
+        self.cwd = cwd
+        self.by_runner = by_runner
+        self.stdin: str | None = None
+        self.proven = False  # exit status 0 of the line implies that this command ran and succeeded
+        self.succeeded = 0  # `after`, as bits
+
+    @property
+    def program(self) -> str:
+        return program_name(self.words[0]) if self.words else ""
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return self.where in (CONTAINER, HOST)
+
+    @property
+    def after(self) -> set[int]:
+        """Indexes of the commands that must have succeeded for this one to run."""
+        return {n for n in range(self.succeeded.bit_length()) if self.succeeded >> n & 1}
+
+
+class Write(Record):
+    """A change to a file. `kind` is "write", "append", "edit", "delete", "touch", "folder" (one is made), "restore"
+    (from another commit) or "patch" (`path` holds a diff that the command applies).
+    """
+
+    is_known = True  # whether `text` is all that goes into the file
+
+    def __init__(
+        self,
+        path: str,
+        kind: str,
+        text: str = "",
+        removed: str = "",
+        source: str = "",
+        glob: bool = False,
+        index: int = 0,
+        source_glob: bool = False,
+    ) -> None:
+        self.path = path
+        self.kind = kind
+        self.text = text
+        self.removed = removed
+        self.source = source
+        self.glob = glob
+        self.index = index
+        self.source_glob = source_glob
+
+
+class Opened(Record):
+    """A file that a redirect opens. `mode` is "read", "write" or "append"."""
+
+    def __init__(self, path: str, mode: str, cwd: str) -> None:
+        self.path = path
+        self.mode = mode
+        self.cwd = cwd
+        self.index = 0
+        self.printed: list[str | None] = []
+
+
+class Reading:
+    """`problem` is "", "unparsed" (the commands are guesses), "too_long" or "too_deep" (there are none)."""
+
+    def __init__(self, problem: str = "") -> None:
+        self.problem = problem
+        self.commands: list[Command] = []
+        self.opened: list[Opened] = []
+        self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
+        self.unresolved: set[str] = set()  # expansions that stand in words as they were written
+
+
+class PastLimit(Exception):
+    def __init__(self, problem: str) -> None:
+        self.problem = problem
+
+
+class Budget:
+    """Shared by all the scripts inside a line, so that no nesting or expansion multiplies the work."""
+
+    def __init__(self) -> None:
+        self.words = MAX_WORDS
+        self.steps = MAX_STEPS
+        self.characters = 16 * MAX_LINE
+        self.depth = 0
+        self.unparsed = False
+
+    def spend(self, words: int = 0, steps: int = 0, characters: int = 0) -> None:
+        self.words -= words
+        self.steps -= steps
+        self.characters -= characters
+        if self.words < 0 or self.steps < 0 or self.characters < 0:
+            raise PastLimit("too_long")
+
+    def __enter__(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            raise PastLimit("too_deep")
+
+    def __exit__(self, *_: object) -> None:
+        self.depth -= 1
+
+
+class Part:
+    """A piece of a word.
+
+    `kind` is "text", "variable", "output" (of `script`), "pipe" (a process substitution), "array", "keyword"
+    (`[[` or `((`) or "unknown". An expansion's `text` is as written, and `inner` has the words inside it.
+    """
+
+    def __init__(self, kind: str, text: str, quoted: bool) -> None:
+        self.kind = kind
+        self.text = text
+        self.quoted = quoted
+        self.script: Script = []
+        self.inner: list[Word] = []
+
+
+class Redirect:
+    def __init__(self, descriptor: str, operator: str, target: Word) -> None:
+        self.descriptor = descriptor
+        self.operator = operator
+        self.target = target  # of a here-document, its body
+
+
+class Simple:
+    """Words and redirects: a simple command, the head of a `for` or `case`, or a case's patterns."""
+
+    def __init__(self) -> None:
+        self.words: list[Word] = []
+        self.redirects: list[Redirect] = []
+
+
+class Compound:
+    """Each clause is the keyword that opens it and what follows, up to the next keyword."""
+
+    def __init__(self, clauses: list[tuple[str, Script]]) -> None:
+        self.clauses = clauses
+        self.redirects: list[Redirect] = []
+
+
+Word = list[Part]
+Script = list[Simple | Compound | str]  # commands, with `!`, `|`, `&&`, `||`, `;` and `&` between them
+
+
+def bare(word: Word) -> str:
+    """The word's text if it has no quoting or expansion, as a keyword must be written."""
+    return word[0].text if len(word) == 1 and word[0].kind == "text" and not word[0].quoted else ""
+
+
+def assigned(word: Word) -> str:
+    """The `NAME` or `NAME+` of a word that sets a variable."""
+    if not word or word[0].kind != "text" or word[0].quoted:
+        return ""
+    name, equals, _ = word[0].text.partition("=")
+    if "[" in name and name.partition("[")[0].isidentifier() and any("]=" in part.text for part in word):
+        return name
+    return name if equals and name.removesuffix("+").isidentifier() else ""

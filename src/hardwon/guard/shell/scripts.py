@@ -1,0 +1,178 @@
+"""The lines that a project's script runs, given the command that starts it, such as `npm test` or `make ship`."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.base import system
+from hardwon.guard import tasks
+from hardwon.guard.prefilter import TASK_TOOLS
+from hardwon.guard.shell.arguments import Arguments
+from hardwon.guard.shell.reading import Command
+from hardwon.guard.shell.translation import quoted
+from hardwon.guard.tasks import Task, Tasks
+
+_FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
+_PICKING = ("-w", "--workspace", "-F", "--filter")
+_VALUED = {
+    "npm": "-C --prefix --dir --cwd --workspace -F --filter --loglevel --reporter",
+    "make": "-C --directory -f --file --makefile -I -o -W -j? -l?",
+    "just": "-f --justfile -d --working-directory --dotenv-path --shell",
+    "mise": "-C --cd -E --env -j --jobs",
+    "poe": "-C --directory --root -e --executor",
+}
+_ONLY_SHOWING = ("--dry-run", "--just-print", "--question", "--list", "--show", "--summary", "--help", "--version")
+_SHORT_SHOWING = {"make": ("-n", "-q", "-t"), "just": ("-n", "-l", "-s"), "mise": ("-n",), "poe": ("-d",), "npm": ()}
+# These subcommands are the package manager's own, even if a script has the same name.
+_OWN = ("add", "install", "i", "remove", "update", "up", "publish", "pack", "link", "exec", "dlx", "x", "init", "audit")
+_ALSO_OWN = {"pnpm": ("deploy", "setup", "prune"), "bun": ("test", "build"), "yarn": ("version",)}
+_MAX_PACKAGES = 200
+_MAX_LENGTH = 100_000  # of a line whose variables are filled in
+
+
+class Script:
+    """One script to follow. Each step runs in a shell of its own, in `folder`; one with `|| true` may fail."""
+
+    def __init__(self, file: Tasks, name: str, steps: list[str], folder: str = "") -> None:
+        self.key = (file.path, name)
+        self.name = name
+        self.steps = steps
+        self.programs = file.programs
+        self.folder = os.path.join(os.path.dirname(file.path), folder)
+
+
+def started_by(command: Command, start: str, root: str) -> list[Script]:
+    """Returns the scripts that a command runs. `start` is the folder in which its line begins."""
+    program, tool = command.program, TASK_TOOLS[command.program]
+    own, extra = command.words[1:], list[str]()
+    if "--" in own:
+        own, extra = own[: own.index("--")], own[own.index("--") + 1 :]
+    leading = tool != "make" and program not in ("npm", "turbo", "concurrently", "npm-run-all")
+    found = Arguments(own, _VALUED[tool] + " -w" * (program == "npm"), leading)
+    if found.has(*_ONLY_SHOWING, *_SHORT_SHOWING[tool]):
+        return []
+    entered = map(system.native_path, [command.cwd, *found.values(*_FOLDER_OPTIONS, "--cd")])
+    folder = os.path.normpath(os.path.join(start, *entered))
+    if tool == "npm":
+        return _of_packages(program, found, extra, folder, root)
+    file = tasks.find(tool, folder, root, tuple(found.values("-f", "--file", "--makefile", "--justfile")))
+    given = {name: value for name, equals, value in (word.partition("=") for word in found.operands) if equals}
+    words = [word for word in found.operands if "=" not in word and not (tool == "make" and word.isdigit())]
+    if tool == "make":
+        names = [name for name in words or [file.default] if name in file.tasks]
+        return [_of_make(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
+    if tool == "just":
+        return _of_just(file, words or [file.default], given)
+    words = found.operands[found.operands[:1] in (["run"], ["r"]) and tool == "mise" :]
+    if not (task := file.tasks.get("".join(words[:1]))):
+        return []
+    needs = [f"{'mise run' if tool == 'mise' else 'poe'} {need}" for need in task.needs]
+    return [Script(file, words[0], needs + _with_arguments(task.steps, [*words[1:], *extra]), task.folder)]
+
+
+def _with_arguments(steps: list[str], arguments: list[str]) -> list[str]:
+    return [*steps[:-1], *(" ".join([step.rstrip(), *map(quoted, arguments)]) for step in steps[-1:])]
+
+
+def _of_packages(program: str, found: Arguments, extra: list[str], folder: str, root: str) -> list[Script]:
+    words, picked = found.operands, [one for one in found.values(*_PICKING) if one]
+    if program == "yarn" and words[:1] == ["workspace"]:
+        picked, words = words[1:2], words[2:]
+    here = tasks.find("npm", folder, root)
+    if program == "concurrently":
+        steps = [f"npm run {word[4:]}" if word.startswith("npm:") else word for word in words]
+        return [Script(here, " ".join(words), steps)] if here.path else []
+    if program in ("run-s", "run-p", "npm-run-all"):
+        names = [name for word in words for name in here.tasks if _fits(word, name)]
+        return [Script(here, " ".join(words), [f"npm run {quoted(name)}" for name in names])] if names else []
+    if words[:1] in (["run"], ["run-script"]):
+        after = Arguments(words[1:], _VALUED["npm"], leading=True)
+        words, picked = after.operands, picked + after.values(*_PICKING)
+    elif program == "npm":
+        words = ["test", *words[1:]] if words[:1] == ["t"] else words
+        words = words if words[:1] in (["test"], ["start"], ["stop"], ["restart"]) else []
+    elif "".join(words[:1]) in (*_OWN, *_ALSO_OWN.get(program, ())):
+        words = []
+    takes_all = program == "turbo" or found.has("-r", "--recursive", "--workspaces")
+    files = _packages(here, picked, root) if words and (picked or takes_all) else [here]
+    names, arguments = (words, extra) if program == "turbo" else (words[:1], [*words[1:], *extra])
+    scripts = []
+    for file, name in ((file, name) for file in files for name in names if name in file.tasks):
+        before, later = (file.tasks.get(when + name, Task([])).steps for when in ("pre", "post"))
+        scripts.append(Script(file, name, [*before, *_with_arguments(file.tasks[name].steps, arguments), *later]))
+    return scripts
+
+
+def _packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
+    """Returns the packages of a monorepo, up to two folders down, that a name or a path picks."""
+    import glob
+
+    folder = os.path.dirname(top.path) or root
+    paths = [one for depth in ("*", "*/*") for one in glob.glob(f"{depth}/package.json", root_dir=folder)]
+    found = []
+    for place in [os.path.dirname(path) for path in sorted(paths) if "node_modules" not in path][:_MAX_PACKAGES]:
+        file = tasks.find("npm", os.path.join(folder, place), root)
+        names = (file.name, file.name.rpartition("/")[2], place.replace(os.sep, "/"))
+        if not picked or any(_fits(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names):
+            found.append(file)
+    return found
+
+
+def _fits(pattern: str, name: str) -> bool:
+    return name.startswith(pattern.rstrip("*")) if pattern.endswith("*") else name == pattern
+
+
+def _of_make(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
+    task = file.tasks[name]
+    variables = {"MAKE": "make", "CURDIR": ".", "@": name, "RM": "rm -f"} | file.variables | given
+    again = ["make", "-f", os.path.basename(file.path), *(f"{key}={value}" for key, value in given.items())]
+    needs = [one for one in _expanded(" ".join(task.needs), variables).split() if one in file.tasks]
+    steps = [" ".join(map(quoted, [*again, need])) for need in needs]
+    steps += [_recipe_line(_expanded(step, variables), ignores_errors) for step in task.steps]
+    return Script(file, name, steps)
+
+
+def _recipe_line(line: str, may_fail: bool = False) -> str:
+    bare = line.lstrip("@-+ \t")
+    return f"{{ {bare}\n}} || true" if may_fail or "-" in line[: len(line) - len(bare)] else bare
+
+
+def _expanded(text: str, variables: dict[str, str], depth: int = 0) -> str:
+    """Fills in make's variables. One that is not defined, or a function, becomes an unknown word."""
+    pieces, at = list[str](), 0
+    while (start := text.find("$", at)) >= 0 and sum(map(len, pieces)) < _MAX_LENGTH:
+        pieces.append(text[at:start])
+        opener, at = text[start + 1 : start + 2], start + 2
+        name, open_count = opener, int(opener in ("(", "{"))
+        while open_count and at < len(text):
+            open_count += (text[at] in "({") - (text[at] in ")}")
+            name, at = text[start + 2 : at], at + 1
+        if opener == "$":
+            pieces.append("$")
+        elif name in variables and depth < 8:
+            others = {key: value for key, value in variables.items() if key != name}
+            pieces.append(_expanded(variables[name], others, depth + 1))
+        else:
+            pieces.append("${unknown}")
+    return "".join([*pieces, text[at:]])
+
+
+def _of_just(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
+    scripts = []
+    while words and (task := file.tasks.get(name := words[0])):
+        variables, words = file.variables | given, words[1:]
+        for parameter in task.parameters:
+            key, _, default = parameter.lstrip("$+*").partition("=")
+            count = len(words) if parameter[0] in "+*" else 1
+            variables[key], words = " ".join(words[:count]) or default.strip("'\""), words[count:]
+        lines = [_filled(line, variables) for line in task.steps]
+        if lines and lines[0].startswith("#!"):
+            lines = ["\n".join(lines)] if "sh" in lines[0] else []
+        scripts.append(Script(file, name, [*(f"just {need}" for need in task.needs), *map(_recipe_line, lines)]))
+    return scripts
+
+
+def _filled(line: str, variables: dict[str, str]) -> str:
+    first, *rest = line.split("{{")
+    parts = (piece.partition("}}") for piece in rest)
+    return first + "".join(variables.get(name.strip(), "${unknown}") + after for name, _, after in parts)

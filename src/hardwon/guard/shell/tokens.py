@@ -1,0 +1,240 @@
+"""Lifts words, redirects and here-documents out of a script, since tree-sitter-bash misreads many of them.
+
+What is left for the grammar is an outline of keywords and operators, with one token for each simple command.
+"""
+
+from __future__ import annotations
+
+from hardwon.guard.prefilter import MAX_DEPTH, MAX_PIPELINE
+from hardwon.guard.shell.reading import Budget, Part, PastLimit, Redirect, Script, Simple, Word, bare
+from hardwon.guard.shell.words import BREAKS, WordScanner
+
+_REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
+_OPERATORS = (";;&", ";;", ";&", "&&", "||", "|&", ";", "&", "|", "(", ")")
+_OPENERS = ("if", "while", "until", "for", "select", "case", "{", "(")
+_CLOSERS = ("fi", "done", "esac", "}", ")")
+_KEYWORDS = frozenset((*_OPENERS, *_CLOSERS, "then", "elif", "else", "do", "!", "function", "[[", "time", "coproc"))
+_JOINS = ("|", "&&", "||", ";", "&")
+
+Tokens = list[Simple | str]
+
+
+class Scanner(WordScanner):
+    def __init__(self, text: str, budget: Budget) -> None:
+        super().__init__(text, budget)
+        self.pending: list[tuple[Redirect, str, bool]] = []  # here-documents whose bodies start on the next line
+
+    def script(self, nested: bool = False) -> Script:
+        outer, self.pending = self.pending, []
+        tokens = self._tokens(nested)
+        self.pending = outer + self.pending
+        _limit_pipelines(tokens)
+        # Most lines are simple commands with an operator between each two, and need not load the grammar.
+        alternating = all(token in _JOINS if n % 2 else isinstance(token, Simple) for n, token in enumerate(tokens))
+        if alternating and not (tokens and tokens[-1] in ("|", "&&", "||")):
+            return list(tokens)
+        from hardwon.guard.shell.grammar import parse
+
+        return parse(tokens, self.budget)
+
+    def _tokens(self, nested: bool) -> Tokens:
+        tokens: Tokens = []
+        subshells = 0
+        while character := self.skip_blanks():
+            if character == "\n":
+                self._newline()
+                if tokens and (isinstance(tokens[-1], Simple) or tokens[-1] in _CLOSERS):
+                    tokens.append(";")
+                continue
+            self.budget.spend(words=1)
+            if character not in BREAKS and tokens and _is_test(tokens[-1]) and not character.isdigit():
+                tokens.append(";")  # as in `if [[ x ]] then`
+            last = tokens[-1] if tokens else ""
+            command = last if isinstance(last, Simple) else Simple()
+            if self.peek(2) == "((" and command is not last and self.is_arithmetic(self.at):
+                command.words = [[Part("keyword", "((", True)], [self.enclosed(2, ")", True)]]
+            elif character in BREAKS and self.peek(2) not in ("<(", ">("):
+                if not self._redirect(command, ""):
+                    operator = self._take(_OPERATORS)
+                    if operator == ")" and nested and not subshells:
+                        return tokens
+                    subshells += (operator == "(") - (operator == ")")
+                    self._operator(operator, tokens)
+                    continue
+            else:
+                word = self.word()
+                if command is not last and bare(word) in _KEYWORDS and self._keyword(bare(word), tokens):
+                    continue
+                if not (_is_descriptor(bare(word)) and self.peek() != "&" and self._redirect(command, bare(word))):
+                    command.words.append(word)
+            if command is not last:
+                tokens.append(command)
+        self.budget.unparsed |= nested
+        return tokens
+
+    def _take(self, choices: tuple[str, ...]) -> str:
+        found = next((choice for choice in choices if self.text.startswith(choice, self.at)), "")
+        self.at += len(found)
+        return found
+
+    def _take_keyword(self, keyword: str) -> bool:
+        end = self.at + len(keyword)
+        return self.text[end : end + 1] in BREAKS and bool(self._take((keyword,)))
+
+    def _operator(self, operator: str, tokens: Tokens) -> None:
+        if operator.startswith((";;", ";&")):
+            if tokens and tokens[-1] == ";":
+                tokens.pop()
+            tokens.append(";;")
+            self._patterns(tokens)
+        elif operator == ")" and tokens[-1:] == ["("]:
+            tokens[-1] = "()"
+        else:
+            tokens.append("|" if operator == "|&" else operator)
+
+    def _keyword(self, keyword: str, tokens: Tokens) -> bool:
+        """Adds what a keyword brings. False if it turns out to be an ordinary word."""
+        if keyword in ("time", "coproc"):
+            return self._prefix(keyword)
+        head = Simple()
+        if keyword == "[[":
+            head.words = [[Part("keyword", "[[", True)], *self._words_until("]]")]
+            tokens.append(head)
+        elif keyword == "function":
+            self.skip_blanks()
+            head.words.append(self.word())
+            self.skip_blanks()
+            self._take(("()", "( )"))
+            tokens += [head, "()"]
+        elif keyword == "case":
+            head.words = self._words_until("in")
+            tokens += ["case", head, "in"]
+            self._patterns(tokens)
+        elif keyword in ("for", "select"):
+            self._loop_head(head)
+            tokens += ["for", head, ";"]
+        else:
+            tokens.append(keyword)
+        return True
+
+    def _prefix(self, keyword: str) -> bool:
+        """Skips `time` or `coproc` before a compound command. Before a simple one they are read as wrappers."""
+        start = self.at
+        words = self.peek(200).replace("(", " ( ").partition("\n")[0].split()
+        named = keyword == "coproc" and len(words) > 1 and words[0].isidentifier() and words[1] in ("{", "(")
+        if words[:1] == ["-p"] or named:
+            self.skip_blanks()
+            self.at += len(words.pop(0))
+        if words and words[0] in (*_OPENERS, "!", "[[", "time"):
+            return True
+        self.at = start
+        return False
+
+    def _loop_head(self, head: Simple) -> None:
+        self.skip_blanks()
+        head.words.append([self.enclosed(2, ")", True)] if self.peek(2) == "((" else self.word())
+        self._skip_lines()
+        if self._take_keyword("in"):
+            while self.skip_blanks() not in BREAKS or self.peek(2) == "<(":
+                head.words.append(self.word())
+        else:
+            head.words.append([Part("variable", "$@", True)])
+        self._take((";",))
+
+    def _patterns(self, tokens: Tokens) -> None:
+        self._skip_lines()
+        if self._take_keyword("esac"):
+            tokens.append("esac")
+            return
+        self._take(("(",))
+        patterns = Simple()
+        while self.skip_blanks() not in BREAKS or self._take(("|",)):
+            patterns.words.append(self.word())
+        self.budget.unparsed |= not self._take((")",))
+        tokens += [patterns, "->"]
+
+    def _words_until(self, keyword: str) -> list[Word]:
+        words: list[Word] = []
+        while character := self._skip_lines():
+            self.budget.spend(words=1)
+            if self._take_keyword(keyword):
+                return words
+            if character in BREAKS and self.peek(2) != "<(":
+                self.at += 1
+            else:
+                words.append(self.word())
+        self.budget.unparsed = True
+        return words
+
+    def _skip_lines(self) -> str:
+        while (character := self.skip_blanks()) == "\n":
+            self._newline()
+        return character
+
+    def _redirect(self, command: Simple, descriptor: str) -> bool:
+        operator = self._take(_REDIRECTS)
+        if not operator:
+            return False
+        self.skip_blanks()
+        redirect = Redirect(descriptor, operator, self.word())
+        self.budget.unparsed |= not redirect.target
+        if operator in ("<<", "<<-"):
+            delimiter = "".join(part.text for part in redirect.target)
+            self.pending.append((redirect, delimiter, any(part.quoted for part in redirect.target)))
+            redirect.target = []
+        command.redirects.append(redirect)
+        return True
+
+    def _newline(self) -> None:
+        self.at += 1
+        pending, self.pending = self.pending, []
+        for redirect, delimiter, quoted in pending:
+            body = self._body(delimiter, redirect.operator == "<<-", quoted)
+            redirect.target = [Part("text", body, True)] if quoted else self._expanding(body)
+
+    def _body(self, delimiter: str, indented: bool, quoted: bool) -> str:
+        lines = []
+        continued = False
+        while self.at < len(self.text):
+            end = self.line_end()
+            line = self.text[self.at : end].lstrip("\t" if indented else "")
+            self.at = min(end + 1, len(self.text))
+            if line == delimiter and not continued:
+                break
+            # Inside a substitution, bash also accepts the closing parenthesis on the delimiter's line.
+            if line.startswith(delimiter + ")") and self.budget.depth:
+                self.at = end - len(line) + len(delimiter)
+                break
+            continued = not quoted and (len(line) - len(line.rstrip("\\"))) % 2 == 1
+            lines.append(line + "\n")
+        return "".join(lines)
+
+    def _expanding(self, body: str) -> Word:
+        # A stray backtick in the body fails that one command when it runs; the line itself still parses.
+        unparsed = self.budget.unparsed
+        word = Scanner(body, self.budget).quoted("")
+        self.budget.unparsed = unparsed
+        return word
+
+
+def _limit_pipelines(tokens: Tokens) -> None:
+    """The grammar takes quadratic time in a pipeline's length."""
+    stages = [1]  # of the current pipeline, in each compound command that is open
+    for token in tokens:
+        if token in _OPENERS:
+            stages.append(1)
+        elif token in _CLOSERS and len(stages) > 1:
+            stages.pop()
+        elif token in _JOINS or token == "!":
+            stages[-1] = stages[-1] + 1 if token in ("|", "!") else 1
+        if len(stages) > MAX_DEPTH + 1 or stages[-1] > MAX_PIPELINE:
+            raise PastLimit("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
+
+
+def _is_test(token: Simple | str) -> bool:
+    first = token.words[0] if isinstance(token, Simple) and token.words else []
+    return len(first) == 1 and first[0].kind == "keyword"
+
+
+def _is_descriptor(text: str) -> bool:
+    return text.isdigit() or (text[:1] == "{" and text[-1:] == "}" and text[1:-1].isidentifier())

@@ -1,0 +1,89 @@
+"""What a line may do to files in ways that reading it does not show."""
+
+from __future__ import annotations
+
+import re
+
+from hardwon.guard.prefilter import is_plain
+from hardwon.guard.shell import arguments
+from hardwon.guard.shell.reading import Command, Reading, joined
+
+_INLINE_OPTIONS = {"python": "c", "node": "ep", "bun": "e", "perl": "eE", "ruby": "e", "php": "r", "tsx": "e"}
+_RUNS_SCRIPTS = ("sh", "bash", "zsh", "source", ".", "deno", "uv", "ts-node", "go")
+_EDITORS = ("sed", "gsed", "awk", "gawk", "ed", "ex", "patch", "yq", "sd")
+_STARTING = (
+    "xargs",
+    "sudo",
+    "env",
+    "time",
+    "timeout",
+    "nohup",
+    "nice",
+    "command",
+    "exec",
+    "set",
+    "wait",
+    "pushd",
+    "popd",
+)
+_DETACHING = ("nohup", "setsid", "disown")
+
+
+def may_change_files(command: Command) -> bool:
+    """Whether it runs code of its own. A command that only starts another does not, nor does most of git."""
+    is_shell = command.program.endswith("sh") and "-c" in command.words[1:2]
+    if not command.words or command.where or command.program in _STARTING or is_shell:
+        return False
+    if command.program == "git":
+        return edits_directly(command)
+    return edits_directly(command) or not is_plain([command.program, *command.words[1:]], writing=True)
+
+
+def edits_directly(command: Command) -> bool:
+    """Whether the command is inline code, a patch or a stream editor, as against a generator or a package manager."""
+    program, words = command.program.rstrip("0123456789."), command.words[1:]
+    if program == "git":
+        verb, given = arguments.parse_git(command)
+        return (
+            verb in ("apply", "am")
+            or (verb == "restore" and given.has("-s", "--source"))
+            or (verb == "checkout" and "--" in words)
+        )
+    if program in _INLINE_OPTIONS:
+        flags = [word for word in words[:4] if re.fullmatch(r"-[a-zA-Z0-9]+|--eval|--print", word)]
+        from_stdin = command.stdin is not None and all(word.startswith("-") for word in words[:1])
+        return from_stdin or any(flag[1] == "-" or flag[-1] in _INLINE_OPTIONS[program] for flag in flags)
+    if program in ("sed", "gsed", "awk", "gawk", "yq"):
+        return any(word.startswith(("-i", "--in")) or re.fullmatch(r"-[a-zA-Z]+i", word) for word in words)
+    return program in _EDITORS or (program == "deno" and words[:1] == ["eval"])
+
+
+def scripts(command: Command) -> list[str]:
+    """The file that it runs, if it names one."""
+    first, program = "".join(command.words[:1]), command.program.rstrip("0123456789.")
+    named = [word for word in command.words[1:] if not word.startswith("-") and word != "run"][:1]
+    found = [first] if "/" in first else []
+    return [joined(command.cwd, word) for word in found + named * (program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS))]
+
+
+def runs_in_background(line: str, reading: Reading) -> bool:
+    bare = re.sub(r"""'[^']*'|"[^"]*"|&&|[<>|]&|&>""", "", line.partition("<<")[0])
+    return ("&" in bare and "wait" not in bare) or any(one.program in _DETACHING for one in reading.commands)
+
+
+def sources_of_changes(reading: Reading) -> list[list[str]]:
+    """Returns, for each command that brings others' work in uncommitted, the git arguments that list its files."""
+    found, own_stashes = [], 0
+    for verb, given in map(arguments.parse_git, reading.commands):
+        named = [word for word in given.operands if not word.startswith("-")]
+        if verb == "stash" and named[:1] in (["pop"], ["apply"]):
+            found += [] if own_stashes else [["stash", "show", "-u", "--name-only", "--relative", "-z", *named[1:2]]]
+            own_stashes = max(0, own_stashes - 1)
+        elif verb == "stash":
+            own_stashes += named[:1] in ([], ["push"], ["save"])
+        elif verb in ("cherry-pick", "revert") and given.has("-n", "--no-commit"):
+            found.append(["show", "--format=", "--name-only", "--relative", "-z", *named, "--"])
+        elif named and (verb == "reset" or (verb == "merge" and given.has("--squash"))):
+            ends = [f"HEAD...{named[0]}"] if verb == "merge" else [named[0], "HEAD"]
+            found.append(["diff", "--name-only", "--relative", "-z", *ends, "--"])
+    return found

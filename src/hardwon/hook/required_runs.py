@@ -1,0 +1,115 @@
+"""Records that a required command has run. One in the background counts when the client reports its exit code."""
+
+from __future__ import annotations
+
+from hardwon.base.hook_event import MARK
+from hardwon.base.strings import checksum
+from hardwon.base.tool_call import ToolCall
+from hardwon.guard import requirements
+from hardwon.guard.effects.commands import running
+from hardwon.guard.judging import for_runs
+from hardwon.guard.matchers import requires, tool
+from hardwon.guard.secrets import redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.base.rule import Rule
+    from hardwon.base.workspace import Workspace
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.hook.context import HookContext
+
+
+def note_result(
+    hook: HookContext, workspace: Workspace, call: ResolvedCall, rules: list[Rule], status: str, is_late: bool = False
+) -> None:
+    """Records a finished call for the rules that require it.
+
+    `is_late` says that the call ran in the background, so that files may have changed meanwhile.
+    """
+    entries = [entry for rule in rules for entry in rule.entries]
+    done = set()
+    for entry in entries:
+        steps, counted = requires.steps(entry.values("requires")), entry.values("paths")
+        checks = [values[0] for sort, values in steps if sort == "command"]
+        for sort, values in steps:
+            if (key := requirements.key(sort, values, counted)) in done:
+                continue
+            done.add(key)
+            if sort == "ran" and running(values, call, through_runners=True):
+                hook.conversation.done[checksum(sort, values)] = True
+            elif sort == "tool" and status == "ok" and tool.is_named(values, call.action.tools):
+                requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
+            elif sort == "command" and call.action.hides_exit_code:
+                continue
+            elif sort == "command" and status == "ok":
+                _note_success(hook, workspace, call, values[0], counted, None if is_late else checks)
+            elif sort == "command" and status == "failed":
+                _note_failure(hook, workspace, call, values[0], counted)
+
+
+def _note_success(
+    hook: HookContext,
+    workspace: Workspace,
+    call: ResolvedCall,
+    pattern: str,
+    counted: list[str],
+    checks: list[str] | None,
+) -> None:
+    place = requirements.proving_steps(pattern, counted, call)
+    if place is None or (root := call.root_at(place)) is None:
+        return
+    failed = hook.conversation.failed[name := checksum(pattern, root)]
+    if failed and requirements.is_narrower(_selection(call, place), failed[1:]):
+        text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
+        hook.tell(text * (text not in hook.reply.context))
+        return
+    hook.conversation.failed[name] = []
+    required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
+    if not (
+        began
+        and (checks is None or requirements.goes_on(place, checks, call))
+        and required.edited_since(counted, began)
+    ):
+        required.note_success("command", [pattern], counted, requirements.packages(call, place))
+        if began:
+            required.note_reports(began)
+
+
+def _note_failure(
+    hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
+) -> None:
+    """Records a failed run, which takes back an earlier success."""
+    place = requirements.failing_steps(pattern, call)
+    if place is None or (root := call.root_at(place)) is None:
+        return
+    proofs = requirements.proofs(workspace, root)
+    proofs.set(requirements.key("command", [pattern], counted), None)
+    proofs.save()
+    earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _selection(call, place)
+    if not (earlier and requirements.is_narrower(selection, earlier[1:])):
+        hook.conversation.failed[name] = [redact(" ".join(call.commands[place].words))[:200], *selection]
+
+
+def _selection(call: ResolvedCall, place: int) -> list[str]:
+    """Returns the arguments that narrow a run, redacted.
+
+    By itself, the value of `--password` does not look like a secret, so each word is judged in its command.
+    """
+    command = call.commands[place]
+    safe = redact(" ".join(command.words))
+    return [redact(word)[:200] if word in safe else checksum(word) for word in requirements.selection(command)[:50]]
+
+
+def note_background_start(hook: HookContext, action: ToolCall, task: str) -> None:
+    began = hook.agent.call_began or hook.file_time
+    run = {"command": redact(action.command), "cwd": action.cwd, "tools": action.tools, "began": began}
+    hook.conversation.background_runs[task] = run
+
+
+def note_background_ends(hook: HookContext) -> None:
+    for task, code in hook.moment.ended_tasks.items():
+        if run := hook.conversation.background_runs[task]:
+            hook.conversation.background_runs[task] = {}
+            hook.agent.call_began = run["began"]
+            for book, call in hook.scopes.calls(ToolCall(run["command"], cwd=run["cwd"], tools=run["tools"])):
+                note_result(hook, book.workspace, call, for_runs(book, call), "failed" if code else "ok", is_late=True)

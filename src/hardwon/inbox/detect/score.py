@@ -1,0 +1,189 @@
+"""Scores a message as feedback, from weighted phrases: ours, and those of the user's `feedback-signals.json`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from hardwon.base.errors import BadInput
+from hardwon.base.record import Record
+from hardwon.base.text.negation import is_negated
+from hardwon.base.text.sentences import prose
+from hardwon.base.text.tokens import tokenise
+from hardwon.base.text.word_lists import fold, is_unspaced
+from hardwon.inbox.detect import Signal
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+FILE = ".hardwon/feedback-signals.json"
+# Each list of phrases, the key under `scoring` that weighs it, and its weight otherwise.
+GROUPS = {
+    ("positive", "strong"): ("strong_positive", 1.0),
+    ("positive", "moderate"): ("moderate_positive", 0.6),
+    ("positive", "subtle"): ("subtle_positive", 0.3),
+    ("negative", "strong"): ("strong_negative", -1.0),
+    ("negative", "moderate"): ("moderate_negative", -0.6),
+    ("negative", "subtle"): ("subtle_negative", -0.3),
+    ("correction", "direct"): ("direct_correction", -0.5),
+    ("correction", "preference"): ("preference_correction", 0.0),
+    ("correction", "priority"): ("priority_correction", 0.0),
+    ("feature_request", "explicit"): ("explicit_feature_request", 0.0),
+    ("feature_request", "implicit"): ("implicit_feature_request", 0.0),
+    ("knowledge_gap", "patterns"): ("knowledge_gap", 0.0),
+}
+THRESHOLDS = {"positive": 0.8, "negative": -0.5}
+_HEAVIEST = 1000
+_NO_PRAISE = frozenset(("would", "pixel"))  # "would be perfect"
+_QUOTED = re.compile(r'`[^`\n]{0,300}`|["“][^"“”\n]{0,300}["”]')
+
+
+class Score(Record):
+    def __init__(self, signal_score: float, matches: list[dict[str, Any]], capture_reason: str) -> None:
+        self.signal_score = signal_score
+        self.matches = matches
+        self.should_capture = bool(capture_reason)
+        self.capture_reason = capture_reason
+
+
+def with_ours(custom: Any) -> Phrases:
+    with open(os.path.join(os.path.dirname(__file__), "feedback-signals.json"), encoding="utf-8") as file:
+        return Phrases(json.load(file), custom)
+
+
+def score(text: str, signal: Signal, phrases: Phrases) -> Score:
+    matches = phrases.matches(text)
+    points = total(matches)
+    if side := phrases.side(points):
+        return Score(points, matches, f"{side} feedback: {points:g} reaches {phrases.thresholds[side]:g}")
+    return Score(points, matches, "" if signal.label == "none" else f"labelled as {signal.label}")
+
+
+def relabel(signal: Signal, text: str, custom: Any) -> Signal:
+    """The user's own phrases give a label to a message in which the model saw none."""
+    if signal.label != "none":
+        return signal
+    phrases = Phrases(custom)
+    matches = phrases.matches(text)
+    side = phrases.side(total(matches))
+    if side == "positive":
+        return Signal("praise")
+    if side or any(match["type"] == "correction" for match in matches):
+        return Signal("correction", _statement(text, phrases))
+    return signal
+
+
+def _statement(text: str, phrases: Phrases) -> str:
+    from hardwon.inbox.detect.cue_sentences import read
+    from hardwon.inbox.detect.statement import statement
+
+    message = read(text)
+    return statement(message, [float(bool(phrases.matches(one.written))) for one in message]) if message else ""
+
+
+class Phrases:
+    """Every part of a document is optional, and unknown keys are passed over. Raises BadInput."""
+
+    def __init__(self, *documents: Any) -> None:
+        """Loads the phrase lists. Where documents differ, the later one holds."""
+        self.groups: dict[str, tuple[str, str]] = {}
+        self.weights = {group: weight for group, (_, weight) in GROUPS.items()}
+        self.thresholds = dict(THRESHOLDS)
+        for document in documents:
+            for group, (key, _) in GROUPS.items():
+                self.groups |= dict.fromkeys(_phrases(document, "signals", *group), group)
+                self.weights[group] = _number(document, "scoring", key, self.weights[group])
+            for side, value in self.thresholds.items():
+                self.thresholds[side] = _number(document, "auto_capture_threshold", side, value)
+
+    def matches(self, message: str) -> list[dict[str, Any]]:
+        """Finds the listed phrases in a message.
+
+        In the message's order. A phrase counts once, and not inside a longer one.
+        """
+        text = _comparable(prose(message), unquoted=True)
+        found = {}
+        for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):
+            kind, strength = group = self.groups[phrase]
+            places = [at for at in _places(phrase, text) if kind != "positive" or not _is_negated(text, at)]
+            if places:
+                found[places[0]] = {"phrase": phrase, "type": kind, "strength": strength, "weight": self.weights[group]}
+            letters = list(text)
+            for at in places:
+                letters[at : at + len(phrase)] = "\0" * len(phrase)
+            text = "".join(letters)
+        return [found[at] for at in sorted(found)]
+
+    def side(self, total: float) -> str:
+        """The threshold that a score has reached, if any."""
+        if total > 0 and total >= self.thresholds["positive"]:
+            return "positive"
+        return "negative" if total < 0 and total <= self.thresholds["negative"] else ""
+
+
+def total(matches: list[dict[str, Any]]) -> float:
+    return round(float(sum(match["weight"] for match in matches)), 2)
+
+
+def _comparable(text: str, unquoted: bool = False) -> str:
+    if unquoted and (rest := _QUOTED.sub(" ", text)).strip():
+        text = rest
+    return " ".join(fold(text).replace("'", "").split())
+
+
+def _places(phrase: str, text: str) -> list[int]:
+    places, at = [], text.find(phrase)
+    while at >= 0:
+        end = at + len(phrase)
+        whole = not _joins(text[at - 1 : at], phrase[0]) and not _joins(text[end : end + 1], phrase[-1])
+        if whole:
+            places.append(at)
+        at = text.find(phrase, end if whole else at + 1)
+    return places
+
+
+def _joins(*letters: str) -> bool:
+    """Whether two characters belong to one word.
+
+    Chinese and Japanese have no spaces, so there a phrase may start anywhere.
+    """
+    return all((letter.isalnum() or letter == "_") and not is_unspaced(letter) for letter in letters)
+
+
+def _is_negated(text: str, at: int) -> bool:
+    before = tokenise(text[max(at - 30, 0) : at + 1])
+    return is_negated(before, len(before) - 1, reach=1) or any(one.text in _NO_PRAISE for one in before[-3:-1])
+
+
+def _at(document: Any, *keys: str) -> Any:
+    for depth, key in enumerate(keys):
+        if document is None:
+            break
+        if not isinstance(document, dict):
+            raise _bad(keys[:depth], "an object")
+        document = document.get(key)
+    return document
+
+
+def _phrases(document: Any, *keys: str) -> list[str]:
+    listed = _at(document, *keys) or []
+    listed = [listed] if isinstance(listed, str) else listed
+    if not isinstance(listed, list) or not all(isinstance(phrase, str) for phrase in listed):
+        raise _bad(keys, "a list of phrases")
+    return [phrase for phrase in map(_comparable, listed) if phrase]
+
+
+def _number(document: Any, section: str, key: str, default: float) -> float:
+    value = _at(document, section, key)
+    if value is None:
+        return default
+    if type(value) not in (int, float) or not abs(value) <= _HEAVIEST:
+        raise _bad((section, key), f"a number from -{_HEAVIEST} to {_HEAVIEST}")
+    return float(value)
+
+
+def _bad(keys: tuple[str, ...], expected: str) -> BadInput:
+    return BadInput("bad_config", f"{FILE}: {'.'.join(keys) or 'the whole'} must be {expected}")

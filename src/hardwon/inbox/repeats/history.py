@@ -1,0 +1,100 @@
+"""The messages that a person typed, read from the clients' transcripts when they are needed."""
+
+import json
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hardwon import clients
+from hardwon.inbox.capture.calls import clipped
+from hardwon.inbox.capture.messages import MAX_MESSAGE, text_checksum
+from hardwon.inbox.repeats import steps
+from hardwon.store import calls, items, marks, messages, proposals
+from hardwon.store.database import Store
+from hardwon.store.messages import Location
+
+MAX_MESSAGES = 25_000  # the latest are looked at
+_MARK = "steps through"
+
+
+@dataclass(eq=False)
+class Message:
+    """`text` is not redacted yet. `before` and `then` are the agent's steps in the turn before it, and in its own."""
+
+    id: int
+    conversation: str
+    at: str
+    text: str
+    sent: bool = False
+    is_first: bool = False
+    before: list[str] = field(default_factory=list)
+    then: list[str] = field(default_factory=list)
+
+    @property
+    def quote(self) -> dict[str, Any]:
+        """Returns the message as a piece of evidence, redacted."""
+        text = clipped(self.text, MAX_MESSAGE)
+        return {"text": text, "at": self.at, "conversation": self.conversation, "message": self.id}
+
+
+def read(store: Store, ids: list[int] | None = None) -> list[Message]:
+    """Returns the latest messages, or those with these ids, oldest first.
+
+    One whose transcript has gone or changed is left out unless it is stored as evidence. So is one that was forgotten.
+    """
+    located = messages.latest(store, MAX_MESSAGES) if ids is None else messages.get_many(store, ids)
+    texts = dict(_texts(located))
+    if len(texts) < len(located):
+        texts = _quoted(store) | texts
+    is_forgotten, turns = messages.forgotten_test(store), _steps(store, located, is_all=ids is None)
+    found = [
+        Message(one.id, one.conversation, one.at, texts[one.id], bool(one.sent), *json.loads(turns[one.id]))
+        for one in located
+        if one.id in texts
+    ]
+    return [one for one in found if not is_forgotten(one.quote)] if is_forgotten else found
+
+
+def _texts(located: list[Location]) -> Iterator[tuple[int, str]]:
+    by_file: defaultdict[tuple[str, str], dict[tuple[int, int], int]] = defaultdict(dict)
+    for one in located:
+        by_file[one.client, one.transcript][one.place, one.checksum] = one.id
+    readers = {client: clients.transcripts(client) for client in {client for client, _ in by_file}}
+    for (client, path), wanted in by_file.items():
+        reader = readers[client]
+        for event in reader.read_at(Path(path), {place for place, _ in wanted}) if reader else ():
+            if event.text and (number := wanted.get((event.place, text_checksum(event.text)))):
+                yield number, event.text[: 2 * MAX_MESSAGE]
+
+
+def _quoted(store: Store) -> dict[int, str]:
+    evidence = [one.evidence for one in items.of_kind(store, "request")] + [
+        one.evidence for one in proposals.list_all(store)
+    ]
+    return {piece["message"]: piece["text"] for pieces in evidence for piece in pieces if "message" in piece}
+
+
+def _steps(store: Store, located: list[Location], is_all: bool) -> dict[int, str]:
+    """Returns each message's steps as JSON. They are kept, and worked out again where a conversation has gone on."""
+    last = calls.last_id(store)
+    due = {name for name, _ in calls.conversations_from(store, marks.get(store, _MARK, 0) + 1)}
+    due = {one.conversation for one in located if one.steps is None or one.conversation in due}
+    found = {number: turn for name in due for number, turn in _turns(store, name)}
+    if store.writable and is_all and found:
+        with store.transaction():
+            messages.put_steps(store, found)
+            marks.put(store, _MARK, last)
+    return {one.id: found.get(one.id) or one.steps or "" for one in located}
+
+
+def _turns(store: Store, conversation: str) -> Iterator[tuple[int, str]]:
+    starts = messages.turns(store, conversation)
+    acts: list[list[tuple[str, str, str]]] = [[] for _ in range(len(starts) + 1)]
+    for at, number, command, paths, tool in calls.acts(store, conversation):
+        acts[bisect_left(starts, (at, number))].append((command, paths, tool))
+    done = list(map(steps.of_turn, acts))
+    for place, (_, _, number) in enumerate(starts):
+        yield number, json.dumps([not place and not acts[0], done[place], done[place + 1]])

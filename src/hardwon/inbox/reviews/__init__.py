@@ -1,1 +1,0 @@
-"""Review comments of pull requests: fetching, reading and grouping them."""

@@ -1,1 +1,0 @@
-"""Search, and choosing the rules to show within a budget."""

@@ -1,0 +1,82 @@
+"""Tells whether the agent already has a rule's text, from an instruction file."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.base.rule import Rule
+
+_KEY = 8  # characters; a shorter text is too likely to be there by chance
+_SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
+
+
+class KnownText:
+    """Compares words, whatever their case and markup.
+
+    A text must start and end where a clause does, so "Use npm" is not found in "Never use npm".
+    """
+
+    def __init__(self, texts: dict[str, str]) -> None:
+        """Indexes the instruction files. `texts` are by the files' real paths."""
+        self._paths, self._folded = texts.keys(), "\n".join(texts.values()).casefold()
+        self._vocabulary = set(_plain_words(self._folded))
+
+    def may_have(self, text: str) -> bool:
+        """Cheap check: False if one of the text's plain words is missing, which spares most rules the comparison."""
+        return self._vocabulary.issuperset(_plain_words(text.casefold()))
+
+    def has(self, text: str) -> bool:
+        if not self.may_have(text):
+            return False
+        words = _clauses(text).replace("|", " ").strip()
+        return any(
+            self._words.startswith(words, start) and self._marked.startswith("|", start + len(words))
+            for start in self._starts.get(words[:_KEY], ())
+        )
+
+    def has_quote(self, path: str, quote: str) -> bool:
+        """Whether the agent already has a quoted line.
+
+        A quote has lost its markup, so for a line of one of these files its words are enough.
+        """
+        return self.may_have(quote) if os.path.realpath(path) in self._paths else self.has(quote)
+
+    def has_rule(self, rule: Rule) -> bool:
+        return self.has(f"{rule.title} {rule.body}") or (self.has(rule.title) and self.has(rule.body))
+
+    @cached_property
+    def _marked(self) -> str:
+        return _clauses(self._folded)
+
+    @cached_property
+    def _words(self) -> str:
+        return self._marked.replace("|", " ")
+
+    @cached_property
+    def _starts(self) -> dict[str, list[int]]:
+        """Where each clause starts, by its first characters."""
+        starts: dict[str, list[int]] = {}
+        at = 1
+        for clause in self._marked.split("|")[1:-1]:
+            starts.setdefault(self._words[at : at + _KEY], []).append(at)
+            at += len(clause) + 1
+        return starts
+
+
+def _plain_words(text: str) -> list[bytes]:
+    """The runs of ASCII letters and digits."""
+    return text.encode(errors="replace").translate(_SPACED).split()
+
+
+def _clauses(text: str) -> str:
+    """The words, with a space between those of a clause and "|" around each clause."""
+    import re
+
+    return "|" + "".join(
+        " ".join(words) + "|"
+        for clause in re.split(r"[\n|()—–。，；：！？]|[.,;:!?][*_`\"']*(?!\S)| - ", text.casefold())
+        if (words := re.findall(r"[^\W_]+", clause))
+    )

@@ -1,0 +1,120 @@
+"""The workspaces whose rules a call comes under: its own, those above it, and any that it reaches into."""
+
+from __future__ import annotations
+
+import os
+
+from hardwon.base.workspace import Workspace
+from hardwon.rules.rulebook import Rulebook
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from hardwon.base.conversation import Conversation
+    from hardwon.base.tool_call import ToolCall
+    from hardwon.guard.effects.call import ResolvedCall
+    from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.effects.target import History
+    from hardwon.guard.verdict import Verdict
+
+    Views = list[tuple[Rulebook, ResolvedCall]]
+
+_MAX_WORDS = 40  # of a line, to look up as paths
+_ENTERING = ("cd", "pushd", "-C", "--prefix", "--dir", "--cwd", "--directory")
+_BREAKS = str.maketrans(dict.fromkeys(";&|()<>='\"", " "))
+
+
+class Scopes:
+    """Opens each rulebook once. `close` closes those that it opened."""
+
+    def __init__(self, book: Rulebook, conversation: Conversation | None = None, deadline: float = 0) -> None:
+        self.deadline = deadline
+        self.book = book
+        self.conversation = conversation
+        self._books = {book.workspace.root: book}
+
+    def close(self) -> None:
+        for book in self._books.values():
+            if book is not self.book:
+                book.close()
+
+    def open(self, workspace: Workspace) -> Rulebook:
+        if workspace.root not in self._books:
+            self._books[workspace.root] = Rulebook(workspace, self.book.seconds)
+        return self._books[workspace.root]
+
+    def roots(self) -> list[str]:
+        return list(self._books)
+
+    def book_at(self, root: str) -> Rulebook:
+        """Returns the rulebook of a match's `root`."""
+        return self._books.get(root, self.book)
+
+    def chain(self, workspace: Workspace | None = None) -> list[Rulebook]:
+        """The rulebooks that hold in a workspace, its own first."""
+        workspace = workspace or self.book.workspace
+        return [self.open(one) for one in (workspace, *workspace.enclosing)]
+
+    def books_of(self, top: Workspace, path: str) -> list[Rulebook]:
+        """Returns the rulebooks that cover a file at or below `top`."""
+        return self.chain(top.other(os.path.dirname(path)) or top)
+
+    def by_workspace(self, top: Workspace, files: list[ChangedFile]) -> list[tuple[Rulebook, list[ChangedFile]]]:
+        """Groups files by the workspaces that cover them, each named from that workspace's root."""
+        found: dict[str, tuple[Rulebook, list[ChangedFile]]] = {}
+        for file in files:
+            for book in self.books_of(top, file.path):
+                prefix = top.relative(os.path.join(book.workspace.root, ""))
+                found.setdefault(book.workspace.root, (book, []))[1].append(file.below(prefix))
+        return list(found.values())
+
+    def calls(self, action: ToolCall) -> Views:
+        """The action as each workspace concerned sees it, this one first."""
+        found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
+        first = found[self.book.workspace.root][1]
+        for workspace in filter(None, map(self.book.workspace.other, _folders(first))):
+            for book in self.chain(workspace):
+                if book.workspace.root not in found:
+                    call = self.resolve(book, action)
+                    call.is_visiting = not call.name(call.resolved("."))
+                    found[book.workspace.root] = book, call
+        return list(found.values())
+
+    def with_precedence(self, verdict: Verdict) -> Verdict:
+        """Moves the matches of personal rules that a project overrules to `overruled`, with the reason as a note."""
+        personal = self.book.personal() if any(book.overruled for book in self.chain()) else set()
+        winners = {slug: by for book in self.chain() for slug, by in book.overruled.items() if slug in personal}
+        if not winners:
+            return verdict
+        kept = verdict.with_matches([match for match in verdict.matches if match.rule.slug not in winners])
+        kept.overruled = [match for match in verdict.matches if match.rule.slug in winners]
+        for match in kept.overruled:
+            match.note = f"It seems to contradict the project's rule:{winners[match.rule.slug]}."
+        return kept
+
+    def resolve(self, book: Rulebook, action: ToolCall) -> ResolvedCall:
+        from hardwon.guard.effects.call import ResolvedCall  # a prompt has no call
+
+        call = ResolvedCall(action, book.workspace.root, book.config.wrappers)
+
+        def history() -> History:
+            from hardwon.guard.live_history import LiveHistory
+
+            return LiveHistory(book.workspace, call, self.conversation)
+
+        call.find_history, call.deadline = history, self.deadline
+        return call
+
+
+def _folders(call: ResolvedCall) -> list[str]:
+    """Returns where the call may reach. The line is parsed only if it changes folder more than once."""
+    action = call.action
+    paths = [*(change.path for change in action.changes), *action.reads]
+    if "/" in call.line or any(word in call.line for word in _ENTERING):
+        words = call.line[:4000].translate(_BREAKS).split()
+        entered = [word for before, word in zip(words, words[1:], strict=False) if before in _ENTERING]  # noqa: RUF007
+        named = [word for word in words if "/" in word and "://" not in word and not word.startswith("/dev/")]
+        paths += [*entered, *named, *(os.path.join(entered[0], word) for word in named if entered)]
+        if len(entered) > 1:
+            paths += [command.cwd for command in call.commands]
+    folders = (call.absolute(path) for path in list(dict.fromkeys(paths))[:_MAX_WORDS])
+    return list(dict.fromkeys(path if os.path.isdir(path) else os.path.dirname(path) for path in folders))

@@ -1,0 +1,136 @@
+"""The edit and commit rules, applied to what git is about to commit."""
+
+import os
+from collections.abc import Callable, Sequence
+from copy import copy
+
+from hardwon.base import git, globs
+from hardwon.base.commit_log import FileDiff, parse_raw
+from hardwon.base.errors import BadInput
+from hardwon.base.files import text_of
+from hardwon.base.rule import ENFORCEMENTS, Rule
+from hardwon.base.tool_call import ToolCall
+from hardwon.base.workspace import FOLDER, Checkout
+from hardwon.base.worktree import incoming
+from hardwon.guard.effects.call import ResolvedCall
+from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.effects.target import History, Target
+from hardwon.guard.evaluation import evaluate
+from hardwon.guard.judging import by_rules, names_text
+from hardwon.guard.verdict import Match, Unknown, Verdict
+from hardwon.rules.rulebook import Rulebook
+from hardwon.rules.scopes import Scopes
+
+
+class NoConversation(History):
+    """A person commits, or CI checks: what an agent read, ran or was asked for cannot be told."""
+
+    def __init__(self, live: History, names: list[str]) -> None:
+        self.live = live
+        self.names = names
+
+    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+        if sort != "changed":
+            raise Unknown
+        return any(globs.matches(values, name) for name in self.names) or self.live.met(sort, values, counted, root)
+
+    def gone(self, steps: list[tuple[str, list[str]]]) -> str:
+        return self.live.gone(steps)
+
+    def asked(self, target: Target, phrases: list[str]) -> bool:
+        raise Unknown
+
+
+def judge_diff(
+    scopes: Scopes, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
+) -> Verdict:
+    """The index against HEAD, or against where it parted from `base`. Paths are from the outermost workspace.
+
+    Those of the `whole` files that are unchanged are judged as if they were new. `also` has more rules, by the root of
+    their workspace.
+    """
+    top = scopes.book.workspace.outermost
+    files, verdict = _files(top.root, base), Verdict([])
+    notices: list[Match] = []
+    changed = {file.path for file in files}
+    files += within_budget([_as_new(top.relative(path), path) for path in whole if path not in changed])
+    files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
+    for book, own in scopes.by_workspace(top, files):
+        verdict = verdict.joined(by_rules(book, _call(scopes, book, book.workspace.root, own)))
+        edited = [file for file in own if file.path in changed]
+        notices += _hand_edits(book, _call(scopes, book, book.workspace.root, edited))
+    for root, rules in (also or {}).items():
+        prefix = top.relative(os.path.join(root, ""))
+        own = [file.below(prefix) for file in files if file.names[0].startswith(prefix)]
+        found = evaluate(rules, _call(scopes, scopes.book, root, own)).matches
+        stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
+        kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]
+        verdict = verdict.with_matches(kept + stricter)
+    matched = {match.rule.slug for match in verdict.matches}
+    verdict.notices = [match for match in notices if match.rule.slug not in matched]
+    for match in (*verdict.matches, *verdict.unknown, *verdict.notices):
+        match.path = match.path and top.relative(os.path.join(match.root, match.path))
+    return verdict
+
+
+def _call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
+    call = scopes.resolve(book, ToolCall())
+    call.root = call.cwd = root
+    call.edits = call.staged = files
+    call.history = NoConversation(call.history, [file.names[0] for file in files])
+    return call
+
+
+def _hand_edits(book: Rulebook, call: ResolvedCall) -> list[Match]:
+    """Returns what would match if the files were edited by hand, which nobody can tell from a commit."""
+    call.edits, call.staged = [copy(file) for file in call.edits if not file.is_merged], None
+    for file in call.edits:
+        file.paths_may_change = False
+    rules = book.prefiltered("path", names_text(call.edits))
+    return evaluate([rule for rule in rules if any(entry.guards_hand_edits for entry in rule.entries)], call).matches
+
+
+def _is_as_strict(match: Match, than: Match) -> bool:
+    is_same = (match.rule.slug, match.root, match.path) == (than.rule.slug, than.root, than.path)
+    return is_same and ENFORCEMENTS.index(match.enforce) <= ENFORCEMENTS.index(than.enforce)
+
+
+def _as_new(name: str, path: str) -> ChangedFile:
+    file = ChangedFile([name], lambda: ("", text_of(path)))
+    file.path, file.is_new, file.paths_may_change = path, True, True
+    return file
+
+
+def _files(root: str, base: str) -> list[ChangedFile]:
+    against = [(git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()] if base else []
+    merged, theirs = ("", set[str]()) if base else _merge_in_progress(root)
+    options = ("--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev")
+    listing = git.names(root, "diff", *options, *against, *filter(None, [merged]))
+    if listing is None or against == [""]:
+        raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
+    blobs = git.Blobs(root)
+    files = [file for diff in parse_raw(listing)[""] for file in files_of(diff, blobs.text)]
+    for file in files:
+        file.path = os.path.join(root, file.names[0])
+        file.is_merged = file.names[0] in theirs
+    return within_budget([file for file in files if merged or not file.is_merged])
+
+
+def _merge_in_progress(root: str) -> tuple[str, set[str]]:
+    """Returns the tree that git's own merge gives, if it can tell, and the files that the other side changed."""
+    if not (theirs := incoming(root, Checkout.find(root))):
+        return "", set()
+    merged = git.output(root, "merge-tree", "--write-tree", "HEAD", "MERGE_HEAD", codes=(0, 1)) or ""
+    return merged.partition("\n")[0], theirs
+
+
+def files_of(diff: FileDiff, read: Callable[[str], str]) -> list[ChangedFile]:
+    """Returns a changed file and, if it was renamed, also its old name as deleted. `read` gives a blob's text."""
+    files = [file := ChangedFile(diff.names[-1:], lambda: (read(diff.old), read(diff.new)))]
+    file.deletes, file.is_new = diff.status == "D", diff.status in "ARC"
+    if diff.status == "R":
+        files.append(renamed := ChangedFile(diff.names[:1]))
+        renamed.deletes, renamed.moved_to, file.source = True, file.names, renamed.names
+    for one in files:
+        one.paths_may_change = True
+    return files

@@ -1,1 +1,0 @@
-"""What hooks remember between calls, in small files that need no database."""

@@ -1,0 +1,113 @@
+"""Archiving and restoring. A file and its history change together or not at all."""
+
+import os
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from hardwon.base import clock
+from hardwon.base.errors import BadInput
+from hardwon.base.listing import ARCHIVE
+from hardwon.guard import approved
+from hardwon.store import file_transaction, history, lessons, lookup, rule_versions
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
+from hardwon.store.lookup import Item
+
+
+@dataclass
+class Move:
+    """`changed` is false when the item was already where it was asked to go."""
+
+    kind: str
+    slug: str
+    source_path: str | None
+    dest_path: str | None
+    changed: bool
+    start_at: str
+    entry_id: int | None = None
+
+    def as_json(self, event_type: str) -> dict[str, Any]:
+        data = asdict(self)
+        return {f"{event_type}_entry_id": data.pop("entry_id"), "id": f"{self.kind}:{self.slug}", **data}
+
+
+def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bool = False) -> Move:
+    if not reason.strip():
+        raise BadInput("missing_reason", "say why it is archived, with --reason")
+    with file_transaction.transaction(store, dry_run) as changing:
+        return move(changing, lookup.find(store, name), True, reason, feature)
+
+
+def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
+    with file_transaction.transaction(store, dry_run) as changing:
+        item = lookup.find(store, name, prefer_archived=True)
+        if text := approved.held(store.workspace).get(item.path):
+            changing.write(item.path, text)
+            entry = history.begin(store, item.id, "restored", reason or "an agent's command had changed it", feature)
+            shown = store.workspace.relative(item.path)
+            return Move(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
+        return move(changing, item, False, reason, feature)
+
+
+def held_rules(store: Store) -> list[str]:
+    """Returns the ids of the rules whose files an agent's command has changed."""
+    held = approved.held(store.workspace)
+    return [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
+
+
+def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
+    """Moves an item into the archive or out of it, inside the caller's transaction."""
+    store = changing.store
+    planned, destination = _plan(store, item, archiving)
+    if not planned.changed:
+        return planned
+    history.give_notice(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
+    if item.path:
+        if item.kind == "rule":
+            _note_version(store, item, archiving)
+        changing.move(item.path, destination)
+    elif lesson := lessons.get(store, item.name):
+        lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
+        lessons.update(store, lesson)
+    paths = {"source_path": planned.source_path, "dest_path": planned.dest_path}
+    entry = history.begin(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
+    planned.entry_id = None if changing.dry_run else entry
+    return planned
+
+
+def _note_version(store: Store, item: Item, archiving: bool) -> None:
+    """Records the new state, so that the move is not also reported as a hand edit."""
+    rule_versions.drop(store, item.name)
+    if not archiving:
+        from hardwon.rules import rulefile  # brings YAML
+
+        with suppress(BadInput):
+            rule_versions.put(store, rulefile.read(item.path, item.name)[0])
+
+
+def archive_path(folder: str, kind: str, name: str, day: str) -> str:
+    """Returns the path for an archived file. A name that is taken gets -1, -2 and so on."""
+    stem = os.path.join(folder, ARCHIVE, day, name)
+    number = 0
+    while os.path.lexists(path := stem + (f"-{number}" if number else "") + lookup.SUFFIXES[kind]):
+        number += 1
+    return path
+
+
+def _plan(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
+    changed = item.archived != archiving
+    if not item.path:
+        return Move(item.kind, item.name, None, None, changed, clock.stamp()), ""
+    destination = item.path
+    if changed and archiving:
+        destination = archive_path(item.folder, item.kind, item.name, clock.today())
+    elif changed:
+        destination = os.path.join(item.folder, item.name + lookup.SUFFIXES[item.kind])
+        taken = [
+            one.path for one in lookup.in_force(store, item.kind) if (one.name, one.folder) == (item.name, item.folder)
+        ]
+        if taken:
+            raise BadInput("place_taken", f"{store.workspace.relative(taken[0])} exists; archive or rename it first")
+    source, shown = map(store.workspace.relative, (item.path, destination))
+    return Move(item.kind, item.name, source, shown, changed, clock.stamp()), destination

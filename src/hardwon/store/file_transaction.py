@@ -1,0 +1,152 @@
+"""Changing workspace files and the database together, or not at all.
+
+Before each file changes, how to undo it goes into a journal. The transaction records that the journal is void; one
+that is found without that record belongs to a process that failed or died, and is played backwards.
+"""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hardwon.base import files, system
+from hardwon.base.errors import BadInput
+from hardwon.base.workspace import personal_rules
+from hardwon.guard import approved
+from hardwon.store import intake, rule_versions
+from hardwon.store.database import Store
+
+SUFFIX = ".undo"
+
+
+class FileTransaction:
+    def __init__(self, store: Store, journal: str, dry_run: bool) -> None:
+        self.store = store
+        self.dry_run = dry_run
+        self.paths: list[str] = []  # that it has changed
+        self._journal = journal
+
+    def write(self, path: str, text: str) -> None:
+        _check(self.store, path)
+        if self.dry_run:
+            return
+        self._note({"path": path, "old": _content(path), "new": text.encode(errors="replace").hex()})
+        files.write_atomic(path, text)
+        self.paths.append(path)
+
+    def remove(self, path: str) -> None:
+        _check(self.store, path)
+        if not self.dry_run:
+            self._note({"path": path, "old": _content(path), "new": None})
+            os.remove(path)
+            self.paths.append(path)
+
+    def move(self, source: str, destination: str) -> None:
+        _check(self.store, os.path.dirname(source))
+        _check(self.store, destination)
+        if os.path.lexists(destination):
+            raise BadInput("place_taken", f"{self.store.workspace.relative(destination)} already exists")
+        if self.dry_run:
+            return
+        if text := approved.held(self.store.workspace).get(source):
+            self.write(source, text)
+        self.paths += [source, destination]
+        self._note({"source": source, "destination": destination})
+        os.makedirs(os.path.dirname(destination), exist_ok=True)
+        os.rename(source, destination)
+
+    def _note(self, step: dict[str, str | None]) -> None:
+        files.append(self._journal, json.dumps(step) + "\n")
+
+
+@contextmanager
+def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction]:
+    """Opens a transaction that covers the files changed through it. It must be the outermost: pass it down.
+
+    A dry run does all the work, but touches no file, announces nothing and is rolled back.
+    """
+    if store.db.in_transaction:
+        raise RuntimeError("a file transaction cannot join another transaction")
+    name = os.urandom(8).hex() + SUFFIX
+    journal = os.path.join(_folder(store), name)
+    announce, changing = store.announce, FileTransaction(store, journal, dry_run)
+    try:
+        store.announce = None if dry_run else announce
+        with store.transaction():
+            store.workspace.private_folder("undo")
+            _settle(store)
+            store.reload_rules()  # another process may have changed them while we waited for the lock
+            rule_versions.catch_up(store)
+            try:
+                yield changing
+                intake.commit(store, _folder(store), name)
+                store.db.rollback() if dry_run else store.db.commit()
+            except BaseException:
+                _undo(store, journal)
+                raise
+        files.remove(journal)
+    finally:
+        store.announce = announce
+        store.reload_rules()
+        if changing.paths:
+            store.rulebook  # noqa: B018  (compiling notes what was weakened, which is then accepted)
+            approved.accept(store.workspace, changing.paths)
+
+
+def recover(store: Store) -> None:
+    """Rolls back the file changes of a process that was killed."""
+    if files.listing(_folder(store), SUFFIX):
+        with store.transaction():
+            _settle(store)
+        store.reload_rules()
+
+
+def _folder(store: Store) -> str:
+    return os.path.join(store.workspace.private, "undo")
+
+
+def _settle(store: Store) -> None:
+    names = files.listing(_folder(store), SUFFIX)
+    void = intake.committed(store, _folder(store), names)
+    for name in names:
+        if name in void:
+            files.remove(os.path.join(_folder(store), name))
+        else:
+            _undo(store, os.path.join(_folder(store), name))
+
+
+def _undo(store: Store, journal: str) -> None:
+    """Restores the files in a journal. A file that someone has changed since is left as they made it."""
+    for step in reversed(files.read_objects(journal)):
+        # Outside git the private folder can arrive with a download, so its journals are not trusted.
+        if store.workspace.checkout is None and not all(
+            _is_ours(store, step[key]) for key in ("path", "source", "destination") if key in step
+        ):
+            continue
+        if "source" in step:
+            if os.path.lexists(step["destination"]) and not os.path.lexists(step["source"]):
+                os.rename(step["destination"], step["source"])
+            continue
+        files.remove_unfinished(step["path"])
+        if _content(step["path"]) == step["new"]:
+            if step["old"] is None:
+                files.remove(step["path"])
+            else:
+                files.write_atomic(step["path"], bytes.fromhex(step["old"]).decode())
+    files.remove(journal)
+
+
+def _content(path: str) -> str | None:
+    return Path(path).read_bytes().hex() if os.path.isfile(path) else None
+
+
+def _is_ours(store: Store, path: str) -> bool:
+    project = os.path.dirname(store.workspace.folder)
+    in_git = ".git" in system.relative(os.path.realpath(path), project).lower().split("/")
+    return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules())
+
+
+def _check(store: Store, path: str) -> None:
+    if not _is_ours(store, path):
+        raise BadInput("outside_workspace", f"{store.workspace.relative(path)} leads out of the project")

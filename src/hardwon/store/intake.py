@@ -1,0 +1,69 @@
+"""Moves spooled entries into the database, each exactly once."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from hardwon.base import files, spool
+from hardwon.base.errors import BadInput
+from hardwon.base.event import Event
+from hardwon.store import calls, events, faults, features, messages
+from hardwon.store.database import Store
+
+BATCH = 2000  # files to a transaction, so that other writers get their turn
+
+
+def drain(
+    store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object], wanted: Callable[[str], bool] = bool
+) -> None:
+    """Stores and removes the files in a spool folder. A file whose name is not `wanted` is left where it is."""
+    while any(map(wanted, files.listing(folder, spool.SUFFIX))):
+        with store.transaction():
+            names = files.listing(folder, spool.SUFFIX)
+            done = committed(store, folder, names)
+            names = list(filter(wanted, names))
+            for name in names[:BATCH]:
+                if name not in done:
+                    _take_file(store, os.path.join(folder, name), take)
+                    commit(store, folder, name)
+        for name in names[:BATCH]:
+            files.remove(os.path.join(folder, name))
+        if len(names) <= BATCH:
+            return
+
+
+def take(store: Store, entry: dict[str, Any]) -> bool:
+    """Stores an event, a call, a fix or the place of a message. False if it was known already."""
+    if "call" in entry:
+        return bool(calls.add(store, [entry]))
+    if "message" in entry:
+        return messages.add(store, entry["message"])
+    if "fix" in entry:
+        return calls.add_fix(store, entry["fix"])
+    event = Event(**entry["event"])
+    event.feature = event.feature or features.at(store, event.at, entry.get("branch", ""))
+    return events.add(store, event, entry.get("copy", "")) is not None
+
+
+def committed(store: Store, folder: str, names: list[str]) -> set[str]:
+    """Those of a folder's files whose work is in the database. List them under the write lock."""
+    done = {row[0] for row in store.db.execute("SELECT name FROM committed WHERE folder = ?", (_key(store, folder),))}
+    gone = [(_key(store, folder), name) for name in done.difference(names)]
+    store.db.executemany("DELETE FROM committed WHERE folder = ? AND name = ?", gone)
+    return done
+
+
+def commit(store: Store, folder: str, name: str) -> None:
+    store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_key(store, folder), name))
+
+
+def _key(store: Store, folder: str) -> str:
+    return os.path.relpath(folder, store.workspace.private)
+
+
+def _take_file(store: Store, path: str, take: Callable[[Store, dict[str, Any]], object]) -> None:
+    for entry in files.read_objects(path):
+        try:
+            take(store, entry)
+        except (BadInput, LookupError, TypeError, ValueError, AttributeError) as error:
+            faults.log(store.workspace, "spool", error)  # one bad entry must not hold up all later ones

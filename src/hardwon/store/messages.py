@@ -1,0 +1,149 @@
+"""Stores where a person's messages are, never their text, and which ones were forgotten and must not be read again."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.base import clock
+from hardwon.base.event import message_key
+from hardwon.store import calls, event_archive, events, marks
+from hardwon.store.database import Store
+
+_LISTED = "IN (SELECT value FROM json_each(?))"
+_INSERT = """INSERT INTO messages (key, conversation, at, last_call, client, transcript, place, checksum)
+    VALUES (:key, :conversation, :at, :last_call, :client, :transcript, :place, :checksum)"""
+# A fork holds copies of its parent's messages, which stay the parent's.
+_MOVE = """UPDATE messages SET transcript = iif(conversation = :conversation, :transcript, transcript),
+    place = iif(conversation = :conversation, :place, place) WHERE key = :key"""
+_LOCATE = """UPDATE messages SET key = :key, transcript = :transcript, place = :place WHERE id = (
+    SELECT min(id) FROM messages WHERE conversation = :conversation AND checksum = :checksum AND key IS NULL)"""
+GONE = "[forgotten]"
+_EARLIER = "forgotten before format 3"
+_SAME_TIME = 2  # seconds between the hook's time for a message and the transcript's
+
+
+@dataclass(slots=True)
+class Location:
+    """`steps` is JSON, or None until it was worked out."""
+
+    id: int
+    conversation: str
+    at: str
+    client: str
+    transcript: str
+    place: int
+    checksum: int
+    steps: str | None
+    sent: int
+
+
+def add(store: Store, message: dict[str, Any]) -> bool:
+    """Stores where a message is, and says whether it is new. One from a transcript completes the hook's row."""
+    row = {"place": None} | message | {"key": events.digest(message["key"]) if "key" in message else None}
+    if row["key"] and (store.db.execute(_MOVE, row).rowcount or store.db.execute(_LOCATE, row).rowcount):
+        return False
+    if message.get("if_seen"):
+        return False
+    store.db.execute(_INSERT, row | {"last_call": calls.last_id(store)})
+    return True
+
+
+def latest(store: Store, limit: int) -> list[Location]:
+    """Returns the latest of those whose place is known, oldest first."""
+    return _located(store, "ORDER BY at DESC, id DESC LIMIT ?", limit)[::-1]
+
+
+def get_many(store: Store, ids: list[int]) -> list[Location]:
+    return _located(store, f"AND id {_LISTED} ORDER BY at, id", json.dumps(ids))
+
+
+def count(store: Store) -> int:
+    number: int = store.db.execute("SELECT count(*) FROM messages").fetchone()[0]
+    return number
+
+
+def turns(store: Store, conversation: str) -> list[tuple[str, int, int]]:
+    """Returns each message's time, the id of the last call before it, and its own id, in order."""
+    sql = "SELECT at, last_call, id FROM messages WHERE conversation = ? ORDER BY at, id"
+    return [tuple(row) for row in store.db.execute(sql, (conversation,))]
+
+
+def turns_version(store: Store) -> int:
+    """Returns a number that rises when calls that were stored before are found to lie in several turns."""
+    return int(marks.get(store, "turns version", 0))
+
+
+def note_late_turns(store: Store) -> None:
+    marks.put(store, "turns version", turns_version(store) + 1)
+
+
+def unread(store: Store) -> list[tuple[str, str, str]]:
+    """Returns the client, conversation and transcript of the messages that only the hook has seen."""
+    sql = "SELECT DISTINCT client, conversation, transcript FROM messages WHERE place IS NULL"
+    return [tuple(row) for row in store.db.execute(sql)]
+
+
+def give_up(store: Store, conversations: list[str]) -> None:
+    """Notes that the unread messages of these conversations were looked for."""
+    sql = f"UPDATE messages SET place = -1 WHERE place IS NULL AND conversation {_LISTED}"
+    store.db.execute(sql, (json.dumps(conversations),))
+
+
+def put_steps(store: Store, steps: dict[int, str]) -> None:
+    store.db.executemany("UPDATE messages SET steps = ? WHERE id = ?", [(one, number) for number, one in steps.items()])
+
+
+def mark_sent(store: Store, ids: Iterable[int]) -> None:
+    store.db.execute(f"UPDATE messages SET sent = 1 WHERE id {_LISTED}", (json.dumps(list(ids)),))
+
+
+def _located(store: Store, rest: str, value: object) -> list[Location]:
+    sql = f"SELECT {', '.join(Location.__slots__)} FROM messages WHERE place >= 0 {rest}"
+    return [Location(*row) for row in store.db.execute(sql, (value,))]
+
+
+def add_forgotten(db: sqlite3.Connection, text: str) -> None:
+    db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_digest(text),))
+
+
+def forgotten_test(store: Store) -> Callable[[dict[str, Any]], bool] | None:
+    """Returns a test of whether a quoted message was forgotten, or None if none ever was."""
+    digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
+    earlier = _earlier(store)
+
+    def is_forgotten(quote: dict[str, Any]) -> bool:
+        if _digest(quote["text"]) in digests:
+            return True
+        times = earlier.get(quote["conversation"], [])
+        is_near = any(abs(clock.seconds(at) - clock.seconds(quote["at"])) < _SAME_TIME for at in times)
+        return is_near or (bool(times) and _lost_its_event(store, quote))
+
+    return is_forgotten if digests or earlier else None
+
+
+def _earlier(store: Store) -> dict[str, list[str]]:
+    """Returns the times, by conversation, of the messages that were forgotten with no digest of their text."""
+    found: dict[str, list[str]] | None = marks.get(store, _EARLIER)
+    if found is None:
+        sql = "SELECT conversation, at FROM events WHERE type IN ('correction', 'feedback') AND problem = ?"
+        rows = store.db.execute(sql, (GONE,)).fetchall()
+        archived = (one for one in event_archive.newest_first(store) if one.get("source") == "person")
+        found = {}
+        for name, at in [*rows, *((one["conversation"], one["at"]) for one in archived if not one.get("problem"))]:
+            found.setdefault(name, []).append(at)
+        if store.writable:
+            marks.put(store, _EARLIER, found)
+    return found
+
+
+def _lost_its_event(store: Store, quote: dict[str, Any]) -> bool:
+    sql = """SELECT 1 FROM seen WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events
+        WHERE type IN ('correction', 'feedback') AND conversation = :conversation AND problem = :text)"""
+    key = events.digest(message_key(quote["conversation"], quote["text"]))
+    return store.db.execute(sql, quote | {"key": key}).fetchone() is not None
+
+
+def _digest(text: str) -> int:
+    return events.digest(" ".join(text.split()))

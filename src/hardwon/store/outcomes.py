@@ -1,0 +1,207 @@
+"""Counts what became of rules, lessons and proposals, from the roll-ups that outlive compaction.
+
+Days are in UTC, and both ends of a span count.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hardwon.base import clock
+from hardwon.base.event import USES
+from hardwon.base.rule import Rule, confidence
+from hardwon.rules.recall import VALIDATIONS
+from hardwon.store import marks
+from hardwon.store.database import Store
+
+_NAMES = {
+    "saves": "save",
+    "stops": "stopped",
+    "warnings": "warning",
+    "overrides": "override",
+    "violations": "violation",
+    "wrong": "wrong",
+}
+_AMONG = "type IN (SELECT value FROM json_each(?))"
+SHARED = ("rule_loaded", "stopped", "save", "warning", "violation", "override", "wrong", "validated")
+
+
+@dataclass
+class Outcome:
+    """Counts and latest times by type of event. `team` says that other machines' are among them."""
+
+    counts: dict[str, int] = field(default_factory=dict)
+    last: dict[str, str] = field(default_factory=dict)
+    tokens: int = 0
+    team: bool = False
+
+    def count(self, *types: str) -> int:
+        return sum(self.counts.get(one, 0) for one in types)
+
+    def latest(self, *types: str) -> str:
+        return max(self.last.get(one, "") for one in types)
+
+    @property
+    def last_used(self) -> str:
+        return self.latest(*USES, "brain_loaded")
+
+    @property
+    def last_validated(self) -> str:
+        return self.latest(*VALIDATIONS)
+
+    def as_json(self) -> dict[str, object]:
+        counts = {name: self.count(one) for name, one in _NAMES.items()}
+        return {"loads": self.count("rule_loaded", "brain_loaded"), **counts} | {
+            "tokens": self.tokens,
+            "last_used": self.last_used or None,
+            "last_validated": self.last_validated or None,
+            "team": self.team,
+        }
+
+
+def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
+    """Returns the outcomes by target, such as "rule:no-npm"; with `target`, of that one only."""
+    where = "target = :target" if target else "target != ''"
+    sql = f"""SELECT target, type, count, tokens, last_at, 0 FROM totals WHERE {where}
+        UNION ALL SELECT target, type, count, 0, last_at, 1 FROM team_totals WHERE {where}"""
+    found: defaultdict[str, Outcome] = defaultdict(Outcome)
+    for name, kind, count, tokens, last_at, team in store.db.execute(sql, {"target": target}):
+        outcome = found[name]
+        outcome.counts[kind] = outcome.counts.get(kind, 0) + count
+        outcome.last[kind] = max(outcome.last.get(kind, ""), last_at)
+        outcome.tokens += tokens
+        outcome.team |= bool(team)
+    return found
+
+
+def of(store: Store, target: str) -> Outcome:
+    return list_all(store, target)[target]
+
+
+def meet_rules(store: Store) -> None:
+    """Records when each rule was first seen."""
+    if marks.get(store, "rules met") != store.rulebook.stamp:
+        rows = [(slug, clock.stamp()) for slug in store.rulebook.slugs()]
+        with store.transaction():
+            store.db.executemany("INSERT OR IGNORE INTO met VALUES (?, ?)", rows)
+            marks.put(store, "rules met", store.rulebook.stamp)
+
+
+def born(store: Store, rule: Rule) -> str:
+    """Returns when the rule was created: its `created` date, or else when it was first seen."""
+    row = store.db.execute("SELECT at FROM met WHERE slug = ?", (rule.slug,)).fetchone()
+    met: str = row[0] if row else clock.stamp()
+    return met if not rule.created or (row and met.startswith(rule.created)) else f"{rule.created}T00:00:00.000Z"
+
+
+def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
+    since = max(outcome.last_validated, born(store, rule))
+    return confidence(rule.confidence, since, store.config.decay_rate)
+
+
+def by_type(store: Store, first: str, last: str, target: str = "") -> list[tuple[str, str, int, int]]:
+    """Returns day, type, count and tokens; with `target`, that one's only."""
+    if target:
+        sql = "SELECT day, type, count, tokens FROM daily_targets WHERE target = ? AND day BETWEEN ? AND ?"
+        return store.db.execute(sql, (target, first, last)).fetchall()
+    sql = "SELECT day, type, sum(count), sum(tokens) FROM daily_types WHERE day BETWEEN ? AND ? GROUP BY day, type"
+    return store.db.execute(sql, (first, last)).fetchall()
+
+
+def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, int]]:
+    """Returns day, sentiment and count of what people said about the agent's work."""
+    sql = """SELECT day, sentiment, sum(count) FROM daily_types
+        WHERE day BETWEEN ? AND ? AND sentiment IN ('positive', 'negative') AND type IN ('feedback', 'correction')
+        GROUP BY day, sentiment"""
+    return store.db.execute(sql, (first, last)).fetchall()
+
+
+def by_category(store: Store, first: str, last: str, types: Sequence[str]) -> dict[str, int]:
+    """The commonest first."""
+    sql = f"""SELECT category, sum(count) FROM daily_types WHERE day BETWEEN ? AND ? AND category != '' AND {_AMONG}
+        GROUP BY category ORDER BY 2 DESC, 1"""
+    return dict(store.db.execute(sql, (first, last, json.dumps(types))).fetchall())
+
+
+def by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[tuple[str, int, int]]:
+    """Returns tag, count and how many of those were mistakes, the commonest first."""
+    sql = """SELECT tag, sum(count), sum(count * (type IN ('mistake', 'correction', 'debug_session'))) FROM daily_tags
+        WHERE day BETWEEN ? AND ? GROUP BY tag HAVING sum(count) >= ? ORDER BY 2 DESC, 1 LIMIT ?"""
+    return store.db.execute(sql, (first, last, least, limit)).fetchall()
+
+
+def of_target(store: Store, target: str, types: Sequence[str], first: str, last: str) -> list[tuple[str, int]]:
+    """Returns day and count, for each of these types."""
+    sql = f"SELECT day, count FROM daily_targets WHERE target = ? AND {_AMONG} AND day BETWEEN ? AND ?"
+    return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()
+
+
+def first_day(store: Store, target: str, kind: str) -> str | None:
+    sql = "SELECT min(day) FROM daily_targets WHERE target = ? AND type = ?"
+    day: str | None = store.db.execute(sql, (target, kind)).fetchone()[0]
+    return day
+
+
+def totals(store: Store) -> list[tuple[str, int, int]]:
+    """Returns type, count and tokens, over all of this machine's history."""
+    return store.db.execute("SELECT type, sum(count), sum(tokens) FROM totals GROUP BY type").fetchall()
+
+
+def used_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
+    """Returns each target that was used in any of these features, with the time of its first use there."""
+    sql = """SELECT target, min(first_at) FROM feature_uses
+        WHERE feature IN (SELECT value FROM json_each(?)) GROUP BY target"""
+    return {row[0]: row[1] for row in store.db.execute(sql, (json.dumps(slugs),))}
+
+
+def working_days(store: Store, count: int) -> list[str]:
+    """The latest days on which an agent made a call, newest first."""
+    sql = "SELECT day FROM daily_types WHERE type = 'call' GROUP BY day ORDER BY day DESC LIMIT ?"
+    return [row[0] for row in store.db.execute(sql, (count,))]
+
+
+def lessons_by_day(store: Store) -> list[tuple[str, int]]:
+    return store.db.execute("SELECT substr(created_at, 1, 10), count(*) FROM lessons GROUP BY 1").fetchall()
+
+
+def promotions_by_day(store: Store) -> list[tuple[str, int]]:
+    """Counts promoted lessons by the day on which their rule was first seen."""
+    sql = """SELECT substr(coalesce(met.at, created_at), 1, 10), count(*)
+        FROM lessons LEFT JOIN met ON met.slug = lessons.rule WHERE status = 'promoted' GROUP BY 1"""
+    return store.db.execute(sql).fetchall()
+
+
+def lessons_by_status(store: Store) -> dict[str, int]:
+    return dict(store.db.execute("SELECT status, count(*) FROM lessons GROUP BY status").fetchall())
+
+
+def lessons_proposed(store: Store) -> dict[str, str]:
+    """Returns, by the lesson's target, what became of the latest proposal to make it a rule."""
+    sql = "SELECT target, status FROM proposals WHERE target LIKE 'lesson:%' ORDER BY id"
+    return dict(store.db.execute(sql).fetchall())
+
+
+def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
+    """Returns, for each status, the number of proposals and when the oldest was made."""
+    sql = "SELECT status, count(*), min(created_at) FROM proposals GROUP BY status"
+    return {status: (count, oldest) for status, count, oldest in store.db.execute(sql)}
+
+
+def lesson_targets(store: Store) -> list[str]:
+    """Those that are active or promoted."""
+    sql = "SELECT 'lesson:' || id FROM lessons WHERE status IN ('active', 'promoted')"
+    return [row[0] for row in store.db.execute(sql)]
+
+
+def daily_team_counts(store: Store, slugs: list[str]) -> list[tuple[str, str, str, int]]:
+    sql = f"""SELECT substr(target, 6), type, day, count FROM daily_targets
+        WHERE target IN (SELECT 'rule:' || value FROM json_each(?)) AND type IN {SHARED}"""
+    return [(row[0], row[1], row[2], row[3]) for row in store.db.execute(sql, (json.dumps(slugs),))]
+
+
+def replace_team_counts(store: Store, totals: list[tuple[str, str, str, int]]) -> None:
+    """Replaces the team's totals. Each is a rule, a type, the time of the last one, and the count."""
+    store.db.execute("DELETE FROM team_totals")
+    rows = [row for row in totals if row[1] in SHARED]
+    store.db.executemany("INSERT INTO team_totals (target, type, last_at, count) VALUES ('rule:' || ?, ?, ?, ?)", rows)

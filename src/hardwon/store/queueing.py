@@ -1,0 +1,68 @@
+"""Writes proposals. Only the inbox may, so that none escapes the proof."""
+
+import json
+from dataclasses import fields
+from typing import Any
+
+from hardwon.base import clock
+from hardwon.guard.secrets import redact_all
+from hardwon.rules.rulefile import without_secrets
+from hardwon.store.database import Store
+from hardwon.store.proposals import Amendment, Proposal, get
+
+_COLUMNS = [one.name for one in fields(Proposal)]
+_PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" + name for name in _COLUMNS)})
+    ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = :{name}" for name in _COLUMNS)}"""
+
+
+def put(store: Store, proposal: Proposal) -> None:
+    """Stores a proposal.
+
+    An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
+
+    A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
+    """
+    rule = without_secrets(proposal.rule)
+    stored = get(store, proposal.id) if proposal.id else None
+    redrafted = stored is None or (stored.rule, stored.target) != (rule, proposal.target)
+    has_own = proposal.amendment is not None and not (stored and stored.amendment == proposal.amendment)
+    if proposal.amends and proposal.status == "pending" and redrafted and not has_own:
+        base = store.rulebook.get(proposal.amends)
+        proposal.amendment = Amendment.between(without_secrets(base), rule) if base else None
+    old_id = proposal.id if stored and redrafted and stored.status == proposal.status == "pending" else 0
+    if old_id:
+        store.db.execute("DELETE FROM proposals WHERE id = ?", (old_id,))
+        proposal.id = 0
+    proposal.created_at = proposal.created_at or clock.stamp()
+    is_decided = proposal.status in ("accepted", "rejected")
+    proposal.decided_at = (proposal.decided_at or clock.stamp()) if is_decided else ""
+    row = vars(proposal) | {
+        "id": proposal.id or None,
+        "rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields]),
+        "evidence": json.dumps([_redacted(piece) for piece in proposal.evidence]),
+        "amendment": None if proposal.amendment is None else json.dumps(vars(proposal.amendment)),
+    }
+    cursor = store.db.execute(_PUT, row)
+    proposal.id = proposal.id or cursor.lastrowid or 0
+    if old_id:
+        store.db.execute("UPDATE items SET proposal = ? WHERE proposal = ?", (proposal.id, old_id))
+
+
+def replace(store: Store, old: list[Proposal], new: Proposal) -> None:
+    """Replaces a proposal with one that has an id of its own."""
+    store.db.executemany("DELETE FROM proposals WHERE id = ?", [(one.id,) for one in old])
+    new.id = 0
+    put(store, new)
+    store.db.executemany("UPDATE items SET proposal = ? WHERE proposal = ?", [(new.id, one.id) for one in old])
+
+
+def delete(store: Store, proposal: Proposal) -> None:
+    store.db.execute("DELETE FROM proposals WHERE id = ?", (proposal.id,))
+    store.db.execute("UPDATE items SET proposal = 0 WHERE proposal = ?", (proposal.id,))
+
+
+def _redacted(piece: dict[str, Any]) -> dict[str, Any]:
+    """Ids can look like secrets, and stay as they are."""
+    return {
+        name: value if name in ("conversation", "error", "url") else redact_all(value) for name, value in piece.items()
+    }

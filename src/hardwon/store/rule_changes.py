@@ -1,0 +1,214 @@
+"""Creating and amending rule files, each with its entry in the history."""
+
+import os
+import zlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from hardwon.base import clock, files, names
+from hardwon.base.errors import BadInput
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import personal_rules
+from hardwon.guard import approved
+from hardwon.guard.secrets import redact, redact_all
+from hardwon.rules import compiler, fields, rulefile
+from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
+from hardwon.rules.rulefile import PATTERNS, without_secrets
+from hardwon.store import history, rule_versions
+from hardwon.store.database import Store
+from hardwon.store.file_transaction import FileTransaction
+
+
+@dataclass
+class RuleFile:
+    """`name` is the path as it is shown."""
+
+    slug: str
+    path: str
+    name: str
+    text: str
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @cached_property
+    def rule(self) -> Rule | None:
+        """Returns the rule, or None if the file is broken."""
+        try:
+            return rulefile.parse(self.text, self.slug, self.name)[0]
+        except BadInput:
+            return None
+
+
+@dataclass
+class Amendment:
+    """`file` is as it was. `text`, `rule` and `warnings` are those of the file after the change."""
+
+    file: RuleFile
+    text: str
+    rule: Rule
+    warnings: list[str]
+    last_good: Rule | None = None  # of a broken file
+
+    @property
+    def changed(self) -> bool:
+        return self.text != self.file.text
+
+    @property
+    def version(self) -> str:
+        return version_of(self.text)
+
+    @property
+    def diff(self) -> str:
+        return diff(self.file.text, self.text, self.file.name)
+
+    @property
+    def changes(self) -> dict[str, dict[str, Any]]:
+        return differences(self.file.rule or self.last_good or Rule(self.file.slug, ""), self.rule)
+
+
+def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
+    """The slug, numbered if a file has it or an archived rule's history does, and the path for it."""
+    if not names.is_safe(slug):
+        raise BadInput("invalid_id", f"{slug!r} cannot name a rule file")
+    folder = personal_rules() if personal else store.workspace.rules
+    slug, number = slug.lower(), 1
+    while True:
+        name = slug if number == 1 else f"{slug}-{number}"
+        path = os.path.join(folder, f"{name}.md")
+        archived = [entry["event_type"] for entry in history.entries(store, f"rule:{name}")][-1:] == ["archived"]
+        if not (os.path.lexists(path) or store.rulebook.get(name) or archived):
+            return name, path
+        number += 1
+
+
+def create(
+    changes: FileTransaction,
+    rule: Rule,
+    event_type: str,
+    reason: str,
+    *,
+    feature: str = "",
+    personal: bool = False,
+    **data: Any,
+) -> tuple[Rule, str]:
+    """Writes a new rule file. Returns the rule as written, and its path. `data` goes into the history's entry."""
+    slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
+    dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
+    rule, text = rendered(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
+    changes.write(path, text)
+    written = {"text": zlib.crc32(text.encode())} if data else {}
+    history.begin(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
+    meet(changes.store, slug, clock.stamp())
+    rule_versions.put(changes.store, rule)
+    return rule, path
+
+
+def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reason: str) -> Rule | None:
+    """Removes a rule file that is still as `create` wrote it, by that history entry. Returns its rule if so."""
+    file = read(changes.store, slug)
+    if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
+        return None
+    changes.remove(file.path)
+    history.begin(changes.store, f"rule:{slug}", "removed", reason)
+    rule_versions.drop(changes.store, slug)
+    return file.rule
+
+
+def meet(store: Store, slug: str, at: str) -> None:
+    store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, at))
+
+
+def read(store: Store, slug: str) -> RuleFile:
+    """The file of a rule that is not archived, even a broken one. Raises BadInput."""
+    path = path_of(store, slug)
+    name = store.workspace.relative(path)
+    if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
+        raise BadInput.in_file("bad_rule", name, 1, "a link that leads out of the project is not followed")
+    return RuleFile(slug, path, name, approved.held(store.workspace).get(path) or rulefile.read_text(path, name))
+
+
+def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
+    """Returns what `amend` would do. `change` can also be the whole new text of the file, which can mend a broken one.
+
+    Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
+    """
+    file = read(store, slug)
+    if version and version != file.version:
+        raise BadInput("changed_since", f"{file.name} has changed since it was read; look at it again")
+    if isinstance(change, str):
+        text = with_endings_of(file.text, change)
+    else:
+        text = edited(file.text, _redacted(change, file.rule), slug, file.name)
+    _check_size(slug, text)
+    rule, warnings = rulefile.parse(text, slug, file.name)
+    typos, good = compiler.typo_warnings(warnings), store.rulebook.get(slug)
+    if typos and good and compiler.is_spoilt(good, rule):
+        raise BadInput("bad_rule", typos[0])
+    return Amendment(file, text, rule, warnings, good or rule_versions.last_seen(store, slug))
+
+
+def amend(
+    changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "", **data: Any
+) -> Amendment:
+    """The only way to change a rule file. A change that alters nothing writes nothing. Raises as `plan` does.
+
+    `data` goes into the history's entry, beside what changed.
+    """
+    planned = plan(changes.store, slug, change, version)
+    if planned.changed:
+        changes.write(planned.file.path, planned.text)
+        history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
+        rule_versions.put(changes.store, planned.rule)
+    return planned
+
+
+def rewrite(changes: FileTransaction, rule: Rule, reason: str) -> Rule:
+    """Makes the file read as `rule`, changing only what differs."""
+    file = read(changes.store, rule.slug)
+    old = rulefile.parse(file.text, file.slug, file.name)[0]
+    return amend(changes, rule.slug, Change.between(old, rule), reason, file.version).rule
+
+
+def path_of(store: Store, slug: str) -> str:
+    if path := store.rulebook.files().get(slug):
+        return path
+    raise BadInput("not_found", f"rule:{slug} is not in force")
+
+
+def rendered(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
+    """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
+    safe = without_secrets(rule, keeps_regexes)
+    text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.checked(safe.fields)))
+    _check_size(rule.slug, text)
+    return rulefile.parse(text, rule.slug, name)[0], text
+
+
+def _check_size(slug: str, text: str) -> None:
+    if len(text.encode(errors="replace")) > rulefile.MAX_BYTES:
+        raise BadInput("too_large", f"rule:{slug} would be larger than {rulefile.MAX_BYTES // 1024} KB")
+
+
+def _redacted(change: Change, old: Rule | None) -> Change:
+    """Redacts a change. Only what is new: a made-up key that a person wrote as an example must stay."""
+    old = old or Rule("", "")
+    given = {
+        name: new if name in PATTERNS else _redact_new(new, old.fields.get(name)) for name, new in change.fields.items()
+    }
+    body = change.body
+    if body:
+        start = old.body if body.startswith(old.body) else ""
+        body = start + redact(body[len(start) :])
+    return Change(given, change.title and _redact_new(change.title, old.title), body)
+
+
+def _redact_new(new: Any, old: Any) -> Any:
+    if isinstance(new, dict) and isinstance(old, dict):
+        return {
+            key: _redact_new(one, old[key]) if key in old else redact_all({key: one})[key] for key, one in new.items()
+        }
+    if isinstance(new, list) and isinstance(old, list):
+        return [one if one in old else redact_all(one) for one in new]
+    return new if new == old else redact_all(new)

@@ -1,0 +1,201 @@
+"""What a branch does to the rules, for `check --base`: a branch cannot lower its own check."""
+
+import os
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from hardwon.base import git
+from hardwon.base.errors import BadInput
+from hardwon.base.listing import ARCHIVE
+from hardwon.base.rule import Rule
+from hardwon.base.workspace import FOLDER, Workspace
+from hardwon.guard.matchers import describe
+from hardwon.inbox import drift, instruction_lines
+from hardwon.inbox.documents.instruction_files import Lines
+from hardwon.inbox.proof import soundness
+from hardwon.rules import configfile, rulefile
+from hardwon.rules.changes import differences, in_words, ways_weakened
+from hardwon.rules.rulebook import Rulebook
+
+_RULES = f"{FOLDER}/rules/"
+
+
+def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
+    """Returns the base's version of each rule that differs here, by the root of its workspace."""
+    root, found = workspace.outermost.root, defaultdict(list)
+    for path in _changed(root, base):
+        with suppress(BadInput):  # it is new, or was not in force
+            rule = rulefile.parse(git.text(root, f"{base}:./{path}"), _slug(path), path)[0]
+            found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
+    return found
+
+
+@dataclass
+class Changed:
+    """`change` is "added" or "changed"."""
+
+    rule: str
+    title: str
+    path: str
+    change: str
+    words: str
+    examples: int
+
+    @property
+    def text(self) -> str:
+        verb = "adds" if self.change == "added" else "changes"
+        return f"This branch {verb} rule:{self.rule} ({self.title}): {self.words}"
+
+
+def changes(workspace: Workspace, base: str) -> list[Changed]:
+    """Returns the rules that the branch adds or changes, and that can be read."""
+    root, found = workspace.outermost.root, []
+    for path in _changed(root, start := _fork(root, base)):
+        if isinstance(new := _read(root, path), Rule):
+            level, watched = "advice" if new.is_advice else new.enforce, "; or ".join(map(describe, new.entries))
+            try:
+                old = rulefile.parse(git.text(root, f"{start}:./{path}"), new.slug, path)[0]
+                change, words = "changed", "; ".join(in_words(differences(old, new)))
+            except BadInput:
+                change, words = "added", f"{level} on {watched}" if watched else level
+            examples = sum(map(len, new.examples.values()))
+            found += [Changed(new.slug, new.title, path, change, words, examples)] if words else []
+    return found
+
+
+@dataclass
+class Stale:
+    """`rule` is empty for a line of an instruction file."""
+
+    rule: str
+    path: str
+    line: int
+    text: str
+
+
+def made_stale(book: Rulebook, base: str) -> list[Stale]:
+    """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
+    workspace, paths = book.workspace, book.files()
+    root, start = workspace.root, _fork(workspace.root, base)
+    rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
+    lines = Lines.on_disk(root, {rule.source for rule in rules if rule.quote})
+    sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
+    before = Lines({name: git.text(root, f"{start}:./{name}") for name in sources})
+    had = "".join(f"/{name}/\n" for name in git.names(root, "ls-tree", "-rz", "--name-only", start) or ())
+    touched = git.output(root, "diff", "--unified=0", start, "--", "*package.json", "*akefile", "*.mk") or ""
+
+    def was_there(what: str) -> bool:
+        name = what.split("`")[1]
+        return f"/{name}/" in had if what.startswith("`") else name in touched
+
+    found, own = [], {one.rule for one in changes(workspace, base)}
+    for one in drift.find(root, rules, lines):
+        named = [*(f"`{path}`" for path in one.gone), *one.tasks]
+        if (one.has_lost_quote and before.find(one.rule.quote)) or any(map(was_there, named)) or one.rule.slug in own:
+            found.append(Stale(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
+    for file, mention in instruction_lines.stale_mentions(root, lines):
+        if was_there(mention.what):
+            found.append(Stale("", file, mention.line, f"{file}:{mention.line} is stale: {mention.words}"))
+    return found
+
+
+@dataclass
+class Fault:
+    rule: str
+    path: str
+    problems: list[str]
+
+    @property
+    def text(self) -> str:
+        return f"This branch leaves rule:{self.rule} faulty: {'; '.join(self.problems)}"
+
+
+def faults(workspace: Workspace, base: str) -> list[Fault]:
+    """Returns the rule files that the branch adds or changes, and that are broken or fail their own examples."""
+    root, found = workspace.outermost.root, []
+    wrappers = configfile.read(workspace)[0].wrappers
+    for path in (path for path in _changed(root, _fork(root, base)) if os.path.lexists(os.path.join(root, path))):
+        rule = _read(root, path)
+        problems = [rule] if isinstance(rule, str) else soundness.failing_examples(rule, wrappers)
+        found += [Fault(_slug(path), path, problems)] if problems else []
+    return found
+
+
+@dataclass
+class Loss:
+    """`change` is "removed", "broken" or "weakened"."""
+
+    rule: str
+    title: str
+    path: str
+    change: str
+    reasons: list[str]
+
+    @property
+    def text(self) -> str:
+        verb = {"removed": "removes", "broken": "breaks", "weakened": "weakens"}[self.change]
+        return f"This branch {verb} rule:{self.rule} ({self.title})" + f": {'; '.join(self.reasons)}" * bool(
+            self.reasons
+        )
+
+
+def losses(workspace: Workspace, base: str) -> list[Loss]:
+    """The rule files on disk against where the branch left `base`, those of nested workspaces included."""
+    root = workspace.outermost.root
+    paths = _changed(root, start := _fork(root, base))
+    now = {path: _read(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
+    found = []
+    for path in paths:
+        try:
+            old = rulefile.parse(git.text(root, f"{start}:./{path}"), _slug(path), path)[0]
+        except BadInput:  # it is new, or was not in force
+            continue
+        new = now.get(path)
+        if isinstance(new, Rule):
+            change, reasons = "weakened", ways_weakened(old, new)
+        else:
+            change, reasons = ("broken", [new]) if new else ("removed", [])
+        beside = [rule for other, rule in now.items() if other.partition(_RULES)[0] == path.partition(_RULES)[0]]
+        if reasons or (change == "removed" and not any(_takes_over(rule, old) for rule in beside)):
+            found.append(Loss(old.slug, old.title, path, change, reasons))
+    return found
+
+
+def _fork(root: str, base: str) -> str:
+    return (git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()
+
+
+def _changed(root: str, base: str) -> list[str]:
+    """Returns the rule files that differ between a commit and the disk."""
+    options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
+    listed = git.names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
+    return [path for path in listed or [] if _slug(path)]
+
+
+def _takes_over(rule: Rule | str, old: Rule) -> bool:
+    """Whether a rule replaces an old one, after a rename or a merge."""
+    return isinstance(rule, Rule) and not ways_weakened(old, rule) and (not old.is_advice or old.title == rule.title)
+
+
+def _slug(path: str) -> str:
+    """Returns a file's slug, or empty if it is no rule in force."""
+    parts = path.partition(_RULES)[2].lower().split("/")
+    is_rule = parts[-1].endswith(".md") and parts[-1] != "readme.md"
+    return "/".join(parts)[:-3] if is_rule and not any(one == ARCHIVE or one[0] == "." for one in parts) else ""
+
+
+def _read(root: str, path: str) -> Rule | str:
+    """The rule, or what is wrong with its file."""
+    try:
+        return rulefile.read(os.path.join(root, path), _slug(path), path)[0]
+    except BadInput as error:
+        return error.message
+
+
+@dataclass
+class Report:
+    changed: list[Changed] = field(default_factory=list)
+    weakened: list[Loss] = field(default_factory=list)
+    faulty: list[Fault] = field(default_factory=list)
+    stale: list[Stale] = field(default_factory=list)

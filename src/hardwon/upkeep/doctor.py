@@ -1,0 +1,332 @@
+"""`doctor`: what is damaged, broken, missing or unused, each with a command to copy."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import sqlite3
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from hardwon import clients
+from hardwon.base import clock, system
+from hardwon.base.errors import BadInput, Corrupt
+from hardwon.base.rule import Rule
+from hardwon.base.strings import one_line
+from hardwon.base.workspace import Workspace
+from hardwon.clients import installation
+from hardwon.clients.health import Guard, why_switched_off
+from hardwon.clients.settings.command import arguments_to_run, resolved
+from hardwon.clients.settings.entries import TIMEOUT_SECONDS
+from hardwon.guard import examples
+from hardwon.inbox import following, instruction_lines
+from hardwon.inbox.capture import messages
+from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.rules import configfile, recall
+from hardwon.rules.rulebook import Rulebook
+from hardwon.store import backups, brains, database, faults, marks, search
+from hardwon.store.database import Store
+from hardwon.upkeep import metrics, opening, redacting, setup
+
+FIX = "hardwon doctor --fix"
+_LINE = "true && doctor-probe run"  # it takes the shell reader to find the command
+_TITLE = "The probe is denied"
+_RULE = f"---\nenforce: deny\ncommand: doctor-probe run\n---\n# {_TITLE}\n"
+
+
+@dataclass
+class Finding:
+    item: str
+    text: str
+    command: str = ""
+
+
+@dataclass
+class Check:
+    """Only damaged data has the severity "error"."""
+
+    id: str
+    title: str
+    findings: list[Finding]
+    severity: str = "warning"
+    skipped: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        hint = next((one.command for one in self.findings if one.command), "")
+        return asdict(self) | {"ok": not self.findings, "items": [one.item for one in self.findings], "hint": hint}
+
+
+def examine(workspace: Workspace) -> dict[str, Any]:
+    """The report. It can be made whatever state the database is in."""
+    checks = _of_database(workspace)
+    with closing(Rulebook(workspace)) as book:
+        checks += _of_rules(book)
+        checks += _of_clients(workspace, book.all())
+    checks += _of_setup(workspace)
+    failed = [check for check in checks if check.findings]
+    sound = all(check.severity != "error" for check in failed)
+    return {"ok": sound, "failedCount": len(failed), "checks": [check.as_json() for check in checks]}
+
+
+def fix(workspace: Workspace) -> list[str]:
+    """Mends what is safe to mend, and says what it did. It never changes a rule, or adds hooks that were removed."""
+    done = [f"made {name}" for name in configfile.create_missing(workspace)]
+    with closing(Rulebook(workspace)) as book:
+        if not book.held:  # only the cache has a broken file's last good version
+            shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
+    if any(one.command == FIX for one in _of_database(workspace)[0].findings):
+        source, aside = backups.restore(workspace)
+        restored = (
+            f"restored the database from {source}" if source else "started a new database, having no sound backup"
+        )
+        done.append(f"{restored}; the damaged one is {aside}")
+        with opening.opened(workspace) as store, store.transaction():
+            marks.put(store, "restored", clock.today())
+    with suppress(Corrupt), opening.opened(workspace) as store:  # a newer format is left untouched
+        search.rebuild(store)
+        done.append("rebuilt the search index")
+        for path in backups.replace_damaged(store):
+            done.append(f"deleted the damaged backup {workspace.relative(path)}; today's is sound")
+            marks.keep_failed_jobs(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
+    for name in clients.NAMES:
+        if clients.setup(name).health(Path(workspace.root)).moved:
+            clients.setup(name).install(Path(workspace.root), setup.hook_program())
+            done.append(f"pointed the hooks of {name} at this installation")
+        if installation.global_health(name, Path(workspace.root)).moved:
+            installation.install_global(name, setup.hook_program())
+            done.append(f"pointed the global hooks of {name} at this installation")
+    if faults.read(workspace):
+        faults.clear(workspace)
+        done.append(f"moved the logged faults to {faults.path(workspace)}.old")
+    return done
+
+
+def _of_database(workspace: Workspace) -> list[Check]:
+    integrity = Check("database:integrity", "The database is sound", [], "error")
+    try:
+        with opening.opened(workspace) as store:
+            integrity.findings = [Finding(text, text, FIX) for text in backups.damage(store)]
+            return [integrity] if integrity.findings else [integrity, *_of_contents(store)]
+    except (sqlite3.Error, Corrupt, UnicodeDecodeError) as error:
+        explained = database.explain(error)
+        if explained and not isinstance(explained, Corrupt):
+            raise
+        newer = explained is not None and explained.reason == "newer_format"
+        integrity.findings = [Finding(str(error), str(error), "" if newer else FIX)]
+        return [integrity]
+
+
+def _of_contents(store: Store) -> Iterator[Check]:
+    index = [] if search.is_sound(store) else [Finding("search index", "the search index is damaged", FIX)]
+    yield Check("search:index", "The search index is sound", index, "error")
+    names = map(store.workspace.relative, backups.damaged(store.workspace))
+    yield Check("database:backups", "Every backup is sound", [Finding(one, f"{one} is damaged", FIX) for one in names])
+    jobs = [
+        Finding(job, f"{clock.local(at)} the job `{job}` failed: {message}", "hardwon maintain")
+        for job, at, message in marks.failed_jobs(store)
+    ]
+    yield Check("maintain:jobs", "No job of `maintain` is failing", jobs)
+    yield Check("brains:files", "Every brain can be read", [Finding(text, text) for text in brains.problems(store)])
+    left = "an earlier version stored what looks like a secret"
+    secrets = [Finding("secrets", left, "hardwon doctor --redact")] if redacting.may_hold_secrets(store) else []
+    yield Check("database:secrets", "No secret is stored", secrets)
+    store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
+    lines = instruction_lines.lines_of(store)
+    drifted = [Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_changes(store)]
+    yield Check("rules:stale", "Rules fit their lines and the code", drifted)
+    named = [
+        (f"{file}:{one.line}", one.words) for file, one in instruction_lines.stale_mentions(store.workspace.root, lines)
+    ]
+    gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
+    yield Check("instructions:stale", "Instruction files name what is there", gone)
+    curating = not metrics.is_exempt(store)
+    window = f"unused in the last {metrics.unused_window(store)} features"
+    idle = f"unused in {metrics.IDLE_DAYS} days of work"
+    checks = [
+        Check("living-memory:rule_staleness", "Rules are in use", _to_archive(metrics.stale_rules(store), window)),
+        Check("rules:idle", "No rule has lain idle", _to_archive(metrics.idle_rules(store), idle)),
+        Check(
+            "living-memory:learning_orphans",
+            "Promoted lessons reach an agent",
+            [
+                Finding(one.rule, f"rule:{one.rule}, from {one.target}, has not been used since", _on("why", one.rule))
+                for one in metrics.orphaned_lessons(store)
+            ],
+        ),
+        Check(
+            "living-memory:distillation_lag",
+            "Closed features are distilled",
+            [
+                Finding(one.slug, f"{one.slug} was never distilled", "hardwon distill")
+                for one in metrics.undistilled_features(store)
+            ],
+        ),
+    ]
+    yield from checks if curating else (Check(check.id, check.title, [], skipped=True) for check in checks)
+
+
+def _of_rules(book: Rulebook) -> Iterator[Check]:
+    problems = [*book.broken, *book.warnings]
+    try:
+        messages.own_phrases(book.workspace)
+    except BadInput as error:
+        problems.append(error.message)
+    yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])
+    rules = book.all()
+    long = [
+        Finding(rule.slug, text, _on("show", rule.slug))
+        for rule in rules
+        if (text := recall.too_long(rule, book.config.budget))
+    ]
+    yield Check("rules:length", "Every rule fits the budget", long)
+    failing = [
+        Finding(rule.slug, f"rule:{rule.slug} should {side} {one_line(str(case))}", _on("show", rule.slug))
+        for rule in rules
+        for side, case in examples.failing(rule, book.config.wrappers)
+    ]
+    yield Check("rules:examples", "Rules hold to their examples", failing)
+    similar = Similarity((rule.slug, rule) for rule in rules)
+    pairs = sorted({tuple(sorted((r.slug, other))) for r in rules for other in similar.conflicts(r) if other != r.slug})
+    opposed = [
+        Finding(
+            f"{a} {b}", f"rule:{a} contradicts rule:{b}; archive one", _on("archive", b, "--reason", f"contradicts {a}")
+        )
+        for a, b in pairs
+    ]
+    yield Check("rules:conflicts", "No two rules contradict each other", opposed)
+
+
+def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
+    root = Path(workspace.root)
+    health = {name: installation.health(name, root) for name in clients.NAMES}
+    hooked = [name for name, found in health.items() if found.installed]
+    hooks = [_of_client(name, problem) for name, found in health.items() for problem in found.problems]
+    if not hooked:
+        text = "no agent client has Hardwon's hooks, so no rule is shown or enforced"
+        hooks.append(Finding("none", text, "hardwon init"))
+    elif workspace.captures and not workspace.is_set_up:
+        text = "the global hooks apply a project's rules only after `init` has run in it"
+        only_global = not all(clients.setup(name).health(root).installed for name in hooked)
+        hooks += [Finding("not set up", text, "hardwon init")] * only_global
+    hooks += [Finding("HARDWON_OFF", text) for text in why_switched_off(workspace.root, in_environment=True)]
+    yield Check("hooks:installed", "Hooks are installed and can run", hooks)
+    guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]
+    probed = [(name, _probe_problem(name, guard, setup.hook_program())) for name, guard in guards]
+    failed = [_of_client(name, problem) for name, problem in probed if problem]
+    yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)
+    outdated = [_of_client(name, text) for name in hooked for text in health[name].outdated]
+    yield Check("hooks:current", "The entries are those that `init` writes", outdated)
+    gaps = [
+        Finding(f"{name} {rule.slug}", f"{clients.setup(name).TITLE} cannot enforce all of rule:{rule.slug}: {gap}")
+        for name in hooked
+        for rule in rules
+        if rule.applies_to(name)
+        for gap in installation.gaps(name, rule)
+    ]
+    yield Check("hooks:coverage", "Each client can enforce each rule", gaps)
+
+
+def _of_client(name: str, problem: str) -> Finding:
+    command = re.search(r"`(hardwon init[^`]*)`\.$", problem)
+    return Finding(name, f"{clients.setup(name).TITLE}: {problem}", command[1] if command else "")
+
+
+def _of_setup(workspace: Workspace) -> Iterator[Check]:
+    latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
+    log = faults.path(workspace)
+    logged = [Finding(text, f"{clock.local(at)} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
+    if os.path.isdir(workspace.private) and not os.access(workspace.private, os.W_OK):
+        logged.append(Finding("read-only", f"{workspace.private} is read-only, so the hooks can record nothing"))
+    yield Check("hooks:faults", "No fault has been logged", logged)
+    missing = [
+        Finding(name, f".hardwon/{name} is missing", "hardwon init") for name in configfile.missing_files(workspace)
+    ]
+    yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
+
+
+def _to_archive(rules: list[Rule], reason: str) -> list[Finding]:
+    return [
+        Finding(one.slug, f"rule:{one.slug} is {reason}", _on("archive", one.slug, "--reason", reason)) for one in rules
+    ]
+
+
+def _on(command: str, slug: str, *more: str) -> str:
+    return shlex.join(["hardwon", command, f"rule:{slug}", *more])
+
+
+def _probe_problem(client: str, guard: Guard, installed: str) -> str:
+    """Returns why the guard is not proved to work, or nothing. A clone can supply an entry, so only our own is run."""
+    program = resolved(guard.program)
+    if not guard.command:
+        return (
+            f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it, or run `{guard.mend}`."
+        )
+    if not program:
+        return ""  # its health says so
+    if not (os.path.isabs(program) and os.path.samefile(program, installed)):
+        return (
+            f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work. "
+            f"Run `{guard.mend}`."
+        )
+    with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
+        try:
+            why = _failure(client, guard.command, program, Path(folder).resolve())
+        except (OSError, subprocess.TimeoutExpired) as error:
+            why = str(error)
+    if not why:
+        return ""
+    return f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}. Run `{guard.mend}`."
+
+
+def _failure(client: str, command: str, program: str, root: Path) -> str:
+    workspace = Workspace(str(root))
+    Path(workspace.rules).mkdir(parents=True)
+    Path(workspace.rules, "probe.md").write_text(_RULE, encoding="utf-8")
+    workspace.mark_set_up()
+    moved = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
+    env = os.environ | dict.fromkeys(moved, str(root))
+
+    def run(argv: str | list[str], given: str = "") -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(
+            argv, input=given.encode(), cwd=root, env=env, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
+        )
+
+    payload = json.dumps(_payload(client, str(root)))
+    if client == "cursor" and not system.IS_WINDOWS:
+        done = run(arguments_to_run(client, f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"))
+    else:
+        done = run(arguments_to_run(client, command), given=payload)
+    if done.returncode == 0 and _denies(done.stdout):
+        return ""
+    if env.get("HARDWON_OFF"):
+        return "HARDWON_OFF is set"
+    logged = [fault["message"] for fault in faults.read(workspace)]
+    # The command hides what the program writes to stderr.
+    printed = logged or run([program, client], given="{}").stderr.decode(errors="replace").splitlines()
+    return printed[-1] if printed else "it gave no answer"
+
+
+def _denies(printed: bytes) -> bool:
+    try:
+        return _TITLE in json.dumps(json.loads(printed))
+    except ValueError:  # clients ignore an answer that has anything before it
+        return False
+
+
+def _payload(client: str, root: str) -> dict[str, Any]:
+    given = {"command": _LINE}
+    call = {"session_id": "probe", "cwd": root, "tool_input": given}
+    payloads: dict[str, dict[str, Any]] = {
+        "gemini": call | {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
+        "cursor": call | {"hook_event_name": "preToolUse", "tool_name": "Shell", "workspace_roots": [root]},
+        "copilot": {"sessionId": "probe", "cwd": root, "toolName": "bash", "toolArgs": given},
+        "opencode": {"sessionID": "probe", "directory": root, "input": {"tool": "bash"}, "output": {"args": given}},
+        "openclaw": {"event": {"toolName": "exec", "params": given}, "ctx": {"workspaceDir": root}},
+    }
+    return payloads.get(client, call | {"hook_event_name": "PreToolUse", "tool_name": "Bash"})

@@ -1,0 +1,229 @@
+"""Runs whatever upkeep is due, each job on its own: compaction, tracking and the weekly reports."""
+
+import contextlib
+import os
+import sqlite3
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import filelock
+
+from hardwon import clients
+from hardwon.base import clock, files, memory
+from hardwon.base.errors import Corrupt, Locked
+from hardwon.base.event import RECORDED
+from hardwon.base.rule import STALE_BELOW
+from hardwon.base.strings import plural
+from hardwon.base.workspace import Workspace, personal_rules
+from hardwon.guard.secrets import redact
+from hardwon.inbox import catching_up
+from hardwon.loop import patterns as finding
+from hardwon.loop.patterns import keep_report
+from hardwon.store import calls, database, event_archive, events, faults, history, items, marks
+from hardwon.store.database import Store
+from hardwon.upkeep import metrics as measuring
+from hardwon.upkeep import tracking
+
+MEMORY_DAYS = 30  # since a conversation, proof or cache was last written
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """It is due unless it last ran in the same `period` as now; with no period, always. `run` says what it did."""
+
+    name: str
+    run: Callable[[Store], str]
+    period: Callable[[str], str] | None = None
+
+
+def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, Any]:
+    """Runs the upkeep that is due.
+
+    Raises Locked if another run, or another writer, does not give way. A job that fails stays due.
+    """
+    lock = filelock.FileLock(os.path.join(store.workspace.private_folder(), "maintain.lock"))
+    try:
+        lock.acquire(store.patience if wait else 0)
+    except filelock.Timeout:
+        raise Locked("locked", "another `hardwon maintain` is still running; try again") from None
+    try:
+        jobs = [_attempt(store, job, force) for job in _jobs()]
+    finally:
+        lock.release()
+    names = {status: [job["job"] for job in jobs if job["status"] == status] for status in ("ran", "failed")}
+    with contextlib.suppress(sqlite3.Error):
+        marks.keep_failed_jobs(store, names["failed"])
+    return {"jobs": jobs, **names}
+
+
+def _jobs() -> list[Job]:
+    jobs = [
+        Job("repeats", _find_repeats),
+        Job("track", _track),
+        Job("promote", _promote),
+        Job("features", _close_merged),
+        Job("metrics", _keep_metrics, _day),
+        Job("report", _keep_patterns, clock.week),
+        Job("compact", _compact, _day),
+        Job("backup", _back_up),
+    ]
+    return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
+
+
+def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
+    mark = f"last ran {job.name}"
+    last = marks.get(store, mark)
+    if job.period and last and not force and job.period(last) == job.period(clock.stamp()):
+        return {"job": job.name, "status": "not due", "message": ""}
+    try:
+        message = job.run(store)
+        marks.put(store, mark, clock.stamp())
+    except Exception as error:
+        explained = database.explain(error)
+        if isinstance(explained, Locked):
+            raise  # every later job would only wait as long again
+        message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
+        try:
+            marks.note_job(store, job.name, message)
+            history.give_notice(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
+        except sqlite3.Error:  # the database failed as the job did
+            explained = None
+        if not explained:
+            faults.log(store.workspace, f"maintain {job.name}", error)
+        return {"job": job.name, "status": "failed", "message": message}
+    return {"job": job.name, "status": "ran", "message": message}
+
+
+def _day(at: str) -> str:
+    return at[:10]
+
+
+def _find_repeats(store: Store) -> str:
+    catching_up.with_repeats(store)
+    return plural(len(items.untold(store)), "new repeat")
+
+
+def _track(store: Store) -> str:
+    return plural(tracking.track(store).counts.total(), "new link")
+
+
+def _keep_metrics(store: Store) -> str:
+    return store.workspace.relative(keep_report(store.workspace, "metrics", metrics(store)))
+
+
+def _keep_patterns(store: Store) -> str:
+    return store.workspace.relative(patterns(store)["report"])
+
+
+def _compact(store: Store) -> str:
+    _remove_unfinished(store.workspace)
+    done = compact(store, store.config.event_days)
+    return f"{plural(done['archived'], 'event')} archived, {plural(done['calls_expired'], 'old call')} forgotten"
+
+
+def _remove_unfinished(workspace: Workspace) -> None:
+    """Removes the temporary files that killed processes left."""
+    folders = [top for tree in (workspace.private, workspace.folder, personal_rules()) for top, _, _ in os.walk(tree)]
+    settings = [os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES]
+    for folder in {workspace.root, *folders, *map(os.path.dirname, settings)}:
+        files.remove_abandoned(folder)
+
+
+# These import late, so that a missing extra costs one job only.
+def _promote(store: Store) -> str:
+    from hardwon.loop import promotion
+
+    done = promotion.promote(store, write=store.config.auto_promote)
+    return f"{done['promoted_count']:,} promoted, {done['review_count']:,} queued for review"
+
+
+def _close_merged(store: Store) -> str:
+    from hardwon.loop import features
+
+    closed = features.close_merged(store)
+    return f"closed {', '.join(closed)}" if closed else "none was merged"
+
+
+def _back_up(store: Store) -> str:
+    from hardwon.store import backups
+
+    path = backups.rotate(store)
+    if damaged := backups.damaged(store.workspace):
+        name = store.workspace.relative(damaged[0])
+        raise Corrupt("corrupt_backup", f"{name} is damaged; run `hardwon doctor --fix`")
+    return store.workspace.relative(path) if path else "today's is there"
+
+
+def _sync_team(store: Store) -> str:
+    from hardwon.loop import team
+
+    team.sync(store)
+    return "synced"
+
+
+def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
+    before, calls_before = _ago(days), _ago(store.config.call_days)
+    if dry_run:
+        moved = event_archive.count_older(store, before)
+        kept = min(calls.MAX_CALLS, events.calls_since(store, calls_before))
+        expired = calls.count(store) - kept
+    else:
+        moved = event_archive.move(store, before, tracking.track(store).through, RECORDED)
+        expired = calls.expire(store, calls_before)
+        memory.expire(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
+        event_archive.shrink(store)
+    files = [{"name": name, "events": count} for name, count in sorted(moved.items())]
+    done = {"archived": moved.total(), "before": before, "folder": event_archive.folder(store), "files": files}
+    return done | {"calls_expired": expired, "dry_run": dry_run}
+
+
+def _ago(days: int) -> str:
+    return clock.stamp(max(0.0, clock.now() - days * clock.DAY))
+
+
+def metrics(store: Store, weeks: int = 12) -> Json:
+    """Returns the metrics. `tracked` is false if some events still wait for `track`."""
+    tracked = tracking.catch_up(store)
+    return measuring.metrics(store, weeks) | {"tracked": tracked}
+
+
+def patterns(store: Store, days: int = 7) -> Json:
+    """Keeps what it finds as this week's report."""
+    from hardwon.loop.audit import audit
+
+    tracked = tracking.catch_up(store)
+    found = finding.find(store, days) | {"tracked": tracked}
+    path = keep_report(store.workspace, "patterns", found) if store.writable else None
+    graded = audit(store)
+    return found | {
+        "report": path,
+        "audit": {name: graded[name] for name in ("grade", "score", "graded", "failed", "next")},
+    }
+
+
+def decay(store: Store, dry_run: bool = False) -> Json:
+    """Confidences, lowest first. A flag records when an item first became stale, and is cleared when it recovers."""
+    from hardwon.upkeep import describing
+
+    if not dry_run:
+        tracking.catch_up(store)  # a success that is not linked yet would leave its rule stale
+    summaries = [one for one in describing.rules(store) if one["status"] != "broken"] + describing.lesson_list(store)
+    stale = [one["id"] for one in summaries if one["stale"]]
+    before = marks.get(store, "flagged stale", {})
+    flags = {name: before.get(name, clock.stamp()) for name in stale if name in before or not dry_run}
+    if not dry_run:
+        with store.transaction():
+            marks.put(store, "flagged stale", flags)
+    items: list[Json] = [
+        {name: one[name] for name in ("id", "title", "confidence", "stale")}
+        | {"flagged": one["id"] in flags, "flagged_at": flags.get(one["id"])}
+        for one in sorted(summaries, key=lambda one: one["confidence"])
+    ]
+    rules = sum(one["id"].startswith("rule:") for one in items)
+    mean = round(sum(one["confidence"] for one in items) / len(items), 4) if items else None
+    totals = {"rules": rules, "lessons": len(items) - rules, "stale": len(stale), "mean_confidence": mean}
+    totals["newly_flagged"] = len(flags.keys() - before)
+    return {"items": items, "totals": totals, "stale_below": STALE_BELOW, "dry_run": dry_run}

@@ -1,0 +1,73 @@
+"""The way out of a sandbox that makes .git read-only: entries wait in the working tree for the next hook or command.
+
+Anything can write there, so an entry is only ever the arguments of a command that any agent may run.
+"""
+
+import os
+from collections.abc import Mapping
+from typing import IO, Any
+
+from hardwon.base import clock, files, spool
+from hardwon.base.errors import Corrupt
+from hardwon.base.spool import is_linked, leave_in_outbox, outbox_folder
+from hardwon.guard.secrets import redact, redact_all
+from hardwon.store import intake
+from hardwon.store.database import Store
+
+
+def submit(store: Store, kind: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Stores a submission or, in a sandbox, checks it and leaves it in the outbox, which `queued` then says."""
+    from hardwon.upkeep import submissions  # a hook with an empty outbox does not need it
+
+    known, put = submissions.prepare(store, submissions.Submission(kind, given, clock.stamp(), store.workspace.branch))
+    if store.writable:
+        return known | put() | {"queued": False}
+    # Matchers stay as they are: a pattern that describes a secret is none.
+    kept = {name: given[name] for name in submissions.DRAFT if kind == "lesson add" and name in given}
+    leave_in_outbox(store.workspace, kind, [redact_all(dict(given)) | kept])
+    return known | {"queued": True}
+
+
+def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
+    """Takes events from `record -` in a sandbox. A bad line is named, and the rest is left in the outbox."""
+    from hardwon.inbox.capture import reports
+
+    good, skipped = [], []
+    for number, _, report in reports.json_lines(stream):
+        try:
+            if isinstance(report, ValueError):
+                raise report
+            reports.event_from(report)
+            good.append(redact_all(report))
+        except (ValueError, RecursionError) as error:
+            skipped.append({"file": name, "line": number, "reason": redact(str(error))})
+    if skipped and not good:
+        raise Corrupt("bad_lines", f"{name}:{skipped[0]['line']}: {skipped[0]['reason']}; no line could be read")
+    leave_in_outbox(store.workspace, "record", good)
+    done = reports.Recorded(len(good), skipped=skipped[: reports.MAX_SKIPPED], skipped_count=len(skipped))
+    return vars(done) | {"queued": True}
+
+
+def drain(store: Store) -> None:
+    """Stores what a sandbox left in the outbox.
+
+    Files that git tracks are left alone, since a clone could have supplied them.
+    """
+    outbox = outbox_folder(store.workspace)
+    if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
+        return
+    from hardwon.base import git
+
+    # Asked from inside the folder, so that a submodule answers for itself.
+    if (untracked := git.names(outbox, "ls-files", "-z", "--others")) is not None:
+        paths = {name: os.path.join(outbox, name) for name in set(names).intersection(untracked)}
+        ours = {name for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
+        intake.drain(store, outbox, _take, ours.__contains__)
+
+
+def _take(store: Store, entry: dict[str, Any]) -> None:
+    from hardwon.upkeep import submissions
+
+    at = clock.stamp(min(clock.seconds(entry["at"]), clock.now()))
+    submission = submissions.Submission(entry["kind"], entry["given"], at, str(entry["branch"]))
+    submissions.prepare(store, submission)[1]()

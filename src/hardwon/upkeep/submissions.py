@@ -1,0 +1,134 @@
+"""What an agent can submit, as plain data. The same checks apply to a command and to the sandbox's outbox."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from hardwon.base.errors import BadInput
+from hardwon.base.strings import printable
+from hardwon.inbox.capture import reports
+from hardwon.store import features, notes, proposals, self_reports
+from hardwon.store.database import Store
+from hardwon.store.lessons import Lesson
+
+Json = dict[str, Any]
+DRAFT = ("command", "paths", "content")
+MAX_NOTE_BYTES = 2500  # what fits among the notes that are shown at a start
+
+
+@dataclass
+class Submission:
+    """`given` holds the command's arguments by name. `at` and `branch` say when and where it was made."""
+
+    kind: str
+    given: Mapping[str, Any]
+    at: str
+    branch: str
+
+    def text(self, name: str) -> str:
+        if not isinstance(value := self.given.get(name) or "", str):
+            raise BadInput("bad_arguments", f"{name} must be text")
+        return value
+
+    def texts(self, name: str) -> list[str]:
+        values = self.given.get(name) or []
+        if not isinstance(values, list | tuple) or not all(isinstance(one, str) for one in values):
+            raise BadInput("bad_arguments", f"{name} must be a list of text")
+        return list(values)
+
+    def feature(self, store: Store) -> str:
+        return self.text("feature").strip() or features.at(store, self.at, self.branch)
+
+
+Prepared = tuple[Json, Callable[[], Json]]
+
+
+def prepare(store: Store, submission: Submission) -> Prepared:
+    """Checks it and writes nothing. Gives what is known already, and a function that stores it and gives the rest."""
+    if submission.kind not in _KINDS:
+        raise BadInput("unknown_kind", f"{submission.kind!r} is none of {', '.join(_KINDS)}")
+    return _KINDS[submission.kind](store, submission)
+
+
+def _lesson(store: Store, said: Submission) -> Prepared:
+    from hardwon.loop import lessons  # brings the drafter, which a note or a load does not need
+
+    lesson = Lesson(said.text("title"), said.text("type"), said.text("category"), said.text("evidence"))
+    lesson.tags, lesson.feature, lesson.created_at = said.texts("tags"), said.feature(store), said.at
+    lesson.draft = {name: said.texts(name) for name in DRAFT}
+    lesson = lessons.checked(lesson)
+    review = said.given.get("review") is True
+
+    def add() -> Json:
+        stored, new = lessons.add(store, lesson, review=review)
+        waiting = proposals.list_all(store, "pending") if review else []
+        own = [one.id for one in waiting if stored.target in (piece.get("source") for piece in one.evidence)]
+        return _facts(stored) | {"new": new, "proposal": next(iter(own), None)}
+
+    return {"id": None, "title": lesson.title}, add
+
+
+def _application(store: Store, said: Submission) -> Prepared:
+    from hardwon.loop import lessons
+
+    lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
+    if len(feature) > lessons.LIMITS["feature"]:
+        raise BadInput("too_long", f"a feature's name may have {lessons.LIMITS['feature']} characters")
+    return _facts(lesson), lambda: _facts(lessons.apply(store, lesson.id, feature, said.at))
+
+
+def _note(store: Store, said: Submission) -> Prepared:
+    kind, text = said.text("type").strip().lower() or "fact", " ".join(printable(said.text("text")).split())
+    if kind not in notes.KINDS:
+        raise BadInput("invalid_type", f"the type is {kind!r}, but must be one of {', '.join(notes.KINDS)}")
+    if not text:
+        raise BadInput("empty_note", "give the note's text; `hardwon note --list` shows the notes")
+    if len(text.encode()) > MAX_NOTE_BYTES:
+        raise BadInput("too_long", f"a note may have {MAX_NOTE_BYTES:,} bytes, since every conversation gets it")
+    return {"id": None, "type": kind}, lambda: {"id": notes.add(store, kind, text, said.at)}
+
+
+def _loads(store: Store, said: Submission) -> Prepared:
+    found = self_reports.resolve_loads(store, said.texts("ids"), said.text("agent"), said.feature(store))
+
+    def record() -> Json:
+        self_reports.record_loads(store, found, said.at)
+        return {}
+
+    return found.as_json(), record
+
+
+def _event(store: Store, said: Submission) -> Prepared:
+    try:
+        event = reports.event_from(said.given)
+    except ValueError as error:
+        raise BadInput("bad_event", f"cannot record it: {error}") from None
+    event.at = event.at if event.key else said.at  # only one with a time of its own has a key
+    return {"recorded": 1, "id": None}, lambda: {"id": f"event:{reports.record(store, event, said.branch)}"}
+
+
+def _drafts(store: Store, said: Submission) -> Prepared:
+    from hardwon.inbox import proposing
+
+    def queue() -> Json:
+        proposing.from_outbox(
+            store, said.texts("texts"), said.text("amend"), said.texts("items"), said.text("conversation")
+        )
+        return {}
+
+    return {}, queue
+
+
+def _facts(lesson: Lesson) -> Json:
+    kept = {name: getattr(lesson, name) for name in ("title", "type", "status", "seen", "applied", "draft")}
+    return {"id": lesson.target, **kept, "feature": lesson.feature or None, "rule": lesson.rule or None}
+
+
+_KINDS = {
+    "lesson add": _lesson,
+    "lesson apply": _application,
+    "note": _note,
+    "loaded": _loads,
+    "record": _event,
+    "propose": _drafts,
+}
