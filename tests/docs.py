@@ -16,6 +16,24 @@ PAGE = ROOT / "docs/commands.md"
 PLUGIN_SKILL = ROOT / "plugin/skills/hardwon/SKILL.md"
 MARKER = "<!-- From here on, written by `python -m tests.docs`. -->"
 
+TOPICS = {
+    "command": "commands, commits, messages",
+    "write": "writes",
+    "read": "reads",
+    "fetch": "`fetch`",
+    "web_search": "`web_search`",
+    "subagent": "`subagent`",
+    "mcp": "MCP tools",
+    "reply": "`reply`",
+    "finish": "`finish`, unseen changes",
+}
+# For the manual's table, where "yes" or "no" would mislead.
+NOTES = {
+    "codex": {"read": "by the shell", "fetch": "has none"},
+    "opencode": {"reply": "follow-up", "finish": "follow-up"},
+    "cursor": {"mcp": "by tool only"},
+}
+
 
 def reference():
     lines = [MARKER]
@@ -58,12 +76,10 @@ def _parameters(command):
 
 def coverage_table():
     def cell(client, topic):
-        return installation.NOTES.get(client, {}).get(topic) or (
-            "no" if topic in installation.GAPS.get(client, ()) else "yes"
-        )
+        return NOTES.get(client, {}).get(topic) or ("no" if topic in dict(clients.CLIENTS[client].gaps) else "yes")
 
     rows = [["a rule about", *(f"`{name}`" for name in clients.NAMES)], ["---"] * (len(clients.NAMES) + 1)]
-    rows += [[label, *(cell(name, topic) for name in clients.NAMES)] for topic, label in installation.TOPICS.items()]
+    rows += [[label, *(cell(name, topic) for name in clients.NAMES)] for topic, label in TOPICS.items()]
     return "\n".join(["<!-- coverage -->", *(f"| {' | '.join(row)} |" for row in rows), "<!-- end -->"])
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).parents[1]
 FOLDER = CHECKOUT / ".clients/windows"
 PYTHON = FOLDER / "python"
-TESTS = ["tests/test_any_system.py", "tests/shell/test_read.py", "tests/shell/test_powershell.py"]
+TESTS = ["tests/test_any_system.py", "tests/guard/shell/test_read.py", "tests/guard/shell/test_powershell.py"]
 # pip chooses dependencies for the system that it runs on, so those of Windows are named.
 PACKAGES = ["pytest", "hypothesis", "pip", "colorama", "pywin32", "tzdata"]
 

@@ -6,7 +6,6 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from hardwon.base.errors import BadInput, HardwonError
-from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.base.workspace import Workspace
 from hardwon.inbox import teaching
 from hardwon.inbox.capture import reports
@@ -38,8 +37,7 @@ class Project:
         reply: str | None = None,
     ) -> dict[str, Any]:
         """The `decision` and `matches` for a command, a write to `path`, a read, a tool's call or a reply."""
-        changes = [FileChange(path, "edit", content or "")] if path else []
-        action = ToolCall(command, changes, [read] * bool(read), self._cwd, tools=[tool] * bool(tool), input=input)
+        action = checking.call_of(self._cwd, command, path, content, read, tool, input)
         with closing(Rulebook(self._workspace)) as book:
             return checking.check_call(book, action, reply).as_json()
 

@@ -26,7 +26,9 @@ class StandIn:
         return found
 
     def _commands(self, client, event):
-        project = [self.root / name for name in clients.FILES[client] if name.endswith(".json") and name[0] != "~"]
+        project = [
+            self.root / name for name in clients.CLIENTS[client].files if name.endswith(".json") and name[0] != "~"
+        ]
         files = [Path(*clients.user_settings(client)), *([] if self.skips_project else project)]
         tables = [json.loads(path.read_text(encoding="utf-8")).get("hooks", {}) for path in files if path.exists()]
         entries = [one for table in tables for group in table.get(event, []) for one in group.get("hooks", [group])]

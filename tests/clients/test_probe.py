@@ -72,7 +72,7 @@ def test_an_entry_that_came_with_a_clone_is_reported_and_not_run(command, projec
 @pytest.mark.parametrize("client", ["claude", "cursor"])
 def test_the_first_releases_entries_are_named_until_init_runs_again(client, repo):
     repo.run("init", "--agent", client)
-    rewrite(repo.root / clients.FILES[client][0], as_released)
+    rewrite(repo.root / clients.CLIENTS[client].files[0], as_released)
     assert [one["command"] for one in findings(repo, "hooks:current")] == [f"hardwon init --agent {client}"]
     repo.run("init", "--agent", client)
     assert repo.run("doctor")["report"]["failedCount"] == 0

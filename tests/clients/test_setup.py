@@ -8,6 +8,7 @@ import pytest
 
 from hardwon import clients
 from hardwon.base.errors import BadInput
+from hardwon.clients import installation
 from hardwon.clients.settings.file import Document
 
 COMMAND_HOOKS = ["claude", "codex", "gemini", "cursor", "copilot"]
@@ -42,7 +43,7 @@ def run(command, root, *folders):
 
 
 def settings_file(client, root, content):
-    path = root / clients.FILES[client][0]
+    path = root / clients.CLIENTS[client].files[0]
     path.parent.mkdir(parents=True)
     path.write_bytes(content)
     return path
@@ -52,14 +53,14 @@ def settings_file(client, root, content):
 @pytest.mark.parametrize("shared", [False, True])
 def test_twice_doubles_nothing_and_uninstall_leaves_nothing(client, shared, repo, program):
     setup = clients.setup(client)
-    assert not setup.health(repo.root).installed
+    assert not installation.project_health(client, repo.root).installed
     files = setup.install(repo.root, str(program), shared=shared, mcp=True)
     once = tree(repo.root)
     assert {path for path, content in once.items() if content} == set(files)
     assert str(files[0].relative_to(repo.root)) in clients.HOOK_FILES
     assert (b"Neil" in once[files[0]]) is not shared
     assert setup.in_use(repo.root)
-    assert setup.health(repo.root).installed
+    assert installation.project_health(client, repo.root).installed
     setup.install(repo.root, str(program), shared=shared, mcp=True)
     assert tree(repo.root) == once
     assert set(setup.uninstall(repo.root)) == set(files)
@@ -149,10 +150,12 @@ def test_a_teammates_init_keeps_shared_entries(client, repo, program):
 def test_a_moved_program_is_reported_and_init_mends_it(client, repo, program):
     setup = clients.setup(client)
     setup.install(repo.root, "/gone/hardwon-hook", mcp=True)
-    assert "/gone/hardwon-hook no longer exists" in setup.health(repo.root).problems[0]
+    assert "/gone/hardwon-hook no longer exists" in installation.project_health(client, repo.root).problems[0]
     setup.install(repo.root, str(program), mcp=True)
     assert not any(b"/gone" in content for content in tree(repo.root).values() if content)
-    assert len(setup.health(repo.root).problems) == {"codex": 2, "openclaw": 1}.get(client, 0)  # still to be approved
+    assert len(installation.project_health(client, repo.root).problems) == {"codex": 2, "openclaw": 1}.get(
+        client, 0
+    )  # still to be approved
 
 
 @pytest.mark.parametrize(
@@ -167,7 +170,7 @@ def test_health_names_what_stops_the_hooks(client, change, problem, repo, progra
     (path,) = clients.setup(client).install(repo.root, str(program))
     change(settings := json.loads(path.read_text(encoding="utf-8")))
     path.write_text(json.dumps(settings))
-    assert [problem in found for found in clients.setup(client).health(repo.root).problems] == [True]
+    assert [problem in found for found in installation.project_health(client, repo.root).problems] == [True]
 
 
 @pytest.mark.parametrize(

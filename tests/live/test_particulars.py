@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from hardwon import clients
+from hardwon.clients import installation
 from tests.live.agent import UNSHARE, Agent
 from tests.live.wire import ScriptedCall
 
@@ -77,18 +78,18 @@ def test_a_codex_patch_through_the_shell_warns_once(start, repo):
 
 
 def test_health_agrees_with_codex_about_approval(start, repo, home):
-    agent, setup = start("codex"), clients.setup("codex")
+    agent = start("codex")
     agent.turn("Trust this folder")
-    assert ["/hooks" in problem for problem in setup.health(repo.root).problems] == [True]
+    assert ["/hooks" in problem for problem in installation.project_health("codex", repo.root).problems] == [True]
     with (home / ".codex/config.toml").open("a", encoding="utf-8") as config:  # as the user's approval would
         for hook in _listed_hooks(agent):
             config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
     start("codex")
     assert {hook["trustStatus"] for hook in _listed_hooks(agent)} == {"trusted"}
-    assert setup.health(repo.root).problems == []
+    assert installation.project_health("codex", repo.root).problems == []
     hooks = repo.root / ".codex/hooks.json"
     hooks.write_bytes(hooks.read_bytes().replace(b'"timeout": 30', b'"timeout": 31', 1))
-    assert "(SessionStart)" in setup.health(repo.root).problems[0]
+    assert "(SessionStart)" in installation.project_health("codex", repo.root).problems[0]
 
 
 def _listed_hooks(agent):

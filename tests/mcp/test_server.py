@@ -75,3 +75,11 @@ def test_propose_takes_a_file_or_fields(project):
     assert (unproven.is_error, "examples.match" in unproven.content[0].text) == (True, True)
     assert [one.structured_content["proposals"][0]["id"] for one in proven] == [1, 2, 3]
     assert len(project.run("review")["proposals"]) == 3
+
+
+def test_check_action_takes_a_read_a_tool_and_a_reply(project):
+    entries = "[{when: read, paths: .env}, {tool: fetch, content: staging}, {when: reply, content: should work}]"
+    project.rule("a", f"enforce: deny\nmatch: {entries}")
+    actions = [{"read": ".env"}, {"tool": "fetch", "input": {"url": "staging"}}, {"reply": "It should work now."}]
+    _, results = calls(project, *(("check_action", one) for one in [*actions, {"read": "a.py"}]))
+    assert [result.structured_content["decision"] for result in results] == ["deny", "deny", "deny", "none"]

@@ -25,6 +25,18 @@ class HardwonError(Exception):
         return error
 
 
+class Typo(str):
+    """A warning about text that was probably meant as a known field or key: `meant`, if it is clear which."""
+
+    meant = ""
+
+
+def typo(warning: str, meant: str = "") -> Typo:
+    marked = Typo(warning)
+    marked.meant = meant
+    return marked
+
+
 class BadInput(HardwonError):
     """Bad arguments or configuration."""
 

@@ -6,7 +6,16 @@
 from __future__ import annotations
 
 from hardwon.base import clock
-from hardwon.base.field_table import ENFORCEMENTS, ENTRY_FIELDS, RULE_FIELDS, TYPES, WRITES
+from hardwon.base.field_table import (
+    ENFORCEMENTS,
+    ENTRY_FIELDS,
+    FILE_TESTS,
+    LIMITING,
+    LIVE_ONLY,
+    RULE_FIELDS,
+    TYPES,
+    WRITES,
+)
 from hardwon.base.record import Record
 
 TYPE_CHECKING = False
@@ -16,14 +25,12 @@ if TYPE_CHECKING:
 
 __all__ = ["DEFAULTS", "ENFORCEMENTS", "LIMITS", "MATCHERS", "MATCHING", "SHORT_FORM", "TYPES", "Rule"]
 SHORT_FORM = tuple(name for name in RULE_FIELDS if name in ENTRY_FIELDS)
-LIMITS = ("unless", "new", "branches")  # alone, these match nothing
+LIMITS = tuple(name for name in SHORT_FORM if name in LIMITING)  # alone, these match nothing
 MATCHERS = (*(name for name in SHORT_FORM if name not in LIMITS), "match")
 MATCHING = (*MATCHERS, *LIMITS, "examples", "enforce")  # all that goes with a matcher
 _BAN_OPENINGS = ("never ", "no ", "do not ", "don't ", "don’t ")
 # Values are never changed in place, so the lists can be shared.
 DEFAULTS: dict[str, Any] = {name: field.default for name, field in RULE_FIELDS.items()}
-_OF_THE_FILE = frozenset({"content", "removes", "lacks", "max_lines", "code", "filename"})
-_SLOW_TESTS = ("when", "requires", "unless_asked")  # these may start git or read the conversation's state
 FLOOR = 0.3
 STALE_BELOW = 0.5
 _E = 2.718281828459045  # the hook would load `math` for this alone
@@ -141,9 +148,9 @@ class Entry(Record):
         # Beside a command and `requires`, `paths` only says which edits count.
         limits_edits = self.kinds == ("command",) and "requires" in fields
         tests = [name for name in fields if not (name == "paths" and limits_edits)]
-        self.tests = sorted(tests, key=_SLOW_TESTS.__contains__)
+        self.tests = sorted(tests, key=lambda name: ENTRY_FIELDS[name].slow)
         self.watches_writes = any(kind in WRITES for kind in self.kinds)
-        self.tests_files = any(ENTRY_FIELDS[name].per_file for name in tests)
+        self.tests_files = any(ENTRY_FIELDS[name].reads for name in tests)
 
     @property
     def guards_hand_edits(self) -> bool:
@@ -152,7 +159,7 @@ class Entry(Record):
         One that watches deleting but not creating is about committed files, and holds by every route.
         """
         keeps_files = "delete" in self.kinds and "create" not in self.kinds
-        return self.watches_writes and not (keeps_files or self.requires_change or _OF_THE_FILE & self.fields.keys())
+        return self.watches_writes and not (keeps_files or self.requires_change or FILE_TESTS & self.fields.keys())
 
     @property
     def requires_change(self) -> bool:
@@ -162,14 +169,14 @@ class Entry(Record):
     @property
     def shows_in_commits(self) -> bool:
         """Whether a commit's files and message can decide it."""
-        if self.fields.keys() & {"branches", "unless_asked", "line"} or self.guards_hand_edits:
+        if self.fields.keys() & LIVE_ONLY or self.guards_hand_edits:
             return False
         if "requires" in self.fields:
             return self.requires_change and self.kinds[0] not in ("read", "tool", "reply")
         if self.kinds == ("message",):
             return any("commit" in one for one in self.values("command") or ["commit"])
         if self.kinds == ("finish",):
-            return bool(self.fields.keys() & {"new", *_OF_THE_FILE})
+            return bool(self.fields.keys() & {"new", *FILE_TESTS})
         return self.watches_writes or (self.kinds == ("commit",) and self.tests_files)
 
     def values(self, name: str) -> list[Any]:

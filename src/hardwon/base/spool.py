@@ -22,8 +22,6 @@ SUFFIX = ".jsonl"
 _LONG = 100  # files
 WAITING = "It waits in the outbox, since the database is read-only here, and the next hook or command stores it."
 PROMPTING = ("review", "teach", "edit", "import", "migrate", "learn", "doctor")
-# Clients set these for their agent's shell. Claude Code's editor extension also sets CLAUDECODE for the person's.
-_VARIABLES = ("CLAUDE_CODE_CHILD_SESSION", "CODEX_THREAD_ID", "GEMINI_CLI", "OPENCLAW_SHELL")
 _WAITS = 600  # seconds from the hook's call to the command's start, which a permission dialog can take
 
 
@@ -76,12 +74,10 @@ def withdraw_agent_command(workspace: Workspace) -> None:
         files.remove(os.path.join(workspace.private, "agent", name))
 
 
-def is_by_agent(workspace: Workspace | None, name: str) -> bool:
-    """Whether an agent started this process. The hook's note is for one run, and is used up."""
+def take_agent_command(workspace: Workspace, name: str) -> bool:
+    """Whether the hook saw an agent start this command. The note is for one run, and is used up."""
+    path = os.path.join(workspace.private, "agent", name)
     try:
-        path = os.path.join(workspace.private, "agent", name) if workspace else ""
-        is_announced = time.time() - os.path.getmtime(path) < _WAITS and files.remove(path)
+        return time.time() - os.path.getmtime(path) < _WAITS and files.remove(path)
     except OSError:
-        is_announced = False
-    in_claude = bool(os.environ.get("CLAUDECODE")) and not os.environ.get("CLAUDE_CODE_SSE_PORT")
-    return is_announced or in_claude or any(map(os.environ.get, _VARIABLES))
+        return False

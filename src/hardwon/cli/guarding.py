@@ -12,7 +12,7 @@ import click
 from hardwon.base import clock
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import code_span, one_line, plural
-from hardwon.base.tool_call import ToolCall
+from hardwon.base.tool_call import POWERSHELL
 from hardwon.base.workspace import Workspace
 from hardwon.cli import frame, output
 from hardwon.guard import permission
@@ -93,14 +93,12 @@ def check(
     with frame.rulebook(may_be_gone=bool(base)) as book:
         if staged or base:
             verdict = checking.check_staged(book, base, [os.path.join(frame.cwd(), name) for name in files])
-        elif read or tool or reply is not None:
-            action = ToolCall(reads=[read] if read else [], tools=[tool] if tool else [], input=_input(given))
-            action.cwd = frame.cwd()
-            verdict = checking.check_call(book, action, reply, agent)
         elif words:
             verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
         else:
-            verdict = checking.check(book, frame.cwd(), command or "", path or "", content, agent, shell)
+            tool = POWERSHELL if command is not None and shell == POWERSHELL else tool
+            parts = (command or "", path or "", content, read or "", tool or "", _input(given))
+            verdict = checking.check_call(book, checking.call_of(frame.cwd(), *parts), reply, agent)
         for problem in book.broken:
             output.notice("warn", problem)
         report = checking.report_on_branch(book, base) if base else Report()

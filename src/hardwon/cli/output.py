@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from hardwon import clients
 from hardwon.base.errors import HardwonError
 from hardwon.base.strings import printable
 
@@ -125,7 +126,9 @@ def is_by_agent() -> bool:
         from hardwon.base.workspace import Workspace
 
         name = click.get_current_context().info_name or ""
-        started.by_agent = spool.is_by_agent(Workspace.find(started.folder), name)
+        workspace = Workspace.find(started.folder)
+        is_announced = workspace is not None and spool.take_agent_command(workspace, name)
+        started.by_agent = is_announced or clients.is_agents_shell()
     return started.by_agent
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from hardwon.base.hook_event import HookEvent, Reply
-from hardwon.clients.health import Health
 from hardwon.clients.settings.entries import HookEntries, Plugin
 from hardwon.clients.transcript import Progress, Skipped
 
@@ -13,8 +12,6 @@ from hardwon.clients.transcript import Progress, Skipped
 class Hooks(Protocol):
     CAN_ASK: bool
     SHOWS_NOTICES: bool  # to the person. Where it does not, the model is asked to pass them on
-    CONTEXT_BYTES: int
-    FILES: tuple[str, ...]
 
     def read(self, payload: dict[str, Any], args: list[str]) -> HookEvent | None:
         """Reads a hook's payload.
@@ -36,6 +33,9 @@ class Setup(Protocol):
     @property
     def ENTRIES(self) -> HookEntries | Plugin: ...
 
+    def sample_call(self, root: str, command: str) -> dict[str, object]:
+        """Returns the payload that the client sends before it runs a command, with which `doctor` tries the guard."""
+
     def in_use(self, root: Path) -> bool: ...
 
     def install(self, root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -43,9 +43,6 @@ class Setup(Protocol):
 
     def uninstall(self, root: Path) -> list[Path]:
         """Returns the files that were changed or removed."""
-
-    def health(self, root: Path) -> Health:
-        """Checks the project's entries."""
 
     def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
         """Returns what in the client's other settings keeps it from running the project's entries,

@@ -10,8 +10,19 @@ from hardwon import clients
 from hardwon.base.files import text_of
 from hardwon.clients import LEAVING_ON
 
-GONE = "no longer exists"
 _SETTING = re.compile(r"""HARDWON_OFF["']?\s*[:=]\s*["']?([\w.-]*)""")
+
+
+class Fixable(str):
+    """A problem's message, with the command that fixes it."""
+
+    fix: str
+    is_moved: bool  # the entry names an installation that is gone
+
+    def __new__(cls, problem: str, fix: str, is_moved: bool = False) -> "Fixable":
+        message = super().__new__(cls, f"{problem}. Run `{fix}`.")
+        message.fix, message.is_moved = fix, is_moved
+        return message
 
 
 @dataclass(frozen=True)
@@ -36,7 +47,7 @@ class Health:
     @property
     def moved(self) -> bool:
         """Whether the entries name an installation that is gone."""
-        return any(GONE in problem for problem in self.problems)
+        return any(isinstance(problem, Fixable) and problem.is_moved for problem in self.problems)
 
     def joined(self, other: "Health") -> "Health":
         problems = list(dict.fromkeys(self.problems + other.problems))

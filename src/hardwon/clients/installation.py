@@ -8,44 +8,16 @@ from pathlib import Path
 
 from hardwon import clients
 from hardwon.base.rule import Entry, Rule
-from hardwon.clients.claude import setup as claude
-from hardwon.clients.codex import setup as codex
 from hardwon.clients.health import Health, home_of
 from hardwon.clients.settings.command import PROGRAM, program_problem
 from hardwon.clients.settings.file import SettingsFile, mentions_us
 
-_HAS_PLUGIN = {"claude": claude.has_plugin, "codex": codex.has_plugin}
 _NOTE = "<!-- Written by `hardwon init` and removed by `hardwon uninstall`. Delete this line to keep your edits. -->"
-TOPICS = {
-    "command": "commands, commits, messages",
-    "write": "writes",
-    "read": "reads",
-    "fetch": "`fetch`",
-    "web_search": "`web_search`",
-    "subagent": "`subagent`",
-    "mcp": "MCP tools",
-    "reply": "`reply`",
-    "finish": "`finish`, unseen changes",
-}
-_CANNOT_HOLD = "it does not go on with a turn once a tool has run"
-_NO_WEB = "it is not known to report its web tools to hooks"
-# Why a client cannot enforce a rule on a topic. It can on all others.
-GAPS = {
-    "codex": {"web_search": "it is not known to report a web search to hooks"},
-    "openclaw": {"reply": _CANNOT_HOLD, "finish": _CANNOT_HOLD},
-    "cursor": {"fetch": _NO_WEB, "web_search": _NO_WEB, "mcp": "it does not name the server; write mcp:*:TOOL"},
-}
-# For the manual's table, where "yes" or "no" would mislead.
-NOTES = {
-    "codex": {"read": "by the shell", "fetch": "has none"},
-    "opencode": {"reply": "follow-up", "finish": "follow-up"},
-    "cursor": {"mcp": "by tool only"},
-}
 
 
 def is_present(name: str) -> bool:
     """Whether the user has this client, in whichever project."""
-    return home_of(name).is_dir() or shutil.which({"cursor": "cursor-agent"}.get(name, name)) is not None
+    return home_of(name).is_dir() or shutil.which(clients.CLIENTS[name].program or name) is not None
 
 
 def install_global(name: str, program: str) -> list[Path]:
@@ -58,6 +30,14 @@ def uninstall_global(name: str) -> list[Path]:
     return entries.uninstall(home_of(name), clients.user_settings(name)[1])
 
 
+def project_health(name: str, root: Path) -> Health:
+    """Checks a project's entries, and the settings that could keep the client from running them."""
+    setup, facts = clients.setup(name), clients.CLIENTS[name]
+    found = setup.ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
+    found.problems += setup.obstacles(root) if found.installed else []
+    return found
+
+
 def global_health(name: str, root: Path) -> Health:
     setup = clients.setup(name)
     found = replace(setup.ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
@@ -66,14 +46,15 @@ def global_health(name: str, root: Path) -> Health:
 
 
 def health(name: str, root: Path) -> Health:
-    found = clients.setup(name).health(root).joined(global_health(name, root))
-    if not found.installed and name in _HAS_PLUGIN and _HAS_PLUGIN[name](root):
+    found = project_health(name, root).joined(global_health(name, root))
+    has_plugin = getattr(clients.setup(name), "has_plugin", None)
+    if not found.installed and has_plugin and has_plugin(root):
         return found.joined(Health(True, list(filter(None, [program_problem(PROGRAM, "")]))))
     return found
 
 
 def skill_file(client: str) -> str:
-    return f"{'.claude' if client == 'claude' else '.agents'}/skills/hardwon/SKILL.md"
+    return f"{clients.CLIENTS[client].skills}/hardwon/SKILL.md"
 
 
 def skill_text() -> str:
@@ -100,7 +81,7 @@ def uninstall_skill(root: Path, name: str) -> list[Path]:
 
 def gaps(client: str, rule: Rule) -> list[str]:
     """Returns why some entry of the rule cannot be enforced in this client."""
-    known = GAPS.get(client, {})
+    known = dict(clients.CLIENTS[client].gaps)
     return list(dict.fromkeys(known[topic] for entry in rule.entries for topic in _topics(entry) if topic in known))
 
 

@@ -12,7 +12,7 @@ from typing import Any
 from hardwon.base import clock, names
 from hardwon.base.errors import BadInput
 from hardwon.base.event import Event
-from hardwon.base.rule import MATCHERS, TYPES, Rule
+from hardwon.base.rule import LIMITS, MATCHERS, TYPES, Rule
 from hardwon.exchange import lenient_json
 from hardwon.exchange.existing_rules import project_rules
 from hardwon.inbox.grammar import rule_type
@@ -24,7 +24,7 @@ from hardwon.store.database import Store
 NO_CATEGORY = "general"
 _TITLES, _REASONS = ("rule", "title", "text", "description"), ("reason", "why", "rationale")
 _MAX_RECORD = 3 * rulefile.MAX_BYTES  # an export can hold a text twice, and escapes some of it
-_MATCHING = (*MATCHERS, "unless", "new", "branches")
+_MATCHING = (*MATCHERS, *LIMITS)
 _READ = (
     *("id", "_original_id", "_hash", "hardwon", "type", "category", "created", "confidence", "confidence_score"),
     *("last_validated", "validation_count", "violations", "last_checked"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.field_table import ENTRY_FIELDS, LOSS_TESTS
 from hardwon.guard import matchers
 from hardwon.guard.effects.target import Target
 from hardwon.guard.permission import act_of
@@ -88,7 +88,7 @@ def _holds(target: Target) -> bool:
     """Whether all of an entry's tests hold for a target. Raises Unknown if no test fails but one cannot be decided."""
     doubt = None
     for name in target.entry.tests:
-        if target.is_in_doubt and ENTRY_FIELDS[name].per_file:
+        if target.is_in_doubt and ENTRY_FIELDS[name].reads:
             continue
         try:
             if not matchers.get(name).holds(target.entry.fields[name], target):
@@ -188,7 +188,7 @@ def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
                 yield Target(rule, entry, call, "commit", place, is_in_doubt=entry.tests_files)
             continue
         # Taking a file out of the repository is how a rule against committing it is met.
-        for file in (one for one in files if not one.deletes or entry.fields.keys() & {"removes", "requires"}):
+        for file in (one for one in files if not one.deletes or entry.fields.keys() & {"requires", *LOSS_TESTS}):
             target = Target(rule, entry, call, "commit", place, file)
             target.beside = files
             yield target

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.base import system
+from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.strings import checksum, storable
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.guard.secrets.cues import holds_secrets
@@ -36,7 +37,7 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
         return {"read": redact(match.path)}
     is_short = call.line and len(call.line) <= MAX_COMMAND and match.kind != "commit"
     # A shell line does not say what its file held.
-    is_short = is_short and not any(entry.fields.keys() & {"removes", "lacks"} for entry in match.rule.entries)
+    is_short = is_short and not any(ENTRY_FIELDS[name].compares for one in match.rule.entries for name in one.fields)
     if match.path and match.kind in ("write", "commit") and not (is_short and "\n" not in call.line):
         files = [file for _, found in call.commits for file in found or ()] if match.kind == "commit" else call.edits
         every = (one for file in files for one in (file, *file.within))

@@ -69,7 +69,7 @@ class HookContext:
     @property
     def room(self) -> int:
         """Bytes that the reply can still take."""
-        return self.client.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
+        return clients.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
 
     def tell(self, text: str) -> None:
         """Adds text for the model, if it fits whole."""
@@ -175,7 +175,7 @@ class HookContext:
             self.tell(f"{MARK} Tell the person:\n{reply.notice}")
         if reply.context and not self.client.carries_context(self.moment):
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
-            fits = len(kept.encode(errors="replace")) < self.client.CONTEXT_BYTES // 2
+            fits = len(kept.encode(errors="replace")) < clients.CONTEXT_BYTES // 2
             self.agent.undelivered, reply.context = kept if fits else reply.context, ""
         met = [root for root in self.scopes.roots() if root != self.workspace.outermost.root]
         self.conversation.roots = list(dict.fromkeys([*self.conversation.roots, *met]))[-_MAX_ROOTS:]

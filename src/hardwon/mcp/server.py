@@ -73,17 +73,20 @@ def build(folder: str) -> MCPServer:
         path: Annotated[str, Field(description="A file that you would write.")] = "",
         content: Annotated[str, Field(description="With path: the text that you would add.")] = "",
         action: Annotated[str, Field(description="Or the action in words, such as 'deploy to production'.")] = "",
+        read: Annotated[str, Field(description="A file that you would read.")] = "",
+        tool: Annotated[str, Field(description="A tool that you would call, such as fetch or mcp:SERVER:TOOL.")] = "",
+        input: Annotated[Json, Field(description="With tool: its input.")] = {},  # noqa: B006
+        reply: Annotated[str, Field(description="The message with which you would end your turn.")] = "",
     ) -> Json:
         """Whether a rule objects to an action. On `deny` do not take it; on `ask`, ask the person first."""
         with workspace() as found, closing(Rulebook(found)) as book:
-            if not (command or path or action):
-                raise BadInput("bad_arguments", "give a command, a path or an action")
-            exact = command or path
-            verdict = (
-                checking.check(book, folder, command, path, content)
-                if exact
-                else checking.check_words(book, folder, action)
-            )
+            if command or path or read or tool or reply:
+                call = checking.call_of(folder, command, path, content, read, tool, input)
+                verdict = checking.check_call(book, call, reply or None)
+            elif action:
+                verdict = checking.check_words(book, folder, action)
+            else:
+                raise BadInput("bad_arguments", "give a command, a path, a read, a tool, a reply or an action")
             return verdict.as_json() | {"text": "\n\n".join(match.text for match in verdict.matches)}
 
     @server.tool(annotations=_READS)

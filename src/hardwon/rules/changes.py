@@ -17,7 +17,6 @@ from hardwon.base.strings import one_line
 from hardwon.rules import fields, frontmatter, rulefile, yaml_edit
 
 _BOM = "\ufeff"
-_EXEMPTING = ("unless", "unless_asked", "ignore")
 
 
 @dataclass
@@ -202,10 +201,10 @@ def _narrowed(old: Entry, new: Entry) -> list[str]:
 
 
 def _covers(name: str, new: Any, old: Any) -> bool:
-    if name in _EXEMPTING:
+    if ENTRY_FIELDS[name].role == "exempt":
         return all(one in old for one in new)
     if not isinstance(new, list):
-        return bool(new <= old)  # max_lines
+        return bool(new <= old)  # an upper limit
     if name == "command":  # `npm` matches all that `npm install` does
         return all(any(f"{one} ".startswith(f"{wider} ") for wider in new) for one in old)
     if ENTRY_FIELDS[name].shape in ("globs", "words"):

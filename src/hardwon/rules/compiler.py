@@ -11,10 +11,10 @@ import sqlite3
 import time
 import zlib
 from contextlib import closing, suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from hardwon.base import __version__, clock, files, globs, names, system
-from hardwon.base.errors import BadInput
+from hardwon.base.errors import BadInput, Typo
 from hardwon.base.listing import COMPILING, MAX_DEPTH, code_stamp
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum, shell_word, storable
@@ -28,7 +28,7 @@ _SCHEMA = """
 CREATE TABLE head (head BLOB, crc INTEGER);
 CREATE TABLE files (
     path TEXT PRIMARY KEY, stat TEXT, slug TEXT, active INTEGER, changed INTEGER, problems TEXT, crc INTEGER, rule BLOB,
-    text TEXT
+    text TEXT, held INTEGER
 );
 CREATE INDEX files_by_slug ON files (slug);
 CREATE TABLE briefs (slug TEXT PRIMARY KEY, priority, confidence, created, size, title, narrow) WITHOUT ROWID;
@@ -38,9 +38,17 @@ CREATE TABLE postings (kind TEXT, term TEXT, slug, weight, PRIMARY KEY (kind, te
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
 INSERT INTO head VALUES ('', 0);
 """
-HOLDS = "; the last good version holds"
+_HOLDS = "; the last good version holds"
 _UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged or outdated
-_TYPO = ("did you mean", "is read as text")
+
+
+class _File(NamedTuple):
+    """What a rule file yields: the rule to enforce, if any, what is wrong, and the text that the rule is from."""
+
+    rule: Rule | None
+    problems: list[str]
+    text: str = ""
+    is_held: bool = False  # the rule is an earlier version
 
 
 def build(
@@ -70,7 +78,7 @@ def build(
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
             found = _held(workspace, path, slug, held[path]) if path in held else None
-            _add(db, path, stat, slug, *(found or _read(workspace, path, slug, problem, previous)))
+            _add(db, path, stat, slug, found or _read(workspace, path, slug, problem, previous))
     if weakened := _weakened_rules(previous, db):
         approved.note_weakened(workspace, weakened)
     head: dict[str, Any] = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
@@ -127,40 +135,38 @@ def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
     return wanted
 
 
-def _read(
-    workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
-) -> tuple[Rule | None, list[str], str]:
-    """The rule that is to be in force, if any, what is wrong with the file, and the text that the rule is from."""
+def _read(workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None) -> _File:
     name = workspace.relative(path).replace("\n", "\\n")
     if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
         problem = "a link that leads out of the project is not followed"
     if problem:
-        return None, [f"{name}:1: {problem}"], ""
+        return _File(None, [f"{name}:1: {problem}"])
     try:
         rule, warnings = rulefile.parse(text := rulefile.read_text(path, name), slug, name)
     except BadInput as error:
         good = _last_good_rule(previous, path)
-        return good, [error.message + HOLDS * bool(good)], _last_good_text(previous, path)
+        return _File(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
     typos = typo_warnings(warnings)
     if typos and (good := _last_good_rule(previous, path)) and is_spoilt(good, rule):
-        return good, [typos[0] + HOLDS], _last_good_text(previous, path)
-    return rule, warnings, text
+        return _File(good, typos[:1], _last_good_text(previous, path), is_held=True)
+    return _File(rule, warnings, text)
 
 
-def _held(workspace: Workspace, path: str, slug: str, text: str) -> tuple[Rule, list[str], str] | None:
+def _held(workspace: Workspace, path: str, slug: str, text: str) -> _File | None:
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
     ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
     with suppress(BadInput):
-        problem = f"{name}:1: it was {verb} during an agent's command. {ways}{HOLDS}"
-        return rulefile.parse(text, slug, name)[0], [problem], text
+        problem = f"{name}:1: it was {verb} during an agent's command. {ways}"
+        return _File(rulefile.parse(text, slug, name)[0], [problem], text, is_held=True)
     return None
 
 
-def _add(
-    db: sqlite3.Connection, path: str, stat: str, slug: str, rule: Rule | None, problems: list[str], text: str
-) -> None:
+def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -> None:
+    rule, problems = file.rule, file.problems
     if rule is None:
-        db.execute("INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '', '')", (path, stat, slug, json.dumps(problems)))
+        db.execute(
+            "INSERT INTO files VALUES (?, ?, ?, 0, 0, ?, 0, '', '', 0)", (path, stat, slug, json.dumps(problems))
+        )
         return
     found = entries.prefilters_of(rule)
     translations = {glob: globs.translate(glob) for glob in _globs(rule)}
@@ -173,9 +179,10 @@ def _add(
         json.dumps(problems),
         zlib.crc32(compiled),
         compiled,
-        storable(text),
+        storable(file.text),
+        file.is_held,
     )
-    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?)", row)
+    db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
     created = clock.seconds(rule.created) if rule.created else 0
     brief = (slug, float(rule.priority), rule.confidence, created, size, storable(rule.title), narrow)
@@ -235,18 +242,21 @@ def _settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict
     try:
         config, warnings = configfile.read(workspace)
     except BadInput as error:
-        return {"config": good, "broken": [error.message + HOLDS * bool(good)], "warnings": []}
+        held = [error.message + _HOLDS] if good else []
+        return {"config": good, "broken": held[:] or [error.message], "held": held, "warnings": []}
     # A misspelt key keeps the value that it had.
-    lost = {key: good[key] for key in good if key not in vars(config) and f"did you mean {key}?" in str(warnings)}
-    warnings = [one + HOLDS * any(one.endswith(f" {key}?") for key in lost) for one in warnings]
-    return {"config": vars(config) | lost, "broken": [], "warnings": warnings}
+    keeping = {one: one.meant for one in warnings if isinstance(one, Typo) and one.meant in good.keys() - vars(config)}
+    warnings = [one + _HOLDS if one in keeping else one for one in warnings]
+    kept = {key: good[key] for key in keeping.values()}
+    return {"config": vars(config) | kept, "broken": [], "held": [], "warnings": warnings}
 
 
 def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
-    for active, listed in db.execute("SELECT active, problems FROM files WHERE problems != '[]' ORDER BY path"):
-        problems = json.loads(listed)
-        head["warnings" if active and not problems[0].endswith(HOLDS) else "broken"] += problems
-    head["held"] = [problem for problem in head["broken"] if problem.endswith(HOLDS)]
+    sql = "SELECT active, held, problems FROM files WHERE problems != '[]' ORDER BY path"
+    for active, is_held, listed in db.execute(sql):
+        problems = [one + _HOLDS if is_held else one for one in json.loads(listed)]
+        head["warnings" if active and not is_held else "broken"] += problems
+        head["held"] += problems if is_held else []
     head["prefilters"] = {}
     # A stem with one of these endings may differ from its word in that letter.
     terms = [row[0] for row in db.execute("SELECT DISTINCT term FROM postings WHERE kind = 'action'")]
@@ -302,7 +312,7 @@ def _last_good_settings(previous: sqlite3.Connection | None) -> dict[str, Any]:
 
 
 def typo_warnings(warnings: list[str]) -> list[str]:
-    return [warning for warning in warnings if any(mark in warning for mark in _TYPO)]
+    return [warning for warning in warnings if isinstance(warning, Typo)]
 
 
 def is_spoilt(good: Rule, read: Rule) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 from hardwon.base import files
 from hardwon.base.config import Config
-from hardwon.base.errors import BadInput
+from hardwon.base.errors import BadInput, typo
 from hardwon.base.names import slugify
 from hardwon.base.strings import conflict_line
 from hardwon.base.workspace import Workspace
@@ -46,7 +46,8 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
         place = f"{name}:{text.count(chr(10), 0, at.start()) + 1 if at else 1}"
         if key not in DEFAULTS:
             near = difflib.get_close_matches(key, DEFAULTS, 1)
-            warnings.append(f"{place}: unknown key {spelled!r}" + (f"; did you mean {near[0]}?" if near else ""))
+            warning = f"{place}: unknown key {spelled!r}"
+            warnings.append(typo(f"{warning}; did you mean {near[0]}?", near[0]) if near else warning)
             continue
         try:
             values[key] = checked(key, value)

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hardwon.base import clock, dates
-from hardwon.base.errors import BadInput
-from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, WHENS
+from hardwon.base.errors import BadInput, typo
+from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, TEXT_TESTS, WHENS
 from hardwon.base.rule import SHORT_FORM, Entry, Rule
 from hardwon.guard import matchers
 from hardwon.guard.matchers import entries, values
@@ -89,11 +89,12 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
     """Returns what leaves a checked rule in force but is probably not meant, each with its place."""
     rule = Rule("", "", fields=dict(fields))
     found: list[tuple[Path, str]] = [
-        ((key,), f"unknown field {key!r} is ignored; did you mean {meant}?") for key, meant in misspelt(fields).items()
+        ((key,), typo(f"unknown field {key!r} is ignored; did you mean {meant}?"))
+        for key, meant in misspelt(fields).items()
     ]
     for at, entry in enumerate(rule.match):
-        hints = entries.unknown_fields(entry)
-        found += [(("match", at, key), f"an entry is off, because {key!r} is unknown; {hints[key]}") for key in hints]
+        for key, hint in entries.unknown_fields(entry).items():
+            found.append((("match", at, key), type(hint)(f"an entry is off, because {key!r} is unknown; {hint}")))
     found += [((key,), f"`{key}` is ignored here; it belongs in an entry of `match`") for key in _stray(rule)]
     for watched in rule.entries:
         place: Path = ("match", rule.match.index(watched.fields)) if rule.match else ()
@@ -120,7 +121,7 @@ def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
 def _stray(rule: Rule) -> list[str]:
     """Fields of an entry at the top level of a rule that matches. Others of these names may be a user's notes."""
     given = {key: value for key, value in rule.fields.items() if key not in RULE_FIELDS and rule.entries}
-    telling = ("removes", "lacks", "max_lines", "unless_asked", *["folder"] * bool(rule.command))
+    telling = (*TEXT_TESTS - {"code"}, "unless_asked", *["folder"] * bool(rule.command))
     kinds = [key for key in given if key.lower() == "when" and set(re.findall(r"\w+", str(given[key]))) <= set(WHENS)]
     return kinds + [key for key in given if key.lower() in telling]
 
@@ -130,7 +131,7 @@ def _never_together(entry: Entry) -> list[tuple[str, str]]:
 
     As in `command: jest` with `paths: web/**`, which asks for a jest that writes there.
     """
-    names = [name for name in entry.tests if ENTRY_FIELDS[name].per_file]
+    names = [name for name in entry.tests if ENTRY_FIELDS[name].reads]
     patterns = [Pattern(text) for text in entry.values("command")]
     words = {choice.text for one in patterns for choice in one.programs}
     words |= {choice.text for one in patterns for term in one.terms[:1] for choice in term.choices if "git" in words}

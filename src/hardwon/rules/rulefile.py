@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hardwon.base.errors import BadInput
+from hardwon.base.errors import BadInput, typo
 from hardwon.base.field_table import FIELDS
 from hardwon.base.names import slugify
 from hardwon.base.rule import DEFAULTS, MATCHERS, MATCHING, Rule
@@ -116,14 +116,16 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     except frontmatter.Malformed as error:
         raise BadInput.in_file("bad_rule", name, error.line, str(error)) from None
     checked, warnings = _checked(layout.front, name)
-    warnings += [f"{name}:{layout.front.line(*path)}: {message}" for path, message in fields.warnings(checked)]
+    for path, message in fields.warnings(checked):
+        warnings.append(type(message)(f"{name}:{layout.front.line(*path)}: {message}"))
     if not checked and not (layout.title or layout.body or text.lstrip().startswith("#")):
         raise BadInput.in_file("bad_rule", name, 1, "the file is empty")
     if not checked and (
         stray := _STRAY_FIELD.search(re.split(r"(?m)^(?:#|```)", text)[0]) or _STRAY_LEVEL.search(text)
     ):
         line = text.count("\n", 0, stray.start()) + 1
-        warnings.append(f"{name}:{line}: {stray[1]} is read as text; fields go at the very top, between lines of ---")
+        where = "fields go at the very top, between lines of ---"
+        warnings.append(typo(f"{name}:{line}: {stray[1]} is read as text; {where}"))
     return Rule(slug, layout.title or slug, layout.body, checked), warnings
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardwon.base.rule import TYPES
 from hardwon.base.strings import tokens
-from hardwon.base.tool_call import POWERSHELL, FileChange, ToolCall
+from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.judging import candidates, judge
 from hardwon.guard.verdict import Match, Verdict
@@ -18,20 +18,18 @@ from hardwon.upkeep.branch_rules import Report
 MAX_RELATED = 10
 
 
-def check(
-    book: Rulebook,
+def call_of(
     cwd: str,
     command: str = "",
     path: str = "",
     content: str | None = None,
-    agent: str = "",
-    shell: str = "",
-) -> Verdict:
-    """Judges a command, or a write to `path` that adds `content`."""
+    read: str = "",
+    tool: str = "",
+    given: dict[str, object] | None = None,
+) -> ToolCall:
+    """Builds a call: a command, a write to `path` that adds `content`, a read, or a tool's call with its input."""
     changes = [FileChange(path, "edit", content or "")] if path else []
-    return check_call(
-        book, ToolCall(command, changes, cwd=cwd, tools=[POWERSHELL] if shell == POWERSHELL else []), agent=agent
-    )
+    return ToolCall(command, changes, [read] if read else [], cwd, tools=[tool] if tool else [], input=given)
 
 
 def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent: str = "") -> Verdict:
@@ -67,7 +65,7 @@ def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdic
     """The rules that concern an action in words. They only warn, unless the words hold a command that breaks one."""
     from hardwon.rules.event_matching import QuotedCommands
 
-    exact = check(book, cwd, words, agent=agent).matches
+    exact = check_call(book, call_of(cwd, words), agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
     quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).of(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]

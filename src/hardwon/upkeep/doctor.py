@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
 import sqlite3
@@ -21,7 +20,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.clients import installation
-from hardwon.clients.health import Guard, why_switched_off
+from hardwon.clients.health import Fixable, Guard, why_switched_off
 from hardwon.clients.settings.command import arguments_to_run, resolved
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS
 from hardwon.guard import examples
@@ -95,7 +94,7 @@ def fix(workspace: Workspace) -> list[str]:
             done.append(f"deleted the damaged backup {workspace.relative(path)}; today's is sound")
             marks.keep_failed_jobs(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
     for name in clients.NAMES:
-        if clients.setup(name).health(Path(workspace.root)).moved:
+        if installation.project_health(name, Path(workspace.root)).moved:
             clients.setup(name).install(Path(workspace.root), setup.hook_program())
             done.append(f"pointed the hooks of {name} at this installation")
         if installation.global_health(name, Path(workspace.root)).moved:
@@ -212,7 +211,7 @@ def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
         hooks.append(Finding("none", text, "hardwon init"))
     elif workspace.captures and not workspace.is_set_up:
         text = "the global hooks apply a project's rules only after `init` has run in it"
-        only_global = not all(clients.setup(name).health(root).installed for name in hooked)
+        only_global = not all(installation.project_health(name, root).installed for name in hooked)
         hooks += [Finding("not set up", text, "hardwon init")] * only_global
     hooks += [Finding("HARDWON_OFF", text) for text in why_switched_off(workspace.root, in_environment=True)]
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
@@ -233,8 +232,7 @@ def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
 
 
 def _of_client(name: str, problem: str) -> Finding:
-    command = re.search(r"`(hardwon init[^`]*)`\.$", problem)
-    return Finding(name, f"{clients.setup(name).TITLE}: {problem}", command[1] if command else "")
+    return Finding(name, f"{clients.setup(name).TITLE}: {problem}", problem.fix if isinstance(problem, Fixable) else "")
 
 
 def _of_setup(workspace: Workspace) -> Iterator[Check]:
@@ -264,16 +262,12 @@ def _probe_problem(client: str, guard: Guard, installed: str) -> str:
     """Returns why the guard is not proved to work, or nothing. A clone can supply an entry, so only our own is run."""
     program = resolved(guard.program)
     if not guard.command:
-        return (
-            f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it, or run `{guard.mend}`."
-        )
+        return Fixable(f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it", guard.mend)
     if not program:
         return ""  # its health says so
     if not (os.path.isabs(program) and os.path.samefile(program, installed)):
-        return (
-            f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work. "
-            f"Run `{guard.mend}`."
-        )
+        why = f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work"
+        return Fixable(why, guard.mend)
     with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
         try:
             why = _failure(client, guard.command, program, Path(folder).resolve())
@@ -281,7 +275,7 @@ def _probe_problem(client: str, guard: Guard, installed: str) -> str:
             why = str(error)
     if not why:
         return ""
-    return f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}. Run `{guard.mend}`."
+    return Fixable(f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}", guard.mend)
 
 
 def _failure(client: str, command: str, program: str, root: Path) -> str:
@@ -289,17 +283,17 @@ def _failure(client: str, command: str, program: str, root: Path) -> str:
     Path(workspace.rules).mkdir(parents=True)
     Path(workspace.rules, "probe.md").write_text(_RULE, encoding="utf-8")
     workspace.mark_set_up()
-    moved = ("CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME")
-    env = os.environ | dict.fromkeys(moved, str(root))
+    moved = [client.project_variable for client in clients.CLIENTS.values() if client.project_variable]
+    env = os.environ | dict.fromkeys([*moved, "XDG_CONFIG_HOME", "XDG_STATE_HOME"], str(root))
 
     def run(argv: str | list[str], given: str = "") -> subprocess.CompletedProcess[bytes]:
         return subprocess.run(
             argv, input=given.encode(), cwd=root, env=env, capture_output=True, timeout=TIMEOUT_SECONDS, check=False
         )
 
-    payload = json.dumps(_payload(client, str(root)))
-    if client == "cursor" and not system.IS_WINDOWS:
-        done = run(arguments_to_run(client, f"{command} <<'CURSOR_HOOK_EOF'\n{payload}\nCURSOR_HOOK_EOF"))
+    payload = json.dumps(clients.setup(client).sample_call(str(root), _LINE))
+    if getattr(clients.setup(client).ENTRIES, "grouped", False) and not system.IS_WINDOWS:
+        done = run(arguments_to_run(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
     else:
         done = run(arguments_to_run(client, command), given=payload)
     if done.returncode == 0 and _denies(done.stdout):
@@ -317,16 +311,3 @@ def _denies(printed: bytes) -> bool:
         return _TITLE in json.dumps(json.loads(printed))
     except ValueError:  # clients ignore an answer that has anything before it
         return False
-
-
-def _payload(client: str, root: str) -> dict[str, Any]:
-    given = {"command": _LINE}
-    call = {"session_id": "probe", "cwd": root, "tool_input": given}
-    payloads: dict[str, dict[str, Any]] = {
-        "gemini": call | {"hook_event_name": "BeforeTool", "tool_name": "run_shell_command"},
-        "cursor": call | {"hook_event_name": "preToolUse", "tool_name": "Shell", "workspace_roots": [root]},
-        "copilot": {"sessionId": "probe", "cwd": root, "toolName": "bash", "toolArgs": given},
-        "opencode": {"sessionID": "probe", "directory": root, "input": {"tool": "bash"}, "output": {"args": given}},
-        "openclaw": {"event": {"toolName": "exec", "params": given}, "ctx": {"workspaceDir": root}},
-    }
-    return payloads.get(client, call | {"hook_event_name": "PreToolUse", "tool_name": "Bash"})

@@ -81,7 +81,7 @@ def init(
             for path in tracked
             if json.dumps(os.path.dirname(hook_program()), ensure_ascii=False)[1:-1] in path.read_text("utf-8-sig")
         ]
-        warnings += setup.health(root).problems or filter(None, [setup.NEXT_STEP])
+        warnings += installation.project_health(name, root).problems or filter(None, [setup.NEXT_STEP])
         warnings += filter(None, no_skill)
         written = [workspace.relative(one) for one in paths]
         done.installed.append(
@@ -102,7 +102,7 @@ def init(
 def init_global(agents: Sequence[str] = ()) -> list[Installed]:
     """Registers the hook in the user settings of the clients named, or of those that the user has."""
     installed, refused = [], []
-    for name in agents or list(filter(installation.is_present, clients.NAMES)) or ["claude"]:
+    for name in agents or list(filter(installation.is_present, clients.NAMES)) or [clients.DEFAULT]:
         try:
             paths = installation.install_global(name, hook_program())
         except HardwonError as error:
@@ -122,7 +122,9 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     """Returns the settings files that changed. Rules and history stay."""
     root = Path(workspace.root)
     changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
-    in_use = {installation.skill_file(name) for name in clients.NAMES if clients.setup(name).health(root).installed}
+    in_use = {
+        installation.skill_file(name) for name in clients.NAMES if installation.project_health(name, root).installed
+    }
     for skill in sorted(set(map(installation.skill_file, agents or clients.NAMES)) - in_use):
         changed += installation.uninstall_skill(root, skill)
     _unexclude(workspace, [path for path in changed if not path.exists()])
@@ -161,7 +163,7 @@ def _place(start: str, exactly_here: bool) -> Workspace:
 
 
 def _clients_in_use(root: Path) -> list[str]:
-    return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or ["claude"]
+    return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or [clients.DEFAULT]
 
 
 def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
@@ -202,7 +204,7 @@ def status(store: Store) -> dict[str, Any]:
     book, root = store.rulebook, Path(store.workspace.root)
     health = {name: installation.health(name, root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
-    own = any(clients.setup(name).health(root).installed for name in hooked)
+    own = any(installation.project_health(name, root).installed for name in hooked)
     waiting, pending = proposals.count_pending(store), items.count_pending(store)
     problems = (
         len(book.broken)

@@ -3,18 +3,11 @@
 import pytest
 
 from hardwon.base.errors import BadInput
-from hardwon.base.field_table import ENTRY_FIELDS
-from hardwon.guard import matchers
 from hardwon.rules import fields, rulefile
 
 
 def parse(text):
     return rulefile.parse(f"---\n{text}\n---\n# A rule\n", "a", "a.md")
-
-
-@pytest.mark.parametrize("name", ENTRY_FIELDS)
-def test_each_row_of_the_table_has_a_matcher(name):
-    assert all(callable(getattr(matchers.get(name), part)) for part in ("read", "holds", "describe"))
 
 
 @pytest.mark.parametrize(

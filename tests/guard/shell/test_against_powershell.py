@@ -11,7 +11,7 @@ import pytest
 from hardwon.guard.shell import read
 from hardwon.guard.shell.powershell import as_bash
 
-PWSH = Path(__file__).parents[2] / ".clients/tools/bin/pwsh"
+PWSH = Path(__file__).parents[3] / ".clients/tools/bin/pwsh"
 ORACLE = r"""
 $lines = [Console]::In.ReadToEnd() | ConvertFrom-Json
 $all = foreach ($line in $lines) {

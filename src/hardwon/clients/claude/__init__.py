@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 
 CAN_ASK = True
 SHOWS_NOTICES = True
-CONTEXT_BYTES = 9000
-FILES = clients.FILES["claude"]
 KINDS = {
     "SessionStart": "start",
     "SubagentStart": "start",

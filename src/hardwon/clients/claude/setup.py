@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from hardwon.clients.claude import FILES, KINDS
-from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients import CLIENTS
+from hardwon.clients.claude import KINDS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 from hardwon.clients.settings.file import setting
@@ -11,7 +12,7 @@ from hardwon.clients.settings.file import setting
 TITLE = "Claude Code"
 NEXT_STEP = ""
 
-_LOCAL, _SHARED, _SERVERS = FILES[0], FILES[1], ".mcp.json"
+_LOCAL, _SHARED, _SERVERS = CLIENTS["claude"].files[0], CLIENTS["claude"].files[1], ".mcp.json"
 # Claude Code runs the hooks of both files, so the shared entries stand back for personal ones.
 _UNLESS_LOCAL = f'grep -qs "hardwon-hook.* claude 2>" "${{CLAUDE_PROJECT_DIR:-.}}/{_LOCAL}" 2>/dev/null || '
 ENTRIES = HookEntries(
@@ -19,12 +20,19 @@ ENTRIES = HookEntries(
 )
 
 
-def home() -> Path:
-    return home_of("claude")
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {
+        "session_id": "probe",
+        "cwd": root,
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": given,
+    }
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("claude", root / ".claude", root / "CLAUDE.md", home())
+    return signs_of_use("claude", root / ".claude", root / "CLAUDE.md", home_of("claude"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -34,12 +42,6 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 def uninstall(root: Path) -> list[Path]:
     return ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
-
-
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _LOCAL, _SHARED)
-    found.problems += obstacles(root) if found.installed else []
-    return found
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
@@ -54,4 +56,4 @@ def has_plugin(root: Path) -> bool:
 
 
 def _settings(root: Path) -> list[Path]:
-    return [root / _LOCAL, root / _SHARED, home() / "settings.json"]
+    return [root / _LOCAL, root / _SHARED, home_of("claude") / "settings.json"]

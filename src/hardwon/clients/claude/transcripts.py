@@ -13,8 +13,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients.claude import action, failure, success
-from hardwon.clients.claude.setup import home
-from hardwon.clients.health import within
+from hardwon.clients.health import home_of, within
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import (
     Json,
@@ -76,7 +75,7 @@ _DECODE = msgspec.json.Decoder(_Row).decode
 def find(roots: list[Path]) -> list[Path]:
     # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
     names = tuple(_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
-    folders = [folder for folder in home().glob("projects/*") if _folder_name(folder.name).startswith(names)]
+    folders = [folder for folder in home_of("claude").glob("projects/*") if _folder_name(folder.name).startswith(names)]
     is_ours = cache(lambda cwd: within(cwd, roots))  # thousands of conversations begin in a few folders
     return sorted((path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_began_in(path))), key=str)
 
@@ -177,9 +176,11 @@ def _moment(kind: str, row: Json, name: str) -> HookEvent:
 def find_notes(roots: list[Path]) -> list[Path]:
     """Finds Claude Code's memory notes, of any type."""
     names = {re.sub(r"[^A-Za-z0-9]", "-", str(path)) for root in roots for path in (root, root.resolve())}
-    folders = [home() / "projects" / name / "memory" for name in sorted(names)]
+    folders = [home_of("claude") / "projects" / name / "memory" for name in sorted(names)]
     # Not the shared settings: a cloned repository must not choose which of the person's files are read.
-    folders += filter(None, map(_moved, [roots[0] / ".claude/settings.local.json", home() / "settings.json"]))
+    folders += filter(
+        None, map(_moved, [roots[0] / ".claude/settings.local.json", home_of("claude") / "settings.json"])
+    )
     return [path for folder in folders for path in sorted(folder.glob("*.md")) if path.is_file()]
 
 

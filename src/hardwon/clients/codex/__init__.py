@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from hardwon import clients
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients import payload
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
 
 CAN_ASK = False
 SHOWS_NOTICES = True
-CONTEXT_BYTES = 9000
-FILES = clients.FILES["codex"]
 
 KINDS = {
     "SessionStart": "start",

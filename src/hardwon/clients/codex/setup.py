@@ -11,8 +11,9 @@ from typing import Any
 import tomlkit
 
 from hardwon.base import system
-from hardwon.clients.codex import FILES, KINDS
-from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients import CLIENTS
+from hardwon.clients.codex import KINDS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.payload import table
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import SERVER, HookEntries
@@ -20,17 +21,24 @@ from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, men
 
 TITLE = "Codex"
 NEXT_STEP = "Start `codex` here, trust the folder and approve Hardwon's hooks (/hooks). Until then Codex skips them."
-_HOOKS = FILES[0]
+_HOOKS = CLIENTS["codex"].files[0]
 ENTRIES = HookEntries("codex", KINDS, windows=("commandWindows", "cmd"))
 NAME = ".codex/config.toml"
 
 
-def home() -> Path:
-    return home_of("codex")
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {
+        "session_id": "probe",
+        "cwd": root,
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": given,
+    }
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("codex", root / ".codex", home())
+    return signs_of_use("codex", root / ".codex", home_of("codex"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -49,20 +57,14 @@ def uninstall(root: Path) -> list[Path]:
     return changed
 
 
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _HOOKS)
-    found.problems += obstacles(root) if found.installed else []
-    return found
-
-
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
-    settings = JsonSettings(home(), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
+    settings = JsonSettings(home_of("codex"), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
     routes = [route for route, _ in replace(ENTRIES, is_global=is_global).find(settings)]
-    return _approval_problems(settings, routes, home(), root)
+    return _approval_problems(settings, routes, home_of("codex"), root)
 
 
 def has_plugin(root: Path) -> bool:
-    plugins = table(user_config(home()), "plugins")
+    plugins = table(user_config(home_of("codex")), "plugins")
     return any(name.startswith("hardwon@") and table(plugins, name).get("enabled") is not False for name in plugins)
 
 

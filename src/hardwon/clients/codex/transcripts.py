@@ -9,8 +9,7 @@ from urllib.parse import unquote
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients.codex import action
-from hardwon.clients.codex.setup import home
-from hardwon.clients.health import within
+from hardwon.clients.health import home_of, within
 from hardwon.clients.patch import update
 from hardwon.clients.payload import by_exit_code, clip, content, number, table, text
 from hardwon.clients.transcript import (
@@ -34,7 +33,9 @@ _CWD = re.compile(r"<cwd>([^<]*)</cwd>")
 
 
 def find(roots: list[Path]) -> list[Path]:
-    paths = [path for folder in ("sessions", "archived_sessions") for path in (home() / folder).rglob("*.jsonl*")]
+    paths = [
+        path for folder in ("sessions", "archived_sessions") for path in (home_of("codex") / folder).rglob("*.jsonl*")
+    ]
     return sorted(path for path in paths if path.suffix in (".jsonl", ".zst") and within(_began_in(path), roots))
 
 

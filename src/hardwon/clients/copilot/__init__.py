@@ -9,7 +9,6 @@ from __future__ import annotations
 import os
 import time
 
-from hardwon import clients
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
 
 CAN_ASK = True
 SHOWS_NOTICES = False
-CONTEXT_BYTES = 9000
-FILES = clients.FILES["copilot"]
 
 KINDS = {
     "sessionStart": "start",

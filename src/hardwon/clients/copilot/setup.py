@@ -2,15 +2,16 @@
 
 from pathlib import Path
 
-from hardwon.clients.copilot import FILES, KINDS
-from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients import CLIENTS
+from hardwon.clients.copilot import KINDS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries, all_hooks_disabled
 
 TITLE = "GitHub Copilot CLI"
 NEXT_STEP = "Start `copilot` here and trust the folder. Until then it skips the project's hooks."
 
-_HOOKS, _SERVERS = FILES[0], ".github/mcp.json"
+_HOOKS, _SERVERS = CLIENTS["copilot"].files[0], ".github/mcp.json"
 ENTRIES = HookEntries(
     "copilot",
     KINDS,
@@ -23,12 +24,13 @@ ENTRIES = HookEntries(
 )
 
 
-def home() -> Path:
-    return home_of("copilot")
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {"sessionId": "probe", "cwd": root, "toolName": "bash", "toolArgs": given}
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", home())
+    return signs_of_use("copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", home_of("copilot"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -40,12 +42,8 @@ def uninstall(root: Path) -> list[Path]:
     return ENTRIES.uninstall(root, _HOOKS, _SERVERS)
 
 
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _HOOKS)
-    found.problems += obstacles(root) if found.installed else []
-    return found
-
-
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
     project = root / ".github/copilot"
-    return all_hooks_disabled(project / "settings.local.json", project / "settings.json", home() / "settings.json")
+    return all_hooks_disabled(
+        project / "settings.local.json", project / "settings.json", home_of("copilot") / "settings.json"
+    )

@@ -6,8 +6,7 @@ from pathlib import Path
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients.copilot import action, finished
-from hardwon.clients.copilot.setup import home
-from hardwon.clients.health import within
+from hardwon.clients.health import home_of, within
 from hardwon.clients.payload import clip, table, text
 from hardwon.clients.transcript import (
     Json,
@@ -24,7 +23,7 @@ from hardwon.clients.typed import typed
 
 
 def find(roots: list[Path]) -> list[Path]:
-    paths = home().glob("session-state/*/events.jsonl")
+    paths = home_of("copilot").glob("session-state/*/events.jsonl")
     return sorted(path for path in paths if within(text(table(_start(path), "context"), "cwd"), roots))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from hardwon import clients
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
@@ -27,8 +26,6 @@ if TYPE_CHECKING:
 
 CAN_ASK = False  # "ask" is not enforced on preToolUse
 SHOWS_NOTICES = False
-CONTEXT_BYTES = 9000
-FILES = clients.FILES["cursor"]
 
 KINDS = {
     "sessionStart": "start",

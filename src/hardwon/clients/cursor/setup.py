@@ -2,18 +2,31 @@
 
 from pathlib import Path
 
-from hardwon.clients.cursor import FILES, KINDS
-from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients import CLIENTS
+from hardwon.clients.cursor import KINDS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
 
 TITLE = "Cursor"
 NEXT_STEP = ""
 
-_HOOKS, _SERVERS = FILES[0], ".cursor/mcp.json"
+_HOOKS, _SERVERS = CLIENTS["cursor"].files[0], ".cursor/mcp.json"
 ENTRIES = HookEntries(
     "cursor", KINDS, {"timeout": TIMEOUT_SECONDS}, flat=True, grouped=True, notice_key="additional_context"
 )
+
+
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {
+        "session_id": "probe",
+        "cwd": root,
+        "hook_event_name": "preToolUse",
+        "tool_name": "Shell",
+        "tool_input": given,
+        "workspace_roots": [root],
+    }
 
 
 def in_use(root: Path) -> bool:
@@ -28,12 +41,6 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 def uninstall(root: Path) -> list[Path]:
     return ENTRIES.uninstall(root, _HOOKS, _SERVERS)
-
-
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _HOOKS)
-    found.problems += obstacles(root) if found.installed else []
-    return found
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

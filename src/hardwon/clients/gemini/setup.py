@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from hardwon.clients.gemini import FILES, KINDS
-from hardwon.clients.health import Health, home_of, signs_of_use
+from hardwon.clients import CLIENTS
+from hardwon.clients.gemini import KINDS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
 from hardwon.clients.settings.file import setting
@@ -11,16 +12,23 @@ from hardwon.clients.settings.file import setting
 TITLE = "Gemini CLI"
 NEXT_STEP = "Start `gemini` in this folder, not below it, and trust the folder if it asks."
 
-_SETTINGS = FILES[0]
+_SETTINGS = CLIENTS["gemini"].files[0]
 ENTRIES = HookEntries("gemini", KINDS, {"name": "hardwon", "type": "command", "timeout": TIMEOUT_SECONDS * 1000})
 
 
-def home() -> Path:
-    return home_of("gemini")
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {
+        "session_id": "probe",
+        "cwd": root,
+        "hook_event_name": "BeforeTool",
+        "tool_name": "run_shell_command",
+        "tool_input": given,
+    }
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("gemini", root / ".gemini", root / "GEMINI.md", home())
+    return signs_of_use("gemini", root / ".gemini", root / "GEMINI.md", home_of("gemini"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -32,14 +40,8 @@ def uninstall(root: Path) -> list[Path]:
     return ENTRIES.uninstall(root, _SETTINGS)
 
 
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _SETTINGS)
-    found.problems += obstacles(root) if found.installed else []
-    return found
-
-
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
-    configs = {path: setting(path, "hooksConfig") for path in (root / _SETTINGS, home() / "settings.json")}
+    configs = {path: setting(path, "hooksConfig") for path in (root / _SETTINGS, home_of("gemini") / "settings.json")}
     return [
         f'"hooksConfig" in {path} switches Hardwon off. Remove that setting.'
         for path, config in configs.items()

@@ -7,8 +7,7 @@ from pathlib import Path
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients.gemini import action, result
-from hardwon.clients.gemini.setup import home
-from hardwon.clients.health import within
+from hardwon.clients.health import home_of, within
 from hardwon.clients.payload import clip, content, parsed, table, tables, text
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
@@ -29,7 +28,7 @@ def find(roots: list[Path]) -> list[Path]:
     hashes = {hashlib.sha256(bytes(path)).hexdigest() for root in roots for path in (root, root.resolve())}
     return sorted(
         path
-        for path in home().glob("tmp/*/chats/**/*.json*")
+        for path in home_of("gemini").glob("tmp/*/chats/**/*.json*")
         if path.suffix in (".json", ".jsonl")
         and (within(_project(path), roots) or not hashes.isdisjoint((*path.parts, _project_hash(path))))
     )

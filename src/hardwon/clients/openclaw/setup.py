@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.clients.health import Health, home_of
-from hardwon.clients.openclaw import FILES
+from hardwon.clients import CLIENTS
+from hardwon.clients.health import home_of
 from hardwon.clients.settings.command import PROGRAM
 from hardwon.clients.settings.entries import Plugin
 from hardwon.clients.settings.file import setting
@@ -14,7 +14,7 @@ NEXT_STEP = (
     "`openclaw config set plugins.entries.hardwon.hooks.allowConversationAccess true`, then restart the gateway."
 )
 
-_PLUGIN = FILES[0]
+_PLUGIN = CLIENTS["openclaw"].files[0]
 _MANIFESTS: dict[str, dict[str, object]] = {
     "openclaw.plugin.json": {
         "id": "hardwon",
@@ -33,6 +33,11 @@ _MANIFESTS: dict[str, dict[str, object]] = {
 ENTRIES = Plugin("openclaw", "before_tool_call", _MANIFESTS)
 
 
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {"event": {"toolName": "exec", "params": given}, "ctx": {"workspaceDir": root}}
+
+
 def in_use(root: Path) -> bool:
     """Whether the folder is an OpenClaw workspace, the only place where it loads a project's plugins."""
     return (root / ".openclaw").is_dir() or (root / "SOUL.md").exists() or root.parent == home_of("openclaw")
@@ -45,12 +50,6 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 def uninstall(root: Path) -> list[Path]:
     return ENTRIES.uninstall(root, _PLUGIN)
-
-
-def health(root: Path) -> Health:
-    found = ENTRIES.health(root, _PLUGIN)
-    found.problems += obstacles(root) if found.installed else []
-    return found
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from hardwon.clients.health import Health, home_of, signs_of_use
-from hardwon.clients.opencode import FILES
+from hardwon.clients import CLIENTS
+from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import SERVER, Plugin
 from hardwon.clients.settings.file import JsonSettings, mentions_us
@@ -12,8 +12,13 @@ TITLE = "OpenCode"
 NEXT_STEP = ""
 
 ENTRIES = Plugin("opencode", "tool.execute.before")
-_PLUGIN = FILES[0]
+_PLUGIN = CLIENTS["opencode"].files[0]
 _CONFIGS = ("opencode.json", "opencode.jsonc")
+
+
+def sample_call(root: str, command: str) -> dict[str, object]:
+    given = {"command": command}
+    return {"sessionID": "probe", "directory": root, "input": {"tool": "bash"}, "output": {"args": given}}
 
 
 def in_use(root: Path) -> bool:
@@ -41,10 +46,6 @@ def uninstall(root: Path) -> list[Path]:
             config.save()
             changed.append(config.path)
     return changed
-
-
-def health(root: Path) -> Health:
-    return ENTRIES.health(root, _PLUGIN)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from hardwon.base import system
 from hardwon.base.hook_event import MARK
-from hardwon.clients import GLOBAL
-from hardwon.clients.health import GONE
+from hardwon.clients import CLIENTS, GLOBAL
+from hardwon.clients.health import Fixable
 
 PROGRAM = "hardwon-hook"
 # Where pipx and uv put programs. A client started from a desktop often lacks it.
@@ -41,7 +41,7 @@ def hook_command(program: str, *args: str, notice_key: str = "", mend: str = "",
 def arguments_to_run(client: str, command: str) -> str | list[str]:
     """Returns the arguments for `Popen` that start an entry's command as its client would."""
     if not system.IS_WINDOWS:
-        shell = {"claude": "/bin/sh", "codex": os.environ.get("SHELL") or "/bin/sh"}.get(client, "bash")
+        shell = CLIENTS[client].shell or os.environ.get("SHELL") or "/bin/sh"
         return [shell, "-c", command]
     if command.startswith("try {"):
         return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", command]
@@ -86,7 +86,7 @@ def program_problem(program: str, mend: str) -> str:
         return ""
     if program == PROGRAM:
         return f"The entries look for {PROGRAM} on PATH and it is not there. Add its folder to PATH."
-    return f"The registered program {program} {GONE}. Run `{mend}`."
+    return Fixable(f"The registered program {program} no longer exists", mend, is_moved=True)
 
 
 def server_command(program: str, *, shared: bool) -> list[str]:

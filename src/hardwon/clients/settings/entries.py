@@ -12,7 +12,7 @@ from typing import Any
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.clients import GLOBAL
-from hardwon.clients.health import Guard, Health
+from hardwon.clients.health import Fixable, Guard, Health
 from hardwon.clients.payload import strings, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
@@ -161,9 +161,9 @@ class HookEntries:
             if self.events.get(event) == "before" and matcher not in _EVERY_TOOL:
                 health.problems.append(f'{name} limits the guard to the tools {matcher!r}. Remove that "matcher".')
         if missing:
-            health.problems.append(f"{name} has no entry for {', '.join(missing)}. Run `{mend}`.")
+            health.problems.append(Fixable(f"{name} has no entry for {', '.join(missing)}", mend))
         if absent:
-            health.outdated.append(f"{name} lacks the current entry for {', '.join(absent)}. Run `{mend}`.")
+            health.outdated.append(Fixable(f"{name} lacks the current entry for {', '.join(absent)}", mend))
         return health
 
     def _mend(self, program: str) -> str:
@@ -234,9 +234,9 @@ class Plugin:
         command = hook_command(program, self.client, self.guard_event, *[GLOBAL] * self.is_global)
         health = Health(True, guards=[Guard(file.path, program, command, mend)])
         health.problems += filter(None, [program_problem(program, mend)])
-        health.problems += [f"{one.path} is missing. Run `{mend}`." for one in manifests if one.original is None]
+        health.problems += [Fixable(f"{one.path} is missing", mend) for one in manifests if one.original is None]
         if (file.original or "").splitlines() != self._source(program).splitlines():
-            health.outdated.append(f"{file.path} was edited, or is from an earlier Hardwon. Run `{mend}`.")
+            health.outdated.append(Fixable(f"{file.path} was edited, or is from an earlier Hardwon", mend))
         return health
 
     def _manifests(self, root: Path, name: str) -> list[SettingsFile]:

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hardwon import clients
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.base.files import write_atomic
 
 MAX_BYTES = 2 * 1024 * 1024
-_SETTINGS_WORDS = ("settings", "hooks", "mcp", "claude", "codex", "gemini", "opencode", "cursor", "copilot")
+_SETTINGS_WORDS = ("settings", "hooks", "mcp", *clients.NAMES)
 Route = tuple[str | int, ...]
 _GAP = re.compile(r"(?:[ \t\r\n\ufeff]+|//[^\r\n]*|/\*.*?\*/)*+", re.DOTALL)
 _INDENT = re.compile(r'^[ \t]+(?=")', re.MULTILINE)

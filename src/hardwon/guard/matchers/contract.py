@@ -9,8 +9,9 @@ Prefilters = dict[str, list[list[list[str]]]]
 
 
 class Matcher(Protocol):
-    """Three more functions are optional.
+    """The functions that a matcher's module defines. Four more are optional.
 
+    `check(value, paths)` raises ValueError if the value cannot hold for the files of these globs.
     `prefilters(value) -> Prefilters` gives words without which it cannot hold.
     `measure(value, name, text) -> list[int]` gives the counts by which it compares a file with its earlier state.
     `spans(value, n, name, text)` gives the number and text of the line of each match that the n-th count is of.

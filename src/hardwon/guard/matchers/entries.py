@@ -6,7 +6,8 @@ import difflib
 from typing import Any
 
 from hardwon.base import globs
-from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, WRITES
+from hardwon.base.errors import typo
+from hardwon.base.field_table import ENTRY_FIELDS, LIMITING, LOSS_TESTS, RULE_FIELDS, TEXT_TESTS, WRITES
 from hardwon.base.rule import Entry
 from hardwon.guard import matchers
 from hardwon.guard.matchers import values
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from hardwon.guard.matchers.contract import Prefilters
 
 
-_NOT_ALONE = {"unless", "ignore", "new", "branches", "unless_asked", "folder"}
 _INSTEAD = {
     ("folder", "write"): "to limit files, use `paths`",
     ("folder", "read"): "to limit files, use `paths`",
@@ -69,7 +69,7 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
             hints[key] = "it belongs at the top level, outside `match`"
         elif name not in ENTRY_FIELDS:
             near = difflib.get_close_matches(name, ENTRY_FIELDS, 1, 0.7)
-            hints[key] = f"did you mean {near[0]}?" if near else "a later version of Hardwon may know it"
+            hints[key] = typo(f"did you mean {near[0]}?") if near else "a later version of Hardwon may know it"
     return hints
 
 
@@ -97,7 +97,7 @@ def _entry(given: Any) -> dict[str, Any]:
 
 def _check_together(entry: Entry) -> None:
     fields = entry.fields
-    if fields.keys() <= _NOT_ALONE:
+    if fields.keys() <= LIMITING:
         raise BadEntry("the entry watches nothing; give it `command`, `paths`, `content`, `tool` or `when`")
     if "tool" in fields and "when" in fields:
         raise BadEntry("`tool` and `when` cannot hold together; give each an entry of its own", "tool")
@@ -111,20 +111,19 @@ def _check_together(entry: Entry) -> None:
             raise BadEntry(f"`{name}` cannot hold together with {beside}; {hint}", name)
     if "unless" in fields and entry.kinds == ("command",) and "command" not in fields:
         raise BadEntry("`unless` exempts from `command`, which this entry lacks", "unless")
-    for kind, names in (("delete", ("content", "lacks", "code", "max_lines", "new")), ("modify", ("new",))):
-        if entry.kinds == (kind,) and (never := [name for name in names if name in fields]):
+    for kind, names in (("delete", {*TEXT_TESTS - LOSS_TESTS, "new"}), ("modify", {"new"})):
+        if entry.kinds == (kind,) and (never := [name for name in fields if name in names]):
             raise BadEntry(
                 f"`{never[0]}` never holds with `when: {kind}`; for text that is lost, use `removes`", never[0]
             )
     if "paths" in fields and all(glob.startswith("!") for glob in fields["paths"]):
         raise BadEntry("`paths` only exempts, so no file matches; start the list with '**'", "paths")
-    if "code" in fields:
-        from hardwon.guard.matchers import code
-
+    for name, value in fields.items():
         try:
-            code.check(fields["code"], entry.values("paths"))
+            if check := vars(matchers.get(name)).get("check"):
+                check(value, entry.values("paths"))
         except ValueError as error:
-            raise BadEntry(f"code: {error}", "code") from None
+            raise BadEntry(f"{name}: {error}", name) from None
 
 
 def prefilters_of(rule: Rule) -> Prefilters:

@@ -11,7 +11,7 @@ from typing import Any
 
 from hardwon.base import globs, regex
 from hardwon.base.errors import BadInput
-from hardwon.base.field_table import ENTRY_FIELDS
+from hardwon.base.field_table import ENTRY_FIELDS, TEXT_TESTS
 from hardwon.base.rule import SHORT_FORM, Entry, Rule
 from hardwon.base.strings import one_line
 from hardwon.guard import examples
@@ -29,7 +29,6 @@ MAX_OFFERED = 4
 _MAX_WORDS, _MAX_WORD, _MAX_LITERAL = 30, 120, 200
 _WORSE = ("src", "main", "--force", "--all")
 _LOOKING = ("view", "info", "list", "ls", "show", "status", "get", "describe", "log", "logs", "diff", "ps", "search")
-_TEXT_TESTS = ("ignore", "content", "removes", "lacks", "code", "max_lines")
 
 
 @dataclass
@@ -69,7 +68,10 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
 def matching(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[int]:
     """The places of the entries that match; `by_name`, of those that would with the right text."""
     if by_name:
-        loose = [{name: one.fields[name] for name in one.fields if name not in _TEXT_TESTS} for one in rule.entries]
+        loose = [
+            {name: one.fields[name] for name in one.fields if name not in ("ignore", *TEXT_TESTS)}
+            for one in rule.entries
+        ]
         rule = Rule(rule.slug, rule.title, fields={"match": [one or {"paths": ["**"]} for one in loose]})
     return examples.entries_matching(rule, example, wrappers)
 

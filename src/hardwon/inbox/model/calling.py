@@ -15,7 +15,7 @@ from typing import Any
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line, storable
-from hardwon.clients.codex.setup import home as codex_home
+from hardwon.clients.health import home_of
 from hardwon.clients.payload import parsed, table, text
 from hardwon.guard.secrets import redact
 
@@ -191,11 +191,11 @@ def _last(output: str) -> dict[str, Any]:
 
 def _without_own_instructions(folder: Path) -> dict[str, str]:
     """Returns the environment for a Codex home that has only the login. Codex sends its home's AGENTS.md along."""
-    own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := codex_home() / name).is_file()]
+    own = [path for name in ("AGENTS.override.md", "AGENTS.md") if (path := home_of("codex") / name).is_file()]
     if not own:
         return {}
     (home := folder / "codex-home").mkdir()
-    if (login := codex_home() / "auth.json").is_file():
+    if (login := home_of("codex") / "auth.json").is_file():
         (home / "auth.json").symlink_to(login.resolve())  # a renewed token must reach the real file
     elif not os.environ.get("CODEX_API_KEY"):
         why = f"Codex would send {own[0]} along, and its login is not in auth.json, so it cannot be started without"

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from hardwon.base.field_table import SEARCHES
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, plural
 from hardwon.guard import examples
@@ -15,7 +16,6 @@ from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
 from hardwon.store.items import Item, count_conversations, count_pull_requests
 
-_OF_CODE = {"content", "code"}
 _MAX_EXAMPLE = 300  # characters
 Piece = dict[str, Any]
 
@@ -90,7 +90,7 @@ def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
 
 def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
     cited = [piece for piece in evidence if piece.get("lines")]
-    is_about_code = rule.entries and all(one.tests_files and _OF_CODE & one.fields.keys() for one in rule.entries)
+    is_about_code = rule.entries and all(one.tests_files and SEARCHES & one.fields.keys() for one in rule.entries)
     if not (cited and is_about_code):
         return []
     if not (found := matched_comments(rule, cited)):

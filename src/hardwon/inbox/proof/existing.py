@@ -10,6 +10,7 @@ from typing import Any
 
 from hardwon.base import files, git, globs
 from hardwon.base.commit_log import CommitLog
+from hardwon.base.field_table import FILE_TESTS, LOSS_TESTS, SEARCHES
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import checksum, one_line, storable
 from hardwon.base.tool_call import ToolCall
@@ -28,7 +29,6 @@ from hardwon.store.proof_cache import key_of
 
 SAMPLES = 5
 MAX_BYTES = 1024 * 1024  # a larger file is judged by its name alone
-_OF_THE_FILE = ("filename", "content", "lacks", "max_lines", "code")
 _GROUPS = 32  # results are cached by group of files, so that an edit has few of them read again
 _FOLDER = re.compile(r"(\*\*/|/)?((?:[^*?\[/]+/)+)(?:[^/]*\*.*)?")
 
@@ -71,13 +71,11 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
 def _for_files(entry: Entry) -> dict[str, Any]:
     """The entry's tests of a file by itself, or nothing if no file that exists can break it."""
     is_commit = entry.kinds == ("commit",)
-    if not (is_commit or {"create", "modify", "finish"} & {*entry.kinds}) or entry.fields.keys() & {
-        "requires",
-        "removes",
-    }:
+    is_about_files = is_commit or {"create", "modify", "finish"} & {*entry.kinds}
+    if not is_about_files or entry.fields.keys() & {"requires", *LOSS_TESTS}:
         return {}
-    tests = {name: value for name, value in entry.fields.items() if name in ("paths", *_OF_THE_FILE)}
-    return tests if is_commit or tests.keys() & set(_OF_THE_FILE) else {}
+    tests = {name: value for name, value in entry.fields.items() if name in ("paths", *FILE_TESTS)}
+    return tests if is_commit or tests.keys() & FILE_TESTS else {}
 
 
 def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, list[Any]]]) -> None:
@@ -135,7 +133,7 @@ def _look_at(root: str, name: str, size: int, index: Index, found: dict[str, Exi
 
 def _count(match: Match, text: str) -> int:
     tests = match.rule.entries[match.entry].fields
-    name = next((name for name in ("code", "content") if name in tests), "")
+    name = next((name for name in reversed(tests) if name in SEARCHES), "")
     return sum(counting.measure(name, tests[name], match.path, text)) if name else 1
 
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 
 from hardwon.base.errors import BadInput
+from hardwon.base.field_table import SNIPPET_TESTS
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import one_line
 from hardwon.guard import examples, matchers
@@ -11,7 +12,6 @@ from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft
 from hardwon.rules import fields
 
 _WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that keeps it"}
-_OF_TEXT = {"content", "removes", "lacks", "code"}
 
 
 def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
@@ -70,7 +70,9 @@ def _without_limits(entry: Entry) -> dict[str, object]:
 
     An amendment that only moves these needs no examples: the diff says it all.
     """
-    limits = {"unless", "unless_asked", "branches", "folder"} | ({"paths"} if _OF_TEXT & entry.fields.keys() else set())
+    limits = {"unless", "unless_asked", "branches", "folder"} | (
+        {"paths"} if SNIPPET_TESTS & entry.fields.keys() else set()
+    )
     kept = {name: value for name, value in entry.fields.items() if name not in limits}
     return kept | ({"paths": [one for one in entry.values("paths") if one[0] != "!"]} if "paths" in kept else {})
 
@@ -79,4 +81,4 @@ def _needs_examples(entry: Entry) -> bool:
     """Whether an entry must come with examples. An example cannot say what was run or staged before it."""
     if "requires" in entry.fields:
         return False
-    return entry.kinds not in (("commit",), ("finish",)) or bool(_OF_TEXT & entry.fields.keys())
+    return entry.kinds not in (("commit",), ("finish",)) or bool(SNIPPET_TESTS & entry.fields.keys())
