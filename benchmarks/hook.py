@@ -1,4 +1,4 @@
-"""The whole hook process, from a wheel in a clean environment, interleaved with `python -c pass`."""
+"""The registered hook command, through the shell, from a wheel in a clean environment, beside `python -c pass`."""
 
 import json
 import shutil
@@ -12,6 +12,8 @@ from pathlib import Path
 
 from benchmarks import timing, workspaces
 from hardwon import clients
+from hardwon.base.workspace import personal_rules
+from hardwon.clients.settings.command import hook_command
 from tests.clients import samples
 
 ROUNDS = 31
@@ -43,17 +45,23 @@ _INSTRUCTIONS = "".join(
 def run():
     with tempfile.TemporaryDirectory() as folder:
         python, hook = install(Path(folder, "venv"))
-        newer, newer_hook = install(Path(folder, "newer"), _newest_pip(Path(folder, "pip")))
         rows = []
         for rules, events in ((10, 10**6), (100, 10**6), (1000, 0), (1000, 10**6), (10_000, 10**6)):
             root = workspaces.build(rules, events)
             (root / "AGENTS.md").write_text(_INSTRUCTIONS)
             size, is_main = {"rules": f"{rules:,}", "events": f"{events:,}"}, (rules, events) == (1000, 10**6)
             for client in clients.NAMES if is_main else ["claude"]:
-                rows.append({"client": client} | size | _measure(python, [hook, client], client, root, CALLS, "pnpm"))
+                rows.append(
+                    {"client": client} | size | _measure(python, _registered(hook, client), client, root, CALLS, "pnpm")
+                )
             if is_main:
-                figures = _measure(newer, [newer_hook, "claude"], "claude", root, CALLS, "pnpm")
-                rows.append({"client": "claude, installed by the newest pip"} | size | figures)
+                shared = _measure(python, lambda args: [hook, "claude", *args], "claude", root, CALLS, "pnpm")
+                rows.append({"client": "claude, `hardwon-hook` itself"} | size | shared)
+                (personal := Path(personal_rules())).mkdir(parents=True)
+                (root / ".hardwon/rules/rule-0.md").rename(personal / "rule-0.md")
+                figures = _measure(python, _registered(hook, "claude"), "claude", root, CALLS, "pnpm")
+                rows.append({"client": "claude, denied by a personal rule"} | size | figures)
+                shutil.rmtree(personal)
             shutil.rmtree(root)
         if shutil.which("npm"):
             subprocess.run(["npm", "install", "--silent", "--prefix", folder, PEER], check=True)
@@ -61,22 +69,22 @@ def run():
             peer = [Path(folder, "node_modules/.bin", PEER), "hook", "--claude-code"]
             calls = {"unconcerned": CALLS["unconcerned"], "denied": ("command", "git reset --hard")}
             row = {"client": f"{PEER} {version}", "rules": "its own"}
-            rows.append(row | _measure(python, peer, "claude", workspaces.build(0), calls, "deny"))
+            rows.append(row | _measure(python, lambda _: peer, "claude", workspaces.build(0), calls, "deny"))
     return rows
 
 
-def install(folder, pip=("-m", "pip")):
+def install(folder):
     """Without pip or setuptools in it, whose start-up files would flatter the ratio."""
     venv.create(folder)
     python = folder / "bin/python"
-    subprocess.run([sys.executable, *pip, "--python", python, "install", "--quiet", PROJECT], check=True)
+    subprocess.run([sys.executable, "-m", "pip", "--python", python, "install", "--quiet", PROJECT], check=True)
     return python, folder / "bin/hardwon-hook"
 
 
-def _newest_pip(folder):
-    """The script that it writes to start a command does not import `re`, as pip 23's does."""
-    subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, "pip"], check=True)
-    return [folder / "pip"]
+def _registered(hook, client):
+    if client in ("opencode", "openclaw"):  # their plugins start the program itself
+        return lambda args: [hook, client, *args]
+    return lambda args: ["/bin/sh", "-c", hook_command(str(hook), client, *args)]
 
 
 def _payload(client, kind, text, root, conversation):
@@ -96,11 +104,11 @@ def _measure(python, command, client, root, calls, refusal):
             # A new conversation each time, so that every prompt has rules to choose.
             args, payload = _payload(client, kind, text, root, uuid.uuid4())
             if number < 0:
-                megabytes = timing.measure([*command, *args], root, payload).megabytes
+                megabytes = timing.measure(command(args), root, payload).megabytes
                 peak = max(peak, megabytes * (number == -1))
                 continue
             baselines.append(timing.wall([python, "-c", "pass"], root)[0])
-            seconds, answer = timing.wall([*command, *args], root, payload.encode())
+            seconds, answer = timing.wall(command(args), root, payload.encode())
             if (refusal in answer) != (name == "denied"):
                 raise RuntimeError(f"{client} answered the {name} call with {answer!r}")
             ratios[name].append(seconds / baselines[-1])  # in pairs, since a shared machine changes speed

@@ -37,7 +37,10 @@ def test_it_works_when_installed_under_an_awkward_name(way, tmp_path, repo):
     folder = tmp_path / "Ann O'Neil é"
     venv.create(folder)
     # The dependencies are borrowed, so that the test needs no network. The checkout's own .pth file is not read.
-    (next(folder.glob("lib/*/site-packages")) / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    site = next(folder.glob("lib/*/site-packages"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    for name in ("tree_sitter", "tree_sitter_bash") if way == "wheel" else ():
+        (site / name).symlink_to(Path(sysconfig.get_path("purelib"), name))
     install = ["install", "--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", package]
     run(folder / "bin/python", "-m", "pip", *install)
     installed = Path(run(folder / "bin/python", "-c", "import hardwon; print(hardwon.__file__)").strip()).parent
@@ -47,8 +50,15 @@ def test_it_works_when_installed_under_an_awkward_name(way, tmp_path, repo):
     for args in (["init", "--agent", "claude"], ["teach", "never use npm", "--yes"]):
         run(folder / "bin/hardwon", *args, cwd=repo.root)
     hook = json.loads((repo.root / ".claude/settings.local.json").read_text())["hooks"]["PreToolUse"][0]["hooks"][0]
-    payload = repo.conversation().payload("PreToolUse", tool_name="Bash", tool_input={"command": "npm i"})
-    assert '"deny"' in run(hook["command"], shell=True, input=payload, env={"PATH": os.defpath, "HOME": str(tmp_path)})
+    assert ("launcher.py" in hook["command"]) == (way == "wheel")
+    repo.rule("todo", "enforce: deny\nline: 'TO+DO'")
+    environment = {"PATH": os.defpath, "HOME": str(tmp_path)}
+    for command in ("(echo TODO)", "for n in 1; do npm i; done", "npm i"):
+        payload = repo.conversation().payload("PreToolUse", tool_name="Bash", tool_input={"command": command})
+        assert '"deny"' in run(hook["command"], shell=True, input=payload, env=environment)
+    assert json.loads(run(folder / "bin/hardwon", "--json", "doctor", cwd=repo.root))["report"]["failedCount"] == 0
+    (installed / "hook/launcher.py").unlink()
+    assert '"deny"' in run(hook["command"], shell=True, input=payload, env=environment)
     shutil.rmtree(folder)
     assert run(hook["command"], shell=True, input=payload) == ""
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from hardwon.base import regex
+from hardwon.base.caching import lru_cache
 
 translations: dict[str, str] = {}
 

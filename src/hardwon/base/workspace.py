@@ -5,9 +5,9 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from hardwon.base import files
+from hardwon.base.caching import cached_property
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import checksum
 

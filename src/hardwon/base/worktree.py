@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from hardwon.base import git
+from hardwon.base.caching import cached_property
 from hardwon.base.files import is_within, text_of
 from hardwon.base.workspace import FOLDER, Checkout
 

@@ -168,4 +168,4 @@ def transcripts(name: str) -> Transcripts | None:
 def _load(name: str, *part: str) -> Any:
     if name not in CLIENTS:
         raise ValueError(f"unknown client {name!r}; choose from {', '.join(NAMES)}")
-    return __import__(".".join((__name__, name, *part)), fromlist=["_"])
+    return __import__(".".join((__name__, name, *part)), fromlist=["__name__"])

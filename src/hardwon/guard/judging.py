@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from hardwon.base.files import Cut
 from hardwon.guard import prefilter
-from hardwon.guard.verdict import Verdict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
     from hardwon.base.workspace import Workspace
     from hardwon.guard.effects.call import ResolvedCall
     from hardwon.guard.effects.changed_file import ChangedFile
+    from hardwon.guard.verdict import Verdict
 
     class Rules(Protocol):
         """The rulebook, or an index of some rules in memory. For the kinds, see `matchers.prefilters`."""
@@ -36,6 +36,8 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
 
     `rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies.
     """
+    from hardwon.guard.verdict import Verdict
+
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
     verdict = _evaluated(rules, call, agents)
@@ -56,6 +58,8 @@ def by_rules(rules: Rules, call: ResolvedCall, agents: tuple[str, ...] = ()) -> 
 
 
 def _evaluated(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:
+    from hardwon.guard.verdict import Verdict
+
     if not (rules := [rule for rule in rules if not agents or rule.applies_to(*agents)]):
         return Verdict([])
     from hardwon.guard.evaluation import evaluate

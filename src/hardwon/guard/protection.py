@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from functools import cache
 
 from hardwon import clients
 from hardwon.base import quick_json
+from hardwon.base.caching import cache
 from hardwon.base.workspace import FOLDER, Workspace, personal_rules
 from hardwon.guard.prefilter import may_lift_rules
 

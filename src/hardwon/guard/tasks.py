@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
 from hardwon.base import quick_json, system
+from hardwon.base.caching import lru_cache
 from hardwon.base.files import text_of
 from hardwon.guard import prefilter
 

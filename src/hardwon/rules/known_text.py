@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
+
+from hardwon.base.caching import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from hardwon.base.caching import cache
 from hardwon.base.text import word_lists
 from hardwon.base.text.negation import is_negated, negations
 from hardwon.base.text.sentences import prose, sentences

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
+from hardwon.base.caching import cache
 from hardwon.base.text import word_lists
 from hardwon.base.text.tokens import Token, tokenise
 

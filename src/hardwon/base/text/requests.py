@@ -5,8 +5,7 @@ Where that is unclear the answer is no, which costs the person one yes.
 
 from __future__ import annotations
 
-from functools import cache
-
+from hardwon.base.caching import cache
 from hardwon.base.text import word_lists
 from hardwon.base.text.negation import is_negated, negations
 from hardwon.base.text.sentences import is_question, prose, sentences

@@ -5,8 +5,7 @@ A term is part of a token: `src/auth_token.py` has four. The hook imports this o
 
 from __future__ import annotations
 
-from functools import lru_cache
-
+from hardwon.base.caching import lru_cache
 from hardwon.base.text import word_lists
 from hardwon.base.text.word_lists import is_unspaced, plain_letters
 

@@ -8,6 +8,7 @@ import shutil
 from pathlib import Path
 
 from hardwon.base import system
+from hardwon.base.files import text_of
 from hardwon.base.hook_event import MARK
 from hardwon.clients import CLIENTS, GLOBAL
 from hardwon.clients.health import Fixable
@@ -18,10 +19,12 @@ _WIDER_PATH = 'PATH="$PATH:$HOME/.local/bin"'
 TO_PERSON = "systemMessage"
 
 
-def hook_command(program: str, *args: str, notice_key: str = "", mend: str = "", shell: str = "sh") -> str:
+def hook_command(
+    program: str, *args: str, notice_key: str = "", mend: str = "", shell: str = "sh", quick: bool = True
+) -> str:
     """Returns the line for "sh", "cmd" or "powershell". `program` is a path, or PROGRAM for a shared entry.
 
-    With `notice_key`, the line says so if the program fails.
+    With `notice_key`, the line says so if the program fails. With `quick`, it first tries `_quick_start`.
     """
     opening = "Hardwon:" if notice_key == TO_PERSON else f"{MARK} Tell the person:"
     cause = "it is not installed or is broken. Run: pipx install hardwon, then"
@@ -35,7 +38,23 @@ def hook_command(program: str, *args: str, notice_key: str = "", mend: str = "",
         path = program.replace("'", "''")
         return f"try {{ & '{path}' {given} }} catch {{ {notice and repr(notice)} }}; exit 0"
     start = f"{_WIDER_PATH} {PROGRAM}" if program == PROGRAM else shlex.quote(program)
-    return f"{start} {given} 2>/dev/null || {f'echo {shlex.quote(notice)}' if notice else 'true'}"
+    starts = [_quick_start(program), start] if quick else [start]
+    tries = [f"{one} {given} 2>/dev/null" for one in starts if one]
+    return " || ".join([*tries, f"echo {shlex.quote(notice)}" if notice else "true"])
+
+
+def _quick_start(program: str) -> str:
+    """Returns a command that starts the hook sooner than `program` does, if that is in an isolated environment.
+
+    It names the Python version, so `program` stays behind it for when the environment is rebuilt with another.
+    """
+    environment = Path(os.path.realpath(program)).parent.parent
+    found = environment.glob("lib/python3*/site-packages/hardwon/hook/launcher.py")
+    launchers = [path for path in found if (path.parents[2] / "tree_sitter").is_dir()]
+    is_isolated = "include-system-site-packages = false" in text_of(str(environment / "pyvenv.cfg"))
+    if program == PROGRAM or not is_isolated or len(launchers) != 1:
+        return ""
+    return shlex.join([str(environment / "bin/python"), "-I", "-S", str(launchers[0])])
 
 
 def arguments_to_run(client: str, command: str) -> str | list[str]:

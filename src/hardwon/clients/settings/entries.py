@@ -42,12 +42,12 @@ class HookEntries:
     before_shared: str = ""  # begins a shared command
     is_global: bool = False
 
-    def commands(self, program: str, event: str) -> dict[str, Any]:
+    def commands(self, program: str, event: str, quick: bool = True) -> dict[str, Any]:
         """Returns the fields that start the hook. `program` is a path, or PROGRAM for an entry that a team shares."""
         args = [self.client, *[event] * self.names_event, *[GLOBAL] * self.is_global]
         notice_key = self.notice_key if event == next(iter(self.events)) else ""
         written = partial(shell.hook_command, program, *args, notice_key=notice_key, mend=self._mend(program))
-        line = (self.before_shared if program == PROGRAM else "") + written()
+        line = (self.before_shared if program == PROGRAM else "") + written(quick=quick)
         found = {self.key: f"{{ {line}; }}" if self.grouped else line}
         key, windows_shell = self.windows
         if not windows_shell:  # shared entries go through Git Bash
@@ -152,7 +152,7 @@ class HookEntries:
         absent, missing = ([one for one in missing if (one in self.optional) == side] for side in (True, False))
         for route, command, program in entries:
             event = str(route[1])
-            is_current = command == self._line(self.commands(program, event))
+            is_current = any(command == self._line(self.commands(program, event, quick)) for quick in (True, False))
             if self.events.get(event) == "before":
                 health.guards.append(Guard(settings.path, program, command if is_current else "", mend))
             elif not is_current:

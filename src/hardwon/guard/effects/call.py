@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from hardwon.base import system
+from hardwon.base.caching import cached_property
 from hardwon.base.tool_call import ToolCall
 from hardwon.base.workspace import Checkout, Workspace
 from hardwon.guard import prefilter

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
+from hardwon.base.caching import cached_property
 from hardwon.base.files import MAX_TEXT
 from hardwon.base.workspace import FOLDER
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
+from hardwon.base.caching import lru_cache
 from hardwon.guard.effects import branches
 from hardwon.guard.shell import Command, arguments
 from hardwon.guard.shell.patterns import Pattern

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import cached_property
 
 from hardwon.base import quick_json
+from hardwon.base.caching import cached_property
 from hardwon.base.files import text_of
 from hardwon.base.tool_call import FileChange
 from hardwon.guard.effects.changed_file import ChangedFile

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import json
 import re
-from functools import lru_cache
 from importlib.util import find_spec
 
 from hardwon.base import globs
+from hardwon.base.caching import lru_cache
 from hardwon.guard.matchers import counting, values
 from hardwon.guard.verdict import Unknown
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections import Counter
 from contextlib import suppress
-from functools import cached_property
 from itertools import zip_longest
 
 from hardwon.base import regex
+from hardwon.base.caching import cached_property
 from hardwon.base.files import MAX_TEXT, Cut
 from hardwon.base.strings import checksum
 from hardwon.guard import matchers

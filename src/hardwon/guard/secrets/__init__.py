@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
+from hardwon.base.caching import lru_cache
 from hardwon.base.strings import storable
 from hardwon.guard.secrets.cues import HIDDEN, Cues
 

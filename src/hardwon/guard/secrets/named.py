@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
+from hardwon.base.caching import lru_cache
 from hardwon.guard.secrets import values
 from hardwon.guard.secrets.cues import HIDDEN, PASSWORD_WORDS, SHORT_STEMS
 from hardwon.guard.secrets.values import MAYBE, NO, PASSWORD, SECRET, parts

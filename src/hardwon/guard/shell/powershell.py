@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
+from hardwon.base.caching import lru_cache
 from hardwon.guard.prefilter import MAX_LINE
 from hardwon.guard.shell import cmdlets
 from hardwon.guard.shell.cmdlets import Word

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
 from hardwon.base import clock
+from hardwon.base.caching import lru_cache
 from hardwon.base.hook_event import MARK, HookEvent
 from hardwon.base.strings import checksum, storable
 from hardwon.base.tool_call import FileChange, Result, ToolCall
-from hardwon.guard.effects.changed_file import changed_lines
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.guard.secrets.cues import holds_secrets
 
@@ -181,6 +180,8 @@ def stored(file: ChangedFile, line: str) -> dict[str, Any]:
 
     Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds.
     """
+    from hardwon.guard.effects.changed_file import changed_lines
+
     name = file.names[0] if file.names else file.path
     kind = "delete" if file.deletes else "write" if file.is_new else "edit"
     found: dict[str, Any] = {"path": redact(name), "kind": kind, "new": file.is_new, "place": file.place}

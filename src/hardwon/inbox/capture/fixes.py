@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-
 from hardwon.base import clock
+from hardwon.base.caching import lru_cache
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.strings import storable
 from hardwon.guard import prefilter

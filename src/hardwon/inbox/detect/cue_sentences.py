@@ -7,8 +7,8 @@ asks for few keys, so their bytes are searched as they are: even splitting the l
 from __future__ import annotations
 
 import os
-from functools import cache, lru_cache
 
+from hardwon.base.caching import cache, lru_cache
 from hardwon.base.text.sentences import prose, sentences
 from hardwon.base.text.tokens import Token
 from hardwon.base.text.word_lists import fold, is_unspaced

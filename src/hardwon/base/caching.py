@@ -1,0 +1,26 @@
+"""Offers `functools`' caches to the hook. Importing that package would cost a seventh of Python's own start-up."""
+
+from __future__ import annotations
+
+__all__ = ["cache", "cached_property", "lru_cache"]
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from functools import cache, cached_property, lru_cache
+else:
+    from _functools import _lru_cache_wrapper
+
+    def lru_cache(maxsize):
+        return lambda function: _lru_cache_wrapper(function, maxsize, False, tuple)
+
+    cache = lru_cache(None)
+
+    class cached_property:
+        def __init__(self, function):
+            self.function = function
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            value = vars(instance)[self.function.__name__] = self.function(instance)
+            return value
