@@ -96,7 +96,7 @@ def _history(events):
             store.db.execute("PRAGMA cache_size = -400000")
             with store.transaction():
                 store.db.executemany(f"INSERT INTO events VALUES (NULL{', ?' * 15})", _events(events))
-                store.db.executemany(f"INSERT INTO calls VALUES (NULL{', ?' * 11})", _calls(events // 20))
+                store.db.executemany(f"INSERT INTO calls VALUES (NULL{', ?' * 11}, NULL)", _calls(events // 20))
         for old in path.parent.glob(f"hardwon-history-{events}-*.db"):
             old.unlink(missing_ok=True)
         shutil.move(store.path, path)

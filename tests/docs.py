@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from hardwon import clients
-from hardwon.base.command_table import COMMANDS, STAGES
+from hardwon.base.command_table import COMMANDS, PEOPLE, STAGES
 from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS
 from hardwon.cli.main import hardwon
 from hardwon.clients import installation
@@ -37,21 +37,22 @@ NOTES = {
 
 def reference():
     lines = [MARKER]
-    for stage in STAGES:
-        lines += ["", f"## {stage}", "", "| command | tier | does |", "|---|---|---|"]
-        for name, (own, tier, summary) in COMMANDS.items():
+    for title, is_daily in (("Every day", True), ("Other commands", False)):
+        lines += ["", f"## {title}", ""]
+        for name, (stage, tier, summary) in COMMANDS.items():
             command = hardwon.get_command(None, name)
-            parts = getattr(command, "commands", {"": command}) if own == stage else {}
+            parts = getattr(command, "commands", {"": command}) if (stage == STAGES[0]) == is_daily else {}
             for part, one in parts.items():
                 does = " ".join(one.help.split("\n\n")[0].split()) if part else summary
-                usage = " ".join(filter(None, [name, part, *_parameters(one)])).replace("|", "\\|")
-                lines.append(f"| `{usage}` | {tier} | {does} |")
+                usage = " ".join(filter(None, [name, part, *dict.fromkeys(_parameters(one))]))
+                lines.append(f"- `{usage}`{'†' if tier == PEOPLE else ''} {does}")
     return "\n".join(lines) + "\n"
 
 
 def with_field_tables(text):
     def table(found):
-        rows = map(_row, (RULE_FIELDS if found[1] == "rule" else ENTRY_FIELDS).values())
+        own = [field for field in RULE_FIELDS.values() if not field.kinds]
+        rows = map(_row, own if found[1] == "rule" else ENTRY_FIELDS.values())
         return "\n".join([f"<!-- {found[1]} fields -->", "| field | meaning |", "|---|---|", *rows, "<!-- end -->"])
 
     return re.sub(r"(?s)<!-- (rule|entry) fields -->.*?<!-- end -->", table, text)
@@ -61,7 +62,7 @@ def _row(field):
     choices = ", ".join(f"`{one}`" + " (default)" * (one == field.default) for one in field.choices)
     default = f"Default: {field.default}" * (field.shape == "number" and field.top)
     meaning = ". ".join(filter(None, [field.help, default])) + f": {choices}" * (field.shape == "choice")
-    return f"| `{field.name}` | {meaning} |".replace("|-", "\\|-")
+    return f"| `{field.name}`{'†' if field.kinds and field.top else ''} | {meaning} |".replace("|-", "\\|-")
 
 
 def _parameters(command):
@@ -69,8 +70,10 @@ def _parameters(command):
         shown = one.make_metavar(click.Context(command))
         if isinstance(one, click.Argument):
             yield shown
+        elif command.name in ("teach", "edit") and one.opts[0][2:] in RULE_FIELDS:
+            yield "[FIELDS]"
         elif one.opts[0] not in ("--json", "-C") and not one.hidden:
-            option = one.opts[0] if one.is_flag else f"{one.opts[0]} {shown.strip('[]')}"
+            option = one.opts[0] if one.is_flag else f"{one.opts[0]} {shown.strip('[]').replace('INTEGER RANGE', 'N')}"
             yield option if one.required else f"[{option}]"
 
 
@@ -89,5 +92,5 @@ if __name__ == "__main__":
     text = re.sub(r"(?s)<!-- coverage -->.*?<!-- end -->", coverage_table(), text)
     (ROOT / "docs/clients.md").write_text(text, encoding="utf-8")
     PAGE.write_text(PAGE.read_text(encoding="utf-8").partition(MARKER)[0] + reference(), encoding="utf-8")
-    for page in (ROOT / "docs/rules.md", ROOT / "docs/match.md"):
-        page.write_text(with_field_tables(page.read_text(encoding="utf-8")), encoding="utf-8")
+    page = ROOT / "docs/rules.md"
+    page.write_text(with_field_tables(page.read_text(encoding="utf-8")), encoding="utf-8")

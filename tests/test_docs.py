@@ -19,8 +19,9 @@ from hardwon.rules import configfile, rulefile
 from tests import docs
 from tests.project import BIN
 
-PAGES = [docs.ROOT / "README.md", docs.ROOT / "SECURITY.md", *sorted((docs.ROOT / "docs").glob("*.md"))]
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+BESIDE = ("README.md", "SECURITY.md", "CONTRIBUTING.md", "benchmarks/README.md", "evals/README.md")
+PAGES = [*(docs.ROOT / name for name in BESIDE), *sorted((docs.ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(docs.ROOT)))
 
 
 def text_of(name):
@@ -80,15 +81,14 @@ def test_the_command_reference_is_the_real_commands():
     assert text_of("commands.md").endswith(docs.reference()), "run `python -m tests.docs`"
 
 
-@pytest.mark.parametrize("name", ["rules.md", "match.md"])
-def test_the_tables_of_fields_are_the_real_fields(name):
-    assert "| `paths` |" in text_of(name)
-    assert text_of(name) == docs.with_field_tables(text_of(name)), "run `python -m tests.docs`"
+def test_the_tables_of_fields_are_the_real_fields():
+    assert "| `paths`† |" in text_of("rules.md")
+    assert text_of("rules.md") == docs.with_field_tables(text_of("rules.md")), "run `python -m tests.docs`"
 
 
 def test_the_github_workflow_annotates_a_branch(project):
     (workflow,) = [
-        yaml.safe_load(text) for language, text, _ in blocks(docs.ROOT / "docs/recipes.md") if language == "yaml"
+        yaml.safe_load(text) for language, text, _ in blocks(docs.ROOT / "docs/sharing.md") if language == "yaml"
     ]
     project.rule("todo", "enforce: deny\ncontent: TODO")
     project.commit()
@@ -105,4 +105,4 @@ def test_every_setting_field_and_check_is_documented(project):
         assert f"| `{key}` | `{json.dumps(default)}` |" in text_of("config.md")
     assert [name for name in DEFAULTS if f"`{name}`" not in text_of("rules.md")] == []
     checks = project.run("doctor")["report"]["checks"]
-    assert [check["id"] for check in checks if f"`{check['id']}`" not in text_of("doctor.md")] == []
+    assert [check["id"] for check in checks if f"`{check['id']}`" not in text_of("measuring.md")] == []

@@ -1,4 +1,8 @@
+import json
+
 import pytest
+
+from tests.project import Project
 
 
 def decide(project, command):
@@ -118,3 +122,34 @@ def test_titles_that_only_seem_opposed_switch_no_personal_ban_off(project):
     project.run("teach", "Run the linter before the deploy", "--command", "make deploy", "--global", "--yes")
     project.rule("order", "", "Run the linter after the deploy")
     assert project.conversation().bash("make deploy").decision == "deny"
+
+
+def personal(home, fields, title):
+    Project(home).write(".config/hardwon/rules/mine.md", f"---\n{fields}\n---\n# {title}\n")
+
+
+@pytest.mark.parametrize(
+    ("fields", "title", "is_overruled"),
+    [
+        ("", "Run `npm install` after a pull", True),
+        ("", "Always use npm", True),
+        ("enforce: deny\ncommand: git commit\nrequires: npm test", "Test first", True),
+        ("enforce: deny\ncommand: yarn\nexamples: {pass: [npm install]}", "Usa npm, no yarn", True),
+        ("", "When npm fails, clear its cache", False),
+        ("", "Never use npm", False),
+        ("enforce: deny\ncommand: npm publish\nexamples: {pass: [npm install]}", "Leave npm releases to CI", False),
+    ],
+)
+def test_a_personal_ban_yields_only_to_a_rule_that_needs_the_command(project, home, fields, title, is_overruled):
+    personal(home, "enforce: deny\ncommand: npm", "No npm for me")
+    project.rule("ours", fields, title)
+    assert project.conversation().bash("npm install").decision == ("" if is_overruled else "deny")
+
+
+@pytest.mark.parametrize(("level", "expected"), [("warn", "none"), ("deny", "deny")])
+def test_a_personal_warning_yields_to_a_rule_with_opposite_examples(project, home, level, expected):
+    tabs, spaces = ({"path": "a.go", "content": f"{indent}x"} for indent in ("\t", "    "))
+    cases = {"match": [spaces], "pass": [tabs]}
+    personal(home, f"enforce: {level}\ncontent: '^ +'\nexamples: {json.dumps(cases)}", "Indent with tabs")
+    project.rule("ours", f"content: '^\\t'\nexamples: {json.dumps({'match': [tabs], 'pass': [spaces]})}", "Spaces")
+    assert project.run("check", "--path", "b.go", "--content", "    x")["decision"] == expected

@@ -160,3 +160,22 @@ def test_a_lesser_clone_says_so_and_fetches_nothing(repo, tmp_path, option, said
 def test_nothing_to_try_it_on_is_no_proof(project):
     told = project.cli("teach", "never use npm", "--dry-run").stdout
     assert "Untried: there was nothing" in told and "0 of 0" not in told
+
+
+def test_a_commit_that_imports_a_thousand_files_is_no_evidence(project):
+    history(project, [{f"vendored/m{number}.py": "print(1)\n" for number in range(1001)}, *prints(1)])
+    assert propose(project, PRINT)["proof"]["history"]["matched"] == 1
+
+
+def test_a_long_history_is_replayed_in_part_at_once_and_whole_by_upkeep(project, monkeypatch):
+    monkeypatch.setattr("hardwon.inbox.proof.backtests.LATEST_CALLS", 4)
+    monkeypatch.setattr("hardwon.upkeep.maintaining.LATEST_CALLS", 4)
+    project.conversation("cited").say("No, not like that")
+    for name in ("cited", "old", "new"):
+        for number in range(4):
+            project.conversation(name).ran(f"yarn add package-{number}")
+    fields = "because: [item:1]\ncommand: yarn\nexamples: {match: [yarn add a], pass: [ls]}"
+    first = propose(project, fields)["proof"]
+    assert (first["backtest"]["actions"], first["conversations"]["total"]) == (8, 2)
+    project.run("maintain")
+    assert project.run("review")["proposals"][0]["backtest"]["actions"] == 12

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-__all__ = ["cache", "cached_property", "lru_cache"]
+import sys
+
+__all__ = ["cache", "cached_property", "lru_cache", "sqlite"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from functools import cache, cached_property, lru_cache
+    from typing import Any
 else:
     from _functools import _lru_cache_wrapper
 
@@ -24,3 +27,15 @@ else:
                 return self
             value = vars(instance)[self.function.__name__] = self.function(instance)
             return value
+
+
+def sqlite() -> Any:
+    """Imports SQLite's C module. It asks `functools` only for `lru_cache`, so this module stands in meanwhile."""
+    if "functools" not in sys.modules and "_sqlite3" not in sys.modules:
+        sys.modules["functools"] = sys.modules[__name__]
+        try:
+            __import__("_sqlite3")
+        except (ImportError, AttributeError):  # a later Python may ask for more
+            pass
+        del sys.modules["functools"]
+    return __import__("_sqlite3")

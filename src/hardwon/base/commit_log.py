@@ -113,7 +113,8 @@ class Leftovers:
 
     def __init__(self, root: str, committed: bool = False) -> None:
         self.root, self.committed = root, committed
-        self._tasks: dict[tuple[str, str], bool] = {}
+        self._gone: dict[str, str | None] = {}  # None for a path that git never had
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def files(self) -> set[str]:
@@ -144,18 +145,19 @@ class Leftovers:
 
     def gone(self, paths: Iterable[str]) -> dict[str, str]:
         """Returns those of the files and folders that are gone, each with its new name, or empty if it has none."""
-        missing = [path for path in dict.fromkeys(paths) if not self.has(path)][:_MAX_ASKED]
+        paths = list(dict.fromkeys(paths))
+        missing = [path for path in paths if path not in self._gone and not self.has(path)][:_MAX_ASKED]
+        self._gone |= dict.fromkeys(missing)
         asked = "".join(f"{path}\0{path}/x\0" for path in missing)
         ignored = (missing and git.output(self.root, "check-ignore", "-z", "--stdin", stdin=asked)) or ""
         missing = [path for path in missing if {path, f"{path}/x"}.isdisjoint(ignored.split("\0"))]
-        return {path: self._renamed(path, commit) for path, commit in self._removals(missing).items()}
+        self._gone |= {path: self._renamed(path, commit) for path, commit in self._removals(missing).items()}
+        return {path: name for path in paths if (name := self._gone.get(path)) is not None}
 
     def gone_task(self, words: Sequence[str]) -> str:
         """Returns the package script or make target that a command runs, in words, if it is gone."""
         kind, name = task_of(words)
-        if kind and (kind, name) not in self._tasks:
-            self._tasks[kind, name] = self._is_gone(kind, name)
-        return f"the {kind} `{name}`" if kind and self._tasks[kind, name] else ""
+        return f"the {kind} `{name}`" if kind and self._is_gone(kind, name) else ""
 
     def _is_kept(self, path: str) -> bool:
         """Whether a path counts as still there.
@@ -165,15 +167,28 @@ class Leftovers:
         return not os.path.isdir(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, path))
 
     def _is_gone(self, kind: str, name: str) -> bool:
-        escaped, specs = name.replace(".", r"\."), [f":(glob)**/{one}" for one in _MANIFESTS[kind]]
-        pattern = f'"{escaped}" *:' if kind == "script" else f"^([^#:=]* )?{escaped}( [^:=]*)?:"
-        for place in ["--untracked", "HEAD"] if self.committed else ["--untracked"]:
-            if git.output(self.root, "grep", "-qE", "-e", pattern, place, "--", *specs) is not None:
-                return False
-        manifests = [one for one in self.files if posixpath.basename(one) in _MANIFESTS["target"]]
-        if kind == "target" and any(re.search(r"(?m)^%:", text_of(f"{self.root}/{one}")) for one in manifests):
+        escaped = re.escape(name)
+        pattern = re.compile(f'"{escaped}" *:' if kind == "script" else rf"(?m)^([^#:=\n]* )?{escaped}( [^:=\n]*)?:")
+        now = self._manifests(kind)
+        if pattern.search(now) or (kind == "target" and re.search(r"(?m)^%:", now)):
             return False
-        return bool(git.output(self.root, "log", "-1", "--format=%h", f"-G{pattern}", "--", *specs, timeout=_SECONDS))
+        return bool(pattern.search(self._past_manifests(kind)))
+
+    def _manifests(self, kind: str) -> str:
+        """Returns the text of all manifests of this kind."""
+        if kind not in self._texts:
+            places = ["--untracked", "HEAD"] if self.committed else ["--untracked"]
+            found = (git.output(self.root, "grep", "-h", "-e", ":", one, "--", *_specs(kind)) for one in places)
+            self._texts[kind] = "".join(filter(None, found))
+        return self._texts[kind]
+
+    def _past_manifests(self, kind: str) -> str:
+        """Returns every line that a commit added to a manifest of this kind."""
+        if (key := f"past {kind}") not in self._texts:
+            options = ("-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv", "--no-color")
+            log = git.output(self.root, "log", *options, "--", *_specs(kind), timeout=_SECONDS) or ""
+            self._texts[key] = "\n".join(re.findall(r"(?m)^\+(.*)", log))
+        return self._texts[key]
 
     def _removals(self, paths: list[str]) -> dict[str, str]:
         """Returns, for each path that git had, the commit that removed the last of it. Empty if that is uncommitted."""
@@ -204,6 +219,10 @@ class Leftovers:
                 break
             commit = later
         return ""
+
+
+def _specs(kind: str) -> list[str]:
+    return [f":(glob)**/{name}" for name in _MANIFESTS[kind]]
 
 
 def task_of(words: Sequence[str]) -> tuple[str, str]:

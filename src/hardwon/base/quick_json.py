@@ -15,7 +15,7 @@ _WHITE_SPACE = " \t\r\n"
 
 
 class _Defaults:
-    strict, object_hook, object_pairs_hook = True, None, None
+    strict, object_hook, object_pairs_hook, array_hook = True, None, None, None
     parse_int, parse_float, parse_constant = int, float, float
 
 

@@ -15,12 +15,12 @@ from hardwon.base.strings import one_line, plural, tokens
 from hardwon.cli import frame, output, reviewing
 from hardwon.cli.output import progress_line
 from hardwon.cli.reviewing import BY_AGENT, HOW_TO_DRAFT
-from hardwon.inbox import catching_up, digest, instruction_lines, learning
+from hardwon.inbox import digest, instruction_lines, learning
 from hardwon.inbox.comments import LIMIT, fetch
 from hardwon.inbox.learning import Learned
 from hardwon.inbox.model import drafter, prompt
 from hardwon.inbox.model.calling import Model
-from hardwon.inbox.proof.backtests import Backtest
+from hardwon.inbox.proof.backtests import LATEST_CALLS, Backtest
 from hardwon.inbox.reviewing import overview, reviews
 from hardwon.store import calls, items
 from hardwon.store.database import Store
@@ -107,7 +107,7 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
             by_model = draft_pending(store, model, yes, dry_run)
         learned.proposed += len({one["proposal"] for one in by_model.get("drafted", ())} - {None})
         learned.pending = items.count_pending(store)
-        latest = catching_up.LATEST_CALLS if calls.count(store) > catching_up.LATEST_CALLS else None
+        latest = LATEST_CALLS if calls.count(store) > LATEST_CALLS else None
         with progress_line("Trying the proposals on past calls"):
             proposals = reviews(store, latest=latest) if output.invocation().json else []
             waiting = [] if output.invocation().json or dry_run else overview(store, latest)

@@ -8,7 +8,6 @@ from hardwon.base.strings import checksum
 from hardwon.store import calls, comments, events, marks, messages, proposals
 from hardwon.store.database import Store
 
-LATEST_CALLS = 20_000  # that a draft is tried on, until `review` has tried it on all
 _MARK = "repeats as of"
 # Up to these, looking for repeats takes a fraction of a second.
 _FEW_MESSAGES, _FEW_CALLS, _FEW_BYTES = 200, 2000, 3_000_000
@@ -29,6 +28,8 @@ def with_corrections(store: Store, latest: int | None = None) -> None:
 
 def with_repeats(store: Store) -> None:
     """Reads the transcripts of the conversations that the hook saw, and looks for repeats if anything is new."""
+    from hardwon.inbox.proof.backtests import LATEST_CALLS
+
     if not store.writable:
         return
     if unread := messages.unread(store):

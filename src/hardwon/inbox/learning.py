@@ -13,6 +13,7 @@ from hardwon.inbox import catching_up, following
 from hardwon.inbox.capture.transcripts import catch_up
 from hardwon.inbox.comments import is_export, read_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
+from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources import FileSource
 from hardwon.inbox.sources.instructions import Instructions
@@ -66,7 +67,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
     learned.transcripts = catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
-    catching_up.with_corrections(store, catching_up.LATEST_CALLS)
+    catching_up.with_corrections(store, LATEST_CALLS)
     catching_up.with_repeats(store)
     catching_up.with_reviews(store)
     following.add_quotes(store)
@@ -120,7 +121,7 @@ def _read_documents(store: Store, found: list[File], learned: Learned, is_alone:
     """Skips a file that cannot be read, unless it `is_alone`: the one that the person named."""
     sources = {kind: source(store, [path for path, one in found if one == kind]) for kind, source in _DOCUMENTS.items()}
     for source in sources.values():
-        Inbox(store).take(source, catching_up.LATEST_CALLS)
+        Inbox(store).take(source, LATEST_CALLS)
         for path, error in source.skipped:
             if is_alone:
                 raise error

@@ -110,7 +110,9 @@ def _prepared(
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
-    rule = with_call(rule, [past.action for past in backtests.run(store, [rule], latest)[0].samples])
+    rule = with_call(
+        rule, [past.action for past in backtests.run(store, [rule], latest or backtests.LATEST_CALLS)[0].samples]
+    )
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
     taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
     return Taught(prove(store, [taught], latest)[0])

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import _sqlite3 as sqlite3  # as in `rulebook`
 import os
 
-from hardwon.base import quick_json
+from hardwon.base import caching, quick_json
 from hardwon.base.hook_event import MARK
 from hardwon.base.rule import Rule
 from hardwon.base.strings import plural, tokens
@@ -209,6 +208,7 @@ def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
 
 def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
     """Returns when each rule was last validated, in seconds since the epoch."""
+    sqlite3 = caching.sqlite()
     try:
         # It only ranks, so a view that lacks the last moments is good enough, and needs no lock.
         db = sqlite3.connect(address(os.path.join(workspace.private, "hardwon.db")), uri=True)

@@ -6,7 +6,7 @@ import marshal
 import os
 import zlib
 
-from hardwon.base import __version__, listing, quick_json
+from hardwon.base import __version__, caching, listing, quick_json
 from hardwon.base.config import Config
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace, personal_rules
@@ -169,11 +169,13 @@ class Rulebook:
         return None
 
     def _query(self, sql: str, *values: str) -> list[Any]:
-        import _sqlite3  # the package around it adds only adapters for dates, at a twentieth of a hook's time
+        sqlite3 = (
+            caching.sqlite()
+        )  # the package around it adds only adapters for dates, at a twentieth of a hook's time
 
         try:
             return (self._db or self._open()).execute(sql, values).fetchall()
-        except _sqlite3.DatabaseError:
+        except sqlite3.DatabaseError:
             return self._compile(reuse=False).execute(sql, values).fetchall()
 
     def _read_head(self) -> dict[str, Any]:
@@ -185,14 +187,15 @@ class Rulebook:
             return {}
 
     def _open(self, rebuild: bool = False) -> Connection:
-        import _sqlite3
+        sqlite3 = caching.sqlite()
 
         try:
-            self._db = db = _sqlite3.connect(address(self.path), uri=True)
+            db: Connection = sqlite3.connect(address(self.path), uri=True)
+            self._db = db
             if _checked(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp and not rebuild:
                 return db
             return self._compile(reuse=True)
-        except (_sqlite3.Error, OSError, ValueError, LookupError, TypeError):
+        except (sqlite3.Error, OSError, ValueError, LookupError, TypeError):
             return self._compile(reuse=False)
 
     def _compile(self, reuse: bool) -> Connection:

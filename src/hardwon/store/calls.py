@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any
@@ -18,6 +18,8 @@ _SETTLE = """UPDATE calls SET status = :status, error = :error, causes = :causes
     AND (status IN ('unknown', 'denied') OR :status = 'failed') AND instr(command || error, '[forgotten]') = 0"""
 _FACTS = itemgetter("client", "conversation", "cwd", "branch", "command")
 _LISTED = "IN (SELECT value FROM json_each(?))"
+_LATEST = f"""WHERE id IN (SELECT * FROM (SELECT id FROM calls ORDER BY id DESC LIMIT ?)
+    UNION SELECT id FROM calls WHERE conversation {_LISTED})"""
 
 
 @dataclass
@@ -70,10 +72,18 @@ def count(store: Store) -> int:
     return number
 
 
-def replay(store: Store, latest: int | None = None) -> Iterator[RecordedCall]:
-    """Yields all the calls, or so many of the `latest`, in order within each conversation."""
-    where = "WHERE id IN (SELECT id FROM calls ORDER BY id DESC LIMIT :latest)" if latest else ""
-    return map(_past, store.db.execute(f"{_SELECT} {where} ORDER BY conversation, at, id", {"latest": latest}))
+def replay(store: Store, latest: int | None = None, conversations: Sequence[str] = ()) -> Iterator[RecordedCall]:
+    """Yields all the calls, or the `latest` and those of some conversations, in order within each conversation."""
+    sql = f"{_SELECT} {_LATEST if latest else ''} ORDER BY conversation, at, id"
+    return map(_past, store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()))
+
+
+def count_latest(store: Store, latest: int, conversations: Sequence[str] = ()) -> int:
+    """Counts the calls that `replay` yields."""
+    number: int = store.db.execute(
+        f"SELECT count(*) FROM calls {_LATEST}", (latest, json.dumps(conversations))
+    ).fetchone()[0]
+    return number
 
 
 def of_conversation(store: Store, conversation: str) -> Iterator[RecordedCall]:
@@ -196,10 +206,10 @@ def first_by_conversation(store: Store, ids: list[int]) -> dict[str, str]:
     return dict(store.db.execute(sql, (json.dumps(ids),)).fetchall())
 
 
-def count_conversations(store: Store, latest: int | None = None) -> int:
-    """Counts the conversations that have calls, or one of the `latest` calls."""
-    rows = "(SELECT conversation FROM calls ORDER BY id DESC LIMIT :latest)" if latest else "calls"
-    count: int = store.db.execute(f"SELECT count(DISTINCT conversation) FROM {rows}", {"latest": latest}).fetchone()[0]
+def count_conversations(store: Store, latest: int | None = None, conversations: Sequence[str] = ()) -> int:
+    """Counts the conversations that `replay` yields calls of."""
+    sql = f"SELECT count(DISTINCT conversation) FROM calls {_LATEST if latest else ''}"
+    count: int = store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()).fetchone()[0]
     return count
 
 

@@ -19,6 +19,7 @@ from hardwon.base.strings import plural
 from hardwon.base.workspace import Workspace, personal_rules
 from hardwon.guard.secrets import redact
 from hardwon.inbox import catching_up
+from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.loop import patterns as finding
 from hardwon.loop.patterns import keep_report
 from hardwon.store import calls, database, event_archive, events, faults, history, items, marks
@@ -62,6 +63,7 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
 def _jobs() -> list[Job]:
     jobs = [
         Job("repeats", _find_repeats),
+        Job("proofs", _replay_proposals),
         Job("track", _track),
         Job("promote", _promote),
         Job("features", _close_merged),
@@ -104,6 +106,14 @@ def _day(at: str) -> str:
 def _find_repeats(store: Store) -> str:
     catching_up.with_repeats(store)
     return plural(len(items.untold(store)), "new repeat")
+
+
+def _replay_proposals(store: Store) -> str:
+    """Replays the waiting proposals over the calls that were too many to wait for."""
+    from hardwon.inbox import reviewing
+
+    is_long = calls.count(store) > LATEST_CALLS
+    return f"{plural(len(reviewing.overview(store, None)) if is_long else 0, 'proposal')} replayed"
 
 
 def _track(store: Store) -> str:

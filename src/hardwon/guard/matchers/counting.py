@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from contextlib import suppress
 from itertools import zip_longest
 
 from hardwon.base import regex
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 
 COMPUTED = "the line computes part of the message"
-_MANY_FILES, _MAX_WORKERS = 50, 4
+_MANY_FILES = 50
 _ACROSS_LINES = ("\\n", "\n", "(?s", "(?is", "(?ms", "\\A", "\\z", "\\s\\S", "\\S\\s")
 # One test with one of these stands for several.
 _CASE_TABLES = ("parametrize", ".each", "@ParameterizedTest", "[Theory]", "[TestCase", "#[case", "t.Run(", "subTest(")
@@ -123,14 +122,13 @@ def _measure_in_parallel(target: Target) -> None:
     target.call.totals[done] = 1
     files = [one for one in target.beside if one.whole and not (one.deletes or one.is_unread or one.counted[1])]
     files = [one for one in files if one.names and paths.covers(wanted, one)]
-    if len(files) > _MANY_FILES and (workers := min(os.cpu_count() or 1, _MAX_WORKERS)) > 1:
-        from multiprocessing import Pool
+    if len(files) > _MANY_FILES:
+        from hardwon.base import parallel
 
-        with suppress(OSError), Pool(workers) as pool:  # a sandbox may forbid its semaphores
-            jobs = [(searches, file.names[0], file.texts) for file in files]
-            for file, sides in zip(files, pool.imap(_both_sides, jobs, 4), strict=True):
-                for counted, side in zip(file.counted, sides, strict=True):
-                    counted |= side
+        jobs = [(searches, file.names[0], file.texts) for file in files]
+        for file, sides in zip(files, parallel.map_in_order(_both_sides, jobs, pickles=True), strict=True):
+            for counted, side in zip(file.counted, sides, strict=True):
+                counted |= side
 
 
 def _both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:

@@ -1,18 +1,14 @@
 """Replays drafts over the commits that the maintainers accepted, each as one turn. Each outcome is cached."""
 
-import multiprocessing
-import os
 import shlex
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
-from hardwon.base import git
+from hardwon.base import git, parallel
 from hardwon.base.commit_log import LATEST, Commit, CommitLog, FileDiff
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, plural, storable
@@ -35,7 +31,8 @@ _PROGRESS_SECONDS = 2
 _UNCONCERNED, _PASSED, _UNKNOWN = "unconcerned", "passed", "unknown"
 Outcomes = dict[str, str | list[dict[str, Any]]]  # by commit: one of those three, or the places that matched
 _PLACES = 3  # that are kept of one rule in one commit
-_CHUNK, _MAX_WORKERS, _ALONE_SECONDS = 10, 2, 0.3
+_CHUNK = 5  # commits
+_MAX_FILES = 1000  # a larger commit imports or reformats code, and says nothing of the rules
 _MAX_MESSAGE = 20_000  # characters
 
 
@@ -148,33 +145,24 @@ def replayable(rule: Rule) -> Rule:
 
 
 def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> Iterator[tuple[Commit, list[Outcome]]]:
-    """Yields each commit with an outcome for each rule. Once that proves slow, several processes share the rest."""
-    workers, start = min(os.cpu_count() or 1, _MAX_WORKERS), time.monotonic()
+    """Yields each commit with an outcome for each rule."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
-    # A server's thread must not fork.
-    may_share = workers > 1 and threading.current_thread() is threading.main_thread()
     log.missing  # noqa: B018  (found once, before the workers copy it)
-    while chunks and not (may_share and time.monotonic() - start > _ALONE_SECONDS):
-        yield from _replayed(log, rules, chunks.pop(0))
-    if chunks:
-        with suppress(OSError), multiprocessing.Pool(workers) as pool:  # a sandbox may forbid its semaphores
-            for found in pool.imap(partial(_replayed, log, rules), chunks[:]):
-                chunks.pop(0)
-                yield from found
-    for chunk in chunks:
-        yield from _replayed(log, rules, chunk)
+    for found in parallel.map_in_order(partial(_replayed, log, rules), chunks, pickles=True):
+        yield from found
 
 
 def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) -> list[tuple[Commit, list[Outcome]]]:
     """Replays rules over commits. Only files that some rule covers are read."""
     found = []
     reader = _Reader(log)
-    for commit, diffs in log.diffs(commits):
+    for commit, listed in log.diffs(commits):
+        diffs = listed if listed is None or len(listed) <= _MAX_FILES else []
         files = reader.files(diffs or [])
         call = ResolvedCall(ToolCall(_line(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
         call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
-        concerned = [rule for rule in rules if diffs is None or _is_concerned(rule, files)]
+        concerned = [rule for rule in rules if diffs is None or (diffs is listed and _is_concerned(rule, files))]
         verdict = evaluate(concerned, call)
         outcomes = {id(rule): Outcome(True, diffs is None) for rule in concerned}
         for match in verdict.unknown:

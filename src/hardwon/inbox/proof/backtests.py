@@ -1,14 +1,13 @@
 """Finds what rules would have stopped among the recorded calls. Results are cached by conversation."""
 
-import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from hardwon.base.event import Event
 from hardwon.base.rule import Rule
-from hardwon.base.strings import one_line
+from hardwon.base.strings import checksum, one_line
 from hardwon.inbox.drafting.draft import matchers
 from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, messages, outcomes, proof_cache
@@ -16,7 +15,8 @@ from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
 from hardwon.store.proof_cache import key_of
 
-_SAVE_EVERY = 5  # seconds, so that an interrupted run loses little
+LATEST_CALLS = 20_000  # that a draft is tried on while a person waits; `maintain` tries it on the rest
+_BATCH = 200  # conversations between saves, so that an interrupted run loses little
 SAMPLES = 5
 _UNCACHED_CALLS = 5000  # the most that are replayed here, since the caller holds the write lock
 
@@ -82,10 +82,10 @@ class _Result:
         self.newest = [one for one in self.newest if one[1] not in ids]
 
 
-def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[Backtest]:
+def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: Collection[str] = ()) -> list[Backtest]:
     """Replays rules over the recorded calls.
 
-    With `latest`, a rule that has no recent result is tried on so many calls only.
+    With `latest`, a rule that has no recent result is tried only on so many calls and the `cited` conversations.
     """
     kind = f"calls {messages.turns_version(store)}"
     keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
@@ -99,8 +99,8 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
     for through, group in behind.items():
         chosen = {key: results[key] for key in group}
         if latest and total > latest and last - through > latest:
-            results |= _over_latest(store, {key: by_key[key] for key in group}, latest)
-            actions |= dict.fromkeys(group, latest)
+            results |= _over_latest(store, {key: by_key[key] for key in group}, latest, sorted(cited))
+            actions |= dict.fromkeys(group, calls.count_latest(store, latest, sorted(cited)))
         elif through < last:
             _catch_up(store, [by_key[key] for key in group], chosen, through)
     samples = {one.id: one for one in calls.get_many(store, [n for one in results.values() for _, n in one.newest])}
@@ -112,15 +112,15 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None) -> list[
     return found
 
 
-def _over_latest(store: Store, rules: dict[str, Rule], latest: int) -> dict[str, _Result]:
+def _over_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _Result]:
     """Replays rules over the latest calls. These results hold until another call is recorded."""
     last = calls.last_id(store)
     end = last, calls.key_of(store, last), calls.count(store)
-    names = {key: f"{key} latest {latest}" for key in rules}
+    names = {key: f"{key} latest {latest} {checksum(cited)}" for key in rules}
     kept = {name: _Result(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
     kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
     if fresh := {key: _Result(*end) for key in rules if names[key] not in kept}:
-        _replay(store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest=latest))
+        _replay(store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest, cited))
         proof_cache.put(store, {names[key]: vars(one) for key, one in fresh.items()})
     return {key: fresh.get(key) or kept[names[key]] for key in rules}
 
@@ -147,27 +147,16 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], thro
         for result in results.values():
             result.drop(replayed)
 
-    def save(last: int) -> None:
-        end = last, calls.key_of(store, last), calls.count_through(store, last)
+    for done in range(0, len(conversations), _BATCH):
+        if done and store.announce:
+            store.announce("info", f"Replaying past calls: {done / len(conversations):.0%}")
+        batch = conversations[done : done + _BATCH]
+        past = (call for name, _ in batch for call in calls.of_conversation(store, name))
+        _replay(store, rules, list(results.values()), past)
+        end = (last := batch[-1][1]), calls.key_of(store, last), calls.count_through(store, last)
         for result in results.values():
             result.through, result.call, result.count = end
         proof_cache.put(store, {key: vars(one) for key, one in results.items()})
-
-    def past() -> Iterator[RecordedCall]:
-        due, finished = time.monotonic() + _SAVE_EVERY, 0
-        for done, (name, last) in enumerate(conversations):
-            yield from calls.of_conversation(store, name)
-            # The replay has not seen this conversation end yet, so only the one before it is finished.
-            if finished and time.monotonic() > due:
-                save(finished)
-                if store.announce:
-                    store.announce("info", f"Replaying past calls: {done / len(conversations):.0%}")
-                due = time.monotonic() + _SAVE_EVERY
-            finished = last
-
-    _replay(store, rules, list(results.values()), past())
-    if conversations:
-        save(conversations[-1][1])
 
 
 def _replay(store: Store, rules: list[Rule], results: list[_Result], past: Iterable[RecordedCall]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hardwon.base import files, git, globs
+from hardwon.base import files, git, globs, parallel
 from hardwon.base.commit_log import CommitLog
 from hardwon.base.field_table import FILE_TESTS, LOSS_TESTS, SEARCHES
 from hardwon.base.rule import Entry, Rule
@@ -82,17 +82,25 @@ def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, 
     root = store.workspace.root
     changed: set[str] = set()
     indexes: dict[tuple[str, ...], Index] = {}
+    groups = [
+        (str(group), stamp, sizes, stale)
+        for group, (stamp, sizes) in enumerate(_tracked(root))
+        if (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp))
+    ]
+
+    def scan_group(group: tuple[str, str, dict[str, int], tuple[str, ...]]) -> dict[str, Existing]:
+        *_, sizes, stale = group
+        index = indexes.get(stale) or indexes.setdefault(stale, Index(probes[key] for key in stale))
+        found = {key: Existing() for key in stale}
+        for name, size in sizes.items():
+            _look_at(root, name, size, index, found)
+        return found
+
     try:
-        for group, (stamp, sizes) in enumerate(_tracked(root)):
-            if not (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp)):
-                continue
-            index = indexes.get(stale) or indexes.setdefault(stale, Index(probes[key] for key in stale))
-            found = {key: Existing() for key in stale}
-            for name, size in sizes.items():
-                _look_at(root, name, size, index, found)
+        for (group, stamp, *_), found in zip(groups, parallel.map_in_order(scan_group, groups), strict=True):
             for key, one in found.items():
-                results[key][str(group)] = [stamp, one.files, one.matches, one.samples]
-            changed.update(stale)
+                results[key][group] = [stamp, one.files, one.matches, one.samples]
+            changed.update(found)
     finally:
         proof_cache.put(store, {key: results[key] for key in changed})
 

@@ -19,6 +19,7 @@ from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.evidence import Cited, call_problems, comment_problems, matched_comments
 from hardwon.inbox.proof.existing import Existing
 from hardwon.inbox.proof.known import Known
+from hardwon.store import calls
 from hardwon.store.calls import count_conversations, count_of_kind, count_unopposed, first_by_conversation
 from hardwon.store.database import Store
 from hardwon.store.items import joined
@@ -174,8 +175,9 @@ class Proof:
 
 
 def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, known: Known | None = None) -> list[Proof]:
-    """Changes nothing. Give all drafts at once: each call and each file is read once for all of them.
+    """Proves drafts, and changes nothing. Give all at once: each call and each file is read once for all of them.
 
+    What is not cached is tried on the latest `backtests.LATEST_CALLS` and the conversations that the drafts cite.
     `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files or commits. With
     0, no call is replayed.
     """
@@ -193,8 +195,15 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
         proof.conflicts = conflicts
     rules = [proof.draft.rule for proof in readable]
     if latest != 0:
-        tested, scanned = backtests.run(store, rules, latest), existing.scan(store, rules, only_cached=bool(latest))
-        replayed = cache(lambda calls: count_conversations(store, latest if calls == latest else None))
+        window, total = latest or backtests.LATEST_CALLS, calls.count(store)
+        pieces = (
+            [piece for proof in readable for piece in proof.draft.all_evidence]
+            if window >= backtests.LATEST_CALLS
+            else []
+        )
+        cited = sorted({piece["conversation"] for piece in pieces if piece.get("conversation")})
+        tested, scanned = backtests.run(store, rules, window, cited), existing.scan(store, rules, bool(latest))
+        replayed = cache(lambda count: count_conversations(store, window if count < total else None, cited))
         for proof, backtest, found in zip(readable, tested, scanned, strict=True):
             proof.backtest, proof.existing = backtest, found
             evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
@@ -228,8 +237,8 @@ def weigh(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
         proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
     ):
         rule, tested = proof.draft.rule, proof.backtest
-        calls = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
-        proof.history, proof.calls_tried = found, max(0, min(calls, tested.actions - len(tested.unknown)))
+        of_kind = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
+        proof.history, proof.calls_tried = found, max(0, min(of_kind, tested.actions - len(tested.unknown)))
         if proof.draft.origin != "starter" and rule.source != "starter" and not proof.draft.personal:
             proof.missing_folder = existing.folders_never_there(store, log, rule, only_cached)
 

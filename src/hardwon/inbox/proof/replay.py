@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-from hardwon.base import globs
+from hardwon.base import globs, parallel
 from hardwon.base.field_table import WRITES
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.tool_call import ToolCall
@@ -29,6 +29,8 @@ from hardwon.store.database import Store
 
 Outcome = tuple[int, RecordedCall, bool]
 Outcomes = tuple[tuple[int, bool], ...]  # the place of each rule that fires, and whether that is in doubt
+Recording = tuple[list[RecordedCall], list[tuple[str, int, int]]]  # a conversation's calls, and its turns
+_PARTS, _PART_CALLS = 40, 500  # are held in memory, and given to a process, at a time
 _REMEMBERED = 100_000  # lines; agents run the same few over and over
 _PARSED = 4000  # lines
 _FEW_PARTS = 50
@@ -43,10 +45,30 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
     `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
     put down to the turn's last edit, and a reply, which is never kept, to the conversation's last call.
     """
-    if any(rule.entries for rule in rules):
-        player = _Player(store, rules)
-        for name, conversation in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation):
-            yield from player.play(conversation, messages.turns(store, name) if player.has_turns else [])
+    if not any(rule.entries for rule in rules):
+        return
+    player = _Player(store, rules)
+    conversations = (
+        (list(made), messages.turns(store, name) if player.has_turns else [])
+        for name, made in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation)
+    )
+
+    def play(part: list[Recording]) -> list[tuple[int, int, bool]]:
+        return [(at, call.id, in_doubt) for one in part for at, call, in_doubt in player.play(*one)]
+
+    while parts := [part for _ in range(_PARTS) if (part := _take(conversations, _PART_CALLS))]:
+        by_id = {call.id: call for part in parts for made, _ in part for call in made}
+        for found in parallel.map_in_order(play, parts):
+            yield from ((at, by_id[number], in_doubt) for at, number, in_doubt in found)
+
+
+def _take(conversations: Iterator[Recording], size: int) -> list[Recording]:
+    """Takes whole conversations until they hold so many calls."""
+    part: list[Recording] = []
+    while size > 0 and (recording := next(conversations, None)):
+        part.append(recording)
+        size -= len(recording[0])
+    return part
 
 
 class ReplayedHistory(History):
@@ -192,6 +214,9 @@ class _Player:
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
         self.path_parts = _path_parts(self.index.rules)
         self.has_turns = self.index.has("finish") or self.index.has("tree")
+        entries = [entry for rule in rules for entry in rule.entries]
+        self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
+        self.needs_line = self.needs_line and not any(one.tests_files for one in entries)
         self.alike = _alike_but_for_code(self.index.rules)
         self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
@@ -201,6 +226,8 @@ class _Player:
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
+            if self.needs_line and not past.action.command:
+                continue
             while turns and (past.at, past.id) > turns[0][:2]:
                 yield from self._end_turn(history, last_edit)
                 turns, last_edit = turns[1:], None
