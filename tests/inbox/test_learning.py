@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import zstandard
 
-from hardwon.inbox import catching_up, learning
+from hardwon.inbox import learning
 from hardwon.inbox.capture import transcripts
 from tests.clients.samples import CWD, RECORDED
 
@@ -68,13 +68,14 @@ def test_an_interrupted_run_keeps_what_it_finished(project, tmp_path):
     assert 0 < rest["counts"]["call"] < rest["proposals"][0]["backtest"]["actions"] == 3500
 
 
-def test_a_long_history_is_tried_in_part_until_review_has_tried_it_all(project, transcript, monkeypatch):
-    monkeypatch.setattr(catching_up, "LATEST_CALLS", 6)
+def test_a_long_history_is_tried_in_part_until_upkeep_has_tried_it_all(project, transcript, monkeypatch):
+    for module in ("inbox.proof.backtests", "inbox.learning", "cli.learning", "upkeep.maintaining"):
+        monkeypatch.setattr(f"hardwon.{module}.LATEST_CALLS", 6)
     for _ in range(2):  # the second is cached
         assert "broke this 1 time in its last 6 calls)" in project.cli("learn").stdout
     project.conversation().ran("npm install")
     assert "broke this 2 times in its last 6 calls)" in project.cli("learn").stdout
-    project.run("review")
+    project.run("maintain")
     assert "broke this 2 times)" in project.cli("learn").stdout
 
 

@@ -6,7 +6,7 @@ import pytest
 from tests.learning import rule_files, see
 from tests.measuring import event, record
 
-ALWAYS = ["repeats", "track", "promote", "features"]
+ALWAYS = ["repeats", "proofs", "track", "promote", "features"]
 
 
 @pytest.fixture(autouse=True)

@@ -121,9 +121,9 @@ def test_what_was_rejected_stays_rejected_until_that_is_undone(project):
     assert project.run("review", "--undo", number, code=1)["reason"] == "not_rejected"
 
 
-@pytest.mark.parametrize("save_every", [-1, 5])
-def test_a_cached_backtest_equals_a_fresh_one_as_calls_come_in(project, monkeypatch, save_every):
-    monkeypatch.setattr(backtests, "_SAVE_EVERY", save_every)
+@pytest.mark.parametrize("batch", [1, 200])
+def test_a_cached_backtest_equals_a_fresh_one_as_calls_come_in(project, monkeypatch, batch):
+    monkeypatch.setattr(backtests, "_BATCH", batch)
     rules = [
         Rule("a", "a", fields={"command": ["npm"]}),
         Rule("b", "b", fields={"command": ["git commit"], "requires": ["pytest"]}),
