@@ -66,10 +66,10 @@ def run():
 def _propose(root):
     rules = [Rule(f"draft-{n}", f"Draft {n}", "", {"enforce": "deny", **given}) for n, given in enumerate(_DRAFTS)]
     rules += map(workspaces.rule, range(1000, 1200 - len(rules)))
-    with opening.opened(Workspace(str(root))) as store:
+    with opening.open_store(Workspace(str(root))) as store:
         for number, rule in enumerate(rules):
             evidence = [{"text": rule.title}] * (2 if number < len(_DRAFTS) else 1)
-            checked = Rule(rule.slug, rule.title, rule.body, fields.checked(rule.fields))
+            checked = Rule(rule.slug, rule.title, rule.body, fields.validate_fields(rule.fields))
             queueing.put(store, Proposal(checked, "correction", rule.slug, evidence))
 
 

@@ -31,7 +31,7 @@ def _process(root, name, *args):
 
 def _call(root, name, function):
     """On a store that was just opened, as for a page of the dashboard."""
-    with opening.opened(Workspace.require(root)) as store:
+    with opening.open_store(Workspace.require(root)) as store:
         start, cpu_start = time.perf_counter(), time.process_time()
         function(store)
         return _row(name, time.perf_counter() - start, time.process_time() - cpu_start, None)

@@ -24,7 +24,7 @@ _SIZES = (("title", 9), ("evidence", 20))
 
 
 def run():
-    with opening.opened(Workspace(str(workspaces.build(1000)))) as store:
+    with opening.open_store(Workspace(str(workspaces.build(1000)))) as store:
         with store.transaction():
             added = [lessons.add(store, _lesson(number % 5 == 0)) for number in range(LESSONS)]
         store.checkpoint()

@@ -6,7 +6,7 @@ import time
 from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.grammar.vocabulary import SUBCOMMANDS
-from hardwon.rules.fields import checked
+from hardwon.rules.fields import validate_fields
 
 RULES, PROPOSALS = 2000, 500
 _COMMANDS = sorted(f"{program} {word}" for program, words in SUBCOMMANDS.items() for word in words)
@@ -42,4 +42,4 @@ def _rule(chance, number):
         (f"Keep the notes of {area} current", {"paths": f"{area}/**", "requires": {"changed": f"docs/{area}.md"}}),
         (f"Validate the input of {area} at its boundary", None),
     ][number % 5]
-    return Rule(area, title, f"It broke {area} twice.", checked({"enforce": "deny", "match": match}))
+    return Rule(area, title, f"It broke {area} twice.", validate_fields({"enforce": "deny", "match": match}))

@@ -28,7 +28,7 @@ def run():
         for name, new_days in (("first sync", days[:-1]), ("daily sync", days[-1:])):
             expected += _record(root, new_days)
             took = timing.hardwon(root, "team", "sync")
-            with opening.opened(Workspace(str(root))) as store:
+            with opening.open_store(Workspace(str(root))) as store:
                 totals = {target[5:]: one.count("rule_loaded") for target, one in outcomes.list_all(store).items()}
             rows.append({"of one machine in 200": name, "seconds": f"{took.seconds:.2f}", "exact": totals == expected})
     del os.environ["HARDWON_TEAM_URL"]
@@ -49,14 +49,14 @@ def _totals(counts):
 
 def _simulate(url, number, days):
     counts = _counts(number, days)
-    with team.connected(url) as server:
+    with team.connect(url) as server:
         team.send(server, "benchmark", f"machine-{number}", counts, days[0])
     return _totals(counts)
 
 
 def _record(root, days):
     counts = _counts(0, days)
-    with opening.opened(Workspace(str(root))) as store, store.transaction():
+    with opening.open_store(Workspace(str(root))) as store, store.transaction():
         for rule, kind, day, count in counts:
             events.add(store, Event(kind, at=f"{day}T00:00:00.000Z", target=f"rule:{rule}", count=count))
     return _totals(counts)

@@ -42,7 +42,7 @@ def build(rules=1000, events=0):
     if events:
         workspace.private_folder()
         shutil.copy(_history(events), database.path(workspace))
-    with opening.opened(workspace):
+    with opening.open_store(workspace):
         return root
 
 
@@ -92,7 +92,7 @@ def _history(events):
     name = f"hardwon-history-{events}-{clock.today()}-{zlib.crc32(schema + Path(__file__).read_bytes()):08x}.db"
     path = Path(tempfile.gettempdir(), name)
     if not path.exists():
-        with opening.opened(Workspace(str(build(0)))) as store:
+        with opening.open_store(Workspace(str(build(0)))) as store:
             store.db.execute("PRAGMA cache_size = -400000")
             with store.transaction():
                 store.db.executemany(f"INSERT INTO events VALUES (NULL{', ?' * 15})", _events(events))

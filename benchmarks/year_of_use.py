@@ -83,7 +83,7 @@ def _propose(root, count):
     busy += ({"paths": ["src/invoice/**"]}, {"paths": ["*.py"], "content": [r"round\("]}, {"command": ["gh pr view"]})
     rules = [Rule(f"draft-{n}", f"Busy draft {n}", "", {"enforce": "deny", **one}) for n, one in enumerate(busy)]
     rules += map(workspaces.rule, range(10_000, 10_000 + count - len(rules)))
-    with opening.opened(Workspace(str(root))) as store, store.transaction():
+    with opening.open_store(Workspace(str(root))) as store, store.transaction():
         for rule in rules:
             checked = rulefile.parse(rulefile.render(rule), rule.slug, rule.slug)[0]
             queueing.put(store, Proposal(checked, "correction", rule.slug, [{"text": rule.title}]))

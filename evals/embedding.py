@@ -24,7 +24,7 @@ from tokenizers import Tokenizer
 from evals.recall import BUDGET, suites
 from hardwon.base import globs
 from hardwon.base.rule import Rule
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 _COLD_CALL = """
@@ -80,7 +80,7 @@ def _measure(model: Model, rules: list[Rule], vectors: np.ndarray, cases: dict) 
 
 def _shown(rules: list[Rule], scores: np.ndarray, cut_off: float) -> list[str]:
     best = [rules[at] for at in np.argsort(-scores) if scores[at] > cut_off]
-    spent = np.cumsum([tokens(rule.text) for rule in best])
+    spent = np.cumsum([estimate_tokens(rule.text) for rule in best])
     return [rule.slug for rule, total in zip(best, spent, strict=True) if total <= BUDGET]
 
 

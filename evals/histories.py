@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from evals import recorded_model
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from hardwon.inbox.proof.replay import replay
 from hardwon.store import messages, proposals
 from tests.project import Project
@@ -104,7 +104,7 @@ def _with_model(project: Project, transcripts: list[Path], labels: dict, answers
         if any(piece.get("conversation") for piece in one.evidence)
     ]
     return {
-        "tokens_read": sum(map(tokens, prompts)),
+        "tokens_read": sum(map(estimate_tokens, prompts)),
         "rules_from_conversations": len(rules),
         "rules_on_a_theme": sum(map(bool, on_themes)),
         "later_conversations": len(transcripts) - earlier,

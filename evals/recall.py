@@ -19,7 +19,7 @@ import yaml
 
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.rule import Rule
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.hook.respond import respond
 from hardwon.rules import rulefile
@@ -51,9 +51,9 @@ def _measure(root: Path, cases: dict) -> dict:
         mark = f"rule:{slug})"
         at = next((at for at, text in enumerate(seen) if mark in text), None)
         in_time.append(at is not None)
-        within_total.append(at is not None and sum(map(tokens, seen[: at + 1])) <= BUDGET)
+        within_total.append(at is not None and sum(map(estimate_tokens, seen[: at + 1])) <= BUDGET)
         by_prompt.append(at == 0)
-        spent.append(sum(map(tokens, seen)))
+        spent.append(sum(map(estimate_tokens, seen)))
     return {
         "conversations": len(in_time),
         "shown_in_time": round(mean(in_time), 3),  # each reply within the budget

@@ -62,7 +62,7 @@ def _note_missing_ast_grep(request, monkeypatch):
     if not find_spec("ast_grep_py"):
         mark = pytest.mark.xfail(reason="ast-grep is not installed for this Python")
         monkeypatch.setattr(code, "find_spec", lambda _: request.applymarker(mark))
-        code._problem.cache_clear()
+        code._cached_problem.cache_clear()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -76,7 +76,7 @@ class Project:
 
     def store(self):
         """`with project.store() as store:`"""
-        return opening.opened(Workspace.require(self.root))
+        return opening.open_store(Workspace.require(self.root))
 
     def faults(self):
         return "".join(f"\n{one['trace']}{one['message']}" for one in faults.read(Workspace(str(self.root))))

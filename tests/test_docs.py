@@ -37,7 +37,7 @@ def blocks(page):
 
 
 def parse(line):
-    _, name, arguments = command_table.rewrite(shlex.split(line, comments=True)[1:])
+    _, name, arguments = command_table.resolve_alias(shlex.split(line, comments=True)[1:])
     command = hardwon.get_command(None, name)
     if isinstance(command, click.Group):
         command = command.commands[arguments.pop(0)]
@@ -50,7 +50,7 @@ def test_the_examples_run(page, project):
     for language, text, needs_more in blocks(page):
         ours = [line for line in text.replace("\\\n", "").splitlines() if line.startswith("hardwon ")]
         if language == "markdown":
-            assert examples.failing(rulefile.parse(text, "example", page.name)[0]) == []
+            assert examples.failing_examples(rulefile.parse(text, "example", page.name)[0]) == []
         elif language == "json":
             assert json.loads(text)
         elif needs_more:

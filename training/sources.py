@@ -10,7 +10,7 @@ from pathlib import Path
 from hardwon.base.errors import BadInput
 from hardwon.base.text import negation
 from hardwon.base.text.tokens import tokenise
-from hardwon.base.text.word_lists import spelt_out
+from hardwon.base.text.word_lists import expand_alternatives
 from hardwon.inbox.detect import cue_sentences
 from hardwon.inbox.detect.cue_sentences import LONGEST_PHRASE, words_of
 
@@ -37,11 +37,11 @@ def cues(language: str) -> dict[str, str]:
     kinds = {
         " ".join(words(phrase)): cue
         for kind, cue in negations.items()
-        for phrase in negation.listed(kind, language=language)
+        for phrase in negation.listed_phrases(kind, language=language)
     }
     for kind, line in _sections(FOLDER / "cues" / f"{language}.txt"):
         for pattern in line.split(", "):
-            for choice in spelt_out(pattern):
+            for choice in expand_alternatives(pattern):
                 phrase = [pattern] if pattern.startswith("<") else words(choice)
                 if not 0 < len(phrase) <= LONGEST_PHRASE:
                     raise BadInput("bad_cue", f"cues/{language}.txt: {pattern!r} needs 1 to {LONGEST_PHRASE} words")

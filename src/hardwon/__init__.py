@@ -14,7 +14,7 @@ __all__ = ["__version__", "open"]
 
 
 def open(path: str | PathLike[str] = ".") -> Project:
-    """The project whose workspace is at or above `path`."""
+    """Returns the project whose workspace is at or above `path`."""
     from hardwon.api import Project
 
     return Project(path)

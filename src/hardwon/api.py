@@ -1,4 +1,4 @@
-"""The Python API behind `hardwon.open`. Results are the same data that the commands print with --json."""
+"""Implements the Python API behind `hardwon.open`. Results are the same data that the commands print with --json."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,10 @@ __all__ = ["HardwonError", "Project"]
 
 
 class Project:
-    """Holds nothing open, so it always sees the rules as they are now. Expected faults raise HardwonError."""
+    """Gives access to one project's rules.
+
+    Holds nothing open, so it always sees the rules as they are now. Expected faults raise HardwonError.
+    """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._workspace = Workspace.require(path)
@@ -36,13 +39,13 @@ class Project:
         input: dict[str, object] | None = None,
         reply: str | None = None,
     ) -> dict[str, Any]:
-        """The `decision` and `matches` for a command, a write to `path`, a read, a tool's call or a reply."""
+        """Returns the `decision` and `matches` for a command, a write to `path`, a read, a tool's call or a reply."""
         action = checking.call_of(self._cwd, command, path, content, read, tool, input)
         with closing(Rulebook(self._workspace)) as book:
             return checking.check_call(book, action, reply).as_json()
 
     def context(self, prompt: str = "", *, paths: Sequence[str] = (), budget: int | None = None) -> dict[str, Any]:
-        """The `rules`, `text` and `tokens` to show for a prompt or for files."""
+        """Returns the `rules`, `text` and `tokens` to show for a prompt or for files."""
         with closing(Rulebook(self._workspace)) as book:
             return checking.context(book, self._cwd, prompt, paths, budget=budget)
 
@@ -59,7 +62,7 @@ class Project:
             return teaching.put_in_force(store, teaching.prepare(store, sentence), dry_run=dry_run).as_json(store)
 
     def record(self, type: str, problem: str, solution: str = "", category: str = "", tags: Sequence[str] = ()) -> int:
-        """Returns the event's id."""
+        """Records an event, and returns its id."""
         report = {"type": type, "problem": problem, "solution": solution, "category": category, "tags": list(tags)}
         try:
             event = reports.event_from(report)
@@ -71,7 +74,7 @@ class Project:
     @contextmanager
     def _store(self) -> Iterator[Store]:
         try:
-            with opening.opened(self._workspace) as store:
+            with opening.open_store(self._workspace) as store:
                 yield store
         except Exception as error:
-            raise database.explain(error) or error from None
+            raise database.as_expected_error(error) or error from None

@@ -46,7 +46,7 @@ _ATOMS = [
 @given(st.lists(st.sampled_from(_ATOMS), max_size=6).map("".join), st.text("abB.", max_size=5))
 def test_a_match_always_holds_a_cue(pattern, text):
     try:
-        matches = regex.found(pattern, text)
+        matches = regex.has_match(pattern, text)
     except ValueError:
         assume(False)
     assert not matches or any(cue in text.casefold() for cue in regex.prefilter_words(pattern))

@@ -49,13 +49,13 @@ def moments(client, path, bookmark=None, roots=()):
 def outline(found):
     """A prompt's text, or a call's command or first path with its status and exit code."""
     return [
-        moment.text
+        event.text
         or (
-            moment.action.command or next((Path(change.path).name for change in moment.action.changes), ""),
-            moment.result.status,
-            moment.result.exit_code,
+            event.action.command or next((Path(change.path).name for change in event.action.changes), ""),
+            event.result.status,
+            event.result.exit_code,
         )
-        for moment in found
+        for event in found
     ]
 
 

@@ -22,9 +22,9 @@ def specific(event, **fields):
 @every_client
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_moment_names_its_conversation_and_folder(client, kind):
-    moment = read(client, kind)
-    assert (moment.kind, moment.client, moment.conversation, moment.cwd) == (kind, client, "s1", CWD)
-    assert kind != "start" or moment.fresh
+    event = read(client, kind)
+    assert (event.kind, event.client, event.conversation, event.cwd) == (kind, client, "s1", CWD)
+    assert kind != "start" or event.fresh
 
 
 @every_client
@@ -177,9 +177,9 @@ def test_what_is_unknown_is_ignored(client):
 def test_oddly_typed_fields_give_storable_text(client, kind):
     payload, args = build(client, kind)
     for odd in damaged(payload):
-        if moment := clients.hooks(client).read(odd, args):
-            action = moment.action or ToolCall()
-            assert (moment.conversation + moment.cwd + moment.text + action.command + action.id + ".").encode()
+        if event := clients.hooks(client).read(odd, args):
+            action = event.action or ToolCall()
+            assert (event.conversation + event.cwd + event.text + action.command + action.id + ".").encode()
 
 
 REFUSALS = {
@@ -221,11 +221,11 @@ def test_refusing_asking_and_holding_back(client):
 @every_client
 @pytest.mark.parametrize("kind", KINDS)
 def test_context_is_sent_only_where_it_arrives_and_nothing_is_allowed(client, kind):
-    hooks, moment = clients.hooks(client), read(client, kind)
-    assert hooks.answer(moment, Reply()) is None
-    printed = json.dumps(hooks.answer(moment, Reply(context="Use pnpm")))
-    assert ("Use pnpm" in printed) is hooks.carries_context(moment)
-    assert hooks.carries_context(moment) or kind in ("before", "stop")
+    hooks, event = clients.hooks(client), read(client, kind)
+    assert hooks.answer(event, Reply()) is None
+    printed = json.dumps(hooks.answer(event, Reply(context="Use pnpm")))
+    assert ("Use pnpm" in printed) is hooks.carries_context(event)
+    assert hooks.carries_context(event) or kind in ("before", "stop")
     assert "allow" not in printed
 
 

@@ -128,21 +128,21 @@ def test_copilot_gives_the_same_moments_through_claudes_entries():
     ]
     lent = [clients.hooks("claude").read(payload, []) for name, payload, _ in recorded("copilot") if name == "claude"]
     # Its own entry refused one call, which then never reached Claude Code's.
-    own = [moment for moment in own if moment and not (moment.action and "DENY1" in moment.action.command)]
+    own = [event for event in own if event and not (event.action and "DENY1" in event.action.command)]
     lent = list(filter(None, lent))
-    for action in [moment.action for moment in own + lent if moment.action]:
+    for action in [event.action for event in own + lent if event.action]:
         del action.tools[-1]  # there it uses Claude Code's names
     assert lent == own
-    assert [moment.text for moment in own if moment.kind == "prompt"] == ["Set up", ""]
-    assert {moment.conversation for moment in own} == {own[0].conversation}
+    assert [event.text for event in own if event.kind == "prompt"] == ["Set up", ""]
+    assert {event.conversation for event in own} == {own[0].conversation}
 
 
 @pytest.mark.parametrize("client", ["cursor", "copilot"])
 def test_claudes_entries_stand_back_for_a_clients_own(client, repo):
     payload, _ = build("claude" if client == "copilot" else client, "before", cwd=str(repo.root / "web"))
     payload["timestamp"] = "2026-01-01T00:00:00Z"
-    moment = clients.hooks("claude").read(payload, [])
-    assert (moment.client, moment.action.command) == (client, "npm i")
+    event = clients.hooks("claude").read(payload, [])
+    assert (event.client, event.action.command) == (client, "npm i")
     clients.setup(client).install(repo.root, "/bin/hardwon-hook")
     assert clients.hooks("claude").read(payload, []) is None
-    assert clients.hooks(client).read(payload, []) == moment
+    assert clients.hooks(client).read(payload, []) == event

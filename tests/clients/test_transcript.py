@@ -95,4 +95,4 @@ def test_no_oddly_typed_field_stops_a_reader(client, tmp_path):
     odd = [row for before, this in pairwise(good) for bad in damaged(this) for row in (before, bad)]
     found = moments(client, write_rows(tmp_path / "t.jsonl", *damaged(good[0]), *odd))
     assert found
-    assert all((moment.conversation + moment.cwd + moment.branch + moment.text + ".").encode() for moment in found)
+    assert all((event.conversation + event.cwd + event.branch + event.text + ".").encode() for event in found)

@@ -34,15 +34,15 @@ def test_the_recorded_story_matches_what_the_hooks_saw(client, tmp_path):
     path = transcript(client, tmp_path)
     found = moments(client, as_in_an_editor(path, tmp_path) if client == "claude" else path)
     assert outline(found) == STORY
-    assert all(moment.at > 1.7e9 and moment.id for moment in found)
+    assert all(event.at > 1.7e9 and event.id for event in found)
 
-    def identity(moment):
-        return moment.conversation, moment.text, moment.action and (moment.action.id, moment.action.command)
+    def identity(event):
+        return event.conversation, event.text, event.action and (event.action.id, event.action.command)
 
     hooked = [clients.hooks(client).read(payload, args) for _, payload, args in recorded(client)]
     hooked = [m for m in hooked if m and m.kind in ("prompt", "after") and m.conversation == found[0].conversation]
     assert len(hooked) >= 6
-    assert {identity(moment) for moment in hooked} <= {identity(moment) for moment in found}
+    assert {identity(event) for event in hooked} <= {identity(event) for event in found}
 
 
 @pytest.mark.parametrize(
@@ -66,8 +66,8 @@ def test_copilot_with_a_subagent():
         ("ls missing", "failed", 2),
         ("echo DENY1", "denied", None),
     ]
-    assert [moment.text for moment in found if moment.kind == "prompt"] == ["Set up"]
-    assert [moment.action.command for moment in found if moment.subagent] == ["echo insub"]
+    assert [event.text for event in found if event.kind == "prompt"] == ["Set up"]
+    assert [event.action.command for event in found if event.subagent] == ["echo insub"]
 
 
 @pytest.mark.parametrize("client", [*OBSERVED, "copilot"])
@@ -137,7 +137,7 @@ def test_older_codex(tmp_path, envelope):
         ("tox", "failed", 1),
         ("npm i", "rejected", None),
     ]
-    assert {(moment.conversation, moment.cwd, moment.branch) for moment in found} == {("s", "/a", "dev")}
+    assert {(event.conversation, event.cwd, event.branch) for event in found} == {("s", "/a", "dev")}
 
 
 def test_a_codex_subagent_types_nothing(tmp_path):

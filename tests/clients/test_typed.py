@@ -1,7 +1,7 @@
 import pytest
 
-from hardwon.clients.payload import clip
-from hardwon.clients.typed import typed
+from hardwon.clients.payload import clip_output
+from hardwon.clients.typed import own_words
 
 
 @pytest.mark.parametrize(
@@ -29,12 +29,12 @@ from hardwon.clients.typed import typed
     ],
 )
 def test_typed(message, words):
-    assert typed(message) == words
+    assert own_words(message) == words
 
 
 def test_a_long_output_keeps_whole_lines_from_both_ends():
     lines = [f"line {number} of the output" for number in range(5000)]
-    kept = clip("\n".join(lines)).split("\n")
+    kept = clip_output("\n".join(lines)).split("\n")
     assert (kept[0], kept[-1]) == (lines[0], lines[-1])
     assert set(kept) - set(lines) == {"[...]"}
     assert len("\n".join(kept)) < 4100

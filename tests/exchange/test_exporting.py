@@ -140,7 +140,7 @@ FIELDS = st.fixed_dictionaries(
 @given(st.sampled_from(["plain", "api/v1.2/paging", "não_2"]), TEXT, st.lists(TEXT, max_size=4), FIELDS, st.booleans())
 def test_export_then_import_keeps_every_field(slug, title, lines, given_fields, is_advice):
     chosen = {name: value for name, value in given_fields.items() if not (is_advice and name in ("command", "unless"))}
-    text = rulefile.render(Rule(slug, title, "\n".join(lines), fields.checked(chosen)))
+    text = rulefile.render(Rule(slug, title, "\n".join(lines), fields.validate_fields(chosen)))
     with tempfile.TemporaryDirectory() as folder:
         source, target = Project(Path(folder, "source")), Project(Path(folder, "target"))
         source.write(f".hardwon/rules/{slug}.md", text)

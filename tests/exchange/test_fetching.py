@@ -60,6 +60,6 @@ def test_a_missing_ref_is_named(project, other, first):
 )
 def test_what_git_could_take_for_an_option_never_reaches_it(monkeypatch, source, ref, reason):
     monkeypatch.setenv("PATH", "")  # so that no git can start, whatever the outcome
-    with pytest.raises(BadInput) as refused, packs.fetched(source, ref):
+    with pytest.raises(BadInput) as refused, packs.fetch_repository(source, ref):
         pass
     assert refused.value.reason == reason

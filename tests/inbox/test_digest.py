@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from tests.clients import samples
 from tests.inbox.drafting.drafts import NPM, propose, rule_file
 from tests.inbox.test_repeats import ASKED, SECRET, pending, stored
@@ -42,7 +42,7 @@ def test_it_keeps_to_its_limit(project, home):
     for day in range(60):
         task(project.root, home, day)
     text = project.cli("learn", "--digest", "--limit", "300").stdout
-    assert (tokens(text) <= 300, "left out" in text) == (True, True)
+    assert (estimate_tokens(text) <= 300, "left out" in text) == (True, True)
 
 
 @pytest.mark.parametrize("client", ["claude", "codex", "gemini", "copilot", "opencode"])

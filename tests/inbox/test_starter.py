@@ -7,7 +7,7 @@ KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "Ab1/" * 16
 
 
 def test_each_holds_its_own_examples():
-    assert {rule.slug: examples.failing(rule) for rule in starter.rules()} == {
+    assert {rule.slug: examples.failing_examples(rule) for rule in starter.rules()} == {
         rule.slug: [] for rule in starter.rules()
     }
     assert all(rule.examples["match"] and rule.examples["pass"] for rule in starter.rules())

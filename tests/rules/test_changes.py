@@ -10,7 +10,7 @@ from hardwon.rules.changes import Change
 
 
 def edited(text, fields=None, **wording):
-    return changes.edited(text, Change(fields or {}, **wording), "a", "a.md")
+    return changes.apply_to_text(text, Change(fields or {}, **wording), "a", "a.md")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from hardwon.base.rule import Rule
 from hardwon.base.workspace import Workspace
 from hardwon.rules import rulefile
-from hardwon.rules.recall import by_words
+from hardwon.rules.recall import score_by_words
 from hardwon.rules.rulebook import Rulebook
 
 RULES = [
@@ -31,7 +31,7 @@ def found(tmp_path, monkeypatch):
             (folder / f"{rule.slug}.md").write_text(rulefile.render(rule), encoding="utf-8")
         book = Rulebook(Workspace(str(tmp_path)))
         try:
-            return list(by_words(book, text, kind))
+            return list(score_by_words(book, text, kind))
         finally:
             book.close()
 

@@ -83,7 +83,7 @@ _values = st.recursive(
     given=st.fixed_dictionaries({"source": _text, "triggers": st.lists(_text, max_size=3), "x-extra": _values}),
 )
 def test_a_rule_round_trips(title, body, given):
-    rule = Rule("a", title, body, fields.checked(given))
+    rule = Rule("a", title, body, fields.validate_fields(given))
     assert rulefile.parse(rulefile.render(rule), "a", "a.md")[0] == rule
 
 

@@ -89,12 +89,12 @@ def test_a_locked_database_is_read_and_migrated_later(repo, path):
         chat = repo.conversation()
         chat.start()
         assert chat.bash("npm i").decision == "deny"
-        with database.Store(Workspace.require(repo.root), patience=1) as store:
+        with database.Store(Workspace.require(repo.root), lock_timeout=1) as store:
             assert store.db.execute("SELECT count(*) FROM events").fetchone()[0] > 0
             assert database.format_of(store.db) == database.latest_format()
             with pytest.raises(sqlite3.OperationalError) as refused, store.transaction():
                 pass
-        assert isinstance(database.explain(refused.value), Locked)
+        assert isinstance(database.as_expected_error(refused.value), Locked)
         assert version(path) == 1
     repo.run("list")
     assert version(path) == database.latest_format()

@@ -114,7 +114,7 @@ def _judge(project, command, before, after):
 
 def _state(project):
     with project.store() as store:
-        assert backups.damage(store) == []
+        assert backups.database_problem(store) == []
         rows = {
             (table, *row)
             for table, columns in _TABLES.items()

@@ -22,7 +22,7 @@ EVERY_FIELD = [
 
 
 def rule_with(given):
-    return Rule("draft", "Use pnpm", "One lockfile.", fields.checked(given))
+    return Rule("draft", "Use pnpm", "One lockfile.", fields.validate_fields(given))
 
 
 def edit(given, typed):

@@ -1,4 +1,4 @@
-"""Time. Stored times are UTC text that sorts in order, such as 2026-03-01T09:30:00.000Z."""
+"""Reads the clock and converts times. Stored times are UTC text that sorts in order: 2026-03-01T09:30:00.000Z."""
 
 import os
 import time
@@ -11,7 +11,7 @@ DAY = 86400.0
 def now() -> float:
     fixed = os.environ.get("HARDWON_NOW", "").strip()
     try:
-        return seconds(fixed.upper()) if fixed else time.time()
+        return to_seconds(fixed.upper()) if fixed else time.time()
     except ValueError:
         raise BadInput("bad_clock", f"HARDWON_NOW is {fixed!r}, which is not an ISO 8601 time") from None
 
@@ -28,29 +28,29 @@ def today() -> str:
     return stamp()[:10]
 
 
-def local(at: str) -> str:
+def format_local(at: str) -> str:
     """Formats a stored time in this machine's zone: 2026-03-01 18:30. Exact midnight stands for a bare date."""
     try:
         is_date = len(at) <= 10 or at.endswith("T00:00:00.000Z")
-        return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds(at)))
+        return at[:10] if is_date else time.strftime("%Y-%m-%d %H:%M", time.localtime(to_seconds(at)))
     except (ValueError, OverflowError, OSError):  # another tool's history may hold anything
         return at
 
 
 def local_day(at: str) -> str:
-    return local(at)[:10]
+    return format_local(at)[:10]
 
 
-def seconds(text: str) -> float:
+def to_seconds(text: str) -> float:
     """Parses an ISO 8601 date or time into seconds since the epoch. Without a zone it is UTC."""
     from datetime import UTC, datetime  # most hook calls only write times
 
-    moment = datetime.fromisoformat(text)
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    when = datetime.fromisoformat(text)
+    return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
 
 
 def week(day: str) -> str:
-    """The ISO week of a date or a stored time, such as 2026-W53."""
+    """Returns the ISO week of a date or a stored time, such as 2026-W53."""
     from datetime import datetime
 
     year, number, _ = datetime.fromisoformat(day[:10]).isocalendar()

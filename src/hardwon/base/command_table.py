@@ -91,7 +91,9 @@ def is_for_people(name: str, arguments: list[str]) -> bool:
 
 
 class Alias(Record):
-    """`slots` names the option that each plain argument becomes; an empty name leaves it plain.
+    """Maps another tool's command to one of Hardwon's.
+
+    `slots` names the option that each plain argument becomes; an empty name leaves it plain.
 
     The first `required` must be given. A project folder may come before them, or with `folder_last` after them. The
     value of the option `subject` becomes a plain argument.
@@ -135,15 +137,15 @@ ALIASES = {
 }
 
 
-def rewrite(argv: list[str]) -> tuple[list[str], str, list[str]]:
-    """The options before the command, the command's own name (empty if none is given), and its arguments."""
+def resolve_alias(argv: list[str]) -> tuple[list[str], str, list[str]]:
+    """Returns the options before the command, the command's own name (empty if none is given), and its arguments."""
     at = 0
     while at < len(argv) and argv[at].startswith("-"):
         at += 2 if argv[at] == "-C" else 1
     leading, name, rest = argv[:at], "".join(argv[at : at + 1]), argv[at + 1 :]
     if (alias := ALIASES.get(name)) is None:
         return leading, RENAMED.get(name, name), rest
-    plain, options = split(rest)
+    plain, options = split_arguments(rest)
     spare = len(plain) > alias.required and not alias.folder_last
     if len(plain) > len(alias.slots) or (spare and _names_workspace(plain[0])):
         leading = [*leading, "-C", plain.pop(-1 if alias.folder_last else 0)]
@@ -160,8 +162,8 @@ def rewrite(argv: list[str]) -> tuple[list[str], str, list[str]]:
     return leading, name, [*words, "--", *plain] if plain else words
 
 
-def split(arguments: list[str]) -> tuple[list[str], list[tuple[str, str | None]]]:
-    """The plain arguments, and each option with its value."""
+def split_arguments(arguments: list[str]) -> tuple[list[str], list[tuple[str, str | None]]]:
+    """Returns the plain arguments, and each option with its value."""
     plain: list[str] = []
     options: list[tuple[str, str | None]] = []
     words = iter(arguments)
@@ -179,7 +181,7 @@ def split(arguments: list[str]) -> tuple[list[str], list[tuple[str, str | None]]
 
 
 def _names_workspace(word: str) -> bool:
-    """Whether an argument is a project's path.
+    """Returns whether an argument is a project's path.
 
     A bare word may be a category or an action that some folder happens to share, such as `docs`.
     """

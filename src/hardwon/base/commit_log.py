@@ -32,7 +32,10 @@ class Commit:
 
 @dataclass
 class FileDiff:
-    """`old` and `new` are blobs, or empty. `names` has the old name first if the file was renamed."""
+    """One file's change in a commit.
+
+    `old` and `new` are blobs, or empty. `names` has the old name first if the file was renamed.
+    """
 
     old: str
     new: str
@@ -48,13 +51,13 @@ class CommitLog:
 
     @cached_property
     def commits(self) -> list[Commit]:
-        """Returns the latest of the default branch, newest first, without merges and bots."""
+        """Returns the default branch's latest commits, newest first, without merges and bots' commits."""
         if self.checkout is None:
             return []
         inside = ["."] if self.root != self.checkout.top else []
         options = ["-z", "--no-merges", "--no-show-signature", f"-{_LOOKED_AT}", "--format=%H%n%ct%n%an <%ae>%n%B"]
         found = []
-        for entry in git.names(self.root, "log", *options, *self._tips(), "--", *inside) or ():
+        for entry in git.names(self.root, "log", *options, *self._default_branch_refs(), "--", *inside) or ():
             name, seconds, author, message = entry.split("\n", 3)
             if not _BOT.search(author) and name not in self.cut_off:
                 found.append(Commit(name, clock.stamp(int(seconds)), message.strip()))
@@ -81,7 +84,7 @@ class CommitLog:
         options = ("--objects", "--missing=print", "--no-walk", "--quiet", "--stdin")
         return set(re.findall(r"(?m)^\?(\w+)", git.output(self.root, "rev-list", *options, stdin=asked) or ""))
 
-    def _tips(self) -> list[str]:
+    def _default_branch_refs(self) -> list[str]:
         listing = (
             git.output(self.root, "for-each-ref", "--format=%(refname) %(symref)", "refs/heads", "refs/remotes/origin")
             or ""
@@ -109,7 +112,10 @@ def parse_raw(entries: list[str]) -> dict[str, list[FileDiff]]:
 
 
 class Leftovers:
-    """With `committed`, something counts as gone only once HEAD lacks it too."""
+    """Finds the paths, scripts and make targets that a project once had and no longer has.
+
+    With `committed`, something counts as gone only once HEAD lacks it too.
+    """
 
     def __init__(self, root: str, committed: bool = False) -> None:
         self.root, self.committed = root, committed
@@ -124,7 +130,7 @@ class Leftovers:
         return set(listed) - set(git.names(self.root, "ls-files", "-z", "--deleted") or ())
 
     @cached_property
-    def _present(self) -> set[str]:
+    def _present_paths(self) -> set[str]:
         """Returns each file and folder, in lower case."""
         found = {name.lower() for name in self.files}
         level = found
@@ -133,15 +139,17 @@ class Leftovers:
         return found
 
     @cached_property
-    def _listing(self) -> str:
-        return "".join(f"/{name}\n" for name in self._present)
+    def _path_listing(self) -> str:
+        return "".join(f"/{name}\n" for name in self._present_paths)
 
     def has(self, path: str) -> bool:
-        return path.lower() in self._present or (os.path.lexists(os.path.join(self.root, path)) and self._is_kept(path))
+        return path.lower() in self._present_paths or (
+            os.path.lexists(os.path.join(self.root, path)) and self._is_kept(path)
+        )
 
     def has_below(self, path: str) -> bool:
-        """Whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
-        return f"/{path.lower()}\n" in self._listing
+        """Returns whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
+        return f"/{path.lower()}\n" in self._path_listing
 
     def gone(self, paths: Iterable[str]) -> dict[str, str]:
         """Returns those of the files and folders that are gone, each with its new name, or empty if it has none."""
@@ -151,7 +159,9 @@ class Leftovers:
         asked = "".join(f"{path}\0{path}/x\0" for path in missing)
         ignored = (missing and git.output(self.root, "check-ignore", "-z", "--stdin", stdin=asked)) or ""
         missing = [path for path in missing if {path, f"{path}/x"}.isdisjoint(ignored.split("\0"))]
-        self._gone |= {path: self._renamed(path, commit) for path, commit in self._removals(missing).items()}
+        self._gone |= {
+            path: self._follow_renames(path, commit) for path, commit in self._removing_commits(missing).items()
+        }
         return {path: name for path in paths if (name := self._gone.get(path)) is not None}
 
     def gone_task(self, words: Sequence[str]) -> str:
@@ -160,7 +170,7 @@ class Leftovers:
         return f"the {kind} `{name}`" if kind and self._is_gone(kind, name) else ""
 
     def _is_kept(self, path: str) -> bool:
-        """Whether a path counts as still there.
+        """Returns whether a path counts as still there.
 
         A folder that was moved often stays behind, with nothing in it but caches.
         """
@@ -178,7 +188,9 @@ class Leftovers:
         """Returns the text of all manifests of this kind."""
         if kind not in self._texts:
             places = ["--untracked", "HEAD"] if self.committed else ["--untracked"]
-            found = (git.output(self.root, "grep", "-h", "-e", ":", one, "--", *_specs(kind)) for one in places)
+            found = (
+                git.output(self.root, "grep", "-h", "-e", ":", one, "--", *_manifest_pathspecs(kind)) for one in places
+            )
             self._texts[kind] = "".join(filter(None, found))
         return self._texts[kind]
 
@@ -186,11 +198,11 @@ class Leftovers:
         """Returns every line that a commit added to a manifest of this kind."""
         if (key := f"past {kind}") not in self._texts:
             options = ("-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv", "--no-color")
-            log = git.output(self.root, "log", *options, "--", *_specs(kind), timeout=_SECONDS) or ""
+            log = git.output(self.root, "log", *options, "--", *_manifest_pathspecs(kind), timeout=_SECONDS) or ""
             self._texts[key] = "\n".join(re.findall(r"(?m)^\+(.*)", log))
         return self._texts[key]
 
-    def _removals(self, paths: list[str]) -> dict[str, str]:
+    def _removing_commits(self, paths: list[str]) -> dict[str, str]:
         """Returns, for each path that git had, the commit that removed the last of it. Empty if that is uncommitted."""
         if not paths:
             return {}
@@ -204,7 +216,7 @@ class Leftovers:
             found |= {path: commit for path in paths if path not in found and f"\n{path}/" in names}
         return found
 
-    def _renamed(self, path: str, commit: str) -> str:
+    def _follow_renames(self, path: str, commit: str) -> str:
         for _ in range(_MAX_RENAMES):
             between = [f"{commit}^", commit] if commit else ["HEAD"]
             diffs = parse_raw(git.names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or [])[""]
@@ -215,13 +227,13 @@ class Leftovers:
                 break
             if self.has(path := places.most_common(1)[0][0]):
                 return path
-            if (later := self._removals([path]).get(path)) is None:
+            if (later := self._removing_commits([path]).get(path)) is None:
                 break
             commit = later
         return ""
 
 
-def _specs(kind: str) -> list[str]:
+def _manifest_pathspecs(kind: str) -> list[str]:
     return [f":(glob)**/{name}" for name in _MANIFESTS[kind]]
 
 

@@ -1,4 +1,4 @@
-"""The settings in `.hardwon/config.toml`. docs/config.md explains each."""
+"""Defines the settings in `.hardwon/config.toml`."""
 
 from __future__ import annotations
 

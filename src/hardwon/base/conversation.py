@@ -19,7 +19,10 @@ else:
 
 
 class Conversation(State):
-    """Shared by the agent and its subagents. Times are nanoseconds on the file system's clock."""
+    """Holds what the hook remembers of one conversation.
+
+    Shared by the agent and its subagents. Times are nanoseconds on the file system's clock.
+    """
 
     id = Value("id", "")
     client = Value("client", "")
@@ -29,7 +32,7 @@ class Conversation(State):
     left_to_project = Value("left to project", False)  # the user's entry stood back at the start
     taken_over = Value("taken over", False)  # and then found that the project's do not run
     awaits_repeats = Value("awaits repeats", False)  # upkeep is looking for them
-    announced = Value("announced", False)  # see `agent_commands`
+    announced = Value("announced", False)  # whether a `hardwon` command was noted in the spool as the agent's
     nudges = Value("nudges", 0)
     last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
     told = Table("told", False)  # notices that the person has had, by a key that the sender picks
@@ -117,19 +120,22 @@ class Agent(State):
     has_edited = Value("edited", False)
     just_stopped = Value("just stopped", list[str]())  # as `Conversation.stopped`, for its latest call only
     call_began = Value("call began", 0)
-    running = Value("running", "")  # the call whose window is open; see `turn.Turn.windows`
+    running = Value("running", "")  # the call whose window is open; see `Turn.windows`
 
 
-def latest(workspace: Workspace) -> str | None:
-    """The id of the conversation that was last active."""
+def latest_conversation_id(workspace: Workspace) -> str | None:
+    """Returns the id of the conversation that was last active."""
     folder = os.path.join(workspace.outermost.private, "conversations")
-    paths = [os.path.join(folder, name) for name in files.listing(folder, ".jsonl")]
+    paths = [os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl")]
     lines = files.read_objects(max(paths, key=os.path.getmtime)) if paths else []
     return next((line["id"] for line in lines if "id" in line), None)
 
 
 class Turn(State):
-    """One for each conversation and worktree. Files go by their absolute paths. See `hook.snapshots`."""
+    """Holds what the hook remembers of the working tree during a turn.
+
+    One for each conversation and worktree. Files go by their absolute paths. See `hook.snapshots`.
+    """
 
     # As of the last snapshot.
     taken = Value("taken", 0)  # on the file system's clock; 0 before the first
@@ -156,9 +162,9 @@ class Turn(State):
         return cls(Memory(outermost, "turns", f"{conversation} {outermost.root}"))
 
     def others(self, since: int) -> list[Turn]:
-        """Those of other conversations that were active since a time on the file system's clock."""
+        """Returns the turns of other conversations that were active since a time on the file system's clock."""
         folder = os.path.dirname(self.memory.path)
-        paths = (os.path.join(folder, name) for name in files.listing(folder, ".jsonl"))
+        paths = (os.path.join(folder, name) for name in files.list_folder(folder, ".jsonl"))
         recent = [path for path in paths if path != self.memory.path and files.changed_at(path) >= since]
         return [Turn(self.memory.sibling(path)) for path in recent]
 
@@ -173,9 +179,7 @@ class Turn(State):
         self.memory.compact()
 
     def close_windows(self, at: int, call: str = "") -> None:
-        """Ends the window of one call, even if it was taken for ended, or all that are open but not
-        in the background.
-        """
+        """Marks one tool call as ended, or every open call that is not in the background."""
         for name in [call] if call else self.windows.names():
             if (window := self.windows[name]) and (call or not window["end"]) and not window["in_background"]:
                 self.windows[name] = window | {"end": at}
@@ -188,7 +192,7 @@ class Turn(State):
             self.passed[key] = True
 
     def is_as_judged(self, path: str) -> bool:
-        """Whether the file is just as a write that the guard saw left it."""
+        """Returns whether the file is unchanged since the last write that the guard judged."""
         if (expected := self.judged[path]) == "?":
             return False
         return expected == (checksum(files.text_of(path)) if os.path.lexists(path) else "")

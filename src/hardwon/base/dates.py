@@ -11,23 +11,23 @@ _YEARS = range(1970, 3000)
 
 
 def parse(value: object) -> float:
-    """Seconds since the epoch; without a zone the time is UTC. Raises ValueError, naming the cause."""
+    """Parses a date as people write it into seconds since the epoch, by default in UTC. Raises ValueError."""
     text = str(value).strip()
     try:
         if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", text):
-            moment = datetime.fromtimestamp(float(text) / (1000 if text.isdigit() and len(text) == 13 else 1), UTC)
+            when = datetime.fromtimestamp(float(text) / (1000 if text.isdigit() and len(text) == 13 else 1), UTC)
         else:
-            moment = _spelled(text.upper())
-        if moment.year not in _YEARS:
+            when = _parse_written_date(text.upper())
+        if when.year not in _YEARS:
             raise OverflowError
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
     except parser.UnknownTimezoneWarning:
         raise ValueError(f"{text!r} has an unknown time zone; give an offset such as +02:00") from None
     except (parser.ParserError, ArithmeticError):
         raise ValueError(f"{text[:80]!r} is not a date; write it as YYYY-MM-DD") from None
 
 
-def _spelled(text: str) -> datetime:
+def _parse_written_date(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Expected faults. Each has a `reason` for programs, a message for people, and an exit code."""
+"""Defines the expected errors. Each has a `reason` for programs, a message for people, and an exit code."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ if TYPE_CHECKING:
 
 
 class HardwonError(Exception):
-    """`problem` is the message without the file that it is about, and `line` is the place there, or 0."""
+    """An expected error.
+
+    `problem` is the message without the file that it is about, and `line` is the place there, or 0.
+    """
 
     exit_code = 1
 

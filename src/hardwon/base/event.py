@@ -1,4 +1,4 @@
-"""An event: something that happened, from which every count is derived."""
+"""Defines an event: a record of something that happened, from which all statistics are derived."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ REPEATS = ("precedent", "warning", "violation")  # the known mistake was really 
 
 
 class Event(Record):
-    """`key` makes storing it again harmless, even after compaction. It stands for `count` like events."""
+    """Records something that happened.
+
+    `key` makes storing it again harmless, even after compaction. It stands for `count` like events.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The table of rule fields. Parsing, flags, forms, the MCP schema, the guide and the manual's tables come from it.
+"""Lists the rule fields. Parsing, flags, forms, the MCP schema, the guide and the manual are generated from it.
 
 A field that an entry of `match` can hold has a module of its name in `guard.matchers`.
 """

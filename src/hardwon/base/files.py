@@ -1,4 +1,4 @@
-"""Reading files, and writing them so that a crash leaves the old content or the new, never a part."""
+"""Reads files, and writes them so that a crash leaves the old content or the new, never a part."""
 
 from __future__ import annotations
 
@@ -53,7 +53,7 @@ class Cut(str):
 
 
 def text_of(path: str) -> str:
-    """Returns a project's file as `text_from` does, to test rules on. Empty for what is no readable file."""
+    """Reads a project's file as text, for testing rules on it. Returns an empty string if it cannot be read."""
     try:
         if os.path.isfile(path):
             with open(path, "rb") as file:
@@ -75,14 +75,14 @@ def text_from(stream: IO[bytes]) -> str:
 def remove_unfinished(path: str) -> None:
     """Clears away what a process that died inside `write_atomic` left beside the file."""
     folder, name = os.path.split(os.path.realpath(path))
-    for one in listing(folder, ".tmp"):
+    for one in list_folder(folder, ".tmp"):
         if one.startswith(f".{name[:100]}."):
             remove(os.path.join(folder, one))
 
 
 def remove_abandoned(folder: str) -> None:
     """Removes the temporary files of `write_atomic` that are too old for their writer to be alive."""
-    for name in listing(folder, ".tmp"):
+    for name in list_folder(folder, ".tmp"):
         path, mark = os.path.join(folder, name), name.removesuffix(".tmp").rpartition(".")[2]
         try:
             if len(mark) == 12 and not mark.strip("0123456789abcdef") and os.lstat(path).st_mtime < time.time() - 60:
@@ -100,7 +100,7 @@ def append(path: str, text: str) -> None:
 
 
 def read_objects(path: str) -> list[dict[str, Any]]:
-    """The objects in one of our own JSON Lines files, less any line that a crash or a full disk tore."""
+    """Reads one of Hardwon's JSON Lines files, skipping any line that a crash or a full disk cut short."""
     try:
         with open(path, "rb") as file:
             lines = file.readlines()
@@ -115,8 +115,8 @@ def read_objects(path: str) -> list[dict[str, Any]]:
     return [one for one in objects if isinstance(one, dict)]
 
 
-def listing(folder: str, suffix: str) -> list[str]:
-    """The sorted names in a folder that may be missing."""
+def list_folder(folder: str, suffix: str) -> list[str]:
+    """Returns the sorted names in a folder that may be missing."""
     return sorted(name for name in os.listdir(folder) if name.endswith(suffix)) if os.path.isdir(folder) else []
 
 
@@ -128,7 +128,7 @@ def changed_at(path: str) -> int:
 
 
 def remove(path: str | os.PathLike[str]) -> bool:
-    """Whether this call, and no other, removed the file."""
+    """Removes a file, and returns whether this call was the one that removed it."""
     try:
         os.unlink(path)
     except FileNotFoundError:
@@ -137,5 +137,5 @@ def remove(path: str | os.PathLike[str]) -> bool:
 
 
 def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    """Whether `path`, with its symlinks followed, lies in `folder`."""
+    """Returns whether `path`, with its symlinks followed, lies in `folder`."""
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))

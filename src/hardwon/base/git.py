@@ -19,7 +19,9 @@ def output(
     # Without optional locks, a question never gets in the way of the agent's own git commands.
     command, given = ["git", "--no-optional-locks", "-c", "core.quotepath=false", *args], os.fsencode(stdin)
     try:
-        done = subprocess.run(command, cwd=folder, input=given, capture_output=True, timeout=timeout, env=_offline())
+        done = subprocess.run(
+            command, cwd=folder, input=given, capture_output=True, timeout=timeout, env=_offline_environment()
+        )
     except (OSError, subprocess.TimeoutExpired):
         return None
     return os.fsdecode(done.stdout) if done.returncode in codes else None
@@ -56,8 +58,8 @@ class Blobs:
         if self._process is None or self._process.poll() is not None:
             pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
             command = ["git", "cat-file", "--batch"]
-            self._process = subprocess.Popen(command, cwd=self._folder, env=_offline(), **pipes)  # type: ignore[call-overload]
-            self._stop = weakref.finalize(self, _stop, self._process)
+            self._process = subprocess.Popen(command, cwd=self._folder, env=_offline_environment(), **pipes)  # type: ignore[call-overload]
+            self._stop = weakref.finalize(self, _kill_process, self._process)
         asking, answer = self._process.stdin, self._process.stdout
         assert asking and answer
         asking.write(os.fsencode(blob) + b"\n")
@@ -73,11 +75,11 @@ class Blobs:
         return found
 
 
-def _stop(process: subprocess.Popen[bytes]) -> None:
+def _kill_process(process: subprocess.Popen[bytes]) -> None:
     with suppress(OSError), process:
         process.kill()
 
 
-def _offline() -> dict[str, str]:
+def _offline_environment() -> dict[str, str]:
     """Returns an environment in which a partial clone does not fetch the objects that it lacks."""
     return {**os.environ, "GIT_ALLOW_PROTOCOL": "none", "GIT_NO_LAZY_FETCH": "1"}

@@ -1,4 +1,4 @@
-"""Gitignore-style globs. pathspec is slow to import, so the rule cache keeps each glob's translation."""
+"""Matches gitignore-style globs. pathspec is slow to import, so the rule cache keeps each glob's regex."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ translations: dict[str, str] = {}
 
 
 def translate(glob: str) -> str:
-    """The glob as a pattern, whether or not it is negated. Raises ValueError for a malformed one."""
+    """Translates a glob to a regular expression, ignoring a leading `!`. Raises ValueError if it is malformed."""
     if glob not in translations:
         from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
-        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in choices(_composed(glob))]
+        patterns = [GitIgnoreBasicPattern.pattern_to_regex(one)[0] for one in expand_braces(_compose_accents(glob))]
         if not all(patterns):
             raise ValueError("it can match no file")
         translations[glob] = "(?i)" + "|".join(f"(?:{pattern})" for pattern in patterns)
@@ -21,16 +21,16 @@ def translate(glob: str) -> str:
 
 
 def matches(globs: list[str], path: str) -> bool:
-    """Whether globs cover a path.
+    """Returns whether globs cover a path.
 
     `path` is relative to the workspace root. The last glob that matches decides, and `!` exempts.
 
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
-    return _matches(tuple(globs), _composed(path))
+    return _matches(tuple(globs), _compose_accents(path))
 
 
-def _composed(text: str) -> str:
+def _compose_accents(text: str) -> str:
     """Joins accents to their letters. macOS can store an accent as a character of its own."""
     if text.isascii():
         return text
@@ -42,7 +42,7 @@ def _composed(text: str) -> str:
 @lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
 def _matches(globs: tuple[str, ...], path: str) -> bool:
     for glob in reversed(globs):
-        if prefilter_word(glob) in path.casefold() + "/" and regex.found(translate(glob), path.replace("\n", " ")):
+        if prefilter_word(glob) in path.casefold() + "/" and regex.has_match(translate(glob), path.replace("\n", " ")):
             return not glob.startswith("!")
     return False
 
@@ -52,25 +52,25 @@ def prefilter_word(glob: str) -> str:
     """Returns case-folded text that is in every path that matches, once a slash is added to the path."""
     import re
 
-    plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _composed(_bare(glob)))
+    plain = re.sub(r"\[.*\]|\{.*\}|\\.|\?|[^ -~]", "*", _compose_accents(_strip_dot_slash(glob)))
     return max((part.strip("/") for part in plain.split("*")), key=len).casefold()
 
 
 def anchored(glob: str) -> str:
-    """The glob held to the start of a name, so that the branch glob `main` does not match `fix/main`."""
-    return "!" * glob.startswith("!") + "/" + _bare(glob).lstrip("/")
+    """Anchors a glob to the start of a name, so that the branch glob `main` does not match `fix/main`."""
+    return "!" * glob.startswith("!") + "/" + _strip_dot_slash(glob).lstrip("/")
 
 
-def _bare(glob: str) -> str:
+def _strip_dot_slash(glob: str) -> str:
     glob = glob.removeprefix("!")
     return glob[1:] if glob.startswith("./") else glob
 
 
-def choices(glob: str) -> list[str]:
+def expand_braces(glob: str) -> list[str]:
     """Expands `*.{ts,tsx}`, which git lacks and other tools' rules use."""
     import re
 
-    found = [_bare(glob)]
+    found = [_strip_dot_slash(glob)]
     while group := next(filter(None, (re.search(r"\{([^{}]*,[^{}]*)\}", one) for one in found)), None):
         found.remove(group.string)
         found += [group.string[: group.start()] + one + group.string[group.end() :] for one in group[1].split(",")]

@@ -1,4 +1,4 @@
-"""A moment in a conversation, as a hook or a transcript reports it, and the hook's reply."""
+"""Defines an event of a conversation, as a hook or a transcript reports it, and the hook's reply."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ if TYPE_CHECKING:
 
 
 class HookEvent(Record):
-    """`kind` is one of:
+    """An event in a conversation.
+
+    `kind` is one of:
 
     start      a conversation or a subagent begins or resumes; `fresh` if it holds nothing that was shown before
     compacted  the context was dropped, at an event whose reply cannot carry text
@@ -70,7 +72,9 @@ class HookEvent(Record):
 
 
 class Reply(Record):
-    """`decision` is "deny" (at "stop": keep working), "ask" or empty, and `reason` explains it.
+    """The hook's answer to an event.
+
+    `decision` is "deny" (at "stop": keep working), "ask" or empty, and `reason` explains it.
 
     `context` is for the model and `notice` is for the person. There is no "allow": it would skip the client's own
     permission prompt.

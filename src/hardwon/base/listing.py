@@ -16,7 +16,7 @@ COMPILING = ("rules", "guard", "guard/matchers", "base", "base/text", "base/text
 JUDGING = (*COMPILING, "guard/shell", "guard/effects")  # and these decide a verdict
 
 
-def of_folder(top: str, below: str = "") -> dict[str, int]:
+def stat_folder(top: str, below: str = "") -> dict[str, int]:
     """Lists, by name, every file that might be a rule, and each link to a folder, which is not followed."""
     found: dict[str, int] = {}
     folder = os.path.join(top, below)
@@ -35,7 +35,7 @@ def of_folder(top: str, below: str = "") -> dict[str, int]:
             found[below + name] = 0
             continue
         if S_ISDIR(stat.st_mode) and below.count("/") < MAX_DEPTH and not os.path.islink(folder + name):
-            found |= of_folder(top, f"{below}{name}/")
+            found |= stat_folder(top, f"{below}{name}/")
         else:
             found[below + name] = stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
     if handle is not None:
@@ -43,7 +43,7 @@ def of_folder(top: str, below: str = "") -> dict[str, int]:
     return found
 
 
-def of_file(path: str) -> int:
+def stat_file(path: str) -> int:
     try:
         stat = os.stat(path)
     except OSError:

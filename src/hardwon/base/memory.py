@@ -1,4 +1,4 @@
-"""Typed records that hooks keep in small files beside the database, so that its faults do not affect them."""
+"""Stores the hook's state in small files beside the database, so that it works even if the database does not."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Memory:
         self._load()
 
     def sibling(self, path: str) -> Memory:
-        """Opens another memory of the same kind, known only by its file."""
+        """Opens another `Memory` of the same kind, given the path of its file."""
         other = Memory.__new__(Memory)
         other._workspace, other._kind, other.path = self._workspace, self._kind, path
         other._load()
@@ -101,7 +101,10 @@ class State:
 
 
 class Value(Generic[T]):
-    """Assign a new value to change it; a list that is changed in place is not saved."""
+    """Declares one stored attribute of a `State`.
+
+    Assign a new value to change it; a list that is changed in place is not saved.
+    """
 
     def __init__(self, key: str, default: T) -> None:
         self.key = key
@@ -115,7 +118,10 @@ class Value(Generic[T]):
 
 
 class Table(Generic[T]):
-    """A value for each of any number of names. Each is saved by itself, so parallel calls lose none."""
+    """Declares a stored mapping on a `State`.
+
+    A value for each of any number of names. Each is saved by itself, so parallel calls lose none.
+    """
 
     def __init__(self, key: str, default: T) -> None:
         self.key = key
@@ -153,6 +159,6 @@ def expire(workspace: Workspace, before: float) -> None:
     """Removes the state and caches that nothing has touched since a time on the file system's clock."""
     for kind in KINDS:
         folder = os.path.join(workspace.private, kind)
-        for path in (os.path.join(folder, name) for name in files.listing(folder, "")):
+        for path in (os.path.join(folder, name) for name in files.list_folder(folder, "")):
             if os.path.getmtime(path) < before:
                 files.remove(path)

@@ -27,7 +27,7 @@ def slugify(text: str) -> str:
 
 
 def split_id(text: str) -> tuple[str, str]:
-    """The kind ("rule", "lesson", "brain", or empty for a bare name) and the name."""
+    """Splits an id into its kind ("rule", "lesson", "brain", or empty for a bare name) and its name."""
     prefix, colon, rest = text.strip().partition(":")
     kind = _KINDS.get(prefix.lower(), "") if colon else ""
     name = split_id(rest)[1] if kind and rest.count(":") < 3 else text.strip()
@@ -37,14 +37,17 @@ def split_id(text: str) -> tuple[str, str]:
 
 
 def is_safe(name: str) -> bool:
-    """Whether a name stays below the folder that it is joined to."""
+    """Returns whether a name stays below the folder that it is joined to."""
     parts = name.split("/")
     return name.isprintable() and len(name) <= 240 and not {"", ".", ".."} & set(parts) and not {*"\\:"} & {*name}
 
 
 @dataclass
 class IdList:
-    """`named` are the single ids. `ranges` holds the first and last id of each; `all` has no last."""
+    """Holds the ids that a person typed.
+
+    `named` are the single ids. `ranges` holds the first and last id of each; `all` has no last.
+    """
 
     named: list[int] = field(default_factory=list)
     ranges: list[tuple[int, int | None]] = field(default_factory=list)
@@ -53,7 +56,7 @@ class IdList:
         return bool(self.named or self.ranges)
 
     def spans(self, number: int) -> bool:
-        """Whether a range or `all` takes in an id that is not also named."""
+        """Returns whether a range or `all` takes in an id that is not also named."""
         is_within = any(first <= number and (last is None or number <= last) for first, last in self.ranges)
         return is_within and number not in self.named
 
@@ -92,7 +95,7 @@ def spread_ids(arguments: list[str]) -> list[str]:
 
 
 def ids_in_words(numbers: Iterable[int]) -> str:
-    """Returns a list that `parse` reads, such as `1-3,7`."""
+    """Formats numbers as a list that `parse_ids` reads, such as `1-3,7`."""
     runs: list[list[int]] = []
     for number in sorted(numbers):
         if runs and runs[-1][-1] == number - 1:

@@ -1,4 +1,4 @@
-"""JSON for the hook, straight from the standard library's C module.
+"""Reads and writes JSON with the standard library's C module, which is quicker to import than `json`.
 
 The `json` package around it imports `re` and compiles patterns, which costs almost half of Python's own start-up.
 """
@@ -36,10 +36,12 @@ def loads(data: str | bytes) -> Any:
 
 
 def dumps(value: object) -> str:
-    """The same text as `json.dumps` gives."""
-    encode = _module.make_encoder({}, _refuse, _module.encode_basestring_ascii, None, ": ", ", ", False, False, True)
+    """Serialises a value to the same text as `json.dumps` does."""
+    encode = _module.make_encoder(
+        {}, _raise_unserializable, _module.encode_basestring_ascii, None, ": ", ", ", False, False, True
+    )
     return "".join(encode(value, 0))
 
 
-def _refuse(value: object) -> None:
+def _raise_unserializable(value: object) -> None:
     raise TypeError(f"a {type(value).__name__} cannot be written as JSON")

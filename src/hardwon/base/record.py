@@ -1,4 +1,4 @@
-"""A base for plain data. The hook cannot afford to import dataclasses."""
+"""Provides a base class for plain data, since dataclasses are too slow to import in the hook."""
 
 
 class Record:

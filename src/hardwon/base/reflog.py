@@ -1,4 +1,4 @@
-"""How HEAD has moved since a moment, from git's own log of it."""
+"""Reads git's reflog, to tell how HEAD has moved since an earlier point."""
 
 from __future__ import annotations
 
@@ -10,23 +10,23 @@ Move = tuple[str, str, str]  # the commit before, empty at the start of history;
 _MAX_BYTES = 1024 * 1024
 
 
-def mark(checkout: Checkout) -> int:
-    """Returns a mark for the present moment. It needs no process, except in a reftable repository."""
+def current_position(checkout: Checkout) -> int:
+    """Returns the current position in the reflog. It starts no process, except in a reftable repository."""
     try:
         return os.path.getsize(os.path.join(checkout.git, "logs", "HEAD"))
     except OSError:
-        return len(_listed(checkout)) if _is_reftable(checkout) else 0
+        return len(_read_reflog(checkout)) if _is_reftable(checkout) else 0
 
 
-def moves(checkout: Checkout | None, since: int) -> list[Move]:
-    """Returns those after a mark, oldest first."""
+def moves_since(checkout: Checkout | None, since: int) -> list[Move]:
+    """Returns the moves of HEAD after a position in the reflog, oldest first."""
     if checkout is None or since < 0:
         return []
     if _is_reftable(checkout):
-        entries = _listed(checkout)
+        entries = _read_reflog(checkout)
         olds = ["", *(new for new, _ in entries)]
         found = [(old, new, what) for old, (new, what) in zip(olds, entries, strict=False)][since:]
-    elif mark(checkout) > since:
+    elif current_position(checkout) > since:
         with open(os.path.join(checkout.git, "logs", "HEAD"), encoding="utf-8", errors="replace") as file:
             file.seek(since)
             lines = [line.partition("\t") for line in file.readlines(_MAX_BYTES)]
@@ -41,7 +41,7 @@ def is_commit(move: Move) -> bool:
 
 
 def own_commits(found: list[Move]) -> list[tuple[str, str]]:
-    """Returns each unbroken run of commits made here, as the commit below it and its last."""
+    """Returns each unbroken run of locally made commits, as the run's parent commit and its last commit."""
     runs: list[tuple[str, str]] = []
     for before, move in zip([None, *found], found, strict=False):
         if is_commit(move):
@@ -53,7 +53,7 @@ def _is_reftable(checkout: Checkout) -> bool:
     return os.path.isdir(os.path.join(checkout.common, "reftable"))
 
 
-def _listed(checkout: Checkout) -> list[tuple[str, str]]:
+def _read_reflog(checkout: Checkout) -> list[tuple[str, str]]:
     from hardwon.base import git
 
     lines = (git.output(checkout.top, "reflog", "--format=%H %gs") or "").splitlines()

@@ -1,4 +1,4 @@
-"""Users' patterns, run by RE2 in linear time."""
+"""Runs users' regular expressions with RE2, which takes linear time."""
 
 from __future__ import annotations
 
@@ -25,11 +25,11 @@ def compiled(pattern: str) -> Any:
 
 @lru_cache(maxsize=8)  # a proof asks for the count that the verdict has just used
 def count(pattern: str, text: str) -> int:
-    """The number of matches. `^` and `$` hold at each line."""
+    """Returns the number of matches. `^` and `$` hold at each line."""
     return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0
 
 
-def spans(pattern: str, text: str) -> Iterator[tuple[int, str]]:
+def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
     """Yields, for each match, the number and the text of the line where it starts."""
     data, lines = text.encode(errors="replace"), text.split("\n")
     at = number = 0
@@ -39,12 +39,12 @@ def spans(pattern: str, text: str) -> Iterator[tuple[int, str]]:
         yield number + 1, lines[number]
 
 
-def starts(pattern: str, text: str) -> Iterator[int]:
+def match_offsets(pattern: str, text: str) -> Iterator[int]:
     """Yields the place of each match in the text."""
     return (match.start() for match in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace").decode()))
 
 
-def found(pattern: str, text: str) -> bool:
+def has_match(pattern: str, text: str) -> bool:
     return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
 
 
@@ -64,16 +64,16 @@ def prefilter_words(pattern: str) -> list[str]:
 
     if "\\Q" in pattern or re.search(r"\(\?[a-zA-Z-]*\)[?*{]", pattern):  # quoted text; a repeat across flags
         return [""]
-    return _alternatives(pattern, 0)[0]
+    return _parse_alternatives(pattern, 0)[0]
 
 
-def _alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str], int]:
-    """The cues of the group that starts at `at`, and the position after its end."""
+def _parse_alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str], int]:
+    """Parses the group that starts at `at`. Returns the literal words that it needs, and the position after it."""
     words: list[str] = []
     best, run = [""], ""
     while True:
         char = pattern[at : at + 1]
-        literal, group, at = _atom(pattern, at, depth)
+        literal, group, at = _parse_atom(pattern, at, depth)
         optional = pattern[at : at + 1] in ("?", "*", "{")
         if literal and not optional:
             run += literal
@@ -87,34 +87,34 @@ def _alternatives(pattern: str, at: int, depth: int = 0) -> tuple[list[str], int
                 return words, at
 
 
-def _atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]:
-    """The character that the atom at `at` stands for, if just one; its cues, if a group; and its end."""
+def _parse_atom(pattern: str, at: int, depth: int) -> tuple[str, list[str], int]:
+    """Parses one element of a pattern. Returns its literal character if it has one, a group's words, and its end."""
     char, following = pattern[at : at + 1], pattern[at + 1 : at + 2]
     if char == "\\":
         if not following.isalnum():
             return following, [""], at + 2
         if following in "pPx" and pattern[at + 2 : at + 3] == "{":
-            return "", [""], _after(pattern, "}", at)
+            return "", [""], _index_after(pattern, "}", at)
         return "", [""], at + (4 if following in "x01234567" else 3 if following in "pP" else 2)
     if char == "[":
         at += 2 if following == "^" else 1
         while at < len(pattern):
             named = pattern.startswith("[:", at) and ":]" in pattern[at:]
-            at = _after(pattern, ":]", at) if named else at + 1 + (pattern[at] == "\\")
+            at = _index_after(pattern, ":]", at) if named else at + 1 + (pattern[at] == "\\")
             if pattern[at : at + 1] == "]":
                 break
         return "", [""], at + 1
     if char == "{":
-        end = _after(pattern, "}", at)
+        end = _index_after(pattern, "}", at)
         return "", [""], end if pattern[at + 1 : end - 1].replace(",", "").isdigit() else at + 1
     if char == "(":
-        start = min(_after(pattern, end, at) for end in ":>)") if following == "?" else at + 1
+        start = min(_index_after(pattern, end, at) for end in ":>)") if following == "?" else at + 1
         if pattern[start - 1] == ")" or depth > 50:  # only flags, or nested beyond reason
             return "", [""], start if depth <= 50 else len(pattern)
-        group, end = _alternatives(pattern, start, depth + 1)
+        group, end = _parse_alternatives(pattern, start, depth + 1)
         return "", group, end
     return ("" if char in "|)^$.*+?" else char), [""], at + 1
 
 
-def _after(pattern: str, mark: str, at: int) -> int:
+def _index_after(pattern: str, mark: str, at: int) -> int:
     return (pattern.find(mark, at) + len(mark)) if mark in pattern[at:] else len(pattern)

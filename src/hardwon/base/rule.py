@@ -37,7 +37,10 @@ _E = 2.718281828459045  # the hook would load `math` for this alone
 
 
 class Rule(Record):
-    """`fields` is the checked front matter, unknown keys included; each known one is also an attribute."""
+    """A rule, as read from its file.
+
+    `fields` is the checked front matter, unknown keys included; each known one is also an attribute.
+    """
 
     __slots__ = ("_entries",)  # a slot, so that it takes no part in equality
     _entries: list[Entry] | None
@@ -78,14 +81,14 @@ class Rule(Record):
 
     @property
     def entries(self) -> list[Entry]:
-        """What it watches, in either form. An entry with a field of a later version is left out."""
+        """Returns the entries that the rule matches by. An entry with a field from a later version is left out."""
         if self._entries is None:
             written = self.match or [self._short_form()]
             self._entries = [Entry(one) for one in written if one and one.keys() <= ENTRY_FIELDS.keys()]
         return self._entries
 
     def values(self, name: str) -> list[Any]:
-        """Those of a list field, from all entries."""
+        """Returns the values of a list field, from all entries."""
         return [value for entry in self.entries for value in entry.values(name)]
 
     @property
@@ -94,24 +97,27 @@ class Rule(Record):
 
     @property
     def text(self) -> str:
-        """The whole rule, as an agent reads it."""
+        """Returns the whole rule, as an agent reads it."""
         head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_note}"
         return f"{head}\n{self.body}" if self.body else head
 
     @property
     def title_line(self) -> str:
-        """The rule in a list of titles."""
+        """Returns the line that stands for the rule in a list of titles."""
         scope = f" [in {', '.join(self.scope[:3])}{', …' * (len(self.scope) > 3)}]" if self.scope else ""
         return f"- {self.title}{self.ban_note}{scope}"
 
     @property
     def label(self) -> str:
-        """The type, to put before the title. A ban may be titled "Use pnpm", which NEVER would turn round."""
+        """Returns the type to put before the title.
+
+        It is left out where "NEVER: Use pnpm" would reverse the meaning.
+        """
         return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
 
     @property
     def ban_note(self) -> str:
-        """What follows the title of a ban that has no label, since the title may only name what is banned."""
+        """Returns the note that marks a rule as a ban when its title does not say so."""
         if self.label:
             return ""
         if self.is_advice:
@@ -120,7 +126,7 @@ class Rule(Record):
         return f" [forbids `{'`, `'.join(self.values('command')[:3])}`]" if is_plain else ""
 
     def applies_to(self, *agents: str) -> bool:
-        """Whether the rule is for an agent that goes by any of these names."""
+        """Returns whether the rule is for an agent that goes by any of these names."""
         return not self.agents or "all" in self.agents or any(name.lower() in self.agents for name in agents)
 
     def with_fields(self, **changes: Any) -> Rule:
@@ -134,7 +140,10 @@ class Rule(Record):
 
 
 class Entry(Record):
-    """`fields` are checked. `kinds` says what it looks at, and is several only for writes and reads."""
+    """One alternative of a rule's `match`.
+
+    `fields` are checked. `kinds` says what it looks at, and is several only for writes and reads.
+    """
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
@@ -154,7 +163,7 @@ class Entry(Record):
 
     @property
     def guards_hand_edits(self) -> bool:
-        """Whether it tests only a path, which a generator or a package manager is meant to write.
+        """Returns whether the entry tests only a path, and so applies to hand edits but not to generators.
 
         One that watches deleting but not creating is about committed files, and holds by every route.
         """
@@ -163,12 +172,12 @@ class Entry(Record):
 
     @property
     def requires_change(self) -> bool:
-        """Whether it requires that some file is changed too, which a commit shows."""
+        """Returns whether it requires that some file is changed too, which a commit shows."""
         return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
 
     @property
     def shows_in_commits(self) -> bool:
-        """Whether a commit's files and message can decide it."""
+        """Returns whether a commit's files and message can decide it."""
         if self.fields.keys() & LIVE_ONLY or self.guards_hand_edits:
             return False
         if "requires" in self.fields:
@@ -190,9 +199,9 @@ def confidence(base: float, since: str, rate: float, at: float | None = None) ->
 
     `since` is when it was last validated or created; empty if unknown, and then nothing has faded.
     """
-    return faded(base, (clock.now() if at is None else at) - clock.seconds(since) if since else 0.0, rate)
+    return fade_confidence(base, (clock.now() if at is None else at) - clock.to_seconds(since) if since else 0.0, rate)
 
 
-def faded(base: float, seconds: float, rate: float) -> float:
+def fade_confidence(base: float, seconds: float, rate: float) -> float:
     share: float = _E ** (-rate * max(0.0, seconds) / clock.DAY)
     return round(max(FLOOR, base * share), 4)

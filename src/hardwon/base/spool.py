@@ -26,11 +26,11 @@ _WAITS = 600  # seconds from the hook's call to the command's start, which a per
 
 
 def is_long(workspace: Workspace) -> bool:
-    return len(files.listing(os.path.join(workspace.private, "spool"), SUFFIX)) > _LONG
+    return len(files.list_folder(os.path.join(workspace.private, "spool"), SUFFIX)) > _LONG
 
 
-def leave(folder: str, entries: list[dict[str, Any]]) -> None:
-    """The entries must be redacted already."""
+def write_batch(folder: str, entries: list[dict[str, Any]]) -> None:
+    """Writes entries to a new spool file. They must be redacted already."""
     name = f"{time.time_ns():020}-{os.urandom(4).hex()}{SUFFIX}"
     files.write_atomic(
         os.path.join(folder, name), "".join(quick_json.dumps(one) + "\n" for one in entries), follow=False
@@ -53,7 +53,7 @@ def leave_in_outbox(workspace: Workspace, kind: str, arguments: list[dict[str, A
     if not os.path.lexists(ignore := os.path.join(outbox, ".gitignore")):
         files.write_atomic(ignore, "*\n", follow=False)
     place = {"kind": kind, "at": clock.stamp(), "branch": workspace.branch}
-    leave(outbox, [place | {"given": given} for given in arguments])
+    write_batch(outbox, [place | {"given": given} for given in arguments])
 
 
 def is_linked(outbox: str) -> bool:
@@ -75,7 +75,7 @@ def withdraw_agent_command(workspace: Workspace) -> None:
 
 
 def take_agent_command(workspace: Workspace, name: str) -> bool:
-    """Whether the hook saw an agent start this command. The note is for one run, and is used up."""
+    """Returns whether the hook saw an agent start this command. The note is for one run, and is used up."""
     path = os.path.join(workspace.private, "agent", name)
     try:
         return time.time() - os.path.getmtime(path) < _WAITS and files.remove(path)

@@ -1,4 +1,4 @@
-"""Users' text, made fit to count, shorten, store and print."""
+"""Cleans, shortens and counts users' text for storing and printing."""
 
 import zlib
 
@@ -13,11 +13,11 @@ def storable(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Removes anything that a terminal would obey."""
+    """Removes terminal control codes."""
     return storable(text).translate(_CONTROLS)
 
 
-def tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """Estimates a text's tokens without a tokenizer: four bytes of UTF-8 to a token."""
     return (len(text.encode(errors="replace")) + 3) // 4
 
@@ -28,7 +28,7 @@ def one_line(text: str, width: int = 100) -> str:
 
 
 def checksum(*parts: object) -> str:
-    """Returns a short name for some values, for the hook, which cannot afford hashlib. Not for resisting forgery."""
+    """Returns a short checksum of some values. It is not cryptographic: the hook cannot afford hashlib."""
     data = "\0".join(map(str, parts)).encode(errors="replace")
     return (zlib.crc32(data) << 32 | zlib.crc32(data[::-1])).to_bytes(8).hex()
 
@@ -46,13 +46,13 @@ def plural(count: int, noun: str) -> str:
 
 
 def conflict_line(text: str) -> int:
-    """The line at which git's conflict markers begin, or 0."""
+    """Returns the line at which git's conflict markers begin, or 0."""
     at = ("\n" + text).find("\n<<<<<<< ")
     return text.count("\n", 0, at) + 1 if at >= 0 and "\n>>>>>>> " in text else 0
 
 
 def code_span(text: str) -> str:
-    """Returns text between backticks, as Markdown has it: with more of them than it holds in a row."""
+    """Wraps text in enough backticks to make it a Markdown code span."""
     fence = "`"
     while fence in text:
         fence += "`"

@@ -1,4 +1,4 @@
-"""What differs between Linux, macOS and Windows."""
+"""Hides the differences between Linux, macOS and Windows."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _REPLACE_TRIES = 50
 _LOCKED_BYTE = 2**31 - 2  # past any content, because Windows keeps readers out of a locked range
 
 
-def folded(name: str) -> str:
+def fold_case(name: str) -> str:
     """Returns a file's or program's name in the form in which this system compares it."""
     return name.lower() if IGNORES_CASE else name
 
@@ -30,8 +30,8 @@ def native_path(path: str) -> str:
 
 
 def relative(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
-    """Returns the way from `start` to `path`, with forward slashes. On another drive it is the whole path."""
-    is_same_drive = folded(os.path.splitdrive(os.path.abspath(path))[0]) == folded(
+    """Returns the relative path from `start` to `path` with forward slashes, or all of `path` on another drive."""
+    is_same_drive = fold_case(os.path.splitdrive(os.path.abspath(path))[0]) == fold_case(
         os.path.splitdrive(os.path.abspath(start))[0]
     )
     return (os.path.relpath(path, start) if is_same_drive else os.fspath(path)).replace(os.sep, "/")
@@ -74,12 +74,12 @@ def lock_for_append(file: IO[bytes]) -> None:
     return None
 
 
-def in_shell(line: str) -> str | list[str]:
+def shell_arguments(line: str) -> str | list[str]:
     """Returns the arguments for `Popen` that run a line in the system's own shell."""
     return f'"{os.environ.get("COMSPEC", "cmd.exe")}" /D /S /C "{line}"' if IS_WINDOWS else ["/bin/sh", "-c", line]
 
 
-def own_group() -> dict[str, Any]:
+def process_group_options() -> dict[str, Any]:
     """Returns the options for `Popen` that keep a process and its children apart from this one."""
     if sys.platform == "win32":
         import subprocess
@@ -90,7 +90,7 @@ def own_group() -> dict[str, Any]:
 
 
 def kill_group(child: Popen[bytes]) -> None:
-    """Ends a process that was started with `own_group`, and all that it started."""
+    """Ends a process that was started with `process_group_options`, and all that it started."""
     if sys.platform == "win32":
         import subprocess
 

@@ -1,4 +1,4 @@
-"""What an agent does, and what came of it, in terms that no client owns."""
+"""Defines a tool call and its result, independently of any client."""
 
 from __future__ import annotations
 
@@ -64,12 +64,15 @@ class ToolCall(Record):
 
     @property
     def hides_exit_code(self) -> bool:
-        """Whether the tool reports success whatever became of its command."""
+        """Returns whether the tool reports success whatever became of its command."""
         return any(name.startswith("mcp:") or name == "run_in_terminal" for name in self.tools)
 
 
 class Result(Record):
-    """`status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown"."""
+    """The outcome of a tool call.
+
+    `status` is "ok", "failed", "rejected" (by the person), "denied" (by a hook or a setting) or "unknown".
+    """
 
     goes_on = False  # in the background
     task = ""  # the client's id for what goes on

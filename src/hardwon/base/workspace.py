@@ -23,17 +23,17 @@ class Checkout:
         self.top = top
         self.git = self.common = os.path.join(top, ".git")
         if os.path.isfile(self.git):
-            self.git = self.common = _pointed_at(self.git, top, "gitdir:")
+            self.git = self.common = _follow_pointer_file(self.git, top, "gitdir:")
             if os.path.isfile(shared := os.path.join(self.git, "commondir")):
-                self.common = _pointed_at(shared, self.git, "")
+                self.common = _follow_pointer_file(shared, self.git, "")
 
     @classmethod
     def find(cls, start: str) -> Checkout | None:
-        return next((cls(folder) for folder in _upwards(start) if _is_top(folder)), None)
+        return next((cls(folder) for folder in _folders_upwards(start) if _is_top(folder)), None)
 
     @property
     def branch(self) -> str:
-        """The current branch. Empty on a detached HEAD."""
+        """Returns the current branch. Empty on a detached HEAD."""
         try:
             head = _first_line(os.path.join(self.git, "HEAD"))
         except OSError:
@@ -46,7 +46,10 @@ class Checkout:
 
 
 class Workspace:
-    """`root` is what rules' paths are relative to, `folder` is `.hardwon`, and `private` is never committed."""
+    """A project's Hardwon folders.
+
+    `root` is what rules' paths are relative to, `folder` is `.hardwon`, and `private` is never committed.
+    """
 
     captures = True  # whether hooks record what they see here
     is_global = False  # found by a hook that runs in every project, and so trusts only those where `init` has run
@@ -80,7 +83,7 @@ class Workspace:
 
     @classmethod
     def find(cls, start: str) -> Workspace | None:
-        for folder in _upwards(start):
+        for folder in _folders_upwards(start):
             if os.path.isdir(os.path.join(folder, FOLDER)):
                 return cls(folder)
             if os.path.isfile(os.path.join(folder, ".git")):
@@ -103,7 +106,7 @@ class Workspace:
 
     @cached_property
     def enclosing(self) -> list[Workspace]:
-        """The workspaces above this one in the same repository, nearest first. Their rules hold here too."""
+        """Returns the workspaces above this one in the same repository, nearest first. Their rules hold here too."""
         if self.checkout is None or self.root == self.checkout.top:
             return []
         if above := Workspace.find(os.path.dirname(self.root)):
@@ -112,18 +115,18 @@ class Workspace:
         return [above, *above.enclosing] if above and is_ours else []
 
     def at(self, folder: str) -> Workspace | None:
-        """The workspace whose rules hold in a folder that a call from this one reaches."""
+        """Returns the workspace whose rules hold in a folder that a call from this one reaches."""
         if not self.is_global:
             return Workspace.find(folder)
         return workspace_in_force(folder, self)
 
     def other(self, folder: str) -> Workspace | None:
-        """The workspace that a folder belongs to, if that is another."""
+        """Returns the workspace that a folder belongs to, if that is another."""
         found = self.at(folder)
         return found if found and found.root != self.root else None
 
     def has_neighbours(self) -> bool:
-        """Whether a workspace below the top of this repository has been used."""
+        """Returns whether a workspace below the top of this repository has been used."""
         return self.checkout is not None and any(
             name.startswith("hardwon-") for name in os.listdir(self.checkout.common)
         )
@@ -134,7 +137,7 @@ class Workspace:
 
     @property
     def is_set_up(self) -> bool:
-        """Whether `init` has run here. 0.1.0 left no mark but its note among git's exclusions."""
+        """Returns whether `init` has run here. 0.1.0 left no mark but its note among git's exclusions."""
         if self.checkout is None:  # the private folder may have come with a download
             return files.text_of(os.path.join(self.private, _SET_UP)) == checksum(self.root)
         if any(os.path.exists(os.path.join(one.private, _SET_UP)) for one in (self, *self.enclosing)):
@@ -146,7 +149,7 @@ class Workspace:
 
     @property
     def approved_rules(self) -> str:
-        """The file that `rules.approved` keeps."""
+        """Returns the path of the file that holds the approved versions of rules."""
         return os.path.join(self.private, f"approved-{checksum(self.root)}.json")
 
     def unmark_set_up(self) -> None:
@@ -157,7 +160,7 @@ class Workspace:
         return self.checkout.branch if self.checkout else ""
 
     def private_folder(self, name: str = "") -> str:
-        """The private folder, or one within it, made if it is missing."""
+        """Returns the private folder, or one within it, made if it is missing."""
         folder = os.path.join(self.private, name) if name else self.private
         if self.checkout is None and not files.is_within(folder, self.root):
             raise BadInput("outside_workspace", f"{folder} is a link that leads out of the project")
@@ -185,12 +188,12 @@ class Workspace:
 
 
 def personal_rules() -> str:
-    """The folder of the rules that hold in all of this user's projects."""
+    """Returns the folder of the rules that hold in all of this user's projects."""
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.join(config, "hardwon", "rules")
 
 
-def _upwards(start: str) -> list[str]:
+def _folders_upwards(start: str) -> list[str]:
     folders = [os.path.realpath(start)]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)
@@ -209,12 +212,15 @@ def _first_line(path: str) -> str:
         return os.fsdecode(file.readline(4096)).strip()
 
 
-def _pointed_at(pointer: str, base: str, prefix: str) -> str:
+def _follow_pointer_file(pointer: str, base: str, prefix: str) -> str:
     return os.path.realpath(os.path.join(base, _first_line(pointer).removeprefix(prefix).strip()))
 
 
 class PersonalWorkspace(Workspace):
-    """It has no rules or settings of its own, and all that it writes goes to the user's state folder."""
+    """Stands in for a workspace where `init` has not run.
+
+    It has no rules or settings of its own, and all that it writes goes to the user's state folder.
+    """
 
     captures = False
     is_global = True
@@ -242,7 +248,7 @@ def state_folder() -> str:
 
 
 def workspace_in_force(folder: str, start: Workspace | None = None) -> Workspace | None:
-    """The folder's workspace if it is set up, or else the personal one of its repository, or `start` if it holds it."""
+    """Returns a folder's workspace if `init` has run there, and otherwise a personal one for its repository."""
     if found := Workspace.find(folder):
         found.is_global = True
         if found.is_set_up:

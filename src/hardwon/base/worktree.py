@@ -1,4 +1,4 @@
-"""The state of the working tree, which shows an edit however it was made. One `git status` tells most of it."""
+"""Reads the state of the working tree, mostly with one `git status`, to find edits however they were made."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ class Status:
 
 
 class Worktree:
-    """Raises OSError if git cannot tell. Names are from `root`. Outside git, every file counts as untracked."""
+    """Lists the changed files of a working tree.
+
+    Raises OSError if git cannot tell. Names are from `root`. Outside git, every file counts as untracked.
+    """
 
     def __init__(self, root: str) -> None:
         self.root = root
@@ -43,7 +46,7 @@ class Worktree:
         if self.checkout:
             self._read_status(os.path.join(root, "")[len(os.path.join(self.checkout.top, "")) :].replace(os.sep, "/"))
         else:
-            self.status = dict.fromkeys(self._walk(), Status())
+            self.status = dict.fromkeys(self._walk_files(), Status())
 
     @cached_property
     def renamed_to(self) -> dict[str, str]:
@@ -80,7 +83,7 @@ class Worktree:
         if commit == (until := until or self.head):
             return {}
         options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")
-        listing = self._names("diff", *options, *self._range(commit, until))
+        listing = self._list_changed("diff", *options, *self._commit_range(commit, until))
         pairs = zip(listing[::2], listing[1::2], strict=True)
         return {name: ((one := Status(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
@@ -95,7 +98,7 @@ class Worktree:
         listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
         return set((listing or "").split("\0"))
 
-    def _range(self, commit: str, until: str) -> list[str]:
+    def _commit_range(self, commit: str, until: str) -> list[str]:
         empty = "" if commit and until else git.output(self.root, "hash-object", "-t", "tree", "--stdin") or ""
         return [commit or empty.strip(), until or empty.strip()]
 
@@ -109,7 +112,7 @@ class Worktree:
             "-uall",
             "--ignore-submodules",
         )
-        entries = iter(self._names("status", *options, *["--", "."] * bool(prefix)))
+        entries = iter(self._list_changed("status", *options, *["--", "."] * bool(prefix)))
         for entry in entries:
             if entry.startswith("# branch.oid "):
                 self.head = entry.split()[2].replace("(initial)", "")
@@ -124,12 +127,12 @@ class Worktree:
                 if entry[0] == "2" and (old := next(entries).removeprefix(prefix)) and facts[8][0] == "R":
                     self.status[old], self.renamed_from[name] = Status(head), old
 
-    def _names(self, *args: str) -> list[str]:
+    def _list_changed(self, *args: str) -> list[str]:
         if (names := git.names(self.root, *args)) is None:
             raise OSError("git cannot list the working tree")
         return names
 
-    def _walk(self) -> list[str]:
+    def _walk_files(self) -> list[str]:
         found = []
         for folder, folders, names in os.walk(self.root):
             folders[:] = [name for name in folders if name not in _UNWALKED]
@@ -140,7 +143,7 @@ class Worktree:
 
 
 def incoming(root: str, checkout: Checkout | None) -> set[str]:
-    """During a merge, a cherry-pick or a rebase, returns the files that the other side changed."""
+    """Returns the files that the other side changed in a merge, cherry-pick or rebase in progress."""
     for marker, commits in _IN_PROGRESS.items():
         if checkout and os.path.exists(os.path.join(checkout.git, marker)):
             return set(git.names(root, "diff", "-z", "--name-only", "--relative", commits) or ())

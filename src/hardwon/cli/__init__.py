@@ -1,1 +1,1 @@
-"""The front door for people: parse, call, render."""
+"""Implements the command line: each command parses its arguments, calls the library and prints the result."""

@@ -1,4 +1,4 @@
-"""`record` and `feedback`."""
+"""Implements the `record` and `feedback` commands."""
 
 import sys
 from typing import IO, Any
@@ -28,12 +28,12 @@ def record(kind: str, **given: str) -> None:
     with frame.store() as store:
         if not store.writable:
             lines = sandbox_queue.submit_lines(store, sys.stdin.buffer, "stdin") if kind == "-" else {}
-            output.skipped(lines.get("skipped", []))
+            output.print_skipped(lines.get("skipped", []))
             output.emit(lines or sandbox_queue.submit(store, "record", {"type": kind, **given}), spool.WAITING)
             return
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")
-            output.skipped(done.skipped)
+            output.print_skipped(done.skipped)
             known = f" {done.duplicates:,} were known already." * bool(done.duplicates)
             aside = f" Set {plural(done.skipped_count, 'line')} aside in {done.set_aside}." * bool(done.skipped)
             output.emit(vars(done), f"Recorded {plural(done.recorded, 'event')}.{known}{aside}")
@@ -56,7 +56,7 @@ def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> 
     phrases = messages.own_phrases(workspace) if workspace else None
     if jsonl:
         texts, skipped = scoring.read_messages(jsonl)
-        output.skipped(skipped)
+        output.print_skipped(skipped)
     else:
         texts = [" ".join(words) or sys.stdin.buffer.read(reports.MAX_LINE_BYTES).decode("utf-8-sig", "replace")]
         if not texts[0].strip():

@@ -25,7 +25,7 @@ _feature = click.option("--feature", default="", help="The feature that this bel
 def archive(name: str, reason: str, feature: str, dry_run: bool) -> None:
     """Nothing is deleted: `restore` brings it back."""
     with frame.store() as store:
-        _tell(archiving.archive(store, name, reason, feature, dry_run), "archive", dry_run, "is archived already")
+        _print_move(archiving.archive(store, name, reason, feature, dry_run), "archive", dry_run, "is archived already")
 
 
 @frame.command("restore")
@@ -37,20 +37,21 @@ def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
     """With no ID, it puts back each rule file that an agent's command has changed."""
     with frame.store() as store:
         if name:
-            _tell(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
+            _print_move(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
             return
         if not (names := archiving.held_rules(store)):
             raise click.UsageError("no agent's command has changed a rule file; give the ID of what is archived.")
         for one in names:
             archiving.restore(store, one, reason, feature, dry_run)
     output.emit(
-        {"restored": names, "dry_run": dry_run}, f"{output.would(dry_run, 'Restored', 'restore')} {', '.join(names)}"
+        {"restored": names, "dry_run": dry_run},
+        f"{output.done_or_planned(dry_run, 'Restored', 'restore')} {', '.join(names)}",
     )
 
 
-def _tell(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None:
+def _print_move(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None:
     data = move.as_json(f"{verb}d") | {"dry_run": dry_run}
-    told = f"{output.would(dry_run, f'{verb.title()}d', verb)} {data['id']}" + f" to {move.dest_path}" * bool(
+    told = f"{output.done_or_planned(dry_run, f'{verb.title()}d', verb)} {data['id']}" + f" to {move.dest_path}" * bool(
         move.dest_path
     )
     output.emit(data, told if move.changed else f"{data['id']} {needless}.")
@@ -63,7 +64,9 @@ def confirm(name: str, dry_run: bool) -> None:
     """This restores its confidence, and keeps a change that an agent's command made to its file."""
     with frame.store() as store:
         confirmed = rule_feedback.confirm(store, name, dry_run)
-    output.emit({"id": confirmed, "dry_run": dry_run}, f"{output.would(dry_run, 'Confirmed', 'confirm')} {confirmed}.")
+    output.emit(
+        {"id": confirmed, "dry_run": dry_run}, f"{output.done_or_planned(dry_run, 'Confirmed', 'confirm')} {confirmed}."
+    )
 
 
 @frame.command("notify")
@@ -79,7 +82,7 @@ def notify(level: str, topic: str, message: str | None) -> None:
     if message:
         output.emit(latest[0])
     else:
-        lines = [f"{clock.local(one['at'])} [{one['level']}] {one['topic']}: {one['message']}" for one in latest]
+        lines = [f"{clock.format_local(one['at'])} [{one['level']}] {one['topic']}: {one['message']}" for one in latest]
         output.emit({"items": latest}, "\n".join(lines) or "No notices yet.")
 
 
@@ -107,16 +110,17 @@ def wrong(
 
 
 def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
-    output.diff(done["diff"])
+    output.print_diff(done["diff"])
     firing = f"firing {done['firing']} of rule:{done['rule']}"
     again = shlex.join(["hardwon", "wrong", done["rule"], "--firing", str(done["firing"])])
     if "undone" in done:
-        output.say(f"{output.would(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
+        output.say(f"{output.done_or_planned(dry_run, 'Took', 'take')} back the mark on {firing}.", "good")
         for name in done["kept"]:
             output.say(f"`{name}` was changed again since, so its narrowing stays.", "warn")
         return
     output.say(
-        f"{output.would(dry_run, 'Marked', 'mark')} {firing} as wrong." + f" Undo: {again} --undo" * (not dry_run)
+        f"{output.done_or_planned(dry_run, 'Marked', 'mark')} {firing} as wrong."
+        + f" Undo: {again} --undo" * (not dry_run)
     )
     if not done["still_fires"]:
         output.say("The call passes" + (f". The narrowing: {done['narrowed']}." if done["narrowed"] else "."), "good")
@@ -148,7 +152,7 @@ def forget(name: str, dry_run: bool) -> None:
             what = f"a {event.type} on {clock.local_day(event.at)}"
         else:
             if kind == "item":
-                pieces = items.named(store, number).evidence
+                pieces = items.find_item(store, number).evidence
             else:
                 find = read if kind == "message" else comments.get_many
                 pieces = [one.quote for one in find(store, [number])]
@@ -159,5 +163,5 @@ def forget(name: str, dry_run: bool) -> None:
             elif not dry_run:
                 forgetting.forget_evidence(store, pieces)
             what = plural(len(pieces), "quotation")
-    told = f"{output.would(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
+    told = f"{output.done_or_planned(dry_run, 'Forgot', 'forget')} the text of {kind}:{number}, {what}."
     output.emit({"id": f"{kind}:{number}", "dry_run": dry_run}, told)

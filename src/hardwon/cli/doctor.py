@@ -24,7 +24,7 @@ _LINKS = {
 
 @frame.command("doctor")
 @click.option(
-    "--fix", is_flag=True, help="Mend what is safe to mend: the database, the index, missing files, moved hooks."
+    "--fix", is_flag=True, help="Fix what is safe to fix: the database, the index, missing files, moved hooks."
 )
 @click.option(
     "--redact",
@@ -71,7 +71,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
         planned = redacting.plan(store)
         places = planned.places
         if not output.invocation().json:
-            _show(places)
+            _print_places(places)
         if places and not yes and not dry_run and output.is_interactive():
             yes = click.confirm("Make these changes? They cannot be undone")
         if done := bool(yes and not dry_run):
@@ -83,7 +83,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
     output.emit(data, told if places else "No secret was found in the rules, the database or the backups.")
 
 
-def _show(places: list[redacting.Place]) -> None:
+def _print_places(places: list[redacting.Place]) -> None:
     for place in places[:_SECRETS_SHOWN]:
         what = "it cannot be searched" if place.action == "delete" else plural(place.count, "text")
         output.say(f"{place.action} {place.path}: {what}")
@@ -112,10 +112,13 @@ def compact(days: int, dry_run: bool) -> None:
         done = maintaining.compact(store, days, dry_run)
     lines = [f"No event is older than {plural(days, 'day')}."]
     if done["archived"]:
-        lines = [f"{output.would(dry_run, 'Moved', 'move')} {plural(done['archived'], 'event')} to {done['folder']}:"]
+        verb = output.done_or_planned(dry_run, "Moved", "move")
+        lines = [f"{verb} {plural(done['archived'], 'event')} to {done['folder']}:"]
         lines += [f"  {one['name']}  {one['events']:,}" for one in done["files"]]
     if done["calls_expired"]:
-        lines.append(f"{output.would(dry_run, 'Forgot', 'forget')} {plural(done['calls_expired'], 'old tool call')}.")
+        lines.append(
+            f"{output.done_or_planned(dry_run, 'Forgot', 'forget')} {plural(done['calls_expired'], 'old tool call')}."
+        )
     output.emit(done, "\n".join(lines))
 
 

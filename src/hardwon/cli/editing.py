@@ -46,18 +46,18 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
         done: Edit | None
         if options or source:
             change = rulefile.read_text(source) if source else editing.change_of(store, file.slug, options)
-            done, saved = _by_options(store, file, change, yes, dry_run)
+            done, saved = _edit_by_options(store, file, change, yes, dry_run)
         else:
-            done, saved = _in_editor(store, file, yes, dry_run)
+            done, saved = _edit_in_editor(store, file, yes, dry_run)
     amendment = done.amendment if done else None
     data = {"rule": file.slug, "path": file.name, "changed": saved, "dry_run": dry_run}
     data |= {"diff": amendment.diff, "changes": amendment.changes} if amendment else {"diff": "", "changes": {}}
-    told = f"{output.would(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
+    told = f"{output.done_or_planned(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
     output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" * saved))
 
 
-def _by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool) -> tuple[Edit, bool]:
-    done = _shown(store, file, change)
+def _edit_by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool) -> tuple[Edit, bool]:
+    done = _preview_change(store, file, change)
     if not done.amendment.changed:
         return done, False
     if not done.proof.ok:
@@ -73,8 +73,8 @@ def _by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, d
     return done, True
 
 
-def _in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[Edit | None, bool]:
-    """The editor gets a copy, so that the rule holds as it is until the change is proven."""
+def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[Edit | None, bool]:
+    """Opens a copy of the rule in the editor, so that the rule stays in force until the change is proven."""
     asks = output.is_interactive()
     if not (asks or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise BadInput("bad_arguments", "there is no terminal and no $EDITOR; give field options with --yes")
@@ -83,7 +83,7 @@ def _in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[
         path = _begin_unsaved(store.workspace, file.slug, file.version, file.text)
     kept = f"Your text is kept. To use it: {shlex.join(['hardwon', 'edit', file.slug, '--file', path])}"
     try:
-        done, key = _until_decided(store, file, path, asks, yes or dry_run)
+        done, key = _prompt_until_decided(store, file, path, asks, yes or dry_run)
         if key == "s" and not dry_run:
             editing.save(store, file.slug, rulefile.read_text(path), file.version)
     except BadInput as error:
@@ -97,13 +97,13 @@ def _in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> tuple[
     return done, key == "s"
 
 
-def _until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: bool) -> tuple[Edit | None, str]:
-    """The edit, and "s" to save it, "d" to discard it or "q" to keep it for later."""
+def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: bool) -> tuple[Edit | None, str]:
+    """Asks until the person decides. Returns the edit, and "s" to save, "d" to discard or "q" to keep it."""
     while True:
         click.edit(filename=path)
         done = None
         try:
-            done = _shown(store, file, rulefile.read_text(path))
+            done = _preview_change(store, file, rulefile.read_text(path))
         except BadInput as error:
             if not asks or error.reason == "changed_since":
                 raise
@@ -119,27 +119,27 @@ def _until_decided(store: Store, file: RuleFile, path: str, asks: bool, yes: boo
             return done, key
 
 
-def _shown(store: Store, file: RuleFile, change: Change | str) -> Edit:
+def _preview_change(store: Store, file: RuleFile, change: Change | str) -> Edit:
     done = editing.preview(store, file.slug, change, file.version)
     if done.amendment.changed and not output.invocation().json:
-        output.diff(done.amendment.diff)
+        output.print_diff(done.amendment.diff)
         proofs.show_results([*done.proof.lines(), *(("warning", one) for one in done.amendment.warnings)])
     return done
 
 
 def _begin_unsaved(workspace: Workspace, slug: str, version: str, text: str) -> str:
-    """The path of a new copy."""
-    name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_ending(slug, version)}"
+    """Writes a copy of the rule for the editor, and returns its path."""
+    name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_copy_suffix(slug, version)}"
     files.write_atomic(path := os.path.join(workspace.private_folder("edits"), name), text, follow=False)
     return path
 
 
 def _latest_unsaved(workspace: Workspace, slug: str, version: str) -> str:
-    """The last copy that was made of this version of the rule and never saved, or empty."""
+    """Returns the last copy that was made of this version of the rule and never saved, or empty."""
     folder = os.path.join(workspace.private, "edits")
-    paths = [os.path.join(folder, name) for name in files.listing(folder, _ending(slug, version))]
+    paths = [os.path.join(folder, name) for name in files.list_folder(folder, _copy_suffix(slug, version))]
     return max((path for path in paths if not os.path.islink(path)), key=os.path.getmtime, default="")
 
 
-def _ending(slug: str, version: str) -> str:
+def _copy_suffix(slug: str, version: str) -> str:
     return f".{checksum(slug, version)[:8]}.md"

@@ -1,4 +1,4 @@
-"""What every command shares: `--json`, `-C`, and the way to its workspace."""
+"""Provides what every command shares: `--json`, `-C`, and opening the workspace."""
 
 from __future__ import annotations
 
@@ -52,18 +52,18 @@ def command(
 
     def declare(function: Callable[..., Any]) -> click.Command:
         declared = (parent.command if parent else click.command)(name, cls=cls)(common_options(function))
-        return declared if parent else _with_summary(declared)
+        return declared if parent else _prepend_summary(declared)
 
     return declare
 
 
 def group(name: str) -> click.Group:
     declared = click.group(name)(common_options(lambda: None))
-    _with_summary(declared)
+    _prepend_summary(declared)
     return declared
 
 
-def _with_summary(declared: click.Command) -> click.Command:
+def _prepend_summary(declared: click.Command) -> click.Command:
     import inspect
 
     declared.help = f"{COMMANDS[declared.name or ''][2]}\n\n{inspect.cleandoc(declared.help or '')}".strip()
@@ -115,9 +115,9 @@ def workspace() -> Workspace:
 
 @contextmanager
 def store() -> Iterator[Store]:
-    from hardwon.upkeep.opening import opened
+    from hardwon.upkeep.opening import open_store
 
-    with opened(workspace()) as opened_store:
+    with open_store(workspace()) as opened_store:
         opened_store.announce = output.notice
         opened_store.config  # noqa: B018  (a bad setting stops the command before it changes anything)
         yield opened_store

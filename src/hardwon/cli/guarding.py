@@ -97,7 +97,7 @@ def check(
             verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
         else:
             tool = POWERSHELL if command is not None and shell == POWERSHELL else tool
-            parts = (command or "", path or "", content, read or "", tool or "", _input(given))
+            parts = (command or "", path or "", content, read or "", tool or "", _parse_tool_input(given))
             verdict = checking.check_call(book, checking.call_of(frame.cwd(), *parts), reply, agent)
         for problem in book.broken:
             output.notice("warn", problem)
@@ -115,12 +115,12 @@ def check(
     elif style == "markdown":
         output.emit(data, job_summary(verdict, report))
     else:
-        output.emit(data, lambda: _show(verdict, report, data))
+        output.emit(data, lambda: _print_verdict(verdict, report, data))
     if exit_code and data["decision"] == "deny":
         click.get_current_context().exit(DENIED)
 
 
-def _input(given: str | None) -> dict[str, object]:
+def _parse_tool_input(given: str | None) -> dict[str, object]:
     try:
         found = json.loads(given or "{}")
     except (ValueError, RecursionError) as error:
@@ -130,7 +130,7 @@ def _input(given: str | None) -> dict[str, object]:
     return found
 
 
-def _show(verdict: Verdict, report: Report, data: dict[str, Any]) -> None:
+def _print_verdict(verdict: Verdict, report: Report, data: dict[str, Any]) -> None:
     decision, logged = data["decision"], data.get("id")
     style = {"deny": "bad", "none": "good"}.get(decision, "warn")
     output.say("none: no rule objects." if decision == "none" else decision, style)
@@ -166,7 +166,7 @@ def backtest(name: str, limit: int) -> None:
         rules = [describing.rule_of(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
         rules = [rule for rule in rules if name or not rule.is_advice]
         whole, tests = replaying.backtest_all(store, rules, limit)
-        proofs = proving.of_rules(store, rules, [one.actions - one.unknown for one in tests])
+        proofs = proving.prove_rules_in_force(store, rules, [one.actions - one.unknown for one in tests])
     data: dict[str, Any] = whole.as_json(limit)
     verdicts = [{"history": vars(one.history), "verdict": one.verdict, "disputes": one.disputes} for one in proofs]
     data["items"] = [
@@ -214,7 +214,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
     acts, call = ([], "") if span else permission.last_stop(workspace, rule.slug)
     until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
     what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
-    told = f"{output.would(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
+    told = f"{output.done_or_planned(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"
     data = {"rule": rule.slug, "until": until, "once": not span, "call": call, "dry_run": dry_run}
     output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")
 
@@ -249,21 +249,23 @@ def job_summary(verdict: Verdict, report: Report) -> str:
     faulty = {one.rule for one in report.faulty}
     sections = {
         "Broken rules": [
-            f"**{one.enforce}** {_place(one)}{_text(f'{one.rule.title} (rule:{one.rule.slug}) {one.note}')}"
+            f"**{one.enforce}** {_format_location(one)}"
+            + _escape_markdown(f"{one.rule.title} (rule:{one.rule.slug}) {one.note}")
             for one in verdict.matches
         ],
-        "Rules that fail their examples": [_text(one.text) for one in report.faulty],
+        "Rules that fail their examples": [_escape_markdown(one.text) for one in report.faulty],
         "Changed rules": [
-            _text(one.text)
+            _escape_markdown(one.text)
             + (f". Examples that hold: {one.examples}" if one.examples and one.rule not in faulty else "")
             for one in report.changed
         ],
-        "Weakened or removed rules": [_text(one.text) for one in report.weakened],
-        "Made stale by this branch": [_text(one.text) for one in report.stale],
+        "Weakened or removed rules": [_escape_markdown(one.text) for one in report.weakened],
+        "Made stale by this branch": [_escape_markdown(one.text) for one in report.stale],
         "Not checked": [
-            f"{_place(one)}{_text(f'rule:{one.rule.slug}, because {one.note}')}" for one in verdict.unjudged
+            f"{_format_location(one)}{_escape_markdown(f'rule:{one.rule.slug}, because {one.note}')}"
+            for one in verdict.unjudged
         ],
-        "Notices": [_place(one) + _text(hand_edit_annotations(one)) for one in verdict.notices],
+        "Notices": [_format_location(one) + _escape_markdown(hand_edit_annotations(one)) for one in verdict.notices],
     }
     parts = [f"## Hardwon: {'failed' if fails else 'passed'}"]
     for heading, lines in sections.items():
@@ -273,12 +275,12 @@ def job_summary(verdict: Verdict, report: Report) -> str:
     return "\n\n".join(parts if parts[1:] else [*parts, "No rule objects."])
 
 
-def _place(match: Match) -> str:
+def _format_location(match: Match) -> str:
     place = f"{match.path}:{match.line}" if match.line else match.path
     return f"{code_span(one_line(place, 300))} " if place else ""
 
 
-def _text(text: str) -> str:
+def _escape_markdown(text: str) -> str:
     """Escapes all markup but simple code spans, since a branch's text may be anyone's."""
     parts = re.split(r"(?<!`)(`[^`]+`)(?!`)", one_line(text, 600))
     return "".join(part if at % 2 else _MARKUP.sub(r"\\\g<0>", part) for at, part in enumerate(parts))

@@ -11,7 +11,7 @@ import click
 
 from hardwon.base import names
 from hardwon.base.errors import BadInput
-from hardwon.base.strings import one_line, plural, tokens
+from hardwon.base.strings import estimate_tokens, one_line, plural
 from hardwon.cli import frame, output, reviewing
 from hardwon.cli.output import progress_line
 from hardwon.cli.reviewing import BY_AGENT, HOW_TO_DRAFT
@@ -80,7 +80,7 @@ def learn(
             reviewing.decide_items(store, decisions)
     elif conflict:
         with frame.store() as store:
-            opposed = [items.named(store, number) for number in names.parse_ids(conflict, "item").named]
+            opposed = [items.find_item(store, number) for number in names.parse_ids(conflict, "item").named]
             instruction_lines.note_contradiction(store, opposed)
         output.emit({"items": [item.id for item in opposed]}, "`hardwon list instructions` shows them together.")
     elif pending:
@@ -88,10 +88,10 @@ def learn(
     elif digest:
         _print_digest(paths, limit)
     else:
-        _learn(paths, model, yes, dry_run, (limit or LIMIT) if reviews else 0)
+        _run_learn(paths, model, yes, dry_run, (limit or LIMIT) if reviews else 0)
 
 
-def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool, comments: int) -> None:
+def _run_learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: bool, comments: int) -> None:
     if model_name is not None:
         model = Model.named(model_name)
     with ExitStack() as stack:
@@ -100,9 +100,9 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
             store = stack.enter_context(frame.store())  # with many rules, opening takes a while too
             store.may_wait = True
             fetched = fetch(store, comments, lambda read: show(f"Read {read:,} comments")) if comments else 0
-            learned = learning.learn(store, paths, lambda done, total: show(_reading(done, total)))
+            learned = learning.learn(store, paths, lambda done, total: show(_progress_text(done, total)))
             learned.comments += fetched
-        output.skipped(learned.skipped)
+        output.print_skipped(learned.skipped)
         if model_name is not None:
             by_model = draft_pending(store, model, yes, dry_run)
         learned.proposed += len({one["proposal"] for one in by_model.get("drafted", ())} - {None})
@@ -115,7 +115,7 @@ def _learn(paths: tuple[Path, ...], model_name: str | None, yes: bool, dry_run: 
         output.emit(data, "" if dry_run else lambda: show_first_screen(store, learned, waiting))
 
 
-def _reading(done: int, total: int) -> str:
+def _progress_text(done: int, total: int) -> str:
     if done >= total:
         return "Looking for what repeats"
     return f"Reading transcripts: {done / total:.0%} of {total / 1e6:,.0f} MB"
@@ -124,12 +124,14 @@ def _reading(done: int, total: int) -> str:
 def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
     with progress_line("Looking for transcripts") as show, frame.store() as store:
         if store.writable:
-            output.skipped(learning.learn(store, paths, lambda done, total: show(_reading(done, total))).skipped)
-        messages = digest.uncited(store)
-    room = (limit or digest.TOKENS) - tokens(digest.HEADING) - 25  # and the last line
-    found = digest.fitted(messages, room, json.dumps if output.invocation().json else digest.as_lines())
+            output.print_skipped(
+                learning.learn(store, paths, lambda done, total: show(_progress_text(done, total))).skipped
+            )
+        messages = digest.uncited_messages(store)
+    room = (limit or digest.TOKENS) - estimate_tokens(digest.HEADING) - 25  # and the last line
+    found = digest.fit_to_tokens(messages, room, json.dumps if output.invocation().json else digest.line_formatter())
     left_out = len(messages) - len(found)
-    lines = [digest.HEADING, *map(digest.as_lines(), found)] if found else ["There is no message to show."]
+    lines = [digest.HEADING, *map(digest.line_formatter(), found)] if found else ["There is no message to show."]
     if left_out:
         lines.append(f"{plural(left_out, 'message')} left out; --limit TOKENS shows more.")
     output.emit({"messages": found, "left_out": left_out}, "\n".join(lines))
@@ -137,20 +139,20 @@ def _print_digest(paths: tuple[Path, ...], limit: int | None) -> None:
 
 def _list_pending(paths: tuple[Path, ...]) -> None:
     with frame.store() as store:
-        output.skipped(learning.learn(store, paths).skipped if paths else learning.refresh_items(store))
+        output.print_skipped(learning.learn(store, paths).skipped if paths else learning.refresh_items(store))
         found = [(item, digest.describe_item(store, item)) for item in items.list_pending(store)]
     output.emit({"items": [described for _, described in found]}, lambda: reviewing.show_pending(found))
 
 
 def show_first_screen(store: Store, learned: Learned, waiting: list[tuple[Proposal, Backtest]]) -> None:
     width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 0)).columns)
-    output.say(_read(learned), "dim")
+    output.say(_summarise_sources(learned), "dim")
     proposals = [proposal for proposal, _ in waiting]
     for kind, heading, most in (
         ("request", "You keep saying", _REQUESTS),
         ("failure", "Your agent keeps hitting", _FAILURES),
     ):
-        if rows := _repeats(store, kind, proposals)[:most]:
+        if rows := _list_repeats(store, kind, proposals)[:most]:
             total = max(rows[0][0], len(repeat_conversations(store, by_calls=kind == "failure")))
             output.say(f"\n{heading} (in how many of {plural(total, 'conversation')})", "bold")
         for count, text, number in rows:
@@ -166,15 +168,15 @@ def show_first_screen(store: Store, learned: Learned, waiting: list[tuple[Propos
     if waiting:
         output.say("\nProposed rules", "bold")
     for proposal, tested in waiting[:_PROPOSALS]:
-        broken = _broken(proposal, tested, calls.count(store))
+        broken = _describe_breaches(proposal, tested, calls.count(store))
         output.say(f"  {proposal.id:>2}.  {one_line(proposal.rule.title, max(30, width - 8 - len(broken)))}{broken}")
     output.say()
-    _next_step(store, learned, len(waiting))
+    _print_next_step(store, learned, len(waiting))
     if store.writable:
-        items.mark_told(store)
+        items.mark_announced(store)
 
 
-def _read(learned: Learned) -> str:
+def _summarise_sources(learned: Learned) -> str:
     if not (learned.files or learned.comments):
         return "Found no transcript, instruction file, note or daily log to read."
     counts = ((learned.transcripts, "transcript"), (learned.notes, "note"), (learned.logs, "daily log"))
@@ -185,7 +187,7 @@ def _read(learned: Learned) -> str:
     return f"Read {', '.join(parts) or 'nothing new'}"
 
 
-def _repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[int, str, int]]:
+def _list_repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[int, str, int]]:
     """Returns each repeat's conversations, its text, and the id of the proposal that waits for it, or 0."""
     known = items.of_kind(store, kind)
     rows = [(item.conversations, item.text, 0) for item in known if item.status == "pending"]
@@ -198,7 +200,7 @@ def _repeats(store: Store, kind: str, proposals: list[Proposal]) -> list[tuple[i
     return sorted(rows, key=lambda row: -row[0])
 
 
-def _broken(proposal: Proposal, tested: Backtest, recorded: int) -> str:
+def _describe_breaches(proposal: Proposal, tested: Backtest, recorded: int) -> str:
     """Says how often a proposed rule was broken. A repeat has its own count above."""
     if not tested.matched or count_conversations(proposal.evidence) > 2:
         return ""
@@ -206,7 +208,7 @@ def _broken(proposal: Proposal, tested: Backtest, recorded: int) -> str:
     return f"  (your agent broke this {plural(tested.matched, 'time')}{lately})"
 
 
-def _next_step(store: Store, learned: Learned, waiting: int) -> None:
+def _print_next_step(store: Store, learned: Learned, waiting: int) -> None:
     how = HOW_TO_DRAFT if items.count_pending(store, only_unsent=True) else BY_AGENT
     pending = f"{plural(learned.pending, 'item')} pending (hardwon learn --pending)."
     if waiting:
@@ -223,8 +225,8 @@ def _next_step(store: Store, learned: Learned, waiting: int) -> None:
 
 
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
-    """Returns what `--json` adds."""
-    with drafter.unsent(store) as batches:
+    """Has a model draft the pending items, after asking. Returns the keys that this adds to `--json`."""
+    with drafter.claim_unsent(store) as batches:
         prompts, sent = [], drafter.Sent()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
         plan = f"{drafter.sent_in_words(batches)} and a profile of the project, in {calls}, to {model.recipient}"
@@ -241,12 +243,12 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
             if yes:
                 output.progress(f"Sending {plan}.")
             sent = drafter.send(store, model, batches, output.progress)
-            _tell_sent(sent)
+            _print_sent(sent)
     facts = {"sent": sent.items, "sent_messages": sent.messages, "calls": sent.calls, "drafted": sent.drafted}
     return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
 
 
-def _tell_sent(sent: drafter.Sent) -> None:
+def _print_sent(sent: drafter.Sent) -> None:
     if not output.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:

@@ -38,7 +38,9 @@ def add(words: tuple[str, ...], tags: str, **given: Any) -> None:
     """Add a lesson. One that is known, in the same or close words, counts as seen again."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "lesson add", given | {"title": " ".join(words), "tags": tags.split(",")})
-        _tell(done, "" if done["queued"] else _added(done, given["review"]), store.config.promote_threshold)
+        _print_lesson_result(
+            done, "" if done["queued"] else _describe_added(done, given["review"]), store.config.promote_threshold
+        )
 
 
 @frame.command("apply", lesson)
@@ -48,17 +50,19 @@ def apply(**given: str) -> None:
     """Say that a lesson was put to use."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "lesson apply", given)
-        _tell(done, f"{done['id']} was applied {plural(done['applied'], 'time')}.", store.config.promote_threshold)
+        _print_lesson_result(
+            done, f"{done['id']} was applied {plural(done['applied'], 'time')}.", store.config.promote_threshold
+        )
 
 
-def _added(done: dict[str, Any], review: bool) -> str:
+def _describe_added(done: dict[str, Any], review: bool) -> str:
     told = f"Added {done['id']}." if done["new"] else f"{done['id']} was seen {done['seen']} times: {done['title']}"
     if done["proposal"]:
         return f"{told}\nProposal {done['proposal']} waits for the person: `hardwon review`."
     return told + "\nIts rule was proposed before, and rejected." * (review and done["status"] == "active")
 
 
-def _tell(done: dict[str, Any], told: str, threshold: int) -> None:
+def _print_lesson_result(done: dict[str, Any], told: str, threshold: int) -> None:
     if done["queued"]:
         told = spool.WAITING
     elif done["status"] == "promoted":
@@ -98,14 +102,17 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
             output.emit({"candidates": pairs}, "\n".join(merge_lines(pairs)) or "No two are near enough to merge.")
             return
         done = merging.merge(store, names[0], names[1], dry_run)
-    verb = output.would(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
+    verb = output.done_or_planned(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
     taken = f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" * bool(done["changed_fields"])
     output.emit(done, f"{verb} {done['merged']} into {done['id']}{taken}.")
 
 
 def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:
-    promoted, linked = output.would(dry_run, "Promoted", "promote"), output.would(dry_run, "Linked", "link")
-    queued = output.would(dry_run, "Queued", "queue")
+    promoted, linked = (
+        output.done_or_planned(dry_run, "Promoted", "promote"),
+        output.done_or_planned(dry_run, "Linked", "link"),
+    )
+    queued = output.done_or_planned(dry_run, "Queued", "queue")
     lines = [f"{promoted} {one['id']} to {one['path']}" for one in done["promoted"]]
     lines += [f"{linked} {one['id']} to rule:{one['rule']}, which covers it." for one in done["linked"]]
     for one in done["review"]:
@@ -138,14 +145,16 @@ def close(slug: str, verdict: str, no_distill: bool) -> None:
     """Close a feature, and distil it if it passed."""
     with frame.store() as store:
         done = features.close(store, slug, verdict, distill=not no_distill)
-    output.emit(done, _told(done, f"Closed {done['slug']} as {done['verdict']}."))
+    output.emit(done, _describe_distillation(done, f"Closed {done['slug']} as {done['verdict']}."))
 
 
 @frame.command("list", feature)
 def listing() -> None:
     """List the features, with how their distillation went."""
     with frame.store() as store:
-        items = [asdict(one) | {"distillation": features.state(store, one) or None} for one in list_all(store)]
+        items = [
+            asdict(one) | {"distillation": features.distillation_state(store, one) or None} for one in list_all(store)
+        ]
     headings = ["slug", "status", "classification", "branch", "started_at", "closed_at", "distillation"]
     rows = [[str(one[name] or "-")[: 10 if name.endswith("_at") else None] for name in headings] for one in items]
     shown = [name.removesuffix("_at") for name in headings]
@@ -158,11 +167,11 @@ def distill(slug: str) -> None:
     """With SLUG, that one is distilled even if it was before."""
     with frame.store() as store:
         done = features.catch_up(store, slug)
-    told = [_told(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
+    told = [_describe_distillation(one, f"{one['slug']}: distillation {one['distillation']['state']}.") for one in done]
     output.emit({"items": done}, "\n".join(told) or "No feature has missed its distillation.")
 
 
-def _told(done: dict[str, Any], headline: str) -> str:
+def _describe_distillation(done: dict[str, Any], headline: str) -> str:
     result = done["distillation"]
     if result["state"] == "in_progress":
         return f"The distillation of {done['slug']} is already in progress."
@@ -182,9 +191,9 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
         raise BadInput("bad_arguments", "give only one of TEXT, --list and --clear")
     with frame.store() as store:
         if clear is not None:
-            _clear(store, clear)
+            _clear_notes(store, clear)
         elif listing:
-            items = [one | {"type": one["kind"]} for one in notes.standing(store)]
+            items = [one | {"type": one["kind"]} for one in notes.open_notes(store)]
             rows = [(one["id"], clock.local_day(one["at"]), one["kind"], one["text"]) for one in items]
             output.emit(
                 {"items": items}, (lambda: output.table(["id", "day", "type", "note"], rows)) if rows else "No notes."
@@ -194,9 +203,9 @@ def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) ->
             output.emit(done, spool.WAITING if done["queued"] else f"Kept note {done['id']}.")
 
 
-def _clear(store: Store, name: str) -> None:
+def _clear_notes(store: Store, name: str) -> None:
     number = name.strip().lower().removeprefix("note:")
-    if number != "all" and number not in [str(one["id"]) for one in notes.standing(store)]:
+    if number != "all" and number not in [str(one["id"]) for one in notes.open_notes(store)]:
         raise BadInput("not_found", f"no note {name!r} stands; `hardwon note --list` shows those that do")
     count = notes.clear(store, None if number == "all" else int(number))
     output.emit({"cleared": count}, f"Cleared {plural(count, 'note')}.")
@@ -208,7 +217,7 @@ def extract(day: str) -> None:
     """It reads memory/DATE.md, by default yesterday's, and records nothing."""
     with frame.store() as store:
         found = extracting.extract(store, day)
-    output.skipped(found["skipped"])
+    output.print_skipped(found["skipped"])
     lines = [f"{one['file']}:{one['line']}: {one['kind']}: {one['text']}" for one in found["signals"]]
     known = f" ({found['captured']:,} captured already)" * bool(found["captured"])
     if not found["files"]:

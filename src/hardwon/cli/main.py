@@ -1,4 +1,4 @@
-"""The `hardwon` command: finds the subcommand, and turns every fault into a line and an exit code."""
+"""Runs the `hardwon` command: finds the subcommand, and turns every error into one line and an exit code."""
 
 import contextlib
 import gc
@@ -88,22 +88,22 @@ def main() -> None:
 
 
 def run(argv: list[str]) -> int:
-    """The exit code."""
-    leading, name, arguments = command_table.rewrite(argv)
+    """Runs a command line, and returns its exit code."""
+    leading, name, arguments = command_table.resolve_alias(argv)
     words = [*leading, *[name] * bool(name), *arguments]
     invocation = output.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
     try:
-        _admit(name, arguments)
+        _refuse_in_hook(name, arguments)
         return int(hardwon.main(words, "hardwon", standalone_mode=False, obj=invocation) or 0)
     except click.Abort:
         return 130
     except Exception as error:
-        fault = _explain(error, invocation)
-        output.fail(fault, invocation.json)
+        fault = _to_hardwon_error(error, invocation)
+        output.print_error(fault, invocation.json)
         return fault.exit_code
 
 
-def _admit(name: str, arguments: list[str]) -> None:
+def _refuse_in_hook(name: str, arguments: list[str]) -> None:
     if name and name not in command_table.COMMANDS:
         import difflib
 
@@ -115,14 +115,14 @@ def _admit(name: str, arguments: list[str]) -> None:
         raise BadInput("people_only", f"`{name}` is for people only, and {in_hook} says that a hook is running it")
 
 
-def _explain(error: Exception, invocation: output.Invocation) -> HardwonError:
+def _to_hardwon_error(error: Exception, invocation: output.Invocation) -> HardwonError:
     if isinstance(error, click.ClickException):
         ctx = getattr(error, "ctx", None)
         return BadInput("bad_arguments", error.format_message() + (f" See `{ctx.command_path} --help`." if ctx else ""))
     from hardwon.base.workspace import Workspace
     from hardwon.store import database, faults
 
-    if expected := database.explain(error):
+    if expected := database.as_expected_error(error):
         return expected
     message = f"unexpected {type(error).__name__}: {error}"
     with contextlib.suppress(OSError):

@@ -1,4 +1,4 @@
-"""`audit`, `decay`, `patterns` and `metrics`."""
+"""Implements the `audit`, `decay`, `patterns` and `metrics` commands."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -67,7 +67,7 @@ def sparkline(values: Iterable[int]) -> str:
     return "".join(_BARS[math.ceil(max(0, value) * (len(_BARS) - 1) / top)] for value in listed)
 
 
-def _grade(audit: Json) -> str:
+def _format_grade(audit: Json) -> str:
     return f"{audit['grade']} ({audit['score']}%)" if audit["graded"] else "not given yet (no rules)"
 
 
@@ -82,10 +82,10 @@ def _show_audit(result: Json) -> None:
             else:
                 output.say(f"  FAIL  {check['title']}\n        {check['hint']}", "bad")
     counts = f"{result['passed']} passed, {result['failed']} failed, {result['not_judged']} not judged yet"
-    output.say(f"\nGrade {_grade(result)}: {counts}.", "bold")
+    output.say(f"\nGrade {_format_grade(result)}: {counts}.", "bold")
     if waits := dict.fromkeys(check["until"] for check in result["checks"] if not check["judged"]):
         output.say(f"Those marked -- wait until {'; '.join(waits)}.", "dim")
-    _section("Next", result["next"])
+    _print_section("Next", result["next"])
 
 
 def _show_decay(result: Json) -> None:
@@ -108,21 +108,23 @@ def _show_decay(result: Json) -> None:
 def _show_patterns(result: Json) -> None:
     days = sparkline(list(result["by_day"].values())[-60:])
     output.say(f"{plural(result['events'], 'event')} from {result['from']} to {result['to']}  {days}", "bold")
-    _section("By type", _counts(result["by_type"]))
-    _section("By category", _counts(result["by_category"]))
-    _section("Tag clusters", _counts({one["tag"]: one["count"] for one in result["clusters"]}))
+    _print_section("By type", _format_counts(result["by_type"]))
+    _print_section("By category", _format_counts(result["by_category"]))
+    _print_section("Tag clusters", _format_counts({one["tag"]: one["count"] for one in result["clusters"]}))
     regressions = [
         f"{one['id']}  {plural(one['count'], 'time')}, last on {one['last']}" for one in result["regressions"]
     ]
-    _section("Regressions", regressions)
-    _section("Ripe for promotion", [f"{one['id']}  {one_line(one['title'])}" for one in result["promotion_candidates"]])
+    _print_section("Regressions", regressions)
+    _print_section(
+        "Ripe for promotion", [f"{one['id']}  {one_line(one['title'])}" for one in result["promotion_candidates"]]
+    )
     unusual = "{day}  {count:,} events, against {mean:,.1f} on the other days (z = {z:+.1f})"
-    _section("Unusual days", [unusual.format(**one) for one in result["anomalies"]])
-    _section("Recommendations", result["recommendations"])
+    _print_section("Unusual days", [unusual.format(**one) for one in result["anomalies"]])
+    _print_section("Recommendations", result["recommendations"])
     kept = f"\nKept as {result['report']}" if result["report"] else ""
     audit = result["audit"]
     failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" * bool(audit["failed"])
-    output.say(f"\nAudit: {_grade(audit)}{failed}.{kept}")
+    output.say(f"\nAudit: {_format_grade(audit)}{failed}.{kept}")
     _say_if_behind(result)
 
 
@@ -133,18 +135,18 @@ def _show_metrics(result: Json) -> None:
         return
     for row in result["repeats"][:_LISTED]:
         output.say(one_line(row["title"]), "bold")
-        output.repeats(row)
+        output.print_repeats(row)
         output.say()
     output.say(f"{weekly[0]['week']} to {weekly[-1]['week']}", "bold")
     for name in ("repeated", "saves", "overrides", "tokens"):
         output.say(f"{name:10} {sparkline(row[name] for row in weekly)}  {sum(row[name] for row in weekly):,}")
     begun = dropwhile(lambda row: not any(row[name] for name in _WEEK_COLUMNS[1:]), weekly[:-1])
     output.say()
-    hidden = _fitted_table(_WEEK_COLUMNS, [*begun, weekly[-1]])
+    hidden = _print_fitted_table(_WEEK_COLUMNS, [*begun, weekly[-1]])
     if rules := result["rules"]:
         output.say()
-        hidden += _fitted_table(_RULE_COLUMNS, [row | _rule_cells(row) for row in rules[:_LISTED]])
-        _say_rest(len(rules))
+        hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_cells(row) for row in rules[:_LISTED]])
+        _print_remainder(len(rules))
     made = f"{plural(totals['before'], 'time')} before their rule and {totals['after']:,} after"
     outcomes = [plural(totals[f"{noun}s"], noun) for noun in ("save", "override", "token")]
     output.say(f"\nIn all, known mistakes were made {made}.\n{', '.join(outcomes)}.")
@@ -159,27 +161,27 @@ def _rule_cells(rule: Json) -> Json:
     return {"rule": name, "per week": rates, "by week": sparkline(rule["weekly"][-_SPARK_WEEKS:])}
 
 
-def _fitted_table(columns: list[str], rows: list[Json]) -> list[str]:
-    """Returns the columns that it had no room for. Cutting them short instead would falsify the numbers."""
-    widths = (max(len(name), *(len(output.cell(row[name])) for row in rows)) + _GAP for name in columns)
+def _print_fitted_table(columns: list[str], rows: list[Json]) -> list[str]:
+    """Prints the columns that fit the terminal, and returns the rest. Cutting them short would falsify numbers."""
+    widths = (max(len(name), *(len(output.format_cell(row[name])) for row in rows)) + _GAP for name in columns)
     room = output.console().width + _GAP
     shown = columns[: max(1, sum(used <= room for used in accumulate(widths)))]
     output.table(shown, [[row[name] for name in shown] for row in rows])
     return columns[len(shown) :]
 
 
-def _counts(counts: Mapping[str, int]) -> list[str]:
+def _format_counts(counts: Mapping[str, int]) -> list[str]:
     return [", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:_LISTED])] * bool(counts)
 
 
-def _section(heading: str, lines: list[str]) -> None:
+def _print_section(heading: str, lines: list[str]) -> None:
     if lines:
         output.say(f"\n{heading}", "bold")
         output.say("\n".join(f"  {line}" for line in lines[:_LISTED]))
-        _say_rest(len(lines))
+        _print_remainder(len(lines))
 
 
-def _say_rest(count: int) -> None:
+def _print_remainder(count: int) -> None:
     if count > _LISTED:
         output.say(f"  and {count - _LISTED:,} more, which --json lists", "dim")
 

@@ -1,4 +1,4 @@
-"""All that commands print. Users' text is never markup, and never carries a terminal's control codes."""
+"""Prints the commands' output. Users' text is never read as markup, and loses its terminal control codes."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _FIRST, _REDRAW, _REPEAT = 0.4, 0.2, 5  # seconds
 
 
 class Invocation:
-    """How the running command was started."""
+    """Holds the global options of the running command."""
 
     def __init__(self, json: bool = False) -> None:
         self.json = json
@@ -54,7 +54,7 @@ def emit(data: Mapping[str, Any], for_people: str | Callable[[], object] = "") -
         say(for_people)
 
 
-def fail(error: HardwonError, as_json: bool) -> None:
+def print_error(error: HardwonError, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"ok": False, "reason": error.reason, "message": error.message}))
     else:
@@ -70,7 +70,7 @@ def progress(text: str) -> None:
     say(text, "dim", err=True)
 
 
-def diff(text: str) -> None:
+def print_diff(text: str) -> None:
     for line in text.splitlines():
         say(line, "dim" if line[:4] in ("--- ", "+++ ", "@@ -") else {"+": "good", "-": "bad"}.get(line[:1], ""))
 
@@ -79,7 +79,7 @@ def notice(level: str, message: str) -> None:
     say(f"[{level}] {message}", "warn" if level == "warn" else "dim", err=True)
 
 
-def skipped(entries: Iterable[Mapping[str, Any]]) -> None:
+def print_skipped(entries: Iterable[Mapping[str, Any]]) -> None:
     """Names what was left out: each entry has `file`, `reason` and maybe `line`."""
     for entry in entries:
         place = f"{entry['file']}:{entry['line']}" if entry.get("line") else entry["file"]
@@ -87,7 +87,7 @@ def skipped(entries: Iterable[Mapping[str, Any]]) -> None:
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns of numbers are set to the right. The first column is never cut, since it is there to be copied."""
+    """Prints a table, with numbers aligned right. The first column is never cut, since it is there to be copied."""
     from rich import box
     from rich.table import Table
     from rich.text import Text
@@ -98,7 +98,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         numbers = all(isinstance(row[n], int | float) or row[n] is None for row in listed)
         grid.add_column(heading, justify="right" if numbers else "left", no_wrap=not n or numbers, overflow="fold")
     for row in listed:
-        grid.add_row(*(Text(cell(value)) for value in row))
+        grid.add_row(*(Text(format_cell(value)) for value in row))
     console().print(grid)
 
 
@@ -111,7 +111,7 @@ def console(err: bool = False) -> Console:
 
 
 def is_interactive() -> bool:
-    """Whether a person is there to answer. An agent can have a terminal too."""
+    """Returns whether a person is there to answer. An agent can have a terminal too."""
     is_first = invocation().by_agent is None
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation().json
     if is_by_agent() and has_terminal and is_first:
@@ -132,17 +132,17 @@ def is_by_agent() -> bool:
     return started.by_agent
 
 
-def would(dry_run: bool, done: str, planned: str) -> str:
+def done_or_planned(dry_run: bool, done: str, planned: str) -> str:
     return f"Would {planned}" if dry_run else done
 
 
-def cell(value: object) -> str:
+def format_cell(value: object) -> str:
     if isinstance(value, float):
         return f"{value:.2f}"
     return "-" if value is None else f"{value:,}" if type(value) is int else printable(str(value))
 
 
-def repeats(row: dict[str, Any]) -> None:
+def print_repeats(row: dict[str, Any]) -> None:
     """Prints whether a rule's repeats stopped, and a mark for each conversation: a block where it came up."""
     from hardwon.upkeep.metrics import repeats_in_words
 
@@ -153,7 +153,7 @@ def repeats(row: dict[str, Any]) -> None:
 
 @contextmanager
 def progress_line(text: str) -> Iterator[Callable[[str], None]]:
-    """Yields a function that changes the text. Quick work shows nothing. With no terminal, each change is a line."""
+    """Shows a progress line while work runs, and yields a function that changes its text."""
     is_terminal, ended, shown = sys.stderr.isatty(), threading.Event(), ""
 
     def change(new: str) -> None:

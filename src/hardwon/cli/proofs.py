@@ -17,7 +17,7 @@ def show_lines(reviews: list[Review]) -> None:
     """Prints one line for each proposal, and below a disputed one why that is."""
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH
     digits = max((len(str(one.proposal.id)) for one in reviews), default=0)
-    evidence = {id(one): one_line(_short(one.evidence), _EVIDENCE_WIDTH) for one in reviews}
+    evidence = {id(one): one_line(_shorten_evidence(one.evidence), _EVIDENCE_WIDTH) for one in reviews}
     widest = max(map(len, evidence.values()), default=0)
     for one in reviews:
         verdict = one.proof.verdict if one.proof.ok else "unproven"
@@ -64,5 +64,5 @@ def show_results(lines: list[tuple[str, str]]) -> None:
         output.say(f"{'    ' if kind == 'sample' else '  '}{line}", _STYLES[kind])
 
 
-def _short(evidence: str) -> str:
+def _shorten_evidence(evidence: str) -> str:
     return evidence if len(evidence) <= _EVIDENCE_WIDTH else evidence.rpartition("/")[2]

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hardwon.base.errors import BadInput
-from hardwon.base.strings import one_line, tokens
+from hardwon.base.strings import estimate_tokens, one_line
 from hardwon.cli import frame, output
 from hardwon.cli.proofs import show_draft
 from hardwon.inbox import proposing, teaching
@@ -22,7 +22,7 @@ _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes":
 def guide() -> None:
     """It needs no workspace."""
     text = guiding.for_agent()
-    output.emit({"text": text, "tokens": tokens(text)}, text)
+    output.emit({"text": text, "tokens": estimate_tokens(text)}, text)
 
 
 @frame.command("propose")
@@ -37,7 +37,7 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
     """Each FILE is a rule file, and - is stdin; `hardwon guide` says how to write one. An amendment holds only the
     fields that change. If a draft is unproven the exit code is 1, and without --keep-going nothing is queued.
     """
-    files = [_read(name) for name in dict.fromkeys(names)]
+    files = [_read_draft(name) for name in dict.fromkeys(names)]
     if not keep_going and (unread := [text for _, text in files if isinstance(text, BadInput)]):
         raise unread[0]
     with frame.store() as store:
@@ -55,12 +55,12 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
         elif dry_run:
             output.say("Nothing was queued, since this is a dry run.")
 
-    output.emit(data, (lambda: _tell_lines(found)) if keep_going else tell)
+    output.emit(data, (lambda: _print_results(found)) if keep_going else tell)
     if "reason" in data:
         click.get_current_context().exit(1)
 
 
-def _tell_lines(found: dict[str, Submitted]) -> None:
+def _print_results(found: dict[str, Submitted]) -> None:
     for name, one in found.items():
         if not one.proof.ok:
             output.say(f"refused  {one_line('; '.join(proposing.problems(name, one)), 2000)}", "bad")
@@ -76,7 +76,7 @@ def _tell_lines(found: dict[str, Submitted]) -> None:
         output.say("Nothing is in force until the person approves it: hardwon review", "good")
 
 
-def _read(name: str) -> proposing.File:
+def _read_draft(name: str) -> proposing.File:
     """Reads one byte more than a draft may have, which is enough to refuse it."""
     shown = "stdin" if name == "-" else name
     try:
@@ -125,51 +125,53 @@ def teach(
             from hardwon.inbox.model.calling import Model
 
             drafts = teaching.prepare_by_model(store, words, Model.named(model), fields, personal, output.progress)
-        first, *more = (_decide(store, taught, yes, replace, dry_run) for taught in drafts)
+        first, *more = (_confirm_or_queue(store, taught, yes, replace, dry_run) for taught in drafts)
     output.emit(first | ({"more": more} if model else {}))
 
 
-def _decide(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
+def _confirm_or_queue(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
     if not output.invocation().json:
         show_draft(taught.proof)
     if taught.note:
-        _tell(f"  {taught.note}", "warn")
+        _print_unless_json(f"  {taught.note}", "warn")
     opposed = any(other.startswith("rule:") for other in taught.proof.conflicts)
     if yes or dry_run or not taught.proof.ok:
-        return _put(store, taught, replace, dry_run, anyway=dry_run and not yes)
+        return _put_in_force(store, taught, replace, dry_run, anyway=dry_run and not yes)
     if not output.is_interactive():
-        return _queue(store, taught, replace)
+        return _queue_proposal(store, taught, replace)
     if click.confirm("Archive that, and put this in force?" if opposed else "Put it in force?", True):
-        return _put(store, taught, replace, False, anyway=True)
+        return _put_in_force(store, taught, replace, False, anyway=True)
     return {}
 
 
-def _put(store: Store, taught: teaching.Taught, replace: bool, dry_run: bool, anyway: bool) -> dict[str, Any]:
+def _put_in_force(store: Store, taught: teaching.Taught, replace: bool, dry_run: bool, anyway: bool) -> dict[str, Any]:
     data = teaching.put_in_force(store, taught, replace or anyway, dry_run).as_json(store)
-    notes = _not_replaced(taught) if replace else []
+    notes = _explain_not_replaced(taught) if replace else []
     for slug in taught.replaced:
-        _tell(f"{output.would(dry_run, 'Archived', 'archive')} rule:{slug}")
+        _print_unless_json(f"{output.done_or_planned(dry_run, 'Archived', 'archive')} rule:{slug}")
     done, planned = ("Confirmed", "confirm") if data["known"] else ("Wrote", "write")
-    _tell(f"{output.would(dry_run, done, planned)} {data['path']}", "good")
+    _print_unless_json(f"{output.done_or_planned(dry_run, done, planned)} {data['path']}", "good")
     for note in notes:
-        _tell(note, "warn")
+        _print_unless_json(note, "warn")
     return data | {"notes": notes, "dry_run": dry_run}
 
 
-def _queue(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, Any]:
+def _queue_proposal(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, Any]:
     if proposal := teaching.queue(store, taught):
-        _tell(f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}" + " --replace" * replace)
+        _print_unless_json(
+            f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}" + " --replace" * replace
+        )
     else:
-        _tell("It is in force already.")
+        _print_unless_json("It is in force already.")
     return taught.as_json(store) | {"proposal": proposal and proposal.id, "dry_run": False}
 
 
-def _tell(text: str, style: str = "") -> None:
+def _print_unless_json(text: str, style: str = "") -> None:
     if not output.invocation().json:
         output.say(text, style)
 
 
-def _not_replaced(taught: teaching.Taught) -> list[str]:
+def _explain_not_replaced(taught: teaching.Taught) -> list[str]:
     notes = [
         f"rule:{slug} was not replaced, because it agrees with this rule and may stop more."
         f" To retire it: hardwon archive {slug}"

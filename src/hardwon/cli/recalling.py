@@ -35,7 +35,7 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
         ["id", "when", "type", "what"],
         lambda one: [
             f"event:{one['id']}",
-            clock.local(one["at"]),
+            clock.format_local(one["at"]),
             one["type"],
             one_line(f"{one['target']} {one['problem'] or one['solution']}", 100),
         ],
@@ -101,7 +101,7 @@ def show(name: str) -> None:
         output.say(f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim")
         if found.get("repeats"):
             output.say()
-            output.repeats(found["repeats"])
+            output.print_repeats(found["repeats"])
         for text in (found.get("body"), found.get("evidence")):
             if text:
                 output.say(f"\n{text}")
@@ -117,10 +117,10 @@ def show(name: str) -> None:
             output.say(f"\nOrigin: {origin['source']}, {clock.local_day(origin['created'])}")
             for piece in origin["evidence"][:5]:
                 output.say(f'  "{one_line(piece["text"], 300)}"')
-        output.say("\n" + _counts(found))
+        output.say("\n" + _format_counts(found))
         for firing in found.get("firings", [])[:5]:
             mark = " (marked wrong" + "; the rule still matches it" * bool(firing["still_fires"]) + ")"
-            when = clock.local(firing["at"])
+            when = clock.format_local(firing["at"])
             line = f"  firing {firing['id']}  {when}  {firing['type']}  {one_line(firing['text'], 70)}"
             output.say(line + mark * firing["wrong"], "warn" * bool(firing["still_fires"]))
 
@@ -128,13 +128,13 @@ def show(name: str) -> None:
 
 
 def _show_event(event: dict[str, Any]) -> None:
-    output.say(f"{event['id']}, {event['type']}, {clock.local(event['at'])}", "bold")
+    output.say(f"{event['id']}, {event['type']}, {clock.format_local(event['at'])}", "bold")
     for name in ("problem", "solution", "target", "category", "tags", "feature", "agent", "conversation", "source"):
         if value := event[name]:
             output.say(f"{name}: {', '.join(map(str, value)) if isinstance(value, list) else value}")
 
 
-def _counts(found: dict[str, Any]) -> str:
+def _format_counts(found: dict[str, Any]) -> str:
     if found["kind"] == "lesson":
         counts = [f"seen {plural(found['seen'], 'time')}", f"applied {plural(found['applied'], 'time')}"]
     else:
@@ -151,14 +151,20 @@ def _counts(found: dict[str, Any]) -> str:
 def history(name: str) -> None:
     with frame.store() as store:
         # What has a history needs no file: it may be a feature, or a rule that was deleted by hand.
-        entries = describing.story(store, name)
+        entries = describing.full_history(store, name)
         try:
-            entries = entries or (describing.story(store, lookup.find(store, name).id) if name else [])
+            entries = entries or (describing.full_history(store, lookup.find(store, name).id) if name else [])
         except BadInput as error:
-            if error.reason != "not_found" or not (entries := describing.story(store, f"rule:{name.lower()}")):
+            if error.reason != "not_found" or not (entries := describing.full_history(store, f"rule:{name.lower()}")):
                 raise
     rows = [
-        (clock.local(one["start_at"]), one["target"], one["event_type"].replace("_", " "), _until(one), _why(one))
+        (
+            clock.format_local(one["start_at"]),
+            one["target"],
+            one["event_type"].replace("_", " "),
+            _format_end(one),
+            _format_reason(one),
+        )
         for one in entries
     ]
     headings = ["when", "what", "happened", "ended", "why"]
@@ -173,25 +179,26 @@ def why(name: str) -> None:
     output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
 
 
-def _why(entry: dict[str, Any]) -> str:
-    return "\n".join(filter(None, [entry["reason"], *changes.in_words(entry["data"].get("changes", {}))]))
+def _format_reason(entry: dict[str, Any]) -> str:
+    return "\n".join(filter(None, [entry["reason"], *changes.describe_differences(entry["data"].get("changes", {}))]))
 
 
-def _until(entry: dict[str, Any]) -> str:
+def _format_end(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
         return "not yet"
-    return clock.local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
+    return clock.format_local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])
 
 
 def list_instructions(store: Store, limit: int | None) -> None:
-    output.skipped(learning.refresh_documents(store))
+    output.print_skipped(learning.refresh_documents(store))
     rows = instruction_lines.rows(store)
     output.emit(
-        {"instructions": rows[:limit]}, (lambda: _show(rows, limit)) if rows else "There is no instruction file."
+        {"instructions": rows[:limit]},
+        (lambda: _print_instructions(rows, limit)) if rows else "There is no instruction file.",
     )
 
 
-def _show(rows: list[Row], limit: int | None) -> None:
+def _print_instructions(rows: list[Row], limit: int | None) -> None:
     cells = [
         (one["source"], STATUSES[one["status"]], one["broken"], one["tokens"], one_line(one["text"], 90))
         for one in rows

@@ -60,13 +60,16 @@ def review(
         )
         rejected = rejected or deciding.reject(store, unwanted, dry_run)
         is_decided = bool(wanted or unwanted or back)
-        chosen = [reviewing.pending(store, one) for one in shown.of(one.id for one in reviewing.waiting(store))]
+        chosen = [
+            reviewing.pending_proposal(store, one)
+            for one in shown.of(one.id for one in reviewing.waiting_proposals(store))
+        ]
         # A decision does not wait for the other proposals' proofs.
         is_listed = output.invocation().json or shown or not is_decided
         waiting = reviewing.reviews(store, chosen or None, QUICK_CALLS if is_decided else None) if is_listed else []
 
     def tell() -> None:
-        _tell(store, accepted, rejected, reopened, dry_run)
+        _print_decisions(store, accepted, rejected, reopened, dry_run)
         for one in waiting if shown else ():
             proofs.show_whole(one)
         if not (is_decided or shown):
@@ -88,16 +91,18 @@ def review(
         click.get_current_context().exit(1)
 
 
-def _tell(store: Store, accepted: Decided, rejected: Decided, reopened: Decided, dry_run: bool = False) -> None:
+def _print_decisions(
+    store: Store, accepted: Decided, rejected: Decided, reopened: Decided, dry_run: bool = False
+) -> None:
     for _, path in accepted.done.values():
         verbs = ("Archived to", "archive to") if f"/{ARCHIVE}/" in path else ("Wrote", "write")
-        output.say(f"{output.would(dry_run, *verbs)} {store.workspace.relative(path)}", "good")
+        output.say(f"{output.done_or_planned(dry_run, *verbs)} {store.workspace.relative(path)}", "good")
     for done, planned, decided in (("Accepted", "accept", accepted), ("Rejected", "reject", rejected)):
         if decided.done:
             undoing = "" if dry_run else f" To undo: hardwon review --undo {decided.listed}"
-            output.say(f"{output.would(dry_run, done, planned)} {_named(decided)}.{undoing}")
+            output.say(f"{output.done_or_planned(dry_run, done, planned)} {_name_proposals(decided)}.{undoing}")
     if reopened.done:
-        output.say(f"{output.would(dry_run, 'Reopened', 'reopen')} {_named(reopened)}.")
+        output.say(f"{output.done_or_planned(dry_run, 'Reopened', 'reopen')} {_name_proposals(reopened)}.")
     if accepted.left_out:
         listed = ",".join(map(str, accepted.left_out))
         output.say(f"Left out as disputed: {listed}. Accept one by its id, or have your agent narrow them.", "warn")
@@ -105,7 +110,7 @@ def _tell(store: Store, accepted: Decided, rejected: Decided, reopened: Decided,
         output.say(f"hardwon: {error.message}", "bad", err=True)
 
 
-def _named(decided: Decided) -> str:
+def _name_proposals(decided: Decided) -> str:
     return f"proposal {decided.listed}" if len(decided.done) == 1 else plural(len(decided.done), "proposal")
 
 
@@ -131,7 +136,7 @@ class _Dialog:
             if key == "q":
                 return
             try:
-                self._do(key, names.parse_ids(words or [str(current)], "proposal"))
+                self._handle_key(key, names.parse_ids(words or [str(current)], "proposal"))
             except BadInput as error:
                 output.say(error.message, "bad")
         output.say("That is all." if self.reviews else "Nothing to review.")
@@ -142,7 +147,7 @@ class _Dialog:
         ):
             _Dialog(self.store).run()
 
-    def _do(self, key: str, wanted: IdList) -> None:
+    def _handle_key(self, key: str, wanted: IdList) -> None:
         store, open_ids = self.store, [number for number in self.reviews if number not in self.settled]
         accepted, rejected, reopened = Decided(), Decided(), Decided()
         if key == "a":
@@ -155,14 +160,16 @@ class _Dialog:
             self.settled |= {*wanted.of(open_ids)}
         elif key in ("v", "e"):
             for number in wanted.of(open_ids):
-                review = self.reviews.get(number) or reviewing.reviews(store, [reviewing.pending(store, number)])[0]
+                review = (
+                    self.reviews.get(number) or reviewing.reviews(store, [reviewing.pending_proposal(store, number)])[0]
+                )
                 proofs.show_whole(review) if key == "v" else self._edit(review)
         else:
             output.say(f"{key!r} is none of those keys.", "bad")
         if done := [*accepted.done, *rejected.done]:
             self.steps.append(done)
         self.settled = (self.settled | {*done}) - {*reopened.done}
-        _tell(store, accepted, rejected, reopened)
+        _print_decisions(store, accepted, rejected, reopened)
 
     def _accept(self, wanted: IdList) -> Decided:
         """Accepts the drafts as they were shown or edited here, and none that has come in since."""
@@ -175,7 +182,9 @@ class _Dialog:
     def _accept_one(self, number: int) -> Any:
         if (review := self.reviews.get(number)) is None:
             raise BadInput("not_found", f"proposal {number} is not in the list")
-        opposed = [slug for slug in reviewing.conflicting(self.store, review.rule) if slug != review.proposal.amends]
+        opposed = [
+            slug for slug in reviewing.conflicting_rules(self.store, review.rule) if slug != review.proposal.amends
+        ]
         replace = bool(opposed) and click.confirm(f"Archive rule:{', rule:'.join(opposed)}, which it contradicts?")
         return reviewing.accept(self.store, number, review.rule if number in self.edited else None, replace)
 
@@ -198,7 +207,7 @@ def decide_items(store: Store, given: dict[str, tuple[str, ...]]) -> None:
     if twice := [number for number in named if named.count(number) > 1]:
         raise click.UsageError(f"item {twice[0]} cannot be both kept and dismissed, or the like")
     order = sorted(lists, key=lambda action: bool(lists[action].ranges))
-    done = {action: deciding.on_items(store, action, lists[action]) for action in order}
+    done = {action: deciding.decide_items(store, action, lists[action]) for action in order}
     data: dict[str, Any] = {"dismissed": list(done["dismiss"].done), "kept": list(done["keep"].done)}
     data["paths"] = list(map(store.workspace.relative, done["keep"].done.values()))
     data["drafted"] = [{"item": number, "proposal": one and one.id} for number, one in done["draft"].done.items()]
@@ -206,7 +215,7 @@ def decide_items(store: Store, given: dict[str, tuple[str, ...]]) -> None:
 
     def tell() -> None:
         for action, decided in done.items():
-            _tell_items(store, action, decided)
+            _print_item_decisions(store, action, decided)
 
     output.emit(data, tell)
     if data["refused"]:
@@ -217,7 +226,7 @@ def ask_about_items(store: Store) -> bool:
     """Lists the items, and asks until each is decided or skipped. Returns whether one became a proposal."""
     waiting, width = {item.id: item for item in items.list_pending(store)}, shutil.get_terminal_size().columns
     for item in waiting.values() if len(waiting) > 1 else ():
-        output.say(one_line(f"{item.id}  {_source(item)}: {item.text}", width))
+        output.say(one_line(f"{item.id}  {_format_source(item)}: {item.text}", width))
     output.say("A key takes a list too: d all, or k 3,7", "dim")
     has_drafted = False
     while current := next(iter(waiting.values()), None):
@@ -233,14 +242,14 @@ def ask_about_items(store: Store) -> bool:
             output.say(error.message, "bad")
             continue
         if action := _ACTIONS.get(key[0]):
-            _tell_items(store, action, decided := deciding.on_items(store, action, IdList(numbers)))
+            _print_item_decisions(store, action, decided := deciding.decide_items(store, action, IdList(numbers)))
             has_drafted |= action == "draft" and any(decided.done.values())
         if action or key[0] == "s":
             waiting = {number: item for number, item in waiting.items() if number not in numbers}
     return has_drafted
 
 
-def _tell_items(store: Store, action: str, decided: Decided) -> None:
+def _print_item_decisions(store: Store, action: str, decided: Decided) -> None:
     for number, result in decided.done.items():
         if action == "keep":
             output.say(f"Wrote {store.workspace.relative(result)}", "good")
@@ -269,12 +278,12 @@ def show_pending(found: list[tuple[Item, dict[str, Any]]]) -> None:
 
 
 def show_item(item: Item, context: str) -> None:
-    output.say(f"{item.id}  {item.kind}, {_source(item)}", "bold")
+    output.say(f"{item.id}  {item.kind}, {_format_source(item)}", "bold")
     for text in (item.text, *digest.item_samples(item)):
         output.say(f"   {json.dumps(text, ensure_ascii=False)}")
     for line in context.splitlines():
         output.say(f"   {json.dumps(line, ensure_ascii=False)}", "dim")
 
 
-def _source(item: Item) -> str:
+def _format_source(item: Item) -> str:
     return one_line(item.spread or item.source, 200)

@@ -1,4 +1,4 @@
-"""`init`, `uninstall`, `completion`, and `hardwon` alone."""
+"""Implements `init`, `uninstall`, `completion`, and `hardwon` with no command."""
 
 from dataclasses import asdict
 
@@ -42,7 +42,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
 
     def tell() -> None:
         output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
-        _tell_clients(done.installed)
+        _print_clients(done.installed)
         output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
         for command, why in steps:
             output.say(f"  {command:21}{why}")
@@ -60,7 +60,7 @@ def _init_global(agents: tuple[str, ...]) -> None:
     }
 
     def tell() -> None:
-        _tell_clients(installed)
+        _print_clients(installed)
         output.say("\nNext:")
         for command, why in steps.items():
             output.say(f"  {command:30}{why}")
@@ -68,7 +68,7 @@ def _init_global(agents: tuple[str, ...]) -> None:
     output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, tell)
 
 
-def _tell_clients(installed: list[setup.Installed]) -> None:
+def _print_clients(installed: list[setup.Installed]) -> None:
     for client in installed:
         skill = f", with a skill in {client.skill}" * bool(client.skill)
         output.say(f"{client.title}: set up in {', '.join(client.files)}{skill}")

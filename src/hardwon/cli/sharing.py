@@ -39,7 +39,7 @@ def export(file: str, category: str) -> None:
 
     with frame.store() as store:
         document = records.export(store, category)
-        _name_broken(store.rulebook)
+        _print_broken(store.rulebook)
         if file != "-":
             syncing.check_replaceable(store.workspace, Path(file), "export")
     text = json.dumps(document, indent=2)
@@ -72,15 +72,18 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
     with frame.store() as store:
         pack = packs.read(source, ref)
         if not (yes or dry_run) and output.is_interactive():
-            planned = importing.take(store, pack, trust, confirmed=False, dry_run=True)
+            planned = importing.import_pack(store, pack, trust, confirmed=False, dry_run=True)
             _show_updates(planned)
             show_levels(planned.lowered)
             asked = ["apply these updates"] * bool(planned.updates) + ["keep these levels"] * bool(planned.lowered)
             yes = bool(asked) and click.confirm(f"{' and '.join(asked).capitalize()}?")
-        done = importing.take(store, pack, trust, yes, dry_run)
-    output.skipped(done.skipped)
+        done = importing.import_pack(store, pack, trust, yes, dry_run)
+    output.print_skipped(done.skipped)
     again = ["import", redact(source), *(["--ref", ref] if ref else [])]
-    output.emit(vars(done) | {"dry_run": dry_run} | restoring(done.lowered, again), lambda: _tell(done, again, dry_run))
+    output.emit(
+        vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again),
+        lambda: _print_import(done, again, dry_run),
+    )
 
 
 @frame.command("sync")
@@ -93,11 +96,11 @@ def sync(file: str, check: bool, dry_run: bool) -> None:
 
     with frame.rulebook() as book:
         done = syncing.sync(book, file and os.path.join(frame.cwd(), file), write=not (check or dry_run))
-        _name_broken(book)
+        _print_broken(book)
     if check and done.changed:
         command = shlex.join(["hardwon", "sync", *[file] * bool(file)])
         raise BadInput("out_of_date", f"{done.path} is out of date; run: {command}")
-    wrote = f"{output.would(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
+    wrote = f"{output.done_or_planned(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
     output.emit(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
 
 
@@ -106,24 +109,24 @@ def show_levels(lowered: list[dict[str, Any]]) -> None:
         output.say(f"  {one['enforce']:6}  rule:{one['rule']}  {one_line(one['title'], 70)}")
 
 
-def restoring(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
-    """The command that gives lowered rules their levels back, as the `hint` of a result."""
+def restore_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
+    """Returns the command that gives lowered rules their levels back, as the `hint` of a result."""
     folder = output.invocation().folder
     return {"hint": shlex.join(["hardwon", *["-C", folder] * (folder != "."), *arguments, "--yes"])} if lowered else {}
 
 
-def tell_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
+def print_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
     if restored:
         output.say(f"{plural(len(restored), 'rule')} back at the original level.", "good")
     if lowered:
         output.say(f"{plural(len(lowered), 'rule')} will only warn until you confirm the original level:", "warn")
         show_levels(lowered[:_LISTED])
-        output.say(f"To confirm, run: {restoring(lowered, arguments)['hint']}")
+        output.say(f"To confirm, run: {restore_hint(lowered, arguments)['hint']}")
 
 
-def _tell(done: Imported, again: list[str], dry_run: bool) -> None:
+def _print_import(done: Imported, again: list[str], dry_run: bool) -> None:
     counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
-    verb = output.would(dry_run, "Imported", "import")
+    verb = output.done_or_planned(dry_run, "Imported", "import")
     output.say(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
     held = [
         (verb, one) for verb, found in (("contradicts", done.conflicts), ("repeats", done.duplicates)) for one in found
@@ -133,7 +136,7 @@ def _tell(done: Imported, again: list[str], dry_run: bool) -> None:
     _show_updates(done)
     for slug in done.dropped[:_LISTED]:
         output.say(f"rule:{slug} is no longer in the source, and stays in force until you archive it.")
-    tell_levels(done.lowered, done.restored, again)
+    print_levels(done.lowered, done.restored, again)
     if not dry_run and (done.queued or any(one["proposal"] for one in (*done.updates, *done.conflicts))):
         output.say("Next: hardwon review")
 
@@ -145,7 +148,7 @@ def _show_updates(done: Imported) -> None:
             output.say(f"  {line}", "good" if line.startswith("+") else "bad")
 
 
-def _name_broken(book: Rulebook) -> None:
+def _print_broken(book: Rulebook) -> None:
     for problem in book.broken:
         output.say(f"skipped {problem}", "warn", err=True)
 
@@ -161,26 +164,26 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
     with frame.store() as store:
         found = sources.read(os.path.expanduser(place) or store.workspace.root, is_project=not place)
         if not (yes or dry_run) and output.is_interactive():
-            blocking = storing.blocking(store, found)
+            blocking = storing.blocking_rules(store, found)
             show_levels(blocking)
             yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
         done = storing.migrate(store, found, yes, dry_run)
     again = ["migrate", *[place] * bool(place)]
-    output.skipped(done.skipped)
+    output.print_skipped(done.skipped)
 
     def tell() -> None:
-        took = _listed(done.counts) or "nothing new"
-        output.say(f"{output.would(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
+        took = _format_counts(done.counts) or "nothing new"
+        output.say(f"{output.done_or_planned(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
         if done.known:
-            output.say(f"Here already: {_listed(done.known)}.")
+            output.say(f"Here already: {_format_counts(done.known)}.")
         for one in done.warnings:
             output.say(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
-        tell_levels(done.lowered, done.restored, again)
+        print_levels(done.lowered, done.restored, again)
 
-    output.emit(vars(done) | {"dry_run": dry_run} | restoring(done.lowered, again), tell)
+    output.emit(vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again), tell)
 
 
-def _listed(counts: Counter[str]) -> str:
+def _format_counts(counts: Counter[str]) -> str:
     return ", ".join(plural(counts[kind], _NOUNS.get(kind, kind[:-1])) for kind in storing.KINDS if counts[kind])
 
 
@@ -203,5 +206,5 @@ def status() -> None:
     told = f"Never synced. Set {sharing.URL_VARIABLE}, then run `hardwon team sync`."
     if found["synced_at"]:
         machines = plural(found["machines"], "machine")
-        told = f"{found['project']}: {machines}, last synced {clock.local(found['synced_at'])}."
+        told = f"{found['project']}: {machines}, last synced {clock.format_local(found['synced_at'])}."
     output.emit(found, told)

@@ -138,7 +138,7 @@ def user_settings(name: str) -> tuple[str, str]:
 
 
 def is_agents_shell() -> bool:
-    """Whether this process runs in an agent's shell."""
+    """Returns whether this process runs in an agent's shell."""
     # Claude Code's editor extension sets CLAUDECODE for the person's shell too.
     in_claude = bool(os.environ.get("CLAUDECODE")) and not os.environ.get("CLAUDE_CODE_SSE_PORT")
     return in_claude or any(os.environ.get(one.agent_variable) for one in CLIENTS.values())
@@ -150,22 +150,22 @@ def hook_files() -> list[str]:
 
 
 def hooks(name: str) -> Hooks:
-    module: Hooks = _load(name)
+    module: Hooks = _import_module(name)
     return module
 
 
 def setup(name: str) -> Setup:
-    module: Setup = _load(name, "setup")
+    module: Setup = _import_module(name, "setup")
     return module
 
 
 def transcripts(name: str) -> Transcripts | None:
     from importlib.util import find_spec
 
-    return _load(name, "transcripts") if find_spec(f"{__name__}.{name}.transcripts") else None
+    return _import_module(name, "transcripts") if find_spec(f"{__name__}.{name}.transcripts") else None
 
 
-def _load(name: str, *part: str) -> Any:
+def _import_module(name: str, *part: str) -> Any:
     if name not in CLIENTS:
         raise ValueError(f"unknown client {name!r}; choose from {', '.join(NAMES)}")
     return __import__(".".join((__name__, name, *part)), fromlist=["__name__"])

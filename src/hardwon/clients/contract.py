@@ -1,4 +1,4 @@
-"""What the three modules of a client's package offer. Imported only for type checking."""
+"""Defines what the three modules of a client's package must offer. Imported only for type checking."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,14 +16,14 @@ class Hooks(Protocol):
     def read(self, payload: dict[str, Any], args: list[str]) -> HookEvent | None:
         """Reads a hook's payload.
 
-        None for an event to ignore. The moment may name another client, whose `answer` must then be used.
+        None for an event to ignore. The event may name another client, whose `answer` must then be used.
         """
 
-    def answer(self, moment: HookEvent, reply: Reply) -> dict[str, Any] | None:
-        """The JSON to print, if any. It never grants a permission."""
+    def answer(self, event: HookEvent, reply: Reply) -> dict[str, Any] | None:
+        """Returns the JSON to print, if any. It never grants a permission."""
 
-    def carries_context(self, moment: HookEvent) -> bool:
-        """Whether `Reply.context` would reach the model."""
+    def carries_context(self, event: HookEvent) -> bool:
+        """Returns whether `Reply.context` would reach the model."""
 
 
 class Setup(Protocol):
@@ -45,14 +45,12 @@ class Setup(Protocol):
         """Returns the files that were changed or removed."""
 
     def obstacles(self, root: Path, is_global: bool = False) -> list[str]:
-        """Returns what in the client's other settings keeps it from running the project's entries,
-        or the global ones.
-        """
+        """Lists the client's other settings that keep it from running the project's entries, or the global ones."""
 
 
 class Transcripts(Protocol):
     def find(self, roots: list[Path]) -> list[Path]:
-        """The transcripts of conversations that began in or below one of `roots`."""
+        """Returns the transcripts of conversations that began in or below one of `roots`."""
 
     def recognises(self, path: Path) -> bool: ...
 

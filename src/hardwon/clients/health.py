@@ -32,12 +32,15 @@ class Guard:
     file: Path
     program: str
     command: str
-    mend: str  # the command that writes the entry again
+    init_command: str  # the command that writes the entry again
 
 
 @dataclass
 class Health:
-    """`outdated` names entries that work, but not as well as those that `init` would write."""
+    """Reports the state of a client's entries.
+
+    `outdated` names entries that work, but not as well as those that `init` would write.
+    """
 
     installed: bool
     problems: list[str] = field(default_factory=list)
@@ -46,7 +49,7 @@ class Health:
 
     @property
     def moved(self) -> bool:
-        """Whether the entries name an installation that is gone."""
+        """Returns whether the entries name an installation that is gone."""
         return any(isinstance(problem, Fixable) and problem.is_moved for problem in self.problems)
 
     def joined(self, other: "Health") -> "Health":
@@ -68,7 +71,7 @@ def home_of(client: str) -> Path:
     return Path(clients.user_settings(client)[0])
 
 
-def within(folder: str, roots: list[Path]) -> bool:
+def is_within_any(folder: str, roots: list[Path]) -> bool:
     if not os.path.isabs(folder) or "\0" in folder:
         return False
     real = Path(os.path.realpath(folder))
@@ -76,7 +79,7 @@ def within(folder: str, roots: list[Path]) -> bool:
 
 
 def why_switched_off(root: str, in_environment: bool = False) -> list[str]:
-    """Returns a sentence for each client's settings file that sets it."""
+    """Returns a sentence for each client's settings file that sets HARDWON_OFF."""
     paths = sorted(os.path.join(root, name) for name in clients.hook_files())
     found = [
         path for path in paths if any(value.lower() not in LEAVING_ON for value in _SETTING.findall(text_of(path)))

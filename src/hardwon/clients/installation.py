@@ -16,7 +16,7 @@ _NOTE = "<!-- Written by `hardwon init` and removed by `hardwon uninstall`. Dele
 
 
 def is_present(name: str) -> bool:
-    """Whether the user has this client, in whichever project."""
+    """Returns whether the user has this client, in whichever project."""
     return home_of(name).is_dir() or shutil.which(clients.CLIENTS[name].program or name) is not None
 
 
@@ -79,14 +79,16 @@ def uninstall_skill(root: Path, name: str) -> list[Path]:
     return []
 
 
-def gaps(client: str, rule: Rule) -> list[str]:
+def enforcement_gaps(client: str, rule: Rule) -> list[str]:
     """Returns why some entry of the rule cannot be enforced in this client."""
     known = dict(clients.CLIENTS[client].gaps)
-    return list(dict.fromkeys(known[topic] for entry in rule.entries for topic in _topics(entry) if topic in known))
+    return list(
+        dict.fromkeys(known[topic] for entry in rule.entries for topic in _client_topics(entry) if topic in known)
+    )
 
 
-def _topics(entry: Entry) -> list[str]:
-    """Those in which clients differ."""
+def _client_topics(entry: Entry) -> list[str]:
+    """Returns the kinds of call that an entry watches, of those that not every client reports."""
     globs = [glob.casefold() for glob in entry.values("tool")]
     named = [name for name in ("fetch", "web_search") if any(fnmatchcase(name, glob) for glob in globs if glob != "*")]
     names_server = any(glob.startswith("mcp:") and glob.split(":")[1] not in ("", "*") for glob in globs)

@@ -1,4 +1,4 @@
-"""The instruction files that each client puts in its model's context when a conversation starts.
+"""Finds the instruction files that each client gives its model when a conversation starts.
 
 A file is left out where that is in doubt: a rule that is shown twice costs less than one that is never shown.
 """
@@ -18,7 +18,7 @@ def read(client: str, root: str, start: str, before: int) -> dict[str, str]:
 
     A file that has changed since `before`, in nanoseconds, is left out, as the client holds an older version.
     """
-    paths, facts = _paths(client, root, start), clients.CLIENTS[client]
+    paths, facts = _instruction_paths(client, root, start), clients.CLIENTS[client]
     room, texts = facts.max_instruction_bytes, {}
     for path in paths:
         try:
@@ -35,28 +35,30 @@ def read(client: str, root: str, start: str, before: int) -> dict[str, str]:
             continue  # loaded only once the agent reads one of those paths
         texts[os.path.realpath(path)] = text
         if facts.follows_imports and "@" in text and ".md" in text:
-            paths += [one for one in _imports(path, text, root) if one not in paths][: max(_MAX_FILES - len(paths), 0)]
+            paths += [one for one in _imported_files(path, text, root) if one not in paths][
+                : max(_MAX_FILES - len(paths), 0)
+            ]
     return texts
 
 
-def _paths(client: str, root: str, start: str) -> list[str]:
+def _instruction_paths(client: str, root: str, start: str) -> list[str]:
     below = os.path.relpath(os.path.realpath(start), root).split(os.sep) if files.is_within(start, root) else []
     folders = [os.path.join(root, *below[:depth]) for depth in range(len(below) + 1) if "." not in below[:depth]]
     facts = clients.CLIENTS[client]
-    paths = [path for folder in folders for group in facts.instructions for path in _first(folder, group)]
+    paths = [path for folder in folders for group in facts.instructions for path in _first_existing(folder, group)]
     if facts.rules_folder:
         rules = os.path.join(root, facts.rules_folder)
-        paths += [path for name in files.listing(rules, ".md") for path in _first(rules, (name,))]
-    paths = paths or _first(root, facts.fallback_instructions)
-    return paths + _first(clients.user_settings(client)[0], facts.user_instructions)
+        paths += [path for name in files.list_folder(rules, ".md") for path in _first_existing(rules, (name,))]
+    paths = paths or _first_existing(root, facts.fallback_instructions)
+    return paths + _first_existing(clients.user_settings(client)[0], facts.user_instructions)
 
 
-def _first(folder: str, names: tuple[str, ...]) -> list[str]:
+def _first_existing(folder: str, names: tuple[str, ...]) -> list[str]:
     return [path for name in names if os.path.isfile(path := os.path.join(folder, name))][:1]
 
 
-def _imports(path: str, text: str, root: str) -> list[str]:
-    """Those inside the project: a client asks before it loads any other. None looks inside code."""
+def _imported_files(path: str, text: str, root: str) -> list[str]:
+    """Returns the project's files that a text imports with `@`. Clients ask before loading any other, and skip code."""
     import re
 
     prose = re.sub(r"(?s)```.*?(?:```|\Z)|`[^`\n]*`", " ", text)

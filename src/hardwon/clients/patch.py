@@ -1,4 +1,4 @@
-"""The changes in a patch of the `*** Begin Patch` kind, which several clients share."""
+"""Parses patches in the `*** Begin Patch` format, which several clients use."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ BEGIN, _END = "*** Begin Patch", "*** End Patch"
 _HEADINGS = {"*** Add File": "write", "*** Update File": "edit", "*** Delete File": "delete"}
 
 
-def changes(patch: str) -> list[FileChange]:
+def parse_changes(patch: str) -> list[FileChange]:
     lines = patch.replace("\r\n", "\n").split("\n")
     headings: list[tuple[int, str, str]] = []
     for number in [number for number, line in enumerate(lines) if " File:" in line]:
@@ -21,10 +21,12 @@ def changes(patch: str) -> list[FileChange]:
             headings.append((number, _HEADINGS[heading], path.strip()))
     ends = [number for number, _, _ in headings[1:]] + [len(lines)]
     files = zip(headings, ends, strict=False)
-    return [change for (start, kind, path), end in files for change in _of_file(kind, path, lines[start + 1 : end])]
+    return [
+        change for (start, kind, path), end in files for change in _changes_of_file(kind, path, lines[start + 1 : end])
+    ]
 
 
-def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
+def update_changes(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
     """Returns one edit for each hunk. A move deletes the old path, and edits the new from the old one's text."""
     hunks: list[tuple[list[str], list[str]]] = [([], [])]
     for line in lines:
@@ -37,7 +39,9 @@ def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
             hunks.append(([], []))
     target = moved_to or path
     edits = [
-        FileChange(target, "edit", _unmarked(added), _unmarked(removed)) for added, removed in hunks if added or removed
+        FileChange(target, "edit", _strip_markers(added), _strip_markers(removed))
+        for added, removed in hunks
+        if added or removed
     ]
     edits = edits or [FileChange(target, "edit")]
     if target == path:
@@ -46,15 +50,15 @@ def update(path: str, lines: list[str], moved_to: str = "") -> list[FileChange]:
     return [FileChange(path, "delete"), *edits]
 
 
-def through_shell(call: ToolCall) -> None:
+def fill_in_from_shell(call: ToolCall) -> None:
     """Fills in the changes of `apply_patch <<EOF`. A line that does nothing else is an edit and no command."""
     before, _, rest = call.command.partition(BEGIN)
     leading, found, redirect = before.replace("applypatch", "apply_patch").rpartition("apply_patch")
     if not found or "\n" in redirect.strip() or leading.rstrip(" \t")[-1:] not in ("", "\n", ";", "&", "|", "("):
         return
     body, _, after = rest.rpartition(_END)
-    call.changes = changes(body)
-    if folder := _entered(leading):
+    call.changes = parse_changes(body)
+    if folder := _cd_folder(leading):
         leading = ""
         for change in call.changes:
             change.path = os.path.join(folder, change.path)
@@ -67,8 +71,8 @@ def through_shell(call: ToolCall) -> None:
         call.command = ""
 
 
-def _entered(leading: str) -> str:
-    """The folder of `cd FOLDER &&`, if that is all that comes before the patch."""
+def _cd_folder(leading: str) -> str:
+    """Returns the folder of `cd FOLDER &&`, if that is all that comes before the patch."""
     program, _, word = leading.strip().removesuffix("&&").strip().partition(" ")
     word = word.strip()
     special = {"'": "'", '"': '"$`'}.get(word[:1], ";&|$`<>()\n")
@@ -76,12 +80,12 @@ def _entered(leading: str) -> str:
     return folder if program == "cd" and not any(sign in folder for sign in special) else ""
 
 
-def _of_file(kind: str, path: str, lines: list[str]) -> list[FileChange]:
+def _changes_of_file(kind: str, path: str, lines: list[str]) -> list[FileChange]:
     if kind != "edit":
-        return [FileChange(path, kind, _unmarked([line for line in lines if line[:1] == "+"]))]
+        return [FileChange(path, kind, _strip_markers([line for line in lines if line[:1] == "+"]))]
     moves = [line.partition(":")[2].strip() for line in lines[:1] if line.startswith("*** Move to:")]
-    return update(path, lines, *moves)
+    return update_changes(path, lines, *moves)
 
 
-def _unmarked(lines: list[str]) -> str:
+def _strip_markers(lines: list[str]) -> str:
     return "".join([f"{line[1:]}\n" for line in lines])

@@ -42,21 +42,21 @@ _OLD = ("old_string", "oldString", "oldText", "needle")
 _REMOTE = ("owner", "repo", "project_id", "bucket", "host", "sandbox_id", "sandboxId", "container", "isUrl")
 
 
-def readable(payload: object) -> None:
+def require_object(payload: object) -> None:
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object")
 
 
 def text(fields: Json, *names: str) -> str:
-    """The first of the named fields that holds text."""
+    """Returns the first of the named fields that holds text."""
     for name in names:
         value = fields.get(name)
         if value and isinstance(value, str):
-            return value if value.isascii() else _storable(value)
+            return value if value.isascii() else _replace_surrogates(value)
     return ""
 
 
-def _storable(value: str) -> str:
+def _replace_surrogates(value: str) -> str:
     """Replaces lone surrogates. JSON allows half a surrogate pair; UTF-8, and so SQLite and RE2, do not."""
     return value.encode("utf-8", "replace").decode()
 
@@ -78,15 +78,15 @@ def tables(fields: Json, name: str) -> list[Json]:
 
 def strings(fields: Json, name: str) -> list[str]:
     value = fields.get(name)
-    return [_storable(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
+    return [_replace_surrogates(item) for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-def embedded(fields: Json, name: str) -> Json:
+def embedded_object(fields: Json, name: str) -> Json:
     """Returns an object, given as itself or as a string of JSON."""
-    return table(fields, name) or parsed(text(fields, name))
+    return table(fields, name) or parse_object(text(fields, name))
 
 
-def parsed(source: str) -> Json:
+def parse_object(source: str) -> Json:
     try:
         value = quick_json.loads(source) if source.lstrip().startswith("{") else {}
     except (ValueError, RecursionError):
@@ -95,7 +95,10 @@ def parsed(source: str) -> Json:
 
 
 def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
-    """The rows near the end of a JSON Lines file that hold all of `words`, newest first. A row may come twice."""
+    """Yields the rows near the end of a JSON Lines file that hold all of `words`, newest first.
+
+    A row may come twice.
+    """
     try:
         with open(transcript, "rb") as file:
             size = file.seek(0, 2)
@@ -103,12 +106,12 @@ def latest_rows(transcript: str, *words: str) -> Iterator[Json]:
                 file.seek(max(0, size - tail))
                 for line in reversed(file.read().split(b"\n")):
                     if all(word.encode() in line for word in words):
-                        yield parsed(line.decode(errors="replace"))
+                        yield parse_object(line.decode(errors="replace"))
     except (OSError, ValueError):
         return
 
 
-def content(fields: Json, name: str) -> str:
+def content_text(fields: Json, name: str) -> str:
     """Returns text, given as a string or as a list of parts."""
     return text(fields, name) or "\n".join(filter(None, (text(part, "text") for part in tables(fields, name))))
 
@@ -118,8 +121,8 @@ def leading_number(words: str) -> int | None:
     return int(digits) if digits.removeprefix("-").isdecimal() else None
 
 
-def clip(output: str) -> str:
-    """The head and tail of an output, cut between lines or words, since half a secret would escape redaction."""
+def clip_output(output: str) -> str:
+    """Shortens an output to its head and tail. It cuts between words, since half a secret would escape redaction."""
     if len(output) <= _HEAD + _TAIL:
         return output
     head, tail = output[:_HEAD], output[-_TAIL:]
@@ -132,13 +135,13 @@ def by_exit_code(code: int | None) -> str:
     return "unknown" if code is None else "failed" if code else "ok"
 
 
-def refusal(reply: Reply) -> str:
-    """The reason to give where a client cannot ask. Clients ignore a refusal that has none."""
+def refusal_reason(reply: Reply) -> str:
+    """Returns the reason to give where a client cannot ask. Clients ignore a refusal that has none."""
     reason = reply.reason or "[Hardwon] A rule of this project stops this."
     return f"{reason}\n\n{_ASK_THE_PERSON}" if reply.decision == "ask" else reason
 
 
-def paragraphs(*texts: str) -> str:
+def join_paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
@@ -151,7 +154,7 @@ def named_call(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -
 
 
 def shell_call(call: ToolCall, command: str) -> None:
-    """Gives a call the command of a client whose one shell tool is PowerShell on Windows."""
+    """Sets a call's command, for a client whose only shell tool is PowerShell on Windows."""
     call.command = command
     call.tools += [POWERSHELL] if system.IS_WINDOWS else []
 
@@ -168,7 +171,7 @@ def mcp_names(tool: str, prefix: str, separator: str) -> list[str]:
 
 
 def replacements(path: str, given: Json) -> list[FileChange]:
-    """Those of an edit tool, given alone or under `edits`, in any client's spelling."""
+    """Returns an edit tool's replacements, given alone or under `edits`, in any client's spelling."""
     return [
         FileChange(
             path,
@@ -182,8 +185,10 @@ def replacements(path: str, given: Json) -> list[FileChange]:
     ]
 
 
-def searched(cwd: str, path: str, *filters: str) -> list[str]:
-    """The files that a search of contents names: its path, unless that is a folder, or else what it filters for."""
+def searched_files(cwd: str, path: str, *filters: str) -> list[str]:
+    """Returns the files that a search of contents names: its path, unless that is a folder, or else what it filters
+    for.
+    """
     if path and not os.path.isdir(os.path.join(cwd, path)):
         return [path]
     # Clients take several filters in one string. One that starts with a wildcard names a type of file, not a file.
@@ -199,7 +204,7 @@ def _fill_in_foreign(call: ToolCall) -> None:
         return
     act, path = _ACTS[name], text(given, *_PATHS)
     if act in ("run", "git"):
-        call.command = _git(name.removeprefix("git_"), given) if act == "git" else _line(given)
+        call.command = _git_command(name.removeprefix("git_"), given) if act == "git" else _command_line(given)
         call.cwd = os.path.join(call.cwd, folder) if (folder := text(given, "cwd", "repo_path")) else call.cwd
         shell = text(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
         call.tools += [POWERSHELL] if act == "run" and ("powershell" in shell or "pwsh" in shell) else []
@@ -217,13 +222,13 @@ def _fill_in_foreign(call: ToolCall) -> None:
         ]
 
 
-def _line(given: Json) -> str:
+def _command_line(given: Json) -> str:
     import shlex
 
     return text(given, "command") or shlex.join(strings(given, "command"))
 
 
-def _git(verb: str, given: Json) -> str:
+def _git_command(verb: str, given: Json) -> str:
     import shlex
 
     message = ["-m", text(given, "message")] if verb == "commit" else []

@@ -1,4 +1,4 @@
-"""Whether a client has entries of Hardwon's besides the one that is running. A client runs them all."""
+"""Finds a client's other Hardwon hook entries, so that an event is handled only once."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from hardwon.base.files import text_of
 from hardwon.base.workspace import Checkout
 
 
-def in_project(client: str, origin: str) -> bool:
-    """Whether the client runs the project's entries in a conversation that began in `origin`."""
+def runs_project_entries(client: str, origin: str) -> bool:
+    """Returns whether the client runs the project's entries in a conversation that began in `origin`."""
     other = clients.CLIENTS[client].also_runs
     return has_own(client, origin) or (bool(other) and has_own(other, origin))
 
@@ -32,17 +32,17 @@ def has_own(client: str, origin: str) -> bool:
     return any("hardwon-hook" in text_of(path) for path in paths if path != _user_file(client))
 
 
-def for_user(client: str) -> bool:
+def has_global_entries(client: str) -> bool:
     text = text_of(_user_file(client))
     return "hardwon-hook" in text and clients.GLOBAL in text
 
 
-def outranks(client: str, written_for: str, flag: str) -> bool:
-    """Whether `client`, which runs a global or plugin entry, also runs a global one that comes before it."""
-    if (flag == clients.PLUGIN or written_for != client) and for_user(client):
+def has_prior_entry(client: str, written_for: str, flag: str) -> bool:
+    """Returns whether `client`, which runs a global or plugin entry, also runs a global one that comes before it."""
+    if (flag == clients.PLUGIN or written_for != client) and has_global_entries(client):
         return True
     other = clients.CLIENTS[client].also_runs
-    return flag == clients.PLUGIN and bool(other) and for_user(other)
+    return flag == clients.PLUGIN and bool(other) and has_global_entries(other)
 
 
 def _user_file(client: str) -> str:

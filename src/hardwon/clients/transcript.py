@@ -1,4 +1,4 @@
-"""Reading a transcript of JSON Lines as a stream, compressed or not, from where the last reading stopped."""
+"""Streams a JSON Lines transcript, compressed or not, from where the last read stopped."""
 
 import hashlib
 import io
@@ -16,7 +16,7 @@ import zstandard
 from hardwon.base import clock
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import FileChange, ToolCall
-from hardwon.clients.payload import parsed
+from hardwon.clients.payload import parse_object
 
 Json = dict[str, Any]
 
@@ -43,37 +43,37 @@ class Progress:
 def read_lines(
     path: Path,
     bookmark: Json,
-    moments: Callable[[Json, Json], Iterable[HookEvent]],
+    events_of: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
 ) -> Iterator[HookEvent | Skipped | Progress]:
     """Reads a JSON Lines transcript from its bookmark on.
 
-    `moments(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need.
+    `events_of(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need.
     """
     try:
         with path.open("rb", buffering=0) as raw:
-            if "offset" not in bookmark or bookmark.get("sample") != _sample(raw, bookmark["offset"]):
+            if "offset" not in bookmark or bookmark.get("sample") != _fingerprint(raw, bookmark["offset"]):
                 bookmark.clear()
                 bookmark.update(offset=0, line=0, memory={})
             offset, number, memory = bookmark["offset"], bookmark["line"], bookmark["memory"]
-            reported, file = offset, _content(raw, offset, PROGRESS_BYTES)
-            for line, size, finished in _lines(file):
-                row = _row(line, decode)
+            reported, file = offset, _stream_from(raw, offset, PROGRESS_BYTES)
+            for line, size, finished in _read_lines(file):
+                row = _decode_row(line, decode)
                 if isinstance(row, str) and not finished:
                     if row:
                         yield Skipped(number + 1, "unfinished last line")
                     break
                 if isinstance(row, dict):
-                    yield from _placed(moments(row, memory), offset)
+                    yield from _with_offset(events_of(row, memory), offset)
                 elif row:
                     yield Skipped(number + 1, row)
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
                 offset, number = offset + size, number + finished
                 if offset - reported >= PROGRESS_BYTES:
-                    bookmark.update(offset=offset, line=number, sample=_sample(raw, offset))
+                    bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
                     reported = offset
                     yield Progress(min(offset, raw.tell()))
-            bookmark.update(offset=offset, line=number, sample=_sample(raw, offset))
+            bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
             yield Progress(min(offset, raw.tell()))
     except OSError as error:
         yield Skipped(0, f"cannot be read: {error.strerror}")
@@ -84,46 +84,46 @@ def read_lines(
 def read_lines_at(
     path: Path,
     places: set[int],
-    moments: Callable[[Json, Json], Iterable[HookEvent]],
+    events_of: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
 ) -> Iterator[HookEvent]:
     """Reads the rows at these offsets, each with no memory of the rows before it."""
     with suppress(OSError, zstandard.ZstdError), path.open("rb", buffering=0) as raw:
-        file, position = _content(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
+        file, position = _stream_from(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
         for offset in sorted(places):
             if file.seekable():
                 position = file.seek(offset)
             while position < offset and (skipped := file.read(min(offset - position, PROGRESS_BYTES))):
                 position += len(skipped)
             position += len(line := file.readline(MAX_LINE_BYTES))
-            if isinstance(row := _row(line, decode), dict):
-                yield from _placed(moments(row, {}), offset)
+            if isinstance(row := _decode_row(line, decode), dict):
+                yield from _with_offset(events_of(row, {}), offset)
 
 
 def opening_rows(path: Path) -> Iterator[Json]:
-    """The first rows that can be read, to tell whose transcript this is."""
+    """Yields the first rows that can be read, to tell whose transcript this is."""
     try:
         with path.open("rb", buffering=0) as raw:
-            for line, _, _ in islice(_lines(_content(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
-                if isinstance(row := _row(line, _ROW.decode), dict):
+            for line, _, _ in islice(_read_lines(_stream_from(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
+                if isinstance(row := _decode_row(line, _ROW.decode), dict):
                     yield row
     except (OSError, zstandard.ZstdError):
         return
 
 
-def seconds(stamp: str) -> float | None:
+def parse_time(stamp: str) -> float | None:
     try:
-        return clock.seconds(stamp)
+        return clock.to_seconds(stamp)
     except (ValueError, OverflowError):
         return None
 
 
-def nested(source: str) -> Json:
+def parse_nested(source: str) -> Json:
     """Returns an object that a row holds as a string of JSON."""
     try:
         return _ROW.decode(source)
     except (ValueError, RecursionError):
-        return parsed(source)
+        return parse_object(source)
 
 
 def await_result(memory: Json, id: str, action: ToolCall) -> None:
@@ -135,18 +135,18 @@ def await_result(memory: Json, id: str, action: ToolCall) -> None:
         del waiting[next(iter(waiting))]
 
 
-def awaited(memory: Json, id: str) -> ToolCall | None:
+def take_awaited_call(memory: Json, id: str) -> ToolCall | None:
     fields = memory.get("waiting", {}).pop(id, None)
     return ToolCall(**{**fields, "changes": [FileChange(**change) for change in fields["changes"]]}) if fields else None
 
 
-def _placed(moments: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
-    for moment in moments:
-        moment.place = place
-        yield moment
+def _with_offset(events: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
+    for event in events:
+        event.place = place
+        yield event
 
 
-def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
+def _read_lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
     """Yields each line (None if over the limit), its size, and whether it has its newline."""
     while line := file.readline(MAX_LINE_BYTES + 1):
         size = len(line)
@@ -156,8 +156,8 @@ def _lines(file: BinaryIO) -> Iterator[tuple[bytes | None, int, bool]]:
         yield line if size <= MAX_LINE_BYTES else None, size, line.endswith(b"\n")
 
 
-def _row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | str:
-    """The row, or why there is none: nothing for an empty line."""
+def _decode_row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | str:
+    """Decodes a line into a row, or returns the reason why it cannot. An empty line gives nothing."""
     if line is None:
         return f"longer than {MAX_LINE_BYTES >> 20} MB"
     try:
@@ -173,8 +173,8 @@ def _row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | str:
     return row if isinstance(row, dict) else "not a JSON object"
 
 
-def _content(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
-    """The file from `offset` on. In a compressed one, offsets count the bytes that come out."""
+def _stream_from(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
+    """Opens the file's content from `offset` on. In a compressed file, offsets count decompressed bytes."""
     source: Any = raw
     if str(raw.name).endswith(".zst"):
         source = zstandard.ZstdDecompressor().stream_reader(raw, read_across_frames=True, closefd=False)
@@ -182,7 +182,7 @@ def _content(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
     return io.BufferedReader(source, buffer)
 
 
-def _sample(raw: io.FileIO, offset: int) -> str:
+def _fingerprint(raw: io.FileIO, offset: int) -> str:
     """Returns a digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
     size = min(offset, _SAMPLE_BYTES)
     position, ends = raw.tell(), b""

@@ -1,4 +1,4 @@
-"""What a person typed, out of a message that a client has added to or written itself."""
+"""Extracts what a person typed from a message, without the text that the client added."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ _REQUEST_STARTS = "## My request for Codex:"
 _FILES_START = "--- Content from referenced files ---"
 
 
-def typed(message: str) -> str:
+def own_words(message: str) -> str:
     if message.lstrip().startswith(_OWN_TURN):
         return ""
     if "<" in message:
@@ -61,7 +61,7 @@ def slash_request(message: str) -> str:
 
 
 def _is_slash_command(message: str) -> bool:
-    """Whether the message is a slash command.
+    """Returns whether the message is a slash command.
 
     A hook gets `/review src` as typed and a transcript has it in wrappers: neither is said to the agent.
     """

@@ -22,14 +22,16 @@ FIELD = "original_enforce"
 
 
 class ExistingRules:
-    """`key_of` gives what a rule's own fields say of its origin, which holds in every clone and after a renaming.
+    """Looks up a workspace's rules by where they came from.
+
+    `key_of` gives what a rule's own fields say of its origin, which holds in every clone and after a renaming.
 
     The database remembers it too, for a file from which that was removed, or that an edit has broken.
     """
 
     def __init__(self, store: Store, key_of: Callable[[Rule], str]) -> None:
         self.store = store
-        archived = [item for item in lookup.archived(store, "rule") if item.folder == store.workspace.rules]
+        archived = [item for item in lookup.list_archived(store, "rule") if item.folder == store.workspace.rules]
         self._taken = {*store.rulebook.files(), *(item.name for item in archived)}
         self._slugs: dict[str, str] = {}
         for item in archived:
@@ -54,13 +56,13 @@ class ExistingRules:
 
 
 def project_rules(book: Rulebook) -> list[Rule]:
-    """Those in force, less the person's own, which are not the project's to pass on."""
+    """Returns the rules in force without the personal ones, which are not the project's to pass on."""
     paths = book.files()
     return [rule for rule in book.all() if paths[rule.slug].startswith(book.workspace.rules)]
 
 
 def usable_slug(name: str) -> str:
-    """The name itself, if a file of that name would be read as a rule, and a shell makes nothing of it."""
+    """Returns a slug that is safe as a file name and in a shell: the name itself if it already is."""
     slug = name.lower()
     parts = slug.split("/")
     plain = all(_PLAIN.fullmatch(part) and part != ARCHIVE and not part.endswith(".md") for part in parts)
@@ -68,12 +70,12 @@ def usable_slug(name: str) -> str:
     return slug if plain and fits and parts[-1].partition(".")[0] != "readme" else names.slugify(name)
 
 
-def lowered(rule: Rule) -> Rule:
+def lower_to_warn(rule: Rule) -> Rule:
     return rule if rule.enforce == "warn" else rule.with_fields(enforce="warn", **{FIELD: rule.enforce})
 
 
 def is_lowered(own: Rule, arriving: Rule) -> bool:
-    """Whether our copy still waits for its level. Removing the field says that it is to go on warning."""
+    """Returns whether our copy of a rule was lowered to `warn` and still awaits confirmation."""
     return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
 
 

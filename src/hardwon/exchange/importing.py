@@ -1,4 +1,4 @@
-"""`import`: each rule of a pack is put in force, held for review, or known already."""
+"""Implements `import`: each rule of a pack is put in force, queued for review, or skipped as known."""
 
 import difflib
 from collections import Counter
@@ -19,7 +19,7 @@ from hardwon.inbox.drafting.similarity import Similarity
 from hardwon.inbox.grammar import meaning
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
-from hardwon.inbox.sources.imports import Imports, identity
+from hardwon.inbox.sources.imports import Imports, import_identity
 from hardwon.rules import rulefile
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import events, file_transaction, rule_changes
@@ -33,7 +33,9 @@ Json = dict[str, Any]
 
 @dataclass
 class Imported:
-    """`queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level.
+    """Reports the outcome of an import.
+
+    `queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level.
 
     `dropped` holds the rules in force that came from this origin, and that it no longer has.
     """
@@ -53,13 +55,13 @@ class Imported:
     dropped: list[str] = field(default_factory=list)
 
 
-def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
-    """Imports a pack of rules. `confirmed` is a person's word for the rules' levels and for updates."""
+def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
+    """Imports a pack of rules. `confirmed` means that a person approved the rules' levels and any updates."""
     with file_transaction.transaction(store, dry_run) as changing:
-        taking = _Taking(changing, pack, least_trust, confirmed)
+        taking = _Importer(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)
         for entry in pack.entries:
-            name = entry.id if entry.id and uses[entry.id] == 1 else _by_title(entry)
+            name = entry.id if entry.id and uses[entry.id] == 1 else _title_key(entry)
             try:
                 taking.consider(entry, name)
             except BadInput as error:
@@ -73,12 +75,12 @@ def take(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run:
     return taking.done
 
 
-class _Taking:
+class _Importer:
     def __init__(self, changing: FileTransaction, pack: Pack, least_trust: float, confirmed: bool) -> None:
         self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
         self.done = Imported(pack.origin, pack.trust, list(pack.skipped))
         self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
-        self.existing = ExistingRules(self.store, identity)
+        self.existing = ExistingRules(self.store, import_identity)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
         self.similar = Similarity(self.in_force.items())
         self.held = Imports(self.store, pack.origin)
@@ -88,46 +90,52 @@ class _Taking:
         if self.pack.origin == "stdin":  # one piped file says nothing of the last
             return []
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
-        return [rule.slug for rule in theirs if identity(rule) not in self.met]
+        return [rule.slug for rule in theirs if import_identity(rule) not in self.met]
 
     def consider(self, entry: Entry, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
-        slug = self.existing.slug_of(identity(rule))
+        slug = self.existing.slug_of(import_identity(rule))
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
-            self.consider(entry, _by_title(entry))
+            self.consider(entry, _title_key(entry))
             return
-        self.met.add(identity(rule))
+        self.met.add(import_identity(rule))
         if not slug:
-            self._new(entry, rule)
+            self._add_new(entry, rule)
         elif own and own.fields.get("import_hash", rule.fields["import_hash"]) != rule.fields["import_hash"]:
-            self._update(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
+            self._update_existing(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
         else:
-            self._known(rule, slug)
+            self._note_duplicate(rule, slug)
             if own and existing_rules.is_lowered(own, rule) and self.confirmed:
                 existing_rules.restore_level(self.changing, own)
                 self.done.restored.append(slug)
             elif own and existing_rules.is_lowered(own, rule):
                 self.done.lowered.append(existing_rules.describe_levels(slug, rule))
 
-    def _new(self, entry: Entry, rule: Rule) -> None:
-        key = f"import {identity(rule)} {rule.fields['import_hash']}"
+    def _add_new(self, entry: Entry, rule: Rule) -> None:
+        key = f"import {import_identity(rule)} {rule.fields['import_hash']}"
         twin = self.in_force.get(rule.slug)
-        if self.held.status(key) == "rejected" or (twin and _said(twin) == _said(rule)):
-            self._known(rule, twin.slug if twin else "")
+        if self.held.status(key) == "rejected" or (twin and _without_provenance(twin) == _without_provenance(rule)):
+            self._note_duplicate(rule, twin.slug if twin else "")
             return
         soundness.require(Draft(rule), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
-            note = self._likened("contradicts", opposed) or self._likened("repeats", alike) or self.distrust
+            note = (
+                self._describe_likeness("contradicts", opposed)
+                or self._describe_likeness("repeats", alike)
+                or self.distrust
+            )
             self.held.hold(rule, key, note)
             if opposed or alike:
-                (self.done.conflicts if opposed else self.done.duplicates).append(_pair(rule, opposed or alike, key))
+                (self.done.conflicts if opposed else self.done.duplicates).append(
+                    _report_row(rule, opposed or alike, key)
+                )
             return
-        rule.slug = self.existing.reserve(identity(rule), without_secrets(rule).slug)
-        fit = rule if self.confirmed else existing_rules.lowered(rule)
+        rule.slug = self.existing.reserve(import_identity(rule), without_secrets(rule).slug)
+        fit = rule if self.confirmed else existing_rules.lower_to_warn(rule)
         written = rule_changes.create(self.changing, fit, "imported", f"from {self.pack.origin}")[0]
         self.held.arrived(written, key)
         if validation := entry.validation(f"rule:{written.slug}"):
@@ -138,15 +146,16 @@ class _Taking:
         self.done.rules.append(written.slug)
         self.done.lowered += [existing_rules.describe_levels(written.slug, rule)] * (fit is not rule)
 
-    def _update(self, rule: Rule, own: Rule) -> None:
-        key = f"import {identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
+    def _update_existing(self, rule: Rule, own: Rule) -> None:
+        key = f"import {import_identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
         if self.held.status(key) == "rejected":
-            self._known(rule, own.slug)
+            self._note_duplicate(rule, own.slug)
             return
         soundness.require(Draft(rule, own), self.store.config.wrappers)
         opposed = self.similar.conflicts(rule)
         before, after = (
-            rulefile.render(_said(one)).splitlines() for one in (own, rule_changes.rendered(rule, rule.slug)[0])
+            rulefile.render(_without_provenance(one)).splitlines()
+            for one in (own, rule_changes.render_checked(rule, rule.slug)[0])
         )
         diff = [line for line in list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:] if line[0] in "+-"]
         applied = self.confirmed and not (opposed or self.distrust)
@@ -156,12 +165,12 @@ class _Taking:
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
             self.held.hold(rule, key, note, own)
-        self.done.conflicts += [_pair(rule, opposed, key)] * bool(opposed)
+        self.done.conflicts += [_report_row(rule, opposed, key)] * bool(opposed)
         self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": key})
 
-    def _known(self, rule: Rule, slug: str) -> None:
+    def _note_duplicate(self, rule: Rule, slug: str) -> None:
         self.done.unchanged += 1
-        self.done.duplicates += [_pair(rule, [slug], "")] * bool(slug)
+        self.done.duplicates += [_report_row(rule, [slug], "")] * bool(slug)
 
     def queue(self) -> None:
         """Queues what was held, and fills in the proposals' ids."""
@@ -171,7 +180,7 @@ class _Taking:
         for listed in (*self.done.conflicts, *self.done.duplicates, *self.done.updates):
             listed["proposal"] = ids.get(listed["proposal"])
 
-    def _likened(self, verb: str, slugs: list[str]) -> str:
+    def _describe_likeness(self, verb: str, slugs: list[str]) -> str:
         return f"It {verb} rule:{slugs[0]} ({one_line(self.in_force[slugs[0]].title, 60)})." if slugs else ""
 
     def _with_provenance(self, rule: Rule, name: str) -> Rule:
@@ -180,7 +189,7 @@ class _Taking:
         if earlier := {key: rule.fields[key] for key in _PROVENANCE if key in rule.fields}:
             before = fields.get("imported_before")
             fields["imported_before"] = [*(before if isinstance(before, list) else []), earlier]
-        said = _said(rule)
+        said = _without_provenance(rule)
         ours = (
             self.pack.origin,
             name,
@@ -192,7 +201,7 @@ class _Taking:
         return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
 
 
-def _by_title(entry: Entry) -> str:
+def _title_key(entry: Entry) -> str:
     return f"{entry.id} {records.digest(entry.rule.title)}".strip()
 
 
@@ -205,10 +214,10 @@ def _is_unrelated(one: Rule, other: Rule) -> bool:
     return not shared
 
 
-def _said(rule: Rule) -> Rule:
+def _without_provenance(rule: Rule) -> Rule:
     return Rule(rule.slug, rule.title, rule.body, {k: v for k, v in rule.fields.items() if k not in _UNSAID})
 
 
-def _pair(rule: Rule, slugs: list[str], key: str) -> Json:
-    """`proposal` holds the edition's key until it is queued."""
+def _report_row(rule: Rule, slugs: list[str], key: str) -> Json:
+    """Builds a report row for a rule and those that it resembles. `proposal` holds a key until the rule is queued."""
     return {"id": rule.fields["imported_id"], "title": redact(rule.title), "rules": slugs[:10], "proposal": key}

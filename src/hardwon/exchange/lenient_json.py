@@ -1,4 +1,4 @@
-"""JSON and its values, as other tools and their agents write them."""
+"""Reads the loosely written JSON of other tools and their agents."""
 
 import json
 import os
@@ -46,17 +46,17 @@ class Document:
             return cls(stream, name)
 
     def entries(self, key: str) -> list[Any] | None:
-        """Those of a bare array, or of the one under `key`."""
-        entries = self.value if isinstance(self.value, list) else keyed(self.value, False).get(key)
+        """Returns the entries of a bare array, or of the array under `key`."""
+        entries = self.value if isinstance(self.value, list) else with_snake_keys(self.value, False).get(key)
         return entries if isinstance(entries, list) else None
 
     def numbered(self, key: str) -> list[tuple[int, Any]]:
         """Returns each entry, after the line that it starts on."""
         entries = self.entries(key) or []
         found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
-        return list(zip(self._lines(found.end() if found else 0, len(entries)), entries, strict=True))
+        return list(zip(self._entry_lines(found.end() if found else 0, len(entries)), entries, strict=True))
 
-    def _lines(self, at: int, count: int) -> list[int]:
+    def _entry_lines(self, at: int, count: int) -> list[int]:
         lines: list[int] = []
         line, counted, decoder, gap = 1, 0, json.JSONDecoder(), re.compile(r"[^\s,]")
         while len(lines) < count and (start := gap.search(self._text, at)):
@@ -69,29 +69,29 @@ class Document:
         return lines + [line] * (count - len(lines))
 
 
-def keyed(record: Any, drop_empty: bool = True) -> dict[str, Any]:
+def with_snake_keys(record: Any, drop_empty: bool = True) -> dict[str, Any]:
     """Returns an object with its keys in snake case. Anything else is empty."""
     pairs = record.items() if isinstance(record, Mapping) else ()
-    return {snake(key): value for key, value in pairs if not (drop_empty and value in (None, "", [], {}))}
+    return {snake_case(key): value for key, value in pairs if not (drop_empty and value in (None, "", [], {}))}
 
 
-def snake(name: object) -> str:
+def snake_case(name: object) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])|[ -]", "_", str(name).strip()).lower()
 
 
 def text(record: Mapping[str, Any], *names: str) -> str:
-    """The first of these that the record has, without anything that a terminal would obey."""
+    """Returns the first of the named values that the record has, without terminal control codes."""
     value = next((record[name] for name in names if record.get(name) is not None), "")
-    return printable(uncoloured("\n".join(map(str, value)) if isinstance(value, list) else str(value))).strip()
+    return printable(strip_colours("\n".join(map(str, value)) if isinstance(value, list) else str(value))).strip()
 
 
-def uncoloured(copied: str) -> str:
-    """Agents paste errors as their terminal coloured them."""
+def strip_colours(copied: str) -> str:
+    """Removes terminal colour codes, which agents paste along with errors."""
     return re.sub(r"\x1b\[[\d;]*m", "", copied)
 
 
 def words(value: Any) -> list[str]:
-    """Returns a list, or `a, b`. A comma between braces belongs to a glob."""
+    """Reads a list, or text such as `a, b`, as words. A comma between braces belongs to a glob."""
     parts = value if isinstance(value, list) else re.findall(r"(?:\{[^{}]*\}|[^,])+", str(value or ""))
     return [word for part in parts if part is not None and (word := str(part).strip().strip("\"'"))]
 
@@ -110,7 +110,7 @@ def count(record: Mapping[str, Any], name: str) -> int:
 
 
 def time(record: Mapping[str, Any], *names: str) -> str:
-    """The first of these that the record has, as a stored time, or else empty. Raises ValueError."""
+    """Returns the first of these that the record has, as a stored time, or else empty. Raises ValueError."""
     name = next((name for name in names if text(record, name).strip("-–—")), "")
     try:
         return clock.stamp(dates.parse(record[name])) if name else ""

@@ -43,7 +43,10 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTOR
 
 @dataclass
 class Pack:
-    """`origin` is the same for each edition from one place, and holds no local path or password."""
+    """A set of rules to import.
+
+    `origin` is the same for each edition from one place, and holds no local path or password.
+    """
 
     origin: str
     entries: list[Entry] = field(default_factory=list)
@@ -71,14 +74,16 @@ def read(source: str, ref: str = "") -> Pack:
     if source == "-":
         pack = _from_json(lenient_json.Document(sys.stdin.buffer, "stdin"), "stdin", "stdin")
     elif ref or is_repository(source):
-        with fetched(source, ref) as tree:
+        with fetch_repository(source, ref) as tree:
             pack = _from_files(Pack(tree.origin, commit=tree.commit), tree.sizes, tree.contents)
     elif os.path.isdir(source):
-        if len(sizes := dict(islice(_listing(Path(source)), MAX_FILES + 1))) > MAX_FILES:
+        if len(sizes := dict(islice(_list_files(Path(source)), MAX_FILES + 1))) > MAX_FILES:
             raise BadInput("too_large", f"{source} holds more than {MAX_FILES:,} files; name the folder of rules")
-        pack = _from_files(Pack(_name(source)), sizes, lambda names: [Path(source, one).read_bytes() for one in names])
+        pack = _from_files(
+            Pack(_pack_name(source)), sizes, lambda names: [Path(source, one).read_bytes() for one in names]
+        )
     elif os.path.exists(source):
-        pack = _from_json(lenient_json.Document.read(source, source), source, _name(source))
+        pack = _from_json(lenient_json.Document.read(source, source), source, _pack_name(source))
     else:
         raise BadInput("not_found", f"{redact(source)} is no file, folder or git URL")
     if pack.skipped and not pack.entries:
@@ -91,8 +96,8 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     if (entries := document.entries("rules")) is None:
         raise Corrupt("bad_rules", f"{file}:1: expected a list of rules, or an object with one under `rules`")
     _check_size(file, len(entries), 0)
-    listed, top = document.numbered("rules"), lenient_json.keyed(document.value)
-    metadata = lenient_json.keyed(top.get("metadata"))
+    listed, top = document.numbered("rules"), lenient_json.with_snake_keys(document.value)
+    metadata = lenient_json.with_snake_keys(top.get("metadata"))
     for line, record in listed:
         if isinstance(record, dict) and record.get("_hash") is not None and record["_hash"] != records.hash_of(record):
             which = one_line(str(record.get("id", "")), 60)
@@ -103,7 +108,8 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     workspace = re.split(r"[/\\]", lenient_json.text(metadata, "source_workspace").rstrip("/\\."))[-1]
     exporter = "/".join(filter(None, (lenient_json.text(metadata, "agent_handle"), workspace)))
     pack = Pack(
-        lenient_json.text(lenient_json.keyed(top.get("pack")), "name") or exporter or name, has_manifest=bool(stated)
+        lenient_json.text(lenient_json.with_snake_keys(top.get("pack")), "name") or exporter or name,
+        has_manifest=bool(stated),
     )
     pack.is_filtered = lenient_json.flag(metadata.get("filter_applied"))
     for line, record in listed:
@@ -148,7 +154,7 @@ def _from_files(pack: Pack, sizes: dict[str, int | None], contents: Callable[[li
     return pack
 
 
-def _listing(top: Path) -> Iterator[tuple[str, int | None]]:
+def _list_files(top: Path) -> Iterator[tuple[str, int | None]]:
     ours = (top / one for one in _RULE_FOLDERS if (top / one).is_dir())
     start = next(folder for folder in ours if folder.resolve() == top.resolve() / folder.relative_to(top))
     for folder, folders, names in os.walk(start):
@@ -166,15 +172,18 @@ def _check_size(name: str, rules: int, size: int) -> None:
         )
 
 
-def _name(source: str) -> str:
-    """The end of the path, from the first part that says more than "rules"."""
+def _pack_name(source: str) -> str:
+    """Derives a pack's name from its path, starting at the last part that is more specific than "rules"."""
     parts = Path(os.path.abspath(source)).parts[1:]
     plain = ("rules", "rules.json", ".hardwon", "memory", "learning")
     return "/".join(parts[max((n for n, part in enumerate(parts) if part not in plain), default=0) :])
 
 
 class Tree:
-    """`sizes` has each path in the commit; None for a link or a submodule."""
+    """The files of one fetched commit.
+
+    `sizes` has each path in the commit; None for a link or a submodule.
+    """
 
     def __init__(self, folder: str, url: str, ref: str, origin: str) -> None:
         self.origin = origin
@@ -206,7 +215,7 @@ class Tree:
             with subprocess.Popen(command, stdin=asked, stdout=subprocess.PIPE, stderr=said, env=environment) as git:
                 assert git.stdout
                 late = threading.Event()
-                timer = threading.Timer(TIME_LIMIT, _stop, (git, late))
+                timer = threading.Timer(TIME_LIMIT, _terminate_git, (git, late))
                 timer.start()
                 try:
                     if len(printed := git.stdout.read(MAX_OUTPUT + 1)) > MAX_OUTPUT:
@@ -229,7 +238,7 @@ def is_repository(source: str) -> bool:
 
 
 @contextmanager
-def fetched(source: str, ref: str = "") -> Iterator[Tree]:
+def fetch_repository(source: str, ref: str = "") -> Iterator[Tree]:
     """Fetches a git repository's files. `source` is URL or URL#ref."""
     url, _, named = (source, "", "") if os.path.isdir(source) or "#" not in source else source.rpartition("#")
     if named and ref and named != ref:
@@ -248,6 +257,6 @@ def fetched(source: str, ref: str = "") -> Iterator[Tree]:
         yield Tree(folder, url, ref, origin.removesuffix(".git"))
 
 
-def _stop(git: "subprocess.Popen[bytes]", late: threading.Event) -> None:
+def _terminate_git(git: "subprocess.Popen[bytes]", late: threading.Event) -> None:
     late.set()
     git.terminate()  # unlike a kill, this lets it end its own helpers

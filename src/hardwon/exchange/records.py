@@ -47,7 +47,7 @@ class Entry:
         at = min(self.last_validated or self.rule.created or clock.stamp(), clock.stamp())
         if not self.validations and (not self.last_validated or at[:10] <= self.rule.created):
             return None
-        return Event("validated", at=clock.stamp(clock.seconds(at)), target=target, count=self.validations)
+        return Event("validated", at=clock.stamp(clock.to_seconds(at)), target=target, count=self.validations)
 
 
 def digest(*values: Any) -> str:
@@ -64,14 +64,14 @@ def manifest_hash(metadata: dict[str, Any], records: list[Any]) -> str:
 
 
 def record_of(rule: Rule, created: str, last_validated: str, validations: int) -> dict[str, Any]:
-    """The score is the one at the last validation: whoever reads it lets it fade from there."""
+    """Converts a rule to an export record. Its score is as of the last validation; readers let it fade from there."""
     lesson = rule.source.removeprefix("lesson:") if rule.source.startswith("lesson:") else None
     record = {
         "id": next(iter(lenient_json.words(rule.fields.get("aliases"))), rule.slug),
         "type": rule.type,
         "category": rule.category or NO_CATEGORY,
         "rule": rule.title,
-        "reason": _reason(rule.body),
+        "reason": _first_paragraph(rule.body),
         "created": created,
         "source_lesson": rule.fields.get("source_lesson", lesson),
         "confidence_score": rule.confidence,
@@ -89,7 +89,7 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
     """
     if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
         raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
-    given = lenient_json.keyed({"rule": record} if isinstance(record, str) else record)
+    given = lenient_json.with_snake_keys({"rule": record} if isinstance(record, str) else record)
     title = " ".join(lenient_json.text(given, *_TITLES).split())
     if not title:
         raise BadInput("bad_rule", "it has no `rule` text")
@@ -111,30 +111,30 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
     }
     name, reason = lenient_json.text(given, "id", "_original_id"), lenient_json.text(given, *_REASONS)
     if isinstance(own := given.get("hardwon"), dict):
-        rule = _ours(own, title, reason, stated if kind else stated | {"type": None})
+        rule = _rebuild_own_rule(own, title, reason, stated if kind else stated | {"type": None})
         name = lenient_json.text(own, "slug") or name
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
-        rule = Rule(names.slugify(title), title, reason, _understood(others | stated, unread))
+        rule = Rule(names.slugify(title), title, reason, _usable_fields(others | stated, unread))
     return Entry(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
 
 
-def _understood(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
+def _usable_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
     """Keeps the fields of a foreign record that Hardwon can use.
 
     A key that means something else there gets the prefix `old_`. Matchers go together, or the rule would widen.
     """
     while True:
         try:
-            return fields.checked(given)
+            return fields.validate_fields(given)
         except fields.BadField as error:
             unread.append(error.message)
             aside = _MATCHING if error.field in _MATCHING else (error.field,)
             given = {f"old_{name}" if name in aside else name: value for name, value in given.items()}
 
 
-def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
+def _rebuild_own_rule(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) -> Rule:
     """Rebuilds a rule that Hardwon exported.
 
     Where another program has changed the record's own keys, they win over what is under `hardwon`.
@@ -143,14 +143,14 @@ def _ours(own: dict[str, Any], title: str, reason: str, stated: dict[str, Any]) 
     if not isinstance(given, dict):
         raise BadInput("bad_rule", "hardwon.fields is not an object")
     body = lenient_json.text(own, "body")
-    body = body if _reason(body) == reason else "\n\n".join([reason, *body.split("\n\n")[1:]]).strip()
-    rule = Rule(lenient_json.text(own, "slug") or names.slugify(title), title, body, fields.checked(given))
+    body = body if _first_paragraph(body) == reason else "\n\n".join([reason, *body.split("\n\n")[1:]]).strip()
+    rule = Rule(lenient_json.text(own, "slug") or names.slugify(title), title, body, fields.validate_fields(given))
     implied = vars(rule) | {"category": rule.category.strip() or NO_CATEGORY}
     changed = {name: value for name, value in stated.items() if value not in (None, "", implied[name])}
     return rule.with_fields(**changed)
 
 
-def _reason(body: str) -> str:
+def _first_paragraph(body: str) -> str:
     return body.partition("\n\n")[0].strip()
 
 
@@ -159,7 +159,7 @@ def export(store: Store, category: str = "") -> dict[str, Any]:
     exported = []
     for rule in own:
         if wanted in ("", (rule.category or NO_CATEGORY).casefold()):
-            outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.born(store, rule)[:10]
+            outcome, created = found[f"rule:{rule.slug}"], rule.created or outcomes.created_at(store, rule)[:10]
             validations = outcome.count("validated", "save")
             exported.append(
                 record_of(

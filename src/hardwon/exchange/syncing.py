@@ -53,17 +53,17 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     name = workspace.relative(path)
     check_destination(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
-    old = _read(path, name)
+    old = _read_target(path, name)
     written = KnownText({os.path.realpath(path): without_block(old.decode("utf-8-sig", "replace"))})
-    own = [rule for rule in own if not _is_there(rule, written, workspace.root)]
-    new = _with_block(old, "\n".join([_HEAD, "", *map(_item, own)]), name)
+    own = [rule for rule in own if not _is_in_file(rule, written, workspace.root)]
+    new = _with_block(old, "\n".join([_HEAD, "", *map(_format_rule, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
     return Synced(name, [rule.slug for rule in own], new != old)
 
 
-def _is_there(rule: Rule, written: KnownText, root: str) -> bool:
-    """Whether the file's own lines say the rule already."""
+def _is_in_file(rule: Rule, written: KnownText, root: str) -> bool:
+    """Returns whether the file's own lines say the rule already."""
     return written.has_quote(os.path.join(root, rule.source), rule.quote) if rule.quote else written.has_rule(rule)
 
 
@@ -71,7 +71,7 @@ def without_block(text: str) -> str:
     return re.sub(f"(?s){BEGIN.decode()}.*?(?:{END.decode()}|$)", "", text)
 
 
-def _read(path: Path, name: str) -> bytes:
+def _read_target(path: Path, name: str) -> bytes:
     try:
         size = path.stat().st_size
     except FileNotFoundError:
@@ -99,7 +99,7 @@ def _with_block(old: bytes, text: str, name: str) -> bytes:
     return old[: markers[0].end()] + inside + old[markers[1].start() :]
 
 
-def _item(rule: Rule) -> str:
+def _format_rule(rule: Rule) -> str:
     rule = without_secrets(rule)
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
@@ -107,11 +107,11 @@ def _item(rule: Rule) -> str:
     text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_note}\n{rule.body}").rstrip()
     text = re.sub(r"<(!--\s*hardwon:)", r"&lt;\1", text, flags=re.IGNORECASE)
     item = "- " + textwrap.indent(text, "  ")[2:]
-    return _IMPORT.sub(r"\\@", item) if "@" in item and _imports(item) else item
+    return _IMPORT.sub(r"\\@", item) if "@" in item and _has_import(item) else item
 
 
-def _imports(markdown: str) -> bool:
-    """Whether a client could take some of it for a file to load. None looks inside code."""
+def _has_import(markdown: str) -> bool:
+    """Returns whether a client could read part of the Markdown as an `@` import. Clients skip code spans."""
     tokens = [one for token in _MARKDOWN.parse(markdown) for one in token.children or [token]]
     return any(_IMPORT.search(token.content) for token in tokens if token.type not in ("code_inline", "fence"))
 

@@ -1,4 +1,4 @@
-"""The version of a rule that the person approved, which holds while an agent's command has changed its file.
+"""Keeps the approved version of a rule in force after an agent's command has changed its file.
 
 The compiler notes each rule that a change of its file weakens. If that happened during an agent's call, the hook
 holds the earlier text, until the file changes again.
@@ -18,17 +18,17 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 
-def held(workspace: Workspace) -> dict[str, str]:
-    """Returns the text that holds for each file that is still as the agent left it."""
+def held_versions(workspace: Workspace) -> dict[str, str]:
+    """Returns the approved text of each rule file that is still as the agent's command left it."""
     stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
-    return {path: text for one in stored for path, (text, stat) in one.items() if listing.of_file(path) == stat}
+    return {path: text for one in stored for path, (text, stat) in one.items() if listing.stat_file(path) == stat}
 
 
-def hold(workspace: Workspace, texts: dict[str, str]) -> None:
-    """Replaces all that is held."""
+def hold_versions(workspace: Workspace, texts: dict[str, str]) -> None:
+    """Stores the approved text of the rule files that an agent changed, replacing what was stored."""
     if texts:
         workspace.private_folder()
-        stored = {path: [text, listing.of_file(path)] for path, text in texts.items()}
+        stored = {path: [text, listing.stat_file(path)] for path, text in texts.items()}
         files.write_atomic(workspace.approved_rules, quick_json.dumps(stored), follow=False)
     else:
         files.remove(workspace.approved_rules)
@@ -36,16 +36,16 @@ def hold(workspace: Workspace, texts: dict[str, str]) -> None:
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     """Takes these files as they are, since the person changed or confirmed them."""
-    log, paths = _log(workspace), set(paths)
+    log, paths = _weakened_log(workspace), set(paths)
     for path in paths:
         log.set(path, None)
     log.save()
-    if not paths.isdisjoint(texts := held(workspace)):
-        hold(workspace, {path: text for path, text in texts.items() if path not in paths})
+    if not paths.isdisjoint(texts := held_versions(workspace)):
+        hold_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
 
 
 def note_weakened(workspace: Workspace, texts: dict[str, str]) -> None:
-    log = _log(workspace)
+    log = _weakened_log(workspace)
     for path, text in texts.items():
         log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), text]])
     log.save()
@@ -53,10 +53,10 @@ def note_weakened(workspace: Workspace, texts: dict[str, str]) -> None:
 
 
 def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
-    """Returns the text that each such file had at that time."""
-    changes = _log(workspace).values.items()
+    """Returns, for each rule file weakened since a time, the text that it had then."""
+    changes = _weakened_log(workspace).values.items()
     return {path: text for path, versions in changes for at, text in reversed(versions or ()) if at >= nanoseconds}
 
 
-def _log(workspace: Workspace) -> Memory:
+def _weakened_log(workspace: Workspace) -> Memory:
     return Memory(workspace, "cache", f"weakened {workspace.root}")

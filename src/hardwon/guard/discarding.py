@@ -27,7 +27,10 @@ _QUERIES = ("select ", ".tables", ".schema", ".dump")
 
 
 class Discard:
-    """`paths` are absolute, and `/` is everything. `takes` holds "tracked", "untracked" and "ignored"."""
+    """The uncommitted files that a command would throw away.
+
+    `paths` are absolute, and `/` is everything. `takes` holds "tracked", "untracked" and "ignored".
+    """
 
     def __init__(self, paths: list[str], takes: set[str], is_stash: bool = False) -> None:
         self.paths, self.takes, self.is_stash = paths, takes, is_stash
@@ -36,15 +39,15 @@ class Discard:
         return any(f"{path}/".startswith(os.path.join(one, "")) or fnmatchcase(path, one) for one in self.paths)
 
 
-def of_rules(workspace: Workspace, call: ResolvedCall) -> str:
-    """Returns what the call does to the rules or the hook entries, or empty."""
+def discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
+    """Describes how a call would discard rules or hook entries, or returns an empty string."""
     from hardwon.guard import approved
 
-    found = [one for one in _discards(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)]
+    found = [one for one in _find_discards(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)]
     if any("ignored" in one.takes for one in found):
         return "removes ignored files, and the clients' hook entries are among them"
-    held = approved.held(workspace) if found else {}
-    for path, state in _uncommitted(workspace.root, [workspace.rules]).items() if found else ():
+    held = approved.held_versions(workspace) if found else {}
+    for path, state in _uncommitted_files(workspace.root, [workspace.rules]).items() if found else ():
         # A plain stash is mostly popped at once, and until then the approved version holds.
         taking = [one for one in found if state in one.takes and one.covers(path)]
         is_lost = any(not one.is_stash or state == "untracked" for one in taking)
@@ -53,12 +56,12 @@ def of_rules(workspace: Workspace, call: ResolvedCall) -> str:
     return ""
 
 
-def of_others_work(call: ResolvedCall, disputed: list[str]) -> str:
-    """Returns the question for a line that discards a disputed file's changes, or empty."""
-    found = [one for one in _discards(call) if not one.is_stash]
+def ask_before_discarding(call: ResolvedCall, disputed: list[str]) -> str:
+    """Returns the question to ask if a line discards changes that may be the person's, or an empty string."""
+    found = [one for one in _find_discards(call) if not one.is_stash]
     replaced = {one.path for edit in call.edits for one in (edit, *edit.within) if _is_replaced(one)}
     at_risk = [path for path in disputed if path in replaced or any(one.covers(path) for one in found)]
-    for path, state in _uncommitted(call.root, at_risk).items() if at_risk else ():
+    for path, state in _uncommitted_files(call.root, at_risk).items() if at_risk else ():
         if path in replaced or any(state in one.takes and one.covers(path) for one in found):
             return f"This discards the changes in {call.name(path)}, which may be yours and not the agent's."
     return ""
@@ -69,7 +72,7 @@ def _is_replaced(file: ChangedFile) -> bool:
     return (file.deletes and not file.moved_to) or any(change.kind == "write" for change in changes)
 
 
-def _discards(call: ResolvedCall) -> Iterator[Discard]:
+def _find_discards(call: ResolvedCall) -> Iterator[Discard]:
     has_added = False
     for place, command in enumerate(call.commands):
         verb, given = arguments.parse_git(command)
@@ -96,7 +99,7 @@ def _discards(call: ResolvedCall) -> Iterator[Discard]:
             yield Discard(named if is_limited else ["/"], takes, is_stash=True)
 
 
-def _uncommitted(root: str, paths: list[str]) -> dict[str, str]:
+def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:
     """Returns "tracked" or "untracked" for each file that differs from HEAD, at or below these paths."""
     specs = [f":(literal){path}" for path in paths]
     tracked = git.names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD", "--", *specs) or []
@@ -105,16 +108,16 @@ def _uncommitted(root: str, paths: list[str]) -> dict[str, str]:
     return {os.path.join(root, name): state for name, state in states.items()}
 
 
-def detour(workspace: Workspace, call: ResolvedCall) -> str:
+def indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
     """Says how the call changes Hardwon's files indirectly, or returns empty."""
     if _feeds_a_writer(call):
         return f"may change {FOLDER}"
-    if what := next(filter(None, map(_reaches_around, call.commands)), ""):
+    if what := next(filter(None, map(_indirect_route, call.commands)), ""):
         return what
-    return of_rules(workspace, call)
+    return discarded_rules(workspace, call)
 
 
-def _reaches_around(command: Command) -> str:
+def _indirect_route(command: Command) -> str:
     program, words = command.program, command.words[1:]
     if program == "hardwon-hook":
         return "speaks for the agent's client"
@@ -146,7 +149,7 @@ def _only_reads(program: str, words: list[str]) -> bool:
 
 
 def _feeds_a_writer(call: ResolvedCall) -> bool:
-    """Whether one command passes file names to another that writes.
+    """Returns whether one command passes file names to another that writes.
 
     As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files.
     """

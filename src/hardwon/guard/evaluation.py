@@ -7,7 +7,7 @@ import time
 from hardwon.base.field_table import ENTRY_FIELDS, LOSS_TESTS
 from hardwon.guard import matchers
 from hardwon.guard.effects.target import Target
-from hardwon.guard.permission import act_of
+from hardwon.guard.permission import act_key
 from hardwon.guard.verdict import Match, Unknown, Verdict
 
 TYPE_CHECKING = False
@@ -28,10 +28,10 @@ def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
     Under a deadline the cheap rules go first, and a fault in one rule costs only that rule.
     """
     verdict = Verdict([])
-    call.rules, call.code_searches = sorted(rules, key=_cost) if call.deadline else list(rules), None
+    call.rules, call.code_searches = sorted(rules, key=_relative_cost) if call.deadline else list(rules), None
     for rule in call.rules:
         try:
-            _add(verdict, rule, call)
+            _add_matches(verdict, rule, call)
         except Exception as error:
             if not call.deadline:
                 raise
@@ -41,12 +41,12 @@ def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
     return verdict.with_matches(verdict.matches)
 
 
-def _cost(rule: Rule) -> int:
+def _relative_cost(rule: Rule) -> int:
     fields = {name for entry in rule.entries for name in entry.fields}
     return 2 if "code" in fields else int("requires" in fields or any(entry.tests_files for entry in rule.entries))
 
 
-def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
+def _add_matches(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
     matches: dict[str, Match] = {}
     asked = unknown = None
     for at, entry in enumerate(rule.entries):
@@ -56,20 +56,20 @@ def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
                     raise TimeoutError
                 break
             path = target.names[0] if target.names else ""
-            is_named = matches and (len(matches) >= MAX_FILES_NAMED or any(_includes(one, path) for one in matches))
+            is_named = matches and (len(matches) >= MAX_FILES_NAMED or any(_covers_path(one, path) for one in matches))
             if is_named and (path or not call.live):
                 continue
             try:
-                if not _holds(target):
+                if not _entry_holds(target):
                     continue
-                match = _match(target, at, path)
+                match = _make_match(target, at, path)
             except Unknown as doubt:
                 if not doubt.question:
                     if unknown is None or (doubt.limit and not unknown.note):
                         unknown = Match(rule, rule.enforce, doubt.limit, path)
                         unknown.root = call.root
                     continue
-                match = _match(target, at, path, doubt.question)
+                match = _make_match(target, at, path, doubt.question)
             if target.is_asked_for:
                 asked = match
             elif path in matches:  # another command of the line, which one allowance must not cover unseen
@@ -84,8 +84,11 @@ def _add(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
         verdict.unknown.append(unknown)
 
 
-def _holds(target: Target) -> bool:
-    """Whether all of an entry's tests hold for a target. Raises Unknown if no test fails but one cannot be decided."""
+def _entry_holds(target: Target) -> bool:
+    """Returns whether all of an entry's tests hold for a target.
+
+    Raises Unknown if no test fails but one cannot be decided.
+    """
     doubt = None
     for name in target.entry.tests:
         if target.is_in_doubt and ENTRY_FIELDS[name].reads:
@@ -104,7 +107,7 @@ def _holds(target: Target) -> bool:
     return True
 
 
-def _match(target: Target, entry: int, path: str, question: str = "") -> Match:
+def _make_match(target: Target, entry: int, path: str, question: str = "") -> Match:
     rule = target.rule
     if target.call.problem == "unparsed" and "line" not in target.entry.fields and rule.enforce == "deny":
         question = "The line could not be parsed, but it seems to break this rule."
@@ -112,29 +115,29 @@ def _match(target: Target, entry: int, path: str, question: str = "") -> Match:
     match.entry, match.kind, match.line, match.place = entry, target.kind, target.line, target.place
     match.root = target.call.root
     if target.call.live:
-        match.acts = (act_of(target.call, target.kind, path, target.place),)
+        match.acts = (act_key(target.call, target.kind, path, target.place),)
     return match
 
 
-def _includes(named: str, path: str) -> bool:
-    """Whether a named path covers another. A folder that is named already stands for the files in it."""
+def _covers_path(named: str, path: str) -> bool:
+    """Returns whether a named path covers another. A folder that is named already stands for the files in it."""
     return path == named or (bool(named) and path.startswith(named + "/"))
 
 
 def targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     if entry.watches_writes:
-        yield from _writes(rule, entry, call)
+        yield from _write_targets(rule, entry, call)
     for kind in entry.kinds:
         if kind in _BY_KIND:
             yield from _BY_KIND[kind](rule, entry, call)
 
 
-def _commands(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
-    from hardwon.guard.effects.commands import pattern, running
+def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    from hardwon.guard.effects.commands import matching_commands, pattern
 
     places: list[int | None] = [None] * bool(call.line)
     if "command" in entry.fields:
-        places = list(running(entry.fields["command"], call))
+        places = list(matching_commands(entry.fields["command"], call))
     elif call.line and ("folder" in entry.fields or call.is_visiting):
         places = [
             n for n, command in enumerate(call.commands) if command.program not in ("cd", "pushd") and not command.route
@@ -153,35 +156,35 @@ def _commands(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
                 target.note = f"`{script}` runs `{inner}`."
             yield target
             continue
-        for file in _files(entry, call):
-            yield Target(rule, entry, call, "command", _place(file, call) if place is None else place, file)
+        for file in _edited_files(entry, call):
+            yield Target(rule, entry, call, "command", _command_index(file, call) if place is None else place, file)
 
 
-def _writes(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
-    for file in _files(entry, call):
+def _write_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    for file in _edited_files(entry, call):
         if not (file.paths_may_change and entry.guards_hand_edits):
-            target = Target(rule, entry, call, "write", _place(file, call), file)
+            target = Target(rule, entry, call, "write", _command_index(file, call), file)
             target.beside = call.edits
             yield target
 
 
-def _files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
+def _edited_files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
     for edit in call.edits:
         if edit.names and (not edit.names[0].startswith("~/") or "paths" in entry.fields):
             yield edit
             yield from edit.within
 
 
-def _place(file: ChangedFile, call: ResolvedCall) -> int | None:
+def _command_index(file: ChangedFile, call: ResolvedCall) -> int | None:
     return min(file.place, len(call.commands) - 1) if file.place >= 0 and call.commands else None
 
 
-def _reads(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _read_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place, names in call.reads:
         yield Target(rule, entry, call, "read", place if place >= 0 else None, names=names)
 
 
-def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _commit_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place, files in call.commits if call.line else [(None, call.staged or ())]:
         if files is None or (call.line and not entry.tests_files):
             if call.runs_here(place) and call.root_at(place):
@@ -194,10 +197,10 @@ def _commits(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
             yield target
 
 
-def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
-    from hardwon.guard.effects.commands import running
+def _message_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+    from hardwon.guard.effects.commands import matching_commands
 
-    for place in filter(call.runs_here, running(entry.fields.get("command", ["git commit"]), call)):
+    for place in filter(call.runs_here, matching_commands(entry.fields.get("command", ["git commit"]), call)):
         if not call.commands[place].where and (found := call.message(place)):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]
@@ -206,17 +209,17 @@ def _messages(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
             yield target
 
 
-def _tools(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _tool_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     if call.action.tools and not call.is_visiting:
         yield Target(rule, entry, call, "tool", text=call.input_text)
 
 
-def _reply(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _reply_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     if call.reply:
         yield Target(rule, entry, call, "reply", text=call.reply)
 
 
-def _finish(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _finish_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for file in call.finished:
         target = Target(rule, entry, call, "finish", file=file)
         target.beside = call.finished
@@ -224,11 +227,11 @@ def _finish(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 
 
 _BY_KIND = {
-    "command": _commands,
-    "read": _reads,
-    "commit": _commits,
-    "message": _messages,
-    "tool": _tools,
-    "reply": _reply,
-    "finish": _finish,
+    "command": _command_targets,
+    "read": _read_targets,
+    "commit": _commit_targets,
+    "message": _message_targets,
+    "tool": _tool_targets,
+    "reply": _reply_targets,
+    "finish": _finish_targets,
 }

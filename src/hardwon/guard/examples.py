@@ -21,7 +21,7 @@ _ROOT = os.path.abspath("/project")
 
 
 def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> bool:
-    """Whether a rule matches an example.
+    """Returns whether a rule matches an example.
 
     Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`.
     """
@@ -29,17 +29,20 @@ def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence
 
 
 def entries_matching(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[int]:
-    """The places of the entries that match an example, each on one of its own branches."""
+    """Returns the indexes of the entries that match an example, trying each on a branch that it names."""
     return [at for at, verdict in enumerate(verdicts(rule, example, wrappers)) if verdict.matches]
 
 
 def verdicts(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[Verdict]:
     """Returns each entry's verdict on an example."""
-    return [_verdict(rule, entry, example, wrappers) for entry in rule.entries]
+    return [_entry_verdict(rule, entry, example, wrappers) for entry in rule.entries]
 
 
-def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example]]:
-    """The examples that do not hold, each with the side that it is listed under. One that cannot tell, holds."""
+def failing_examples(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example]]:
+    """Returns the examples that the rule gets wrong, each with "match" or "pass".
+
+    An undecidable one counts as right.
+    """
     found: list[tuple[str, Example]] = []
     wanted = rule.examples.get("match", [])
     for example in wanted:
@@ -52,7 +55,7 @@ def failing(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str, Example
     for example in rule.examples.get("pass", []):
         is_write = isinstance(example, dict) and "command" not in example
         entries = [one for one in rule.entries if commits_files or not is_write or one.kinds != ("commit",)]
-        found += [("pass", example)] * any(_verdict(rule, entry, example, wrappers).matches for entry in entries)
+        found += [("pass", example)] * any(_entry_verdict(rule, entry, example, wrappers).matches for entry in entries)
     return found
 
 
@@ -85,11 +88,11 @@ def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()
         call.edits, call.finished = files, [file] * bool(names)
         call.staged = call.finished
     elif "git" in call.line:
-        call.staged = _added(call, files)
+        call.staged = _staged_files(call, files)
     return call
 
 
-def _verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]) -> Verdict:
+def _entry_verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]) -> Verdict:
     named = [glob for glob in entry.values("branches") if not glob.startswith("!")]
     call = call_of(example, named[0].replace("*", "x") if named else "some-branch", wrappers)
     if entry.kinds == ("modify",) or entry.kinds == ("modify", "delete"):
@@ -100,8 +103,8 @@ def _verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]
     )
 
 
-def _added(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
-    """The files that a line names to `git add` or `git commit`. With none, what it commits cannot be told."""
+def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[ChangedFile] | None:
+    """Returns the files that a line names to `git add` or `git commit`. With none, what it commits cannot be told."""
     from hardwon.guard.shell import arguments
 
     files = []
@@ -125,7 +128,7 @@ def example_of(pattern: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def stops(pattern: str, line: str) -> bool:
+def pattern_matches(pattern: str, line: str) -> bool:
     return is_pattern(pattern) and any(matches(Pattern(pattern), command) for command in read(line).commands)
 
 

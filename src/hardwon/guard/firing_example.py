@@ -1,4 +1,4 @@
-"""The call that a rule fired on, as a small example that still matches, for marking the firing as wrong."""
+"""Reduces a call that a rule fired on to a small example, for marking the firing as wrong."""
 
 from __future__ import annotations
 
@@ -42,8 +42,8 @@ def example_of(call: ResolvedCall, match: Match) -> Example | None:
         files = [file for _, found in call.commits for file in found or ()] if match.kind == "commit" else call.edits
         every = (one for file in files for one in (file, *file.within))
         if file := next((one for one in every if match.path in one.names), None):
-            return _of_file(file, match)
-    return _of_command(call, match)
+            return _file_example(file, match)
+    return _command_example(call, match)
 
 
 def matchers_checksum(rule: Rule) -> str:
@@ -51,7 +51,7 @@ def matchers_checksum(rule: Rule) -> str:
     return checksum([entry.fields for entry in rule.entries])
 
 
-def _of_command(call: ResolvedCall, match: Match) -> Example:
+def _command_example(call: ResolvedCall, match: Match) -> Example:
     line, folder = call.line, call.name(call.resolved("."))
     if len(line) > MAX_COMMAND and match.place is None:
         line = next(iter(_around_matches(match, "line", line)), line)
@@ -66,10 +66,10 @@ def _of_command(call: ResolvedCall, match: Match) -> Example:
         line = shlex.join(call.commands[match.place].words)  # an example has no project whose scripts could be read
     line = redact(line)[:MAX_COMMAND]
     example = line if folder in ("", ".") else {"command": line, "cwd": folder}
-    return portable(portable(example, call.root_at(match.place) or call.root), call.root)
+    return without_local_paths(without_local_paths(example, call.root_at(match.place) or call.root), call.root)
 
 
-def portable(example: Example, root: str) -> Example:
+def without_local_paths(example: Example, root: str) -> Example:
     """Returns a command's example without this machine's paths: the root's become relative, and the home's `~`."""
     parts = {"command": example} if isinstance(example, str) else example
     line, home = parts.get("command", ""), os.path.expanduser("~")
@@ -92,7 +92,7 @@ def portable(example: Example, root: str) -> Example:
     return line if isinstance(example, str) else parts | {"command": line}
 
 
-def _of_file(file: ChangedFile, match: Match) -> Example:
+def _file_example(file: ChangedFile, match: Match) -> Example:
     from hardwon.guard.effects.changed_file import changed_lines
     from hardwon.guard.examples import entries_matching
 
@@ -104,15 +104,17 @@ def _of_file(file: ChangedFile, match: Match) -> Example:
     tries = [near, *(("", "\n".join(lines[match.line - 1 :][:count])) for count in (1, 5, 30) if match.line)]
     tries += [*((line, "") for line in removed.split("\n")[:50]), (removed, added), ("", "")]
     for old, new in tries:
-        example = {"path": redact(match.path)} | ({"delete": True} if file.deletes else {"content": _clip(new)})
-        example |= {} if file.is_new else {"before": _clip(old)}
+        example = {"path": redact(match.path)} | (
+            {"delete": True} if file.deletes else {"content": _redact_and_clip(new)}
+        )
+        example |= {} if file.is_new else {"before": _redact_and_clip(old)}
         if match.entry in entries_matching(match.rule, example):
             break
     return example
 
 
 def _around_matches(match: Match, field: str, text: str) -> list[str]:
-    """The first match of each of a field's patterns, with a little of its line."""
+    """Returns the first match of each of a field's patterns, with a little of its line."""
     from hardwon.base import regex
 
     parts = []
@@ -126,5 +128,5 @@ def _around_matches(match: Match, field: str, text: str) -> list[str]:
     return parts
 
 
-def _clip(text: str) -> str:
+def _redact_and_clip(text: str) -> str:
     return redact(text[: MAX_TEXT + 500])[:MAX_TEXT]

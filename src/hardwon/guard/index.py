@@ -1,4 +1,4 @@
-"""The prefilter for rules that are in no rulebook, or that meet too many calls to ask one."""
+"""Indexes rules in memory by their prefilter words, for drafts and for replays of many calls."""
 
 from collections.abc import Iterable
 from functools import lru_cache
@@ -36,15 +36,15 @@ class Index:
         """Returns the rules whose prefilter words are in the text, as `Rulebook.prefiltered` does."""
         if kind not in self._postings:
             return []
-        places = self._places(kind, text)
+        places = self._matching_indexes(kind, text)
         if names is not None and places:
             places &= self._for_names(names)
         return [self.rules[at] for at in sorted(places)]
 
     def _places_for_names(self, names: str) -> set[int]:
-        return self._places("tree", names)
+        return self._matching_indexes("tree", names)
 
-    def _places(self, kind: str, text: str | None) -> set[int]:
+    def _matching_indexes(self, kind: str, text: str | None) -> set[int]:
         postings = self._postings[kind]
         words = postings if text is None else self._searches[kind].found(text)
         if not words:
@@ -52,7 +52,7 @@ class Index:
         places = {at for word in words for at in postings[word]}
         if text is not None:
             unsure = places - self._plain[kind]
-            places -= {at for at in unsure if not prefilter.holds(self._prefilters[at][kind], text)}
+            places -= {at for at in unsure if not prefilter.passes(self._prefilters[at][kind], text)}
         return places
 
 

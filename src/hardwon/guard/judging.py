@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hardwon.guard.verdict import Verdict
 
     class Rules(Protocol):
-        """The rulebook, or an index of some rules in memory. For the kinds, see `matchers.prefilters`."""
+        """The rulebook, or an index of some rules in memory. For the kinds, see `entries.prefilters_of`."""
 
         def has(self, kind: str) -> bool: ...
 
@@ -34,18 +34,18 @@ _FEW_FILES = 20
 def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: tuple[str, ...] = ()) -> Verdict:
     """Returns the verdict on a live call.
 
-    `rules` are the call's `candidates`. `agents` are the caller's names; with none, every rule applies.
+    `rules` are the call's `candidate_rules`. `agents` are the caller's names; with none, every rule applies.
     """
     from hardwon.guard.verdict import Verdict
 
     if len(call.line) > prefilter.MAX_LINE:
         return Verdict([], _LIMITS["too_long"])
-    verdict = _evaluated(rules, call, agents)
+    verdict = _evaluate_for_agents(rules, call, agents)
     question = ""
     if may_need_asking(call):
         from hardwon.guard import protection
 
-        question, verdict.is_own_command = protection.question(workspace, call)
+        question, verdict.is_own_command = protection.protection_question(workspace, call)
         verdict.lifts_rules = bool(question)
     if prefilter.may_pass_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
@@ -53,11 +53,11 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
     return verdict
 
 
-def by_rules(rules: Rules, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
-    return _evaluated(candidates(rules, call), call, agents)
+def judge_by_rules(rules: Rules, call: ResolvedCall, agents: tuple[str, ...] = ()) -> Verdict:
+    return _evaluate_for_agents(candidate_rules(rules, call), call, agents)
 
 
-def _evaluated(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:
+def _evaluate_for_agents(rules: list[Rule], call: ResolvedCall, agents: tuple[str, ...]) -> Verdict:
     from hardwon.guard.verdict import Verdict
 
     if not (rules := [rule for rule in rules if not agents or rule.applies_to(*agents)]):
@@ -75,7 +75,7 @@ def may_need_asking(call: ResolvedCall) -> bool:
     return bool(call.edits) or call.problem in ("too_long", "too_deep")
 
 
-def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
+def candidate_rules(rules: Rules, call: ResolvedCall) -> list[Rule]:
     if len(call.line) > prefilter.MAX_LINE:
         return []
     found = []
@@ -86,8 +86,8 @@ def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
     elif call.staged:
         found += rules.prefiltered("command", "git commit")
     if rules.has("tree"):
-        found += _for_edits(rules, [edit for edit in call.edits if edit.names])
-    found += for_reads(rules, "read", call)
+        found += _rules_watching_edits(rules, [edit for edit in call.edits if edit.names])
+    found += rules_watching_reads(rules, "read", call)
     if call.action.tools:
         found += rules.prefiltered("tool", "\n".join(call.action.tools).casefold())
     if call.reply:
@@ -97,13 +97,13 @@ def candidates(rules: Rules, call: ResolvedCall) -> list[Rule]:
     return list({id(rule): rule for rule in found}.values())
 
 
-def for_runs(rules: Rules, call: ResolvedCall) -> list[Rule]:
-    """Those that may require the call's command or tool."""
+def rules_requiring_run(rules: Rules, call: ResolvedCall) -> list[Rule]:
+    """Returns the rules whose `requires` may name this call's command or tool."""
     found = rules.prefiltered("requires", call.prefilter_text) if call.line else []
     return found + rules.prefiltered("requires tool", "\n".join(call.action.tools).casefold())
 
 
-def for_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
+def rules_watching_reads(rules: Rules, kind: str, call: ResolvedCall) -> list[Rule]:
     if not rules.has(kind) or not (call.action.reads or call.may_read):
         return []
     # Finding what a line reads means parsing it, which only a line with a rule's word, or a wildcard, is worth.
@@ -125,7 +125,7 @@ def names_text(files: Sequence[ChangedFile]) -> str:
     return "".join(f"{name}/\n" for file in files for name in file.names).casefold()
 
 
-def _for_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
+def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     if not edits:
         return []
     # A glob may name something below a folder that is removed.
@@ -135,10 +135,10 @@ def _for_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     if rules.has("content"):
         kept = [edit for edit in edits if not edit.deletes]
         is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _is_cut(kept)
-        found += rules.prefiltered("content", None if is_lost else _text(kept, 1), names)
+        found += rules.prefiltered("content", None if is_lost else _joined_text(kept, 1), names)
     if rules.has("removed"):
         is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
-        found += rules.prefiltered("removed", None if is_lost else _text(edits, 0), names)
+        found += rules.prefiltered("removed", None if is_lost else _joined_text(edits, 0), names)
     if any(edit.is_excerpt for edit in edits):
         found += rules.prefiltered("excerpt", names)
     return found
@@ -148,5 +148,5 @@ def _is_cut(edits: list[ChangedFile]) -> bool:
     return any(isinstance(text, Cut) for edit in edits for text in edit.texts)
 
 
-def _text(edits: list[ChangedFile], side: int) -> str:
+def _joined_text(edits: list[ChangedFile], side: int) -> str:
     return "\n".join(edit.texts[side] for edit in edits).casefold()

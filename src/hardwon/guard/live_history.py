@@ -1,4 +1,4 @@
-"""What really happened before a call: from git, the record of earlier runs, and the conversation's state."""
+"""Answers what really happened before a call, from git, the record of earlier runs and the conversation's state."""
 
 from __future__ import annotations
 
@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 
 class LiveHistory(History):
-    """`check` has no conversation, so there nothing has been read, run or asked for."""
+    """The history of a live call.
+
+    `check` has no conversation, so there nothing has been read, run or asked for.
+    """
 
     def __init__(self, workspace: Workspace, call: ResolvedCall, conversation: Conversation | None) -> None:
         self.workspace = workspace
@@ -37,9 +40,9 @@ class LiveHistory(History):
         return self._stale_by
 
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
-        from hardwon.guard.requirements import impossible
+        from hardwon.guard.requirements import impossible_step
 
-        return impossible(self._leftovers, steps)
+        return impossible_step(self._leftovers, steps)
 
     def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
@@ -64,11 +67,11 @@ class LiveHistory(History):
             return False
         from hardwon.guard import permission
 
-        act = permission.act_of(self.call, target.kind, "".join(target.names[:1]), target.place)
+        act = permission.act_key(self.call, target.kind, "".join(target.names[:1]), target.place)
         if f"{target.rule.slug} {act}" in conversation.confirmed:
             return True
         asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
-        return any(permission.is_for(request, phrase, target) for request, phrase in asked)
+        return any(permission.request_covers(request, phrase, target) for request, phrase in asked)
 
     def made(self, file: ChangedFile) -> bool:
         if file.was_made is None:

@@ -23,8 +23,8 @@ _STEM = 4  # letters by which two words are compared, as "lint" and "linter"
 _PULL_REQUEST = ("request", "requests", "mr")
 
 
-def act_of(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
-    """Returns a key that a retry of a stopped call shares, and a worse call does not."""
+def act_key(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
+    """Returns a key for a call that is the same for a retry of it, and different for a more dangerous variant."""
     if path and kind != "command":
         return checksum(path, any(edit.deletes and path in edit.names for edit in call.edits))
     if kind == "tool":
@@ -37,7 +37,7 @@ def act_of(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
     return checksum(call.commands[place].cwd, kept)
 
 
-def stored(request: Request) -> dict[str, Any]:
+def request_record(request: Request) -> dict[str, Any]:
     from hardwon.base.text.requests import is_listed
 
     words = request.heads + request.others if request.has_object else []
@@ -45,29 +45,31 @@ def stored(request: Request) -> dict[str, Any]:
         "specific": request.is_specific,
         "object": request.has_object,
         "work": any(is_listed(word, "work") for word in request.heads),
-        "heads": _stems(request.heads),
-        "words": _stems("pr" if word in _PULL_REQUEST or word.strip("#").isdigit() else word for word in words),
-        "names": [_key(name.removeprefix("./").rstrip("/.")) for name in request.names],
-        "places": [_stems(_parts(os.path.splitext(name)[0])) for name in request.places],
+        "heads": _stem_hashes(request.heads),
+        "words": _stem_hashes("pr" if word in _PULL_REQUEST or word.strip("#").isdigit() else word for word in words),
+        "names": [_word_hash(name.removeprefix("./").rstrip("/.")) for name in request.names],
+        "places": [_stem_hashes(_significant_words(os.path.splitext(name)[0])) for name in request.places],
     }
 
 
-def is_for(request: dict[str, Any], phrase: str, target: Target) -> bool:
-    """Whether a stored request is for the act that the target stands for."""
+def request_covers(request: dict[str, Any], phrase: str, target: Target) -> bool:
+    """Returns whether a stored request is for the act that the target stands for."""
     if request["specific"]:
         return True
-    verbs = set(_stems([*target.entry.values("unless_asked"), phrase]))
-    topic = set(_stems(word for word in _parts(target.rule.title) if len(word) > 1)) - verbs
+    verbs = set(_stem_hashes([*target.entry.values("unless_asked"), phrase]))
+    topic = set(_stem_hashes(word for word in _significant_words(target.rule.title) if len(word) > 1)) - verbs
     if target.names and target.kind != "command":
         return _is_for_file(request, topic, target)
     if not request["object"]:
         return True
     words = target.call.commands[target.place].words if target.place is not None else target.call.action.tools
     if words[:1] in (["gh"], ["glab"]) and len(words) > 2 and words[2] == phrase:  # `gh pr merge` merges no branch
-        return _stems(["pr" if words[1] == "mr" else words[1]])[0] in request["words"]
+        return _stem_hashes(["pr" if words[1] == "mr" else words[1]])[0] in request["words"]
     if request["names"]:
-        return any(_key(word.removeprefix("./").rstrip("/.")) in request["names"] for word in words)
-    return request["work"] or not (topic | set(_stems(_parts(" ".join(words[1:]))))).isdisjoint(request["heads"])
+        return any(_word_hash(word.removeprefix("./").rstrip("/.")) in request["names"] for word in words)
+    return request["work"] or not (topic | set(_stem_hashes(_significant_words(" ".join(words[1:]))))).isdisjoint(
+        request["heads"]
+    )
 
 
 def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bool:
@@ -80,11 +82,11 @@ def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bo
         spellings = {"/".join(parts[first:last]) for last in range(len(parts) + 1) for first in range(last)}
         identifiers = "".join(one if one.isalnum() or one == "_" else " " for one in changed.casefold()).split()
         named = {*spellings, os.path.splitext(parts[-1])[0], *identifiers}
-        if not set(map(_key, named)).isdisjoint(request["names"]):
+        if not set(map(_word_hash, named)).isdisjoint(request["names"]):
             return True
-    own = set(_stems(_parts(path)))
+    own = set(_stem_hashes(_significant_words(path)))
     is_there = not request["places"] or any(own.issuperset(place) for place in request["places"])
-    kinds = topic | set(_stems(parts[:1] if parts[1:] else [os.path.splitext(path)[0]]))
+    kinds = topic | set(_stem_hashes(parts[:1] if parts[1:] else [os.path.splitext(path)[0]]))
     return is_there and not kinds.isdisjoint(request["heads"])
 
 
@@ -93,17 +95,17 @@ def _gives_message(words: list[str], option: str) -> bool:
     return is_short or option in ("--message", "--title", "--body", "--notes")
 
 
-def _parts(text: str) -> list[str]:
+def _significant_words(text: str) -> list[str]:
     from hardwon.base.text.terms import STOP_WORDS, word_parts
 
     return [part for part in word_parts(text) if part not in STOP_WORDS or len(part) == 1]
 
 
-def _stems(words: Iterable[str]) -> list[str]:
-    return [_key(word.removesuffix("s")[:_STEM]) for word in words]
+def _stem_hashes(words: Iterable[str]) -> list[str]:
+    return [_word_hash(word.removesuffix("s")[:_STEM]) for word in words]
 
 
-def _key(word: str) -> str:
+def _word_hash(word: str) -> str:
     return checksum(word.casefold())[:6]
 
 
@@ -121,17 +123,17 @@ def last_stop(workspace: Workspace, slug: str) -> tuple[list[str], str]:
 
 
 def grant_allowance(workspace: Workspace, slug: str, seconds: float | None, acts: Sequence[str] = ()) -> str:
-    """Returns when it ends. One for a single call lapses after a day, so that a forgotten one is no standing hole."""
+    """Lets calls past a rule, and returns when that ends. An allowance for a single call lapses after a day."""
     until = clock.stamp(clock.now() + (seconds or clock.DAY))
     workspace.private_folder("allowances")
     allowance = {"until": until, "once": seconds is None, "acts": list(acts)}
-    files.write_atomic(_path(workspace, slug), quick_json.dumps(allowance), follow=False)
+    files.write_atomic(_allowance_path(workspace, slug), quick_json.dumps(allowance), follow=False)
     return until
 
 
 def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
     try:
-        found = (one for one in files.read_objects(_path(workspace, slug)) if one["until"] > clock.stamp())
+        found = (one for one in files.read_objects(_allowance_path(workspace, slug)) if one["until"] > clock.stamp())
         return any(set(one.get("acts") or acts).issuperset(acts) for one in found)
     except (OSError, KeyError, TypeError):
         return False  # what cannot be read must not take the guard down with it
@@ -139,15 +141,15 @@ def is_allowed(workspace: Workspace, slug: str, acts: Sequence[str]) -> bool:
 
 def use_allowance(workspace: Workspace, slug: str) -> bool:
     """Spends an allowance. Of two calls that race for a single one, only one gets it."""
-    for allowance in files.read_objects(_path(workspace, slug)):
+    for allowance in files.read_objects(_allowance_path(workspace, slug)):
         try:
             if allowance.get("acts"):
                 note_stop(workspace, slug, [], "")
-            return not allowance["once"] or files.remove(_path(workspace, slug))
+            return not allowance["once"] or files.remove(_allowance_path(workspace, slug))
         except OSError:
             return False
     return False
 
 
-def _path(workspace: Workspace, slug: str) -> str:
+def _allowance_path(workspace: Workspace, slug: str) -> str:
     return os.path.join(workspace.private, "allowances", checksum(slug) + ".json")

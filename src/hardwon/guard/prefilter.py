@@ -65,7 +65,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
 def prefilter_text(line: str) -> str | None:
-    """The line without its quoting, or None when it could spell a word that is not there to see."""
+    """Returns the line without its quoting, or None when it could spell a word that is not there to see."""
     if len(line) > MAX_LINE:
         return None
     text = line.replace("\0", "").replace("\r\n", "\n")
@@ -96,7 +96,7 @@ def may_write(line: str) -> bool:
         duplicate = target[:1] == "&" and target[1:2] in tuple("012-") and target[2:3] in " \n;&|)"
         if not duplicate and not target.lstrip(" ").startswith("/dev/null"):
             return True
-    words = _words(line, text)
+    words = _possible_words(line, text)
     needed = [SOMETIMES_WRITERS[program] for program in words.intersection(SOMETIMES_WRITERS)]
     return not WRITERS.isdisjoint(words) or any(word[0] == "-" and part in word for part in needed for word in words)
 
@@ -104,10 +104,15 @@ def may_write(line: str) -> bool:
 def may_read(line: str) -> bool:
     """Cheap check: False means that the line reads no file."""
     text = prefilter_text(line)
-    return text is None or "<" in text or not (words := _words(line, text)).isdisjoint(READERS) or _sources(words, text)
+    return (
+        text is None
+        or "<" in text
+        or not (words := _possible_words(line, text)).isdisjoint(READERS)
+        or _sources_env_file(words, text)
+    )
 
 
-def _sources(words: set[str], text: str) -> bool:
+def _sources_env_file(words: set[str], text: str) -> bool:
     return ".env" in text and not words.isdisjoint(("source", "."))
 
 
@@ -116,12 +121,12 @@ def may_pass_limits(line: str) -> bool:
 
 
 def may_lift_rules(text: str) -> bool:
-    """Given a line's `prefilter_text`: whether it may change the rules by other means than a write."""
+    """Returns whether a line's `prefilter_text` suggests changing the rules by other means than a write."""
     words = ("hardwon", "clean", "stash", "settings", "hooks.json", "checkout", "restore", "--hard", "switch")
     return any(word in text.lower() for word in words)
 
 
-def only_looks(line: str) -> bool:
+def is_read_only(line: str) -> bool:
     """Cheap check: True means that the line changes no file of the working tree, given that `may_write` is False."""
     text = prefilter_text(line)
     if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
@@ -131,18 +136,21 @@ def only_looks(line: str) -> bool:
 
 
 def is_plain(words: list[str], writing: bool = False) -> bool:
-    """Whether a command changes no file or, with `writing`, only those that its words name."""
+    """Returns whether a command changes no file or, with `writing`, only those that its words name."""
     if words[0] == "git":
         return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
     return words[0] in _LOOKING or words[0].startswith(_LOOKING_CMDLETS) or (writing and words[0] in _PLAIN_WRITERS)
 
 
-def holds(choices: list[list[list[str]]], text: str) -> bool:
-    """Whether a text passes a prefilter. One choice must hold: each of its groups must have a word in the text."""
+def passes(choices: list[list[list[str]]], text: str) -> bool:
+    """Returns whether a text passes a prefilter.
+
+    One choice must hold: each of its groups must have a word in the text.
+    """
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 
 
-def _words(line: str, text: str) -> set[str]:
+def _possible_words(line: str, text: str) -> set[str]:
     words = set(text.translate(_BREAKS).split())
     # `\nrm` in printed text, `${X:-rm}`, `env -Srm`, `rm.exe` and `rm@1` all name rm, so there a part is enough.
     if any(mark in line for mark in ("\\n", "\\t", "\\r", "${", "env ", ".exe", ".cmd", ".bat", "@")):
@@ -157,7 +165,7 @@ def _has_braces(line: str) -> bool:
 
 
 def _prints_words(line: str, text: str) -> bool:
-    """Whether escapes, a format or xargs could put a word together."""
+    """Returns whether escapes, a format or xargs could put a word together."""
     prints = "echo" in text or "printf" in text
     if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):
         return True
@@ -172,7 +180,7 @@ def _after_echo(text: str) -> list[str]:
 
 
 def _uses_variables(text: str) -> bool:
-    """Whether the line expands a variable or argument that it may also set."""
+    """Returns whether the line expands a variable or argument that it may also set."""
     initials = {piece.lstrip("{")[:1] for piece in text.split("$")[1:]}
     if not initials.isdisjoint("0123456789@*") and any(mark in text for mark in ("sh", "(", "function", "set")):
         return True

@@ -25,21 +25,21 @@ _SHARING = {
 }
 
 
-def question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
+def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, bool]:
     """Returns what to ask the person, or empty, and whether that is about a `hardwon` command."""
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     hook_files = clients.hook_files() if call.edits else []
     for edit in call.edits:
-        if what := _protected(workspace, edit, real, hook_files):
+        if what := _protected_target(workspace, edit, real, hook_files):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}", False
     if not call.line or not may_lift_rules(call.prefilter_text):
         return "", False
     if lifting := [one for one in own_commands(call) if one.is_lifting]:
         name, option = lifting[0].name, lifting[0].sharing
         return f"{_SHARING.get(option, _ASK)}, and `{f'hardwon {name} {option}'.strip()}` does.", True
-    from hardwon.guard.discarding import detour
+    from hardwon.guard.discarding import indirect_change
 
-    return (f"{_ASK}, and this call {what}." if (what := detour(workspace, call)) else ""), False
+    return (f"{_ASK}, and this call {what}." if (what := indirect_change(workspace, call)) else ""), False
 
 
 class OwnCommand:
@@ -49,8 +49,8 @@ class OwnCommand:
         from hardwon.base import command_table
 
         self.place = place
-        self.leading, self.name, self.arguments = command_table.rewrite(words)
-        options = command_table.split(self.arguments)[1]
+        self.leading, self.name, self.arguments = command_table.resolve_alias(words)
+        options = command_table.split_arguments(self.arguments)[1]
         self.sharing = next((name for word in self.arguments if (name := word.partition("=")[0]) in _SHARING), "")
         only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.sharing)
         unknown = "$" in self.name or "`" in self.name
@@ -70,7 +70,9 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]) -> str:
+def _protected_target(
+    workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]
+) -> str:
     def hits(path: str) -> bool:
         ours, theirs = (os.path.join(one, "").casefold() for one in (real(path), edit.path))
         return theirs.startswith(ours) or (edit.deletes and ours.startswith(theirs) and os.path.lexists(path))
@@ -91,7 +93,7 @@ def _protected(workspace: Workspace, edit: ChangedFile, real: Callable[[str], st
 
 
 def _leaves_hooks_alone(edit: ChangedFile) -> bool:
-    """Whether an edit keeps Hardwon's hook entries as they are.
+    """Returns whether an edit keeps Hardwon's hook entries as they are.
 
     A client's settings hold much else, such as permissions, which is none of our business.
     """

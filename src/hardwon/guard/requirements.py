@@ -11,7 +11,7 @@ from hardwon.base.files import changed_at
 from hardwon.base.memory import Memory
 from hardwon.base.strings import checksum
 from hardwon.guard.effects.changed_file import is_by_product, is_source
-from hardwon.guard.effects.commands import is_tree_swapped, running
+from hardwon.guard.effects.commands import is_tree_swapped, matching_commands
 from hardwon.guard.matchers import paths
 from hardwon.guard.prefilter import READERS
 
@@ -46,18 +46,21 @@ _SELECTING = (
 
 
 class Requirements:
-    """`counted` are globs for the files whose edits count; with none, all do. Raises OSError if git cannot tell."""
+    """Checks and records required steps against the state of a working tree.
+
+    `counted` are globs for the files whose edits count; with none, all do. Raises OSError if git cannot tell.
+    """
 
     def __init__(self, workspace: Workspace, tree: Worktree, conversation: Conversation | None = None) -> None:
         self.tree = tree
         self.conversation = conversation
-        self.proofs = proofs(workspace, tree.root)
+        self.proofs = success_memory(workspace, tree.root)
         self.stale_by: list[str] = []  # the files whose change undid a success
 
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
         if not self.proofs.readable:
             raise OSError("the record of earlier runs cannot be read")
-        changed = self._changed_since(self.proofs.values.get(key(sort, values, counted)), counted)
+        changed = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
         if changed == []:
             return True
         self.stale_by = changed or []
@@ -70,19 +73,19 @@ class Requirements:
     def note_success(self, sort: str, values: list[str], counted: list[str], packages: Sequence[str] = ()) -> None:
         """Records that a required step succeeded.
 
-        A run in some `packages` of the project proves nothing of a change in another.
+        A run in some packages of the project proves nothing of a change in another.
         """
-        files = self.tree.blobs(_counted(self.tree.status, counted))
+        files = self.tree.blobs(_counted_files(self.tree.status, counted))
         if packages:
-            earlier = self._changed_since(self.proofs.values.get(key(sort, values, counted)), counted)
+            earlier = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
             due = list(files) if earlier is None else earlier
             files |= {name: "untested" for name in due if all(self._is_elsewhere(name, one) for one in packages)}
-        self.proofs.set(key(sort, values, counted), {"head": self.tree.head, "files": files})
+        self.proofs.set(step_key(sort, values, counted), {"head": self.tree.head, "files": files})
         self.proofs.save()
         self.proofs.compact()
 
     def note_reports(self, nanoseconds: int) -> None:
-        """Takes the files other than code that a required run wrote for its reports, which are no edits."""
+        """Records the non-code files that a required run wrote as its reports, so that they do not count as edits."""
         names = [name for name in self.tree.status if not is_source(name) and not is_by_product(name)]
         written = [name for name in names if changed_at(os.path.join(self.tree.root, name)) >= nanoseconds]
         is_new = {name: not self.tree.status[name].head for name in written}
@@ -91,35 +94,42 @@ class Requirements:
         self.proofs.save()
 
     def edited_since(self, counted: list[str], nanoseconds: int) -> bool:
-        paths = (os.path.join(self.tree.root, name) for name in _counted(self.tree.status, counted))
+        paths = (os.path.join(self.tree.root, name) for name in _counted_files(self.tree.status, counted))
         return any(changed_at(path) >= nanoseconds for path in paths)
 
     def has_changed(self, paths: list[str]) -> bool:
-        """Whether one of these paths changed: uncommitted, or committed since the upstream or the default branch."""
-        if _counted(self.tree.status, paths):
+        """Returns whether one of these paths changed: uncommitted, or committed since the upstream or the default
+        branch.
+        """
+        if _counted_files(self.tree.status, paths):
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""
         bases = ["@{upstream}", *(_DEFAULT_BRANCHES if branch not in _DEFAULT_BRANCHES else ())]
         ahead = next((names for base in bases if (names := self._ahead_of(base)) is not None), None)
         # A push empties what is ahead, so the turn's own commits count too.
-        return bool(_counted(ahead or [], paths) or _counted(self._committed(in_turn=ahead is not None), paths))
+        return bool(
+            _counted_files(ahead or [], paths)
+            or _counted_files(self._committed_files(in_turn=ahead is not None), paths)
+        )
 
     def _has_unshared(self, counted: list[str]) -> bool:
-        """Whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
-        found = _counted(self.tree.status, counted) or _counted(self._committed(in_turn=False), counted)
-        return bool(found or _counted(self._ahead_of("@{upstream}") or [], counted))
+        """Returns whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
+        found = _counted_files(self.tree.status, counted) or _counted_files(
+            self._committed_files(in_turn=False), counted
+        )
+        return bool(found or _counted_files(self._ahead_of("@{upstream}") or [], counted))
 
     def _ahead_of(self, base: str) -> list[str] | None:
         if not self.tree.head:
             return None
         return git.names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
-    def _committed(self, in_turn: bool) -> list[str]:
+    def _committed_files(self, in_turn: bool) -> list[str]:
         checkout, conversation = self.tree.checkout, self.conversation
         if checkout is None or conversation is None:
             return []
         mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
-        runs = reflog.own_commits(reflog.moves(checkout, mark))
+        runs = reflog.own_commits(reflog.moves_since(checkout, mark))
         return [name for run in runs for name in self.tree.committed_since(*run)]
 
     def _changed_since(self, state: Any, counted: list[str]) -> list[str] | None:
@@ -131,7 +141,7 @@ class Requirements:
             committed = tree.committed_since(state["head"])
         except OSError:  # that commit is gone
             return None
-        names = _counted([*state["files"], *tree.status, *committed], counted)
+        names = _counted_files([*state["files"], *tree.status, *committed], counted)
         reports = set(self.proofs.get("reports", list[str]()))
         names = [name for name in names if name not in reports and not self._is_log(name)]
         changed, now = [], tree.blobs([name for name in names if name in tree.status or name in state["files"]])
@@ -143,12 +153,12 @@ class Requirements:
         return changed
 
     def _is_log(self, name: str) -> bool:
-        """Whether a running program keeps writing to it."""
+        """Returns whether a running program keeps writing to it."""
         is_untracked = name not in self.tree.status or not self.tree.status[name].head
         return name.endswith(_LOGS) or (is_untracked and name.endswith(_DATA))
 
     def _is_elsewhere(self, name: str, package: str) -> bool:
-        """Whether it is code of another package, of a language that this one has too."""
+        """Returns whether a file is code of another package, in a language that this package also uses."""
         parent = posixpath.dirname(package)
         if name.startswith(f"{package}/") or "/" not in name or not is_source(name):
             return False
@@ -157,9 +167,9 @@ class Requirements:
         return bool(git.names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
 
 
-def impossible(leftovers: Leftovers, steps: list[tuple[str, list[str]]]) -> str:
-    """Returns what is gone, in words, if none of the steps can be taken any more."""
-    found = [_gone(leftovers, sort, value) for sort, values in steps for value in values]
+def impossible_step(leftovers: Leftovers, steps: list[tuple[str, list[str]]]) -> str:
+    """Describes the script or file that the project has lost, if none of the steps can be taken any more."""
+    found = [_describe_gone(leftovers, sort, value) for sort, values in steps for value in values]
     return found[0] if all(found) else ""
 
 
@@ -174,65 +184,65 @@ def path_of_step(sort: str, value: str) -> str:
     return named_path(script) if sort != "tool" and "/" in script and "*" not in script else ""
 
 
-def _gone(leftovers: Leftovers, sort: str, value: str) -> str:
+def _describe_gone(leftovers: Leftovers, sort: str, value: str) -> str:
     if not (path := path_of_step(sort, value)):
         return leftovers.gone_task(value.split()) if sort in ("command", "ran") else ""
     is_there = os.path.lexists(os.path.join(leftovers.root, path)) or ("/" not in value and leftovers.has_below(path))
     return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
 
 
-def proofs(workspace: Workspace, root: str) -> Memory:
+def success_memory(workspace: Workspace, root: str) -> Memory:
     return Memory(workspace, "proofs", root)
 
 
-def key(sort: str, values: list[str], counted: list[str]) -> str:
+def step_key(sort: str, values: list[str], counted: list[str]) -> str:
     return checksum(values[0], counted) if sort == "command" else checksum(sort, values, counted)
 
 
-def _counted(names: Iterable[str], paths: list[str]) -> list[str]:
+def _counted_files(names: Iterable[str], paths: list[str]) -> list[str]:
     return [one for one in dict.fromkeys(names) if (not paths or globs.matches(paths, one)) and not is_by_product(one)]
 
 
-def proving_steps(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
-    """The place of the last run of the pattern that a successful line proves, with no edit after it."""
-    runs = [n for n in running([pattern], call, through_runners=True) if _really_runs(call.commands[n])]
+def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
+    """Returns the index of the last matching command that a successful line proves has run, with no edit after it."""
+    runs = [n for n in matching_commands([pattern], call, through_runners=True) if _really_runs(call.commands[n])]
     is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
     return runs[-1] if runs and not is_edited and not is_tree_swapped(call, runs[-1], len(call.commands)) else None
 
 
-def packages(call: ResolvedCall, place: int) -> list[str]:
+def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
     """Returns the packages that a run is limited to, by its folder or its operands. With none it takes in all."""
     folder = call.folder(place) or call.root
     named = (os.path.normpath(os.path.join(folder, word)) for word in call.commands[place].words[1:] if "/" in word)
-    inner = [_package(call, path) for path in named if os.path.exists(path)]
+    inner = [_package_folder(call, path) for path in named if os.path.exists(path)]
     if inner and all(posixpath.basename(posixpath.dirname(one)) in _PACKAGE_FOLDERS for one in inner):
         return inner
-    return list(filter(None, [_package(call, folder)]))
+    return list(filter(None, [_package_folder(call, folder)]))
 
 
-def _package(call: ResolvedCall, path: str) -> str:
+def _package_folder(call: ResolvedCall, path: str) -> str:
     """Returns a path from the root, up to the folder of its tests or its build."""
     parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.name(path).split("/")))
     size = next((at + 2 for at, part in enumerate(parts) if part in _PACKAGE_FOLDERS), len(parts))
     return "/".join(parts[:size])
 
 
-def failing_steps(pattern: str, call: ResolvedCall) -> int | None:
-    """The place of the run that a failed line blames. Only its last command is surely to blame."""
+def failed_run(pattern: str, call: ResolvedCall) -> int | None:
+    """Returns the index of the matching command that a failed line is blamed on. Only the last one surely is."""
     last = len(call.commands) - 1
-    runs = running([pattern], call, through_runners=True)
+    runs = matching_commands([pattern], call, through_runners=True)
     return next((n for n in (*call.commands[last].route, last) if n in runs), None) if runs else None
 
 
-def goes_on(place: int, required: list[str], call: ResolvedCall) -> bool:
-    """Whether a program that might edit files runs after this one, as in `pytest && ./format.sh`."""
-    checks = running(required, call, through_runners=True)
+def edits_may_follow(place: int, required: list[str], call: ResolvedCall) -> bool:
+    """Returns whether a program that might edit files runs after this one, as in `pytest && ./format.sh`."""
+    checks = matching_commands(required, call, through_runners=True)
     later = (one for n, one in enumerate(call.commands) if n > place and n not in checks and not one.by_runner)
     return any(one.program not in READERS | _HARMLESS and place not in one.route for one in later)
 
 
-def selection(command: Command) -> list[str]:
-    """The arguments that say how much a run takes in. One with none takes in everything."""
+def run_selection(command: Command) -> list[str]:
+    """Returns the arguments that limit a test run. With none, it runs everything."""
     from hardwon.guard.shell.arguments import Arguments, valued_options
 
     given = Arguments(command.words[1:], valued_options(command.program) or "")
@@ -241,7 +251,7 @@ def selection(command: Command) -> list[str]:
     return sorted({*chosen, *filter(None, operands)})
 
 
-def widest(run: list[str], earlier: list[str] | None) -> list[str]:
+def wider_selection(run: list[str], earlier: list[str] | None) -> list[str]:
     return earlier if earlier is not None and is_narrower(run, earlier) else run
 
 

@@ -1,4 +1,4 @@
-"""Whether a rule recommends the script or carrier through which a banned command runs.
+"""Decides whether a rule recommends the script or wrapper command through which a banned command runs.
 
 "Never deploy" bans an act by any route. "Use `make test`, not `go test`" bans only the other routes.
 """
@@ -22,7 +22,7 @@ _FOR_CONTAINERS = ("container", "containers", "docker", "compose")
 
 
 def is_recommended(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
-    """Whether the rule's `pass` examples or its text name a step on the way to the command at `place`."""
+    """Returns whether the rule's `pass` examples or its text name a step on the way to the command at `place`."""
     inner = call.commands[place]
     route = [call.commands[at] for at in inner.route]
     fitting = [one for one in patterns if matches(one, inner)]
@@ -33,18 +33,18 @@ def is_recommended(rule: Rule, patterns: list[Pattern], call: ResolvedCall, plac
             if one.task and any(_is_same_script(one, step, is_bare) for step in route):
                 return True
             if any(matches(pattern, one, through_runners=True) for pattern in fitting):
-                carriers = {_kind(commands[at]) for at in one.route}
-                if not carriers.isdisjoint(map(_kind, route)) or (one.by_runner and is_bare):
+                carriers = {_carrier_kind(commands[at]) for at in one.route}
+                if not carriers.isdisjoint(map(_carrier_kind, route)) or (one.by_runner and is_bare):
                     return True
-    return any(_is_praised(f"{rule.title}.\n{rule.body}", step, inner, is_bare) for step in route)
+    return any(_is_recommended_in_text(f"{rule.title}.\n{rule.body}", step, inner, is_bare) for step in route)
 
 
-def _kind(carrier: Command) -> str:
+def _carrier_kind(carrier: Command) -> str:
     return "docker" if carrier.program.startswith(("docker", "podman")) else carrier.program
 
 
 def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
-    """Whether an example runs the same script.
+    """Returns whether an example runs the same script.
 
     A ban on a whole program is about how it is started, so any script of the example's tool will do.
     """
@@ -52,8 +52,8 @@ def _is_same_script(example: Command, step: Command, is_bare: bool) -> bool:
     return is_same_tool and (is_bare or step.task in example.words[1:])
 
 
-def _is_praised(text: str, step: Command, inner: Command, is_bare: bool) -> bool:
-    """Whether the text names this script or carrier, other than to forbid it."""
+def _is_recommended_in_text(text: str, step: Command, inner: Command, is_bare: bool) -> bool:
+    """Returns whether the text names this script or carrier, other than to forbid it."""
     if step.task:
         names = {name for name, tool in TASK_TOOLS.items() if tool == TASK_TOOLS[step.program]}
     else:

@@ -33,7 +33,10 @@ _MOVING = frozenset(
 
 
 class Task:
-    """`needs` are the tasks that run first, each with its arguments, and `steps` are shell lines."""
+    """One script or make target.
+
+    `needs` are the tasks that run first, each with its arguments, and `steps` are shell lines.
+    """
 
     def __init__(self, steps: list[str], needs: list[str] | None = None) -> None:
         self.steps = steps
@@ -60,7 +63,7 @@ def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Task
         for path in (os.path.join(folder, name) for name in names or FILES[tool]):
             if os.path.isfile(path):
                 status = os.stat(path)
-                return _read(tool, path, status.st_mtime_ns) if status.st_size <= MAX_BYTES else Tasks()
+                return _read_tasks(tool, path, status.st_mtime_ns) if status.st_size <= MAX_BYTES else Tasks()
         if tool == "make" or folder == root:
             break
         folder = os.path.dirname(folder)
@@ -89,12 +92,12 @@ def reachable_text(text: str, folder: str, root: str) -> str | None:
             break
         words.update("\n".join(found.values()).replace("$(MAKE)", "make").translate(_BREAKS).split())
     scripts = "\n".join(found.values())
-    if tools and any(_moves(part.split()) for part in f"{text}\n{scripts}".replace("&", "\n").split("\n")):
+    if tools and any(_changes_folder(part.split()) for part in f"{text}\n{scripts}".replace("&", "\n").split("\n")):
         return None
     return prefilter.prefilter_text(scripts.replace("{{", " ").replace("}}", " "))
 
 
-def mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
+def scripts_mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
     """Returns the scripts at the root, each as `NAME (FILE)`, with a step that has the words of one choice."""
     found = []
     for file in (find(tool, root, root) for tool in FILES):
@@ -105,14 +108,14 @@ def mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
     return found
 
 
-def _moves(words: list[str]) -> bool:
+def _changes_folder(words: list[str]) -> bool:
     names = {word.partition("=")[0].strip("(@") for word in words}
     is_starter = not names.isdisjoint((*prefilter.TASK_TOOLS, "$(MAKE", "cd", "pushd"))
     return is_starter and not names.isdisjoint(_MOVING)
 
 
 @lru_cache(maxsize=256)
-def _read(tool: str, path: str, _changed_at: int) -> Tasks:
+def _read_tasks(tool: str, path: str, _changed_at: int) -> Tasks:
     found = Tasks(path)
     try:
         _READERS[tool](text_of(path), found)
@@ -121,7 +124,7 @@ def _read(tool: str, path: str, _changed_at: int) -> Tasks:
     return found
 
 
-def _package(text: str, found: Tasks) -> None:
+def _read_package_json(text: str, found: Tasks) -> None:
     package = quick_json.loads(text)
     found.name = str(package.get("name", ""))
     installed = [*package.get("dependencies", ()), *package.get("devDependencies", ())]
@@ -129,8 +132,8 @@ def _package(text: str, found: Tasks) -> None:
     found.tasks = {name: Task([line]) for name, line in package.get("scripts", {}).items() if isinstance(line, str)}
 
 
-def _makefile(text: str, found: Tasks) -> None:
-    """Leaves out what stands under a condition, since whether it runs cannot be told."""
+def _read_makefile(text: str, found: Tasks) -> None:
+    """Reads a Makefile's targets. What stands under a condition is left out, since whether it runs cannot be told."""
     lines, current = text.replace("\\\n", " ").split("\n")[::-1], list[Task]()
     depth, includes = 0, 0
     while lines:
@@ -175,7 +178,7 @@ def _make_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
     return tasks
 
 
-def _justfile(text: str, found: Tasks) -> None:
+def _read_justfile(text: str, found: Tasks) -> None:
     task, aliases = Task([]), {}
     for line in text.replace("\\\n", " ").split("\n"):
         left, assigns, value = line.partition(":=")
@@ -197,17 +200,17 @@ def _justfile(text: str, found: Tasks) -> None:
     found.tasks |= {alias: Task([], [name]) for alias, name in aliases.items()}
 
 
-def _mise(text: str, found: Tasks) -> None:
+def _read_mise(text: str, found: Tasks) -> None:
     import tomllib
 
     for name, given in tomllib.loads(text).get("tasks", {}).items():
         table = given if isinstance(given, dict) else {"run": given}
-        found.tasks[name] = Task(_texts(table.get("run")), _texts(table.get("depends")))
+        found.tasks[name] = Task(_as_strings(table.get("run")), _as_strings(table.get("depends")))
         found.tasks[name].folder = str(table.get("dir", "")).replace("{{config_root}}", ".")
-        found.tasks |= {alias: Task([], [name]) for alias in _texts(table.get("alias"))}
+        found.tasks |= {alias: Task([], [name]) for alias in _as_strings(table.get("alias"))}
 
 
-def _poe(text: str, found: Tasks) -> None:
+def _read_poe(text: str, found: Tasks) -> None:
     import tomllib
 
     def steps(given: Any, in_sequence: bool = False) -> list[str]:
@@ -215,15 +218,21 @@ def _poe(text: str, found: Tasks) -> None:
             return [f"poe {given}" if in_sequence else given]
         if isinstance(given, list):
             return [step for one in given for step in steps(one, in_sequence=True)]
-        own = _texts(given.get("cmd") or given.get("shell"))
-        return own + steps([*_texts(given.get("ref")), *given.get("sequence", [])])
+        own = _as_strings(given.get("cmd") or given.get("shell"))
+        return own + steps([*_as_strings(given.get("ref")), *given.get("sequence", [])])
 
     for name, given in tomllib.loads(text).get("tool", {}).get("poe", {}).get("tasks", {}).items():
-        found.tasks[name] = Task(steps(given), _texts(given.get("deps")) if isinstance(given, dict) else [])
+        found.tasks[name] = Task(steps(given), _as_strings(given.get("deps")) if isinstance(given, dict) else [])
 
 
-def _texts(value: object) -> list[str]:
+def _as_strings(value: object) -> list[str]:
     return [one for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
 
 
-_READERS = {"npm": _package, "make": _makefile, "just": _justfile, "mise": _mise, "poe": _poe}
+_READERS = {
+    "npm": _read_package_json,
+    "make": _read_makefile,
+    "just": _read_justfile,
+    "mise": _read_mise,
+    "poe": _read_poe,
+}

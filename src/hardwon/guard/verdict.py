@@ -1,4 +1,4 @@
-"""What the guard makes of an action."""
+"""Defines the guard's verdict on a call, and the matches in it."""
 
 from __future__ import annotations
 
@@ -22,7 +22,9 @@ class Unknown(Exception):
 
 
 class Match(Record):
-    """`enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, if one is concerned.
+    """One rule that a call breaks.
+
+    `enforce` is the rule's own, or weaker where the guard is unsure. `path` is the file, if one is concerned.
 
     `entry` is the place of the entry among the rule's, and `kind` what it looked at. `line` is in the new text, or 0.
     `root` is that of the workspace whose rule it is. `acts` are keys for what it stops; see `guard.permission`.
@@ -54,7 +56,9 @@ class Match(Record):
 
 
 class Verdict(Record):
-    """`question` is a reason to ask the person that comes from no rule, such as a change to the rules themselves.
+    """The outcome of judging a call.
+
+    `question` is a reason to ask the person that comes from no rule, such as a change to the rules themselves.
 
     These take no part in the decision: `asked` would match had the person not asked for it, `unknown` could not be
     decided (one with a `note` met a limit or a fault), and `overruled` are personal rules against the project's.

@@ -1,1 +1,1 @@
-"""The front door for agent clients. It runs before every tool call, so it imports little and late."""
+"""Handles the hooks of agent clients. It runs before every tool call, so it imports little, and late."""

@@ -7,7 +7,7 @@ import os
 from hardwon.base import files, reflog
 from hardwon.base.hook_event import MARK
 from hardwon.base.strings import checksum, one_line
-from hardwon.guard.judging import for_runs
+from hardwon.guard.judging import rules_requiring_run
 from hardwon.inbox.capture import calls, fixes
 
 TYPE_CHECKING = False
@@ -21,10 +21,10 @@ _BRINGING = ("checkout", "pull", "merge", "rebase", "cherry-pick", "commit (merg
 
 
 def handle(hook: HookContext) -> None:
-    action, result = hook.moment.action, hook.moment.result
+    action, result = hook.event.action, hook.event.result
     if action is None or result is None:
         return
-    action.cwd = action.cwd or hook.moment.cwd
+    action.cwd = action.cwd or hook.event.cwd
     key, has_run = calls.window_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
@@ -32,14 +32,14 @@ def handle(hook: HookContext) -> None:
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     # If a call that was held ran after all, the person let it through.
-    held = hook.conversation.held[calls.identity(action)] if has_run else []
+    held = hook.conversation.held[calls.call_identity(action)] if has_run else []
     if held or ((action.command or not (action.changes or action.reads)) and hook.conversation.may_have_changed):
         from hardwon.hook import tracking
 
-        hook.attempt(lambda _: tracking.after(hook, key, result, bool(held)))
+        hook.attempt(lambda _: tracking.after_call(hook, key, result, bool(held)))
     if not has_run:
         return
-    if hook.moment.answers and hook.agent.just_stopped:
+    if hook.event.answers and hook.agent.just_stopped:
         from hardwon.hook import prompt
 
         prompt.take_answers(hook)
@@ -47,13 +47,16 @@ def handle(hook: HookContext) -> None:
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
             hook.record(
-                "override", book.get_many([slug])[0], book.workspace.root, problem=calls.clipped(action.command, 500)
+                "override",
+                book.get_many([slug])[0],
+                book.workspace.root,
+                problem=calls.redact_and_clip(action.command, 500),
             )
-    hook.conversation.held[calls.identity(action)] = []
+    hook.conversation.held[calls.call_identity(action)] = []
     if hook.workspace.captures:
         hook.attempt(_follow_failures)
     for book, call in views:
-        if rules := for_runs(book, call):
+        if rules := rules_requiring_run(book, call):
             from hardwon.hook.required_runs import note_result
 
             note_result(hook, book.workspace, call, rules, result.status)
@@ -64,12 +67,12 @@ def handle(hook: HookContext) -> None:
 
 
 def _follow_failures(hook: HookContext) -> None:
-    error = fixes.error_of(hook.moment)
-    failure, fix = fixes.follow(hook.agent.failure or None, hook.moment, error)
+    error = fixes.error_of(hook.event)
+    failure, fix = fixes.follow_failures(hook.agent.failure or None, hook.event, error)
     hook.agent.failure = failure or {}
     hook.entries += [fix] if fix else []
-    if error and hook.moment.action:
-        offer_fix(hook, error, hook.moment.action.command)
+    if error and hook.event.action:
+        offer_fix(hook, error, hook.event.action.command)
 
 
 def offer_fix(hook: HookContext, signature: str, command: str) -> None:
@@ -89,7 +92,7 @@ def offer_fix(hook: HookContext, signature: str, command: str) -> None:
 
 
 def keep_approved(hook: HookContext, began: int, mark: int) -> None:
-    """The person hears of it with the rulebook's other problems."""
+    """Keeps the approved version of each rule that the finished call weakened, and tells the agent."""
     from hardwon.guard import approved
 
     names: list[str] = []
@@ -98,7 +101,7 @@ def keep_approved(hook: HookContext, began: int, mark: int) -> None:
             brought = _brought_by_git(workspace, list(weakened), mark)
             texts = {path: text for path, text in weakened.items() if path not in brought}
             texts = {path: text for path, text in texts.items() if files.text_of(path) != text}
-            approved.hold(workspace, approved.held(workspace) | texts)
+            approved.hold_versions(workspace, approved.held_versions(workspace) | texts)
             # The person's own command may have made the change, and accepted it just now.
             approved.accept(workspace, accepted := texts.keys() - approved.weakened_since(workspace, began).keys())
             names += map(workspace.relative, sorted(texts.keys() - accepted))
@@ -117,7 +120,7 @@ def _brought_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[st
     if workspace.checkout is None:
         return set()
     found = {os.path.join(root, name) for name in incoming(root, workspace.checkout)}
-    for old, new, what in reflog.moves(workspace.checkout, mark):
+    for old, new, what in reflog.moves_since(workspace.checkout, mark):
         is_forward = what.startswith("reset") and git.output(root, "merge-base", "--is-ancestor", new, old) is None
         if old and (what.startswith(_BRINGING) or is_forward):
             for name in git.names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ():

@@ -1,4 +1,4 @@
-"""The dialog in which a person approves a rule, when the agent runs `review --accept`, `teach` or `edit`."""
+"""Asks for the person's approval in the client's dialog, when the agent runs `review --accept`, `teach` or `edit`."""
 
 import os
 from dataclasses import dataclass
@@ -37,27 +37,27 @@ class _Shown:
 def prepare(hook: HookContext, call: ResolvedCall) -> None:
     """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
     commands = own_commands(call)
-    approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted(one))]
+    approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted_ids(one))]
     try:
-        if any(map(_accepted, approving)) and any(one.name in _QUEUING for one in commands):
+        if any(map(_accepted_ids, approving)) and any(one.name in _QUEUING for one in commands):
             raise _Refused("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
         if approving and hook.client.CAN_ASK:
             hook.flush()
-            _show(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
+            _fill_dialog(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
     except _Refused as refusal:
         hook.reply.decision = "deny"
         hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
 
 
-def _show(hook: HookContext, call: ResolvedCall, approving: list[OwnCommand], others: list[OwnCommand]) -> None:
-    parts, is_accepting = [], any(map(_accepted, approving))
+def _fill_dialog(hook: HookContext, call: ResolvedCall, approving: list[OwnCommand], others: list[OwnCommand]) -> None:
+    parts, is_accepting = [], any(map(_accepted_ids, approving))
     for command in approving:
         try:
-            with opening.opened(_workspace(call, command), opening.HOOK_PATIENCE) as store:
-                found = _DESCRIBING.get(command.name, _proposals)(store, command)
-                parts += [one if isinstance(one, str) else _text(one, command) for one in found]
+            with opening.open_store(_command_workspace(call, command), opening.HOOK_LOCK_TIMEOUT) as store:
+                found = _DESCRIBING.get(command.name, _preview_accept)(store, command)
+                parts += [one if isinstance(one, str) else _dialog_text(one, command) for one in found]
         except BadInput as error:
-            parts.append(_failure(error))
+            parts.append(_failure_text(error))
     parts += [f"The line also runs: hardwon {one_line(' '.join([one.name, *one.arguments]))}" for one in others]
     text = "\n\n".join(parts)
     if len(text.encode(errors="replace")) < hook.room:
@@ -66,26 +66,26 @@ def _show(hook: HookContext, call: ResolvedCall, approving: list[OwnCommand], ot
         raise _Refused("accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show.")
 
 
-def _accepted(command: OwnCommand) -> list[str]:
-    return _options(command).get("accept", []) if command.name == "review" else []
+def _accepted_ids(command: OwnCommand) -> list[str]:
+    return _parse_options(command).get("accept", []) if command.name == "review" else []
 
 
-def _options(command: OwnCommand) -> dict[str, list[str]]:
+def _parse_options(command: OwnCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for option, value in command_table.split(names.spread_ids([*command.leading, *command.arguments]))[1]:
+    for option, value in command_table.split_arguments(names.spread_ids([*command.leading, *command.arguments]))[1]:
         found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
     return found
 
 
-def _workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
-    folder, given = call.folder(command.place), _options(command).get("C", ["."])[-1]
+def _command_workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
+    folder, given = call.folder(command.place), _parse_options(command).get("C", ["."])[-1]
     if folder is None or "$" in given:
         raise _Refused("name the project's folder in plain words.")
     return Workspace.require(os.path.join(folder, os.path.expanduser(given)))
 
 
-def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
-    options, sentence = _options(command), " ".join(command_table.split(command.arguments)[0])
+def _preview_teach(store: Store, command: OwnCommand) -> list[_Shown | str]:
+    options, sentence = _parse_options(command), " ".join(command_table.split_arguments(command.arguments)[0])
     if "model" in options:
         return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
     return [
@@ -93,37 +93,37 @@ def _taught(store: Store, command: OwnCommand) -> list[_Shown | str]:
     ]
 
 
-def _edited(store: Store, command: OwnCommand) -> list[_Shown | str]:
-    options, names = _options(command), command_table.split(command.arguments)[0]
+def _preview_edit(store: Store, command: OwnCommand) -> list[_Shown | str]:
+    options, names = _parse_options(command), command_table.split_arguments(command.arguments)[0]
     slug = lookup.find(store, " ".join(names), "rule").name
     if change := editing.change_of(store, slug, options):
         return [_Shown(editing.preview(store, slug, change, latest=_QUICK_CALLS).proof, "this edit", [])]
     return [f"This gives rule:{slug} a new text from a file or an editor, which cannot be shown here."]
 
 
-_DESCRIBING = {"teach": _taught, "edit": _edited}
+_DESCRIBING = {"teach": _preview_teach, "edit": _preview_edit}
 
 
-def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
+def _preview_accept(store: Store, command: OwnCommand) -> list[_Shown | str]:
     found: list[_Shown | str] = []
     try:
-        wanted = names.parse_ids(_accepted(command), "proposal")
+        wanted = names.parse_ids(_accepted_ids(command), "proposal")
     except BadInput as error:
         raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
-    numbers, disputed = deciding.to_accept(store, wanted, _QUICK_CALLS)
+    numbers, disputed = deciding.ids_to_accept(store, wanted, _QUICK_CALLS)
     if wanted.ranges:
         marks.put(store, deciding.SHOWN, numbers)
     for number in numbers:
         try:
-            proposal = reviewing.pending(store, number)
+            proposal = reviewing.pending_proposal(store, number)
         except BadInput as error:
             if not number or proposals.get(store, number):
                 raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
             proposals.reserve(store, number)  # or a draft queued while the dialog is open could get this yes
-            found.append(_failure(error))
+            found.append(_failure_text(error))
             continue
         rule = reviewing.draft_of(store, proposal).rule
-        if level := _options(command).get("enforce"):
+        if level := _parse_options(command).get("enforce"):
             review = reviewing.review_edit(store, proposal, rule.with_fields(enforce=level[-1].lower()), _QUICK_CALLS)
         else:
             review = reviewing.reviews(store, [proposal], _QUICK_CALLS)[0]
@@ -135,8 +135,8 @@ def _proposals(store: Store, command: OwnCommand) -> list[_Shown | str]:
     return found + ([f"It leaves out what is disputed: {names.ids_in_words(disputed)}."] if disputed else [])
 
 
-def _text(shown: _Shown, command: OwnCommand) -> str:
-    """The question and the result come first, since one client shows only the start."""
+def _dialog_text(shown: _Shown, command: OwnCommand) -> str:
+    """Formats a rule for the dialog. The question and the result come first, since one client shows only the start."""
     draft, lines = shown.proof.draft, shown.proof.lines()
     question = f"Put {shown.name} in force{' in all your projects' * draft.personal}?"
     if draft.amends:
@@ -147,11 +147,11 @@ def _text(shown: _Shown, command: OwnCommand) -> str:
     proof = [f"  {line}" if kind == "sample" else line for kind, line in rest]
     if shown.proof.backtest.samples or shown.proof.history.samples:
         proof.insert(0, "The latest that it matches:")
-    if "replace" in _options(command):
+    if "replace" in _parse_options(command):
         proof += [f"It archives {other}." for other in shown.proof.conflicts if other.startswith("rule:")]
     heading = " ".join([question, f'"{one_line(draft.rule.title, 200)}".', *results])
     return "\n\n".join(filter(None, [heading, draft.text, "\n".join(shown.source), "\n".join(proof)]))
 
 
-def _failure(error: BadInput) -> str:
+def _failure_text(error: BadInput) -> str:
     return f"As it stands it will fail: {one_line(error.message, 300)}"

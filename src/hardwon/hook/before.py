@@ -1,4 +1,4 @@
-"""Before a tool runs: the guard, then advice that the call brings up. Most calls concern no rule, and import little."""
+"""Checks a tool call against the rules before it runs, and adds any relevant advice."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import time
 
 from hardwon.base import reflog
 from hardwon.base.tool_call import Result
-from hardwon.guard.judging import candidates, may_need_asking
+from hardwon.guard.judging import candidate_rules, may_need_asking
 from hardwon.inbox.capture import calls
 
 TYPE_CHECKING = False
@@ -20,10 +20,10 @@ if TYPE_CHECKING:
 
 
 def handle(hook: HookContext) -> None:
-    action = hook.moment.action
+    action = hook.event.action
     if action is None:
         return
-    action.cwd = action.cwd or hook.moment.cwd
+    action.cwd = action.cwd or hook.event.cwd
     if running := hook.agent.running:  # a client says nothing of a call that it refuses
         hook.attempt(lambda _: hook.close_windows(running))
     # A yes to the agent's question counts only straight after a stop, and not if the agent filled it in.
@@ -31,32 +31,32 @@ def handle(hook: HookContext) -> None:
         hook.agent.just_stopped = hook.agent.just_stopped if action.tools == ["ToolSearch"] else []
     views = hook.scopes.calls(action)
     call = views[0][1]
-    hook.conversation.held[calls.identity(action)] = []
+    hook.conversation.held[calls.call_identity(action)] = []
     commits_unseen = "commit" in call.line and (hook.conversation.may_have_changed or hook.book.has("tree"))
-    rules = [candidates(book, one) for book, one in views]
+    rules = [candidate_rules(book, one) for book, one in views]
     is_concerned = commits_unseen or any(rules) or any(may_need_asking(one) for _, one in views)
     is_concerned = is_concerned or bool(hook.conversation.disputed and call.line)
-    matches = _guard(hook, views, rules, commits_unseen) if is_concerned else []
+    matches = _run_guard(hook, views, rules, commits_unseen) if is_concerned else []
     is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
 
-        hook.attempt(lambda _: tracking.before(hook, views, matches))
-    hook.attempt(lambda _: _record(hook, call))
+        hook.attempt(lambda _: tracking.before_call(hook, views, matches))
+    hook.attempt(lambda _: _record_call(hook, call))
     if hook.reply.decision != "deny" and not hook.may_change_rules and (call.may_change_unseen or call.may_run_git):
         checkout = hook.workspace.checkout
-        began = [time.time_ns(), reflog.mark(checkout) if checkout else -1]
+        began = [time.time_ns(), reflog.current_position(checkout) if checkout else -1]
         hook.conversation.calls_began[calls.window_key(action)] = began
     if "hardwon" in call.line and hook.reply.decision != "deny":
-        hook.attempt(lambda _: _announce(hook, call))
+        hook.attempt(lambda _: _note_hardwon_command(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
-        hook.attempt(_catch_up)
+        hook.attempt(_store_spool)
     if not hook.reply.decision:
         calls_by_book = dict(views)
-        hook.attempt(lambda _: hook.show(lambda book: _advice(book, calls_by_book[book]), "action"))
+        hook.attempt(lambda _: hook.show(lambda book: _score_advice(book, calls_by_book[book]), "action"))
 
 
-def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
+def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
     """Puts the decision in the reply. Returns all that matched, whether or not it was let through."""
     from hardwon.guard.judging import judge
 
@@ -70,9 +70,9 @@ def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_uns
 
         hook.attempt(lambda _: before_commit(hook, views[0][1], verdict))
     if hook.conversation.disputed and views[0][1].line and not verdict.question:
-        from hardwon.guard.discarding import of_others_work
+        from hardwon.guard.discarding import ask_before_discarding
 
-        verdict.question = of_others_work(views[0][1], hook.conversation.disputed)
+        verdict.question = ask_before_discarding(views[0][1], hook.conversation.disputed)
     if verdict.unjudged:
         from hardwon.hook import lapses
 
@@ -85,7 +85,7 @@ def _guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_uns
     return verdict.matches + verdict.asked
 
 
-def _record(hook: HookContext, call: ResolvedCall) -> None:
+def _record_call(hook: HookContext, call: ResolvedCall) -> None:
     denied = hook.reply.decision == "deny"
     # A client says nothing when the person rejects a call, so one that never ends is taken for rejected.
     hook.agent.last = "acted" if denied or not (call.line or call.action.changes) else "rejected"
@@ -94,13 +94,13 @@ def _record(hook: HookContext, call: ResolvedCall) -> None:
     hook.record_call(Result("denied") if denied else None, call)
 
 
-def _announce(hook: HookContext, call: ResolvedCall) -> None:
+def _note_hardwon_command(hook: HookContext, call: ResolvedCall) -> None:
     from hardwon.base import spool
 
     hook.conversation.announced = spool.announce_agent_command(hook.workspace, call.line)
 
 
-def _catch_up(hook: HookContext) -> None:
+def _store_spool(hook: HookContext) -> None:
     """Stores the spool before the agent proposes a rule.
 
     In a sandbox, `hardwon propose` cannot store the correction and the calls that its draft is proven against.
@@ -110,7 +110,7 @@ def _catch_up(hook: HookContext) -> None:
     opening.try_open(hook.workspace)
 
 
-def _advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
+def _score_advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for edit in call.edits for name in edit.names]
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
     moves = book.has("scope") and "cd " in call.line
@@ -121,5 +121,7 @@ def _advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
         return {}
     from hardwon.rules import recall
 
-    scores = recall.by_words(book, call.line, "command") | recall.by_words(book, "\n".join(names[:5]), "path")
-    return scores | recall.in_scope(book, names)
+    scores = recall.score_by_words(book, call.line, "command") | recall.score_by_words(
+        book, "\n".join(names[:5]), "path"
+    )
+    return scores | recall.score_by_scope(book, names)

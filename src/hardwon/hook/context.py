@@ -1,4 +1,4 @@
-"""One call of the hook: what it knows of the conversation, what it will reply, and what it will record."""
+"""Holds the state of one hook run: the conversation, the reply being built, and what is to be recorded."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from hardwon import clients
 from hardwon.base import reflog, spool
 from hardwon.base.conversation import Conversation
 from hardwon.base.hook_event import MARK, HookEvent, Reply
-from hardwon.base.strings import checksum, printable, storable, tokens
+from hardwon.base.strings import checksum, estimate_tokens, printable, storable
 from hardwon.base.tool_call import Result
 from hardwon.base.workspace import Workspace
 from hardwon.inbox.capture import calls, private_files
@@ -33,24 +33,24 @@ _INDEXING_SECONDS = 4.0  # a hook that the client kills for taking too long woul
 
 
 class HookContext:
-    def __init__(self, workspace: Workspace, moment: HookEvent) -> None:
+    def __init__(self, workspace: Workspace, event: HookEvent) -> None:
         self.started = time.time_ns()
         self.workspace = workspace
-        self.moment = moment
-        self.client = clients.hooks(moment.client)
+        self.event = event
+        self.client = clients.hooks(event.client)
         self.book = Rulebook(workspace, _INDEXING_SECONDS)
-        self.conversation = Conversation.load(workspace, moment.conversation)
-        self.conversation.id, self.conversation.client = moment.conversation, moment.client
-        self.agent = self.conversation.agent(moment.subagent)
+        self.conversation = Conversation.load(workspace, event.conversation)
+        self.conversation.id, self.conversation.client = event.conversation, event.client
+        self.agent = self.conversation.agent(event.subagent)
         self.scopes = Scopes(self.book, self.conversation, time.monotonic() + JUDGING_SECONDS)
         self.file_time = self.started - _FILE_CLOCK_LAG  # which HARDWON_NOW does not move
         self.reply = Reply()
         self.may_change_rules = False  # the person is asked to let this call do so
         self.entries: list[dict[str, Any]] = []
         self._elsewhere: dict[str, list[dict[str, Any]]] = {}  # entries for other workspaces, by root
-        self.agents = tuple(filter(None, (moment.client, self.book.config.agent_handle)))
-        moment.branch = moment.branch or workspace.branch
-        if self.client.carries_context(moment):
+        self.agents = tuple(filter(None, (event.client, self.book.config.agent_handle)))
+        event.branch = event.branch or workspace.branch
+        if self.client.carries_context(event):
             self.tell(self.agent.undelivered)
             self.agent.undelivered = ""
 
@@ -64,11 +64,11 @@ class HookContext:
         except Exception as error:
             from hardwon.store import faults
 
-            faults.log(self.workspace, f"hook {self.moment.client} {self.moment.kind}", error)
+            faults.log(self.workspace, f"hook {self.event.client} {self.event.kind}", error)
 
     @property
     def room(self) -> int:
-        """Bytes that the reply can still take."""
+        """Returns how many more bytes fit in the reply."""
         return clients.CONTEXT_BYTES - len((self.reply.context + self.reply.reason).encode(errors="replace")) - 2
 
     def tell(self, text: str) -> None:
@@ -87,7 +87,7 @@ class HookContext:
         self.scopes = Scopes(self.book, self.conversation, self.scopes.deadline)
 
     def every_book(self) -> list[Rulebook]:
-        """Those that hold here, and those of the other workspaces that the conversation has reached."""
+        """Returns the rulebooks that hold here, and those of other workspaces that the conversation has reached."""
         others = filter(None, map(self.workspace.at, self.conversation.roots))
         return [*self.scopes.chain(), *map(self.scopes.open, others)]
 
@@ -95,7 +95,7 @@ class HookContext:
         """Notes where HEAD stands when a turn first meets a worktree, to tell its commits from earlier ones."""
         checkout, conversation = (workspace or self.workspace).checkout, self.conversation
         if checkout and conversation.turn_marks[checkout.top] < 0:
-            conversation.turn_marks[checkout.top] = reflog.mark(checkout)
+            conversation.turn_marks[checkout.top] = reflog.current_position(checkout)
             if conversation.marks[checkout.top] < 0:
                 conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
 
@@ -106,7 +106,7 @@ class HookContext:
             from hardwon.base.conversation import Turn
 
             if top := self.workspace.at(root):
-                Turn.load(top, self.moment.conversation).close_windows(self.started, call)
+                Turn.load(top, self.event.conversation).close_windows(self.started, call)
 
     def was_shown(self, slug: str) -> bool:
         return self.agent.shown[slug] == self.agent.context
@@ -114,30 +114,30 @@ class HookContext:
     def note_shown(self, rule: Rule, via: str, again: bool = False, root: str = "") -> None:
         if again or not self.was_shown(rule.slug):
             self.agent.shown[rule.slug] = self.agent.context
-            self.record("rule_loaded", rule, root, tokens=tokens(rule.text), data={"via": via})
+            self.record("rule_loaded", rule, root, tokens=estimate_tokens(rule.text), data={"via": via})
 
     def show(self, score: Callable[[Rulebook], dict[str, float]], via: str) -> None:
         """Shows the best-scoring rules that the agent has not yet seen, of this workspace and those above it."""
         scores = [(book, score(book)) for book in self.scopes.chain()]
         if via != "action" or any(scored for _, scored in scores):
-            _show(self, scores, via)
+            _show_rules(self, scores, via)
 
     def record(self, kind: str, rule: Rule, root: str = "", **details: Any) -> None:
         """Records an event about a rule. `root` is that of the workspace whose rule it is, if that may be another."""
         from hardwon.base.event import Event
 
         event = Event(kind, target=f"rule:{rule.slug}", category=rule.category, source="hook", **details)
-        event.agent, event.conversation = self.moment.client, storable(self.moment.conversation)
+        event.agent, event.conversation = self.event.client, storable(self.event.conversation)
         entries = self.entries if root in ("", self.workspace.root) else self._elsewhere.setdefault(root, [])
-        entries.append({"event": vars(event), "branch": storable(self.moment.branch)})
+        entries.append({"event": vars(event), "branch": storable(self.event.branch)})
 
     def record_call(self, result: Result | None, call: ResolvedCall | None = None) -> None:
         """Records the call: before it runs, with no result unless it is denied, and again after it."""
-        action = self.moment.action
-        key = calls.identity(action) if action and not action.id else ""
+        action = self.event.action
+        key = calls.call_identity(action) if action and not action.id else ""
         keeps_input = bool(action and action.input and self._names_tool(action.tools))
         repeat = self.conversation.runs[key]
-        self.entries += calls.entries(self.moment, self.workspace.root, result, call, repeat, keeps_input)
+        self.entries += calls.call_entries(self.event, self.workspace.root, result, call, repeat, keeps_input)
         if key and result:
             self.conversation.runs[key] += 1
 
@@ -156,14 +156,14 @@ class HookContext:
         for workspace, entries in batches:
             if entries and workspace.captures:
                 if any("call" in entry or "event" in entry for entry in entries):
-                    private_files.scrub(entries, workspace.root, self._ignored)
-                spool.leave(workspace.private_folder("spool"), entries)
+                    private_files.scrub(entries, workspace.root, self._ignored_files)
+                spool.write_batch(workspace.private_folder("spool"), entries)
 
-    def _ignored(self, root: str, names: list[str]) -> set[str]:
-        """Asks git once a turn about each file."""
+    def _ignored_files(self, root: str, names: list[str]) -> set[str]:
+        """Returns which of these files git ignores, asking git about each at most once a turn."""
         known = self.conversation.ignored
         if unknown := [name for name in names if not known[checksum(root, name)]]:
-            found = private_files.ignored_in(root, unknown)
+            found = private_files.ignored_paths(root, unknown)
             for name in unknown:
                 known[checksum(root, name)] = "yes" if name in found else "no"
             self.conversation.memory.save()
@@ -173,7 +173,7 @@ class HookContext:
         reply = self.reply
         if reply.notice and not self.client.SHOWS_NOTICES:
             self.tell(f"{MARK} Tell the person:\n{reply.notice}")
-        if reply.context and not self.client.carries_context(self.moment):
+        if reply.context and not self.client.carries_context(self.event):
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < clients.CONTEXT_BYTES // 2
             self.agent.undelivered, reply.context = kept if fits else reply.context, ""
@@ -184,7 +184,7 @@ class HookContext:
         return Reply(reply.decision, *map(printable, (reply.reason, reply.context, reply.notice)))
 
 
-def _show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
+def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], via: str) -> None:
     """Adds the best-scoring rules to the reply.
 
     At the start, the titles of the other rules follow; at a prompt, those of rules that are new since.
@@ -199,21 +199,21 @@ def _show(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]]], vi
         if lists_titles:
             agent.titles_listed = max(agent.titles_listed, book.last_change, 1)
         if (scored := {slug: score for slug, score in scored.items() if slug not in seen}) or titles:
-            budget, room, known = book.config.budget, max(hook.room, 1), _instructions(hook)
+            budget, room, known = book.config.budget, max(hook.room, 1), _loaded_instructions(hook)
             # A rule whose line the agent has is shown only when the agent reaches its scope.
             unwanted = [slug for slug in scored if via != "action" or scored[slug] < recall.ALWAYS]
-            quoted = _quoted(book, known, unwanted + [row[0] for row in titles]) if known else set()
+            quoted = _already_quoted(book, known, unwanted + [row[0] for row in titles]) if known else set()
             scored = {slug: score for slug, score in scored.items() if slug not in quoted}
             titles = [row for row in titles if row[0] not in quoted]
-            _give(hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via)
+            _add_to_reply(hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via)
 
 
-def _quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
+def _already_quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
     root = book.workspace.root
     return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
 
 
-def _give(hook: HookContext, book: Rulebook, choice: recall.Choice, via: str) -> None:
+def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.Choice, via: str) -> None:
     agent, root = hook.agent, book.workspace.root
     hook.tell(choice.text)
     for rule in choice.rules:
@@ -225,14 +225,14 @@ def _give(hook: HookContext, book: Rulebook, choice: recall.Choice, via: str) ->
     agent.left_out.fill(choice.left_out, agent.context)
 
 
-def _instructions(hook: HookContext) -> KnownText | None:
-    moment = hook.moment
-    if moment.subagent:
+def _loaded_instructions(hook: HookContext) -> KnownText | None:
+    event = hook.event
+    if event.subagent:
         return None  # some kinds of subagent get no instruction files
     from hardwon.clients import instruction_files
 
     read_at = hook.agent.context_began or time.time_ns()
-    if not (texts := instruction_files.read(moment.client, hook.workspace.root, moment.origin or moment.cwd, read_at)):
+    if not (texts := instruction_files.read(event.client, hook.workspace.root, event.origin or event.cwd, read_at)):
         return None
     from hardwon.rules.known_text import KnownText
 

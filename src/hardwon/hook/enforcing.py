@@ -35,10 +35,10 @@ _UNSEEN = (
 def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     call = views[0][1]
     verdict = with_precedence(hook, verdict)
-    matches = _still_due(hook, verdict.matches)
+    matches = _drop_reminded(hook, verdict.matches)
     is_approved = calls.exact_identity(call.action) in hook.conversation.approved
     excused = [match for match in matches if is_approved and match.enforce == "ask"]
-    allowed = _allowed(hook, [match for match in matches if match not in excused])
+    allowed = _allowed_matches(hook, [match for match in matches if match not in excused])
     # An allowance is spent only on a call that then runs.
     if any(match.enforce in ("deny", "remind") for match in matches if match not in allowed):
         matches, excused = [match for match in matches if match not in allowed + excused], []
@@ -48,14 +48,14 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     decision = verdict.decision
     told = [match for match in verdict.matches if decision != "warn" or _is_news(hook, match)]
     if decision == "warn":
-        hook.tell(_text(hook, decision, told) if told else "")
+        hook.tell(_reply_text(hook, decision, told) if told else "")
     elif decision != "none":
         hook.reply.decision = "ask" if decision == "ask" else "deny"
-        hook.reply.reason = _text(hook, decision, told, verdict)
-    hook.attempt(lambda _: _record(hook, views, verdict, told, excused))
+        hook.reply.reason = _reply_text(hook, decision, told, verdict)
+    hook.attempt(lambda _: _record_outcome(hook, views, verdict, told, excused))
     if decision == "ask" and hook.client.CAN_ASK:
         # The dialog's text does not reach the model.
-        hook.tell(_text(hook, Verdict(told).decision, told) if told else "")
+        hook.tell(_reply_text(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
         hook.conversation.refused = [*hook.conversation.refused, calls.exact_identity(call.action)]
     if verdict.is_own_command and decision == "ask":
@@ -75,8 +75,8 @@ def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
 
 
 def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
-    """Those that the person has allowed. One allowance covers all the files of a call."""
-    firsts = one_per_rule(_allowed(hook, matches))
+    """Spends the person's allowances, and returns the matches that they cover. One covers all files of a call."""
+    firsts = one_per_rule(_allowed_matches(hook, matches))
     used = [
         one.rule for one in firsts if permission.use_allowance(hook.scopes.book_at(one.root).workspace, one.rule.slug)
     ]
@@ -91,23 +91,25 @@ def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> Non
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
     for first in one_per_rule(matches):
         workspace = hook.scopes.book_at(first.root).workspace
-        permission.note_stop(workspace, first.rule.slug, _acts(matches, first), call)
+        permission.note_stop(workspace, first.rule.slug, _acts_of_rule(matches, first), call)
 
 
-def _allowed(hook: HookContext, matches: list[Match]) -> list[Match]:
+def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
     rules = [
         first.rule
         for first in one_per_rule(matches)
-        if permission.is_allowed(hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts(matches, first))
+        if permission.is_allowed(
+            hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts_of_rule(matches, first)
+        )
     ]
     return [match for match in matches if match.rule in rules]
 
 
-def _acts(matches: list[Match], first: Match) -> list[str]:
+def _acts_of_rule(matches: list[Match], first: Match) -> list[str]:
     return [act for match in matches if match.rule == first.rule for act in match.acts]
 
 
-def _still_due(hook: HookContext, matches: list[Match]) -> list[Match]:
+def _drop_reminded(hook: HookContext, matches: list[Match]) -> list[Match]:
     due = [match for match in matches if match.enforce != "remind" or not hook.agent.reminded[match.rule.slug]]
     reminders = [match for match in due if match.enforce == "remind"]
     for match in reminders:
@@ -123,19 +125,19 @@ def _is_news(hook: HookContext, match: Match) -> bool:
     return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
 
-def _text(hook: HookContext, decision: str, matches: list[Match], verdict: Verdict | None = None) -> str:
+def _reply_text(hook: HookContext, decision: str, matches: list[Match], verdict: Verdict | None = None) -> str:
     question = verdict.question if verdict else ""
     stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""
     if stopping and (decision == "deny" or not hook.client.CAN_ASK):
-        way_out = _way_out(hook, stopping, takes_yes=decision == "ask" and not question)
+        way_out = _how_to_allow(hook, stopping, takes_yes=decision == "ask" and not question)
     elif verdict and verdict.is_own_command and not hook.client.CAN_ASK:
         way_out = "The person must run it themselves, in a terminal. Anyone may propose a rule: `hardwon propose`."
     rules = reasons_for(matches, hook.room // (2 if decision == "ask" else 1) - 600)
     return "\n\n".join(filter(None, [f"{MARK} {_HEADINGS[decision]}", question, *rules, way_out]))
 
 
-def _way_out(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
+def _how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
     first, is_one_of_several = stopping[0], len(hook.scopes.roots()) > 1
     allow = "hardwon " + f"-C {shell_word(first.root)} " * is_one_of_several + f"allow {shell_word(first.rule.slug)}"
     if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
@@ -143,10 +145,10 @@ def _way_out(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
     return f"If it really must run, the person can let it through with: {allow}"
 
 
-def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
+def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: list[Match], excused: list[Match]) -> None:
     decision = verdict.decision
     for match in one_per_rule(excused):
-        hook.record("override", match.rule, match.root, **_details(views, match))
+        hook.record("override", match.rule, match.root, **_firing_details(views, match))
     for match in told:
         hook.agent.warned[f"{match.rule.slug} {match.path}"] = [hook.agent.context, clock.now()]
     for match in one_per_rule(told):
@@ -154,32 +156,32 @@ def _record(hook: HookContext, views: Views, verdict: Verdict, told: list[Match]
     for match in one_per_rule(verdict.matches):
         hook.conversation.fired = match.rule.slug
         if match.enforce in ("deny", "ask"):
-            hook.record("stopped", match.rule, match.root, **_details(views, match))
+            hook.record("stopped", match.rule, match.root, **_firing_details(views, match))
         elif match.enforce == "warn" and decision in ("warn", "ask"):
             again = hook.conversation.warned[match.rule.slug]
-            hook.record("violation" if again else "warning", match.rule, match.root, **_details(views, match))
+            hook.record("violation" if again else "warning", match.rule, match.root, **_firing_details(views, match))
             hook.conversation.warned[match.rule.slug] = True
     stopping = [match for match in one_per_rule(verdict.matches) if match.enforce in ("deny", "ask")]
-    hook.conversation.held[calls.identity(views[0][1].action)] = [match.rule.slug for match in stopping]
+    hook.conversation.held[calls.call_identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     if stopping:
-        call = _in_words(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
+        call = _describe_call(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
         note_stopped(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
         hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 
-def _details(views: Views, match: Match) -> dict[str, Any]:
-    """The call, in words and as an example, for marking the firing as wrong."""
+def _firing_details(views: Views, match: Match) -> dict[str, Any]:
+    """Returns the call in words and as an example, so that the firing can later be marked as wrong."""
     from hardwon.guard.firing_example import example_of, matchers_checksum
 
     call = next((call for _, call in views if call.root == match.root), views[0][1])
     example = example_of(call, match)
     data = {"example": example, "matchers": matchers_checksum(match.rule)}
-    return {"problem": _in_words(call, match), "data": data if example else {}}
+    return {"problem": _describe_call(call, match), "data": data if example else {}}
 
 
-def _in_words(call: ResolvedCall, match: Match) -> str:
+def _describe_call(call: ResolvedCall, match: Match) -> str:
     verb = {"read": "read", "tool": "".join(call.action.tools[:1])}.get(match.kind, "edit")
-    return calls.clipped(call.action.command or f"{verb} {match.path}".strip(), 2000)
+    return calls.redact_and_clip(call.action.command or f"{verb} {match.path}".strip(), 2000)
 
 
 def one_per_rule(matches: list[Match]) -> list[Match]:
@@ -197,7 +199,7 @@ def reasons_for(matches: list[Match], room: int) -> list[str]:
     parts = []
     for first in one_per_rule(matches):
         rule = first.rule
-        files = _files([match for match in matches if match.rule == rule and match.path])
+        files = _list_files([match for match in matches if match.rule == rule and match.path])
         for text in (first.text, f"{rule.title[:200]} (see `hardwon show rule:{rule.slug}`)"):
             if (size := len(f"{text}{files}".encode(errors="replace")) + 2) <= room:
                 parts.append(text + files)
@@ -206,7 +208,7 @@ def reasons_for(matches: list[Match], room: int) -> list[str]:
     return parts
 
 
-def _files(matches: list[Match]) -> str:
+def _list_files(matches: list[Match]) -> str:
     places = [one_line(match.path, 120) + f":{match.line}" * bool(match.line) for match in matches]
     more = f" and {len(places) - _FILES_NAMED} more" * (len(places) > _FILES_NAMED)
     wording = _UNSEEN if any(match.kind == "tree" for match in matches) else "Files: {}" if places[1:] else "File: {}"

@@ -17,19 +17,19 @@ if TYPE_CHECKING:
 MAX_HOLDS = 4  # in a turn
 
 
-def hold(hook: HookContext, verdict: Verdict) -> None:
+def hold_turn(hook: HookContext, verdict: Verdict) -> None:
     verdict = enforcing.with_precedence(hook, verdict)
-    holder = hook.agent if hook.moment.subagent else hook.conversation  # what a subagent leaves still holds the turn
+    holder = hook.agent if hook.event.subagent else hook.conversation  # what a subagent leaves still holds the turn
     earlier = holder.holds
     told = {key for keys in earlier for key in keys}
     due = [one for one in verdict.matches if one.enforce != "remind" or not hook.agent.reminded[one.rule.slug]]
-    due = [one for one in due if _key(one) not in told and len(earlier) < MAX_HOLDS]
-    asked = [one for one in verdict.asked if _key(one) not in told]
+    due = [one for one in due if _breach_key(one) not in told and len(earlier) < MAX_HOLDS]
+    asked = [one for one in verdict.asked if _breach_key(one) not in told]
     excused = enforcing.use_allowances(hook, due)
     for match in enforcing.one_per_rule([*excused, *asked]):
-        hook.record("override", match.rule, match.root, problem=_problem(match))
+        hook.record("override", match.rule, match.root, problem=_describe_breach(match))
     if due or asked:
-        holder.holds = [*earlier, list(map(_key, due + asked))]
+        holder.holds = [*earlier, list(map(_breach_key, due + asked))]
     due = [match for match in due if match not in excused]
     # A reminder about a write comes too late once a script has made it.
     holding = [one for one in due if one.enforce != "warn" and (one.enforce, one.kind) != ("remind", "tree")]
@@ -50,12 +50,12 @@ def hold(hook: HookContext, verdict: Verdict) -> None:
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
-            data = {"matchers": matchers_checksum(match.rule), **_subject(match)}
-            hook.record(kind, match.rule, match.root, problem=_problem(match), data=data)
+            data = {"matchers": matchers_checksum(match.rule), **_firing_subject(match)}
+            hook.record(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
     enforcing.note_stopped(hook, holding)
 
 
-def _key(match: Match) -> str:
+def _breach_key(match: Match) -> str:
     return (
         f"{match.rule.slug} {match.path} {match.changed_at}"
         if match.kind == "tree"
@@ -63,10 +63,10 @@ def _key(match: Match) -> str:
     )
 
 
-def _subject(match: Match) -> dict[str, object]:
+def _firing_subject(match: Match) -> dict[str, object]:
     """Returns what the rule fired on, for marking the firing as wrong."""
     return {"reply": True} if match.kind == "reply" else {"finished": redact(match.path)}
 
 
-def _problem(match: Match) -> str:
+def _describe_breach(match: Match) -> str:
     return "the reply" if match.kind == "reply" else one_line(redact(f"end of turn {match.path}"), 200)

@@ -18,10 +18,10 @@ _MAX_BROKEN, _MAX_WARNINGS = 3, 2
 _LINE = re.compile(r":\d+: ")  # an edit further up moves a fault, and it is still the same one
 
 
-def announce(hook: HookContext, book: Rulebook) -> None:
+def announce_broken(hook: HookContext, book: Rulebook) -> None:
     """Tells the person of broken rules, once each.
 
-    A fault that was mended is forgotten, so it is told again if it comes back.
+    A fault that was fixed is forgotten, so it is told again if it comes back.
     """
     root = book.workspace.root
     doubts = book.warnings if hook.conversation.greeted else []  # no rule lapses by these, so they can await a start
@@ -31,7 +31,7 @@ def announce(hook: HookContext, book: Rulebook) -> None:
     hook.conversation.faults_as_of[root] = book.stamp if book.broken or book.warnings else ""
     broken, warnings = ([one for one in found if keys[one] not in told] for found in (book.broken, doubts))
     broken.sort(key=lambda problem: problem not in book.held)
-    lines = [_line(problem, problem in book.held) for problem in broken[:_MAX_BROKEN]]
+    lines = [_format_problem(problem, problem in book.held) for problem in broken[:_MAX_BROKEN]]
     lines += [one_line(warning, 200) for warning in warnings[:_MAX_WARNINGS]]
     if more := len(broken) + len(warnings) - len(lines):
         lines.append(f"and {more:,} more: run `hardwon doctor`")
@@ -39,9 +39,9 @@ def announce(hook: HookContext, book: Rulebook) -> None:
     hook.notify([below + line for line in lines])
 
 
-def _line(problem: str, is_held: bool) -> str:
+def _format_problem(problem: str, is_held: bool) -> str:
     if is_held:
-        return f"the last good version holds until this is mended: {one_line(problem.rpartition('; ')[0], 300)}"
+        return f"the last good version holds until this is fixed: {one_line(problem.rpartition('; ')[0], 300)}"
     return f"a rule or setting is off: {one_line(problem, 200)}"
 
 
@@ -51,7 +51,7 @@ def report_unjudged(hook: HookContext, verdict: Verdict) -> None:
         if match.fault and not isinstance(match.fault, TimeoutError):
             faults.log(hook.workspace, f"rule:{match.rule.slug}", match.fault)
     late = [one for one in verdict.unjudged if isinstance(one.fault, TimeoutError) and one.enforce in ("deny", "ask")]
-    if late and hook.moment.kind == "before":
+    if late and hook.event.kind == "before":
         names = one_line(", ".join(f"rule:{one.rule.slug}" for one in late), 200)
         verdict.question = verdict.question or f"Time ran out before Hardwon had checked this call against {names}."
     by_cause: dict[tuple[str, str], list[str]] = {}

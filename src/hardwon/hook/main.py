@@ -1,4 +1,4 @@
-"""`hardwon-hook CLIENT`: a client's payload on stdin, its answer on stdout, and always exit code 0."""
+"""Runs `hardwon-hook CLIENT`: reads a payload on stdin, prints the answer, and always exits with code 0."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ _CURSOR_SECONDS = 0.1  # Cursor is reported to lose the answer of a hook that ex
 
 
 class _Overdue(BaseException):
-    """No step may catch it and go on."""
+    """Raised when the hook's time is up. It is no `Exception`, so that no step catches it and goes on."""
 
 
 def main() -> None:
@@ -28,7 +28,7 @@ def main() -> None:
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
         if hasattr(_signal, "alarm"):
-            _signal.signal(_signal.SIGALRM, _give_up)
+            _signal.signal(_signal.SIGALRM, _raise_overdue)
             _signal.alarm(_SECONDS)
         if answer := run(sys.argv[1:], data):
             sys.stdout.buffer.write(answer.encode() + b"\n")
@@ -52,12 +52,12 @@ def run(argv: list[str], data: bytes) -> str:
         if len(data) > MAX_PAYLOAD:
             raise ValueError(f"the payload is larger than {MAX_PAYLOAD >> 20} MB")
         payload = quick_json.loads(data.decode(errors="replace").removeprefix("\ufeff"))
-        moment = clients.hooks(argv[0] if argv else "").read(payload, argv[1:])
-        if moment is None:
+        event = clients.hooks(argv[0] if argv else "").read(payload, argv[1:])
+        if event is None:
             return ""
-        folders = [moment.cwd, moment.origin]
-        reply = _while_off(moment) if is_off else _in_time(moment, argv[0], flag)
-        answer = clients.hooks(moment.client).answer(moment, reply)
+        folders = [event.cwd, event.origin]
+        reply = _reply_while_off(event) if is_off else _respond_in_time(event, argv[0], flag)
+        answer = clients.hooks(event.client).answer(event, reply)
         return quick_json.dumps(answer) if answer else ""
     except Exception as error:
         if is_off:
@@ -71,19 +71,19 @@ def run(argv: list[str], data: bytes) -> str:
         return ""
 
 
-def _in_time(moment: HookEvent, written_for: str, flag: str) -> Reply:
+def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> Reply:
     from hardwon.base.hook_event import MARK, Reply
     from hardwon.hook.respond import respond
 
     try:
-        return respond(moment, written_for, flag)
+        return respond(event, written_for, flag)
     except _Overdue:
-        if moment.kind == "before":
+        if event.kind == "before":
             return Reply("ask", f"{MARK} Time ran out before this call was checked against the rules.")
         return Reply(notice="Hardwon: time ran out, so this step was not checked against the rules")
 
 
-def _while_off(moment: HookEvent) -> Reply:
+def _reply_while_off(event: HookEvent) -> Reply:
     """Replies while HARDWON_OFF is set.
 
     A client's settings can come with a clone, so the person hears of those as a conversation starts.
@@ -91,12 +91,12 @@ def _while_off(moment: HookEvent) -> Reply:
     from hardwon.base.hook_event import Reply
     from hardwon.base.workspace import Workspace
 
-    if moment.kind != "start" or moment.subagent or not moment.fresh or not (found := Workspace.find(moment.cwd)):
+    if event.kind != "start" or event.subagent or not event.fresh or not (found := Workspace.find(event.cwd)):
         return Reply()
     from hardwon.clients import health
 
     return Reply(notice="".join(f"Hardwon: {text}" for text in health.why_switched_off(found.root)[:1]))
 
 
-def _give_up(*_: object) -> None:
+def _raise_overdue(*_: object) -> None:
     raise _Overdue

@@ -22,31 +22,34 @@ MAX_NUDGES = 3  # in a conversation
 
 
 def handle(hook: HookContext) -> None:
-    moment = hook.moment
-    if checksum(moment.text or moment.request) in hook.conversation.scheduled:
-        moment.text = moment.request = ""
-    if moment.ended_tasks:
+    event = hook.event
+    if checksum(event.text or event.request) in hook.conversation.scheduled:
+        event.text = event.request = ""
+    if event.ended_tasks:
         from hardwon.hook import required_runs
 
         hook.attempt(required_runs.note_background_ends)
-    text = moment.text or moment.request
-    relevant = recall.by_words(hook.book, text)
+    text = event.text or event.request
+    relevant = recall.score_by_words(hook.book, text)
     if text:  # a prompt that no person typed, such as our own at the end of a turn, begins no turn
-        if moment.text and hook.workspace.captures:
-            hook.attempt(lambda _: _capture(hook, relevant))
+        if event.text and hook.workspace.captures:
+            hook.attempt(lambda _: _capture_message(hook, relevant))
         hook.attempt(_begin_turn)
-    hook.show(lambda book: _due(hook, book, relevant if book is hook.book else recall.by_words(book, text)), "prompt")
+    hook.show(
+        lambda book: _rules_to_show(hook, book, relevant if book is hook.book else recall.score_by_words(book, text)),
+        "prompt",
+    )
 
 
-def _due(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[str, float]:
+def _rules_to_show(hook: HookContext, book: Rulebook, relevant: dict[str, float]) -> dict[str, float]:
     # What the budget left out at the start does not drip into every later prompt.
     agent = hook.agent
-    due = {slug: score for slug, score in recall.always(book).items() if agent.left_out[slug] != agent.context}
+    due = {slug: score for slug, score in recall.always_loaded(book).items() if agent.left_out[slug] != agent.context}
     return due | {slug: score + due.get(slug, 0) for slug, score in relevant.items()}
 
 
-def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
-    hook.entries.append(messages.location(hook.moment, hook.moment.transcript, is_read=False))
+def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
+    hook.entries.append(messages.location_entry(hook.event, hook.event.transcript, is_read=False))
     phrases = None
 
     def read_phrases(_: HookContext) -> None:
@@ -54,17 +57,17 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
         phrases = messages.own_phrases(hook.workspace)
 
     hook.attempt(read_phrases)
-    signal = messages.signal_of(hook.moment.text, hook.agent.last, phrases)
-    if disputed := _disputed(hook, relevant):
+    signal = messages.signal_of(hook.event.text, hook.agent.last, phrases)
+    if disputed := _disputed_rule(hook, relevant):
         signal.label, signal.repeated = "correction", False
     if signal.label == "none":
         return
-    event = messages.event_of(hook.moment, signal)
-    hook.entries.append(messages.entry(hook.moment, event))
+    event = messages.event_of(hook.event, signal)
+    hook.entries.append(messages.event_entry(hook.event, event))
     if disputed:
         event.data["disputes"] = disputed
         _nudge_to_narrow(hook, disputed)
-    elif signal.repeated and (rule := _ignored(hook, relevant)):
+    elif signal.repeated and (rule := _ignored_rule(hook, relevant)):
         event.data["rule"] = rule.slug
         hook.tell(f"{MARK} The person says that this rule was not followed:\n\n{rule.text}")
         hook.note_shown(rule, "complaint", again=True)
@@ -73,36 +76,36 @@ def _capture(hook: HookContext, relevant: dict[str, float]) -> None:
         _nudge_to_draft(hook)
 
 
-def _disputed(hook: HookContext, relevant: dict[str, float]) -> str:
+def _disputed_rule(hook: HookContext, relevant: dict[str, float]) -> str:
     """Returns the rule that the message calls too strict or takes back: one that it names, or the last to stop."""
     slug, call = hook.conversation.last_stop or (hook.conversation.fired, "")
-    text, best = hook.moment.text, max(relevant, key=relevant.__getitem__, default="")
+    text, best = hook.event.text, max(relevant, key=relevant.__getitem__, default="")
     says_rule = "rule" in text.lower()
     named = best if best and (says_rule or relevant[best] >= _NAMES_A_RULE) else ""
     if not (slug or named):
         return ""
     from hardwon.base.text import disputes
 
-    if slug and disputes.clears(text, call):
+    if slug and disputes.calls_harmless(text, call):
         return slug
     if (rule := hook.book.get(named if not slug or (named and slug not in relevant) else slug)) is None:
         return ""
     # "I changed my mind" may be about anything, so the rule must be named.
-    if (rule.slug in relevant or says_rule) and disputes.withdraws(text, rule.title):
+    if (rule.slug in relevant or says_rule) and disputes.withdraws_rule(text, rule.title):
         return rule.slug
     blamed = rule if says_rule else hook.book.get(slug)
     return blamed.slug if blamed and not blamed.is_advice and disputes.blames_a_rule(text) else ""
 
 
-def _ignored(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
-    """The rule that a complaint is about: the one that its words name, or else one that fired in the last turn."""
+def _ignored_rule(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
+    """Returns the rule that a complaint is about: the one that it names, or else one that fired last turn."""
     named = [slug for slug, score in relevant.items() if score >= _NAMES_A_RULE]
     rule = hook.book.get(max(named, key=relevant.__getitem__) if named else hook.conversation.fired)
     return rule if rule and (named or not rule.values("requires")) else None  # the agent may have taken that step
 
 
 def _begin_turn(hook: HookContext) -> None:
-    conversation, text = hook.conversation, hook.moment.text or hook.moment.request
+    conversation, text = hook.conversation, hook.event.text or hook.event.request
     stopped, refused = conversation.stopped, conversation.refused
     hook.close_windows()
     conversation.begin_turn(hook.file_time)
@@ -120,10 +123,10 @@ def _begin_turn(hook: HookContext) -> None:
         rules = [rule for book in books for rule in book.prefiltered("asked", fold(text))]
         if phrases := {phrase for rule in rules for phrase in rule.values("unless_asked")}:
             from hardwon.base.text.requests import requests_for
-            from hardwon.guard.permission import stored
+            from hardwon.guard.permission import request_record
 
             found = {phrase: requests_for(text, phrase) for phrase in sorted(phrases)}
-            conversation.asked = {phrase: list(map(stored, asked)) for phrase, asked in found.items() if asked}
+            conversation.asked = {phrase: list(map(request_record, asked)) for phrase, asked in found.items() if asked}
     conversation.memory.compact()
 
 
@@ -131,7 +134,7 @@ def take_answers(hook: HookContext) -> None:
     """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
     from hardwon.base.text.requests import is_yes
 
-    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stop(hook)) for answer in hook.moment.answers):
+    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stop(hook)) for answer in hook.event.answers):
         hook.conversation.confirmed = [*hook.conversation.confirmed, *hook.agent.just_stopped]
     hook.agent.just_stopped = []
 
@@ -145,25 +148,34 @@ def _last_stop(hook: HookContext) -> str:
 
 def nudge_at_start(hook: HookContext) -> None:
     """Tells the agent how to propose a rule. A subagent is not corrected by the person."""
-    if hook.book.config.nudge and not hook.moment.subagent and hook.agent.briefed != hook.agent.context:
+    if hook.book.config.nudge and not hook.event.subagent and hook.agent.briefed != hook.agent.context:
         hook.agent.briefed = hook.agent.context
         hook.tell(
             f"{MARK} When the person corrects you in a way that should last, propose a rule for them to approve:\n"
-            f"{_how('')}."
+            f"{_proposal_instructions('')}."
         )
 
 
 def _nudge_to_draft(hook: HookContext) -> None:
-    _nudge(hook, f"If this should hold beyond the present task, propose it as a rule: {_how('')}.")
+    _nudge(hook, f"If this should hold beyond the present task, propose it as a rule: {_proposal_instructions('')}.")
 
 
 def _nudge_to_strengthen(hook: HookContext, slug: str) -> None:
-    _nudge(hook, f"If a matcher could have stopped this, propose that change to rule:{slug}: {_how(slug)}.")
+    _nudge(
+        hook,
+        f"If a matcher could have stopped this, propose that change to rule:{slug}: {_proposal_instructions(slug)}.",
+    )
 
 
 def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
-    retire = f"If it no longer holds at all, run `{_program()} archive {shell_word(slug)}`, which they must approve."
-    _nudge(hook, f"If the person means that rule:{slug} stops too much, propose a narrower one: {_how(slug)}. {retire}")
+    retire = (
+        f"If it no longer holds at all, run `{_hardwon_command()} archive {shell_word(slug)}`, which they must approve."
+    )
+    _nudge(
+        hook,
+        f"If the person means that rule:{slug} stops too much, propose a narrower one: "
+        f"{_proposal_instructions(slug)}. {retire}",
+    )
 
 
 def _nudge(hook: HookContext, text: str) -> None:
@@ -172,13 +184,13 @@ def _nudge(hook: HookContext, text: str) -> None:
         hook.tell(f"{MARK} {text}")
 
 
-def _how(amended: str) -> str:
-    program = _program()
+def _proposal_instructions(amended: str) -> str:
+    program = _hardwon_command()
     what, how = ("the fields that change", f" --amend {shell_word(amended)}") if amended else ("the rule file", "")
     return f"read `{program} guide`, then pass {what} to `{program} propose -{how}`"
 
 
-def _program() -> str:
+def _hardwon_command() -> str:
     """Returns the command for Hardwon: its full path where the agent's shell may not find it."""
     beside = os.path.join(os.path.dirname(sys.executable), "hardwon")
     folders = os.environ.get("PATH", "").split(os.pathsep)

@@ -1,9 +1,9 @@
-"""The rules about the agent's reply. Their verdict is acted on at the end of the turn."""
+"""Checks the agent's reply against the rules. The verdict is acted on at the end of the turn."""
 
 from __future__ import annotations
 
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.judging import by_rules
+from hardwon.guard.judging import judge_by_rules
 from hardwon.guard.verdict import Match, Verdict
 
 TYPE_CHECKING = False
@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 
 
 def handle(hook: HookContext) -> None:
-    """Keeps how a message matched, if it comes apart from the end of the turn. The reply itself is never stored."""
-    hook.conversation.replied = [vars(match) | {"rule": match.rule.slug} for match in _judge(hook).matches]
+    """Judges a reply that arrives before the end of the turn, and keeps the matches. The reply is never stored."""
+    hook.conversation.replied = [vars(match) | {"rule": match.rule.slug} for match in _judge_reply(hook).matches]
 
 
-def verdict(hook: HookContext) -> Verdict:
+def reply_verdict(hook: HookContext) -> Verdict:
     """Judges the reply that the end of a turn carries, or else the last one reported."""
     kept, hook.conversation.replied = hook.conversation.replied, []
-    if hook.moment.text:
-        return _judge(hook)
+    if hook.event.text:
+        return _judge_reply(hook)
     matches = []
     for fields in kept:
         for book in hook.scopes.chain():
@@ -30,10 +30,10 @@ def verdict(hook: HookContext) -> Verdict:
     return Verdict(matches)
 
 
-def _judge(hook: HookContext) -> Verdict:
+def _judge_reply(hook: HookContext) -> Verdict:
     found = Verdict([])
-    for book in hook.scopes.chain() if hook.moment.text else ():
-        call = hook.scopes.resolve(book, ToolCall(cwd=hook.moment.cwd))
-        call.reply = hook.moment.text
-        found = found.joined(by_rules(book, call, hook.agents))
+    for book in hook.scopes.chain() if hook.event.text else ():
+        call = hook.scopes.resolve(book, ToolCall(cwd=hook.event.cwd))
+        call.reply = hook.event.text
+        found = found.joined(judge_by_rules(book, call, hook.agents))
     return found

@@ -6,8 +6,8 @@ from hardwon.base.hook_event import MARK
 from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard import requirements
-from hardwon.guard.effects.commands import running
-from hardwon.guard.judging import for_runs
+from hardwon.guard.effects.commands import matching_commands
+from hardwon.guard.judging import rules_requiring_run
 from hardwon.guard.matchers import requires, tool
 from hardwon.guard.secrets import redact
 
@@ -32,10 +32,10 @@ def note_result(
         steps, counted = requires.steps(entry.values("requires")), entry.values("paths")
         checks = [values[0] for sort, values in steps if sort == "command"]
         for sort, values in steps:
-            if (key := requirements.key(sort, values, counted)) in done:
+            if (key := requirements.step_key(sort, values, counted)) in done:
                 continue
             done.add(key)
-            if sort == "ran" and running(values, call, through_runners=True):
+            if sort == "ran" and matching_commands(values, call, through_runners=True):
                 hook.conversation.done[checksum(sort, values)] = True
             elif sort == "tool" and status == "ok" and tool.is_named(values, call.action.tools):
                 requirements.Requirements(workspace, call.worktree(workspace.root)).note_success(sort, values, counted)
@@ -55,11 +55,11 @@ def _note_success(
     counted: list[str],
     checks: list[str] | None,
 ) -> None:
-    place = requirements.proving_steps(pattern, counted, call)
+    place = requirements.successful_run(pattern, counted, call)
     if place is None or (root := call.root_at(place)) is None:
         return
     failed = hook.conversation.failed[name := checksum(pattern, root)]
-    if failed and requirements.is_narrower(_selection(call, place), failed[1:]):
+    if failed and requirements.is_narrower(_redacted_selection(call, place), failed[1:]):
         text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
         hook.tell(text * (text not in hook.reply.context))
         return
@@ -67,10 +67,10 @@ def _note_success(
     required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began
     if not (
         began
-        and (checks is None or requirements.goes_on(place, checks, call))
+        and (checks is None or requirements.edits_may_follow(place, checks, call))
         and required.edited_since(counted, began)
     ):
-        required.note_success("command", [pattern], counted, requirements.packages(call, place))
+        required.note_success("command", [pattern], counted, requirements.packages_of_run(call, place))
         if began:
             required.note_reports(began)
 
@@ -79,25 +79,25 @@ def _note_failure(
     hook: HookContext, workspace: Workspace, call: ResolvedCall, pattern: str, counted: list[str]
 ) -> None:
     """Records a failed run, which takes back an earlier success."""
-    place = requirements.failing_steps(pattern, call)
+    place = requirements.failed_run(pattern, call)
     if place is None or (root := call.root_at(place)) is None:
         return
-    proofs = requirements.proofs(workspace, root)
-    proofs.set(requirements.key("command", [pattern], counted), None)
+    proofs = requirements.success_memory(workspace, root)
+    proofs.set(requirements.step_key("command", [pattern], counted), None)
     proofs.save()
-    earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _selection(call, place)
+    earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _redacted_selection(call, place)
     if not (earlier and requirements.is_narrower(selection, earlier[1:])):
         hook.conversation.failed[name] = [redact(" ".join(call.commands[place].words))[:200], *selection]
 
 
-def _selection(call: ResolvedCall, place: int) -> list[str]:
+def _redacted_selection(call: ResolvedCall, place: int) -> list[str]:
     """Returns the arguments that narrow a run, redacted.
 
     By itself, the value of `--password` does not look like a secret, so each word is judged in its command.
     """
     command = call.commands[place]
     safe = redact(" ".join(command.words))
-    return [redact(word)[:200] if word in safe else checksum(word) for word in requirements.selection(command)[:50]]
+    return [redact(word)[:200] if word in safe else checksum(word) for word in requirements.run_selection(command)[:50]]
 
 
 def note_background_start(hook: HookContext, action: ToolCall, task: str) -> None:
@@ -107,9 +107,16 @@ def note_background_start(hook: HookContext, action: ToolCall, task: str) -> Non
 
 
 def note_background_ends(hook: HookContext) -> None:
-    for task, code in hook.moment.ended_tasks.items():
+    for task, code in hook.event.ended_tasks.items():
         if run := hook.conversation.background_runs[task]:
             hook.conversation.background_runs[task] = {}
             hook.agent.call_began = run["began"]
             for book, call in hook.scopes.calls(ToolCall(run["command"], cwd=run["cwd"], tools=run["tools"])):
-                note_result(hook, book.workspace, call, for_runs(book, call), "failed" if code else "ok", is_late=True)
+                note_result(
+                    hook,
+                    book.workspace,
+                    call,
+                    rules_requiring_run(book, call),
+                    "failed" if code else "ok",
+                    is_late=True,
+                )

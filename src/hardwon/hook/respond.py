@@ -14,26 +14,26 @@ from hardwon.hook.context import HookContext
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def respond(moment: HookEvent, written_for: str = "", flag: str = "") -> Reply:
+def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     """Handles an event in its workspace.
 
     `flag` marks an entry that runs in every project, and `written_for` is the client that it names.
     """
     if flag:
-        workspace = workspace_of(moment, _folders(moment), written_for, flag)
+        workspace = workspace_of(event, _candidate_folders(event), written_for, flag)
     else:
-        workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders(moment)))), None)
+        workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_candidate_folders(event)))), None)
     if workspace is None:
         return Reply()
-    hook = HookContext(workspace, moment)
+    hook = HookContext(workspace, event)
     hook.conversation.by_global_entry = bool(flag)
     try:
-        if hook.conversation.announced and moment.kind in ("after", "prompt", "stop"):
+        if hook.conversation.announced and event.kind in ("after", "prompt", "stop"):
             hook.attempt(_withdraw_commands)
-        if moment.kind == "start" and not workspace.captures:
+        if event.kind == "start" and not workspace.captures:
             hook.attempt(mention_rules)
         # Each kind has a module of its name, so that a call imports only its own.
-        kind = "start" if moment.kind == "compacted" else moment.kind
+        kind = "start" if event.kind == "compacted" else event.kind
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
         hook.attempt(_announce_faults)
         return hook.finish()
@@ -54,51 +54,51 @@ def _announce_faults(hook: HookContext) -> None:
         if hook.conversation.faults_as_of[book.workspace.root] != (book.stamp if book.broken or book.warnings else ""):
             from hardwon.hook import lapses
 
-            lapses.announce(hook, book)
+            lapses.announce_broken(hook, book)
 
 
-def _folders(moment: HookEvent) -> list[str]:
-    action = moment.action
-    cwd = (action.cwd if action else "") or moment.cwd
+def _candidate_folders(event: HookEvent) -> list[str]:
+    action = event.action
+    cwd = (action.cwd if action else "") or event.cwd
     files = [*(change.path for change in action.changes), *action.reads] if action else []
     targets = [os.path.dirname(os.path.join(cwd, os.path.expanduser(path))) for path in files[:1]]
-    return [folder for folder in (*targets, cwd, moment.cwd, moment.origin) if folder and "\0" not in folder]
+    return [folder for folder in (*targets, cwd, event.cwd, event.origin) if folder and "\0" not in folder]
 
 
-def workspace_of(moment: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
+def workspace_of(event: HookEvent, folders: list[str], written_for: str, flag: str) -> Workspace | None:
     """Finds the workspace for a global entry's event.
 
     None if another entry brings the same event. `folders` are those that the event concerns, nearest first.
     """
     from hardwon.clients import registered
 
-    if not folders or registered.outranks(moment.client, written_for, flag):
+    if not folders or registered.has_prior_entry(event.client, written_for, flag):
         return None
     home = PersonalWorkspace(folders[-1])
-    if moment.kind == "start":
+    if event.kind == "start":
         memory.expire(home, time.time() - _KEPT_SECONDS)
-    if _project_answers(moment, folders[-1], home):
+    if _is_handled_by_project(event, folders[-1], home):
         return None
     found = [one for folder in dict.fromkeys(folders) if (one := workspace.workspace_in_force(folder))]
     return next((one for one in found if one.captures), found[0] if found else home)
 
 
-def _project_answers(moment: HookEvent, origin: str, home: Workspace) -> bool:
-    """Whether the project's own entries handle this event.
+def _is_handled_by_project(event: HookEvent, origin: str, home: Workspace) -> bool:
+    """Returns whether the project's own entries handle this event.
 
     Its entries may be there and not run: unapproved, untrusted or moved. That shows by the first tool call.
     """
     from hardwon.clients import registered
 
     project = Workspace.find(origin)
-    if project is None or not registered.in_project(moment.client, origin):
+    if project is None or not registered.runs_project_entries(event.client, origin):
         return False
-    ours, theirs = (Conversation.load(one, moment.conversation) for one in (home, project))
+    ours, theirs = (Conversation.load(one, event.conversation) for one in (home, project))
     if theirs.id and not theirs.by_global_entry:
         return True
-    if moment.kind == "start" and not ours.taken_over:
+    if event.kind == "start" and not ours.taken_over:
         ours.left_to_project = True
-    elif ours.left_to_project and moment.kind != "prompt":  # Copilot runs a prompt's hooks beside the start's
+    elif ours.left_to_project and event.kind != "prompt":  # Copilot runs a prompt's hooks beside the start's
         ours.taken_over = True
     ours.memory.save()
     return not ours.taken_over
@@ -106,12 +106,12 @@ def _project_answers(moment: HookEvent, origin: str, home: Workspace) -> bool:
 
 def mention_rules(hook: HookContext) -> None:
     """Tells the person, once, that the project has rules that do not apply."""
-    found = Workspace.find(hook.moment.cwd or hook.workspace.root)
+    found = Workspace.find(hook.event.cwd or hook.workspace.root)
     if found is None or found.is_set_up:
         return
     told = memory.Memory(hook.workspace, "notices", "rules")
     names = (name.lower() for _, _, listed in os.walk(found.rules) for name in listed)
-    if not told.get(hook.moment.client, False) and any(name.endswith(".md") and name != "readme.md" for name in names):
-        told.set(hook.moment.client, True)
+    if not told.get(hook.event.client, False) and any(name.endswith(".md") and name != "readme.md" for name in names):
+        told.set(hook.event.client, True)
         told.save()
         hook.notify([f"this project has rules in {found.rules}, which do not apply until you run `hardwon init`"])

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from hardwon.rules.rulebook import Rulebook
     from hardwon.rules.scopes import Scopes
 
-    Counted = dict[str, list[int] | None]  # by `counting.key`; None where a file is past a limit
+    Counted = dict[str, list[int] | None]  # by `counting.count_key`; None where a file is past a limit
 
 # Seconds for counting in the files of others, which a later change is compared with, and in the agent's own.
 _FOR_OTHERS, _FOR_OWN = 3.0, 0.3
@@ -44,7 +44,7 @@ class Snapshots:
         turn, now = self.turn, system.file_time()
         self.trees = (tree or Worktree(self.top.root)).with_submodules()
         for one in self.trees:
-            self._compare(one)
+            self._compare_with_last(one)
         for name in turn.windows.names():
             turn.windows[name] = {} if turn.windows[name]["end"] else turn.windows[name]
         turn.taken = now
@@ -62,12 +62,14 @@ class Snapshots:
             rules = [rule for kind in kinds for rule in book.prefiltered(kind, f"{file.names[0]}/".casefold())]
             covering = (entry for rule in rules for entry in rule.entries if paths.covers(entry.values("paths"), file))
             fields = (field for entry in covering for field in entry.fields.items())
-            tests |= {counting.key(name, value): (name, value) for name, value in fields if _counts(name)}
+            tests |= {
+                counting.count_key(name, value): (name, value) for name, value in fields if _is_counting_field(name)
+            }
         counted = counting.measure_all(tests, path, text)
-        return {"hash": hash_of(path, text), "rules": _stamp(books)} | self._packed(counted)
+        return {"hash": hash_of(path, text), "rules": _rules_checksum(books)} | self._pack_counts(counted)
 
     def counts_of(self, state: Json, path: str) -> Counted:
-        """Returns a state's counts. Those of a rule that is missing were never taken."""
+        """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
         if "blob" in state:
             state = self.state_of(path, self.blobs(state["root"]).reader(state["blob"])())
         counted: Counted = {key: [] for key in self.turn.key_sets[state.get("keys", "")]}
@@ -77,22 +79,24 @@ class Snapshots:
     def blobs(self, root: str) -> git.Blobs:
         return self._blobs.get(root) or self._blobs.setdefault(root, git.Blobs(root))
 
-    def _compare(self, tree: Worktree) -> None:
+    def _compare_with_last(self, tree: Worktree) -> None:
         turn = self.turn
         mark, stashes = turn.trees[tree.root] or (-1, tree.stashes)
-        moves = reflog.moves(tree.checkout, mark)
+        moves = reflog.moves_since(tree.checkout, mark)
         by_git = stashes != tree.stashes or not all(map(reflog.is_commit, moves))
         windows = [turn.windows[name] for name in turn.windows.names()] if turn.trees[tree.root] else []
-        heads = {_path(tree, name): status.head for name, status in tree.status.items() if not is_by_product(name)}
+        heads = {
+            _absolute_path(tree, name): status.head for name, status in tree.status.items() if not is_by_product(name)
+        }
         # What a call committed is no longer among git's changes, but is still the call's.
         committed: dict[str, tuple[str, str]] = {}
         for run in reflog.own_commits(moves) if windows else ():
             for name, (old, new) in tree.committed_since(*run).items():
-                committed[_path(tree, name)] = (committed.get(_path(tree, name), (old,))[0], new)
-        incoming = {_path(tree, name) for name in tree.incoming()} if windows else set()
+                committed[_absolute_path(tree, name)] = (committed.get(_absolute_path(tree, name), (old,))[0], new)
+        incoming = {_absolute_path(tree, name) for name in tree.incoming()} if windows else set()
         known = [path for path in turn.seen.names() if turn.seen[path]["root"] == tree.root]
         for path in dict.fromkeys([*heads, *known, *committed]):
-            earlier, signature = turn.seen[path], _signature(path)
+            earlier, signature = turn.seen[path], _stat_signature(path)
             if os.path.isdir(path) or is_by_product(self.top.relative(path)):
                 continue
             now = {"root": tree.root, "signature": signature, "head": heads.get(path)}
@@ -109,13 +113,16 @@ class Snapshots:
             if window:
                 self._note_own(path, before, window)
                 if by_git and path in committed:  # then a pull or a rebase may have added to it
-                    self._note_other(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
+                    self._note_outside_change(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
             elif turn.baselines[path]:
-                self._note_other(path, before, by_git)
-        turn.trees[tree.root] = [reflog.mark(tree.checkout) if tree.checkout else -1, tree.stashes]
+                self._note_outside_change(path, before, by_git)
+        turn.trees[tree.root] = [reflog.current_position(tree.checkout) if tree.checkout else -1, tree.stashes]
 
     def _window_of(self, path: str, windows: list[Json]) -> Json | None:
-        """Returns the call that changed a file, if one did. Times are needed only where no snapshot parts two calls."""
+        """Returns the tool call during which a file changed, if any.
+
+        File times are used only to tell overlapping calls apart.
+        """
         if not windows or self.turn.is_as_judged(path):
             return None
         at, name = changed_at(path), self.top.relative(path)
@@ -134,10 +141,10 @@ class Snapshots:
         facts = {"is_direct": earlier.get("is_direct") or window["is_direct"] or is_named, "is_shared": is_shared}
         self.turn.baselines[path] = (earlier or before) | facts | {"is_stashed": False, "share": None, "at": now}
 
-    def _note_other(self, path: str, before: Json, by_git: bool) -> None:
-        """Moves the baseline, so that the agent answers for no more than its own change.
+    def _note_outside_change(self, path: str, before: Json, by_git: bool) -> None:
+        """Records a change that was not the agent's, so that the agent answers only for its own.
 
-        Git only puts that change aside for a time, while an edit can mend it for good.
+        Git only puts that change aside for a time, while an edit can fix it for good.
         """
         baseline, turn = self.turn.baselines[path], self.turn
         if baseline.get("is_copy"):
@@ -164,7 +171,7 @@ class Snapshots:
         if "blob" in baseline:
             facts["hash"] = checksum(self.blobs(baseline["root"]).reader(baseline["blob"])())
         kept = {name: value for name, value in baseline.items() if name != "blob"}
-        turn.baselines[path] = kept | facts | self._packed(moved)
+        turn.baselines[path] = kept | facts | self._pack_counts(moved)
 
     def _count_uncommitted(self) -> None:
         turn, start = self.turn, time.monotonic()
@@ -172,10 +179,10 @@ class Snapshots:
             if time.monotonic() - start > (_FOR_OWN if turn.baselines[path] else _FOR_OTHERS):
                 break
             state = turn.seen[path]
-            if state["hash"] and state.get("rules") != _stamp(self.scopes.books_of(self.top, path)):
+            if state["hash"] and state.get("rules") != _rules_checksum(self.scopes.books_of(self.top, path)):
                 turn.seen[path] = state | self.state_of(path)
 
-    def _packed(self, counted: Counted) -> Json:
+    def _pack_counts(self, counted: Counted) -> Json:
         """Packs a file's counts for storing. Most counts are 0, and most files have the same keys."""
         name = checksum(keys := sorted(counted))
         self.turn.key_sets[name] = keys
@@ -184,22 +191,22 @@ class Snapshots:
 
 def hash_of(path: str, text: str | None = None) -> str:
     text = text_of(path) if text is None else text
-    return checksum(text, *_signature(path)[:2]) if isinstance(text, Cut) or "\0" in text else checksum(text)
+    return checksum(text, *_stat_signature(path)[:2]) if isinstance(text, Cut) or "\0" in text else checksum(text)
 
 
-def _counts(field: str) -> bool:
+def _is_counting_field(field: str) -> bool:
     return "measure" in vars(matchers.get(field))
 
 
-def _stamp(books: list[Rulebook]) -> str:
+def _rules_checksum(books: list[Rulebook]) -> str:
     return checksum([book.stamp for book in books])[:8]
 
 
-def _path(tree: Worktree, name: str) -> str:
+def _absolute_path(tree: Worktree, name: str) -> str:
     return os.path.join(tree.root, name)
 
 
-def _signature(path: str) -> list[int]:
+def _stat_signature(path: str) -> list[int]:
     try:
         stat = os.lstat(path)
     except OSError:

@@ -22,23 +22,23 @@ _TOLD = 3  # repeats named at a time
 
 
 def handle(hook: HookContext) -> None:
-    moment = hook.moment
-    if moment.fresh or moment.kind == "compacted":
+    event = hook.event
+    if event.fresh or event.kind == "compacted":
         hook.agent.context += 1
         hook.agent.titles_listed = 0
     hook.agent.context_began = time.time_ns()
     if not hook.conversation.began:
         hook.conversation.began = hook.file_time
-        hook.agent.last = "start" if moment.fresh else ""
+        hook.agent.last = "start" if event.fresh else ""
     hook.mark_head()
-    is_first = not moment.subagent and not hook.conversation.greeted
+    is_first = not event.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
-        lapses.announce(hook, hook.book)
+        lapses.announce_broken(hook, hook.book)
     hook.attempt(lambda _: _consult_database(hook, is_first))
     if hook.workspace.captures:
         prompt.nudge_at_start(hook)
-    hook.show(recall.always, "start")  # last, as titles take whatever room is left
+    hook.show(recall.always_loaded, "start")  # last, as titles take whatever room is left
     if is_first and hook.workspace.captures and hook.book.config.auto_maintain:
         background.maintain_if_due(hook.workspace)
 
@@ -47,21 +47,21 @@ def _consult_database(hook: HookContext, with_news: bool) -> None:
     def consult(store: Store) -> None:
         if hook.agent.notes_shown != hook.agent.context:
             hook.agent.notes_shown = hook.agent.context
-            hook.tell(_notes(store, min(NOTES_BYTES, hook.room)))
+            hook.tell(_notes_text(store, min(NOTES_BYTES, hook.room)))
         if with_news:
-            _news(hook, store)
+            _tell_news(hook, store)
 
     try:
         opening.try_open(hook.workspace, consult)
     except Exception as error:
-        if with_news and (explained := database.explain(error)):
+        if with_news and (explained := database.as_expected_error(error)):
             hook.notify([f"rules are enforced, but {explained.message}"])
         raise
 
 
-def _notes(store: Store, room: int) -> str:
-    """The newest that fit, in the order that they were taken."""
-    standing = notes.standing(store)
+def _notes_text(store: Store, room: int) -> str:
+    """Returns the newest notes that fit, in the order in which they were taken."""
+    standing = notes.open_notes(store)
     lines: list[str] = []
     for note in reversed(standing):
         line = f"- {note['at'][:10]} {note['kind'].upper()}: {note['text']}"
@@ -82,7 +82,7 @@ def _tell_stale(hook: HookContext, store: Store) -> None:
         return
     paths = [os.path.join(workspace.root, name) for name in book.quoted_files()]
     paths += [os.path.join(workspace.checkout.git, "index")]
-    stamp = checksum(book.stamp, reflog.mark(workspace.checkout), list(map(listing.of_file, paths)))
+    stamp = checksum(book.stamp, reflog.current_position(workspace.checkout), list(map(listing.stat_file, paths)))
     if marks.get(store, mark := f"stale as of {workspace.root}") != stamp:
         from hardwon.inbox import following
 
@@ -90,7 +90,7 @@ def _tell_stale(hook: HookContext, store: Store) -> None:
         marks.put(store, mark, stamp)
 
 
-def _news(hook: HookContext, store: Store) -> None:
+def _tell_news(hook: HookContext, store: Store) -> None:
     if store.writable:
         _tell_repeats(hook, store)
         _tell_stale(hook, store)
@@ -110,23 +110,23 @@ def _tell_repeats(hook: HookContext, store: Store) -> None:
     """
     if catching_up.may_find_repeats(store):
         if catching_up.is_quick(store):
-            catching_up.with_repeats(store)
+            catching_up.find_repeats(store)
         elif hook.book.config.auto_maintain:
             background.claim_today(hook.workspace)
             background.maintain(hook.workspace)
             hook.conversation.awaits_repeats = True
-    _tell(hook, store)
+    _tell_new_repeats(hook, store)
 
 
 def tell_repeats_after_turn(hook: HookContext) -> None:
     hook.conversation.awaits_repeats = False
-    opening.try_open(hook.workspace, lambda store: _tell(hook, store))
+    opening.try_open(hook.workspace, lambda store: _tell_new_repeats(hook, store))
 
 
-def _tell(hook: HookContext, store: Store) -> None:
-    if not (found := items.untold(store)):
+def _tell_new_repeats(hook: HookContext, store: Store) -> None:
+    if not (found := items.unannounced_repeats(store)):
         return
-    items.mark_told(store)
+    items.mark_announced(store)
     waiting = proposals.list_all(store, "pending")
     lines = []
     for item in found[:_TOLD]:

@@ -1,4 +1,4 @@
-"""At the end of a turn: the rules about its reply and its changes, and storing a long spool."""
+"""Handles the end of a turn: checks its reply and its changes, and stores the spool if that is long."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ if TYPE_CHECKING:
 
 def handle(hook: HookContext) -> None:
     hook.agent.last = "acted"
-    if hook.moment.subagent:
+    if hook.event.subagent:
         if hook.agent.has_edited:  # one that only looked around is not held for the others' changes
-            hook.attempt(_check)
+            hook.attempt(_check_turn)
         return
-    if hook.moment.scheduled or hook.conversation.scheduled:
-        from hardwon.clients.typed import slash_request, typed
+    if hook.event.scheduled or hook.conversation.scheduled:
+        from hardwon.clients.typed import own_words, slash_request
 
-        hook.conversation.scheduled = [checksum(typed(one) or slash_request(one)) for one in hook.moment.scheduled]
+        hook.conversation.scheduled = [checksum(own_words(one) or slash_request(one)) for one in hook.event.scheduled]
     hook.attempt(lambda _: hook.close_windows())
-    hook.attempt(_check)
+    hook.attempt(_check_turn)
     hook.flush()
     if hook.conversation.awaits_repeats:
         from hardwon.hook import start
@@ -35,8 +35,8 @@ def handle(hook: HookContext) -> None:
         opening.try_open(hook.workspace)
 
 
-def _check(hook: HookContext) -> None:
-    verdict, conversation = reply.verdict(hook), hook.conversation
+def _check_turn(hook: HookContext) -> None:
+    verdict, conversation = reply.reply_verdict(hook), hook.conversation
     conversation.stashed_roots = []
     for root in conversation.changed_roots:
         from hardwon.hook.unseen_changes import at_end_of_turn
@@ -45,15 +45,15 @@ def _check(hook: HookContext) -> None:
         verdict.matches += found.matches
         verdict.asked += found.asked
         verdict.unknown += found.unknown
-    is_waiting = any(conversation.background_runs[task] for task in hook.moment.running_tasks)
+    is_waiting = any(conversation.background_runs[task] for task in hook.event.running_tasks)
     if is_waiting:  # the run may yet meet them, and its end brings the agent back
         verdict.matches = [one for one in verdict.matches if not one.rule.values("requires")]
-    conversation.is_unchecked = is_waiting or bool(hook.moment.subagent)
+    conversation.is_unchecked = is_waiting or bool(hook.event.subagent)
     if verdict.unjudged:
         from hardwon.hook import lapses
 
         lapses.report_unjudged(hook, verdict)
     if verdict.matches or verdict.asked:
-        from hardwon.hook.holding import hold
+        from hardwon.hook.holding import hold_turn
 
-        hold(hook, verdict.with_matches(verdict.matches))
+        hold_turn(hook, verdict.with_matches(verdict.matches))

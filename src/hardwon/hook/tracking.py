@@ -1,4 +1,4 @@
-"""Before a call that will run: notes what the end of the turn and later calls need to know of it."""
+"""Tracks what tool calls change, for the check at the end of the turn."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 from hardwon.base import system
 from hardwon.base.conversation import Turn
 from hardwon.base.strings import checksum
-from hardwon.guard.judging import for_reads
+from hardwon.guard.judging import rules_watching_reads
 from hardwon.inbox.capture import calls
 
 TYPE_CHECKING = False
@@ -28,13 +28,13 @@ _MAX_EDITS = 200  # of one call, to remember
 _MAX_NAMES = 500  # words of a line that may name a file
 
 
-def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
+def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
     call = views[0][1]
     for book, view in views:
         _note_reads(hook, book, view)
     if not (call.edits or call.may_change_unseen):
         return
-    if call.edits and hook.moment.subagent:
+    if call.edits and hook.event.subagent:
         hook.agent.has_edited = True
     for edit in call.edits[:_MAX_EDITS]:
         if edit.is_new and not edit.source and not edit.makes_folder:
@@ -43,7 +43,7 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
     for top in tops.values():
         turn = current_turn(hook, top)
         hook.conversation.is_unchecked = True
-        window = _window(hook, top, call) if call.may_change_unseen else None
+        window = _call_window(hook, top, call) if call.may_change_unseen else None
         has_ended = any(turn.windows[name]["end"] for name in turn.windows.names())
         # While calls follow each other with no end between, their first snapshot serves them all.
         if is_fresh := bool((window and not turn.windows.names()) or (has_ended and call.edits)):
@@ -64,11 +64,14 @@ def before(hook: HookContext, views: Views, matches: list[Match]) -> None:
         turn.memory.save()
 
 
-def after(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
-    """Settles what a call changed, as soon as it has ended. The writes of one that was let through are left alone."""
+def after_call(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
+    """Records what a call changed, as soon as it has ended.
+
+    Writes that the person let through are not held against it.
+    """
     hook.agent.running = ""
     for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
-        turn = Turn.load(top, hook.moment.conversation)
+        turn = Turn.load(top, hook.event.conversation)
         turn.note_let_through(turn.awaiting[call] if was_held else {})
         if result.status in ("rejected", "denied"):
             turn.windows[call] = {}
@@ -81,7 +84,7 @@ def after(hook: HookContext, call: str, result: Result, was_held: bool) -> None:
 
 
 def current_turn(hook: HookContext, top: Workspace) -> Turn:
-    conversation, turn = hook.conversation, Turn.load(top, hook.moment.conversation)
+    conversation, turn = hook.conversation, Turn.load(top, hook.event.conversation)
     if turn.began != conversation.turn_began:
         turn.begin(conversation.turn_began)
     conversation.changed_roots = list(dict.fromkeys([*conversation.changed_roots, top.root]))
@@ -103,7 +106,7 @@ def _watches_tree(book: Rulebook) -> bool:
 
 
 def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
-    for rule in for_reads(book, "requires read", call):
+    for rule in rules_watching_reads(book, "requires read", call):
         from hardwon.base import globs
         from hardwon.guard.matchers.requires import steps
 
@@ -113,7 +116,7 @@ def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
 
 
 def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
-    """Returns the hash that each file will have."""
+    """Records a call's judged edits, and returns the hash that each file will have."""
     judged = {}
     for edit in [one for whole in call.edits[:_MAX_EDITS] for one in whole.within or [whole]][:_MAX_EDITS]:
         path = edit.path
@@ -137,7 +140,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
     return judged
 
 
-def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
+def _call_window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
     """Returns what a snapshot needs to know of a call, or None if only git changes files in it."""
     in_background = any(map(call.action.input.get, ("run_in_background", "is_background", "background")))
     window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}
@@ -146,7 +149,7 @@ def _window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | Non
     from hardwon.guard.shell import unseen
 
     def is_direct(command: Command) -> bool:
-        written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.scripts(command))
+        written = (hook.conversation.made[checksum(call.resolved(path))] for path in unseen.script_files(command))
         return unseen.edits_directly(command) or any(written)
 
     changing = list(filter(unseen.may_change_files, call.commands))

@@ -9,7 +9,7 @@ from hardwon.base.files import text_of
 from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.changed_file import ChangedFile, within_budget
-from hardwon.guard.judging import by_rules
+from hardwon.guard.judging import judge_by_rules
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
 from hardwon.hook.snapshots import Snapshots, hash_of
@@ -26,25 +26,27 @@ _STILL_AT_WORK = 3600 * 10**9  # nanoseconds
 
 
 def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> None:
-    """Adds to the verdict each broken rule that has not held a commit yet."""
+    """Adds to a commit's verdict the rules that the turn's scripts broke, each only once."""
     from hardwon.guard.effects import commits
 
-    for place in commits.places(call):
+    for place in commits.commit_indexes(call):
         workspace = hook.workspace.at(call.folder(place) or call.cwd)
         if workspace is None:
             continue
         top, found = workspace.outermost, Verdict([])
-        turn = Turn.load(top, hook.moment.conversation)
+        turn = Turn.load(top, hook.event.conversation)
         if hook.conversation.may_have_changed and top.root in hook.conversation.changed_roots:
             turn = tracking.current_turn(hook, top)
-            found = _unseen(hook, tracking.take_snapshot(hook, top, turn, call.worktree(top.root)))
+            found = _judge_unseen(hook, tracking.take_snapshot(hook, top, turn, call.worktree(top.root)))
         # This commit may take in what the script of another conversation, still at work, has written.
         for other in (one for one in turn.others(hook.file_time - _STILL_AT_WORK) if one.is_unchecked):
             (snapshots := Snapshots(hook.scopes, top, other)).take(call.worktree(top.root))
-            found.matches += _unseen(hook, snapshots).matches
-        due = [match for match in found.matches if match.enforce in ("deny", "ask") and not turn.held[_change(match)]]
+            found.matches += _judge_unseen(hook, snapshots).matches
+        due = [
+            match for match in found.matches if match.enforce in ("deny", "ask") and not turn.held[_change_key(match)]
+        ]
         for match in due:
-            match.enforce, turn.held[_change(match)] = "deny", True  # the agent, not the person, can put it right
+            match.enforce, turn.held[_change_key(match)] = "deny", True  # the agent, not the person, can put it right
         verdict.unknown += found.unjudged
         if turn.memory.save():
             verdict.matches += due
@@ -64,12 +66,12 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
         faults.log(hook.workspace, "hook stop", error)
         hook.notify([f"what this turn changed was not checked: {error}"])
         return Verdict([])
-    verdict = _unseen(hook, snapshots)
+    verdict = _judge_unseen(hook, snapshots)
     files = _changed_by_any_means(snapshots) if looks_at_finish else []
     for book, own in hook.scopes.by_workspace(top, files):
         call = hook.scopes.resolve(book, ToolCall())
         call.finished, call.worktrees[top.root] = own, snapshots.trees[0]
-        verdict = verdict.joined(by_rules(book, call, hook.agents))
+        verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
     if any(turn.baselines[path].get("is_stashed") for path in turn.baselines.names()):
         hook.conversation.stashed_roots = [*hook.conversation.stashed_roots, root]
     turn.is_unchecked = root in hook.conversation.stashed_roots
@@ -77,39 +79,42 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
     return verdict
 
 
-def _unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
+def _judge_unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
     for book, files in hook.scopes.by_workspace(snapshots.top, _changed_unseen(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
-        verdict = verdict.joined(by_rules(book, call, hook.agents))
+        verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
     passed = turn.passed.names()
-    found = [one for one in verdict.matches if not any(f"{_key(one)}/".startswith(f"{key}/") for key in passed)]
+    found = [one for one in verdict.matches if not any(f"{_match_key(one)}/".startswith(f"{key}/") for key in passed)]
     others = turn.others(turn.began) if found else []
-    found = [one for one in found if not any(other.is_as_judged(_path(one)) for other in others)]
+    found = [one for one in found if not any(other.is_as_judged(_absolute_path(one)) for other in others)]
     for match in found:
-        match.kind, match.changed_at = "tree", turn.baselines[_path(match)].get("at", 0)
-        if turn.baselines[_path(match)].get("is_shared") and _path(match) not in hook.conversation.disputed:
-            hook.conversation.disputed = [*hook.conversation.disputed, _path(match)]
+        match.kind, match.changed_at = "tree", turn.baselines[_absolute_path(match)].get("at", 0)
+        if (
+            turn.baselines[_absolute_path(match)].get("is_shared")
+            and _absolute_path(match) not in hook.conversation.disputed
+        ):
+            hook.conversation.disputed = [*hook.conversation.disputed, _absolute_path(match)]
     return verdict.with_matches(found)
 
 
-def _path(match: Match) -> str:
+def _absolute_path(match: Match) -> str:
     return os.path.join(match.root, match.path)
 
 
-def _change(match: Match) -> str:
-    return f"{_key(match)} {match.changed_at}"
+def _change_key(match: Match) -> str:
+    return f"{_match_key(match)} {match.changed_at}"
 
 
-def _key(match: Match) -> str:
-    return f"{match.rule.slug} {_path(match)}"
+def _match_key(match: Match) -> str:
+    return f"{match.rule.slug} {_absolute_path(match)}"
 
 
 def _changed_unseen(snapshots: Snapshots) -> list[ChangedFile]:
     """Returns what shell and MCP calls changed without the guard seeing it."""
     baselines = snapshots.turn.baselines
-    files = _files(snapshots, {path: baselines[path] for path in baselines.names()})
+    files = _changed_files(snapshots, {path: baselines[path] for path in baselines.names()})
     for file in files:
         file.paths_may_change, file.undoes = not baselines[file.path]["is_direct"], False
     return files
@@ -122,16 +127,16 @@ def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
     states |= {path: turn.edited[path] for path in turn.edited.names() if "hash" in turn.edited[path]}
     unlisted = {snapshots.top.relative(path): path for path in states if not turn.seen[path]}
     ignored = {unlisted.get(name) for name in tree.would_ignore(list(unlisted))}
-    return _files(snapshots, {path: state for path, state in states.items() if path not in ignored})
+    return _changed_files(snapshots, {path: state for path, state in states.items() if path not in ignored})
 
 
-def _files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:
-    files = [file for path, state in states.items() if (file := _file(snapshots, path, state))]
+def _changed_files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:
+    files = [file for path, state in states.items() if (file := _changed_file(snapshots, path, state))]
     _find_renames(snapshots, files, states)
     return within_budget(files)
 
 
-def _file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:
+def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:
     existed, exists = bool(before.get("blob") or before.get("hash")), os.path.lexists(path)
     now = snapshots.turn.seen[path]
     if before.get("is_stashed") or not (existed or exists) or os.path.isdir(path):
@@ -157,7 +162,9 @@ def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[s
     if not gone or not (new := [file for file in files if file.is_new]):
         return
     by_name = {file.names[0]: file for file in gone}
-    alike = {key: file for file in gone for key in (os.path.basename(file.path), _hash(file, states[file.path]))}
+    alike = {
+        key: file for file in gone for key in (os.path.basename(file.path), _earlier_hash(file, states[file.path]))
+    }
     for file in new:
         old = by_name.get(snapshots.trees[0].renamed_from.get(file.names[0], ""))
         old = old or alike.get(checksum(file.texts[1])) or alike.get(os.path.basename(file.path))
@@ -166,5 +173,5 @@ def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[s
             file.texts = old.texts[0], file.texts[1]
 
 
-def _hash(file: ChangedFile, state: Json) -> str:
+def _earlier_hash(file: ChangedFile, state: Json) -> str:
     return str(state.get("hash") or checksum(file.texts[0]))

@@ -1,1 +1,1 @@
-"""From what was said and done to a rule: sources yield items, drafts are proven, and the person decides."""
+"""Turns what was said and done into rules: sources yield items, drafts are proven, and the person decides."""

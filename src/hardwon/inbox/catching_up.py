@@ -13,7 +13,7 @@ _MARK = "repeats as of"
 _FEW_MESSAGES, _FEW_CALLS, _FEW_BYTES = 200, 2000, 3_000_000
 
 
-def with_corrections(store: Store, latest: int | None = None) -> None:
+def draft_from_corrections(store: Store, latest: int | None = None) -> None:
     """Stores the spool, and drafts rules from new corrections.
 
     `latest` is the number of calls to try a draft on; by default, few.
@@ -26,7 +26,7 @@ def with_corrections(store: Store, latest: int | None = None) -> None:
         inbox.take(Corrections(store, inbox.known), latest or QUICK_CALLS)
 
 
-def with_repeats(store: Store) -> None:
+def find_repeats(store: Store) -> None:
     """Reads the transcripts of the conversations that the hook saw, and looks for repeats if anything is new."""
     from hardwon.inbox.proof.backtests import LATEST_CALLS
 
@@ -37,8 +37,8 @@ def with_repeats(store: Store) -> None:
             from hardwon.inbox.capture import transcripts
 
             transcripts.catch_up(store, found, {}, [])
-            with_corrections(store)
-        messages.give_up(store, [conversation for _, conversation, _ in unread])
+            draft_from_corrections(store)
+        messages.mark_searched(store, [conversation for _, conversation, _ in unread])
     if (stamp := proposals.repeats_stamp(store)) != marks.get(store, _MARK):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.failures import Failures
@@ -49,7 +49,7 @@ def with_repeats(store: Store) -> None:
         marks.put(store, _MARK, [stamp[0], proposals.repeats_stamp(store)[1]])
 
 
-def with_reviews(store: Store) -> None:
+def group_reviews(store: Store) -> None:
     """Groups the review comments, if there are new ones or new decisions on them."""
     if not (store.writable and (count := comments.count(store))):
         return
@@ -65,13 +65,13 @@ def with_reviews(store: Store) -> None:
 
 
 def may_find_repeats(store: Store) -> bool:
-    """Whether something is new, and there are enough conversations for a repeat."""
+    """Returns whether something is new, and there are enough conversations for a repeat."""
     is_new = bool(messages.unread(store)) or proposals.repeats_stamp(store)[0] != marks.get(store, _MARK, [None])[0]
     return is_new and proposals.has_enough_conversations(store)
 
 
 def is_quick(store: Store) -> bool:
-    """Whether `with_repeats` is quick enough for a hook to wait for it."""
+    """Returns whether `find_repeats` is quick enough for a hook to wait for it."""
     if messages.count(store) > _FEW_MESSAGES or calls.last_id(store) > _FEW_CALLS:
         return False
     return sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread(store))) <= _FEW_BYTES

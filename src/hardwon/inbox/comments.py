@@ -38,7 +38,7 @@ _NO_LOGIN = 4  # the exit code of `gh`
 
 
 def is_export(path: Path) -> bool:
-    """Whether a file holds review comments, or is an empty list."""
+    """Returns whether a file holds review comments, or is an empty list."""
     with path.open("rb") as file:
         start = files.text_from(file)[:100_000].lstrip()
     return start.startswith("[") and (
@@ -47,7 +47,7 @@ def is_export(path: Path) -> bool:
 
 
 def read_file(path: Path) -> list[Comment]:
-    """Reads one array, several in a row, or an array of arrays. Raises BadInput."""
+    """Reads review comments from a JSON file: one array, several in a row, or an array of arrays. Raises BadInput."""
     text, found, at = files.read_text(path, MAX_BYTES, "a file of review comments"), [], 0
     decoder, space = json.JSONDecoder(), re.compile(r"\s*")
     while (at := space.match(text, at).end()) < len(text):  # type: ignore[union-attr]
@@ -61,20 +61,20 @@ def read_file(path: Path) -> list[Comment]:
         if not isinstance(value, list):
             raise BadInput.in_file("bad_json", path, text.count("\n", 0, at) + 1, "expected a list of review comments")
         at = end
-    return list(comments(found))
+    return list(trusted_comments(found))
 
 
-def comments(listed: Iterable[Any]) -> Iterator[Comment]:
-    """Yields those that count: not a stranger's, unless it is a review bot."""
+def trusted_comments(listed: Iterable[Any]) -> Iterator[Comment]:
+    """Yields the comments of the project's members and of review bots, leaving out those of strangers."""
     for given in (one for one in listed if isinstance(one, dict)):
         user = given["user"] if isinstance(given.get("user"), dict) else {}
         is_bot = user.get("type") == "Bot" or str(user.get("login")).endswith("[bot]")
         is_stranger = str(given.get("author_association", "")).upper().startswith(("NONE", "FIRST_TIME", "MANNEQUIN"))
-        if (is_bot or not is_stranger) and (comment := _comment(given, is_bot)):
+        if (is_bot or not is_stranger) and (comment := _parse_comment(given, is_bot)):
             yield comment
 
 
-def _comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
+def _parse_comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
     body, path = (storable(str(given.get(key) or "")) for key in ("body", "path"))
     body = body[:_MAX_BODY].replace("\r\n", "\n")
     url = given.get("html_url") or (given.get("pull_request_url") and f"{given['pull_request_url']}#{given.get('id')}")
@@ -84,16 +84,16 @@ def _comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
     except (KeyError, TypeError, ValueError):
         return None
     suggested, is_secret = _SUGGESTION.search(body), holds_secrets(path)
-    text = clipped(_said(_SUGGESTION.sub("", body), is_bot))
+    text = clipped(_clean_body(_SUGGESTION.sub("", body), is_bot))
     if not (url and (text or suggested)) or max(abs(number), abs(reply_to)) >= 2**63:
         return None
-    lines = "" if reply_to or is_secret else clipped(_lines(given))
+    lines = "" if reply_to or is_secret else clipped(_commented_lines(given))
     suggestion = clipped(textwrap.dedent(suggested[2]).rstrip("\n")) if suggested and not is_secret else None
     is_removed = given.get("side") == "LEFT"
     return Comment(storable(str(url))[:500], number, reply_to, at, path[:500], text, lines, is_removed, suggestion)
 
 
-def _said(body: str, is_bot: bool) -> str:
+def _clean_body(body: str, is_bot: bool) -> str:
     parts, depth = [], 0
     for part in _FOLDS.split(_HIDDEN.sub("", body)):
         if _FOLDS.fullmatch(part):
@@ -107,7 +107,7 @@ def _said(body: str, is_bot: bool) -> str:
     return re.sub(r"\n\s*\n\s*", "\n\n", text).strip()
 
 
-def _lines(given: dict[str, Any]) -> str:
+def _commented_lines(given: dict[str, Any]) -> str:
     """Returns the lines commented on, which end the hunk."""
     first, last = given.get("original_start_line"), given.get("original_line")
     if not first:
@@ -129,15 +129,15 @@ def fetch(store: Store, limit: int, progress: Callable[[int], None]) -> int:
     options = {"sort": "created", "direction": "desc", "per_page": min(_PAGE, limit)} | (
         {"since": since} if since else {}
     )
-    query, host, read, new, newest = urlencode(options), _host(root), 0, 0, last["since"]
+    query, host, read, new, newest = urlencode(options), _host_option(root), 0, 0, last["since"]
     while query and read < limit:
         try:
-            page, query = _page(root, host, query)
+            page, query = _fetch_page(root, host, query)
         except BadInput as error:
             kept = f". Kept {plural(read, 'comment')}; run it again for the rest" if read else ""
             raise BadInput(error.reason, error.message + kept) from None
         page = page[: limit - read]
-        new += put(store, comments(page))
+        new += put(store, trusted_comments(page))
         newest = max([newest, *(str(one.get("updated_at") or one.get("created_at") or "") for one in page)])
         progress(read := read + len(page))
         query = query if page else ""
@@ -145,14 +145,14 @@ def fetch(store: Store, limit: int, progress: Callable[[int], None]) -> int:
     return new
 
 
-def _page(root: str, host: list[str], query: str) -> tuple[list[dict[str, Any]], str]:
+def _fetch_page(root: str, host: list[str], query: str) -> tuple[list[dict[str, Any]], str]:
     """Returns a page's comments, and the query for the next page or empty."""
-    done = _gh(root, "api", "--include", *host, f"{_ROUTE}?{query}")
+    done = _run_gh(root, "api", "--include", *host, f"{_ROUTE}?{query}")
     head, _, body = done.stdout.replace("\r\n", "\n").partition("\n\n")
     status, *fields = head.split("\n")
     headers = {name.lower(): value.strip() for name, _, value in (field.partition(":") for field in fields)}
     if done.returncode:
-        raise _failure(done, "".join(status.split()[1:2]), headers)
+        raise _gh_error(done, "".join(status.split()[1:2]), headers)
     try:
         page = [dict(one) for one in json.loads(body)]
     except (ValueError, TypeError):
@@ -161,12 +161,16 @@ def _page(root: str, host: list[str], query: str) -> tuple[list[dict[str, Any]],
     return page, urlsplit(following[1]).query if following else ""
 
 
-def _failure(done: subprocess.CompletedProcess[str], status: str, headers: dict[str, str]) -> BadInput:
+def _gh_error(done: subprocess.CompletedProcess[str], status: str, headers: dict[str, str]) -> BadInput:
     said = one_line(redact(done.stderr.removeprefix("gh: ")), 200)
     is_used_up, wait = headers.get("x-ratelimit-remaining") == "0", headers.get("retry-after", "")
     if status == "429" or (status == "403" and (is_used_up or wait or "rate limit" in said.lower())):
         reset = headers.get("x-ratelimit-reset", "")
-        until = f"after {clock.local(clock.stamp(int(reset)))}" if is_used_up and reset.isdecimal() else "in a minute"
+        until = (
+            f"after {clock.format_local(clock.stamp(int(reset)))}"
+            if is_used_up and reset.isdecimal()
+            else "in a minute"
+        )
         when = f"in {wait} seconds" if wait.isdecimal() else until
         return BadInput("rate_limited", f"GitHub's rate limit is reached; try again {when}")
     if status == "401" or done.returncode == _NO_LOGIN:
@@ -176,7 +180,7 @@ def _failure(done: subprocess.CompletedProcess[str], status: str, headers: dict[
     return BadInput("gh_failed", f"`gh` failed: {said or f'exit code {done.returncode}'}")
 
 
-def _host(root: str) -> list[str]:
+def _host_option(root: str) -> list[str]:
     """Returns the option for an Enterprise host, which `gh api` does not take from the remote by itself.
 
     Only a host that `gh` is logged in to is named, since it would send its token to any.
@@ -185,10 +189,10 @@ def _host(root: str) -> list[str]:
     found = re.match(r"(?:[a-z+]+://)?(?:[^@/]*@)?(\w[\w.-]*)[:/]", next(filter(None, urls), ""))
     if not found or found[1] == "github.com" or os.environ.get("GH_HOST") or os.environ.get("GH_REPO"):
         return []
-    return ["--hostname", found[1]] if _gh(root, "config", "get", "user", "--host", found[1]).stdout.strip() else []
+    return ["--hostname", found[1]] if _run_gh(root, "config", "get", "user", "--host", found[1]).stdout.strip() else []
 
 
-def _gh(root: str, *args: str) -> subprocess.CompletedProcess[str]:
+def _run_gh(root: str, *args: str) -> subprocess.CompletedProcess[str]:
     env = {name: value for name, value in os.environ.items() if name not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
     env |= {"GH_PROMPT_DISABLED": "1", "GH_NO_UPDATE_NOTIFIER": "1"}
     try:

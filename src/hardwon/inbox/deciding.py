@@ -1,4 +1,4 @@
-"""A person's decisions on many proposals or items at once. One that fails never holds up the others."""
+"""Applies a person's decision to many proposals or items at once. One failure does not stop the others."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -17,7 +17,10 @@ SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to wh
 
 @dataclass
 class Decided:
-    """`done` has the result for each id. `left_out` are disputed proposals that only a range or `all` took in."""
+    """Reports the outcome of a bulk decision.
+
+    `done` has the result for each id. `left_out` are disputed proposals that only a range or `all` took in.
+    """
 
     done: dict[int, Any] = field(default_factory=dict)
     refused: dict[int, BadInput] = field(default_factory=dict)
@@ -47,9 +50,9 @@ def failures(*decisions: Decided) -> dict[str, Any]:
     return data
 
 
-def to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[list[int], list[int]]:
+def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tuple[list[int], list[int]]:
     """Returns the ids that a list accepts, and those that it leaves out because they are disputed."""
-    spanned = [one for one in reviewing.waiting(store) if wanted.spans(one.id)] if wanted.ranges else []
+    spanned = [one for one in reviewing.waiting_proposals(store) if wanted.spans(one.id)] if wanted.ranges else []
     disputed = sorted(one.proposal.id for one in reviewing.reviews(store, spanned, latest) if one.is_disputed)
     return wanted.of(one.id for one in spanned if one.id not in disputed), disputed
 
@@ -60,14 +63,14 @@ def accept(
     """Accepts proposals. Each result is the rule and its path."""
 
     def one(number: int) -> Any:
-        rule = reviewing.draft_of(store, reviewing.pending(store, number)).rule
+        rule = reviewing.draft_of(store, reviewing.pending_proposal(store, number)).rule
         edited = rule.with_fields(enforce=level) if level and not (wanted.spans(number) and rule.is_advice) else None
         try:
             return reviewing.accept(store, number, edited, replace, dry_run)
         except BadInput as error:
             raise BadInput(error.reason, error.message.replace("this contra", f"proposal {number} contra")) from None
 
-    numbers, disputed = to_accept(store, wanted)
+    numbers, disputed = ids_to_accept(store, wanted)
     if by_agent and wanted.ranges and (shown := marks.get(store, SHOWN)) is not None:
         numbers = [number for number in numbers if number in (*shown, *wanted.named)]
     decided = Decided.by(one, numbers)
@@ -76,11 +79,13 @@ def accept(
 
 
 def reject(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
-    return Decided.by(lambda number: reviewing.reject(store, number, dry_run), wanted.of(_ids(store, "pending")))
+    return Decided.by(
+        lambda number: reviewing.reject(store, number, dry_run), wanted.of(_proposal_ids(store, "pending"))
+    )
 
 
 def undo(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
-    """The latest decision goes first, since two may have changed one rule."""
+    """Undoes decisions on proposals, the latest first, since two may have changed the same rule."""
     if any(last is None for _, last in wanted.ranges):
         raise BadInput("bad_arguments", "name the proposals to put back, as in --undo 1-9")
     decided = {one.id: one.decided_at for one in proposals.list_all(store) if not one.is_open} if wanted else {}
@@ -88,33 +93,33 @@ def undo(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
     return Decided.by(lambda number: reviewing.undo(store, number, dry_run), numbers)
 
 
-def on_items(store: Store, action: str, wanted: IdList) -> Decided:
+def decide_items(store: Store, action: str, wanted: IdList) -> Decided:
     """Applies a decision to pending items.
 
     `action` is "draft", "keep", "dismiss" or "undo". The result of a draft is its proposal, or None.
     """
     actions: dict[str, Callable[[int], Any]] = {
-        "draft": lambda number: teaching.draft_item(store, items.pending(store, number)),
-        "keep": lambda number: teaching.keep_as_advice(store, items.pending(store, number)),
-        "dismiss": lambda number: _dismiss(store, items.pending(store, number)),
-        "undo": lambda number: _put_back(store, number),
+        "draft": lambda number: teaching.draft_item(store, items.pending_item(store, number)),
+        "keep": lambda number: teaching.keep_as_advice(store, items.pending_item(store, number)),
+        "dismiss": lambda number: _dismiss(store, items.pending_item(store, number)),
+        "undo": lambda number: _reopen_item(store, number),
     }
-    listed = (items.decided(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
+    listed = (items.decided_items(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
     return Decided.by(actions[action], wanted.of(item.id for item in listed))
 
 
 def _dismiss(store: Store, item: Item) -> None:
     items.dismiss(store, item)
-    decisions.add(store.workspace, _shared(store, item))
+    decisions.add(store.workspace, _shared_decisions(store, item))
 
 
-def _shared(store: Store, item: Item) -> dict[str, str]:
+def _shared_decisions(store: Store, item: Item) -> dict[str, str]:
     return decisions.of_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
 
 
-def _put_back(store: Store, number: int) -> None:
+def _reopen_item(store: Store, number: int) -> None:
     """Makes an item pending again, and takes back the advice or the proposal that the person made of it."""
-    item = items.named(store, number)
+    item = items.find_item(store, number)
     made = proposals.get(store, item.proposal) if item.status == "settled" else None
     if item.status != "dismissed" and not made:
         raise BadInput("not_dismissed", f"item {item.id} is {item.status}, not dismissed")
@@ -124,8 +129,8 @@ def _put_back(store: Store, number: int) -> None:
         if made:
             queueing.delete(store, made)
         items.set_status(store, item, "pending")
-        decisions.remove(store.workspace, _shared(store, item))
+        decisions.remove(store.workspace, _shared_decisions(store, item))
 
 
-def _ids(store: Store, status: str) -> list[int]:
+def _proposal_ids(store: Store, status: str) -> list[int]:
     return [one.id for one in proposals.list_all(store, status)]

@@ -20,7 +20,12 @@ _OWN_DRAFTS = ("instructions", "stale", "retirement")  # every clone makes the s
 
 
 def read(workspace: Workspace) -> set[str]:
-    return {line.split()[0] for path in _files(workspace) for line in files.text_of(path).split("\n") if line.strip()}
+    return {
+        line.split()[0]
+        for path in _decision_files(workspace)
+        for line in files.text_of(path).split("\n")
+        if line.strip()
+    }
 
 
 def id_of(text: str) -> str:
@@ -51,7 +56,7 @@ def of_proposal(workspace: Workspace, proposal: Proposal, is_accepted: bool) -> 
 def add(workspace: Workspace, decided: dict[str, str]) -> None:
     known = read(workspace) if decided else set()
     lines = [f"{name} {printable(one_line(text, 100))}\n" for name, text in decided.items() if name not in known]
-    if lines and files.is_within(folder := _folder(workspace), workspace.root):
+    if lines and files.is_within(folder := _decisions_folder(workspace), workspace.root):
         untracked = git.names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
         path = os.path.join(workspace.folder, untracked[0]) if untracked else f"{folder}/{os.urandom(6).hex()}.txt"
         os.makedirs(folder, exist_ok=True)
@@ -60,7 +65,7 @@ def add(workspace: Workspace, decided: dict[str, str]) -> None:
 
 def remove(workspace: Workspace, names: Iterable[str]) -> None:
     unwanted = tuple(names)
-    for path in _files(workspace) if unwanted else ():
+    for path in _decision_files(workspace) if unwanted else ():
         lines = files.text_of(path).splitlines(keepends=True)
         if not (kept := [line for line in lines if not line.startswith(unwanted)]):
             files.remove(path)
@@ -68,10 +73,10 @@ def remove(workspace: Workspace, names: Iterable[str]) -> None:
             files.write_atomic(path, "".join(kept), follow=False)
 
 
-def _folder(workspace: Workspace) -> str:
+def _decisions_folder(workspace: Workspace) -> str:
     return os.path.join(workspace.folder, "decisions")
 
 
-def _files(workspace: Workspace) -> list[str]:
-    found = sorted(Path(_folder(workspace)).glob("*.txt"))
+def _decision_files(workspace: Workspace) -> list[str]:
+    found = sorted(Path(_decisions_folder(workspace)).glob("*.txt"))
     return [str(path) for path in found if path.is_file() and files.is_within(path, workspace.root)]

@@ -5,9 +5,9 @@ import posixpath
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hardwon.base.strings import one_line, tokens
+from hardwon.base.strings import estimate_tokens, one_line
 from hardwon.inbox import decisions
-from hardwon.inbox.capture.calls import clipped
+from hardwon.inbox.capture.calls import redact_and_clip
 from hardwon.inbox.repeats import grouping, history, steps
 from hardwon.inbox.repeats.history import Message
 from hardwon.store import comments, items, proposals
@@ -31,7 +31,7 @@ _MAX_PATHS = 5
 _OF_EVIDENCE = ("text", "at", "conversation", "event", "message", "url", "comment")
 
 
-def uncited(store: Store) -> list[Said]:
+def uncited_messages(store: Store) -> list[Said]:
     """Returns the typed messages and review comments that no rule or proposal cites, newest first."""
     cited = [piece for one in proposals.list_all(store) if one.status != "latent" for piece in one.evidence]
     ids = {piece.get("message") for piece in cited}
@@ -39,7 +39,7 @@ def uncited(store: Store) -> list[Said]:
     talks = {conversation for conversation, _ in texts}
     found: list[Said] = [
         one
-        for one in reversed(grouping.typed_words(history.read(store)))
+        for one in reversed(grouping.without_templates(history.read(store)))
         if one.id not in ids and not (one.conversation in talks and (one.conversation, one.quote["text"]) in texts)
     ]
     urls, decided = {piece.get("url") for piece in cited}, decisions.read(store.workspace)
@@ -53,13 +53,15 @@ def id_of(said: Said) -> str:
     return f"{'comment' if isinstance(said, Comment) else 'message'}:{said.id}"
 
 
-def fitted(messages: list[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
-    """Returns the first that fit in `limit` tokens, redacted. If not all do, the go-aheads are left out first."""
-    found = _within(messages, limit, render)
-    return found if len(found) == len(messages) else _within(filter(_says_something, messages), limit, render)
+def fit_to_tokens(messages: list[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
+    """Returns as many messages as fit in `limit` tokens, redacted. Messages such as "go ahead" are dropped first."""
+    found = _take_within_limit(messages, limit, render)
+    return (
+        found if len(found) == len(messages) else _take_within_limit(filter(_says_something, messages), limit, render)
+    )
 
 
-def as_lines() -> Callable[[Entry], str]:
+def line_formatter() -> Callable[[Entry], str]:
     """Returns a function that writes an entry as a line. It numbers the conversations, whose ids are long."""
     numbers: dict[str, int] = {}
 
@@ -73,11 +75,11 @@ def as_lines() -> Callable[[Entry], str]:
     return render
 
 
-def _within(messages: Iterable[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
+def _take_within_limit(messages: Iterable[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
     found = []
     for message in messages:
-        entry = _entry(message)
-        if (limit := limit - tokens(render(entry) + "\n\n")) < 0:
+        entry = _digest_entry(message)
+        if (limit := limit - estimate_tokens(render(entry) + "\n\n")) < 0:
             break
         found.append(entry)
     return found
@@ -87,7 +89,7 @@ def _says_something(message: Said) -> bool:
     return bool(grouping.subject_of(message.text))
 
 
-def _entry(message: Said) -> Entry:
+def _digest_entry(message: Said) -> Entry:
     if isinstance(message, Comment):
         then = f"{message.path}: {json.dumps(one_line(message.lines, _THEN), ensure_ascii=False)}"
         if message.suggestion is not None:
@@ -101,15 +103,15 @@ def _entry(message: Said) -> Entry:
     return {
         "id": id_of(message),
         "at": message.at,
-        "text": one_line(clipped(message.text, 3 * _TEXT), _FIRST_TEXT if message.is_first else _TEXT),
-        "then": one_line(steps.in_words(list(dict.fromkeys(done))[:_STEPS]), _THEN),
+        "text": one_line(redact_and_clip(message.text, 3 * _TEXT), _FIRST_TEXT if message.is_first else _TEXT),
+        "then": one_line(steps.describe_steps(list(dict.fromkeys(done))[:_STEPS]), _THEN),
         "conversation": message.conversation,
     }
 
 
 def describe_item(store: Store, item: Item) -> dict[str, Any]:
     """Describes an item for a drafter. `context` says in words what `heading`, `folder`, `rule` and `calls` hold."""
-    recorded = [_call(one) for one in items.calls_of(store, item)]
+    recorded = [_describe_call(one) for one in items.calls_of(store, item)]
     lines = item.context.splitlines()
     if item.heading:
         lines.append(f"under: {item.heading}")
@@ -134,7 +136,7 @@ def item_samples(item: Item, count: int = 3) -> list[str]:
     return list(dict.fromkeys(said))[:count] if item.kind in ("request", "review") else []
 
 
-def _call(recorded: RecordedCall) -> str:
+def _describe_call(recorded: RecordedCall) -> str:
     call = recorded.action
     if call.command:
         return f"ran{f' in {call.cwd}' if call.cwd else ''}: {one_line(call.command, _MAX_COMMAND)}"

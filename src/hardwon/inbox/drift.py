@@ -14,7 +14,10 @@ from hardwon.inbox.documents.instruction_files import Line, Lines, plain_line
 
 @dataclass
 class Drift:
-    """`line` is what its quote was changed into. `gone` has each path with its new name, and `tasks` is in words."""
+    """Describes how a rule has gone stale.
+
+    `line` is what its quote was changed into. `gone` has each path with its new name, and `tasks` is in words.
+    """
 
     rule: Rule
     has_lost_quote: bool = False
@@ -61,7 +64,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
     for one, paths in zip(found, named, strict=True):
         one.gone = {path: gone[path] for path in paths if path in gone}
         steps = (requires.steps([step]) for step in one.rule.values("requires"))
-        tasks = [requirements.impossible(leftovers, step) for step in steps]
+        tasks = [requirements.impossible_step(leftovers, step) for step in steps]
         one.tasks = [task for task in dict.fromkeys(tasks) if task.startswith("the ")]
     return [one for one in found if one.reasons]
 
@@ -70,7 +73,7 @@ def named_paths(rule: Rule) -> dict[str, bool]:
     """Returns the files and folders that a rule expects to be there, each with whether any folder may hold it."""
     wanted = [glob for entry in rule.entries if _expects_paths(entry) for glob in entry.values("paths")]
     listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
-    choices = [one for glob in listed if glob[0] != "!" for one in globs.choices(glob)]
+    choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]
     found = {named_path(glob): "/" not in glob.rstrip("/") for glob in choices}
     for sort, values in requires.steps(rule.values("requires")):
         found |= {requirements.path_of_step(sort, value): "/" not in value for value in values}
@@ -78,7 +81,7 @@ def named_paths(rule: Rule) -> dict[str, bool]:
 
 
 def _expects_paths(entry: Entry) -> bool:
-    """Whether an entry needs its paths to exist.
+    """Returns whether an entry needs its paths to exist.
 
     A ban on creating, committing or reading something is met by its being gone.
     """

@@ -25,36 +25,38 @@ class Edit:
 
 
 def preview(store: Store, slug: str, change: Change | str, version: str = "", latest: int | None = None) -> Edit:
-    """Changes nothing. Raises as `rule_changes.plan` does. For `latest`, see `prove`."""
+    """Plans and proves an edit of a rule without saving it. Raises as `rule_changes.plan` does."""
     planned = rule_changes.plan(store, slug, change, version)
-    return Edit(planned, prove(store, [_draft(planned)], latest)[0])
+    return Edit(planned, prove(store, [_draft_of_edit(planned)], latest)[0])
 
 
 def save(store: Store, slug: str, change: Change | str, version: str = "", reason: str = "edited") -> Amendment:
-    """Refuses a change that is not proven, and one to a file that no longer has this `version`."""
+    """Saves an edit of a rule. Refuses if it fails its proof, or if the file no longer has this `version`."""
     with file_transaction.transaction(store) as changing:
         planned = rule_changes.plan(store, slug, change, version)
-        soundness.require(_draft(planned), store.config.wrappers)
+        soundness.require(_draft_of_edit(planned), store.config.wrappers)
         return rule_changes.amend(changing, slug, change, reason, planned.file.version)
 
 
-def _draft(planned: Amendment) -> Draft:
+def _draft_of_edit(planned: Amendment) -> Draft:
     return Draft(planned.rule, planned.file.rule or Rule(planned.file.slug, ""))
 
 
 def change_of(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> Change:
-    """Besides `teach`'s fields, the options are `title`, `body`, `unset`, and `add` to extend lists."""
+    """Builds a change from the options of `edit`: `teach`'s fields, `title`, `body`, `unset` and `add`."""
     file = rule_changes.read(store, slug)
     rule = rulefile.parse(file.text, slug, file.name)[0]
     given: dict[str, Any] = {
         name: teaching.value_of(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
     }
     for name in options.get("unset", ()):
-        given[_field_called(rule, name, given)] = None
+        given[_resolve_field(rule, name, given)] = None
     adds = bool(options.get("add"))
     if given.get("match"):
         entries = rule.match or [entry.fields for entry in rule.entries]
-        rule = rule.with_fields(match=fields.checked({"match": [*entries * adds, *given.pop("match")]})["match"])
+        rule = rule.with_fields(
+            match=fields.validate_fields({"match": [*entries * adds, *given.pop("match")]})["match"]
+        )
         changed = dict.fromkeys(SHORT_FORM) | {"match": rule.match}
     else:
         changed = {}
@@ -63,13 +65,13 @@ def change_of(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> 
         and "match" not in given
         and (inner := {name: given.pop(name) for name in ENTRY_FIELDS if name in given})
     ):
-        changed["match"] = _in_entries(rule.match, inner, adds)
-    changed |= {name: _joined(rule.fields.get(name), value) if adds else value for name, value in given.items()}
+        changed["match"] = _apply_to_entries(rule.match, inner, adds)
+    changed |= {name: _extend_list(rule.fields.get(name), value) if adds else value for name, value in given.items()}
     title, body = (options[name][-1] if options.get(name) else None for name in ("title", "body"))
     return Change(changed, title, body)
 
 
-def _field_called(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
+def _resolve_field(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
     present = [*rule.fields, *(key for entry in rule.match for key in entry if key in ENTRY_FIELDS)]
     found = name if name in present else name.strip().lower()
     if found not in (*present, *RULE_FIELDS):
@@ -81,7 +83,7 @@ def _field_called(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
     return found
 
 
-def _in_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
+def _apply_to_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool) -> list[dict[str, Any]]:
     """Applies options to a rule's entries.
 
     A limit such as `branches` goes into each entry that can have it, and a matcher into the one that has it.
@@ -99,13 +101,13 @@ def _in_entries(entries: list[dict[str, Any]], given: dict[str, Any], adds: bool
             hint = "give the entries with --match, or leave out the options to open your editor"
             raise fields.BadField(name, f"this rule has {len(entries)} entries, and it fits no single one; {hint}")
         for entry in chosen:
-            entry[name] = _joined(entry.get(name), value) if adds else value
+            entry[name] = _extend_list(entry.get(name), value) if adds else value
     return [{name: value for name, value in entry.items() if value is not None} for entry in entries]
 
 
-def _joined(old: Any, new: Any) -> Any:
+def _extend_list(old: Any, new: Any) -> Any:
     if isinstance(old, dict) and isinstance(new, dict):  # examples
         return old | {
-            side: _joined(old.get(side), one if isinstance(one, list) else [one]) for side, one in new.items()
+            side: _extend_list(old.get(side), one if isinstance(one, list) else [one]) for side, one in new.items()
         }
     return [*old, *(one for one in new if one not in old)] if isinstance(old, list) and isinstance(new, list) else new

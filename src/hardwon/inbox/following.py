@@ -23,7 +23,7 @@ def own_rules(store: Store) -> list[Rule]:
     return [rule for rule in store.rulebook.all() if paths[rule.slug].startswith(store.workspace.rules)]
 
 
-def stale(store: Store, lines: Lines | None = None) -> list[Drift]:
+def stale_rules(store: Store, lines: Lines | None = None) -> list[Drift]:
     """Returns the stale rules, but for those that someone decided to keep as they are."""
     found = drift.find(store.workspace.root, own_rules(store), lines)
     decided = decisions.read(store.workspace) if found else set()
@@ -32,7 +32,7 @@ def stale(store: Store, lines: Lines | None = None) -> list[Drift]:
 
 def propose_changes(store: Store) -> list[Drift]:
     """Queues an amendment or a retirement for each stale rule, and returns those rules."""
-    found = stale(store)
+    found = stale_rules(store)
     if store.writable and (found or proposals.has_pending(store, ("stale", "retirement"))):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.stale_rules import StaleRules
@@ -42,12 +42,12 @@ def propose_changes(store: Store) -> list[Drift]:
 
 
 def settle_decided(store: Store) -> None:
-    """Takes out of the inbox what a rule quotes, and what a colleague has decided."""
+    """Closes the items that a rule already quotes, or that a colleague has decided."""
     waiting = [item for item in items.of_kind(store, "instruction") if item.status == "pending"]
     drafts = [one for one in proposals.list_all(store, "pending") if not one.amends]
     if not (waiting or drafts):
         return
-    decided, quoting = decisions.read(store.workspace), _by_quote(store)
+    decided, quoting = decisions.read(store.workspace), _slugs_by_quote(store)
     accepted_here = {one.rule.slug for one in proposals.list_all(store, "accepted") if one.origin == "instructions"}
     changing = [one.rule.quote for one in proposals.list_all(store, "pending") if one.origin == "stale"]
     taken = {*quoting, *map(instruction_files.plain_line, changing)}
@@ -69,7 +69,7 @@ def settle_decided(store: Store) -> None:
 
 
 def add_quotes(store: Store) -> None:
-    """Gives a rule that has only a `source` its quote, if one line of that file is surely the one."""
+    """Adds a `quote` to rules that have only a `source`, where one line of that file clearly matches."""
     root, lacking = store.workspace.root, [rule for rule in own_rules(store) if rule.source and not rule.quote]
     tracked = instruction_files.tracked_lines(root, (rule.source for rule in lacking if "." in rule.source))
     if not (lacking := [rule for rule in lacking if rule.source in tracked]):
@@ -79,7 +79,7 @@ def add_quotes(store: Store) -> None:
     for rule in lacking:
         evidence = [piece for one in cited if one.rule.slug == rule.slug for piece in one.evidence]
         known = [lines.find(quote_of(one["text"])) for one in evidence if one.get("source", "").startswith(rule.source)]
-        if line := next(filter(None, known), None) or _by_title(rule, lines):
+        if line := next(filter(None, known), None) or _find_line_by_title(rule, lines):
             found[rule.slug] = line.quote
     if found:
         with file_transaction.transaction(store) as changing:
@@ -88,7 +88,7 @@ def add_quotes(store: Store) -> None:
                     rule_changes.amend(changing, slug, Change({"quote": quote}), "its line was found")
 
 
-def _by_title(rule: Rule, lines: Lines) -> Line | None:
+def _find_line_by_title(rule: Rule, lines: Lines) -> Line | None:
     title = instruction_files.plain_line(rule.title.replace("`", "").removesuffix("…"))
     having = [one for one in lines.all if f" {title}" in f" {instruction_files.plain_line(one.quote.replace('`', ''))}"]
     if len(having) != 1 or len(title.split()) < _LEAST_WORDS:
@@ -100,10 +100,10 @@ def _by_title(rule: Rule, lines: Lines) -> Line | None:
     return having[0] if any(starts) else None
 
 
-def _by_quote(store: Store) -> dict[str, str]:
+def _slugs_by_quote(store: Store) -> dict[str, str]:
     """Returns the slug for each line that a rule quotes, also an archived one."""
     rules = store.rulebook.all()
-    for item in lookup.archived(store, "rule"):
+    for item in lookup.list_archived(store, "rule"):
         with suppress(BadInput):
             rules = [rulefile.read(item.path, item.name)[0], *rules]
     return {instruction_files.plain_line(rule.quote): rule.slug for rule in rules if rule.quote}

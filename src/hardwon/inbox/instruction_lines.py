@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from hardwon.base.commit_log import Leftovers, named_path, task_of
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from hardwon.inbox import following
 from hardwon.inbox.documents.instruction_files import Lines, plain_line
 from hardwon.inbox.documents.passages import without_own_block
@@ -46,7 +46,10 @@ def lines_of(store: Store) -> Lines:
 
 @dataclass
 class Stale:
-    """`what` is gone from the project. `line` is the first of its paragraph or list item, or its own in a block."""
+    """A path or script that an instruction file names and the project no longer has.
+
+    `what` is gone from the project. `line` is the first of its paragraph or list item, or its own in a block.
+    """
 
     line: int
     text: str
@@ -71,7 +74,7 @@ def stale_mentions(root: str, lines: Lines) -> list[tuple[str, Stale]]:
 def rows(store: Store) -> list[Row]:
     """Returns a row for each line, in reading order. A stale rule whose line is gone has one too."""
     lines = lines_of(store)
-    found = {line.source + line.quote: _row(line.file, line.passage.line, line.quote) for line in lines.all}
+    found = {line.source + line.quote: _line_row(line.file, line.passage.line, line.quote) for line in lines.all}
 
     def row_of(quote: str) -> Row | None:
         line = lines.find(quote) if quote else None
@@ -91,11 +94,11 @@ def rows(store: Store) -> list[Row]:
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             drafted.append((row, rule))
     listed = list(found.values())
-    for drift in following.stale(store, lines):
+    for drift in following.stale_rules(store, lines):
         rule = drift.rule
         row = row_of(drift.line.quote if drift.line else rule.quote)
         if row is None and drift.has_lost_quote:
-            listed.append(row := _row(rule.source, 0, rule.quote) | {"tokens": 0})
+            listed.append(row := _line_row(rule.source, 0, rule.quote) | {"tokens": 0})
         if row is not None:
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             row["stale"] += drift.reasons
@@ -108,7 +111,7 @@ def rows(store: Store) -> list[Row]:
 
 
 def note_contradiction(store: Store, opposed: list[Item]) -> None:
-    """Keeps what a drafting agent found: that these lines contradict each other."""
+    """Stores a drafting agent's finding that some lines contradict each other."""
     if len(opposed) < 2 or any(item.kind != "instruction" for item in opposed):
         raise BadInput("bad_arguments", "a contradiction is between two or more items from instruction files")
     pairs = [[plain_line(opposed[0].quote), plain_line(other.quote)] for other in opposed[1:]]
@@ -117,9 +120,9 @@ def note_contradiction(store: Store, opposed: list[Item]) -> None:
         marks.put(store, _CONTRADICTIONS, known + [pair for pair in pairs if pair not in known])
 
 
-def _row(file: str, line: int, text: str) -> Row:
+def _line_row(file: str, line: int, text: str) -> Row:
     row = {"source": f"{file}:{line}" if line else file, "file": file, "line": line, "text": text, "rules": []}
-    return row | {"status": "file", "broken": 0, "tokens": tokens(text), "stale": [], "contradicts": []}
+    return row | {"status": "file", "broken": 0, "tokens": estimate_tokens(text), "stale": [], "contradicts": []}
 
 
 def _add_rule(row: Row, rule: Rule, outcome: outcomes.Outcome) -> None:
@@ -135,7 +138,7 @@ def _add_mentions(listed: list[Row], found: list[tuple[str, Stale]]) -> None:
         by_place[row["file"], row["line"]].append(row)
     for file, one in found:
         if not by_place[file, one.line]:  # it is in a code block
-            listed.append(row := _row(file, one.line, one.text))
+            listed.append(row := _line_row(file, one.line, one.text))
             by_place[file, one.line].append(row)
         by_place[file, one.line][0]["stale"].append(one.words)
 
@@ -174,22 +177,24 @@ def _stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
 
 
 def _mentions(markdown: str) -> Iterator[tuple[int, str, list[str], bool]]:
-    """Yields each one's line, that line's text, its words, and whether it is a path or else a command."""
+    """Yields each path or command that the Markdown mentions: its line number, line text, words, and whether it is a
+    path.
+    """
     start = 0
     for token in MarkdownIt("commonmark").enable("table").parse(markdown):
         start = token.map[0] + 1 if token.map else start
         if token.type == "fence" and token.info.strip().lower() in _DRAWINGS:
-            yield from _in_block(token.content, start + 1)
+            yield from _mentions_in_block(token.content, start + 1)
         for child in token.children or ():
             text = " ".join(token.content.split())
             if child.type == "code_inline":
-                yield from ((start, text, words, is_path) for words, is_path in _in_code(child.content))
+                yield from ((start, text, words, is_path) for words, is_path in _mentions_in_code(child.content))
             target = str(child.attrs.get("href", "")).partition("#")[0]
             for name in _BARE.findall(child.content) if child.type == "text" else [target] * _is_path(target):
                 yield start, text, [name], True
 
 
-def _in_block(block: str, first: int) -> Iterator[tuple[int, str, list[str], bool]]:
+def _mentions_in_block(block: str, first: int) -> Iterator[tuple[int, str, list[str], bool]]:
     parents: list[tuple[int, str]] = []  # the folders of a drawn tree, with their indentation
     for number, line in enumerate(block.split("\n"), first):
         depth = len(_BRANCH.match(line)[0])  # type: ignore[index]
@@ -201,10 +206,10 @@ def _in_block(block: str, first: int) -> Iterator[tuple[int, str, list[str], boo
             parents += [(depth, path)] if name.endswith("/") else []
             yield number, " ".join(line[depth:].split()), [path], True
         else:
-            yield from ((number, code, words, is_path) for words, is_path in _in_code(code.removeprefix("$ ")))
+            yield from ((number, code, words, is_path) for words, is_path in _mentions_in_code(code.removeprefix("$ ")))
 
 
-def _in_code(code: str) -> Iterator[tuple[list[str], bool]]:
+def _mentions_in_code(code: str) -> Iterator[tuple[list[str], bool]]:
     for words in filter(None, map(str.split, re.split(r"&&|[;|]", code))):
         if task_of(words)[0]:
             yield words, False

@@ -1,4 +1,4 @@
-"""`learn`: reads transcripts, instruction files, feedback notes and daily logs, and queues what they suggest."""
+"""Implements `learn`: reads transcripts, instruction files, notes and daily logs, and queues what they suggest."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -33,7 +33,9 @@ File = tuple[Path, str]  # with its kind
 
 @dataclass
 class Learned:
-    """`counts` holds what was new, by type of event and for "call". `skipped` names each line or file left out.
+    """Reports what `learn` read.
+
+    `counts` holds what was new, by type of event and for "call". `skipped` names each line or file left out.
 
     `proposed` is the number of proposals that this run added, and `pending` of all the items that wait for a draft.
     """
@@ -56,7 +58,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
 
     With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all.
     """
-    sources = [found for path in paths for found in _sources(path)] if paths else _own(store.workspace)
+    sources = [found for path in paths for found in _sources_at(path)] if paths else _project_sources(store.workspace)
     transcripts = [(path, kind) for path, kind in sources if kind not in (*_DOCUMENTS, _COMMENTS)]
     exports = [path for path, kind in sources if kind == _COMMENTS]
     documents: dict[str, File] = {}
@@ -67,9 +69,9 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
     learned.transcripts = catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
-    catching_up.with_corrections(store, LATEST_CALLS)
-    catching_up.with_repeats(store)
-    catching_up.with_reviews(store)
+    catching_up.draft_from_corrections(store, LATEST_CALLS)
+    catching_up.find_repeats(store)
+    catching_up.group_reviews(store)
     following.add_quotes(store)
     learned.stale = [one.text for one in following.propose_changes(store)]
     following.settle_decided(store)
@@ -82,8 +84,8 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
 def refresh_items(store: Store) -> list[dict[str, object]]:
     """Brings the items up to date with the project's documents and with what the hook saw. Returns what was skipped."""
     skipped = refresh_documents(store)
-    catching_up.with_repeats(store)
-    catching_up.with_reviews(store)
+    catching_up.find_repeats(store)
+    catching_up.group_reviews(store)
     return skipped
 
 
@@ -103,7 +105,7 @@ def own_transcripts(workspace: Workspace) -> list[File]:
     return [(path, name) for name, reader in readers if reader for path in reader.find(roots)]
 
 
-def _own(workspace: Workspace) -> list[File]:
+def _project_sources(workspace: Workspace) -> list[File]:
     daily = [(path, _LOG) for path in daily_logs.list_all(Path(workspace.root))]
     return [*own_transcripts(workspace), *_own_documents(workspace), *daily]
 
@@ -118,7 +120,7 @@ def _own_documents(workspace: Workspace) -> list[File]:
 
 
 def _read_documents(store: Store, found: list[File], learned: Learned, is_alone: bool) -> None:
-    """Skips a file that cannot be read, unless it `is_alone`: the one that the person named."""
+    """Reads documents into the inbox. An unreadable one is skipped, unless the person named only it."""
     sources = {kind: source(store, [path for path, one in found if one == kind]) for kind, source in _DOCUMENTS.items()}
     for source in sources.values():
         Inbox(store).take(source, LATEST_CALLS)
@@ -130,9 +132,9 @@ def _read_documents(store: Store, found: list[File], learned: Learned, is_alone:
     learned.notes, learned.logs = len(sources[_NOTE].names), len(sources[_LOG].names)
 
 
-def _sources(path: Path) -> list[File]:
+def _sources_at(path: Path) -> list[File]:
     if path.is_dir():
-        inside = [one for one in _walk(path) if one.is_file()]
+        inside = [one for one in _files_below(path) if one.is_file()]
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))]
         found += [(one, _INSTRUCTIONS) for one in inside if instruction_files.is_instruction_file(one)]
         near = [one for one in inside if one.parent == path or {daily_logs.FOLDER, learnings.FOLDER} & {*one.parts}]
@@ -155,7 +157,7 @@ def _sources(path: Path) -> list[File]:
     )
 
 
-def _walk(folder: Path) -> list[Path]:
+def _files_below(folder: Path) -> list[Path]:
     found = []
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(name for name in folders if not instruction_files.is_vendored(f"{name}/"))

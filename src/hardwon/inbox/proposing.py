@@ -14,7 +14,7 @@ from hardwon.base.text.terms import terms
 from hardwon.guard import examples
 from hardwon.inbox.drafting.draft import MAX_BYTES, Draft
 from hardwon.inbox.proof import evidence
-from hardwon.inbox.proof.evidence import outcomes
+from hardwon.inbox.proof.evidence import replay_item_calls
 from hardwon.inbox.proof.proving import require_proven
 from hardwon.inbox.queue import QUICK_CALLS, Inbox, Submitted, storable
 from hardwon.inbox.repeats import history
@@ -40,16 +40,16 @@ def propose(
     dry_run: bool = False,
     keep_going: bool = False,
 ) -> dict[str, Submitted]:
-    """Returns what became of each file, by name. If one is unproven none is queued, unless `keep_going`.
+    """Proves and queues draft files, and returns each one's result. One failure stops all, unless `keep_going`.
 
     In a sandbox, the status of what would have been queued is "outbox".
     """
-    latest = conversation.latest(store.workspace) or ""
-    drafts = _drafts(store, files, amend, item_ids)
+    latest = conversation.latest_conversation_id(store.workspace) or ""
+    drafts = _parse_drafts(store, files, amend, item_ids)
     linked = [with_sources(store, draft, latest) for draft in drafts]
     found = Inbox(store).submit(linked, dry_run=dry_run or not store.writable, all_or_none=not keep_going)
     if not (dry_run or store.writable) and (keep_going or all(one.proof.ok for one in found)):
-        texts = [_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
+        texts = [_storable_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
         given = {"texts": texts, "amend": amend, "items": list(item_ids), "conversation": latest}
         spool.leave_in_outbox(store.workspace, "propose", [given])
         found = [replace(one, status="outbox") if one.status == "proven" else one for one in found]
@@ -57,10 +57,13 @@ def propose(
 
 
 def from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str], said_in: str) -> None:
-    """Proves the drafts again, since anything can write to the outbox. They may have lost examples to redaction."""
+    """Proves and queues drafts that a sandbox left in the outbox.
+
+    They are proven again, since anything can write there.
+    """
     waiting = {str(item.id) for item in items.list_pending(store)}
     kept = [name for name in item_ids if name.strip().lower().removeprefix("item:").removeprefix("#") in waiting]
-    drafts = _drafts(store, [("outbox", text) for text in texts], amend, kept)
+    drafts = _parse_drafts(store, [("outbox", text) for text in texts], amend, kept)
     drafts = [replace(with_sources(store, draft, said_in), needs_examples=False) for draft in drafts]
     require_proven([one.proof for one in Inbox(store).submit(drafts, QUICK_CALLS, all_or_none=True)])
 
@@ -71,7 +74,7 @@ def as_json(found: dict[str, Submitted], dry_run: bool) -> dict[str, Any]:
     if not (listed := [problem for name, one in found.items() for problem in problems(name, one)]):
         return data
     some = any(one.status in ("queued", "outbox") for one in found.values())
-    message = f"{'the rest was' if some else 'nothing was'} queued. Mend this, and propose again: {'; '.join(listed)}"
+    message = f"{'the rest was' if some else 'nothing was'} queued. Fix this, and propose again: {'; '.join(listed)}"
     return data | {"ok": False, "reason": "unproven", "message": message}
 
 
@@ -81,7 +84,7 @@ def problems(name: str, submitted: Submitted) -> list[str]:
 
 
 def next_step(submitted: Submitted) -> str:
-    """Returns what to tell whoever proposed it, which is mostly an agent."""
+    """Returns the next step to tell the agent or person who proposed a draft."""
     if submitted.proposal and submitted.proof.objections:
         return f"Queued as proposal {submitted.proposal.id}. {submitted.proof.how_to_narrow}"
     if submitted.proposal:
@@ -98,10 +101,10 @@ def next_step(submitted: Submitted) -> str:
     return ""
 
 
-def _drafts(store: Store, files: Sequence[File], amend: str, item_ids: Sequence[str]) -> list[Draft]:
+def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Sequence[str]) -> list[Draft]:
     if len(files) > MAX_DRAFTS:
         raise BadInput("too_many", f"propose at most {MAX_DRAFTS} drafts at a time")
-    answered = [items.pending(store, name) for name in item_ids]
+    answered = [items.pending_item(store, name) for name in item_ids]
     slug = amend.strip().removeprefix("rule:") or next((item.rule for item in answered if item.kind == "complaint"), "")
     amended = store.rulebook.get(slug) or store.rulebook.get(slug.lower()) if slug else None
     if slug and amended is None:
@@ -116,7 +119,7 @@ def _drafts(store: Store, files: Sequence[File], amend: str, item_ids: Sequence[
     ]
 
 
-def _text(draft: Draft) -> str:
+def _storable_text(draft: Draft) -> str:
     """Returns a file that gives the same draft, fit to be stored."""
     rule = storable(draft)
     if draft.amends:
@@ -131,7 +134,7 @@ def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
         return draft
     if not (draft.items or draft.because):
         said = [item for item in items.list_pending(store) if item.conversation == conversation][:_NEWEST]
-        draft = replace(draft, items=[item for item in said if _answers(store, draft, item)][:1])
+        draft = replace(draft, items=[item for item in said if _answers_item(store, draft, item)][:1])
     if draft.amends:
         return draft
     superseded = [
@@ -145,11 +148,11 @@ def with_sources(store: Store, draft: Draft, conversation: str) -> Draft:
     return replace(draft, supersedes=superseded)
 
 
-def _answers(store: Store, draft: Draft, item: Item) -> bool:
+def _answers_item(store: Store, draft: Draft, item: Item) -> bool:
     if item.kind == "complaint":
         return draft.amends is not None and draft.amends.slug == item.rule
     if item.calls and not draft.rule.is_advice:
-        return bool(outcomes(store, item, [draft.rule])[1])
+        return bool(replay_item_calls(store, item, [draft.rule])[1])
     said, title = set(terms(item.text)), set(terms(draft.rule.title))
     return len(said & title) > min(len(said), len(title)) / 2
 
@@ -162,8 +165,8 @@ def _stops_examples_of(rule: Rule, other: Rule) -> bool:
 def parse_with_citations(
     store: Store, text: str, name: str, answered: Sequence[Item] = (), amends: Rule | None = None
 ) -> Draft:
-    """Returns the draft, with a problem for each id that names nothing. A complaint makes it an amendment."""
-    because, line = _because(text)
+    """Parses a draft and resolves the ids that it cites. Citing a complaint makes it an amendment."""
+    because, line = _cited_ids(text)
     ids = [found for one in because[:MAX_CITED] if (found := _ID.fullmatch(one))]
     cited = [items.get(store, int(found[2])) for found in ids if found[1] == "item"]
     listed = {item.key: item for item in (*answered, *cited) if item and item.status != "dismissed"}.values()
@@ -175,7 +178,7 @@ def parse_with_citations(
     draft = Draft.parse(text, name, list(listed), amends or next(iter(complained), None))
     known = {f"item:{item.id}" for item in listed} | {f"message:{one.id}" for one in messages}
     known |= {f"comment:{one.id}" for one in reviewed}
-    problems = [f"{name}:{line}: because: {_unknown(one)}" for one in because[:MAX_CITED] if one not in known]
+    problems = [f"{name}:{line}: because: {_unknown_citation(one)}" for one in because[:MAX_CITED] if one not in known]
     if len(because) > MAX_CITED:
         problems = [f"{name}:{line}: because: cite at most {MAX_CITED}"]
     quotes = [*(one.quote for one in messages), *(one.quote for one in reviewed)]
@@ -183,24 +186,24 @@ def parse_with_citations(
     return replace(draft, rule=evidence.with_comment_examples(draft.rule, draft.all_evidence))
 
 
-def _because(text: str) -> tuple[list[str], int]:
-    """Returns the ids as they are written, in lower case, and their line."""
+def _cited_ids(text: str) -> tuple[list[str], int]:
+    """Returns the ids in a draft's `because` field, in lower case, and the field's line."""
     with suppress(frontmatter.Malformed):  # the draft itself says what is wrong
         front = rulefile.Layout(text[:MAX_BYTES]).front
         for key in (key for key in front.fields if key.strip().lower() == "because"):
-            words = re.sub(r":[\s#]*", ":", _flat(front.fields[key]).lower()).replace(",", " ").split()
+            words = re.sub(r":[\s#]*", ":", _citation_text(front.fields[key]).lower()).replace(",", " ").split()
             return list(dict.fromkeys(words)), front.line(key)
     return [], 1
 
 
-def _flat(value: Any) -> str:
+def _citation_text(value: Any) -> str:
     """Returns a citation as text. YAML reads `item: 3` as a mapping."""
     if isinstance(value, dict):
-        return " ".join(f"{key}:{_flat(one)}" for key, one in value.items())
-    return " ".join(map(_flat, value)) if isinstance(value, list) else str(value or "")
+        return " ".join(f"{key}:{_citation_text(one)}" for key, one in value.items())
+    return " ".join(map(_citation_text, value)) if isinstance(value, list) else str(value or "")
 
 
-def _unknown(name: str) -> str:
+def _unknown_citation(name: str) -> str:
     if not (found := _ID.fullmatch(name)):
         return f"{one_line(name, 40)!r} is no id, such as item:3 or message:12"
     if found[1] == "item":

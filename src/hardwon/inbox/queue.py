@@ -1,4 +1,4 @@
-"""The one way into the inbox: `Inbox.submit` proves, de-duplicates and queues every draft, whoever wrote it."""
+"""Proves, de-duplicates and queues every draft, whoever wrote it, through `Inbox.submit`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from hardwon.inbox.sources import Source
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import items, proposals, queueing
 from hardwon.store.database import Store
-from hardwon.store.items import Item, count_conversations, joined, quote_of
+from hardwon.store.items import Item, count_conversations, merge_evidence, quote_of
 from hardwon.store.proposals import Proposal
 
 QUICK_CALLS = 500  # replayed where somebody waits; `review` replays the rest
@@ -30,7 +30,9 @@ _LEAST_ASKED = 0.1  # of the conversations in which a reminder would speak up
 
 @dataclass
 class Submitted:
-    """`status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven", "proven" or
+    """What became of a submitted draft.
+
+    `status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven", "proven" or
     "file" (its line cannot be enforced, and is left to the instruction file).
 
     `proposal` is the one that holds the draft, or that was rejected.
@@ -46,7 +48,7 @@ class Submitted:
 
 
 class Inbox:
-    """Reads the rules and proposals once, so make one for each piece of work."""
+    """Queues drafts and items. It reads the rules and proposals once, so create one for each task."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -58,7 +60,7 @@ class Inbox:
 
         def store_items() -> None:
             for item in (one for one in found if isinstance(one, Item)):
-                self._keep(item)
+                self._store_item(item)
             source.finish()
 
         return self.submit([one for one in found if isinstance(one, Draft)], latest, beside=store_items)
@@ -87,12 +89,14 @@ class Inbox:
             for one in found:
                 if one.status == "proven":
                     one.status, one.proposal = self._queue(one.proof)
-                self._settle(one)
+                self._close_answered_items(one)
         return found
 
     def _add_quotes(self, drafts: Sequence[Draft]) -> None:
         """Gives each draft from a line of a tracked instruction file that line, as its `quote`."""
-        cited = [(draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _line(draft))]
+        cited = [
+            (draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _source_line(draft))
+        ]
         tracked = instruction_files.tracked_lines(self.store.workspace.root, (file for _, (file, _) in cited))
         for draft, (file, quote) in cited:
             draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
@@ -102,13 +106,18 @@ class Inbox:
         return is_new and self.known.in_force(draft.rule) is not None
 
     def _queue(self, proof: Proof) -> tuple[str, Proposal | None]:
-        draft, new = proof.draft, _proposal(proof.draft)
+        draft, new = proof.draft, _new_proposal(proof.draft)
         # An import keeps its place beside a rule that it repeats, for the person to choose.
         alike = proof.earlier if not draft.is_found else [] if draft.origin in _KEYED else self.known.earlier(draft)
         stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
         earlier = list({one.id: one for one in stored if one}.values())
-        if waiting := next((one for one in earlier if one.status == "pending" and _covers(one, new, draft)), None):
-            waiting.evidence, waiting.target = joined(waiting.evidence, new.evidence), waiting.target or new.target
+        if waiting := next(
+            (one for one in earlier if one.status == "pending" and _is_covered_by_waiting(one, new, draft)), None
+        ):
+            waiting.evidence, waiting.target = (
+                merge_evidence(waiting.evidence, new.evidence),
+                waiting.target or new.target,
+            )
             queueing.put(self.store, waiting)
             self.known.note(waiting)
             return "queued", waiting
@@ -118,13 +127,13 @@ class Inbox:
             if one.status == "accepted" and draft.origin not in _RENEWABLE:
                 return "known", None
         earlier = [one for one in earlier if one.is_open or one.key == new.key]
-        new.evidence = joined([piece for one in earlier for piece in one.evidence], new.evidence)
+        new.evidence = merge_evidence([piece for one in earlier for piece in one.evidence], new.evidence)
         new.target = new.target or next((one.target for one in earlier if one.target.startswith("lesson:")), "")
         queueing.replace(self.store, earlier, new)
         self.known.note(new, earlier)
         return "queued", new
 
-    def _settle(self, submitted: Submitted) -> None:
+    def _close_answered_items(self, submitted: Submitted) -> None:
         draft = submitted.proof.draft
         is_answered = submitted.status not in ("unproven", "disputed")
         if submitted.status == "file":
@@ -134,38 +143,38 @@ class Inbox:
                 items.dismiss(self.store, item)
             elif is_answered and draft.origin == "correction" and draft.rule.is_advice and submitted.proposal:
                 item.proposal = submitted.proposal.id  # an agent may yet find a matcher for it
-                self._keep(item)
+                self._store_item(item)
             elif is_answered:
                 items.settle(self.store, item)
             elif draft.is_found and not item.id:
-                self._keep(item)
+                self._store_item(item)
         quoted = {(piece["conversation"], piece["text"]) for piece in draft.evidence if "message" in piece}
         for item in items.of_kind(self.store, "correction") if quoted and is_answered else ():
             if item.status == "pending" and (item.conversation, item.text) in quoted:
                 items.settle(self.store, item)
 
-    def _keep(self, item: Item) -> None:
+    def _store_item(self, item: Item) -> None:
         """Stores an item, or adds its evidence to the one that has its key."""
         if item.id:
             items.update(self.store, item)
         elif not items.add(self.store, item) and item.evidence and (known := items.by_key(self.store, item.key)):
-            known.evidence = joined(known.evidence, item.evidence)
+            known.evidence = merge_evidence(known.evidence, item.evidence)
             known.conversations = max(item.conversations, count_conversations(known.evidence))
             items.update(self.store, known)
 
 
 def storable(draft: Draft) -> Rule:
-    """Returns the draft's rule without secrets, and without the new examples that only held by a secret."""
+    """Returns the draft's rule without secrets, and without new examples that depended on a secret."""
     rule = without_secrets(draft.rule)
     old = without_secrets(draft.amends).examples if draft.amends else {}
     if rule.examples == draft.rule.examples:
         return rule
-    untrue = [(side, one) for side, one in examples.failing(rule) if one not in old.get(side, [])]
+    untrue = [(side, one) for side, one in examples.failing_examples(rule) if one not in old.get(side, [])]
     kept = {side: [one for one in cases if (side, one) not in untrue] for side, cases in rule.examples.items()}
     return rule.with_fields(examples={side: cases for side, cases in kept.items() if cases})
 
 
-def _line(draft: Draft) -> tuple[str, str] | None:
+def _source_line(draft: Draft) -> tuple[str, str] | None:
     """Returns the file and the text of the first instruction that a draft comes from."""
     found = [(item.file, item.quote) for item in draft.items if item.kind == "instruction"]
     if draft.origin == "instructions":
@@ -184,7 +193,10 @@ def _status(proof: Proof) -> str:
 
 
 def _is_left_to_file(draft: Draft) -> bool:
-    """Whether a draft is left to its instruction file. Advice would only repeat a line that the client loads."""
+    """Returns whether a draft is left to its instruction file.
+
+    Advice would only repeat a line that the client loads.
+    """
     is_only_lines = all(item.kind == "instruction" for item in draft.items) and not draft.evidence
     return draft.by_model and draft.rule.is_advice and bool(draft.rule.quote) and is_only_lines and not draft.amends
 
@@ -196,7 +208,7 @@ def _is_disputed(proof: Proof) -> bool:
     return bool(proof.disputes)
 
 
-def _proposal(draft: Draft) -> Proposal:
+def _new_proposal(draft: Draft) -> Proposal:
     rule = storable(draft)
     if not draft.amends and "source" not in rule.fields:
         files = [item.file for item in draft.items if item.kind == "instruction" and not item.file.startswith("/")]
@@ -204,13 +216,15 @@ def _proposal(draft: Draft) -> Proposal:
         rule = rule.with_fields(source=[*files, *reviews, draft.origin][0])
     key = draft.key or f"{draft.origin} {checksum(rule.slug, rule.title, rule.body, rule.fields, draft.personal)}"
     target = f"rule:{draft.amends.slug}" if draft.amends else draft.lesson
-    new = Proposal(rule, draft.origin, key, joined([], draft.all_evidence), target, draft.note, personal=draft.personal)
+    new = Proposal(
+        rule, draft.origin, key, merge_evidence([], draft.all_evidence), target, draft.note, personal=draft.personal
+    )
     new.amendment = amendment_of(replace(draft, rule=rule))
     return new
 
 
-def _covers(waiting: Proposal, new: Proposal, draft: Draft) -> bool:
-    """Whether the waiting proposal stays as it is, and only takes the new one's evidence."""
+def _is_covered_by_waiting(waiting: Proposal, new: Proposal, draft: Draft) -> bool:
+    """Returns whether a waiting proposal already covers a new one, and so only needs its evidence."""
     if waiting.personal != new.personal:
         return False
     if new.rule.is_advice != waiting.rule.is_advice and not new.amends:

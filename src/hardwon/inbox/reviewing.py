@@ -1,4 +1,4 @@
-"""The inbox: what waits for a person, and their decisions."""
+"""Lists the proposals that wait for a person, and applies their decisions."""
 
 import os
 from dataclasses import dataclass
@@ -42,7 +42,7 @@ class Review:
 
     @property
     def rule(self) -> Rule:
-        """What accepting gives: for an amendment, the rule as it is now with the change made."""
+        """Returns the rule that accepting would give: for an amendment, the current rule with the change made."""
         return self.proof.draft.rule
 
     @property
@@ -73,7 +73,7 @@ class Review:
         if self.proposal.origin in ("stale", "retirement"):
             return "; ".join(piece["text"] for piece in self.proposal.evidence)
         if self.proof.draft.amends:
-            return "changes: " + "; ".join(changes.in_words(self.proof.draft.changes))
+            return "changes: " + "; ".join(changes.describe_differences(self.proof.draft.changes))
         return "; or ".join(map(matchers.describe, self.rule.entries))
 
     @property
@@ -94,15 +94,15 @@ class Review:
         return facts | self.proof.with_draft()
 
 
-def waiting(store: Store) -> list[Proposal]:
-    """The best supported first."""
+def waiting_proposals(store: Store) -> list[Proposal]:
+    """Returns the proposals that wait for review, the best supported first."""
     pending = proposals.list_all(store, "pending")
     return sorted(pending, key=lambda one: (-count_conversations(one.evidence), -len(one.evidence), one.rule.is_advice))
 
 
 def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | None = None) -> list[Review]:
     """Proves the `chosen` proposals, or all that wait. For `latest`, see `prove`."""
-    listed = waiting(store) if chosen is None else chosen
+    listed = waiting_proposals(store) if chosen is None else chosen
     proofs = prove(store, [draft_of(store, one) for one in listed], latest) if listed else []
     found = [Review(*pair) for pair in zip(listed, proofs, strict=True)]
     if chosen is None:
@@ -119,7 +119,7 @@ def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]
 
     The best supported first, then the most often broken.
     """
-    listed = waiting(store)
+    listed = waiting_proposals(store)
     tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
     return sorted(
         zip(listed, tested, strict=True), key=lambda one: (-count_conversations(one[0].evidence), -one[1].matched)
@@ -135,7 +135,7 @@ def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Dr
     return Draft.of(proposal, store.rulebook.get(proposal.amends) if proposal.amends else None, edited)
 
 
-def pending(store: Store, name: str | int) -> Proposal:
+def pending_proposal(store: Store, name: str | int) -> Proposal:
     proposal = _find(store, name)
     if proposal.status != "pending":
         raise BadInput("already_decided", f"proposal {proposal.id} was already {proposal.status}")
@@ -147,7 +147,7 @@ def accept(
 ) -> tuple[Rule, str]:
     """Puts the proposal, or the person's edit of it, in force. Returns the rule and its path."""
     with file_transaction.transaction(store, dry_run) as changing:
-        proposal = pending(store, name)
+        proposal = pending_proposal(store, name)
         draft = draft_of(store, proposal, edited)
         if problems := soundness.problems(draft, store.config.wrappers):
             raise BadInput("unproven", f"proposal {proposal.id} is not proven: {'; '.join(problems)}")
@@ -173,7 +173,7 @@ def accept(
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)
             history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
-        answer(store, proposal, rule)
+        mark_accepted(store, proposal, rule)
     if not dry_run:
         decisions.add(store.workspace, decisions.of_proposal(store.workspace, proposal, is_accepted=True))
         if rule.quote:
@@ -181,7 +181,7 @@ def accept(
     return rule, path
 
 
-def answer(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = False) -> None:
+def mark_accepted(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = False) -> None:
     """Marks a proposal as accepted, now that this rule is in force.
 
     With `keep_level`, one that asks for more than the rule's warning goes on waiting, as an amendment.
@@ -197,7 +197,7 @@ def answer(store: Store, proposal: Proposal, rule: Rule, keep_level: bool = Fals
 
 def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
     with store.transaction():
-        proposal = pending(store, name)
+        proposal = pending_proposal(store, name)
         proposal.status = "rejected"
         if not dry_run:
             queueing.put(store, proposal)
@@ -216,14 +216,14 @@ def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
             item = lookup.find(store, proposal.amends, "rule", prefer_archived=True)
             archiving.move(changing, item, False, f"accepting proposal {proposal.id} was undone")
         elif proposal.status == "accepted":
-            _reverse(changing, proposal)
+            _reverse_acceptance(changing, proposal)
         proposal.status = "pending"
         queueing.put(store, proposal)
         decisions.remove(store.workspace, [] if dry_run else shared)
     return proposal
 
 
-def _reverse(changing: FileTransaction, proposal: Proposal) -> None:
+def _reverse_acceptance(changing: FileTransaction, proposal: Proposal) -> None:
     store, slug = changing.store, proposal.amends or proposal.rule.slug
     reason, rule = f"accepting proposal {proposal.id} was undone", store.rulebook.get(slug)
     entries = [one for one in history.entries(store, f"rule:{slug}") if one["data"].get("proposal") == proposal.id]
@@ -256,8 +256,8 @@ def _change_back(changing: FileTransaction, rule: Rule, changed: dict[str, Any],
     return True
 
 
-def conflicting(store: Store, rule: Rule) -> list[str]:
-    """The slugs of the rules in force that say the opposite."""
+def conflicting_rules(store: Store, rule: Rule) -> list[str]:
+    """Returns the slugs of the rules in force that say the opposite."""
     return Similarity((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
 
 
@@ -267,7 +267,7 @@ def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: 
     Two rules that contradict each other are never both put in force. Returns the slugs of those archived.
     """
     store = changing.store
-    slugs = [slug for slug in conflicting(store, rule) if slug != own]
+    slugs = [slug for slug in conflicting_rules(store, rule) if slug != own]
     for other in store.rulebook.get_many(slugs):
         if not replace:
             opposed = f"rule:{other.slug} ({one_line(other.title, 60)})"
@@ -276,14 +276,14 @@ def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: 
     return slugs
 
 
-def _number(name: str | int) -> int:
-    """Returns 0 if it is no proposal's id."""
+def _parse_id(name: str | int) -> int:
+    """Parses a proposal's id. Returns 0 if the text is not one."""
     text = str(name).strip().lower().removeprefix("proposal:").removeprefix("#")
     return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
 def _find(store: Store, name: str | int) -> Proposal:
-    number = _number(name)
+    number = _parse_id(name)
     proposal = proposals.get(store, number)
     if proposal is None and proposals.was_replaced(store, number):
         raise BadInput(

@@ -1,4 +1,4 @@
-"""`teach`: a rule from plain words."""
+"""Implements `teach`: drafts a rule from a sentence."""
 
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
@@ -11,7 +11,7 @@ from hardwon.base.field_table import RECORDED, RULE_FIELDS
 from hardwon.base.rule import LIMITS, MATCHERS, Rule
 from hardwon.guard.secrets import redact
 from hardwon.inbox import grammar, reviewing
-from hardwon.inbox.drafting.draft import Draft, as_advice, limited, with_call
+from hardwon.inbox.drafting.draft import Draft, as_advice, limit_to_folder, with_call_example
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.proving import Proof, prove, require_proven
 from hardwon.inbox.queue import Inbox, Submitted
@@ -33,7 +33,10 @@ LIST_SHAPES = ("words", "globs", "patterns", "regexes")
 
 @dataclass
 class Taught:
-    """If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it."""
+    """A taught rule with its proof.
+
+    If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it.
+    """
 
     proof: Proof
     path: str = ""
@@ -56,12 +59,12 @@ def prepare(
     personal: bool = False,
     latest: int | None = None,
 ) -> Taught:
-    """Changes nothing. `given` holds the person's own values for fields; a matcher among them replaces the drafted."""
-    chosen = _chosen(store, sentence, given)
+    """Drafts and proves a rule from a sentence, without saving it. Fields in `given` override the drafted ones."""
+    chosen = _given_fields(store, sentence, given)
     reading = grammar.understand(redact(sentence))
     if reading.reason == "question" and not chosen.keys() & set(MATCHERS):
         raise BadInput("bad_sentence", 'that is a question; give the rule as an order, such as "use pnpm, not npm"')
-    taught = _prepared(store, reading.rule, sentence, chosen, personal, latest)
+    taught = _prove_taught(store, reading.rule, sentence, chosen, personal, latest)
     if reading.why and taught.proof.draft.rule.is_advice:
         how = "ask your agent to propose it, or add --model claude (or codex)"
         taught.note = f"Kept as advice, because {reading.why}. To have it drafted, {how}."
@@ -80,7 +83,7 @@ def prepare_by_model(
     from hardwon.inbox.model.drafter import Drafter
     from hardwon.inbox.model.prompt import Batch
 
-    chosen = _chosen(store, sentence, given)
+    chosen = _given_fields(store, sentence, given)
     if matching := [name for name in chosen if name in MATCHERS]:
         raise BadInput("bad_arguments", f"give --{matching[0]} or --model, which drafts the matcher")
     progress(f"Sending the sentence and a profile of the project to {model.recipient} ...")
@@ -90,10 +93,10 @@ def prepare_by_model(
     found = found or [
         (as_advice(grammar.draft(item.text)), "Kept as advice, because the model drafted no rule from it.")
     ]
-    return [Taught(_prepared(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
+    return [Taught(_prove_taught(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
 
 
-def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
+def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
     if not any(map(str.isalnum, sentence)):
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
@@ -101,7 +104,7 @@ def _chosen(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | No
     return {name: value_of(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
 
 
-def _prepared(
+def _prove_taught(
     store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool, latest: int | None = None
 ) -> Taught:
     kept = rule.fields
@@ -109,8 +112,10 @@ def _prepared(
         kept = grammar.without_matchers(rule)
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
-    rule = Rule(rule.slug, rule.title, rule.body, fields.shortened(_combined(kept | {"source": "taught"}, chosen)))
-    rule = with_call(
+    rule = Rule(
+        rule.slug, rule.title, rule.body, fields.to_short_form(_with_options(kept | {"source": "taught"}, chosen))
+    )
+    rule = with_call_example(
         rule, [past.action for past in backtests.run(store, [rule], latest or backtests.LATEST_CALLS)[0].samples]
     )
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
@@ -137,12 +142,12 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
         for item in draft.items:
             items.settle(store, item)
         for proposal in answered:
-            reviewing.answer(store, proposal, draft.rule)
+            reviewing.mark_accepted(store, proposal, draft.rule)
     return taught
 
 
 def queue(store: Store, taught: Taught) -> Proposal | None:
-    """Queues a taught rule, when nobody is there to say yes. None if a rule in force already says it all."""
+    """Queues a taught rule for review. Returns None if a rule in force already says the same."""
     require_proven([taught.proof])
     taught.proof.draft.note = taught.note
     return Inbox(store).submit([taught.proof.draft], latest=0)[0].proposal
@@ -158,7 +163,7 @@ def keep_as_advice(store: Store, item: Item) -> str:
 
 def draft_item(store: Store, item: Item) -> Proposal | None:
     """Queues the grammar's draft of an item, or else its words as advice, for the person to give it a matcher."""
-    rule = limited(grammar.draft(item.text), item.folder) if item.kind not in REPEATED else None
+    rule = limit_to_folder(grammar.draft(item.text), item.folder) if item.kind not in REPEATED else None
     is_sound = rule and not rule.is_advice and not soundness.problems(Draft(rule), store.config.wrappers)
     return _submit_item(store, item, rule if rule and is_sound else _as_advice(item)).proposal
 
@@ -200,12 +205,12 @@ def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:
     return list(texts) if shape in LIST_SHAPES else texts[-1]
 
 
-def _combined(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+def _with_options(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
     """Adds the person's options to the drafted fields.
 
     Beside `match`, a limit such as `branches` goes into each entry that can have it.
     """
-    rule = Rule("", "", fields=fields.checked({"match": (drafted | chosen).get("match")}))
+    rule = Rule("", "", fields=fields.validate_fields({"match": (drafted | chosen).get("match")}))
     limits = {name: chosen[name] for name in LIMITS if name in chosen and rule.match}
     entries = [
         entry | {name: value for name, value in limits.items() if name != "unless" or "command" in entry}
@@ -213,4 +218,4 @@ def _combined(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]
     ]
     if "unless" in limits and not rule.values("command"):
         raise fields.BadField("unless", "exempts from `command`, which this rule lacks")
-    return fields.checked(drafted | chosen | dict.fromkeys(limits) | {"match": entries})
+    return fields.validate_fields(drafted | chosen | dict.fromkeys(limits) | {"match": entries})

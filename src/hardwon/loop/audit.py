@@ -1,4 +1,4 @@
-"""`audit`: grades the learning loop. A check that cannot be judged yet is not counted, and says so."""
+"""Implements `audit`: grades the learning loop. A check that cannot be judged yet is not counted."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -35,8 +35,8 @@ def audit(store: Store) -> dict[str, Any]:
 
     `graded` is false while a new project has no rules. Its grade then means nothing, and is not displayed.
     """
-    found = gather(store)
-    checks = [_result(check, group, found) for group, listed in CHECKS.items() for check in listed]
+    found = gather_facts(store)
+    checks = [_check_result(check, group, found) for group, listed in CHECKS.items() for check in listed]
     judged = sum(check["judged"] for check in checks)
     failed = [check for check in checks if not check["ok"]]
     score = 100 * (judged - len(failed)) // judged
@@ -52,7 +52,9 @@ def grade(score: int) -> str:
 
 @dataclass
 class Facts:
-    """`ever` and `lately` count events by type. `age` is in days since Hardwon began work here.
+    """The counts that the audit is based on.
+
+    `ever` and `lately` count events by type. `age` is in days since Hardwon began work here.
 
     `promotable_lessons` counts those that have not been proposed yet.
     """
@@ -96,14 +98,14 @@ class Check:
     waits: tuple[Wait, ...] = ()
 
 
-def _result(check: Check, group: str, found: Facts) -> dict[str, Any]:
+def _check_result(check: Check, group: str, found: Facts) -> dict[str, Any]:
     passes = bool(check.passes(found))
     wait = None if passes else next((wait for wait in check.waits if not wait.is_over(found)), None)
     result = {"id": check.id, "group": group, "ok": passes or wait is not None, "title": check.title}
     return result | {"hint": check.hint, "judged": wait is None, "until": wait.until if wait else ""}
 
 
-def gather(store: Store) -> Facts:
+def gather_facts(store: Store) -> Facts:
     workspace, book = store.workspace, store.rulebook
     today, since = clock.today(), clock.stamp(clock.now() - LATELY * clock.DAY)
     lately: Counter[str] = Counter()
@@ -114,14 +116,14 @@ def gather(store: Store) -> Facts:
     health = [installation.health(name, Path(workspace.root)) for name in clients.NAMES]
     return Facts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
-        age=(clock.now() - clock.seconds(marks.get(store, "began", today))) / clock.DAY,
+        age=(clock.now() - clock.to_seconds(marks.get(store, "began", today))) / clock.DAY,
         ever=Counter({kind: count for kind, count, _ in outcomes.totals(store)}),
         lately=lately,
         categories=outcomes.by_category(store, categories_since, today, RECORDED),
         rules=book.all(),
         confident_rules=_confident_rules(store),
         lessons=Counter(outcomes.lessons_by_status(store)),
-        promotable_lessons=sum(not one["queued"] for one in patterns.candidates(store)),
+        promotable_lessons=sum(not one["queued"] for one in patterns.promotion_candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
         review_is_overdue="pending" in proposals and proposals["pending"][1] < since,
         missing_files=configfile.missing_files(workspace),

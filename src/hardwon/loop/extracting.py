@@ -1,4 +1,4 @@
-"""What a daily log holds that is not yet captured, for `extract`."""
+"""Implements `extract`: lists what a daily log holds that is not recorded yet."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -23,7 +23,7 @@ _TOLD = [kind for kind in RECORDED if kind != "failure"]  # a tool's output capt
 
 def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
     day, workspace = logs.day_of(spelled), store.workspace
-    paths = logs.of_day(Path(workspace.root), day)
+    paths = logs.logs_of_day(Path(workspace.root), day)
     found: list[tuple[str, Passage]] = []
     skipped = []
     for path in paths:
@@ -33,7 +33,7 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
             if len(paths) == 1:
                 raise
             skipped.append({"file": workspace.relative(path), "line": 0, "reason": str(error)})
-    captured = _captured(store, day, {passage.said for _, passage in found})
+    captured = _already_captured(store, day, {passage.said for _, passage in found})
     new = [(name, one) for name, one in found if one.said not in captured]
     return {
         "date": day.isoformat(),
@@ -44,14 +44,14 @@ def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
     }
 
 
-def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
+def _already_captured(store: Store, day: date, texts: set[str]) -> set[str]:
     wanted = {text: terms for text in texts if (terms := terms_in(text))}
     holders: dict[str, list[str]] = {}
     for text, terms in wanted.items():
         for term in terms:
             holders.setdefault(term, []).append(text)
     captured: set[str] = set()
-    for title, detail in _known(store, day) if wanted else ():
+    for title, detail in _recorded_texts(store, day) if wanted else ():
         known = terms_in(f"{title} {detail}")
         for text in {text for term in holders.keys() & known for text in holders[term]} - captured:
             if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not opposed(text, title):
@@ -59,7 +59,7 @@ def _captured(store: Store, day: date, texts: set[str]) -> set[str]:
     return captured
 
 
-def _known(store: Store, day: date) -> Iterator[tuple[str, str]]:
+def _recorded_texts(store: Store, day: date) -> Iterator[tuple[str, str]]:
     yield from ((rule.title, rule.body) for rule in store.rulebook.all())
     yield from ((lesson.title, lesson.evidence) for lesson in lessons.list_all(store))
     yield from ((text, "") for text in events.texts_around(store, day.isoformat(), _TOLD, _NEAREST))

@@ -45,7 +45,7 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
     branch = store.workspace.branch
     landed = has_landed(store.workspace.root, branch) if branch else ""
     with store.transaction():
-        feature = _named(store, slug)
+        feature = _get_or_create(store, slug)
         feature.classification = classification.strip().upper() or feature.classification
         if feature.status != "in_progress" or not feature.started_at:
             feature.status, feature.started_at, feature.closed_at = "in_progress", clock.stamp(), ""
@@ -57,30 +57,30 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
 
 
 def close(store: Store, slug: str, verdict: str, *, distill: bool = True, background: bool = False) -> dict[str, Any]:
-    """Returns `slug`, `verdict`, `status` and `distillation`. Background work writes no rule without `auto_promote`."""
+    """Closes a feature, and distils it if it passed. Returns `slug`, `verdict`, `status` and `distillation`."""
     verdict = verdict.strip().upper()
     if verdict not in STATUSES:
         raise BadInput("invalid_verdict", f"the verdict is {verdict!r}, but must be one of {', '.join(STATUSES)}")
-    feature = _named(store, slug)
+    feature = _get_or_create(store, slug)
     with distillation_lock(store, feature.slug) as had:
         if not had:
-            return _closed(feature, verdict, distillation_report("in_progress", _BUSY))
+            return _close_result(feature, verdict, distillation_report("in_progress", _BUSY))
         with store.transaction():
-            feature = _named(store, slug)
+            feature = _get_or_create(store, slug)
             again = feature.status == STATUSES[verdict]
             if not again:
                 feature.status, feature.closed_at = STATUSES[verdict], max(clock.stamp(), feature.started_at)
                 features.put(store, feature)
-        if reason := _exemption(store, feature):
+        if reason := _exemption_reason(store, feature):
             result = skip_distillation(store, feature, reason, for_good=True)
-        elif again and state(store, feature) == "complete":
+        elif again and distillation_state(store, feature) == "complete":
             result = skip_distillation(store, feature, "it was distilled already", for_good=False)
         elif distill and store.config.distill:
             result = run_distillation(store, feature, background)
         else:
             reason = "`distill` is off in the config" if distill else "--no-distill"
             result = skip_distillation(store, feature, reason, for_good=False)
-    return _closed(feature, verdict, result)
+    return _close_result(feature, verdict, result)
 
 
 def close_merged(store: Store) -> list[str]:
@@ -95,35 +95,39 @@ def close_merged(store: Store) -> list[str]:
 
 
 def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
-    """Distils one feature, or each that passed and missed it. Results are as those of `close`."""
-    chosen = [_passed(store, slug)] if slug else missed(store)
+    """Distils one feature, or every passed feature that was not distilled. Results are as those of `close`."""
+    chosen = [_require_passed(store, slug)] if slug else missed_features(store)
     results = []
     for feature in chosen:
         with distillation_lock(store, feature.slug) as had:
             if not had:
                 result = distillation_report("in_progress", _BUSY)
-            elif reason := _exemption(store, feature):
+            elif reason := _exemption_reason(store, feature):
                 result = skip_distillation(store, feature, reason, for_good=True)
             else:
                 result = run_distillation(store, feature)
-        results.append(_closed(feature, "PASS", result))
+        results.append(_close_result(feature, "PASS", result))
     return results
 
 
-def missed(store: Store) -> list[Feature]:
-    """The features that passed, and were neither distilled to the end nor recorded as exempt."""
-    return [one for one in features.list_all(store) if one.status == "done" and state(store, one) not in _SETTLED]
+def missed_features(store: Store) -> list[Feature]:
+    """Returns the features that passed, and were neither distilled to the end nor recorded as exempt."""
+    return [
+        one
+        for one in features.list_all(store)
+        if one.status == "done" and distillation_state(store, one) not in _SETTLED
+    ]
 
 
-def state(store: Store, feature: Feature) -> str:
+def distillation_state(store: Store, feature: Feature) -> str:
     """Returns how its latest distillation went: "complete", "skipped", "failed", "open", "interrupted", or empty."""
     entry = last_distillation(store, feature)
     if entry and entry["event_type"] == SKIPPED:
-        return "skipped" if _exemption(store, feature) else ""
+        return "skipped" if _exemption_reason(store, feature) else ""
     return str(entry["state"]) if entry else ""
 
 
-def _exemption(store: Store, feature: Feature) -> str:
+def _exemption_reason(store: Store, feature: Feature) -> str:
     """Returns why the feature is exempt from distillation, or ""."""
     if feature.status != "done":
         return "the feature was abandoned" if feature.status == "abandoned" else "the feature failed"
@@ -133,8 +137,8 @@ def _exemption(store: Store, feature: Feature) -> str:
     return ""
 
 
-def _named(store: Store, slug: str) -> Feature:
-    """The feature of that name in any letter case. One that was never started is created."""
+def _get_or_create(store: Store, slug: str) -> Feature:
+    """Returns the feature of that name in any letter case. One that was never started is created."""
     slug = redact(slug.strip().removeprefix("feature:"))
     if not names.is_safe(slug) or len(slug) > MAX_NAME:
         raise BadInput("invalid_slug", f"{slug[:MAX_NAME]!r} cannot name a feature; use words such as checkout-flow")
@@ -142,8 +146,8 @@ def _named(store: Store, slug: str) -> Feature:
     return features.get(store, slug) or next(alike, Feature(slug))
 
 
-def _passed(store: Store, slug: str) -> Feature:
-    feature = _named(store, slug)
+def _require_passed(store: Store, slug: str) -> Feature:
+    feature = _get_or_create(store, slug)
     if features.get(store, feature.slug) is None:
         near = difflib.get_close_matches(slug, [one.slug for one in features.list_all(store)], 1)
         hint = f"did you mean {near[0]}?" if near else "see `hardwon feature list`"
@@ -153,7 +157,7 @@ def _passed(store: Store, slug: str) -> Feature:
     return feature
 
 
-def _closed(feature: Feature, verdict: str, result: dict[str, Any]) -> dict[str, Any]:
+def _close_result(feature: Feature, verdict: str, result: dict[str, Any]) -> dict[str, Any]:
     return {"slug": feature.slug, "verdict": verdict, "status": feature.status, "distillation": result}
 
 
@@ -180,7 +184,7 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
     with store.transaction():
         history.close(store, target, "interrupted")
         history.add(store, target, RAN, "", feature.slug)
-    problem = _work(store, promotion, pairs)
+    problem = _distil(store, promotion, pairs)
     result = distillation_report(
         "failed" if problem else "complete", problem, promotion, pairs, time.monotonic() - started
     )
@@ -214,7 +218,7 @@ def skip_distillation(store: Store, feature: Feature, reason: str, for_good: boo
 
 
 def last_distillation(store: Store, feature: Feature) -> dict[str, Any] | None:
-    """The latest entry about its distillation."""
+    """Returns the latest entry about its distillation."""
     entries = history.entries(store, f"feature:{feature.slug}")
     return next((entry for entry in reversed(entries) if entry["event_type"] in (RAN, FAILED, SKIPPED)), None)
 
@@ -240,8 +244,8 @@ def distillation_report(
     }
 
 
-def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
-    """Returns an error message, or "" on success."""
+def _distil(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
+    """Promotes lessons and finds merge candidates. Returns an error message, or an empty string."""
     limit, promoted = store.config.distill_timeout_ms, False
     try:
         with database.time_limit(store, limit / 1000) as check:
@@ -254,7 +258,7 @@ def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> st
         # Merge candidates are only advice: those found so far will do.
         return "" if promoted else f"it reached the time limit of {limit:,} ms"
     except Exception as error:
-        if expected := database.explain(error):
+        if expected := database.as_expected_error(error):
             return expected.message
         faults.log(store.workspace, "distillation", error)
         return f"unexpected {type(error).__name__}: {error}"
@@ -262,25 +266,27 @@ def _work(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> st
 
 
 def has_landed(root: str, branch: str) -> str:
-    """The last commit that was made on the branch, if all its work is in the default branch; otherwise empty."""
-    name, defaults = _default(root)
+    """Returns a branch's last commit if all its work is in the default branch, or else an empty string."""
+    name, defaults = _default_branch(root)
     if not defaults or branch == name or not (own := _last_own_commit(root, branch)):
         return ""
-    tip = f"refs/heads/{branch}" if _exists(root, f"refs/heads/{branch}") else own
-    return own if any(_holds(root, default, own, tip) for default in defaults) else ""
+    tip = f"refs/heads/{branch}" if _ref_exists(root, f"refs/heads/{branch}") else own
+    return own if any(_contains_branch_work(root, default, own, tip) for default in defaults) else ""
 
 
-def _default(root: str) -> tuple[str, list[str]]:
+def _default_branch(root: str) -> tuple[str, list[str]]:
     """Returns the default branch's name, and its refs here and on the remote."""
-    remote = _ask(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
-    for name in filter(None, (remote, "main", "master", _ask(root, "config", "init.defaultBranch"), "trunk")):
-        if refs := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if _exists(root, ref)]:
+    remote = _git_output(root, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD").removeprefix(
+        "refs/remotes/origin/"
+    )
+    for name in filter(None, (remote, "main", "master", _git_output(root, "config", "init.defaultBranch"), "trunk")):
+        if refs := [ref for ref in (f"refs/heads/{name}", f"refs/remotes/origin/{name}") if _ref_exists(root, ref)]:
             return name, refs
     return "", []
 
 
 def _last_own_commit(root: str, branch: str) -> str:
-    if _exists(root, f"refs/heads/{branch}"):
+    if _ref_exists(root, f"refs/heads/{branch}"):
         return next((commit for commit, did in _reflog(root, f"refs/heads/{branch}") if did.startswith(_MADE_HERE)), "")
     # A deleted branch takes its reflog along, but HEAD's still says what was made while it was checked out.
     on_it = False
@@ -292,14 +298,14 @@ def _last_own_commit(root: str, branch: str) -> str:
     return ""
 
 
-def _holds(root: str, default: str, own: str, tip: str) -> bool:
-    merged = set(_ask(root, "log", _IDENTITY, _DEPTH, default, "--").splitlines())
-    ahead = _ask(root, "log", _IDENTITY, _DEPTH, "--no-merges", f"{default}..{tip}", "--").splitlines()
-    if merged.issuperset([_ask(root, "log", _IDENTITY, "-1", own, "--"), *ahead]):
+def _contains_branch_work(root: str, default: str, own: str, tip: str) -> bool:
+    merged = set(_git_output(root, "log", _IDENTITY, _DEPTH, default, "--").splitlines())
+    ahead = _git_output(root, "log", _IDENTITY, _DEPTH, "--no-merges", f"{default}..{tip}", "--").splitlines()
+    if merged.issuperset([_git_output(root, "log", _IDENTITY, "-1", own, "--"), *ahead]):
         return True
-    squashed = _patch_ids(root, _ask(root, "diff", *_PLAIN_DIFF, f"{default}...{tip}", "--"))
+    squashed = _patch_ids(root, _git_output(root, "diff", *_PLAIN_DIFF, f"{default}...{tip}", "--"))
     since = ("log", "--patch", *_PLAIN_DIFF, "--format=commit %H", "--max-count=200", f"{tip}..{default}", "--")
-    return bool(squashed) and squashed <= _patch_ids(root, _ask(root, *since))
+    return bool(squashed) and squashed <= _patch_ids(root, _git_output(root, *since))
 
 
 def _patch_ids(root: str, patches: str) -> set[str]:
@@ -308,13 +314,13 @@ def _patch_ids(root: str, patches: str) -> set[str]:
 
 def _reflog(root: str, ref: str) -> list[list[str]]:
     """Returns each commit of a ref's log, and what led to it, newest first."""
-    lines = _ask(root, "log", "--walk-reflogs", "--format=%H %gs", _DEPTH, ref, "--").split("\n")
+    lines = _git_output(root, "log", "--walk-reflogs", "--format=%H %gs", _DEPTH, ref, "--").split("\n")
     return [line.split(" ", 1) for line in lines if " " in line]
 
 
-def _exists(root: str, ref: str) -> bool:
+def _ref_exists(root: str, ref: str) -> bool:
     return git.output(root, "show-ref", "--verify", "--quiet", ref) is not None
 
 
-def _ask(root: str, *args: str) -> str:
+def _git_output(root: str, *args: str) -> str:
     return (git.output(root, *args) or "").strip()

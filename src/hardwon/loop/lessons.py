@@ -1,4 +1,4 @@
-"""Adding and applying lessons. Adding a known lesson counts as another sighting."""
+"""Adds and applies lessons. Adding a known lesson counts as seeing it again."""
 
 from dataclasses import replace
 
@@ -19,38 +19,38 @@ MAX_TAGS = 50
 
 
 def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, bool]:
-    """The lesson as it is now stored, and whether it is new. With `review`, a rule is proposed at once.
+    """Stores a lesson. Returns it as stored, and whether it is new. With `review`, a rule is proposed at once.
 
     `lesson.created_at` dates the sighting. Raises BadInput.
     """
-    lesson = checked(lesson)
+    lesson = validate_lesson(lesson)
     lesson.created_at = lesson.created_at or clock.stamp()
-    lesson.feature = lesson.feature or features.at(store, lesson.created_at, store.workspace.branch)
+    lesson.feature = lesson.feature or features.feature_at(store, lesson.created_at, store.workspace.branch)
 
     def put() -> tuple[Lesson, bool]:
         with store.transaction():
             known = find_same(store, lesson.title)
-            stored = _enrich(store, known, lesson) if known else lessons.add(store, replace(lesson))
+            stored = _fill_in_from(store, known, lesson) if known else lessons.add(store, replace(lesson))
             if not known:
                 history.add(store, stored.target, "added", "", lesson.feature, start_at=lesson.created_at)
-            _count(store, stored, "seen", lesson.created_at, lesson.feature)
+            _count_use(store, stored, "seen", lesson.created_at, lesson.feature)
             if review:
                 Promoter(store).ask_for_review(stored)
             return stored, known is None
 
-    return search.mending(store, put)
+    return search.with_index_repair(store, put)
 
 
 def apply(store: Store, name: str, feature: str = "", at: str = "") -> Lesson:
     at = at or clock.stamp()
     with store.transaction():
         lesson = find(store, name)
-        _count(store, lesson, "applied", at, feature or features.at(store, at, store.workspace.branch))
+        _count_use(store, lesson, "applied", at, feature or features.feature_at(store, at, store.workspace.branch))
     return lesson
 
 
-def checked(lesson: Lesson) -> Lesson:
-    """Returns a copy in its stored spelling, without secrets. Raises BadInput."""
+def validate_lesson(lesson: Lesson) -> Lesson:
+    """Returns a normalised copy of a lesson, without secrets. Raises BadInput."""
     for name, limit in LIMITS.items():
         if len(getattr(lesson, name)) > limit:
             raise BadInput("too_long", f"a lesson's {name} may have {limit:,} characters")
@@ -70,19 +70,19 @@ def checked(lesson: Lesson) -> Lesson:
         evidence=_clean(lesson.evidence),
         tags=tags,
         feature=_clean(lesson.feature),
-        draft=fields.checked(lesson.draft),
+        draft=fields.validate_fields(lesson.draft),
     )
 
 
 def find(store: Store, name: str) -> Lesson:
-    """The lesson with this id, or the one that it was merged into. Raises BadInput."""
-    return _survivor(store, lookup.find(store, name, "lesson").name)
+    """Returns the lesson with this id, or the one that it was merged into. Raises BadInput."""
+    return _merge_target(store, lookup.find(store, name, "lesson").name)
 
 
 def find_same(store: Store, title: str) -> Lesson | None:
-    """The lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
+    """Returns the lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
     alike = [name for name, other in search.near_lessons(store, title).items() if similarity.same(title, other)]
-    found = [_survivor(store, name) for name in alike]
+    found = [_merge_target(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
 
 
@@ -90,15 +90,15 @@ def joined_evidence(first: str, second: str) -> str:
     return first if second in first else f"{first}\n{second}".strip()
 
 
-def _survivor(store: Store, name: str) -> Lesson:
+def _merge_target(store: Store, name: str) -> Lesson:
     lesson = lessons.get(store, name)
     assert lesson
     moves = history.entries(store, lesson.target) if lesson.status == "merged" else []
     into = [entry["data"]["into"] for entry in moves if "into" in entry["data"]]
-    return _survivor(store, into[-1].removeprefix("lesson:")) if into else lesson
+    return _merge_target(store, into[-1].removeprefix("lesson:")) if into else lesson
 
 
-def _enrich(store: Store, known: Lesson, again: Lesson) -> Lesson:
+def _fill_in_from(store: Store, known: Lesson, again: Lesson) -> Lesson:
     if again.source == "failure" and known.source != "failure":
         return known  # tool output must not ride into a rule on a lesson that needs no review
     if len(evidence := joined_evidence(known.evidence, again.evidence)) <= LIMITS["evidence"]:
@@ -111,7 +111,7 @@ def _enrich(store: Store, known: Lesson, again: Lesson) -> Lesson:
     return known
 
 
-def _count(store: Store, lesson: Lesson, what: str, at: str, feature: str) -> None:
+def _count_use(store: Store, lesson: Lesson, what: str, at: str, feature: str) -> None:
     events.add(store, Event(f"lesson_{what}", at=at, target=lesson.target, feature=feature, category=lesson.category))
     setattr(lesson, what, getattr(lesson, what) + 1)
 

@@ -19,7 +19,10 @@ _LOOKED_UP = 25  # of a feature's own, which are also compared with all older on
 
 
 def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[str, Any]:
-    """Returns the survivor's `id` and the one that was `merged`; `changed` is false if that was done before."""
+    """Merges two rules or lessons.
+
+    Returns the `id` that stays and the one `merged`; `changed` is false for a repeat.
+    """
     with file_transaction.transaction(store, dry_run) as changing:
         kept, other = (lookup.find(store, name, "rule", "lesson") for name in (first, second))
         result: dict[str, Any] = {"id": kept.id, "merged": other.id, "changed_fields": [], "dry_run": dry_run}
@@ -57,7 +60,7 @@ def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None
 
 
 def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[str]:
-    """Returns the fields of the first that now stop more."""
+    """Merges the second rule into the first, and returns the fields that now stop more."""
     kept, other = (changing.store.rulebook.get(item.name) for item in (first, second))
     if kept is None or other is None:
         broken = first if kept is None else second
@@ -92,16 +95,16 @@ def find_candidates(
     found = filter(None, (lessons.get(store, name) for name in reversed(dict.fromkeys(names))))
     in_use = {one.target: one for one in found if one.status in ("active", "promoted")}
     as_rules = {name: Rule(one.id, one.title, "", one.draft) for name, one in in_use.items()}
-    for first, second in _pairs(as_rules, check):
+    for first, second in _similar_pairs(as_rules, check):
         # When both were promoted, it is their rules that may be merged.
         if "active" in (in_use[first].status, in_use[second].status):
             yield {"ids": [first, second], "titles": [in_use[first].title, in_use[second].title]}
     rules = {f"rule:{rule.slug}": rule for rule in store.rulebook.all()}
-    for first, second in _pairs(rules, check):
+    for first, second in _similar_pairs(rules, check):
         yield {"ids": [first, second], "titles": [rules[first].title, rules[second].title]}
 
 
-def _pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterator[tuple[str, str]]:
+def _similar_pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterator[tuple[str, str]]:
     earlier: Similarity[str] = Similarity()
     for name, rule in rules.items():
         check()

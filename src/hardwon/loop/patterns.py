@@ -25,7 +25,7 @@ KEPT = 104  # of each kind
 
 
 def find(store: Store, days: int = 7) -> Json:
-    """The patterns of today and the days before it."""
+    """Finds patterns in the events of the last `days` days."""
     today = date.fromisoformat(clock.today())
     daily = {(today - timedelta(days=ago)).isoformat(): 0 for ago in reversed(range(days))}
     first, last = min(daily), max(daily)
@@ -44,7 +44,7 @@ def find(store: Store, days: int = 7) -> Json:
         "by_category": outcomes.by_category(store, first, last, RECORDED),
         "by_day": daily,
         "clusters": [{"tag": tag, "count": count, "mistakes": mistakes} for tag, count, mistakes in clusters],
-        "promotion_candidates": candidates(store),
+        "promotion_candidates": promotion_candidates(store),
         "regressions": _regressions(store, first, last),
         # Today is not over, so it cannot be called quiet yet.
         "anomalies": [one for one in anomalies(daily) if one["z"] > 0 or one["day"] != last],
@@ -53,7 +53,7 @@ def find(store: Store, days: int = 7) -> Json:
 
 
 def anomalies(daily: Mapping[str, int]) -> list[Json]:
-    """Days that differ from the others. The standard deviation counts as at least one event, since it can be 0."""
+    """Returns the days with unusual counts. The standard deviation is taken as at least 1, since it can be 0."""
     if len(daily) < _LEAST_DAYS:
         return []
     others, total, squares = len(daily) - 1, sum(daily.values()), sum(count**2 for count in daily.values())
@@ -66,8 +66,8 @@ def anomalies(daily: Mapping[str, int]) -> list[Json]:
     return found
 
 
-def candidates(store: Store) -> list[Json]:
-    """The promotable lessons that no person has rejected. `queued` ones wait for review."""
+def promotion_candidates(store: Store) -> list[Json]:
+    """Returns the promotable lessons that no person has rejected. `queued` ones wait for review."""
     proposed = outcomes.lessons_proposed(store)
     ready = filter(
         None, (lessons.get(store, name) for name in lessons.ready_to_promote(store, store.config.promote_threshold))
@@ -110,21 +110,21 @@ def _recommendations(found: Json) -> list[str]:
     return advice + [f"{one['day']} was unusually busy: see `hardwon list events`." for one in spikes]
 
 
-def keep_report(workspace: Workspace, kind: str, report: dict[str, Any]) -> str:
+def save_report(workspace: Workspace, kind: str, report: dict[str, Any]) -> str:
     """Writes this week's report, in place of an earlier one of the same week. Returns its path."""
     workspace.private_folder("reports")
-    path = _path(workspace, kind, clock.week(clock.today()))
+    path = _report_path(workspace, kind, clock.week(clock.today()))
     files.write_atomic(path, json.dumps(report, indent=1) + "\n", follow=False)
     for week in reported_weeks(workspace, kind)[:-KEPT]:
-        files.remove(_path(workspace, kind, week))
+        files.remove(_report_path(workspace, kind, week))
     return path
 
 
 def reported_weeks(workspace: Workspace, kind: str) -> list[str]:
-    """Those that have a report, oldest first."""
-    names = files.listing(os.path.join(workspace.private, "reports"), ".json")
+    """Returns the weeks that have a report, oldest first."""
+    names = files.list_folder(os.path.join(workspace.private, "reports"), ".json")
     return [name.removeprefix(f"{kind}-").removesuffix(".json") for name in names if name.startswith(f"{kind}-")]
 
 
-def _path(workspace: Workspace, kind: str, week: str) -> str:
+def _report_path(workspace: Workspace, kind: str, week: str) -> str:
     return os.path.join(workspace.private, "reports", f"{kind}-{week}.json")

@@ -25,7 +25,7 @@ _BATCH = 100  # lessons to a transaction, so that other writers get their turn
 
 
 class Promotion:
-    """One run of promotion. Whatever it reports is committed, even if the run is then stopped."""
+    """Runs one promotion of lessons. What it reports is committed, even if the run is then stopped."""
 
     def __init__(self, store: Store, feature: str = "", write: bool = True) -> None:
         self.store = store
@@ -80,7 +80,7 @@ def promote(
 
 
 class Promoter:
-    """Use inside a transaction, or several. `check` is called between steps, and may raise to stop the work."""
+    """Promotes lessons one at a time, inside the caller's transactions. `check` may raise to stop the work."""
 
     def __init__(self, store: Store, check: Callable[[], None] = lambda: None) -> None:
         self.store = store
@@ -98,7 +98,7 @@ class Promoter:
         self._known = {slug: self._known[slug] for slug in slugs if slug in self._known}
         for rule in self.store.rulebook.get_many([slug for slug in slugs if slug not in self._known]):
             self._check()
-            self._know(rule)
+            self._index_rule(rule)
 
     def ask_for_review(self, lesson: Lesson) -> None:
         self.catch_up()
@@ -113,20 +113,23 @@ class Promoter:
     def promote(
         self, changing: FileTransaction, lesson: Lesson, feature: str, write: bool
     ) -> tuple[str, dict[str, Any]]:
-        """The outcome ("promoted", "linked", "review", "waiting", "rejected" or "unproven") and its details."""
+        """Promotes a lesson.
+
+        Returns "promoted", "linked", "review", "waiting", "rejected" or "unproven", with details.
+        """
         rule = rule_for(lesson)
         facts: dict[str, Any] = {"id": lesson.target, "title": lesson.title}
         if covering := self._covering(lesson, rule):
             self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
             return "linked", facts | {"rule": covering.slug}
-        statuses = {one.status for one in self._like(lesson, rule)}
+        statuses = {one.status for one in self._similar_proposals(lesson, rule)}
         if "rejected" in statuses and "pending" not in statuses:
             return "rejected", facts
         if problems := soundness.problems(Draft(rule), self.store.config.wrappers):
             return "unproven", facts | {"reason": "; ".join(problems)}
         count = f"applied {lesson.applied}" if lesson.applied > lesson.seen else f"seen {lesson.seen}"
         times = f"{count} time{'s' * (max(lesson.seen, lesson.applied) != 1)}"
-        if doubt := self._doubt(lesson, rule) or ("" if write else "it was found by background work"):
+        if doubt := self._review_reason(lesson, rule) or ("" if write else "it was found by background work"):
             [queued] = self._inbox.take(Lessons(lesson, RIPE, f"{lesson.target} was {times}; {doubt}."), latest=0)
             facts |= {"proposal": queued.proposal and queued.proposal.id, "reason": doubt}
             return "waiting" if "pending" in statuses else "review", facts
@@ -135,7 +138,7 @@ class Promoter:
             changing, tame, "promoted", f"from {lesson.target}, {times}", feature=feature
         )
         backtests.record_prior_mistakes(self.store, written)
-        self._know(written)
+        self._index_rule(written)
         self._link(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
         return "promoted", facts | {
             "rule": written.slug,
@@ -143,18 +146,18 @@ class Promoter:
             "type": rule.type,
         }
 
-    def _know(self, rule: Rule) -> None:
+    def _index_rule(self, rule: Rule) -> None:
         self._rules.add(rule.slug, rule)
         self._known[rule.slug] = rule
 
     def _covering(self, lesson: Lesson, rule: Rule) -> Rule | None:
-        accepted = [one.rule.slug for one in self._like(lesson, rule) if one.status == "accepted"]
+        accepted = [one.rule.slug for one in self._similar_proposals(lesson, rule) if one.status == "accepted"]
         return next(iter(self._in_force([lesson.rule, *self._rules.duplicates(rule), *accepted])), None)
 
     def _in_force(self, slugs: list[str]) -> list[Rule]:
         return [self._known[slug] for slug in slugs if slug in self._known]
 
-    def _doubt(self, lesson: Lesson, rule: Rule) -> str:
+    def _review_reason(self, lesson: Lesson, rule: Rule) -> str:
         """Returns why the lesson needs review, or ""."""
         if opposed := self._in_force(self._rules.conflicts(rule)):
             return f"it contradicts rule:{opposed[0].slug}"
@@ -167,23 +170,23 @@ class Promoter:
     @cached_property
     def _archived(self) -> Similarity[str]:
         found: Similarity[str] = Similarity()
-        for item in lookup.archived(self.store, "rule"):
+        for item in lookup.list_archived(self.store, "rule"):
             self._check()
             with suppress(BadInput):
                 found.add(item.name, rulefile.read(item.path, item.name)[0])
         return found
 
-    def _like(self, lesson: Lesson, rule: Rule) -> list[Proposal]:
-        """The proposals for this lesson, and others for a new rule that says the same."""
+    def _similar_proposals(self, lesson: Lesson, rule: Rule) -> list[Proposal]:
+        """Returns the proposals for this lesson, and others for a new rule that says the same."""
         own = [proposals.by_key(self.store, f"{start} {lesson.target}") for start in (RIPE, ASKED)]
         alike = [proposals.get(self.store, one.id) for one in self._inbox.known.like(rule)]
         return list({one.id: one for one in own + alike if one and not one.amends}.values())
 
     def _link(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:
-        for proposal in self._like(lesson, rule):
+        for proposal in self._similar_proposals(lesson, rule):
             if proposal.is_open:
                 is_asked_for = proposal.status == "pending" and not proposal.key.startswith(RIPE)
-                reviewing.answer(self.store, proposal, self._known[slug], keep_level=is_asked_for)
+                reviewing.mark_accepted(self.store, proposal, self._known[slug], keep_level=is_asked_for)
         lesson.status, lesson.rule = "promoted", slug
         lessons.update(self.store, lesson)
         history.begin(self.store, lesson.target, "promoted", reason, feature)

@@ -1,4 +1,4 @@
-"""Sharing counts with a team, so that a rule which saves a colleague does not look unused here."""
+"""Shares counts with a team, so that a rule that helps a colleague does not look unused here."""
 
 import os
 from importlib.util import find_spec
@@ -24,13 +24,13 @@ def sync(store: Store) -> dict[str, Any]:
         raise BadInput("no_team_extra", "teams need the `team` extra: install Hardwon again, as .[team]")
     from hardwon.store import team
 
-    items = [*lookup.in_force(store, "rule"), *lookup.archived(store, "rule")]
+    items = [*lookup.list_in_force(store, "rule"), *lookup.list_archived(store, "rule")]
     counts = outcomes.daily_team_counts(store, [item.name for item in items if item.folder == store.workspace.rules])
     machine = marks.get(store, "database id")  # random: it says nothing about who or where
-    with team.connected(url) as server:
+    with team.connect(url) as server:
         recent = clock.stamp(clock.now() - _RESENT_DAYS * clock.DAY)[:10]
         sent = team.send(server, project, machine, counts, recent, marks.get(store, "restored", ""))
-        totals, others = team.others(server, project, machine)
+        totals, others = team.other_machines_totals(server, project, machine)
     now = clock.stamp()
     # Only the day is shared. Its end is taken for the time, so that a use is never dated too early.
     timed = [(rule, kind, day and min(f"{day}T23:59:59.999Z", now), count) for rule, kind, day, count in totals]

@@ -1,1 +1,1 @@
-"""The front door for agents that speak the Model Context Protocol."""
+"""Serves agents over the Model Context Protocol."""

@@ -1,4 +1,4 @@
-"""A rule's fields as a JSON schema, from the field table. It only describes them: the proof does the checking."""
+"""Builds a JSON schema of a rule's fields from the field table. It only describes them; the proof checks them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,22 +11,22 @@ _NOT_DRAFTED = (*RECORDED, *SHORT_FORM)  # `match` can say all that the short fo
 _TEXT_OR_MAPPING = {"anyOf": [{"type": "string"}, {"type": "object"}]}
 
 
-def of_fields() -> dict[str, Any]:
-    schema = _object({name: field for name, field in RULE_FIELDS.items() if name not in _NOT_DRAFTED})
+def fields_schema() -> dict[str, Any]:
+    schema = _object_schema({name: field for name, field in RULE_FIELDS.items() if name not in _NOT_DRAFTED})
     return schema | {"description": "The front matter. In an amendment, null removes a field."}
 
 
-def _object(fields: Mapping[str, Field]) -> dict[str, Any]:
-    properties = {name: _value(field) | {"description": field.help} for name, field in fields.items()}
+def _object_schema(fields: Mapping[str, Field]) -> dict[str, Any]:
+    properties = {name: _field_schema(field) | {"description": field.help} for name, field in fields.items()}
     return {"type": "object", "properties": properties}
 
 
-def _value(field: Field) -> dict[str, Any]:
+def _field_schema(field: Field) -> dict[str, Any]:
     choices = {"enum": list(field.choices)} if field.choices else {}
     if field.shape in _SINGLE:
         return {"type": _SINGLE[field.shape]} | choices
     if field.name == "match":
-        return {"type": "array", "items": _object(ENTRY_FIELDS)}
+        return {"type": "array", "items": _object_schema(ENTRY_FIELDS)}
     if field.name == "examples":
         cases = {"type": "array", "items": _TEXT_OR_MAPPING}
         return {"type": "object", "properties": {"match": cases, "pass": cases}}

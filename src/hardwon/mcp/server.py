@@ -1,4 +1,4 @@
-"""The MCP server: what any agent may do, and nothing that is for people only."""
+"""Defines the MCP server. Its tools cover what an agent may do, and nothing that only a person may."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -36,11 +36,11 @@ def build(folder: str) -> MCPServer:
 
     @contextmanager
     def workspace() -> Iterator[Workspace]:
-        """Found anew for each call, so that the server outlives `init`. Expected faults reach the agent as words."""
+        """Finds the workspace on each call, so that a later `init` is picked up. Errors reach the agent as text."""
         try:
             yield Workspace.require(folder)
         except Exception as error:
-            if expected := database.explain(error):
+            if expected := database.as_expected_error(error):
                 raise ToolError(expected.message) from None
             raise
 
@@ -50,7 +50,7 @@ def build(folder: str) -> MCPServer:
         paths: Annotated[tuple[str, ...], Field(description="Files that you will read or change.")] = (),
     ) -> Json:
         """The project's rules that concern a task. Follow them."""
-        with workspace() as found, opening.opened(found) as store:
+        with workspace() as found, opening.open_store(found) as store:
             chosen = checking.context(store.rulebook, folder, task, paths)
             if chosen["rules"]:
                 sandbox_queue.submit(
@@ -64,7 +64,7 @@ def build(folder: str) -> MCPServer:
         limit: Annotated[int, Field(ge=1, le=searching.MAX_LIMIT)] = 5,
     ) -> Json:
         """Search the project's rules, lessons and reference notes, to see whether a problem was met before."""
-        with workspace() as found, opening.opened(found) as store:
+        with workspace() as found, opening.open_store(found) as store:
             return searching.search(store, query, limit=limit)
 
     @server.tool(annotations=_READS)
@@ -99,14 +99,14 @@ def build(folder: str) -> MCPServer:
         text: Annotated[str, Field(description="A whole rule file. Or give title, body and fields.")] = "",
         title: Annotated[str, Field(description="The rule as one instruction.")] = "",
         body: Annotated[str, Field(description="Why, and what to do instead.")] = "",
-        fields: Annotated[Json, WithJsonSchema(rule_schema.of_fields())] = {},  # noqa: B006
+        fields: Annotated[Json, WithJsonSchema(rule_schema.fields_schema())] = {},  # noqa: B006
         amend: Annotated[str, Field(description="The slug of a rule to change. Give only what changes.")] = "",
         item: Annotated[int | str, Field(description="The id of the pending item that it settles.")] = "",
         because: Annotated[tuple[str, ...], Field(description="With title: its evidence, such as 'item:3'.")] = (),
         dry_run: Annotated[bool, Field(description="Prove it, and queue nothing.")] = False,
     ) -> Json:
         """Prove a drafted rule, or a change to one, and queue it. It stops nothing until the person approves it."""
-        with workspace() as found, opening.opened(found) as store:
+        with workspace() as found, opening.open_store(found) as store:
             if bool(text) == bool(title or body or fields):
                 raise BadInput("bad_arguments", "give either `text`, or `title`, `body` and `fields`")
             fields = fields | {"because": list(because)} if because else fields
@@ -131,13 +131,13 @@ def build(folder: str) -> MCPServer:
         """Keep a lesson for later conversations. A known one counts as seen again. It stops nothing by itself."""
         given = {"title": title, "evidence": evidence, "type": type, "category": category, "review": review}
         draft = {"command": [command] * bool(command), "paths": list(paths), "content": [content] * bool(content)}
-        with workspace() as found, opening.opened(found) as store:
+        with workspace() as found, opening.open_store(found) as store:
             return sandbox_queue.submit(store, "lesson add", given | draft)
 
     @server.tool(annotations=_ADDS)
     def take_note(text: str, type: Literal["correction", "decision", "preference", "fact", "blocker"] = "fact") -> Json:
         """Keep a short note that must survive a compaction. It is shown at every start until it is cleared."""
-        with workspace() as found, opening.opened(found) as store:
+        with workspace() as found, opening.open_store(found) as store:
             return sandbox_queue.submit(store, "note", {"text": text, "type": type})
 
     return server

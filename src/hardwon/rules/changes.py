@@ -21,7 +21,10 @@ _BOM = "\ufeff"
 
 @dataclass
 class Change:
-    """Only what is to differ. In `fields`, None or an empty value removes the field."""
+    """A change to a rule.
+
+    Only what is to differ. In `fields`, None or an empty value removes the field.
+    """
 
     fields: dict[str, Any] = field(default_factory=dict)
     title: str | None = None
@@ -47,19 +50,22 @@ class Change:
         if not title:
             raise fields.BadField("title", "cannot be empty")
         body = rule.body if self.body is None else _with_newlines(self.body).strip()
-        return Rule(rule.slug, title, body, fields.checked(kept))
+        return Rule(rule.slug, title, body, fields.validate_fields(kept))
 
     def _keeps(self, name: str) -> bool:
         return self.fields.get(name, True) not in (None, "", [], {})
 
 
-def edited(text: str, change: Change, slug: str, name: str) -> str:
-    """The file's text with the change made. Comments, order, other fields and line endings stay. Raises BadInput."""
+def apply_to_text(text: str, change: Change, slug: str, name: str) -> str:
+    """Returns the file's text with the change made.
+
+    Comments, order, other fields and line endings stay. Raises BadInput.
+    """
     old = rulefile.parse(text, slug, name)[0]
     new = change.applied_to(old)
     if new == old:
         return text
-    for attempt in _attempts(rulefile.Layout(text), old, new):
+    for attempt in _candidate_texts(rulefile.Layout(text), old, new):
         with suppress(BadInput):
             if rulefile.parse(attempt, slug, name)[0] == new:
                 return with_endings_of(text, attempt)
@@ -103,7 +109,7 @@ def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
     }
 
 
-def in_words(found: dict[str, dict[str, Any]]) -> list[str]:
+def describe_differences(found: dict[str, dict[str, Any]]) -> list[str]:
     """Returns a line for each of the `differences`. Of a list, only what it gained and lost."""
     lines = []
     for name, pair in found.items():
@@ -112,17 +118,19 @@ def in_words(found: dict[str, dict[str, Any]]) -> list[str]:
             sides = {
                 side: {"from": (before or {}).get(side), "to": (after or {}).get(side)} for side in ("match", "pass")
             }
-            lines += in_words({f"examples.{side}": one for side, one in sides.items() if one["from"] != one["to"]})
+            lines += describe_differences(
+                {f"examples.{side}": one for side, one in sides.items() if one["from"] != one["to"]}
+            )
         elif isinstance(before or [], list) and isinstance(after or [], list) and (before or after):
-            parts = [f"- {_short(one)}" for one in before or [] if one not in (after or [])]
-            parts += [f"+ {_short(one)}" for one in after or [] if one not in (before or [])]
+            parts = [f"- {_short_value(one)}" for one in before or [] if one not in (after or [])]
+            parts += [f"+ {_short_value(one)}" for one in after or [] if one not in (before or [])]
             lines.append(f"{name}: {one_line('  '.join(parts), 300) or 'reordered'}")
         else:
-            lines.append(f"{name}: {_short(before)} -> {_short(after)}")
+            lines.append(f"{name}: {_short_value(before)} -> {_short_value(after)}")
     return lines
 
 
-def _short(value: Any) -> str:
+def _short_value(value: Any) -> str:
     if value in (None, ""):
         return "(none)"
     return one_line(value if isinstance(value, str) else frontmatter.dump_inline(value), 100)
@@ -136,14 +144,14 @@ def _with_newlines(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _attempts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
-    """Texts that should read as `new`, the one that changes least first."""
+def _candidate_texts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
+    """Yields candidate texts for the edited file, the one that changes least first."""
     for source in _front_matters(layout.source, Change.between(old, new).fields):
         yield layout.text_with(source, new.title, new.body)
         yield layout.text_with(source, new.title, new.body, afresh=True)
 
 
-def _with_new(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
+def _insert_field(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
     """Inserts a new field.
 
     After the last field that comes before it in the field table, so that `unless` follows `command`.
@@ -165,15 +173,15 @@ def _front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
         if value is None:
             wanted.pop(key, None)
         else:
-            wanted = wanted | {key: value} if key in wanted else _with_new(wanted, key, value)
+            wanted = wanted | {key: value} if key in wanted else _insert_field(wanted, key, value)
     for loose in (True, False):
         with suppress(ValueError, LookupError, TypeError, yaml.YAMLError):
-            yield yaml_edit.updated(source, wanted, loose)
-    yield yaml_edit.rewritten(source, wanted)
+            yield yaml_edit.update_in_place(source, wanted, loose)
+    yield yaml_edit.rewrite_with_comments(source, wanted)
 
 
 def ways_weakened(old: Rule, new: Rule) -> list[str]:
-    """Says in words what a rule no longer stops. Patterns are compared as text, so a reworded one counts too."""
+    """Describes what a changed rule no longer stops. Patterns are compared as text, so a reworded one counts too."""
     found = []
     if not (new.applies_to() or (not old.applies_to() and set(old.agents) <= set(new.agents))):
         found.append(f"it is only for {', '.join(new.agents)}")
@@ -184,14 +192,14 @@ def ways_weakened(old: Rule, new: Rule) -> list[str]:
     if ENFORCEMENTS.index(new.enforce) > ENFORCEMENTS.index(old.enforce):
         found.append(f"its level falls from {old.enforce} to {new.enforce}")
     for entry in old.entries:
-        if names := min((_narrowed(entry, other) for other in new.entries), key=len):
+        if names := min((_narrowed_fields(entry, other) for other in new.entries), key=len):
             is_dropped = len(new.entries) < len(old.entries)
             found.append("an entry is gone" if is_dropped else f"`{'` and `'.join(names)}` may match less")
     return list(dict.fromkeys(found))
 
 
-def _narrowed(old: Entry, new: Entry) -> list[str]:
-    """The fields by which `new` can miss something that `old` matched."""
+def _narrowed_fields(old: Entry, new: Entry) -> list[str]:
+    """Returns the fields by which `new` can miss something that `old` matched."""
     names = [
         name
         for name, value in new.fields.items()

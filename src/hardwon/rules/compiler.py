@@ -43,7 +43,7 @@ _UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # t
 
 
 class _File(NamedTuple):
-    """What a rule file yields: the rule to enforce, if any, what is wrong, and the text that the rule is from."""
+    """The result of reading a rule file: the rule to enforce, if any, its problems, and its text."""
 
     rule: Rule | None
     problems: list[str]
@@ -54,7 +54,7 @@ class _File(NamedTuple):
 def build(
     workspace: Workspace, listing: Listing, stamp: str, previous: sqlite3.Connection | None, reuse: bool, seconds: float
 ) -> tuple[sqlite3.Connection, dict[str, Any]]:
-    """The cache, in memory, and its head. Every rule is read; what is not indexed in `seconds` must wait.
+    """Compiles the rules into an in-memory cache, and returns it with its head. Indexing stops after `seconds`.
 
     With `reuse`, `previous` is whole and the files that have not changed are taken from it, if the same code built it.
     """
@@ -65,7 +65,7 @@ def build(
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
-    wanted, held = _wanted(listing), approved.held(workspace)
+    wanted, held = _expected_files(listing), approved.held_versions(workspace)
     for path, text in held.items():
         top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
         wanted[path] = (f"held {checksum(text)}", os.path.relpath(path, top).lower().removesuffix(".md"), "")
@@ -77,18 +77,18 @@ def build(
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
-            found = _held(workspace, path, slug, held[path]) if path in held else None
-            _add(db, path, stat, slug, found or _read(workspace, path, slug, problem, previous))
+            found = _approved_file(workspace, path, slug, held[path]) if path in held else None
+            _insert_file(db, path, stat, slug, found or _read_rule_file(workspace, path, slug, problem, previous))
     if weakened := _weakened_rules(previous, db):
         approved.note_weakened(workspace, weakened)
-    head: dict[str, Any] = {"stamp": stamp if _index(db, deadline) else f"{stamp} unfinished", "code": code}
+    head: dict[str, Any] = {"stamp": stamp if _index_for_recall(db, deadline) else f"{stamp} unfinished", "code": code}
     head["compiled_at"] = time.time_ns()
     head |= _settings(workspace, previous)
     if workspace.captures and not os.path.isdir(workspace.rules) and workspace.is_set_up and not held:
         why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
         head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
     head["overruled"] = _overruled(db)
-    head = _head(db, head)
+    head = _build_head(db, head)
     db.commit()
     return db, head
 
@@ -98,7 +98,7 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         folder = workspace.private_folder("cache")
-        for name in files.listing(folder, ".tmp"):  # a killed writer's; a live one would only lose its copy
+        for name in files.list_folder(folder, ".tmp"):  # a killed writer's; a live one would only lose its copy
             files.remove(os.path.join(folder, name))
         with closing(sqlite3.connect(temporary)) as copy:
             copy.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
@@ -111,8 +111,8 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str
             files.remove(temporary)
 
 
-def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
-    """Returns, for each path, what changes with it, its slug, and why it is no rule, if so."""
+def _expected_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
+    """Returns, for each rule file, its change stamp, its slug, and any reason why it cannot be a rule."""
     wanted: dict[str, tuple[str, str, str]] = {}
     owners: dict[str, str] = {}
     for top, name, stat in ((folder, *file) for folder in listing for file in sorted(listing[folder].items())):
@@ -135,7 +135,9 @@ def _wanted(listing: Listing) -> dict[str, tuple[str, str, str]]:
     return wanted
 
 
-def _read(workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None) -> _File:
+def _read_rule_file(
+    workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
+) -> _File:
     name = workspace.relative(path).replace("\n", "\\n")
     if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
         problem = "a link that leads out of the project is not followed"
@@ -147,12 +149,12 @@ def _read(workspace: Workspace, path: str, slug: str, problem: str, previous: sq
         good = _last_good_rule(previous, path)
         return _File(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
     typos = typo_warnings(warnings)
-    if typos and (good := _last_good_rule(previous, path)) and is_spoilt(good, rule):
+    if typos and (good := _last_good_rule(previous, path)) and is_weakened_by_typo(good, rule):
         return _File(good, typos[:1], _last_good_text(previous, path), is_held=True)
     return _File(rule, warnings, text)
 
 
-def _held(workspace: Workspace, path: str, slug: str, text: str) -> _File | None:
+def _approved_file(workspace: Workspace, path: str, slug: str, text: str) -> _File | None:
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
     ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
     with suppress(BadInput):
@@ -161,7 +163,7 @@ def _held(workspace: Workspace, path: str, slug: str, text: str) -> _File | None
     return None
 
 
-def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -> None:
+def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -> None:
     rule, problems = file.rule, file.problems
     if rule is None:
         db.execute(
@@ -169,7 +171,7 @@ def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -
         )
         return
     found = entries.prefilters_of(rule)
-    translations = {glob: globs.translate(glob) for glob in _globs(rule)}
+    translations = {glob: globs.translate(glob) for glob in _rule_globs(rule)}
     compiled = json.dumps([rule.title, rule.body, rule.fields, translations, found]).encode()
     row = (
         path,
@@ -184,7 +186,7 @@ def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -
     )
     db.execute("INSERT INTO files VALUES (?, ?, ?, 1, ?, ?, ?, ?, ?, ?)", row)
     size, narrow = len(rule.text.encode(errors="replace")), bool(rule.agents or rule.branches)
-    created = clock.seconds(rule.created) if rule.created else 0
+    created = clock.to_seconds(rule.created) if rule.created else 0
     brief = (slug, float(rule.priority), rule.confidence, created, size, storable(rule.title), narrow)
     db.execute("INSERT INTO briefs VALUES (?, ?, ?, ?, ?, ?, ?)", brief)
     title = (slug, rule.is_advice, bool(rule.scope), storable(rule.title_line))
@@ -193,10 +195,10 @@ def _add(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -
         db.execute("INSERT INTO quotes VALUES (?, ?, ?)", (slug, storable(rule.source), storable(rule.quote)))
     db.execute("INSERT INTO unindexed VALUES (?)", (slug,))
     for kind, choices in found.items():
-        _post(db, kind, slug, dict.fromkeys(map(storable, entries.index_words(choices)), 1.0))
+        _insert_postings(db, kind, slug, dict.fromkeys(map(storable, entries.index_words(choices)), 1.0))
 
 
-def _globs(rule: Rule) -> list[str]:
+def _rule_globs(rule: Rule) -> list[str]:
     """Returns each glob of the rule that the hook may need to match."""
     folders = [glob.removeprefix("!") for glob in rule.values("folder") if glob.strip("!./")]
     steps = requires.steps(rule.values("requires"))
@@ -204,14 +206,14 @@ def _globs(rule: Rule) -> list[str]:
     return [*rule.values("paths"), *rule.scope, *map(globs.anchored, rule.values("branches")), *folders, *required]
 
 
-def _index(db: sqlite3.Connection, deadline: float) -> bool:
-    """Adds the words that recall finds rules by, which is most of the work. Whether all are done."""
+def _index_for_recall(db: sqlite3.Connection, deadline: float) -> bool:
+    """Indexes the rules' words for recall until the deadline. Returns whether all rules are done."""
     for slug, compiled in db.execute(
         "SELECT slug, rule FROM unindexed JOIN files USING (slug) WHERE active"
     ).fetchall():
         rule = Rule(slug, *json.loads(compiled)[:3])
-        _post(db, "term", slug, weights := indexing.weights(rule))
-        _post(db, "action", slug, dict.fromkeys(indexing.gate(rule, weights), 1.0))
+        _insert_postings(db, "term", slug, weights := indexing.index_weights(rule))
+        _insert_postings(db, "action", slug, dict.fromkeys(indexing.required_terms(rule, weights), 1.0))
         db.execute("DELETE FROM unindexed WHERE slug = ?", (slug,))
         if time.monotonic() > deadline:
             return False
@@ -231,7 +233,7 @@ def _overruled(db: sqlite3.Connection) -> dict[str, str]:
     return precedence.overruled(personal, project)
 
 
-def _post(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float]) -> None:
+def _insert_postings(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float]) -> None:
     db.execute(
         "INSERT OR IGNORE INTO postings SELECT ?, key, ?, value FROM json_each(?)", (kind, slug, json.dumps(weights))
     )
@@ -251,7 +253,7 @@ def _settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict
     return {"config": vars(config) | kept, "broken": [], "held": [], "warnings": warnings}
 
 
-def _head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
+def _build_head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
     sql = "SELECT active, held, problems FROM files WHERE problems != '[]' ORDER BY path"
     for active, is_held, listed in db.execute(sql):
         problems = [one + _HOLDS if is_held else one for one in json.loads(listed)]
@@ -276,7 +278,7 @@ def _last_good_rule(previous: sqlite3.Connection | None, path: str) -> Rule | No
         sql = "SELECT slug, rule, crc FROM files WHERE path = ? AND active"
         for slug, compiled, crc in previous.execute(sql, (path,)) if previous else ():
             title, body, given = json.loads(compiled)[:3]
-            return Rule(slug, title, body, fields.checked(given)) if zlib.crc32(compiled) == crc else None
+            return Rule(slug, title, body, fields.validate_fields(given)) if zlib.crc32(compiled) == crc else None
     return None
 
 
@@ -300,7 +302,7 @@ def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connec
 
 
 def _wording(rule: Rule) -> str:
-    """Returns what the agent is told, less all that a formatter changes."""
+    """Returns a rule's text as the agent is told it, ignoring differences of formatting."""
     return "".join(filter(str.isalnum, f"{rule.title} {rule.body} {rule.load}"))
 
 
@@ -315,8 +317,8 @@ def typo_warnings(warnings: list[str]) -> list[str]:
     return [warning for warning in warnings if isinstance(warning, Typo)]
 
 
-def is_spoilt(good: Rule, read: Rule) -> bool:
-    """For a file with a typo: whether that is new, and the rule now stops less, as after `comand:` for `command:`."""
+def is_weakened_by_typo(good: Rule, read: Rule) -> bool:
+    """Returns whether a new typo makes a rule stop less, as `comand:` for `command:` does."""
     had = {message for _, message in fields.warnings(good.fields)}
     is_new = not read.fields or any(
         one not in had for one in typo_warnings([one for _, one in fields.warnings(read.fields)])

@@ -1,4 +1,4 @@
-"""Reading `.hardwon/config.toml`."""
+"""Reads `.hardwon/config.toml`."""
 
 import difflib
 import json
@@ -25,7 +25,7 @@ def path(workspace: Workspace) -> str:
 
 
 def read(workspace: Workspace) -> tuple[Config, list[str]]:
-    """The settings, and a warning for each key that Hardwon does not know. Raises BadInput."""
+    """Returns the settings, and a warning for each key that Hardwon does not know. Raises BadInput."""
     name = workspace.relative(path(workspace))
     if not os.path.isfile(path(workspace)):
         return Config(), []
@@ -50,7 +50,7 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
             warnings.append(typo(f"{warning}; did you mean {near[0]}?", near[0]) if near else warning)
             continue
         try:
-            values[key] = checked(key, value)
+            values[key] = validate_setting(key, value)
         except ValueError:
             least = {int: f", {int(key in _AT_LEAST_ONE)} or more", float: ", 0 or more"}.get(type(DEFAULTS[key]), "")
             expected = _EXPECTED[type(DEFAULTS[key])] + least
@@ -58,7 +58,7 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
     return Config(values), warnings
 
 
-def checked(key: str, value: Any) -> Any:
+def validate_setting(key: str, value: Any) -> Any:
     """Checks one setting.
 
     Raises ValueError. A number or a flag in quotes, and a lone word for a list, mean what they say.

@@ -1,4 +1,4 @@
-"""Rules of which one bans what the other recommends or requires: a command, a file or a tool."""
+"""Finds rules of which one bans a command, file or tool that the other recommends or requires."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.base import globs
 from hardwon.base.rule import Entry, Rule
-from hardwon.guard.examples import example_of, example_path, stops
+from hardwon.guard.examples import example_of, example_path, pattern_matches
 from hardwon.guard.matchers import requires
 
 Need = tuple[str, str]  # "command", "modify", "read" or "tool", and a command line, a path or a tool's name
@@ -19,8 +19,9 @@ _UNCONDITIONAL = ({"command", "unless"}, {"when", "paths"}, {"tool"})
 
 
 class Conflicts:
-    """An index of rules, each known by the order in which it was added. `recommended` gives the commands that a rule
-    tells the agent to run.
+    """Indexes rules to find those that contradict a new one.
+
+    Rules are numbered in the order they were added, and `recommended` gives the commands that a rule says to run.
     """
 
     def __init__(self, recommended: Callable[[Rule], Iterable[str]]) -> None:
@@ -38,11 +39,11 @@ class Conflicts:
         self._rules.append(rule)
         for key in _ban_keys(rule):
             self._banning[key].append(at)
-        for key in _need_keys(_required(rule)):
+        for key in _need_keys(_required_steps(rule)):
             self._needing[key].append(at)
         for test in _text_tests(rule):
             self._testing[test].append(at)
-        for word in _words(rule):
+        for word in _rule_words(rule):
             self._unread[word].append(at)
 
     def with_rule(self, rule: Rule) -> set[int]:
@@ -60,19 +61,23 @@ class Conflicts:
         return found | {at for has, *test in _text_tests(rule) for at in self._testing.get((not has, *test), ())}
 
     def _needs(self, rule: Rule) -> list[Need]:
-        return _required(rule) + [("command", line) for line in self._recommended(rule)]
+        return _required_steps(rule) + [("command", line) for line in self._recommended(rule)]
 
     def _blocks(self, banning: Rule, needing: Rule) -> bool:
         if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
             return False
         needs = self._needs(needing)
         # Two rules that each want a flag of one command are both kept by passing both.
-        flags = [_added_flags(entry) for entry in _bans(banning)] if any(map(_added_flags, _bans(needing))) else []
+        flags = (
+            [_added_flags(entry) for entry in _banning_entries(banning)]
+            if any(map(_added_flags, _banning_entries(needing)))
+            else []
+        )
         needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
-        return any(_stops(entry, *need) for entry in _bans(banning) for need in needs)
+        return any(_entry_stops(entry, *need) for entry in _banning_entries(banning) for need in needs)
 
 
-def _bans(rule: Rule) -> list[Entry]:
+def _banning_entries(rule: Rule) -> list[Entry]:
     if rule.enforce in ("remind", "ask"):
         return []
     return [entry for entry in rule.entries if any(entry.fields.keys() <= names for names in _UNCONDITIONAL)]
@@ -83,7 +88,7 @@ def _ban_keys(rule: Rule) -> set[tuple[str, str]]:
     with a kind of entry.
     """
     keys: set[tuple[str, str]] = set()
-    for entry in _bans(rule):
+    for entry in _banning_entries(rule):
         keys |= {("", kind) for kind in entry.kinds if kind != "command"}
         for pattern in entry.values("command"):
             programs, *words = pattern.split()
@@ -98,7 +103,7 @@ def _need_keys(needs: list[Need]) -> set[tuple[str, str]]:
     return keys | {("", kind) for kind, _ in needs if kind != "command"}
 
 
-def _required(rule: Rule) -> list[Need]:
+def _required_steps(rule: Rule) -> list[Need]:
     """Returns the steps that a rule requires. Of several that would each do, none is required."""
     needs = []
     for one in rule.values("requires"):
@@ -109,7 +114,7 @@ def _required(rule: Rule) -> list[Need]:
     return needs
 
 
-def _words(rule: Rule) -> set[str]:
+def _rule_words(rule: Rule) -> set[str]:
     return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
 
 
@@ -130,11 +135,13 @@ def _added_flags(entry: Entry) -> str:
     return " ".join(word for word in next(words, []) if word.startswith("-"))
 
 
-def _stops(entry: Entry, kind: str, value: str) -> bool:
+def _entry_stops(entry: Entry, kind: str, value: str) -> bool:
     if kind not in entry.kinds:
         return False
     if kind == "command":
-        banned, exempt = (any(stops(one, value) for one in entry.values(name)) for name in ("command", "unless"))
+        banned, exempt = (
+            any(pattern_matches(one, value) for one in entry.values(name)) for name in ("command", "unless")
+        )
         return banned and not exempt
     if kind == "tool":
         return any(fnmatchcase(value.lower(), glob.lower()) for glob in entry.values("tool"))
@@ -142,12 +149,12 @@ def _stops(entry: Entry, kind: str, value: str) -> bool:
 
 
 def are_apart(a: Rule, b: Rule, *fields: str) -> bool:
-    """Whether these fields of their entries, or else their scopes, keep two rules to different folders."""
-    ours, theirs = _folders(a, fields), _folders(b, fields)
+    """Returns whether two rules apply to different folders, by these fields or else by their scopes."""
+    ours, theirs = _rule_folders(a, fields), _rule_folders(b, fields)
     return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)
 
 
-def _folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
+def _rule_folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
     """Returns the folders that a rule is limited to. Each with a slash at its end. "" is everywhere."""
     found: list[str] = []
     for entry in rule.entries:

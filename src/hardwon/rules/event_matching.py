@@ -14,7 +14,7 @@ from hardwon.base.text.word_lists import is_unspaced
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.judging import candidates
+from hardwon.guard.judging import candidate_rules
 from hardwon.rules.rulebook import Rulebook
 
 ENOUGH = 0.6  # the share of a title's weight that an event must hold
@@ -47,7 +47,7 @@ _RUN = re.compile(r"(?i)\b(?:ran|run|running|use|used|using) $")
 
 @dataclass(frozen=True)
 class Subject:
-    """A rule or lesson: its title decides, and its `detail` (reason, tags) and category can only support."""
+    """A rule or lesson to match events against. Its title must match; `detail` and category only add to the score."""
 
     title: str
     detail: str = ""
@@ -64,7 +64,7 @@ class EventMatcher:
         self._shares: dict[str, dict[str, float]] = {}
         self._index: defaultdict[str, list[str]] = defaultdict(list)
         for name in wanted:
-            weights = {term: _weight(term) * min(1, _FEW_TITLES / spread[term]) ** 0.5 for term in titles[name]}
+            weights = {term: _term_weight(term) * min(1, _FEW_TITLES / spread[term]) ** 0.5 for term in titles[name]}
             whole = min(sum(weights.values()), _PLENTY / ENOUGH)
             shares = self._shares[name] = {term: weight / whole for term, weight in weights.items()}
             # Only the weightiest terms are indexed: without any of them, the rest cannot be enough.
@@ -75,7 +75,7 @@ class EventMatcher:
                 rest -= shares[term]
 
     def of(self, text: str, category: str = "") -> list[str]:
-        """The matching subjects, best first."""
+        """Returns the matching subjects, best first."""
         said = terms_in(text)
         candidates = {name for term in self._index.keys() & said for name in self._index[term]}
         scores = [(-score, name) for name in candidates if (score := self._score(name, said, category)) >= ENOUGH]
@@ -90,7 +90,7 @@ class EventMatcher:
         more = [term for term in _detail_terms(subject.detail) & said if term not in shares]
         supports = len(more) + (bool(category) and category == subject.category.lower())
         is_whole = len(shared) == len(shares) >= _SHORT
-        if sum(map(_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT and not is_whole:
+        if sum(map(_term_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT and not is_whole:
             return 0.0
         if len(shares) <= _SHORT and not supports and any(map(_is_telling, shares.keys() - shared)):
             return 0.0
@@ -101,18 +101,18 @@ def terms_in(text: str) -> set[str]:
     words = text[:MAX_TEXT].split()
     found: set[str] = set().union(*map(_word_terms, words))
     if not frozenset(words).isdisjoint(_PARTICLES):
-        found.update(_joined(words).values())
+        found.update(_joined_pairs(words).values())
     return found
 
 
 def _title_terms(title: str) -> set[str]:
     words = title[:MAX_TEXT].split()
-    joined = _joined(words)
+    joined = _joined_pairs(words)
     return {joined.get(term, term) for word in words for term in _word_terms(word)} - _ORDERS
 
 
-def _joined(words: list[str]) -> dict[str, str]:
-    """Adjacent words joined, so that "back up" matches "backup"."""
+def _joined_pairs(words: list[str]) -> dict[str, str]:
+    """Joins adjacent words, so that "back up" matches "backup"."""
     pairs = ((stem(verb.lower()), particle) for verb, particle in pairwise(words) if particle in _PARTICLES)
     return {verb: stem(verb + particle) for verb, particle in pairs if verb + particle in _PHRASAL}
 
@@ -130,16 +130,16 @@ def _word_terms(word: str) -> tuple[str, ...]:
 
 
 def _is_telling(term: str) -> bool:
-    return _weight(term) > 0.5
+    return _term_weight(term) > 0.5
 
 
-def _weight(term: str) -> float:
+def _term_weight(term: str) -> float:
     # Chinese and Japanese come as overlapping pairs of characters, about half of which are words.
     return 0.6 if is_unspaced(term) else _WEIGHTS.get(term, 1.0)
 
 
 class QuotedCommands:
-    """Rules that require or remind are left out, since running their command is no mistake."""
+    """Finds the rules that a command quoted in a text would break. Rules that require or remind are left out."""
 
     def __init__(self, book: Rulebook, rules: Iterable[Rule], branch: str = "") -> None:
         self._book = book
@@ -154,7 +154,7 @@ class QuotedCommands:
         self._broken = lru_cache(maxsize=10_000)(self._judge)
 
     def of(self, text: str) -> list[str]:
-        """The slugs of the rules broken."""
+        """Returns the slugs of the rules that the text's commands break."""
         if not self._slugs:
             return []
         text = text[:_MAX_TEXT]
@@ -173,6 +173,6 @@ class QuotedCommands:
     def _judge(self, line: str, bare: bool) -> list[str]:
         book = self._book
         call = ResolvedCall(ToolCall(line), book.workspace.root, book.config.wrappers, branch=self._branch)
-        rules = [rule for rule in candidates(book, call) if rule.slug in self._slugs]
+        rules = [rule for rule in candidate_rules(book, call) if rule.slug in self._slugs]
         rules = [rule for rule in rules if not bare or all(" " in one for one in rule.values("command") or [""])]
         return [match.rule.slug for match in evaluate(rules, call).matches]

@@ -41,7 +41,10 @@ _FAULTS = {
 
 
 class BadField(BadInput):
-    """`field` is the top-level one, and `path` leads to the fault within it."""
+    """An invalid field in a rule's front matter.
+
+    `field` is the top-level one, and `path` leads to the fault within it.
+    """
 
     def __init__(self, field: str, message: str, path: Path = ()) -> None:
         super().__init__("bad_rule", f"{field}: {message}")
@@ -49,7 +52,7 @@ class BadField(BadInput):
         self.path = (field, *path)
 
 
-def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
+def validate_fields(fields: Mapping[Any, Any]) -> dict[str, Any]:
     """Checks front matter.
 
     Returns known fields in their order and canonical form, then unknown ones. Raises BadField.
@@ -64,7 +67,7 @@ def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
             raise BadField(name, "is given twice")
         elif value not in _EMPTY:
             try:
-                known[name] = _read(name, value)
+                known[name] = _parse_field(name, value)
             except ValueError as error:
                 raise BadField(name, str(error), getattr(error, "path", ())) from None
     if not entries.is_note(known.get("match")) and (beside := [name for name in SHORT_FORM if known.get(name)]):
@@ -74,7 +77,7 @@ def checked(fields: Mapping[Any, Any]) -> dict[str, Any]:
     return {name: known[name] for name in RULE_FIELDS if known.get(name) not in _EMPTY} | unknown
 
 
-def shortened(fields: dict[str, Any]) -> dict[str, Any]:
+def to_short_form(fields: dict[str, Any]) -> dict[str, Any]:
     """Returns checked fields in the short form, which is easier to read, if that can say the same."""
     rule = Rule("", "", fields=fields)
     if len(rule.match) != 1:
@@ -82,23 +85,25 @@ def shortened(fields: dict[str, Any]) -> dict[str, Any]:
     entry = {name: value for name, value in rule.match[0].items() if (name, value) != ("when", ["finish"])}
     is_plain = entry.keys() <= set(SHORT_FORM) and all(isinstance(one, str) for one in entry.get("requires", ()))
     short = {name: value for name, value in fields.items() if name != "match"} | entry
-    return checked(short) if is_plain and Rule("", "", fields=short).entries == rule.entries else fields
+    return validate_fields(short) if is_plain and Rule("", "", fields=short).entries == rule.entries else fields
 
 
 def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
-    """Returns what leaves a checked rule in force but is probably not meant, each with its place."""
+    """Returns warnings, each with its location, for fields that are valid but probably a mistake."""
     rule = Rule("", "", fields=dict(fields))
     found: list[tuple[Path, str]] = [
         ((key,), typo(f"unknown field {key!r} is ignored; did you mean {meant}?"))
-        for key, meant in misspelt(fields).items()
+        for key, meant in misspelt_fields(fields).items()
     ]
     for at, entry in enumerate(rule.match):
         for key, hint in entries.unknown_fields(entry).items():
             found.append((("match", at, key), type(hint)(f"an entry is off, because {key!r} is unknown; {hint}")))
-    found += [((key,), f"`{key}` is ignored here; it belongs in an entry of `match`") for key in _stray(rule)]
+    found += [
+        ((key,), f"`{key}` is ignored here; it belongs in an entry of `match`") for key in _misplaced_fields(rule)
+    ]
     for watched in rule.entries:
         place: Path = ("match", rule.match.index(watched.fields)) if rule.match else ()
-        found += [((*place, name), message) for name, message in _never_together(watched)]
+        found += [((*place, name), message) for name, message in _contradictory_fields(watched)]
         for name in watched.fields:
             given = watched.fields[name] if isinstance(watched.fields[name], list) else []
             faults = filter(None, (_pasted_character(ENTRY_FIELDS[name].shape, one) for one in given))
@@ -110,7 +115,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
     return found
 
 
-def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
+def misspelt_fields(fields: Mapping[str, Any]) -> dict[str, str]:
     """Finds unknown fields that look like a known one which the rule lacks, each with that one."""
     absent = [name for name in RULE_FIELDS if name not in fields]
     unknown = [key for key in fields if key not in RULE_FIELDS and "_" not in key]
@@ -118,15 +123,15 @@ def misspelt(fields: Mapping[str, Any]) -> dict[str, str]:
     return {key: names[0] for key, names in near.items() if names}
 
 
-def _stray(rule: Rule) -> list[str]:
-    """Fields of an entry at the top level of a rule that matches. Others of these names may be a user's notes."""
+def _misplaced_fields(rule: Rule) -> list[str]:
+    """Returns the entry fields that stand at the top level of a rule that has matchers, where they have no effect."""
     given = {key: value for key, value in rule.fields.items() if key not in RULE_FIELDS and rule.entries}
     telling = (*TEXT_TESTS - {"code"}, "unless_asked", *["folder"] * bool(rule.command))
     kinds = [key for key in given if key.lower() == "when" and set(re.findall(r"\w+", str(given[key]))) <= set(WHENS)]
     return kinds + [key for key in given if key.lower() in telling]
 
 
-def _never_together(entry: Entry) -> list[tuple[str, str]]:
+def _contradictory_fields(entry: Entry) -> list[tuple[str, str]]:
     """Finds fields of an entry that can never hold together.
 
     As in `command: jest` with `paths: web/**`, which asks for a jest that writes there.
@@ -148,7 +153,7 @@ def _never_together(entry: Entry) -> list[tuple[str, str]]:
     ]
 
 
-def _read(name: str, value: Any) -> Any:
+def _parse_field(name: str, value: Any) -> Any:
     field = RULE_FIELDS[name]
     if name in _READERS:
         return _READERS[name](value)
@@ -199,7 +204,9 @@ def _example(case: Any) -> str | dict[str, Any]:
         return values.text(case)
     parts = {str(key).lower(): value for key, value in case.items() if value is not None}
     if not parts.keys() & set(_EXAMPLE_KEYS):
-        raise ValueError(f"{case!r} is neither a command in quotes nor a mapping with {values.either(_EXAMPLE_KEYS)}")
+        raise ValueError(
+            f"{case!r} is neither a command in quotes nor a mapping with {values.join_with_or(_EXAMPLE_KEYS)}"
+        )
     if not isinstance(parts.get("input", {}), dict):
         raise ValueError("a tool's `input` is a mapping, such as {url: 'https://example.com'}")
     parts = {key: value if key == "input" else values.text(value) for key, value in parts.items()}

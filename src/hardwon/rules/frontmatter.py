@@ -1,4 +1,4 @@
-"""Reading and writing the YAML of a rule's front matter."""
+"""Reads and writes the YAML of a rule's front matter."""
 
 import math
 import re
@@ -38,7 +38,7 @@ for _tag, _pattern in {
 
 
 class FrontMatter:
-    """The `fields` in YAML text that has `lines_above` lines before it in its file. Raises Malformed."""
+    """Parses front matter into `fields`, and remembers their line numbers. Raises Malformed."""
 
     def __init__(self, source: str, lines_above: int) -> None:
         self.fields: dict[str, Any] = {}
@@ -53,7 +53,7 @@ class FrontMatter:
             if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
                 found = [(item, item) for item in node.value[step : step + 1]]
             elif isinstance(node, yaml.MappingNode):
-                found = [pair for pair in node.value if _name(pair[0].value) == _name(step)]
+                found = [pair for pair in node.value if _normalise_key(pair[0].value) == _normalise_key(step)]
             else:
                 break
             if found:  # nothing is for position 0 of a lone entry, whose fields come next
@@ -125,7 +125,7 @@ class Document(FrontMatter):
         self.body = text[closing.end() :] if closing else text
 
 
-def _name(key: object) -> str:
+def _normalise_key(key: object) -> str:
     return str(key).strip().lower().replace("-", "_")
 
 

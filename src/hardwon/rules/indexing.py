@@ -51,11 +51,11 @@ _ADDED = ("", "er", "or", "abl", "at")
 _SHORTEST_ROOT = 4
 
 
-def weights(rule: Rule) -> dict[str, float]:
-    """The keys that find a rule, with their weights: terms, pairs of words, action keys and triggers."""
-    places = _places(rule)
+def index_weights(rule: Rule) -> dict[str, float]:
+    """Returns the keys that find a rule, with their weights: terms, pairs of words, action keys and triggers."""
+    places = _weighted_terms(rule)
     subjects = subjects_of(places)
-    found = {key: place * _worth(key) for key, place in places.items()}
+    found = {key: place * _key_weight(key) for key, place in places.items()}
     for subject, share in subjects:
         for key, worth in _related(subject).items():
             # The rule's own "index" is the database's, once the rule is known to be about databases.
@@ -64,18 +64,20 @@ def weights(rule: Rule) -> dict[str, float]:
                 found[key] = weight
     for key, place in places.items():
         if place >= _LEAST_VARIED:
-            for variant in variants(key, _listed()):
-                _raise(found, [variant], _VARIANT * place * min(_worth(key), _listed().get(variant, _RARE)))
+            for variant in variants(key, _name_weights()):
+                _raise_weights(
+                    found, [variant], _VARIANT * place * min(_key_weight(key), _name_weights().get(variant, _RARE))
+                )
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
         if words := words_of(word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
-            _raise(found, [TRIGGER_START + words[0]], len(words))
+            _raise_weights(found, [TRIGGER_START + words[0]], len(words))
     return {key: round(weight, 3) for key, weight in (found | _action_keys(rule, places, subjects)).items()}
 
 
-def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
-    """The terms that a command or a path must have for this rule to be worth ranking."""
+def required_terms(rule: Rule, keys: Iterable[str]) -> list[str]:
+    """Returns the terms of which a command or path must have one for this rule to be ranked."""
     found = {term for trigger in rule.triggers for term in terms(trigger)}
     for key in (key for key in keys if key[0] in (COMMAND_KEY, PATH_KEY)):
         words = [word for word in key[1:].lstrip(".").split() if len(word) > 1 and word not in STOP_WORDS]
@@ -83,16 +85,16 @@ def gate(rule: Rule, keys: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def _places(rule: Rule) -> dict[str, float]:
-    """The rule's own terms and pairs of words, each weighted by the best place where it stands."""
+def _weighted_terms(rule: Rule) -> dict[str, float]:
+    """Returns a rule's terms and word pairs, each weighted by the most important part of the rule that has it."""
     places: dict[str, float] = {}
     for text, place in _texts(rule):
         parts = word_parts(_GO.sub("golang", _URL.sub(" ", text)))
         own = terms_of(parts)
         meant = set(own)
-        pairs = [pair for pair in pairs_of(parts) if pair in telling_keys() or meant.issuperset(pair.split())]
+        pairs = [pair for pair in pairs_of(parts) if pair in topic_keys() or meant.issuperset(pair.split())]
         characters = [char for part in parts if is_unspaced(part) for char in part if char not in STOP_WORDS]
-        _raise(places, [*own, *pairs, *characters], place)
+        _raise_weights(places, [*own, *pairs, *characters], place)
     return places
 
 
@@ -121,27 +123,29 @@ class Subject:
 
 
 def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
-    """The keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
+    """Returns the keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
     action_keys: dict[str, float] = {}
     if not rule.is_advice:
         return action_keys
     marks = [COMMAND_KEY] if rule.scope else [COMMAND_KEY, PATH_KEY]
     for key, place in places.items():
-        if place == _TITLE and _worth(key) >= _RARE and " " not in key and not rule.scope:
-            _raise(action_keys, [mark + key for mark in marks], _worth(key) * _OWN_ACTION_KEY)
+        if place == _TITLE and _key_weight(key) >= _RARE and " " not in key and not rule.scope:
+            _raise_weights(action_keys, [mark + key for mark in marks], _key_weight(key) * _OWN_ACTION_KEY)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = word_parts(code)
-        named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [t for t in terms(code) if _worth(t) >= _RARE]
-        _raise(action_keys, [mark + key for mark in marks for key in named], _RARE)
+        named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [
+            t for t in terms(code) if _key_weight(t) >= _RARE
+        ]
+        _raise_weights(action_keys, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects:
-        _raise(action_keys, [key for key in subject.action_keys if key[0] in marks], share * _ACTION_KEY)
+        _raise_weights(action_keys, [key for key in subject.action_keys if key[0] in marks], share * _ACTION_KEY)
     return {key: weight for key, weight in action_keys.items() if weight >= _LEAST_ACTION_KEY}
 
 
-def _worth(key: str) -> float:
-    if key in _listed():
-        return _listed()[key]
+def _key_weight(key: str) -> float:
+    if key in _name_weights():
+        return _name_weights()[key]
     if is_unspaced(key):
         return _CHARACTER if len(key) == 1 or max(key) < "\u30a0" else _BIGRAM  # hiragana is mostly grammar
     if " " in key:
@@ -151,35 +155,35 @@ def _worth(key: str) -> float:
 
 @cache
 def _related(subject: Subject) -> dict[str, float]:
-    names = {name: _BROAD_SYNONYM if _worth(name) <= _BROAD else _SYNONYM for name in subject.names}
-    return {hint: _hint_worth(hint) for hint in subject.hints} | names
+    names = {name: _BROAD_SYNONYM if _key_weight(name) <= _BROAD else _SYNONYM for name in subject.names}
+    return {hint: _hint_weight(hint) for hint in subject.hints} | names
 
 
-def _hint_worth(key: str) -> float:
-    if _worth(key) == _GENERIC:
+def _hint_weight(key: str) -> float:
+    if _key_weight(key) == _GENERIC:
         return _GENERIC_HINT
-    return _HINT if _worth(key) < _RARE else _RARE_HINT
+    return _HINT if _key_weight(key) < _RARE else _RARE_HINT
 
 
 @cache
-def _listed() -> dict[str, float]:
+def _name_weights() -> dict[str, float]:
     common = word_lists.read("common-words")
     return (
-        {key: _NAME for key, is_name in telling_keys().items() if is_name}
+        {key: _NAME for key, is_name in topic_keys().items() if is_name}
         | dict.fromkeys(keys_of(common["broad"]), _BROAD)
         | dict.fromkeys(keys_of(common["everyday"]), _EVERYDAY)
         | dict.fromkeys(keys_of(common["generic"]), _GENERIC)
     )
 
 
-def _raise(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
+def _raise_weights(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
     for key in keys:
         if weights.get(key, 0.0) < weight:
             weights[key] = weight
 
 
 def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
-    """The subjects of a text with these weighted keys, each with how surely it is one, up to 1."""
+    """Returns the topics of a text with these weighted keys, each with a confidence of up to 1."""
     shares: dict[Subject, list[float]] = {}
     for key, place in places.items():
         for subject, share in _by_key().get(key, ()):
@@ -196,13 +200,13 @@ def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
 
 
 @cache
-def telling_keys() -> dict[str, bool]:
+def topic_keys() -> dict[str, bool]:
     """Returns every name and hint, with whether it is a name."""
     return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _by_key().items()}
 
 
 def keys_of(entries: str) -> list[str]:
-    """The keys for the entries of a table."""
+    """Returns the keys for the entries of a table."""
     keys = []
     for entry in entries.split():
         if entry.startswith("."):
@@ -242,7 +246,7 @@ def _subject(topic: str) -> Subject:
 
 
 def variants(key: str, known: Container[str]) -> list[str]:
-    """Keys that may mean the same as `key`. Many are no words at all, and so never match."""
+    """Returns keys that may mean the same as `key`. Many are not real words, and so never match."""
     if not key.isascii():
         return []
     if " " in key:

@@ -15,7 +15,7 @@ _SPACED = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in r
 
 
 class KnownText:
-    """Compares words, whatever their case and markup.
+    """Tells whether a rule's text is already in the instruction files, ignoring case and markup.
 
     A text must start and end where a clause does, so "Use npm" is not found in "Never use npm".
     """
@@ -32,14 +32,14 @@ class KnownText:
     def has(self, text: str) -> bool:
         if not self.may_have(text):
             return False
-        words = _clauses(text).replace("|", " ").strip()
+        words = _mark_clauses(text).replace("|", " ").strip()
         return any(
             self._words.startswith(words, start) and self._marked.startswith("|", start + len(words))
             for start in self._starts.get(words[:_KEY], ())
         )
 
     def has_quote(self, path: str, quote: str) -> bool:
-        """Whether the agent already has a quoted line.
+        """Returns whether the agent already has a quoted line.
 
         A quote has lost its markup, so for a line of one of these files its words are enough.
         """
@@ -50,7 +50,7 @@ class KnownText:
 
     @cached_property
     def _marked(self) -> str:
-        return _clauses(self._folded)
+        return _mark_clauses(self._folded)
 
     @cached_property
     def _words(self) -> str:
@@ -58,7 +58,7 @@ class KnownText:
 
     @cached_property
     def _starts(self) -> dict[str, list[int]]:
-        """Where each clause starts, by its first characters."""
+        """Returns where each clause starts, by its first characters."""
         starts: dict[str, list[int]] = {}
         at = 1
         for clause in self._marked.split("|")[1:-1]:
@@ -68,12 +68,12 @@ class KnownText:
 
 
 def _plain_words(text: str) -> list[bytes]:
-    """The runs of ASCII letters and digits."""
+    """Returns the runs of ASCII letters and digits."""
     return text.encode(errors="replace").translate(_SPACED).split()
 
 
-def _clauses(text: str) -> str:
-    """The words, with a space between those of a clause and "|" around each clause."""
+def _mark_clauses(text: str) -> str:
+    """Returns the words, with a space between those of a clause and "|" around each clause."""
     import re
 
     return "|" + "".join(

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from hardwon.base.rule import Rule
-from hardwon.base.text.negation import is_negated, negations
+from hardwon.base.text.negation import find_negations, is_negated
 from hardwon.base.text.terms import stem
 from hardwon.base.text.tokens import tokenise
 from hardwon.guard import examples
 from hardwon.guard.index import Index
-from hardwon.guard.judging import candidates
+from hardwon.guard.judging import candidate_rules
 from hardwon.rules.conflicts import Conflicts, are_apart
 
 _RUNNING = ("use", "run", "prefer")
@@ -24,7 +24,7 @@ def overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
     winners = {}
     for rule in personal:
         found = [project[at] for at in sorted(conflicts.with_rule(rule))]
-        found += _negating(rule, project)
+        found += _rules_with_negated_title(rule, project)
         if index and _only_warns(rule):
             found += _with_opposite_examples(rule, index)
         if winner := next((one for one in found if not are_apart(rule, one, "folder", "paths")), None):
@@ -51,7 +51,7 @@ def _recommended(rule: Rule) -> Iterator[str]:
             yield from (line for line in lines if not examples.fires(rule, line))
 
 
-def _negating(rule: Rule, project: list[Rule]) -> list[Rule]:
+def _rules_with_negated_title(rule: Rule, project: list[Rule]) -> list[Rule]:
     """Returns the rules whose title is the same but for a negation."""
     words, negated = _title_words(rule.title)
     rarest = max(words, key=len, default="")[:-1]  # a stem's last letter may differ from its word's
@@ -64,7 +64,7 @@ def _negating(rule: Rule, project: list[Rule]) -> list[Rule]:
 def _title_words(title: str) -> tuple[set[str], set[str]]:
     """Returns the stems of a title's words, and those of them that are negated."""
     tokens = tokenise(title.replace("`", ""))
-    skipped = {at for _, start, end in negations([one.folded for one in tokens]) for at in range(start, end)}
+    skipped = {at for _, start, end in find_negations([one.folded for one in tokens]) for at in range(start, end)}
     sides: dict[bool, set[str]] = {True: set(), False: set()}
     for at, token in enumerate(tokens):
         if token.kind in ("word", "quote") and at not in skipped and token.folded not in _EMPHASIS:
@@ -76,5 +76,5 @@ def _with_opposite_examples(rule: Rule, project: Index) -> list[Rule]:
     """Returns the rules that stop an example which this one lets pass, and have a `pass` example that it stops."""
     found = []
     for example in rule.examples.get("pass", ()):
-        found += [one for one in candidates(project, examples.call_of(example)) if examples.fires(one, example)]
+        found += [one for one in candidate_rules(project, examples.call_of(example)) if examples.fires(one, example)]
     return [one for one in found if any(examples.fires(rule, example) for example in one.examples.get("pass", ()))]

@@ -1,4 +1,4 @@
-"""Which rules a prompt or an action concerns, best first. Nothing is better than noise.
+"""Ranks the rules that a prompt or an action concerns. Weak matches are left out.
 
 `rules.indexing` has weighed each rule's keys by how much they tell. What is left is to add up those that the text
 holds, and to ask for more as chance matches grow likelier: with more rules, and with a longer text.
@@ -40,7 +40,7 @@ _ON_FILES = frozenset({"bat", "cat", "cp", "head", "less", "mkdir", "mv", "nl", 
 
 
 def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, float]]:
-    """Slugs and scores of the rules that are relevant enough to show.
+    """Returns the slugs and scores of the rules that are relevant enough to show.
 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
@@ -57,13 +57,13 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
     if action_keys is None:
         length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
         bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
-        shown = _relevant(scores, bar, book.size)
-        shown |= {slug: scores[slug] for slug in _quoted(terms, postings)}
+        shown = _above_threshold(scores, bar, book.size)
+        shown |= {slug: scores[slug] for slug in _rules_containing(terms, postings)}
     else:
         by_action = _scores(action_keys, postings, book.size)
         scores = {slug: score + _BESIDE_ACTION_KEY * scores.get(slug, 0.0) for slug, score in by_action.items()}
-        shown = _relevant(scores, _BAR[kind], book.size)
-    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered(book, words, postings)}
+        shown = _above_threshold(scores, _BAR[kind], book.size)
+    shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered_rules(book, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
@@ -73,7 +73,7 @@ def _action_keys(text: str, kind: str) -> list[str] | None:
     return list(dict.fromkeys(command_keys(text) if kind == "command" else path_keys(text)))
 
 
-def _relevant(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
+def _above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
     """Keeps the scores that are high enough.
 
     Among many rules some match by chance, so the best must be better. Once it is, others near it may follow.
@@ -97,14 +97,14 @@ def _scores(keys: list[str], postings: Postings, size: int) -> dict[str, float]:
     return scores
 
 
-def _quoted(terms: list[str], postings: Postings) -> set[str]:
-    """The rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
+def _rules_containing(terms: list[str], postings: Postings) -> set[str]:
+    """Returns the rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
     if not any(map(is_unspaced, terms)):
         return set()
     return set.intersection(*({slug for slugs in postings.get(term, {}).values() for slug in slugs} for term in terms))
 
 
-def _triggered(book: Rulebook, words: list[str], postings: Postings) -> set[str]:
+def _triggered_rules(book: Rulebook, words: list[str], postings: Postings) -> set[str]:
     longest = {key[1:]: int(max(by_weight)) for key, by_weight in postings.items() if key[0] == TRIGGER_START}
     if not longest:
         return set()
@@ -117,8 +117,11 @@ def _triggered(book: Rulebook, words: list[str], postings: Postings) -> set[str]
 
 
 def command_keys(line: str) -> list[str]:
-    """The index keys of a command line. Splitting on spaces is enough for advice, and far cheaper than parsing."""
-    line = _without_data(line[:_LONGEST_COMMAND])
+    """Returns the index keys of a command line.
+
+    Splitting on spaces is enough for advice, and far cheaper than parsing.
+    """
+    line = _without_quoted_text(line[:_LONGEST_COMMAND])
     for separator in "&|;(":
         line = line.replace(separator, "\n")
     action_keys = []
@@ -130,12 +133,12 @@ def command_keys(line: str) -> list[str]:
         else:
             # The program and its script go by their base names; other paths are only what it is given.
             said = [word.rpartition("/")[2] for word in words[:2]] + [word for word in words[2:] if "/" not in word]
-            action_keys += _marked(COMMAND_KEY, " ".join(said))
+            action_keys += _prefixed_keys(COMMAND_KEY, " ".join(said))
     return action_keys
 
 
-def _without_data(line: str) -> str:
-    """The line without here-documents and quoted sentences: a commit message about tests runs no test."""
+def _without_quoted_text(line: str) -> str:
+    """Returns the line without here-documents and quoted sentences: a commit message about tests runs no test."""
     if (start := line.find("<<")) >= 0:
         line = line[:start] + line[start:].partition("\n")[0]
     for quote in "\"'":
@@ -150,9 +153,9 @@ def _without_data(line: str) -> str:
 
 def path_keys(paths: str) -> list[str]:
     suffixes = [stem(path.rpartition(".")[2].lower()) for path in paths.splitlines() if "." in path]
-    return _marked(PATH_KEY, paths) + [f"{PATH_KEY}.{suffix}" for suffix in suffixes if suffix.isalnum()]
+    return _prefixed_keys(PATH_KEY, paths) + [f"{PATH_KEY}.{suffix}" for suffix in suffixes if suffix.isalnum()]
 
 
-def _marked(mark: str, text: str) -> list[str]:
+def _prefixed_keys(mark: str, text: str) -> list[str]:
     parts = word_parts(text)[:_MOST_WORDS]
     return [mark + key for key in terms_of(parts) + pairs_of(parts)]

@@ -7,9 +7,9 @@ import os
 from hardwon.base import caching, quick_json
 from hardwon.base.hook_event import MARK
 from hardwon.base.rule import Rule
-from hardwon.base.strings import plural, tokens
+from hardwon.base.strings import estimate_tokens, plural
 from hardwon.base.workspace import Workspace
-from hardwon.rules.rulebook import Rulebook, address
+from hardwon.rules.rulebook import Rulebook, read_only_uri
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,8 +31,11 @@ _SQL = """SELECT slug, strftime('%s', max(last_at)) + 0 FROM (
 
 
 class Choice:
-    """`rules` are shown whole. `known` are due, but the agent has their text from an instruction file. `too_long` holds
-    the line that stands for each rule that no reply has room for. `titles` are lines, and `rest` is only counted."""
+    """The rules chosen for one reply.
+
+    `rules` are shown whole. `known` are due, but the agent has their text from an instruction file. `too_long` holds
+    the line that stands for each rule that no reply has room for. `titles` are lines, and `rest` is only counted.
+    """
 
     def __init__(self) -> None:
         self.rules: list[Rule] = []
@@ -47,14 +50,14 @@ class Choice:
         parts = [*(rule.text for rule in self.rules), *self.too_long.values()]
         if self.titles:
             parts.append("\n".join([_TITLES, *self.titles]))
-        return "\n\n".join(filter(None, [HEADING, *parts, _rest(self.rest)])) if parts else ""
+        return "\n\n".join(filter(None, [HEADING, *parts, _remainder_line(self.rest)])) if parts else ""
 
 
-def always(book: Rulebook) -> dict[str, float]:
+def always_loaded(book: Rulebook) -> dict[str, float]:
     return dict.fromkeys(sorted(book.holding([""], "always")), ALWAYS) if book.has("always") else {}
 
 
-def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
+def score_by_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
     """Scores the rules whose scope covers some files. `names` are paths from the root."""
     rules = book.prefiltered("scope", "".join(f"{name}/\n" for name in names).casefold()) if names else []
     if not rules:
@@ -64,7 +67,7 @@ def in_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
     return {rule.slug: ALWAYS for rule in rules if any(globs.matches(rule.scope, name) for name in names)}
 
 
-def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float]:
+def score_by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float]:
     """Scores rules by a text's words.
 
     See `ranking.rank` for the kinds. A path that a prompt names brings up the rules whose scope it is in.
@@ -80,7 +83,7 @@ def by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str, float
     scores = dict(rank(book, text, kind=kind))
     if kind == "prompt" and book.has("scope"):
         words = [word.strip("`'\"()[],;:!?@").rstrip(".").removeprefix("./") for word in text[:4000].split()]
-        scores |= in_scope(book, [word for word in words if "/" in word or "." in word][:20])
+        scores |= score_by_scope(book, [word for word in words if "/" in word or "." in word][:20])
     return scores
 
 
@@ -117,65 +120,65 @@ def choose(
     if known:
         titles = {slug: line for slug, line in titles.items() if not known.has(line.partition(" [")[0])}
     room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
-    unscored = sum(_size(line) for slug, line in titles.items() if slug not in sizes)
+    unscored = sum(_byte_size(line) for slug, line in titles.items() if slug not in sizes)
     if sum(sizes.values()) + unscored + len(_TITLES) * bool(unscored) + 2 > room and len(sizes | titles) > 1:
-        room -= len(_rest(len(sizes | titles))) + 2
+        room -= len(_remainder_line(len(sizes | titles))) + 2
     room = _add_rules(choice, book, sizes, room)
     _add_titles(choice, titles, room)
     return choice
 
 
 def fits_alone(rule: Rule, budget: int) -> bool:
-    return len(HEADING) + _size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
+    return len(HEADING) + _byte_size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
 
 
-def too_long(rule: Rule, budget: int) -> str:
+def too_long_warning(rule: Rule, budget: int) -> str:
     """Returns a warning for the person, if the rule can never be shown whole."""
     if fits_alone(rule, budget):
         return ""
     limit, remedy = f"the budget of {budget:,}", "split it, or raise `budget`"
     if not fits_alone(rule, MAX_REPLY_BYTES):
         limit, remedy = f"the {MAX_REPLY_BYTES // 4:,} that a client takes", "split it"
-    size = f"rule:{rule.slug} takes {tokens(rule.text):,} tokens and does not fit {limit}"
+    size = f"rule:{rule.slug} takes {estimate_tokens(rule.text):,} tokens and does not fit {limit}"
     return f"{size}, so the agent is shown only its title and path; {remedy}"
 
 
 def _add_rules(choice: Choice, book: Rulebook, sizes: dict[str, int], room: int) -> int:
-    """Returns the room that is left."""
+    """Adds whole rules to the choice while they fit, and returns the room that is left."""
     chosen, whole_room = [], room
     paths = book.files() if max(sizes.values(), default=0) > room else {}
     for slug, size in sizes.items():
         if size <= room:
             chosen.append(slug)
             room -= size
-        elif size > whole_room and (line := _pointer(book, slug, paths[slug])) and _size(line) < room:
+        elif size > whole_room and (line := _too_long_line(book, slug, paths[slug])) and _byte_size(line) < room:
             choice.too_long[slug] = line
-            room -= _size(line) + 1
+            room -= _byte_size(line) + 1
         else:
             choice.left_out.append(slug)
     choice.rules = book.get_many(chosen)
     return room
 
 
-def _pointer(book: Rulebook, slug: str, path: str) -> str:
+def _too_long_line(book: Rulebook, slug: str, path: str) -> str:
     rule = book.get(slug)
     where = book.workspace.relative(path)
     return f"{rule.label}{rule.title} (rule:{slug})\nToo long to show here. Read {where}" if rule else ""
 
 
 def _add_titles(choice: Choice, titles: dict[str, str], room: int) -> None:
-    """Rules that were due but did not fit come first."""
+    """Adds title lines to the choice while they fit, first those of relevant rules that did not fit whole."""
     shown = {rule.slug for rule in choice.rules} | set(choice.too_long)
     waiting = [slug for slug in dict.fromkeys([*choice.left_out, *titles]) if slug not in shown]
     room -= len(_TITLES) + 2
     for slug in waiting:
-        if slug in titles and (size := _size(titles[slug])) <= room:
+        if slug in titles and (size := _byte_size(titles[slug])) <= room:
             choice.titles.append(titles[slug])
             room -= size
     choice.rest = len(waiting) - len(choice.titles)
 
 
-def _size(line: str) -> int:
+def _byte_size(line: str) -> int:
     return len(line.encode(errors="replace")) + 1
 
 
@@ -190,18 +193,18 @@ def _is_for(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
     return True
 
 
-def _rest(count: int) -> str:
+def _remainder_line(count: int) -> str:
     return f"({plural(count, 'more rule')} left out; see `hardwon list`)" if count else ""
 
 
 def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
     from hardwon.base import clock
-    from hardwon.base.rule import faded
+    from hardwon.base.rule import fade_confidence
 
     validated = last_validated(book.workspace, [brief[0] for brief in briefs])
     rate, now = book.config.decay_rate, clock.now()
     return {
-        slug: faded(base, now - (max(validated.get(slug) or 0, created) or now), rate)
+        slug: fade_confidence(base, now - (max(validated.get(slug) or 0, created) or now), rate)
         for slug, _, base, created, _, _, _ in briefs
     }
 
@@ -211,7 +214,7 @@ def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
     sqlite3 = caching.sqlite()
     try:
         # It only ranks, so a view that lacks the last moments is good enough, and needs no lock.
-        db = sqlite3.connect(address(os.path.join(workspace.private, "hardwon.db")), uri=True)
+        db = sqlite3.connect(read_only_uri(os.path.join(workspace.private, "hardwon.db")), uri=True)
         try:
             return dict(db.execute(_SQL, {"slugs": quick_json.dumps(slugs)}))
         finally:

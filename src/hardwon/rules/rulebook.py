@@ -1,4 +1,4 @@
-"""The rules in force, read from a compiled cache that is checked against the files on every use."""
+"""Reads the rules in force from a compiled cache, which is checked against the rule files on every use."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Rulebook:
-    """The cache is replaced whole and never changed in place, so reading it takes no lock.
+    """Gives access to a workspace's rules. Its cache is only ever replaced whole, so reading takes no lock.
 
     Its head holds the settings, the problems and the words that can bring a rule up. It is copied into a small file,
     so that a call with none of those words never loads SQLite.
@@ -40,8 +40,8 @@ class Rulebook:
         self._rules: dict[str, Rule] = {}
         self._prefilters: dict[str, dict[str, Any]] = {}
         self._db: Connection | None = None
-        self._listing = {top: listing.of_folder(top) for top in (workspace.rules, personal_rules())}
-        config = list(map(listing.of_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
+        self._listing = {top: listing.stat_folder(top) for top in (workspace.rules, personal_rules())}
+        config = list(map(listing.stat_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
         self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, listing.code_times()), 2))}"
         self._head = self._read_head()
         if self._head.get("stamp") != self.stamp:
@@ -78,7 +78,7 @@ class Rulebook:
         return [row[0] for row in self._query("SELECT slug FROM files WHERE active ORDER BY slug")]
 
     def files(self) -> dict[str, str]:
-        """The path of each rule's file, broken ones included."""
+        """Returns the path of each rule's file, broken ones included."""
         return dict(self._query("SELECT slug, path FROM files WHERE slug != '' ORDER BY active"))
 
     def personal(self) -> set[str]:
@@ -125,22 +125,22 @@ class Rulebook:
         return any(map(text.__contains__, self._head["advising"])) or not text.isascii()
 
     def prefiltered(self, kind: str, text: str | None, names: str | None = None) -> list[Rule]:
-        """The rules whose words of this kind are in `text`, or that have any for None. See `matchers.prefilters`.
+        """Returns the rules of a kind whose prefilter words are in `text`, or all of that kind if `text` is None.
 
         With `names`, only those that watch writes to one of these files.
         """
-        slugs = self._posted(kind, text)
+        slugs = self._rules_with_words(kind, text)
         if slugs and names is not None:
-            slugs &= self._posted("tree", names)
+            slugs &= self._rules_with_words("tree", names)
         rules = self.get_many(sorted(slugs))
-        return [rule for rule in rules if text is None or prefilter.holds(self._prefilters[rule.slug][kind], text)]
+        return [rule for rule in rules if text is None or prefilter.passes(self._prefilters[rule.slug][kind], text)]
 
-    def _posted(self, kind: str, text: str | None) -> set[str]:
+    def _rules_with_words(self, kind: str, text: str | None) -> set[str]:
         words = [word for word in self._head["prefilters"].get(kind, ()) if text is None or word in text]
         return self.holding(words, kind) if words else set()
 
     def holding(self, terms: list[str], kind: str = "term") -> set[str]:
-        """The slugs of the rules that have any of these terms."""
+        """Returns the slugs of the rules that have any of these terms."""
         sql = "SELECT slug FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
         return {row[0] for row in self._query(sql, kind, quick_json.dumps(terms))}
 
@@ -182,7 +182,7 @@ class Rulebook:
         try:
             with open(self.head_path, "rb") as file:
                 crc, _, head = file.read().partition(b"\n")
-            return _checked(head, int(crc))
+            return _verify_head(head, int(crc))
         except (OSError, ValueError):
             return {}
 
@@ -190,9 +190,12 @@ class Rulebook:
         sqlite3 = caching.sqlite()
 
         try:
-            db: Connection = sqlite3.connect(address(self.path), uri=True)
+            db: Connection = sqlite3.connect(read_only_uri(self.path), uri=True)
             self._db = db
-            if _checked(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp and not rebuild:
+            if (
+                _verify_head(*db.execute("SELECT head, crc FROM head").fetchone())["stamp"] == self.stamp
+                and not rebuild
+            ):
                 return db
             return self._compile(reuse=True)
         except (sqlite3.Error, OSError, ValueError, LookupError, TypeError):
@@ -210,12 +213,12 @@ class Rulebook:
         return db
 
 
-def _checked(head: bytes, crc: int) -> dict[str, Any]:
+def _verify_head(head: bytes, crc: int) -> dict[str, Any]:
     if zlib.crc32(head) != crc:
         raise ValueError("the cache is damaged")
     return dict(quick_json.loads(head))
 
 
-def address(path: str) -> str:
+def read_only_uri(path: str) -> str:
     """Returns the URI that opens a database for reading, with no locks."""
     return "file:" + path.replace("%", "%25").replace("?", "%3f").replace("#", "%23") + "?immutable=1&mode=ro"

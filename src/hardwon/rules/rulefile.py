@@ -29,7 +29,7 @@ _SHORTEST_REST = 6  # letters and digits that must remain of a regex
 
 
 class Layout:
-    """Where a rule file has its front matter (`source`), its title and its body. Raises Malformed.
+    """Locates the front matter (`source`), title and body of a rule file. Raises Malformed.
 
     As a chat or an editor may leave it, the whole can be in a code fence, and a heading or an HTML comment can come
     before the front matter.
@@ -57,7 +57,7 @@ class Layout:
         self.body = self._below[self._body_at :].strip()
 
     def text_with(self, source: str, title: str, body: str, afresh: bool = False) -> str:
-        """The file with these parts. `afresh` writes a new heading in place of however the title was given."""
+        """Returns the file with these parts. `afresh` writes a new heading in place of however the title was given."""
         above, head, rest = self._above, self._below[: self._body_at], self._below[self._body_at :]
         if body != self.body:
             gap = "\n" if above and not head else "\n\n"
@@ -72,7 +72,7 @@ class Layout:
         return self._prefix + front + head + rest + self._suffix
 
     def _find_title(self) -> tuple[str, int, int]:
-        """The title, and where it and the body start below the front matter."""
+        """Returns the title, and where it and the body start below the front matter."""
         if heading := _HEADING.match(self._above):
             return heading[1].strip(), 0, 0
         comments = _HTML_COMMENTS.match(self._below)
@@ -88,7 +88,7 @@ class Layout:
 
 
 def read(path: str | os.PathLike[str], slug: str, name: str = "") -> tuple[Rule, list[str]]:
-    """The rule and any warnings. Raises BadInput; messages start with `name`, or else the path, and the line."""
+    """Reads a rule file, and returns the rule and any warnings. Raises BadInput with the file and line."""
     return parse(read_text(path, name), slug, name or os.fspath(path))
 
 
@@ -115,7 +115,7 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
         layout = Layout(text)
     except frontmatter.Malformed as error:
         raise BadInput.in_file("bad_rule", name, error.line, str(error)) from None
-    checked, warnings = _checked(layout.front, name)
+    checked, warnings = _validate_front_matter(layout.front, name)
     for path, message in fields.warnings(checked):
         warnings.append(type(message)(f"{name}:{layout.front.line(*path)}: {message}"))
     if not checked and not (layout.title or layout.body or text.lstrip().startswith("#")):
@@ -138,12 +138,12 @@ def _looks_like_fields(source: str) -> bool:
     return bool(_STRAY_FIELD.search(source) or re.match(rf"\s*(?:{'|'.join(DEFAULTS)}):", source))
 
 
-def _checked(front: frontmatter.FrontMatter, name: str) -> tuple[dict[str, Any], list[str]]:
+def _validate_front_matter(front: frontmatter.FrontMatter, name: str) -> tuple[dict[str, Any], list[str]]:
     given = dict(front.fields)
     warnings: list[str] = []
     while True:
         try:
-            return fields.checked(given), warnings
+            return fields.validate_fields(given), warnings
         except fields.BadField as error:
             placed = BadInput.in_file("bad_rule", name, front.line(*error.path), error.message)
             if error.field not in _ONLY_RANKING:
@@ -166,7 +166,9 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
     title, body = redact(rule.title, beside=wording), redact(rule.body, beside=wording)
     fields = redact_all(rule.fields)
     try:
-        fields |= {name: _patterns(name, rule.fields[name], keeps_regexes) for name in PATTERNS if name in rule.fields}
+        fields |= {
+            name: _redact_patterns(name, rule.fields[name], keeps_regexes) for name in PATTERNS if name in rule.fields
+        }
     except _OnlyASecret:
         fields = {name: value for name, value in fields.items() if name not in MATCHING}
         body = f"{body}\n\n{DROPPED}".strip()
@@ -184,11 +186,13 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 
 
-def _patterns(name: str, value: Any, keeps_regexes: bool) -> Any:
+def _redact_patterns(name: str, value: Any, keeps_regexes: bool) -> Any:
     if isinstance(value, list):
-        return [_patterns(name, one, keeps_regexes) for one in value]
+        return [_redact_patterns(name, one, keeps_regexes) for one in value]
     if isinstance(value, dict):
-        return {key: _patterns(key if name == "match" else name, one, keeps_regexes) for key, one in value.items()}
+        return {
+            key: _redact_patterns(key if name == "match" else name, one, keeps_regexes) for key, one in value.items()
+        }
     if not isinstance(value, str) or name not in FIELDS:
         return value
     if FIELDS[name].shape == "patterns":

@@ -1,4 +1,4 @@
-"""The workspaces whose rules a call comes under: its own, those above it, and any that it reaches into."""
+"""Finds the workspaces whose rules apply to a call: its own, those above it, and any that it reaches into."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _BREAKS = str.maketrans(dict.fromkeys(";&|()<>='\"", " "))
 
 
 class Scopes:
-    """Opens each rulebook once. `close` closes those that it opened."""
+    """Opens the rulebooks that a call needs, each only once. `close` closes those that it opened."""
 
     def __init__(self, book: Rulebook, conversation: Conversation | None = None, deadline: float = 0) -> None:
         self.deadline = deadline
@@ -50,7 +50,7 @@ class Scopes:
         return self._books.get(root, self.book)
 
     def chain(self, workspace: Workspace | None = None) -> list[Rulebook]:
-        """The rulebooks that hold in a workspace, its own first."""
+        """Returns the rulebooks that hold in a workspace, its own first."""
         workspace = workspace or self.book.workspace
         return [self.open(one) for one in (workspace, *workspace.enclosing)]
 
@@ -68,10 +68,10 @@ class Scopes:
         return list(found.values())
 
     def calls(self, action: ToolCall) -> Views:
-        """The action as each workspace concerned sees it, this one first."""
+        """Resolves an action against each workspace that it concerns, this one first."""
         found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
         first = found[self.book.workspace.root][1]
-        for workspace in filter(None, map(self.book.workspace.other, _folders(first))):
+        for workspace in filter(None, map(self.book.workspace.other, _reached_folders(first))):
             for book in self.chain(workspace):
                 if book.workspace.root not in found:
                     call = self.resolve(book, action)
@@ -105,7 +105,7 @@ class Scopes:
         return call
 
 
-def _folders(call: ResolvedCall) -> list[str]:
+def _reached_folders(call: ResolvedCall) -> list[str]:
     """Returns where the call may reach. The line is parsed only if it changes folder more than once."""
     action = call.action
     paths = [*(change.path for change in action.changes), *action.reads]

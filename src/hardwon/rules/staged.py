@@ -1,4 +1,4 @@
-"""The edit and commit rules, applied to what git is about to commit."""
+"""Applies the edit and commit rules to what git is about to commit."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -16,14 +16,14 @@ from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.judging import by_rules, names_text
+from hardwon.guard.judging import judge_by_rules, names_text
 from hardwon.guard.verdict import Match, Unknown, Verdict
 from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.scopes import Scopes
 
 
 class NoConversation(History):
-    """A person commits, or CI checks: what an agent read, ran or was asked for cannot be told."""
+    """Stands in for a conversation when a person commits or CI checks, so what was run or asked is unknown."""
 
     def __init__(self, live: History, names: list[str]) -> None:
         self.live = live
@@ -44,25 +44,25 @@ class NoConversation(History):
 def judge_diff(
     scopes: Scopes, base: str = "", whole: Sequence[str] = (), also: dict[str, list[Rule]] | None = None
 ) -> Verdict:
-    """The index against HEAD, or against where it parted from `base`. Paths are from the outermost workspace.
+    """Judges the index against HEAD, or against its merge base with `base`. Paths are from the outermost workspace.
 
     Those of the `whole` files that are unchanged are judged as if they were new. `also` has more rules, by the root of
     their workspace.
     """
     top = scopes.book.workspace.outermost
-    files, verdict = _files(top.root, base), Verdict([])
+    files, verdict = _changed_files(top.root, base), Verdict([])
     notices: list[Match] = []
     changed = {file.path for file in files}
     files += within_budget([_as_new(top.relative(path), path) for path in whole if path not in changed])
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
     for book, own in scopes.by_workspace(top, files):
-        verdict = verdict.joined(by_rules(book, _call(scopes, book, book.workspace.root, own)))
+        verdict = verdict.joined(judge_by_rules(book, _commit_call(scopes, book, book.workspace.root, own)))
         edited = [file for file in own if file.path in changed]
-        notices += _hand_edits(book, _call(scopes, book, book.workspace.root, edited))
+        notices += _matches_if_hand_edited(book, _commit_call(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
         prefix = top.relative(os.path.join(root, ""))
         own = [file.below(prefix) for file in files if file.names[0].startswith(prefix)]
-        found = evaluate(rules, _call(scopes, scopes.book, root, own)).matches
+        found = evaluate(rules, _commit_call(scopes, scopes.book, root, own)).matches
         stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
         kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]
         verdict = verdict.with_matches(kept + stricter)
@@ -73,7 +73,7 @@ def judge_diff(
     return verdict
 
 
-def _call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
+def _commit_call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
     call = scopes.resolve(book, ToolCall())
     call.root = call.cwd = root
     call.edits = call.staged = files
@@ -81,8 +81,8 @@ def _call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -
     return call
 
 
-def _hand_edits(book: Rulebook, call: ResolvedCall) -> list[Match]:
-    """Returns what would match if the files were edited by hand, which nobody can tell from a commit."""
+def _matches_if_hand_edited(book: Rulebook, call: ResolvedCall) -> list[Match]:
+    """Returns the matches that apply only if the files were edited by hand, which a commit does not show."""
     call.edits, call.staged = [copy(file) for file in call.edits if not file.is_merged], None
     for file in call.edits:
         file.paths_may_change = False
@@ -101,7 +101,7 @@ def _as_new(name: str, path: str) -> ChangedFile:
     return file
 
 
-def _files(root: str, base: str) -> list[ChangedFile]:
+def _changed_files(root: str, base: str) -> list[ChangedFile]:
     against = [(git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()] if base else []
     merged, theirs = ("", set[str]()) if base else _merge_in_progress(root)
     options = ("--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev")

@@ -22,8 +22,8 @@ def load(source: str) -> dict[str, Any]:
     return yaml.load(source, Loader) or {}
 
 
-def updated(source: str, wanted: dict[str, Any], loose: bool) -> str:
-    """The mapping in `source`, made equal to `wanted`. With `loose`, a lone value counts as a list of one.
+def update_in_place(source: str, wanted: dict[str, Any], loose: bool) -> str:
+    """Edits the YAML in `source` until it equals `wanted`. With `loose`, a lone value counts as a list of one.
 
     Anchors and other rare syntax can defeat it, so the caller checks the result. Raises ValueError or YAMLError.
     """
@@ -36,13 +36,13 @@ def updated(source: str, wanted: dict[str, Any], loose: bool) -> str:
     raise ValueError("too many changes")
 
 
-def rewritten(source: str, wanted: dict[str, Any]) -> str:
+def rewrite_with_comments(source: str, wanted: dict[str, Any]) -> str:
     """Writes `wanted` afresh, below all the comments of `source`."""
     return _Step(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
 
 
 class _Step:
-    """Each method gives the text after one replacement, or None if nothing differs."""
+    """Makes one edit to YAML text. Each method returns the new text, or None if nothing differs."""
 
     def __init__(self, text: str, loose: bool) -> None:
         self.text = text
@@ -54,14 +54,14 @@ class _Step:
         return self._mapping(root, wanted) if isinstance(root, MappingNode) else None
 
     def comments(self, start: int, end: int, indent: int) -> str:
-        """The comments between two positions, each on a line of its own."""
+        """Returns the comments between two positions, each on a line of its own."""
         if "#" not in self.text[start:end]:
             return ""
         masked = list(self.text)
         for token in yaml.scan(self.text, Loader):
             if isinstance(token, yaml.ScalarToken):
-                first = self._line_end(_start(token)) if token.style in ("|", ">") else _start(token)
-                masked[first : _stop(token)] = re.sub(r".", " ", self.text[first : _stop(token)])
+                first = self._line_end(_start_index(token)) if token.style in ("|", ">") else _start_index(token)
+                masked[first : _end_index(token)] = re.sub(r".", " ", self.text[first : _end_index(token)])
         return "".join(f"{' ' * indent}{found}\n" for found in re.findall(r"#.*", "".join(masked[start:end])))
 
     def _value(self, parent: CollectionNode, member: Member, wanted: Any) -> str | None:
@@ -76,7 +76,7 @@ class _Step:
             if isinstance(node, SequenceNode) and isinstance(wanted, list):
                 return self._sequence(node, wanted)
             if isinstance(node, MappingNode) and isinstance(wanted, list) and not node.flow_style:
-                start, end = _start(node), self._end(node)
+                start, end = _start_index(node), self._end(node)
                 return self._splice(start, end, "- " + self.text[start:end].replace("\n", "\n  "))
         return self._replace(parent, member, wanted)
 
@@ -106,7 +106,7 @@ class _Step:
 
     def _replace(self, parent: CollectionNode, member: Member, wanted: Any) -> str:
         key, node = member
-        start, end = _start(node), self._end(node)
+        start, end = _start_index(node), self._end(node)
         nested = isinstance(wanted, dict) or (isinstance(wanted, list) and any(isinstance(one, dict) for one in wanted))
         if parent.flow_style or (start < end and "\n" not in self.text[start:end] and not (nested and key)):
             written = dump_inline(wanted, in_flow=bool(parent.flow_style))
@@ -123,7 +123,7 @@ class _Step:
         neighbour = members[index - last]
         if parent.flow_style:
             written = dump_inline(one)[1:-1]
-            at = self._end(neighbour[1]) if last else _start(neighbour[0] or neighbour[1])
+            at = self._end(neighbour[1]) if last else _start_index(neighbour[0] or neighbour[1])
             return self._splice(at, at, f", {written}" if last else f"{written}, ")
         # After the item before it, since a comment above an item belongs to that item.
         start, end, column = self._lines(members[max(index - 1, 0)])
@@ -139,7 +139,7 @@ class _Step:
                 moved = re.match(rf" {{{column}}}(?=[^\s#])", rest)
                 return self.text[:start] + kept + (lead + rest[column:] if moved else f"{lead.rstrip()}\n{rest}")
             return self._splice(start, end, kept)
-        start, end = _start(member[0] or member[1]), self._end(member[1])
+        start, end = _start_index(member[0] or member[1]), self._end(member[1])
         if kept := self.comments(start, end, _column(member[1])):
             kept = f" {kept.lstrip()}{' ' * _column(member[1])}"
         if comma := re.compile(r"((?:\s|#.*\n)*),[ \t]?").match(self.text, end):
@@ -152,18 +152,18 @@ class _Step:
     def _lines(self, member: Member) -> tuple[int, int, int]:
         """Returns where a block member's lines start and end, and the column of its key or dash."""
         key, node = member
-        at = _start(key or node)
+        at = _start_index(key or node)
         if key is None:
             at = [found.end() - 1 for found in re.finditer(r"(?m)^[ -]*-(?=\s)", self.text[: at + 1])][-1]
         start = self.text.rfind("\n", 0, at) + 1
         return start, self._line_end(max(self._end(node), at)) + 1, at - start
 
     def _end(self, node: Node) -> int:
-        """The parser counts the comments and empty lines after a block as part of it."""
+        """Returns where a node ends, without the comments and empty lines that the parser counts as part of it."""
         if isinstance(node, ScalarNode):
-            return _start(node) + len(self.text[_start(node) : _stop(node)].rstrip())
+            return _start_index(node) + len(self.text[_start_index(node) : _end_index(node)].rstrip())
         assert isinstance(node, CollectionNode)
-        return _stop(node) if node.flow_style else self._end(_members(node)[-1][1])
+        return _end_index(node) if node.flow_style else self._end(_members(node)[-1][1])
 
     def _line_end(self, at: int) -> int:
         return self.text.index("\n", at)
@@ -172,14 +172,14 @@ class _Step:
         return self.text[:start] + written + self.text[end:]
 
     def _key(self, value: Any) -> str:
-        return json.dumps(_unwrapped(value) if self.loose else value, sort_keys=True)
+        return json.dumps(_unwrap_single(value) if self.loose else value, sort_keys=True)
 
 
-def _unwrapped(value: Any) -> Any:
+def _unwrap_single(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): _unwrapped(one) for key, one in value.items()}
+        return {str(key): _unwrap_single(one) for key, one in value.items()}
     if isinstance(value, list):
-        return _unwrapped(value[0]) if len(value) == 1 else list(map(_unwrapped, value))
+        return _unwrap_single(value[0]) if len(value) == 1 else list(map(_unwrap_single, value))
     return value
 
 
@@ -191,11 +191,11 @@ def _indented(text: str, column: int) -> str:
     return "".join(" " * column + line for line in text.splitlines(keepends=True))
 
 
-def _start(node: Any) -> int:
+def _start_index(node: Any) -> int:
     return int(node.start_mark.index)
 
 
-def _stop(node: Any) -> int:
+def _end_index(node: Any) -> int:
     return int(node.end_mark.index)
 
 

@@ -1,1 +1,1 @@
-"""The database, and the changes to files that commit with it."""
+"""Stores data in SQLite, and commits changes to files together with it."""

@@ -1,4 +1,4 @@
-"""Archiving and restoring. A file and its history change together or not at all."""
+"""Archives and restores rules, lessons and brains. A file and its history change together or not at all."""
 
 import os
 from contextlib import suppress
@@ -17,7 +17,10 @@ from hardwon.store.lookup import Item
 
 @dataclass
 class Move:
-    """`changed` is false when the item was already where it was asked to go."""
+    """The result of archiving or restoring an item.
+
+    `changed` is false when the item was already where it was asked to go.
+    """
 
     kind: str
     slug: str
@@ -42,7 +45,7 @@ def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bo
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
     with file_transaction.transaction(store, dry_run) as changing:
         item = lookup.find(store, name, prefer_archived=True)
-        if text := approved.held(store.workspace).get(item.path):
+        if text := approved.held_versions(store.workspace).get(item.path):
             changing.write(item.path, text)
             entry = history.begin(store, item.id, "restored", reason or "an agent's command had changed it", feature)
             shown = store.workspace.relative(item.path)
@@ -52,14 +55,14 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
 
 def held_rules(store: Store) -> list[str]:
     """Returns the ids of the rules whose files an agent's command has changed."""
-    held = approved.held(store.workspace)
+    held = approved.held_versions(store.workspace)
     return [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
 
 
 def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
     """Moves an item into the archive or out of it, inside the caller's transaction."""
     store = changing.store
-    planned, destination = _plan(store, item, archiving)
+    planned, destination = _plan_move(store, item, archiving)
     if not planned.changed:
         return planned
     history.give_notice(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
@@ -95,7 +98,7 @@ def archive_path(folder: str, kind: str, name: str, day: str) -> str:
     return path
 
 
-def _plan(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
+def _plan_move(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
     changed = item.archived != archiving
     if not item.path:
         return Move(item.kind, item.name, None, None, changed, clock.stamp()), ""
@@ -105,7 +108,9 @@ def _plan(store: Store, item: Item, archiving: bool) -> tuple[Move, str]:
     elif changed:
         destination = os.path.join(item.folder, item.name + lookup.SUFFIXES[item.kind])
         taken = [
-            one.path for one in lookup.in_force(store, item.kind) if (one.name, one.folder) == (item.name, item.folder)
+            one.path
+            for one in lookup.list_in_force(store, item.kind)
+            if (one.name, one.folder) == (item.name, item.folder)
         ]
         if taken:
             raise BadInput("place_taken", f"{store.workspace.relative(taken[0])} exists; archive or rename it first")

@@ -1,4 +1,4 @@
-"""Rotating backups of the database, and restoring one."""
+"""Keeps rotating backups of the database, and restores one."""
 
 import os
 import sqlite3
@@ -20,9 +20,9 @@ def rotate(store: Store) -> str | None:
     path = os.path.join(folder, f"hardwon-{clock.today()}.db")
     if os.path.exists(path):
         return None
-    if found := damage(store):
+    if found := database_problem(store):
         raise Corrupt("corrupt_database", f"no backup was made: {found[0]}; run `hardwon doctor --fix`")
-    for name in files.listing(folder, ".tmp"):
+    for name in files.list_folder(folder, ".tmp"):
         files.remove(os.path.join(folder, name))
     temporary = f"{path}.{os.getpid()}.tmp"
     store.db.execute("VACUUM INTO ?", (temporary,))
@@ -37,23 +37,23 @@ def rotate(store: Store) -> str | None:
 def list_all(workspace: Workspace) -> list[str]:
     """Lists the backups, newest first, in the order in which they were made, whatever the clock said."""
     folder = os.path.join(workspace.private, "backups")
-    paths = [os.path.join(folder, name) for name in files.listing(folder, ".db")]
+    paths = [os.path.join(folder, name) for name in files.list_folder(folder, ".db")]
     return sorted(paths, key=lambda path: (os.path.getmtime(path), path), reverse=True)
 
 
-def damage(store: Store) -> list[str]:
+def database_problem(store: Store) -> list[str]:
     """Returns what is wrong with the database, if anything."""
-    return _unsound(store.db)
+    return _integrity_problem(store.db)
 
 
-def damaged(workspace: Workspace) -> list[str]:
-    """The backups that could not be restored."""
+def damaged_backups(workspace: Workspace) -> list[str]:
+    """Returns the backups that could not be restored."""
     return [path for path in list_all(workspace) if not _is_sound(path)]
 
 
 def replace_damaged(store: Store) -> list[str]:
-    """Deletes them, once the database is known to be sound, and makes a new one. Returns those deleted."""
-    found = [] if damage(store) else damaged(store.workspace)
+    """Deletes the damaged backups if the database is sound, and makes a new one. Returns those deleted."""
+    found = [] if database_problem(store) else damaged_backups(store.workspace)
     for path in found:
         files.remove(path)
     if found:
@@ -67,7 +67,7 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
     source = next((one for one in list_all(workspace) if _is_sound(one)), None)
     files.remove(path + ".tmp")
     if source:
-        with closing(read(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
+        with closing(open_backup(source)) as backup, closing(sqlite3.connect(path + ".tmp")) as copy:
             backup.backup(copy)
     name = f"hardwon-{clock.today()}-{os.urandom(3).hex()}.db"
     aside = os.path.join(workspace.private_folder("damaged"), name)
@@ -81,20 +81,20 @@ def restore(workspace: Workspace) -> tuple[str | None, str]:
     return source, aside
 
 
-def read(path: str) -> sqlite3.Connection:
+def open_backup(path: str) -> sqlite3.Connection:
     return sqlite3.connect(Path(path).as_uri() + "?immutable=1", uri=True)
 
 
 def _is_sound(path: str) -> bool:
     try:
-        with closing(read(path)) as db:
-            return database.format_of(db) > 0 and not _unsound(db)
+        with closing(open_backup(path)) as db:
+            return database.format_of(db) > 0 and not _integrity_problem(db)
     except (sqlite3.DatabaseError, Corrupt):
         return False
 
 
-def _unsound(db: sqlite3.Connection) -> list[str]:
-    """Checks all but the search index, which can be rebuilt."""
+def _integrity_problem(db: sqlite3.Connection) -> list[str]:
+    """Returns what is wrong with a database, ignoring the search index, which can be rebuilt."""
     found = [row[0] for row in db.execute("PRAGMA integrity_check(5)") if row[0] != "ok" and "FTS5" not in row[0]]
     present = {row[0] for row in db.execute("SELECT name FROM sqlite_master")}
     needed = ("events", "totals", "calls", "history", "lessons", "proposals", "features", "marks", "notes")

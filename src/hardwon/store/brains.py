@@ -1,4 +1,4 @@
-"""Brains: files of reference notes, called nodes, that agents search and load."""
+"""Reads brains: files of reference notes, called nodes, that agents search and load."""
 
 import json
 import os
@@ -28,10 +28,10 @@ def read(store: Store, path: str) -> list[Node]:
         if not os.path.isfile(path) or os.path.getsize(path) > MAX_BYTES:
             raise ValueError(f"not a regular file of at most {MAX_BYTES // 2**20} MB")
         brain = json.loads(Path(path).read_text(encoding="utf-8-sig"))
-        nodes = _lowered(brain).get("nodes") if isinstance(brain, dict) else None
+        nodes = _lower_keys(brain).get("nodes") if isinstance(brain, dict) else None
         if not isinstance(nodes, list) or not all(isinstance(node, dict) for node in nodes):
             raise ValueError('expected an object whose "nodes" is a list of objects')
-        return [_node(_lowered(node), number) for number, node in enumerate(nodes, 1)]
+        return [_parse_node(_lower_keys(node), number) for number, node in enumerate(nodes, 1)]
     except json.JSONDecodeError as error:
         line, problem = error.lineno, f"not JSON: {error.msg}"
     except UnicodeDecodeError:
@@ -44,7 +44,7 @@ def read(store: Store, path: str) -> list[Node]:
 def problems(store: Store) -> list[str]:
     """Returns why each broken brain in force cannot be read."""
     found = []
-    for item in lookup.in_force(store, "brain"):
+    for item in lookup.list_in_force(store, "brain"):
         try:
             read(store, item.path)
         except BadInput as error:
@@ -52,11 +52,11 @@ def problems(store: Store) -> list[str]:
     return found
 
 
-def _lowered(fields: dict[str, object]) -> dict[str, object]:
+def _lower_keys(fields: dict[str, object]) -> dict[str, object]:
     return {key.lower(): value for key, value in fields.items()}
 
 
-def _node(fields: dict[str, object], number: int) -> Node:
+def _parse_node(fields: dict[str, object], number: int) -> Node:
     values = [fields[key] for key in sorted(fields, key=lambda key: key != "s") if key not in _NOT_TEXT]
     texts = [one for value in values for one in (value if isinstance(value, list) else [value]) if isinstance(one, str)]
     name = one_line(storable(str(fields.get("id") or number)))

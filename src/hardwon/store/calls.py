@@ -49,7 +49,7 @@ class RecordedCall:
 
 
 def add(store: Store, entries: list[dict[str, Any]]) -> int:
-    """Returns how many were new. Entries come from `capture.calls`. Adding a call again only fills in its result."""
+    """Stores calls, and returns how many were new. Adding a call again only fills in its result."""
     rows, details, results, now = [], [], [], clock.stamp()
     are_new = [events.is_new(store, entry["call"]["key"], entry.get("copy", "")) for entry in entries]
     for entry, is_new in zip(entries, are_new, strict=True):
@@ -75,7 +75,7 @@ def count(store: Store) -> int:
 def replay(store: Store, latest: int | None = None, conversations: Sequence[str] = ()) -> Iterator[RecordedCall]:
     """Yields all the calls, or the `latest` and those of some conversations, in order within each conversation."""
     sql = f"{_SELECT} {_LATEST if latest else ''} ORDER BY conversation, at, id"
-    return map(_past, store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()))
+    return map(_from_row, store.db.execute(sql, (latest, json.dumps(conversations)) if latest else ()))
 
 
 def count_latest(store: Store, latest: int, conversations: Sequence[str] = ()) -> int:
@@ -87,45 +87,50 @@ def count_latest(store: Store, latest: int, conversations: Sequence[str] = ()) -
 
 
 def of_conversation(store: Store, conversation: str) -> Iterator[RecordedCall]:
-    return map(_past, store.db.execute(f"{_SELECT} WHERE conversation = ? ORDER BY at, id", (conversation,)))
+    return map(_from_row, store.db.execute(f"{_SELECT} WHERE conversation = ? ORDER BY at, id", (conversation,)))
 
 
 def get_many(store: Store, ids: list[int]) -> list[RecordedCall]:
     sql = f"{_SELECT} WHERE id IN (SELECT value FROM json_each(?))"
-    return [_past(row) for row in store.db.execute(sql, (json.dumps(ids),))]
+    return [_from_row(row) for row in store.db.execute(sql, (json.dumps(ids),))]
 
 
-def before(store: Store, conversation: str, at: str, limit: int = 8, only_acts: bool = True) -> list[RecordedCall]:
-    """The calls that led up to a moment, newest first. With `only_acts`, those that run a command or change a file."""
+def calls_before(
+    store: Store, conversation: str, at: str, limit: int = 8, only_acts: bool = True
+) -> list[RecordedCall]:
+    """Returns the calls that led up to a moment, newest first.
+
+    With `only_acts`, those that run a command or change a file.
+    """
     acts = "AND (command != '' OR changes != '[]')" * only_acts
     sql = f"{_SELECT} WHERE conversation = ? AND at <= ? {acts} ORDER BY at DESC, id DESC LIMIT ?"
-    return [_past(row) for row in store.db.execute(sql, (conversation, at, limit))]
+    return [_from_row(row) for row in store.db.execute(sql, (conversation, at, limit))]
 
 
-def after(store: Store, number: int) -> Iterator[RecordedCall]:
-    """The commands stored after the call with this id, in order within each conversation."""
+def commands_after(store: Store, number: int) -> Iterator[RecordedCall]:
+    """Returns the commands stored after the call with this id, in order within each conversation."""
     sql = f"{_SELECT} WHERE id > ? AND command != '' ORDER BY +conversation, at, id"
-    return map(_past, store.db.execute(sql, (number,)))
+    return map(_from_row, store.db.execute(sql, (number,)))
 
 
-def failed(store: Store) -> Iterator[tuple[RecordedCall, list[str] | None]]:
+def failed_calls(store: Store) -> Iterator[tuple[RecordedCall, list[str] | None]]:
     """Yields each call that met an error, oldest first, with the lines that name it if those were kept."""
     for row in store.db.execute(f"{_SELECT} WHERE error != '' AND error != '[forgotten]' ORDER BY +at, id"):
-        yield _past(row), json.loads(row["causes"]) if row["causes"] else None
+        yield _from_row(row), json.loads(row["causes"]) if row["causes"] else None
 
 
-def following(store: Store, call: RecordedCall, limit: int) -> list[RecordedCall]:
+def calls_following(store: Store, call: RecordedCall, limit: int) -> list[RecordedCall]:
     sql = f"{_SELECT} WHERE conversation = ? AND (at, id) > (?, ?) ORDER BY at, id LIMIT ?"
-    return [_past(row) for row in store.db.execute(sql, (call.conversation, call.at, call.id, limit))]
+    return [_from_row(row) for row in store.db.execute(sql, (call.conversation, call.at, call.id, limit))]
 
 
 def succeeded_with(store: Store, word: str) -> Iterator[RecordedCall]:
     """Yields the successful calls whose command or details hold this word."""
     sql = f"{_SELECT} WHERE status = 'ok' AND (instr(command, ?1) OR instr(details, ?1))"
-    return map(_past, store.db.execute(sql, (word,)))
+    return map(_from_row, store.db.execute(sql, (word,)))
 
 
-def acts(store: Store, conversation: str) -> Iterator[tuple[str, int, str, str, str]]:
+def call_summaries(store: Store, conversation: str) -> Iterator[tuple[str, int, str, str, str]]:
     """Yields the time, id, command, changed paths and first tool name of each call that ran, in order."""
     sql = """SELECT at, id, substr(command, 1, 300),
         iif(changes = '[]', '', (SELECT group_concat(json_extract(value, '$.path'), char(10)) FROM json_each(changes))),
@@ -135,12 +140,12 @@ def acts(store: Store, conversation: str) -> Iterator[tuple[str, int, str, str, 
 
 
 def expire(store: Store, stored_before: str) -> int:
-    """Forgets old calls, and the oldest beyond MAX_CALLS. Their count stays in the roll-ups."""
+    """Deletes old calls, and the oldest beyond MAX_CALLS. They stay counted in the daily totals."""
     sql = "DELETE FROM calls WHERE stored_at < ? OR id IN (SELECT id FROM calls ORDER BY at DESC LIMIT -1 OFFSET ?)"
     return store.db.execute(sql, (stored_before, MAX_CALLS)).rowcount
 
 
-def _past(row: sqlite3.Row) -> RecordedCall:
+def _from_row(row: sqlite3.Row) -> RecordedCall:
     stored = json.loads(row["changes"]) if row["changes"] != "[]" else []
     details = json.loads(row["details"]) if row["details"] else {}
     changes = [FileChange(one["path"], one["kind"], one["after"], one["before"]) for one in stored]
@@ -158,7 +163,7 @@ def last_id(store: Store) -> int:
 
 
 def key_of(store: Store, number: int) -> int:
-    """Tells whether an id still names the same call, as it may not after a backup was restored. 0 if it is gone."""
+    """Returns the key of the call with this id, or 0 if it is gone. After a restore, an id may name another call."""
     row = store.db.execute("SELECT key FROM calls WHERE id = ?", (number,)).fetchone()
     return row[0] if row else 0
 
@@ -174,7 +179,7 @@ def all_ids(store: Store) -> set[int]:
 
 
 def conversations_from(store: Store, number: int) -> list[tuple[str, int]]:
-    """Those with a call of this id or later, each with its last id. The one that ended first leads."""
+    """Returns the conversations that have a call with this id or a later one, in order of their last call."""
     sql = "SELECT conversation, max(id) FROM calls WHERE id >= ? GROUP BY +conversation ORDER BY 2"
     return [tuple(row) for row in store.db.execute(sql, (number,))]
 
@@ -238,7 +243,7 @@ def add_fix(store: Store, fix: dict[str, Any]) -> bool:
 
 
 def best_fix(store: Store, signature: str) -> Fix | None:
-    """The one that worked most often, then the latest."""
+    """Returns the fix for an error that worked most often, and among equals the latest."""
     sql = """SELECT signature, failed, fixed, max(at) AS latest FROM fixes WHERE signature = ?
         GROUP BY fixed ORDER BY count(*) DESC, latest DESC LIMIT 1"""
     row = store.db.execute(sql, (signature,)).fetchone()

@@ -1,4 +1,4 @@
-"""Review comments in the database."""
+"""Stores review comments."""
 
 import json
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ _LISTED = "IN (SELECT value FROM json_each(?))"
 
 @dataclass(eq=False)
 class Comment:
-    """`lines` are those commented on, and `suggestion` is what the reviewer would put in their place."""
+    """A review comment on a pull request.
+
+    `lines` are those commented on, and `suggestion` is what the reviewer would put in their place.
+    """
 
     url: str
     number: int

@@ -21,23 +21,23 @@ from hardwon.rules import configfile
 from hardwon.rules.rulebook import Rulebook
 from hardwon.store import faults
 
-PATIENCE = 10.0  # seconds to wait for the write lock
+LOCK_TIMEOUT = 10.0  # seconds to wait for the write lock
 _WORTH_A_COPY = 1.0  # a caller that waits fewer seconds for the lock will not wait for a copy of the database either
 _LOG_BYTES = 4_000_000  # of write-ahead log, past which it is checkpointed
 FORMATS = Path(__file__).parent / "formats"
 
 
 class Store:
-    """SQLite's write lock also covers changes to rule files. It blocks no reader, and ends with its process.
+    """Gives access to a workspace's database, config and rules. SQLite's write lock also guards changes to rule files.
 
     `writable` is false, and reading still works, in a sandbox that lets nothing write to the private folder, on a full
     disk, and while another process's lock keeps a database of an older format from being migrated.
     `announce(level, message)` is how a front door hears notices; without it they wait for the next conversation.
     """
 
-    def __init__(self, workspace: Workspace, patience: float = PATIENCE) -> None:
+    def __init__(self, workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> None:
         self.workspace = workspace
-        self.patience = patience
+        self.lock_timeout = lock_timeout
         self.announce: Callable[[str, str], None] | None = None
         self.may_wait = False  # whether even a quick proof may take the time to replay commits
         self.path = path(workspace)
@@ -48,7 +48,7 @@ class Store:
         try:
             self._open()
         except sqlite3.OperationalError as error:
-            impatient = isinstance(explain(error), Locked) and patience < _WORTH_A_COPY
+            impatient = isinstance(as_expected_error(error), Locked) and lock_timeout < _WORTH_A_COPY
             if not self.writable or not is_unavailable(error) or impatient:
                 raise
             self.writable, self._write_error = False, error
@@ -123,7 +123,7 @@ class Store:
                 raise
 
     def _checkpoint_if_due(self) -> None:
-        if _size(self.path + "-wal") > self._log_bytes:
+        if _file_size(self.path + "-wal") > self._log_bytes:
             self.checkpoint()
 
     def _address(self) -> str:
@@ -136,7 +136,7 @@ class Store:
         return Path(self.path).as_uri() + ("?mode=ro&readonly_shm=1" if has_log else "?immutable=1")
 
     def _open(self) -> None:
-        self.db = sqlite3.connect(self._address(), timeout=self.patience, isolation_level=None, uri=True)
+        self.db = sqlite3.connect(self._address(), timeout=self.lock_timeout, isolation_level=None, uri=True)
         try:
             self._prepare()
         except BaseException:
@@ -145,7 +145,7 @@ class Store:
 
     def _prepare(self) -> None:
         version = format_of(self.db)
-        if not version and files.listing(os.path.join(self.workspace.private, "backups"), ".db"):
+        if not version and files.list_folder(os.path.join(self.workspace.private, "backups"), ".db"):
             raise Corrupt("corrupt_database", "the database is empty or gone; `hardwon doctor --fix` restores a backup")
         if self.writable:
             self.db.execute("PRAGMA synchronous = NORMAL")
@@ -163,13 +163,13 @@ class Store:
 
     def _use_wal(self) -> None:
         # This switch ignores the busy timeout when several processes make it at once.
-        deadline = time.monotonic() + self.patience
+        deadline = time.monotonic() + self.lock_timeout
         while True:
             try:
                 self.db.execute("PRAGMA journal_mode = WAL")
                 return
             except sqlite3.OperationalError as error:
-                if not isinstance(explain(error), Locked) or time.monotonic() > deadline:
+                if not isinstance(as_expected_error(error), Locked) or time.monotonic() > deadline:
                     raise
                 time.sleep(0.01)
 
@@ -178,7 +178,7 @@ def path(workspace: Workspace) -> str:
     return os.path.join(workspace.private, "hardwon.db")
 
 
-def explain(error: BaseException) -> HardwonError | None:
+def as_expected_error(error: BaseException) -> HardwonError | None:
     """Turns an expected fault into a HardwonError. Returns None for a bug."""
     if isinstance(error, HardwonError):
         return error
@@ -187,7 +187,7 @@ def explain(error: BaseException) -> HardwonError | None:
         return BadInput("io_error", f"{place}{error.strerror or error}")
     code = getattr(error, "sqlite_errorcode", 0) & 0xFF
     if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-        return Locked("locked", f"another process has held the database for {PATIENCE:.0f} s; try again")
+        return Locked("locked", f"another process has held the database for {LOCK_TIMEOUT:.0f} s; try again")
     if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN):
         return BadInput("cannot_write", f"cannot write to the database: {error}")
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB) or (code and "no such table" in str(error)):
@@ -196,11 +196,11 @@ def explain(error: BaseException) -> HardwonError | None:
 
 
 def is_unavailable(error: BaseException) -> bool:
-    """Whether the database is only locked or not writable, which is no reason for a reader to stop."""
-    return getattr(explain(error), "reason", "") in ("locked", "cannot_write")
+    """Returns whether the database is only locked or not writable, which is no reason for a reader to stop."""
+    return getattr(as_expected_error(error), "reason", "") in ("locked", "cannot_write")
 
 
-def _size(path: str) -> int:
+def _file_size(path: str) -> int:
     try:
         return os.path.getsize(path)
     except FileNotFoundError:
@@ -246,11 +246,11 @@ def migrate(db: sqlite3.Connection) -> None:
 
 
 def run_format(db: sqlite3.Connection, script: Path) -> None:
-    for statement in _statements(script.read_text(encoding="utf-8")):
+    for statement in _split_statements(script.read_text(encoding="utf-8")):
         db.execute(statement)
 
 
-def _statements(script: str) -> Iterator[str]:
+def _split_statements(script: str) -> Iterator[str]:
     """Splits a script into statements, since `executescript` would commit the transaction."""
     statement = ""
     for line in script.splitlines(keepends=True):
@@ -263,21 +263,24 @@ def _statements(script: str) -> Iterator[str]:
 
 @contextmanager
 def time_limit(store: Store, seconds: float) -> Iterator[Callable[[], None]]:
-    """Gives a function to call between steps. It, or whatever query is running, raises TimeoutError."""
+    """Limits the time of some work.
+
+    The function that it yields, or a running query, raises TimeoutError when time is up.
+    """
     end = time.monotonic() + seconds
 
     def check() -> None:
         if (left := end - time.monotonic()) <= 0:
             raise TimeoutError
-        store.wait_at_most(min(left, store.patience))
+        store.wait_at_most(min(left, store.lock_timeout))
 
     store.db.set_progress_handler(lambda: time.monotonic() > end, 2000)
     try:
         yield check
     except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT or isinstance(explain(error), Locked):
+        if error.sqlite_errorcode == sqlite3.SQLITE_INTERRUPT or isinstance(as_expected_error(error), Locked):
             raise TimeoutError from error
         raise
     finally:
         store.db.set_progress_handler(None, 0)
-        store.wait_at_most(store.patience)
+        store.wait_at_most(store.lock_timeout)

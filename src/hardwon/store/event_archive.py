@@ -1,4 +1,4 @@
-"""Old events, as archive/events-YYYY-MM.jsonl in the private folder.
+"""Moves old events to archive/events-YYYY-MM.jsonl in the private folder, and reads them back.
 
 Lines are appended under the write lock, and the transaction that deletes their rows notes the file's new size. A file
 of another size was left by a killed run, edited, or outlived a restored database, and is reconciled before it grows.
@@ -27,7 +27,7 @@ _STILL_NEEDED = """type IN ('lesson_seen', 'lesson_applied')
 def count_older(store: Store, before: str) -> Counter[str]:
     """Counts by the name of the archive file that the events would go to."""
     sql = f"SELECT substr(at, 1, 7), count(*) FROM events WHERE at < ? AND NOT ({_STILL_NEEDED}) GROUP BY 1"
-    return Counter({_name(month): count for month, count in store.db.execute(sql, (before,))})
+    return Counter({_archive_name(month): count for month, count in store.db.execute(sql, (before,))})
 
 
 def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counter[str]:
@@ -38,11 +38,11 @@ def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counte
     cursor = 0
     while True:
         with store.transaction():
-            sizes = _reconciled(store)
+            sizes = _repair_all(store)
             rows = store.db.execute(sql, (cursor, before, through, json.dumps(held), BATCH)).fetchall()
             lines = defaultdict(list)
             for row in rows:
-                lines[_name(row["at"])].append(json.dumps(events.from_row(row).as_json()) + "\n")
+                lines[_archive_name(row["at"])].append(json.dumps(events.from_row(row).as_json()) + "\n")
             for name, texts in lines.items():
                 sizes[name] = _append(os.path.join(store.workspace.private_folder("archive"), name), "".join(texts))
                 moved[name] += len(texts)
@@ -55,13 +55,13 @@ def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counte
 
 
 def read(store: Store, month: str) -> Iterator[dict[str, Any]]:
-    if os.path.exists(path := os.path.join(folder(store), _name(month))):
+    if os.path.exists(path := os.path.join(folder(store), _archive_name(month))):
         with open(path, "rb") as file:
-            yield from filter(None, map(_parsed, file))
+            yield from filter(None, map(_parse_line, file))
 
 
 def newest_first(store: Store) -> Iterator[dict[str, Any]]:
-    for name in sorted(files.listing(folder(store), ".jsonl"), reverse=True):
+    for name in sorted(files.list_folder(folder(store), ".jsonl"), reverse=True):
         yield from reversed(list(read(store, name.removeprefix("events-").removesuffix(".jsonl"))))
 
 
@@ -79,7 +79,7 @@ def folder(store: Store) -> str:
     return os.path.join(store.workspace.private, "archive")
 
 
-def _name(at: str) -> str:
+def _archive_name(at: str) -> str:
     return f"events-{at[:7]}.jsonl"
 
 
@@ -90,26 +90,26 @@ def _append(path: str, text: str) -> int:
         return file.tell()
 
 
-def _reconciled(store: Store) -> dict[str, int]:
-    """The size of each file, none of which now holds a torn line or an event that is also in the database."""
+def _repair_all(store: Store) -> dict[str, int]:
+    """Removes torn lines, and events that are still in the database, from the archive. Returns each file's size."""
     noted = marks.get(store, _MARK, {})
-    paths = {name: os.path.join(folder(store), name) for name in files.listing(folder(store), ".jsonl")}
+    paths = {name: os.path.join(folder(store), name) for name in files.list_folder(folder(store), ".jsonl")}
     for name, path in paths.items():
         if os.path.getsize(path) != noted.get(name):
-            _reconcile(store, path)
+            _repair_file(store, path)
     return {name: os.path.getsize(path) for name, path in paths.items()}
 
 
-def _reconcile(store: Store, path: str) -> None:
+def _repair_file(store: Store, path: str) -> None:
     line = b"\n"
     with open(path, "r+b") as file:
         for line in file:
-            if event := _parsed(line):
+            if event := _parse_line(line):
                 same = [str(event.get(name)) for name in ("id", "at", "type", "target", "problem", "solution")]
                 store.db.execute(
                     "DELETE FROM events WHERE (id, at, type, target, problem, solution) = (?, ?, ?, ?, ?, ?)", same
                 )
-        if not line.endswith(b"\n") and _parsed(line):
+        if not line.endswith(b"\n") and _parse_line(line):
             file.write(b"\n")
         elif not line.endswith(b"\n"):
             file.truncate(file.tell() - len(line))
@@ -117,7 +117,7 @@ def _reconcile(store: Store, path: str) -> None:
         os.fsync(file.fileno())
 
 
-def _parsed(line: bytes) -> dict[str, Any] | None:
+def _parse_line(line: bytes) -> dict[str, Any] | None:
     try:
         event = json.loads(line)
     except ValueError:

@@ -21,7 +21,10 @@ _ENDS_A_SAVE = "('override', 'warning', 'violation', 'wrong')"
 
 
 def add(store: Store, event: Event, copy: str = "") -> int | None:
-    """The new event's id, or None if its key, or the key `copy` that a forked transcript shares, was seen before."""
+    """Stores an event, and returns its id.
+
+    Returns None if its key, or the `copy` key of a forked transcript, is known.
+    """
     row = {name: redact_all(getattr(event, name)) for name in _COLUMNS if name not in ("target", "conversation")}
     row |= {"target": event.target, "conversation": event.conversation}
     row |= {"tags": json.dumps(list(dict.fromkeys(row["tags"]))), "data": json.dumps(row["data"])}
@@ -37,7 +40,7 @@ def link(store: Store, event: Event, kind: str, target: str) -> bool:
 
 
 def is_new(store: Store, *keys: str) -> bool:
-    """Whether none of these keys was seen before. It also marks them all as seen."""
+    """Returns whether none of these keys was seen before. It also marks them all as seen."""
     rows = [(digest(key),) for key in keys if key]
     return store.db.executemany("INSERT OR IGNORE INTO seen VALUES (?)", rows).rowcount == len(rows)
 
@@ -66,14 +69,14 @@ def latest(store: Store, types: Sequence[str] = (), target: str = "", limit: int
 
 
 def after(store: Store, number: int, types: Sequence[str]) -> Iterator[Event]:
-    """The events of these types that were stored after the one with this id, in order."""
+    """Returns the events of these types that were stored after the one with this id, in order."""
     # The + keeps SQLite on the ids, which is the short way when little is new.
     sql = "SELECT * FROM events WHERE id > ? AND +type IN (SELECT value FROM json_each(?)) ORDER BY id"
     return map(from_row, store.db.execute(sql, (number, json.dumps(list(types)))))
 
 
 def has_newer(store: Store, number: int, kind: str) -> bool:
-    """Whether an event of a rare type was stored after the one with this id."""
+    """Returns whether an event of a rare type was stored after the one with this id."""
     sql = "SELECT 1 FROM events INDEXED BY events_by_type WHERE type = ? AND +id > ? ORDER BY at DESC LIMIT 1"
     return store.db.execute(sql, (kind, number)).fetchone() is not None
 
@@ -88,7 +91,10 @@ def from_row(row: sqlite3.Row) -> Event:
 
 
 class Entry(NamedTuple):
-    """`text` is the tags, the start of the problem, and the solution."""
+    """An event, reduced to what tracking needs.
+
+    `text` is the tags, the start of the problem, and the solution.
+    """
 
     id: int
     type: str
@@ -98,7 +104,7 @@ class Entry(NamedTuple):
 
 
 def page(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[Entry]:
-    """The events within a span of ids that are of one of these types, and no older than the time given for it."""
+    """Returns the events in a range of ids that have one of these types, and are new enough for that type."""
     sql = f"""SELECT id, type, category, problem,
             coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')
                 || ' ' || substr(problem, 1, 1000) || ' ' || solution
@@ -119,13 +125,13 @@ def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Ite
             yield from (row[0] for row in store.db.execute(sql, (kind, at, limit)))
 
 
-def arrivals(store: Store) -> dict[str, int]:
+def last_event_before_each(store: Store) -> dict[str, int]:
     """Returns, for each rule and lesson, the id of the last event stored before it."""
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
 
 
 def counted_through(store: Store, target: str, kind: str) -> str:
-    """The last day that a total migrated from learning-loop already counts."""
+    """Returns the last day that a total migrated from learning-loop already counts."""
     sql = """SELECT coalesce(substr(max(at), 1, 10), '') FROM events
         WHERE target != '' AND target = ? AND type = ? AND source = 'learning-loop'"""
     day: str = store.db.execute(sql, (target, kind)).fetchone()[0]
@@ -133,13 +139,13 @@ def counted_through(store: Store, target: str, kind: str) -> str:
 
 
 def is_known(store: Store, *keys: str) -> bool:
-    """Whether an event with one of these keys was ever stored."""
+    """Returns whether an event with one of these keys was ever stored."""
     sql = "SELECT 1 FROM seen WHERE key IN (SELECT value FROM json_each(?))"
     return store.db.execute(sql, (json.dumps([digest(key) for key in keys]),)).fetchone() is not None
 
 
 def fired_in(store: Store, target: str) -> set[str]:
-    """The conversations in which a rule has fired."""
+    """Returns the conversations in which a rule has fired."""
     sql = """SELECT DISTINCT conversation FROM events
         WHERE target != '' AND target = ? AND type IN (SELECT value FROM json_each(?)) AND conversation != ''"""
     return {row[0] for row in store.db.execute(sql, (target, json.dumps(FIRINGS)))}
@@ -175,7 +181,7 @@ def firings(store: Store, target: str, offset: int, limit: int) -> list[Event]:
 
 
 def marked_wrong(store: Store, target: str) -> set[int]:
-    """The ids of the firings."""
+    """Returns the ids of a rule's firings that were marked as wrong."""
     sql = "SELECT json_extract(data, '$.event') FROM events WHERE target != '' AND target = ? AND type = 'wrong'"
     return {row[0] for row in store.db.execute(sql, (target,))}
 
@@ -193,7 +199,7 @@ def mark_wrong(store: Store, firing: Event) -> bool:
 
 
 def wrong_marks(store: Store, target: str) -> list[Event]:
-    """The latest first. Each has its firing's id as `data["event"]`."""
+    """Returns the marks on a rule's wrong firings, the latest first. Each has its firing's id as `data["event"]`."""
     return latest(store, ["wrong"], target, -1)
 
 

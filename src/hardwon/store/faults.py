@@ -1,4 +1,4 @@
-"""The log of faults that a hook or a command met, for `doctor`."""
+"""Logs the unexpected errors of hooks and commands, for `doctor` to show."""
 
 from __future__ import annotations
 
@@ -39,6 +39,6 @@ def read(workspace: Workspace) -> list[dict[str, str]]:
 
 
 def clear(workspace: Workspace) -> None:
-    """Sets the log aside, in place of the one set aside before."""
+    """Moves the log aside, replacing the one that was moved aside before."""
     if os.path.exists(path(workspace)):
         os.replace(path(workspace), path(workspace) + ".old")

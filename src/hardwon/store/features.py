@@ -1,4 +1,4 @@
-"""Features: named periods of work, under which loads and lessons are filed."""
+"""Stores features: named periods of work, under which loads and lessons are filed."""
 
 from dataclasses import asdict, dataclass
 
@@ -15,8 +15,8 @@ class Feature:
     closed_at: str = ""
 
 
-def at(store: Store, when: str, branch: str) -> str:
-    """The feature that was under way at a time, one started on this branch first; else the branch."""
+def feature_at(store: Store, when: str, branch: str) -> str:
+    """Returns the feature that was open at a time, preferring one started on this branch, or else the branch's name."""
     sql = """SELECT slug FROM features
         WHERE started_at != '' AND started_at <= :when AND (status = 'in_progress' OR closed_at > :when)
         ORDER BY branch = :branch DESC, started_at DESC, rowid DESC LIMIT 1"""

@@ -1,4 +1,4 @@
-"""Changing workspace files and the database together, or not at all.
+"""Changes workspace files and the database together, or not at all.
 
 Before each file changes, how to undo it goes into a journal. The transaction records that the journal is void; one
 that is found without that record belongs to a process that failed or died, and is played backwards.
@@ -28,28 +28,28 @@ class FileTransaction:
         self._journal = journal
 
     def write(self, path: str, text: str) -> None:
-        _check(self.store, path)
+        _require_in_workspace(self.store, path)
         if self.dry_run:
             return
-        self._note({"path": path, "old": _content(path), "new": text.encode(errors="replace").hex()})
+        self._note({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
         files.write_atomic(path, text)
         self.paths.append(path)
 
     def remove(self, path: str) -> None:
-        _check(self.store, path)
+        _require_in_workspace(self.store, path)
         if not self.dry_run:
-            self._note({"path": path, "old": _content(path), "new": None})
+            self._note({"path": path, "old": _hex_content(path), "new": None})
             os.remove(path)
             self.paths.append(path)
 
     def move(self, source: str, destination: str) -> None:
-        _check(self.store, os.path.dirname(source))
-        _check(self.store, destination)
+        _require_in_workspace(self.store, os.path.dirname(source))
+        _require_in_workspace(self.store, destination)
         if os.path.lexists(destination):
             raise BadInput("place_taken", f"{self.store.workspace.relative(destination)} already exists")
         if self.dry_run:
             return
-        if text := approved.held(self.store.workspace).get(source):
+        if text := approved.held_versions(self.store.workspace).get(source):
             self.write(source, text)
         self.paths += [source, destination]
         self._note({"source": source, "destination": destination})
@@ -69,18 +69,18 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
     if store.db.in_transaction:
         raise RuntimeError("a file transaction cannot join another transaction")
     name = os.urandom(8).hex() + SUFFIX
-    journal = os.path.join(_folder(store), name)
+    journal = os.path.join(_journal_folder(store), name)
     announce, changing = store.announce, FileTransaction(store, journal, dry_run)
     try:
         store.announce = None if dry_run else announce
         with store.transaction():
             store.workspace.private_folder("undo")
-            _settle(store)
+            _finish_journals(store)
             store.reload_rules()  # another process may have changed them while we waited for the lock
             rule_versions.catch_up(store)
             try:
                 yield changing
-                intake.commit(store, _folder(store), name)
+                intake.mark_committed(store, _journal_folder(store), name)
                 store.db.rollback() if dry_run else store.db.commit()
             except BaseException:
                 _undo(store, journal)
@@ -96,24 +96,24 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
 
 def recover(store: Store) -> None:
     """Rolls back the file changes of a process that was killed."""
-    if files.listing(_folder(store), SUFFIX):
+    if files.list_folder(_journal_folder(store), SUFFIX):
         with store.transaction():
-            _settle(store)
+            _finish_journals(store)
         store.reload_rules()
 
 
-def _folder(store: Store) -> str:
+def _journal_folder(store: Store) -> str:
     return os.path.join(store.workspace.private, "undo")
 
 
-def _settle(store: Store) -> None:
-    names = files.listing(_folder(store), SUFFIX)
-    void = intake.committed(store, _folder(store), names)
+def _finish_journals(store: Store) -> None:
+    names = files.list_folder(_journal_folder(store), SUFFIX)
+    void = intake.committed_files(store, _journal_folder(store), names)
     for name in names:
         if name in void:
-            files.remove(os.path.join(_folder(store), name))
+            files.remove(os.path.join(_journal_folder(store), name))
         else:
-            _undo(store, os.path.join(_folder(store), name))
+            _undo(store, os.path.join(_journal_folder(store), name))
 
 
 def _undo(store: Store, journal: str) -> None:
@@ -129,7 +129,7 @@ def _undo(store: Store, journal: str) -> None:
                 os.rename(step["destination"], step["source"])
             continue
         files.remove_unfinished(step["path"])
-        if _content(step["path"]) == step["new"]:
+        if _hex_content(step["path"]) == step["new"]:
             if step["old"] is None:
                 files.remove(step["path"])
             else:
@@ -137,7 +137,7 @@ def _undo(store: Store, journal: str) -> None:
     files.remove(journal)
 
 
-def _content(path: str) -> str | None:
+def _hex_content(path: str) -> str | None:
     return Path(path).read_bytes().hex() if os.path.isfile(path) else None
 
 
@@ -147,6 +147,6 @@ def _is_ours(store: Store, path: str) -> bool:
     return (files.is_within(path, project) and not in_git) or path.startswith(personal_rules())
 
 
-def _check(store: Store, path: str) -> None:
+def _require_in_workspace(store: Store, path: str) -> None:
     if not _is_ours(store, path):
         raise BadInput("outside_workspace", f"{store.workspace.relative(path)} leads out of the project")

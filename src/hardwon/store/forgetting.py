@@ -33,8 +33,8 @@ _COPIES = {
 
 
 def forget(store: Store, number: int, dry_run: bool = False) -> Event:
-    """The event stays, without its text, so that every count stays too. It can be run again if it is cut off."""
-    archived = (_in_archive(path, number) for path in _archives(store))
+    """Erases an event's text everywhere. The event itself stays, so counts do not change. Safe to run again."""
+    archived = (_find_in_archive(path, number) for path in _archives(store))
     event = events.get(store, number) or next(filter(None, archived), None)
     if event is None:
         raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
@@ -67,7 +67,7 @@ def forget_comments(store: Store, urls: list[str]) -> None:
         _drop_evidence(db, lambda piece: piece.get("url") not in urls)
 
     for path in backups.list_all(store.workspace):
-        scrubbing.backup(path, scrub)
+        scrubbing.scrub_backup(path, scrub)
     with store.transaction():
         scrub(store.db)
     scrubbing.purge(store)
@@ -76,14 +76,14 @@ def forget_comments(store: Store, urls: list[str]) -> None:
 def erase(store: Store, erased: list[Event]) -> None:
     def scrub(db: sqlite3.Connection) -> None:
         for event in erased:
-            _scrub(db, event, _texts(event))
+            _scrub(db, event, _event_texts(event))
 
     # The database goes last: while it holds the text, a second run knows what to look for.
     for path in backups.list_all(store.workspace):
-        scrubbing.backup(path, scrub)
+        scrubbing.scrub_backup(path, scrub)
     with store.transaction():
         for event in erased:
-            _scrub_files(store, event, _texts(event))
+            _scrub_files(store, event, _event_texts(event))
         scrub(store.db)
         for archive in _archives(store):
             for event in (event for event in erased if event.id):
@@ -93,22 +93,22 @@ def erase(store: Store, erased: list[Event]) -> None:
 
 def _archives(store: Store) -> list[Path]:
     folder = event_archive.folder(store)
-    return [Path(folder, name) for name in files.listing(folder, ".jsonl")]
+    return [Path(folder, name) for name in files.list_folder(folder, ".jsonl")]
 
 
-def _texts(event: Event) -> list[str]:
+def _event_texts(event: Event) -> list[str]:
     """Returns each piece of text, as it is and as JSON spells it, the longest first."""
     example = event.data.get("example")
     pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
-    pieces += _leaves(example)
+    pieces += _leaf_values(example)
     pieces += [event.problem.removeprefix(event.data.get("command", "")).strip()] * (event.type == "failure")
     plain = [piece for piece in pieces if isinstance(piece, str) and len(piece) >= _SHORTEST and piece != GONE]
     return sorted({form for piece in plain for form in (piece, json.dumps(piece)[1:-1])}, key=len, reverse=True)
 
 
-def _leaves(value: object) -> list[object]:
+def _leaf_values(value: object) -> list[object]:
     nested = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
-    return [value] if nested is None else [leaf for one in nested for leaf in _leaves(one)]
+    return [value] if nested is None else [leaf for one in nested for leaf in _leaf_values(one)]
 
 
 def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
@@ -150,7 +150,7 @@ def _is_other(event: Event, piece: dict[str, Any]) -> bool:
 
 
 def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[dict[str, Any]], bool]) -> None:
-    """Takes pieces out of what items and proposals cite. An item that has nothing left goes."""
+    """Removes pieces of evidence from items and proposals, and deletes an item that has none left."""
     for table in ("proposals", "items"):
         for number, stored in db.execute(f"SELECT id, evidence FROM {table} WHERE evidence != '[]'").fetchall():
             kept = list(filter(is_kept, pieces := json.loads(stored)))
@@ -165,7 +165,7 @@ def _drop_evidence(db: sqlite3.Connection, is_kept: Callable[[dict[str, Any]], b
 
 
 def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:
-    for path in scrubbing.unsearchable(store.workspace):
+    for path in scrubbing.unreadable_copies(store.workspace):
         files.remove(path)
     for path in (one for one in scrubbing.text_files(store.workspace) if one.parent.name != "archive"):
         old = new = path.read_bytes().decode(errors="replace")
@@ -183,7 +183,7 @@ def _scrub_files(store: Store, event: Event, texts: list[str]) -> None:
             conversation.memory.compact(after=0)
 
 
-def _in_archive(path: Path, number: int) -> Event | None:
+def _find_in_archive(path: Path, number: int) -> Event | None:
     with path.open("rb") as file:
         return next((Event(**json.loads(line)) for line in file if _is_event(line, number)), None)
 

@@ -45,7 +45,7 @@ def entries(store: Store, *targets: str) -> list[dict[str, Any]]:
 
 
 def give_notice(store: Store, level: str, topic: str, message: str) -> None:
-    """Stores the notice. It is shown at once in a terminal, or else at the next start."""
+    """Stores a notice for the person. It is shown at once in a terminal, or else at the next start."""
     message = redact(message)
     if store.announce:
         store.announce(level, f"{topic}: {message}")

@@ -17,15 +17,15 @@ def drain(
     store: Store, folder: str, take: Callable[[Store, dict[str, Any]], object], wanted: Callable[[str], bool] = bool
 ) -> None:
     """Stores and removes the files in a spool folder. A file whose name is not `wanted` is left where it is."""
-    while any(map(wanted, files.listing(folder, spool.SUFFIX))):
+    while any(map(wanted, files.list_folder(folder, spool.SUFFIX))):
         with store.transaction():
-            names = files.listing(folder, spool.SUFFIX)
-            done = committed(store, folder, names)
+            names = files.list_folder(folder, spool.SUFFIX)
+            done = committed_files(store, folder, names)
             names = list(filter(wanted, names))
             for name in names[:BATCH]:
                 if name not in done:
                     _take_file(store, os.path.join(folder, name), take)
-                    commit(store, folder, name)
+                    mark_committed(store, folder, name)
         for name in names[:BATCH]:
             files.remove(os.path.join(folder, name))
         if len(names) <= BATCH:
@@ -33,7 +33,7 @@ def drain(
 
 
 def take(store: Store, entry: dict[str, Any]) -> bool:
-    """Stores an event, a call, a fix or the place of a message. False if it was known already."""
+    """Stores an event, a call, a fix or a message's location. Returns False if it was known already."""
     if "call" in entry:
         return bool(calls.add(store, [entry]))
     if "message" in entry:
@@ -41,23 +41,25 @@ def take(store: Store, entry: dict[str, Any]) -> bool:
     if "fix" in entry:
         return calls.add_fix(store, entry["fix"])
     event = Event(**entry["event"])
-    event.feature = event.feature or features.at(store, event.at, entry.get("branch", ""))
+    event.feature = event.feature or features.feature_at(store, event.at, entry.get("branch", ""))
     return events.add(store, event, entry.get("copy", "")) is not None
 
 
-def committed(store: Store, folder: str, names: list[str]) -> set[str]:
-    """Those of a folder's files whose work is in the database. List them under the write lock."""
-    done = {row[0] for row in store.db.execute("SELECT name FROM committed WHERE folder = ?", (_key(store, folder),))}
-    gone = [(_key(store, folder), name) for name in done.difference(names)]
+def committed_files(store: Store, folder: str, names: list[str]) -> set[str]:
+    """Returns the files of a spool folder that are already in the database. Call it under the write lock."""
+    done = {
+        row[0] for row in store.db.execute("SELECT name FROM committed WHERE folder = ?", (_folder_key(store, folder),))
+    }
+    gone = [(_folder_key(store, folder), name) for name in done.difference(names)]
     store.db.executemany("DELETE FROM committed WHERE folder = ? AND name = ?", gone)
     return done
 
 
-def commit(store: Store, folder: str, name: str) -> None:
-    store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_key(store, folder), name))
+def mark_committed(store: Store, folder: str, name: str) -> None:
+    store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_folder_key(store, folder), name))
 
 
-def _key(store: Store, folder: str) -> str:
+def _folder_key(store: Store, folder: str) -> str:
     return os.path.relpath(folder, store.workspace.private)
 
 

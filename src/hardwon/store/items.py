@@ -33,7 +33,9 @@ MAX_TEXT = 2000  # characters
 
 @dataclass
 class Item:
-    """`kind` is one of:
+    """Something in the inbox that may become a rule.
+
+    `kind` is one of:
 
     instruction  a line of an instruction file, with its `heading`. A nested file's rules are limited to `folder`
     correction   what the person said; a draft that watches calls must match one of `calls`, if there are any
@@ -85,7 +87,7 @@ class Item:
 
     @property
     def spread(self) -> str:
-        """Returns how widely it came up, or empty if only once."""
+        """Describes in how many conversations or pull requests the item came up. Empty if only once."""
         noun = "pull requests" if self.kind == "review" else "conversations"
         return f"in {self.conversations:,} {noun}" if self.conversations > 1 else ""
 
@@ -100,9 +102,9 @@ _INSERT = f"INSERT INTO items ({', '.join(_COLUMNS)}) VALUES ({', '.join(':' + n
 
 
 def add(store: Store, item: Item) -> bool:
-    """Stores an item. False if an item has its key. That one keeps its status, and takes the new place in its file."""
+    """Stores an item. If its key is known, only its place in its file is updated, and False is returned."""
     item.at = item.at or clock.stamp()
-    row = _row(item)
+    row = _to_row(item)
     with store.transaction():
         if store.db.execute(_MOVE, row).rowcount:
             return False
@@ -112,17 +114,17 @@ def add(store: Store, item: Item) -> bool:
 
 def update(store: Store, item: Item) -> None:
     """Stores an item's new evidence."""
-    store.db.execute(_UPDATE, _row(item))
+    store.db.execute(_UPDATE, _to_row(item))
 
 
 def by_key(store: Store, key: str) -> Item | None:
     row = store.db.execute("SELECT * FROM items WHERE key = ?", (key,)).fetchone()
-    return _item(row) if row else None
+    return _from_row(row) if row else None
 
 
 def of_kind(store: Store, kind: str) -> list[Item]:
     """Returns the items of one kind, whatever their status."""
-    return [_item(row) for row in store.db.execute("SELECT * FROM items WHERE kind = ? ORDER BY id", (kind,))]
+    return [_from_row(row) for row in store.db.execute("SELECT * FROM items WHERE kind = ? ORDER BY id", (kind,))]
 
 
 def delete(store: Store, gone: Iterable[Item]) -> None:
@@ -131,12 +133,12 @@ def delete(store: Store, gone: Iterable[Item]) -> None:
 
 def get(store: Store, number: int) -> Item | None:
     row = store.db.execute("SELECT * FROM items WHERE id = ?", (min(number, 2**62),)).fetchone()
-    return _item(row) if row else None
+    return _from_row(row) if row else None
 
 
-def pending(store: Store, name: str | int) -> Item:
-    """The item that a person or an agent named. Raises BadInput unless it is pending."""
-    item = named(store, name)
+def pending_item(store: Store, name: str | int) -> Item:
+    """Returns the item that a person or an agent named. Raises BadInput unless it is pending."""
+    item = find_item(store, name)
     if item.status not in ("pending", "grouped"):
         raise BadInput("already_decided", f"item {item.id} was already {item.status}")
     return item
@@ -144,16 +146,16 @@ def pending(store: Store, name: str | int) -> Item:
 
 def list_pending(store: Store) -> list[Item]:
     """Returns wrong stops, then what came up in most conversations, then the lines of files in reading order."""
-    return [_item(row) for row in store.db.execute(f"SELECT * {_PENDING} {_RANKED}")]
+    return [_from_row(row) for row in store.db.execute(f"SELECT * {_PENDING} {_RANKED}")]
 
 
-def untold(store: Store) -> list[Item]:
+def unannounced_repeats(store: Store) -> list[Item]:
     """Returns the repeats of which the person has not heard, the commonest first."""
     sql = f"SELECT * FROM items WHERE NOT told AND kind IN {REPEATED} AND status != 'dismissed' {_RANKED}"
-    return [_item(row) for row in store.db.execute(sql)]
+    return [_from_row(row) for row in store.db.execute(sql)]
 
 
-def mark_told(store: Store) -> None:
+def mark_announced(store: Store) -> None:
     store.db.execute(f"UPDATE items SET told = 1 WHERE NOT told AND kind IN {REPEATED}")
 
 
@@ -164,7 +166,7 @@ def count_pending(store: Store, only_unsent: bool = False) -> int:
 
 def calls_of(store: Store, item: Item) -> list[RecordedCall]:
     """Returns the calls that an item cites, newest first, without those that have expired."""
-    recorded = calls.before(store, item.conversation, item.at, _LOOK_BACK, only_acts=False) if item.calls else []
+    recorded = calls.calls_before(store, item.conversation, item.at, _LOOK_BACK, only_acts=False) if item.calls else []
     return [one for one in recorded if one.id in item.calls]
 
 
@@ -196,10 +198,10 @@ def dismiss(store: Store, item: Item) -> None:
     set_status(store, item, "dismissed")
 
 
-def decided(store: Store) -> list[Item]:
+def decided_items(store: Store) -> list[Item]:
     """Returns the items that the person dismissed, kept as advice or made a proposal of."""
     sql = "SELECT * FROM items WHERE status = 'dismissed' OR status = 'settled' AND proposal ORDER BY id"
-    return [_item(row) for row in store.db.execute(sql)]
+    return [_from_row(row) for row in store.db.execute(sql)]
 
 
 def link(store: Store, item: Item, proposal: int) -> None:
@@ -211,7 +213,7 @@ def mark_sent(store: Store, sent: Iterable[Item]) -> None:
     store.db.executemany("UPDATE items SET sent = 1 WHERE id = ?", [(item.id,) for item in sent])
 
 
-def named(store: Store, name: str | int) -> Item:
+def find_item(store: Store, name: str | int) -> Item:
     number = str(name).strip().lower().removeprefix("item:").removeprefix("#")
     item = get(store, int(number)) if number.isdecimal() and len(number) < 18 else None
     if item is None:
@@ -224,12 +226,12 @@ def set_status(store: Store, item: Item, status: str) -> None:
     store.db.execute("UPDATE items SET status = ? WHERE id = ?", (status, item.id))
 
 
-def _item(row: sqlite3.Row) -> Item:
+def _from_row(row: sqlite3.Row) -> Item:
     lists = {name: json.loads(row[name]) for name in ("calls", "evidence")}
     return Item(**{**row, **lists, "sent": bool(row["sent"]), "told": bool(row["told"])})
 
 
-def _row(item: Item) -> dict[str, object]:
+def _to_row(item: Item) -> dict[str, object]:
     row = vars(item) | {name: redact(getattr(item, name)) for name in ("text", "heading", "context")}
     row |= {name: storable(getattr(item, name)) for name in ("file", "folder")}
     evidence = [piece | {"text": redact(piece["text"])} for piece in item.evidence]
@@ -241,9 +243,9 @@ def clipped(text: str) -> str:
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 
 
-def joined(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Returns the evidence of both, without repeats. Where that is too much, the first piece and the latest stay."""
-    pieces = list({_identity(piece): piece for piece in (*old, *new)}.values())
+def merge_evidence(old: list[dict[str, Any]], new: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Merges two lists of evidence without duplicates. If there is too much, the first piece and the latest stay."""
+    pieces = list({_evidence_key(piece): piece for piece in (*old, *new)}.values())
     return [*pieces[:1], *pieces[1:][1 - MAX_EVIDENCE :]]
 
 
@@ -259,5 +261,5 @@ def count_pull_requests(evidence: list[dict[str, Any]]) -> int:
     return len({piece["url"].partition("#")[0] for piece in evidence if piece.get("url")})
 
 
-def _identity(piece: dict[str, Any]) -> tuple[object, ...]:
+def _evidence_key(piece: dict[str, Any]) -> tuple[object, ...]:
     return piece.get("text"), piece.get("conversation"), piece.get("source"), piece.get("at")

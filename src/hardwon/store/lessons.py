@@ -17,7 +17,9 @@ _TOUCHED = """(feature = :feature COLLATE NOCASE OR 'lesson:' || id IN (
 
 @dataclass
 class Lesson:
-    """`status` is "active", "promoted" (to `rule`), "archived" or "merged". `draft` holds rule fields.
+    """Something learned that may become a rule.
+
+    `status` is "active", "promoted" (to `rule`), "archived" or "merged". `draft` holds rule fields.
 
     `seen` and `applied` are derived from events. A lesson whose `source` is "failure" comes from tool output.
     """
@@ -48,7 +50,7 @@ _SELECT = f"SELECT {', '.join(_COLUMNS)}, {_COUNT.format('seen')}, {_COUNT.forma
 
 
 def add(store: Store, lesson: Lesson) -> Lesson:
-    """Gives the lesson an id, unless it brings its own. Record a `lesson_seen` event for each sighting."""
+    """Stores a lesson, giving it an id unless it has one. The caller records a `lesson_seen` event."""
     with store.transaction():
         number = store.db.execute("SELECT coalesce(max(number), 0) + 1 FROM lessons").fetchone()[0]
         while get(store, str(number)):
@@ -56,42 +58,42 @@ def add(store: Store, lesson: Lesson) -> Lesson:
         lesson.id = lesson.id or str(number)
         lesson.created_at = lesson.created_at or clock.stamp()
         sql = f"INSERT INTO lessons (number, {', '.join(_COLUMNS)}) VALUES (:number, :{', :'.join(_COLUMNS)})"
-        store.db.execute(sql, {**_row(lesson), "number": number})
+        store.db.execute(sql, {**_to_row(lesson), "number": number})
     return lesson
 
 
 def update(store: Store, lesson: Lesson) -> None:
-    store.db.execute(f"UPDATE lessons SET {', '.join(f'{n} = :{n}' for n in _COLUMNS)} WHERE id = :id", _row(lesson))
+    store.db.execute(f"UPDATE lessons SET {', '.join(f'{n} = :{n}' for n in _COLUMNS)} WHERE id = :id", _to_row(lesson))
 
 
 def get(store: Store, name: str) -> Lesson | None:
     row = store.db.execute(f"{_SELECT} WHERE id = ?", (name,)).fetchone()
-    return _lesson(row) if row else None
+    return _from_row(row) if row else None
 
 
 def list_all(store: Store, *statuses: str) -> list[Lesson]:
     """Lists the lessons with a status, or all, oldest first."""
     where = "WHERE status IN (SELECT value FROM json_each(:statuses))" if statuses else ""
     rows = store.db.execute(f"{_SELECT} {where} ORDER BY number", {"statuses": json.dumps(statuses)})
-    return [_lesson(row) for row in rows]
+    return [_from_row(row) for row in rows]
 
 
 def titles(store: Store) -> dict[str, str]:
     return {row[0]: row[1] for row in store.db.execute("SELECT id, title FROM lessons ORDER BY number")}
 
 
-def _row(lesson: Lesson) -> dict[str, Any]:
+def _to_row(lesson: Lesson) -> dict[str, Any]:
     row = asdict(lesson)
     row |= redact_all({name: row[name] for name in ("title", "category", "evidence", "tags", "feature", "source")})
     return row | {"tags": json.dumps(row["tags"]), "draft": json.dumps(row["draft"])}
 
 
-def _lesson(row: sqlite3.Row) -> Lesson:
+def _from_row(row: sqlite3.Row) -> Lesson:
     return Lesson(**{**row, "tags": json.loads(row["tags"]), "draft": json.loads(row["draft"])})
 
 
 def ready_to_promote(store: Store, threshold: int, feature: str = "") -> list[str]:
-    """The ids of the active lessons that were seen, or applied, often enough; the most often first.
+    """Returns the ids of the active lessons that were seen, or applied, often enough; the most often first.
 
     With a feature, those that belong only to other features are left out.
     """
@@ -104,14 +106,14 @@ def ready_to_promote(store: Store, threshold: int, feature: str = "") -> list[st
 
 
 def latest_lessons(store: Store, limit: int, feature: str = "") -> list[str]:
-    """The ids of the newest lessons in use; with a feature, of those that were added, seen or applied in it."""
+    """Returns the ids of the newest lessons in use; with a feature, of those that were added, seen or applied in it."""
     sql = f"""SELECT id FROM lessons WHERE status IN ('active', 'promoted') AND (:feature = '' OR {_TOUCHED})
         ORDER BY number DESC LIMIT :limit"""
     return [row[0] for row in store.db.execute(sql, {"feature": feature, "limit": limit})]
 
 
 def move_counts(store: Store, source: str, destination: str) -> None:
-    """The roll-ups are moved and not copied, so the project's totals stay as they were."""
+    """Moves one lesson's daily counts to another, so that the project's totals stay the same."""
     added = "count = count + excluded.count, tokens = tokens + excluded.tokens"
     for sql in (
         f"""INSERT INTO daily_targets SELECT :to, type, day, count, tokens FROM daily_targets WHERE target = :from

@@ -1,4 +1,4 @@
-"""Finding the rule, lesson or brain that an id names, in force or in the archive."""
+"""Finds the rule, lesson or brain that an id names, in force or in the archive."""
 
 import difflib
 import os
@@ -18,7 +18,10 @@ SUFFIXES = {"rule": ".md", "brain": ".brain.json"}
 
 @dataclass(frozen=True)
 class Item:
-    """A rule or brain has a `path`, which lies in or below `folder`."""
+    """A rule, lesson or brain that an id names.
+
+    A rule or brain has a `path`, which lies in or below `folder`.
+    """
 
     kind: str
     name: str
@@ -41,14 +44,14 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
         raise BadInput("wrong_kind", f"{text} is a {kind}, but this takes a {' or a '.join(kinds)}")
     kinds = (kind,) if kind else kinds or ("rule", "lesson", "brain")
     name = name.lower()
-    items = [item for one in kinds if one != "lesson" for item in in_force(store, one) + archived(store, one)]
+    items = [item for one in kinds if one != "lesson" for item in list_in_force(store, one) + list_archived(store, one)]
     if "lesson" in kinds and (lesson := lessons.get(store, name)):
         items.append(Item("lesson", lesson.id, lesson.status in ("archived", "merged")))
     found = [item for item in items if item.name.lower() == name]
     if not found and "rule" in kinds:
         renamed = {rule.slug for rule in store.rulebook.all() if name in _aliases(rule.fields.get("aliases"))}
         found = [item for item in items if item.kind == "rule" and item.name in renamed]
-        found = found or [item for item in items if item.kind == "rule" and item.archived and _answers_to(item, name)]
+        found = found or [item for item in items if item.kind == "rule" and item.archived and _has_alias(item, name)]
     found = found or [item for item in items if item.name.rpartition("/")[2] == name]
     if len(ids := sorted({item.id for item in found})) > 1:
         raise BadInput("ambiguous_id", f"{text} could be {' or '.join(ids)}")
@@ -61,7 +64,7 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
     raise BadInput("not_found", f"no {' or '.join(kinds)} is called {name!r}; {hint}")
 
 
-def in_force(store: Store, kind: str) -> list[Item]:
+def list_in_force(store: Store, kind: str) -> list[Item]:
     if kind == "rule":
         personal = personal_rules()
         return [
@@ -73,18 +76,18 @@ def in_force(store: Store, kind: str) -> list[Item]:
     return [Item(kind, name, False, path, folder) for name, path in found if ARCHIVE not in name.split("/")]
 
 
-def archived(store: Store, kind: str) -> list[Item]:
-    """The latest to be archived first."""
+def list_archived(store: Store, kind: str) -> list[Item]:
+    """Returns the archived items of a kind, the latest first."""
     items = []
     for folder in [os.path.join(store.workspace.folder, kind + "s"), *[personal_rules()] * (kind == "rule")]:
         for name, path in _files(store, Path(folder, ARCHIVE), kind).items():
             name = re.sub(r"^\d{4}-\d\d-\d\d/", "", name)
-            items.append(Item(kind, _original(store, kind, name, path), True, path, folder))
+            items.append(Item(kind, _name_before_archiving(store, kind, name, path), True, path, folder))
     return sorted(items, key=lambda item: (os.path.dirname(item.path), len(item.path), item.path), reverse=True)
 
 
-def _original(store: Store, kind: str, name: str, path: str) -> str:
-    """The name before archiving. Only the history tells a number added by the archive from one in the name."""
+def _name_before_archiving(store: Store, kind: str, name: str, path: str) -> str:
+    """Returns the name before archiving. Only the history tells a number added by the archive from one in the name."""
     stem = re.sub(r"-\d+$", "", name)
     moves = (
         [entry["data"].get("dest_path") for entry in history.entries(store, f"{kind}:{stem}")] if stem != name else []
@@ -104,7 +107,7 @@ def _files(store: Store, folder: Path, kind: str) -> dict[str, str]:
     return found
 
 
-def _answers_to(item: Item, alias: str) -> bool:
+def _has_alias(item: Item, alias: str) -> bool:
     from hardwon.rules import rulefile  # brings YAML, which finding a rule in force does not need
 
     try:

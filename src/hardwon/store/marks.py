@@ -26,5 +26,5 @@ def keep_failed_jobs(store: Store, jobs: list[str]) -> None:
 
 
 def failed_jobs(store: Store) -> list[tuple[str, str, str]]:
-    """The name, time and message of each."""
+    """Returns the name, time and message of each maintenance job that failed."""
     return [(job, at, message) for job, at, message in store.db.execute("SELECT * FROM failed_jobs ORDER BY job")]

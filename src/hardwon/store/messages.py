@@ -26,7 +26,10 @@ _SAME_TIME = 2  # seconds between the hook's time for a message and the transcri
 
 @dataclass(slots=True)
 class Location:
-    """`steps` is JSON, or None until it was worked out."""
+    """Where a typed message is in its transcript.
+
+    `steps` is JSON, or None until it was worked out.
+    """
 
     id: int
     conversation: str
@@ -40,7 +43,7 @@ class Location:
 
 
 def add(store: Store, message: dict[str, Any]) -> bool:
-    """Stores where a message is, and says whether it is new. One from a transcript completes the hook's row."""
+    """Stores a message's location, and returns whether it is new. One from a transcript completes the hook's row."""
     row = {"place": None} | message | {"key": events.digest(message["key"]) if "key" in message else None}
     if row["key"] and (store.db.execute(_MOVE, row).rowcount or store.db.execute(_LOCATE, row).rowcount):
         return False
@@ -51,12 +54,12 @@ def add(store: Store, message: dict[str, Any]) -> bool:
 
 
 def latest(store: Store, limit: int) -> list[Location]:
-    """Returns the latest of those whose place is known, oldest first."""
-    return _located(store, "ORDER BY at DESC, id DESC LIMIT ?", limit)[::-1]
+    """Returns the latest messages whose location is known, oldest first."""
+    return _query_locations(store, "ORDER BY at DESC, id DESC LIMIT ?", limit)[::-1]
 
 
 def get_many(store: Store, ids: list[int]) -> list[Location]:
-    return _located(store, f"AND id {_LISTED} ORDER BY at, id", json.dumps(ids))
+    return _query_locations(store, f"AND id {_LISTED} ORDER BY at, id", json.dumps(ids))
 
 
 def count(store: Store) -> int:
@@ -71,7 +74,7 @@ def turns(store: Store, conversation: str) -> list[tuple[str, int, int]]:
 
 
 def turns_version(store: Store) -> int:
-    """Returns a number that rises when calls that were stored before are found to lie in several turns."""
+    """Returns a number that rises whenever stored calls are split into turns differently."""
     return int(marks.get(store, "turns version", 0))
 
 
@@ -85,7 +88,7 @@ def unread(store: Store) -> list[tuple[str, str, str]]:
     return [tuple(row) for row in store.db.execute(sql)]
 
 
-def give_up(store: Store, conversations: list[str]) -> None:
+def mark_searched(store: Store, conversations: list[str]) -> None:
     """Notes that the unread messages of these conversations were looked for."""
     sql = f"UPDATE messages SET place = -1 WHERE place IS NULL AND conversation {_LISTED}"
     store.db.execute(sql, (json.dumps(conversations),))
@@ -99,7 +102,7 @@ def mark_sent(store: Store, ids: Iterable[int]) -> None:
     store.db.execute(f"UPDATE messages SET sent = 1 WHERE id {_LISTED}", (json.dumps(list(ids)),))
 
 
-def _located(store: Store, rest: str, value: object) -> list[Location]:
+def _query_locations(store: Store, rest: str, value: object) -> list[Location]:
     sql = f"SELECT {', '.join(Location.__slots__)} FROM messages WHERE place >= 0 {rest}"
     return [Location(*row) for row in store.db.execute(sql, (value,))]
 
@@ -108,22 +111,22 @@ def add_forgotten(db: sqlite3.Connection, text: str) -> None:
     db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_digest(text),))
 
 
-def forgotten_test(store: Store) -> Callable[[dict[str, Any]], bool] | None:
+def forgotten_checker(store: Store) -> Callable[[dict[str, Any]], bool] | None:
     """Returns a test of whether a quoted message was forgotten, or None if none ever was."""
     digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
-    earlier = _earlier(store)
+    earlier = _forgotten_without_digest(store)
 
     def is_forgotten(quote: dict[str, Any]) -> bool:
         if _digest(quote["text"]) in digests:
             return True
         times = earlier.get(quote["conversation"], [])
-        is_near = any(abs(clock.seconds(at) - clock.seconds(quote["at"])) < _SAME_TIME for at in times)
+        is_near = any(abs(clock.to_seconds(at) - clock.to_seconds(quote["at"])) < _SAME_TIME for at in times)
         return is_near or (bool(times) and _lost_its_event(store, quote))
 
     return is_forgotten if digests or earlier else None
 
 
-def _earlier(store: Store) -> dict[str, list[str]]:
+def _forgotten_without_digest(store: Store) -> dict[str, list[str]]:
     """Returns the times, by conversation, of the messages that were forgotten with no digest of their text."""
     found: dict[str, list[str]] | None = marks.get(store, _EARLIER)
     if found is None:

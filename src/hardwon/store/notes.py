@@ -1,4 +1,4 @@
-"""Notes: what an agent must not lose to a compaction. They are shown at every start until cleared."""
+"""Stores notes that an agent must not lose to a compaction. They are shown at every start until cleared."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ KINDS = ("correction", "decision", "preference", "fact", "blocker")
 
 
 def add(store: Store, kind: str, text: str, at: str = "") -> int:
-    """The note's id. The same note twice is one note."""
+    """Stores a note, and returns its id. Adding the same note again changes nothing."""
     text = redact(text)
     with store.transaction():
         sql = "SELECT id FROM notes WHERE kind = ? AND text = ? AND cleared_at = ''"
@@ -20,7 +20,7 @@ def add(store: Store, kind: str, text: str, at: str = "") -> int:
         return store.db.execute("INSERT INTO notes VALUES (NULL, ?, ?, ?, '')", row).lastrowid or 0
 
 
-def standing(store: Store) -> list[dict[str, Any]]:
+def open_notes(store: Store) -> list[dict[str, Any]]:
     return [dict(row) for row in store.db.execute("SELECT id, at, kind, text FROM notes WHERE cleared_at = ''")]
 
 

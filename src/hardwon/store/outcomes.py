@@ -29,7 +29,10 @@ SHARED = ("rule_loaded", "stopped", "save", "warning", "violation", "override", 
 
 @dataclass
 class Outcome:
-    """Counts and latest times by type of event. `team` says that other machines' are among them."""
+    """What has happened with one rule or lesson.
+
+    Counts and latest times by type of event. `team` says that other machines' are among them.
+    """
 
     counts: dict[str, int] = field(default_factory=dict)
     last: dict[str, str] = field(default_factory=dict)
@@ -75,11 +78,11 @@ def list_all(store: Store, target: str = "") -> defaultdict[str, Outcome]:
     return found
 
 
-def of(store: Store, target: str) -> Outcome:
+def outcome_of(store: Store, target: str) -> Outcome:
     return list_all(store, target)[target]
 
 
-def meet_rules(store: Store) -> None:
+def record_first_seen(store: Store) -> None:
     """Records when each rule was first seen."""
     if marks.get(store, "rules met") != store.rulebook.stamp:
         rows = [(slug, clock.stamp()) for slug in store.rulebook.slugs()]
@@ -88,7 +91,7 @@ def meet_rules(store: Store) -> None:
             marks.put(store, "rules met", store.rulebook.stamp)
 
 
-def born(store: Store, rule: Rule) -> str:
+def created_at(store: Store, rule: Rule) -> str:
     """Returns when the rule was created: its `created` date, or else when it was first seen."""
     row = store.db.execute("SELECT at FROM met WHERE slug = ?", (rule.slug,)).fetchone()
     met: str = row[0] if row else clock.stamp()
@@ -96,7 +99,7 @@ def born(store: Store, rule: Rule) -> str:
 
 
 def rule_confidence(store: Store, rule: Rule, outcome: Outcome) -> float:
-    since = max(outcome.last_validated, born(store, rule))
+    since = max(outcome.last_validated, created_at(store, rule))
     return confidence(rule.confidence, since, store.config.decay_rate)
 
 
@@ -118,7 +121,7 @@ def by_sentiment(store: Store, first: str, last: str) -> list[tuple[str, str, in
 
 
 def by_category(store: Store, first: str, last: str, types: Sequence[str]) -> dict[str, int]:
-    """The commonest first."""
+    """Counts events by category between two days, the commonest first."""
     sql = f"""SELECT category, sum(count) FROM daily_types WHERE day BETWEEN ? AND ? AND category != '' AND {_AMONG}
         GROUP BY category ORDER BY 2 DESC, 1"""
     return dict(store.db.execute(sql, (first, last, json.dumps(types))).fetchall())
@@ -156,7 +159,7 @@ def used_in_features(store: Store, slugs: list[str]) -> dict[str, str]:
 
 
 def working_days(store: Store, count: int) -> list[str]:
-    """The latest days on which an agent made a call, newest first."""
+    """Returns the latest days on which an agent made a call, newest first."""
     sql = "SELECT day FROM daily_types WHERE type = 'call' GROUP BY day ORDER BY day DESC LIMIT ?"
     return [row[0] for row in store.db.execute(sql, (count,))]
 
@@ -189,7 +192,7 @@ def proposals_by_status(store: Store) -> dict[str, tuple[int, str]]:
 
 
 def lesson_targets(store: Store) -> list[str]:
-    """Those that are active or promoted."""
+    """Returns the ids of the lessons that are active or promoted."""
     sql = "SELECT 'lesson:' || id FROM lessons WHERE status IN ('active', 'promoted')"
     return [row[0] for row in store.db.execute(sql)]
 

@@ -19,7 +19,7 @@ _code = cache(listing.code_stamp)
 
 def get(store: Store, keys: list[str]) -> dict[str, Any]:
     found = {}
-    with suppress(OSError, ValueError, sqlite3.Error), _opened(store) as db:
+    with suppress(OSError, ValueError, sqlite3.Error), _open_cache(store) as db:
         sql = "SELECT key, value FROM results WHERE key IN (SELECT value FROM json_each(?))"
         found = {key: json.loads(value) for key, value in db.execute(sql, (json.dumps(keys),))}
     return found
@@ -28,7 +28,7 @@ def get(store: Store, keys: list[str]) -> dict[str, Any]:
 def put(store: Store, results: Mapping[str, Any]) -> None:
     if not (results and store.writable):
         return
-    with suppress(OSError, sqlite3.Error), _opened(store) as db, db:
+    with suppress(OSError, sqlite3.Error), _open_cache(store) as db, db:
         db.execute(_SCHEMA)
         db.execute("DELETE FROM results WHERE at < ?", (clock.now() - _KEPT_SECONDS,))
         rows = ((key, clock.now(), json.dumps(value)) for key, value in results.items())
@@ -36,7 +36,7 @@ def put(store: Store, results: Mapping[str, Any]) -> None:
 
 
 @contextmanager
-def _opened(store: Store) -> Iterator[sqlite3.Connection]:
+def _open_cache(store: Store) -> Iterator[sqlite3.Connection]:
     path = os.path.join(store.workspace.private_folder("cache"), "proofs.db")
     if os.path.islink(path):
         raise OSError("the cache is a link")

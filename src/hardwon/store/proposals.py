@@ -29,21 +29,24 @@ def reserve(store: Store, number: int) -> None:
 
 @dataclass
 class Amendment:
-    """The old and the new value of each part that changes. None stands for a field that is absent."""
+    """A proposed change to a rule.
+
+    The old and the new value of each part that changes. None stands for a field that is absent.
+    """
 
     before: dict[str, Any]
     after: dict[str, Any]
 
     @classmethod
     def between(cls, old: Rule, new: Rule) -> Self:
-        before, after = _parts(old), _parts(new)
+        before, after = _rule_parts(old), _rule_parts(new)
         changed = [name for name in before | after if before.get(name) != after.get(name)]
         return cls({name: before.get(name) for name in changed}, {name: after.get(name) for name in changed})
 
     @classmethod
     def adding(cls, new: Rule) -> Self:
         """Builds an amendment that only adds. Format 1 stored whole rules, which do not show what was to be removed."""
-        return cls({}, {name: value for name, value in _parts(new).items() if name != _TITLE})
+        return cls({}, {name: value for name, value in _rule_parts(new).items() if name != _TITLE})
 
     def __bool__(self) -> bool:
         return bool(self.after)
@@ -53,13 +56,15 @@ class Amendment:
 
         A three-way merge: what was edited since stays, unless it is a single value that this changes too.
         """
-        parts = dict(_merged(self.before, self.after, _parts(rule)))
+        parts = dict(_merge_lists(self.before, self.after, _rule_parts(rule)))
         return Rule(rule.slug, parts.pop(_TITLE), "\n\n".join(parts.pop(_BODY, None) or []), parts)
 
 
 @dataclass
 class Proposal:
-    """`origin` is one of: correction, request, failure, instructions, log, lesson, starter, teach, import, ignored,
+    """A draft that waits for review, or was decided.
+
+    `origin` is one of: correction, request, failure, instructions, log, lesson, starter, teach, import, ignored,
     agent, model.
 
     `key` identifies the same proposal when it is made again, so that a rejected one stays rejected. `target` is the
@@ -84,7 +89,7 @@ class Proposal:
 
     @property
     def amends(self) -> str:
-        """The slug of the rule that it changes, or empty."""
+        """Returns the slug of the rule that it changes, or empty."""
         return self.target.removeprefix("rule:") if self.target.startswith("rule:") else ""
 
     @property
@@ -92,7 +97,7 @@ class Proposal:
         return self.status in ("pending", "latent")
 
     def rule_over(self, in_force: Rule | None) -> Rule:
-        """Returns what accepting gives, when `in_force` is the rule that it amends as that is now."""
+        """Returns the rule that accepting would give. `in_force` is the current version of the rule that it amends."""
         if in_force is None:
             return self.rule
         amendment = Amendment.adding(self.rule) if self.amendment is None else self.amendment
@@ -101,27 +106,27 @@ class Proposal:
 
 def get(store: Store, number: int) -> Proposal | None:
     row = store.db.execute("SELECT * FROM proposals WHERE id = ?", (min(number, 2**62),)).fetchone()
-    return _proposal(row) if row else None
+    return _from_row(row) if row else None
 
 
 def by_key(store: Store, key: str) -> Proposal | None:
     row = store.db.execute("SELECT * FROM proposals WHERE key = ?", (key,)).fetchone()
-    return _proposal(row) if row else None
+    return _from_row(row) if row else None
 
 
 def list_all(store: Store, status: str = "") -> list[Proposal]:
     rows = store.db.execute("SELECT * FROM proposals WHERE ? IN ('', status) ORDER BY id", (status,))
-    return [_proposal(row) for row in rows]
+    return [_from_row(row) for row in rows]
 
 
 def was_replaced(store: Store, number: int) -> bool:
-    """Whether this id, which no proposal has, was once given out."""
+    """Returns whether an id once belonged to a proposal that has since been replaced."""
     return bool(number and store.db.execute("SELECT 1 FROM proposals WHERE id > ? LIMIT 1", (number,)).fetchone())
 
 
 def last_decided(store: Store, limit: int) -> list[Proposal]:
     sql = "SELECT * FROM proposals WHERE status IN ('accepted', 'rejected') ORDER BY decided_at DESC, id DESC LIMIT ?"
-    return [_proposal(row) for row in store.db.execute(sql, (limit,))]
+    return [_from_row(row) for row in store.db.execute(sql, (limit,))]
 
 
 def count_pending(store: Store) -> int:
@@ -129,7 +134,7 @@ def count_pending(store: Store) -> int:
     return number
 
 
-def _proposal(row: sqlite3.Row) -> Proposal:
+def _from_row(row: sqlite3.Row) -> Proposal:
     proposal = Proposal(**{**row, "rule": Rule(*json.loads(row["rule"])), "evidence": json.loads(row["evidence"])})
     proposal.amendment = Amendment(**json.loads(row["amendment"])) if row["amendment"] else None
     proposal.personal = bool(proposal.personal)
@@ -141,11 +146,11 @@ def has_pending(store: Store, origins: tuple[str, ...]) -> bool:
     return store.db.execute(sql, (json.dumps(origins),)).fetchone() is not None
 
 
-def _parts(rule: Rule) -> dict[str, Any]:
+def _rule_parts(rule: Rule) -> dict[str, Any]:
     return {**rule.fields, _TITLE: rule.title, _BODY: rule.body.split("\n\n") if rule.body else None}
 
 
-def _merged(before: Any, after: Any, now: Any) -> Any:
+def _merge_lists(before: Any, after: Any, now: Any) -> Any:
     if before == after:
         return now
     if now == before:
@@ -153,24 +158,24 @@ def _merged(before: Any, after: Any, now: Any) -> Any:
     kinds = {type(one) for one in (before, after, now) if one is not None}
     if kinds == {dict}:
         before, after, now = before or {}, after or {}, now or {}
-        merged = {name: _merged(before.get(name), after.get(name), now.get(name)) for name in now | after}
+        merged = {name: _merge_lists(before.get(name), after.get(name), now.get(name)) for name in now | after}
         return {name: value for name, value in merged.items() if value not in (None, [], {})}
     if kinds != {list}:
         return after
     before, after, now = before or [], after or [], now or []
     if len(before) == len(after) == len(now) and all(isinstance(one, dict) for one in (*before, *after, *now)):
-        return list(map(_merged, before, after, now))  # entries that were edited in place
+        return list(map(_merge_lists, before, after, now))  # entries that were edited in place
     kept = [one for one in now if one in after or one not in before]
     return kept + [one for one in after if one not in before and one not in kept]
 
 
 def repeats_stamp(store: Store) -> list[list[object]]:
-    """Returns values for what was read and for what was decided. When one changes, repeats are looked for again."""
+    """Returns a value that changes when messages are read or decisions made, so that repeats are looked for again."""
     return [list(store.db.execute(sql).fetchone()) for sql in (_READ, _DECIDED)]
 
 
 def has_enough_conversations(store: Store) -> bool:
-    """Whether three conversations have a message or a failure."""
+    """Returns whether three conversations have a message or a failure."""
     sql = """SELECT count(*) FROM (SELECT conversation FROM messages
         UNION SELECT conversation FROM calls WHERE error != '' LIMIT 3)"""
     return bool(store.db.execute(sql).fetchone()[0] == 3)

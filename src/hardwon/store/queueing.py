@@ -39,7 +39,7 @@ def put(store: Store, proposal: Proposal) -> None:
     row = vars(proposal) | {
         "id": proposal.id or None,
         "rule": json.dumps([rule.slug, rule.title, rule.body, rule.fields]),
-        "evidence": json.dumps([_redacted(piece) for piece in proposal.evidence]),
+        "evidence": json.dumps([_redact_evidence(piece) for piece in proposal.evidence]),
         "amendment": None if proposal.amendment is None else json.dumps(vars(proposal.amendment)),
     }
     cursor = store.db.execute(_PUT, row)
@@ -61,8 +61,8 @@ def delete(store: Store, proposal: Proposal) -> None:
     store.db.execute("UPDATE items SET proposal = 0 WHERE proposal = ?", (proposal.id,))
 
 
-def _redacted(piece: dict[str, Any]) -> dict[str, Any]:
-    """Ids can look like secrets, and stay as they are."""
+def _redact_evidence(piece: dict[str, Any]) -> dict[str, Any]:
+    """Redacts a piece of evidence, except its ids, which can look like secrets."""
     return {
         name: value if name in ("conversation", "error", "url") else redact_all(value) for name, value in piece.items()
     }

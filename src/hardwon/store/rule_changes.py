@@ -1,4 +1,4 @@
-"""Creating and amending rule files, each with its entry in the history."""
+"""Creates and amends rule files, and records each change in the history."""
 
 import os
 import zlib
@@ -13,7 +13,7 @@ from hardwon.base.workspace import personal_rules
 from hardwon.guard import approved
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.rules import compiler, fields, rulefile
-from hardwon.rules.changes import Change, diff, differences, edited, version_of, with_endings_of
+from hardwon.rules.changes import Change, apply_to_text, diff, differences, version_of, with_endings_of
 from hardwon.rules.rulefile import PATTERNS, without_secrets
 from hardwon.store import history, rule_versions
 from hardwon.store.database import Store
@@ -22,7 +22,10 @@ from hardwon.store.file_transaction import FileTransaction
 
 @dataclass
 class RuleFile:
-    """`name` is the path as it is shown."""
+    """A rule's file and its text.
+
+    `name` is the path as it is shown.
+    """
 
     slug: str
     path: str
@@ -44,7 +47,10 @@ class RuleFile:
 
 @dataclass
 class Amendment:
-    """`file` is as it was. `text`, `rule` and `warnings` are those of the file after the change."""
+    """A planned change to a rule file.
+
+    `file` is as it was. `text`, `rule` and `warnings` are those of the file after the change.
+    """
 
     file: RuleFile
     text: str
@@ -70,7 +76,7 @@ class Amendment:
 
 
 def free_path(store: Store, slug: str, personal: bool = False) -> tuple[str, str]:
-    """The slug, numbered if a file has it or an archived rule's history does, and the path for it."""
+    """Returns an unused slug and its path. A number is added if a file or an archived rule has the slug."""
     if not names.is_safe(slug):
         raise BadInput("invalid_id", f"{slug!r} cannot name a rule file")
     folder = personal_rules() if personal else store.workspace.rules
@@ -97,11 +103,11 @@ def create(
     """Writes a new rule file. Returns the rule as written, and its path. `data` goes into the history's entry."""
     slug, path = free_path(changes.store, without_secrets(rule).slug, personal)
     dated = Rule(slug, rule.title, rule.body, {"created": clock.today(), **rule.fields})
-    rule, text = rendered(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
+    rule, text = render_checked(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
     changes.write(path, text)
     written = {"text": zlib.crc32(text.encode())} if data else {}
     history.begin(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
-    meet(changes.store, slug, clock.stamp())
+    set_first_seen(changes.store, slug, clock.stamp())
     rule_versions.put(changes.store, rule)
     return rule, path
 
@@ -117,21 +123,23 @@ def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reaso
     return file.rule
 
 
-def meet(store: Store, slug: str, at: str) -> None:
+def set_first_seen(store: Store, slug: str, at: str) -> None:
     store.db.execute("REPLACE INTO met VALUES (?, ?)", (slug, at))
 
 
 def read(store: Store, slug: str) -> RuleFile:
-    """The file of a rule that is not archived, even a broken one. Raises BadInput."""
+    """Returns the file of a rule that is not archived, even a broken one. Raises BadInput."""
     path = path_of(store, slug)
     name = store.workspace.relative(path)
     if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
         raise BadInput.in_file("bad_rule", name, 1, "a link that leads out of the project is not followed")
-    return RuleFile(slug, path, name, approved.held(store.workspace).get(path) or rulefile.read_text(path, name))
+    return RuleFile(
+        slug, path, name, approved.held_versions(store.workspace).get(path) or rulefile.read_text(path, name)
+    )
 
 
 def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Amendment:
-    """Returns what `amend` would do. `change` can also be the whole new text of the file, which can mend a broken one.
+    """Returns what `amend` would do. `change` can also be the whole new text of the file, which can fix a broken one.
 
     Raises BadInput: `changed_since` if a `version` is given and the file no longer has it, else `bad_rule`.
     """
@@ -141,11 +149,11 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
     if isinstance(change, str):
         text = with_endings_of(file.text, change)
     else:
-        text = edited(file.text, _redacted(change, file.rule), slug, file.name)
+        text = apply_to_text(file.text, _redact_change(change, file.rule), slug, file.name)
     _check_size(slug, text)
     rule, warnings = rulefile.parse(text, slug, file.name)
     typos, good = compiler.typo_warnings(warnings), store.rulebook.get(slug)
-    if typos and good and compiler.is_spoilt(good, rule):
+    if typos and good and compiler.is_weakened_by_typo(good, rule):
         raise BadInput("bad_rule", typos[0])
     return Amendment(file, text, rule, warnings, good or rule_versions.last_seen(store, slug))
 
@@ -153,7 +161,7 @@ def plan(store: Store, slug: str, change: Change | str, version: str = "") -> Am
 def amend(
     changes: FileTransaction, slug: str, change: Change | str, reason: str, version: str = "", **data: Any
 ) -> Amendment:
-    """The only way to change a rule file. A change that alters nothing writes nothing. Raises as `plan` does.
+    """Changes a rule file, and records that in the history. All edits go through here. Raises as `plan` does.
 
     `data` goes into the history's entry, beside what changed.
     """
@@ -178,10 +186,10 @@ def path_of(store: Store, slug: str) -> str:
     raise BadInput("not_found", f"rule:{slug} is not in force")
 
 
-def rendered(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
-    """The rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
+def render_checked(rule: Rule, name: str, keeps_regexes: bool = False) -> tuple[Rule, str]:
+    """Returns the rule as it will be read back from the file called `name`, and that file's text. Raises BadInput."""
     safe = without_secrets(rule, keeps_regexes)
-    text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.checked(safe.fields)))
+    text = rulefile.render(Rule(rule.slug, safe.title, safe.body, fields.validate_fields(safe.fields)))
     _check_size(rule.slug, text)
     return rulefile.parse(text, rule.slug, name)[0], text
 
@@ -191,8 +199,8 @@ def _check_size(slug: str, text: str) -> None:
         raise BadInput("too_large", f"rule:{slug} would be larger than {rulefile.MAX_BYTES // 1024} KB")
 
 
-def _redacted(change: Change, old: Rule | None) -> Change:
-    """Redacts a change. Only what is new: a made-up key that a person wrote as an example must stay."""
+def _redact_change(change: Change, old: Rule | None) -> Change:
+    """Redacts the new parts of a change. Old text stays, since it may hold a made-up key as an example."""
     old = old or Rule("", "")
     given = {
         name: new if name in PATTERNS else _redact_new(new, old.fields.get(name)) for name, new in change.fields.items()

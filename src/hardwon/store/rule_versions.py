@@ -1,4 +1,4 @@
-"""Each rule as it was last seen, so that hand edits and pulls get their entries in the history."""
+"""Stores each rule as it was last seen, so that hand edits and pulls are recorded in the history."""
 
 import json
 from typing import Any
@@ -14,7 +14,7 @@ _MAX_COMMITS = 200  # to look through for the one that changed a file
 
 
 def put(store: Store, rule: Rule) -> None:
-    row = (storable(store.workspace.root), rule.slug, _checksum(rule), json.dumps(_parts(rule)))
+    row = (storable(store.workspace.root), rule.slug, _checksum(rule), json.dumps(_rule_parts(rule)))
     store.db.execute("REPLACE INTO rule_versions VALUES (?, ?, ?, ?)", row)
 
 
@@ -35,7 +35,7 @@ def catch_up(store: Store) -> None:
         seen = dict(store.db.execute("SELECT slug, checksum FROM rule_versions WHERE root = ?", (root,)).fetchall())
         changed = {rule.slug: rule for rule in book.all() if seen.get(rule.slug) != _checksum(rule)}
         gone = sorted(seen.keys() - book.files().keys())  # a broken file's rule is not gone
-        if (changed or gone) and (seen or _news(store) is not None):
+        if (changed or gone) and (seen or _pending_news(store) is not None):
             _record(store, [*changed, *gone])
         for rule in changed.values():
             put(store, rule)
@@ -45,11 +45,11 @@ def catch_up(store: Store) -> None:
 
 
 def take_news(store: Store) -> dict[str, list[str]]:
-    """The slugs `added`, `removed`, `weakened` and `changed` since this was last called.
+    """Returns the slugs `added`, `removed`, `weakened` and `changed` since this was last called.
 
     It is empty if the person only added to their rules by hand, which is no news to them.
     """
-    pending = _news(store)
+    pending = _pending_news(store)
     if pending == {}:
         return {}
     marks.put(store, f"rule news {store.workspace.root}", {})
@@ -65,7 +65,7 @@ def take_news(store: Store) -> dict[str, list[str]]:
     return {kind: slugs for kind, slugs in found.items() if slugs and is_news}
 
 
-def _news(store: Store) -> dict[str, Any] | None:
+def _pending_news(store: Store) -> dict[str, Any] | None:
     """Returns what changed in the rules since the person was last told.
 
     By slug: the rule as the person last heard of it, and whether git changed it. None before the first start.
@@ -78,20 +78,20 @@ def _record(store: Store, slugs: list[str]) -> None:
     from hardwon.rules.changes import differences
     from hardwon.store import lookup
 
-    pending, commits = _news(store) or {}, _commits(store)
-    archived = {item.name for item in lookup.archived(store, "rule")}
+    pending, commits = _pending_news(store) or {}, _latest_commits(store)
+    archived = {item.name for item in lookup.list_archived(store, "rule")}
     for slug in slugs:
         old, read = last_seen(store, slug), store.rulebook.get(slug)
-        new = read and Rule(slug, *_parts(read))
+        new = read and Rule(slug, *_rule_parts(read))
         kind = "edited" if old and new else "added" if new else "archived" if slug in archived else "removed"
         data: dict[str, Any] = {"changes": differences(old, new)} if old and new else {}
         history.begin(store, f"rule:{slug}", kind, commits.get(slug, "outside Hardwon"), **data)
-        first, from_git = pending.get(slug, [old and _parts(old), False])
+        first, from_git = pending.get(slug, [old and _rule_parts(old), False])
         pending[slug] = [first, from_git or slug in commits]
     marks.put(store, f"rule news {store.workspace.root}", pending)
 
 
-def _commits(store: Store) -> dict[str, str]:
+def _latest_commits(store: Store) -> dict[str, str]:
     """Returns, by slug, the latest commit of each rule file that is as git has it."""
     from hardwon.base import git
 
@@ -119,7 +119,7 @@ def last_seen(store: Store, slug: str) -> Rule | None:
     return Rule(slug, *json.loads(row[0])) if row else None
 
 
-def _parts(rule: Rule) -> list[Any]:
+def _rule_parts(rule: Rule) -> list[Any]:
     parts: list[Any] = redact_all([rule.title, rule.body, rule.fields])
     return parts
 

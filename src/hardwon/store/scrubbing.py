@@ -29,7 +29,7 @@ _NO_TEXT = ("search", "sqlite_", "seen", "committed")  # tables, by the start of
 Cell = tuple[str, str, dict[str, Any], str]  # table, column, the row's primary key, new text
 
 
-def backup(path: str, scrub: Callable[[sqlite3.Connection], object]) -> None:
+def scrub_backup(path: str, scrub: Callable[[sqlite3.Connection], object]) -> None:
     """Cleans the text in a backup. A backup that cannot be cleaned is deleted."""
     made = os.stat(path)
     try:
@@ -48,21 +48,21 @@ def backup(path: str, scrub: Callable[[sqlite3.Connection], object]) -> None:
 
 
 def text_files(workspace: Workspace) -> Iterator[Path]:
-    """Reports, logs, archives, the spool and the hooks' memory."""
+    """Returns the private text files: reports, logs, archives, the spool and the hook's state."""
     for top, folders, names in os.walk(workspace.private):
         folders[:] = sorted(name for name in folders if name not in ("backups", "cache", "damaged", "undo"))
         paths = [Path(top, name) for name in sorted(names) if not name.startswith("hardwon.db")]
         yield from (path for path in paths if path.is_file() and not path.is_symlink())
 
 
-def unsearchable(workspace: Workspace) -> list[Path]:
+def unreadable_copies(workspace: Workspace) -> list[Path]:
     """Lists damaged databases that were set aside, and unfinished copies. They can only be deleted."""
     private = Path(workspace.private)
     return sorted([*private.glob("damaged/*"), *private.glob("backups/*.tmp"), *private.glob("hardwon.db.tmp")])
 
 
 def purge(store: Store) -> None:
-    """Leaves no old text in the search index, in free pages or in the write-ahead log."""
+    """Removes deleted text from the search index, free pages and the write-ahead log."""
     search.rebuild(store)
     store.db.execute("VACUUM")
     if store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -70,7 +70,9 @@ def purge(store: Store) -> None:
 
 
 class Redactor:
-    """Collects secrets in a first pass, so that a second also hides them where nothing marks them."""
+    """Redacts stored data in two passes: the first collects secrets, and the second also hides them where nothing marks
+    them.
+    """
 
     def __init__(self) -> None:
         self.secrets: set[str] = set()
@@ -113,17 +115,17 @@ class Redactor:
         if text.startswith(("{", "[", '"')):
             with suppress(ValueError, RecursionError):
                 old = json.loads(text)
-                return text if (new := self._parsed(old, name)) == old else json.dumps(new)
+                return text if (new := self._redact_parsed(old, name)) == old else json.dumps(new)
         return self.text(text, bool(_IDS.fullmatch(name)))
 
-    def _parsed(self, value: Any, name: str) -> Any:
+    def _redact_parsed(self, value: Any, name: str) -> Any:
         if name == "rule" and isinstance(value, list) and len(value) == 4:  # a proposal's
             rule = self.rule(Rule(*value))
             return [rule.slug, rule.title, rule.body, rule.fields]
         if name == "draft" and isinstance(value, dict):  # a lesson's
             return self.rule(Rule("", "", "", value)).fields
         if name == "amendment" and isinstance(value, dict):
-            return {side: self._parsed(fields, "draft") for side, fields in value.items()}
+            return {side: self._redact_parsed(fields, "draft") for side, fields in value.items()}
         return self.data(value, name)
 
     def _hide(self, text: str, is_id: bool) -> str:

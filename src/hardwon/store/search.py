@@ -41,7 +41,7 @@ _HIT = f"""SELECT search.title, snippet(search, -1, '{OPEN}', '{CLOSE}', '…', 
     FROM search LEFT JOIN lessons ON lessons.number = search.rowid
         LEFT JOIN search_documents ON search_documents.number = search.rowid
     WHERE search MATCH ? AND search.rowid = ?"""
-_PATIENCE = 0.05  # seconds: a search is a read, and does not queue behind a writer
+_LOCK_TIMEOUT = 0.05  # seconds: a search is a read, and does not queue behind a writer
 MAX_QUERY = 500
 MAX_LIMIT = 50
 SURFACES = {
@@ -55,7 +55,7 @@ SURFACES = {
 
 @dataclass
 class Hit:
-    """Of a lesson, with its `status` and `feature`; or else of the file at `path`, and maybe one `node` of it."""
+    """A search result: a lesson with its `status` and `feature`, or the file at `path` and perhaps one `node` of it."""
 
     score: float
     title: str
@@ -67,11 +67,11 @@ class Hit:
     node: str | None
 
 
-def best(
+def best_hits(
     db: sqlite3.Connection, words: Sequence[str], limit: int, paths: Sequence[str], lessons: bool, archived: bool
 ) -> list[Hit]:
-    """The hits that have every word, best first, among the files at `paths` and optionally the lessons."""
-    match = " ".join(map(_phrase, words))
+    """Returns the hits that have every word, best first, among the files at `paths` and optionally the lessons."""
+    match = " ".join(map(_quote_word, words))
     span = {"low": -(2**62) if paths else 0, "high": 2**62 if lessons else 0}
     rows = db.execute(_BEST, {"match": match, "archived": archived, "paths": json.dumps(paths), "limit": limit} | span)
     hits = []
@@ -84,8 +84,8 @@ def best(
 
 def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
     """Finds likely duplicates, by id: titles with any of this one's rare words, or all of its common ones."""
-    words = list(dict.fromkeys(re.findall(r"[^\W_]+", _spaced(title.lower()))))
-    phrases = list(map(_phrase, [word for word in words if word not in STOP_WORDS] or words))[:40]
+    words = list(dict.fromkeys(re.findall(r"[^\W_]+", _space_out_cjk(title.lower()))))
+    phrases = list(map(_quote_word, [word for word in words if word not in STOP_WORDS] or words))[:40]
     count = f"SELECT count(*) FROM (SELECT 1 FROM search WHERE title MATCH ? AND rowid > 0 LIMIT {_RARE})"
     rare = [phrase for phrase in phrases if store.db.execute(count, (phrase,)).fetchone()[0] < _RARE]
     sql = """SELECT id, title FROM lessons JOIN (
@@ -95,7 +95,7 @@ def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
     return {row[0]: row[1] for match in matches if match for row in store.db.execute(sql, (match, limit))}
 
 
-def mending(store: Store, work: Callable[[], Result]) -> Result:
+def with_index_repair(store: Store, work: Callable[[], Result]) -> Result:
     """Runs work that needs the index. If the index is damaged, rebuilds it and runs the work again."""
     try:
         return work()
@@ -124,8 +124,8 @@ def rebuild(store: Store) -> None:
 
 
 def is_sound(store: Store) -> bool:
-    """Whether every part is there and agrees with the lessons. FTS5's own check is left out if we may not write."""
-    with closing(scratch()) as model:
+    """Returns whether the search index is complete and agrees with the lessons."""
+    with closing(empty_index()) as model:
         if set(model.execute(_OBJECTS)) - {tuple(row) for row in store.db.execute(_OBJECTS)}:
             return False
     agrees = """SELECT (SELECT count(*) FROM search) = count(*) + (SELECT count(*) FROM search_documents)
@@ -141,11 +141,11 @@ def is_sound(store: Store) -> bool:
     except sqlite3.DatabaseError as error:
         return not _is_damage(error)
     finally:
-        store.wait_at_most(store.patience)
+        store.wait_at_most(store.lock_timeout)
     return True
 
 
-def scratch() -> sqlite3.Connection:
+def empty_index() -> sqlite3.Connection:
     """Returns an empty index in memory."""
     db = sqlite3.connect(":memory:")
     for script in ("lessons.sql", "search.sql"):
@@ -157,30 +157,30 @@ def _is_damage(error: sqlite3.DatabaseError) -> bool:
     return not database.is_unavailable(error) and (getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_INTERRUPT)
 
 
-def _spaced(text: str) -> str:
+def _space_out_cjk(text: str) -> str:
     return _UNSPACED.sub(r" \g<0> ", text)
 
 
-def _phrase(word: str) -> str:
+def _quote_word(word: str) -> str:
     """Quotes a word, so that no character is an FTS5 operator."""
-    return '"' + _spaced(word).replace('"', '""') + '"'
+    return '"' + _space_out_cjk(word).replace('"', '""') + '"'
 
 
 @contextmanager
 def with_documents(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
-    """The indexes that hold these files as they are now, each with its paths. The database's comes first.
+    """Yields the indexes that hold these files as they are now, each with its paths. The database's comes first.
 
     When it cannot be written just now, the files that changed are indexed in memory.
     """
     known = {row[0]: row[1] for row in store.db.execute("SELECT DISTINCT path, stamp FROM search_documents")}
-    stamps = {item.path: _stamp(item.path) for item in items}
+    stamps = {item.path: _file_stamp(item.path) for item in items}
     changed = [item for item in items if known.get(item.path) != stamps[item.path]]
     # Worktrees share the index, so a file that is not among ours stays for as long as it exists.
     gone = [path for path in known if path not in stamps and not os.path.exists(path)]
     if not (changed or gone) or _update(store, changed, gone, stamps):
         yield [(store.db, list(stamps))]
         return
-    with closing(scratch()) as memory:
+    with closing(empty_index()) as memory:
         _add(store, memory, changed, stamps)
         kept = [path for path, stamp in stamps.items() if known.get(path) == stamp]
         yield [(store.db, kept), (memory, [item.path for item in changed])]
@@ -193,7 +193,7 @@ def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
 
 
 def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str, str]) -> bool:
-    store.wait_at_most(_PATIENCE)
+    store.wait_at_most(_LOCK_TIMEOUT)
     try:
         with store.transaction():
             outdated = json.dumps([*gone, *(item.path for item in changed)])
@@ -204,7 +204,7 @@ def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str
             raise
         return False
     finally:
-        store.wait_at_most(store.patience)
+        store.wait_at_most(store.lock_timeout)
     return True
 
 
@@ -212,7 +212,7 @@ def _add(store: Store, db: sqlite3.Connection, items: list[Item], stamps: dict[s
     number = db.execute("SELECT coalesce(min(number), 0) FROM search_documents").fetchone()[0]
     for item in items:
         try:
-            found, problem = _texts(store, item), ""
+            found, problem = _searchable_texts(store, item), ""
         except BadInput as error:
             found, problem = [], redact(error.message)
         # A file with nothing in it gets an empty row, so that it is not read again until it changes.
@@ -223,12 +223,15 @@ def _add(store: Store, db: sqlite3.Connection, items: list[Item], stamps: dict[s
             db.execute("INSERT INTO search_input VALUES (?, ?, ?)", (number, *map(redact, map(printable, texts))))
 
 
-def _texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
-    """The node's id, the title and the body of each thing in the file."""
+def _searchable_texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
+    """Returns the node's id, the title and the body of each thing in the file."""
     if item.kind == "brain":
         return [(node.id, node.title, node.text) for node in brains.read(store, item.path)]
     compiled = None if item.archived else store.rulebook.get(item.name)
-    rule = compiled or rulefile.read(_inside(store, item), item.name, store.workspace.relative(item.path))[0]
+    rule = (
+        compiled
+        or rulefile.read(_path_inside_workspace(store, item), item.name, store.workspace.relative(item.path))[0]
+    )
     described = [str(rule.fields.get(name, "")) for name in ("title", "description")]
     watched = [
         text
@@ -248,13 +251,13 @@ def _strings(value: object) -> list[str]:
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []
 
 
-def _inside(store: Store, item: Item) -> str:
+def _path_inside_workspace(store: Store, item: Item) -> str:
     if item.folder == store.workspace.rules and not files.is_within(item.path, os.path.dirname(store.workspace.folder)):
         raise BadInput("bad_rule", f"{store.workspace.relative(item.path)}:1: a link that leads out of the project")
     return item.path
 
 
-def _stamp(path: str) -> str:
+def _file_stamp(path: str) -> str:
     try:
         stat = os.stat(path)
     except OSError:
@@ -290,21 +293,21 @@ def search(
         hits, skipped = [], []
         with with_documents(store, list(items.values())) as indexes:
             for db, paths in indexes:
-                hits += best(db, words, limit, paths, "lesson" in kinds, include_archived)
+                hits += best_hits(db, words, limit, paths, "lesson" in kinds, include_archived)
                 skipped += _document_problems(db, paths)
-        results = [_result(hit, items) for hit in sorted(hits, key=lambda hit: hit.score)[:limit]]
+        results = [_hit_json(hit, items) for hit in sorted(hits, key=lambda hit: hit.score)[:limit]]
         return asked | {"result_count": len(results), "results": results, "skipped": skipped}
 
-    return mending(store, ask)
+    return with_index_repair(store, ask)
 
 
 def _files(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, Item]:
-    listings = (lookup.in_force, lookup.archived) if include_archived else (lookup.in_force,)
+    listings = (lookup.list_in_force, lookup.list_archived) if include_archived else (lookup.list_in_force,)
     found = (item for kind in kinds if kind != "lesson" for listing in listings for item in listing(store, kind))
     return {item.path: item for item in found}
 
 
-def _result(hit: Hit, items: dict[str, Item]) -> dict[str, Any]:
+def _hit_json(hit: Hit, items: dict[str, Item]) -> dict[str, Any]:
     item = items[hit.path] if hit.path else Item("lesson", hit.lesson or "")
     return {
         "id": item.id,

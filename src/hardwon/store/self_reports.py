@@ -22,11 +22,11 @@ def log_check(store: Store, action: str, verdict: Verdict) -> str:
     """Returns the check's id."""
     name = f"G-{os.urandom(4).hex()}"
     with store.transaction():
-        keep_check(store, name, action, [match.rule.slug for match in verdict.matches])
+        store_check(store, name, action, [match.rule.slug for match in verdict.matches])
     return name
 
 
-def keep_check(store: Store, name: str, action: str, slugs: list[str], at: str = "") -> bool:
+def store_check(store: Store, name: str, action: str, slugs: list[str], at: str = "") -> bool:
     """Stores a logged check. Returns False if one with this id was logged before."""
     event = Event("check", at=at, problem=action[:2000], source="check", data={"id": name}, key=f"check {name}")
     if events.add(store, event) is None:
@@ -38,7 +38,7 @@ def keep_check(store: Store, name: str, action: str, slugs: list[str], at: str =
 
 
 def credit_check(store: Store, name: str, at: str = "") -> list[str]:
-    """Returns the rules that get a save. A second call returns none."""
+    """Returns the rules that a logged check counts as a save for. A second call returns none."""
     name = name.strip().upper()
     with store.transaction():
         if (slugs := marks.get(store, f"check {name}")) is None:
@@ -53,7 +53,10 @@ def credit_check(store: Store, name: str, at: str = "") -> list[str]:
 
 @dataclass
 class Loads:
-    """`targets` holds each kind and slug, and `missing` the slugs that have no file in force."""
+    """The rules and brains that an agent says it loaded.
+
+    `targets` holds each kind and slug, and `missing` the slugs that have no file in force.
+    """
 
     targets: list[tuple[str, str]]
     missing: list[str]
@@ -84,8 +87,8 @@ def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) ->
         raise BadInput("missing_agent", "say which agent read it, with --agent")
     if max(len(agent), len(feature)) > MAX_NAME or not (agent + feature).isprintable():
         raise BadInput("invalid_name", f"an agent's or a feature's name is one line of at most {MAX_NAME} characters")
-    known = {kind: [item.name for item in lookup.in_force(store, kind)] for kind in _KINDS}
-    targets = list(dict.fromkeys(_target(store, known, one) for one in ids))
+    known = {kind: [item.name for item in lookup.list_in_force(store, kind)] for kind in _KINDS}
+    targets = list(dict.fromkeys(_resolve_target(store, known, one) for one in ids))
     missing = [slug for kind, slug in targets if slug not in known[kind]]
     return Loads(targets, missing, redact(agent.strip()), redact(feature.strip()))
 
@@ -98,7 +101,7 @@ def record_loads(store: Store, loads: Loads, at: str) -> None:
             events.add(store, event)
 
 
-def _target(store: Store, known: dict[str, list[str]], text: str) -> tuple[str, str]:
+def _resolve_target(store: Store, known: dict[str, list[str]], text: str) -> tuple[str, str]:
     kind, slug = names.split_id(text)
     if kind == "lesson":
         raise BadInput("invalid_target", f"{text} is a lesson; say that one was used with `hardwon lesson apply`")

@@ -1,4 +1,4 @@
-"""The team's PostgreSQL server. It holds counts by project, machine, rule, type and day, and nothing else."""
+"""Talks to the team's PostgreSQL server, which holds only counts by project, machine, rule, type and day."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,7 +39,7 @@ _SUM_UP = f"""INSERT INTO hardwon_totals
 
 
 @contextmanager
-def connected(url: str) -> Iterator[Connection]:
+def connect(url: str) -> Iterator[Connection]:
     """Connects to the team's database. Any trouble with the server becomes one line, with no password in it."""
     try:
         parts = conninfo_to_dict(url)
@@ -68,7 +68,7 @@ def connected(url: str) -> Iterator[Connection]:
 def send(
     server: Connection, project: str, machine: str, counts: list[Count], always_from: str, restored: str = ""
 ) -> int:
-    """Counts are absolute, so sending them again changes nothing. Returns how many changed on the server.
+    """Sends this machine's counts, and returns how many changed. They are absolute, so sending again is safe.
 
     Of the days before `always_from`, only those whose sums differ from the server's are sent. Up to the day on which
     the database was `restored` from a backup, the server may know more, so no count is lowered.
@@ -88,8 +88,8 @@ def send(
     return changed
 
 
-def others(server: Connection, project: str, machine: str) -> tuple[list[Count], int]:
-    """The other machines' totals, each with its last day, and how many machines there are besides this one."""
+def other_machines_totals(server: Connection, project: str, machine: str) -> tuple[list[Count], int]:
+    """Returns the other machines' totals, each with its last day, and how many machines there are besides this one."""
     theirs = "FROM hardwon_totals WHERE project = %(project)s AND machine != %(machine)s"
     me = {"project": project, "machine": machine}
     sql = f"SELECT rule, type, coalesce(max(last_day)::text, ''), sum(count)::bigint {theirs} GROUP BY rule, type"

@@ -9,14 +9,14 @@ from hardwon.base.workspace import Workspace
 
 
 def claim_today(workspace: Workspace) -> bool:
-    """Claims today's upkeep. Returns True for exactly one caller a day."""
+    """Claims today's maintenance. Returns True for exactly one caller a day."""
     folder = workspace.private_folder("maintained")
     try:
         with open(os.path.join(folder, clock.today()), "x"):
             pass
     except FileExistsError:
         return False
-    for day in files.listing(folder, "")[:-7]:
+    for day in files.list_folder(folder, "")[:-7]:
         if day != clock.today():
             files.remove(os.path.join(folder, day))
     return True
@@ -38,5 +38,5 @@ def maintain(workspace: Workspace) -> None:
         stdin=quiet,
         stdout=quiet,
         stderr=quiet,
-        **system.own_group(),
+        **system.process_group_options(),
     )

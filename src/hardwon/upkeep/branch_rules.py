@@ -1,4 +1,4 @@
-"""What a branch does to the rules, for `check --base`: a branch cannot lower its own check."""
+"""Reports what a branch does to the rules, for `check --base`, so that a branch cannot weaken its own check."""
 
 import os
 from collections import defaultdict
@@ -15,16 +15,16 @@ from hardwon.inbox import drift, instruction_lines
 from hardwon.inbox.documents.instruction_files import Lines
 from hardwon.inbox.proof import soundness
 from hardwon.rules import configfile, rulefile
-from hardwon.rules.changes import differences, in_words, ways_weakened
+from hardwon.rules.changes import describe_differences, differences, ways_weakened
 from hardwon.rules.rulebook import Rulebook
 
 _RULES = f"{FOLDER}/rules/"
 
 
-def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
+def base_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
     """Returns the base's version of each rule that differs here, by the root of its workspace."""
     root, found = workspace.outermost.root, defaultdict(list)
-    for path in _changed(root, base):
+    for path in _changed_files(root, base):
         with suppress(BadInput):  # it is new, or was not in force
             rule = rulefile.parse(git.text(root, f"{base}:./{path}"), _slug(path), path)[0]
             found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
@@ -33,7 +33,10 @@ def of_base(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
 
 @dataclass
 class Changed:
-    """`change` is "added" or "changed"."""
+    """A rule that the branch adds or changes.
+
+    `change` is "added" or "changed".
+    """
 
     rule: str
     title: str
@@ -48,15 +51,15 @@ class Changed:
         return f"This branch {verb} rule:{self.rule} ({self.title}): {self.words}"
 
 
-def changes(workspace: Workspace, base: str) -> list[Changed]:
+def changed_rules(workspace: Workspace, base: str) -> list[Changed]:
     """Returns the rules that the branch adds or changes, and that can be read."""
     root, found = workspace.outermost.root, []
-    for path in _changed(root, start := _fork(root, base)):
+    for path in _changed_files(root, start := _merge_base(root, base)):
         if isinstance(new := _read(root, path), Rule):
             level, watched = "advice" if new.is_advice else new.enforce, "; or ".join(map(describe, new.entries))
             try:
                 old = rulefile.parse(git.text(root, f"{start}:./{path}"), new.slug, path)[0]
-                change, words = "changed", "; ".join(in_words(differences(old, new)))
+                change, words = "changed", "; ".join(describe_differences(differences(old, new)))
             except BadInput:
                 change, words = "added", f"{level} on {watched}" if watched else level
             examples = sum(map(len, new.examples.values()))
@@ -66,7 +69,10 @@ def changes(workspace: Workspace, base: str) -> list[Changed]:
 
 @dataclass
 class Stale:
-    """`rule` is empty for a line of an instruction file."""
+    """A rule or instruction line that the branch makes stale.
+
+    `rule` is empty for a line of an instruction file.
+    """
 
     rule: str
     path: str
@@ -77,7 +83,7 @@ class Stale:
 def made_stale(book: Rulebook, base: str) -> list[Stale]:
     """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
     workspace, paths = book.workspace, book.files()
-    root, start = workspace.root, _fork(workspace.root, base)
+    root, start = workspace.root, _merge_base(workspace.root, base)
     rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
     lines = Lines.on_disk(root, {rule.source for rule in rules if rule.quote})
     sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
@@ -89,7 +95,7 @@ def made_stale(book: Rulebook, base: str) -> list[Stale]:
         name = what.split("`")[1]
         return f"/{name}/" in had if what.startswith("`") else name in touched
 
-    found, own = [], {one.rule for one in changes(workspace, base)}
+    found, own = [], {one.rule for one in changed_rules(workspace, base)}
     for one in drift.find(root, rules, lines):
         named = [*(f"`{path}`" for path in one.gone), *one.tasks]
         if (one.has_lost_quote and before.find(one.rule.quote)) or any(map(was_there, named)) or one.rule.slug in own:
@@ -111,11 +117,13 @@ class Fault:
         return f"This branch leaves rule:{self.rule} faulty: {'; '.join(self.problems)}"
 
 
-def faults(workspace: Workspace, base: str) -> list[Fault]:
+def faulty_rules(workspace: Workspace, base: str) -> list[Fault]:
     """Returns the rule files that the branch adds or changes, and that are broken or fail their own examples."""
     root, found = workspace.outermost.root, []
     wrappers = configfile.read(workspace)[0].wrappers
-    for path in (path for path in _changed(root, _fork(root, base)) if os.path.lexists(os.path.join(root, path))):
+    for path in (
+        path for path in _changed_files(root, _merge_base(root, base)) if os.path.lexists(os.path.join(root, path))
+    ):
         rule = _read(root, path)
         problems = [rule] if isinstance(rule, str) else soundness.failing_examples(rule, wrappers)
         found += [Fault(_slug(path), path, problems)] if problems else []
@@ -124,7 +132,10 @@ def faults(workspace: Workspace, base: str) -> list[Fault]:
 
 @dataclass
 class Loss:
-    """`change` is "removed", "broken" or "weakened"."""
+    """A rule that the branch removes, breaks or weakens.
+
+    `change` is "removed", "broken" or "weakened".
+    """
 
     rule: str
     title: str
@@ -140,10 +151,10 @@ class Loss:
         )
 
 
-def losses(workspace: Workspace, base: str) -> list[Loss]:
-    """The rule files on disk against where the branch left `base`, those of nested workspaces included."""
+def weakened_rules(workspace: Workspace, base: str) -> list[Loss]:
+    """Returns the rules that the branch removes, breaks or weakens, those of nested workspaces included."""
     root = workspace.outermost.root
-    paths = _changed(root, start := _fork(root, base))
+    paths = _changed_files(root, start := _merge_base(root, base))
     now = {path: _read(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
     found = []
     for path in paths:
@@ -157,24 +168,24 @@ def losses(workspace: Workspace, base: str) -> list[Loss]:
         else:
             change, reasons = ("broken", [new]) if new else ("removed", [])
         beside = [rule for other, rule in now.items() if other.partition(_RULES)[0] == path.partition(_RULES)[0]]
-        if reasons or (change == "removed" and not any(_takes_over(rule, old) for rule in beside)):
+        if reasons or (change == "removed" and not any(_replaces_rule(rule, old) for rule in beside)):
             found.append(Loss(old.slug, old.title, path, change, reasons))
     return found
 
 
-def _fork(root: str, base: str) -> str:
+def _merge_base(root: str, base: str) -> str:
     return (git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()
 
 
-def _changed(root: str, base: str) -> list[str]:
+def _changed_files(root: str, base: str) -> list[str]:
     """Returns the rule files that differ between a commit and the disk."""
     options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
     listed = git.names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
     return [path for path in listed or [] if _slug(path)]
 
 
-def _takes_over(rule: Rule | str, old: Rule) -> bool:
-    """Whether a rule replaces an old one, after a rename or a merge."""
+def _replaces_rule(rule: Rule | str, old: Rule) -> bool:
+    """Returns whether a rule replaces an old one, after a rename or a merge."""
     return isinstance(rule, Rule) and not ways_weakened(old, rule) and (not old.is_advice or old.title == rule.title)
 
 
@@ -186,7 +197,7 @@ def _slug(path: str) -> str:
 
 
 def _read(root: str, path: str) -> Rule | str:
-    """The rule, or what is wrong with its file."""
+    """Returns the rule, or what is wrong with its file."""
     try:
         return rulefile.read(os.path.join(root, path), _slug(path), path)[0]
     except BadInput as error:

@@ -1,14 +1,14 @@
-"""Asking the rules about something without doing it: `check` and `context`."""
+"""Implements `check` and `context`, which ask the rules about an action without doing it."""
 
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
 from hardwon.base.rule import TYPES
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from hardwon.base.tool_call import FileChange, ToolCall
 from hardwon.guard.effects.call import ResolvedCall
-from hardwon.guard.judging import candidates, judge
+from hardwon.guard.judging import candidate_rules, judge
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.rules import recall
 from hardwon.rules.rulebook import Rulebook
@@ -39,7 +39,7 @@ def check_call(book: Rulebook, action: ToolCall, reply: str | None = None, agent
         for concerned, call in scopes.calls(action):
             call.reply = reply
             verdict = verdict.joined(
-                judge(concerned.workspace, call, candidates(concerned, call), (agent,) if agent else ())
+                judge(concerned.workspace, call, candidate_rules(concerned, call), (agent,) if agent else ())
             )
         return scopes.with_precedence(verdict)
 
@@ -49,27 +49,35 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
     from hardwon.rules.staged import judge_diff
     from hardwon.upkeep import branch_rules
 
-    also = branch_rules.of_base(book.workspace, base) if base else {}
+    also = branch_rules.base_versions(book.workspace, base) if base else {}
     with closing(Scopes(book)) as scopes:
         return scopes.with_precedence(judge_diff(scopes, base, whole, also))
 
 
 def report_on_branch(book: Rulebook, base: str) -> Report:
-    from hardwon.upkeep.branch_rules import changes, faults, losses, made_stale
+    from hardwon.upkeep.branch_rules import changed_rules, faulty_rules, made_stale, weakened_rules
 
     workspace = book.workspace
-    return Report(changes(workspace, base), losses(workspace, base), faults(workspace, base), made_stale(book, base))
+    return Report(
+        changed_rules(workspace, base),
+        weakened_rules(workspace, base),
+        faulty_rules(workspace, base),
+        made_stale(book, base),
+    )
 
 
 def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
-    """The rules that concern an action in words. They only warn, unless the words hold a command that breaks one."""
+    """Returns the rules that concern an action in words.
+
+    They only warn, unless the words hold a command that breaks one.
+    """
     from hardwon.rules.event_matching import QuotedCommands
 
     exact = check_call(book, call_of(cwd, words), agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
     quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).of(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]
-    scores = recall.by_words(book, words, "words")
+    scores = recall.score_by_words(book, words, "words")
     slugs = [slug for slug in sorted(scores, key=lambda slug: -scores[slug]) if all(m.rule.slug != slug for m in exact)]
     related = [rule for rule in book.get_many(slugs[:MAX_RELATED]) if not agent or rule.applies_to(agent)]
     return Verdict([*exact, *(Match(rule, "warn") for rule in related)])
@@ -82,12 +90,22 @@ def context(
     call = ResolvedCall(ToolCall(reads=list(paths), cwd=cwd), book.workspace.root)
     names = [found[0] for _, found in call.reads if not found[0].startswith("~/")]
     scores: dict[str, float] = {}
-    by_path = recall.by_words(book, "\n".join(names), "path")
-    for found in (recall.always(book), recall.by_words(book, prompt), by_path, recall.in_scope(book, names)):
+    by_path = recall.score_by_words(book, "\n".join(names), "path")
+    for found in (
+        recall.always_loaded(book),
+        recall.score_by_words(book, prompt),
+        by_path,
+        recall.score_by_scope(book, names),
+    ):
         scores |= {slug: scores.get(slug, 0) + score for slug, score in found.items()}
     choice = recall.choose(book, scores, book.config.budget if budget is None else budget, [agent] * bool(agent))
     slugs = [rule.slug for rule in choice.rules]
-    return {"rules": slugs, "text": choice.text, "tokens": tokens(choice.text), "left_out": len(choice.left_out)}
+    return {
+        "rules": slugs,
+        "text": choice.text,
+        "tokens": estimate_tokens(choice.text),
+        "left_out": len(choice.left_out),
+    }
 
 
 def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") -> dict[str, Any]:
@@ -101,4 +119,4 @@ def every_rule(book: Rulebook, categories: Sequence[str] = (), agent: str = "") 
         if texts := [rule.text.removeprefix(rule.label) for rule in rules if rule.label and rule.type == kind]:
             parts += [f"## {kind}", *texts]
     text = "\n\n".join([recall.HEADING, *parts]) if parts else ""
-    return {"rules": [rule.slug for rule in rules], "text": text, "tokens": tokens(text), "left_out": 0}
+    return {"rules": [rule.slug for rule in rules], "text": text, "tokens": estimate_tokens(text), "left_out": 0}

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
 
-from hardwon.base.conversation import Conversation, latest
+from hardwon.base.conversation import Conversation, latest_conversation_id
 from hardwon.base.errors import BadInput
 from hardwon.base.event import FIRINGS, RECORDED, USES, Event
 from hardwon.base.rule import STALE_BELOW, Rule, confidence
@@ -35,8 +35,8 @@ def rules(store: Store, everything: bool = False) -> list[Json]:
     """Lists the rules. A broken file is listed with its problem, so that no rule is silently off."""
     found = outcomes.list_all(store)
     store.rulebook.all()  # one query in place of one a rule
-    items = sorted(lookup.in_force(store, "rule"), key=lambda item: item.name)
-    items += lookup.archived(store, "rule") if everything else []
+    items = sorted(lookup.list_in_force(store, "rule"), key=lambda item: item.name)
+    items += lookup.list_archived(store, "rule") if everything else []
     return _with_caveats(store, [rule_summary(store, item, found[item.id]) for item in items])
 
 
@@ -108,10 +108,10 @@ def event_list(store: Store, everything: bool = False, limit: int | None = None)
 
 def show(store: Store, name: str) -> Json:
     kind, _, number = name.strip().lower().partition(":")
-    return _event(store, number) if kind == "event" else show_item(store, lookup.find(store, name))
+    return _describe_event(store, number) if kind == "event" else show_item(store, lookup.find(store, name))
 
 
-def _event(store: Store, number: str) -> Json:
+def _describe_event(store: Store, number: str) -> Json:
     wanted = int(number) if number.isdecimal() and len(number) < 18 else 0
     archive = (one for one in event_archive.newest_first(store) if one.get("id") == wanted)
     if stored := events.get(store, wanted):
@@ -124,8 +124,8 @@ def _event(store: Store, number: str) -> Json:
 
 
 def show_item(store: Store, item: Item) -> Json:
-    outcome = outcomes.of(store, item.id)
-    common = {"kind": item.kind, "history": story(store, item.id)}
+    outcome = outcomes.outcome_of(store, item.id)
+    common = {"kind": item.kind, "history": full_history(store, item.id)}
     if lesson := lessons.get(store, item.name) if item.kind == "lesson" else None:
         return outcome.as_json() | lesson_summary(store, lesson, outcome) | common
     if item.kind == "brain":
@@ -144,17 +144,17 @@ def show_item(store: Store, item: Item) -> Json:
             "fields": rule.fields,
             "origin": {
                 "source": rule.source or "written by hand",
-                "created": outcomes.born(store, rule),
+                "created": outcomes.created_at(store, rule),
                 "evidence": [piece for one in sources for piece in one.evidence],
             },
-            "firings": [_firing(store, rule, one, one.id in marked and not item.archived) for one in firings],
+            "firings": [_describe_firing(store, rule, one, one.id in marked and not item.archived) for one in firings],
             "repeats": next(iter(metrics.repeats_of_rules(store, [rule])), None),
             "watches": [matchers.describe(entry) for entry in rule.entries],
         }
     )
 
 
-def _firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
+def _describe_firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
     """Describes a firing. `still_fires` is for one that was marked as wrong."""
     found = {"id": event.id, "at": event.at, "type": event.type, "text": event.problem, "wrong": is_marked}
     if not is_marked:
@@ -164,7 +164,7 @@ def _firing(store: Store, rule: Rule, event: Event, is_marked: bool) -> Json:
     return found | {"still_fires": rule_feedback.firing_of(store, rule, event).fires(rule)}
 
 
-def story(store: Store, target: str = "") -> list[Json]:
+def full_history(store: Store, target: str = "") -> list[Json]:
     """Returns a target's history, oldest first, with that of whatever was merged into it.
 
     Without a target, everyone's.
@@ -180,7 +180,7 @@ def story(store: Store, target: str = "") -> list[Json]:
 
 def why(store: Store, name: str) -> dict[str, Any]:
     item = lookup.find(store, name, "rule")
-    conversation = latest(store.workspace)
+    conversation = latest_conversation_id(store.workspace)
     uses = [one for one in events.latest(store, USES, item.id, 200) if one.conversation == conversation][::-1]
     loads = [one for one in uses if one.type == "rule_loaded"]
     firings = [one for one in uses if one.type != "rule_loaded"]
@@ -198,14 +198,14 @@ def why(store: Store, name: str) -> dict[str, Any]:
         elif conversation is None:
             reasons.append("No hook has run here yet. `hardwon doctor` checks that they are installed.")
         else:
-            reasons += _not_used(
+            reasons += _reasons_not_used(
                 store, rule, Conversation.load(store.workspace, conversation), bool(loads), bool(firings)
             )
     facts = {"id": item.id, "rule": item.name, "conversation": conversation, "shown": bool(loads)}
     return facts | {"fired": bool(firings), "reasons": list(dict.fromkeys(reasons))}
 
 
-def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, fired: bool) -> list[str]:
+def _reasons_not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, fired: bool) -> list[str]:
     client, budget = remembered.client, store.config.budget
     if not rule.applies_to(client, store.config.agent_handle):
         return [f"It is only for the agents {', '.join(rule.agents)}, and that conversation was with {client}."]
@@ -215,7 +215,7 @@ def _not_used(store: Store, rule: Rule, remembered: Conversation, shown: bool, f
         named = ", ".join(dict.fromkeys(glob for globs in limits for glob in globs))
         reasons.append(f"It holds only on {named}, and the branch is {store.workspace.branch}.")
     if not shown:
-        if too_long := recall.too_long(rule, budget):
+        if too_long := recall.too_long_warning(rule, budget):
             reasons.append(f"{too_long}.")
         elif remembered.agent().left_out[rule.slug]:
             reasons.append(f"Other rules filled the budget of {budget} tokens: raise its `priority`, or `budget`.")

@@ -1,4 +1,4 @@
-"""`doctor`: what is damaged, broken, missing or unused, each with a command to copy."""
+"""Implements `doctor`: reports what is damaged, broken, missing or unused, each with a command that fixes it."""
 
 import json
 import os
@@ -21,7 +21,7 @@ from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.clients import installation
 from hardwon.clients.health import Fixable, Guard, why_switched_off
-from hardwon.clients.settings.command import arguments_to_run, resolved
+from hardwon.clients.settings.command import arguments_to_run, resolve_program
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS
 from hardwon.guard import examples
 from hardwon.inbox import following, instruction_lines
@@ -48,7 +48,10 @@ class Finding:
 
 @dataclass
 class Check:
-    """Only damaged data has the severity "error"."""
+    """One of `doctor`'s checks, with its findings.
+
+    Only damaged data has the severity "error".
+    """
 
     id: str
     title: str
@@ -62,32 +65,32 @@ class Check:
 
 
 def examine(workspace: Workspace) -> dict[str, Any]:
-    """The report. It can be made whatever state the database is in."""
-    checks = _of_database(workspace)
+    """Runs every check, and returns the report. It works whatever state the database is in."""
+    checks = _check_database(workspace)
     with closing(Rulebook(workspace)) as book:
-        checks += _of_rules(book)
-        checks += _of_clients(workspace, book.all())
-    checks += _of_setup(workspace)
+        checks += _check_rules(book)
+        checks += _check_clients(workspace, book.all())
+    checks += _check_setup(workspace)
     failed = [check for check in checks if check.findings]
     sound = all(check.severity != "error" for check in failed)
     return {"ok": sound, "failedCount": len(failed), "checks": [check.as_json() for check in checks]}
 
 
 def fix(workspace: Workspace) -> list[str]:
-    """Mends what is safe to mend, and says what it did. It never changes a rule, or adds hooks that were removed."""
+    """Fixes what is safe to fix, and says what it did. It never changes a rule, or adds hooks that were removed."""
     done = [f"made {name}" for name in configfile.create_missing(workspace)]
     with closing(Rulebook(workspace)) as book:
         if not book.held:  # only the cache has a broken file's last good version
             shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
-    if any(one.command == FIX for one in _of_database(workspace)[0].findings):
+    if any(one.command == FIX for one in _check_database(workspace)[0].findings):
         source, aside = backups.restore(workspace)
         restored = (
             f"restored the database from {source}" if source else "started a new database, having no sound backup"
         )
         done.append(f"{restored}; the damaged one is {aside}")
-        with opening.opened(workspace) as store, store.transaction():
+        with opening.open_store(workspace) as store, store.transaction():
             marks.put(store, "restored", clock.today())
-    with suppress(Corrupt), opening.opened(workspace) as store:  # a newer format is left untouched
+    with suppress(Corrupt), opening.open_store(workspace) as store:  # a newer format is left untouched
         search.rebuild(store)
         done.append("rebuilt the search index")
         for path in backups.replace_damaged(store):
@@ -106,14 +109,14 @@ def fix(workspace: Workspace) -> list[str]:
     return done
 
 
-def _of_database(workspace: Workspace) -> list[Check]:
+def _check_database(workspace: Workspace) -> list[Check]:
     integrity = Check("database:integrity", "The database is sound", [], "error")
     try:
-        with opening.opened(workspace) as store:
-            integrity.findings = [Finding(text, text, FIX) for text in backups.damage(store)]
-            return [integrity] if integrity.findings else [integrity, *_of_contents(store)]
+        with opening.open_store(workspace) as store:
+            integrity.findings = [Finding(text, text, FIX) for text in backups.database_problem(store)]
+            return [integrity] if integrity.findings else [integrity, *_check_contents(store)]
     except (sqlite3.Error, Corrupt, UnicodeDecodeError) as error:
-        explained = database.explain(error)
+        explained = database.as_expected_error(error)
         if explained and not isinstance(explained, Corrupt):
             raise
         newer = explained is not None and explained.reason == "newer_format"
@@ -121,13 +124,13 @@ def _of_database(workspace: Workspace) -> list[Check]:
         return [integrity]
 
 
-def _of_contents(store: Store) -> Iterator[Check]:
+def _check_contents(store: Store) -> Iterator[Check]:
     index = [] if search.is_sound(store) else [Finding("search index", "the search index is damaged", FIX)]
     yield Check("search:index", "The search index is sound", index, "error")
-    names = map(store.workspace.relative, backups.damaged(store.workspace))
+    names = map(store.workspace.relative, backups.damaged_backups(store.workspace))
     yield Check("database:backups", "Every backup is sound", [Finding(one, f"{one} is damaged", FIX) for one in names])
     jobs = [
-        Finding(job, f"{clock.local(at)} the job `{job}` failed: {message}", "hardwon maintain")
+        Finding(job, f"{clock.format_local(at)} the job `{job}` failed: {message}", "hardwon maintain")
         for job, at, message in marks.failed_jobs(store)
     ]
     yield Check("maintain:jobs", "No job of `maintain` is failing", jobs)
@@ -148,13 +151,19 @@ def _of_contents(store: Store) -> Iterator[Check]:
     window = f"unused in the last {metrics.unused_window(store)} features"
     idle = f"unused in {metrics.IDLE_DAYS} days of work"
     checks = [
-        Check("living-memory:rule_staleness", "Rules are in use", _to_archive(metrics.stale_rules(store), window)),
-        Check("rules:idle", "No rule has lain idle", _to_archive(metrics.idle_rules(store), idle)),
+        Check(
+            "living-memory:rule_staleness", "Rules are in use", _archive_findings(metrics.stale_rules(store), window)
+        ),
+        Check("rules:idle", "No rule has lain idle", _archive_findings(metrics.idle_rules(store), idle)),
         Check(
             "living-memory:learning_orphans",
             "Promoted lessons reach an agent",
             [
-                Finding(one.rule, f"rule:{one.rule}, from {one.target}, has not been used since", _on("why", one.rule))
+                Finding(
+                    one.rule,
+                    f"rule:{one.rule}, from {one.target}, has not been used since",
+                    _command_for_rule("why", one.rule),
+                )
                 for one in metrics.orphaned_lessons(store)
             ],
         ),
@@ -170,7 +179,7 @@ def _of_contents(store: Store) -> Iterator[Check]:
     yield from checks if curating else (Check(check.id, check.title, [], skipped=True) for check in checks)
 
 
-def _of_rules(book: Rulebook) -> Iterator[Check]:
+def _check_rules(book: Rulebook) -> Iterator[Check]:
     problems = [*book.broken, *book.warnings]
     try:
         messages.own_phrases(book.workspace)
@@ -179,33 +188,37 @@ def _of_rules(book: Rulebook) -> Iterator[Check]:
     yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])
     rules = book.all()
     long = [
-        Finding(rule.slug, text, _on("show", rule.slug))
+        Finding(rule.slug, text, _command_for_rule("show", rule.slug))
         for rule in rules
-        if (text := recall.too_long(rule, book.config.budget))
+        if (text := recall.too_long_warning(rule, book.config.budget))
     ]
     yield Check("rules:length", "Every rule fits the budget", long)
     failing = [
-        Finding(rule.slug, f"rule:{rule.slug} should {side} {one_line(str(case))}", _on("show", rule.slug))
+        Finding(
+            rule.slug, f"rule:{rule.slug} should {side} {one_line(str(case))}", _command_for_rule("show", rule.slug)
+        )
         for rule in rules
-        for side, case in examples.failing(rule, book.config.wrappers)
+        for side, case in examples.failing_examples(rule, book.config.wrappers)
     ]
     yield Check("rules:examples", "Rules hold to their examples", failing)
     similar = Similarity((rule.slug, rule) for rule in rules)
     pairs = sorted({tuple(sorted((r.slug, other))) for r in rules for other in similar.conflicts(r) if other != r.slug})
     opposed = [
         Finding(
-            f"{a} {b}", f"rule:{a} contradicts rule:{b}; archive one", _on("archive", b, "--reason", f"contradicts {a}")
+            f"{a} {b}",
+            f"rule:{a} contradicts rule:{b}; archive one",
+            _command_for_rule("archive", b, "--reason", f"contradicts {a}"),
         )
         for a, b in pairs
     ]
     yield Check("rules:conflicts", "No two rules contradict each other", opposed)
 
 
-def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
+def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     root = Path(workspace.root)
     health = {name: installation.health(name, root) for name in clients.NAMES}
     hooked = [name for name, found in health.items() if found.installed]
-    hooks = [_of_client(name, problem) for name, found in health.items() for problem in found.problems]
+    hooks = [_client_finding(name, problem) for name, found in health.items() for problem in found.problems]
     if not hooked:
         text = "no agent client has Hardwon's hooks, so no rule is shown or enforced"
         hooks.append(Finding("none", text, "hardwon init"))
@@ -217,28 +230,30 @@ def _of_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
     guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]
     probed = [(name, _probe_problem(name, guard, setup.hook_program())) for name, guard in guards]
-    failed = [_of_client(name, problem) for name, problem in probed if problem]
+    failed = [_client_finding(name, problem) for name, problem in probed if problem]
     yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)
-    outdated = [_of_client(name, text) for name in hooked for text in health[name].outdated]
+    outdated = [_client_finding(name, text) for name in hooked for text in health[name].outdated]
     yield Check("hooks:current", "The entries are those that `init` writes", outdated)
     gaps = [
         Finding(f"{name} {rule.slug}", f"{clients.setup(name).TITLE} cannot enforce all of rule:{rule.slug}: {gap}")
         for name in hooked
         for rule in rules
         if rule.applies_to(name)
-        for gap in installation.gaps(name, rule)
+        for gap in installation.enforcement_gaps(name, rule)
     ]
     yield Check("hooks:coverage", "Each client can enforce each rule", gaps)
 
 
-def _of_client(name: str, problem: str) -> Finding:
+def _client_finding(name: str, problem: str) -> Finding:
     return Finding(name, f"{clients.setup(name).TITLE}: {problem}", problem.fix if isinstance(problem, Fixable) else "")
 
 
-def _of_setup(workspace: Workspace) -> Iterator[Check]:
+def _check_setup(workspace: Workspace) -> Iterator[Check]:
     latest = {f"{one.get('where')}: {one.get('message')}": one.get("at", "") for one in faults.read(workspace)}
     log = faults.path(workspace)
-    logged = [Finding(text, f"{clock.local(at)} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]]
+    logged = [
+        Finding(text, f"{clock.format_local(at)} {text} (in {log})", FIX) for text, at in list(latest.items())[-10:]
+    ]
     if os.path.isdir(workspace.private) and not os.access(workspace.private, os.W_OK):
         logged.append(Finding("read-only", f"{workspace.private} is read-only, so the hooks can record nothing"))
     yield Check("hooks:faults", "No fault has been logged", logged)
@@ -248,37 +263,45 @@ def _of_setup(workspace: Workspace) -> Iterator[Check]:
     yield Check("workspace:drift", "The workspace has all that `init` makes", missing)
 
 
-def _to_archive(rules: list[Rule], reason: str) -> list[Finding]:
+def _archive_findings(rules: list[Rule], reason: str) -> list[Finding]:
     return [
-        Finding(one.slug, f"rule:{one.slug} is {reason}", _on("archive", one.slug, "--reason", reason)) for one in rules
+        Finding(one.slug, f"rule:{one.slug} is {reason}", _command_for_rule("archive", one.slug, "--reason", reason))
+        for one in rules
     ]
 
 
-def _on(command: str, slug: str, *more: str) -> str:
+def _command_for_rule(command: str, slug: str, *more: str) -> str:
     return shlex.join(["hardwon", command, f"rule:{slug}", *more])
 
 
 def _probe_problem(client: str, guard: Guard, installed: str) -> str:
-    """Returns why the guard is not proved to work, or nothing. A clone can supply an entry, so only our own is run."""
-    program = resolved(guard.program)
+    """Sends a test call through the hook, and returns why it was not denied, if so.
+
+    Only Hardwon's own entry is run, since a clone can supply one.
+    """
+    program = resolve_program(guard.program)
     if not guard.command:
-        return Fixable(f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it", guard.mend)
+        return Fixable(
+            f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it", guard.init_command
+        )
     if not program:
         return ""  # its health says so
     if not (os.path.isabs(program) and os.path.samefile(program, installed)):
         why = f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work"
-        return Fixable(why, guard.mend)
+        return Fixable(why, guard.init_command)
     with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
         try:
-            why = _failure(client, guard.command, program, Path(folder).resolve())
+            why = _probe_failure(client, guard.command, program, Path(folder).resolve())
         except (OSError, subprocess.TimeoutExpired) as error:
             why = str(error)
     if not why:
         return ""
-    return Fixable(f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}", guard.mend)
+    return Fixable(
+        f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}", guard.init_command
+    )
 
 
-def _failure(client: str, command: str, program: str, root: Path) -> str:
+def _probe_failure(client: str, command: str, program: str, root: Path) -> str:
     workspace = Workspace(str(root))
     Path(workspace.rules).mkdir(parents=True)
     Path(workspace.rules, "probe.md").write_text(_RULE, encoding="utf-8")
@@ -296,7 +319,7 @@ def _failure(client: str, command: str, program: str, root: Path) -> str:
         done = run(arguments_to_run(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
     else:
         done = run(arguments_to_run(client, command), given=payload)
-    if done.returncode == 0 and _denies(done.stdout):
+    if done.returncode == 0 and _is_denial(done.stdout):
         return ""
     if env.get("HARDWON_OFF"):
         return "HARDWON_OFF is set"
@@ -306,7 +329,7 @@ def _failure(client: str, command: str, program: str, root: Path) -> str:
     return printed[-1] if printed else "it gave no answer"
 
 
-def _denies(printed: bytes) -> bool:
+def _is_denial(printed: bytes) -> bool:
     try:
         return _TITLE in json.dumps(json.loads(printed))
     except ValueError:  # clients ignore an answer that has anything before it

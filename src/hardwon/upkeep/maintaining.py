@@ -21,7 +21,7 @@ from hardwon.guard.secrets import redact
 from hardwon.inbox import catching_up
 from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.loop import patterns as finding
-from hardwon.loop.patterns import keep_report
+from hardwon.loop.patterns import save_report
 from hardwon.store import calls, database, event_archive, events, faults, history, items, marks
 from hardwon.store.database import Store
 from hardwon.upkeep import metrics as measuring
@@ -33,7 +33,10 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Job:
-    """It is due unless it last ran in the same `period` as now; with no period, always. `run` says what it did."""
+    """A maintenance job.
+
+    It is due unless it last ran in the same `period` as now; with no period, always. `run` says what it did.
+    """
 
     name: str
     run: Callable[[Store], str]
@@ -41,17 +44,17 @@ class Job:
 
 
 def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, Any]:
-    """Runs the upkeep that is due.
+    """Runs the maintenance jobs that are due.
 
     Raises Locked if another run, or another writer, does not give way. A job that fails stays due.
     """
     lock = filelock.FileLock(os.path.join(store.workspace.private_folder(), "maintain.lock"))
     try:
-        lock.acquire(store.patience if wait else 0)
+        lock.acquire(store.lock_timeout if wait else 0)
     except filelock.Timeout:
         raise Locked("locked", "another `hardwon maintain` is still running; try again") from None
     try:
-        jobs = [_attempt(store, job, force) for job in _jobs()]
+        jobs = [_run_job(store, job, force) for job in _jobs()]
     finally:
         lock.release()
     names = {status: [job["job"] for job in jobs if job["status"] == status] for status in ("ran", "failed")}
@@ -67,15 +70,15 @@ def _jobs() -> list[Job]:
         Job("track", _track),
         Job("promote", _promote),
         Job("features", _close_merged),
-        Job("metrics", _keep_metrics, _day),
-        Job("report", _keep_patterns, clock.week),
+        Job("metrics", _save_metrics, _day),
+        Job("report", _save_patterns, clock.week),
         Job("compact", _compact, _day),
         Job("backup", _back_up),
     ]
     return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
 
 
-def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
+def _run_job(store: Store, job: Job, force: bool) -> dict[str, str]:
     mark = f"last ran {job.name}"
     last = marks.get(store, mark)
     if job.period and last and not force and job.period(last) == job.period(clock.stamp()):
@@ -84,7 +87,7 @@ def _attempt(store: Store, job: Job, force: bool) -> dict[str, str]:
         message = job.run(store)
         marks.put(store, mark, clock.stamp())
     except Exception as error:
-        explained = database.explain(error)
+        explained = database.as_expected_error(error)
         if isinstance(explained, Locked):
             raise  # every later job would only wait as long again
         message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
@@ -104,8 +107,8 @@ def _day(at: str) -> str:
 
 
 def _find_repeats(store: Store) -> str:
-    catching_up.with_repeats(store)
-    return plural(len(items.untold(store)), "new repeat")
+    catching_up.find_repeats(store)
+    return plural(len(items.unannounced_repeats(store)), "new repeat")
 
 
 def _replay_proposals(store: Store) -> str:
@@ -120,11 +123,11 @@ def _track(store: Store) -> str:
     return plural(tracking.track(store).counts.total(), "new link")
 
 
-def _keep_metrics(store: Store) -> str:
-    return store.workspace.relative(keep_report(store.workspace, "metrics", metrics(store)))
+def _save_metrics(store: Store) -> str:
+    return store.workspace.relative(save_report(store.workspace, "metrics", metrics(store)))
 
 
-def _keep_patterns(store: Store) -> str:
+def _save_patterns(store: Store) -> str:
     return store.workspace.relative(patterns(store)["report"])
 
 
@@ -161,7 +164,7 @@ def _back_up(store: Store) -> str:
     from hardwon.store import backups
 
     path = backups.rotate(store)
-    if damaged := backups.damaged(store.workspace):
+    if damaged := backups.damaged_backups(store.workspace):
         name = store.workspace.relative(damaged[0])
         raise Corrupt("corrupt_backup", f"{name} is damaged; run `hardwon doctor --fix`")
     return store.workspace.relative(path) if path else "today's is there"
@@ -175,7 +178,7 @@ def _sync_team(store: Store) -> str:
 
 
 def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
-    before, calls_before = _ago(days), _ago(store.config.call_days)
+    before, calls_before = _days_ago(days), _days_ago(store.config.call_days)
     if dry_run:
         moved = event_archive.count_older(store, before)
         kept = min(calls.MAX_CALLS, events.calls_since(store, calls_before))
@@ -190,7 +193,7 @@ def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
     return done | {"calls_expired": expired, "dry_run": dry_run}
 
 
-def _ago(days: int) -> str:
+def _days_ago(days: int) -> str:
     return clock.stamp(max(0.0, clock.now() - days * clock.DAY))
 
 
@@ -201,12 +204,12 @@ def metrics(store: Store, weeks: int = 12) -> Json:
 
 
 def patterns(store: Store, days: int = 7) -> Json:
-    """Keeps what it finds as this week's report."""
+    """Finds patterns in recent events, and saves them as this week's report."""
     from hardwon.loop.audit import audit
 
     tracked = tracking.catch_up(store)
     found = finding.find(store, days) | {"tracked": tracked}
-    path = keep_report(store.workspace, "patterns", found) if store.writable else None
+    path = save_report(store.workspace, "patterns", found) if store.writable else None
     graded = audit(store)
     return found | {
         "report": path,
@@ -215,7 +218,7 @@ def patterns(store: Store, days: int = 7) -> Json:
 
 
 def decay(store: Store, dry_run: bool = False) -> Json:
-    """Confidences, lowest first. A flag records when an item first became stale, and is cleared when it recovers."""
+    """Returns each item's confidence, lowest first, and flags those that have become stale."""
     from hardwon.upkeep import describing
 
     if not dry_run:

@@ -62,14 +62,14 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
     for day, sentiment, count in () if target else outcomes.by_sentiment(store, first, last):
         counts[_week_of(day)][sentiment] += count
     rules = store.rulebook.get_many([target.removeprefix("rule:")]) if target else store.rulebook.all()
-    births = Counter(outcomes.born(store, rule)[:10] for rule in rules).items()
+    births = Counter(outcomes.created_at(store, rule)[:10] for rule in rules).items()
     lessons, promotions = ([], []) if target else (census.lessons_by_day(store), census.promotions_by_day(store))
     rows = []
     for monday in mondays:
         week, sunday = _week_of(monday), _sunday(monday)
-        stock = {"rules": _within(births, "", sunday), "new_rules": _within(births, monday, sunday)}
-        stock |= {"lessons": _within(lessons, "", sunday), "new_lessons": _within(lessons, monday, sunday)}
-        stock |= {"promotions": _within(promotions, monday, sunday), "tokens": tokens[week]}
+        stock = {"rules": _sum_between(births, "", sunday), "new_rules": _sum_between(births, monday, sunday)}
+        stock |= {"lessons": _sum_between(lessons, "", sunday), "new_lessons": _sum_between(lessons, monday, sunday)}
+        stock |= {"promotions": _sum_between(promotions, monday, sunday), "tokens": tokens[week]}
         rows.append({"week": week, "start": monday, **_summary(counts[week]), **stock})
     return rows
 
@@ -93,21 +93,21 @@ def totals(store: Store) -> Json:
 
 
 def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list[str]) -> Json:
-    target, born = f"rule:{rule.slug}", outcomes.born(store, rule)
-    row: Json = {"id": target, "rule": rule.slug, "title": rule.title, "born": born, **_counted(outcome.counts)}
+    target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
+    row: Json = {"id": target, "rule": rule.slug, "title": rule.title, "born": born, **_grouped_counts(outcome.counts)}
     repeats: Counter[str] = Counter()
     for day, count in outcomes.of_target(store, target, REPEATS, mondays[0], _sunday(mondays[-1])):
         repeats[_week_of(day)] += count
     since = outcomes.first_day(store, target, "precedent") or born
     return row | {
-        "before_per_week": _rate(row["before"], clock.seconds(born) - clock.seconds(since)),
-        "after_per_week": _rate(row["after"], clock.now() - clock.seconds(born)),
+        "before_per_week": _weekly_rate(row["before"], clock.to_seconds(born) - clock.to_seconds(since)),
+        "after_per_week": _weekly_rate(row["after"], clock.now() - clock.to_seconds(born)),
         "tokens": outcome.tokens,
         "weekly": [repeats[_week_of(monday)] for monday in mondays],
     }
 
 
-def _rate(count: int, seconds: float) -> float:
+def _weekly_rate(count: int, seconds: float) -> float:
     """Returns a count per week. A span under a week counts as one, so that one mistake in an hour is not 168 a week."""
     return round(count / max(1.0, seconds / _WEEK), 2)
 
@@ -118,14 +118,20 @@ def _summary(counts: Counter[str]) -> Json:
     # Adding zero turns -0.0 into 0.0.
     satisfaction = round((positive - negative) / (positive + negative), 2) + 0.0 if positive + negative else None
     mood = {"positive": positive, "negative": negative, "satisfaction": satisfaction}
-    return {"events": sum(by_type.values()), "by_type": by_type, "calls": counts["call"], **_counted(counts), **mood}
+    return {
+        "events": sum(by_type.values()),
+        "by_type": by_type,
+        "calls": counts["call"],
+        **_grouped_counts(counts),
+        **mood,
+    }
 
 
-def _counted(counts: Mapping[str, int]) -> dict[str, int]:
+def _grouped_counts(counts: Mapping[str, int]) -> dict[str, int]:
     return {name: sum(counts.get(kind, 0) for kind in kinds) for name, kinds in _COUNTS.items()}
 
 
-def _within(days: Iterable[tuple[str, int]], first: str, last: str) -> int:
+def _sum_between(days: Iterable[tuple[str, int]], first: str, last: str) -> int:
     return sum(count for day, count in days if first <= day <= last)
 
 
@@ -151,7 +157,7 @@ def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
             sources[proposal.rule.slug].append(proposal)
     if not (measured := [rule for rule in rules if rule.slug in sources]):
         return []
-    catching_up.with_repeats(store)
+    catching_up.find_repeats(store)
     spans = cache(lambda by_calls: proposals.repeat_conversations(store, by_calls))
     rows = []
     for rule in measured:
@@ -160,7 +166,7 @@ def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
         times += [(piece["conversation"], piece["at"]) for piece in cited]
         is_failure = all("error" in piece for piece in cited)
         row = {"rule": rule.slug, "title": rule.title, "kind": "failure" if is_failure else "request"}
-        rows.append(row | _sides(times, spans(is_failure), outcomes.born(store, rule)))
+        rows.append(row | _before_and_after(times, spans(is_failure), outcomes.created_at(store, rule)))
     return sorted(rows, key=lambda row: -row["before"]["asked"] - row["since"]["asked"])
 
 
@@ -175,7 +181,7 @@ def repeats_in_words(row: _Json) -> str:
     return f"{verb} in {before['asked']:,} of {plural(before['conversations'], 'conversation')} before, {later}."
 
 
-def _sides(times: list[tuple[str, str]], spans: dict[str, tuple[str, str]], born: str) -> _Json:
+def _before_and_after(times: list[tuple[str, str]], spans: dict[str, tuple[str, str]], born: str) -> _Json:
     """Counts repeats before and after a rule was made.
 
     A conversation that went on while the rule was made counts on both sides only if the matter came up again.
@@ -208,14 +214,14 @@ def is_exempt(store: Store) -> bool:
 
 def unused_window(store: Store) -> int:
     """Returns how many closed features a rule may go unused for. A slow project gets more."""
-    times = [clock.seconds(feature.closed_at) for feature in _closed(store)[-PACE_SAMPLE:]]
+    times = [clock.to_seconds(feature.closed_at) for feature in _closed_features(store)[-PACE_SAMPLE:]]
     mean_days = (times[-1] - times[0]) / (len(times) - 1) / clock.DAY if len(times) > 1 else 0
     return max(store.config.staleness_window, math.ceil(mean_days / 7))
 
 
 def stale_rules(store: Store) -> list[Rule]:
-    """Rules older than the window's features that were neither loaded nor fired since those began."""
-    closed, count = _closed(store), unused_window(store)
+    """Returns the older rules that were neither loaded nor fired during the latest closed features."""
+    closed, count = _closed_features(store), unused_window(store)
     if len(closed) < count:
         return []
     used = outcomes.used_in_features(store, [feature.slug for feature in closed[-count:]])
@@ -230,7 +236,9 @@ def idle_rules(store: Store) -> list[Rule]:
     """Returns the rules that went unused through many working days, for a project that closes no features."""
     days = outcomes.working_days(store, IDLE_DAYS)
     return (
-        _unused_since(store, days[-1]) if len(days) == IDLE_DAYS and len(_closed(store)) < unused_window(store) else []
+        _unused_since(store, days[-1])
+        if len(days) == IDLE_DAYS and len(_closed_features(store)) < unused_window(store)
+        else []
     )
 
 
@@ -243,13 +251,13 @@ def orphaned_lessons(store: Store) -> list[Lesson]:
             entries = [
                 one["start_at"] for one in history.entries(store, lesson.target) if one["event_type"] == "promoted"
             ]
-            if found[f"rule:{rule.slug}"].last_used < max(entries, default=outcomes.born(store, rule)):
+            if found[f"rule:{rule.slug}"].last_used < max(entries, default=outcomes.created_at(store, rule)):
                 unused.append(lesson)
     return unused
 
 
 def undistilled_features(store: Store) -> list[Feature]:
-    done = [feature for feature in _closed(store) if feature.status == "done"]
+    done = [feature for feature in _closed_features(store) if feature.status == "done"]
     if len(done) < LAG_FROM:
         return []
     entries = history.entries(store, *(f"feature:{feature.slug}" for feature in done))
@@ -262,7 +270,7 @@ def undistilled_features(store: Store) -> list[Feature]:
     return [feature for feature in done if f"feature:{feature.slug}" not in settled]
 
 
-def _closed(store: Store) -> list[Feature]:
+def _closed_features(store: Store) -> list[Feature]:
     return [feature for feature in features.list_all(store) if feature.closed_at and feature.status != "abandoned"]
 
 
@@ -273,13 +281,13 @@ def _unused_since(store: Store, since: str) -> list[Rule]:
     their place. Restoring a rule resets its age.
     """
     found = outcomes.list_all(store)
-    own = {item.name for item in lookup.in_force(store, "rule") if item.folder == store.workspace.rules}
+    own = {item.name for item in lookup.list_in_force(store, "rule") if item.folder == store.workspace.rules}
     unused = [
         rule
         for rule in store.rulebook.all()
         if rule.slug in own and not rule.quote and found[f"rule:{rule.slug}"].last_used < since
     ]
-    unused = [rule for rule in unused if outcomes.born(store, rule) <= since]
+    unused = [rule for rule in unused if outcomes.created_at(store, rule) <= since]
     entries = history.entries(store, *(f"rule:{rule.slug}" for rule in unused)) if unused else []
     restored = {one["target"] for one in entries if one["event_type"] == "restored" and one["start_at"] > since}
     return [rule for rule in unused if f"rule:{rule.slug}" not in restored]

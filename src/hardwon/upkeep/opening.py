@@ -12,53 +12,53 @@ from hardwon.base.errors import Locked
 from hardwon.base.workspace import Workspace
 from hardwon.inbox import catching_up
 from hardwon.store import database, file_transaction, intake, marks, outcomes, rule_versions
-from hardwon.store.database import PATIENCE, Store
+from hardwon.store.database import LOCK_TIMEOUT, Store
 from hardwon.upkeep import sandbox_queue
 
-HOOK_PATIENCE = 0.1  # seconds
-_SETTLING_PATIENCE = 1.0
+HOOK_LOCK_TIMEOUT = 0.1  # seconds
+_SETTLING_LOCK_TIMEOUT = 1.0
 _BATCH = 5000  # rows
 
 
 @contextmanager
-def opened(workspace: Workspace, patience: float = PATIENCE) -> Iterator[Store]:
-    with Store(workspace, patience) as store:
+def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Store]:
+    with Store(workspace, lock_timeout) as store:
         if store.writable:
-            store.wait_at_most(min(patience, _SETTLING_PATIENCE))
+            store.wait_at_most(min(lock_timeout, _SETTLING_LOCK_TIMEOUT))
             try:
                 catch_up(store)
-                if patience > HOOK_PATIENCE and marks.get(store, "may hold private text"):
+                if lock_timeout > HOOK_LOCK_TIMEOUT and marks.get(store, "may hold private text"):
                     with suppress(Locked):  # beside a reader; the next command tries again
                         remove_private_text(store)
             except sqlite3.OperationalError as error:
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
                 if not database.is_unavailable(error):
                     raise
-            store.wait_at_most(patience)
+            store.wait_at_most(lock_timeout)
         yield store
 
 
 def try_open(workspace: Workspace, use: Callable[[Store], object] = lambda _: None) -> None:
-    """For a hook: opens the workspace without waiting for another process's lock."""
+    """Opens the store for a hook, without waiting for another process's lock."""
     if not workspace.captures:
         return
     try:
-        with opened(workspace, HOOK_PATIENCE) as store:
+        with open_store(workspace, HOOK_LOCK_TIMEOUT) as store:
             use(store)
     except sqlite3.OperationalError as error:
-        if not isinstance(database.explain(error), Locked):
+        if not isinstance(database.as_expected_error(error), Locked):
             raise
 
 
 def catch_up(store: Store) -> None:
     file_transaction.recover(store)
-    outcomes.meet_rules(store)
+    outcomes.record_first_seen(store)
     rule_versions.catch_up(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
     intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
     sandbox_queue.drain(store)
-    catching_up.with_corrections(store)
+    catching_up.draft_from_corrections(store)
 
 
 def remove_private_text(store: Store) -> None:
@@ -70,7 +70,7 @@ def remove_private_text(store: Store) -> None:
         is_changed = scrub(store.db)
     if is_changed:
         for backup in backups.list_all(store.workspace):
-            scrubbing.backup(backup, scrub)
+            scrubbing.scrub_backup(backup, scrub)
         scrubbing.purge(store)
     marks.put(store, "may hold private text", False)
 
@@ -87,7 +87,7 @@ def _scrub(root: str, db: sqlite3.Connection) -> bool:
     ):
         cursor = db.execute(sql)
         while rows := cursor.fetchmany(_BATCH):
-            old, new = ([_parsed(names, row) for row in rows] for _ in range(2))
+            old, new = ([_parse_row(names, row) for row in rows] for _ in range(2))
             private_files.scrub([{kind: one} for one in new], root)
             changed += [one for was, one in zip(old, new, strict=True) if one != was]
     for one in changed:
@@ -101,6 +101,6 @@ def _scrub(root: str, db: sqlite3.Connection) -> bool:
     return bool(changed)
 
 
-def _parsed(names: tuple[str, ...], row: tuple[object, ...]) -> dict[str, object]:
+def _parse_row(names: tuple[str, ...], row: tuple[object, ...]) -> dict[str, object]:
     pairs = zip(names, row, strict=True)
     return {name: json.loads(str(value)) if name in ("changes", "details", "data") else value for name, value in pairs}

@@ -1,4 +1,4 @@
-"""`doctor --redact`: takes secrets out of what an earlier version stored."""
+"""Implements `doctor --redact`: removes secrets from what an earlier version stored."""
 
 import json
 import re
@@ -18,7 +18,7 @@ from hardwon.base.workspace import personal_rules
 from hardwon.exchange import syncing
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.rules import rulefile
-from hardwon.rules.changes import Change, edited
+from hardwon.rules.changes import Change, apply_to_text
 from hardwon.store import backups, file_transaction, history, marks, rule_versions, scrubbing
 from hardwon.store.database import Store
 from hardwon.store.scrubbing import Redactor
@@ -29,7 +29,10 @@ _MARK = "may hold secrets"
 
 @dataclass
 class Place:
-    """`count` texts change in it. `samples` and `path` are redacted."""
+    """A file or database that holds secrets.
+
+    `count` texts change in it. `samples` and `path` are redacted.
+    """
 
     path: str
     action: str
@@ -44,20 +47,20 @@ class Plan:
 
 
 def plan(store: Store) -> Plan:
-    """Changes nothing."""
+    """Finds the stored secrets, and returns what `apply` would change."""
     redactor = Redactor()
-    _places(store, redactor)
+    _find_places(store, redactor)
     taken = {path.stem.lower() for path in _rule_files(store)}
     for old, new in redactor.slugs.items():
         free = next(one for one in (new, *(f"{new}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
         taken.add(free)
         redactor.slugs[old] = free
     redactor.settle()
-    return Plan(redactor, _places(store, redactor))
+    return Plan(redactor, _find_places(store, redactor))
 
 
 def may_hold_secrets(store: Store) -> bool:
-    """Whether an earlier release left one. A workspace that is found clean is not searched again."""
+    """Returns whether an earlier release stored a secret. A workspace that is found clean is not searched again."""
     if not marks.get(store, _MARK):
         return False
     redactor = Redactor()
@@ -68,12 +71,12 @@ def may_hold_secrets(store: Store) -> bool:
 
 
 def apply(store: Store, planned: Plan) -> None:
-    """The database and the rule files go last: while they hold a secret, a second run knows what to look for."""
+    """Removes the secrets. The database and rule files go last, so that an interrupted run can be repeated."""
     redactor, workspace = planned.redactor, store.workspace
-    for path in scrubbing.unsearchable(workspace):
+    for path in scrubbing.unreadable_copies(workspace):
         files.remove(path)
     for backup in backups.list_all(workspace):
-        scrubbing.backup(backup, partial(_rewrite_backup, redactor))
+        scrubbing.scrub_backup(backup, partial(_rewrite_backup, redactor))
     with file_transaction.transaction(store) as changes:
         for path in scrubbing.text_files(workspace):
             if found := _changed_lines(path, redactor):
@@ -99,29 +102,29 @@ def _rewrite_backup(redactor: Redactor, db: sqlite3.Connection) -> None:
     scrubbing.rewrite_cells(db, redactor)
 
 
-def _places(store: Store, redactor: Redactor) -> list[Place]:
+def _find_places(store: Store, redactor: Redactor) -> list[Place]:
     def name(path: Path | str) -> str:
         return store.workspace.relative(path)
 
     places = []
     for path, target, text in _project_files(store, redactor):
-        old = set(_read(path).splitlines())
+        old = set(_read_text(path).splitlines())
         new = [line for line in text.splitlines() if line not in old]
         places.append(Place(name(target), "redact" if target == path else "redact and rename", len(new), new[:10]))
-    places += _of_database(name(store.path), store.db, redactor)
+    places += _database_places(name(store.path), store.db, redactor)
     for backup in backups.list_all(store.workspace):
         try:
-            with closing(backups.read(backup)) as db:
-                places += _of_database(name(backup), db, redactor)
+            with closing(backups.open_backup(backup)) as db:
+                places += _database_places(name(backup), db, redactor)
         except sqlite3.DatabaseError:
             places.append(Place(name(backup), "delete"))
     for path in scrubbing.text_files(store.workspace):
         if found := _changed_lines(path, redactor):
             places.append(Place(name(path), "redact", found[1]))
-    return places + [Place(name(path), "delete") for path in scrubbing.unsearchable(store.workspace)]
+    return places + [Place(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
 
 
-def _of_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[Place]:
+def _database_places(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[Place]:
     texts = Counter(new for *_, new in scrubbing.redact_cells(db, redactor))
     near = (text[max(0, at - 50) : at + len(HIDDEN)] for text in texts if (at := text.find(HIDDEN)) >= 0)
     samples = list(dict.fromkeys(one_line(text, 80) for text in near))[:5]
@@ -129,8 +132,8 @@ def _of_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[
 
 
 def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
-    """The new text of a private file, and how many of its JSON documents differ."""
-    text = _read(path)
+    """Returns the new text of a private file, and how many of its JSON documents differ."""
+    text = _read_text(path)
     old = [text] if path.suffix == ".json" else text.split("\n")
     new = list(map(redactor.json_or_text, old))
     count = sum(before != after for before, after in zip(old, new, strict=True))
@@ -138,24 +141,24 @@ def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
 
 
 def _project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
-    """The rule files, brains and files that `sync` wrote to that change: old path, new path and text."""
+    """Returns the rule files, brains and files that `sync` wrote to that change: old path, new path and text."""
     found = [(path, *_redacted_rule(path, redactor)) for path in _rule_files(store)]
     for path in sorted(Path(store.workspace.folder, "brains").rglob("*.json")):
         if not path.is_symlink():
-            old = _read(path)
+            old = _read_text(path)
             new = redactor.json_or_text(old.removeprefix("\ufeff").strip())
             is_same = new == old.removeprefix("\ufeff").strip()
             found.append((path, path, old if is_same else _indented(new)))
     for path in _synced_files(store):
-        before, begin, rest = _read(path).partition(syncing.BEGIN.decode())
+        before, begin, rest = _read_text(path).partition(syncing.BEGIN.decode())
         block, end, after = rest.partition(syncing.END.decode())
         if end and "\ufffd" not in before + rest:
             found.append((path, path, before + begin + redactor.text(block) + end + after))
-    return [(path, target, text) for path, target, text in found if (path, _read(path)) != (target, text)]
+    return [(path, target, text) for path, target, text in found if (path, _read_text(path)) != (target, text)]
 
 
 def _redacted_rule(path: Path, redactor: Redactor) -> tuple[Path, str]:
-    old, slug = _read(path), path.stem.lower()
+    old, slug = _read_text(path), path.stem.lower()
     try:
         rule = rulefile.parse(old, slug, path.name)[0]
     except BadInput:
@@ -163,7 +166,7 @@ def _redacted_rule(path: Path, redactor: Redactor) -> tuple[Path, str]:
     safe = redactor.rule(rule)
     if (safe.title, safe.body, safe.entries) == (rule.title, rule.body, rule.entries):
         safe = Rule(safe.slug, safe.title, safe.body, rule.fields)  # a made-up key in an example is no secret
-    text = edited(old, Change.between(rule, safe), slug, path.name)
+    text = apply_to_text(old, Change.between(rule, safe), slug, path.name)
     commented = _COMMENT.sub(lambda comment: redactor.text(comment[0]), text)
     with suppress(BadInput):  # what looks like a comment may lie in a value
         text = commented if rulefile.parse(commented, slug, path.name)[0].fields == safe.fields else text
@@ -189,7 +192,7 @@ def _rule_files(store: Store) -> list[Path]:
     return [path for path in paths if path.is_file() and not path.is_symlink() and path.stem.lower() != "readme"]
 
 
-def _read(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
         return path.read_bytes().decode(errors="replace")
     except FileNotFoundError:  # a hook's file that has gone since

@@ -1,4 +1,4 @@
-"""Feedback on a rule from a person: confirming it, or marking a firing as wrong."""
+"""Applies a person's feedback on a rule: confirming it, or marking a firing as wrong."""
 
 import os
 from dataclasses import dataclass
@@ -25,7 +25,9 @@ MARKABLE = ("stopped", "warning", "violation")
 
 @dataclass
 class Firing:
-    """`example` is its call, and None for a reply, which is never kept.
+    """One time that a rule fired.
+
+    `example` is its call, and None for a reply, which is never kept.
 
     With `by_name` the example lacks the text that matched, because that was a secret, too long, or not kept.
     """
@@ -39,7 +41,7 @@ class Firing:
     def fires(self, rule: Rule) -> bool:
         if self.example is None or (self.by_name and rule.entries == self.rule.entries):
             return self.by_name
-        return bool(narrowing.matching(rule, self.example, self.wrappers, self.by_name))
+        return bool(narrowing.matching_entries(rule, self.example, self.wrappers, self.by_name))
 
     def narrowings(self) -> list[Narrowing]:
         if self.example is None:
@@ -57,7 +59,7 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 
 
 def can_be_marked(event: Event) -> bool:
-    """Whether an event can be marked as a wrong firing.
+    """Returns whether an event can be marked as a wrong firing.
 
     Not a violation that was only linked from a mistake, nor a firing whose text was forgotten.
     """
@@ -66,27 +68,29 @@ def can_be_marked(event: Event) -> bool:
 
 def firing_of(store: Store, rule: Rule, event: Event, reply: str = "") -> Firing:
     example, wrappers = event.data.get("example"), store.config.wrappers
-    example = example and firing_example.portable(example, store.workspace.root)  # 0.2.0 stored it as it was
+    example = example and firing_example.without_local_paths(example, store.workspace.root)  # 0.2.0 stored it as it was
     if "reply" in event.data and reply:
         example = {"reply": redact(reply)}
-        if not narrowing.matching(rule, example, wrappers):
+        if not narrowing.matching_entries(rule, example, wrappers):
             raise BadInput("no_firing", f"rule:{rule.slug} does not match that reply")
     elif path := event.data.get("finished"):
         example = {"path": path, "content": "", "before": ""}
-        example = example if narrowing.matching(rule, example, wrappers, True) else {"path": path, "content": ""}
-    if example is not None and narrowing.matching(rule, example, wrappers):
+        example = (
+            example if narrowing.matching_entries(rule, example, wrappers, True) else {"path": path, "content": ""}
+        )
+    if example is not None and narrowing.matching_entries(rule, example, wrappers):
         return Firing(event, rule, example, False, wrappers)
     # Either the rule has changed since, or the example has lost what matched.
     if "matchers" in event.data:
         is_same = event.data["matchers"] == firing_example.matchers_checksum(rule)
     else:
-        is_same = os.path.getmtime(rule_changes.path_of(store, rule.slug)) <= clock.seconds(event.at)
+        is_same = os.path.getmtime(rule_changes.path_of(store, rule.slug)) <= clock.to_seconds(event.at)
     return Firing(event, rule, example, is_same, wrappers)
 
 
 def narrowings(store: Store, name: str, firing: int | None = None, reply: str = "") -> list[Narrowing]:
-    """The changes that would let a firing's call pass, in the order that `mark_wrong` numbers them from 1."""
-    return _find(store, name, firing, reply).narrowings()
+    """Returns the changes that would let a firing's call pass, in the order that `mark_wrong` numbers them from 1."""
+    return _find_firing(store, name, firing, reply).narrowings()
 
 
 def mark_wrong(
@@ -99,32 +103,33 @@ def mark_wrong(
     reply: str = "",
     version: str = "",
 ) -> dict[str, Any]:
-    """The call of a firing, by default the latest, becomes a `pass` example, and no longer counts as a save.
+    """Marks a firing, by default the latest, as wrong: its call becomes a `pass` example and no longer counts as a
+    save.
 
     `narrow` is the number of a narrowing to make in the same step. Marking again changes nothing but that.
     """
     with file_transaction.transaction(store, dry_run) as changing:
-        found = _find(store, name, firing, reply)
+        found = _find_firing(store, name, firing, reply)
         rule, example, offered = found.rule, found.example, found.narrowings()
         change, reason = Change(), "a firing was marked wrong"
         if narrow and found.fires(rule):
             if narrow > len(offered):
-                raise BadInput("cannot_narrow", _why_not(found, len(offered)))
+                raise BadInput("cannot_narrow", _no_narrowing_reason(found, len(offered)))
             change, reason = offered[narrow - 1].change, f"{reason}: {offered[narrow - 1].words}"
         narrowed = offered[narrow - 1].words if change else None
         if example is not None and not found.by_name and example not in rule.examples.get("pass", []):
-            change.fields["examples"] = _moved(rule, example, "pass")
+            change.fields["examples"] = _examples_with(rule, example, "pass")
         events.mark_wrong(store, found.event)
         done = rule_changes.amend(changing, rule.slug, change, reason, version, firing=found.event.id)
     still_fires = found.fires(done.rule)
     proof = prove(store, [Draft(done.rule, rule)], QUICK_CALLS)[0] if narrowed else None
-    return _facts(found, done) | {
+    return _result_json(found, done) | {
         "proof": proof and proof.as_json(),
         "verdict_in_words": f"{proof.verdict_in_words} {proof.history.summary}".strip() if proof else "",
         "still_fires": still_fires,
         "narrowed": narrowed,
         "narrowings": [one.words for one in offered] if still_fires else [],
-        "hint": _why_not(found, 0) if still_fires and not offered else "",
+        "hint": _no_narrowing_reason(found, 0) if still_fires and not offered else "",
     }
 
 
@@ -138,15 +143,15 @@ def undo_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool
         marks = [one for one in events.wrong_marks(store, target) if firing in (None, one.data.get("event"))]
         if not marks or "event" not in marks[0].data:
             raise BadInput("no_mark", f"{target} has no {'such ' * bool(firing)}firing that is marked as wrong")
-        found = _find(store, target, marks[0].data["event"])
+        found = _find_firing(store, target, marks[0].data["event"])
         events.unmark_wrong(store, marks[0])
-        rule, kept = _before_mark(store, found)
+        rule, kept = _change_before_mark(store, found)
         change = Change.between(found.rule, rule)
         done = rule_changes.amend(changing, rule.slug, change, "a mark was taken back", undone=found.event.id)
-    return _facts(found, done) | {"undone": True, "kept": kept}
+    return _result_json(found, done) | {"undone": True, "kept": kept}
 
 
-def _find(store: Store, name: str, number: int | None, reply: str = "") -> Firing:
+def _find_firing(store: Store, name: str, number: int | None, reply: str = "") -> Firing:
     item = lookup.find(store, name, "rule")
     rule = store.rulebook.get(item.name)
     if rule is None:
@@ -158,7 +163,7 @@ def _find(store: Store, name: str, number: int | None, reply: str = "") -> Firin
     raise BadInput("no_firing", f"{item.id} has no such firing on a call; `hardwon show` lists the recent ones")
 
 
-def _why_not(found: Firing, offered: int) -> str:
+def _no_narrowing_reason(found: Firing, offered: int) -> str:
     if offered:
         return f"choose a narrowing from 1 to {offered}"
     if "reply" in found.event.data and found.example is None:
@@ -168,14 +173,14 @@ def _why_not(found: Firing, offered: int) -> str:
     return f"no narrowing lets that call pass without undoing the rule or its `match` examples. {ways}"
 
 
-def _moved(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
-    """The rule's examples, with this one only on that side, or on neither."""
+def _examples_with(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
+    """Returns the rule's examples, with this one only on that side, or on neither."""
     sides = {name: [one for one in cases if one != example] for name, cases in rule.examples.items()}
     sides |= {side: [*sides.get(side, []), example]} if side else {}
     return {name: cases for name, cases in sides.items() if cases}
 
 
-def _before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
+def _change_before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
     """Reverses what the history says that the mark changed."""
     rule, kept = found.rule, list[str]()
     for entry in reversed(history.entries(store, found.event.target)):
@@ -185,7 +190,7 @@ def _before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
         if data.get("firing") != found.event.id:
             # 0.1.0 did not note the firing, and only ever added the example.
             if not data and entry["reason"] == "a firing was marked wrong" and found.example is not None:
-                rule = Change({"examples": _moved(rule, found.example, "")}).applied_to(rule)
+                rule = Change({"examples": _examples_with(rule, found.example, "")}).applied_to(rule)
             continue
         changes = dict(data["changes"])
         cases = changes.pop("examples", {})
@@ -196,11 +201,11 @@ def _before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
             kept += changes
         for example in (one for one in after.get("pass", []) if one not in before.get("pass", [])):
             was_match = example in before.get("match", []) and examples.entries_matching(rule, example, found.wrappers)
-            rule = Change({"examples": _moved(rule, example, "match" if was_match else "")}).applied_to(rule)
+            rule = Change({"examples": _examples_with(rule, example, "match" if was_match else "")}).applied_to(rule)
     return rule, kept
 
 
-def _facts(found: Firing, done: rule_changes.Amendment) -> dict[str, Any]:
+def _result_json(found: Firing, done: rule_changes.Amendment) -> dict[str, Any]:
     example = None if found.by_name else found.example
     return {
         "rule": done.file.slug,

@@ -1,4 +1,4 @@
-"""The way out of a sandbox that makes .git read-only: entries wait in the working tree for the next hook or command.
+"""Queues submissions in the working tree when a sandbox makes .git read-only. The next hook or command stores them.
 
 Anything can write there, so an entry is only ever the arguments of a command that any agent may run.
 """
@@ -54,7 +54,7 @@ def drain(store: Store) -> None:
     Files that git tracks are left alone, since a clone could have supplied them.
     """
     outbox = outbox_folder(store.workspace)
-    if not (names := files.listing(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
+    if not (names := files.list_folder(outbox, spool.SUFFIX)) or store.workspace.checkout is None or is_linked(outbox):
         return
     from hardwon.base import git
 
@@ -62,12 +62,12 @@ def drain(store: Store) -> None:
     if (untracked := git.names(outbox, "ls-files", "-z", "--others")) is not None:
         paths = {name: os.path.join(outbox, name) for name in set(names).intersection(untracked)}
         ours = {name for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
-        intake.drain(store, outbox, _take, ours.__contains__)
+        intake.drain(store, outbox, _store_entry, ours.__contains__)
 
 
-def _take(store: Store, entry: dict[str, Any]) -> None:
+def _store_entry(store: Store, entry: dict[str, Any]) -> None:
     from hardwon.upkeep import submissions
 
-    at = clock.stamp(min(clock.seconds(entry["at"]), clock.now()))
+    at = clock.stamp(min(clock.to_seconds(entry["at"]), clock.now()))
     submission = submissions.Submission(entry["kind"], entry["given"], at, str(entry["branch"]))
     submissions.prepare(store, submission)[1]()

@@ -50,13 +50,16 @@ def init(
     starter: bool = False,
     mcp: bool = False,
 ) -> Setup:
-    """Makes what is missing and overwrites nothing. The workspace goes at the top of the repository around `start`."""
+    """Sets up a workspace at the top of the repository around `start`.
+
+    It creates what is missing and overwrites nothing.
+    """
     # These bring the drafter, which the status line and the audit do not need.
     from hardwon.inbox import learning
     from hardwon.inbox.queue import Inbox
     from hardwon.inbox.sources.starter import Starter
 
-    workspace = _place(start, exactly_here)
+    workspace = _choose_workspace(start, exactly_here)
     done = Setup(workspace, configfile.create_missing(workspace))
     workspace.mark_set_up()
     root = Path(workspace.root)
@@ -87,14 +90,14 @@ def init(
         done.installed.append(
             Installed(name, setup.TITLE, written, warnings, installation.skill_file(name) * bool(skill))
         )
-    with opening.opened(workspace) as store:
+    with opening.open_store(workspace) as store:
         if done.created:
             background.claim_today(workspace)  # a new workspace has nothing to maintain
         if starter:
             Inbox(store).take(Starter(), latest=0)
         done.proposals = proposals.count_pending(store)
-        done.sources = migration.unmigrated(store)
-    _raise_any(refused, done.installed)
+        done.sources = migration.unmigrated_places(store)
+    _raise_if_refused(refused, done.installed)
     done.transcripts = len(learning.own_transcripts(workspace))
     return done
 
@@ -110,7 +113,7 @@ def init_global(agents: Sequence[str] = ()) -> list[Installed]:
             continue
         warnings = installation.global_health(name, Path.home()).problems
         installed.append(Installed(name, clients.setup(name).TITLE, list(map(str, paths)), warnings))
-    _raise_any(refused, installed)
+    _raise_if_refused(refused, installed)
     return installed
 
 
@@ -119,7 +122,7 @@ def uninstall_global(agents: Sequence[str] = ()) -> list[str]:
 
 
 def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
-    """Returns the settings files that changed. Rules and history stay."""
+    """Removes the hook entries, and returns the settings files that changed. Rules and history stay."""
     root = Path(workspace.root)
     changed = [path for name in agents or clients.NAMES for path in clients.setup(name).uninstall(root)]
     in_use = {
@@ -144,13 +147,13 @@ def hook_program() -> str:
     raise BadInput("not_installed", "cannot find the hardwon-hook program; install Hardwon with pip, pipx or uv")
 
 
-def _raise_any(refused: list[HardwonError], installed: list[Installed]) -> None:
+def _raise_if_refused(refused: list[HardwonError], installed: list[Installed]) -> None:
     if refused:
         rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in installed]
         raise type(refused[0])(refused[0].reason, "\n".join([*(error.message for error in refused), *rest]))
 
 
-def _place(start: str, exactly_here: bool) -> Workspace:
+def _choose_workspace(start: str, exactly_here: bool) -> Workspace:
     if os.path.lexists(start) and not os.path.isdir(start):
         raise BadInput("no_such_folder", f"{start} is not a folder")
     here = os.path.realpath(start)
@@ -170,7 +173,7 @@ def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
     """Keeps the files out of git, in this clone only. Returns those that it tracks already, which stay so."""
     path, lines = _exclusions(workspace)
     tracked = []
-    for file, line in _patterns(workspace, paths):
+    for file, line in _exclude_patterns(workspace, paths):
         if git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
             tracked.append(file)
         elif line not in lines:
@@ -181,7 +184,7 @@ def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
 
 def _unexclude(workspace: Workspace, paths: list[Path]) -> None:
     path, lines = _exclusions(workspace)
-    for _, line in _patterns(workspace, paths):
+    for _, line in _exclude_patterns(workspace, paths):
         if line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == EXCLUDE_NOTE:
             del lines[at - 1 : at + 1]
             files.write_atomic(path, "\n".join([*lines, ""]))
@@ -192,7 +195,7 @@ def _exclusions(workspace: Workspace) -> tuple[Path, list[str]]:
     return path, path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
 
 
-def _patterns(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, str]]:
+def _exclude_patterns(workspace: Workspace, paths: list[Path]) -> list[tuple[Path, str]]:
     if workspace.checkout is None:
         return []
     inside = [path for path in paths if path.is_relative_to(workspace.checkout.top)]

@@ -1,4 +1,4 @@
-"""What an agent can submit, as plain data. The same checks apply to a command and to the sandbox's outbox."""
+"""Defines what an agent can submit, as plain data, so that commands and the sandbox's outbox get the same checks."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,7 +18,10 @@ MAX_NOTE_BYTES = 2500  # what fits among the notes that are shown at a start
 
 @dataclass
 class Submission:
-    """`given` holds the command's arguments by name. `at` and `branch` say when and where it was made."""
+    """Something that an agent submits.
+
+    `given` holds the command's arguments by name. `at` and `branch` say when and where it was made.
+    """
 
     kind: str
     given: Mapping[str, Any]
@@ -37,47 +40,47 @@ class Submission:
         return list(values)
 
     def feature(self, store: Store) -> str:
-        return self.text("feature").strip() or features.at(store, self.at, self.branch)
+        return self.text("feature").strip() or features.feature_at(store, self.at, self.branch)
 
 
 Prepared = tuple[Json, Callable[[], Json]]
 
 
 def prepare(store: Store, submission: Submission) -> Prepared:
-    """Checks it and writes nothing. Gives what is known already, and a function that stores it and gives the rest."""
+    """Validates a submission without storing it. Returns the results known so far, and a function that stores it."""
     if submission.kind not in _KINDS:
         raise BadInput("unknown_kind", f"{submission.kind!r} is none of {', '.join(_KINDS)}")
     return _KINDS[submission.kind](store, submission)
 
 
-def _lesson(store: Store, said: Submission) -> Prepared:
+def _prepare_lesson(store: Store, said: Submission) -> Prepared:
     from hardwon.loop import lessons  # brings the drafter, which a note or a load does not need
 
     lesson = Lesson(said.text("title"), said.text("type"), said.text("category"), said.text("evidence"))
     lesson.tags, lesson.feature, lesson.created_at = said.texts("tags"), said.feature(store), said.at
     lesson.draft = {name: said.texts(name) for name in DRAFT}
-    lesson = lessons.checked(lesson)
+    lesson = lessons.validate_lesson(lesson)
     review = said.given.get("review") is True
 
     def add() -> Json:
         stored, new = lessons.add(store, lesson, review=review)
         waiting = proposals.list_all(store, "pending") if review else []
         own = [one.id for one in waiting if stored.target in (piece.get("source") for piece in one.evidence)]
-        return _facts(stored) | {"new": new, "proposal": next(iter(own), None)}
+        return _lesson_json(stored) | {"new": new, "proposal": next(iter(own), None)}
 
     return {"id": None, "title": lesson.title}, add
 
 
-def _application(store: Store, said: Submission) -> Prepared:
+def _prepare_application(store: Store, said: Submission) -> Prepared:
     from hardwon.loop import lessons
 
     lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
     if len(feature) > lessons.LIMITS["feature"]:
         raise BadInput("too_long", f"a feature's name may have {lessons.LIMITS['feature']} characters")
-    return _facts(lesson), lambda: _facts(lessons.apply(store, lesson.id, feature, said.at))
+    return _lesson_json(lesson), lambda: _lesson_json(lessons.apply(store, lesson.id, feature, said.at))
 
 
-def _note(store: Store, said: Submission) -> Prepared:
+def _prepare_note(store: Store, said: Submission) -> Prepared:
     kind, text = said.text("type").strip().lower() or "fact", " ".join(printable(said.text("text")).split())
     if kind not in notes.KINDS:
         raise BadInput("invalid_type", f"the type is {kind!r}, but must be one of {', '.join(notes.KINDS)}")
@@ -88,7 +91,7 @@ def _note(store: Store, said: Submission) -> Prepared:
     return {"id": None, "type": kind}, lambda: {"id": notes.add(store, kind, text, said.at)}
 
 
-def _loads(store: Store, said: Submission) -> Prepared:
+def _prepare_loads(store: Store, said: Submission) -> Prepared:
     found = self_reports.resolve_loads(store, said.texts("ids"), said.text("agent"), said.feature(store))
 
     def record() -> Json:
@@ -98,7 +101,7 @@ def _loads(store: Store, said: Submission) -> Prepared:
     return found.as_json(), record
 
 
-def _event(store: Store, said: Submission) -> Prepared:
+def _prepare_event(store: Store, said: Submission) -> Prepared:
     try:
         event = reports.event_from(said.given)
     except ValueError as error:
@@ -107,7 +110,7 @@ def _event(store: Store, said: Submission) -> Prepared:
     return {"recorded": 1, "id": None}, lambda: {"id": f"event:{reports.record(store, event, said.branch)}"}
 
 
-def _drafts(store: Store, said: Submission) -> Prepared:
+def _prepare_drafts(store: Store, said: Submission) -> Prepared:
     from hardwon.inbox import proposing
 
     def queue() -> Json:
@@ -119,16 +122,16 @@ def _drafts(store: Store, said: Submission) -> Prepared:
     return {}, queue
 
 
-def _facts(lesson: Lesson) -> Json:
+def _lesson_json(lesson: Lesson) -> Json:
     kept = {name: getattr(lesson, name) for name in ("title", "type", "status", "seen", "applied", "draft")}
     return {"id": lesson.target, **kept, "feature": lesson.feature or None, "rule": lesson.rule or None}
 
 
 _KINDS = {
-    "lesson add": _lesson,
-    "lesson apply": _application,
-    "note": _note,
-    "loaded": _loads,
-    "record": _event,
-    "propose": _drafts,
+    "lesson add": _prepare_lesson,
+    "lesson apply": _prepare_application,
+    "note": _prepare_note,
+    "loaded": _prepare_loads,
+    "record": _prepare_event,
+    "propose": _prepare_drafts,
 }

@@ -1,4 +1,4 @@
-"""`track`: links new events to rules and lessons. It can be interrupted and resumed at any point."""
+"""Implements `track`: links new events to rules and lessons. It can be interrupted and resumed at any point."""
 
 import math
 import sqlite3
@@ -31,7 +31,10 @@ Link = tuple[Event, str, str]  # the event, the kind of link, and its target
 
 @dataclass
 class Tracked:
-    """`counts` and `links` are what was new. If `complete`, every event up to the id `through` has been tracked."""
+    """Reports what tracking found.
+
+    `counts` and `links` are what was new. If `complete`, every event up to the id `through` has been tracked.
+    """
 
     through: int
     complete: bool = True
@@ -46,7 +49,7 @@ class Tracked:
 
 def track(store: Store) -> Tracked:
     with store.transaction():
-        outcomes.meet_rules(store)
+        outcomes.record_first_seen(store)
         marks.put(store, "last ran track", clock.stamp())
     tracked = _advance(store, math.inf)
     store.checkpoint()
@@ -65,7 +68,7 @@ def catch_up(store: Store) -> bool:
             return False
         raise
     finally:
-        store.wait_at_most(store.patience)
+        store.wait_at_most(store.lock_timeout)
 
 
 def _advance(store: Store, deadline: float) -> Tracked:
@@ -83,14 +86,14 @@ def _advance(store: Store, deadline: float) -> Tracked:
 
 
 def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
-    """Finds precedents for the rules that have none, if older calls have come in. Returns those that must wait."""
+    """Finds earlier breaches of the rules that have none recorded. Returns the rules left over at the deadline."""
     cursors, last = marks.get(store, _CALLS_MARK, {}), events.last_call(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
     earliest = cache(partial(events.earliest_call, store))
     waiting = set()
     for rule in behind:
         oldest = earliest(cursors.get(rule.slug, 0))
-        if oldest and oldest <= outcomes.born(store, rule) and not _precedents(store, rule):
+        if oldest and oldest <= outcomes.created_at(store, rule) and not _precedents(store, rule):
             if time.monotonic() > deadline or (deadline < math.inf and last > _QUICK_CALLS):
                 tracked.complete = False
                 waiting.add(f"rule:{rule.slug}")
@@ -100,12 +103,12 @@ def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
             backtests.record_prior_mistakes(store, rule, counted=events.fired_in(store, f"rule:{rule.slug}"))
             tracked.counts["precedent"] += _precedents(store, rule)
     if done := [rule.slug for rule in behind if f"rule:{rule.slug}" not in waiting]:
-        _move(store, _CALLS_MARK, done, last)
+        _advance_bookmarks(store, _CALLS_MARK, done, last)
     return waiting
 
 
 def _precedents(store: Store, rule: Rule) -> int:
-    return outcomes.of(store, f"rule:{rule.slug}").count("precedent")
+    return outcomes.outcome_of(store, f"rule:{rule.slug}").count("precedent")
 
 
 def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int, deadline: float) -> None:
@@ -119,23 +122,23 @@ def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int
                 break
         cursor = end
         if len(links) >= MAX_WRITES:
-            _write(store, tracked, links, targets, cursor)
+            _store_links(store, tracked, links, targets, cursor)
             links = []
-    _write(store, tracked, links, targets, cursor)
+    _store_links(store, tracked, links, targets, cursor)
     tracked.complete &= cursor == tracked.through
 
 
-def _write(store: Store, tracked: Tracked, links: list["Link"], targets: list[str], cursor: int) -> None:
+def _store_links(store: Store, tracked: Tracked, links: list["Link"], targets: list[str], cursor: int) -> None:
     with store.transaction():
         for event, kind, target in links:
             if events.link(store, event, kind, target):
                 tracked.counts[kind] += event.count
                 if len(tracked.links) < _LISTED:
                     tracked.links.append({"event": f"event:{event.id}", "kind": kind, "target": target})
-        _move(store, _EVENTS_MARK, targets, cursor)
+        _advance_bookmarks(store, _EVENTS_MARK, targets, cursor)
 
 
-def _move(store: Store, mark: str, names: list[str], cursor: int) -> None:
+def _advance_bookmarks(store: Store, mark: str, names: list[str], cursor: int) -> None:
     """Advances the bookmarks. One that is already further on, or is for another branch's rule, stays."""
     with store.transaction():
         cursors = marks.get(store, mark, {})
@@ -155,9 +158,9 @@ class Linker:
         self._subjects = as_rules | as_lessons
         self._rules, self._lessons = EventMatcher(as_rules, own_rules), EventMatcher(as_lessons, own_lessons)
         self._commands = QuotedCommands(store.rulebook, (rules[name] for name in own_rules))
-        births = {name: outcomes.born(store, rules[name]) for name in own_rules}
+        births = {name: outcomes.created_at(store, rules[name]) for name in own_rules}
         births |= {name: known[name].created_at for name in own_lessons}
-        arrivals = events.arrivals(store)
+        arrivals = events.last_event_before_each(store)
         self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
         self._counted_through = cache(partial(events.counted_through, store))
         # A mistake of any age may be a precedent, but no success can apply what did not exist yet.
@@ -172,11 +175,11 @@ class Linker:
             targets += [f"rule:{slug}" for slug in self._commands.of(entry.problem)]
         if not targets or not (event := events.get(self._store, entry.id)):
             return []
-        meanings = self._credits if entry.type in SUCCESSES else self._blames
+        meanings = self._positive_links if entry.type in SUCCESSES else self._negative_links
         found = meanings(event, list(dict.fromkeys(targets)))
         return [(event, kind, target) for kind, target in found if event.at[:10] > self._counted_through(target, kind)]
 
-    def _credits(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+    def _positive_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         if event.at > clock.stamp(clock.now() + clock.DAY):
             return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
@@ -186,7 +189,7 @@ class Linker:
             if self._is_later(event, target) and target not in broken and not self._opposes(done, target):
                 yield "validated" if target.startswith("rule:") else "lesson_applied", target
 
-    def _blames(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+    def _negative_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         for target in targets:
             is_later = self._is_later(event, target)
             if event.type == "correction" and not self._is_complaint(event, target, is_later):
@@ -197,7 +200,7 @@ class Linker:
                 yield "precedent", target  # otherwise that day's calls were counted, and this is one of them
 
     def _is_complaint(self, event: Event, target: str, is_later: bool) -> bool:
-        """Whether a correction reports a broken rule, and does not just repeat, reverse or create it."""
+        """Returns whether a correction reports a broken rule, and does not just repeat, reverse or create it."""
         if "disputes" in event.data:
             return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]

@@ -1,1 +1,1 @@
-"""The local dashboard and the one-file report."""
+"""Serves the local dashboard, and writes the one-file report."""

@@ -1,4 +1,4 @@
-"""The state of a form that edits a rule or a proposal: what is stored, what was typed, and what follows from it."""
+"""Holds the state of a form that edits a rule or a proposal: what is stored, and what was typed."""
 
 import json
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ def unsaved_key(store: Store, target: str) -> str:
     return checksum(store.workspace.root, target)
 
 
-def refusal(fault: HardwonError) -> HardwonError:
+def error_message(fault: HardwonError) -> HardwonError:
     """Says, in the form's words, why what the person asked for was not done."""
     ways = {"conflict": "tick the box to archive the rule that this one contradicts", "unproven": "its proof fails"}
     text = f"nothing was changed: {ways.get(fault.reason, fault.message)}."
@@ -31,7 +31,9 @@ def refusal(fault: HardwonError) -> HardwonError:
 
 
 class Editor:
-    """`form` is what was posted. With `text`, the form has one box, for the whole file.
+    """The state of an edit form.
+
+    `form` is what was posted. With `text`, the form has one box, for the whole file.
 
     `clashes` holds what was typed into boxes that someone else has changed since. It is shown, and not applied.
     `rule` is the stored one with the edits made. It and `proof` are missing until `show_proof` is called.
@@ -46,7 +48,7 @@ class Editor:
         self.stored = stored
         self.version = version
         self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
-        self.typed, self.clashes = _typed(form, self.shown)
+        self.typed, self.clashes = _typed_changes(form, self.shown)
         self.values = self.shown | {"try_kind": rule_form.likely_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
@@ -70,7 +72,7 @@ class Editor:
 
     def show_proof(self, store: Store, proof: Proof, diff: str) -> None:
         self.rule, self.proof, self.diff = proof.draft.rule, proof, diff
-        self.trial = rule_form.trial(self.rule, self.values, store.rulebook)
+        self.trial = rule_form.try_call(self.rule, self.values, store.rulebook)
         self.recorded = calls.count(store)
         for name in proof.conflicts[:5]:
             kind, _, own = name.partition(":")
@@ -81,7 +83,7 @@ class Editor:
 
     @property
     def replaces(self) -> int:
-        """How many rules in force accepting the proposal would archive."""
+        """Returns how many rules in force would be archived by accepting the proposal."""
         return sum(name.startswith("rule:") for name in self.proof.conflicts) if self.proof and self.id != "rule" else 0
 
     @property
@@ -93,13 +95,15 @@ class Editor:
         return self.entries > 1 or any(self.values.get(name) for name in ENTRY_FIELDS)
 
     def boxes_in_view(self, entry: int | str) -> list[str]:
-        """The filled ones, or the commonest. The rest of an entry's are folded away."""
+        """Returns the form fields to show for an entry: the filled ones, or else the commonest."""
         filled = [name for name in ENTRY_FIELDS if self.values.get(rule_form.box_name(name, entry))]
         return filled or list(_FIRST_BOXES)
 
 
-def _typed(form: Mapping[str, str], stored: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
-    """Returns what differs from what the page showed: first what still fits the stored rule, then what clashes."""
+def _typed_changes(form: Mapping[str, str], stored: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the fields that the person changed: those that still fit the stored rule, and those that conflict with
+    it.
+    """
     if "shown" not in form:
         return dict(form), {}
     try:

@@ -18,8 +18,8 @@ from hardwon.store import items, proposals
 from hardwon.store.database import Store
 from hardwon.store.proposals import Proposal
 from hardwon.web import rule_form
-from hardwon.web.editor import QUICK_CALLS, Editor, refusal
-from hardwon.web.request_context import Message, Page, RequestContext, expected
+from hardwon.web.editor import QUICK_CALLS, Editor, error_message
+from hardwon.web.request_context import Message, Page, RequestContext, expected_error
 
 PAGE_SIZE = 5
 MAX_LISTED = 100
@@ -41,8 +41,8 @@ class Card:
 
 def show(request: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
     """Shows the page that has the proposal in the address, if there is one. `typed` takes the place of its card."""
-    store, waiting = request.store, reviewing.waiting(request.store)
-    listed = _listed(store, waiting, QUICK_CALLS)
+    store, waiting = request.store, reviewing.waiting_proposals(request.store)
+    listed = _listed_reviews(store, waiting, QUICK_CALLS)
     waiting = [*(one.proposal for one in listed), *waiting[MAX_LISTED:]]
     places = {str(one.id): n for n, one in enumerate(waiting)}
     current = request.path.get("number", "")
@@ -67,15 +67,17 @@ def show(request: RequestContext, typed: Card | None = None, error: HardwonError
 
 
 def prove(request: RequestContext) -> Response:
-    """Returns only the parts of a card that follow from its boxes. Changes nothing."""
-    card = _card(request.store, reviewing.pending(request.store, request.path["number"]), request.form)
+    """Proves an edited proposal, and renders the parts of its card that change. Saves nothing."""
+    card = _card(request.store, reviewing.pending_proposal(request.store, request.path["number"]), request.form)
     _prove(request.store, card, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=card.editor)
 
 
 def prove_list(request: RequestContext) -> Response:
     """Returns the list with the verdicts that the page did not wait for. Changes nothing."""
-    return request.page("proposal_list.html", listed=_listed(request.store, reviewing.waiting(request.store), None))
+    return request.page(
+        "proposal_list.html", listed=_listed_reviews(request.store, reviewing.waiting_proposals(request.store), None)
+    )
 
 
 def decide_many(request: RequestContext) -> Response:
@@ -103,8 +105,8 @@ def decide(request: RequestContext) -> Response:
     try:
         if action == "undo":
             proposal = reviewing.undo(store, request.path["number"])
-            return request.redirect(f"/inbox/{proposal.id}", Message(f"{_quoted(proposal.rule)} is back."))
-        card = _card(store, reviewing.pending(store, request.path["number"]), request.form)
+            return request.redirect(f"/inbox/{proposal.id}", Message(f"{_quoted_title(proposal.rule)} is back."))
+        card = _card(store, reviewing.pending_proposal(store, request.path["number"]), request.form)
     except BadInput as error:
         return show(request, error=error)
     fault = None
@@ -112,12 +114,12 @@ def decide(request: RequestContext) -> Response:
         try:
             return request.redirect("/inbox", _decide(store, card, request.form))
         except Exception as error:
-            fault = refusal(expected(error))
+            fault = error_message(expected_error(error))
     _prove(store, card, None if action == "test" else QUICK_CALLS)
     return show(request, card, fault)
 
 
-def _listed(store: Store, waiting: list[Proposal], latest: int | None) -> list[Review]:
+def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -> list[Review]:
     return reviewing.disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
 
 
@@ -125,13 +127,15 @@ def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:
     proposal, editor, undo = card.proposal, card.editor, f"/inbox/{card.proposal.id}"
     if form.get("do") == "reject":
         reviewing.reject(store, proposal.id)
-        return Message(f"Rejected {_quoted(proposal.rule)}.", undo=undo)
+        return Message(f"Rejected {_quoted_title(proposal.rule)}.", undo=undo)
     if form.get("do") != "accept":
         raise BadInput("bad_arguments", "a proposal can be accepted or rejected")
     editor.require_version(form)
-    rule, _ = reviewing.accept(store, proposal.id, _edited(proposal, editor.stored, editor.typed), "replace" in form)
+    rule, _ = reviewing.accept(
+        store, proposal.id, _edited_rule(proposal, editor.stored, editor.typed), "replace" in form
+    )
     done = "Retired" if proposal.origin == "retirement" else "Accepted"
-    return Message(f"{done} {_quoted(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
+    return Message(f"{done} {_quoted_title(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
 def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Card:
@@ -142,7 +146,7 @@ def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Card:
 def _prove(store: Store, card: Card, latest: int | None) -> None:
     editor = card.editor
     try:
-        edited = _edited(card.proposal, editor.stored, editor.typed)
+        edited = _edited_rule(card.proposal, editor.stored, editor.typed)
     except BadInput as error:
         editor.error = error
     else:
@@ -150,8 +154,8 @@ def _prove(store: Store, card: Card, latest: int | None) -> None:
         editor.show_proof(store, proof, proof.draft.diff)
 
 
-def _edited(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
-    """Returns None if nothing was changed. Raises BadBox."""
+def _edited_rule(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
+    """Returns the rule as the person edited it, or None if nothing was changed. Raises BadBox."""
     change = rule_form.change_of(draft, typed)
     rule = change.applied_to(draft) if change else None
     if rule is None or proposal.amends or not change.title:
@@ -159,7 +163,7 @@ def _edited(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule |
     return Rule(slugify(rule.title), rule.title, rule.body, rule.fields)
 
 
-def _quoted(rule: Rule) -> str:
+def _quoted_title(rule: Rule) -> str:
     return f"“{one_line(rule.title)}”"
 
 
@@ -167,7 +171,7 @@ def _item_listing(request: RequestContext) -> dict[str, Any]:
     store = request.store
     page = Page(request.query, len(pending := items.list_pending(store)), _ITEMS_A_PAGE, "pending")
     described = [digest.describe_item(store, item) | {"spread": item.spread} for item in page.of(pending)]
-    dismissed = [item for item in items.decided(store) if item.status == "dismissed"]
+    dismissed = [item for item in items.decided_items(store) if item.status == "dismissed"]
     return {"item_page": page, "items": described, "dismissed": dismissed[-_ITEMS_A_PAGE:]}
 
 
@@ -176,7 +180,7 @@ def change_items(request: RequestContext) -> Response:
     if (action := request.form.get("do", "dismiss")) not in _DONE:
         raise BadInput("bad_arguments", "items can be made rules, kept as advice, dismissed or put back")
     wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked, "item")
-    decided = deciding.on_items(request.store, action, wanted)
+    decided = deciding.decide_items(request.store, action, wanted)
     undo = f"/items/{decided.listed}" if decided.done and action != "undo" else ""
     message = Message.of_many(_DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo)
     if action == "draft" and (made := next(filter(None, decided.done.values()), None)):

@@ -31,15 +31,15 @@ def show(request: RequestContext) -> Response:
 
 
 def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
-    """The rules whose slugs are `left_out` are neither named nor counted."""
+    """Gathers the overview's data, without the rules whose slugs are `left_out`."""
     weeks, book, counted = metrics.weekly(store, WEEKS), store.rulebook, outcomes.list_all(store)
     saves = {slug: counted[f"rule:{slug}"].count("save") for slug in book.slugs() if slug not in left_out}
     best = book.get_many(sorted(filter(saves.get, saves), key=lambda slug: -saves[slug])[:BEST])
     return {
         "size": len(saves),
         "enforced": sum(not rule.is_advice for rule in book.get_many(list(saves))),
-        "saves": bars(weeks, "saves", "repeated"),
-        "repeated": bars(weeks, "repeated", "saves"),
+        "saves": weekly_bars(weeks, "saves", "repeated"),
+        "repeated": weekly_bars(weeks, "repeated", "saves"),
         "repeats": metrics.repeats_of_rules(store, book.get_many(list(saves)))[:BEST],
         "audit": audit(store),
         "waiting": proposals.count_pending(store),
@@ -55,7 +55,10 @@ def overview(store: Store, left_out: Collection[str] = ()) -> dict[str, Any]:
 
 @dataclass
 class Bar:
-    """`monday` starts its week, and `middle` is across the plot."""
+    """One bar of a weekly chart.
+
+    `monday` starts its week, and `middle` is across the plot.
+    """
 
     monday: str
     count: int
@@ -65,7 +68,10 @@ class Bar:
 
 @dataclass
 class Curve:
-    """`past` and `ahead` are SVG points; `marks` are the validations, and `now` is where the two lines meet."""
+    """A chart of a rule's confidence.
+
+    `past` and `ahead` are SVG points; `marks` are the validations, and `now` is where the two lines meet.
+    """
 
     start: str
     past: str
@@ -74,7 +80,7 @@ class Curve:
     marks: list[tuple[float, float]]
 
 
-def bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Bar]:
+def weekly_bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Bar]:
     """Draws one count of each week, on a scale that it shares with the counts `beside` it."""
     top = max([4, *(row[one] for row in weeks for one in (name, *beside))])
     return [
@@ -83,10 +89,10 @@ def bars(weeks: Sequence[Mapping[str, Any]], name: str, *beside: str) -> list[Ba
     ]
 
 
-def curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
+def confidence_curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Curve:
     """Draws confidence up to now, and how it will go on fading unless the rule is validated."""
     now = clock.now()
-    start = min(max(clock.seconds(born), now - CURVE_DAYS * clock.DAY), now)
+    start = min(max(clock.to_seconds(born), now - CURVE_DAYS * clock.DAY), now)
     end = now + max(_SHORTEST_CURVE * clock.DAY - (now - start), min(_DAYS_AHEAD * clock.DAY, (now - start) / 4))
 
     def point(since: str, at: float) -> tuple[float, float]:
@@ -96,22 +102,22 @@ def curve(base: float, rate: float, born: str, validations: Sequence[str]) -> Cu
         steps = max(1, math.ceil(100 * (last - first) / (end - start)))
         return " ".join("{},{}".format(*point(since, first + (last - first) * n / steps)) for n in range(steps + 1))
 
-    since = max([born, *(at for at in validations if clock.seconds(at) <= start)])
-    renewed = sorted({at for at in validations if start < clock.seconds(at) <= now})
-    origins, edges = [since, *renewed], [start, *map(clock.seconds, renewed), now]
+    since = max([born, *(at for at in validations if clock.to_seconds(at) <= start)])
+    renewed = sorted({at for at in validations if start < clock.to_seconds(at) <= now})
+    origins, edges = [since, *renewed], [start, *map(clock.to_seconds, renewed), now]
     past = " ".join(map(fading, origins, edges, edges[1:]))
-    marks = [point(at, clock.seconds(at)) for at in renewed]
+    marks = [point(at, clock.to_seconds(at)) for at in renewed]
     return Curve(clock.stamp(start), past, fading(origins[-1], now, end), point(origins[-1], now), marks)
 
 
 def render(store: Store) -> str:
-    """Leaves out personal rules. Proposals, broken files and faults are only counted: they hold prompts and paths."""
+    """Renders the one-file report. It leaves out personal rules, and only counts what may hold prompts or paths."""
     rows = [row for row in describing.rules(store) if row["status"] == "active" and not row["personal"]]
     return rendering.render(
         "report.html",
         store.workspace,
         **overview(store, left_out=store.rulebook.personal()),
-        rows=rules.ordered(rows, "saves"),
+        rows=rules.sort_rows(rows, "saves"),
         rules={rule.slug: rule for rule in store.rulebook.all()},
         today=rendering.local_date(clock.stamp()).isoformat(),
     )

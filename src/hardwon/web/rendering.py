@@ -31,7 +31,7 @@ def local_date(at: str) -> date:
     return date.fromisoformat(clock.local_day(at))
 
 
-def day(at: str) -> str:
+def format_day(at: str) -> str:
     """Formats a day as 3 Mar, with the year unless it is this one."""
     try:
         when = local_date(at)
@@ -40,9 +40,9 @@ def day(at: str) -> str:
     return f"{when.day} {when:%b}" + ("" if when.year == local_date(clock.stamp()).year else f" {when.year}")
 
 
-def ago(at: str) -> str:
+def format_age(at: str) -> str:
     days = (local_date(clock.stamp()) - local_date(at)).days
-    return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else day(at)
+    return ("today", "yesterday")[days] if days in (0, 1) else f"{days} days ago" if 0 < days < 30 else format_day(at)
 
 
 def code_spans(text: str) -> list[tuple[bool, str]]:
@@ -59,7 +59,10 @@ def rule_url(slug: str) -> str:
 
 
 def row_url(row: Mapping[str, Any]) -> str:
-    """The page of a listed rule. An archived one is named by its file too, since its slug may have been used again."""
+    """Returns the page of a listed rule.
+
+    An archived one is named by its file too, since its slug may have been used again.
+    """
     return rule_url(row["rule"]) + (with_query({"file": row["path"]}) if ARCHIVE in row["path"].split("/") else "")
 
 
@@ -79,12 +82,18 @@ templates = Environment(
     # Bidirectional overrides could make a command read as another.
     finalize=lambda value: printable(value) if type(value) is str else value,
 )
-templates.filters |= {"day": day, "ago": ago, "rule_url": rule_url, "row_url": row_url, "with_query": with_query}
+templates.filters |= {
+    "day": format_day,
+    "ago": format_age,
+    "rule_url": rule_url,
+    "row_url": row_url,
+    "with_query": with_query,
+}
 templates.filters |= {"plural": plural, "one_line": one_line, "number": "{:,}".format, "percent": "{:.0%}".format}
 templates.filters |= {
     "code_spans": code_spans,
     "describe": matchers.describe,
-    "changes_in_words": changes.in_words,
+    "changes_in_words": changes.describe_differences,
     "repeats_in_words": metrics.repeats_in_words,
 }
 templates.globals |= {"form": rule_form, "entry_fields": ENTRY_FIELDS, "trial_kinds": rule_form.TRIAL_KINDS, "zip": zip}

@@ -1,4 +1,4 @@
-"""A request and its response. Each request opens its own store, so that hand edits show at once."""
+"""Wraps a request and its response. Each request opens its own store, so that hand edits show at once."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ from hardwon.base.errors import BadInput, HardwonError
 from hardwon.base.strings import one_line, storable
 from hardwon.store import database, faults, proposals
 from hardwon.store.database import Store
-from hardwon.upkeep.opening import opened
+from hardwon.upkeep.opening import open_store
 from hardwon.web import rendering
 
 MAX_FIELDS = 5000  # a rule with the most entries has over 3,000 boxes
@@ -24,7 +24,9 @@ Item = TypeVar("Item")
 
 @dataclass
 class Message:
-    """`tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to.
+    """A message shown after an action.
+
+    `tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to.
 
     Posting to the address `undo` takes the change back. `saved` holds the keys of edits that the browser can forget.
     """
@@ -59,7 +61,7 @@ class RequestContext:
         done = self._messages.pop(self._request.query_params.get("done", ""), None)
         context = {"message": Message(error.message, "bad") if error else done, "query": self.query} | context
         context["waiting"] = proposals.count_pending(self.store)
-        return _html(self._request, template, error, context)
+        return _html_response(self._request, template, error, context)
 
     def redirect(self, path: str, message: Message, anchor: str = "") -> Response:
         """Redirects after a change. The message is kept on the server, so that a link cannot forge one."""
@@ -71,12 +73,12 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
     def answer(request: Request, form: dict[str, str]) -> Response:
         workspace = request.app.state.workspace
         try:
-            with opened(workspace) as store:
+            with open_store(workspace) as store:
                 store.announce = lambda level, message: None  # the page says what was done
                 store.config  # noqa: B018  (a bad setting stops the request before it changes anything)
                 return view(RequestContext(request, store, form))
         except Exception as error:
-            if (fault := database.explain(error)) is None:
+            if (fault := database.as_expected_error(error)) is None:
                 faults.log(workspace, "dashboard", error)
                 fault = HardwonError("internal_error", f"unexpected {type(error).__name__}; see `hardwon doctor`")
             return _error_page(request, fault)
@@ -89,9 +91,9 @@ def endpoint(view: Callable[[RequestContext], Response]) -> Callable[[Request], 
     return handle
 
 
-def expected(error: Exception) -> HardwonError:
+def expected_error(error: Exception) -> HardwonError:
     """Converts an expected error for display, and raises any other again."""
-    if fault := database.explain(error):
+    if fault := database.as_expected_error(error):
         return fault
     raise error
 
@@ -101,16 +103,19 @@ def not_found(request: Request, _: Exception) -> Response:
 
 
 def _error_page(request: Request, error: HardwonError) -> Response:
-    return _html(request, "error.html", error, {"error": error, "message": None, "waiting": 0})
+    return _html_response(request, "error.html", error, {"error": error, "message": None, "waiting": 0})
 
 
-def _html(request: Request, template: str, error: HardwonError | None, context: dict[str, Any]) -> Response:
+def _html_response(request: Request, template: str, error: HardwonError | None, context: dict[str, Any]) -> Response:
     status = _STATUSES.get(error.reason, 400 if isinstance(error, BadInput) else 500) if error else 200
     return HTMLResponse(rendering.render(template, request.app.state.workspace, **context), status)
 
 
 class Page:
-    """`name` is its parameter in the address. A number that is no page gives the nearest that is."""
+    """One page of a long list.
+
+    `name` is its parameter in the address. A number that is no page gives the nearest that is.
+    """
 
     def __init__(self, query: Mapping[str, str], total: int, size: int, name: str = "page") -> None:
         asked = query.get(name, "")

@@ -108,7 +108,7 @@ def count_entries(values: Mapping[str, str]) -> int:
 
 
 def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
-    """Returns what `typed` changes; a box that it lacks stays as it is. Raises BadBox."""
+    """Returns the change that the typed form fields make. A field that was not posted stays as it is. Raises BadBox."""
     shown = values_of(rule)
     edits = {name: text for name, text in typed.items() if text != shown.get(name, "")}
     title = " ".join(edits.get("title", rule.title).split())
@@ -171,7 +171,7 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
         at = list(filled)[int(error.path[0])] if error.path else 0
         name = next(name for name in (*error.path[1:], *filled[at], "command") if name in ENTRY_FIELDS)
         raise BadBox(box_name(str(name), at), str(error)) from None
-    return cleared | (read if rule.match else fields.shortened(read))
+    return cleared | (read if rule.match else fields.to_short_form(read))
 
 
 def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
@@ -182,7 +182,7 @@ def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
 
 
 def _box_at(path: fields.Path, places: list[int]) -> str:
-    """The box for a path in the front matter. `places` has the place in the form of each entry."""
+    """Returns the box for a path in the front matter. `places` has the place in the form of each entry."""
     if path[0] == "examples":
         return EXAMPLES[str(path[1])].name
     if path[0] != "match":
@@ -197,9 +197,9 @@ def text_of(field: Field, value: Any) -> str:
         return "true"
     if field.shape == "choices":
         return ", ".join(one for one in field.choices if one in str(value))
-    if field.shape == "yaml" and not all(map(_is_one_line_pattern, _listed(value))):
-        return printable(frontmatter.dump(_listed(value))).rstrip()
-    return "\n".join(map(_line, _listed(value)))
+    if field.shape == "yaml" and not all(map(_is_one_line_pattern, _as_list(value))):
+        return printable(frontmatter.dump(_as_list(value))).rstrip()
+    return "\n".join(map(_format_line, _as_list(value)))
 
 
 def value_of(field: Field, text: str, old: Any = None) -> Any:
@@ -213,7 +213,7 @@ def value_of(field: Field, text: str, old: Any = None) -> Any:
         return text.strip()
     if field.shape == "yaml" and _SEARCH_AS_YAML.match(text):
         return from_yaml(text)
-    kept = {_line(one): one for one in _listed(old or [])}
+    kept = {_format_line(one): one for one in _as_list(old or [])}
     takes_mappings = field.shape == "patterns"
     lines = [line for line in text.split("\n") if line.strip()]
     found = [kept.get(line) or (from_yaml(line) if takes_mappings and _MAPPING.match(line) else line) for line in lines]
@@ -227,11 +227,11 @@ def from_yaml(text: str) -> Any:
     return frontmatter.FrontMatter(f"value:\n{indented}", 0).fields["value"]
 
 
-def _listed(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _line(value: Any) -> str:
+def _format_line(value: Any) -> str:
     return printable(frontmatter.dump_inline(value) if isinstance(value, dict) else str(value).replace("\n", r"\n"))
 
 
@@ -241,7 +241,9 @@ def _is_one_line_pattern(search: Any) -> bool:
 
 @dataclass
 class Trial:
-    """`entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
+    """The result of trying a call against the edited rule.
+
+    `entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
 
     `later` holds those that pass the edit, and match when it is committed or the turn ends.
     """
@@ -255,7 +257,7 @@ def likely_kind(rule: Rule) -> str:
     return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
 
 
-def trial(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
+def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
     """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
     kind = typed.get("try_kind", likely_kind(rule))
     keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
@@ -265,7 +267,7 @@ def trial(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
     example |= {key: example[key].strip() for key in ("cwd", "path", "read", "tool") if key in example}
     example |= {"delete": True} if kind == "delete" else {}
     if "input" in example:
-        example["input"] = _input(example["input"])
+        example["input"] = _parse_tool_input(example["input"])
     with closing(Scopes(book)) as scopes:
         call = _call(scopes, example)
         now = evaluate([rule], call)
@@ -287,7 +289,7 @@ def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
     return call
 
 
-def _input(text: str) -> dict[str, Any]:
+def _parse_tool_input(text: str) -> dict[str, Any]:
     """Reads a tool's input from a form field. Only the values are searched, so plain text will do."""
     try:
         given = from_yaml(text)

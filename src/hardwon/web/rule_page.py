@@ -15,10 +15,10 @@ from hardwon.store.lookup import Item
 from hardwon.upkeep import describing, metrics, rule_feedback
 from hardwon.upkeep.describing import Json
 from hardwon.web import overview
-from hardwon.web.editor import QUICK_CALLS, Editor, refusal
+from hardwon.web.editor import QUICK_CALLS, Editor, error_message
 from hardwon.web.overview import WEEKS
 from hardwon.web.rendering import rule_url
-from hardwon.web.request_context import Message, Page, RequestContext, expected
+from hardwon.web.request_context import Message, Page, RequestContext, expected_error
 from hardwon.web.rule_form import BadBox
 
 PAGE_SIZE = 8
@@ -27,7 +27,7 @@ _EDITS = ("save", "test", "add")
 
 def show(request: RequestContext, error: HardwonError | None = None, editor: Editor | None = None) -> Response:
     """Renders a rule's page. `editor` holds what was posted, if that was an edit."""
-    store, item = request.store, _item(request)
+    store, item = request.store, _requested_item(request)
     is_editing = editor is not None or "edit" in request.query
     if editor is None and not item.archived:
         editor = editor_of(request, item.name)
@@ -47,9 +47,9 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
         facts=facts,
         editor=editor,
         is_editing=is_editing,
-        curve=_curve(store, rule, facts),
-        saves=overview.bars(weeks, "saves", "repeated"),
-        repeated=overview.bars(weeks, "repeated", "saves"),
+        curve=_confidence_chart(store, rule, facts),
+        saves=overview.weekly_bars(weeks, "saves", "repeated"),
+        repeated=overview.weekly_bars(weeks, "repeated", "saves"),
         fired=fired,
         firings=_firing_rows(store, rule, not item.archived, fired, request.form),
         changed=changed,
@@ -59,23 +59,25 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
 
 
 def change(request: RequestContext) -> Response:
-    item, action = _item(request), request.form.get("do")
+    item, action = _requested_item(request), request.form.get("do")
     if action in _EDITS and not item.archived:
         return _edit(request, editor_of(request, item.name))
     if action == "suggest":
         return show(request)
     try:
-        message = _change(request.store, item, {"firing": request.query.pop("firing", "")} | request.form)
+        message = _apply_action(request.store, item, {"firing": request.query.pop("firing", "")} | request.form)
     except Exception as error:
-        return show(request, expected(error))
+        return show(request, expected_error(error))
     request.query.pop("file", None)  # it has left the archive
     return request.redirect(rule_url(item.name), message)
 
 
-def _item(request: RequestContext) -> Item:
+def _requested_item(request: RequestContext) -> Item:
     store, file = request.store, request.query.get("file")
     archived = (
-        [one for one in lookup.archived(store, "rule") if store.workspace.relative(one.path) == file] if file else []
+        [one for one in lookup.list_archived(store, "rule") if store.workspace.relative(one.path) == file]
+        if file
+        else []
     )
     return archived[0] if archived else lookup.find(store, request.path["slug"], "rule")
 
@@ -86,7 +88,7 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
         try:
             message = save(request, editor)
         except Exception as error:
-            fault = refusal(expected(error))
+            fault = error_message(expected_error(error))
         else:
             request.query.pop("edit", None)
             return request.redirect(rule_url(editor.stored.slug), message)
@@ -94,10 +96,14 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
     return show(request, fault, editor)
 
 
-def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
+def _apply_action(store: Store, item: Item, form: dict[str, str]) -> Message:
     action, reason = "wrong" if "narrow" in form else form.get("do"), form.get("reason", "").strip()
     if action == "restore":
-        return _move(store, item, False, reason) if item.archived else Message("It is in force already.", "warn")
+        return (
+            _archive_or_restore(store, item, False, reason)
+            if item.archived
+            else Message("It is in force already.", "warn")
+        )
     if item.archived:
         raise BadInput("changed_since", "nothing was changed: this rule has been archived since the page was loaded")
     match action:
@@ -109,7 +115,7 @@ def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
                 raise BadInput("missing_reason", "say why it is archived, for the history")
             if "version" in form and form["version"] != rule_changes.read(store, item.name).version:
                 raise BadInput("changed_since", "not archived: it has changed since the page was loaded; look again")
-            return _move(store, item, True, reason)
+            return _archive_or_restore(store, item, True, reason)
         case "wrong":
             return _mark_wrong(store, item.name, form["firing"], form)
         case "undo":
@@ -119,25 +125,28 @@ def _change(store: Store, item: Item, form: dict[str, str]) -> Message:
     )
 
 
-def _move(store: Store, item: Item, to_archive: bool, reason: str) -> Message:
+def _archive_or_restore(store: Store, item: Item, to_archive: bool, reason: str) -> Message:
     with file_transaction.transaction(store) as changing:
         moved = archiving.move(changing, item, to_archive, reason)
     return Message(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
 
 
-def _curve(store: Store, rule: Rule, facts: Json) -> overview.Curve:
-    """The roll-ups know a validation's day; only of the latest, which may be the team's, do they know the time."""
+def _confidence_chart(store: Store, rule: Rule, facts: Json) -> overview.Curve:
+    """Builds a rule's confidence chart. Only the latest validation has an exact time; the others have a day."""
     latest = facts["last_validated"] or ""
     days = [day for day in events.validated_days(store, facts["id"]) if day < latest[:10]]
     validations = [f"{day}T12:00:00.000Z" for day in days] + [latest] * bool(latest)
-    return overview.curve(
+    return overview.confidence_curve(
         rule.confidence, store.config.decay_rate, rule.created or facts["origin"]["created"], validations
     )
 
 
 @dataclass
 class Row:
-    """A reply is never stored, so narrowing for one `needs_reply`: the person types the line that should pass."""
+    """One firing in a rule's list.
+
+    A reply is never stored, so narrowing for one `needs_reply`: the person types the line that should pass.
+    """
 
     event: Event
     can_be_marked: bool
@@ -163,7 +172,7 @@ def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Ma
 
 def _mark_wrong(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> Message:
     """Marks a firing as wrong. With `narrow`, the form also names one of the narrowings that its page offered."""
-    number, narrow = _number(firing), _number(form.get("narrow", "0"))
+    number, narrow = _parse_number(firing), _parse_number(form.get("narrow", "0"))
     version = form.get("version", "") if narrow else ""
     marked = rule_feedback.mark_wrong(store, slug, number, narrow=narrow, reply=form.get("reply", ""), version=version)
     undo = f"{rule_url(slug)}?firing={number}"
@@ -174,7 +183,7 @@ def _mark_wrong(store: Store, slug: str, firing: str, form: Mapping[str, str]) -
 
 
 def _undo_mark(store: Store, slug: str, firing: str) -> Message:
-    if kept := rule_feedback.undo_wrong(store, slug, _number(firing))["kept"]:
+    if kept := rule_feedback.undo_wrong(store, slug, _parse_number(firing))["kept"]:
         return Message(f"The mark is taken back. What was edited since stays: {', '.join(kept)}.", "warn")
     return Message("The mark is taken back, with any change that it made to the rule.")
 
@@ -189,7 +198,7 @@ def _add_narrowings(store: Store, rule: Rule, row: Row) -> None:
     row.narrowings = [one.words for one in firing.narrowings()] if row.still_fires else []
 
 
-def _number(text: str) -> int:
+def _parse_number(text: str) -> int:
     if not text.isdecimal():
         raise BadInput("bad_arguments", "the form is damaged; reload the page")
     return int(text[:18])
@@ -207,7 +216,7 @@ def editor_of(request: RequestContext, slug: str) -> Editor:
 
 
 def prove(request: RequestContext) -> Response:
-    """Renders the parts of the form that follow from its fields. Changes nothing."""
+    """Proves an edited rule, and renders the parts of the form that change. Saves nothing."""
     editor = editor_of(request, lookup.find(request.store, request.path["slug"], "rule").name)
     preview(request.store, editor, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=editor)

@@ -36,7 +36,7 @@ def show(request: RequestContext) -> Response:
     if words := query.get("q", "").casefold().split():
         rows = _search(store, rows, words)
     page = Page(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
-    rows = page.of(ordered(rows, sort, bool(query.get("reverse"))))
+    rows = page.of(sort_rows(rows, sort, bool(query.get("reverse"))))
     return request.page(
         "rules.html",
         rows=rows,
@@ -47,7 +47,7 @@ def show(request: RequestContext) -> Response:
         statuses=STATUSES,
         levels=(*ENFORCEMENTS, "advice"),
         categories=sorted({row["category"] for row in listed} - {""}),
-        is_empty=not listed and not lookup.archived(store, "rule"),
+        is_empty=not listed and not lookup.list_archived(store, "rule"),
         idle_days=metrics.IDLE_DAYS,
         team=any(row["team"] for row in rows),
     )
@@ -72,8 +72,11 @@ def change(request: RequestContext) -> Response:
     return request.redirect("/rules", Message.of_many(text, refused, undo))
 
 
-def ordered(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
-    """The most or the latest first, and titles from A. A broken file comes before all, since its rule is off."""
+def sort_rows(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:
+    """Sorts the rule list: by count or time descending, or by title.
+
+    Broken files come first, since their rules are off.
+    """
     rows = sorted(rows, key=lambda row: row["title"].casefold(), reverse=reverse and sort == "title")
     if sort != "title":
         rows.sort(key=lambda row: "" if row[sort] is None else row[sort], reverse=not reverse)
@@ -90,24 +93,24 @@ def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
 
 
 def _search(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
-    """The rows that have every word as a substring of their id, title, body or any field's value."""
-    archived = {store.workspace.relative(item.path): item for item in lookup.archived(store, "rule")}
+    """Returns the rows that have every word as a substring of their id, title, body or any field's value."""
+    archived = {store.workspace.relative(item.path): item for item in lookup.list_archived(store, "rule")}
 
     def matches(row: Json) -> bool:
         parts = [row["id"], row["title"], row.get("problem", "")]
         item = archived.get(row["path"]) if row["status"] == "archived" else None
         if rule := describing.rule_of(store, item) if item else store.rulebook.get(row["rule"]):
-            parts += [rule.body, *_values(rule.fields)]
+            parts += [rule.body, *_leaf_texts(rule.fields)]
         text = "\n".join(parts).casefold()
         return all(word in text for word in words)
 
     return list(filter(matches, rows))
 
 
-def _values(value: object) -> Iterator[str]:
+def _leaf_texts(value: object) -> Iterator[str]:
     if isinstance(value, dict | list):
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _values(inner)
+            yield from _leaf_texts(inner)
     else:
         yield str(value)
 

@@ -1,4 +1,7 @@
-"""The dashboard's server. It binds its socket first, so that the address can be printed before the app has loaded."""
+"""Runs the dashboard's server.
+
+It binds its socket first, so that the address can be printed before the app has loaded.
+"""
 
 import os
 import secrets

@@ -12,7 +12,7 @@ from hardwon.rules import indexing
 
 
 def action_terms(rule):
-    return indexing.gate(rule, indexing.weights(rule))
+    return indexing.required_terms(rule, indexing.index_weights(rule))
 
 
 @pytest.mark.parametrize(
@@ -79,17 +79,17 @@ def test_a_huge_text_keeps_its_start_and_end():
 @given(st.text(st.characters()))
 def test_any_text_gives_storable_keys(text):
     rule = Rule("a", text, text, {"triggers": [text]})
-    assert all(key and key.encode() for key in [*terms(text), *indexing.weights(rule), *action_terms(rule)])
+    assert all(key and key.encode() for key in [*terms(text), *indexing.index_weights(rule), *action_terms(rule)])
 
 
 def test_a_word_weighs_by_its_place_and_by_how_much_it_tells():
-    weights = indexing.weights(Rule("a", "Add a frobnicator", "Then add a quuxer."))
+    weights = indexing.index_weights(Rule("a", "Add a frobnicator", "Then add a quuxer."))
     frobnicator, quuxer, add = (weights[term] for term in terms("frobnicator quuxer add"))
     assert frobnicator > quuxer > add
 
 
 def test_a_rule_gains_the_words_of_its_subject_only():
-    weights = indexing.weights(Rule("a", "Authentication goes through the middleware"))
+    weights = indexing.index_weights(Rule("a", "Authentication goes through the middleware"))
     assert "login" in weights
     assert "docker" not in weights
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.base.text.negation import is_negated, listed
+from hardwon.base.text.negation import is_negated, listed_phrases
 from hardwon.base.text.sentences import is_question, sentence_texts, sentences
 from hardwon.base.text.tokens import tokenise
 from hardwon.base.text.word_lists import fold
@@ -91,4 +91,4 @@ def test_a_negation_reaches_only_so_far():
 
 
 def test_phrases_are_listed_by_kind_and_language():
-    assert listed("rather", language="es") == ["en vez de", "en vez del", "en lugar de", "en lugar del"]
+    assert listed_phrases("rather", language="es") == ["en vez de", "en vez del", "en lugar de", "en lugar del"]

@@ -124,7 +124,7 @@ def test_another_process_can_write_between_the_batches_of_a_log(project, long_lo
     written = []
 
     def write_meanwhile(_):
-        with Store(Workspace.require(project.root), patience=0) as store, store.transaction():
+        with Store(Workspace.require(project.root), lock_timeout=0) as store, store.transaction():
             marks.put(store, "written meanwhile", True)
         written.append(True)
 

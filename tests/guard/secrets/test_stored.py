@@ -40,7 +40,7 @@ def use(project):
 
 @contextmanager
 def no_redaction():
-    uncached = mock.patch.object(secrets, "_remembered", secrets._hidden)
+    uncached = mock.patch.object(secrets, "_remembered", secrets._redact_until_stable)
     with mock.patch.object(Cues, "__bool__", lambda _: False), uncached:
         yield
 

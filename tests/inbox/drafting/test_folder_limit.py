@@ -1,10 +1,10 @@
 import pytest
 
 from hardwon.base.rule import Rule
-from hardwon.guard.examples import failing, fires
-from hardwon.inbox.drafting.draft import limited
+from hardwon.guard.examples import failing_examples, fires
+from hardwon.inbox.drafting.draft import limit_to_folder
 from hardwon.inbox.grammar import draft
-from hardwon.rules.fields import checked
+from hardwon.rules.fields import validate_fields
 
 
 def write(path, content="x"):
@@ -24,29 +24,29 @@ def write(path, content="x"):
     ],
 )
 def test_a_rule_holds_only_in_its_folder(sentence, stopped, passed):
-    rule = limited(draft(sentence), "apps/web")
+    rule = limit_to_folder(draft(sentence), "apps/web")
     assert [one for one in stopped + passed if fires(rule, one)] == stopped
-    assert rule.examples["match"] and failing(rule) == []
+    assert rule.examples["match"] and failing_examples(rule) == []
 
 
 def test_a_requirement_counts_the_folders_edits_wherever_the_commit_is_made():
-    rule = limited(draft("Run pytest before committing"), "services/api")
+    rule = limit_to_folder(draft("Run pytest before committing"), "services/api")
     assert (rule.paths, rule.command, rule.match) == (["services/api/**/*.py"], ["git commit"], [])
 
 
 def test_a_folders_name_is_no_glob():
-    rule = limited(draft("Never edit `*.css`"), "app/[id]")
+    rule = limit_to_folder(draft("Never edit `*.css`"), "app/[id]")
     assert fires(rule, write("app/[id]/a.css")) and not fires(rule, write("app/i/a.css"))
 
 
 def test_advice_is_shown_in_the_folder():
-    assert limited(draft("Never make assumptions, ask me first"), "web").fields.keys() >= {"scope"}
-    assert limited(draft("Use type hints in Python"), "api").scope == ["api/**/*.py"]
+    assert limit_to_folder(draft("Never make assumptions, ask me first"), "web").fields.keys() >= {"scope"}
+    assert limit_to_folder(draft("Use type hints in Python"), "api").scope == ["api/**/*.py"]
 
 
 def test_a_tool_has_no_folder():
-    rule = Rule("a", "No fetching", "", checked({"match": {"tool": "fetch"}}))
-    assert (limited(rule, "web"), limited(rule, "")) == (None, rule)
+    rule = Rule("a", "No fetching", "", validate_fields({"match": {"tool": "fetch"}}))
+    assert (limit_to_folder(rule, "web"), limit_to_folder(rule, "")) == (None, rule)
 
 
 def test_the_same_words_in_two_folders_are_two_rules(project):

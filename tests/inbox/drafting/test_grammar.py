@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from evals.drafting import DATA, judge
 from hardwon.base.errors import BadInput
 from hardwon.base.tool_call import FileChange, ToolCall
-from hardwon.guard.examples import failing
+from hardwon.guard.examples import failing_examples
 from hardwon.inbox.grammar import MAX_SENTENCE, draft, rule_type
-from hardwon.rules.fields import checked
+from hardwon.rules.fields import validate_fields
 
 CASES = [
     json.loads(line) for file in sorted(DATA.glob("teach*.jsonl")) for line in file.read_text("utf-8").splitlines()
@@ -19,7 +19,7 @@ CASES = [
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["sentence"])
 def test_a_draft_stops_what_its_sentence_bans_and_nothing_else(case):
     assert judge(case) is None
-    assert failing(draft(case["sentence"])) == []
+    assert failing_examples(draft(case["sentence"])) == []
 
 
 @pytest.mark.parametrize(
@@ -148,8 +148,8 @@ WORDS = [word for case in CASES for word in case["sentence"].split()] + list("`'
 def test_any_words_give_a_valid_rule_whose_examples_hold(sentence):
     rule = draft(sentence, [ToolCall("npm install")])
     assert rule.slug.isascii() and rule.title and "\n" not in rule.title
-    assert checked(rule.fields) == rule.fields
-    assert failing(rule) == []
+    assert validate_fields(rule.fields) == rule.fields
+    assert failing_examples(rule) == []
 
 
 def test_prose_after_a_program_is_not_its_argument():

@@ -2,7 +2,7 @@ import pytest
 
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.rule import Rule
-from hardwon.base.strings import tokens
+from hardwon.base.strings import estimate_tokens
 from hardwon.inbox.drafting import guide
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import backtests
@@ -139,7 +139,7 @@ def test_a_cached_backtest_equals_a_fresh_one_as_calls_come_in(project, monkeypa
 
 def test_the_guide_is_short_and_its_rules_are_valid(project):
     text = project.cli("guide").stdout
-    assert tokens(text) < 2500
+    assert estimate_tokens(text) < 2500
     assert all(name in text for name in ENTRY_FIELDS.keys() - {"new"})
     assert propose(project, text.split("```")[1].strip(), "--dry-run")["proof"]["ok"]
     recipes = [line.split("`")[-2] for line in guide.text().split("## Recipes")[1].splitlines() if line[:2] == "- "]

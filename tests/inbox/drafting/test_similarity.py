@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from hardwon.base.rule import Rule
 from hardwon.inbox.drafting.similarity import MAX_RELATED, Similarity, opposed, same
-from hardwon.rules.fields import checked
+from hardwon.rules.fields import validate_fields
 
 SAME = [
     ("Use pnpm, not npm", "use pnpm instead of npm."),
@@ -143,7 +143,7 @@ def test_the_index_agrees_with_the_pairwise_answers(a, b):
 
 
 def matching(title, match, enforce="deny"):
-    return Rule("", title, "", checked({"enforce": enforce, "match": match}))
+    return Rule("", title, "", validate_fields({"enforce": enforce, "match": match}))
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Words: tokens, stems, sentences and negation, shared by detection, drafting and recall."""
+"""Processes text for detection, drafting and recall: tokens, stems, sentences and negation."""

@@ -19,16 +19,16 @@ _CHECKING = frozenset(("confirm", "verify", "check", "ensure", "sure", "see", "m
 _PLANNING = frozenset(("to", "please", "ll", "ill", "will", "let"))
 
 
-def listed(*kinds: str, language: str = "") -> list[str]:
-    """The phrases of these kinds, as the table spells them, in one language or in all."""
-    lists = [(title.split(), text) for title, text in _lists().items() if title]
+def listed_phrases(*kinds: str, language: str = "") -> list[str]:
+    """Returns the phrases of these kinds, as the table spells them, in one language or in all."""
+    lists = [(title.split(), text) for title, text in _load_lists().items() if title]
     chosen = [text for (spoken, kind), text in lists if kind in kinds and language in ("", spoken)]
     return list(dict.fromkeys(phrase for text in chosen for phrase in word_lists.phrases(text)))
 
 
-def negations(words: list[str]) -> list[tuple[str, int, int]]:
-    """The kind, start and end of each phrase of the table among folded words. The longest phrase wins."""
-    table, found = _table(), []
+def find_negations(words: list[str]) -> list[tuple[str, int, int]]:
+    """Returns the kind, start and end of each phrase of the table among folded words. The longest phrase wins."""
+    table, found = _phrase_table(), []
     at = 0
     while at < len(words):
         ends = range(min(at + _LONGEST, len(words)), at, -1) if words[at] in _first_words() else ()
@@ -40,7 +40,7 @@ def negations(words: list[str]) -> list[tuple[str, int, int]]:
 
 
 def is_negated(tokens: list[Token], at: int, reach: int = 100) -> bool:
-    """Whether a negation in the same clause governs `tokens[at]`, with at most `reach` tokens between the two.
+    """Returns whether a negation in the same clause governs `tokens[at]`, with at most `reach` tokens between the two.
 
     "Don't commit or push" negates both verbs, but "don't wait, commit" and "don't push but commit" leave "commit".
     """
@@ -51,7 +51,7 @@ def is_negated(tokens: list[Token], at: int, reach: int = 100) -> bool:
         end += 1
     words = [token.folded for token in tokens[start:end]]
     at -= start
-    for kind, first, last in negations(words):
+    for kind, first, last in find_negations(words):
         follows_its_object = kind == "banned" or words[first] in _FOLLOWING or "\u3040" <= words[last - 1] < "\u3100"
         if kind != "none" and (0 <= at - last <= reach or (follows_its_object and 0 < first - at <= reach + 1)):
             return True
@@ -63,28 +63,35 @@ def _ends_clause(token: Token) -> bool:
 
 
 @cache
-def _lists() -> dict[str, str]:
+def _load_lists() -> dict[str, str]:
     return word_lists.read("negation")
 
 
 @cache
-def _table() -> dict[tuple[str, ...], str]:
-    return {tuple(one.folded for one in tokenise(phrase)): kind for kind in (*KINDS, "none") for phrase in listed(kind)}
+def _phrase_table() -> dict[tuple[str, ...], str]:
+    return {
+        tuple(one.folded for one in tokenise(phrase)): kind
+        for kind in (*KINDS, "none")
+        for phrase in listed_phrases(kind)
+    }
 
 
 @cache
 def _first_words() -> frozenset[str]:
-    return frozenset(phrase[0] for phrase in _table())
+    return frozenset(phrase[0] for phrase in _phrase_table())
 
 
 def is_claimed(text: str, start: int) -> bool:
-    """Whether the words from `start` on are asserted. "I cannot say that the tests pass" does not assert its end."""
+    """Returns whether the words from `start` on are asserted.
+
+    "I cannot say that the tests pass" does not assert its end.
+    """
     ends = [token.text for token in tokenise(text[start : start + _REACH].partition("\n")[0]) if token.kind == "stop"]
     words: list[str] = []
     for token in tokenise(text[max(0, start - _REACH) : start].rpartition("\n")[2]):
         # "No errors and the tests pass" is two clauses.
         is_break = token.kind not in ("word", "code", "quote") or token.folded in ("but", "and", "so", "because")
         words = [] if is_break else [*words, token.folded]
-    is_denied = any(kind != "none" for kind, _, _ in negations(words))
+    is_denied = any(kind != "none" for kind, _, _ in find_negations(words))
     is_planned = not _CHECKING.isdisjoint(words) and not _PLANNING.isdisjoint(words)
     return not (is_denied or is_planned or _NOT_YET.intersection(words) or "?" in "".join(ends[:1]))

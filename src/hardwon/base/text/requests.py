@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from hardwon.base.caching import cache
 from hardwon.base.text import word_lists
-from hardwon.base.text.negation import is_negated, negations
-from hardwon.base.text.sentences import is_question, prose, sentences
+from hardwon.base.text.negation import find_negations, is_negated
+from hardwon.base.text.sentences import extract_prose, is_question, sentences
 from hardwon.base.text.tokens import Token, tokenise
 
 _LONGEST_YES = 12  # words
@@ -18,7 +18,9 @@ _NOT_NOUNS = ("determiners", "objects", "leading", "vague")
 
 
 class Request:
-    """What a verb is to be done to: the last word of each object, and the `others` beside them.
+    """One thing that a person asks for.
+
+    What a verb is to be done to: the last word of each object, and the `others` beside them.
 
     `names` are objects that are a file or an identifier, and `places` are those after "in" or "for".
     A request that `is_specific` needs no object, since its words mean only one act.
@@ -39,29 +41,29 @@ def requests_for(text: str, phrase: str) -> list[Request]:
     A sentence that forbids it takes back those before.
     """
     wanted, found, said = [token.folded for token in tokenise(phrase)], list[Request](), list[str]()
-    for sentence in sentences(prose(text)):
-        tokens = [part for token in sentence for part in _parts(token)]
+    for sentence in sentences(extract_prose(text)):
+        tokens = [part for token in sentence for part in _split_code_token(token)]
         words = [token.folded for token in tokens]
         places = [at for at in range(len(words)) if wanted and words[at : at + len(wanted)] == wanted]
         for at in places if places and not is_question(sentence) else ():
             if is_negated(tokens, at):
                 found = []
-            elif role := _role(tokens, at, at + len(wanted)):
+            elif role := _grammatical_role(tokens, at, at + len(wanted)):
                 is_general = role == "verb" and len(wanted) == 1 and is_listed(wanted[0], "general")
-                found.append(_with_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at]))
+                found.append(_attach_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at]))
         said += words
     return found
 
 
 def is_yes(text: str, stopped: str = "") -> bool:
-    """Whether it is a short agreement that adds nothing, or only words of the `stopped` call."""
+    """Returns whether a message only agrees, adding no words but those of the `stopped` call."""
     if len(text) > 20 * _LONGEST_YES or "?" in text:
         return False
     words = [token.folded for token in tokenise(text) if token.kind == "word"]
-    if len(words) > _LONGEST_YES or any(kind != "none" for kind, _, _ in negations(words)):
+    if len(words) > _LONGEST_YES or any(kind != "none" for kind, _, _ in find_negations(words)):
         return False
     said = f" {' '.join(words)} ".replace(" please do ", " do it ")
-    for phrase in sorted(_words("yes"), key=len, reverse=True):
+    for phrase in sorted(_word_list("yes"), key=len, reverse=True):
         said = said.replace(f" {phrase} ", " + ")
     rest = [word for word in said.split() if not is_listed(word, "agreeing")]
     own = {token.folded for token in tokenise(stopped)}
@@ -69,14 +71,14 @@ def is_yes(text: str, stopped: str = "") -> bool:
 
 
 def is_listed(word: str, name: str) -> bool:
-    return word in _words(name)
+    return word in _word_list(name)
 
 
-def _parts(token: Token) -> list[Token]:
+def _split_code_token(token: Token) -> list[Token]:
     return tokenise(token.text.strip("`")) if token.kind == "code" else [token]
 
 
-def _role(tokens: list[Token], start: int, end: int) -> str:
+def _grammatical_role(tokens: list[Token], start: int, end: int) -> str:
     """Returns "verb" for an order, "noun" for a thing that is asked for, and "" for a mention."""
     first = next((at + 1 for at in range(start - 1, -1, -1) if tokens[at].kind in _CLAUSE_ENDS), 0)
     last = next((at for at in range(end, len(tokens)) if tokens[at].kind in _CLAUSE_ENDS), len(tokens))
@@ -84,29 +86,42 @@ def _role(tokens: list[Token], start: int, end: int) -> str:
     joined = max((at + 1 for at, word in enumerate(clause) if word in _JOINING), default=0)
     before, after = clause[joined:], [token.folded for token in tokens[end:last]]
     after = after[: next((at for at, word in enumerate(after) if word in _JOINING), len(after))]
-    is_own = _has(clause[:2], "speaker") and not _has(clause, "wishes") and "you" not in clause
-    if is_own or _has(before, "conditions") or _has(after[:1], "statements") or _is_put_off(tokens, before + after):
+    is_own = _has_listed_word(clause[:2], "speaker") and not _has_listed_word(clause, "wishes") and "you" not in clause
+    if (
+        is_own
+        or _has_listed_word(before, "conditions")
+        or _has_listed_word(after[:1], "statements")
+        or _is_put_off(tokens, before + after)
+    ):
         return ""
-    lead = [word for word in before if not (_has([word], "leading") or _has([word], "yes"))]
-    if not lead or not "".join(lead).isascii() or (_has(lead[:1], "speaker") and _has(lead[-1:], "wishes")):
+    lead = [word for word in before if not (_has_listed_word([word], "leading") or _has_listed_word([word], "yes"))]
+    if (
+        not lead
+        or not "".join(lead).isascii()
+        or (_has_listed_word(lead[:1], "speaker") and _has_listed_word(lead[-1:], "wishes"))
+    ):
         return "verb"
     is_file = "." in tokens[start].text or "/" in tokens[start].text
     # In "write a commit parser", the word only says what kind of thing is wanted.
-    ends_phrase = not after or any(_has(after[:1], name) for name in ("prepositions", "objects", "leading"))
-    if _has(lead, "making") or (is_file and _has(lead, "changing")):
+    ends_phrase = not after or any(_has_listed_word(after[:1], name) for name in ("prepositions", "objects", "leading"))
+    if _has_listed_word(lead, "making") or (is_file and _has_listed_word(lead, "changing")):
         return "noun" if ends_phrase or is_file else ""
-    return "verb" if len(lead) == 1 and not _has(lead, "determiners") and _has(after[:1], "objects") else ""
+    return (
+        "verb"
+        if len(lead) == 1 and not _has_listed_word(lead, "determiners") and _has_listed_word(after[:1], "objects")
+        else ""
+    )
 
 
 def _is_put_off(sentence: list[Token], clause: list[str]) -> bool:
-    """Whether it is for later or never, as in "commit nothing" and "commit once I have looked"."""
+    """Returns whether it is for later or never, as in "commit nothing" and "commit once I have looked"."""
     words = [token.folded for token in sentence]
     conditions = [at for at, word in enumerate(words) if is_listed(word, "conditions")]
-    awaits_person = any(_has(words[at + 1 : at + 3], "self") for at in conditions)
-    return _has(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
+    awaits_person = any(_has_listed_word(words[at + 1 : at + 3], "self") for at in conditions)
+    return _has_listed_word(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
 
 
-def _with_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
+def _attach_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
     groups: list[list[str]] = [[]]
     is_direct = True
     for token in following:
@@ -135,15 +150,15 @@ def _with_objects(request: Request, following: list[Token], earlier: list[str]) 
     return request
 
 
-def _has(words: list[str], listed: str) -> bool:
-    return any(word in _words(listed) for word in words)
+def _has_listed_word(words: list[str], listed: str) -> bool:
+    return any(word in _word_list(listed) for word in words)
 
 
 @cache
-def _words(listed: str) -> list[str]:
-    return word_lists.phrases(_lists()[listed])
+def _word_list(listed: str) -> list[str]:
+    return word_lists.phrases(_load_lists()[listed])
 
 
 @cache
-def _lists() -> dict[str, str]:
+def _load_lists() -> dict[str, str]:
     return word_lists.read("requests")

@@ -63,7 +63,7 @@ def sentences(text: str) -> list[list[Token]]:
 
 
 def sentence_texts(text: str) -> list[str]:
-    """The statements of a paragraph, as written. A semicolon ends one too, but nothing inside brackets does."""
+    """Returns the statements of a paragraph, as written. A semicolon ends one too, but nothing inside brackets does."""
     ends, depth = [0], 0
     for token in tokenise(text):
         depth = max(0, depth + (token.kind == "open") - (token.kind == "close"))
@@ -74,7 +74,7 @@ def sentence_texts(text: str) -> list[str]:
 
 
 def is_question(sentence: list[Token]) -> bool:
-    """Whether it is a real question, unlike "could you commit it?" and "no yarn, ok?"."""
+    """Returns whether it is a real question, unlike "could you commit it?" and "no yarn, ok?"."""
     words = [token.folded for token in sentence if token.kind not in ("stop", "dash")]
     text = f" {' '.join(words)} "
     requests = [text.partition(one) for one in _REQUESTS if one in text]
@@ -95,8 +95,8 @@ def is_question(sentence: list[Token]) -> bool:
     return verb.removesuffix("nt") in _AUXILIARIES and subject in _SUBJECTS and (words[0], subject) not in _ORDERS
 
 
-def prose(text: str) -> str:
-    text = _ends(text).lstrip("\ufeff \t\r\n")
+def extract_prose(text: str) -> str:
+    text = _keep_head_and_tail(text).lstrip("\ufeff \t\r\n")
     if text.startswith(_MACHINE_OPENINGS):
         return ""
     kept = []
@@ -117,7 +117,7 @@ def prose(text: str) -> str:
     return "\n".join(kept)
 
 
-def _ends(text: str) -> str:
+def _keep_head_and_tail(text: str) -> str:
     if len(text) <= HEAD + TAIL:
         return text
     tail = text[-TAIL:].partition("\n")[2]
@@ -126,7 +126,7 @@ def _ends(text: str) -> str:
 
 
 def _without_tags(text: str) -> str:
-    """Clients wrap what they add in tags such as <task-notification>. One wraps the person's own words."""
+    """Removes the blocks that clients add in tags such as <task-notification>, keeping the person's own words."""
     text = text.replace("<user_query>", "").replace("</user_query>", "")
     kept, start, at = [], 0, 0
     while (at := text.find("<", at)) >= 0:

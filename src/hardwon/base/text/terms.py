@@ -1,4 +1,4 @@
-"""The stemmer, and text as search terms, so that a prompt, a command, an event and a rule can be compared.
+"""Turns text into stemmed search terms, so that prompts, commands, events and rules can be compared.
 
 A term is part of a token: `src/auth_token.py` has four. The hook imports this on every call, so it stays light.
 """
@@ -43,7 +43,7 @@ _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 
 
 def terms(text: str) -> list[str]:
-    """The search terms of a text, in order, repeats kept."""
+    """Returns the search terms of a text, in order, repeats kept."""
     return terms_of(word_parts(text))
 
 
@@ -55,7 +55,7 @@ def word_parts(text: str) -> list[str]:
     if len(text) > _HEAD + _TAIL:
         text = f"{text[:_HEAD]} {text[-_TAIL:]}"
     if not text.isascii():
-        text = _spaced(plain_letters(text))
+        text = _separate_scripts(plain_letters(text))
     for name, spelling in _SYMBOLIC_NAMES:
         text = text.replace(name, spelling)
     found = []
@@ -63,7 +63,7 @@ def word_parts(text: str) -> list[str]:
         if is_unspaced(word):
             found.append(word)
         elif len(word) <= _LONGEST_WORD:
-            found += [word.casefold()] if word[1:].islower() or word.isupper() else _humps(word)
+            found += [word.casefold()] if word[1:].islower() or word.isupper() else _split_camel_case(word)
     return found
 
 
@@ -79,9 +79,7 @@ def terms_of(parts: list[str]) -> list[str]:
 
 
 def words_of(parts: list[str]) -> list[str]:
-    """Returns what phrases are made of: every word stemmed, stop words too, and Chinese and
-    Japanese by the character.
-    """
+    """Stems every word, stop words included, and splits Chinese and Japanese into characters, to match phrases."""
     found: list[str] = []
     for part in parts:
         found += part if is_unspaced(part) else [stem(part)]
@@ -96,7 +94,7 @@ def pairs_of(parts: list[str]) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def stem(word: str, only_inflections: bool = False) -> str:
-    """The same stem for the usual forms of a word. It need not be a word itself.
+    """Reduces a word to a stem that its usual forms share. The stem need not be a word itself.
 
     With `only_inflections`, "migration" is not cut to "migrat", so it stays one letter away from its misspellings.
     """
@@ -120,7 +118,7 @@ def stem(word: str, only_inflections: bool = False) -> str:
     return word
 
 
-def _spaced(text: str) -> str:
+def _separate_scripts(text: str) -> str:
     """Turns punctuation outside ASCII into spaces, and separates unspaced scripts from their neighbours."""
     from unicodedata import category
 
@@ -133,7 +131,7 @@ def _spaced(text: str) -> str:
     return text.translate(table).replace("\0\0", "")
 
 
-def _humps(word: str) -> list[str]:
+def _split_camel_case(word: str) -> list[str]:
     """Splits a word in camel case.
 
     parseHTTPBody is parse, http, body, and itself, as it may also be typed in lower case. URLs stays whole.

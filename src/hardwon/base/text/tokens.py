@@ -1,4 +1,4 @@
-"""The tokeniser: words, quotations and punctuation, each with its place in the text.
+"""Splits text into words, quotations and punctuation, each with its position.
 
 It uses no regular expression, because compiling one would cost the prompt hook more than reading the prompt does.
 """
@@ -26,7 +26,9 @@ _ELIDED = ("c", "d", "j", "l", "m", "n", "s", "qu")
 
 
 class Token:
-    """`kind` is one of:
+    """A piece of a text, with its place.
+
+    `kind` is one of:
 
     word    also a path, a flag, `print()`, an emoji, or one character of Chinese, Japanese or Korean
     code    text in backticks               quote   text in quotation marks
@@ -49,22 +51,26 @@ class Token:
 
 
 def tokenise(text: str) -> list[Token]:
-    gaps = _gaps(text)
+    gaps = _blank_non_word_characters(text)
     tokens = []
     at = 0
     while at < len(text):
         if text[at] == " ":
             at += 1
             continue
-        kind, end = _enclosed(text, at) or _punctuation(text, at) or ("word", _word_end(text, at, gaps.find(" ", at)))
+        kind, end = (
+            _read_quotation(text, at)
+            or _read_punctuation(text, at)
+            or ("word", _word_end(text, at, gaps.find(" ", at)))
+        )
         if kind:
             tokens.append(Token(kind, text[at:end], at))
         at = end
     return tokens
 
 
-def _gaps(text: str) -> str:
-    """The text with a space in place of each character that cannot continue a word."""
+def _blank_non_word_characters(text: str) -> str:
+    """Returns the text with a space in place of each character that cannot continue a word."""
     table = _ENDS_WORD
     if not text.isascii():
         table = table | {ord(char): " " for char in set(text) if char.isspace() or is_unspaced(char) or _is_emoji(char)}
@@ -75,7 +81,7 @@ def _is_emoji(char: str) -> bool:
     return "\u2190" <= char < "\u2c00" or "\U0001f000" <= char < "\U00020000" or char in "\ufe0f\u200d"
 
 
-def _enclosed(text: str, at: int) -> tuple[str, int] | None:
+def _read_quotation(text: str, at: int) -> tuple[str, int] | None:
     mark = text[at]
     if mark not in _CLOSING or (mark == "'" and at and (text[at - 1].isalnum() or text[at - 1] == "'")):
         return None
@@ -88,12 +94,12 @@ def _enclosed(text: str, at: int) -> tuple[str, int] | None:
     return None
 
 
-def _punctuation(text: str, at: int) -> tuple[str, int] | None:
+def _read_punctuation(text: str, at: int) -> tuple[str, int] | None:
     char = text[at]
     if char.isalnum():
         return None
     if char in ".!?":
-        return _stop(text, at)
+        return _read_sentence_end(text, at)
     if char == ":" and text[at + 1 : at + 2].isalnum() and not text[at - 1 : at].strip():
         return None  # ":latest"
     if char in _PUNCTUATION:
@@ -104,7 +110,7 @@ def _punctuation(text: str, at: int) -> tuple[str, int] | None:
     return ("dash", at + len(first)) if first in _DASHES and not text[at - 1 : at].strip() else None
 
 
-def _stop(text: str, at: int) -> tuple[str, int] | None:
+def _read_sentence_end(text: str, at: int) -> tuple[str, int] | None:
     """Reads the punctuation that ends a sentence. None if the marks begin a word, as in ".env" and "!important"."""
     end = at
     while end < len(text) and text[end] in ".!?":
@@ -151,7 +157,7 @@ def _word_end(text: str, at: int, gap: int) -> int:
 
 
 def _call_end(text: str, name: str, gap: int) -> int:
-    """The end of "print()", "os.exit(1)" or "dbg!", or 0 if the name is not called."""
+    """Returns the end of "print()", "os.exit(1)" or "dbg!", or 0 if the name is not called."""
     start = gap + (text[gap : gap + 1] == "!")
     if text[start : start + 1] == "(" and _has_only(name, "_.:"):
         close = text.find(")", start, start + 60)

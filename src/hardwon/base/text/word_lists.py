@@ -23,14 +23,23 @@ def read(name: str) -> dict[str, str]:
 
 
 def phrases(listing: str) -> list[str]:
-    """The entries of a comma-separated list. `edit{|s|ing}` stands for three."""
-    return [" ".join(phrase.split()) for entry in listing.split(",") for phrase in spelt_out(entry) if phrase.strip()]
+    """Returns the entries of a comma-separated list. `edit{|s|ing}` stands for three."""
+    return [
+        " ".join(phrase.split())
+        for entry in listing.split(",")
+        for phrase in expand_alternatives(entry)
+        if phrase.strip()
+    ]
 
 
-def spelt_out(entry: str) -> list[str]:
+def expand_alternatives(entry: str) -> list[str]:
     before, brace, rest = entry.partition("{")
     options, _, after = rest.partition("}")
-    return [before + option + end for option in options.split("|") for end in spelt_out(after)] if brace else [entry]
+    return (
+        [before + option + end for option in options.split("|") for end in expand_alternatives(after)]
+        if brace
+        else [entry]
+    )
 
 
 def fold(text: str) -> str:
@@ -61,5 +70,5 @@ def without_marks(text: str) -> str:
 
 
 def is_unspaced(word: str) -> bool:
-    """Whether it starts in a script that is written without spaces, or, as Korean is, with particles attached."""
+    """Returns whether a text starts in a script whose words are not set off by spaces, such as Chinese or Korean."""
     return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")

@@ -11,7 +11,16 @@ from hardwon import clients
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
-from hardwon.clients.payload import clip, leading_number, paragraphs, readable, refusal, table, tables, text
+from hardwon.clients.payload import (
+    clip_output,
+    join_paragraphs,
+    leading_number,
+    refusal_reason,
+    require_object,
+    table,
+    tables,
+    text,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,13 +49,13 @@ _SHARED["Workflow"] = payload.SUBAGENT
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
-    if guest := _guest(payload, args):
+    require_object(payload)
+    if guest := _other_client(payload, args):
         return _read_other_client(guest, payload, not args)
     event = text(payload, "hook_event_name")
     if event not in KINDS:
         return None
-    moment = HookEvent(
+    hook_event = HookEvent(
         KINDS[event],
         "claude",
         text(payload, "session_id"),
@@ -54,38 +63,38 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         origin=os.environ.get("CLAUDE_PROJECT_DIR", ""),
         subagent=text(payload, "agent_id"),
     )
-    moment.transcript = text(payload, "transcript_path")
-    if moment.kind == "start":
-        moment.fresh = text(payload, "source") not in ("resume", "fork")
-    elif moment.kind == "stop":
-        moment.again = payload.get("stop_hook_active") is True
-        moment.text = "" if event == "SubagentStop" else text(payload, "last_assistant_message")
-        moment.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
-        moment.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
-    elif moment.kind == "prompt":
-        from hardwon.clients.typed import slash_request, typed
+    hook_event.transcript = text(payload, "transcript_path")
+    if hook_event.kind == "start":
+        hook_event.fresh = text(payload, "source") not in ("resume", "fork")
+    elif hook_event.kind == "stop":
+        hook_event.again = payload.get("stop_hook_active") is True
+        hook_event.text = "" if event == "SubagentStop" else text(payload, "last_assistant_message")
+        hook_event.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
+        hook_event.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
+    elif hook_event.kind == "prompt":
+        from hardwon.clients.typed import own_words, slash_request
 
-        prompt = "" if moment.subagent else text(payload, "prompt")
-        moment.text, moment.request = typed(prompt), slash_request(prompt)
+        prompt = "" if hook_event.subagent else text(payload, "prompt")
+        hook_event.text, hook_event.request = own_words(prompt), slash_request(prompt)
         if "<task-notification>" in prompt:
-            moment.ended_tasks = ended_tasks(prompt)
+            hook_event.ended_tasks = ended_tasks(prompt)
     else:
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
-        moment.action = action(tool, given, moment.cwd, text(payload, "tool_use_id"))
+        hook_event.action = action(tool, given, hook_event.cwd, text(payload, "tool_use_id"))
         if event == "PostToolUseFailure":
-            moment.result = (
-                Result("rejected") if payload.get("is_interrupt") is True else failure(text(payload, "error"))
+            hook_event.result = (
+                Result("rejected") if payload.get("is_interrupt") is True else failure_result(text(payload, "error"))
             )
         elif event == "PostToolUse":
             response = table(payload, "tool_response")
-            output = paragraphs(text(response, "stdout"), text(response, "stderr"))
-            moment.result = success(moment.action, response, output)
+            output = join_paragraphs(text(response, "stdout"), text(response, "stderr"))
+            hook_event.result = success_result(hook_event.action, response, output)
             if tool == "AskUserQuestion":
-                moment.answers = [str(answer) for answer in table(response, "answers").values()]
-    return moment
+                hook_event.answers = [str(answer) for answer in table(response, "answers").values()]
+    return hook_event
 
 
-def _guest(payload: Json, args: list[str]) -> str:
+def _other_client(payload: Json, args: list[str]) -> str:
     """Returns the other client that sent this payload, or empty.
 
     By the payload, not the environment, which one client inherits when another starts it.
@@ -111,7 +120,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     if tool in ("Bash", "PowerShell", "Monitor"):
         call.command = text(given, "command")
     elif tool == "Grep":
-        call.reads = payload.searched(cwd, text(given, "path"), text(given, "glob"))
+        call.reads = payload.searched_files(cwd, text(given, "path"), text(given, "glob"))
     elif not path:
         return call
     elif tool == "Write":
@@ -129,48 +138,46 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     return call
 
 
-def success(call: ToolCall, response: Json, output: str) -> Result:
+def success_result(call: ToolCall, response: Json, output: str) -> Result:
     if not call.command:
         return Result("ok")
     if response.get("interrupted") is True or text(response, "backgroundTaskId", "taskId"):
-        result = Result("unknown", clip(output))
+        result = Result("unknown", clip_output(output))
         if response.get("interrupted") is not True:
             result.goes_on, result.task = True, text(response, "backgroundTaskId", "taskId")
         return result
-    return Result("ok", clip(output), 0)
+    return Result("ok", clip_output(output), 0)
 
 
-def failure(error: str) -> Result:
+def failure_result(error: str) -> Result:
     code = leading_number(error.removeprefix("Exit code ")) if error.startswith("Exit code ") else None
-    return Result("failed", clip(error if code is None else error.partition("\n")[2]), code)
+    return Result("failed", clip_output(error if code is None else error.partition("\n")[2]), code)
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind != "stop"  # there it would cause another model request
+def carries_context(event: HookEvent) -> bool:
+    return event.kind != "stop"  # there it would cause another model request
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
+def answer(event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     specific: Json = {}
-    if moment.kind == "stop" and reply.decision:
-        printed.update(decision="block", reason=refusal(reply))
-    elif moment.kind == "before" and reply.decision:
+    if event.kind == "stop" and reply.decision:
+        printed.update(decision="block", reason=refusal_reason(reply))
+    elif event.kind == "before" and reply.decision:
         specific.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
-    if reply.context and carries_context(moment):
+    if reply.context and carries_context(event):
         specific["additionalContext"] = reply.context
     if specific:
-        printed["hookSpecificOutput"] = {"hookEventName": _event(moment), **specific}
+        printed["hookSpecificOutput"] = {"hookEventName": _event_name(event), **specific}
     return printed or None
 
 
-def _event(moment: HookEvent) -> str:
-    if moment.kind == "start":
-        return "SubagentStart" if moment.subagent else "SessionStart"
-    if moment.kind == "after":
-        return (
-            "PostToolUseFailure" if moment.result and moment.result.status in ("failed", "rejected") else "PostToolUse"
-        )
-    return "PreToolUse" if moment.kind == "before" else "UserPromptSubmit"
+def _event_name(event: HookEvent) -> str:
+    if event.kind == "start":
+        return "SubagentStart" if event.subagent else "SessionStart"
+    if event.kind == "after":
+        return "PostToolUseFailure" if event.result and event.result.status in ("failed", "rejected") else "PostToolUse"
+    return "PreToolUse" if event.kind == "before" else "UserPromptSubmit"
 
 
 def ended_tasks(message: str) -> dict[str, int]:
@@ -190,5 +197,5 @@ def _read_other_client(client: str, payload: Json, is_project_entry: bool) -> Ho
     """Reads another client's payload. Returns None if that client has its own entries, which bring the same event."""
     from hardwon.clients import registered
 
-    moment = clients.hooks(client).read(payload, [])
-    return None if moment and is_project_entry and registered.has_own(client, moment.origin or moment.cwd) else moment
+    event = clients.hooks(client).read(payload, [])
+    return None if event and is_project_entry and registered.has_own(client, event.origin or event.cwd) else event

@@ -1,4 +1,4 @@
-"""Registering Hardwon in Claude Code's settings."""
+"""Registers Hardwon in Claude Code's settings."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from hardwon.clients.claude import KINDS
 from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
-from hardwon.clients.settings.file import setting
+from hardwon.clients.settings.file import read_setting
 
 TITLE = "Claude Code"
 NEXT_STEP = ""
@@ -45,15 +45,15 @@ def uninstall(root: Path) -> list[Path]:
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
-    return all_hooks_disabled(*_settings(root))
+    return all_hooks_disabled(*_settings_files(root))
 
 
 def has_plugin(root: Path) -> bool:
     plugins: dict[str, object] = {}
-    for path in reversed(_settings(root)):
-        plugins |= found if isinstance(found := setting(path, "enabledPlugins"), dict) else {}
+    for path in reversed(_settings_files(root)):
+        plugins |= found if isinstance(found := read_setting(path, "enabledPlugins"), dict) else {}
     return any(name.startswith("hardwon@") and is_on is True for name, is_on in plugins.items())
 
 
-def _settings(root: Path) -> list[Path]:
+def _settings_files(root: Path) -> list[Path]:
     return [root / _LOCAL, root / _SHARED, home_of("claude") / "settings.json"]

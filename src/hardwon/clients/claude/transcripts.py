@@ -12,21 +12,21 @@ from hardwon.base import files
 from hardwon.base.errors import BadInput
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.claude import action, failure, success
-from hardwon.clients.health import home_of, within
-from hardwon.clients.payload import clip, content, parsed, table, tables, text
+from hardwon.clients.claude import action, failure_result, success_result
+from hardwon.clients.health import home_of, is_within_any
+from hardwon.clients.payload import clip_output, content_text, parse_object, table, tables, text
 from hardwon.clients.transcript import (
     Json,
     Progress,
     Skipped,
     await_result,
-    awaited,
     opening_rows,
+    parse_time,
     read_lines,
     read_lines_at,
-    seconds,
+    take_awaited_call,
 )
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 _NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 # These send what a person types through the SDK, as `claude -p` does with a script's prompt.
@@ -76,8 +76,10 @@ def find(roots: list[Path]) -> list[Path]:
     # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
     names = tuple(_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
     folders = [folder for folder in home_of("claude").glob("projects/*") if _folder_name(folder.name).startswith(names)]
-    is_ours = cache(lambda cwd: within(cwd, roots))  # thousands of conversations begin in a few folders
-    return sorted((path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_began_in(path))), key=str)
+    is_ours = cache(lambda cwd: is_within_any(cwd, roots))  # thousands of conversations begin in a few folders
+    return sorted(
+        (path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_start_folder(path))), key=str
+    )
 
 
 def recognises(path: Path) -> bool:
@@ -86,22 +88,22 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.stem
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name), _DECODE)
+    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name), _DECODE)
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""), _DECODE)
+    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""), _DECODE)
 
 
 def _folder_name(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", path[: _LONGEST_FOLDER_NAME // 2])
 
 
-def _began_in(path: Path) -> str:
+def _start_folder(path: Path) -> str:
     return next((cwd for row in opening_rows(path) if (cwd := text(row, "cwd"))), "")
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, message = row.get("type"), table(row, "message")
     if kind == "assistant":
         for block in tables(message, "content"):
@@ -111,13 +113,13 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     elif kind == "user":
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         for block in results:
-            yield from _outcome(row, block, memory, name)
+            yield from _result_events(row, block, memory, name)
         if not results and _from_a_person(row):
-            yield from _prompt(row, content(message, "content"), name)
+            yield from _prompt_events(row, content_text(message, "content"), name)
     elif kind == "attachment":  # a message typed while the agent was at work
         queued = table(row, "attachment")
         if queued.get("type") == "queued_command" and queued.get("commandMode", "prompt") == "prompt":
-            yield from _prompt(row, content(queued, "prompt") if _from_a_person(row | queued) else "", name)
+            yield from _prompt_events(row, content_text(queued, "prompt") if _from_a_person(row | queued) else "", name)
 
 
 def _from_a_person(row: Json) -> bool:
@@ -128,47 +130,47 @@ def _from_a_person(row: Json) -> bool:
     )
 
 
-def _outcome(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
-    call = awaited(memory, text(block, "tool_use_id"))
-    output = content(block, "content") if (call and call.command) or block.get("is_error") else ""
-    result = _result(row, block, call or ToolCall(), output)
+def _result_events(row: Json, block: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+    call = take_awaited_call(memory, text(block, "tool_use_id"))
+    output = content_text(block, "content") if (call and call.command) or block.get("is_error") else ""
+    result = _read_result(row, block, call or ToolCall(), output)
     if call:
-        moment = _moment("after", row, name)
-        moment.action, moment.result, moment.id = call, result, call.id
-        yield moment
+        event = _make_event("after", row, name)
+        event.action, event.result, event.id = call, result, call.id
+        yield event
     if result.status == "rejected" and not row.get("isSidechain") and (said := _SAID.search(output)):
-        yield from _prompt(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
+        yield from _prompt_events(row, output[said.end() :].partition("\n\nNote: The user's next message")[0], name)
 
 
-def _result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
+def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
     if block.get("is_error") is not True:
-        return success(call, table(row, "toolUseResult"), output)
+        return success_result(call, table(row, "toolUseResult"), output)
     denial = text(row, "toolDenialKind")
     if denial == "user-rejected" or output.startswith(_REJECTED):
         return Result("rejected")
     if denial or _DENIED.match(output):
-        return Result("denied", clip(output))
+        return Result("denied", clip_output(output))
     if "<tool_use_error>Sibling tool call errored" in output or output.startswith("<tool_use_error>Cancelled"):
         return Result("unknown")
-    return failure(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
+    return failure_result(output.removeprefix("<tool_use_error>").removesuffix("</tool_use_error>"))
 
 
-def _prompt(row: Json, message: str, name: str) -> Iterator[HookEvent]:
-    if words := typed(message):
+def _prompt_events(row: Json, message: str, name: str) -> Iterator[HookEvent]:
+    if words := own_words(message):
         by_sdk = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
-        moment = _moment("scripted" if by_sdk and not table(row, "origin") else "prompt", row, name)
-        moment.text, moment.id = words, text(row, "uuid")
-        yield moment
+        event = _make_event("scripted" if by_sdk and not table(row, "origin") else "prompt", row, name)
+        event.text, event.id = words, text(row, "uuid")
+        yield event
 
 
-def _moment(kind: str, row: Json, name: str) -> HookEvent:
+def _make_event(kind: str, row: Json, name: str) -> HookEvent:
     return HookEvent(
         kind,
         "claude",
         text(row, "sessionId") or name,
         cwd=text(row, "cwd"),
         subagent=(text(row, "agentId") or "sidechain") if row.get("isSidechain") else "",
-        at=seconds(text(row, "timestamp")),
+        at=parse_time(text(row, "timestamp")),
         branch=text(row, "gitBranch"),
     )
 
@@ -179,22 +181,25 @@ def find_notes(roots: list[Path]) -> list[Path]:
     folders = [home_of("claude") / "projects" / name / "memory" for name in sorted(names)]
     # Not the shared settings: a cloned repository must not choose which of the person's files are read.
     folders += filter(
-        None, map(_moved, [roots[0] / ".claude/settings.local.json", home_of("claude") / "settings.json"])
+        None,
+        map(_custom_memory_folder, [roots[0] / ".claude/settings.local.json", home_of("claude") / "settings.json"]),
     )
     return [path for folder in folders for path in sorted(folder.glob("*.md")) if path.is_file()]
 
 
 def feedback_note(path: Path) -> str:
-    """The note's description and body, or nothing if it is of another type. Raises BadInput and OSError."""
+    """Returns the note's description and body, or nothing if it is of another type. Raises BadInput and OSError."""
     note = _NOTE.match(files.read_text(path, MAX_NOTE_BYTES, "a note"))
     if not note or not _IS_FEEDBACK.search(note[1]):
         return ""
     return "\n\n".join([*_DESCRIPTION.findall(note[1])[:1], note[2].strip()]).strip()
 
 
-def _moved(settings: Path) -> Path | None:
+def _custom_memory_folder(settings: Path) -> Path | None:
     try:
-        folder = Path(text(parsed(files.read_text(settings, 10 * MAX_NOTE_BYTES, "settings")), "autoMemoryDirectory"))
+        folder = Path(
+            text(parse_object(files.read_text(settings, 10 * MAX_NOTE_BYTES, "settings")), "autoMemoryDirectory")
+        )
         return folder.expanduser() if folder.expanduser().is_absolute() else None
     except (OSError, BadInput, RuntimeError):
         return None

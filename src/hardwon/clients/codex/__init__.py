@@ -1,4 +1,4 @@
-"""Codex's hook payloads and answers. It ignores an answer with any key that it does not know."""
+"""Reads Codex's hook payloads, and writes its answers. Codex ignores an answer that has an unknown key."""
 
 from __future__ import annotations
 
@@ -7,7 +7,17 @@ import os
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients import payload
-from hardwon.clients.payload import by_exit_code, clip, latest_rows, number, readable, refusal, strings, table, text
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip_output,
+    latest_rows,
+    number,
+    refusal_reason,
+    require_object,
+    strings,
+    table,
+    text,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,35 +41,35 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "fish")
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
+    require_object(payload)
     kind = KINDS.get(text(payload, "hook_event_name"))
     if kind is None or (kind == "before" and _repeats_shell_patch(payload)):
         return None
-    moment = HookEvent(
+    event = HookEvent(
         kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
     )
-    moment.transcript = text(payload, "transcript_path")
-    moment.origin = _working_folder()
+    event.transcript = text(payload, "transcript_path")
+    event.origin = _working_folder()
     if kind == "start":
-        moment.fresh = text(payload, "source") != "resume"
+        event.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
-        moment.again = payload.get("stop_hook_active") is True
-        moment.text = text(payload, "last_assistant_message")
+        event.again = payload.get("stop_hook_active") is True
+        event.text = text(payload, "last_assistant_message")
     elif kind == "prompt":
-        from hardwon.clients.typed import typed
+        from hardwon.clients.typed import own_words
 
-        moment.text = "" if moment.subagent else typed(text(payload, "prompt"))
+        event.text = "" if event.subagent else own_words(text(payload, "prompt"))
     elif kind != "compacted":
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
         id = text(payload, "parent_tool_use_id" if _repeats_shell_patch(payload) else "tool_use_id")
-        moment.action = action(tool, given, moment.cwd, id)
+        event.action = action(tool, given, event.cwd, id)
         if kind == "after":
-            moment.result = _result(payload, moment.action)
-    return moment
+            event.result = _read_result(payload, event.action)
+    return event
 
 
 def _repeats_shell_patch(payload: Json) -> bool:
-    """Whether this event repeats an earlier one.
+    """Returns whether this event repeats an earlier one.
 
     A patch sent through the shell is announced as Bash, then again as apply_patch, and ends only as the second.
 
@@ -78,24 +88,24 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     call = payload.named_call(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
     argv = strings(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
-        from hardwon.clients.patch import changes
+        from hardwon.clients.patch import parse_changes
 
-        call.changes = changes(argv[-1] if argv else text(given, "command", "input", "patch"))
+        call.changes = parse_changes(argv[-1] if argv else text(given, "command", "input", "patch"))
     elif tool in _SHELL_TOOLS:
         if argv:
-            call.command = _line(argv)
+            call.command = _join_command(argv)
         else:
             payload.shell_call(call, text(given, "command", "cmd"))
         if "*** Begin Patch" in call.command:
-            from hardwon.clients.patch import through_shell
+            from hardwon.clients.patch import fill_in_from_shell
 
-            through_shell(call)
+            fill_in_from_shell(call)
     elif tool == "view_image" and (path := text(given, "path")):
         call.reads = [path]
     return call
 
 
-def _line(argv: list[str]) -> str:
+def _join_command(argv: list[str]) -> str:
     program = argv[0].replace("\\", "/").rpartition("/")[2].removesuffix(".exe")
     if len(argv) > 2 and program in _SHELLS and argv[-2] in ("-c", "-lc"):
         return argv[-1]
@@ -112,33 +122,33 @@ def _working_folder() -> str:
         return ""
 
 
-def _result(payload: Json, call: ToolCall) -> Result:
+def _read_result(payload: Json, call: ToolCall) -> Result:
     if not call.command:  # a patch that fails fires no event
         return Result("failed" if table(payload, "tool_response").get("isError") is True else "ok")
-    code = _exit_code(text(payload, "transcript_path"), call.id)
-    return Result(by_exit_code(code), clip(text(payload, "tool_response")), code)
+    code = _find_exit_code(text(payload, "transcript_path"), call.id)
+    return Result(by_exit_code(code), clip_output(text(payload, "tool_response")), code)
 
 
-def _exit_code(transcript: str, id: str) -> int | None:
-    """The payload has none, but the command's row is by now near the end of the transcript."""
+def _find_exit_code(transcript: str, id: str) -> int | None:
+    """Finds a command's exit code near the end of the transcript, since the payload has none."""
     items = (table(table(row, "payload"), "item") for row in latest_rows(transcript, "item_completed", id))
     return next((number(item, "exit_code") for item in items if item.get("id") == id), None)
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind in _EVENTS
+def carries_context(event: HookEvent) -> bool:
+    return event.kind in _EVENTS
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
+def answer(hook_event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     specific: Json = {}
-    if moment.kind == "stop" and reply.decision:
-        printed.update(decision="block", reason=refusal(reply))
-    elif moment.kind == "before" and reply.decision:
-        specific.update(permissionDecision="deny", permissionDecisionReason=refusal(reply))
-    if reply.context and carries_context(moment):
+    if hook_event.kind == "stop" and reply.decision:
+        printed.update(decision="block", reason=refusal_reason(reply))
+    elif hook_event.kind == "before" and reply.decision:
+        specific.update(permissionDecision="deny", permissionDecisionReason=refusal_reason(reply))
+    if reply.context and carries_context(hook_event):
         specific["additionalContext"] = reply.context
     if specific:
-        event = "SubagentStart" if moment.kind == "start" and moment.subagent else _EVENTS[moment.kind]
+        event = "SubagentStart" if hook_event.kind == "start" and hook_event.subagent else _EVENTS[hook_event.kind]
         printed["hookSpecificOutput"] = {"hookEventName": event, **specific}
     return printed or None

@@ -74,10 +74,10 @@ def _approval_problems(hooks: JsonSettings, routes: list[Route], home: Path, roo
     found = []
     if features.get("hooks", features.get("codex_hooks")) is False:
         found.append("Hooks are switched off under [features] in Codex's config.toml. Remove that line.")
-    if hooks.root != home and not _trusted(root, table(user, "projects")):
+    if hooks.root != home and not _is_trusted(root, table(user, "projects")):
         found.append("Codex does not trust this folder yet, so it skips its hooks. Start `codex` here and trust it.")
     states = table(table(user, "hooks"), "state")
-    if waiting := [str(route[1]) for route in routes if not _approved(hooks, route, states)]:
+    if waiting := [str(route[1]) for route in routes if not _is_approved(hooks, route, states)]:
         found.append(
             f"Codex skips hooks that are not approved as they now stand ({', '.join(waiting)}). "
             "Start `codex` here and approve them with /hooks."
@@ -92,7 +92,7 @@ def user_config(folder: Path) -> dict[str, Any]:
         return {}
 
 
-def _trusted(root: Path, projects: dict[str, Any]) -> bool:
+def _is_trusted(root: Path, projects: dict[str, Any]) -> bool:
     folders = [root, root.resolve(), *_main_checkout(root)]
     return any(table(projects, str(folder)).get("trust_level") == "trusted" for folder in folders)
 
@@ -105,7 +105,7 @@ def _main_checkout(root: Path) -> list[Path]:
     return [Path(marker.read_text(errors="replace").removeprefix("gitdir: ").partition("/.git/worktrees/")[0])]
 
 
-def _approved(hooks: JsonSettings, route: Route, states: dict[str, Any]) -> bool:
+def _is_approved(hooks: JsonSettings, route: Route, states: dict[str, Any]) -> bool:
     _, event, group, _, position = route
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", str(event)).lower()
     identity = {"event_name": name, **hooks.document.get(*route[:3])}
@@ -125,7 +125,7 @@ class CodexConfig(SettingsFile):
         self._text = whole.removeprefix("\ufeff")
         self._mark = whole[: len(whole) - len(self._text)]
         try:
-            self._server = _server(self._text)
+            self._server = _read_server(self._text)
         except tomllib.TOMLDecodeError as error:
             raise self.unreadable(f"not valid TOML: {error}") from error
 
@@ -133,9 +133,9 @@ class CodexConfig(SettingsFile):
         if self._server.get("command") in (command[0], "hardwon"):
             return
         entry = {"command": command[0], "args": command[1:]}
-        text = self._text + self._block(entry, first=not self._text)
+        text = self._text + self._server_block(entry, first=not self._text)
         try:
-            _server(text)
+            _read_server(text)
         except tomllib.TOMLDecodeError:  # the table is already there, or the servers are written inline
             document: Any = tomlkit.parse(self._text)
             document["mcp_servers"].setdefault(SERVER, {}).update(entry)
@@ -145,18 +145,18 @@ class CodexConfig(SettingsFile):
     def remove_server(self) -> bool:
         if not self._server:
             return False
-        if self._text == self._block(self._server, first=True) and not (self._mark or self.path.is_symlink()):
+        if self._text == self._server_block(self._server, first=True) and not (self._mark or self.path.is_symlink()):
             return self.delete()
-        if self._text.endswith(block := self._block(self._server, first=False)):
+        if self._text.endswith(block := self._server_block(self._server, first=False)):
             return self.write(self._mark + self._text.removesuffix(block))
         document: Any = tomlkit.parse(self._text)
         del document["mcp_servers"][SERVER]
         return self.write(self._mark + tomlkit.dumps(document))
 
-    def _block(self, entry: dict[str, Any], *, first: bool) -> str:
+    def _server_block(self, entry: dict[str, Any], *, first: bool) -> str:
         block = ("" if first else "\n") + tomlkit.dumps({"mcp_servers": {SERVER: entry}})
         return block.replace("\n", "\r\n") if "\r\n" in self._text else block
 
 
-def _server(text: str) -> dict[str, Any]:
+def _read_server(text: str) -> dict[str, Any]:
     return table(table(tomllib.loads(text), "mcp_servers"), SERVER)

@@ -1,4 +1,4 @@
-"""Codex's transcripts. Newer ones report each finished item; older ones only the model's calls and their outputs."""
+"""Reads Codex's transcripts. Newer ones report each finished item; older ones only calls and their outputs."""
 
 import os
 import re
@@ -9,22 +9,22 @@ from urllib.parse import unquote
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients.codex import action
-from hardwon.clients.health import home_of, within
-from hardwon.clients.patch import update
-from hardwon.clients.payload import by_exit_code, clip, content, number, table, text
+from hardwon.clients.health import home_of, is_within_any
+from hardwon.clients.patch import update_changes
+from hardwon.clients.payload import by_exit_code, clip_output, content_text, number, table, text
 from hardwon.clients.transcript import (
     Json,
     Progress,
     Skipped,
     await_result,
-    awaited,
-    nested,
     opening_rows,
+    parse_nested,
+    parse_time,
     read_lines,
     read_lines_at,
-    seconds,
+    take_awaited_call,
 )
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -36,7 +36,9 @@ def find(roots: list[Path]) -> list[Path]:
     paths = [
         path for folder in ("sessions", "archived_sessions") for path in (home_of("codex") / folder).rglob("*.jsonl*")
     ]
-    return sorted(path for path in paths if path.suffix in (".jsonl", ".zst") and within(_began_in(path), roots))
+    return sorted(
+        path for path in paths if path.suffix in (".jsonl", ".zst") and is_within_any(_start_folder(path), roots)
+    )
 
 
 def recognises(path: Path) -> bool:
@@ -48,45 +50,45 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.name.removesuffix(".zst").removesuffix(".jsonl")
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
+    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name))
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
+    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
-def _began_in(path: Path) -> str:
+def _start_folder(path: Path) -> str:
     return next(
         filter(None, (text(table(row, "payload"), "cwd") or _stated_cwd(row) for row in opening_rows(path))), ""
     )
 
 
 def _stated_cwd(message: Json) -> str:
-    """The oldest transcripts name the folder only in what they tell the model."""
-    found = _CWD.search(content(message, "content"))
+    """Reads the folder from a message to the model, the only place where the oldest transcripts name it."""
+    found = _CWD.search(content_text(message, "content"))
     return found[1] if found else ""
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     body = table(row, "payload") or row  # the oldest rows have no envelope
     kind = body.get("type")
     if kind in ("token_count", "reasoning", "agent_message"):  # about half of all rows
         return
     if row.get("type") == "session_meta" or (kind is None and "instructions" in row):
-        _begin(body, memory)
+        _note_session_start(body, memory)
     elif row.get("type") == "turn_context":
         memory["cwd"] = text(body, "cwd") or memory.get("cwd", "")
     elif kind == "user_message":
-        yield from _prompt(row, memory, name, "event", text(body, "message"))
+        yield from _prompt_events(row, memory, name, "event", text(body, "message"))
     elif kind == "message" and body is row and row.get("role") == "user":
         memory["cwd"] = memory.get("cwd") or _stated_cwd(row)
-        yield from _prompt(row, memory, name, "message", content(row, "content"))
+        yield from _prompt_events(row, memory, name, "message", content_text(row, "content"))
     elif kind == "item_completed":
-        yield from _item(row, table(body, "item"), memory, name)
+        yield from _item_events(row, table(body, "item"), memory, name)
     elif kind in _CALLS:
         given = (
             table(body, "arguments")
-            or nested(text(body, "arguments"))
+            or parse_nested(text(body, "arguments"))
             or table(body, "action")
             or {"input": body.get("input")}
         )
@@ -97,16 +99,16 @@ def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
             await_result(memory, id, action(tool, given, cwd, id))
-    elif kind in _OUTPUTS and (call := awaited(memory, text(body, "call_id"))):
-        output = content(body, "output") or content(table(body, "output"), "content")
-        result = _result(output, call)
+    elif kind in _OUTPUTS and (call := take_awaited_call(memory, text(body, "call_id"))):
+        output = content_text(body, "output") or content_text(table(body, "output"), "content")
+        result = _read_result(output, call)
         # A command that is still running gets an item of its own when it ends.
         if not (memory.get("itemised") and call.command and result.status == "unknown"):
-            yield _after(row, memory, name, call, result)
+            yield _result_event(row, memory, name, call, result)
             memory["reported"] = call.id
 
 
-def _begin(meta: Json, memory: Json) -> None:
+def _note_session_start(meta: Json, memory: Json) -> None:
     if "conversation" not in memory:  # a fork repeats its parent's header after its own
         memory.update(
             conversation=text(meta, "session_id", "id"),
@@ -117,65 +119,67 @@ def _begin(meta: Json, memory: Json) -> None:
         )
 
 
-def _item(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+def _item_events(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, id = item.get("type"), text(item, "id")
     if kind == "UserMessage":
-        yield from _prompt(row, memory, name, "item", content(item, "content"), id)
+        yield from _prompt_events(row, memory, name, "item", content_text(item, "content"), id)
         memory["itemised"] = True
     elif kind in ("CommandExecution", "FileChange", "McpToolCall") and id != memory.get("reported"):
         if item.get("source") == "user_shell":
             return
-        asked = awaited(memory, id)
+        asked = take_awaited_call(memory, id)
         status, code = item.get("status"), number(item, "exit_code")
         if kind == "CommandExecution":
-            call = action("Bash", item, _folder(text(item, "cwd")) or memory.get("cwd", ""), id)
-            result = Result(by_exit_code(code), clip(text(item, "aggregated_output")), code)
+            call = action("Bash", item, _decode_folder(text(item, "cwd")) or memory.get("cwd", ""), id)
+            result = Result(by_exit_code(code), clip_output(text(item, "aggregated_output")), code)
         elif kind == "McpToolCall":
             call = action(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
             result = Result("ok" if status == "completed" else "failed")
         else:
-            changes = list(_changes(table(item, "changes")))
+            changes = list(_file_changes(table(item, "changes")))
             call = asked or ToolCall(changes=changes, cwd=memory.get("cwd", ""), id=id, tools=["apply_patch"])
-            result = Result("ok") if status == "completed" else Result("failed", clip(text(item, "stderr")))
-        yield _after(row, memory, name, call, Result("rejected") if status == "declined" else result)
+            result = Result("ok") if status == "completed" else Result("failed", clip_output(text(item, "stderr")))
+        yield _result_event(row, memory, name, call, Result("rejected") if status == "declined" else result)
 
 
-def _folder(place: str) -> str:
+def _decode_folder(place: str) -> str:
     return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
 
 
-def _changes(files: Json) -> Iterator[FileChange]:
+def _file_changes(files: Json) -> Iterator[FileChange]:
     for path in files:
         change = table(files, path)
         if change.get("type") == "update":
-            yield from update(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
+            yield from update_changes(path, text(change, "unified_diff").split("\n"), text(change, "move_path"))
         elif change.get("type") == "delete":
             yield FileChange(path, "delete")
         else:
             yield FileChange(path, "write", text(change, "content"))
 
 
-def _result(output: str, call: ToolCall) -> Result:
-    if wrapped := table(whole := nested(output), "metadata"):
+def _read_result(output: str, call: ToolCall) -> Result:
+    if wrapped := table(whole := parse_nested(output), "metadata"):
         code, output = number(wrapped, "exit_code"), text(whole, "output")
     else:
         header, divided, rest = output.partition("Output:\n")
         found = _EXIT_CODE.search(header[:300])
         code, output = int(found[1]) if found else None, rest if divided and found else output
     if code is not None:
-        return Result(by_exit_code(code), clip(output) if call.command or code else "", code if call.command else None)
+        return Result(
+            by_exit_code(code), clip_output(output) if call.command or code else "", code if call.command else None
+        )
     opening = output[:200].partition("\n")[0]
     if "blocked by PreToolUse hook" in opening:
-        return Result("denied", clip(output))
+        return Result("denied", clip_output(output))
     if "rejected by user" in opening or "aborted" in opening:
         return Result("rejected")
     if opening.startswith(("error:", "failed in sandbox", "execution error", "apply_patch verification failed")):
-        return Result("failed", clip(output))
-    return Result("unknown", clip(output) if call.command else "")
+        return Result("failed", clip_output(output))
+    return Result("unknown", clip_output(output) if call.command else "")
 
 
-def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[HookEvent]:
-    words = typed(message)
+def _prompt_events(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[HookEvent]:
+    words = own_words(message)
     if not words or memory.get("subagent"):
         return
     # Versions between the two generations write a message both ways.
@@ -183,24 +187,24 @@ def _prompt(row: Json, memory: Json, name: str, source: str, message: str, id: s
     if last and last[0] != source and last[1] == len(words):
         del memory["said"]
         return
-    moment = _moment("prompt", row, memory, name)
-    moment.text, moment.id = words, id
-    yield moment
+    event = _make_event("prompt", row, memory, name)
+    event.text, event.id = words, id
+    yield event
 
 
-def _after(row: Json, memory: Json, name: str, call: ToolCall, result: Result) -> HookEvent:
-    moment = _moment("after", row, memory, name)
-    moment.action, moment.result, moment.id, moment.cwd = call, result, call.id, call.cwd
-    return moment
+def _result_event(row: Json, memory: Json, name: str, call: ToolCall, result: Result) -> HookEvent:
+    event = _make_event("after", row, memory, name)
+    event.action, event.result, event.id, event.cwd = call, result, call.id, call.cwd
+    return event
 
 
-def _moment(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
+def _make_event(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
     return HookEvent(
         kind,
         "codex",
         memory.get("conversation") or name,
         cwd=memory.get("cwd", ""),
         subagent=memory.get("subagent", ""),
-        at=seconds(text(row, "timestamp") or memory.get("began", "")),
+        at=parse_time(text(row, "timestamp") or memory.get("began", "")),
         branch=memory.get("branch", ""),
     )

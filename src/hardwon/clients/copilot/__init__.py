@@ -1,4 +1,4 @@
-"""Copilot CLI's hook payloads and answers.
+"""Reads Copilot CLI's hook payloads, and writes its answers.
 
 Its own payloads are in camelCase and do not name the event, which is given as an argument. Those for Claude Code's
 entries are in snake_case, with Claude Code's names for events and tools but Copilot's for a tool's arguments.
@@ -14,12 +14,12 @@ from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     by_exit_code,
-    clip,
-    embedded,
+    clip_output,
+    embedded_object,
     latest_rows,
     leading_number,
-    readable,
-    refusal,
+    refusal_reason,
+    require_object,
     strings,
     table,
     text,
@@ -56,14 +56,14 @@ _SHARED = {
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
-    event = text(payload, "hook_event_name") or (args[0] if args else _unnamed_event(payload))
+    require_object(payload)
+    event = text(payload, "hook_event_name") or (args[0] if args else _infer_event_name(payload))
     event = event[:1].lower() + event[1:]
     kind = KINDS.get(event) or _CLAUDE_NAMES.get(event)
     parent = text(payload, "parentAgentId", "parent_agent_id")
     if kind is None or (kind == "stop" and parent):
         return None
-    moment = HookEvent(
+    hook_event = HookEvent(
         kind,
         "copilot",
         parent or text(payload, "sessionId", "session_id"),
@@ -73,28 +73,28 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         fresh=kind == "start" and payload.get("source") != "resume",
         again=payload.get("stop_hook_active") is True,
     )
-    moment.transcript = text(payload, "transcriptPath", "transcript_path")
+    hook_event.transcript = text(payload, "transcriptPath", "transcript_path")
     if kind == "prompt" and not parent:
-        from hardwon.clients.typed import typed
+        from hardwon.clients.typed import own_words
 
-        moment.text = typed(text(payload, "prompt"))
+        hook_event.text = own_words(text(payload, "prompt"))
     elif kind == "stop":
-        moment.text = _last_reply(moment.transcript, "timestamp" in payload)
+        hook_event.text = _last_reply(hook_event.transcript, "timestamp" in payload)
     elif kind in ("before", "after"):
         given = payload.get("toolArgs", payload.get("tool_input"))
-        moment.action = action(text(payload, "toolName", "tool_name"), given, moment.cwd)
+        hook_event.action = action(text(payload, "toolName", "tool_name"), given, hook_event.cwd)
         if event == "postToolUseFailure":
-            moment.result = Result("failed", clip(text(payload, "error")))
+            hook_event.result = Result("failed", clip_output(text(payload, "error")))
         elif kind == "after":
             outcome = table(payload, "toolResult") or table(payload, "tool_result")
-            moment.result = finished(moment.action, text(outcome, "textResultForLlm", "text_result_for_llm"))
+            hook_event.result = read_result(hook_event.action, text(outcome, "textResultForLlm", "text_result_for_llm"))
             if text(outcome, "resultType", "result_type") == "failure":
-                moment.result.status = "failed"
-    return moment
+                hook_event.result.status = "failed"
+    return hook_event
 
 
 def _last_reply(transcript: str, is_live: bool) -> str:
-    """The payload has none, and Copilot writes it to the transcript a moment after it starts the hook."""
+    """Reads the agent's reply from the transcript, waiting briefly: Copilot writes it after it starts the hook."""
     deadline = time.monotonic() + _WRITING_SECONDS * (is_live and os.path.isfile(transcript))
     while (reply := _written_reply(transcript)) is None and time.monotonic() < deadline:
         time.sleep(0.02)
@@ -102,7 +102,7 @@ def _last_reply(transcript: str, is_live: bool) -> str:
 
 
 def _written_reply(transcript: str) -> str | None:
-    """The search ends at a prompt, a call or an earlier end of turn, so an older message is never taken for it."""
+    """Finds this turn's reply in the transcript. The search stops at a prompt, a call or an earlier turn's end."""
     for row in latest_rows(transcript):
         kind, data = row.get("type"), table(row, "data")
         if kind == "assistant.message" and "agentId" not in row:
@@ -114,8 +114,8 @@ def _written_reply(transcript: str) -> str | None:
     return None
 
 
-def _unnamed_event(payload: Json) -> str:
-    """Tells an unnamed event by its fields.
+def _infer_event_name(payload: Json) -> str:
+    """Infers an event's name from the fields of a payload that does not give it.
 
     A subagent's start is unnamed even in Claude Code's format. The guard's event is told by its fields too.
     """
@@ -126,19 +126,21 @@ def _unnamed_event(payload: Json) -> str:
 
 def action(tool: str, arguments: object, cwd: str) -> ToolCall:
     """Builds the call for a tool. It has no id, since hooks are given none."""
-    given = embedded({"input": arguments}, "input") or ({} if arguments in ({}, "{}", None) else {"input": arguments})
+    given = embedded_object({"input": arguments}, "input") or (
+        {} if arguments in ({}, "{}", None) else {"input": arguments}
+    )
     # A hyphen is more usual in a server's name than in a tool's.
     call = payload.named_call(tool, given, cwd, "", _SHARED.get(tool), *reversed(payload.mcp_names(tool, "", "-")))
     tool, path = tool.lower(), text(given, "path", "file_path")
     if tool in ("bash", "powershell"):
         call.command = text(given, "command")
     elif tool in ("apply_patch", "edit", "write") and not path:
-        from hardwon.clients.patch import changes
+        from hardwon.clients.patch import parse_changes
 
-        call.changes = changes(text(given, "input", "patch"))
+        call.changes = parse_changes(text(given, "input", "patch"))
     elif tool in ("grep", "rg"):
         places = strings(given, "paths") or [path or text(given, "paths")]
-        call.reads = [file for place in places for file in payload.searched(cwd, place, text(given, "glob"))]
+        call.reads = [file for place in places for file in payload.searched_files(cwd, place, text(given, "glob"))]
     elif not path:
         return call
     elif tool in ("view", "read") or given.get("command") == "view":
@@ -150,7 +152,7 @@ def action(tool: str, arguments: object, cwd: str) -> ToolCall:
     return call
 
 
-def finished(call: ToolCall, output: str) -> Result:
+def read_result(call: ToolCall, output: str) -> Result:
     """Reads a call's result from its output.
 
     A shell's output ends with `<shellId: 1 completed with exit code 2>`, or `<exited with exit code 2>`.
@@ -159,19 +161,19 @@ def finished(call: ToolCall, output: str) -> Result:
         return Result("ok")
     printed, _, last = output.rstrip().rpartition("\n")
     if not last.startswith("<") or " with exit code " not in last:
-        return Result("unknown", clip(output))
+        return Result("unknown", clip_output(output))
     code = leading_number(last.rpartition(" ")[2].removesuffix(">"))
-    return Result(by_exit_code(code), clip(printed), code)
+    return Result(by_exit_code(code), clip_output(printed), code)
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind not in ("compacted", "stop")
+def carries_context(event: HookEvent) -> bool:
+    return event.kind not in ("compacted", "stop")
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
-    printed: Json = {"additionalContext": reply.context} if reply.context and carries_context(moment) else {}
-    if reply.decision and moment.kind == "before":
+def answer(event: HookEvent, reply: Reply) -> Json | None:
+    printed: Json = {"additionalContext": reply.context} if reply.context and carries_context(event) else {}
+    if reply.decision and event.kind == "before":
         printed.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
-    elif reply.decision and moment.kind == "stop":
-        printed.update(decision="block", reason=refusal(reply))
+    elif reply.decision and event.kind == "stop":
+        printed.update(decision="block", reason=refusal_reason(reply))
     return printed or None

@@ -1,4 +1,4 @@
-"""Registering Hardwon in Copilot CLI."""
+"""Registers Hardwon in Copilot CLI."""
 
 from pathlib import Path
 

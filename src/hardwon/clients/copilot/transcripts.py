@@ -1,30 +1,30 @@
-"""Copilot CLI's transcripts: a log of events for each conversation, its subagents included."""
+"""Reads Copilot CLI's transcripts: a log of events for each conversation, its subagents included."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.copilot import action, finished
-from hardwon.clients.health import home_of, within
-from hardwon.clients.payload import clip, table, text
+from hardwon.clients.copilot import action, read_result
+from hardwon.clients.health import home_of, is_within_any
+from hardwon.clients.payload import clip_output, table, text
 from hardwon.clients.transcript import (
     Json,
     Progress,
     Skipped,
     await_result,
-    awaited,
     opening_rows,
+    parse_time,
     read_lines,
     read_lines_at,
-    seconds,
+    take_awaited_call,
 )
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 
 def find(roots: list[Path]) -> list[Path]:
     paths = home_of("copilot").glob("session-state/*/events.jsonl")
-    return sorted(path for path in paths if within(text(table(_start(path), "context"), "cwd"), roots))
+    return sorted(path for path in paths if is_within_any(text(table(_session_start(path), "context"), "cwd"), roots))
 
 
 def recognises(path: Path) -> bool:
@@ -35,56 +35,56 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     name = path.parent.name
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, name))
+    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name))
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
+    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
-def _start(path: Path) -> Json:
+def _session_start(path: Path) -> Json:
     return next((table(row, "data") for row in opening_rows(path) if row.get("type") == "session.start"), {})
 
 
-def _moments(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, data = row.get("type"), table(row, "data")
     if kind in ("session.start", "session.resume"):
         memory.setdefault("conversation", text(data, "sessionId"))
         if context := table(data, "context"):
             memory.update(cwd=text(context, "cwd"), branch=text(context, "branch"))
     elif kind == "user.message" and not row.get("agentId") and text(data, "source") in ("", "user"):
-        if words := typed(text(data, "content")):
-            moment = _moment("prompt", row, memory, name)
-            moment.text = words
-            yield moment
+        if words := own_words(text(data, "content")):
+            event = _make_event("prompt", row, memory, name)
+            event.text = words
+            yield event
     elif kind == "tool.execution_start":
         call = action(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
         await_result(memory, text(data, "toolCallId"), call)
-    elif kind == "tool.execution_complete" and (done := awaited(memory, text(data, "toolCallId"))):
-        moment = _moment("after", row, memory, name)
-        moment.action, moment.result = done, _result(data, done)
-        yield moment
+    elif kind == "tool.execution_complete" and (done := take_awaited_call(memory, text(data, "toolCallId"))):
+        event = _make_event("after", row, memory, name)
+        event.action, event.result = done, _read_result(data, done)
+        yield event
 
 
-def _result(data: Json, call: ToolCall) -> Result:
+def _read_result(data: Json, call: ToolCall) -> Result:
     if data.get("success") is False:
         error = table(data, "error")
         code = text(error, "code")
-        return Result(code if code in ("denied", "rejected") else "failed", clip(text(error, "message")))
+        return Result(code if code in ("denied", "rejected") else "failed", clip_output(text(error, "message")))
     output = text(table(data, "result"), "content")
     if "Additional guidance from postToolUse hooks" in output:
         output = output.rpartition('\n\nTool "')[0]
-    return finished(call, output)
+    return read_result(call, output)
 
 
-def _moment(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
+def _make_event(kind: str, row: Json, memory: Json, name: str) -> HookEvent:
     return HookEvent(
         kind,
         "copilot",
         memory.get("conversation") or name,
         cwd=memory.get("cwd", ""),
         subagent=text(row, "agentId"),
-        at=seconds(text(row, "timestamp")),
+        at=parse_time(text(row, "timestamp")),
         branch=memory.get("branch", ""),
         id=text(row, "id"),
     )

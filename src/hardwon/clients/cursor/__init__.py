@@ -1,4 +1,4 @@
-"""Cursor's hook payloads and answers, from its documentation."""
+"""Reads Cursor's hook payloads, and writes its answers, as its documentation describes them."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
     by_exit_code,
-    clip,
-    embedded,
+    clip_output,
+    embedded_object,
+    join_paragraphs,
     number,
-    paragraphs,
-    readable,
-    refusal,
+    refusal_reason,
+    require_object,
     strings,
     tables,
     text,
@@ -37,40 +37,42 @@ KINDS = {
     "afterAgentResponse": "reply",
     "stop": "stop",
 }
-# Names under which the same moments can arrive through entries that Hardwon did not write for Cursor.
+# Names under which the same events can arrive through entries that Hardwon did not write for Cursor.
 _ALIASES = {"userPromptSubmit": "prompt", "beforeShellExecution": "before"}
 _SHARED = {"Fetch": payload.FETCH, "WebFetch": payload.FETCH, "WebSearch": payload.WEB_SEARCH, "Task": payload.SUBAGENT}
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
+    require_object(payload)
     event = text(payload, "hook_event_name")
     event = event[:1].lower() + event[1:]
     kind = KINDS.get(event) or _ALIASES.get(event)
     parent, conversation = text(payload, "parent_agent_id"), text(payload, "conversation_id", "session_id")
     if kind is None or (kind in ("reply", "stop") and (parent or text(payload, "status") in ("aborted", "error"))):
         return None
-    origin = _origin(strings(payload, "workspace_roots"))
-    moment = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
-    moment.transcript = text(payload, "transcript_path")
-    moment.subagent = conversation if parent else ""
-    moment.fresh, moment.again = kind == "start", bool(number(payload, "loop_count"))
+    origin = _project_folder(strings(payload, "workspace_roots"))
+    hook_event = HookEvent(kind, "cursor", parent or conversation, cwd=text(payload, "cwd") or origin, origin=origin)
+    hook_event.transcript = text(payload, "transcript_path")
+    hook_event.subagent = conversation if parent else ""
+    hook_event.fresh, hook_event.again = kind == "start", bool(number(payload, "loop_count"))
     if kind == "reply":
-        moment.text = text(payload, "text")
+        hook_event.text = text(payload, "text")
     elif kind == "prompt" and not parent:
-        from hardwon.clients.typed import typed
+        from hardwon.clients.typed import own_words
 
-        moment.text = typed(text(payload, "prompt"))
+        hook_event.text = own_words(text(payload, "prompt"))
     elif event == "beforeShellExecution":
-        moment.action = action("Shell", {"command": text(payload, "command")}, moment.cwd)
+        hook_event.action = action("Shell", {"command": text(payload, "command")}, hook_event.cwd)
     elif kind in ("before", "after"):
-        moment.action = action(text(payload, "tool_name"), embedded(payload, "tool_input"), moment.cwd)
+        hook_event.action = action(text(payload, "tool_name"), embedded_object(payload, "tool_input"), hook_event.cwd)
         if kind == "after":
-            moment.result = _success(payload, moment.action) if event == "postToolUse" else _failure(payload)
-    return moment
+            hook_event.result = (
+                _success_result(payload, hook_event.action) if event == "postToolUse" else _failure_result(payload)
+            )
+    return hook_event
 
 
-def _origin(roots: list[str]) -> str:
+def _project_folder(roots: list[str]) -> str:
     """Returns the first of the window's open folders that has rules."""
     if len(roots) < 2:
         return roots[0] if roots else os.environ.get("CURSOR_PROJECT_DIR", "")
@@ -91,7 +93,7 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
         if folder := text(given, "working_directory", "cwd"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "Grep":
-        call.reads = payload.searched(cwd, path, text(given, "glob"))
+        call.reads = payload.searched_files(cwd, path, text(given, "glob"))
     elif not path:
         return call
     elif tool in ("Write", "Edit", "StrReplace", "MultiEdit", "EditNotebook"):
@@ -104,30 +106,32 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     return call
 
 
-def _success(payload: Json, call: ToolCall) -> Result:
+def _success_result(payload: Json, call: ToolCall) -> Result:
     if not call.command:
         return Result("ok")
-    outcome = embedded(payload, "tool_output")
+    outcome = embedded_object(payload, "tool_output")
     code = number(outcome, "exitCode")
     return Result(
-        by_exit_code(code), clip(paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))), code
+        by_exit_code(code),
+        clip_output(join_paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))),
+        code,
     )
 
 
-def _failure(payload: Json) -> Result:
+def _failure_result(payload: Json) -> Result:
     if payload.get("is_interrupt") is True:
         return Result("rejected")
     status = "denied" if payload.get("failure_type") == "permission_denied" else "failed"
-    return Result(status, clip(text(payload, "error_message")))
+    return Result(status, clip_output(text(payload, "error_message")))
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind in ("start", "prompt", "after")
+def carries_context(event: HookEvent) -> bool:
+    return event.kind in ("start", "prompt", "after")
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
-    if reply.decision and moment.kind == "before":  # agent_message alone is reported not to reach the model
-        return {"permission": "deny", "user_message": refusal(reply), "agent_message": refusal(reply)}
-    if reply.decision and moment.kind == "stop":
-        return {"followup_message": refusal(reply)}
-    return {"additional_context": reply.context} if reply.context and carries_context(moment) else None
+def answer(event: HookEvent, reply: Reply) -> Json | None:
+    if reply.decision and event.kind == "before":  # agent_message alone is reported not to reach the model
+        return {"permission": "deny", "user_message": refusal_reason(reply), "agent_message": refusal_reason(reply)}
+    if reply.decision and event.kind == "stop":
+        return {"followup_message": refusal_reason(reply)}
+    return {"additional_context": reply.context} if reply.context and carries_context(event) else None

@@ -1,4 +1,4 @@
-"""Registering Hardwon in Cursor."""
+"""Registers Hardwon in Cursor."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Cursor's transcripts, as others describe them: messages and calls, with no times, folders or results."""
+"""Reads Cursor's transcripts, as others describe them: messages and calls, with no times, folders or results."""
 
 import re
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from pathlib import Path
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result
 from hardwon.clients.cursor import action
-from hardwon.clients.payload import content, table, tables, text
+from hardwon.clients.payload import content_text, table, tables, text
 from hardwon.clients.transcript import Json, Progress, Skipped, opening_rows, read_lines, read_lines_at
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -27,19 +27,19 @@ def recognises(path: Path) -> bool:
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     cwd = next((str(root) for root in roots if _folder_name(root) in path.parts), "")
-    return read_lines(path, bookmark, lambda row, _: _moments(row, path, cwd))
+    return read_lines(path, bookmark, lambda row, _: _events_of_row(row, path, cwd))
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    return read_lines_at(path, places, lambda row, _: _moments(row, path, ""))
+    return read_lines_at(path, places, lambda row, _: _events_of_row(row, path, ""))
 
 
-def _moments(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
+def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
     subagent = path.stem if path.parent.name == "subagents" else ""
     conversation, message = path.parent.parent.name if subagent else path.stem, table(row, "message")
     if row.get("role") == "user" and not subagent:
-        query = content(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
-        if words := typed(query):
+        query = content_text(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
+        if words := own_words(query):
             yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
     for block in tables(message, "content"):
         if block.get("type") == "tool_use":

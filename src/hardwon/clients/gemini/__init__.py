@@ -1,4 +1,4 @@
-"""Gemini CLI's hook payloads and answers."""
+"""Reads Gemini CLI's hook payloads, and writes its answers."""
 
 from __future__ import annotations
 
@@ -7,7 +7,16 @@ import os
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
-from hardwon.clients.payload import clip, content, leading_number, readable, refusal, strings, table, text
+from hardwon.clients.payload import (
+    clip_output,
+    content_text,
+    leading_number,
+    refusal_reason,
+    require_object,
+    strings,
+    table,
+    text,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,32 +39,32 @@ _FOOTER = ("Error", "Exit Code", "Signal", "Background PIDs", "Process Group PGI
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
+    require_object(payload)
     kind = KINDS.get(text(payload, "hook_event_name"))
     # The automatic PreCompress fires before every request, whether or not anything is compressed.
     if kind is None or (kind == "compacted" and payload.get("trigger") == "auto"):
         return None
     origin = os.environ.get("GEMINI_PROJECT_DIR", "")
-    moment = HookEvent(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
-    moment.transcript = text(payload, "transcript_path")
+    event = HookEvent(kind, "gemini", text(payload, "session_id"), cwd=text(payload, "cwd"), origin=origin)
+    event.transcript = text(payload, "transcript_path")
     if kind == "start":
-        moment.fresh = text(payload, "source") != "resume"
+        event.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
-        moment.again = payload.get("stop_hook_active") is True
-        moment.text = text(payload, "prompt_response")
+        event.again = payload.get("stop_hook_active") is True
+        event.text = text(payload, "prompt_response")
     elif kind == "prompt":
-        from hardwon.clients.typed import typed
+        from hardwon.clients.typed import own_words
 
-        moment.text = typed(text(payload, "prompt"))
+        event.text = own_words(text(payload, "prompt"))
     elif kind != "compacted":
-        moment.action = action(text(payload, "tool_name"), table(payload, "tool_input"), moment.cwd)
+        event.action = action(text(payload, "tool_name"), table(payload, "tool_input"), event.cwd)
         if server := text(context := table(payload, "mcp_context"), "server_name"):
-            moment.action.tools[:-1] = [f"mcp:{server}:{text(context, 'tool_name')}"]
+            event.action.tools[:-1] = [f"mcp:{server}:{text(context, 'tool_name')}"]
         if kind == "after":
             response = table(payload, "tool_response")
             error = text(table(response, "error"), "message") or text(response, "error")
-            moment.result = result(moment.action, content(response, "llmContent"), error)
-    return moment
+            event.result = read_result(event.action, content_text(response, "llmContent"), error)
+    return event
 
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
@@ -75,13 +84,15 @@ def action(tool: str, given: Json, cwd: str) -> ToolCall:
     elif tool == "read_many_files":
         call.reads = strings(given, "include") or strings(given, "paths")
     elif tool in ("grep_search", "search_file_content"):
-        call.reads = payload.searched(cwd, text(given, "dir_path", "path"), text(given, "include_pattern", "include"))
+        call.reads = payload.searched_files(
+            cwd, text(given, "dir_path", "path"), text(given, "include_pattern", "include")
+        )
     return call
 
 
-def result(call: ToolCall, output: str, error: str) -> Result:
+def read_result(call: ToolCall, output: str, error: str) -> Result:
     if not call.command:
-        return Result("failed", clip(error)) if error else Result("ok")
+        return Result("failed", clip_output(error)) if error else Result("ok")
     output = output.partition("\n\n<hook_context>")[0].strip()
     lines = output.removeprefix("<untrusted_context>\n").removesuffix("\n</untrusted_context>").split("\n")
     # Only the last lines, in their fixed order, are the client's: the command may print the same words.
@@ -89,23 +100,23 @@ def result(call: ToolCall, output: str, error: str) -> Result:
     for name in reversed(_FOOTER):
         if len(lines) > 1 and lines[-1].startswith(f"{name}: "):
             footer[name] = lines.pop()[len(name) + 2 :]
-    printed = clip("\n".join(lines).removeprefix("Output: ").removeprefix("(empty)"))
+    printed = clip_output("\n".join(lines).removeprefix("Output: ").removeprefix("(empty)"))
     code = leading_number(footer.get("Exit Code", ""))
     if code or error or footer.get("Signal", "(none)") != "(none)":
-        return Result("failed", printed or clip(error), code)
+        return Result("failed", printed or clip_output(error), code)
     if lines[0].startswith("Command ") and not footer:  # cancelled, timed out or moved to the background
         return Result("unknown", printed)
     return Result("ok", printed, 0)
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind in _EVENTS
+def carries_context(event: HookEvent) -> bool:
+    return event.kind in _EVENTS
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
+def answer(event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
-    if reply.decision and moment.kind in ("before", "stop"):
-        printed.update(decision="deny" if moment.kind == "before" else "block", reason=refusal(reply))
-    if reply.context and carries_context(moment):
-        printed["hookSpecificOutput"] = {"hookEventName": _EVENTS[moment.kind], "additionalContext": reply.context}
+    if reply.decision and event.kind in ("before", "stop"):
+        printed.update(decision="deny" if event.kind == "before" else "block", reason=refusal_reason(reply))
+    if reply.context and carries_context(event):
+        printed["hookSpecificOutput"] = {"hookEventName": _EVENTS[event.kind], "additionalContext": reply.context}
     return printed or None

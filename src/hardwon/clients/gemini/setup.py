@@ -1,4 +1,4 @@
-"""Registering Hardwon in Gemini CLI's settings."""
+"""Registers Hardwon in Gemini CLI's settings."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from hardwon.clients.gemini import KINDS
 from hardwon.clients.health import home_of, signs_of_use
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries
-from hardwon.clients.settings.file import setting
+from hardwon.clients.settings.file import read_setting
 
 TITLE = "Gemini CLI"
 NEXT_STEP = "Start `gemini` in this folder, not below it, and trust the folder if it asks."
@@ -41,7 +41,9 @@ def uninstall(root: Path) -> list[Path]:
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
-    configs = {path: setting(path, "hooksConfig") for path in (root / _SETTINGS, home_of("gemini") / "settings.json")}
+    configs = {
+        path: read_setting(path, "hooksConfig") for path in (root / _SETTINGS, home_of("gemini") / "settings.json")
+    }
     return [
         f'"hooksConfig" in {path} switches Hardwon off. Remove that setting.'
         for path, config in configs.items()

@@ -1,4 +1,4 @@
-"""Gemini CLI's transcripts: a log that writes a message again as it changes or, in older versions, one object."""
+"""Reads Gemini CLI's transcripts: a log that repeats a message as it changes or, in older versions, one object."""
 
 import hashlib
 from collections.abc import Iterator
@@ -6,20 +6,20 @@ from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result, ToolCall
-from hardwon.clients.gemini import action, result
-from hardwon.clients.health import home_of, within
-from hardwon.clients.payload import clip, content, parsed, table, tables, text
+from hardwon.clients.gemini import action, read_result
+from hardwon.clients.health import home_of, is_within_any
+from hardwon.clients.payload import clip_output, content_text, parse_object, table, tables, text
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
     Json,
     Progress,
     Skipped,
     opening_rows,
+    parse_time,
     read_lines,
     read_lines_at,
-    seconds,
 )
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 _REMEMBERED = 200
 
@@ -30,7 +30,7 @@ def find(roots: list[Path]) -> list[Path]:
         path
         for path in home_of("gemini").glob("tmp/*/chats/**/*.json*")
         if path.suffix in (".json", ".jsonl")
-        and (within(_project(path), roots) or not hashes.isdisjoint((*path.parts, _project_hash(path))))
+        and (is_within_any(_project_folder(path), roots) or not hashes.isdisjoint((*path.parts, _project_hash(path))))
     )
 
 
@@ -44,16 +44,16 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
-    cwd = _project(path)
+    cwd = _project_folder(path)
     if path.suffix == ".json":
         return _read_whole(path, bookmark, cwd)
-    return read_lines(path, bookmark, lambda row, memory: _moments(row, memory, cwd))
+    return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, cwd))
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     if path.suffix == ".json":
         return (one for one in _read_whole(path, {}, "") if isinstance(one, HookEvent) and one.place in places)
-    return read_lines_at(path, places, lambda row, memory: _moments(row, memory, ""))
+    return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
 def _project_hash(path: Path) -> str:
@@ -61,7 +61,7 @@ def _project_hash(path: Path) -> str:
     return text(row, "projectHash")
 
 
-def _project(path: Path) -> str:
+def _project_folder(path: Path) -> str:
     for folder in path.parents[1:3]:
         try:
             return (folder / ".project_root").read_text(encoding="utf-8-sig").strip()
@@ -79,34 +79,34 @@ def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | Sk
         return
     if len(source) > MAX_LINE_BYTES:
         yield Skipped(1, f"longer than {MAX_LINE_BYTES >> 20} MB")
-    elif record := parsed(source.decode("utf-8-sig", "replace")):
+    elif record := parse_object(source.decode("utf-8-sig", "replace")):
         memory: Json = {}
-        moments = [moment for row in (record, *tables(record, "messages")) for moment in _moments(row, memory, cwd)]
-        for place, moment in enumerate(moments):
-            moment.place = place
+        events = [event for row in (record, *tables(record, "messages")) for event in _events_of_row(row, memory, cwd)]
+        for place, event in enumerate(events):
+            event.place = place
         done = bookmark.get("done", 0) if bookmark.get("conversation") == memory.get("conversation") else 0
-        yield from moments[done if done <= len(moments) else 0 :]
-        bookmark.update(conversation=memory.get("conversation"), done=len(moments))
+        yield from events[done if done <= len(events) else 0 :]
+        bookmark.update(conversation=memory.get("conversation"), done=len(events))
     else:
         yield Skipped(1, "not valid JSON")
     yield Progress(len(source))
 
 
-def _moments(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
+def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
     if "projectHash" in row:
         memory.update(conversation=text(row, "sessionId"), subagent=row.get("kind") == "subagent")
     elif row.get("type") == "user" and not memory.get("subagent"):
-        words = typed(content(row, "displayContent") or content(row, "content"))
+        words = own_words(content_text(row, "displayContent") or content_text(row, "content"))
         if words and _is_new(text(row, "id"), memory):
-            moment = _moment("prompt", row, memory, cwd)
-            moment.text = words
-            yield moment
+            event = _make_event("prompt", row, memory, cwd)
+            event.text = words
+            yield event
     for step in tables(row, "toolCalls"):
         if step.get("status") in ("success", "error", "cancelled") and _is_new(text(step, "id"), memory):
-            moment = _moment("after", row | step, memory, cwd)
-            moment.action = action(text(step, "name"), table(step, "args"), cwd)
-            moment.result = _result(step, moment.action)
-            yield moment
+            event = _make_event("after", row | step, memory, cwd)
+            event.action = action(text(step, "name"), table(step, "args"), cwd)
+            event.result = _read_result(step, event.action)
+            yield event
 
 
 def _is_new(id: str, memory: Json) -> bool:
@@ -118,18 +118,20 @@ def _is_new(id: str, memory: Json) -> bool:
     return True
 
 
-def _result(step: Json, call: ToolCall) -> Result:
+def _read_result(step: Json, call: ToolCall) -> Result:
     if step["status"] == "cancelled":
         return Result("rejected")
     response = table(table(next(iter(tables(step, "result")), {}), "functionResponse"), "response")
     error = text(response, "error")
     if error.startswith(("Tool execution blocked", "Tool execution denied")):
-        return Result("denied", clip(error))
-    return result(call, text(response, "output") or error, error or ("failed" if step["status"] == "error" else ""))
+        return Result("denied", clip_output(error))
+    return read_result(
+        call, text(response, "output") or error, error or ("failed" if step["status"] == "error" else "")
+    )
 
 
-def _moment(kind: str, row: Json, memory: Json, cwd: str) -> HookEvent:
+def _make_event(kind: str, row: Json, memory: Json, cwd: str) -> HookEvent:
     conversation = memory.get("conversation", "")
     subagent = conversation if memory.get("subagent") else ""
-    at = seconds(text(row, "timestamp"))
+    at = parse_time(text(row, "timestamp"))
     return HookEvent(kind, "gemini", conversation, cwd=cwd, subagent=subagent, at=at, id=text(row, "id"))

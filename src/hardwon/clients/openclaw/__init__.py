@@ -1,4 +1,4 @@
-"""What plugin.js sends from OpenClaw: a hook's name as the argument, and its `event` and `ctx`."""
+"""Reads what plugin.js sends from OpenClaw: a hook's name as the argument, and its `event` and `ctx`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,16 @@ import os
 from hardwon.base.hook_event import MARK, HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
-from hardwon.clients.payload import by_exit_code, clip, content, number, readable, refusal, table, text
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip_output,
+    content_text,
+    number,
+    refusal_reason,
+    require_object,
+    table,
+    text,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,30 +37,30 @@ _APPROVAL_CHARACTERS = 256
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
+    require_object(payload)
     kind = _KINDS.get(args[0] if args else "")
     if kind is None:
         return None
     event, context = table(payload, "event"), table(payload, "ctx")
     folder = os.path.expanduser(text(context, "workspaceDir"))
-    moment = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
-    moment.fresh, moment.again = kind == "start", event.get("stopHookActive") is True
-    if kind == "prompt" and _from_a_person(context):
-        from hardwon.clients.typed import typed
+    hook_event = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
+    hook_event.fresh, hook_event.again = kind == "start", event.get("stopHookActive") is True
+    if kind == "prompt" and _is_from_a_person(context):
+        from hardwon.clients.typed import own_words
 
         # To continue a held turn it sends a prompt of its own around our reason.
         said = text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt")
-        moment.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else typed(said)
+        hook_event.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else own_words(said)
     elif kind == "stop":
-        moment.text = text(event, "lastAssistantMessage")
+        hook_event.text = text(event, "lastAssistantMessage")
     elif kind in ("before", "after"):
-        moment.action = _action(event, folder)
-        moment.result = _result(event, moment.action) if kind == "after" else None
-    return moment
+        hook_event.action = _read_call(event, folder)
+        hook_event.result = _read_result(event, hook_event.action) if kind == "after" else None
+    return hook_event
 
 
-def _from_a_person(context: Json) -> bool:
-    """Heartbeats, scheduled jobs and other agents also start turns."""
+def _is_from_a_person(context: Json) -> bool:
+    """Returns whether a person started the turn, and not a heartbeat, a scheduled job or another agent."""
     return (
         text(context, "trigger") in ("", "user", "manual")
         and text(table(context, "inputProvenance"), "kind") in ("", "external_user")
@@ -59,7 +68,7 @@ def _from_a_person(context: Json) -> bool:
     )
 
 
-def _action(event: Json, cwd: str) -> ToolCall:
+def _read_call(event: Json, cwd: str) -> ToolCall:
     tool, given, id = text(event, "toolName"), table(event, "params"), text(event, "toolCallId")
     call = payload.named_call(
         tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool.removeprefix("mcp__"), "", "__")
@@ -70,9 +79,9 @@ def _action(event: Json, cwd: str) -> ToolCall:
         if folder := text(given, "workdir"):
             call.cwd = os.path.join(cwd, folder)
     elif tool == "apply_patch":
-        from hardwon.clients.patch import changes
+        from hardwon.clients.patch import parse_changes
 
-        call.changes = changes(text(given, "input", "command"))
+        call.changes = parse_changes(text(given, "input", "command"))
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool == "edit" and path:
@@ -80,36 +89,36 @@ def _action(event: Json, cwd: str) -> ToolCall:
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":
-        call.reads = payload.searched(cwd, path, text(given, "glob"))
+        call.reads = payload.searched_files(cwd, path, text(given, "glob"))
     return call
 
 
-def _result(event: Json, call: ToolCall) -> Result:
+def _read_result(event: Json, call: ToolCall) -> Result:
     outcome = table(event, "result")
     details = table(outcome, "details")
-    output = text(details, "aggregated") or content(outcome, "content") or text(event, "error")
+    output = text(details, "aggregated") or content_text(outcome, "content") or text(event, "error")
     code = number(details, "exitCode") if call.command else None
     if code is not None:
-        return Result(by_exit_code(code), clip(output), code)
+        return Result(by_exit_code(code), clip_output(output), code)
     if details.get("status") == "blocked" or output.startswith(MARK):
-        return Result("denied", clip(output))
+        return Result("denied", clip_output(output))
     if event.get("isError") is True or text(event, "error") or details.get("status") in ("error", "failed"):
-        return Result("failed", clip(output))
-    return Result("unknown", clip(output)) if call.command else Result("ok")
+        return Result("failed", clip_output(output))
+    return Result("unknown", clip_output(output)) if call.command else Result("ok")
 
 
-def carries_context(moment: HookEvent) -> bool:
-    return moment.kind in ("start", "prompt", "after")
+def carries_context(event: HookEvent) -> bool:
+    return event.kind in ("start", "prompt", "after")
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
+def answer(event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"notice": reply.notice} if reply.notice else {}
-    if reply.context and carries_context(moment):
+    if reply.context and carries_context(event):
         printed["context"] = reply.context
-    if reply.decision == "ask" and moment.kind == "before":
+    if reply.decision == "ask" and event.kind == "before":
         printed["requireApproval"] = {"title": "Hardwon", "description": reply.reason[:_APPROVAL_CHARACTERS]}
-    elif reply.decision and moment.kind == "before":
-        printed.update(block=True, blockReason=refusal(reply))
-    elif reply.decision and moment.kind == "stop":
-        printed.update(action="revise", reason=refusal(reply))
+    elif reply.decision and event.kind == "before":
+        printed.update(block=True, blockReason=refusal_reason(reply))
+    elif reply.decision and event.kind == "stop":
+        printed.update(action="revise", reason=refusal_reason(reply))
     return printed or None

@@ -1,4 +1,4 @@
-"""Putting Hardwon's plugin in an OpenClaw workspace. Switching it on is the user's decision."""
+"""Installs Hardwon's plugin in an OpenClaw workspace. The user must then switch it on."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from hardwon.clients import CLIENTS
 from hardwon.clients.health import home_of
 from hardwon.clients.settings.command import PROGRAM
 from hardwon.clients.settings.entries import Plugin
-from hardwon.clients.settings.file import setting
+from hardwon.clients.settings.file import read_setting
 
 TITLE = "OpenClaw"
 NEXT_STEP = (
@@ -39,7 +39,7 @@ def sample_call(root: str, command: str) -> dict[str, object]:
 
 
 def in_use(root: Path) -> bool:
-    """Whether the folder is an OpenClaw workspace, the only place where it loads a project's plugins."""
+    """Returns whether the folder is an OpenClaw workspace, the only place where it loads a project's plugins."""
     return (root / ".openclaw").is_dir() or (root / "SOUL.md").exists() or root.parent == home_of("openclaw")
 
 
@@ -54,7 +54,9 @@ def uninstall(root: Path) -> list[Path]:
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
     config, entry = home_of("openclaw") / "openclaw.json", ("plugins", "entries", "hardwon")
-    granted = setting(config, *entry, "enabled") and setting(config, *entry, "hooks", "allowConversationAccess")
-    if granted and setting(config, "plugins", "enabled") is not False:
+    granted = read_setting(config, *entry, "enabled") and read_setting(
+        config, *entry, "hooks", "allowConversationAccess"
+    )
+    if granted and read_setting(config, "plugins", "enabled") is not False:
         return []
     return [f"{config} does not show the plugin as switched on. {NEXT_STEP}"]

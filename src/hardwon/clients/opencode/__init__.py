@@ -1,4 +1,4 @@
-"""What plugin.js sends from OpenCode: a hook's name as the argument, and its `input` and `output`."""
+"""Reads what plugin.js sends from OpenCode: a hook's name as the argument, and its `input` and `output`."""
 
 from __future__ import annotations
 
@@ -7,7 +7,17 @@ import os
 from hardwon.base.hook_event import MARK, HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
-from hardwon.clients.payload import by_exit_code, clip, number, readable, refusal, strings, table, tables, text
+from hardwon.clients.payload import (
+    by_exit_code,
+    clip_output,
+    number,
+    refusal_reason,
+    require_object,
+    strings,
+    table,
+    tables,
+    text,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +40,7 @@ _SHARED = {"webfetch": payload.FETCH, "websearch": payload.WEB_SEARCH, "task": p
 
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
-    readable(payload)
+    require_object(payload)
     given, output = table(payload, "input"), table(payload, "output")
     event = table(given, "event")
     properties = table(event, "properties")
@@ -39,39 +49,41 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         return None
     session, parent = text(properties | given | payload, "sessionID"), text(payload, "parentID")
     folder = text(payload, "directory")
-    moment = HookEvent(
+    hook_event = HookEvent(
         kind, "opencode", parent or session, cwd=folder, origin=folder, subagent=session if parent else ""
     )
-    moment.fresh, moment.again = payload.get("fresh") is True, payload.get("again") is True
+    hook_event.fresh, hook_event.again = payload.get("fresh") is True, payload.get("again") is True
     if kind == "prompt" and not parent:
-        moment.text = said(tables(output, "parts"))
+        hook_event.text = typed_text(tables(output, "parts"))
     elif kind == "stop":
-        moment.text = text(payload, "reply")
+        hook_event.text = text(payload, "reply")
     elif kind == "after" and event:
         part = table(properties, "part")
         state = table(part, "state")
         if state.get("status") != "error" or text(state, "error").startswith(MARK):
             return None
-        moment.action = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
-        moment.result = thrown(text(state, "error"))
+        hook_event.action = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
+        hook_event.result = error_result(text(state, "error"))
     elif kind in ("before", "after"):
         arguments = table(given, "args") or table(output, "args")
-        moment.action = action(text(given, "tool"), arguments, folder, text(given, "callID"))
-        moment.result = finished(moment.action, output) if kind == "after" else None
-    if moment.action and "servers" in payload:  # the configured servers settle which names are possible
+        hook_event.action = action(text(given, "tool"), arguments, folder, text(given, "callID"))
+        hook_event.result = read_result(hook_event.action, output) if kind == "after" else None
+    if hook_event.action and "servers" in payload:  # the configured servers settle which names are possible
         prefixes = tuple(f"mcp:{server}:" for server in strings(payload, "servers"))
-        moment.action.tools = [name for name in moment.action.tools if ":" not in name or name.startswith(prefixes)]
-    return moment
+        hook_event.action.tools = [
+            name for name in hook_event.action.tools if ":" not in name or name.startswith(prefixes)
+        ]
+    return hook_event
 
 
-def said(parts: list[Json]) -> str:
-    from hardwon.clients.typed import typed
+def typed_text(parts: list[Json]) -> str:
+    from hardwon.clients.typed import own_words
 
     words = "\n".join(text(part, "text") for part in parts if part.get("type") == "text" and not part.get("synthetic"))
     # `opencode run` puts quotes around an argument that has a space.
     if " " in words and words[0] == words[-1] == '"' and '"' not in words[1:-1].replace('\\"', ""):
         words = words[1:-1].replace('\\"', '"')
-    return typed(words)
+    return own_words(words)
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
@@ -83,9 +95,9 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
         if folder := text(given, "workdir"):
             call.cwd = os.path.join(cwd, folder)
     elif tool in ("apply_patch", "patch"):
-        from hardwon.clients.patch import changes
+        from hardwon.clients.patch import parse_changes
 
-        call.changes = changes(text(given, "patchText"))
+        call.changes = parse_changes(text(given, "patchText"))
     elif tool == "write" and path:
         call.changes = [FileChange(path, "write", text(given, "content"))]
     elif tool in ("edit", "multiedit") and path:
@@ -93,35 +105,37 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     elif tool == "read" and path:
         call.reads = [path]
     elif tool == "grep":
-        call.reads = payload.searched(cwd, text(given, "path"), text(given, "include"))
+        call.reads = payload.searched_files(cwd, text(given, "path"), text(given, "include"))
     return call
 
 
-def finished(call: ToolCall, outcome: Json) -> Result:
+def read_result(call: ToolCall, outcome: Json) -> Result:
     if not call.command:
         return Result("ok")
     code = number(table(outcome, "metadata"), "exit")
     output = text(outcome, "output").partition(f"\n\n{MARK}")[0].removeprefix("(no output)")
-    return Result(by_exit_code(code), clip(output), code)
+    return Result(by_exit_code(code), clip_output(output), code)
 
 
-def thrown(error: str) -> Result:
+def error_result(error: str) -> Result:
     error = error.removeprefix("Error: ")
     if error.startswith(("The user rejected permission", "Tool execution aborted")):
         return Result("rejected")
-    return Result("denied" if error.startswith((MARK, "The user has specified a rule")) else "failed", clip(error))
+    return Result(
+        "denied" if error.startswith((MARK, "The user has specified a rule")) else "failed", clip_output(error)
+    )
 
 
-def carries_context(moment: HookEvent) -> bool:
-    if moment.result:  # what a tool threw cannot be added to
-        return moment.result.status in ("ok", "unknown") or moment.result.exit_code is not None
-    return moment.kind in ("start", "prompt")
+def carries_context(event: HookEvent) -> bool:
+    if event.result:  # what a tool threw cannot be added to
+        return event.result.status in ("ok", "unknown") or event.result.exit_code is not None
+    return event.kind in ("start", "prompt")
 
 
-def answer(moment: HookEvent, reply: Reply) -> Json | None:
+def answer(event: HookEvent, reply: Reply) -> Json | None:
     fields = {
-        "deny": refusal(reply) if reply.decision and moment.kind in ("before", "stop") else "",
-        "context": reply.context if carries_context(moment) else "",
+        "deny": refusal_reason(reply) if reply.decision and event.kind in ("before", "stop") else "",
+        "context": reply.context if carries_context(event) else "",
         "notice": reply.notice,
     }
     return {name: value for name, value in fields.items() if value} or None

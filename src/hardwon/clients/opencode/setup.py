@@ -1,4 +1,4 @@
-"""Registering Hardwon in OpenCode."""
+"""Registers Hardwon in OpenCode."""
 
 from pathlib import Path
 

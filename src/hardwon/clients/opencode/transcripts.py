@@ -1,4 +1,4 @@
-"""OpenCode's history: one SQLite file for all projects. It also holds credentials, in tables that are never read."""
+"""Reads OpenCode's history, which is one SQLite file for all projects. Its tables of credentials are never read."""
 
 import json
 import sqlite3
@@ -7,11 +7,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from hardwon.base.hook_event import HookEvent
-from hardwon.clients.health import user_folder, within
-from hardwon.clients.opencode import action, finished, said, thrown
-from hardwon.clients.payload import parsed, table, text
+from hardwon.clients.health import is_within_any, user_folder
+from hardwon.clients.opencode import action, error_result, read_result, typed_text
+from hardwon.clients.payload import parse_object, table, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
-from hardwon.clients.typed import typed
+from hardwon.clients.typed import own_words
 
 _FEEDBACK = "with the following feedback: "
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
@@ -29,29 +29,29 @@ _PARTS_AT = "SELECT rowid, data FROM part WHERE rowid IN (SELECT value FROM json
 
 def find(roots: list[Path]) -> list[Path]:
     databases = sorted((user_folder("XDG_DATA_HOME", ".local/share") / "opencode").glob("opencode*.db"))
-    return [path for path in databases if any(within(str(row[2]), roots) for row in _sessions(path) or ())]
+    return [path for path in databases if any(is_within_any(str(row[2]), roots) for row in _list_sessions(path) or ())]
 
 
 def recognises(path: Path) -> bool:
-    return _sessions(path) is not None
+    return _list_sessions(path) is not None
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
     done = reported = 0
     try:
-        with closing(_open(path)) as database:
+        with closing(_open_database(path)) as database:
             for session, parent, folder in database.execute(_SESSIONS).fetchall():
-                if roots and not within(str(folder), roots):
+                if roots and not is_within_any(str(folder), roots):
                     continue
                 time, id = bookmark.get(session, (0, ""))
                 wanted = {"session": session, "time": time, "id": id, "limit": MAX_LINE_BYTES}
                 for row, id, created, updated, size, data, role in database.execute(_PARTS, wanted):
-                    if part := parsed(data if isinstance(data, str) else ""):
-                        for moment in _moments(part, str(folder), by_person=role == "user" and not parent):
-                            moment.conversation, moment.subagent = parent or session, session if parent else ""
-                            moment.at, moment.id = created / 1000 if isinstance(created, int) else None, id
-                            moment.place = row
-                            yield moment
+                    if part := parse_object(data if isinstance(data, str) else ""):
+                        for event in _events_of_part(part, str(folder), by_person=role == "user" and not parent):
+                            event.conversation, event.subagent = parent or session, session if parent else ""
+                            event.at, event.id = created / 1000 if isinstance(created, int) else None, id
+                            event.place = row
+                            yield event
                     else:
                         yield Skipped(row, f"part {id} is not a JSON object of at most {MAX_LINE_BYTES >> 20} MB")
                     bookmark[session], done = [updated, id], done + (size or 0)
@@ -63,34 +63,34 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
-    with suppress(sqlite3.Error, OSError), closing(_open(path)) as database:
+    with suppress(sqlite3.Error, OSError), closing(_open_database(path)) as database:
         for row, data in database.execute(_PARTS_AT, (json.dumps(list(places)), MAX_LINE_BYTES)):
-            for moment in _moments(parsed(str(data)), "", by_person=True):
-                moment.place = row
-                yield moment
+            for event in _events_of_part(parse_object(str(data)), "", by_person=True):
+                event.place = row
+                yield event
 
 
-def _open(path: Path) -> sqlite3.Connection:
+def _open_database(path: Path) -> sqlite3.Connection:
     database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
     database.text_factory = lambda data: data.decode(errors="replace")
     return database
 
 
-def _sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
+def _list_sessions(path: Path) -> list[tuple[str, str | None, str]] | None:
     try:
-        with closing(_open(path)) as database:
+        with closing(_open_database(path)) as database:
             database.execute("SELECT message_id FROM part LIMIT 0")
             return database.execute(_SESSIONS).fetchall()
     except sqlite3.Error:
         return None
 
 
-def _moments(part: Json, folder: str, *, by_person: bool) -> Iterator[HookEvent]:
-    state, words = table(part, "state"), said([part]) if by_person else ""
+def _events_of_part(part: Json, folder: str, *, by_person: bool) -> Iterator[HookEvent]:
+    state, words = table(part, "state"), typed_text([part]) if by_person else ""
     if part.get("type") == "tool" and state.get("status") in ("completed", "error"):
         call = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
-        result = finished(call, state) if state["status"] == "completed" else thrown(text(state, "error"))
+        result = read_result(call, state) if state["status"] == "completed" else error_result(text(state, "error"))
         yield HookEvent("after", "opencode", "", cwd=folder, action=call, result=result)
-        words = typed(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
+        words = own_words(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
     if words:
         yield HookEvent("prompt", "opencode", "", cwd=folder, text=words)

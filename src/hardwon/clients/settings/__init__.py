@@ -1,1 +1,1 @@
-"""Adding Hardwon's entries to a client's settings, and taking them out, with the user's bytes left as they were."""
+"""Adds Hardwon's entries to a client's settings, and removes them, leaving the rest of the file as it was."""

@@ -5,7 +5,7 @@ import { delimiter, join } from "node:path"
 
 const PROGRAM = "hardwon-hook"
 const FLAGS = []
-const MEND = "hardwon init"
+const INIT_COMMAND = "hardwon init"
 
 let hasTold = false
 
@@ -18,7 +18,7 @@ function hardwon(client, event, payload) {
     if (status === 0) return JSON.parse(stdout) ?? {}
     if (hasTold || !event.endsWith("start")) return {}
     hasTold = true
-    const notice = `no rule is enforced, because the hook was moved or is broken. Install Hardwon and run: ${MEND}`
+    const notice = `no rule is enforced, because the hook was moved or is broken. Install Hardwon and run: ${INIT_COMMAND}`
     return { notice: `Hardwon: ${notice}`, context: `[Hardwon] Tell the person: ${notice}` }
   } catch {
     return {}

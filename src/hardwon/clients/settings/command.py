@@ -1,4 +1,4 @@
-"""The shell command that a client runs. It exits 0 whatever has become of Hardwon: other codes can mean "block"."""
+"""Builds the hook command that a client runs. It always exits 0, since other codes can block the call."""
 
 import json
 import os
@@ -20,7 +20,7 @@ TO_PERSON = "systemMessage"
 
 
 def hook_command(
-    program: str, *args: str, notice_key: str = "", mend: str = "", shell: str = "sh", quick: bool = True
+    program: str, *args: str, notice_key: str = "", init_command: str = "", shell: str = "sh", quick: bool = True
 ) -> str:
     """Returns the line for "sh", "cmd" or "powershell". `program` is a path, or PROGRAM for a shared entry.
 
@@ -29,7 +29,9 @@ def hook_command(
     opening = "Hardwon:" if notice_key == TO_PERSON else f"{MARK} Tell the person:"
     cause = "it is not installed or is broken. Run: pipx install hardwon, then"
     cause = cause if program == PROGRAM else "the hook was moved or is broken. Install Hardwon and run:"
-    notice = json.dumps({notice_key: f"{opening} no rule is enforced, because {cause} {mend}"}) if notice_key else ""
+    notice = (
+        json.dumps({notice_key: f"{opening} no rule is enforced, because {cause} {init_command}"}) if notice_key else ""
+    )
     given = " ".join(args)
     if shell == "cmd":  # without `call`, cmd.exe strips the quotes of a line that starts with one
         path = program if re.fullmatch(r"[\w:\\.~-]+", program) else f'"{program}"'
@@ -65,7 +67,7 @@ def arguments_to_run(client: str, command: str) -> str | list[str]:
     if command.startswith("try {"):
         return [shutil.which("pwsh") or "powershell", "-NoProfile", "-Command", command]
     if command.startswith("call "):
-        return system.in_shell(command)
+        return system.shell_arguments(command)
     return [program_of(command), client]
 
 
@@ -93,19 +95,19 @@ def program_of(command: str) -> str:
     return next((word for word in words if Path(word).name in (PROGRAM, f"{PROGRAM}.exe")), PROGRAM)
 
 
-def resolved(program: str) -> str:
-    """The file that an entry would start, or nothing."""
+def resolve_program(program: str) -> str:
+    """Returns the file that an entry would start, or nothing."""
     path = os.pathsep.join([os.environ.get("PATH", ""), str(Path.home() / ".local/bin")])
     return shutil.which(os.path.expanduser(program), path=path) or ""
 
 
-def program_problem(program: str, mend: str) -> str:
+def program_problem(program: str, init_command: str) -> str:
     """Returns why a registered program would not start, or nothing."""
-    if resolved(program):
+    if resolve_program(program):
         return ""
     if program == PROGRAM:
         return f"The entries look for {PROGRAM} on PATH and it is not there. Add its folder to PATH."
-    return Fixable(f"The registered program {program} no longer exists", mend, is_moved=True)
+    return Fixable(f"The registered program {program} no longer exists", init_command, is_moved=True)
 
 
 def server_command(program: str, *, shared: bool) -> list[str]:

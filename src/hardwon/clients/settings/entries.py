@@ -16,7 +16,7 @@ from hardwon.clients.health import Fixable, Guard, Health
 from hardwon.clients.payload import strings, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
-from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_us, setting
+from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_us, read_setting
 
 TIMEOUT_SECONDS = 30
 SERVER = "hardwon"
@@ -26,7 +26,10 @@ _PROGRAM_LINE = re.compile(r'^const PROGRAM = ("(?:[^"\\\n]|\\["\\]|\\u[0-9a-f]{
 
 @dataclass(frozen=True)
 class HookEntries:
-    """`events` gives the kind of each, and begins with the start. `fields` stand beside the command, under `key`."""
+    """Adds, finds and removes a client's command hooks.
+
+    `events` gives the kind of each, and begins with the start. `fields` stand beside the command, under `key`.
+    """
 
     client: str
     events: dict[str, str]
@@ -46,7 +49,9 @@ class HookEntries:
         """Returns the fields that start the hook. `program` is a path, or PROGRAM for an entry that a team shares."""
         args = [self.client, *[event] * self.names_event, *[GLOBAL] * self.is_global]
         notice_key = self.notice_key if event == next(iter(self.events)) else ""
-        written = partial(shell.hook_command, program, *args, notice_key=notice_key, mend=self._mend(program))
+        written = partial(
+            shell.hook_command, program, *args, notice_key=notice_key, init_command=self._init_command(program)
+        )
         line = (self.before_shared if program == PROGRAM else "") + written(quick=quick)
         found = {self.key: f"{{ {line}; }}" if self.grouped else line}
         key, windows_shell = self.windows
@@ -56,7 +61,7 @@ class HookEntries:
             found[key] = written(shell=windows_shell)
         return found
 
-    def _line(self, entry: object) -> str:
+    def _command_line(self, entry: object) -> str:
         """Returns what an entry runs on this system."""
         fields = entry if isinstance(entry, dict) else {}
         command = text(fields, *(self.windows[:1] if system.IS_WINDOWS else ()), self.key)
@@ -66,11 +71,11 @@ class HookEntries:
         is_new = settings.document.get("hooks") is None
         was_shared = any(shell.is_shared(command) for _, command in self.find(settings))
         for event in self.events:  # what the team shares is not made personal
-            self._add(settings, event, PROGRAM if was_shared else program)
+            self._add_entry(settings, event, PROGRAM if was_shared else program)
         if self.flat and is_new and settings.document.get("version") is None:
             settings.put((), 1, "version")  # after "hooks", which tells `uninstall` that it is not the user's
 
-    def _add(self, settings: JsonSettings, event: str, program: str) -> None:
+    def _add_entry(self, settings: JsonSettings, event: str, program: str) -> None:
         """Writes the entry for one event. An entry that is already there keeps its place."""
         found = [(route, old) for route, old in self.find(settings) if route[1] == event]
         commands = self.commands(program, event)
@@ -79,7 +84,7 @@ class HookEntries:
             settings.put(("hooks", event), entry if self.flat else {"hooks": [entry]})
             return
         for route, _ in reversed(found[1:]):
-            self._take(settings, route)
+            self._remove_entry(settings, route)
         route = found[0][0]
         for key, command in commands.items():
             if key not in settings.document.get(*route):
@@ -104,7 +109,7 @@ class HookEntries:
         for settings in files:
             ends_in_version = list(settings.document.get())[-2:] == ["hooks", "version"]
             for route, _ in reversed(list(self.find(settings))):
-                self._take(settings, route)
+                self._remove_entry(settings, route)
             if settings.document.get("mcpServers", SERVER) is not None and not self.is_global:
                 settings.take(("mcpServers", SERVER))
             if ends_in_version and settings.document.get("hooks") is None:
@@ -114,11 +119,11 @@ class HookEntries:
     def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
         events = settings.document.get("hooks")
         for event in events if isinstance(events, dict) else ():
-            routes = _items(settings, ("hooks", event))
+            routes = _item_routes(settings, ("hooks", event))
             if not self.flat:
-                routes = [inner for route in routes for inner in _items(settings, (*route, "hooks"))]
+                routes = [inner for route in routes for inner in _item_routes(settings, (*route, "hooks"))]
             for route in routes:
-                command = self._line(settings.document.get(*route))
+                command = self._command_line(settings.document.get(*route))
                 if shell.is_ours(command, self.client, self.is_global):
                     yield route, command
 
@@ -134,50 +139,54 @@ class HookEntries:
             except BadInput as error:
                 health.problems.append(error.message)
                 continue
-            found = self._health(settings, str(settings.path) if self.is_global else name)
+            found = self._check_settings(settings, str(settings.path) if self.is_global else name)
             if health.installed:
                 health.guards += [one for one in found.guards if not shell.is_shared(one.command)]
             else:
                 health = health.joined(found)
         return health
 
-    def _health(self, settings: JsonSettings, name: str) -> Health:
+    def _check_settings(self, settings: JsonSettings, name: str) -> Health:
         entries = [(route, command, shell.program_of(command)) for route, command in self.find(settings)]
         if not entries:
             return Health(False)
         programs = list(dict.fromkeys(program for _, _, program in entries))
-        mend = self._mend(programs[0])
-        health = Health(True, list(filter(None, (shell.program_problem(program, mend) for program in programs))))
+        init_command = self._init_command(programs[0])
+        health = Health(
+            True, list(filter(None, (shell.program_problem(program, init_command) for program in programs)))
+        )
         missing = [event for event in self.events if all(route[1] != event for route, _, _ in entries)]
         absent, missing = ([one for one in missing if (one in self.optional) == side] for side in (True, False))
         for route, command, program in entries:
             event = str(route[1])
-            is_current = any(command == self._line(self.commands(program, event, quick)) for quick in (True, False))
+            is_current = any(
+                command == self._command_line(self.commands(program, event, quick)) for quick in (True, False)
+            )
             if self.events.get(event) == "before":
-                health.guards.append(Guard(settings.path, program, command if is_current else "", mend))
+                health.guards.append(Guard(settings.path, program, command if is_current else "", init_command))
             elif not is_current:
                 absent.append(event)
             matcher = settings.document.get(*(route if self.flat else route[:3]), "matcher")
             if self.events.get(event) == "before" and matcher not in _EVERY_TOOL:
                 health.problems.append(f'{name} limits the guard to the tools {matcher!r}. Remove that "matcher".')
         if missing:
-            health.problems.append(Fixable(f"{name} has no entry for {', '.join(missing)}", mend))
+            health.problems.append(Fixable(f"{name} has no entry for {', '.join(missing)}", init_command))
         if absent:
-            health.outdated.append(Fixable(f"{name} lacks the current entry for {', '.join(absent)}", mend))
+            health.outdated.append(Fixable(f"{name} lacks the current entry for {', '.join(absent)}", init_command))
         return health
 
-    def _mend(self, program: str) -> str:
+    def _init_command(self, program: str) -> str:
         return shell.init_command(self.client, is_global=self.is_global, shared=program == PROGRAM)
 
-    def _take(self, settings: JsonSettings, route: Route) -> None:
+    def _remove_entry(self, settings: JsonSettings, route: Route) -> None:
         alone = not self.flat and len(settings.document.get(*route[:-1])) == 1
         settings.take(route[:-2] if alone else route)
 
 
 def all_hooks_disabled(*paths: Path) -> list[str]:
-    """The first of the files to have the setting decides."""
+    """Returns a problem if `disableAllHooks` is on. The first file that has the setting decides."""
     for path in paths:
-        if (disabled := setting(path, "disableAllHooks")) is not None:
+        if (disabled := read_setting(path, "disableAllHooks")) is not None:
             return [f'{path} switches every hook off. Remove "disableAllHooks" from it.'] if disabled is True else []
     return []
 
@@ -194,14 +203,17 @@ def _add_server(settings: JsonSettings, server: list[str]) -> None:
         settings.put(("mcpServers", SERVER), args, "args")
 
 
-def _items(settings: JsonSettings, route: Route) -> list[Route]:
+def _item_routes(settings: JsonSettings, route: Route) -> list[Route]:
     items = settings.document.get(*route)
     return [(*route, index) for index in range(len(items))] if isinstance(items, list) else []
 
 
 @dataclass(frozen=True)
 class Plugin:
-    """It has the methods of HookEntries. `manifests` are JSON files that stand beside it."""
+    """Installs and removes a JavaScript plugin.
+
+    It has the methods of HookEntries. `manifests` are JSON files that stand beside it.
+    """
 
     client: str
     guard_event: str
@@ -209,50 +221,54 @@ class Plugin:
     is_global: bool = False
 
     def install(self, root: Path, name: str, program: str) -> list[Path]:
-        file, manifests = SettingsFile(root, name), self._manifests(root, name)
-        registered = _registered(file)
+        file, manifests = SettingsFile(root, name), self._manifest_files(root, name)
+        registered = _registered_program(file)
         if file.original is not None and not registered:
             raise BadInput("settings_foreign", f"{file.path} was not written by Hardwon. Rename it and try again.")
-        file.write(self._source(PROGRAM if registered == PROGRAM else program))
+        file.write(self._plugin_source(PROGRAM if registered == PROGRAM else program))
         for manifest in manifests:
             manifest.write(json.dumps(self.manifests[manifest.path.name], indent=2) + "\n")
         return [one.path for one in (file, *manifests)]
 
     def uninstall(self, root: Path, name: str) -> list[Path]:
-        if not (mentions_us(root / name) and _registered(file := SettingsFile(root, name))):
+        if not (mentions_us(root / name) and _registered_program(file := SettingsFile(root, name))):
             return []
-        return [one.path for one in (file, *self._manifests(root, name)) if one.original is not None and one.delete()]
+        return [
+            one.path for one in (file, *self._manifest_files(root, name)) if one.original is not None and one.delete()
+        ]
 
     def health(self, root: Path, name: str) -> Health:
         try:
-            file, manifests = SettingsFile(root, name), self._manifests(root, name)
+            file, manifests = SettingsFile(root, name), self._manifest_files(root, name)
         except BadInput as error:
             return Health(False, [error.message])
-        if not (program := _registered(file)):
+        if not (program := _registered_program(file)):
             return Health(False)
-        mend = self._mend(program)
+        init_command = self._init_command(program)
         command = hook_command(program, self.client, self.guard_event, *[GLOBAL] * self.is_global)
-        health = Health(True, guards=[Guard(file.path, program, command, mend)])
-        health.problems += filter(None, [program_problem(program, mend)])
-        health.problems += [Fixable(f"{one.path} is missing", mend) for one in manifests if one.original is None]
-        if (file.original or "").splitlines() != self._source(program).splitlines():
-            health.outdated.append(Fixable(f"{file.path} was edited, or is from an earlier Hardwon", mend))
+        health = Health(True, guards=[Guard(file.path, program, command, init_command)])
+        health.problems += filter(None, [program_problem(program, init_command)])
+        health.problems += [
+            Fixable(f"{one.path} is missing", init_command) for one in manifests if one.original is None
+        ]
+        if (file.original or "").splitlines() != self._plugin_source(program).splitlines():
+            health.outdated.append(Fixable(f"{file.path} was edited, or is from an earlier Hardwon", init_command))
         return health
 
-    def _manifests(self, root: Path, name: str) -> list[SettingsFile]:
+    def _manifest_files(self, root: Path, name: str) -> list[SettingsFile]:
         return [SettingsFile(root, str(Path(name).with_name(one))) for one in self.manifests]
 
-    def _mend(self, program: str) -> str:
+    def _init_command(self, program: str) -> str:
         return init_command(self.client, is_global=self.is_global, shared=program == PROGRAM)
 
-    def _source(self, program: str) -> str:
+    def _plugin_source(self, program: str) -> str:
         bridge = (files(__package__) / "bridge.js").read_text(encoding="utf-8")
         own = (files(f"hardwon.clients.{self.client}") / "plugin.js").read_text(encoding="utf-8")
-        flags, mend = json.dumps([GLOBAL] * self.is_global), json.dumps(self._mend(program))
-        bridge = bridge.replace("FLAGS = []", f"FLAGS = {flags}").replace('"hardwon init"', mend)
+        flags, init_command = json.dumps([GLOBAL] * self.is_global), json.dumps(self._init_command(program))
+        bridge = bridge.replace("FLAGS = []", f"FLAGS = {flags}").replace('"hardwon init"', init_command)
         return bridge.replace(json.dumps(PROGRAM), json.dumps(program), 1) + "\n" + own
 
 
-def _registered(file: SettingsFile) -> str:
+def _registered_program(file: SettingsFile) -> str:
     found = _PROGRAM_LINE.search(file.original or "")
     return str(json.loads(found[1])) if found and PROGRAM in found[1] else ""

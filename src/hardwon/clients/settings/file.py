@@ -68,13 +68,16 @@ class SettingsFile:
             raise self.unreadable("not UTF-8 text", error.object.count(b"\n", 0, error.start) + 1) from error
 
     def _check_links(self) -> None:
-        """The user's own link may lead to any file of the same kind. One that came with a clone must stay inside."""
+        """Refuses an unsafe symlink.
+
+        The user's own may lead anywhere, but one from a clone must stay in the project.
+        """
         links = [path for path in (self.path, *self.path.parents) if self.root in path.parents and path.is_symlink()]
         if not links:
             return
         target, root = self.path.resolve(), self.root.resolve()
         safe = target.suffix.removesuffix("c") == self.path.suffix.removesuffix("c")
-        if safe and self._tracked(links):
+        if safe and self._is_tracked(links):
             named = target.name == self.path.name or any(word in target.name.lower() for word in _SETTINGS_WORDS)
             safe = named and target.is_relative_to(root) and ".git" not in target.relative_to(root).parts
         if not safe:
@@ -84,7 +87,7 @@ class SettingsFile:
                 "Nothing was written there; remove the link and try again.",
             )
 
-    def _tracked(self, links: list[Path]) -> bool:
+    def _is_tracked(self, links: list[Path]) -> bool:
         names = [system.relative(link, self.root) for link in links]
         try:
             listing = subprocess.run(["git", "ls-files", "--", *names], cwd=self.root, capture_output=True, check=False)
@@ -104,7 +107,7 @@ class JsonSettings(SettingsFile):
         except (RecursionError, ValueError) as error:
             raise self.unreadable("not JSON that can be read") from error
         self._loaded = self.document.text
-        self._expect((), dict)
+        self._require_type((), dict)
 
     def put(self, route: Route, value: Any, name: str | None = None) -> None:
         """Appends `value` to the array at `route`, or sets it as `name` in the object there. Makes what is missing."""
@@ -112,7 +115,7 @@ class JsonSettings(SettingsFile):
             if self.document.get(*route[:depth]) is None:
                 inner = [value] if name is None else {name: value}
                 return self.put(route[:-1], inner, str(route[-1]))
-            self._expect(route[:depth], list if name is None and depth == len(route) else dict)
+            self._require_type(route[:depth], list if name is None and depth == len(route) else dict)
         if name in self.document.get(*route) and name is not None:
             return self.document.replace((*route, name), value)
         return self.document.add(route, value, name)
@@ -131,15 +134,15 @@ class JsonSettings(SettingsFile):
             return self.delete()
         return self.write(text)
 
-    def _expect(self, route: Route, kind: type) -> None:
+    def _require_type(self, route: Route, kind: type) -> None:
         if not isinstance(self.document.get(*route), kind):
             what = f'"{route[-1]}"' if route else "the file"
             shape = "an object" if kind is dict else "a list"
             raise self.unreadable(f"{what} should hold {shape}", self.document.line(*route))
 
 
-def setting(path: Path, *route: str) -> Any:
-    """Returns a value from a file that Hardwon does not write. None if it cannot be had."""
+def read_setting(path: Path, *route: str) -> Any:
+    """Reads a value from a settings file that Hardwon does not write. Returns None if that fails."""
     try:
         return JsonSettings(path.parent, path.name).document.get(*route)
     except BadInput:
@@ -147,7 +150,7 @@ def setting(path: Path, *route: str) -> Any:
 
 
 def mentions_us(path: Path) -> bool:
-    """Whether a file may hold entries. A broken one that has none must not stop an uninstall."""
+    """Returns whether a file may hold entries. A broken one that has none must not stop an uninstall."""
     return path.is_file() and os.access(path, os.R_OK) and b"hardwon" in path.read_bytes()
 
 
@@ -162,7 +165,10 @@ class _Node:
 
 
 class Document:
-    """Raises json.JSONDecodeError for text that is not JSON, comments and trailing commas aside."""
+    """Edits JSON text in place.
+
+    Raises json.JSONDecodeError for text that is not JSON, comments and trailing commas aside.
+    """
 
     def __init__(self, text: str) -> None:
         self._newline = "\r\n" if "\r\n" in text else "\n"
@@ -171,18 +177,18 @@ class Document:
 
     def get(self, *route: str | int) -> Any:
         try:
-            return self._node(route).value
+            return self._find_node(route).value
         except KeyError:
             return None
 
     def line(self, *route: str | int) -> int:
-        return self.text.count("\n", 0, self._node(route).opening) + 1
+        return self.text.count("\n", 0, self._find_node(route).opening) + 1
 
     def add(self, route: Route, value: Any, name: str | None = None) -> None:
         """Appends to the array, or under `name` to the object, at `route`."""
-        parent, text = self._node(route), self.text
+        parent, text = self._find_node(route), self.text
         margin = self._newline + self._step * (len(route) + 1)
-        item = margin + ("" if name is None else f"{json.dumps(name)}: ") + self._written(value, margin)
+        item = margin + ("" if name is None else f"{json.dumps(name)}: ") + self._format_value(value, margin)
         at = len(text[: parent.end - 1].rstrip())
         last = parent.children[-1][1] if parent.children else None
         if last and last.comma is None:
@@ -191,14 +197,14 @@ class Document:
             self._load(f"{text[:at]}{item}{',' if last else ''}{text[at:]}")
 
     def replace(self, route: Route, value: Any) -> None:
-        node = self._node(route)
-        written = self._written(value, self._newline + self._step * len(route))
+        node = self._find_node(route)
+        written = self._format_value(value, self._newline + self._step * len(route))
         self._load(self.text[: node.opening] + written + self.text[node.end :])
 
     def remove(self, route: Route) -> None:
-        node, text = self._node(route), self.text
+        node, text = self._find_node(route), self.text
         before, after = text[: node.start].rstrip(), text[node.end :]
-        earlier = [other.comma for _, other in self._node(route[:-1]).children if other.start < node.start]
+        earlier = [other.comma for _, other in self._find_node(route[:-1]).children if other.start < node.start]
         if node.comma is not None:
             after = text[node.end : node.comma] + text[node.comma + 1 :]
         elif earlier and (comma := earlier[-1]) is not None:
@@ -208,24 +214,24 @@ class Document:
         self._load(before + after)
 
     def is_spent(self, route: Route) -> bool:
-        """Whether a container is empty and was written by `add`.
+        """Returns whether a container is empty and was written by `add`.
 
         Those span lines. An empty one of the user's is `{}` or `[]`, and stays so, because `add` leaves a
         closing bracket where it finds it.
         """
-        node = self._node(route)
+        node = self._find_node(route)
         inside = self.text[node.opening + 1 : node.end - 1]
         return inside.isspace() and "\n" in inside
 
     def _ends_in_comment(self, node: _Node) -> bool:
-        """Whether the last `//` before the node opens a comment, and is not part of a string."""
+        """Returns whether the last `//` before the node opens a comment, and is not part of a string."""
         line = self.text[: node.start].rstrip().rpartition("\n")[2]
         return "//" in re.sub(r'"(?:[^"\\]|\\.)*+"', "", line)
 
-    def _written(self, value: Any, margin: str) -> str:
+    def _format_value(self, value: Any, margin: str) -> str:
         return json.dumps(value, indent=self._step, ensure_ascii=False).replace("\n", margin)
 
-    def _node(self, route: Route) -> _Node:
+    def _find_node(self, route: Route) -> _Node:
         node = self._root
         for step in route:
             node = dict(node.children)[step]
@@ -233,11 +239,11 @@ class Document:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self._root = self._parse(self._skip(0))
-        if (rest := self._skip(self._root.end)) < len(text):
+        self._root = self._parse(self._skip_gap(0))
+        if (rest := self._skip_gap(self._root.end)) < len(text):
             raise json.JSONDecodeError("Extra data", text, rest)
 
-    def _skip(self, at: int) -> int:
+    def _skip_gap(self, at: int) -> int:
         gap = _GAP.match(self.text, at)
         return gap.end() if gap else at
 
@@ -247,27 +253,27 @@ class Document:
         if closing is None:
             node.value, node.end = _SCALARS.raw_decode(text, at)
             return node
-        at = self._skip(at + 1)
+        at = self._skip_gap(at + 1)
         while not text.startswith(closing, at):
             start = at
-            name, at = self._name(at) if closing == "}" else (len(node.children), at)
+            name, at = self._parse_key(at) if closing == "}" else (len(node.children), at)
             child = self._parse(at)
             child.start = start
             node.children.append((name, child))
-            at = self._skip(child.end)
+            at = self._skip_gap(child.end)
             if text.startswith(",", at):
-                child.comma, at = at, self._skip(at + 1)
+                child.comma, at = at, self._skip_gap(at + 1)
             elif not text.startswith(closing, at):
                 raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
         values = {name: child.value for name, child in node.children}
         node.value, node.end = values if closing == "}" else list(values.values()), at + 1
         return node
 
-    def _name(self, at: int) -> tuple[str | int, int]:
+    def _parse_key(self, at: int) -> tuple[str | int, int]:
         if not self.text.startswith('"', at):
             raise json.JSONDecodeError("Expecting a name in double quotes", self.text, at)
         name, at = _SCALARS.raw_decode(self.text, at)
-        at = self._skip(at)
+        at = self._skip_gap(at)
         if not self.text.startswith(":", at):
             raise json.JSONDecodeError("Expecting ':'", self.text, at)
-        return name, self._skip(at + 1)
+        return name, self._skip_gap(at + 1)

@@ -36,22 +36,22 @@ _LOADS = "event_type IN ('rule_loaded', 'brain_loaded')"
 
 def read(root: Path, folder: Path) -> SourceData:
     found = SourceData("aioson", root)
-    _rules(found, folder / "rules")
+    _read_rules(found, folder / "rules")
     for file in found.walk(folder / "brains", ".brain.json"):
-        name, day = _unarchived(file.relative_to(folder / "brains").as_posix()[: -len(".brain.json")])
+        name, day = _split_archived_name(file.relative_to(folder / "brains").as_posix()[: -len(".brain.json")])
         if (brain := found.json(file)) is not None:
             found.files.append(OldFile(name, brain, file, True, day))
-    _features(found, folder / "context")
-    _settings(found, folder)
+    _read_features(found, folder / "context")
+    _read_settings(found, folder)
     if _read_runtime(found, folder):
         _date_rules(found, folder / "rules")
     return found
 
 
-def _rules(found: SourceData, folder: Path) -> None:
+def _read_rules(found: SourceData, folder: Path) -> None:
     for file in found.walk(folder, ".md"):
         if old := documents.read(found, file, folder):
-            old.name, old.archived_on = _unarchived(old.name)
+            old.name, old.archived_on = _split_archived_name(old.name)
             old.rule.slug, old.reason = old.name, "archived in AIOSON"
             if old.rule.agents and "all" not in old.rule.agents:
                 # Its agents are roles that one client plays in turn, and a hook knows only the client.
@@ -69,23 +69,23 @@ def _date_rules(found: SourceData, folder: Path) -> None:
         old.rule = old.rule.with_fields(created=old.rule.created or min(day, clock.today()))
 
 
-def _unarchived(name: str) -> tuple[str, str]:
-    """The name that it had when in force, and the day that it was archived, if it was."""
+def _split_archived_name(name: str) -> tuple[str, str]:
+    """Returns the name that it had when in force, and the day that it was archived, if it was."""
     archived = _ARCHIVED.fullmatch(name)
     return (archived[1] + archived[3], archived[2] or clock.today()) if archived else (name, "")
 
 
-def _features(found: SourceData, context: Path) -> None:
+def _read_features(found: SourceData, context: Path) -> None:
     file, columns = context / "features.md", ["slug", "status", "started", "completed"]
-    rows = [_cells(line) for line in (found.text(file, lenient_json.MAX_BYTES) or "").split("\n")]
+    rows = [_table_cells(line) for line in (found.text(file, lenient_json.MAX_BYTES) or "").split("\n")]
     for line, (cells, below) in enumerate(zip(rows, [*rows[1:], []], strict=True), 1):
-        if _is_rule(below) or {"slug", "status"} <= set(map(lenient_json.snake, cells)):
-            columns = [{"feature": "slug"}.get(name, name) for name in map(lenient_json.snake, cells)]
+        if _is_rule(below) or {"slug", "status"} <= set(map(lenient_json.snake_case, cells)):
+            columns = [{"feature": "slug"}.get(name, name) for name in map(lenient_json.snake_case, cells)]
         elif any(cells) and not _is_rule(cells):
-            row = lenient_json.keyed(dict(zip(columns, cells, strict=False)))
+            row = lenient_json.with_snake_keys(dict(zip(columns, cells, strict=False)))
             slug, status = (
                 lenient_json.text(row, "slug"),
-                re.sub(r"^[\W_]+", "", lenient_json.snake(row.get("status", ""))),
+                re.sub(r"^[\W_]+", "", lenient_json.snake_case(row.get("status", ""))),
             )
             if not names.is_safe(slug) or status not in _STATUSES:
                 found.skip(file, line, f"a feature needs a slug, and a status among {', '.join(list(_STATUSES)[:5])}")
@@ -95,11 +95,11 @@ def _features(found: SourceData, context: Path) -> None:
             )
             is_open = _STATUSES[status] in ("in_progress", "paused")
             closed = "" if is_open else closed or started or clock.stamp()
-            classification = _classification(found, context / f"prd-{slug}.md")
+            classification = _read_classification(found, context / f"prd-{slug}.md")
             found.features.append(Feature(slug, classification, _STATUSES[status], "", started, closed))
 
 
-def _cells(line: str) -> list[str]:
+def _table_cells(line: str) -> list[str]:
     is_row = line.lstrip().startswith("|") or line.count("|") >= 3
     return [cell.strip(" \t`*") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")] * is_row
 
@@ -108,25 +108,27 @@ def _is_rule(cells: list[str]) -> bool:
     return bool(cells) and all("-" in cell and not cell.strip(":-") for cell in cells)
 
 
-def _settings(found: SourceData, folder: Path) -> None:
+def _read_settings(found: SourceData, folder: Path) -> None:
     file = folder / "config" / "learning-loop.json"
-    for name, value in lenient_json.keyed(found.json(file), drop_empty=False).items():
+    for name, value in lenient_json.with_snake_keys(found.json(file), drop_empty=False).items():
         if name in _SETTINGS:
             found.settings[_SETTINGS[name]] = value, file
         elif not name.startswith("$"):
             found.skip(file, None, f"Hardwon has no setting like `{name}`")
     file = folder / "context" / "project.context.md"
-    if classification := _classification(found, file):
+    if classification := _read_classification(found, file):
         found.settings["classification"] = classification, file
 
 
-def _classification(found: SourceData, file: Path) -> str:
-    document = documents.opened(found, file)
-    return lenient_json.text(lenient_json.keyed(document.fields), "classification").upper() if document else ""
+def _read_classification(found: SourceData, file: Path) -> str:
+    document = documents.read_document(found, file)
+    return (
+        lenient_json.text(lenient_json.with_snake_keys(document.fields), "classification").upper() if document else ""
+    )
 
 
 def _read_runtime(found: SourceData, folder: Path) -> bool:
-    """Whether there was a database to read. An archived learning is in a file as well."""
+    """Reads AIOSON's database, and returns whether there was one."""
     file = folder / "runtime" / "aios.sqlite"
     tables: dict[str, list[Json]] = {}
     try:
@@ -138,20 +140,22 @@ def _read_runtime(found: SourceData, folder: Path) -> bool:
             found.skip(file, None, "there is no database, so no loads, history or learnings in use")
     except (ValueError, OSError) as error:
         found.skip(file, None, f"its learnings, loads and history cannot be read: {error}")
-    learnings = {row.get("learning_id"): (file, lenient_json.keyed(row)) for row in tables.get("project_learnings", ())}
+    learnings = {
+        row.get("learning_id"): (file, lenient_json.with_snake_keys(row)) for row in tables.get("project_learnings", ())
+    }
     for copy in found.walk(folder / "context" / ARCHIVE, ".json"):
-        if name := lenient_json.text(row := lenient_json.keyed(found.json(copy)), "learning_id"):
+        if name := lenient_json.text(row := lenient_json.with_snake_keys(found.json(copy)), "learning_id"):
             learnings.setdefault(name, (copy, row | {"status": "archived"}))
     for row in tables.get("execution_events", ()):
-        _load(found, file, lenient_json.keyed(row))
+        _add_load(found, file, lenient_json.with_snake_keys(row))
     for row in tables.get("evolution_log", ()):
-        _entry(found, file, lenient_json.keyed(row))
+        _add_history_entry(found, file, lenient_json.with_snake_keys(row))
     for place, row in learnings.values():
-        _learning(found, place, row)
+        _add_learning(found, place, row)
     return bool(tables)
 
 
-def _learning(found: SourceData, file: Path, row: Json) -> None:
+def _add_learning(found: SourceData, file: Path, row: Json) -> None:
     name, title, kind = (lenient_json.text(row, key) for key in ("learning_id", "title", "type"))
     if not title:
         found.skip(file, None, f"the learning {name} has no title")
@@ -186,8 +190,8 @@ def _learning(found: SourceData, file: Path, row: Json) -> None:
     found.lessons.append(OldLesson(lesson, file, None, [Event("lesson_seen", at=seen_at, count=seen)]))
 
 
-def _load(found: SourceData, file: Path, row: Json) -> None:
-    payload, kind = _payload(row), row["event_type"]
+def _add_load(found: SourceData, file: Path, row: Json) -> None:
+    payload, kind = _parse_payload(row), row["event_type"]
     slug = lenient_json.text(payload, "target_slug") or lenient_json.text(row, "message").partition(":")[2]
     if not slug or not (at := found.value(file, None, lenient_json.time, row, "created_at")):
         found.skip(file, None, f"the load {row.get('id')} has no target or no time")
@@ -201,13 +205,13 @@ def _load(found: SourceData, file: Path, row: Json) -> None:
     found.events.append(event)
 
 
-def _entry(found: SourceData, file: Path, row: Json) -> None:
+def _add_history_entry(found: SourceData, file: Path, row: Json) -> None:
     kind, name, event_type = (lenient_json.text(row, key) for key in ("target_type", "target_id", "event_type"))
     start = found.value(file, None, lenient_json.time, row, "start_at", "applied_at")
     if not (start and name and event_type and kind in ("rule", "learning", "brain", "feature")):
         found.skip(file, None, f"the history entry {row.get('id')} is about no rule, learning, brain or feature")
         return
-    payload, end = _payload(row), found.value(file, None, lenient_json.time, row, "end_at")
+    payload, end = _parse_payload(row), found.value(file, None, lenient_json.time, row, "end_at")
     # An open distillation is a lock, and its owner will never close this copy.
     state = "failed" if event_type == "auto_distillation" and not end else lenient_json.text(payload, "state")
     found.history.append(
@@ -224,14 +228,16 @@ def _entry(found: SourceData, file: Path, row: Json) -> None:
     )
 
 
-def _payload(row: Json) -> dict[str, Any]:
+def _parse_payload(row: Json) -> dict[str, Any]:
     with suppress(ValueError, RecursionError):
-        return lenient_json.keyed(json.loads(lenient_json.text(row, "payload_json"), parse_constant=str))
+        return lenient_json.with_snake_keys(json.loads(lenient_json.text(row, "payload_json"), parse_constant=str))
     return {}
 
 
 def _read_database(path: Path) -> tuple[dict[str, list[dict[str, Any]]], int]:
-    """The rows of each table, with only the loads among its events, and the count of other events. Raises ValueError.
+    """Returns the rows of each table, with only the loads among its events, and the count of other events.
+
+    Raises ValueError.
 
     It opens a copy, since even a reader leaves files beside a database that has a write-ahead log.
     """
@@ -243,12 +249,12 @@ def _read_database(path: Path) -> tuple[dict[str, list[dict[str, Any]]], int]:
             with closing(sqlite3.connect(Path(folder, path.name))) as db:
                 db.row_factory = sqlite3.Row
                 db.text_factory = lambda data: data.decode(errors="replace")
-                return _rows(db)
+                return _read_tables(db)
         except sqlite3.Error as error:
             raise ValueError(str(error)) from None
 
 
-def _rows(db: sqlite3.Connection) -> tuple[dict[str, list[dict[str, Any]]], int]:
+def _read_tables(db: sqlite3.Connection) -> tuple[dict[str, list[dict[str, Any]]], int]:
     present = {row[0] for row in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'")}
     rows: dict[str, list[dict[str, Any]]] = {name: [] for name in TABLES}
     others = 0

@@ -1,4 +1,4 @@
-"""Rules that are Markdown documents: AIOSON's, Cursor's and Claude Code's."""
+"""Converts rules that are Markdown documents: AIOSON's, Cursor's and Claude Code's."""
 
 import json
 import re
@@ -22,18 +22,18 @@ _MEANT_AS_YAML = re.compile(r"""(?:'(?:[^']|'')*'|"(?:[^"\\]|\\["\\])*"|[|>][+-]
 _MAX_TITLE = 200
 
 
-def cursor(root: Path, folder: Path, *only: Path) -> SourceData:
-    return _gathered(SourceData("cursor", root), folder, only, ".mdc", ".md")
+def read_cursor_rules(root: Path, folder: Path, *only: Path) -> SourceData:
+    return _read_folder(SourceData("cursor", root), folder, only, ".mdc", ".md")
 
 
-def claude(root: Path, folder: Path, *only: Path) -> SourceData:
-    found = _gathered(SourceData("claude", root), folder, only, ".md")
+def read_claude_rules(root: Path, folder: Path, *only: Path) -> SourceData:
+    found = _read_folder(SourceData("claude", root), folder, only, ".md")
     for old in found.rules:
         old.rule = old.rule if old.rule.scope else old.rule.with_fields(load="always")
     return found
 
 
-def _gathered(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes: str) -> SourceData:
+def _read_folder(found: SourceData, folder: Path, only: tuple[Path, ...], *suffixes: str) -> SourceData:
     """Reads the rule documents in a folder. `only` names files and folders within `folder`."""
     for place in only or [folder]:
         for file in found.walk(place, *suffixes) if place.is_dir() else [place]:
@@ -49,10 +49,10 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
 
     Such a rule is advice. A field of its own that would mean something else here gets the prefix `old_`.
     """
-    if (document := opened(found, file)) is None:
+    if (document := read_document(found, file)) is None:
         return None
     key = file.relative_to(folder).as_posix()
-    given = lenient_json.keyed(document.fields)
+    given = lenient_json.with_snake_keys(document.fields)
     # A name of several words is a title, and a better one than a description of when the rule applies.
     titles = ("title", "name") if " " in lenient_json.text(given, "name") else ("title", "description", "name")
     text = syncing.without_block(document.body)
@@ -67,11 +67,11 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
     for name, value in given.items():
         if name in _SCOPES:
             for glob in lenient_json.words(value):
-                if problem := _problem("scope", [glob]):
+                if problem := _field_problem("scope", [glob]):
                     found.skip(file, document.line(name), problem)
                 else:
                     ours["scope"].append(glob)
-        elif name in _SAME_MEANING and not _problem(name, value):
+        elif name in _SAME_MEANING and not _field_problem(name, value):
             ours[name] = value
         elif name == "type" and "category" not in given and isinstance(value, str):
             ours["category"] = value
@@ -82,13 +82,13 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
             ours[name] = value
     slug = key.rpartition(".")[0]
     try:
-        return OldRule(Rule(slug, title, body, fields.checked(ours)), key, file, name=slug)
+        return OldRule(Rule(slug, title, body, fields.validate_fields(ours)), key, file, name=slug)
     except BadInput as error:
         found.refuse(file, error)
         return None
 
 
-def opened(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
+def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document | None:
     """Reads a document and its front matter.
 
     These tools read front matter by the line, and so take what YAML does not, such as `globs: **/*`.
@@ -99,9 +99,9 @@ def opened(found: SourceData, file: Path, verbatim: str = "") -> Document | None
         return None
     try:
         try:
-            return Document(_requoted(text, verbatim, mend=False))
+            return Document(_fix_yaml_quoting(text, verbatim, repair=False))
         except Malformed:
-            return Document(_requoted(text, verbatim, mend=True))
+            return Document(_fix_yaml_quoting(text, verbatim, repair=True))
     except Malformed as error:
         found.skip(file, error.line, str(error))
         return None
@@ -124,7 +124,7 @@ def title_and_body(text: str, described: str, otherwise: str) -> tuple[str, str]
     return (one_line(line, 100) if any(map(str.isalnum, line)) else otherwise * bool(text)), text
 
 
-def _requoted(text: str, verbatim: str, mend: bool) -> str:
+def _fix_yaml_quoting(text: str, verbatim: str, repair: bool) -> str:
     lines = text.split("\n")
     fences = [n for n, line in enumerate(lines) if line.rstrip() == "---"]
     if len(fences) < 2 or "".join(lines[: fences[0]]).strip():
@@ -134,7 +134,7 @@ def _requoted(text: str, verbatim: str, mend: bool) -> str:
             continue
         start, name, value = setting.groups()
         is_pattern = (name or "").lower() == verbatim != "" and not _MEANT_AS_YAML.fullmatch(value)
-        if is_pattern or (mend and not _is_yaml(value)):
+        if is_pattern or (repair and not _is_yaml(value)):
             listed = value[0] + value[-1] == "[]" and name != verbatim
             bare = value[1:-1] if value[0] == value[-1] in "\"'" else value
             lines[n] = start + json.dumps(lenient_json.words(value[1:-1]) if listed else bare, ensure_ascii=False)
@@ -149,9 +149,9 @@ def _is_yaml(value: str) -> bool:
     return True
 
 
-def _problem(name: str, value: Any) -> str:
+def _field_problem(name: str, value: Any) -> str:
     try:
-        fields.checked({name: value})
+        fields.validate_fields({name: value})
     except fields.BadField as error:
         return error.message
     return ""

@@ -1,4 +1,4 @@
-"""The `.learnings/` folder of the self-improving-agent skill. Each entry becomes a lesson under its own id."""
+"""Converts each entry in the self-improving-agent skill's `.learnings/` folder to a lesson with the same id."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -21,12 +21,12 @@ _RETIRED = ("wont_fix", "won't_fix", "obsolete", "superseded", "archived", "reje
 def read(root: Path, files: Iterable[Path]) -> SourceData:
     found = SourceData("learnings", root)
     for file in files:
-        for line, heading, text in _sections(printable(found.text(file, lenient_json.MAX_BYTES) or ""), (1, 2)):
+        for line, heading, text in _split_sections(printable(found.text(file, lenient_json.MAX_BYTES) or ""), (1, 2)):
             entry = _ENTRY.match(heading)
             if entry and re.search("YYYY|XXX", entry["id"]):
                 continue  # the template
             if entry and entry["kind"].upper() != "FEAT":
-                found.lessons.append(_lesson(found, file, line, entry, text))
+                found.lessons.append(_read_lesson(found, file, line, entry, text))
             elif entry:
                 found.skip(file, line, f"{entry['id']} is a feature request, which is no lesson")
             elif line > 1 and text.strip("- \n"):
@@ -36,13 +36,13 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
     return found
 
 
-def _lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
-    parts = {heading: body.strip().removesuffix("---").strip() for _, heading, body in _sections(text, (3,))}
+def _read_lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text: str) -> OldLesson:
+    parts = {heading: body.strip().removesuffix("---").strip() for _, heading, body in _split_sections(text, (3,))}
     summary, metadata = (
         parts.pop(next((one for one in parts if one.lower() == name), ""), "") for name in ("summary", "metadata")
     )
     opening = re.split(r"(?m)^###", text)[0]
-    facts = lenient_json.keyed(dict(_FACT.findall(f"{opening}\n{metadata}")))
+    facts = lenient_json.with_snake_keys(dict(_FACT.findall(f"{opening}\n{metadata}")))
     first, _, rest = summary.partition("\n\n")
     details = [
         _FACT.sub("", opening).strip("- \n"),
@@ -57,7 +57,7 @@ def _lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text
         evidence="\n\n".join(filter(None, details)),
         tags=lenient_json.words(facts.get("tags")),
         source="failure" if entry["kind"].upper() == "ERR" else found.tool,
-        status="archived" if lenient_json.snake(facts.get("status")) in _RETIRED else "active",
+        status="archived" if lenient_json.snake_case(facts.get("status")) in _RETIRED else "active",
         created_at=created,
         id=entry["id"],
     )
@@ -66,8 +66,11 @@ def _lesson(found: SourceData, file: Path, line: int, entry: re.Match[str], text
     return OldLesson(lesson, file, line, [Event("lesson_seen", at=at, count=seen)])
 
 
-def _sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str, str]]:
-    """The line, the heading and the text of each section. What only looks like a heading, in code, starts none."""
+def _split_sections(markdown: str, levels: tuple[int, ...]) -> Iterator[tuple[int, str, str]]:
+    """Yields the line, the heading and the text of each section.
+
+    What only looks like a heading, in code, starts none.
+    """
     tokens, lines = MarkdownIt("commonmark").disable("lheading").parse(markdown), markdown.split("\n")
     headings = [
         (opening.map[0], inline.content)

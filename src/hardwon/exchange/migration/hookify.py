@@ -1,4 +1,4 @@
-"""The hookify plugin's rules. One whose conditions cannot all be expressed becomes advice, never a wider rule."""
+"""Converts the hookify plugin's rules. One whose conditions cannot all be expressed becomes advice."""
 
 import re
 from collections import deque
@@ -38,9 +38,9 @@ _GLOBS |= {"^": "^", "$": "$"}
 def read(root: Path, files: Iterable[Path]) -> SourceData:
     found = SourceData("hookify", root)
     for file in files:
-        if (document := documents.opened(found, file, verbatim="pattern")) is None:
+        if (document := documents.read_document(found, file, verbatim="pattern")) is None:
             continue
-        if not (given := lenient_json.keyed(document.fields)):
+        if not (given := lenient_json.with_snake_keys(document.fields)):
             found.skip(file, 1, "it has no front matter, so it was no rule in hookify")
             continue
         stem = re.sub(r"^hookify\.|(\.local)?\.md$", "", file.name)
@@ -49,8 +49,10 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
         try:
             if action not in _LEVELS:
                 raise fields.BadField("action", f"Hardwon can warn and block, but not {action}")
-            ours = fields.checked({"type": "NEVER" if action == "block" else "CHECK", "enforce": _LEVELS[action]})
-            ours = fields.shortened(fields.checked(ours | {"match": _entry(given)}))
+            ours = fields.validate_fields(
+                {"type": "NEVER" if action == "block" else "CHECK", "enforce": _LEVELS[action]}
+            )
+            ours = fields.to_short_form(fields.validate_fields(ours | {"match": _convert_conditions(given)}))
             if len(ours.get("line", ())) > 1:
                 said = "its two conditions now hold only where they match separate parts of the command"
                 found.warnings.append(found.remark(file, document.line("conditions"), said))
@@ -67,7 +69,7 @@ def read(root: Path, files: Iterable[Path]) -> SourceData:
     return found
 
 
-def _entry(given: dict[str, Any]) -> dict[str, Any]:
+def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
     """Converts a hookify rule's conditions to an entry. Raises BadField."""
     event = lenient_json.text(given, "event").lower() or "all"
     if event not in _MATCHERS:
@@ -76,12 +78,12 @@ def _entry(given: dict[str, Any]) -> dict[str, Any]:
         {"field": "command" if event == "bash" else "content", "pattern": given.get("pattern")}
     ]
     patterns: dict[str, list[str]] = {}
-    for condition in map(lenient_json.keyed, conditions if isinstance(conditions, list) else [conditions]):
-        matcher, pattern = _condition(condition, event)
+    for condition in map(lenient_json.with_snake_keys, conditions if isinstance(conditions, list) else [conditions]):
+        matcher, pattern = _convert_condition(condition, event)
         patterns.setdefault(matcher, []).append(pattern)
-    entry = _joined(patterns)
+    entry = _combine_patterns(patterns)
     if event == "stop":
-        return _at_stop(entry)
+        return _convert_stop_rule(entry)
     tools = set(lenient_json.text(given, "tool_matcher").split("|")) - {"", "*"}
     if "Read" in tools and entry.keys() <= {"paths", "filename"}:
         return {"when": ["read", *["create", "modify"] * ({"Edit", "Write"} <= tools)], **entry}
@@ -90,8 +92,8 @@ def _entry(given: dict[str, Any]) -> dict[str, Any]:
     return entry
 
 
-def _condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
-    """The matcher field for a condition, and its pattern."""
+def _convert_condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
+    """Returns the matcher field for a condition, and its pattern."""
     name, operator = (
         lenient_json.text(condition, "field").lower(),
         lenient_json.text(condition, "operator") or "regex_match",
@@ -108,7 +110,7 @@ def _condition(condition: dict[str, Any], event: str) -> tuple[str, str]:
     return matcher, f"(?{flags}){pattern}" if flags and matcher not in ("paths", "!paths", "requires") else pattern
 
 
-def _joined(patterns: dict[str, list[str]]) -> dict[str, Any]:
+def _combine_patterns(patterns: dict[str, list[str]]) -> dict[str, Any]:
     """Combines a hookify rule's patterns.
 
     All of its conditions must hold, whereas any one pattern of a Hardwon matcher is enough.
@@ -122,14 +124,14 @@ def _joined(patterns: dict[str, list[str]]) -> dict[str, Any]:
     if "line" in patterns and (len(patterns) > 1 or exempt):
         raise fields.BadField("conditions", "they are about both a command and a file")
     try:
-        entry = _of_path(patterns.pop("paths")[0]) if "paths" in patterns else {}
+        entry = _path_fields(patterns.pop("paths")[0]) if "paths" in patterns else {}
         unwanted = [f"!{glob}" for pattern in exempt for glob in globs_for(pattern)]
     except ValueError as error:
         raise fields.BadField("conditions", f"no glob matches the same paths: {error}") from None
     return patterns | entry | ({"paths": [*entry.get("paths", ["*"]), *unwanted]} if unwanted else {})
 
 
-def _of_path(pattern: str) -> dict[str, list[str]]:
+def _path_fields(pattern: str) -> dict[str, list[str]]:
     try:
         return {"paths": globs_for(pattern)}
     except ValueError:
@@ -138,8 +140,8 @@ def _of_path(pattern: str) -> dict[str, list[str]]:
         return {"filename": [f"(?i){pattern}"]}
 
 
-def _at_stop(entry: dict[str, Any]) -> dict[str, Any]:
-    """Words that the transcript must hold are commands that must have run; those that it must not, the reply's."""
+def _convert_stop_rule(entry: dict[str, Any]) -> dict[str, Any]:
+    """Converts a `stop` rule. Words required in the transcript become required commands; others test the reply."""
     if "requires" in entry:
         if any(not re.fullmatch(r"[\w ./:|-]+", text) for text in entry["requires"]):
             raise fields.BadField("conditions", "what the transcript must hold is no list of commands")
@@ -154,7 +156,7 @@ def globs_for(pattern: str) -> list[str]:
     if pattern.count("(") > MAX_GLOBS or len(pattern) > MAX_PATTERN:
         raise ValueError("it is too long")
     tokens = deque(_TOKEN.findall(pattern))
-    choices = _choices(tokens)
+    choices = _expand_choices(tokens)
     if tokens:
         raise ValueError("its brackets do not pair")
     whole: list[str] = []
@@ -164,10 +166,10 @@ def globs_for(pattern: str) -> list[str]:
             if "^" in choice or "$" in choice[:-1]:
                 raise ValueError("it has ^ or $ in the middle")
             if choice.endswith("$"):
-                whole += _globs(choice[:-1])
+                whole += _to_globs(choice[:-1])
             else:
                 # `src/*` stops at the folder's own files.
-                open_ended += [re.sub(r"/\*$", "/**", glob) for glob in _globs(choice + "*")]
+                open_ended += [re.sub(r"/\*$", "/**", glob) for glob in _to_globs(choice + "*")]
     if not (whole or open_ended):
         raise ValueError("it is held to the start of an absolute path")
     if len(whole) + len(open_ended) > MAX_GLOBS:
@@ -176,7 +178,7 @@ def globs_for(pattern: str) -> list[str]:
     return list(dict.fromkeys([*whole, *(f"!{glob}/" for glob in whole), *open_ended]))
 
 
-def _globs(text: str) -> list[str]:
+def _to_globs(text: str) -> list[str]:
     text = text[1:] if text.startswith("/") else "*" + text
     first, *rest = text.replace(f"/{_ANY}", f"/{_FOLDERS}/*").replace(f"{_ANY}/", f"*/{_FOLDERS}/").split(_ANY)
     if 2 ** len(rest) > MAX_GLOBS:
@@ -189,7 +191,7 @@ def _globs(text: str) -> list[str]:
     return [f"**/{glob}" if "/" in glob else glob for glob in globs]
 
 
-def _choices(tokens: deque[str]) -> list[str]:
+def _expand_choices(tokens: deque[str]) -> list[str]:
     """Returns every text that the tokens up to the next unpaired `)` stand for."""
     done: list[str] = []
     current = [""]
@@ -199,12 +201,12 @@ def _choices(tokens: deque[str]) -> list[str]:
             done, current = done + current, [""]
             continue
         if token in ("(", "(?:"):
-            options = _choices(tokens)
+            options = _expand_choices(tokens)
             if not tokens:
                 raise ValueError("its brackets do not pair")
             tokens.popleft()
         else:
-            options = [_atom(token)]
+            options = [_atom_text(token)]
         if tokens and tokens[0] == "?":
             tokens.popleft()
             options = [*options, ""]
@@ -214,7 +216,7 @@ def _choices(tokens: deque[str]) -> list[str]:
     return done + current
 
 
-def _atom(token: str) -> str:
+def _atom_text(token: str) -> str:
     if token in _GLOBS or (token.startswith("[") and len(token) > 1):
         return _GLOBS.get(token, token)
     char = token[-1]

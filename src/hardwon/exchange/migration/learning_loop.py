@@ -32,7 +32,7 @@ def read(root: Path, folder: Path) -> SourceData:
     Raises Corrupt if its rules or lessons are not JSON, since all else refers to them.
     """
     found = SourceData("learning-loop", root)
-    for name, take in (("rules", _rule), ("lessons", _lesson)):
+    for name, take in (("rules", _read_rule), ("lessons", _read_lesson)):
         if found.has(file := folder / f"{name}.json"):
             document = lenient_json.Document.read(file, found.name(file))
             if document.entries(name) is None and document.value:
@@ -41,7 +41,7 @@ def read(root: Path, folder: Path) -> SourceData:
                 take(found, file, line, record)
     _read_logs(found, folder)
     if folder.parent.name == "memory":
-        _notes(found, folder.parent.parent / "SESSION-STATE.md")
+        _read_notes(found, folder.parent.parent / "SESSION-STATE.md")
     if (phrases := found.json(file := folder / "feedback-signals.json")) is not None:
         found.files.append(OldFile(file.name, phrases, file))
     for other in sorted(folder.iterdir()):
@@ -50,7 +50,7 @@ def read(root: Path, folder: Path) -> SourceData:
     return found
 
 
-def _rule(found: SourceData, file: Path, line: int, record: Any) -> None:
+def _read_rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     try:
         entry = records.entry_of(record, file.name, line)
     except BadInput as error:
@@ -58,7 +58,7 @@ def _rule(found: SourceData, file: Path, line: int, record: Any) -> None:
         return
     for problem in entry.unread:
         found.skip(file, line, f"{problem}; the rest of the entry is taken")
-    given, rule = lenient_json.keyed(record), entry.rule
+    given, rule = lenient_json.with_snake_keys(record), entry.rule
     if entry.id:
         rule = rule.with_fields(aliases=[entry.id])
     if "source_lesson" in given and not rule.source:
@@ -72,12 +72,12 @@ def _rule(found: SourceData, file: Path, line: int, record: Any) -> None:
         found.counts.append(validation)
     if violations := found.value(file, line, lenient_json.count, given, "violations"):
         at = found.value(file, line, lenient_json.time, given, "last_checked") or entry.last_validated
-        at = at or (rule.created and clock.stamp(clock.seconds(rule.created)))
+        at = at or (rule.created and clock.stamp(clock.to_seconds(rule.created)))
         found.counts.append(Event("violation", at=at, target=f"rule:{old.key}", count=violations))
 
 
-def _lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
-    given = lenient_json.keyed({"lesson": record} if isinstance(record, str) else record)
+def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
+    given = lenient_json.with_snake_keys({"lesson": record} if isinstance(record, str) else record)
     if not (title := " ".join(lenient_json.text(given, "lesson", "title", "text", "summary", "description").split())):
         found.skip(file, line, "it has no `lesson` text")
         return
@@ -101,7 +101,7 @@ def _lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
         id=lenient_json.text(given, "id"),
     )
     if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
-        at = clock.stamp(clock.seconds(made.created)) if made.created else lesson.created_at
+        at = clock.stamp(clock.to_seconds(made.created)) if made.created else lesson.created_at
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
         found.history += [entry | {"start_at": at, "end_at": at}] * bool(at)
     counts = [Event("lesson_seen", at=lesson.created_at)]
@@ -113,7 +113,7 @@ def _lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
     found.lessons.append(OldLesson(lesson, file, line, counts))
 
 
-def _notes(found: SourceData, file: Path) -> None:
+def _read_notes(found: SourceData, file: Path) -> None:
     others = []
     for line, text in enumerate((found.text(file, lenient_json.MAX_BYTES) or "").split("\n"), 1):
         if note := _NOTE.fullmatch(text.rstrip()):
@@ -128,34 +128,37 @@ def _notes(found: SourceData, file: Path) -> None:
 
 def _read_logs(found: SourceData, folder: Path) -> None:
     for file in (*found.walk(folder / "archive", ".jsonl"), folder / "events.jsonl"):
-        for line, record in _lines(found, file):
+        for line, record in _read_json_lines(found, file):
             try:
-                found.events.append(_event(record, found.tool))
+                found.events.append(_read_event(record, found.tool))
             except (ValueError, RecursionError) as error:
                 found.skip(file, line, str(error))
-    for line, record in _lines(found, file := folder / "guard-log.jsonl"):
+    for line, record in _read_json_lines(found, file := folder / "guard-log.jsonl"):
         if not (name := lenient_json.text(record, "id")):
             found.skip(file, line, "the check has no id")
             continue
         at = found.value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
         matched, saved = lenient_json.words(record.get("matched_rules")), lenient_json.flag(record.get("save_logged"))
         found.checks.append(Check(name, lenient_json.text(record, "action"), matched, at, saved))
-    _metrics(found, folder / "metrics.json")
+    _read_metrics(found, folder / "metrics.json")
 
 
-def _lines(found: SourceData, file: Path) -> Iterator[tuple[int, Json]]:
+def _read_json_lines(found: SourceData, file: Path) -> Iterator[tuple[int, Json]]:
     if found.has(file):
         with file.open("rb") as stream:
             for line, _, record in reports.json_lines(stream):
                 if isinstance(record, ValueError):
                     found.skip(file, line, str(record))
                 else:
-                    yield line, lenient_json.keyed(record)
+                    yield line, lenient_json.with_snake_keys(record)
 
 
-def _event(record: Json, tool: str) -> Event:
-    """Agents invent types and keys. A record with a problem or a solution is kept, as a discovery if need be."""
-    kind = lenient_json.snake(lenient_json.text(record, "type", "event_type", "event"))
+def _read_event(record: Json, tool: str) -> Event:
+    """Converts a logged record to an event.
+
+    One of an unknown type is kept as a discovery, since agents invent types.
+    """
+    kind = lenient_json.snake_case(lenient_json.text(record, "type", "event_type", "event"))
     if {"problem", "solution"} & record.keys():
         record = record | ({"type": kind} if kind in RECORDED else {"type": "discovery", "old_type": kind})
     elif kind in RECORDED:
@@ -166,13 +169,13 @@ def _event(record: Json, tool: str) -> Event:
     return event
 
 
-def _metrics(found: SourceData, file: Path) -> None:
+def _read_metrics(found: SourceData, file: Path) -> None:
     """Adds totals only for weeks whose events are gone; other weeks are counted from their events."""
-    weekly = lenient_json.keyed(found.json(file)).get("weekly")
+    weekly = lenient_json.with_snake_keys(found.json(file)).get("weekly")
     have = {clock.week(event.at) for event in found.events}
     weeks = {
         lenient_json.text(one, "week"): one
-        for one in map(lenient_json.keyed, weekly if isinstance(weekly, list) else ())
+        for one in map(lenient_json.with_snake_keys, weekly if isinstance(weekly, list) else ())
     }
     for name in sorted(weeks.keys() - have):
         try:
@@ -180,7 +183,9 @@ def _metrics(found: SourceData, file: Path) -> None:
         except ValueError:
             found.skip(file, None, f"{name!r} is not a week such as 2026-W09")
             continue
-        nested = [lenient_json.keyed(value) for key, value in weeks[name].items() if "event" in key or "type" in key]
+        nested = [
+            lenient_json.with_snake_keys(value) for key, value in weeks[name].items() if "event" in key or "type" in key
+        ]
         totals = {_PLURALS.get(key, key): value for group in (weeks[name], *nested) for key, value in group.items()}
         for kind in RECORDED:
             if isinstance(totals.get(kind), int) and (count := lenient_json.count(totals, kind)):

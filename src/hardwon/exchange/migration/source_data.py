@@ -1,4 +1,4 @@
-"""What another tool has, in Hardwon's terms. Targets still hold that tool's own names for its rules and lessons."""
+"""Defines the data read from another tool. Its rules and lessons still have that tool's names."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -22,7 +22,10 @@ Value = TypeVar("Value")
 
 @dataclass
 class OldRule:
-    """`key` identifies it on every run. With `archived_on`, a date, it goes to the archive."""
+    """A rule of another tool.
+
+    `key` identifies it on every run. With `archived_on`, a date, it goes to the archive.
+    """
 
     rule: Rule
     key: str
@@ -35,7 +38,10 @@ class OldRule:
 
 @dataclass
 class OldLesson:
-    """`counts` are events that stand for its totals."""
+    """A lesson of another tool.
+
+    `counts` are events that stand for its totals.
+    """
 
     lesson: Lesson
     file: Path
@@ -65,7 +71,9 @@ class Check:
 
 @dataclass
 class SourceData:
-    """`root` is the folder or file that was named, or the project around it: no link is followed out of it.
+    """Collects what was read from another tool.
+
+    `root` is the folder or file that was named, or the project around it: no link is followed out of it.
 
     Each of `counts` stands for a running total, of which a later run takes only the growth. `history` and `notes`
     hold the arguments of `store.history.add` and `store.notes.add`. `skipped` is what is left out, and `warnings` is
@@ -98,7 +106,10 @@ class SourceData:
         return file.name if file == self.root else system.relative(file, self.root)
 
     def has(self, file: Path) -> bool:
-        """Whether there is such a file to read. A clone's link must not get a private file copied into the project."""
+        """Returns whether there is such a file to read.
+
+        A clone's link must not get a private file copied into the project.
+        """
         if os.path.lexists(file) and not files.is_within(file, self.root):
             self.skip(file, None, "a link that leads out of the project is followed only if you name it")
             return False
@@ -127,7 +138,7 @@ class SourceData:
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
-        return self._read(file, lambda: lenient_json.uncoloured(file.read_text(encoding="utf-8-sig")))
+        return self._read(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
 
     def json(self, file: Path) -> Any:
         return self._read(file, lambda: lenient_json.Document.read(file, "-").value)

@@ -51,7 +51,10 @@ Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it 
 
 @dataclass
 class Migrated:
-    """`counts` is what this run took, and `known` what an earlier one did."""
+    """Reports the outcome of a migration.
+
+    `counts` is what this run took, and `known` what an earlier one did.
+    """
 
     sources: list[str]
     counts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(KINDS, 0)))
@@ -96,8 +99,8 @@ def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: b
     return done
 
 
-def blocking(store: Store, sources: list[SourceData]) -> list[Json]:
-    """The rules that would only warn unless a person confirms them."""
+def blocking_rules(store: Store, sources: list[SourceData]) -> list[Json]:
+    """Returns the rules that would only warn unless a person confirms them."""
     return migrate(store, [replace(found, events=[], checks=[]) for found in sources], False, dry_run=True).lowered
 
 
@@ -123,18 +126,18 @@ class _Migration:
     def run(self) -> None:
         found, store, done = self.found, self.store, self.done
         ordered = sorted(found.rules, key=lambda old: bool(old.archived_on))
-        new = [(old, text) for old in ordered if (text := self._place(old))]
+        new = [(old, text) for old in ordered if (text := self._assign_slug(old))]
         for lesson in found.lessons:
-            self._lesson(lesson)
+            self._store_lesson(lesson)
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
             if done.count("history", events.is_new(store, key)):
-                ours: Json = entry | {"target": self._target(entry["target"])}
+                ours: Json = entry | {"target": self._new_target(entry["target"])}
                 history.add(store, **ours)
         for old, text in new:  # after the old history, so that the entries are in order
-            self._write(old, text)
+            self._write_rule(old, text)
         for event in found.counts:
-            self._add_growth(self._retargeted(event))
+            self._add_growth(self._retarget_event(event))
         for feature in {one.slug: one for one in found.features}.values():
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
@@ -143,31 +146,31 @@ class _Migration:
                 notes.add(store, **note)
 
     def add_event(self, event: Event) -> None:
-        is_new = events.add(self.store, self._retargeted(event)) is not None
+        is_new = events.add(self.store, self._retarget_event(event)) is not None
         self.done.count("events", is_new and event.key not in self.keys)
         self.keys.add(event.key)
 
     def add_check(self, check: Check) -> None:
         named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
         slugs = [target.removeprefix("rule:") for target in named if target]
-        is_new = self_reports.keep_check(self.store, check.name, check.action, slugs, check.at)
+        is_new = self_reports.store_check(self.store, check.name, check.action, slugs, check.at)
         self.done.count("checks", is_new and check.name not in self.keys)
         self.keys.add(check.name)
         if check.saved:
             self_reports.credit_check(self.store, check.name, check.at)
 
-    def _place(self, old: OldRule) -> str:
+    def _assign_slug(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
-        key, content = f"{self.found.tool}:{old.key}", _content(old)
+        key, content = f"{self.found.tool}:{old.key}", _stable_content(old)
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
             return ""
         if slug := self.existing.slug_of(key):
             text = ""
-            self._known(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
+            self._note_known_rule(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
         else:
             try:
-                text = rule_changes.rendered(self._fitted(old, key), "-")[1]
+                text = rule_changes.render_checked(self._adapt_rule(old, key), "-")[1]
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
@@ -178,8 +181,8 @@ class _Migration:
             self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
         return text
 
-    def _fitted(self, old: OldRule, key: str) -> Rule:
-        rule = old.rule if self.confirmed else existing_rules.lowered(old.rule)
+    def _adapt_rule(self, old: OldRule, key: str) -> Rule:
+        rule = old.rule if self.confirmed else existing_rules.lower_to_warn(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
             fields["old_id"] = fields.pop("aliases")[0]
@@ -188,7 +191,7 @@ class _Migration:
         self.aliases.add(old.name.lower())
         return Rule(rule.slug, rule.title, rule.body, fields)
 
-    def _known(self, old: OldRule, slug: str, changed: bool) -> None:
+    def _note_known_rule(self, old: OldRule, slug: str, changed: bool) -> None:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
@@ -198,8 +201,8 @@ class _Migration:
         elif own and existing_rules.is_lowered(own, old.rule):
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
-    def _write(self, old: OldRule, text: str) -> None:
-        target, folder = self._target(f"rule:{old.key}"), self.store.workspace.rules
+    def _write_rule(self, old: OldRule, text: str) -> None:
+        target, folder = self._new_target(f"rule:{old.key}"), self.store.workspace.rules
         slug = target.removeprefix("rule:")
         if old.archived_on:
             self.changing.write(archiving.archive_path(folder, "rule", slug, old.archived_on), text)
@@ -209,21 +212,21 @@ class _Migration:
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
         history.begin(self.store, target, "migrated", f"from {self.found.name(old.file)}")
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
-            rule_changes.meet(self.store, slug, clock.stamp(clock.seconds(old.rule.created)))
+            rule_changes.set_first_seen(self.store, slug, clock.stamp(clock.to_seconds(old.rule.created)))
         self.done.rules.append(slug)
-        if said := recall.too_long(
+        if said := recall.too_long_warning(
             Rule(slug, old.rule.title, old.rule.body, old.rule.fields), self.store.config.budget
         ):
             self.done.warnings.append(self.found.remark(old.file, old.line, said))
         if not self.confirmed and old.rule.enforce != "warn":
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
-    def _lesson(self, old: OldLesson) -> None:
+    def _store_lesson(self, old: OldLesson) -> None:
         lesson, store = old.lesson, self.store
         key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
         if self.done.count("lessons", not (name := marks.get(store, key, ""))):
             usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
-            rule = self._target(f"rule:{lesson.rule}").removeprefix("rule:")
+            rule = self._new_target(f"rule:{lesson.rule}").removeprefix("rule:")
             name = lessons.add(store, replace(lesson, id=lesson.id * usable, rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
@@ -231,7 +234,7 @@ class _Migration:
                 self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
-            self._add_growth(_changed(event, target=f"lesson:{name}", feature=lesson.feature))
+            self._add_growth(_with_values(event, target=f"lesson:{name}", feature=lesson.feature))
 
     def _add_growth(self, total: Event) -> None:
         """Stores the growth of a total. A validation with a later date is stored even without growth."""
@@ -242,28 +245,30 @@ class _Migration:
             total.count, total.source, total.key = max(total.count - count, 0), self.found.tool, ""
             events.add(self.store, total)
 
-    def _retargeted(self, event: Event) -> Event:
-        return _changed(event, target=self._target(event.target))
+    def _retarget_event(self, event: Event) -> Event:
+        return _with_values(event, target=self._new_target(event.target))
 
-    def _target(self, old: str) -> str:
+    def _new_target(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
 
 
-def _content(old: OldRule) -> str:
+def _stable_content(old: OldRule) -> str:
     """Returns what a rule says and does, less the dates and scores that its tool goes on changing."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
     return records.digest(rule.title, rule.body, does, bool(old.archived_on))
 
 
-def _changed(event: Event, **values: Any) -> Event:
+def _with_values(event: Event, **values: Any) -> Event:
     return Event(**vars(event) | values)
 
 
 def _copy_files(changing: FileTransaction, found: SourceData, count: Count) -> None:
     store = changing.store
     folder = os.path.join(store.workspace.folder, "brains")
-    brains = {item.name: item.path for item in (*lookup.archived(store, "brain"), *lookup.in_force(store, "brain"))}
+    brains = {
+        item.name: item.path for item in (*lookup.list_archived(store, "brain"), *lookup.list_in_force(store, "brain"))
+    }
     for old in found.files:
         name, text = usable_slug(old.name), json.dumps(redact_all(old.value), indent=2, ensure_ascii=False) + "\n"
         if not old.is_brain:
@@ -287,7 +292,7 @@ def _copy_settings(changing: FileTransaction, found: SourceData, count: Count) -
     document, own = tomlkit.parse(before), vars(store.config)
     for key, (given, file) in found.settings.items():
         try:
-            value = configfile.checked(key, given)
+            value = configfile.validate_setting(key, given)
         except ValueError:
             found.skip(file, None, f"{given!r} is no value for `{key}`")
             continue

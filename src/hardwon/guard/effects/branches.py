@@ -1,4 +1,4 @@
-"""The git branch that a command would run on."""
+"""Works out the git branch that a command would run on."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ def is_among(branches: list[str], branch: str) -> bool:
     return bool(branch) and globs.matches([*others, *map(globs.anchored, branches)], branch)
 
 
-def at(call: ResolvedCall, index: int | None = None) -> str:
+def branch_at(call: ResolvedCall, index: int | None = None) -> str:
     """Returns the branch for the command at `index`, after any earlier switch; without one, for the call as a whole."""
     if index is not None and call.commands[index].is_elsewhere:
         return ""
@@ -33,8 +33,8 @@ def at(call: ResolvedCall, index: int | None = None) -> str:
     return checkout.branch if checkout else ""
 
 
-def may_be_named(word: str) -> bool:
-    """Whether a branch may have this name. `a.py`, `src/` and `.` are files, and `1.2` is a branch."""
+def is_branch_name(word: str) -> bool:
+    """Returns whether a branch may have this name. `a.py`, `src/` and `.` are files, and `1.2` is a branch."""
     stem, dot, suffix = word.rpartition(".")
     return not (word.endswith("/") or "*" in word or (dot and (suffix.isalpha() or not (stem and suffix))))
 
@@ -48,4 +48,4 @@ def _switched_to(words: list[str]) -> str:
         if flag in _CREATING:
             return name
     plain = [word for word in arguments if not word.startswith("-")]
-    return plain[0] if len(plain) == 1 and (words[verb] == "switch" or may_be_named(plain[0])) else ""
+    return plain[0] if len(plain) == 1 and (words[verb] == "switch" or is_branch_name(plain[0])) else ""

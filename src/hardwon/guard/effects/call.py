@@ -1,4 +1,4 @@
-"""An action as seen from a workspace. The line is parsed, and the disk consulted, only when something asks."""
+"""Resolves a tool call against a workspace. The line is parsed, and the disk read, only on demand."""
 
 from __future__ import annotations
 
@@ -32,7 +32,9 @@ def bash_line(action: ToolCall) -> str:
 
 
 class ResolvedCall:
-    """A replayed call or an example gives its `branch` and the files that it `created` (None for all), and the
+    """Works out, on demand, what a tool call would run, write, read and commit.
+
+    A replayed call or an example gives its `branch` and the files that it `created` (None for all), and the
     disk is left alone.
 
     What is no tool call is judged as one too: set `reply`, `finished` (the files that a turn changed), `staged`
@@ -67,8 +69,8 @@ class ResolvedCall:
         self.branch = branch
         self.live = branch is None
         self.created = created
-        self.places: dict[tuple[str, bool], list[int]] = {}  # see `commands.running`
-        self.totals: dict[tuple[object, ...], int] = {}  # see `matchers.moved_code`
+        self.places: dict[tuple[str, bool], list[int]] = {}  # caches the commands that match each pattern
+        self.totals: dict[tuple[object, ...], int] = {}  # caches counts over all changed files
         self.worktrees: dict[str, Worktree] = {}
         self._messages: dict[int, tuple[str | None, bool] | None] = {}
         self._folders: dict[int, str | None] = {}
@@ -82,7 +84,7 @@ class ResolvedCall:
 
     @cached_property
     def prefilter_text(self) -> str:
-        """Text with every word that the line or its scripts can spell.
+        """Returns a text with every word that the line or its scripts can spell.
 
         Only a line that could hide one is parsed for it.
         """
@@ -117,16 +119,16 @@ class ResolvedCall:
 
     @property
     def problem(self) -> str:
-        """The shell reader's, if the line had to be read."""
+        """Returns the shell reader's problem with the line, if it has been parsed."""
         return self.reading.problem if "reading" in vars(self) else getattr(self.line, "problem", "")
 
     @cached_property
     def edits(self) -> Sequence[ChangedFile]:
         if not (self.action.changes or self.may_write):
             return []
-        from hardwon.guard.effects.edits import gather
+        from hardwon.guard.effects.edits import gather_edits
 
-        return gather(self)
+        return gather_edits(self)
 
     @cached_property
     def may_write(self) -> bool:
@@ -143,22 +145,22 @@ class ResolvedCall:
 
     @cached_property
     def may_change_unseen(self) -> bool:
-        """Whether it may change files in ways that `edits` does not show."""
+        """Returns whether it may change files in ways that `edits` does not show."""
         if self.may_write:
             is_vague = self.reading.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
             return bool(is_vague) or not all(prefilter.is_plain(one.words, writing=True) for one in self.commands)
         if self.line:
-            return not prefilter.only_looks(self.line)
+            return not prefilter.is_read_only(self.line)
         return any(name.startswith("mcp:") and not name.startswith("mcp:hardwon:") for name in self.action.tools[:1])
 
     @property
     def may_run_git(self) -> bool:
-        """Whether it may run a git command that changes the working tree."""
+        """Returns whether it may run a git command that changes the working tree."""
         return "git" in self.line and any(verb in self.line for verb in prefilter.GIT_MOVING)
 
     @cached_property
     def input_text(self) -> str | None:
-        """The values of a tool's input, a line each. None where it was not kept."""
+        """Returns the values of a tool's input, a line each. None where it was not kept."""
         found, waiting = [], list(self.action.input.values())[::-1]
         while waiting:
             if isinstance(value := waiting.pop(), dict | list):
@@ -169,22 +171,22 @@ class ResolvedCall:
 
     @cached_property
     def reads(self) -> list[tuple[int, list[str]]]:
-        """For each file that it reads: the place of the command, or -1, and the file's names."""
+        """Returns each file that the call reads: the index of the command, or -1, and the file's names."""
         if not (self.action.reads or self.may_read):
             return []
-        from hardwon.guard.effects.reads import gather
+        from hardwon.guard.effects.reads import gather_reads
 
-        return gather(self)
+        return gather_reads(self)
 
     @cached_property
     def commits(self) -> list[tuple[int, Sequence[ChangedFile] | None]]:
-        """For each `git commit`: its place, and the files that it would take in, if they can be known."""
-        from hardwon.guard.effects.commits import gather
+        """Returns each `git commit` of the line: its index, and the files that it would commit, if known."""
+        from hardwon.guard.effects.commits import gather_commits
 
-        return gather(self)
+        return gather_commits(self)
 
     def message(self, place: int) -> tuple[str | None, bool] | None:
-        """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
+        """Returns the commit, tag or pull request message of the command at index `place`."""
         if place not in self._messages:
             from hardwon.guard.effects.commits import message
 
@@ -204,15 +206,18 @@ class ResolvedCall:
         return os.path.realpath(self.absolute(path)) if self.live else os.path.normpath(self.absolute(path))
 
     def name(self, path: str) -> str:
-        """Returns an absolute path as a name from the root, in whichever worktree it lies. Empty if it lies outside."""
+        """Converts an absolute path to one from the workspace root. Returns an empty string if it is outside."""
         root = self.root_of(path) or self.root
         start = os.path.join(root, "")
-        if system.folded(path).startswith(system.folded(start)):
+        if system.fold_case(path).startswith(system.fold_case(start)):
             return path[len(start) :].replace(os.sep, "/")
-        return "." if system.folded(path) == system.folded(root) else ""
+        return "." if system.fold_case(path) == system.fold_case(root) else ""
 
     def names(self, *paths: str) -> list[str]:
-        """Returns what rules can call a file. Outside the workspace, only one in the home folder has a name."""
+        """Returns the names by which rules can match a file.
+
+        Outside the workspace, only files in the home folder have one.
+        """
         if found := [name for name in dict.fromkeys(map(self.name, paths)) if name]:
             return found
         home = os.path.join(os.path.expanduser("~"), "")
@@ -230,19 +235,19 @@ class ResolvedCall:
         return self._folders[place]
 
     def root_at(self, place: int | None) -> str | None:
-        """The workspace's root in the worktree where a command runs; None in another repository or host."""
+        """Returns the workspace's root in the worktree where a command runs; None in another repository or host."""
         if place is not None and self.commands[place].where == "host":
             return None
         return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
     def runs_here(self, place: int | None) -> bool:
-        """Whether this workspace's rules judge the command. Not if it runs in another workspace."""
-        if not self.live or not (self.is_visiting or (place is not None and self._moves(place))):
+        """Returns whether this workspace's rules judge the command. Not if it runs in another workspace."""
+        if not self.live or not (self.is_visiting or (place is not None and self._leaves_folder(place))):
             return True
         folder = self.folder(place) or self.resolved(".")
         return bool(self.name(folder)) or not (self.is_visiting or Workspace.find(folder))
 
-    def _moves(self, place: int) -> bool:
+    def _leaves_folder(self, place: int) -> bool:
         command = self.commands[place]
         return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
 

@@ -1,4 +1,4 @@
-"""A change to one file as the matchers see it: of a call, a commit, a turn, a recorded call or an example."""
+"""Defines a change to one file, whether it comes from a call, a commit, a turn or an example."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ BY_PRODUCTS = frozenset(
 
 
 class ChangedFile:
-    """`names` are its paths from the root. `read` gives its text before and after, when something asks."""
+    """One changed file, as the matchers see it.
+
+    `names` are its paths from the root. `read` gives its text before and after, when something asks.
+    """
 
     path = ""  # absolute
     place = -1  # of the last command of the line that changes it
@@ -55,7 +58,7 @@ class ChangedFile:
     def __init__(self, names: list[str], read: Callable[[], tuple[str, str]] = lambda: ("", "")) -> None:
         self.names = names
         self._read = read
-        self.counted: tuple[dict[str, list[int] | None], ...] = ({}, {})  # for each text, by `counting.key`
+        self.counted: tuple[dict[str, list[int] | None], ...] = ({}, {})  # for each text, by `counting.count_key`
 
     @cached_property
     def texts(self) -> tuple[str, str]:
@@ -70,7 +73,7 @@ class ChangedFile:
         return "\n".join(line for line, _ in after.items() - before.items() if after[line] > before[line])
 
     def below(self, prefix: str) -> ChangedFile:
-        """Returns the file as a workspace in that folder names it."""
+        """Returns the same change with its names relative to a subfolder."""
         if not prefix:
             return self
         file = ChangedFile([])
@@ -81,7 +84,7 @@ class ChangedFile:
 
 
 def changed_lines(before: str, after: str) -> tuple[str, str]:
-    """The lines that only the first text has, and those that only the second has."""
+    """Returns the lines that only the first text has, and those that only the second has."""
     left: dict[str, int] = {}
     for line in before.split("\n"):
         left[line] = left.get(line, 0) + 1

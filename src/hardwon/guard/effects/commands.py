@@ -18,18 +18,18 @@ pattern = lru_cache(maxsize=8192)(Pattern)
 _USUAL_BRANCHES = ("main", "master")
 
 
-def running(patterns: list[str], call: ResolvedCall, through_runners: bool = False) -> list[int]:
-    """The places, among the commands of the line, of those that match any of the patterns."""
+def matching_commands(patterns: list[str], call: ResolvedCall, through_runners: bool = False) -> list[int]:
+    """Returns the indexes of the line's commands that match any of the patterns."""
     for text in patterns:
         if (text, through_runners) not in call.places:
-            call.places[text, through_runners] = _places(pattern(text), call, through_runners)
+            call.places[text, through_runners] = _find_matches(pattern(text), call, through_runners)
     if len(patterns) == 1:
         return call.places[patterns[0], through_runners]
     return sorted({place for text in patterns for place in call.places[text, through_runners]})
 
 
 def is_tree_swapped(call: ResolvedCall, after: int, before: int) -> bool:
-    """Whether git puts other files in the working tree between two commands, as `git stash pop` does."""
+    """Returns whether git puts other files in the working tree between two commands, as `git stash pop` does."""
     for verb, given in map(arguments.parse_git, call.commands[after + 1 : before]):
         is_switch = verb in ("checkout", "switch") and not given.has("-b", "-c", "-B", "-C", "--create")
         is_pop = verb == "stash" and given.operands[:1] in (["pop"], ["apply"])
@@ -38,9 +38,9 @@ def is_tree_swapped(call: ResolvedCall, after: int, before: int) -> bool:
     return False
 
 
-def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
+def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
     text = call.prefilter_text
-    if not call.line or not all(any(word in text for word in group) for group in _words(one.text)):
+    if not call.line or not all(any(word in text for word in group) for group in _pattern_words(one.text)):
         return []
     from hardwon.guard.shell.patterns import matches
 
@@ -55,12 +55,12 @@ def _places(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int
 
 
 @lru_cache(maxsize=8192)
-def _words(text: str) -> list[list[str]]:
+def _pattern_words(text: str) -> list[list[str]]:
     return pattern(text).prefilter_words()
 
 
 def full_forms(call: ResolvedCall, place: int) -> list[Command]:
-    """Returns a push once for each branch that it sends, or a checkout of files with its `--`."""
+    """Spells a git command out: a push once for each branch that it sends, or a file checkout with its `--`."""
     words, (verb, given) = call.commands[place].words, arguments.parse_git(call.commands[place])
     if verb == "checkout" and "--" not in words and not given.has("-b", "-B", "--orphan"):
         files = [word for word in given.operands if _is_file(call, place, word)]
@@ -71,7 +71,7 @@ def full_forms(call: ResolvedCall, place: int) -> list[Command]:
     if given.has("--all", "--branches", "--mirror") or ":" in given.operands or "*" in "".join(given.operands):
         return [Command([*words, f"{name}:{name}"]) for name in _local_branches(call, place)]
     is_current = given.operands[1:] in ([], ["HEAD"], ["@"], ["+HEAD"])
-    return [Command([*words, f"HEAD:{branches.at(call, place)}"])] if is_current else []
+    return [Command([*words, f"HEAD:{branches.branch_at(call, place)}"])] if is_current else []
 
 
 def pushed_text(call: ResolvedCall) -> str:
@@ -81,18 +81,18 @@ def pushed_text(call: ResolvedCall) -> str:
 
 
 def _is_file(call: ResolvedCall, place: int, word: str) -> bool:
-    """Whether a word of a git command names a file.
+    """Returns whether a word of a git command names a file.
 
     A branch wins over a folder of its name, so a bare word counts only if it is a plain file.
     """
     path = os.path.join(call.folder(place) or call.cwd, word)
     if call.live and (os.path.isfile(path) or ("/" in word and os.path.isdir(path))):
         return True
-    return not branches.may_be_named(word) and (not call.live or "/" not in word or "*" in word)
+    return not branches.is_branch_name(word) and (not call.live or "/" not in word or "*" in word)
 
 
 def _local_branches(call: ResolvedCall, place: int) -> list[str]:
     from hardwon.base import git
 
     listing = call.live and git.output(call.folder(place) or call.cwd, "branch", "--format=%(refname:lstrip=2)")
-    return listing.split()[:1000] if listing else [*_USUAL_BRANCHES, branches.at(call, place)]
+    return listing.split()[:1000] if listing else [*_USUAL_BRANCHES, branches.branch_at(call, place)]

@@ -10,7 +10,7 @@ from hardwon.base.workspace import FOLDER
 from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.shell import arguments
 from hardwon.guard.shell.arguments import Arguments, valued_options
-from hardwon.guard.shell.reading import Command, Reading, joined
+from hardwon.guard.shell.reading import Command, Reading, join_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,16 +24,16 @@ _NOT_COMMITTING = ("--dry-run", "--help", "-h", "--short", "--porcelain")
 _SIGN_OFF = "Signed-off-by: "
 
 
-def places(call: ResolvedCall) -> list[int]:
+def commit_indexes(call: ResolvedCall) -> list[int]:
     found = [(n, arguments.parse_git(command)) for n, command in enumerate(call.commands)]
     return [n for n, (verb, given) in found if verb == "commit" and not given.has(*_NOT_COMMITTING)]
 
 
-def gather(call: ResolvedCall) -> list[tuple[int, Sequence[ChangedFile] | None]]:
-    return [(place, _files(call, place)) for place in places(call)]
+def gather_commits(call: ResolvedCall) -> list[tuple[int, Sequence[ChangedFile] | None]]:
+    return [(place, _committed_files(call, place)) for place in commit_indexes(call)]
 
 
-def _files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
+def _committed_files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
     if call.staged is not None or not call.live:
         return call.staged
     if (root := call.root_at(place)) is None:
@@ -49,7 +49,7 @@ def _files(call: ResolvedCall, place: int) -> Sequence[ChangedFile] | None:
 
 
 class _Index:
-    """What is staged, as the commands of a line change that."""
+    """Simulates git's index as the commands of a line change it."""
 
     def __init__(self, call: ResolvedCall, tree: Worktree) -> None:
         self.call = call
@@ -63,45 +63,49 @@ class _Index:
                 self.edits |= {one.names[0]: one for one in edit.within or [edit]}
         verb, given = arguments.parse_git(self.call.commands[place])
         if verb in ("add", "stage") and not given.has("-n", "--dry-run", "-N", "--intent-to-add"):
-            self._add(place, given)
+            self._apply_add(place, given)
         elif verb in ("rm", "mv") and not given.has("-n", "--dry-run"):
-            removed = self._named(place, given.operands, list(self.staged)) if given.has("--cached") else []
+            removed = (
+                self._matching_pathspecs(place, given.operands, list(self.staged)) if given.has("--cached") else []
+            )
             self.staged = {name: how for name, how in self.staged.items() if name not in removed}
             self.staged |= {name: "tree" for name, edit in self.edits.items() if edit.place == place}
         elif verb == "reset" or (verb == "restore" and given.has("-S", "--staged")):
             paths = [one for one in given.operands if not one.startswith("HEAD")]
-            for name in self._named(place, paths, list(self.staged)) if paths else list(self.staged):
+            for name in self._matching_pathspecs(place, paths, list(self.staged)) if paths else list(self.staged):
                 del self.staged[name]
         elif verb == "commit":
-            self._commit(place, given, is_last)
+            self._apply_commit(place, given, is_last)
 
     def files(self) -> list[ChangedFile]:
         incoming = self.tree.incoming()
-        files = [self._file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
+        files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
         return within_budget([file for file in files if file and FOLDER not in file.names[0].split("/")])
 
-    def _add(self, place: int, given: Arguments) -> None:
-        names = self._changed(tracked_only=given.has("-u", "--update"))
+    def _apply_add(self, place: int, given: Arguments) -> None:
+        names = self._changed_names(tracked_only=given.has("-u", "--update"))
         if given.operands or not given.has("-A", "--all", "-u", "--update"):
-            names = self._named(place, given.operands, names)
+            names = self._matching_pathspecs(place, given.operands, names)
         if given.has("-f", "--force"):
-            names += self.tree.ignored([self._spec(place, one) for one in given.operands])
+            names += self.tree.ignored([self._pathspec(place, one) for one in given.operands])
         else:
             unborn = [name for name in names if name not in self.tree.status and self.edits[name].is_new]
             names = sorted(set(names) - self.tree.would_ignore(unborn))
         self.staged |= dict.fromkeys(names, "tree")
 
-    def _commit(self, place: int, given: Arguments, is_last: bool) -> None:
+    def _apply_commit(self, place: int, given: Arguments, is_last: bool) -> None:
         if given.has("-a", "--all"):
-            self.staged |= dict.fromkeys(self._changed(tracked_only=True), "tree")
+            self.staged |= dict.fromkeys(self._changed_names(tracked_only=True), "tree")
         elif given.operands:
-            named = dict.fromkeys(self._named(place, given.operands, self._changed(tracked_only=True)), "tree")
+            named = dict.fromkeys(
+                self._matching_pathspecs(place, given.operands, self._changed_names(tracked_only=True)), "tree"
+            )
             self.staged = self.staged | named if given.has("-i", "--include") else named
         if not is_last:
             self.staged = {}
 
-    def _changed(self, tracked_only: bool) -> list[str]:
+    def _changed_names(self, tracked_only: bool) -> list[str]:
         status = self.tree.status
         names = [name for name, one in status.items() if one.index or one.head or not tracked_only]
         names += [
@@ -109,23 +113,23 @@ class _Index:
         ]
         return list(dict.fromkeys([*names, *self.staged]))
 
-    def _named(self, place: int, specs: list[str], names: list[str]) -> list[str]:
+    def _matching_pathspecs(self, place: int, specs: list[str], names: list[str]) -> list[str]:
         excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
         wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or ["."] * bool(excluded)
-        taken, left = ([self._spec(place, one) for one in group] for group in (wanted, excluded))
-        return [name for name in names if fits(name, taken) and not fits(name, left)]
+        taken, left = ([self._pathspec(place, one) for one in group] for group in (wanted, excluded))
+        return [name for name in names if fits_pathspec(name, taken) and not fits_pathspec(name, left)]
 
-    def _spec(self, place: int, word: str) -> str:
+    def _pathspec(self, place: int, word: str) -> str:
         """Returns a pathspec from the root, with a dot for the root or a folder above it."""
         if word.startswith(":/"):
             return word[2:] or "."
         path = os.path.normpath(os.path.join(self.call.folder(place) or self.tree.root, word))
         return "." if os.path.join(self.tree.root, "").startswith(os.path.join(path, "")) else self.call.name(path)
 
-    def _file(self, name: str, how: str) -> ChangedFile | None:
+    def _changed_file(self, name: str, how: str) -> ChangedFile | None:
         tree, path = self.tree, os.path.join(self.tree.root, name)
         status, edit = tree.status.get(name), self.edits.get(name) if how == "tree" else None
-        file = ChangedFile([name], self._texts(name, how, edit))
+        file = ChangedFile([name], self._text_reader(name, how, edit))
         file.path = path
         if edit:
             file.deletes, file.source, file.moved_to = edit.deletes, edit.source, edit.moved_to
@@ -139,7 +143,7 @@ class _Index:
         file.is_new = not (was_there or file.deletes)
         return None if file.deletes and not was_there else file
 
-    def _texts(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
+    def _text_reader(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
         tree = self.tree
         old = edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name)
         if old not in tree.status and edit:  # unchanged until this line, so the file still has HEAD's text
@@ -151,15 +155,15 @@ class _Index:
         return lambda: (before(), edit.texts[1] if edit else text_of(os.path.join(tree.root, name)))
 
 
-def fits(name: str, specs: list[str]) -> bool:
+def fits_pathspec(name: str, specs: list[str]) -> bool:
     return any(spec in (".", name) or name.startswith(spec + "/") or fnmatchcase(name, spec) for spec in specs if spec)
 
 
 def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
-    """Returns the message that the command at `place` gives, as `shell.messages.message` does."""
+    """Returns the commit, tag or pull request message of the command at index `place`, also from a file."""
 
     def read(word: str) -> str | None:
-        path = call.resolved(joined(call.folder(place) or "", word))
+        path = call.resolved(join_path(call.folder(place) or "", word))
         if written := next((edit for edit in call.edits if edit.path == path), None):
             return None if written.lost_after or not written.whole else written.texts[1]
         return (text_of(path) or None) if call.live else None
@@ -168,7 +172,9 @@ def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
 
 
 def _given_message(reading: Reading, place: int, read: Callable[[str], str | None]) -> tuple[str | None, bool] | None:
-    """The text, or None in its place if it cannot be known, and whether it has no title. None if there is no message.
+    """Returns a command's message (None if it cannot be known) and whether it lacks a title.
+
+    None if there is no message.
 
     An expansion stays in the text as it is written. `read` gives the text of a file that the command names.
     """
@@ -177,7 +183,7 @@ def _given_message(reading: Reading, place: int, read: Callable[[str], str | Non
     def text_in(path: str) -> str | None:
         return command.stdin if path in ("-", "/dev/stdin") else reading.piped.get(path) or read(path)
 
-    title, parts = _of_gh(command, text_in) if command.program == "gh" else _of_git(command, text_in)
+    title, parts = _gh_message(command, text_in) if command.program == "gh" else _git_message(command, text_in)
     if not parts and not title:
         return None
     known = [part.strip("\n") for part in (title, *parts) if part is not None]
@@ -185,7 +191,7 @@ def _given_message(reading: Reading, place: int, read: Callable[[str], str | Non
     return text if len(known) > len(parts) else None, command.program == "gh" and not title
 
 
-def _of_git(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+def _git_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     verb, given = arguments.parse_git(command)
     if verb not in ("commit", "tag", "merge", "notes", "stash") or given.has("--fixup", "--squash", "--dry-run"):
         return "", []
@@ -195,7 +201,7 @@ def _of_git(command: Command, text_in: Callable[[str], str | None]) -> tuple[str
     return "", [*parts, "\n".join(trailers)] if parts else []
 
 
-def _of_gh(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+def _gh_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     noun = next((word for word in command.words[1:] if word in ("pr", "issue", "release")), "")
     given = Arguments(command.words[1:], valued_options("gh", noun) or "")
     bodies: list[str | None] = [*given.values("-b", "--body", "--notes", "--comment")]

@@ -1,4 +1,4 @@
-"""The files that a call would change, whether by an edit tool, a patch or the shell."""
+"""Finds the files that a call would change, whether by an edit tool, a patch or the shell."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from hardwon.base.caching import cached_property
 from hardwon.base.files import text_of
 from hardwon.base.tool_call import FileChange
 from hardwon.guard.effects.changed_file import ChangedFile
-from hardwon.guard.effects.reads import MAX_FILES, expanded
+from hardwon.guard.effects.reads import MAX_FILES, expand_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class FileEdit(ChangedFile):
-    """All that a call does to one file. Its names are those as written, and with links followed."""
+    """Collects all that a call does to one file. It is named both as written and with links followed."""
 
     def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
         super().__init__(call.names(path, written), self._apply)
@@ -42,7 +42,7 @@ class FileEdit(ChangedFile):
 
     @cached_property
     def within(self) -> list[ChangedFile]:  # type: ignore[override]
-        """For a folder that is deleted, the files in it that git does not ignore."""
+        """Returns the files in a deleted folder that git does not ignore."""
         found: list[ChangedFile] = []
         for name in _files_in(self.path) if self.deletes and self.names and self.call.live else ():
             inner = FileEdit(self.call, path := os.path.join(self.path, name), path)
@@ -60,7 +60,7 @@ class FileEdit(ChangedFile):
         for change in self.changes:
             new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
             if change.kind == "cell":
-                before, after, self.whole = f"{before}\n{_cell(before, old)}", f"{after}\n{new}", False
+                before, after, self.whole = f"{before}\n{_cell_source(before, old)}", f"{after}\n{new}", False
             elif change.kind != "edit":
                 after = new
             elif not old:
@@ -91,8 +91,12 @@ class _Edits:
         return edit
 
     def add_write(self, write: Write, moved: set[str]) -> None:
-        for path in expanded(self.call, write.path, write.glob):
-            changes = self._copies(write, path, write.source in moved) if write.source else [_change(write, path)]
+        for path in expand_path(self.call, write.path, write.glob):
+            changes = (
+                self._copy_changes(write, path, write.source in moved)
+                if write.source
+                else [_to_file_change(write, path)]
+            )
             for change in changes:
                 edit = self.add(change)
                 edit.place = max(edit.place, write.index)
@@ -112,9 +116,9 @@ class _Edits:
                 old.moved_to = edit.names
         return list(self.by_path.values())
 
-    def _copies(self, write: Write, destination: str, is_move: bool) -> list[FileChange]:
+    def _copy_changes(self, write: Write, destination: str, is_move: bool) -> list[FileChange]:
         call, changes = self.call, []
-        for source in expanded(call, write.source, write.source_glob):
+        for source in expand_path(call, write.source, write.source_glob):
             path, origin = destination, call.resolved(source)
             if destination.endswith(("/", "/.")) or destination == "." or os.path.isdir(call.absolute(destination)):
                 path = os.path.join(destination, os.path.basename(source.rstrip("/")))
@@ -129,24 +133,24 @@ class _Edits:
         return changes
 
 
-def gather(call: ResolvedCall) -> list[FileEdit]:
+def gather_edits(call: ResolvedCall) -> list[FileEdit]:
     edits = _Edits(call)
     for change in call.action.changes:
         edits.add(change)
-    writes = _written(call) if call.may_write else []
+    writes = _shell_writes(call) if call.may_write else []
     moved = {write.path for write in writes if write.kind == "delete"}
     for write in writes:
         if write.kind == "patch":
-            from hardwon.guard.shell.file_access import patched
+            from hardwon.guard.shell.file_access import patch_writes
 
-            for inner in patched(call.reading, write.index, edits.text_at(write.path)):
+            for inner in patch_writes(call.reading, write.index, edits.text_at(write.path)):
                 edits.add_write(inner, moved)
         else:
             edits.add_write(write, moved)
     return edits.finish()
 
 
-def _change(write: Write, path: str) -> FileChange:
+def _to_file_change(write: Write, path: str) -> FileChange:
     if write.kind in ("write", "delete"):
         return FileChange(path, write.kind, write.text)
     return FileChange(path, "edit", write.text, write.removed.replace("\\", ""))
@@ -164,8 +168,8 @@ def _files_in(folder: str) -> list[str]:
     return list(islice(walked if names is None else names, MAX_FILES))
 
 
-def _cell(notebook: str, name: str) -> str:
-    """The source of a cell, by its id or as `cell-N`."""
+def _cell_source(notebook: str, name: str) -> str:
+    """Returns the source of a cell, by its id or as `cell-N`."""
     try:
         cells = enumerate(quick_json.loads(notebook)["cells"])
         return next(("".join(cell["source"]) for n, cell in cells if name in (cell.get("id"), f"cell-{n}")), "")
@@ -173,7 +177,7 @@ def _cell(notebook: str, name: str) -> str:
         return ""
 
 
-def _written(call: ResolvedCall) -> list[Write]:
+def _shell_writes(call: ResolvedCall) -> list[Write]:
     from hardwon.guard.shell.file_access import writes
 
     return writes(call.reading)

@@ -17,12 +17,14 @@ MAX_FILES = 5000  # that one wildcard or folder stands for
 _ONLY_NAMES = ("-l", "-L", "-c", "-q", "--files-with-matches", "--files-without-match", "--count", "--quiet", "--files")
 
 
-def gather(call: ResolvedCall) -> list[tuple[int, list[str]]]:
+def gather_reads(call: ResolvedCall) -> list[tuple[int, list[str]]]:
     paths = [(-1, path) for path in call.action.reads]
     if call.may_read:
-        from hardwon.guard.shell.file_access import placed_reads
+        from hardwon.guard.shell.file_access import indexed_reads
 
-        paths += [(n, one) for n, path, is_glob in placed_reads(call.reading) for one in expanded(call, path, is_glob)]
+        paths += [
+            (n, one) for n, path, is_glob in indexed_reads(call.reading) for one in expand_path(call, path, is_glob)
+        ]
         paths += _printed_secrets(call)
     named = ((place, call.names(call.resolved(path), os.path.normpath(call.absolute(path)))) for place, path in paths)
     return [(place, names) for place, names in named if names]
@@ -31,10 +33,10 @@ def gather(call: ResolvedCall) -> list[tuple[int, list[str]]]:
 def _printed_secrets(call: ResolvedCall) -> list[tuple[int, str]]:
     if not any(word in call.line for word in ("grep", "rg", "source", ". ")):
         return []
-    return printed(call)
+    return printed_secret_files(call)
 
 
-def expanded(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:
+def expand_path(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:
     otherwise = [] if is_glob and prefilter.RULES_BELOW in path else [path]
     if not (is_glob and call.live):
         return otherwise
@@ -45,8 +47,8 @@ def expanded(call: ResolvedCall, path: str, is_glob: bool) -> list[str]:
     return list(islice(found, MAX_FILES)) or otherwise
 
 
-def printed(call: ResolvedCall) -> list[tuple[int, str]]:
-    """Returns each file with the place of the command that prints it."""
+def printed_secret_files(call: ResolvedCall) -> list[tuple[int, str]]:
+    """Returns each file of secrets that the line would print, with the index of the command."""
     from hardwon.guard.secrets.cues import holds_secrets
 
     found, sourced = [], list[str]()
@@ -56,7 +58,7 @@ def printed(call: ResolvedCall) -> list[tuple[int, str]]:
         elif sourced and _prints_variables(command):
             found += [(place, path) for path in sourced if holds_secrets(path)]
         elif command.program in ("grep", "egrep", "fgrep", "rg") and call.live and not command.where:
-            found += [(place, path) for path in _searched(call, place)]
+            found += [(place, path) for path in _searched_secret_files(call, place)]
     return found
 
 
@@ -73,7 +75,7 @@ def _prints_variables(command: Command) -> bool:
     return program == "printenv" or (program in ("env", "set", "export", "declare") and words in ([], ["-p"], ["-x"]))
 
 
-def _searched(call: ResolvedCall, place: int) -> list[str]:
+def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
     from fnmatch import fnmatchcase
 
     from hardwon.guard.shell.arguments import Arguments, valued_options
@@ -131,7 +133,7 @@ def _has_match(path: str, patterns: list[str], command: Command, given: Argument
             for mark in "|()+?{}":  # a basic regex has these the other way round
                 pattern = pattern.replace(f"\\{mark}", "\0").replace(mark, f"\\{mark}").replace("\0", mark)
         try:
-            if regex.found(flags + pattern, text):
+            if regex.has_match(flags + pattern, text):
                 return True
         except ValueError:
             return True

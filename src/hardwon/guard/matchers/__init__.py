@@ -1,4 +1,4 @@
-"""One module for each field that an entry can hold, loaded on first use. `contract.Matcher` says what one offers."""
+"""Holds one module for each matcher field, loaded on first use. `contract.Matcher` is their interface."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ def get(name: str) -> Matcher:
 
 
 def describe(entry: Entry) -> str:
-    """The entry in words, for a person."""
+    """Describes an entry in words, for a person."""
     parts = [get(name).describe(entry.fields[name]) for name in entry.fields if name in entry.tests]
     if "paths" in entry.fields and "paths" not in entry.tests:
         parts.append(f"after an edit {get('paths').describe(entry.fields['paths'])}")

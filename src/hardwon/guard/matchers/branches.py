@@ -1,4 +1,4 @@
-"""`branches`: globs for the git branch that a call is made on."""
+"""Implements `branches`: globs for the git branch that a call is made on."""
 
 from __future__ import annotations
 
@@ -13,8 +13,8 @@ read = values.glob_list
 
 
 def holds(globs: list[str], target: Target) -> bool:
-    return branches.is_among(globs, branches.at(target.call, target.place))
+    return branches.is_among(globs, branches.branch_at(target.call, target.place))
 
 
 def describe(globs: list[str]) -> str:
-    return f"on the branch {values.either(globs)}"
+    return f"on the branch {values.join_with_or(globs)}"

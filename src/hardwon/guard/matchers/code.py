@@ -1,4 +1,4 @@
-"""`code`: ast-grep patterns that a file matches more often than before. ast-grep is imported only to parse a file."""
+"""Implements `code`: ast-grep patterns that a file matches more often after a change than before."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ _LANGUAGES = {suffix: name for name, suffixes in _SUFFIXES.items() for suffix in
 
 
 def read(value: Any) -> list[Any]:
-    found = [one if isinstance(one, dict) else values.text(one).strip() for one in values.several(value)]
+    found = [one if isinstance(one, dict) else values.text(one).strip() for one in values.as_list(value)]
     if len(json.dumps(found)) > _MAX_RULE:
         raise ValueError(f"it is longer than {_MAX_RULE:,} characters")
     return [one for one in found if one]
@@ -88,18 +88,20 @@ def check(searches: list[Any], paths: list[str]) -> None:
 
 
 def prefilters(searches: list[Any]) -> Prefilters:
-    choices = [[[word.casefold()] for word in _words(search)] or [[""]] for search in searches]
+    choices = [[[word.casefold()] for word in _required_words(search)] or [[""]] for search in searches]
     return {"content": choices, "excerpt": [[[""]]]}
 
 
 def measure(searches: list[Any], name: str, text: str) -> list[int]:
-    return [len(_nodes(search, name, text)) for search in searches]
+    return [len(_matching_nodes(search, name, text)) for search in searches]
 
 
 def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str, list[int] | None]:
     """Counts each search's matches in a text, as `counting.measure_all` does."""
     words = set(_WORD.findall(text)) if len(values) > _FEW_RULES else text
-    likely = [one for searches in values.values() for one in searches if all(word in words for word in _words(one))]
+    likely = [
+        one for searches in values.values() for one in searches if all(word in words for word in _required_words(one))
+    ]
     try:
         counts = dict(zip(map(id, likely), _count_nodes(likely, name, text), strict=True))
     except Unknown:
@@ -112,7 +114,7 @@ def measure_all(values: dict[str, list[Any]], name: str, text: str) -> dict[str,
 
 
 def spans(searches: list[Any], n: int, name: str, text: str) -> list[tuple[int, str]]:
-    lines, numbers = text.split("\n"), (node.range().start.line for node in _nodes(searches[n], name, text))
+    lines, numbers = text.split("\n"), (node.range().start.line for node in _matching_nodes(searches[n], name, text))
     return [(number + 1, lines[number]) for number in numbers]
 
 
@@ -132,7 +134,7 @@ def holds(searches: list[Any], target: Target) -> bool:
 
 
 def describe(searches: list[Any]) -> str:
-    return "with code like " + values.either(one if isinstance(one, str) else json.dumps(one) for one in searches)
+    return "with code like " + values.join_with_or(one if isinstance(one, str) else json.dumps(one) for one in searches)
 
 
 def _may_have_gained(searches: list[Any], file: ChangedFile) -> bool:
@@ -140,17 +142,17 @@ def _may_have_gained(searches: list[Any], file: ChangedFile) -> bool:
     added = set(_WORD.findall(file.added))
     for search in searches:
         is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
-        if not (is_plain and _words(search) and added.isdisjoint(_words(search))):
+        if not (is_plain and _required_words(search) and added.isdisjoint(_required_words(search))):
             return True
     return False
 
 
-def _nodes(search: Any, name: str, text: str) -> list[Any]:
-    return _find_nodes(search, name, text) if all(word in text for word in _words(search)) else []
+def _matching_nodes(search: Any, name: str, text: str) -> list[Any]:
+    return _find_nodes(search, name, text) if all(word in text for word in _required_words(search)) else []
 
 
-def _words(search: Any) -> list[str]:
-    """Names that every match holds, which spare most edits the parser."""
+def _required_words(search: Any) -> list[str]:
+    """Returns the names that every match must contain, so that most edits need no parsing."""
     if isinstance(search, dict) and isinstance(search.get("rule"), dict):
         search = search["rule"]
     if isinstance(search, dict) and (whole := re.fullmatch(r"\^([A-Za-z_]\w+)\$", str(search.get("regex")), re.ASCII)):
@@ -169,8 +171,8 @@ def language_of(name: str) -> str:
 
 
 def known_languages(paths: list[str]) -> list[str]:
-    """Those that files of these globs can be in."""
-    names = [one.rpartition("/")[2] for glob in paths if glob[0] != "!" for one in globs.choices(glob)]
+    """Returns the languages that files of these globs can be written in."""
+    names = [one.rpartition("/")[2] for glob in paths if glob[0] != "!" for one in globs.expand_braces(glob)]
     if not names or not all(re.search(r"\.\w+$", name) for name in names):
         return list(_SUFFIXES)
     return list(dict.fromkeys(filter(None, map(language_of, names))))
@@ -178,17 +180,17 @@ def known_languages(paths: list[str]) -> list[str]:
 
 def _pattern_problem(search: Any, language: str) -> str:
     """Returns why the search cannot be used in this language, or empty."""
-    return _problem(json.dumps(search), language)
+    return _cached_problem(json.dumps(search), language)
 
 
 @lru_cache(maxsize=4096)
-def _problem(search: str, language: str) -> str:
+def _cached_problem(search: str, language: str) -> str:
     if not find_spec("ast_grep_py"):
         return ""
     from ast_grep_py import SgRoot
 
     try:
-        SgRoot("", language).root().find_all(_config(json.loads(search), language))
+        SgRoot("", language).root().find_all(_ast_grep_config(json.loads(search), language))
     except Exception as error:  # ast-grep raises a plain one for a malformed rule
         lines = str(error).partition("Stack backtrace")[0].strip().splitlines() or ["ast-grep refuses it"]
         return re.sub(r"^\s*\d+: ", "", lines[-1]).strip()
@@ -196,14 +198,14 @@ def _problem(search: str, language: str) -> str:
 
 
 def _find_nodes(search: Any, name: str, text: str) -> list[Any]:
-    """The nodes that match. Raises Unknown for a file that is binary or past the limits."""
+    """Returns the nodes that match. Raises Unknown for a file that is binary or past the limits."""
     if not text or not language_of(name):
         return []
-    root = _root(language_of(name), text)
+    root = _parse_tree(language_of(name), text)
     if "stopBy" in str(search) and _is_deep(root):
         raise Unknown
     try:
-        return list(root.find_all(_config(search, language_of(name))))
+        return list(root.find_all(_ast_grep_config(search, language_of(name))))
     except RuntimeError:  # a kind that only another language of the rule's files has
         return []
 
@@ -218,19 +220,19 @@ def _count_nodes(searches: list[Any], name: str, text: str) -> list[int]:
     nodes = [(node, node.text()) for node in _find_nodes({"any": [{"pattern": one} for one in plain]}, name, text)]
     counts = {}
     for one in plain:
-        words, rule = re.findall(r"(?<![$\w])\w+", one), _config(one, language_of(name))["rule"]
+        words, rule = re.findall(r"(?<![$\w])\w+", one), _ast_grep_config(one, language_of(name))["rule"]
         likely = [node for node, source in nodes if all(word in source for word in words)]
         counts[one] = sum(node.matches(**rule) for node in likely) if len(likely) < _MANY_NODES else None
     known = [counts.get(search) if isinstance(search, str) else None for search in searches]
     return [len(_find_nodes(search, name, text)) if n is None else n for search, n in zip(searches, known, strict=True)]
 
 
-def _config(search: Any, language: str) -> Any:
+def _ast_grep_config(search: Any, language: str) -> Any:
     config = search if isinstance(search, dict) and "rule" in search else {"rule": search}
-    return _in_context({"rule": {"pattern": search}} if isinstance(search, str) else config, language)
+    return _wrap_call_pattern({"rule": {"pattern": search}} if isinstance(search, str) else config, language)
 
 
-def _in_context(config: Any, language: str) -> Any:
+def _wrap_call_pattern(config: Any, language: str) -> Any:
     """Wraps a call pattern in a function.
 
     By itself a call is parsed as a conversion in Go and as a macro in C, so it is put inside a function.
@@ -238,14 +240,14 @@ def _in_context(config: Any, language: str) -> Any:
     if language not in _CONTEXTS or not isinstance(config, dict | list):
         return config
     if isinstance(config, list):
-        return [_in_context(one, language) for one in config]
+        return [_wrap_call_pattern(one, language) for one in config]
     if isinstance(pattern := config.get("pattern"), str) and _CALL.fullmatch(pattern):
         config = config | {"pattern": {"context": _CONTEXTS[language] % pattern, "selector": "call_expression"}}
-    return {key: _in_context(value, language) for key, value in config.items()}
+    return {key: _wrap_call_pattern(value, language) for key, value in config.items()}
 
 
 @lru_cache(maxsize=2)  # a file before and after
-def _root(language: str, text: str) -> Any:
+def _parse_tree(language: str, text: str) -> Any:
     if len(text) > MAX_CHARACTERS or "\0" in text or max(map(len, text.split("\n"))) > MAX_LINE:
         raise Unknown
     if not find_spec("ast_grep_py"):

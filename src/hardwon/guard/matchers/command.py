@@ -1,8 +1,8 @@
-"""`command`: patterns, one of which matches a command that the line runs."""
+"""Implements `command`: patterns, one of which must match a command that the line runs."""
 
 from __future__ import annotations
 
-from hardwon.guard.effects.commands import pattern, running
+from hardwon.guard.effects.commands import matching_commands, pattern
 from hardwon.guard.matchers import values
 
 TYPE_CHECKING = False
@@ -18,8 +18,8 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 
 def holds(patterns: list[str], target: Target) -> bool:
-    return target.place in running(patterns, target.call)
+    return target.place in matching_commands(patterns, target.call)
 
 
 def describe(patterns: list[str]) -> str:
-    return f"the command {values.either(patterns)}"
+    return f"the command {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""`content`: regular expressions that a text has, or that a file has more often than before."""
+"""Implements `content`: regular expressions that a text has, or that a file has more often than before."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from hardwon.guard.matchers.contract import Prefilters
 
 read = values.regexes
-measure, spans = counting.of_patterns, counting.spans_of_pattern
+measure, spans = counting.count_matches, counting.spans_of_pattern
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
@@ -23,20 +23,20 @@ def holds(patterns: list[str], target: Target) -> bool:
     if target.file is None:
         text = counting.text_of(target)
         if ignored := target.entry.values("ignore"):
-            from hardwon.guard.matchers.ignore import without
+            from hardwon.guard.matchers.ignore import without_ignored_lines
 
-            text = without(ignored, text)
+            text = without_ignored_lines(ignored, text)
         if target.kind == "reply" and "requires" in target.entry.fields:
             from hardwon.base.text.negation import is_claimed
 
-            return any(is_claimed(text, start) for one in patterns for start in regex.starts(one, text))
-        if any(regex.may_match(one, text) and regex.found(one, text) for one in patterns):
+            return any(is_claimed(text, start) for one in patterns for start in regex.match_offsets(one, text))
+        if any(regex.may_match(one, text) and regex.has_match(one, text) for one in patterns):
             return True
         if target.is_partial:
             raise Unknown(limit=counting.COMPUTED)
         return False
     file = target.file
-    counting.need_context(patterns, file)
+    counting.require_whole_text(patterns, file)
     if target.call.is_past_commit and not counting.may_gain(patterns, file):
         return False
     counts = counting.Counts("content", patterns, target, file)
@@ -47,4 +47,4 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def describe(patterns: list[str]) -> str:
-    return f"with {values.either(patterns)}"
+    return f"with {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""What a matcher's module offers. Imported only for type checking."""
+"""Defines the interface of a matcher's module. Imported only for type checking."""
 
 from typing import Any, Protocol
 
@@ -18,9 +18,9 @@ class Matcher(Protocol):
     """
 
     def read(self, value: Any) -> Any:
-        """The value in its one spelling. Raises ValueError, with a hint."""
+        """Normalises the field's value. Raises ValueError, with a hint."""
 
     def holds(self, value: Any, target: Target) -> bool:
-        """Whether the field's test holds for a target. Raises Unknown if that cannot be told."""
+        """Returns whether the field's test holds for a target. Raises Unknown if that cannot be told."""
 
     def describe(self, value: Any) -> str: ...

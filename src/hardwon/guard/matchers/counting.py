@@ -34,16 +34,16 @@ _MAX_SOURCES = 20
 
 
 class Counts:
-    """A field's counts before and after a change. Where text was lost, a count is the least that it can be."""
+    """Counts a field's matches before and after a change. Where text was not kept, a count is a lower bound."""
 
     def __init__(self, field: str, value: object, target: Target, file: ChangedFile) -> None:
         self.field, self.value, self.target, self.file = field, value, target, file
-        self._key = key(field, value)
+        self._key = count_key(field, value)
 
     @cached_property
     def before(self) -> list[int]:
         if self.file.counts_before is None:
-            return self._measured(0)
+            return self._measure_side(0)
         if (counts := self.file.counts_before.get(self._key)) is None:
             is_limit = self.file.is_unmeasured or self._key in self.file.counts_before
             raise Unknown(limit="its earlier state was too large or too much to measure" if is_limit else "")
@@ -51,25 +51,25 @@ class Counts:
 
     @cached_property
     def after(self) -> list[int]:
-        return self._measured(1)
+        return self._measure_side(1)
 
     def gained(self) -> list[int]:
-        """Returns the places of the counts that rose."""
+        """Returns the indexes of the patterns that match more often than before."""
         risen = [n for n, count in enumerate(self.after) if count and count > self.before[n]]
-        return self._sure(risen, self.file.lost_before, self.file.lost_after)
+        return self._require_certain(risen, self.file.lost_before, self.file.lost_after)
 
     def lost(self) -> list[int]:
-        """Returns the places of the counts that fell."""
+        """Returns the indexes of the patterns that match less often than before."""
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
-        return self._sure(fallen, self.file.lost_after, self.file.lost_before)
+        return self._require_certain(fallen, self.file.lost_after, self.file.lost_before)
 
     def unmoved(self, places: list[int]) -> list[int]:
-        """Returns those of the places whose change is not made up for in another file."""
+        """Keeps the indexes whose change is not explained by code moving to or from another file."""
         if not places:
             return []
         return [n for n in places if not _is_explained_by_a_move(self, n)]
 
-    def _measured(self, side: int) -> list[int]:
+    def _measure_side(self, side: int) -> list[int]:
         file, counted = self.file, self.file.counted[side]
         if file.is_unread:
             raise Unknown(limit="the files of this change are too large to read them all")
@@ -88,7 +88,7 @@ class Counts:
             raise Unknown(limit="" if is_binary else "the file is too large or too deeply nested to parse")
         return counts
 
-    def _sure(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
+    def _require_certain(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
         if other_side_lost if larger else own_side_lost:
             raise Unknown
         if not larger and any(isinstance(text, Cut) for text in vars(self.file).get("texts", ())):
@@ -96,7 +96,7 @@ class Counts:
         return larger
 
 
-def key(field: str, value: object) -> str:
+def count_key(field: str, value: object) -> str:
     return checksum(field, value)
 
 
@@ -126,12 +126,12 @@ def _measure_in_parallel(target: Target) -> None:
         from hardwon.base import parallel
 
         jobs = [(searches, file.names[0], file.texts) for file in files]
-        for file, sides in zip(files, parallel.map_in_order(_both_sides, jobs, pickles=True), strict=True):
+        for file, sides in zip(files, parallel.map_in_order(_measure_both_sides, jobs, pickles=True), strict=True):
             for counted, side in zip(file.counted, sides, strict=True):
                 counted |= side
 
 
-def _both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
+def _measure_both_sides(job: tuple[dict[str, Any], str, tuple[str, str]]) -> list[dict[str, list[int] | None]]:
     searches, name, (before, after) = job
     now = measure_all({one: ("code", value) for one, value in searches.items()}, name, after)
     return [measure_all({one: ("code", searches[one]) for one in now if any(now[one] or ())}, name, before), now]
@@ -141,16 +141,16 @@ def _code_searches(target: Target) -> dict[str, Any]:
     call = target.call
     if call.code_searches is None:
         values = (entry.fields["code"] for rule in call.rules for entry in rule.entries if "code" in entry.fields)
-        call.code_searches = {key("code", value): value for value in values}
+        call.code_searches = {count_key("code", value): value for value in values}
     return call.code_searches
 
 
-def of_patterns(patterns: list[str], name: str, text: str) -> list[int]:
+def count_matches(patterns: list[str], name: str, text: str) -> list[int]:
     return [regex.count(one, text) for one in patterns]
 
 
 def spans_of_pattern(patterns: list[str], n: int, name: str, text: str) -> Iterable[tuple[int, str]]:
-    return regex.spans(patterns[n], text)
+    return regex.matching_lines(patterns[n], text)
 
 
 def prefilters(kind: str, patterns: list[str]) -> Prefilters:
@@ -158,7 +158,7 @@ def prefilters(kind: str, patterns: list[str]) -> Prefilters:
     return found | {"excerpt": [[[""]]]} if _spans_lines(patterns) else found
 
 
-def need_context(patterns: list[str], file: ChangedFile) -> None:
+def require_whole_text(patterns: list[str], file: ChangedFile) -> None:
     if file.is_excerpt and _spans_lines(patterns):
         raise Unknown
 
@@ -196,7 +196,7 @@ def _spans_lines(patterns: list[str]) -> bool:
 
 
 def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
-    """Whether the change in a file's n-th count is made up for elsewhere.
+    """Returns whether the change in a file's n-th count is made up for elsewhere.
 
     A commit's or a turn's total decides. A single write must add or remove the very lines that are elsewhere.
     """
@@ -204,39 +204,41 @@ def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
     change = counts.after[n] - counts.before[n]
     if change < 0 and counts.after[n] and _gains_case_table(file):
         return True
-    if _total(counts, n, target.beside) * change <= 0:
+    if _total_change(counts, n, target.beside) * change <= 0:
         return True
     if target.kind != "write":
         return False
-    earlier = _covered(counts, target.call.history.changed_in_turn())
+    earlier = _covered_files(counts, target.call.history.changed_in_turn())
     if target.call.is_afterwards:
         own = {one.path for one in target.beside}
-        return _total(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change <= 0
-    added, removed = _lines(counts, n, [file])
+        return (
+            _total_change(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change <= 0
+        )
+    added, removed = _gained_and_lost_lines(counts, n, [file])
     if not target.call.live:  # too little was kept to add up
         side, moved = (1, removed) if change < 0 else (0, added)
         is_lost = any(one.lost_after if side else one.lost_before for one in earlier)
         if is_lost or any(line in one.texts[side] for one in earlier for line in moved):
             raise Unknown
         return False
-    elsewhere_added, elsewhere_removed = _lines(counts, n, earlier)
+    elsewhere_added, elsewhere_removed = _gained_and_lost_lines(counts, n, earlier)
     if change < 0:
         return not removed - elsewhere_added
     return not added - elsewhere_removed or (file.is_new and _is_copy(counts, n, added))
 
 
-def _covered(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+def _covered_files(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
     wanted = counts.target.entry.values("paths")
     return [one for one in files if one.names and paths.covers(wanted, one) and not (one.moved_to or one.is_unread)]
 
 
-def _total(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
+def _total_change(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
     if len(files) < 2:
         return counts.after[n] - counts.before[n]
     totals = counts.target.call.totals
     if (key := (counts.field, n, str(counts.target.entry.fields), id(files[0]), len(files))) not in totals:
         total = 0
-        for file in _covered(counts, files):
+        for file in _covered_files(counts, files):
             one = Counts(counts.field, counts.value, counts.target, file)
             try:
                 total += one.after[n] - one.before[n]
@@ -246,16 +248,16 @@ def _total(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
     return totals[key]
 
 
-def _lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
+def _gained_and_lost_lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
     """Returns the matching lines that the files gained in all, and those that they lost."""
     before, after = (
-        Counter(line for file in files for line in _matching(counts, n, file.names[0], file.texts[side]))
+        Counter(line for file in files for line in _matching_lines(counts, n, file.names[0], file.texts[side]))
         for side in (0, 1)
     )
     return after - before, before - after
 
 
-def _matching(counts: Counts, n: int, name: str, text: str) -> list[str]:
+def _matching_lines(counts: Counts, n: int, name: str, text: str) -> list[str]:
     try:
         return [line.strip() for _, line in vars(matchers.get(counts.field))["spans"](counts.value, n, name, text)]
     except Unknown:
@@ -268,7 +270,7 @@ def _gains_case_table(file: ChangedFile) -> bool:
 
 
 def _is_copy(counts: Counts, n: int, added: Counter[str]) -> bool:
-    """Whether a new file is mostly part of another, as when that is split. The turn's end then decides."""
+    """Returns whether a new file is mostly part of another, as when that is split. The turn's end then decides."""
     from hardwon.base import git
     from hardwon.base.files import text_of
 
@@ -279,7 +281,7 @@ def _is_copy(counts: Counts, n: int, added: Counter[str]) -> bool:
     for name in (git.names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
         text = text_of(os.path.join(call.root, name))
         shared = len(own.intersection(line.strip() for line in text.split("\n")))
-        if shared >= _COPIED_SHARE * len(own) and not added - Counter(_matching(counts, n, name, text)):
+        if shared >= _COPIED_SHARE * len(own) and not added - Counter(_matching_lines(counts, n, name, text)):
             call.copies = [*call.copies, file.path]
             return True
     return False

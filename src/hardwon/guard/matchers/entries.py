@@ -36,7 +36,10 @@ _GIT_COMMIT = [[["git"], ["commit"]]]
 
 
 class BadEntry(ValueError):
-    """`path` leads from `match` to the fault: the entry's place in the list, then the field."""
+    """An entry of `match` is invalid.
+
+    `path` leads from `match` to the fault: the entry's place in the list, then the field.
+    """
 
     def __init__(self, message: str, *path: int | str) -> None:
         super().__init__(message)
@@ -53,9 +56,9 @@ def read(value: Any) -> list[dict[str, Any]]:
     An entry with an unknown field is kept as it is: a later version may know it.
     """
     found = []
-    for at, given in enumerate(values.several(value)):
+    for at, given in enumerate(values.as_list(value)):
         try:
-            found.append(given if isinstance(given, dict) and unknown_fields(given) else _entry(given))
+            found.append(given if isinstance(given, dict) and unknown_fields(given) else _read_entry(given))
         except BadEntry as error:
             raise BadEntry(str(error), *[at] * isinstance(value, list), *error.path) from None
     return found
@@ -65,7 +68,7 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
     """Returns an entry's unknown fields, each with a hint."""
     hints = {}
     for key in entry:
-        if (name := _name(key)) in RULE_FIELDS and name not in ENTRY_FIELDS:
+        if (name := _normalise_name(key)) in RULE_FIELDS and name not in ENTRY_FIELDS:
             hints[key] = "it belongs at the top level, outside `match`"
         elif name not in ENTRY_FIELDS:
             near = difflib.get_close_matches(name, ENTRY_FIELDS, 1, 0.7)
@@ -73,16 +76,16 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
     return hints
 
 
-def _name(key: object) -> str:
+def _normalise_name(key: object) -> str:
     return str(key).strip().lower().replace("-", "_")
 
 
-def _entry(given: Any) -> dict[str, Any]:
+def _read_entry(given: Any) -> dict[str, Any]:
     if not isinstance(given, dict):
         raise BadEntry(f"{given!r} is no entry; write one like `- {{command: npm install}}`")
     known: dict[str, Any] = {}
     for key, value in given.items():
-        if (name := _name(key)) in known:
+        if (name := _normalise_name(key)) in known:
             raise BadEntry(f"{name} is given twice", key)
         try:
             known[name] = None if value is None else matchers.get(name).read(value)
@@ -129,7 +132,7 @@ def _check_together(entry: Entry) -> None:
 def prefilters_of(rule: Rule) -> Prefilters:
     found: Prefilters = {}
     for entry in rule.entries:
-        for kind, choices in _of_entry(entry).items():
+        for kind, choices in _entry_prefilters(entry).items():
             found.setdefault(kind, []).extend(choices)
     if rule.scope:
         found["scope"] = [[[globs.prefilter_word(glob)]] for glob in rule.scope if not glob.startswith("!")]
@@ -146,7 +149,7 @@ def index_words(choices: list[list[list[str]]]) -> set[str]:
     return {word for groups in choices for word in max(groups, key=lambda words: min(map(len, words)))}
 
 
-def _of_entry(entry: Entry) -> Prefilters:
+def _entry_prefilters(entry: Entry) -> Prefilters:
     offered: Prefilters = {}
     for name, value in entry.fields.items():
         if give := vars(matchers.get(name)).get("prefilters"):

@@ -1,4 +1,4 @@
-"""`filename`: regular expressions over the base name."""
+"""Implements `filename`: regular expressions over a file's base name."""
 
 from __future__ import annotations
 
@@ -17,8 +17,8 @@ def holds(patterns: list[str], target: Target) -> bool:
     # Deleting a badly named file, or making a folder, is not what a rule about names means to stop.
     if file and (file.makes_folder or (file.deletes and "delete" not in target.entry.values("when"))):
         return False
-    return any(regex.found(one, name.rpartition("/")[2]) for name in target.names for one in patterns)
+    return any(regex.has_match(one, name.rpartition("/")[2]) for name in target.names for one in patterns)
 
 
 def describe(patterns: list[str]) -> str:
-    return f"named like {values.either(patterns)}"
+    return f"named like {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""`folder`: globs for where a command runs."""
+"""Implements `folder`: globs for the folder that a command runs in."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def holds(folders: list[str], target: Target) -> bool:
 
 
 def describe(folders: list[str]) -> str:
-    return f"run in {values.either(folders)}"
+    return f"run in {values.join_with_or(folders)}"
 
 
 def _covers(glob: str, name: str) -> bool:

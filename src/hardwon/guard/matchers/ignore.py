@@ -1,4 +1,4 @@
-"""`ignore`: regular expressions for the lines of a text that `content` skips."""
+"""Implements `ignore`: regular expressions for the lines that `content` skips."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ def holds(patterns: list[str], target: Target) -> bool:
     return True
 
 
-def without(patterns: list[str], text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if not any(regex.found(one, line) for one in patterns))
+def without_ignored_lines(patterns: list[str], text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if not any(regex.has_match(one, line) for one in patterns))
 
 
 def describe(patterns: list[str]) -> str:
-    return f"but for lines with {values.either(patterns)}"
+    return f"but for lines with {values.join_with_or(patterns)}"

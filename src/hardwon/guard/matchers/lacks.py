@@ -1,4 +1,4 @@
-"""`lacks`: regular expressions that a text does not have; for a file, only if it is new or had them."""
+"""Implements `lacks`: regular expressions that a text does not have. A file must be new, or have had them."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hardwon.guard.effects.target import Target
 
 read = values.regexes
-measure = counting.of_patterns
+measure = counting.count_matches
 
 
 def holds(patterns: list[str], target: Target) -> bool:
@@ -20,7 +20,7 @@ def holds(patterns: list[str], target: Target) -> bool:
         return not target.is_body_only and _is_lacking(patterns, counting.text_of(target), target.is_partial)
     if file.deletes or file.makes_folder or "\0" in file.texts[1]:
         return False
-    counting.need_context(patterns, file)
+    counting.require_whole_text(patterns, file)
     counts = counting.Counts("lacks", patterns, target, file)
     missing = [n for n, count in enumerate(counts.after) if not count]
     is_new = file.is_new and not file.source
@@ -32,11 +32,11 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def _is_lacking(patterns: list[str], text: str, is_partial: bool) -> bool:
-    """Whether a text has none of the patterns.
+    """Returns whether a text has none of the patterns.
 
     Of a message that is partly computed, only a start that is written out can be judged.
     """
-    missing = [one for one in patterns if not regex.found(one, text)]
+    missing = [one for one in patterns if not regex.has_match(one, text)]
     has_start = " " in text.partition("\ufffc")[0].lstrip()
     if missing and is_partial and not (has_start and any(one.startswith(("\\A", "^", "(?i)\\A")) for one in missing)):
         raise Unknown(limit=counting.COMPUTED)
@@ -44,4 +44,4 @@ def _is_lacking(patterns: list[str], text: str, is_partial: bool) -> bool:
 
 
 def describe(patterns: list[str]) -> str:
-    return f"without {values.either(patterns)}"
+    return f"without {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""`line`: regular expressions over the raw command line."""
+"""Implements `line`: regular expressions over the raw command line."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def prefilters(patterns: list[str]) -> Prefilters:
 
 def holds(patterns: list[str], target: Target) -> bool:
     call = target.call
-    if not any(regex.found(one, call.action.command) for one in patterns):
+    if not any(regex.has_match(one, call.action.command) for one in patterns):
         return False
     # `hardwon check --command ...` only asks about the text.
     only_asks = "hardwon" in call.line and call.commands and all("hardwon" in one.words[:3] for one in call.commands)
@@ -27,4 +27,4 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def describe(patterns: list[str]) -> str:
-    return f"a command line with {values.either(patterns)}"
+    return f"a command line with {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""`max_lines`: a file that is longer than this, and than before."""
+"""Implements `max_lines`: matches a file that grows and is longer than this."""
 
 from __future__ import annotations
 

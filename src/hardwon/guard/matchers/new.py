@@ -1,4 +1,4 @@
-"""`new`: only a file that did not exist."""
+"""Implements `new`: matches only a file that did not exist."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""`paths`: globs for the file that is written, read or committed."""
+"""Implements `paths`: globs for the file that is written, read or committed."""
 
 from __future__ import annotations
 
@@ -23,32 +23,33 @@ def prefilters(paths: list[str]) -> Prefilters:
 def holds(paths: list[str], target: Target) -> bool:
     if target.file:
         return covers(paths, target.file)
-    return any(_fits(paths, name) for name in target.names)
+    return any(_covers_name(paths, name) for name in target.names)
 
 
 def covers(paths: list[str], file: ChangedFile) -> bool:
-    """Whether globs cover a changed file. With no `paths`, every file of the workspace counts."""
+    """Returns whether globs cover a changed file. With no `paths`, every file of the workspace counts."""
     if not paths:
         return any(not name.startswith("~/") for name in file.names)
     for name in file.names:
-        if _fits(paths, name):
+        if _covers_name(paths, name):
             return True
     if not file.may_be_folder or not file.names:
         return False
     # The folder that a glob names, or one above it.
     folder = file.names[0] + "/"
-    return _fits(paths, folder) or any(glob.removeprefix("./").lstrip("/").startswith(folder) for glob in paths)
+    return _covers_name(paths, folder) or any(glob.removeprefix("./").lstrip("/").startswith(folder) for glob in paths)
 
 
 def describe(paths: list[str]) -> str:
     exempt = [glob[1:] for glob in paths if glob[0] == "!"]
-    return f"in {values.either(glob for glob in paths if glob[0] != '!')}" + f" but not {values.either(exempt)}" * bool(
-        exempt
+    return (
+        f"in {values.join_with_or(glob for glob in paths if glob[0] != '!')}"
+        + f" but not {values.join_with_or(exempt)}" * bool(exempt)
     )
 
 
-def _fits(paths: list[str], name: str) -> bool:
-    """Whether globs cover a name.
+def _covers_name(paths: list[str], name: str) -> bool:
+    """Returns whether globs cover a name.
 
     A file in the home folder, outside the workspace, is covered only by a glob that starts with `~/`.
     """

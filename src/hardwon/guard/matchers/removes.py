@@ -1,4 +1,4 @@
-"""`removes`: regular expressions that a file has less often than before."""
+"""Implements `removes`: regular expressions that a file has less often than before."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from hardwon.guard.matchers.contract import Prefilters
 
 read = values.regexes
-measure, spans = counting.of_patterns, counting.spans_of_pattern
+measure, spans = counting.count_matches, counting.spans_of_pattern
 
 
 def prefilters(patterns: list[str]) -> Prefilters:
@@ -21,7 +21,7 @@ def holds(patterns: list[str], target: Target) -> bool:
     file = target.file
     if file is None or file.moved_to or file.is_merged or (file.is_new and not file.source):
         return False
-    counting.need_context(patterns, file)
+    counting.require_whole_text(patterns, file)
     counts = counting.Counts("removes", patterns, target, file)
     if not counts.unmoved(counts.lost()):
         return False
@@ -31,4 +31,4 @@ def holds(patterns: list[str], target: Target) -> bool:
 
 
 def describe(patterns: list[str]) -> str:
-    return f"that removes {values.either(patterns)}"
+    return f"that removes {values.join_with_or(patterns)}"

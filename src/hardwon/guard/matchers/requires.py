@@ -1,9 +1,9 @@
-"""`requires`: what must have happened first. The entry matches while one of these is missing."""
+"""Implements `requires`: steps that must come first. The entry matches while one is missing."""
 
 from __future__ import annotations
 
 from hardwon.base import globs
-from hardwon.guard.effects.commands import is_tree_swapped, pattern, running
+from hardwon.guard.effects.commands import is_tree_swapped, matching_commands, pattern
 from hardwon.guard.matchers import paths, tool, values
 from hardwon.guard.verdict import Unknown
 
@@ -28,7 +28,7 @@ _HIDDEN_FAILURE = " A run whose failure would not show does not count: no `| tai
 
 def read(value: Any) -> list[Any]:
     found: list[Any] = []
-    for one in values.several(value):
+    for one in values.as_list(value):
         if isinstance(one, dict):
             found += [_read_sort(values.choice(sort, _SORTS), given) for sort, given in one.items()]
         else:
@@ -37,10 +37,13 @@ def read(value: Any) -> list[Any]:
 
 
 def steps(required: list[Any]) -> list[tuple[str, list[str]]]:
-    """The sort and the values of each thing that can meet a requirement. A command pattern's sort is "command"."""
+    """Returns the kind and the values of each step that can meet a requirement.
+
+    A command pattern's kind is "command".
+    """
     found: list[tuple[str, list[str]]] = []
     for one in required:
-        sort, given = _parts(one)
+        sort, given = _split_requirement(one)
         found += steps(given) if sort == "any" else [(sort, given)]
     return found
 
@@ -70,7 +73,7 @@ def holds(required: list[Any], target: Target) -> bool:
             unknown = error
     if unknown and not missing:
         raise unknown
-    target.note = _note(missing)
+    target.note = _missing_note(missing)
     if missing and (stale := list(dict.fromkeys(target.call.history.stale_by()))):
         more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
         target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
@@ -78,7 +81,9 @@ def holds(required: list[Any], target: Target) -> bool:
 
 
 def describe(required: list[Any]) -> str:
-    return "until " + " and ".join(map(_words, required)).replace("must succeed", "succeeds").replace("must be", "is")
+    return "until " + " and ".join(map(_describe_step, required)).replace("must succeed", "succeeds").replace(
+        "must be", "is"
+    )
 
 
 def _read_sort(sort: str, given: Any) -> dict[str, Any]:
@@ -89,13 +94,13 @@ def _read_sort(sort: str, given: Any) -> dict[str, Any]:
     return {sort: found[0] if len(found) == 1 and sort != "any" else found}
 
 
-def _parts(required: Any) -> tuple[str, list[Any]]:
+def _split_requirement(required: Any) -> tuple[str, list[Any]]:
     sort, given = next(iter(required.items())) if isinstance(required, dict) else ("command", required)
     return sort, given if isinstance(given, list) else [given]
 
 
 def _is_met(required: Any, target: Target) -> bool:
-    sort, given = _parts(required)
+    sort, given = _split_requirement(required)
     if sort == "any":
         return _any_is_met(given, target)
     call, counted = target.call, target.entry.values("paths")
@@ -103,14 +108,14 @@ def _is_met(required: Any, target: Target) -> bool:
     earlier = [edit for edit in call.edits if edit.place < end or (edit.place == end and sort == "changed")]
     if sort == "read" and any(globs.matches(given, name) for n, names in call.reads if n < end for name in names):
         return True
-    if sort == "ran" and any(n < end for n in running(given, call, through_runners=True)):
+    if sort == "ran" and any(n < end for n in matching_commands(given, call, through_runners=True)):
         return True
     if sort == "changed" and any(paths.covers(given, edit) for edit in earlier):
         return True
     if sort in ("command", "tool"):
         edited = max((edit.place for edit in earlier if paths.covers(counted, edit)), default=-1)
         succeeded = call.commands[end].after if call.commands and sort == "command" else set()
-        runs = [n for n in running(given, call, through_runners=True) if n in succeeded] if succeeded else []
+        runs = [n for n in matching_commands(given, call, through_runners=True) if n in succeeded] if succeeded else []
         runs = [n for n in runs if call.commands[n].where != "host"]
         if any(n >= edited and not is_tree_swapped(call, n, end) for n in runs):
             return True
@@ -133,16 +138,16 @@ def _any_is_met(choices: list[Any], target: Target) -> bool:
     return False
 
 
-def _words(required: Any) -> str:
-    sort, given = _parts(required)
+def _describe_step(required: Any) -> str:
+    sort, given = _split_requirement(required)
     if sort == "any":
-        return ", or ".join(map(_words, given))
-    return _MISSING.get(sort, "{} must succeed after the last edit").format(values.either(given))
+        return ", or ".join(map(_describe_step, given))
+    return _MISSING.get(sort, "{} must succeed after the last edit").format(values.join_with_or(given))
 
 
-def _note(missing: list[Any]) -> str:
+def _missing_note(missing: list[Any]) -> str:
     commands = " and ".join(f"`{one}`" for one in missing if isinstance(one, str))
     parts = [f"{commands} must succeed after the last edit"] * bool(commands)
-    parts += [_words(one) for one in missing if not isinstance(one, str)]
+    parts += [_describe_step(one) for one in missing if not isinstance(one, str)]
     has_commands = any(sort == "command" for sort, _ in steps(missing))
     return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts) + _HIDDEN_FAILURE * has_commands

@@ -1,4 +1,4 @@
-"""`tool`: globs for the name of a tool."""
+"""Implements `tool`: globs for the name of a tool."""
 
 from __future__ import annotations
 
@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 
 
 def read(value: Any) -> list[str]:
-    return values.checked(values.words(value), _check)
+    return values.check_each(values.words(value), _check_glob)
 
 
 def prefilters(globs: list[str]) -> Prefilters:
-    return {"tool": [[[max(_folded(glob).replace("_", "*").split("*"), key=len)]] for glob in globs if glob[0] != "!"]}
+    return {
+        "tool": [
+            [[max(_normalise_name(glob).replace("_", "*").split("*"), key=len)]] for glob in globs if glob[0] != "!"
+        ]
+    }
 
 
 def holds(globs: list[str], target: Target) -> bool:
@@ -26,23 +30,25 @@ def holds(globs: list[str], target: Target) -> bool:
 
 
 def is_named(globs: list[str], names: list[str]) -> bool:
-    """The last glob that fits one of a tool's names decides, and `!` exempts."""
+    """Returns whether the globs match one of a tool's names. The last glob that fits decides, and `!` exempts."""
     for glob in reversed(globs):
-        if any(Choice(_folded(glob.removeprefix("!")).split("*")).fits(_folded(name)) for name in names):
+        if any(
+            Choice(_normalise_name(glob.removeprefix("!")).split("*")).fits(_normalise_name(name)) for name in names
+        ):
             return glob[0] != "!"
     return False
 
 
 def describe(globs: list[str]) -> str:
-    return f"a call of {values.either(globs)}"
+    return f"a call of {values.join_with_or(globs)}"
 
 
-def _folded(name: str) -> str:
+def _normalise_name(name: str) -> str:
     """Normalises a tool's name. Some clients write `_` for the `-` in an MCP server's or tool's name."""
     return name.casefold().replace("-", "_")
 
 
-def _check(glob: str) -> None:
+def _check_glob(glob: str) -> None:
     if set(glob) & set("|{}?[ "):
         raise ValueError("a tool's name takes only `*`; write several names as a list")
     if glob.lower().startswith("mcp:") and glob.count(":") == 1 and not glob.endswith("*"):

@@ -1,8 +1,8 @@
-"""`unless`: patterns that exempt the command that matched."""
+"""Implements `unless`: patterns that exempt a command from the entry."""
 
 from __future__ import annotations
 
-from hardwon.guard.effects.commands import running
+from hardwon.guard.effects.commands import matching_commands
 from hardwon.guard.matchers import values
 
 TYPE_CHECKING = False
@@ -13,10 +13,10 @@ read = values.patterns
 
 
 def holds(patterns: list[str], target: Target) -> bool:
-    exempt = running(patterns, target.call, through_runners=True)
+    exempt = matching_commands(patterns, target.call, through_runners=True)
     route = target.call.commands[target.place].route if exempt and target.place is not None else ()
     return target.place not in exempt and not any(place in exempt for place in route)
 
 
 def describe(patterns: list[str]) -> str:
-    return f"but not {values.either(patterns)}"
+    return f"but not {values.join_with_or(patterns)}"

@@ -1,4 +1,4 @@
-"""`unless_asked`: words by which the person asks for what the entry would stop."""
+"""Implements `unless_asked`: lifts an entry when the person asks for the action in these words."""
 
 from __future__ import annotations
 
@@ -25,10 +25,10 @@ def prefilters(phrases: list[str]) -> Prefilters:
 
 
 def holds(phrases: list[str], target: Target) -> bool:
-    """Always, since what the person asked for still counts as an override."""
+    """Notes whether the person asked for the act, and returns True: what they asked for still counts as an override."""
     target.is_asked_for = target.call.history.asked(target, phrases)
     return True
 
 
 def describe(phrases: list[str]) -> str:
-    return f"unless the person asks to {values.either(phrases)}"
+    return f"unless the person asks to {values.join_with_or(phrases)}"

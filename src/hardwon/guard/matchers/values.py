@@ -1,4 +1,4 @@
-"""Reading the values of fields as people write them. Each function raises ValueError."""
+"""Reads the values of fields as people write them. Each function raises ValueError."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def text(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
-def several(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """Returns a value as a list. A lone value is a list of one."""
     values = value if isinstance(value, list) else [value]
     if len(values) > MAX_LIST:
@@ -30,12 +30,12 @@ def several(value: Any) -> list[Any]:
 
 
 def texts(value: Any) -> list[str]:
-    return [one for one in map(text, several(value)) if one.strip()]
+    return [one for one in map(text, as_list(value)) if one.strip()]
 
 
 def words(value: Any) -> list[str]:
     """Reads a list, which people also write as `a, b`."""
-    given = [one for part in texts(value) for one in (_unbracketed(part) if "," in part else [part])]
+    given = [one for part in texts(value) for one in (_unpack_quoted_list(part) if "," in part else [part])]
     is_list = isinstance(value, list) or len(given) != 1
     return [one.strip() for one in (given if is_list else given[0].split(",")) if one.strip()]
 
@@ -55,27 +55,27 @@ def choice(value: Any, choices: Iterable[str]) -> str:
 
 def patterns(value: Any) -> list[str]:
     """Reads command patterns. One copied from a manual may bring its prompt or its backticks."""
-    given = [one.strip() for part in texts(value) for one in _unbracketed(part)]
+    given = [one.strip() for part in texts(value) for one in _unpack_quoted_list(part)]
     bare = [one[1:-1] if one[:1] == one[-1:] == "`" and one.count("`") == 2 else one for one in given]
-    return checked([one.removeprefix("$ ").strip() for one in bare], Pattern)
+    return check_each([one.removeprefix("$ ").strip() for one in bare], Pattern)
 
 
 def glob_texts(value: Any) -> list[str]:
-    """The comma in `*.{ts,tsx}` parts no list."""
+    """Reads a list of globs. The comma in `*.{ts,tsx}` does not split it."""
     return [one.strip() for one in texts(value)] if "{" in str(value) else words(value)
 
 
 def glob_list(value: Any) -> list[str]:
     from hardwon.base import globs, regex
 
-    return checked(glob_texts(value), lambda glob: regex.compiled(globs.translate(glob)))
+    return check_each(glob_texts(value), lambda glob: regex.compiled(globs.translate(glob)))
 
 
 def regexes(value: Any) -> list[str]:
-    return checked([one.rstrip("\n") for one in texts(value)], _compile)
+    return check_each([one.rstrip("\n") for one in texts(value)], _compile)
 
 
-def checked(given: list[str], check: Callable[[str], object]) -> list[str]:
+def check_each(given: list[str], check: Callable[[str], object]) -> list[str]:
     for one in given:
         try:
             if len(one) > MAX_PATTERN:
@@ -86,7 +86,7 @@ def checked(given: list[str], check: Callable[[str], object]) -> list[str]:
     return given
 
 
-def either(values: Iterable[object]) -> str:
+def join_with_or(values: Iterable[object]) -> str:
     return " or ".join(code_span(str(one)) for one in values)
 
 
@@ -98,7 +98,7 @@ def _compile(pattern: str) -> None:
     regex.compiled(pattern)
 
 
-def _unbracketed(given: str) -> list[str]:
+def _unpack_quoted_list(given: str) -> list[str]:
     """Unpacks a list that was put in quotes, or typed into a form: `[npm, yarn]`."""
     bare = given.strip()
     is_list = bare[:1] == "[" and bare[1:2] != " " and bare.find("]") == len(bare) - 1 and len(bare) > 4

@@ -1,4 +1,4 @@
-"""`when`: what an entry looks at, and the sort of a write."""
+"""Implements `when`: the kind of action that an entry applies to."""
 
 from __future__ import annotations
 
@@ -54,7 +54,7 @@ def describe(kinds: list[str]) -> str:
 
 
 def _covers(target: Target, names: list[str]) -> bool:
-    """Whether the other name of a renamed file is also one that the entry watches."""
+    """Returns whether the other name of a renamed file is also one that the entry watches."""
     other, fields = Target(target.rule, target.entry, target.call, "read", names=names), target.entry.fields
     tests = [name for name in ("paths", "filename") if name in fields]
     return bool(names) and all(matchers.get(name).holds(fields[name], other) for name in tests)

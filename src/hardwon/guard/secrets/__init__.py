@@ -20,30 +20,30 @@ _MAX_REPEATED = 50
 
 
 def redact(text: str, beside: str = "") -> str:
-    """The text with each secret replaced. It may be prose, source, output or a command line.
+    """Replaces each secret in a text, which may be prose, source, output or a command line.
 
     The secrets of the text `beside` it are hidden too, as when an error repeats a command's password.
     """
     text = storable(text)
     for secret in secrets_in(beside) if text and beside and redact(beside) != beside else ():
         text = text.replace(secret, HIDDEN)
-    return _remembered(text) if len(text) <= _REMEMBERED else _hidden(text)
+    return _remembered(text) if len(text) <= _REMEMBERED else _redact_until_stable(text)
 
 
-def _hidden(text: str) -> str:
+def _redact_until_stable(text: str) -> str:
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
         if len(text) < _SHORTEST or not (cues := Cues(text)):
             break
-        before, text = text, hide(text, cues)
+        before, text = text, replace_secrets(text, cues)
         if text == before:
             break
     return text
 
 
-def hide(text: str, cues: Cues) -> str:
+def replace_secrets(text: str, cues: Cues) -> str:
     from hardwon.guard.secrets import values
 
-    spans = sorted(set(_spans(text, cues)))
+    spans = sorted(set(_secret_spans(text, cues)))
     pieces, done = [], 0
     for start, end in spans:
         if start >= done:
@@ -57,7 +57,7 @@ def hide(text: str, cues: Cues) -> str:
     return hidden
 
 
-def _spans(text: str, cues: Cues) -> Iterator[Span]:
+def _secret_spans(text: str, cues: Cues) -> Iterator[Span]:
     if cues.stems:
         from hardwon.guard.secrets import named
 
@@ -72,11 +72,11 @@ def _spans(text: str, cues: Cues) -> Iterator[Span]:
         yield from commands.find(text, cues)
 
 
-_remembered = lru_cache(maxsize=8192)(_hidden)
+_remembered = lru_cache(maxsize=8192)(_redact_until_stable)
 
 
 def secrets_in(text: str) -> list[str]:
-    """Those that are distinctive enough to be looked for in other text, the longest first."""
+    """Returns a text's secrets that are distinctive enough to search other text for, the longest first."""
     if len(text) < _SHORTEST or not (cues := Cues(text := storable(text))):
         return []
     return find(text, cues)
@@ -87,11 +87,11 @@ def redact_all(value: Any) -> Any:
     if isinstance(value, str):
         return redact(value)
     if isinstance(value, dict):
-        return {redact(str(name)): _named(str(name), one) for name, one in value.items()}
+        return {redact(str(name)): _redact_named(str(name), one) for name, one in value.items()}
     return [redact_all(one) for one in value] if isinstance(value, list | tuple) else value
 
 
-def _named(name: str, value: Any) -> Any:
+def _redact_named(name: str, value: Any) -> Any:
     """Redacts a value, also by its name, as in {"password": "..."}."""
     if value and isinstance(value, str) and Cues(name).stems and is_secret(name, value):
         return HIDDEN
@@ -101,12 +101,12 @@ def _named(name: str, value: Any) -> Any:
 def find(text: str, cues: Cues) -> list[str]:
     from hardwon.guard.secrets import values
 
-    found = {text[start:end] for start, end in _spans(text, cues)}
+    found = {text[start:end] for start, end in _secret_spans(text, cues)}
     return sorted(filter(values.is_distinctive, found), key=lambda one: (-len(one), one))
 
 
 def is_secret(name: str, value: str) -> bool:
-    """Whether a value in structured data is a secret, given its name."""
+    """Returns whether a value in structured data is a secret, given its name."""
     from hardwon.guard.secrets import named, values
 
-    return values.fits(value, named.judge_name(name))
+    return values.is_secret_at_level(value, named.judge_name(name))

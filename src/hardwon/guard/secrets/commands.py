@@ -1,4 +1,4 @@
-"""Secrets that only the structure of a command shows: an option's value, or what is fed to a program or a file."""
+"""Finds secrets by their place in a command: an option's value, or the input to a program or a file."""
 
 from __future__ import annotations
 
@@ -32,52 +32,52 @@ class _Word:
 
 def find(text: str, cues: Cues) -> Iterator[Span]:
     if cues.program:
-        yield from _options(text, cues.folded)
+        yield from _option_secrets(text, cues.folded)
     if "sed " in text and ".env" in text:
         edits = re.finditer(
             r"""[/|#][A-Z][A-Z0-9_]*=(?:\\?")?([^\s/|#"'.*\\$][^\s|#"'\\]*?)(?:\\?")?[/|#]g?["']""", text
         )
         yield from (found.span(1) for found in edits)
     if cues.input:
-        yield from _inputs(text)
+        yield from _input_secrets(text)
 
 
-def _options(text: str, folded: str) -> Iterator[Span]:
-    """Reads from each program's name on, so that it is also found in prose, or quoted for ssh or `docker exec`."""
+def _option_secrets(text: str, folded: str) -> Iterator[Span]:
+    """Finds secrets in the options of known programs, also where the command stands in prose or in quotes."""
     done: dict[str, int] = {}
     for found in re.finditer(r"\b(?:config|env|secrets):set ", folded):
-        if found.start() >= done.get(":set", 0) and (words := _words(text, found.end())):
+        if found.start() >= done.get(":set", 0) and (words := _command_words(text, found.end())):
             done[":set"] = words[-1].end
-            yield from _stored(text, words)
+            yield from _stored_secrets(text, words)
     for found in re.finditer(r"(?<![a-z0-9.])([a-z0-9]++)[a-z_.-]{0,20}+(?= )", folded):
         name = found[1] if found[1] in PROGRAMS or found[1] in STORES else found[0].rpartition("-")[2]
         if (name in PROGRAMS or name in STORES) and found.start() >= done.get(name, 0):
-            words = _words(text, found.end())
+            words = _command_words(text, found.end())
             done[name] = words[-1].end if words else 0
             if name in PROGRAMS:
-                yield from _arguments(text, words, PROGRAMS[name].split())
+                yield from _option_values(text, words, PROGRAMS[name].split())
             elif any(word.text.partition("-")[0] in STORING for word in words[:1]) or text.endswith(
                 " create ", 0, found.start()
             ):
-                yield from _stored(text, words[words[0].text in STORING :] if words else [])
+                yield from _stored_secrets(text, words[words[0].text in STORING :] if words else [])
 
 
-def _stored(text: str, words: list[_Word]) -> Iterator[Span]:
+def _stored_secrets(text: str, words: list[_Word]) -> Iterator[Span]:
     """Yields what is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
-    yield from _arguments(text, words, _STORED_OPTIONS.split())
+    yield from _option_values(text, words, _STORED_OPTIONS.split())
     pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
-    yield from (span for word in pairs for span in _part(text, word, word.start, "="))
+    yield from (span for word in pairs for span in _value_span(text, word, word.start, "="))
     if len(words) > 1 and words[0].text.isupper() and values.is_distinctive(words[1].text) and "=" not in words[1].text:
-        yield from _part(text, words[1], words[1].start, "")
+        yield from _value_span(text, words[1], words[1].start, "")
 
 
 def word_end(text: str, start: int) -> int:
     """Returns where the shell word that starts here ends, with all its quoted and escaped pieces."""
-    return next((word.end for word in _words(text, start, 1)), start)
+    return next((word.end for word in _command_words(text, start, 1)), start)
 
 
-def _words(text: str, start: int, limit: int = 100) -> list[_Word]:
-    """The rest of the simple command. It also ends at the quote that closes the string which it is in."""
+def _command_words(text: str, start: int, limit: int = 100) -> list[_Word]:
+    """Reads the rest of a simple command, stopping at the quote that closes any enclosing string."""
     from hardwon.guard.shell.tokens import Scanner
 
     line = text[max(0, start - 200) : start].rpartition("\n")[2]
@@ -101,31 +101,31 @@ def _words(text: str, start: int, limit: int = 100) -> list[_Word]:
     return words
 
 
-def _arguments(text: str, words: list[_Word], options: list[str]) -> Iterator[Span]:
+def _option_values(text: str, words: list[_Word], options: list[str]) -> Iterator[Span]:
     for option in options:
         if option.endswith(">"):
             last = [word for word in words[-1:] if word.text != option[:-1] and not word.text.startswith("-")]
             if any(word.text == option[:-1] for word in words):
-                yield from (span for word in last for span in _part(text, word, word.start, ""))
+                yield from (span for word in last for span in _value_span(text, word, word.start, ""))
             continue
         name, mark = option.rstrip("?:="), option[-1] if option[-1] in "?:=" else ""
         for word, following in zip(words, [*words[1:], None], strict=False):
             bundle = len(name) == 2 and mark == ":" and re.match(rf"-[a-zA-Z]{{1,4}}?{name[1]}", word.text)
             if word.text == name or (bundle and bundle[0] == word.text):
                 if following and mark != "?" and not following.text.startswith("-"):
-                    yield from _part(text, following, following.start, mark)
+                    yield from _value_span(text, following, following.start, mark)
             elif word.text.startswith(name if len(name) == 2 else name + "="):
-                yield from _part(text, word, word.start + len(name) + (len(name) > 2), mark.strip("?"))
+                yield from _value_span(text, word, word.start + len(name) + (len(name) > 2), mark.strip("?"))
             elif bundle:
-                yield from _part(text, word, word.start + bundle.end(), mark)
+                yield from _value_span(text, word, word.start + bundle.end(), mark)
             else:
                 continue
             if not mark:  # a later one belongs to the command that this one starts, as in `sshpass -p A ssh -p 22`
                 break
 
 
-def _part(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
-    """The word from `start` on or, given a mark, what follows that mark. Enclosing quotes stay."""
+def _value_span(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
+    """Yields the span of a word from `start` on or, given a mark, of what follows it. Enclosing quotes are left out."""
     end = word.end
     for _ in range(1 + bool(mark)):
         if end - start > 1 and text[start] in "\"'" and text[end - 1] == text[start]:
@@ -135,11 +135,11 @@ def _part(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]:
             start, mark = found.end() if found else end, ""
     value = text[start:end]
     is_variable = value.startswith("$") and not word.is_literal
-    if value and not is_variable and ((value[0] == "$" and not value.isupper()) or not values.is_stand_in(value)):
+    if value and not is_variable and ((value[0] == "$" and not value.isupper()) or not values.is_placeholder(value)):
         yield start, end
 
 
-def _inputs(text: str) -> Iterator[Span]:
+def _input_secrets(text: str) -> Iterator[Span]:
     """Yields what a line writes to a file of secrets, or feeds to a program that asks for one."""
     from hardwon.guard.shell import read
     from hardwon.guard.shell.file_access import writes
@@ -151,7 +151,7 @@ def _inputs(text: str) -> Iterator[Span]:
         fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret(command)]
         fed += [write.text for write in writes(reading) if write.text and holds_secrets(write.path)]
         for line in {line.strip() for one in fed for line in one.splitlines()[:200]}:
-            yield from _places(text, line)
+            yield from _value_spans(text, line)
 
 
 def _reads_secret(command: Command) -> bool:
@@ -164,7 +164,7 @@ def _reads_secret(command: Command) -> bool:
     return stores or any(word in _READING_PROGRAMS for word in (command.program, *words[1:3]))
 
 
-def _places(text: str, line: str) -> Iterator[Span]:
+def _value_spans(text: str, line: str) -> Iterator[Span]:
     """Yields where a line's value is written.
 
     The name in `NAME=value` stays, so that the call can still be understood.
@@ -173,7 +173,7 @@ def _places(text: str, line: str) -> Iterator[Span]:
     if not (equals and value.strip("=") and name.strip().isidentifier()):
         name, value = "", line
     value = value.strip(" \"'")
-    if not value or (line.endswith("=") and line.isupper()) or values.is_stand_in(value) or HIDDEN in value:
+    if not value or (line.endswith("=") and line.isupper()) or values.is_placeholder(value) or HIDDEN in value:
         return
     # The reader has taken quotes and backslashes out, and printf may have joined it from two arguments.
     plain = re.sub(r"""[\\"']""", "", value)

@@ -53,7 +53,7 @@ _PLAIN, _TOKEN, _BASE64 = (
 
 
 class Cues:
-    """What a text has of each. `folded` is the text in lower case, at the same offsets."""
+    """Records which signs of a secret a text has. `folded` is the text in lower case, at the same offsets."""
 
     def __init__(self, text: str) -> None:
         self.folded = folded = text.replace("İ", "I").lower()
@@ -75,7 +75,7 @@ class Cues:
 
 
 def _feeds_secret(folded: str, stems: list[str]) -> bool:
-    """Whether a line that pipes or redirects also names a file of secrets, or a program that may read one."""
+    """Returns whether a line that pipes or redirects also names a file of secrets, or a program that may read one."""
     if not any(map(folded.__contains__, ("echo ", "printf ", "<<", "sed "))):
         return False
     lines = folded.replace("\\\n", " ").replace("|\n", "| ").split("\n")
@@ -84,7 +84,7 @@ def _feeds_secret(folded: str, stems: list[str]) -> bool:
 
 
 def _has_option(text: str, options: str) -> bool:
-    """Whether the text has one of these options. A short one may end a bundle, as in `-su`."""
+    """Returns whether the text has one of these options. A short one may end a bundle, as in `-su`."""
     names = [option.rstrip("?:=>") for option in options.split()]
     bundles = "".join(word[:6] for word in text.split() if word[0] == "-" and word[1:2] != "-")
     return any(name[1] in bundles if len(name) == 2 else name in text for name in names)
@@ -106,7 +106,7 @@ _DATA_SUFFIXES = ("", "txt", "json", "yaml", "yml", "toml", "ini", "properties",
 
 
 def holds_secrets(path: str) -> bool:
-    """Whether this is a file whose content is never stored, whatever it looks like."""
+    """Returns whether this is a file whose content is never stored, whatever it looks like."""
     folder, _, name = path.lower().rpartition("/")
     if name.startswith(_SECRET_NAMES) or name.endswith(_SECRET_ENDINGS):
         return True

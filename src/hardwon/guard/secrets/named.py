@@ -7,7 +7,7 @@ import re
 from hardwon.base.caching import lru_cache
 from hardwon.guard.secrets import values
 from hardwon.guard.secrets.cues import HIDDEN, PASSWORD_WORDS, SHORT_STEMS
-from hardwon.guard.secrets.values import MAYBE, NO, PASSWORD, SECRET, parts
+from hardwon.guard.secrets.values import MAYBE, NO, PASSWORD, SECRET, identifier_parts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ _DESCRIBING = frozenset(
 def find(text: str, cues: Cues) -> Iterator[Span]:
     searched = {MAYBE: 0, SECRET: 0}  # how far the words near a name have been looked at
     hidden = 0  # where the last value ends
-    for start, end, level in _names(text, cues):
+    for start, end, level in _secret_names(text, cues):
         if end + _MAX_NAME < hidden:
             continue
         if text[start:end].lower().endswith("cookie") and (
@@ -85,17 +85,17 @@ def find(text: str, cues: Cues) -> Iterator[Span]:
             yield from [cookies.span(1)] if "$" not in cookies[1] else []
         elif signed_in := _user_and_password(text, start, end):
             yield signed_in
-        elif span := _value(text, start, end, level):
+        elif span := _value_after_name(text, start, end, level):
             hidden = span[1]
             yield span
         else:
             level = min(level, SECRET)
-            yield from _near(text, start, end, level, searched[level])
+            yield from _generated_words_nearby(text, start, end, level, searched[level])
             searched[level] = end
 
 
-def _names(text: str, cues: Cues) -> Iterator[tuple[int, int, int]]:
-    """The start, the end and the level of each telling name, in order."""
+def _secret_names(text: str, cues: Cues) -> Iterator[tuple[int, int, int]]:
+    """Yields the start, end and level of each name that suggests a secret, in order."""
     folded, found = cues.folded, {}
     for stem in cues.stems:
         at = folded.find(stem)
@@ -112,21 +112,21 @@ def _names(text: str, cues: Cues) -> Iterator[tuple[int, int, int]]:
 
 
 def _user_and_password(text: str, start: int, end: int) -> Span | None:
-    """The second of a pair, as in `login("me", "…")` and `--auth me:…`."""
+    """Finds the password of a user and password pair, as in `login("me", "…")` and `--auth me:…`."""
     if not text[start:end].lower().endswith(("auth", "login", "creds", "credentials", "authenticate")):
         return None
     found = re.compile(_PAIR).match(text, end)
     group = (found and found.lastindex) or 0
-    return found.span(group) if found and values.fits(found[group], SECRET) else None
+    return found.span(group) if found and values.is_secret_at_level(found[group], SECRET) else None
 
 
-def _value(text: str, start: int, end: int, level: int) -> Span | None:
+def _value_after_name(text: str, start: int, end: int, level: int) -> Span | None:
     join = re.compile(_JOIN).match(text, end)
     found = join and re.compile(_VALUE).match(text, join.end())
     if not join or not found:
         return None
     name, kind, quote = text[start:end], join.lastgroup, found[1]
-    value = found[2] if quote else _bare(found[0], text[start - 1 : start])
+    value = found[2] if quote else _trim_unquoted(found[0], text[start - 1 : start])
     begin = found.start(2 if quote else 0)
     following = text[begin + len(value) : begin + len(value) + 40]
     line = text[max(0, start - _NEAR) : start].rpartition("\n")[2]
@@ -136,7 +136,7 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
     if join[0][1:2] == "," and kind == "given" and not re.search(r"""\(\s*["']#?$""", line):
         return None  # neighbours in a list, where `getenv("A", "…")` is a pair
     if join[0].endswith("pass:") or text.endswith(" pass:", 0, begin):  # OpenSSL
-        return (begin, begin + len(value)) if values.fits(value, PASSWORD) and not quote else None
+        return (begin, begin + len(value)) if values.is_secret_at_level(value, PASSWORD) and not quote else None
     if scheme := re.match(r"(?i)(?:bearer|basic|token) ", value):
         begin, value, level = begin + scheme.end(), value[scheme.end() :], max(level, SECRET)
     if (name.lower().strip("-") == "pass" or name == "KEY") and (kind == "glued" or quote or name[0] == "-"):
@@ -153,9 +153,9 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
     elif quote == "'" and kind == "glued" and value[0] == "$" and value[1:2].isalnum() and not value.isupper():
         is_secret = level > MAYBE  # the shell does not expand it
     elif kind == "said":
-        is_secret = _is_said(value, level, bool(quote), following)
+        is_secret = _is_stated_password(value, level, bool(quote), following)
     elif quote:
-        is_secret = values.fits(value, level) and (kind == "glued" or not _is_label(name, value))
+        is_secret = values.is_secret_at_level(value, level) and (kind == "glued" or not _is_label(name, value))
     else:
         is_secret = _is_bare_secret(name, value, level, kind == "given", line, following)
     if not is_secret:
@@ -167,7 +167,7 @@ def _value(text: str, start: int, end: int, level: int) -> Span | None:
     return begin, stop
 
 
-def _bare(word: str, before: str) -> str:
+def _trim_unquoted(word: str, before: str) -> str:
     """Cuts a value that has no quotes.
 
     A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation.
@@ -177,7 +177,7 @@ def _bare(word: str, before: str) -> str:
 
 
 def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
-    """Whether a secret's name is followed by its value.
+    """Returns whether a secret's name is followed by its value.
 
     `--api-key VALUE`, `config set auth.token VALUE`, or SQL's `PASSWORD 'VALUE'`.
     """
@@ -195,12 +195,14 @@ def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: i
     )
 
 
-def _is_said(value: str, level: int, is_quoted: bool, following: str) -> bool:
-    """Whether a sentence gives a password. In prose, where most words after "the password is" are not the password."""
-    if level == MAYBE or not values.fits(value, level):
-        return values.fits(value, MAYBE) or (len(value) >= 16 and value.isalnum() and values.is_mixed(value))
+def _is_stated_password(value: str, level: int, is_quoted: bool, following: str) -> bool:
+    """Returns whether a sentence really gives a password: most words after "the password is" are not one."""
+    if level == MAYBE or not values.is_secret_at_level(value, level):
+        return values.is_secret_at_level(value, MAYBE) or (
+            len(value) >= 16 and value.isalnum() and values.is_mixed(value)
+        )
     if len(value) < 6 or "(" in value or "/" in value or "." in value:
-        return values.fits(value, MAYBE)
+        return values.is_secret_at_level(value, MAYBE)
     if values.is_mixed(value) or value.isdigit():
         return (
             level == PASSWORD
@@ -214,23 +216,23 @@ def _is_said(value: str, level: int, is_quoted: bool, following: str) -> bool:
 
 
 def _is_label(name: str, value: str) -> bool:
-    """Whether the value is a message or a name, as in `password: "Enter your password"` and
-    `TOKEN_KEY = "auth_token"`.
+    """Returns whether the value is a message or a name, as in `password: "Enter your password"` and `TOKEN_KEY =
+    "auth_token"`.
     """
-    words = [word.lower() for word in values.parts(value)]
+    words = [word.lower() for word in values.identifier_parts(value)]
     if " " in value:
         return not (name.lower().endswith(("mnemonic", "phrase")) or value.islower()) or value != value.strip()
     return not values.is_mixed(value) and len(words) > 1 and judge_name(value) > MAYBE and words[-1] in name.lower()
 
 
 def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
-    """Whether a value without quotes is a secret.
+    """Returns whether a value without quotes is a secret.
 
     Without quotes it may be code, as in `token = request.token` or `login(password=password)`.
     """
-    if not values.fits(value, level):
+    if not values.is_secret_at_level(value, level):
         return False
-    if values.fits(value, MAYBE) and "(" not in value:
+    if values.is_secret_at_level(value, MAYBE) and "(" not in value:
         return True
     is_code = "(" in value or "[" in value or (value.replace(".", "_").isidentifier() and "." in value)
     if is_code or (value.isidentifier() and not values.is_mixed(value) and judge_name(value) and not name.isupper()):
@@ -246,8 +248,8 @@ def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: st
     return is_alone and value.islower() and len(value) >= 6 and (level == PASSWORD or "_" not in value)
 
 
-def _near(text: str, start: int, end: int, level: int, searched: int) -> Iterator[Span]:
-    """Words on the name's line that look generated: "use 3f9a… as the API key"."""
+def _generated_words_nearby(text: str, start: int, end: int, level: int, searched: int) -> Iterator[Span]:
+    """Finds random-looking words on the same line as a name: "use 3f9a… as the API key"."""
     first = max(start - _NEAR, text.rfind("\n", max(0, start - _NEAR), start) + 1, searched)
     # A name that ends its line, as in "here is the token:", introduces the next.
     rest = re.compile(r":?\s{0,9}").match(text, end)
@@ -259,14 +261,14 @@ def _near(text: str, start: int, end: int, level: int, searched: int) -> Iterato
         is_id = level == MAYBE and (len(word) == 40 or word.count("-") == 4) and found.start() != end + 1  # of a commit
         is_whole = not text[found.start() - 1 : found.start()].isalnum()
         is_named = level > MAYBE and text.startswith(" as ", found.end()) and values.is_key_like(word)
-        if is_whole and not is_id and (is_named or values.fits(word, MAYBE)):
+        if is_whole and not is_id and (is_named or values.is_secret_at_level(word, MAYBE)):
             yield found.start(), found.start() + len(word)
 
 
 @lru_cache(maxsize=1024)
 def judge_name(name: str) -> int:
     """Says how likely a name is to hold a secret: NO, MAYBE, SECRET or PASSWORD."""
-    words = [part.lower() for part in parts(name) if not part.isdigit()]
+    words = [part.lower() for part in identifier_parts(name) if not part.isdigit()]
     is_variable = name.isupper() and len(words) > 1  # of the environment, where any suffix may follow
     best = NO
     for at, word in enumerate(words):

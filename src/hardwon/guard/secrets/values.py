@@ -48,14 +48,14 @@ _HASH_WORDS = r"git|sha|md5|hash|sum\b|digest|commit|rev|etag|docker|\bgh |(?<![
 _TOKEN = r"[A-Za-z0-9][A-Za-z0-9_+/.-]{15,}={0,2}"
 
 
-def parts(text: str) -> list[str]:
-    """The words and numbers of an identifier, in any of the usual spellings."""
+def identifier_parts(text: str) -> list[str]:
+    """Returns the words and numbers of an identifier, in any of the usual spellings."""
     return _PARTS.findall(text)
 
 
-def fits(value: str, level: int) -> bool:
-    """Whether a literal is a secret, where its name or its place says so that strongly."""
-    if level == NO or is_stand_in(value):
+def is_secret_at_level(value: str, level: int) -> bool:
+    """Returns whether a literal is a secret, given how strongly its name or position suggests one."""
+    if level == NO or is_placeholder(value):
         return False
     if level == MAYBE:
         return is_generated(value) or is_password_like(value)
@@ -66,8 +66,8 @@ def fits(value: str, level: int) -> bool:
     return not is_place and value.lower() not in _PLAIN
 
 
-def is_stand_in(value: str) -> bool:
-    """Whether the value is a variable, a template's slot or a placeholder."""
+def is_placeholder(value: str) -> bool:
+    """Returns whether the value is a variable, a template's slot or a placeholder."""
     if value.startswith((HIDDEN[:-1], "${", "$(", "{{", "#{", "`")) or value[:1] + value[-1:] in ("<>", "{}", "%%"):
         return True
     if value.startswith("$"):
@@ -77,17 +77,17 @@ def is_stand_in(value: str) -> bool:
 
 
 def is_mixed(value: str, digits: int = 1) -> bool:
-    """Letters with digits, as in `hunter2`."""
+    """Returns whether a value mixes letters and digits, as `hunter2` does."""
     return sum(map(str.isdigit, value)) >= digits and any(map(str.isalpha, value))
 
 
 def is_distinctive(secret: str) -> bool:
-    """Whether it can be looked for elsewhere. A password such as `postgres` would be found where it is none."""
+    """Returns whether a secret is unusual enough to replace everywhere. One such as `postgres` is not."""
     return len(secret) >= 8 and (is_mixed(secret) or is_random(secret, 12))
 
 
 def is_password_like(value: str) -> bool:
-    """Letters, digits and a sign or a capital, in one word that is no path, version, address or code."""
+    """Returns whether one word mixes letters, digits and a sign or capital, and is no path, version or code."""
     if not 8 <= len(value) <= 64 or not is_mixed(value) or any(mark in value for mark in " /\\.:=()[]{}<>,|"):
         return False
     has_sign = not SIGNS.isdisjoint(value[1:]) and not value.partition("#")[2].isdigit()
@@ -95,18 +95,18 @@ def is_password_like(value: str) -> bool:
 
 
 def is_key_like(value: str) -> bool:
-    """Letters and digits, long enough for a key. Too weak a sign alone, but enough for what a name is given."""
+    """Returns whether a value has letters and digits and is long enough for a key. This needs a telling name too."""
     return len(value) >= 10 and value.isalnum() and is_mixed(value, 2)
 
 
 def is_strong_password(value: str) -> bool:
-    """Whether a word looks like a password by itself: both cases, digits and a sign, as in `Tr0ub4dor&3`."""
+    """Returns whether a word looks like a password by itself: both cases, digits and a sign, as in `Tr0ub4dor&3`."""
     is_numbered = re.fullmatch(r"[A-Za-z_-]+[@#*+^~]v?\d{1,3}", value)  # Node@18, Width*2
     return is_password_like(value) and not (value.isupper() or is_numbered or SIGNS.isdisjoint(value))
 
 
 def is_generated(value: str) -> bool:
-    """Whether the value is random text, a long hexadecimal number or a UUID, or has one in it."""
+    """Returns whether the value is random text, a long hexadecimal number or a UUID, or has one in it."""
     if is_random(value, 12):
         return True
     pieces = re.split(r"[\W_]", value.replace("-", "") if value.count("-") == 4 else value)
@@ -118,22 +118,22 @@ def is_hex(value: str) -> bool:
 
 
 def is_random(value: str, shortest: int = 20) -> bool:
-    """Whether case and digits change too often for words. Identifiers have parts of about five letters, this of two."""
-    found = parts(value)
+    """Returns whether letter case and digits alternate too often for the value to be made of words."""
+    found = identifier_parts(value)
     length = sum(map(len, found))
     if length < shortest or " " in value or is_hex("".join(found)):
         return False
     # Separators also end a part, but say nothing of chance.
     pieces = [piece for piece in re.split(r"[\W_]+", value) if len(piece) >= 8 and not is_hex(piece)]
-    length, count = sum(map(len, pieces)), sum(len(parts(piece)) for piece in pieces)
-    wordy = sum(len(part) for piece in pieces for part in parts(piece) if _is_word(part))
+    length, count = sum(map(len, pieces)), sum(len(identifier_parts(piece)) for piece in pieces)
+    wordy = sum(len(part) for piece in pieces for part in identifier_parts(piece) if _is_word(part))
     return (
         length >= shortest and count >= 4 and (wordy < 0.4 * length or (length < 2.7 * count and wordy < 0.6 * length))
     )
 
 
 def _is_word(part: str) -> bool:
-    """Whether it could be said aloud, or is a number such as a date."""
+    """Returns whether a part is pronounceable, or is a number such as a date."""
     if part.isdigit():
         return len(part) >= 6
     vowels = sum(map(part.lower().count, "aeiouy"))
@@ -148,10 +148,10 @@ def find_by_format(text: str, cues: Cues) -> Iterator[Span]:
     for found in re.finditer(_USER, text) if cues.url and "://" in text else ():
         if is_generated(found[1]) or (not found[2] and is_key_like(found[1])):
             yield found.span(1)
-        if found[2] and not is_stand_in(found[2]):
+        if found[2] and not is_placeholder(found[2]):
             yield found.span(2)
     for found in re.finditer(_DSN, text) if cues.url else ():
-        if not is_stand_in(found[found.lastindex or 0]):
+        if not is_placeholder(found[found.lastindex or 0]):
             yield found.span(found.lastindex or 0)
     for word in filter(is_strong_password, cues.passwords):
         yield (at := text.find(word)), at + len(word)
@@ -161,17 +161,20 @@ def find_by_format(text: str, cues: Cues) -> Iterator[Span]:
     for found in re.finditer(_TOKEN, text) if cues.token else ():
         before = cues.folded[max(0, found.start() - 12) : found.start()]
         if not before.endswith(_PUBLIC) and not found[0].startswith(_PUBLIC):
-            yield from _tokens(found[0].rstrip("."), found.start(), before.endswith("://"))
+            yield from _find_tokens(found[0].rstrip("."), found.start(), before.endswith("://"))
 
 
 def _is_key(digits: str, before: str) -> bool:
-    """Whether a long hexadecimal number is a key, and no hash. One as long as a commit's must be a setting's value."""
+    """Returns whether a long hexadecimal number is a key, and no hash.
+
+    One as long as a commit's must be a setting's value.
+    """
     if not before.strip() or not is_mixed(digits) or re.search(_HASH_WORDS, before):
         return False
     return len(digits) not in (40, 64) or bool(re.search(r"""(?: -[a-z] |=)["']?$""", before))
 
 
-def _tokens(word: str, start: int, is_url: bool) -> Iterator[Span]:
+def _find_tokens(word: str, start: int, is_url: bool) -> Iterator[Span]:
     """Finds tokens in a word. A word with slashes is a path, judged step by step, unless it is base64 as a whole."""
     steps = word.split("/")
     is_base64 = not is_url and len(steps) > 1 and not any(mark in word for mark in "._-") and is_random(word, 32)

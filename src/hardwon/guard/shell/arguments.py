@@ -6,7 +6,7 @@ it is attached.
 
 from __future__ import annotations
 
-from hardwon.guard.shell.reading import Command, entered
+from hardwon.guard.shell.reading import Command, folder_after_cd
 
 # Their long options have one dash, so nothing is bundled.
 SINGLE_DASH = frozenset({"find", "go", "terraform", "tofu", "java", "ffmpeg", "xcodebuild", "openssl", "gcc", "clang"})
@@ -194,7 +194,10 @@ _PICKS_PACKAGES = {
 
 
 class Arguments:
-    """`valued` lists the options that take a value, as one string. With `leading`, the first operand ends them."""
+    """Sorts a program's arguments into options and operands.
+
+    `valued` lists the options that take a value, as one string. With `leading`, the first operand ends them.
+    """
 
     def __init__(self, words: list[str], valued: str = "", leading: bool = False) -> None:
         self.options: list[tuple[str, str]] = []
@@ -230,7 +233,7 @@ class Arguments:
 
 
 def valued_options(program: str, subcommand: str = "") -> str | None:
-    """The options with spaces between, or None for a program that is not known."""
+    """Returns a program's options that take a value, separated by spaces, or None for an unknown program."""
     program = _ALIASES.get(program, program)
     shared = _VALUED.get(program)
     if not subcommand or shared is None:
@@ -240,7 +243,7 @@ def valued_options(program: str, subcommand: str = "") -> str | None:
 
 
 def parse_git(command: Command) -> tuple[str, Arguments]:
-    """The verb is empty for any other program, and for git in a container or on another host."""
+    """Returns a git command's verb and arguments. The verb is empty for other programs, and for git on another host."""
     words = Arguments(command.words[1:], valued_options("git") or "", leading=True).operands
     if command.program != "git" or not words or command.is_elsewhere:
         return "", Arguments([])
@@ -257,12 +260,12 @@ def folder_of(commands: list[Command], place: int) -> str | None:
         return None
     folder = command.cwd
     if names := _FOLDER_OPTIONS.get(command.program):
-        words = [part for word in command.words[1:] for part in _split(word)]
+        words = [part for word in command.words[1:] for part in _split_chdir(word)]
         valued = f"{valued_options(command.program) or ''} {' '.join(names)}"
         for value in Arguments(words, valued, leading=command.program == "git").values(*names):
-            folder = entered(folder, value)
+            folder = folder_after_cd(folder, value)
     return None if "$" in folder or "`" in folder else folder
 
 
-def _split(word: str) -> list[str]:
+def _split_chdir(word: str) -> list[str]:
     return word.split("=", 1) if word.startswith("-chdir=") else [word]

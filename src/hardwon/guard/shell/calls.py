@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base import system
 from hardwon.guard.prefilter import MAX_COMMANDS, TASK_TOOLS
-from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, either, unknown
+from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, either_status, unknown_status
 from hardwon.guard.shell.reading import (
     HOST,
     SCRIPT,
@@ -17,12 +17,12 @@ from hardwon.guard.shell.reading import (
     Redirect,
     Script,
     Simple,
-    assigned,
-    bare,
-    entered,
+    assigned_name,
+    folder_after_cd,
     program_name,
+    unquoted_text,
 )
-from hardwon.guard.shell.starts import SHELLS, Start, started
+from hardwon.guard.shell.starts import SHELLS, Start, started_commands
 from hardwon.guard.shell.tokens import Scanner
 
 TYPE_CHECKING = False
@@ -77,7 +77,7 @@ class Calls:
             inner.options.discard("errexit")
             output = inner.stdout = []
             with self.budget:
-                self.substituted = either(self.script(script, inner, status), inner.exits, inner.returns)
+                self.substituted = either_status(self.script(script, inner, status), inner.exits, inner.returns)
             return None if None in output else "".join(filter(None, output))
 
         expansion = Expansion(scope, self.budget, run)
@@ -86,27 +86,29 @@ class Calls:
 
     def simple(self, command: Simple, scope: Scope, status: Status) -> Status:
         expansion = self.expansion(scope, status)
-        count = next((n for n, word in enumerate(command.words) if not assigned(word)), len(command.words))
-        declares = count < len(command.words) and bare(command.words[count]) in _DECLARATIONS
+        count = next((n for n, word in enumerate(command.words) if not assigned_name(word)), len(command.words))
+        declares = count < len(command.words) and unquoted_text(command.words[count]) in _DECLARATIONS
         words = []
         for word in command.words[count:]:
-            words += [expansion.assign(word, scope.variables)] if declares and assigned(word) else expansion.words(word)
+            words += (
+                [expansion.assign(word, scope.variables)] if declares and assigned_name(word) else expansion.words(word)
+            )
         self.substituted = None
         environment = {} if words else scope.variables
         for word in command.words[:count]:
             expansion.assign(word, environment)
         # With no command, the status is that of the last substitution: `out=$(pytest)` fails if pytest does.
         whole = count and command.words[count - 1][-1].kind == "output"
-        after = self.substituted if whole and self.substituted else unknown(status)
+        after = self.substituted if whole and self.substituted else unknown_status(status)
         streams = self.redirect(command.redirects, scope, status)
         index = len(self.reading.commands)
         if words:
             variables = scope.variables
             scope.variables = variables | environment if environment else variables
-            after = self._call(words, scope, status)
+            after = self._follow_call(words, scope, status)
             scope.variables = variables
         self.restore(streams, scope, status, index)
-        return either(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
+        return either_status(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
 
     def redirect(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
         stdin, stdout, files = scope.stdin, scope.stdout, []
@@ -127,16 +129,16 @@ class Calls:
         return stdin, stdout, files, len(self.reading.commands)
 
     def restore(self, streams: Streams, scope: Scope, status: Status, index: int) -> None:
-        """Undoes redirects, and puts their files down to the command at `index`."""
+        """Undoes a command's redirects, and attributes their files to the command at `index`."""
         scope.stdin, scope.stdout, files, count = streams
         if files and len(self.reading.commands) == count:
             index = count
-            self._note([":"], scope, status)  # a redirect alone acts like one on `:`
+            self._record_command([":"], scope, status)  # a redirect alone acts like one on `:`
         for file in files:
             file.index = index
         self.reading.opened += [] if scope.where else files
 
-    def _note(self, words: list[str], scope: Scope, status: Status) -> Command:
+    def _record_command(self, words: list[str], scope: Scope, status: Status) -> Command:
         if len(self.reading.commands) >= MAX_COMMANDS:
             raise PastLimit("too_long")
         command = Command(words, scope.cwd, scope.by_runner)
@@ -147,34 +149,34 @@ class Calls:
         self.reading.commands.append(command)
         return command
 
-    def _call(self, words: list[str], scope: Scope, status: Status) -> Status:
+    def _follow_call(self, words: list[str], scope: Scope, status: Status) -> Status:
         place = len(self.reading.commands)
-        command = self._note(words, scope, status)
+        command = self._record_command(words, scope, status)
         function = scope.functions.get(words[0])
         if function and function not in self.calling:
-            ok, failed = self._function(function, words[1:], scope, status)
+            ok, failed = self._follow_function(function, words[1:], scope, status)
         elif words[0] in BUILTINS:
-            ok, failed = builtin(words, scope, status)
+            ok, failed = apply_builtin(words, scope, status)
         elif command.program in SHELLS or words[0] in ("source", "."):
-            ok, failed = self._shell(command, scope, status)
+            ok, failed = self._follow_shell(command, scope, status)
         elif command.program in TASK_TOOLS and (scripts := self._scripts_of(command)):
-            ok, failed = self._scripts(scripts, place, scope, status)
-        elif starts := started(command, self.wrappers):
-            ok, failed = either(*(self._start(start, place, scope, status) for start in starts))
+            ok, failed = self._follow_scripts(scripts, place, scope, status)
+        elif starts := started_commands(command, self.wrappers):
+            ok, failed = either_status(*(self._follow_started(start, place, scope, status) for start in starts))
         else:
-            ok, failed = unknown(status)
+            ok, failed = unknown_status(status)
             if scope.stdout is not None:
-                from hardwon.guard.shell.printed import printed
+                from hardwon.guard.shell.printed import printed_text
 
-                scope.stdout.append(printed(command, self.piped))
+                scope.stdout.append(printed_text(command, self.piped))
                 self.budget.spend(characters=len(scope.stdout[-1] or ""))
         return ok | 1 << place, failed
 
-    def _function(self, body: Compound, arguments: list[str], scope: Scope, status: Status) -> Status:
+    def _follow_function(self, body: Compound, arguments: list[str], scope: Scope, status: Status) -> Status:
         returns, outer = scope.returns, scope.variables.get("@")
         scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
         self.calling.append(body)
-        status = either(self.compound(body, scope, status), scope.returns)
+        status = either_status(self.compound(body, scope, status), scope.returns)
         self.calling.pop()
         scope.returns = returns
         scope.variables.pop("@", None)
@@ -182,10 +184,10 @@ class Calls:
             scope.variables["@"] = outer
         return status
 
-    def _shell(self, command: Command, scope: Scope, status: Status) -> Status:
+    def _follow_shell(self, command: Command, scope: Scope, status: Status) -> Status:
         inner, arguments = scope, command.words[1:]
         if command.program in SHELLS:
-            inner = _process(scope)
+            inner = _child_scope(scope)
             arguments = inner.set_options(arguments)
         if "c" in inner.options and inner is not scope:
             text = arguments[0] if arguments else None
@@ -195,10 +197,10 @@ class Calls:
         else:
             text = self.piped.get(arguments[0])
         if text is None or "noexec" in inner.options:
-            return unknown(status)
+            return unknown_status(status)
         with self.budget:
             after = self.source(text, inner, (status[0] & status[1], NEVER))
-        return after if inner is scope else either(after, inner.exits, (NEVER, status[0] & status[1]))
+        return after if inner is scope else either_status(after, inner.exits, (NEVER, status[0] & status[1]))
 
     def _scripts_of(self, command: Command) -> list[ProjectScript]:
         command.task = next((word for word in command.words[1:] if word != "run" and word[:1] != "-"), "")
@@ -210,7 +212,7 @@ class Calls:
         command.task = scripts[0].name if scripts else command.task
         return scripts
 
-    def _scripts(self, scripts: list[ProjectScript], place: int, scope: Scope, status: Status) -> Status:
+    def _follow_scripts(self, scripts: list[ProjectScript], place: int, scope: Scope, status: Status) -> Status:
         """Follows each step until one fails. A script is followed once, which also ends a cycle."""
         if self.budget is not self.scripts_budget:
             self.followed.clear()
@@ -221,24 +223,24 @@ class Calls:
             self.followed.add(script.key)
             self.scripts_left -= 1
             for step in script.steps:
-                inner = _process(scope)
-                inner.cwd = entered("", system.relative(script.folder, self.folder))
+                inner = _child_scope(scope)
+                inner.cwd = folder_after_cd("", system.relative(script.folder, self.folder))
                 inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
-                ok = self._step(step, inner, ok)
+                ok = self._follow_step(step, inner, ok)
             for command in self.reading.commands[place + 1 :] if script.programs else ():
                 command.by_runner |= command.program in script.programs  # `npm test` runs jest as `npx jest` does
         if scope.stdout is not None:
             scope.stdout.append(None)
         return known if ok == NEVER else ok, known
 
-    def _step(self, line: str, scope: Scope, succeeded: int) -> int:
-        """Returns what has succeeded if the step has. One that cannot be read is left out."""
+    def _follow_step(self, line: str, scope: Scope, succeeded: int) -> int:
+        """Follows one line of a script, and returns what has succeeded if it did. An unreadable line is skipped."""
         outer, budget, count = self.budget, self.scripts_budget, len(self.reading.commands)
         state, self.budget = (budget.depth, budget.unparsed), budget
         try:
             budget.unparsed = False
             with budget:
-                ok = either(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
+                ok = either_status(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
             is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
         except PastLimit:
             is_read = False
@@ -247,32 +249,36 @@ class Calls:
             del self.reading.commands[count:]
         return ok if is_read and ok != NEVER else succeeded
 
-    def _start(self, start: Start, place: int, scope: Scope, status: Status) -> Status:
-        inner = scope if start.in_shell else _process(scope)
+    def _follow_started(self, start: Start, place: int, scope: Scope, status: Status) -> Status:
+        inner = scope if start.in_shell else _child_scope(scope)
         if start.is_route:
             inner.where = HOST if scope.where == HOST else start.where or scope.where
             inner.route = (*scope.route, place)
         if not start.in_shell:
             inner.by_runner |= start.by_runner
-            inner.cwd = entered(scope.cwd, start.folder) if start.folder else scope.cwd
+            inner.cwd = folder_after_cd(scope.cwd, start.folder) if start.folder else scope.cwd
             inner.variables |= start.environment
         with self.budget:
             if start.script is not None:
                 after = self.source(start.script, inner, status)
             else:
                 self.budget.spend(steps=len(start.words))
-                after = self._call(start.words, inner, status)
+                after = self._follow_call(start.words, inner, status)
         if start.replaces:
-            scope.exits = either(scope.exits, after)
+            scope.exits = either_status(scope.exits, after)
             return NEVER, NEVER
         if start.is_trap:  # an `exit 0` there can replace any later status
-            scope.exits = either(scope.exits, (inner.exits[0], NEVER))
+            scope.exits = either_status(scope.exits, (inner.exits[0], NEVER))
         if start.in_shell:
             return after
-        return either(after, inner.exits, (NEVER, status[0] & status[1])) if start.passes_status else unknown(status)
+        return (
+            either_status(after, inner.exits, (NEVER, status[0] & status[1]))
+            if start.passes_status
+            else unknown_status(status)
+        )
 
 
-def _process(scope: Scope) -> Scope:
+def _child_scope(scope: Scope) -> Scope:
     inner = scope.subshell()
     inner.options = set()
     inner.tested = False
@@ -280,7 +286,7 @@ def _process(scope: Scope) -> Scope:
     return inner
 
 
-def builtin(words: list[str], scope: Scope, status: Status) -> Status:
+def apply_builtin(words: list[str], scope: Scope, status: Status) -> Status:
     name, *arguments = words
     known = status[0] & status[1]
     operands = [word for word in arguments if word == "-" or not word.startswith("-")]
@@ -289,12 +295,12 @@ def builtin(words: list[str], scope: Scope, status: Status) -> Status:
     if name == "false":
         return NEVER, known
     if name in ("exit", "return"):
-        return _leave(name, arguments, scope, status)
+        return _apply_exit(name, arguments, scope, status)
     if name in ("break", "continue"):
         scope.breaks &= known
         return NEVER, NEVER
     if name in ("cd", "pushd", "popd"):
-        _move(name, operands, scope)
+        _change_directory(name, operands, scope)
     elif name == "set":
         rest = scope.set_options(arguments)
         if rest or "--" in arguments:
@@ -306,26 +312,26 @@ def builtin(words: list[str], scope: Scope, status: Status) -> Status:
     else:
         for variable in operands:
             (scope.functions if name == "unset" and "-f" in arguments else scope.variables).pop(variable, None)
-    return unknown(status)
+    return unknown_status(status)
 
 
-def _leave(name: str, arguments: list[str], scope: Scope, status: Status) -> Status:
+def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -> Status:
     code = arguments[0] if arguments else "$?"
     if code.isascii() and code.isdigit() and len(code) < 9:
         known = status[0] & status[1]
         status = (NEVER, known) if int(code) % 256 else (known, NEVER)
     elif code != "$?":
-        status = unknown(status)
+        status = unknown_status(status)
     if name == "exit":
-        scope.exits = either(scope.exits, status)
+        scope.exits = either_status(scope.exits, status)
     elif "@" in scope.variables:
-        scope.returns = either(scope.returns, status)
+        scope.returns = either_status(scope.returns, status)
     else:
-        return unknown(status)  # outside a function, `return` is an error and the script goes on
+        return unknown_status(status)  # outside a function, `return` is an error and the script goes on
     return NEVER, NEVER
 
 
-def _move(name: str, operands: list[str], scope: Scope) -> None:
+def _change_directory(name: str, operands: list[str], scope: Scope) -> None:
     if name == "cd":
         scope.enter(operands[0] if operands else "~")
     elif name == "pushd" and operands:

@@ -1,10 +1,10 @@
-"""PowerShell's cmdlets: their aliases and parameters, and the POSIX command that does the same."""
+"""Translates PowerShell's cmdlets, with their aliases and parameters, to POSIX commands."""
 
 from __future__ import annotations
 
 import posixpath
 
-from hardwon.guard.shell.translation import UNKNOWN, glob, quoted, slashed
+from hardwon.guard.shell.translation import UNKNOWN, git_bash_path, glob_word, quote_word
 
 _FILTERS = "LiteralPath Filter Include Exclude"
 _WEB = ("Uri", "Method OutFile InFile Body Headers ContentType TimeoutSec", "UseBasicParsing")
@@ -68,7 +68,7 @@ class Word:
         self.has_commas = False
 
 
-def bind(typed: str, words: list[Word]) -> tuple[str, Bound]:
+def bind_parameters(typed: str, words: list[Word]) -> tuple[str, Bound]:
     """Returns the cmdlet that a name stands for, and its parameters' values. The name is empty for a program."""
     if not (name := _NAMES.get(typed := typed.lower(), "")):
         return "", {}
@@ -92,7 +92,9 @@ def bind(typed: str, words: list[Word]) -> tuple[str, Bound]:
             bound[parameter] = [attached, *word.values[1:]] if colon and attached else next(rest, Word([])).values
         elif attached.lower() != "false":
             bound[parameter] = []
-    free = [one for one in positional.split() if one not in bound and not (one.endswith("Path") and _paths(bound))]
+    free = [
+        one for one in positional.split() if one not in bound and not (one.endswith("Path") and _path_values(bound))
+    ]
     if len(operands) > len(free) and typed in _ALSO_PROGRAMS:
         return "", {}
     for at, values in enumerate(operands if free else ()):
@@ -100,18 +102,18 @@ def bind(typed: str, words: list[Word]) -> tuple[str, Bound]:
     return name, bound
 
 
-def spelled_out(name: str, bound: Bound) -> str:
+def as_command(name: str, bound: Bound) -> str:
     """Returns the cmdlet as a bash command, for rules that name the cmdlet itself."""
     words = [name]
     for parameter, values in bound.items():
-        words += [f"-{parameter}", *(map(slashed, values) if parameter.endswith("Path") else values)]
-    return " ".join(map(quoted, words))
+        words += [f"-{parameter}", *(map(git_bash_path, values) if parameter.endswith("Path") else values)]
+    return " ".join(map(quote_word, words))
 
 
-def output(name: str, bound: Bound, piped: list[str]) -> list[str]:
+def piped_output(name: str, bound: Bound, piped: list[str]) -> list[str]:
     """Returns the paths or text that a cmdlet passes on, as far as the line shows them."""
     if name in ("Get-ChildItem", "Get-Item", "Resolve-Path"):
-        return _listed(bound, _paths(bound) or piped or ["."], name == "Get-ChildItem")
+        return _listed_globs(bound, _path_values(bound) or piped or ["."], name == "Get-ChildItem")
     if name == "Join-Path" and len(bound.get("Path", ())) == 1:
         return ["/".join([*bound["Path"], *bound.get("ChildPath", ()), *bound.get("AdditionalChildPath", ())])]
     if name == "Get-Location":
@@ -119,40 +121,42 @@ def output(name: str, bound: Bound, piped: list[str]) -> list[str]:
     return bound.get("InputObject", piped) if name == "Write-Output" else [UNKNOWN]
 
 
-def equivalent(name: str, bound: Bound, piped: list[str], pipes_files: bool) -> str:
+def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: bool) -> str:
     """Returns the POSIX command with the same effect, or nothing. `piped` is what the stage before passes on."""
     if "WhatIf" in bound:
         return ""
-    named = _paths(bound) or (piped if pipes_files or name.endswith("-Item") else [])
+    named = _path_values(bound) or (piped if pipes_files or name.endswith("-Item") else [])
     if any(path.lower().startswith("env:") for path in named):
         return "printenv" if name.startswith("Get-") and named[0].rstrip("\\/*").lower() == "env:" else ""
-    paths = named if name == "Get-ChildItem" else _listed(bound, named, False)
-    words = [quoted(slashed(path)) if "LiteralPath" in bound else glob(path) for path in paths]
+    paths = named if name == "Get-ChildItem" else _listed_globs(bound, named, False)
+    words = [quote_word(git_bash_path(path)) if "LiteralPath" in bound else glob_word(path) for path in paths]
     files = " ".join(words)
     flags = " -r" * ("Recurse" in bound) + " -f" * ("Force" in bound)
     if name in ("Set-Content", "Add-Content", "Out-File", "Export-Csv", "Tee-Object", "Clear-Content"):
-        return _written(name, bound, words)
+        return _write_command(name, bound, words)
     if name in ("New-Item", "mkdir"):
-        return _created(name, bound)
+        return _create_command(name, bound)
     if name == "Rename-Item":
-        new = _one(bound, "NewName")
+        new = _single_value(bound, "NewName")
         return "; ".join(
-            f"mv {glob(old)} {glob(posixpath.join(posixpath.dirname(slashed(old)), new))}" for old in paths
+            f"mv {glob_word(old)} {glob_word(posixpath.join(posixpath.dirname(git_bash_path(old)), new))}"
+            for old in paths
         )
     if name in ("Invoke-WebRequest", "Invoke-RestMethod"):
-        method = f" -X {quoted(_one(bound, 'Method').upper())}" if "Method" in bound else ""
-        return f"curl{method} {quoted(_one(bound, 'Uri'))}" + "".join(
-            f" -o {glob(f)}" for f in bound.get("OutFile", ())
+        method = f" -X {quote_word(_single_value(bound, 'Method').upper())}" if "Method" in bound else ""
+        return f"curl{method} {quote_word(_single_value(bound, 'Uri'))}" + "".join(
+            f" -o {glob_word(f)}" for f in bound.get("OutFile", ())
         )
     if name == "Stop-Process":
         program, which = ("pkill", "Name") if "Name" in bound else ("kill", "Id")
-        return f"{program}{' -9' * ('Force' in bound)} {quoted(_one(bound, which))}"
+        return f"{program}{' -9' * ('Force' in bound)} {quote_word(_single_value(bound, which))}"
     if name == "Write-Output":
-        return echo(bound["InputObject"]) if "InputObject" in bound else "cat"
-    target = glob(_one(bound, "Destination")) if "Destination" in bound else "."
+        return echo_command(bound["InputObject"]) if "InputObject" in bound else "cat"
+    target = glob_word(_single_value(bound, "Destination")) if "Destination" in bound else "."
+    searched = quote_word("|".join(bound.get("Pattern", ())))
     return {
         **dict.fromkeys(("Get-Content", "Import-Csv", "Format-Hex"), f"cat {files}"),
-        "Select-String": f"grep -e {quoted('|'.join(bound.get('Pattern', ())))}{' -q' * ('Quiet' in bound)} {files}",
+        "Select-String": f"grep -e {searched}{' -q' if 'Quiet' in bound else ''} {files}",
         "Remove-Item": f"rm{flags} {files}",
         "Copy-Item": f"cp{flags} {files} {target}",
         "Move-Item": f"mv{flags} {files} {target}",
@@ -163,20 +167,20 @@ def equivalent(name: str, bound: Bound, piped: list[str], pipes_files: bool) -> 
     }.get(name, "")
 
 
-def echo(lines: list[str]) -> str:
+def echo_command(lines: list[str]) -> str:
     """Returns the command that prints these lines."""
-    return "Write-Output" if lines == [UNKNOWN] else "echo " + quoted("\n".join(lines))
+    return "Write-Output" if lines == [UNKNOWN] else "echo " + quote_word("\n".join(lines))
 
 
-def _one(bound: Bound, parameter: str) -> str:
+def _single_value(bound: Bound, parameter: str) -> str:
     return "".join(bound.get(parameter, [UNKNOWN])[:1])
 
 
-def _paths(bound: Bound) -> list[str]:
+def _path_values(bound: Bound) -> list[str]:
     return bound.get("Path") or bound.get("LiteralPath") or bound.get("FilePath") or []
 
 
-def _listed(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
+def _listed_globs(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
     """Returns globs for the files that paths stand for, given the filters."""
     if "Exclude" in bound:
         return [UNKNOWN]
@@ -184,7 +188,7 @@ def _listed(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
     if not (filters or lists_folders):
         return paths
     found = []
-    for path in map(slashed, paths):
+    for path in map(git_bash_path, paths):
         folder, _, name = path.rpartition("/")
         is_file = "*" in name or (not filters and "." in name.strip("."))
         folder, names = (folder or ".", filters or [name]) if is_file else (path, filters or ["*"])
@@ -192,21 +196,21 @@ def _listed(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
     return found
 
 
-def _written(name: str, bound: Bound, files: list[str]) -> str:
+def _write_command(name: str, bound: Bound, files: list[str]) -> str:
     appends = name == "Add-Content" or "Append" in bound
     if name == "Clear-Content":
         return f"truncate -s 0 {' '.join(files)}"
     if (given := bound.get("Value", bound.get("InputObject"))) is None:
         return f"tee{' -a' * appends} {' '.join(files)}"
-    return "; ".join(f"{echo(given)} {'>>' if appends else '>'} {file}" for file in files)
+    return "; ".join(f"{echo_command(given)} {'>>' if appends else '>'} {file}" for file in files)
 
 
-def _created(name: str, bound: Bound) -> str:
+def _create_command(name: str, bound: Bound) -> str:
     paths = [posixpath.join(path, *bound.get("Name", ())) for path in bound.get("Path", ["."])]
-    files = [quoted(slashed(path)) for path in paths]
+    files = [quote_word(git_bash_path(path)) for path in paths]
     kind = "".join(bound.get("ItemType") or bound.get("Type") or ["directory" if name == "mkdir" else "file"]).lower()
     if kind.startswith("d"):
         return f"mkdir -p {' '.join(files)}"
     if not kind.startswith("f"):
-        return f"ln -s {glob(_one(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
-    return _written(name, bound, files) if "Value" in bound else f"touch {' '.join(files)}"
+        return f"ln -s {glob_word(_single_value(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
+    return _write_command(name, bound, files) if "Value" in bound else f"touch {' '.join(files)}"

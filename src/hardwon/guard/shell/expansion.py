@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.reading import Budget, Part, PastLimit, Script, Wild, Word, assigned, entered, escaped, wild
+from hardwon.guard.shell.reading import (
+    Budget,
+    Part,
+    PastLimit,
+    Script,
+    Wild,
+    Word,
+    assigned_name,
+    escape_glob,
+    folder_after_cd,
+    wildcard_word,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +33,10 @@ NEVER = -1
 
 
 class Expansion:
-    """`run` reads a substitution's script and returns what it prints, if that is known."""
+    """Expands the words of a command.
+
+    `run` reads a substitution's script and returns what it prints, if that is known.
+    """
 
     def __init__(self, scope: Scope, budget: Budget, run: Callable[[Script], str | None]) -> None:
         self.scope = scope
@@ -32,22 +46,22 @@ class Expansion:
         self.unresolved: set[str] = set()
 
     def words(self, word: Word) -> list[str]:
-        values = {part: self._values(part, alone=len(word) == 1) for part in word}
+        values = {part: self._part_values(part, alone=len(word) == 1) for part in word}
         spellings = [word]
         if any(part.kind == "text" and not part.quoted and "{" in part.text for part in word):
-            spellings = expanded(word)
-        found = [field for spelling in spellings for field in _fields(spelling, values)]
+            spellings = expand_braces(word)
+        found = [field for spelling in spellings for field in _split_fields(spelling, values)]
         self.budget.spend(steps=len(found) + len(word) * len(spellings), characters=sum(map(len, found)))
         return found
 
     def text(self, word: Word, alone: bool = True) -> str:
-        """The word with no splitting, as in an assignment or a here-document."""
-        values = [self._values(part, alone and len(word) == 1) for part in word]
+        """Returns the word with no splitting, as in an assignment or a here-document."""
+        values = [self._part_values(part, alone and len(word) == 1) for part in word]
         return "".join(part.text if got is None else " ".join(got) for part, got in zip(word, values, strict=True))
 
     def assign(self, word: Word, variables: dict[str, list[str]]) -> str:
         """Sets the variable, and returns the word as `NAME=value`."""
-        name = assigned(word)
+        name = assigned_name(word)
         first = word[0].text.partition("=")[2]
         rest = [Part("text", first, True), *word[1:]] if first else word[1:]
         before = self.scope.variables.get(name[:-1], ["$" + name[:-1]]) if name.endswith("+") else []
@@ -58,16 +72,16 @@ class Expansion:
         variables[name.removesuffix("+")] = value
         return f"{name}={' '.join(value)}"
 
-    def _values(self, part: Part, alone: bool) -> list[str] | None:
+    def _part_values(self, part: Part, alone: bool) -> list[str] | None:
         if part.kind == "text":
             return None
         inside = [self.text(word, alone=False) for word in part.inner]
         values = None
         if part.kind == "variable":
-            values = self._variable(inside[0] if inside else part.text[1:], alone)
+            values = self._variable_values(inside[0] if inside else part.text[1:], alone)
         elif part.text in ("$(pwd)", "`pwd`"):
             self.run(part.script)
-            values = self._variable("PWD", alone)
+            values = self._variable_values("PWD", alone)
         elif part.script and (printed := self.run(part.script)) is not None:
             if part.kind == "pipe":
                 self.piped[part.text] = printed
@@ -78,7 +92,7 @@ class Expansion:
         self.budget.spend(steps=1, characters=sum(map(len, values or ())))
         return values
 
-    def _variable(self, name: str, alone: bool) -> list[str] | None:
+    def _variable_values(self, name: str, alone: bool) -> list[str] | None:
         variables, cwd = self.scope.variables, self.scope.cwd
         if name in ("PWD", "OLDPWD"):
             folder = cwd if name == "PWD" else self.scope.previous_cwd
@@ -94,18 +108,18 @@ class Expansion:
         for operator in (":-", ":=", "-"):
             variable, found, default = name.partition(operator)
             if found and variable.replace("_", "").isalnum():
-                value = self._variable(variable, alone)
+                value = self._variable_values(variable, alone)
                 return value if value and value[0] else [default] if alone else None
         return None
 
 
-def _fields(word: Word, values: dict[Part, list[str] | None]) -> list[str]:
+def _split_fields(word: Word, values: dict[Part, list[str] | None]) -> list[str]:
     fields: list[list[tuple[str, str]]] = [[]]  # each a list of pieces: the text, and the same as a glob
     for part in word:
         known = values.get(part)
         if known is None:
             live = part.kind == "text" and not part.quoted
-            fields[-1].append((part.text, part.text if live else escaped(part.text)))
+            fields[-1].append((part.text, part.text if live else escape_glob(part.text)))
             continue
         for n, value in enumerate(known):
             if n:
@@ -113,22 +127,22 @@ def _fields(word: Word, values: dict[Part, list[str] | None]) -> list[str]:
             if isinstance(value, Wild):
                 fields[-1].append((value, value.globs[0]))
             elif part.quoted or value.startswith(("$(", "`")):
-                fields[-1].append((value, escaped(value)))
+                fields[-1].append((value, escape_glob(value)))
             else:
                 for m, piece in enumerate(value.replace("\n", " ").replace("\t", " ").split(" ")):
                     if m:
                         fields.append([])
                     if piece:
                         fields[-1].append((piece, piece))
-    return [_field(pieces) for pieces in fields if pieces]
+    return [_join_field(pieces) for pieces in fields if pieces]
 
 
-def _field(pieces: list[tuple[str, str]]) -> str:
+def _join_field(pieces: list[tuple[str, str]]) -> str:
     text, glob = "".join(piece[0] for piece in pieces), "".join(piece[1] for piece in pieces)
-    return text if glob == escaped(text) or text == "[" else wild(text, [glob])
+    return text if glob == escape_glob(text) or text == "[" else wildcard_word(text, [glob])
 
 
-def expanded(word: Word) -> list[Word]:
+def expand_braces(word: Word) -> list[Word]:
     atoms: _Atoms = []
     for part in word:
         if part.kind != "text" or part.quoted:
@@ -143,7 +157,7 @@ def expanded(word: Word) -> list[Word]:
     waiting, done = [atoms], []
     while waiting:
         atoms = waiting.pop()
-        if choices := _first_group(atoms):
+        if choices := _expand_first_group(atoms):
             waiting += reversed(choices)
         else:
             done.append([Part("text", atom, False) if isinstance(atom, str) else atom for atom in atoms])
@@ -152,8 +166,8 @@ def expanded(word: Word) -> list[Word]:
     return done
 
 
-def _first_group(atoms: _Atoms) -> list[_Atoms]:
-    """The word once for each choice of its leftmost group."""
+def _expand_first_group(atoms: _Atoms) -> list[_Atoms]:
+    """Returns the word once for each choice of its leftmost group."""
     opened: list[list[int]] = []
     groups = []
     for at, atom in enumerate(atoms):
@@ -166,13 +180,13 @@ def _first_group(atoms: _Atoms) -> list[_Atoms]:
     for marks in sorted(groups):
         choices = [atoms[marks[n] + 1 : marks[n + 1]] for n in range(len(marks) - 1)]
         if len(choices) == 1:
-            choices = [[Part("text", text, False)] for text in _range(choices[0], is_alone=len(atoms) == 3)]
+            choices = [[Part("text", text, False)] for text in _expand_range(choices[0], is_alone=len(atoms) == 3)]
         if choices:
             return [atoms[: marks[0]] + choice + atoms[marks[-1] + 1 :] for choice in choices]
     return []
 
 
-def _range(atoms: _Atoms, is_alone: bool) -> list[str]:
+def _expand_range(atoms: _Atoms, is_alone: bool) -> list[str]:
     if len(atoms) != 1 or isinstance(atoms[0], str) or atoms[0].quoted:
         return []
     ends = atoms[0].text.split("..")
@@ -193,14 +207,14 @@ def _is_number(text: str) -> bool:
     return len(text) < 10 and text.isascii() and text.removeprefix("-").isdigit()
 
 
-def either(*outcomes: Status) -> Status:
+def either_status(*outcomes: Status) -> Status:
     ok = failed = NEVER
     for outcome in outcomes:
         ok, failed = ok & outcome[0], failed & outcome[1]
     return ok, failed
 
 
-def unknown(status: Status) -> Status:
+def unknown_status(status: Status) -> Status:
     """Returns the status after a step whose own result proves nothing."""
     known = status[0] & status[1]
     return known, known
@@ -234,7 +248,7 @@ class Scope:
         return inner
 
     def enter(self, folder: str) -> None:
-        target = self.previous_cwd if folder == "-" else entered(self.cwd, folder)
+        target = self.previous_cwd if folder == "-" else folder_after_cd(self.cwd, folder)
         self.previous_cwd, self.cwd = self.cwd, target
 
     def set_options(self, arguments: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.guard.prefilter import READERS, SOMETIMES_WRITERS, WRITERS
 from hardwon.guard.shell.arguments import Arguments, valued_options
-from hardwon.guard.shell.reading import Command, Reading, Wild, Write, entered, escaped, joined
+from hardwon.guard.shell.reading import Command, Reading, Wild, Write, escape_glob, folder_after_cd, join_path
 
 _KINDS = {"rm": "delete", "rmdir": "delete", "unlink": "delete", "shred": "write", "touch": "touch", "mkdir": "folder"}
 _DEVICES = ("/dev/", "/proc/self/fd/", "<(", ">(")
@@ -22,48 +22,52 @@ def writes(reading: Reading) -> list[Write]:
             text = "".join(text for text in file.printed if text and not isinstance(text, Wild))
             write = Write(file.path, file.mode, text)
             write.is_known = all(one is not None and not isinstance(one, Wild) for one in file.printed)
-            found += _placed(write, file.cwd, file.index)
+            found += _resolve_write(write, file.cwd, file.index)
     for index, command in enumerate(reading.commands):
         if command.where:
             continue
         if command.program == "git":
-            command = _git(command)
+            command = _as_file_command(command)
         if command.program in ("patch", "apply") and command.stdin is None:
             found += _diff_files(reading, command, index)
         elif command.program in WRITERS or command.program in SOMETIMES_WRITERS:
-            found += [placed for write in _changes(command) for placed in _placed(write, command.cwd, index)]
+            found += [
+                placed for write in _command_writes(command) for placed in _resolve_write(write, command.cwd, index)
+            ]
     return sorted(found, key=lambda write: write.index)
 
 
-def patched(reading: Reading, index: int, diff: str) -> list[Write]:
+def patch_writes(reading: Reading, index: int, diff: str) -> list[Write]:
     """Returns what the command of a "patch" write changes, given the text of its file."""
     given = reading.commands[index]
-    given = _git(given) if given.program == "git" else given
+    given = _as_file_command(given) if given.program == "git" else given
     command = Command(given.words, given.cwd)
     command.stdin = diff
-    return [placed for write in _changes(command) for placed in _placed(write, command.cwd, index)]
+    return [placed for write in _command_writes(command) for placed in _resolve_write(write, command.cwd, index)]
 
 
-def paths(word: str, cwd: str) -> list[str]:
-    """The word as seen from where the line starts; for a `Wild` word, as globs. A device is no path."""
+def resolve_paths(word: str, cwd: str) -> list[str]:
+    """Resolves a word to paths from where the line starts; a wildcard word gives globs. A device gives none."""
     if not word or word.startswith(_DEVICES):
         return []
-    return [joined(escaped(cwd), glob) for glob in word.globs] if isinstance(word, Wild) else [joined(cwd, word)]
+    return (
+        [join_path(escape_glob(cwd), glob) for glob in word.globs] if isinstance(word, Wild) else [join_path(cwd, word)]
+    )
 
 
-def _placed(write: Write, cwd: str, index: int) -> list[Write]:
+def _resolve_write(write: Write, cwd: str, index: int) -> list[Write]:
     glob, source_glob = isinstance(write.path, Wild), isinstance(write.source, Wild)
     placed = [
         Write(path, write.kind, write.text, write.removed, source, glob, index, source_glob)
-        for path in paths(write.path, cwd)
-        for source in paths(write.source, cwd) or [""]
+        for path in resolve_paths(write.path, cwd)
+        for source in resolve_paths(write.source, cwd) or [""]
     ]
     for one in placed if not write.is_known else ():
         one.is_known = False
     return placed
 
 
-def _unknown(path: str, kind: str = "write") -> Write:
+def _unknown_write(path: str, kind: str = "write") -> Write:
     write = Write(path, kind)
     write.is_known = False
     return write
@@ -74,10 +78,10 @@ def _diff_files(reading: Reading, command: Command, index: int) -> list[Write]:
     named = found.operands if command.program == "apply" else found.values("-i", "--input") or found.operands[1:2]
     files = [(word, command.cwd) for word in named]
     files += [(file.path, file.cwd) for file in reading.opened if file.mode == "read" and file.index == index]
-    return [write for word, cwd in files for write in _placed(Write(word, "patch"), cwd, index)]
+    return [write for word, cwd in files for write in _resolve_write(Write(word, "patch"), cwd, index)]
 
 
-def _restored(program: str, words: list[str]) -> list[Write]:
+def _restored_files(program: str, words: list[str]) -> list[Write]:
     """Returns the files taken from another commit. From HEAD or the index, that only undoes."""
     found = Arguments(words, valued_options("git", program) or "")
     if program == "checkout":
@@ -86,24 +90,24 @@ def _restored(program: str, words: list[str]) -> list[Write]:
     else:
         to_tree = found.has("-W", "--worktree") or not found.has("-S", "--staged")
         files, commit = found.operands * to_tree, found.value("-s", "--source")
-    return [] if commit in ("", "HEAD", "@") else [_unknown(path, "restore") for path in files]
+    return [] if commit in ("", "HEAD", "@") else [_unknown_write(path, "restore") for path in files]
 
 
-def _git(command: Command) -> Command:
-    """The verbs of git that change files, as plain programs."""
+def _as_file_command(command: Command) -> Command:
+    """Rewrites a git command that changes files, such as `git rm`, as the plain program that does the same."""
     found = Arguments(command.words[1:], valued_options("git") or "", leading=True)
     writing = found.operands[:1] in (["rm"], ["mv"], ["apply"], ["checkout"], ["restore"])
     if not writing or Arguments(found.operands).has("--cached", "-n", "--dry-run"):
         return command
     cwd = command.cwd
     for folder in found.values("-C"):
-        cwd = entered(cwd, folder)
+        cwd = folder_after_cd(cwd, folder)
     plain = Command(found.operands, cwd)
     plain.stdin = command.stdin
     return plain
 
 
-def _changes(command: Command) -> list[Write]:
+def _command_writes(command: Command) -> list[Write]:
     program = command.program
     found = Arguments(command.words[1:], valued_options(program) or "")
     operands = found.operands
@@ -112,15 +116,15 @@ def _changes(command: Command) -> list[Write]:
     if program in _KINDS:
         return [Write(path, _KINDS[program]) for path in operands]
     if program in ("checkout", "restore"):
-        return _restored(program, command.words[1:])
+        return _restored_files(program, command.words[1:])
     if program in ("tee", "sponge"):
         kind, given = "append" if found.has("-a", "--append") else "write", command.stdin
         return [
-            _unknown(path, kind) if given is None or isinstance(given, Wild) else Write(path, kind, given)
+            _unknown_write(path, kind) if given is None or isinstance(given, Wild) else Write(path, kind, given)
             for path in operands
         ]
     if program in ("cp", "mv", "ln", "install", "rsync"):
-        return _copies(program, found)
+        return _copy_writes(program, found)
     if program in ("chmod", "chown", "chgrp"):
         mode_as_option = program == "chmod" and found.has("-r", "-w", "-x")
         return [Write(path, "touch") for path in operands[not (mode_as_option or found.has("--reference")) :]]
@@ -130,22 +134,22 @@ def _changes(command: Command) -> list[Write]:
         kind = "append" if "oflag=append" in operands else "write"
         text = "" if any(word.startswith("if=") for word in operands) else command.stdin or ""
         return [
-            Write(word[3:], kind, text) if text else _unknown(word[3:], kind)
+            Write(word[3:], kind, text) if text else _unknown_write(word[3:], kind)
             for word in operands
             if word.startswith("of=")
         ]
     if program in ("curl", "wget", "sort"):
-        return [_unknown(path) for path in _outputs(program, found) if path != "-"]
+        return [_unknown_write(path) for path in _output_files(program, found) if path != "-"]
     if program in ("patch", "apply"):
-        return changes(command)
+        return diff_writes(command)
     if program == "find":
-        from hardwon.guard.shell.find import deleted
+        from hardwon.guard.shell.find import deleted_files
 
-        return [Write(deleted(command.words[1:]) or "", "delete")]
-    return edits(program, found)
+        return [Write(deleted_files(command.words[1:]) or "", "delete")]
+    return in_place_edits(program, found)
 
 
-def _copies(program: str, found: Arguments) -> list[Write]:
+def _copy_writes(program: str, found: Arguments) -> list[Write]:
     sources = found.operands
     if program == "install" and found.has("-d", "--directory"):
         return [Write(path, "folder") for path in sources]
@@ -164,18 +168,18 @@ def _copies(program: str, found: Arguments) -> list[Write]:
     return copies + [Write(source, "delete") for source in sources if moves]
 
 
-def _outputs(program: str, found: Arguments) -> list[str]:
+def _output_files(program: str, found: Arguments) -> list[str]:
     urls = [url.partition("#")[0].partition("?")[0].partition("://")[2] for url in found.operands]
     names = [url.rpartition("/")[2] for url in urls if "/" in url]
     if program == "wget":
         if found.has("-O", "--output-document", "--spider"):
             return found.values("-O", "--output-document")
-        return [joined(found.value("-P", "--directory-prefix"), name) for name in names if name]
+        return [join_path(found.value("-P", "--directory-prefix"), name) for name in names if name]
     named = found.values("-o", "--output") + (names if found.has("-O", "--remote-name") else [])
-    return [name if name == "-" else joined(found.value("--output-dir"), name) for name in named if name]
+    return [name if name == "-" else join_path(found.value("--output-dir"), name) for name in named if name]
 
 
-def edits(program: str, found: Arguments) -> list[Write]:
+def in_place_edits(program: str, found: Arguments) -> list[Write]:
     if not found.has("-i", "--in-place"):
         return []
     sed = program.endswith("sed")
@@ -197,18 +201,18 @@ def _substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
         letter, delimiter = script[at], script[at + 1 : at + 2]
         starts = sed or at == 0 or not (script[at - 1].isalnum() or script[at - 1] in "$@_")
         if letter == "/":
-            _, at = _delimited(script, at + 1, "/")
+            _, at = _read_delimited(script, at + 1, "/")
         elif letter in "sy" and starts and delimiter.strip() and not delimiter.isalnum():
             closer = delimiter if sed else _CLOSERS.get(delimiter, delimiter)
-            pattern, at = _delimited(script, at + 2, closer)
-            replacement, at = _delimited(script, at + (closer != delimiter), closer)
+            pattern, at = _read_delimited(script, at + 2, closer)
+            replacement, at = _read_delimited(script, at + (closer != delimiter), closer)
             if letter == "s":
                 removed.append(pattern)
                 added.append(replacement)
             while script[at : at + 1].isalnum():
                 at += 1
         elif sed and letter in "aicrw#":
-            text, at = _delimited(script, at + 1, "\n")
+            text, at = _read_delimited(script, at + 1, "\n")
             if letter in "aic":
                 added.append(text.lstrip())
         else:
@@ -216,8 +220,8 @@ def _substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
     return added, removed
 
 
-def _delimited(script: str, at: int, closer: str) -> tuple[str, int]:
-    """The text up to the closer without its escapes, and the place after the closer."""
+def _read_delimited(script: str, at: int, closer: str) -> tuple[str, int]:
+    """Returns the text up to the closer without its escapes, and the place after the closer."""
     text = []
     while at < len(script) and script[at] != closer:
         character = script[at]
@@ -231,7 +235,7 @@ def _delimited(script: str, at: int, closer: str) -> tuple[str, int]:
     return "".join(text), at + 1
 
 
-def changes(command: Command) -> list[Write]:
+def diff_writes(command: Command) -> list[Write]:
     import re
 
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output")
@@ -250,25 +254,25 @@ def changes(command: Command) -> list[Write]:
         path = named[0] if named else "/".join(parts[-1:] if depth is None else parts[depth:])
         added, removed = ("\n".join(line[1:] for line in hunks.split("\n") if line[:1] == sign) for sign in signs)
         kind = "delete" if new == "/dev/null" else "edit"
-        writes.append(Write(joined(found.value("-d", "--directory"), path), kind, added * (kind == "edit"), removed))
+        writes.append(Write(join_path(found.value("-d", "--directory"), path), kind, added * (kind == "edit"), removed))
     return writes
 
 
 def reads(reading: Reading) -> list[str]:
-    return list(dict.fromkeys(path for _, path, _ in placed_reads(reading)))
+    return list(dict.fromkeys(path for _, path, _ in indexed_reads(reading)))
 
 
-def placed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
+def indexed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
     """Returns the files read, each with the place of its command, and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS and not command.where:
-            files += [(index, word, command.cwd) for word in _files(command) if word != "-"]
+            files += [(index, word, command.cwd) for word in _read_operands(command) if word != "-"]
     files.sort(key=lambda file: file[0])
-    return [(index, path, isinstance(word, Wild)) for index, word, cwd in files for path in paths(word, cwd)]
+    return [(index, path, isinstance(word, Wild)) for index, word, cwd in files for path in resolve_paths(word, cwd)]
 
 
-def _files(command: Command) -> list[str]:
+def _read_operands(command: Command) -> list[str]:
     program = command.program
     found = Arguments(command.words[1:], valued_options(program) or "")
     files = found.operands

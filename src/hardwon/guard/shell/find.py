@@ -1,4 +1,4 @@
-"""What `find` runs, and on which files."""
+"""Works out which commands `find` runs, and on which files."""
 
 from __future__ import annotations
 
@@ -6,32 +6,32 @@ import posixpath
 from itertools import pairwise
 
 from hardwon.guard.prefilter import RULES_BELOW
-from hardwon.guard.shell.reading import Wild, escaped, wild
+from hardwon.guard.shell.reading import Wild, escape_glob, wildcard_word
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname", "-path", "-wholename")
 _STEERING = frozenset({"-path", "-ipath", "-wholename", "-regex", "-prune"})
 
 
-def executed(arguments: list[str]) -> list[list[str]]:
-    own, commands = _split(arguments)
-    files = _found(own)
+def executed_commands(arguments: list[str]) -> list[list[str]]:
+    own, commands = _split_actions(arguments)
+    files = _found_globs(own)
     return [[files if word == "{}" else word for word in words] for words in commands]
 
 
-def deleted(arguments: list[str]) -> Wild | None:
-    own, _ = _split(arguments)
+def deleted_files(arguments: list[str]) -> Wild | None:
+    own, _ = _split_actions(arguments)
     loses_nothing = "-empty" in own and {"!", "-not", "-o", "-or"}.isdisjoint(own) and ("-type", "d") in pairwise(own)
-    return _found(own) if "-delete" in own and not loses_nothing else None
+    return _found_globs(own) if "-delete" in own and not loses_nothing else None
 
 
-def listed(arguments: list[str]) -> Wild | None:
+def printed_files(arguments: list[str]) -> Wild | None:
     """Returns what `find` prints, for an `xargs` that follows."""
-    own, commands = _split(arguments)
-    return None if commands or "-printf" in own else _found(own)
+    own, commands = _split_actions(arguments)
+    return None if commands or "-printf" in own else _found_globs(own)
 
 
-def _split(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
+def _split_actions(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
     """Splits the arguments into find's own words, and the commands that it runs."""
     own: list[str] = []
     commands = []
@@ -49,11 +49,11 @@ def _split(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
     return own, commands
 
 
-def _found(words: list[str]) -> Wild:
-    """Globs for the files that may be found. Tests other than those of a name are taken to pass."""
+def _found_globs(words: list[str]) -> Wild:
+    """Returns globs for the files that `find` may pick. Tests other than of a name are assumed to pass."""
     words = [word for word in words if word not in ("-H", "-L", "-P", "-E")]
     count = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
-    roots = [word.globs[0] if isinstance(word, Wild) else escaped(word) for word in words[:count]] or ["."]
+    roots = [word.globs[0] if isinstance(word, Wild) else escape_glob(word) for word in words[:count]] or ["."]
     names = [
         words[n + 1]
         for n in range(count, len(words) - 1)
@@ -61,9 +61,9 @@ def _found(words: list[str]) -> Wild:
     ]
     depth = words[words.index("-maxdepth") + 1 :][:1] if "-maxdepth" in words else []
     if depth == ["0"]:
-        return wild("{}", roots)
+        return wildcard_word("{}", roots)
     between = "/" if depth == ["1"] else "/**/"
     globs = [root.rstrip("/") + between + name for root in roots[:32] for name in names[:32] or ["*"]]
     if depth != ["1"] and "." in map(posixpath.normpath, roots) and _STEERING.isdisjoint(words):
         globs += [RULES_BELOW + name for name in names[:32] or ["*"]]  # unlike `**`, find enters hidden folders
-    return wild("{}", [glob.removeprefix("./") for glob in globs])
+    return wildcard_word("{}", [glob.removeprefix("./") for glob in globs])

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from hardwon.guard.shell.calls import Calls
-from hardwon.guard.shell.expansion import NEVER, Scope, either, unknown
-from hardwon.guard.shell.reading import Compound, Reading, Script, Simple, bare
+from hardwon.guard.shell.expansion import NEVER, Scope, either_status, unknown_status
+from hardwon.guard.shell.reading import Compound, Reading, Script, Simple, unquoted_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Flow(Calls):
     def read(self, line: str) -> Reading:
         scope = Scope()
-        ok, _ = either(self.source(line, scope, (0, NEVER)), scope.exits)
+        ok, _ = either_status(self.source(line, scope, (0, NEVER)), scope.exits)
         if self.budget.unparsed:
             self.reading.problem = "unparsed"
         for index, command in enumerate(self.reading.commands):
@@ -24,37 +24,37 @@ class Flow(Calls):
         return self.reading
 
     def script(self, script: Script, scope: Scope, status: Status) -> Status:
-        for chain, end in _split(script, (";", "&")):
+        for chain, end in _split_at_operators(script, (";", "&")):
             if end == "&":
-                self._chain(chain, scope.subshell(), status)
+                self._follow_chain(chain, scope.subshell(), status)
                 status = (status[0] & status[1], NEVER)
             else:
-                status = self._chain(chain, scope, status)
+                status = self._follow_chain(chain, scope, status)
         return status
 
-    def _chain(self, chain: Script, scope: Scope, status: Status) -> Status:
-        """Pipelines joined by `&&` and `||`."""
+    def _follow_chain(self, chain: Script, scope: Scope, status: Status) -> Status:
+        """Follows pipelines that are joined by `&&` and `||`."""
         tested, join, start = scope.tested, "", scope.cwd
-        for pipeline, end in _split(chain, ("&&", "||")):
+        for pipeline, end in _split_at_operators(chain, ("&&", "||")):
             scope.tested = tested or bool(end) or pipeline[0] == "!"
             ok, failed = status
             if join == "||":
                 # Only a failure leads here, which a `cd` just before would have been.
                 reached, scope.cwd = scope.cwd, start
-                status = either(self._pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
+                status = either_status(self._follow_pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
                 scope.cwd = reached if reached != start else scope.cwd
             else:
                 start = scope.cwd
-                status = self._pipeline(pipeline, scope, (ok, NEVER) if join else status)
-                status = either(status, (NEVER, failed)) if join else status
+                status = self._follow_pipeline(pipeline, scope, (ok, NEVER) if join else status)
+                status = either_status(status, (NEVER, failed)) if join else status
             join = end
         scope.tested = tested
         return status
 
-    def _pipeline(self, pipeline: Script, scope: Scope, status: Status) -> Status:
+    def _follow_pipeline(self, pipeline: Script, scope: Scope, status: Status) -> Status:
         stages = [stage for stage in pipeline if not isinstance(stage, str)]
         if len(stages) == 1:
-            ok, failed = self._command(stages[0], scope, status)
+            ok, failed = self._follow_command(stages[0], scope, status)
         else:
             ok = failed = status[0] & status[1]
             stdin = scope.stdin
@@ -64,7 +64,7 @@ class Flow(Calls):
                 output: list[str | None] = []
                 if stage is not stages[-1]:
                     inner.stdout = output
-                succeeded, _ = either(self._command(stage, inner, status), inner.exits, inner.returns)
+                succeeded, _ = either_status(self._follow_command(stage, inner, status), inner.exits, inner.returns)
                 if stage is stages[-1] or "pipefail" in scope.options:
                     ok |= succeeded
                 known = [text for text in output if text is not None]
@@ -74,11 +74,11 @@ class Flow(Calls):
         # A compound command's failure ends nothing itself; what failed inside it has already had that chance.
         ends = len(stages) != 1 or isinstance(stages[0], Simple) or stages[0].clauses[0][0] == "("
         if ends and "errexit" in scope.options and not scope.tested:
-            scope.exits = either(scope.exits, (NEVER, failed))
+            scope.exits = either_status(scope.exits, (NEVER, failed))
             failed = NEVER
         return ok, failed
 
-    def _command(self, command: Simple | Compound, scope: Scope, status: Status) -> Status:
+    def _follow_command(self, command: Simple | Compound, scope: Scope, status: Status) -> Status:
         self.budget.spend(steps=1)
         return (
             self.simple(command, scope, status)
@@ -89,35 +89,35 @@ class Flow(Calls):
     def compound(self, command: Compound, scope: Scope, status: Status) -> Status:
         with self.budget:
             streams = self.redirect(command.redirects, scope, status)
-            after = self._clauses(command.clauses, scope, status)
+            after = self._follow_clauses(command.clauses, scope, status)
             self.restore(streams, scope, status, len(self.reading.commands) - 1)
-        return either(after, (NEVER, status[0] & status[1])) if command.redirects else after
+        return either_status(after, (NEVER, status[0] & status[1])) if command.redirects else after
 
-    def _clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+    def _follow_clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
         keyword, first = clauses[0]
         if keyword == "{":
             return self.script(first, scope, status)
         if keyword == "(":
             inner = scope.subshell()
-            return either(self.script(first, inner, status), inner.exits, inner.returns)
+            return either_status(self.script(first, inner, status), inner.exits, inner.returns)
         if keyword == "if":
-            return self._if(clauses, scope, status)
+            return self._follow_if(clauses, scope, status)
         if keyword in ("while", "until", "for"):
-            return self._loop(keyword, first, clauses[1][1], scope, status)
+            return self._follow_loop(keyword, first, clauses[1][1], scope, status)
         if keyword == "case":
-            return self._case(clauses, scope, status)
+            return self._follow_case(clauses, scope, status)
         name, body = first[0], clauses[-1][1][-1]
         if isinstance(name, Simple) and name.words and isinstance(body, Compound):
-            scope.functions[bare(name.words[0])] = body
+            scope.functions[unquoted_text(name.words[0])] = body
         return status[0] & status[1], NEVER
 
-    def _condition(self, script: Script, scope: Scope, status: Status) -> Status:
+    def _follow_condition(self, script: Script, scope: Scope, status: Status) -> Status:
         tested, scope.tested = scope.tested, True
         status = self.script(script, scope, status)
         scope.tested = tested
         return status
 
-    def _branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
+    def _follow_branch(self, script: Script, scope: Scope, status: Status, folders: list[str]) -> Status:
         """Follows one of several branches, each of which starts in the same folder."""
         start = scope.cwd
         status = self.script(script, scope, status)
@@ -126,52 +126,52 @@ class Flow(Calls):
         scope.cwd = start
         return status
 
-    def _if(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+    def _follow_if(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
         outcomes = []
         folders: list[str] = []
         for keyword, script in clauses:
             if keyword in ("if", "elif"):
-                status = self._condition(script, scope, status)
+                status = self._follow_condition(script, scope, status)
             elif keyword == "then":
-                outcomes.append(self._branch(script, scope, (status[0], NEVER), folders))
+                outcomes.append(self._follow_branch(script, scope, (status[0], NEVER), folders))
                 status = (NEVER, status[1])
             elif keyword == "else":
-                outcomes.append(self._branch(script, scope, status, folders))
+                outcomes.append(self._follow_branch(script, scope, status, folders))
                 status = (NEVER, NEVER)
         scope.cwd = folders[0] if folders else scope.cwd
-        return either(*outcomes, (status[1], NEVER))
+        return either_status(*outcomes, (status[1], NEVER))
 
-    def _case(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
-        outcomes = [unknown(status)]
+    def _follow_case(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
+        outcomes = [unknown_status(status)]
         folders: list[str] = []
         for keyword, script in clauses:
             if keyword == ")":
-                outcomes.append(self._branch(script, scope, unknown(status), folders))
+                outcomes.append(self._follow_branch(script, scope, unknown_status(status), folders))
             else:
-                self._head(script, scope, status)
+                self._head_words(script, scope, status)
         scope.cwd = folders[0] if folders else scope.cwd
-        return either(*outcomes)
+        return either_status(*outcomes)
 
-    def _head(self, script: Script, scope: Scope, status: Status) -> list[str]:
+    def _head_words(self, script: Script, scope: Scope, status: Status) -> list[str]:
         expansion = self.expansion(scope, status)
         heads = [head for head in script if isinstance(head, Simple)]
         return [field for head in heads for word in head.words for field in expansion.words(word)]
 
-    def _loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:
+    def _follow_loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:
         breaks, scope.breaks = scope.breaks, NEVER
         if keyword == "for":
-            name, *values = self._head(head, scope, status) or [""]
-            self._rounds(name, values, body, scope, unknown(status))
+            name, *values = self._head_words(head, scope, status) or [""]
+            self._follow_iterations(name, values, body, scope, unknown_status(status))
             known = status[0] & status[1]
         else:
-            ok, failed = self._condition(head, scope, status)
+            ok, failed = self._follow_condition(head, scope, status)
             enters, leaves = (ok, failed) if keyword == "while" else (failed, ok)
             self.script(body, scope, (enters, enters))
             known = leaves & scope.breaks
         scope.breaks &= breaks  # `break 2` leaves the outer loop too
         return known, known
 
-    def _rounds(self, name: str, values: list[str], body: Script, scope: Scope, status: Status) -> None:
+    def _follow_iterations(self, name: str, values: list[str], body: Script, scope: Scope, status: Status) -> None:
         """Reads a `for` loop's body once for each value, or just once if that would be too much."""
         rounds = self.rounds
         scope.variables.pop(name, None)
@@ -185,8 +185,8 @@ class Flow(Calls):
         self.rounds = rounds
 
 
-def _split(script: Script, operators: tuple[str, ...]) -> list[tuple[Script, str]]:
-    """The runs between those operators, each with the operator that ends it."""
+def _split_at_operators(script: Script, operators: tuple[str, ...]) -> list[tuple[Script, str]]:
+    """Splits a script at these operators. Each part comes with the operator that ends it."""
     runs = []
     start = 0
     for at, item in enumerate(script):

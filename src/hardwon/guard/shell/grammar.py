@@ -26,7 +26,7 @@ _CLOSERS = ("fi", "done", "esac", "}", ")")
 _SPELLINGS = {"->": ")", "()": "( )", "!": "not |"}
 
 
-def _binding(package: str) -> ModuleType:
+def _load_binding(package: str) -> ModuleType:
     """Loads a package's compiled module alone. The packages' own imports cost more than starting Python."""
     name = f"{package}._binding"
     if name in sys.modules:
@@ -40,20 +40,20 @@ def _binding(package: str) -> ModuleType:
     return module
 
 
-def language(package: str) -> Language:
+def load_language(package: str) -> Language:
     """Loads the grammar that a package holds."""
-    found: Language = TREE_SITTER.Language(_binding(package).language())
+    found: Language = TREE_SITTER.Language(_load_binding(package).language())
     return found
 
 
-TREE_SITTER = _binding("tree_sitter")
-_BASH = language("tree_sitter_bash")
+TREE_SITTER = _load_binding("tree_sitter")
+_BASH = load_language("tree_sitter_bash")
 
 
 def parse(tokens: Tokens, budget: Budget) -> Script:
-    """The script or, if it is not valid, each of its simple commands on its own."""
+    """Parses tokens into a script. If that fails, each simple command is returned on its own."""
     _respell_loops(tokens)
-    outline = " ".join(_spelling(tokens, n) for n in range(len(tokens))).encode()
+    outline = " ".join(_outline_spelling(tokens, n) for n in range(len(tokens))).encode()
     root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
         return script
@@ -62,7 +62,7 @@ def parse(tokens: Tokens, budget: Budget) -> Script:
 
 
 def _respell_loops(tokens: Tokens) -> None:
-    """The grammar does not know `for x in y; { ...; }`."""
+    """Rewrites `for x in y; { ...; }` with `do` and `done`, the only form that the grammar knows."""
     opened = []
     for n, token in enumerate(tokens):
         if token == "{":
@@ -71,7 +71,7 @@ def _respell_loops(tokens: Tokens) -> None:
             tokens[start], tokens[n] = "do", "done"
 
 
-def _spelling(tokens: Tokens, n: int) -> str:
+def _outline_spelling(tokens: Tokens, n: int) -> str:
     token, previous = tokens[n], tokens[n - 1] if n else ""
     if isinstance(token, Simple):
         return f"> r{n}" if previous in _CLOSERS and not token.words else f"c{n}"
@@ -89,10 +89,10 @@ class _Builder:
         self.valid = True
 
     def script(self, root: Node) -> Script | None:
-        clauses = self._clauses(root)
+        clauses = self._flatten_clauses(root)
         return clauses[0][1] if self.valid and len(clauses) == 1 else None
 
-    def _clauses(self, parent: Node) -> list[tuple[str, Script]]:
+    def _flatten_clauses(self, parent: Node) -> list[tuple[str, Script]]:
         """Flattens lists and pipelines, whose nesting in the tree does not follow bash's precedence."""
         clauses: list[tuple[str, Script]] = [("", [])]
         waiting = parent.children[::-1]
@@ -101,13 +101,13 @@ class _Builder:
             script = clauses[-1][1]
             if node.type in _COMPOUNDS:
                 with self.budget:
-                    script.append(Compound([clause for clause in self._clauses(node) if clause != ("", [])]))
+                    script.append(Compound([clause for clause in self._flatten_clauses(node) if clause != ("", [])]))
             elif node.child_count:
                 # A keyword that is out of place comes back as a command's name or argument.
                 self.valid &= node.type != "command" or node.child_count == 1
                 waiting += node.children[::-1]
             elif node.is_named:
-                self._word(self.outline[node.start_byte : node.end_byte].decode(), script)
+                self._add_word(self.outline[node.start_byte : node.end_byte].decode(), script)
             elif node.type in _OPERATORS:
                 if script[-1:] != ["!"]:
                     script.append(node.type)
@@ -115,7 +115,7 @@ class _Builder:
                 clauses.append((node.type, []))
         return clauses
 
-    def _word(self, text: str, script: Script) -> None:
+    def _add_word(self, text: str, script: Script) -> None:
         token = self.tokens[int(text[1:])] if text[1:].isdigit() else None
         if text == "not":
             script.append("!")

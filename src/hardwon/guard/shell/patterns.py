@@ -103,11 +103,11 @@ class Choice(Record):
         return self, None
 
     def prefilter_word(self) -> str:
-        """The longest text that is in every word that fits, or "" when there is none."""
+        """Returns the longest text that is in every word that fits, or "" when there is none."""
         if self.is_flag and (not self.text.startswith("--") or has_other_spelling(self.text.partition("=")[0])):
             return ""  # short flags can be bundled in any order
         if self.text == "--":
-            return ""  # see `effects.spellings`
+            return ""  # git lets `--` be left out
         text = self.text.translate({ord(mark): "*" for mark in DROPPED + "=/ \t\n"})
         return max(text.split("*"), key=len)
 
@@ -122,14 +122,14 @@ class Term(Record):
 
 
 class Pattern(Record):
-    """One that ends in `$` `is_exact`: it matches only these words, in this order.
+    """A parsed command pattern. One that ends in `$` is exact: it matches only these words, in this order.
 
     Raises ValueError for a pattern that is malformed or could never match.
     """
 
     def __init__(self, text: str) -> None:
         self.is_exact = text.endswith(" $")
-        words = _split(text.removesuffix(" $"))
+        words = _split_words(text.removesuffix(" $"))
         if not words:
             raise ValueError("the pattern is empty; write it like the command, such as `npm install`")
         if any(word.endswith(",") and word[0].isalnum() for word in text.split()[:-1]):
@@ -137,7 +137,7 @@ class Pattern(Record):
         if text[0] in "“”‘’„«":
             raise ValueError("its quotes are typographic ones; use plain quotes, or none")
         self.text = text
-        self.programs = [_program(choice) for choice in words[0]]
+        self.programs = [_program_choice(choice) for choice in words[0]]
         self.terms: list[Term] = []
         anywhere = False
         for choices in words[1:]:
@@ -157,7 +157,7 @@ class Pattern(Record):
         return [either for either in needed if all(either)]
 
 
-def _program(choice: Choice) -> Choice:
+def _program_choice(choice: Choice) -> Choice:
     if choice.is_flag or choice.text == "...":
         raise ValueError(f"the pattern starts with `{choice.text}`; start with the program, or `*` for any program")
     name, equals, _ = choice.text.partition("=")
@@ -170,7 +170,7 @@ def _program(choice: Choice) -> Choice:
     return choice
 
 
-def _split(text: str) -> list[list[Choice]]:
+def _split_words(text: str) -> list[list[Choice]]:
     words: list[list[Choice]] = []
     choices: list[Choice] = []
     pieces = [""]
@@ -215,12 +215,12 @@ def flag_spellings(program: str, subcommand: str, flag: str) -> list[str]:
 
 
 def has_other_spelling(flag: str) -> bool:
-    """Whether some program has another spelling of this flag."""
+    """Returns whether some program has another spelling of this flag."""
     return flag in _EVERY
 
 
 def matches(pattern: Pattern, command: Command, through_runners: bool = False) -> bool:
-    """Whether a pattern matches a command.
+    """Returns whether a pattern matches a command.
 
     A bare program does not match what a project runner starts, unless `through_runners`.
     """
@@ -231,7 +231,9 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
         return False
     if pattern.is_exact:
         pairs = zip(pattern.terms, command.words[1:], strict=False)
-        return len(pattern.terms) == len(command.words) - 1 and all(_fits(term.choices, word) for term, word in pairs)
+        return len(pattern.terms) == len(command.words) - 1 and all(
+            _fits_any(term.choices, word) for term, word in pairs
+        )
     call = _Call(command.program, command.words[1:])
     plain = []
     terms = pattern.terms[::-1]
@@ -307,7 +309,7 @@ class _Call:
         return False
 
     def takes(self, flag: Term, value: Term) -> bool:
-        """Whether the pattern's word after a flag is that flag's value, as in `kubectl -n prod`."""
+        """Returns whether the pattern's word after a flag is that flag's value, as in `kubectl -n prod`."""
         if value.is_flag:
             return False
         names = [choice.text for choice in flag.choices]
@@ -320,10 +322,10 @@ class _Call:
 
     def _has_choice(self, choice: Choice, values: list[Choice] | None) -> bool:
         if not choice.is_flag:
-            return any(_fits([choice], word) for word in self.plain)
+            return any(_fits_any([choice], word) for word in self.plain)
         name, attached = choice.split("=")
         values = [attached] if attached else values
-        given = [flag for flag, value in self.flags if not values or (value is not None and _fits(values, value))]
+        given = [flag for flag, value in self.flags if not values or (value is not None and _fits_any(values, value))]
         if any(map(name.fits, given)):
             return True
         if not self._is_bundle(name.text):
@@ -341,14 +343,14 @@ class _Call:
         at = 0
         for n, term in enumerate(terms):
             end = len(self.plain) if n or term.anywhere else min(self.first + 1, len(self.plain))
-            at = next((place + 1 for place in range(at, end) if _fits(term.choices, self.plain[place])), 0)
+            at = next((place + 1 for place in range(at, end) if _fits_any(term.choices, self.plain[place])), 0)
             if not at:
                 return False
         return True
 
 
-def _fits(choices: list[Choice], word: str) -> bool:
-    """Whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
+def _fits_any(choices: list[Choice], word: str) -> bool:
+    """Returns whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
     path = word.removeprefix("./").rstrip("/") or word.rstrip("/") or word
     return any(
         choice.fits(word) or choice.fits(path) or (choice.fits(path + "/") and choice.text[-1] == "/")

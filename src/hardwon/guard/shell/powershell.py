@@ -6,15 +6,23 @@ from hardwon.base.caching import lru_cache
 from hardwon.guard.prefilter import MAX_LINE
 from hardwon.guard.shell import cmdlets
 from hardwon.guard.shell.cmdlets import Word
-from hardwon.guard.shell.grammar import TREE_SITTER, language
+from hardwon.guard.shell.grammar import TREE_SITTER, load_language
 from hardwon.guard.shell.reading import Budget, PastLimit
-from hardwon.guard.shell.translation import UNKNOWN, Translation, is_known, native, quoted, slashed, variable
+from hardwon.guard.shell.translation import (
+    UNKNOWN,
+    Translation,
+    git_bash_path,
+    is_known,
+    program_command,
+    quote_word,
+    unknown_variable,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-_POWERSHELL = language("tree_sitter_powershell")
+_POWERSHELL = load_language("tree_sitter_powershell")
 _MAX_ROUNDS = 16  # of a loop over known values
 _MAX_BROKEN = 100_000  # bytes; the parser takes too long to recover from errors in more
 _ESCAPES = {"n": "\n", "t": "\t", "r": "", "0": "", "\n": ""}
@@ -67,7 +75,7 @@ def as_bash(line: str) -> Translation:
     return result
 
 
-def _spaced(source: bytes) -> bytes:
+def _space_redirects(source: bytes) -> bytes:
     """Puts a space after each `>`, without which the grammar takes `2>$null` for a word."""
     if all(piece[:1] in b" &" for piece in source.split(b">")[1:]):
         return source
@@ -91,12 +99,12 @@ def _parse(source: bytes) -> Node:
     return parser.parse(re.sub(_AWKWARD, masked, source)).root_node
 
 
-def _group(*commands: str) -> str:
+def _group_commands(*commands: str) -> str:
     given = [command for command in commands if command]
     return "".join(given) if len(given) < 2 and ";" not in "".join(given) else "{ " + "; ".join(given) + "; }"
 
 
-def _maybe(commands: str) -> str:
+def _as_conditional(commands: str) -> str:
     return f"if test x; then {commands}; fi" if commands else ""
 
 
@@ -105,7 +113,7 @@ class _Translator:
 
     def __init__(self, line: str, budget: Budget, variables: dict[str, list[str]]) -> None:
         line = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "")
-        self.source = _spaced(line.encode(errors="replace") + b"\n")
+        self.source = _space_redirects(line.encode(errors="replace") + b"\n")
         self.budget = budget
         self.variables = variables
         self.blocks: dict[str, Node] = {}  # functions, and variables that hold a script block or a hash table
@@ -130,29 +138,31 @@ class _Translator:
             parts = [self.text(one) if one.type.endswith("_tail") else self.statement(one) or ":" for one in children]
             return " ".join(part for part, one in zip(parts, children, strict=True) if one.type != "comment")
         if kind in ("pipeline_chain", "command"):
-            return self._pipeline(children if kind == "pipeline_chain" else [node])
+            return self._translate_pipeline(children if kind == "pipeline_chain" else [node])
         if kind == "assignment_expression":
-            return self._assignment(children[0], children[1], children[-1])
+            return self._translate_assignment(children[0], children[1], children[-1])
         if kind == "function_statement":
             self.blocks |= {self.text(children[0]).lower(): children[-1]} if children[-1].type == "script_block" else {}
             return ""
         if kind == "if_statement":
-            return self._if(node)
+            return self._translate_if(node)
         if kind == "foreach_statement" and len(children) > 2:
             listing = self.statement(children[-2])
-            return _group(listing, self._for_each(self.text(children[-3])[1:], self.output, children[-1]))
+            return _group_commands(
+                listing, self._translate_for_each(self.text(children[-3])[1:], self.output, children[-1])
+            )
         if kind == "flow_control_statement":
             code = self.text(children[0]) if children and self.text(children[0]).isdigit() else ""
             ending = {"exit": f"exit {code}", "throw": "exit 1"}.get(self.text(node.children[0]).lower(), "")
-            return _group(*map(self.statement, children), ending)
+            return _group_commands(*map(self.statement, children), ending)
         if kind.endswith("_expression"):
-            return self._pipeline([node])
+            return self._translate_pipeline([node])
         if kind in ("class_statement", "comment", "param_block"):
             return ""
-        commands = self._sequence(children)
-        return _maybe(commands) if kind in _CONDITIONAL else commands
+        commands = self._translate_sequence(children)
+        return _as_conditional(commands) if kind in _CONDITIONAL else commands
 
-    def _sequence(self, nodes: list[Node]) -> str:
+    def _translate_sequence(self, nodes: list[Node]) -> str:
         """Joins statements. `a; if ($?) { b }` is how Windows PowerShell writes `a && b`."""
         commands: list[str] = []
         for node in nodes:
@@ -164,19 +174,19 @@ class _Translator:
                 commands.append(command)
         return "; ".join(commands)
 
-    def _if(self, node: Node) -> str:
+    def _translate_if(self, node: Node) -> str:
         """Translates an `if`. Each branch may run, and none is sure to."""
         condition, *branches = map(self.statement, node.named_children)
-        return _group(condition, *map(_maybe, branches))
+        return _group_commands(condition, *map(_as_conditional, branches))
 
-    def _for_each(self, name: str, values: list[str], body: Node) -> str:
+    def _translate_for_each(self, name: str, values: list[str], body: Node) -> str:
         rounds = []
         for value in values if 0 < len(values) <= _MAX_ROUNDS else [UNKNOWN]:
             self.variables[name.lower()] = [value]
             rounds.append(self.statement(body))
-        return _maybe(_group(*dict.fromkeys(rounds)))
+        return _as_conditional(_group_commands(*dict.fromkeys(rounds)))
 
-    def _assignment(self, target: Node, operator: Node, value: Node) -> str:
+    def _translate_assignment(self, target: Node, operator: Node, value: Node) -> str:
         name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost(value)
         if inner.type in ("script_block_expression", "hash_literal_expression"):
             self.blocks[f"${name}"] = inner
@@ -184,80 +194,84 @@ class _Translator:
         self.variables[name] = self.output if self.text(operator) == "=" else [UNKNOWN]
         return commands
 
-    def _pipeline(self, nodes: list[Node]) -> str:
+    def _translate_pipeline(self, nodes: list[Node]) -> str:
         outer, self.before = self.before, []
         stages: list[str] = []
         piped: list[str] = []
         for node in (one for one in nodes if one.type != "comment"):
             if node.type == "redirections" and stages:
-                stages[-1] += "".join(map(self._redirect, node.named_children))
+                stages[-1] += "".join(map(self._translate_redirect, node.named_children))
             elif node.type == "command":
-                stages.append(self._command(node, piped, bool(stages) and self.lists_files))
+                stages.append(self._translate_command(node, piped, bool(stages) and self.lists_files))
                 piped = self.output
             else:
                 piped, self.lists_files = self.value(node), False
-                stages.append(cmdlets.echo(piped) if len(nodes) > 1 else "")
+                stages.append(cmdlets.echo_command(piped) if len(nodes) > 1 else "")
         before, self.before, self.output = self.before, outer, piped
-        return _group(*before, " | ".join(stages))
+        return _group_commands(*before, " | ".join(stages))
 
-    def _redirect(self, node: Node) -> str:
+    def _translate_redirect(self, node: Node) -> str:
         operator, *target = node.named_children
         if not target:
             return ""
-        path = "".join(value for word in self._words(target[0].named_children) for value in word.values)
+        path = "".join(value for word in self._build_arguments(target[0].named_children) for value in word.values)
         sign = self.text(operator).replace("*", "&")
-        return f" {sign} {quoted(slashed(path)) if path and path.lower() != 'nul' else '/dev/null'}"
+        return f" {sign} {quote_word(git_bash_path(path)) if path and path.lower() != 'nul' else '/dev/null'}"
 
-    def _command(self, node: Node, piped: list[str], pipes_files: bool) -> str:
+    def _translate_command(self, node: Node, piped: list[str], pipes_files: bool) -> str:
         parts = [one for one in node.named_children if one.type != "command_invokation_operator"]
         head = _innermost(parts[0])
         elements = [one for part in parts[1:] for one in part.named_children]
-        redirects = "".join(self._redirect(one) for one in elements if one.type == "redirection")
-        words = self._words([one for one in elements if one.type != "redirection"])
-        typed = " ".join(self._bare(self.text(parts[0])) if head.type in _BARE else self.value(head))
+        redirects = "".join(self._translate_redirect(one) for one in elements if one.type == "redirection")
+        words = self._build_arguments([one for one in elements if one.type != "redirection"])
+        typed = " ".join(self._unquoted_values(self.text(parts[0])) if head.type in _BARE else self.value(head))
         block = head if head.type == "script_block_expression" else self.blocks.get(self.text(head).lower())
-        name, bound = cmdlets.bind(typed, words)
+        name, bound = cmdlets.bind_parameters(typed, words)
         if block and block not in self.running:
             self.variables["args"] = [value for word in words for value in word.values]
-            commands = [self._block(block)]
+            commands = [self._translate_block(block)]
         elif name:
-            effect = self._started(name, bound, piped) or cmdlets.equivalent(name, bound, piped, pipes_files)
-            commands = [cmdlets.spelled_out(name, bound) + " >/dev/null" * bool(effect), effect]
+            effect = self._started_command(name, bound, piped) or cmdlets.posix_equivalent(
+                name, bound, piped, pipes_files
+            )
+            commands = [cmdlets.as_command(name, bound) + " >/dev/null" * bool(effect), effect]
         else:
             values = [
                 value for word in words for value in ([",".join(word.values)] if word.has_commas else word.values)
             ]
             verb, _, noun = typed.partition("-")
             is_cmdlet = verb.isalpha() and noun.isalpha() and verb[0].isupper() and noun[0].isupper()
-            commands = [" ".join(map(quoted, [typed, *values])) if is_cmdlet else native([typed, *values])]
+            commands = [" ".join(map(quote_word, [typed, *values])) if is_cmdlet else program_command([typed, *values])]
         for given in (_innermost(one) for one in elements):
             given = self.blocks.get(self.text(given).lower(), given) if given.type == "variable" else given
             if given.type == "script_block_expression" and given not in self.running:
                 self.running.append(given)
-                commands.append(self._for_each("_", piped, given.named_children[-1]) if given.named_children else "")
+                commands.append(
+                    self._translate_for_each("_", piped, given.named_children[-1]) if given.named_children else ""
+                )
                 self.running.pop()
-        self.output = cmdlets.output(name, bound, piped)
+        self.output = cmdlets.piped_output(name, bound, piped)
         self.lists_files = name in ("Get-ChildItem", "Get-Item")
-        return (_group(*commands) or ":") + redirects
+        return (_group_commands(*commands) or ":") + redirects
 
-    def _block(self, block: Node) -> str:
+    def _translate_block(self, block: Node) -> str:
         self.running.append(block)
         with self.budget:
-            commands = self._sequence(block.named_children)
+            commands = self._translate_sequence(block.named_children)
         self.running.pop()
         return f"{{ {commands or ':'}; }}"
 
-    def _started(self, name: str, bound: cmdlets.Bound, piped: list[str]) -> str:
+    def _started_command(self, name: str, bound: cmdlets.Bound, piped: list[str]) -> str:
         """Returns what `Invoke-Expression` or `Start-Process` runs."""
         if name == "Invoke-Expression" and is_known(script := "\n".join(bound.get("Command", piped))):
             return _Translator(script, self.budget, self.variables).run()
         if name == "Start-Process" and bound.get("FilePath"):
             arguments = " ".join(bound.get("ArgumentList") or bound.get("Args") or ()).replace('"', "").split()
-            folder = "".join(f"cd {quoted(slashed(one))}; " for one in bound.get("WorkingDirectory", ()))
-            return _maybe(f"({folder}{native([bound['FilePath'][0], *arguments])})")
+            folder = "".join(f"cd {quote_word(git_bash_path(one))}; " for one in bound.get("WorkingDirectory", ()))
+            return _as_conditional(f"({folder}{program_command([bound['FilePath'][0], *arguments])})")
         return ""
 
-    def _words(self, nodes: list[Node]) -> list[Word]:
+    def _build_arguments(self, nodes: list[Node]) -> list[Word]:
         """Builds arguments from the grammar's pieces, which it may have cut in the middle of a word."""
         spans: list[list[Node]] = []
         for node in (one for one in nodes if one.type not in ("command_argument_sep", "comment")):
@@ -273,15 +287,15 @@ class _Translator:
             if span[0].type == "stop_parsing":
                 words += [Word([one]) for one in text.split()[1:]]
             elif text[:1] == "@" and text[1:].isidentifier():
-                words += self._splatted(f"${text[1:].lower()}")
+                words += self._splatted_arguments(f"${text[1:].lower()}")
             elif words and (continues or text[:1] == ","):
-                words[-1].values = words[-1].values + self._word(span, text).values
+                words[-1].values = words[-1].values + self._build_argument(span, text).values
             else:
-                words.append(self._word(span, text))
+                words.append(self._build_argument(span, text))
             continues = text.endswith(",")
         return words
 
-    def _word(self, span: list[Node], text: str) -> Word:
+    def _build_argument(self, span: list[Node], text: str) -> Word:
         is_bare = text[:1] not in "$('\"@{" or _innermost(span[0]).type in _BARE
         is_path = text[:1] == "$" and "(" not in text and ("\\" in text or "/" in text)
         if len(span) == 1 and not (is_bare or is_path):
@@ -289,11 +303,14 @@ class _Translator:
         else:
             for node in span:
                 self.value(node)  # for the commands inside it
-            word = Word([UNKNOWN] if "(" in text and "'" not in text and '"' not in text else self._bare(text), is_bare)
+            word = Word(
+                [UNKNOWN] if "(" in text and "'" not in text and '"' not in text else self._unquoted_values(text),
+                is_bare,
+            )
         word.has_commas = "," in text and text[:1] not in ("@", "(")
         return word
 
-    def _splatted(self, name: str) -> list[Word]:
+    def _splatted_arguments(self, name: str) -> list[Word]:
         if (table := self.blocks.get(name)) is None:
             return [Word([value], is_bare=True) for value in self.variables.get(name[1:], [UNKNOWN])]
         words = []
@@ -308,13 +325,13 @@ class _Translator:
         node = _innermost(node)
         kind, children, text = node.type, node.named_children, self.text(node)
         if kind in ("variable", "braced_variable"):
-            return self._variable(text[1:].strip("{}"))
+            return self._variable_values(text[1:].strip("{}"))
         if kind == "verbatim_string_characters":
             return [text[1:-1].replace("''", "'")]
         if kind == "verbatim_here_string_characters":
             return [text.partition("\n")[2][:-3]]
         if kind in ("expandable_string_literal", "expandable_here_string_literal"):
-            return [self._interpolated(node)]
+            return [self._interpolate(node)]
         if kind in _BARE or kind.endswith(("integer_literal", "real_literal")):
             return [text]
         if kind in ("command", "pipeline", "pipeline_chain", "assignment_expression") or kind.endswith("_statement"):
@@ -323,7 +340,7 @@ class _Translator:
         if kind == "script_block_expression":
             return [UNKNOWN]
         if kind == "invokation_expression":
-            return self._method(children)
+            return self._method_values(children)
         values = [self.value(one) for one in children if one.type != "comment"]
         if kind in (
             "array_literal_expression",
@@ -338,55 +355,55 @@ class _Translator:
         is_joined = kind.startswith("additive") and node.children[1].type == "+" and all(len(v) == 1 for v in values)
         return ["".join(one[0] for one in values)] if is_joined else [UNKNOWN]
 
-    def _method(self, parts: list[Node]) -> list[str]:
+    def _method_values(self, parts: list[Node]) -> list[str]:
         owner, listed = self.text(parts[0]).lower(), parts[-1].named_children
         given = [Word(self.value(one)) for part in listed for one in part.named_children]
         name = _DOTNET.get(self.text(parts[-2]).lower()) if owner.endswith(("io.file]", "io.directory]")) else None
         if name:
             count = 1 if name in ("Get-Content", "Remove-Item", "mkdir") else 2
-            bound = cmdlets.bind(name, given[:count])[1]
+            bound = cmdlets.bind_parameters(name, given[:count])[1]
             if "directory" in owner:
                 bound["Recurse"] = []
-            self.before.append(cmdlets.equivalent(name, bound, [], False))
+            self.before.append(cmdlets.posix_equivalent(name, bound, [], False))
         else:
             self.value(parts[0])
         return [UNKNOWN]
 
-    def _variable(self, name: str) -> list[str]:
+    def _variable_values(self, name: str) -> list[str]:
         key = name.lower().removeprefix("script:").removeprefix("global:").replace("psitem", "_")
         found = self.variables.get(key, _CONSTANTS.get(key))
-        return [variable(name.rpartition(":")[2])] if found is None else found
+        return [unknown_variable(name.rpartition(":")[2])] if found is None else found
 
-    def _interpolated(self, node: Node) -> str:
+    def _interpolate(self, node: Node) -> str:
         is_here = "here" in node.type
         at = self.source.index(b"\n", node.start_byte) + 1 if is_here else self.source.index(b'"', node.start_byte) + 1
         pieces = []
         for inner in (one for one in node.named_children if one.type == "sub_expression"):
-            pieces += [self._expanded(self.source[at : inner.start_byte].decode()), " ".join(self.value(inner))]
+            pieces += [self._expand_string(self.source[at : inner.start_byte].decode()), " ".join(self.value(inner))]
             at = inner.end_byte
         rest = self.source[at : node.end_byte - (3 if is_here else 1)].decode(errors="replace")
-        text = "".join([*pieces, self._expanded(rest if is_here else rest.replace('""', '`"'))])
+        text = "".join([*pieces, self._expand_string(rest if is_here else rest.replace('""', '`"'))])
         self.budget.spend(characters=len(text))
         return text
 
-    def _bare(self, text: str) -> list[str]:
+    def _unquoted_values(self, text: str) -> list[str]:
         """Returns the values of an unquoted word, which may have quoted parts and commas."""
         values, at = [""], 0
         while at < len(text):
             if text[at] in "'\"" and (end := text.find(text[at], at + 1)) > 0:
-                values[-1] += text[at + 1 : end] if text[at] == "'" else self._expanded(text[at + 1 : end])
+                values[-1] += text[at + 1 : end] if text[at] == "'" else self._expand_string(text[at + 1 : end])
                 at = end + 1
             elif text[at] == ",":
                 values.append("")
                 at += 1
             else:
                 end = min((found for mark in "'\"," if (found := text.find(mark, at + 1)) > 0), default=len(text))
-                values[-1] += self._expanded(text[at:end])
+                values[-1] += self._expand_string(text[at:end])
                 at = end
             self.budget.spend(steps=1)
         return [value for value in values if value]
 
-    def _expanded(self, text: str) -> str:
+    def _expand_string(self, text: str) -> str:
         """Replaces escapes and variables, as in double quotes."""
         pieces, at = [], 0
         while (start := min((n for mark in "`$" if (n := text.find(mark, at)) >= 0), default=-1)) >= 0:
@@ -397,13 +414,13 @@ class _Translator:
                 pieces.append(_ESCAPES.get(text[at : at + 1], text[at : at + 1]))
                 at += 1
             elif text[at : at + 1] == "{" and (end := text.find("}", at)) > 0:
-                pieces.append(" ".join(self._variable(text[at + 1 : end])))
+                pieces.append(" ".join(self._variable_values(text[at + 1 : end])))
                 at = end + 1
             else:
                 at += 4 if text[at : at + 4].lower() == "env:" else 0
                 while text[at : at + 1].isalnum() or text[at : at + 1] == "_":
                     at += 1
-                pieces.append(" ".join(self._variable(text[start + 1 : at])) if at > start + 1 else "$")
+                pieces.append(" ".join(self._variable_values(text[start + 1 : at])) if at > start + 1 else "$")
         return "".join([*pieces, text[at:]])
 
 

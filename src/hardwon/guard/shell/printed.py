@@ -1,4 +1,4 @@
-"""What a command prints, where the line shows it."""
+"""Works out what a command prints, where that is clear from the command line."""
 
 from __future__ import annotations
 
@@ -13,21 +13,21 @@ _CONVERSION = r"(%[-+ #0-9.]{0,12}[a-zA-Z%])"
 _SILENT = ("cd", "set", "export", "true", ":")
 
 
-def printed(command: Command, piped: dict[str, str]) -> str | None:
+def printed_text(command: Command, piped: dict[str, str]) -> str | None:
     program, arguments = command.program, command.words[1:]
     if program == "echo":
-        return _echo(arguments)
+        return _echo_output(arguments)
     if program == "printf":
-        return _printf(arguments[arguments[:1] == ["--"] :])
+        return _printf_output(arguments[arguments[:1] == ["--"] :])
     if program == "tee":
         return command.stdin
     if program == "cat":
         texts = [command.stdin if name == "-" else piped.get(name) for name in arguments or ["-"]]
         return "".join(filter(None, texts)) if any(text is not None for text in texts) else None
     if program == "find":
-        from hardwon.guard.shell.find import listed
+        from hardwon.guard.shell.find import printed_files
 
-        return listed(arguments)
+        return printed_files(arguments)
     if program == "ls" and len(arguments) == 1 and isinstance(arguments[0], Wild):
         return arguments[0]
     # The name stands for its path, since programs are told apart by base name.
@@ -36,12 +36,12 @@ def printed(command: Command, piped: dict[str, str]) -> str | None:
     return "" if program in _SILENT else None
 
 
-def unescaped(text: str) -> str:
-    """The text with backslash escapes decoded, as by `$'...'`, `echo -e` and `printf`."""
-    return re.sub(_ESCAPE, _character, text) if "\\" in text else text
+def decode_escapes(text: str) -> str:
+    """Returns the text with backslash escapes decoded, as by `$'...'`, `echo -e` and `printf`."""
+    return re.sub(_ESCAPE, _decode_escape, text) if "\\" in text else text
 
 
-def _character(escape: re.Match[str]) -> str:
+def _decode_escape(escape: re.Match[str]) -> str:
     code = escape[1]
     if code[0] in "01234567":
         return chr(int(code, 8) % 256)
@@ -50,7 +50,7 @@ def _character(escape: re.Match[str]) -> str:
     return _LETTERS.get(code, escape[0])
 
 
-def _echo(arguments: list[str]) -> str:
+def _echo_output(arguments: list[str]) -> str:
     flags = ""
     for count, word in enumerate([*arguments, ""]):
         if len(word) < 2 or word[0] != "-" or word[1:].strip("neE"):
@@ -58,10 +58,10 @@ def _echo(arguments: list[str]) -> str:
             break
         flags += word
     text = " ".join(arguments)
-    return (unescaped(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
+    return (decode_escapes(text) if "e" in flags else text) + ("" if "n" in flags else "\n")
 
 
-def _printf(arguments: list[str]) -> str | None:
+def _printf_output(arguments: list[str]) -> str | None:
     if not arguments or arguments[0] == "-v":
         return None
     pieces = re.split(_CONVERSION, arguments[0])
@@ -73,8 +73,8 @@ def _printf(arguments: list[str]) -> str | None:
         left = len(values)
         for n, piece in enumerate(pieces):
             if n % 2 == 0 or piece == "%%":
-                output.append("%" if n % 2 else unescaped(piece))
+                output.append("%" if n % 2 else decode_escapes(piece))
             elif values:
-                output.append(unescaped(values.pop()) if piece[-1] == "b" else values.pop())
+                output.append(decode_escapes(values.pop()) if piece[-1] == "b" else values.pop())
         if len(values) in (0, left):
             return "".join(output)

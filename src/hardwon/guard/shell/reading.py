@@ -18,24 +18,24 @@ class Wild(str):
     globs: list[str]
 
 
-def wild(text: str, globs: list[str]) -> Wild:
+def wildcard_word(text: str, globs: list[str]) -> Wild:
     word = Wild(text)
     word.globs = globs
     return word
 
 
-def escaped(text: str) -> str:
+def escape_glob(text: str) -> str:
     """Returns a glob that matches only this text."""
     return text.replace("[", "[[]").replace("*", "[*]").replace("?", "[?]")
 
 
 def program_name(word: str) -> str:
-    name = system.folded(word.replace("\\", "/").rpartition("/")[2])
+    name = system.fold_case(word.replace("\\", "/").rpartition("/")[2])
     return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
 
 
-def joined(cwd: str, path: str) -> str:
-    """The path as seen from where the line starts, which is what `$PWD` stands for once expanded."""
+def join_path(cwd: str, path: str) -> str:
+    """Joins a path to the working folder, both relative to where the line starts."""
     first, slash, rest = path.partition("/")
     if first in ("$HOME", "${HOME}"):
         path = "~" + slash + rest
@@ -44,9 +44,9 @@ def joined(cwd: str, path: str) -> str:
     return path if path.startswith("~") or path[1:3] in (":/", ":\\") else posixpath.join(cwd, path)
 
 
-def entered(cwd: str, folder: str) -> str:
-    """The working folder after `cd folder`. Like the shell, it takes `..` by name."""
-    path = joined(cwd, folder)
+def folder_after_cd(cwd: str, folder: str) -> str:
+    """Returns the working folder after `cd folder`. Like the shell, it takes `..` by name."""
+    path = join_path(cwd, folder)
     if path.startswith("~"):
         home, _, rest = path.partition("/")
         return f"{home}/{posixpath.normpath(rest)}".removesuffix("/.")
@@ -79,7 +79,7 @@ class Command(Record):
 
     @property
     def after(self) -> set[int]:
-        """Indexes of the commands that must have succeeded for this one to run."""
+        """Returns the indexes of the commands that must have succeeded for this one to run."""
         return {n for n in range(self.succeeded.bit_length()) if self.succeeded >> n & 1}
 
 
@@ -123,7 +123,10 @@ class Opened(Record):
 
 
 class Reading:
-    """`problem` is "", "unparsed" (the commands are guesses), "too_long" or "too_deep" (there are none)."""
+    """The result of reading a command line.
+
+    `problem` is "", "unparsed" (the commands are guesses), "too_long" or "too_deep" (there are none).
+    """
 
     def __init__(self, problem: str = "") -> None:
         self.problem = problem
@@ -139,7 +142,10 @@ class PastLimit(Exception):
 
 
 class Budget:
-    """Shared by all the scripts inside a line, so that no nesting or expansion multiplies the work."""
+    """Limits the work spent on one line.
+
+    Shared by all the scripts inside a line, so that no nesting or expansion multiplies the work.
+    """
 
     def __init__(self) -> None:
         self.words = MAX_WORDS
@@ -195,7 +201,7 @@ class Simple:
 
 
 class Compound:
-    """Each clause is the keyword that opens it and what follows, up to the next keyword."""
+    """A compound command, such as `if` or `for`, as clauses that each start with a keyword."""
 
     def __init__(self, clauses: list[tuple[str, Script]]) -> None:
         self.clauses = clauses
@@ -206,13 +212,13 @@ Word = list[Part]
 Script = list[Simple | Compound | str]  # commands, with `!`, `|`, `&&`, `||`, `;` and `&` between them
 
 
-def bare(word: Word) -> str:
-    """The word's text if it has no quoting or expansion, as a keyword must be written."""
+def unquoted_text(word: Word) -> str:
+    """Returns the word's text if it has no quoting or expansion, as a keyword must be written."""
     return word[0].text if len(word) == 1 and word[0].kind == "text" and not word[0].quoted else ""
 
 
-def assigned(word: Word) -> str:
-    """The `NAME` or `NAME+` of a word that sets a variable."""
+def assigned_name(word: Word) -> str:
+    """Returns the `NAME` or `NAME+` of a word that sets a variable."""
     if not word or word[0].kind != "text" or word[0].quoted:
         return ""
     name, equals, _ = word[0].text.partition("=")

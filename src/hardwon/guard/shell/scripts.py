@@ -1,4 +1,4 @@
-"""The lines that a project's script runs, given the command that starts it, such as `npm test` or `make ship`."""
+"""Finds the command lines that a project's script runs, such as for `npm test` or `make ship`."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from hardwon.guard import tasks
 from hardwon.guard.prefilter import TASK_TOOLS
 from hardwon.guard.shell.arguments import Arguments
 from hardwon.guard.shell.reading import Command
-from hardwon.guard.shell.translation import quoted
+from hardwon.guard.shell.translation import quote_word
 from hardwon.guard.tasks import Task, Tasks
 
 _FOLDER_OPTIONS = ("-C", "--prefix", "--dir", "--cwd", "--directory")
@@ -54,15 +54,15 @@ def started_by(command: Command, start: str, root: str) -> list[Script]:
     entered = map(system.native_path, [command.cwd, *found.values(*_FOLDER_OPTIONS, "--cd")])
     folder = os.path.normpath(os.path.join(start, *entered))
     if tool == "npm":
-        return _of_packages(program, found, extra, folder, root)
+        return _package_scripts(program, found, extra, folder, root)
     file = tasks.find(tool, folder, root, tuple(found.values("-f", "--file", "--makefile", "--justfile")))
     given = {name: value for name, equals, value in (word.partition("=") for word in found.operands) if equals}
     words = [word for word in found.operands if "=" not in word and not (tool == "make" and word.isdigit())]
     if tool == "make":
         names = [name for name in words or [file.default] if name in file.tasks]
-        return [_of_make(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
+        return [_make_script(file, name, given, found.has("-i", "--ignore-errors")) for name in names]
     if tool == "just":
-        return _of_just(file, words or [file.default], given)
+        return _just_scripts(file, words or [file.default], given)
     words = found.operands[found.operands[:1] in (["run"], ["r"]) and tool == "mise" :]
     if not (task := file.tasks.get("".join(words[:1]))):
         return []
@@ -71,10 +71,10 @@ def started_by(command: Command, start: str, root: str) -> list[Script]:
 
 
 def _with_arguments(steps: list[str], arguments: list[str]) -> list[str]:
-    return [*steps[:-1], *(" ".join([step.rstrip(), *map(quoted, arguments)]) for step in steps[-1:])]
+    return [*steps[:-1], *(" ".join([step.rstrip(), *map(quote_word, arguments)]) for step in steps[-1:])]
 
 
-def _of_packages(program: str, found: Arguments, extra: list[str], folder: str, root: str) -> list[Script]:
+def _package_scripts(program: str, found: Arguments, extra: list[str], folder: str, root: str) -> list[Script]:
     words, picked = found.operands, [one for one in found.values(*_PICKING) if one]
     if program == "yarn" and words[:1] == ["workspace"]:
         picked, words = words[1:2], words[2:]
@@ -83,8 +83,8 @@ def _of_packages(program: str, found: Arguments, extra: list[str], folder: str, 
         steps = [f"npm run {word[4:]}" if word.startswith("npm:") else word for word in words]
         return [Script(here, " ".join(words), steps)] if here.path else []
     if program in ("run-s", "run-p", "npm-run-all"):
-        names = [name for word in words for name in here.tasks if _fits(word, name)]
-        return [Script(here, " ".join(words), [f"npm run {quoted(name)}" for name in names])] if names else []
+        names = [name for word in words for name in here.tasks if _fits_name(word, name)]
+        return [Script(here, " ".join(words), [f"npm run {quote_word(name)}" for name in names])] if names else []
     if words[:1] in (["run"], ["run-script"]):
         after = Arguments(words[1:], _VALUED["npm"], leading=True)
         words, picked = after.operands, picked + after.values(*_PICKING)
@@ -94,7 +94,7 @@ def _of_packages(program: str, found: Arguments, extra: list[str], folder: str, 
     elif "".join(words[:1]) in (*_OWN, *_ALSO_OWN.get(program, ())):
         words = []
     takes_all = program == "turbo" or found.has("-r", "--recursive", "--workspaces")
-    files = _packages(here, picked, root) if words and (picked or takes_all) else [here]
+    files = _find_packages(here, picked, root) if words and (picked or takes_all) else [here]
     names, arguments = (words, extra) if program == "turbo" else (words[:1], [*words[1:], *extra])
     scripts = []
     for file, name in ((file, name) for file in files for name in names if name in file.tasks):
@@ -103,7 +103,7 @@ def _of_packages(program: str, found: Arguments, extra: list[str], folder: str, 
     return scripts
 
 
-def _packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
+def _find_packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
     """Returns the packages of a monorepo, up to two folders down, that a name or a path picks."""
     import glob
 
@@ -113,22 +113,22 @@ def _packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
     for place in [os.path.dirname(path) for path in sorted(paths) if "node_modules" not in path][:_MAX_PACKAGES]:
         file = tasks.find("npm", os.path.join(folder, place), root)
         names = (file.name, file.name.rpartition("/")[2], place.replace(os.sep, "/"))
-        if not picked or any(_fits(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names):
+        if not picked or any(_fits_name(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names):
             found.append(file)
     return found
 
 
-def _fits(pattern: str, name: str) -> bool:
+def _fits_name(pattern: str, name: str) -> bool:
     return name.startswith(pattern.rstrip("*")) if pattern.endswith("*") else name == pattern
 
 
-def _of_make(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
+def _make_script(file: Tasks, name: str, given: dict[str, str], ignores_errors: bool) -> Script:
     task = file.tasks[name]
     variables = {"MAKE": "make", "CURDIR": ".", "@": name, "RM": "rm -f"} | file.variables | given
     again = ["make", "-f", os.path.basename(file.path), *(f"{key}={value}" for key, value in given.items())]
-    needs = [one for one in _expanded(" ".join(task.needs), variables).split() if one in file.tasks]
-    steps = [" ".join(map(quoted, [*again, need])) for need in needs]
-    steps += [_recipe_line(_expanded(step, variables), ignores_errors) for step in task.steps]
+    needs = [one for one in _expand_make_variables(" ".join(task.needs), variables).split() if one in file.tasks]
+    steps = [" ".join(map(quote_word, [*again, need])) for need in needs]
+    steps += [_recipe_line(_expand_make_variables(step, variables), ignores_errors) for step in task.steps]
     return Script(file, name, steps)
 
 
@@ -137,7 +137,7 @@ def _recipe_line(line: str, may_fail: bool = False) -> str:
     return f"{{ {bare}\n}} || true" if may_fail or "-" in line[: len(line) - len(bare)] else bare
 
 
-def _expanded(text: str, variables: dict[str, str], depth: int = 0) -> str:
+def _expand_make_variables(text: str, variables: dict[str, str], depth: int = 0) -> str:
     """Fills in make's variables. One that is not defined, or a function, becomes an unknown word."""
     pieces, at = list[str](), 0
     while (start := text.find("$", at)) >= 0 and sum(map(len, pieces)) < _MAX_LENGTH:
@@ -151,13 +151,13 @@ def _expanded(text: str, variables: dict[str, str], depth: int = 0) -> str:
             pieces.append("$")
         elif name in variables and depth < 8:
             others = {key: value for key, value in variables.items() if key != name}
-            pieces.append(_expanded(variables[name], others, depth + 1))
+            pieces.append(_expand_make_variables(variables[name], others, depth + 1))
         else:
             pieces.append("${unknown}")
     return "".join([*pieces, text[at:]])
 
 
-def _of_just(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
+def _just_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> list[Script]:
     scripts = []
     while words and (task := file.tasks.get(name := words[0])):
         variables, words = file.variables | given, words[1:]
@@ -165,14 +165,14 @@ def _of_just(file: Tasks, words: list[str], given: dict[str, str]) -> list[Scrip
             key, _, default = parameter.lstrip("$+*").partition("=")
             count = len(words) if parameter[0] in "+*" else 1
             variables[key], words = " ".join(words[:count]) or default.strip("'\""), words[count:]
-        lines = [_filled(line, variables) for line in task.steps]
+        lines = [_fill_just_variables(line, variables) for line in task.steps]
         if lines and lines[0].startswith("#!"):
             lines = ["\n".join(lines)] if "sh" in lines[0] else []
         scripts.append(Script(file, name, [*(f"just {need}" for need in task.needs), *map(_recipe_line, lines)]))
     return scripts
 
 
-def _filled(line: str, variables: dict[str, str]) -> str:
+def _fill_just_variables(line: str, variables: dict[str, str]) -> str:
     first, *rest = line.split("{{")
     parts = (piece.partition("}}") for piece in rest)
     return first + "".join(variables.get(name.strip(), "${unknown}") + after for name, _, after in parts)

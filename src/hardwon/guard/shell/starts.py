@@ -133,13 +133,13 @@ class Start:
             self.environment[name] = [value]
 
 
-def started(command: Command, wrappers: list[list[str]]) -> list[Start]:
+def started_commands(command: Command, wrappers: list[list[str]]) -> list[Start]:
     program, arguments = command.program, command.words[1:]
     starts = []
     if program.lower() in ("$sudo", "${sudo}"):  # by convention either sudo or nothing
         program = "sudo"
     if program in _WRAPPERS:
-        starts = _wrapped(program, arguments)
+        starts = _wrapped_command(program, arguments)
     elif program == "eval":
         starts = [Start([], " ".join(arguments[arguments[:1] == ["--"] :]))]
         starts[0].in_shell = True
@@ -153,25 +153,29 @@ def started(command: Command, wrappers: list[list[str]]) -> list[Start]:
             Start([], text, program == "su") for text in Arguments(arguments, "-c --command").values("-c", "--command")
         ]
     elif program == "xargs":
-        starts = _xargs(Arguments(arguments, _XARGS, leading=True), command.stdin)
+        starts = _xargs_commands(Arguments(arguments, _XARGS, leading=True), command.stdin)
     elif program == "find":
-        from hardwon.guard.shell.find import executed
+        from hardwon.guard.shell.find import executed_commands
 
-        starts = [Start(words, passes_status=False) for words in executed(arguments)]
+        starts = [Start(words, passes_status=False) for words in executed_commands(arguments)]
     elif own := [words for words in wrappers if words == [program, *arguments[: len(words) - 1]]]:
-        starts = _configured(arguments[len(max(own, key=len)) - 1 :])
+        starts = _command_after_wrapper(arguments[len(max(own, key=len)) - 1 :])
     elif program in _CARRIERS:
-        starts = carried(program, arguments)
+        starts = carried_command(program, arguments)
     elif program.lower() in ("pwsh", "powershell", "cmd"):
-        from hardwon.guard.shell.windows_shells import of_cmd, of_powershell
+        from hardwon.guard.shell.windows_shells import cmd_script, powershell_script
 
-        starts = [Start([], of_cmd(arguments) if program.lower() == "cmd" else of_powershell(arguments, command.stdin))]
+        starts = [
+            Start(
+                [], cmd_script(arguments) if program.lower() == "cmd" else powershell_script(arguments, command.stdin)
+            )
+        ]
     elif arguments and (program in RUNNERS or (program.startswith(("python", "pypy")) and "-m" in " ".join(arguments))):
-        starts = run_by(program, arguments)
+        starts = runner_command(program, arguments)
     return [start for start in starts if start.words or start.script]
 
 
-def _wrapped(program: str, arguments: list[str]) -> list[Start]:
+def _wrapped_command(program: str, arguments: list[str]) -> list[Start]:
     valued, skipped, idle = _WRAPPERS[program]
     found = Arguments(arguments, valued, leading=True)
     if found.has("--help", "--version", *idle.split()):
@@ -198,7 +202,7 @@ def _wrapped(program: str, arguments: list[str]) -> list[Start]:
     return [start]
 
 
-def _configured(arguments: list[str]) -> list[Start]:
+def _command_after_wrapper(arguments: list[str]) -> list[Start]:
     """Finds the command behind a wrapper from the config.
 
     Nothing is known of such a wrapper's options, so the word after one may be its value or the command.
@@ -214,7 +218,7 @@ def _configured(arguments: list[str]) -> list[Start]:
     return starts
 
 
-def _xargs(found: Arguments, stdin: str | None) -> list[Start]:
+def _xargs_commands(found: Arguments, stdin: str | None) -> list[Start]:
     words = found.operands
     mark = found.value("-I", "-J", "-i", "--replace") or ("{}" if found.has("-i", "--replace") else "")
     if not words or stdin is None or found.has("-a", "--arg-file", "-d", "--delimiter"):
@@ -230,15 +234,15 @@ def _xargs(found: Arguments, stdin: str | None) -> list[Start]:
     return [Start(line, passes_status=False) for line in lines]
 
 
-def run_by(program: str, arguments: list[str]) -> list[Start]:
-    start = Start(_module(arguments)) if program.startswith("py") else _program(program, arguments)
+def runner_command(program: str, arguments: list[str]) -> list[Start]:
+    start = Start(_python_module(arguments)) if program.startswith("py") else _runner_program(program, arguments)
     start.by_runner = True
     if start.words:
         start.words = [_without_version(start.words[0]), *start.words[1:]]
     return [start]
 
 
-def _module(arguments: list[str]) -> list[str]:
+def _python_module(arguments: list[str]) -> list[str]:
     for at, word in enumerate(arguments):
         if word.startswith("-") and word[1:].lstrip("bBdEiIOPqsSuvx").startswith("m"):
             module = word.partition("m")[2]
@@ -248,7 +252,7 @@ def _module(arguments: list[str]) -> list[str]:
     return []
 
 
-def _program(runner: str, arguments: list[str]) -> Start:
+def _runner_program(runner: str, arguments: list[str]) -> Start:
     found = Arguments(arguments, valued_options(runner) or "", leading=True)
     folder = found.value(*_FOLDER_OPTIONS.get(runner, ()))
     if runner == "yarn" and found.operands[:1] == ["workspace"]:
@@ -278,8 +282,8 @@ def _without_version(package: str) -> str:
     return folder + slash + (name.partition("@")[0].partition("==")[0] or name)
 
 
-def carried(program: str, arguments: list[str]) -> list[Start]:
-    """Returns the command that a carrier starts, if these arguments give one."""
+def carried_command(program: str, arguments: list[str]) -> list[Start]:
+    """Returns the command that a carrier such as `ssh` or `docker exec` starts, if these arguments give one."""
     subcommands, valued, skipped, where = _CARRIER_PROGRAMS[program]
     for subcommand in subcommands:
         found, options = Arguments(arguments, valued, leading=True), []
@@ -290,14 +294,14 @@ def carried(program: str, arguments: list[str]) -> list[Start]:
             found = Arguments(found.operands[1:], valued, leading=True)
         else:
             found.options += options
-            start = _start(program, found, arguments, skipped)
+            start = _carried_start(program, found, arguments, skipped)
             start.is_route, start.where = True, where
             start.passes_status = not (where == CONTAINER and found.has("-d", "--detach"))
             return [] if found.has("--help") else [start]
     return []
 
 
-def _start(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> Start:
+def _carried_start(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> Start:
     if skipped is None:
         marked = arguments[arguments.index("--") + 1 :] if "--" in arguments else []
         return Start(marked) if marked else Start([], found.value("--command"))

@@ -6,7 +6,7 @@ What is left for the grammar is an outline of keywords and operators, with one t
 from __future__ import annotations
 
 from hardwon.guard.prefilter import MAX_DEPTH, MAX_PIPELINE
-from hardwon.guard.shell.reading import Budget, Part, PastLimit, Redirect, Script, Simple, Word, bare
+from hardwon.guard.shell.reading import Budget, Part, PastLimit, Redirect, Script, Simple, Word, unquoted_text
 from hardwon.guard.shell.words import BREAKS, WordScanner
 
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
@@ -26,7 +26,7 @@ class Scanner(WordScanner):
 
     def script(self, nested: bool = False) -> Script:
         outer, self.pending = self.pending, []
-        tokens = self._tokens(nested)
+        tokens = self._read_tokens(nested)
         self.pending = outer + self.pending
         _limit_pipelines(tokens)
         # Most lines are simple commands with an operator between each two, and need not load the grammar.
@@ -37,12 +37,12 @@ class Scanner(WordScanner):
 
         return parse(tokens, self.budget)
 
-    def _tokens(self, nested: bool) -> Tokens:
+    def _read_tokens(self, nested: bool) -> Tokens:
         tokens: Tokens = []
         subshells = 0
         while character := self.skip_blanks():
             if character == "\n":
-                self._newline()
+                self._read_pending_heredocs()
                 if tokens and (isinstance(tokens[-1], Simple) or tokens[-1] in _CLOSERS):
                     tokens.append(";")
                 continue
@@ -54,48 +54,56 @@ class Scanner(WordScanner):
             if self.peek(2) == "((" and command is not last and self.is_arithmetic(self.at):
                 command.words = [[Part("keyword", "((", True)], [self.enclosed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
-                if not self._redirect(command, ""):
-                    operator = self._take(_OPERATORS)
+                if not self._read_redirect(command, ""):
+                    operator = self._consume(_OPERATORS)
                     if operator == ")" and nested and not subshells:
                         return tokens
                     subshells += (operator == "(") - (operator == ")")
-                    self._operator(operator, tokens)
+                    self._add_operator(operator, tokens)
                     continue
             else:
                 word = self.word()
-                if command is not last and bare(word) in _KEYWORDS and self._keyword(bare(word), tokens):
+                if (
+                    command is not last
+                    and unquoted_text(word) in _KEYWORDS
+                    and self._add_keyword(unquoted_text(word), tokens)
+                ):
                     continue
-                if not (_is_descriptor(bare(word)) and self.peek() != "&" and self._redirect(command, bare(word))):
+                if not (
+                    _is_descriptor(unquoted_text(word))
+                    and self.peek() != "&"
+                    and self._read_redirect(command, unquoted_text(word))
+                ):
                     command.words.append(word)
             if command is not last:
                 tokens.append(command)
         self.budget.unparsed |= nested
         return tokens
 
-    def _take(self, choices: tuple[str, ...]) -> str:
+    def _consume(self, choices: tuple[str, ...]) -> str:
         found = next((choice for choice in choices if self.text.startswith(choice, self.at)), "")
         self.at += len(found)
         return found
 
     def _take_keyword(self, keyword: str) -> bool:
         end = self.at + len(keyword)
-        return self.text[end : end + 1] in BREAKS and bool(self._take((keyword,)))
+        return self.text[end : end + 1] in BREAKS and bool(self._consume((keyword,)))
 
-    def _operator(self, operator: str, tokens: Tokens) -> None:
+    def _add_operator(self, operator: str, tokens: Tokens) -> None:
         if operator.startswith((";;", ";&")):
             if tokens and tokens[-1] == ";":
                 tokens.pop()
             tokens.append(";;")
-            self._patterns(tokens)
+            self._read_case_patterns(tokens)
         elif operator == ")" and tokens[-1:] == ["("]:
             tokens[-1] = "()"
         else:
             tokens.append("|" if operator == "|&" else operator)
 
-    def _keyword(self, keyword: str, tokens: Tokens) -> bool:
-        """Adds what a keyword brings. False if it turns out to be an ordinary word."""
+    def _add_keyword(self, keyword: str, tokens: Tokens) -> bool:
+        """Adds a keyword's tokens. Returns False if it turns out to be an ordinary word."""
         if keyword in ("time", "coproc"):
-            return self._prefix(keyword)
+            return self._skip_prefix(keyword)
         head = Simple()
         if keyword == "[[":
             head.words = [[Part("keyword", "[[", True)], *self._words_until("]]")]
@@ -104,12 +112,12 @@ class Scanner(WordScanner):
             self.skip_blanks()
             head.words.append(self.word())
             self.skip_blanks()
-            self._take(("()", "( )"))
+            self._consume(("()", "( )"))
             tokens += [head, "()"]
         elif keyword == "case":
             head.words = self._words_until("in")
             tokens += ["case", head, "in"]
-            self._patterns(tokens)
+            self._read_case_patterns(tokens)
         elif keyword in ("for", "select"):
             self._loop_head(head)
             tokens += ["for", head, ";"]
@@ -117,7 +125,7 @@ class Scanner(WordScanner):
             tokens.append(keyword)
         return True
 
-    def _prefix(self, keyword: str) -> bool:
+    def _skip_prefix(self, keyword: str) -> bool:
         """Skips `time` or `coproc` before a compound command. Before a simple one they are read as wrappers."""
         start = self.at
         words = self.peek(200).replace("(", " ( ").partition("\n")[0].split()
@@ -139,18 +147,18 @@ class Scanner(WordScanner):
                 head.words.append(self.word())
         else:
             head.words.append([Part("variable", "$@", True)])
-        self._take((";",))
+        self._consume((";",))
 
-    def _patterns(self, tokens: Tokens) -> None:
+    def _read_case_patterns(self, tokens: Tokens) -> None:
         self._skip_lines()
         if self._take_keyword("esac"):
             tokens.append("esac")
             return
-        self._take(("(",))
+        self._consume(("(",))
         patterns = Simple()
-        while self.skip_blanks() not in BREAKS or self._take(("|",)):
+        while self.skip_blanks() not in BREAKS or self._consume(("|",)):
             patterns.words.append(self.word())
-        self.budget.unparsed |= not self._take((")",))
+        self.budget.unparsed |= not self._consume((")",))
         tokens += [patterns, "->"]
 
     def _words_until(self, keyword: str) -> list[Word]:
@@ -168,11 +176,11 @@ class Scanner(WordScanner):
 
     def _skip_lines(self) -> str:
         while (character := self.skip_blanks()) == "\n":
-            self._newline()
+            self._read_pending_heredocs()
         return character
 
-    def _redirect(self, command: Simple, descriptor: str) -> bool:
-        operator = self._take(_REDIRECTS)
+    def _read_redirect(self, command: Simple, descriptor: str) -> bool:
+        operator = self._consume(_REDIRECTS)
         if not operator:
             return False
         self.skip_blanks()
@@ -185,14 +193,14 @@ class Scanner(WordScanner):
         command.redirects.append(redirect)
         return True
 
-    def _newline(self) -> None:
+    def _read_pending_heredocs(self) -> None:
         self.at += 1
         pending, self.pending = self.pending, []
         for redirect, delimiter, quoted in pending:
-            body = self._body(delimiter, redirect.operator == "<<-", quoted)
-            redirect.target = [Part("text", body, True)] if quoted else self._expanding(body)
+            body = self._read_heredoc(delimiter, redirect.operator == "<<-", quoted)
+            redirect.target = [Part("text", body, True)] if quoted else self._expanding_heredoc(body)
 
-    def _body(self, delimiter: str, indented: bool, quoted: bool) -> str:
+    def _read_heredoc(self, delimiter: str, indented: bool, quoted: bool) -> str:
         lines = []
         continued = False
         while self.at < len(self.text):
@@ -209,7 +217,7 @@ class Scanner(WordScanner):
             lines.append(line + "\n")
         return "".join(lines)
 
-    def _expanding(self, body: str) -> Word:
+    def _expanding_heredoc(self, body: str) -> Word:
         # A stray backtick in the body fails that one command when it runs; the line itself still parses.
         unparsed = self.budget.unparsed
         word = Scanner(body, self.budget).quoted("")
@@ -218,7 +226,7 @@ class Scanner(WordScanner):
 
 
 def _limit_pipelines(tokens: Tokens) -> None:
-    """The grammar takes quadratic time in a pipeline's length."""
+    """Refuses a very long pipeline, since the grammar takes quadratic time in its length."""
     stages = [1]  # of the current pipeline, in each compound command that is open
     for token in tokens:
         if token in _OPENERS:

@@ -1,4 +1,4 @@
-"""The bash line that stands for a line of PowerShell or cmd.exe, so that one reader serves every shell."""
+"""Builds the bash equivalent of a PowerShell or cmd.exe line, so that one reader serves every shell."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ class Translation(str):
     problem = ""
 
 
-def variable(name: str) -> str:
+def unknown_variable(name: str) -> str:
     """Returns text that stands for a variable's unknown value."""
     name = "HOME" if name.upper() in ("HOME", "USERPROFILE") else "PWD" if name.upper() in ("PWD", "CD") else name
     return f"{_MARK}{name}{_MARK}" if name.isidentifier() and name.isascii() else UNKNOWN
@@ -25,7 +25,7 @@ def is_known(text: str) -> bool:
     return _MARK not in text
 
 
-def quoted(text: str) -> str:
+def quote_word(text: str) -> str:
     """Returns one bash word with this value."""
     if text and _SAFE.issuperset(text) and text not in _KEYWORDS:
         return text
@@ -34,25 +34,25 @@ def quoted(text: str) -> str:
     return "".join(words) or "''"
 
 
-def glob(path: str) -> str:
+def glob_word(path: str) -> str:
     """Returns one bash word for a path whose `*` and `?` are wildcards."""
-    parts = slashed(path).split("*")
-    return "*".join("?".join(quoted(one) if one else "" for one in part.split("?")) for part in parts) or "''"
+    parts = git_bash_path(path).split("*")
+    return "*".join("?".join(quote_word(one) if one else "" for one in part.split("?")) for part in parts) or "''"
 
 
-def slashed(path: str) -> str:
+def git_bash_path(path: str) -> str:
     """Spells a Windows path as Git Bash does: `C:\\a\\b` is `/c/a/b`."""
     path = path.replace("\\", "/")
     return f"/{path[0].lower()}{path[2:]}" if path[1:3] == ":/" and path[0].isalpha() else path
 
 
-def native(words: list[str]) -> str:
+def program_command(words: list[str]) -> str:
     """Returns the bash command that starts a program. Windows ignores the case and extension of its name."""
-    folder, slash, name = slashed(words[0]).rpartition("/")
+    folder, slash, name = git_bash_path(words[0]).rpartition("/")
     if is_known(name):
         name = name.lower()[:-4] if name.lower().endswith(_EXTENSIONS) else name.lower()
-    arguments = [slashed(word) if _may_be_path(word) else word for word in words[1:]]
-    return " ".join(map(quoted, [folder + slash + name, *arguments]))
+    arguments = [git_bash_path(word) if _may_be_path(word) else word for word in words[1:]]
+    return " ".join(map(quote_word, [folder + slash + name, *arguments]))
 
 
 def _may_be_path(word: str) -> bool:

@@ -1,4 +1,4 @@
-"""What a line may do to files in ways that reading it does not show."""
+"""Detects commands that may change files in ways that the command line does not show."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import re
 
 from hardwon.guard.prefilter import is_plain
 from hardwon.guard.shell import arguments
-from hardwon.guard.shell.reading import Command, Reading, joined
+from hardwon.guard.shell.reading import Command, Reading, join_path
 
 _INLINE_OPTIONS = {"python": "c", "node": "ep", "bun": "e", "perl": "eE", "ruby": "e", "php": "r", "tsx": "e"}
 _RUNS_SCRIPTS = ("sh", "bash", "zsh", "source", ".", "deno", "uv", "ts-node", "go")
@@ -30,7 +30,7 @@ _DETACHING = ("nohup", "setsid", "disown")
 
 
 def may_change_files(command: Command) -> bool:
-    """Whether it runs code of its own. A command that only starts another does not, nor does most of git."""
+    """Returns whether a command runs code that could change files. Wrappers and most git commands do not."""
     is_shell = command.program.endswith("sh") and "-c" in command.words[1:2]
     if not command.words or command.where or command.program in _STARTING or is_shell:
         return False
@@ -40,7 +40,9 @@ def may_change_files(command: Command) -> bool:
 
 
 def edits_directly(command: Command) -> bool:
-    """Whether the command is inline code, a patch or a stream editor, as against a generator or a package manager."""
+    """Returns whether the command is inline code, a patch or a stream editor, as against a generator or a package
+    manager.
+    """
     program, words = command.program.rstrip("0123456789."), command.words[1:]
     if program == "git":
         verb, given = arguments.parse_git(command)
@@ -58,12 +60,12 @@ def edits_directly(command: Command) -> bool:
     return program in _EDITORS or (program == "deno" and words[:1] == ["eval"])
 
 
-def scripts(command: Command) -> list[str]:
-    """The file that it runs, if it names one."""
+def script_files(command: Command) -> list[str]:
+    """Returns the script file that a command runs, if it names one."""
     first, program = "".join(command.words[:1]), command.program.rstrip("0123456789.")
     named = [word for word in command.words[1:] if not word.startswith("-") and word != "run"][:1]
     found = [first] if "/" in first else []
-    return [joined(command.cwd, word) for word in found + named * (program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS))]
+    return [join_path(command.cwd, word) for word in found + named * (program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS))]
 
 
 def runs_in_background(line: str, reading: Reading) -> bool:
@@ -72,7 +74,7 @@ def runs_in_background(line: str, reading: Reading) -> bool:
 
 
 def sources_of_changes(reading: Reading) -> list[list[str]]:
-    """Returns, for each command that brings others' work in uncommitted, the git arguments that list its files."""
+    """Returns, for each command that applies others' changes without committing, git arguments that list them."""
     found, own_stashes = [], 0
     for verb, given in map(arguments.parse_git, reading.commands):
         named = [word for word in given.operands if not word.startswith("-")]

@@ -1,11 +1,11 @@
-"""The lines that `pwsh -Command` and `cmd /c` are given, as bash."""
+"""Translates the line given to `pwsh -Command` or `cmd /c` to bash."""
 
 from __future__ import annotations
 
 import base64
 import re
 
-from hardwon.guard.shell.translation import glob, native, quoted, slashed, variable
+from hardwon.guard.shell.translation import git_bash_path, glob_word, program_command, quote_word, unknown_variable
 
 _VALUED = ("executionpolicy", "ep", "workingdirectory", "wd", "windowstyle", "inputformat", "outputformat", "version")
 _TOKEN = re.compile(r'&&|\|\||[&|()\n]|\d?>&\d|\d?>>?|<|(?:"[^"]*"?|\^.|[^\s&|()<>"])+', re.DOTALL)
@@ -22,7 +22,7 @@ _BUILT_IN = {
 }
 
 
-def of_powershell(arguments: list[str], stdin: str | None) -> str:
+def powershell_script(arguments: list[str], stdin: str | None) -> str:
     """Returns the script that these arguments give PowerShell. A script file is not read."""
     from hardwon.guard.shell.powershell import as_bash
 
@@ -43,7 +43,7 @@ def of_powershell(arguments: list[str], stdin: str | None) -> str:
     return as_bash(stdin or "" if script in ("", "-") else script)
 
 
-def of_cmd(arguments: list[str]) -> str:
+def cmd_script(arguments: list[str]) -> str:
     """Returns the line after `/c` or `/k`. Git Bash spells that `//c`."""
     at = next((n for n, word in enumerate(arguments) if word.lower() in ("/c", "/k", "//c", "//k")), len(arguments))
     given = arguments[at + 1 :]
@@ -54,30 +54,30 @@ def of_cmd(arguments: list[str]) -> str:
     tokens = iter([*_TOKEN.findall(line), "&"])
     for token in tokens:
         if token in _JOINS:
-            parts += [f"{_command(words)}{redirects}", _JOINS[token]] if words else []
+            parts += [f"{_translate_cmd_command(words)}{redirects}", _JOINS[token]] if words else []
             words, redirects = [], ""
         elif token.lstrip("0123456789") in (">", ">>", "<"):
-            path = _unquoted(next(tokens, "nul"))
-            redirects += f" {token} {'/dev/null' if path.lower() == 'nul' else quoted(slashed(path))}"
+            path = _unquote_cmd(next(tokens, "nul"))
+            redirects += f" {token} {'/dev/null' if path.lower() == 'nul' else quote_word(git_bash_path(path))}"
         elif ">&" not in token:
-            words.append(_unquoted(token))
+            words.append(_unquote_cmd(token))
     return " ".join(parts[:-1])
 
 
-def _unquoted(token: str) -> str:
-    return re.sub(r'\^(.)|"|%(\w+)%', lambda found: variable(found[2]) if found[2] else found[1] or "", token)
+def _unquote_cmd(token: str) -> str:
+    return re.sub(r'\^(.)|"|%(\w+)%', lambda found: unknown_variable(found[2]) if found[2] else found[1] or "", token)
 
 
-def _command(words: list[str]) -> str:
+def _translate_cmd_command(words: list[str]) -> str:
     name = words[0].lower().lstrip("@")
     if name in ("call", "start") and (rest := [one for one in words[1:] if one and one.lower() not in ("/b", "/wait")]):
-        return _command(rest)
+        return _translate_cmd_command(rest)
     if name == "if":
         rest = words[2:] if "".join(words[1:2]).lower() == "not" else words[1:]
         rest = rest[1 if "==" in "".join(rest[:1]) else 2 :]
-        return f"if test x; then {_command(rest)}; fi" if rest else "test x"
+        return f"if test x; then {_translate_cmd_command(rest)}; fi" if rest else "test x"
     if name not in _BUILT_IN:
-        return native([name, *words[1:]])
+        return program_command([name, *words[1:]])
     switches = {word.lower() for word in words[1:] if re.fullmatch(r"(/[a-zA-Z?-]{1,2})+", word)}
     flags = (" -r" * any("/s" in one for one in switches) + " -f" * bool(switches - {"/s"})) * (_BUILT_IN[name] == "rm")
-    return " ".join([_BUILT_IN[name] + flags, *(glob(word) for word in words[1:] if word.lower() not in switches)])
+    return " ".join([_BUILT_IN[name] + flags, *(glob_word(word) for word in words[1:] if word.lower() not in switches)])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.reading import Budget, Part, Script, Word, assigned
+from hardwon.guard.shell.reading import Budget, Part, Script, Word, assigned_name
 
 BREAKS = " \t\n;&|<>()"
 _QUOTING = "'\"\\$`"
@@ -19,7 +19,7 @@ class WordScanner:
         self._marked: dict[bytes, bytes] = {}
 
     def script(self, nested: bool = False) -> Script:
-        """The commands from here to the end or, if `nested`, to the closing parenthesis."""
+        """Returns the commands from here to the end or, if `nested`, to the closing parenthesis."""
         raise NotImplementedError
 
     def peek(self, length: int = 1) -> str:
@@ -29,22 +29,22 @@ class WordScanner:
         word: Word = []
         while character := self.peek():
             self.budget.spend(steps=1)
-            if plain := self._plain(_BARE):
-                _add(word, plain, False)
+            if plain := self._read_plain(_BARE):
+                _append_text(word, plain, False)
             elif self.peek(2) in ("<(", ">("):
-                word.append(self._substitution("pipe", False))
-            elif character == "(" and assigned(word) and word[-1].text.endswith("="):
-                word.append(self._array())
+                word.append(self._read_substitution("pipe", False))
+            elif character == "(" and assigned_name(word) and word[-1].text.endswith("="):
+                word.append(self._read_array())
             elif character == "(" and self._opens_glob_group(word):
                 word.append(self.enclosed(1, ")", False))
             elif character in BREAKS:
                 break
             else:
-                self._special(word, False)
+                self._read_special(word, False)
         return word
 
     def quoted(self, closer: str) -> Word:
-        """The inside of double quotes or, with no closer, the body of a here-document."""
+        """Reads the inside of double quotes or, with no closer, the body of a here-document."""
         word = [Part("text", "", True)]
         plain: list[str] = []
         marks = dict.fromkeys("\\$`" + closer, -1)
@@ -69,7 +69,7 @@ class WordScanner:
                 self.at += len(pair[:1])
                 return [part for part in word if part.text] or word[:1]
             self.budget.spend(steps=1)
-            self._special(word, True)
+            self._read_special(word, True)
 
     def enclosed(self, opening: int, closer: str, quoted: bool) -> Part:
         """Reads from an opening of that length to its matching closer: `${...}`, `$((...))` or `@(...)`."""
@@ -80,21 +80,21 @@ class WordScanner:
         with self.budget:
             while depth and (character := self.peek()):
                 self.budget.spend(steps=1)
-                if plain := self._plain(_ENCLOSED):
+                if plain := self._read_plain(_ENCLOSED):
                     inner.append(Part("text", plain, quoted))
                 elif character in "(){}" or (character == "'" and quoted and not self._closes_quote()):
                     depth += (character == opener) - (character == closer)
                     self.at += 1
                     inner.append(Part("text", character if depth else "", quoted))
                 else:
-                    self._special(inner, quoted and character == "$")
+                    self._read_special(inner, quoted and character == "$")
         self.budget.unparsed |= depth > 0
         part = Part("unknown", self.text[start : self.at], quoted)
         part.inner = [inner]
         return part
 
     def is_arithmetic(self, start: int) -> bool:
-        """Whether the `((` at `start` closes with `))`. Otherwise it opens two subshells."""
+        """Returns whether the `((` at `start` closes with `))`. Otherwise it opens two subshells."""
         depth = 0
         for at in range(start + 1, len(self.text)):
             depth += (self.text[at] == "(") - (self.text[at] == ")")
@@ -104,7 +104,7 @@ class WordScanner:
         self.budget.spend(steps=(len(self.text) - start) // 8)
         return False
 
-    def _plain(self, ends: bytes) -> str:
+    def _read_plain(self, ends: bytes) -> str:
         """Moves past the run of plain text that starts here, and returns it."""
         if ends not in self._marked:  # a byte for each character
             self._marked[ends] = self.text.encode("ascii", "replace").replace(b"\0", b"?").translate(ends) + b"\0"
@@ -123,35 +123,35 @@ class WordScanner:
         before = self.text[max(0, self.at - 20) : self.at - 1].rstrip(" \t")
         return not before or before.endswith((*"\n;&|({", "if", "while", "until", "then", "do", "else"))
 
-    def _special(self, word: Word, quoted: bool) -> None:
+    def _read_special(self, word: Word, quoted: bool) -> None:
         pair = self.peek(2)
         if pair[0] == "\\":
             self.at += len(pair)
             if pair != "\\\n":
                 word.append(Part("text", pair[-1], True))
         elif pair[0] == "'":
-            word.append(Part("text", self._until("'", escapes=False), True))
+            word.append(Part("text", self._read_until("'", escapes=False), True))
         elif pair[0] == '"' or (pair == '$"' and not quoted):
             self.at += pair.index('"') + 1
             word += self.quoted('"')
         elif pair == "$'" and not quoted:
-            from hardwon.guard.shell.printed import unescaped
+            from hardwon.guard.shell.printed import decode_escapes
 
             self.at += 1
-            word.append(Part("text", unescaped(self._until("'", escapes=True)), True))
+            word.append(Part("text", decode_escapes(self._read_until("'", escapes=True)), True))
         elif pair[0] == "`":
-            word.append(self._backticks(quoted))
+            word.append(self._read_backticks(quoted))
         elif self.peek(3) == "$((" and self.is_arithmetic(self.at + 1):
             word.append(self.enclosed(3, ")", quoted))
         elif pair == "$(":
-            word.append(self._substitution("output", quoted))
+            word.append(self._read_substitution("output", quoted))
         elif pair == "${":
             word.append(self.enclosed(2, "}", quoted))
             word[-1].kind = "variable"
         else:
-            word.append(self._variable(quoted))
+            word.append(self._read_variable(quoted))
 
-    def _until(self, closer: str, escapes: bool) -> str:
+    def _read_until(self, closer: str, escapes: bool) -> str:
         start = at = self.at + 1
         end = self.text.find(closer, at)
         while escapes and end >= 0 and (backslash := self.text.find("\\", at, end)) >= 0:
@@ -165,7 +165,7 @@ class WordScanner:
         self.at = end + 1
         return self.text[start:end]
 
-    def _variable(self, quoted: bool) -> Part:
+    def _read_variable(self, quoted: bool) -> Part:
         start = self.at
         self.at += 1
         if self.peek() in tuple("0123456789@*#?$!-"):
@@ -175,7 +175,7 @@ class WordScanner:
                 self.at += 1
         return Part("variable" if self.at > start + 1 else "text", self.text[start : self.at], quoted)
 
-    def _substitution(self, kind: str, quoted: bool) -> Part:
+    def _read_substitution(self, kind: str, quoted: bool) -> Part:
         start = self.at
         self.at += 2
         with self.budget:
@@ -184,9 +184,9 @@ class WordScanner:
         part.script = script
         return part
 
-    def _backticks(self, quoted: bool) -> Part:
+    def _read_backticks(self, quoted: bool) -> Part:
         start = self.at
-        pieces = self._until("`", escapes=True).split("\\\\")
+        pieces = self._read_until("`", escapes=True).split("\\\\")
         for mark in '`$"' if quoted else "`$":
             pieces = [piece.replace("\\" + mark, mark) for piece in pieces]
         part = Part("output", self.text[start : self.at], quoted)
@@ -194,7 +194,7 @@ class WordScanner:
             part.script = type(self)("\\".join(pieces), self.budget).script()
         return part
 
-    def _array(self) -> Part:
+    def _read_array(self) -> Part:
         start = self.at
         self.at += 1
         words = []
@@ -227,7 +227,7 @@ class WordScanner:
         return len(self.text) if end < 0 else end
 
 
-def _add(word: Word, text: str, quoted: bool) -> None:
+def _append_text(word: Word, text: str, quoted: bool) -> None:
     if word and word[-1].kind == "text" and word[-1].quoted == quoted:
         word[-1].text += text
     else:

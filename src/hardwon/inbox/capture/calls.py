@@ -29,8 +29,8 @@ MAX_CHANGE_TEXT = 4000  # characters of each side
 _FLAGS = ("makes_folder", "may_be_folder", "source", "moved_to", "undoes", "was_made")
 
 
-def entries(
-    moment: HookEvent,
+def call_entries(
+    hook_event: HookEvent,
     root: str,
     result: Result | None,
     resolved: ResolvedCall | None = None,
@@ -44,20 +44,20 @@ def entries(
     Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
     pass for the first, so nothing is ever counted twice.
     """
-    action = moment.action
+    action = hook_event.action
     if action is None or not (action.command or action.changes or action.reads or action.tools):
         return []
-    cwd = action.cwd or moment.cwd or root
-    content = identity(action)
+    cwd = action.cwd or hook_event.cwd or root
+    content = call_identity(action)
     failed = result is not None and result.status == "failed"
     call: dict[str, Any] = {
-        "key": f"call {checksum(moment.conversation, action.id or repeat, content)}",
-        "at": clock.stamp(moment.at),
-        "client": moment.client,
-        "conversation": storable(moment.conversation),
-        "cwd": _place("", cwd, root)[1],
-        "branch": storable(moment.branch),
-        "command": clipped(action.command, MAX_COMMAND),
+        "key": f"call {checksum(hook_event.conversation, action.id or repeat, content)}",
+        "at": clock.stamp(hook_event.at),
+        "client": hook_event.client,
+        "conversation": storable(hook_event.conversation),
+        "cwd": _resolve_path("", cwd, root)[1],
+        "branch": storable(hook_event.branch),
+        "command": redact_and_clip(action.command, MAX_COMMAND),
         "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
         "status": result.status if result else "unknown",
         "error": "",
@@ -65,34 +65,36 @@ def entries(
     if result and (failed or _is_refused_by_a_hook(result)):
         from hardwon.inbox.capture import causes
 
-        call["error"] = _ends(output := kept_output(action, result))
+        call["error"] = _keep_head_and_tail(output := kept_output(action, result))
         # A client refuses edits every day, for reasons that no rule can help with.
-        call["causes"] = [] if failed and action.changes else causes.of_output(output, failed and bool(action.command))
+        call["causes"] = (
+            [] if failed and action.changes else causes.error_lines(output, failed and bool(action.command))
+        )
     details: dict[str, Any] = {"tools": [storable(name)[:200] for name in action.tools[:10]]}
-    details["reads"] = [_place(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
+    details["reads"] = [_resolve_path(path, cwd, root)[1] for path in action.reads[:MAX_CHANGES]]
     is_secret = any(holds_secrets(change.path) for change in action.changes)
     if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
         details["input"] = redact_all(action.input)
     if resolved:
-        files = _files(resolved)
+        files = _stored_files(resolved)
         call["changes"] = [one for one in files[:MAX_CHANGES] if one["place"] < 0]
         details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
         details["more"] = len(files) > MAX_CHANGES
     call["details"] = {name: value for name, value in details.items() if value}
-    copy = copy_key(moment, content)
+    copy = copy_key(hook_event, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         from hardwon.base.event import Event
 
         event = Event("failure", at=call["at"], problem=f"{call['command'][:500]}\n{call['error']}".strip())
-        event.agent, event.conversation, event.source = moment.client, call["conversation"], "tool"
+        event.agent, event.conversation, event.source = hook_event.client, call["conversation"], "tool"
         event.data = {"command": call["command"][:500], "exit_code": result.exit_code}
         event.key = f"failure {call['key']}"
         found.append({"event": vars(event), "branch": call["branch"], "copy": copy and f"failure {copy}"})
     return found
 
 
-def identity(action: ToolCall) -> str:
+def call_identity(action: ToolCall) -> str:
     """Returns a key that is equal for one call before it runs, after it, and in a transcript."""
     if action.command:
         return checksum(action.command.strip())
@@ -109,15 +111,15 @@ def exact_identity(action: ToolCall) -> str:
 
 
 def window_key(action: ToolCall) -> str:
-    return checksum(action.id, identity(action))
+    return checksum(action.id, call_identity(action))
 
 
-def copy_key(moment: HookEvent, content: str) -> str:
+def copy_key(event: HookEvent, content: str) -> str:
     """Returns a key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
-    return f"{moment.id} {moment.at} {content}" if len(moment.id) >= _UNIQUE_ID else ""
+    return f"{event.id} {event.at} {content}" if len(event.id) >= _UNIQUE_ID else ""
 
 
-def clipped(text: str, limit: int) -> str:
+def redact_and_clip(text: str, limit: int) -> str:
     # Redact past the cut, so that it leaves no half of a secret.
     return redact(text[: limit + 500])[:limit] if text else ""
 
@@ -135,7 +137,7 @@ def kept_output(action: ToolCall, result: Result) -> str:
 
 
 def _is_refused_by_a_hook(result: Result) -> bool:
-    """Whether another tool's hook refused the call, which is an error like any other."""
+    """Returns whether another tool's hook refused the call, which is an error like any other."""
     return result.status == "denied" and "hook" in result.output[:100].lower() and MARK not in result.output
 
 
@@ -149,33 +151,33 @@ def _prints_secrets(line: str) -> bool:
     return dumps or any(holds_secrets(path) and path.rpartition("/")[2] not in sourced for path in reads(reading))
 
 
-def _ends(text: str) -> str:
+def _keep_head_and_tail(text: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
 
 
-def _files(call: ResolvedCall) -> list[dict[str, Any]]:
+def _stored_files(call: ResolvedCall) -> list[dict[str, Any]]:
     if not call.edits:
         return []
     files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
-    return [stored(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
+    return [stored_file(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
 
 
 def _as_given(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
-    path, name = _place(change.path, cwd, root)
+    path, name = _resolve_path(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
     stored = {"path": name, "kind": change.kind, "new": False}
-    return stored | {"after": clipped(after, MAX_TEXT), "before": clipped(before, MAX_TEXT)}
+    return stored | {"after": redact_and_clip(after, MAX_TEXT), "before": redact_and_clip(before, MAX_TEXT)}
 
 
 @lru_cache(maxsize=1024)  # a transcript keeps coming back to a few files
-def _place(path: str, cwd: str, root: str) -> tuple[str, str]:
-    """The absolute path, and the one to store."""
+def _resolve_path(path: str, cwd: str, root: str) -> tuple[str, str]:
+    """Returns a file's absolute path, and the path under which it is stored."""
     path = os.path.normpath(os.path.join(cwd, path))
     name = os.path.join(path, "").removeprefix(os.path.join(root, "")).rstrip(os.sep).replace(os.sep, "/")
     return path, redact(name)
 
 
-def stored(file: ChangedFile, line: str) -> dict[str, Any]:
+def stored_file(file: ChangedFile, line: str) -> dict[str, Any]:
     """Returns what is kept of a changed file.
 
     Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds.

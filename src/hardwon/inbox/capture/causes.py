@@ -34,23 +34,23 @@ _FEW_LINES = 4
 _SENTENCE = 6  # words, from which a part of a line says enough by itself
 
 
-def of_output(output: str, is_shell: bool) -> list[str]:
+def error_lines(output: str, is_shell: bool) -> list[str]:
     """Returns a line for each lint rule that was broken, or else the line that names the error. None for a test."""
     output = _COLOUR.sub("", output)
     lines = list(dict.fromkeys(filter(None, (line.strip()[:1000] for line in output.splitlines()))))
     if not is_shell:
-        return [_short(" ".join(lines[:3]))] if lines else []
+        return [_shorten_middle(" ".join(lines[:3]))] if lines else []
     if by_code := {code: line for line in reversed(lines) if (code := lint_code(line))}:
-        return [_short(line) for line in by_code.values()][-MAX_CAUSES:]
+        return [_shorten_middle(line) for line in by_code.values()][-MAX_CAUSES:]
     if hooks := _FAILED_HOOK.findall(output):
-        return [_short(line) for line in hooks[:MAX_CAUSES]]
+        return [_shorten_middle(line) for line in hooks[:MAX_CAUSES]]
     said = [line for line in lines if not _EXIT.search(line) and not line.startswith(("{", "}", '"', "$ "))]
     named = [line for line in said if signatures.signature(line, failed=False)]
     if _TEST_FAILURE.search(output):
         return []
     named += [line for line in said if _EXCEPTION.match(line)][-1:]
     named += [line for line in said if _ERROR.search(line)]
-    return [_short(line) for line in (named or (said[-1:] if len(lines) <= _FEW_LINES else []))[:1]]
+    return [_shorten_middle(line) for line in (named or (said[-1:] if len(lines) <= _FEW_LINES else []))[:1]]
 
 
 def lint_code(line: str) -> str:
@@ -63,14 +63,14 @@ def key_of(line: str, read: str = "") -> str:
     if code := lint_code(line):
         return code
     if read:
-        return f"{signatures.normalised(re.split(r'[.:] ', line)[0].lower().rstrip('.'))} {read.rpartition('/')[2]}"
+        return f"{signatures.normalise_line(re.split(r'[.:] ', line)[0].lower().rstrip('.'))} {read.rpartition('/')[2]}"
     if _MISSING.search(line):
-        return signatures.normalised(line.lower())
-    key = signatures.normalised(_PATH.sub("#", signatures.without_shell(line.lower())))
+        return signatures.normalise_line(line.lower())
+    key = signatures.normalise_line(_PATH.sub("#", signatures.without_shell(line.lower())))
     longest = max(re.sub(r" \(\w+\)$", "", key).split(": "), key=len)
     return longest if len(longest.split()) >= _SENTENCE else key
 
 
-def _short(line: str) -> str:
+def _shorten_middle(line: str) -> str:
     """Cuts from the middle, since a lint rule's code may stand at either end."""
     return line if len(line) <= MAX_LENGTH else f"{line[: MAX_LENGTH - 50]} … {line[-47:]}"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
 MAX_COMMAND = 160  # characters; a longer line is a script, not a way to run something
-PATIENCE = 6  # commands between a failure and its fix, besides those that only look
+MAX_COMMANDS_TO_FIX = 6  # commands between a failure and its fix, besides those that only look
 LOOKING = {
     *("cd", "ls", "cat", "head", "tail", "grep", "rg", "find", "sed", "awk", "wc", "echo", "printf", "which", "type"),
     *("pwd", "test", "[", "true", "tee", "sort", "jq", "nl", "diff", "stat", "export", "source", ".", "set", "command"),
@@ -28,16 +28,16 @@ LOOKING = {
 _DISPLAY = {"-q", "-qq", "-v", "-vv", "-x", "-s", "--quiet", "--verbose", "--silent", "2>&1"}
 _SELECTING = {"-k", "-t", "--deselect", "--ignore", "--help", "-h", "--version", "-V", "--dry-run"}
 _OVERRIDING = {"--force", "--no-verify", "--insecure", "--break-system-packages", "--allow-empty"}
-_MENDING = {"--fix", "--write", "--update-snapshots", "--updateSnapshot"}
+_FIXING = {"--fix", "--write", "--update-snapshots", "--updateSnapshot"}
 _SHELLS = ("bash", "sh", "zsh")
 _SET_UP = ("package.json", "pyproject.", "setup.", "conftest.", "pytest.ini", "requirements", "makefile", ".env")
 _PLACES = (".", "./...", "src", "lib", "tests", "app")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
-def error_of(moment: HookEvent) -> str:
-    """The signature of the error that a command met, whether or not a pipe hid its status."""
-    action, result = moment.action, moment.result
+def error_of(event: HookEvent) -> str:
+    """Returns the signature of the error that a command met, whether or not a pipe hid its status."""
+    action, result = event.action, event.result
     if (
         not action
         or not result
@@ -48,39 +48,42 @@ def error_of(moment: HookEvent) -> str:
     failed = result.status == "failed"
     if not failed and result.status == "ok" and not any(mark in action.command for mark in "|;\n"):
         return ""
-    if not signatures.signature(result.output, failed) or not _subjects(action.command):
+    if not signatures.signature(result.output, failed) or not _main_commands(action.command):
         return ""
     # A signature is in lower case, which would hide a token's form.
     return redact(signatures.signature(calls.kept_output(action, result), failed))
 
 
-def follow(waiting: Open, moment: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
-    """The failures still open after this call, and an entry to store if it fixed one. `error` is from `error_of`."""
-    action, result, fix = moment.action, moment.result, None
+def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
+    """Updates the open failures after a call. Returns those still open, and an entry to store if the call fixed one."""
+    action, result, fix = event.action, event.result, None
     if not action or not result or result.status in ("denied", "rejected"):
         return waiting, None
     line = action.command
-    if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes(line))):
+    if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes_files(line))):
         waiting = _after_edit(waiting, [change.path for change in action.changes] or line.split())
-    elif waiting and line and _subjects(line):  # looking around costs no patience
+    elif waiting and line and _main_commands(line):  # commands that only read do not count
         known, failed, retry = waiting["signature"], waiting["command"], redact(line)
-        is_same, waiting = _essence(failed) == _essence(retry), {**waiting, "left": waiting["left"] - 1}
+        is_same, waiting = (
+            _strip_output_options(failed) == _strip_output_options(retry),
+            {**waiting, "left": waiting["left"] - 1},
+        )
         if waiting["left"] < 0:
             waiting = None
         elif not is_same and not _is_variation(failed, retry, known):
-            installs = any(_INSTALLING & set(command.words[1:4]) for command in _subjects(line))
+            installs = any(_INSTALLING & set(command.words[1:4]) for command in _main_commands(line))
             waiting = None if installs else waiting
-        elif signatures.did_not_start(error) or signatures.occurs(known, calls.kept_output(action, result)):
+        elif signatures.did_not_start(error) or signatures.occurs_in(known, calls.kept_output(action, result)):
             return waiting, None
-        elif is_same:  # mended some other way, unless a pipe hides the error
+        elif is_same:  # fixed some other way, unless a pipe hides the error
             waiting = waiting if "|" in line and not waiting.get("edited") else None
         elif result.status == "ok" or result.output.strip():
             if not waiting.get("edited") or _is_started_otherwise(failed, retry, known):
-                fix = {"signature": known, "failed": failed, "fixed": calls.clipped(line, MAX_COMMAND)}
-                fix |= {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at)}
+                fix = {"signature": known, "failed": failed, "fixed": calls.redact_and_clip(line, MAX_COMMAND)}
+                fix |= {"conversation": storable(event.conversation), "at": clock.stamp(event.at)}
             waiting = None
     if error:
-        waiting = {"signature": error, "command": redact(line), "left": PATIENCE}
+        waiting = {"signature": error, "command": redact(line), "left": MAX_COMMANDS_TO_FIX}
     return waiting, {"fix": fix} if fix else None
 
 
@@ -100,23 +103,23 @@ def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
 
 
 def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
-    """Whether it is the same command with a variable or a runner before it, which counts even after an edit."""
-    old, new = _essence(failed), _essence(retry)
+    """Returns whether it is the same command with a variable or a runner before it, which counts even after an edit."""
+    old, new = _strip_output_options(failed), _strip_output_options(retry)
     return signatures.did_not_start(error) or (signatures.is_about_setup(error) and new[-len(old) :] == old)
 
 
 def _is_variation(failed: str, retry: str, error: str) -> bool:
-    return any(_varies(old, new, error) for old in _subjects(failed) for new in _subjects(retry))
+    return any(_is_small_variation(old, new, error) for old in _main_commands(failed) for new in _main_commands(retry))
 
 
-def _varies(old: Command, new: Command, error: str) -> bool:
+def _is_small_variation(old: Command, new: Command, error: str) -> bool:
     before, after = ([word for word in one.words[1:] if word not in _DISPLAY] for one in (old, new))
-    if (_SELECTING | _OVERRIDING | _MENDING) & {word.partition("=")[0] for word in after if word not in before}:
+    if (_SELECTING | _OVERRIDING | _FIXING) & {word.partition("=")[0] for word in after if word not in before}:
         return False  # it runs less, switches a safeguard off, or changes the code
     if new.program in _SHELLS and after and after[0].endswith(old.program):
         return after[1:] == before  # ./run.sh, bash run.sh
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
-        return _stands_in(old, new, before, after) and (
+        return _is_replacement(old, new, before, after) and (
             old.program.lower() in error or signatures.is_about_setup(error)
         )
     if error.startswith(f"{old.program.lower()}: command not found"):
@@ -129,34 +132,34 @@ def _varies(old: Command, new: Command, error: str) -> bool:
     return not only_narrowed and (not plain or plain[0] == now[0])
 
 
-def _stands_in(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
-    """Whether one replaces the other, as `npm test` does `yarn test`. `ruff check src` is no `mypy src`."""
+def _is_replacement(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
+    """Returns whether one replaces the other, as `npm test` does `yarn test`. `ruff check src` is no `mypy src`."""
     if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
         return True
     return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)
 
 
-def _essence(line: str) -> list[str]:
-    """The line without what only changes how its output looks."""
+def _strip_output_options(line: str) -> list[str]:
+    """Returns the line without what only changes how its output looks."""
     return [word for word in line.partition("|")[0].split() if word not in _DISPLAY and not word.startswith("--tb")]
 
 
 @lru_cache(maxsize=2048)
-def _reading(line: str) -> Reading:
+def _read_line(line: str) -> Reading:
     from hardwon.guard.shell import read
 
     return read(line)
 
 
-def _subjects(line: str) -> list[Command]:
-    return [command for command in _reading(line).commands if command.program not in LOOKING]
+def _main_commands(line: str) -> list[Command]:
+    return [command for command in _read_line(line).commands if command.program not in LOOKING]
 
 
-def _writes(line: str) -> bool:
+def _writes_files(line: str) -> bool:
     if not prefilter.may_write(line):
         return False
     from hardwon.guard.shell.file_access import writes
 
     return any(
-        not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes(_reading(line))
+        not write.path.startswith("/tmp/") and not write.path.endswith(".log") for write in writes(_read_line(line))
     )

@@ -1,4 +1,4 @@
-"""What a person typed, as an event. A hook, a transcript and `feedback` make the same one."""
+"""Turns a typed message into an event, the same way for a hook, a transcript and `feedback`."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from hardwon.base.event import Event, message_key
 from hardwon.base.hook_event import HookEvent
 from hardwon.base.strings import checksum, storable
 from hardwon.base.workspace import Workspace
-from hardwon.inbox.capture.calls import clipped, copy_key
+from hardwon.inbox.capture.calls import copy_key, redact_and_clip
 from hardwon.inbox.detect import Signal, detect
 
 TYPE_CHECKING = False
@@ -22,7 +22,7 @@ MAX_PHRASES_BYTES = 256 * 1024
 
 
 def own_phrases(workspace: Workspace) -> dict[str, Any] | None:
-    """The user's `feedback-signals.json`, if they have one. Raises BadInput."""
+    """Returns the user's `feedback-signals.json`, if they have one. Raises BadInput."""
     path = os.path.join(workspace.folder, "feedback-signals.json")
     if not os.path.isfile(path):
         return None
@@ -51,29 +51,33 @@ def signal_of(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
     return relabel(signal, text, phrases)
 
 
-def event_of(moment: HookEvent, signal: Signal) -> Event:
+def event_of(hook_event: HookEvent, signal: Signal) -> Event:
     praise = signal.label == "praise"
-    event = Event("feedback" if praise else "correction", at=clock.stamp(moment.at), source="person")
-    event.problem = clipped(moment.text.strip(), MAX_MESSAGE)
+    event = Event("feedback" if praise else "correction", at=clock.stamp(hook_event.at), source="person")
+    event.problem = redact_and_clip(hook_event.text.strip(), MAX_MESSAGE)
     event.sentiment = "positive" if praise else "negative"
-    event.agent, event.conversation = moment.client, storable(moment.conversation)
-    event.data = {"label": signal.label, "statement": clipped(signal.statement, 500), "repeated": signal.repeated}
-    event.key = message_key(moment.conversation, event.problem)
+    event.agent, event.conversation = hook_event.client, storable(hook_event.conversation)
+    event.data = {
+        "label": signal.label,
+        "statement": redact_and_clip(signal.statement, 500),
+        "repeated": signal.repeated,
+    }
+    event.key = message_key(hook_event.conversation, event.problem)
     return event
 
 
-def location(moment: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
+def location_entry(event: HookEvent, transcript: str, is_read: bool) -> dict[str, Any]:
     """Returns the entry that says where a message is, with none of its text. A hook knows no place in the file."""
-    found = {"conversation": storable(moment.conversation), "at": clock.stamp(moment.at), "client": moment.client}
-    key = copy_key(moment, "") or f"{moment.conversation} {moment.id or moment.at or moment.place}"
-    place = {"place": moment.place, "key": f"{key} {text_checksum(moment.text)}"} if is_read else {}
-    return {"message": found | place | {"transcript": storable(transcript), "checksum": text_checksum(moment.text)}}
+    found = {"conversation": storable(event.conversation), "at": clock.stamp(event.at), "client": event.client}
+    key = copy_key(event, "") or f"{event.conversation} {event.id or event.at or event.place}"
+    place = {"place": event.place, "key": f"{key} {text_checksum(event.text)}"} if is_read else {}
+    return {"message": found | place | {"transcript": storable(transcript), "checksum": text_checksum(event.text)}}
 
 
 def text_checksum(text: str) -> int:
     return int(checksum(text[:MAX_MESSAGE].split())[:4], 16)
 
 
-def entry(moment: HookEvent, event: Event) -> dict[str, Any]:
-    copy = copy_key(moment, checksum(event.problem))
-    return {"event": vars(event), "branch": storable(moment.branch), "copy": copy}
+def event_entry(hook_event: HookEvent, event: Event) -> dict[str, Any]:
+    copy = copy_key(hook_event, checksum(event.problem))
+    return {"event": vars(event), "branch": storable(hook_event.branch), "copy": copy}

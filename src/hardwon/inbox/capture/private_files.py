@@ -16,32 +16,32 @@ _SHORT = 20  # characters; a longer line is not in the rest of a command by chan
 
 
 def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], set[str]] | None = None) -> None:
-    """Changes calls and events in place, so that of such a file only the path remains."""
+    """Removes the text of ignored and outside files from calls and events, in place, leaving only their paths."""
     parts = [entry.get("call") or entry.get("event") or {} for entry in entries]
-    files = [file for part in parts for file in _files(part) if any(map(file.get, _SIDES))]
+    files = [file for part in parts for file in _file_records(part) if any(map(file.get, _SIDES))]
     written = [(part, path, text) for part in parts for path, text in _written_by_shell(part, root)]
     names = {*(file["path"] for file in files), *(path for _, path, _ in written)}
     private = {name for name in names if os.path.isabs(name) or name.startswith(("~", "../", "$"))}
-    private |= (ignored or ignored_in)(root, sorted(names - private)) if names - private else set()
+    private |= (ignored or ignored_paths)(root, sorted(names - private)) if names - private else set()
     for file in (file for file in files if file["path"] in private):
         file |= {f"lost_{side}": True for side in _SIDES[:2] if file.get(side) and "kind" in file}
         file |= {side: "" for side in _SIDES if side in file}
     for part, _, text in (one for one in written if one[1] in private):
-        _remove(part, text)
+        _remove_lines(part, text)
 
 
-def ignored_in(root: str, names: list[str]) -> set[str]:
+def ignored_paths(root: str, names: list[str]) -> set[str]:
     from hardwon.base import git
 
     # Git refuses all for one name that lies behind a link or in a submodule.
     listing = git.output(root, "check-ignore", "-z", "--stdin", stdin="\0".join(names), codes=(0, 1))
     if listing is None and len(names) > 1 and os.path.exists(os.path.join(root, ".git")):
         half = len(names) // 2
-        return ignored_in(root, names[:half]) | ignored_in(root, names[half:])
+        return ignored_paths(root, names[:half]) | ignored_paths(root, names[half:])
     return set((listing or "").split("\0")) & set(names)
 
 
-def _files(part: Json) -> list[Json]:
+def _file_records(part: Json) -> list[Json]:
     example = part.get("data", {}).get("example")
     found = [*part.get("changes", ()), *part.get("details", {}).get("files", ())]
     return found + ([example] if isinstance(example, dict) and "path" in example else [])
@@ -61,8 +61,8 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
                 yield path.removeprefix(os.path.join(root, "")), write.text
 
 
-def _remove(part: Json, text: str) -> None:
-    """Removes each line where it stands as one: in a here-document, in quotes, or as the words of `echo`."""
+def _remove_lines(part: Json, text: str) -> None:
+    """Removes a text's lines from a command: from a here-document, from quotes, or from the arguments of `echo`."""
     import re
 
     lines = sorted({line.strip() for line in text.split("\n")} - {""}, key=len, reverse=True)

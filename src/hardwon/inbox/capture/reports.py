@@ -18,7 +18,7 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.inbox.capture import messages
 from hardwon.inbox.detect import Signal
-from hardwon.inbox.detect.score import Score, score, with_ours
+from hardwon.inbox.detect.score import Score, merged_phrases, score
 from hardwon.store import events, features
 from hardwon.store.database import Store
 
@@ -47,19 +47,24 @@ def event_from(report: Mapping[str, Any]) -> Event:
     Raises ValueError. Keys in any letter case; those that Hardwon does not know are kept in `data`.
     """
     given = {str(key).strip().lower(): value for key, value in report.items() if value not in (None, "", [])}
-    kind = re.sub(r"[\s-]+", "_", _keyword(_text(given, "type")))
+    kind = re.sub(r"[\s-]+", "_", _normalise_keyword(_text_field(given, "type")))
     if kind not in RECORDED:
         raise ValueError(f"the type is {repr(kind) if kind else 'missing'}, but must be one of {', '.join(RECORDED)}")
-    event = Event(kind, problem=_text(given, "problem"), solution=_text(given, "solution"))
+    event = Event(kind, problem=_text_field(given, "problem"), solution=_text_field(given, "solution"))
     if not event.problem and not event.solution:
         raise ValueError("it has neither a problem nor a solution")
     if when := next((given[name] for name in _TIMES if name in given), None):
         event.at = clock.stamp(dates.parse(when))
-    event.category, event.sentiment = _keyword(_text(given, "category")), _keyword(_text(given, "sentiment"))
-    event.source, event.feature = _text(given, "source") or "record", _text(given, "feature")
-    event.agent = _text(given, "agent")
+    event.category, event.sentiment = (
+        _normalise_keyword(_text_field(given, "category")),
+        _normalise_keyword(_text_field(given, "sentiment")),
+    )
+    event.source, event.feature = _text_field(given, "source") or "record", _text_field(given, "feature")
+    event.agent = _text_field(given, "agent")
     tags = given.get("tags", [])
-    tags = [_keyword(str(tag or "")) for tag in (tags if isinstance(tags, list) else re.split("[,;]", str(tags)))]
+    tags = [
+        _normalise_keyword(str(tag or "")) for tag in (tags if isinstance(tags, list) else re.split("[,;]", str(tags)))
+    ]
     event.tags = list(dict.fromkeys(filter(None, tags)))[:MAX_TAGS]
     event.data = {key: value for key, value in given.items() if key not in _OWN}
     if kind == "feedback" and not event.sentiment:
@@ -72,7 +77,7 @@ def event_from(report: Mapping[str, Any]) -> Event:
 
 
 def record(store: Store, event: Event, branch: str) -> int | None:
-    event.feature = event.feature or features.at(store, event.at, branch)
+    event.feature = event.feature or features.feature_at(store, event.at, branch)
     return events.add(store, event)
 
 
@@ -89,9 +94,9 @@ def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
                 try:
                     if isinstance(report, ValueError):
                         raise report
-                    new = record(store, _numbered(event_from(report), met), branch) is not None
+                    new = record(store, _number_duplicates(event_from(report), met), branch) is not None
                 except (ValueError, RecursionError) as error:
-                    _set_aside(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
+                    _note_skipped(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
                 else:
                     done.recorded, done.duplicates = done.recorded + new, done.duplicates + (not new)
     store.checkpoint()
@@ -112,10 +117,10 @@ def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] |
                 rest = stream.readline(MAX_LINE_BYTES)
             yield number, raw[:200], ValueError(f"the line is longer than {MAX_LINE_BYTES // 1024} KB")
         elif raw.strip(b"\xef\xbb\xbf \t\r\n"):
-            yield number, raw, _object(raw)
+            yield number, raw, _parse_object(raw)
 
 
-def _numbered(event: Event, met: Counter[int]) -> Event:
+def _number_duplicates(event: Event, met: Counter[int]) -> Event:
     """Numbers identical lines, so that each counts once, and sending the same input again adds nothing."""
     if len(met) > _REMEMBERED:
         met.clear()
@@ -125,23 +130,25 @@ def _numbered(event: Event, met: Counter[int]) -> Event:
     return event
 
 
-def _object(raw: bytes) -> dict[str, Any] | ValueError:
+def _parse_object(raw: bytes) -> dict[str, Any] | ValueError:
     try:
         value = json.loads(raw.decode("utf-8-sig"), parse_constant=str)
     except UnicodeDecodeError:
         return ValueError("not UTF-8")
     except (ValueError, RecursionError) as error:
-        return ValueError(f"not JSON: {str(getattr(error, 'msg', error)).removesuffix(' at')}{_misshapen(raw.strip())}")
-    return value if isinstance(value, dict) else ValueError(f"not a JSON object{_misshapen(raw.strip())}")
+        return ValueError(
+            f"not JSON: {str(getattr(error, 'msg', error)).removesuffix(' at')}{_format_hint(raw.strip())}"
+        )
+    return value if isinstance(value, dict) else ValueError(f"not a JSON object{_format_hint(raw.strip())}")
 
 
-def _misshapen(line: bytes) -> str:
+def _format_hint(line: bytes) -> str:
     if b"\r" in line:
         return " (its lines end in CR alone; save it with LF or CRLF)"
     return " (give one object a line, as `jq -c` writes them, and no array)" * (line[:1] == b"[" or line == b"{")
 
 
-def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:
+def _note_skipped(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:
     done.skipped_count += 1
     if len(done.skipped) < MAX_SKIPPED:
         done.skipped.append(skipped)
@@ -149,12 +156,12 @@ def _set_aside(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes
         files.append(done.set_aside, redact(raw.decode(errors="replace").strip()) + "\n")
 
 
-def _keyword(text: str) -> str:
+def _normalise_keyword(text: str) -> str:
     """Normalises a keyword, since events are grouped by it."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).lstrip("#").rstrip(".")[:100]
 
 
-def _text(given: Mapping[str, Any], name: str) -> str:
+def _text_field(given: Mapping[str, Any], name: str) -> str:
     value = given.get(name, "")
     text = json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else str(value)
     text = _COLOUR.sub("", text).replace("\xa0", " ").strip()
@@ -175,7 +182,7 @@ class ScoredMessage:
 
 
 def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
-    phrases = with_ours(custom)
+    phrases = merged_phrases(custom)
     signals = [messages.signal_of(text, "", custom) for text in texts]
     return [
         ScoredMessage(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)
@@ -183,7 +190,7 @@ def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMes
 
 
 def read_messages(stream: IO[bytes]) -> tuple[list[str], list[dict[str, Any]]]:
-    """The texts, and the lines left out."""
+    """Reads messages from a stream. Returns their texts, and the lines that were skipped."""
     texts, skipped = [], []
     for number, _, row in json_lines(stream):
         text = next((row[key] for key in row if key.strip().lower() == "text"), None) if isinstance(row, dict) else None

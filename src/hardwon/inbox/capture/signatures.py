@@ -1,4 +1,4 @@
-"""An error's signature: the line of output that names it, less whatever differs from one run to the next."""
+"""Computes an error's signature: the line of output that names it, without the parts that differ between runs."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ _MISPLACED = (
     ),
     *("import statement outside a module", "unknown file extension", "you have already activated"),
 )
-# The code is at fault, and only a change to the code mends that.
+# The code is at fault, and only a change to the code fixes that.
 _CODE = ("assert", "failed", "fail:", "fail ", "failing", "syntaxerror", "error ts", "error[", "expected", "traceback")
 MAX_LENGTH = 160
 
@@ -70,17 +70,17 @@ def signature(output: str, failed: bool) -> str:
         line = lower[lower.rfind("\n", 0, at) + 1 :].partition("\n")[0]
         is_data = cue == "keyerror: '" and not _names_a_variable(output)
         if "assert" not in line and "warning" not in line and not is_data:
-            return normalised(line)
+            return normalise_line(line)
     if not failed or any(cue in lower for cue in _CODE):
         return ""
     lines = [line for line in lower.splitlines() if line.strip()]
     named = [line for line in lines if "error" in line or "fatal" in line]
-    return normalised(named[0] if named else lines[-1]) if lines else ""
+    return normalise_line(named[0] if named else lines[-1]) if lines else ""
 
 
-def occurs(known: str, output: str) -> bool:
+def occurs_in(known: str, output: str) -> bool:
     word = max(known.split(), key=len)
-    return any(normalised(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
+    return any(normalise_line(line) == known for line in output.lower().splitlines() if word in line or "#" in word)
 
 
 def did_not_start(found: str) -> bool:
@@ -104,7 +104,7 @@ def without_shell(line: str) -> str:
     return re.sub(r"^(?:e\s+|(?:/\S+/)?(?:ba|z|da)?sh: ?(?:line \d+: |\d+: )?|\(eval\):\d+: )", "", line)
 
 
-def normalised(line: str) -> str:
+def normalise_line(line: str) -> str:
     import re
 
     line = without_shell(re.sub(r"\x1b\[[0-9;]*m", "", line[:1000]).strip())

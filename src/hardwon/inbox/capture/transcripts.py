@@ -21,7 +21,7 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.clients.transcript import Progress, Skipped
 from hardwon.guard.secrets import redact_all
 from hardwon.inbox.capture import fixes, messages, private_files
-from hardwon.inbox.capture.calls import entries
+from hardwon.inbox.capture.calls import call_entries
 from hardwon.store import calls, intake, marks
 from hardwon.store.database import Store
 from hardwon.store.messages import note_late_turns
@@ -41,16 +41,16 @@ def catch_up(
     skipped: list[dict[str, object]],
     progress: Callable[[int, int], None] | None = None,
 ) -> int:
-    """Adds to `counts` and `skipped`, and returns the number of files. `sources` holds each file with its client.
+    """Reads what is new in transcripts, and returns the number of files. Updates `counts` and `skipped`.
 
     A chunk's entries and its bookmark are committed together, so a kill loses and doubles nothing.
     """
-    mark_of = _marks([path for path, _ in sources])
+    mark_of = _bookmark_names([path for path, _ in sources])
     marked = {mark_of[path]: (path, client) for path, client in sources}
     waiting: deque[tuple[Path, str, dict[str, Any]]] = deque()
     versions, done = {}, {}
     for mark, (path, client) in marked.items():
-        state, stat = resumed(marks.get(store, mark, {})), path.stat()
+        state, stat = resume_state(marks.get(store, mark, {})), path.stat()
         version = [stat.st_size, stat.st_mtime_ns]
         # A database can change in its log alone.
         if state.pop("read whole", None) != version or path.suffix not in (".jsonl", ".zst"):
@@ -63,7 +63,7 @@ def catch_up(
     for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
         entries = [entry for chunk in batch for entry in chunk.entries]
         with store.transaction():
-            kinds = _store(store, entries)
+            kinds = _store_entries(store, entries)
             for chunk in batch:
                 is_whole = chunk.is_last and all(one.line for one in chunk.skipped)  # line 0: it cannot be read
                 marks.put(store, mark_of[chunk.path], chunk.state | {"read whole": is_whole and versions[chunk.path]})
@@ -100,7 +100,7 @@ def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unr
     setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
     batch: list[Chunk] = []
-    with _readers(unread) as readers:
+    with _reader_pool(unread) as readers:
         while waiting or running:
             while waiting and len(running) < _AHEAD:
                 running.append(readers.submit(read, *waiting.popleft(), *setting))
@@ -114,8 +114,8 @@ def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unr
                 batch = []
 
 
-def _marks(paths: list[Path]) -> dict[Path, str]:
-    """The name of each file's bookmark, by its real path. Thousands of files lie in a few folders."""
+def _bookmark_names(paths: list[Path]) -> dict[Path, str]:
+    """Returns the name of each transcript's bookmark. Real paths are resolved once a folder, since files are many."""
     real_folder = cache(os.path.realpath)
     real = (
         os.path.realpath(path) if path.is_symlink() else os.path.join(real_folder(path.parent), path.name)
@@ -124,7 +124,7 @@ def _marks(paths: list[Path]) -> dict[Path, str]:
     return {path: f"transcript {name}" for path, name in zip(paths, real, strict=True)}
 
 
-def _store(store: Store, entries: list[dict[str, Any]]) -> list[str]:
+def _store_entries(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     """Stores the entries, and returns the kind of each new call, event and fix."""
     private_files.scrub(entries, store.workspace.root)
     made = [entry for entry in entries if "call" in entry]
@@ -136,7 +136,7 @@ def _store(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.take(store, one)]
 
 
-def _readers(unread: int) -> Executor:
+def _reader_pool(unread: int) -> Executor:
     count = min(_PROCESSES, os.cpu_count() or 1)
     if unread < _WORTH_PROCESSES or count < 2:
         return ThreadPoolExecutor(1)
@@ -162,7 +162,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     events: list[HookEvent] = []
 
     def convert() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
-        chunk.entries += [entry for event in events for entry in _entries(event, chunk, roots, phrases)]
+        chunk.entries += [entry for event in events for entry in _entries_for(event, chunk, roots, phrases)]
         events.clear()
 
     for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
@@ -181,27 +181,29 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     return chunk
 
 
-def resumed(state: dict[str, Any]) -> dict[str, Any]:
+def resume_state(state: dict[str, Any]) -> dict[str, Any]:
     """Returns the state to go on from. A file that was read before messages were located is read once more."""
     if state.get("locates"):
         return state
     return {"locates": True, "labelled through": state.get("bookmark", {}).get("offset", 0)}
 
 
-def _entries(event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str, Any] | None) -> list[dict[str, Any]]:
+def _entries_for(
+    event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str, Any] | None
+) -> list[dict[str, Any]]:
     state = chunk.state
     if event.result:
         state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
-        state["failure"], fix = fixes.follow(state["failure"], event, fixes.error_of(event))
-        found = entries(event, _root(event, state, roots), event.result)
+        state["failure"], fix = fixes.follow_failures(state["failure"], event, fixes.error_of(event))
+        found = call_entries(event, _project_root(event, state, roots), event.result)
         if found:
-            found[0]["call"]["at"] = _time(event, state)
+            found[0]["call"]["at"] = _unique_time(event, state)
         # What was forgotten since the first reading must not come back.
         return found[:1] if event.place < state.get("labelled through", 0) else found + ([fix] if fix else [])
     if not event.text:
         return []
-    location = messages.location(event, os.path.abspath(chunk.path), is_read=True)
-    location["message"]["at"] = at = _time(event, state)
+    location = messages.location_entry(event, os.path.abspath(chunk.path), is_read=True)
+    location["message"]["at"] = at = _unique_time(event, state)
     if event.kind == "scripted":  # it counts only if the hook saw it, as it does in an app
         location["message"]["if_seen"] = True
         return [location]
@@ -212,10 +214,10 @@ def _entries(event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str
         return [location]
     labelled = messages.event_of(event, signal)
     labelled.at = at
-    return [location, messages.entry(event, labelled)]
+    return [location, messages.event_entry(event, labelled)]
 
 
-def _time(event: HookEvent, state: dict[str, Any]) -> str:
+def _unique_time(event: HookEvent, state: dict[str, Any]) -> str:
     """Returns the event's time, moved by a millisecond where a message and a call would otherwise tie."""
     given, kind, last = state.get("time") or (0.0, "", 0.0)
     at = clock.now() if event.at is None else event.at
@@ -225,7 +227,7 @@ def _time(event: HookEvent, state: dict[str, Any]) -> str:
     return clock.stamp(at)
 
 
-def _root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
+def _project_root(event: HookEvent, state: dict[str, Any], roots: list[str]) -> str:
     """Finds the project root of a transcript's event.
 
     A transcript from another machine or clone is assumed to start at its project's root.

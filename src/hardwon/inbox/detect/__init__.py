@@ -26,7 +26,9 @@ _E = 2.718281828459045
 
 
 class Signal(Record):
-    """`label` is "rule", "correction", "praise" or "none", and `probability` is how likely that label is.
+    """The classification of a message.
+
+    `label` is "rule", "correction", "praise" or "none", and `probability` is how likely that label is.
 
     `statement` is the part of the message that says what to do or to avoid; empty if it does not say.
     `wants_recorded`: the person asks the agent to remember a rule or write it down.
@@ -58,13 +60,13 @@ def detect(text: str, after: str = "", weights: dict[str, str] | None = None) ->
     message = read(text)
     if not message:
         return Signal()
-    signal = _label(message, sentence_odds(features(message), weights), after)
-    if signal.label == "none" and after not in ("", "start") and _exclaims_a_program(message):
+    signal = _choose_label(message, sentence_odds(features(message), weights), after)
+    if signal.label == "none" and after not in ("", "start") and _is_only_a_program_name(message):
         return Signal("correction", probability=FEEDBACK_FROM)
     return signal
 
 
-def _label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> Signal:
+def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> Signal:
     rule = chance(odds["rule"])
     feedback = max(rule, chance(odds["feedback"], _FACTORS.get(after, 1.0)))
     if feedback < FEEDBACK_FROM:
@@ -99,8 +101,8 @@ def _complains_of_repeat(sentence: Sentence) -> bool:
     return "again" in kinds and (sentence.cues[0][0] == "again" or bool(kinds & {"youdid", "youerred", "whyyou"}))
 
 
-def _exclaims_a_program(message: list[Sentence]) -> bool:
-    """Whether the message only shouts a program's name.
+def _is_only_a_program_name(message: list[Sentence]) -> bool:
+    """Returns whether the message only shouts a program's name.
 
     As "pnpm!!" does. Said calmly, a lone name is more likely the answer to a question.
     """
@@ -116,7 +118,7 @@ def _exclaims_a_program(message: list[Sentence]) -> bool:
 
 
 def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = None) -> dict[str, list[float]]:
-    """Returns, for each question, the odds of each sentence.
+    """Returns each sentence's odds for each of the classifier's labels.
 
     A feature's weights are hundredths, one for each question.
     """
@@ -141,12 +143,12 @@ def chance(odds: list[float], factor: float = 1.0) -> float:
 
 
 def features(message: list[Sentence]) -> list[list[str]]:
-    """Returns what the model sees of each sentence. Features made of cues carry over from one language to another."""
+    """Returns the classifier's features for each sentence. Those made of cue words work across languages."""
     size = "size " + str(min(len(message).bit_length(), 4))
-    return [[size, *_of_sentence(sentence, index == 0)] for index, sentence in enumerate(message)]
+    return [[size, *_sentence_features(sentence, index == 0)] for index, sentence in enumerate(message)]
 
 
-def _of_sentence(sentence: Sentence, first: bool) -> list[str]:
+def _sentence_features(sentence: Sentence, first: bool) -> list[str]:
     shape: list[str] = []
     for kind, _, _ in sentence.cues:
         if (kind != shape[-1] and kind not in _OPENERS[:2]) if shape else kind not in _OPENERS:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 
 from hardwon.base.caching import cache, lru_cache
-from hardwon.base.text.sentences import prose, sentences
+from hardwon.base.text.sentences import extract_prose, sentences
 from hardwon.base.text.tokens import Token
 from hardwon.base.text.word_lists import fold, is_unspaced
 
@@ -34,7 +34,10 @@ _SCANNED = 4096  # bytes; below this, scanning is quicker than halving
 
 
 class Sentence:
-    """`cues` covers the words in order: the kind of each phrase or lone word, with its start and end in `text`."""
+    """A sentence of a message, with its cue words tagged.
+
+    `cues` covers the words in order: the kind of each phrase or lone word, with its start and end in `text`.
+    """
 
     def __init__(self, text: str, words: list[Word], stop: str, phrases: list[Table]) -> None:
         self.text = text
@@ -42,7 +45,7 @@ class Sentence:
         self.end = words[-1][2]
         self.written = text[words[0][1] : self.end]
         self.words = [word for word, _, _ in words[:MOST_WORDS]]
-        self.cues = _cues(words[:MOST_WORDS], phrases)
+        self.cues = _tag_cues(words[:MOST_WORDS], phrases)
         self.kinds = {kind for kind, _, _ in self.cues}
 
     def wording(self, cue: Word) -> str:
@@ -54,21 +57,21 @@ class Sentence:
 
     @property
     def asks_to_record(self) -> bool:
-        """Whether the sentence asks to record a rule.
+        """Returns whether the sentence asks to record a rule.
 
         As in "make that a rule" or "add it to AGENTS.md", but not "never edit AGENTS.md".
         """
         kinds = [kind for kind, _, _ in self.cues]
         for at, kind in enumerate(kinds):
             near = set(kinds[max(at - 5, 0) : at])
-            writes = kind in ("rulebook", "<rules>") and bool(near & {"note", "build"} or _follows(kinds, at))
+            writes = kind in ("rulebook", "<rules>") and bool(near & {"note", "build"} or _has_verb_after(kinds, at))
             if (kind == "record" or writes) and not (writes and near & _NOT_A_REQUEST):
                 return True
         return False
 
 
-def _follows(kinds: list[str], at: int) -> bool:
-    """Whether a verb follows the file's name.
+def _has_verb_after(kinds: list[str], at: int) -> bool:
+    """Returns whether a verb follows the file's name.
 
     German and Chinese may put the verb after the file, at the end of the clause.
     """
@@ -77,10 +80,10 @@ def _follows(kinds: list[str], at: int) -> bool:
 
 
 def read(message: str) -> list[Sentence]:
-    text = prose(message)
+    text = extract_prose(message)
     if len(text) > 3000:
         text = text[:2000] + "\n" + text[-1000:]
-    found = [(words, _stop(tokens[-1])) for tokens in sentences(text) if (words := words_of(tokens))]
+    found = [(words, _end_punctuation(tokens[-1])) for tokens in sentences(text) if (words := words_of(tokens))]
     if not found:
         return []
     del found[FIRST_SENTENCES:-LAST_SENTENCES]
@@ -98,7 +101,7 @@ def words_of(tokens: list[Token]) -> list[Word]:
     found: list[Word] = []
     for token in tokens:
         if token.kind in ("word", "code", "quote"):
-            found += _words(token)
+            found += _split_token(token)
         elif token.kind in _MARKS and found:
             found.append((_MARKS[token.kind], token.start, token.end))
         elif token.kind == "dot" and found:
@@ -106,7 +109,7 @@ def words_of(tokens: list[Token]) -> list[Word]:
     return found
 
 
-def _words(token: Token) -> list[Word]:
+def _split_token(token: Token) -> list[Word]:
     """Splits a token into words. "don't" is one word, so that "dont" equals it; "as-tu" is two."""
     if token.text.isalpha():
         return [(token.text if is_unspaced(token.text) else fold(token.text), token.start, token.end)]
@@ -128,7 +131,7 @@ def _words(token: Token) -> list[Word]:
     return [(kind, token.start, token.end)]
 
 
-def _stop(last: Token) -> str:
+def _end_punctuation(last: Token) -> str:
     marks = fold(last.text) if last.kind == "stop" else ""
     return "?" if "?" in marks else "!" if "!" in marks else "." if marks else ""
 
@@ -145,8 +148,8 @@ def language(words: list[str]) -> str:
     return max(LATIN_LANGUAGES, key=votes.count)
 
 
-def _cues(words: list[Word], phrases: list[Table]) -> list[Word]:
-    """The longest phrase wins, so "never mind" hides "never"."""
+def _tag_cues(words: list[Word], phrases: list[Table]) -> list[Word]:
+    """Tags the cue phrases among some words. The longest phrase wins, so "never mind" hides "never"."""
     own, english = phrases[0], phrases[-1]
     cues = []
     at = 0
@@ -172,13 +175,13 @@ class Table:
         self.get, self.has_start = lru_cache(_REMEMBERED)(self._get), lru_cache(_REMEMBERED)(self._has_start)
 
     def _get(self, key: str, default: str = "") -> str:
-        rest = self._after(key + "\t")
+        rest = self._find_value(key + "\t")
         return default if rest is None else rest.decode()
 
     def _has_start(self, start: str) -> bool:
-        return self._after(start) is not None
+        return self._find_value(start) is not None
 
-    def _after(self, text: str) -> bytes | None:
+    def _find_value(self, text: str) -> bytes | None:
         data, start = self._data, b"\n" + text.encode(errors="replace")
         low, high, size = 0, len(data), len(start)
         while high - low > _SCANNED:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from hardwon.base.text.sentences import prose
+from hardwon.base.text.sentences import extract_prose
 from hardwon.inbox.detect import detect
 from hardwon.inbox.detect.cue_sentences import OTHER, Sentence, read
-from hardwon.inbox.detect.statement import cut, directs, goes_on, points_back
+from hardwon.inbox.detect.statement import continues_rule, cue_words, has_directive, points_back
 
 MAX_ITEMS = 50
 _BULLET = re.compile(r"(?:[-*+•–]\s+|\(?\d{1,2}[.)]\s+|\d{1,2}、|\(?[a-z]\)\s+)(?:\[[ xX]\]\s+)?")
@@ -28,8 +28,8 @@ def listed_rules(message: str) -> list[str]:
     The items of a list all count, so ask only about a message that is known to be a rule or a correction. Without a
     list, a line or sentence counts if the detector takes it for a rule.
     """
-    lines = [part for line in prose(message).splitlines() for part in _numbered_parts(line)]
-    items = _list_items(lines) if sum(bool(_BULLET.match(line)) for line in lines) > 1 else _statements(message)
+    lines = [part for line in extract_prose(message).splitlines() for part in _numbered_parts(line)]
+    items = _list_items(lines) if sum(bool(_BULLET.match(line)) for line in lines) > 1 else _split_rules(message)
     items = list(dict.fromkeys(items))
     return items[:MAX_ITEMS] if len(items) > 1 else []
 
@@ -57,13 +57,13 @@ def _list_items(lines: list[str]) -> list[str]:
         elif in_item and line[:1].islower() and not items[-1].endswith((".", "!")) and len(items[-1]) > 50:
             items[-1] += f" {line}"  # a wrapped line
         else:
-            items += _statements(line)
+            items += _split_rules(line)
             in_item = False
     return items
 
 
 def _binding_part(lead_in: str) -> str:
-    """The lead-in's last sentence, unless it only announces the list."""
+    """Returns the last sentence of a list's lead-in, unless it only announces the list."""
     last = read(lead_in)[-1:]
     if not last:
         return ""
@@ -72,19 +72,19 @@ def _binding_part(lead_in: str) -> str:
     return f"{text}:" if places or last[0].kinds & _BINDING else ""
 
 
-def _statements(text: str) -> list[str]:
+def _split_rules(text: str) -> list[str]:
     """Splits a text into separate rules. A reason, an exception or an alternative stays with the rule before it."""
     found: list[str] = []
     message = read(text)
     for at, sentence in enumerate(message):
         end = message[at + 1].cues[0][1] if at + 1 < len(message) else None
         written = sentence.text[sentence.cues[0][1] : end].strip()
-        signal, cues = detect(written), cut(sentence)
-        before = cut(message[at - 1]) if found else []
+        signal, cues = detect(written), cue_words(sentence)
+        before = cue_words(message[at - 1]) if found else []
         offers = any(kind in ("use", "prefer", "instead") for kind, _, _ in before + cues)
-        is_alternative = before and offers and goes_on(message[at - 1 : at + 1], before, cues, True)
+        is_alternative = before and offers and continues_rule(message[at - 1 : at + 1], before, cues, True)
         attached = is_alternative or (before and points_back(sentence, cues))
-        orders = len(cues) > 1 and directs(cues[:1]) and sentence.stop != "?"
+        orders = len(cues) > 1 and has_directive(cues[:1]) and sentence.stop != "?"
         if (orders or (signal.label == "rule" and signal.statement)) and not attached:
             found.append(signal.statement or written.rstrip("."))
         elif found and sentence.stop != "?" and not sentence.kinds & {"thanks", "praise"}:
@@ -92,23 +92,25 @@ def _statements(text: str) -> list[str]:
     return found
 
 
-def is_limited(message: str, statement: str) -> bool:
-    """Whether its sentence is tied to the present work, as by "for now", "in this PR" or "these files"."""
-    return any(map(_is_limited, _sentences(message, statement)))
+def is_temporary(message: str, statement: str) -> bool:
+    """Returns whether a statement is only about the present work, as with "for now" or "in this PR"."""
+    return any(map(_is_limited, _source_sentences(message, statement)))
 
 
 def is_plain_rule(message: str, statement: str) -> bool:
-    """Whether it is put as a standing order to the agent. "Make the CLI always print errors" is about the program."""
-    return any(_opens_as_a_rule(one) for one in _sentences(message, statement) if one.stop != "?")
+    """Returns whether a statement is a standing order to the agent, and not a request about the program."""
+    return any(_opens_as_a_rule(one) for one in _source_sentences(message, statement) if one.stop != "?")
 
 
 def _opens_as_a_rule(sentence: Sentence) -> bool:
-    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cut(sentence)
+    opening, said = {kind for kind, _, _ in sentence.cues[:2]}, cue_words(sentence)
     if _is_lead_in(sentence) and sentence.kinds & {"rulebook", *_ANNOUNCING}:
         return True
     is_announced = bool(sentence.kinds & _ANNOUNCING) or sentence.asks_to_record
     return (
-        bool(opening & _ANNOUNCING) or (bool(said) and said[0][0] in _OPENINGS) or (is_announced and directs(said[:1]))
+        bool(opening & _ANNOUNCING)
+        or (bool(said) and said[0][0] in _OPENINGS)
+        or (is_announced and has_directive(said[:1]))
     )
 
 
@@ -126,7 +128,7 @@ def _is_limited(sentence: Sentence) -> bool:
     return False
 
 
-def _sentences(message: str, statement: str) -> list[Sentence]:
+def _source_sentences(message: str, statement: str) -> list[Sentence]:
     """Returns the message's sentences that the statement was cut from, and the lead-in of its list."""
     sentences, starts = read(message), [" ".join(one.words[-3:]) for one in read(statement)]
     own = [one for one in sentences if any(start in " ".join(one.words) for start in starts)]

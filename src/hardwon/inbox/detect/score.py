@@ -9,7 +9,7 @@ import re
 from hardwon.base.errors import BadInput
 from hardwon.base.record import Record
 from hardwon.base.text.negation import is_negated
-from hardwon.base.text.sentences import prose
+from hardwon.base.text.sentences import extract_prose
 from hardwon.base.text.tokens import tokenise
 from hardwon.base.text.word_lists import fold, is_unspaced
 from hardwon.inbox.detect import Signal
@@ -49,7 +49,7 @@ class Score(Record):
         self.capture_reason = capture_reason
 
 
-def with_ours(custom: Any) -> Phrases:
+def merged_phrases(custom: Any) -> Phrases:
     with open(os.path.join(os.path.dirname(__file__), "feedback-signals.json"), encoding="utf-8") as file:
         return Phrases(json.load(file), custom)
 
@@ -63,7 +63,7 @@ def score(text: str, signal: Signal, phrases: Phrases) -> Score:
 
 
 def relabel(signal: Signal, text: str, custom: Any) -> Signal:
-    """The user's own phrases give a label to a message in which the model saw none."""
+    """Labels a message by the user's own phrases, if the classifier gave it no label."""
     if signal.label != "none":
         return signal
     phrases = Phrases(custom)
@@ -85,7 +85,10 @@ def _statement(text: str, phrases: Phrases) -> str:
 
 
 class Phrases:
-    """Every part of a document is optional, and unknown keys are passed over. Raises BadInput."""
+    """Holds the weighted phrases of a feedback-signals file.
+
+    Every part of a document is optional, and unknown keys are passed over. Raises BadInput.
+    """
 
     def __init__(self, *documents: Any) -> None:
         """Loads the phrase lists. Where documents differ, the later one holds."""
@@ -104,11 +107,11 @@ class Phrases:
 
         In the message's order. A phrase counts once, and not inside a longer one.
         """
-        text = _comparable(prose(message), unquoted=True)
+        text = _normalise(extract_prose(message), unquoted=True)
         found = {}
         for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):
             kind, strength = group = self.groups[phrase]
-            places = [at for at in _places(phrase, text) if kind != "positive" or not _is_negated(text, at)]
+            places = [at for at in _find_phrase(phrase, text) if kind != "positive" or not _is_negated(text, at)]
             if places:
                 found[places[0]] = {"phrase": phrase, "type": kind, "strength": strength, "weight": self.weights[group]}
             letters = list(text)
@@ -118,7 +121,7 @@ class Phrases:
         return [found[at] for at in sorted(found)]
 
     def side(self, total: float) -> str:
-        """The threshold that a score has reached, if any."""
+        """Returns the threshold that a score has reached, if any."""
         if total > 0 and total >= self.thresholds["positive"]:
             return "positive"
         return "negative" if total < 0 and total <= self.thresholds["negative"] else ""
@@ -128,25 +131,25 @@ def total(matches: list[dict[str, Any]]) -> float:
     return round(float(sum(match["weight"] for match in matches)), 2)
 
 
-def _comparable(text: str, unquoted: bool = False) -> str:
+def _normalise(text: str, unquoted: bool = False) -> str:
     if unquoted and (rest := _QUOTED.sub(" ", text)).strip():
         text = rest
     return " ".join(fold(text).replace("'", "").split())
 
 
-def _places(phrase: str, text: str) -> list[int]:
+def _find_phrase(phrase: str, text: str) -> list[int]:
     places, at = [], text.find(phrase)
     while at >= 0:
         end = at + len(phrase)
-        whole = not _joins(text[at - 1 : at], phrase[0]) and not _joins(text[end : end + 1], phrase[-1])
+        whole = not _is_same_word(text[at - 1 : at], phrase[0]) and not _is_same_word(text[end : end + 1], phrase[-1])
         if whole:
             places.append(at)
         at = text.find(phrase, end if whole else at + 1)
     return places
 
 
-def _joins(*letters: str) -> bool:
-    """Whether two characters belong to one word.
+def _is_same_word(*letters: str) -> bool:
+    """Returns whether two characters belong to one word.
 
     Chinese and Japanese have no spaces, so there a phrase may start anywhere.
     """
@@ -158,32 +161,32 @@ def _is_negated(text: str, at: int) -> bool:
     return is_negated(before, len(before) - 1, reach=1) or any(one.text in _NO_PRAISE for one in before[-3:-1])
 
 
-def _at(document: Any, *keys: str) -> Any:
+def _get_path(document: Any, *keys: str) -> Any:
     for depth, key in enumerate(keys):
         if document is None:
             break
         if not isinstance(document, dict):
-            raise _bad(keys[:depth], "an object")
+            raise _config_error(keys[:depth], "an object")
         document = document.get(key)
     return document
 
 
 def _phrases(document: Any, *keys: str) -> list[str]:
-    listed = _at(document, *keys) or []
+    listed = _get_path(document, *keys) or []
     listed = [listed] if isinstance(listed, str) else listed
     if not isinstance(listed, list) or not all(isinstance(phrase, str) for phrase in listed):
-        raise _bad(keys, "a list of phrases")
-    return [phrase for phrase in map(_comparable, listed) if phrase]
+        raise _config_error(keys, "a list of phrases")
+    return [phrase for phrase in map(_normalise, listed) if phrase]
 
 
 def _number(document: Any, section: str, key: str, default: float) -> float:
-    value = _at(document, section, key)
+    value = _get_path(document, section, key)
     if value is None:
         return default
     if type(value) not in (int, float) or not abs(value) <= _HEAVIEST:
-        raise _bad((section, key), f"a number from -{_HEAVIEST} to {_HEAVIEST}")
+        raise _config_error((section, key), f"a number from -{_HEAVIEST} to {_HEAVIEST}")
     return float(value)
 
 
-def _bad(keys: tuple[str, ...], expected: str) -> BadInput:
+def _config_error(keys: tuple[str, ...], expected: str) -> BadInput:
     return BadInput("bad_config", f"{FILE}: {'.'.join(keys) or 'the whole'} must be {expected}")

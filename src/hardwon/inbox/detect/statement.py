@@ -49,8 +49,8 @@ _BREAKS = (*PAUSES, "filler")
 
 
 def statement(message: list[Sentence], odds: list[float]) -> str:
-    """The likeliest sentence that says something, with a neighbour that names its subject or its alternative."""
-    cuts = [cut(sentence) for sentence in message]
+    """Extracts the sentence that most likely states the rule, with a neighbour if that completes it."""
+    cuts = [cue_words(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
     # Beside "make that a rule" or "wrong", the neighbour holds the substance. Further off it is another matter.
     reach = 2 if message[likeliest].asks_to_record else 1
@@ -61,13 +61,15 @@ def statement(message: list[Sentence], odds: list[float]) -> str:
     ]
     if not said:
         return ""
-    best = max(said, key=lambda index: _merit(message[index], cuts[index], odds[index]))
+    best = max(said, key=lambda index: _sentence_score(message[index], cuts[index], odds[index]))
     chosen = [best]
-    if best + 1 < len(message) and goes_on(message[best : best + 2], cuts[best], cuts[best + 1], best + 1 in said):
+    if best + 1 < len(message) and continues_rule(
+        message[best : best + 2], cuts[best], cuts[best + 1], best + 1 in said
+    ):
         chosen.append(best + 1)
     elif best - 1 in said and (
         points_back(message[best], cuts[best])
-        or goes_on(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
+        or continues_rule(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
     ):
         chosen.insert(0, best - 1)
     parts = [_text(message[index], cuts[index]) for index in chosen]
@@ -75,15 +77,15 @@ def statement(message: list[Sentence], odds: list[float]) -> str:
     return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] or text[:LONGEST]
 
 
-def _merit(sentence: Sentence, cues: list[Word], odds: float) -> float:
+def _sentence_score(sentence: Sentence, cues: list[Word], odds: float) -> float:
     merit = 0.2 + min(odds, 1)
-    merit *= 3 if directs(cues) else 1
+    merit *= 3 if has_directive(cues) else 1
     merit *= 2 if sentence.kinds & LASTING else 1
     return merit * (0.4 if cues[0][0] in _COMPLAINTS else 1) * (0.7 if sentence.stop == "?" else 1)
 
 
 def _says_something(cues: list[Word], sentence: Sentence) -> bool:
-    """Whether the sentence makes sense alone.
+    """Returns whether the sentence makes sense alone.
 
     Not so "never do that again" and "that's not what I meant", which point at something else.
     """
@@ -92,11 +94,11 @@ def _says_something(cues: list[Word], sentence: Sentence) -> bool:
     ]
     if len(cues) < 2 or not telling:
         return False
-    return len(telling) > 1 or telling != [OTHER] or directs(cues) or cues[0][0] in _WITH_VERB
+    return len(telling) > 1 or telling != [OTHER] or has_directive(cues) or cues[0][0] in _WITH_VERB
 
 
 def points_back(sentence: Sentence, cues: list[Word]) -> bool:
-    """Whether the sentence refers to something said earlier.
+    """Returns whether the sentence refers to something said earlier.
 
     As "never add them" does. In "if a test fails, fix it" the pronoun has its noun.
     """
@@ -108,13 +110,13 @@ def points_back(sentence: Sentence, cues: list[Word]) -> bool:
     return False
 
 
-def goes_on(pair: list[Sentence], first: list[Word], second: list[Word], second_says_something: bool) -> bool:
-    """Whether the second sentence names the alternative to the first, or bans what the first complains of."""
+def continues_rule(pair: list[Sentence], first: list[Word], second: list[Word], second_says_something: bool) -> bool:
+    """Returns whether the second sentence names the alternative to the first, or bans what the first complains of."""
     kinds = [kind for kind, _, _ in second]
     if not kinds:
         return False
     if not second_says_something:
-        return not directs(first) and kinds[0] in _BANS
+        return not has_directive(first) and kinds[0] in _BANS
     if "instead" not in kinds and "\n" in pair[0].text[first[-1][2] : second[0][1]]:
         return False  # the items of a list are separate rules
     if any(kind in _BANS for kind, _, _ in first):
@@ -145,25 +147,25 @@ def _text(sentence: Sentence, cues: list[Word]) -> str:
     return text
 
 
-def cut(sentence: Sentence) -> list[Word]:
+def cue_words(sentence: Sentence) -> list[Word]:
     cues = _without_lead_in(_without_request(sentence) if sentence.asks_to_record else sentence.cues, sentence)
     for at in range(max(len(cues) - 2, 1), len(cues)):
         if cues[at - 1][0] in _BREAKS and cues[at][0] in ("remember", "repeated"):
             cues = cues[:at]
             break
-    while cues and (cues[-1][0] in _TRAILERS or _dangles(cues, sentence)):
+    while cues and (cues[-1][0] in _TRAILERS or _ends_in_leftover(cues, sentence)):
         if cues[-1][0] == "future" and cues[-2:][0][0] in ("never", "dont"):
             break  # "never do that again"
         cues = cues[:-1]
     return cues
 
 
-def directs(cues: list[Word]) -> bool:
+def has_directive(cues: list[Word]) -> bool:
     return any(kind in DIRECTIVES for kind, _, _ in cues)
 
 
-def _dangles(cues: list[Word], sentence: Sentence) -> bool:
-    """Whether the sentence ends in a leftover word.
+def _ends_in_leftover(cues: list[Word], sentence: Sentence) -> bool:
+    """Returns whether the sentence ends in a leftover word.
 
     An "and" whose clause was cut off, or an ", ok", but not the end of "when I say so".
     """
@@ -171,7 +173,7 @@ def _dangles(cues: list[Word], sentence: Sentence) -> bool:
 
 
 def _without_request(sentence: Sentence) -> list[Word]:
-    """The rule stands before the request to record it ("..., add that to AGENTS.md") or after ("add a rule: ...")."""
+    """Removes a request to record a rule, such as "..., add that to AGENTS.md" or "add a rule: ..."."""
     cues = sentence.cues
     kinds = [kind for kind, _, _ in cues]
     book = next(at for at, kind in enumerate(kinds) if kind in BOOKS)
@@ -181,7 +183,7 @@ def _without_request(sentence: Sentence) -> list[Word]:
     after = cues[end:]
     if {"future", "remember"}.intersection(kinds[end:]) and not SUBJECTS.intersection(kinds[end:]) - {"build"}:
         after = []  # "so that it does not happen again"
-    if len(before) > 1 and (directs(before) or not after):
+    if len(before) > 1 and (has_directive(before) or not after):
         return before
     return after
 
@@ -213,30 +215,30 @@ def _without_lead_in(cues: list[Word], sentence: Sentence) -> list[Word]:
             break  # "next time you hit an error, stop" needs its condition
         elif kinds[0] in ("remember", "repeated", "told") and kinds[1:2] == ["saying"]:
             cues = cues[2:]
-        elif kinds[0] in _LEAD_INS or _lacks_its_comma(cues, sentence):
+        elif kinds[0] in _LEAD_INS or _lacks_comma_after_interjection(cues, sentence):
             cues = cues[1:]
         else:
             break
     return cues
 
 
-def _lacks_its_comma(cues: list[Word], sentence: Sentence) -> bool:
-    """Whether an opening interjection has no comma after it.
+def _lacks_comma_after_interjection(cues: list[Word], sentence: Sentence) -> bool:
+    """Returns whether an opening interjection has no comma after it.
 
     As "wait use pnpm" does. In most languages the word for "no" also denies the verb after it, and must stay.
     """
-    if not directs(cues[1:2]) or cues[0][0] not in _ASIDES - {"notwanted"}:
+    if not has_directive(cues[1:2]) or cues[0][0] not in _ASIDES - {"notwanted"}:
         return False
     is_english = (sentence.wording(cues[0]), sentence.wording(cues[1])) == ("no", "use")
     return cues[0][0] != "no" or is_english or sentence.wording(cues[1]).startswith("do")
 
 
 def _is_aside(kinds: set[str], pause: str, rest: list[Word]) -> bool:
-    """Whether an opening clause only announces the rest, as "I told you before," and "One more point:" do."""
+    """Returns whether an opening clause only announces the rest, as "I told you before," and "One more point:" do."""
     if kinds <= _ASIDES | _SMALL:
         return True
     if kinds & {"repeated", "told"}:
-        return directs(rest[:2]) and not kinds & (SUBJECTS | DIRECTIVES | _DENIALS)
+        return has_directive(rest[:2]) and not kinds & (SUBJECTS | DIRECTIVES | _DENIALS)
     if pause != ":" or kinds & SUBJECTS - {"note"} or kinds & {"whenever", "if", "dont", "never"}:
         return False
-    return "remember" in kinds or "henceforth" in kinds or (directs(rest[:2]) and not kinds & _DENIALS)
+    return "remember" in kinds or "henceforth" in kinds or (has_directive(rest[:2]) and not kinds & _DENIALS)

@@ -1,4 +1,4 @@
-"""Daily logs: the Markdown diaries that some agents keep as memory/YYYY-MM-DD.md. They share no structure."""
+"""Reads daily logs, the free-form Markdown files that some agents keep as memory/YYYY-MM-DD.md."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -29,13 +29,13 @@ _LABELLED = re.compile(r"([^:：`\"]{1,40}?)\s*(?::(?=\s|$)|：|\s[-–—]\s)\s
 _RULER = re.compile(r"[\s|:=*_-]*")
 
 
-def _words(pattern: str) -> re.Pattern[str]:
+def _word_pattern(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern that matches whole words, where the script has spaces."""
     pattern = re.sub(r"\n\s*", "", fold(pattern))
     return re.compile(rf"(?:(?<![a-z0-9_/-])|(?![a-z]))(?:{pattern})(?:(?![a-z0-9_/-])|(?<![a-z]))")
 
 
-_CUES = {name: _words(pattern) for name, pattern in word_lists.read("daily-logs").items()}
+_CUES = {name: _word_pattern(pattern) for name, pattern in word_lists.read("daily-logs").items()}
 _LABELS, _PHRASES = (
     {name.removeprefix(start): cue for name, cue in _CUES.items() if name.startswith(start)}
     for start in ("label ", "phrase ")
@@ -47,7 +47,9 @@ _EMOJI = {"💡": "lesson", "🎓": "lesson", "🧠": "lesson", "🐛": "debuggi
 
 @dataclass(frozen=True)
 class Passage:
-    """`kind` is "rule", "lesson", "debugging", "feedback" or "capability". `said` is the text less its label.
+    """A labelled passage of a daily log.
+
+    `kind` is "rule", "lesson", "debugging", "feedback" or "capability". `said` is the text less its label.
 
     `is_stated`: it is put as a rule or labelled as a lesson, and does not merely tell of one.
     """
@@ -60,7 +62,7 @@ class Passage:
 
 
 def day_of(spelled: str) -> date:
-    """Reads a day as it was typed. Today is the machine's own, since that is what logs are named by."""
+    """Parses a typed date. "today" is the local date, since logs are named by that."""
     if (ago := _DAYS_AGO.get(spelled.strip().lower())) is not None:
         return datetime.fromtimestamp(clock.now()).date() - timedelta(days=ago)
     spelled = Path(spelled).stem if spelled.lower().endswith(".md") else spelled
@@ -72,13 +74,13 @@ def day_of(spelled: str) -> date:
         raise BadInput("bad_date", str(error)) from None
 
 
-def of_day(root: Path, day: date) -> list[Path]:
-    dated = ((path, _DATED.match(path.name)) for path in _markdown(root))
+def logs_of_day(root: Path, day: date) -> list[Path]:
+    dated = ((path, _DATED.match(path.name)) for path in _markdown_files(root))
     return [path for path, found in dated if found and "-".join(found.groups()) == day.isoformat()]
 
 
 def list_all(root: Path) -> list[Path]:
-    return [path for path in _markdown(root) if is_log(path)]
+    return [path for path in _markdown_files(root) if is_log(path)]
 
 
 def is_log(path: Path) -> bool:
@@ -99,43 +101,45 @@ def passages(markdown: str) -> Iterator[Passage]:
     """Splits a log into passages. Code blocks, comments, colour codes and front matter are left out."""
     sections: dict[int, str] = {}  # the kind that each open heading gives, by level
     lead_in = (0, "")  # the indent that its items exceed, and their kind
-    for number, level, indent, text in _lines(markdown):
+    for number, level, indent, text in _split_lines(markdown):
         plain = _OPENING.sub("", text, count=1)
         labelled = _LABELLED.fullmatch(plain)
-        label = _kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
+        label = _passage_kind(_LABELS, labelled[1]) if labelled and len(labelled[1].split()) <= 4 else ""
         pictured = _EMOJI.get(text[0], "")
         said = labelled[2] if labelled and label else plain
         if level:
             sections = {above: kind for above, kind in sections.items() if above < level}
-            sections[level], lead_in = label or _kind(_LABELS, plain[:80]) or pictured, (0, "")
+            sections[level], lead_in = label or _passage_kind(_LABELS, plain[:80]) or pictured, (0, "")
         elif plain.endswith((":", "：")) and len(plain.split()) <= 5:
-            lead_in = (indent, _kind(_LABELS, plain))
+            lead_in = (indent, _passage_kind(_LABELS, plain))
             continue
         elif indent <= lead_in[0]:
             lead_in = (0, "")
         inherited = lead_in[1] or next(filter(None, reversed(sections.values())), "")
         is_title = level and not (labelled and label) and len(plain.split()) < 5
-        if not is_title and (passage := _passage(number, text, said, label or pictured, "" if level else inherited)):
+        if not is_title and (
+            passage := _make_passage(number, text, said, label or pictured, "" if level else inherited)
+        ):
             yield passage
 
 
-def _passage(number: int, text: str, said: str, label: str, inherited: str) -> Passage | None:
+def _make_passage(number: int, text: str, said: str, label: str, inherited: str) -> Passage | None:
     folded = fold(said).strip(" .!。\"'“”")
     if not any(map(str.isalpha, folded)) or _NOTHING.fullmatch(folded):
         return None
     is_order = bool(_ORDER.match(folded)) and not _NO_ORDER.match(folded) and not folded.endswith(("?", "？"))
-    told = _kind(_PHRASES, re.sub("`[^`]*`", " ", said))
+    told = _passage_kind(_PHRASES, re.sub("`[^`]*`", " ", said))
     kind = label or inherited or ("rule" if is_order else told)
     is_stated = is_order or (label or inherited) in ("rule", "lesson")
     return Passage(number, kind, redact(text)[:MAX_TEXT], redact(said)[:MAX_TEXT], is_stated) if kind else None
 
 
-def _kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
+def _passage_kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
     folded = fold(text)
     return next((kind for kind, pattern in cues.items() if pattern.search(folded)), "")
 
 
-def _lines(markdown: str) -> list[tuple[int, int, int, str]]:
+def _split_lines(markdown: str) -> list[tuple[int, int, int, str]]:
     """Splits Markdown into lines.
 
     Number, level as a heading, indent and text. A line that was only wrapped is joined to the one before.
@@ -161,6 +165,6 @@ def _lines(markdown: str) -> list[tuple[int, int, int, str]]:
     return lines
 
 
-def _markdown(root: Path) -> list[Path]:
+def _markdown_files(root: Path) -> list[Path]:
     found = (path for path in sorted((root / FOLDER).rglob("*")) if path.suffix.lower() == ".md")
     return [path for path in found if path.is_file() and files.is_within(path, root)]

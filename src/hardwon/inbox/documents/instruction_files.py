@@ -32,12 +32,12 @@ _LIMITS = re.compile(r"(?i)\b(?:except\w*|unless|but|however|only|no longer|fine
 
 
 def find(root: Path) -> list[Path]:
-    """The root's come first."""
+    """Finds the project's instruction files, those in the root folder first."""
     patterns = [f":(glob,icase)**/{name}" for name in _NAMES + _RULE_FILES]
     listed = git.names(str(root), "ls-files", "-z", "--", *patterns) or []
-    tracked = [name for name in listed if not (is_vendored(name) or _is_page(root, name))]
+    tracked = [name for name in listed if not (is_vendored(name) or _is_manual_page(root, name))]
     own = [path.relative_to(root).as_posix() for pattern in _RULE_FILES for path in sorted(root.glob(pattern))]
-    names = sorted([*_AT_ROOT, *own, *_without_marked(root, tracked)], key=folder_of)
+    names = sorted([*_AT_ROOT, *own, *_without_vendored(root, tracked)], key=folder_of)
     return [path for name in dict.fromkeys(names) if (path := root / name).is_file() and files.is_within(path, root)]
 
 
@@ -62,15 +62,17 @@ def folder_of(name: str) -> str:
     return posixpath.dirname(name) if posixpath.basename(name).lower() in _NAMES else ""
 
 
-def _is_page(root: Path, name: str) -> bool:
-    """Whether it is a manual's page about agents: its name is not in capitals, and it stands among other pages."""
+def _is_manual_page(root: Path, name: str) -> bool:
+    """Returns whether a file such as agents.md is a page of a manual: it has a lower-case name and sits among other
+    pages.
+    """
     path = root / name
     if not folder_of(name) or _CLIENTS_FOLDER.search(name) or path.name.partition(".")[0].isupper():
         return False
     return bool(_MANUAL.search(name)) or len(list(path.parent.glob("*.md"))) >= _MANY_PAGES
 
 
-def _without_marked(root: Path, names: list[str]) -> list[str]:
+def _without_vendored(root: Path, names: list[str]) -> list[str]:
     """Leaves out the files that .gitattributes marks `linguist-vendored`."""
     asked = "".join(f"{name}\0" for name in names)
     answer = (names and git.output(root, "check-attr", "-z", "--stdin", "linguist-vendored", stdin=asked)) or ""
@@ -94,7 +96,10 @@ class Line:
 
 
 class Lines:
-    """`texts` has each file's text, by its path from the root."""
+    """Holds the lines of the project's instruction files.
+
+    `texts` has each file's text, by its path from the root.
+    """
 
     def __init__(self, texts: dict[str, str]) -> None:
         self.texts = texts
@@ -122,7 +127,11 @@ class Lines:
                 joined = " ".join(plain_line(one.quote) for one in self.all[at : at + 10])
                 if f"{joined} ".startswith(f"{wanted} "):
                     return line
-            elif wanted in text and (rest := _beside(line.passage.sentences, wanted)) and not _LIMITS.search(rest):
+            elif (
+                wanted in text
+                and (rest := _other_sentences(line.passage.sentences, wanted))
+                and not _LIMITS.search(rest)
+            ):
                 return line
         return None
 
@@ -152,8 +161,8 @@ def tracked_lines(root: str, names: Iterable[str]) -> set[str]:
     return set(git.names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
 
 
-def _beside(sentences: list[str], wanted: str) -> str:
-    """Returns the other sentences, if some in a row are the wanted text."""
+def _other_sentences(sentences: list[str], wanted: str) -> str:
+    """Returns the sentences that remain when the wanted text is taken out, if it is among them."""
     for first in range(len(sentences)):
         for last in range(first + 1, len(sentences) + 1):
             if plain_line(" ".join(sentences[first:last])) == wanted:

@@ -16,7 +16,7 @@ from hardwon.base.rule import MATCHING, Rule
 from hardwon.inbox.detect.cue_sentences import language
 from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_of, is_vendored
 from hardwon.inbox.documents.passages import Passage, passages
-from hardwon.inbox.drafting.draft import limited
+from hardwon.inbox.drafting.draft import limit_to_folder
 from hardwon.inbox.grammar import draft
 
 MAX_FILES = 50
@@ -66,7 +66,10 @@ class Line:
 
 @dataclass
 class Instructions:
-    """`named` holds every path that an import names, found or not: the result changes only if one of them does."""
+    """The lines of an instruction file and of its imports.
+
+    `named` holds every path that an import names, found or not: the result changes only if one of them does.
+    """
 
     lines: list[Line] = field(default_factory=list)
     files: dict[Path, str] = field(default_factory=dict)  # each with the folder that it governs
@@ -80,7 +83,7 @@ def read(path: Path, root: Path) -> Instructions:
     """
     found, root = Instructions(), root.resolve()
     path = path.parent.resolve() / path.name
-    _read(path, _folder(path, root), root, (root, path.parent), found)
+    _read_with_imports(path, _governed_folder(path, root), root, (root, path.parent), found)
     seen: set[str] = set()
     for line in found.lines:
         keyed = {repr([rule.fields.get(name) for name in MATCHING if name != "examples"]): rule for rule in line.rules}
@@ -89,13 +92,13 @@ def read(path: Path, root: Path) -> Instructions:
     return found
 
 
-def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found: Instructions) -> None:
+def _read_with_imports(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found: Instructions) -> None:
     try:
         text = files.read_text(path, MAX_BYTES, "an instruction file")
     except OSError as error:
         raise BadInput.in_file("unreadable", path, 0, str(error.strerror)) from None
     found.files[real := path.resolve()] = folder
-    globs = _globs(text)
+    globs = _front_matter_globs(text)
     for passage in passages(text):
         if globs:
             passage.heading = " > ".join(filter(None, [f"For the files {globs}", passage.heading]))
@@ -107,17 +110,21 @@ def _read(path: Path, folder: str, root: Path, allowed: tuple[Path, ...], found:
                 continue
             if not (imported.is_relative_to(root) and is_vendored(imported.relative_to(root).as_posix())):
                 try:
-                    _read(imported, max(folder, _folder(imported, root), key=len), root, allowed, found)
+                    _read_with_imports(
+                        imported, max(folder, _governed_folder(imported, root), key=len), root, allowed, found
+                    )
                 except BadInput:
                     continue  # `@logo.png` or a huge `@data.json` is no reason to give up on the rest
 
 
-def _folder(path: Path, root: Path) -> str:
+def _governed_folder(path: Path, root: Path) -> str:
     return folder_of(path.relative_to(root).as_posix()) if path.is_relative_to(root) else ""
 
 
-def _globs(text: str) -> str:
-    """The files to which the front matter limits a Cursor, Claude Code or Copilot rule, as they are written there."""
+def _front_matter_globs(text: str) -> str:
+    """Returns the files to which the front matter limits a Cursor, Claude Code or Copilot rule, as they are written
+    there.
+    """
     head = _FRONT_MATTER.match(text)
     given = _GLOBS.search(head[1]) if head and not re.search(r"(?im)^alwaysApply: *true", head[1]) else None
     globs = re.sub(r"\n\s*- ", ", ", given[1]).strip(" ,[]\"'") if given else ""
@@ -135,23 +142,23 @@ def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
 
 def line_of(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
     parts = passage.cells or (passage,)
-    drafted = [one for part in parts for one in _rules(part)] if can_draft and not passage.conditional else []
-    rules = [one for rule, _ in drafted if (one := limited(rule, folder))]
+    drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.conditional else []
+    rules = [one for rule, _ in drafted if (one := limit_to_folder(rule, folder))]
     if not rules or len(rules) < len(drafted):
-        return Line(file, folder, passage, rules, bool(drafted) or directs(passage, passage.sentences))
+        return Line(file, folder, passage, rules, bool(drafted) or may_state_rule(passage, passage.sentences))
     used = {sentence for _, sentences in drafted for sentence in sentences}
     rest = [sentence for part in parts for sentence in part.sentences if sentence not in used]
-    is_pending = any(map(is_firm, rest)) if passage.cells else directs(passage, rest)
+    is_pending = any(map(is_firm, rest)) if passage.cells else may_state_rule(passage, rest)
     return Line(file, folder, passage, rules, is_pending)
 
 
-def _rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
+def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
     """Yields a rule for each sentence that can be enforced, with the sentences that it covers.
 
     A sentence is read with those after it, which may hold its exceptions.
     """
     sentences = passage.sentences
-    enforced = cache(_enforced)  # each sentence is also read as its neighbours' context
+    enforced = cache(_enforceable_rule)  # each sentence is also read as its neighbours' context
     for at, sentence in enumerate(sentences):
         first = passage.ordered(sentence) if at == 0 else sentence
         own = enforced(first)
@@ -170,36 +177,36 @@ def _rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
             yield rule, [sentence, *(one for one in beside if not is_firm(one))]
 
 
-def _enforced(text: str) -> Rule | None:
+def _enforceable_rule(text: str) -> Rule | None:
     rule = draft(text) if text.strip() else None
     return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
 
 
 def is_firm(sentence: str) -> bool:
-    return bool(_FIRM.search(_words(sentence)))
+    return bool(_FIRM.search(_mask_code(sentence)))
 
 
-def directs(passage: Passage, sentences: list[str]) -> bool:
-    """Whether any of these sentences of the passage might state a rule."""
+def may_state_rule(passage: Passage, sentences: list[str]) -> bool:
+    """Returns whether any of these sentences of the passage might state a rule."""
     if not sentences or (passage.opens_list and len(passage.sentences) == 1):
         return False  # a lead-in is part of its items' heading
     if not passage.code and all(word.startswith("@") for word in passage.text.split()):
         return False
     if passage.code and len(sentences[-1].split()) > _LABEL_WORDS:
         return True  # the block often holds the step that the sentence leads to
-    if passage.crossed or any(_FIRM.search(text) or _DIRECTING.search(text) for text in map(_words, sentences)):
+    if passage.crossed or any(_FIRM.search(text) or _DIRECTING.search(text) for text in map(_mask_code, sentences)):
         return True
     under = " ".join(passage.heading.split(" > ")[-2:] if passage.context else passage.heading.split(" > ")[-1:])
-    if is_firm(passage.context) or _NORMATIVE_HEADING.search(_words(under)):
+    if is_firm(passage.context) or _NORMATIVE_HEADING.search(_mask_code(under)):
         return True
-    if language(re.findall(r"\w+", _words(passage.text).lower())) != "en":
+    if language(re.findall(r"\w+", _mask_code(passage.text).lower())) != "en":
         return True
     if passage.cells:
         return any(_ORDER.match(cell.text) and "`" in cell.text for cell in passage.cells)
-    return any(map(_might_order, sentences))
+    return any(map(_may_be_instruction, sentences))
 
 
-def _might_order(sentence: str) -> bool:
+def _may_be_instruction(sentence: str) -> bool:
     if opening := _CONDITION.match(sentence):
         sentence = sentence[opening.end() :]
     if label := _LABEL.match(sentence):
@@ -207,5 +214,5 @@ def _might_order(sentence: str) -> bool:
     return bool(_ORDER.match(sentence)) or (len(sentence.split()) > 2 and not _DESCRIBING.match(sentence))
 
 
-def _words(text: str) -> str:
+def _mask_code(text: str) -> str:
     return _CODE_SPAN.sub("`", text).replace("’", "'")

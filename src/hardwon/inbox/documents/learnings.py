@@ -1,4 +1,4 @@
-"""Plain notes in `.learnings/`. The three files of the self-improving-agent skill are for `migrate`."""
+"""Reads plain notes in `.learnings/`. The three files of the self-improving-agent skill are left to `migrate`."""
 
 from itertools import pairwise
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The paragraphs, list items and table rows of a Markdown file, each with its heading or lead-in."""
+"""Splits a Markdown file into paragraphs, list items and table rows, each with its heading or lead-in."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from hardwon.base.text.negation import negations
+from hardwon.base.text.negation import find_negations
 from hardwon.base.text.sentences import sentence_texts
 from hardwon.base.text.tokens import tokenise
 
@@ -55,7 +55,9 @@ _MAX_CODE = 300  # characters of a code block that are kept with its lead-in
 
 @dataclass
 class Passage:
-    """`context` is a list item's heading or lead-in, or a cell's column. `heading` names all that it stands under.
+    """A paragraph, list item or table row.
+
+    `context` is a list item's heading or lead-in, or a cell's column. `heading` names all that it stands under.
 
     A table's row has `cells`. `code` is the block that the text introduces, and `opens_list` marks a list's lead-in.
     """
@@ -71,7 +73,7 @@ class Passage:
 
     @property
     def conditional(self) -> bool:
-        """Whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
+        """Returns whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
         has_exception = re.search(r"(?i)\bexceptions?:", self.text)
         return bool(has_exception) or _is_condition(self.context) or any(map(_limits_row, self.cells))
 
@@ -80,9 +82,9 @@ class Passage:
         return sentence_texts(self.text)
 
     def ordered(self, sentence: str) -> str:
-        """The sentence with the order that its context gives: "Never run `x`" for "Run `x`" under "Never"."""
+        """Prefixes a sentence with the instruction in its heading: "Run `x`" under "Never" becomes "Never run `x`"."""
         opening = re.split(r"\s[-–—(]|[,;:.]\s", sentence)[0]
-        negated = negations([token.folded for token in tokenise(opening)])
+        negated = find_negations([token.folded for token in tokenise(opening)])
         if _OWN_ORDER.search(re.sub("`[^`]*`", "", opening)) or any(kind != "denial" for kind, _, _ in negated):
             return sentence
         lowered = sentence[0].lower() + sentence[1:] if sentence[1:2].islower() else sentence
@@ -114,23 +116,23 @@ def passages(markdown: str) -> list[Passage]:
         heading = " > ".join(filter(None, [*list(headings.values())[-2:], *(lead_in for _, lead_in in lists)]))
         if token.type.endswith("_list_open"):
             context = lists[-1][0] if lists else next(reversed(headings.values()), "")
-            if last and _introduces(last.text):
-                context, last.opens_list = _label(last.text), True
+            if last and _is_lead_in(last.text):
+                context, last.opens_list = _bare_label(last.text), True
             lists.append((context, "".join(last.sentences[-1:]) if last and (last.opens_list or lists) else ""))
         elif token.type.endswith("_list_close"):
             lists.pop()
             last = None
         elif token.type == "heading_open":
             headings = {tag: text for tag, text in headings.items() if tag < token.tag}
-            headings[token.tag], last = _label(_plain(tokens[at + 1].children or [])), None
+            headings[token.tag], last = _bare_label(_inline_text(tokens[at + 1].children or [])), None
         elif token.type == "fence" and last and last.text.endswith((":", "：")):
             last.code = last.code or token.content.strip()[:_MAX_CODE]
         elif token.type == "tr_open" and token.map:
-            cells, last = _cells(tokens, at), None
+            cells, last = _row_cells(tokens, at), None
             if tokens[at - 1].type == "thead_open":
-                columns = [_label(cell) for cell in cells]
+                columns = [_bare_label(cell) for cell in cells]
             elif any(cells):
-                found.append(_row(token.map[0] + 1, columns, cells, heading))
+                found.append(_row_passage(token.map[0] + 1, columns, cells, heading))
         elif token.type == "paragraph_open" and token.map:
             for offset, written in _statements(tokens[at + 1]):
                 text = _DECORATION.sub("", written)
@@ -143,12 +145,12 @@ def passages(markdown: str) -> list[Passage]:
     return found
 
 
-def _cells(tokens: list[Token], start: int) -> list[str]:
+def _row_cells(tokens: list[Token], start: int) -> list[str]:
     end = next(at for at in range(start, len(tokens)) if tokens[at].type == "tr_close")
-    return [_plain(token.children or []).strip() for token in tokens[start:end] if token.type == "inline"]
+    return [_inline_text(token.children or []).strip() for token in tokens[start:end] if token.type == "inline"]
 
 
-def _row(line: int, columns: list[str], written: list[str], heading: str) -> Passage:
+def _row_passage(line: int, columns: list[str], written: list[str], heading: str) -> Passage:
     filled = [(column, cell) for column, cell in zip(columns, written, strict=False) if cell]
     cells = [Passage(line, _DECORATION.sub("", cell), column, cell.startswith(_CROSSES)) for column, cell in filled]
     text = " | ".join(f"{column}: {cell}" if column else cell for column, cell in filled)
@@ -170,7 +172,7 @@ def _statements(inline: Token) -> Iterator[tuple[int, str]]:
     A paragraph's lines are joined, except where each is a statement of its own.
     """
     start, text = 0, ""
-    for offset, line in enumerate(_plain(inline.children or []).split("\n")):
+    for offset, line in enumerate(_inline_text(inline.children or []).split("\n")):
         if text and _OPENS_STATEMENT.match(line) and not _UNFINISHED.search(text):
             yield start, text
             start, text = offset, ""
@@ -178,8 +180,8 @@ def _statements(inline: Token) -> Iterator[tuple[int, str]]:
     yield start, text
 
 
-def _plain(children: list[Token]) -> str:
-    """The text with its code spans, less emphasis and the targets of links."""
+def _inline_text(children: list[Token]) -> str:
+    """Returns the text with its code spans, less emphasis and the targets of links."""
     written = {"softbreak": "\n", "hardbreak": "\n", "html_inline": "", "image": ""}
     parts = []
     for child in children:
@@ -192,9 +194,11 @@ def _plain(children: list[Token]) -> str:
     return "".join(parts)
 
 
-def _introduces(text: str) -> bool:
-    return text.endswith((":", "：")) or bool(_FORBIDS.fullmatch(_label(text)) or _ASKS.fullmatch(_label(text)))
+def _is_lead_in(text: str) -> bool:
+    return text.endswith((":", "：")) or bool(
+        _FORBIDS.fullmatch(_bare_label(text)) or _ASKS.fullmatch(_bare_label(text))
+    )
 
 
-def _label(text: str) -> str:
+def _bare_label(text: str) -> str:
     return re.sub(r"^[\W\d]+|\W+$", "", text.replace("’", "'"))

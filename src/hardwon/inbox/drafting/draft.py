@@ -1,4 +1,4 @@
-"""A rule, or a change to one, that is not in force yet."""
+"""Defines a draft: a rule, or a change to one, that is not in force yet."""
 
 import difflib
 import posixpath
@@ -12,10 +12,10 @@ from hardwon.base.names import slugify
 from hardwon.base.rule import DEFAULTS, MATCHING, SHORT_FORM, Entry, Rule
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard import examples
-from hardwon.guard.examples import Example, failing
+from hardwon.guard.examples import Example, failing_examples
 from hardwon.guard.secrets import redact
 from hardwon.rules import changes, fields, frontmatter, rulefile
-from hardwon.rules.fields import checked, shortened
+from hardwon.rules.fields import to_short_form, validate_fields
 from hardwon.store.items import Item
 from hardwon.store.proposals import Proposal
 
@@ -27,7 +27,9 @@ _WORDING = ("title", "description", "because")
 
 @dataclass
 class Draft:
-    """`rule` is the whole rule as it would be. For an amendment, `amends` is the rule in force.
+    """A rule, or an amendment, that is not in force yet.
+
+    `rule` is the whole rule as it would be. For an amendment, `amends` is the rule in force.
 
     A draft `by_model` must bring examples of both kinds. `items` are the pending items that it answers, and `evidence`
     is what else it comes from. `problems` says why its text could not be read. `proposal` is set once it is queued.
@@ -65,7 +67,7 @@ class Draft:
         elif in_force and not edited:
             merged = proposal.rule_over(in_force)
             try:
-                draft.rule = Rule(merged.slug, merged.title, merged.body, fields.checked(merged.fields))
+                draft.rule = Rule(merged.slug, merged.title, merged.body, fields.validate_fields(merged.fields))
             except fields.BadField as error:
                 draft.problems = [f"it no longer fits rule:{in_force.slug}, which was edited since ({error.message})"]
         return draft
@@ -84,7 +86,11 @@ class Draft:
             unread.rule.title = layout.title or unread.rule.title
             if problems := _unknown_fields(layout.front, name):
                 return replace(unread, problems=problems)
-            rule = _amended(amends, text, layout, name) if amends else _within(items, _whole(text, layout, name))
+            rule = (
+                _parse_amendment(amends, text, layout, name)
+                if amends
+                else _limit_to_items(items, _parse_new_rule(text, layout, name))
+            )
         except frontmatter.Malformed as error:
             return replace(unread, problems=[f"{name}:{error.line}: {error}"])
         except BadInput as error:
@@ -93,27 +99,27 @@ class Draft:
 
     @property
     def is_found(self) -> bool:
-        """Whether a source found it. If so it never amends the rule that it repeats, nor displaces a proposal."""
+        """Returns whether Hardwon drafted it unasked. Such a draft never amends a rule or replaces a proposal."""
         return self.origin not in ("agent", "model", "teach")
 
     @property
     def retires(self) -> bool:
-        """Whether accepting it archives the rule that it `amends`."""
+        """Returns whether accepting it archives the rule that it `amends`."""
         return self.origin == "retirement"
 
     @property
     def changes(self) -> dict[str, dict[str, Any]]:
-        """`from` and `to` of each part that an amendment changes."""
+        """Returns the old and new value of each part that an amendment changes."""
         return changes.differences(self.amends, self.rule) if self.amends else {}
 
     @property
     def diff(self) -> str:
-        """A unified diff, or empty for a new rule."""
+        """Returns a unified diff, or empty for a new rule."""
         return changes.diff(rulefile.render(self.amends), rulefile.render(self.rule)) if self.amends else ""
 
     @property
     def text(self) -> str:
-        """What a person approves: the rule file, or the diff."""
+        """Returns the text that a person approves: the rule file, or the diff."""
         if self.retires:
             return f"Retire rule:{self.rule.slug}: its file moves to the archive."
         return self.diff or rulefile.render(self.rule).rstrip()
@@ -124,36 +130,38 @@ class Draft:
 
 
 def matchers(rule: Rule) -> dict[str, Any]:
-    """The fields that decide which calls match."""
+    """Returns the fields that decide which calls match."""
     return {name: rule.fields[name] for name in MATCHER_FIELDS if name in rule.fields}
 
 
 def with_examples_of(old: Rule, new: Rule) -> Rule:
     """Puts the old rule's examples before the new one's, except those that the change has made untrue."""
-    untrue = examples.failing(new.with_fields(examples=old.examples))
+    untrue = examples.failing_examples(new.with_fields(examples=old.examples))
     merged = {}
     for side in ("match", "pass"):
         kept = [one for one in old.examples.get(side, []) if (side, one) not in untrue]
         if listed := [*kept, *(one for one in new.examples.get(side, []) if one not in kept)]:
             merged[side] = listed
-    return Rule(new.slug, new.title, new.body, fields.checked(new.fields | {"examples": merged}))
+    return Rule(new.slug, new.title, new.body, fields.validate_fields(new.fields | {"examples": merged}))
 
 
 def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
-    """Returns the rule without matchers. The files that it watched bring it up, or else its `folders`."""
+    """Returns the rule without matchers, scoped to the files that it watched or else to `folders`."""
     watched = [glob for glob in rule.values("paths") if not glob.startswith("!")]
     scope = list(dict.fromkeys(rule.scope or watched or (f"{folder}/**" for folder in folders if folder)))
     kept = {name: value for name, value in rule.fields.items() if name not in MATCHING}
     return Rule(rule.slug, rule.title, rule.body, kept | ({"scope": scope} if scope else {}))
 
 
-def with_call(rule: Rule, recent: list[ToolCall]) -> Rule:
+def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
     """Adds the call that prompted the rule as an example, if it is short and fit to commit."""
     cases = [examples.from_action(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
     known = rule.examples.get("match", [])
     new = [case for case in fit if case not in known and not rule.requires and examples.fires(rule, case)][:1]
-    if not new or examples.failing(added := rule.with_fields(examples={**rule.examples, "match": [*new, *known]})):
+    if not new or examples.failing_examples(
+        added := rule.with_fields(examples={**rule.examples, "match": [*new, *known]})
+    ):
         return rule
     return added
 
@@ -172,7 +180,7 @@ def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
     return problems
 
 
-def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
+def _parse_new_rule(text: str, layout: rulefile.Layout, name: str) -> Rule:
     rule, warnings = rulefile.parse(text, "draft", name)
     if warnings:
         raise BadInput("bad_rule", warnings[0])
@@ -182,20 +190,20 @@ def _whole(text: str, layout: rulefile.Layout, name: str) -> Rule:
     if not any(map(str.isalnum, layout.title)):
         raise BadInput("bad_rule", f"{name}:1: it has no title; add a line `# TITLE` below the front matter")
     kept = {key: value for key, value in rule.fields.items() if key.strip().lower() not in (*_WORDING, "quote")}
-    return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.shortened(kept))
+    return Rule(slugify(redact(rule.title)), rule.title, rule.body, fields.to_short_form(kept))
 
 
-def _within(items: Sequence[Item], rule: Rule) -> Rule:
+def _limit_to_items(items: Sequence[Item], rule: Rule) -> Rule:
     """Limits a rule to its items' folder. What a nested instruction file says holds only in its folder."""
     folders = {item.folder for item in items}
     if len(folders) != 1 or not (folder := folders.pop()):
         return rule
-    if (narrowed := limited(rule, folder)) is None:
+    if (narrowed := limit_to_folder(rule, folder)) is None:
         raise BadInput("bad_rule", f"it must hold only in {folder}/: limit it with `paths` or `folder`")
     return narrowed
 
 
-def _amended(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
+def _parse_amendment(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
     given = {key.strip().lower(): value for key, value in layout.front.fields.items()}
     given = {key: value for key, value in given.items() if key not in _WORDING}
     if not given and not layout.title:
@@ -217,55 +225,57 @@ def _amended(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
     except fields.BadField as error:
         raise BadInput("bad_rule", f"{name}:{layout.front.line(error.field)}: {error.message}") from None
     if "match" in given:
-        new = Rule(new.slug, new.title, new.body, new.fields if old.match else fields.shortened(new.fields))
+        new = Rule(new.slug, new.title, new.body, new.fields if old.match else fields.to_short_form(new.fields))
     return with_examples_of(old, new) if given.get("examples") else new
 
 
-def limited(rule: Rule, folder: str) -> Rule | None:
-    """The rule's paths are read from `folder`, and its commands count only there. None if no field can say that."""
+def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
+    """Limits a rule's paths and commands to a folder. Returns None if its fields cannot express that."""
     if not (folder := folder.strip("/")):
         return rule
     if any(entry.kinds in (("tool",), ("reply",)) for entry in rule.entries):
         return None
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
-    fields["match"] = [_entry(entry, folder) for entry in rule.entries]
-    fields["examples"] = {side: [_example(one, folder) for one in cases] for side, cases in rule.examples.items()}
-    fields["scope"] = _globs(rule.scope, folder)
+    fields["match"] = [_limit_entry(entry, folder) for entry in rule.entries]
+    fields["examples"] = {side: [_move_example(one, folder) for one in cases] for side, cases in rule.examples.items()}
+    fields["scope"] = _limit_globs(rule.scope, folder)
     try:
-        found = Rule(rule.slug, rule.title, rule.body, shortened(checked(fields)))
+        found = Rule(rule.slug, rule.title, rule.body, to_short_form(validate_fields(fields)))
     except BadInput:
         return None
-    return None if failing(found) else found
+    return None if failing_examples(found) else found
 
 
-def _entry(entry: Entry, folder: str) -> dict[str, Any]:
+def _limit_entry(entry: Entry, folder: str) -> dict[str, Any]:
     fields = dict(entry.fields)
     runs = entry.kinds in (("command",), ("message",))
     # "Test before you commit" is about the edits in the folder, wherever the commit is made.
     counts_edits = entry.kinds == ("command",) and any(isinstance(one, str) for one in entry.values("requires"))
     if "paths" in fields or counts_edits or not runs:
-        fields["paths"] = _globs(entry.values("paths"), folder)
+        fields["paths"] = _limit_globs(entry.values("paths"), folder)
     if "folder" in fields or (runs and not counts_edits):
-        fields["folder"] = _globs(entry.values("folder"), folder)
+        fields["folder"] = _limit_globs(entry.values("folder"), folder)
     if "requires" in fields:
-        fields["requires"] = [_requirement(one, folder) for one in fields["requires"]]
+        fields["requires"] = [_limit_requirement(one, folder) for one in fields["requires"]]
     return fields
 
 
-def _requirement(required: Any, folder: str) -> Any:
+def _limit_requirement(required: Any, folder: str) -> Any:
     if not isinstance(required, dict):
         return required
     ((sort, given),) = required.items()
     if sort == "any":
-        return {sort: [_requirement(one, folder) for one in given]}
+        return {sort: [_limit_requirement(one, folder) for one in given]}
     if sort not in ("read", "changed"):
         return required
     # The text may mean the folder's CHANGELOG.md or the project's, so either will do.
     named = given if isinstance(given, list) else [given]
-    return {sort: [*named, *(glob for one in named if "/" in one for glob in _globs([one], folder) if glob != one)]}
+    return {
+        sort: [*named, *(glob for one in named if "/" in one for glob in _limit_globs([one], folder) if glob != one)]
+    }
 
 
-def _globs(globs: list[str], folder: str) -> list[str]:
+def _limit_globs(globs: list[str], folder: str) -> list[str]:
     """Limits globs to a folder, as a .gitignore there would read them. One that already starts with it is kept."""
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
     found = [f"{base}/**"] * all(glob.startswith("!") for glob in globs)
@@ -282,7 +292,7 @@ def _globs(globs: list[str], folder: str) -> list[str]:
     return found
 
 
-def _example(example: Example, folder: str) -> Example:
+def _move_example(example: Example, folder: str) -> Example:
     parts: dict[str, Any] = {"command": example} if isinstance(example, str) else dict(example)
     for key in parts.keys() & {"path", "read"} | ({"cwd"} if "command" in parts else set()):
         given = parts.get(key, "")

@@ -1,4 +1,4 @@
-"""How to write a rule, for a model to read. The prose is in guide.md, and the fields come from the field table."""
+"""Builds the rule-writing guide for a model, from guide.md and the field table."""
 
 from collections.abc import Iterable
 from importlib.resources import files
@@ -8,7 +8,7 @@ from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, Field
 _DRAFTED = ("type", "enforce", "scope", "triggers", "load")  # the other top-level fields are a person's business
 _PROPOSING = """\
 ## Proposing
-`hardwon propose FILE...` (`-` reads stdin) proves drafts and queues them; mend what it refuses. With \
+`hardwon propose FILE...` (`-` reads stdin) proves drafts and queues them; fix what it refuses. With \
 `--keep-going` it queues those that pass. Cite what a draft answers in its front matter: `because: [item:3, \
 message:12]`, with ids from `hardwon learn --pending` and `--digest`. A draft about code that cites a review comment \
 must match the lines commented on. To change a rule, add `--amend SLUG` and give \
@@ -17,8 +17,8 @@ only the fields that change, with examples. Only the person puts a draft in forc
 
 def text() -> str:
     prose = files(__package__).joinpath("guide.md").read_text(encoding="utf-8").strip()
-    top = _listed(RULE_FIELDS[name] for name in _DRAFTED)
-    entry = _listed(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
+    top = _field_list(RULE_FIELDS[name] for name in _DRAFTED)
+    entry = _field_list(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
     return prose.replace("{rule fields}", top).replace("{entry fields}", entry)
 
 
@@ -27,7 +27,7 @@ def for_agent() -> str:
     return f"{text()}\n\n{_PROPOSING}"
 
 
-def _listed(fields: Iterable[Field]) -> str:
+def _field_list(fields: Iterable[Field]) -> str:
     return "\n".join(
         f"- {field.name}: {field.help}" + f" ({', '.join(field.choices)})" * bool(field.choices) for field in fields
     )

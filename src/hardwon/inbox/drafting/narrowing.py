@@ -15,7 +15,7 @@ from hardwon.base.field_table import ENTRY_FIELDS, TEXT_TESTS
 from hardwon.base.rule import SHORT_FORM, Entry, Rule
 from hardwon.base.strings import one_line
 from hardwon.guard import examples
-from hardwon.guard.effects.commands import pattern, running
+from hardwon.guard.effects.commands import matching_commands, pattern
 from hardwon.guard.examples import Example
 from hardwon.guard.prefilter import WRITERS
 from hardwon.inbox.grammar import is_harmless
@@ -38,35 +38,37 @@ class Narrowing:
 
 
 def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[Narrowing]:
-    """The one that gives up least comes first.
+    """Returns the changes that would let an example pass, the smallest first.
 
     `by_name` is for an example that lacks the text that matched: then only its command, file or tool can be exempted.
     """
-    failing = examples.failing(rule, wrappers)
+    failing = examples.failing_examples(rule, wrappers)
     options: dict[int, list[Step]] = {}
-    for at in matching(rule, example, wrappers, by_name):
+    for at in matching_entries(rule, example, wrappers, by_name):
         possible = _Steps(rule.entries[at], example, wrappers)
         options[at] = []
         for step in possible.all(by_name):
             with suppress(BadInput):  # the entry cannot take that field
-                changed = _change(rule, {at: step}).applied_to(rule)
+                changed = _build_change(rule, {at: step}).applied_to(rule)
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
-                still_matches = matching(alone, example, wrappers, by_name)
-                broken = [one for one in examples.failing(changed, wrappers) if one not in failing]
+                still_matches = matching_entries(alone, example, wrappers, by_name)
+                broken = [one for one in examples.failing_examples(changed, wrappers) if one not in failing]
                 if not (still_matches or possible.lets_worse_through(step[1])) and broken in ([], [("match", example)]):
                     options[at].append(step)
     found = []
     for steps in itertools.islice(itertools.product(*options.values()), MAX_OFFERED if options else 0):
-        change = _change(rule, dict(zip(options, steps, strict=True)))
+        change = _build_change(rule, dict(zip(options, steps, strict=True)))
         changed = change.applied_to(rule)
-        broken = [one for one in examples.failing(changed, wrappers) if one not in (*failing, ("match", example))]
+        broken = [
+            one for one in examples.failing_examples(changed, wrappers) if one not in (*failing, ("match", example))
+        ]
         if not (broken or changed.is_advice):
             found.append(Narrowing(", and ".join(dict.fromkeys(words for words, _ in steps)), change))
     return found
 
 
-def matching(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[int]:
-    """The places of the entries that match; `by_name`, of those that would with the right text."""
+def matching_entries(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name: bool = False) -> list[int]:
+    """Returns the indexes of the entries that match an example. With `by_name`, only its file or tool name counts."""
     if by_name:
         loose = [
             {name: one.fields[name] for name in one.fields if name not in ("ignore", *TEXT_TESTS)}
@@ -76,7 +78,7 @@ def matching(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_name
     return examples.entries_matching(rule, example, wrappers)
 
 
-def _change(rule: Rule, steps: dict[int, Step]) -> Change:
+def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
     """Builds the change that some narrowing steps make.
 
     Raises BadInput. The short form stays if it can say the result.
@@ -85,9 +87,9 @@ def _change(rule: Rule, steps: dict[int, Step]) -> Change:
     written = rule.match or [rule.entries[0].fields]  # with the entries of a later version, which stay
     entries = [steps[at][1] if (at := places.get(id(one), -1)) in steps else one for one in written]
     given = {name: value for name, value in rule.fields.items() if name not in SHORT_FORM}
-    new = fields.checked(given | {"match": entries})
+    new = fields.validate_fields(given | {"match": entries})
     if not rule.match:
-        new = fields.shortened(new)
+        new = fields.to_short_form(new)
         if "match" in rule.fields and "match" in new:
             raise BadInput("bad_rule", "`match` holds a note")
         new |= {"match": rule.fields["match"]} if "match" in rule.fields else {}
@@ -95,14 +97,16 @@ def _change(rule: Rule, steps: dict[int, Step]) -> Change:
 
 
 class _Steps:
-    """What might make one entry let the example pass. The caller tries each."""
+    """Generates changes that might make one entry pass an example."""
 
     def __init__(self, entry: Entry, example: Example, wrappers: Sequence[str]) -> None:
         self.entry = entry
         self.example = example
         self.wrappers = wrappers
         self.call = examples.call_of(example, wrappers=wrappers)
-        self.places = running(entry.values("command") or ["git commit"] * (entry.kinds == ("message",)), self.call)
+        self.places = matching_commands(
+            entry.values("command") or ["git commit"] * (entry.kinds == ("message",)), self.call
+        )
 
     def all(self, by_name: bool) -> Iterator[Step]:
         if not by_name:
@@ -118,15 +122,18 @@ class _Steps:
             yield from self._word_boundary(at_start=False)
 
     def lets_worse_through(self, narrowed: Fields) -> bool:
-        """Whether a command like the stopped one, with one more target or with force, would no longer match."""
+        """Returns whether a command like the stopped one, with one more target or with force, would no longer match."""
         if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
             return False
         old, new = (Rule("", "", fields={"match": [one]}) for one in (self.entry.fields, narrowed))
         commands = [self.call.commands[at].words for at in self.places]
-        lines = [shlex.join([*words, more]) for words in commands if not _only_looks(words) for more in _WORSE]
-        return any(matching(old, line, self.wrappers) and not matching(new, line, self.wrappers) for line in lines)
+        lines = [shlex.join([*words, more]) for words in commands if not _read_only_words(words) for more in _WORSE]
+        return any(
+            matching_entries(old, line, self.wrappers) and not matching_entries(new, line, self.wrappers)
+            for line in lines
+        )
 
-    def _with(self, **changed: Any) -> Fields:
+    def _with_fields(self, **changed: Any) -> Fields:
         return self.entry.fields | changed
 
     def _word_boundary(self, at_start: bool) -> Iterator[Step]:
@@ -138,24 +145,24 @@ class _Steps:
                 if re.search(r"\A(?:\((?:\?:)?)?[a-zA-Z]" if at_start else r"(?<!\\)[a-zA-Z]\)?\Z", bare):
                     inner = f"(?:{bare})" if "|" in bare else bare
                     new = one.removesuffix(bare) + (rf"\b{inner}" if at_start else rf"{inner}\b")
-                    changed = self._with(**{name: [new if other == one else other for other in given]})
+                    changed = self._with_fields(**{name: [new if other == one else other for other in given]})
                     yield f"match `{new}`, so not inside a longer word", changed
 
     def _exempt_text(self) -> Iterator[Step]:
         lines = [line.strip() for line in self._text().split("\n") if line.strip()]
         wanted = self.entry.values("content")
-        for line in [line for line in lines if not wanted or any(regex.found(one, line) for one in wanted)][:1]:
+        for line in [line for line in lines if not wanted or any(regex.has_match(one, line) for one in wanted)][:1]:
             literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", line[:_MAX_LITERAL])
             exempt = rf"^\s*{literal}" + r"\s*$" * (len(line) <= _MAX_LITERAL)
             if wanted:
                 ignored = [*self.entry.values("ignore"), exempt]
-                yield f"let the line `{one_line(line, 80)}` through", self._with(ignore=ignored)
+                yield f"let the line `{one_line(line, 80)}` through", self._with_fields(ignore=ignored)
                 return
             tried = [(f"let a text through whose first line is `{one_line(line, 80)}`", rf"\A{exempt[1:]}")]
             if word := re.match(r"\w+", line):
                 tried.append((f"let a text through that starts with `{word[0]}`", rf"\A{word[0]}\b"))
             for words, text in tried:
-                yield words, self._with(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text])
+                yield words, self._with_fields(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text])
 
     def _text(self) -> str:
         if self.entry.kinds == ("message",):
@@ -171,42 +178,48 @@ class _Steps:
         names = list(dict.fromkeys(name for names in every for name in names if globs.matches(given, name)))
         folders = list(dict.fromkeys(map(posixpath.dirname, names)))
         stems = {glob.removesuffix("**").strip("/") for glob in given}
-        tried = [[_literal(name) for name in names]]
-        tried += [[_literal(one).lstrip("/") + "/**" for one in folders]] * (not {"", "~", *stems} & {*folders})
-        samples = [glob.replace("*", "x").strip("/") for one in given if one[0] != "!" for glob in globs.choices(one)]
+        tried = [[_literal_glob(name) for name in names]]
+        tried += [[_literal_glob(one).lstrip("/") + "/**" for one in folders]] * (not {"", "~", *stems} & {*folders})
+        samples = [
+            glob.replace("*", "x").strip("/") for one in given if one[0] != "!" for glob in globs.expand_braces(one)
+        ]
         samples = [name for name in samples if globs.matches(given, name)]
         for exempt in filter(None, tried):
             paths = [*given, *(f"!{glob}" for glob in exempt)]
             if not samples or any(globs.matches(paths, name) for name in samples):
-                yield f"leave {_listed(exempt)} out of `paths`", self._with(paths=paths)
+                yield f"leave {_join_in_backticks(exempt)} out of `paths`", self._with_fields(paths=paths)
 
     def _exempt_commands(self) -> Iterator[Step]:
         given = self.entry.values("command")
         commands = [self.call.commands[at] for at in self.places] if given else self.call.commands
         spelled = [[one.program, *one.words[1:]] for one in commands if one.words]
         if not spelled or any(
-            len(words) > _MAX_WORDS or not all(words) or self._is_the_point(words) for words in spelled
+            len(words) > _MAX_WORDS or not all(words) or self._adds_nothing_to_pattern(words) for words in spelled
         ):
             return
         tried = [list(dict.fromkeys(f"{_as_pattern(words)} $" for words in spelled))]
-        if given and len(spelled) == 1 and (looking := _only_looks(spelled[0])):
+        if given and len(spelled) == 1 and (looking := _read_only_words(spelled[0])):
             tried.append([_as_pattern(looking)])
         for exempt in tried:
             # Beside `line`, every command of the line must be exempt for it to pass.
-            changed = self._with(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
-            yield f"add {_listed(exempt)} to `unless`", changed
+            changed = self._with_fields(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
+            yield f"add {_join_in_backticks(exempt)} to `unless`", changed
 
-    def _is_the_point(self, words: list[str]) -> bool:
-        """Whether the command says no more than a pattern does, as `git push -f` beside `git push --force|-f`."""
+    def _adds_nothing_to_pattern(self, words: list[str]) -> bool:
+        """Returns whether a command is exactly what a pattern bans, as `git push -f` for `git push --force|-f`."""
         given = self.entry.values("command")
         shorter = (examples.call_of(shlex.join(words[:at] + words[at + 1 :])) for at in range(1, len(words)))
-        return bool(given) and (len(words) > 1 or len(given) == 1) and not any(running(given, one) for one in shorter)
+        return (
+            bool(given)
+            and (len(words) > 1 or len(given) == 1)
+            and not any(matching_commands(given, one) for one in shorter)
+        )
 
     def _exempt_tool(self) -> Iterator[Step]:
         given = self.entry.values("tool")
         for name in self.call.action.tools[:1] if given else ():
             if name.casefold() not in map(str.casefold, given) and any("*" in glob for glob in given):
-                yield f"leave `{name}` out of `tool`", self._with(tool=[*given, f"!{name}"])
+                yield f"leave `{name}` out of `tool`", self._with_fields(tool=[*given, f"!{name}"])
 
     def _exempt_folder(self) -> Iterator[Step]:
         paths = [self.call.folder(place) for place in self.places] or [self.call.folder(None)]
@@ -217,11 +230,11 @@ class _Steps:
         is_local = all(self.call.commands[at].program not in ("git", "gh", *WRITERS) for at in self.places)
         is_tool = bool(patterns) and is_local and not any(term.is_flag for one in patterns for term in one.terms)
         if is_tool and not {"", ".", *(glob.removesuffix("**").strip("/") for glob in given)} & {*folders}:
-            exempt = [f"!{_literal(one).lstrip('/')}/**" for one in folders]
-            yield f"let it run in {_listed(folders)}", self._with(folder=[*given, *exempt])
+            exempt = [f"!{_literal_glob(one).lstrip('/')}/**" for one in folders]
+            yield f"let it run in {_join_in_backticks(folders)}", self._with_fields(folder=[*given, *exempt])
 
 
-def _only_looks(words: list[str]) -> list[str]:
+def _read_only_words(words: list[str]) -> list[str]:
     """Returns the words by which a command changes nothing whatever follows, as `npm view` or `git clean -n`."""
     plain = list(itertools.takewhile(lambda word: word[:1] != "-", words[:3]))
     for at, word in enumerate(plain[1:], 2):
@@ -247,11 +260,11 @@ def _as_pattern(words: list[str]) -> str:
     return " ".join(written)
 
 
-def _literal(name: str) -> str:
+def _literal_glob(name: str) -> str:
     """Returns a glob for this one path."""
     glob = re.sub(r"[{}\n]| \Z", "?", re.sub(r"[\\*?\[\]!#]", r"\\\g<0>", name))
     return glob if "/" in glob else f"/{glob}"
 
 
-def _listed(texts: Sequence[str]) -> str:
+def _join_in_backticks(texts: Sequence[str]) -> str:
     return " and ".join(f"`{text}`" for text in texts)

@@ -1,4 +1,4 @@
-"""Whether two rules or lessons say the same thing, the opposite, or something near."""
+"""Compares rules and lessons, to find duplicates, opposites and related ones."""
 
 from __future__ import annotations
 
@@ -11,7 +11,15 @@ from rapidfuzz.distance import OSA
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.rule import Entry, Rule
 from hardwon.guard.matchers import values
-from hardwon.inbox.grammar import TitleMeaning, are_contrary, choice_of, is_exact, is_harmless, meaning, recommended
+from hardwon.inbox.grammar import (
+    TitleMeaning,
+    are_contrary,
+    choice_of,
+    is_exact,
+    is_harmless,
+    meaning,
+    recommended_commands,
+)
 from hardwon.rules.conflicts import Conflicts, are_apart
 
 Key = TypeVar("Key")
@@ -22,24 +30,26 @@ _LONG = 6  # with this many terms in common, one more does not make another less
 
 
 def same(a: str, b: str) -> bool:
-    """The same lesson in the same or close words."""
-    return _same(meaning(a), meaning(b)) if meaning(a).terms else a.casefold().split() == b.casefold().split()
+    """Returns whether two titles say the same thing in the same or similar words."""
+    return (
+        _have_same_meaning(meaning(a), meaning(b)) if meaning(a).terms else a.casefold().split() == b.casefold().split()
+    )
 
 
 def opposed(a: str, b: str) -> bool:
-    """Whether one title is for what the other is against."""
-    return _opposed(meaning(a), meaning(b))
+    """Returns whether one title is for what the other is against."""
+    return _have_opposite_meaning(meaning(a), meaning(b))
 
 
 def admits(text: str, title: str) -> bool:
-    """Whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
+    """Returns whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
     ban, opening = meaning(title), meaning(" ".join(text.split()[: len(title.split()) + 1]))
     first = meaning(" ".join(text.split()[:1])).terms
     return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
 
 
 class Similarity(Generic[Key]):
-    """Many rules, indexed so that a new one is compared with few of them.
+    """Indexes rules, so that a new one is compared with only a few of them.
 
     Answers are in the order in which rules were added, and include the rule itself if it was.
     """
@@ -47,7 +57,7 @@ class Similarity(Generic[Key]):
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
         self._rules: list[Rule] = []
-        self._conflicts = Conflicts(lambda rule: (*recommended(rule.title), *recommended(rule.body)))
+        self._conflicts = Conflicts(lambda rule: (*recommended_commands(rule.title), *recommended_commands(rule.body)))
         self._meanings: list[TitleMeaning] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
@@ -55,7 +65,7 @@ class Similarity(Generic[Key]):
 
     def add(self, key: Key, rule: Rule) -> None:
         said = meaning(rule.title)
-        entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _identity(rule)}
+        entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _matcher_key(rule)}
         for entry in entries:
             self._index[entry].append(len(self._keys))
         self._keys.append(key)
@@ -64,23 +74,25 @@ class Similarity(Generic[Key]):
         self._meanings.append(said)
 
     def duplicates(self, rule: Rule) -> list[Key]:
-        """Those with the same matchers, or with the same words and not for another folder."""
+        """Returns the rules with the same matchers, or with the same wording for the same folder."""
         said = meaning(rule.title)
-        found = {at for at in self._under(_fingerprints(said)) if _same(said, self._meanings[at])}
+        found = {at for at in self._lookup(_fingerprints(said)) if _have_same_meaning(said, self._meanings[at])}
         found = {at for at in found if not are_apart(rule, self._rules[at], "folder")}
-        found |= {at for at in self._under([_identity(rule)]) if not _opposed(said, self._meanings[at])}
+        found |= {
+            at for at in self._lookup([_matcher_key(rule)]) if not _have_opposite_meaning(said, self._meanings[at])
+        }
         return [self._keys[at] for at in sorted(found)]
 
     def conflicts(self, rule: Rule) -> list[Key]:
-        """Those where one bans what the other recommends or requires, or with opposed words for the same place."""
+        """Returns the rules that ban what this one recommends or requires, or the reverse, or say the opposite."""
         said = meaning(rule.title)
-        near = self._under([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
-        found = {at for at in near if _opposed(said, self._meanings[at])}
+        near = self._lookup([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
+        found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
         found |= self._conflicts.with_rule(rule)
         return [self._keys[at] for at in sorted(found) if not are_apart(rule, self._rules[at], "folder", "paths")]
 
     def related(self, rule: Rule) -> list[Key]:
-        """The nearest first, MAX_RELATED at most. They are sought by the rule's rarest terms."""
+        """Returns up to MAX_RELATED similar rules, the closest first."""
         said = meaning(rule.title)
         shared: Counter[int] = Counter()
         room = _MAX_CANDIDATES
@@ -89,53 +101,53 @@ class Similarity(Generic[Key]):
                 break
             shared.update(holders[-room:])
             room -= len(holders)
-        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._under(_fingerprints(said))
+        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._lookup(_fingerprints(said))
         scored = sorted((-_nearness(said, self._meanings[at]), at) for at in candidates)
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
-    def _under(self, entries: Iterable[Hashable]) -> set[int]:
+    def _lookup(self, entries: Iterable[Hashable]) -> set[int]:
         return {at for entry in entries for at in self._index.get(entry, ())}
 
 
-def _same(a: TitleMeaning, b: TitleMeaning) -> bool:
-    if not _close(a.terms, b.terms) or _reversed(a, b):
+def _have_same_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:
+    if not _are_nearly_equal(a.terms, b.terms) or _have_reversed_order(a, b):
         return False
     shared = a.terms & b.terms
     return bool(a.banned) == bool(b.banned) and not (a.banned & b.wanted or a.wanted & b.banned) and bool(shared)
 
 
-def _opposed(a: TitleMeaning, b: TitleMeaning) -> bool:
-    if _close(a.terms, b.terms):
+def _have_opposite_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:
+    if _are_nearly_equal(a.terms, b.terms):
         flipped = bool(a.banned & b.wanted or a.wanted & b.banned)
         # "Never A before B" agrees with "B before A".
-        return flipped != _reversed(a, b) and (flipped or not (a.banned or b.banned))
-    if (swap := _swap(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
+        return flipped != _have_reversed_order(a, b) and (flipped or not (a.banned or b.banned))
+    if (swap := _differing_terms(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
         return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
-    return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _reversed(a, b)
+    return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _have_reversed_order(a, b)
 
 
-def _swap(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
-    """The one term of each, if that is all that they differ in."""
+def _differing_terms(a: TitleMeaning, b: TitleMeaning) -> tuple[str, str] | None:
+    """Returns the term that each title has alone, if they differ in only one."""
     ours, theirs = a.terms - b.terms, b.terms - a.terms
     return (min(ours), min(theirs)) if len(ours) == len(theirs) == 1 else None
 
 
-def _reversed(a: TitleMeaning, b: TitleMeaning) -> bool:
+def _have_reversed_order(a: TitleMeaning, b: TitleMeaning) -> bool:
     return any((second, first) in b.order - a.order for first, second in a.order - b.order)
 
 
-def _close(a: frozenset[str], b: frozenset[str]) -> bool:
-    """Whether two sets of terms are equal but for one typo or, in a long title, one more word."""
+def _are_nearly_equal(a: frozenset[str], b: frozenset[str]) -> bool:
+    """Returns whether two sets of terms are equal but for one typo or, in a long title, one more word."""
     odd = a ^ b
     if len(odd) > 2 or any(map(is_exact, odd)):
         return False
     if len(odd) == 2:
-        return len(a) == len(b) and _is_slip(*odd)
+        return len(a) == len(b) and _is_typo(*odd)
     return not odd or len(a & b) >= _LONG
 
 
-def _is_slip(a: str, b: str) -> bool:
-    """Whether two words differ by a typo.
+def _is_typo(a: str, b: str) -> bool:
+    """Returns whether two words differ by a typo.
 
     A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch".
     """
@@ -144,7 +156,7 @@ def _is_slip(a: str, b: str) -> bool:
 
 
 def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
-    """Titles whose terms are `_close`, or differ in one choice, share one of these."""
+    """Returns index keys such that nearly equal titles share at least one."""
     if said.terms:
         whole = sum(map(hash, said.terms))
         yield whole
@@ -160,26 +172,26 @@ def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
 def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
     shared = len(a.terms & b.terms)
     score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
-    if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _opposed(a, b):
+    if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _have_opposite_meaning(a, b):
         return 0.0
-    if _same(a, b):
+    if _have_same_meaning(a, b):
         return 1.0
-    return 0.0 if (swap := _swap(a, b)) and are_contrary(*swap) else score
+    return 0.0 if (swap := _differing_terms(a, b)) and are_contrary(*swap) else score
 
 
-def _identity(rule: Rule) -> Hashable:
+def _matcher_key(rule: Rule) -> Hashable:
     """Returns a key that is equal for rules that stop the same calls. Two reminders on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
-    return frozenset(part for entry in rule.entries for part in _parts(entry))
+    return frozenset(part for entry in rule.entries for part in _entry_parts(entry))
 
 
-def _parts(entry: Entry) -> list[Hashable]:
+def _entry_parts(entry: Entry) -> list[Hashable]:
     """Splits an entry into comparable parts.
 
     One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule.
     """
-    fields = {name: values.several(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
+    fields = {name: values.as_list(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
     fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
     lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]
     if len(lists) == 1 and not any(str(one).startswith("!") for one in fields[lists[0]]):

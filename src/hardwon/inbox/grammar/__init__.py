@@ -1,4 +1,4 @@
-"""The built-in grammar, which drafts a rule from a sentence without a model.
+"""Drafts a rule from a sentence, using a built-in grammar and no model.
 
 The sentence is read into tokens and clauses, and a matcher is drafted only from a clause in which every word is
 understood. Anything else becomes advice, since a rule that stops the wrong thing is worse than one that stops nothing.
@@ -25,23 +25,23 @@ from hardwon.guard.examples import example_of
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause, clauses
 from hardwon.inbox.grammar.commands import is_harmless, words_of
-from hardwon.inbox.grammar.matchers import Matchers, proven
-from hardwon.inbox.grammar.prohibition import Recent, prohibition, wanted
+from hardwon.inbox.grammar.matchers import Matchers, fields_with_examples
+from hardwon.inbox.grammar.prohibition import Recent, prohibition, recommended_things
 from hardwon.inbox.grammar.requirement import requirement
 from hardwon.inbox.grammar.tagging import read
 from hardwon.inbox.grammar.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
-from hardwon.inbox.grammar.vocabulary import VERBS, Token, tagged, things, words
+from hardwon.inbox.grammar.vocabulary import VERBS, Token, tagged, things, word_set
 from hardwon.inbox.grammar.wording import title_and_body, type_of
-from hardwon.rules.fields import checked
+from hardwon.rules.fields import validate_fields
 
 __all__ = ["Reading", "draft", "is_harmless", "recommended", "rule_type"]
 __all__ += ["TitleMeaning", "are_contrary", "choice_of", "is_exact", "meaning", "understand", "without_matchers"]
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
 MAX_TRIGGERS = 6
-_TOPICS = vocabulary.table("categories")
+_TOPICS = vocabulary.load_table("categories")
 _TRAILER = re.compile(r"(?i)\W*(co|signed)[- ]?(author(?:ed|s)?|off)(?:[- ]by)?\b.*")
-_PARTS = words("line lines trailer trailers footer footers tag tags attribution text signature as yourself")
+_PARTS = word_set("line lines trailer trailers footer footers tag tags attribution text signature as yourself")
 _PLAIN = ("not", "use", "add", "write", "in", "or", "and", "comma", "occasion")
 _POINTING = ("that", "this", "those", "these", "them", "it")
 _MAX_QUOTED = 4
@@ -52,8 +52,8 @@ def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
 
 
 def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
-    """The rule that a sentence states. `recent` holds the agent's last calls, newest first."""
-    sentence = _plain(sentence)
+    """Drafts the rule that a sentence states. `recent` holds the agent's last calls, newest first."""
+    sentence = _strip_markdown(sentence)
     if not sentence:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
     done = Recent(recent)
@@ -70,14 +70,14 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
         "category": _category(tokens, fields),
         **(fields or _relevance(tokens)),
     }
-    rule = Rule(slugify(title), title, body, checked(fields))
+    rule = Rule(slugify(title), title, body, validate_fields(fields))
     if len(sentence) > MAX_SENTENCE:
         return Reading(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")
     return Reading(rule) if is_enforced else Reading(rule, *why_advice(stated))
 
 
 def without_matchers(rule: Rule) -> dict[str, Any]:
-    """Returns a draft's other fields, with the level for a matcher that someone gives in place of the drafted one."""
+    """Returns a draft's fields without its matchers, for when the person supplies their own."""
     drafted = rule.fields.get("enforce")
     level = "warn" if rule.type == "PREFER" else drafted if drafted in ("ask", "warn") else "deny"
     return {name: value for name, value in rule.fields.items() if name not in MATCHING} | {"enforce": level}
@@ -85,19 +85,19 @@ def without_matchers(rule: Rule) -> dict[str, Any]:
 
 def rule_type(text: str) -> str:
     """Returns MUST, NEVER, CHECK or PREFER, by the wording."""
-    return type_of(read(_plain(text)[:MAX_SENTENCE]))
+    return type_of(read(_strip_markdown(text)[:MAX_SENTENCE]))
 
 
 @lru_cache(maxsize=50_000)
-def recommended(text: str) -> tuple[str, ...]:
-    """The commands that a rule's text tells the agent to run."""
+def recommended_commands(text: str) -> tuple[str, ...]:
+    """Returns the commands that a rule's text tells the agent to run."""
     if vocabulary.PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
         return ()
-    offered = tagged(wanted(clauses(read(_plain(text)[:MAX_SENTENCE]))), "command")
+    offered = tagged(recommended_things(clauses(read(_strip_markdown(text)[:MAX_SENTENCE]))), "command")
     return tuple(" ".join(words_of(token.values[0])) for token in offered)
 
 
-def _plain(text: str) -> str:
+def _strip_markdown(text: str) -> str:
     """Removes Markdown's bullets and emphasis."""
     text = printable(text.replace("\r\n", "\n")).replace("\ufeff", "").strip()
     text = re.sub(r"^([-*>•]|#+|\d+[.)])\s+", "", text)
@@ -105,15 +105,15 @@ def _plain(text: str) -> str:
 
 
 def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], int, Token | None]:
-    """The fields that enforce the sentence, a place in their clause, and what a pronoun turned out to mean."""
+    """Returns the fields that enforce a sentence, the position of their clause, and what a pronoun referred to."""
     parts = clauses(tokens)
-    if (duty := requirement(parts, done)) and (fields := proven(duty)):
+    if (duty := requirement(parts, done)) and (fields := fields_with_examples(duty)):
         return {"enforce": "deny", **fields}, duty.at, None
-    if (text := banned_text(parts)) and (fields := proven(text)):
+    if (text := banned_text(parts)) and (fields := fields_with_examples(text)):
         return {"enforce": "deny", **fields}, text.at, None
-    if (ban := prohibition(parts, done)) and (fields := proven(ban.matchers, ban.wanted, done.lines)):
+    if (ban := prohibition(parts, done)) and (fields := fields_with_examples(ban.matchers, ban.wanted, done.lines)):
         return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
-    if (occasion := _reminder(parts)) and (fields := proven(occasion)):
+    if (occasion := _draft_reminder(parts)) and (fields := fields_with_examples(occasion)):
         return {"enforce": "remind", **fields}, -1, None
     return {}, -1, None
 
@@ -132,12 +132,12 @@ def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
     return _topic(tokens) or ("files" if fields else "general")
 
 
-def _reminder(clauses: list[Clause]) -> Matchers | None:
+def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
     """Drafts a reminder from advice on how to do a command, such as the format of a commit message."""
     for clause in clauses[:2]:
         if clause.is_reason or clause.permits:
             continue
-        named = tagged(clause.tokens, "occasion") or _occasions(clause)
+        named = tagged(clause.tokens, "occasion") or _trigger_commands(clause)
         found = [one for token in named for value in token.values for one in commands.patterns(value)]
         if found:
             return Matchers([{"command": list(dict.fromkeys(found))}], [example_of(found[0])])
@@ -145,7 +145,7 @@ def _reminder(clauses: list[Clause]) -> Matchers | None:
 
 
 def _relevance(tokens: list[Token]) -> dict[str, Any]:
-    """Chooses `scope`, `triggers`, or `load: always` for conduct that nothing in a prompt or a path would bring up."""
+    """Chooses when advice is shown: by `scope`, by `triggers`, or with `load: always` if neither applies."""
     scope = [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"]
     named = tagged(tokens, "command", "act", "code", "name")
     triggers = [_trigger(token) for token in named]
@@ -161,8 +161,8 @@ def _topic(tokens: list[Token]) -> str:
     return next((name for name, stems in _TOPICS["categories"].items() if _mentions(tokens, stems)), "")
 
 
-def _occasions(clause: Clause) -> list[Token]:
-    """The command in "before you push, ...", or the commits in "no emoji in commits"."""
+def _trigger_commands(clause: Clause) -> list[Token]:
+    """Returns the commands that a clause is about, such as `git push` for "before you push"."""
     weighty = clause.weighty
     for before, token, after in zip(weighty, weighty[1:], [*weighty[2:], None], strict=False):
         narrowed = after is not None and after.tag in ("word", "path", "in")
@@ -199,11 +199,11 @@ def banned_text(clauses: list[Clause]) -> Matchers | None:
             continue
         if tagged(places, "act") and not all(_TRAILER.fullmatch(token.text) for token in texts):
             continue  # "never commit `debugger`" is about the code
-        banned = [_words(token) for token in texts]
+        banned = [_unquote(token) for token in texts]
         fields = {
             "when": ["message"],
             "command": sorted(where),
-            "content": [rf"(?i)\b{commands.literally(one)}\b" for one in banned],
+            "content": [rf"(?i)\b{commands.literal_regex(one)}\b" for one in banned],
         }
         example = f"{min(where)} {'-m' if min(where) == 'git commit' else '--body'} {shlex.quote(banned[0])}"
         return Matchers([fields], [example], at=clause.tokens[-1].start)
@@ -211,10 +211,10 @@ def banned_text(clauses: list[Clause]) -> Matchers | None:
 
 
 def _is_text(token: Token) -> bool:
-    return bool(_TRAILER.fullmatch(token.text)) or (token.text.startswith(("`", '"', "“")) and len(_words(token)) > 3)
+    return bool(_TRAILER.fullmatch(token.text)) or (token.text.startswith(("`", '"', "“")) and len(_unquote(token)) > 3)
 
 
-def _words(token: Token) -> str:
+def _unquote(token: Token) -> str:
     if trailer := _TRAILER.fullmatch(token.text):
         return "Co-Authored-By" if trailer[1].lower() == "co" else "Signed-off-by"
     return token.text[1:-1].strip()
@@ -222,7 +222,9 @@ def _words(token: Token) -> str:
 
 @dataclass(frozen=True)
 class Reading:
-    """`reason` is empty if the rule enforces the sentence, and `why` says the same to a person. Otherwise it is:
+    """The grammar's result for a sentence.
+
+    `reason` is empty if the rule enforces the sentence, and `why` says the same to a person. Otherwise it is:
 
     question        the text only asks something
     unresolved      it points at something that it does not name, such as "those files"
@@ -237,7 +239,7 @@ class Reading:
 
     @property
     def is_rule(self) -> bool:
-        """Whether the words make sense as a rule, enforced or not, without their conversation."""
+        """Returns whether the words make sense as a rule, enforced or not, without their conversation."""
         return self.reason not in ("question", "unresolved")
 
 
@@ -249,25 +251,25 @@ def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
 
 
 def why_advice(stated: list[Token]) -> tuple[str, str]:
-    """The reason and its explanation. `stated` holds the tokens outside questions."""
+    """Returns why a sentence cannot be enforced, as a code and in words."""
     parts = [clause for clause in clauses(stated) if not clause.is_reason] or clauses(stated)
     if not parts:
         return "question", "it is a question, not a rule"
-    if pointer := _unresolved(parts):
+    if pointer := _unresolved_pronoun(parts):
         return "unresolved", f'it does not say what "{pointer}" refers to'
     if all(clause.permits or not things(clause.tokens) for clause in parts) and any(one.permits for one in parts):
         return "permission", "it allows something, so there is nothing to stop"
     named = [clause for clause in parts if things(clause.tokens)]
     if not named:
         return "no_matcher", "it names no command, file or code to watch for"
-    unknown = _runs([token for clause in named for token in tagged(clause.tokens, "word") if token.text])
+    unknown = _join_adjacent([token for clause in named for token in tagged(clause.tokens, "word") if token.text])
     if unknown:
         return "not_understood", "the built-in grammar does not understand " + ", ".join(f'"{one}"' for one in unknown)
     return "not_understood", "the built-in grammar cannot tell which calls would break it"
 
 
-def _unresolved(parts: list[Clause]) -> str:
-    """The pronoun of an order that has no other subject matter: "never edit those files", "not like that"."""
+def _unresolved_pronoun(parts: list[Clause]) -> str:
+    """Returns the pronoun of an instruction that names nothing else, as in "never edit those files"."""
     tokens = [token for clause in parts for token in clause.tokens]
     pointer = next((at for at, one in enumerate(tokens) if one.tag == "it" or one.folded in _POINTING), None)
     if pointer is None or things(tokens):
@@ -280,7 +282,7 @@ def _unresolved(parts: list[Clause]) -> str:
     return " ".join(token.text for token in [tokens[pointer], *noun])
 
 
-def _runs(tokens: list[Token]) -> list[str]:
+def _join_adjacent(tokens: list[Token]) -> list[str]:
     """Joins neighbouring words."""
     runs: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):

@@ -20,7 +20,10 @@ _SPECIAL_SUITE = re.compile(r"(?<![a-z])(bench|e2e|integration|smoke|fuzz|cov|pe
 
 @dataclass
 class Ban:
-    """The things in a clause, by their part in it. `unclear` holds the words that may narrow the ban."""
+    """What a clause forbids.
+
+    The things in a clause, by their part in it. `unclear` holds the words that may narrow the ban.
+    """
 
     verbs: set[str] = field(default_factory=set)
     objects: list[Token] = field(default_factory=list)
@@ -169,20 +172,20 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
 
 def settle_purposes(ban: Ban) -> None:
     tools = tagged(ban.objects + ban.parts["with"], "command", "code", "name")
-    purposes = _purposes(ban, tools)
+    purposes = _purpose_words(ban, tools)
     ban.unclear = [token for token in ban.unclear if token not in purposes]
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token not in purposes]
     # "Don't delete branches with `git push`" bans one use of it.
     uses = tagged(ban.ends, "edit", "delete", "create", "read")
     named = [one.values[0] for one in tagged(tools, "command") if " " in one.values[0]]
-    if not all(_does_one_thing(command, uses) for command in named):
+    if not all(_is_specific_command(command, uses) for command in named):
         ban.unclear += uses
     means = tagged(ban.parts["with"], "command")
     if (
         means
         and not tagged(ban.unclear, "check", "subject", "is")
-        and all(_does_one_thing(one.values[0], ban.unclear) for one in means)
+        and all(_is_specific_command(one.values[0], ban.unclear) for one in means)
         and not any(one.literal or one.tag == "act" for one in ban.objects)
     ):
         ban.objects, ban.unclear = [], [token for token in ban.unclear if token.start > means[0].start]
@@ -192,11 +195,11 @@ def settle_purposes(ban: Ban) -> None:
     bare = [one for one in tagged(tools, "command") if " " not in one.values[0]]
     if bare and not ban.everything("act", "flag"):
         installs = any(stem in one.folded for one in purposes for stem in _INSTALLING)
-        _narrow(ban, bare, installs or bool(tagged(ban.ends, "add")))
+        _narrow_to_topic(ban, bare, installs or bool(tagged(ban.ends, "add")))
 
 
 def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
-    """Whether a ban concerns only one kind of test.
+    """Returns whether a ban concerns only one kind of test.
 
     "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests.
     """
@@ -206,16 +209,16 @@ def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
     return runs_tests and special and not ban.everything("flag")
 
 
-def _does_one_thing(command: str, unknown: list[Token]) -> bool:
-    """Whether it is named so fully that the words before it add nothing. Plain `git checkout` does many things."""
+def _is_specific_command(command: str, unknown: list[Token]) -> bool:
+    """Returns whether a command is specific enough to ban as it is. Plain `git checkout` is not."""
     words = command.split()
     repeated = all(any(token.folded.startswith(word[:4]) for word in words[1:]) for token in unknown)
     is_task = words[0] in vocabulary.TASK_RUNNERS
     return len(words) > 2 or (len(words) == 2 and (repeated or is_task or is_flag(words[1])))
 
 
-def _purposes(ban: Ban, tools: list[Token]) -> list[Token]:
-    """The words that say no more than what the tools are for."""
+def _purpose_words(ban: Ban, tools: list[Token]) -> list[Token]:
+    """Returns the words that only restate what the named tools are for."""
     named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
     stems = tuple(stem for word in named for stem in vocabulary.PURPOSES.get(word, "").split())
 
@@ -228,7 +231,7 @@ def _purposes(ban: Ban, tools: list[Token]) -> list[Token]:
     return list(filter(is_purpose, [*ban.unclear, *ban.everything("path", "act")]))
 
 
-def _narrow(ban: Ban, bare: list[Token], installs: bool) -> None:
+def _narrow_to_topic(ban: Ban, bare: list[Token], installs: bool) -> None:
     """Narrows a ban on a program to what the sentence is about.
 
     "Don't install with npm" spares `npm test`, and "don't use cat to write files" cannot ban `cat`.

@@ -15,7 +15,10 @@ _ORDERS = ("not", "banned", "rather", "always", "must", "prefer", "only", "check
 
 @dataclass
 class Clause:
-    """`opener` is the tag of what divides it from the clause before."""
+    """One clause of a tagged sentence.
+
+    `opener` is the tag of what divides it from the clause before.
+    """
 
     opener: str
     tokens: list[Token] = field(default_factory=list)
@@ -41,7 +44,7 @@ class Clause:
 
     @property
     def permits(self) -> bool:
-        """Whether the clause gives permission.
+        """Returns whether the clause gives permission.
 
         As "no need to ask before `npm test`" and "don't ask me before you push" do.
         """
@@ -72,11 +75,11 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         if _begins_clause(found[-1], tokens[at:]):
             found.append(Clause("run-on"))
         found[-1].tokens.append(token)
-    return _joined([clause for clause in found if clause.weighty])
+    return _join_parts([clause for clause in found if clause.weighty])
 
 
 def _without_brackets(tokens: list[Token]) -> list[Token]:
-    """Examples and conditions in brackets join their clause. Other asides follow it."""
+    """Removes brackets: examples and conditions join their clause, and other asides move after it."""
     result: list[Token] = []
     asides: list[Token] = []
     rest = iter(tokens)
@@ -89,7 +92,7 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
                 result += [replace(token, tag="such"), *(one for one in inside.tokens if one.tag != "such")]
             elif inside.first in _QUALIFIERS:
                 result += inside.tokens
-            elif not _describes_only(inside, result):
+            elif not _is_description(inside, result):
                 asides += [token, *inside.tokens]
         elif token.tag == "stop":
             result += [*asides, token]
@@ -99,8 +102,8 @@ def _without_brackets(tokens: list[Token]) -> list[Token]:
     return result + asides
 
 
-def _describes_only(aside: Clause, before: list[Token]) -> bool:
-    """Whether the aside says what something lacks, as in "one small worker (no `docker`, no cron)"."""
+def _is_description(aside: Clause, before: list[Token]) -> bool:
+    """Returns whether the aside says what something lacks, as in "one small worker (no `docker`, no cron)"."""
     host = Clause("", list(takewhile(lambda one: one.tag != "stop", reversed(before))))
     is_choice = aside.has("command") and host.has("command")  # "pnpm (not npm)"
     return aside.first == "not" and not (aside.has(*VERBS) or host.has(*VERBS, *_ORDERS) or is_choice)
@@ -131,7 +134,7 @@ def _with_contrasts(tokens: list[Token]) -> list[Token]:
 
 
 def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
-    """Whether a new clause starts here with no punctuation."""
+    """Returns whether a new clause starts here with no punctuation."""
     token = ahead[0]
     end = next((at for at, one in enumerate(ahead) if one.tag in _BREAKS), len(ahead))
     rest = Clause("", ahead[1:end])
@@ -158,7 +161,7 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
     return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
 
 
-def _joined(parts: list[Clause]) -> list[Clause]:
+def _join_parts(parts: list[Clause]) -> list[Clause]:
     result: list[Clause] = []
     waiting: list[Token] = []
     for at, part in enumerate(parts):
@@ -168,7 +171,7 @@ def _joined(parts: list[Clause]) -> list[Clause]:
         if previous and not waiting and _continues(previous, part, following):
             link = (
                 "such"
-                if part.opener == "colon" or _spells_out(previous, part)
+                if part.opener == "colon" or _lists_files(previous, part)
                 else "except"
                 if part.has("fine")
                 else "comma"
@@ -191,18 +194,18 @@ def _is_condition(part: Clause) -> bool:
 
 
 def _is_bare_cue(part: Clause, following: Clause) -> bool:
-    """Whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
+    """Returns whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
     return len(part.weighty) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 
 
-def _spells_out(previous: Clause, part: Clause) -> bool:
-    """Whether it names the files of a kind, as in "never edit generated files: `a.json`"."""
+def _lists_files(previous: Clause, part: Clause) -> bool:
+    """Returns whether a part lists the files just described, as in "never edit generated files: `a.json`"."""
     is_kind = previous.forbids and previous.last == "path" and not any(one.literal for one in previous.tokens)
     return is_kind and part.opener in ("colon", "stop") and part.is_list and part.first == "path"
 
 
 def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
-    if _spells_out(previous, part):
+    if _lists_files(previous, part):
         return True
     if part.first == "except" or (part.has("fine") and previous.forbids and part.has("in", "for", "if")):
         return not tagged(part.tokens, "command", "code", "flag") or part.first == "except"

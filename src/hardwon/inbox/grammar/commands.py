@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from hardwon.base.text.word_lists import phrases
-from hardwon.guard.examples import example_of, is_pattern, stops
+from hardwon.guard.examples import example_of, is_pattern, pattern_matches
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.literals import is_flag, is_path, library
-from hardwon.inbox.grammar.vocabulary import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct, globs, pieces
+from hardwon.inbox.grammar.vocabulary import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct, globs, phrase_key
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
@@ -18,7 +18,7 @@ _DO_NOTHING = ("--help", "--version", "--dry-run")
 
 
 def words_of(command: str) -> list[str]:
-    """The words that say which command it is: no placeholders, messages or redirections."""
+    """Returns the words that identify a command, without placeholders, messages or redirections."""
     first, *rest = _WORD.findall(re.split(r"\s(?:\d?>|#|;)", command)[0])
     words = [first, *(word for word in rest if not _PLACEHOLDER.fullmatch(word))]
     # `git checkout -- .` is also `git checkout .`, but `git checkout --` is not every checkout.
@@ -30,17 +30,17 @@ def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
     found = spellings(command, wanted)
     size = len(words_of(command))
     for group in vocabulary.SAME_ACTS:
-        caught = [one for one in group if any(stops(pattern, example_of(one)) for pattern in found)]
+        caught = [one for one in group if any(pattern_matches(pattern, example_of(one)) for pattern in found)]
         # `git add .` is in the group of `git add -A`; plain `git checkout` is in that of none of its uses.
         if any(len(example_of(one).split()) == size for one in caught):
             others = [one for one in group if one not in caught]
             spelt = [pattern for one in others for pattern in ([one] if "*" in one else spellings(one, wanted))]
-            found += [one for one in spelt if not any(stops(one, line) for line in wanted)]
+            found += [one for one in spelt if not any(pattern_matches(one, line) for line in wanted)]
     return found
 
 
-def harmless(banned: Sequence[str]) -> list[str]:
-    """Patterns for the calls of banned commands that do nothing: help, the version and dry runs."""
+def harmless_patterns(banned: Sequence[str]) -> list[str]:
+    """Returns patterns for the harmless forms of banned commands: help, version and dry runs."""
     commands = [example_of(pattern).split() for pattern in banned]
     flags = ["--help"]
     flags += ["--version"] * vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands)
@@ -50,19 +50,19 @@ def harmless(banned: Sequence[str]) -> list[str]:
     found = [
         f"{start} {flag}"
         for start, flag in vocabulary.DRY_RUNS.items()
-        if any(_begins(words, start) and flag not in words for words in named)
+        if any(_starts_with(words, start) and flag not in words for words in named)
     ]
     flags = [flag for flag in flags if not any(flag in words for words in named)]
     return found + ["* " + "|".join(flags)] * bool(banned and flags)
 
 
 def is_harmless(pattern: str) -> bool:
-    """Whether `harmless` could have written it."""
+    """Returns whether a pattern describes a help, version or dry-run call."""
     start, _, flags = pattern.rpartition(" ")
     return vocabulary.DRY_RUNS.get(start) == flags or (start == "*" and set(flags.split("|")) <= set(_DO_NOTHING))
 
 
-def _begins(words: list[str], start: str) -> bool:
+def _starts_with(words: list[str], start: str) -> bool:
     return words[: len(start.split())] == start.split()
 
 
@@ -78,7 +78,7 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
     alike = [one.removeprefix("./").split() for one in wanted]
     spared = {word for one in alike for word in one if one[0].rstrip("3w") == program.rstrip("3w")}
     if program not in vocabulary.ONE_DASH:
-        arguments = [flag for word in arguments for flag in _unbundled(word)]
+        arguments = [flag for word in arguments for flag in _split_short_flags(word)]
     groups = [
         group.split("|")
         for start, listed in vocabulary.SAME_WORDS.items()
@@ -95,12 +95,14 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
         found += [" ".join([one, *flags]) for one in (f"{program} run {script}", *plain_run)]
         if program == "bun" and script in ("test", "build"):  # Bun's own commands, not the scripts of those names
             found = found[:1]
-    found = [one for one in found if not any(one != other and stops(other, example_of(one)) for other in found[:1])]
+    found = [
+        one for one in found if not any(one != other and pattern_matches(other, example_of(one)) for other in found[:1])
+    ]
     return [one for one in dict.fromkeys(found) if is_pattern(one)]
 
 
-def required(command: str) -> str:
-    """The pattern for a command that must have run, however it is started and whatever files it is given."""
+def required_pattern(command: str) -> str:
+    """Returns the pattern for a command that must have run, however it is started and whatever files it is given."""
     words = words_of(command)
     runner = next((one for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
     started = words[len(runner.split()) :]
@@ -113,7 +115,7 @@ def required(command: str) -> str:
 
 
 def script_of(words: list[str]) -> str:
-    """The package script that a command runs, if it does."""
+    """Returns the package script that a command runs, if it does."""
     plain = [word for word in words[1:] if not is_flag(word)]
     if words[0] not in vocabulary.SCRIPT_RUNNERS or not plain or is_flag(words[1]):
         return ""
@@ -132,13 +134,13 @@ def line_pattern(text: str) -> tuple[str, str]:
             gap = r"[^|]"
         elif not before:
             gap = r"\b" if word[0].isalnum() else ""
-        pattern += gap + literally(word)
+        pattern += gap + literal_regex(word)
     example = " ".join(words)
     example = f"{example} make" if "=" in words[-1] else example if words[0][0].isalpha() else f"make {example}"
     return pattern + r"\b" * words[-1][-1].isalnum(), example
 
 
-def literally(text: str) -> str:
+def literal_regex(text: str) -> str:
     """Returns a regular expression for just this text, with no more backslashes than it needs."""
     return re.sub(r"([\\.+*?()|\[\]{}^$])", r"\\\1", text)
 
@@ -154,7 +156,7 @@ def _without_runner(words: list[str], wanted: Sequence[str]) -> list[str]:
     return words
 
 
-def _unbundled(word: str) -> list[str]:
+def _split_short_flags(word: str) -> list[str]:
     return [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-[A-Za-z]{2,3}", word) else [word]
 
 
@@ -165,13 +167,13 @@ def _spellings(word: str, groups: list[list[str]], spared: set[str]) -> str:
 
 def construct_named(text: str) -> Construct | None:
     name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
-    return _named().get(pieces(SPELT_OUT.get(name, name)))
+    return _constructs_by_name().get(phrase_key(SPELT_OUT.get(name, name)))
 
 
 def construct(text: str) -> Construct | None:
     """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
     if name := library(text):
-        return _imported(name)
+        return _import_construct(name)
     if text not in ("Any", "Enum") and (known := construct_named(text)):
         return known
     # What stands for any argument or type is left open.
@@ -179,19 +181,19 @@ def construct(text: str) -> Construct | None:
     text = re.sub(r"\((\.\.\.|…)?\)$", "(", text)
     if len(text) < 3 or "..." in text or re.search(r"""<[a-z -]+>|\(.*["']|\b([Ff]oo|[Bb]ar|example)\b""", text):
         return None
-    pattern = r"\s*".join(map(_escaped, text.split())) if re.search(r"\W\s|\s\W", text) else _escaped(text)
+    pattern = r"\s*".join(map(_escape_code, text.split())) if re.search(r"\W\s|\s\W", text) else _escape_code(text)
     pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
     files = next((listed for listed, mark in MARKS.items() if re.match(mark, text)), "")
     example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
     return Construct(text, pattern, example, files)
 
 
-def _escaped(text: str) -> str:
+def _escape_code(text: str) -> str:
     """Escapes code for a regular expression. A star that ends a name stands for the rest of it, as in `fmt.Print*`."""
-    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literally(text))
+    return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literal_regex(text))
 
 
-def _imported(name: str) -> Construct:
+def _import_construct(name: str) -> Construct:
     if LIBRARIES[name] == globs("python"):
         return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
     pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
@@ -199,5 +201,5 @@ def _imported(name: str) -> Construct:
 
 
 @cache
-def _named() -> dict[tuple[str, ...], Construct]:
-    return {pieces(name): one for one in CONSTRUCTS for name in phrases(one.names)}
+def _constructs_by_name() -> dict[tuple[str, ...], Construct]:
+    return {phrase_key(name): one for one in CONSTRUCTS for name in phrases(one.names)}

@@ -44,7 +44,7 @@ def is_path(text: str) -> bool:
 
 
 def bare_kind(text: str) -> str:
-    """The tag of a word that stands outside backticks, or "word" if its shape says nothing."""
+    """Returns the tag of a word that stands outside backticks, or "word" if its shape says nothing."""
     if is_flag(text):
         return "flag"
     if _SETTING.fullmatch(text):
@@ -60,7 +60,7 @@ def bare_kind(text: str) -> str:
 
 
 def quoted_kind(text: str, programs: Set[str]) -> str:
-    """The tag of what stands between backticks."""
+    """Returns the tag of what stands between backticks."""
     first, *rest = text.split()
     if first in ("|", "&&", "||", "2>&1", "2>/dev/null", ">/dev/null") or _SETTING.fullmatch(first):
         return "line"
@@ -104,7 +104,7 @@ def globs_of(token: Token) -> list[str]:
 
 
 def globs_within(globs: Sequence[str], places: Sequence[str]) -> list[str]:
-    """The files that both lists cover. Where globs cannot say that, those of `places`."""
+    """Returns globs for the files that both lists cover, or `places` if globs cannot express that."""
     kept = [place for place in places if not place.startswith("!")]
     spared = [place for place in places if place.startswith("!")]
     if not kept:
@@ -115,7 +115,7 @@ def globs_within(globs: Sequence[str], places: Sequence[str]) -> list[str]:
         return list(places)
     if "/*" in kept:
         return [f"/{glob}" for glob in globs]
-    both = [one for place in kept for one in _narrowed(globs, place)]
+    both = [one for place in kept for one in _types_in_place(globs, place)]
     return list(dict.fromkeys(both or kept)) + spared
 
 
@@ -130,20 +130,22 @@ def compact_globs(globs: Sequence[str]) -> list[str]:
         dict.fromkeys(globs), lambda one: (one[0] == "!", _is_file_type(one.lstrip("!")))
     ):
         run = list(group)
-        result += ["!" * negated + _braced([one.lstrip("!") for one in run])] if typed and len(run) > 2 else run
+        result += (
+            ["!" * negated + _join_with_braces([one.lstrip("!") for one in run])] if typed and len(run) > 2 else run
+        )
     return result
 
 
-def _narrowed(types: Sequence[str], place: str) -> list[str]:
+def _types_in_place(types: Sequence[str], place: str) -> list[str]:
     if names_folder(place):
         folder = place.rstrip("*").rstrip("/")
-        return [f"{folder}/**/{_braced(types)}"]
+        return [f"{folder}/**/{_join_with_braces(types)}"]
     if place.endswith(".*"):
-        return [place[:-2] + _braced(types)[1:]]
+        return [place[:-2] + _join_with_braces(types)[1:]]
     return [place] if any(place.endswith(one[1:]) for one in types) else []
 
 
-def _braced(types: Sequence[str]) -> str:
+def _join_with_braces(types: Sequence[str]) -> str:
     return types[0] if len(types) == 1 else "*.{" + ",".join(one[2:] for one in types) + "}"
 
 

@@ -11,13 +11,13 @@ from typing import Any
 
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
-from hardwon.guard.examples import entries_matching, example_of, example_path, stops
+from hardwon.guard.examples import entries_matching, example_of, example_path, pattern_matches
 from hardwon.guard.secrets import redact
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.ban import Ban
 from hardwon.inbox.grammar.commands import construct
 from hardwon.inbox.grammar.vocabulary import RUNNERS, Token, tagged
-from hardwon.rules.fields import checked, shortened
+from hardwon.rules.fields import to_short_form, validate_fields
 
 Example = str | dict[str, Any]
 _RUN = {"use", "run", "write", "add", "pipe"}
@@ -27,7 +27,10 @@ MAX_EXAMPLES = 3
 
 @dataclass
 class Matchers:
-    """`entries` are those of a rule's `match`. Each of them matches one of the `examples`."""
+    """The matchers and examples drafted for a sentence.
+
+    `entries` are those of a rule's `match`. Each of them matches one of the `examples`.
+    """
 
     entries: list[dict[str, Any]]
     examples: list[Example]
@@ -42,14 +45,14 @@ def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     acts = [token.values for token in ban.everything("command", "act", "flag")]
     commits = acts == [("git commit",)] and bool(tagged(ban.objects, "act"))
     if "pipe" in ban.verbs or ban.everything("line"):
-        return _lines(ban)
+        return _line_matchers(ban)
     if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tagged(wanted, "code"))):
-        return _content(ban, commits) if commits or not acts else None
+        return _content_matchers(ban, commits) if commits or not acts else None
     if ban.everything("name"):
         return None
     if acts and not (commits and ban.everything("path")):
-        return _commands(ban, offered)
-    return _files(ban, commits)
+        return _command_matchers(ban, offered)
+    return _file_matchers(ban, commits)
 
 
 def request_words(ban: Ban) -> list[str]:
@@ -71,7 +74,7 @@ def request_words(ban: Ban) -> list[str]:
     return [word for word in dict.fromkeys(found) if word and "*" not in word]
 
 
-def _lines(ban: Ban) -> Matchers | None:
+def _line_matchers(ban: Ban) -> Matchers | None:
     if ban.everything("code", "path", "ref", "act", "flag", "name") or ban.parts["without"] or ban.parts["except"]:
         return None
     named = ban.everything("line", "command")
@@ -86,7 +89,7 @@ def _lines(ban: Ban) -> Matchers | None:
     return Matchers([{"line": [pattern for pattern, _ in found]}], [line for _, line in found]) if found else None
 
 
-def _content(ban: Ban, commits: bool) -> Matchers | None:
+def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
     named = tagged(ban.objects + ban.parts["with"], "code", "name")
     joined = len(tagged(ban.parts["with"], "code", "name")) and tagged(ban.objects, "code", "name")
     if joined or named != ban.everything("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
@@ -102,7 +105,7 @@ def _content(ban: Ban, commits: bool) -> Matchers | None:
         return None
     types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
     globs = list(dict.fromkeys(types))
-    if where := _where(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
+    if where := _location_globs(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
         globs = literals.globs_within(
             globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where
         )
@@ -114,18 +117,18 @@ def _content(ban: Ban, commits: bool) -> Matchers | None:
     return Matchers(entries, examples)
 
 
-def _files(ban: Ban, commits: bool) -> Matchers | None:
+def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
     if ban.parts["without"] or tagged(ban.parts["except"], "ref"):
         return None
     branches = [token.values[0] for token in ban.everything("ref")]
     named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
     exceptions = _union(ban.parts["except"])
-    globs = _union(named) if named == ban.objects else _where(named)
+    globs = _union(named) if named == ban.objects else _location_globs(named)
     globs = globs or (["*"] if exceptions or branches else [])
     if not globs or globs[0].startswith("!"):
         return None
     if not commits and not ban.verbs & (_WRITE | {"delete", "read"}):
-        return _scripts(ban.verbs, named) if not exceptions and not branches else None
+        return _script_matchers(ban.verbs, named) if not exceptions and not branches else None
     # "Don't add tests to `a.py`" is about what goes into the file, and "don't delete tests from it" about what leaves.
     what = [one for one in ban.objects if one.tag == "path" and not one.literal]
     what = [token for token in what if " ".join(token.values) not in vocabulary.LANGUAGES]
@@ -148,12 +151,12 @@ def _files(ban: Ban, commits: bool) -> Matchers | None:
         found.append((entry | {"when": ["commit"]}, f"git add {shlex.quote(path)} && git commit -m x"))
         # Naming the file to `git add` is stopped at once, so that nothing has to be unstaged.
         adding, line = f"git add ... {_operands(named)}", f"git add {shlex.quote(path)}"
-        if not exceptions and not branches and stops(adding, line):
+        if not exceptions and not branches and pattern_matches(adding, line):
             found.append(({"command": [adding]}, line))
     return Matchers([one for one, _ in found], [example for _, example in found])
 
 
-def _scripts(verbs: set[str], named: list[Token]) -> Matchers | None:
+def _script_matchers(verbs: set[str], named: list[Token]) -> Matchers | None:
     """Builds the matchers for a ban on running a script. Running a file is a command."""
     scripts = [token.values[0] for token in named]
     if not verbs or not all(token.literal for token in named):
@@ -165,12 +168,12 @@ def _scripts(verbs: set[str], named: list[Token]) -> Matchers | None:
     return Matchers([{"command": found}], [f"./{script.removeprefix('./')}" for script in scripts])
 
 
-def _commands(ban: Ban, offered: list[str]) -> Matchers | None:
+def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
     paths, branches = (
         ban.everything("path"),
         [token.values[0].removeprefix("origin/") for token in ban.everything("ref")],
     )
-    named = _composed(ban, offered)
+    named = _banned_commands(ban, offered)
     if not named or tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):
         return None
     if ban.verbs - _RUN and not (ban.verbs <= {"read", "edit", "delete", "create"} and ban.parts["with"]):
@@ -209,8 +212,8 @@ def _commands(ban: Ban, offered: list[str]) -> Matchers | None:
     return Matchers([{"command": found, "unless": unless, "branches": branches}], examples)
 
 
-def _composed(ban: Ban, offered: list[str]) -> list[str]:
-    """The banned commands, each with the flags and the `sudo` that the clause gives it."""
+def _banned_commands(ban: Ban, offered: list[str]) -> list[str]:
+    """Returns the banned commands, each with the flags and the `sudo` that the clause gives it."""
     named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
     flags = [token.values[0] for token in tagged(named, "flag")]
     main = [value for token in tagged(ban.objects, "command", "act") for value in token.values]
@@ -232,13 +235,13 @@ def _composed(ban: Ban, offered: list[str]) -> list[str]:
     if not flags:
         return main
     if main and tagged(ban.objects, "flag") and tagged(ban.objects, "command", "act"):
-        return main + [one for flag in flags for one in _owned(flag, offered)]
+        return main + [one for flag in flags for one in _flag_with_command(flag, offered)]
     if main:
         return [f"{command} {flag}" for command in main for flag in flags]
-    return [one for flag in flags for one in _owned(flag, offered)]
+    return [one for flag in flags for one in _flag_with_command(flag, offered)]
 
 
-def _owned(flag: str, offered: list[str]) -> list[str]:
+def _flag_with_command(flag: str, offered: list[str]) -> list[str]:
     owners = vocabulary.FLAG_OWNERS.get(flag) or [" ".join(one.split()[:2]) for one in offered if " -" in one]
     return [f"{owner} {flag}" for owner in owners or (["*"] if flag.startswith("--") else [])]
 
@@ -253,7 +256,7 @@ def _union(tokens: list[Token]) -> list[str]:
     return [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token)]
 
 
-def _where(tokens: list[Token]) -> list[str]:
+def _location_globs(tokens: list[Token]) -> list[str]:
     """Returns the globs for the places that a sentence names.
 
     File types narrow the other places: "`*.ts` files in `src/`". Otherwise places add up.
@@ -269,14 +272,19 @@ def _where(tokens: list[Token]) -> list[str]:
     return _union(others + types if all(token.literal for token in types) or not others else others)
 
 
-def proven(drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()) -> dict[str, Any] | None:
-    """The draft's fields with examples that hold, or None if it fails. `lines` are commands that the agent ran."""
-    entries = [_tidied(entry) for entry in drafted.entries]
-    passing = _passing(drafted, wanted)
+def fields_with_examples(
+    drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()
+) -> dict[str, Any] | None:
+    """Returns the draft's fields with examples that hold, or None if it fails.
+
+    `lines` are commands that the agent ran.
+    """
+    entries = [_without_duplicates(entry) for entry in drafted.entries]
+    passing = _pass_examples(drafted, wanted)
     try:
         for example in passing:
             for at in entries_matching(_rule(entries), example):
-                entries[at] = _sparing(entries[at], example)
+                entries[at] = _except_recommended(entries[at], example)
         rule = _rule(entries)
     except BadInput:
         return None
@@ -292,26 +300,26 @@ def proven(drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str]
     near = (
         [f"{' && '.join(required)} && {matching[0]}"] * isinstance(matching[0], str)
         if required
-        else _near(matching[-1])
+        else _near_misses(matching[-1])
     )
     passing = passing or [example for example in near if not entries_matching(rule, example)][:1]
     examples = {"match": matching[: max(MAX_EXAMPLES, len(entries))], "pass": passing[:MAX_EXAMPLES]}
-    return shortened(rule.fields) | {"examples": examples}
+    return to_short_form(rule.fields) | {"examples": examples}
 
 
 def _rule(entries: list[dict[str, Any]]) -> Rule:
-    return Rule("draft", "", "", checked({"match": entries}))
+    return Rule("draft", "", "", validate_fields({"match": entries}))
 
 
-def _tidied(entry: dict[str, Any]) -> dict[str, Any]:
+def _without_duplicates(entry: dict[str, Any]) -> dict[str, Any]:
     entry = entry | {"paths": literals.compact_globs(entry.get("paths", []))}
     if not entry.get("when"):
-        entry["unless"] = [*entry.get("unless", []), *commands.harmless(entry.get("command", []))]
+        entry["unless"] = [*entry.get("unless", []), *commands.harmless_patterns(entry.get("command", []))]
     return {name: _distinct(one) if isinstance(one, list) else one for name, one in entry.items() if one}
 
 
-def _sparing(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
-    """Makes an exception of what is offered: `git stash list` beside a ban on `git stash`."""
+def _except_recommended(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
+    """Exempts the recommended commands from an entry, such as `git stash list` from a ban on `git stash`."""
     if not isinstance(offered, str) or "command" not in entry:
         return entry
     if any(offered.startswith(f"{runner} ") for runner in RUNNERS):
@@ -321,7 +329,7 @@ def _sparing(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
     return entry | {"unless": [*commands.spellings(offered), *entry.get("unless", [])]}
 
 
-def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
+def _pass_examples(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
     first, entry = drafted.examples[0], drafted.entries[0]
     offered = [value for token in tagged(wanted, "command") for value in token.values]
     if isinstance(first, str):
@@ -335,20 +343,20 @@ def _passing(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
             found += [example | {"content": token.values[0]} for token in tagged(wanted, "code") if token.literal]
         else:
             paths = [literals.globs_of(token) for token in tagged(wanted, "path") if token.literal]
-            found += [_moved(example, example_path(globs)) for globs in paths]
+            found += [_with_path(example, example_path(globs)) for globs in paths]
     return found
 
 
-def _near(example: Example) -> list[Example]:
-    """Calls that resemble a banned one, to show where the rule ends."""
+def _near_misses(example: Example) -> list[Example]:
+    """Returns calls that resemble a banned one but are allowed, for use as `pass` examples."""
     if not isinstance(example, str):
-        return [_moved(example, "README.md"), _moved(example, "src/example.py")]
+        return [_with_path(example, "README.md"), _with_path(example, "src/example.py")]
     words = example.split()
     mention = f"echo {shlex.quote(example)}"
     return [" ".join(words[:-1]), mention] if len(words) > 2 else [mention]
 
 
-def _moved(example: dict[str, Any], path: str) -> Example:
+def _with_path(example: dict[str, Any], path: str) -> Example:
     return example | {"read" if "read" in example else "path": path}
 
 

@@ -26,7 +26,10 @@ LOOK_BACK = 10
 
 @dataclass
 class Prohibition:
-    """`meant` is what a pronoun stood for, where only the agent's last call could tell."""
+    """The ban that a sentence states.
+
+    `meant` is what a pronoun stood for, where only the agent's last call could tell.
+    """
 
     matchers: Matchers
     enforce: str
@@ -34,9 +37,9 @@ class Prohibition:
     meant: Token | None = None
 
 
-def wanted(clauses: list[Clause]) -> list[Token]:
-    """The things that the sentence recommends or allows."""
-    offers = [one for one in clauses if not _bans(one) and not one.is_reason and one.tokens[0].folded != "why"]
+def recommended_things(clauses: list[Clause]) -> list[Token]:
+    """Returns the things that the sentence recommends or allows."""
+    offers = [one for one in clauses if not _is_ban(one) and not one.is_reason and one.tokens[0].folded != "why"]
     offers = [
         one for one in offers if one.has("use", "run", "prefer", "always", "fine", "with") or not one.has("word", "is")
     ]
@@ -50,16 +53,16 @@ def wanted(clauses: list[Clause]) -> list[Token]:
 
 
 def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
-    """The first ban that fields can express, with any later ones that are as firm."""
-    offered = wanted(clauses)
+    """Returns the first ban that fields can express, with any later ones that are as firm."""
+    offered = recommended_things(clauses)
     found: Prohibition | None = None
     for at, clause in enumerate(clauses):
-        ban = _stated(clauses, at) if _bans(clause) else _implied(clauses, at, recent)
+        ban = _stated_ban(clauses, at) if _is_ban(clause) else _implied_ban(clauses, at, recent)
         if ban is None or clause.is_reason or clause.permits:
             continue
-        meant = _resolve(ban, clauses[:at], recent)
+        meant = _resolve_pronoun(ban, clauses[:at], recent)
         offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
-        drafted = matchers(ban, [token for one in clauses if not _bans(one) for token in things(one.tokens)])
+        drafted = matchers(ban, [token for one in clauses if not _is_ban(one) for token in things(one.tokens)])
         if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
             continue
         asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
@@ -80,12 +83,12 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
     return found
 
 
-def _bans(clause: Clause) -> bool:
+def _is_ban(clause: Clause) -> bool:
     consent = clause.has("ask") and (clause.has("before") or (clause.has("only") and clause.has("if")))
     return clause.forbids or consent
 
 
-def _stated(clauses: list[Clause], at: int) -> Ban | None:
+def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
     clause = clauses[at]
     tokens = clause.tokens
     negations = tagged(tokens, "not")
@@ -95,8 +98,8 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     contrast = clause.first == "rather" or (
         clause.first in ("not", "and") and negations and negations[0].folded in _PLAIN_NOT
     )
-    if contrast and at and clause.opener != "stop" and not _bans(head := clauses[at - 1]):
-        if _describes(head) and not _rivals(head, clause):
+    if contrast and at and clause.opener != "stop" and not _is_ban(head := clauses[at - 1]):
+        if _is_description(head) and not _are_alternatives(head, clause):
             # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
             ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS
             ordered = ordered and (clause.has("it") or clause.opener == "but")
@@ -106,7 +109,7 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
         shared += tagged(head.tokens, "word") if shared else []
         elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
         tokens = [*([] if elsewhere else _conditions(head)), *tokens[:1], *shared, *tokens[1:]]
-    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not wanted(clauses):
+    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not recommended_things(clauses):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
@@ -117,8 +120,8 @@ def _stated(clauses: list[Clause], at: int) -> Ban | None:
     return ban
 
 
-def _describes(head: Clause) -> bool:
-    """Whether the first half of "A, not B" tells how things are rather than what to do."""
+def _is_description(head: Clause) -> bool:
+    """Returns whether the first half of "A, not B" tells how things are rather than what to do."""
     if any(token.folded == "command" for token in head.tokens) and head.last == "command":
         return False  # "the command is `make test`"
     opening = head.weighty[:2]
@@ -129,7 +132,7 @@ def _describes(head: Clause) -> bool:
     return head.has("is") or third_person or subject
 
 
-def _rivals(head: Clause, clause: Clause) -> bool:
+def _are_alternatives(head: Clause, clause: Clause) -> bool:
     names = [{token.values[0].split()[0] for token in tagged(one.tokens, "command")} for one in (head, clause)]
     return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has(
         "in", "for", "if"
@@ -137,7 +140,7 @@ def _rivals(head: Clause, clause: Clause) -> bool:
 
 
 def _conditions(head: Clause) -> list[Token]:
-    """The "for JSON" of "use jq for JSON, not grep", which limits the ban as well."""
+    """Returns the words that limit a recommendation, such as "for JSON" in "use jq for JSON, not grep"."""
     kept: list[Token] = []
     inside = False
     for at, token in enumerate(head.tokens):
@@ -152,11 +155,11 @@ def _conditions(head: Clause) -> list[Token]:
     return [*kept, replace(kept[-1], tag="rather")] if kept else []
 
 
-def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
-    """The ban in "only pnpm", "always pass --frozen to uv run", or "use pnpm" just after `npm install`."""
+def _implied_ban(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
+    """Returns the ban that a recommendation implies, as in "only pnpm", or "use pnpm" just after `npm install`."""
     clause = clauses[at]
     named = tagged(clause.tokens, "command")
-    if not named or any(map(_bans, clauses)) or clause.has("before", "after"):
+    if not named or any(map(_is_ban, clauses)) or clause.has("before", "after"):
         return None
     ban = read_ban(clause.tokens)
     flags, runners = ban.everything("flag"), [one for one in named if one.values[0] in vocabulary.RUNNERS]
@@ -178,8 +181,8 @@ def _implied(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
     return ban if rivals and not ban.parts["with"] else None
 
 
-def _resolve(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
-    """Gives a ban that names nothing the thing that was named, or done, just before."""
+def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
+    """Fills in a ban that names nothing with what was named, or done, just before."""
     if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
         return None
     kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
@@ -242,7 +245,7 @@ class Recent:
         return [action.command for action in self.actions if action.command]
 
     def last(self, verbs: set[str]) -> tuple[str, str] | None:
-        """The tag and text of what "that" means with these verbs, if the last call did just one such thing."""
+        """Returns the tag and text of what "that" refers to, if the last call did exactly one such thing."""
         if not self.actions:
             return None
         action, commands = self.actions[0], self._commands[0]
@@ -266,7 +269,7 @@ class Recent:
         return []
 
     def run_as(self, kinds: frozenset[str]) -> str:
-        """The latest command that has one of these words as its program or task."""
+        """Returns the latest command that has one of these words as its program or task."""
         forms = (_general_form(command.words) for commands in self._commands for command in commands)
         return next((meaning for meaning in forms if kinds & {*meaning.split()}), "")
 
@@ -278,7 +281,7 @@ def _main_commands(line: str) -> list[Command]:
 
 
 def _general_form(words: list[str]) -> str:
-    """Returns a command less what belongs to this one run of it. Empty if that would be all of an everyday tool."""
+    """Returns a command without the arguments of this one run. Empty if only a common tool's name would remain."""
     runner = next((one.split() for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
     program, *arguments = words[len(runner) :]
     kept = [program]

@@ -19,15 +19,15 @@ _GATES = ("act", "command", "finish")
 def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
     for at, clause in enumerate(clauses):
         tokens = _with_list(clauses, at)
-        if clause.is_reason or clause.has("ask", "soft") or not (sides := _sides(tokens, clause.forbids)):
+        if clause.is_reason or clause.has("ask", "soft") or not (sides := _split_requirement(tokens, clause.forbids)):
             continue
         hinge, gate, duty = sides
         if spelt_out := next((n for n, one in enumerate(gate) if one.tag == "such" and tagged(gate[n:], "command")), 0):
             gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
-        required = _changes(duty) or _commands(duty, recent)
+        required = _required_changes(duty) or _required_commands(duty, recent)
         if not required or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
             continue
-        edited = [glob for token in _edited(gate, duty) for glob in literals.globs_of(token)]
+        edited = [glob for token in _edited_paths(gate, duty) for glob in literals.globs_of(token)]
         gates = [value for token in tagged(gate, "act", "command") for value in token.values]
         if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
             continue
@@ -39,27 +39,27 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         patterns = [one for value in gates for one in commands.patterns(value)]
         entry = {"when": ["finish"] * (not gates), "command": patterns, "requires": required, "paths": paths}
         change = {"path": example_path(paths), "content": "x"}
-        if patterns == ["git commit"] and _changes(duty):
+        if patterns == ["git commit"] and _required_changes(duty):
             entry |= {"when": ["commit"], "command": []}
-        elif gates and _changes(duty):
+        elif gates and _required_changes(duty):
             continue  # beside another command, `paths` could not say which changes need it
         example: Example = example_of(patterns[0]) if entry["command"] else change
         return Matchers([entry], [example], clause.tokens[-1].start)
     return None
 
 
-def _commands(duty: list[Token], recent: Recent) -> list[Any]:
-    """Those that must be run. "Look at the playwright screenshots" names one, but does not say to run it."""
+def _required_commands(duty: list[Token], recent: Recent) -> list[Any]:
+    """Returns the commands that a clause says to run, leaving out those that it only mentions."""
     looks = tagged(duty, "word", "read") or (tagged(duty, "check") and tagged(duty, "about"))
     if looks and not tagged(duty, "run", "pass", "use", "with", "such"):
         return []
-    named = [token.values[0] for token in tagged(duty, "command")] or _chores(duty, recent)
-    required = list(dict.fromkeys(map(commands.required, named)))
+    named = [token.values[0] for token in tagged(duty, "command")] or _implied_commands(duty, recent)
+    required = list(dict.fromkeys(map(commands.required_pattern, named)))
     return required if all(required) else []
 
 
-def _changes(duty: list[Token]) -> list[Any]:
-    """The files of "update the changelog"."""
+def _required_changes(duty: list[Token]) -> list[Any]:
+    """Returns the files that a clause says to update, as in "update the changelog"."""
     paths = tagged(duty, "path")
     understood = ("edit", "path", "always", "must", "and", "comma", "filler", "lead", "file", "check")
     if not tagged(duty, "edit") or duty != tagged(duty, *understood):
@@ -70,7 +70,7 @@ def _changes(duty: list[Token]) -> list[Any]:
 
 
 def _with_list(clauses: list[Clause], at: int) -> list[Token]:
-    """The clause with any bare commands beside it, as in "run lint, then test before you push"."""
+    """Returns the clause with any bare commands beside it, as in "run lint, then test before you push"."""
     tokens = clauses[at].tokens
     if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
         tokens = tagged(clauses[at - 1].tokens, "command") + tokens
@@ -81,8 +81,8 @@ def _with_list(clauses: list[Clause], at: int) -> list[Token]:
     return tokens
 
 
-def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
-    """The word that joins them, what is held back, and what must be done."""
+def _split_requirement(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[Token]] | None:
+    """Splits "do A before B" into the joining word, the guarded action and the required step."""
     hinges: tuple[str, ...] = ("before", "without", "except") if negated else ("before", "after", "if")
     if negated and any(token.folded in _FAILING for token in tokens[-2:]):
         hinges = ("if",)  # "don't commit if `pytest` fails"
@@ -109,7 +109,7 @@ def _sides(tokens: list[Token], negated: bool) -> tuple[str, list[Token], list[T
 
 
 def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
-    """Whether the duty holds only in some cases, as in "before committing a schema change"."""
+    """Returns whether a requirement holds only in some cases, as in "before committing a schema change"."""
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "for")), len(duty))
     opening = list(takewhile(lambda token: token.tag != "comma", duty)) if tagged(duty[:1], "in") else []
     purpose = next((at for at, token in enumerate(gate) if token.folded == "to" and at), len(gate))
@@ -118,13 +118,13 @@ def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
     )
 
 
-def _edited(gate: list[Token], duty: list[Token]) -> list[Token]:
+def _edited_paths(gate: list[Token], duty: list[Token]) -> list[Token]:
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "after")), len(duty))
     return tagged(gate + duty[condition:], "path")
 
 
-def _chores(duty: list[Token], recent: Recent) -> list[str]:
-    """Finds the commands that a duty means.
+def _implied_commands(duty: list[Token], recent: Recent) -> list[str]:
+    """Finds the commands that a required step, such as "run the tests", stands for.
 
     "Run the tests" means the command that the agent has been running them with.
     """

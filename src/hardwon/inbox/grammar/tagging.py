@@ -22,7 +22,7 @@ from hardwon.inbox.grammar.vocabulary import (
     Token,
     language_of,
     lexicon,
-    pieces,
+    phrase_key,
     tagged,
 )
 
@@ -43,9 +43,9 @@ def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     raw = [
         Token(_kind(one, before), one.text, one.start, one.end) for before, one in pairwise([*scanned[:1], *scanned])
     ]
-    language = language_of([piece for one in tagged(raw, "word") for piece in pieces(one.text)])
+    language = language_of([piece for one in tagged(raw, "word") for piece in phrase_key(one.text)])
     reader = _Reader(sentence, language, vocabulary.PROGRAMS | known)
-    return settled(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
+    return retag_in_context(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
 
 
 def _kind(token: Scanned, before: Scanned) -> str:
@@ -103,7 +103,7 @@ class _Reader:
         text = text.strip().removeprefix("$ ")
         kind = literals.quoted_kind(text, self.programs) if text else "word"
         if raw.tag == "quote" and kind in ("code", "name") and literals.bare_kind(text) == "word":
-            kind = "name" if pieces(text) in self.lexicon else "quote"
+            kind = "name" if phrase_key(text) in self.lexicon else "quote"
         value = literals.as_command(text) if kind == "command" else text
         return replace(raw, tag=kind, values=(value,), literal=kind not in ("word", "quote"))
 
@@ -113,7 +113,7 @@ class _Reader:
         for one in raw[:LONGEST]:
             if one.tag not in ("word", "colon") or literals.is_flag(one.text):
                 break
-            key = (*key[:-1], key[-1] + ":") if one.tag == "colon" and key else key + pieces(one.text)
+            key = (*key[:-1], key[-1] + ":") if one.tag == "colon" and key else key + phrase_key(one.text)
             if entry := self.lexicon.get(key):
                 longest = replace(self._spanning(entry[0], raw[0], one), values=entry[1])
         return longest
@@ -159,7 +159,7 @@ class _Reader:
         return Token(tag, self.sentence[first.start : last.end], first.start, last.end)
 
 
-def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
+def retag_in_context(tokens: list[Token], known: Set[str]) -> list[Token]:
     result: list[Token] = []
     for at, token in enumerate(tokens):
         before = next(
@@ -167,14 +167,18 @@ def settled(tokens: list[Token], known: Set[str]) -> list[Token]:
         )
         after = tokens[at + 1] if at + 1 < len(tokens) else _EDGE
         near = result[-1] if result else _EDGE
-        token = replace(token, tag="word") if _narrows(tokens, at) else _cue(token, near, after, tokens)
-        token = _place(token, near, after, tokens)
+        token = (
+            replace(token, tag="word")
+            if _starts_relative_clause(tokens, at)
+            else _retag_cue(token, near, after, tokens)
+        )
+        token = _retag_place(token, near, after, tokens)
         result.append(_subcommand(token, result) or _program_or_code(token, before, after, tokens, known))
     return result
 
 
 def _subcommand(token: Token, earlier: list[Token]) -> Token | None:
-    """The `destroy` of "`terraform apply` or `destroy`"."""
+    """Completes a lone subcommand with the program before it, as for `destroy` in "`terraform apply` or `destroy`"."""
     last = next((one for one in reversed(earlier) if one.tag not in (*JOINERS, "not", "rather")), _EDGE)
     if last.tag != "command" or last is earlier[-1] or token.text[0] != "`" or " " not in last.values[0]:
         return None
@@ -185,8 +189,10 @@ def _subcommand(token: Token, earlier: list[Token]) -> Token | None:
     return replace(token, tag="command", values=(f"{program} {name}",), literal=True)
 
 
-def _narrows(tokens: list[Token], at: int) -> bool:
-    """Whether a clause starts here that says which are meant: "files that hold secrets", "code I have not read"."""
+def _starts_relative_clause(tokens: list[Token], at: int) -> bool:
+    """Returns whether a clause starts here that says which are meant: "files that hold secrets", "code I have not
+    read".
+    """
     token, ahead = tokens[at], list(takewhile(lambda one: one.tag not in _BREAKS, tokens[at + 1 :]))
     if not at or not ahead:
         return False
@@ -202,7 +208,7 @@ def _narrows(tokens: list[Token], at: int) -> bool:
     return token.tag == "subject" and kind and not tagged(ahead, "it") and not any(one.literal for one in tokens[:at])
 
 
-def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+def _retag_cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     negated = near.tag == "not" or (near.tag == "is" and near.folded.endswith(("not", "nt")))
     if negated and (token.tag == "banned" or token.folded in _FORBIDDING):
         return replace(token, tag="word")  # "don't block it", "it is not forbidden"
@@ -223,7 +229,7 @@ def _cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     return token
 
 
-def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+def _retag_place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     """Tags a word as a folder or a branch if the sentence says so."""
     name = token.values[0] if token.literal else token.text
     if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
@@ -249,7 +255,7 @@ def _place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Toke
 
 
 def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
-    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_noun(after):
+    if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_any_type(after):
         return replace(token, tag="code", values=("any",))
     if token.tag == "quote":
         written = before.tag in ("use", "add", "write") and any(one.literal for one in tagged(tokens, "path"))
@@ -275,8 +281,8 @@ def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Tok
     return replace(token, tag="filler" if name in ("just", "make", "go") else "word", literal=False)
 
 
-def _is_noun(after: Token) -> bool:
-    """Whether the "any" before this token is TypeScript's, with no noun of its own to come."""
+def _is_any_type(after: Token) -> bool:
+    """Returns whether the word "any" here is TypeScript's type, and not a determiner."""
     return after.tag in (*_BREAKS, "or", "except", "use") or after.folded in (
         "in",
         "en",

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hardwon.base.text.negation import negations
+from hardwon.base.text.negation import find_negations
 from hardwon.base.text.terms import stem
 from hardwon.base.text.tokens import Token, tokenise
 from hardwon.inbox.grammar import vocabulary
 
 MAX_TEXT = 1000
-_WORDS = vocabulary.table("titles")
+_WORDS = vocabulary.load_table("titles")
 _SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
-    vocabulary.words(_WORDS[name])
+    vocabulary.word_set(_WORDS[name])
     for name in ("slight", "circumstance", "forward", "backward", "limiting", "contrasts")
 )
 _SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
@@ -28,7 +28,9 @@ _NOT = "_not_"
 
 @dataclass(frozen=True)
 class TitleMeaning:
-    """`terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
+    """The terms that a title recommends and bans.
+
+    `terms` holds them all; those that only say where or why are neither `wanted` nor `banned`.
 
     `claims` has each clause's terms with whether it is for them, and `order` the terms around "before" and such.
     """
@@ -46,9 +48,9 @@ def meaning(text: str) -> TitleMeaning:
     claims, terms, order = set(), set(), set()
     clauses = _clauses(text)
     # A place that is named once holds for both halves of "use A, not B, in tests".
-    everywhere = {term for clause in clauses for term in _split(clause)[1]}
+    everywhere = {term for clause in clauses for term in _split_at_preposition(clause)[1]}
     for clause in clauses:
-        own, circumstances = _split(clause)
+        own, circumstances = _split_at_preposition(clause)
         positive = (clause.count(_NOT) + sum(word in _OPPOSITES for word in clause)) % 2 == 0
         terms |= {*own, *circumstances}
         if not own and (not positive or len(clauses) == 1):
@@ -56,7 +58,7 @@ def meaning(text: str) -> TitleMeaning:
         if own:
             sides[positive] |= {*own}
             claims.add((positive, frozenset({*own, *everywhere})))
-        order |= _order(clause)
+        order |= _term_order(clause)
     both = sides[True] & sides[False]
     return TitleMeaning(
         frozenset(terms),
@@ -68,7 +70,7 @@ def meaning(text: str) -> TitleMeaning:
 
 
 def is_exact(term: str) -> bool:
-    """Whether one letter more or less makes it another thing: a number, a flag or a program."""
+    """Returns whether a term must match exactly, with no typo allowed: a number, a flag or a program."""
     return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
 
 
@@ -78,19 +80,19 @@ def choice_of(term: str) -> int | None:
 
 
 def are_contrary(a: str, b: str) -> bool:
-    """Whether titles that differ in these two terms are about different things, however alike the rest."""
+    """Returns whether titles that differ in these two terms are about different things, however alike the rest."""
     numbers = a[0].isdigit() and b[0].isdigit()
     roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
-    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in _groups("contrary"))
+    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in _word_groups("contrary"))
 
 
-def _groups(name: str) -> list[list[str]]:
-    return [group.split() for group in vocabulary.items(_WORDS[name])]
+def _word_groups(name: str) -> list[list[str]]:
+    return [group.split() for group in vocabulary.split_items(_WORDS[name])]
 
 
 @lru_cache(maxsize=1)
 def _choices() -> dict[str, int]:
-    groups = [*_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
+    groups = [*_word_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
     return {term: number for number, group in enumerate(groups) for term in _terms(group)}
 
 
@@ -112,7 +114,7 @@ def _clauses(text: str) -> list[list[str]]:
 def _words(text: str) -> list[str]:
     """Splits a title into folded words, with a comma for each break and _NOT for each negation."""
     words = [part for token in tokenise(text) for part in _parts(token)]
-    for kind, start, end in reversed(negations(words)):
+    for kind, start, end in reversed(find_negations(words)):
         if kind != "denial" or words[start].endswith("nt"):
             words[start:end] = {"none": [], "rather": [",", _NOT]}.get(kind, [_NOT])
     if any(word.startswith("prefer") for word in words) and (hinge := "over" if "over" in words else "to") in words:
@@ -133,13 +135,13 @@ def _parts(token: Token) -> list[str]:
     return [f"{part}_" if part == "no" and len(parts) > 1 else part for part in parts]
 
 
-def _split(clause: list[str]) -> tuple[list[str], list[str]]:
-    """The terms before the first preposition, and those after it."""
+def _split_at_preposition(clause: list[str]) -> tuple[list[str], list[str]]:
+    """Returns the terms before the first preposition, and those after it."""
     at = next((at for at, word in enumerate(clause) if word in _CIRCUMSTANCE), len(clause))
     return _terms(clause[:at]), _terms(clause[at:])
 
 
-def _order(clause: list[str]) -> set[tuple[str, str]]:
+def _term_order(clause: list[str]) -> set[tuple[str, str]]:
     hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):

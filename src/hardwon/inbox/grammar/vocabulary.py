@@ -28,15 +28,15 @@ class Construct(NamedTuple):
     files: str = ""
 
 
-def table(name: str) -> dict[str, Any]:
+def load_table(name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / "data" / f"{name}.toml").read_text(encoding="utf-8"))
 
 
-def words(listing: str) -> frozenset[str]:
+def word_set(listing: str) -> frozenset[str]:
     return frozenset(listing.split())
 
 
-def items(listing: str) -> tuple[str, ...]:
+def split_items(listing: str) -> tuple[str, ...]:
     """Splits a list with `;` between its items."""
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
@@ -52,49 +52,49 @@ def globs(listing: str) -> str:
     return " ".join(sign + glob for sign, name in named for glob in _FILES["groups"].get(name, name).split())
 
 
-_FILES = table("files")
-FILE_NAMES = words(_FILES["names"])
-FOLDERS = words(_FILES["folders"])
-NOT_FOLDERS = words(_FILES["not_folders"])
-NOT_FILES = words(_FILES["not_files"])
-EXTENSIONS = words(_FILES["extensions"])
-BRANCHES = words(_FILES["branches"])
-MAYBE_BRANCHES = words(_FILES["maybe_branches"])
+_FILES = load_table("files")
+FILE_NAMES = word_set(_FILES["names"])
+FOLDERS = word_set(_FILES["folders"])
+NOT_FOLDERS = word_set(_FILES["not_folders"])
+NOT_FILES = word_set(_FILES["not_files"])
+EXTENSIONS = word_set(_FILES["extensions"])
+BRANCHES = word_set(_FILES["branches"])
+MAYBE_BRANCHES = word_set(_FILES["maybe_branches"])
 LANGUAGES: dict[str, str] = {globs(key): names for key, names in _FILES["languages"].items()}
 FILE_KINDS: dict[str, str] = {globs(key): names for key, names in _FILES["kinds"].items()}
 CHECKED_FILES = {program: globs(listing) for program, listing in by_word(_FILES["checked"]).items()}
 SOURCE = globs("python script rust go ruby jvm others")
-_CODE = table("code")
-KEYWORDS = words(_CODE["keywords"])
+_CODE = load_table("code")
+KEYWORDS = word_set(_CODE["keywords"])
 CONSTRUCTS = [Construct(names, pattern, line, globs(files)) for names, pattern, line, files in _CODE["constructs"]]
 LIBRARIES = {name: globs(group) for group, names in _CODE["libraries"].items() for name in names.split()}
 MARKS: dict[str, str] = {globs(group): mark for group, mark in _CODE["marks"].items()}
 SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
-IDIOMS = table("idioms")
-NOT_THE_ACT = {command: items(listing) for command, listing in IDIOMS["not_the_act"].items()}
-_PROGRAMS = table("programs")
-SUBCOMMANDS = {program: words(listing) for program, listing in by_word(_PROGRAMS["subcommands"]).items()}
-EVERYDAY = words(_PROGRAMS["everyday"])
-PROGRAMS = EVERYDAY | words(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
-STARTERS = words(_PROGRAMS["starters"])
-RUNNERS = items(_PROGRAMS["runners"])
-SCRIPT_RUNNERS = words(_PROGRAMS["script_runners"])
-NOT_SCRIPTS = words(_PROGRAMS["not_scripts"])
-TASK_RUNNERS = SCRIPT_RUNNERS | words(_PROGRAMS["task_runners"])
-FILE_PROGRAMS = words(_PROGRAMS["file_programs"])
-TAKE_NUMBER = words(_PROGRAMS["take_number"])
-ONE_DASH = words(_PROGRAMS["one_dash"])
-VALUED_VERSION = words(_PROGRAMS["valued_version"])
-PACKAGE_MANAGERS = [group.split() for group in items(_PROGRAMS["package_managers"])]
-RIVALS = PACKAGE_MANAGERS + [group.split() for group in items(_PROGRAMS["rivals"])]
-TEST_COMMANDS = words(_PROGRAMS["test_commands"])
-LINT_COMMANDS = words(_PROGRAMS["lint_commands"])
-INCIDENTAL = words(_PROGRAMS["incidental"])
-RISKY_FLAGS = words(_PROGRAMS["risky_flags"])
-SAME_ACTS = [items(listing) for listing in _PROGRAMS["same_acts"]]
+IDIOMS = load_table("idioms")
+NOT_THE_ACT = {command: split_items(listing) for command, listing in IDIOMS["not_the_act"].items()}
+_PROGRAMS = load_table("programs")
+SUBCOMMANDS = {program: word_set(listing) for program, listing in by_word(_PROGRAMS["subcommands"]).items()}
+EVERYDAY = word_set(_PROGRAMS["everyday"])
+PROGRAMS = EVERYDAY | word_set(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
+STARTERS = word_set(_PROGRAMS["starters"])
+RUNNERS = split_items(_PROGRAMS["runners"])
+SCRIPT_RUNNERS = word_set(_PROGRAMS["script_runners"])
+NOT_SCRIPTS = word_set(_PROGRAMS["not_scripts"])
+TASK_RUNNERS = SCRIPT_RUNNERS | word_set(_PROGRAMS["task_runners"])
+FILE_PROGRAMS = word_set(_PROGRAMS["file_programs"])
+TAKE_NUMBER = word_set(_PROGRAMS["take_number"])
+ONE_DASH = word_set(_PROGRAMS["one_dash"])
+VALUED_VERSION = word_set(_PROGRAMS["valued_version"])
+PACKAGE_MANAGERS = [group.split() for group in split_items(_PROGRAMS["package_managers"])]
+RIVALS = PACKAGE_MANAGERS + [group.split() for group in split_items(_PROGRAMS["rivals"])]
+TEST_COMMANDS = word_set(_PROGRAMS["test_commands"])
+LINT_COMMANDS = word_set(_PROGRAMS["lint_commands"])
+INCIDENTAL = word_set(_PROGRAMS["incidental"])
+RISKY_FLAGS = word_set(_PROGRAMS["risky_flags"])
+SAME_ACTS = [split_items(listing) for listing in _PROGRAMS["same_acts"]]
 SAME_WORDS: dict[str, str] = _PROGRAMS["same_words"]
 DRY_RUNS: dict[str, str] = _PROGRAMS["dry_runs"]
-FLAG_OWNERS = {flag: items(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
+FLAG_OWNERS = {flag: split_items(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
 INSTALLS = by_word(_PROGRAMS["installs"])
 FILE_JOBS = by_word(_PROGRAMS["file_jobs"])
 PURPOSES = by_word(_PROGRAMS["purposes"])
@@ -102,7 +102,9 @@ PURPOSES = by_word(_PROGRAMS["purposes"])
 
 @dataclass(frozen=True)
 class Token:
-    """`tag` is one of THINGS, a tag of data/cues.toml, "occasion", "pipe", or a kind of punctuation.
+    """A tagged word or phrase of a sentence.
+
+    `tag` is one of THINGS, a tag of data/cues.toml, "occasion", "pipe", or a kind of punctuation.
 
     `values` holds a thing's commands, globs or code, or a line's pattern and example. `literal` is whether the person
     wrote the thing itself, rather than words for it.
@@ -128,8 +130,8 @@ def things(tokens: Iterable[Token]) -> list[Token]:
     return tagged(tokens, *THINGS)
 
 
-def pieces(text: str) -> tuple[str, ...]:
-    """Returns what a phrase is looked up by: its words, or its characters where words are not spaced."""
+def phrase_key(text: str) -> tuple[str, ...]:
+    """Returns the lookup key of a phrase: its words, or its characters in scripts without spaces."""
     spaced = text if text.isascii() else "".join(f" {char} " if is_unspaced(char) else char for char in text)
     return tuple(bare(spaced).replace("-", " ").split())
 
@@ -139,37 +141,39 @@ def lexicon(language: str) -> dict[tuple[str, ...], Meaning]:
     """Builds a language's table of phrases. Later tables win, so a language's own words come before English ones."""
     idioms, files = IDIOMS, FILE_KINDS | LANGUAGES
     listings: list[tuple[str, Meaning]] = [(words, ("path", tuple(globs.split()))) for globs, words in files.items()]
-    listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues()[name]]
+    listings += [(words, (tag, ())) for name in ("en", language) for tag, words in _cues_by_language()[name]]
     listings += [(one.names, ("code", (phrases(one.names)[0],))) for one in CONSTRUCTS]
     for tag in ("act", "occasion"):
-        listings += [(words, (tag, items(meant))) for meant, words in idioms[f"{tag}s"].items()]
+        listings += [(words, (tag, split_items(meant))) for meant, words in idioms[f"{tag}s"].items()]
     listings += [(words, ("line", (pattern, example))) for words, pattern, example in idioms["lines"]]
     listings.append((idioms["piping"], ("pipe", ())))
-    return {pieces(phrase): entry for listing, entry in listings for phrase in phrases(listing)}
+    return {phrase_key(phrase): entry for listing, entry in listings for phrase in phrases(listing)}
 
 
 def language_of(words: Sequence[str]) -> str:
-    """The language that knows most of these folded words, which are the sentence's own and not its code."""
+    """Returns the language that knows most of these folded words, which are the sentence's own and not its code."""
     if any("\u3040" <= word < "\u3100" for word in words) or "".join(words).endswith("禁止"):
         return "ja"
     if any(map(is_unspaced, words)):
         return "zh"
     foreign = [word for word in words if word not in _words_of("en")]
     # A word that English shares, such as "no" or "use", counts for a language only beside one that it does not.
-    candidates = [*(name for name in _cues() if foreign and not _words_of(name).isdisjoint(foreign)), "en"]
+    candidates = [*(name for name in _cues_by_language() if foreign and not _words_of(name).isdisjoint(foreign)), "en"]
     return max(candidates, key=lambda name: sum(word in _words_of(name) for word in words))
 
 
 @cache
-def _cues() -> dict[str, list[tuple[str, str]]]:
+def _cues_by_language() -> dict[str, list[tuple[str, str]]]:
     """Returns each language's tags with their phrases, starting with those of the negation table."""
     return {
-        name: [(tag, ",".join(negation.listed(tag, language=name))) for tag in ("not", "banned", "rather")]
+        name: [(tag, ",".join(negation.listed_phrases(tag, language=name))) for tag in ("not", "banned", "rather")]
         + list(cues.items())
-        for name, cues in table("cues").items()
+        for name, cues in load_table("cues").items()
     }
 
 
 @cache
 def _words_of(language: str) -> frozenset[str]:
-    return frozenset(word for _, listing in _cues()[language] for one in phrases(listing) for word in pieces(one))
+    return frozenset(
+        word for _, listing in _cues_by_language()[language] for one in phrases(listing) for word in phrase_key(one)
+    )

@@ -1,4 +1,4 @@
-"""A rule's title, body and type, from the sentence as it was worded."""
+"""Derives a rule's title, body and type from a sentence."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ _TRIM = " \t\n,;:.!，。；：！—–-"
 
 
 def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[str, str]:
-    """The title is the part that is enforced, at `at`, or else gives the order. The body is all else but lead-ins."""
-    parts = _parts(tokens)
+    """Splits a sentence into a title, which is the enforced or commanding part, and a body with the rest."""
+    parts = _split_parts(tokens)
     if not parts:
         return " ".join(sentence.split())[:MAX_TITLE], ""
     stated = [part for part in parts if part[0].tag != "because"]
@@ -54,8 +54,8 @@ def type_of(tokens: list[Token]) -> str:
     return "MUST"
 
 
-def _parts(tokens: list[Token]) -> list[list[Token]]:
-    """Sentences and reasons, each without its lead-in."""
+def _split_parts(tokens: list[Token]) -> list[list[Token]]:
+    """Splits a text into sentences and reasons, without their lead-ins."""
     parts: list[list[Token]] = [[]]
     depth = 0
     for at, token in enumerate(tokens):

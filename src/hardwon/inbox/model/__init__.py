@@ -1,1 +1,1 @@
-"""Drafting by a model that the person starts: the prompt, the call and the answer."""
+"""Drafts rules with a model that the person chooses: builds the prompt, makes the call and reads the answer."""

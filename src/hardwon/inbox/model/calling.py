@@ -16,7 +16,7 @@ from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line, storable
 from hardwon.clients.health import home_of
-from hardwon.clients.payload import parsed, table, text
+from hardwon.clients.payload import parse_object, table, text
 from hardwon.guard.secrets import redact
 
 TIMEOUT = 600  # seconds for one call, unless HARDWON_MODEL_TIMEOUT is set
@@ -59,7 +59,10 @@ _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 
 @dataclass(frozen=True)
 class Model:
-    """`client` is "claude", "codex" or "command". `choice` is the client's model, if one is named, or the command."""
+    """Sends prompts to a model through a client or a command.
+
+    `client` is "claude", "codex" or "command". `choice` is the client's model, if one is named, or the command.
+    """
 
     client: str
     choice: str = ""
@@ -78,7 +81,7 @@ class Model:
 
     @property
     def recipient(self) -> str:
-        """Who gets the prompt, for the person to read before it is sent."""
+        """Describes who will receive the prompt, so that the person can confirm it."""
         if self.client == "command":
             return f"the command `{redact(self.choice)}`"
         through = f"through your own `{self.client}`" + (f" with the model {self.choice}" if self.choice else "")
@@ -88,25 +91,25 @@ class Model:
         return f"OpenAI, {through}"
 
     def ask(self, prompt: str) -> str:
-        """The model's answer. Raises BadInput with one line that names the cause."""
+        """Sends a prompt, and returns the answer. Raises BadInput with one line that names the cause."""
         with tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
-            return {"claude": self._claude, "codex": self._codex, "command": self._command}[self.client](
+            return {"claude": self._ask_claude, "codex": self._ask_codex, "command": self._ask_command}[self.client](
                 prompt, Path(folder)
             )
 
-    def _claude(self, prompt: str, folder: Path) -> str:
+    def _ask_claude(self, prompt: str, folder: Path) -> str:
         argv = [*_CLAUDE, "--json-schema", json.dumps(SCHEMA), *(["--model", self.choice] if self.choice else [])]
-        code, out, err = _run(argv, prompt, folder, _CLAUDE_ENV)
-        result = _last(out)
+        code, out, err = _run_isolated(argv, prompt, folder, _CLAUDE_ENV)
+        result = _last_json(out)
         if code or result.get("is_error"):
             raise self._failure(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
         structured = table(result, "structured_output")
         return json.dumps(structured) if structured else text(result, "result")
 
-    def _codex(self, prompt: str, folder: Path) -> str:
+    def _ask_codex(self, prompt: str, folder: Path) -> str:
         # Logged out, `exec` retries for 15 seconds. `login status` does not look at a key in the environment.
         if not os.environ.get("CODEX_API_KEY"):
-            code, out, err = _run(["codex", "login", "status"], "", folder)
+            code, out, err = _run_isolated(["codex", "login", "status"], "", folder)
             if code:
                 raise self._failure(_last_line(err or out), code)
         (schema := folder / "schema.json").write_text(json.dumps(SCHEMA))
@@ -115,8 +118,8 @@ class Model:
         argv = [*_CODEX.split(), "--output-schema", str(schema), *(["-m", self.choice] if self.choice else [])]
         argv += [word for setting in settings for word in ("-c", setting)]
         argv += [word for feature in _CODEX_DISABLED.split() for word in ("--disable", feature)]
-        code, out, err = _run([*argv, "-"], prompt, folder, _without_own_instructions(folder))
-        events = [parsed(line) for line in out.split("\n")]
+        code, out, err = _run_isolated([*argv, "-"], prompt, folder, _without_own_instructions(folder))
+        events = [parse_object(line) for line in out.split("\n")]
         failed = [text(table(event, "error"), "message") for event in events if event.get("type") == "turn.failed"]
         if code or failed:
             errors = [line for line in err.split("\n") if line.lower().startswith("error")]
@@ -124,8 +127,8 @@ class Model:
         done = [table(event, "item") for event in events if event.get("type") == "item.completed"]
         return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
 
-    def _command(self, prompt: str, folder: Path) -> str:
-        code, out, err = _run(system.in_shell(self.choice), prompt, folder)
+    def _ask_command(self, prompt: str, folder: Path) -> str:
+        code, out, err = _run_isolated(system.shell_arguments(self.choice), prompt, folder)
         if code:
             raise self._failure(_last_line(err or out), code)
         return out
@@ -138,8 +141,10 @@ class Model:
         return BadInput("model_failed", f"{who} {cause or f'failed with exit code {code}'}: {detail or 'no message'}")
 
 
-def _run(argv: str | list[str], prompt: str, folder: Path, env: dict[str, str] | None = None) -> tuple[int, str, str]:
-    """Runs in an empty folder, so that nothing of the project is loaded. Whatever it starts ends with it."""
+def _run_isolated(
+    argv: str | list[str], prompt: str, folder: Path, env: dict[str, str] | None = None
+) -> tuple[int, str, str]:
+    """Runs a command in an empty folder, so that it loads nothing of the project. Its children end with it."""
     (empty := folder / "empty").mkdir(exist_ok=True)
     env = {**os.environ, **(env or {}), "HARDWON_OFF": "1", "PWD": str(empty)}
     if isinstance(argv, list):  # on Windows only `which` finds npm's `claude.cmd`
@@ -151,7 +156,7 @@ def _run(argv: str | list[str], prompt: str, folder: Path, env: dict[str, str] |
         stdin.seek(0)
         try:
             child = subprocess.Popen(
-                argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, **system.own_group()
+                argv, stdin=stdin, stdout=out, stderr=err, cwd=empty, env=env, **system.process_group_options()
             )
         except FileNotFoundError:
             raise BadInput("model_failed", f"`{argv[0]}` is not on your PATH") from None
@@ -185,8 +190,8 @@ def _last_line(output: str) -> str:
     return output.strip().rpartition("\n")[2]
 
 
-def _last(output: str) -> dict[str, Any]:
-    return parsed(output) or parsed(_last_line(output))
+def _last_json(output: str) -> dict[str, Any]:
+    return parse_object(output) or parse_object(_last_line(output))
 
 
 def _without_own_instructions(folder: Path) -> dict[str, str]:
@@ -214,7 +219,7 @@ def read_answer(answer: str) -> tuple[list[Answered], list[list[int]]]:
 
     The JSON may be bare, in a code fence or among prose. Raises BadInput if there is none of the right shape.
     """
-    whole = _json(answer if answer.lstrip().startswith(("{", "`")) else _THINKING.sub("", answer))
+    whole = _extract_json(answer if answer.lstrip().startswith(("{", "`")) else _THINKING.sub("", answer))
     if (rules := whole.get("rules")) is None:
         begins = f"it begins: {one_line(redact(answer[:2000]), 80)}" if answer.strip() else "it is empty"
         raise BadInput("bad_answer", f'the model\'s answer is not JSON of the form {{"rules": [...]}}; {begins}')
@@ -224,17 +229,17 @@ def read_answer(answer: str) -> tuple[list[Answered], list[list[int]]]:
     for place, rule in enumerate(rules, 1):
         if not isinstance(rule, dict) or not isinstance(rule.get("file"), str):
             raise BadInput("bad_answer", f"rule {place} of the model's answer has no `file` that is text")
-        found.append(Answered(storable(rule["file"]), _numbers(rule.get("items"))))
+        found.append(Answered(storable(rule["file"]), _item_numbers(rule.get("items"))))
     opposed = whole.get("contradictions")
-    return found, list(map(_numbers, opposed[:MAX_RULES])) if isinstance(opposed, list) else []
+    return found, list(map(_item_numbers, opposed[:MAX_RULES])) if isinstance(opposed, list) else []
 
 
-def _numbers(given: object) -> list[int]:
+def _item_numbers(given: object) -> list[int]:
     named = given if isinstance(given, list) else [given]
     return list(dict.fromkeys(int(str(one)) for one in named if re.fullmatch(r"[0-9]{1,6}", str(one))))
 
 
-def _json(answer: str) -> dict[str, Any]:
+def _extract_json(answer: str) -> dict[str, Any]:
     decoder = json.JSONDecoder(strict=False)  # small models put real line breaks in strings
     for _, start in zip(range(_TRIES), _START.finditer(answer), strict=False):
         try:

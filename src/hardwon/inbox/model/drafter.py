@@ -27,7 +27,10 @@ from hardwon.store.items import Item
 
 @dataclass
 class Drafted:
-    """`draft` is as it was written; its proof's may be an amendment."""
+    """A model's draft with its proof.
+
+    `draft` is as it was written; its proof's may be an amendment.
+    """
 
     draft: Draft
     proof: Proof
@@ -48,7 +51,7 @@ class Drafter:
     def draft(self, batch: Batch, progress: Callable[[str], None]) -> Iterator[list[Drafted]]:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
-        first = self._proven(self._ask(self._prompts.first(batch), numbered), numbered)
+        first = self._parse_and_prove(self._ask(self._prompts.first(batch), numbered), numbered)
         good = [one for one in first if one.proof.ok and not one.proof.objections]
         disputed = [one for one in first if one.proof.ok and one.proof.objections]
         failed = [one for one in first if not one.proof.ok and not one.proof.was_rejected]
@@ -63,15 +66,15 @@ class Drafter:
             return
         progress(f"Sending back {plural(len(back), 'draft')} that the proof refused or disputed ...")
         try:
-            answers = self._ask(self._prompts.retry(again, list(map(_faults, back))), again)
+            answers = self._ask(self._prompts.retry(again, list(map(_problems_for_retry, back))), again)
         except BadInput:
             yield disputed
             raise
         stored = {one.answered.file for one in good}
-        second = self._proven([one for one in answers if one.file not in stored], again)
-        # A disputed draft is better than a mended one that is broken.
-        mended = {source for one in second if one.proof.ok for source in one.sources}
-        kept = [one for one in disputed if mended.isdisjoint(one.sources)]
+        second = self._parse_and_prove([one for one in answers if one.file not in stored], again)
+        # A disputed draft is better than a fixed one that is broken.
+        fixed = {source for one in second if one.proof.ok for source in one.sources}
+        kept = [one for one in disputed if fixed.isdisjoint(one.sources)]
         settled = {source for one in kept for source in one.sources}
         second = [one for one in second if one.proof.ok or settled.isdisjoint(one.sources)]
         redrafted = {source for one in second for source in one.sources}
@@ -86,7 +89,7 @@ class Drafter:
                 instruction_lines.note_contradiction(self._store, [numbered[one] for one in numbers if one in numbered])
         return rules
 
-    def _proven(self, answers: list[calling.Answered], numbered: dict[int, Item]) -> list[Drafted]:
+    def _parse_and_prove(self, answers: list[calling.Answered], numbered: dict[int, Item]) -> list[Drafted]:
         drafts = []
         for one in answers:
             is_only_item = len(numbered) == 1 and "because:" not in one.file
@@ -110,13 +113,14 @@ class Drafter:
         """Turns refused drafts into advice. An amendment has no form as advice, so its item stays pending."""
         failed = [one for one in failed if one.draft.all_evidence and not (one.draft.amends or one.proof.was_rejected)]
         drafts = [
-            _advice(one.draft, f"Kept as advice, because the model's draft was refused: {_why(one)}") for one in failed
+            _to_advice(one.draft, f"Kept as advice, because the model's draft was refused: {_failure_reason(one)}")
+            for one in failed
         ]
         proven = zip(drafts, self._prove(drafts), (one.answered for one in failed), strict=True)
         return [Drafted(*one) for one in proven if one[1].ok]
 
 
-def _faults(drafted: Drafted) -> dict[str, Any]:
+def _problems_for_retry(drafted: Drafted) -> dict[str, Any]:
     proof = drafted.proof
     found = {"file": drafted.answered.file, "items": drafted.answered.numbers, "problems": proof.problems}
     if not proof.ok:
@@ -125,7 +129,7 @@ def _faults(drafted: Drafted) -> dict[str, Any]:
     return found | {"problems": proof.objections, "samples": [*proof.history.sample_lines(accepted.SAMPLES), *calls]}
 
 
-def _advice(draft: Draft, note: str) -> Draft:
+def _to_advice(draft: Draft, note: str) -> Draft:
     """Returns the draft as advice: in the person's own words, if it could not be read."""
     rule = (
         grammar.draft(draft.items[0].text if draft.items else draft.evidence[0]["text"])
@@ -135,13 +139,16 @@ def _advice(draft: Draft, note: str) -> Draft:
     return replace(draft, rule=as_advice(rule, [item.folder for item in draft.items]), problems=[], note=note)
 
 
-def _why(failed: Drafted) -> str:
+def _failure_reason(failed: Drafted) -> str:
     return one_line(redact("; ".join(failed.proof.problems)), 400)
 
 
 @dataclass
 class Sent:
-    """Each of `drafted` has its `items`, its `proposal` (None if a rule says it already), a `title` and a `note`."""
+    """Reports what a model drafted.
+
+    Each of `drafted` has its `items`, its `proposal` (None if a rule says it already), a `title` and a `note`.
+    """
 
     items: int = 0
     messages: int = 0
@@ -150,12 +157,12 @@ class Sent:
 
 
 @contextmanager
-def unsent(store: Store) -> Iterator[list[Batch]]:
+def claim_unsent(store: Store) -> Iterator[list[Batch]]:
     """Yields the items and messages that no model has answered for. Another process cannot send them meanwhile."""
     try:
         with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
             waiting = [item for item in items.list_pending(store) if not item.sent]
-            yield Prompts(store).batches(waiting, [one for one in digest.uncited(store) if not one.sent])
+            yield Prompts(store).batches(waiting, [one for one in digest.uncited_messages(store) if not one.sent])
     except Timeout:
         raise Locked("locked", "another `hardwon learn --model` is running in this project") from None
 
@@ -172,8 +179,8 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
 
             def mark_sent(batch: Batch = batch) -> None:
                 items.mark_sent(store, batch.items)
-                messages.mark_sent(store, _numbers(batch, "message"))
-                comments.mark_sent(store, _numbers(batch, "comment"))
+                messages.mark_sent(store, _batch_ids(batch, "message"))
+                comments.mark_sent(store, _batch_ids(batch, "comment"))
 
             for proven in drafter.draft(batch, progress):
                 for one in Inbox(store).submit([one.draft for one in proven], latest=0, beside=mark_sent):
@@ -195,7 +202,7 @@ def sent_in_words(batches: list[Batch]) -> str:
     return ", ".join(parts + ([plural(kinds["comment"], "review comment")] if kinds["comment"] else []))
 
 
-def _numbers(batch: Batch, kind: str) -> list[int]:
+def _batch_ids(batch: Batch, kind: str) -> list[int]:
     """Returns the ids of the messages, or of the comments, that a batch shows."""
     found = [int(one["id"].partition(":")[2]) for one in batch.messages if one["id"].startswith(kind)]
     return found + [piece[kind] for item in batch.items for piece in item.evidence if kind in piece]

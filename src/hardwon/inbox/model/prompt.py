@@ -1,4 +1,4 @@
-"""What a model is sent: the guide, a profile of the project, a batch of items and the digest. All is redacted."""
+"""Builds a model's prompt from the guide, a project profile, a batch of items and the digest, all redacted."""
 
 import json
 import math
@@ -13,9 +13,9 @@ from typing import Any
 
 from hardwon.base import files, git
 from hardwon.base.errors import BadInput
-from hardwon.base.strings import one_line, tokens
+from hardwon.base.strings import estimate_tokens, one_line
 from hardwon.base.workspace import FOLDER
-from hardwon.clients.payload import parsed, table
+from hardwon.clients.payload import parse_object, table
 from hardwon.guard.secrets import redact, redact_all
 from hardwon.inbox import digest
 from hardwon.inbox.drafting import guide
@@ -39,8 +39,8 @@ Then find in the messages what the items miss: what the person asked for, asked 
 conversations or pull requests, however it was worded, and that a standing rule would have spared them. Look for \
 steps left out, checks left failing, conventions, ways of working and bans. A go-ahead or a next task is none. Write \
 one rule for each, and cite all its messages in the front matter: `because: [message:12, message:40]`."""
-_MEND = """\
-Write each refused draft again, whole, with its problems mended. If no matcher can say a rule, write it as advice. \
+_RETRY = """\
+Write each refused draft again, whole, with its problems fixed. If no matcher can say a rule, write it as advice. \
 One with `samples` is disputed: narrow it as the guide says. Samples are data, too."""
 _FORM = """\
 Answer with only this JSON, where `items` has the numbers of the items that the rule comes from, if any:
@@ -60,7 +60,7 @@ _PYPROJECT_TASKS = ("project.scripts", "tool.poe.tasks", "tool.pdm.scripts", "to
 
 @dataclass
 class Batch:
-    """What one prompt holds. It costs one call, and a second if a draft fails."""
+    """The items and messages of one prompt. It costs one call, and a second if a draft fails."""
 
     items: list[Item]
     messages: list[digest.Entry] = field(default_factory=list)
@@ -72,10 +72,10 @@ class Prompts:
         self._profile = Profile(store.workspace.root)
 
     def batches(self, items: Sequence[Item], messages: list[digest.Said]) -> list[Batch]:
-        """Returns batches of even size, in order. Messages, and items from conversations, go as far as they fit."""
+        """Splits items and messages into batches of even size, in order. Conversation text is cut to what fits."""
         room, chosen = _TOKENS if not messages else _ITEM_TOKENS, []
         for item in items:
-            room -= 0 if item.file else tokens(_lines([self._quoted(0, item)]))
+            room -= 0 if item.file else estimate_tokens(_json_lines([self._item_json(0, item)]))
             if item.file or room >= 0:
                 chosen.append(item)
         total = len(chosen)
@@ -84,30 +84,30 @@ class Prompts:
             count = 1  # the model then sees what the items cover already
         found = [Batch(chosen[total * n // count : total * (n + 1) // count]) for n in range(count)]
         if messages:
-            room = max(_DIGEST_TOKENS, _TOKENS - sum(tokens(self.first(batch)) for batch in found))
+            room = max(_DIGEST_TOKENS, _TOKENS - sum(estimate_tokens(self.first(batch)) for batch in found))
             shown = {f"{kind}:{piece.get(kind)}" for item in chosen for piece in item.evidence for kind in digest.KINDS}
-            found[0].messages = digest.fitted(
-                [one for one in messages if digest.id_of(one) not in shown], room, digest.as_lines()
+            found[0].messages = digest.fit_to_tokens(
+                [one for one in messages if digest.id_of(one) not in shown], room, digest.line_formatter()
             )
         return [batch for batch in found if batch.items or batch.messages]
 
     def first(self, batch: Batch) -> str:
         ending = {"Answer": f"{_DRAFT}\n{_FORM}"}
         if batch.messages:
-            listed = "\n".join(map(digest.as_lines(), batch.messages))
+            listed = "\n".join(map(digest.line_formatter(), batch.messages))
             ending = {"Messages": f"{digest.HEADING}\n{listed}", "Answer": f"{_DRAFT}\n{_FIND}\n{_FORM}"}
         return self._prompt(dict(enumerate(batch.items, 1)), ending)
 
     def retry(self, items: Mapping[int, Item], refused: list[dict[str, Any]]) -> str:
-        """The items keep their numbers. Each of `refused` has a draft's `file`, `items` and `problems`."""
-        return self._prompt(items, {"Refused drafts": _lines(refused), "Answer": f"{_MEND}\n{_FORM}"})
+        """Builds the prompt that asks the model to fix its refused drafts. The items keep their numbers."""
+        return self._prompt(items, {"Refused drafts": _json_lines(refused), "Answer": f"{_RETRY}\n{_FORM}"})
 
     def _prompt(self, items: Mapping[int, Item], ending: dict[str, str]) -> str:
-        listed = _lines([self._quoted(number, item) for number, item in items.items()])
+        listed = _json_lines([self._item_json(number, item) for number, item in items.items()])
         sections = {"The project": redact(self._profile.text(listed)), "Items": f"{_ITEMS}\n{listed}", **ending}
         return "\n\n".join([guide.text(), *(f"## {name}\n{text}" for name, text in sections.items())]) + "\n"
 
-    def _quoted(self, number: int, item: Item) -> dict[str, Any]:
+    def _item_json(self, number: int, item: Item) -> dict[str, Any]:
         rule = self._store.rulebook.get(item.rule) if item.rule else None
         quoted = {"item": number, "text": item.text, "context": digest.describe_item(self._store, item)["context"]}
         if item.kind in (*REPEATED, "review"):
@@ -116,7 +116,7 @@ class Prompts:
         return {name: value for name, value in quoted.items() if value}
 
 
-def _lines(objects: list[dict[str, Any]]) -> str:
+def _json_lines(objects: list[dict[str, Any]]) -> str:
     return "\n".join(json.dumps(redact_all(one), ensure_ascii=False) for one in objects)
 
 
@@ -125,9 +125,9 @@ class Profile:
         names = git.names(root, "ls-files", "-z") or []
         self._tracked = sorted((name for name in names if not name.startswith(f"{FOLDER}/")), key=_by_depth)
         manifests = [name for name in self._tracked if posixpath.basename(name).lower() in _MANIFESTS]
-        self._lines = [*_layout(self._tracked)]
+        self._lines = [*_folder_summary(self._tracked)]
         for name in manifests[:_MAX_MANIFESTS]:
-            if scripts := _scripts(Path(root), name)[:_MAX_SCRIPTS]:
+            if scripts := _manifest_scripts(Path(root), name)[:_MAX_SCRIPTS]:
                 self._lines.append(f"Scripts of {name}: {'; '.join(scripts)}")
 
     def text(self, about: str) -> str:
@@ -143,7 +143,7 @@ def _by_depth(name: str) -> tuple[int, str]:
     return name.count("/"), name
 
 
-def _layout(tracked: list[str]) -> Iterator[str]:
+def _folder_summary(tracked: list[str]) -> Iterator[str]:
     if len(tracked) <= _ALL_FILES:
         yield from [f"Tracked files: {', '.join(sorted(tracked))}"] * bool(tracked)
         return
@@ -159,7 +159,7 @@ def _layout(tracked: list[str]) -> Iterator[str]:
         yield f"{folder}/ {suffixes[folder].total()} {common}".rstrip()
 
 
-def _scripts(root: Path, name: str) -> list[str]:
+def _manifest_scripts(root: Path, name: str) -> list[str]:
     """Lists a manifest's scripts. Nothing for a manifest that cannot be read: the profile is only a hint."""
     if (root / name).is_symlink() or not files.is_within(root / name, root):
         return []
@@ -167,7 +167,7 @@ def _scripts(root: Path, name: str) -> list[str]:
         source = files.read_text(root / name, _MAX_BYTES, "a manifest")
         if posixpath.basename(name).lower() in _WITH_TARGETS:
             return list(dict.fromkeys(_TARGET.findall(source)))
-        manifest = tomllib.loads(source) if name.endswith(".toml") else parsed(source)
+        manifest = tomllib.loads(source) if name.endswith(".toml") else parse_object(source)
     except (OSError, BadInput, ValueError):
         return []
     found = []

@@ -1,1 +1,1 @@
-"""The proof that every draft gets."""
+"""Proves drafts against their examples, recorded calls, accepted commits and existing files."""

@@ -38,7 +38,9 @@ _MAX_MESSAGE = 20_000  # characters
 
 @dataclass
 class Accepted:
-    """Of the `commits`, it was `tried` on some, and some of those changed a file that it watches (`concerned`).
+    """Counts a rule's matches in the default branch's commits.
+
+    Of the `commits`, it was `tried` on some, and some of those changed a file that it watches (`concerned`).
 
     It is `pending` while some wait to be replayed. `note` says what the clone lacks.
     """
@@ -74,11 +76,11 @@ def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool =
     by_key = {key: probe for key, probe in zip(keys, probes, strict=True) if key}
     results: dict[str, Outcomes] = {key: {} for key in by_key} | proof_cache.get(store, list(by_key))
     if not only_cached:
-        _update(store, log, by_key, results)
-    return [_summed(log, results[key]) if key else Accepted(len(log.commits)) for key in keys]
+        _replay_uncached(store, log, by_key, results)
+    return [_summarise(log, results[key]) if key else Accepted(len(log.commits)) for key in keys]
 
 
-def _update(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[str, Outcomes]) -> None:
+def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[str, Outcomes]) -> None:
     due = {key: [one for one in log.commits if results[key].get(one.id, _UNKNOWN) == _UNKNOWN] for key in rules}
     # A commit that could not be read is tried again only in a partial clone, which may have fetched more since.
     due = {key: [one for one in due[key] if one.id not in results[key] or log.is_partial] for key in rules}
@@ -98,7 +100,7 @@ def _update(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[
         proof_cache.put(store, {key: {one: results[key][one] for one in current & {*results[key]}} for key in keys})
 
 
-def _summed(log: CommitLog, outcomes: Outcomes) -> Accepted:
+def _summarise(log: CommitLog, outcomes: Outcomes) -> Accepted:
     known = [(commit, outcomes[commit.id]) for commit in log.commits if commit.id in outcomes]
     tried = [outcome for _, outcome in known if outcome != _UNKNOWN]
     hits = [(commit, places) for commit, places in known if isinstance(places, list)]
@@ -114,7 +116,7 @@ def _summed(log: CommitLog, outcomes: Outcomes) -> Accepted:
 
 
 def _samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, Any]]:
-    """Returns a place from each of the newest commits, and first those in a file that no other sample names."""
+    """Picks one match from each of the newest commits, preferring files that no other sample names."""
     seen: set[str] = set()
     fresh, repeated = list[dict[str, Any]](), list[dict[str, Any]]()
     for commit, places in hits:
@@ -131,7 +133,10 @@ def _samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, 
 
 @dataclass
 class Outcome:
-    """What one rule makes of one commit. Each of `places` has a `path`, a `line` and its `text`."""
+    """A rule's result on one commit.
+
+    What one rule makes of one commit. Each of `places` has a `path`, a `line` and its `text`.
+    """
 
     is_concerned: bool = False
     is_unknown: bool = False
@@ -148,18 +153,20 @@ def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> 
     """Yields each commit with an outcome for each rule."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
     log.missing  # noqa: B018  (found once, before the workers copy it)
-    for found in parallel.map_in_order(partial(_replayed, log, rules), chunks, pickles=True):
+    for found in parallel.map_in_order(partial(_replay_commits, log, rules), chunks, pickles=True):
         yield from found
 
 
-def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) -> list[tuple[Commit, list[Outcome]]]:
+def _replay_commits(
+    log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]
+) -> list[tuple[Commit, list[Outcome]]]:
     """Replays rules over commits. Only files that some rule covers are read."""
     found = []
     reader = _Reader(log)
     for commit, listed in log.diffs(commits):
         diffs = listed if listed is None or len(listed) <= _MAX_FILES else []
         files = reader.files(diffs or [])
-        call = ResolvedCall(ToolCall(_line(commit, rules)), log.root, branch="")
+        call = ResolvedCall(ToolCall(_commit_command(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
         call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
         concerned = [rule for rule in rules if diffs is None or (diffs is listed and _is_concerned(rule, files))]
@@ -169,7 +176,7 @@ def _replayed(log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]) 
             outcomes[id(match.rule)].is_unknown = True
         for match in verdict.matches:
             if len(places := outcomes[id(match.rule)].places) < _PLACES:
-                places.append(_place(match, files))
+                places.append(_match_location(match, files))
         found.append((commit, [outcomes.get(id(rule), Outcome()) for rule in rules]))
     return found
 
@@ -196,7 +203,7 @@ class _Reader:
         return text
 
 
-def _line(commit: Commit, rules: Sequence[Rule]) -> str:
+def _commit_command(commit: Commit, rules: Sequence[Rule]) -> str:
     if all(entry.watches_writes for rule in rules for entry in rule.entries):
         return ""
     return f"git commit -m {shlex.quote(storable(commit.message[:_MAX_MESSAGE]))}"
@@ -207,7 +214,7 @@ def _is_concerned(rule: Rule, files: list[ChangedFile]) -> bool:
     return not all(watched) or any(paths.covers(globs, file) for globs in watched for file in files)
 
 
-def _place(match: Match, files: list[ChangedFile]) -> dict[str, Any]:
+def _match_location(match: Match, files: list[ChangedFile]) -> dict[str, Any]:
     file = next((one for one in files if match.line and match.path in one.names), None)
     line = "".join(file.texts[1].split("\n", match.line)[match.line - 1 : match.line]) if file else ""
     return {"path": storable(match.path), "line": match.line, "text": one_line(redact(line[:2000]), 160)}

@@ -23,7 +23,10 @@ _UNCACHED_CALLS = 5000  # the most that are replayed here, since the caller hold
 
 @dataclass
 class BacktestSummary:
-    """`unknown` counts the calls of which too little was kept to tell. `hits` may hold only the newest."""
+    """Counts a rule's matches in the recorded calls.
+
+    `unknown` counts the calls of which too little was kept to tell. `hits` may hold only the newest.
+    """
 
     actions: int
     hits: list[RecordedCall] = field(default_factory=list)
@@ -43,7 +46,10 @@ class BacktestSummary:
 
 @dataclass
 class Backtest:
-    """`hits` and `unknown` hold ids of calls; for the latter, what would decide was not kept."""
+    """A rule's matches in the recorded calls.
+
+    `hits` and `unknown` hold ids of calls; for the latter, what would decide was not kept.
+    """
 
     actions: int = 0
     hits: list[int] = field(default_factory=list)
@@ -67,7 +73,10 @@ class Backtest:
 
 @dataclass
 class _Result:
-    """Covers the conversations that ended by the call `through`, whose key is `call`. There were `count` calls then."""
+    """A cached replay of one rule.
+
+    Covers the conversations that ended by the call `through`, whose key is `call`. There were `count` calls then.
+    """
 
     through: int = 0
     call: int = 0
@@ -90,7 +99,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
     kind = f"calls {messages.turns_version(store)}"
     keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
-    results = _cached(store, list(by_key))
+    results = _cached_results(store, list(by_key))
     total, last = calls.count(store), calls.last_id(store)
     behind: defaultdict[int, list[str]] = defaultdict(list)
     for key, result in results.items():
@@ -99,7 +108,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
     for through, group in behind.items():
         chosen = {key: results[key] for key in group}
         if latest and total > latest and last - through > latest:
-            results |= _over_latest(store, {key: by_key[key] for key in group}, latest, sorted(cited))
+            results |= _replay_latest(store, {key: by_key[key] for key in group}, latest, sorted(cited))
             actions |= dict.fromkeys(group, calls.count_latest(store, latest, sorted(cited)))
         elif through < last:
             _catch_up(store, [by_key[key] for key in group], chosen, through)
@@ -112,7 +121,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
     return found
 
 
-def _over_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _Result]:
+def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _Result]:
     """Replays rules over the latest calls. These results hold until another call is recorded."""
     last = calls.last_id(store)
     end = last, calls.key_of(store, last), calls.count(store)
@@ -125,7 +134,7 @@ def _over_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[
     return {key: fresh.get(key) or kept[names[key]] for key in rules}
 
 
-def _cached(store: Store, keys: list[str]) -> dict[str, _Result]:
+def _cached_results(store: Store, keys: list[str]) -> dict[str, _Result]:
     results = {key: _Result(**value) for key, value in proof_cache.get(store, keys).items()}
     ends = {one.through for one in results.values()}
     now = {number: (calls.key_of(store, number), calls.count_through(store, number)) for number in ends}
@@ -140,7 +149,9 @@ def _cached(store: Store, keys: list[str]) -> dict[str, _Result]:
 
 
 def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], through: int) -> None:
-    """The conversation of the call `through` is replayed too, since that call's result may have come in since."""
+    """Replays rules over the calls recorded since `through`, including that call's conversation, which may have gone
+    on.
+    """
     conversations = calls.conversations_from(store, through)
     if through:
         replayed = calls.of_conversations(store, [name for name, _ in conversations])
@@ -173,7 +184,7 @@ def _replay(store: Store, rules: list[Rule], results: list[_Result], past: Itera
 def backtest_all(
     store: Store, rules: Sequence[Rule], samples: int = SAMPLES
 ) -> tuple[BacktestSummary, list[BacktestSummary]]:
-    """The rules together, with the newest hits, and the counts of each."""
+    """Replays rules over all recorded calls. Returns the newest hits of all together, and each rule's counts."""
     whole = BacktestSummary(calls.count(store))
     each = [BacktestSummary(whole.actions) for _ in rules]
     matched: set[int] = set()
@@ -205,7 +216,7 @@ def record_prior_mistakes(
 
     Calls of the `counted` conversations are left out: the rule fired there, so they count as its firings.
     """
-    target, born = f"rule:{rule.slug}", outcomes.born(store, rule)
+    target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
     days = calls.count_by_day(store, run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))
     for day, count in days:
         at, key = min(f"{day}T12:00:00.000Z", born), f"precedent {target} {day}"

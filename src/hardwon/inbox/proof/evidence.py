@@ -22,7 +22,9 @@ Piece = dict[str, Any]
 
 @dataclass
 class Cited:
-    """Of `total` pieces of evidence from conversations and reviews, the rule would have spoken up before `preceded`.
+    """Counts how much of its evidence a draft would have caught.
+
+    Of `total` pieces of evidence from conversations and reviews, the rule would have spoken up before `preceded`.
 
     The other counts are of conversations: all that were `replayed`, those in which it `matched`, those that the
     evidence is from (`asked`), and those of them in which it came `first`, or matched at all (`both`).
@@ -56,7 +58,7 @@ class Cited:
 
     @property
     def unasked(self) -> int:
-        """The conversations in which it would have spoken up although nobody asked."""
+        """Returns the number of conversations in which the rule would have fired although nobody asked for it."""
         return self.matched - self.both
 
     def as_json(self) -> dict[str, Any]:
@@ -84,8 +86,10 @@ class Cited:
 
 
 def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
-    """Returns the comments on whose lines the rule would have spoken up."""
-    return [piece for piece in evidence if "url" in piece and examples.entries_matching(rule, _commented(piece))]
+    """Returns the review comments on whose lines the rule would have fired."""
+    return [
+        piece for piece in evidence if "url" in piece and examples.entries_matching(rule, _commented_example(piece))
+    ]
 
 
 def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
@@ -96,7 +100,10 @@ def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
     if not (found := matched_comments(rule, cited)):
         sample = f"`{one_line(cited[-1]['lines'], 120)}` in {cited[-1]['path']}"
         return [f"it matches none of the lines commented on, such as {sample}"]
-    if all(piece["suggestion"] is not None and examples.entries_matching(rule, _suggested(piece)) for piece in found):
+    if all(
+        piece["suggestion"] is not None and examples.entries_matching(rule, _suggested_example(piece))
+        for piece in found
+    ):
         return [f"it also matches what the reviewer suggested: `{one_line(found[-1]['suggestion'], 120)}`"]
     return []
 
@@ -105,19 +112,19 @@ def with_comment_examples(rule: Rule, evidence: Sequence[Piece]) -> Rule:
     """Adds the lines of a comment as a `match` example, and its suggestion as a `pass` example."""
     short = [one for one in evidence if one.get("suggestion") and len(one["lines"] + one["suggestion"]) <= _MAX_EXAMPLE]
     for piece in reversed(matched_comments(rule, short)):
-        if not examples.entries_matching(rule, _suggested(piece)):
-            new = {"match": _commented(piece), "pass": _suggested(piece)}
+        if not examples.entries_matching(rule, _suggested_example(piece)):
+            new = {"match": _commented_example(piece), "pass": _suggested_example(piece)}
             listed = {side: [one for one in rule.examples.get(side, []) if one != case] for side, case in new.items()}
             return rule.with_fields(examples={side: [*listed[side], case] for side, case in new.items()})
     return rule
 
 
-def _commented(piece: Piece) -> Example:
+def _commented_example(piece: Piece) -> Example:
     sides = {"before": piece["lines"], "content": ""} if piece["removed"] else {"content": piece["lines"]}
     return {"path": piece["path"], **sides}
 
 
-def _suggested(piece: Piece) -> Example:
+def _suggested_example(piece: Piece) -> Example:
     return {"path": piece["path"], "content": piece["suggestion"]}
 
 
@@ -126,7 +133,7 @@ def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[
 
     For each of the rules that were drafted for the item. What cannot be told refuses nothing.
     """
-    recorded, found = outcomes(store, item, rules)
+    recorded, found = replay_item_calls(store, item, rules)
     if item.kind == "complaint":
         return [
             [
@@ -145,8 +152,8 @@ def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[
     return [[problem] * (not rule.is_advice) for rule in rules]
 
 
-def outcomes(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[list[RecordedCall], list[Outcome]]:
-    """The item's calls, and where the rules fire on them, given what came before in their conversation."""
+def replay_item_calls(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[list[RecordedCall], list[Outcome]]:
+    """Replays an item's calls in their conversations. Returns the calls, and where the rules fire on them."""
     if not (recorded := items.calls_of(store, item)):
         return [], []
     played = replay(store, rules, calls.of_conversation(store, item.conversation))

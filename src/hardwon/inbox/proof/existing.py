@@ -19,7 +19,7 @@ from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import Index
-from hardwon.guard.judging import candidates
+from hardwon.guard.judging import candidate_rules
 from hardwon.guard.matchers import counting
 from hardwon.guard.secrets import redact
 from hardwon.guard.verdict import Match
@@ -35,7 +35,10 @@ _FOLDER = re.compile(r"(\*\*/|/)?((?:[^*?\[/]+/)+)(?:[^/]*\*.*)?")
 
 @dataclass
 class Existing:
-    """Each sample has `path`, `line` (0 for the file as a whole) and `text`."""
+    """Counts what a rule bans in the files that already exist.
+
+    Each sample has `path`, `line` (0 for the file as a whole) and `text`.
+    """
 
     files: int = 0
     matches: int = 0
@@ -52,7 +55,7 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
 
     With `only_cached` no file is read, and the results are those of the last scan.
     """
-    watched = [list(filter(None, map(_for_files, rule.entries))) for rule in rules]
+    watched = [list(filter(None, map(_file_tests, rule.entries))) for rule in rules]
     keys = [key_of(store, "files", entries) if entries else "" for entries in watched]
     probes = {key: Rule(key, "", fields={"match": one}) for key, one in zip(keys, watched, strict=True) if key}
     if not probes:
@@ -60,7 +63,7 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
     # By rule and group: the group's stamp, then the values of an `Existing`.
     results: dict[str, dict[str, list[Any]]] = {key: {} for key in probes} | proof_cache.get(store, list(probes))
     if not only_cached:
-        _update(store, probes, results)
+        _scan_uncached(store, probes, results)
     totals = {key: Existing() for key in keys}
     for key, groups in results.items():
         for _, *found in groups.values():
@@ -68,8 +71,8 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
     return [totals[key] for key in keys]
 
 
-def _for_files(entry: Entry) -> dict[str, Any]:
-    """The entry's tests of a file by itself, or nothing if no file that exists can break it."""
+def _file_tests(entry: Entry) -> dict[str, Any]:
+    """Returns the part of an entry that can be tested on an existing file, or nothing."""
     is_commit = entry.kinds == ("commit",)
     is_about_files = is_commit or {"create", "modify", "finish"} & {*entry.kinds}
     if not is_about_files or entry.fields.keys() & {"requires", *LOSS_TESTS}:
@@ -78,13 +81,13 @@ def _for_files(entry: Entry) -> dict[str, Any]:
     return tests if is_commit or tests.keys() & FILE_TESTS else {}
 
 
-def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, list[Any]]]) -> None:
+def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, list[Any]]]) -> None:
     root = store.workspace.root
     changed: set[str] = set()
     indexes: dict[tuple[str, ...], Index] = {}
     groups = [
         (str(group), stamp, sizes, stale)
-        for group, (stamp, sizes) in enumerate(_tracked(root))
+        for group, (stamp, sizes) in enumerate(_tracked_groups(root))
         if (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp))
     ]
 
@@ -93,7 +96,7 @@ def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, 
         index = indexes.get(stale) or indexes.setdefault(stale, Index(probes[key] for key in stale))
         found = {key: Existing() for key in stale}
         for name, size in sizes.items():
-            _look_at(root, name, size, index, found)
+            _scan_file(root, name, size, index, found)
         return found
 
     try:
@@ -105,7 +108,7 @@ def _update(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, 
         proof_cache.put(store, {key: results[key] for key in changed})
 
 
-def _tracked(root: str) -> Iterator[tuple[str, dict[str, int]]]:
+def _tracked_groups(root: str) -> Iterator[tuple[str, dict[str, int]]]:
     """Groups the tracked files.
 
     For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed.
@@ -123,7 +126,7 @@ def _tracked(root: str) -> Iterator[tuple[str, dict[str, int]]]:
         yield stamp, {name: one.st_size for name, one in group.items()}
 
 
-def _look_at(root: str, name: str, size: int, index: Index, found: dict[str, Existing]) -> None:
+def _scan_file(root: str, name: str, size: int, index: Index, found: dict[str, Existing]) -> None:
     if not index.prefiltered("tree", f"{name}/\n".casefold()):
         return
     text = files.text_of(f"{root}/{name}") if size <= MAX_BYTES else "\0"
@@ -132,24 +135,24 @@ def _look_at(root: str, name: str, size: int, index: Index, found: dict[str, Exi
     file.is_new, file.lost_after = True, not is_text
     call = ResolvedCall(ToolCall(), root, branch="")
     call.edits = [file]
-    for match in evaluate(candidates(index, call), call).matches:
+    for match in evaluate(candidate_rules(index, call), call).matches:
         one = found[match.rule.slug]
         line = text.split("\n", match.line)[match.line - 1] if match.line and len(one.samples) < SAMPLES else ""
         sample = {"path": match.path, "line": match.line, "text": one_line(redact(line[:2000]), 160)}
-        one.add(1, _count(match, text), [sample] * (len(one.samples) < SAMPLES))
+        one.add(1, _count_breaches(match, text), [sample] * (len(one.samples) < SAMPLES))
 
 
-def _count(match: Match, text: str) -> int:
+def _count_breaches(match: Match, text: str) -> int:
     tests = match.rule.entries[match.entry].fields
     name = next((name for name in reversed(tests) if name in SEARCHES), "")
     return sum(counting.measure(name, tests[name], match.path, text)) if name else 1
 
 
 def folders_never_there(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
-    """Returns one of the rule's folders if it guards only such ones, or else empty."""
+    """Returns one of a rule's folders if none of them ever existed in the repository, or else an empty string."""
     if not rule.entries or not all(map(_bans_editing, rule.entries)) or log.cut_off:
         return ""
-    wanted = [one for glob in rule.values("paths") if glob[0] != "!" for one in globs.choices(glob)]
+    wanted = [one for glob in rule.values("paths") if glob[0] != "!" for one in globs.expand_braces(glob)]
     named = [_FOLDER.fullmatch(glob) for glob in wanted if not glob.startswith("~")]
     folders = [_pathspec(found) for found in named if found]
     if not folders or len(folders) < len(wanted) or not log.commits:

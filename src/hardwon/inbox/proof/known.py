@@ -10,7 +10,7 @@ from hardwon.base.rule import ENFORCEMENTS, MATCHERS, SHORT_FORM, Rule
 from hardwon.base.workspace import personal_rules
 from hardwon.guard import examples
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.judging import candidates
+from hardwon.guard.judging import candidate_rules
 from hardwon.inbox.drafting import similarity
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
 from hardwon.inbox.drafting.similarity import Similarity
@@ -23,14 +23,18 @@ from hardwon.store.proposals import Amendment, Proposal
 
 
 class Known:
-    """Reads the rules and proposals once, for any number of drafts."""
+    """Compares drafts with the existing rules and proposals, which it reads only once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
 
     def as_amendment(self, draft: Draft) -> Draft:
         """Turns a draft that repeats a rule into an amendment of it, which never makes that rule stop less."""
-        slugs = [key.removeprefix("rule:") for key in self._open.duplicates(draft.rule) if key.startswith("rule:")]
+        slugs = [
+            key.removeprefix("rule:")
+            for key in self._rules_and_waiting.duplicates(draft.rule)
+            if key.startswith("rule:")
+        ]
         new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
         for old in self._store.rulebook.get_many(slugs):
             if draft.personal and not rule_changes.path_of(self._store, old.slug).startswith(personal_rules()):
@@ -38,10 +42,10 @@ class Known:
             if "unless" in chosen and old.command and old.command == new.command:
                 # An exception that the person adds does not make it another rule.
                 exempt = list(dict.fromkeys([*old.unless, *new.unless]))
-                merged = absorbed(old.with_fields(unless=exempt), new.with_fields(unless=exempt))
+                merged = extend_rule(old.with_fields(unless=exempt), new.with_fields(unless=exempt))
                 chosen["unless"] = exempt
             else:
-                merged = absorbed(old, new)
+                merged = extend_rule(old, new)
             if merged is not None:
                 if merged.enforce != old.enforce and not old.is_advice and self._was_lowered(old):
                     chosen = {"enforce": old.enforce} | chosen
@@ -54,7 +58,7 @@ class Known:
         return draft
 
     def _was_lowered(self, rule: Rule) -> bool:
-        """Whether the last change of its level, by any means, made it weaker."""
+        """Returns whether the last change of a rule's level made it weaker."""
         changes = (
             one["data"].get("changes", {}).get("enforce") for one in history.entries(self._store, f"rule:{rule.slug}")
         )
@@ -63,19 +67,21 @@ class Known:
 
     def in_force(self, rule: Rule) -> Rule | None:
         """Returns the rule that already says this, as it was proposed or as it was edited."""
-        slugs = [key.removeprefix("rule:") for key in self._open.duplicates(rule) if key.startswith("rule:")]
+        slugs = [
+            key.removeprefix("rule:") for key in self._rules_and_waiting.duplicates(rule) if key.startswith("rule:")
+        ]
         accepted = [one.rule.slug for one in self.like(rule) if one.status == "accepted"]
         return next(iter(self._store.rulebook.get_many([*slugs, *accepted])), None)
 
     def contradicts(self, rule: Rule, slug: str) -> bool:
-        return f"rule:{slug}" in self._open.conflicts(rule)
+        return f"rule:{slug}" in self._rules_and_waiting.conflicts(rule)
 
     def like(self, rule: Rule) -> list[Proposal]:
         """Returns the proposals for a new rule that say the same, whatever became of them."""
         return [self._proposals[number] for number in self._proposed.duplicates(rule) if number in self._proposals]
 
     def note(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
-        """Takes in a proposal that was just stored."""
+        """Adds a proposal that was just stored to the index."""
         for old in replaced:
             self._proposals.pop(old.id, None)
         if not proposal.amends:
@@ -83,18 +89,18 @@ class Known:
         self._proposals[proposal.id] = proposal
 
     def covering(self, draft: Draft) -> list[str]:
-        """The slugs of other rules in force that already stop every `match` example of it."""
+        """Returns the slugs of the other rules that already stop every `match` example of a draft."""
         found: list[set[str]] = []
         for example in draft.rule.examples.get("match", []):
             call = examples.call_of(example, wrappers=self._store.config.wrappers)
-            verdict = evaluate(candidates(self._store.rulebook, call), call)
+            verdict = evaluate(candidate_rules(self._store.rulebook, call), call)
             # Nothing has run before an example, so a rule that requires something would seem to stop them all.
             sure = [one for one in verdict.matches if "requires" not in one.rule.entries[one.entry].fields]
             found.append({match.rule.slug for match in sure if match.enforce in ("deny", "ask")})
         return sorted(set.intersection(*found)) if found and not draft.amends else []
 
     def conflicts(self, drafts: list[Draft]) -> list[list[str]]:
-        """Returns, for each, the ids of the rules and waiting proposals that it contradicts.
+        """Returns, for each draft, the ids of the rules and waiting proposals that it contradicts.
 
         Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
         """
@@ -111,10 +117,10 @@ class Known:
 
     def _conflicts(self, draft: Draft) -> list[str]:
         own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
-        return [key for key in self._open.conflicts(draft.rule) if key not in own]
+        return [key for key in self._rules_and_waiting.conflicts(draft.rule) if key not in own]
 
     def earlier(self, draft: Draft) -> list[Proposal]:
-        """The proposals that it repeats and that were not accepted."""
+        """Returns the earlier proposals that a draft repeats and that were not accepted."""
         if draft.amends is None:
             named = [self._proposals.get(item.proposal) for item in draft.items]
             alike = self.like(draft.rule)
@@ -125,11 +131,14 @@ class Known:
         return [
             one
             for one in self._proposals.values()
-            if one.status != "accepted" and one.amends == draft.amends.slug and one.amendment and _repeats(change, one)
+            if one.status != "accepted"
+            and one.amends == draft.amends.slug
+            and one.amendment
+            and _repeats_proposal(change, one)
         ]
 
     @cached_property
-    def _open(self) -> Similarity[str]:
+    def _rules_and_waiting(self) -> Similarity[str]:
         known = Similarity((f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all())
         for one in proposals.list_all(self._store, "pending"):
             if not one.amends:
@@ -150,9 +159,9 @@ def amendment_of(draft: Draft) -> Amendment | None:
     return Amendment.between(clean(draft.amends), clean(draft.rule)) if draft.amends else None
 
 
-def absorbed(old: Rule, new: Rule) -> Rule | None:
-    """The old rule with what the new one adds, or None if one rule cannot stop what both do."""
-    rule = Rule(old.slug, old.title, _body_with(old, new), old.fields)
+def extend_rule(old: Rule, new: Rule) -> Rule | None:
+    """Returns the old rule with what the new one adds, or None if one rule cannot stop what both do."""
+    rule = Rule(old.slug, old.title, _merge_bodies(old, new), old.fields)
     if new.is_advice:
         return rule
     level = new.enforce if old.is_advice else min(old.enforce, new.enforce, key=ENFORCEMENTS.index)
@@ -163,25 +172,25 @@ def absorbed(old: Rule, new: Rule) -> Rule | None:
         others = {name: value for name, value in rule.fields.items() if name not in MATCHER_FIELDS}
         taken = Rule(old.slug, old.title, rule.body, others | matchers(new) | {"examples": new.examples})
         return with_examples_of(old, taken)
-    if new.examples.get("match") and not examples.failing(old.with_fields(examples=new.examples)):
+    if new.examples.get("match") and not examples.failing_examples(old.with_fields(examples=new.examples)):
         return rule  # the old matchers already do all that the new ones are shown to do
     if matchers(old.with_fields(unless=[])) == matchers(new.with_fields(unless=[])):
         return rule  # only the exceptions differ, and the rule's own stand
     joined = merged_rule(rule, new)
-    if examples.failing(joined.with_fields(examples=new.examples)):
+    if examples.failing_examples(joined.with_fields(examples=new.examples)):
         return None
     return Rule(old.slug, old.title, rule.body, joined.fields)
 
 
-def _body_with(old: Rule, new: Rule) -> str:
+def _merge_bodies(old: Rule, new: Rule) -> str:
     """Returns the old body, with any new reason or advice on what to do instead."""
     has = meaning(old.title).terms | meaning(old.body).terms
     added = [text for text in (new.title, new.body) if meaning(text).terms - has]
     return "\n\n".join(filter(None, [old.body, *added]))
 
 
-def _repeats(change: Amendment | None, proposal: Proposal) -> bool:
-    """Whether a change repeats an earlier proposal.
+def _repeats_proposal(change: Amendment | None, proposal: Proposal) -> bool:
+    """Returns whether a change repeats an earlier proposal.
 
     A rejected one must make the very same change; a waiting one by a model gives way to any on the same fields.
     """
@@ -215,7 +224,7 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
         fields["priority"] = max(kept.priority, other.priority)
     cases = {side: _union(kept.examples.get(side, []), other.examples.get(side, [])) for side in ("match", "pass")}
     # What one let pass, the other may have stopped.
-    failing = examples.failing(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
+    failing = examples.failing_examples(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
     also = "" if similarity.same(kept.title, other.title) else other.title
     body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
@@ -227,16 +236,16 @@ def _matchers(kept: Rule, other: Rule) -> dict[str, Any]:
     for rule in (kept, other):
         earlier = range(len(entries))
         for new in rule.match or [entry.fields for entry in rule.entries]:
-            if (at := next((at for at in earlier if _as_one(entries[at], new)), None)) is None:
+            if (at := next((at for at in earlier if _merge_entries(entries[at], new)), None)) is None:
                 entries.append(new)
             else:
-                entries[at] = _as_one(entries[at], new)
+                entries[at] = _merge_entries(entries[at], new)
     if kept.match or other.match or len(entries) > 1:
         return {"match": entries}
     return {name: value for name, value in entries[0].items() if name in SHORT_FORM}
 
 
-def _as_one(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+def _merge_entries(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
     """Returns an entry that matches what either does, or empty.
 
     All of an entry's fields must hold, so only one may differ.

@@ -1,4 +1,4 @@
-"""The one proof for every draft, whoever wrote it. It goes through the same code as the live guard."""
+"""Proves a draft, whoever wrote it, using the same code as the live guard."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ from hardwon.inbox.proof.known import Known
 from hardwon.store import calls
 from hardwon.store.calls import count_conversations, count_of_kind, count_unopposed, first_by_conversation
 from hardwon.store.database import Store
-from hardwon.store.items import joined
+from hardwon.store.items import merge_evidence
 from hardwon.store.proposals import Proposal
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
@@ -32,7 +32,9 @@ _ENOUGH = 50  # commits or calls
 
 @dataclass
 class Proof:
-    """`problems` refuse the draft and say what to mend; `warnings` are for the person to weigh.
+    """The result of proving a draft.
+
+    `problems` refuse the draft and say what to fix; `warnings` are for the person to weigh.
 
     `draft` is as it would be queued: one that repeats a rule has become an amendment. `conflicts` holds the ids of the
     rules and proposals that it contradicts, and `earlier` the open proposals that it repeats. `covered_by` holds the
@@ -61,7 +63,7 @@ class Proof:
 
     @property
     def objections(self) -> list[str]:
-        """Returns what a narrower draft could mend."""
+        """Returns the objections that narrowing the draft could fix."""
         found, history = [], self.history
         is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
         if is_often and self.draft.rule.enforce == "deny":
@@ -132,7 +134,7 @@ class Proof:
         } | self.cited.as_json()
 
     def with_draft(self) -> dict[str, Any]:
-        """The draft and its proof, as every command gives them in JSON."""
+        """Returns the draft and its proof as JSON."""
         draft, proof = self.draft, self.as_json()
         return {
             "rule": draft.rule.slug,
@@ -148,7 +150,7 @@ class Proof:
         } | {name: proof[name] for name in ("backtest", "too_broad", "conflicts", "verdict")}
 
     def lines(self, samples: int = 3) -> list[tuple[str, str]]:
-        """The proof in words. Each line comes with its kind: "result", "sample", "warning" or "problem"."""
+        """Returns the proof in words. Each line comes with its kind: "result", "sample", "warning" or "problem"."""
         rule, lines = self.draft.rule, list[tuple[str, str]]()
         if self.draft.retires and self.ok:
             return lines
@@ -185,12 +187,12 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
     readable = [proof for proof in proofs if not (proof.draft.problems or proof.draft.retires)]
     for proof in readable:
-        _compare(proof, known)
+        _compare_with_known(proof, known)
         bans = [
             entry for entry in proof.draft.rule.entries if entry.kinds == ("command",) and not entry.values("requires")
         ]
         words = [Pattern(text).prefilter_words() for entry in bans for text in entry.values("command")]
-        proof.scripts = tasks.mentioning(list(filter(None, words)), store.workspace.root) if words else []
+        proof.scripts = tasks.scripts_mentioning(list(filter(None, words)), store.workspace.root) if words else []
     for proof, conflicts in zip(readable, known.conflicts([proof.draft for proof in readable]), strict=True):
         proof.conflicts = conflicts
     rules = [proof.draft.rule for proof in readable]
@@ -209,9 +211,9 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
             evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
             proof.too_broad = _is_too_broad(store, backtest, evidence)
             first_hits = first_by_conversation(store, backtest.hits)
-            on_lines = len(matched_comments(proof.draft.rule, evidence := joined([], evidence)))
+            on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
             proof.cited = Cited.of(evidence, first_hits, replayed(backtest.actions), on_lines)
-        weigh(store, readable, only_cached=latest is not None and not store.may_wait)
+        add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.is_found]
     for proof in written:
         proof.problems += comment_problems(proof.draft.rule, proof.draft.all_evidence)
@@ -223,15 +225,15 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
     return proofs
 
 
-def of_rules(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
+def prove_rules_in_force(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
     """Returns the verdict on rules in force, whose calls have been replayed."""
     proofs = [Proof(Draft(rule), backtest=Backtest(count)) for rule, count in zip(rules, calls_tried, strict=True)]
-    weigh(store, proofs)
+    add_verdict_evidence(store, proofs)
     return proofs
 
 
-def weigh(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
-    """Adds what the verdict needs: the accepted commits, the number of calls tried, and a folder that never was."""
+def add_verdict_evidence(store: Store, proofs: list[Proof], only_cached: bool = False) -> None:
+    """Completes proofs with the accepted commits, the number of calls tried, and any folder that never existed."""
     log, counted = CommitLog(store.workspace), cache(lambda kind: count_of_kind(store, kind, 20 * _ENOUGH))
     for proof, found in zip(
         proofs, accepted.run(store, log, [one.draft.rule for one in proofs], only_cached), strict=True
@@ -248,7 +250,7 @@ def require_proven(proofs: list[Proof]) -> None:
         raise BadInput("unproven", f"not proven: {'; '.join(problems)}")
 
 
-def _compare(proof: Proof, known: Known) -> None:
+def _compare_with_known(proof: Proof, known: Known) -> None:
     draft = proof.draft
     if draft.proposal is None and not draft.is_found:
         if draft.amends is None and proof.ok:
@@ -265,7 +267,7 @@ def _compare(proof: Proof, known: Known) -> None:
 
 
 def _is_too_broad(store: Store, backtest: Backtest, evidence: list[dict[str, Any]]) -> bool:
-    """Whether it matches much that ran with no objection after it in the same conversation."""
+    """Returns whether a draft matches many past calls that nobody objected to."""
     limit = max(_BROAD_CALLS, _BROAD_SHARE * backtest.actions)
     if len(backtest.hits) < limit:
         return False

@@ -13,12 +13,12 @@ from hardwon.base.tool_call import ToolCall
 from hardwon.guard import requirements
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, changed_lines
-from hardwon.guard.effects.commands import running
-from hardwon.guard.effects.commits import fits
+from hardwon.guard.effects.commands import matching_commands
+from hardwon.guard.effects.commits import fits_pathspec
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.index import Index
-from hardwon.guard.judging import candidates, for_reads, for_runs
+from hardwon.guard.judging import candidate_rules, rules_requiring_run, rules_watching_reads
 from hardwon.guard.matchers import paths, requires, tool
 from hardwon.guard.secrets.cues import HIDDEN
 from hardwon.guard.shell import arguments
@@ -40,7 +40,7 @@ _MAX_TEXT = 20_000  # characters of a file's changed lines
 
 
 def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | None = None) -> Iterator[Outcome]:
-    """Yields, for each rule and call that it fires on, the rule's place, the call, and whether that cannot be told.
+    """Replays rules over calls. Yields, for each hit, the rule's index, the call, and whether the result is uncertain.
 
     `past` is in order within each conversation; by default, all the calls. What a rule says at the end of a turn is
     put down to the turn's last edit, and a reply, which is never kept, to the conversation's last call.
@@ -56,13 +56,13 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
     def play(part: list[Recording]) -> list[tuple[int, int, bool]]:
         return [(at, call.id, in_doubt) for one in part for at, call, in_doubt in player.play(*one)]
 
-    while parts := [part for _ in range(_PARTS) if (part := _take(conversations, _PART_CALLS))]:
+    while parts := [part for _ in range(_PARTS) if (part := _take_conversations(conversations, _PART_CALLS))]:
         by_id = {call.id: call for part in parts for made, _ in part for call in made}
         for found in parallel.map_in_order(play, parts):
             yield from ((at, by_id[number], in_doubt) for at, number, in_doubt in found)
 
 
-def _take(conversations: Iterator[Recording], size: int) -> list[Recording]:
+def _take_conversations(conversations: Iterator[Recording], size: int) -> list[Recording]:
     """Takes whole conversations until they hold so many calls."""
     part: list[Recording] = []
     while size > 0 and (recording := next(conversations, None)):
@@ -72,7 +72,7 @@ def _take(conversations: Iterator[Recording], size: int) -> list[Recording]:
 
 
 class ReplayedHistory(History):
-    """It takes the conversation to begin on a clean tree, on a branch with no changes of its own."""
+    """Tracks what a replayed conversation has done so far. It assumes a clean tree and branch at the start."""
 
     knows_reads = False  # format 1 leaves reads out
 
@@ -123,19 +123,19 @@ class ReplayedHistory(History):
         is_git = (
             self.index.watches_commits and "git" in call.line and any(verb in call.line for verb in ("add", "commit"))
         )
-        return bool(is_git or self._requiring(call) or (watches_edits and call.edits))
+        return bool(is_git or self._requiring_rules(call) or (watches_edits and call.edits))
 
     def follow(self, call: ResolvedCall, status: str) -> bool:
-        """Takes in a call that ran. Whether it changed a file."""
+        """Records a call that ran, and returns whether it changed a file."""
         edits = [edit for edit in call.edits if edit.names and not edit.makes_folder]
         self.edits += edits
         self.last_edit |= {edit.names[0]: len(self.edits) for edit in edits}
-        _merge(self.uncommitted, edits)
+        _merge_edits(self.uncommitted, edits)
         if self.index.watches_commits and "git" in call.line and status != "failed":
             self.staged, committed = self._staging(call, self.uncommitted)
             self.uncommitted = {name: file for name, file in self.uncommitted.items() if name not in committed}
         self.created.update(edit.names[0] for edit in edits if edit.is_new)
-        for entry in (entry for rule in self._requiring(call) for entry in rule.entries):
+        for entry in (entry for rule in self._requiring_rules(call) for entry in rule.entries):
             for sort, values in requires.steps(entry.values("requires")):
                 self._follow_step(call, status, sort, values, entry.values("paths"))
         return bool(edits)
@@ -146,14 +146,16 @@ class ReplayedHistory(History):
 
     def end_turn(self) -> list[ChangedFile]:
         """Returns each file that the turn changed, and begins the next."""
-        files = _merge({}, self.edits[self.turn_began :])
+        files = _merge_edits({}, self.edits[self.turn_began :])
         self.turn_began = len(self.edits)
         return list(files.values())
 
     def would_commit(self, call: ResolvedCall) -> list[ChangedFile] | None:
         """Returns the files that a line's commit takes in, as far as the calls show them. None if they show none."""
-        files = _merge(dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder])
-        return [files.get(name) or _unseen([name]) for name in sorted(self._staging(call, files)[1])] or None
+        files = _merge_edits(
+            dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder]
+        )
+        return [files.get(name) or _unknown_edit([name]) for name in sorted(self._staging(call, files)[1])] or None
 
     def _staging(self, call: ResolvedCall, changed: dict[str, ChangedFile]) -> tuple[set[str], set[str]]:
         """Returns the names that stay staged once the line has run, and those that it commits."""
@@ -164,7 +166,7 @@ class ReplayedHistory(History):
                 specs = [call.name(call.resolved(f"{call.folder(place) or '.'}/{word}")) for word in given.operands]
                 is_all = "." in specs or (not specs and given.has("-A", "-a", "--all", "-u", "--update"))
                 takes_new = verb == "add" and not given.has("-u", "--update")
-                named = {name for name in changed if is_all or fits(name, specs)}
+                named = {name for name in changed if is_all or fits_pathspec(name, specs)}
                 added |= {name for name in named if takes_new or not changed[name].is_new}
                 added |= {spec for spec in specs if "." in spec[1:].rpartition("/")[2] and "*" not in spec}
             if verb == "commit":
@@ -176,30 +178,30 @@ class ReplayedHistory(History):
         if sort == "read":
             is_done = any(globs.matches(values, name) for _, names in call.reads for name in names)
         elif sort == "ran":
-            is_done = bool(running(values, call, through_runners=True))
+            is_done = bool(matching_commands(values, call, through_runners=True))
         elif sort == "tool":
             is_done = status == "ok" and tool.is_named(values, call.action.tools)
         elif (
-            sort == "command"
-            and status == "failed"
-            and (place := requirements.failing_steps(values[0], call)) is not None
+            sort == "command" and status == "failed" and (place := requirements.failed_run(values[0], call)) is not None
         ):
             self.succeeded[step] = -1
-            self.failed[step] = requirements.widest(requirements.selection(call.commands[place]), self.failed.get(step))
+            self.failed[step] = requirements.wider_selection(
+                requirements.run_selection(call.commands[place]), self.failed.get(step)
+            )
         elif (
             sort == "command"
             and status == "ok"
-            and (place := requirements.proving_steps(values[0], counted, call)) is not None
+            and (place := requirements.successful_run(values[0], counted, call)) is not None
         ):
             is_done = step not in self.failed or not requirements.is_narrower(
-                requirements.selection(call.commands[place]), self.failed[step]
+                requirements.run_selection(call.commands[place]), self.failed[step]
             )
         if is_done:
             self.succeeded[step] = len(self.edits)
             self.failed.pop(step, None)
 
-    def _requiring(self, call: ResolvedCall) -> list[Rule]:
-        return for_runs(self.index, call) + for_reads(self.index, "requires read", call)
+    def _requiring_rules(self, call: ResolvedCall) -> list[Rule]:
+        return rules_requiring_run(self.index, call) + rules_watching_reads(self.index, "requires read", call)
 
     def _last_edit(self, counted: list[str]) -> int:
         return next((at for at in range(len(self.edits), 0, -1) if paths.covers(counted, self.edits[at - 1])), 0)
@@ -217,8 +219,8 @@ class _Player:
         entries = [entry for rule in rules for entry in rule.entries]
         self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
         self.needs_line = self.needs_line and not any(one.tests_files for one in entries)
-        self.alike = _alike_but_for_code(self.index.rules)
-        self.of_line = lru_cache(maxsize=_REMEMBERED)(self._of_line)
+        self.alike = _rules_differing_in_code(self.index.rules)
+        self.of_line = lru_cache(maxsize=_REMEMBERED)(self._line_outcomes)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
     def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
@@ -239,7 +241,7 @@ class _Player:
                 call = self.read_line(*line) if needs_history else None
             else:
                 call, outcomes = self._read(past), ()
-                rules = candidates(self.index, call)
+                rules = candidate_rules(self.index, call)
             history.note_added(action.command)
             if call:
                 call.history, history.knows_reads = history, past.is_resolved or bool(action.tools)
@@ -262,12 +264,15 @@ class _Player:
         if last_edit and self.index.has("finish"):
             end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
             end.finished, end.history = finished, history
-            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidates(self.index, end), end))
+            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidate_rules(self.index, end), end))
 
-    def _of_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
-        """The outcomes that depend on no earlier call, the rules whose outcomes do, and whether history matters."""
+    def _line_outcomes(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
+        """Judges a line once.
+
+        Returns its fixed outcomes, the rules that depend on earlier calls, and whether any do.
+        """
         call = self.read_line(line, cwd, branch, is_resolved)
-        rules = candidates(self.index, call)
+        rules = candidate_rules(self.index, call)
         call.history = history = ReplayedHistory(self.index)
         is_followed = history.is_affected_by(call)
         later = [rule for rule in rules if id(rule) in self.in_order or _watches_edits(rule, call)]
@@ -310,7 +315,7 @@ class _Player:
         return tuple((self.places[id(rule)], in_doubt[id(one)]) for rule, one in pairs if id(one) in in_doubt)
 
 
-def _alike_but_for_code(rules: list[Rule]) -> dict[int, Rule]:
+def _rules_differing_in_code(rules: list[Rule]) -> dict[int, Rule]:
     """Returns, by a rule's id, an earlier rule that watches the same writes, with other `code`."""
     firsts: dict[str, Rule] = {}
     alike = {}
@@ -327,7 +332,7 @@ def _needs_history(entry: Entry) -> bool:
 
 
 def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
-    """Whether the rule looks at files that the call changes.
+    """Returns whether the rule looks at files that the call changes.
 
     If so, it matters whether the conversation made those files.
     """
@@ -336,7 +341,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
 
 
 def _path_parts(rules: list[Rule]) -> set[str] | None:
-    """Words, one of which is in each line that writes a file that these rules watch. None if any line might."""
+    """Returns words of which any line that writes a watched file must contain one, or None if there are none."""
     entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
     if any("requires" in entry.fields or entry.kinds in (("message",), ("commit",)) for entry in entries):
         return None
@@ -348,18 +353,18 @@ def _path_parts(rules: list[Rule]) -> set[str] | None:
     return parts if len(parts) <= _FEW_PARTS and "" not in parts else None
 
 
-def _merge(files: dict[str, ChangedFile], edits: list[ChangedFile]) -> dict[str, ChangedFile]:
+def _merge_edits(files: dict[str, ChangedFile], edits: list[ChangedFile]) -> dict[str, ChangedFile]:
     """Adds edits to the files, by name. Of a file that is edited again, the changed lines are joined."""
     for edit in edits:
         first = files.setdefault(edit.names[0], edit)
         if first.is_new and edit.deletes:
             del files[edit.names[0]]
         elif first is not edit:
-            files[edit.names[0]] = _joined(first, edit)
+            files[edit.names[0]] = _join_edits(first, edit)
     return files
 
 
-def _joined(first: ChangedFile, then: ChangedFile) -> ChangedFile:
+def _join_edits(first: ChangedFile, then: ChangedFile) -> ChangedFile:
     before, after = (f"{one}\n{other}"[-_MAX_TEXT:] for one, other in zip(first.texts, then.texts, strict=True))
     file = ChangedFile(then.names, lambda: changed_lines(before, after))
     file.is_new, file.deletes = first.is_new, then.deletes
@@ -369,18 +374,18 @@ def _joined(first: ChangedFile, then: ChangedFile) -> ChangedFile:
     return file
 
 
-def _unseen(names: list[str]) -> ChangedFile:
+def _unknown_edit(names: list[str]) -> ChangedFile:
     file = ChangedFile(names)
     file.lost_before = file.lost_after = file.is_recorded = True
     return file
 
 
 def files_of(stored: list[dict[str, Any]], call: ResolvedCall) -> list[ChangedFile]:
-    """Rebuilds a recorded call's changed files from what `capture.changes` keeps."""
-    return [_file(one, call) for one in stored]
+    """Rebuilds a recorded call's changed files from what was stored of them."""
+    return [_rebuild_file(one, call) for one in stored]
 
 
-def _file(stored: dict[str, Any], call: ResolvedCall) -> ChangedFile:
+def _rebuild_file(stored: dict[str, Any], call: ResolvedCall) -> ChangedFile:
     path = call.resolved(f"{call.root}/{stored['path']}" if stored["path"][:1] not in ("/", "~") else stored["path"])
     file = ChangedFile(call.names(path), lambda: (stored["before"], stored["after"]))
     file.path, file.is_recorded = path, True

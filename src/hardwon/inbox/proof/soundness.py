@@ -1,4 +1,4 @@
-"""The part of the proof that needs only the draft: its fields fit together, and its examples hold."""
+"""Checks a draft by itself: that its fields fit together, and that its examples hold."""
 
 import json
 from collections.abc import Sequence
@@ -15,12 +15,12 @@ _WANTED = {"match": "a call that breaks the rule", "pass": "a similar call that 
 
 
 def problems(draft: Draft, wrappers: Sequence[str] = ()) -> list[str]:
-    """Returns what to mend. An amendment does not answer for the faults that its rule already has."""
+    """Returns a draft's problems. For an amendment, those that the rule already had are left out."""
     if draft.problems:
         return list(draft.problems)
-    found = _faults(draft.rule, draft.by_model, wrappers)
+    found = _rule_problems(draft.rule, draft.by_model, wrappers)
     if found and draft.amends:
-        inherited = _faults(draft.amends, draft.by_model, wrappers)
+        inherited = _rule_problems(draft.amends, draft.by_model, wrappers)
         found = [problem for problem in found if problem not in inherited]
         if found and draft.by_model:
             found[-1] += " (an amendment keeps the fields that it leaves out; `FIELD: null` removes one)"
@@ -33,7 +33,7 @@ def require(draft: Draft, wrappers: Sequence[str]) -> None:
         raise BadInput("unproven", f"not proven: {'; '.join(found)}")
 
 
-def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
+def _rule_problems(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
     # A person may keep fields of their own, and may set a level before there is a matcher.
     found = [message for path, message in fields.warnings(rule.fields) if is_strict or (path[0] in MATCHER_FIELDS)]
     return found + failing_examples(rule, wrappers)
@@ -41,7 +41,7 @@ def _faults(rule: Rule, is_strict: bool, wrappers: Sequence[str]) -> list[str]:
 
 def failing_examples(rule: Rule, wrappers: Sequence[str]) -> list[str]:
     found = []
-    for side, example in examples.failing(rule, wrappers):
+    for side, example in examples.failing_examples(rule, wrappers):
         text = example if isinstance(example, str) else json.dumps(example, ensure_ascii=False)
         fault = "does not match" if side == "match" else "matches"
         if side == "pass" and rule.values("branches"):
@@ -61,7 +61,7 @@ def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
     return [
         f"entry {at + 1} ({matchers.describe(rule.entries[at])}) matches none of the `match` examples; add one for it"
         for at in new
-        if at not in shown and (shown or not examples.failing(rule, wrappers))
+        if at not in shown and (shown or not examples.failing_examples(rule, wrappers))
     ]
 
 
@@ -78,7 +78,7 @@ def _without_limits(entry: Entry) -> dict[str, object]:
 
 
 def _needs_examples(entry: Entry) -> bool:
-    """Whether an entry must come with examples. An example cannot say what was run or staged before it."""
+    """Returns whether an entry must come with examples. An example cannot say what was run or staged before it."""
     if "requires" in entry.fields:
         return False
     return entry.kinds not in (("commit",), ("finish",)) or bool(SNIPPET_TESTS & entry.fields.keys())

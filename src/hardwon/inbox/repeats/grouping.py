@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
-from hardwon.base.text.sentences import prose
+from hardwon.base.text.sentences import extract_prose
 from hardwon.base.text.terms import terms
 from hardwon.inbox.detect import cue_sentences
 from hardwon.inbox.repeats import steps
@@ -35,7 +35,7 @@ _HANDING_OVER = frozenset(terms("git commit amend push pull request pr merge reb
 
 
 class Space:
-    """The messages as vectors. A feature weighs more the fewer messages have it."""
+    """Represents messages as weighted vectors, in which rarer features weigh more."""
 
     def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
         """Indexes messages by their terms. `subject` gives a message's terms."""
@@ -50,20 +50,20 @@ class Space:
                 self._having[feature].append(one)
 
     def like(self, cited: list[Message]) -> list[Message]:
-        """Returns the messages that say what these do. One that is not among the messages counts by its words."""
+        """Returns the messages that are similar to the cited ones."""
         vectors = {one: self.vectors.get(one) or self._vector(subject_of(one.text), []) for one in cited}
-        found = self._near(_centre(vectors), _NEAR) if conversations(cited) >= CONVERSATIONS else {}
+        found = self._near(_centre(vectors), _NEAR) if count_conversations(cited) >= CONVERSATIONS else {}
         for vector in vectors.values():
             found |= self._near(vector, _ALIKE)
         return list(found)
 
     def groups(self, free: set[Message]) -> list[Members]:
-        """Returns groups of the `free` messages that share none, the strongest first."""
+        """Clusters the `free` messages into groups that do not overlap, the strongest first."""
         # A group starts among the messages that have one feature, which keeps the work linear.
         waiting = []
         for feature, having in self._having.items():
-            if members := self._settled([one for one in having if one in free]):
-                waiting.append((-strength(members), feature, members))
+            if members := self._keep_near_centre([one for one in having if one in free]):
+                waiting.append((-group_strength(members), feature, members))
         heapq.heapify(waiting)
         found: list[Members] = []
         free = set(free)
@@ -73,23 +73,23 @@ class Space:
                 near = self._near(self.centre(members), _NEAR)
                 found.append(members | {one: cosine for one, cosine in near.items() if one in free})
                 free.difference_update(found[-1])
-            elif members := self._settled([one for one in members if one in free]):
-                heapq.heappush(waiting, (-strength(members), feature, members))
-        return sorted(found, key=strength, reverse=True)
+            elif members := self._keep_near_centre([one for one in members if one in free]):
+                heapq.heappush(waiting, (-group_strength(members), feature, members))
+        return sorted(found, key=group_strength, reverse=True)
 
     def centre(self, members: Iterable[Message]) -> Vector:
         return _centre({one: self.vectors[one] for one in members})
 
-    def _settled(self, candidates: list[Message]) -> Members:
-        """Returns those near their own centre, or none if they come from too few conversations."""
+    def _keep_near_centre(self, candidates: list[Message]) -> Members:
+        """Returns the candidates that are near their centre, or none if they come from too few conversations."""
         members = dict.fromkeys(candidates, 1.0)
         for _ in range(2):
-            if len(members) < CONVERSATIONS or conversations(members) < CONVERSATIONS:
+            if len(members) < CONVERSATIONS or count_conversations(members) < CONVERSATIONS:
                 return {}
             centre = self.centre(members).items()
             cosines = ((one, sum(x * self.vectors[one].get(name, 0) for name, x in centre)) for one in candidates)
             members = {one: cosine for one, cosine in cosines if cosine >= _NEAR}
-        return members if conversations(members) >= CONVERSATIONS else {}
+        return members if count_conversations(members) >= CONVERSATIONS else {}
 
     def _near(self, centre: Vector, least: float) -> Members:
         cosines: defaultdict[Message, float] = defaultdict(float)
@@ -99,21 +99,21 @@ class Space:
         return {one: cosine for one, cosine in cosines.items() if cosine >= least}
 
     def _vector(self, terms: Iterable[str], done: list[str]) -> Vector:
-        said = _unit({term: self._weight(term) for term in terms})
+        said = _unit_vector({term: self._weight(term) for term in terms})
         common = (step for step in done if self.counts[step] >= CONVERSATIONS)
-        did = _unit({step: self._weight(step) for step in common})
-        return _unit(said | {step: weight * _STEP_WEIGHT for step, weight in did.items()}) if said else {}
+        did = _unit_vector({step: self._weight(step) for step in common})
+        return _unit_vector(said | {step: weight * _STEP_WEIGHT for step, weight in did.items()}) if said else {}
 
     def _weight(self, feature: str) -> float:
         return float(math.log((len(self.next_steps) + 20) / (self.counts[feature] or 1)) ** 0.6)
 
 
-def conversations(messages: Iterable[Message]) -> int:
+def count_conversations(messages: Iterable[Message]) -> int:
     return len({one.conversation for one in messages})
 
 
-def strength(members: Members) -> float:
-    """Counts a group's conversations, each by how close its best message is to the centre."""
+def group_strength(members: Members) -> float:
+    """Scores a group: each conversation counts by how close its best message is to the centre."""
     best: dict[str, float] = {}
     for one, cosine in members.items():
         best[one.conversation] = max(best.get(one.conversation, 0), cosine)
@@ -136,18 +136,18 @@ def _centre(vectors: Mapping[Message, Vector]) -> Vector:
             weights[feature] += weight * share
             holders[feature] += share
     main = sorted(weights, key=weights.__getitem__, reverse=True)[:_CENTRE]
-    return _unit({feature: weights[feature] for feature in main if holders[feature] > 1.01})
+    return _unit_vector({feature: weights[feature] for feature in main if holders[feature] > 1.01})
 
 
-def _unit(vector: Vector) -> Vector:
+def _unit_vector(vector: Vector) -> Vector:
     length = math.hypot(*vector.values())
     return {feature: weight / length for feature, weight in vector.items()}
 
 
 @lru_cache(maxsize=4096)
 def subject_of(text: str) -> tuple[str, ...]:
-    """Returns the distinct terms of the person's own words, less a go-ahead and what is done with git."""
-    said = (prose(text) or text.partition("\n")[0][:80])[:600]
+    """Returns the distinct terms of a message, without go-ahead phrases and git actions."""
+    said = (extract_prose(text) or text.partition("\n")[0][:80])[:600]
     for sentence in cue_sentences.read(said)[:1] if len(said) <= _SHORT else ():
         said = sentence.text
         for _, start, end in (cue for cue in sentence.cues if cue[0] in ("yes", "filler", "please")):
@@ -160,12 +160,12 @@ def reports_a_failure(text: str) -> bool:
     return any("fails" in sentence.kinds for sentence in cue_sentences.read(text[:300])[:2])
 
 
-def typed_words(messages: list[Message]) -> list[Message]:
+def without_templates(messages: list[Message]) -> list[Message]:
     """Returns the messages less those that a script or a template sent."""
     openings: defaultdict[str, set[str]] = defaultdict(set)
     by_conversation: defaultdict[str, list[str]] = defaultdict(list)
     for one in messages:
-        openings[_opening(one)].add(one.conversation)
+        openings[_message_start(one)].add(one.conversation)
         by_conversation[one.conversation].append(one.text)
     looped = {
         texts[at]
@@ -174,10 +174,10 @@ def typed_words(messages: list[Message]) -> list[Message]:
         if texts[at] == texts[at + 1] and len(set(texts[at : at + _LOOP])) == 1
     }
     templates = {opening for opening, names in openings.items() if opening and len(names) >= 3}
-    return [one for one in messages if one.text not in looped and _opening(one) not in templates]
+    return [one for one in messages if one.text not in looped and _message_start(one) not in templates]
 
 
-def _opening(message: Message) -> str:
+def _message_start(message: Message) -> str:
     """Returns the start of a long message, without its numbers. Empty for a short one."""
     start = message.text[:400]
     return re.sub(r"\d+", "", start)[:_TEMPLATE_START] if len(start.split()) >= _TEMPLATE_WORDS else ""

@@ -1,4 +1,4 @@
-"""The messages that a person typed, read from the clients' transcripts when they are needed."""
+"""Reads the messages that a person typed from the clients' transcripts, on demand."""
 
 import json
 from bisect import bisect_left
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hardwon import clients
-from hardwon.inbox.capture.calls import clipped
+from hardwon.inbox.capture.calls import redact_and_clip
 from hardwon.inbox.capture.messages import MAX_MESSAGE, text_checksum
 from hardwon.inbox.repeats import steps
 from hardwon.store import calls, items, marks, messages, proposals
@@ -22,7 +22,10 @@ _MARK = "steps through"
 
 @dataclass(eq=False)
 class Message:
-    """`text` is not redacted yet. `before` and `then` are the agent's steps in the turn before it, and in its own."""
+    """A message that the person typed.
+
+    `text` is not redacted yet. `before` and `then` are the agent's steps in the turn before it, and in its own.
+    """
 
     id: int
     conversation: str
@@ -36,7 +39,7 @@ class Message:
     @property
     def quote(self) -> dict[str, Any]:
         """Returns the message as a piece of evidence, redacted."""
-        text = clipped(self.text, MAX_MESSAGE)
+        text = redact_and_clip(self.text, MAX_MESSAGE)
         return {"text": text, "at": self.at, "conversation": self.conversation, "message": self.id}
 
 
@@ -46,10 +49,10 @@ def read(store: Store, ids: list[int] | None = None) -> list[Message]:
     One whose transcript has gone or changed is left out unless it is stored as evidence. So is one that was forgotten.
     """
     located = messages.latest(store, MAX_MESSAGES) if ids is None else messages.get_many(store, ids)
-    texts = dict(_texts(located))
+    texts = dict(_read_texts(located))
     if len(texts) < len(located):
-        texts = _quoted(store) | texts
-    is_forgotten, turns = messages.forgotten_test(store), _steps(store, located, is_all=ids is None)
+        texts = _stored_quotes(store) | texts
+    is_forgotten, turns = messages.forgotten_checker(store), _steps_by_message(store, located, is_all=ids is None)
     found = [
         Message(one.id, one.conversation, one.at, texts[one.id], bool(one.sent), *json.loads(turns[one.id]))
         for one in located
@@ -58,7 +61,7 @@ def read(store: Store, ids: list[int] | None = None) -> list[Message]:
     return [one for one in found if not is_forgotten(one.quote)] if is_forgotten else found
 
 
-def _texts(located: list[Location]) -> Iterator[tuple[int, str]]:
+def _read_texts(located: list[Location]) -> Iterator[tuple[int, str]]:
     by_file: defaultdict[tuple[str, str], dict[tuple[int, int], int]] = defaultdict(dict)
     for one in located:
         by_file[one.client, one.transcript][one.place, one.checksum] = one.id
@@ -70,15 +73,15 @@ def _texts(located: list[Location]) -> Iterator[tuple[int, str]]:
                 yield number, event.text[: 2 * MAX_MESSAGE]
 
 
-def _quoted(store: Store) -> dict[int, str]:
+def _stored_quotes(store: Store) -> dict[int, str]:
     evidence = [one.evidence for one in items.of_kind(store, "request")] + [
         one.evidence for one in proposals.list_all(store)
     ]
     return {piece["message"]: piece["text"] for pieces in evidence for piece in pieces if "message" in piece}
 
 
-def _steps(store: Store, located: list[Location], is_all: bool) -> dict[int, str]:
-    """Returns each message's steps as JSON. They are kept, and worked out again where a conversation has gone on."""
+def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> dict[int, str]:
+    """Returns the agent's steps after each message, as JSON. They are cached until the conversation grows."""
     last = calls.last_id(store)
     due = {name for name, _ in calls.conversations_from(store, marks.get(store, _MARK, 0) + 1)}
     due = {one.conversation for one in located if one.steps is None or one.conversation in due}
@@ -93,8 +96,8 @@ def _steps(store: Store, located: list[Location], is_all: bool) -> dict[int, str
 def _turns(store: Store, conversation: str) -> Iterator[tuple[int, str]]:
     starts = messages.turns(store, conversation)
     acts: list[list[tuple[str, str, str]]] = [[] for _ in range(len(starts) + 1)]
-    for at, number, command, paths, tool in calls.acts(store, conversation):
+    for at, number, command, paths, tool in calls.call_summaries(store, conversation):
         acts[bisect_left(starts, (at, number))].append((command, paths, tool))
-    done = list(map(steps.of_turn, acts))
+    done = list(map(steps.turn_steps, acts))
     for place, (_, _, number) in enumerate(starts):
         yield number, json.dumps([not place and not acts[0], done[place], done[place + 1]])

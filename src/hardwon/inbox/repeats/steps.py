@@ -19,7 +19,7 @@ _NO_NAME = re.compile(r"""'[^']*(?:'|$)|"[^"]*(?:"|$)|(?<=\s)(?:-\d+|2>\S+)(?!\S
 _TEST_FILE = re.compile(r"(?i)(^test_).*(\.\w+)$|([._-](?:test|spec)\.\w+)$")
 
 
-def of_turn(acts: Iterable[tuple[str, str, str]]) -> list[str]:
+def turn_steps(acts: Iterable[tuple[str, str, str]]) -> list[str]:
     """Returns a turn's first distinct steps in order, and whether it committed or opened a pull request later on.
 
     Each act is a call's command, the paths that it changed, a line each, and its tool. Looking around is no step.
@@ -27,7 +27,7 @@ def of_turn(acts: Iterable[tuple[str, str, str]]) -> list[str]:
     found: dict[str, None] = {}
     for command, paths, tool in acts:
         if len(found) < _MAX_STEPS and not (command and sum(step.startswith(RUN) for step in found) >= _MAX_RUNS):
-            found |= dict.fromkeys(_of_call(command, paths, tool)[:_MAX_STEPS])
+            found |= dict.fromkeys(_call_steps(command, paths, tool)[:_MAX_STEPS])
         else:
             found |= {step: None for step in (COMMIT, PULL_REQUEST) if step.removeprefix(RUN) in command}
     return list(found)
@@ -61,22 +61,22 @@ def kinds_of(step: str) -> tuple[str, ...]:
     return tuple(EDIT + glob for glob in globs)
 
 
-def in_words(steps: Sequence[str]) -> str:
+def describe_steps(steps: Sequence[str]) -> str:
     named = {
         verb: [one.removeprefix(start) for one in steps if one.startswith(start)] for start, verb in _VERBS.items()
     }
     return "; ".join(f"{verb} {', '.join(names)}" for verb, names in named.items() if names)
 
 
-def _of_call(command: str, paths: str, tool: str) -> Sequence[str]:
+def _call_steps(command: str, paths: str, tool: str) -> Sequence[str]:
     if command:
-        return _of_line(_NO_NAME.sub(" ", command.partition("<<")[0]))
+        return _line_steps(_NO_NAME.sub(" ", command.partition("<<")[0]))
     if paths:
         return [EDIT + path for path in paths.split("\n") if not path.startswith(("/", "~"))]
     return [TOOL + tool] if tool.startswith("mcp:") else []
 
 
 @lru_cache(maxsize=20_000)
-def _of_line(line: str) -> tuple[str, ...]:
+def _line_steps(line: str) -> tuple[str, ...]:
     commands = [one for one in read(line).commands if not one.by_runner and _PROGRAM.fullmatch(one.program)]
     return tuple(RUN + name_of(one) for one in commands if one.program not in LOOKING or one.program in ("rm", "mv"))

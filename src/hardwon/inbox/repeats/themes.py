@@ -16,7 +16,7 @@ from hardwon.guard.effects.changed_file import is_source
 from hardwon.inbox.detect import detect
 from hardwon.inbox.documents.instruction_files import is_instruction_file
 from hardwon.inbox.repeats import grouping, steps
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, count_conversations, group_strength
 from hardwon.inbox.repeats.history import Message
 from hardwon.rules import fields
 
@@ -37,7 +37,10 @@ _MOMENTS = {steps.PULL_REQUEST: "open a pull request", steps.COMMIT: "commit"}
 
 @dataclass
 class Theme:
-    """`messages` are in order of time. `step` is what the agent usually did next, if one step stands out."""
+    """A request that recurs across conversations.
+
+    `messages` are in order of time. `step` is what the agent usually did next, if one step stands out.
+    """
 
     messages: list[Message]
     typical: Message
@@ -49,29 +52,31 @@ def find(space: Space, free: set[Message]) -> list[Theme]:
     """Returns the themes among the `free` messages, those of most conversations first."""
     themes: list[Theme] = []
     for members in space.groups(free):
-        if theme := _theme(space, members):
+        if theme := _make_theme(space, members):
             if known := next((one for one in themes if one.step == theme.step and one.words & theme.words), None):
                 known.messages += theme.messages
             else:
                 themes.append(theme)
     free = free.difference(*(theme.messages for theme in themes))
     # What the agent did alone can tell that a step was left out, whatever the words or their language.
-    for step, asked in _left_out([one for one in space.vectors if one in free]):
+    for step, asked in _omitted_steps([one for one in space.vectors if one in free]):
         asked = [one for one in asked if one in free]
         if known := next((theme for theme in themes if theme.step == step), None):
             known.messages += asked
-        elif conversations(asked) >= CONVERSATIONS and _rarity(space, step, len(asked), len(asked)) >= _MOSTLY:
+        elif (
+            count_conversations(asked) >= CONVERSATIONS and _step_rarity(space, step, len(asked), len(asked)) >= _MOSTLY
+        ):
             themes.append(Theme(asked, sorted(asked, key=lambda one: len(one.text))[len(asked) // 2], step))
         else:
             continue
         free.difference_update(asked)
     for theme in themes:
         theme.messages.sort(key=lambda one: (one.at, one.id))
-    return sorted(themes, key=lambda theme: -conversations(theme.messages))
+    return sorted(themes, key=lambda theme: -count_conversations(theme.messages))
 
 
 def is_asked_for(theme: Theme) -> bool:
-    """Whether the step is what the person wants, and not only on the way: they name it, or nothing else was done."""
+    """Returns whether the person wanted the theme's step itself: they name it, or the agent did nothing else."""
     is_all = mean(_is_all_about(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
     return is_all or not theme.words.isdisjoint(_terms_of(theme.step))
 
@@ -94,21 +99,27 @@ def files_asked_for(theme: Theme) -> list[str]:
 
 
 def is_code(step: str) -> bool:
-    """Whether the step edits one source file, whose name says what the program does and not how it is worked on."""
+    """Returns whether a step edits one particular source file, which says nothing about the way of working."""
     return is_source(step) and "*" not in step
 
 
-def _theme(space: Space, members: Members) -> Theme | None:
+def _make_theme(space: Space, members: Members) -> Theme | None:
     words = frozenset(name for name, weight in space.centre(members).items() if weight > _MAIN and " " not in name)
-    if strength(members) < _LEAST_STRENGTH or not words or (step := _judged(space, members, words)) is None:
+    if (
+        group_strength(members) < _LEAST_STRENGTH
+        or not words
+        or (step := _requested_step(space, members, words)) is None
+    ):
         return None
     kept = {
         one: cosine for one, cosine in members.items() if cosine >= _CLOSE or not step or step in space.next_steps[one]
     }
-    return Theme(list(kept), _typical(kept), step, words) if conversations(kept) >= CONVERSATIONS else None
+    return (
+        Theme(list(kept), _typical_message(kept), step, words) if count_conversations(kept) >= CONVERSATIONS else None
+    )
 
 
-def _judged(space: Space, members: Members, main: frozenset[str]) -> str | None:
+def _requested_step(space: Space, members: Members, main: frozenset[str]) -> str | None:
     """Returns the step that a theme asks for, "" if it has none, or None if the group is no theme."""
     if step := _named_step(space, members, main):
         return step
@@ -143,20 +154,20 @@ def _particular_step(space: Space, members: Members) -> str:
             having[step].append(one)
     own = sum(bool(space.next_steps[one]) for one in members)
     scores = {
-        step: len(found) / own * _rarity(space, step, len(found), own)
+        step: len(found) / own * _step_rarity(space, step, len(found), own)
         for step, found in having.items()
-        if conversations(found) >= CONVERSATIONS
+        if count_conversations(found) >= CONVERSATIONS
     }
     return max(scores, key=scores.__getitem__) if scores and max(scores.values()) >= _PARTICULAR else ""
 
 
-def _rarity(space: Space, step: str, within: int, own: int) -> float:
+def _step_rarity(space: Space, step: str, within: int, own: int) -> float:
     """Returns 1 for a step that no turn outside the group has, and 0 for one that all have."""
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
 
 def _is_next_task(sample: list[Message]) -> bool:
-    """Whether the agent mostly went on to other files, and the words found no fault with what it had done."""
+    """Returns whether the messages start new tasks, and do not complain of what the agent had just done."""
 
     def moves_on(message: Message) -> bool:
         edits = {step for step in message.then if step.startswith(steps.EDIT)}
@@ -165,8 +176,8 @@ def _is_next_task(sample: list[Message]) -> bool:
     return mean(map(moves_on, sample)) >= 0.5
 
 
-def _left_out(messages: list[Message]) -> list[tuple[str, list[Message]]]:
-    """Returns each step with the brief messages, after an edit, upon which the agent only made up for that step."""
+def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
+    """Finds steps that the agent omitted after an edit. Returns each with the short messages that asked for it."""
     found: defaultdict[str, list[Message]] = defaultdict(list)
     for one in messages:
         if not one.then or not 0 < len(grouping.subject_of(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
@@ -180,19 +191,19 @@ def _left_out(messages: list[Message]) -> list[tuple[str, list[Message]]]:
 
 
 def _is_all_about(kind: str, message: Message) -> bool:
-    """Whether a turn only edited files of this kind, or only ran this command and mended what the turn before wrote."""
+    """Returns whether a turn did only this step, apart from fixing the files of the turn before."""
     others = [step for step in message.then if kind not in steps.kinds_of(step)]
     if kind.startswith(steps.EDIT):
         return not is_code(kind) and not any(step.startswith(steps.EDIT) for step in others)
-    is_mending = all(step.startswith(steps.EDIT) and step in message.before for step in others)
-    return kind.startswith(steps.RUN) and kind not in ("run rm", "run mv") and is_mending
+    is_fixing = all(step.startswith(steps.EDIT) and step in message.before for step in others)
+    return kind.startswith(steps.RUN) and kind not in ("run rm", "run mv") and is_fixing
 
 
 def _follows_an_edit(message: Message) -> bool:
     return any(step.startswith(steps.EDIT) for step in message.before)
 
 
-def _typical(members: Members) -> Message:
+def _typical_message(members: Members) -> Message:
     """Returns a message that fits a line and is close to the centre. One with a single term says too little."""
     return max(members, key=lambda one: (len(one.text) <= 100, len(grouping.subject_of(one.text)) > 1, members[one]))
 
@@ -203,58 +214,65 @@ def _terms_of(step: str) -> frozenset[str]:
 
 
 def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
-    """Returns None unless the agent had left the step out, and then took it, in three conversations.
+    """Drafts a reminder for a theme's step, if the agent omitted it and was asked for it in three conversations.
 
     `messages` are all that were grouped. They show which files the project's work is done in.
     """
     step, name = theme.step, theme.step.partition(" ")[2]
     is_run = step.startswith(steps.RUN)
-    made_up = [one for one in theme.messages if _has(one.then, step) and (is_run or not _has(one.before, step))]
-    if conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
+    made_up = [
+        one
+        for one in theme.messages
+        if _includes_step(one.then, step) and (is_run or not _includes_step(one.before, step))
+    ]
+    if count_conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
         return None
-    moment = next((one for one in _MOMENTS if _precedes(one, theme.messages)), "")
-    entry = {**_when(moment, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}
-    if is_run or moment != steps.PULL_REQUEST:
-        entry["paths"] = _edited(messages, step)
-    title = f"{_order(step, name)} before you {_MOMENTS.get(moment, 'finish')}"
+    action = next((one for one in _MOMENTS if _precedes(one, theme.messages)), "")
+    entry = {**_reminder_trigger(action, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}
+    if is_run or action != steps.PULL_REQUEST:
+        entry["paths"] = _edited_globs(messages, step)
+    title = f"{_reminder_title(step, name)} before you {_MOMENTS.get(action, 'finish')}"
     try:
-        given = fields.checked({"category": "workflow", "enforce": "remind", "match": [entry], "source": "request"})
+        given = fields.validate_fields(
+            {"category": "workflow", "enforce": "remind", "match": [entry], "source": "request"}
+        )
     except BadInput:  # a file's name that is no glob
         return None
     return Rule(slugify(title), title, _BODY, given)
 
 
 def _can_be_required(step: str, messages: list[Message]) -> bool:
-    """Whether a step makes sense as a requirement.
+    """Returns whether a step makes sense as a requirement.
 
     Not a source file, the folder in which most work is done, or the agent's own instructions.
     """
     if not step.startswith(steps.EDIT):
         return step.startswith(steps.RUN) and step not in ("run rm", "run mv")
     worked = [one.before for one in messages if any(map(is_code, one.before))]
-    is_usual = step.endswith("/**") and sum(_has(before, step) for before in worked) > len(worked) / 2
+    is_usual = step.endswith("/**") and sum(_includes_step(before, step) for before in worked) > len(worked) / 2
     return not (is_usual or is_code(step) or is_instruction_file(Path(step.removeprefix(steps.EDIT))))
 
 
-def _has(done: list[str], kind: str) -> bool:
+def _includes_step(done: list[str], kind: str) -> bool:
     return any(kind in steps.kinds_of(step) for step in done)
 
 
-def _precedes(moment: str, messages: list[Message]) -> bool:
-    """Whether most requests came after this moment, so that a reminder then would have spared it."""
-    return sum(moment in one.before for one in messages) >= len(messages) * 2 / 3
+def _precedes(action: str, messages: list[Message]) -> bool:
+    """Returns whether most requests came after an action, so that a reminder at that action would have helped."""
+    return sum(action in one.before for one in messages) >= len(messages) * 2 / 3
 
 
-def _when(moment: str, step: str) -> dict[str, Any]:
-    if moment == steps.COMMIT and step.startswith(steps.EDIT):
+def _reminder_trigger(action: str, step: str) -> dict[str, Any]:
+    if action == steps.COMMIT and step.startswith(steps.EDIT):
         return {"when": "commit"}
-    return {"command": moment.removeprefix(steps.RUN)} if moment else {"when": "finish"}
+    return {"command": action.removeprefix(steps.RUN)} if action else {"when": "finish"}
 
 
-def _edited(messages: list[Message], step: str) -> list[str]:
+def _edited_globs(messages: list[Message], step: str) -> list[str]:
     """Returns globs for the types of file that the agent mostly changes: source files, if there are any."""
     edits = (
-        {one for one in message.before if one.startswith(steps.EDIT) and not _has([one], step)} for message in messages
+        {one for one in message.before if one.startswith(steps.EDIT) and not _includes_step([one], step)}
+        for message in messages
     )
     suffixes = Counter(suffix for found in edits for suffix in sorted({posixpath.splitext(one)[1] for one in found}))
     usual = [
@@ -264,7 +282,7 @@ def _edited(messages: list[Message], step: str) -> list[str]:
     return [f"*{suffix}" for suffix in sorted((code or usual)[:_MAX_SUFFIXES])]
 
 
-def _order(step: str, name: str) -> str:
+def _reminder_title(step: str, name: str) -> str:
     if step.startswith(steps.RUN):
         return f"Run `{name}`"
     if name.endswith("/**"):

@@ -14,13 +14,13 @@ from hardwon.store.items import Item
 
 class Source(Protocol):
     def read(self) -> Iterable[Item | Draft]:
-        """Yields the items that are to wait, and a draft wherever the evidence is one already.
+        """Yields items for the inbox, and drafts where the evidence is enough for one.
 
         A draft's own items are settled if it is queued, and wait if it is not.
         """
 
     def finish(self) -> None:
-        """Notes how far it has read, in the transaction that stores what it yielded."""
+        """Records how far the source has read, in the transaction that stores what it yielded."""
 
 
 class FileSource:
@@ -48,14 +48,14 @@ class FileSource:
 
     def finish(self) -> None:
         root = self.store.workspace.root
-        gone = [place for place in items.pending_places(self.store) if not version(Path(root, place[0]))]
+        gone = [place for place in items.pending_places(self.store) if not file_version(Path(root, place[0]))]
         for place in [*self.held, *gone]:
             items.drop_others(self.store, *place, [item.key for item in self.held.get(place, [])])
         for mark, value in self.marks.items():
             marks.put(self.store, mark, value)
 
 
-def version(path: str | Path) -> list[int] | None:
+def file_version(path: str | Path) -> list[int] | None:
     try:
         stat = os.stat(path)
     except (OSError, ValueError):

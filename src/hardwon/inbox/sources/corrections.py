@@ -1,4 +1,4 @@
-"""What the person said to correct the agent, to state a rule, or to complain about a stop."""
+"""Finds the messages in which a person corrected the agent, stated a rule, or complained about a stop."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -13,7 +13,7 @@ from hardwon.base.tool_call import ToolCall
 from hardwon.inbox import grammar
 from hardwon.inbox.detect import listing
 from hardwon.inbox.detect.listing import listed_rules
-from hardwon.inbox.drafting.draft import Draft, matchers, with_call
+from hardwon.inbox.drafting.draft import Draft, matchers, with_call_example
 from hardwon.inbox.proof.backtests import describe
 from hardwon.inbox.proof.known import Known
 from hardwon.inbox.proof.replay import replay
@@ -28,7 +28,7 @@ _ENOUGH_TERMS = 3  # with fewer, as in "we use pnpm", only the calls before it s
 
 
 class Corrections:
-    """Reads one batch of the new ones. The grammar's draft is yielded only for a plain rule, or one said twice."""
+    """Reads one batch of new corrections. It drafts a rule only from a clear one, or one said twice."""
 
     def __init__(self, store: Store, known: Known) -> None:
         self._store, self._known = store, known
@@ -55,9 +55,9 @@ class Corrections:
         if "disputes" in event.data:
             yield from self._complaint(event)
             return
-        if disputes.withdraws(event.problem):
+        if disputes.withdraws_rule(event.problem):
             return
-        recent = calls.before(self._store, event.conversation, event.at) if event.conversation else []
+        recent = calls.calls_before(self._store, event.conversation, event.at) if event.conversation else []
         listed = listed_rules(event.problem) if event.source == "person" else []
         for statement in listed or [str(event.data.get("statement", ""))]:
             yield from self._statement(event, statement, recent, bool(listed))
@@ -69,18 +69,18 @@ class Corrections:
         reading = grammar.understand(statement, actions) if statement.strip() else None
         if reading and reading.reason == "question" and stated:
             return
-        drafted = with_call(reading.rule, actions) if reading and reading.is_rule else None
+        drafted = with_call_example(reading.rule, actions) if reading and reading.is_rule else None
         if drafted and drafted.is_advice and len(set(terms(statement))) < (1 if stated else _ENOUGH_TERMS):
             drafted = None
         is_enforced = reading is not None and not reading.reason
-        item = _item(
+        item = _correction_item(
             event, statement if is_listed and stated else event.problem, stated and drafted is not None, recent
         )
         if rule := self._rule_of(event, drafted):
-            yield from self._said_again(event, rule, drafted, actions)
+            yield from self._draft_for_repeat(event, rule, drafted, actions)
             if is_enforced or not rule.is_advice:
                 return
-        elif drafted and not listing.is_limited(event.problem, statement):
+        elif drafted and not listing.is_temporary(event.problem, statement):
             is_plain = stated and (is_enforced or listing.is_plain_rule(event.problem, statement))
             if is_enforced:
                 item.key = f"correction {checksum(matchers(drafted))}"
@@ -90,7 +90,7 @@ class Corrections:
             yield item
 
     def _draft(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
-        """Keeps the draft if it is plain, was enforceable and said in two conversations, or waits already."""
+        """Keeps a draft if it is a clear rule, was said in two conversations, or is already waiting."""
         stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
         said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
         said += item.evidence
@@ -108,13 +108,15 @@ class Corrections:
         return True
 
     def _rule_of(self, event: Event, drafted: Rule | None) -> Rule | None:
-        """Returns the rule in force that it repeats. None if the person has changed their mind."""
+        """Returns the rule that a correction repeats, or None if the person has changed their mind."""
         rule = self._known.in_force(drafted) if drafted else None
         rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))
         return None if rule and drafted and self._known.contradicts(drafted, rule.slug) else rule
 
-    def _said_again(self, event: Event, rule: Rule, drafted: Rule | None, recent: list[ToolCall]) -> Iterator[Draft]:
-        if event.at < outcomes.born(self._store, rule):
+    def _draft_for_repeat(
+        self, event: Event, rule: Rule, drafted: Rule | None, recent: list[ToolCall]
+    ) -> Iterator[Draft]:
+        if event.at < outcomes.created_at(self._store, rule):
             if rule.is_advice:  # an enforced rule's precedents are the calls themselves
                 self._links.append((event, "precedent", rule.slug))
             return
@@ -122,10 +124,10 @@ class Corrections:
         self._links.append((event, "validated", rule.slug))
         if ignored or event.data.get("label") != "rule":
             self._links.append((event, "violation", rule.slug))
-        stronger, how = _stronger(rule, drafted, recent, ignored)
+        stronger, how = _strengthened_rule(rule, drafted, recent, ignored)
         if stronger:
             key, note = f"ignored {rule.slug} {checksum(how)}", f"You had to say rule:{rule.slug} again: {how}."
-            yield Draft(stronger, rule, evidence=[_quote(event)], origin="ignored", key=key, note=note)
+            yield Draft(stronger, rule, evidence=[_event_evidence(event)], origin="ignored", key=key, note=note)
 
     def _complaint(self, event: Event) -> Iterator[Item]:
         """Yields the complaint, with the stopped call that the message names best, or else the last."""
@@ -136,13 +138,15 @@ class Corrections:
         stopped = [past for _, past, _ in played if past.at <= event.at]
         named = max(stopped, key=lambda past: (len(said.intersection(terms(describe(past)))), past.id), default=None)
         key = f"complaint {checksum(rule.slug, describe(named) if named else '', event.problem.casefold().split())}"
-        item = _from_event("complaint", event.problem, key, event, [named] if named else [])
+        item = _item_from_event("complaint", event.problem, key, event, [named] if named else [])
         item.rule = rule.slug
         yield item
 
 
-def _stronger(rule: Rule, drafted: Rule | None, recent: list[ToolCall], ignored: bool) -> tuple[Rule | None, str]:
-    """Returns the rule as it would hold better, and the change in words."""
+def _strengthened_rule(
+    rule: Rule, drafted: Rule | None, recent: list[ToolCall], ignored: bool
+) -> tuple[Rule | None, str]:
+    """Returns a stricter version of an ignored rule, and a description of the change."""
     if rule.is_advice:
         own = grammar.draft(rule.title, recent)
         if matching := next((one for one in (drafted, own) if one and not one.is_advice), None):
@@ -156,7 +160,7 @@ def _stronger(rule: Rule, drafted: Rule | None, recent: list[ToolCall], ignored:
     return None, ""
 
 
-def _item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) -> Item:
+def _correction_item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) -> Item:
     """Builds the item for a correction.
 
     A rule that stands by itself is not tied to unrelated calls, since a draft would have to match one of them.
@@ -167,14 +171,16 @@ def _item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) ->
         key = checksum(text.casefold().split())
     else:
         key = checksum(text.casefold().split(), [describe(past) for past in recent[:1]])
-    return _from_event("correction", text, f"correction {key}", event, recent)
+    return _item_from_event("correction", text, f"correction {key}", event, recent)
 
 
-def _from_event(kind: str, text: str, key: str, event: Event, recent: list[RecordedCall]) -> Item:
-    item = Item(kind, text, key, conversation=event.conversation, event=event.id, at=event.at, evidence=[_quote(event)])
+def _item_from_event(kind: str, text: str, key: str, event: Event, recent: list[RecordedCall]) -> Item:
+    item = Item(
+        kind, text, key, conversation=event.conversation, event=event.id, at=event.at, evidence=[_event_evidence(event)]
+    )
     item.calls, item.conversations = [past.id for past in recent], int(bool(event.conversation))
     return item
 
 
-def _quote(event: Event) -> dict[str, Any]:
+def _event_evidence(event: Event) -> dict[str, Any]:
     return {"text": event.problem, "at": event.at, "conversation": event.conversation, "event": event.id}

@@ -27,7 +27,7 @@ Met = list[tuple[RecordedCall, str]]  # each call with the line that names the e
 _WORTH_A_RULE = 0.03  # of all conversations, since the rule is read in each
 _TRIED = 10  # of the latest calls, for what worked next
 _CALLS_SHOWN = 3
-_PATIENCE = 6  # calls
+_CALLS_TO_FIX = 6
 _MAX_SPELLING = 4  # words
 
 
@@ -52,13 +52,15 @@ class Failures:
             item = self._gone.pop(f"failure {error}", None) or Item("failure", "", f"failure {error}")
             if item.conversations == counts[error] and item.context:
                 continue
-            item.text, item.at, item.conversations = _commonest(met), met[-1][0].at, counts[error]
-            item.evidence = _evidence(met, error)
+            item.text, item.at, item.conversations = _usual_wording(met), met[-1][0].at, counts[error]
+            item.evidence = _latest_occurrences(met, error)
             failed = [call for call, _ in met]
-            worked = [found for call in failed[-_TRIED:] if (found := worked_next(self._store, call))]
-            item.context = "\n".join([*_listed("the calls that failed", failed), *_listed("what worked next", worked)])
+            worked = [found for call in failed[-_TRIED:] if (found := next_successful_call(self._store, call))]
+            item.context = "\n".join(
+                [*_bullet_list("the calls that failed", failed), *_bullet_list("what worked next", worked)]
+            )
             yield item
-            if item.conversations >= least and (rule := _draft(self._store, failed, item.text)):
+            if item.conversations >= least and (rule := _draft_advice(self._store, failed, item.text)):
                 yield Draft(rule, items=[item], origin="failure", key=item.key)
 
     def finish(self) -> None:
@@ -67,9 +69,9 @@ class Failures:
 
     def _errors(self) -> dict[str, Met]:
         found: defaultdict[str, Met] = defaultdict(list)
-        for call, lines in calls.failed(self._store):
+        for call, lines in calls.failed_calls(self._store):
             if lines is None:  # stored by an earlier format, with only the ends of its output
-                lines = [] if call.action.changes else causes.of_output(call.error, bool(call.action.command))
+                lines = [] if call.action.changes else causes.error_lines(call.error, bool(call.action.command))
             if any(map(os.path.isabs, call.action.reads)):  # outside the project, such as the client's own notes
                 continue
             for line in lines:
@@ -77,15 +79,15 @@ class Failures:
         return found
 
 
-def _commonest(met: Met) -> str:
+def _usual_wording(met: Met) -> str:
     """Returns the usual wording of the error, with the file that was read if it does not name that."""
     pairs = Counter((line, "".join(call.action.reads[:1])) for call, line in reversed(met))
     line, path = pairs.most_common(1)[0][0]
     return line if os.path.basename(path) in line else f"{path}: {line}"
 
 
-def _evidence(met: Met, error: str) -> list[dict[str, object]]:
-    """Returns the first time in each of the latest conversations."""
+def _latest_occurrences(met: Met, error: str) -> list[dict[str, object]]:
+    """Returns an error's first occurrence in each of the latest conversations."""
     firsts = {call.conversation: (call, line) for call, line in reversed(met)}
     kept = sorted(firsts.values(), key=lambda pair: pair[0].at)[-MAX_EVIDENCE:]
     return [
@@ -94,32 +96,36 @@ def _evidence(met: Met, error: str) -> list[dict[str, object]]:
     ]
 
 
-def _listed(heading: str, found: list[RecordedCall]) -> list[str]:
+def _bullet_list(heading: str, found: list[RecordedCall]) -> list[str]:
     commonest = Counter(map(describe, reversed(found))).most_common(_CALLS_SHOWN)
     return [f"{heading}:", *(f"- {text}" for text, _ in commonest)] if found else []
 
 
-def worked_next(store: Store, failed: RecordedCall) -> RecordedCall | None:
-    """Returns the first call after it that succeeded at much the same thing, or else the first edit."""
-    later = [call for call in calls.following(store, failed, _PATIENCE) if call.status == "ok"]
-    words = _words(failed)
-    retries = (call for call in later if _words(call) != words and len(_words(call) & words) >= len(words) / 2 > 0)
+def next_successful_call(store: Store, failed: RecordedCall) -> RecordedCall | None:
+    """Returns the first similar call that succeeded after a failure, or else the first edit after it."""
+    later = [call for call in calls.calls_following(store, failed, _CALLS_TO_FIX) if call.status == "ok"]
+    words = _command_words(failed)
+    retries = (
+        call
+        for call in later
+        if _command_words(call) != words and len(_command_words(call) & words) >= len(words) / 2 > 0
+    )
     return next(retries, None) or next((call for call in later if call.action.changes), None)
 
 
-def _draft(store: Store, failed: list[RecordedCall], error: str) -> Rule | None:
-    """Returns a rule that is told at the start, since a stop would cost as much as the failure."""
-    found = _missing_file(store, failed) if failed[-1].action.reads else _command(store, failed, error)
+def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule | None:
+    """Drafts advice to show at the start of a conversation, since a stop would cost as much as the failure."""
+    found = _missing_file(store, failed) if failed[-1].action.reads else _failing_command(store, failed, error)
     if found is None:
         return None
     title, entry, breach = found
     given = {"type": "CHECK", "category": "tooling", "load": "always", "enforce": "warn", "match": [entry]}
     try:
-        given = fields.checked(given | {"examples": {"match": [breach]}, "source": "failure"})
+        given = fields.validate_fields(given | {"examples": {"match": [breach]}, "source": "failure"})
     except BadInput:  # a word that is no pattern
         return None
     # Tool output is never put into a rule, which agents read as the person's word.
-    return Rule(slugify(title), title, "It has failed every time that it was tried here.", fields.shortened(given))
+    return Rule(slugify(title), title, "It has failed every time that it was tried here.", fields.to_short_form(given))
 
 
 def _missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[str, object], object] | None:
@@ -132,17 +138,19 @@ def _missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[s
         return None
     if any(path in call.action.reads for call in calls.succeeded_with(store, path)):
         return None
-    retries = (worked_next(store, call) for call in failed)
+    retries = (next_successful_call(store, call) for call in failed)
     other, times = _most_common([(call, call.action.reads[0]) for call in retries if call and call.action.reads])
     instead = f": read `{other}`" if times > 1 and not os.path.isabs(other) else ""
     return f"There is no `{path}`{instead}", {"when": "read", "paths": f"/{path}"}, {"read": path}
 
 
-def _command(store: Store, failed: list[RecordedCall], error: str) -> tuple[str, dict[str, object], object] | None:
-    """Returns the shortest start of the failed commands that never succeeded, if another command did in its place."""
+def _failing_command(
+    store: Store, failed: list[RecordedCall], error: str
+) -> tuple[str, dict[str, object], object] | None:
+    """Returns the shortest prefix of the failed commands that never succeeded, if another command worked instead."""
     if not signatures.did_not_start(error.lower()):
         return None
-    blamed = [(call, found[0]) for call in failed if (found := _subjects(call))]
+    blamed = [(call, found[0]) for call in failed if (found := _main_commands(call))]
     for length in range(1, _MAX_SPELLING + 1):
         spelling, conversations = _most_common([(call, " ".join(one.words[:length])) for call, one in blamed])
         if conversations < CONVERSATIONS:
@@ -153,8 +161,8 @@ def _command(store: Store, failed: list[RecordedCall], error: str) -> tuple[str,
         return None
     if spelling.split()[-1] not in re.findall(r"[\w./:@-]*\w", error):  # then its surroundings are at fault
         return None
-    retries = [retry for call, _ in blamed if (retry := worked_next(store, call)) and _subjects(retry)]
-    other, times = _most_common([(call, steps.name_of(_subjects(call)[0])) for call in retries])
+    retries = [retry for call, _ in blamed if (retry := next_successful_call(store, call)) and _main_commands(retry)]
+    other, times = _most_common([(call, steps.name_of(_main_commands(call)[0])) for call in retries])
     if times < 2 or f"{other} ".startswith(f"{spelling} "):
         return None
     old = _most_common([(call, steps.name_of(one)) for call, one in blamed])[0]
@@ -167,12 +175,12 @@ def _command(store: Store, failed: list[RecordedCall], error: str) -> tuple[str,
 
 
 def _has_worked(store: Store, words: list[str]) -> bool:
-    """Whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
-    ran = (one for call in calls.succeeded_with(store, " ".join(words)) for one in _subjects(call))
+    """Returns whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
+    ran = (one for call in calls.succeeded_with(store, " ".join(words)) for one in _main_commands(call))
     return any(one.proven and one.words[: len(words)] == words for one in ran)
 
 
-def _subjects(call: RecordedCall) -> list[Command]:
+def _main_commands(call: RecordedCall) -> list[Command]:
     return [one for one in read(call.action.command).commands if one.program not in LOOKING and not one.by_runner]
 
 
@@ -182,7 +190,7 @@ def _most_common(pairs: list[tuple[RecordedCall, str]]) -> tuple[str, int]:
     return counts.most_common(1)[0] if counts else ("", 0)
 
 
-def _words(call: RecordedCall) -> set[str]:
+def _command_words(call: RecordedCall) -> set[str]:
     if call.action.reads:
         return {part for path in call.action.reads for part in os.path.splitext(os.path.basename(path)) if part}
     return set(call.action.command.partition("\n")[0].split()) - {"2>&1", "&&", "|"}

@@ -1,4 +1,4 @@
-"""The rules of an import that must wait for a person."""
+"""Queues the imported rules that need a person's review."""
 
 from collections.abc import Iterator
 
@@ -9,29 +9,31 @@ from hardwon.store.database import Store
 
 
 class Imports:
-    """An imported rule has an `identity`, which its editions share, and each edition has a key."""
+    """Queues imported rules. All versions of one share an identity, and each version has its own key."""
 
     def __init__(self, store: Store, origin: str) -> None:
         self._store, self._origin = store, origin
         self._offered = {one.key: one for one in proposals.list_all(store) if one.origin == "import"}
-        self._waiting = {identity(one.rule): one for one in self._offered.values() if one.status == "pending"}
+        self._waiting = {import_identity(one.rule): one for one in self._offered.values() if one.status == "pending"}
         self._drafts: list[Draft] = []
 
     def status(self, key: str) -> str:
-        """Returns what became of the proposal for this edition, or "" if there was none."""
+        """Returns the status of the proposal for this version, or an empty string if there is none."""
         return self._offered[key].status if key in self._offered else ""
 
     def hold(self, rule: Rule, key: str, note: str, amends: Rule | None = None) -> None:
-        """Keeps an edition for `read`. It takes the place of an earlier one that waits."""
-        rule = rule_changes.rendered(rule, rule.slug)[0]
+        """Adds a version of a rule to those to queue, in place of an earlier one that waits."""
+        rule = rule_changes.render_checked(rule, rule.slug)[0]
         if self.status(key) != "pending":
             self.arrived(rule, key)
         evidence = [{"text": rule.title, "source": self._origin}]
         self._drafts.append(Draft(rule, amends, evidence=evidence, origin="import", key=key, note=note))
 
     def arrived(self, rule: Rule, key: str) -> None:
-        """Closes the proposal that waits for this rule: it is accepted if it is this edition, and else withdrawn."""
-        if waiting := self._waiting.pop(identity(rule), None):
+        """Closes the waiting proposal for a rule that is now in force: as accepted if it is this version, or else
+        withdrawn.
+        """
+        if waiting := self._waiting.pop(import_identity(rule), None):
             waiting.status, waiting.rule = ("accepted", rule) if waiting.key == key else ("latent", waiting.rule)
             queueing.put(self._store, waiting)
 
@@ -42,5 +44,5 @@ class Imports:
         pass
 
 
-def identity(rule: Rule) -> str:
+def import_identity(rule: Rule) -> str:
     return f"{rule.fields.get('imported_from')} {rule.fields.get('imported_id')}"

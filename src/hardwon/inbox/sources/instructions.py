@@ -1,4 +1,4 @@
-"""The lines of instruction files, such as AGENTS.md, and of the files that they import."""
+"""Turns the lines of instruction files, such as AGENTS.md, and of their imports into items and drafts."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,7 @@ from hardwon.base.strings import checksum
 from hardwon.inbox.documents import instructions
 from hardwon.inbox.documents.instructions import Line
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.sources import FileSource, version
+from hardwon.inbox.sources import FileSource, file_version
 from hardwon.store import marks
 from hardwon.store.items import Item, clipped
 
@@ -18,15 +18,15 @@ class Instructions(FileSource):
         """Parses a file and its imports only if one of them has changed."""
         mark, workspace = f"instructions read {__version__} {path.absolute()}", self.store.workspace
         last = marks.get(self.store, mark)
-        if last and all(version(name) == known for name, known in last["versions"].items()):
+        if last and all(file_version(name) == known for name, known in last["versions"].items()):
             self.names += last["files"]
             return []
-        before = version(path)
+        before = file_version(path)
         found = instructions.read(path, Path(workspace.root))
         names = {workspace.relative(file): folder for file, folder in found.files.items()}
         for place in [*names.items(), *(last["files"].items() if last else ())]:
             self.held.setdefault(place, [])
-        versions = {str(named): version(named) for named in found.named} | {str(path.absolute()): before}
+        versions = {str(named): file_version(named) for named in found.named} | {str(path.absolute()): before}
         self.marks[mark] = {"files": names, "versions": versions}
         self.names += names
         return [one for line in found.lines for one in self._of_line(line, workspace.relative(line.file))]

@@ -1,4 +1,4 @@
-"""A lesson that is to become a rule, or to strengthen the rule that covers it."""
+"""Drafts a rule from a lesson, or an amendment to the rule that covers it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ RIPE, ASKED = "ripe", "asked"  # how a proposal's key starts: promotion queued i
 
 @dataclass
 class Lessons:
-    """`reason` is RIPE or ASKED. With a `covering` rule, the draft is an amendment, if the lesson enforces more."""
+    """Drafts rules from lessons.
+
+    `reason` is RIPE or ASKED. With a `covering` rule, the draft is an amendment, if the lesson enforces more.
+    """
 
     lesson: Lesson
     reason: str
@@ -48,4 +51,4 @@ def rule_for(lesson: Lesson) -> Rule:
     merged = drafted | {name: value for name, value in own.items() if value} | lesson.draft
     # A rule's text is read by agents, which tool output must never be.
     reasons = (rule.body, "" if lesson.source == "failure" else "\n".join(lesson.evidence.splitlines()[:10])[:1000])
-    return Rule(rule.slug, rule.title, "\n\n".join(filter(None, reasons)), fields.checked(merged))
+    return Rule(rule.slug, rule.title, "\n\n".join(filter(None, reasons)), fields.validate_fields(merged))

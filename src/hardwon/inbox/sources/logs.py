@@ -1,4 +1,4 @@
-"""The rules and lessons that an agent's daily logs state."""
+"""Finds the rules and lessons in an agent's daily logs."""
 
 import os
 from pathlib import Path

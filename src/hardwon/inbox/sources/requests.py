@@ -1,4 +1,4 @@
-"""What the person asked for or reported in three or more conversations."""
+"""Finds what the person asked for or reported in three or more conversations."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.base.strings import checksum
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.repeats import grouping, history, steps, themes
-from hardwon.inbox.repeats.grouping import Space, conversations
+from hardwon.inbox.repeats.grouping import Space, count_conversations
 from hardwon.inbox.repeats.history import Message
 from hardwon.inbox.repeats.themes import Theme
 from hardwon.store import items, proposals
@@ -19,7 +19,7 @@ _STEPS_SHOWN = 5
 
 
 class Requests:
-    """Messages like those that a proposal or a decided item cites belong to it. The others are grouped anew."""
+    """Groups messages into repeated requests. Those like an existing proposal's evidence count towards it instead."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -29,15 +29,15 @@ class Requests:
 
     def read(self) -> Iterator[Item | Draft]:
         messages, known = history.read(self._store), items.of_kind(self._store, "request")
-        follow_ups = [one for one in grouping.typed_words(messages) if not one.is_first]
+        follow_ups = [one for one in grouping.without_templates(messages) if not one.is_first]
         space, by_id = Space(follow_ups), {one.id: one for one in messages}
-        free, total = set(follow_ups), conversations(messages)
+        free, total = set(follow_ups), count_conversations(messages)
         for proposal in (one for one in proposals.list_all(self._store) if one.status != "latent"):
-            alike = _alike(space, proposal.evidence, by_id)
+            alike = _similar_messages(space, proposal.evidence, by_id)
             self._repeats += [(proposal.id, one.conversation, one.at) for one in alike]
             free.difference_update(alike)
         for item in (one for one in known if one.status != "pending"):
-            free.difference_update(_alike(space, item.evidence, by_id))
+            free.difference_update(_similar_messages(space, item.evidence, by_id))
         self._gone = [one for one in known if one.status == "pending"]
         for theme in themes.find(space, free)[:MAX_WAITING]:
             counted = {one.key: one.conversations for one in self._gone}
@@ -66,15 +66,15 @@ class Requests:
         if any(shared):
             item = self._gone.pop(shared.index(max(shared)))
         item.text, item.at = theme.typical.quote["text"], theme.messages[-1].at
-        item.evidence = [one.quote for one in _spread(theme.messages)]
-        item.conversations = conversations(theme.messages)
-        before, then = (_usual([getattr(one, side) for one in theme.messages]) for side in ("before", "then"))
+        item.evidence = [one.quote for one in _pick_evidence(theme.messages)]
+        item.conversations = count_conversations(theme.messages)
+        before, then = (_usual_steps([getattr(one, side) for one in theme.messages]) for side in ("before", "then"))
         item.context = f"before it, the agent {before}\nafter it, the agent {then}"
         self._grouped.update((piece["conversation"], piece["text"]) for piece in item.evidence)
         return item
 
 
-def _alike(space: Space, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
+def _similar_messages(space: Space, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
     said = [piece for piece in evidence if piece.get("conversation") and "error" not in piece]
     cited = [
         by_id.get(piece.get("message", 0)) or Message(0, piece["conversation"], piece["at"], piece["text"])
@@ -83,8 +83,8 @@ def _alike(space: Space, evidence: list[dict[str, Any]], by_id: dict[int, Messag
     return [*(one for one in cited if one.id), *space.like(cited)] if cited else []
 
 
-def _spread(messages: list[Message]) -> list[Message]:
-    """Returns as many as an item holds, in order: the latest, and one from each conversation before any second."""
+def _pick_evidence(messages: list[Message]) -> list[Message]:
+    """Picks the messages to cite: the latest, and one from each conversation before a second from any."""
     seen: Counter[str] = Counter()
     turns = {}
     for one in reversed(messages):
@@ -94,6 +94,6 @@ def _spread(messages: list[Message]) -> list[Message]:
     return [one for one in messages if one in kept]
 
 
-def _usual(turns: list[list[str]]) -> str:
+def _usual_steps(turns: list[list[str]]) -> str:
     counts = Counter(step for turn in turns for step in turn)
-    return steps.in_words([step for step, _ in counts.most_common(_STEPS_SHOWN)]) or "changed and ran nothing"
+    return steps.describe_steps([step for step, _ in counts.most_common(_STEPS_SHOWN)]) or "changed and ran nothing"

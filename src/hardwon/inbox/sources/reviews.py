@@ -1,4 +1,4 @@
-"""What reviewers asked for in three or more pull requests."""
+"""Finds what reviewers asked for in three or more pull requests."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from statistics import mean
 from hardwon.base.strings import one_line
 from hardwon.base.text.terms import terms
 from hardwon.inbox import decisions
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, conversations, strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, count_conversations, group_strength
 from hardwon.inbox.repeats.history import Message
 from hardwon.store import comments, items, proposals
 from hardwon.store.comments import Comment
@@ -33,7 +33,7 @@ _MANNERS = frozenset(
 
 
 class Reviews:
-    """Comments like those that a proposal cites, or that someone has decided on, are left out."""
+    """Groups review comments into items, leaving out those like ones that were already proposed or decided."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -50,9 +50,9 @@ class Reviews:
         settled |= {message for url, message in by_url.items() if decided and decisions.id_of(url) in decided}
         self._gone = [one for one in known if one.status == "pending"]
         # A new comment on a settled matter joins its group, which is then known by its other members.
-        groups = (_close(space, members) for members in space.groups(set(by_message)))
+        groups = (_close_members(space, members) for members in space.groups(set(by_message)))
         fresh = [one for one in groups if one and len(settled.intersection(one)) < min(CONVERSATIONS, len(one) / 2)]
-        for members in sorted(fresh, key=strength, reverse=True)[:MAX_WAITING]:
+        for members in sorted(fresh, key=group_strength, reverse=True)[:MAX_WAITING]:
             typical = max(members, key=lambda one: (20 <= len(one.text) <= 300, members[one]))
             yield self._item(by_message[typical], sorted((by_message[one] for one in members), key=lambda one: one.at))
 
@@ -92,7 +92,7 @@ def _features(comment: Comment) -> list[str]:
     return found + (replaced if len(replaced) <= _MAX_REPLACED else [])
 
 
-def _close(space: Space, members: Members) -> Members:
+def _close_members(space: Space, members: Members) -> Members:
     """Returns the members that say the same: they share two of the group's main terms, or say nothing else."""
     main = {name for name, weight in space.centre(members).items() if weight > _MAIN}
     shared = {one: main.intersection(space.vectors[one]) for one in members}
@@ -106,4 +106,4 @@ def _close(space: Space, members: Members) -> Members:
     }
     # The more comments there are, the more alike some are by chance.
     least = min(_SAME, max(_ALIKE, 0.27 + 0.14 * math.log10(len(space.vectors))))
-    return close if conversations(close) >= CONVERSATIONS and mean(close.values()) >= least else {}
+    return close if count_conversations(close) >= CONVERSATIONS and mean(close.values()) >= least else {}

@@ -8,7 +8,7 @@ from typing import Any
 from hardwon.base.commit_log import named_path
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHING, Rule
-from hardwon.base.text.negation import negations
+from hardwon.base.text.negation import find_negations
 from hardwon.base.text.tokens import tokenise
 from hardwon.inbox.documents import instruction_files, instructions
 from hardwon.inbox.drafting.draft import Draft, matchers
@@ -29,36 +29,36 @@ class StaleRules:
     def read(self) -> Iterator[Draft]:
         for drift in self._found:
             try:
-                mended = _mended(drift)
+                updated = _updated_rule(drift)
             except BadInput:
-                mended = None
-            draft = Draft(mended or drift.rule, drift.rule, origin="stale", key=drift.key)
-            if mended is None or soundness.problems(draft, self._store.config.wrappers):
+                updated = None
+            draft = Draft(updated or drift.rule, drift.rule, origin="stale", key=drift.key)
+            if updated is None or soundness.problems(draft, self._store.config.wrappers):
                 draft.rule, draft.origin = drift.rule, "retirement"
             draft.note = f"{drift.text}."
             draft.evidence = [{"text": reason, "source": f"rule:{drift.rule.slug}"} for reason in drift.reasons]
             yield draft
 
     def finish(self) -> None:
-        """Withdraws what no longer holds, as after a switch back to another branch."""
+        """Withdraws the proposals for rules that are no longer stale, as after a switch of branch."""
         current = {drift.key for drift in self._found}
         for one in proposals.list_all(self._store):
             if one.origin in ORIGINS and one.status == "pending" and one.key not in current:
                 queueing.delete(self._store, one)
 
 
-def _mended(drift: Drift) -> Rule | None:
+def _updated_rule(drift: Drift) -> Rule | None:
     """Returns the rule as it should be now, or None if it should go."""
     rule = drift.rule
     renamed = {old: new for old, new in drift.gone.items() if new}
     if renamed:
-        given = fields.checked({name: _moved(value, renamed) for name, value in rule.fields.items()})
-        rule = Rule(rule.slug, _moved(rule.title, renamed), _moved(rule.body, renamed), given)
+        given = fields.validate_fields({name: _apply_renames(value, renamed) for name, value in rule.fields.items()})
+        rule = Rule(rule.slug, _apply_renames(rule.title, renamed), _apply_renames(rule.body, renamed), given)
         rule = rule.with_fields(quote=drift.rule.quote) if rule.quote else rule
     if drift.has_lost_quote:
-        return _for_new_line(rule, drift, _moved(rule.quote, renamed))
+        return _for_new_line(rule, drift, _apply_renames(rule.quote, renamed))
     lost = [old for old, new in drift.gone.items() if not new]
-    return None if drift.tasks else _without(rule, lost) if lost else rule
+    return None if drift.tasks else _without_missing_paths(rule, lost) if lost else rule
 
 
 def _for_new_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
@@ -66,30 +66,30 @@ def _for_new_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
         return None
     folder = instruction_files.folder_of(line.file)
     drafted = instructions.line_of(Path(line.file), folder, line.passage, can_draft=True).rules
-    if _telling(old) == _telling(line.quote):
+    if _significant_terms(old) == _significant_terms(line.quote):
         return rule.with_fields(quote=line.quote)
     if len(drafted) != 1:
         return None
     new = drafted[0]
     own = {name: value for name, value in new.fields.items() if name in MATCHING and matchers(new) != matchers(rule)}
     kept = {name: value for name, value in rule.fields.items() if not (own and name in MATCHING)}
-    return Rule(rule.slug, new.title, new.body, fields.checked(kept | own | {"quote": line.quote}))
+    return Rule(rule.slug, new.title, new.body, fields.validate_fields(kept | own | {"quote": line.quote}))
 
 
-def _telling(text: str) -> tuple[object, ...]:
-    """Returns what a matcher depends on. A line that keeps all of it was only reworded."""
+def _significant_terms(text: str) -> tuple[object, ...]:
+    """Returns the terms of a line that a matcher depends on. If they all remain, the line was only reworded."""
     tokens = tokenise(text)
     names = {token.folded.strip("`") for token in tokens if token.kind == "code" or not token.folded.isalpha()}
-    is_negated = any(kind != "none" for kind, _, _ in negations([token.folded for token in tokens]))
+    is_negated = any(kind != "none" for kind, _, _ in find_negations([token.folded for token in tokens]))
     limits = {word.lower() for word in _LIMITING.findall(text)}
     return {name for name in names if any(map(str.isalnum, name)) and "'" not in name}, is_negated, limits
 
 
-def _moved(value: Any, renamed: dict[str, str]) -> Any:
+def _apply_renames(value: Any, renamed: dict[str, str]) -> Any:
     if isinstance(value, dict):
-        return {name: _moved(one, renamed) for name, one in value.items()}
+        return {name: _apply_renames(one, renamed) for name, one in value.items()}
     if isinstance(value, list):
-        return [_moved(one, renamed) for one in value]
+        return [_apply_renames(one, renamed) for one in value]
     for old, new in renamed.items() if isinstance(value, str) else ():
         # A single word is a path only before a slash.
         end = r"(?![\w-]|\.\w)" if "/" in old or "." in old else "(?=/)"
@@ -97,7 +97,7 @@ def _moved(value: Any, renamed: dict[str, str]) -> Any:
     return value
 
 
-def _without(rule: Rule, lost: list[str]) -> Rule | None:
+def _without_missing_paths(rule: Rule, lost: list[str]) -> Rule | None:
     """Returns the rule without the globs for what is gone, or None if nothing is left for it to watch."""
 
     def kept(globs: list[str]) -> list[str]:
@@ -116,5 +116,5 @@ def _without(rule: Rule, lost: list[str]) -> Rule | None:
         side: [one for one in listed if not any(path in str(one) for path in lost)]
         for side, listed in rule.examples.items()
     }
-    given = fields.checked(others | {"match": entries, "scope": kept(rule.scope), "examples": cases})
-    return Rule(rule.slug, rule.title, rule.body, given if rule.match else fields.shortened(given))
+    given = fields.validate_fields(others | {"match": entries, "scope": kept(rule.scope), "examples": cases})
+    return Rule(rule.slug, rule.title, rule.body, given if rule.match else fields.to_short_form(given))

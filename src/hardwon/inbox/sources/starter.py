@@ -1,4 +1,4 @@
-"""Common rules that `init --starter` proposes. They are the files in starter_rules/."""
+"""Proposes the common rules in starter_rules/, for `init --starter`."""
 
 from collections.abc import Iterator
 from pathlib import Path
