@@ -12,6 +12,7 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 _FOREIGN = ("HARDWON_", "AIOSON_", "CLAUDE", "CODEX_", "GEMINI_", "CURSOR_", "OPENCODE", "GIT_", "XDG_", "AGENT")
+_NEEDS_AST_GREP = pytest.StashKey()
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -59,15 +60,20 @@ def clock(monkeypatch):
 @pytest.fixture(autouse=True)
 def _note_missing_ast_grep(request, monkeypatch):
     """ast-grep has no wheel for the newest Python. There a test that asks for it is expected to fail."""
+
+    def not_found(_):
+        request.node.stash[_NEEDS_AST_GREP] = True
+
     if not find_spec("ast_grep_py"):
-        mark = pytest.mark.xfail(reason="ast-grep is not installed for this Python")
-        monkeypatch.setattr(code, "find_spec", lambda _: request.applymarker(mark))
+        monkeypatch.setattr(code, "find_spec", not_found)
         code._cached_problem.cache_clear()
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
+    if report.failed and item.stash.get(_NEEDS_AST_GREP, False):
+        report.outcome, report.wasxfail = "skipped", "ast-grep is not installed for this Python"
     if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI"):
         report.outcome = "failed"
         report.longrepr = f"CI must run every test, but this one was skipped: {report.longrepr}"

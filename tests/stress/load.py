@@ -64,7 +64,7 @@ def _work(job):
             kind = "locked" if result.returncode else kind
         elif kind == "denied":
             reason = chat.bash(f"cd web && yarn add x; tool{number}").reason
-            assert ("rule:guarded" in reason, f"rule:own-{number})" in reason) == (True, in_force)
+            assert ("rule:guarded" in reason, f"rule:own-{number})" in reason) == (True, in_force), reason
         elif kind == "prompt":
             chat.say("No, never use npm here, use pnpm")
         elif kind == "failure":

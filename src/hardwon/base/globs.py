@@ -58,7 +58,7 @@ def prefilter_word(glob: str) -> str:
 
 def anchored(glob: str) -> str:
     """Anchors a glob to the start of a name, so that the branch glob `main` does not match `fix/main`."""
-    return "!" * glob.startswith("!") + "/" + _strip_dot_slash(glob).lstrip("/")
+    return ("!" if glob.startswith("!") else "") + "/" + _strip_dot_slash(glob).lstrip("/")
 
 
 def _strip_dot_slash(glob: str) -> str:

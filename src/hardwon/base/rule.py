@@ -104,7 +104,7 @@ class Rule(Record):
     @property
     def title_line(self) -> str:
         """Returns the line that stands for the rule in a list of titles."""
-        scope = f" [in {', '.join(self.scope[:3])}{', …' * (len(self.scope) > 3)}]" if self.scope else ""
+        scope = f" [in {', '.join(self.scope[:3])}{', …' if len(self.scope) > 3 else ''}]" if self.scope else ""
         return f"- {self.title}{self.ban_note}{scope}"
 
     @property

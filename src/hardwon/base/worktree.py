@@ -112,7 +112,7 @@ class Worktree:
             "-uall",
             "--ignore-submodules",
         )
-        entries = iter(self._list_changed("status", *options, *["--", "."] * bool(prefix)))
+        entries = iter(self._list_changed("status", *options, *(["--", "."] if prefix else [])))
         for entry in entries:
             if entry.startswith("# branch.oid "):
                 self.head = entry.split()[2].replace("(initial)", "")

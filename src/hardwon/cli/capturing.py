@@ -34,8 +34,8 @@ def record(kind: str, **given: str) -> None:
         if kind == "-":
             done = reports.record_lines(store, sys.stdin.buffer, "stdin")
             output.print_skipped(done.skipped)
-            known = f" {done.duplicates:,} were known already." * bool(done.duplicates)
-            aside = f" Set {plural(done.skipped_count, 'line')} aside in {done.set_aside}." * bool(done.skipped)
+            known = f" {done.duplicates:,} were known already." if done.duplicates else ""
+            aside = f" Set {plural(done.skipped_count, 'line')} aside in {done.set_aside}." if done.skipped else ""
             output.emit(vars(done), f"Recorded {plural(done.recorded, 'event')}.{known}{aside}")
             return
         try:
@@ -67,7 +67,7 @@ def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> 
             scoring.record_feedback(store, scored)
     results: list[dict[str, Any]] = [one.as_json() for one in scored]
     lines = [
-        f"{one['label']} (score {one['signal_score']:+.1f})" + f": {one['statement']}" * bool(one["statement"])
+        f"{one['label']} (score {one['signal_score']:+.1f})" + (f": {one['statement']}" if one["statement"] else "")
         for one in results
     ]
     output.emit({"results": results, "skipped": skipped} if jsonl else results[0], "\n".join(lines))

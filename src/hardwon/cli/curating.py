@@ -51,8 +51,8 @@ def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
 
 def _print_move(move: archiving.Move, verb: str, dry_run: bool, needless: str) -> None:
     data = move.as_json(f"{verb}d") | {"dry_run": dry_run}
-    told = f"{output.done_or_planned(dry_run, f'{verb.title()}d', verb)} {data['id']}" + f" to {move.dest_path}" * bool(
-        move.dest_path
+    told = f"{output.done_or_planned(dry_run, f'{verb.title()}d', verb)} {data['id']}" + (
+        f" to {move.dest_path}" if move.dest_path else ""
     )
     output.emit(data, told if move.changed else f"{data['id']} {needless}.")
 
@@ -120,7 +120,7 @@ def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
         return
     output.say(
         f"{output.done_or_planned(dry_run, 'Marked', 'mark')} {firing} as wrong."
-        + f" Undo: {again} --undo" * (not dry_run)
+        + (f" Undo: {again} --undo" if not dry_run else "")
     )
     if not done["still_fires"]:
         output.say("The call passes" + (f". The narrowing: {done['narrowed']}." if done["narrowed"] else "."), "good")
@@ -130,8 +130,8 @@ def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
         output.say("The rule still matches that call. It can be narrowed:", "warn")
         for number, words in enumerate(done["narrowings"], 1):
             output.say(f"  {number}. {words}")
-        other = ", or add --choice N" * (len(done["narrowings"]) > 1)
-        output.say(f"Run: {again}{f' --reply {shlex.quote(reply)}' * bool(reply)} --narrow{other}")
+        other = ", or add --choice N" if len(done["narrowings"]) > 1 else ""
+        output.say(f"Run: {again}{f' --reply {shlex.quote(reply)}' if reply else ''} --narrow{other}")
     else:
         output.say(f"The rule still matches that call: {done['hint']}.", "warn")
 

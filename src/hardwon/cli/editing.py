@@ -53,7 +53,7 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
     data = {"rule": file.slug, "path": file.name, "changed": saved, "dry_run": dry_run}
     data |= {"diff": amendment.diff, "changes": amendment.changes} if amendment else {"diff": "", "changes": {}}
     told = f"{output.done_or_planned(dry_run, 'Saved', 'save')} {file.name}" if saved else "Nothing was changed."
-    output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" * saved))
+    output.emit(data | {"proof": done and done.proof.as_json()}, lambda: output.say(told, "good" if saved else ""))
 
 
 def _edit_by_options(store: Store, file: RuleFile, change: Change | str, yes: bool, dry_run: bool) -> tuple[Edit, bool]:
@@ -61,8 +61,9 @@ def _edit_by_options(store: Store, file: RuleFile, change: Change | str, yes: bo
     if not done.amendment.changed:
         return done, False
     if not done.proof.ok:
-        hint = ". Give new ones with --examples, or --unset examples" * ("example" in str(done.proof.problems))
-        raise BadInput("unproven", f"not proven: {'; '.join(done.proof.problems)}{hint * isinstance(change, Change)}")
+        fails_example = isinstance(change, Change) and "example" in str(done.proof.problems)
+        hint = ". Give new ones with --examples, or --unset examples" if fails_example else ""
+        raise BadInput("unproven", f"not proven: {'; '.join(done.proof.problems)}{hint}")
     if not (yes or dry_run):
         if not output.is_interactive():
             raise BadInput("not_confirmed", "nothing was changed. Add --yes to save it")
@@ -113,8 +114,8 @@ def _prompt_until_decided(store: Store, file: RuleFile, path: str, asks: bool, y
         is_ok = bool(done and done.proof.ok)
         if not asks or (yes and is_ok):
             return done, "s"  # saving refuses what is not proven
-        keys = click.Choice(["s"] * is_ok + ["e", "d", "q"], case_sensitive=False)
-        question = "[s]ave, " * is_ok + "[e]dit again, [d]iscard, [q]uit and keep it for later"
+        keys = click.Choice((["s"] if is_ok else []) + ["e", "d", "q"], case_sensitive=False)
+        question = ("[s]ave, " if is_ok else "") + "[e]dit again, [d]iscard, [q]uit and keep it for later"
         if (key := click.prompt(question, "s" if is_ok else "e", type=keys, show_choices=False)) != "e":
             return done, key
 

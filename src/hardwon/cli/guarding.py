@@ -137,7 +137,7 @@ def _print_verdict(verdict: Verdict, report: Report, data: dict[str, Any]) -> No
     if verdict.question:
         output.say(verdict.question)
     for match in verdict.matches:
-        place = match.path + f":{match.line}" * bool(match.line)
+        place = match.path + (f":{match.line}" if match.line else "")
         output.say(f"\n[{match.enforce}] " + (f"{place}\n" if place else "") + match.text)
     for match in verdict.overruled:
         output.say(f"\nYour personal rule:{match.rule.slug} is not enforced here. {match.note}", "warn")
@@ -152,7 +152,7 @@ def _print_verdict(verdict: Verdict, report: Report, data: dict[str, Any]) -> No
     for text in (one.text for group in (report.weakened, report.stale, report.faulty) for one in group):
         output.say(f"\n{text}", "warn")
     if logged:
-        credit = f" If it kept you from a mistake: hardwon check --save {logged}" * bool(verdict.matches)
+        credit = f" If it kept you from a mistake: hardwon check --save {logged}" if verdict.matches else ""
         output.say(f"\nLogged as {logged}.{credit}", "dim")
 
 
@@ -239,7 +239,7 @@ def annotation(workspace: Workspace, level: str, title: str, message: str, path:
     """
     top = workspace.checkout.top if workspace.checkout else workspace.root
     file = path and os.path.relpath(os.path.join(workspace.outermost.root, path), top).replace(os.sep, "/")
-    given = {"file": file, "line": str(line or 1) * bool(file), "title": title}
+    given = {"file": file, "line": str(line or 1) if file else "", "title": title}
     properties = ",".join(f"{name}={value.translate(_IN_PROPERTY)}" for name, value in given.items() if value)
     return f"::{level} {properties}::{message.translate(_IN_MESSAGE)}"
 

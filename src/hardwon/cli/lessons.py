@@ -103,7 +103,9 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
             return
         done = merging.merge(store, names[0], names[1], dry_run)
     verb = output.done_or_planned(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
-    taken = f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" * bool(done["changed_fields"])
+    taken = (
+        f", with its {' and '.join(f'`{name}`' for name in done['changed_fields'])}" if done["changed_fields"] else ""
+    )
     output.emit(done, f"{verb} {done['merged']} into {done['id']}{taken}.")
 
 
@@ -116,7 +118,9 @@ def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:
     lines = [f"{promoted} {one['id']} to {one['path']}" for one in done["promoted"]]
     lines += [f"{linked} {one['id']} to rule:{one['rule']}, which covers it." for one in done["linked"]]
     for one in done["review"]:
-        lines.append(f"{queued} {one['id']} for `hardwon review`" + f": {one['reason']}" * bool(one["reason"]) + ".")
+        lines.append(
+            f"{queued} {one['id']} for `hardwon review`" + (f": {one['reason']}" if one["reason"] else "") + "."
+        )
     return lines
 
 
@@ -176,7 +180,7 @@ def _describe_distillation(done: dict[str, Any], headline: str) -> str:
     if result["state"] == "in_progress":
         return f"The distillation of {done['slug']} is already in progress."
     pairs = result["merge_candidates"]
-    more = [f"(`hardwon merge` lists all {len(pairs):,})"] * (len(pairs) > _SHOWN_PAIRS)
+    more = [f"(`hardwon merge` lists all {len(pairs):,})"] if len(pairs) > _SHOWN_PAIRS else []
     return "\n".join([headline, *promotion_lines(result), *merge_lines(pairs[:_SHOWN_PAIRS]), *more])
 
 
@@ -219,7 +223,7 @@ def extract(day: str) -> None:
         found = extracting.extract(store, day)
     output.print_skipped(found["skipped"])
     lines = [f"{one['file']}:{one['line']}: {one['kind']}: {one['text']}" for one in found["signals"]]
-    known = f" ({found['captured']:,} captured already)" * bool(found["captured"])
+    known = f" ({found['captured']:,} captured already)" if found["captured"] else ""
     if not found["files"]:
         message = f"There is no daily log for {found['date']}: it would be memory/{found['date']}.md."
     elif lines:

@@ -90,7 +90,7 @@ def main() -> None:
 def run(argv: list[str]) -> int:
     """Runs a command line, and returns its exit code."""
     leading, name, arguments = command_table.resolve_alias(argv)
-    words = [*leading, *[name] * bool(name), *arguments]
+    words = [*leading, *([name] if name else []), *arguments]
     invocation = output.Invocation(json="--json" in words[: words.index("--") if "--" in words else None])
     try:
         _refuse_in_hook(name, arguments)

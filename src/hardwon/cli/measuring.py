@@ -94,12 +94,12 @@ def _show_decay(result: Json) -> None:
         return
     width = output.console().width
     for one in result["items"]:
-        line = f"{one['confidence']:.2f}  {'stale' * one['stale']:5}  {one['id']}"
+        line = f"{one['confidence']:.2f}  {'stale' if one['stale'] else '':5}  {one['id']}"
         title = one_line(one["title"], room) if (room := width - len(line) - _GAP) >= _LEAST_NAME else ""
-        output.say(f"{line}  {title}".rstrip(), "warn" * one["stale"])
+        output.say(f"{line}  {title}".rstrip(), "warn" if one["stale"] else "")
     totals = result["totals"]
     counts = f"{plural(totals['rules'], 'rule')} and {plural(totals['lessons'], 'lesson')}"
-    flagged = f", {totals['newly_flagged']:,} newly flagged" * bool(totals["newly_flagged"])
+    flagged = f", {totals['newly_flagged']:,} newly flagged" if totals["newly_flagged"] else ""
     output.say(f"\n{counts}; {totals['stale']:,} stale (confidence below {result['stale_below']}){flagged}.")
     if totals["stale"]:
         output.say("What is stale stays in force. `hardwon confirm ID` says that it still holds.", "dim")
@@ -123,7 +123,7 @@ def _show_patterns(result: Json) -> None:
     _print_section("Recommendations", result["recommendations"])
     kept = f"\nKept as {result['report']}" if result["report"] else ""
     audit = result["audit"]
-    failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" * bool(audit["failed"])
+    failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" if audit["failed"] else ""
     output.say(f"\nAudit: {_format_grade(audit)}{failed}.{kept}")
     _say_if_behind(result)
 
@@ -171,7 +171,7 @@ def _print_fitted_table(columns: list[str], rows: list[Json]) -> list[str]:
 
 
 def _format_counts(counts: Mapping[str, int]) -> list[str]:
-    return [", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:_LISTED])] * bool(counts)
+    return [", ".join(f"{name} {count:,}" for name, count in list(counts.items())[:_LISTED])] if counts else []
 
 
 def _print_section(heading: str, lines: list[str]) -> None:

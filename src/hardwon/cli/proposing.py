@@ -159,7 +159,8 @@ def _put_in_force(store: Store, taught: teaching.Taught, replace: bool, dry_run:
 def _queue_proposal(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, Any]:
     if proposal := teaching.queue(store, taught):
         _print_unless_json(
-            f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}" + " --replace" * replace
+            f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}"
+            + (" --replace" if replace else "")
         )
     else:
         _print_unless_json("It is in force already.")
@@ -178,4 +179,6 @@ def _explain_not_replaced(taught: teaching.Taught) -> list[str]:
         for slug in taught.proof.covered_by
         if slug not in taught.replaced
     ]
-    return notes or ["Nothing was replaced, because no rule in force contradicts this one."] * (not taught.replaced)
+    return notes or (
+        ["Nothing was replaced, because no rule in force contradicts this one."] if not taught.replaced else []
+    )

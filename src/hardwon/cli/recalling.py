@@ -24,7 +24,9 @@ _TABLES: dict[str, tuple[list[str], Any]] = {
             one["rule"],
             (one["enforce"] or "advice") if one["status"] == "active" else one["status"],
             *(one[name] for name in ("loads", "saves")),
-            one_line(one["title"], 80) + " (personal)" * one["personal"] + " (overruled)" * bool(one["overruled_by"]),
+            one_line(one["title"], 80)
+            + (" (personal)" if one["personal"] else "")
+            + (" (overruled)" if one["overruled_by"] else ""),
         ],
     ),
     "lessons": (
@@ -119,10 +121,10 @@ def show(name: str) -> None:
                 output.say(f'  "{one_line(piece["text"], 300)}"')
         output.say("\n" + _format_counts(found))
         for firing in found.get("firings", [])[:5]:
-            mark = " (marked wrong" + "; the rule still matches it" * bool(firing["still_fires"]) + ")"
+            mark = " (marked wrong" + ("; the rule still matches it" if firing["still_fires"] else "") + ")"
             when = clock.format_local(firing["at"])
             line = f"  firing {firing['id']}  {when}  {firing['type']}  {one_line(firing['text'], 70)}"
-            output.say(line + mark * firing["wrong"], "warn" * bool(firing["still_fires"]))
+            output.say(line + (mark if firing["wrong"] else ""), "warn" if firing["still_fires"] else "")
 
     output.emit(found, (lambda: _show_event(found)) if found["kind"] == "event" else tell)
 
@@ -140,10 +142,11 @@ def _format_counts(found: dict[str, Any]) -> str:
     else:
         names = ("load", "save", "warning", "override", "violation") if found["kind"] == "rule" else ("load",)
         counts = [plural(found[name + "s"], name) for name in names]
-        counts += [f"{found['wrong']} marked wrong"] * bool(found["wrong"])
+        if found["wrong"]:
+            counts.append(f"{found['wrong']} marked wrong")
     if found.get("stale"):
         counts.append(f"stale (confidence {found['confidence']:.2f})")
-    return ", ".join(counts) + " (with the team's counts)" * bool(found["team"])
+    return ", ".join(counts) + (" (with the team's counts)" if found["team"] else "")
 
 
 @frame.command("history")
@@ -236,7 +239,7 @@ def search(words: tuple[str, ...], limit: int, surface: str, include_archived: b
 
 def _show_hits(results: list[dict[str, Any]]) -> None:
     for one in results:
-        details = [one["id"], one["node"] or "", f"({one['status']})" * (one["status"] != "active")]
+        details = [one["id"], one["node"] or "", f"({one['status']})" if one["status"] != "active" else ""]
         output.say(" ".join(filter(None, details)), "bold")
         if one["snippet"].replace("«", "").replace("»", "") != one["title"]:
             output.say(f"  {one_line(one['title'], 110)}")
@@ -254,7 +257,7 @@ def loaded(verbose: bool, **given: Any) -> None:
         done = sandbox_queue.submit(store, "loaded", given)
     lines = [
         f"Recorded {plural(done['emitted'], 'load')} by {done['agent']}.",
-        *[spool.WAITING] * done["queued"],
+        *([spool.WAITING] if done["queued"] else []),
     ]
     lines += [f"No file in force is called {slug}." for slug in done["missing"]]
-    output.emit(done, "\n".join(lines) * verbose)
+    output.emit(done, "\n".join(lines) if verbose else "")

@@ -35,8 +35,9 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
         return
     start = folder or output.invocation().folder
     done = setup.init(start, agents, exactly_here=bool(folder), shared=shared, starter=starter, mcp=mcp)
-    steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] * bool(done.proposals)
-    steps += [("hardwon migrate", f"bring over {', '.join(done.sources)}")] * bool(done.sources)
+    steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] if done.proposals else []
+    if done.sources:
+        steps.append(("hardwon migrate", f"bring over {', '.join(done.sources)}"))
     steps += [("hardwon learn", "find rules in past conversations and instruction files")]
     steps += [('hardwon teach "..."', "or just correct your agent, then run `hardwon review`")]
 
@@ -70,7 +71,7 @@ def _init_global(agents: tuple[str, ...]) -> None:
 
 def _print_clients(installed: list[setup.Installed]) -> None:
     for client in installed:
-        skill = f", with a skill in {client.skill}" * bool(client.skill)
+        skill = f", with a skill in {client.skill}" if client.skill else ""
         output.say(f"{client.title}: set up in {', '.join(client.files)}{skill}")
         for warning in client.warnings:
             output.say(f"  {warning}", "warn")
@@ -105,7 +106,9 @@ def show_status() -> None:
     with frame.store() as store:
         found = setup.status(store)
     counts = [plural(found["rules"], "rule"), plural(found["saves"], "save")]
-    counts += [f"{plural(found['proposals'], 'proposal')} waiting"] * bool(found["proposals"])
-    counts += [plural(found["broken"], "broken file")] * bool(found["broken"])
+    if found["proposals"]:
+        counts.append(f"{plural(found['proposals'], 'proposal')} waiting")
+    if found["broken"]:
+        counts.append(plural(found["broken"], "broken file"))
     hooks = f"Hooks: {', '.join(found['clients']) or 'none'}."
     output.emit(found, f"{', '.join(counts)}. {hooks}\nNext: {found['next']['command']}  ({found['next']['why']})")

@@ -75,7 +75,9 @@ def import_(source: str, trust: float, ref: str, yes: bool, dry_run: bool) -> No
             planned = importing.import_pack(store, pack, trust, confirmed=False, dry_run=True)
             _show_updates(planned)
             show_levels(planned.lowered)
-            asked = ["apply these updates"] * bool(planned.updates) + ["keep these levels"] * bool(planned.lowered)
+            asked = (["apply these updates"] if planned.updates else []) + (
+                ["keep these levels"] if planned.lowered else []
+            )
             yes = bool(asked) and click.confirm(f"{' and '.join(asked).capitalize()}?")
         done = importing.import_pack(store, pack, trust, yes, dry_run)
     output.print_skipped(done.skipped)
@@ -98,7 +100,7 @@ def sync(file: str, check: bool, dry_run: bool) -> None:
         done = syncing.sync(book, file and os.path.join(frame.cwd(), file), write=not (check or dry_run))
         _print_broken(book)
     if check and done.changed:
-        command = shlex.join(["hardwon", "sync", *[file] * bool(file)])
+        command = shlex.join(["hardwon", "sync", *([file] if file else [])])
         raise BadInput("out_of_date", f"{done.path} is out of date; run: {command}")
     wrote = f"{output.done_or_planned(dry_run, 'Wrote', 'write')} {plural(len(done.rules), 'rule')} to {done.path}."
     output.emit(vars(done) | {"dry_run": dry_run}, wrote if done.changed else f"{done.path} is up to date.")
@@ -112,7 +114,11 @@ def show_levels(lowered: list[dict[str, Any]]) -> None:
 def restore_hint(lowered: list[dict[str, Any]], arguments: list[str]) -> dict[str, str]:
     """Returns the command that gives lowered rules their levels back, as the `hint` of a result."""
     folder = output.invocation().folder
-    return {"hint": shlex.join(["hardwon", *["-C", folder] * (folder != "."), *arguments, "--yes"])} if lowered else {}
+    return (
+        {"hint": shlex.join(["hardwon", *(["-C", folder] if folder != "." else []), *arguments, "--yes"])}
+        if lowered
+        else {}
+    )
 
 
 def print_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: list[str]) -> None:
@@ -168,7 +174,7 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
             show_levels(blocking)
             yes = bool(blocking) and click.confirm("Keep these rules blocking?", default=True)
         done = storing.migrate(store, found, yes, dry_run)
-    again = ["migrate", *[place] * bool(place)]
+    again = ["migrate", *([place] if place else [])]
     output.print_skipped(done.skipped)
 
     def tell() -> None:

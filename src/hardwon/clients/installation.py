@@ -92,4 +92,4 @@ def _client_topics(entry: Entry) -> list[str]:
     globs = [glob.casefold() for glob in entry.values("tool")]
     named = [name for name in ("fetch", "web_search") if any(fnmatchcase(name, glob) for glob in globs if glob != "*")]
     names_server = any(glob.startswith("mcp:") and glob.split(":")[1] not in ("", "*") for glob in globs)
-    return [*entry.kinds, *named, *["mcp"] * names_server]
+    return [*entry.kinds, *named, *(["mcp"] if names_server else [])]

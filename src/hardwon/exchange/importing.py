@@ -144,7 +144,8 @@ class _Importer:
         self.similar.add(written.slug, rule)
         self.done.imported += 1
         self.done.rules.append(written.slug)
-        self.done.lowered += [existing_rules.describe_levels(written.slug, rule)] * (fit is not rule)
+        if fit is not rule:
+            self.done.lowered.append(existing_rules.describe_levels(written.slug, rule))
 
     def _update_existing(self, rule: Rule, own: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']} over {own.fields['import_hash']}"
@@ -165,12 +166,14 @@ class _Importer:
         else:
             note = f"An update of rule:{own.slug}: {one_line(' '.join(diff), 300)}"
             self.held.hold(rule, key, note, own)
-        self.done.conflicts += [_report_row(rule, opposed, key)] * bool(opposed)
+        if opposed:
+            self.done.conflicts.append(_report_row(rule, opposed, key))
         self.done.updates.append({"rule": own.slug, "diff": diff, "applied": applied, "proposal": key})
 
     def _note_duplicate(self, rule: Rule, slug: str) -> None:
         self.done.unchanged += 1
-        self.done.duplicates += [_report_row(rule, [slug], "")] * bool(slug)
+        if slug:
+            self.done.duplicates.append(_report_row(rule, [slug], ""))
 
     def queue(self) -> None:
         """Queues what was held, and fills in the proposals' ids."""

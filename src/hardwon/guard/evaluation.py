@@ -135,7 +135,7 @@ def targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
 def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     from hardwon.guard.effects.commands import matching_commands, pattern
 
-    places: list[int | None] = [None] * bool(call.line)
+    places: list[int | None] = [None] if call.line else []
     if "command" in entry.fields:
         places = list(matching_commands(entry.fields["command"], call))
     elif call.line and ("folder" in entry.fields or call.is_visiting):

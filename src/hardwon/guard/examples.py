@@ -55,7 +55,8 @@ def failing_examples(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str
     for example in rule.examples.get("pass", []):
         is_write = isinstance(example, dict) and "command" not in example
         entries = [one for one in rule.entries if commits_files or not is_write or one.kinds != ("commit",)]
-        found += [("pass", example)] * any(_entry_verdict(rule, entry, example, wrappers).matches for entry in entries)
+        if any(_entry_verdict(rule, entry, example, wrappers).matches for entry in entries):
+            found.append(("pass", example))
     return found
 
 
@@ -85,7 +86,7 @@ def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()
         files.append(file := ChangedFile(names, lambda: (parts.get("before", ""), parts.get("content", ""))))
         file.deletes = bool(parts.get("delete"))
         file.is_new = "before" not in parts and not file.deletes
-        call.edits, call.finished = files, [file] * bool(names)
+        call.edits, call.finished = files, [file] if names else []
         call.staged = call.finished
     elif "git" in call.line:
         call.staged = _staged_files(call, files)
@@ -116,7 +117,8 @@ def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[Change
             names = call.names(call.resolved(posixpath.join(command.cwd, word)))
             unseen = ChangedFile(names)
             unseen.is_new = unseen.lost_after = True
-            files += [next((file for file in written if file.names == names), unseen)] * bool(names)
+            if names:
+                files.append(next((file for file in written if file.names == names), unseen))
     return files or None
 
 

@@ -138,7 +138,7 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_Shown | str]:
 def _dialog_text(shown: _Shown, command: OwnCommand) -> str:
     """Formats a rule for the dialog. The question and the result come first, since one client shows only the start."""
     draft, lines = shown.proof.draft, shown.proof.lines()
-    question = f"Put {shown.name} in force{' in all your projects' * draft.personal}?"
+    question = f"Put {shown.name} in force{' in all your projects' if draft.personal else ''}?"
     if draft.amends:
         question = f"{'Retire' if draft.retires else 'Change'} rule:{draft.amends.slug} by {shown.name}?"
     is_first = [kind == "result" or line == shown.proof.verdict_in_words for kind, line in lines]

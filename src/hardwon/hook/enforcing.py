@@ -139,7 +139,11 @@ def _reply_text(hook: HookContext, decision: str, matches: list[Match], verdict:
 
 def _how_to_allow(hook: HookContext, stopping: list[Match], takes_yes: bool) -> str:
     first, is_one_of_several = stopping[0], len(hook.scopes.roots()) > 1
-    allow = "hardwon " + f"-C {shell_word(first.root)} " * is_one_of_several + f"allow {shell_word(first.rule.slug)}"
+    allow = (
+        "hardwon "
+        + (f"-C {shell_word(first.root)} " if is_one_of_several else "")
+        + f"allow {shell_word(first.rule.slug)}"
+    )
     if takes_yes or all("unless_asked" in match.rule.entries[match.entry].fields for match in stopping):
         return f"Ask the person. If their next message is a yes, make the same call again. They can also run: {allow}"
     return f"If it really must run, the person can let it through with: {allow}"
@@ -209,7 +213,7 @@ def reasons_for(matches: list[Match], room: int) -> list[str]:
 
 
 def _list_files(matches: list[Match]) -> str:
-    places = [one_line(match.path, 120) + f":{match.line}" * bool(match.line) for match in matches]
-    more = f" and {len(places) - _FILES_NAMED} more" * (len(places) > _FILES_NAMED)
+    places = [one_line(match.path, 120) + (f":{match.line}" if match.line else "") for match in matches]
+    more = f" and {len(places) - _FILES_NAMED} more" if len(places) > _FILES_NAMED else ""
     wording = _UNSEEN if any(match.kind == "tree" for match in matches) else "Files: {}" if places[1:] else "File: {}"
     return "\n" + wording.format(", ".join(places[:_FILES_NAMED]) + more) if places else ""

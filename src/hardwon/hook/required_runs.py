@@ -61,7 +61,7 @@ def _note_success(
     failed = hook.conversation.failed[name := checksum(pattern, root)]
     if failed and requirements.is_narrower(_redacted_selection(call, place), failed[1:]):
         text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
-        hook.tell(text * (text not in hook.reply.context))
+        hook.tell(text if text not in hook.reply.context else "")
         return
     hook.conversation.failed[name] = []
     required, began = requirements.Requirements(workspace, call.worktree(root)), hook.agent.call_began

@@ -70,8 +70,10 @@ def _notes_text(store: Store, room: int) -> str:
             room -= size
     if len(lines) < len(standing):
         lines.append(f"({plural(len(standing) - len(lines), 'more note')}; see `hardwon note --list`)")
-    return "\n".join([f"{MARK} Notes from earlier (`hardwon note --clear` when they no longer hold):", *lines]) * bool(
-        lines
+    return (
+        "\n".join([f"{MARK} Notes from earlier (`hardwon note --clear` when they no longer hold):", *lines])
+        if lines
+        else ""
     )
 
 

@@ -55,7 +55,7 @@ def change_of(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> 
     if given.get("match"):
         entries = rule.match or [entry.fields for entry in rule.entries]
         rule = rule.with_fields(
-            match=fields.validate_fields({"match": [*entries * adds, *given.pop("match")]})["match"]
+            match=fields.validate_fields({"match": [*(entries if adds else []), *given.pop("match")]})["match"]
         )
         changed = dict.fromkeys(SHORT_FORM) | {"match": rule.match}
     else:

@@ -190,7 +190,9 @@ def _mentions(markdown: str) -> Iterator[tuple[int, str, list[str], bool]]:
             if child.type == "code_inline":
                 yield from ((start, text, words, is_path) for words, is_path in _mentions_in_code(child.content))
             target = str(child.attrs.get("href", "")).partition("#")[0]
-            for name in _BARE.findall(child.content) if child.type == "text" else [target] * _is_path(target):
+            for name in (
+                _BARE.findall(child.content) if child.type == "text" else ([target] if _is_path(target) else [])
+            ):
                 yield start, text, [name], True
 
 

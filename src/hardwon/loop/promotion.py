@@ -128,7 +128,7 @@ class Promoter:
         if problems := soundness.problems(Draft(rule), self.store.config.wrappers):
             return "unproven", facts | {"reason": "; ".join(problems)}
         count = f"applied {lesson.applied}" if lesson.applied > lesson.seen else f"seen {lesson.seen}"
-        times = f"{count} time{'s' * (max(lesson.seen, lesson.applied) != 1)}"
+        times = f"{count} time{'' if max(lesson.seen, lesson.applied) == 1 else 's'}"
         if doubt := self._review_reason(lesson, rule) or ("" if write else "it was found by background work"):
             [queued] = self._inbox.take(Lessons(lesson, RIPE, f"{lesson.target} was {times}; {doubt}."), latest=0)
             facts |= {"proposal": queued.proposal and queued.proposal.id, "reason": doubt}

@@ -110,9 +110,9 @@ def build(folder: str) -> MCPServer:
             if bool(text) == bool(title or body or fields):
                 raise BadInput("bad_arguments", "give either `text`, or `title`, `body` and `fields`")
             fields = fields | {"because": list(because)} if because else fields
-            front = f"---\n{frontmatter.dump(fields)}---\n" * bool(fields)
-            text = text or front + f"# {' '.join(title.split())}\n\n" * bool(title) + body
-            proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] * bool(item), dry_run)
+            front = f"---\n{frontmatter.dump(fields)}---\n" if fields else ""
+            text = text or front + (f"# {' '.join(title.split())}\n\n" if title else "") + body
+            proposed = proposing.propose(store, [("draft", text)], amend, [str(item)] if item else [], dry_run)
             if "reason" in (data := proposing.as_json(proposed, dry_run)):
                 raise BadInput("unproven", f"unproven: {data['message']}")
             return data | {"next": proposing.next_step(proposed["draft"])}
@@ -130,7 +130,7 @@ def build(folder: str) -> MCPServer:
     ) -> Json:
         """Keep a lesson for later conversations. A known one counts as seen again. It stops nothing by itself."""
         given = {"title": title, "evidence": evidence, "type": type, "category": category, "review": review}
-        draft = {"command": [command] * bool(command), "paths": list(paths), "content": [content] * bool(content)}
+        draft = {"command": [command] if command else [], "paths": list(paths), "content": [content] if content else []}
         with workspace() as found, opening.open_store(found) as store:
             return sandbox_queue.submit(store, "lesson add", given | draft)
 

@@ -86,7 +86,7 @@ def with_endings_of(original: str, text: str) -> str:
         for before, after, size in same:
             lines[after : after + size] = old[before : before + size]
         text = "".join(lines)
-    return _BOM * original.startswith(_BOM) + text
+    return (_BOM if original.startswith(_BOM) else "") + text
 
 
 def version_of(text: str) -> str:
@@ -205,7 +205,7 @@ def _narrowed_fields(old: Entry, new: Entry) -> list[str]:
         for name, value in new.fields.items()
         if name != "when" and (name not in old.fields or not _covers(name, value, old.fields[name]))
     ]
-    return names + ["when"] * (not set(old.kinds) <= set(new.kinds))
+    return names + (["when"] if not set(old.kinds) <= set(new.kinds) else [])
 
 
 def _covers(name: str, new: Any, old: Any) -> bool:

@@ -126,7 +126,7 @@ def misspelt_fields(fields: Mapping[str, Any]) -> dict[str, str]:
 def _misplaced_fields(rule: Rule) -> list[str]:
     """Returns the entry fields that stand at the top level of a rule that has matchers, where they have no effect."""
     given = {key: value for key, value in rule.fields.items() if key not in RULE_FIELDS and rule.entries}
-    telling = (*TEXT_TESTS - {"code"}, "unless_asked", *["folder"] * bool(rule.command))
+    telling = (*TEXT_TESTS - {"code"}, "unless_asked", *(["folder"] if rule.command else []))
     kinds = [key for key in given if key.lower() == "when" and set(re.findall(r"\w+", str(given[key]))) <= set(WHENS)]
     return kinds + [key for key in given if key.lower() in telling]
 

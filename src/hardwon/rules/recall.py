@@ -121,7 +121,7 @@ def choose(
         titles = {slug: line for slug, line in titles.items() if not known.has(line.partition(" [")[0])}
     room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
     unscored = sum(_byte_size(line) for slug, line in titles.items() if slug not in sizes)
-    if sum(sizes.values()) + unscored + len(_TITLES) * bool(unscored) + 2 > room and len(sizes | titles) > 1:
+    if sum(sizes.values()) + unscored + (len(_TITLES) if unscored else 0) + 2 > room and len(sizes | titles) > 1:
         room -= len(_remainder_line(len(sizes | titles))) + 2
     room = _add_rules(choice, book, sizes, room)
     _add_titles(choice, titles, room)

@@ -68,7 +68,9 @@ class Layout:
             head, rest = f"# {title}\n", f"\n{body}\n" if body else ""
         elif title != self.title:
             head = head[: self._title_at] + head[self._title_at :].replace(self.title, title, 1)
-        front = above + source + self._closing.rstrip("\n") + "\n" if above else f"---\n{source}---\n" * bool(source)
+        front = (
+            above + source + self._closing.rstrip("\n") + "\n" if above else (f"---\n{source}---\n" if source else "")
+        )
         return self._prefix + front + head + rest + self._suffix
 
     def _find_title(self) -> tuple[str, int, int]:

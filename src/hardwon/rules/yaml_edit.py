@@ -143,7 +143,9 @@ class _Step:
         if kept := self.comments(start, end, _column(member[1])):
             kept = f" {kept.lstrip()}{' ' * _column(member[1])}"
         if comma := re.compile(r"((?:\s|#.*\n)*),[ \t]?").match(self.text, end):
-            return self._splice(start, comma.end(), kept + comma[1] + " " * self.text.startswith("#", comma.end()))
+            return self._splice(
+                start, comma.end(), kept + comma[1] + (" " if self.text.startswith("#", comma.end()) else "")
+            )
         before = self.text[:start]
         if "\n" not in before[len(before.rstrip()) :]:
             before = before.rstrip().removesuffix(",")

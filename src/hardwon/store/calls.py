@@ -102,7 +102,7 @@ def calls_before(
 
     With `only_acts`, those that run a command or change a file.
     """
-    acts = "AND (command != '' OR changes != '[]')" * only_acts
+    acts = "AND (command != '' OR changes != '[]')" if only_acts else ""
     sql = f"{_SELECT} WHERE conversation = ? AND at <= ? {acts} ORDER BY at DESC, id DESC LIMIT ?"
     return [_from_row(row) for row in store.db.execute(sql, (conversation, at, limit))]
 

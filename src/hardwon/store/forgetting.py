@@ -101,7 +101,8 @@ def _event_texts(event: Event) -> list[str]:
     example = event.data.get("example")
     pieces = [event.problem, event.solution, event.data.get("statement"), event.data.get("command")]
     pieces += _leaf_values(example)
-    pieces += [event.problem.removeprefix(event.data.get("command", "")).strip()] * (event.type == "failure")
+    if event.type == "failure":
+        pieces.append(event.problem.removeprefix(event.data.get("command", "")).strip())
     plain = [piece for piece in pieces if isinstance(piece, str) and len(piece) >= _SHORTEST and piece != GONE]
     return sorted({form for piece in plain for form in (piece, json.dumps(piece)[1:-1])}, key=len, reverse=True)
 

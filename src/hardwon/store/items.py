@@ -160,7 +160,9 @@ def mark_announced(store: Store) -> None:
 
 
 def count_pending(store: Store, only_unsent: bool = False) -> int:
-    number: int = store.db.execute(f"SELECT count(*) {_PENDING}" + " AND NOT sent" * only_unsent).fetchone()[0]
+    number: int = store.db.execute(f"SELECT count(*) {_PENDING}" + (" AND NOT sent" if only_unsent else "")).fetchone()[
+        0
+    ]
     return number
 
 

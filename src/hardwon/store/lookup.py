@@ -79,7 +79,7 @@ def list_in_force(store: Store, kind: str) -> list[Item]:
 def list_archived(store: Store, kind: str) -> list[Item]:
     """Returns the archived items of a kind, the latest first."""
     items = []
-    for folder in [os.path.join(store.workspace.folder, kind + "s"), *[personal_rules()] * (kind == "rule")]:
+    for folder in [os.path.join(store.workspace.folder, kind + "s"), *([personal_rules()] if kind == "rule" else [])]:
         for name, path in _files(store, Path(folder, ARCHIVE), kind).items():
             name = re.sub(r"^\d{4}-\d\d-\d\d/", "", name)
             items.append(Item(kind, _name_before_archiving(store, kind, name, path), True, path, folder))

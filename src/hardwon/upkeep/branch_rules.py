@@ -146,8 +146,8 @@ class Loss:
     @property
     def text(self) -> str:
         verb = {"removed": "removes", "broken": "breaks", "weakened": "weakens"}[self.change]
-        return f"This branch {verb} rule:{self.rule} ({self.title})" + f": {'; '.join(self.reasons)}" * bool(
-            self.reasons
+        return f"This branch {verb} rule:{self.rule} ({self.title})" + (
+            f": {'; '.join(self.reasons)}" if self.reasons else ""
         )
 
 

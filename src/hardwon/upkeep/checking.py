@@ -98,7 +98,7 @@ def context(
         recall.score_by_scope(book, names),
     ):
         scores |= {slug: scores.get(slug, 0) + score for slug, score in found.items()}
-    choice = recall.choose(book, scores, book.config.budget if budget is None else budget, [agent] * bool(agent))
+    choice = recall.choose(book, scores, book.config.budget if budget is None else budget, [agent] if agent else [])
     slugs = [rule.slug for rule in choice.rules]
     return {
         "rules": slugs,

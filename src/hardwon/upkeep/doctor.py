@@ -225,7 +225,8 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     elif workspace.captures and not workspace.is_set_up:
         text = "the global hooks apply a project's rules only after `init` has run in it"
         only_global = not all(installation.project_health(name, root).installed for name in hooked)
-        hooks += [Finding("not set up", text, "hardwon init")] * only_global
+        if only_global:
+            hooks.append(Finding("not set up", text, "hardwon init"))
     hooks += [Finding("HARDWON_OFF", text) for text in why_switched_off(workspace.root, in_environment=True)]
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
     guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]

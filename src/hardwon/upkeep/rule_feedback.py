@@ -142,7 +142,8 @@ def undo_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool
         target = lookup.find(store, name, "rule").id
         marks = [one for one in events.wrong_marks(store, target) if firing in (None, one.data.get("event"))]
         if not marks or "event" not in marks[0].data:
-            raise BadInput("no_mark", f"{target} has no {'such ' * bool(firing)}firing that is marked as wrong")
+            cause = f"that stop of {target} is not" if firing else f"no stop of {target} is"
+            raise BadInput("no_mark", f"nothing to undo: {cause} marked wrong")
         found = _find_firing(store, target, marks[0].data["event"])
         events.unmark_wrong(store, marks[0])
         rule, kept = _change_before_mark(store, found)

@@ -88,7 +88,7 @@ def init(
         warnings += filter(None, no_skill)
         written = [workspace.relative(one) for one in paths]
         done.installed.append(
-            Installed(name, setup.TITLE, written, warnings, installation.skill_file(name) * bool(skill))
+            Installed(name, setup.TITLE, written, warnings, installation.skill_file(name) if skill else "")
         )
     with opening.open_store(workspace) as store:
         if done.created:
@@ -139,7 +139,7 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
 def hook_program() -> str:
     """Returns the absolute path of hardwon-hook, since a client's PATH is not the user's."""
     # Under `python -c` there is no script, and the working folder, which a clone fills, must not stand in for its own.
-    beside = [os.path.dirname(os.path.abspath(sys.argv[0]))] * os.path.isfile(sys.argv[0])
+    beside = [os.path.dirname(os.path.abspath(sys.argv[0]))] if os.path.isfile(sys.argv[0]) else []
     for folder in (*beside, sysconfig.get_path("scripts")):
         for name in ("hardwon-hook", "hardwon-hook.exe"):
             if os.path.isfile(path := os.path.join(folder, name)):

@@ -162,7 +162,7 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
 
     A file that has `match` keeps it. Any other gets the short form, if that can say the rule.
     """
-    cleared = dict.fromkeys([*SHORT_FORM, *["match"] * bool(rule.match)])
+    cleared = dict.fromkeys([*SHORT_FORM, *(["match"] if rule.match else [])])
     if not filled or (rule.is_advice and [list(entry) for entry in filled.values()] == [["branches"]]):
         return cleared | next(iter(filled.values()), {})
     try:

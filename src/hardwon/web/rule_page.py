@@ -135,7 +135,7 @@ def _confidence_chart(store: Store, rule: Rule, facts: Json) -> overview.Curve:
     """Builds a rule's confidence chart. Only the latest validation has an exact time; the others have a day."""
     latest = facts["last_validated"] or ""
     days = [day for day in events.validated_days(store, facts["id"]) if day < latest[:10]]
-    validations = [f"{day}T12:00:00.000Z" for day in days] + [latest] * bool(latest)
+    validations = [f"{day}T12:00:00.000Z" for day in days] + ([latest] if latest else [])
     return overview.confidence_curve(
         rule.confidence, store.config.decay_rate, rule.created or facts["origin"]["created"], validations
     )

@@ -131,7 +131,7 @@ def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
         mode = text(given, "edit_mode") or "replace"
         cell = text(given, "cell_id") if mode == "replace" else ""
         call.changes = [
-            FileChange(path, "cell" if cell else "edit", text(given, "new_source") * (mode != "delete"), cell)
+            FileChange(path, "cell" if cell else "edit", text(given, "new_source") if mode != "delete" else "", cell)
         ]
     elif tool in ("Read", "NotebookRead"):
         call.reads = [path]

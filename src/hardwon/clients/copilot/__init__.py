@@ -95,7 +95,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 def _last_reply(transcript: str, is_live: bool) -> str:
     """Reads the agent's reply from the transcript, waiting briefly: Copilot writes it after it starts the hook."""
-    deadline = time.monotonic() + _WRITING_SECONDS * (is_live and os.path.isfile(transcript))
+    deadline = time.monotonic() + (_WRITING_SECONDS if is_live and os.path.isfile(transcript) else 0)
     while (reply := _written_reply(transcript)) is None and time.monotonic() < deadline:
         time.sleep(0.02)
     return reply or ""

@@ -72,7 +72,7 @@ def arguments_to_run(client: str, command: str) -> str | list[str]:
 
 
 def init_command(client: str, *, is_global: bool = False, shared: bool = False) -> str:
-    return f"hardwon init{f' {GLOBAL}' * is_global} --agent {client}{' --shared' * shared}"
+    return f"hardwon init{f' {GLOBAL}' if is_global else ''} --agent {client}{' --shared' if shared else ''}"
 
 
 def is_ours(command: object, client: str, is_global: bool = False) -> bool:

@@ -47,7 +47,7 @@ class HookEntries:
 
     def commands(self, program: str, event: str, quick: bool = True) -> dict[str, Any]:
         """Returns the fields that start the hook. `program` is a path, or PROGRAM for an entry that a team shares."""
-        args = [self.client, *[event] * self.names_event, *[GLOBAL] * self.is_global]
+        args = [self.client, *([event] if self.names_event else []), *([GLOBAL] if self.is_global else [])]
         notice_key = self.notice_key if event == next(iter(self.events)) else ""
         written = partial(
             shell.hook_command, program, *args, notice_key=notice_key, init_command=self._init_command(program)
@@ -245,7 +245,7 @@ class Plugin:
         if not (program := _registered_program(file)):
             return Health(False)
         init_command = self._init_command(program)
-        command = hook_command(program, self.client, self.guard_event, *[GLOBAL] * self.is_global)
+        command = hook_command(program, self.client, self.guard_event, *([GLOBAL] if self.is_global else []))
         health = Health(True, guards=[Guard(file.path, program, command, init_command)])
         health.problems += filter(None, [program_problem(program, init_command)])
         health.problems += [
@@ -264,7 +264,7 @@ class Plugin:
     def _plugin_source(self, program: str) -> str:
         bridge = (files(__package__) / "bridge.js").read_text(encoding="utf-8")
         own = (files(f"hardwon.clients.{self.client}") / "plugin.js").read_text(encoding="utf-8")
-        flags, init_command = json.dumps([GLOBAL] * self.is_global), json.dumps(self._init_command(program))
+        flags, init_command = json.dumps([GLOBAL] if self.is_global else []), json.dumps(self._init_command(program))
         bridge = bridge.replace("FLAGS = []", f"FLAGS = {flags}").replace('"hardwon init"', init_command)
         return bridge.replace(json.dumps(PROGRAM), json.dumps(program), 1) + "\n" + own
 

@@ -101,7 +101,9 @@ def _read_features(found: SourceData, context: Path) -> None:
 
 def _table_cells(line: str) -> list[str]:
     is_row = line.lstrip().startswith("|") or line.count("|") >= 3
-    return [cell.strip(" \t`*") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")] * is_row
+    return (
+        [cell.strip(" \t`*") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")] if is_row else []
+    )
 
 
 def _is_rule(cells: list[str]) -> bool:

@@ -121,7 +121,7 @@ def title_and_body(text: str, described: str, otherwise: str) -> tuple[str, str]
     line = first.lstrip("-*> ").replace("**", "").strip()
     if len(line) <= _MAX_TITLE and any(map(str.isalnum, line)) and not rest.partition("\n")[0].strip():
         return line, rest.strip()
-    return (one_line(line, 100) if any(map(str.isalnum, line)) else otherwise * bool(text)), text
+    return (one_line(line, 100) if any(map(str.isalnum, line)) else (otherwise if text else "")), text
 
 
 def _fix_yaml_quoting(text: str, verbatim: str, repair: bool) -> str:

@@ -86,7 +86,7 @@ def _convert_conditions(given: dict[str, Any]) -> dict[str, Any]:
         return _convert_stop_rule(entry)
     tools = set(lenient_json.text(given, "tool_matcher").split("|")) - {"", "*"}
     if "Read" in tools and entry.keys() <= {"paths", "filename"}:
-        return {"when": ["read", *["create", "modify"] * ({"Edit", "Write"} <= tools)], **entry}
+        return {"when": ["read", *(["create", "modify"] if {"Edit", "Write"} <= tools else [])], **entry}
     if tools and not ({"Bash"} if "line" in entry else {"Edit", "Write"}) <= tools:
         raise fields.BadField("tool_matcher", f"Hardwon cannot hold a rule to the tools {'|'.join(sorted(tools))}")
     return entry
@@ -100,13 +100,13 @@ def _convert_condition(condition: dict[str, Any], event: str) -> tuple[str, str]
     )
     if not (pattern := str(condition.get("pattern") or "").rstrip("\n")):
         raise fields.BadField("conditions", "a condition has no pattern")
-    matcher = _MATCHERS[event].get("not " * (operator == "not_contains") + name)
+    matcher = _MATCHERS[event].get(("not " if operator == "not_contains" else "") + name)
     if matcher is None or operator not in ("regex_match", *_LITERALS):
         raise fields.BadField("conditions", f"Hardwon has no `{operator}` on `{name}` at `{event}`")
     if operator in _LITERALS and matcher != "requires":
         pattern = _LITERALS[operator].format(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", pattern))
     # Its regular expressions ignore letter case, and its ^ and $ hold only at the ends of the whole text.
-    flags = "i" * (operator == "regex_match") + "-m" * bool(re.search(r"(?<![\\\[])[$^]", pattern))
+    flags = ("i" if operator == "regex_match" else "") + ("-m" if re.search(r"(?<![\\\[])[$^]", pattern) else "")
     return matcher, f"(?{flags}){pattern}" if flags and matcher not in ("paths", "!paths", "requires") else pattern
 
 

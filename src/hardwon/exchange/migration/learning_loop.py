@@ -103,7 +103,8 @@ def _read_lesson(found: SourceData, file: Path, line: int, record: Any) -> None:
     if made := next((old.rule for old in found.rules if lesson.id and old.name == lesson.rule != ""), None):
         at = clock.stamp(clock.to_seconds(made.created)) if made.created else lesson.created_at
         entry = {"target": lesson.target, "event_type": "promoted", "reason": f"to rule:{lesson.rule}"}
-        found.history += [entry | {"start_at": at, "end_at": at}] * bool(at)
+        if at:
+            found.history.append(entry | {"start_at": at, "end_at": at})
     counts = [Event("lesson_seen", at=lesson.created_at)]
     for event_type, key in (("lesson_applied", "times_applied"), ("save", "times_saved")):
         if times := found.value(file, line, lenient_json.count, given, key):

@@ -72,7 +72,9 @@ def _read_file(path: Path) -> list[SourceData]:
         return [documents.read_claude_rules(path, rules, path)]
     if (rules := _rules_folder(".cursor", folder)) or name.endswith(".mdc"):
         return [documents.read_cursor_rules(path, rules or folder, path)]
-    return _read_listed_files(folder, [path] * fnmatch(name, _HOOKIFY[0]), [path] * (name in OF_THE_SKILL))
+    return _read_listed_files(
+        folder, [path] if fnmatch(name, _HOOKIFY[0]) else [], [path] if name in OF_THE_SKILL else []
+    )
 
 
 def _read_listed_files(root: Path, hookify_files: list[Path], learnings: list[Path]) -> list[SourceData]:

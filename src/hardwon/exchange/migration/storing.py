@@ -227,7 +227,7 @@ class _Migration:
         if self.done.count("lessons", not (name := marks.get(store, key, ""))):
             usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
             rule = self._new_target(f"rule:{lesson.rule}").removeprefix("rule:")
-            name = lessons.add(store, replace(lesson, id=lesson.id * usable, rule=rule)).id
+            name = lessons.add(store, replace(lesson, id=lesson.id if usable else "", rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
                 said = f"the id {lesson.id} is taken or unusable, so this is lesson:{name}"

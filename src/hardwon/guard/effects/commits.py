@@ -115,7 +115,7 @@ class _Index:
 
     def _matching_pathspecs(self, place: int, specs: list[str], names: list[str]) -> list[str]:
         excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
-        wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or ["."] * bool(excluded)
+        wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or (["."] if excluded else [])
         taken, left = ([self._pathspec(place, one) for one in group] for group in (wanted, excluded))
         return [name for name in names if fits_pathspec(name, taken) and not fits_pathspec(name, left)]
 
@@ -197,7 +197,8 @@ def _git_message(command: Command, text_in: Callable[[str], str | None]) -> tupl
         return "", []
     parts: list[str | None] = [*given.values("-m", "--message"), *map(text_in, given.values("-F", "--file"))]
     trailers = [one if ":" in one else one.replace("=", ": ", 1) for one in given.values("--trailer")]
-    trailers += [_SIGN_OFF + "the committer"] * (verb == "commit" and given.has("-s", "--signoff"))
+    if verb == "commit" and given.has("-s", "--signoff"):
+        trailers.append(_SIGN_OFF + "the committer")
     return "", [*parts, "\n".join(trailers)] if parts else []
 
 

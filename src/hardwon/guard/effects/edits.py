@@ -64,7 +64,7 @@ class FileEdit(ChangedFile):
             elif change.kind != "edit":
                 after = new
             elif not old:
-                after += "\n" * (bool(new) and after[-1:] not in ("", "\n")) + new
+                after += ("\n" if bool(new) and after[-1:] not in ("", "\n") else "") + new
             elif old in after:
                 after = after.replace(old, new, -1 if change.replace_all else 1)
             else:

@@ -60,7 +60,7 @@ def read(value: Any) -> list[dict[str, Any]]:
         try:
             found.append(given if isinstance(given, dict) and unknown_fields(given) else _read_entry(given))
         except BadEntry as error:
-            raise BadEntry(str(error), *[at] * isinstance(value, list), *error.path) from None
+            raise BadEntry(str(error), *([at] if isinstance(value, list) else []), *error.path) from None
     return found
 
 

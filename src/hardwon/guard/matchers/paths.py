@@ -42,9 +42,8 @@ def covers(paths: list[str], file: ChangedFile) -> bool:
 
 def describe(paths: list[str]) -> str:
     exempt = [glob[1:] for glob in paths if glob[0] == "!"]
-    return (
-        f"in {values.join_with_or(glob for glob in paths if glob[0] != '!')}"
-        + f" but not {values.join_with_or(exempt)}" * bool(exempt)
+    return f"in {values.join_with_or(glob for glob in paths if glob[0] != '!')}" + (
+        f" but not {values.join_with_or(exempt)}" if exempt else ""
     )
 
 

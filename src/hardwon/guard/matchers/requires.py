@@ -147,7 +147,7 @@ def _describe_step(required: Any) -> str:
 
 def _missing_note(missing: list[Any]) -> str:
     commands = " and ".join(f"`{one}`" for one in missing if isinstance(one, str))
-    parts = [f"{commands} must succeed after the last edit"] * bool(commands)
+    parts = [f"{commands} must succeed after the last edit"] if commands else []
     parts += [_describe_step(one) for one in missing if not isinstance(one, str)]
     has_commands = any(sort == "command" for sort, _ in steps(missing))
-    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts) + _HIDDEN_FAILURE * has_commands
+    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts) + (_HIDDEN_FAILURE if has_commands else "")

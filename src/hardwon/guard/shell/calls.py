@@ -115,7 +115,7 @@ class Calls:
         for redirect in redirects:
             operator, expansion = redirect.operator, self.expansion(scope, status)
             if operator.startswith("<<"):
-                text = expansion.text(redirect.target) + "\n" * (operator == "<<<")
+                text = expansion.text(redirect.target) + ("\n" if operator == "<<<" else "")
                 scope.stdin = text if redirect.descriptor in ("", "0") else scope.stdin
                 continue
             for path in expansion.words(redirect.target):

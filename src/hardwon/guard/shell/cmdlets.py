@@ -131,7 +131,7 @@ def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: boo
     paths = named if name == "Get-ChildItem" else _listed_globs(bound, named, False)
     words = [quote_word(git_bash_path(path)) if "LiteralPath" in bound else glob_word(path) for path in paths]
     files = " ".join(words)
-    flags = " -r" * ("Recurse" in bound) + " -f" * ("Force" in bound)
+    flags = (" -r" if "Recurse" in bound else "") + (" -f" if "Force" in bound else "")
     if name in ("Set-Content", "Add-Content", "Out-File", "Export-Csv", "Tee-Object", "Clear-Content"):
         return _write_command(name, bound, words)
     if name in ("New-Item", "mkdir"):
@@ -149,7 +149,7 @@ def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: boo
         )
     if name == "Stop-Process":
         program, which = ("pkill", "Name") if "Name" in bound else ("kill", "Id")
-        return f"{program}{' -9' * ('Force' in bound)} {quote_word(_single_value(bound, which))}"
+        return f"{program}{' -9' if 'Force' in bound else ''} {quote_word(_single_value(bound, which))}"
     if name == "Write-Output":
         return echo_command(bound["InputObject"]) if "InputObject" in bound else "cat"
     target = glob_word(_single_value(bound, "Destination")) if "Destination" in bound else "."
@@ -201,7 +201,7 @@ def _write_command(name: str, bound: Bound, files: list[str]) -> str:
     if name == "Clear-Content":
         return f"truncate -s 0 {' '.join(files)}"
     if (given := bound.get("Value", bound.get("InputObject"))) is None:
-        return f"tee{' -a' * appends} {' '.join(files)}"
+        return f"tee{' -a' if appends else ''} {' '.join(files)}"
     return "; ".join(f"{echo_command(given)} {'>>' if appends else '>'} {file}" for file in files)
 
 

@@ -89,7 +89,7 @@ def _restored_files(program: str, words: list[str]) -> list[Write]:
         commit = "".join(found.operands[: len(found.operands) - len(files)])
     else:
         to_tree = found.has("-W", "--worktree") or not found.has("-S", "--staged")
-        files, commit = found.operands * to_tree, found.value("-s", "--source")
+        files, commit = found.operands if to_tree else [], found.value("-s", "--source")
     return [] if commit in ("", "HEAD", "@") else [_unknown_write(path, "restore") for path in files]
 
 
@@ -254,7 +254,9 @@ def diff_writes(command: Command) -> list[Write]:
         path = named[0] if named else "/".join(parts[-1:] if depth is None else parts[depth:])
         added, removed = ("\n".join(line[1:] for line in hunks.split("\n") if line[:1] == sign) for sign in signs)
         kind = "delete" if new == "/dev/null" else "edit"
-        writes.append(Write(join_path(found.value("-d", "--directory"), path), kind, added * (kind == "edit"), removed))
+        writes.append(
+            Write(join_path(found.value("-d", "--directory"), path), kind, added if kind == "edit" else "", removed)
+        )
     return writes
 
 

@@ -234,7 +234,7 @@ class _Translator:
             effect = self._started_command(name, bound, piped) or cmdlets.posix_equivalent(
                 name, bound, piped, pipes_files
             )
-            commands = [cmdlets.as_command(name, bound) + " >/dev/null" * bool(effect), effect]
+            commands = [cmdlets.as_command(name, bound) + (" >/dev/null" if effect else ""), effect]
         else:
             values = [
                 value for word in words for value in ([",".join(word.values)] if word.has_commas else word.values)

@@ -48,7 +48,7 @@ def started_by(command: Command, start: str, root: str) -> list[Script]:
     if "--" in own:
         own, extra = own[: own.index("--")], own[own.index("--") + 1 :]
     leading = tool != "make" and program not in ("npm", "turbo", "concurrently", "npm-run-all")
-    found = Arguments(own, _VALUED[tool] + " -w" * (program == "npm"), leading)
+    found = Arguments(own, _VALUED[tool] + (" -w" if program == "npm" else ""), leading)
     if found.has(*_ONLY_SHOWING, *_SHORT_SHOWING[tool]):
         return []
     entered = map(system.native_path, [command.cwd, *found.values(*_FOLDER_OPTIONS, "--cd")])

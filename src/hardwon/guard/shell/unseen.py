@@ -65,7 +65,10 @@ def script_files(command: Command) -> list[str]:
     first, program = "".join(command.words[:1]), command.program.rstrip("0123456789.")
     named = [word for word in command.words[1:] if not word.startswith("-") and word != "run"][:1]
     found = [first] if "/" in first else []
-    return [join_path(command.cwd, word) for word in found + named * (program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS))]
+    return [
+        join_path(command.cwd, word)
+        for word in found + (named if program in (*_INLINE_OPTIONS, *_RUNS_SCRIPTS) else [])
+    ]
 
 
 def runs_in_background(line: str, reading: Reading) -> bool:

@@ -79,5 +79,7 @@ def _translate_cmd_command(words: list[str]) -> str:
     if name not in _BUILT_IN:
         return program_command([name, *words[1:]])
     switches = {word.lower() for word in words[1:] if re.fullmatch(r"(/[a-zA-Z?-]{1,2})+", word)}
-    flags = (" -r" * any("/s" in one for one in switches) + " -f" * bool(switches - {"/s"})) * (_BUILT_IN[name] == "rm")
+    flags = ""
+    if _BUILT_IN[name] == "rm":
+        flags = (" -r" if any("/s" in one for one in switches) else "") + (" -f" if switches - {"/s"} else "")
     return " ".join([_BUILT_IN[name] + flags, *(glob_word(word) for word in words[1:] if word.lower() not in switches)])

@@ -159,7 +159,7 @@ def _stored_files(call: ResolvedCall) -> list[dict[str, Any]]:
     if not call.edits:
         return []
     files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
-    return [stored_file(file, call.line * (file.place >= 0)) for file in files[: MAX_CHANGES + 1]]
+    return [stored_file(file, call.line if file.place >= 0 else "") for file in files[: MAX_CHANGES + 1]]
 
 
 def _as_given(change: FileChange, cwd: str, root: str) -> dict[str, Any]:

@@ -126,7 +126,8 @@ def _number_duplicates(event: Event, met: Counter[int]) -> Event:
         met.clear()
     if event.key:
         met[name := events.digest(event.key)] += 1
-        event.key += f" {met[name]}" * (met[name] > 1)
+        if met[name] > 1:
+            event.key += f" {met[name]}"
     return event
 
 
@@ -145,7 +146,7 @@ def _parse_object(raw: bytes) -> dict[str, Any] | ValueError:
 def _format_hint(line: bytes) -> str:
     if b"\r" in line:
         return " (its lines end in CR alone; save it with LF or CRLF)"
-    return " (give one object a line, as `jq -c` writes them, and no array)" * (line[:1] == b"[" or line == b"{")
+    return " (give one object a line, as `jq -c` writes them, and no array)" if line[:1] == b"[" or line == b"{" else ""
 
 
 def _note_skipped(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:

@@ -160,7 +160,7 @@ def _split_lines(markdown: str) -> list[tuple[int, int, int, str]]:
             lines[-1] = (*lines[-1][:3], f"{lines[-1][3]} {text}"[: 2 * MAX_TEXT])
         else:
             is_bold = re.fullmatch(r"\*\*[^*]{1,40}\*\*", raw.strip()) and len(text.split()) <= 3
-            lines.append((at + 1, levels.get(at, 7 * bool(is_bold)), len(marker), text[: 2 * MAX_TEXT]))
+            lines.append((at + 1, levels.get(at, 7 if is_bold else 0), len(marker), text[: 2 * MAX_TEXT]))
         previous = "" if at in levels else raw.rstrip()
     return lines
 

@@ -95,7 +95,7 @@ class Passage:
             return f"Ask before {lowered}"
         gate = _GATE.search(self.context)
         if gate and re.match(r"(?i)run\b|`", sentence):
-            return f"Before you {gate[1].lower()}, {'run ' * sentence.startswith('`')}{lowered}"
+            return f"Before you {gate[1].lower()}, {'run ' if sentence.startswith('`') else ''}{lowered}"
         return sentence
 
 

@@ -278,9 +278,9 @@ def _limit_requirement(required: Any, folder: str) -> Any:
 def _limit_globs(globs: list[str], folder: str) -> list[str]:
     """Limits globs to a folder, as a .gitignore there would read them. One that already starts with it is kept."""
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
-    found = [f"{base}/**"] * all(glob.startswith("!") for glob in globs)
+    found = [f"{base}/**"] if all(glob.startswith("!") for glob in globs) else []
     for glob in globs:
-        sign, name = "!" * glob.startswith("!"), glob.removeprefix("!")
+        sign, name = "!" if glob.startswith("!") else "", glob.removeprefix("!")
         plain = name.removeprefix("./").lstrip("/")
         if f"{plain}/".startswith(f"{folder}/"):
             found.append(sign + base + (plain[len(folder) :] or "/**"))
@@ -288,7 +288,7 @@ def _limit_globs(globs: list[str], folder: str) -> list[str]:
             found.append(f"{sign}{base}/**")
         else:
             joined = posixpath.normpath(posixpath.join(base, "" if "/" in name.rstrip("/") else "**", plain))
-            found.append(sign + joined + "/" * plain.endswith("/"))
+            found.append(sign + joined + ("/" if plain.endswith("/") else ""))
     return found
 
 

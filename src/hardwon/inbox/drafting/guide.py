@@ -29,5 +29,6 @@ def for_agent() -> str:
 
 def _field_list(fields: Iterable[Field]) -> str:
     return "\n".join(
-        f"- {field.name}: {field.help}" + f" ({', '.join(field.choices)})" * bool(field.choices) for field in fields
+        f"- {field.name}: {field.help}" + (f" ({', '.join(field.choices)})" if field.choices else "")
+        for field in fields
     )

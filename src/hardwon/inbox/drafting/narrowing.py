@@ -105,7 +105,7 @@ class _Steps:
         self.wrappers = wrappers
         self.call = examples.call_of(example, wrappers=wrappers)
         self.places = matching_commands(
-            entry.values("command") or ["git commit"] * (entry.kinds == ("message",)), self.call
+            entry.values("command") or (["git commit"] if entry.kinds == ("message",) else []), self.call
         )
 
     def all(self, by_name: bool) -> Iterator[Step]:
@@ -153,7 +153,7 @@ class _Steps:
         wanted = self.entry.values("content")
         for line in [line for line in lines if not wanted or any(regex.has_match(one, line) for one in wanted)][:1]:
             literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", line[:_MAX_LITERAL])
-            exempt = rf"^\s*{literal}" + r"\s*$" * (len(line) <= _MAX_LITERAL)
+            exempt = rf"^\s*{literal}" + (r"\s*$" if len(line) <= _MAX_LITERAL else "")
             if wanted:
                 ignored = [*self.entry.values("ignore"), exempt]
                 yield f"let the line `{one_line(line, 80)}` through", self._with_fields(ignore=ignored)
@@ -179,7 +179,8 @@ class _Steps:
         folders = list(dict.fromkeys(map(posixpath.dirname, names)))
         stems = {glob.removesuffix("**").strip("/") for glob in given}
         tried = [[_literal_glob(name) for name in names]]
-        tried += [[_literal_glob(one).lstrip("/") + "/**" for one in folders]] * (not {"", "~", *stems} & {*folders})
+        if not {"", "~", *stems} & {*folders}:
+            tried.append([_literal_glob(one).lstrip("/") + "/**" for one in folders])
         samples = [
             glob.replace("*", "x").strip("/") for one in given if one[0] != "!" for glob in globs.expand_braces(one)
         ]
@@ -253,7 +254,7 @@ def _as_pattern(words: list[str]) -> str:
     written = []
     for word in words:
         start = re.split(r"\n|\[REDACTED", word[:_MAX_WORD])[0]
-        text = re.sub(r"""[\\*"]""", r"\\\g<0>", start) + "*" * (start != word)
+        text = re.sub(r"""[\\*"]""", r"\\\g<0>", start) + ("*" if start != word else "")
         text = re.sub(r",\s", ",*", text)  # a pattern refuses what looks like a list
         is_plain = word != "..." and not re.search(r"""[\s'&;<>()`|]|,\Z""", text)
         written.append(text if is_plain else f'"{text}"')

@@ -43,9 +43,11 @@ def harmless_patterns(banned: Sequence[str]) -> list[str]:
     """Returns patterns for the harmless forms of banned commands: help, version and dry runs."""
     commands = [example_of(pattern).split() for pattern in banned]
     flags = ["--help"]
-    flags += ["--version"] * vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands)
+    if vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands):
+        flags.append("--version")
     # `npm run` keeps the flag to itself and runs the script, and BSD's `rm` takes it for a file.
-    flags += ["--dry-run"] * (not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands))
+    if not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands):
+        flags.append("--dry-run")
     named = [re.split(r"[ |]", pattern) for pattern in banned]
     found = [
         f"{start} {flag}"
@@ -53,7 +55,7 @@ def harmless_patterns(banned: Sequence[str]) -> list[str]:
         if any(_starts_with(words, start) and flag not in words for words in named)
     ]
     flags = [flag for flag in flags if not any(flag in words for words in named)]
-    return found + ["* " + "|".join(flags)] * bool(banned and flags)
+    return found + (["* " + "|".join(flags)] if banned and flags else [])
 
 
 def is_harmless(pattern: str) -> bool:
@@ -137,7 +139,7 @@ def line_pattern(text: str) -> tuple[str, str]:
         pattern += gap + literal_regex(word)
     example = " ".join(words)
     example = f"{example} make" if "=" in words[-1] else example if words[0][0].isalpha() else f"make {example}"
-    return pattern + r"\b" * words[-1][-1].isalnum(), example
+    return pattern + (r"\b" if words[-1][-1].isalnum() else ""), example
 
 
 def literal_regex(text: str) -> str:
@@ -182,7 +184,11 @@ def construct(text: str) -> Construct | None:
     if len(text) < 3 or "..." in text or re.search(r"""<[a-z -]+>|\(.*["']|\b([Ff]oo|[Bb]ar|example)\b""", text):
         return None
     pattern = r"\s*".join(map(_escape_code, text.split())) if re.search(r"\W\s|\s\W", text) else _escape_code(text)
-    pattern = r"\b" * bool(re.match(r"\w", text, re.ASCII)) + pattern + r"\b" * bool(re.search(r"\w$", text, re.ASCII))
+    pattern = (
+        (r"\b" if re.match(r"\w", text, re.ASCII) else "")
+        + pattern
+        + (r"\b" if re.search(r"\w$", text, re.ASCII) else "")
+    )
     files = next((listed for listed, mark in MARKS.items() if re.match(mark, text)), "")
     example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
     return Construct(text, pattern, example, files)

@@ -131,7 +131,9 @@ def compact_globs(globs: Sequence[str]) -> list[str]:
     ):
         run = list(group)
         result += (
-            ["!" * negated + _join_with_braces([one.lstrip("!") for one in run])] if typed and len(run) > 2 else run
+            [("!" if negated else "") + _join_with_braces([one.lstrip("!") for one in run])]
+            if typed and len(run) > 2
+            else run
         )
     return result
 

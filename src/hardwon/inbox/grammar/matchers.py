@@ -113,7 +113,9 @@ def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
     examples: list[Example] = [{"path": example_path(globs), "content": one.example} for one in constructs]
     code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]
     tests = {"content": [one.pattern for one in constructs if not one.pattern.startswith('{"')], "code": code}
-    entries = [{"when": ["commit"] * commits, "paths": globs, name: given} for name, given in tests.items() if given]
+    entries = [
+        {"when": ["commit"] if commits else [], "paths": globs, name: given} for name, given in tests.items() if given
+    ]
     return Matchers(entries, examples)
 
 
@@ -298,7 +300,7 @@ def fields_with_examples(
         return None
     matching = _distinct([*firsts, *(example for example, places in tried if places)])
     near = (
-        [f"{' && '.join(required)} && {matching[0]}"] * isinstance(matching[0], str)
+        ([f"{' && '.join(required)} && {matching[0]}"] if isinstance(matching[0], str) else [])
         if required
         else _near_misses(matching[-1])
     )

@@ -37,7 +37,7 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
         checked = " ".join(vocabulary.CHECKED_FILES.get(one, vocabulary.SOURCE) for one in programs)
         paths = edited or list(dict.fromkeys(checked.split()))
         patterns = [one for value in gates for one in commands.patterns(value)]
-        entry = {"when": ["finish"] * (not gates), "command": patterns, "requires": required, "paths": paths}
+        entry = {"when": ["finish"] if not gates else [], "command": patterns, "requires": required, "paths": paths}
         change = {"path": example_path(paths), "content": "x"}
         if patterns == ["git commit"] and _required_changes(duty):
             entry |= {"when": ["commit"], "command": []}

@@ -48,7 +48,7 @@ def by_word(listed: dict[str, str]) -> dict[str, str]:
 
 def globs(listing: str) -> str:
     """Expands each group's name to its globs."""
-    named = [("!" * (word[0] == "!"), word.removeprefix("!")) for word in listing.split()]
+    named = [("!" if word[0] == "!" else "", word.removeprefix("!")) for word in listing.split()]
     return " ".join(sign + glob for sign, name in named for glob in _FILES["groups"].get(name, name).split())
 
 

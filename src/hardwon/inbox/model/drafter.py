@@ -93,7 +93,9 @@ class Drafter:
         drafts = []
         for one in answers:
             is_only_item = len(numbered) == 1 and "because:" not in one.file
-            one.numbers = [number for number in one.numbers or [*numbered] * is_only_item if number in numbered]
+            one.numbers = [
+                number for number in one.numbers or ([*numbered] if is_only_item else []) if number in numbered
+            ]
             draft = proposing.parse_with_citations(
                 self._store, one.file, "the draft", [numbered[number] for number in one.numbers]
             )
@@ -189,7 +191,7 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
                     sent.drafted.append(facts | {"title": draft.rule.title, "note": draft.note, "status": one.status})
             sent.items, sent.messages = sent.items + len(batch.items), sent.messages + len(batch.messages)
     except BadInput as error:
-        kept = f" (kept {plural(len(sent.drafted), 'draft')}; run it again for the rest)" * bool(sent.drafted)
+        kept = f" (kept {plural(len(sent.drafted), 'draft')}; run it again for the rest)" if sent.drafted else ""
         raise BadInput(error.reason, error.message + kept) from None
     sent.calls = drafter.calls
     return sent

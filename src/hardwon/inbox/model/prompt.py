@@ -145,7 +145,8 @@ def _by_depth(name: str) -> tuple[int, str]:
 
 def _folder_summary(tracked: list[str]) -> Iterator[str]:
     if len(tracked) <= _ALL_FILES:
-        yield from [f"Tracked files: {', '.join(sorted(tracked))}"] * bool(tracked)
+        if tracked:
+            yield f"Tracked files: {', '.join(sorted(tracked))}"
         return
     yield f"Files at the root: {', '.join([name for name in tracked if '/' not in name][:_MAX_NAMES])}"
     suffixes: dict[str, Counter[str]] = {}

@@ -35,7 +35,7 @@ class BacktestSummary:
 
     @property
     def summary(self) -> str:
-        doubt = f", and {self.unknown:,} more cannot be told" * bool(self.unknown)
+        doubt = f", and {self.unknown:,} more cannot be told" if self.unknown else ""
         return f"would have stopped {self.matched:,} of {self.actions:,} past calls{doubt}"
 
     def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:

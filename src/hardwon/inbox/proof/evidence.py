@@ -149,7 +149,7 @@ def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[
         return [[] for _ in rules]
     listed = ", ".join(f"`{one_line(describe(past), 80)}`" for past in recorded[:3])
     problem = f"it matches none of the calls that item {item.id} corrects, such as {listed}"
-    return [[problem] * (not rule.is_advice) for rule in rules]
+    return [([problem] if not rule.is_advice else []) for rule in rules]
 
 
 def replay_item_calls(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[list[RecordedCall], list[Outcome]]:

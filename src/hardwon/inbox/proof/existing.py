@@ -139,7 +139,7 @@ def _scan_file(root: str, name: str, size: int, index: Index, found: dict[str, E
         one = found[match.rule.slug]
         line = text.split("\n", match.line)[match.line - 1] if match.line and len(one.samples) < SAMPLES else ""
         sample = {"path": match.path, "line": match.line, "text": one_line(redact(line[:2000]), 160)}
-        one.add(1, _count_breaches(match, text), [sample] * (len(one.samples) < SAMPLES))
+        one.add(1, _count_breaches(match, text), [sample] if len(one.samples) < SAMPLES else [])
 
 
 def _count_breaches(match: Match, text: str) -> int:
