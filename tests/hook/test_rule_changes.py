@@ -152,3 +152,22 @@ def test_a_new_rule_that_fails_its_examples_fails_the_check(project):
     project.rule("a", "enforce: deny\ncommand: git rest --hard\nexamples: {match: [git reset --hard]}")
     project.commit()
     assert project.run("check", "--base", "main", "--exit-code", code=4)["faulty"][0]["rule"] == "a"
+
+
+def test_the_persons_archiving_holds_when_a_slower_hook_saves_an_older_cache(project, chat):
+    def archive():
+        cache = project.root / ".git/hardwon/cache"
+        older = {path: path.read_bytes() for path in cache.glob("rules-*")}
+        project.run("archive", "no-npm", "--reason", "we moved to npm")
+        for path, content in older.items():
+            path.write_bytes(content)
+
+    assert during(chat, "./long-build.sh", archive).notice == ""
+    assert project.conversation().bash("npm i").decision == ""
+
+
+def test_an_agent_cannot_remove_a_rule_that_was_archived_and_brought_back_by_git(project, chat):
+    project.run("archive", "no-npm", "--reason", "we moved to npm")
+    project.git("checkout", "--", RULE)
+    during(chat, "./clean.sh", (project.root / RULE).unlink)
+    assert project.conversation().bash("npm i").decision == "deny"

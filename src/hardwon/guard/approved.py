@@ -36,26 +36,47 @@ def hold_versions(workspace: Workspace, texts: dict[str, str]) -> None:
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     """Takes these files as they are, since the person changed or confirmed them."""
-    log, paths = _weakened_log(workspace), set(paths)
+    log, accepted, paths = _weakened_log(workspace), _accepted_log(workspace), set(paths)
     for path in paths:
         log.set(path, None)
+        accepted.set(path, [time.time_ns(), listing.stat_file(path)])
     log.save()
+    accepted.save()
+    accepted.compact()
     if not paths.isdisjoint(texts := held_versions(workspace)):
         hold_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
 
 
-def note_weakened(workspace: Workspace, texts: dict[str, str]) -> None:
+def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:
+    """Logs the earlier text of each weakened rule file, and when that text was written."""
     log = _weakened_log(workspace)
-    for path, text in texts.items():
-        log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), text]])
+    for path, (text, written) in earlier.items():
+        log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), text, written]])
     log.save()
     log.compact()
 
 
 def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
     """Returns, for each rule file weakened since a time, the text that it had then."""
-    changes = _weakened_log(workspace).values.items()
-    return {path: text for path, versions in changes for at, text in reversed(versions or ()) if at >= nanoseconds}
+    return {
+        path: text
+        for path, versions in _weakened_log(workspace).values.items()
+        for at, text, written in reversed(versions or ())
+        if at >= nanoseconds and not _is_accepted(workspace, path, written)
+    }
+
+
+def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
+    """Returns whether the person replaced the version written at this time, and the file is as they left it.
+
+    A hook that compiles the rules at the same time can log their change after they accepted it.
+    """
+    at, stat = _accepted_log(workspace).get(path, [0, 0])
+    return written < at and listing.stat_file(path) == stat
+
+
+def _accepted_log(workspace: Workspace) -> Memory:
+    return Memory(workspace, "cache", f"accepted {workspace.root}")
 
 
 def _weakened_log(workspace: Workspace) -> Memory:

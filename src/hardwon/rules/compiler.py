@@ -289,16 +289,16 @@ def _last_good_text(previous: sqlite3.Connection | None, path: str) -> str:
     return ""
 
 
-def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connection) -> dict[str, str]:
-    """Returns the earlier text of each file whose rule is gone, may stop less, or says something else."""
-    found, sql = {}, "SELECT path, crc FROM files WHERE active"
-    now = dict(current.execute(sql))
+def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connection) -> dict[str, tuple[str, int]]:
+    """Returns the earlier text, and its time, of each file whose rule is gone, may stop less, or is reworded."""
+    found, sql = {}, "SELECT path, crc, changed FROM files WHERE active"
+    now = {path: crc for path, crc, _ in current.execute(sql)}
     with suppress(*_UNREADABLE):
-        for path in [path for path, crc in previous.execute(sql) if now.get(path) != crc] if previous else ():
+        for path, _, changed in [row for row in previous.execute(sql) if now.get(row[0]) != row[1]] if previous else ():
             old, new = _last_good_rule(previous, path), _last_good_rule(current, path)
             if old and (not new or changes.ways_weakened(old, new) or _wording(old) != _wording(new)):
-                found[path] = _last_good_text(previous, path)
-    return {path: earlier for path, earlier in found.items() if earlier}
+                found[path] = (_last_good_text(previous, path), changed)
+    return {path: earlier for path, earlier in found.items() if earlier[0]}
 
 
 def _wording(rule: Rule) -> str:
