@@ -4,7 +4,7 @@ import random
 import time
 
 from hardwon.base.rule import Rule
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.grammar.vocabulary import SUBCOMMANDS
 from hardwon.rules.fields import validate_fields
 
@@ -16,7 +16,7 @@ def run():
     chance = random.Random(0)
     rules = [_rule(chance, number) for number in range(RULES + PROPOSALS)]
     began = time.process_time()
-    index = Similarity(enumerate(rules[:RULES]))
+    index = SimilarityIndex(enumerate(rules[:RULES]))
     rows = [_row(f"index {RULES:,} rules", began)]
     began = time.process_time()
     index.conflicts(rules[RULES])

@@ -40,7 +40,7 @@ class Project:
         reply: str | None = None,
     ) -> dict[str, Any]:
         """Returns the `decision` and `matches` for a command, a write to `path`, a read, a tool's call or a reply."""
-        action = checking.call_of(self._cwd, command, path, content, read, tool, input)
+        action = checking.build_call(self._cwd, command, path, content, read, tool, input)
         with closing(Rulebook(self._workspace)) as book:
             return checking.check_call(book, action, reply).as_json()
 
@@ -51,7 +51,7 @@ class Project:
 
     def rules(self, *, archived: bool = False) -> list[dict[str, Any]]:
         with self._store() as store:
-            return describing.rules(store, archived)
+            return describing.list_rules(store, archived)
 
     def show(self, id: str) -> dict[str, Any]:
         with self._store() as store:

@@ -25,4 +25,4 @@ def test_what_is_unclear_is_refused(text, cause):
 
 
 def test_new_years_day_belongs_to_its_iso_week():
-    assert clock.week("2027-01-01") == "2026-W53"
+    assert clock.iso_week("2027-01-01") == "2026-W53"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hardwon.guard.shell.patterns import Choice, Pattern
+from hardwon.guard.shell.patterns import Pattern, WordAlternative
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_quotes_group_and_a_backslash_makes_a_star_literal():
 @settings(deadline=None, database=None, derandomize=True)
 @given(st.text("ab*", max_size=8), st.text("ab", max_size=8))
 def test_globs_agree_with_fnmatch(glob, word):
-    assert Choice(glob.split("*")).fits(word) == fnmatch.fnmatchcase(word, glob)
+    assert WordAlternative(glob.split("*")).fits(word) == fnmatch.fnmatchcase(word, glob)
 
 
 @settings(max_examples=300, deadline=None, database=None, derandomize=True)

@@ -9,7 +9,7 @@ import pytest
 from hardwon import clients
 from hardwon.base.errors import BadInput
 from hardwon.clients import installation
-from hardwon.clients.settings.file import Document
+from hardwon.clients.settings.file import JsonDocument
 
 COMMAND_HOOKS = ["claude", "codex", "gemini", "cursor", "copilot"]
 every_client = pytest.mark.parametrize("client", clients.NAMES)
@@ -88,7 +88,7 @@ def test_the_users_bytes_come_back(client, text, repo, program):
     letters = iter(merged)
     assert all(letter in letters for letter in text)
     assert "\r\n" not in text or merged.count("\n") == merged.count("\r\n")
-    assert len(Document(merged).get("hooks")) >= 6
+    assert len(JsonDocument(merged).get("hooks")) >= 6
     clients.setup(client).uninstall(repo.root)
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (text.encode(), 0o640)
 

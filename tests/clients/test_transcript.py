@@ -8,7 +8,7 @@ import pytest
 from hardwon import clients
 from hardwon.base.hook_event import HookEvent
 from hardwon.clients import transcript
-from hardwon.clients.transcript import Progress, Skipped
+from hardwon.clients.transcript import ReadProgress, SkippedLine
 from tests.clients.samples import RECORDED, damaged, moments, rows, write_rows
 
 LOGGED = ["claude", "codex", "gemini", "copilot"]
@@ -20,7 +20,7 @@ def said(words):
 
 def seen(path, bookmark):
     items = clients.transcripts("claude").read(path, bookmark, [])
-    return [getattr(item, "text", item) for item in items if not isinstance(item, Progress)]
+    return [getattr(item, "text", item) for item in items if not isinstance(item, ReadProgress)]
 
 
 def test_bad_lines_are_named_and_the_rest_is_read(tmp_path, monkeypatch):
@@ -30,11 +30,11 @@ def test_bad_lines_are_named_and_the_rest_is_read(tmp_path, monkeypatch):
     (path := tmp_path / "t.jsonl").write_bytes(b"".join(lines))
     assert seen(path, {}) == [
         "one",
-        Skipped(2, "not valid JSON"),
-        Skipped(3, "not a JSON object"),
-        Skipped(5, "not valid JSON"),
-        Skipped(6, "longer than 1 MB"),
-        Skipped(7, "not valid JSON"),
+        SkippedLine(2, "not valid JSON"),
+        SkippedLine(3, "not a JSON object"),
+        SkippedLine(5, "not valid JSON"),
+        SkippedLine(6, "longer than 1 MB"),
+        SkippedLine(7, "not valid JSON"),
         "half ?",
         "two",
     ]
@@ -43,9 +43,9 @@ def test_bad_lines_are_named_and_the_rest_is_read(tmp_path, monkeypatch):
 def test_an_unfinished_line_is_read_once_it_is_whole(tmp_path):
     path, bookmark, whole = tmp_path / "t.jsonl", {}, said("one") + said("two") + b"torn\n"
     for size, expected in [
-        (-12, ["one", Skipped(2, "unfinished last line")]),
+        (-12, ["one", SkippedLine(2, "unfinished last line")]),
         (-6, ["two"]),
-        (None, [Skipped(3, "not valid JSON")]),
+        (None, [SkippedLine(3, "not valid JSON")]),
         (None, []),
     ]:
         path.write_bytes(whole[:size])
@@ -61,7 +61,7 @@ def test_a_replaced_file_is_read_again(tmp_path, replacement):
 
 
 def test_a_missing_file_is_skipped(tmp_path):
-    assert seen(tmp_path / "gone", {}) == [Skipped(0, "cannot be read: No such file or directory")]
+    assert seen(tmp_path / "gone", {}) == [SkippedLine(0, "cannot be read: No such file or directory")]
 
 
 @pytest.mark.parametrize("client", LOGGED)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from hardwon import clients
-from hardwon.clients.transcript import Skipped
+from hardwon.clients.transcript import SkippedLine
 from tests.clients.samples import CWD, RECORDED, moments, outline, recorded, transcript, write_rows
 
 STORY = [
@@ -178,7 +178,7 @@ def test_opencode_is_read_by_project_and_by_change(home):
     database.execute("UPDATE part SET time_updated = 2e12 WHERE data LIKE '%echo pnpm%'")
     database.close()
     skipped, again, _ = reader.read(path, json.loads(json.dumps(bookmark)), [])
-    assert isinstance(skipped, Skipped)
+    assert isinstance(skipped, SkippedLine)
     assert again.action.command == "echo pnpm"
 
 

@@ -135,7 +135,7 @@ def test_batches_are_even(project, count, sizes):
     project.run("init")
     items = [Item("instruction", "Be brief", str(number), "AGENTS.md") for number in range(count)]
     with project.store() as store:
-        assert [len(batch.items) for batch in prompt.Prompts(store).batches(items, [])] == sizes
+        assert [len(batch.items) for batch in prompt.PromptBuilder(store).batches(items, [])] == sizes
 
 
 def test_a_failure_keeps_the_batches_before_it(project, model):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.rule import Rule
 from hardwon.rules import fields
-from hardwon.web.rule_form import BadBox, change_of, values_of
+from hardwon.web.rule_form import BadBox, change_from_form, form_values
 
 BAN = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i", "npm ci"]}}
 EVERY_FIELD = [
@@ -27,13 +27,13 @@ def rule_with(given):
 
 def edit(given, typed):
     rule = rule_with(given)
-    return change_of(rule, values_of(rule) | typed).applied_to(rule)
+    return change_from_form(rule, form_values(rule) | typed).applied_to(rule)
 
 
 def test_every_field_of_an_entry_can_be_typed_as_it_is_shown():
     assert {name for entry in EVERY_FIELD for name in entry} == ENTRY_FIELDS.keys()
     wanted = rule_with({"match": EVERY_FIELD})
-    typed = edit({}, values_of(wanted))
+    typed = edit({}, form_values(wanted))
     assert typed.match[2].pop("when") == ["create", "modify"]
     wanted.match[2].pop("when")
     assert typed.match == wanted.match
@@ -95,7 +95,7 @@ def test_a_level_with_no_matcher_is_refused():
         edit({}, {"enforce": "deny"})
 
 
-BOXES = [*values_of(rule_with({})), *ENTRY_FIELDS, *(f"{name}.1" for name in ENTRY_FIELDS), "command.x", "paths.9999"]
+BOXES = [*form_values(rule_with({})), *ENTRY_FIELDS, *(f"{name}.1" for name in ENTRY_FIELDS), "command.x", "paths.9999"]
 PIECES = [*"\n a!{}[]'(0", "*.py", ", ", ": ", "- ", "true", "read", "{any: "]
 PIECES += ["{read: a}", "{tool: a, input: 1}", "pattern: ", "kind: ", "&a ", "*a", "~", "\t", "é", "false", "finish"]
 
@@ -111,4 +111,4 @@ def test_whatever_is_typed_gives_a_rule_or_a_message_beside_a_box(given, typed):
     except BadBox as error:
         assert error.box in BOXES
     else:
-        assert not change_of(rule, values_of(rule))
+        assert not change_from_form(rule, form_values(rule))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-__all__ = ["cache", "cached_property", "lru_cache", "sqlite"]
+__all__ = ["cache", "cached_property", "import_sqlite", "lru_cache"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ else:
             return value
 
 
-def sqlite() -> Any:
+def import_sqlite() -> Any:
     """Imports SQLite's C module. It asks `functools` only for `lru_cache`, so this module stands in meanwhile."""
     if "functools" not in sys.modules and "_sqlite3" not in sys.modules:
         sys.modules["functools"] = sys.modules[__name__]

@@ -49,7 +49,7 @@ def to_seconds(text: str) -> float:
     return (when if when.tzinfo else when.replace(tzinfo=UTC)).timestamp()
 
 
-def week(day: str) -> str:
+def iso_week(day: str) -> str:
     """Returns the ISO week of a date or a stored time, such as 2026-W53."""
     from datetime import datetime
 

@@ -57,7 +57,7 @@ class CommitLog:
         inside = ["."] if self.root != self.checkout.top else []
         options = ["-z", "--no-merges", "--no-show-signature", f"-{_LOOKED_AT}", "--format=%H%n%ct%n%an <%ae>%n%B"]
         found = []
-        for entry in git.names(self.root, "log", *options, *self._default_branch_refs(), "--", *inside) or ():
+        for entry in git.list_names(self.root, "log", *options, *self._default_branch_refs(), "--", *inside) or ():
             name, seconds, author, message = entry.split("\n", 3)
             if not _BOT.search(author) and name not in self.cut_off:
                 found.append(Commit(name, clock.stamp(int(seconds)), message.strip()))
@@ -111,7 +111,7 @@ def parse_raw(entries: list[str]) -> dict[str, list[FileDiff]]:
     return found
 
 
-class Leftovers:
+class RemovedNames:
     """Finds the paths, scripts and make targets that a project once had and no longer has.
 
     With `committed`, something counts as gone only once HEAD lacks it too.
@@ -124,10 +124,10 @@ class Leftovers:
 
     @cached_property
     def files(self) -> set[str]:
-        listed = git.names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
+        listed = git.list_names(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ()
         if self.committed:
-            return {*listed, *(git.names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
-        return set(listed) - set(git.names(self.root, "ls-files", "-z", "--deleted") or ())
+            return {*listed, *(git.list_names(self.root, "ls-tree", "-rz", "--name-only", "HEAD") or ())}
+        return set(listed) - set(git.list_names(self.root, "ls-files", "-z", "--deleted") or ())
 
     @cached_property
     def _present_paths(self) -> set[str]:
@@ -164,9 +164,9 @@ class Leftovers:
         }
         return {path: name for path in paths if (name := self._gone.get(path)) is not None}
 
-    def gone_task(self, words: Sequence[str]) -> str:
-        """Returns the package script or make target that a command runs, in words, if it is gone."""
-        kind, name = task_of(words)
+    def describe_removed_task(self, words: Sequence[str]) -> str:
+        """Names the package script or make target that a command runs, if the project no longer has it."""
+        kind, name = script_or_target(words)
         return f"the {kind} `{name}`" if kind and self._is_gone(kind, name) else ""
 
     def _is_kept(self, path: str) -> bool:
@@ -179,12 +179,12 @@ class Leftovers:
     def _is_gone(self, kind: str, name: str) -> bool:
         escaped = re.escape(name)
         pattern = re.compile(f'"{escaped}" *:' if kind == "script" else rf"(?m)^([^#:=\n]* )?{escaped}( [^:=\n]*)?:")
-        now = self._manifests(kind)
+        now = self._manifest_texts(kind)
         if pattern.search(now) or (kind == "target" and re.search(r"(?m)^%:", now)):
             return False
         return bool(pattern.search(self._past_manifests(kind)))
 
-    def _manifests(self, kind: str) -> str:
+    def _manifest_texts(self, kind: str) -> str:
         """Returns the text of all manifests of this kind."""
         if kind not in self._texts:
             places = ["--untracked", "HEAD"] if self.committed else ["--untracked"]
@@ -208,7 +208,7 @@ class Leftovers:
             return {}
         specs = [f":(literal){path}" for path in paths]
         options = ("--raw", "-z", "--no-renames", "--diff-filter=D", "--relative")
-        listed = git.names(self.root, "diff", *options, "HEAD", "--", *specs) or []
+        listed = git.list_names(self.root, "diff", *options, "HEAD", "--", *specs) or []
         log = git.output(self.root, "log", *options, "--format=%H", "--", *specs, timeout=_SECONDS) or ""
         found: dict[str, str] = {}
         for commit, diffs in parse_raw([*listed, *(one.lstrip("\n") for one in log.split("\0")[:-1])]).items():
@@ -219,7 +219,7 @@ class Leftovers:
     def _follow_renames(self, path: str, commit: str) -> str:
         for _ in range(_MAX_RENAMES):
             between = [f"{commit}^", commit] if commit else ["HEAD"]
-            diffs = parse_raw(git.names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or [])[""]
+            diffs = parse_raw(git.list_names(self.root, "diff", "--raw", "-z", "-M", "--relative", *between) or [])[""]
             own = [one for one in diffs if f"{one.names[0]}/".startswith(f"{path}/") and one.status in "RD"]
             moves = [(one.names[-1], one.names[0].removeprefix(path)) for one in own if one.status == "R"]
             places = Counter(new.removesuffix(rest) for new, rest in moves if new.endswith(rest))
@@ -237,7 +237,7 @@ def _manifest_pathspecs(kind: str) -> list[str]:
     return [f":(glob)**/{name}" for name in _MANIFESTS[kind]]
 
 
-def task_of(words: Sequence[str]) -> tuple[str, str]:
+def script_or_target(words: Sequence[str]) -> tuple[str, str]:
     """Returns "script" or "target" and the name that a command runs, or two empty strings."""
     program, rest = "".join(words[:1]), list(words[1:])
     if program in _RUNNERS and rest[:1] in (["run"], ["run-script"]):

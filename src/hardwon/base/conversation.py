@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from hardwon.base import files
-from hardwon.base.memory import Memory, State, Table, Value
+from hardwon.base.memory import Memory, State, StoredTable, StoredValue
 from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 
@@ -24,50 +24,58 @@ class Conversation(State):
     Shared by the agent and its subagents. Times are nanoseconds on the file system's clock.
     """
 
-    id = Value("id", "")
-    client = Value("client", "")
-    began = Value("began", 0)
-    greeted = Value("greeted", False)
-    by_global_entry = Value("global", False)  # the last event came by the user's entry, not by the project's
-    left_to_project = Value("left to project", False)  # the user's entry stood back at the start
-    taken_over = Value("taken over", False)  # and then found that the project's do not run
-    awaits_repeats = Value("awaits repeats", False)  # upkeep is looking for them
-    announced = Value("announced", False)  # whether a `hardwon` command was noted in the spool as the agent's
-    nudges = Value("nudges", 0)
-    last_stop = Value("last stop", list[str]())  # the rule and the call, redacted
-    told = Table("told", False)  # notices that the person has had, by a key that the sender picks
-    faults_told = Table("faults told", list[str]())  # by workspace: checksums of the broken files that were announced
-    faults_as_of = Table("faults as of", "")  # by workspace: the rulebook's stamp at that time
-    warned = Table("warned", False)  # by rule; a second warning is a violation
-    held = Table("held", list[str]())  # by call: the rules that stopped it, or asked about it
-    runs = Table("runs", 0)  # by call, where the client gives calls no id
-    roots = Value("roots", list[str]())  # of the other workspaces that its calls have reached
-    marks = Table("mark", -1)  # by checkout: the reflog's mark when the conversation first met it
-    made = Table("made", False)  # by the checksum of a path: files that it made
-    disputed = Value("disputed", list[str]())  # files that it was held for, and that may hold another's work
-    done = Table("done", False)  # by step of `requires`: what it has read or run
-    failed = Table("failed", list[str]())  # by required command: the run that failed, then what that took in
+    id = StoredValue("id", "")
+    client = StoredValue("client", "")
+    began = StoredValue("began", 0)
+    greeted = StoredValue("greeted", False)
+    by_global_entry = StoredValue("global", False)  # the last event came by the user's entry, not by the project's
+    left_to_project = StoredValue("left to project", False)  # the user's entry stood back at the start
+    taken_over = StoredValue("taken over", False)  # and then found that the project's do not run
+    awaits_repeats = StoredValue("awaits repeats", False)  # upkeep is looking for them
+    announced = StoredValue("announced", False)  # whether a `hardwon` command was noted in the spool as the agent's
+    nudges = StoredValue("nudges", 0)
+    last_stop = StoredValue("last stop", list[str]())  # the rule and the call, redacted
+    told = StoredTable("told", False)  # notices that the person has had, by a key that the sender picks
+    faults_told = StoredTable(
+        "faults told", list[str]()
+    )  # by workspace: checksums of the broken files that were announced
+    faults_as_of = StoredTable("faults as of", "")  # by workspace: the rulebook's stamp at that time
+    warned = StoredTable("warned", False)  # by rule; a second warning is a violation
+    held = StoredTable("held", list[str]())  # by call: the rules that stopped it, or asked about it
+    runs = StoredTable("runs", 0)  # by call, where the client gives calls no id
+    roots = StoredValue("roots", list[str]())  # of the other workspaces that its calls have reached
+    marks = StoredTable("mark", -1)  # by checkout: the reflog's mark when the conversation first met it
+    made = StoredTable("made", False)  # by the checksum of a path: files that it made
+    disputed = StoredValue("disputed", list[str]())  # files that it was held for, and that may hold another's work
+    done = StoredTable("done", False)  # by step of `requires`: what it has read or run
+    failed = StoredTable("failed", list[str]())  # by required command: the run that failed, then what that took in
 
-    background_runs = Table("background", Json())  # by task: a required command that is still running
-    scheduled = Value("scheduled", list[str]())  # checksums of the prompts that the agent has scheduled
+    background_runs = StoredTable("background", Json())  # by task: a required command that is still running
+    scheduled = StoredValue("scheduled", list[str]())  # checksums of the prompts that the agent has scheduled
 
-    turn_began = Value("turn began", 0)
-    ignored = Table("ignored", "")  # by the checksum of a file: "yes" or "no", as git said in this turn
-    holds = Value("holds", list[list[str]]())  # for each time that the turn's end was held: what for
-    fired = Value("fired", "")  # the last rule that matched in this turn
+    turn_began = StoredValue("turn began", 0)
+    ignored = StoredTable("ignored", "")  # by the checksum of a file: "yes" or "no", as git said in this turn
+    holds = StoredValue("holds", list[list[str]]())  # for each time that the turn's end was held: what for
+    fired = StoredValue("fired", "")  # the last rule that matched in this turn
     # How the latest message matched, in a client that reports it apart from the turn's end. The text is not kept.
-    replied = Value("replied", list[dict[str, object]]())
-    turn_marks = Table("turn mark", -1)
-    changed_roots = Value("changed roots", list[str]())  # of the worktrees in which the turn may have changed files
-    may_have_changed = Value("may have changed", False)  # by a call whose writes could not be seen
-    is_unchecked = Value("unchecked", False)  # it has changed files since the last end of a turn
-    stashed_roots = Value("stashed roots", list[str]())  # where such a change is stashed, and so still unjudged
-    calls_began = Table("call", list[int]())  # by running call that could change rules: the time, the reflog's mark
-    asked = Value("asked", dict[str, list[dict[str, object]]]())  # by phrase of `unless_asked`; see `guard.permission`
-    stopped = Value("stopped", list[str]())  # each rule with `unless_asked` that stopped a call, with the act
-    confirmed = Value("confirmed", list[str]())  # those of the last turn, if this one began with a yes
-    refused = Value("refused", list[str]())  # calls that the client could not ask about
-    approved = Value("approved", list[str]())  # those of the last turn, if this one began with a yes
+    replied = StoredValue("replied", list[dict[str, object]]())
+    turn_marks = StoredTable("turn mark", -1)
+    changed_roots = StoredValue(
+        "changed roots", list[str]()
+    )  # of the worktrees in which the turn may have changed files
+    may_have_changed = StoredValue("may have changed", False)  # by a call whose writes could not be seen
+    is_unchecked = StoredValue("unchecked", False)  # it has changed files since the last end of a turn
+    stashed_roots = StoredValue("stashed roots", list[str]())  # where such a change is stashed, and so still unjudged
+    calls_began = StoredTable(
+        "call", list[int]()
+    )  # by running call that could change rules: the time, the reflog's mark
+    asked = StoredValue(
+        "asked", dict[str, list[dict[str, object]]]()
+    )  # by phrase of `unless_asked`; see `guard.permission`
+    stopped = StoredValue("stopped", list[str]())  # each rule with `unless_asked` that stopped a call, with the act
+    confirmed = StoredValue("confirmed", list[str]())  # those of the last turn, if this one began with a yes
+    refused = StoredValue("refused", list[str]())  # calls that the client could not ask about
+    approved = StoredValue("approved", list[str]())  # those of the last turn, if this one began with a yes
 
     @classmethod
     def load(cls, workspace: Workspace, name: str) -> Conversation:
@@ -98,29 +106,29 @@ class Conversation(State):
 class Agent(State):
     """What one agent has seen and done: a subagent has a context of its own."""
 
-    context = Value("context", 1)  # rises each time that the context is dropped
+    context = StoredValue("context", 1)  # rises each time that the context is dropped
     # Each holds the context in which it last happened.
-    shown = Table("shown", 0)  # by rule
-    left_out = Table("left out", 0)  # by rule
-    fix_offered = Table("fix", 0)  # by error
-    named = Table("named", 0)  # by rule: shown as a title and a path, being too long for the budget
-    notes_shown = Value("notes", 0)
-    briefed = Value("briefed", 0)  # on how to propose a rule
+    shown = StoredTable("shown", 0)  # by rule
+    left_out = StoredTable("left out", 0)  # by rule
+    fix_offered = StoredTable("fix", 0)  # by error
+    named = StoredTable("named", 0)  # by rule: shown as a title and a path, being too long for the budget
+    notes_shown = StoredValue("notes", 0)
+    briefed = StoredValue("briefed", 0)  # on how to propose a rule
 
     # Nanoseconds on the file system's clock.
-    context_began = Value("context began", 0)  # when the client read its instruction files
-    titles_listed = Value("titles listed", 0)
+    context_began = StoredValue("context began", 0)  # when the client read its instruction files
+    titles_listed = StoredValue("titles listed", 0)
 
-    reminded = Table("reminded", False)  # by rule
-    warned = Table("warned", list[float]())  # by rule and file: the context and the time
-    undelivered = Value("undelivered", "")
-    last = Value("last", "")  # "start", "acted", "failed" or "rejected"
-    failure = Value("failure", dict[str, object]())
-    holds = Value("own holds", list[list[str]]())  # of a subagent, as `Conversation.holds`
-    has_edited = Value("edited", False)
-    just_stopped = Value("just stopped", list[str]())  # as `Conversation.stopped`, for its latest call only
-    call_began = Value("call began", 0)
-    running = Value("running", "")  # the call whose window is open; see `Turn.windows`
+    reminded = StoredTable("reminded", False)  # by rule
+    warned = StoredTable("warned", list[float]())  # by rule and file: the context and the time
+    undelivered = StoredValue("undelivered", "")
+    last = StoredValue("last", "")  # "start", "acted", "failed" or "rejected"
+    failure = StoredValue("failure", dict[str, object]())
+    holds = StoredValue("own holds", list[list[str]]())  # of a subagent, as `Conversation.holds`
+    has_edited = StoredValue("edited", False)
+    just_stopped = StoredValue("just stopped", list[str]())  # as `Conversation.stopped`, for its latest call only
+    call_began = StoredValue("call began", 0)
+    running = StoredValue("running", "")  # the call whose window is open; see `Turn.windows`
 
 
 def latest_conversation_id(workspace: Workspace) -> str | None:
@@ -138,23 +146,23 @@ class Turn(State):
     """
 
     # As of the last snapshot.
-    taken = Value("taken", 0)  # on the file system's clock; 0 before the first
-    trees = Table("tree", list[int]())  # by root: the reflog's mark, and the number of stashes
-    seen = Table("seen", Json())  # the state of each uncommitted file
-    key_sets = Table("keys", list[str]())  # the keys of the counts that a state was measured for
+    taken = StoredValue("taken", 0)  # on the file system's clock; 0 before the first
+    trees = StoredTable("tree", list[int]())  # by root: the reflog's mark, and the number of stashes
+    seen = StoredTable("seen", Json())  # the state of each uncommitted file
+    key_sets = StoredTable("keys", list[str]())  # the keys of the counts that a state was measured for
 
     # By call that may change files unseen: its `start` and `end`, whether it `is_direct`, and so on.
-    windows = Table("window", Json())
-    baselines = Table("baseline", Json())  # each file that such a call changed, as it would be without that
+    windows = StoredTable("window", Json())
+    baselines = StoredTable("baseline", Json())  # each file that such a call changed, as it would be without that
 
-    is_unchecked = Value("unchecked", False)  # a baseline is newer than the last end of a turn
+    is_unchecked = StoredValue("unchecked", False)  # a baseline is newer than the last end of a turn
 
-    began = Value("began", 0)  # the turn's start, which tells that the rest is of an earlier turn
-    edited = Table("edited", Json())  # each file that a judged write changed, as it was before
-    judged = Table("judged", "?")  # by file: its hash as a judged write leaves it; empty if that deletes it
-    passed = Table("passed", False)  # by rule and file: the guard saw the write, and it was let through
-    awaiting = Table("awaiting", Json())  # by call: its `judged` and `passed`, while the person is asked about it
-    held = Table("held", False)  # by rule and file: a commit was held for it
+    began = StoredValue("began", 0)  # the turn's start, which tells that the rest is of an earlier turn
+    edited = StoredTable("edited", Json())  # each file that a judged write changed, as it was before
+    judged = StoredTable("judged", "?")  # by file: its hash as a judged write leaves it; empty if that deletes it
+    passed = StoredTable("passed", False)  # by rule and file: the guard saw the write, and it was let through
+    awaiting = StoredTable("awaiting", Json())  # by call: its `judged` and `passed`, while the person is asked about it
+    held = StoredTable("held", False)  # by rule and file: a commit was held for it
 
     @classmethod
     def load(cls, workspace: Workspace, conversation: str) -> Turn:

@@ -34,7 +34,7 @@ class Typo(str):
     meant = ""
 
 
-def typo(warning: str, meant: str = "") -> Typo:
+def typo_warning(warning: str, meant: str = "") -> Typo:
     marked = Typo(warning)
     marked.meant = meant
     return marked

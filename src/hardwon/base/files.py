@@ -48,7 +48,7 @@ def read_text(path: str | os.PathLike[str], limit: int, what: str) -> str:
         raise BadInput.in_file("bad_encoding", path, line, "this is not UTF-8; save the file as UTF-8") from None
 
 
-class Cut(str):
+class TruncatedText(str):
     """The start of a text that is longer than MAX_TEXT."""
 
 
@@ -69,7 +69,7 @@ def text_from(stream: IO[bytes]) -> str:
     if b"\0" not in data:
         data += stream.read(MAX_TEXT + 1 - len(data))
     text = data[:MAX_TEXT].decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
-    return Cut(text) if len(data) > MAX_TEXT else text
+    return TruncatedText(text) if len(data) > MAX_TEXT else text
 
 
 def remove_unfinished(path: str) -> None:

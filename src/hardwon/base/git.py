@@ -27,18 +27,18 @@ def output(
     return os.fsdecode(done.stdout) if done.returncode in codes else None
 
 
-def names(folder: str, *args: str) -> list[str] | None:
+def list_names(folder: str, *args: str) -> list[str] | None:
     """Returns the entries of a listing that was asked for with -z."""
     listing = output(folder, *args)
     return None if listing is None else listing.split("\0")[:-1]
 
 
-def text(folder: str, name: str) -> str:
+def blob_text(folder: str, name: str) -> str:
     """Returns a blob as `files.text_from` does, or empty if there is none."""
-    return Blobs(folder).text(name)
+    return BlobReader(folder).text(name)
 
 
-class Blobs:
+class BlobReader:
     """Reads blobs through one git process, which starts when the first is asked for."""
 
     def __init__(self, folder: str) -> None:

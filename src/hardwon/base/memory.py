@@ -93,14 +93,14 @@ class Memory:
 
 
 class State:
-    """A record whose `Value` and `Table` attributes are stored in a Memory, under keys that end in `suffix`."""
+    """A record whose `StoredValue` and `StoredTable` attributes are kept in a Memory, under keys ending in `suffix`."""
 
     def __init__(self, memory: Memory, suffix: str = "") -> None:
         self.memory = memory
         self.suffix = suffix
 
 
-class Value(Generic[T]):
+class StoredValue(Generic[T]):
     """Declares one stored attribute of a `State`.
 
     Assign a new value to change it; a list that is changed in place is not saved.
@@ -117,7 +117,7 @@ class Value(Generic[T]):
         state.memory.set(self.key + state.suffix, None if value == self.default else value)
 
 
-class Table(Generic[T]):
+class StoredTable(Generic[T]):
     """Declares a stored mapping on a `State`.
 
     A value for each of any number of names. Each is saved by itself, so parallel calls lose none.
@@ -127,11 +127,11 @@ class Table(Generic[T]):
         self.key = key
         self.default = default
 
-    def __get__(self, state: State, owner: object) -> Rows[T]:
-        return Rows(state, self.key + " ", self.default)
+    def __get__(self, state: State, owner: object) -> StoredRows[T]:
+        return StoredRows(state, self.key + " ", self.default)
 
 
-class Rows(Generic[T]):
+class StoredRows(Generic[T]):
     def __init__(self, state: State, prefix: str, default: T) -> None:
         self._memory, self._prefix, self._suffix, self._default = state.memory, prefix, state.suffix, default
 

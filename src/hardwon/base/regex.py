@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @lru_cache(maxsize=4096)
-def compiled(pattern: str) -> Any:
+def compile_pattern(pattern: str) -> Any:
     """Compiles a pattern. Raises ValueError for one that RE2 refuses."""
     import re2
 
@@ -26,14 +26,14 @@ def compiled(pattern: str) -> Any:
 @lru_cache(maxsize=8)  # a proof asks for the count that the verdict has just used
 def count(pattern: str, text: str) -> int:
     """Returns the number of matches. `^` and `$` hold at each line."""
-    return sum(1 for _ in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0
+    return sum(1 for _ in compile_pattern(f"(?m){pattern}").finditer(text.encode(errors="replace"))) if text else 0
 
 
 def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
     """Yields, for each match, the number and the text of the line where it starts."""
     data, lines = text.encode(errors="replace"), text.split("\n")
     at = number = 0
-    for match in compiled(f"(?m){pattern}").finditer(data):
+    for match in compile_pattern(f"(?m){pattern}").finditer(data):
         start = match.end() - len(match[0].lstrip())
         number, at = number + data.count(b"\n", at, start), start
         yield number + 1, lines[number]
@@ -41,11 +41,13 @@ def matching_lines(pattern: str, text: str) -> Iterator[tuple[int, str]]:
 
 def match_offsets(pattern: str, text: str) -> Iterator[int]:
     """Yields the place of each match in the text."""
-    return (match.start() for match in compiled(f"(?m){pattern}").finditer(text.encode(errors="replace").decode()))
+    return (
+        match.start() for match in compile_pattern(f"(?m){pattern}").finditer(text.encode(errors="replace").decode())
+    )
 
 
 def has_match(pattern: str, text: str) -> bool:
-    return compiled(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
+    return compile_pattern(f"(?m){pattern}").search(text.encode(errors="replace")) is not None
 
 
 def may_match(pattern: str, text: str) -> bool:

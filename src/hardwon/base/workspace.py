@@ -77,7 +77,7 @@ class Workspace:
 
             from hardwon.base import git
 
-            if git.names(self.root, "ls-tree", "-z", "HEAD", "--", old) in (None, []):
+            if git.list_names(self.root, "ls-tree", "-z", "HEAD", "--", old) in (None, []):
                 with contextlib.suppress(OSError):  # another process moved it, or the disk is read-only
                     shutil.move(old, self.private)
 

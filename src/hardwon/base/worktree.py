@@ -20,7 +20,7 @@ _IN_PROGRESS = {
 _UNWALKED = ("__pycache__", "node_modules", ".venv", ".git", FOLDER)
 
 
-class Status:
+class FileStatus:
     """The blobs that HEAD and the index have for a file; empty for none."""
 
     def __init__(self, head: str = "", index: str = "") -> None:
@@ -39,14 +39,14 @@ class Worktree:
         self.checkout = Checkout.find(root)
         self.head = ""
         self.stashes = 0
-        self.status: dict[str, Status] = {}  # each file that differs from HEAD or the index
+        self.status: dict[str, FileStatus] = {}  # each file that differs from HEAD or the index
         self.renamed_from: dict[str, str] = {}
-        self.stored = git.Blobs(root)
+        self.stored = git.BlobReader(root)
         self._blobs: dict[str, str] = {}
         if self.checkout:
             self._read_status(os.path.join(root, "")[len(os.path.join(self.checkout.top, "")) :].replace(os.sep, "/"))
         else:
-            self.status = dict.fromkeys(self._walk_files(), Status())
+            self.status = dict.fromkeys(self._walk_files(), FileStatus())
 
     @cached_property
     def renamed_to(self) -> dict[str, str]:
@@ -85,14 +85,14 @@ class Worktree:
         options = ("--raw", "-z", "--no-renames", "--relative", "--no-abbrev", "--ignore-submodules")
         listing = self._list_changed("diff", *options, *self._commit_range(commit, until))
         pairs = zip(listing[::2], listing[1::2], strict=True)
-        return {name: ((one := Status(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
+        return {name: ((one := FileStatus(*facts.split()[2:4])).head, one.index) for facts, name in pairs}
 
     def incoming(self) -> set[str]:
-        return incoming(self.root, self.checkout)
+        return incoming_files(self.root, self.checkout)
 
     def ignored(self, specs: list[str]) -> list[str]:
         asked = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *filter(None, specs))
-        return git.names(self.root, *asked) or []
+        return git.list_names(self.root, *asked) or []
 
     def would_ignore(self, names: list[str]) -> set[str]:
         listing = git.output(self.root, "check-ignore", "-z", "--stdin", stdin="\0".join(names)) if names else ""
@@ -119,16 +119,16 @@ class Worktree:
             elif entry.startswith("# stash "):
                 self.stashes = int(entry.split()[2])
             elif entry[0] == "?" and f"{FOLDER}/" not in entry:
-                self.status.setdefault(entry[2:].removeprefix(prefix), Status())
+                self.status.setdefault(entry[2:].removeprefix(prefix), FileStatus())
             elif count := {"1": 8, "2": 9, "u": 10}.get(entry[0]):
                 *facts, name = entry.split(" ", count)
                 name, (head, index) = name.removeprefix(prefix), facts[8:10] if entry[0] == "u" else facts[6:8]
-                self.status[name] = Status("" if entry[0] == "2" else head, index)
+                self.status[name] = FileStatus("" if entry[0] == "2" else head, index)
                 if entry[0] == "2" and (old := next(entries).removeprefix(prefix)) and facts[8][0] == "R":
-                    self.status[old], self.renamed_from[name] = Status(head), old
+                    self.status[old], self.renamed_from[name] = FileStatus(head), old
 
     def _list_changed(self, *args: str) -> list[str]:
-        if (names := git.names(self.root, *args)) is None:
+        if (names := git.list_names(self.root, *args)) is None:
             raise OSError("git cannot list the working tree")
         return names
 
@@ -142,11 +142,11 @@ class Worktree:
         return found
 
 
-def incoming(root: str, checkout: Checkout | None) -> set[str]:
+def incoming_files(root: str, checkout: Checkout | None) -> set[str]:
     """Returns the files that the other side changed in a merge, cherry-pick or rebase in progress."""
     for marker, commits in _IN_PROGRESS.items():
         if checkout and os.path.exists(os.path.join(checkout.git, marker)):
-            return set(git.names(root, "diff", "-z", "--name-only", "--relative", commits) or ())
+            return set(git.list_names(root, "diff", "-z", "--name-only", "--relative", commits) or ())
     return set()
 
 

@@ -83,7 +83,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
     output.emit(data, told if places else "No secret was found in the rules, the database or the backups.")
 
 
-def _print_places(places: list[redacting.Place]) -> None:
+def _print_places(places: list[redacting.SecretLocation]) -> None:
     for place in places[:_SECRETS_SHOWN]:
         what = "it cannot be searched" if place.action == "delete" else plural(place.count, "text")
         output.say(f"{place.action} {place.path}: {what}")

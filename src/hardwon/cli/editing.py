@@ -45,7 +45,7 @@ def edit(name: str, yes: bool, source: str | None, dry_run: bool, **given: Any) 
         file = rule_changes.read(store, item.name)
         done: Edit | None
         if options or source:
-            change = rulefile.read_text(source) if source else editing.change_of(store, file.slug, options)
+            change = rulefile.read_text(source) if source else editing.change_from_options(store, file.slug, options)
             done, saved = _edit_by_options(store, file, change, yes, dry_run)
         else:
             done, saved = _edit_in_editor(store, file, yes, dry_run)
@@ -79,9 +79,9 @@ def _edit_in_editor(store: Store, file: RuleFile, yes: bool, dry_run: bool) -> t
     asks = output.is_interactive()
     if not (asks or os.environ.get("VISUAL") or os.environ.get("EDITOR")):
         raise BadInput("bad_arguments", "there is no terminal and no $EDITOR; give field options with --yes")
-    path = _latest_unsaved(store.workspace, file.slug, file.version) if asks else ""
+    path = _latest_unsaved_copy(store.workspace, file.slug, file.version) if asks else ""
     if not (path and click.confirm("Go on with your unsaved edit?", True)):
-        path = _begin_unsaved(store.workspace, file.slug, file.version, file.text)
+        path = _write_editor_copy(store.workspace, file.slug, file.version, file.text)
     kept = f"Your text is kept. To use it: {shlex.join(['hardwon', 'edit', file.slug, '--file', path])}"
     try:
         done, key = _prompt_until_decided(store, file, path, asks, yes or dry_run)
@@ -128,14 +128,14 @@ def _preview_change(store: Store, file: RuleFile, change: Change | str) -> Edit:
     return done
 
 
-def _begin_unsaved(workspace: Workspace, slug: str, version: str, text: str) -> str:
+def _write_editor_copy(workspace: Workspace, slug: str, version: str, text: str) -> str:
     """Writes a copy of the rule for the editor, and returns its path."""
     name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_copy_suffix(slug, version)}"
     files.write_atomic(path := os.path.join(workspace.private_folder("edits"), name), text, follow=False)
     return path
 
 
-def _latest_unsaved(workspace: Workspace, slug: str, version: str) -> str:
+def _latest_unsaved_copy(workspace: Workspace, slug: str, version: str) -> str:
     """Returns the last copy that was made of this version of the rule and never saved, or empty."""
     folder = os.path.join(workspace.private, "edits")
     paths = [os.path.join(folder, name) for name in files.list_folder(folder, _copy_suffix(slug, version))]

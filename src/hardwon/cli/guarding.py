@@ -21,7 +21,7 @@ from hardwon.inbox.proof import backtests as replaying
 from hardwon.rules.rulebook import Rulebook
 from hardwon.store import lookup, self_reports
 from hardwon.upkeep import checking, describing
-from hardwon.upkeep.branch_rules import Report
+from hardwon.upkeep.branch_rules import BranchReport
 
 DENIED = 4  # the exit code
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
@@ -98,10 +98,10 @@ def check(
         else:
             tool = POWERSHELL if command is not None and shell == POWERSHELL else tool
             parts = (command or "", path or "", content, read or "", tool or "", _parse_tool_input(given))
-            verdict = checking.check_call(book, checking.call_of(frame.cwd(), *parts), reply, agent)
+            verdict = checking.check_call(book, checking.build_call(frame.cwd(), *parts), reply, agent)
         for problem in book.broken:
             output.notice("warn", problem)
-        report = checking.report_on_branch(book, base) if base else Report()
+        report = checking.report_on_branch(book, base) if base else BranchReport()
     data = verdict.as_json() | (asdict(report) if base else {})
     data["decision"] = "deny" if report.faulty else verdict.decision
     if log:
@@ -130,7 +130,7 @@ def _parse_tool_input(given: str | None) -> dict[str, object]:
     return found
 
 
-def _print_verdict(verdict: Verdict, report: Report, data: dict[str, Any]) -> None:
+def _print_verdict(verdict: Verdict, report: BranchReport, data: dict[str, Any]) -> None:
     decision, logged = data["decision"], data.get("id")
     style = {"deny": "bad", "none": "good"}.get(decision, "warn")
     output.say("none: no rule objects." if decision == "none" else decision, style)
@@ -163,7 +163,7 @@ def backtest(name: str, limit: int) -> None:
     from hardwon.inbox.proof import proving
 
     with frame.store() as store:
-        rules = [describing.rule_of(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
+        rules = [describing.load_rule(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
         rules = [rule for rule in rules if name or not rule.is_advice]
         whole, tests = replaying.backtest_all(store, rules, limit)
         proofs = proving.prove_rules_in_force(store, rules, [one.actions - one.unknown for one in tests])
@@ -209,7 +209,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
             output.notice("warn", problem)
     if rule is None:
         with frame.store() as store:
-            rule = describing.rule_of(store, lookup.find(store, name, "rule"))
+            rule = describing.load_rule(store, lookup.find(store, name, "rule"))
     seconds = int(length[1]) * _SECONDS[length[2]] if length else None
     acts, call = ([], "") if span else permission.last_stop(workspace, rule.slug)
     until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
@@ -219,7 +219,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
     output.emit(data, f"{told}: {one_line(call)}" if call else f"{told}.")
 
 
-def annotations_of(workspace: Workspace, verdict: Verdict, report: Report) -> list[str]:
+def annotations_of(workspace: Workspace, verdict: Verdict, report: BranchReport) -> list[str]:
     found = [(_LEVELS[match.enforce], match.text, match) for match in verdict.matches]
     found += [("notice", hand_edit_annotations(match), match) for match in verdict.notices]
     lines = [annotation(workspace, level, one.rule.title, text, one.path, one.line) for level, text, one in found]
@@ -244,7 +244,7 @@ def annotation(workspace: Workspace, level: str, title: str, message: str, path:
     return f"::{level} {properties}::{message.translate(_IN_MESSAGE)}"
 
 
-def job_summary(verdict: Verdict, report: Report) -> str:
+def job_summary(verdict: Verdict, report: BranchReport) -> str:
     fails = verdict.decision == "deny" or bool(report.faulty)
     faulty = {one.rule for one in report.faulty}
     sections = {

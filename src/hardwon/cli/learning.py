@@ -17,7 +17,7 @@ from hardwon.cli.output import progress_line
 from hardwon.cli.reviewing import BY_AGENT, HOW_TO_DRAFT
 from hardwon.inbox import digest, instruction_lines, learning
 from hardwon.inbox.comments import LIMIT, fetch
-from hardwon.inbox.learning import Learned
+from hardwon.inbox.learning import LearnResult
 from hardwon.inbox.model import drafter, prompt
 from hardwon.inbox.model.calling import Model
 from hardwon.inbox.proof.backtests import LATEST_CALLS, Backtest
@@ -144,7 +144,7 @@ def _list_pending(paths: tuple[Path, ...]) -> None:
     output.emit({"items": [described for _, described in found]}, lambda: reviewing.show_pending(found))
 
 
-def show_first_screen(store: Store, learned: Learned, waiting: list[tuple[Proposal, Backtest]]) -> None:
+def show_first_screen(store: Store, learned: LearnResult, waiting: list[tuple[Proposal, Backtest]]) -> None:
     width = min(_WIDEST, shutil.get_terminal_size((_WIDEST, 0)).columns)
     output.say(_summarise_sources(learned), "dim")
     proposals = [proposal for proposal, _ in waiting]
@@ -176,7 +176,7 @@ def show_first_screen(store: Store, learned: Learned, waiting: list[tuple[Propos
         items.mark_announced(store)
 
 
-def _summarise_sources(learned: Learned) -> str:
+def _summarise_sources(learned: LearnResult) -> str:
     if not (learned.files or learned.comments):
         return "Found no transcript, instruction file, note or daily log to read."
     counts = ((learned.transcripts, "transcript"), (learned.notes, "note"), (learned.logs, "daily log"))
@@ -208,7 +208,7 @@ def _describe_breaches(proposal: Proposal, tested: Backtest, recorded: int) -> s
     return f"  (your agent broke this {plural(tested.matched, 'time')}{lately})"
 
 
-def _print_next_step(store: Store, learned: Learned, waiting: int) -> None:
+def _print_next_step(store: Store, learned: LearnResult, waiting: int) -> None:
     how = HOW_TO_DRAFT if items.count_pending(store, only_unsent=True) else BY_AGENT
     pending = f"{plural(learned.pending, 'item')} pending (hardwon learn --pending)."
     if waiting:
@@ -227,13 +227,13 @@ def _print_next_step(store: Store, learned: Learned, waiting: int) -> None:
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
     """Has a model draft the pending items, after asking. Returns the keys that this adds to `--json`."""
     with drafter.claim_unsent(store) as batches:
-        prompts, sent = [], drafter.Sent()
+        prompts, sent = [], drafter.DraftingResult()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
         plan = f"{drafter.sent_in_words(batches)} and a profile of the project, in {calls}, to {model.recipient}"
         if not batches:
             output.progress("No item is left to send.")
         elif dry_run:
-            prompts = list(map(prompt.Prompts(store).first, batches))
+            prompts = list(map(prompt.PromptBuilder(store).first, batches))
             for place, text in enumerate([] if output.invocation().json else prompts, 1):
                 output.say(f"\n----- Prompt {place} of {len(prompts)} -----\n{text}")
             output.progress(f"Would send {plan}.")
@@ -248,7 +248,7 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
     return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
 
 
-def _print_sent(sent: drafter.Sent) -> None:
+def _print_sent(sent: drafter.DraftingResult) -> None:
     if not output.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:

@@ -134,7 +134,7 @@ def merge_lines(pairs: list[dict[str, Any]]) -> list[str]:
 @frame.command("start", feature)
 @click.argument("slug")
 @click.option("--classification", default="", help="Its size. A MICRO feature is not distilled.")
-def start(slug: str, classification: str) -> None:
+def start_feature(slug: str, classification: str) -> None:
     """File loads and lessons under this feature from now on."""
     with frame.store() as store:
         started = features.start(store, slug, classification)
@@ -220,7 +220,7 @@ def _clear_notes(store: Store, name: str) -> None:
 def extract(day: str) -> None:
     """It reads memory/DATE.md, by default yesterday's, and records nothing."""
     with frame.store() as store:
-        found = extracting.extract(store, day)
+        found = extracting.extract_from_daily_log(store, day)
     output.print_skipped(found["skipped"])
     lines = [f"{one['file']}:{one['line']}: {one['kind']}: {one['text']}" for one in found["signals"]]
     known = f" ({found['captured']:,} captured already)" if found["captured"] else ""

@@ -38,7 +38,7 @@ def audit() -> None:
 def decay(dry_run: bool) -> None:
     """What is stale gets a flag here. It stays in force, and its file is not touched."""
     with frame.store() as store:
-        result = maintaining.decay(store, dry_run)
+        result = maintaining.decay_report(store, dry_run)
     output.emit(result, lambda: _show_decay(result))
 
 

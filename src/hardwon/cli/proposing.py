@@ -12,7 +12,7 @@ from hardwon.inbox import proposing, teaching
 from hardwon.inbox.drafting import guide as guiding
 from hardwon.inbox.drafting.draft import MAX_BYTES
 from hardwon.inbox.proof import accepted
-from hardwon.inbox.queue import Submitted
+from hardwon.inbox.queue import SubmitResult
 from hardwon.store.database import Store
 
 _METAVARS = {"words": "WORD", "globs": "GLOB", "patterns": "PATTERN", "regexes": "REGEX", "yaml": "YAML"}
@@ -60,7 +60,7 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
         click.get_current_context().exit(1)
 
 
-def _print_results(found: dict[str, Submitted]) -> None:
+def _print_results(found: dict[str, SubmitResult]) -> None:
     for name, one in found.items():
         if not one.proof.ok:
             output.say(f"refused  {one_line('; '.join(proposing.problems(name, one)), 2000)}", "bad")
@@ -129,7 +129,9 @@ def teach(
     output.emit(first | ({"more": more} if model else {}))
 
 
-def _confirm_or_queue(store: Store, taught: teaching.Taught, yes: bool, replace: bool, dry_run: bool) -> dict[str, Any]:
+def _confirm_or_queue(
+    store: Store, taught: teaching.TaughtRule, yes: bool, replace: bool, dry_run: bool
+) -> dict[str, Any]:
     if not output.invocation().json:
         show_draft(taught.proof)
     if taught.note:
@@ -144,7 +146,9 @@ def _confirm_or_queue(store: Store, taught: teaching.Taught, yes: bool, replace:
     return {}
 
 
-def _put_in_force(store: Store, taught: teaching.Taught, replace: bool, dry_run: bool, anyway: bool) -> dict[str, Any]:
+def _put_in_force(
+    store: Store, taught: teaching.TaughtRule, replace: bool, dry_run: bool, anyway: bool
+) -> dict[str, Any]:
     data = teaching.put_in_force(store, taught, replace or anyway, dry_run).as_json(store)
     notes = _explain_not_replaced(taught) if replace else []
     for slug in taught.replaced:
@@ -156,7 +160,7 @@ def _put_in_force(store: Store, taught: teaching.Taught, replace: bool, dry_run:
     return data | {"notes": notes, "dry_run": dry_run}
 
 
-def _queue_proposal(store: Store, taught: teaching.Taught, replace: bool) -> dict[str, Any]:
+def _queue_proposal(store: Store, taught: teaching.TaughtRule, replace: bool) -> dict[str, Any]:
     if proposal := teaching.queue(store, taught):
         _print_unless_json(
             f"Not in force yet. Add --yes, or run: hardwon review --accept {proposal.id}"
@@ -172,7 +176,7 @@ def _print_unless_json(text: str, style: str = "") -> None:
         output.say(text, style)
 
 
-def _explain_not_replaced(taught: teaching.Taught) -> list[str]:
+def _explain_not_replaced(taught: teaching.TaughtRule) -> list[str]:
     notes = [
         f"rule:{slug} was not replaced, because it agrees with this rule and may stop more."
         f" To retire it: hardwon archive {slug}"

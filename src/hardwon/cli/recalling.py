@@ -78,7 +78,7 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
         if what == "events":
             items = describing.event_list(store, everything, limit)
         else:
-            items = (describing.rules if what == "rules" else describing.lesson_list)(store, everything)[:limit]
+            items = (describing.list_rules if what == "rules" else describing.lesson_list)(store, everything)[:limit]
 
     def tell() -> None:
         if items:
@@ -178,7 +178,7 @@ def history(name: str) -> None:
 @click.argument("name", metavar="ID", shell_complete=frame.rule_ids)
 def why(name: str) -> None:
     with frame.store() as store:
-        found = describing.why(store, name)
+        found = describing.explain_usage(store, name)
     output.emit(found, "\n".join([f"{found['id']}, in the last conversation:", *(f"  {r}" for r in found["reasons"])]))
 
 
@@ -194,7 +194,7 @@ def _format_end(entry: dict[str, Any]) -> str:
 
 def list_instructions(store: Store, limit: int | None) -> None:
     output.print_skipped(learning.refresh_documents(store))
-    rows = instruction_lines.rows(store)
+    rows = instruction_lines.line_rows(store)
     output.emit(
         {"instructions": rows[:limit]},
         (lambda: _print_instructions(rows, limit)) if rows else "There is no instruction file.",

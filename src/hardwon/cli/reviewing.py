@@ -14,7 +14,7 @@ from hardwon.base.rule import ENFORCEMENTS
 from hardwon.base.strings import one_line, plural
 from hardwon.cli import frame, output, proofs
 from hardwon.inbox import deciding, digest, following, reviewing
-from hardwon.inbox.deciding import Decided
+from hardwon.inbox.deciding import BulkResult
 from hardwon.inbox.queue import QUICK_CALLS
 from hardwon.inbox.reviewing import Review
 from hardwon.rules import rulefile
@@ -48,9 +48,9 @@ def review(
         raise BadInput("bad_arguments", f"proposal {both.pop()} cannot be both accepted and rejected")
     with frame.store() as store:
         if store.writable and not (wanted or unwanted or back or dry_run):
-            following.settle_decided(store)
+            following.close_decided_items(store)
         if not (wanted or unwanted or back or shown or dry_run) and output.is_interactive():
-            _Dialog(store).run()
+            _ReviewDialog(store).run()
             return
         reopened = deciding.undo(store, back, dry_run)
         # What is named goes before a range: `--accept all --reject 3`.
@@ -85,14 +85,14 @@ def review(
     ]
     data: dict[str, Any] = {"proposals": [one.as_json() for one in waiting], "accepted": written}
     data |= {"rejected": list(rejected.done), "reopened": sorted(reopened.done), "left_out": accepted.left_out}
-    data |= (written[0] if len(written) == 1 else {}) | deciding.failures(reopened, accepted, rejected)
+    data |= (written[0] if len(written) == 1 else {}) | deciding.refusals_json(reopened, accepted, rejected)
     output.emit(data | {"dry_run": dry_run}, tell)
     if data["refused"]:
         click.get_current_context().exit(1)
 
 
 def _print_decisions(
-    store: Store, accepted: Decided, rejected: Decided, reopened: Decided, dry_run: bool = False
+    store: Store, accepted: BulkResult, rejected: BulkResult, reopened: BulkResult, dry_run: bool = False
 ) -> None:
     for _, path in accepted.done.values():
         verbs = ("Archived to", "archive to") if f"/{ARCHIVE}/" in path else ("Wrote", "write")
@@ -110,11 +110,11 @@ def _print_decisions(
         output.say(f"hardwon: {error.message}", "bad", err=True)
 
 
-def _name_proposals(decided: Decided) -> str:
+def _name_proposals(decided: BulkResult) -> str:
     return f"proposal {decided.listed}" if len(decided.done) == 1 else plural(len(decided.done), "proposal")
 
 
-class _Dialog:
+class _ReviewDialog:
     """Lists the proposals, and asks until each is decided or skipped. A key alone is for the next in the list."""
 
     def __init__(self, store: Store) -> None:
@@ -145,11 +145,11 @@ class _Dialog:
             and click.confirm(f"Go through {plural(pending, 'pending item')}, which nobody has drafted?")
             and ask_about_items(self.store)
         ):
-            _Dialog(self.store).run()
+            _ReviewDialog(self.store).run()
 
     def _handle_key(self, key: str, wanted: IdList) -> None:
         store, open_ids = self.store, [number for number in self.reviews if number not in self.settled]
-        accepted, rejected, reopened = Decided(), Decided(), Decided()
+        accepted, rejected, reopened = BulkResult(), BulkResult(), BulkResult()
         if key == "a":
             accepted = self._accept(wanted)
         elif key == "r":
@@ -171,11 +171,11 @@ class _Dialog:
         self.settled = (self.settled | {*done}) - {*reopened.done}
         _print_decisions(store, accepted, rejected, reopened)
 
-    def _accept(self, wanted: IdList) -> Decided:
+    def _accept(self, wanted: IdList) -> BulkResult:
         """Accepts the drafts as they were shown or edited here, and none that has come in since."""
         spanned = [one for n, one in self.reviews.items() if n not in self.settled]
         numbers = wanted.of(one.proposal.id for one in spanned if not one.is_disputed)
-        decided = Decided.by(self._accept_one, numbers)
+        decided = BulkResult.by(self._accept_one, numbers)
         decided.left_out = [one.proposal.id for one in spanned if one.is_disputed and wanted.spans(one.proposal.id)]
         return decided
 
@@ -211,7 +211,7 @@ def decide_items(store: Store, given: dict[str, tuple[str, ...]]) -> None:
     data: dict[str, Any] = {"dismissed": list(done["dismiss"].done), "kept": list(done["keep"].done)}
     data["paths"] = list(map(store.workspace.relative, done["keep"].done.values()))
     data["drafted"] = [{"item": number, "proposal": one and one.id} for number, one in done["draft"].done.items()]
-    data |= {"reopened": list(done["undo"].done)} | deciding.failures(*done.values())
+    data |= {"reopened": list(done["undo"].done)} | deciding.refusals_json(*done.values())
 
     def tell() -> None:
         for action, decided in done.items():
@@ -249,7 +249,7 @@ def ask_about_items(store: Store) -> bool:
     return has_drafted
 
 
-def _print_item_decisions(store: Store, action: str, decided: Decided) -> None:
+def _print_item_decisions(store: Store, action: str, decided: BulkResult) -> None:
     for number, result in decided.done.items():
         if action == "keep":
             output.say(f"Wrote {store.workspace.relative(result)}", "good")

@@ -69,7 +69,7 @@ def _init_global(agents: tuple[str, ...]) -> None:
     output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, tell)
 
 
-def _print_clients(installed: list[setup.Installed]) -> None:
+def _print_clients(installed: list[setup.InstalledClient]) -> None:
     for client in installed:
         skill = f", with a skill in {client.skill}" if client.skill else ""
         output.say(f"{client.title}: set up in {', '.join(client.files)}{skill}")

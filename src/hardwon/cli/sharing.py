@@ -20,7 +20,7 @@ from hardwon.guard.secrets import redact
 from hardwon.loop import team as sharing
 
 if TYPE_CHECKING:
-    from hardwon.exchange.importing import Imported
+    from hardwon.exchange.importing import ImportResult
     from hardwon.rules.rulebook import Rulebook
 
 
@@ -130,7 +130,7 @@ def print_levels(lowered: list[dict[str, Any]], restored: list[str], arguments: 
         output.say(f"To confirm, run: {restore_hint(lowered, arguments)['hint']}")
 
 
-def _print_import(done: Imported, again: list[str], dry_run: bool) -> None:
+def _print_import(done: ImportResult, again: list[str], dry_run: bool) -> None:
     counts = [plural(done.imported, "rule"), f"{done.queued:,} for review", f"{done.unchanged:,} known already"]
     verb = output.done_or_planned(dry_run, "Imported", "import")
     output.say(f"{verb} from {done.origin} (trust {done.trust}): {', '.join(counts)}.", "good")
@@ -147,7 +147,7 @@ def _print_import(done: Imported, again: list[str], dry_run: bool) -> None:
         output.say("Next: hardwon review")
 
 
-def _show_updates(done: Imported) -> None:
+def _show_updates(done: ImportResult) -> None:
     for one in done.updates:
         output.say(f"An update of rule:{one['rule']}{'' if one['applied'] else ', not applied'}:")
         for line in one["diff"]:

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.clients.settings.entries import HookEntries, Plugin
-from hardwon.clients.transcript import Progress, Skipped
+from hardwon.clients.transcript import ReadProgress, SkippedLine
 
 
 class Hooks(Protocol):
@@ -54,7 +54,9 @@ class Transcripts(Protocol):
 
     def recognises(self, path: Path) -> bool: ...
 
-    def read(self, path: Path, bookmark: dict[str, Any], roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+    def read(
+        self, path: Path, bookmark: dict[str, Any], roots: list[Path]
+    ) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
         """Yields what is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the
         end.
         """

@@ -13,20 +13,20 @@ from hardwon.clients import LEAVING_ON
 _SETTING = re.compile(r"""HARDWON_OFF["']?\s*[:=]\s*["']?([\w.-]*)""")
 
 
-class Fixable(str):
+class FixableProblem(str):
     """A problem's message, with the command that fixes it."""
 
     fix: str
     is_moved: bool  # the entry names an installation that is gone
 
-    def __new__(cls, problem: str, fix: str, is_moved: bool = False) -> "Fixable":
+    def __new__(cls, problem: str, fix: str, is_moved: bool = False) -> "FixableProblem":
         message = super().__new__(cls, f"{problem}. Run `{fix}`.")
         message.fix, message.is_moved = fix, is_moved
         return message
 
 
 @dataclass(frozen=True)
-class Guard:
+class GuardEntry:
     """What a client runs before a tool. `command` is for a shell, and empty if someone other than Hardwon wrote it."""
 
     file: Path
@@ -45,12 +45,12 @@ class Health:
     installed: bool
     problems: list[str] = field(default_factory=list)
     outdated: list[str] = field(default_factory=list)
-    guards: list[Guard] = field(default_factory=list)
+    guards: list[GuardEntry] = field(default_factory=list)
 
     @property
     def moved(self) -> bool:
         """Returns whether the entries name an installation that is gone."""
-        return any(isinstance(problem, Fixable) and problem.is_moved for problem in self.problems)
+        return any(isinstance(problem, FixableProblem) and problem.is_moved for problem in self.problems)
 
     def joined(self, other: "Health") -> "Health":
         problems = list(dict.fromkeys(self.problems + other.problems))

@@ -83,12 +83,12 @@ def enforcement_gaps(client: str, rule: Rule) -> list[str]:
     """Returns why some entry of the rule cannot be enforced in this client."""
     known = dict(clients.CLIENTS[client].gaps)
     return list(
-        dict.fromkeys(known[topic] for entry in rule.entries for topic in _client_topics(entry) if topic in known)
+        dict.fromkeys(known[topic] for entry in rule.entries for topic in _watched_call_kinds(entry) if topic in known)
     )
 
 
-def _client_topics(entry: Entry) -> list[str]:
-    """Returns the kinds of call that an entry watches, of those that not every client reports."""
+def _watched_call_kinds(entry: Entry) -> list[str]:
+    """Returns the kinds of call that a rule's entry watches, to compare with those that a client reports."""
     globs = [glob.casefold() for glob in entry.values("tool")]
     named = [name for name in ("fetch", "web_search") if any(fnmatchcase(name, glob) for glob in globs if glob != "*")]
     names_server = any(glob.startswith("mcp:") and glob.split(":")[1] not in ("", "*") for glob in globs)

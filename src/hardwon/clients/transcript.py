@@ -30,13 +30,13 @@ _ROW = msgspec.json.Decoder(dict)
 
 
 @dataclass(frozen=True)
-class Skipped:
+class SkippedLine:
     line: int
     reason: str
 
 
 @dataclass(frozen=True)
-class Progress:
+class ReadProgress:
     bytes_done: int
 
 
@@ -45,7 +45,7 @@ def read_lines(
     bookmark: Json,
     events_of: Callable[[Json, Json], Iterable[HookEvent]],
     decode: Callable[[bytes], Any] = _ROW.decode,
-) -> Iterator[HookEvent | Skipped | Progress]:
+) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     """Reads a JSON Lines transcript from its bookmark on.
 
     `events_of(row, memory)` reads one row, and keeps in `memory`, a part of the bookmark, what later rows need.
@@ -61,24 +61,24 @@ def read_lines(
                 row = _decode_row(line, decode)
                 if isinstance(row, str) and not finished:
                     if row:
-                        yield Skipped(number + 1, "unfinished last line")
+                        yield SkippedLine(number + 1, "unfinished last line")
                     break
                 if isinstance(row, dict):
                     yield from _with_offset(events_of(row, memory), offset)
                 elif row:
-                    yield Skipped(number + 1, row)
+                    yield SkippedLine(number + 1, row)
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
                 offset, number = offset + size, number + finished
                 if offset - reported >= PROGRESS_BYTES:
                     bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
                     reported = offset
-                    yield Progress(min(offset, raw.tell()))
+                    yield ReadProgress(min(offset, raw.tell()))
             bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
-            yield Progress(min(offset, raw.tell()))
+            yield ReadProgress(min(offset, raw.tell()))
     except OSError as error:
-        yield Skipped(0, f"cannot be read: {error.strerror}")
+        yield SkippedLine(0, f"cannot be read: {error.strerror}")
     except zstandard.ZstdError as error:
-        yield Skipped(0, f"cannot be read: {error}")
+        yield SkippedLine(0, f"cannot be read: {error}")
 
 
 def read_lines_at(

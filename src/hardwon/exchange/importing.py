@@ -12,11 +12,11 @@ from hardwon.base.strings import one_line
 from hardwon.exchange import existing_rules, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.packs import Pack
-from hardwon.exchange.records import Entry
+from hardwon.exchange.records import ImportedRule
 from hardwon.guard.secrets import redact
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.inbox.grammar import meaning
+from hardwon.inbox.drafting.similarity import SimilarityIndex
+from hardwon.inbox.grammar import parse_title
 from hardwon.inbox.proof import soundness
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources.imports import Imports, import_identity
@@ -32,7 +32,7 @@ Json = dict[str, Any]
 
 
 @dataclass
-class Imported:
+class ImportResult:
     """Reports the outcome of an import.
 
     `queued` counts new proposals. `lowered` holds the rules that warn until a person confirms their level.
@@ -55,7 +55,7 @@ class Imported:
     dropped: list[str] = field(default_factory=list)
 
 
-def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> Imported:
+def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, dry_run: bool) -> ImportResult:
     """Imports a pack of rules. `confirmed` means that a person approved the rules' levels and any updates."""
     with file_transaction.transaction(store, dry_run) as changing:
         taking = _Importer(changing, pack, least_trust, confirmed)
@@ -70,7 +70,7 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
                 taking.done.skipped.append({"file": entry.file, "line": entry.line, "reason": redact(error.message)})
         taking.queue()
         if not (pack.is_filtered or pack.skipped):
-            taking.done.dropped = taking.unmet()
+            taking.done.dropped = taking.missing_from_pack()
     store.checkpoint()
     return taking.done
 
@@ -78,21 +78,21 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
 class _Importer:
     def __init__(self, changing: FileTransaction, pack: Pack, least_trust: float, confirmed: bool) -> None:
         self.changing, self.store, self.pack, self.confirmed = changing, changing.store, pack, confirmed
-        self.done = Imported(pack.origin, pack.trust, list(pack.skipped))
+        self.done = ImportResult(pack.origin, pack.trust, list(pack.skipped))
         self.distrust = f"Its trust, {pack.trust}, is below {least_trust}." if pack.trust < least_trust else ""
         self.existing = ExistingRules(self.store, import_identity)
         self.in_force = {rule.slug: rule for rule in self.store.rulebook.all()}
-        self.similar = Similarity(self.in_force.items())
+        self.similar = SimilarityIndex(self.in_force.items())
         self.held = Imports(self.store, pack.origin)
         self.met: set[str] = set()
 
-    def unmet(self) -> list[str]:
+    def missing_from_pack(self) -> list[str]:
         if self.pack.origin == "stdin":  # one piped file says nothing of the last
             return []
         theirs = (rule for rule in self.in_force.values() if rule.fields.get("imported_from") == self.pack.origin)
         return [rule.slug for rule in theirs if import_identity(rule) not in self.met]
 
-    def consider(self, entry: Entry, name: str) -> None:
+    def consider(self, entry: ImportedRule, name: str) -> None:
         rule = self._with_provenance(entry.rule, redact(name))
         slug = self.existing.slug_of(import_identity(rule))
         own = self.in_force.get(slug)
@@ -113,7 +113,7 @@ class _Importer:
             elif own and existing_rules.is_lowered(own, rule):
                 self.done.lowered.append(existing_rules.describe_levels(slug, rule))
 
-    def _add_new(self, entry: Entry, rule: Rule) -> None:
+    def _add_new(self, entry: ImportedRule, rule: Rule) -> None:
         key = f"import {import_identity(rule)} {rule.fields['import_hash']}"
         twin = self.in_force.get(rule.slug)
         if self.held.status(key) == "rejected" or (twin and _without_provenance(twin) == _without_provenance(rule)):
@@ -204,7 +204,7 @@ class _Importer:
         return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
 
 
-def _title_key(entry: Entry) -> str:
+def _title_key(entry: ImportedRule) -> str:
     return f"{entry.id} {records.digest(entry.rule.title)}".strip()
 
 
@@ -212,7 +212,7 @@ def _is_unrelated(one: Rule, other: Rule) -> bool:
     shared = (
         one.title == other.title
         or one.body == other.body != ""
-        or meaning(one.title).terms & meaning(other.title).terms
+        or parse_title(one.title).terms & parse_title(other.title).terms
     )
     return not shared
 

@@ -23,7 +23,7 @@ from hardwon.base.listing import ARCHIVE
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, printable
 from hardwon.exchange import lenient_json, records
-from hardwon.exchange.records import Entry
+from hardwon.exchange.records import ImportedRule
 from hardwon.guard.secrets import redact
 from hardwon.rules import rulefile
 
@@ -49,7 +49,7 @@ class Pack:
     """
 
     origin: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[ImportedRule] = field(default_factory=list)
     skipped: list[dict[str, Any]] = field(default_factory=list)
     has_manifest: bool = False
     is_filtered: bool = False
@@ -99,7 +99,11 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     listed, top = document.numbered("rules"), lenient_json.with_snake_keys(document.value)
     metadata = lenient_json.with_snake_keys(top.get("metadata"))
     for line, record in listed:
-        if isinstance(record, dict) and record.get("_hash") is not None and record["_hash"] != records.hash_of(record):
+        if (
+            isinstance(record, dict)
+            and record.get("_hash") is not None
+            and record["_hash"] != records.record_hash(record)
+        ):
             which = one_line(str(record.get("id", "")), 60)
             raise Corrupt("bad_hash", f"{file}:{line}: rule {which} has changed since its export; nothing imported")
     stated = metadata.get("manifest_hash")
@@ -114,7 +118,7 @@ def _from_json(document: lenient_json.Document, file: str, name: str) -> Pack:
     pack.is_filtered = lenient_json.flag(metadata.get("filter_applied"))
     for line, record in listed:
         try:
-            pack.entries.append(entry := records.entry_of(record, file, line))
+            pack.entries.append(entry := records.rule_from_record(record, file, line))
         except BadInput as error:
             pack.skip(file, line, error.message)
             continue
@@ -150,7 +154,9 @@ def _from_files(pack: Pack, sizes: dict[str, int | None], contents: Callable[[li
         except BadInput as error:
             pack.skip(name, error.line, error.problem)
         else:
-            pack.entries.append(Entry(Rule(slug, printable(rule.title), printable(rule.body), rule.fields), slug, name))
+            pack.entries.append(
+                ImportedRule(Rule(slug, printable(rule.title), printable(rule.body), rule.fields), slug, name)
+            )
     return pack
 
 
@@ -179,7 +185,7 @@ def _pack_name(source: str) -> str:
     return "/".join(parts[max((n for n, part in enumerate(parts) if part not in plain), default=0) :])
 
 
-class Tree:
+class FetchedTree:
     """The files of one fetched commit.
 
     `sizes` has each path in the commit; None for a link or a submodule.
@@ -238,7 +244,7 @@ def is_repository(source: str) -> bool:
 
 
 @contextmanager
-def fetch_repository(source: str, ref: str = "") -> Iterator[Tree]:
+def fetch_repository(source: str, ref: str = "") -> Iterator[FetchedTree]:
     """Fetches a git repository's files. `source` is URL or URL#ref."""
     url, _, named = (source, "", "") if os.path.isdir(source) or "#" not in source else source.rpartition("#")
     if named and ref and named != ref:
@@ -254,7 +260,7 @@ def fetch_repository(source: str, ref: str = "") -> Iterator[Tree]:
     else:
         raise BadInput("bad_url", f"{redact(url)!r} is not a local repository, or an https, ssh or file URL")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        yield Tree(folder, url, ref, origin.removesuffix(".git"))
+        yield FetchedTree(folder, url, ref, origin.removesuffix(".git"))
 
 
 def _terminate_git(git: "subprocess.Popen[bytes]", late: threading.Event) -> None:

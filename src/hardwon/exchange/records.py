@@ -32,7 +32,7 @@ _READ = (
 
 
 @dataclass
-class Entry:
+class ImportedRule:
     """A rule from elsewhere. `id` is its name there; `unread` says which of its values could not be used."""
 
     rule: Rule
@@ -55,7 +55,7 @@ def digest(*values: Any) -> str:
     return hashlib.sha256(canonical.encode()).hexdigest()[:16]
 
 
-def hash_of(record: dict[str, Any]) -> str:
+def record_hash(record: dict[str, Any]) -> str:
     return digest({key: value for key, value in record.items() if key not in ("_hash", "_original_id")})
 
 
@@ -79,10 +79,10 @@ def record_of(rule: Rule, created: str, last_validated: str, validations: int) -
         "validation_count": validations,
         "hardwon": {"slug": rule.slug, "body": rule.body, "fields": rule.fields},
     }
-    return record | {"_hash": hash_of(record), "_original_id": record["id"]}
+    return record | {"_hash": record_hash(record), "_original_id": record["id"]}
 
 
-def entry_of(record: Any, file: str, line: int) -> Entry:
+def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
     """Converts an exported record to a rule.
 
     Raises BadInput. A date, score or count that cannot be read costs only itself.
@@ -117,7 +117,7 @@ def entry_of(record: Any, file: str, line: int) -> Entry:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
         rule = Rule(names.slugify(title), title, reason, _usable_fields(others | stated, unread))
-    return Entry(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
+    return ImportedRule(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
 
 
 def _usable_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:

@@ -40,13 +40,13 @@ _OPENING_BYTES = 4096
 
 
 @dataclass
-class Synced:
+class SyncResult:
     path: str
     rules: list[str]
     changed: bool
 
 
-def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
+def sync(book: Rulebook, named: str = "", write: bool = True) -> SyncResult:
     """Writes the rules into an instruction file. `named` is a file that the user chose, which may lie anywhere."""
     workspace = book.workspace
     path = Path(named or os.path.join(workspace.root, DEFAULT_FILE))
@@ -59,7 +59,7 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> Synced:
     new = _with_block(old, "\n".join([_HEAD, "", *map(_format_rule, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
-    return Synced(name, [rule.slug for rule in own], new != old)
+    return SyncResult(name, [rule.slug for rule in own], new != old)
 
 
 def _is_in_file(rule: Rule, written: KnownText, root: str) -> bool:

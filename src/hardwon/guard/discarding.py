@@ -102,8 +102,10 @@ def _find_discards(call: ResolvedCall) -> Iterator[Discard]:
 def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:
     """Returns "tracked" or "untracked" for each file that differs from HEAD, at or below these paths."""
     specs = [f":(literal){path}" for path in paths]
-    tracked = git.names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD", "--", *specs) or []
-    untracked = git.names(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *specs) or []
+    tracked = (
+        git.list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", "HEAD", "--", *specs) or []
+    )
+    untracked = git.list_names(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *specs) or []
     states = dict.fromkeys(tracked, "tracked") | dict.fromkeys(untracked, "untracked")
     return {os.path.join(root, name): state for name, state in states.items()}
 

@@ -98,7 +98,7 @@ def _entry_holds(target: Target) -> bool:
                 return False
         except Unknown as error:
             doubt = error if doubt is None or doubt.question else doubt
-    if target.file and target.kind == "write" and target.call.history.undoes(target.file):
+    if target.file and target.kind == "write" and target.call.history.undoes_change(target.file):
         return False
     if target.is_in_doubt and target.kind == "message" and target.call.live:
         raise Unknown(limit="the message comes from a file or a program that could not be read")
@@ -145,9 +145,9 @@ def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
     for place in filter(call.runs_here, places):
         route = call.commands[place].route if place is not None else ()
         if route and place is not None and "requires" not in entry.fields:
-            from hardwon.guard.routes import is_recommended
+            from hardwon.guard.routes import rule_recommends_route
 
-            if is_recommended(rule, list(map(pattern, entry.fields["command"])), call, place):
+            if rule_recommends_route(rule, list(map(pattern, entry.fields["command"])), call, place):
                 continue
         if not entry.tests_files:
             target = Target(rule, entry, call, "command", place)

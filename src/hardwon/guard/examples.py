@@ -25,15 +25,15 @@ def fires(rule: Rule, example: Example, branch: str = "main", wrappers: Sequence
 
     Nothing that a rule requires has happened before an example, and its file is new unless it gives `before`.
     """
-    return bool(evaluate([rule], call_of(example, branch, wrappers)).matches)
+    return bool(evaluate([rule], call_from_example(example, branch, wrappers)).matches)
 
 
 def entries_matching(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[int]:
     """Returns the indexes of the entries that match an example, trying each on a branch that it names."""
-    return [at for at, verdict in enumerate(verdicts(rule, example, wrappers)) if verdict.matches]
+    return [at for at, verdict in enumerate(entry_verdicts(rule, example, wrappers)) if verdict.matches]
 
 
-def verdicts(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[Verdict]:
+def entry_verdicts(rule: Rule, example: Example, wrappers: Sequence[str] = ()) -> list[Verdict]:
     """Returns each entry's verdict on an example."""
     return [_entry_verdict(rule, entry, example, wrappers) for entry in rule.entries]
 
@@ -46,7 +46,7 @@ def failing_examples(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str
     found: list[tuple[str, Example]] = []
     wanted = rule.examples.get("match", [])
     for example in wanted:
-        holds = any(one.matches or one.unknown for one in verdicts(rule, example, wrappers))
+        holds = any(one.matches or one.unknown for one in entry_verdicts(rule, example, wrappers))
         found += [] if holds else [("match", example)]
     # Beside `git add .env && git commit`, a `pass` example that writes .env says that only the commit is wrong.
     commits_files = (
@@ -72,7 +72,7 @@ def from_action(action: ToolCall, is_new: bool = False) -> Example:
     return {"read": action.reads[0]} if action.reads else {"tool": "".join(action.tools[:1]), "input": action.input}
 
 
-def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> ResolvedCall:
+def call_from_example(example: Example, branch: str = "main", wrappers: Sequence[str] = ()) -> ResolvedCall:
     """Turns an example into a call. An example's file is written, committed and changed by the turn, all at once."""
     parts: dict[str, Any] = {"command": example} if isinstance(example, str) else example
     action = ToolCall(parts.get("command", ""), cwd=parts.get("cwd", ""), input=parts.get("input"))
@@ -95,7 +95,7 @@ def call_of(example: Example, branch: str = "main", wrappers: Sequence[str] = ()
 
 def _entry_verdict(rule: Rule, entry: Entry, example: Example, wrappers: Sequence[str]) -> Verdict:
     named = [glob for glob in entry.values("branches") if not glob.startswith("!")]
-    call = call_of(example, named[0].replace("*", "x") if named else "some-branch", wrappers)
+    call = call_from_example(example, named[0].replace("*", "x") if named else "some-branch", wrappers)
     if entry.kinds == ("modify",) or entry.kinds == ("modify", "delete"):
         for edit in (edit for edit in call.edits if edit.place >= 0):
             edit.is_new = False  # a shell line cannot say that its file is there already
@@ -122,7 +122,7 @@ def _staged_files(call: ResolvedCall, written: list[ChangedFile]) -> list[Change
     return files or None
 
 
-def example_of(pattern: str) -> str:
+def example_from_pattern(pattern: str) -> str:
     """Returns a command line that the pattern matches."""
     words = [word.split("|")[0] for word in pattern.split() if word != "..."]
     words[:1] = [word.rstrip("*") or word for word in words[:1]]  # `python*` is shown as python

@@ -23,7 +23,7 @@ MAX_TEXT = 1000
 _CONTEXT = 40  # on each side of a match
 
 
-def example_of(call: ResolvedCall, match: Match) -> Example | None:
+def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
     """Returns a firing as a redacted example. None for the end of a turn and a reply, which are never kept."""
     if match.kind in ("reply", "finish", "tree"):
         return None
@@ -119,11 +119,11 @@ def _around_matches(match: Match, field: str, text: str) -> list[str]:
 
     parts = []
     for pattern in match.rule.values(field):
-        if found := regex.compiled(f"(?m){pattern}").search(text := storable(text)):
+        if found := regex.compile_pattern(f"(?m){pattern}").search(text := storable(text)):
             # Redacted before it is cut, since part of a secret is no longer known for one.
             start, end = text.rfind("\n", 0, found.start()) + 1, (text + "\n").find("\n", found.end())
             near = redact(text[max(start, found.start() - MAX_TEXT) : min(end, found.end() + MAX_TEXT)])
-            if found := regex.compiled(f"(?m){pattern}").search(near):
+            if found := regex.compile_pattern(f"(?m){pattern}").search(near):
                 parts.append(near[max(found.start() - _CONTEXT, 0) : found.end() + _CONTEXT])
     return parts
 

@@ -11,7 +11,7 @@ from hardwon.guard import prefilter
 from hardwon.guard.matchers import entries
 
 
-class Index:
+class RuleIndex:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = list(rules)
         self.watches_commits = any(entry.kinds == ("commit",) for rule in self.rules for entry in rule.entries)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.base.files import Cut
+from hardwon.base.files import TruncatedText
 from hardwon.guard import prefilter
 
 TYPE_CHECKING = False
@@ -145,7 +145,7 @@ def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
 
 
 def _is_cut(edits: list[ChangedFile]) -> bool:
-    return any(isinstance(text, Cut) for edit in edits for text in edit.texts)
+    return any(isinstance(text, TruncatedText) for edit in edits for text in edit.texts)
 
 
 def _joined_text(edits: list[ChangedFile], side: int) -> str:

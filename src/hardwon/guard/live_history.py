@@ -12,7 +12,7 @@ from hardwon.guard.verdict import Unknown
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from hardwon.base.commit_log import Leftovers
+    from hardwon.base.commit_log import RemovedNames
     from hardwon.base.conversation import Conversation, Turn
     from hardwon.base.workspace import Workspace
     from hardwon.guard.effects.call import ResolvedCall
@@ -42,9 +42,9 @@ class LiveHistory(History):
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
         from hardwon.guard.requirements import impossible_step
 
-        return impossible_step(self._leftovers, steps)
+        return impossible_step(self._removed_names, steps)
 
-    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+    def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
             return self.conversation is not None and self.conversation.done[checksum(sort, values)]
         from hardwon.guard.requirements import Requirements
@@ -61,7 +61,7 @@ class LiveHistory(History):
             self._stale_by += requirements.stale_by
         return self._met[key]
 
-    def asked(self, target: Target, phrases: list[str]) -> bool:
+    def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
         conversation = self.conversation
         if conversation is None or not (conversation.confirmed or conversation.asked):
             return False
@@ -73,21 +73,21 @@ class LiveHistory(History):
         asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
         return any(permission.request_covers(request, phrase, target) for request, phrase in asked)
 
-    def made(self, file: ChangedFile) -> bool:
+    def was_made_here(self, file: ChangedFile) -> bool:
         if file.was_made is None:
             path, conversation = file.path, self.conversation
             is_ours = conversation is not None and conversation.made[checksum(path)]
             file.was_made = is_ours and not self._is_committed(file)
         return file.was_made
 
-    def undoes(self, file: ChangedFile) -> bool:
+    def undoes_change(self, file: ChangedFile) -> bool:
         if file.undoes is None:
             file.undoes = self._undoes(file)
         return file.undoes
 
     def _undoes(self, file: ChangedFile) -> bool:
         if file.deletes:
-            return not file.moved_to and self.made(file)
+            return not file.moved_to and self.was_made_here(file)
         before, after = file.texts
         if not file.whole or file.lost_after or file.source or (before == after and not file.is_new):
             return False
@@ -99,7 +99,7 @@ class LiveHistory(History):
         from hardwon.base import git
 
         root = self.call.root_of(file.path)
-        return git.text(root, f"HEAD:./{file.names[0]}") if root and self.workspace.checkout else ""
+        return git.blob_text(root, f"HEAD:./{file.names[0]}") if root and self.workspace.checkout else ""
 
     def _is_committed(self, file: ChangedFile) -> bool:
         from hardwon.base import git
@@ -115,7 +115,7 @@ class LiveHistory(History):
         from hardwon.base import git
         from hardwon.base.files import text_of
 
-        blobs, files = git.Blobs(self.workspace.root), []
+        blobs, files = git.BlobReader(self.workspace.root), []
         for path in dict.fromkeys([*self._turn.edited.names(), *self._turn.baselines.names()]):
             if (name := self.call.name(path)) and "\n" not in name:
                 before = blobs.reader(f"HEAD:./{name}")
@@ -124,10 +124,10 @@ class LiveHistory(History):
         return within_budget(files)
 
     @cached_property
-    def _leftovers(self) -> Leftovers:
-        from hardwon.base.commit_log import Leftovers
+    def _removed_names(self) -> RemovedNames:
+        from hardwon.base.commit_log import RemovedNames
 
-        return Leftovers(self.workspace.root, committed=True)  # or deleting a script would lift the rule
+        return RemovedNames(self.workspace.root, committed=True)  # or deleting a script would lift the rule
 
     @cached_property
     def _turn(self) -> Turn:

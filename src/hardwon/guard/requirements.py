@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from hardwon.base.commit_log import Leftovers
+    from hardwon.base.commit_log import RemovedNames
     from hardwon.base.conversation import Conversation
     from hardwon.base.workspace import Workspace
     from hardwon.base.worktree import Worktree
@@ -105,7 +105,7 @@ class Requirements:
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""
         bases = ["@{upstream}", *(_DEFAULT_BRANCHES if branch not in _DEFAULT_BRANCHES else ())]
-        ahead = next((names for base in bases if (names := self._ahead_of(base)) is not None), None)
+        ahead = next((names for base in bases if (names := self._files_changed_since(base)) is not None), None)
         # A push empties what is ahead, so the turn's own commits count too.
         return bool(
             _counted_files(ahead or [], paths)
@@ -117,12 +117,12 @@ class Requirements:
         found = _counted_files(self.tree.status, counted) or _counted_files(
             self._committed_files(in_turn=False), counted
         )
-        return bool(found or _counted_files(self._ahead_of("@{upstream}") or [], counted))
+        return bool(found or _counted_files(self._files_changed_since("@{upstream}") or [], counted))
 
-    def _ahead_of(self, base: str) -> list[str] | None:
+    def _files_changed_since(self, base: str) -> list[str] | None:
         if not self.tree.head:
             return None
-        return git.names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
+        return git.list_names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
     def _committed_files(self, in_turn: bool) -> list[str]:
         checkout, conversation = self.tree.checkout, self.conversation
@@ -164,10 +164,10 @@ class Requirements:
             return False
         if parent and name.startswith(f"{parent}/"):
             return "/" in name.removeprefix(f"{parent}/")
-        return bool(git.names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
+        return bool(git.list_names(self.tree.root, "ls-files", "-z", "--", f"{package}/*{posixpath.splitext(name)[1]}"))
 
 
-def impossible_step(leftovers: Leftovers, steps: list[tuple[str, list[str]]]) -> str:
+def impossible_step(leftovers: RemovedNames, steps: list[tuple[str, list[str]]]) -> str:
     """Describes the script or file that the project has lost, if none of the steps can be taken any more."""
     found = [_describe_gone(leftovers, sort, value) for sort, values in steps for value in values]
     return found[0] if all(found) else ""
@@ -184,9 +184,9 @@ def path_of_step(sort: str, value: str) -> str:
     return named_path(script) if sort != "tool" and "/" in script and "*" not in script else ""
 
 
-def _describe_gone(leftovers: Leftovers, sort: str, value: str) -> str:
+def _describe_gone(leftovers: RemovedNames, sort: str, value: str) -> str:
     if not (path := path_of_step(sort, value)):
-        return leftovers.gone_task(value.split()) if sort in ("command", "ran") else ""
+        return leftovers.describe_removed_task(value.split()) if sort in ("command", "ran") else ""
     is_there = os.path.lexists(os.path.join(leftovers.root, path)) or ("/" not in value and leftovers.has_below(path))
     return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
 

@@ -21,7 +21,7 @@ _PLACING = frozenset({"in", "inside", "within", "through", "via", "outside", "us
 _FOR_CONTAINERS = ("container", "containers", "docker", "compose")
 
 
-def is_recommended(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
+def rule_recommends_route(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
     """Returns whether the rule's `pass` examples or its text name a step on the way to the command at `place`."""
     inner = call.commands[place]
     route = [call.commands[at] for at in inner.route]

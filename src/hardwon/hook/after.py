@@ -28,7 +28,7 @@ def handle(hook: HookContext) -> None:
     key, has_run = calls.window_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
-        hook.attempt(lambda _: keep_approved(hook, *began))
+        hook.attempt(lambda _: keep_approved_rules(hook, *began))
     hook.record_call(result)
     hook.agent.last = result.status if result.status in ("failed", "rejected") else "acted"
     # If a call that was held ran after all, the person let it through.
@@ -67,7 +67,7 @@ def handle(hook: HookContext) -> None:
 
 
 def _follow_failures(hook: HookContext) -> None:
-    error = fixes.error_of(hook.event)
+    error = fixes.error_signature(hook.event)
     failure, fix = fixes.follow_failures(hook.agent.failure or None, hook.event, error)
     hook.agent.failure = failure or {}
     hook.entries += [fix] if fix else []
@@ -91,7 +91,7 @@ def offer_fix(hook: HookContext, signature: str, command: str) -> None:
         opening.try_open(hook.workspace, tell)
 
 
-def keep_approved(hook: HookContext, began: int, mark: int) -> None:
+def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
     """Keeps the approved version of each rule that the finished call weakened, and tells the agent."""
     from hardwon.guard import approved
 
@@ -114,17 +114,17 @@ def keep_approved(hook: HookContext, began: int, mark: int) -> None:
 def _brought_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
     """Returns those that a pull, a merge or a switch changed, and that are as it left them."""
     from hardwon.base import git
-    from hardwon.base.worktree import incoming
+    from hardwon.base.worktree import incoming_files
 
     root = workspace.root
     if workspace.checkout is None:
         return set()
-    found = {os.path.join(root, name) for name in incoming(root, workspace.checkout)}
+    found = {os.path.join(root, name) for name in incoming_files(root, workspace.checkout)}
     for old, new, what in reflog.moves_since(workspace.checkout, mark):
         is_forward = what.startswith("reset") and git.output(root, "merge-base", "--is-ancestor", new, old) is None
         if old and (what.startswith(_BRINGING) or is_forward):
-            for name in git.names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ():
+            for name in git.list_names(root, "diff", "-z", "--name-only", "--no-renames", "--relative", old, new) or ():
                 path = os.path.join(root, name)
-                if path in paths and git.text(root, f"{new}:./{name}") == files.text_of(path):
+                if path in paths and git.blob_text(root, f"{new}:./{name}") == files.text_of(path):
                     found.add(path)
     return found

@@ -23,28 +23,28 @@ _QUOTES = 2
 _DRAFTERS = {"agent": "your agent", "model": "a model"}
 
 
-class _Refused(Exception):
+class _CannotShow(Exception):
     """The person could not be shown what a yes would put in force."""
 
 
 @dataclass
-class _Shown:
+class _DialogContent:
     proof: Proof
     name: str  # as the question calls it
     source: list[str]
 
 
-def prepare(hook: HookContext, call: ResolvedCall) -> None:
+def build_approval_dialog(hook: HookContext, call: ResolvedCall) -> None:
     """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
     commands = own_commands(call)
     approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted_ids(one))]
     try:
         if any(map(_accepted_ids, approving)) and any(one.name in _QUEUING for one in commands):
-            raise _Refused("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
+            raise _CannotShow("a line cannot both propose and accept. Propose first, then accept in a call of its own.")
         if approving and hook.client.CAN_ASK:
             hook.flush()
             _fill_dialog(hook, call, approving, [one for one in commands if one.is_lifting and one not in approving])
-    except _Refused as refusal:
+    except _CannotShow as refusal:
         hook.reply.decision = "deny"
         hook.reply.reason = f"{MARK} Stopped: the person must see the very text that they approve, so {refusal}"
 
@@ -63,7 +63,7 @@ def _fill_dialog(hook: HookContext, call: ResolvedCall, approving: list[OwnComma
     if len(text.encode(errors="replace")) < hook.room:
         hook.reply.reason = f"{MARK} {text}\n\n{hook.reply.reason.removeprefix(MARK).strip()}"
     elif is_accepting:
-        raise _Refused("accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show.")
+        raise _CannotShow("accept fewer at a time, or leave it to them in `hardwon review`: this is too long to show.")
 
 
 def _accepted_ids(command: OwnCommand) -> list[str]:
@@ -80,36 +80,38 @@ def _parse_options(command: OwnCommand) -> dict[str, list[str]]:
 def _command_workspace(call: ResolvedCall, command: OwnCommand) -> Workspace:
     folder, given = call.folder(command.place), _parse_options(command).get("C", ["."])[-1]
     if folder is None or "$" in given:
-        raise _Refused("name the project's folder in plain words.")
+        raise _CannotShow("name the project's folder in plain words.")
     return Workspace.require(os.path.join(folder, os.path.expanduser(given)))
 
 
-def _preview_teach(store: Store, command: OwnCommand) -> list[_Shown | str]:
+def _preview_teach(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
     options, sentence = _parse_options(command), " ".join(command_table.split_arguments(command.arguments)[0])
     if "model" in options:
         return [f"This sends the sentence to {one_line(options['model'][-1])}, and its draft cannot be shown here."]
     return [
-        _Shown(teaching.prepare(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", [])
+        _DialogContent(
+            teaching.prepare(store, sentence, options, "global" in options, _QUICK_CALLS).proof, "this rule", []
+        )
     ]
 
 
-def _preview_edit(store: Store, command: OwnCommand) -> list[_Shown | str]:
+def _preview_edit(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
     options, names = _parse_options(command), command_table.split_arguments(command.arguments)[0]
     slug = lookup.find(store, " ".join(names), "rule").name
-    if change := editing.change_of(store, slug, options):
-        return [_Shown(editing.preview(store, slug, change, latest=_QUICK_CALLS).proof, "this edit", [])]
+    if change := editing.change_from_options(store, slug, options):
+        return [_DialogContent(editing.preview(store, slug, change, latest=_QUICK_CALLS).proof, "this edit", [])]
     return [f"This gives rule:{slug} a new text from a file or an editor, which cannot be shown here."]
 
 
 _DESCRIBING = {"teach": _preview_teach, "edit": _preview_edit}
 
 
-def _preview_accept(store: Store, command: OwnCommand) -> list[_Shown | str]:
-    found: list[_Shown | str] = []
+def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | str]:
+    found: list[_DialogContent | str] = []
     try:
         wanted = names.parse_ids(_accepted_ids(command), "proposal")
     except BadInput as error:
-        raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
+        raise _CannotShow(f"give the number of a proposal that waits ({error.message}).") from None
     numbers, disputed = deciding.ids_to_accept(store, wanted, _QUICK_CALLS)
     if wanted.ranges:
         marks.put(store, deciding.SHOWN, numbers)
@@ -118,8 +120,8 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_Shown | str]:
             proposal = reviewing.pending_proposal(store, number)
         except BadInput as error:
             if not number or proposals.get(store, number):
-                raise _Refused(f"give the number of a proposal that waits ({error.message}).") from None
-            proposals.reserve(store, number)  # or a draft queued while the dialog is open could get this yes
+                raise _CannotShow(f"give the number of a proposal that waits ({error.message}).") from None
+            proposals.reserve_id(store, number)  # or a draft queued while the dialog is open could get this yes
             found.append(_failure_text(error))
             continue
         rule = reviewing.draft_of(store, proposal).rule
@@ -131,11 +133,11 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_Shown | str]:
         for piece in proposal.evidence[-_QUOTES:]:
             origin = piece.get("source") or clock.local_day(piece.get("at", ""))
             source.append(f'  "{one_line(piece["text"], 200)}" ({origin})')
-        found.append(_Shown(review.proof, f"proposal {proposal.id}", source))
+        found.append(_DialogContent(review.proof, f"proposal {proposal.id}", source))
     return found + ([f"It leaves out what is disputed: {names.ids_in_words(disputed)}."] if disputed else [])
 
 
-def _dialog_text(shown: _Shown, command: OwnCommand) -> str:
+def _dialog_text(shown: _DialogContent, command: OwnCommand) -> str:
     """Formats a rule for the dialog. The question and the result come first, since one client shows only the start."""
     draft, lines = shown.proof.draft, shown.proof.lines()
     question = f"Put {shown.name} in force{' in all your projects' if draft.personal else ''}?"

@@ -213,7 +213,7 @@ def _already_quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[s
     return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
 
 
-def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.Choice, via: str) -> None:
+def _add_to_reply(hook: HookContext, book: Rulebook, choice: recall.ChosenRules, via: str) -> None:
     agent, root = hook.agent, book.workspace.root
     hook.tell(choice.text)
     for rule in choice.rules:

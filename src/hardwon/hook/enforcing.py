@@ -61,7 +61,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     if verdict.is_own_command and decision == "ask":
         from hardwon.hook import approval
 
-        hook.attempt(lambda _: approval.prepare(hook, call))
+        hook.attempt(lambda _: approval.build_approval_dialog(hook, call))
 
 
 def with_precedence(hook: HookContext, verdict: Verdict) -> Verdict:
@@ -175,10 +175,10 @@ def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: lis
 
 def _firing_details(views: Views, match: Match) -> dict[str, Any]:
     """Returns the call in words and as an example, so that the firing can later be marked as wrong."""
-    from hardwon.guard.firing_example import example_of, matchers_checksum
+    from hardwon.guard.firing_example import example_from_firing, matchers_checksum
 
     call = next((call for _, call in views if call.root == match.root), views[0][1])
-    example = example_of(call, match)
+    example = example_from_firing(call, match)
     data = {"example": example, "matchers": matchers_checksum(match.rule)}
     return {"problem": _describe_call(call, match), "data": data if example else {}}
 

@@ -46,7 +46,10 @@ def _format_problem(problem: str, is_held: bool) -> str:
 
 
 def report_unjudged(hook: HookContext, verdict: Verdict) -> None:
-    """Tells the person, once for each rule and file. Where time ran out before a call, they are asked instead."""
+    """Tells the person which rules could not be checked, once for each rule and file.
+
+    If time ran out before a call, they are asked to approve the call instead.
+    """
     for match in verdict.unjudged:
         if match.fault and not isinstance(match.fault, TimeoutError):
             faults.log(hook.workspace, f"rule:{match.rule.slug}", match.fault)

@@ -17,7 +17,7 @@ _SECONDS = 25  # clients wait 30, and then let the call run
 _CURSOR_SECONDS = 0.1  # Cursor is reported to lose the answer of a hook that exits sooner
 
 
-class _Overdue(BaseException):
+class _TimedOut(BaseException):
     """Raised when the hook's time is up. It is no `Exception`, so that no step catches it and goes on."""
 
 
@@ -77,7 +77,7 @@ def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> Reply:
 
     try:
         return respond(event, written_for, flag)
-    except _Overdue:
+    except _TimedOut:
         if event.kind == "before":
             return Reply("ask", f"{MARK} Time ran out before this call was checked against the rules.")
         return Reply(notice="Hardwon: time ran out, so this step was not checked against the rules")
@@ -99,4 +99,4 @@ def _reply_while_off(event: HookEvent) -> Reply:
 
 
 def _raise_overdue(*_: object) -> None:
-    raise _Overdue
+    raise _TimedOut

@@ -57,12 +57,12 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
         phrases = messages.own_phrases(hook.workspace)
 
     hook.attempt(read_phrases)
-    signal = messages.signal_of(hook.event.text, hook.agent.last, phrases)
+    signal = messages.classify_message(hook.event.text, hook.agent.last, phrases)
     if disputed := _disputed_rule(hook, relevant):
         signal.label, signal.repeated = "correction", False
     if signal.label == "none":
         return
-    event = messages.event_of(hook.event, signal)
+    event = messages.message_event(hook.event, signal)
     hook.entries.append(messages.event_entry(hook.event, event))
     if disputed:
         event.data["disputes"] = disputed
@@ -157,11 +157,13 @@ def nudge_at_start(hook: HookContext) -> None:
 
 
 def _nudge_to_draft(hook: HookContext) -> None:
-    _nudge(hook, f"If this should hold beyond the present task, propose it as a rule: {_proposal_instructions('')}.")
+    _prompt_agent_to_draft(
+        hook, f"If this should hold beyond the present task, propose it as a rule: {_proposal_instructions('')}."
+    )
 
 
 def _nudge_to_strengthen(hook: HookContext, slug: str) -> None:
-    _nudge(
+    _prompt_agent_to_draft(
         hook,
         f"If a matcher could have stopped this, propose that change to rule:{slug}: {_proposal_instructions(slug)}.",
     )
@@ -171,14 +173,14 @@ def _nudge_to_narrow(hook: HookContext, slug: str) -> None:
     retire = (
         f"If it no longer holds at all, run `{_hardwon_command()} archive {shell_word(slug)}`, which they must approve."
     )
-    _nudge(
+    _prompt_agent_to_draft(
         hook,
         f"If the person means that rule:{slug} stops too much, propose a narrower one: "
         f"{_proposal_instructions(slug)}. {retire}",
     )
 
 
-def _nudge(hook: HookContext, text: str) -> None:
+def _prompt_agent_to_draft(hook: HookContext, text: str) -> None:
     if hook.book.config.nudge and hook.conversation.nudges < MAX_NUDGES:
         hook.conversation.nudges += 1
         hook.tell(f"{MARK} {text}")

@@ -20,9 +20,9 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     `flag` marks an entry that runs in every project, and `written_for` is the client that it names.
     """
     if flag:
-        workspace = workspace_of(event, _candidate_folders(event), written_for, flag)
+        workspace = workspace_of(event, _folders_of_event(event), written_for, flag)
     else:
-        workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_candidate_folders(event)))), None)
+        workspace = next(filter(None, map(Workspace.find, dict.fromkeys(_folders_of_event(event)))), None)
     if workspace is None:
         return Reply()
     hook = HookContext(workspace, event)
@@ -57,7 +57,7 @@ def _announce_faults(hook: HookContext) -> None:
             lapses.announce_broken(hook, book)
 
 
-def _candidate_folders(event: HookEvent) -> list[str]:
+def _folders_of_event(event: HookEvent) -> list[str]:
     action = event.action
     cwd = (action.cwd if action else "") or event.cwd
     files = [*(change.path for change in action.changes), *action.reads] if action else []

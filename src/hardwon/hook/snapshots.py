@@ -12,7 +12,7 @@ import time
 from itertools import zip_longest
 
 from hardwon.base import git, reflog, system
-from hardwon.base.files import Cut, changed_at, text_of
+from hardwon.base.files import TruncatedText, changed_at, text_of
 from hardwon.base.strings import checksum
 from hardwon.base.worktree import Worktree
 from hardwon.guard import matchers
@@ -37,7 +37,7 @@ class Snapshots:
         self.scopes, self.top, self.turn = scopes, top, turn
         self.trees: list[Worktree] = []
         self.made: list[str] = []  # by the agent's calls, since the last snapshot
-        self._blobs: dict[str, git.Blobs] = {}
+        self._blobs: dict[str, git.BlobReader] = {}
 
     def take(self, tree: Worktree | None = None) -> None:
         """Records the state of the working tree. Raises OSError if git cannot tell."""
@@ -66,7 +66,7 @@ class Snapshots:
                 counting.count_key(name, value): (name, value) for name, value in fields if _is_counting_field(name)
             }
         counted = counting.measure_all(tests, path, text)
-        return {"hash": hash_of(path, text), "rules": _rules_checksum(books)} | self._pack_counts(counted)
+        return {"hash": file_hash(path, text), "rules": _rules_checksum(books)} | self._pack_counts(counted)
 
     def counts_of(self, state: Json, path: str) -> Counted:
         """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
@@ -76,8 +76,8 @@ class Snapshots:
         counted.update(state.get("counts", {}))
         return counted
 
-    def blobs(self, root: str) -> git.Blobs:
-        return self._blobs.get(root) or self._blobs.setdefault(root, git.Blobs(root))
+    def blobs(self, root: str) -> git.BlobReader:
+        return self._blobs.get(root) or self._blobs.setdefault(root, git.BlobReader(root))
 
     def _compare_with_last(self, tree: Worktree) -> None:
         turn = self.turn
@@ -101,7 +101,7 @@ class Snapshots:
                 continue
             now = {"root": tree.root, "signature": signature, "head": heads.get(path)}
             if earlier.get("signature") != signature:
-                now["hash"] = hash_of(path) if signature else ""
+                now["hash"] = file_hash(path) if signature else ""
             if earlier.get("hash") == now.get("hash", earlier.get("hash")):
                 turn.seen[path] = earlier | now if path in heads else {}
                 continue
@@ -189,9 +189,13 @@ class Snapshots:
         return {"keys": name, "counts": {key: one for key, one in counted.items() if one is None or any(one)}}
 
 
-def hash_of(path: str, text: str | None = None) -> str:
+def file_hash(path: str, text: str | None = None) -> str:
     text = text_of(path) if text is None else text
-    return checksum(text, *_stat_signature(path)[:2]) if isinstance(text, Cut) or "\0" in text else checksum(text)
+    return (
+        checksum(text, *_stat_signature(path)[:2])
+        if isinstance(text, TruncatedText) or "\0" in text
+        else checksum(text)
+    )
 
 
 def _is_counting_field(field: str) -> bool:

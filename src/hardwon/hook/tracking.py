@@ -165,5 +165,5 @@ def _call_window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json 
     for arguments in unseen.sources_of_changes(call.reading):
         from hardwon.base import git
 
-        window["brings"] += [name.strip("\n") for name in git.names(top.root, *arguments) or ()]
+        window["brings"] += [name.strip("\n") for name in git.list_names(top.root, *arguments) or ()]
     return window

@@ -12,7 +12,7 @@ from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.judging import judge_by_rules
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
-from hardwon.hook.snapshots import Snapshots, hash_of
+from hardwon.hook.snapshots import Snapshots, file_hash
 from hardwon.store import faults
 
 TYPE_CHECKING = False
@@ -142,7 +142,7 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
     if before.get("is_stashed") or not (existed or exists) or os.path.isdir(path):
         return None
     committed = snapshots.blobs(before.get("root", "")).reader(before.get("blob", ""))
-    if exists and not now and (before.get("hash") or checksum(committed())) == hash_of(path):
+    if exists and not now and (before.get("hash") or checksum(committed())) == file_hash(path):
         return None
     if exists and now and before.get("hash") == now["hash"]:
         return None

@@ -32,7 +32,7 @@ def find_repeats(store: Store) -> None:
 
     if not store.writable:
         return
-    if unread := messages.unread(store):
+    if unread := messages.unread_conversations(store):
         if found := transcripts_of(store, unread):
             from hardwon.inbox.capture import transcripts
 
@@ -66,7 +66,10 @@ def group_reviews(store: Store) -> None:
 
 def may_find_repeats(store: Store) -> bool:
     """Returns whether something is new, and there are enough conversations for a repeat."""
-    is_new = bool(messages.unread(store)) or proposals.repeats_stamp(store)[0] != marks.get(store, _MARK, [None])[0]
+    is_new = (
+        bool(messages.unread_conversations(store))
+        or proposals.repeats_stamp(store)[0] != marks.get(store, _MARK, [None])[0]
+    )
     return is_new and proposals.has_enough_conversations(store)
 
 
@@ -74,7 +77,10 @@ def is_quick(store: Store) -> bool:
     """Returns whether `find_repeats` is quick enough for a hook to wait for it."""
     if messages.count(store) > _FEW_MESSAGES or calls.last_id(store) > _FEW_CALLS:
         return False
-    return sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread(store))) <= _FEW_BYTES
+    return (
+        sum(path.stat().st_size for path, _ in transcripts_of(store, messages.unread_conversations(store)))
+        <= _FEW_BYTES
+    )
 
 
 def transcripts_of(store: Store, unread: list[tuple[str, str, str]]) -> list[tuple[Path, str]]:

@@ -18,7 +18,7 @@ from hardwon.guard.secrets.cues import holds_secrets
 from hardwon.store import marks
 from hardwon.store.comments import Comment, put
 from hardwon.store.database import Store
-from hardwon.store.items import clipped
+from hardwon.store.items import clip_text
 
 MAX_BYTES = 200_000_000
 _MAX_BODY, _MAX_LINES = 20_000, 30
@@ -84,11 +84,11 @@ def _parse_comment(given: dict[str, Any], is_bot: bool) -> Comment | None:
     except (KeyError, TypeError, ValueError):
         return None
     suggested, is_secret = _SUGGESTION.search(body), holds_secrets(path)
-    text = clipped(_clean_body(_SUGGESTION.sub("", body), is_bot))
+    text = clip_text(_clean_body(_SUGGESTION.sub("", body), is_bot))
     if not (url and (text or suggested)) or max(abs(number), abs(reply_to)) >= 2**63:
         return None
-    lines = "" if reply_to or is_secret else clipped(_commented_lines(given))
-    suggestion = clipped(textwrap.dedent(suggested[2]).rstrip("\n")) if suggested and not is_secret else None
+    lines = "" if reply_to or is_secret else clip_text(_commented_lines(given))
+    suggestion = clip_text(textwrap.dedent(suggested[2]).rstrip("\n")) if suggested and not is_secret else None
     is_removed = given.get("side") == "LEFT"
     return Comment(storable(str(url))[:500], number, reply_to, at, path[:500], text, lines, is_removed, suggestion)
 

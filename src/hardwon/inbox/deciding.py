@@ -16,7 +16,7 @@ SHOWN = "proposals in the dialog"  # the mark that limits an agent's `all` to wh
 
 
 @dataclass
-class Decided:
+class BulkResult:
     """Reports the outcome of a bulk decision.
 
     `done` has the result for each id. `left_out` are disputed proposals that only a range or `all` took in.
@@ -27,7 +27,7 @@ class Decided:
     left_out: list[int] = field(default_factory=list)
 
     @classmethod
-    def by(cls, decide: Callable[[int], Any], numbers: Iterable[int]) -> "Decided":
+    def by(cls, decide: Callable[[int], Any], numbers: Iterable[int]) -> "BulkResult":
         found = cls()
         for number in numbers:
             try:
@@ -41,7 +41,7 @@ class Decided:
         return names.ids_in_words(self.done)
 
 
-def failures(*decisions: Decided) -> dict[str, Any]:
+def refusals_json(*decisions: BulkResult) -> dict[str, Any]:
     """Returns the JSON keys for what was refused."""
     refused = [(number, error) for one in decisions for number, error in one.refused.items()]
     data: dict[str, Any] = {"refused": [{"id": n, "reason": one.reason, "message": one.message} for n, one in refused]}
@@ -59,7 +59,7 @@ def ids_to_accept(store: Store, wanted: IdList, latest: int | None = None) -> tu
 
 def accept(
     store: Store, wanted: IdList, level: str = "", replace: bool = False, dry_run: bool = False, by_agent: bool = False
-) -> Decided:
+) -> BulkResult:
     """Accepts proposals. Each result is the rule and its path."""
 
     def one(number: int) -> Any:
@@ -73,27 +73,27 @@ def accept(
     numbers, disputed = ids_to_accept(store, wanted)
     if by_agent and wanted.ranges and (shown := marks.get(store, SHOWN)) is not None:
         numbers = [number for number in numbers if number in (*shown, *wanted.named)]
-    decided = Decided.by(one, numbers)
+    decided = BulkResult.by(one, numbers)
     decided.left_out = disputed
     return decided
 
 
-def reject(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
-    return Decided.by(
+def reject(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
+    return BulkResult.by(
         lambda number: reviewing.reject(store, number, dry_run), wanted.of(_proposal_ids(store, "pending"))
     )
 
 
-def undo(store: Store, wanted: IdList, dry_run: bool = False) -> Decided:
+def undo(store: Store, wanted: IdList, dry_run: bool = False) -> BulkResult:
     """Undoes decisions on proposals, the latest first, since two may have changed the same rule."""
     if any(last is None for _, last in wanted.ranges):
         raise BadInput("bad_arguments", "name the proposals to put back, as in --undo 1-9")
     decided = {one.id: one.decided_at for one in proposals.list_all(store) if not one.is_open} if wanted else {}
     numbers = sorted(wanted.of(decided), key=lambda number: (decided.get(number, ""), number), reverse=True)
-    return Decided.by(lambda number: reviewing.undo(store, number, dry_run), numbers)
+    return BulkResult.by(lambda number: reviewing.undo(store, number, dry_run), numbers)
 
 
-def decide_items(store: Store, action: str, wanted: IdList) -> Decided:
+def decide_items(store: Store, action: str, wanted: IdList) -> BulkResult:
     """Applies a decision to pending items.
 
     `action` is "draft", "keep", "dismiss" or "undo". The result of a draft is its proposal, or None.
@@ -105,7 +105,7 @@ def decide_items(store: Store, action: str, wanted: IdList) -> Decided:
         "undo": lambda number: _reopen_item(store, number),
     }
     listed = (items.decided_items(store) if action == "undo" else items.list_pending(store)) if wanted.ranges else []
-    return Decided.by(actions[action], wanted.of(item.id for item in listed))
+    return BulkResult.by(actions[action], wanted.of(item.id for item in listed))
 
 
 def _dismiss(store: Store, item: Item) -> None:
@@ -114,7 +114,9 @@ def _dismiss(store: Store, item: Item) -> None:
 
 
 def _shared_decisions(store: Store, item: Item) -> dict[str, str]:
-    return decisions.of_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
+    return (
+        decisions.decisions_for_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
+    )
 
 
 def _reopen_item(store: Store, number: int) -> None:

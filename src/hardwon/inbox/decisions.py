@@ -28,36 +28,36 @@ def read(workspace: Workspace) -> set[str]:
     }
 
 
-def id_of(text: str) -> str:
+def decision_id(text: str) -> str:
     """Returns the id for a line, a comment's address or a draft's key."""
     return checksum(instruction_files.plain_line(text))
 
 
-def of_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
+def decisions_for_evidence(workspace: Workspace, evidence: list[dict[str, Any]]) -> dict[str, str]:
     """Returns the text by id of each review comment and each line of a tracked file. Nothing else may be shared."""
-    found = {id_of(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
+    found = {decision_id(piece["url"]): piece["url"] for piece in evidence if piece.get("url")}
     lines = [(piece["source"].rpartition(":")[0], quote_of(piece["text"])) for piece in evidence if "source" in piece]
     tracked = instruction_files.tracked_lines(workspace.root, (file for file, _ in lines))
-    return found | {id_of(text): text for file, text in lines if file in tracked}
+    return found | {decision_id(text): text for file, text in lines if file in tracked}
 
 
-def of_proposal(workspace: Workspace, proposal: Proposal, is_accepted: bool) -> dict[str, str]:
+def decisions_for_proposal(workspace: Workspace, proposal: Proposal, is_accepted: bool) -> dict[str, str]:
     """Returns the decisions to commit for a proposal. An accepted line needs no entry, since its rule quotes it."""
     if is_accepted:
-        return of_evidence(
+        return decisions_for_evidence(
             workspace, [piece for piece in proposal.evidence if "url" in piece and not proposal.personal]
         )
-    found = of_evidence(workspace, proposal.evidence)
+    found = decisions_for_evidence(workspace, proposal.evidence)
     if proposal.origin not in _OWN_DRAFTS:
         return found
-    return {id_of(proposal.key): f"rejected: {proposal.rule.title}"} if found or proposal.amends else {}
+    return {decision_id(proposal.key): f"rejected: {proposal.rule.title}"} if found or proposal.amends else {}
 
 
 def add(workspace: Workspace, decided: dict[str, str]) -> None:
     known = read(workspace) if decided else set()
     lines = [f"{name} {printable(one_line(text, 100))}\n" for name, text in decided.items() if name not in known]
     if lines and files.is_within(folder := _decisions_folder(workspace), workspace.root):
-        untracked = git.names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
+        untracked = git.list_names(workspace.folder, "ls-files", "-z", "--others", "--", "decisions/*.txt")
         path = os.path.join(workspace.folder, untracked[0]) if untracked else f"{folder}/{os.urandom(6).hex()}.txt"
         os.makedirs(folder, exist_ok=True)
         files.write_atomic(path, files.text_of(path) + "".join(lines), follow=False)

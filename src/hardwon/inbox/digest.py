@@ -44,12 +44,12 @@ def uncited_messages(store: Store) -> list[Said]:
     ]
     urls, decided = {piece.get("url") for piece in cited}, decisions.read(store.workspace)
     reviewed = [
-        one for one in comments.latest(store) if one.url not in urls and decisions.id_of(one.url) not in decided
+        one for one in comments.latest(store) if one.url not in urls and decisions.decision_id(one.url) not in decided
     ]
     return sorted([*found, *reviewed], key=lambda one: one.at, reverse=True) if reviewed else found
 
 
-def id_of(said: Said) -> str:
+def citation_id(said: Said) -> str:
     return f"{'comment' if isinstance(said, Comment) else 'message'}:{said.id}"
 
 
@@ -86,7 +86,7 @@ def _take_within_limit(messages: Iterable[Said], limit: int, render: Callable[[E
 
 
 def _says_something(message: Said) -> bool:
-    return bool(grouping.subject_of(message.text))
+    return bool(grouping.subject_terms(message.text))
 
 
 def _digest_entry(message: Said) -> Entry:
@@ -95,13 +95,13 @@ def _digest_entry(message: Said) -> Entry:
         if message.suggestion is not None:
             then += f", suggested {json.dumps(one_line(message.suggestion, _THEN), ensure_ascii=False)}"
         text = one_line(message.text, _TEXT)
-        return {"id": id_of(message), "at": message.at, "text": text, "then": then, "url": message.url}
+        return {"id": citation_id(message), "at": message.at, "text": text, "then": then, "url": message.url}
     done = [
         steps.EDIT + posixpath.basename(one[len(steps.EDIT) :]) if one.startswith(steps.EDIT) else one
         for one in message.then
     ]
     return {
-        "id": id_of(message),
+        "id": citation_id(message),
         "at": message.at,
         "text": one_line(redact_and_clip(message.text, 3 * _TEXT), _FIRST_TEXT if message.is_first else _TEXT),
         "then": one_line(steps.describe_steps(list(dict.fromkeys(done))[:_STEPS]), _THEN),

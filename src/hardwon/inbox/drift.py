@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hardwon.base import globs
-from hardwon.base.commit_log import Leftovers, named_path
+from hardwon.base.commit_log import RemovedNames, named_path
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import checksum, one_line
 from hardwon.guard import requirements
@@ -52,8 +52,8 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
         lines = lines or Lines.on_disk(root, {one.rule.source for one in quoting})
         taken = {plain_line(one.rule.quote) for one in quoting}
         for one in (one for one in quoting if not lines.find(one.rule.quote)):
-            one.has_lost_quote, one.line = True, lines.successor(one.rule.quote, one.rule.source, taken)
-    leftovers, named = Leftovers(root), [named_paths(one.rule) for one in found]
+            one.has_lost_quote, one.line = True, lines.find_reworded(one.rule.quote, one.rule.source, taken)
+    leftovers, named = RemovedNames(root), [named_paths(one.rule) for one in found]
     # A bare name, such as `dist/`, holds in any folder.
     gone = leftovers.gone(
         path

@@ -42,12 +42,12 @@ def _draft_of_edit(planned: Amendment) -> Draft:
     return Draft(planned.rule, planned.file.rule or Rule(planned.file.slug, ""))
 
 
-def change_of(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> Change:
+def change_from_options(store: Store, slug: str, options: Mapping[str, Sequence[str]]) -> Change:
     """Builds a change from the options of `edit`: `teach`'s fields, `title`, `body`, `unset` and `add`."""
     file = rule_changes.read(store, slug)
     rule = rulefile.parse(file.text, slug, file.name)[0]
     given: dict[str, Any] = {
-        name: teaching.value_of(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
+        name: teaching.field_value(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
     }
     for name in options.get("unset", ()):
         given[_resolve_field(rule, name, given)] = None

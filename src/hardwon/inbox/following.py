@@ -27,7 +27,7 @@ def stale_rules(store: Store, lines: Lines | None = None) -> list[Drift]:
     """Returns the stale rules, but for those that someone decided to keep as they are."""
     found = drift.find(store.workspace.root, own_rules(store), lines)
     decided = decisions.read(store.workspace) if found else set()
-    return [one for one in found if decisions.id_of(one.key) not in decided]
+    return [one for one in found if decisions.decision_id(one.key) not in decided]
 
 
 def propose_changes(store: Store) -> list[Drift]:
@@ -41,7 +41,7 @@ def propose_changes(store: Store) -> list[Drift]:
     return found
 
 
-def settle_decided(store: Store) -> None:
+def close_decided_items(store: Store) -> None:
     """Closes the items that a rule already quotes, or that a colleague has decided."""
     waiting = [item for item in items.of_kind(store, "instruction") if item.status == "pending"]
     drafts = [one for one in proposals.list_all(store, "pending") if not one.amends]
@@ -54,14 +54,14 @@ def settle_decided(store: Store) -> None:
     with store.transaction():
         for item in waiting:
             if instruction_files.plain_line(item.quote) in taken:
-                items.settle(store, item)
-            elif decisions.id_of(item.quote) in decided:
+                items.mark_drafted(store, item)
+            elif decisions.decision_id(item.quote) in decided:
                 items.dismiss(store, item)
         for one in drafts:
             line = instruction_files.plain_line(one.rule.quote)
             texts = [piece.get("url") or quote_of(piece["text"]) for piece in one.evidence]
-            is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.id_of, texts))
-            if decisions.id_of(one.key) in decided or (is_decided and one.origin == "instructions"):
+            is_decided = bool(texts) and one.origin != "teach" and decided.issuperset(map(decisions.decision_id, texts))
+            if decisions.decision_id(one.key) in decided or (is_decided and one.origin == "instructions"):
                 one.status = "rejected"
                 queueing.put(store, one)
             elif one.origin == "instructions" and line in taken and quoting.get(line) not in accepted_here:

@@ -10,14 +10,14 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from hardwon.base.commit_log import Leftovers, named_path, task_of
+from hardwon.base.commit_log import RemovedNames, named_path, script_or_target
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
 from hardwon.inbox import following
 from hardwon.inbox.documents.instruction_files import Lines, plain_line
 from hardwon.inbox.documents.passages import without_own_block
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.store import items, marks, outcomes, proposals
 from hardwon.store.database import Store
 from hardwon.store.items import Item, quote_of
@@ -39,13 +39,13 @@ _KNOWN_TO_BE_GONE = re.compile(r"(?i)\b(?:no longer|removed|deleted|formerly|use
 _DRAWINGS = ("", "text", "txt", "plaintext", "tree", "bash", "sh", "shell", "console")
 
 
-def lines_of(store: Store) -> Lines:
+def read_lines(store: Store) -> Lines:
     named = {item.file for item in items.of_kind(store, "instruction")}
     return Lines.on_disk(store.workspace.root, named | {rule.source for rule in store.rulebook.all() if rule.quote})
 
 
 @dataclass
-class Stale:
+class StaleMention:
     """A path or script that an instruction file names and the project no longer has.
 
     `what` is gone from the project. `line` is the first of its paragraph or list item, or its own in a block.
@@ -61,49 +61,54 @@ class Stale:
         return f"{self.what} is now `{self.renamed}`" if self.renamed else f"{self.what} is gone"
 
 
-def stale_mentions(root: str, lines: Lines) -> list[tuple[str, Stale]]:
+def stale_mentions(root: str, lines: Lines) -> list[tuple[str, StaleMention]]:
     """Returns what the files name and the project no longer has, each with its file."""
-    leftovers = Leftovers(root)
+    leftovers = RemovedNames(root)
     return [
         (name, one)
         for name, text in lines.texts.items()
-        for one in _stale_in(text, "/".join(PurePosixPath(name).parts[:-1]), leftovers)
+        for one in _find_stale_mentions(text, "/".join(PurePosixPath(name).parts[:-1]), leftovers)
     ]
 
 
-def rows(store: Store) -> list[Row]:
+def line_rows(store: Store) -> list[Row]:
     """Returns a row for each line, in reading order. A stale rule whose line is gone has one too."""
-    lines = lines_of(store)
+    lines = read_lines(store)
     found = {line.source + line.quote: _line_row(line.file, line.passage.line, line.quote) for line in lines.all}
 
-    def row_of(quote: str) -> Row | None:
+    def find_quoted_row(quote: str) -> Row | None:
         line = lines.find(quote) if quote else None
         return found[line.source + line.quote] if line else None
 
     waiting, counted = proposals.list_all(store, "pending"), outcomes.list_all(store)
     drafted: list[tuple[Row, Rule]] = []
     for item in items.list_pending(store):
-        if item.kind == "instruction" and (row := row_of(item.quote)):
+        if item.kind == "instruction" and (row := find_quoted_row(item.quote)):
             row |= {"status": "pending", "item": item.id}
     for one in (one for one in waiting if not one.amends):
-        for row in filter(None, (row_of(quote_of(piece["text"])) for piece in one.evidence if "source" in piece)):
+        for row in filter(
+            None, (find_quoted_row(quote_of(piece["text"])) for piece in one.evidence if "source" in piece)
+        ):
             row |= {"status": "pending", "proposal": one.id}
             drafted.append((row, one.rule))
     for rule in following.own_rules(store):
-        if row := row_of(rule.quote):
+        if row := find_quoted_row(rule.quote):
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             drafted.append((row, rule))
     listed = list(found.values())
     for drift in following.stale_rules(store, lines):
         rule = drift.rule
-        row = row_of(drift.line.quote if drift.line else rule.quote)
+        row = find_quoted_row(drift.line.quote if drift.line else rule.quote)
         if row is None and drift.has_lost_quote:
             listed.append(row := _line_row(rule.source, 0, rule.quote) | {"tokens": 0})
         if row is not None:
             _add_rule(row, rule, counted[f"rule:{rule.slug}"])
             row["stale"] += drift.reasons
     _add_mentions(listed, stale_mentions(store.workspace.root, lines))
-    _add_contradictions(drafted, [(row_of(one), row_of(other)) for one, other in marks.get(store, _CONTRADICTIONS, [])])
+    _add_contradictions(
+        drafted,
+        [(find_quoted_row(one), find_quoted_row(other)) for one, other in marks.get(store, _CONTRADICTIONS, [])],
+    )
     for row in listed:
         row["status"], row["stale"] = "stale" if row["stale"] else row["status"], list(dict.fromkeys(row["stale"]))
     order = {name: at for at, name in enumerate(lines.texts)}
@@ -132,7 +137,7 @@ def _add_rule(row: Row, rule: Rule, outcome: outcomes.Outcome) -> None:
         row["broken"] += outcome.count("stopped", "warning", "violation", "precedent")
 
 
-def _add_mentions(listed: list[Row], found: list[tuple[str, Stale]]) -> None:
+def _add_mentions(listed: list[Row], found: list[tuple[str, StaleMention]]) -> None:
     by_place = defaultdict(list)
     for row in listed:
         by_place[row["file"], row["line"]].append(row)
@@ -144,7 +149,7 @@ def _add_mentions(listed: list[Row], found: list[tuple[str, Stale]]) -> None:
 
 
 def _add_contradictions(drafted: list[tuple[Row, Rule]], reported: list[tuple[Row | None, Row | None]]) -> None:
-    similar = Similarity((at, rule) for at, (_, rule) in enumerate(drafted))
+    similar = SimilarityIndex((at, rule) for at, (_, rule) in enumerate(drafted))
     proven = [(row, drafted[at][0]) for row, rule in drafted for at in similar.conflicts(rule)]
     for first, second in [*proven, *reported]:
         for one, other in ((first, second), (second, first)):
@@ -152,7 +157,7 @@ def _add_contradictions(drafted: list[tuple[Row, Rule]], reported: list[tuple[Ro
                 one["contradicts"].append(other["source"])
 
 
-def _stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
+def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) -> list[StaleMention]:
     """Finds the paths and scripts that a text names and that are gone.
 
     `folder` is the file's own, from which its paths may start too.
@@ -161,8 +166,8 @@ def _stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
     for line, text, words, is_path in _mentions(without_own_block(markdown)):
         if _KNOWN_TO_BE_GONE.search(text):
             continue
-        if not is_path and (what := leftovers.gone_task(words)):
-            found.append(Stale(line, text, what))
+        if not is_path and (what := leftovers.describe_removed_task(words)):
+            found.append(StaleMention(line, text, what))
         elif is_path and (path := named_path(f"/{words[0].removeprefix('./')}")) and not leftovers.has_below(path):
             paths.append((line, text, path, list(dict.fromkeys([posixpath.join(folder, path), path]))))
     # A path that git never had is mostly an example, unless its top folder is gone.
@@ -170,9 +175,9 @@ def _stale_in(markdown: str, folder: str, leftovers: Leftovers) -> list[Stale]:
     for line, text, path, places in paths:
         top = path.partition("/")[0]
         if known := [one for one in places if one in gone]:
-            found.append(Stale(line, text, f"`{path}`", gone[known[0]]))
+            found.append(StaleMention(line, text, f"`{path}`", gone[known[0]]))
         elif top in gone and not folder:
-            found.append(Stale(line, text, f"`{path}`"))
+            found.append(StaleMention(line, text, f"`{path}`"))
     return sorted({(one.line, one.what): one for one in found}.values(), key=lambda one: one.line)
 
 
@@ -213,7 +218,7 @@ def _mentions_in_block(block: str, first: int) -> Iterator[tuple[int, str, list[
 
 def _mentions_in_code(code: str) -> Iterator[tuple[list[str], bool]]:
     for words in filter(None, map(str.split, re.split(r"&&|[;|]", code))):
-        if task_of(words)[0]:
+        if script_or_target(words)[0]:
             yield words, False
         yield from (([word], True) for word in words if _is_path(word) and (len(words) == 1 or "/" in word))
 

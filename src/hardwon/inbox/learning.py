@@ -32,7 +32,7 @@ File = tuple[Path, str]  # with its kind
 
 
 @dataclass
-class Learned:
+class LearnResult:
     """Reports what `learn` read.
 
     `counts` holds what was new, by type of event and for "call". `skipped` names each line or file left out.
@@ -53,7 +53,7 @@ class Learned:
     pending: int = 0
 
 
-def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int], None] | None = None) -> Learned:
+def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int], None] | None = None) -> LearnResult:
     """Reads transcripts and instruction files, and queues what they teach.
 
     With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all.
@@ -65,7 +65,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     for path, kind in sources:
         if kind in _DOCUMENTS:
             documents.setdefault(os.path.realpath(path), (path, kind))  # CLAUDE.md is often a link to AGENTS.md
-    learned, waiting = Learned(), proposals.count_pending(store)
+    learned, waiting = LearnResult(), proposals.count_pending(store)
     learned.comments = sum(comments.put(store, read_file(path)) for path in exports)
     learned.transcripts = catch_up(store, transcripts, learned.counts, learned.skipped, progress)
     _read_documents(store, list(documents.values()), learned, is_alone=len(paths) == len(sources) == 1)
@@ -74,7 +74,7 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
     catching_up.group_reviews(store)
     following.add_quotes(store)
     learned.stale = [one.text for one in following.propose_changes(store)]
-    following.settle_decided(store)
+    following.close_decided_items(store)
     store.checkpoint()
     learned.files = learned.transcripts + len(learned.instructions) + learned.notes + learned.logs + len(exports)
     learned.proposed, learned.pending = max(0, proposals.count_pending(store) - waiting), items.count_pending(store)
@@ -90,11 +90,11 @@ def refresh_items(store: Store) -> list[dict[str, object]]:
 
 
 def refresh_documents(store: Store) -> list[dict[str, object]]:
-    learned = Learned()
+    learned = LearnResult()
     if store.writable:
         _read_documents(store, _own_documents(store.workspace), learned, is_alone=False)
         following.propose_changes(store)
-        following.settle_decided(store)
+        following.close_decided_items(store)
     return learned.skipped
 
 
@@ -119,7 +119,7 @@ def _own_documents(workspace: Workspace) -> list[File]:
     return found + [(path, _NOTE) for path in kept]
 
 
-def _read_documents(store: Store, found: list[File], learned: Learned, is_alone: bool) -> None:
+def _read_documents(store: Store, found: list[File], learned: LearnResult, is_alone: bool) -> None:
     """Reads documents into the inbox. An unreadable one is skipped, unless the person named only it."""
     sources = {kind: source(store, [path for path, one in found if one == kind]) for kind, source in _DOCUMENTS.items()}
     for source in sources.values():

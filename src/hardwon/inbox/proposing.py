@@ -16,7 +16,7 @@ from hardwon.inbox.drafting.draft import MAX_BYTES, Draft
 from hardwon.inbox.proof import evidence
 from hardwon.inbox.proof.evidence import replay_item_calls
 from hardwon.inbox.proof.proving import require_proven
-from hardwon.inbox.queue import QUICK_CALLS, Inbox, Submitted, storable
+from hardwon.inbox.queue import QUICK_CALLS, Inbox, SubmitResult, storable_rule
 from hardwon.inbox.repeats import history
 from hardwon.rules import frontmatter, rulefile
 from hardwon.rules.changes import Change
@@ -39,7 +39,7 @@ def propose(
     item_ids: Sequence[str] = (),
     dry_run: bool = False,
     keep_going: bool = False,
-) -> dict[str, Submitted]:
+) -> dict[str, SubmitResult]:
     """Proves and queues draft files, and returns each one's result. One failure stops all, unless `keep_going`.
 
     In a sandbox, the status of what would have been queued is "outbox".
@@ -68,7 +68,7 @@ def from_outbox(store: Store, texts: list[str], amend: str, item_ids: list[str],
     require_proven([one.proof for one in Inbox(store).submit(drafts, QUICK_CALLS, all_or_none=True)])
 
 
-def as_json(found: dict[str, Submitted], dry_run: bool) -> dict[str, Any]:
+def as_json(found: dict[str, SubmitResult], dry_run: bool) -> dict[str, Any]:
     data = {"proposals": [one.as_json() | {"file": name} for name, one in found.items()], "dry_run": dry_run}
     data["queued"] = any(one.status == "outbox" for one in found.values())  # in the outbox, as other commands mean it
     if not (listed := [problem for name, one in found.items() for problem in problems(name, one)]):
@@ -78,12 +78,12 @@ def as_json(found: dict[str, Submitted], dry_run: bool) -> dict[str, Any]:
     return data | {"ok": False, "reason": "unproven", "message": message}
 
 
-def problems(name: str, submitted: Submitted) -> list[str]:
+def problems(name: str, submitted: SubmitResult) -> list[str]:
     """Returns a draft's problems, each after the name of its file."""
     return [one if one in submitted.proof.draft.problems else f"{name}: {one}" for one in submitted.proof.problems]
 
 
-def next_step(submitted: Submitted) -> str:
+def next_step(submitted: SubmitResult) -> str:
     """Returns the next step to tell the agent or person who proposed a draft."""
     if submitted.proposal and submitted.proof.objections:
         return f"Queued as proposal {submitted.proposal.id}. {submitted.proof.how_to_narrow}"
@@ -121,7 +121,7 @@ def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Seq
 
 def _storable_text(draft: Draft) -> str:
     """Returns a file that gives the same draft, fit to be stored."""
-    rule = storable(draft)
+    rule = storable_rule(draft)
     if draft.amends:
         change = Change.between(without_secrets(draft.amends), rule)
         rule = Rule(rule.slug, rule.title, change.body or "", change.fields)
@@ -188,8 +188,8 @@ def parse_with_citations(
 
 def _cited_ids(text: str) -> tuple[list[str], int]:
     """Returns the ids in a draft's `because` field, in lower case, and the field's line."""
-    with suppress(frontmatter.Malformed):  # the draft itself says what is wrong
-        front = rulefile.Layout(text[:MAX_BYTES]).front
+    with suppress(frontmatter.MalformedYaml):  # the draft itself says what is wrong
+        front = rulefile.FileLayout(text[:MAX_BYTES]).front
         for key in (key for key in front.fields if key.strip().lower() == "because"):
             words = re.sub(r":[\s#]*", ":", _citation_text(front.fields[key]).lower()).replace(",", " ").split()
             return list(dict.fromkeys(words)), front.line(key)

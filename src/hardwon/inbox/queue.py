@@ -10,7 +10,7 @@ from hardwon.guard import examples
 from hardwon.inbox import decisions
 from hardwon.inbox.documents import instruction_files
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.proof.known import Known, amendment_of
+from hardwon.inbox.proof.known import KnownRules, amendment_of
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.inbox.sources import Source
 from hardwon.rules.rulefile import without_secrets
@@ -29,7 +29,7 @@ _LEAST_ASKED = 0.1  # of the conversations in which a reminder would speak up
 
 
 @dataclass
-class Submitted:
+class SubmitResult:
     """What became of a submitted draft.
 
     `status` is "queued", "known" (a rule says it), "rejected" (before), "disputed", "unproven", "proven" or
@@ -52,9 +52,9 @@ class Inbox:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.known = Known(store)
+        self.known = KnownRules(store)
 
-    def take(self, source: Source, latest: int | None = QUICK_CALLS) -> list[Submitted]:
+    def take(self, source: Source, latest: int | None = QUICK_CALLS) -> list[SubmitResult]:
         """Stores what a source yields. For `latest`, see `prove`."""
         found = list(source.read())
 
@@ -73,13 +73,15 @@ class Inbox:
         dry_run: bool = False,
         all_or_none: bool = False,
         beside: Callable[[], None] = lambda: None,
-    ) -> list[Submitted]:
+    ) -> list[SubmitResult]:
         """Proves the drafts, and queues those that pass. `beside` runs first in the same transaction."""
         self._add_quotes(drafts)
         new = [draft for draft in drafts if not self._is_in_force(draft)]
         proofs = dict(zip(map(id, new), prove(self.store, new, latest, self.known) if new else [], strict=True))
         found = [
-            Submitted(proof, _status(proof)) if (proof := proofs.get(id(draft))) else Submitted(Proof(draft), "known")
+            SubmitResult(proof, _status(proof))
+            if (proof := proofs.get(id(draft)))
+            else SubmitResult(Proof(draft), "known")
             for draft in drafts
         ]
         if dry_run or (all_or_none and not all(one.proof.ok for one in found)):
@@ -133,11 +135,13 @@ class Inbox:
         self.known.note(new, earlier)
         return "queued", new
 
-    def _close_answered_items(self, submitted: Submitted) -> None:
+    def _close_answered_items(self, submitted: SubmitResult) -> None:
         draft = submitted.proof.draft
         is_answered = submitted.status not in ("unproven", "disputed")
         if submitted.status == "file":
-            decisions.add(self.store.workspace, decisions.of_evidence(self.store.workspace, draft.all_evidence))
+            decisions.add(
+                self.store.workspace, decisions.decisions_for_evidence(self.store.workspace, draft.all_evidence)
+            )
         for item in draft.items:
             if submitted.status == "file":
                 items.dismiss(self.store, item)
@@ -145,13 +149,13 @@ class Inbox:
                 item.proposal = submitted.proposal.id  # an agent may yet find a matcher for it
                 self._store_item(item)
             elif is_answered:
-                items.settle(self.store, item)
+                items.mark_drafted(self.store, item)
             elif draft.is_found and not item.id:
                 self._store_item(item)
         quoted = {(piece["conversation"], piece["text"]) for piece in draft.evidence if "message" in piece}
         for item in items.of_kind(self.store, "correction") if quoted and is_answered else ():
             if item.status == "pending" and (item.conversation, item.text) in quoted:
-                items.settle(self.store, item)
+                items.mark_drafted(self.store, item)
 
     def _store_item(self, item: Item) -> None:
         """Stores an item, or adds its evidence to the one that has its key."""
@@ -163,7 +167,7 @@ class Inbox:
             items.update(self.store, known)
 
 
-def storable(draft: Draft) -> Rule:
+def storable_rule(draft: Draft) -> Rule:
     """Returns the draft's rule without secrets, and without new examples that depended on a secret."""
     rule = without_secrets(draft.rule)
     old = without_secrets(draft.amends).examples if draft.amends else {}
@@ -209,7 +213,7 @@ def _is_disputed(proof: Proof) -> bool:
 
 
 def _new_proposal(draft: Draft) -> Proposal:
-    rule = storable(draft)
+    rule = storable_rule(draft)
     if not draft.amends and "source" not in rule.fields:
         files = [item.file for item in draft.items if item.kind == "instruction" and not item.file.startswith("/")]
         reviews = ["review" for piece in draft.all_evidence if "url" in piece]

@@ -10,7 +10,7 @@ from hardwon.base.strings import one_line, plural
 from hardwon.guard import matchers
 from hardwon.inbox import decisions
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.backtests import Backtest
 from hardwon.inbox.proof.proving import Proof, prove
@@ -172,12 +172,12 @@ def accept(
         if lesson:
             lesson.status, lesson.rule = "promoted", rule.slug
             lessons.update(store, lesson)
-            history.begin(store, lesson.target, "promoted", f"to rule:{rule.slug}")
+            history.open_entry(store, lesson.target, "promoted", f"to rule:{rule.slug}")
         mark_accepted(store, proposal, rule)
     if not dry_run:
-        decisions.add(store.workspace, decisions.of_proposal(store.workspace, proposal, is_accepted=True))
+        decisions.add(store.workspace, decisions.decisions_for_proposal(store.workspace, proposal, is_accepted=True))
         if rule.quote:
-            items.settle_quoted(store, rule.quote)
+            items.close_quoted_item(store, rule.quote)
     return rule, path
 
 
@@ -201,7 +201,9 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal.status = "rejected"
         if not dry_run:
             queueing.put(store, proposal)
-            decisions.add(store.workspace, decisions.of_proposal(store.workspace, proposal, is_accepted=False))
+            decisions.add(
+                store.workspace, decisions.decisions_for_proposal(store.workspace, proposal, is_accepted=False)
+            )
     return proposal
 
 
@@ -211,7 +213,7 @@ def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
         proposal = _find(store, name)
         if proposal.status == "pending":
             raise BadInput("not_rejected", f"proposal {proposal.id} was not decided; it still waits")
-        shared = decisions.of_proposal(store.workspace, proposal, proposal.status == "accepted")
+        shared = decisions.decisions_for_proposal(store.workspace, proposal, proposal.status == "accepted")
         if proposal.status == "accepted" and proposal.origin == "retirement":
             item = lookup.find(store, proposal.amends, "rule", prefer_archived=True)
             archiving.move(changing, item, False, f"accepting proposal {proposal.id} was undone")
@@ -258,7 +260,7 @@ def _change_back(changing: FileTransaction, rule: Rule, changed: dict[str, Any],
 
 def conflicting_rules(store: Store, rule: Rule) -> list[str]:
     """Returns the slugs of the rules in force that say the opposite."""
-    return Similarity((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
+    return SimilarityIndex((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
 
 
 def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:

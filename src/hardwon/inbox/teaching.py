@@ -14,7 +14,7 @@ from hardwon.inbox import grammar, reviewing
 from hardwon.inbox.drafting.draft import Draft, as_advice, limit_to_folder, with_call_example
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.proof.proving import Proof, prove, require_proven
-from hardwon.inbox.queue import Inbox, Submitted
+from hardwon.inbox.queue import Inbox, SubmitResult
 from hardwon.rules import fields, frontmatter
 from hardwon.rules.changes import Change
 from hardwon.store import events, file_transaction, items, proposals, rule_changes
@@ -32,7 +32,7 @@ LIST_SHAPES = ("words", "globs", "patterns", "regexes")
 
 
 @dataclass
-class Taught:
+class TaughtRule:
     """A taught rule with its proof.
 
     If a rule in force says the same, teaching confirms it, and the proof's draft is an amendment of it.
@@ -58,10 +58,10 @@ def prepare(
     given: Mapping[str, Sequence[str]] | None = None,
     personal: bool = False,
     latest: int | None = None,
-) -> Taught:
+) -> TaughtRule:
     """Drafts and proves a rule from a sentence, without saving it. Fields in `given` override the drafted ones."""
     chosen = _given_fields(store, sentence, given)
-    reading = grammar.understand(redact(sentence))
+    reading = grammar.interpret_sentence(redact(sentence))
     if reading.reason == "question" and not chosen.keys() & set(MATCHERS):
         raise BadInput("bad_sentence", 'that is a question; give the rule as an order, such as "use pnpm, not npm"')
     taught = _prove_taught(store, reading.rule, sentence, chosen, personal, latest)
@@ -78,7 +78,7 @@ def prepare_by_model(
     given: Mapping[str, Sequence[str]],
     personal: bool,
     progress: Callable[[str], None],
-) -> list[Taught]:
+) -> list[TaughtRule]:
     """Has a model draft each rule that it finds in the sentence. If it finds none, the sentence is advice."""
     from hardwon.inbox.model.drafter import Drafter
     from hardwon.inbox.model.prompt import Batch
@@ -93,7 +93,7 @@ def prepare_by_model(
     found = found or [
         (as_advice(grammar.draft(item.text)), "Kept as advice, because the model drafted no rule from it.")
     ]
-    return [Taught(_prove_taught(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
+    return [TaughtRule(_prove_taught(store, rule, sentence, chosen, personal).proof, note=note) for rule, note in found]
 
 
 def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]] | None) -> dict[str, Any]:
@@ -101,12 +101,12 @@ def _given_fields(store: Store, sentence: str, given: Mapping[str, Sequence[str]
         raise BadInput("bad_sentence", 'give the rule in words, such as "use pnpm, not npm"')
     if len(sentence) > MAX_SENTENCE:
         raise BadInput("bad_sentence", f"give the rule as a sentence of at most {MAX_SENTENCE} characters")
-    return {name: value_of(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
+    return {name: field_value(store, name, texts) for name, texts in (given or {}).items() if name in FIELDS and texts}
 
 
 def _prove_taught(
     store: Store, rule: Rule, sentence: str, chosen: dict[str, Any], personal: bool, latest: int | None = None
-) -> Taught:
+) -> TaughtRule:
     kept = rule.fields
     if chosen.keys() & set(MATCHERS):
         kept = grammar.without_matchers(rule)
@@ -120,10 +120,10 @@ def _prove_taught(
     )
     own = {name: rule.fields[name] for name in chosen if name in rule.fields}
     taught = Draft(rule, evidence=[{"text": sentence}], personal=personal, chosen=own)
-    return Taught(prove(store, [taught], latest)[0])
+    return TaughtRule(prove(store, [taught], latest)[0])
 
 
-def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: bool = False) -> Taught:
+def put_in_force(store: Store, taught: TaughtRule, replace: bool = False, dry_run: bool = False) -> TaughtRule:
     proof, draft = taught.proof, taught.proof.draft
     require_proven([proof])
     with file_transaction.transaction(store, dry_run) as changing:
@@ -140,13 +140,13 @@ def put_in_force(store: Store, taught: Taught, replace: bool = False, dry_run: b
             done = rule_changes.amend(changing, draft.amends.slug, change, "taught again")
             draft.rule, taught.path = done.rule, done.file.path
         for item in draft.items:
-            items.settle(store, item)
+            items.mark_drafted(store, item)
         for proposal in answered:
             reviewing.mark_accepted(store, proposal, draft.rule)
     return taught
 
 
-def queue(store: Store, taught: Taught) -> Proposal | None:
+def queue(store: Store, taught: TaughtRule) -> Proposal | None:
     """Queues a taught rule for review. Returns None if a rule in force already says the same."""
     require_proven([taught.proof])
     taught.proof.draft.note = taught.note
@@ -174,7 +174,7 @@ def _as_advice(item: Item) -> Rule:
     return rule.with_fields(load="always") if item.kind in REPEATED else rule  # no later prompt would bring it up
 
 
-def _submit_item(store: Store, item: Item, rule: Rule) -> Submitted:
+def _submit_item(store: Store, item: Item, rule: Rule) -> SubmitResult:
     if item.kind == "complaint":
         raise BadInput("bad_arguments", f"item {item.id} is about rule:{item.rule}; change that with `hardwon edit`")
     rule = rule if item.kind == "instruction" else rule.with_fields(source=item.kind)
@@ -185,14 +185,14 @@ def _submit_item(store: Store, item: Item, rule: Rule) -> Submitted:
     return found
 
 
-def value_of(store: Store, name: str, texts: Sequence[str]) -> Any:
+def field_value(store: Store, name: str, texts: Sequence[str]) -> Any:
     shape = FIELDS[name].shape
     if shape == "yaml":
         try:
             values = [
                 frontmatter.FrontMatter(f"{name}:\n{textwrap.indent(one, '  ')}", 0).fields[name] for one in texts
             ]
-        except frontmatter.Malformed as error:
+        except frontmatter.MalformedYaml as error:
             raise fields.BadField(name, str(error)) from None
         if name != "match":
             return values[-1]

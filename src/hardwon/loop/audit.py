@@ -51,7 +51,7 @@ def grade(score: int) -> str:
 
 
 @dataclass
-class Facts:
+class AuditFacts:
     """The counts that the audit is based on.
 
     `ever` and `lately` count events by type. `age` is in days since Hardwon began work here.
@@ -84,28 +84,28 @@ class Facts:
 
 
 @dataclass(frozen=True)
-class Wait:
+class NotJudgedYet:
     until: str
-    is_over: Callable[[Facts], object]
+    is_over: Callable[[AuditFacts], object]
 
 
 @dataclass(frozen=True)
 class Check:
     id: str
     title: str
-    passes: Callable[[Facts], object]
+    passes: Callable[[AuditFacts], object]
     hint: str
-    waits: tuple[Wait, ...] = ()
+    waits: tuple[NotJudgedYet, ...] = ()
 
 
-def _check_result(check: Check, group: str, found: Facts) -> dict[str, Any]:
+def _check_result(check: Check, group: str, found: AuditFacts) -> dict[str, Any]:
     passes = bool(check.passes(found))
     wait = None if passes else next((wait for wait in check.waits if not wait.is_over(found)), None)
     result = {"id": check.id, "group": group, "ok": passes or wait is not None, "title": check.title}
     return result | {"hint": check.hint, "judged": wait is None, "until": wait.until if wait else ""}
 
 
-def gather_facts(store: Store) -> Facts:
+def gather_facts(store: Store) -> AuditFacts:
     workspace, book = store.workspace, store.rulebook
     today, since = clock.today(), clock.stamp(clock.now() - LATELY * clock.DAY)
     lately: Counter[str] = Counter()
@@ -114,7 +114,7 @@ def gather_facts(store: Store) -> Facts:
     categories_since = clock.stamp(clock.now() - _CATEGORY_DAYS * clock.DAY)[:10]
     proposals = outcomes.proposals_by_status(store)
     health = [installation.health(name, Path(workspace.root)) for name in clients.NAMES]
-    return Facts(
+    return AuditFacts(
         # Not from the first event: `learn` brings years of history to a project that is an hour old.
         age=(clock.now() - clock.to_seconds(marks.get(store, "began", today))) / clock.DAY,
         ever=Counter({kind: count for kind, count, _ in outcomes.totals(store)}),
@@ -132,7 +132,7 @@ def gather_facts(store: Store) -> Facts:
         phrases_are_readable=_phrases_are_readable(store),
         faults_lately=sum(str(fault.get("at", "")) >= since for fault in faults.read(workspace)),
         hooks=[one for one in health if one.installed],
-        reported_lately=max(patterns.reported_weeks(workspace, "patterns"), default="") >= clock.week(since),
+        reported_lately=max(patterns.reported_weeks(workspace, "patterns"), default="") >= clock.iso_week(since),
         maintained_lately=marks.get(store, "last ran track", "") >= since,
     )
 
@@ -151,16 +151,18 @@ def _phrases_are_readable(store: Store) -> bool:
     return True
 
 
-_OLD_ENOUGH = Wait(f"the project is {LATELY} days old", lambda f: f.age >= LATELY)
-_EVENTS = Wait("there are 20 events", lambda f: f.events >= 20)
-_REPORTS = Wait("20 events were reported with `record`", lambda f: sum(f.ever[kind] for kind in _REPORTED) >= 20)
-_A_RULE = Wait("there is a rule", lambda f: f.rules)
-_RULES = Wait("there are 5 rules", lambda f: len(f.rules) >= 5)
-_A_MATCHER = Wait("a rule has a matcher", lambda f: any(not rule.is_advice for rule in f.rules))
-_LESSONS = Wait("there are 5 lessons", lambda f: f.lessons.total() >= 5)
-_PROMOTABLE = Wait("a lesson is ready for promotion", lambda f: f.promotable_lessons)
-_OUTCOME = Wait("a rule was saved or violated", lambda f: f.ever["save"] or f.ever["violation"])
-_FIRED = Wait("rules have fired 5 times", lambda f: f.ever["stopped"] + f.ever["warning"] >= 5)
+_OLD_ENOUGH = NotJudgedYet(f"the project is {LATELY} days old", lambda f: f.age >= LATELY)
+_EVENTS = NotJudgedYet("there are 20 events", lambda f: f.events >= 20)
+_REPORTS = NotJudgedYet(
+    "20 events were reported with `record`", lambda f: sum(f.ever[kind] for kind in _REPORTED) >= 20
+)
+_A_RULE = NotJudgedYet("there is a rule", lambda f: f.rules)
+_RULES = NotJudgedYet("there are 5 rules", lambda f: len(f.rules) >= 5)
+_A_MATCHER = NotJudgedYet("a rule has a matcher", lambda f: any(not rule.is_advice for rule in f.rules))
+_LESSONS = NotJudgedYet("there are 5 lessons", lambda f: f.lessons.total() >= 5)
+_PROMOTABLE = NotJudgedYet("a lesson is ready for promotion", lambda f: f.promotable_lessons)
+_OUTCOME = NotJudgedYet("a rule was saved or violated", lambda f: f.ever["save"] or f.ever["violation"])
+_FIRED = NotJudgedYet("rules have fired 5 times", lambda f: f.ever["stopped"] + f.ever["warning"] >= 5)
 CHECKS = {
     "File health": [
         Check(

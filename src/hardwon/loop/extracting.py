@@ -10,7 +10,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.event import RECORDED
 from hardwon.inbox.documents import daily_logs as logs
 from hardwon.inbox.documents.daily_logs import Passage
-from hardwon.inbox.drafting.similarity import opposed
+from hardwon.inbox.drafting.similarity import say_the_opposite
 from hardwon.rules.event_matching import terms_in
 from hardwon.store import event_archive, events, lessons
 from hardwon.store.database import Store
@@ -21,8 +21,8 @@ _ARCHIVED = 100_000  # lines of a month's archive
 _TOLD = [kind for kind in RECORDED if kind != "failure"]  # a tool's output captures no one's insight
 
 
-def extract(store: Store, spelled: str = "yesterday") -> dict[str, Any]:
-    day, workspace = logs.day_of(spelled), store.workspace
+def extract_from_daily_log(store: Store, typed_date: str = "yesterday") -> dict[str, Any]:
+    day, workspace = logs.parse_day(typed_date), store.workspace
     paths = logs.logs_of_day(Path(workspace.root), day)
     found: list[tuple[str, Passage]] = []
     skipped = []
@@ -54,7 +54,7 @@ def _already_captured(store: Store, day: date, texts: set[str]) -> set[str]:
     for title, detail in _recorded_texts(store, day) if wanted else ():
         known = terms_in(f"{title} {detail}")
         for text in {text for term in holders.keys() & known for text in holders[term]} - captured:
-            if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not opposed(text, title):
+            if len(wanted[text] & known) >= CAPTURED * len(wanted[text]) and not say_the_opposite(text, title):
                 captured.add(text)
     return captured
 

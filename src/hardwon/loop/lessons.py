@@ -81,7 +81,7 @@ def find(store: Store, name: str) -> Lesson:
 
 def find_same(store: Store, title: str) -> Lesson | None:
     """Returns the lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
-    alike = [name for name, other in search.near_lessons(store, title).items() if similarity.same(title, other)]
+    alike = [name for name, other in search.near_lessons(store, title).items() if similarity.say_the_same(title, other)]
     found = [_merge_target(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
 

@@ -6,7 +6,7 @@ from typing import Any
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHERS, Rule
 from hardwon.inbox.drafting import similarity
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.proof import known
 from hardwon.loop.lessons import joined_evidence
 from hardwon.store import archiving, file_transaction, history, lessons, lookup, rule_changes, search
@@ -37,7 +37,7 @@ def merge(store: Store, first: str, second: str, dry_run: bool = False) -> dict[
         else:
             _merge_lessons(changing, kept, other)
         lessons.move_counts(store, other.id, kept.id)
-        history.begin(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
+        history.open_entry(store, kept.id, "merged", f"took in {other.id}", merged=[other.id])
     return result | {"changed": True}
 
 
@@ -46,7 +46,7 @@ def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None
     kept, other = lessons.get(store, first.name), lessons.get(store, second.name)
     assert kept and other
     _refuse_opposites(first, second, *(Rule(one.id, one.title, "", one.draft) for one in (kept, other)))
-    also = "" if similarity.same(kept.title, other.title) else other.title
+    also = "" if similarity.say_the_same(kept.title, other.title) else other.title
     kept.evidence = joined_evidence(joined_evidence(kept.evidence, also), other.evidence)
     kept.tags = list(dict.fromkeys([*kept.tags, *other.tags]))
     kept.category, kept.draft = kept.category or other.category, kept.draft or other.draft
@@ -56,7 +56,7 @@ def _merge_lessons(changing: FileTransaction, first: Item, second: Item) -> None
     other.status = "merged"
     lessons.update(store, kept)
     lessons.update(store, other)
-    history.begin(store, other.target, "merged", f"into {kept.target}", into=kept.target)
+    history.open_entry(store, other.target, "merged", f"into {kept.target}", into=kept.target)
 
 
 def _merge_rules(changing: FileTransaction, first: Item, second: Item) -> list[str]:
@@ -105,7 +105,7 @@ def find_candidates(
 
 
 def _similar_pairs(rules: dict[str, Rule], check: Callable[[], None]) -> Iterator[tuple[str, str]]:
-    earlier: Similarity[str] = Similarity()
+    earlier: SimilarityIndex[str] = SimilarityIndex()
     for name, rule in rules.items():
         check()
         if near := list(dict.fromkeys([*earlier.duplicates(rule), *earlier.related(rule)])):

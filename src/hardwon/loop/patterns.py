@@ -82,7 +82,7 @@ def promotion_candidates(store: Store) -> list[Json]:
 def _regressions(store: Store, first: str, last: str) -> list[Json]:
     found: list[Json] = []
     for rule in store.rulebook.all():
-        if days := outcomes.of_target(store, f"rule:{rule.slug}", DESPITE_RULE, first, last):
+        if days := outcomes.daily_counts(store, f"rule:{rule.slug}", DESPITE_RULE, first, last):
             about = {"id": f"rule:{rule.slug}", "rule": rule.slug, "title": rule.title}
             counts = {"count": sum(count for _, count in days), "last": max(day for day, _ in days)}
             found.append(about | counts | {"enforce": None if rule.is_advice else rule.enforce})
@@ -113,7 +113,7 @@ def _recommendations(found: Json) -> list[str]:
 def save_report(workspace: Workspace, kind: str, report: dict[str, Any]) -> str:
     """Writes this week's report, in place of an earlier one of the same week. Returns its path."""
     workspace.private_folder("reports")
-    path = _report_path(workspace, kind, clock.week(clock.today()))
+    path = _report_path(workspace, kind, clock.iso_week(clock.today()))
     files.write_atomic(path, json.dumps(report, indent=1) + "\n", follow=False)
     for week in reported_weeks(workspace, kind)[:-KEPT]:
         files.remove(_report_path(workspace, kind, week))

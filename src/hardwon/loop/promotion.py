@@ -10,7 +10,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.strings import plural
 from hardwon.inbox import reviewing
 from hardwon.inbox.drafting.draft import Draft
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.inbox.proof import backtests, soundness
 from hardwon.inbox.queue import Inbox
 from hardwon.inbox.sources.lessons import ASKED, RIPE, Lessons, rule_for
@@ -85,7 +85,7 @@ class Promoter:
     def __init__(self, store: Store, check: Callable[[], None] = lambda: None) -> None:
         self.store = store
         self._check = check
-        self._rules: Similarity[str] = Similarity()
+        self._rules: SimilarityIndex[str] = SimilarityIndex()
         self._known: dict[str, Rule] = {}
         self._inbox = Inbox(store)
 
@@ -103,11 +103,11 @@ class Promoter:
     def ask_for_review(self, lesson: Lesson) -> None:
         self.catch_up()
         rule = rule_for(lesson)
-        covering = self._covering(lesson, rule)
+        covering = self._covering_rule(lesson, rule)
         if lesson.status == "archived":
             return
         if covering and lesson.status == "active":
-            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", "")
+            self._link_to_rule(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", "")
         self._inbox.take(Lessons(lesson, ASKED, covering=covering), latest=0)
 
     def promote(
@@ -119,8 +119,8 @@ class Promoter:
         """
         rule = rule_for(lesson)
         facts: dict[str, Any] = {"id": lesson.target, "title": lesson.title}
-        if covering := self._covering(lesson, rule):
-            self._link(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
+        if covering := self._covering_rule(lesson, rule):
+            self._link_to_rule(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
             return "linked", facts | {"rule": covering.slug}
         statuses = {one.status for one in self._similar_proposals(lesson, rule)}
         if "rejected" in statuses and "pending" not in statuses:
@@ -139,7 +139,7 @@ class Promoter:
         )
         backtests.record_prior_mistakes(self.store, written)
         self._index_rule(written)
-        self._link(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
+        self._link_to_rule(lesson, rule, written.slug, f"to rule:{written.slug}", feature)
         return "promoted", facts | {
             "rule": written.slug,
             "path": self.store.workspace.relative(path),
@@ -150,26 +150,28 @@ class Promoter:
         self._rules.add(rule.slug, rule)
         self._known[rule.slug] = rule
 
-    def _covering(self, lesson: Lesson, rule: Rule) -> Rule | None:
+    def _covering_rule(self, lesson: Lesson, rule: Rule) -> Rule | None:
         accepted = [one.rule.slug for one in self._similar_proposals(lesson, rule) if one.status == "accepted"]
-        return next(iter(self._in_force([lesson.rule, *self._rules.duplicates(rule), *accepted])), None)
+        return next(iter(self._rules_in_force([lesson.rule, *self._rules.duplicates(rule), *accepted])), None)
 
-    def _in_force(self, slugs: list[str]) -> list[Rule]:
+    def _rules_in_force(self, slugs: list[str]) -> list[Rule]:
         return [self._known[slug] for slug in slugs if slug in self._known]
 
     def _review_reason(self, lesson: Lesson, rule: Rule) -> str:
         """Returns why the lesson needs review, or ""."""
-        if opposed := self._in_force(self._rules.conflicts(rule)):
+        if opposed := self._rules_in_force(self._rules.conflicts(rule)):
             return f"it contradicts rule:{opposed[0].slug}"
         if lesson.source == "failure":
             return "it comes from tool output"
         if lesson.type in ("domain", "preference"):
             return f"it is a {lesson.type} lesson"
-        return next((f"rule:{slug} said the same and was archived" for slug in self._archived.duplicates(rule)), "")
+        return next(
+            (f"rule:{slug} said the same and was archived" for slug in self._archived_index.duplicates(rule)), ""
+        )
 
     @cached_property
-    def _archived(self) -> Similarity[str]:
-        found: Similarity[str] = Similarity()
+    def _archived_index(self) -> SimilarityIndex[str]:
+        found: SimilarityIndex[str] = SimilarityIndex()
         for item in lookup.list_archived(self.store, "rule"):
             self._check()
             with suppress(BadInput):
@@ -182,11 +184,11 @@ class Promoter:
         alike = [proposals.get(self.store, one.id) for one in self._inbox.known.like(rule)]
         return list({one.id: one for one in own + alike if one and not one.amends}.values())
 
-    def _link(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:
+    def _link_to_rule(self, lesson: Lesson, rule: Rule, slug: str, reason: str, feature: str) -> None:
         for proposal in self._similar_proposals(lesson, rule):
             if proposal.is_open:
                 is_asked_for = proposal.status == "pending" and not proposal.key.startswith(RIPE)
                 reviewing.mark_accepted(self.store, proposal, self._known[slug], keep_level=is_asked_for)
         lesson.status, lesson.rule = "promoted", slug
         lessons.update(self.store, lesson)
-        history.begin(self.store, lesson.target, "promoted", reason, feature)
+        history.open_entry(self.store, lesson.target, "promoted", reason, feature)

@@ -81,7 +81,7 @@ def build(folder: str) -> MCPServer:
         """Whether a rule objects to an action. On `deny` do not take it; on `ask`, ask the person first."""
         with workspace() as found, closing(Rulebook(found)) as book:
             if command or path or read or tool or reply:
-                call = checking.call_of(folder, command, path, content, read, tool, input)
+                call = checking.build_call(folder, command, path, content, read, tool, input)
                 verdict = checking.check_call(book, call, reply or None)
             elif action:
                 verdict = checking.check_words(book, folder, action)

@@ -36,7 +36,7 @@ class Change:
     @classmethod
     def between(cls, old: Rule, new: Rule) -> Self:
         names = [name for name in new.fields | old.fields if old.fields.get(name) != new.fields.get(name)]
-        title, body = (after if after != before else None for before, after in _wording(old, new))
+        title, body = (after if after != before else None for before, after in _title_and_body_pairs(old, new))
         return cls({name: new.fields.get(name) for name in names}, title, body)
 
     @property
@@ -45,14 +45,14 @@ class Change:
 
     def applied_to(self, rule: Rule) -> Rule:
         """Applies the change to a rule. Raises BadField."""
-        kept = {name: value for name, value in (rule.fields | self.fields).items() if self._keeps(name)}
+        kept = {name: value for name, value in (rule.fields | self.fields).items() if self._keeps_field(name)}
         title = rule.title if self.title is None else " ".join(self.title.split())
         if not title:
             raise fields.BadField("title", "cannot be empty")
         body = rule.body if self.body is None else _with_newlines(self.body).strip()
         return Rule(rule.slug, title, body, fields.validate_fields(kept))
 
-    def _keeps(self, name: str) -> bool:
+    def _keeps_field(self, name: str) -> bool:
         return self.fields.get(name, True) not in (None, "", [], {})
 
 
@@ -65,7 +65,7 @@ def apply_to_text(text: str, change: Change, slug: str, name: str) -> str:
     new = change.applied_to(old)
     if new == old:
         return text
-    for attempt in _candidate_texts(rulefile.Layout(text), old, new):
+    for attempt in _candidate_texts(rulefile.FileLayout(text), old, new):
         with suppress(BadInput):
             if rulefile.parse(attempt, slug, name)[0] == new:
                 return with_endings_of(text, attempt)
@@ -103,7 +103,11 @@ def diff(before: str, after: str, name: str = "") -> str:
 def differences(old: Rule, new: Rule) -> dict[str, dict[str, Any]]:
     """Returns, for the title, the body and each field that differs: `from` and `to`, with None for an absent field."""
     pairs = {name: (old.fields.get(name), new.fields.get(name)) for name in new.fields | old.fields}
-    wording = {name: pair for name, pair in zip(("title", "body"), _wording(old, new), strict=True) if len({*pair}) > 1}
+    wording = {
+        name: pair
+        for name, pair in zip(("title", "body"), _title_and_body_pairs(old, new), strict=True)
+        if len({*pair}) > 1
+    }
     return {
         name: {"from": before, "to": after} for name, (before, after) in (pairs | wording).items() if before != after
     }
@@ -136,7 +140,7 @@ def _short_value(value: Any) -> str:
     return one_line(value if isinstance(value, str) else frontmatter.dump_inline(value), 100)
 
 
-def _wording(old: Rule, new: Rule) -> list[tuple[str, str]]:
+def _title_and_body_pairs(old: Rule, new: Rule) -> list[tuple[str, str]]:
     return [(old.title, new.title), (old.body, new.body)]
 
 
@@ -144,7 +148,7 @@ def _with_newlines(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
-def _candidate_texts(layout: rulefile.Layout, old: Rule, new: Rule) -> Iterator[str]:
+def _candidate_texts(layout: rulefile.FileLayout, old: Rule, new: Rule) -> Iterator[str]:
     """Yields candidate texts for the edited file, the one that changes least first."""
     for source in _front_matters(layout.source, Change.between(old, new).fields):
         yield layout.text_with(source, new.title, new.body)

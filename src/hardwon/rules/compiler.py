@@ -42,7 +42,7 @@ _HOLDS = "; the last good version holds"
 _UNREADABLE = (sqlite3.Error, ValueError, LookupError, TypeError, BadInput)  # the cache may be damaged or outdated
 
 
-class _File(NamedTuple):
+class _ReadRuleFile(NamedTuple):
     """The result of reading a rule file: the rule to enforce, if any, its problems, and its text."""
 
     rule: Rule | None
@@ -83,11 +83,11 @@ def build(
         approved.note_weakened(workspace, weakened)
     head: dict[str, Any] = {"stamp": stamp if _index_for_recall(db, deadline) else f"{stamp} unfinished", "code": code}
     head["compiled_at"] = time.time_ns()
-    head |= _settings(workspace, previous)
+    head |= _read_settings(workspace, previous)
     if workspace.captures and not os.path.isdir(workspace.rules) and workspace.is_set_up and not held:
         why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
         head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
-    head["overruled"] = _overruled(db)
+    head["overruled"] = _overruled_rules(db)
     head = _build_head(db, head)
     db.commit()
     return db, head
@@ -137,33 +137,33 @@ def _expected_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
 
 def _read_rule_file(
     workspace: Workspace, path: str, slug: str, problem: str, previous: sqlite3.Connection | None
-) -> _File:
+) -> _ReadRuleFile:
     name = workspace.relative(path).replace("\n", "\\n")
     if path.startswith(workspace.rules) and not files.is_within(path, os.path.dirname(workspace.folder)):
         problem = "a link that leads out of the project is not followed"
     if problem:
-        return _File(None, [f"{name}:1: {problem}"])
+        return _ReadRuleFile(None, [f"{name}:1: {problem}"])
     try:
         rule, warnings = rulefile.parse(text := rulefile.read_text(path, name), slug, name)
     except BadInput as error:
         good = _last_good_rule(previous, path)
-        return _File(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
+        return _ReadRuleFile(good, [error.message], _last_good_text(previous, path), is_held=bool(good))
     typos = typo_warnings(warnings)
     if typos and (good := _last_good_rule(previous, path)) and is_weakened_by_typo(good, rule):
-        return _File(good, typos[:1], _last_good_text(previous, path), is_held=True)
-    return _File(rule, warnings, text)
+        return _ReadRuleFile(good, typos[:1], _last_good_text(previous, path), is_held=True)
+    return _ReadRuleFile(rule, warnings, text)
 
 
-def _approved_file(workspace: Workspace, path: str, slug: str, text: str) -> _File | None:
+def _approved_file(workspace: Workspace, path: str, slug: str, text: str) -> _ReadRuleFile | None:
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
     ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
     with suppress(BadInput):
         problem = f"{name}:1: it was {verb} during an agent's command. {ways}"
-        return _File(rulefile.parse(text, slug, name)[0], [problem], text, is_held=True)
+        return _ReadRuleFile(rulefile.parse(text, slug, name)[0], [problem], text, is_held=True)
     return None
 
 
-def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _File) -> None:
+def _insert_file(db: sqlite3.Connection, path: str, stat: str, slug: str, file: _ReadRuleFile) -> None:
     rule, problems = file.rule, file.problems
     if rule is None:
         db.execute(
@@ -220,7 +220,7 @@ def _index_for_recall(db: sqlite3.Connection, deadline: float) -> bool:
     return True
 
 
-def _overruled(db: sqlite3.Connection) -> dict[str, str]:
+def _overruled_rules(db: sqlite3.Connection) -> dict[str, str]:
     sql = "SELECT slug, rule FROM files WHERE active AND (instr(path, ?) = 1) = ? ORDER BY slug"
 
     def rules(are_personal: bool) -> list[Rule]:
@@ -230,7 +230,7 @@ def _overruled(db: sqlite3.Connection) -> dict[str, str]:
         return {}
     from hardwon.rules import precedence
 
-    return precedence.overruled(personal, project)
+    return precedence.find_overruled(personal, project)
 
 
 def _insert_postings(db: sqlite3.Connection, kind: str, slug: str, weights: dict[str, float]) -> None:
@@ -239,7 +239,7 @@ def _insert_postings(db: sqlite3.Connection, kind: str, slug: str, weights: dict
     )
 
 
-def _settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict[str, Any]:
+def _read_settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict[str, Any]:
     good = _last_good_settings(previous)
     try:
         config, warnings = configfile.read(workspace)

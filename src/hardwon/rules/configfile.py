@@ -9,7 +9,7 @@ from typing import Any
 
 from hardwon.base import files
 from hardwon.base.config import Config
-from hardwon.base.errors import BadInput, typo
+from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.names import slugify
 from hardwon.base.strings import conflict_line
 from hardwon.base.workspace import Workspace
@@ -47,7 +47,7 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
         if key not in DEFAULTS:
             near = difflib.get_close_matches(key, DEFAULTS, 1)
             warning = f"{place}: unknown key {spelled!r}"
-            warnings.append(typo(f"{warning}; did you mean {near[0]}?", near[0]) if near else warning)
+            warnings.append(typo_warning(f"{warning}; did you mean {near[0]}?", near[0]) if near else warning)
             continue
         try:
             values[key] = validate_setting(key, value)

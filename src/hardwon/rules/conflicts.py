@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.base import globs
 from hardwon.base.rule import Entry, Rule
-from hardwon.guard.examples import example_of, example_path, pattern_matches
+from hardwon.guard.examples import example_from_pattern, example_path, pattern_matches
 from hardwon.guard.matchers import requires
 
 Need = tuple[str, str]  # "command", "modify", "read" or "tool", and a command line, a path or a tool's name
@@ -18,7 +18,7 @@ _NEEDS = {"command": "command", "ran": "command", "changed": "modify", "read": "
 _UNCONDITIONAL = ({"command", "unless"}, {"when", "paths"}, {"tool"})
 
 
-class Conflicts:
+class ConflictIndex:
     """Indexes rules to find those that contradict a new one.
 
     Rules are numbered in the order they were added, and `recommended` gives the commands that a rule says to run.
@@ -51,22 +51,22 @@ class Conflicts:
         for program, _ in banned:
             for at in set(self._unread.pop(program, ())) - self._read:
                 self._read.add(at)
-                for key in _need_keys(self._needs(self._rules[at])):
+                for key in _need_keys(self._required_and_recommended(self._rules[at])):
                     self._needing[key].append(at)
         needing = {at for key in banned for at in self._needing.get(key, ())}
-        needed = _need_keys(self._needs(rule)) if self._banning else ()
+        needed = _need_keys(self._required_and_recommended(rule)) if self._banning else ()
         banning = {at for key in needed for at in self._banning.get(key, ())}
-        found = {at for at in needing if self._blocks(rule, self._rules[at])}
-        found |= {at for at in banning if self._blocks(self._rules[at], rule)}
+        found = {at for at in needing if self._bans_what_other_needs(rule, self._rules[at])}
+        found |= {at for at in banning if self._bans_what_other_needs(self._rules[at], rule)}
         return found | {at for has, *test in _text_tests(rule) for at in self._testing.get((not has, *test), ())}
 
-    def _needs(self, rule: Rule) -> list[Need]:
+    def _required_and_recommended(self, rule: Rule) -> list[Need]:
         return _required_steps(rule) + [("command", line) for line in self._recommended(rule)]
 
-    def _blocks(self, banning: Rule, needing: Rule) -> bool:
+    def _bans_what_other_needs(self, banning: Rule, needing: Rule) -> bool:
         if (banning.title, banning.values("command")) == (needing.title, needing.values("command")):
             return False
-        needs = self._needs(needing)
+        needs = self._required_and_recommended(needing)
         # Two rules that each want a flag of one command are both kept by passing both.
         flags = (
             [_added_flags(entry) for entry in _banning_entries(banning)]
@@ -110,7 +110,7 @@ def _required_steps(rule: Rule) -> list[Need]:
         steps = requires.steps([one])
         if len(steps) == 1 and len(steps[0][1]) == 1:
             kind, (value,) = _NEEDS[steps[0][0]], steps[0][1]
-            needs.append((kind, example_path([value]) if kind in ("modify", "read") else example_of(value)))
+            needs.append((kind, example_path([value]) if kind in ("modify", "read") else example_from_pattern(value)))
     return needs
 
 
@@ -131,7 +131,7 @@ def _text_tests(rule: Rule) -> Iterator[tuple[bool, str, str]]:
 
 def _added_flags(entry: Entry) -> str:
     """Returns the flags with which the entry lets its command run."""
-    words = (example_of(one).split() for one in entry.values("unless") if not one.startswith("* "))
+    words = (example_from_pattern(one).split() for one in entry.values("unless") if not one.startswith("* "))
     return " ".join(word for word in next(words, []) if word.startswith("-"))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from hardwon.base import clock, dates
-from hardwon.base.errors import BadInput, typo
+from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.field_table import ENTRY_FIELDS, RULE_FIELDS, TEXT_TESTS, WHENS
 from hardwon.base.rule import SHORT_FORM, Entry, Rule
 from hardwon.guard import matchers
@@ -92,7 +92,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
     """Returns warnings, each with its location, for fields that are valid but probably a mistake."""
     rule = Rule("", "", fields=dict(fields))
     found: list[tuple[Path, str]] = [
-        ((key,), typo(f"unknown field {key!r} is ignored; did you mean {meant}?"))
+        ((key,), typo_warning(f"unknown field {key!r} is ignored; did you mean {meant}?"))
         for key, meant in misspelt_fields(fields).items()
     ]
     for at, entry in enumerate(rule.match):

@@ -13,7 +13,7 @@ CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.M)
 _PLAIN_TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "seq", "map", "null", "bool", "int", "float")}
 
 
-class Malformed(ValueError):
+class MalformedYaml(ValueError):
     def __init__(self, line: int, message: str) -> None:
         super().__init__(message)
         self.line = line
@@ -69,7 +69,7 @@ class FrontMatter:
             if node is None:
                 return
             if not isinstance(node, yaml.MappingNode):
-                raise Malformed(self._first + 1, "the front matter is not a list of `name: value` lines")
+                raise MalformedYaml(self._first + 1, "the front matter is not a list of `name: value` lines")
             self._root = node
             self._check_keys(node)
             self.fields = _json_like(loader.construct_document(node), 0)
@@ -78,11 +78,11 @@ class FrontMatter:
             hint = (
                 "put a value that starts with * or holds `: ` or a backslash in single quotes, and indent with spaces"
             )
-            raise Malformed(self._first + (mark.line if mark else 0) + 1, f"{error.problem} ({hint})") from None
-        except Malformed:
+            raise MalformedYaml(self._first + (mark.line if mark else 0) + 1, f"{error.problem} ({hint})") from None
+        except MalformedYaml:
             raise
         except (yaml.YAMLError, ValueError, KeyError, IndexError) as error:
-            raise Malformed(self._first + 1, " ".join(str(error).split())) from None
+            raise MalformedYaml(self._first + 1, " ".join(str(error).split())) from None
 
     def _check_keys(self, node: yaml.Node, depth: int = 0) -> None:
         """Refuses a repeated key.
@@ -94,7 +94,7 @@ class FrontMatter:
             name = str(key.value).lower()
             if name in seen:
                 line = self._first + key.start_mark.line + 1
-                raise Malformed(line, f"{name} is given twice; use a list for several values")
+                raise MalformedYaml(line, f"{name} is given twice; use a list for several values")
             seen.add(name)
             if depth == 0 and name == "match":
                 for entry in value.value if isinstance(value, yaml.SequenceNode) else [value]:
@@ -108,7 +108,7 @@ class FrontMatter:
             if depth > MAX_DEPTH or aliases > MAX_ALIASES:
                 limit = f"nests deeper than {MAX_DEPTH}" if depth > MAX_DEPTH else f"has over {MAX_ALIASES} aliases"
                 line = event.start_mark.line if event.start_mark else 0
-                raise Malformed(self._first + line + 1, f"the front matter {limit}")
+                raise MalformedYaml(self._first + line + 1, f"the front matter {limit}")
 
 
 class Document(FrontMatter):
@@ -119,7 +119,7 @@ class Document(FrontMatter):
         opening = OPENING.match(text)
         closing = opening and CLOSING.search(text, opening.end())
         if opening and not closing:
-            raise Malformed(1, "the front matter has no closing ---")
+            raise MalformedYaml(1, "the front matter has no closing ---")
         source = text[opening.end() : closing.start()] if opening and closing else ""
         super().__init__(source, opening[0].count("\n") if opening else 0)
         self.body = text[closing.end() :] if closing else text

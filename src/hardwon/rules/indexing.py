@@ -54,10 +54,10 @@ _SHORTEST_ROOT = 4
 def index_weights(rule: Rule) -> dict[str, float]:
     """Returns the keys that find a rule, with their weights: terms, pairs of words, action keys and triggers."""
     places = _weighted_terms(rule)
-    subjects = subjects_of(places)
+    subjects = topics_of(places)
     found = {key: place * _key_weight(key) for key, place in places.items()}
     for subject, share in subjects:
-        for key, worth in _related(subject).items():
+        for key, worth in _related_keys(subject).items():
             # The rule's own "index" is the database's, once the rule is known to be about databases.
             weight = share * worth + (_ON_SUBJECT * places[key] if key in places and key in subject.hints else 0.0)
             if weight > found.get(key, 0.0):
@@ -88,7 +88,7 @@ def required_terms(rule: Rule, keys: Iterable[str]) -> list[str]:
 def _weighted_terms(rule: Rule) -> dict[str, float]:
     """Returns a rule's terms and word pairs, each weighted by the most important part of the rule that has it."""
     places: dict[str, float] = {}
-    for text, place in _texts(rule):
+    for text, place in _weighted_texts(rule):
         parts = word_parts(_GO.sub("golang", _URL.sub(" ", text)))
         own = terms_of(parts)
         meant = set(own)
@@ -98,7 +98,7 @@ def _weighted_terms(rule: Rule) -> dict[str, float]:
     return places
 
 
-def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
+def _weighted_texts(rule: Rule) -> Iterator[tuple[str, float]]:
     yield rule.title, _TITLE
     yield rule.body, _BODY * min(1.0, _SHORT_BODY / (len(terms(rule.body)) or 1)) ** 0.25
     for label in (rule.category, *rule.tags, rule.slug):
@@ -113,7 +113,7 @@ def _texts(rule: Rule) -> Iterator[tuple[str, float]]:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class Topic:
     """A topic, as keys. `wider` names the topics that it is part of."""
 
     names: list[str]
@@ -122,7 +122,7 @@ class Subject:
     wider: list[str]
 
 
-def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Subject, float]]) -> dict[str, float]:
+def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Topic, float]]) -> dict[str, float]:
     """Returns the keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
     action_keys: dict[str, float] = {}
     if not rule.is_advice:
@@ -154,7 +154,7 @@ def _key_weight(key: str) -> float:
 
 
 @cache
-def _related(subject: Subject) -> dict[str, float]:
+def _related_keys(subject: Topic) -> dict[str, float]:
     names = {name: _BROAD_SYNONYM if _key_weight(name) <= _BROAD else _SYNONYM for name in subject.names}
     return {hint: _hint_weight(hint) for hint in subject.hints} | names
 
@@ -170,9 +170,9 @@ def _name_weights() -> dict[str, float]:
     common = word_lists.read("common-words")
     return (
         {key: _NAME for key, is_name in topic_keys().items() if is_name}
-        | dict.fromkeys(keys_of(common["broad"]), _BROAD)
-        | dict.fromkeys(keys_of(common["everyday"]), _EVERYDAY)
-        | dict.fromkeys(keys_of(common["generic"]), _GENERIC)
+        | dict.fromkeys(index_keys(common["broad"]), _BROAD)
+        | dict.fromkeys(index_keys(common["everyday"]), _EVERYDAY)
+        | dict.fromkeys(index_keys(common["generic"]), _GENERIC)
     )
 
 
@@ -182,11 +182,11 @@ def _raise_weights(weights: dict[str, float], keys: Iterable[str], weight: float
             weights[key] = weight
 
 
-def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
+def topics_of(places: dict[str, float]) -> list[tuple[Topic, float]]:
     """Returns the topics of a text with these weighted keys, each with a confidence of up to 1."""
-    shares: dict[Subject, list[float]] = {}
+    shares: dict[Topic, list[float]] = {}
     for key, place in places.items():
-        for subject, share in _by_key().get(key, ()):
+        for subject, share in _topics_by_key().get(key, ()):
             shares.setdefault(subject, []).append(place * share)
     sums = {}
     for subject, each in shares.items():
@@ -196,16 +196,16 @@ def subjects_of(places: dict[str, float]) -> list[tuple[Subject, float]]:
     # What the body mentions is the subject if nothing else is, and an aside if the title names another.
     chief = max(sums.values(), default=0.0)
     found = [(subject, share / chief**_RELATIVE) for subject, share in sums.items() if share >= _LEAST_SHARE]
-    return found + [(_by_name()[name], share * _WIDER) for subject, share in found for name in subject.wider]
+    return found + [(_topics_by_name()[name], share * _WIDER) for subject, share in found for name in subject.wider]
 
 
 @cache
 def topic_keys() -> dict[str, bool]:
-    """Returns every name and hint, with whether it is a name."""
-    return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _by_key().items()}
+    """Returns every word of the topic table, with whether it names a topic or only hints at one."""
+    return {key: any(share == 1.0 for _, share in subjects) for key, subjects in _topics_by_key().items()}
 
 
-def keys_of(entries: str) -> list[str]:
+def index_keys(entries: str) -> list[str]:
     """Returns the keys for the entries of a table."""
     keys = []
     for entry in entries.split():
@@ -219,30 +219,31 @@ def keys_of(entries: str) -> list[str]:
 
 
 @cache
-def _by_key() -> dict[str, list[tuple[Subject, float]]]:
-    found: dict[str, list[tuple[Subject, float]]] = {}
-    for subject in _by_name().values():
+def _topics_by_key() -> dict[str, list[tuple[Topic, float]]]:
+    found: dict[str, list[tuple[Topic, float]]] = {}
+    for subject in _topics_by_name().values():
         for key, share in (dict.fromkeys(subject.hints, _HINT_SHARE) | dict.fromkeys(subject.names, 1.0)).items():
             found.setdefault(key, []).append((subject, share))
     return found
 
 
 @cache
-def _by_name() -> dict[str, Subject]:
+def _topics_by_name() -> dict[str, Topic]:
     return {
-        topic.split()[0]: _subject(topic) for topic in word_lists.read("topics")[""].replace("\n ", " ").split("\n\n")
+        topic.split()[0]: _parse_topic(topic)
+        for topic in word_lists.read("topics")[""].replace("\n ", " ").split("\n\n")
     }
 
 
-def _subject(topic: str) -> Subject:
+def _parse_topic(topic: str) -> Topic:
     first, *rest = topic.splitlines()
     lines = {line[0]: line[1:] for line in rest}
     # One bigram of a longer word may be another word, so it only hints; the word's bigrams together add up.
     pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
-    hints = keys_of(f"{lines.get('~', '')} {pieces}")
-    names = keys_of(" ".join(name for name in first.split() if name not in pieces.split()))
-    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in keys_of(lines.get(mark, ""))]
-    return Subject(names, hints, action_keys, lines.get("<", "").split())
+    hints = index_keys(f"{lines.get('~', '')} {pieces}")
+    names = index_keys(" ".join(name for name in first.split() if name not in pieces.split()))
+    action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in index_keys(lines.get(mark, ""))]
+    return Topic(names, hints, action_keys, lines.get("<", "").split())
 
 
 def variants(key: str, known: Container[str]) -> list[str]:

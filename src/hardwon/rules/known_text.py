@@ -34,8 +34,8 @@ class KnownText:
             return False
         words = _mark_clauses(text).replace("|", " ").strip()
         return any(
-            self._words.startswith(words, start) and self._marked.startswith("|", start + len(words))
-            for start in self._starts.get(words[:_KEY], ())
+            self._words.startswith(words, start) and self._clause_marked_text.startswith("|", start + len(words))
+            for start in self._clause_starts.get(words[:_KEY], ())
         )
 
     def has_quote(self, path: str, quote: str) -> bool:
@@ -49,19 +49,19 @@ class KnownText:
         return self.has(f"{rule.title} {rule.body}") or (self.has(rule.title) and self.has(rule.body))
 
     @cached_property
-    def _marked(self) -> str:
+    def _clause_marked_text(self) -> str:
         return _mark_clauses(self._folded)
 
     @cached_property
     def _words(self) -> str:
-        return self._marked.replace("|", " ")
+        return self._clause_marked_text.replace("|", " ")
 
     @cached_property
-    def _starts(self) -> dict[str, list[int]]:
+    def _clause_starts(self) -> dict[str, list[int]]:
         """Returns where each clause starts, by its first characters."""
         starts: dict[str, list[int]] = {}
         at = 1
-        for clause in self._marked.split("|")[1:-1]:
+        for clause in self._clause_marked_text.split("|")[1:-1]:
             starts.setdefault(self._words[at : at + _KEY], []).append(at)
             at += len(clause) + 1
         return starts

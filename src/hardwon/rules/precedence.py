@@ -7,20 +7,20 @@ from hardwon.base.text.negation import find_negations, is_negated
 from hardwon.base.text.terms import stem
 from hardwon.base.text.tokens import tokenise
 from hardwon.guard import examples
-from hardwon.guard.index import Index
+from hardwon.guard.index import RuleIndex
 from hardwon.guard.judging import candidate_rules
-from hardwon.rules.conflicts import Conflicts, are_apart
+from hardwon.rules.conflicts import ConflictIndex, are_apart
 
 _RUNNING = ("use", "run", "prefer")
 _EMPHASIS = ("always", "must")
 
 
-def overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
+def find_overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
     """Returns, for each personal rule that is overruled, the slug of a project's rule that overrules it."""
-    conflicts = Conflicts(_recommended)
+    conflicts = ConflictIndex(_recommended_commands)
     for rule in project:
         conflicts.add(rule)
-    index = Index(project) if any(map(_only_warns, personal)) else None
+    index = RuleIndex(project) if any(map(_only_warns, personal)) else None
     winners = {}
     for rule in personal:
         found = [project[at] for at in sorted(conflicts.with_rule(rule))]
@@ -36,7 +36,7 @@ def _only_warns(rule: Rule) -> bool:
     return not rule.is_advice and rule.enforce not in ("deny", "ask")
 
 
-def _recommended(rule: Rule) -> Iterator[str]:
+def _recommended_commands(rule: Rule) -> Iterator[str]:
     """Yields the commands that a rule says to run, and those of its `pass` examples whose program it names."""
     tokens = tokenise(f"{rule.title}.\n{rule.body}")
     passing = [one for one in rule.examples.get("pass", ()) if isinstance(one, str) and one.strip()]
@@ -72,9 +72,11 @@ def _title_words(title: str) -> tuple[set[str], set[str]]:
     return sides[True] | sides[False], sides[True] - sides[False]
 
 
-def _with_opposite_examples(rule: Rule, project: Index) -> list[Rule]:
+def _with_opposite_examples(rule: Rule, project: RuleIndex) -> list[Rule]:
     """Returns the rules that stop an example which this one lets pass, and have a `pass` example that it stops."""
     found = []
     for example in rule.examples.get("pass", ()):
-        found += [one for one in candidate_rules(project, examples.call_of(example)) if examples.fires(one, example)]
+        found += [
+            one for one in candidate_rules(project, examples.call_from_example(example)) if examples.fires(one, example)
+        ]
     return [one for one in found if any(examples.fires(rule, example) for example in one.examples.get("pass", ()))]

@@ -113,7 +113,7 @@ def _triggered_rules(book: Rulebook, words: list[str], postings: Postings) -> se
         for at, word in enumerate(words)
         for length in range(longest.get(word, 0))
     }
-    return book.holding(list(phrases))
+    return book.slugs_with_terms(list(phrases))
 
 
 def command_keys(line: str) -> list[str]:

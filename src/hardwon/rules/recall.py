@@ -30,7 +30,7 @@ _SQL = """SELECT slug, strftime('%s', max(last_at)) + 0 FROM (
     ) GROUP BY slug""".format(wanted="t.target = 'rule:' || value AND t.type IN ('validated', 'save')")
 
 
-class Choice:
+class ChosenRules:
     """The rules chosen for one reply.
 
     `rules` are shown whole. `known` are due, but the agent has their text from an instruction file. `too_long` holds
@@ -54,7 +54,7 @@ class Choice:
 
 
 def always_loaded(book: Rulebook) -> dict[str, float]:
-    return dict.fromkeys(sorted(book.holding([""], "always")), ALWAYS) if book.has("always") else {}
+    return dict.fromkeys(sorted(book.slugs_with_terms([""], "always")), ALWAYS) if book.has("always") else {}
 
 
 def score_by_scope(book: Rulebook, names: list[str]) -> dict[str, float]:
@@ -76,7 +76,7 @@ def score_by_words(book: Rulebook, text: str, kind: str = "prompt") -> dict[str,
         return {}
     from hardwon.base.text.terms import terms
 
-    if kind in ("command", "path") and not book.holding(terms(text), "action"):
+    if kind in ("command", "path") and not book.slugs_with_terms(terms(text), "action"):
         return {}
     from hardwon.rules.ranking import rank
 
@@ -95,7 +95,7 @@ def choose(
     max_bytes: int | None = None,
     known: KnownText | None = None,
     others: Sequence[tuple[str, str, bool]] = (),
-) -> Choice:
+) -> ChosenRules:
     """Chooses the rules to show.
 
     Priority comes first, then the score weighed by confidence. The text fits `budget` tokens.
@@ -109,7 +109,7 @@ def choose(
     if len(briefs) > 1:
         trust = _confidences(book, briefs)
         briefs.sort(key=lambda brief: (-brief[1], -scores[brief[0]] * (1 + trust[brief[0]] / 2), brief[0]))
-    choice = Choice()
+    choice = ChosenRules()
     sizes = {slug: size + 2 for slug, _, _, _, size, _, _ in briefs}
     if known:
         likely = [slug for slug, _, _, _, _, title, _ in briefs if known.may_have(title)]
@@ -143,7 +143,7 @@ def too_long_warning(rule: Rule, budget: int) -> str:
     return f"{size}, so the agent is shown only its title and path; {remedy}"
 
 
-def _add_rules(choice: Choice, book: Rulebook, sizes: dict[str, int], room: int) -> int:
+def _add_rules(choice: ChosenRules, book: Rulebook, sizes: dict[str, int], room: int) -> int:
     """Adds whole rules to the choice while they fit, and returns the room that is left."""
     chosen, whole_room = [], room
     paths = book.files() if max(sizes.values(), default=0) > room else {}
@@ -166,7 +166,7 @@ def _too_long_line(book: Rulebook, slug: str, path: str) -> str:
     return f"{rule.label}{rule.title} (rule:{slug})\nToo long to show here. Read {where}" if rule else ""
 
 
-def _add_titles(choice: Choice, titles: dict[str, str], room: int) -> None:
+def _add_titles(choice: ChosenRules, titles: dict[str, str], room: int) -> None:
     """Adds title lines to the choice while they fit, first those of relevant rules that did not fit whole."""
     shown = {rule.slug for rule in choice.rules} | set(choice.too_long)
     waiting = [slug for slug in dict.fromkeys([*choice.left_out, *titles]) if slug not in shown]
@@ -211,7 +211,7 @@ def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
 
 def last_validated(workspace: Workspace, slugs: list[str]) -> dict[str, float]:
     """Returns when each rule was last validated, in seconds since the epoch."""
-    sqlite3 = caching.sqlite()
+    sqlite3 = caching.import_sqlite()
     try:
         # It only ranks, so a view that lacks the last moments is good enough, and needs no lock.
         db = sqlite3.connect(read_only_uri(os.path.join(workspace.private, "hardwon.db")), uri=True)

@@ -137,9 +137,9 @@ class Rulebook:
 
     def _rules_with_words(self, kind: str, text: str | None) -> set[str]:
         words = [word for word in self._head["prefilters"].get(kind, ()) if text is None or word in text]
-        return self.holding(words, kind) if words else set()
+        return self.slugs_with_terms(words, kind) if words else set()
 
-    def holding(self, terms: list[str], kind: str = "term") -> set[str]:
+    def slugs_with_terms(self, terms: list[str], kind: str = "term") -> set[str]:
         """Returns the slugs of the rules that have any of these terms."""
         sql = "SELECT slug FROM postings WHERE kind = ? AND term IN (SELECT value FROM json_each(?))"
         return {row[0] for row in self._query(sql, kind, quick_json.dumps(terms))}
@@ -170,7 +170,7 @@ class Rulebook:
 
     def _query(self, sql: str, *values: str) -> list[Any]:
         sqlite3 = (
-            caching.sqlite()
+            caching.import_sqlite()
         )  # the package around it adds only adapters for dates, at a twentieth of a hook's time
 
         try:
@@ -187,7 +187,7 @@ class Rulebook:
             return {}
 
     def _open(self, rebuild: bool = False) -> Connection:
-        sqlite3 = caching.sqlite()
+        sqlite3 = caching.import_sqlite()
 
         try:
             db: Connection = sqlite3.connect(read_only_uri(self.path), uri=True)

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from hardwon.base.errors import BadInput, typo
+from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.field_table import FIELDS
 from hardwon.base.names import slugify
 from hardwon.base.rule import DEFAULTS, MATCHERS, MATCHING, Rule
@@ -28,7 +28,7 @@ _LONG_SECRET = 16  # characters
 _SHORTEST_REST = 6  # letters and digits that must remain of a regex
 
 
-class Layout:
+class FileLayout:
     """Locates the front matter (`source`), title and body of a rule file. Raises Malformed.
 
     As a chat or an editor may leave it, the whole can be in a code fence, and a heading or an HTML comment can come
@@ -45,7 +45,7 @@ class Layout:
         opening = frontmatter.OPENING.match(text, above.end() if above else 0)
         closing = opening and frontmatter.CLOSING.search(text, opening.end())
         if opening and not above and not closing:
-            raise frontmatter.Malformed(self._prefix.count("\n") + 1, "the front matter has no closing ---")
+            raise frontmatter.MalformedYaml(self._prefix.count("\n") + 1, "the front matter has no closing ---")
         self._above = self.source = self._closing = ""
         self._below = text
         # Below a heading, two lines of --- can also be horizontal rules in prose.
@@ -113,9 +113,9 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         if line := conflict_line(text):
-            raise frontmatter.Malformed(line, "an unresolved merge conflict")
-        layout = Layout(text)
-    except frontmatter.Malformed as error:
+            raise frontmatter.MalformedYaml(line, "an unresolved merge conflict")
+        layout = FileLayout(text)
+    except frontmatter.MalformedYaml as error:
         raise BadInput.in_file("bad_rule", name, error.line, str(error)) from None
     checked, warnings = _validate_front_matter(layout.front, name)
     for path, message in fields.warnings(checked):
@@ -127,7 +127,7 @@ def parse(text: str, slug: str, name: str) -> tuple[Rule, list[str]]:
     ):
         line = text.count("\n", 0, stray.start()) + 1
         where = "fields go at the very top, between lines of ---"
-        warnings.append(typo(f"{name}:{line}: {stray[1]} is read as text; {where}"))
+        warnings.append(typo_warning(f"{name}:{line}: {stray[1]} is read as text; {where}"))
     return Rule(slug, layout.title or slug, layout.body, checked), warnings
 
 

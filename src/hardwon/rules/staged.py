@@ -11,7 +11,7 @@ from hardwon.base.files import text_of
 from hardwon.base.rule import ENFORCEMENTS, Rule
 from hardwon.base.tool_call import ToolCall
 from hardwon.base.workspace import FOLDER, Checkout
-from hardwon.base.worktree import incoming
+from hardwon.base.worktree import incoming_files
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.effects.target import History, Target
@@ -29,15 +29,17 @@ class NoConversation(History):
         self.live = live
         self.names = names
 
-    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+    def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort != "changed":
             raise Unknown
-        return any(globs.matches(values, name) for name in self.names) or self.live.met(sort, values, counted, root)
+        return any(globs.matches(values, name) for name in self.names) or self.live.is_step_done(
+            sort, values, counted, root
+        )
 
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
         return self.live.gone(steps)
 
-    def asked(self, target: Target, phrases: list[str]) -> bool:
+    def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown
 
 
@@ -105,11 +107,11 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
     against = [(git.output(root, "merge-base", "--end-of-options", base, "HEAD") or "").strip()] if base else []
     merged, theirs = ("", set[str]()) if base else _merge_in_progress(root)
     options = ("--cached", "--raw", "-z", "-M", "--relative", "--no-abbrev")
-    listing = git.names(root, "diff", *options, *against, *filter(None, [merged]))
+    listing = git.list_names(root, "diff", *options, *against, *filter(None, [merged]))
     if listing is None or against == [""]:
         raise BadInput("no_diff", f"git cannot compare with {base!r}" if base else "--staged needs a git repository")
-    blobs = git.Blobs(root)
-    files = [file for diff in parse_raw(listing)[""] for file in files_of(diff, blobs.text)]
+    blobs = git.BlobReader(root)
+    files = [file for diff in parse_raw(listing)[""] for file in files_from_diff(diff, blobs.text)]
     for file in files:
         file.path = os.path.join(root, file.names[0])
         file.is_merged = file.names[0] in theirs
@@ -118,13 +120,13 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
 
 def _merge_in_progress(root: str) -> tuple[str, set[str]]:
     """Returns the tree that git's own merge gives, if it can tell, and the files that the other side changed."""
-    if not (theirs := incoming(root, Checkout.find(root))):
+    if not (theirs := incoming_files(root, Checkout.find(root))):
         return "", set()
     merged = git.output(root, "merge-tree", "--write-tree", "HEAD", "MERGE_HEAD", codes=(0, 1)) or ""
     return merged.partition("\n")[0], theirs
 
 
-def files_of(diff: FileDiff, read: Callable[[str], str]) -> list[ChangedFile]:
+def files_from_diff(diff: FileDiff, read: Callable[[str], str]) -> list[ChangedFile]:
     """Returns a changed file and, if it was renamed, also its old name as deleted. `read` gives a blob's text."""
     files = [file := ChangedFile(diff.names[-1:], lambda: (read(diff.old), read(diff.new)))]
     file.deletes, file.is_new = diff.status == "D", diff.status in "ARC"

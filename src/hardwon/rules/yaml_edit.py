@@ -30,7 +30,7 @@ def update_in_place(source: str, wanted: dict[str, Any], loose: bool) -> str:
     if not load(source):
         return source + (dump(wanted) if wanted else "")
     for _ in range(_MAX_STEPS):
-        if (changed := _Step(source, loose).towards(wanted)) is None:
+        if (changed := _YamlEditor(source, loose).next_edit(wanted)) is None:
             return source
         source = changed
     raise ValueError("too many changes")
@@ -38,10 +38,10 @@ def update_in_place(source: str, wanted: dict[str, Any], loose: bool) -> str:
 
 def rewrite_with_comments(source: str, wanted: dict[str, Any]) -> str:
     """Writes `wanted` afresh, below all the comments of `source`."""
-    return _Step(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
+    return _YamlEditor(source, False).comments(0, len(source), 0) + (dump(wanted) if wanted else "")
 
 
-class _Step:
+class _YamlEditor:
     """Makes one edit to YAML text. Each method returns the new text, or None if nothing differs."""
 
     def __init__(self, text: str, loose: bool) -> None:
@@ -49,9 +49,9 @@ class _Step:
         self.loose = loose
         self.loader = Loader(text)
 
-    def towards(self, wanted: dict[str, Any]) -> str | None:
+    def next_edit(self, wanted: dict[str, Any]) -> str | None:
         root = self.loader.get_single_node()
-        return self._mapping(root, wanted) if isinstance(root, MappingNode) else None
+        return self._edit_mapping(root, wanted) if isinstance(root, MappingNode) else None
 
     def comments(self, start: int, end: int, indent: int) -> str:
         """Returns the comments between two positions, each on a line of its own."""
@@ -64,44 +64,44 @@ class _Step:
                 masked[first : _end_index(token)] = re.sub(r".", " ", self.text[first : _end_index(token)])
         return "".join(f"{' ' * indent}{found}\n" for found in re.findall(r"#.*", "".join(masked[start:end])))
 
-    def _value(self, parent: CollectionNode, member: Member, wanted: Any) -> str | None:
+    def _edit_value(self, parent: CollectionNode, member: Member, wanted: Any) -> str | None:
         node = member[1]
-        if self._key(self.loader.construct_object(node, deep=True)) == self._key(wanted):
+        if self._comparison_key(self.loader.construct_object(node, deep=True)) == self._comparison_key(wanted):
             return None
         if self.loose and isinstance(wanted, list) and len(wanted) == 1 and not isinstance(node, SequenceNode):
             wanted = wanted[0] if node.value else wanted
         if wanted and node.value:
             if isinstance(node, MappingNode) and isinstance(wanted, dict):
-                return self._mapping(node, wanted)
+                return self._edit_mapping(node, wanted)
             if isinstance(node, SequenceNode) and isinstance(wanted, list):
-                return self._sequence(node, wanted)
+                return self._edit_sequence(node, wanted)
             if isinstance(node, MappingNode) and isinstance(wanted, list) and not node.flow_style:
                 start, end = _start_index(node), self._end(node)
                 return self._splice(start, end, "- " + self.text[start:end].replace("\n", "\n  "))
         return self._replace(parent, member, wanted)
 
-    def _mapping(self, node: MappingNode, wanted: dict[str, Any]) -> str | None:
+    def _edit_mapping(self, node: MappingNode, wanted: dict[str, Any]) -> str | None:
         present = {str(key.value): (key, value) for key, value in node.value}
         place = len(present)  # a new key goes after the one before it in `wanted`
         for name, value in wanted.items():
             if name not in present:
                 return self._insert(node, place, {name: value})
             place = list(present).index(name) + 1
-            if (changed := self._value(node, present[name], value)) is not None:
+            if (changed := self._edit_value(node, present[name], value)) is not None:
                 return changed
         return next((self._remove(node, member) for name, member in present.items() if name not in wanted), None)
 
-    def _sequence(self, node: SequenceNode, wanted: list[Any]) -> str | None:
-        have = [self._key(self.loader.construct_object(item, deep=True)) for item in node.value]
+    def _edit_sequence(self, node: SequenceNode, wanted: list[Any]) -> str | None:
+        have = [self._comparison_key(self.loader.construct_object(item, deep=True)) for item in node.value]
         for kind, old, old_end, new, new_end in SequenceMatcher(
-            None, have, list(map(self._key, wanted)), autojunk=False
+            None, have, list(map(self._comparison_key, wanted)), autojunk=False
         ).get_opcodes():
             if kind == "insert":
                 return self._insert(node, old, [wanted[new]])
             if kind == "delete" or old_end - old > new_end - new:
                 return self._remove(node, (None, node.value[old_end - 1]))
             if kind == "replace":
-                return self._value(node, (None, node.value[old]), wanted[new])
+                return self._edit_value(node, (None, node.value[old]), wanted[new])
         return None
 
     def _replace(self, parent: CollectionNode, member: Member, wanted: Any) -> str:
@@ -112,7 +112,7 @@ class _Step:
             written = dump_inline(wanted, in_flow=bool(parent.flow_style))
             kept = self.comments(start, end, _column(node))
             return self._splice(start, end, written + (f"  {kept.lstrip()}{' ' * _column(node)}" if kept else ""))
-        start, end, column = self._lines(member)
+        start, end, column = self._member_span(member)
         lead = self.text[start : start + column]
         written = _indented(dump({key.value: wanted} if key else [wanted]), column)
         return self._splice(start, end, self.comments(start, end, column) + lead + written[column:])
@@ -126,13 +126,13 @@ class _Step:
             at = self._end(neighbour[1]) if last else _start_index(neighbour[0] or neighbour[1])
             return self._splice(at, at, f", {written}" if last else f"{written}, ")
         # After the item before it, since a comment above an item belongs to that item.
-        start, end, column = self._lines(members[max(index - 1, 0)])
+        start, end, column = self._member_span(members[max(index - 1, 0)])
         at = end if index else start
         return self._splice(at, at, _indented(dump(one), column))
 
     def _remove(self, parent: CollectionNode, member: Member) -> str:
         if not parent.flow_style:
-            start, end, column = self._lines(member)
+            start, end, column = self._member_span(member)
             kept, lead = self.comments(start, end, column), self.text[start : start + column]
             if lead.strip():  # the first key of a list's item, whose dash must stay
                 rest = self.text[end:]
@@ -151,7 +151,7 @@ class _Step:
             before = before.rstrip().removesuffix(",")
         return before + kept + self.text[end:]
 
-    def _lines(self, member: Member) -> tuple[int, int, int]:
+    def _member_span(self, member: Member) -> tuple[int, int, int]:
         """Returns where a block member's lines start and end, and the column of its key or dash."""
         key, node = member
         at = _start_index(key or node)
@@ -173,7 +173,7 @@ class _Step:
     def _splice(self, start: int, end: int, written: str) -> str:
         return self.text[:start] + written + self.text[end:]
 
-    def _key(self, value: Any) -> str:
+    def _comparison_key(self, value: Any) -> str:
         return json.dumps(_unwrap_single(value) if self.loose else value, sort_keys=True)
 
 

@@ -47,7 +47,9 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
         item = lookup.find(store, name, prefer_archived=True)
         if text := approved.held_versions(store.workspace).get(item.path):
             changing.write(item.path, text)
-            entry = history.begin(store, item.id, "restored", reason or "an agent's command had changed it", feature)
+            entry = history.open_entry(
+                store, item.id, "restored", reason or "an agent's command had changed it", feature
+            )
             shown = store.workspace.relative(item.path)
             return Move(item.kind, item.name, shown, shown, True, clock.stamp(), None if dry_run else entry)
         return move(changing, item, False, reason, feature)
@@ -74,7 +76,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
         lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
         lessons.update(store, lesson)
     paths = {"source_path": planned.source_path, "dest_path": planned.dest_path}
-    entry = history.begin(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
+    entry = history.open_entry(store, item.id, "archived" if archiving else "restored", reason, feature, **paths)
     planned.entry_id = None if changing.dry_run else entry
     return planned
 

@@ -68,7 +68,7 @@ def latest(store: Store, types: Sequence[str] = (), target: str = "", limit: int
     return [from_row(row) for row in (rows if limit < 0 else rows[:limit])]
 
 
-def after(store: Store, number: int, types: Sequence[str]) -> Iterator[Event]:
+def events_after(store: Store, number: int, types: Sequence[str]) -> Iterator[Event]:
     """Returns the events of these types that were stored after the one with this id, in order."""
     # The + keeps SQLite on the ids, which is the short way when little is new.
     sql = "SELECT * FROM events WHERE id > ? AND +type IN (SELECT value FROM json_each(?)) ORDER BY id"
@@ -90,7 +90,7 @@ def from_row(row: sqlite3.Row) -> Event:
     return Event(**{**row, "tags": json.loads(row["tags"]), "data": json.loads(row["data"])})
 
 
-class Entry(NamedTuple):
+class TrackedEvent(NamedTuple):
     """An event, reduced to what tracking needs.
 
     `text` is the tags, the start of the problem, and the solution.
@@ -103,13 +103,13 @@ class Entry(NamedTuple):
     text: str
 
 
-def page(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[Entry]:
+def events_in_range(store: Store, after: int, through: int, since: Mapping[str, str]) -> list[TrackedEvent]:
     """Returns the events in a range of ids that have one of these types, and are new enough for that type."""
     sql = f"""SELECT id, type, category, problem,
             coalesce((SELECT group_concat(value, ' ') FROM json_each(tags)), '')
                 || ' ' || substr(problem, 1, 1000) || ' ' || solution
         FROM events WHERE id > ? AND id <= ? AND +at >= CASE +type {"WHEN ? THEN ? " * len(since)} END ORDER BY id"""
-    return list(map(Entry._make, store.db.execute(sql, (after, through, *chain.from_iterable(since.items())))))
+    return list(map(TrackedEvent._make, store.db.execute(sql, (after, through, *chain.from_iterable(since.items())))))
 
 
 def first_id(store: Store) -> int:
@@ -144,7 +144,7 @@ def is_known(store: Store, *keys: str) -> bool:
     return store.db.execute(sql, (json.dumps([digest(key) for key in keys]),)).fetchone() is not None
 
 
-def fired_in(store: Store, target: str) -> set[str]:
+def conversations_fired_in(store: Store, target: str) -> set[str]:
     """Returns the conversations in which a rule has fired."""
     sql = """SELECT DISTINCT conversation FROM events
         WHERE target != '' AND target = ? AND type IN (SELECT value FROM json_each(?)) AND conversation != ''"""

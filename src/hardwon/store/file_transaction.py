@@ -31,14 +31,14 @@ class FileTransaction:
         _require_in_workspace(self.store, path)
         if self.dry_run:
             return
-        self._note({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
+        self._write_journal({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
         files.write_atomic(path, text)
         self.paths.append(path)
 
     def remove(self, path: str) -> None:
         _require_in_workspace(self.store, path)
         if not self.dry_run:
-            self._note({"path": path, "old": _hex_content(path), "new": None})
+            self._write_journal({"path": path, "old": _hex_content(path), "new": None})
             os.remove(path)
             self.paths.append(path)
 
@@ -52,11 +52,11 @@ class FileTransaction:
         if text := approved.held_versions(self.store.workspace).get(source):
             self.write(source, text)
         self.paths += [source, destination]
-        self._note({"source": source, "destination": destination})
+        self._write_journal({"source": source, "destination": destination})
         os.makedirs(os.path.dirname(destination), exist_ok=True)
         os.rename(source, destination)
 
-    def _note(self, step: dict[str, str | None]) -> None:
+    def _write_journal(self, step: dict[str, str | None]) -> None:
         files.append(self._journal, json.dumps(step) + "\n")
 
 

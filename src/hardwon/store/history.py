@@ -8,7 +8,7 @@ from hardwon.guard.secrets import redact, redact_all
 from hardwon.store.database import Store
 
 
-def begin(store: Store, target: str, event_type: str, reason: str = "", feature: str = "", **data: Any) -> int:
+def open_entry(store: Store, target: str, event_type: str, reason: str = "", feature: str = "", **data: Any) -> int:
     """Closes the target's open entry and opens the next. Returns the new entry's id."""
     close(store, target, "superseded")
     return add(store, target, event_type, reason, feature, data)

@@ -32,7 +32,7 @@ def drain(
             return
 
 
-def take(store: Store, entry: dict[str, Any]) -> bool:
+def store_entry(store: Store, entry: dict[str, Any]) -> bool:
     """Stores an event, a call, a fix or a message's location. Returns False if it was known already."""
     if "call" in entry:
         return bool(calls.add(store, [entry]))

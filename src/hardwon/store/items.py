@@ -172,12 +172,12 @@ def calls_of(store: Store, item: Item) -> list[RecordedCall]:
     return [one for one in recorded if one.id in item.calls]
 
 
-def settle(store: Store, item: Item) -> None:
+def mark_drafted(store: Store, item: Item) -> None:
     """Marks an item as drafted into a proposal."""
     set_status(store, item, "settled")
 
 
-def settle_quoted(store: Store, quote: str) -> None:
+def close_quoted_item(store: Store, quote: str) -> None:
     """Settles the instruction that a rule now quotes."""
     sql = "UPDATE items SET status = 'settled' WHERE kind = 'instruction' AND status = 'pending' AND text = ?"
     store.db.execute(sql, (quote,))
@@ -240,7 +240,7 @@ def _to_row(item: Item) -> dict[str, object]:
     return row | {"calls": json.dumps(item.calls), "evidence": json.dumps(evidence)}
 
 
-def clipped(text: str) -> str:
+def clip_text(text: str) -> str:
     text = redact(text)  # first, so that the cut leaves no half of a secret
     return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"
 

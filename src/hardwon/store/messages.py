@@ -67,7 +67,7 @@ def count(store: Store) -> int:
     return number
 
 
-def turns(store: Store, conversation: str) -> list[tuple[str, int, int]]:
+def turn_starts(store: Store, conversation: str) -> list[tuple[str, int, int]]:
     """Returns each message's time, the id of the last call before it, and its own id, in order."""
     sql = "SELECT at, last_call, id FROM messages WHERE conversation = ? ORDER BY at, id"
     return [tuple(row) for row in store.db.execute(sql, (conversation,))]
@@ -82,7 +82,7 @@ def note_late_turns(store: Store) -> None:
     marks.put(store, "turns version", turns_version(store) + 1)
 
 
-def unread(store: Store) -> list[tuple[str, str, str]]:
+def unread_conversations(store: Store) -> list[tuple[str, str, str]]:
     """Returns the client, conversation and transcript of the messages that only the hook has seen."""
     sql = "SELECT DISTINCT client, conversation, transcript FROM messages WHERE place IS NULL"
     return [tuple(row) for row in store.db.execute(sql)]

@@ -134,7 +134,7 @@ def by_tag(store: Store, first: str, last: str, least: int, limit: int) -> list[
     return store.db.execute(sql, (first, last, least, limit)).fetchall()
 
 
-def of_target(store: Store, target: str, types: Sequence[str], first: str, last: str) -> list[tuple[str, int]]:
+def daily_counts(store: Store, target: str, types: Sequence[str], first: str, last: str) -> list[tuple[str, int]]:
     """Returns day and count, for each of these types."""
     sql = f"SELECT day, count FROM daily_targets WHERE target = ? AND {_AMONG} AND day BETWEEN ? AND ?"
     return store.db.execute(sql, (target, json.dumps(types), first, last)).fetchall()

@@ -50,7 +50,7 @@ def _open_cache(store: Store) -> Iterator[sqlite3.Connection]:
         raise
 
 
-def key_of(store: Store, kind: str, matching: object) -> str:
+def cache_key(store: Store, kind: str, matching: object) -> str:
     """Returns a cache key that is equal for rules that match the same, whatever their words and examples."""
     parts = [kind, __version__, _code(), store.workspace.root, store.config.wrappers, matching]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

@@ -18,7 +18,7 @@ _DECIDED = """SELECT (SELECT max(id) FROM proposals), count(*) FROM items
     WHERE status IN ('settled', 'dismissed') OR kind = 'correction'"""
 
 
-def reserve(store: Store, number: int) -> None:
+def reserve_id(store: Store, number: int) -> None:
     """Keeps later proposals from getting this id, if it is near enough to be reached."""
     with store.transaction():
         last = store.db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'proposals'").fetchone()[0] or 0

@@ -106,7 +106,7 @@ def create(
     rule, text = render_checked(dated, changes.store.workspace.relative(path), keeps_regexes=event_type == "imported")
     changes.write(path, text)
     written = {"text": zlib.crc32(text.encode())} if data else {}
-    history.begin(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
+    history.open_entry(changes.store, f"rule:{slug}", event_type, reason, feature, **data | written)
     set_first_seen(changes.store, slug, clock.stamp())
     rule_versions.put(changes.store, rule)
     return rule, path
@@ -118,7 +118,7 @@ def withdraw(changes: FileTransaction, slug: str, created: dict[str, Any], reaso
     if zlib.crc32(file.text.replace("\r\n", "\n").encode()) != created["data"].get("text"):
         return None
     changes.remove(file.path)
-    history.begin(changes.store, f"rule:{slug}", "removed", reason)
+    history.open_entry(changes.store, f"rule:{slug}", "removed", reason)
     rule_versions.drop(changes.store, slug)
     return file.rule
 
@@ -168,7 +168,7 @@ def amend(
     planned = plan(changes.store, slug, change, version)
     if planned.changed:
         changes.write(planned.file.path, planned.text)
-        history.begin(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
+        history.open_entry(changes.store, f"rule:{slug}", "amended", reason, changes=planned.changes, **data)
         rule_versions.put(changes.store, planned.rule)
     return planned
 

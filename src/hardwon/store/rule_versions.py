@@ -85,7 +85,7 @@ def _record(store: Store, slugs: list[str]) -> None:
         new = read and Rule(slug, *_rule_parts(read))
         kind = "edited" if old and new else "added" if new else "archived" if slug in archived else "removed"
         data: dict[str, Any] = {"changes": differences(old, new)} if old and new else {}
-        history.begin(store, f"rule:{slug}", kind, commits.get(slug, "outside Hardwon"), **data)
+        history.open_entry(store, f"rule:{slug}", kind, commits.get(slug, "outside Hardwon"), **data)
         first, from_git = pending.get(slug, [old and _rule_parts(old), False])
         pending[slug] = [first, from_git or slug in commits]
     marks.put(store, f"rule news {store.workspace.root}", pending)
@@ -99,8 +99,8 @@ def _latest_commits(store: Store) -> dict[str, str]:
     if store.workspace.checkout is None:
         return {}
     files = ("--name-only", "--no-renames", "--relative", "-z")
-    edited = git.names(folder, "diff", *files, "HEAD", "--", "rules") or []
-    edited += git.names(folder, "ls-files", "-oz", "--", "rules") or []
+    edited = git.list_names(folder, "diff", *files, "HEAD", "--", "rules") or []
+    edited += git.list_names(folder, "ls-files", "-oz", "--", "rules") or []
     log = git.output(folder, "log", f"-{_MAX_COMMITS}", "--format=%x01commit %h by %an: %s", *files, "--", "rules")
     found: dict[str, str] = {}
     for commit in (log or "").split("\x01")[1:]:

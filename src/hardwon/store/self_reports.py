@@ -52,7 +52,7 @@ def credit_check(store: Store, name: str, at: str = "") -> list[str]:
 
 
 @dataclass
-class Loads:
+class ReportedLoads:
     """The rules and brains that an agent says it loaded.
 
     `targets` holds each kind and slug, and `missing` the slugs that have no file in force.
@@ -76,7 +76,7 @@ class Loads:
         }
 
 
-def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) -> Loads:
+def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) -> ReportedLoads:
     """Finds the rules and brains that some ids name.
 
     A bare slug is a rule's, unless only a brain has it. Raises BadInput.
@@ -90,10 +90,10 @@ def resolve_loads(store: Store, ids: Sequence[str], agent: str, feature: str) ->
     known = {kind: [item.name for item in lookup.list_in_force(store, kind)] for kind in _KINDS}
     targets = list(dict.fromkeys(_resolve_target(store, known, one) for one in ids))
     missing = [slug for kind, slug in targets if slug not in known[kind]]
-    return Loads(targets, missing, redact(agent.strip()), redact(feature.strip()))
+    return ReportedLoads(targets, missing, redact(agent.strip()), redact(feature.strip()))
 
 
-def record_loads(store: Store, loads: Loads, at: str) -> None:
+def record_loads(store: Store, loads: ReportedLoads, at: str) -> None:
     with store.transaction():
         for kind, slug in loads.targets:
             event = Event(f"{kind}_loaded", at=at, target=f"{kind}:{slug}", agent=loads.agent, source="reported")

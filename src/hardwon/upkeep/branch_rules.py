@@ -26,13 +26,13 @@ def base_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
     root, found = workspace.outermost.root, defaultdict(list)
     for path in _changed_files(root, base):
         with suppress(BadInput):  # it is new, or was not in force
-            rule = rulefile.parse(git.text(root, f"{base}:./{path}"), _slug(path), path)[0]
+            rule = rulefile.parse(git.blob_text(root, f"{base}:./{path}"), _slug(path), path)[0]
             found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
     return found
 
 
 @dataclass
-class Changed:
+class ChangedRule:
     """A rule that the branch adds or changes.
 
     `change` is "added" or "changed".
@@ -51,24 +51,24 @@ class Changed:
         return f"This branch {verb} rule:{self.rule} ({self.title}): {self.words}"
 
 
-def changed_rules(workspace: Workspace, base: str) -> list[Changed]:
+def changed_rules(workspace: Workspace, base: str) -> list[ChangedRule]:
     """Returns the rules that the branch adds or changes, and that can be read."""
     root, found = workspace.outermost.root, []
     for path in _changed_files(root, start := _merge_base(root, base)):
         if isinstance(new := _read(root, path), Rule):
             level, watched = "advice" if new.is_advice else new.enforce, "; or ".join(map(describe, new.entries))
             try:
-                old = rulefile.parse(git.text(root, f"{start}:./{path}"), new.slug, path)[0]
+                old = rulefile.parse(git.blob_text(root, f"{start}:./{path}"), new.slug, path)[0]
                 change, words = "changed", "; ".join(describe_differences(differences(old, new)))
             except BadInput:
                 change, words = "added", f"{level} on {watched}" if watched else level
             examples = sum(map(len, new.examples.values()))
-            found += [Changed(new.slug, new.title, path, change, words, examples)] if words else []
+            found += [ChangedRule(new.slug, new.title, path, change, words, examples)] if words else []
     return found
 
 
 @dataclass
-class Stale:
+class StaleEntry:
     """A rule or instruction line that the branch makes stale.
 
     `rule` is empty for a line of an instruction file.
@@ -80,15 +80,15 @@ class Stale:
     text: str
 
 
-def made_stale(book: Rulebook, base: str) -> list[Stale]:
+def made_stale(book: Rulebook, base: str) -> list[StaleEntry]:
     """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
     workspace, paths = book.workspace, book.files()
     root, start = workspace.root, _merge_base(workspace.root, base)
     rules = [rule for rule in book.all() if paths[rule.slug].startswith(workspace.rules)]
     lines = Lines.on_disk(root, {rule.source for rule in rules if rule.quote})
     sources = {*lines.texts, *(rule.source for rule in rules if rule.quote)}
-    before = Lines({name: git.text(root, f"{start}:./{name}") for name in sources})
-    had = "".join(f"/{name}/\n" for name in git.names(root, "ls-tree", "-rz", "--name-only", start) or ())
+    before = Lines({name: git.blob_text(root, f"{start}:./{name}") for name in sources})
+    had = "".join(f"/{name}/\n" for name in git.list_names(root, "ls-tree", "-rz", "--name-only", start) or ())
     touched = git.output(root, "diff", "--unified=0", start, "--", "*package.json", "*akefile", "*.mk") or ""
 
     def was_there(what: str) -> bool:
@@ -99,15 +99,15 @@ def made_stale(book: Rulebook, base: str) -> list[Stale]:
     for one in drift.find(root, rules, lines):
         named = [*(f"`{path}`" for path in one.gone), *one.tasks]
         if (one.has_lost_quote and before.find(one.rule.quote)) or any(map(was_there, named)) or one.rule.slug in own:
-            found.append(Stale(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
+            found.append(StaleEntry(one.rule.slug, workspace.relative(paths[one.rule.slug]), 0, one.text))
     for file, mention in instruction_lines.stale_mentions(root, lines):
         if was_there(mention.what):
-            found.append(Stale("", file, mention.line, f"{file}:{mention.line} is stale: {mention.words}"))
+            found.append(StaleEntry("", file, mention.line, f"{file}:{mention.line} is stale: {mention.words}"))
     return found
 
 
 @dataclass
-class Fault:
+class FaultyRule:
     rule: str
     path: str
     problems: list[str]
@@ -117,7 +117,7 @@ class Fault:
         return f"This branch leaves rule:{self.rule} faulty: {'; '.join(self.problems)}"
 
 
-def faulty_rules(workspace: Workspace, base: str) -> list[Fault]:
+def faulty_rules(workspace: Workspace, base: str) -> list[FaultyRule]:
     """Returns the rule files that the branch adds or changes, and that are broken or fail their own examples."""
     root, found = workspace.outermost.root, []
     wrappers = configfile.read(workspace)[0].wrappers
@@ -126,12 +126,12 @@ def faulty_rules(workspace: Workspace, base: str) -> list[Fault]:
     ):
         rule = _read(root, path)
         problems = [rule] if isinstance(rule, str) else soundness.failing_examples(rule, wrappers)
-        found += [Fault(_slug(path), path, problems)] if problems else []
+        found += [FaultyRule(_slug(path), path, problems)] if problems else []
     return found
 
 
 @dataclass
-class Loss:
+class WeakenedRule:
     """A rule that the branch removes, breaks or weakens.
 
     `change` is "removed", "broken" or "weakened".
@@ -151,7 +151,7 @@ class Loss:
         )
 
 
-def weakened_rules(workspace: Workspace, base: str) -> list[Loss]:
+def weakened_rules(workspace: Workspace, base: str) -> list[WeakenedRule]:
     """Returns the rules that the branch removes, breaks or weakens, those of nested workspaces included."""
     root = workspace.outermost.root
     paths = _changed_files(root, start := _merge_base(root, base))
@@ -159,7 +159,7 @@ def weakened_rules(workspace: Workspace, base: str) -> list[Loss]:
     found = []
     for path in paths:
         try:
-            old = rulefile.parse(git.text(root, f"{start}:./{path}"), _slug(path), path)[0]
+            old = rulefile.parse(git.blob_text(root, f"{start}:./{path}"), _slug(path), path)[0]
         except BadInput:  # it is new, or was not in force
             continue
         new = now.get(path)
@@ -169,7 +169,7 @@ def weakened_rules(workspace: Workspace, base: str) -> list[Loss]:
             change, reasons = ("broken", [new]) if new else ("removed", [])
         beside = [rule for other, rule in now.items() if other.partition(_RULES)[0] == path.partition(_RULES)[0]]
         if reasons or (change == "removed" and not any(_replaces_rule(rule, old) for rule in beside)):
-            found.append(Loss(old.slug, old.title, path, change, reasons))
+            found.append(WeakenedRule(old.slug, old.title, path, change, reasons))
     return found
 
 
@@ -180,7 +180,7 @@ def _merge_base(root: str, base: str) -> str:
 def _changed_files(root: str, base: str) -> list[str]:
     """Returns the rule files that differ between a commit and the disk."""
     options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
-    listed = git.names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
+    listed = git.list_names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
     return [path for path in listed or [] if _slug(path)]
 
 
@@ -205,8 +205,8 @@ def _read(root: str, path: str) -> Rule | str:
 
 
 @dataclass
-class Report:
-    changed: list[Changed] = field(default_factory=list)
-    weakened: list[Loss] = field(default_factory=list)
-    faulty: list[Fault] = field(default_factory=list)
-    stale: list[Stale] = field(default_factory=list)
+class BranchReport:
+    changed: list[ChangedRule] = field(default_factory=list)
+    weakened: list[WeakenedRule] = field(default_factory=list)
+    faulty: list[FaultyRule] = field(default_factory=list)
+    stale: list[StaleEntry] = field(default_factory=list)

@@ -13,12 +13,12 @@ from hardwon.guard.verdict import Match, Verdict
 from hardwon.rules import recall
 from hardwon.rules.rulebook import Rulebook
 from hardwon.rules.scopes import Scopes
-from hardwon.upkeep.branch_rules import Report
+from hardwon.upkeep.branch_rules import BranchReport
 
 MAX_RELATED = 10
 
 
-def call_of(
+def build_call(
     cwd: str,
     command: str = "",
     path: str = "",
@@ -54,11 +54,11 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
         return scopes.with_precedence(judge_diff(scopes, base, whole, also))
 
 
-def report_on_branch(book: Rulebook, base: str) -> Report:
+def report_on_branch(book: Rulebook, base: str) -> BranchReport:
     from hardwon.upkeep.branch_rules import changed_rules, faulty_rules, made_stale, weakened_rules
 
     workspace = book.workspace
-    return Report(
+    return BranchReport(
         changed_rules(workspace, base),
         weakened_rules(workspace, base),
         faulty_rules(workspace, base),
@@ -73,7 +73,7 @@ def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdic
     """
     from hardwon.rules.event_matching import QuotedCommands
 
-    exact = check_call(book, call_of(cwd, words), agent=agent).matches
+    exact = check_call(book, build_call(cwd, words), agent=agent).matches
     rest = [rule for rule in book.all() if all(match.rule.slug != rule.slug for match in exact)]
     quoted = book.get_many(QuotedCommands(book, rest, book.workspace.branch).of(words))
     exact += [Match(rule, rule.enforce) for rule in quoted if not agent or rule.applies_to(agent)]

@@ -31,7 +31,7 @@ _VIA = {
 _FIRED = {"stopped": "It stopped, or asked about", "warning": "It warned about", "violation": "It was broken again by"}
 
 
-def rules(store: Store, everything: bool = False) -> list[Json]:
+def list_rules(store: Store, everything: bool = False) -> list[Json]:
     """Lists the rules. A broken file is listed with its problem, so that no rule is silently off."""
     found = outcomes.list_all(store)
     store.rulebook.all()  # one query in place of one a rule
@@ -40,7 +40,7 @@ def rules(store: Store, everything: bool = False) -> list[Json]:
     return _with_caveats(store, [rule_summary(store, item, found[item.id]) for item in items])
 
 
-def rule_of(store: Store, item: Item) -> Rule:
+def load_rule(store: Store, item: Item) -> Rule:
     """Loads an item's rule. Raises BadInput for a broken file."""
     name = store.workspace.relative(item.path)
     if item.archived:
@@ -56,7 +56,7 @@ def rule_summary(store: Store, item: Item, outcome: Outcome) -> Json:
     # What is wrong with the file, if the last good version holds in its place.
     summary["held"] = next((one for one in store.rulebook.held if one.startswith(f"{summary['path']}:")), None)
     try:
-        rule = rule_of(store, item)
+        rule = load_rule(store, item)
     except BadInput as error:
         broken = {"status": "broken", "problem": error.message, "title": "", "type": "", "category": ""}
         return summary | broken | {"enforce": None, "confidence": 0.0, "stale": False, "agents": []}
@@ -133,7 +133,7 @@ def show_item(store: Store, item: Item) -> Json:
         return (
             {"id": item.id, "path": store.workspace.relative(item.path), "status": status} | outcome.as_json() | common
         )
-    rule = rule_of(store, item)
+    rule = load_rule(store, item)
     sources = [one for one in proposals.list_all(store, "accepted") if one.rule.slug == rule.slug]
     firings, marked = events.latest(store, FIRINGS, item.id, 10), events.marked_wrong(store, item.id)
     return (
@@ -178,7 +178,7 @@ def full_history(store: Store, target: str = "") -> list[Json]:
         targets += joined
 
 
-def why(store: Store, name: str) -> dict[str, Any]:
+def explain_usage(store: Store, name: str) -> dict[str, Any]:
     item = lookup.find(store, name, "rule")
     conversation = latest_conversation_id(store.workspace)
     uses = [one for one in events.latest(store, USES, item.id, 200) if one.conversation == conversation][::-1]
@@ -187,7 +187,7 @@ def why(store: Store, name: str) -> dict[str, Any]:
     reasons = [f"It was shown {_VIA.get(one.data.get('via', ''), 'when a call matched it')}." for one in loads]
     reasons += [f"{_FIRED.get(one.type, 'The person let through')}: {one.problem}" for one in firings]
     try:
-        rule = rule_of(store, item)
+        rule = load_rule(store, item)
     except BadInput as error:
         reasons.append(f"Its file is broken, so it is off: {error.message}")
     else:

@@ -20,13 +20,13 @@ from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.clients import installation
-from hardwon.clients.health import Fixable, Guard, why_switched_off
+from hardwon.clients.health import FixableProblem, GuardEntry, why_switched_off
 from hardwon.clients.settings.command import arguments_to_run, resolve_program
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS
 from hardwon.guard import examples
 from hardwon.inbox import following, instruction_lines
 from hardwon.inbox.capture import messages
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.rules import configfile, recall
 from hardwon.rules.rulebook import Rulebook
 from hardwon.store import backups, brains, database, faults, marks, search
@@ -139,7 +139,7 @@ def _check_contents(store: Store) -> Iterator[Check]:
     secrets = [Finding("secrets", left, "hardwon doctor --redact")] if redacting.may_hold_secrets(store) else []
     yield Check("database:secrets", "No secret is stored", secrets)
     store.config = store.rulebook.config  # a bad setting is a finding here, not a reason to stop
-    lines = instruction_lines.lines_of(store)
+    lines = instruction_lines.read_lines(store)
     drifted = [Finding(one.rule.slug, one.text, "hardwon review") for one in following.propose_changes(store)]
     yield Check("rules:stale", "Rules fit their lines and the code", drifted)
     named = [
@@ -201,7 +201,7 @@ def _check_rules(book: Rulebook) -> Iterator[Check]:
         for side, case in examples.failing_examples(rule, book.config.wrappers)
     ]
     yield Check("rules:examples", "Rules hold to their examples", failing)
-    similar = Similarity((rule.slug, rule) for rule in rules)
+    similar = SimilarityIndex((rule.slug, rule) for rule in rules)
     pairs = sorted({tuple(sorted((r.slug, other))) for r in rules for other in similar.conflicts(r) if other != r.slug})
     opposed = [
         Finding(
@@ -246,7 +246,9 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
 
 
 def _client_finding(name: str, problem: str) -> Finding:
-    return Finding(name, f"{clients.setup(name).TITLE}: {problem}", problem.fix if isinstance(problem, Fixable) else "")
+    return Finding(
+        name, f"{clients.setup(name).TITLE}: {problem}", problem.fix if isinstance(problem, FixableProblem) else ""
+    )
 
 
 def _check_setup(workspace: Workspace) -> Iterator[Check]:
@@ -275,21 +277,21 @@ def _command_for_rule(command: str, slug: str, *more: str) -> str:
     return shlex.join(["hardwon", command, f"rule:{slug}", *more])
 
 
-def _probe_problem(client: str, guard: Guard, installed: str) -> str:
+def _probe_problem(client: str, guard: GuardEntry, installed: str) -> str:
     """Sends a test call through the hook, and returns why it was not denied, if so.
 
     Only Hardwon's own entry is run, since a clone can supply one.
     """
     program = resolve_program(guard.program)
     if not guard.command:
-        return Fixable(
+        return FixableProblem(
             f"an entry in {guard.file} is not as Hardwon writes it, so it was not run. Read it", guard.init_command
         )
     if not program:
         return ""  # its health says so
     if not (os.path.isabs(program) and os.path.samefile(program, installed)):
         why = f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work"
-        return Fixable(why, guard.init_command)
+        return FixableProblem(why, guard.init_command)
     with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
         try:
             why = _probe_failure(client, guard.command, program, Path(folder).resolve())
@@ -297,7 +299,7 @@ def _probe_problem(client: str, guard: Guard, installed: str) -> str:
             why = str(error)
     if not why:
         return ""
-    return Fixable(
+    return FixableProblem(
         f"the guard in {guard.file} let through a call that it must deny: {one_line(why, 300)}", guard.init_command
     )
 

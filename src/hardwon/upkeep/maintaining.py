@@ -71,7 +71,7 @@ def _jobs() -> list[Job]:
         Job("promote", _promote),
         Job("features", _close_merged),
         Job("metrics", _save_metrics, _day),
-        Job("report", _save_patterns, clock.week),
+        Job("report", _save_patterns, clock.iso_week),
         Job("compact", _compact, _day),
         Job("backup", _back_up),
     ]
@@ -217,13 +217,15 @@ def patterns(store: Store, days: int = 7) -> Json:
     }
 
 
-def decay(store: Store, dry_run: bool = False) -> Json:
+def decay_report(store: Store, dry_run: bool = False) -> Json:
     """Returns each item's confidence, lowest first, and flags those that have become stale."""
     from hardwon.upkeep import describing
 
     if not dry_run:
         tracking.catch_up(store)  # a success that is not linked yet would leave its rule stale
-    summaries = [one for one in describing.rules(store) if one["status"] != "broken"] + describing.lesson_list(store)
+    summaries = [one for one in describing.list_rules(store) if one["status"] != "broken"] + describing.lesson_list(
+        store
+    )
     stale = [one["id"] for one in summaries if one["stale"]]
     before = marks.get(store, "flagged stale", {})
     flags = {name: before.get(name, clock.stamp()) for name in stale if name in before or not dry_run}

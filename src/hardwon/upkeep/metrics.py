@@ -33,7 +33,7 @@ _COUNTS = {
     "violations": ("violation",),
     "loads": ("rule_loaded", "brain_loaded"),
 }
-_week_of = cache(clock.week)
+_week_of = cache(clock.iso_week)
 _Json = dict[str, Any]
 CHARTED = 40  # conversations on each side
 PACE_SAMPLE = 5  # closings
@@ -96,7 +96,7 @@ def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
     row: Json = {"id": target, "rule": rule.slug, "title": rule.title, "born": born, **_grouped_counts(outcome.counts)}
     repeats: Counter[str] = Counter()
-    for day, count in outcomes.of_target(store, target, REPEATS, mondays[0], _sunday(mondays[-1])):
+    for day, count in outcomes.daily_counts(store, target, REPEATS, mondays[0], _sunday(mondays[-1])):
         repeats[_week_of(day)] += count
     since = outcomes.first_day(store, target, "precedent") or born
     return row | {

@@ -56,7 +56,7 @@ def catch_up(store: Store) -> None:
     rule_versions.catch_up(store)
     if marks.get(store, "began", "never") > clock.today():
         marks.put(store, "began", clock.today())
-    intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.take)
+    intake.drain(store, os.path.join(store.workspace.private, "spool"), intake.store_entry)
     sandbox_queue.drain(store)
     catching_up.draft_from_corrections(store)
 

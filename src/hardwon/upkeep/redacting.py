@@ -28,7 +28,7 @@ _MARK = "may hold secrets"
 
 
 @dataclass
-class Place:
+class SecretLocation:
     """A file or database that holds secrets.
 
     `count` texts change in it. `samples` and `path` are redacted.
@@ -41,12 +41,12 @@ class Place:
 
 
 @dataclass
-class Plan:
+class RedactionPlan:
     redactor: Redactor
-    places: list[Place] = field(default_factory=list)
+    places: list[SecretLocation] = field(default_factory=list)
 
 
-def plan(store: Store) -> Plan:
+def plan(store: Store) -> RedactionPlan:
     """Finds the stored secrets, and returns what `apply` would change."""
     redactor = Redactor()
     _find_places(store, redactor)
@@ -56,7 +56,7 @@ def plan(store: Store) -> Plan:
         taken.add(free)
         redactor.slugs[old] = free
     redactor.settle()
-    return Plan(redactor, _find_places(store, redactor))
+    return RedactionPlan(redactor, _find_places(store, redactor))
 
 
 def may_hold_secrets(store: Store) -> bool:
@@ -70,7 +70,7 @@ def may_hold_secrets(store: Store) -> bool:
     return found
 
 
-def apply(store: Store, planned: Plan) -> None:
+def apply(store: Store, planned: RedactionPlan) -> None:
     """Removes the secrets. The database and rule files go last, so that an interrupted run can be repeated."""
     redactor, workspace = planned.redactor, store.workspace
     for path in scrubbing.unreadable_copies(workspace):
@@ -90,7 +90,7 @@ def apply(store: Store, planned: Plan) -> None:
                 changes.move(str(path), str(target))
             if path in in_force:
                 slug = in_force[path].removesuffix(path.stem.lower()) + target.stem.lower()
-                history.begin(store, f"rule:{slug}", "amended", "secrets were redacted")
+                history.open_entry(store, f"rule:{slug}", "amended", "secrets were redacted")
                 with suppress(BadInput):
                     rule_versions.put(store, rulefile.parse(text, slug, target.name)[0])
     shutil.rmtree(Path(workspace.private, "cache"), ignore_errors=True)
@@ -102,7 +102,7 @@ def _rewrite_backup(redactor: Redactor, db: sqlite3.Connection) -> None:
     scrubbing.rewrite_cells(db, redactor)
 
 
-def _find_places(store: Store, redactor: Redactor) -> list[Place]:
+def _find_places(store: Store, redactor: Redactor) -> list[SecretLocation]:
     def name(path: Path | str) -> str:
         return store.workspace.relative(path)
 
@@ -110,25 +110,27 @@ def _find_places(store: Store, redactor: Redactor) -> list[Place]:
     for path, target, text in _project_files(store, redactor):
         old = set(_read_text(path).splitlines())
         new = [line for line in text.splitlines() if line not in old]
-        places.append(Place(name(target), "redact" if target == path else "redact and rename", len(new), new[:10]))
+        places.append(
+            SecretLocation(name(target), "redact" if target == path else "redact and rename", len(new), new[:10])
+        )
     places += _database_places(name(store.path), store.db, redactor)
     for backup in backups.list_all(store.workspace):
         try:
             with closing(backups.open_backup(backup)) as db:
                 places += _database_places(name(backup), db, redactor)
         except sqlite3.DatabaseError:
-            places.append(Place(name(backup), "delete"))
+            places.append(SecretLocation(name(backup), "delete"))
     for path in scrubbing.text_files(store.workspace):
         if found := _changed_lines(path, redactor):
-            places.append(Place(name(path), "redact", found[1]))
-    return places + [Place(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
+            places.append(SecretLocation(name(path), "redact", found[1]))
+    return places + [SecretLocation(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
 
 
-def _database_places(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[Place]:
+def _database_places(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[SecretLocation]:
     texts = Counter(new for *_, new in scrubbing.redact_cells(db, redactor))
     near = (text[max(0, at - 50) : at + len(HIDDEN)] for text in texts if (at := text.find(HIDDEN)) >= 0)
     samples = list(dict.fromkeys(one_line(text, 80) for text in near))[:5]
-    return [Place(name, "redact", texts.total(), samples)] if texts else []
+    return [SecretLocation(name, "redact", texts.total(), samples)] if texts else []
 
 
 def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
@@ -182,7 +184,7 @@ def _indented(text: str) -> str:
 
 def _synced_files(store: Store) -> list[Path]:
     root = Path(store.workspace.root)
-    named = git.names(str(root), "grep", "-zlIF", "--untracked", "-e", syncing.BEGIN.decode()) or []
+    named = git.list_names(str(root), "grep", "-zlIF", "--untracked", "-e", syncing.BEGIN.decode()) or []
     paths = {*root.glob("*.md" if store.workspace.checkout else "**/*.md"), *(root / name for name in named)}
     return sorted(path for path in paths if path.is_file() and not path.is_symlink())
 

@@ -44,7 +44,7 @@ def submit_lines(store: Store, stream: IO[bytes], name: str) -> dict[str, Any]:
     if skipped and not good:
         raise Corrupt("bad_lines", f"{name}:{skipped[0]['line']}: {skipped[0]['reason']}; no line could be read")
     leave_in_outbox(store.workspace, "record", good)
-    done = reports.Recorded(len(good), skipped=skipped[: reports.MAX_SKIPPED], skipped_count=len(skipped))
+    done = reports.RecordResult(len(good), skipped=skipped[: reports.MAX_SKIPPED], skipped_count=len(skipped))
     return vars(done) | {"queued": True}
 
 
@@ -59,7 +59,7 @@ def drain(store: Store) -> None:
     from hardwon.base import git
 
     # Asked from inside the folder, so that a submodule answers for itself.
-    if (untracked := git.names(outbox, "ls-files", "-z", "--others")) is not None:
+    if (untracked := git.list_names(outbox, "ls-files", "-z", "--others")) is not None:
         paths = {name: os.path.join(outbox, name) for name in set(names).intersection(untracked)}
         ours = {name for name, path in paths.items() if os.path.isfile(path) and not os.path.islink(path)}
         intake.drain(store, outbox, _store_entry, ours.__contains__)

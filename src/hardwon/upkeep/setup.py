@@ -23,7 +23,7 @@ from hardwon.upkeep import background, opening
 
 
 @dataclass
-class Installed:
+class InstalledClient:
     client: str
     title: str
     files: list[str]
@@ -32,10 +32,10 @@ class Installed:
 
 
 @dataclass
-class Setup:
+class SetupResult:
     workspace: Workspace
     created: list[str]
-    installed: list[Installed] = field(default_factory=list)
+    installed: list[InstalledClient] = field(default_factory=list)
     proposals: int = 0
     transcripts: int = 0
     sources: list[str] = field(default_factory=list)  # other tools' folders, for `migrate`
@@ -49,7 +49,7 @@ def init(
     shared: bool = False,
     starter: bool = False,
     mcp: bool = False,
-) -> Setup:
+) -> SetupResult:
     """Sets up a workspace at the top of the repository around `start`.
 
     It creates what is missing and overwrites nothing.
@@ -60,7 +60,7 @@ def init(
     from hardwon.inbox.sources.starter import Starter
 
     workspace = _choose_workspace(start, exactly_here)
-    done = Setup(workspace, configfile.create_missing(workspace))
+    done = SetupResult(workspace, configfile.create_missing(workspace))
     workspace.mark_set_up()
     root = Path(workspace.root)
     refused: list[HardwonError] = []
@@ -76,8 +76,8 @@ def init(
         except HardwonError as error:  # the hooks do not need it
             skill, no_skill = [], [f"The skill was not installed: {error.message}"]
         if shared:
-            _unexclude(workspace, paths + skill)
-        tracked = [] if shared else _exclude(workspace, paths + skill)
+            _remove_git_excludes(workspace, paths + skill)
+        tracked = [] if shared else _add_git_excludes(workspace, paths + skill)
         warnings = [
             f"git tracks {workspace.relative(path)}, which now names a path of this machine. "
             f"Before you commit it, run `hardwon init --agent {name} --shared`."
@@ -88,7 +88,7 @@ def init(
         warnings += filter(None, no_skill)
         written = [workspace.relative(one) for one in paths]
         done.installed.append(
-            Installed(name, setup.TITLE, written, warnings, installation.skill_file(name) if skill else "")
+            InstalledClient(name, setup.TITLE, written, warnings, installation.skill_file(name) if skill else "")
         )
     with opening.open_store(workspace) as store:
         if done.created:
@@ -102,7 +102,7 @@ def init(
     return done
 
 
-def init_global(agents: Sequence[str] = ()) -> list[Installed]:
+def init_global(agents: Sequence[str] = ()) -> list[InstalledClient]:
     """Registers the hook in the user settings of the clients named, or of those that the user has."""
     installed, refused = [], []
     for name in agents or list(filter(installation.is_present, clients.NAMES)) or [clients.DEFAULT]:
@@ -112,7 +112,7 @@ def init_global(agents: Sequence[str] = ()) -> list[Installed]:
             refused.append(error)
             continue
         warnings = installation.global_health(name, Path.home()).problems
-        installed.append(Installed(name, clients.setup(name).TITLE, list(map(str, paths)), warnings))
+        installed.append(InstalledClient(name, clients.setup(name).TITLE, list(map(str, paths)), warnings))
     _raise_if_refused(refused, installed)
     return installed
 
@@ -130,7 +130,7 @@ def uninstall(workspace: Workspace, agents: Sequence[str] = ()) -> list[str]:
     }
     for skill in sorted(set(map(installation.skill_file, agents or clients.NAMES)) - in_use):
         changed += installation.uninstall_skill(root, skill)
-    _unexclude(workspace, [path for path in changed if not path.exists()])
+    _remove_git_excludes(workspace, [path for path in changed if not path.exists()])
     if not (agents or os.path.isdir(workspace.folder)):
         workspace.unmark_set_up()
     return [workspace.relative(path) for path in changed]
@@ -147,7 +147,7 @@ def hook_program() -> str:
     raise BadInput("not_installed", "cannot find the hardwon-hook program; install Hardwon with pip, pipx or uv")
 
 
-def _raise_if_refused(refused: list[HardwonError], installed: list[Installed]) -> None:
+def _raise_if_refused(refused: list[HardwonError], installed: list[InstalledClient]) -> None:
     if refused:
         rest = [" ".join([f"Set up all the same: {one.title}.", *one.warnings]) for one in installed]
         raise type(refused[0])(refused[0].reason, "\n".join([*(error.message for error in refused), *rest]))
@@ -169,9 +169,9 @@ def _clients_in_use(root: Path) -> list[str]:
     return [name for name in clients.NAMES if clients.setup(name).in_use(root)] or [clients.DEFAULT]
 
 
-def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
+def _add_git_excludes(workspace: Workspace, paths: list[Path]) -> list[Path]:
     """Keeps the files out of git, in this clone only. Returns those that it tracks already, which stay so."""
-    path, lines = _exclusions(workspace)
+    path, lines = _read_git_excludes(workspace)
     tracked = []
     for file, line in _exclude_patterns(workspace, paths):
         if git.output(workspace.root, "ls-files", "--", f":(literal){file}"):
@@ -182,15 +182,15 @@ def _exclude(workspace: Workspace, paths: list[Path]) -> list[Path]:
     return tracked
 
 
-def _unexclude(workspace: Workspace, paths: list[Path]) -> None:
-    path, lines = _exclusions(workspace)
+def _remove_git_excludes(workspace: Workspace, paths: list[Path]) -> None:
+    path, lines = _read_git_excludes(workspace)
     for _, line in _exclude_patterns(workspace, paths):
         if line in lines[1:] and lines[(at := lines.index(line, 1)) - 1] == EXCLUDE_NOTE:
             del lines[at - 1 : at + 1]
             files.write_atomic(path, "\n".join([*lines, ""]))
 
 
-def _exclusions(workspace: Workspace) -> tuple[Path, list[str]]:
+def _read_git_excludes(workspace: Workspace) -> tuple[Path, list[str]]:
     path = Path(workspace.checkout.common if workspace.checkout else workspace.private, "info", "exclude")
     return path, path.read_text(encoding="utf-8", errors="replace").splitlines() if path.exists() else []
 

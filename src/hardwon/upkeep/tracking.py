@@ -15,7 +15,7 @@ from hardwon.base.rule import Rule
 from hardwon.rules.event_matching import EventMatcher, QuotedCommands, Subject
 from hardwon.store import database, events, lessons, marks, outcomes
 from hardwon.store.database import Store
-from hardwon.store.events import Entry
+from hardwon.store.events import TrackedEvent
 
 PAGE = 2000  # ids read at a time
 MAX_WRITES = 500  # links to a transaction, give or take one event's
@@ -30,7 +30,7 @@ Link = tuple[Event, str, str]  # the event, the kind of link, and its target
 
 
 @dataclass
-class Tracked:
+class TrackResult:
     """Reports what tracking found.
 
     `counts` and `links` are what was new. If `complete`, every event up to the id `through` has been tracked.
@@ -47,11 +47,11 @@ class Tracked:
         return {"linked": self.counts.total(), **counts, "links": self.links}
 
 
-def track(store: Store) -> Tracked:
+def track(store: Store) -> TrackResult:
     with store.transaction():
         outcomes.record_first_seen(store)
         marks.put(store, "last ran track", clock.stamp())
-    tracked = _advance(store, math.inf)
+    tracked = _track_until(store, math.inf)
     store.checkpoint()
     return tracked
 
@@ -62,7 +62,7 @@ def catch_up(store: Store) -> bool:
         return False
     store.wait_at_most(_BRIEF_WAIT)
     try:
-        return _advance(store, time.monotonic() + CATCH_UP_SECONDS).complete
+        return _track_until(store, time.monotonic() + CATCH_UP_SECONDS).complete
     except sqlite3.OperationalError as error:
         if database.is_unavailable(error):
             return False
@@ -71,8 +71,8 @@ def catch_up(store: Store) -> bool:
         store.wait_at_most(store.lock_timeout)
 
 
-def _advance(store: Store, deadline: float) -> Tracked:
-    tracked = Tracked(events.last_id(store))
+def _track_until(store: Store, deadline: float) -> TrackResult:
+    tracked = TrackResult(events.last_id(store))
     # Calls come first, so that a mistake which is both a call and an event counts once.
     waiting = _replay_calls(store, tracked, deadline)
     cursors, start = marks.get(store, _EVENTS_MARK, {}), events.first_id(store) - 1
@@ -85,7 +85,7 @@ def _advance(store: Store, deadline: float) -> Tracked:
     return tracked
 
 
-def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
+def _replay_calls(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
     """Finds earlier breaches of the rules that have none recorded. Returns the rules left over at the deadline."""
     cursors, last = marks.get(store, _CALLS_MARK, {}), events.last_call(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
@@ -93,29 +93,31 @@ def _replay_calls(store: Store, tracked: Tracked, deadline: float) -> set[str]:
     waiting = set()
     for rule in behind:
         oldest = earliest(cursors.get(rule.slug, 0))
-        if oldest and oldest <= outcomes.created_at(store, rule) and not _precedents(store, rule):
+        if oldest and oldest <= outcomes.created_at(store, rule) and not _count_precedents(store, rule):
             if time.monotonic() > deadline or (deadline < math.inf and last > _QUICK_CALLS):
                 tracked.complete = False
                 waiting.add(f"rule:{rule.slug}")
                 continue
             from hardwon.inbox.proof import backtests
 
-            backtests.record_prior_mistakes(store, rule, counted=events.fired_in(store, f"rule:{rule.slug}"))
-            tracked.counts["precedent"] += _precedents(store, rule)
+            backtests.record_prior_mistakes(
+                store, rule, counted=events.conversations_fired_in(store, f"rule:{rule.slug}")
+            )
+            tracked.counts["precedent"] += _count_precedents(store, rule)
     if done := [rule.slug for rule in behind if f"rule:{rule.slug}" not in waiting]:
         _advance_bookmarks(store, _CALLS_MARK, done, last)
     return waiting
 
 
-def _precedents(store: Store, rule: Rule) -> int:
+def _count_precedents(store: Store, rule: Rule) -> int:
     return outcomes.outcome_of(store, f"rule:{rule.slug}").count("precedent")
 
 
-def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int, deadline: float) -> None:
-    linker, links = Linker(store, targets), []
+def _link_events(store: Store, tracked: TrackResult, targets: list[str], cursor: int, deadline: float) -> None:
+    linker, links = EventLinker(store, targets), []
     while cursor < tracked.through and time.monotonic() < deadline:
         end = min(cursor + PAGE, tracked.through)
-        for entry in events.page(store, cursor, end, linker.since):
+        for entry in events.events_in_range(store, cursor, end, linker.since):
             links += linker.links(entry)
             if len(links) >= MAX_WRITES or time.monotonic() > deadline:
                 end = entry.id
@@ -128,7 +130,7 @@ def _link_events(store: Store, tracked: Tracked, targets: list[str], cursor: int
     tracked.complete &= cursor == tracked.through
 
 
-def _store_links(store: Store, tracked: Tracked, links: list["Link"], targets: list[str], cursor: int) -> None:
+def _store_links(store: Store, tracked: TrackResult, links: list["Link"], targets: list[str], cursor: int) -> None:
     with store.transaction():
         for event, kind, target in links:
             if events.link(store, event, kind, target):
@@ -145,7 +147,7 @@ def _advance_bookmarks(store: Store, mark: str, names: list[str], cursor: int) -
         marks.put(store, mark, cursors | {name: max(cursor, cursors.get(name, 0)) for name in names})
 
 
-class Linker:
+class EventLinker:
     """Links events to the `wanted` targets. It only reads, so it needs no lock."""
 
     def __init__(self, store: Store, wanted: Collection[str]) -> None:
@@ -167,7 +169,7 @@ class Linker:
         self.since = dict.fromkeys(SUCCESSES, min(births.values(), default=""))
         self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
 
-    def links(self, entry: Entry) -> list[Link]:
+    def links(self, entry: TrackedEvent) -> list[Link]:
         targets = self._rules.of(entry.text, entry.category)[:MAX_LINKS]
         if entry.type in SUCCESSES:
             targets += self._lessons.of(entry.text, entry.category)[:MAX_LINKS]
@@ -212,7 +214,7 @@ class Linker:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:
-        from hardwon.inbox.drafting.similarity import admits, opposed
+        from hardwon.inbox.drafting.similarity import describes_breach, say_the_opposite
 
         title = self._subjects[target].title
-        return opposed(text, title) or admits(text, title)
+        return say_the_opposite(text, title) or describes_breach(text, title)

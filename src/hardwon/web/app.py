@@ -13,7 +13,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hardwon.base.workspace import Workspace
-from hardwon.inbox.drafting.similarity import Similarity
+from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.rules.rulebook import Rulebook
 from hardwon.web import inbox, overview, request_context, rule_page, rules
 from hardwon.web.rendering import templates
@@ -55,7 +55,7 @@ def create(workspace: Workspace, port: int, token: str) -> ASGIApp:
     app = Starlette(routes=[*routes, static], exception_handlers={404: request_context.not_found})
     app.state.workspace = workspace
     app.state.messages = {}
-    return Access(app, port, token)
+    return AccessControl(app, port, token)
 
 
 def warm_up(workspace: Workspace) -> None:
@@ -63,11 +63,11 @@ def warm_up(workspace: Workspace) -> None:
     for name in templates.list_templates(["html"]):
         templates.get_template(name)
     with closing(Rulebook(workspace)) as book:
-        Similarity((rule.slug, rule) for rule in book.all())  # caches each rule's parsed title
+        SimilarityIndex((rule.slug, rule) for rule in book.all())  # caches each rule's parsed title
     gc.freeze()  # otherwise a full collection of the imported modules sometimes adds 60 ms to a page
 
 
-class Access:
+class AccessControl:
     def __init__(self, app: ASGIApp, port: int, token: str) -> None:
         self.app = app
         self.token = token

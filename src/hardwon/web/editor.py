@@ -47,7 +47,7 @@ class Editor:
         self.clashes_key = unsaved_key(store, f"{target} clashes")
         self.stored = stored
         self.version = version
-        self.shown = rule_form.values_of(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
+        self.shown = rule_form.form_values(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
         self.typed, self.clashes = _typed_changes(form, self.shown)
         self.values = self.shown | {"try_kind": rule_form.likely_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
@@ -56,13 +56,13 @@ class Editor:
         self.proof: Proof | None = None
         self.diff = ""
         self.warnings: list[str] = []
-        self.trial: rule_form.Trial | None = None
+        self.trial: rule_form.TrialResult | None = None
         self.recorded = 0
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
     def change(self) -> Change | str:
         """Returns the change that the form makes. Raises BadBox."""
-        return self.values["text"] if "text" in self.shown else rule_form.change_of(self.stored, self.typed)
+        return self.values["text"] if "text" in self.shown else rule_form.change_from_form(self.stored, self.typed)
 
     def require_version(self, form: Mapping[str, str]) -> None:
         """Checks the form's version. Raises BadInput if it was made from something other than what is stored now."""

@@ -34,12 +34,12 @@ _DONE = {
 
 
 @dataclass
-class Card:
+class ProposalCard:
     proposal: Proposal
     editor: Editor
 
 
-def show(request: RequestContext, typed: Card | None = None, error: HardwonError | None = None) -> Response:
+def show(request: RequestContext, typed: ProposalCard | None = None, error: HardwonError | None = None) -> Response:
     """Shows the page that has the proposal in the address, if there is one. `typed` takes the place of its card."""
     store, waiting = request.store, reviewing.waiting_proposals(request.store)
     listed = _listed_reviews(store, waiting, QUICK_CALLS)
@@ -123,7 +123,7 @@ def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -
     return reviewing.disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
 
 
-def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:
+def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> Message:
     proposal, editor, undo = card.proposal, card.editor, f"/inbox/{card.proposal.id}"
     if form.get("do") == "reject":
         reviewing.reject(store, proposal.id)
@@ -138,12 +138,12 @@ def _decide(store: Store, card: Card, form: Mapping[str, str]) -> Message:
     return Message(f"{done} {_quoted_title(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
-def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Card:
+def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> ProposalCard:
     draft = reviewing.draft_of(store, proposal)
-    return Card(proposal, Editor(store, f"proposal:{proposal.id}", draft.rule, version_of(draft.text), form))
+    return ProposalCard(proposal, Editor(store, f"proposal:{proposal.id}", draft.rule, version_of(draft.text), form))
 
 
-def _prove(store: Store, card: Card, latest: int | None) -> None:
+def _prove(store: Store, card: ProposalCard, latest: int | None) -> None:
     editor = card.editor
     try:
         edited = _edited_rule(card.proposal, editor.stored, editor.typed)
@@ -156,7 +156,7 @@ def _prove(store: Store, card: Card, latest: int | None) -> None:
 
 def _edited_rule(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
     """Returns the rule as the person edited it, or None if nothing was changed. Raises BadBox."""
-    change = rule_form.change_of(draft, typed)
+    change = rule_form.change_from_form(draft, typed)
     rule = change.applied_to(draft) if change else None
     if rule is None or proposal.amends or not change.title:
         return rule

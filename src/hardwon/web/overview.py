@@ -112,7 +112,7 @@ def confidence_curve(base: float, rate: float, born: str, validations: Sequence[
 
 def render(store: Store) -> str:
     """Renders the one-file report. It leaves out personal rules, and only counts what may hold prompts or paths."""
-    rows = [row for row in describing.rules(store) if row["status"] == "active" and not row["personal"]]
+    rows = [row for row in describing.list_rules(store) if row["status"] == "active" and not row["personal"]]
     return rendering.render(
         "report.html",
         store.workspace,

@@ -89,7 +89,7 @@ def in_form_words(text: str) -> str:
     return re.sub(r"`(\w+)(: \w+)?`", lambda it: f"“{_LABELS[it[1]]}{it[2] or ''}”" if it[1] in FIELDS else it[0], text)
 
 
-def values_of(rule: Rule) -> dict[str, str]:
+def form_values(rule: Rule) -> dict[str, str]:
     """Returns a rule as form values. An entry's empty boxes are left out."""
     # If the person gives a prohibition a matcher, it denies unless they choose otherwise.
     enforce = "deny" if rule.type == "NEVER" and rule.is_advice and "enforce" not in rule.fields else rule.enforce
@@ -107,9 +107,9 @@ def count_entries(values: Mapping[str, str]) -> int:
     return min(1 + max((int(one[:4]) for one in numbers if one.isdecimal()), default=0), MAX_ENTRIES)
 
 
-def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
+def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
     """Returns the change that the typed form fields make. A field that was not posted stays as it is. Raises BadBox."""
-    shown = values_of(rule)
+    shown = form_values(rule)
     edits = {name: text for name, text in typed.items() if text != shown.get(name, "")}
     title = " ".join(edits.get("title", rule.title).split())
     if not title or len(title) > max(MAX_TITLE, len(rule.title)):
@@ -130,11 +130,11 @@ def change_of(rule: Rule, typed: Mapping[str, str]) -> Change:
         elif "enforce" in edits or (not new.is_advice and shown["enforce"] != rule.enforce):
             new = Change({"enforce": edits.get("enforce", shown["enforce"])}).applied_to(new)
     except fields.BadField as error:
-        raise BadBox(_box_at(error.path, places), error.message) from None
+        raise BadBox(_box_for_path(error.path, places), error.message) from None
     known = {message for _, message in fields.warnings(rule.fields)}
     for path, message in fields.warnings(new.fields):
         if message not in known:  # the rule would be saved, and stop nothing
-            raise BadBox(_box_at(path, places), message)
+            raise BadBox(_box_for_path(path, places), message)
     return Change.between(rule, new)
 
 
@@ -176,12 +176,12 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
 
 def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
     try:
-        return value_of(field, edits[box], old)
+        return parse_field(field, edits[box], old)
     except ValueError as error:
         raise BadBox(box, str(error)) from None
 
 
-def _box_at(path: fields.Path, places: list[int]) -> str:
+def _box_for_path(path: fields.Path, places: list[int]) -> str:
     """Returns the box for a path in the front matter. `places` has the place in the form of each entry."""
     if path[0] == "examples":
         return EXAMPLES[str(path[1])].name
@@ -202,7 +202,7 @@ def text_of(field: Field, value: Any) -> str:
     return "\n".join(map(_format_line, _as_list(value)))
 
 
-def value_of(field: Field, text: str, old: Any = None) -> Any:
+def parse_field(field: Field, text: str, old: Any = None) -> Any:
     """Reads a form field's value.
 
     Unchecked, and None for an empty box. A line that was not edited keeps its `old` value. Raises ValueError.
@@ -240,7 +240,7 @@ def _is_one_line_pattern(search: Any) -> bool:
 
 
 @dataclass
-class Trial:
+class TrialResult:
     """The result of trying a call against the edited rule.
 
     `entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
@@ -257,7 +257,7 @@ def likely_kind(rule: Rule) -> str:
     return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
 
 
-def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | None:
+def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResult | None:
     """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
     kind = typed.get("try_kind", likely_kind(rule))
     keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
@@ -273,7 +273,7 @@ def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> Trial | No
         now = evaluate([rule], call)
         call.finished = call.staged = [edit for edit in call.edits if edit.names]
         later = evaluate([rule], call).matches if "path" in example else []
-    return Trial([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
+    return TrialResult([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
 
 
 def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:

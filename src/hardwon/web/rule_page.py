@@ -142,7 +142,7 @@ def _confidence_chart(store: Store, rule: Rule, facts: Json) -> overview.Curve:
 
 
 @dataclass
-class Row:
+class FiringRow:
     """One firing in a rule's list.
 
     A reply is never stored, so narrowing for one `needs_reply`: the person types the line that should pass.
@@ -158,12 +158,12 @@ class Row:
     problem: str = ""
 
 
-def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Mapping[str, str]) -> list[Row]:
+def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Mapping[str, str]) -> list[FiringRow]:
     target = f"rule:{rule.slug}"
     wrong, found = events.marked_wrong(store, target), []
     for event in events.firings(store, target, page.start, page.size):
         can_be_marked = is_active and event.type in rule_feedback.MARKABLE and rule_feedback.can_be_marked(event)
-        found.append(row := Row(event, can_be_marked, event.id in wrong))
+        found.append(row := FiringRow(event, can_be_marked, event.id in wrong))
         if row.can_be_marked and row.is_wrong:
             row.reply = form.get("reply", "") if form.get("firing") == str(event.id) else ""
             _add_narrowings(store, rule, row)
@@ -188,7 +188,7 @@ def _undo_mark(store: Store, slug: str, firing: str) -> Message:
     return Message("The mark is taken back, with any change that it made to the rule.")
 
 
-def _add_narrowings(store: Store, rule: Rule, row: Row) -> None:
+def _add_narrowings(store: Store, rule: Rule, row: FiringRow) -> None:
     firing = rule_feedback.firing_of(store, rule, row.event)
     row.still_fires, row.needs_reply = firing.fires(rule), firing.example is None
     try:

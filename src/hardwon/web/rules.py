@@ -27,7 +27,7 @@ def show(request: RequestContext) -> Response:
     store, query = request.store, request.query
     status = query["status"] if query.get("status") in STATUSES else ""
     sort = query["sort"] if query.get("sort") in SORTS else "saves"
-    listed = describing.rules(store, everything=status in ("archived", "all"))
+    listed = describing.list_rules(store, everything=status in ("archived", "all"))
     rows = list(filter(_has_status(store, status), listed))
     if enforce := query.get("enforce"):
         rows = [row for row in rows if (row["enforce"] or "advice") == enforce and row["status"] != "broken"]
@@ -99,7 +99,7 @@ def _search(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
     def matches(row: Json) -> bool:
         parts = [row["id"], row["title"], row.get("problem", "")]
         item = archived.get(row["path"]) if row["status"] == "archived" else None
-        if rule := describing.rule_of(store, item) if item else store.rulebook.get(row["rule"]):
+        if rule := describing.load_rule(store, item) if item else store.rulebook.get(row["rule"]):
             parts += [rule.body, *_leaf_texts(rule.fields)]
         text = "\n".join(parts).casefold()
         return all(word in text for word in words)
@@ -116,7 +116,7 @@ def _leaf_texts(value: object) -> Iterator[str]:
 
 
 def show_instructions(request: RequestContext) -> Response:
-    every = instruction_lines.rows(request.store)
+    every = instruction_lines.line_rows(request.store)
     rows = [row for row in every if request.query.get("status", "") in ("", row["status"])]
     return request.page(
         "instructions.html",

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hardwon.clients.settings.file import Document
+from hardwon.clients.settings.file import JsonDocument
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text(),
@@ -16,7 +16,7 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text(max_size=3), VALUES), VALUES, st.sampled_from([None, 0, 2, "\t"]))
 def test_remove_undoes_add(fields, value, indent):
     text = json.dumps(fields, indent=indent)
-    document = Document(text)
+    document = JsonDocument(text)
     document.add((), value, "added")
     assert json.loads(document.text) == {**fields, "added": value}
     document.remove(("added",))
@@ -28,6 +28,6 @@ def test_remove_undoes_add(fields, value, indent):
     [("[1, 2, 3]", 0, [2, 3]), ("[1, 2, 3]", 1, [1, 3]), ("[1, // one\n 2]", 1, [1]), ("[1, /* , */ 2,]", 1, [1])],
 )
 def test_removing_leaves_the_rest_readable(text, index, left):
-    document = Document(text)
+    document = JsonDocument(text)
     document.remove((index,))
     assert document.get() == left

@@ -8,7 +8,7 @@ from unittest import mock
 import pytest
 
 from hardwon.guard import secrets
-from hardwon.guard.secrets.cues import Cues
+from hardwon.guard.secrets.cues import SecretCues
 
 STRONG, WEAK = "Zq8xLm3vT9quokka77", "wombatfish"
 
@@ -41,7 +41,7 @@ def use(project):
 @contextmanager
 def no_redaction():
     uncached = mock.patch.object(secrets, "_remembered", secrets._redact_until_stable)
-    with mock.patch.object(Cues, "__bool__", lambda _: False), uncached:
+    with mock.patch.object(SecretCues, "__bool__", lambda _: False), uncached:
         yield
 
 

@@ -6,7 +6,7 @@ from hardwon.base.rule import Rule
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.examples import call_of
+from hardwon.guard.examples import call_from_example
 from hardwon.guard.shell.powershell import as_bash
 
 RULES = [
@@ -135,7 +135,7 @@ cmd /c "echo git push"
 
 
 def broken(line):
-    return evaluate(RULES, call_of({"command": line.replace("⏎", "\n"), "tool": "PowerShell"})).matches
+    return evaluate(RULES, call_from_example({"command": line.replace("⏎", "\n"), "tool": "PowerShell"})).matches
 
 
 @pytest.mark.parametrize("line", BREACHES)
@@ -153,7 +153,7 @@ def test_an_innocent_line_passes(line):
     "line", ["pwsh -Command 'Get-Content .env'", "cmd //c npm install", "powershell.exe -ep Bypass -c 'ri ledger -r'"]
 )
 def test_bash_can_start_either_shell(line):
-    assert evaluate(RULES, call_of(line)).matches
+    assert evaluate(RULES, call_from_example(line)).matches
 
 
 @pytest.mark.parametrize(

@@ -74,6 +74,6 @@ def test_the_shipped_weights_are_not_scored_on_a_repository_that_they_were_fitte
 
 def test_every_key_of_a_shipped_table_is_found():
     for file in Path(cue_sentences.TABLES_FOLDER).glob("*.tsv"):
-        table = cue_sentences.Table(file.stem)
+        table = cue_sentences.LookupTable(file.stem)
         for key, _, value in (line.partition("\t") for line in file.read_text("utf-8").splitlines()):
             assert (table.get(key), table.has_start(key), table.get(key + "\x01", "none")) == (value, True, "none")

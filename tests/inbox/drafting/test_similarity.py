@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardwon.base.rule import Rule
-from hardwon.inbox.drafting.similarity import MAX_RELATED, Similarity, opposed, same
+from hardwon.inbox.drafting.similarity import MAX_RELATED, SimilarityIndex, say_the_opposite, say_the_same
 from hardwon.rules.fields import validate_fields
 
 SAME = [
@@ -71,8 +71,8 @@ NEITHER = [
 )
 def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     for one, other in ((a, b), (b, a)):
-        assert (same(one, other), opposed(one, other)) == expected
-        index = Similarity([("key", Rule("", one))])
+        assert (say_the_same(one, other), say_the_opposite(one, other)) == expected
+        index = SimilarityIndex([("key", Rule("", one))])
         assert (bool(index.duplicates(Rule("", other))), bool(index.conflicts(Rule("", other)))) == expected
 
 
@@ -89,11 +89,11 @@ def test_titles_are_the_same_opposed_or_neither(a, b, expected):
     ],
 )
 def test_related_titles_share_most_terms_and_never_oppose(a, b, expected):
-    assert bool(Similarity([(1, Rule("", a))]).related(Rule("", b))) == expected
+    assert bool(SimilarityIndex([(1, Rule("", a))]).related(Rule("", b))) == expected
 
 
 def test_rules_with_the_same_matchers_are_duplicates():
-    index = Similarity([("a", Rule("a", "No second lockfile", "", {"command": ["npm", "yarn"]}))])
+    index = SimilarityIndex([("a", Rule("a", "No second lockfile", "", {"command": ["npm", "yarn"]}))])
     index.add("b", Rule("b", "Imperative subjects", "", {"command": ["git commit"], "enforce": "remind"}))
 
     assert index.duplicates(Rule("", "Stay on pnpm", "", {"command": ["yarn", "npm"]})) == ["a"]
@@ -115,12 +115,12 @@ def test_rules_with_the_same_matchers_are_duplicates():
 def test_a_ban_conflicts_with_a_rule_that_wants_the_command(other, expected):
     ban = Rule("", "One lockfile only", "", {"command": ["npm"], "unless": ["npm view"], "enforce": "deny"})
 
-    assert bool(Similarity([(1, ban)]).conflicts(other)) == expected
-    assert bool(Similarity([(1, other)]).conflicts(ban)) == expected
+    assert bool(SimilarityIndex([(1, ban)]).conflicts(other)) == expected
+    assert bool(SimilarityIndex([(1, other)]).conflicts(ban)) == expected
 
 
 def test_numbered_rules_stay_apart():
-    index = Similarity((n, Rule("", f"Cache the result of query {n} for a day")) for n in range(500))
+    index = SimilarityIndex((n, Rule("", f"Cache the result of query {n} for a day")) for n in range(500))
     rule = Rule("", "cache the results of query 7 for a day")
 
     assert index.duplicates(rule) == [7]
@@ -136,10 +136,13 @@ TITLES = st.lists(WORDS, max_size=6).map(" ".join)
 
 @given(TITLES, TITLES)
 def test_the_index_agrees_with_the_pairwise_answers(a, b):
-    assert same(a, a) and not opposed(a, a)
-    assert (same(a, b), opposed(a, b)) == (same(b, a), opposed(b, a)) != (True, True)
-    index = Similarity([(1, Rule("", a))])
-    assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (same(a, b), opposed(a, b))
+    assert say_the_same(a, a) and not say_the_opposite(a, a)
+    assert (say_the_same(a, b), say_the_opposite(a, b)) == (say_the_same(b, a), say_the_opposite(b, a)) != (True, True)
+    index = SimilarityIndex([(1, Rule("", a))])
+    assert (bool(index.duplicates(Rule("", b))), bool(index.conflicts(Rule("", b)))) == (
+        say_the_same(a, b),
+        say_the_opposite(a, b),
+    )
 
 
 def matching(title, match, enforce="deny"):
@@ -158,7 +161,7 @@ def matching(title, match, enforce="deny"):
     ],
 )
 def test_entries_that_stop_the_same_calls_are_duplicates(a, b, expected):
-    assert bool(Similarity([(1, matching("First", a))]).duplicates(matching("Second", b))) == expected
+    assert bool(SimilarityIndex([(1, matching("First", a))]).duplicates(matching("Second", b))) == expected
 
 
 CHANGELOG = {"when": "finish", "paths": "src/**", "requires": {"changed": "CHANGELOG.md"}}
@@ -183,12 +186,12 @@ CHANGELOG = {"when": "finish", "paths": "src/**", "requires": {"changed": "CHANG
 )
 def test_an_entry_conflicts_with_one_that_requires_what_it_bans(a, b, expected):
     first, second = matching("First", a), matching("Second", b)
-    assert bool(Similarity([(1, first)]).conflicts(second)) == expected
-    assert bool(Similarity([(1, second)]).conflicts(first)) == expected
+    assert bool(SimilarityIndex([(1, first)]).conflicts(second)) == expected
+    assert bool(SimilarityIndex([(1, second)]).conflicts(first)) == expected
 
 
 @pytest.mark.parametrize(("folder", "overlaps"), [("api/**", False), ("web/admin/**", True), ("**", True)])
 def test_rules_for_different_folders_neither_repeat_nor_contradict_each_other(folder, overlaps):
-    index = Similarity([(1, matching("Use pnpm, not npm", {"command": "npm", "folder": "web/**"}))])
+    index = SimilarityIndex([(1, matching("Use pnpm, not npm", {"command": "npm", "folder": "web/**"}))])
     assert bool(index.conflicts(matching("Use npm, not pnpm", {"command": "pnpm", "folder": folder}))) == overlaps
     assert bool(index.duplicates(matching("Use pnpm, not npm", {"command": "npm", "folder": folder}))) == overlaps

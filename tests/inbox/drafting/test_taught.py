@@ -2,7 +2,7 @@
 
 import pytest
 
-from hardwon.inbox.grammar import draft, understand
+from hardwon.inbox.grammar import draft, interpret_sentence
 
 
 @pytest.fixture
@@ -127,7 +127,7 @@ def test_only_a_commit_of_code_needs_the_changelog(taught):
     ],
 )
 def test_what_is_not_understood_has_no_matcher_and_says_why(sentence, reason):
-    reading = understand(sentence)
+    reading = interpret_sentence(sentence)
     assert (reading.rule.is_advice, reading.reason) == (True, reason)
     assert reading.why
 

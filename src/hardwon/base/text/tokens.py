@@ -5,7 +5,7 @@ It uses no regular expression, because compiling one would cost the prompt hook 
 
 from __future__ import annotations
 
-from hardwon.base.text.word_lists import bare, is_unspaced
+from hardwon.base.text.word_lists import fold_without_apostrophes, is_unspaced
 
 _LONGEST_QUOTE = 1000
 _CLOSING = {"`": "`", '"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "'": "'"}
@@ -47,7 +47,7 @@ class Token:
 
     @property
     def folded(self) -> str:
-        return bare(self.text)
+        return fold_without_apostrophes(self.text)
 
 
 def tokenise(text: str) -> list[Token]:

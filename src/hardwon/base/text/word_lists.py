@@ -46,7 +46,7 @@ def fold(text: str) -> str:
     return text.lower() if text.isascii() else plain_letters(text).casefold()
 
 
-def bare(text: str) -> str:
+def fold_without_apostrophes(text: str) -> str:
     """Folds a text and drops apostrophes, which people leave out in a hurry."""
     return fold(text).replace("'", "")
 

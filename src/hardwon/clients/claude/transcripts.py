@@ -17,8 +17,8 @@ from hardwon.clients.health import home_of, is_within_any
 from hardwon.clients.payload import clip_output, content_text, parse_object, table, tables, text
 from hardwon.clients.transcript import (
     Json,
-    Progress,
-    Skipped,
+    ReadProgress,
+    SkippedLine,
     await_result,
     opening_rows,
     parse_time,
@@ -86,7 +86,7 @@ def recognises(path: Path) -> bool:
     return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in opening_rows(path))
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     name = path.stem
     return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name), _DECODE)
 

@@ -14,8 +14,8 @@ from hardwon.clients.patch import update_changes
 from hardwon.clients.payload import by_exit_code, clip_output, content_text, number, table, text
 from hardwon.clients.transcript import (
     Json,
-    Progress,
-    Skipped,
+    ReadProgress,
+    SkippedLine,
     await_result,
     opening_rows,
     parse_nested,
@@ -48,7 +48,7 @@ def recognises(path: Path) -> bool:
     )
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     name = path.name.removesuffix(".zst").removesuffix(".jsonl")
     return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name))
 

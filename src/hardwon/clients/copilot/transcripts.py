@@ -10,8 +10,8 @@ from hardwon.clients.health import home_of, is_within_any
 from hardwon.clients.payload import clip_output, table, text
 from hardwon.clients.transcript import (
     Json,
-    Progress,
-    Skipped,
+    ReadProgress,
+    SkippedLine,
     await_result,
     opening_rows,
     parse_time,
@@ -33,7 +33,7 @@ def recognises(path: Path) -> bool:
     )
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     name = path.parent.name
     return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, name))
 

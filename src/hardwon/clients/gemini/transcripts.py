@@ -12,8 +12,8 @@ from hardwon.clients.payload import clip_output, content_text, parse_object, tab
 from hardwon.clients.transcript import (
     MAX_LINE_BYTES,
     Json,
-    Progress,
-    Skipped,
+    ReadProgress,
+    SkippedLine,
     opening_rows,
     parse_time,
     read_lines,
@@ -43,7 +43,7 @@ def recognises(path: Path) -> bool:
     return opening.startswith(b"{") and b'"sessionId"' in opening and b'"projectHash"' in opening
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     cwd = _project_folder(path)
     if path.suffix == ".json":
         return _read_whole(path, bookmark, cwd)
@@ -70,15 +70,15 @@ def _project_folder(path: Path) -> str:
     return ""
 
 
-def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | Skipped | Progress]:
+def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     try:
         with path.open("rb") as file:
             source = file.read(MAX_LINE_BYTES + 1)
     except OSError as error:
-        yield Skipped(0, f"cannot be read: {error.strerror}")
+        yield SkippedLine(0, f"cannot be read: {error.strerror}")
         return
     if len(source) > MAX_LINE_BYTES:
-        yield Skipped(1, f"longer than {MAX_LINE_BYTES >> 20} MB")
+        yield SkippedLine(1, f"longer than {MAX_LINE_BYTES >> 20} MB")
     elif record := parse_object(source.decode("utf-8-sig", "replace")):
         memory: Json = {}
         events = [event for row in (record, *tables(record, "messages")) for event in _events_of_row(row, memory, cwd)]
@@ -88,8 +88,8 @@ def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | Sk
         yield from events[done if done <= len(events) else 0 :]
         bookmark.update(conversation=memory.get("conversation"), done=len(events))
     else:
-        yield Skipped(1, "not valid JSON")
-    yield Progress(len(source))
+        yield SkippedLine(1, "not valid JSON")
+    yield ReadProgress(len(source))
 
 
 def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:

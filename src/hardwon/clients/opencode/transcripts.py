@@ -10,7 +10,7 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.clients.health import is_within_any, user_folder
 from hardwon.clients.opencode import action, error_result, read_result, typed_text
 from hardwon.clients.payload import parse_object, table, text
-from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, Progress, Skipped
+from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, ReadProgress, SkippedLine
 from hardwon.clients.typed import own_words
 
 _FEEDBACK = "with the following feedback: "
@@ -36,7 +36,7 @@ def recognises(path: Path) -> bool:
     return _list_sessions(path) is not None
 
 
-def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | Skipped | Progress]:
+def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     done = reported = 0
     try:
         with closing(_open_database(path)) as database:
@@ -53,13 +53,13 @@ def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | 
                             event.place = row
                             yield event
                     else:
-                        yield Skipped(row, f"part {id} is not a JSON object of at most {MAX_LINE_BYTES >> 20} MB")
+                        yield SkippedLine(row, f"part {id} is not a JSON object of at most {MAX_LINE_BYTES >> 20} MB")
                     bookmark[session], done = [updated, id], done + (size or 0)
                     if done - reported >= PROGRESS_BYTES:
-                        yield Progress(reported := done)
-        yield Progress(path.stat().st_size)
+                        yield ReadProgress(reported := done)
+        yield ReadProgress(path.stat().st_size)
     except (sqlite3.Error, OSError) as error:
-        yield Skipped(0, f"cannot be read: {error}")
+        yield SkippedLine(0, f"cannot be read: {error}")
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:

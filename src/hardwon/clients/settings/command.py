@@ -11,7 +11,7 @@ from hardwon.base import system
 from hardwon.base.files import text_of
 from hardwon.base.hook_event import MARK
 from hardwon.clients import CLIENTS, GLOBAL
-from hardwon.clients.health import Fixable
+from hardwon.clients.health import FixableProblem
 
 PROGRAM = "hardwon-hook"
 # Where pipx and uv put programs. A client started from a desktop often lacks it.
@@ -107,7 +107,7 @@ def program_problem(program: str, init_command: str) -> str:
         return ""
     if program == PROGRAM:
         return f"The entries look for {PROGRAM} on PATH and it is not there. Add its folder to PATH."
-    return Fixable(f"The registered program {program} no longer exists", init_command, is_moved=True)
+    return FixableProblem(f"The registered program {program} no longer exists", init_command, is_moved=True)
 
 
 def server_command(program: str, *, shared: bool) -> list[str]:

@@ -12,7 +12,7 @@ from typing import Any
 from hardwon.base import system
 from hardwon.base.errors import BadInput
 from hardwon.clients import GLOBAL
-from hardwon.clients.health import Fixable, Guard, Health
+from hardwon.clients.health import FixableProblem, GuardEntry, Health
 from hardwon.clients.payload import strings, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
@@ -163,16 +163,18 @@ class HookEntries:
                 command == self._command_line(self.commands(program, event, quick)) for quick in (True, False)
             )
             if self.events.get(event) == "before":
-                health.guards.append(Guard(settings.path, program, command if is_current else "", init_command))
+                health.guards.append(GuardEntry(settings.path, program, command if is_current else "", init_command))
             elif not is_current:
                 absent.append(event)
             matcher = settings.document.get(*(route if self.flat else route[:3]), "matcher")
             if self.events.get(event) == "before" and matcher not in _EVERY_TOOL:
                 health.problems.append(f'{name} limits the guard to the tools {matcher!r}. Remove that "matcher".')
         if missing:
-            health.problems.append(Fixable(f"{name} has no entry for {', '.join(missing)}", init_command))
+            health.problems.append(FixableProblem(f"{name} has no entry for {', '.join(missing)}", init_command))
         if absent:
-            health.outdated.append(Fixable(f"{name} lacks the current entry for {', '.join(absent)}", init_command))
+            health.outdated.append(
+                FixableProblem(f"{name} lacks the current entry for {', '.join(absent)}", init_command)
+            )
         return health
 
     def _init_command(self, program: str) -> str:
@@ -246,13 +248,15 @@ class Plugin:
             return Health(False)
         init_command = self._init_command(program)
         command = hook_command(program, self.client, self.guard_event, *([GLOBAL] if self.is_global else []))
-        health = Health(True, guards=[Guard(file.path, program, command, init_command)])
+        health = Health(True, guards=[GuardEntry(file.path, program, command, init_command)])
         health.problems += filter(None, [program_problem(program, init_command)])
         health.problems += [
-            Fixable(f"{one.path} is missing", init_command) for one in manifests if one.original is None
+            FixableProblem(f"{one.path} is missing", init_command) for one in manifests if one.original is None
         ]
         if (file.original or "").splitlines() != self._plugin_source(program).splitlines():
-            health.outdated.append(Fixable(f"{file.path} was edited, or is from an earlier Hardwon", init_command))
+            health.outdated.append(
+                FixableProblem(f"{file.path} was edited, or is from an earlier Hardwon", init_command)
+            )
         return health
 
     def _manifest_files(self, root: Path, name: str) -> list[SettingsFile]:

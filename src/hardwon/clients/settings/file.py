@@ -101,7 +101,7 @@ class JsonSettings(SettingsFile):
         super().__init__(root, name)
         text = "{\n}\n" if self.original is None else self.original
         try:
-            self.document = Document(text if text.strip("\ufeff \t\r\n") else text + "{}\n")
+            self.document = JsonDocument(text if text.strip("\ufeff \t\r\n") else text + "{}\n")
         except json.JSONDecodeError as error:
             raise self.unreadable(f"not valid JSON ({error.msg})", error.lineno) from error
         except (RecursionError, ValueError) as error:
@@ -164,7 +164,7 @@ class _Node:
     children: list[tuple[str | int, "_Node"]] = field(default_factory=list)
 
 
-class Document:
+class JsonDocument:
     """Edits JSON text in place.
 
     Raises json.JSONDecodeError for text that is not JSON, comments and trailing commas aside.

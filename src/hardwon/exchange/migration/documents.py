@@ -12,7 +12,7 @@ from hardwon.exchange import lenient_json, syncing
 from hardwon.exchange.migration.source_data import OldRule, SourceData
 from hardwon.inbox.grammar import rule_type
 from hardwon.rules import fields
-from hardwon.rules.frontmatter import Document, Malformed
+from hardwon.rules.frontmatter import Document, MalformedYaml
 
 _SAME_MEANING = ("type", "category", "tags", "agents", "priority", "triggers", "created", "source")
 _SCOPES = ("paths", "globs", "scope", "apply_to")
@@ -100,9 +100,9 @@ def read_document(found: SourceData, file: Path, verbatim: str = "") -> Document
     try:
         try:
             return Document(_fix_yaml_quoting(text, verbatim, repair=False))
-        except Malformed:
+        except MalformedYaml:
             return Document(_fix_yaml_quoting(text, verbatim, repair=True))
-    except Malformed as error:
+    except MalformedYaml as error:
         found.skip(file, error.line, str(error))
         return None
 
@@ -144,7 +144,7 @@ def _fix_yaml_quoting(text: str, verbatim: str, repair: bool) -> str:
 def _is_yaml(value: str) -> bool:
     try:
         Document(f"---\nname: {value}\n---\n")
-    except Malformed:
+    except MalformedYaml:
         return False
     return True
 

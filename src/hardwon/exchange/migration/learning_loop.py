@@ -12,7 +12,7 @@ from hardwon.base.errors import BadInput, Corrupt
 from hardwon.base.event import MISTAKES, RECORDED, Event
 from hardwon.base.strings import plural
 from hardwon.exchange import lenient_json, records
-from hardwon.exchange.migration.source_data import Check, Json, OldFile, OldLesson, OldRule, SourceData
+from hardwon.exchange.migration.source_data import Json, LoggedCheck, OldFile, OldLesson, OldRule, SourceData
 from hardwon.inbox.capture import reports
 from hardwon.store import notes
 from hardwon.store.lessons import LESSON_TYPES, Lesson
@@ -52,7 +52,7 @@ def read(root: Path, folder: Path) -> SourceData:
 
 def _read_rule(found: SourceData, file: Path, line: int, record: Any) -> None:
     try:
-        entry = records.entry_of(record, file.name, line)
+        entry = records.rule_from_record(record, file.name, line)
     except BadInput as error:
         found.skip(file, line, error.message)
         return
@@ -140,7 +140,7 @@ def _read_logs(found: SourceData, folder: Path) -> None:
             continue
         at = found.value(file, line, lenient_json.time, record, "ts", "timestamp") or ""
         matched, saved = lenient_json.words(record.get("matched_rules")), lenient_json.flag(record.get("save_logged"))
-        found.checks.append(Check(name, lenient_json.text(record, "action"), matched, at, saved))
+        found.checks.append(LoggedCheck(name, lenient_json.text(record, "action"), matched, at, saved))
     _read_metrics(found, folder / "metrics.json")
 
 
@@ -173,7 +173,7 @@ def _read_event(record: Json, tool: str) -> Event:
 def _read_metrics(found: SourceData, file: Path) -> None:
     """Adds totals only for weeks whose events are gone; other weeks are counted from their events."""
     weekly = lenient_json.with_snake_keys(found.json(file)).get("weekly")
-    have = {clock.week(event.at) for event in found.events}
+    have = {clock.iso_week(event.at) for event in found.events}
     weeks = {
         lenient_json.text(one, "week"): one
         for one in map(lenient_json.with_snake_keys, weekly if isinstance(weekly, list) else ())

@@ -61,7 +61,7 @@ class OldFile:
 
 
 @dataclass
-class Check:
+class LoggedCheck:
     name: str
     action: str
     rules: list[str]
@@ -86,7 +86,7 @@ class SourceData:
     lessons: list[OldLesson] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
     counts: list[Event] = field(default_factory=list)
-    checks: list[Check] = field(default_factory=list)
+    checks: list[LoggedCheck] = field(default_factory=list)
     features: list[Feature] = field(default_factory=list)
     history: list[Json] = field(default_factory=list)
     notes: list[Json] = field(default_factory=list)

@@ -23,7 +23,7 @@ from hardwon.base.rule import MATCHERS, Rule
 from hardwon.exchange import existing_rules, lenient_json, records
 from hardwon.exchange.existing_rules import ExistingRules, usable_slug
 from hardwon.exchange.migration import mark_migrated
-from hardwon.exchange.migration.source_data import Check, Json, OldLesson, OldRule, SourceData
+from hardwon.exchange.migration.source_data import Json, LoggedCheck, OldLesson, OldRule, SourceData
 from hardwon.guard.secrets import redact_all
 from hardwon.rules import configfile, recall
 from hardwon.rules.rulefile import without_secrets
@@ -50,7 +50,7 @@ Count = Callable[[str, bool], bool]  # is told the kind of thing and whether it 
 
 
 @dataclass
-class Migrated:
+class MigrationResult:
     """Reports the outcome of a migration.
 
     `counts` is what this run took, and `known` what an earlier one did.
@@ -70,12 +70,12 @@ class Migrated:
         return is_new
 
 
-def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: bool) -> Migrated:
+def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: bool) -> MigrationResult:
     """Stores what was read from other tools.
 
     `confirmed` means that a person has agreed to keep the blocking rules blocking.
     """
-    done = Migrated([found.tool for found in sources])
+    done = MigrationResult([found.tool for found in sources])
     steps: deque[Callable[[], None]] = deque()
     with file_transaction.transaction(store, dry_run) as changing:
         existing = ExistingRules(store, lambda rule: str(rule.fields.get("migrated_from")))
@@ -114,7 +114,12 @@ def _run_batch(steps: deque[Callable[[], None]]) -> None:
 
 class _Migration:
     def __init__(
-        self, changing: FileTransaction, existing: ExistingRules, found: SourceData, done: Migrated, confirmed: bool
+        self,
+        changing: FileTransaction,
+        existing: ExistingRules,
+        found: SourceData,
+        done: MigrationResult,
+        confirmed: bool,
     ) -> None:
         self.changing, self.store, self.existing = changing, changing.store, existing
         self.found, self.done, self.confirmed = found, done, confirmed
@@ -132,7 +137,7 @@ class _Migration:
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
             if done.count("history", events.is_new(store, key)):
-                ours: Json = entry | {"target": self._new_target(entry["target"])}
+                ours: Json = entry | {"target": self._migrated_id(entry["target"])}
                 history.add(store, **ours)
         for old, text in new:  # after the old history, so that the entries are in order
             self._write_rule(old, text)
@@ -150,7 +155,7 @@ class _Migration:
         self.done.count("events", is_new and event.key not in self.keys)
         self.keys.add(event.key)
 
-    def add_check(self, check: Check) -> None:
+    def add_check(self, check: LoggedCheck) -> None:
         named = [self.targets.get(f"rule:{name}".lower(), "") for name in check.rules]
         slugs = [target.removeprefix("rule:") for target in named if target]
         is_new = self_reports.store_check(self.store, check.name, check.action, slugs, check.at)
@@ -202,15 +207,15 @@ class _Migration:
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
     def _write_rule(self, old: OldRule, text: str) -> None:
-        target, folder = self._new_target(f"rule:{old.key}"), self.store.workspace.rules
+        target, folder = self._migrated_id(f"rule:{old.key}"), self.store.workspace.rules
         slug = target.removeprefix("rule:")
         if old.archived_on:
             self.changing.write(archiving.archive_path(folder, "rule", slug, old.archived_on), text)
             if [entry["event_type"] for entry in history.entries(self.store, target)][-1:] != ["archived"]:
-                history.begin(self.store, target, "archived", old.reason)
+                history.open_entry(self.store, target, "archived", old.reason)
             return
         self.changing.write(os.path.join(folder, f"{slug}.md"), text)
-        history.begin(self.store, target, "migrated", f"from {self.found.name(old.file)}")
+        history.open_entry(self.store, target, "migrated", f"from {self.found.name(old.file)}")
         if "" < old.rule.created < clock.today():  # or `metrics` would count an old promotion in this week
             rule_changes.set_first_seen(self.store, slug, clock.stamp(clock.to_seconds(old.rule.created)))
         self.done.rules.append(slug)
@@ -226,7 +231,7 @@ class _Migration:
         key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
         if self.done.count("lessons", not (name := marks.get(store, key, ""))):
             usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
-            rule = self._new_target(f"rule:{lesson.rule}").removeprefix("rule:")
+            rule = self._migrated_id(f"rule:{lesson.rule}").removeprefix("rule:")
             name = lessons.add(store, replace(lesson, id=lesson.id if usable else "", rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
@@ -246,9 +251,9 @@ class _Migration:
             events.add(self.store, total)
 
     def _retarget_event(self, event: Event) -> Event:
-        return _with_values(event, target=self._new_target(event.target))
+        return _with_values(event, target=self._migrated_id(event.target))
 
-    def _new_target(self, old: str) -> str:
+    def _migrated_id(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
 
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from hardwon.base.worktree import Worktree
     from hardwon.guard.effects.changed_file import ChangedFile
     from hardwon.guard.effects.target import History
-    from hardwon.guard.shell import Command, Reading
+    from hardwon.guard.shell import Command, ParsedLine
 
 
 def bash_line(action: ToolCall) -> str:
@@ -104,7 +104,7 @@ class ResolvedCall:
         return text
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> ParsedLine:
         from hardwon.guard.shell import read
 
         return read(self.line, self.wrappers, self.resolved("."), self._scripts_root)

@@ -10,7 +10,7 @@ from hardwon.base.workspace import FOLDER
 from hardwon.guard.effects.changed_file import ChangedFile, within_budget
 from hardwon.guard.shell import arguments
 from hardwon.guard.shell.arguments import Arguments, valued_options
-from hardwon.guard.shell.reading import Command, Reading, join_path
+from hardwon.guard.shell.reading import Command, ParsedLine, join_path
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -171,7 +171,9 @@ def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
     return _given_message(call.reading, place, read)
 
 
-def _given_message(reading: Reading, place: int, read: Callable[[str], str | None]) -> tuple[str | None, bool] | None:
+def _given_message(
+    reading: ParsedLine, place: int, read: Callable[[str], str | None]
+) -> tuple[str | None, bool] | None:
     """Returns a command's message (None if it cannot be known) and whether it lacks a title.
 
     None if there is no message.

@@ -14,7 +14,7 @@ from hardwon.guard.effects.reads import MAX_FILES, expand_path
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.effects.call import ResolvedCall
-    from hardwon.guard.shell import Write
+    from hardwon.guard.shell import FileWrite
 
 
 class FileEdit(ChangedFile):
@@ -90,7 +90,7 @@ class _Edits:
             edit.base, edit.source = origin, names
         return edit
 
-    def add_write(self, write: Write, moved: set[str]) -> None:
+    def add_write(self, write: FileWrite, moved: set[str]) -> None:
         for path in expand_path(self.call, write.path, write.glob):
             changes = (
                 self._copy_changes(write, path, write.source in moved)
@@ -116,7 +116,7 @@ class _Edits:
                 old.moved_to = edit.names
         return list(self.by_path.values())
 
-    def _copy_changes(self, write: Write, destination: str, is_move: bool) -> list[FileChange]:
+    def _copy_changes(self, write: FileWrite, destination: str, is_move: bool) -> list[FileChange]:
         call, changes = self.call, []
         for source in expand_path(call, write.source, write.source_glob):
             path, origin = destination, call.resolved(source)
@@ -150,7 +150,7 @@ def gather_edits(call: ResolvedCall) -> list[FileEdit]:
     return edits.finish()
 
 
-def _to_file_change(write: Write, path: str) -> FileChange:
+def _to_file_change(write: FileWrite, path: str) -> FileChange:
     if write.kind in ("write", "delete"):
         return FileChange(path, write.kind, write.text)
     return FileChange(path, "edit", write.text, write.removed.replace("\\", ""))
@@ -163,7 +163,7 @@ def _files_in(folder: str) -> list[str]:
 
     from hardwon.base import git
 
-    names = git.names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    names = git.list_names(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
     walked = (os.path.relpath(os.path.join(top, name), folder) for top, _, found in os.walk(folder) for name in found)
     return list(islice(walked if names is None else names, MAX_FILES))
 
@@ -177,7 +177,7 @@ def _cell_source(notebook: str, name: str) -> str:
         return ""
 
 
-def _shell_writes(call: ResolvedCall) -> list[Write]:
+def _shell_writes(call: ResolvedCall) -> list[FileWrite]:
     from hardwon.guard.shell.file_access import writes
 
     return writes(call.reading)

@@ -115,7 +115,7 @@ def _files_of_secrets(root: str, with_ignored: bool) -> list[str]:
 
     # Folders that git knows nothing of, such as node_modules, are not entered.
     options = ["--cached", "--others", "--directory"] + ([] if with_ignored else ["--exclude-standard"])
-    names = git.names(root, "ls-files", "-z", *options)
+    names = git.list_names(root, "ls-files", "-z", *options)
     return [name for name in (os.listdir(root) if names is None else names) if holds_secrets(name)]
 
 

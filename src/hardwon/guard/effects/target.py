@@ -60,7 +60,7 @@ class History:
         """Returns the files that the agent has changed in this turn, against HEAD."""
         return []
 
-    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+    def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         """Returns whether one step of `requires` is done, in the worktree at `root`.
 
         Edits count only in `counted` globs.
@@ -75,14 +75,14 @@ class History:
         """Returns the files whose change made an earlier required run out of date, as far as `met` has found them."""
         return []
 
-    def asked(self, target: Target, phrases: list[str]) -> bool:
+    def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
         """Returns whether the person asked for this act in this turn, or said yes after the rule stopped it."""
         return False
 
-    def made(self, file: ChangedFile) -> bool:
+    def was_made_here(self, file: ChangedFile) -> bool:
         """Returns whether this conversation made the file, and HEAD does not have it."""
         return bool(file.was_made)
 
-    def undoes(self, file: ChangedFile) -> bool:
+    def undoes_change(self, file: ChangedFile) -> bool:
         """Returns whether the change puts the file back as HEAD or the turn's start had it."""
         return bool(file.undoes)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 
 from hardwon.base import regex
 from hardwon.base.caching import cached_property
-from hardwon.base.files import MAX_TEXT, Cut
+from hardwon.base.files import MAX_TEXT, TruncatedText
 from hardwon.base.strings import checksum
 from hardwon.guard import matchers
 from hardwon.guard.matchers import paths
@@ -91,7 +91,7 @@ class Counts:
     def _require_certain(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
         if other_side_lost if larger else own_side_lost:
             raise Unknown
-        if not larger and any(isinstance(text, Cut) for text in vars(self.file).get("texts", ())):
+        if not larger and any(isinstance(text, TruncatedText) for text in vars(self.file).get("texts", ())):
             raise Unknown(limit=f"only the first {MAX_TEXT >> 20} MB of the file were read")
         return larger
 
@@ -278,7 +278,7 @@ def _is_copy(counts: Counts, n: int, added: Counter[str]) -> bool:
     own = {line.strip() for line in file.texts[1].split("\n") if any(map(str.isalnum, line))}
     if len(own) < _LEAST_COPIED or not call.history.is_checked_afterwards:
         return False
-    for name in (git.names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
+    for name in (git.list_names(call.root, "grep", "-zlIF", "-e", max(added, key=len)) or [])[:_MAX_SOURCES]:
         text = text_of(os.path.join(call.root, name))
         shared = len(own.intersection(line.strip() for line in text.split("\n")))
         if shared >= _COPIED_SHARE * len(own) and not added - Counter(_matching_lines(counts, n, name, text)):

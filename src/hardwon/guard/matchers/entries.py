@@ -6,7 +6,7 @@ import difflib
 from typing import Any
 
 from hardwon.base import globs
-from hardwon.base.errors import typo
+from hardwon.base.errors import typo_warning
 from hardwon.base.field_table import ENTRY_FIELDS, LIMITING, LOSS_TESTS, RULE_FIELDS, TEXT_TESTS, WRITES
 from hardwon.base.rule import Entry
 from hardwon.guard import matchers
@@ -72,7 +72,7 @@ def unknown_fields(entry: dict[str, Any]) -> dict[str, str]:
             hints[key] = "it belongs at the top level, outside `match`"
         elif name not in ENTRY_FIELDS:
             near = difflib.get_close_matches(name, ENTRY_FIELDS, 1, 0.7)
-            hints[key] = typo(f"did you mean {near[0]}?") if near else "a later version of Hardwon may know it"
+            hints[key] = typo_warning(f"did you mean {near[0]}?") if near else "a later version of Hardwon may know it"
     return hints
 
 

@@ -122,7 +122,7 @@ def _is_met(required: Any, target: Target) -> bool:
         if edited >= 0:
             return False
     root = call.root_at(target.place)
-    return root is None or call.history.met(sort, given, counted, root)  # another repository owes us nothing
+    return root is None or call.history.is_step_done(sort, given, counted, root)  # another repository owes us nothing
 
 
 def _any_is_met(choices: list[Any], target: Target) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.matchers import values
-from hardwon.guard.shell.patterns import Choice
+from hardwon.guard.shell.patterns import WordAlternative
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,7 +33,8 @@ def is_named(globs: list[str], names: list[str]) -> bool:
     """Returns whether the globs match one of a tool's names. The last glob that fits decides, and `!` exempts."""
     for glob in reversed(globs):
         if any(
-            Choice(_normalise_name(glob.removeprefix("!")).split("*")).fits(_normalise_name(name)) for name in names
+            WordAlternative(_normalise_name(glob.removeprefix("!")).split("*")).fits(_normalise_name(name))
+            for name in names
         ):
             return glob[0] != "!"
     return False

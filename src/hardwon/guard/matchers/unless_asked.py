@@ -26,7 +26,7 @@ def prefilters(phrases: list[str]) -> Prefilters:
 
 def holds(phrases: list[str], target: Target) -> bool:
     """Notes whether the person asked for the act, and returns True: what they asked for still counts as an override."""
-    target.is_asked_for = target.call.history.asked(target, phrases)
+    target.is_asked_for = target.call.history.was_asked_for(target, phrases)
     return True
 
 

@@ -68,7 +68,7 @@ def glob_texts(value: Any) -> list[str]:
 def glob_list(value: Any) -> list[str]:
     from hardwon.base import globs, regex
 
-    return check_each(glob_texts(value), lambda glob: regex.compiled(globs.translate(glob)))
+    return check_each(glob_texts(value), lambda glob: regex.compile_pattern(globs.translate(glob)))
 
 
 def regexes(value: Any) -> list[str]:
@@ -95,7 +95,7 @@ def _compile(pattern: str) -> None:
 
     if "\b" in pattern:
         raise ValueError("in double quotes YAML reads \\b as a backspace; put the pattern in single quotes")
-    regex.compiled(pattern)
+    regex.compile_pattern(pattern)
 
 
 def _unpack_quoted_list(given: str) -> list[str]:

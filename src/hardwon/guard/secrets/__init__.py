@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base.caching import lru_cache
 from hardwon.base.strings import storable
-from hardwon.guard.secrets.cues import HIDDEN, Cues
+from hardwon.guard.secrets.cues import HIDDEN, SecretCues
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ def redact(text: str, beside: str = "") -> str:
 
 def _redact_until_stable(text: str) -> str:
     for _ in range(5):  # hiding one value can uncover another; stop when nothing changes
-        if len(text) < _SHORTEST or not (cues := Cues(text)):
+        if len(text) < _SHORTEST or not (cues := SecretCues(text)):
             break
         before, text = text, replace_secrets(text, cues)
         if text == before:
@@ -40,7 +40,7 @@ def _redact_until_stable(text: str) -> str:
     return text
 
 
-def replace_secrets(text: str, cues: Cues) -> str:
+def replace_secrets(text: str, cues: SecretCues) -> str:
     from hardwon.guard.secrets import values
 
     spans = sorted(set(_secret_spans(text, cues)))
@@ -57,7 +57,7 @@ def replace_secrets(text: str, cues: Cues) -> str:
     return hidden
 
 
-def _secret_spans(text: str, cues: Cues) -> Iterator[Span]:
+def _secret_spans(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.stems:
         from hardwon.guard.secrets import named
 
@@ -77,7 +77,7 @@ _remembered = lru_cache(maxsize=8192)(_redact_until_stable)
 
 def secrets_in(text: str) -> list[str]:
     """Returns a text's secrets that are distinctive enough to search other text for, the longest first."""
-    if len(text) < _SHORTEST or not (cues := Cues(text := storable(text))):
+    if len(text) < _SHORTEST or not (cues := SecretCues(text := storable(text))):
         return []
     return find(text, cues)
 
@@ -93,12 +93,12 @@ def redact_all(value: Any) -> Any:
 
 def _redact_named(name: str, value: Any) -> Any:
     """Redacts a value, also by its name, as in {"password": "..."}."""
-    if value and isinstance(value, str) and Cues(name).stems and is_secret(name, value):
+    if value and isinstance(value, str) and SecretCues(name).stems and is_secret(name, value):
         return HIDDEN
     return redact_all(value)
 
 
-def find(text: str, cues: Cues) -> list[str]:
+def find(text: str, cues: SecretCues) -> list[str]:
     from hardwon.guard.secrets import values
 
     found = {text[start:end] for start, end in _secret_spans(text, cues)}

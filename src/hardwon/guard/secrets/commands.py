@@ -6,14 +6,14 @@ import re
 
 from hardwon.guard.secrets import values
 from hardwon.guard.secrets.cues import HIDDEN, PROGRAMS, STORES, STORING, holds_secrets
-from hardwon.guard.shell.reading import Budget, PastLimit
+from hardwon.guard.shell.reading import PastLimit, WorkBudget
 from hardwon.guard.shell.words import BREAKS, WordScanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from hardwon.guard.secrets.cues import Cues
+    from hardwon.guard.secrets.cues import SecretCues
     from hardwon.guard.secrets.values import Span
     from hardwon.guard.shell import Command
 
@@ -30,7 +30,7 @@ class _Word:
         self.text, self.start, self.end, self.is_literal = text, start, end, is_literal
 
 
-def find(text: str, cues: Cues) -> Iterator[Span]:
+def find(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.program:
         yield from _option_secrets(text, cues.folded)
     if "sed " in text and ".env" in text:
@@ -83,7 +83,7 @@ def _command_words(text: str, start: int, limit: int = 100) -> list[_Word]:
     line = text[max(0, start - 200) : start].rpartition("\n")[2]
     rest = text[start : start + _MAX_COMMAND]
     rest = rest.partition("`")[0] if line.count("`") % 2 else rest
-    scanner: WordScanner = Scanner(rest, Budget())
+    scanner: WordScanner = Scanner(rest, WorkBudget())
     words: list[_Word] = []
     try:
         while scanner.skip_blanks() not in BREAKS and len(words) < limit:

@@ -52,7 +52,7 @@ _PLAIN, _TOKEN, _BASE64 = (
 )
 
 
-class Cues:
+class SecretCues:
     """Records which signs of a secret a text has. `folded` is the text in lower case, at the same offsets."""
 
     def __init__(self, text: str) -> None:

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from hardwon.guard.secrets.cues import Cues
+    from hardwon.guard.secrets.cues import SecretCues
     from hardwon.guard.secrets.values import Span
 
 
@@ -73,7 +73,7 @@ _DESCRIBING = frozenset(
 )
 
 
-def find(text: str, cues: Cues) -> Iterator[Span]:
+def find(text: str, cues: SecretCues) -> Iterator[Span]:
     searched = {MAYBE: 0, SECRET: 0}  # how far the words near a name have been looked at
     hidden = 0  # where the last value ends
     for start, end, level in _secret_names(text, cues):
@@ -94,7 +94,7 @@ def find(text: str, cues: Cues) -> Iterator[Span]:
             searched[level] = end
 
 
-def _secret_names(text: str, cues: Cues) -> Iterator[tuple[int, int, int]]:
+def _secret_names(text: str, cues: SecretCues) -> Iterator[tuple[int, int, int]]:
     """Yields the start, end and level of each name that suggests a secret, in order."""
     folded, found = cues.folded, {}
     for stem in cues.stems:

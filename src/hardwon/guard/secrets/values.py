@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from hardwon.guard.secrets.cues import Cues
+    from hardwon.guard.secrets.cues import SecretCues
 
 
 Span = tuple[int, int]
@@ -142,7 +142,7 @@ def _is_word(part: str) -> bool:
     )
 
 
-def find_by_format(text: str, cues: Cues) -> Iterator[Span]:
+def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
     if "private key" in cues.folded:
         yield from (found.span() for found in re.finditer(_PRIVATE_KEY, text))
     for found in re.finditer(_USER, text) if cues.url and "://" in text else ():

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from hardwon.guard.prefilter import MAX_LINE
-from hardwon.guard.shell.reading import Command, PastLimit, Reading, Write
+from hardwon.guard.shell.reading import Command, FileWrite, ParsedLine, PastLimit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-__all__ = ["Command", "Reading", "Write", "read"]
+__all__ = ["Command", "FileWrite", "ParsedLine", "read"]
 
 
-def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> Reading:
+def read(line: str, wrappers: Sequence[str] = (), folder: str = "", root: str = "") -> ParsedLine:
     """Reads a bash line, and never raises. `wrappers` names more programs that start the command given to them.
 
     Given the `folder` where the line starts and the project's `root`, it follows the project's scripts too.
     """
-    from hardwon.guard.shell.flow import Flow
+    from hardwon.guard.shell.flow import ControlFlow
 
     if len(line) > MAX_LINE:
-        return Reading("too_long")
+        return ParsedLine("too_long")
     try:
-        return Flow(wrappers, folder, root).read(line)
+        return ControlFlow(wrappers, folder, root).read(line)
     except PastLimit as limit:
-        return Reading(limit.problem)
+        return ParsedLine(limit.problem)
     except RecursionError:
-        return Reading("too_deep")
+        return ParsedLine("too_deep")

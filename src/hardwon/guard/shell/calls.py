@@ -8,21 +8,21 @@ from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, either_status
 from hardwon.guard.shell.reading import (
     HOST,
     SCRIPT,
-    Budget,
     Command,
-    Compound,
-    Opened,
+    CompoundCommand,
+    OpenedFile,
+    ParsedLine,
     PastLimit,
-    Reading,
     Redirect,
     Script,
-    Simple,
+    SimpleCommand,
+    WorkBudget,
     assigned_name,
     folder_after_cd,
     program_name,
     unquoted_text,
 )
-from hardwon.guard.shell.starts import SHELLS, Start, started_commands
+from hardwon.guard.shell.starts import SHELLS, StartedCommand, started_commands
 from hardwon.guard.shell.tokens import Scanner
 
 TYPE_CHECKING = False
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from hardwon.guard.shell.scripts import Script as ProjectScript
 
     # What redirects replaced, the files they opened, and how many commands there were by then.
-    Streams = tuple[str | None, list[str | None] | None, list[Opened], int]
+    Streams = tuple[str | None, list[str | None] | None, list[OpenedFile], int]
 
 _DECLARATIONS = ("export", "local", "declare", "typeset", "readonly")
 _MODES = {"<": "read", ">>": "append", "&>>": "append", "<>": "append"}
@@ -45,24 +45,24 @@ BUILTINS = frozenset(
 )
 
 
-class Calls:
+class CallInterpreter:
     def __init__(self, wrappers: Sequence[str], folder: str = "", root: str = "") -> None:
         self.folder, self.root = folder, root
-        self.scripts_budget = Budget()  # apart, so that a huge script costs only itself
+        self.scripts_budget = WorkBudget()  # apart, so that a huge script costs only itself
         self.scripts_left = _MAX_SCRIPTS
         self.followed: set[tuple[str, str]] = set()  # since the line's own command that started a script
         self.wrappers = [[program_name(words[0]), *words[1:]] for words in map(str.split, wrappers) if words]
-        self.reading = Reading()
-        self.budget = Budget()
+        self.reading = ParsedLine()
+        self.budget = WorkBudget()
         self.rounds = 32  # how many times a loop's body may still be read
-        self.calling: list[Compound] = []
+        self.calling: list[CompoundCommand] = []
         self.piped = self.reading.piped
         self.substituted: Status | None = None  # the status of the latest `$(...)`
 
     def script(self, script: Script, scope: Scope, status: Status) -> Status:
         raise NotImplementedError
 
-    def compound(self, command: Compound, scope: Scope, status: Status) -> Status:
+    def compound(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
         raise NotImplementedError
 
     def source(self, text: str, scope: Scope, status: Status) -> Status:
@@ -84,7 +84,7 @@ class Calls:
         expansion.piped, expansion.unresolved = self.piped, self.reading.unresolved
         return expansion
 
-    def simple(self, command: Simple, scope: Scope, status: Status) -> Status:
+    def simple(self, command: SimpleCommand, scope: Scope, status: Status) -> Status:
         expansion = self.expansion(scope, status)
         count = next((n for n, word in enumerate(command.words) if not assigned_name(word)), len(command.words))
         declares = count < len(command.words) and unquoted_text(command.words[count]) in _DECLARATIONS
@@ -123,7 +123,7 @@ class Calls:
                     scope.stdin = self.piped.get(path)
                 if operator == "<&" or (operator == ">&" and (path.rstrip("-") or "0").isdigit()):
                     continue
-                files.append(Opened(path, _MODES.get(operator, "write"), scope.cwd))
+                files.append(OpenedFile(path, _MODES.get(operator, "write"), scope.cwd))
                 if operator[0] != "<" and redirect.descriptor in ("", "1"):
                     scope.stdout = files[-1].printed
         return stdin, stdout, files, len(self.reading.commands)
@@ -169,10 +169,10 @@ class Calls:
                 from hardwon.guard.shell.printed import printed_text
 
                 scope.stdout.append(printed_text(command, self.piped))
-                self.budget.spend(characters=len(scope.stdout[-1] or ""))
+                self.budget.use_up(characters=len(scope.stdout[-1] or ""))
         return ok | 1 << place, failed
 
-    def _follow_function(self, body: Compound, arguments: list[str], scope: Scope, status: Status) -> Status:
+    def _follow_function(self, body: CompoundCommand, arguments: list[str], scope: Scope, status: Status) -> Status:
         returns, outer = scope.returns, scope.variables.get("@")
         scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
         self.calling.append(body)
@@ -206,9 +206,9 @@ class Calls:
         command.task = next((word for word in command.words[1:] if word != "run" and word[:1] != "-"), "")
         if not self.root or command.where == HOST:
             return []
-        from hardwon.guard.shell.scripts import started_by
+        from hardwon.guard.shell.scripts import scripts_started_by
 
-        scripts = started_by(command, self.folder, self.root)
+        scripts = scripts_started_by(command, self.folder, self.root)
         command.task = scripts[0].name if scripts else command.task
         return scripts
 
@@ -249,7 +249,7 @@ class Calls:
             del self.reading.commands[count:]
         return ok if is_read and ok != NEVER else succeeded
 
-    def _follow_started(self, start: Start, place: int, scope: Scope, status: Status) -> Status:
+    def _follow_started(self, start: StartedCommand, place: int, scope: Scope, status: Status) -> Status:
         inner = scope if start.in_shell else _child_scope(scope)
         if start.is_route:
             inner.where = HOST if scope.where == HOST else start.where or scope.where
@@ -262,7 +262,7 @@ class Calls:
             if start.script is not None:
                 after = self.source(start.script, inner, status)
             else:
-                self.budget.spend(steps=len(start.words))
+                self.budget.use_up(steps=len(start.words))
                 after = self._follow_call(start.words, inner, status)
         if start.replaces:
             scope.exits = either_status(scope.exits, after)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from hardwon.guard.shell.reading import (
-    Budget,
-    Part,
+    GlobWord,
     PastLimit,
     Script,
-    Wild,
     Word,
+    WordPart,
+    WorkBudget,
     assigned_name,
     escape_glob,
     folder_after_cd,
@@ -19,7 +19,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from hardwon.guard.shell.reading import Compound
+    from hardwon.guard.shell.reading import CompoundCommand
 
     # The commands known to have succeeded, as bits: if the last status was 0, and if it was not.
     Status = tuple[int, int]
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 MAX_SPELLINGS = 1_000
 _MAX_BRACES = 200
 _MAX_RANGE = 100  # of a longer range that is a word by itself, as in a loop, only the ends are kept
-_Atoms = list[Part | str]  # unquoted braces and commas as text, and the parts between them
+_Atoms = list[WordPart | str]  # unquoted braces and commas as text, and the parts between them
 # An outcome that cannot happen. All its bits are set, so it drops out when paths are joined with `&`.
 NEVER = -1
 
@@ -38,7 +38,7 @@ class Expansion:
     `run` reads a substitution's script and returns what it prints, if that is known.
     """
 
-    def __init__(self, scope: Scope, budget: Budget, run: Callable[[Script], str | None]) -> None:
+    def __init__(self, scope: Scope, budget: WorkBudget, run: Callable[[Script], str | None]) -> None:
         self.scope = scope
         self.budget = budget
         self.run = run
@@ -51,7 +51,7 @@ class Expansion:
         if any(part.kind == "text" and not part.quoted and "{" in part.text for part in word):
             spellings = expand_braces(word)
         found = [field for spelling in spellings for field in _split_fields(spelling, values)]
-        self.budget.spend(steps=len(found) + len(word) * len(spellings), characters=sum(map(len, found)))
+        self.budget.use_up(steps=len(found) + len(word) * len(spellings), characters=sum(map(len, found)))
         return found
 
     def text(self, word: Word, alone: bool = True) -> str:
@@ -63,7 +63,7 @@ class Expansion:
         """Sets the variable, and returns the word as `NAME=value`."""
         name = assigned_name(word)
         first = word[0].text.partition("=")[2]
-        rest = [Part("text", first, True), *word[1:]] if first else word[1:]
+        rest = [WordPart("text", first, True), *word[1:]] if first else word[1:]
         before = self.scope.variables.get(name[:-1], ["$" + name[:-1]]) if name.endswith("+") else []
         if rest and rest[0].kind == "array":
             value = before + [field for element in rest[0].inner for field in self.words(element)]
@@ -72,7 +72,7 @@ class Expansion:
         variables[name.removesuffix("+")] = value
         return f"{name}={' '.join(value)}"
 
-    def _part_values(self, part: Part, alone: bool) -> list[str] | None:
+    def _part_values(self, part: WordPart, alone: bool) -> list[str] | None:
         if part.kind == "text":
             return None
         inside = [self.text(word, alone=False) for word in part.inner]
@@ -89,7 +89,7 @@ class Expansion:
                 values = [printed.rstrip("\n")]
         if values is None and part.text:
             self.unresolved.add(part.text)
-        self.budget.spend(steps=1, characters=sum(map(len, values or ())))
+        self.budget.use_up(steps=1, characters=sum(map(len, values or ())))
         return values
 
     def _variable_values(self, name: str, alone: bool) -> list[str] | None:
@@ -113,7 +113,7 @@ class Expansion:
         return None
 
 
-def _split_fields(word: Word, values: dict[Part, list[str] | None]) -> list[str]:
+def _split_fields(word: Word, values: dict[WordPart, list[str] | None]) -> list[str]:
     fields: list[list[tuple[str, str]]] = [[]]  # each a list of pieces: the text, and the same as a glob
     for part in word:
         known = values.get(part)
@@ -124,7 +124,7 @@ def _split_fields(word: Word, values: dict[Part, list[str] | None]) -> list[str]
         for n, value in enumerate(known):
             if n:
                 fields.append([])
-            if isinstance(value, Wild):
+            if isinstance(value, GlobWord):
                 fields[-1].append((value, value.globs[0]))
             elif part.quoted or value.startswith(("$(", "`")):
                 fields[-1].append((value, escape_glob(value)))
@@ -151,7 +151,7 @@ def expand_braces(word: Word) -> list[Word]:
         if part.text.count("{") + part.text.count(",") > _MAX_BRACES:
             raise PastLimit("too_long")
         marked = part.text.replace("{", "\0{\0").replace("}", "\0}\0").replace(",", "\0,\0")
-        atoms += [text if text in "{,}" else Part("text", text, False) for text in marked.split("\0") if text]
+        atoms += [text if text in "{,}" else WordPart("text", text, False) for text in marked.split("\0") if text]
     if len(atoms) > 4 * _MAX_BRACES:
         raise PastLimit("too_long")
     waiting, done = [atoms], []
@@ -160,7 +160,7 @@ def expand_braces(word: Word) -> list[Word]:
         if choices := _expand_first_group(atoms):
             waiting += reversed(choices)
         else:
-            done.append([Part("text", atom, False) if isinstance(atom, str) else atom for atom in atoms])
+            done.append([WordPart("text", atom, False) if isinstance(atom, str) else atom for atom in atoms])
         if len(waiting) + len(done) > MAX_SPELLINGS:
             raise PastLimit("too_long")
     return done
@@ -180,7 +180,7 @@ def _expand_first_group(atoms: _Atoms) -> list[_Atoms]:
     for marks in sorted(groups):
         choices = [atoms[marks[n] + 1 : marks[n + 1]] for n in range(len(marks) - 1)]
         if len(choices) == 1:
-            choices = [[Part("text", text, False)] for text in _expand_range(choices[0], is_alone=len(atoms) == 3)]
+            choices = [[WordPart("text", text, False)] for text in _expand_range(choices[0], is_alone=len(atoms) == 3)]
         if choices:
             return [atoms[: marks[0]] + choice + atoms[marks[-1] + 1 :] for choice in choices]
     return []
@@ -226,7 +226,7 @@ class Scope:
         self.previous_cwd = ""
         self.pushed: list[str] = []
         self.variables: dict[str, list[str]] = {}  # each an array; "@" has the arguments
-        self.functions: dict[str, Compound] = {}
+        self.functions: dict[str, CompoundCommand] = {}
         self.options: set[str] = set()  # those of `set -o`
         self.by_runner = False
         self.where = ""  # these two as in `Command`

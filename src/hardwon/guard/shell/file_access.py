@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from hardwon.guard.prefilter import READERS, SOMETIMES_WRITERS, WRITERS
 from hardwon.guard.shell.arguments import Arguments, valued_options
-from hardwon.guard.shell.reading import Command, Reading, Wild, Write, escape_glob, folder_after_cd, join_path
+from hardwon.guard.shell.reading import (
+    Command,
+    FileWrite,
+    GlobWord,
+    ParsedLine,
+    escape_glob,
+    folder_after_cd,
+    join_path,
+)
 
 _KINDS = {"rm": "delete", "rmdir": "delete", "unlink": "delete", "shred": "write", "touch": "touch", "mkdir": "folder"}
 _DEVICES = ("/dev/", "/proc/self/fd/", "<(", ">(")
@@ -15,13 +23,13 @@ _ONLY_LOOKING = ("--dry-run", "--check", "--stat", "--numstat", "--summary", "--
 _SCRIPTED = ("sed", "gsed", "awk", "gawk", "jq", "grep", "egrep", "fgrep", "rg")
 
 
-def writes(reading: Reading) -> list[Write]:
+def writes(reading: ParsedLine) -> list[FileWrite]:
     found = []
     for file in reading.opened:
         if file.mode != "read":
-            text = "".join(text for text in file.printed if text and not isinstance(text, Wild))
-            write = Write(file.path, file.mode, text)
-            write.is_known = all(one is not None and not isinstance(one, Wild) for one in file.printed)
+            text = "".join(text for text in file.printed if text and not isinstance(text, GlobWord))
+            write = FileWrite(file.path, file.mode, text)
+            write.is_known = all(one is not None and not isinstance(one, GlobWord) for one in file.printed)
             found += _resolve_write(write, file.cwd, file.index)
     for index, command in enumerate(reading.commands):
         if command.where:
@@ -37,7 +45,7 @@ def writes(reading: Reading) -> list[Write]:
     return sorted(found, key=lambda write: write.index)
 
 
-def patch_writes(reading: Reading, index: int, diff: str) -> list[Write]:
+def patch_writes(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
     """Returns what the command of a "patch" write changes, given the text of its file."""
     given = reading.commands[index]
     given = _as_file_command(given) if given.program == "git" else given
@@ -51,14 +59,16 @@ def resolve_paths(word: str, cwd: str) -> list[str]:
     if not word or word.startswith(_DEVICES):
         return []
     return (
-        [join_path(escape_glob(cwd), glob) for glob in word.globs] if isinstance(word, Wild) else [join_path(cwd, word)]
+        [join_path(escape_glob(cwd), glob) for glob in word.globs]
+        if isinstance(word, GlobWord)
+        else [join_path(cwd, word)]
     )
 
 
-def _resolve_write(write: Write, cwd: str, index: int) -> list[Write]:
-    glob, source_glob = isinstance(write.path, Wild), isinstance(write.source, Wild)
+def _resolve_write(write: FileWrite, cwd: str, index: int) -> list[FileWrite]:
+    glob, source_glob = isinstance(write.path, GlobWord), isinstance(write.source, GlobWord)
     placed = [
-        Write(path, write.kind, write.text, write.removed, source, glob, index, source_glob)
+        FileWrite(path, write.kind, write.text, write.removed, source, glob, index, source_glob)
         for path in resolve_paths(write.path, cwd)
         for source in resolve_paths(write.source, cwd) or [""]
     ]
@@ -67,21 +77,21 @@ def _resolve_write(write: Write, cwd: str, index: int) -> list[Write]:
     return placed
 
 
-def _unknown_write(path: str, kind: str = "write") -> Write:
-    write = Write(path, kind)
+def _unknown_write(path: str, kind: str = "write") -> FileWrite:
+    write = FileWrite(path, kind)
     write.is_known = False
     return write
 
 
-def _diff_files(reading: Reading, command: Command, index: int) -> list[Write]:
+def _diff_files(reading: ParsedLine, command: Command, index: int) -> list[FileWrite]:
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output --include --exclude")
     named = found.operands if command.program == "apply" else found.values("-i", "--input") or found.operands[1:2]
     files = [(word, command.cwd) for word in named]
     files += [(file.path, file.cwd) for file in reading.opened if file.mode == "read" and file.index == index]
-    return [write for word, cwd in files for write in _resolve_write(Write(word, "patch"), cwd, index)]
+    return [write for word, cwd in files for write in _resolve_write(FileWrite(word, "patch"), cwd, index)]
 
 
-def _restored_files(program: str, words: list[str]) -> list[Write]:
+def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
     """Returns the files taken from another commit. From HEAD or the index, that only undoes."""
     found = Arguments(words, valued_options("git", program) or "")
     if program == "checkout":
@@ -107,34 +117,34 @@ def _as_file_command(command: Command) -> Command:
     return plain
 
 
-def _command_writes(command: Command) -> list[Write]:
+def _command_writes(command: Command) -> list[FileWrite]:
     program = command.program
     found = Arguments(command.words[1:], valued_options(program) or "")
     operands = found.operands
     if found.has("--help", "--version"):
         return []
     if program in _KINDS:
-        return [Write(path, _KINDS[program]) for path in operands]
+        return [FileWrite(path, _KINDS[program]) for path in operands]
     if program in ("checkout", "restore"):
         return _restored_files(program, command.words[1:])
     if program in ("tee", "sponge"):
         kind, given = "append" if found.has("-a", "--append") else "write", command.stdin
         return [
-            _unknown_write(path, kind) if given is None or isinstance(given, Wild) else Write(path, kind, given)
+            _unknown_write(path, kind) if given is None or isinstance(given, GlobWord) else FileWrite(path, kind, given)
             for path in operands
         ]
     if program in ("cp", "mv", "ln", "install", "rsync"):
         return _copy_writes(program, found)
     if program in ("chmod", "chown", "chgrp"):
         mode_as_option = program == "chmod" and found.has("-r", "-w", "-x")
-        return [Write(path, "touch") for path in operands[not (mode_as_option or found.has("--reference")) :]]
+        return [FileWrite(path, "touch") for path in operands[not (mode_as_option or found.has("--reference")) :]]
     if program == "truncate":
-        return [Write(path, "write" if found.value("-s", "--size") == "0" else "edit") for path in operands]
+        return [FileWrite(path, "write" if found.value("-s", "--size") == "0" else "edit") for path in operands]
     if program == "dd":
         kind = "append" if "oflag=append" in operands else "write"
         text = "" if any(word.startswith("if=") for word in operands) else command.stdin or ""
         return [
-            Write(word[3:], kind, text) if text else _unknown_write(word[3:], kind)
+            FileWrite(word[3:], kind, text) if text else _unknown_write(word[3:], kind)
             for word in operands
             if word.startswith("of=")
         ]
@@ -145,14 +155,14 @@ def _command_writes(command: Command) -> list[Write]:
     if program == "find":
         from hardwon.guard.shell.find import deleted_files
 
-        return [Write(deleted_files(command.words[1:]) or "", "delete")]
+        return [FileWrite(deleted_files(command.words[1:]) or "", "delete")]
     return in_place_edits(program, found)
 
 
-def _copy_writes(program: str, found: Arguments) -> list[Write]:
+def _copy_writes(program: str, found: Arguments) -> list[FileWrite]:
     sources = found.operands
     if program == "install" and found.has("-d", "--directory"):
-        return [Write(path, "folder") for path in sources]
+        return [FileWrite(path, "folder") for path in sources]
     if program != "rsync" and (folder := found.value("-t", "--target-directory")):
         target = folder.rstrip("/") + "/"
     elif len(sources) > 1:
@@ -163,9 +173,9 @@ def _copy_writes(program: str, found: Arguments) -> list[Write]:
         return []
     if program == "rsync" and (found.has("-n", "--dry-run") or ":" in target.partition("/")[0]):
         return []
-    copies = [Write(target, "write", source=source) for source in sources]
+    copies = [FileWrite(target, "write", source=source) for source in sources]
     moves = program == "mv" or found.has("--remove-source-files")
-    return copies + [Write(source, "delete") for source in sources if moves]
+    return copies + [FileWrite(source, "delete") for source in sources if moves]
 
 
 def _output_files(program: str, found: Arguments) -> list[str]:
@@ -179,7 +189,7 @@ def _output_files(program: str, found: Arguments) -> list[str]:
     return [name if name == "-" else join_path(found.value("--output-dir"), name) for name in named if name]
 
 
-def in_place_edits(program: str, found: Arguments) -> list[Write]:
+def in_place_edits(program: str, found: Arguments) -> list[FileWrite]:
     if not found.has("-i", "--in-place"):
         return []
     sed = program.endswith("sed")
@@ -191,7 +201,7 @@ def in_place_edits(program: str, found: Arguments) -> list[Write]:
     if not scripts and not (sed and found.has("-f", "--file")):
         scripts, files = files[:1] if sed else [], files[1:]
     added, removed = _substitutions("\n".join(scripts), sed)
-    return [Write(path, "edit", "\n".join(added), "\n".join(removed)) for path in files]
+    return [FileWrite(path, "edit", "\n".join(added), "\n".join(removed)) for path in files]
 
 
 def _substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
@@ -235,7 +245,7 @@ def _read_delimited(script: str, at: int, closer: str) -> tuple[str, int]:
     return "".join(text), at + 1
 
 
-def diff_writes(command: Command) -> list[Write]:
+def diff_writes(command: Command) -> list[FileWrite]:
     import re
 
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output")
@@ -255,23 +265,25 @@ def diff_writes(command: Command) -> list[Write]:
         added, removed = ("\n".join(line[1:] for line in hunks.split("\n") if line[:1] == sign) for sign in signs)
         kind = "delete" if new == "/dev/null" else "edit"
         writes.append(
-            Write(join_path(found.value("-d", "--directory"), path), kind, added if kind == "edit" else "", removed)
+            FileWrite(join_path(found.value("-d", "--directory"), path), kind, added if kind == "edit" else "", removed)
         )
     return writes
 
 
-def reads(reading: Reading) -> list[str]:
+def reads(reading: ParsedLine) -> list[str]:
     return list(dict.fromkeys(path for _, path, _ in indexed_reads(reading)))
 
 
-def indexed_reads(reading: Reading) -> list[tuple[int, str, bool]]:
+def indexed_reads(reading: ParsedLine) -> list[tuple[int, str, bool]]:
     """Returns the files read, each with the place of its command, and whether it is a glob."""
     files = [(file.index, file.path, file.cwd) for file in reading.opened if file.mode == "read"]
     for index, command in enumerate(reading.commands):
         if command.program in READERS and not command.where:
             files += [(index, word, command.cwd) for word in _read_operands(command) if word != "-"]
     files.sort(key=lambda file: file[0])
-    return [(index, path, isinstance(word, Wild)) for index, word, cwd in files for path in resolve_paths(word, cwd)]
+    return [
+        (index, path, isinstance(word, GlobWord)) for index, word, cwd in files for path in resolve_paths(word, cwd)
+    ]
 
 
 def _read_operands(command: Command) -> list[str]:

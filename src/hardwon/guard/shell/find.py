@@ -6,7 +6,7 @@ import posixpath
 from itertools import pairwise
 
 from hardwon.guard.prefilter import RULES_BELOW
-from hardwon.guard.shell.reading import Wild, escape_glob, wildcard_word
+from hardwon.guard.shell.reading import GlobWord, escape_glob, wildcard_word
 
 _EXECUTES = ("-exec", "-execdir", "-ok", "-okdir")
 _NAMES = ("-name", "-iname", "-path", "-wholename")
@@ -19,13 +19,13 @@ def executed_commands(arguments: list[str]) -> list[list[str]]:
     return [[files if word == "{}" else word for word in words] for words in commands]
 
 
-def deleted_files(arguments: list[str]) -> Wild | None:
+def deleted_files(arguments: list[str]) -> GlobWord | None:
     own, _ = _split_actions(arguments)
     loses_nothing = "-empty" in own and {"!", "-not", "-o", "-or"}.isdisjoint(own) and ("-type", "d") in pairwise(own)
     return _found_globs(own) if "-delete" in own and not loses_nothing else None
 
 
-def printed_files(arguments: list[str]) -> Wild | None:
+def printed_files(arguments: list[str]) -> GlobWord | None:
     """Returns what `find` prints, for an `xargs` that follows."""
     own, commands = _split_actions(arguments)
     return None if commands or "-printf" in own else _found_globs(own)
@@ -49,11 +49,11 @@ def _split_actions(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
     return own, commands
 
 
-def _found_globs(words: list[str]) -> Wild:
+def _found_globs(words: list[str]) -> GlobWord:
     """Returns globs for the files that `find` may pick. Tests other than of a name are assumed to pass."""
     words = [word for word in words if word not in ("-H", "-L", "-P", "-E")]
     count = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))
-    roots = [word.globs[0] if isinstance(word, Wild) else escape_glob(word) for word in words[:count]] or ["."]
+    roots = [word.globs[0] if isinstance(word, GlobWord) else escape_glob(word) for word in words[:count]] or ["."]
     names = [
         words[n + 1]
         for n in range(count, len(words) - 1)

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.calls import Calls
+from hardwon.guard.shell.calls import CallInterpreter
 from hardwon.guard.shell.expansion import NEVER, Scope, either_status, unknown_status
-from hardwon.guard.shell.reading import Compound, Reading, Script, Simple, unquoted_text
+from hardwon.guard.shell.reading import CompoundCommand, ParsedLine, Script, SimpleCommand, unquoted_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hardwon.guard.shell.expansion import Status
 
 
-class Flow(Calls):
-    def read(self, line: str) -> Reading:
+class ControlFlow(CallInterpreter):
+    def read(self, line: str) -> ParsedLine:
         scope = Scope()
         ok, _ = either_status(self.source(line, scope, (0, NEVER)), scope.exits)
         if self.budget.unparsed:
@@ -72,21 +72,21 @@ class Flow(Calls):
         if pipeline.count("!") % 2:
             return failed, ok
         # A compound command's failure ends nothing itself; what failed inside it has already had that chance.
-        ends = len(stages) != 1 or isinstance(stages[0], Simple) or stages[0].clauses[0][0] == "("
+        ends = len(stages) != 1 or isinstance(stages[0], SimpleCommand) or stages[0].clauses[0][0] == "("
         if ends and "errexit" in scope.options and not scope.tested:
             scope.exits = either_status(scope.exits, (NEVER, failed))
             failed = NEVER
         return ok, failed
 
-    def _follow_command(self, command: Simple | Compound, scope: Scope, status: Status) -> Status:
-        self.budget.spend(steps=1)
+    def _follow_command(self, command: SimpleCommand | CompoundCommand, scope: Scope, status: Status) -> Status:
+        self.budget.use_up(steps=1)
         return (
             self.simple(command, scope, status)
-            if isinstance(command, Simple)
+            if isinstance(command, SimpleCommand)
             else self.compound(command, scope, status)
         )
 
-    def compound(self, command: Compound, scope: Scope, status: Status) -> Status:
+    def compound(self, command: CompoundCommand, scope: Scope, status: Status) -> Status:
         with self.budget:
             streams = self.redirect(command.redirects, scope, status)
             after = self._follow_clauses(command.clauses, scope, status)
@@ -107,7 +107,7 @@ class Flow(Calls):
         if keyword == "case":
             return self._follow_case(clauses, scope, status)
         name, body = first[0], clauses[-1][1][-1]
-        if isinstance(name, Simple) and name.words and isinstance(body, Compound):
+        if isinstance(name, SimpleCommand) and name.words and isinstance(body, CompoundCommand):
             scope.functions[unquoted_text(name.words[0])] = body
         return status[0] & status[1], NEVER
 
@@ -154,7 +154,7 @@ class Flow(Calls):
 
     def _head_words(self, script: Script, scope: Scope, status: Status) -> list[str]:
         expansion = self.expansion(scope, status)
-        heads = [head for head in script if isinstance(head, Simple)]
+        heads = [head for head in script if isinstance(head, SimpleCommand)]
         return [field for head in heads for word in head.words for field in expansion.words(word)]
 
     def _follow_loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:

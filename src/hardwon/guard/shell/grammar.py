@@ -6,7 +6,7 @@ import os
 import sys
 from importlib.machinery import PathFinder
 
-from hardwon.guard.shell.reading import Budget, Compound, Script, Simple
+from hardwon.guard.shell.reading import CompoundCommand, Script, SimpleCommand, WorkBudget
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ TREE_SITTER = _load_binding("tree_sitter")
 _BASH = load_language("tree_sitter_bash")
 
 
-def parse(tokens: Tokens, budget: Budget) -> Script:
+def parse(tokens: Tokens, budget: WorkBudget) -> Script:
     """Parses tokens into a script. If that fails, each simple command is returned on its own."""
     _respell_loops(tokens)
     outline = " ".join(_outline_spelling(tokens, n) for n in range(len(tokens))).encode()
@@ -58,7 +58,7 @@ def parse(tokens: Tokens, budget: Budget) -> Script:
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
         return script
     budget.unparsed = True
-    return [item for token in tokens if isinstance(token, Simple) for item in (token, ";")]
+    return [item for token in tokens if isinstance(token, SimpleCommand) for item in (token, ";")]
 
 
 def _respell_loops(tokens: Tokens) -> None:
@@ -73,7 +73,7 @@ def _respell_loops(tokens: Tokens) -> None:
 
 def _outline_spelling(tokens: Tokens, n: int) -> str:
     token, previous = tokens[n], tokens[n - 1] if n else ""
-    if isinstance(token, Simple):
+    if isinstance(token, SimpleCommand):
         return f"> r{n}" if previous in _CLOSERS and not token.words else f"c{n}"
     # Bash needs no `;` between a compound command and a closing keyword, but the grammar does.
     if previous in _CLOSERS and token in ("then", "do", "elif", "else", "fi", "done", "}"):
@@ -82,7 +82,7 @@ def _outline_spelling(tokens: Tokens, n: int) -> str:
 
 
 class _Builder:
-    def __init__(self, tokens: Tokens, outline: bytes, budget: Budget) -> None:
+    def __init__(self, tokens: Tokens, outline: bytes, budget: WorkBudget) -> None:
         self.tokens = tokens
         self.outline = outline
         self.budget = budget
@@ -101,7 +101,9 @@ class _Builder:
             script = clauses[-1][1]
             if node.type in _COMPOUNDS:
                 with self.budget:
-                    script.append(Compound([clause for clause in self._flatten_clauses(node) if clause != ("", [])]))
+                    script.append(
+                        CompoundCommand([clause for clause in self._flatten_clauses(node) if clause != ("", [])])
+                    )
             elif node.child_count:
                 # A keyword that is out of place comes back as a command's name or argument.
                 self.valid &= node.type != "command" or node.child_count == 1
@@ -119,9 +121,9 @@ class _Builder:
         token = self.tokens[int(text[1:])] if text[1:].isdigit() else None
         if text == "not":
             script.append("!")
-        elif not isinstance(token, Simple):
+        elif not isinstance(token, SimpleCommand):
             self.valid = False
-        elif text[0] == "r" and script and isinstance(script[-1], Compound):
+        elif text[0] == "r" and script and isinstance(script[-1], CompoundCommand):
             script[-1].redirects = token.redirects
         else:
             script.append(token)

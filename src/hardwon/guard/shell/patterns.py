@@ -71,7 +71,7 @@ _SWITCHES = ("-v", "-q", "-y", "--verbose", "--quiet", "--silent", "--debug", "-
 _TASK_RUNNERS = ("make", "gmake", "just", "rake", "task")
 
 
-class Choice(Record):
+class WordAlternative(Record):
     """One alternative of a pattern's word: literal pieces with a `*` between each two."""
 
     def __init__(self, pieces: list[str]) -> None:
@@ -94,12 +94,12 @@ class Choice(Record):
             at += len(piece)
         return True
 
-    def split(self, mark: str) -> tuple[Choice, Choice | None]:
+    def split(self, mark: str) -> tuple[WordAlternative, WordAlternative | None]:
         """Returns what stands before and after the first `mark`."""
         for n, piece in enumerate(self.pieces):
             before, found, after = piece.partition(mark)
             if found:
-                return Choice([*self.pieces[:n], before]), Choice([after, *self.pieces[n + 1 :]])
+                return WordAlternative([*self.pieces[:n], before]), WordAlternative([after, *self.pieces[n + 1 :]])
         return self, None
 
     def prefilter_word(self) -> str:
@@ -112,10 +112,10 @@ class Choice(Record):
         return max(text.split("*"), key=len)
 
 
-class Term(Record):
+class PatternWord(Record):
     """A word of a pattern after the program. `anywhere` when `...` comes before it."""
 
-    def __init__(self, choices: list[Choice], anywhere: bool) -> None:
+    def __init__(self, choices: list[WordAlternative], anywhere: bool) -> None:
         self.choices = choices
         self.anywhere = anywhere
         self.is_flag = any(choice.is_flag for choice in choices)
@@ -138,13 +138,13 @@ class Pattern(Record):
             raise ValueError("its quotes are typographic ones; use plain quotes, or none")
         self.text = text
         self.programs = [_program_choice(choice) for choice in words[0]]
-        self.terms: list[Term] = []
+        self.terms: list[PatternWord] = []
         anywhere = False
         for choices in words[1:]:
             if [choice.text for choice in choices] == ["..."]:
                 anywhere = True
             else:
-                self.terms.append(Term(choices, anywhere))
+                self.terms.append(PatternWord(choices, anywhere))
                 anywhere = anywhere and self.terms[-1].is_flag
 
     def prefilter_words(self) -> list[list[str]]:
@@ -157,7 +157,7 @@ class Pattern(Record):
         return [either for either in needed if all(either)]
 
 
-def _program_choice(choice: Choice) -> Choice:
+def _program_choice(choice: WordAlternative) -> WordAlternative:
     if choice.is_flag or choice.text == "...":
         raise ValueError(f"the pattern starts with `{choice.text}`; start with the program, or `*` for any program")
     name, equals, _ = choice.text.partition("=")
@@ -170,9 +170,9 @@ def _program_choice(choice: Choice) -> Choice:
     return choice
 
 
-def _split_words(text: str) -> list[list[Choice]]:
-    words: list[list[Choice]] = []
-    choices: list[Choice] = []
+def _split_words(text: str) -> list[list[WordAlternative]]:
+    words: list[list[WordAlternative]] = []
+    choices: list[WordAlternative] = []
     pieces = [""]
     quote, begun = "", False
     characters = iter(text + " ")
@@ -191,7 +191,7 @@ def _split_words(text: str) -> list[list[Choice]]:
             raise ValueError(f"`{character}` is shell syntax: {_USE_LINE}, or quote it if it is part of a word")
         elif character == "|" or character.isspace():
             if begun:
-                choices.append(Choice(pieces))
+                choices.append(WordAlternative(pieces))
             elif choices or character == "|":
                 raise ValueError(f"`|` goes between alternatives with no spaces, as in `a|b`. For a pipe: {_USE_LINE}")
             if choices and character != "|":
@@ -234,7 +234,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
         return len(pattern.terms) == len(command.words) - 1 and all(
             _fits_any(term.choices, word) for term, word in pairs
         )
-    call = _Call(command.program, command.words[1:])
+    call = _SortedArguments(command.program, command.words[1:])
     plain = []
     terms = pattern.terms[::-1]
     while terms:
@@ -255,7 +255,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
     return call.has_words(plain)
 
 
-class _Call:
+class _SortedArguments:
     """A command's arguments, sorted into flags and plain words."""
 
     def __init__(self, program: str, arguments: list[str]) -> None:
@@ -308,7 +308,7 @@ class _Call:
                 break
         return False
 
-    def takes(self, flag: Term, value: Term) -> bool:
+    def takes(self, flag: PatternWord, value: PatternWord) -> bool:
         """Returns whether the pattern's word after a flag is that flag's value, as in `kubectl -n prod`."""
         if value.is_flag:
             return False
@@ -317,10 +317,10 @@ class _Call:
             return True
         return (not self.known or any(name.startswith("--") for name in names)) and self.has_flag(flag, value)
 
-    def has_flag(self, term: Term, value: Term | None) -> bool:
+    def has_flag(self, term: PatternWord, value: PatternWord | None) -> bool:
         return any(self._has_choice(choice, value.choices if value else None) for choice in term.choices)
 
-    def _has_choice(self, choice: Choice, values: list[Choice] | None) -> bool:
+    def _has_choice(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
         if not choice.is_flag:
             return any(_fits_any([choice], word) for word in self.plain)
         name, attached = choice.split("=")
@@ -339,7 +339,7 @@ class _Call:
     def _is_bundle(self, flag: str) -> bool:
         return self.bundles and len(flag) > 2 and flag[0] == "-" and flag[1] != "-"
 
-    def has_words(self, terms: list[Term]) -> bool:
+    def has_words(self, terms: list[PatternWord]) -> bool:
         at = 0
         for n, term in enumerate(terms):
             end = len(self.plain) if n or term.anywhere else min(self.first + 1, len(self.plain))
@@ -349,7 +349,7 @@ class _Call:
         return True
 
 
-def _fits_any(choices: list[Choice], word: str) -> bool:
+def _fits_any(choices: list[WordAlternative], word: str) -> bool:
     """Returns whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
     path = word.removeprefix("./").rstrip("/") or word.rstrip("/") or word
     return any(

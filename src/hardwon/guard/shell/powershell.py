@@ -7,7 +7,7 @@ from hardwon.guard.prefilter import MAX_LINE
 from hardwon.guard.shell import cmdlets
 from hardwon.guard.shell.cmdlets import Word
 from hardwon.guard.shell.grammar import TREE_SITTER, load_language
-from hardwon.guard.shell.reading import Budget, PastLimit
+from hardwon.guard.shell.reading import PastLimit, WorkBudget
 from hardwon.guard.shell.translation import (
     UNKNOWN,
     Translation,
@@ -63,7 +63,7 @@ _MISREAD = (b"`", b"='", b'="', b":'", b':"')  # with no error
 @lru_cache(maxsize=64)
 def as_bash(line: str) -> Translation:
     """Translates a line. It never raises: the result's `problem` says if the line is invalid or past a limit."""
-    budget = Budget()
+    budget = WorkBudget()
     try:
         if len(line) > MAX_LINE:
             raise PastLimit("too_long")
@@ -111,7 +111,7 @@ def _as_conditional(commands: str) -> str:
 class _Translator:
     """Walks the syntax tree. Statements give bash text; expressions give values, and note the commands they run."""
 
-    def __init__(self, line: str, budget: Budget, variables: dict[str, list[str]]) -> None:
+    def __init__(self, line: str, budget: WorkBudget, variables: dict[str, list[str]]) -> None:
         line = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "")
         self.source = _space_redirects(line.encode(errors="replace") + b"\n")
         self.budget = budget
@@ -132,7 +132,7 @@ class _Translator:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace")
 
     def statement(self, node: Node) -> str:
-        self.budget.spend(steps=1)
+        self.budget.use_up(steps=1)
         kind, children = node.type, node.named_children
         if kind == "pipeline" and len(children) > 1:
             parts = [self.text(one) if one.type.endswith("_tail") else self.statement(one) or ":" for one in children]
@@ -321,7 +321,7 @@ class _Translator:
 
     def value(self, node: Node) -> list[str]:
         """Returns an expression's values. What the line does not show is UNKNOWN."""
-        self.budget.spend(steps=1)
+        self.budget.use_up(steps=1)
         node = _innermost(node)
         kind, children, text = node.type, node.named_children, self.text(node)
         if kind in ("variable", "braced_variable"):
@@ -383,7 +383,7 @@ class _Translator:
             at = inner.end_byte
         rest = self.source[at : node.end_byte - (3 if is_here else 1)].decode(errors="replace")
         text = "".join([*pieces, self._expand_string(rest if is_here else rest.replace('""', '`"'))])
-        self.budget.spend(characters=len(text))
+        self.budget.use_up(characters=len(text))
         return text
 
     def _unquoted_values(self, text: str) -> list[str]:
@@ -400,14 +400,14 @@ class _Translator:
                 end = min((found for mark in "'\"," if (found := text.find(mark, at + 1)) > 0), default=len(text))
                 values[-1] += self._expand_string(text[at:end])
                 at = end
-            self.budget.spend(steps=1)
+            self.budget.use_up(steps=1)
         return [value for value in values if value]
 
     def _expand_string(self, text: str) -> str:
         """Replaces escapes and variables, as in double quotes."""
         pieces, at = [], 0
         while (start := min((n for mark in "`$" if (n := text.find(mark, at)) >= 0), default=-1)) >= 0:
-            self.budget.spend(steps=1)
+            self.budget.use_up(steps=1)
             pieces.append(text[at:start])
             at = start + 1
             if text[start] == "`":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hardwon.guard.prefilter import MAX_LINE
-from hardwon.guard.shell.reading import Command, PastLimit, Wild
+from hardwon.guard.shell.reading import Command, GlobWord, PastLimit
 
 _LETTERS = dict(zip("abeEfnrtv\\'\"", "\a\b\x1b\x1b\f\n\r\t\v\\'\"", strict=True))
 _ESCAPE = r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{1,4}|U[0-9a-fA-F]{1,8}|0?[0-7]{1,3}|.)"
@@ -28,7 +28,7 @@ def printed_text(command: Command, piped: dict[str, str]) -> str | None:
         from hardwon.guard.shell.find import printed_files
 
         return printed_files(arguments)
-    if program == "ls" and len(arguments) == 1 and isinstance(arguments[0], Wild):
+    if program == "ls" and len(arguments) == 1 and isinstance(arguments[0], GlobWord):
         return arguments[0]
     # The name stands for its path, since programs are told apart by base name.
     if (program, arguments[:-1]) in (("which", []), ("command", ["-v"])) and arguments:

@@ -12,14 +12,14 @@ from hardwon.guard.prefilter import MAX_DEPTH, MAX_LINE, MAX_STEPS, MAX_WORDS
 SCRIPT, CONTAINER, HOST = "script", "container", "host"
 
 
-class Wild(str):
+class GlobWord(str):
     """A word that stands for files: one with an unquoted wildcard, or the `{}` of `find -exec`."""
 
     globs: list[str]
 
 
-def wildcard_word(text: str, globs: list[str]) -> Wild:
-    word = Wild(text)
+def wildcard_word(text: str, globs: list[str]) -> GlobWord:
+    word = GlobWord(text)
     word.globs = globs
     return word
 
@@ -83,7 +83,7 @@ class Command(Record):
         return {n for n in range(self.succeeded.bit_length()) if self.succeeded >> n & 1}
 
 
-class Write(Record):
+class FileWrite(Record):
     """A change to a file. `kind` is "write", "append", "edit", "delete", "touch", "folder" (one is made), "restore"
     (from another commit) or "patch" (`path` holds a diff that the command applies).
     """
@@ -111,7 +111,7 @@ class Write(Record):
         self.source_glob = source_glob
 
 
-class Opened(Record):
+class OpenedFile(Record):
     """A file that a redirect opens. `mode` is "read", "write" or "append"."""
 
     def __init__(self, path: str, mode: str, cwd: str) -> None:
@@ -122,7 +122,7 @@ class Opened(Record):
         self.printed: list[str | None] = []
 
 
-class Reading:
+class ParsedLine:
     """The result of reading a command line.
 
     `problem` is "", "unparsed" (the commands are guesses), "too_long" or "too_deep" (there are none).
@@ -131,7 +131,7 @@ class Reading:
     def __init__(self, problem: str = "") -> None:
         self.problem = problem
         self.commands: list[Command] = []
-        self.opened: list[Opened] = []
+        self.opened: list[OpenedFile] = []
         self.piped: dict[str, str] = {}  # the text behind each `<(...)` that is known
         self.unresolved: set[str] = set()  # expansions that stand in words as they were written
 
@@ -141,7 +141,7 @@ class PastLimit(Exception):
         self.problem = problem
 
 
-class Budget:
+class WorkBudget:
     """Limits the work spent on one line.
 
     Shared by all the scripts inside a line, so that no nesting or expansion multiplies the work.
@@ -154,7 +154,7 @@ class Budget:
         self.depth = 0
         self.unparsed = False
 
-    def spend(self, words: int = 0, steps: int = 0, characters: int = 0) -> None:
+    def use_up(self, words: int = 0, steps: int = 0, characters: int = 0) -> None:
         self.words -= words
         self.steps -= steps
         self.characters -= characters
@@ -170,7 +170,7 @@ class Budget:
         self.depth -= 1
 
 
-class Part:
+class WordPart:
     """A piece of a word.
 
     `kind` is "text", "variable", "output" (of `script`), "pipe" (a process substitution), "array", "keyword"
@@ -192,7 +192,7 @@ class Redirect:
         self.target = target  # of a here-document, its body
 
 
-class Simple:
+class SimpleCommand:
     """Words and redirects: a simple command, the head of a `for` or `case`, or a case's patterns."""
 
     def __init__(self) -> None:
@@ -200,7 +200,7 @@ class Simple:
         self.redirects: list[Redirect] = []
 
 
-class Compound:
+class CompoundCommand:
     """A compound command, such as `if` or `for`, as clauses that each start with a keyword."""
 
     def __init__(self, clauses: list[tuple[str, Script]]) -> None:
@@ -208,8 +208,8 @@ class Compound:
         self.redirects: list[Redirect] = []
 
 
-Word = list[Part]
-Script = list[Simple | Compound | str]  # commands, with `!`, `|`, `&&`, `||`, `;` and `&` between them
+Word = list[WordPart]
+Script = list[SimpleCommand | CompoundCommand | str]  # commands, with `!`, `|`, `&&`, `||`, `;` and `&` between them
 
 
 def unquoted_text(word: Word) -> str:

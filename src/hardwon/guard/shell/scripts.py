@@ -41,7 +41,7 @@ class Script:
         self.folder = os.path.join(os.path.dirname(file.path), folder)
 
 
-def started_by(command: Command, start: str, root: str) -> list[Script]:
+def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
     """Returns the scripts that a command runs. `start` is the folder in which its line begins."""
     program, tool = command.program, TASK_TOOLS[command.program]
     own, extra = command.words[1:], list[str]()

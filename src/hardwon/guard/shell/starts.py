@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.shell.arguments import Arguments, valued_options
-from hardwon.guard.shell.reading import CONTAINER, HOST, Command, Wild
+from hardwon.guard.shell.reading import CONTAINER, HOST, Command, GlobWord
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash", "mksh", "$SHELL", "${SHELL}", "$BASH"})
 RUNNERS = frozenset(
@@ -108,7 +108,7 @@ _SHORT_FOR = {
 }
 
 
-class Start:
+class StartedCommand:
     """What another command starts: `words`, or else a `script` for a shell."""
 
     def __init__(self, words: list[str], script: str | None = None, passes_status: bool = True) -> None:
@@ -133,7 +133,7 @@ class Start:
             self.environment[name] = [value]
 
 
-def started_commands(command: Command, wrappers: list[list[str]]) -> list[Start]:
+def started_commands(command: Command, wrappers: list[list[str]]) -> list[StartedCommand]:
     program, arguments = command.program, command.words[1:]
     starts = []
     if program.lower() in ("$sudo", "${sudo}"):  # by convention either sudo or nothing
@@ -141,23 +141,24 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Start]
     if program in _WRAPPERS:
         starts = _wrapped_command(program, arguments)
     elif program == "eval":
-        starts = [Start([], " ".join(arguments[arguments[:1] == ["--"] :]))]
+        starts = [StartedCommand([], " ".join(arguments[arguments[:1] == ["--"] :]))]
         starts[0].in_shell = True
     elif program == "trap":
         found = Arguments(arguments, leading=True)
         if not found.options and len(found.operands) > 1 and found.operands[0] != "-":
-            starts = [Start([], found.operands[0], passes_status=False)]
+            starts = [StartedCommand([], found.operands[0], passes_status=False)]
             starts[0].is_trap = True
     elif program in ("su", "script"):
         starts = [
-            Start([], text, program == "su") for text in Arguments(arguments, "-c --command").values("-c", "--command")
+            StartedCommand([], text, program == "su")
+            for text in Arguments(arguments, "-c --command").values("-c", "--command")
         ]
     elif program == "xargs":
         starts = _xargs_commands(Arguments(arguments, _XARGS, leading=True), command.stdin)
     elif program == "find":
         from hardwon.guard.shell.find import executed_commands
 
-        starts = [Start(words, passes_status=False) for words in executed_commands(arguments)]
+        starts = [StartedCommand(words, passes_status=False) for words in executed_commands(arguments)]
     elif own := [words for words in wrappers if words == [program, *arguments[: len(words) - 1]]]:
         starts = _command_after_wrapper(arguments[len(max(own, key=len)) - 1 :])
     elif program in _CARRIERS:
@@ -166,7 +167,7 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Start]
         from hardwon.guard.shell.windows_shells import cmd_script, powershell_script
 
         starts = [
-            Start(
+            StartedCommand(
                 [], cmd_script(arguments) if program.lower() == "cmd" else powershell_script(arguments, command.stdin)
             )
         ]
@@ -175,23 +176,23 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Start]
     return [start for start in starts if start.words or start.script]
 
 
-def _wrapped_command(program: str, arguments: list[str]) -> list[Start]:
+def _wrapped_command(program: str, arguments: list[str]) -> list[StartedCommand]:
     valued, skipped, idle = _WRAPPERS[program]
     found = Arguments(arguments, valued, leading=True)
     if found.has("--help", "--version", *idle.split()):
         return []
-    start = Start(found.operands[skipped:])
+    start = StartedCommand(found.operands[skipped:])
     if program == "env":
         start.words = start.words[start.words[:1] == ["-"] :]
         if text := found.value("-S", "--split-string"):
             quoted = ["'" + word.replace("'", "'\\''") + "'" for word in start.words]
-            start = Start([], " ".join(["env" if text.startswith("-") else "", text, *quoted]))
+            start = StartedCommand([], " ".join(["env" if text.startswith("-") else "", text, *quoted]))
     elif program == "flock" and start.words[:1] in (["-c"], ["--command"]):
-        start = Start([], " ".join(start.words[1:2]))
+        start = StartedCommand([], " ".join(start.words[1:2]))
     elif program == "watch" and not found.has("-x", "--exec"):
-        start = Start([], " ".join(start.words))
+        start = StartedCommand([], " ".join(start.words))
     elif program == "sudo" and not start.words and found.has("-s", "-i", "--shell", "--login"):
-        start = Start(["sh"])
+        start = StartedCommand(["sh"])
     if program in ("env", "sudo", "time", "coproc"):
         start.take_assignments()
         start.folder = found.value("-D" if program == "sudo" else "-C", "--chdir")
@@ -202,7 +203,7 @@ def _wrapped_command(program: str, arguments: list[str]) -> list[Start]:
     return [start]
 
 
-def _command_after_wrapper(arguments: list[str]) -> list[Start]:
+def _command_after_wrapper(arguments: list[str]) -> list[StartedCommand]:
     """Finds the command behind a wrapper from the config.
 
     Nothing is known of such a wrapper's options, so the word after one may be its value or the command.
@@ -210,7 +211,7 @@ def _command_after_wrapper(arguments: list[str]) -> list[Start]:
     starts = []
     for at, word in enumerate(arguments[:20]):
         if not word.startswith("-"):
-            starts.append(Start(arguments[at:]))
+            starts.append(StartedCommand(arguments[at:]))
             starts[-1].take_assignments()
             option = arguments[at - 1] if at else "--"
             if option == "--" or "=" in option or not option.startswith("-"):
@@ -218,12 +219,12 @@ def _command_after_wrapper(arguments: list[str]) -> list[Start]:
     return starts
 
 
-def _xargs_commands(found: Arguments, stdin: str | None) -> list[Start]:
+def _xargs_commands(found: Arguments, stdin: str | None) -> list[StartedCommand]:
     words = found.operands
     mark = found.value("-I", "-J", "-i", "--replace") or ("{}" if found.has("-i", "--replace") else "")
     if not words or stdin is None or found.has("-a", "--arg-file", "-d", "--delimiter"):
-        return [Start(words, passes_status=not mark and not found.has("-r", "--no-run-if-empty"))]
-    if isinstance(stdin, Wild):
+        return [StartedCommand(words, passes_status=not mark and not found.has("-r", "--no-run-if-empty"))]
+    if isinstance(stdin, GlobWord):
         lines = [[stdin if word == mark else word for word in words] if mark else [*words, stdin]]
     elif mark:
         items = [item.strip() for item in stdin.splitlines() if item.strip()]
@@ -231,11 +232,13 @@ def _xargs_commands(found: Arguments, stdin: str | None) -> list[Start]:
         lines = [[word.replace(mark, item) for word in words] for item in items] if few else [words]
     else:
         lines = [words + [item.strip("'\"") for item in stdin.replace("\0", " ").split()]]
-    return [Start(line, passes_status=False) for line in lines]
+    return [StartedCommand(line, passes_status=False) for line in lines]
 
 
-def runner_command(program: str, arguments: list[str]) -> list[Start]:
-    start = Start(_python_module(arguments)) if program.startswith("py") else _runner_program(program, arguments)
+def runner_command(program: str, arguments: list[str]) -> list[StartedCommand]:
+    start = (
+        StartedCommand(_python_module(arguments)) if program.startswith("py") else _runner_program(program, arguments)
+    )
     start.by_runner = True
     if start.words:
         start.words = [_without_version(start.words[0]), *start.words[1:]]
@@ -252,7 +255,7 @@ def _python_module(arguments: list[str]) -> list[str]:
     return []
 
 
-def _runner_program(runner: str, arguments: list[str]) -> Start:
+def _runner_program(runner: str, arguments: list[str]) -> StartedCommand:
     found = Arguments(arguments, valued_options(runner) or "", leading=True)
     folder = found.value(*_FOLDER_OPTIONS.get(runner, ()))
     if runner == "yarn" and found.operands[:1] == ["workspace"]:
@@ -262,15 +265,15 @@ def _runner_program(runner: str, arguments: list[str]) -> Start:
         if name := next((name for name in names if found.operands[: len(name)] == name), None):
             found = Arguments(found.operands[len(name) :], valued_options(runner, name[-1]) or "", leading=True)
         elif runner not in ("pnpm", "yarn", "bun") or not found.operands or found.operands[0] in _OWN.split():
-            return Start([])
-    start = Start(found.operands[runner == "direnv" :])
+            return StartedCommand([])
+    start = StartedCommand(found.operands[runner == "direnv" :])
     if runner in ("mise", "npm") and "--" in start.words:
         at = start.words.index("--")
         start.words = start.words[: at if runner == "npm" else 0] + start.words[at + 1 :]
     if runner in ("npx", "npm") and found.has("-c", "--call"):
-        start = Start([], found.value("-c", "--call"))
+        start = StartedCommand([], found.value("-c", "--call"))
     elif runner == "pnpm" and found.has("-c", "--shell-mode"):
-        start = Start([], " ".join(start.words))
+        start = StartedCommand([], " ".join(start.words))
     start.take_assignments()
     start.folder = found.value(*_FOLDER_OPTIONS.get(runner, ())) or folder
     return start
@@ -282,7 +285,7 @@ def _without_version(package: str) -> str:
     return folder + slash + (name.partition("@")[0].partition("==")[0] or name)
 
 
-def carried_command(program: str, arguments: list[str]) -> list[Start]:
+def carried_command(program: str, arguments: list[str]) -> list[StartedCommand]:
     """Returns the command that a carrier such as `ssh` or `docker exec` starts, if these arguments give one."""
     subcommands, valued, skipped, where = _CARRIER_PROGRAMS[program]
     for subcommand in subcommands:
@@ -301,14 +304,14 @@ def carried_command(program: str, arguments: list[str]) -> list[Start]:
     return []
 
 
-def _carried_start(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> Start:
+def _carried_start(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> StartedCommand:
     if skipped is None:
         marked = arguments[arguments.index("--") + 1 :] if "--" in arguments else []
-        return Start(marked) if marked else Start([], found.value("--command"))
+        return StartedCommand(marked) if marked else StartedCommand([], found.value("--command"))
     words = found.operands[skipped:]
     if program == "ssh":  # options may follow the host, and a shell there reads the rest
         words = Arguments(words, _SSH, leading=True).operands
-        return Start([], " ".join(words)) if words else Start(["sh"] if found.operands else [])
+        return StartedCommand([], " ".join(words)) if words else StartedCommand(["sh"] if found.operands else [])
     if words and (longer := _SHORT_FOR.get(program, {}).get(words[0])):
         words = [*longer.split(), *words[1:]]
-    return Start([*found.values("--entrypoint"), *words[words[:1] == ["--"] :]])
+    return StartedCommand([*found.values("--entrypoint"), *words[words[:1] == ["--"] :]])

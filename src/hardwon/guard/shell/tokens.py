@@ -6,7 +6,16 @@ What is left for the grammar is an outline of keywords and operators, with one t
 from __future__ import annotations
 
 from hardwon.guard.prefilter import MAX_DEPTH, MAX_PIPELINE
-from hardwon.guard.shell.reading import Budget, Part, PastLimit, Redirect, Script, Simple, Word, unquoted_text
+from hardwon.guard.shell.reading import (
+    PastLimit,
+    Redirect,
+    Script,
+    SimpleCommand,
+    Word,
+    WordPart,
+    WorkBudget,
+    unquoted_text,
+)
 from hardwon.guard.shell.words import BREAKS, WordScanner
 
 _REDIRECTS = ("<<<", "<<-", "&>>", "<<", ">>", "<&", ">&", "<>", ">|", "&>", "<", ">")
@@ -16,11 +25,11 @@ _CLOSERS = ("fi", "done", "esac", "}", ")")
 _KEYWORDS = frozenset((*_OPENERS, *_CLOSERS, "then", "elif", "else", "do", "!", "function", "[[", "time", "coproc"))
 _JOINS = ("|", "&&", "||", ";", "&")
 
-Tokens = list[Simple | str]
+Tokens = list[SimpleCommand | str]
 
 
 class Scanner(WordScanner):
-    def __init__(self, text: str, budget: Budget) -> None:
+    def __init__(self, text: str, budget: WorkBudget) -> None:
         super().__init__(text, budget)
         self.pending: list[tuple[Redirect, str, bool]] = []  # here-documents whose bodies start on the next line
 
@@ -30,7 +39,9 @@ class Scanner(WordScanner):
         self.pending = outer + self.pending
         _limit_pipelines(tokens)
         # Most lines are simple commands with an operator between each two, and need not load the grammar.
-        alternating = all(token in _JOINS if n % 2 else isinstance(token, Simple) for n, token in enumerate(tokens))
+        alternating = all(
+            token in _JOINS if n % 2 else isinstance(token, SimpleCommand) for n, token in enumerate(tokens)
+        )
         if alternating and not (tokens and tokens[-1] in ("|", "&&", "||")):
             return list(tokens)
         from hardwon.guard.shell.grammar import parse
@@ -43,16 +54,16 @@ class Scanner(WordScanner):
         while character := self.skip_blanks():
             if character == "\n":
                 self._read_pending_heredocs()
-                if tokens and (isinstance(tokens[-1], Simple) or tokens[-1] in _CLOSERS):
+                if tokens and (isinstance(tokens[-1], SimpleCommand) or tokens[-1] in _CLOSERS):
                     tokens.append(";")
                 continue
-            self.budget.spend(words=1)
+            self.budget.use_up(words=1)
             if character not in BREAKS and tokens and _is_test(tokens[-1]) and not character.isdigit():
                 tokens.append(";")  # as in `if [[ x ]] then`
             last = tokens[-1] if tokens else ""
-            command = last if isinstance(last, Simple) else Simple()
+            command = last if isinstance(last, SimpleCommand) else SimpleCommand()
             if self.peek(2) == "((" and command is not last and self.is_arithmetic(self.at):
-                command.words = [[Part("keyword", "((", True)], [self.enclosed(2, ")", True)]]
+                command.words = [[WordPart("keyword", "((", True)], [self.enclosed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
                 if not self._read_redirect(command, ""):
                     operator = self._consume(_OPERATORS)
@@ -104,9 +115,9 @@ class Scanner(WordScanner):
         """Adds a keyword's tokens. Returns False if it turns out to be an ordinary word."""
         if keyword in ("time", "coproc"):
             return self._skip_prefix(keyword)
-        head = Simple()
+        head = SimpleCommand()
         if keyword == "[[":
-            head.words = [[Part("keyword", "[[", True)], *self._words_until("]]")]
+            head.words = [[WordPart("keyword", "[[", True)], *self._words_until("]]")]
             tokens.append(head)
         elif keyword == "function":
             self.skip_blanks()
@@ -138,7 +149,7 @@ class Scanner(WordScanner):
         self.at = start
         return False
 
-    def _loop_head(self, head: Simple) -> None:
+    def _loop_head(self, head: SimpleCommand) -> None:
         self.skip_blanks()
         head.words.append([self.enclosed(2, ")", True)] if self.peek(2) == "((" else self.word())
         self._skip_lines()
@@ -146,7 +157,7 @@ class Scanner(WordScanner):
             while self.skip_blanks() not in BREAKS or self.peek(2) == "<(":
                 head.words.append(self.word())
         else:
-            head.words.append([Part("variable", "$@", True)])
+            head.words.append([WordPart("variable", "$@", True)])
         self._consume((";",))
 
     def _read_case_patterns(self, tokens: Tokens) -> None:
@@ -155,7 +166,7 @@ class Scanner(WordScanner):
             tokens.append("esac")
             return
         self._consume(("(",))
-        patterns = Simple()
+        patterns = SimpleCommand()
         while self.skip_blanks() not in BREAKS or self._consume(("|",)):
             patterns.words.append(self.word())
         self.budget.unparsed |= not self._consume((")",))
@@ -164,7 +175,7 @@ class Scanner(WordScanner):
     def _words_until(self, keyword: str) -> list[Word]:
         words: list[Word] = []
         while character := self._skip_lines():
-            self.budget.spend(words=1)
+            self.budget.use_up(words=1)
             if self._take_keyword(keyword):
                 return words
             if character in BREAKS and self.peek(2) != "<(":
@@ -179,7 +190,7 @@ class Scanner(WordScanner):
             self._read_pending_heredocs()
         return character
 
-    def _read_redirect(self, command: Simple, descriptor: str) -> bool:
+    def _read_redirect(self, command: SimpleCommand, descriptor: str) -> bool:
         operator = self._consume(_REDIRECTS)
         if not operator:
             return False
@@ -198,7 +209,7 @@ class Scanner(WordScanner):
         pending, self.pending = self.pending, []
         for redirect, delimiter, quoted in pending:
             body = self._read_heredoc(delimiter, redirect.operator == "<<-", quoted)
-            redirect.target = [Part("text", body, True)] if quoted else self._expanding_heredoc(body)
+            redirect.target = [WordPart("text", body, True)] if quoted else self._expanding_heredoc(body)
 
     def _read_heredoc(self, delimiter: str, indented: bool, quoted: bool) -> str:
         lines = []
@@ -239,8 +250,8 @@ def _limit_pipelines(tokens: Tokens) -> None:
             raise PastLimit("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
 
 
-def _is_test(token: Simple | str) -> bool:
-    first = token.words[0] if isinstance(token, Simple) and token.words else []
+def _is_test(token: SimpleCommand | str) -> bool:
+    first = token.words[0] if isinstance(token, SimpleCommand) and token.words else []
     return len(first) == 1 and first[0].kind == "keyword"
 
 

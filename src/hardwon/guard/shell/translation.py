@@ -10,7 +10,7 @@ _EXTENSIONS = (".exe", ".cmd", ".bat", ".com")
 
 
 class Translation(str):
-    """A bash line. `problem` is as in `Reading`."""
+    """A bash line. `problem` is as in `ParsedLine`."""
 
     problem = ""
 

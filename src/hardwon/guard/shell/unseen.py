@@ -6,7 +6,7 @@ import re
 
 from hardwon.guard.prefilter import is_plain
 from hardwon.guard.shell import arguments
-from hardwon.guard.shell.reading import Command, Reading, join_path
+from hardwon.guard.shell.reading import Command, ParsedLine, join_path
 
 _INLINE_OPTIONS = {"python": "c", "node": "ep", "bun": "e", "perl": "eE", "ruby": "e", "php": "r", "tsx": "e"}
 _RUNS_SCRIPTS = ("sh", "bash", "zsh", "source", ".", "deno", "uv", "ts-node", "go")
@@ -71,12 +71,12 @@ def script_files(command: Command) -> list[str]:
     ]
 
 
-def runs_in_background(line: str, reading: Reading) -> bool:
+def runs_in_background(line: str, reading: ParsedLine) -> bool:
     bare = re.sub(r"""'[^']*'|"[^"]*"|&&|[<>|]&|&>""", "", line.partition("<<")[0])
     return ("&" in bare and "wait" not in bare) or any(one.program in _DETACHING for one in reading.commands)
 
 
-def sources_of_changes(reading: Reading) -> list[list[str]]:
+def sources_of_changes(reading: ParsedLine) -> list[list[str]]:
     """Returns, for each command that applies others' changes without committing, git arguments that list them."""
     found, own_stashes = [], 0
     for verb, given in map(arguments.parse_git, reading.commands):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.reading import Budget, Part, Script, Word, assigned_name
+from hardwon.guard.shell.reading import Script, Word, WordPart, WorkBudget, assigned_name
 
 BREAKS = " \t\n;&|<>()"
 _QUOTING = "'\"\\$`"
@@ -11,8 +11,8 @@ _BARE, _ENCLOSED = (bytes.maketrans(ends.encode(), bytes(len(ends))) for ends in
 
 
 class WordScanner:
-    def __init__(self, text: str, budget: Budget) -> None:
-        budget.spend(characters=len(text))
+    def __init__(self, text: str, budget: WorkBudget) -> None:
+        budget.use_up(characters=len(text))
         self.text = text
         self.at = 0
         self.budget = budget
@@ -28,7 +28,7 @@ class WordScanner:
     def word(self) -> Word:
         word: Word = []
         while character := self.peek():
-            self.budget.spend(steps=1)
+            self.budget.use_up(steps=1)
             if plain := self._read_plain(_BARE):
                 _append_text(word, plain, False)
             elif self.peek(2) in ("<(", ">("):
@@ -45,7 +45,7 @@ class WordScanner:
 
     def quoted(self, closer: str) -> Word:
         """Reads the inside of double quotes or, with no closer, the body of a here-document."""
-        word = [Part("text", "", True)]
+        word = [WordPart("text", "", True)]
         plain: list[str] = []
         marks = dict.fromkeys("\\$`" + closer, -1)
         while True:
@@ -62,16 +62,16 @@ class WordScanner:
                 plain.append("" if pair == "\\\n" else pair[1] if pair[1:] in marks else pair)
                 self.at += len(pair)
                 continue
-            word.append(Part("text", "".join(plain), True))
+            word.append(WordPart("text", "".join(plain), True))
             plain = []
             if pair[:1] in ("", closer):
                 self.budget.unparsed |= pair[:1] != closer
                 self.at += len(pair[:1])
                 return [part for part in word if part.text] or word[:1]
-            self.budget.spend(steps=1)
+            self.budget.use_up(steps=1)
             self._read_special(word, True)
 
-    def enclosed(self, opening: int, closer: str, quoted: bool) -> Part:
+    def enclosed(self, opening: int, closer: str, quoted: bool) -> WordPart:
         """Reads from an opening of that length to its matching closer: `${...}`, `$((...))` or `@(...)`."""
         start, opener = self.at, {")": "(", "}": "${"}[closer]
         depth = self.peek(opening).count("(") or 1
@@ -79,17 +79,17 @@ class WordScanner:
         inner: Word = []
         with self.budget:
             while depth and (character := self.peek()):
-                self.budget.spend(steps=1)
+                self.budget.use_up(steps=1)
                 if plain := self._read_plain(_ENCLOSED):
-                    inner.append(Part("text", plain, quoted))
+                    inner.append(WordPart("text", plain, quoted))
                 elif character in "(){}" or (character == "'" and quoted and not self._closes_quote()):
                     depth += (character == opener) - (character == closer)
                     self.at += 1
-                    inner.append(Part("text", character if depth else "", quoted))
+                    inner.append(WordPart("text", character if depth else "", quoted))
                 else:
                     self._read_special(inner, quoted and character == "$")
         self.budget.unparsed |= depth > 0
-        part = Part("unknown", self.text[start : self.at], quoted)
+        part = WordPart("unknown", self.text[start : self.at], quoted)
         part.inner = [inner]
         return part
 
@@ -99,9 +99,9 @@ class WordScanner:
         for at in range(start + 1, len(self.text)):
             depth += (self.text[at] == "(") - (self.text[at] == ")")
             if not depth:
-                self.budget.spend(steps=(at - start) // 8)
+                self.budget.use_up(steps=(at - start) // 8)
                 return self.text.startswith("))", at)
-        self.budget.spend(steps=(len(self.text) - start) // 8)
+        self.budget.use_up(steps=(len(self.text) - start) // 8)
         return False
 
     def _read_plain(self, ends: bytes) -> str:
@@ -128,9 +128,9 @@ class WordScanner:
         if pair[0] == "\\":
             self.at += len(pair)
             if pair != "\\\n":
-                word.append(Part("text", pair[-1], True))
+                word.append(WordPart("text", pair[-1], True))
         elif pair[0] == "'":
-            word.append(Part("text", self._read_until("'", escapes=False), True))
+            word.append(WordPart("text", self._read_until("'", escapes=False), True))
         elif pair[0] == '"' or (pair == '$"' and not quoted):
             self.at += pair.index('"') + 1
             word += self.quoted('"')
@@ -138,7 +138,7 @@ class WordScanner:
             from hardwon.guard.shell.printed import decode_escapes
 
             self.at += 1
-            word.append(Part("text", decode_escapes(self._read_until("'", escapes=True)), True))
+            word.append(WordPart("text", decode_escapes(self._read_until("'", escapes=True)), True))
         elif pair[0] == "`":
             word.append(self._read_backticks(quoted))
         elif self.peek(3) == "$((" and self.is_arithmetic(self.at + 1):
@@ -165,7 +165,7 @@ class WordScanner:
         self.at = end + 1
         return self.text[start:end]
 
-    def _read_variable(self, quoted: bool) -> Part:
+    def _read_variable(self, quoted: bool) -> WordPart:
         start = self.at
         self.at += 1
         if self.peek() in tuple("0123456789@*#?$!-"):
@@ -173,28 +173,28 @@ class WordScanner:
         else:
             while (character := self.peek()).isascii() and (character.isalnum() or character == "_"):
                 self.at += 1
-        return Part("variable" if self.at > start + 1 else "text", self.text[start : self.at], quoted)
+        return WordPart("variable" if self.at > start + 1 else "text", self.text[start : self.at], quoted)
 
-    def _read_substitution(self, kind: str, quoted: bool) -> Part:
+    def _read_substitution(self, kind: str, quoted: bool) -> WordPart:
         start = self.at
         self.at += 2
         with self.budget:
             script = self.script(nested=True)
-        part = Part(kind, self.text[start : self.at], quoted)
+        part = WordPart(kind, self.text[start : self.at], quoted)
         part.script = script
         return part
 
-    def _read_backticks(self, quoted: bool) -> Part:
+    def _read_backticks(self, quoted: bool) -> WordPart:
         start = self.at
         pieces = self._read_until("`", escapes=True).split("\\\\")
         for mark in '`$"' if quoted else "`$":
             pieces = [piece.replace("\\" + mark, mark) for piece in pieces]
-        part = Part("output", self.text[start : self.at], quoted)
+        part = WordPart("output", self.text[start : self.at], quoted)
         with self.budget:
             part.script = type(self)("\\".join(pieces), self.budget).script()
         return part
 
-    def _read_array(self) -> Part:
+    def _read_array(self) -> WordPart:
         start = self.at
         self.at += 1
         words = []
@@ -205,7 +205,7 @@ class WordScanner:
             self.at += 1
         else:
             self.budget.unparsed = True
-        part = Part("array", self.text[start : self.at], True)
+        part = WordPart("array", self.text[start : self.at], True)
         part.inner = words
         return part
 
@@ -231,4 +231,4 @@ def _append_text(word: Word, text: str, quoted: bool) -> None:
     if word and word[-1].kind == "text" and word[-1].quoted == quoted:
         word[-1].text += text
     else:
-        word.append(Part("text", text, quoted))
+        word.append(WordPart("text", text, quoted))

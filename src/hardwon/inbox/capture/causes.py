@@ -58,7 +58,7 @@ def lint_code(line: str) -> str:
     return found[found.lastindex] if found and found.lastindex else ""
 
 
-def key_of(line: str, read: str = "") -> str:
+def error_key(line: str, read: str = "") -> str:
     """Returns the error less what differs between runs. A file's name counts only if the call `read` or missed it."""
     if code := lint_code(line):
         return code

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.shell import Command, Reading
+    from hardwon.guard.shell import Command, ParsedLine
 
     Open = dict[str, Any] | None  # the failure that waits for its fix
 
@@ -35,7 +35,7 @@ _PLACES = (".", "./...", "src", "lib", "tests", "app")
 _INSTALLING = {"install", "add", "sync", "i", "ci"}
 
 
-def error_of(event: HookEvent) -> str:
+def error_signature(event: HookEvent) -> str:
     """Returns the signature of the error that a command met, whether or not a pipe hid its status."""
     action, result = event.action, event.result
     if (
@@ -145,7 +145,7 @@ def _strip_output_options(line: str) -> list[str]:
 
 
 @lru_cache(maxsize=2048)
-def _read_line(line: str) -> Reading:
+def _read_line(line: str) -> ParsedLine:
     from hardwon.guard.shell import read
 
     return read(line)

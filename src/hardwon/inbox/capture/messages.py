@@ -42,7 +42,7 @@ def own_phrases(workspace: Workspace) -> dict[str, Any] | None:
     return phrases
 
 
-def signal_of(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
+def classify_message(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
     signal = detect(text, after)
     if phrases is None:
         return signal
@@ -51,7 +51,7 @@ def signal_of(text: str, after: str, phrases: dict[str, Any] | None) -> Signal:
     return relabel(signal, text, phrases)
 
 
-def event_of(hook_event: HookEvent, signal: Signal) -> Event:
+def message_event(hook_event: HookEvent, signal: Signal) -> Event:
     praise = signal.label == "praise"
     event = Event("feedback" if praise else "correction", at=clock.stamp(hook_event.at), source="person")
     event.problem = redact_and_clip(hook_event.text.strip(), MAX_MESSAGE)

@@ -33,7 +33,7 @@ _OWN = ("type", "category", "tags", "problem", "solution", "sentiment", "source"
 
 
 @dataclass
-class Recorded:
+class RecordResult:
     recorded: int = 0
     duplicates: int = 0
     skipped: list[dict[str, Any]] = field(default_factory=list)
@@ -81,12 +81,12 @@ def record(store: Store, event: Event, branch: str) -> int | None:
     return events.add(store, event)
 
 
-def record_lines(store: Store, stream: IO[bytes], name: str) -> Recorded:
+def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
     """Records one event for each line of JSON.
 
     A bad line is named, and set aside in the private folder, and the rest is read.
     """
-    done, lines, branch = Recorded(), json_lines(stream), store.workspace.branch
+    done, lines, branch = RecordResult(), json_lines(stream), store.workspace.branch
     met: Counter[int] = Counter()
     while batch := list(islice(lines, 2000)):  # read first: a slow pipe must not hold the lock
         with store.transaction():
@@ -149,7 +149,7 @@ def _format_hint(line: bytes) -> str:
     return " (give one object a line, as `jq -c` writes them, and no array)" if line[:1] == b"[" or line == b"{" else ""
 
 
-def _note_skipped(store: Store, done: Recorded, skipped: dict[str, Any], raw: bytes) -> None:
+def _note_skipped(store: Store, done: RecordResult, skipped: dict[str, Any], raw: bytes) -> None:
     done.skipped_count += 1
     if len(done.skipped) < MAX_SKIPPED:
         done.skipped.append(skipped)
@@ -184,7 +184,7 @@ class ScoredMessage:
 
 def score_all(texts: list[str], custom: dict[str, Any] | None) -> list[ScoredMessage]:
     phrases = merged_phrases(custom)
-    signals = [messages.signal_of(text, "", custom) for text in texts]
+    signals = [messages.classify_message(text, "", custom) for text in texts]
     return [
         ScoredMessage(text, signal, score(text, signal, phrases)) for text, signal in zip(texts, signals, strict=True)
     ]
@@ -208,7 +208,7 @@ def record_feedback(store: Store, scored: list[ScoredMessage]) -> None:
         for one in scored:
             if not one.score.should_capture:
                 continue
-            event = messages.event_of(HookEvent("prompt", "", "", text=one.text), one.signal)
+            event = messages.message_event(HookEvent("prompt", "", "", text=one.text), one.signal)
             event.key, event.data["signal_score"] = "", one.score.signal_score  # with no conversation, each one counts
             if one.signal.label == "none":
                 event.type = "feedback"

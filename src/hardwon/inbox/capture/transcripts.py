@@ -18,7 +18,7 @@ import re2  # noqa: F401  (once it is loaded, redaction takes its quick way)
 from hardwon import clients
 from hardwon.base import clock
 from hardwon.base.hook_event import HookEvent
-from hardwon.clients.transcript import Progress, Skipped
+from hardwon.clients.transcript import ReadProgress, SkippedLine
 from hardwon.guard.secrets import redact_all
 from hardwon.inbox.capture import fixes, messages, private_files
 from hardwon.inbox.capture.calls import call_entries
@@ -87,7 +87,7 @@ class Chunk:
     client: str
     state: dict[str, Any]
     entries: list[dict[str, Any]] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+    skipped: list[SkippedLine] = field(default_factory=list)
     position: int = 0
     is_last: bool = False
 
@@ -129,11 +129,11 @@ def _store_entries(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     private_files.scrub(entries, store.workspace.root)
     made = [entry for entry in entries if "call" in entry]
     kinds = ["call"] * calls.add(store, made)
-    located = [intake.take(store, entry) for entry in entries if "message" in entry]
+    located = [intake.store_entry(store, entry) for entry in entries if "message" in entry]
     if any(located) and len(kinds) < len(made):
         note_late_turns(store)
     rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
-    return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.take(store, one)]
+    return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.store_entry(store, one)]
 
 
 def _reader_pool(unread: int) -> Executor:
@@ -168,7 +168,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
         if isinstance(item, HookEvent):
             events.append(item)
-        elif isinstance(item, Progress):
+        elif isinstance(item, ReadProgress):
             convert()
             if len(chunk.entries) + len(chunk.skipped) >= _CHUNK and item.bytes_done < path.stat().st_size:
                 chunk.position = item.bytes_done
@@ -194,7 +194,7 @@ def _entries_for(
     state = chunk.state
     if event.result:
         state["last"] = event.result.status if event.result.status in ("failed", "rejected") else "acted"
-        state["failure"], fix = fixes.follow_failures(state["failure"], event, fixes.error_of(event))
+        state["failure"], fix = fixes.follow_failures(state["failure"], event, fixes.error_signature(event))
         found = call_entries(event, _project_root(event, state, roots), event.result)
         if found:
             found[0]["call"]["at"] = _unique_time(event, state)
@@ -210,9 +210,9 @@ def _entries_for(
     after, state["last"] = state["last"], "acted"
     if event.place < state.get("labelled through", 0):
         return [location]
-    if (signal := messages.signal_of(event.text, after, phrases)).label == "none":
+    if (signal := messages.classify_message(event.text, after, phrases)).label == "none":
         return [location]
-    labelled = messages.event_of(event, signal)
+    labelled = messages.message_event(event, signal)
     labelled.at = at
     return [location, messages.event_entry(event, labelled)]
 

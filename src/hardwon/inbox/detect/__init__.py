@@ -67,21 +67,21 @@ def detect(text: str, after: str = "", weights: dict[str, str] | None = None) ->
 
 
 def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> Signal:
-    rule = chance(odds["rule"])
-    feedback = max(rule, chance(odds["feedback"], _FACTORS.get(after, 1.0)))
+    rule = chance_of_any(odds["rule"])
+    feedback = max(rule, chance_of_any(odds["feedback"], _FACTORS.get(after, 1.0)))
     if feedback < FEEDBACK_FROM:
-        praise = chance(odds["praise"])
+        praise = chance_of_any(odds["praise"])
         if praise >= PRAISE_FROM:
             return Signal("praise", probability=round(praise, 3))
         return Signal(probability=round(1 - max(feedback, praise), 3))
 
-    from hardwon.inbox.detect.statement import statement
+    from hardwon.inbox.detect.statement import extract_statement
 
     is_said = any(sentence.kinds & LASTING or sentence.asks_to_record for sentence in message)
     is_rule = rule >= (RULE_FROM_IF_SAID if is_said else RULE_FROM)
     return Signal(
         "rule" if is_rule else "correction",
-        statement(message, odds["rule" if is_rule else "feedback"]),
+        extract_statement(message, odds["rule" if is_rule else "feedback"]),
         wants_recorded=is_rule and any(map(_asks_to_remember, message)),
         repeated=any(map(_complains_of_repeat, message)),
         probability=round(rule if is_rule else feedback, 3),
@@ -122,7 +122,7 @@ def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = N
 
     A feature's weights are hundredths, one for each question.
     """
-    table = cue_sentences.table("weights") if weights is None else weights
+    table = cue_sentences.load_table("weights") if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}
     for features in sentences:
         columns = " ".join([table.get(feature, "") for feature in features]).split()
@@ -131,7 +131,7 @@ def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = N
     return odds
 
 
-def chance(odds: list[float], factor: float = 1.0) -> float:
+def chance_of_any(odds: list[float], factor: float = 1.0) -> float:
     """Returns the chance that at least one sentence has the label.
 
     `factor` multiplies the odds by what else is known.

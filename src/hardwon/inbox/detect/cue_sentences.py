@@ -39,7 +39,7 @@ class Sentence:
     `cues` covers the words in order: the kind of each phrase or lone word, with its start and end in `text`.
     """
 
-    def __init__(self, text: str, words: list[Word], stop: str, phrases: list[Table]) -> None:
+    def __init__(self, text: str, words: list[Word], stop: str, phrases: list[LookupTable]) -> None:
         self.text = text
         self.stop = stop
         self.end = words[-1][2]
@@ -88,8 +88,8 @@ def read(message: str) -> list[Sentence]:
         return []
     del found[FIRST_SENTENCES:-LAST_SENTENCES]
     # English is always read too: people mix it in.
-    languages = dict.fromkeys((language([word for words, _ in found for word, _, _ in words]), "en"))
-    phrases = [table(f"cues-{name}") for name in languages]
+    languages = dict.fromkeys((detect_language([word for words, _ in found for word, _, _ in words]), "en"))
+    phrases = [load_table(f"cues-{name}") for name in languages]
     return [Sentence(text, words, stop, phrases) for words, stop in found]
 
 
@@ -136,19 +136,19 @@ def _end_punctuation(last: Token) -> str:
     return "?" if "?" in marks else "!" if "!" in marks else "." if marks else ""
 
 
-def language(words: list[str]) -> str:
+def detect_language(words: list[str]) -> str:
     foreign = [word[0] for word in words if word[0] >= "\u0400"]
     if foreign:
         if any("\u3040" <= c <= "\u30ff" for c in foreign):
             return "ja"
         last = max(foreign)
         return "ko" if last >= "\uac00" else "zh" if last >= "\u2e80" else "ru"
-    spoken_in = table("languages")
+    spoken_in = load_table("languages")
     votes = " ".join(map(spoken_in.get, words))
     return max(LATIN_LANGUAGES, key=votes.count)
 
 
-def _tag_cues(words: list[Word], phrases: list[Table]) -> list[Word]:
+def _tag_cues(words: list[Word], phrases: list[LookupTable]) -> list[Word]:
     """Tags the cue phrases among some words. The longest phrase wins, so "never mind" hides "never"."""
     own, english = phrases[0], phrases[-1]
     cues = []
@@ -167,7 +167,7 @@ def _tag_cues(words: list[Word], phrases: list[Table]) -> list[Word]:
     return cues
 
 
-class Table:
+class LookupTable:
     def __init__(self, name: str) -> None:
         with open(os.path.join(TABLES_FOLDER, f"{name}.tsv"), "rb") as file:
             self._data = b"\n" + file.read()
@@ -195,5 +195,5 @@ class Table:
 
 
 @cache
-def table(name: str) -> Table:
-    return Table(name)
+def load_table(name: str) -> LookupTable:
+    return LookupTable(name)

@@ -56,7 +56,7 @@ def merged_phrases(custom: Any) -> Phrases:
 
 def score(text: str, signal: Signal, phrases: Phrases) -> Score:
     matches = phrases.matches(text)
-    points = total(matches)
+    points = total_weight(matches)
     if side := phrases.side(points):
         return Score(points, matches, f"{side} feedback: {points:g} reaches {phrases.thresholds[side]:g}")
     return Score(points, matches, "" if signal.label == "none" else f"labelled as {signal.label}")
@@ -68,7 +68,7 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
         return signal
     phrases = Phrases(custom)
     matches = phrases.matches(text)
-    side = phrases.side(total(matches))
+    side = phrases.side(total_weight(matches))
     if side == "positive":
         return Signal("praise")
     if side or any(match["type"] == "correction" for match in matches):
@@ -78,10 +78,10 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
 
 def _statement(text: str, phrases: Phrases) -> str:
     from hardwon.inbox.detect.cue_sentences import read
-    from hardwon.inbox.detect.statement import statement
+    from hardwon.inbox.detect.statement import extract_statement
 
     message = read(text)
-    return statement(message, [float(bool(phrases.matches(one.written))) for one in message]) if message else ""
+    return extract_statement(message, [float(bool(phrases.matches(one.written))) for one in message]) if message else ""
 
 
 class Phrases:
@@ -97,10 +97,10 @@ class Phrases:
         self.thresholds = dict(THRESHOLDS)
         for document in documents:
             for group, (key, _) in GROUPS.items():
-                self.groups |= dict.fromkeys(_phrases(document, "signals", *group), group)
-                self.weights[group] = _number(document, "scoring", key, self.weights[group])
+                self.groups |= dict.fromkeys(_phrase_list(document, "signals", *group), group)
+                self.weights[group] = _number_setting(document, "scoring", key, self.weights[group])
             for side, value in self.thresholds.items():
-                self.thresholds[side] = _number(document, "auto_capture_threshold", side, value)
+                self.thresholds[side] = _number_setting(document, "auto_capture_threshold", side, value)
 
     def matches(self, message: str) -> list[dict[str, Any]]:
         """Finds the listed phrases in a message.
@@ -127,7 +127,7 @@ class Phrases:
         return "negative" if total < 0 and total <= self.thresholds["negative"] else ""
 
 
-def total(matches: list[dict[str, Any]]) -> float:
+def total_weight(matches: list[dict[str, Any]]) -> float:
     return round(float(sum(match["weight"] for match in matches)), 2)
 
 
@@ -171,7 +171,7 @@ def _get_path(document: Any, *keys: str) -> Any:
     return document
 
 
-def _phrases(document: Any, *keys: str) -> list[str]:
+def _phrase_list(document: Any, *keys: str) -> list[str]:
     listed = _get_path(document, *keys) or []
     listed = [listed] if isinstance(listed, str) else listed
     if not isinstance(listed, list) or not all(isinstance(phrase, str) for phrase in listed):
@@ -179,7 +179,7 @@ def _phrases(document: Any, *keys: str) -> list[str]:
     return [phrase for phrase in map(_normalise, listed) if phrase]
 
 
-def _number(document: Any, section: str, key: str, default: float) -> float:
+def _number_setting(document: Any, section: str, key: str, default: float) -> float:
     value = _get_path(document, section, key)
     if value is None:
         return default

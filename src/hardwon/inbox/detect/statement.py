@@ -48,7 +48,7 @@ _DENIALS = frozenset(("no", "not", "without", "dontwant"))
 _BREAKS = (*PAUSES, "filler")
 
 
-def statement(message: list[Sentence], odds: list[float]) -> str:
+def extract_statement(message: list[Sentence], odds: list[float]) -> str:
     """Extracts the sentence that most likely states the rule, with a neighbour if that completes it."""
     cuts = [cue_words(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
@@ -72,7 +72,7 @@ def statement(message: list[Sentence], odds: list[float]) -> str:
         or continues_rule(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
     ):
         chosen.insert(0, best - 1)
-    parts = [_text(message[index], cuts[index]) for index in chosen]
+    parts = [_statement_text(message[index], cuts[index]) for index in chosen]
     text = ("。" if is_unspaced(parts[0][-1]) else ". ").join(parts)
     return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] or text[:LONGEST]
 
@@ -128,7 +128,7 @@ def continues_rule(pair: list[Sentence], first: list[Word], second: list[Word], 
     return first[0][0] in ("use", "always", "habit", "no") and kinds[0] in ("not", "never", "dont") and len(kinds) <= 4
 
 
-def _text(sentence: Sentence, cues: list[Word]) -> str:
+def _statement_text(sentence: Sentence, cues: list[Word]) -> str:
     start, end = cues[0][1], sentence.end if cues[-1] is sentence.cues[-1] else cues[-1][2]
     text = sentence.text[start:end]
     # Signs are not words, but the last of them may belong to one, as in "print()" or "dist/".

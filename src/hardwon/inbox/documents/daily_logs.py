@@ -61,14 +61,14 @@ class Passage:
     is_stated: bool
 
 
-def day_of(spelled: str) -> date:
+def parse_day(typed_date: str) -> date:
     """Parses a typed date. "today" is the local date, since logs are named by that."""
-    if (ago := _DAYS_AGO.get(spelled.strip().lower())) is not None:
+    if (ago := _DAYS_AGO.get(typed_date.strip().lower())) is not None:
         return datetime.fromtimestamp(clock.now()).date() - timedelta(days=ago)
-    spelled = Path(spelled).stem if spelled.lower().endswith(".md") else spelled
+    typed_date = Path(typed_date).stem if typed_date.lower().endswith(".md") else typed_date
     try:
-        numbers = re.match(r"\s*(\d{4})\W?(\d\d)\W?(\d\d)(?!\d)|\s*(\d{4})年(\d\d?)月(\d\d?)", spelled)
-        written = "-".join(filter(None, numbers.groups())) if numbers else spelled
+        numbers = re.match(r"\s*(\d{4})\W?(\d\d)\W?(\d\d)(?!\d)|\s*(\d{4})年(\d\d?)月(\d\d?)", typed_date)
+        written = "-".join(filter(None, numbers.groups())) if numbers else typed_date
         return date.fromisoformat(clock.stamp(dates.parse(written))[:10])
     except ValueError as error:
         raise BadInput("bad_date", str(error)) from None

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from hardwon.base import files, git
 from hardwon.inbox.documents.passages import Passage, passages
-from hardwon.store.items import clipped
+from hardwon.store.items import clip_text
 
 MAX_BYTES = 500_000
 _NAMES = ["agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md"]
@@ -34,7 +34,7 @@ _LIMITS = re.compile(r"(?i)\b(?:except\w*|unless|but|however|only|no longer|fine
 def find(root: Path) -> list[Path]:
     """Finds the project's instruction files, those in the root folder first."""
     patterns = [f":(glob,icase)**/{name}" for name in _NAMES + _RULE_FILES]
-    listed = git.names(str(root), "ls-files", "-z", "--", *patterns) or []
+    listed = git.list_names(str(root), "ls-files", "-z", "--", *patterns) or []
     tracked = [name for name in listed if not (is_vendored(name) or _is_manual_page(root, name))]
     own = [path.relative_to(root).as_posix() for pattern in _RULE_FILES for path in sorted(root.glob(pattern))]
     names = sorted([*_AT_ROOT, *own, *_without_vendored(root, tracked)], key=folder_of)
@@ -88,7 +88,7 @@ class Line:
 
     @cached_property
     def quote(self) -> str:
-        return clipped(" ".join(self.passage.text.split()))
+        return clip_text(" ".join(self.passage.text.split()))
 
     @property
     def source(self) -> str:
@@ -135,7 +135,7 @@ class Lines:
                 return line
         return None
 
-    def successor(self, quote: str, file: str, taken: set[str]) -> Line | None:
+    def find_reworded(self, quote: str, file: str, taken: set[str]) -> Line | None:
         """Returns the line that a quote was changed into. `taken` are the quotes of other rules."""
         matcher = difflib.SequenceMatcher(b=plain_line(quote).split(), autojunk=False)
         best, found = _ALIKE, None
@@ -158,7 +158,7 @@ def plain_line(text: str) -> str:
 
 def tracked_lines(root: str, names: Iterable[str]) -> set[str]:
     specs = [f":(literal){name}" for name in set(names) if name and not os.path.isabs(name) and ".." not in name]
-    return set(git.names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
+    return set(git.list_names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
 
 
 def _other_sentences(sentences: list[str], wanted: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from hardwon.base import files
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHING, Rule
-from hardwon.inbox.detect.cue_sentences import language
+from hardwon.inbox.detect.cue_sentences import detect_language
 from hardwon.inbox.documents.instruction_files import MAX_BYTES, folder_of, is_vendored
 from hardwon.inbox.documents.passages import Passage, passages
 from hardwon.inbox.drafting.draft import limit_to_folder
@@ -102,10 +102,10 @@ def _read_with_imports(path: Path, folder: str, root: Path, allowed: tuple[Path,
     for passage in passages(text):
         if globs:
             passage.heading = " > ".join(filter(None, [f"For the files {globs}", passage.heading]))
-        found.lines.append(line_of(real, folder, passage, can_draft=not globs))
+        found.lines.append(draft_line(real, folder, passage, can_draft=not globs))
         for name in _IMPORT.findall(_CODE.sub("", passage.text)):
             found.named.append(named := path.parent / name.rstrip(".,;:)"))
-            imported = _importable(named, allowed)
+            imported = _importable_path(named, allowed)
             if not imported or imported in found.files or len(found.files) >= MAX_FILES:
                 continue
             if not (imported.is_relative_to(root) and is_vendored(imported.relative_to(root).as_posix())):
@@ -131,7 +131,7 @@ def _front_matter_globs(text: str) -> str:
     return "" if globs in ("*", "**", "**/*") else globs
 
 
-def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
+def _importable_path(path: Path, allowed: tuple[Path, ...]) -> Path | None:
     try:
         real = path.resolve()
         is_prose = real.suffix.lower() in _PROSE and not real.name.startswith(".")
@@ -140,7 +140,7 @@ def _importable(path: Path, allowed: tuple[Path, ...]) -> Path | None:
         return None
 
 
-def line_of(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
+def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Line:
     parts = passage.cells or (passage,)
     drafted = [one for part in parts for one in _draft_rules(part)] if can_draft and not passage.conditional else []
     rules = [one for rule, _ in drafted if (one := limit_to_folder(rule, folder))]
@@ -199,7 +199,7 @@ def may_state_rule(passage: Passage, sentences: list[str]) -> bool:
     under = " ".join(passage.heading.split(" > ")[-2:] if passage.context else passage.heading.split(" > ")[-1:])
     if is_firm(passage.context) or _NORMATIVE_HEADING.search(_mask_code(under)):
         return True
-    if language(re.findall(r"\w+", _mask_code(passage.text).lower())) != "en":
+    if detect_language(re.findall(r"\w+", _mask_code(passage.text).lower())) != "en":
         return True
     if passage.cells:
         return any(_ORDER.match(cell.text) and "`" in cell.text for cell in passage.cells)

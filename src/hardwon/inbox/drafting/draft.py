@@ -81,8 +81,8 @@ class Draft:
         unread = cls(Rule("draft", amends.title if amends else ""), amends, True, items, origin="agent")
         try:
             if len(text.encode(errors="replace")) > MAX_BYTES:
-                raise frontmatter.Malformed(1, f"a draft may have {MAX_BYTES // 1024} KB")
-            layout = rulefile.Layout(text)
+                raise frontmatter.MalformedYaml(1, f"a draft may have {MAX_BYTES // 1024} KB")
+            layout = rulefile.FileLayout(text)
             unread.rule.title = layout.title or unread.rule.title
             if problems := _unknown_fields(layout.front, name):
                 return replace(unread, problems=problems)
@@ -91,7 +91,7 @@ class Draft:
                 if amends
                 else _limit_to_items(items, _parse_new_rule(text, layout, name))
             )
-        except frontmatter.Malformed as error:
+        except frontmatter.MalformedYaml as error:
             return replace(unread, problems=[f"{name}:{error.line}: {error}"])
         except BadInput as error:
             return replace(unread, problems=[error.message])
@@ -180,7 +180,7 @@ def _unknown_fields(front: frontmatter.FrontMatter, name: str) -> list[str]:
     return problems
 
 
-def _parse_new_rule(text: str, layout: rulefile.Layout, name: str) -> Rule:
+def _parse_new_rule(text: str, layout: rulefile.FileLayout, name: str) -> Rule:
     rule, warnings = rulefile.parse(text, "draft", name)
     if warnings:
         raise BadInput("bad_rule", warnings[0])
@@ -203,7 +203,7 @@ def _limit_to_items(items: Sequence[Item], rule: Rule) -> Rule:
     return narrowed
 
 
-def _parse_amendment(old: Rule, text: str, layout: rulefile.Layout, name: str) -> Rule:
+def _parse_amendment(old: Rule, text: str, layout: rulefile.FileLayout, name: str) -> Rule:
     given = {key.strip().lower(): value for key, value in layout.front.fields.items()}
     given = {key: value for key, value in given.items() if key not in _WORDING}
     if not given and not layout.title:

@@ -45,7 +45,7 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
     failing = examples.failing_examples(rule, wrappers)
     options: dict[int, list[Step]] = {}
     for at in matching_entries(rule, example, wrappers, by_name):
-        possible = _Steps(rule.entries[at], example, wrappers)
+        possible = _NarrowingSteps(rule.entries[at], example, wrappers)
         options[at] = []
         for step in possible.all(by_name):
             with suppress(BadInput):  # the entry cannot take that field
@@ -96,14 +96,14 @@ def _build_change(rule: Rule, steps: dict[int, Step]) -> Change:
     return Change.between(rule, Rule(rule.slug, rule.title, rule.body, new))
 
 
-class _Steps:
+class _NarrowingSteps:
     """Generates changes that might make one entry pass an example."""
 
     def __init__(self, entry: Entry, example: Example, wrappers: Sequence[str]) -> None:
         self.entry = entry
         self.example = example
         self.wrappers = wrappers
-        self.call = examples.call_of(example, wrappers=wrappers)
+        self.call = examples.call_from_example(example, wrappers=wrappers)
         self.places = matching_commands(
             entry.values("command") or (["git commit"] if entry.kinds == ("message",) else []), self.call
         )
@@ -209,7 +209,7 @@ class _Steps:
     def _adds_nothing_to_pattern(self, words: list[str]) -> bool:
         """Returns whether a command is exactly what a pattern bans, as `git push -f` for `git push --force|-f`."""
         given = self.entry.values("command")
-        shorter = (examples.call_of(shlex.join(words[:at] + words[at + 1 :])) for at in range(1, len(words)))
+        shorter = (examples.call_from_example(shlex.join(words[:at] + words[at + 1 :])) for at in range(1, len(words)))
         return (
             bool(given)
             and (len(words) > 1 or len(given) == 1)

@@ -13,14 +13,14 @@ from hardwon.base.rule import Entry, Rule
 from hardwon.guard.matchers import values
 from hardwon.inbox.grammar import (
     TitleMeaning,
+    alternatives_group,
     are_contrary,
-    choice_of,
     is_exact,
     is_harmless,
-    meaning,
+    parse_title,
     recommended_commands,
 )
-from hardwon.rules.conflicts import Conflicts, are_apart
+from hardwon.rules.conflicts import ConflictIndex, are_apart
 
 Key = TypeVar("Key")
 RELATED = 0.6  # the share of their terms that two titles must have in common
@@ -29,26 +29,28 @@ _MAX_CANDIDATES = 300
 _LONG = 6  # with this many terms in common, one more does not make another lesson
 
 
-def same(a: str, b: str) -> bool:
+def say_the_same(a: str, b: str) -> bool:
     """Returns whether two titles say the same thing in the same or similar words."""
     return (
-        _have_same_meaning(meaning(a), meaning(b)) if meaning(a).terms else a.casefold().split() == b.casefold().split()
+        _have_same_meaning(parse_title(a), parse_title(b))
+        if parse_title(a).terms
+        else a.casefold().split() == b.casefold().split()
     )
 
 
-def opposed(a: str, b: str) -> bool:
+def say_the_opposite(a: str, b: str) -> bool:
     """Returns whether one title is for what the other is against."""
-    return _have_opposite_meaning(meaning(a), meaning(b))
+    return _have_opposite_meaning(parse_title(a), parse_title(b))
 
 
-def admits(text: str, title: str) -> bool:
+def describes_breach(text: str, title: str) -> bool:
     """Returns whether a text opens by doing just what a title bans: "Deployed on Friday, and it went fine"."""
-    ban, opening = meaning(title), meaning(" ".join(text.split()[: len(title.split()) + 1]))
-    first = meaning(" ".join(text.split()[:1])).terms
+    ban, opening = parse_title(title), parse_title(" ".join(text.split()[: len(title.split()) + 1]))
+    first = parse_title(" ".join(text.split()[:1])).terms
     return not ban.wanted and bool(first & ban.banned) and not opening.banned and ban.terms <= opening.terms
 
 
-class Similarity(Generic[Key]):
+class SimilarityIndex(Generic[Key]):
     """Indexes rules, so that a new one is compared with only a few of them.
 
     Answers are in the order in which rules were added, and include the rule itself if it was.
@@ -57,14 +59,16 @@ class Similarity(Generic[Key]):
     def __init__(self, rules: Iterable[tuple[Key, Rule]] = ()) -> None:
         self._keys: list[Key] = []
         self._rules: list[Rule] = []
-        self._conflicts = Conflicts(lambda rule: (*recommended_commands(rule.title), *recommended_commands(rule.body)))
+        self._conflicts = ConflictIndex(
+            lambda rule: (*recommended_commands(rule.title), *recommended_commands(rule.body))
+        )
         self._meanings: list[TitleMeaning] = []
         self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
             self.add(key, rule)
 
     def add(self, key: Key, rule: Rule) -> None:
-        said = meaning(rule.title)
+        said = parse_title(rule.title)
         entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _matcher_key(rule)}
         for entry in entries:
             self._index[entry].append(len(self._keys))
@@ -75,7 +79,7 @@ class Similarity(Generic[Key]):
 
     def duplicates(self, rule: Rule) -> list[Key]:
         """Returns the rules with the same matchers, or with the same wording for the same folder."""
-        said = meaning(rule.title)
+        said = parse_title(rule.title)
         found = {at for at in self._lookup(_fingerprints(said)) if _have_same_meaning(said, self._meanings[at])}
         found = {at for at in found if not are_apart(rule, self._rules[at], "folder")}
         found |= {
@@ -85,7 +89,7 @@ class Similarity(Generic[Key]):
 
     def conflicts(self, rule: Rule) -> list[Key]:
         """Returns the rules that ban what this one recommends or requires, or the reverse, or say the opposite."""
-        said = meaning(rule.title)
+        said = parse_title(rule.title)
         near = self._lookup([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
         found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
         found |= self._conflicts.with_rule(rule)
@@ -93,7 +97,7 @@ class Similarity(Generic[Key]):
 
     def related(self, rule: Rule) -> list[Key]:
         """Returns up to MAX_RELATED similar rules, the closest first."""
-        said = meaning(rule.title)
+        said = parse_title(rule.title)
         shared: Counter[int] = Counter()
         room = _MAX_CANDIDATES
         for holders in sorted((self._index.get(term, []) for term in sorted(said.terms)), key=len):
@@ -102,7 +106,7 @@ class Similarity(Generic[Key]):
             shared.update(holders[-room:])
             room -= len(holders)
         candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._lookup(_fingerprints(said))
-        scored = sorted((-_nearness(said, self._meanings[at]), at) for at in candidates)
+        scored = sorted((-_similarity_score(said, self._meanings[at]), at) for at in candidates)
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
     def _lookup(self, entries: Iterable[Hashable]) -> set[int]:
@@ -122,7 +126,7 @@ def _have_opposite_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:
         # "Never A before B" agrees with "B before A".
         return flipped != _have_reversed_order(a, b) and (flipped or not (a.banned or b.banned))
     if (swap := _differing_terms(a, b)) and not (a.banned or b.banned) and swap[0] in a.wanted and swap[1] in b.wanted:
-        return choice_of(swap[0]) is not None and choice_of(swap[0]) == choice_of(swap[1])
+        return alternatives_group(swap[0]) is not None and alternatives_group(swap[0]) == alternatives_group(swap[1])
     return any((not positive, terms) in b.claims for positive, terms in a.claims) and not _have_reversed_order(a, b)
 
 
@@ -161,15 +165,15 @@ def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
         whole = sum(map(hash, said.terms))
         yield whole
         for term in said.terms:
-            if choice_of(term) is not None:
-                yield whole - hash(term), choice_of(term)
+            if alternatives_group(term) is not None:
+                yield whole - hash(term), alternatives_group(term)
             if not is_exact(term):
                 yield whole - hash(term), term[:2]
                 if len(said.terms) > _LONG:
                     yield whole - hash(term)
 
 
-def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
+def _similarity_score(a: TitleMeaning, b: TitleMeaning) -> float:
     shared = len(a.terms & b.terms)
     score = 2 * shared / (len(a.terms) + len(b.terms) or 1)
     if score < RELATED - 0.15 or a.banned & b.wanted or a.wanted & b.banned or _have_opposite_meaning(a, b):
@@ -182,7 +186,7 @@ def _nearness(a: TitleMeaning, b: TitleMeaning) -> float:
 def _matcher_key(rule: Rule) -> Hashable:
     """Returns a key that is equal for rules that stop the same calls. Two reminders on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
-        return "title", *(rule.title if meaning(rule.title).terms else rule.title.casefold()).split()
+        return "title", *(rule.title if parse_title(rule.title).terms else rule.title.casefold()).split()
     return frozenset(part for entry in rule.entries for part in _entry_parts(entry))
 
 

@@ -21,21 +21,29 @@ from hardwon.base.strings import one_line, printable
 from hardwon.base.text.sentences import is_question
 from hardwon.base.text.tokens import tokenise
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.examples import example_of
+from hardwon.guard.examples import example_from_pattern
 from hardwon.inbox.grammar import commands, literals, vocabulary
-from hardwon.inbox.grammar.clauses import Clause, clauses
-from hardwon.inbox.grammar.commands import is_harmless, words_of
+from hardwon.inbox.grammar.clauses import Clause, split_clauses
+from hardwon.inbox.grammar.commands import identifying_words, is_harmless
 from hardwon.inbox.grammar.matchers import Matchers, fields_with_examples
-from hardwon.inbox.grammar.prohibition import Recent, prohibition, recommended_things
-from hardwon.inbox.grammar.requirement import requirement
+from hardwon.inbox.grammar.prohibition import RecentCalls, find_prohibition, recommended_things
+from hardwon.inbox.grammar.requirement import find_requirement
 from hardwon.inbox.grammar.tagging import read
-from hardwon.inbox.grammar.title_meaning import TitleMeaning, are_contrary, choice_of, is_exact, meaning
-from hardwon.inbox.grammar.vocabulary import VERBS, Token, tagged, things, word_set
+from hardwon.inbox.grammar.title_meaning import TitleMeaning, alternatives_group, are_contrary, is_exact, parse_title
+from hardwon.inbox.grammar.vocabulary import VERBS, Token, object_tokens, tokens_tagged, word_set
 from hardwon.inbox.grammar.wording import title_and_body, type_of
 from hardwon.rules.fields import validate_fields
 
-__all__ = ["Reading", "draft", "is_harmless", "recommended", "rule_type"]
-__all__ += ["TitleMeaning", "are_contrary", "choice_of", "is_exact", "meaning", "understand", "without_matchers"]
+__all__ = ["Interpretation", "draft", "is_harmless", "recommended_commands", "rule_type"]
+__all__ += [
+    "TitleMeaning",
+    "alternatives_group",
+    "are_contrary",
+    "interpret_sentence",
+    "is_exact",
+    "parse_title",
+    "without_matchers",
+]
 # Longer text is kept whole, as advice: a condition could stand anywhere in it.
 MAX_SENTENCE = 1500
 MAX_TRIGGERS = 6
@@ -48,18 +56,18 @@ _MAX_QUOTED = 4
 
 
 def draft(sentence: str, recent: Sequence[ToolCall] = ()) -> Rule:
-    return understand(sentence, recent).rule
+    return interpret_sentence(sentence, recent).rule
 
 
-def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
+def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interpretation:
     """Drafts the rule that a sentence states. `recent` holds the agent's last calls, newest first."""
     sentence = _strip_markdown(sentence)
     if not sentence:
         raise BadInput("empty_rule", 'A rule needs words, such as "use pnpm, not npm".')
-    done = Recent(recent)
+    done = RecentCalls(recent)
     tokens = read(sentence[:MAX_SENTENCE], done.programs)
     stated = without_questions(sentence, tokens)
-    fields, at, meant = _enforcement(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
+    fields, at, meant = _enforcing_fields(stated, done) if len(sentence) <= MAX_SENTENCE else ({}, -1, None)
     is_enforced = fields.get("enforce", "remind") != "remind"
     if meant:
         sentence = f"{sentence[: meant.start]}`{meant.values[0]}`{sentence[meant.end :]}"
@@ -68,12 +76,12 @@ def understand(sentence: str, recent: Sequence[ToolCall] = ()) -> Reading:
     fields = {
         "type": type_of(tokens) if stated else "CHECK",
         "category": _category(tokens, fields),
-        **(fields or _relevance(tokens)),
+        **(fields or _when_to_show_fields(tokens)),
     }
     rule = Rule(slugify(title), title, body, validate_fields(fields))
     if len(sentence) > MAX_SENTENCE:
-        return Reading(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")
-    return Reading(rule) if is_enforced else Reading(rule, *why_advice(stated))
+        return Interpretation(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")
+    return Interpretation(rule) if is_enforced else Interpretation(rule, *why_advice(stated))
 
 
 def without_matchers(rule: Rule) -> dict[str, Any]:
@@ -93,8 +101,8 @@ def recommended_commands(text: str) -> tuple[str, ...]:
     """Returns the commands that a rule's text tells the agent to run."""
     if vocabulary.PROGRAMS.isdisjoint(re.findall(r"[a-z0-9_-]+", text.lower())):
         return ()
-    offered = tagged(recommended_things(clauses(read(_strip_markdown(text)[:MAX_SENTENCE]))), "command")
-    return tuple(" ".join(words_of(token.values[0])) for token in offered)
+    offered = tokens_tagged(recommended_things(split_clauses(read(_strip_markdown(text)[:MAX_SENTENCE]))), "command")
+    return tuple(" ".join(identifying_words(token.values[0])) for token in offered)
 
 
 def _strip_markdown(text: str) -> str:
@@ -104,14 +112,16 @@ def _strip_markdown(text: str) -> str:
     return re.sub(r"(`[^`]*`)|(?<![\w/*])\*\*([^*/\s][^*]*)\*\*", lambda found: found[1] or found[2], text)
 
 
-def _enforcement(tokens: list[Token], done: Recent) -> tuple[dict[str, Any], int, Token | None]:
+def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str, Any], int, Token | None]:
     """Returns the fields that enforce a sentence, the position of their clause, and what a pronoun referred to."""
-    parts = clauses(tokens)
-    if (duty := requirement(parts, done)) and (fields := fields_with_examples(duty)):
+    parts = split_clauses(tokens)
+    if (duty := find_requirement(parts, done)) and (fields := fields_with_examples(duty)):
         return {"enforce": "deny", **fields}, duty.at, None
     if (text := banned_text(parts)) and (fields := fields_with_examples(text)):
         return {"enforce": "deny", **fields}, text.at, None
-    if (ban := prohibition(parts, done)) and (fields := fields_with_examples(ban.matchers, ban.wanted, done.lines)):
+    if (ban := find_prohibition(parts, done)) and (
+        fields := fields_with_examples(ban.matchers, ban.wanted, done.lines)
+    ):
         return {"enforce": ban.enforce, **fields}, ban.matchers.at, ban.meant
     if (occasion := _draft_reminder(parts)) and (fields := fields_with_examples(occasion)):
         return {"enforce": "remind", **fields}, -1, None
@@ -127,7 +137,7 @@ def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
     if rule.values("content") or rule.values("code"):
         return "style"
     if rule.values("command") or rule.values("line"):
-        topic = _topic(tagged(tokens, "command", "act", "flag", "path"))
+        topic = _topic(tokens_tagged(tokens, "command", "act", "flag", "path"))
         return topic if topic not in ("", "style") else "tooling"
     return _topic(tokens) or ("files" if fields else "general")
 
@@ -137,19 +147,21 @@ def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
     for clause in clauses[:2]:
         if clause.is_reason or clause.permits:
             continue
-        named = tagged(clause.tokens, "occasion") or _trigger_commands(clause)
+        named = tokens_tagged(clause.tokens, "occasion") or _trigger_commands(clause)
         found = [one for token in named for value in token.values for one in commands.patterns(value)]
         if found:
-            return Matchers([{"command": list(dict.fromkeys(found))}], [example_of(found[0])])
+            return Matchers([{"command": list(dict.fromkeys(found))}], [example_from_pattern(found[0])])
     return None
 
 
-def _relevance(tokens: list[Token]) -> dict[str, Any]:
+def _when_to_show_fields(tokens: list[Token]) -> dict[str, Any]:
     """Chooses when advice is shown: by `scope`, by `triggers`, or with `load: always` if neither applies."""
-    scope = [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"]
-    named = tagged(tokens, "command", "act", "code", "name")
-    triggers = [_trigger(token) for token in named]
-    if not things(tokens) and _topic(tokens) in ("", "communication") and _mentions(tokens, _TOPICS["conduct"]):
+    scope = [
+        glob for token in tokens_tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"
+    ]
+    named = tokens_tagged(tokens, "command", "act", "code", "name")
+    triggers = [_trigger_word(token) for token in named]
+    if not object_tokens(tokens) and _topic(tokens) in ("", "communication") and _mentions(tokens, _TOPICS["conduct"]):
         return {"load": "always"}
     return {
         "scope": literals.compact_globs(scope),
@@ -163,7 +175,7 @@ def _topic(tokens: list[Token]) -> str:
 
 def _trigger_commands(clause: Clause) -> list[Token]:
     """Returns the commands that a clause is about, such as `git push` for "before you push"."""
-    weighty = clause.weighty
+    weighty = clause.content_tokens
     for before, token, after in zip(weighty, weighty[1:], [*weighty[2:], None], strict=False):
         narrowed = after is not None and after.tag in ("word", "path", "in")
         during = before.tag in ("if", "in") and token.folded in ("commits", "committing")
@@ -172,7 +184,7 @@ def _trigger_commands(clause: Clause) -> list[Token]:
     return []
 
 
-def _trigger(token: Token) -> str:
+def _trigger_word(token: Token) -> str:
     words = token.values[0].split()
     if token.tag == "act":
         return words[1] if words[0] == "git" else ""
@@ -189,15 +201,15 @@ def _mentions(tokens: list[Token], listing: str) -> bool:
 
 def banned_text(clauses: list[Clause]) -> Matchers | None:
     for clause in (one for one in clauses if one.first == "not"):
-        texts = [token for token in clause.weighty if _is_text(token)]
-        places = tagged(clause.tokens, "occasion", "act")
-        rest = [one for one in clause.weighty if one not in texts + places and one.folded not in _PARTS]
+        texts = [token for token in clause.content_tokens if _is_text(token)]
+        places = tokens_tagged(clause.tokens, "occasion", "act")
+        rest = [one for one in clause.content_tokens if one not in texts + places and one.folded not in _PARTS]
         where = {value for token in places for value in token.values}
         if not places and all(_TRAILER.fullmatch(token.text) for token in texts):
             where = {"git commit"}
         if not texts or not where or where - {"git commit", "gh pr create"} or any(t.tag not in _PLAIN for t in rest):
             continue
-        if tagged(places, "act") and not all(_TRAILER.fullmatch(token.text) for token in texts):
+        if tokens_tagged(places, "act") and not all(_TRAILER.fullmatch(token.text) for token in texts):
             continue  # "never commit `debugger`" is about the code
         banned = [_unquote(token) for token in texts]
         fields = {
@@ -221,7 +233,7 @@ def _unquote(token: Token) -> str:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Interpretation:
     """The grammar's result for a sentence.
 
     `reason` is empty if the rule enforces the sentence, and `why` says the same to a person. Otherwise it is:
@@ -252,17 +264,21 @@ def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
 
 def why_advice(stated: list[Token]) -> tuple[str, str]:
     """Returns why a sentence cannot be enforced, as a code and in words."""
-    parts = [clause for clause in clauses(stated) if not clause.is_reason] or clauses(stated)
+    parts = [clause for clause in split_clauses(stated) if not clause.is_reason] or split_clauses(stated)
     if not parts:
         return "question", "it is a question, not a rule"
     if pointer := _unresolved_pronoun(parts):
         return "unresolved", f'it does not say what "{pointer}" refers to'
-    if all(clause.permits or not things(clause.tokens) for clause in parts) and any(one.permits for one in parts):
+    if all(clause.permits or not object_tokens(clause.tokens) for clause in parts) and any(
+        one.permits for one in parts
+    ):
         return "permission", "it allows something, so there is nothing to stop"
-    named = [clause for clause in parts if things(clause.tokens)]
+    named = [clause for clause in parts if object_tokens(clause.tokens)]
     if not named:
         return "no_matcher", "it names no command, file or code to watch for"
-    unknown = _join_adjacent([token for clause in named for token in tagged(clause.tokens, "word") if token.text])
+    unknown = _join_adjacent(
+        [token for clause in named for token in tokens_tagged(clause.tokens, "word") if token.text]
+    )
     if unknown:
         return "not_understood", "the built-in grammar does not understand " + ", ".join(f'"{one}"' for one in unknown)
     return "not_understood", "the built-in grammar cannot tell which calls would break it"
@@ -272,12 +288,12 @@ def _unresolved_pronoun(parts: list[Clause]) -> str:
     """Returns the pronoun of an instruction that names nothing else, as in "never edit those files"."""
     tokens = [token for clause in parts for token in clause.tokens]
     pointer = next((at for at, one in enumerate(tokens) if one.tag == "it" or one.folded in _POINTING), None)
-    if pointer is None or things(tokens):
+    if pointer is None or object_tokens(tokens):
         return ""
-    noun = tagged(tokens[pointer + 1 : pointer + 2], "file", "folder", "branch", "about", "word")
-    others = [token for token in tagged(tokens, "word") if token not in noun]
+    noun = tokens_tagged(tokens[pointer + 1 : pointer + 2], "file", "folder", "branch", "about", "word")
+    others = [token for token in tokens_tagged(tokens, "word") if token not in noun]
     # One unknown word may be the verb: "never rename those".
-    if len(others) > (not tagged(tokens, *VERBS) and all(one.start < tokens[pointer].start for one in others)):
+    if len(others) > (not tokens_tagged(tokens, *VERBS) and all(one.start < tokens[pointer].start for one in others)):
         return ""
     return " ".join(token.text for token in [tokens[pointer], *noun])
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.literals import is_flag
-from hardwon.inbox.grammar.vocabulary import JOINERS, THINGS, VERBS, Token, tagged
+from hardwon.inbox.grammar.vocabulary import JOINERS, THINGS, VERBS, Token, tokens_tagged
 
 _ROLES = {"in": "in", "for": "in", "if": "in", "with": "with", "without": "without", "except": "except"}
 # Any of these, outside a reason, says something that no field can.
@@ -35,18 +35,18 @@ class Ban:
     pronoun: Token | None = None
 
     def everything(self, *tags: str) -> list[Token]:
-        return tagged([*self.objects, *(one for part in self.parts.values() for one in part)], *tags)
+        return tokens_tagged([*self.objects, *(one for part in self.parts.values() for one in part)], *tags)
 
 
 def read_ban(tokens: list[Token]) -> Ban:
     ban = Ban()
-    ban.on_request = bool(tagged(tokens, "unasked")) or any(
-        tagged(tokens[:at], "except", "if", "subject") or re.search(r"^(i|user) |ed$|told", token.folded)
+    ban.on_request = bool(tokens_tagged(tokens, "unasked")) or any(
+        tokens_tagged(tokens[:at], "except", "if", "subject") or re.search(r"^(i|user) |ed$|told", token.folded)
         for at, token in enumerate(tokens)
         if token.tag == "ask"
     )
     tokens, ban.asks = _without_consent(tokens)
-    ban.asks |= bool(tagged(tokens, "unasked", "gated"))
+    ban.asks |= bool(tokens_tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
     for token in _without_vague_items(_with_examples(tokens)):
         if token.tag in _ROLES:
@@ -62,7 +62,7 @@ def read_ban(tokens: list[Token]) -> Ban:
                 role = role if role in ("except", "without") and condition else ""
             if not role:
                 ban.verbs.add(token.tag)
-            if role == "in" or (not role and tagged(tokens, "with")):
+            if role == "in" or (not role and tokens_tagged(tokens, "with")):
                 ban.ends.append(token)
         elif token.tag in JOINERS:
             joined = True
@@ -83,16 +83,18 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.unclear.append(condition)
     if not ban.everything("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
         # Right beside a path, the word only says what the path is.
-        labels = {one for pair in pairwise(tokens) if any(t.literal for t in tagged(pair, "path")) for one in pair}
-        ban.unclear += [token for token in tagged(tokens, "about") if token not in labels]
-    if ban.pronoun and (tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
+        labels = {
+            one for pair in pairwise(tokens) if any(t.literal for t in tokens_tagged(pair, "path")) for one in pair
+        }
+        ban.unclear += [token for token in tokens_tagged(tokens, "about") if token not in labels]
+    if ban.pronoun and (tokens_tagged(ban.objects, "act") or (ban.everything(*THINGS) and not ban.objects)):
         ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
-    elif ban.pronoun and not ban.verbs and tagged(ban.objects, "code", "name"):
+    elif ban.pronoun and not ban.verbs and tokens_tagged(ban.objects, "code", "name"):
         ban.unclear.append(ban.pronoun)  # in "never `await` it", the code is the verb
     settle_purposes(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}
-    if not ban.verbs and tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
+    if not ban.verbs and tokens_tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
         ban.verbs = {"create"}
     if Clause("", tokens).has("banned"):
         ban.unclear = [token for token in ban.unclear if token.tag != "is"]
@@ -131,16 +133,16 @@ def _with_examples(tokens: list[Token]) -> list[Token]:
     kinds = {token.tag for token in examples if token.literal}
     verbs = {token.tag for token in before} & VERBS
     fits = {
-        "path": verbs & {"edit", "create", "write", "add"} or tagged(before, "act"),
+        "path": verbs & {"edit", "create", "write", "add"} or tokens_tagged(before, "act"),
         "command": not verbs - {"run", "use", "read", "create", "delete"},
     }
     start = max((n + 1 for n, one in enumerate(before) if one.tag in VERBS | {"not", "rather", "banned"}), default=0)
     described = before[start:]
     # After "don't run it directly", brackets hold the right way.
-    hedged = tagged(described, "in", "for", "with", "without", "if", "except") or (
-        tagged(before, "directly") and kinds != {"path"}
+    hedged = tokens_tagged(described, "in", "for", "with", "without", "if", "except") or (
+        tokens_tagged(before, "directly") and kinds != {"path"}
     )
-    if tokens[at].text in ("(", "（") and not hedged and tagged(described, "code"):
+    if tokens[at].text in ("(", "（") and not hedged and tokens_tagged(described, "code"):
         return before  # the name of a lint rule, or the sign for it
     if hedged or not kinds or not all(fits.get(kind, verbs <= {"use", "add"}) for kind in kinds):
         return [*before, Token("word", "", 0, 0)]
@@ -155,9 +157,9 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
 
     In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other.
     """
-    named = tagged(tokens, *THINGS)
-    staged = bool(named) and named[0].values == ("git commit",) and bool(tagged(named, "path"))
-    if not any(token.literal for token in named) or (tagged(named, "act") and not staged):
+    named = tokens_tagged(tokens, *THINGS)
+    staged = bool(named) and named[0].values == ("git commit",) and bool(tokens_tagged(named, "path"))
+    if not any(token.literal for token in named) or (tokens_tagged(named, "act") and not staged):
         return tokens
     items: list[list[Token]] = [[]]
     for token in tokens:
@@ -165,37 +167,39 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
         items[-1] += [] if token.tag in JOINERS else [token]
     kept: list[Token] = []
     for item in items:
-        vague = not tagged(item, *(THINGS - {"act"}), *_ROLES, "before", "after", "is") and not tagged(kept, *_ROLES)
+        vague = not tokens_tagged(item, *(THINGS - {"act"}), *_ROLES, "before", "after", "is") and not tokens_tagged(
+            kept, *_ROLES
+        )
         kept += [token for token in item if not (vague and token.tag == "word")]
     return kept
 
 
 def settle_purposes(ban: Ban) -> None:
-    tools = tagged(ban.objects + ban.parts["with"], "command", "code", "name")
+    tools = tokens_tagged(ban.objects + ban.parts["with"], "command", "code", "name")
     purposes = _purpose_words(ban, tools)
     ban.unclear = [token for token in ban.unclear if token not in purposes]
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token not in purposes]
     # "Don't delete branches with `git push`" bans one use of it.
-    uses = tagged(ban.ends, "edit", "delete", "create", "read")
-    named = [one.values[0] for one in tagged(tools, "command") if " " in one.values[0]]
+    uses = tokens_tagged(ban.ends, "edit", "delete", "create", "read")
+    named = [one.values[0] for one in tokens_tagged(tools, "command") if " " in one.values[0]]
     if not all(_is_specific_command(command, uses) for command in named):
         ban.unclear += uses
-    means = tagged(ban.parts["with"], "command")
+    means = tokens_tagged(ban.parts["with"], "command")
     if (
         means
-        and not tagged(ban.unclear, "check", "subject", "is")
+        and not tokens_tagged(ban.unclear, "check", "subject", "is")
         and all(_is_specific_command(one.values[0], ban.unclear) for one in means)
         and not any(one.literal or one.tag == "act" for one in ban.objects)
     ):
         ban.objects, ban.unclear = [], [token for token in ban.unclear if token.start > means[0].start]
         ban.verbs = {"run"}
-    if not ban.objects and ban.verbs <= {"run", "use", "read"} and tagged(ban.parts["with"], "command"):
+    if not ban.objects and ban.verbs <= {"run", "use", "read"} and tokens_tagged(ban.parts["with"], "command"):
         ban.objects, ban.parts["with"] = ban.parts["with"], []  # "don't run the tests with jest"
-    bare = [one for one in tagged(tools, "command") if " " not in one.values[0]]
+    bare = [one for one in tokens_tagged(tools, "command") if " " not in one.values[0]]
     if bare and not ban.everything("act", "flag"):
         installs = any(stem in one.folded for one in purposes for stem in _INSTALLING)
-        _narrow_to_topic(ban, bare, installs or bool(tagged(ban.ends, "add")))
+        _narrow_to_topic(ban, bare, installs or bool(tokens_tagged(ban.ends, "add")))
 
 
 def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
@@ -203,8 +207,10 @@ def is_for_one_suite(ban: Ban, offered: list[Token]) -> bool:
 
     "Use `make bench` rather than pytest" is about benchmarks, and leaves pytest to the other tests.
     """
-    runs_tests = any("suite" in vocabulary.PURPOSES.get(one.values[0], "") for one in tagged(ban.objects, "command"))
-    ways = tagged(offered, "command")
+    runs_tests = any(
+        "suite" in vocabulary.PURPOSES.get(one.values[0], "") for one in tokens_tagged(ban.objects, "command")
+    )
+    ways = tokens_tagged(offered, "command")
     special = bool(ways) and all(_SPECIAL_SUITE.search(one.text) for one in ways)
     return runs_tests and special and not ban.everything("flag")
 

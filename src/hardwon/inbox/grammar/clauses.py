@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from hardwon.inbox.grammar.vocabulary import JOINERS, THINGS, VERBS, Token, tagged, things
+from hardwon.inbox.grammar.vocabulary import JOINERS, THINGS, VERBS, Token, object_tokens, tokens_tagged
 
 _BREAKS = ("stop", "open", "comma", "colon", "because", "but")
 _QUALIFIERS = ("in", "for", "if", "except", "without", "before", "after", "soft")
@@ -27,16 +27,16 @@ class Clause:
         return any(token.tag in tags for token in self.tokens)
 
     @property
-    def weighty(self) -> list[Token]:
+    def content_tokens(self) -> list[Token]:
         return [token for token in self.tokens if token.tag not in _SLIGHT]
 
     @property
     def first(self) -> str:
-        return self.weighty[0].tag if self.weighty else ""
+        return self.content_tokens[0].tag if self.content_tokens else ""
 
     @property
     def last(self) -> str:
-        return self.weighty[-1].tag if self.weighty else ""
+        return self.content_tokens[-1].tag if self.content_tokens else ""
 
     @property
     def forbids(self) -> bool:
@@ -62,10 +62,12 @@ class Clause:
 
     @property
     def is_list(self) -> bool:
-        return bool(things(self.tokens)) and all(one.tag in THINGS | JOINERS | {"such"} for one in self.weighty)
+        return bool(object_tokens(self.tokens)) and all(
+            one.tag in THINGS | JOINERS | {"such"} for one in self.content_tokens
+        )
 
 
-def clauses(tokens: list[Token]) -> list[Clause]:
+def split_clauses(tokens: list[Token]) -> list[Clause]:
     found = [Clause("stop")]
     tokens = _with_contrasts(_without_brackets(tokens))
     for at, token in enumerate(tokens):
@@ -75,7 +77,7 @@ def clauses(tokens: list[Token]) -> list[Clause]:
         if _begins_clause(found[-1], tokens[at:]):
             found.append(Clause("run-on"))
         found[-1].tokens.append(token)
-    return _join_parts([clause for clause in found if clause.weighty])
+    return _join_parts([clause for clause in found if clause.content_tokens])
 
 
 def _without_brackets(tokens: list[Token]) -> list[Token]:
@@ -138,26 +140,30 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
     token = ahead[0]
     end = next((at for at, one in enumerate(ahead) if one.tag in _BREAKS), len(ahead))
     rest = Clause("", ahead[1:end])
-    named = [one for one in things(clause.tokens) if one.tag not in ("path", "ref")]
+    named = [one for one in object_tokens(clause.tokens) if one.tag not in ("path", "ref")]
     if token.tag == "rather":
-        return bool(clause.weighty) and clause.weighty[-1].tag not in _QUALIFIERS
+        return bool(clause.content_tokens) and clause.content_tokens[-1].tag not in _QUALIFIERS
     if token.tag == "not":
         if clause.last in ("and", "or"):
             return True
         if clause.last in ("must", "not") or clause.has("if", "before", "without", "except") or rest.first == "in":
             return False
         ordered = any(one.tag in VERBS and one.start < thing.start for one in clause.tokens for thing in named)
-        alike = bool(things(clause.tokens)) and rest.first == things(clause.tokens)[-1].tag
-        return bool(things(rest.tokens)) and (ordered or alike)
-    if not clause.forbids or not things(clause.tokens) or clause.last in (*_QUALIFIERS, "or", "with", "not", "ask"):
+        alike = bool(object_tokens(clause.tokens)) and rest.first == object_tokens(clause.tokens)[-1].tag
+        return bool(object_tokens(rest.tokens)) and (ordered or alike)
+    if (
+        not clause.forbids
+        or not object_tokens(clause.tokens)
+        or clause.last in (*_QUALIFIERS, "or", "with", "not", "ask")
+    ):
         return False
     if clause.has("without", "except", "before", "if"):
         return False
     if token.tag in ("subject", "it"):
-        return bool(rest.weighty) and clause.last in THINGS and rest.first not in (*_QUALIFIERS, "with")
+        return bool(rest.content_tokens) and clause.last in THINGS and rest.first not in (*_QUALIFIERS, "with")
     if clause.last in ("path", "ref") and not clause.has(*VERBS, "act", "command", "code"):
         return False
-    recommends = bool(things(rest.tokens)) or rest.has("word")
+    recommends = bool(object_tokens(rest.tokens)) or rest.has("word")
     return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
 
 
@@ -168,7 +174,7 @@ def _join_parts(parts: list[Clause]) -> list[Clause]:
         following = parts[at + 1 :]
         previous = result[-1] if result else None
         goes_on = bool(following) and following[0].opener in ("comma", "colon")
-        if previous and not waiting and _continues(previous, part, following):
+        if previous and not waiting and _continues_list(previous, part, following):
             link = (
                 "such"
                 if part.opener == "colon" or _lists_files(previous, part)
@@ -195,7 +201,7 @@ def _is_condition(part: Clause) -> bool:
 
 def _is_bare_cue(part: Clause, following: Clause) -> bool:
     """Returns whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
-    return len(part.weighty) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
+    return len(part.content_tokens) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 
 
 def _lists_files(previous: Clause, part: Clause) -> bool:
@@ -204,23 +210,23 @@ def _lists_files(previous: Clause, part: Clause) -> bool:
     return is_kind and part.opener in ("colon", "stop") and part.is_list and part.first == "path"
 
 
-def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
+def _continues_list(previous: Clause, part: Clause, following: list[Clause]) -> bool:
     if _lists_files(previous, part):
         return True
     if part.first == "except" or (part.has("fine") and previous.forbids and part.has("in", "for", "if")):
-        return not tagged(part.tokens, "command", "code", "flag") or part.first == "except"
+        return not tokens_tagged(part.tokens, "command", "code", "flag") or part.first == "except"
     if part.opener not in ("comma", "colon", "but"):
         return False
     if part.first in (*_QUALIFIERS, "such"):
         return not (following and following[0].opener == "comma" and not previous.has(*_ORDERS, *VERBS))
-    if part.first == "only" and len(part.weighty) > 1 and part.weighty[1].tag in _QUALIFIERS:
+    if part.first == "only" and len(part.content_tokens) > 1 and part.content_tokens[1].tag in _QUALIFIERS:
         return True
     if part.opener == "but" or part.has("not", "banned", "rather"):
         return False
     if following and following[0].opener == "run-on" and following[0].first in ("rather", "not"):
         return False  # "A instead of B, and C instead of D"
     if part.opener == "colon":
-        return part.is_list and (not things(previous.tokens) or previous.last in _QUALIFIERS)
+        return part.is_list and (not object_tokens(previous.tokens) or previous.last in _QUALIFIERS)
     # "not npm, pnpm" is no list: one has a conjunction, or a third item.
     items = [part]
     for one in following:
@@ -231,6 +237,13 @@ def _continues(previous: Clause, part: Clause, following: list[Clause]) -> bool:
     if part.first in VERBS:
         return closed and previous.last in VERBS | {"act"}
     if part.first in ("and", "or"):
-        return len(part.weighty) > 1 and part.weighty[1].tag not in ("use", "run", "always", "prefer", "subject", "ask")
+        return len(part.content_tokens) > 1 and part.content_tokens[1].tag not in (
+            "use",
+            "run",
+            "always",
+            "prefer",
+            "subject",
+            "ask",
+        )
     listed = previous.has("comma", "such") or (len(items) > 1 and items[1].is_list)
     return part.first in THINGS | {"word"} and (closed or (part.is_list and listed))

@@ -7,17 +7,25 @@ from collections.abc import Sequence
 from functools import cache
 
 from hardwon.base.text.word_lists import phrases
-from hardwon.guard.examples import example_of, is_pattern, pattern_matches
+from hardwon.guard.examples import example_from_pattern, is_pattern, pattern_matches
 from hardwon.inbox.grammar import vocabulary
-from hardwon.inbox.grammar.literals import is_flag, is_path, library
-from hardwon.inbox.grammar.vocabulary import CONSTRUCTS, LIBRARIES, MARKS, SPELT_OUT, Construct, globs, phrase_key
+from hardwon.inbox.grammar.literals import is_flag, is_path, library_name
+from hardwon.inbox.grammar.vocabulary import (
+    CONSTRUCTS,
+    LIBRARIES,
+    MARKS,
+    SPELT_OUT,
+    CodePattern,
+    expand_glob_groups,
+    phrase_key,
+)
 
 _WORD = re.compile(r"""<[^<>]*>|\[[^\[\]]*\]|"[^"]*"|'[^']*'|\S+""")
 _PLACEHOLDER = re.compile(r"""[<\["'{$].*|\.\.\.|…|X|[A-Z]{3,}(?<!HEAD)(?<!POST)(?<!DELETE)|path/to/.*|foo|xxx?""")
 _DO_NOTHING = ("--help", "--version", "--dry-run")
 
 
-def words_of(command: str) -> list[str]:
+def identifying_words(command: str) -> list[str]:
     """Returns the words that identify a command, without placeholders, messages or redirections."""
     first, *rest = _WORD.findall(re.split(r"\s(?:\d?>|#|;)", command)[0])
     words = [first, *(word for word in rest if not _PLACEHOLDER.fullmatch(word))]
@@ -28,11 +36,11 @@ def words_of(command: str) -> list[str]:
 def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
     """Returns patterns for the command and for others that do the same, unless they are wanted."""
     found = spellings(command, wanted)
-    size = len(words_of(command))
+    size = len(identifying_words(command))
     for group in vocabulary.SAME_ACTS:
-        caught = [one for one in group if any(pattern_matches(pattern, example_of(one)) for pattern in found)]
+        caught = [one for one in group if any(pattern_matches(pattern, example_from_pattern(one)) for pattern in found)]
         # `git add .` is in the group of `git add -A`; plain `git checkout` is in that of none of its uses.
-        if any(len(example_of(one).split()) == size for one in caught):
+        if any(len(example_from_pattern(one).split()) == size for one in caught):
             others = [one for one in group if one not in caught]
             spelt = [pattern for one in others for pattern in ([one] if "*" in one else spellings(one, wanted))]
             found += [one for one in spelt if not any(pattern_matches(one, line) for line in wanted)]
@@ -41,12 +49,12 @@ def patterns(command: str, wanted: Sequence[str] = ()) -> list[str]:
 
 def harmless_patterns(banned: Sequence[str]) -> list[str]:
     """Returns patterns for the harmless forms of banned commands: help, version and dry runs."""
-    commands = [example_of(pattern).split() for pattern in banned]
+    commands = [example_from_pattern(pattern).split() for pattern in banned]
     flags = ["--help"]
     if vocabulary.VALUED_VERSION.isdisjoint(words[0] for words in commands):
         flags.append("--version")
     # `npm run` keeps the flag to itself and runs the script, and BSD's `rm` takes it for a file.
-    if not any(script_of(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands):
+    if not any(package_script(words) or words[0] in vocabulary.FILE_PROGRAMS for words in commands):
         flags.append("--dry-run")
     named = [re.split(r"[ |]", pattern) for pattern in banned]
     found = [
@@ -73,7 +81,7 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
 
     No spelling is added that a wanted command uses: "pip3, not pip" must leave pip3 alone.
     """
-    program, *arguments = words = _without_runner(words_of(command), wanted)
+    program, *arguments = words = _without_runner(identifying_words(command), wanted)
     if not arguments and "<" in command and program in vocabulary.SUBCOMMANDS:
         return []  # `bun <file>` is not all of bun
     program = program.removeprefix("./")
@@ -87,36 +95,38 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
         if f"{' '.join(words).replace('pip3', 'pip')} ".startswith(f"{start} ".lstrip())
         for group in listed.split()
     ]
-    spelt = [_spellings(word, groups, spared) for word in (program, *arguments)]
+    spelt = [_flag_alternatives(word, groups, spared) for word in (program, *arguments)]
     if program in vocabulary.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
         spelt.insert(plain[0], "...")
     found = [" ".join(spelt)]
-    if script := script_of(words):
+    if script := package_script(words):
         plain_run = [] if program == "npm" and script not in ("test", "start") else [f"{program} {script}"]
         flags = [word for word in spelt[2:] if word.startswith("-")]
         found += [" ".join([one, *flags]) for one in (f"{program} run {script}", *plain_run)]
         if program == "bun" and script in ("test", "build"):  # Bun's own commands, not the scripts of those names
             found = found[:1]
     found = [
-        one for one in found if not any(one != other and pattern_matches(other, example_of(one)) for other in found[:1])
+        one
+        for one in found
+        if not any(one != other and pattern_matches(other, example_from_pattern(one)) for other in found[:1])
     ]
     return [one for one in dict.fromkeys(found) if is_pattern(one)]
 
 
 def required_pattern(command: str) -> str:
     """Returns the pattern for a command that must have run, however it is started and whatever files it is given."""
-    words = words_of(command)
+    words = identifying_words(command)
     runner = next((one for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), "")
     started = words[len(runner.split()) :]
     if not is_flag(started[0]):
         words = started
     words = [words[0], *(word for word in words[1:] if word not in (".", "./...") and not word.endswith("/"))]
-    script = script_of(words)
+    script = package_script(words)
     pattern = f"{words[0]} ... {script}" if script else " ".join(words)
     return pattern if is_pattern(pattern) else ""
 
 
-def script_of(words: list[str]) -> str:
+def package_script(words: list[str]) -> str:
     """Returns the package script that a command runs, if it does."""
     plain = [word for word in words[1:] if not is_flag(word)]
     if words[0] not in vocabulary.SCRIPT_RUNNERS or not plain or is_flag(words[1]):
@@ -162,21 +172,21 @@ def _split_short_flags(word: str) -> list[str]:
     return [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-[A-Za-z]{2,3}", word) else [word]
 
 
-def _spellings(word: str, groups: list[list[str]], spared: set[str]) -> str:
+def _flag_alternatives(word: str, groups: list[list[str]], spared: set[str]) -> str:
     group = next((group for group in groups if word in group), [word])
     return "|".join(dict.fromkeys([word, *(one for one in group if one not in spared or word in spared)]))
 
 
-def construct_named(text: str) -> Construct | None:
+def named_code_pattern(text: str) -> CodePattern | None:
     name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
     return _constructs_by_name().get(phrase_key(SPELT_OUT.get(name, name)))
 
 
-def construct(text: str) -> Construct | None:
+def code_pattern(text: str) -> CodePattern | None:
     """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
-    if name := library(text):
+    if name := library_name(text):
         return _import_construct(name)
-    if text not in ("Any", "Enum") and (known := construct_named(text)):
+    if text not in ("Any", "Enum") and (known := named_code_pattern(text)):
         return known
     # What stands for any argument or type is left open.
     text = re.sub(r"(?<=\w)\[(str|int|T|X|x|\.\.\.|str, Any)\]$", "[", text)
@@ -191,7 +201,7 @@ def construct(text: str) -> Construct | None:
     )
     files = next((listed for listed, mark in MARKS.items() if re.match(mark, text)), "")
     example = text.replace("*", "x") + {"(": ")", "[": "str]"}.get(text[-1], "")
-    return Construct(text, pattern, example, files)
+    return CodePattern(text, pattern, example, files)
 
 
 def _escape_code(text: str) -> str:
@@ -199,13 +209,13 @@ def _escape_code(text: str) -> str:
     return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literal_regex(text))
 
 
-def _import_construct(name: str) -> Construct:
-    if LIBRARIES[name] == globs("python"):
-        return Construct(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
+def _import_construct(name: str) -> CodePattern:
+    if LIBRARIES[name] == expand_glob_groups("python"):
+        return CodePattern(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
     pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
-    return Construct(name, pattern, f'import x from "{name}"', LIBRARIES[name])
+    return CodePattern(name, pattern, f'import x from "{name}"', LIBRARIES[name])
 
 
 @cache
-def _constructs_by_name() -> dict[tuple[str, ...], Construct]:
+def _constructs_by_name() -> dict[tuple[str, ...], CodePattern]:
     return {phrase_key(name): one for one in CONSTRUCTS for name in phrases(one.names)}

@@ -56,7 +56,7 @@ def bare_kind(text: str) -> str:
     # Prose puts a slash between alternatives, too.
     if is_path(text) and (not re.fullmatch(r"[A-Za-z]+/[A-Za-z]+", text) or text.split("/")[0] in vocabulary.FOLDERS):
         return "path"
-    return "code" if _IDENTIFIER.fullmatch(text) or library(text) else "word"
+    return "code" if _IDENTIFIER.fullmatch(text) or library_name(text) else "word"
 
 
 def quoted_kind(text: str, programs: Set[str]) -> str:
@@ -78,7 +78,7 @@ def quoted_kind(text: str, programs: Set[str]) -> str:
         return "ref"
     if first not in KEYWORDS and _COMMAND.fullmatch(text) and not first.endswith(":"):
         return "command" if any(map(is_flag, rest)) or is_path(first) or KEYWORDS.isdisjoint(rest) else "name"
-    return "name" if re.fullmatch(r"[a-z][a-z0-9-]*", text) and not library(text) else "code"
+    return "name" if re.fullmatch(r"[a-z][a-z0-9-]*", text) and not library_name(text) else "code"
 
 
 def as_command(text: str) -> str:
@@ -89,7 +89,7 @@ def as_command(text: str) -> str:
     return " ".join([first if "/" in first else first.lower(), *rest])
 
 
-def library(text: str) -> str:
+def library_name(text: str) -> str:
     name = text.lower().removesuffix(".js")
     return name if name in LIBRARIES else ""
 

@@ -11,12 +11,12 @@ from typing import Any
 
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
-from hardwon.guard.examples import entries_matching, example_of, example_path, pattern_matches
+from hardwon.guard.examples import entries_matching, example_from_pattern, example_path, pattern_matches
 from hardwon.guard.secrets import redact
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.ban import Ban
-from hardwon.inbox.grammar.commands import construct
-from hardwon.inbox.grammar.vocabulary import RUNNERS, Token, tagged
+from hardwon.inbox.grammar.commands import code_pattern
+from hardwon.inbox.grammar.vocabulary import RUNNERS, Token, tokens_tagged
 from hardwon.rules.fields import to_short_form, validate_fields
 
 Example = str | dict[str, Any]
@@ -37,16 +37,16 @@ class Matchers:
     at: int = -1  # where in the sentence its clause ends
 
 
-def matchers(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
+def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
     """Builds the matchers for a ban. `wanted` holds what the rest of the sentence names."""
     if ban.unclear:
         return None
-    offered = [value for token in tagged(wanted, "command") for value in token.values]
+    offered = [value for token in tokens_tagged(wanted, "command") for value in token.values]
     acts = [token.values for token in ban.everything("command", "act", "flag")]
-    commits = acts == [("git commit",)] and bool(tagged(ban.objects, "act"))
+    commits = acts == [("git commit",)] and bool(tokens_tagged(ban.objects, "act"))
     if "pipe" in ban.verbs or ban.everything("line"):
         return _line_matchers(ban)
-    if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tagged(wanted, "code"))):
+    if ban.everything("code") or (ban.everything("name") and (ban.everything("path") or tokens_tagged(wanted, "code"))):
         return _content_matchers(ban, commits) if commits or not acts else None
     if ban.everything("name"):
         return None
@@ -70,7 +70,9 @@ def request_words(ban: Ban) -> list[str]:
         elif words[:3] == ["gh", "pr", "create"]:
             found += ["pr", "pull request"]
         else:
-            found.append(token.text.lower() if token.tag == "act" else " ".join(commands.words_of(token.values[0])))
+            found.append(
+                token.text.lower() if token.tag == "act" else " ".join(commands.identifying_words(token.values[0]))
+            )
     return [word for word in dict.fromkeys(found) if word and "*" not in word]
 
 
@@ -80,7 +82,7 @@ def _line_matchers(ban: Ban) -> Matchers | None:
     named = ban.everything("line", "command")
     if "pipe" in ban.verbs:
         found = [commands.line_pattern(f"| {token.values[0].lstrip('| ')}") for token in named]
-    elif tagged(named, "command"):
+    elif tokens_tagged(named, "command"):
         return None
     else:
         found = [
@@ -90,8 +92,8 @@ def _line_matchers(ban: Ban) -> Matchers | None:
 
 
 def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
-    named = tagged(ban.objects + ban.parts["with"], "code", "name")
-    joined = len(tagged(ban.parts["with"], "code", "name")) and tagged(ban.objects, "code", "name")
+    named = tokens_tagged(ban.objects + ban.parts["with"], "code", "name")
+    joined = len(tokens_tagged(ban.parts["with"], "code", "name")) and tokens_tagged(ban.objects, "code", "name")
     if joined or named != ban.everything("code", "name") or ban.verbs - {"use", "add", "write", "create"}:
         return None
     if (
@@ -100,16 +102,18 @@ def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
         or any(one.tag == "name" and len(one.values[0]) < 4 for one in named)
     ):
         return None
-    constructs = [found for token in named if (found := construct(token.values[0]))]
+    constructs = [found for token in named if (found := code_pattern(token.values[0]))]
     if not constructs:
         return None
     types = [glob for one in constructs for glob in one.files.split()] if all(one.files for one in constructs) else []
     globs = list(dict.fromkeys(types))
-    if where := _location_globs(tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
+    if where := _location_globs(tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")):
         globs = literals.globs_within(
-            globs or ([] if where[0][0] != "!" else vocabulary.globs("any_code").split()), where
+            globs or ([] if where[0][0] != "!" else vocabulary.expand_glob_groups("any_code").split()), where
         )
-    globs = literals.globs_excepting(globs or vocabulary.globs("any_code").split(), _union(ban.parts["except"]))
+    globs = literals.globs_excepting(
+        globs or vocabulary.expand_glob_groups("any_code").split(), _path_globs(ban.parts["except"])
+    )
     examples: list[Example] = [{"path": example_path(globs), "content": one.example} for one in constructs]
     code = [json.loads(one.pattern) for one in constructs if one.pattern.startswith('{"')]
     tests = {"content": [one.pattern for one in constructs if not one.pattern.startswith('{"')], "code": code}
@@ -120,12 +124,12 @@ def _content_matchers(ban: Ban, commits: bool) -> Matchers | None:
 
 
 def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
-    if ban.parts["without"] or tagged(ban.parts["except"], "ref"):
+    if ban.parts["without"] or tokens_tagged(ban.parts["except"], "ref"):
         return None
     branches = [token.values[0] for token in ban.everything("ref")]
-    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
-    exceptions = _union(ban.parts["except"])
-    globs = _union(named) if named == ban.objects else _location_globs(named)
+    named = tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "path")
+    exceptions = _path_globs(ban.parts["except"])
+    globs = _path_globs(named) if named == ban.objects else _location_globs(named)
     globs = globs or (["*"] if exceptions or branches else [])
     if not globs or globs[0].startswith("!"):
         return None
@@ -152,7 +156,7 @@ def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
     if commits:
         found.append((entry | {"when": ["commit"]}, f"git add {shlex.quote(path)} && git commit -m x"))
         # Naming the file to `git add` is stopped at once, so that nothing has to be unstaged.
-        adding, line = f"git add ... {_operands(named)}", f"git add {shlex.quote(path)}"
+        adding, line = f"git add ... {_operand_pattern(named)}", f"git add {shlex.quote(path)}"
         if not exceptions and not branches and pattern_matches(adding, line):
             found.append(({"command": [adding]}, line))
     return Matchers([one for one, _ in found], [example for _, example in found])
@@ -176,7 +180,7 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
         [token.values[0].removeprefix("origin/") for token in ban.everything("ref")],
     )
     named = _banned_commands(ban, offered)
-    if not named or tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):
+    if not named or tokens_tagged(ban.parts["except"] + ban.parts["without"], "path", "ref"):
         return None
     if ban.verbs - _RUN and not (ban.verbs <= {"read", "edit", "delete", "create"} and ban.parts["with"]):
         return None
@@ -197,35 +201,39 @@ def _command_matchers(ban: Ban, offered: list[str]) -> Matchers | None:
             return None
     found = [one for command in named for one in commands.patterns(command, offered)]
     if paths:
-        found = [f"{one} ... {_operands(paths)}" for one in found]
+        found = [f"{one} ... {_operand_pattern(paths)}" for one in found]
     if branches and all(command.startswith("git push") for command in named):
         targets = "|".join(f"{name}|*:{name}|+{name}|*refs/heads/{name}" for name in branches)
         forced = "|".join(f"+{name}|+*:{name}" for name in branches)
         found, branches = [one.replace("+*", forced) if "+*" in one else f"{one} {targets}" for one in found], []
     elif (
         branches
-        and (tagged(ban.objects + ban.parts["with"], "ref") or "git rebase" in named)
+        and (tokens_tagged(ban.objects + ban.parts["with"], "ref") or "git rebase" in named)
         and named != ["git commit"]
     ):
         return None  # "never merge main" names what is merged, not where
     examples: list[Example] = [
-        example_of(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
+        example_from_pattern(one).replace("git push", "git push origin", "*:" in one or "+" in one) for one in found
     ]
     return Matchers([{"command": found, "unless": unless, "branches": branches}], examples)
 
 
 def _banned_commands(ban: Ban, offered: list[str]) -> list[str]:
     """Returns the banned commands, each with the flags and the `sudo` that the clause gives it."""
-    named = tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
-    flags = [token.values[0] for token in tagged(named, "flag")]
-    main = [value for token in tagged(ban.objects, "command", "act") for value in token.values]
-    beside = [value for token in tagged(named, "command", "act") if token not in ban.objects for value in token.values]
+    named = tokens_tagged(ban.objects + ban.parts["with"] + ban.parts["in"], "command", "act", "flag")
+    flags = [token.values[0] for token in tokens_tagged(named, "flag")]
+    main = [value for token in tokens_tagged(ban.objects, "command", "act") for value in token.values]
+    beside = [
+        value for token in tokens_tagged(named, "command", "act") if token not in ban.objects for value in token.values
+    ]
     if main and beside:
         if beside == ["sudo"] or main == ["sudo"]:
             main = [f"sudo {one}" for one in main + beside if one != "sudo"]
         elif all(any(one.startswith(other) for other in main) for one in beside):
             main = beside  # "never commit with `git commit -a`"
-        elif tagged(ban.objects, "act") and all(one.split()[:2] in (o.split()[:2] for o in main) for one in beside):
+        elif tokens_tagged(ban.objects, "act") and all(
+            one.split()[:2] in (o.split()[:2] for o in main) for one in beside
+        ):
             main = beside  # "never delete branches with `git branch -D`"
         elif all(any(one.startswith(f"{other} ") for one in main) for other in beside):
             main = [one for one in main if one.startswith(tuple(beside))]  # "don't install packages with pip"
@@ -236,7 +244,7 @@ def _banned_commands(ban: Ban, offered: list[str]) -> list[str]:
     main = main or beside
     if not flags:
         return main
-    if main and tagged(ban.objects, "flag") and tagged(ban.objects, "command", "act"):
+    if main and tokens_tagged(ban.objects, "flag") and tokens_tagged(ban.objects, "command", "act"):
         return main + [one for flag in flags for one in _flag_with_command(flag, offered)]
     if main:
         return [f"{command} {flag}" for command in main for flag in flags]
@@ -248,14 +256,14 @@ def _flag_with_command(flag: str, offered: list[str]) -> list[str]:
     return [f"{owner} {flag}" for owner in owners or (["*"] if flag.startswith("--") else [])]
 
 
-def _operands(paths: list[Token]) -> str:
+def _operand_pattern(paths: list[Token]) -> str:
     globs = [glob.strip("/") for token in paths for glob in literals.globs_of(token)[:1]]
     inside = [f"{glob}/*" for glob in globs if "." not in glob[1:] and not glob.startswith((".env", "*"))]
     return "|".join(dict.fromkeys([*globs, *(f"*/{glob}" for glob in globs if glob[0] != "*"), *inside]))
 
 
-def _union(tokens: list[Token]) -> list[str]:
-    return [glob for token in tagged(tokens, "path") for glob in literals.globs_of(token)]
+def _path_globs(tokens: list[Token]) -> list[str]:
+    return [glob for token in tokens_tagged(tokens, "path") for glob in literals.globs_of(token)]
 
 
 def _location_globs(tokens: list[Token]) -> list[str]:
@@ -269,9 +277,9 @@ def _location_globs(tokens: list[Token]) -> list[str]:
     others = [token for token in tokens if token not in types]
     # "the generated files in `src/gen/`" means that folder.
     others = [token for token in others if token.literal] or others
-    if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _union(others)[:1]):
-        return literals.globs_within(_union(types), _union(others))
-    return _union(others + types if all(token.literal for token in types) or not others else others)
+    if types and others and all(glob.endswith(("/", "*")) or "." not in glob for glob in _path_globs(others)[:1]):
+        return literals.globs_within(_path_globs(types), _path_globs(others))
+    return _path_globs(others + types if all(token.literal for token in types) or not others else others)
 
 
 def fields_with_examples(
@@ -290,7 +298,7 @@ def fields_with_examples(
         rule = _rule(entries)
     except BadInput:
         return None
-    required = [example_of(one) for one in rule.values("requires") if isinstance(one, str)]
+    required = [example_from_pattern(one) for one in rule.values("requires") if isinstance(one, str)]
     if any(entries_matching(rule, example) for example in [*passing, *required]):
         return None
     seen = [line for line in lines if len(line) < 120 and redact(line) == line and entries_matching(rule, line)]
@@ -333,18 +341,20 @@ def _except_recommended(entry: dict[str, Any], offered: Example) -> dict[str, An
 
 def _pass_examples(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
     first, entry = drafted.examples[0], drafted.entries[0]
-    offered = [value for token in tagged(wanted, "command") for value in token.values]
+    offered = [value for token in tokens_tagged(wanted, "command") for value in token.values]
     if isinstance(first, str):
-        offered += [f"{first.split(' -')[0]} {token.values[0]}" for token in tagged(wanted, "flag")]
-        offered += [example_of(pattern) for pattern in entry.get("unless", [])[:1]]
+        offered += [f"{first.split(' -')[0]} {token.values[0]}" for token in tokens_tagged(wanted, "flag")]
+        offered += [example_from_pattern(pattern) for pattern in entry.get("unless", [])[:1]]
     found: list[Example] = []
     if any(isinstance(example, str) for example in drafted.examples):
-        found += dict.fromkeys(" ".join(commands.words_of(one)) for one in offered)
+        found += dict.fromkeys(" ".join(commands.identifying_words(one)) for one in offered)
     for example in [one for one in drafted.examples if isinstance(one, dict)][:1]:
         if entry.get("content") or entry.get("code"):
-            found += [example | {"content": token.values[0]} for token in tagged(wanted, "code") if token.literal]
+            found += [
+                example | {"content": token.values[0]} for token in tokens_tagged(wanted, "code") if token.literal
+            ]
         else:
-            paths = [literals.globs_of(token) for token in tagged(wanted, "path") if token.literal]
+            paths = [literals.globs_of(token) for token in tokens_tagged(wanted, "path") if token.literal]
             found += [_with_path(example, example_path(globs)) for globs in paths]
     return found
 

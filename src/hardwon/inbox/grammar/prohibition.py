@@ -15,8 +15,8 @@ from hardwon.inbox.grammar import vocabulary
 from hardwon.inbox.grammar.ban import Ban, is_for_one_suite, read_ban
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.literals import is_flag
-from hardwon.inbox.grammar.matchers import Matchers, matchers, request_words
-from hardwon.inbox.grammar.vocabulary import THINGS, VERBS, Token, tagged, things
+from hardwon.inbox.grammar.matchers import Matchers, matchers_for_ban, request_words
+from hardwon.inbox.grammar.vocabulary import THINGS, VERBS, Token, object_tokens, tokens_tagged
 
 _QUALIFIERS = ("in", "for", "if", "except", "before", "after")
 _AVOIDING = ("avoid", "evit", "vermeid", "避")  # advises against, in each language
@@ -47,12 +47,12 @@ def recommended_things(clauses: list[Clause]) -> list[Token]:
     return [
         token
         for clause in offers
-        for token in things(clause.tokens)
+        for token in object_tokens(clause.tokens)
         if token.tag != "flag" or clause.first in VERBS or not clause.has("word")
     ]
 
 
-def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
+def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition | None:
     """Returns the first ban that fields can express, with any later ones that are as firm."""
     offered = recommended_things(clauses)
     found: Prohibition | None = None
@@ -62,13 +62,15 @@ def prohibition(clauses: list[Clause], recent: Recent) -> Prohibition | None:
             continue
         meant = _resolve_pronoun(ban, clauses[:at], recent)
         offered = [token for token in offered if token not in ban.objects + ban.parts["without"]]
-        drafted = matchers(ban, [token for one in clauses if not _is_ban(one) for token in things(one.tokens)])
+        drafted = matchers_for_ban(
+            ban, [token for one in clauses if not _is_ban(one) for token in object_tokens(one.tokens)]
+        )
         if not drafted or not drafted.examples or is_for_one_suite(ban, offered):
             continue
         asks = ban.asks or any(one.first == "ask" and not one.has("word") for one in clauses[at + 1 : at + 2])
         contrasted = clauses[at - 1 : at] if not clause.has(*VERBS) or clause.first == "rather" else []
         soft = any(one.has("soft", "prefer") for one in [clause, *contrasted])
-        soft |= any(token.folded.startswith(_AVOIDING) for token in tagged(clause.tokens, "not"))
+        soft |= any(token.folded.startswith(_AVOIDING) for token in tokens_tagged(clause.tokens, "not"))
         if asks or ban.on_request:  # how to do it once it is allowed is no exemption
             allowed = [token for one in clauses if one.permits for token in one.tokens]
             offered = [token for token in offered if token in allowed or token.tag not in ("command", "flag")]
@@ -91,8 +93,8 @@ def _is_ban(clause: Clause) -> bool:
 def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
     clause = clauses[at]
     tokens = clause.tokens
-    negations = tagged(tokens, "not")
-    named = things(tokens)
+    negations = tokens_tagged(tokens, "not")
+    named = object_tokens(tokens)
     if named and any(a.end + 1 < b.start < named[-1].start for a, b in pairwise(negations)):
         return None
     contrast = clause.first == "rather" or (
@@ -101,19 +103,19 @@ def _stated_ban(clauses: list[Clause], at: int) -> Ban | None:
     if contrast and at and clause.opener != "stop" and not _is_ban(head := clauses[at - 1]):
         if _is_description(head) and not _are_alternatives(head, clause):
             # "`dist/` is generated, never edit it" orders; "it is built, never edited" describes.
-            ordered = clause.weighty[1:] and clause.weighty[1].tag in VERBS
+            ordered = clause.content_tokens[1:] and clause.content_tokens[1].tag in VERBS
             ordered = ordered and (clause.has("it") or clause.opener == "but")
-            return read_ban(tokens) if ordered and not clause.weighty[1].folded.endswith(("s", "ed")) else None
-        shared = [] if clause.has(*VERBS) else tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
+            return read_ban(tokens) if ordered and not clause.content_tokens[1].folded.endswith(("s", "ed")) else None
+        shared = [] if clause.has(*VERBS) else tokens_tagged(head.tokens, "edit")  # "edit `src/`, not `dist/`"
         # "Change the port in `a.py`, not in `b.py`" is about the port.
-        shared += tagged(head.tokens, "word") if shared else []
+        shared += tokens_tagged(head.tokens, "word") if shared else []
         elsewhere = shared and clause.has("in") and clause.has("path")  # "make changes in `src/`, not in `dist/`"
-        tokens = [*([] if elsewhere else _conditions(head)), *tokens[:1], *shared, *tokens[1:]]
-    elif clause.weighty[0].folded == "not" and not clause.has(*VERBS) and not recommended_things(clauses):
+        tokens = [*([] if elsewhere else _limiting_words(head)), *tokens[:1], *shared, *tokens[1:]]
+    elif clause.content_tokens[0].folded == "not" and not clause.has(*VERBS) and not recommended_things(clauses):
         return None  # "Not `a.py`." answers something else
     ban = read_ban(tokens)
     # In "`deploy.sh` must not call `git push`", the first thing acts: it is not the agent.
-    cue = next(iter(tagged(tokens, "not")), None)
+    cue = next(iter(tokens_tagged(tokens, "not")), None)
     before = [one for one in ban.objects if cue and one.start < cue.start and one.tag not in ("path", "act", "ref")]
     if before and cue and any(one.start > cue.start for one in ban.objects):
         return None
@@ -124,7 +126,7 @@ def _is_description(head: Clause) -> bool:
     """Returns whether the first half of "A, not B" tells how things are rather than what to do."""
     if any(token.folded == "command" for token in head.tokens) and head.last == "command":
         return False  # "the command is `make test`"
-    opening = head.weighty[:2]
+    opening = head.content_tokens[:2]
     third_person = (
         any(one.tag == "word" and one.folded.endswith("s") for one in opening) and opening[0].tag not in VERBS
     )
@@ -133,19 +135,19 @@ def _is_description(head: Clause) -> bool:
 
 
 def _are_alternatives(head: Clause, clause: Clause) -> bool:
-    names = [{token.values[0].split()[0] for token in tagged(one.tokens, "command")} for one in (head, clause)]
+    names = [{token.values[0].split()[0] for token in tokens_tagged(one.tokens, "command")} for one in (head, clause)]
     return any(names[0] & {*group} and names[1] & {*group} for group in vocabulary.RIVALS) and not head.has(
         "in", "for", "if"
     )
 
 
-def _conditions(head: Clause) -> list[Token]:
+def _limiting_words(head: Clause) -> list[Token]:
     """Returns the words that limit a recommendation, such as "for JSON" in "use jq for JSON, not grep"."""
     kept: list[Token] = []
     inside = False
     for at, token in enumerate(head.tokens):
         if token.tag in _QUALIFIERS:
-            inside = not (token.folded in ("to", "from", "of") and not things(head.tokens[:at]))
+            inside = not (token.folded in ("to", "from", "of") and not object_tokens(head.tokens[:at]))
         elif token.tag in ("comma", "with", "use", "prefer", "always") or (
             token.tag == "command" and kept[-1:] != head.tokens[at - 1 : at]
         ):
@@ -155,10 +157,10 @@ def _conditions(head: Clause) -> list[Token]:
     return [*kept, replace(kept[-1], tag="rather")] if kept else []
 
 
-def _implied_ban(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
+def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | None:
     """Returns the ban that a recommendation implies, as in "only pnpm", or "use pnpm" just after `npm install`."""
     clause = clauses[at]
-    named = tagged(clause.tokens, "command")
+    named = tokens_tagged(clause.tokens, "command")
     if not named or any(map(_is_ban, clauses)) or clause.has("before", "after"):
         return None
     ban = read_ban(clause.tokens)
@@ -169,7 +171,12 @@ def _implied_ban(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
         if runners and " " in others[0].values[0]:
             return None
         ban.objects, ban.verbs = others, {"run"}
-        ban.parts = {"in": tagged(ban.parts["in"], "path", "ref"), "with": [], "without": flags + runners, "except": []}
+        ban.parts = {
+            "in": tokens_tagged(ban.parts["in"], "path", "ref"),
+            "with": [],
+            "without": flags + runners,
+            "except": [],
+        }
         return ban
     if len(named) > 1 or not (clause.has("use", "prefer", "run") or not clause.has("word")):
         return None
@@ -181,22 +188,24 @@ def _implied_ban(clauses: list[Clause], at: int, recent: Recent) -> Ban | None:
     return ban if rivals and not ban.parts["with"] else None
 
 
-def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: Recent) -> Token | None:
+def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> Token | None:
     """Fills in a ban that names nothing with what was named, or done, just before."""
     if ban.everything(*THINGS) or not (ban.pronoun or (ban.verbs <= {"edit"} and earlier)):
         return None
     kinds = ("path",) if ban.verbs & {"edit", "write", "delete", "create"} else ("command", "code", "flag")
-    named = [token for clause in earlier for token in things(clause.tokens)]
+    named = [token for clause in earlier for token in object_tokens(clause.tokens)]
     if named:
-        openings = [token for one in earlier for token in one.weighty[: 1 + (one.first == "in")]]
+        openings = [token for one in earlier for token in one.content_tokens[: 1 + (one.first == "in")]]
         complaints = [
             token
             for one in earlier
             if one.tokens[0].folded == "you" and not one.has("must", "always", "fine")
             for token in one.tokens
         ]
-        subjects = [token for token in tagged({*openings, *complaints}, *kinds) if token.literal]
-        ban.objects = subjects if len(subjects) == 1 and (len(tagged(named, *kinds)) == 1 or kinds == ("path",)) else []
+        subjects = [token for token in tokens_tagged({*openings, *complaints}, *kinds) if token.literal]
+        ban.objects = (
+            subjects if len(subjects) == 1 and (len(tokens_tagged(named, *kinds)) == 1 or kinds == ("path",)) else []
+        )
         return None
     if ban.pronoun and (done := recent.last(ban.verbs)):
         ban.objects = [replace(ban.pronoun, tag=done[0], values=(done[1],), literal=True)]
@@ -231,7 +240,7 @@ def _exempts_files(differing: set[str], *entries: dict[str, Any]) -> bool:
     return "paths" in differing and any(glob[0] == "!" for entry in entries for glob in entry["paths"])
 
 
-class Recent:
+class RecentCalls:
     def __init__(self, actions: Sequence[ToolCall]) -> None:
         self.actions = actions[:LOOK_BACK]
         self._commands = [_main_commands(action.command) for action in self.actions]

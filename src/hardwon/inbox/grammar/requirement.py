@@ -5,33 +5,35 @@ from __future__ import annotations
 from itertools import takewhile
 from typing import Any
 
-from hardwon.guard.examples import example_of, example_path
+from hardwon.guard.examples import example_from_pattern, example_path
 from hardwon.inbox.grammar import commands, literals, vocabulary
 from hardwon.inbox.grammar.clauses import Clause
 from hardwon.inbox.grammar.matchers import Example, Matchers
-from hardwon.inbox.grammar.prohibition import Recent
-from hardwon.inbox.grammar.vocabulary import Token, tagged
+from hardwon.inbox.grammar.prohibition import RecentCalls
+from hardwon.inbox.grammar.vocabulary import Token, tokens_tagged
 
 _FAILING = ("fail", "fails", "failing", "hasnt", "havent", "red")
 _GATES = ("act", "command", "finish")
 
 
-def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
+def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | None:
     for at, clause in enumerate(clauses):
         tokens = _with_list(clauses, at)
         if clause.is_reason or clause.has("ask", "soft") or not (sides := _split_requirement(tokens, clause.forbids)):
             continue
         hinge, gate, duty = sides
-        if spelt_out := next((n for n, one in enumerate(gate) if one.tag == "such" and tagged(gate[n:], "command")), 0):
+        if spelt_out := next(
+            (n for n, one in enumerate(gate) if one.tag == "such" and tokens_tagged(gate[n:], "command")), 0
+        ):
             gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
         required = _required_changes(duty) or _required_commands(duty, recent)
-        if not required or tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
+        if not required or tokens_tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
             continue
         edited = [glob for token in _edited_paths(gate, duty) for glob in literals.globs_of(token)]
-        gates = [value for token in tagged(gate, "act", "command") for value in token.values]
-        if hinge == "after" and (gates or not tagged(gate, "edit", "finish", "filler", "write")):
+        gates = [value for token in tokens_tagged(gate, "act", "command") for value in token.values]
+        if hinge == "after" and (gates or not tokens_tagged(gate, "edit", "finish", "filler", "write")):
             continue
-        if hinge != "after" and not gates and not tagged(gate, "finish"):
+        if hinge != "after" and not gates and not tokens_tagged(gate, "finish"):
             continue
         programs = [one.split()[0] if isinstance(one, str) else "" for one in required]
         checked = " ".join(vocabulary.CHECKED_FILES.get(one, vocabulary.SOURCE) for one in programs)
@@ -43,26 +45,26 @@ def requirement(clauses: list[Clause], recent: Recent) -> Matchers | None:
             entry |= {"when": ["commit"], "command": []}
         elif gates and _required_changes(duty):
             continue  # beside another command, `paths` could not say which changes need it
-        example: Example = example_of(patterns[0]) if entry["command"] else change
+        example: Example = example_from_pattern(patterns[0]) if entry["command"] else change
         return Matchers([entry], [example], clause.tokens[-1].start)
     return None
 
 
-def _required_commands(duty: list[Token], recent: Recent) -> list[Any]:
+def _required_commands(duty: list[Token], recent: RecentCalls) -> list[Any]:
     """Returns the commands that a clause says to run, leaving out those that it only mentions."""
-    looks = tagged(duty, "word", "read") or (tagged(duty, "check") and tagged(duty, "about"))
-    if looks and not tagged(duty, "run", "pass", "use", "with", "such"):
+    looks = tokens_tagged(duty, "word", "read") or (tokens_tagged(duty, "check") and tokens_tagged(duty, "about"))
+    if looks and not tokens_tagged(duty, "run", "pass", "use", "with", "such"):
         return []
-    named = [token.values[0] for token in tagged(duty, "command")] or _implied_commands(duty, recent)
+    named = [token.values[0] for token in tokens_tagged(duty, "command")] or _implied_commands(duty, recent)
     required = list(dict.fromkeys(map(commands.required_pattern, named)))
     return required if all(required) else []
 
 
 def _required_changes(duty: list[Token]) -> list[Any]:
     """Returns the files that a clause says to update, as in "update the changelog"."""
-    paths = tagged(duty, "path")
+    paths = tokens_tagged(duty, "path")
     understood = ("edit", "path", "always", "must", "and", "comma", "filler", "lead", "file", "check")
-    if not tagged(duty, "edit") or duty != tagged(duty, *understood):
+    if not tokens_tagged(duty, "edit") or duty != tokens_tagged(duty, *understood):
         return []
     # "Update the tests" or "the docs" may need no change; a file that is named is meant.
     named = all(token.literal or token.values == ("CHANGELOG*",) for token in paths)
@@ -73,7 +75,7 @@ def _with_list(clauses: list[Clause], at: int) -> list[Token]:
     """Returns the clause with any bare commands beside it, as in "run lint, then test before you push"."""
     tokens = clauses[at].tokens
     if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
-        tokens = tagged(clauses[at - 1].tokens, "command") + tokens
+        tokens = tokens_tagged(clauses[at - 1].tokens, "command") + tokens
     for clause in clauses[at + 1 :]:
         if not clause.is_list or clause.opener == "stop":
             break
@@ -93,14 +95,16 @@ def _split_requirement(tokens: list[Token], negated: bool) -> tuple[str, list[To
     kind = "after" if hinge.tag in ("after", "if") and not negated else "before"
     if negated:
         proves = (
-            tagged(right, "run", "pass", "edit")
+            tokens_tagged(right, "run", "pass", "edit")
             or hinge.tag in ("before", "if")
             or (right[-1:] and right[-1].folded == "passing")
         )
-        return (kind, [one for one in left if one.tag != "not"], right) if proves and tagged(left, "not") else None
+        return (
+            (kind, [one for one in left if one.tag != "not"], right) if proves and tokens_tagged(left, "not") else None
+        )
     if ord(hinge.text[0]) > 0x3000:  # Chinese and Japanese put the event first
         return kind, left, right
-    if tagged(left, "command", "run") or (tagged(left, "edit") and tagged(left, "path")):
+    if tokens_tagged(left, "command", "run") or (tokens_tagged(left, "edit") and tokens_tagged(left, "path")):
         return kind, right, left
     seen = next((n for n, token in enumerate(right) if token.tag in (*_GATES, "edit", "path", "comma")), len(right))
     begins = ("comma", "run", "always", "check", "must", "command")
@@ -111,27 +115,28 @@ def _split_requirement(tokens: list[Token], negated: bool) -> tuple[str, list[To
 def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
     """Returns whether a requirement holds only in some cases, as in "before committing a schema change"."""
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "for")), len(duty))
-    opening = list(takewhile(lambda token: token.tag != "comma", duty)) if tagged(duty[:1], "in") else []
+    opening = list(takewhile(lambda token: token.tag != "comma", duty)) if tokens_tagged(duty[:1], "in") else []
     purpose = next((at for at, token in enumerate(gate) if token.folded == "to" and at), len(gate))
     return bool(
-        tagged(gate[:purpose], "word", "code", "name", "except") or tagged(opening + duty[condition:], "word", "code")
+        tokens_tagged(gate[:purpose], "word", "code", "name", "except")
+        or tokens_tagged(opening + duty[condition:], "word", "code")
     )
 
 
 def _edited_paths(gate: list[Token], duty: list[Token]) -> list[Token]:
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "after")), len(duty))
-    return tagged(gate + duty[condition:], "path")
+    return tokens_tagged(gate + duty[condition:], "path")
 
 
-def _implied_commands(duty: list[Token], recent: Recent) -> list[str]:
+def _implied_commands(duty: list[Token], recent: RecentCalls) -> list[str]:
     """Finds the commands that a required step, such as "run the tests", stands for.
 
     "Run the tests" means the command that the agent has been running them with.
     """
     words = {word for token in duty for word in token.folded.split()}
-    if not tagged(duty, "run", "pass"):
+    if not tokens_tagged(duty, "run", "pass"):
         return []
-    tests = tuple(vocabulary.globs("tests").split())
+    tests = tuple(vocabulary.expand_glob_groups("tests").split())
     kinds = [vocabulary.TEST_COMMANDS] if any(one.values == tests for one in duty) else []
     kinds += [vocabulary.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
     return [recent.run_as(kind) for kind in kinds] if all(recent.run_as(kind) for kind in kinds) else []

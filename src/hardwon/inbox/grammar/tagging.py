@@ -11,7 +11,7 @@ from hardwon.base.text.tokens import Token as Scanned
 from hardwon.base.text.tokens import tokenise
 from hardwon.base.text.word_lists import is_unspaced
 from hardwon.inbox.grammar import literals, vocabulary
-from hardwon.inbox.grammar.commands import construct_named
+from hardwon.inbox.grammar.commands import named_code_pattern
 from hardwon.inbox.grammar.vocabulary import (
     EVERYDAY,
     JOINERS,
@@ -23,7 +23,7 @@ from hardwon.inbox.grammar.vocabulary import (
     language_of,
     lexicon,
     phrase_key,
-    tagged,
+    tokens_tagged,
 )
 
 # A full stop with no space after it.
@@ -43,8 +43,8 @@ def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     raw = [
         Token(_kind(one, before), one.text, one.start, one.end) for before, one in pairwise([*scanned[:1], *scanned])
     ]
-    language = language_of([piece for one in tagged(raw, "word") for piece in phrase_key(one.text)])
-    reader = _Reader(sentence, language, vocabulary.PROGRAMS | known)
+    language = language_of([piece for one in tokens_tagged(raw, "word") for piece in phrase_key(one.text)])
+    reader = _Tagger(sentence, language, vocabulary.PROGRAMS | known)
     return retag_in_context(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
 
 
@@ -54,7 +54,7 @@ def _kind(token: Scanned, before: Scanned) -> str:
     return "stop" if token.kind == "dash" else token.kind
 
 
-class _Reader:
+class _Tagger:
     def __init__(self, sentence: str, language: str, known: frozenset[str]) -> None:
         self.sentence = sentence
         self.lexicon = lexicon(language)
@@ -75,21 +75,21 @@ class _Reader:
         tokens: list[Token] = []
         at = 0
         while at < len(raw):
-            token = self._next(raw[at : at + 3 * LONGEST], tokens[-1].tag if tokens else "")
+            token = self._next_token(raw[at : at + 3 * LONGEST], tokens[-1].tag if tokens else "")
             while at < len(raw) and raw[at].start < token.end:
                 at += 1
             if tokens and token.tag == tokens[-1].tag == "word" and is_unspaced(token.text):
-                token = self._spanning("word", tokens.pop(), token)
+                token = self._token_spanning("word", tokens.pop(), token)
             tokens.append(token)
         return tokens
 
-    def _next(self, raw: list[Token], previous: str) -> Token:
+    def _next_token(self, raw: list[Token], previous: str) -> Token:
         first = raw[0]
         if first.tag in ("code", "quote"):
-            return self._quoted(first)
+            return self._tag_quoted(first)
         if first.tag != "word":
             return replace(first, tag="stop") if first.tag == "dot" else first
-        phrase, command = self._phrase(raw), self._command(raw, previous)
+        phrase, command = self._match_phrase(raw), self._match_command(raw, previous)
         if command and phrase and command.end == phrase.end:
             is_program = command.end > first.end or phrase.tag == "path" or previous in ("use", "run")
             return command if is_program and phrase.tag != "act" else phrase
@@ -98,7 +98,7 @@ class _Reader:
         kind = literals.bare_kind(first.text)
         return replace(first, tag=kind, values=(first.text,), literal=kind != "word")
 
-    def _quoted(self, raw: Token) -> Token:
+    def _tag_quoted(self, raw: Token) -> Token:
         text = raw.text.strip("`") if raw.tag == "code" else raw.text[1:-1].strip("`")
         text = text.strip().removeprefix("$ ")
         kind = literals.quoted_kind(text, self.programs) if text else "word"
@@ -107,7 +107,7 @@ class _Reader:
         value = literals.as_command(text) if kind == "command" else text
         return replace(raw, tag=kind, values=(value,), literal=kind not in ("word", "quote"))
 
-    def _phrase(self, raw: list[Token]) -> Token | None:
+    def _match_phrase(self, raw: list[Token]) -> Token | None:
         key: tuple[str, ...] = ()
         longest = None
         for one in raw[:LONGEST]:
@@ -115,10 +115,10 @@ class _Reader:
                 break
             key = (*key[:-1], key[-1] + ":") if one.tag == "colon" and key else key + phrase_key(one.text)
             if entry := self.lexicon.get(key):
-                longest = replace(self._spanning(entry[0], raw[0], one), values=entry[1])
+                longest = replace(self._token_spanning(entry[0], raw[0], one), values=entry[1])
         return longest
 
-    def _command(self, raw: list[Token], previous: str) -> Token | None:
+    def _match_command(self, raw: list[Token], previous: str) -> Token | None:
         """Returns a program that is named without backticks, with as many words as are surely its arguments."""
         flagged = len(raw) > 1 and raw[1].text.startswith("--") and previous in ("use", "run")
         name = raw[0].text.lower()
@@ -129,13 +129,13 @@ class _Reader:
             if one.tag not in ("word", "dot") or not self._is_argument(words, raw[at:], previous):
                 break
             words.append(one.text)
-        token = self._spanning("command", raw[0], raw[len(words) - 1])
+        token = self._token_spanning("command", raw[0], raw[len(words) - 1])
         return replace(token, values=(literals.as_command(token.text),), literal=True)
 
     def _is_argument(self, words: list[str], ahead: list[Token], previous: str) -> bool:
         text, last = ahead[0].text, words[-1].lower()
         program = next((word.lower() for word in reversed(words) if word.lower() in vocabulary.SUBCOMMANDS), words[0])
-        phrase = self._phrase(ahead)
+        phrase = self._match_phrase(ahead)
         if text.isdigit():
             return len(words) > 1 or program in vocabulary.TAKE_NUMBER
         if literals.is_flag(text) or (text in (".", "/", "*", "--") and len(words) > 1):
@@ -149,13 +149,18 @@ class _Reader:
         if literals.is_path(text) or re.fullmatch(r"\w+:[\w:-]+|HEAD\S*", text):
             return len(words) > 1 or program not in vocabulary.EVERYDAY or previous in ("use", "run")
         # An unknown word belongs to the command only if the prose does not go on after it.
-        ends = len(ahead) == 1 or ahead[1].tag != "word" or literals.is_flag(ahead[1].text) or self._phrase(ahead[1:])
+        ends = (
+            len(ahead) == 1
+            or ahead[1].tag != "word"
+            or literals.is_flag(ahead[1].text)
+            or self._match_phrase(ahead[1:])
+        )
         takes_task = program in vocabulary.SUBCOMMANDS or program not in vocabulary.EVERYDAY
         if len(words) == 1 and program not in vocabulary.TASK_RUNNERS and re.fullmatch(r"\w{3,}[^su]s", text):
             return False
         return bool(ends) and (len(words) > 1 or (previous == "run" and takes_task))
 
-    def _spanning(self, tag: str, first: Token, last: Token) -> Token:
+    def _token_spanning(self, tag: str, first: Token, last: Token) -> Token:
         return Token(tag, self.sentence[first.start : last.end], first.start, last.end)
 
 
@@ -205,7 +210,12 @@ def _starts_relative_clause(tokens: list[Token], at: int) -> bool:
     if token.tag == "comma":
         return kind and ahead[0].folded in _GERMAN_RELATIVES
     # With an object of its own it is a new sentence: "don't commit anything I'll do it".
-    return token.tag == "subject" and kind and not tagged(ahead, "it") and not any(one.literal for one in tokens[:at])
+    return (
+        token.tag == "subject"
+        and kind
+        and not tokens_tagged(ahead, "it")
+        and not any(one.literal for one in tokens[:at])
+    )
 
 
 def _retag_cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
@@ -236,17 +246,17 @@ def _retag_place(token: Token, near: Token, after: Token, tokens: list[Token]) -
         return token
     leads = near.tag if after.tag not in ("folder", "branch") and token.tag != "command" else ""
     likely = name.lower() in vocabulary.MAYBE_BRANCHES
-    about_git = any(one.values[0].startswith("git") for one in tagged(tokens, "act", "command"))
+    about_git = any(one.values[0].startswith("git") for one in tokens_tagged(tokens, "act", "command"))
     if ("branch" in (after.tag, leads) and (token.literal or likely)) or (about_git and likely and near.tag in _LISTS):
         return replace(token, tag="ref", values=(name,), literal=True)
     if token.tag in ("code", "name") and near.tag == "in" and name.replace("_", "").isalnum() and name.islower():
-        leads = "folder" if any(one.end + 1 == near.start for one in tagged(tokens, "file")) else leads
+        leads = "folder" if any(one.end + 1 == near.start for one in tokens_tagged(tokens, "file")) else leads
     if token.tag == "code" and after.folded == "file" and "." in name and name.replace(".", "").isalnum():
         return replace(token, tag="path")
     if token.tag == "path" and name[0] == "." and near.folded in ("ending in", "ending with"):
         return replace(token, values=(f"*{name}",))
     if name == ".env" and after.folded == "files":
-        return replace(token, values=tuple(vocabulary.globs("env").split()), literal=False)
+        return replace(token, values=tuple(vocabulary.expand_glob_groups("env").split()), literal=False)
     already = token.tag == "path" and (token.literal or token.values[0] == "/*")
     already |= after.folded in ("folders", "directories", "dirs") and not token.literal  # "generated folders"
     if "folder" in (after.tag, leads) and not already and name.lower() not in vocabulary.NOT_FOLDERS:
@@ -258,16 +268,20 @@ def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Tok
     if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_any_type(after):
         return replace(token, tag="code", values=("any",))
     if token.tag == "quote":
-        written = before.tag in ("use", "add", "write") and any(one.literal for one in tagged(tokens, "path"))
+        written = before.tag in ("use", "add", "write") and any(one.literal for one in tokens_tagged(tokens, "path"))
         return replace(token, tag="name" if written else "word", literal=written)
     if token.tag not in ("command", "name"):
         return token
     name = token.values[0]
     in_code = any(one.tag == "code" or (one.tag == "path" and not one.literal) for one in tokens)
-    if construct_named(name) and (token.tag == "name" or in_code or tagged(tokens, "path")) and before.tag != "run":
+    if (
+        named_code_pattern(name)
+        and (token.tag == "name" or in_code or tokens_tagged(tokens, "path"))
+        and before.tag != "run"
+    ):
         return replace(token, tag="code")
     if token.tag == "name":
-        runs = before.tag == "run" or after.tag == "run" or bool(tagged(tokens, "command") and not in_code)
+        runs = before.tag == "run" or after.tag == "run" or bool(tokens_tagged(tokens, "command") and not in_code)
         runs |= after.folded in ("binary", "command", "cli")
         return replace(token, tag="command") if runs or name.split()[0] in known else token
     if name not in EVERYDAY or token.text[0] == "`":
@@ -275,7 +289,7 @@ def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Tok
     language = next((globs for globs, names in vocabulary.LANGUAGES.items() if names == name), "")
     if language and (after.tag in ("file", "path") or before.tag in ("in", "for")):
         return replace(token, tag="path", values=tuple(language.split()), literal=False)
-    contrasted = before.tag in ("not", "for", "or", "and", "comma") and len(tagged(tokens, "command")) > 1
+    contrasted = before.tag in ("not", "for", "or", "and", "comma") and len(tokens_tagged(tokens, "command")) > 1
     if (before.tag in _INTRODUCES or after.tag in ("use", "run") or contrasted) and after.tag != "word":
         return token
     return replace(token, tag="filler" if name in ("just", "make", "go") else "word", literal=False)

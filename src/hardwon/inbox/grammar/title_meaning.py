@@ -20,7 +20,7 @@ _SLIGHT, _CIRCUMSTANCE, _FORWARD, _BACKWARD, _LIMITING, _CONTRASTS = (
 )
 _SLIGHT_UNSPACED = re.compile("|".join(" ".join(one) for one in _WORDS["slight_unspaced"].split()))
 _OPPOSITES: dict[str, str] = _WORDS["opposites"]
-_SYNONYMS = vocabulary.by_word(_WORDS["synonyms"]) | _OPPOSITES
+_SYNONYMS = vocabulary.split_keys(_WORDS["synonyms"]) | _OPPOSITES
 # Of a token: a flag, a version, a name or a comparison.
 _PART = re.compile(r"^--?\w[\w-]*|\d+(?:\.\d+)*|\w+[+#]*|^[<>]=?$")
 _NOT = "_not_"
@@ -43,7 +43,7 @@ class TitleMeaning:
 
 
 @lru_cache(maxsize=50_000)
-def meaning(text: str) -> TitleMeaning:
+def parse_title(text: str) -> TitleMeaning:
     sides: dict[bool, set[str]] = {True: set(), False: set()}
     claims, terms, order = set(), set(), set()
     clauses = _clauses(text)
@@ -74,9 +74,9 @@ def is_exact(term: str) -> bool:
     return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
 
 
-def choice_of(term: str) -> int | None:
+def alternatives_group(term: str) -> int | None:
     """Returns a number that is the same for terms of which a project picks one, as with tabs and spaces."""
-    return _choices().get(term)
+    return _alternative_groups().get(term)
 
 
 def are_contrary(a: str, b: str) -> bool:
@@ -91,7 +91,7 @@ def _word_groups(name: str) -> list[list[str]]:
 
 
 @lru_cache(maxsize=1)
-def _choices() -> dict[str, int]:
+def _alternative_groups() -> dict[str, int]:
     groups = [*_word_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
     return {term: number for number, group in enumerate(groups) for term in _terms(group)}
 
@@ -113,7 +113,7 @@ def _clauses(text: str) -> list[list[str]]:
 
 def _words(text: str) -> list[str]:
     """Splits a title into folded words, with a comma for each break and _NOT for each negation."""
-    words = [part for token in tokenise(text) for part in _parts(token)]
+    words = [part for token in tokenise(text) for part in _split_token(token)]
     for kind, start, end in reversed(find_negations(words)):
         if kind != "denial" or words[start].endswith("nt"):
             words[start:end] = {"none": [], "rather": [",", _NOT]}.get(kind, [_NOT])
@@ -123,9 +123,11 @@ def _words(text: str) -> list[str]:
     return _SLIGHT_UNSPACED.sub(" ", joined.replace("代 替", f", {_NOT}")).split()
 
 
-def _parts(token: Token) -> list[str]:
+def _split_token(token: Token) -> list[str]:
     if token.kind in ("code", "quote"):
-        return [part for inner in tokenise(token.text.strip("`")[token.kind == "quote" :]) for part in _parts(inner)]
+        return [
+            part for inner in tokenise(token.text.strip("`")[token.kind == "quote" :]) for part in _split_token(inner)
+        ]
     if token.kind != "word":
         return [] if token.kind == "close" else [","]
     if re.fullmatch("-[A-Z]", token.text):

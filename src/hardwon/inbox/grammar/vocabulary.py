@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.base.text import negation
-from hardwon.base.text.word_lists import bare, is_unspaced, phrases
+from hardwon.base.text.word_lists import fold_without_apostrophes, is_unspaced, phrases
 
 # What a sentence can name. An `act` is a command said as a verb, a `ref` a git branch, and a `name` is marked as code
 # but could be anything.
@@ -21,7 +21,7 @@ Meaning = tuple[str, tuple[str, ...]]  # a tag, and what the phrase names
 LONGEST = 8  # pieces in a phrase
 
 
-class Construct(NamedTuple):
+class CodePattern(NamedTuple):
     names: str
     pattern: str
     example: str
@@ -41,12 +41,12 @@ def split_items(listing: str) -> tuple[str, ...]:
     return tuple(" ".join(one.split()) for one in listing.split(";"))
 
 
-def by_word(listed: dict[str, str]) -> dict[str, str]:
+def split_keys(listed: dict[str, str]) -> dict[str, str]:
     """Returns a table whose keys each list several words, with one key for each."""
     return {word: value for key, value in listed.items() for word in key.split()}
 
 
-def globs(listing: str) -> str:
+def expand_glob_groups(listing: str) -> str:
     """Expands each group's name to its globs."""
     named = [("!" if word[0] == "!" else "", word.removeprefix("!")) for word in listing.split()]
     return " ".join(sign + glob for sign, name in named for glob in _FILES["groups"].get(name, name).split())
@@ -60,20 +60,22 @@ NOT_FILES = word_set(_FILES["not_files"])
 EXTENSIONS = word_set(_FILES["extensions"])
 BRANCHES = word_set(_FILES["branches"])
 MAYBE_BRANCHES = word_set(_FILES["maybe_branches"])
-LANGUAGES: dict[str, str] = {globs(key): names for key, names in _FILES["languages"].items()}
-FILE_KINDS: dict[str, str] = {globs(key): names for key, names in _FILES["kinds"].items()}
-CHECKED_FILES = {program: globs(listing) for program, listing in by_word(_FILES["checked"]).items()}
-SOURCE = globs("python script rust go ruby jvm others")
+LANGUAGES: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["languages"].items()}
+FILE_KINDS: dict[str, str] = {expand_glob_groups(key): names for key, names in _FILES["kinds"].items()}
+CHECKED_FILES = {program: expand_glob_groups(listing) for program, listing in split_keys(_FILES["checked"]).items()}
+SOURCE = expand_glob_groups("python script rust go ruby jvm others")
 _CODE = load_table("code")
 KEYWORDS = word_set(_CODE["keywords"])
-CONSTRUCTS = [Construct(names, pattern, line, globs(files)) for names, pattern, line, files in _CODE["constructs"]]
-LIBRARIES = {name: globs(group) for group, names in _CODE["libraries"].items() for name in names.split()}
-MARKS: dict[str, str] = {globs(group): mark for group, mark in _CODE["marks"].items()}
+CONSTRUCTS = [
+    CodePattern(names, pattern, line, expand_glob_groups(files)) for names, pattern, line, files in _CODE["constructs"]
+]
+LIBRARIES = {name: expand_glob_groups(group) for group, names in _CODE["libraries"].items() for name in names.split()}
+MARKS: dict[str, str] = {expand_glob_groups(group): mark for group, mark in _CODE["marks"].items()}
 SPELT_OUT: dict[str, str] = _CODE["spelt_out"]
 IDIOMS = load_table("idioms")
 NOT_THE_ACT = {command: split_items(listing) for command, listing in IDIOMS["not_the_act"].items()}
 _PROGRAMS = load_table("programs")
-SUBCOMMANDS = {program: word_set(listing) for program, listing in by_word(_PROGRAMS["subcommands"]).items()}
+SUBCOMMANDS = {program: word_set(listing) for program, listing in split_keys(_PROGRAMS["subcommands"]).items()}
 EVERYDAY = word_set(_PROGRAMS["everyday"])
 PROGRAMS = EVERYDAY | word_set(_PROGRAMS["others"]) | frozenset(SUBCOMMANDS)
 STARTERS = word_set(_PROGRAMS["starters"])
@@ -95,9 +97,9 @@ SAME_ACTS = [split_items(listing) for listing in _PROGRAMS["same_acts"]]
 SAME_WORDS: dict[str, str] = _PROGRAMS["same_words"]
 DRY_RUNS: dict[str, str] = _PROGRAMS["dry_runs"]
 FLAG_OWNERS = {flag: split_items(listing) for flag, listing in _PROGRAMS["flag_owners"].items()}
-INSTALLS = by_word(_PROGRAMS["installs"])
-FILE_JOBS = by_word(_PROGRAMS["file_jobs"])
-PURPOSES = by_word(_PROGRAMS["purposes"])
+INSTALLS = split_keys(_PROGRAMS["installs"])
+FILE_JOBS = split_keys(_PROGRAMS["file_jobs"])
+PURPOSES = split_keys(_PROGRAMS["purposes"])
 
 
 @dataclass(frozen=True)
@@ -119,21 +121,21 @@ class Token:
 
     @cached_property
     def folded(self) -> str:
-        return bare(self.text)
+        return fold_without_apostrophes(self.text)
 
 
-def tagged(tokens: Iterable[Token], *tags: str) -> list[Token]:
+def tokens_tagged(tokens: Iterable[Token], *tags: str) -> list[Token]:
     return [token for token in tokens if token.tag in tags]
 
 
-def things(tokens: Iterable[Token]) -> list[Token]:
-    return tagged(tokens, *THINGS)
+def object_tokens(tokens: Iterable[Token]) -> list[Token]:
+    return tokens_tagged(tokens, *THINGS)
 
 
 def phrase_key(text: str) -> tuple[str, ...]:
     """Returns the lookup key of a phrase: its words, or its characters in scripts without spaces."""
     spaced = text if text.isascii() else "".join(f" {char} " if is_unspaced(char) else char for char in text)
-    return tuple(bare(spaced).replace("-", " ").split())
+    return tuple(fold_without_apostrophes(spaced).replace("-", " ").split())
 
 
 @cache

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.inbox.grammar.vocabulary import EVERYDAY, PROGRAMS, THINGS, VERBS, Token, tagged, things
+from hardwon.inbox.grammar.vocabulary import EVERYDAY, PROGRAMS, THINGS, VERBS, Token, object_tokens, tokens_tagged
 
 MAX_TITLE = 100
 _ORDERS = ("not", "banned", "rather", "always", "must", "only", "prefer", "check", "replace")
@@ -19,8 +19,10 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
     if not parts:
         return " ".join(sentence.split())[:MAX_TITLE], ""
     stated = [part for part in parts if part[0].tag != "because"]
-    orders = [part for part in stated if tagged(part, *_ORDERS)] or [part for part in stated if part[0].tag in VERBS]
-    enforced = [part for part in stated if part[0].start <= at < part[-1].end and things(part)]
+    orders = [part for part in stated if tokens_tagged(part, *_ORDERS)] or [
+        part for part in stated if part[0].tag in VERBS
+    ]
+    enforced = [part for part in stated if part[0].start <= at < part[-1].end and object_tokens(part)]
     chosen = next(iter(enforced + orders), parts[0])
     while chosen[-1].tag in ("lead", "comma") and len(chosen) > 1:
         chosen = chosen[:-1]
@@ -50,7 +52,13 @@ def type_of(tokens: list[Token]) -> str:
             break
         if token.tag == "always":
             following = tokens[tokens.index(token) + 1 :][:2]
-            return "CHECK" if tagged(following, "check") else "PREFER" if tagged(following, "prefer") else "MUST"
+            return (
+                "CHECK"
+                if tokens_tagged(following, "check")
+                else "PREFER"
+                if tokens_tagged(following, "prefer")
+                else "MUST"
+            )
     return "MUST"
 
 
@@ -62,13 +70,15 @@ def _split_parts(tokens: list[Token]) -> list[list[Token]]:
         depth = max(0, depth + (token.tag == "open") - (token.tag == "close"))
         ahead = tokens[at + 1 : at + 3]
         reason = (
-            token.tag == "comma" and bool(things(parts[-1]) or tagged(parts[-1], *_ORDERS)) and _opens_reason(ahead)
+            token.tag == "comma"
+            and bool(object_tokens(parts[-1]) or tokens_tagged(parts[-1], *_ORDERS))
+            and _opens_reason(ahead)
         )
         if not depth and (token.tag == "stop" or reason):
             parts.append([])
         elif not depth and token.tag == "because" and parts[-1]:
             parts.append([token])
-        elif parts[-1] or not _leads_in(token, ahead):
+        elif parts[-1] or not _ends_lead_in(token, ahead):
             parts[-1].append(token)
     return [part for part in parts if part]
 
@@ -77,9 +87,9 @@ def _opens_reason(ahead: list[Token]) -> bool:
     return bool(ahead) and (ahead[0].tag == "subject" or (ahead[0].tag == "it" and ahead[-1].tag not in THINGS))
 
 
-def _leads_in(token: Token, ahead: list[Token]) -> bool:
+def _ends_lead_in(token: Token, ahead: list[Token]) -> bool:
     if token.tag == "lead":
-        return token.folded not in _ALSO_ORDERS or bool(tagged(ahead[:1], "comma", "colon", "stop", *_ORDERS))
+        return token.folded not in _ALSO_ORDERS or bool(tokens_tagged(ahead[:1], "comma", "colon", "stop", *_ORDERS))
     return token.tag in ("comma", "colon", "and") or (token.tag == "but" and token.text.isascii())
 
 

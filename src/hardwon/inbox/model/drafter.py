@@ -16,7 +16,7 @@ from hardwon.inbox import digest, grammar, instruction_lines, proposing
 from hardwon.inbox.drafting.draft import Draft, as_advice
 from hardwon.inbox.model import calling
 from hardwon.inbox.model.calling import Model
-from hardwon.inbox.model.prompt import Batch, Prompts
+from hardwon.inbox.model.prompt import Batch, PromptBuilder
 from hardwon.inbox.proof import accepted, soundness
 from hardwon.inbox.proof.proving import Proof, prove
 from hardwon.inbox.queue import Inbox
@@ -26,7 +26,7 @@ from hardwon.store.items import Item
 
 
 @dataclass
-class Drafted:
+class ModelDraft:
     """A model's draft with its proof.
 
     `draft` is as it was written; its proof's may be an amendment.
@@ -34,7 +34,7 @@ class Drafted:
 
     draft: Draft
     proof: Proof
-    answered: calling.Answered
+    answered: calling.AnsweredRule
 
     @property
     def sources(self) -> list[int | str]:
@@ -45,10 +45,10 @@ class Drafter:
     def __init__(self, store: Store, model: Model, is_taught: bool = False) -> None:
         """Prepares to draft with a model. What the person teaches may repeat a proposal that they once rejected."""
         self._store, self._model, self._is_taught = store, model, is_taught
-        self._prompts = Prompts(store)
+        self._prompts = PromptBuilder(store)
         self.calls = 0
 
-    def draft(self, batch: Batch, progress: Callable[[str], None]) -> Iterator[list[Drafted]]:
+    def draft(self, batch: Batch, progress: Callable[[str], None]) -> Iterator[list[ModelDraft]]:
         """Yields the proven drafts of each call, so that they can be stored before the next. Raises BadInput."""
         numbered = dict(enumerate(batch.items, 1))
         first = self._parse_and_prove(self._ask(self._prompts.first(batch), numbered), numbered)
@@ -81,7 +81,7 @@ class Drafter:
         last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
         yield [one for one in last if one.proof.ok] + self._as_advice([one for one in last if not one.proof.ok])
 
-    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.Answered]:
+    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.AnsweredRule]:
         self.calls += 1
         rules, contradictions = calling.read_answer(self._model.ask(prompt))
         for numbers in contradictions:
@@ -89,7 +89,7 @@ class Drafter:
                 instruction_lines.note_contradiction(self._store, [numbered[one] for one in numbers if one in numbered])
         return rules
 
-    def _parse_and_prove(self, answers: list[calling.Answered], numbered: dict[int, Item]) -> list[Drafted]:
+    def _parse_and_prove(self, answers: list[calling.AnsweredRule], numbered: dict[int, Item]) -> list[ModelDraft]:
         drafts = []
         for one in answers:
             is_only_item = len(numbered) == 1 and "because:" not in one.file
@@ -102,7 +102,7 @@ class Drafter:
             if not (draft.items or draft.because):
                 draft.problems.append("`items` has no item's number")
             drafts.append(replace(draft, origin="model"))
-        return [Drafted(*found) for found in zip(drafts, self._prove(drafts), answers, strict=True)]
+        return [ModelDraft(*found) for found in zip(drafts, self._prove(drafts), answers, strict=True)]
 
     def _prove(self, drafts: list[Draft]) -> list[Proof]:
         proofs = prove(self._store, drafts)
@@ -111,7 +111,7 @@ class Drafter:
                 proof.problems, proof.was_rejected = soundness.problems(proof.draft, self._store.config.wrappers), False
         return proofs
 
-    def _as_advice(self, failed: list[Drafted]) -> list[Drafted]:
+    def _as_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
         """Turns refused drafts into advice. An amendment has no form as advice, so its item stays pending."""
         failed = [one for one in failed if one.draft.all_evidence and not (one.draft.amends or one.proof.was_rejected)]
         drafts = [
@@ -119,10 +119,10 @@ class Drafter:
             for one in failed
         ]
         proven = zip(drafts, self._prove(drafts), (one.answered for one in failed), strict=True)
-        return [Drafted(*one) for one in proven if one[1].ok]
+        return [ModelDraft(*one) for one in proven if one[1].ok]
 
 
-def _problems_for_retry(drafted: Drafted) -> dict[str, Any]:
+def _problems_for_retry(drafted: ModelDraft) -> dict[str, Any]:
     proof = drafted.proof
     found = {"file": drafted.answered.file, "items": drafted.answered.numbers, "problems": proof.problems}
     if not proof.ok:
@@ -141,12 +141,12 @@ def _to_advice(draft: Draft, note: str) -> Draft:
     return replace(draft, rule=as_advice(rule, [item.folder for item in draft.items]), problems=[], note=note)
 
 
-def _failure_reason(failed: Drafted) -> str:
+def _failure_reason(failed: ModelDraft) -> str:
     return one_line(redact("; ".join(failed.proof.problems)), 400)
 
 
 @dataclass
-class Sent:
+class DraftingResult:
     """Reports what a model drafted.
 
     Each of `drafted` has its `items`, its `proposal` (None if a rule says it already), a `title` and a `note`.
@@ -164,17 +164,17 @@ def claim_unsent(store: Store) -> Iterator[list[Batch]]:
     try:
         with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
             waiting = [item for item in items.list_pending(store) if not item.sent]
-            yield Prompts(store).batches(waiting, [one for one in digest.uncited_messages(store) if not one.sent])
+            yield PromptBuilder(store).batches(waiting, [one for one in digest.uncited_messages(store) if not one.sent])
     except Timeout:
         raise Locked("locked", "another `hardwon learn --model` is running in this project") from None
 
 
-def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> Sent:
+def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[str], None]) -> DraftingResult:
     """Sends batches to a model, and queues its drafts.
 
     What each call gave is stored before the next is made. Raises BadInput if one fails.
     """
-    drafter, sent = Drafter(store, model), Sent()
+    drafter, sent = Drafter(store, model), DraftingResult()
     try:
         for place, batch in enumerate(batches, 1):
             progress(f"Batch {place} of {len(batches)}: {sent_in_words([batch])} ...")

@@ -66,10 +66,10 @@ class Batch:
     messages: list[digest.Entry] = field(default_factory=list)
 
 
-class Prompts:
+class PromptBuilder:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._profile = Profile(store.workspace.root)
+        self._profile = ProjectProfile(store.workspace.root)
 
     def batches(self, items: Sequence[Item], messages: list[digest.Said]) -> list[Batch]:
         """Splits items and messages into batches of even size, in order. Conversation text is cut to what fits."""
@@ -87,7 +87,7 @@ class Prompts:
             room = max(_DIGEST_TOKENS, _TOKENS - sum(estimate_tokens(self.first(batch)) for batch in found))
             shown = {f"{kind}:{piece.get(kind)}" for item in chosen for piece in item.evidence for kind in digest.KINDS}
             found[0].messages = digest.fit_to_tokens(
-                [one for one in messages if digest.id_of(one) not in shown], room, digest.line_formatter()
+                [one for one in messages if digest.citation_id(one) not in shown], room, digest.line_formatter()
             )
         return [batch for batch in found if batch.items or batch.messages]
 
@@ -120,9 +120,9 @@ def _json_lines(objects: list[dict[str, Any]]) -> str:
     return "\n".join(json.dumps(redact_all(one), ensure_ascii=False) for one in objects)
 
 
-class Profile:
+class ProjectProfile:
     def __init__(self, root: str) -> None:
-        names = git.names(root, "ls-files", "-z") or []
+        names = git.list_names(root, "ls-files", "-z") or []
         self._tracked = sorted((name for name in names if not name.startswith(f"{FOLDER}/")), key=_by_depth)
         manifests = [name for name in self._tracked if posixpath.basename(name).lower() in _MANIFESTS]
         self._lines = [*_folder_summary(self._tracked)]

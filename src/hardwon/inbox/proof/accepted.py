@@ -21,10 +21,10 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.matchers import paths
 from hardwon.guard.secrets import redact
 from hardwon.guard.verdict import Match, Unknown
-from hardwon.rules.staged import NoConversation, files_of
+from hardwon.rules.staged import NoConversation, files_from_diff
 from hardwon.store import proof_cache
 from hardwon.store.database import Store
-from hardwon.store.proof_cache import key_of
+from hardwon.store.proof_cache import cache_key
 
 SAMPLES = 10
 _PROGRESS_SECONDS = 2
@@ -37,7 +37,7 @@ _MAX_MESSAGE = 20_000  # characters
 
 
 @dataclass
-class Accepted:
+class CommitMatches:
     """Counts a rule's matches in the default branch's commits.
 
     Of the `commits`, it was `tried` on some, and some of those changed a file that it watches (`concerned`).
@@ -70,14 +70,14 @@ class Accepted:
         return lines
 
 
-def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False) -> list[Accepted]:
-    probes = [replayable(rule) for rule in rules]
-    keys = [key_of(store, "commits", probe.fields) if probe.entries else "" for probe in probes]
+def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool = False) -> list[CommitMatches]:
+    probes = [commit_only_rule(rule) for rule in rules]
+    keys = [cache_key(store, "commits", probe.fields) if probe.entries else "" for probe in probes]
     by_key = {key: probe for key, probe in zip(keys, probes, strict=True) if key}
     results: dict[str, Outcomes] = {key: {} for key in by_key} | proof_cache.get(store, list(by_key))
     if not only_cached:
         _replay_uncached(store, log, by_key, results)
-    return [_summarise(log, results[key]) if key else Accepted(len(log.commits)) for key in keys]
+    return [_summarise(log, results[key]) if key else CommitMatches(len(log.commits)) for key in keys]
 
 
 def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[str, Outcomes]) -> None:
@@ -100,12 +100,12 @@ def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], resul
         proof_cache.put(store, {key: {one: results[key][one] for one in current & {*results[key]}} for key in keys})
 
 
-def _summarise(log: CommitLog, outcomes: Outcomes) -> Accepted:
+def _summarise(log: CommitLog, outcomes: Outcomes) -> CommitMatches:
     known = [(commit, outcomes[commit.id]) for commit in log.commits if commit.id in outcomes]
     tried = [outcome for _, outcome in known if outcome != _UNKNOWN]
     hits = [(commit, places) for commit, places in known if isinstance(places, list)]
-    found = Accepted(len(log.commits), len(tried), len(tried) - tried.count(_UNCONCERNED), len(hits))
-    found.pending, found.samples = len(known) < len(log.commits), _samples(hits)
+    found = CommitMatches(len(log.commits), len(tried), len(tried) - tried.count(_UNCONCERNED), len(hits))
+    found.pending, found.samples = len(known) < len(log.commits), _pick_samples(hits)
     if len(tried) < len(known) and log.is_partial:
         found.note = f"This is a partial clone, which lacks the files of {plural(len(known) - len(tried), 'commit')}."
     elif log.cut_off and len(log.commits) < LATEST:
@@ -115,7 +115,7 @@ def _summarise(log: CommitLog, outcomes: Outcomes) -> Accepted:
     return found
 
 
-def _samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, Any]]:
+def _pick_samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, Any]]:
     """Picks one match from each of the newest commits, preferring files that no other sample names."""
     seen: set[str] = set()
     fresh, repeated = list[dict[str, Any]](), list[dict[str, Any]]()
@@ -132,7 +132,7 @@ def _samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[str, 
 
 
 @dataclass
-class Outcome:
+class CommitOutcome:
     """A rule's result on one commit.
 
     What one rule makes of one commit. Each of `places` has a `path`, a `line` and its `text`.
@@ -143,13 +143,15 @@ class Outcome:
     places: list[dict[str, Any]] = field(default_factory=list)
 
 
-def replayable(rule: Rule) -> Rule:
+def commit_only_rule(rule: Rule) -> Rule:
     """Returns the rule with only the entries that a commit can decide."""
     entries = [entry.fields for entry in rule.entries if entry.shows_in_commits]
     return Rule(rule.slug, "", fields={"match": entries} if entries else {})
 
 
-def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> Iterator[tuple[Commit, list[Outcome]]]:
+def replay(
+    log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]
+) -> Iterator[tuple[Commit, list[CommitOutcome]]]:
     """Yields each commit with an outcome for each rule."""
     chunks = [commits[at : at + _CHUNK] for at in range(0, len(commits), _CHUNK)]
     log.missing  # noqa: B018  (found once, before the workers copy it)
@@ -159,10 +161,10 @@ def replay(log: CommitLog, commits: Sequence[Commit], rules: Sequence[Rule]) -> 
 
 def _replay_commits(
     log: CommitLog, rules: Sequence[Rule], commits: Sequence[Commit]
-) -> list[tuple[Commit, list[Outcome]]]:
+) -> list[tuple[Commit, list[CommitOutcome]]]:
     """Replays rules over commits. Only files that some rule covers are read."""
     found = []
-    reader = _Reader(log)
+    reader = _FileVersionReader(log)
     for commit, listed in log.diffs(commits):
         diffs = listed if listed is None or len(listed) <= _MAX_FILES else []
         files = reader.files(diffs or [])
@@ -171,28 +173,28 @@ def _replay_commits(
         call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
         concerned = [rule for rule in rules if diffs is None or (diffs is listed and _is_concerned(rule, files))]
         verdict = evaluate(concerned, call)
-        outcomes = {id(rule): Outcome(True, diffs is None) for rule in concerned}
+        outcomes = {id(rule): CommitOutcome(True, diffs is None) for rule in concerned}
         for match in verdict.unknown:
             outcomes[id(match.rule)].is_unknown = True
         for match in verdict.matches:
             if len(places := outcomes[id(match.rule)].places) < _PLACES:
                 places.append(_match_location(match, files))
-        found.append((commit, [outcomes.get(id(rule), Outcome()) for rule in rules]))
+        found.append((commit, [outcomes.get(id(rule), CommitOutcome()) for rule in rules]))
     return found
 
 
-class _Reader:
+class _FileVersionReader:
     """Reads and measures each version of a file once, since one commit's result is the next one's start."""
 
     def __init__(self, log: CommitLog) -> None:
         self._log, self._room = log, 0
-        self._text = lru_cache(maxsize=8)(git.Blobs(log.root).text)
+        self._text = lru_cache(maxsize=8)(git.BlobReader(log.root).text)
         self._counts: defaultdict[tuple[str, str], dict[str, list[int] | None]] = defaultdict(dict)
 
     def files(self, diffs: list[FileDiff]) -> list[ChangedFile]:
         self._room, found = MAX_BYTES, []
         for diff in (one for one in diffs if FOLDER not in one.names[-1].split("/")):  # a rule quotes what it forbids
-            found += (made := files_of(diff, self._read))
+            found += (made := files_from_diff(diff, self._read))
             made[0].counted = tuple(self._counts[blob, diff.names[-1]] for blob in (diff.old, diff.new))
         return found
 

@@ -13,7 +13,7 @@ from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, messages, outcomes, proof_cache
 from hardwon.store.calls import RecordedCall
 from hardwon.store.database import Store
-from hardwon.store.proof_cache import key_of
+from hardwon.store.proof_cache import cache_key
 
 LATEST_CALLS = 20_000  # that a draft is tried on while a person waits; `maintain` tries it on the rest
 _BATCH = 200  # conversations between saves, so that an interrupted run loses little
@@ -62,17 +62,17 @@ class Backtest:
 
     @property
     def summary(self) -> str:
-        return self._counted().summary
+        return self._as_summary().summary
 
     def as_json(self, limit: int = SAMPLES) -> dict[str, Any]:
-        return self._counted().as_json(limit)
+        return self._as_summary().as_json(limit)
 
-    def _counted(self) -> BacktestSummary:
+    def _as_summary(self) -> BacktestSummary:
         return BacktestSummary(self.actions, self.samples, len(self.hits), len(self.unknown))
 
 
 @dataclass
-class _Result:
+class _CachedReplay:
     """A cached replay of one rule.
 
     Covers the conversations that ended by the call `through`, whose key is `call`. There were `count` calls then.
@@ -97,7 +97,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
     With `latest`, a rule that has no recent result is tried only on so many calls and the `cited` conversations.
     """
     kind = f"calls {messages.turns_version(store)}"
-    keys = ["" if rule.is_advice else key_of(store, kind, matchers(rule)) for rule in rules]
+    keys = ["" if rule.is_advice else cache_key(store, kind, matchers(rule)) for rule in rules]
     by_key = {key: rule for key, rule in zip(keys, rules, strict=True) if key}
     results = _cached_results(store, list(by_key))
     total, last = calls.count(store), calls.last_id(store)
@@ -115,27 +115,27 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
     samples = {one.id: one for one in calls.get_many(store, [n for one in results.values() for _, n in one.newest])}
     found = []
     for key in keys:
-        result = results.get(key, _Result())
+        result = results.get(key, _CachedReplay())
         newest = [samples[number] for _, number in result.newest if number in samples]
         found.append(Backtest(actions.get(key, total), result.hits, result.unknown, newest))
     return found
 
 
-def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _Result]:
+def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: list[str]) -> dict[str, _CachedReplay]:
     """Replays rules over the latest calls. These results hold until another call is recorded."""
     last = calls.last_id(store)
     end = last, calls.key_of(store, last), calls.count(store)
     names = {key: f"{key} latest {latest} {checksum(cited)}" for key in rules}
-    kept = {name: _Result(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
+    kept = {name: _CachedReplay(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
     kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
-    if fresh := {key: _Result(*end) for key in rules if names[key] not in kept}:
+    if fresh := {key: _CachedReplay(*end) for key in rules if names[key] not in kept}:
         _replay(store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest, cited))
         proof_cache.put(store, {names[key]: vars(one) for key, one in fresh.items()})
     return {key: fresh.get(key) or kept[names[key]] for key in rules}
 
 
-def _cached_results(store: Store, keys: list[str]) -> dict[str, _Result]:
-    results = {key: _Result(**value) for key, value in proof_cache.get(store, keys).items()}
+def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
+    results = {key: _CachedReplay(**value) for key, value in proof_cache.get(store, keys).items()}
     ends = {one.through for one in results.values()}
     now = {number: (calls.key_of(store, number), calls.count_through(store, number)) for number in ends}
     results = {key: one for key, one in results.items() if one.call == now[one.through][0]}
@@ -145,10 +145,10 @@ def _cached_results(store: Store, keys: list[str]) -> dict[str, _Result]:
             result.drop({*result.hits, *result.unknown} - kept)
             result.count = now[result.through][1]
         proof_cache.put(store, {key: vars(one) for key, one in expired.items()})
-    return {key: results.get(key) or _Result() for key in keys}
+    return {key: results.get(key) or _CachedReplay() for key in keys}
 
 
-def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], through: int) -> None:
+def _catch_up(store: Store, rules: list[Rule], results: dict[str, _CachedReplay], through: int) -> None:
     """Replays rules over the calls recorded since `through`, including that call's conversation, which may have gone
     on.
     """
@@ -170,7 +170,7 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _Result], thro
         proof_cache.put(store, {key: vars(one) for key, one in results.items()})
 
 
-def _replay(store: Store, rules: list[Rule], results: list[_Result], past: Iterable[RecordedCall]) -> None:
+def _replay(store: Store, rules: list[Rule], results: list[_CachedReplay], past: Iterable[RecordedCall]) -> None:
     for at, call, is_unknown in replay(store, rules, past):
         result = results[at]
         ids = result.unknown if is_unknown else result.hits

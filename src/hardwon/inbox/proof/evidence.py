@@ -21,7 +21,7 @@ Piece = dict[str, Any]
 
 
 @dataclass
-class Cited:
+class EvidenceCounts:
     """Counts how much of its evidence a draft would have caught.
 
     Of `total` pieces of evidence from conversations and reviews, the rule would have spoken up before `preceded`.
@@ -42,7 +42,9 @@ class Cited:
     on_lines: int = 0  # the comments whose lines it matches
 
     @classmethod
-    def of(cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int) -> "Cited":
+    def of(
+        cls, evidence: list[dict[str, Any]], first_hits: dict[str, str], replayed: int, on_lines: int
+    ) -> "EvidenceCounts":
         """Sums up a draft's evidence.
 
         `first_hits` has, by conversation, the time at which the rule would first have spoken up.

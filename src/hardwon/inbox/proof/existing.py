@@ -18,14 +18,14 @@ from hardwon.base.workspace import FOLDER
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.effects.changed_file import ChangedFile
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.index import Index
+from hardwon.guard.index import RuleIndex
 from hardwon.guard.judging import candidate_rules
 from hardwon.guard.matchers import counting
 from hardwon.guard.secrets import redact
 from hardwon.guard.verdict import Match
 from hardwon.store import proof_cache
 from hardwon.store.database import Store
-from hardwon.store.proof_cache import key_of
+from hardwon.store.proof_cache import cache_key
 
 SAMPLES = 5
 MAX_BYTES = 1024 * 1024  # a larger file is judged by its name alone
@@ -34,7 +34,7 @@ _FOLDER = re.compile(r"(\*\*/|/)?((?:[^*?\[/]+/)+)(?:[^/]*\*.*)?")
 
 
 @dataclass
-class Existing:
+class ExistingBreaches:
     """Counts what a rule bans in the files that already exist.
 
     Each sample has `path`, `line` (0 for the file as a whole) and `text`.
@@ -50,21 +50,21 @@ class Existing:
             self.samples = sorted([*self.samples, *samples], key=lambda one: one["path"])[:SAMPLES]
 
 
-def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[Existing]:
+def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list[ExistingBreaches]:
     """Finds what rules ban in the tracked files.
 
     With `only_cached` no file is read, and the results are those of the last scan.
     """
     watched = [list(filter(None, map(_file_tests, rule.entries))) for rule in rules]
-    keys = [key_of(store, "files", entries) if entries else "" for entries in watched]
+    keys = [cache_key(store, "files", entries) if entries else "" for entries in watched]
     probes = {key: Rule(key, "", fields={"match": one}) for key, one in zip(keys, watched, strict=True) if key}
     if not probes:
-        return [Existing() for _ in rules]
-    # By rule and group: the group's stamp, then the values of an `Existing`.
+        return [ExistingBreaches() for _ in rules]
+    # By rule and group: the group's stamp, then the values of an `ExistingBreaches`.
     results: dict[str, dict[str, list[Any]]] = {key: {} for key in probes} | proof_cache.get(store, list(probes))
     if not only_cached:
         _scan_uncached(store, probes, results)
-    totals = {key: Existing() for key in keys}
+    totals = {key: ExistingBreaches() for key in keys}
     for key, groups in results.items():
         for _, *found in groups.values():
             totals[key].add(*found)
@@ -84,17 +84,17 @@ def _file_tests(entry: Entry) -> dict[str, Any]:
 def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dict[str, list[Any]]]) -> None:
     root = store.workspace.root
     changed: set[str] = set()
-    indexes: dict[tuple[str, ...], Index] = {}
+    indexes: dict[tuple[str, ...], RuleIndex] = {}
     groups = [
         (str(group), stamp, sizes, stale)
         for group, (stamp, sizes) in enumerate(_tracked_groups(root))
         if (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp))
     ]
 
-    def scan_group(group: tuple[str, str, dict[str, int], tuple[str, ...]]) -> dict[str, Existing]:
+    def scan_group(group: tuple[str, str, dict[str, int], tuple[str, ...]]) -> dict[str, ExistingBreaches]:
         *_, sizes, stale = group
-        index = indexes.get(stale) or indexes.setdefault(stale, Index(probes[key] for key in stale))
-        found = {key: Existing() for key in stale}
+        index = indexes.get(stale) or indexes.setdefault(stale, RuleIndex(probes[key] for key in stale))
+        found = {key: ExistingBreaches() for key in stale}
         for name, size in sizes.items():
             _scan_file(root, name, size, index, found)
         return found
@@ -114,7 +114,7 @@ def _tracked_groups(root: str) -> Iterator[tuple[str, dict[str, int]]]:
     For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed.
     """
     groups: list[dict[str, os.stat_result]] = [{} for _ in range(_GROUPS)]
-    for name in git.names(root, "ls-files", "-z") or ():
+    for name in git.list_names(root, "ls-files", "-z") or ():
         try:
             found = os.lstat(f"{root}/{name}")
         except OSError:
@@ -126,7 +126,7 @@ def _tracked_groups(root: str) -> Iterator[tuple[str, dict[str, int]]]:
         yield stamp, {name: one.st_size for name, one in group.items()}
 
 
-def _scan_file(root: str, name: str, size: int, index: Index, found: dict[str, Existing]) -> None:
+def _scan_file(root: str, name: str, size: int, index: RuleIndex, found: dict[str, ExistingBreaches]) -> None:
     if not index.prefiltered("tree", f"{name}/\n".casefold()):
         return
     text = files.text_of(f"{root}/{name}") if size <= MAX_BYTES else "\0"
@@ -159,7 +159,7 @@ def folders_never_there(store: Store, log: CommitLog, rule: Rule, only_cached: b
         return ""
     if any(os.path.lexists(os.path.join(log.root, one.removeprefix("**/"))) for one in folders):
         return ""
-    key = key_of(store, "folders", [folders, log.commits[0].id])
+    key = cache_key(store, "folders", [folders, log.commits[0].id])
     if (was_there := proof_cache.get(store, [key]).get(key)) is None and not only_cached:
         specs = [f":(glob,icase){folder}/**" for folder in folders]
         was_there = git.output(log.root, "log", "-1", "--all", "--format=%h", "--", *specs) != ""
@@ -184,5 +184,5 @@ def _is_untracked(root: str, folders: list[str]) -> bool:
     if git.output(root, "check-ignore", "-z", "--stdin", stdin=inside):
         return True
     anywhere = [folder for folder in folders if folder.startswith("**/")]
-    others = git.names(root, "ls-files", "-z", "--cached", "--others", "--directory") if anywhere else []
+    others = git.list_names(root, "ls-files", "-z", "--cached", "--others", "--directory") if anywhere else []
     return any(globs.matches([f"{folder}/" for folder in anywhere], name) for name in others or ())

@@ -13,16 +13,16 @@ from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import candidate_rules
 from hardwon.inbox.drafting import similarity
 from hardwon.inbox.drafting.draft import MATCHER_FIELDS, Draft, matchers, with_examples_of
-from hardwon.inbox.drafting.similarity import Similarity
-from hardwon.inbox.grammar import meaning
+from hardwon.inbox.drafting.similarity import SimilarityIndex
+from hardwon.inbox.grammar import parse_title
 from hardwon.rules.rulefile import without_secrets
 from hardwon.store import history, proof_cache, proposals, rule_changes
 from hardwon.store.database import Store
-from hardwon.store.proof_cache import key_of
+from hardwon.store.proof_cache import cache_key
 from hardwon.store.proposals import Amendment, Proposal
 
 
-class Known:
+class KnownRules:
     """Compares drafts with the existing rules and proposals, which it reads only once."""
 
     def __init__(self, store: Store) -> None:
@@ -78,21 +78,23 @@ class Known:
 
     def like(self, rule: Rule) -> list[Proposal]:
         """Returns the proposals for a new rule that say the same, whatever became of them."""
-        return [self._proposals[number] for number in self._proposed.duplicates(rule) if number in self._proposals]
+        return [
+            self._proposals[number] for number in self._proposal_index.duplicates(rule) if number in self._proposals
+        ]
 
     def note(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
         """Adds a proposal that was just stored to the index."""
         for old in replaced:
             self._proposals.pop(old.id, None)
         if not proposal.amends:
-            self._proposed.add(proposal.id, proposal.rule)
+            self._proposal_index.add(proposal.id, proposal.rule)
         self._proposals[proposal.id] = proposal
 
     def covering(self, draft: Draft) -> list[str]:
         """Returns the slugs of the other rules that already stop every `match` example of a draft."""
         found: list[set[str]] = []
         for example in draft.rule.examples.get("match", []):
-            call = examples.call_of(example, wrappers=self._store.config.wrappers)
+            call = examples.call_from_example(example, wrappers=self._store.config.wrappers)
             verdict = evaluate(candidate_rules(self._store.rulebook, call), call)
             # Nothing has run before an example, so a rule that requires something would seem to stop them all.
             sure = [one for one in verdict.matches if "requires" not in one.rule.entries[one.entry].fields]
@@ -109,7 +111,7 @@ class Known:
         named = [(f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all()]
         named += [(f"proposal:{one.id}{one.target}", one.rule) for one in proposals.list_all(self._store, "pending")]
         named += [(f"draft:{draft.proposal and draft.proposal.id}", draft.rule) for draft in drafts]
-        key = key_of(self._store, "conflicts", [(name, one.title, one.body, one.fields) for name, one in named])
+        key = cache_key(self._store, "conflicts", [(name, one.title, one.body, one.fields) for name, one in named])
         found: list[list[str]] | None = proof_cache.get(self._store, [key]).get(key)
         if found is None:
             proof_cache.put(self._store, {key: (found := list(map(self._conflicts, drafts)))})
@@ -138,8 +140,8 @@ class Known:
         ]
 
     @cached_property
-    def _rules_and_waiting(self) -> Similarity[str]:
-        known = Similarity((f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all())
+    def _rules_and_waiting(self) -> SimilarityIndex[str]:
+        known = SimilarityIndex((f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all())
         for one in proposals.list_all(self._store, "pending"):
             if not one.amends:
                 known.add(f"proposal:{one.id}", one.rule)
@@ -150,8 +152,8 @@ class Known:
         return {one.id: one for one in proposals.list_all(self._store)}
 
     @cached_property
-    def _proposed(self) -> Similarity[int]:
-        return Similarity((one.id, one.rule) for one in self._proposals.values() if not one.amends)
+    def _proposal_index(self) -> SimilarityIndex[int]:
+        return SimilarityIndex((one.id, one.rule) for one in self._proposals.values() if not one.amends)
 
 
 def amendment_of(draft: Draft) -> Amendment | None:
@@ -184,8 +186,8 @@ def extend_rule(old: Rule, new: Rule) -> Rule | None:
 
 def _merge_bodies(old: Rule, new: Rule) -> str:
     """Returns the old body, with any new reason or advice on what to do instead."""
-    has = meaning(old.title).terms | meaning(old.body).terms
-    added = [text for text in (new.title, new.body) if meaning(text).terms - has]
+    has = parse_title(old.title).terms | parse_title(old.body).terms
+    added = [text for text in (new.title, new.body) if parse_title(text).terms - has]
     return "\n\n".join(filter(None, [old.body, *added]))
 
 
@@ -204,14 +206,18 @@ def _repeats_proposal(change: Amendment | None, proposal: Proposal) -> bool:
 
 
 def are_opposed(first: Rule, second: Rule) -> bool:
-    return similarity.opposed(first.title, second.title) or bool(Similarity([(0, first)]).conflicts(second))
+    return similarity.say_the_opposite(first.title, second.title) or bool(
+        SimilarityIndex([(0, first)]).conflicts(second)
+    )
 
 
 def merged_rule(kept: Rule, other: Rule) -> Rule:
     """Returns one rule that stops what either does, at the stronger of their levels."""
     fields: dict[str, Any] = other.fields | kept.fields
     if not (kept.is_advice and other.is_advice):
-        fields = {name: value for name, value in fields.items() if name not in SHORT_FORM} | _matchers(kept, other)
+        fields = {name: value for name, value in fields.items() if name not in SHORT_FORM} | _merged_matchers(
+            kept, other
+        )
     for name in ("tags", "triggers", "scope"):
         fields[name] = _union(getattr(kept, name), getattr(other, name))
     fields["agents"] = _union(kept.agents, other.agents) if kept.agents and other.agents else []
@@ -226,12 +232,12 @@ def merged_rule(kept: Rule, other: Rule) -> Rule:
     # What one let pass, the other may have stopped.
     failing = examples.failing_examples(Rule(kept.slug, kept.title, "", fields | {"examples": cases}))
     fields["examples"] = {side: [one for one in cases[side] if (side, one) not in failing] for side in cases}
-    also = "" if similarity.same(kept.title, other.title) else other.title
+    also = "" if similarity.say_the_same(kept.title, other.title) else other.title
     body = "\n\n".join(dict.fromkeys(filter(None, (kept.body, also, other.body))))
     return Rule(kept.slug, kept.title, body, fields)
 
 
-def _matchers(kept: Rule, other: Rule) -> dict[str, Any]:
+def _merged_matchers(kept: Rule, other: Rule) -> dict[str, Any]:
     entries: list[dict[str, Any]] = []
     for rule in (kept, other):
         earlier = range(len(entries))

@@ -14,11 +14,11 @@ from hardwon.guard import tasks
 from hardwon.guard.shell.patterns import Pattern
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import accepted, backtests, existing, soundness
-from hardwon.inbox.proof.accepted import Accepted
+from hardwon.inbox.proof.accepted import CommitMatches
 from hardwon.inbox.proof.backtests import Backtest
-from hardwon.inbox.proof.evidence import Cited, call_problems, comment_problems, matched_comments
-from hardwon.inbox.proof.existing import Existing
-from hardwon.inbox.proof.known import Known
+from hardwon.inbox.proof.evidence import EvidenceCounts, call_problems, comment_problems, matched_comments
+from hardwon.inbox.proof.existing import ExistingBreaches
+from hardwon.inbox.proof.known import KnownRules
 from hardwon.store import calls
 from hardwon.store.calls import count_conversations, count_of_kind, count_unopposed, first_by_conversation
 from hardwon.store.database import Store
@@ -45,14 +45,14 @@ class Proof:
     draft: Draft
     problems: list[str] = field(default_factory=list)
     backtest: Backtest = field(default_factory=Backtest)
-    existing: Existing = field(default_factory=Existing)
+    existing: ExistingBreaches = field(default_factory=ExistingBreaches)
     too_broad: bool = False
     conflicts: list[str] = field(default_factory=list)
     earlier: list[Proposal] = field(default_factory=list)
     was_rejected: bool = False
     covered_by: list[str] = field(default_factory=list)
-    cited: Cited = field(default_factory=Cited)
-    history: Accepted = field(default_factory=Accepted)
+    cited: EvidenceCounts = field(default_factory=EvidenceCounts)
+    history: CommitMatches = field(default_factory=CommitMatches)
     calls_tried: int = 0
     missing_folder: str = ""
     scripts: list[str] = field(default_factory=list)  # of the project, that mention a command which it bans
@@ -176,14 +176,16 @@ class Proof:
         return lines + [("problem", f"Not proven: {problem}") for problem in self.problems]
 
 
-def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, known: Known | None = None) -> list[Proof]:
+def prove(
+    store: Store, drafts: Sequence[Draft], latest: int | None = None, known: KnownRules | None = None
+) -> list[Proof]:
     """Proves drafts, and changes nothing. Give all at once: each call and each file is read once for all of them.
 
     What is not cached is tried on the latest `backtests.LATEST_CALLS` and the conversations that the drafts cite.
     `latest` is for a quick first look: what is not cached is tried on so many calls, and on no files or commits. With
     0, no call is replayed.
     """
-    known = known or Known(store)
+    known = known or KnownRules(store)
     proofs = [Proof(draft, soundness.problems(draft, store.config.wrappers)) for draft in drafts]
     readable = [proof for proof in proofs if not (proof.draft.problems or proof.draft.retires)]
     for proof in readable:
@@ -212,7 +214,7 @@ def prove(store: Store, drafts: Sequence[Draft], latest: int | None = None, know
             proof.too_broad = _is_too_broad(store, backtest, evidence)
             first_hits = first_by_conversation(store, backtest.hits)
             on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
-            proof.cited = Cited.of(evidence, first_hits, replayed(backtest.actions), on_lines)
+            proof.cited = EvidenceCounts.of(evidence, first_hits, replayed(backtest.actions), on_lines)
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
     written = [proof for proof in readable if not proof.draft.is_found]
     for proof in written:
@@ -250,7 +252,7 @@ def require_proven(proofs: list[Proof]) -> None:
         raise BadInput("unproven", f"not proven: {'; '.join(problems)}")
 
 
-def _compare_with_known(proof: Proof, known: Known) -> None:
+def _compare_with_known(proof: Proof, known: KnownRules) -> None:
     draft = proof.draft
     if draft.proposal is None and not draft.is_found:
         if draft.amends is None and proof.ok:

@@ -17,7 +17,7 @@ from hardwon.guard.effects.commands import matching_commands
 from hardwon.guard.effects.commits import fits_pathspec
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
-from hardwon.guard.index import Index
+from hardwon.guard.index import RuleIndex
 from hardwon.guard.judging import candidate_rules, rules_requiring_run, rules_watching_reads
 from hardwon.guard.matchers import paths, requires, tool
 from hardwon.guard.secrets.cues import HIDDEN
@@ -47,9 +47,9 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
     """
     if not any(rule.entries for rule in rules):
         return
-    player = _Player(store, rules)
+    player = _Replayer(store, rules)
     conversations = (
-        (list(made), messages.turns(store, name) if player.has_turns else [])
+        (list(made), messages.turn_starts(store, name) if player.has_turns else [])
         for name, made in groupby(calls.replay(store) if past is None else past, lambda one: one.conversation)
     )
 
@@ -76,7 +76,7 @@ class ReplayedHistory(History):
 
     knows_reads = False  # format 1 leaves reads out
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: RuleIndex) -> None:
         self.index = index
         self.edits: list[ChangedFile] = []
         self.turn_began = 0  # how many edits there were by then
@@ -88,7 +88,7 @@ class ReplayedHistory(History):
         self.succeeded: dict[tuple[str, ...], int] = {}  # by step: how many edits there were by then
         self.failed: dict[tuple[str, ...], list[str]] = {}  # by step: what the run took in
 
-    def met(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
+    def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         step = (sort, *values)
         if sort in ("ran", "read") and (step in self.succeeded or sort == "ran" or self.knows_reads):
             return step in self.succeeded
@@ -102,19 +102,19 @@ class ReplayedHistory(History):
                 return not edited
         raise Unknown  # it depends on an earlier conversation
 
-    def asked(self, target: Target, phrases: list[str]) -> bool:
+    def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
         raise Unknown  # prompts are not kept
 
     def changed_in_turn(self) -> list[ChangedFile]:
         return self.edits[self.turn_began :][-_MAX_EDITS:]
 
-    def made(self, file: ChangedFile) -> bool:
+    def was_made_here(self, file: ChangedFile) -> bool:
         if file.names[0] in self.created and file.was_made is None:
             raise Unknown  # it may have been committed since
         return bool(file.was_made)
 
-    def undoes(self, file: ChangedFile) -> bool:
-        return bool(file.undoes) or (file.deletes and not file.moved_to and self.made(file))
+    def undoes_change(self, file: ChangedFile) -> bool:
+        return bool(file.undoes) or (file.deletes and not file.moved_to and self.was_made_here(file))
 
     def is_affected_by(self, call: ResolvedCall) -> bool:
         watches_edits = (
@@ -132,7 +132,7 @@ class ReplayedHistory(History):
         self.last_edit |= {edit.names[0]: len(self.edits) for edit in edits}
         _merge_edits(self.uncommitted, edits)
         if self.index.watches_commits and "git" in call.line and status != "failed":
-            self.staged, committed = self._staging(call, self.uncommitted)
+            self.staged, committed = self._staged_and_committed(call, self.uncommitted)
             self.uncommitted = {name: file for name, file in self.uncommitted.items() if name not in committed}
         self.created.update(edit.names[0] for edit in edits if edit.is_new)
         for entry in (entry for rule in self._requiring_rules(call) for entry in rule.entries):
@@ -155,9 +155,11 @@ class ReplayedHistory(History):
         files = _merge_edits(
             dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder]
         )
-        return [files.get(name) or _unknown_edit([name]) for name in sorted(self._staging(call, files)[1])] or None
+        return [
+            files.get(name) or _unknown_edit([name]) for name in sorted(self._staged_and_committed(call, files)[1])
+        ] or None
 
-    def _staging(self, call: ResolvedCall, changed: dict[str, ChangedFile]) -> tuple[set[str], set[str]]:
+    def _staged_and_committed(self, call: ResolvedCall, changed: dict[str, ChangedFile]) -> tuple[set[str], set[str]]:
         """Returns the names that stay staged once the line has run, and those that it commits."""
         added, committed = set(self.staged), set[str]()
         for place, command in enumerate(call.commands):
@@ -207,10 +209,10 @@ class ReplayedHistory(History):
         return next((at for at in range(len(self.edits), 0, -1) if paths.covers(counted, self.edits[at - 1])), 0)
 
 
-class _Player:
+class _Replayer:
     def __init__(self, store: Store, rules: Sequence[Rule]) -> None:
         self.root, self.wrappers = store.workspace.root, store.config.wrappers
-        self.index = Index(Rule(rule.slug, rule.title, fields=rule.fields) for rule in rules)  # each its own object
+        self.index = RuleIndex(Rule(rule.slug, rule.title, fields=rule.fields) for rule in rules)  # each its own object
         self.places = {id(rule): at for at, rule in enumerate(self.index.rules)}
         self.in_order = {id(rule) for rule in self.index.rules if any(map(_needs_history, rule.entries))}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
@@ -297,7 +299,7 @@ class _Player:
     def _read(self, past: RecordedCall) -> ResolvedCall:
         call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
         if past.is_resolved or past.files:
-            call.edits = files_of(past.files, call)
+            call.edits = rebuild_files(past.files, call)
         if not past.has_input:
             call.input_text = None
         return call
@@ -380,7 +382,7 @@ def _unknown_edit(names: list[str]) -> ChangedFile:
     return file
 
 
-def files_of(stored: list[dict[str, Any]], call: ResolvedCall) -> list[ChangedFile]:
+def rebuild_files(stored: list[dict[str, Any]], call: ResolvedCall) -> list[ChangedFile]:
     """Rebuilds a recorded call's changed files from what was stored of them."""
     return [_rebuild_file(one, call) for one in stored]
 

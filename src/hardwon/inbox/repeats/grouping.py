@@ -34,14 +34,14 @@ _NOT_WORDS = re.compile(r"\S*://\S+|(?<!\S)\S*/|\.\w{1,4}\b")  # a URL, a path's
 _HANDING_OVER = frozenset(terms("git commit amend push pull request pr merge rebase main master"))
 
 
-class Space:
+class VectorSpace:
     """Represents messages as weighted vectors, in which rarer features weigh more."""
 
     def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
         """Indexes messages by their terms. `subject` gives a message's terms."""
         self.next_steps = {one: _next_steps(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
-        subjects = {one: subject(one) if subject else subject_of(one.text) for one in messages}
+        subjects = {one: subject(one) if subject else subject_terms(one.text) for one in messages}
         self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
         self.vectors = {one: self._vector(subjects[one], self.next_steps[one]) for one in messages}
         self._having: defaultdict[str, list[Message]] = defaultdict(list)
@@ -51,7 +51,7 @@ class Space:
 
     def like(self, cited: list[Message]) -> list[Message]:
         """Returns the messages that are similar to the cited ones."""
-        vectors = {one: self.vectors.get(one) or self._vector(subject_of(one.text), []) for one in cited}
+        vectors = {one: self.vectors.get(one) or self._vector(subject_terms(one.text), []) for one in cited}
         found = self._near(_centre(vectors), _NEAR) if count_conversations(cited) >= CONVERSATIONS else {}
         for vector in vectors.values():
             found |= self._near(vector, _ALIKE)
@@ -122,7 +122,7 @@ def group_strength(members: Members) -> float:
 
 def _next_steps(message: Message) -> list[str]:
     work = [step for step in message.then if not steps.is_git(step)][:_FIRST_STEPS]
-    return list(dict.fromkeys(kind for step in work for kind in steps.kinds_of(step)))
+    return list(dict.fromkeys(kind for step in work for kind in steps.generalise_step(step)))
 
 
 def _centre(vectors: Mapping[Message, Vector]) -> Vector:
@@ -145,7 +145,7 @@ def _unit_vector(vector: Vector) -> Vector:
 
 
 @lru_cache(maxsize=4096)
-def subject_of(text: str) -> tuple[str, ...]:
+def subject_terms(text: str) -> tuple[str, ...]:
     """Returns the distinct terms of a message, without go-ahead phrases and git actions."""
     said = (extract_prose(text) or text.partition("\n")[0][:80])[:600]
     for sentence in cue_sentences.read(said)[:1] if len(said) <= _SHORT else ():

@@ -94,7 +94,7 @@ def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> di
 
 
 def _turns(store: Store, conversation: str) -> Iterator[tuple[int, str]]:
-    starts = messages.turns(store, conversation)
+    starts = messages.turn_starts(store, conversation)
     acts: list[list[tuple[str, str, str]]] = [[] for _ in range(len(starts) + 1)]
     for at, number, command, paths, tool in calls.call_summaries(store, conversation):
         acts[bisect_left(starts, (at, number))].append((command, paths, tool))

@@ -37,7 +37,7 @@ def is_git(step: str) -> bool:
     return step.startswith(RUN) and not {"git", "gh"}.isdisjoint(step.split()[1:3])
 
 
-def name_of(command: Command) -> str:
+def command_name(command: Command) -> str:
     """Returns the program with its subcommands, such as `bun run lint`."""
     words = [command.program]
     for word in command.words[1:3]:
@@ -48,7 +48,7 @@ def name_of(command: Command) -> str:
 
 
 @lru_cache(maxsize=20_000)
-def kinds_of(step: str) -> tuple[str, ...]:
+def generalise_step(step: str) -> tuple[str, ...]:
     """Returns the step itself or, for an edit, one for each glob of files like it, the narrowest first."""
     if not step.startswith(EDIT):
         return (step,)
@@ -79,4 +79,6 @@ def _call_steps(command: str, paths: str, tool: str) -> Sequence[str]:
 @lru_cache(maxsize=20_000)
 def _line_steps(line: str) -> tuple[str, ...]:
     commands = [one for one in read(line).commands if not one.by_runner and _PROGRAM.fullmatch(one.program)]
-    return tuple(RUN + name_of(one) for one in commands if one.program not in LOOKING or one.program in ("rm", "mv"))
+    return tuple(
+        RUN + command_name(one) for one in commands if one.program not in LOOKING or one.program in ("rm", "mv")
+    )

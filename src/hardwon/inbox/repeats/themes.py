@@ -16,7 +16,7 @@ from hardwon.guard.effects.changed_file import is_source
 from hardwon.inbox.detect import detect
 from hardwon.inbox.documents.instruction_files import is_instruction_file
 from hardwon.inbox.repeats import grouping, steps
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, count_conversations, group_strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, group_strength
 from hardwon.inbox.repeats.history import Message
 from hardwon.rules import fields
 
@@ -48,7 +48,7 @@ class Theme:
     words: frozenset[str] = frozenset()
 
 
-def find(space: Space, free: set[Message]) -> list[Theme]:
+def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
     """Returns the themes among the `free` messages, those of most conversations first."""
     themes: list[Theme] = []
     for members in space.groups(free):
@@ -84,7 +84,7 @@ def is_asked_for(theme: Theme) -> bool:
 def files_asked_for(theme: Theme) -> list[str]:
     """Returns the glob of the theme's step, and others that its words name and that the agent edited more than once."""
     kinds = Counter(
-        kind for one in theme.messages for kind in {kind for step in one.then for kind in steps.kinds_of(step)}
+        kind for one in theme.messages for kind in {kind for step in one.then for kind in steps.generalise_step(step)}
     )
     named = [
         kind
@@ -103,7 +103,7 @@ def is_code(step: str) -> bool:
     return is_source(step) and "*" not in step
 
 
-def _make_theme(space: Space, members: Members) -> Theme | None:
+def _make_theme(space: VectorSpace, members: Members) -> Theme | None:
     words = frozenset(name for name, weight in space.centre(members).items() if weight > _MAIN and " " not in name)
     if (
         group_strength(members) < _LEAST_STRENGTH
@@ -119,7 +119,7 @@ def _make_theme(space: Space, members: Members) -> Theme | None:
     )
 
 
-def _requested_step(space: Space, members: Members, main: frozenset[str]) -> str | None:
+def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) -> str | None:
     """Returns the step that a theme asks for, "" if it has none, or None if the group is no theme."""
     if step := _named_step(space, members, main):
         return step
@@ -136,7 +136,7 @@ def _requested_step(space: Space, members: Members, main: frozenset[str]) -> str
     return "" if is_similar and mean(grouping.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
 
 
-def _named_step(space: Space, members: Members, main: frozenset[str]) -> str:
+def _named_step(space: VectorSpace, members: Members, main: frozenset[str]) -> str:
     """Returns the next step that the words name, as "lint" names `npm run lint`, if half of the messages have one."""
     named = [
         [step for step in space.next_steps[one] if not _terms_of(step).isdisjoint(space.vectors[one].keys() & main)]
@@ -146,7 +146,7 @@ def _named_step(space: Space, members: Members, main: frozenset[str]) -> str:
     return counts.most_common(1)[0][0] if mean(map(bool, named)) >= 0.5 else ""
 
 
-def _particular_step(space: Space, members: Members) -> str:
+def _particular_step(space: VectorSpace, members: Members) -> str:
     """Returns the step that most often follows these messages and seldom follows others, if one does."""
     having: defaultdict[str, list[Message]] = defaultdict(list)
     for one in members:
@@ -161,7 +161,7 @@ def _particular_step(space: Space, members: Members) -> str:
     return max(scores, key=scores.__getitem__) if scores and max(scores.values()) >= _PARTICULAR else ""
 
 
-def _step_rarity(space: Space, step: str, within: int, own: int) -> float:
+def _step_rarity(space: VectorSpace, step: str, within: int, own: int) -> float:
     """Returns 1 for a step that no turn outside the group has, and 0 for one that all have."""
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
@@ -180,11 +180,11 @@ def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
     """Finds steps that the agent omitted after an edit. Returns each with the short messages that asked for it."""
     found: defaultdict[str, list[Message]] = defaultdict(list)
     for one in messages:
-        if not one.then or not 0 < len(grouping.subject_of(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
+        if not one.then or not 0 < len(grouping.subject_terms(one.text)) <= _BRIEF or steps.is_git(one.then[0]):
             continue
         if _follows_an_edit(one):
-            earlier = {kind for step in one.before for kind in steps.kinds_of(step)}
-            for kind in (kind for kind in steps.kinds_of(one.then[0]) if kind not in earlier):
+            earlier = {kind for step in one.before for kind in steps.generalise_step(step)}
+            for kind in (kind for kind in steps.generalise_step(one.then[0]) if kind not in earlier):
                 if _is_all_about(kind, one):
                     found[kind].append(one)
     return sorted(found.items(), key=lambda pair: -len(pair[1]))
@@ -192,7 +192,7 @@ def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
 
 def _is_all_about(kind: str, message: Message) -> bool:
     """Returns whether a turn did only this step, apart from fixing the files of the turn before."""
-    others = [step for step in message.then if kind not in steps.kinds_of(step)]
+    others = [step for step in message.then if kind not in steps.generalise_step(step)]
     if kind.startswith(steps.EDIT):
         return not is_code(kind) and not any(step.startswith(steps.EDIT) for step in others)
     is_fixing = all(step.startswith(steps.EDIT) and step in message.before for step in others)
@@ -205,7 +205,7 @@ def _follows_an_edit(message: Message) -> bool:
 
 def _typical_message(members: Members) -> Message:
     """Returns a message that fits a line and is close to the centre. One with a single term says too little."""
-    return max(members, key=lambda one: (len(one.text) <= 100, len(grouping.subject_of(one.text)) > 1, members[one]))
+    return max(members, key=lambda one: (len(one.text) <= 100, len(grouping.subject_terms(one.text)) > 1, members[one]))
 
 
 @lru_cache(maxsize=4096)
@@ -227,7 +227,7 @@ def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
     ]
     if count_conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
         return None
-    action = next((one for one in _MOMENTS if _precedes(one, theme.messages)), "")
+    action = next((one for one in _MOMENTS if _comes_before_requests(one, theme.messages)), "")
     entry = {**_reminder_trigger(action, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}
     if is_run or action != steps.PULL_REQUEST:
         entry["paths"] = _edited_globs(messages, step)
@@ -254,10 +254,10 @@ def _can_be_required(step: str, messages: list[Message]) -> bool:
 
 
 def _includes_step(done: list[str], kind: str) -> bool:
-    return any(kind in steps.kinds_of(step) for step in done)
+    return any(kind in steps.generalise_step(step) for step in done)
 
 
-def _precedes(action: str, messages: list[Message]) -> bool:
+def _comes_before_requests(action: str, messages: list[Message]) -> bool:
     """Returns whether most requests came after an action, so that a reminder at that action would have helped."""
     return sum(action in one.before for one in messages) >= len(messages) * 2 / 3
 

@@ -15,7 +15,7 @@ from hardwon.inbox.detect import listing
 from hardwon.inbox.detect.listing import listed_rules
 from hardwon.inbox.drafting.draft import Draft, matchers, with_call_example
 from hardwon.inbox.proof.backtests import describe
-from hardwon.inbox.proof.known import Known
+from hardwon.inbox.proof.known import KnownRules
 from hardwon.inbox.proof.replay import replay
 from hardwon.store import calls, events, items, marks, outcomes
 from hardwon.store.calls import RecordedCall
@@ -30,7 +30,7 @@ _ENOUGH_TERMS = 3  # with fewer, as in "we use pnpm", only the calls before it s
 class Corrections:
     """Reads one batch of new corrections. It drafts a rule only from a clear one, or one said twice."""
 
-    def __init__(self, store: Store, known: Known) -> None:
+    def __init__(self, store: Store, known: KnownRules) -> None:
         self._store, self._known = store, known
         self._through = 0
         self._links: list[tuple[Event, str, str]] = []
@@ -39,7 +39,7 @@ class Corrections:
 
     def read(self) -> Iterator[Item | Draft]:
         self._through = events.last_id(self._store)
-        batch = list(islice(events.after(self._store, marks.get(self._store, _MARK, 0), ["correction"]), _BATCH))
+        batch = list(islice(events.events_after(self._store, marks.get(self._store, _MARK, 0), ["correction"]), _BATCH))
         self._through = batch[-1].id if len(batch) == _BATCH else max([self._through, *(one.id for one in batch)])
         found = [one for event in batch for one in self._read(event)]
         drafted = {key for key, draft in self._drafts.items() if not draft.rule.is_advice}
@@ -53,20 +53,20 @@ class Corrections:
 
     def _read(self, event: Event) -> Iterator[Item | Draft]:
         if "disputes" in event.data:
-            yield from self._complaint(event)
+            yield from self._read_complaint(event)
             return
         if disputes.withdraws_rule(event.problem):
             return
         recent = calls.calls_before(self._store, event.conversation, event.at) if event.conversation else []
         listed = listed_rules(event.problem) if event.source == "person" else []
         for statement in listed or [str(event.data.get("statement", ""))]:
-            yield from self._statement(event, statement, recent, bool(listed))
+            yield from self._read_statement(event, statement, recent, bool(listed))
 
-    def _statement(
+    def _read_statement(
         self, event: Event, statement: str, recent: list[RecordedCall], is_listed: bool
     ) -> Iterator[Item | Draft]:
         stated, actions = event.data.get("label") == "rule", [] if is_listed else [past.action for past in recent]
-        reading = grammar.understand(statement, actions) if statement.strip() else None
+        reading = grammar.interpret_sentence(statement, actions) if statement.strip() else None
         if reading and reading.reason == "question" and stated:
             return
         drafted = with_call_example(reading.rule, actions) if reading and reading.is_rule else None
@@ -76,7 +76,7 @@ class Corrections:
         item = _correction_item(
             event, statement if is_listed and stated else event.problem, stated and drafted is not None, recent
         )
-        if rule := self._rule_of(event, drafted):
+        if rule := self._repeated_rule(event, drafted):
             yield from self._draft_for_repeat(event, rule, drafted, actions)
             if is_enforced or not rule.is_advice:
                 return
@@ -84,12 +84,12 @@ class Corrections:
             is_plain = stated and (is_enforced or listing.is_plain_rule(event.problem, statement))
             if is_enforced:
                 item.key = f"correction {checksum(matchers(drafted))}"
-            if self._draft(drafted, item, is_plain, is_enforced):
+            if self._keep_draft(drafted, item, is_plain, is_enforced):
                 return
         if event.source == "person":
             yield item
 
-    def _draft(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
+    def _keep_draft(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
         """Keeps a draft if it is a clear rule, was said in two conversations, or is already waiting."""
         stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
         said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
@@ -107,7 +107,7 @@ class Corrections:
         self._drafts[item.key].evidence = said
         return True
 
-    def _rule_of(self, event: Event, drafted: Rule | None) -> Rule | None:
+    def _repeated_rule(self, event: Event, drafted: Rule | None) -> Rule | None:
         """Returns the rule that a correction repeats, or None if the person has changed their mind."""
         rule = self._known.in_force(drafted) if drafted else None
         rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))
@@ -129,7 +129,7 @@ class Corrections:
             key, note = f"ignored {rule.slug} {checksum(how)}", f"You had to say rule:{rule.slug} again: {how}."
             yield Draft(stronger, rule, evidence=[_event_evidence(event)], origin="ignored", key=key, note=note)
 
-    def _complaint(self, event: Event) -> Iterator[Item]:
+    def _read_complaint(self, event: Event) -> Iterator[Item]:
         """Yields the complaint, with the stopped call that the message names best, or else the last."""
         if (rule := self._store.rulebook.get(str(event.data["disputes"]))) is None:
             return

@@ -75,7 +75,7 @@ class Failures:
             if any(map(os.path.isabs, call.action.reads)):  # outside the project, such as the client's own notes
                 continue
             for line in lines:
-                found[checksum(causes.key_of(line, "".join(call.action.reads[:1])))].append((call, line))
+                found[checksum(causes.error_key(line, "".join(call.action.reads[:1])))].append((call, line))
         return found
 
 
@@ -162,10 +162,10 @@ def _failing_command(
     if spelling.split()[-1] not in re.findall(r"[\w./:@-]*\w", error):  # then its surroundings are at fault
         return None
     retries = [retry for call, _ in blamed if (retry := next_successful_call(store, call)) and _main_commands(retry)]
-    other, times = _most_common([(call, steps.name_of(_main_commands(call)[0])) for call in retries])
+    other, times = _most_common([(call, steps.command_name(_main_commands(call)[0])) for call in retries])
     if times < 2 or f"{other} ".startswith(f"{spelling} "):
         return None
-    old = _most_common([(call, steps.name_of(one)) for call, one in blamed])[0]
+    old = _most_common([(call, steps.command_name(one)) for call, one in blamed])[0]
     example = f": `{other}`" if old == spelling else f": `{other}` in place of `{old}`"
     return (
         f"Do not run `{spelling}`, which fails here. This works{example}",

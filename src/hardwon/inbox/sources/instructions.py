@@ -10,7 +10,7 @@ from hardwon.inbox.documents.instructions import Line
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.sources import FileSource, file_version
 from hardwon.store import marks
-from hardwon.store.items import Item, clipped
+from hardwon.store.items import Item, clip_text
 
 
 class Instructions(FileSource):
@@ -29,15 +29,15 @@ class Instructions(FileSource):
         versions = {str(named): file_version(named) for named in found.named} | {str(path.absolute()): before}
         self.marks[mark] = {"files": names, "versions": versions}
         self.names += names
-        return [one for line in found.lines for one in self._of_line(line, workspace.relative(line.file))]
+        return [one for line in found.lines for one in self._items_and_drafts(line, workspace.relative(line.file))]
 
-    def _of_line(self, line: Line, name: str) -> list[Item | Draft]:
+    def _items_and_drafts(self, line: Line, name: str) -> list[Item | Draft]:
         if not (line.rules or line.is_pending):
             return []
         passage, where = line.passage, [line.folder] if line.folder else []
         text = f"{passage.text}\n```\n{passage.code}\n```" if passage.code else passage.text
         key = f"instruction {checksum(text.split(), passage.context, line.folder)}"
-        item = Item("instruction", clipped(text), key, name, passage.line, clipped(passage.heading), line.folder)
+        item = Item("instruction", clip_text(text), key, name, passage.line, clip_text(passage.heading), line.folder)
         self.held[name, line.folder].append(item)
         found: list[Item | Draft] = [item] if line.is_pending else []
         for rule in line.rules:

@@ -8,7 +8,7 @@ from hardwon.clients.claude import transcripts
 from hardwon.inbox.documents import learnings
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.sources import FileSource
-from hardwon.store.items import Item, clipped
+from hardwon.store.items import Item, clip_text
 
 
 class Notes(FileSource):
@@ -19,7 +19,7 @@ class Notes(FileSource):
         else:
             found = [(0, "", text)] if (text := transcripts.feedback_note(path)) else []
         self.held[name, ""] = [
-            Item("note", clipped(text), f"note {checksum(text.split())}", name, line, clipped(heading))
+            Item("note", clip_text(text), f"note {checksum(text.split())}", name, line, clip_text(heading))
             for line, heading, text in found
         ]
         self.names += [name] if found else []

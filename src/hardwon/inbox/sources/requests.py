@@ -7,7 +7,7 @@ from typing import Any
 from hardwon.base.strings import checksum
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.repeats import grouping, history, steps, themes
-from hardwon.inbox.repeats.grouping import Space, count_conversations
+from hardwon.inbox.repeats.grouping import VectorSpace, count_conversations
 from hardwon.inbox.repeats.history import Message
 from hardwon.inbox.repeats.themes import Theme
 from hardwon.store import items, proposals
@@ -30,7 +30,7 @@ class Requests:
     def read(self) -> Iterator[Item | Draft]:
         messages, known = history.read(self._store), items.of_kind(self._store, "request")
         follow_ups = [one for one in grouping.without_templates(messages) if not one.is_first]
-        space, by_id = Space(follow_ups), {one.id: one for one in messages}
+        space, by_id = VectorSpace(follow_ups), {one.id: one for one in messages}
         free, total = set(follow_ups), count_conversations(messages)
         for proposal in (one for one in proposals.list_all(self._store) if one.status != "latent"):
             alike = _similar_messages(space, proposal.evidence, by_id)
@@ -74,7 +74,7 @@ class Requests:
         return item
 
 
-def _similar_messages(space: Space, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
+def _similar_messages(space: VectorSpace, evidence: list[dict[str, Any]], by_id: dict[int, Message]) -> list[Message]:
     said = [piece for piece in evidence if piece.get("conversation") and "error" not in piece]
     cited = [
         by_id.get(piece.get("message", 0)) or Message(0, piece["conversation"], piece["at"], piece["text"])

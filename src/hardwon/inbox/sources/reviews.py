@@ -10,7 +10,7 @@ from statistics import mean
 from hardwon.base.strings import one_line
 from hardwon.base.text.terms import terms
 from hardwon.inbox import decisions
-from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, Space, count_conversations, group_strength
+from hardwon.inbox.repeats.grouping import CONVERSATIONS, Members, VectorSpace, count_conversations, group_strength
 from hardwon.inbox.repeats.history import Message
 from hardwon.store import comments, items, proposals
 from hardwon.store.comments import Comment
@@ -42,12 +42,12 @@ class Reviews:
     def read(self) -> Iterator[Item]:
         store, known = self._store, items.of_kind(self._store, "review")
         by_message = {Message(one.id, one.pull_request, one.at, one.text): one for one in comments.latest(store)}
-        space = Space(list(by_message), lambda message: _features(by_message[message]))
+        space = VectorSpace(list(by_message), lambda message: _features(by_message[message]))
         cited = [one.evidence for one in proposals.list_all(store)]
         cited += [one.evidence for one in known if one.status != "pending"]
         by_url, decided = {one.url: message for message, one in by_message.items()}, decisions.read(store.workspace)
         settled = {by_url[piece["url"]] for evidence in cited for piece in evidence if piece.get("url") in by_url}
-        settled |= {message for url, message in by_url.items() if decided and decisions.id_of(url) in decided}
+        settled |= {message for url, message in by_url.items() if decided and decisions.decision_id(url) in decided}
         self._gone = [one for one in known if one.status == "pending"]
         # A new comment on a settled matter joins its group, which is then known by its other members.
         groups = (_close_members(space, members) for members in space.groups(set(by_message)))
@@ -92,7 +92,7 @@ def _features(comment: Comment) -> list[str]:
     return found + (replaced if len(replaced) <= _MAX_REPLACED else [])
 
 
-def _close_members(space: Space, members: Members) -> Members:
+def _close_members(space: VectorSpace, members: Members) -> Members:
     """Returns the members that say the same: they share two of the group's main terms, or say nothing else."""
     main = {name for name, weight in space.centre(members).items() if weight > _MAIN}
     shared = {one: main.intersection(space.vectors[one]) for one in members}

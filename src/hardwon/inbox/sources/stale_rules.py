@@ -56,16 +56,16 @@ def _updated_rule(drift: Drift) -> Rule | None:
         rule = Rule(rule.slug, _apply_renames(rule.title, renamed), _apply_renames(rule.body, renamed), given)
         rule = rule.with_fields(quote=drift.rule.quote) if rule.quote else rule
     if drift.has_lost_quote:
-        return _for_new_line(rule, drift, _apply_renames(rule.quote, renamed))
+        return _rule_for_changed_line(rule, drift, _apply_renames(rule.quote, renamed))
     lost = [old for old, new in drift.gone.items() if not new]
     return None if drift.tasks else _without_missing_paths(rule, lost) if lost else rule
 
 
-def _for_new_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
+def _rule_for_changed_line(rule: Rule, drift: Drift, old: str) -> Rule | None:
     if (line := drift.line) is None:
         return None
     folder = instruction_files.folder_of(line.file)
-    drafted = instructions.line_of(Path(line.file), folder, line.passage, can_draft=True).rules
+    drafted = instructions.draft_line(Path(line.file), folder, line.passage, can_draft=True).rules
     if _significant_terms(old) == _significant_terms(line.quote):
         return rule.with_fields(quote=line.quote)
     if len(drafted) != 1:
