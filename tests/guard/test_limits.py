@@ -83,3 +83,13 @@ def test_a_computed_message_is_judged_as_far_as_it_is_written(project, test, mes
     project.rule("a", f"enforce: deny\nmatch: {{when: message, {test}}}")
     answer = project.conversation().bash(f'git commit -m "{message}"')
     assert (answer.decision, "computes part" in answer.notice) == (decision, is_said)
+
+
+def test_an_allowance_that_cannot_be_read_lifts_nothing(project):
+    project.rule("no-npm", "enforce: deny\ncommand: npm")
+    assert project.conversation().bash("npm i").decision == "deny"
+    before = set((project.root / ".git/hardwon").rglob("*"))
+    project.run("allow", "no-npm")
+    (allowance,) = [one for one in (project.root / ".git/hardwon").rglob("allow*/*") if one not in before]
+    allowance.write_text("{}\n")
+    assert project.conversation().bash("npm i").decision == "deny"

@@ -176,3 +176,19 @@ def test_only_the_person_installs_or_removes_it(repo, home, monkeypatch):
     assert agent.writes(home / ".claude/settings.json", "{}").decision == "ask"
     monkeypatch.setenv("HARDWON_HOOK", "1")
     assert repo.run("init", "--global", code=1)["reason"] == "people_only"
+
+
+def test_the_global_entry_is_silent_where_the_projects_own_runs(project):
+    project.rule("no-npm", NO_NPM)
+    own, everywhere = project.conversation("one"), Global(project, "one")
+    everywhere.start()
+    own.start()
+    assert [chat.bash("npm i").decision for chat in (everywhere, own)] == ["", "deny"]
+
+
+def test_the_global_entry_takes_over_where_the_projects_own_never_runs(project):
+    project.rule("no-npm", NO_NPM)
+    chat = Global(project, "one")
+    chat.start()
+    chat.say("Get to work")
+    assert chat.bash("npm i").decision == "deny"

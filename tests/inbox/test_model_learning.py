@@ -230,3 +230,35 @@ def test_a_model_is_for_people_to_start(two_items, model, monkeypatch, line):
     assert answer.decision == "ask" and "to a model" in answer.reason
     monkeypatch.setenv("HARDWON_HOOK", "1")
     assert two_items.run(*line.split(), code=1)["reason"] == "people_only"
+
+
+def test_a_large_project_is_described_by_its_folders(project, model):
+    files = {f"src/parts/part{number}.py": "" for number in range(400)}
+    project.commit(files | {"AGENTS.md": "- You should be gentle with part17.py, since it is old.\n"})
+    model.will_answer([])
+    project.run(*LEARN)
+    [asked] = model.prompts
+    assert ("src/parts" in asked, "src/parts/part17.py" in asked, "part18.py" in asked) == (True, True, False)
+
+
+def test_a_nested_files_requirement_holds_only_in_its_folder(project, model):
+    project.commit({"web/AGENTS.md": "- You should note each change for the release, as a rule.\n", "web/a.js": ""})
+    entry = "match: {when: commit, paths: '*.js', requires: [{changed: CHANGELOG.md}]}"
+    model.will_answer([(f"---\nenforce: deny\n{entry}\n---\n# Note each change in CHANGELOG.md\n", [1])])
+    (proposal,) = project.run(*LEARN)["proposals"]
+    project.run("review", "--accept", proposal["id"])
+    project.commit()
+    decisions = []
+    for name in ("api/b.js", "web/a.js", "web/CHANGELOG.md"):
+        project.write(name, "changed\n")
+        decisions.append(project.conversation().bash("git add -A && git commit -m x").decision)
+    assert decisions == ["", "deny", ""]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "client", "problem"),
+    [("HARDWON_MODEL_TIMEOUT", "soon", "command", "not a number"), ("PATH", "/usr/bin", "codex", "not on your PATH")],
+)
+def test_a_model_that_cannot_be_started_is_named(two_items, model, monkeypatch, variable, value, client, problem):
+    monkeypatch.setenv(variable, value)
+    assert problem in two_items.run("learn", "--model", client, "--yes", code=1)["message"]

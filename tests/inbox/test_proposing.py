@@ -1,5 +1,7 @@
 from importlib.resources import files
 
+import pytest
+
 from tests.inbox.drafting.drafts import NPM, problems, propose, rule_file
 
 BAN = "enforce: deny  # agreed in March\ncommand: npm"
@@ -133,3 +135,40 @@ def test_teaching_a_known_rule_keeps_its_exceptions_and_adds_the_given_one(proje
 def test_teach_says_why_a_rule_is_advice_and_how_to_have_it_drafted(project):
     told = project.cli("teach", "Never discard my uncommitted changes with git checkout", "--dry-run").stdout
     assert all(part in told for part in ("Advice", "--model claude"))
+
+
+@pytest.mark.parametrize(
+    ("because", "problem"),
+    [("[item: 99]", "item:99 does not exist"), ("[yesterday]", "is no id"), ("[message:99]", "cannot be read")],
+)
+def test_a_citation_that_names_nothing_is_refused(project, because, problem):
+    draft = NPM.replace("---\n", f"---\nbecause: {because}\n", 1)
+    assert problem in project.run("propose", "-", stdin=draft, code=1)["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"),
+    [("", "the file is empty"), ("---\nenforce: sometimes\n---\n", "stdin:2")],
+)
+def test_a_bad_amendment_names_its_fault(project, text, problem):
+    project.rule("no-npm", BAN)
+    assert problem in project.run("propose", "-", "--amend", "no-npm", stdin=text, code=1)["message"]
+
+
+def test_an_amendment_needs_one_file_and_a_rule_in_force(project):
+    project.rule("no-npm", BAN)
+    draft = project.write("a.md", NPM)
+    assert project.run("propose", draft, "--amend", "ghost", code=1)["reason"] == "not_found"
+    assert (
+        project.run("propose", draft, project.write("b.md", NPM), "--amend", "no-npm", code=1)["reason"]
+        == "bad_arguments"
+    )
+
+
+def test_a_draft_that_widens_a_rule_becomes_an_amendment_that_stops_both(project):
+    project.rule("no-npm", "enforce: deny\ncommand: npm ci", "Never use npm here")
+    examples = "examples: {match: [npm install], pass: [pnpm install]}"
+    proposal = propose(project, f"---\nenforce: deny\ncommand: npm install\n{examples}\n---\n# Never use npm here\n")
+    project.run("review", "--accept", proposal["id"])
+    assert [one["id"] for one in project.run("list")["items"]] == ["rule:no-npm"]
+    assert [project.conversation().bash(line).decision for line in ("npm ci", "npm install")] == ["deny", "deny"]

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from hardwon.inbox import catching_up
+from hardwon.upkeep import background
 from tests.transcripts import Transcript, asking_for_tests, task
 
 ASKED = ["does it need tests?", "please add tests for this", "you forgot the tests", "tests?"]
@@ -213,3 +215,31 @@ def test_an_item_can_be_kept_as_advice(project):
     project.run("learn", "--keep", item["id"])
     assert "Keep each change small" in json.dumps(project.run("list")["items"])
     assert project.run("learn", "--pending")["items"] == []
+
+
+def test_repeats_in_a_long_history_are_told_when_the_first_turn_ends(project, home, clock, monkeypatch):
+    for day, text in enumerate(ASKED[:3]):
+        (transcript,) = asking_for_tests(project.root, home, [text], day)
+        clock(f"2026-03-0{2 + day}T09:01:20Z")
+        project.conversation(transcript.name).send(
+            "UserPromptSubmit", prompt=text, transcript_path=str(transcript.path)
+        )
+    monkeypatch.setattr(catching_up, "is_quick", lambda _: False)
+    monkeypatch.setattr(background, "maintain", lambda _: None)
+    chat = project.conversation()
+    assert "conversations" not in chat.start().notice
+    project.run("maintain")
+    assert ["in 3 conversations" in chat.stop().notice for _ in range(2)] == [True, False]
+
+
+def test_the_same_words_are_a_repeat_with_no_common_step(project, home, history):
+    wordings = [f"the changelog wording is too formal{end}" for end in ("", " again", ", redo it")]
+    for day, text in enumerate(wordings):
+        task(project.root, home, day).say(text)
+    assert found(project) == [wordings]
+
+
+def test_the_same_words_before_each_new_task_are_no_repeat(project, home, history):
+    for day in range(4):
+        task(project.root, home, day).say("great, continue with the next milestone").edit(f"src/part{day}.ts")
+    assert found(project) == []
