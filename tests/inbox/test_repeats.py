@@ -240,6 +240,8 @@ def test_the_same_words_are_a_repeat_with_no_common_step(project, home, history)
 
 
 def test_the_same_words_before_each_new_task_are_no_repeat(project, home, history):
+    for day, text in enumerate(["Sort by price", "Show a spinner", "Cache the totals", "Hide empty rows"], 20):
+        task(project.root, home, day).say(text).edit(f"src/extra{day}.ts")
     for day in range(4):
         task(project.root, home, day).say("great, continue with the next milestone").edit(f"src/part{day}.ts")
     assert found(project) == []
