@@ -69,7 +69,9 @@ def _held(log: CommitLog, commits: list, rules: list[Rule], breaches: set[str]) 
         for rule in rules
         if (
             entries := [
-                one.fields for one in rule.entries if one.shows_in_commits and one.kinds[0] not in ("finish", "message")
+                one.fields
+                for one in rule.entries
+                if one.can_be_judged_from_commit and one.kinds[0] not in ("finish", "message")
             ]
         )
     ]

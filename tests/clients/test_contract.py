@@ -224,8 +224,8 @@ def test_context_is_sent_only_where_it_arrives_and_nothing_is_allowed(client, ki
     hooks, event = clients.hooks(client), read(client, kind)
     assert hooks.answer(event, Reply()) is None
     printed = json.dumps(hooks.answer(event, Reply(context="Use pnpm")))
-    assert ("Use pnpm" in printed) is hooks.carries_context(event)
-    assert hooks.carries_context(event) or kind in ("before", "stop")
+    assert ("Use pnpm" in printed) is hooks.can_add_context(event)
+    assert hooks.can_add_context(event) or kind in ("before", "stop")
     assert "allow" not in printed
 
 

@@ -224,7 +224,7 @@ def test_repeats_in_a_long_history_are_told_when_the_first_turn_ends(project, ho
         project.conversation(transcript.name).send(
             "UserPromptSubmit", prompt=text, transcript_path=str(transcript.path)
         )
-    monkeypatch.setattr(catching_up, "is_quick", lambda _: False)
+    monkeypatch.setattr(catching_up, "can_find_repeats_quickly", lambda _: False)
     monkeypatch.setattr(background, "maintain", lambda _: None)
     chat = project.conversation()
     assert "conversations" not in chat.start().notice

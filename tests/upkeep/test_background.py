@@ -51,4 +51,4 @@ def test_it_can_be_turned_off(project, started):
 
 def test_of_many_at_once_one_gets_the_day(project):
     with ThreadPoolExecutor(8) as pool:
-        assert sum(pool.map(background.claim_today, [Workspace(str(project.root))] * 32)) == 1
+        assert sum(pool.map(background.claim_todays_maintenance, [Workspace(str(project.root))] * 32)) == 1

@@ -84,7 +84,7 @@ SWITCHES = (
 RENAMED = {"setup": "init"}  # takes the same arguments
 
 
-def is_for_people(name: str, arguments: list[str]) -> bool:
+def is_for_people_only(name: str, arguments: list[str]) -> bool:
     if name in _DECIDING:
         return any(word.partition("=")[0] in _DECIDING[name] for word in arguments)
     return name in COMMANDS and COMMANDS[name][1] == PEOPLE

@@ -144,10 +144,10 @@ class RemovedNames:
 
     def has(self, path: str) -> bool:
         return path.lower() in self._present_paths or (
-            os.path.lexists(os.path.join(self.root, path)) and self._is_kept(path)
+            os.path.lexists(os.path.join(self.root, path)) and self._path_still_exists(path)
         )
 
-    def has_below(self, path: str) -> bool:
+    def exists_in_any_folder(self, path: str) -> bool:
         """Returns whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
         return f"/{path.lower()}\n" in self._path_listing
 
@@ -167,16 +167,16 @@ class RemovedNames:
     def describe_removed_task(self, words: Sequence[str]) -> str:
         """Names the package script or make target that a command runs, if the project no longer has it."""
         kind, name = script_or_target(words)
-        return f"the {kind} `{name}`" if kind and self._is_gone(kind, name) else ""
+        return f"the {kind} `{name}`" if kind and self._task_was_removed(kind, name) else ""
 
-    def _is_kept(self, path: str) -> bool:
+    def _path_still_exists(self, path: str) -> bool:
         """Returns whether a path counts as still there.
 
         A folder that was moved often stays behind, with nothing in it but caches.
         """
         return not os.path.isdir(os.path.join(self.root, path)) or os.path.islink(os.path.join(self.root, path))
 
-    def _is_gone(self, kind: str, name: str) -> bool:
+    def _task_was_removed(self, kind: str, name: str) -> bool:
         escaped = re.escape(name)
         pattern = re.compile(f'"{escaped}" *:' if kind == "script" else rf"(?m)^([^#:=\n]* )?{escaped}( [^:=\n]*)?:")
         now = self._manifest_texts(kind)
@@ -250,7 +250,7 @@ def script_or_target(words: Sequence[str]) -> tuple[str, str]:
     return "target" if program == "make" else "script", rest[0]
 
 
-def named_path(glob: str) -> str:
+def path_named_by_glob(glob: str) -> str:
     """Returns the file or folder from the root that a glob is limited to, or empty."""
     bare = glob.removeprefix("./")
     if glob.startswith(("!", "~")) or ("/" not in bare.rstrip("/") and not bare.endswith("/")):

@@ -186,20 +186,20 @@ class Turn(State):
         self.memory.save()
         self.memory.compact()
 
-    def close_windows(self, at: int, call: str = "") -> None:
+    def mark_calls_ended(self, at: int, call: str = "") -> None:
         """Marks one tool call as ended, or every open call that is not in the background."""
         for name in [call] if call else self.windows.names():
             if (window := self.windows[name]) and (call or not window["end"]) and not window["in_background"]:
                 self.windows[name] = window | {"end": at}
         self.memory.save()
 
-    def note_let_through(self, call: Json) -> None:
+    def record_allowed_write(self, call: Json) -> None:
         for path, expected in call.get("judged", {}).items():
             self.judged[path] = expected
         for key in call.get("passed", []):
             self.passed[key] = True
 
-    def is_as_judged(self, path: str) -> bool:
+    def is_unchanged_since_judged(self, path: str) -> bool:
         """Returns whether the file is unchanged since the last write that the guard judged."""
         if (expected := self.judged[path]) == "?":
             return False

@@ -51,7 +51,7 @@ def stat_file(path: str) -> int:
     return stat.st_mtime_ns + stat.st_ctime_ns + stat.st_size
 
 
-def code_times() -> list[int]:
+def source_folder_times() -> list[int]:
     """Returns when the compiler's source folders last changed.
 
     Cheap enough for the hook. A folder's time moves when an installer or git replaces a file in it.
@@ -59,7 +59,7 @@ def code_times() -> list[int]:
     return [os.stat(f"{_ROOT}/{package}").st_mtime_ns for package in COMPILING]
 
 
-def code_stamp(packages: tuple[str, ...] = JUDGING) -> str:
+def source_checksum(packages: tuple[str, ...] = JUDGING) -> str:
     """Returns a checksum of the files' contents."""
     crc = 0
     for folder in (f"{_ROOT}/{package}/" for package in packages):

@@ -40,7 +40,7 @@ def is_commit(move: Move) -> bool:
     return move[2].startswith("commit") and not move[2].startswith("commit (merge")
 
 
-def own_commits(found: list[Move]) -> list[tuple[str, str]]:
+def local_commit_runs(found: list[Move]) -> list[tuple[str, str]]:
     """Returns each unbroken run of locally made commits, as the run's parent commit and its last commit."""
     runs: list[tuple[str, str]] = []
     for before, move in zip([None, *found], found, strict=False):

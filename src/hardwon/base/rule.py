@@ -98,14 +98,14 @@ class Rule(Record):
     @property
     def text(self) -> str:
         """Returns the whole rule, as an agent reads it."""
-        head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_note}"
+        head = f"{self.label}{self.title} (rule:{self.slug}){self.ban_marker}"
         return f"{head}\n{self.body}" if self.body else head
 
     @property
     def title_line(self) -> str:
         """Returns the line that stands for the rule in a list of titles."""
         scope = f" [in {', '.join(self.scope[:3])}{', …' if len(self.scope) > 3 else ''}]" if self.scope else ""
-        return f"- {self.title}{self.ban_note}{scope}"
+        return f"- {self.title}{self.ban_marker}{scope}"
 
     @property
     def label(self) -> str:
@@ -116,7 +116,7 @@ class Rule(Record):
         return f"{self.type}: " if self.type != "NEVER" or self.title.lower().startswith(_BAN_OPENINGS) else ""
 
     @property
-    def ban_note(self) -> str:
+    def ban_marker(self) -> str:
         """Returns the note that marks a rule as a ban when its title does not say so."""
         if self.label:
             return ""
@@ -176,7 +176,7 @@ class Entry(Record):
         return any(isinstance(step, dict) and "'changed':" in str(step) for step in self.values("requires"))
 
     @property
-    def shows_in_commits(self) -> bool:
+    def can_be_judged_from_commit(self) -> bool:
         """Returns whether a commit's files and message can decide it."""
         if self.fields.keys() & LIVE_ONLY or self.guards_hand_edits:
             return False

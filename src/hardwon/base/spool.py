@@ -25,7 +25,7 @@ PROMPTING = ("review", "teach", "edit", "import", "migrate", "learn", "doctor")
 _WAITS = 600  # seconds from the hook's call to the command's start, which a permission dialog can take
 
 
-def is_long(workspace: Workspace) -> bool:
+def has_many_entries(workspace: Workspace) -> bool:
     return len(files.list_folder(os.path.join(workspace.private, "spool"), SUFFIX)) > _LONG
 
 
@@ -60,8 +60,8 @@ def is_linked(outbox: str) -> bool:
     return os.path.realpath(outbox) != outbox
 
 
-def announce_agent_command(workspace: Workspace, line: str) -> bool:
-    """Notes the commands that a line of the agent's may run, and says whether there are any."""
+def record_agent_started_command(workspace: Workspace, line: str) -> bool:
+    """Notes that the agent is about to run `hardwon`, so that the command knows that no person typed it."""
     words = "".join(one if one.isalnum() else " " for one in line).split()
     names = [name for name in PROMPTING if name in words]
     for name in names:
@@ -69,12 +69,12 @@ def announce_agent_command(workspace: Workspace, line: str) -> bool:
     return bool(names)
 
 
-def withdraw_agent_command(workspace: Workspace) -> None:
+def clear_agent_started_command(workspace: Workspace) -> None:
     for name in PROMPTING:
         files.remove(os.path.join(workspace.private, "agent", name))
 
 
-def take_agent_command(workspace: Workspace, name: str) -> bool:
+def was_started_by_agent(workspace: Workspace, name: str) -> bool:
     """Returns whether the hook saw an agent start this command. The note is for one run, and is used up."""
     path = os.path.join(workspace.private, "agent", name)
     try:

@@ -29,7 +29,7 @@ class Checkout:
 
     @classmethod
     def find(cls, start: str) -> Checkout | None:
-        return next((cls(folder) for folder in _folders_upwards(start) if _is_top(folder)), None)
+        return next((cls(folder) for folder in _folders_upwards(start) if _is_repository_root(folder)), None)
 
     @property
     def branch(self) -> str:
@@ -125,7 +125,7 @@ class Workspace:
         found = self.at(folder)
         return found if found and found.root != self.root else None
 
-    def has_neighbours(self) -> bool:
+    def has_nested_workspaces(self) -> bool:
         """Returns whether a workspace below the top of this repository has been used."""
         return self.checkout is not None and any(
             name.startswith("hardwon-") for name in os.listdir(self.checkout.common)
@@ -200,7 +200,7 @@ def _folders_upwards(start: str) -> list[str]:
     return folders
 
 
-def _is_top(folder: str) -> bool:
+def _is_repository_root(folder: str) -> bool:
     git = os.path.join(folder, ".git")
     return os.path.isfile(os.path.join(git, "HEAD")) or (
         os.path.isfile(git) and os.path.isfile(os.path.join(Checkout(folder).git, "HEAD"))
@@ -232,7 +232,7 @@ class PersonalWorkspace(Workspace):
         super().__init__(root, os.path.join(private, "workspace"))
         self.private, self.enclosing = private, []
 
-    def has_neighbours(self) -> bool:
+    def has_nested_workspaces(self) -> bool:
         return False
 
     def private_folder(self, name: str = "") -> str:

@@ -59,7 +59,7 @@ class Worktree:
             path = os.path.join(self.root, name)
             if not os.path.lexists(path) or (os.path.isdir(path) and not os.path.islink(path)):
                 self._blobs[name] = ""
-            elif self.checkout and _is_hashable(path):
+            elif self.checkout and _is_small_regular_file(path):
                 small.append(name)
             else:
                 self._blobs[name] = f"{os.lstat(path).st_size} {os.lstat(path).st_mtime_ns}"
@@ -150,6 +150,6 @@ def incoming_files(root: str, checkout: Checkout | None) -> set[str]:
     return set()
 
 
-def _is_hashable(path: str) -> bool:
+def _is_small_regular_file(path: str) -> bool:
     plain = path.isprintable() and os.path.isfile(path) and not os.path.islink(path)
     return plain and os.path.getsize(path) <= _HASHED_BYTES

@@ -53,7 +53,7 @@ def record(kind: str, **given: str) -> None:
 def feedback(words: tuple[str, ...], jsonl: IO[bytes] | None, dry_run: bool) -> None:
     """What counts as feedback is recorded. Without TEXT it reads stdin."""
     workspace = Workspace.find(output.invocation().folder) if dry_run else frame.workspace()
-    phrases = messages.own_phrases(workspace) if workspace else None
+    phrases = messages.custom_phrases(workspace) if workspace else None
     if jsonl:
         texts, skipped = scoring.read_messages(jsonl)
         output.print_skipped(skipped)

@@ -39,7 +39,7 @@ def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
         if name:
             _print_move(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
             return
-        if not (names := archiving.held_rules(store)):
+        if not (names := archiving.rules_changed_by_agent(store)):
             raise click.UsageError("no agent's command has changed a rule file; give the ID of what is archived.")
         for one in names:
             archiving.restore(store, one, reason, feature, dry_run)
@@ -106,10 +106,10 @@ def wrong(
             done = rule_feedback.undo_wrong(store, name, firing, dry_run)
         else:
             done = rule_feedback.mark_wrong(store, name, firing, dry_run, narrow=choice or narrow, reply=reply)
-    output.emit(done | {"dry_run": dry_run}, lambda: _show_mark(done, reply, dry_run))
+    output.emit(done | {"dry_run": dry_run}, lambda: _print_wrong_mark(done, reply, dry_run))
 
 
-def _show_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
+def _print_wrong_mark(done: dict[str, Any], reply: str, dry_run: bool) -> None:
     output.print_diff(done["diff"])
     firing = f"firing {done['firing']} of rule:{done['rule']}"
     again = shlex.join(["hardwon", "wrong", done["rule"], "--firing", str(done["firing"])])

@@ -44,7 +44,7 @@ def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
     fixed = examining.fix(workspace) if fix else []
     report = examining.examine(workspace)
 
-    def tell() -> None:
+    def print_result() -> None:
         for line in fixed:
             output.say(f"fixed    {line}", "good")
         for check in (check for check in report["checks"] if not check["ok"]):
@@ -61,7 +61,7 @@ def doctor(fix: bool, redact: bool, yes: bool, dry_run: bool) -> None:
         )
 
     fault = {} if report["ok"] else {"ok": False, "reason": "corrupt_data", "message": "some data is damaged"}
-    output.emit({"report": report, "fixed": fixed} | fault, tell)
+    output.emit({"report": report, "fixed": fixed} | fault, print_result)
     if fault:
         click.get_current_context().exit(Corrupt.exit_code)
 
@@ -97,7 +97,7 @@ def _print_places(places: list[redacting.SecretLocation]) -> None:
 def track() -> None:
     """Each link is made once, so it is safe to run at any time."""
     with frame.store() as store:
-        done = tracking.track(store).as_json()
+        done = tracking.link_new_events(store).as_json()
     lines = [f"{one['event']}  {one['kind'].replace('_', ' ')}  {one['target']}" for one in done["links"][:_LISTED]]
     counts = ", ".join(plural(done[name], noun) for name, noun in _LINKS.items() if done[name])
     output.emit(done, "\n".join([*lines, f"Linked {counts}." if counts else "Nothing new to link."]))

@@ -42,7 +42,7 @@ class TakesLists(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         from hardwon.base import names
 
-        return super().parse_args(ctx, names.spread_ids(args))
+        return super().parse_args(ctx, names.repeat_option_for_ids(args))
 
 
 def command(

@@ -83,7 +83,7 @@ def check(
         files = ()
     if save:
         with frame.store() as store:
-            credited = self_reports.credit_check(store, save)
+            credited = self_reports.credit_saves_for_check(store, save)
         output.emit({"id": save, "credited": credited}, f"Credited {plural(len(credited), 'rule')} with a save.")
         return
     subjects = (words, command is not None, path, read, tool, reply is not None, staged or base)
@@ -94,7 +94,7 @@ def check(
         if staged or base:
             verdict = checking.check_staged(book, base, [os.path.join(frame.cwd(), name) for name in files])
         elif words:
-            verdict = checking.check_words(book, frame.cwd(), " ".join(words), agent)
+            verdict = checking.check_described_action(book, frame.cwd(), " ".join(words), agent)
         else:
             tool = POWERSHELL if command is not None and shell == POWERSHELL else tool
             parts = (command or "", path or "", content, read or "", tool or "", _parse_tool_input(given))
@@ -175,7 +175,7 @@ def backtest(name: str, limit: int) -> None:
     ]
     data |= verdicts[0] if name else {}
 
-    def tell() -> None:
+    def print_result() -> None:
         subject = f"rule:{rules[0].slug}" if name else "The rules"
         output.say(f"{subject} {whole.summary}." if whole.actions else "There are no past calls to replay.")
         for sample in data["samples"]:
@@ -191,7 +191,7 @@ def backtest(name: str, limit: int) -> None:
             for line in proof.history.sample_lines(limit):
                 output.say(f"  {one_line(line, 180)}", "dim")
 
-    output.emit(data, tell)
+    output.emit(data, print_result)
 
 
 @frame.command("allow")
@@ -211,7 +211,7 @@ def allow(name: str, span: str | None, dry_run: bool) -> None:
         with frame.store() as store:
             rule = describing.load_rule(store, lookup.find(store, name, "rule"))
     seconds = int(length[1]) * _SECONDS[length[2]] if length else None
-    acts, call = ([], "") if span else permission.last_stop(workspace, rule.slug)
+    acts, call = ([], "") if span else permission.last_stopped_call(workspace, rule.slug)
     until = None if dry_run else permission.grant_allowance(workspace, rule.slug, seconds, acts)
     what = f"every call for {span}" if span else "the stopped call" if acts else "the next call"
     told = f"{output.done_or_planned(dry_run, 'Letting', 'let')} {what} through rule:{rule.slug}"

@@ -99,7 +99,9 @@ def merge(names: tuple[str, ...], dry_run: bool) -> None:
     with frame.store() as store:
         if not names:
             pairs = list(merging.find_candidates(store))
-            output.emit({"candidates": pairs}, "\n".join(merge_lines(pairs)) or "No two are near enough to merge.")
+            output.emit(
+                {"candidates": pairs}, "\n".join(merge_suggestion_lines(pairs)) or "No two are near enough to merge."
+            )
             return
         done = merging.merge(store, names[0], names[1], dry_run)
     verb = output.done_or_planned(dry_run, "Merged", "merge") if done["changed"] else "Already merged"
@@ -124,7 +126,7 @@ def promotion_lines(done: dict[str, Any], dry_run: bool = False) -> list[str]:
     return lines
 
 
-def merge_lines(pairs: list[dict[str, Any]]) -> list[str]:
+def merge_suggestion_lines(pairs: list[dict[str, Any]]) -> list[str]:
     return [
         f"{shlex.join(['hardwon', 'merge', *pair['ids']])}  # {' / '.join(one_line(one, 50) for one in pair['titles'])}"
         for pair in pairs
@@ -181,7 +183,7 @@ def _describe_distillation(done: dict[str, Any], headline: str) -> str:
         return f"The distillation of {done['slug']} is already in progress."
     pairs = result["merge_candidates"]
     more = [f"(`hardwon merge` lists all {len(pairs):,})"] if len(pairs) > _SHOWN_PAIRS else []
-    return "\n".join([headline, *promotion_lines(result), *merge_lines(pairs[:_SHOWN_PAIRS]), *more])
+    return "\n".join([headline, *promotion_lines(result), *merge_suggestion_lines(pairs[:_SHOWN_PAIRS]), *more])
 
 
 @frame.command("note")

@@ -111,7 +111,7 @@ def _refuse_in_hook(name: str, arguments: list[str]) -> None:
         hint = f"did you mean {near[0]}?" if near else "see `hardwon --help`"
         raise BadInput("unknown_command", f"there is no command {name!r}; {hint}")
     in_hook = next((one for one in command_table.HOOK_VARIABLES if os.environ.get(one) == "1"), None)
-    if in_hook and command_table.is_for_people(name, arguments):
+    if in_hook and command_table.is_for_people_only(name, arguments):
         raise BadInput("people_only", f"`{name}` is for people only, and {in_hook} says that a hook is running it")
 
 

@@ -125,7 +125,7 @@ def _show_patterns(result: Json) -> None:
     audit = result["audit"]
     failed = f", with {plural(audit['failed'], 'check')} failed: see `hardwon audit`" if audit["failed"] else ""
     output.say(f"\nAudit: {_format_grade(audit)}{failed}.{kept}")
-    _say_if_behind(result)
+    _warn_if_events_untracked(result)
 
 
 def _show_metrics(result: Json) -> None:
@@ -145,17 +145,17 @@ def _show_metrics(result: Json) -> None:
     hidden = _print_fitted_table(_WEEK_COLUMNS, [*begun, weekly[-1]])
     if rules := result["rules"]:
         output.say()
-        hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_cells(row) for row in rules[:_LISTED]])
+        hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_table_row(row) for row in rules[:_LISTED]])
         _print_remainder(len(rules))
     made = f"{plural(totals['before'], 'time')} before their rule and {totals['after']:,} after"
     outcomes = [plural(totals[f"{noun}s"], noun) for noun in ("save", "override", "token")]
     output.say(f"\nIn all, known mistakes were made {made}.\n{', '.join(outcomes)}.")
     if hidden:
         output.say(f"Too narrow for: {', '.join(dict.fromkeys(hidden))}.", "dim")
-    _say_if_behind(result)
+    _warn_if_events_untracked(result)
 
 
-def _rule_cells(rule: Json) -> Json:
+def _rule_table_row(rule: Json) -> Json:
     rates = f"{rule['before_per_week']:,.1f} → {rule['after_per_week']:,.1f}"
     name = one_line(rule["rule"], max(_LEAST_NAME, output.console().width - _FIGURES))
     return {"rule": name, "per week": rates, "by week": sparkline(rule["weekly"][-_SPARK_WEEKS:])}
@@ -186,6 +186,6 @@ def _print_remainder(count: int) -> None:
         output.say(f"  and {count - _LISTED:,} more, which --json lists", "dim")
 
 
-def _say_if_behind(result: Json) -> None:
+def _warn_if_events_untracked(result: Json) -> None:
     if not result["tracked"]:
         output.say("Some events are not linked to rules yet; run `hardwon track`.", "warn", err=True)

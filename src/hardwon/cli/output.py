@@ -114,12 +114,12 @@ def is_interactive() -> bool:
     """Returns whether a person is there to answer. An agent can have a terminal too."""
     is_first = invocation().by_agent is None
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty() and not invocation().json
-    if is_by_agent() and has_terminal and is_first:
+    if is_run_by_agent() and has_terminal and is_first:
         notice("info", "an agent started this command, so it asks nothing. Run it in your own terminal to be asked")
-    return has_terminal and not is_by_agent()
+    return has_terminal and not is_run_by_agent()
 
 
-def is_by_agent() -> bool:
+def is_run_by_agent() -> bool:
     started = invocation()
     if started.by_agent is None:
         from hardwon.base import spool
@@ -127,7 +127,7 @@ def is_by_agent() -> bool:
 
         name = click.get_current_context().info_name or ""
         workspace = Workspace.find(started.folder)
-        is_announced = workspace is not None and spool.take_agent_command(workspace, name)
+        is_announced = workspace is not None and spool.was_started_by_agent(workspace, name)
         started.by_agent = is_announced or clients.is_agents_shell()
     return started.by_agent
 

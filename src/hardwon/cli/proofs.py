@@ -33,7 +33,7 @@ def show_lines(reviews: list[Review]) -> None:
                 output.say(" " * (digits + 4) + one_line(line, width - digits - 4), "dim")
 
 
-def show_whole(review: Review) -> None:
+def show_in_full(review: Review) -> None:
     proposal = review.proposal
     output.say(f"Proposal {proposal.id}, from {proposal.origin}. {proposal.note}".strip(), "bold")
     for piece in proposal.evidence[:3]:

@@ -44,7 +44,7 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
         found = proposing.propose(store, files, amend, item_ids, dry_run, keep_going)
     data = proposing.as_json(found, dry_run)
 
-    def tell() -> None:
+    def print_result() -> None:
         for name, one in found.items():
             output.say(f"{name}: {one.proof.draft.rule.title}".rstrip(": "), "bold")
             show_draft(one.proof)
@@ -55,7 +55,7 @@ def propose(names: tuple[str, ...], amend: str, item_ids: tuple[str, ...], keep_
         elif dry_run:
             output.say("Nothing was queued, since this is a dry run.")
 
-    output.emit(data, (lambda: _print_results(found)) if keep_going else tell)
+    output.emit(data, (lambda: _print_results(found)) if keep_going else print_result)
     if "reason" in data:
         click.get_current_context().exit(1)
 

@@ -80,7 +80,7 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
         else:
             items = (describing.list_rules if what == "rules" else describing.lesson_list)(store, everything)[:limit]
 
-    def tell() -> None:
+    def print_result() -> None:
         if items:
             headings, row = _TABLES[what]
             output.table(headings, map(row, items))
@@ -89,7 +89,7 @@ def list_(what: str, everything: bool, limit: int | None) -> None:
         for problem in problems:
             output.say(problem, "warn")
 
-    output.emit({"items": items, "problems": problems}, tell)
+    output.emit({"items": items, "problems": problems}, print_result)
 
 
 @frame.command("show")
@@ -98,7 +98,7 @@ def show(name: str) -> None:
     with frame.store() as store:
         found = describing.show(store, name)
 
-    def tell() -> None:
+    def print_result() -> None:
         output.say(f"{found.get('title', found['id'])}", "bold")
         output.say(f"{found['id']}, {found['status']}" + (f", in {found['path']}" if "path" in found else ""), "dim")
         if found.get("repeats"):
@@ -126,7 +126,7 @@ def show(name: str) -> None:
             line = f"  firing {firing['id']}  {when}  {firing['type']}  {one_line(firing['text'], 70)}"
             output.say(line + (mark if firing["wrong"] else ""), "warn" if firing["still_fires"] else "")
 
-    output.emit(found, (lambda: _show_event(found)) if found["kind"] == "event" else tell)
+    output.emit(found, (lambda: _show_event(found)) if found["kind"] == "event" else print_result)
 
 
 def _show_event(event: dict[str, Any]) -> None:

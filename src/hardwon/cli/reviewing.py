@@ -56,7 +56,7 @@ def review(
         # What is named goes before a range: `--accept all --reject 3`.
         rejected = deciding.reject(store, unwanted, dry_run) if not unwanted.ranges or wanted.ranges else None
         accepted = deciding.accept(
-            store, wanted, enforce or "", replace, dry_run, bool(accept) and output.is_by_agent()
+            store, wanted, enforce or "", replace, dry_run, bool(accept) and output.is_run_by_agent()
         )
         rejected = rejected or deciding.reject(store, unwanted, dry_run)
         is_decided = bool(wanted or unwanted or back)
@@ -68,10 +68,10 @@ def review(
         is_listed = output.invocation().json or shown or not is_decided
         waiting = reviewing.reviews(store, chosen or None, QUICK_CALLS if is_decided else None) if is_listed else []
 
-    def tell() -> None:
+    def print_result() -> None:
         _print_decisions(store, accepted, rejected, reopened, dry_run)
         for one in waiting if shown else ():
-            proofs.show_whole(one)
+            proofs.show_in_full(one)
         if not (is_decided or shown):
             proofs.show_lines(reviewing.disputed_last(waiting))
             how = (
@@ -86,7 +86,7 @@ def review(
     data: dict[str, Any] = {"proposals": [one.as_json() for one in waiting], "accepted": written}
     data |= {"rejected": list(rejected.done), "reopened": sorted(reopened.done), "left_out": accepted.left_out}
     data |= (written[0] if len(written) == 1 else {}) | deciding.refusals_json(reopened, accepted, rejected)
-    output.emit(data | {"dry_run": dry_run}, tell)
+    output.emit(data | {"dry_run": dry_run}, print_result)
     if data["refused"]:
         click.get_current_context().exit(1)
 
@@ -163,7 +163,7 @@ class _ReviewDialog:
                 review = (
                     self.reviews.get(number) or reviewing.reviews(store, [reviewing.pending_proposal(store, number)])[0]
                 )
-                proofs.show_whole(review) if key == "v" else self._edit(review)
+                proofs.show_in_full(review) if key == "v" else self._edit(review)
         else:
             output.say(f"{key!r} is none of those keys.", "bad")
         if done := [*accepted.done, *rejected.done]:
@@ -213,11 +213,11 @@ def decide_items(store: Store, given: dict[str, tuple[str, ...]]) -> None:
     data["drafted"] = [{"item": number, "proposal": one and one.id} for number, one in done["draft"].done.items()]
     data |= {"reopened": list(done["undo"].done)} | deciding.refusals_json(*done.values())
 
-    def tell() -> None:
+    def print_result() -> None:
         for action, decided in done.items():
             _print_item_decisions(store, action, decided)
 
-    output.emit(data, tell)
+    output.emit(data, print_result)
     if data["refused"]:
         click.get_current_context().exit(1)
 

@@ -41,7 +41,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
     steps += [("hardwon learn", "find rules in past conversations and instruction files")]
     steps += [('hardwon teach "..."', "or just correct your agent, then run `hardwon review`")]
 
-    def tell() -> None:
+    def print_result() -> None:
         output.say(f"{'Made' if done.created else 'Found'} the workspace {done.workspace.folder}", "good")
         _print_clients(done.installed)
         output.say(f"Found {plural(done.transcripts, 'past conversation')}.\n\nNext:")
@@ -50,7 +50,7 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
 
     facts = {"root": done.workspace.root, "created": done.created, "clients": [asdict(one) for one in done.installed]}
     found = {"transcripts": done.transcripts, "proposals": done.proposals, "sources": done.sources}
-    output.emit(facts | found | {"next": [command for command, _ in steps]}, tell)
+    output.emit(facts | found | {"next": [command for command, _ in steps]}, print_result)
 
 
 def _init_global(agents: tuple[str, ...]) -> None:
@@ -60,13 +60,13 @@ def _init_global(agents: tuple[str, ...]) -> None:
         "hardwon init": "in a project: use its rules, and learn from your corrections there",
     }
 
-    def tell() -> None:
+    def print_result() -> None:
         _print_clients(installed)
         output.say("\nNext:")
         for command, why in steps.items():
             output.say(f"  {command:30}{why}")
 
-    output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, tell)
+    output.emit({"clients": [asdict(one) for one in installed], "next": list(steps)}, print_result)
 
 
 def _print_clients(installed: list[setup.InstalledClient]) -> None:

@@ -177,7 +177,7 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
     again = ["migrate", *([place] if place else [])]
     output.print_skipped(done.skipped)
 
-    def tell() -> None:
+    def print_result() -> None:
         took = _format_counts(done.counts) or "nothing new"
         output.say(f"{output.done_or_planned(dry_run, 'Took', 'take')} from {', '.join(done.sources)}: {took}.", "good")
         if done.known:
@@ -186,7 +186,7 @@ def migrate(place: str, yes: bool, dry_run: bool) -> None:
             output.say(f"{one['file']}:{one['line'] or 1}: {one['reason']}", "dim")
         print_levels(done.lowered, done.restored, again)
 
-    output.emit(vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again), tell)
+    output.emit(vars(done) | {"dry_run": dry_run} | restore_hint(done.lowered, again), print_result)
 
 
 def _format_counts(counts: Counter[str]) -> str:

@@ -22,7 +22,7 @@ class Hooks(Protocol):
     def answer(self, event: HookEvent, reply: Reply) -> dict[str, Any] | None:
         """Returns the JSON to print, if any. It never grants a permission."""
 
-    def carries_context(self, event: HookEvent) -> bool:
+    def can_add_context(self, event: HookEvent) -> bool:
         """Returns whether `Reply.context` would reach the model."""
 
 

@@ -59,7 +59,7 @@ class Health:
         )
 
 
-def signs_of_use(program: str, *paths: Path) -> bool:
+def has_signs_of_use(program: str, *paths: Path) -> bool:
     return any(path.exists() for path in paths) or shutil.which(program) is not None
 
 

@@ -10,7 +10,7 @@ from hardwon import clients
 from hardwon.base.rule import Entry, Rule
 from hardwon.clients.health import Health, home_of
 from hardwon.clients.settings.command import PROGRAM, program_problem
-from hardwon.clients.settings.file import SettingsFile, mentions_us
+from hardwon.clients.settings.file import SettingsFile, mentions_hardwon
 
 _NOTE = "<!-- Written by `hardwon init` and removed by `hardwon uninstall`. Delete this line to keep your edits. -->"
 
@@ -73,7 +73,7 @@ def install_skill(root: Path, name: str) -> list[Path]:
 
 
 def uninstall_skill(root: Path, name: str) -> list[Path]:
-    if mentions_us(root / name) and _NOTE in ((file := SettingsFile(root, name)).original or ""):
+    if mentions_hardwon(root / name) and _NOTE in ((file := SettingsFile(root, name)).original or ""):
         file.delete()
         return [file.path]
     return []

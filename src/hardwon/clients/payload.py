@@ -131,7 +131,7 @@ def clip_output(output: str) -> str:
     return f"{head}\n[...]\n{tail}"
 
 
-def by_exit_code(code: int | None) -> str:
+def result_from_exit_code(code: int | None) -> str:
     return "unknown" if code is None else "failed" if code else "ok"
 
 
@@ -145,11 +145,11 @@ def join_paragraphs(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def named_call(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
+def call_with_tool_names(tool: str, given: Json, cwd: str, id: str, *shared: str | None) -> ToolCall:
     """Returns a call with its input and its names: those that all clients share, then the client's own."""
     call = ToolCall(cwd=cwd, id=id, tools=[name for name in dict.fromkeys((*shared, tool)) if name], input=given)
     if "_" in tool:
-        _fill_in_foreign(call)
+        _fill_in_mcp_action(call)
     return call
 
 
@@ -196,7 +196,7 @@ def searched_files(cwd: str, path: str, *filters: str) -> list[str]:
     return [os.path.join(path, name) for name in names if name and not set(name) & set("*?[{}!") and name[-1] != "/"]
 
 
-def _fill_in_foreign(call: ToolCall) -> None:
+def _fill_in_mcp_action(call: ToolCall) -> None:
     """Adds the command, changes or reads of a known tool to its call."""
     given = call.input
     name = next((last for one in call.tools if (last := one.rpartition(":")[2]) in _ACTS), "")

@@ -12,10 +12,10 @@ from hardwon.base.workspace import Checkout
 def runs_project_entries(client: str, origin: str) -> bool:
     """Returns whether the client runs the project's entries in a conversation that began in `origin`."""
     other = clients.CLIENTS[client].also_runs
-    return has_own(client, origin) or (bool(other) and has_own(other, origin))
+    return has_hardwon_entry(client, origin) or (bool(other) and has_hardwon_entry(other, origin))
 
 
-def has_own(client: str, origin: str) -> bool:
+def has_hardwon_entry(client: str, origin: str) -> bool:
     if not origin or "\0" in origin:
         return False
     folders, checkout = [os.path.realpath(origin)], Checkout.find(origin)

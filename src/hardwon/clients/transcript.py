@@ -100,7 +100,7 @@ def read_lines_at(
                 yield from _with_offset(events_of(row, {}), offset)
 
 
-def opening_rows(path: Path) -> Iterator[Json]:
+def first_rows(path: Path) -> Iterator[Json]:
     """Yields the first rows that can be read, to tell whose transcript this is."""
     try:
         with path.open("rb", buffering=0) as raw:
@@ -126,7 +126,7 @@ def parse_nested(source: str) -> Json:
         return parse_object(source)
 
 
-def await_result(memory: Json, id: str, action: ToolCall) -> None:
+def hold_until_result(memory: Json, id: str, action: ToolCall) -> None:
     """Keeps a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
     # The bookmark is stored, and a tool's input is not for keeping.

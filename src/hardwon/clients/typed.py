@@ -41,7 +41,7 @@ def own_words(message: str) -> str:
     if message.lstrip().startswith(_OWN_TURN):
         return ""
     if "<" in message:
-        message = _without_leading_blocks(_without_blocks(message))
+        message = _without_leading_client_tags(_without_client_tags(message))
     message = message.strip()
     if message.startswith("#") and _REQUEST_STARTS in message:
         message = message.rpartition(_REQUEST_STARTS)[2].strip()
@@ -71,7 +71,7 @@ def _is_slash_command(message: str) -> bool:
     return name[:1].isalpha() and "/" not in name and "." not in name
 
 
-def _without_leading_blocks(message: str) -> str:
+def _without_leading_client_tags(message: str) -> str:
     """Drops the blocks that an app puts before the person's words. Their tags have two words, as no HTML tag does."""
     while (message := message.lstrip()).startswith("<"):
         name = message[1:60].partition(">")[0]
@@ -82,7 +82,7 @@ def _without_leading_blocks(message: str) -> str:
     return message
 
 
-def _without_blocks(message: str) -> str:
+def _without_client_tags(message: str) -> str:
     kept = []
     never_closed = set()
     start = at = 0

@@ -74,7 +74,7 @@ def lower_to_warn(rule: Rule) -> Rule:
     return rule if rule.enforce == "warn" else rule.with_fields(enforce="warn", **{FIELD: rule.enforce})
 
 
-def is_lowered(own: Rule, arriving: Rule) -> bool:
+def was_lowered_to_warn(own: Rule, arriving: Rule) -> bool:
     """Returns whether our copy of a rule was lowered to `warn` and still awaits confirmation."""
     return own.enforce == "warn" != arriving.enforce and own.fields.get(FIELD) == arriving.enforce
 

@@ -96,7 +96,7 @@ class _Importer:
         rule = self._with_provenance(entry.rule, redact(name))
         slug = self.existing.slug_of(import_identity(rule))
         own = self.in_force.get(slug)
-        if own and name == entry.id != entry.rule.slug and _is_unrelated(own, rule):
+        if own and name == entry.id != entry.rule.slug and _is_unrelated_rule(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
             self.consider(entry, _title_key(entry))
             return
@@ -107,10 +107,10 @@ class _Importer:
             self._update_existing(Rule(slug, rule.title, rule.body, {"created": own.created} | rule.fields), own)
         else:
             self._note_duplicate(rule, slug)
-            if own and existing_rules.is_lowered(own, rule) and self.confirmed:
+            if own and existing_rules.was_lowered_to_warn(own, rule) and self.confirmed:
                 existing_rules.restore_level(self.changing, own)
                 self.done.restored.append(slug)
-            elif own and existing_rules.is_lowered(own, rule):
+            elif own and existing_rules.was_lowered_to_warn(own, rule):
                 self.done.lowered.append(existing_rules.describe_levels(slug, rule))
 
     def _add_new(self, entry: ImportedRule, rule: Rule) -> None:
@@ -208,7 +208,7 @@ def _title_key(entry: ImportedRule) -> str:
     return f"{entry.id} {records.digest(entry.rule.title)}".strip()
 
 
-def _is_unrelated(one: Rule, other: Rule) -> bool:
+def _is_unrelated_rule(one: Rule, other: Rule) -> bool:
     shared = (
         one.title == other.title
         or one.body == other.body != ""

@@ -54,9 +54,9 @@ def sync(book: Rulebook, named: str = "", write: bool = True) -> SyncResult:
     check_destination(workspace, path)
     own = sorted(project_rules(book), key=lambda rule: (TYPES.index(rule.type), -rule.priority, rule.slug))
     old = _read_target(path, name)
-    written = KnownText({os.path.realpath(path): without_block(old.decode("utf-8-sig", "replace"))})
+    written = KnownText({os.path.realpath(path): without_sync_block(old.decode("utf-8-sig", "replace"))})
     own = [rule for rule in own if not _is_in_file(rule, written, workspace.root)]
-    new = _with_block(old, "\n".join([_HEAD, "", *map(_format_rule, own)]), name)
+    new = _with_sync_block(old, "\n".join([_HEAD, "", *map(_format_rule, own)]), name)
     if write and new != old:
         files.write_atomic(path, new)
     return SyncResult(name, [rule.slug for rule in own], new != old)
@@ -67,7 +67,7 @@ def _is_in_file(rule: Rule, written: KnownText, root: str) -> bool:
     return written.has_quote(os.path.join(root, rule.source), rule.quote) if rule.quote else written.has_rule(rule)
 
 
-def without_block(text: str) -> str:
+def without_sync_block(text: str) -> str:
     return re.sub(f"(?s){BEGIN.decode()}.*?(?:{END.decode()}|$)", "", text)
 
 
@@ -84,7 +84,7 @@ def _read_target(path: Path, name: str) -> bytes:
     return data
 
 
-def _with_block(old: bytes, text: str, name: str) -> bytes:
+def _with_sync_block(old: bytes, text: str, name: str) -> bytes:
     markers = [found for found in _MARKERS.finditer(old) if found["edge"]]
     newline = b"\r\n" if old.partition(b"\n")[0].endswith(b"\r") else b"\n"
     inside = f"\n{text.rstrip()}\n\n".encode().replace(b"\n", newline)
@@ -104,7 +104,7 @@ def _format_rule(rule: Rule) -> str:
     limits = {"files": rule.scope, "branches": rule.branches, "agents": [one for one in rule.agents if one != "all"]}
     only = "".join(f"; {kind} `{'`, `'.join(values)}`" for kind, values in limits.items() if values)
     label = f"**{rule.type}:** " if rule.label else ""
-    text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_note}\n{rule.body}").rstrip()
+    text = printable(f"{label}{rule.title} (rule:{rule.slug}{only}){rule.ban_marker}\n{rule.body}").rstrip()
     text = re.sub(r"<(!--\s*hardwon:)", r"&lt;\1", text, flags=re.IGNORECASE)
     item = "- " + textwrap.indent(text, "  ")[2:]
     return _IMPORT.sub(r"\\@", item) if "@" in item and _has_import(item) else item

@@ -18,13 +18,13 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 
-def held_versions(workspace: Workspace) -> dict[str, str]:
+def pinned_versions(workspace: Workspace) -> dict[str, str]:
     """Returns the approved text of each rule file that is still as the agent's command left it."""
     stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
     return {path: text for one in stored for path, (text, stat) in one.items() if listing.stat_file(path) == stat}
 
 
-def hold_versions(workspace: Workspace, texts: dict[str, str]) -> None:
+def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
     """Stores the approved text of the rule files that an agent changed, replacing what was stored."""
     if texts:
         workspace.private_folder()
@@ -43,8 +43,8 @@ def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     log.save()
     accepted.save()
     accepted.compact()
-    if not paths.isdisjoint(texts := held_versions(workspace)):
-        hold_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
+    if not paths.isdisjoint(texts := pinned_versions(workspace)):
+        pin_approved_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
 
 
 def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:

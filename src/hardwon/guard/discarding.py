@@ -46,7 +46,7 @@ def discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
     found = [one for one in _find_discards(call) if one.covers(workspace.rules) or FOLDER in "".join(one.paths)]
     if any("ignored" in one.takes for one in found):
         return "removes ignored files, and the clients' hook entries are among them"
-    held = approved.held_versions(workspace) if found else {}
+    held = approved.pinned_versions(workspace) if found else {}
     for path, state in _uncommitted_files(workspace.root, [workspace.rules]).items() if found else ():
         # A plain stash is mostly popped at once, and until then the approved version holds.
         taking = [one for one in found if state in one.takes and one.covers(path)]
@@ -59,7 +59,7 @@ def discarded_rules(workspace: Workspace, call: ResolvedCall) -> str:
 def ask_before_discarding(call: ResolvedCall, disputed: list[str]) -> str:
     """Returns the question to ask if a line discards changes that may be the person's, or an empty string."""
     found = [one for one in _find_discards(call) if not one.is_stash]
-    replaced = {one.path for edit in call.edits for one in (edit, *edit.within) if _is_replaced(one)}
+    replaced = {one.path for edit in call.edits for one in (edit, *edit.within) if _discards_file_content(one)}
     at_risk = [path for path in disputed if path in replaced or any(one.covers(path) for one in found)]
     for path, state in _uncommitted_files(call.root, at_risk).items() if at_risk else ():
         if path in replaced or any(state in one.takes and one.covers(path) for one in found):
@@ -67,7 +67,7 @@ def ask_before_discarding(call: ResolvedCall, disputed: list[str]) -> str:
     return ""
 
 
-def _is_replaced(file: ChangedFile) -> bool:
+def _discards_file_content(file: ChangedFile) -> bool:
     changes = getattr(file, "changes", ())
     return (file.deletes and not file.moved_to) or any(change.kind == "write" for change in changes)
 
@@ -112,7 +112,7 @@ def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:
 
 def indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
     """Says how the call changes Hardwon's files indirectly, or returns empty."""
-    if _feeds_a_writer(call):
+    if _pipes_names_to_writer(call):
         return f"may change {FOLDER}"
     if what := next(filter(None, map(_indirect_route, call.commands)), ""):
         return what
@@ -150,7 +150,7 @@ def _only_reads(program: str, words: list[str]) -> bool:
     return program.startswith("sqlite") and ("-readonly" in words or bool(queries))
 
 
-def _feeds_a_writer(call: ResolvedCall) -> bool:
+def _pipes_names_to_writer(call: ResolvedCall) -> bool:
     """Returns whether one command passes file names to another that writes.
 
     As in `grep -l deny .hardwon/rules/* | xargs sed -i ...`, where only the first command names the files.
@@ -158,9 +158,11 @@ def _feeds_a_writer(call: ResolvedCall) -> bool:
     if not any(mark in call.line for mark in ("xargs", "$(", "`")):
         return False
     listed = (word for one in call.commands if one.program in ("ls", "grep", "rg") for word in one.words[1:])
-    return any(word.removeprefix("./").startswith(FOLDER) for word in listed) and any(map(_is_writer, call.commands))
+    return any(word.removeprefix("./").startswith(FOLDER) for word in listed) and any(
+        map(_writes_or_removes_files, call.commands)
+    )
 
 
-def _is_writer(command: Command) -> bool:
+def _writes_or_removes_files(command: Command) -> bool:
     in_place = command.program in ("sed", "perl") and any(word.startswith(("-i", "-pi")) for word in command.words)
     return in_place or command.program in ("rm", "mv")

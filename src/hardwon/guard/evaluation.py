@@ -142,7 +142,7 @@ def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
         places = [
             n for n, command in enumerate(call.commands) if command.program not in ("cd", "pushd") and not command.route
         ]
-    for place in filter(call.runs_here, places):
+    for place in filter(call.runs_in_this_workspace, places):
         route = call.commands[place].route if place is not None else ()
         if route and place is not None and "requires" not in entry.fields:
             from hardwon.guard.routes import rule_recommends_route
@@ -187,7 +187,7 @@ def _read_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Targ
 def _commit_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for place, files in call.commits if call.line else [(None, call.staged or ())]:
         if files is None or (call.line and not entry.tests_files):
-            if call.runs_here(place) and call.root_at(place):
+            if call.runs_in_this_workspace(place) and call.root_at(place):
                 yield Target(rule, entry, call, "commit", place, is_in_doubt=entry.tests_files)
             continue
         # Taking a file out of the repository is how a rule against committing it is met.
@@ -200,7 +200,9 @@ def _commit_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Ta
 def _message_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     from hardwon.guard.effects.commands import matching_commands
 
-    for place in filter(call.runs_here, matching_commands(entry.fields.get("command", ["git commit"]), call)):
+    for place in filter(
+        call.runs_in_this_workspace, matching_commands(entry.fields.get("command", ["git commit"]), call)
+    ):
         if not call.commands[place].where and (found := call.message(place)):
             target = Target(rule, entry, call, "message", place, text=found[0])
             target.is_body_only = found[1]

@@ -60,7 +60,7 @@ def failing_examples(rule: Rule, wrappers: Sequence[str] = ()) -> list[tuple[str
     return found
 
 
-def from_action(action: ToolCall, is_new: bool = False) -> Example:
+def example_from_action(action: ToolCall, is_new: bool = False) -> Example:
     """Turns a recorded call into an example."""
     if action.changes:
         change = action.changes[0]

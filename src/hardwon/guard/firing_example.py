@@ -30,7 +30,7 @@ def example_from_firing(call: ResolvedCall, match: Match) -> Example | None:
     if match.kind == "tool":
         given = {key: value for key, value in call.action.input.items() if len(str(value)) <= MAX_TEXT}
         if len(given) < len(call.action.input):
-            parts = _around_matches(match, "content", call.input_text or "")
+            parts = _match_excerpts(match, "content", call.input_text or "")
             given |= {"text": "\n".join(parts)} if parts else {}
         return {"tool": call.action.tools[0], "input": redact_all(given)}
     if match.kind == "read" and match.place is None:
@@ -54,7 +54,7 @@ def matchers_checksum(rule: Rule) -> str:
 def _command_example(call: ResolvedCall, match: Match) -> Example:
     line, folder = call.line, call.name(call.resolved("."))
     if len(line) > MAX_COMMAND and match.place is None:
-        line = next(iter(_around_matches(match, "line", line)), line)
+        line = next(iter(_match_excerpts(match, "line", line)), line)
     elif len(line) > MAX_COMMAND and match.place is not None:
         import shlex
 
@@ -100,7 +100,7 @@ def _file_example(file: ChangedFile, match: Match) -> Example:
     removed, added = changed_lines(before, after)
     lines = after.split("\n")
     # Of all entries, so that a narrowing leaves none that matches. In minified code a match can lie far into a line.
-    near = "\n".join(_around_matches(match, "removes", removed)), "\n".join(_around_matches(match, "content", added))
+    near = "\n".join(_match_excerpts(match, "removes", removed)), "\n".join(_match_excerpts(match, "content", added))
     tries = [near, *(("", "\n".join(lines[match.line - 1 :][:count])) for count in (1, 5, 30) if match.line)]
     tries += [*((line, "") for line in removed.split("\n")[:50]), (removed, added), ("", "")]
     for old, new in tries:
@@ -113,7 +113,7 @@ def _file_example(file: ChangedFile, match: Match) -> Example:
     return example
 
 
-def _around_matches(match: Match, field: str, text: str) -> list[str]:
+def _match_excerpts(match: Match, field: str, text: str) -> list[str]:
     """Returns the first match of each of a field's patterns, with a little of its line."""
     from hardwon.base import regex
 

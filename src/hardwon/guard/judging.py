@@ -42,12 +42,12 @@ def judge(workspace: Workspace, call: ResolvedCall, rules: list[Rule], agents: t
         return Verdict([], _LIMITS["too_long"])
     verdict = _evaluate_for_agents(rules, call, agents)
     question = ""
-    if may_need_asking(call):
+    if may_touch_protected_files(call):
         from hardwon.guard import protection
 
         question, verdict.is_own_command = protection.protection_question(workspace, call)
         verdict.lifts_rules = bool(question)
-    if prefilter.may_pass_limits(call.line):
+    if prefilter.may_exceed_limits(call.line):
         call.reading  # noqa: B018  (past a limit the answer is `ask`, whichever words are in the line)
     verdict.question = question or _LIMITS.get(call.problem, "")
     return verdict
@@ -67,10 +67,10 @@ def _evaluate_for_agents(rules: list[Rule], call: ResolvedCall, agents: tuple[st
     return evaluate(rules, call)
 
 
-def may_need_asking(call: ResolvedCall) -> bool:
+def may_touch_protected_files(call: ResolvedCall) -> bool:
     """Cheap check: False means that no limit, and no protection of Hardwon's own files, concerns the call."""
     line = call.line
-    if prefilter.may_pass_limits(line) or prefilter.may_lift_rules(call.prefilter_text):
+    if prefilter.may_exceed_limits(line) or prefilter.may_disable_rules(call.prefilter_text):
         return True
     return bool(call.edits) or call.problem in ("too_long", "too_deep")
 
@@ -134,7 +134,7 @@ def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     is_much = len(edits) > _FEW_FILES or any(edit.is_unread for edit in edits)  # too much to read for a first test
     if rules.has("content"):
         kept = [edit for edit in edits if not edit.deletes]
-        is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _is_cut(kept)
+        is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _has_truncated_file(kept)
         found += rules.prefiltered("content", None if is_lost else _joined_text(kept, 1), names)
     if rules.has("removed"):
         is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
@@ -144,7 +144,7 @@ def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     return found
 
 
-def _is_cut(edits: list[ChangedFile]) -> bool:
+def _has_truncated_file(edits: list[ChangedFile]) -> bool:
     return any(isinstance(text, TruncatedText) for edit in edits for text in edit.texts)
 
 

@@ -6,7 +6,7 @@ import os
 from functools import cached_property, partial
 
 from hardwon.base.strings import checksum
-from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
 from hardwon.guard.effects.target import History
 from hardwon.guard.verdict import Unknown
 
@@ -36,7 +36,7 @@ class LiveHistory(History):
     def changed_in_turn(self) -> list[ChangedFile]:
         return self._changed_in_turn
 
-    def stale_by(self) -> list[str]:
+    def files_that_outdated_run(self) -> list[str]:
         return self._stale_by
 
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
@@ -58,7 +58,7 @@ class LiveHistory(History):
                 what = "was changed" if sort == "changed" else "has succeeded since the last edit"
                 raise Unknown(f"Hardwon cannot tell whether `{values[0]}` {what}.") from None
             self._met[key] = met
-            self._stale_by += requirements.stale_by
+            self._stale_by += requirements.files_that_outdated_run
         return self._met[key]
 
     def was_asked_for(self, target: Target, phrases: list[str]) -> bool:
@@ -121,7 +121,7 @@ class LiveHistory(History):
                 before = blobs.reader(f"HEAD:./{name}")
                 files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
                 file.path = path
-        return within_budget(files)
+        return skip_files_over_size_limit(files)
 
     @cached_property
     def _removed_names(self) -> RemovedNames:

@@ -33,7 +33,7 @@ def act_key(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
         return checksum(call.line.split())
     words = call.commands[place].words
     # A retry may word its message anew.
-    kept = [word for before, word in zip(["", *words], words, strict=False) if not _gives_message(words, before)]
+    kept = [word for before, word in zip(["", *words], words, strict=False) if not _is_message_option(words, before)]
     return checksum(call.commands[place].cwd, kept)
 
 
@@ -59,7 +59,7 @@ def request_covers(request: dict[str, Any], phrase: str, target: Target) -> bool
     verbs = set(_stem_hashes([*target.entry.values("unless_asked"), phrase]))
     topic = set(_stem_hashes(word for word in _significant_words(target.rule.title) if len(word) > 1)) - verbs
     if target.names and target.kind != "command":
-        return _is_for_file(request, topic, target)
+        return _request_names_file(request, topic, target)
     if not request["object"]:
         return True
     words = target.call.commands[target.place].words if target.place is not None else target.call.action.tools
@@ -72,7 +72,7 @@ def request_covers(request: dict[str, Any], phrase: str, target: Target) -> bool
     )
 
 
-def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bool:
+def _request_names_file(request: dict[str, Any], topic: set[str], target: Target) -> bool:
     from hardwon.guard.effects.changed_file import changed_lines
 
     path = target.names[0].casefold()
@@ -90,15 +90,15 @@ def _is_for_file(request: dict[str, Any], topic: set[str], target: Target) -> bo
     return is_there and not kinds.isdisjoint(request["heads"])
 
 
-def _gives_message(words: list[str], option: str) -> bool:
+def _is_message_option(words: list[str], option: str) -> bool:
     is_short = words[0] == "git" and option[:1] == "-" and option[1:].isalpha() and option.endswith("m")
     return is_short or option in ("--message", "--title", "--body", "--notes")
 
 
 def _significant_words(text: str) -> list[str]:
-    from hardwon.base.text.terms import STOP_WORDS, word_parts
+    from hardwon.base.text.terms import STOP_WORDS, split_into_word_parts
 
-    return [part for part in word_parts(text) if part not in STOP_WORDS or len(part) == 1]
+    return [part for part in split_into_word_parts(text) if part not in STOP_WORDS or len(part) == 1]
 
 
 def _stem_hashes(words: Iterable[str]) -> list[str]:
@@ -109,14 +109,14 @@ def _word_hash(word: str) -> str:
     return checksum(word.casefold())[:6]
 
 
-def note_stop(workspace: Workspace, slug: str, acts: Sequence[str], call: str) -> None:
+def record_stopped_call(workspace: Workspace, slug: str, acts: Sequence[str], call: str) -> None:
     stops = Memory(workspace, "proofs", "stops")
     stops.set(slug, [clock.now(), list(acts), call])
     stops.save()
     stops.compact()
 
 
-def last_stop(workspace: Workspace, slug: str) -> tuple[list[str], str]:
+def last_stopped_call(workspace: Workspace, slug: str) -> tuple[list[str], str]:
     """Returns the acts that the rule last stopped, and the call in words. Both are empty after a day."""
     stop: list[Any] = Memory(workspace, "proofs", "stops").get(slug, [0.0, [], ""])
     return (stop[1], stop[2]) if abs(clock.now() - stop[0]) < clock.DAY else ([], "")
@@ -144,7 +144,7 @@ def use_allowance(workspace: Workspace, slug: str) -> bool:
     for allowance in files.read_objects(_allowance_path(workspace, slug)):
         try:
             if allowance.get("acts"):
-                note_stop(workspace, slug, [], "")
+                record_stopped_call(workspace, slug, [], "")
             return not allowance["once"] or files.remove(_allowance_path(workspace, slug))
         except OSError:
             return False

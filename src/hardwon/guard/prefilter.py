@@ -76,7 +76,7 @@ def prefilter_text(line: str) -> str | None:
     lower = text.lower()
     if any(word in lower for word in _RENAMING):
         return None
-    if _has_braces(line) or _prints_words(line, text) or ("$" in text and _uses_variables(text)):
+    if _has_braces(line) or _may_assemble_words(line, text) or ("$" in text and _uses_variables(text)):
         return None
     return (f"{text}\n{lower}" if IGNORES_CASE and lower != text else text).replace("$", "")
 
@@ -96,7 +96,7 @@ def may_write(line: str) -> bool:
         duplicate = target[:1] == "&" and target[1:2] in tuple("012-") and target[2:3] in " \n;&|)"
         if not duplicate and not target.lstrip(" ").startswith("/dev/null"):
             return True
-    words = _possible_words(line, text)
+    words = _words_line_could_produce(line, text)
     needed = [SOMETIMES_WRITERS[program] for program in words.intersection(SOMETIMES_WRITERS)]
     return not WRITERS.isdisjoint(words) or any(word[0] == "-" and part in word for part in needed for word in words)
 
@@ -107,7 +107,7 @@ def may_read(line: str) -> bool:
     return (
         text is None
         or "<" in text
-        or not (words := _possible_words(line, text)).isdisjoint(READERS)
+        or not (words := _words_line_could_produce(line, text)).isdisjoint(READERS)
         or _sources_env_file(words, text)
     )
 
@@ -116,11 +116,11 @@ def _sources_env_file(words: set[str], text: str) -> bool:
     return ".env" in text and not words.isdisjoint(("source", "."))
 
 
-def may_pass_limits(line: str) -> bool:
+def may_exceed_limits(line: str) -> bool:
     return len(line) > _SURELY_WITHIN_LIMITS or line.count("(") > MAX_DEPTH
 
 
-def may_lift_rules(text: str) -> bool:
+def may_disable_rules(text: str) -> bool:
     """Returns whether a line's `prefilter_text` suggests changing the rules by other means than a write."""
     words = ("hardwon", "clean", "stash", "settings", "hooks.json", "checkout", "restore", "--hard", "switch")
     return any(word in text.lower() for word in words)
@@ -132,10 +132,10 @@ def is_read_only(line: str) -> bool:
     if text is None or any(mark in text for mark in ("(", "`", "-exec", "-ok")):
         return False
     parts = text.replace(">&", " ").translate(_SEPARATORS).split("\n")
-    return all(is_plain(words) for words in map(str.split, parts) if words)
+    return all(changes_no_hidden_files(words) for words in map(str.split, parts) if words)
 
 
-def is_plain(words: list[str], writing: bool = False) -> bool:
+def changes_no_hidden_files(words: list[str], writing: bool = False) -> bool:
     """Returns whether a command changes no file or, with `writing`, only those that its words name."""
     if words[0] == "git":
         return _GIT_WRITING.isdisjoint(words) or (writing and words[1:2] in (["rm"], ["mv"]))
@@ -150,7 +150,7 @@ def passes(choices: list[list[list[str]]], text: str) -> bool:
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 
 
-def _possible_words(line: str, text: str) -> set[str]:
+def _words_line_could_produce(line: str, text: str) -> set[str]:
     words = set(text.translate(_BREAKS).split())
     # `\nrm` in printed text, `${X:-rm}`, `env -Srm`, `rm.exe` and `rm@1` all name rm, so there a part is enough.
     if any(mark in line for mark in ("\\n", "\\t", "\\r", "${", "env ", ".exe", ".cmd", ".bat", "@")):
@@ -164,7 +164,7 @@ def _has_braces(line: str) -> bool:
     return "}" in line and any(piece[:1] not in (" ", "\n", "}") for piece in line.split("{")[1:])
 
 
-def _prints_words(line: str, text: str) -> bool:
+def _may_assemble_words(line: str, text: str) -> bool:
     """Returns whether escapes, a format or xargs could put a word together."""
     prints = "echo" in text or "printf" in text
     if (prints or "$'" in line) and any(piece[:1] in tuple("01234567xuU") for piece in line.split("\\")[1:]):
@@ -172,10 +172,10 @@ def _prints_words(line: str, text: str) -> bool:
     if "xargs" in text and (prints or "<<" in text):
         return True
     # Text printed without a final newline runs on into the next.
-    return "printf" in text or (prints and any(word[:2] in ("-n", "-e", "-E") for word in _after_echo(text)))
+    return "printf" in text or (prints and any(word[:2] in ("-n", "-e", "-E") for word in _text_after_echo(text)))
 
 
-def _after_echo(text: str) -> list[str]:
+def _text_after_echo(text: str) -> list[str]:
     return [piece.lstrip() for piece in text.split("echo")[1:]]
 
 

@@ -8,7 +8,7 @@ from hardwon import clients
 from hardwon.base import quick_json
 from hardwon.base.caching import cache
 from hardwon.base.workspace import FOLDER, Workspace, personal_rules
-from hardwon.guard.prefilter import may_lift_rules
+from hardwon.guard.prefilter import may_disable_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,9 +32,9 @@ def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, 
     for edit in call.edits:
         if what := _protected_target(workspace, edit, real, hook_files):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}", False
-    if not call.line or not may_lift_rules(call.prefilter_text):
+    if not call.line or not may_disable_rules(call.prefilter_text):
         return "", False
-    if lifting := [one for one in own_commands(call) if one.is_lifting]:
+    if lifting := [one for one in hardwon_commands(call) if one.is_lifting]:
         name, option = lifting[0].name, lifting[0].sharing
         return f"{_SHARING.get(option, _ASK)}, and `{f'hardwon {name} {option}'.strip()}` does.", True
     from hardwon.guard.discarding import indirect_change
@@ -54,14 +54,14 @@ class OwnCommand:
         self.sharing = next((name for word in self.arguments if (name := word.partition("=")[0]) in _SHARING), "")
         only_shows = ("--help", None) in options or (("--dry-run", None) in options and not self.sharing)
         unknown = "$" in self.name or "`" in self.name
-        self.is_lifting = unknown or (command_table.is_for_people(self.name, self.arguments) and not only_shows)
+        self.is_lifting = unknown or (command_table.is_for_people_only(self.name, self.arguments) and not only_shows)
 
 
-def own_commands(call: ResolvedCall) -> list[OwnCommand]:
+def hardwon_commands(call: ResolvedCall) -> list[OwnCommand]:
     return [
         OwnCommand(at, one.words[1:])
         for at, one in enumerate(call.commands)
-        if _is_hardwon(one) and not one.is_elsewhere
+        if _is_hardwon(one) and not one.runs_in_container_or_host
     ]
 
 

@@ -10,8 +10,8 @@ from hardwon.base import git, globs, reflog
 from hardwon.base.files import changed_at
 from hardwon.base.memory import Memory
 from hardwon.base.strings import checksum
-from hardwon.guard.effects.changed_file import is_by_product, is_source
-from hardwon.guard.effects.commands import is_tree_swapped, matching_commands
+from hardwon.guard.effects.changed_file import is_generated_by_tools, is_source
+from hardwon.guard.effects.commands import git_replaces_files_between, matching_commands
 from hardwon.guard.matchers import paths
 from hardwon.guard.prefilter import READERS
 
@@ -55,7 +55,7 @@ class Requirements:
         self.tree = tree
         self.conversation = conversation
         self.proofs = success_memory(workspace, tree.root)
-        self.stale_by: list[str] = []  # the files whose change undid a success
+        self.files_that_outdated_run: list[str] = []  # the files whose change undid a success
 
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
         if not self.proofs.readable:
@@ -63,8 +63,8 @@ class Requirements:
         changed = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
         if changed == []:
             return True
-        self.stale_by = changed or []
-        if counted and not self._has_unshared(counted):
+        self.files_that_outdated_run = changed or []
+        if counted and not self._has_unpushed_changes(counted):
             return True  # nothing that counts was edited at all
         if not self.proofs.is_writable():
             raise OSError("a run cannot be recorded")
@@ -79,14 +79,14 @@ class Requirements:
         if packages:
             earlier = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
             due = list(files) if earlier is None else earlier
-            files |= {name: "untested" for name in due if all(self._is_elsewhere(name, one) for one in packages)}
+            files |= {name: "untested" for name in due if all(self._is_in_other_package(name, one) for one in packages)}
         self.proofs.set(step_key(sort, values, counted), {"head": self.tree.head, "files": files})
         self.proofs.save()
         self.proofs.compact()
 
-    def note_reports(self, nanoseconds: int) -> None:
+    def record_report_files(self, nanoseconds: int) -> None:
         """Records the non-code files that a required run wrote as its reports, so that they do not count as edits."""
-        names = [name for name in self.tree.status if not is_source(name) and not is_by_product(name)]
+        names = [name for name in self.tree.status if not is_source(name) and not is_generated_by_tools(name)]
         written = [name for name in names if changed_at(os.path.join(self.tree.root, name)) >= nanoseconds]
         is_new = {name: not self.tree.status[name].head for name in written}
         reports = [name for name in written if is_new[name] or any(word in name.lower() for word in _REPORTING)]
@@ -112,7 +112,7 @@ class Requirements:
             or _counted_files(self._committed_files(in_turn=ahead is not None), paths)
         )
 
-    def _has_unshared(self, counted: list[str]) -> bool:
+    def _has_unpushed_changes(self, counted: list[str]) -> bool:
         """Returns whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
         found = _counted_files(self.tree.status, counted) or _counted_files(
             self._committed_files(in_turn=False), counted
@@ -129,7 +129,7 @@ class Requirements:
         if checkout is None or conversation is None:
             return []
         mark = (conversation.turn_marks if in_turn else conversation.marks)[checkout.top]
-        runs = reflog.own_commits(reflog.moves_since(checkout, mark))
+        runs = reflog.local_commit_runs(reflog.moves_since(checkout, mark))
         return [name for run in runs for name in self.tree.committed_since(*run)]
 
     def _changed_since(self, state: Any, counted: list[str]) -> list[str] | None:
@@ -143,7 +143,7 @@ class Requirements:
             return None
         names = _counted_files([*state["files"], *tree.status, *committed], counted)
         reports = set(self.proofs.get("reports", list[str]()))
-        names = [name for name in names if name not in reports and not self._is_log(name)]
+        names = [name for name in names if name not in reports and not self._is_live_log_file(name)]
         changed, now = [], tree.blobs([name for name in names if name in tree.status or name in state["files"]])
         for name in names:
             in_head = tree.status[name].head if name in tree.status else ""
@@ -152,12 +152,12 @@ class Requirements:
                 changed.append(name)
         return changed
 
-    def _is_log(self, name: str) -> bool:
+    def _is_live_log_file(self, name: str) -> bool:
         """Returns whether a running program keeps writing to it."""
         is_untracked = name not in self.tree.status or not self.tree.status[name].head
         return name.endswith(_LOGS) or (is_untracked and name.endswith(_DATA))
 
-    def _is_elsewhere(self, name: str, package: str) -> bool:
+    def _is_in_other_package(self, name: str, package: str) -> bool:
         """Returns whether a file is code of another package, in a language that this package also uses."""
         parent = posixpath.dirname(package)
         if name.startswith(f"{package}/") or "/" not in name or not is_source(name):
@@ -175,19 +175,21 @@ def impossible_step(leftovers: RemovedNames, steps: list[tuple[str, list[str]]])
 
 def path_of_step(sort: str, value: str) -> str:
     """Returns the file or folder that a step of `requires` needs, or empty."""
-    from hardwon.base.commit_log import named_path
+    from hardwon.base.commit_log import path_named_by_glob
 
     if sort in ("read", "changed"):
-        return named_path(value if "/" in value or "*" in value else f"/{value}")
+        return path_named_by_glob(value if "/" in value or "*" in value else f"/{value}")
     words = value.split()
     script = words[1] if words[0] in _INTERPRETERS and words[1:] else words[0]
-    return named_path(script) if sort != "tool" and "/" in script and "*" not in script else ""
+    return path_named_by_glob(script) if sort != "tool" and "/" in script and "*" not in script else ""
 
 
 def _describe_gone(leftovers: RemovedNames, sort: str, value: str) -> str:
     if not (path := path_of_step(sort, value)):
         return leftovers.describe_removed_task(value.split()) if sort in ("command", "ran") else ""
-    is_there = os.path.lexists(os.path.join(leftovers.root, path)) or ("/" not in value and leftovers.has_below(path))
+    is_there = os.path.lexists(os.path.join(leftovers.root, path)) or (
+        "/" not in value and leftovers.exists_in_any_folder(path)
+    )
     return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
 
 
@@ -200,14 +202,22 @@ def step_key(sort: str, values: list[str], counted: list[str]) -> str:
 
 
 def _counted_files(names: Iterable[str], paths: list[str]) -> list[str]:
-    return [one for one in dict.fromkeys(names) if (not paths or globs.matches(paths, one)) and not is_by_product(one)]
+    return [
+        one
+        for one in dict.fromkeys(names)
+        if (not paths or globs.matches(paths, one)) and not is_generated_by_tools(one)
+    ]
 
 
 def successful_run(pattern: str, counted: list[str], call: ResolvedCall) -> int | None:
     """Returns the index of the last matching command that a successful line proves has run, with no edit after it."""
-    runs = [n for n in matching_commands([pattern], call, through_runners=True) if _really_runs(call.commands[n])]
+    runs = [n for n in matching_commands([pattern], call, through_runners=True) if _is_real_run(call.commands[n])]
     is_edited = runs and any(edit.place > runs[-1] and paths.covers(counted, edit) for edit in call.edits)
-    return runs[-1] if runs and not is_edited and not is_tree_swapped(call, runs[-1], len(call.commands)) else None
+    return (
+        runs[-1]
+        if runs and not is_edited and not git_replaces_files_between(call, runs[-1], len(call.commands))
+        else None
+    )
 
 
 def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
@@ -243,9 +253,9 @@ def edits_may_follow(place: int, required: list[str], call: ResolvedCall) -> boo
 
 def run_selection(command: Command) -> list[str]:
     """Returns the arguments that limit a test run. With none, it runs everything."""
-    from hardwon.guard.shell.arguments import Arguments, valued_options
+    from hardwon.guard.shell.arguments import Arguments, options_with_values
 
-    given = Arguments(command.words[1:], valued_options(command.program) or "")
+    given = Arguments(command.words[1:], options_with_values(command.program) or "")
     chosen = [f"{name}={value}" for name, value in given.options if name.startswith(_SELECTING)]
     operands = [word.removeprefix("./").rstrip("./") for word in given.operands]
     return sorted({*chosen, *filter(None, operands)})
@@ -261,5 +271,5 @@ def is_narrower(run: list[str], than: list[str]) -> bool:
     )
 
 
-def _really_runs(command: Command) -> bool:
+def _is_real_run(command: Command) -> bool:
     return command.proven and not _ONLY_SHOWING & set(command.words)

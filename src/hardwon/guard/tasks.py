@@ -70,7 +70,7 @@ def find(tool: str, folder: str, root: str, names: tuple[str, ...] = ()) -> Task
     return Tasks()
 
 
-def reachable_text(text: str, folder: str, root: str) -> str | None:
+def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
     """Returns the text of all scripts that a line may start, or None if only parsing the line can tell."""
     first, _, rest = text.replace("&&", ";").partition(";")
     if len(entering := first.split()) == 2 and entering[0] == "cd" and entering[1][0] not in "~-":
@@ -149,11 +149,11 @@ def _read_makefile(text: str, found: Tasks) -> None:
                 included = text_of(os.path.join(os.path.dirname(found.path), name))
                 lines += included.replace("\\\n", " ").split("\n")[::-1] if len(included) <= MAX_BYTES else []
         elif first and not first.startswith("#"):
-            current = _make_line(line.partition("#")[0], found, is_sure=not depth)
+            current = _read_makefile_line(line.partition("#")[0], found, is_sure=not depth)
     found.default = found.variables.get(".DEFAULT_GOAL", found.default)
 
 
-def _make_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
+def _read_makefile_line(line: str, found: Tasks, is_sure: bool) -> list[Task]:
     """Takes in an assignment or a rule's first line. Returns the targets whose recipe follows."""
     left, equals, value = line.partition("=")
     if equals and ":" not in left.rstrip(": "):

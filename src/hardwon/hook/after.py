@@ -25,7 +25,7 @@ def handle(hook: HookContext) -> None:
     if action is None or result is None:
         return
     action.cwd = action.cwd or hook.event.cwd
-    key, has_run = calls.window_key(action), result.status not in ("rejected", "denied")
+    key, has_run = calls.open_call_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
         hook.attempt(lambda _: keep_approved_rules(hook, *began))
@@ -42,7 +42,7 @@ def handle(hook: HookContext) -> None:
     if hook.event.answers and hook.agent.just_stopped:
         from hardwon.hook import prompt
 
-        prompt.take_answers(hook)
+        prompt.apply_persons_answer(hook)
     views = hook.scopes.calls(action)
     for slug in held:
         if book := next((book for book, _ in views if book.get(slug)), None):
@@ -96,12 +96,12 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
     from hardwon.guard import approved
 
     names: list[str] = []
-    for workspace in (book.workspace for book in hook.every_book()):
+    for workspace in (book.workspace for book in hook.all_rulebooks()):
         if weakened := approved.weakened_since(workspace, began):
-            brought = _brought_by_git(workspace, list(weakened), mark)
+            brought = _files_changed_by_git(workspace, list(weakened), mark)
             texts = {path: text for path, text in weakened.items() if path not in brought}
             texts = {path: text for path, text in texts.items() if files.text_of(path) != text}
-            approved.hold_versions(workspace, approved.held_versions(workspace) | texts)
+            approved.pin_approved_versions(workspace, approved.pinned_versions(workspace) | texts)
             # The person's own command may have made the change, and accepted it just now.
             approved.accept(workspace, accepted := texts.keys() - approved.weakened_since(workspace, began).keys())
             names += map(workspace.relative, sorted(texts.keys() - accepted))
@@ -111,7 +111,7 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
         hook.tell(f"{MARK} That changed {listed}. The version that the person approved still holds.")
 
 
-def _brought_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
+def _files_changed_by_git(workspace: Workspace, paths: list[str], mark: int) -> set[str]:
     """Returns those that a pull, a merge or a switch changed, and that are as it left them."""
     from hardwon.base import git
     from hardwon.base.worktree import incoming_files

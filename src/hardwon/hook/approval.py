@@ -9,7 +9,7 @@ from hardwon.base.hook_event import MARK
 from hardwon.base.strings import one_line
 from hardwon.base.workspace import Workspace
 from hardwon.guard.effects.call import ResolvedCall
-from hardwon.guard.protection import OwnCommand, own_commands
+from hardwon.guard.protection import OwnCommand, hardwon_commands
 from hardwon.hook.context import HookContext
 from hardwon.inbox import deciding, editing, reviewing, teaching
 from hardwon.inbox.proof.proving import Proof
@@ -36,7 +36,7 @@ class _DialogContent:
 
 def build_approval_dialog(hook: HookContext, call: ResolvedCall) -> None:
     """Puts each rule or diff into the dialog, with its source and proof, or refuses a call for which that fails."""
-    commands = own_commands(call)
+    commands = hardwon_commands(call)
     approving = [one for one in commands if one.is_lifting and (one.name in _DESCRIBING or _accepted_ids(one))]
     try:
         if any(map(_accepted_ids, approving)) and any(one.name in _QUEUING for one in commands):
@@ -72,7 +72,9 @@ def _accepted_ids(command: OwnCommand) -> list[str]:
 
 def _parse_options(command: OwnCommand) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for option, value in command_table.split_arguments(names.spread_ids([*command.leading, *command.arguments]))[1]:
+    for option, value in command_table.split_arguments(
+        names.repeat_option_for_ids([*command.leading, *command.arguments])
+    )[1]:
         found.setdefault(option.lstrip("-"), []).append("true" if value is None else value)
     return found
 

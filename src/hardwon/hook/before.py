@@ -6,7 +6,7 @@ import time
 
 from hardwon.base import reflog
 from hardwon.base.tool_call import Result
-from hardwon.guard.judging import candidate_rules, may_need_asking
+from hardwon.guard.judging import candidate_rules, may_touch_protected_files
 from hardwon.inbox.capture import calls
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ def handle(hook: HookContext) -> None:
         return
     action.cwd = action.cwd or hook.event.cwd
     if running := hook.agent.running:  # a client says nothing of a call that it refuses
-        hook.attempt(lambda _: hook.close_windows(running))
+        hook.attempt(lambda _: hook.mark_calls_ended(running))
     # A yes to the agent's question counts only straight after a stop, and not if the agent filled it in.
     if hook.agent.just_stopped and not ("questions" in action.input and not action.input.get("answers")):
         hook.agent.just_stopped = hook.agent.just_stopped if action.tools == ["ToolSearch"] else []
@@ -34,19 +34,25 @@ def handle(hook: HookContext) -> None:
     hook.conversation.held[calls.call_identity(action)] = []
     commits_unseen = "commit" in call.line and (hook.conversation.may_have_changed or hook.book.has("tree"))
     rules = [candidate_rules(book, one) for book, one in views]
-    is_concerned = commits_unseen or any(rules) or any(may_need_asking(one) for _, one in views)
+    is_concerned = commits_unseen or any(rules) or any(may_touch_protected_files(one) for _, one in views)
     is_concerned = is_concerned or bool(hook.conversation.disputed and call.line)
     matches = _run_guard(hook, views, rules, commits_unseen) if is_concerned else []
-    is_worth_noting = call.edits or call.may_change_unseen or any(book.has("requires read") for book, _ in views)
+    is_worth_noting = (
+        call.edits or call.may_change_files_indirectly or any(book.has("requires read") for book, _ in views)
+    )
     if hook.reply.decision != "deny" and is_worth_noting:
         from hardwon.hook import tracking
 
         hook.attempt(lambda _: tracking.before_call(hook, views, matches))
     hook.attempt(lambda _: _record_call(hook, call))
-    if hook.reply.decision != "deny" and not hook.may_change_rules and (call.may_change_unseen or call.may_run_git):
+    if (
+        hook.reply.decision != "deny"
+        and not hook.may_change_rules
+        and (call.may_change_files_indirectly or call.may_run_git)
+    ):
         checkout = hook.workspace.checkout
         began = [time.time_ns(), reflog.current_position(checkout) if checkout else -1]
-        hook.conversation.calls_began[calls.window_key(action)] = began
+        hook.conversation.calls_began[calls.open_call_key(action)] = began
     if "hardwon" in call.line and hook.reply.decision != "deny":
         hook.attempt(lambda _: _note_hardwon_command(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:
@@ -97,7 +103,7 @@ def _record_call(hook: HookContext, call: ResolvedCall) -> None:
 def _note_hardwon_command(hook: HookContext, call: ResolvedCall) -> None:
     from hardwon.base import spool
 
-    hook.conversation.announced = spool.announce_agent_command(hook.workspace, call.line)
+    hook.conversation.announced = spool.record_agent_started_command(hook.workspace, call.line)
 
 
 def _store_spool(hook: HookContext) -> None:
@@ -117,7 +123,7 @@ def _score_advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     if not call.line or moves or book.prefiltered("scope", f"{call.cwd}/{call.line}/".casefold()):
         names += [found[0] for _, found in call.reads]
     names = [name for name in names if not name.startswith("~/")]
-    if not names and not book.may_advise_on(call.line):
+    if not names and not book.may_have_advice_for(call.line):
         return {}
     from hardwon.rules import recall
 

@@ -50,7 +50,7 @@ class HookContext:
         self._elsewhere: dict[str, list[dict[str, Any]]] = {}  # entries for other workspaces, by root
         self.agents = tuple(filter(None, (event.client, self.book.config.agent_handle)))
         event.branch = event.branch or workspace.branch
-        if self.client.carries_context(event):
+        if self.client.can_add_context(event):
             self.tell(self.agent.undelivered)
             self.agent.undelivered = ""
 
@@ -86,12 +86,12 @@ class HookContext:
         self.book = Rulebook(self.workspace, _INDEXING_SECONDS)
         self.scopes = Scopes(self.book, self.conversation, self.scopes.deadline)
 
-    def every_book(self) -> list[Rulebook]:
+    def all_rulebooks(self) -> list[Rulebook]:
         """Returns the rulebooks that hold here, and those of other workspaces that the conversation has reached."""
         others = filter(None, map(self.workspace.at, self.conversation.roots))
         return [*self.scopes.chain(), *map(self.scopes.open, others)]
 
-    def mark_head(self, workspace: Workspace | None = None) -> None:
+    def record_head_position(self, workspace: Workspace | None = None) -> None:
         """Notes where HEAD stands when a turn first meets a worktree, to tell its commits from earlier ones."""
         checkout, conversation = (workspace or self.workspace).checkout, self.conversation
         if checkout and conversation.turn_marks[checkout.top] < 0:
@@ -99,14 +99,14 @@ class HookContext:
             if conversation.marks[checkout.top] < 0:
                 conversation.marks[checkout.top] = conversation.turn_marks[checkout.top]
 
-    def close_windows(self, call: str = "") -> None:
+    def mark_calls_ended(self, call: str = "") -> None:
         """Notes that one shell or MCP call, or all, have ended, so that later changes are not theirs."""
         self.agent.running = ""
         for root in self.conversation.changed_roots if self.conversation.may_have_changed else ():
             from hardwon.base.conversation import Turn
 
             if top := self.workspace.at(root):
-                Turn.load(top, self.event.conversation).close_windows(self.started, call)
+                Turn.load(top, self.event.conversation).mark_calls_ended(self.started, call)
 
     def was_shown(self, slug: str) -> bool:
         return self.agent.shown[slug] == self.agent.context
@@ -173,7 +173,7 @@ class HookContext:
         reply = self.reply
         if reply.notice and not self.client.SHOWS_NOTICES:
             self.tell(f"{MARK} Tell the person:\n{reply.notice}")
-        if reply.context and not self.client.carries_context(self.event):
+        if reply.context and not self.client.can_add_context(self.event):
             kept = f"{self.agent.undelivered}\n\n{reply.context}".strip()
             fits = len(kept.encode(errors="replace")) < clients.CONTEXT_BYTES // 2
             self.agent.undelivered, reply.context = kept if fits else reply.context, ""

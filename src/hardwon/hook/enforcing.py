@@ -46,7 +46,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         excused += use_allowances(hook, allowed) + verdict.asked
     verdict = verdict.with_matches([match for match in matches if match not in excused])
     decision = verdict.decision
-    told = [match for match in verdict.matches if decision != "warn" or _is_news(hook, match)]
+    told = [match for match in verdict.matches if decision != "warn" or _should_tell_again(hook, match)]
     if decision == "warn":
         hook.tell(_reply_text(hook, decision, told) if told else "")
     elif decision != "none":
@@ -83,7 +83,7 @@ def use_allowances(hook: HookContext, matches: list[Match]) -> list[Match]:
     return [match for match in matches if match.rule in used]
 
 
-def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> None:
+def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "") -> None:
     """Remembers the acts that were stopped, which `allow` or a yes in the next message then lets through."""
     askable = [one for one in matches if "unless_asked" in one.rule.entries[one.entry].fields]
     acts = {f"{one.rule.slug} {act}" for one in askable for act in one.acts}
@@ -91,7 +91,7 @@ def note_stopped(hook: HookContext, matches: list[Match], call: str = "") -> Non
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
     for first in one_per_rule(matches):
         workspace = hook.scopes.book_at(first.root).workspace
-        permission.note_stop(workspace, first.rule.slug, _acts_of_rule(matches, first), call)
+        permission.record_stopped_call(workspace, first.rule.slug, _acts_of_rule(matches, first), call)
 
 
 def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
@@ -120,7 +120,7 @@ def _drop_reminded(hook: HookContext, matches: list[Match]) -> list[Match]:
     return due
 
 
-def _is_news(hook: HookContext, match: Match) -> bool:
+def _should_tell_again(hook: HookContext, match: Match) -> bool:
     told = hook.agent.warned[f"{match.rule.slug} {match.path}"]
     return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
@@ -169,7 +169,7 @@ def _record_outcome(hook: HookContext, views: Views, verdict: Verdict, told: lis
     hook.conversation.held[calls.call_identity(views[0][1].action)] = [match.rule.slug for match in stopping]
     if stopping:
         call = _describe_call(views[0][1], stopping[0])[:200] if hook.workspace.captures else ""
-        note_stopped(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
+        record_stopped_acts(hook, [match for match in verdict.matches if match.enforce in ("deny", "ask")], call)
         hook.conversation.last_stop = [stopping[0].rule.slug, call]
 
 

@@ -52,7 +52,7 @@ def hold_turn(hook: HookContext, verdict: Verdict) -> None:
             kind = "stopped" if match in holding else "warning"
             data = {"matchers": matchers_checksum(match.rule), **_firing_subject(match)}
             hook.record(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
-    enforcing.note_stopped(hook, holding)
+    enforcing.record_stopped_acts(hook, holding)
 
 
 def _breach_key(match: Match) -> str:

@@ -54,7 +54,7 @@ def _capture_message(hook: HookContext, relevant: dict[str, float]) -> None:
 
     def read_phrases(_: HookContext) -> None:
         nonlocal phrases
-        phrases = messages.own_phrases(hook.workspace)
+        phrases = messages.custom_phrases(hook.workspace)
 
     hook.attempt(read_phrases)
     signal = messages.classify_message(hook.event.text, hook.agent.last, phrases)
@@ -107,16 +107,16 @@ def _ignored_rule(hook: HookContext, relevant: dict[str, float]) -> Rule | None:
 def _begin_turn(hook: HookContext) -> None:
     conversation, text = hook.conversation, hook.event.text or hook.event.request
     stopped, refused = conversation.stopped, conversation.refused
-    hook.close_windows()
+    hook.mark_calls_ended()
     conversation.begin_turn(hook.file_time)
-    hook.mark_head()
+    hook.record_head_position()
     hook.agent.last, hook.agent.just_stopped = "acted", []
     if stopped or refused:
         from hardwon.base.text.requests import is_yes
 
-        if is_yes(text, _last_stop(hook)):
+        if is_yes(text, _last_stopped_words(hook)):
             conversation.confirmed, conversation.approved = stopped, refused
-    books = [book for book in hook.every_book() if book.has("asked")]
+    books = [book for book in hook.all_rulebooks() if book.has("asked")]
     if books:
         from hardwon.base.text.word_lists import fold
 
@@ -130,16 +130,16 @@ def _begin_turn(hook: HookContext) -> None:
     conversation.memory.compact()
 
 
-def take_answers(hook: HookContext) -> None:
+def apply_persons_answer(hook: HookContext) -> None:
     """Lets the call that was just stopped through, if the person said yes in the agent's question dialog."""
     from hardwon.base.text.requests import is_yes
 
-    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stop(hook)) for answer in hook.event.answers):
+    if all(is_yes(answer.removesuffix("(Recommended)"), _last_stopped_words(hook)) for answer in hook.event.answers):
         hook.conversation.confirmed = [*hook.conversation.confirmed, *hook.agent.just_stopped]
     hook.agent.just_stopped = []
 
 
-def _last_stop(hook: HookContext) -> str:
+def _last_stopped_words(hook: HookContext) -> str:
     """Returns the words of the call that was last stopped, and those by which its rule can be asked for."""
     slug, call = hook.conversation.last_stop or ("", "")
     rule = hook.book.get(slug) if slug else None

@@ -72,7 +72,7 @@ def _note_success(
     ):
         required.note_success("command", [pattern], counted, requirements.packages_of_run(call, place))
         if began:
-            required.note_reports(began)
+            required.record_report_files(began)
 
 
 def _note_failure(

@@ -29,9 +29,9 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
     hook.conversation.by_global_entry = bool(flag)
     try:
         if hook.conversation.announced and event.kind in ("after", "prompt", "stop"):
-            hook.attempt(_withdraw_commands)
+            hook.attempt(_clear_agent_commands)
         if event.kind == "start" and not workspace.captures:
-            hook.attempt(mention_rules)
+            hook.attempt(mention_inactive_rules)
         # Each kind has a module of its name, so that a call imports only its own.
         kind = "start" if event.kind == "compacted" else event.kind
         hook.attempt(__import__(f"hardwon.hook.{kind}", fromlist=["handle"]).handle)
@@ -42,11 +42,11 @@ def respond(event: HookEvent, written_for: str = "", flag: str = "") -> Reply:
         hook.book.close()
 
 
-def _withdraw_commands(hook: HookContext) -> None:
+def _clear_agent_commands(hook: HookContext) -> None:
     from hardwon.base import spool
 
     hook.conversation.announced = False
-    spool.withdraw_agent_command(hook.workspace)
+    spool.clear_agent_started_command(hook.workspace)
 
 
 def _announce_faults(hook: HookContext) -> None:
@@ -104,7 +104,7 @@ def _is_handled_by_project(event: HookEvent, origin: str, home: Workspace) -> bo
     return not ours.taken_over
 
 
-def mention_rules(hook: HookContext) -> None:
+def mention_inactive_rules(hook: HookContext) -> None:
     """Tells the person, once, that the project has rules that do not apply."""
     found = Workspace.find(hook.event.cwd or hook.workspace.root)
     if found is None or found.is_set_up:

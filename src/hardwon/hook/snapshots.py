@@ -16,7 +16,7 @@ from hardwon.base.files import TruncatedText, changed_at, text_of
 from hardwon.base.strings import checksum
 from hardwon.base.worktree import Worktree
 from hardwon.guard import matchers
-from hardwon.guard.effects.changed_file import ChangedFile, is_by_product
+from hardwon.guard.effects.changed_file import ChangedFile, is_generated_by_tools
 from hardwon.guard.matchers import counting, paths
 
 TYPE_CHECKING = False
@@ -86,18 +86,20 @@ class Snapshots:
         by_git = stashes != tree.stashes or not all(map(reflog.is_commit, moves))
         windows = [turn.windows[name] for name in turn.windows.names()] if turn.trees[tree.root] else []
         heads = {
-            _absolute_path(tree, name): status.head for name, status in tree.status.items() if not is_by_product(name)
+            _absolute_path(tree, name): status.head
+            for name, status in tree.status.items()
+            if not is_generated_by_tools(name)
         }
         # What a call committed is no longer among git's changes, but is still the call's.
         committed: dict[str, tuple[str, str]] = {}
-        for run in reflog.own_commits(moves) if windows else ():
+        for run in reflog.local_commit_runs(moves) if windows else ():
             for name, (old, new) in tree.committed_since(*run).items():
                 committed[_absolute_path(tree, name)] = (committed.get(_absolute_path(tree, name), (old,))[0], new)
         incoming = {_absolute_path(tree, name) for name in tree.incoming()} if windows else set()
         known = [path for path in turn.seen.names() if turn.seen[path]["root"] == tree.root]
         for path in dict.fromkeys([*heads, *known, *committed]):
             earlier, signature = turn.seen[path], _stat_signature(path)
-            if os.path.isdir(path) or is_by_product(self.top.relative(path)):
+            if os.path.isdir(path) or is_generated_by_tools(self.top.relative(path)):
                 continue
             now = {"root": tree.root, "signature": signature, "head": heads.get(path)}
             if earlier.get("signature") != signature:
@@ -111,7 +113,7 @@ class Snapshots:
             window = None if is_replaced or path in incoming else self._window_of(path, windows)
             turn.seen[path] = now if path in heads else {}
             if window:
-                self._note_own(path, before, window)
+                self._record_agents_change(path, before, window)
                 if by_git and path in committed:  # then a pull or a rebase may have added to it
                     self._note_outside_change(path, {"root": tree.root, "blob": committed[path][1]}, by_git)
             elif turn.baselines[path]:
@@ -123,14 +125,14 @@ class Snapshots:
 
         File times are used only to tell overlapping calls apart.
         """
-        if not windows or self.turn.is_as_judged(path):
+        if not windows or self.turn.is_unchanged_since_judged(path):
             return None
         at, name = changed_at(path), self.top.relative(path)
         begun = [one for one in windows if one["start"] <= max(at, self.turn.taken) and name not in one["brings"]]
         holding = [one for one in begun if one.get("has_just_ended") or at <= (one["end"] or at)]
         return max(holding, key=lambda one: one["is_direct"], default=None)
 
-    def _note_own(self, path: str, before: Json, window: Json) -> None:
+    def _record_agents_change(self, path: str, before: Json, window: Json) -> None:
         earlier, now, self.turn.is_unchecked = self.turn.baselines[path], window["start"], True
         is_named = checksum(os.path.basename(path))[:8] in window["names"]
         if is_new := not earlier and before.get("hash") == "" and "signature" not in before:
@@ -166,7 +168,7 @@ class Snapshots:
                 moved[key] = [count - part for (_, count, _), part in zip(rows, left, strict=True)]
                 shares[key] = (own if by_git else left) or [0]
         is_stashed = by_git and "signature" in before and not turn.seen[path]
-        is_shared = baseline["is_shared"] or not (by_git or turn.is_as_judged(path))
+        is_shared = baseline["is_shared"] or not (by_git or turn.is_unchanged_since_judged(path))
         facts: Json = {"share": shares, "is_stashed": is_stashed, "is_shared": is_shared}
         if "blob" in baseline:
             facts["hash"] = checksum(self.blobs(baseline["root"]).reader(baseline["blob"])())

@@ -30,7 +30,7 @@ def handle(hook: HookContext) -> None:
     if not hook.conversation.began:
         hook.conversation.began = hook.file_time
         hook.agent.last = "start" if event.fresh else ""
-    hook.mark_head()
+    hook.record_head_position()
     is_first = not event.subagent and not hook.conversation.greeted
     if is_first:
         hook.conversation.greeted = True
@@ -49,7 +49,7 @@ def _consult_database(hook: HookContext, with_news: bool) -> None:
             hook.agent.notes_shown = hook.agent.context
             hook.tell(_notes_text(store, min(NOTES_BYTES, hook.room)))
         if with_news:
-            _tell_news(hook, store)
+            _report_news(hook, store)
 
     try:
         opening.try_open(hook.workspace, consult)
@@ -77,7 +77,7 @@ def _notes_text(store: Store, room: int) -> str:
     )
 
 
-def _tell_stale(hook: HookContext, store: Store) -> None:
+def _report_stale_rules(hook: HookContext, store: Store) -> None:
     """Looks for stale rules if a rule, a quoted file or git's index or HEAD has changed since the last look."""
     workspace, book = store.workspace, store.rulebook
     if workspace.checkout is None or not book.size:
@@ -92,29 +92,29 @@ def _tell_stale(hook: HookContext, store: Store) -> None:
         marks.put(store, mark, stamp)
 
 
-def _tell_news(hook: HookContext, store: Store) -> None:
+def _report_news(hook: HookContext, store: Store) -> None:
     if store.writable:
-        _tell_repeats(hook, store)
-        _tell_stale(hook, store)
+        _report_repeats(hook, store)
+        _report_stale_rules(hook, store)
     if waiting := proposals.count_pending(store):
         hook.notify([f"{plural(waiting, 'proposal')} to review: run `hardwon review`"])
     if store.writable:
-        if changed := rule_versions.take_news(store):
+        if changed := rule_versions.take_unreported_changes(store):
             parts = [f"{len(slugs):,} {kind} ({one_line(', '.join(slugs), 70)})" for kind, slugs in changed.items()]
             hook.notify([f"rules changed: {', '.join(parts)}. See `hardwon history`"])
         hook.notify([one_line(message, 200) for message in history.take_unshown_notices(store)[-NEWS_LINES:]])
 
 
-def _tell_repeats(hook: HookContext, store: Store) -> None:
+def _report_repeats(hook: HookContext, store: Store) -> None:
     """Looks for new repeats as a conversation starts.
 
     A long history is left to upkeep, whose findings are told when the first turn ends.
     """
     if catching_up.may_find_repeats(store):
-        if catching_up.is_quick(store):
+        if catching_up.can_find_repeats_quickly(store):
             catching_up.find_repeats(store)
         elif hook.book.config.auto_maintain:
-            background.claim_today(hook.workspace)
+            background.claim_todays_maintenance(hook.workspace)
             background.maintain(hook.workspace)
             hook.conversation.awaits_repeats = True
     _tell_new_repeats(hook, store)

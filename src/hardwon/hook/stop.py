@@ -21,7 +21,7 @@ def handle(hook: HookContext) -> None:
         from hardwon.clients.typed import own_words, slash_request
 
         hook.conversation.scheduled = [checksum(own_words(one) or slash_request(one)) for one in hook.event.scheduled]
-    hook.attempt(lambda _: hook.close_windows())
+    hook.attempt(lambda _: hook.mark_calls_ended())
     hook.attempt(_check_turn)
     hook.flush()
     if hook.conversation.awaits_repeats:
@@ -29,7 +29,7 @@ def handle(hook: HookContext) -> None:
 
         hook.attempt(start.tell_repeats_after_turn)
     # Loading the database costs more than all the rest. A few entries can wait for the next command or start.
-    if spool.is_long(hook.workspace):
+    if spool.has_many_entries(hook.workspace):
         from hardwon.upkeep import opening
 
         opening.try_open(hook.workspace)

@@ -32,32 +32,34 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
     call = views[0][1]
     for book, view in views:
         _note_reads(hook, book, view)
-    if not (call.edits or call.may_change_unseen):
+    if not (call.edits or call.may_change_files_indirectly):
         return
     if call.edits and hook.event.subagent:
         hook.agent.has_edited = True
     for edit in call.edits[:_MAX_EDITS]:
         if edit.is_new and not edit.source and not edit.makes_folder:
             hook.conversation.made[checksum(edit.path)] = True
-    tops = {book.workspace.outermost.root: book.workspace.outermost for book, _ in views if _watches_tree(book)}
+    tops = {
+        book.workspace.outermost.root: book.workspace.outermost for book, _ in views if _has_working_tree_rules(book)
+    }
     for top in tops.values():
         turn = current_turn(hook, top)
         hook.conversation.is_unchecked = True
-        window = _call_window(hook, top, call) if call.may_change_unseen else None
+        window = _call_window(hook, top, call) if call.may_change_files_indirectly else None
         has_ended = any(turn.windows[name]["end"] for name in turn.windows.names())
         # While calls follow each other with no end between, their first snapshot serves them all.
         if is_fresh := bool((window and not turn.windows.names()) or (has_ended and call.edits)):
             take_snapshot(hook, top, turn)
         if window:
             hook.conversation.may_have_changed = True
-            hook.agent.running = calls.window_key(call.action)
+            hook.agent.running = calls.open_call_key(call.action)
             turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else system.file_time()}
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
         seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
-            turn.awaiting[calls.window_key(call.action)] = seen
+            turn.awaiting[calls.open_call_key(call.action)] = seen
         else:
-            turn.note_let_through(seen)
+            turn.record_allowed_write(seen)
         for path in (path for _, view in views for path in view.copies):
             turn.baselines[path] = {"hash": "", "counts": {}, "is_direct": True, "is_shared": False, "is_copy": True}
             hook.conversation.may_have_changed = True
@@ -72,7 +74,7 @@ def after_call(hook: HookContext, call: str, result: Result, was_held: bool) -> 
     hook.agent.running = ""
     for top in filter(None, map(hook.workspace.at, hook.conversation.changed_roots)):
         turn = Turn.load(top, hook.event.conversation)
-        turn.note_let_through(turn.awaiting[call] if was_held else {})
+        turn.record_allowed_write(turn.awaiting[call] if was_held else {})
         if result.status in ("rejected", "denied"):
             turn.windows[call] = {}
         elif window := turn.windows[call]:
@@ -88,7 +90,7 @@ def current_turn(hook: HookContext, top: Workspace) -> Turn:
     if turn.began != conversation.turn_began:
         turn.begin(conversation.turn_began)
     conversation.changed_roots = list(dict.fromkeys([*conversation.changed_roots, top.root]))
-    hook.mark_head(top)
+    hook.record_head_position(top)
     return turn
 
 
@@ -101,8 +103,8 @@ def take_snapshot(hook: HookContext, top: Workspace, turn: Turn, tree: Worktree 
     return snapshots
 
 
-def _watches_tree(book: Rulebook) -> bool:
-    return book.has("tree") or book.has("finish") or book.workspace.has_neighbours()
+def _has_working_tree_rules(book: Rulebook) -> bool:
+    return book.has("tree") or book.has("finish") or book.workspace.has_nested_workspaces()
 
 
 def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:

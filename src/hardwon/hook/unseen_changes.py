@@ -8,7 +8,7 @@ from hardwon.base.conversation import Turn
 from hardwon.base.files import text_of
 from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
 from hardwon.guard.judging import judge_by_rules
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
@@ -57,7 +57,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
     if (top := hook.workspace.at(root)) is None:
         return Verdict([])
     turn = tracking.current_turn(hook, top)
-    looks_at_finish = any(book.has("finish") for book in hook.scopes.chain(top)) or top.has_neighbours()
+    looks_at_finish = any(book.has("finish") for book in hook.scopes.chain(top)) or top.has_nested_workspaces()
     if not (turn.baselines.names() or turn.windows.names() or looks_at_finish):
         return Verdict([])
     try:
@@ -81,14 +81,14 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
 
 def _judge_unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
-    for book, files in hook.scopes.by_workspace(snapshots.top, _changed_unseen(snapshots)):
+    for book, files in hook.scopes.by_workspace(snapshots.top, _changes_guard_missed(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
         verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
     passed = turn.passed.names()
     found = [one for one in verdict.matches if not any(f"{_match_key(one)}/".startswith(f"{key}/") for key in passed)]
     others = turn.others(turn.began) if found else []
-    found = [one for one in found if not any(other.is_as_judged(_absolute_path(one)) for other in others)]
+    found = [one for one in found if not any(other.is_unchanged_since_judged(_absolute_path(one)) for other in others)]
     for match in found:
         match.kind, match.changed_at = "tree", turn.baselines[_absolute_path(match)].get("at", 0)
         if (
@@ -111,7 +111,7 @@ def _match_key(match: Match) -> str:
     return f"{match.rule.slug} {_absolute_path(match)}"
 
 
-def _changed_unseen(snapshots: Snapshots) -> list[ChangedFile]:
+def _changes_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
     """Returns what shell and MCP calls changed without the guard seeing it."""
     baselines = snapshots.turn.baselines
     files = _changed_files(snapshots, {path: baselines[path] for path in baselines.names()})
@@ -133,7 +133,7 @@ def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
 def _changed_files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:
     files = [file for path, state in states.items() if (file := _changed_file(snapshots, path, state))]
     _find_renames(snapshots, files, states)
-    return within_budget(files)
+    return skip_files_over_size_limit(files)
 
 
 def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:

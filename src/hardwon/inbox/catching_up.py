@@ -73,7 +73,7 @@ def may_find_repeats(store: Store) -> bool:
     return is_new and proposals.has_enough_conversations(store)
 
 
-def is_quick(store: Store) -> bool:
+def can_find_repeats_quickly(store: Store) -> bool:
     """Returns whether `find_repeats` is quick enough for a hook to wait for it."""
     if messages.count(store) > _FEW_MESSAGES or calls.last_id(store) > _FEW_CALLS:
         return False

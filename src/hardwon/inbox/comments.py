@@ -37,7 +37,7 @@ _MARK = "reviews read"
 _NO_LOGIN = 4  # the exit code of `gh`
 
 
-def is_export(path: Path) -> bool:
+def is_comments_file(path: Path) -> bool:
     """Returns whether a file holds review comments, or is an empty list."""
     with path.open("rb") as file:
         start = files.text_from(file)[:100_000].lstrip()

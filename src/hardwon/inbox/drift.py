@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from hardwon.base import globs
-from hardwon.base.commit_log import RemovedNames, named_path
+from hardwon.base.commit_log import RemovedNames, path_named_by_glob
 from hardwon.base.rule import Entry, Rule
 from hardwon.base.strings import checksum, one_line
 from hardwon.guard import requirements
@@ -59,7 +59,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
         path
         for paths in named
         for path, is_anywhere in paths.items()
-        if not (is_anywhere and leftovers.has_below(path))
+        if not (is_anywhere and leftovers.exists_in_any_folder(path))
     )
     for one, paths in zip(found, named, strict=True):
         one.gone = {path: gone[path] for path in paths if path in gone}
@@ -74,7 +74,7 @@ def named_paths(rule: Rule) -> dict[str, bool]:
     wanted = [glob for entry in rule.entries if _expects_paths(entry) for glob in entry.values("paths")]
     listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
     choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]
-    found = {named_path(glob): "/" not in glob.rstrip("/") for glob in choices}
+    found = {path_named_by_glob(glob): "/" not in glob.rstrip("/") for glob in choices}
     for sort, values in requires.steps(rule.values("requires")):
         found |= {requirements.path_of_step(sort, value): "/" not in value for value in values}
     return {path: is_anywhere for path, is_anywhere in found.items() if path}

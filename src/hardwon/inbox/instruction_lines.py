@@ -10,13 +10,13 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from hardwon.base.commit_log import RemovedNames, named_path, script_or_target
+from hardwon.base.commit_log import RemovedNames, path_named_by_glob, script_or_target
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import estimate_tokens
 from hardwon.inbox import following
 from hardwon.inbox.documents.instruction_files import Lines, plain_line
-from hardwon.inbox.documents.passages import without_own_block
+from hardwon.inbox.documents.passages import without_sync_block_and_front_matter
 from hardwon.inbox.drafting.similarity import SimilarityIndex
 from hardwon.store import items, marks, outcomes, proposals
 from hardwon.store.database import Store
@@ -163,12 +163,16 @@ def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) ->
     `folder` is the file's own, from which its paths may start too.
     """
     paths, found = [], []
-    for line, text, words, is_path in _mentions(without_own_block(markdown)):
+    for line, text, words, is_path in _mentions(without_sync_block_and_front_matter(markdown)):
         if _KNOWN_TO_BE_GONE.search(text):
             continue
         if not is_path and (what := leftovers.describe_removed_task(words)):
             found.append(StaleMention(line, text, what))
-        elif is_path and (path := named_path(f"/{words[0].removeprefix('./')}")) and not leftovers.has_below(path):
+        elif (
+            is_path
+            and (path := path_named_by_glob(f"/{words[0].removeprefix('./')}"))
+            and not leftovers.exists_in_any_folder(path)
+        ):
             paths.append((line, text, path, list(dict.fromkeys([posixpath.join(folder, path), path]))))
     # A path that git never had is mostly an example, unless its top folder is gone.
     gone = leftovers.gone(name for *_, path, places in paths for name in (*places, path.partition("/")[0]))

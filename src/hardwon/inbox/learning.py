@@ -11,7 +11,7 @@ from hardwon.base.workspace import Workspace
 from hardwon.clients.claude import transcripts
 from hardwon.inbox import catching_up, following
 from hardwon.inbox.capture.transcripts import catch_up
-from hardwon.inbox.comments import is_export, read_file
+from hardwon.inbox.comments import is_comments_file, read_file
 from hardwon.inbox.documents import daily_logs, instruction_files, learnings
 from hardwon.inbox.proof.backtests import LATEST_CALLS
 from hardwon.inbox.queue import Inbox
@@ -146,7 +146,7 @@ def _sources_at(path: Path) -> list[File]:
         return [(path, _INSTRUCTIONS)]
     if path.suffix.lower() in _PROSE:
         return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
-    if is_export(path):
+    if is_comments_file(path):
         return [(path, _COMMENTS)]
     if client := _client_of(path):
         return [(path, client)]

@@ -44,7 +44,7 @@ class SubmitResult:
 
     def as_json(self) -> dict[str, Any]:
         facts = {"id": self.proposal and self.proposal.id, "status": self.status}
-        return facts | self.proof.with_draft() | {"items": [item.id for item in self.proof.draft.items]}
+        return facts | self.proof.as_json_with_draft() | {"items": [item.id for item in self.proof.draft.items]}
 
 
 class Inbox:
@@ -104,13 +104,19 @@ class Inbox:
             draft.rule = draft.rule.with_fields(source=file, quote=quote) if file in tracked else draft.rule
 
     def _is_in_force(self, draft: Draft) -> bool:
-        is_new = draft.is_found and not draft.amends and draft.origin not in _RENEWABLE
+        is_new = draft.was_drafted_unasked and not draft.amends and draft.origin not in _RENEWABLE
         return is_new and self.known.in_force(draft.rule) is not None
 
     def _queue(self, proof: Proof) -> tuple[str, Proposal | None]:
         draft, new = proof.draft, _new_proposal(proof.draft)
         # An import keeps its place beside a rule that it repeats, for the person to choose.
-        alike = proof.earlier if not draft.is_found else [] if draft.origin in _KEYED else self.known.earlier(draft)
+        alike = (
+            proof.earlier
+            if not draft.was_drafted_unasked
+            else []
+            if draft.origin in _KEYED
+            else self.known.earlier(draft)
+        )
         stored = [proposals.by_key(self.store, new.key), *(proposals.get(self.store, one.id) for one in alike)]
         earlier = list({one.id: one for one in stored if one}.values())
         if waiting := next(
@@ -123,7 +129,7 @@ class Inbox:
             queueing.put(self.store, waiting)
             self.known.note(waiting)
             return "queued", waiting
-        for one in earlier if draft.is_found else ():
+        for one in earlier if draft.was_drafted_unasked else ():
             if one.status == "rejected":
                 return "rejected", one
             if one.status == "accepted" and draft.origin not in _RENEWABLE:
@@ -150,7 +156,7 @@ class Inbox:
                 self._store_item(item)
             elif is_answered:
                 items.mark_drafted(self.store, item)
-            elif draft.is_found and not item.id:
+            elif draft.was_drafted_unasked and not item.id:
                 self._store_item(item)
         quoted = {(piece["conversation"], piece["text"]) for piece in draft.evidence if "message" in piece}
         for item in items.of_kind(self.store, "correction") if quoted and is_answered else ():
@@ -233,6 +239,6 @@ def _is_covered_by_waiting(waiting: Proposal, new: Proposal, draft: Draft) -> bo
         return False
     if new.rule.is_advice != waiting.rule.is_advice and not new.amends:
         return new.rule.is_advice
-    if draft.is_found:
+    if draft.was_drafted_unasked:
         return not draft.chosen or waiting.rule == new.rule
     return waiting.key == new.key

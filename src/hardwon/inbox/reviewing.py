@@ -91,7 +91,7 @@ class Review:
     def as_json(self) -> dict[str, Any]:
         proposal = self.proposal
         facts = {"id": proposal.id, "origin": proposal.origin, "note": proposal.note, "evidence": proposal.evidence}
-        return facts | self.proof.with_draft()
+        return facts | self.proof.as_json_with_draft()
 
 
 def waiting_proposals(store: Store) -> list[Proposal]:
@@ -154,7 +154,7 @@ def accept(
         rule = draft.rule
         kind, _, target = proposal.target.partition(":")
         lesson = lessons.get(store, target) if kind == "lesson" else None
-        replaced = [] if draft.retires else settle_conflicts(changing, rule, replace, proposal.amends)
+        replaced = [] if draft.retires else resolve_conflicts(changing, rule, replace, proposal.amends)
         done_by: dict[str, Any] = {"proposal": proposal.id, "replaced": replaced}
         if draft.retires:
             item = lookup.find(store, rule.slug, "rule")
@@ -234,7 +234,7 @@ def _reverse_acceptance(changing: FileTransaction, proposal: Proposal) -> None:
             proposal.rule = Change({"created": None}).applied_to(withdrawn)  # with any edit that was made to accept it
         is_reversed = withdrawn is not None
     elif rule and entries:
-        is_reversed = _change_back(changing, rule, entries[-1]["data"]["changes"], reason)
+        is_reversed = _reverse_amendment(changing, rule, entries[-1]["data"]["changes"], reason)
     else:
         is_reversed = False
     if not is_reversed:
@@ -247,7 +247,7 @@ def _reverse_acceptance(changing: FileTransaction, proposal: Proposal) -> None:
         lessons.update(store, lesson)
 
 
-def _change_back(changing: FileTransaction, rule: Rule, changed: dict[str, Any], reason: str) -> bool:
+def _reverse_amendment(changing: FileTransaction, rule: Rule, changed: dict[str, Any], reason: str) -> bool:
     """Reverses an amendment, unless one of its fields was changed again."""
     now = rule.fields | {"title": rule.title, "body": rule.body}
     if any(now.get(name) != pair["to"] for name, pair in changed.items()):
@@ -263,7 +263,7 @@ def conflicting_rules(store: Store, rule: Rule) -> list[str]:
     return SimilarityIndex((one.slug, one) for one in store.rulebook.all()).conflicts(rule)
 
 
-def settle_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:
+def resolve_conflicts(changing: FileTransaction, rule: Rule, replace: bool, own: str = "") -> list[str]:
     """Archives the rules that a new one contradicts, or refuses.
 
     Two rules that contradict each other are never both put in force. Returns the slugs of those archived.

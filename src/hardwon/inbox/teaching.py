@@ -44,7 +44,7 @@ class TaughtRule:
     note: str = ""  # why it was kept as advice
 
     def as_json(self, store: Store) -> dict[str, Any]:
-        return self.proof.with_draft() | {
+        return self.proof.as_json_with_draft() | {
             "path": store.workspace.relative(self.path) if self.path else None,
             "known": self.proof.draft.amends is not None,
             "replaced": list(self.replaced),
@@ -127,7 +127,7 @@ def put_in_force(store: Store, taught: TaughtRule, replace: bool = False, dry_ru
     proof, draft = taught.proof, taught.proof.draft
     require_proven([proof])
     with file_transaction.transaction(store, dry_run) as changing:
-        taught.replaced = reviewing.settle_conflicts(
+        taught.replaced = reviewing.resolve_conflicts(
             changing, draft.rule, replace, draft.amends.slug if draft.amends else ""
         )
         answered = [one for one in (proposals.get(store, old.id) for old in proof.earlier) if one and one.is_open]

@@ -145,7 +145,7 @@ def _confident_rules(store: Store) -> int:
 
 def _phrases_are_readable(store: Store) -> bool:
     try:
-        messages.own_phrases(store.workspace)
+        messages.custom_phrases(store.workspace)
     except BadInput:
         return False
     return True

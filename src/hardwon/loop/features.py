@@ -43,7 +43,7 @@ def start(store: Store, slug: str, classification: str = "") -> Feature:
     if len(classification) > MAX_NAME or not classification.isprintable():
         raise BadInput("invalid_classification", "a classification is a word, such as MICRO or SMALL")
     branch = store.workspace.branch
-    landed = has_landed(store.workspace.root, branch) if branch else ""
+    landed = last_commit_if_merged(store.workspace.root, branch) if branch else ""
     with store.transaction():
         feature = _get_or_create(store, slug)
         feature.classification = classification.strip().upper() or feature.classification
@@ -88,7 +88,7 @@ def close_merged(store: Store) -> list[str]:
     closed = []
     for feature in features.list_all(store):
         if feature.status == "in_progress" and feature.branch:
-            landed = has_landed(store.workspace.root, feature.branch)
+            landed = last_commit_if_merged(store.workspace.root, feature.branch)
             if landed and landed != marks.get(store, f"landed {feature.slug}"):
                 closed.append(close(store, feature.slug, "PASS", background=True)["slug"])
     return closed
@@ -265,7 +265,7 @@ def _distil(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> 
     return ""
 
 
-def has_landed(root: str, branch: str) -> str:
+def last_commit_if_merged(root: str, branch: str) -> str:
     """Returns a branch's last commit if all its work is in the default branch, or else an empty string."""
     name, defaults = _default_branch(root)
     if not defaults or branch == name or not (own := _last_own_commit(root, branch)):

@@ -29,7 +29,7 @@ def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, 
 
     def put() -> tuple[Lesson, bool]:
         with store.transaction():
-            known = find_same(store, lesson.title)
+            known = find_duplicate(store, lesson.title)
             stored = _fill_in_from(store, known, lesson) if known else lessons.add(store, replace(lesson))
             if not known:
                 history.add(store, stored.target, "added", "", lesson.feature, start_at=lesson.created_at)
@@ -79,9 +79,11 @@ def find(store: Store, name: str) -> Lesson:
     return _merge_target(store, lookup.find(store, name, "lesson").name)
 
 
-def find_same(store: Store, title: str) -> Lesson | None:
+def find_duplicate(store: Store, title: str) -> Lesson | None:
     """Returns the lesson with the same meaning. Archived ones count, so that repeating one does not revive it."""
-    alike = [name for name, other in search.near_lessons(store, title).items() if similarity.say_the_same(title, other)]
+    alike = [
+        name for name, other in search.similar_lessons(store, title).items() if similarity.say_the_same(title, other)
+    ]
     found = [_merge_target(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
 

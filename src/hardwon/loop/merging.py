@@ -90,7 +90,7 @@ def find_candidates(
     if feature and len(names) == _NEWEST:
         own = lessons.latest_lessons(store, _NEWEST, feature)
         for lesson in filter(None, (lessons.get(store, name) for name in own[:_LOOKED_UP])):
-            names += search.near_lessons(store, lesson.title, 5)
+            names += search.similar_lessons(store, lesson.title, 5)
         names += own
     found = filter(None, (lessons.get(store, name) for name in reversed(dict.fromkeys(names))))
     in_use = {one.target: one for one in found if one.status in ("active", "promoted")}

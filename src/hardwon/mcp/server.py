@@ -84,7 +84,7 @@ def build(folder: str) -> MCPServer:
                 call = checking.build_call(folder, command, path, content, read, tool, input)
                 verdict = checking.check_call(book, call, reply or None)
             elif action:
-                verdict = checking.check_words(book, folder, action)
+                verdict = checking.check_described_action(book, folder, action)
             else:
                 raise BadInput("bad_arguments", "give a command, a path, a read, a tool, a reply or an action")
             return verdict.as_json() | {"text": "\n\n".join(match.text for match in verdict.matches)}

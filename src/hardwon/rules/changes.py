@@ -150,7 +150,7 @@ def _with_newlines(text: str) -> str:
 
 def _candidate_texts(layout: rulefile.FileLayout, old: Rule, new: Rule) -> Iterator[str]:
     """Yields candidate texts for the edited file, the one that changes least first."""
-    for source in _front_matters(layout.source, Change.between(old, new).fields):
+    for source in _candidate_front_matters(layout.source, Change.between(old, new).fields):
         yield layout.text_with(source, new.title, new.body)
         yield layout.text_with(source, new.title, new.body, afresh=True)
 
@@ -166,7 +166,7 @@ def _insert_field(mapping: dict[str, Any], name: str, value: Any) -> dict[str, A
     return dict([*pairs[:at], (name, value), *pairs[at:]])
 
 
-def _front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
+def _candidate_front_matters(source: str, changed: dict[str, Any]) -> Iterator[str]:
     if not changed:
         yield source
         return

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from hardwon.base import __version__, clock, files, globs, names, system
 from hardwon.base.errors import BadInput, Typo
-from hardwon.base.listing import COMPILING, MAX_DEPTH, code_stamp
+from hardwon.base.listing import COMPILING, MAX_DEPTH, source_checksum
 from hardwon.base.rule import Rule
 from hardwon.base.strings import checksum, shell_word, storable
 from hardwon.base.workspace import Workspace, personal_rules
@@ -60,12 +60,12 @@ def build(
     """
     deadline = time.monotonic() + seconds
     db = sqlite3.connect(":memory:")
-    code = f"{__version__} {code_stamp(COMPILING)}"
+    code = f"{__version__} {source_checksum(COMPILING)}"
     if previous and reuse and json.loads(previous.execute("SELECT head FROM head").fetchone()[0]).get("code") == code:
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
-    wanted, held = _expected_files(listing), approved.held_versions(workspace)
+    wanted, held = _expected_files(listing), approved.pinned_versions(workspace)
     for path, text in held.items():
         top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
         wanted[path] = (f"held {checksum(text)}", os.path.relpath(path, top).lower().removesuffix(".md"), "")

@@ -39,22 +39,22 @@ class ConflictIndex:
         self._rules.append(rule)
         for key in _ban_keys(rule):
             self._banning[key].append(at)
-        for key in _need_keys(_required_steps(rule)):
+        for key in _requirement_keys(_required_steps(rule)):
             self._needing[key].append(at)
         for test in _text_tests(rule):
             self._testing[test].append(at)
         for word in _rule_words(rule):
             self._unread[word].append(at)
 
-    def with_rule(self, rule: Rule) -> set[int]:
+    def conflicts_with(self, rule: Rule) -> set[int]:
         banned = _ban_keys(rule)
         for program, _ in banned:
             for at in set(self._unread.pop(program, ())) - self._read:
                 self._read.add(at)
-                for key in _need_keys(self._required_and_recommended(self._rules[at])):
+                for key in _requirement_keys(self._required_and_recommended(self._rules[at])):
                     self._needing[key].append(at)
         needing = {at for key in banned for at in self._needing.get(key, ())}
-        needed = _need_keys(self._required_and_recommended(rule)) if self._banning else ()
+        needed = _requirement_keys(self._required_and_recommended(rule)) if self._banning else ()
         banning = {at for key in needed for at in self._banning.get(key, ())}
         found = {at for at in needing if self._bans_what_other_needs(rule, self._rules[at])}
         found |= {at for at in banning if self._bans_what_other_needs(self._rules[at], rule)}
@@ -97,7 +97,7 @@ def _ban_keys(rule: Rule) -> set[tuple[str, str]]:
     return keys
 
 
-def _need_keys(needs: list[Need]) -> set[tuple[str, str]]:
+def _requirement_keys(needs: list[Need]) -> set[tuple[str, str]]:
     lines = [line.split() for kind, line in needs if kind == "command"]
     keys = {(words[0], word) for words in lines for word in ("", *words[1:])}
     return keys | {("", kind) for kind, _ in needs if kind != "command"}
@@ -148,7 +148,7 @@ def _entry_stops(entry: Entry, kind: str, value: str) -> bool:
     return globs.matches(entry.values("paths") or ["**"], value)
 
 
-def are_apart(a: Rule, b: Rule, *fields: str) -> bool:
+def cover_different_folders(a: Rule, b: Rule, *fields: str) -> bool:
     """Returns whether two rules apply to different folders, by these fields or else by their scopes."""
     ours, theirs = _rule_folders(a, fields), _rule_folders(b, fields)
     return not any(one.startswith(other) or other.startswith(one) for one in ours for other in theirs)

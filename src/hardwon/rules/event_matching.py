@@ -92,7 +92,7 @@ class EventMatcher:
         is_whole = len(shared) == len(shares) >= _SHORT
         if sum(map(_term_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT and not is_whole:
             return 0.0
-        if len(shares) <= _SHORT and not supports and any(map(_is_telling, shares.keys() - shared)):
+        if len(shares) <= _SHORT and not supports and any(map(_is_distinctive_term, shares.keys() - shared)):
             return 0.0
         return share + min(_MAX_SUPPORT, supports * _SUPPORT)
 
@@ -119,7 +119,7 @@ def _joined_pairs(words: list[str]) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _detail_terms(detail: str) -> frozenset[str]:
-    return frozenset(filter(_is_telling, terms_in(detail) - _ORDERS))
+    return frozenset(filter(_is_distinctive_term, terms_in(detail) - _ORDERS))
 
 
 @lru_cache(maxsize=50_000)
@@ -129,7 +129,7 @@ def _word_terms(word: str) -> tuple[str, ...]:
     return tuple(terms(undone[1] if undone else word))
 
 
-def _is_telling(term: str) -> bool:
+def _is_distinctive_term(term: str) -> bool:
     return _term_weight(term) > 0.5
 
 

@@ -106,7 +106,7 @@ def warnings(fields: Mapping[str, Any]) -> list[tuple[Path, str]]:
         found += [((*place, name), message) for name, message in _contradictory_fields(watched)]
         for name in watched.fields:
             given = watched.fields[name] if isinstance(watched.fields[name], list) else []
-            faults = filter(None, (_pasted_character(ENTRY_FIELDS[name].shape, one) for one in given))
+            faults = filter(None, (_pasted_character_problem(ENTRY_FIELDS[name].shape, one) for one in given))
             found += [((*place, name), f"{name}: {fault}") for fault in faults]
     if rule.is_advice and not rule.match and rule.enforce != "warn":
         stray = next((key for key in fields if key not in RULE_FIELDS and key.lower() in ENTRY_FIELDS), "")
@@ -223,7 +223,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 }
 
 
-def _pasted_character(shape: str, value: object) -> str:
+def _pasted_character_problem(shape: str, value: object) -> str:
     """Returns what is wrong with one value of a field of this shape, or empty."""
     faults = _FAULTS.get(shape, ()) if isinstance(value, str) and (not value.isascii() or shape == "globs") else ()
     return next((f"{value!r} {said}" for sign, said in faults if re.search(sign, str(value))), "")

@@ -17,10 +17,10 @@ from hardwon.base.text.terms import (
     TRIGGER,
     TRIGGER_START,
     pairs_of,
+    split_into_word_parts,
     stem,
     terms,
     terms_of,
-    word_parts,
     words_of,
 )
 from hardwon.base.text.word_lists import is_unspaced
@@ -70,7 +70,7 @@ def index_weights(rule: Rule) -> dict[str, float]:
                 )
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
-        if words := words_of(word_parts(trigger)):
+        if words := words_of(split_into_word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _raise_weights(found, [TRIGGER_START + words[0]], len(words))
     return {key: round(weight, 3) for key, weight in (found | _action_keys(rule, places, subjects)).items()}
@@ -89,7 +89,7 @@ def _weighted_terms(rule: Rule) -> dict[str, float]:
     """Returns a rule's terms and word pairs, each weighted by the most important part of the rule that has it."""
     places: dict[str, float] = {}
     for text, place in _weighted_texts(rule):
-        parts = word_parts(_GO.sub("golang", _URL.sub(" ", text)))
+        parts = split_into_word_parts(_GO.sub("golang", _URL.sub(" ", text)))
         own = terms_of(parts)
         meant = set(own)
         pairs = [pair for pair in pairs_of(parts) if pair in topic_keys() or meant.issuperset(pair.split())]
@@ -133,7 +133,7 @@ def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Topi
             _raise_weights(action_keys, [mark + key for mark in marks], _key_weight(key) * _OWN_ACTION_KEY)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
-        parts = word_parts(code)
+        parts = split_into_word_parts(code)
         named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [
             t for t in terms(code) if _key_weight(t) >= _RARE
         ]
@@ -214,7 +214,7 @@ def index_keys(entries: str) -> list[str]:
         elif is_unspaced(entry):
             keys += terms(entry)
         else:
-            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else word_parts(entry))))
+            keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else split_into_word_parts(entry))))
     return list(dict.fromkeys(keys))
 
 

@@ -9,7 +9,7 @@ from hardwon.base.text.tokens import tokenise
 from hardwon.guard import examples
 from hardwon.guard.index import RuleIndex
 from hardwon.guard.judging import candidate_rules
-from hardwon.rules.conflicts import ConflictIndex, are_apart
+from hardwon.rules.conflicts import ConflictIndex, cover_different_folders
 
 _RUNNING = ("use", "run", "prefer")
 _EMPHASIS = ("always", "must")
@@ -23,11 +23,11 @@ def find_overruled(personal: list[Rule], project: list[Rule]) -> dict[str, str]:
     index = RuleIndex(project) if any(map(_only_warns, personal)) else None
     winners = {}
     for rule in personal:
-        found = [project[at] for at in sorted(conflicts.with_rule(rule))]
+        found = [project[at] for at in sorted(conflicts.conflicts_with(rule))]
         found += _rules_with_negated_title(rule, project)
         if index and _only_warns(rule):
             found += _with_opposite_examples(rule, index)
-        if winner := next((one for one in found if not are_apart(rule, one, "folder", "paths")), None):
+        if winner := next((one for one in found if not cover_different_folders(rule, one, "folder", "paths")), None):
             winners[rule.slug] = winner.slug
     return winners
 

@@ -12,9 +12,9 @@ from hardwon.base.text.terms import (
     TRIGGER,
     TRIGGER_START,
     pairs_of,
+    split_into_word_parts,
     stem,
     terms_of,
-    word_parts,
     words_of,
 )
 from hardwon.base.text.word_lists import is_unspaced
@@ -44,7 +44,7 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
 
     `kind` is "prompt", "command" (a shell line), "path" (one a line) or "words" (an action described in words).
     """
-    parts = word_parts(text)
+    parts = split_into_word_parts(text)
     words = words_of(parts)
     if len(parts) > _FIRST_WORDS + _LAST_WORDS:
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
@@ -157,5 +157,5 @@ def path_keys(paths: str) -> list[str]:
 
 
 def _prefixed_keys(mark: str, text: str) -> list[str]:
-    parts = word_parts(text)[:_MOST_WORDS]
+    parts = split_into_word_parts(text)[:_MOST_WORDS]
     return [mark + key for key in terms_of(parts) + pairs_of(parts)]

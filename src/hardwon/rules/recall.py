@@ -104,7 +104,7 @@ def choose(
     """
     briefs = book.briefs(list(scores))
     narrow = book.get_many([one[0] for one in briefs if one[-1]] + [one[0] for one in others if one[-1]])
-    unwanted = {rule.slug for rule in narrow if not _is_for(rule, agents, book)}
+    unwanted = {rule.slug for rule in narrow if not _applies_to_agent_and_branch(rule, agents, book)}
     briefs = [brief for brief in briefs if brief[0] not in unwanted]
     if len(briefs) > 1:
         trust = _confidences(book, briefs)
@@ -128,16 +128,16 @@ def choose(
     return choice
 
 
-def fits_alone(rule: Rule, budget: int) -> bool:
+def fits_in_one_reply(rule: Rule, budget: int) -> bool:
     return len(HEADING) + _byte_size(rule.text) + 1 <= min(budget * 4, MAX_REPLY_BYTES)
 
 
 def too_long_warning(rule: Rule, budget: int) -> str:
     """Returns a warning for the person, if the rule can never be shown whole."""
-    if fits_alone(rule, budget):
+    if fits_in_one_reply(rule, budget):
         return ""
     limit, remedy = f"the budget of {budget:,}", "split it, or raise `budget`"
-    if not fits_alone(rule, MAX_REPLY_BYTES):
+    if not fits_in_one_reply(rule, MAX_REPLY_BYTES):
         limit, remedy = f"the {MAX_REPLY_BYTES // 4:,} that a client takes", "split it"
     size = f"rule:{rule.slug} takes {estimate_tokens(rule.text):,} tokens and does not fit {limit}"
     return f"{size}, so the agent is shown only its title and path; {remedy}"
@@ -182,14 +182,14 @@ def _byte_size(line: str) -> int:
     return len(line.encode(errors="replace")) + 1
 
 
-def _is_for(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
+def _applies_to_agent_and_branch(rule: Rule, agents: Sequence[str], book: Rulebook) -> bool:
     if agents and not rule.applies_to(*agents):
         return False
     # An enforced rule is worth knowing ahead of a switch; advice for another branch is noise.
     if rule.branches and rule.is_advice:
-        from hardwon.guard.effects.branches import is_among
+        from hardwon.guard.effects.branches import branch_matches
 
-        return is_among(rule.branches, book.workspace.branch)
+        return branch_matches(rule.branches, book.workspace.branch)
     return True
 
 

@@ -42,7 +42,9 @@ class Rulebook:
         self._db: Connection | None = None
         self._listing = {top: listing.stat_folder(top) for top in (workspace.rules, personal_rules())}
         config = list(map(listing.stat_file, (os.path.join(workspace.folder, "config.toml"), workspace.approved_rules)))
-        self.stamp = f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, listing.code_times()), 2))}"
+        self.stamp = (
+            f"{__version__} {zlib.crc32(marshal.dumps((self._listing, config, listing.source_folder_times()), 2))}"
+        )
         self._head = self._read_head()
         if self._head.get("stamp") != self.stamp:
             self._open(rebuild=True)
@@ -119,7 +121,7 @@ class Rulebook:
     def has(self, kind: str) -> bool:
         return kind in self._head["prefilters"]
 
-    def may_advise_on(self, line: str) -> bool:
+    def may_have_advice_for(self, line: str) -> bool:
         """Cheap check: False means that no term of the command brings advice up. It spares most calls the stemmer."""
         text = line.casefold().replace("c++", "cpp").replace("c#", "csharp").replace(".net", "dotnet")
         return any(map(text.__contains__, self._head["advising"])) or not text.isascii()

@@ -45,7 +45,7 @@ def archive(store: Store, name: str, reason: str, feature: str = "", dry_run: bo
 def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_run: bool = False) -> Move:
     with file_transaction.transaction(store, dry_run) as changing:
         item = lookup.find(store, name, prefer_archived=True)
-        if text := approved.held_versions(store.workspace).get(item.path):
+        if text := approved.pinned_versions(store.workspace).get(item.path):
             changing.write(item.path, text)
             entry = history.open_entry(
                 store, item.id, "restored", reason or "an agent's command had changed it", feature
@@ -55,9 +55,9 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
         return move(changing, item, False, reason, feature)
 
 
-def held_rules(store: Store) -> list[str]:
+def rules_changed_by_agent(store: Store) -> list[str]:
     """Returns the ids of the rules whose files an agent's command has changed."""
-    held = approved.held_versions(store.workspace)
+    held = approved.pinned_versions(store.workspace)
     return [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
 
 
@@ -70,7 +70,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
     history.give_notice(store, "warn", "memory", f"{'archiving' if archiving else 'restoring'} {item.id}")
     if item.path:
         if item.kind == "rule":
-            _note_version(store, item, archiving)
+            _record_new_version(store, item, archiving)
         changing.move(item.path, destination)
     elif lesson := lessons.get(store, item.name):
         lesson.status = "archived" if archiving else "promoted" if lesson.rule else "active"
@@ -81,7 +81,7 @@ def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, fe
     return planned
 
 
-def _note_version(store: Store, item: Item, archiving: bool) -> None:
+def _record_new_version(store: Store, item: Item, archiving: bool) -> None:
     """Records the new state, so that the move is not also reported as a hand edit."""
     rule_versions.drop(store, item.name)
     if not archiving:

@@ -100,7 +100,7 @@ class Store:
     def wait_at_most(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
-    def expect_bulk(self) -> None:
+    def prepare_for_bulk_writes(self) -> None:
         """Prepares the database for a job that writes much, and ends with `checkpoint`."""
         self.db.execute("PRAGMA cache_size = -20000")  # KB
         self._log_bytes = 10 * _LOG_BYTES

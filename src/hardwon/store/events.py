@@ -130,7 +130,7 @@ def last_event_before_each(store: Store) -> dict[str, int]:
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
 
 
-def counted_through(store: Store, target: str, kind: str) -> str:
+def last_migrated_day(store: Store, target: str, kind: str) -> str:
     """Returns the last day that a total migrated from learning-loop already counts."""
     sql = """SELECT coalesce(substr(max(at), 1, 10), '') FROM events
         WHERE target != '' AND target = ? AND type = ? AND source = 'learning-loop'"""

@@ -49,7 +49,7 @@ class FileTransaction:
             raise BadInput("place_taken", f"{self.store.workspace.relative(destination)} already exists")
         if self.dry_run:
             return
-        if text := approved.held_versions(self.store.workspace).get(source):
+        if text := approved.pinned_versions(self.store.workspace).get(source):
             self.write(source, text)
         self.paths += [source, destination]
         self._write_journal({"source": source, "destination": destination})

@@ -128,7 +128,7 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
         messages.add_forgotten(db, event.problem)
     db.execute(f"UPDATE calls SET error = '{GONE}', causes = '[]' WHERE id = ?", (event.data.get("call"),))
     db.execute("UPDATE messages SET steps = NULL WHERE conversation = ?", (event.conversation,))
-    _drop_evidence(db, partial(_is_other, event))
+    _drop_evidence(db, partial(_is_other_message, event))
     for text in texts:
         # The event has only the start of a long command, and the call's details repeat pieces of it.
         same = "conversation = ? AND substr(command, 1, ?) = ?", (event.conversation, len(text), text)
@@ -144,7 +144,7 @@ def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
                 )
 
 
-def _is_other(event: Event, piece: dict[str, Any]) -> bool:
+def _is_other_message(event: Event, piece: dict[str, Any]) -> bool:
     if "error" in piece:
         return event.type != "failure" or piece["conversation"] != event.conversation
     return "message" not in piece or piece["text"] != event.problem

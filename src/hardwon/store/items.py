@@ -183,14 +183,14 @@ def close_quoted_item(store: Store, quote: str) -> None:
     store.db.execute(sql, (quote,))
 
 
-def drop_others(store: Store, file: str, folder: str, keys: list[str]) -> None:
+def drop_missing_from_file(store: Store, file: str, folder: str, keys: list[str]) -> None:
     """Deletes the pending items of a file that it no longer holds."""
     sql = """DELETE FROM items WHERE file != '' AND file = ? AND folder = ? AND status = 'pending'
         AND key NOT IN (SELECT value FROM json_each(?))"""
     store.db.execute(sql, (storable(file), storable(folder), json.dumps(keys)))
 
 
-def pending_places(store: Store) -> list[tuple[str, str]]:
+def files_with_pending_items(store: Store) -> list[tuple[str, str]]:
     """Returns each file that has pending items, with the folder that they are limited to."""
     sql = "SELECT DISTINCT file, folder FROM items WHERE file != '' AND status = 'pending'"
     return [(file, folder) for file, folder in store.db.execute(sql)]

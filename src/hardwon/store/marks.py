@@ -17,7 +17,7 @@ def put(store: Store, name: str, value: Any) -> None:
     store.db.execute("REPLACE INTO marks VALUES (?, ?)", (storable(name), json.dumps(value)))
 
 
-def note_job(store: Store, job: str, message: str) -> None:
+def record_job_result(store: Store, job: str, message: str) -> None:
     store.db.execute("REPLACE INTO failed_jobs VALUES (?, ?, ?)", (job, clock.stamp(), message))
 
 

@@ -78,7 +78,7 @@ def turns_version(store: Store) -> int:
     return int(marks.get(store, "turns version", 0))
 
 
-def note_late_turns(store: Store) -> None:
+def bump_turns_version(store: Store) -> None:
     marks.put(store, "turns version", turns_version(store) + 1)
 
 
@@ -121,7 +121,7 @@ def forgotten_checker(store: Store) -> Callable[[dict[str, Any]], bool] | None:
             return True
         times = earlier.get(quote["conversation"], [])
         is_near = any(abs(clock.to_seconds(at) - clock.to_seconds(quote["at"])) < _SAME_TIME for at in times)
-        return is_near or (bool(times) and _lost_its_event(store, quote))
+        return is_near or (bool(times) and _event_was_forgotten(store, quote))
 
     return is_forgotten if digests or earlier else None
 
@@ -141,7 +141,7 @@ def _forgotten_without_digest(store: Store) -> dict[str, list[str]]:
     return found
 
 
-def _lost_its_event(store: Store, quote: dict[str, Any]) -> bool:
+def _event_was_forgotten(store: Store, quote: dict[str, Any]) -> bool:
     sql = """SELECT 1 FROM seen WHERE key = :key AND NOT EXISTS (SELECT 1 FROM events
         WHERE type IN ('correction', 'feedback') AND conversation = :conversation AND problem = :text)"""
     key = events.digest(message_key(quote["conversation"], quote["text"]))

@@ -14,7 +14,7 @@ from hardwon.store.database import Store
 
 _SCHEMA = "CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, at REAL NOT NULL, value TEXT NOT NULL)"
 _KEPT_SECONDS = 30 * 24 * 3600
-_code = cache(listing.code_stamp)
+_code = cache(listing.source_checksum)
 
 
 def get(store: Store, keys: list[str]) -> dict[str, Any]:

@@ -96,7 +96,7 @@ class Proposal:
     def is_open(self) -> bool:
         return self.status in ("pending", "latent")
 
-    def rule_over(self, in_force: Rule | None) -> Rule:
+    def rule_if_accepted(self, in_force: Rule | None) -> Rule:
         """Returns the rule that accepting would give. `in_force` is the current version of the rule that it amends."""
         if in_force is None:
             return self.rule

@@ -134,7 +134,7 @@ def read(store: Store, slug: str) -> RuleFile:
     if path.startswith(store.workspace.rules) and not files.is_within(path, os.path.dirname(store.workspace.folder)):
         raise BadInput.in_file("bad_rule", name, 1, "a link that leads out of the project is not followed")
     return RuleFile(
-        slug, path, name, approved.held_versions(store.workspace).get(path) or rulefile.read_text(path, name)
+        slug, path, name, approved.pinned_versions(store.workspace).get(path) or rulefile.read_text(path, name)
     )
 
 

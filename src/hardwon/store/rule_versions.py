@@ -44,7 +44,7 @@ def catch_up(store: Store) -> None:
         marks.put(store, f"rules seen {root}", book.stamp)
 
 
-def take_news(store: Store) -> dict[str, list[str]]:
+def take_unreported_changes(store: Store) -> dict[str, list[str]]:
     """Returns the slugs `added`, `removed`, `weakened` and `changed` since this was last called.
 
     It is empty if the person only added to their rules by hand, which is no news to them.

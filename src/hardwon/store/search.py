@@ -82,7 +82,7 @@ def best_hits(
     return hits
 
 
-def near_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
+def similar_lessons(store: Store, title: str, limit: int = 40) -> dict[str, str]:
     """Finds likely duplicates, by id: titles with any of this one's rare words, or all of its common ones."""
     words = list(dict.fromkeys(re.findall(r"[^\W_]+", _space_out_cjk(title.lower()))))
     phrases = list(map(_quote_word, [word for word in words if word not in STOP_WORDS] or words))[:40]
@@ -100,7 +100,7 @@ def with_index_repair(store: Store, work: Callable[[], Result]) -> Result:
     try:
         return work()
     except sqlite3.DatabaseError as error:
-        if not _is_damage(error):
+        if not _is_corruption_error(error):
             raise
         if not store.writable:
             raise Corrupt("corrupt_index", "the search index is damaged; run `hardwon doctor --fix`") from error
@@ -139,7 +139,7 @@ def is_sound(store: Store) -> bool:
         store.wait_at_most(0)
         store.db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
     except sqlite3.DatabaseError as error:
-        return not _is_damage(error)
+        return not _is_corruption_error(error)
     finally:
         store.wait_at_most(store.lock_timeout)
     return True
@@ -153,7 +153,7 @@ def empty_index() -> sqlite3.Connection:
     return db
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
+def _is_corruption_error(error: sqlite3.DatabaseError) -> bool:
     return not database.is_unavailable(error) and (getattr(error, "sqlite_errorcode", 0) != sqlite3.SQLITE_INTERRUPT)
 
 
@@ -167,7 +167,7 @@ def _quote_word(word: str) -> str:
 
 
 @contextmanager
-def with_documents(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
+def updated_indexes(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[sqlite3.Connection, list[str]]]]:
     """Yields the indexes that hold these files as they are now, each with its paths. The database's comes first.
 
     When it cannot be written just now, the files that changed are indexed in memory.
@@ -291,7 +291,7 @@ def search(
 
     def ask() -> dict[str, Any]:
         hits, skipped = [], []
-        with with_documents(store, list(items.values())) as indexes:
+        with updated_indexes(store, list(items.values())) as indexes:
             for db, paths in indexes:
                 hits += best_hits(db, words, limit, paths, "lesson" in kinds, include_archived)
                 skipped += _document_problems(db, paths)

@@ -37,7 +37,7 @@ def store_check(store: Store, name: str, action: str, slugs: list[str], at: str 
     return True
 
 
-def credit_check(store: Store, name: str, at: str = "") -> list[str]:
+def credit_saves_for_check(store: Store, name: str, at: str = "") -> list[str]:
     """Returns the rules that a logged check counts as a save for. A second call returns none."""
     name = name.strip().upper()
     with store.transaction():

@@ -8,7 +8,7 @@ from hardwon.base import clock, files, system
 from hardwon.base.workspace import Workspace
 
 
-def claim_today(workspace: Workspace) -> bool:
+def claim_todays_maintenance(workspace: Workspace) -> bool:
     """Claims today's maintenance. Returns True for exactly one caller a day."""
     folder = workspace.private_folder("maintained")
     try:
@@ -23,7 +23,7 @@ def claim_today(workspace: Workspace) -> bool:
 
 
 def maintain_if_due(workspace: Workspace) -> None:
-    if claim_today(workspace):
+    if claim_todays_maintenance(workspace):
         maintain(workspace)
 
 

@@ -80,7 +80,7 @@ class StaleEntry:
     text: str
 
 
-def made_stale(book: Rulebook, base: str) -> list[StaleEntry]:
+def made_stale_by_branch(book: Rulebook, base: str) -> list[StaleEntry]:
     """Returns the rules and the instruction lines that were sound where the branch left `base`, and are stale now."""
     workspace, paths = book.workspace, book.files()
     root, start = workspace.root, _merge_base(workspace.root, base)

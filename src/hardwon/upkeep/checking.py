@@ -55,18 +55,18 @@ def check_staged(book: Rulebook, base: str = "", whole: Sequence[str] = ()) -> V
 
 
 def report_on_branch(book: Rulebook, base: str) -> BranchReport:
-    from hardwon.upkeep.branch_rules import changed_rules, faulty_rules, made_stale, weakened_rules
+    from hardwon.upkeep.branch_rules import changed_rules, faulty_rules, made_stale_by_branch, weakened_rules
 
     workspace = book.workspace
     return BranchReport(
         changed_rules(workspace, base),
         weakened_rules(workspace, base),
         faulty_rules(workspace, base),
-        made_stale(book, base),
+        made_stale_by_branch(book, base),
     )
 
 
-def check_words(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
+def check_described_action(book: Rulebook, cwd: str, words: str, agent: str = "") -> Verdict:
     """Returns the rules that concern an action in words.
 
     They only warn, unless the words hold a command that breaks one.

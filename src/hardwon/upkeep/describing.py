@@ -211,7 +211,7 @@ def _reasons_not_used(store: Store, rule: Rule, remembered: Conversation, shown:
         return [f"It is only for the agents {', '.join(rule.agents)}, and that conversation was with {client}."]
     reasons = []
     limits = [entry.values("branches") for entry in rule.entries] or [rule.branches]
-    if all(globs and not branches.is_among(globs, store.workspace.branch) for globs in limits):
+    if all(globs and not branches.branch_matches(globs, store.workspace.branch) for globs in limits):
         named = ", ".join(dict.fromkeys(glob for globs in limits for glob in globs))
         reasons.append(f"It holds only on {named}, and the branch is {store.workspace.branch}.")
     if not shown:

@@ -148,7 +148,7 @@ def _check_contents(store: Store) -> Iterator[Check]:
     gone = [Finding(place, f"{place}: {words}", "hardwon list instructions") for place, words in named]
     yield Check("instructions:stale", "Instruction files name what is there", gone)
     curating = not metrics.is_exempt(store)
-    window = f"unused in the last {metrics.unused_window(store)} features"
+    window = f"unused in the last {metrics.unused_feature_limit(store)} features"
     idle = f"unused in {metrics.IDLE_DAYS} days of work"
     checks = [
         Check(
@@ -182,7 +182,7 @@ def _check_contents(store: Store) -> Iterator[Check]:
 def _check_rules(book: Rulebook) -> Iterator[Check]:
     problems = [*book.broken, *book.warnings]
     try:
-        messages.own_phrases(book.workspace)
+        messages.custom_phrases(book.workspace)
     except BadInput as error:
         problems.append(error.message)
     yield Check("rules:files", "Rule files and settings can be read", [Finding(text, text) for text in problems])

@@ -92,7 +92,7 @@ def _run_job(store: Store, job: Job, force: bool) -> dict[str, str]:
             raise  # every later job would only wait as long again
         message = redact(explained.message if explained else f"unexpected {type(error).__name__}: {error}")
         try:
-            marks.note_job(store, job.name, message)
+            marks.record_job_result(store, job.name, message)
             history.give_notice(store, "warn", "maintain", f"upkeep's job `{job.name}` failed: {message}")
         except sqlite3.Error:  # the database failed as the job did
             explained = None
@@ -120,7 +120,7 @@ def _replay_proposals(store: Store) -> str:
 
 
 def _track(store: Store) -> str:
-    return plural(tracking.track(store).counts.total(), "new link")
+    return plural(tracking.link_new_events(store).counts.total(), "new link")
 
 
 def _save_metrics(store: Store) -> str:
@@ -184,7 +184,7 @@ def compact(store: Store, days: int, dry_run: bool = False) -> dict[str, Any]:
         kept = min(calls.MAX_CALLS, events.calls_since(store, calls_before))
         expired = calls.count(store) - kept
     else:
-        moved = event_archive.move(store, before, tracking.track(store).through, RECORDED)
+        moved = event_archive.move(store, before, tracking.link_new_events(store).through, RECORDED)
         expired = calls.expire(store, calls_before)
         memory.expire(store.workspace, time.time() - MEMORY_DAYS * clock.DAY)
         event_archive.shrink(store)

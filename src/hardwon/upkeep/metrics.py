@@ -212,7 +212,7 @@ def is_exempt(store: Store) -> bool:
     return store.config.classification in store.config.skip_classifications
 
 
-def unused_window(store: Store) -> int:
+def unused_feature_limit(store: Store) -> int:
     """Returns how many closed features a rule may go unused for. A slow project gets more."""
     times = [clock.to_seconds(feature.closed_at) for feature in _closed_features(store)[-PACE_SAMPLE:]]
     mean_days = (times[-1] - times[0]) / (len(times) - 1) / clock.DAY if len(times) > 1 else 0
@@ -221,7 +221,7 @@ def unused_window(store: Store) -> int:
 
 def stale_rules(store: Store) -> list[Rule]:
     """Returns the older rules that were neither loaded nor fired during the latest closed features."""
-    closed, count = _closed_features(store), unused_window(store)
+    closed, count = _closed_features(store), unused_feature_limit(store)
     if len(closed) < count:
         return []
     used = outcomes.used_in_features(store, [feature.slug for feature in closed[-count:]])
@@ -237,7 +237,7 @@ def idle_rules(store: Store) -> list[Rule]:
     days = outcomes.working_days(store, IDLE_DAYS)
     return (
         _unused_since(store, days[-1])
-        if len(days) == IDLE_DAYS and len(_closed_features(store)) < unused_window(store)
+        if len(days) == IDLE_DAYS and len(_closed_features(store)) < unused_feature_limit(store)
         else []
     )
 

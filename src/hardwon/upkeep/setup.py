@@ -92,7 +92,7 @@ def init(
         )
     with opening.open_store(workspace) as store:
         if done.created:
-            background.claim_today(workspace)  # a new workspace has nothing to maintain
+            background.claim_todays_maintenance(workspace)  # a new workspace has nothing to maintain
         if starter:
             Inbox(store).take(Starter(), latest=0)
         done.proposals = proposals.count_pending(store)

@@ -47,7 +47,7 @@ class TrackResult:
         return {"linked": self.counts.total(), **counts, "links": self.links}
 
 
-def track(store: Store) -> TrackResult:
+def link_new_events(store: Store) -> TrackResult:
     with store.transaction():
         outcomes.record_first_seen(store)
         marks.put(store, "last ran track", clock.stamp())
@@ -164,7 +164,7 @@ class EventLinker:
         births |= {name: known[name].created_at for name in own_lessons}
         arrivals = events.last_event_before_each(store)
         self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
-        self._counted_through = cache(partial(events.counted_through, store))
+        self._counted_through = cache(partial(events.last_migrated_day, store))
         # A mistake of any age may be a precedent, but no success can apply what did not exist yet.
         self.since = dict.fromkeys(SUCCESSES, min(births.values(), default=""))
         self.since |= dict.fromkeys(MISTAKES if own_rules else (), "")
@@ -188,12 +188,12 @@ class EventLinker:
         done = event.solution or event.problem
         broken = [f"rule:{slug}" for slug in self._commands.of(done)]
         for target in targets:
-            if self._is_later(event, target) and target not in broken and not self._opposes(done, target):
+            if self._is_after_creation(event, target) and target not in broken and not self._opposes(done, target):
                 yield "validated" if target.startswith("rule:") else "lesson_applied", target
 
     def _negative_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         for target in targets:
-            is_later = self._is_later(event, target)
+            is_later = self._is_after_creation(event, target)
             if event.type == "correction" and not self._is_complaint(event, target, is_later):
                 continue
             if is_later:
@@ -210,7 +210,7 @@ class EventLinker:
             return False
         return not is_later or event.data.get("label") != "rule" or bool(event.data.get("repeated"))
 
-    def _is_later(self, event: Event, target: str) -> bool:
+    def _is_after_creation(self, event: Event, target: str) -> bool:
         return (event.at, event.id) > self._born[target]
 
     def _opposes(self, text: str, target: str) -> bool:

@@ -76,7 +76,7 @@ class AccessControl:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        refusal = self._refusal(request)
+        refusal = self._refuse_if_unauthorised(request)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -88,7 +88,7 @@ class AccessControl:
 
         await (refusal or self.app)(scope, receive, send_with_headers)
 
-    def _refusal(self, request: Request) -> PlainTextResponse | None:
+    def _refuse_if_unauthorised(self, request: Request) -> PlainTextResponse | None:
         headers = request.headers
         host = headers.get("host", "").lower()
         if host not in self.hosts:

@@ -18,7 +18,7 @@ QUICK_CALLS = 500  # a page and a keystroke replay only the latest; the script, 
 _FIRST_BOXES = ("command", "paths", "content")
 
 
-def unsaved_key(store: Store, target: str) -> str:
+def unsaved_edits_key(store: Store, target: str) -> str:
     """Names the edits that the browser keeps. Two projects may be served on one port in turn."""
     return checksum(store.workspace.root, target)
 
@@ -43,13 +43,13 @@ class Editor:
         self, store: Store, target: str, stored: Rule, version: str, form: Mapping[str, str], text: str | None = None
     ) -> None:
         self.id = target.replace(":", "-") if target.startswith("proposal:") else "rule"
-        self.key = unsaved_key(store, target if text is None else f"{target} text")
-        self.clashes_key = unsaved_key(store, f"{target} clashes")
+        self.key = unsaved_edits_key(store, target if text is None else f"{target} text")
+        self.clashes_key = unsaved_edits_key(store, f"{target} clashes")
         self.stored = stored
         self.version = version
         self.shown = rule_form.form_values(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
         self.typed, self.clashes = _typed_changes(form, self.shown)
-        self.values = self.shown | {"try_kind": rule_form.likely_kind(stored)} | self.typed
+        self.values = self.shown | {"try_kind": rule_form.default_trial_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
         self.error: HardwonError | None = None
@@ -87,14 +87,14 @@ class Editor:
         return sum(name.startswith("rule:") for name in self.proof.conflicts) if self.proof and self.id != "rule" else 0
 
     @property
-    def box_at_fault(self) -> str:
+    def field_with_error(self) -> str:
         return self.error.box if isinstance(self.error, rule_form.BadBox) else ""
 
     @property
     def has_matchers(self) -> bool:
         return self.entries > 1 or any(self.values.get(name) for name in ENTRY_FIELDS)
 
-    def boxes_in_view(self, entry: int | str) -> list[str]:
+    def visible_fields(self, entry: int | str) -> list[str]:
         """Returns the form fields to show for an entry: the filled ones, or else the commonest."""
         filled = [name for name in ENTRY_FIELDS if self.values.get(rule_form.box_name(name, entry))]
         return filled or list(_FIRST_BOXES)
@@ -113,11 +113,11 @@ def _typed_changes(form: Mapping[str, str], stored: Mapping[str, str]) -> tuple[
     typed = {name: text for name, text in form.items() if text != shown.get(name, "")}
     changed = {name for name in {*shown, *stored} if shown.get(name, "") != stored.get(name, "")}
     # Where one of several entries has changed, a box may no longer mean the same entry.
-    are_moved = any(map(_is_of_entry, changed)) and any("." in name for name in {*shown, *stored})
-    clashing = [name for name in typed if name in changed or (are_moved and _is_of_entry(name))]
+    are_moved = any(map(_is_entry_field, changed)) and any("." in name for name in {*shown, *stored})
+    clashing = [name for name in typed if name in changed or (are_moved and _is_entry_field(name))]
     clashes = {name: text for name in clashing if (text := typed.pop(name)) != stored.get(name, "")}
     return typed, clashes
 
 
-def _is_of_entry(box: str) -> bool:
+def _is_entry_field(box: str) -> bool:
     return box.partition(".")[0] in ENTRY_FIELDS

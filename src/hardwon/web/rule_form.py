@@ -74,7 +74,7 @@ class BadBox(BadInput):
     def __init__(self, box: str, message: str) -> None:
         name = box.partition(".")[0]
         bare = re.sub(r"^(?:match: )?(?:\w+: )?", "", message)
-        super().__init__("bad_rule", f"{_LABELS[name]}: {in_form_words(bare)}" if name in _LABELS else message)
+        super().__init__("bad_rule", f"{_LABELS[name]}: {with_form_labels(bare)}" if name in _LABELS else message)
         self.box = box
 
 
@@ -82,7 +82,7 @@ def box_name(name: str, entry: int | str) -> str:
     return f"{name}.{entry}" if entry else name
 
 
-def in_form_words(text: str) -> str:
+def with_form_labels(text: str) -> str:
     """Puts labels in place of the names that fields have in a file."""
     text = re.sub(r"`(match|pass)` (?=example)", lambda it: f"“{EXAMPLES[it[1]].label}” ", text)
     text = re.sub(r"`match` with | of `match`", "", text)
@@ -253,13 +253,13 @@ class TrialResult:
     later: list[int]
 
 
-def likely_kind(rule: Rule) -> str:
+def default_trial_kind(rule: Rule) -> str:
     return _KIND_FOR.get(rule.entries[0].kinds[0], "edit") if rule.entries else "command"
 
 
 def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResult | None:
     """Judges the call as `check` does. Returns None while the first box of the chosen kind is empty."""
-    kind = typed.get("try_kind", likely_kind(rule))
+    kind = typed.get("try_kind", default_trial_kind(rule))
     keys = list(TRIAL_KINDS[kind][1]) if kind in TRIAL_KINDS else [""]
     example: dict[str, Any] = {key: text for key in keys if (text := typed.get(f"try_{kind}_{key}", "")).strip()}
     if keys[0] not in example:

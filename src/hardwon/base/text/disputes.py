@@ -40,14 +40,14 @@ def withdraws_rule(text: str, subject: str = "") -> bool:
             return True
         for rule in _find_words(sentence, "rules"):
             orders = [at for at in _find_words(sentence, "ending") if 0 < rule - at <= _REACH]
-            if any(_is_order(sentence, at) for at in orders) or _find_words(sentence, "outdated"):
+            if any(_is_imperative(sentence, at) for at in orders) or _find_words(sentence, "outdated"):
                 return True
         if _find_words(sentence, "changed") and _says_harmless(sentence, subject):
             return True
     return False
 
 
-def _is_order(sentence: list[Token], at: int) -> bool:
+def _is_imperative(sentence: list[Token], at: int) -> bool:
     """Returns whether the verb at `at` is an order.
 
     False for "don't forget the rule" and "why do you ignore the rule?".

@@ -81,7 +81,7 @@ def _first_words() -> frozenset[str]:
     return frozenset(phrase[0] for phrase in _phrase_table())
 
 
-def is_claimed(text: str, start: int) -> bool:
+def is_asserted(text: str, start: int) -> bool:
     """Returns whether the words from `start` on are asserted.
 
     "I cannot say that the tests pass" does not assert its end.

@@ -50,7 +50,9 @@ def requests_for(text: str, phrase: str) -> list[Request]:
                 found = []
             elif role := _grammatical_role(tokens, at, at + len(wanted)):
                 is_general = role == "verb" and len(wanted) == 1 and is_listed(wanted[0], "general")
-                found.append(_attach_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at]))
+                found.append(
+                    _add_banned_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at])
+                )
         said += words
     return found
 
@@ -91,7 +93,7 @@ def _grammatical_role(tokens: list[Token], start: int, end: int) -> str:
         is_own
         or _has_listed_word(before, "conditions")
         or _has_listed_word(after[:1], "statements")
-        or _is_put_off(tokens, before + after)
+        or _is_postponed(tokens, before + after)
     ):
         return ""
     lead = [word for word in before if not (_has_listed_word([word], "leading") or _has_listed_word([word], "yes"))]
@@ -113,7 +115,7 @@ def _grammatical_role(tokens: list[Token], start: int, end: int) -> str:
     )
 
 
-def _is_put_off(sentence: list[Token], clause: list[str]) -> bool:
+def _is_postponed(sentence: list[Token], clause: list[str]) -> bool:
     """Returns whether it is for later or never, as in "commit nothing" and "commit once I have looked"."""
     words = [token.folded for token in sentence]
     conditions = [at for at, word in enumerate(words) if is_listed(word, "conditions")]
@@ -121,7 +123,7 @@ def _is_put_off(sentence: list[Token], clause: list[str]) -> bool:
     return _has_listed_word(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
 
 
-def _attach_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
+def _add_banned_objects(request: Request, following: list[Token], earlier: list[str]) -> Request:
     groups: list[list[str]] = [[]]
     is_direct = True
     for token in following:

@@ -111,7 +111,7 @@ def extract_prose(text: str) -> str:
             pasting = opening
         elif fenced or pasting:
             opening = False
-        elif not _is_output(line, bare):
+        elif not _looks_like_program_output(line, bare):
             kept.append(bare)
             pasting = opening = _announces_paste(bare)
     return "\n".join(kept)
@@ -142,7 +142,7 @@ def _without_tags(text: str) -> str:
     return "\n".join([*kept, text[start:]])
 
 
-def _is_output(line: str, bare: str) -> bool:
+def _looks_like_program_output(line: str, bare: str) -> bool:
     if bare.startswith(_OUTPUT_OPENINGS) or bare.endswith(("{", "}", ");", "];", "};")):
         return True
     if line.startswith(("    ", "\t")) and not (bare[0] in "-*•" or bare[0].isdigit()):

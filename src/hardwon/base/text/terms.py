@@ -44,10 +44,10 @@ _ANY_ENDING = tuple(ending for ending, _, _ in _ENDINGS)
 
 def terms(text: str) -> list[str]:
     """Returns the search terms of a text, in order, repeats kept."""
-    return terms_of(word_parts(text))
+    return terms_of(split_into_word_parts(text))
 
 
-def word_parts(text: str) -> list[str]:
+def split_into_word_parts(text: str) -> list[str]:
     """Splits a text into folded runs of letters and digits, also inside identifiers.
 
     Chinese and Japanese stay whole.

@@ -159,12 +159,14 @@ def _word_end(text: str, at: int, gap: int) -> int:
 def _call_end(text: str, name: str, gap: int) -> int:
     """Returns the end of "print()", "os.exit(1)" or "dbg!", or 0 if the name is not called."""
     start = gap + (text[gap : gap + 1] == "!")
-    if text[start : start + 1] == "(" and _has_only(name, "_.:"):
+    if text[start : start + 1] == "(" and _has_only_word_characters(name, "_.:"):
         close = text.find(")", start, start + 60)
-        if close > 0 and (text[start + 1 : close] == "..." or _has_only(text[start + 1 : close], "_'\"")):
+        if close > 0 and (
+            text[start + 1 : close] == "..." or _has_only_word_characters(text[start + 1 : close], "_'\"")
+        ):
             return close + 1
     return start if start > gap and name in _MACROS else 0
 
 
-def _has_only(text: str, signs: str) -> bool:
+def _has_only_word_characters(text: str, signs: str) -> bool:
     return all(char.isalnum() or char in signs for char in text)

@@ -115,7 +115,9 @@ def _is_codex(payload: Json) -> bool:
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
-    call = payload.named_call(tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool, "mcp__", "__"))
+    call = payload.call_with_tool_names(
+        tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool, "mcp__", "__")
+    )
     path = text(given, "file_path", "notebook_path")
     if tool in ("Bash", "PowerShell", "Monitor"):
         call.command = text(given, "command")
@@ -154,7 +156,7 @@ def failure_result(error: str) -> Result:
     return Result("failed", clip_output(error if code is None else error.partition("\n")[2]), code)
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind != "stop"  # there it would cause another model request
 
 
@@ -165,7 +167,7 @@ def answer(event: HookEvent, reply: Reply) -> Json | None:
         printed.update(decision="block", reason=refusal_reason(reply))
     elif event.kind == "before" and reply.decision:
         specific.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
-    if reply.context and carries_context(event):
+    if reply.context and can_add_context(event):
         specific["additionalContext"] = reply.context
     if specific:
         printed["hookSpecificOutput"] = {"hookEventName": _event_name(event), **specific}
@@ -198,4 +200,8 @@ def _read_other_client(client: str, payload: Json, is_project_entry: bool) -> Ho
     from hardwon.clients import registered
 
     event = clients.hooks(client).read(payload, [])
-    return None if event and is_project_entry and registered.has_own(client, event.origin or event.cwd) else event
+    return (
+        None
+        if event and is_project_entry and registered.has_hardwon_entry(client, event.origin or event.cwd)
+        else event
+    )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.claude import KINDS
-from hardwon.clients.health import home_of, signs_of_use
+from hardwon.clients.health import has_signs_of_use, home_of
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import HookEntries, all_hooks_disabled
 from hardwon.clients.settings.file import read_setting
@@ -32,7 +32,7 @@ def sample_call(root: str, command: str) -> dict[str, object]:
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("claude", root / ".claude", root / "CLAUDE.md", home_of("claude"))
+    return has_signs_of_use("claude", root / ".claude", root / "CLAUDE.md", home_of("claude"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:

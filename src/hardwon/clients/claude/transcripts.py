@@ -19,8 +19,8 @@ from hardwon.clients.transcript import (
     Json,
     ReadProgress,
     SkippedLine,
-    await_result,
-    opening_rows,
+    first_rows,
+    hold_until_result,
     parse_time,
     read_lines,
     read_lines_at,
@@ -83,7 +83,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 
 def recognises(path: Path) -> bool:
-    return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in opening_rows(path))
+    return any(row.get("type") in ("user", "assistant") and table(row, "message") for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -100,7 +100,7 @@ def _folder_name(path: str) -> str:
 
 
 def _start_folder(path: Path) -> str:
-    return next((cwd for row in opening_rows(path) if (cwd := text(row, "cwd"))), "")
+    return next((cwd for row in first_rows(path) if (cwd := text(row, "cwd"))), "")
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
@@ -109,7 +109,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         for block in tables(message, "content"):
             if block.get("type") == "tool_use":
                 call = action(text(block, "name"), table(block, "input"), text(row, "cwd"), text(block, "id"))
-                await_result(memory, call.id, call)
+                hold_until_result(memory, call.id, call)
     elif kind == "user":
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         for block in results:

@@ -8,12 +8,12 @@ from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
-    by_exit_code,
     clip_output,
     latest_rows,
     number,
     refusal_reason,
     require_object,
+    result_from_exit_code,
     strings,
     table,
     text,
@@ -85,7 +85,7 @@ def _repeats_shell_patch(payload: Json) -> bool:
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     # The tool's namespace may stand before its name, as in `collaborationspawn_agent`.
     shared = payload.SUBAGENT if tool.endswith("spawn_agent") and not tool.startswith("mcp__") else None
-    call = payload.named_call(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
+    call = payload.call_with_tool_names(tool, given, cwd, id, shared, *payload.mcp_names(tool, "mcp__", "__"))
     argv = strings(given, "command")
     if tool == "apply_patch" or argv[:1] == ["apply_patch"]:
         from hardwon.clients.patch import parse_changes
@@ -126,7 +126,7 @@ def _read_result(payload: Json, call: ToolCall) -> Result:
     if not call.command:  # a patch that fails fires no event
         return Result("failed" if table(payload, "tool_response").get("isError") is True else "ok")
     code = _find_exit_code(text(payload, "transcript_path"), call.id)
-    return Result(by_exit_code(code), clip_output(text(payload, "tool_response")), code)
+    return Result(result_from_exit_code(code), clip_output(text(payload, "tool_response")), code)
 
 
 def _find_exit_code(transcript: str, id: str) -> int | None:
@@ -135,7 +135,7 @@ def _find_exit_code(transcript: str, id: str) -> int | None:
     return next((number(item, "exit_code") for item in items if item.get("id") == id), None)
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind in _EVENTS
 
 
@@ -146,7 +146,7 @@ def answer(hook_event: HookEvent, reply: Reply) -> Json | None:
         printed.update(decision="block", reason=refusal_reason(reply))
     elif hook_event.kind == "before" and reply.decision:
         specific.update(permissionDecision="deny", permissionDecisionReason=refusal_reason(reply))
-    if reply.context and carries_context(hook_event):
+    if reply.context and can_add_context(hook_event):
         specific["additionalContext"] = reply.context
     if specific:
         event = "SubagentStart" if hook_event.kind == "start" and hook_event.subagent else _EVENTS[hook_event.kind]

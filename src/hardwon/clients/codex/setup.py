@@ -13,11 +13,11 @@ import tomlkit
 from hardwon.base import system
 from hardwon.clients import CLIENTS
 from hardwon.clients.codex import KINDS
-from hardwon.clients.health import home_of, signs_of_use
+from hardwon.clients.health import has_signs_of_use, home_of
 from hardwon.clients.payload import table
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import SERVER, HookEntries
-from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_us
+from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon
 
 TITLE = "Codex"
 NEXT_STEP = "Start `codex` here, trust the folder and approve Hardwon's hooks (/hooks). Until then Codex skips them."
@@ -38,7 +38,7 @@ def sample_call(root: str, command: str) -> dict[str, object]:
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("codex", root / ".codex", home_of("codex"))
+    return has_signs_of_use("codex", root / ".codex", home_of("codex"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -52,7 +52,7 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 def uninstall(root: Path) -> list[Path]:
     changed = ENTRIES.uninstall(root, _HOOKS)
-    if mentions_us(root / NAME) and CodexConfig(root).remove_server():
+    if mentions_hardwon(root / NAME) and CodexConfig(root).remove_server():
         changed.append(root / NAME)
     return changed
 

@@ -11,13 +11,13 @@ from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients.codex import action
 from hardwon.clients.health import home_of, is_within_any
 from hardwon.clients.patch import update_changes
-from hardwon.clients.payload import by_exit_code, clip_output, content_text, number, table, text
+from hardwon.clients.payload import clip_output, content_text, number, result_from_exit_code, table, text
 from hardwon.clients.transcript import (
     Json,
     ReadProgress,
     SkippedLine,
-    await_result,
-    opening_rows,
+    first_rows,
+    hold_until_result,
     parse_nested,
     parse_time,
     read_lines,
@@ -43,9 +43,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 def recognises(path: Path) -> bool:
     kinds = ("session_meta", "response_item", "event_msg")
-    return any(
-        (row.get("type") in kinds and table(row, "payload")) or "record_type" in row for row in opening_rows(path)
-    )
+    return any((row.get("type") in kinds and table(row, "payload")) or "record_type" in row for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -59,11 +57,11 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 def _start_folder(path: Path) -> str:
     return next(
-        filter(None, (text(table(row, "payload"), "cwd") or _stated_cwd(row) for row in opening_rows(path))), ""
+        filter(None, (text(table(row, "payload"), "cwd") or _cwd_from_message(row) for row in first_rows(path))), ""
     )
 
 
-def _stated_cwd(message: Json) -> str:
+def _cwd_from_message(message: Json) -> str:
     """Reads the folder from a message to the model, the only place where the oldest transcripts name it."""
     found = _CWD.search(content_text(message, "content"))
     return found[1] if found else ""
@@ -81,7 +79,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     elif kind == "user_message":
         yield from _prompt_events(row, memory, name, "event", text(body, "message"))
     elif kind == "message" and body is row and row.get("role") == "user":
-        memory["cwd"] = memory.get("cwd") or _stated_cwd(row)
+        memory["cwd"] = memory.get("cwd") or _cwd_from_message(row)
         yield from _prompt_events(row, memory, name, "message", content_text(row, "content"))
     elif kind == "item_completed":
         yield from _item_events(row, table(body, "item"), memory, name)
@@ -98,7 +96,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             tool = f"{server.removesuffix('__')}__{tool}"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
-            await_result(memory, id, action(tool, given, cwd, id))
+            hold_until_result(memory, id, action(tool, given, cwd, id))
     elif kind in _OUTPUTS and (call := take_awaited_call(memory, text(body, "call_id"))):
         output = content_text(body, "output") or content_text(table(body, "output"), "content")
         result = _read_result(output, call)
@@ -131,7 +129,7 @@ def _item_events(row: Json, item: Json, memory: Json, name: str) -> Iterator[Hoo
         status, code = item.get("status"), number(item, "exit_code")
         if kind == "CommandExecution":
             call = action("Bash", item, _decode_folder(text(item, "cwd")) or memory.get("cwd", ""), id)
-            result = Result(by_exit_code(code), clip_output(text(item, "aggregated_output")), code)
+            result = Result(result_from_exit_code(code), clip_output(text(item, "aggregated_output")), code)
         elif kind == "McpToolCall":
             call = action(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
             result = Result("ok" if status == "completed" else "failed")
@@ -166,7 +164,9 @@ def _read_result(output: str, call: ToolCall) -> Result:
         code, output = int(found[1]) if found else None, rest if divided and found else output
     if code is not None:
         return Result(
-            by_exit_code(code), clip_output(output) if call.command or code else "", code if call.command else None
+            result_from_exit_code(code),
+            clip_output(output) if call.command or code else "",
+            code if call.command else None,
         )
     opening = output[:200].partition("\n")[0]
     if "blocked by PreToolUse hook" in opening:

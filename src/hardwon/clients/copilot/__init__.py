@@ -13,13 +13,13 @@ from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
-    by_exit_code,
     clip_output,
     embedded_object,
     latest_rows,
     leading_number,
     refusal_reason,
     require_object,
+    result_from_exit_code,
     strings,
     table,
     text,
@@ -96,12 +96,12 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 def _last_reply(transcript: str, is_live: bool) -> str:
     """Reads the agent's reply from the transcript, waiting briefly: Copilot writes it after it starts the hook."""
     deadline = time.monotonic() + (_WRITING_SECONDS if is_live and os.path.isfile(transcript) else 0)
-    while (reply := _written_reply(transcript)) is None and time.monotonic() < deadline:
+    while (reply := _reply_in_transcript(transcript)) is None and time.monotonic() < deadline:
         time.sleep(0.02)
     return reply or ""
 
 
-def _written_reply(transcript: str) -> str | None:
+def _reply_in_transcript(transcript: str) -> str | None:
     """Finds this turn's reply in the transcript. The search stops at a prompt, a call or an earlier turn's end."""
     for row in latest_rows(transcript):
         kind, data = row.get("type"), table(row, "data")
@@ -130,7 +130,9 @@ def action(tool: str, arguments: object, cwd: str) -> ToolCall:
         {} if arguments in ({}, "{}", None) else {"input": arguments}
     )
     # A hyphen is more usual in a server's name than in a tool's.
-    call = payload.named_call(tool, given, cwd, "", _SHARED.get(tool), *reversed(payload.mcp_names(tool, "", "-")))
+    call = payload.call_with_tool_names(
+        tool, given, cwd, "", _SHARED.get(tool), *reversed(payload.mcp_names(tool, "", "-"))
+    )
     tool, path = tool.lower(), text(given, "path", "file_path")
     if tool in ("bash", "powershell"):
         call.command = text(given, "command")
@@ -163,15 +165,15 @@ def read_result(call: ToolCall, output: str) -> Result:
     if not last.startswith("<") or " with exit code " not in last:
         return Result("unknown", clip_output(output))
     code = leading_number(last.rpartition(" ")[2].removesuffix(">"))
-    return Result(by_exit_code(code), clip_output(printed), code)
+    return Result(result_from_exit_code(code), clip_output(printed), code)
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind not in ("compacted", "stop")
 
 
 def answer(event: HookEvent, reply: Reply) -> Json | None:
-    printed: Json = {"additionalContext": reply.context} if reply.context and carries_context(event) else {}
+    printed: Json = {"additionalContext": reply.context} if reply.context and can_add_context(event) else {}
     if reply.decision and event.kind == "before":
         printed.update(permissionDecision=reply.decision, permissionDecisionReason=reply.reason)
     elif reply.decision and event.kind == "stop":

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hardwon.clients import CLIENTS
 from hardwon.clients.copilot import KINDS
-from hardwon.clients.health import home_of, signs_of_use
+from hardwon.clients.health import has_signs_of_use, home_of
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import TIMEOUT_SECONDS, HookEntries, all_hooks_disabled
 
@@ -30,7 +30,9 @@ def sample_call(root: str, command: str) -> dict[str, object]:
 
 
 def in_use(root: Path) -> bool:
-    return signs_of_use("copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", home_of("copilot"))
+    return has_signs_of_use(
+        "copilot", root / ".github/hooks", root / ".github/copilot-instructions.md", home_of("copilot")
+    )
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:

@@ -12,8 +12,8 @@ from hardwon.clients.transcript import (
     Json,
     ReadProgress,
     SkippedLine,
-    await_result,
-    opening_rows,
+    first_rows,
+    hold_until_result,
     parse_time,
     read_lines,
     read_lines_at,
@@ -28,9 +28,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 
 def recognises(path: Path) -> bool:
-    return any(
-        row.get("type") in ("session.start", "user.message") and table(row, "data") for row in opening_rows(path)
-    )
+    return any(row.get("type") in ("session.start", "user.message") and table(row, "data") for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
@@ -43,7 +41,7 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 
 def _session_start(path: Path) -> Json:
-    return next((table(row, "data") for row in opening_rows(path) if row.get("type") == "session.start"), {})
+    return next((table(row, "data") for row in first_rows(path) if row.get("type") == "session.start"), {})
 
 
 def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
@@ -59,7 +57,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             yield event
     elif kind == "tool.execution_start":
         call = action(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
-        await_result(memory, text(data, "toolCallId"), call)
+        hold_until_result(memory, text(data, "toolCallId"), call)
     elif kind == "tool.execution_complete" and (done := take_awaited_call(memory, text(data, "toolCallId"))):
         event = _make_event("after", row, memory, name)
         event.action, event.result = done, _read_result(data, done)

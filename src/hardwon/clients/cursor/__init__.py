@@ -8,13 +8,13 @@ from hardwon.base.hook_event import HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
-    by_exit_code,
     clip_output,
     embedded_object,
     join_paragraphs,
     number,
     refusal_reason,
     require_object,
+    result_from_exit_code,
     strings,
     tables,
     text,
@@ -84,7 +84,7 @@ def _project_folder(roots: list[str]) -> str:
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Builds the call for a tool. It has no id, since transcripts have none."""
     server, _, name = tool.removeprefix("MCP:").rpartition(":")  # most versions name no server
-    call = payload.named_call(
+    call = payload.call_with_tool_names(
         tool, given, cwd, "", f"mcp:{server}:{name}" if tool.startswith("MCP:") else _SHARED.get(tool)
     )
     path = text(given, "file_path", "path", "target_file", "target_notebook")
@@ -112,7 +112,7 @@ def _success_result(payload: Json, call: ToolCall) -> Result:
     outcome = embedded_object(payload, "tool_output")
     code = number(outcome, "exitCode")
     return Result(
-        by_exit_code(code),
+        result_from_exit_code(code),
         clip_output(join_paragraphs(text(outcome, "output", "stdout"), text(outcome, "stderr"))),
         code,
     )
@@ -125,7 +125,7 @@ def _failure_result(payload: Json) -> Result:
     return Result(status, clip_output(text(payload, "error_message")))
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind in ("start", "prompt", "after")
 
 
@@ -134,4 +134,4 @@ def answer(event: HookEvent, reply: Reply) -> Json | None:
         return {"permission": "deny", "user_message": refusal_reason(reply), "agent_message": refusal_reason(reply)}
     if reply.decision and event.kind == "stop":
         return {"followup_message": refusal_reason(reply)}
-    return {"additional_context": reply.context} if reply.context and carries_context(event) else None
+    return {"additional_context": reply.context} if reply.context and can_add_context(event) else None

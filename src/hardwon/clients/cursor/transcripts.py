@@ -8,7 +8,7 @@ from hardwon.base.hook_event import HookEvent
 from hardwon.base.tool_call import Result
 from hardwon.clients.cursor import action
 from hardwon.clients.payload import content_text, table, tables, text
-from hardwon.clients.transcript import Json, ReadProgress, SkippedLine, opening_rows, read_lines, read_lines_at
+from hardwon.clients.transcript import Json, ReadProgress, SkippedLine, first_rows, read_lines, read_lines_at
 from hardwon.clients.typed import own_words
 
 
@@ -22,7 +22,7 @@ def find(roots: list[Path]) -> list[Path]:
 
 
 def recognises(path: Path) -> bool:
-    return any(row.get("role") == "user" and "content" in table(row, "message") for row in opening_rows(path))
+    return any(row.get("role") == "user" and "content" in table(row, "message") for row in first_rows(path))
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:

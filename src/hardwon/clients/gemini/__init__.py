@@ -69,7 +69,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 def action(tool: str, given: Json, cwd: str) -> ToolCall:
     """Builds the call for a tool. It has no id, since hooks are given none."""
-    call = payload.named_call(tool, given, cwd, "", _SHARED.get(tool), *payload.mcp_names(tool, "mcp_", "_"))
+    call = payload.call_with_tool_names(tool, given, cwd, "", _SHARED.get(tool), *payload.mcp_names(tool, "mcp_", "_"))
     path = text(given, "file_path", "absolute_path")
     if tool == "run_shell_command":
         payload.shell_call(call, text(given, "command"))
@@ -109,7 +109,7 @@ def read_result(call: ToolCall, output: str, error: str) -> Result:
     return Result("ok", printed, 0)
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind in _EVENTS
 
 
@@ -117,6 +117,6 @@ def answer(event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.decision and event.kind in ("before", "stop"):
         printed.update(decision="deny" if event.kind == "before" else "block", reason=refusal_reason(reply))
-    if reply.context and carries_context(event):
+    if reply.context and can_add_context(event):
         printed["hookSpecificOutput"] = {"hookEventName": _EVENTS[event.kind], "additionalContext": reply.context}
     return printed or None

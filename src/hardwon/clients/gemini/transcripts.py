@@ -14,7 +14,7 @@ from hardwon.clients.transcript import (
     Json,
     ReadProgress,
     SkippedLine,
-    opening_rows,
+    first_rows,
     parse_time,
     read_lines,
     read_lines_at,
@@ -57,7 +57,7 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
 
 
 def _project_hash(path: Path) -> str:
-    row = next(opening_rows(path), {}) if path.suffix == ".jsonl" else {}
+    row = next(first_rows(path), {}) if path.suffix == ".jsonl" else {}
     return text(row, "projectHash")
 
 

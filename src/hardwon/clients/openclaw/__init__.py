@@ -8,12 +8,12 @@ from hardwon.base.hook_event import MARK, HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
-    by_exit_code,
     clip_output,
     content_text,
     number,
     refusal_reason,
     require_object,
+    result_from_exit_code,
     table,
     text,
 )
@@ -70,7 +70,7 @@ def _is_from_a_person(context: Json) -> bool:
 
 def _read_call(event: Json, cwd: str) -> ToolCall:
     tool, given, id = text(event, "toolName"), table(event, "params"), text(event, "toolCallId")
-    call = payload.named_call(
+    call = payload.call_with_tool_names(
         tool, given, cwd, id, _SHARED.get(tool), *payload.mcp_names(tool.removeprefix("mcp__"), "", "__")
     )
     path = text(given, "path", "file_path")
@@ -99,7 +99,7 @@ def _read_result(event: Json, call: ToolCall) -> Result:
     output = text(details, "aggregated") or content_text(outcome, "content") or text(event, "error")
     code = number(details, "exitCode") if call.command else None
     if code is not None:
-        return Result(by_exit_code(code), clip_output(output), code)
+        return Result(result_from_exit_code(code), clip_output(output), code)
     if details.get("status") == "blocked" or output.startswith(MARK):
         return Result("denied", clip_output(output))
     if event.get("isError") is True or text(event, "error") or details.get("status") in ("error", "failed"):
@@ -107,13 +107,13 @@ def _read_result(event: Json, call: ToolCall) -> Result:
     return Result("unknown", clip_output(output)) if call.command else Result("ok")
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     return event.kind in ("start", "prompt", "after")
 
 
 def answer(event: HookEvent, reply: Reply) -> Json | None:
     printed: Json = {"notice": reply.notice} if reply.notice else {}
-    if reply.context and carries_context(event):
+    if reply.context and can_add_context(event):
         printed["context"] = reply.context
     if reply.decision == "ask" and event.kind == "before":
         printed["requireApproval"] = {"title": "Hardwon", "description": reply.reason[:_APPROVAL_CHARACTERS]}

@@ -8,11 +8,11 @@ from hardwon.base.hook_event import MARK, HookEvent, Reply
 from hardwon.base.tool_call import FileChange, Result, ToolCall
 from hardwon.clients import payload
 from hardwon.clients.payload import (
-    by_exit_code,
     clip_output,
     number,
     refusal_reason,
     require_object,
+    result_from_exit_code,
     strings,
     table,
     tables,
@@ -88,7 +88,7 @@ def typed_text(parts: list[Json]) -> str:
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:
     mcp = [] if tool in _NOT_MCP else payload.mcp_names(tool, "", "_")
-    call = payload.named_call(tool, given, cwd, id, _SHARED.get(tool), *mcp)
+    call = payload.call_with_tool_names(tool, given, cwd, id, _SHARED.get(tool), *mcp)
     path = text(given, "filePath")
     if tool == "bash":
         call.command = text(given, "command")
@@ -114,7 +114,7 @@ def read_result(call: ToolCall, outcome: Json) -> Result:
         return Result("ok")
     code = number(table(outcome, "metadata"), "exit")
     output = text(outcome, "output").partition(f"\n\n{MARK}")[0].removeprefix("(no output)")
-    return Result(by_exit_code(code), clip_output(output), code)
+    return Result(result_from_exit_code(code), clip_output(output), code)
 
 
 def error_result(error: str) -> Result:
@@ -126,7 +126,7 @@ def error_result(error: str) -> Result:
     )
 
 
-def carries_context(event: HookEvent) -> bool:
+def can_add_context(event: HookEvent) -> bool:
     if event.result:  # what a tool threw cannot be added to
         return event.result.status in ("ok", "unknown") or event.result.exit_code is not None
     return event.kind in ("start", "prompt")
@@ -135,7 +135,7 @@ def carries_context(event: HookEvent) -> bool:
 def answer(event: HookEvent, reply: Reply) -> Json | None:
     fields = {
         "deny": refusal_reason(reply) if reply.decision and event.kind in ("before", "stop") else "",
-        "context": reply.context if carries_context(event) else "",
+        "context": reply.context if can_add_context(event) else "",
         "notice": reply.notice,
     }
     return {name: value for name, value in fields.items() if value} or None

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from hardwon.clients import CLIENTS
-from hardwon.clients.health import home_of, signs_of_use
+from hardwon.clients.health import has_signs_of_use, home_of
 from hardwon.clients.settings.command import PROGRAM, server_command
 from hardwon.clients.settings.entries import SERVER, Plugin
-from hardwon.clients.settings.file import JsonSettings, mentions_us
+from hardwon.clients.settings.file import JsonSettings, mentions_hardwon
 
 TITLE = "OpenCode"
 NEXT_STEP = ""
@@ -23,7 +23,7 @@ def sample_call(root: str, command: str) -> dict[str, object]:
 
 def in_use(root: Path) -> bool:
     markers = [root / name for name in (".opencode", *_CONFIGS)]
-    return signs_of_use("opencode", *markers, home_of("opencode"))
+    return has_signs_of_use("opencode", *markers, home_of("opencode"))
 
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
@@ -40,7 +40,7 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 def uninstall(root: Path) -> list[Path]:
     changed = ENTRIES.uninstall(root, _PLUGIN)
-    for config in [JsonSettings(root, name) for name in _CONFIGS if mentions_us(root / name)]:
+    for config in [JsonSettings(root, name) for name in _CONFIGS if mentions_hardwon(root / name)]:
         if config.document.get("mcp", SERVER) is not None:
             config.take(("mcp", SERVER))
             config.save()

@@ -24,7 +24,7 @@ def hook_command(
 ) -> str:
     """Returns the line for "sh", "cmd" or "powershell". `program` is a path, or PROGRAM for a shared entry.
 
-    With `notice_key`, the line says so if the program fails. With `quick`, it first tries `_quick_start`.
+    With `notice_key`, the line says so if the program fails. With `quick`, it first tries `_fast_launch_command`.
     """
     opening = "Hardwon:" if notice_key == TO_PERSON else f"{MARK} Tell the person:"
     cause = "it is not installed or is broken. Run: pipx install hardwon, then"
@@ -40,12 +40,12 @@ def hook_command(
         path = program.replace("'", "''")
         return f"try {{ & '{path}' {given} }} catch {{ {notice and repr(notice)} }}; exit 0"
     start = f"{_WIDER_PATH} {PROGRAM}" if program == PROGRAM else shlex.quote(program)
-    starts = [_quick_start(program), start] if quick else [start]
+    starts = [_fast_launch_command(program), start] if quick else [start]
     tries = [f"{one} {given} 2>/dev/null" for one in starts if one]
     return " || ".join([*tries, f"echo {shlex.quote(notice)}" if notice else "true"])
 
 
-def _quick_start(program: str) -> str:
+def _fast_launch_command(program: str) -> str:
     """Returns a command that starts the hook sooner than `program` does, if that is in an isolated environment.
 
     It names the Python version, so `program` stays behind it for when the environment is rebuilt with another.

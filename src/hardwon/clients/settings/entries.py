@@ -16,7 +16,7 @@ from hardwon.clients.health import FixableProblem, GuardEntry, Health
 from hardwon.clients.payload import strings, text
 from hardwon.clients.settings import command as shell
 from hardwon.clients.settings.command import PROGRAM, hook_command, init_command, program_problem
-from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_us, read_setting
+from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, mentions_hardwon, read_setting
 
 TIMEOUT_SECONDS = 30
 SERVER = "hardwon"
@@ -105,7 +105,7 @@ class HookEntries:
         return [settings.path for settings in files.values()]
 
     def uninstall(self, root: Path, *names: str) -> list[Path]:
-        files = [JsonSettings(root, name) for name in names if mentions_us(root / name)]
+        files = [JsonSettings(root, name) for name in names if mentions_hardwon(root / name)]
         for settings in files:
             ends_in_version = list(settings.document.get())[-2:] == ["hooks", "version"]
             for route, _ in reversed(list(self.find(settings))):
@@ -233,7 +233,7 @@ class Plugin:
         return [one.path for one in (file, *manifests)]
 
     def uninstall(self, root: Path, name: str) -> list[Path]:
-        if not (mentions_us(root / name) and _registered_program(file := SettingsFile(root, name))):
+        if not (mentions_hardwon(root / name) and _registered_program(file := SettingsFile(root, name))):
             return []
         return [
             one.path for one in (file, *self._manifest_files(root, name)) if one.original is not None and one.delete()

@@ -123,14 +123,14 @@ class JsonSettings(SettingsFile):
     def take(self, route: Route) -> None:
         """Removes a value, and the containers that were made for it."""
         self.document.remove(route)
-        if len(route) > 1 and self.document.is_spent(route[:-1]):
+        if len(route) > 1 and self.document.is_empty_added_container(route[:-1]):
             self.take(route[:-1])
 
     def save(self) -> bool:
         text = self.document.text
         if text == self._loaded:
             return False
-        if self.document.is_spent(()) and "".join(text.split()) == "{}" and not self.path.is_symlink():
+        if self.document.is_empty_added_container(()) and "".join(text.split()) == "{}" and not self.path.is_symlink():
             return self.delete()
         return self.write(text)
 
@@ -149,7 +149,7 @@ def read_setting(path: Path, *route: str) -> Any:
         return None
 
 
-def mentions_us(path: Path) -> bool:
+def mentions_hardwon(path: Path) -> bool:
     """Returns whether a file may hold entries. A broken one that has none must not stop an uninstall."""
     return path.is_file() and os.access(path, os.R_OK) and b"hardwon" in path.read_bytes()
 
@@ -213,7 +213,7 @@ class JsonDocument:
             before += self._newline
         self._load(before + after)
 
-    def is_spent(self, route: Route) -> bool:
+    def is_empty_added_container(self, route: Route) -> bool:
         """Returns whether a container is empty and was written by `add`.
 
         Those span lines. An empty one of the user's is `{}` or `[]`, and stays so, because `add` leaves a

@@ -44,7 +44,7 @@ def read(root: Path, folder: Path) -> SourceData:
     _read_features(found, folder / "context")
     _read_settings(found, folder)
     if _read_runtime(found, folder):
-        _date_rules(found, folder / "rules")
+        _add_creation_dates(found, folder / "rules")
     return found
 
 
@@ -59,7 +59,7 @@ def _read_rules(found: SourceData, folder: Path) -> None:
             found.rules.append(old)
 
 
-def _date_rules(found: SourceData, folder: Path) -> None:
+def _add_creation_dates(found: SourceData, folder: Path) -> None:
     """Dates the rules, so that an old one with no migrated loads is reported as stale."""
     log = git.output(folder, "log", "--no-show-signature", "--format=%x00%as", "--name-only", "--relative", "--", ".")
     commits = (commit.split("\n") for commit in (log or "").split("\0"))

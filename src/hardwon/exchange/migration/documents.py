@@ -55,7 +55,7 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
     given = lenient_json.with_snake_keys(document.fields)
     # A name of several words is a title, and a better one than a description of when the rule applies.
     titles = ("title", "name") if " " in lenient_json.text(given, "name") else ("title", "description", "name")
-    text = syncing.without_block(document.body)
+    text = syncing.without_sync_block(document.body)
     title, body = title_and_body(text, lenient_json.text(given, *titles), file.stem)
     if not title or (text != document.body and not text.strip()):
         found.skip(file, 1, "it has no text" if text == document.body else "`hardwon sync` wrote it")

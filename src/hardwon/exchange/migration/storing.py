@@ -142,7 +142,7 @@ class _Migration:
         for old, text in new:  # after the old history, so that the entries are in order
             self._write_rule(old, text)
         for event in found.counts:
-            self._add_growth(self._retarget_event(event))
+            self._store_count_increase(self._retarget_event(event))
         for feature in {one.slug: one for one in found.features}.values():
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
@@ -162,7 +162,7 @@ class _Migration:
         self.done.count("checks", is_new and check.name not in self.keys)
         self.keys.add(check.name)
         if check.saved:
-            self_reports.credit_check(self.store, check.name, check.at)
+            self_reports.credit_saves_for_check(self.store, check.name, check.at)
 
     def _assign_slug(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
@@ -200,10 +200,10 @@ class _Migration:
         own = self.store.rulebook.get(slug)
         if changed:
             self.found.skip(old.file, old.line, f"it has changed since it was migrated; rule:{slug} stays as it is")
-        if own and existing_rules.is_lowered(own, old.rule) and self.confirmed:
+        if own and existing_rules.was_lowered_to_warn(own, old.rule) and self.confirmed:
             existing_rules.restore_level(self.changing, own)
             self.done.restored.append(slug)
-        elif own and existing_rules.is_lowered(own, old.rule):
+        elif own and existing_rules.was_lowered_to_warn(own, old.rule):
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
     def _write_rule(self, old: OldRule, text: str) -> None:
@@ -239,9 +239,9 @@ class _Migration:
                 self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
-            self._add_growth(_with_values(event, target=f"lesson:{name}", feature=lesson.feature))
+            self._store_count_increase(_with_values(event, target=f"lesson:{name}", feature=lesson.feature))
 
-    def _add_growth(self, total: Event) -> None:
+    def _store_count_increase(self, total: Event) -> None:
         """Stores the growth of a total. A validation with a later date is stored even without growth."""
         name = f"total {self.found.tool} {total.target} {total.type} {total.key}"
         count, at = marks.get(self.store, name, (0, ""))

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _CREATING = ("-b", "-B", "-c", "-C", "--create", "--orphan")
 
 
-def is_among(branches: list[str], branch: str) -> bool:
+def branch_matches(branches: list[str], branch: str) -> bool:
     # A list of exemptions alone means "every branch but these".
     others = ["*"] if all(glob.startswith("!") for glob in branches) else []
     return bool(branch) and globs.matches([*others, *map(globs.anchored, branches)], branch)
@@ -20,10 +20,14 @@ def is_among(branches: list[str], branch: str) -> bool:
 
 def branch_at(call: ResolvedCall, index: int | None = None) -> str:
     """Returns the branch for the command at `index`, after any earlier switch; without one, for the call as a whole."""
-    if index is not None and call.commands[index].is_elsewhere:
+    if index is not None and call.commands[index].runs_in_container_or_host:
         return ""
     for earlier in reversed(call.commands[:index] if index is not None else []):
-        if earlier.program == "git" and not earlier.is_elsewhere and (branch := _switched_to(earlier.words)):
+        if (
+            earlier.program == "git"
+            and not earlier.runs_in_container_or_host
+            and (branch := _switched_to(earlier.words))
+        ):
             return branch
     if call.branch is not None:
         return call.branch

@@ -90,17 +90,17 @@ class ResolvedCall:
         """
         text = prefilter.prefilter_text(self.line)
         if text and any(name in text for name in prefilter.TASK_TOOLS):
-            from hardwon.guard.tasks import reachable_text
+            from hardwon.guard.tasks import text_of_reachable_scripts
 
-            scripts = reachable_text(text, self.resolved("."), self._scripts_root)
+            scripts = text_of_reachable_scripts(text, self.resolved("."), self._scripts_root)
             text = None if scripts is None else f"{text}\n{scripts}"
         if text is None:
             words = [word for one in self.commands for word in (*one.words, one.cwd, one.stdin or "")]
             text = " ".join([*words, *(file.path for file in self.reading.opened)])
         if "push" in text and "git" in text:  # it need not name its branch
-            from hardwon.guard.effects.commands import pushed_text
+            from hardwon.guard.effects.commands import implied_push_words
 
-            text += pushed_text(self)
+            text += implied_push_words(self)
         return text
 
     @cached_property
@@ -144,11 +144,13 @@ class ResolvedCall:
         return bool(self.line) and prefilter.may_read(self.line)
 
     @cached_property
-    def may_change_unseen(self) -> bool:
+    def may_change_files_indirectly(self) -> bool:
         """Returns whether it may change files in ways that `edits` does not show."""
         if self.may_write:
             is_vague = self.reading.unresolved or any(edit.lost_after or not edit.whole for edit in self.edits)
-            return bool(is_vague) or not all(prefilter.is_plain(one.words, writing=True) for one in self.commands)
+            return bool(is_vague) or not all(
+                prefilter.changes_no_hidden_files(one.words, writing=True) for one in self.commands
+            )
         if self.line:
             return not prefilter.is_read_only(self.line)
         return any(name.startswith("mcp:") and not name.startswith("mcp:hardwon:") for name in self.action.tools[:1])
@@ -240,7 +242,7 @@ class ResolvedCall:
             return None
         return self.root_of(self.folder(place) or self.resolved(".")) if self.live else self.root
 
-    def runs_here(self, place: int | None) -> bool:
+    def runs_in_this_workspace(self, place: int | None) -> bool:
         """Returns whether this workspace's rules judge the command. Not if it runs in another workspace."""
         if not self.live or not (self.is_visiting or (place is not None and self._leaves_folder(place))):
             return True

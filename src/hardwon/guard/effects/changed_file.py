@@ -97,7 +97,7 @@ def changed_lines(before: str, after: str) -> tuple[str, str]:
     return "\n".join(line for line, count in left.items() for _ in range(count)), "\n".join(added)
 
 
-def within_budget(files: list[ChangedFile]) -> list[ChangedFile]:
+def skip_files_over_size_limit(files: list[ChangedFile]) -> list[ChangedFile]:
     """Leaves the largest files unread if all together would take too much memory."""
     sizes = {file: min(os.path.getsize(file.path), MAX_TEXT) for file in files if os.path.isfile(file.path)}
     room = MAX_BYTES
@@ -111,5 +111,5 @@ def is_source(name: str) -> bool:
     return name.rpartition(".")[2].lower() in _SOURCE
 
 
-def is_by_product(name: str) -> bool:
+def is_generated_by_tools(name: str) -> bool:
     return name.endswith(".pyc") or not BY_PRODUCTS.isdisjoint(name.split("/"))

@@ -28,7 +28,7 @@ def matching_commands(patterns: list[str], call: ResolvedCall, through_runners: 
     return sorted({place for text in patterns for place in call.places[text, through_runners]})
 
 
-def is_tree_swapped(call: ResolvedCall, after: int, before: int) -> bool:
+def git_replaces_files_between(call: ResolvedCall, after: int, before: int) -> bool:
     """Returns whether git puts other files in the working tree between two commands, as `git stash pop` does."""
     for verb, given in map(arguments.parse_git, call.commands[after + 1 : before]):
         is_switch = verb in ("checkout", "switch") and not given.has("-b", "-c", "-B", "-C", "--create")
@@ -49,7 +49,7 @@ def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> li
             return True
         if call.commands[n].program != "git" or not (":" in one.text or "--" in one.text.split()):
             return False
-        return any(matches(one, spelled, through_runners) for spelled in full_forms(call, n))
+        return any(matches(one, spelled, through_runners) for spelled in explicit_git_commands(call, n))
 
     return [n for n in range(len(call.commands)) if fits(n)]
 
@@ -59,7 +59,7 @@ def _pattern_words(text: str) -> list[list[str]]:
     return pattern(text).prefilter_words()
 
 
-def full_forms(call: ResolvedCall, place: int) -> list[Command]:
+def explicit_git_commands(call: ResolvedCall, place: int) -> list[Command]:
     """Spells a git command out: a push once for each branch that it sends, or a file checkout with its `--`."""
     words, (verb, given) = call.commands[place].words, arguments.parse_git(call.commands[place])
     if verb == "checkout" and "--" not in words and not given.has("-b", "-B", "--orphan"):
@@ -74,10 +74,10 @@ def full_forms(call: ResolvedCall, place: int) -> list[Command]:
     return [Command([*words, f"HEAD:{branches.branch_at(call, place)}"])] if is_current else []
 
 
-def pushed_text(call: ResolvedCall) -> str:
-    """Returns the words that `full_forms` adds to the line's pushes."""
+def implied_push_words(call: ResolvedCall) -> str:
+    """Returns the words that `explicit_git_commands` adds to the line's pushes."""
     pushes = (n for n, command in enumerate(call.commands) if command.program == "git" and "push" in command.words)
-    return "".join(f" {one.words[-1]}" for n in pushes for one in full_forms(call, n))
+    return "".join(f" {one.words[-1]}" for n in pushes for one in explicit_git_commands(call, n))
 
 
 def _is_file(call: ResolvedCall, place: int, word: str) -> bool:

@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 
 from hardwon.base.files import text_of
 from hardwon.base.workspace import FOLDER
-from hardwon.guard.effects.changed_file import ChangedFile, within_budget
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
 from hardwon.guard.shell import arguments
-from hardwon.guard.shell.arguments import Arguments, valued_options
+from hardwon.guard.shell.arguments import Arguments, options_with_values
 from hardwon.guard.shell.reading import Command, ParsedLine, join_path
 
 TYPE_CHECKING = False
@@ -81,7 +81,7 @@ class _Index:
         incoming = self.tree.incoming()
         files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
-        return within_budget([file for file in files if file and FOLDER not in file.names[0].split("/")])
+        return skip_files_over_size_limit([file for file in files if file and FOLDER not in file.names[0].split("/")])
 
     def _apply_add(self, place: int, given: Arguments) -> None:
         names = self._changed_names(tracked_only=given.has("-u", "--update"))
@@ -168,10 +168,10 @@ def message(call: ResolvedCall, place: int) -> tuple[str | None, bool] | None:
             return None if written.lost_after or not written.whole else written.texts[1]
         return (text_of(path) or None) if call.live else None
 
-    return _given_message(call.reading, place, read)
+    return _message_in_arguments(call.reading, place, read)
 
 
-def _given_message(
+def _message_in_arguments(
     reading: ParsedLine, place: int, read: Callable[[str], str | None]
 ) -> tuple[str | None, bool] | None:
     """Returns a command's message (None if it cannot be known) and whether it lacks a title.
@@ -206,7 +206,7 @@ def _git_message(command: Command, text_in: Callable[[str], str | None]) -> tupl
 
 def _gh_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     noun = next((word for word in command.words[1:] if word in ("pr", "issue", "release")), "")
-    given = Arguments(command.words[1:], valued_options("gh", noun) or "")
+    given = Arguments(command.words[1:], options_with_values("gh", noun) or "")
     bodies: list[str | None] = [*given.values("-b", "--body", "--notes", "--comment")]
     bodies += map(text_in, given.values("-F", "--body-file", "--notes-file"))
     return (given.value("-t", "--title", "--subject"), [one for one in bodies if one != ""]) if noun else ("", [])

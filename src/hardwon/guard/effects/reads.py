@@ -25,12 +25,12 @@ def gather_reads(call: ResolvedCall) -> list[tuple[int, list[str]]]:
         paths += [
             (n, one) for n, path, is_glob in indexed_reads(call.reading) for one in expand_path(call, path, is_glob)
         ]
-        paths += _printed_secrets(call)
+        paths += _secret_files_printed(call)
     named = ((place, call.names(call.resolved(path), os.path.normpath(call.absolute(path)))) for place, path in paths)
     return [(place, names) for place, names in named if names]
 
 
-def _printed_secrets(call: ResolvedCall) -> list[tuple[int, str]]:
+def _secret_files_printed(call: ResolvedCall) -> list[tuple[int, str]]:
     if not any(word in call.line for word in ("grep", "rg", "source", ". ")):
         return []
     return printed_secret_files(call)
@@ -78,10 +78,10 @@ def _prints_variables(command: Command) -> bool:
 def _searched_secret_files(call: ResolvedCall, place: int) -> list[str]:
     from fnmatch import fnmatchcase
 
-    from hardwon.guard.shell.arguments import Arguments, valued_options
+    from hardwon.guard.shell.arguments import Arguments, options_with_values
 
     command = call.commands[place]
-    given = Arguments(command.words[1:], valued_options(command.program) or "")
+    given = Arguments(command.words[1:], options_with_values(command.program) or "")
     if command.program == "rg":
         unrestricted = len(given.values("-u", "--unrestricted"))
         is_deep, sees_ignored = (

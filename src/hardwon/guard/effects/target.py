@@ -71,7 +71,7 @@ class History:
         """Describes the script or file that the project has lost, if none of these steps can be taken any more."""
         return ""
 
-    def stale_by(self) -> list[str]:
+    def files_that_outdated_run(self) -> list[str]:
         """Returns the files whose change made an earlier required run out of date, as far as `met` has found them."""
         return []
 

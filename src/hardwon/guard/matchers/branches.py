@@ -13,7 +13,7 @@ read = values.glob_list
 
 
 def holds(globs: list[str], target: Target) -> bool:
-    return branches.is_among(globs, branches.branch_at(target.call, target.place))
+    return branches.branch_matches(globs, branches.branch_at(target.call, target.place))
 
 
 def describe(globs: list[str]) -> str:

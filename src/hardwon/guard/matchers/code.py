@@ -124,7 +124,7 @@ def holds(searches: list[Any], target: Target) -> bool:
         return False
     if not file.whole or file.lost_after:
         raise Unknown
-    if target.call.is_past_commit and not _may_have_gained(searches, file):
+    if target.call.is_past_commit and not _may_have_new_match(searches, file):
         return False
     counts = counting.Counts("code", searches, target, file)
     for gained in counts.unmoved(counts.gained()):
@@ -137,7 +137,7 @@ def describe(searches: list[Any]) -> str:
     return "with code like " + values.join_with_or(one if isinstance(one, str) else json.dumps(one) for one in searches)
 
 
-def _may_have_gained(searches: list[Any], file: ChangedFile) -> bool:
+def _may_have_new_match(searches: list[Any], file: ChangedFile) -> bool:
     """Cheap check for a replay: False if the new lines hold no word of any search. It spares most files the parser."""
     added = set(_WORD.findall(file.added))
     for search in searches:
@@ -202,7 +202,7 @@ def _find_nodes(search: Any, name: str, text: str) -> list[Any]:
     if not text or not language_of(name):
         return []
     root = _parse_tree(language_of(name), text)
-    if "stopBy" in str(search) and _is_deep(root):
+    if "stopBy" in str(search) and _is_nested_too_deeply(root):
         raise Unknown
     try:
         return list(root.find_all(_ast_grep_config(search, language_of(name))))
@@ -258,7 +258,7 @@ def _parse_tree(language: str, text: str) -> Any:
 
 
 @lru_cache(maxsize=2)
-def _is_deep(root: Any) -> bool:
+def _is_nested_too_deeply(root: Any) -> bool:
     level = [root]
     for _ in range(MAX_DEPTH):
         if not (level := [child for node in level for child in node.children() if len(child.text()) > _SMALL]):

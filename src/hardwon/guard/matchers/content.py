@@ -27,9 +27,9 @@ def holds(patterns: list[str], target: Target) -> bool:
 
             text = without_ignored_lines(ignored, text)
         if target.kind == "reply" and "requires" in target.entry.fields:
-            from hardwon.base.text.negation import is_claimed
+            from hardwon.base.text.negation import is_asserted
 
-            return any(is_claimed(text, start) for one in patterns for start in regex.match_offsets(one, text))
+            return any(is_asserted(text, start) for one in patterns for start in regex.match_offsets(one, text))
         if any(regex.may_match(one, text) and regex.has_match(one, text) for one in patterns):
             return True
         if target.is_partial:
@@ -37,7 +37,7 @@ def holds(patterns: list[str], target: Target) -> bool:
         return False
     file = target.file
     counting.require_whole_text(patterns, file)
-    if target.call.is_past_commit and not counting.may_gain(patterns, file):
+    if target.call.is_past_commit and not counting.may_add_match(patterns, file):
         return False
     counts = counting.Counts("content", patterns, target, file)
     for gained in counts.unmoved(counts.gained()):

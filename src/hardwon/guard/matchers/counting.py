@@ -155,17 +155,17 @@ def spans_of_pattern(patterns: list[str], n: int, name: str, text: str) -> Itera
 
 def prefilters(kind: str, patterns: list[str]) -> Prefilters:
     found = {kind: [[regex.prefilter_words(pattern)] for pattern in patterns]}
-    return found | {"excerpt": [[[""]]]} if _spans_lines(patterns) else found
+    return found | {"excerpt": [[[""]]]} if _can_match_across_lines(patterns) else found
 
 
 def require_whole_text(patterns: list[str], file: ChangedFile) -> None:
-    if file.is_excerpt and _spans_lines(patterns):
+    if file.is_excerpt and _can_match_across_lines(patterns):
         raise Unknown
 
 
-def may_gain(patterns: list[str], file: ChangedFile) -> bool:
+def may_add_match(patterns: list[str], file: ChangedFile) -> bool:
     """Cheap check for a replay: False if no new line has a word of the patterns."""
-    return _spans_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
+    return _can_match_across_lines(patterns) or any(regex.may_match(pattern, file.added) for pattern in patterns)
 
 
 def text_of(target: Target) -> str:
@@ -191,7 +191,7 @@ def first_new_line(file: ChangedFile, spans: Iterable[tuple[int, str]]) -> int:
     return first
 
 
-def _spans_lines(patterns: list[str]) -> bool:
+def _can_match_across_lines(patterns: list[str]) -> bool:
     return any(mark in pattern.replace("[^\\n", "") for pattern in patterns for mark in _ACROSS_LINES)
 
 
@@ -202,7 +202,7 @@ def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
     """
     target, file = counts.target, counts.file
     change = counts.after[n] - counts.before[n]
-    if change < 0 and counts.after[n] and _gains_case_table(file):
+    if change < 0 and counts.after[n] and _adds_parametrised_cases(file):
         return True
     if _total_change(counts, n, target.beside) * change <= 0:
         return True
@@ -224,7 +224,7 @@ def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
     elsewhere_added, elsewhere_removed = _gained_and_lost_lines(counts, n, earlier)
     if change < 0:
         return not removed - elsewhere_added
-    return not added - elsewhere_removed or (file.is_new and _is_copy(counts, n, added))
+    return not added - elsewhere_removed or (file.is_new and _is_split_from_other_file(counts, n, added))
 
 
 def _covered_files(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
@@ -264,12 +264,12 @@ def _matching_lines(counts: Counts, n: int, name: str, text: str) -> list[str]:
         return []
 
 
-def _gains_case_table(file: ChangedFile) -> bool:
+def _adds_parametrised_cases(file: ChangedFile) -> bool:
     before, after = file.texts
     return any(after.count(word) > before.count(word) for word in _CASE_TABLES)
 
 
-def _is_copy(counts: Counts, n: int, added: Counter[str]) -> bool:
+def _is_split_from_other_file(counts: Counts, n: int, added: Counter[str]) -> bool:
     """Returns whether a new file is mostly part of another, as when that is split. The turn's end then decides."""
     from hardwon.base import git
     from hardwon.base.files import text_of

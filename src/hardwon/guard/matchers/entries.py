@@ -94,11 +94,11 @@ def _read_entry(given: Any) -> dict[str, Any]:
         if known[name] in (None, []):  # dropping it would widen the entry
             raise BadEntry(f"{name} has no value; give it one, or leave it out", key)
     entry = Entry({name: known[name] for name in ENTRY_FIELDS if known.get(name)})
-    _check_together(entry)
+    _validate_field_combinations(entry)
     return entry.fields
 
 
-def _check_together(entry: Entry) -> None:
+def _validate_field_combinations(entry: Entry) -> None:
     fields = entry.fields
     if fields.keys() <= LIMITING:
         raise BadEntry("the entry watches nothing; give it `command`, `paths`, `content`, `tool` or `when`")

@@ -17,7 +17,7 @@ measure = counting.count_matches
 def holds(patterns: list[str], target: Target) -> bool:
     file = target.file
     if file is None:
-        return not target.is_body_only and _is_lacking(patterns, counting.text_of(target), target.is_partial)
+        return not target.is_body_only and _has_no_pattern(patterns, counting.text_of(target), target.is_partial)
     if file.deletes or file.makes_folder or "\0" in file.texts[1]:
         return False
     counting.require_whole_text(patterns, file)
@@ -31,7 +31,7 @@ def holds(patterns: list[str], target: Target) -> bool:
     return True
 
 
-def _is_lacking(patterns: list[str], text: str, is_partial: bool) -> bool:
+def _has_no_pattern(patterns: list[str], text: str, is_partial: bool) -> bool:
     """Returns whether a text has none of the patterns.
 
     Of a message that is partly computed, only a start that is written out can be judged.

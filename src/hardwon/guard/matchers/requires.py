@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.base import globs
-from hardwon.guard.effects.commands import is_tree_swapped, matching_commands, pattern
+from hardwon.guard.effects.commands import git_replaces_files_between, matching_commands, pattern
 from hardwon.guard.matchers import paths, tool, values
 from hardwon.guard.verdict import Unknown
 
@@ -74,7 +74,7 @@ def holds(required: list[Any], target: Target) -> bool:
     if unknown and not missing:
         raise unknown
     target.note = _missing_note(missing)
-    if missing and (stale := list(dict.fromkeys(target.call.history.stale_by()))):
+    if missing and (stale := list(dict.fromkeys(target.call.history.files_that_outdated_run()))):
         more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
         target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
     return bool(missing)
@@ -117,7 +117,7 @@ def _is_met(required: Any, target: Target) -> bool:
         succeeded = call.commands[end].after if call.commands and sort == "command" else set()
         runs = [n for n in matching_commands(given, call, through_runners=True) if n in succeeded] if succeeded else []
         runs = [n for n in runs if call.commands[n].where != "host"]
-        if any(n >= edited and not is_tree_swapped(call, n, end) for n in runs):
+        if any(n >= edited and not git_replaces_files_between(call, n, end) for n in runs):
             return True
         if edited >= 0:
             return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base.field_table import WHENS, WRITES
 from hardwon.guard import matchers
-from hardwon.guard.effects.changed_file import is_by_product
+from hardwon.guard.effects.changed_file import is_generated_by_tools
 from hardwon.guard.effects.target import Target
 from hardwon.guard.matchers import values
 
@@ -36,7 +36,7 @@ def holds(kinds: list[str], target: Target) -> bool:
     file = target.file
     if target.kind != "write" or file is None:
         return True
-    if file.makes_folder or (is_by_product(file.names[0]) and not _names_by_products(target)):
+    if file.makes_folder or (is_generated_by_tools(file.names[0]) and not _names_generated_files(target)):
         return False
     if file.deletes:
         return "delete" in kinds and not _covers(target, file.moved_to)
@@ -60,5 +60,5 @@ def _covers(target: Target, names: list[str]) -> bool:
     return bool(names) and all(matchers.get(name).holds(fields[name], other) for name in tests)
 
 
-def _names_by_products(target: Target) -> bool:
-    return any(is_by_product(glob) for glob in target.entry.values("paths"))
+def _names_generated_files(target: Target) -> bool:
+    return any(is_generated_by_tools(glob) for glob in target.entry.values("paths"))

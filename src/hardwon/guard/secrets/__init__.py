@@ -109,4 +109,4 @@ def is_secret(name: str, value: str) -> bool:
     """Returns whether a value in structured data is a secret, given its name."""
     from hardwon.guard.secrets import named, values
 
-    return values.is_secret_at_level(value, named.judge_name(name))
+    return values.is_secret_at_level(value, named.secret_likelihood(name))

@@ -106,7 +106,7 @@ def _secret_names(text: str, cues: SecretCues) -> Iterator[tuple[int, int, int]]
             if stem in PASSWORD_WORDS or folded.startswith(("identified by ", "identified with "), at):
                 found[start, end] = PASSWORD
             else:
-                found.setdefault((start, end), MAYBE if " " in stem else judge_name(text[start:end]))
+                found.setdefault((start, end), MAYBE if " " in stem else secret_likelihood(text[start:end]))
             at = folded.find(stem, end)
     return ((start, end, level) for (start, end), level in sorted(found.items()) if level)
 
@@ -145,7 +145,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
         level = SECRET
     if kind == "space" and not _takes_next_word(name, line, value, bool(quote), level):
         kind = "said" if level > MAYBE or name.lower() in ("key", "bearer") else ""
-        if not kind or not (values.is_mixed(value) or values.is_random(value, 12)):
+        if not kind or not (values.has_letters_and_digits(value) or values.is_random(value, 12)):
             return None
     stop, value = begin + len(value), value[:_JUDGED]
     if values.is_key_like(value) and (quote or kind != "given" or join[0].lstrip("\"'").startswith(":")):
@@ -199,11 +199,11 @@ def _is_stated_password(value: str, level: int, is_quoted: bool, following: str)
     """Returns whether a sentence really gives a password: most words after "the password is" are not one."""
     if level == MAYBE or not values.is_secret_at_level(value, level):
         return values.is_secret_at_level(value, MAYBE) or (
-            len(value) >= 16 and value.isalnum() and values.is_mixed(value)
+            len(value) >= 16 and value.isalnum() and values.has_letters_and_digits(value)
         )
     if len(value) < 6 or "(" in value or "/" in value or "." in value:
         return values.is_secret_at_level(value, MAYBE)
-    if values.is_mixed(value) or value.isdigit():
+    if values.has_letters_and_digits(value) or value.isdigit():
         return (
             level == PASSWORD
             or (len(value) >= 8 and not value.isupper() and value[0] != "#")
@@ -222,7 +222,12 @@ def _is_label(name: str, value: str) -> bool:
     words = [word.lower() for word in values.identifier_parts(value)]
     if " " in value:
         return not (name.lower().endswith(("mnemonic", "phrase")) or value.islower()) or value != value.strip()
-    return not values.is_mixed(value) and len(words) > 1 and judge_name(value) > MAYBE and words[-1] in name.lower()
+    return (
+        not values.has_letters_and_digits(value)
+        and len(words) > 1
+        and secret_likelihood(value) > MAYBE
+        and words[-1] in name.lower()
+    )
 
 
 def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
@@ -235,9 +240,14 @@ def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: st
     if values.is_secret_at_level(value, MAYBE) and "(" not in value:
         return True
     is_code = "(" in value or "[" in value or (value.replace(".", "_").isidentifier() and "." in value)
-    if is_code or (value.isidentifier() and not values.is_mixed(value) and judge_name(value) and not name.isupper()):
+    if is_code or (
+        value.isidentifier()
+        and not values.has_letters_and_digits(value)
+        and secret_likelihood(value)
+        and not name.isupper()
+    ):
         return False
-    if values.is_mixed(value) or value.isdigit():
+    if values.has_letters_and_digits(value) or value.isdigit():
         return len(value) >= 6 or not is_spaced
     if "-" in name and len(value) >= 16:  # a header
         return True
@@ -256,7 +266,13 @@ def _generated_words_nearby(text: str, start: int, end: int, level: int, searche
     line_end = text.find("\n", rest.end() if rest else end, end + 2 * _NEAR)
     for found in re.compile(_WORD).finditer(text, first, end + 2 * _NEAR if line_end < 0 else line_end):
         word = found[0].rstrip(".")
-        if found.start() > end + _NEAR or not values.is_mixed(word) or "/" in word or "." in word or word[0] == "-":
+        if (
+            found.start() > end + _NEAR
+            or not values.has_letters_and_digits(word)
+            or "/" in word
+            or "." in word
+            or word[0] == "-"
+        ):
             continue
         is_id = level == MAYBE and (len(word) == 40 or word.count("-") == 4) and found.start() != end + 1  # of a commit
         is_whole = not text[found.start() - 1 : found.start()].isalnum()
@@ -266,13 +282,13 @@ def _generated_words_nearby(text: str, start: int, end: int, level: int, searche
 
 
 @lru_cache(maxsize=1024)
-def judge_name(name: str) -> int:
+def secret_likelihood(name: str) -> int:
     """Says how likely a name is to hold a secret: NO, MAYBE, SECRET or PASSWORD."""
     words = [part.lower() for part in identifier_parts(name) if not part.isdigit()]
     is_variable = name.isupper() and len(words) > 1  # of the environment, where any suffix may follow
     best = NO
     for at, word in enumerate(words):
-        found = _judge_part(word, words[at - 1] if at else "", is_variable)
+        found = _part_secret_likelihood(word, words[at - 1] if at else "", is_variable)
         later = words[at + 1 :]
         if later and not (is_variable and _DESCRIBING.isdisjoint(later)):
             found = min(found, MAYBE)
@@ -280,7 +296,7 @@ def judge_name(name: str) -> int:
     return best
 
 
-def _judge_part(word: str, before: str, is_variable: bool) -> int:
+def _part_secret_likelihood(word: str, before: str, is_variable: bool) -> int:
     if word.endswith(_PASSWORDS):
         return PASSWORD
     if word.endswith(_SECRETS):

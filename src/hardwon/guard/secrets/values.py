@@ -72,23 +72,29 @@ def is_placeholder(value: str) -> bool:
         return True
     if value.startswith("$"):
         name = value[1:].partition("/")[0].partition(":")[0]
-        return name.isdigit() or (name.replace(".", "_").isidentifier() and not is_mixed(name.lstrip("$"), 2))
+        return name.isdigit() or (
+            name.replace(".", "_").isidentifier() and not has_letters_and_digits(name.lstrip("$"), 2)
+        )
     return not value.strip("*.…xX_-\\ ") or value in ("%s", "%v") or bool(re.fullmatch("#[0-9a-f]{6}", value))
 
 
-def is_mixed(value: str, digits: int = 1) -> bool:
+def has_letters_and_digits(value: str, digits: int = 1) -> bool:
     """Returns whether a value mixes letters and digits, as `hunter2` does."""
     return sum(map(str.isdigit, value)) >= digits and any(map(str.isalpha, value))
 
 
 def is_distinctive(secret: str) -> bool:
     """Returns whether a secret is unusual enough to replace everywhere. One such as `postgres` is not."""
-    return len(secret) >= 8 and (is_mixed(secret) or is_random(secret, 12))
+    return len(secret) >= 8 and (has_letters_and_digits(secret) or is_random(secret, 12))
 
 
 def is_password_like(value: str) -> bool:
     """Returns whether one word mixes letters, digits and a sign or capital, and is no path, version or code."""
-    if not 8 <= len(value) <= 64 or not is_mixed(value) or any(mark in value for mark in " /\\.:=()[]{}<>,|"):
+    if (
+        not 8 <= len(value) <= 64
+        or not has_letters_and_digits(value)
+        or any(mark in value for mark in " /\\.:=()[]{}<>,|")
+    ):
         return False
     has_sign = not SIGNS.isdisjoint(value[1:]) and not value.partition("#")[2].isdigit()
     return has_sign or (value[0].isupper() and not value.isupper() and value[-2:].isdigit())
@@ -96,7 +102,7 @@ def is_password_like(value: str) -> bool:
 
 def is_key_like(value: str) -> bool:
     """Returns whether a value has letters and digits and is long enough for a key. This needs a telling name too."""
-    return len(value) >= 10 and value.isalnum() and is_mixed(value, 2)
+    return len(value) >= 10 and value.isalnum() and has_letters_and_digits(value, 2)
 
 
 def is_strong_password(value: str) -> bool:
@@ -110,7 +116,7 @@ def is_generated(value: str) -> bool:
     if is_random(value, 12):
         return True
     pieces = re.split(r"[\W_]", value.replace("-", "") if value.count("-") == 4 else value)
-    return any(len(piece) >= 16 and is_mixed(piece) and is_hex(piece) for piece in pieces)
+    return any(len(piece) >= 16 and has_letters_and_digits(piece) and is_hex(piece) for piece in pieces)
 
 
 def is_hex(value: str) -> bool:
@@ -169,7 +175,7 @@ def _is_key(digits: str, before: str) -> bool:
 
     One as long as a commit's must be a setting's value.
     """
-    if not before.strip() or not is_mixed(digits) or re.search(_HASH_WORDS, before):
+    if not before.strip() or not has_letters_and_digits(digits) or re.search(_HASH_WORDS, before):
         return False
     return len(digits) not in (40, 64) or bool(re.search(r"""(?: -[a-z] |=)["']?$""", before))
 
@@ -179,13 +185,13 @@ def _find_tokens(word: str, start: int, is_url: bool) -> Iterator[Span]:
     steps = word.split("/")
     is_base64 = not is_url and len(steps) > 1 and not any(mark in word for mark in "._-") and is_random(word, 32)
     for step in [word] if is_base64 else steps:
-        if len(step) >= 16 and (_has_prefix(step) or is_random(step)):
+        if len(step) >= 16 and (_is_prefixed_token(step) or is_random(step)):
             yield start, start + len(step)
         start += len(step) + 1
 
 
-def _has_prefix(word: str) -> bool:
+def _is_prefixed_token(word: str) -> bool:
     if not word.startswith(_PREFIXES):
         return False
     longest = max(re.split(r"[_.-]", word), key=len)
-    return len(longest) >= 24 or (len(longest) >= 10 and (is_mixed(longest) or longest.isupper()))
+    return len(longest) >= 24 or (len(longest) >= 10 and (has_letters_and_digits(longest) or longest.isupper()))

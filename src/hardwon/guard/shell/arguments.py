@@ -232,7 +232,7 @@ class Arguments:
         return bool(self.values(*names))
 
 
-def valued_options(program: str, subcommand: str = "") -> str | None:
+def options_with_values(program: str, subcommand: str = "") -> str | None:
     """Returns a program's options that take a value, separated by spaces, or None for an unknown program."""
     program = _ALIASES.get(program, program)
     shared = _VALUED.get(program)
@@ -244,16 +244,16 @@ def valued_options(program: str, subcommand: str = "") -> str | None:
 
 def parse_git(command: Command) -> tuple[str, Arguments]:
     """Returns a git command's verb and arguments. The verb is empty for other programs, and for git on another host."""
-    words = Arguments(command.words[1:], valued_options("git") or "", leading=True).operands
-    if command.program != "git" or not words or command.is_elsewhere:
+    words = Arguments(command.words[1:], options_with_values("git") or "", leading=True).operands
+    if command.program != "git" or not words or command.runs_in_container_or_host:
         return "", Arguments([])
-    return words[0], Arguments(words[1:], valued_options("git", words[0]) or "")
+    return words[0], Arguments(words[1:], options_with_values("git", words[0]) or "")
 
 
 def folder_of(commands: list[Command], place: int) -> str | None:
     """Returns a command's folder, from where the line starts. None if the line does not show it."""
     command = commands[place]
-    if command.is_elsewhere:
+    if command.runs_in_container_or_host:
         return None
     runner = next((one for one in commands[place::-1] if not one.by_runner), command)
     if any(word.partition("=")[0] in _PICKS_PACKAGES.get(runner.program, ()) for word in runner.words[1:4]):
@@ -261,7 +261,7 @@ def folder_of(commands: list[Command], place: int) -> str | None:
     folder = command.cwd
     if names := _FOLDER_OPTIONS.get(command.program):
         words = [part for word in command.words[1:] for part in _split_chdir(word)]
-        valued = f"{valued_options(command.program) or ''} {' '.join(names)}"
+        valued = f"{options_with_values(command.program) or ''} {' '.join(names)}"
         for value in Arguments(words, valued, leading=command.program == "git").values(*names):
             folder = folder_after_cd(folder, value)
     return None if "$" in folder or "`" in folder else folder

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.prefilter import READERS, SOMETIMES_WRITERS, WRITERS
-from hardwon.guard.shell.arguments import Arguments, valued_options
+from hardwon.guard.shell.arguments import Arguments, options_with_values
 from hardwon.guard.shell.reading import (
     Command,
     FileWrite,
@@ -37,7 +37,7 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
         if command.program == "git":
             command = _as_file_command(command)
         if command.program in ("patch", "apply") and command.stdin is None:
-            found += _diff_files(reading, command, index)
+            found += _files_in_patch(reading, command, index)
         elif command.program in WRITERS or command.program in SOMETIMES_WRITERS:
             found += [
                 placed for write in _command_writes(command) for placed in _resolve_write(write, command.cwd, index)
@@ -83,7 +83,7 @@ def _unknown_write(path: str, kind: str = "write") -> FileWrite:
     return write
 
 
-def _diff_files(reading: ParsedLine, command: Command, index: int) -> list[FileWrite]:
+def _files_in_patch(reading: ParsedLine, command: Command, index: int) -> list[FileWrite]:
     found = Arguments(command.words[1:], "-p -d -i -o --strip --directory --input --output --include --exclude")
     named = found.operands if command.program == "apply" else found.values("-i", "--input") or found.operands[1:2]
     files = [(word, command.cwd) for word in named]
@@ -93,7 +93,7 @@ def _diff_files(reading: ParsedLine, command: Command, index: int) -> list[FileW
 
 def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
     """Returns the files taken from another commit. From HEAD or the index, that only undoes."""
-    found = Arguments(words, valued_options("git", program) or "")
+    found = Arguments(words, options_with_values("git", program) or "")
     if program == "checkout":
         files = words[words.index("--") + 1 :] if "--" in words else []
         commit = "".join(found.operands[: len(found.operands) - len(files)])
@@ -105,7 +105,7 @@ def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
 
 def _as_file_command(command: Command) -> Command:
     """Rewrites a git command that changes files, such as `git rm`, as the plain program that does the same."""
-    found = Arguments(command.words[1:], valued_options("git") or "", leading=True)
+    found = Arguments(command.words[1:], options_with_values("git") or "", leading=True)
     writing = found.operands[:1] in (["rm"], ["mv"], ["apply"], ["checkout"], ["restore"])
     if not writing or Arguments(found.operands).has("--cached", "-n", "--dry-run"):
         return command
@@ -119,7 +119,7 @@ def _as_file_command(command: Command) -> Command:
 
 def _command_writes(command: Command) -> list[FileWrite]:
     program = command.program
-    found = Arguments(command.words[1:], valued_options(program) or "")
+    found = Arguments(command.words[1:], options_with_values(program) or "")
     operands = found.operands
     if found.has("--help", "--version"):
         return []
@@ -288,7 +288,7 @@ def indexed_reads(reading: ParsedLine) -> list[tuple[int, str, bool]]:
 
 def _read_operands(command: Command) -> list[str]:
     program = command.program
-    found = Arguments(command.words[1:], valued_options(program) or "")
+    found = Arguments(command.words[1:], options_with_values(program) or "")
     files = found.operands
     if program.endswith("sed") and found.has("-i", "--in-place"):
         return []

@@ -52,7 +52,7 @@ _BASH = load_language("tree_sitter_bash")
 
 def parse(tokens: Tokens, budget: WorkBudget) -> Script:
     """Parses tokens into a script. If that fails, each simple command is returned on its own."""
-    _respell_loops(tokens)
+    _normalise_brace_loops(tokens)
     outline = " ".join(_outline_spelling(tokens, n) for n in range(len(tokens))).encode()
     root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
@@ -61,7 +61,7 @@ def parse(tokens: Tokens, budget: WorkBudget) -> Script:
     return [item for token in tokens if isinstance(token, SimpleCommand) for item in (token, ";")]
 
 
-def _respell_loops(tokens: Tokens) -> None:
+def _normalise_brace_loops(tokens: Tokens) -> None:
     """Rewrites `for x in y; { ...; }` with `do` and `done`, the only form that the grammar knows."""
     opened = []
     for n, token in enumerate(tokens):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base.record import Record
 from hardwon.guard.prefilter import DROPPED
-from hardwon.guard.shell.arguments import SINGLE_DASH, valued_options
+from hardwon.guard.shell.arguments import SINGLE_DASH, options_with_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -128,7 +128,7 @@ class Pattern(Record):
     """
 
     def __init__(self, text: str) -> None:
-        self.is_exact = text.endswith(" $")
+        self.must_match_exactly = text.endswith(" $")
         words = _split_words(text.removesuffix(" $"))
         if not words:
             raise ValueError("the pattern is empty; write it like the command, such as `npm install`")
@@ -229,7 +229,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
     names = (command.program, command.words[0].rpartition("/")[2])
     if not any(choice.fits(name) for choice in pattern.programs for name in names):
         return False
-    if pattern.is_exact:
+    if pattern.must_match_exactly:
         pairs = zip(pattern.terms, command.words[1:], strict=False)
         return len(pattern.terms) == len(command.words) - 1 and all(
             _fits_any(term.choices, word) for term, word in pairs
@@ -260,7 +260,7 @@ class _SortedArguments:
 
     def __init__(self, program: str, arguments: list[str]) -> None:
         self.bundles = program not in SINGLE_DASH
-        options = valued_options(program)
+        options = options_with_values(program)
         self.known = options is not None
         self.valued = set((options or "").split())
         self.ever_valued = set(self.valued)
@@ -282,7 +282,7 @@ class _SortedArguments:
             # `make -j 4 deploy` and `make ENV=x deploy` both make deploy.
             doubtful |= program in _TASK_RUNNERS and (word.isdigit() or "=" in word)
             if not self.plain and self.known:
-                self.valued = set((valued_options(program, word) or "").split())
+                self.valued = set((options_with_values(program, word) or "").split())
                 self.ever_valued |= self.valued
             if doubtful and self.first == len(self.plain):
                 self.first += 1
@@ -313,14 +313,17 @@ class _SortedArguments:
         if value.is_flag:
             return False
         names = [choice.text for choice in flag.choices]
-        if any(name in self.ever_valued or (self._is_bundle(name) and "-" + name[-1] in self.valued) for name in names):
+        if any(
+            name in self.ever_valued or (self._is_bundled_flags(name) and "-" + name[-1] in self.valued)
+            for name in names
+        ):
             return True
         return (not self.known or any(name.startswith("--") for name in names)) and self.has_flag(flag, value)
 
     def has_flag(self, term: PatternWord, value: PatternWord | None) -> bool:
-        return any(self._has_choice(choice, value.choices if value else None) for choice in term.choices)
+        return any(self._has_flag_alternative(choice, value.choices if value else None) for choice in term.choices)
 
-    def _has_choice(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
+    def _has_flag_alternative(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
         if not choice.is_flag:
             return any(_fits_any([choice], word) for word in self.plain)
         name, attached = choice.split("=")
@@ -328,7 +331,7 @@ class _SortedArguments:
         given = [flag for flag, value in self.flags if not values or (value is not None and _fits_any(values, value))]
         if any(map(name.fits, given)):
             return True
-        if not self._is_bundle(name.text):
+        if not self._is_bundled_flags(name.text):
             return False
         letters = name.text[1:]
         if "-" + letters[0] in self.valued:  # `-j4`, `-XPOST`
@@ -336,7 +339,7 @@ class _SortedArguments:
         present = [flag for flag, _ in self.flags]
         return name.text[0] + letters[-1] in given and all(present.count("-" + c) >= letters.count(c) for c in letters)
 
-    def _is_bundle(self, flag: str) -> bool:
+    def _is_bundled_flags(self, flag: str) -> bool:
         return self.bundles and len(flag) > 2 and flag[0] == "-" and flag[1] != "-"
 
     def has_words(self, terms: list[PatternWord]) -> bool:

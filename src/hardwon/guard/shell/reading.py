@@ -74,7 +74,7 @@ class Command(Record):
         return program_name(self.words[0]) if self.words else ""
 
     @property
-    def is_elsewhere(self) -> bool:
+    def runs_in_container_or_host(self) -> bool:
         return self.where in (CONTAINER, HOST)
 
     @property

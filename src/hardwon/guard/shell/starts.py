@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.guard.shell.arguments import Arguments, valued_options
+from hardwon.guard.shell.arguments import Arguments, options_with_values
 from hardwon.guard.shell.reading import CONTAINER, HOST, Command, GlobWord
 
 SHELLS = frozenset({"bash", "sh", "zsh", "dash", "ksh", "ash", "mksh", "$SHELL", "${SHELL}", "$BASH"})
@@ -256,14 +256,14 @@ def _python_module(arguments: list[str]) -> list[str]:
 
 
 def _runner_program(runner: str, arguments: list[str]) -> StartedCommand:
-    found = Arguments(arguments, valued_options(runner) or "", leading=True)
+    found = Arguments(arguments, options_with_values(runner) or "", leading=True)
     folder = found.value(*_FOLDER_OPTIONS.get(runner, ()))
     if runner == "yarn" and found.operands[:1] == ["workspace"]:
         found.operands = found.operands[2:]
     if runner in _SUBCOMMANDS:
         names = [name.split() for name in _SUBCOMMANDS[runner]]
         if name := next((name for name in names if found.operands[: len(name)] == name), None):
-            found = Arguments(found.operands[len(name) :], valued_options(runner, name[-1]) or "", leading=True)
+            found = Arguments(found.operands[len(name) :], options_with_values(runner, name[-1]) or "", leading=True)
         elif runner not in ("pnpm", "yarn", "bun") or not found.operands or found.operands[0] in _OWN.split():
             return StartedCommand([])
     start = StartedCommand(found.operands[runner == "direnv" :])

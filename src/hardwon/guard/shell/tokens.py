@@ -58,7 +58,7 @@ class Scanner(WordScanner):
                     tokens.append(";")
                 continue
             self.budget.use_up(words=1)
-            if character not in BREAKS and tokens and _is_test(tokens[-1]) and not character.isdigit():
+            if character not in BREAKS and tokens and _is_test_expression(tokens[-1]) and not character.isdigit():
                 tokens.append(";")  # as in `if [[ x ]] then`
             last = tokens[-1] if tokens else ""
             command = last if isinstance(last, SimpleCommand) else SimpleCommand()
@@ -130,7 +130,7 @@ class Scanner(WordScanner):
             tokens += ["case", head, "in"]
             self._read_case_patterns(tokens)
         elif keyword in ("for", "select"):
-            self._loop_head(head)
+            self._scan_loop_header(head)
             tokens += ["for", head, ";"]
         else:
             tokens.append(keyword)
@@ -149,7 +149,7 @@ class Scanner(WordScanner):
         self.at = start
         return False
 
-    def _loop_head(self, head: SimpleCommand) -> None:
+    def _scan_loop_header(self, head: SimpleCommand) -> None:
         self.skip_blanks()
         head.words.append([self.enclosed(2, ")", True)] if self.peek(2) == "((" else self.word())
         self._skip_lines()
@@ -250,7 +250,7 @@ def _limit_pipelines(tokens: Tokens) -> None:
             raise PastLimit("too_long" if stages[-1] > MAX_PIPELINE else "too_deep")
 
 
-def _is_test(token: SimpleCommand | str) -> bool:
+def _is_test_expression(token: SimpleCommand | str) -> bool:
     first = token.words[0] if isinstance(token, SimpleCommand) and token.words else []
     return len(first) == 1 and first[0].kind == "keyword"
 

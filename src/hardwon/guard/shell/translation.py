@@ -10,7 +10,7 @@ _EXTENSIONS = (".exe", ".cmd", ".bat", ".com")
 
 
 class Translation(str):
-    """A bash line. `problem` is as in `ParsedLine`."""
+    """The bash equivalent of a PowerShell or cmd.exe line. `problem` names why it is incomplete, if it is."""
 
     problem = ""
 

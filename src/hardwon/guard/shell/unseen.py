@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from hardwon.guard.prefilter import is_plain
+from hardwon.guard.prefilter import changes_no_hidden_files
 from hardwon.guard.shell import arguments
 from hardwon.guard.shell.reading import Command, ParsedLine, join_path
 
@@ -36,7 +36,7 @@ def may_change_files(command: Command) -> bool:
         return False
     if command.program == "git":
         return edits_directly(command)
-    return edits_directly(command) or not is_plain([command.program, *command.words[1:]], writing=True)
+    return edits_directly(command) or not changes_no_hidden_files([command.program, *command.words[1:]], writing=True)
 
 
 def edits_directly(command: Command) -> bool:

@@ -115,11 +115,11 @@ class WordScanner:
         return self.text.find("'", self.at + 1, self.text.find("}", self.at) + 2) >= 0
 
     def _opens_glob_group(self, word: Word) -> bool:
-        if not word or word[-1].quoted or (len(word) == 1 and word[0].text == "!" and self._at_command()):
+        if not word or word[-1].quoted or (len(word) == 1 and word[0].text == "!" and self._is_at_command_start()):
             return False
         return word[-1].text.endswith(tuple("?*+@!")) and self.peek(2) != "()"
 
-    def _at_command(self) -> bool:
+    def _is_at_command_start(self) -> bool:
         before = self.text[max(0, self.at - 20) : self.at - 1].rstrip(" \t")
         return not before or before.endswith((*"\n;&|({", "if", "while", "until", "then", "do", "else"))
 

@@ -58,14 +58,14 @@ def call_entries(
         "cwd": _resolve_path("", cwd, root)[1],
         "branch": storable(hook_event.branch),
         "command": redact_and_clip(action.command, MAX_COMMAND),
-        "changes": [_as_given(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
+        "changes": [_change_as_reported(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
         "status": result.status if result else "unknown",
         "error": "",
     }
     if result and (failed or _is_refused_by_a_hook(result)):
         from hardwon.inbox.capture import causes
 
-        call["error"] = _keep_head_and_tail(output := kept_output(action, result))
+        call["error"] = _keep_head_and_tail(output := storable_output(action, result))
         # A client refuses edits every day, for reasons that no rule can help with.
         call["causes"] = (
             [] if failed and action.changes else causes.error_lines(output, failed and bool(action.command))
@@ -81,7 +81,7 @@ def call_entries(
         details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
         details["more"] = len(files) > MAX_CHANGES
     call["details"] = {name: value for name, value in details.items() if value}
-    copy = copy_key(hook_event, content)
+    copy = forked_copy_key(hook_event, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         from hardwon.base.event import Event
@@ -110,11 +110,11 @@ def exact_identity(action: ToolCall) -> str:
     return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
 
 
-def window_key(action: ToolCall) -> str:
+def open_call_key(action: ToolCall) -> str:
     return checksum(action.id, call_identity(action))
 
 
-def copy_key(event: HookEvent, content: str) -> str:
+def forked_copy_key(event: HookEvent, content: str) -> str:
     """Returns a key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
     return f"{event.id} {event.at} {content}" if len(event.id) >= _UNIQUE_ID else ""
 
@@ -124,7 +124,7 @@ def redact_and_clip(text: str, limit: int) -> str:
     return redact(text[: limit + 500])[:limit] if text else ""
 
 
-def kept_output(action: ToolCall, result: Result) -> str:
+def storable_output(action: ToolCall, result: Result) -> str:
     """Returns a call's output, redacted. Nothing is kept of one that prints the environment or a file of secrets."""
     from hardwon.guard.effects.call import bash_line
 
@@ -162,7 +162,7 @@ def _stored_files(call: ResolvedCall) -> list[dict[str, Any]]:
     return [stored_file(file, call.line if file.place >= 0 else "") for file in files[: MAX_CHANGES + 1]]
 
 
-def _as_given(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
+def _change_as_reported(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
     path, name = _resolve_path(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
     stored = {"path": name, "kind": change.kind, "new": False}

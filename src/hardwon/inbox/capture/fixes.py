@@ -51,7 +51,7 @@ def error_signature(event: HookEvent) -> str:
     if not signatures.signature(result.output, failed) or not _main_commands(action.command):
         return ""
     # A signature is in lower case, which would hide a token's form.
-    return redact(signatures.signature(calls.kept_output(action, result), failed))
+    return redact(signatures.signature(calls.storable_output(action, result), failed))
 
 
 def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, dict[str, Any] | None]:
@@ -61,7 +61,7 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
         return waiting, None
     line = action.command
     if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes_files(line))):
-        waiting = _after_edit(waiting, [change.path for change in action.changes] or line.split())
+        waiting = _update_failure_after_edit(waiting, [change.path for change in action.changes] or line.split())
     elif waiting and line and _main_commands(line):  # commands that only read do not count
         known, failed, retry = waiting["signature"], waiting["command"], redact(line)
         is_same, waiting = (
@@ -73,12 +73,12 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
         elif not is_same and not _is_variation(failed, retry, known):
             installs = any(_INSTALLING & set(command.words[1:4]) for command in _main_commands(line))
             waiting = None if installs else waiting
-        elif signatures.did_not_start(error) or signatures.occurs_in(known, calls.kept_output(action, result)):
+        elif signatures.did_not_start(error) or signatures.occurs_in(known, calls.storable_output(action, result)):
             return waiting, None
         elif is_same:  # fixed some other way, unless a pipe hides the error
             waiting = waiting if "|" in line and not waiting.get("edited") else None
         elif result.status == "ok" or result.output.strip():
-            if not waiting.get("edited") or _is_started_otherwise(failed, retry, known):
+            if not waiting.get("edited") or _is_same_with_prefix(failed, retry, known):
                 fix = {"signature": known, "failed": failed, "fixed": calls.redact_and_clip(line, MAX_COMMAND)}
                 fix |= {"conversation": storable(event.conversation), "at": clock.stamp(event.at)}
             waiting = None
@@ -87,7 +87,7 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
     return waiting, {"fix": fix} if fix else None
 
 
-def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
+def _update_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     """Updates a waiting failure after an edit.
 
     An edit to what the error names, or to the project's set-up, may itself be the fix.
@@ -102,10 +102,10 @@ def _after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     return {**waiting, "edited": True}
 
 
-def _is_started_otherwise(failed: str, retry: str, error: str) -> bool:
+def _is_same_with_prefix(failed: str, retry: str, error: str) -> bool:
     """Returns whether it is the same command with a variable or a runner before it, which counts even after an edit."""
     old, new = _strip_output_options(failed), _strip_output_options(retry)
-    return signatures.did_not_start(error) or (signatures.is_about_setup(error) and new[-len(old) :] == old)
+    return signatures.did_not_start(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)
 
 
 def _is_variation(failed: str, retry: str, error: str) -> bool:
@@ -120,7 +120,7 @@ def _is_small_variation(old: Command, new: Command, error: str) -> bool:
         return after[1:] == before  # ./run.sh, bash run.sh
     if old.program.rstrip("0123456789.") != new.program.rstrip("0123456789."):
         return _is_replacement(old, new, before, after) and (
-            old.program.lower() in error or signatures.is_about_setup(error)
+            old.program.lower() in error or signatures.is_environment_error(error)
         )
     if error.startswith(f"{old.program.lower()}: command not found"):
         return True  # it started, whatever it was given

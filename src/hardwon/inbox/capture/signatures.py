@@ -87,7 +87,7 @@ def did_not_start(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED)
 
 
-def is_about_setup(found: str) -> bool:
+def is_environment_error(found: str) -> bool:
     return any(cue in found for cue in _NOT_STARTED + _MISPLACED)
 
 

@@ -24,7 +24,7 @@ from hardwon.inbox.capture import fixes, messages, private_files
 from hardwon.inbox.capture.calls import call_entries
 from hardwon.store import calls, intake, marks
 from hardwon.store.database import Store
-from hardwon.store.messages import note_late_turns
+from hardwon.store.messages import bump_turns_version
 
 MAX_SKIPPED = 200  # lines named; the rest are only counted
 _WORTH_PROCESSES = 30_000_000  # unread bytes
@@ -57,7 +57,7 @@ def catch_up(
             waiting.append((path, client, state))
             versions[path], done[path] = version, min(state.get("bookmark", {}).get("offset", 0), stat.st_size)
     total = sum(size for size, _ in versions.values())
-    store.expect_bulk()
+    store.prepare_for_bulk_writes()
     if progress:
         progress(sum(done.values()), total)
     for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
@@ -97,7 +97,7 @@ def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unr
 
     Several chunks to a commit, since each commit rewrites pages all over the indexes.
     """
-    setting = (store.workspace.worktrees(), messages.own_phrases(store.workspace))
+    setting = (store.workspace.worktrees(), messages.custom_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
     batch: list[Chunk] = []
     with _reader_pool(unread) as readers:
@@ -131,7 +131,7 @@ def _store_entries(store: Store, entries: list[dict[str, Any]]) -> list[str]:
     kinds = ["call"] * calls.add(store, made)
     located = [intake.store_entry(store, entry) for entry in entries if "message" in entry]
     if any(located) and len(kinds) < len(made):
-        note_late_turns(store)
+        bump_turns_version(store)
     rest = (entry for entry in entries if entry.keys() & {"event", "fix"})
     return kinds + [one["event"]["type"] if "event" in one else "fix" for one in rest if intake.store_entry(store, one)]
 
@@ -161,7 +161,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     reader = clients.transcripts(client)
     events: list[HookEvent] = []
 
-    def convert() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
+    def convert_events() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
         chunk.entries += [entry for event in events for entry in _entries_for(event, chunk, roots, phrases)]
         events.clear()
 
@@ -169,13 +169,13 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
         if isinstance(item, HookEvent):
             events.append(item)
         elif isinstance(item, ReadProgress):
-            convert()
+            convert_events()
             if len(chunk.entries) + len(chunk.skipped) >= _CHUNK and item.bytes_done < path.stat().st_size:
                 chunk.position = item.bytes_done
                 return chunk
         else:
             chunk.skipped.append(item)
-    convert()
+    convert_events()
     chunk.state.pop("labelled through", None)
     chunk.is_last = True
     return chunk

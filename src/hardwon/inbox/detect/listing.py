@@ -7,7 +7,7 @@ import re
 from hardwon.base.text.sentences import extract_prose
 from hardwon.inbox.detect import detect
 from hardwon.inbox.detect.cue_sentences import OTHER, Sentence, read
-from hardwon.inbox.detect.statement import continues_rule, cue_words, has_directive, points_back
+from hardwon.inbox.detect.statement import continues_rule, cue_words, has_directive, refers_to_earlier_text
 
 MAX_ITEMS = 50
 _BULLET = re.compile(r"(?:[-*+•–]\s+|\(?\d{1,2}[.)]\s+|\d{1,2}、|\(?[a-z]\)\s+)(?:\[[ xX]\]\s+)?")
@@ -50,7 +50,7 @@ def _list_items(lines: list[str]) -> list[str]:
         bullet = _BULLET.match(line)
         text = line[bullet.end() :] if bullet else line.lstrip("# ")
         if text.rstrip("*").endswith((":", "：")) or line.startswith("#"):
-            lead_in, in_item = _binding_part(text.replace("**", "")), False
+            lead_in, in_item = _qualifying_sentence(text.replace("**", "")), False
         elif bullet:
             items.append(f"{lead_in} {text}".strip())
             in_item = True
@@ -62,7 +62,7 @@ def _list_items(lines: list[str]) -> list[str]:
     return items
 
 
-def _binding_part(lead_in: str) -> str:
+def _qualifying_sentence(lead_in: str) -> str:
     """Returns the last sentence of a list's lead-in, unless it only announces the list."""
     last = read(lead_in)[-1:]
     if not last:
@@ -83,7 +83,7 @@ def _split_rules(text: str) -> list[str]:
         before = cue_words(message[at - 1]) if found else []
         offers = any(kind in ("use", "prefer", "instead") for kind, _, _ in before + cues)
         is_alternative = before and offers and continues_rule(message[at - 1 : at + 1], before, cues, True)
-        attached = is_alternative or (before and points_back(sentence, cues))
+        attached = is_alternative or (before and refers_to_earlier_text(sentence, cues))
         orders = len(cues) > 1 and has_directive(cues[:1]) and sentence.stop != "?"
         if (orders or (signal.label == "rule" and signal.statement)) and not attached:
             found.append(signal.statement or written.rstrip("."))
@@ -94,10 +94,10 @@ def _split_rules(text: str) -> list[str]:
 
 def is_temporary(message: str, statement: str) -> bool:
     """Returns whether a statement is only about the present work, as with "for now" or "in this PR"."""
-    return any(map(_is_limited, _source_sentences(message, statement)))
+    return any(map(_has_limiting_words, _source_sentences(message, statement)))
 
 
-def is_plain_rule(message: str, statement: str) -> bool:
+def is_standing_instruction(message: str, statement: str) -> bool:
     """Returns whether a statement is a standing order to the agent, and not a request about the program."""
     return any(_opens_as_a_rule(one) for one in _source_sentences(message, statement) if one.stop != "?")
 
@@ -118,7 +118,7 @@ def _is_lead_in(sentence: Sentence) -> bool:
     return any(kind == ":" and sentence.text[end:].lstrip("* ")[:1] in "\r\n" for kind, _, end in sentence.cues)
 
 
-def _is_limited(sentence: Sentence) -> bool:
+def _has_limiting_words(sentence: Sentence) -> bool:
     cues = sentence.cues
     for cue, following in zip(cues, [*cues[1:], (":", 0, 0)], strict=True):
         if cue[0] == "fornow" and sentence.wording(cue) not in _ORDERING:

@@ -68,7 +68,7 @@ def extract_statement(message: list[Sentence], odds: list[float]) -> str:
     ):
         chosen.append(best + 1)
     elif best - 1 in said and (
-        points_back(message[best], cuts[best])
+        refers_to_earlier_text(message[best], cuts[best])
         or continues_rule(message[best - 1 : best + 1], cuts[best - 1], cuts[best], True)
     ):
         chosen.insert(0, best - 1)
@@ -97,7 +97,7 @@ def _says_something(cues: list[Word], sentence: Sentence) -> bool:
     return len(telling) > 1 or telling != [OTHER] or has_directive(cues) or cues[0][0] in _WITH_VERB
 
 
-def points_back(sentence: Sentence, cues: list[Word]) -> bool:
+def refers_to_earlier_text(sentence: Sentence, cues: list[Word]) -> bool:
     """Returns whether the sentence refers to something said earlier.
 
     As "never add them" does. In "if a test fails, fix it" the pronoun has its noun.
@@ -209,7 +209,7 @@ def _without_lead_in(cues: list[Word], sentence: Sentence) -> list[Word]:
     while cues:
         kinds = [kind for kind, _, _ in cues]
         pause = next((at for at, kind in enumerate(kinds) if kind in PAUSES), 0)
-        if pause and _is_aside(set(kinds[:pause]), kinds[pause], cues[pause + 1 :]):
+        if pause and _is_introductory_clause(set(kinds[:pause]), kinds[pause], cues[pause + 1 :]):
             cues = cues[pause + 1 :]
         elif kinds[0] in ("henceforth", "future") and kinds[1:2] == ["you"] and pause:
             break  # "next time you hit an error, stop" needs its condition
@@ -233,7 +233,7 @@ def _lacks_comma_after_interjection(cues: list[Word], sentence: Sentence) -> boo
     return cues[0][0] != "no" or is_english or sentence.wording(cues[1]).startswith("do")
 
 
-def _is_aside(kinds: set[str], pause: str, rest: list[Word]) -> bool:
+def _is_introductory_clause(kinds: set[str], pause: str, rest: list[Word]) -> bool:
     """Returns whether an opening clause only announces the rest, as "I told you before," and "One more point:" do."""
     if kinds <= _ASIDES | _SMALL:
         return True

@@ -148,7 +148,7 @@ def draft_line(file: Path, folder: str, passage: Passage, can_draft: bool) -> Li
         return Line(file, folder, passage, rules, bool(drafted) or may_state_rule(passage, passage.sentences))
     used = {sentence for _, sentences in drafted for sentence in sentences}
     rest = [sentence for part in parts for sentence in part.sentences if sentence not in used]
-    is_pending = any(map(is_firm, rest)) if passage.cells else may_state_rule(passage, rest)
+    is_pending = any(map(is_firmly_worded, rest)) if passage.cells else may_state_rule(passage, rest)
     return Line(file, folder, passage, rules, is_pending)
 
 
@@ -174,7 +174,7 @@ def _draft_rules(passage: Passage) -> Iterator[tuple[Rule, list[str]]]:
             rule = enforced(pair)
         if rule:
             beside = [*sentences[at - 1 : at], *following]
-            yield rule, [sentence, *(one for one in beside if not is_firm(one))]
+            yield rule, [sentence, *(one for one in beside if not is_firmly_worded(one))]
 
 
 def _enforceable_rule(text: str) -> Rule | None:
@@ -182,7 +182,7 @@ def _enforceable_rule(text: str) -> Rule | None:
     return rule if rule and not rule.is_advice and rule.enforce != "remind" else None
 
 
-def is_firm(sentence: str) -> bool:
+def is_firmly_worded(sentence: str) -> bool:
     return bool(_FIRM.search(_mask_code(sentence)))
 
 
@@ -197,7 +197,7 @@ def may_state_rule(passage: Passage, sentences: list[str]) -> bool:
     if passage.crossed or any(_FIRM.search(text) or _DIRECTING.search(text) for text in map(_mask_code, sentences)):
         return True
     under = " ".join(passage.heading.split(" > ")[-2:] if passage.context else passage.heading.split(" > ")[-1:])
-    if is_firm(passage.context) or _NORMATIVE_HEADING.search(_mask_code(under)):
+    if is_firmly_worded(passage.context) or _NORMATIVE_HEADING.search(_mask_code(under)):
         return True
     if detect_language(re.findall(r"\w+", _mask_code(passage.text).lower())) != "en":
         return True

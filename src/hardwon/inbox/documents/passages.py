@@ -75,7 +75,7 @@ class Passage:
     def conditional(self) -> bool:
         """Returns whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
         has_exception = re.search(r"(?i)\bexceptions?:", self.text)
-        return bool(has_exception) or _is_condition(self.context) or any(map(_limits_row, self.cells))
+        return bool(has_exception) or _is_condition(self.context) or any(map(_cell_limits_row, self.cells))
 
     @property
     def sentences(self) -> list[str]:
@@ -99,14 +99,14 @@ class Passage:
         return sentence
 
 
-def without_own_block(markdown: str) -> str:
+def without_sync_block_and_front_matter(markdown: str) -> str:
     """Returns the text with empty lines in place of its front matter and of the block that `sync` writes."""
     return _SKIPPED.sub(lambda found: "\n" * found[0].count("\n"), markdown)
 
 
 def passages(markdown: str) -> list[Passage]:
     """Splits an instruction file into passages. Front matter, comments and Hardwon's own block are left out."""
-    tokens = MarkdownIt("commonmark").enable("table").parse(without_own_block(markdown))
+    tokens = MarkdownIt("commonmark").enable("table").parse(without_sync_block_and_front_matter(markdown))
     found: list[Passage] = []
     headings: dict[str, str] = {}  # by tag, "h1" to "h6"
     lists: list[tuple[str, str]] = []  # for each open list, its context and the text that it stands under
@@ -157,7 +157,7 @@ def _row_passage(line: int, columns: list[str], written: list[str], heading: str
     return Passage(line, text, heading=heading, cells=tuple(cells))
 
 
-def _limits_row(cell: Passage) -> bool:
+def _cell_limits_row(cell: Passage) -> bool:
     is_place = _PLACE.fullmatch(cell.text) and cell.ordered(cell.text) == cell.text and cell.text[0] != "@"
     return bool(is_place or _is_condition(cell.text) or _LIMITING_COLUMN.search(cell.context))
 

@@ -65,7 +65,7 @@ class Draft:
         if proposal.amends and in_force is None:
             draft.problems = [f"rule:{proposal.amends}, which it changes, is no longer in force"]
         elif in_force and not edited:
-            merged = proposal.rule_over(in_force)
+            merged = proposal.rule_if_accepted(in_force)
             try:
                 draft.rule = Rule(merged.slug, merged.title, merged.body, fields.validate_fields(merged.fields))
             except fields.BadField as error:
@@ -98,7 +98,7 @@ class Draft:
         return replace(unread, rule=rule)
 
     @property
-    def is_found(self) -> bool:
+    def was_drafted_unasked(self) -> bool:
         """Returns whether Hardwon drafted it unasked. Such a draft never amends a rule or replaces a proposal."""
         return self.origin not in ("agent", "model", "teach")
 
@@ -155,7 +155,7 @@ def as_advice(rule: Rule, folders: Sequence[str] = ()) -> Rule:
 
 def with_call_example(rule: Rule, recent: list[ToolCall]) -> Rule:
     """Adds the call that prompted the rule as an example, if it is short and fit to commit."""
-    cases = [examples.from_action(action) for action in recent if action.command]
+    cases = [examples.example_from_action(action) for action in recent if action.command]
     fit = [case for case in cases if len(case) <= 120 and not any(mark in case for mark in ("\n", " /", "[REDACTED]"))]
     known = rule.examples.get("match", [])
     new = [case for case in fit if case not in known and not rule.requires and examples.fires(rule, case)][:1]

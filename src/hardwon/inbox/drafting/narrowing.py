@@ -53,7 +53,10 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
                 still_matches = matching_entries(alone, example, wrappers, by_name)
                 broken = [one for one in examples.failing_examples(changed, wrappers) if one not in failing]
-                if not (still_matches or possible.lets_worse_through(step[1])) and broken in ([], [("match", example)]):
+                if not (still_matches or possible.would_pass_worse_command(step[1])) and broken in (
+                    [],
+                    [("match", example)],
+                ):
                     options[at].append(step)
     found = []
     for steps in itertools.islice(itertools.product(*options.values()), MAX_OFFERED if options else 0):
@@ -121,7 +124,7 @@ class _NarrowingSteps:
         if not by_name:  # late, since a pattern is often meant as the start of longer words
             yield from self._word_boundary(at_start=False)
 
-    def lets_worse_through(self, narrowed: Fields) -> bool:
+    def would_pass_worse_command(self, narrowed: Fields) -> bool:
         """Returns whether a command like the stopped one, with one more target or with force, would no longer match."""
         if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
             return False

@@ -14,13 +14,13 @@ from hardwon.guard.matchers import values
 from hardwon.inbox.grammar import (
     TitleMeaning,
     alternatives_group,
-    are_contrary,
-    is_exact,
+    are_distinct_subjects,
     is_harmless,
+    must_match_exactly,
     parse_title,
     recommended_commands,
 )
-from hardwon.rules.conflicts import ConflictIndex, are_apart
+from hardwon.rules.conflicts import ConflictIndex, cover_different_folders
 
 Key = TypeVar("Key")
 RELATED = 0.6  # the share of their terms that two titles must have in common
@@ -81,7 +81,7 @@ class SimilarityIndex(Generic[Key]):
         """Returns the rules with the same matchers, or with the same wording for the same folder."""
         said = parse_title(rule.title)
         found = {at for at in self._lookup(_fingerprints(said)) if _have_same_meaning(said, self._meanings[at])}
-        found = {at for at in found if not are_apart(rule, self._rules[at], "folder")}
+        found = {at for at in found if not cover_different_folders(rule, self._rules[at], "folder")}
         found |= {
             at for at in self._lookup([_matcher_key(rule)]) if not _have_opposite_meaning(said, self._meanings[at])
         }
@@ -92,8 +92,12 @@ class SimilarityIndex(Generic[Key]):
         said = parse_title(rule.title)
         near = self._lookup([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
         found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
-        found |= self._conflicts.with_rule(rule)
-        return [self._keys[at] for at in sorted(found) if not are_apart(rule, self._rules[at], "folder", "paths")]
+        found |= self._conflicts.conflicts_with(rule)
+        return [
+            self._keys[at]
+            for at in sorted(found)
+            if not cover_different_folders(rule, self._rules[at], "folder", "paths")
+        ]
 
     def related(self, rule: Rule) -> list[Key]:
         """Returns up to MAX_RELATED similar rules, the closest first."""
@@ -143,7 +147,7 @@ def _have_reversed_order(a: TitleMeaning, b: TitleMeaning) -> bool:
 def _are_nearly_equal(a: frozenset[str], b: frozenset[str]) -> bool:
     """Returns whether two sets of terms are equal but for one typo or, in a long title, one more word."""
     odd = a ^ b
-    if len(odd) > 2 or any(map(is_exact, odd)):
+    if len(odd) > 2 or any(map(must_match_exactly, odd)):
         return False
     if len(odd) == 2:
         return len(a) == len(b) and _is_typo(*odd)
@@ -167,7 +171,7 @@ def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
         for term in said.terms:
             if alternatives_group(term) is not None:
                 yield whole - hash(term), alternatives_group(term)
-            if not is_exact(term):
+            if not must_match_exactly(term):
                 yield whole - hash(term), term[:2]
                 if len(said.terms) > _LONG:
                     yield whole - hash(term)
@@ -180,7 +184,7 @@ def _similarity_score(a: TitleMeaning, b: TitleMeaning) -> float:
         return 0.0
     if _have_same_meaning(a, b):
         return 1.0
-    return 0.0 if (swap := _differing_terms(a, b)) and are_contrary(*swap) else score
+    return 0.0 if (swap := _differing_terms(a, b)) and are_distinct_subjects(*swap) else score
 
 
 def _matcher_key(rule: Rule) -> Hashable:

@@ -29,7 +29,13 @@ from hardwon.inbox.grammar.matchers import Matchers, fields_with_examples
 from hardwon.inbox.grammar.prohibition import RecentCalls, find_prohibition, recommended_things
 from hardwon.inbox.grammar.requirement import find_requirement
 from hardwon.inbox.grammar.tagging import read
-from hardwon.inbox.grammar.title_meaning import TitleMeaning, alternatives_group, are_contrary, is_exact, parse_title
+from hardwon.inbox.grammar.title_meaning import (
+    TitleMeaning,
+    alternatives_group,
+    are_distinct_subjects,
+    must_match_exactly,
+    parse_title,
+)
 from hardwon.inbox.grammar.vocabulary import VERBS, Token, object_tokens, tokens_tagged, word_set
 from hardwon.inbox.grammar.wording import title_and_body, type_of
 from hardwon.rules.fields import validate_fields
@@ -38,9 +44,9 @@ __all__ = ["Interpretation", "draft", "is_harmless", "recommended_commands", "ru
 __all__ += [
     "TitleMeaning",
     "alternatives_group",
-    "are_contrary",
+    "are_distinct_subjects",
     "interpret_sentence",
-    "is_exact",
+    "must_match_exactly",
     "parse_title",
     "without_matchers",
 ]
@@ -81,7 +87,7 @@ def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interp
     rule = Rule(slugify(title), title, body, validate_fields(fields))
     if len(sentence) > MAX_SENTENCE:
         return Interpretation(rule, "not_understood", f"the built-in grammar reads at most {MAX_SENTENCE:,} characters")
-    return Interpretation(rule) if is_enforced else Interpretation(rule, *why_advice(stated))
+    return Interpretation(rule) if is_enforced else Interpretation(rule, *why_unenforceable(stated))
 
 
 def without_matchers(rule: Rule) -> dict[str, Any]:
@@ -262,7 +268,7 @@ def without_questions(sentence: str, tokens: list[Token]) -> list[Token]:
     return [one for part in parts if not is_question(tokenise(sentence[part[0].start : part[-1].end])) for one in part]
 
 
-def why_advice(stated: list[Token]) -> tuple[str, str]:
+def why_unenforceable(stated: list[Token]) -> tuple[str, str]:
     """Returns why a sentence cannot be enforced, as a code and in words."""
     parts = [clause for clause in split_clauses(stated) if not clause.is_reason] or split_clauses(stated)
     if not parts:

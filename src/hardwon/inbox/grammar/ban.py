@@ -45,7 +45,7 @@ def read_ban(tokens: list[Token]) -> Ban:
         for at, token in enumerate(tokens)
         if token.tag == "ask"
     )
-    tokens, ban.asks = _without_consent(tokens)
+    tokens, ban.asks = _without_consent_phrases(tokens)
     ban.asks |= bool(tokens_tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
     for token in _without_vague_items(_with_examples(tokens)):
@@ -91,7 +91,7 @@ def read_ban(tokens: list[Token]) -> Ban:
         ban.unclear.append(ban.pronoun)  # "don't push that" and "don't put them in `a.py`" are about one change
     elif ban.pronoun and not ban.verbs and tokens_tagged(ban.objects, "code", "name"):
         ban.unclear.append(ban.pronoun)  # in "never `await` it", the code is the verb
-    settle_purposes(ban)
+    resolve_purpose_words(ban)
     if not ban.verbs and any(token.folded.endswith(("hands off", "finger weg", "out of")) for token in tokens):
         ban.verbs = {"edit"}
     if not ban.verbs and tokens_tagged(ban.objects, "path") and any(token.folded == "new" for token in tokens):
@@ -103,7 +103,7 @@ def read_ban(tokens: list[Token]) -> Ban:
     return ban
 
 
-def _without_consent(tokens: list[Token]) -> tuple[list[Token], bool]:
+def _without_consent_phrases(tokens: list[Token]) -> tuple[list[Token], bool]:
     """Takes out "without asking me", "unless I say so" and "ask me before"."""
     asking = next((at for at, token in enumerate(tokens) if token.tag == "ask"), None)
     hinges = [at for at, token in enumerate(tokens) if token.tag in ("without", "except", "if", "before")]
@@ -174,7 +174,7 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
     return kept
 
 
-def settle_purposes(ban: Ban) -> None:
+def resolve_purpose_words(ban: Ban) -> None:
     tools = tokens_tagged(ban.objects + ban.parts["with"], "command", "code", "name")
     purposes = _purpose_words(ban, tools)
     ban.unclear = [token for token in ban.unclear if token not in purposes]

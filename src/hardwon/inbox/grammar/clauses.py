@@ -69,7 +69,7 @@ class Clause:
 
 def split_clauses(tokens: list[Token]) -> list[Clause]:
     found = [Clause("stop")]
-    tokens = _with_contrasts(_without_brackets(tokens))
+    tokens = _normalise_contrasts(_without_brackets(tokens))
     for at, token in enumerate(tokens):
         if token.tag in _BREAKS:
             found.append(Clause(token.tag))
@@ -111,7 +111,7 @@ def _is_description(aside: Clause, before: list[Token]) -> bool:
     return aside.first == "not" and not (aside.has(*VERBS) or host.has(*VERBS, *_ORDERS) or is_choice)
 
 
-def _with_contrasts(tokens: list[Token]) -> list[Token]:
+def _normalise_contrasts(tokens: list[Token]) -> list[Token]:
     """Brings "prefer A over B", "replace B with A" and the like to the form of "A rather than B"."""
     result: list[Token] = []
     pending = ""
@@ -184,7 +184,7 @@ def _join_parts(parts: list[Clause]) -> list[Clause]:
             )
             previous.tokens += [Token(link, "", part.tokens[0].start, part.tokens[0].start), *part.tokens]
         elif goes_on and (
-            _is_condition(part) or (part.first in ("not", "banned") and _is_bare_cue(part, following[0]))
+            _is_condition(part) or (part.first in ("not", "banned") and _is_lone_prohibition_word(part, following[0]))
         ):
             waiting += [*part.tokens, Token("comma", "", part.tokens[-1].end, part.tokens[-1].end)]
         else:
@@ -199,7 +199,7 @@ def _is_condition(part: Clause) -> bool:
     return trailing or (part.first in _QUALIFIERS and not states)
 
 
-def _is_bare_cue(part: Clause, following: Clause) -> bool:
+def _is_lone_prohibition_word(part: Clause, following: Clause) -> bool:
     """Returns whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
     return len(part.content_tokens) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 

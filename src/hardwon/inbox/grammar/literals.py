@@ -43,7 +43,7 @@ def is_path(text: str) -> bool:
     )
 
 
-def bare_kind(text: str) -> str:
+def unquoted_word_tag(text: str) -> str:
     """Returns the tag of a word that stands outside backticks, or "word" if its shape says nothing."""
     if is_flag(text):
         return "flag"
@@ -59,7 +59,7 @@ def bare_kind(text: str) -> str:
     return "code" if _IDENTIFIER.fullmatch(text) or library_name(text) else "word"
 
 
-def quoted_kind(text: str, programs: Set[str]) -> str:
+def quoted_text_tag(text: str, programs: Set[str]) -> str:
     """Returns the tag of what stands between backticks."""
     first, *rest = text.split()
     if first in ("|", "&&", "||", "2>&1", "2>/dev/null", ">/dev/null") or _SETTING.fullmatch(first):

@@ -181,7 +181,7 @@ def _implied_ban(clauses: list[Clause], at: int, recent: RecentCalls) -> Ban | N
     if len(named) > 1 or not (clause.has("use", "prefer", "run") or not clause.has("word")):
         return None
     chosen = named[0].values[0]
-    rivals = recent.rivals_of(chosen)
+    rivals = recent.commands_replaced_by(chosen)
     if not rivals and clause.has("only") and " " not in chosen:
         rivals = [one for group in vocabulary.PACKAGE_MANAGERS if chosen in group for one in group if one != chosen]
     ban.objects = [replace(named[0], values=tuple(rivals))]
@@ -261,11 +261,16 @@ class RecentCalls:
         if verbs & {"edit", "write", "create"}:
             paths = {_relative(change.path, action.cwd) for change in action.changes}
             return ("path", paths.pop()) if len(paths) == 1 and "" not in paths else None
-        if verbs and verbs <= {"run", "use"} and len(commands) == 1 and (meaning := _general_form(commands[0].words)):
+        if (
+            verbs
+            and verbs <= {"run", "use"}
+            and len(commands) == 1
+            and (meaning := _without_run_arguments(commands[0].words))
+        ):
             return "command", meaning
         return None
 
-    def rivals_of(self, chosen: str) -> list[str]:
+    def commands_replaced_by(self, chosen: str) -> list[str]:
         """Returns what was just run that `chosen` would take the place of."""
         program = chosen.split()[0]
         for commands in self._commands[:3]:
@@ -277,9 +282,9 @@ class RecentCalls:
                     return [command.program]
         return []
 
-    def run_as(self, kinds: frozenset[str]) -> str:
+    def latest_command_named(self, kinds: frozenset[str]) -> str:
         """Returns the latest command that has one of these words as its program or task."""
-        forms = (_general_form(command.words) for commands in self._commands for command in commands)
+        forms = (_without_run_arguments(command.words) for commands in self._commands for command in commands)
         return next((meaning for meaning in forms if kinds & {*meaning.split()}), "")
 
 
@@ -289,7 +294,7 @@ def _main_commands(line: str) -> list[Command]:
     return [one for one in commands if one.program not in vocabulary.INCIDENTAL]
 
 
-def _general_form(words: list[str]) -> str:
+def _without_run_arguments(words: list[str]) -> str:
     """Returns a command without the arguments of this one run. Empty if only a common tool's name would remain."""
     runner = next((one.split() for one in vocabulary.RUNNERS if " ".join(words).startswith(f"{one} ")), [])
     program, *arguments = words[len(runner) :]

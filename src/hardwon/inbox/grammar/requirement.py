@@ -18,7 +18,7 @@ _GATES = ("act", "command", "finish")
 
 def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | None:
     for at, clause in enumerate(clauses):
-        tokens = _with_list(clauses, at)
+        tokens = _with_listed_commands(clauses, at)
         if clause.is_reason or clause.has("ask", "soft") or not (sides := _split_requirement(tokens, clause.forbids)):
             continue
         hinge, gate, duty = sides
@@ -27,7 +27,7 @@ def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | N
         ):
             gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
         required = _required_changes(duty) or _required_commands(duty, recent)
-        if not required or tokens_tagged(duty, "not", "or", "except") or _is_narrowed(gate, duty):
+        if not required or tokens_tagged(duty, "not", "or", "except") or _is_conditional(gate, duty):
             continue
         edited = [glob for token in _edited_paths(gate, duty) for glob in literals.globs_of(token)]
         gates = [value for token in tokens_tagged(gate, "act", "command") for value in token.values]
@@ -71,7 +71,7 @@ def _required_changes(duty: list[Token]) -> list[Any]:
     return [{"changed": literals.globs_of(token)} for token in paths] if named else []
 
 
-def _with_list(clauses: list[Clause], at: int) -> list[Token]:
+def _with_listed_commands(clauses: list[Clause], at: int) -> list[Token]:
     """Returns the clause with any bare commands beside it, as in "run lint, then test before you push"."""
     tokens = clauses[at].tokens
     if at and clauses[at].opener in ("comma", "but") and clauses[at - 1].has("run") and not clauses[at - 1].forbids:
@@ -112,7 +112,7 @@ def _split_requirement(tokens: list[Token], negated: bool) -> tuple[str, list[To
     return kind, right[:end], left + right[end:]
 
 
-def _is_narrowed(gate: list[Token], duty: list[Token]) -> bool:
+def _is_conditional(gate: list[Token], duty: list[Token]) -> bool:
     """Returns whether a requirement holds only in some cases, as in "before committing a schema change"."""
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "for")), len(duty))
     opening = list(takewhile(lambda token: token.tag != "comma", duty)) if tokens_tagged(duty[:1], "in") else []
@@ -139,4 +139,8 @@ def _implied_commands(duty: list[Token], recent: RecentCalls) -> list[str]:
     tests = tuple(vocabulary.expand_glob_groups("tests").split())
     kinds = [vocabulary.TEST_COMMANDS] if any(one.values == tests for one in duty) else []
     kinds += [vocabulary.LINT_COMMANDS] if any(word.startswith("lint") for word in words) else []
-    return [recent.run_as(kind) for kind in kinds] if all(recent.run_as(kind) for kind in kinds) else []
+    return (
+        [recent.latest_command_named(kind) for kind in kinds]
+        if all(recent.latest_command_named(kind) for kind in kinds)
+        else []
+    )

@@ -95,14 +95,14 @@ class _Tagger:
             return command if is_program and phrase.tag != "act" else phrase
         if command or phrase:
             return max(filter(None, (command, phrase)), key=lambda token: token.end)
-        kind = literals.bare_kind(first.text)
+        kind = literals.unquoted_word_tag(first.text)
         return replace(first, tag=kind, values=(first.text,), literal=kind != "word")
 
     def _tag_quoted(self, raw: Token) -> Token:
         text = raw.text.strip("`") if raw.tag == "code" else raw.text[1:-1].strip("`")
         text = text.strip().removeprefix("$ ")
-        kind = literals.quoted_kind(text, self.programs) if text else "word"
-        if raw.tag == "quote" and kind in ("code", "name") and literals.bare_kind(text) == "word":
+        kind = literals.quoted_text_tag(text, self.programs) if text else "word"
+        if raw.tag == "quote" and kind in ("code", "name") and literals.unquoted_word_tag(text) == "word":
             kind = "name" if phrase_key(text) in self.lexicon else "quote"
         value = literals.as_command(text) if kind == "command" else text
         return replace(raw, tag=kind, values=(value,), literal=kind not in ("word", "quote"))

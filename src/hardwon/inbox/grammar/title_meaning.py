@@ -69,7 +69,7 @@ def parse_title(text: str) -> TitleMeaning:
     )
 
 
-def is_exact(term: str) -> bool:
+def must_match_exactly(term: str) -> bool:
     """Returns whether a term must match exactly, with no typo allowed: a number, a flag or a program."""
     return not term.isalpha() or term in vocabulary.PROGRAMS or term in _LIMITING
 
@@ -79,7 +79,7 @@ def alternatives_group(term: str) -> int | None:
     return _alternative_groups().get(term)
 
 
-def are_contrary(a: str, b: str) -> bool:
+def are_distinct_subjects(a: str, b: str) -> bool:
     """Returns whether titles that differ in these two terms are about different things, however alike the rest."""
     numbers = a[0].isdigit() and b[0].isdigit()
     roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]

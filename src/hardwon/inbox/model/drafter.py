@@ -79,7 +79,7 @@ class Drafter:
         second = [one for one in second if one.proof.ok or settled.isdisjoint(one.sources)]
         redrafted = {source for one in second for source in one.sources}
         last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
-        yield [one for one in last if one.proof.ok] + self._as_advice([one for one in last if not one.proof.ok])
+        yield [one for one in last if one.proof.ok] + self._refused_as_advice([one for one in last if not one.proof.ok])
 
     def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.AnsweredRule]:
         self.calls += 1
@@ -111,7 +111,7 @@ class Drafter:
                 proof.problems, proof.was_rejected = soundness.problems(proof.draft, self._store.config.wrappers), False
         return proofs
 
-    def _as_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
+    def _refused_as_advice(self, failed: list[ModelDraft]) -> list[ModelDraft]:
         """Turns refused drafts into advice. An amendment has no form as advice, so its item stays pending."""
         failed = [one for one in failed if one.draft.all_evidence and not (one.draft.amends or one.proof.was_rejected)]
         drafts = [

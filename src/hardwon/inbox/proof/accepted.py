@@ -145,7 +145,7 @@ class CommitOutcome:
 
 def commit_only_rule(rule: Rule) -> Rule:
     """Returns the rule with only the entries that a commit can decide."""
-    entries = [entry.fields for entry in rule.entries if entry.shows_in_commits]
+    entries = [entry.fields for entry in rule.entries if entry.can_be_judged_from_commit]
     return Rule(rule.slug, "", fields={"match": entries} if entries else {})
 
 
@@ -171,7 +171,9 @@ def _replay_commits(
         call = ResolvedCall(ToolCall(_commit_command(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
         call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
-        concerned = [rule for rule in rules if diffs is None or (diffs is listed and _is_concerned(rule, files))]
+        concerned = [
+            rule for rule in rules if diffs is None or (diffs is listed and _commit_touches_watched_files(rule, files))
+        ]
         verdict = evaluate(concerned, call)
         outcomes = {id(rule): CommitOutcome(True, diffs is None) for rule in concerned}
         for match in verdict.unknown:
@@ -211,7 +213,7 @@ def _commit_command(commit: Commit, rules: Sequence[Rule]) -> str:
     return f"git commit -m {shlex.quote(storable(commit.message[:_MAX_MESSAGE]))}"
 
 
-def _is_concerned(rule: Rule, files: list[ChangedFile]) -> bool:
+def _commit_touches_watched_files(rule: Rule, files: list[ChangedFile]) -> bool:
     watched = [entry.values("paths") for entry in rule.entries]
     return not all(watched) or any(paths.covers(globs, file) for globs in watched for file in files)
 

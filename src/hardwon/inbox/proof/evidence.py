@@ -147,7 +147,7 @@ def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[
         ]
     # A message can state several rules, so it is enough that one draft matches. What is judged at the end of a turn
     # is no single call's fault.
-    if found or not recorded or any(_is_about_turns(rule) for rule in rules):
+    if found or not recorded or any(_is_from_conversations(rule) for rule in rules):
         return [[] for _ in rules]
     listed = ", ".join(f"`{one_line(describe(past), 80)}`" for past in recorded[:3])
     problem = f"it matches none of the calls that item {item.id} corrects, such as {listed}"
@@ -162,5 +162,5 @@ def replay_item_calls(store: Store, item: Item, rules: Sequence[Rule]) -> tuple[
     return recorded, [outcome for outcome in played if outcome[1].id in item.calls]
 
 
-def _is_about_turns(rule: Rule) -> bool:
+def _is_from_conversations(rule: Rule) -> bool:
     return any(entry.kinds in (("finish",), ("reply",)) for entry in rule.entries)

@@ -148,7 +148,7 @@ def _count_breaches(match: Match, text: str) -> int:
     return sum(counting.measure(name, tests[name], match.path, text)) if name else 1
 
 
-def folders_never_there(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
+def folder_that_never_existed(store: Store, log: CommitLog, rule: Rule, only_cached: bool) -> str:
     """Returns one of a rule's folders if none of them ever existed in the repository, or else an empty string."""
     if not rule.entries or not all(map(_bans_editing, rule.entries)) or log.cut_off:
         return ""

@@ -47,7 +47,7 @@ class KnownRules:
             else:
                 merged = extend_rule(old, new)
             if merged is not None:
-                if merged.enforce != old.enforce and not old.is_advice and self._was_lowered(old):
+                if merged.enforce != old.enforce and not old.is_advice and self._level_was_lowered(old):
                     chosen = {"enforce": old.enforce} | chosen
                 for name in ("scope", "triggers") if draft.by_model else ():
                     if both := list(dict.fromkeys([*getattr(merged, name), *getattr(new, name)])):
@@ -57,7 +57,7 @@ class KnownRules:
                 return replace(draft, rule=merged.with_fields(**chosen), amends=old)
         return draft
 
-    def _was_lowered(self, rule: Rule) -> bool:
+    def _level_was_lowered(self, rule: Rule) -> bool:
         """Returns whether the last change of a rule's level made it weaker."""
         changes = (
             one["data"].get("changes", {}).get("enforce") for one in history.entries(self._store, f"rule:{rule.slug}")

@@ -133,7 +133,7 @@ class Proof:
             "disputes": self.disputes,
         } | self.cited.as_json()
 
-    def with_draft(self) -> dict[str, Any]:
+    def as_json_with_draft(self) -> dict[str, Any]:
         """Returns the draft and its proof as JSON."""
         draft, proof = self.draft, self.as_json()
         return {
@@ -216,7 +216,7 @@ def prove(
             on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
             proof.cited = EvidenceCounts.of(evidence, first_hits, replayed(backtest.actions), on_lines)
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
-    written = [proof for proof in readable if not proof.draft.is_found]
+    written = [proof for proof in readable if not proof.draft.was_drafted_unasked]
     for proof in written:
         proof.problems += comment_problems(proof.draft.rule, proof.draft.all_evidence)
     for item in {item.key: item for proof in written for item in proof.draft.items}.values():
@@ -244,7 +244,7 @@ def add_verdict_evidence(store: Store, proofs: list[Proof], only_cached: bool = 
         of_kind = max((counted(kind) for entry in rule.entries for kind in entry.kinds), default=0)
         proof.history, proof.calls_tried = found, max(0, min(of_kind, tested.actions - len(tested.unknown)))
         if proof.draft.origin != "starter" and rule.source != "starter" and not proof.draft.personal:
-            proof.missing_folder = existing.folders_never_there(store, log, rule, only_cached)
+            proof.missing_folder = existing.folder_that_never_existed(store, log, rule, only_cached)
 
 
 def require_proven(proofs: list[Proof]) -> None:
@@ -254,7 +254,7 @@ def require_proven(proofs: list[Proof]) -> None:
 
 def _compare_with_known(proof: Proof, known: KnownRules) -> None:
     draft = proof.draft
-    if draft.proposal is None and not draft.is_found:
+    if draft.proposal is None and not draft.was_drafted_unasked:
         if draft.amends is None and proof.ok:
             draft = proof.draft = known.as_amendment(draft)
         earlier, proof.covered_by = known.earlier(draft), known.covering(draft)

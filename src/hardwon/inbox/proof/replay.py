@@ -140,7 +140,7 @@ class ReplayedHistory(History):
                 self._follow_step(call, status, sort, values, entry.values("paths"))
         return bool(edits)
 
-    def note_added(self, line: str) -> None:
+    def record_git_add(self, line: str) -> None:
         if "git add " in line:
             self.added.update(line.partition("git add ")[2].partition("&&")[0].split()[:100])
 
@@ -216,7 +216,7 @@ class _Replayer:
         self.places = {id(rule): at for at, rule in enumerate(self.index.rules)}
         self.in_order = {id(rule) for rule in self.index.rules if any(map(_needs_history, rule.entries))}
         self.replies = [self.places[id(rule)] for rule in self.index.prefiltered("reply", None)]
-        self.path_parts = _path_parts(self.index.rules)
+        self.path_parts = _watched_path_words(self.index.rules)
         self.has_turns = self.index.has("finish") or self.index.has("tree")
         entries = [entry for rule in rules for entry in rule.entries]
         self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
@@ -244,13 +244,13 @@ class _Replayer:
             else:
                 call, outcomes = self._read(past), ()
                 rules = candidate_rules(self.index, call)
-            history.note_added(action.command)
+            history.record_git_add(action.command)
             if call:
                 call.history, history.knows_reads = history, past.is_resolved or bool(action.tools)
                 if self.index.watches_commits and "commit" in call.line:
                     call = copy(call)  # a line's reading is shared by all its runs, and what it commits is not
                     call.staged = history.would_commit(call)
-                outcomes += self._outcomes(rules, call)
+                outcomes += self._judge_call(rules, call)
                 if past.ran and history.follow(call, past.status):
                     last_edit = past
             if past.has_more:
@@ -266,7 +266,7 @@ class _Replayer:
         if last_edit and self.index.has("finish"):
             end = ResolvedCall(ToolCall(), self.root, branch=last_edit.branch)
             end.finished, end.history = finished, history
-            yield from ((at, last_edit, doubt) for at, doubt in self._outcomes(candidate_rules(self.index, end), end))
+            yield from ((at, last_edit, doubt) for at, doubt in self._judge_call(candidate_rules(self.index, end), end))
 
     def _line_outcomes(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
         """Judges a line once.
@@ -279,7 +279,7 @@ class _Replayer:
         is_followed = history.is_affected_by(call)
         later = [rule for rule in rules if id(rule) in self.in_order or _watches_edits(rule, call)]
         waiting = {id(rule) for rule in later}
-        outcomes = self._outcomes([rule for rule in rules if id(rule) not in waiting], call)
+        outcomes = self._judge_call([rule for rule in rules if id(rule) not in waiting], call)
         return outcomes, later, bool(later) or is_followed
 
     def _read_line(self, line: str, cwd: str, branch: str, is_resolved: bool) -> ResolvedCall:
@@ -304,7 +304,7 @@ class _Replayer:
             call.input_text = None
         return call
 
-    def _outcomes(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
+    def _judge_call(self, rules: list[Rule], call: ResolvedCall) -> Outcomes:
         if not rules:
             return ()
         # No `code` can be tested on a part of a file, so there one rule answers for all that differ only in it.
@@ -342,7 +342,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
     return any(paths.covers(wanted, edit) for wanted in watched for edit in call.edits)
 
 
-def _path_parts(rules: list[Rule]) -> set[str] | None:
+def _watched_path_words(rules: list[Rule]) -> set[str] | None:
     """Returns words of which any line that writes a watched file must contain one, or None if there are none."""
     entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
     if any("requires" in entry.fields or entry.kinds in (("message",), ("commit",)) for entry in entries):

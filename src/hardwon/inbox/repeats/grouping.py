@@ -52,9 +52,9 @@ class VectorSpace:
     def like(self, cited: list[Message]) -> list[Message]:
         """Returns the messages that are similar to the cited ones."""
         vectors = {one: self.vectors.get(one) or self._vector(subject_terms(one.text), []) for one in cited}
-        found = self._near(_centre(vectors), _NEAR) if count_conversations(cited) >= CONVERSATIONS else {}
+        found = self._near_centre(_centre(vectors), _NEAR) if count_conversations(cited) >= CONVERSATIONS else {}
         for vector in vectors.values():
-            found |= self._near(vector, _ALIKE)
+            found |= self._near_centre(vector, _ALIKE)
         return list(found)
 
     def groups(self, free: set[Message]) -> list[Members]:
@@ -70,7 +70,7 @@ class VectorSpace:
         while waiting and len(found) < _MAX_GROUPS:
             _, feature, members = heapq.heappop(waiting)
             if free.issuperset(members):
-                near = self._near(self.centre(members), _NEAR)
+                near = self._near_centre(self.centre(members), _NEAR)
                 found.append(members | {one: cosine for one, cosine in near.items() if one in free})
                 free.difference_update(found[-1])
             elif members := self._keep_near_centre([one for one in members if one in free]):
@@ -91,7 +91,7 @@ class VectorSpace:
             members = {one: cosine for one, cosine in cosines if cosine >= _NEAR}
         return members if count_conversations(members) >= CONVERSATIONS else {}
 
-    def _near(self, centre: Vector, least: float) -> Members:
+    def _near_centre(self, centre: Vector, least: float) -> Members:
         cosines: defaultdict[Message, float] = defaultdict(float)
         for feature, weight in centre.items():
             for one in self._having.get(feature, ()):

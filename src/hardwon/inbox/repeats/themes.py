@@ -22,7 +22,7 @@ from hardwon.rules import fields
 
 _LEAST_STRENGTH = 1.0
 _MAIN = 0.3  # a feature's weight in a centre
-_PARTICULAR = 0.55  # see `_particular_step`
+_PARTICULAR = 0.55  # see `_distinctive_step`
 _SAME_WORDS, _SIMILAR_WORDS = 0.75, 0.55  # the mean cosine to the centre
 _CLOSE = 0.62  # the cosine from which a message belongs although the agent did not take the step
 _AFTER_WORK = 0.3  # the share of messages that follow an edit; next tasks seldom do
@@ -77,7 +77,7 @@ def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
 
 def is_asked_for(theme: Theme) -> bool:
     """Returns whether the person wanted the theme's step itself: they name it, or the agent did nothing else."""
-    is_all = mean(_is_all_about(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
+    is_all = mean(_turn_did_only_step(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
     return is_all or not theme.words.isdisjoint(_terms_of(theme.step))
 
 
@@ -98,7 +98,7 @@ def files_asked_for(theme: Theme) -> list[str]:
     ]
 
 
-def is_code(step: str) -> bool:
+def edits_one_source_file(step: str) -> bool:
     """Returns whether a step edits one particular source file, which says nothing about the way of working."""
     return is_source(step) and "*" not in step
 
@@ -125,7 +125,7 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
         return step
     if mean(bool(one.then) and steps.is_git(one.then[0]) for one in members) >= _MOSTLY:
         return None
-    if mean(map(_follows_an_edit, members)) >= _AFTER_WORK and (step := _particular_step(space, members)):
+    if mean(map(_follows_an_edit, members)) >= _AFTER_WORK and (step := _distinctive_step(space, members)):
         return step
     closeness, sample = mean(members.values()), list(members)[-_SAMPLE:]
     work = [[step for step in one.then if not steps.is_git(step)] for one in members]
@@ -146,7 +146,7 @@ def _named_step(space: VectorSpace, members: Members, main: frozenset[str]) -> s
     return counts.most_common(1)[0][0] if mean(map(bool, named)) >= 0.5 else ""
 
 
-def _particular_step(space: VectorSpace, members: Members) -> str:
+def _distinctive_step(space: VectorSpace, members: Members) -> str:
     """Returns the step that most often follows these messages and seldom follows others, if one does."""
     having: defaultdict[str, list[Message]] = defaultdict(list)
     for one in members:
@@ -185,16 +185,16 @@ def _omitted_steps(messages: list[Message]) -> list[tuple[str, list[Message]]]:
         if _follows_an_edit(one):
             earlier = {kind for step in one.before for kind in steps.generalise_step(step)}
             for kind in (kind for kind in steps.generalise_step(one.then[0]) if kind not in earlier):
-                if _is_all_about(kind, one):
+                if _turn_did_only_step(kind, one):
                     found[kind].append(one)
     return sorted(found.items(), key=lambda pair: -len(pair[1]))
 
 
-def _is_all_about(kind: str, message: Message) -> bool:
+def _turn_did_only_step(kind: str, message: Message) -> bool:
     """Returns whether a turn did only this step, apart from fixing the files of the turn before."""
     others = [step for step in message.then if kind not in steps.generalise_step(step)]
     if kind.startswith(steps.EDIT):
-        return not is_code(kind) and not any(step.startswith(steps.EDIT) for step in others)
+        return not edits_one_source_file(kind) and not any(step.startswith(steps.EDIT) for step in others)
     is_fixing = all(step.startswith(steps.EDIT) and step in message.before for step in others)
     return kind.startswith(steps.RUN) and kind not in ("run rm", "run mv") and is_fixing
 
@@ -210,7 +210,7 @@ def _typical_message(members: Members) -> Message:
 
 @lru_cache(maxsize=4096)
 def _terms_of(step: str) -> frozenset[str]:
-    return frozenset() if is_code(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}
+    return frozenset() if edits_one_source_file(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}
 
 
 def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
@@ -248,9 +248,9 @@ def _can_be_required(step: str, messages: list[Message]) -> bool:
     """
     if not step.startswith(steps.EDIT):
         return step.startswith(steps.RUN) and step not in ("run rm", "run mv")
-    worked = [one.before for one in messages if any(map(is_code, one.before))]
+    worked = [one.before for one in messages if any(map(edits_one_source_file, one.before))]
     is_usual = step.endswith("/**") and sum(_includes_step(before, step) for before in worked) > len(worked) / 2
-    return not (is_usual or is_code(step) or is_instruction_file(Path(step.removeprefix(steps.EDIT))))
+    return not (is_usual or edits_one_source_file(step) or is_instruction_file(Path(step.removeprefix(steps.EDIT))))
 
 
 def _includes_step(done: list[str], kind: str) -> bool:
@@ -278,7 +278,7 @@ def _edited_globs(messages: list[Message], step: str) -> list[str]:
     usual = [
         suffix for suffix, count in suffixes.most_common() if suffix[1:].isalnum() and count >= suffixes.total() / 20
     ]
-    code = [suffix for suffix in usual if is_code(suffix)]
+    code = [suffix for suffix in usual if edits_one_source_file(suffix)]
     return [f"*{suffix}" for suffix in sorted((code or usual)[:_MAX_SUFFIXES])]
 
 

@@ -48,9 +48,9 @@ class FileSource:
 
     def finish(self) -> None:
         root = self.store.workspace.root
-        gone = [place for place in items.pending_places(self.store) if not file_version(Path(root, place[0]))]
+        gone = [place for place in items.files_with_pending_items(self.store) if not file_version(Path(root, place[0]))]
         for place in [*self.held, *gone]:
-            items.drop_others(self.store, *place, [item.key for item in self.held.get(place, [])])
+            items.drop_missing_from_file(self.store, *place, [item.key for item in self.held.get(place, [])])
         for mark, value in self.marks.items():
             marks.put(self.store, mark, value)
 

@@ -81,7 +81,7 @@ class Corrections:
             if is_enforced or not rule.is_advice:
                 return
         elif drafted and not listing.is_temporary(event.problem, statement):
-            is_plain = stated and (is_enforced or listing.is_plain_rule(event.problem, statement))
+            is_plain = stated and (is_enforced or listing.is_standing_instruction(event.problem, statement))
             if is_enforced:
                 item.key = f"correction {checksum(matchers(drafted))}"
             if self._keep_draft(drafted, item, is_plain, is_enforced):

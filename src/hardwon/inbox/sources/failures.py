@@ -38,7 +38,7 @@ class Failures:
         self._gone: dict[str, Item] = {}
 
     def read(self) -> Iterator[Item | Draft]:
-        errors, known = self._errors(), {item.key: item for item in items.of_kind(self._store, "failure")}
+        errors, known = self._failures_by_error(), {item.key: item for item in items.of_kind(self._store, "failure")}
         for proposal in proposals.list_all(self._store):
             for error in {piece["error"] for piece in proposal.evidence if "error" in piece}:
                 self._repeats += [(proposal.id, call.conversation, call.at) for call, _ in errors.get(error, [])]
@@ -67,7 +67,7 @@ class Failures:
         items.delete(self._store, self._gone.values())
         proposals.add_repeats(self._store, self._repeats)
 
-    def _errors(self) -> dict[str, Met]:
+    def _failures_by_error(self) -> dict[str, Met]:
         found: defaultdict[str, Met] = defaultdict(list)
         for call, lines in calls.failed_calls(self._store):
             if lines is None:  # stored by an earlier format, with only the ends of its output
@@ -155,7 +155,7 @@ def _failing_command(
         spelling, conversations = _most_common([(call, " ".join(one.words[:length])) for call, one in blamed])
         if conversations < CONVERSATIONS:
             return None
-        if not _has_worked(store, spelling.split()):
+        if not _has_ever_succeeded(store, spelling.split()):
             break
     else:
         return None
@@ -174,7 +174,7 @@ def _failing_command(
     )
 
 
-def _has_worked(store: Store, words: list[str]) -> bool:
+def _has_ever_succeeded(store: Store, words: list[str]) -> bool:
     """Returns whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
     ran = (one for call in calls.succeeded_with(store, " ".join(words)) for one in _main_commands(call))
     return any(one.proven and one.words[: len(words)] == words for one in ran)

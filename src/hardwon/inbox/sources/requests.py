@@ -41,7 +41,7 @@ class Requests:
         self._gone = [one for one in known if one.status == "pending"]
         for theme in themes.find(space, free)[:MAX_WAITING]:
             counted = {one.key: one.conversations for one in self._gone}
-            yield (item := self._item(theme))
+            yield (item := self._theme_as_item(theme))
             is_common = item.conversations >= _WORTH_A_REMINDER * total
             if (
                 is_common
@@ -58,8 +58,8 @@ class Requests:
             if item.status in ("pending", "grouped") and item.status != status:
                 items.set_status(self._store, item, status)
 
-    def _item(self, theme: Theme) -> Item:
-        """Returns the theme as an item, with the id of the waiting one that shares most of its messages."""
+    def _theme_as_item(self, theme: Theme) -> Item:
+        """Converts a theme to an inbox item. It reuses the id of the pending item that shares most of its messages."""
         ids = {one.id for one in theme.messages}
         shared = [sum(piece.get("message") in ids for piece in one.evidence) for one in self._gone]
         item = Item("request", "", f"request {theme.messages[0].id} {theme.messages[-1].id} {theme.typical.id}")

@@ -54,13 +54,15 @@ class Reviews:
         fresh = [one for one in groups if one and len(settled.intersection(one)) < min(CONVERSATIONS, len(one) / 2)]
         for members in sorted(fresh, key=group_strength, reverse=True)[:MAX_WAITING]:
             typical = max(members, key=lambda one: (20 <= len(one.text) <= 300, members[one]))
-            yield self._item(by_message[typical], sorted((by_message[one] for one in members), key=lambda one: one.at))
+            yield self._group_as_item(
+                by_message[typical], sorted((by_message[one] for one in members), key=lambda one: one.at)
+            )
 
     def finish(self) -> None:
         items.delete(self._store, self._gone)
 
-    def _item(self, typical: Comment, group: list[Comment]) -> Item:
-        """Returns the group as an item, with the id of the waiting one that shares most of its comments."""
+    def _group_as_item(self, typical: Comment, group: list[Comment]) -> Item:
+        """Converts a group to an inbox item. It reuses the id of the pending item that shares most of its comments."""
         urls = {one.url for one in group}
         shared = [sum(piece["url"] in urls for piece in one.evidence) for one in self._gone]
         item = Item("review", "", f"review {typical.id} {group[-1].id}")
@@ -70,10 +72,10 @@ class Reviews:
         item.evidence = [one.quote for one in group[-MAX_EVIDENCE:]]
         item.conversations = len({one.pull_request for one in group})
         shown = list(dict.fromkeys([typical, *sorted(group, key=lambda one: one.suggestion is not None)[::-1]]))
-        item.context = "\n".join(line for one in shown[:_SHOWN] for line in self._context(one))
+        item.context = "\n".join(line for one in shown[:_SHOWN] for line in self._comment_context(one))
         return item
 
-    def _context(self, comment: Comment) -> list[str]:
+    def _comment_context(self, comment: Comment) -> list[str]:
         lines = [f"on {comment.path}: {one_line(comment.lines, 200)}"]
         if comment.suggestion is not None:
             lines.append(f"  suggested: {one_line(comment.suggestion, 200) or '(to remove it)'}")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from hardwon.base.commit_log import named_path
+from hardwon.base.commit_log import path_named_by_glob
 from hardwon.base.errors import BadInput
 from hardwon.base.rule import MATCHING, Rule
 from hardwon.base.text.negation import find_negations
@@ -101,7 +101,7 @@ def _without_missing_paths(rule: Rule, lost: list[str]) -> Rule | None:
     """Returns the rule without the globs for what is gone, or None if nothing is left for it to watch."""
 
     def kept(globs: list[str]) -> list[str]:
-        return [glob for glob in globs if named_path(glob) not in lost]
+        return [glob for glob in globs if path_named_by_glob(glob) not in lost]
 
     entries = []
     for entry in rule.entries:
