@@ -192,7 +192,7 @@ def _describe_distillation(done: dict[str, Any], headline: str) -> str:
 @click.option("--list", "listing", is_flag=True, help="List the notes that stand.")
 @click.option("--clear", is_flag=False, flag_value="all", metavar="[ID]", help="Clear one note, or all.")
 def note(words: tuple[str, ...], kind: str, listing: bool, clear: str | None) -> None:
-    """It also comes back after a compaction, until it is cleared."""
+    """A note is shown again after a compaction, until it is cleared."""
     if bool(words) + listing + (clear is not None) > 1:
         raise BadInput("bad_arguments", "give only one of TEXT, --list and --clear")
     with frame.store() as store:

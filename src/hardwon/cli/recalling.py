@@ -252,7 +252,7 @@ def _show_hits(results: list[dict[str, Any]]) -> None:
 @click.option("--feature", default="", help="By default the one that was started, or else the git branch.")
 @click.option("--verbose", is_flag=True, help="Say what was recorded.")
 def loaded(verbose: bool, **given: Any) -> None:
-    """The hooks do this for the rules that they show."""
+    """The hooks record a load for each rule that they show, so only an agent without hooks needs this."""
     with frame.store() as store:
         done = sandbox_queue.submit(store, "loaded", given)
     lines = [

@@ -31,7 +31,7 @@ class Setup(Protocol):
     NEXT_STEP: str
 
     @property
-    def ENTRIES(self) -> HookEntries | Plugin: ...
+    def HOOK_ENTRIES(self) -> HookEntries | Plugin: ...
 
     def sample_call(self, root: str, command: str) -> dict[str, object]:
         """Returns the payload that the client sends before it runs a command, with which `doctor` tries the guard."""

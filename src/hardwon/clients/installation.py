@@ -21,26 +21,26 @@ def is_present(name: str) -> bool:
 
 
 def install_global(name: str, program: str) -> list[Path]:
-    entries = replace(clients.setup(name).ENTRIES, is_global=True)
+    entries = replace(clients.setup(name).HOOK_ENTRIES, is_global=True)
     return entries.install(home_of(name), clients.user_settings(name)[1], program)
 
 
 def uninstall_global(name: str) -> list[Path]:
-    entries = replace(clients.setup(name).ENTRIES, is_global=True)
+    entries = replace(clients.setup(name).HOOK_ENTRIES, is_global=True)
     return entries.uninstall(home_of(name), clients.user_settings(name)[1])
 
 
 def project_health(name: str, root: Path) -> Health:
     """Checks a project's entries, and the settings that could keep the client from running them."""
     setup, facts = clients.setup(name), clients.CLIENTS[name]
-    found = setup.ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
+    found = setup.HOOK_ENTRIES.health(root, *filter(None, (facts.files[0], facts.start_folder_file)))
     found.problems += setup.obstacles(root) if found.installed else []
     return found
 
 
 def global_health(name: str, root: Path) -> Health:
     setup = clients.setup(name)
-    found = replace(setup.ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
+    found = replace(setup.HOOK_ENTRIES, is_global=True).health(home_of(name), clients.user_settings(name)[1])
     found.problems = found.problems + setup.obstacles(root, is_global=True) if found.installed else []
     return found
 

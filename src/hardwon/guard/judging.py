@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from hardwon.guard.verdict import Verdict
 
     class Rules(Protocol):
-        """The rulebook, or an index of some rules in memory. For the kinds, see `entries.prefilters_of`."""
+        """Looks rules up by the kind of call that they watch. Both `Rulebook` and `RuleIndex` do this."""
 
         def has(self, kind: str) -> bool: ...
 

@@ -19,7 +19,7 @@ _DECIDED = """SELECT (SELECT max(id) FROM proposals), count(*) FROM items
 
 
 def reserve_id(store: Store, number: int) -> None:
-    """Keeps later proposals from getting this id, if it is near enough to be reached."""
+    """Keeps later proposals from getting this id. One far above the latest id is ignored."""
     with store.transaction():
         last = store.db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'proposals'").fetchone()[0] or 0
         if last < number <= last + _REACHABLE:

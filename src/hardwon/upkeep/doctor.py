@@ -318,7 +318,7 @@ def _probe_failure(client: str, command: str, program: str, root: Path) -> str:
         )
 
     payload = json.dumps(clients.setup(client).sample_call(str(root), _LINE))
-    if getattr(clients.setup(client).ENTRIES, "grouped", False) and not system.IS_WINDOWS:
+    if getattr(clients.setup(client).HOOK_ENTRIES, "grouped", False) and not system.IS_WINDOWS:
         done = run(arguments_to_run(client, f"{command} <<'HOOK_EOF'\n{payload}\nHOOK_EOF"))
     else:
         done = run(arguments_to_run(client, command), given=payload)

@@ -19,7 +19,7 @@ from hardwon.store.database import Store
 from hardwon.store.proposals import Proposal
 from hardwon.web import rule_form
 from hardwon.web.editor import QUICK_CALLS, Editor, error_message
-from hardwon.web.request_context import Message, Page, RequestContext, expected_error
+from hardwon.web.request_context import FlashMessage, Page, RequestContext, expected_error
 
 PAGE_SIZE = 5
 MAX_LISTED = 100
@@ -97,7 +97,7 @@ def decide_many(request: RequestContext) -> Response:
     if decided.left_out:
         text += f" Left out as disputed: {names.ids_in_words(decided.left_out)}."
     undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
-    return request.redirect("/inbox", Message.of_many(text, decided.refused.values(), undo))
+    return request.redirect("/inbox", FlashMessage.of_many(text, decided.refused.values(), undo))
 
 
 def decide(request: RequestContext) -> Response:
@@ -105,7 +105,7 @@ def decide(request: RequestContext) -> Response:
     try:
         if action == "undo":
             proposal = reviewing.undo(store, request.path["number"])
-            return request.redirect(f"/inbox/{proposal.id}", Message(f"{_quoted_title(proposal.rule)} is back."))
+            return request.redirect(f"/inbox/{proposal.id}", FlashMessage(f"{_quoted_title(proposal.rule)} is back."))
         card = _card(store, reviewing.pending_proposal(store, request.path["number"]), request.form)
     except BadInput as error:
         return show(request, error=error)
@@ -123,11 +123,11 @@ def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -
     return reviewing.disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
 
 
-def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> Message:
+def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashMessage:
     proposal, editor, undo = card.proposal, card.editor, f"/inbox/{card.proposal.id}"
     if form.get("do") == "reject":
         reviewing.reject(store, proposal.id)
-        return Message(f"Rejected {_quoted_title(proposal.rule)}.", undo=undo)
+        return FlashMessage(f"Rejected {_quoted_title(proposal.rule)}.", undo=undo)
     if form.get("do") != "accept":
         raise BadInput("bad_arguments", "a proposal can be accepted or rejected")
     editor.require_version(form)
@@ -135,7 +135,7 @@ def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> Messag
         store, proposal.id, _edited_rule(proposal, editor.stored, editor.typed), "replace" in form
     )
     done = "Retired" if proposal.origin == "retirement" else "Accepted"
-    return Message(f"{done} {_quoted_title(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
+    return FlashMessage(f"{done} {_quoted_title(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
 def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> ProposalCard:
@@ -182,7 +182,9 @@ def change_items(request: RequestContext) -> Response:
     wanted = names.parse_ids([request.path["number"]] if request.path else request.ticked, "item")
     decided = deciding.decide_items(request.store, action, wanted)
     undo = f"/items/{decided.listed}" if decided.done and action != "undo" else ""
-    message = Message.of_many(_DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo)
+    message = FlashMessage.of_many(
+        _DONE[action].format(plural(len(decided.done), "item")), decided.refused.values(), undo
+    )
     if action == "draft" and (made := next(filter(None, decided.done.values()), None)):
         return request.redirect(f"/inbox/{made.id}", message)
     return request.redirect("/inbox", message, "pending")

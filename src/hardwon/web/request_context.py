@@ -23,7 +23,7 @@ Item = TypeVar("Item")
 
 
 @dataclass
-class Message:
+class FlashMessage:
     """A message shown after an action.
 
     `tone` is "good", "warn" or "bad". `rule` is the slug of a rule to link to.
@@ -38,7 +38,7 @@ class Message:
     saved: tuple[str, ...] = ()
 
     @classmethod
-    def of_many(cls, text: str, refused: Iterable[HardwonError], undo: str) -> "Message":
+    def of_many(cls, text: str, refused: Iterable[HardwonError], undo: str) -> "FlashMessage":
         problems = " ".join(f"Not done: {error.message}." for error in refused)
         return cls(f"{text} {one_line(problems, 600)}".strip(), "warn" if problems else "good", undo=undo)
 
@@ -50,7 +50,7 @@ class RequestContext:
         self.path: dict[str, str] = request.path_params
         self.query = {name: value for name, value in request.query_params.items() if name not in ("token", "done")}
         self._request = request
-        self._messages: dict[str, Message] = request.app.state.messages
+        self._messages: dict[str, FlashMessage] = request.app.state.messages
 
     @property
     def ticked(self) -> list[str]:
@@ -59,11 +59,11 @@ class RequestContext:
 
     def page(self, template: str, error: HardwonError | None = None, **context: Any) -> Response:
         done = self._messages.pop(self._request.query_params.get("done", ""), None)
-        context = {"message": Message(error.message, "bad") if error else done, "query": self.query} | context
+        context = {"message": FlashMessage(error.message, "bad") if error else done, "query": self.query} | context
         context["waiting"] = proposals.count_pending(self.store)
         return _html_response(self._request, template, error, context)
 
-    def redirect(self, path: str, message: Message, anchor: str = "") -> Response:
+    def redirect(self, path: str, message: FlashMessage, anchor: str = "") -> Response:
         """Redirects after a change. The message is kept on the server, so that a link cannot forge one."""
         self._messages[key := secrets.token_hex(4)] = message
         return RedirectResponse(f"{path}?{urlencode(self.query | {'done': key})}#{anchor}".removesuffix("#"), 303)

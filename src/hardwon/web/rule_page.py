@@ -18,7 +18,7 @@ from hardwon.web import overview
 from hardwon.web.editor import QUICK_CALLS, Editor, error_message
 from hardwon.web.overview import WEEKS
 from hardwon.web.rendering import rule_url
-from hardwon.web.request_context import Message, Page, RequestContext, expected_error
+from hardwon.web.request_context import FlashMessage, Page, RequestContext, expected_error
 from hardwon.web.rule_form import BadBox
 
 PAGE_SIZE = 8
@@ -96,20 +96,20 @@ def _edit(request: RequestContext, editor: Editor) -> Response:
     return show(request, fault, editor)
 
 
-def _apply_action(store: Store, item: Item, form: dict[str, str]) -> Message:
+def _apply_action(store: Store, item: Item, form: dict[str, str]) -> FlashMessage:
     action, reason = "wrong" if "narrow" in form else form.get("do"), form.get("reason", "").strip()
     if action == "restore":
         return (
             _archive_or_restore(store, item, False, reason)
             if item.archived
-            else Message("It is in force already.", "warn")
+            else FlashMessage("It is in force already.", "warn")
         )
     if item.archived:
         raise BadInput("changed_since", "nothing was changed: this rule has been archived since the page was loaded")
     match action:
         case "confirm":
             rule_feedback.confirm(store, item.id)
-            return Message("Confirmed: its confidence is restored.")
+            return FlashMessage("Confirmed: its confidence is restored.")
         case "archive":
             if not reason:
                 raise BadInput("missing_reason", "say why it is archived, for the history")
@@ -125,10 +125,10 @@ def _apply_action(store: Store, item: Item, form: dict[str, str]) -> Message:
     )
 
 
-def _archive_or_restore(store: Store, item: Item, to_archive: bool, reason: str) -> Message:
+def _archive_or_restore(store: Store, item: Item, to_archive: bool, reason: str) -> FlashMessage:
     with file_transaction.transaction(store) as changing:
         moved = archiving.move(changing, item, to_archive, reason)
-    return Message(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
+    return FlashMessage(f"{'Archived' if to_archive else 'Restored'} to `{moved.dest_path}`.")
 
 
 def _confidence_chart(store: Store, rule: Rule, facts: Json) -> overview.Curve:
@@ -170,22 +170,22 @@ def _firing_rows(store: Store, rule: Rule, is_active: bool, page: Page, form: Ma
     return found
 
 
-def _mark_wrong(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> Message:
+def _mark_wrong(store: Store, slug: str, firing: str, form: Mapping[str, str]) -> FlashMessage:
     """Marks a firing as wrong. With `narrow`, the form also names one of the narrowings that its page offered."""
     number, narrow = _parse_number(firing), _parse_number(form.get("narrow", "0"))
     version = form.get("version", "") if narrow else ""
     marked = rule_feedback.mark_wrong(store, slug, number, narrow=narrow, reply=form.get("reply", ""), version=version)
     undo = f"{rule_url(slug)}?firing={number}"
     if marked["still_fires"]:
-        return Message("Marked as wrong. The rule still matches that call.", "warn", undo=undo)
+        return FlashMessage("Marked as wrong. The rule still matches that call.", "warn", undo=undo)
     done = f"Narrowed: {marked['narrowed']}." if marked["narrowed"] else "Marked as wrong."
-    return Message(f"{done} That call passes. {marked['verdict_in_words']}".strip(), undo=undo)
+    return FlashMessage(f"{done} That call passes. {marked['verdict_in_words']}".strip(), undo=undo)
 
 
-def _undo_mark(store: Store, slug: str, firing: str) -> Message:
+def _undo_mark(store: Store, slug: str, firing: str) -> FlashMessage:
     if kept := rule_feedback.undo_wrong(store, slug, _parse_number(firing))["kept"]:
-        return Message(f"The mark is taken back. What was edited since stays: {', '.join(kept)}.", "warn")
-    return Message("The mark is taken back, with any change that it made to the rule.")
+        return FlashMessage(f"The mark is taken back. What was edited since stays: {', '.join(kept)}.", "warn")
+    return FlashMessage("The mark is taken back, with any change that it made to the rule.")
 
 
 def _add_narrowings(store: Store, rule: Rule, row: FiringRow) -> None:
@@ -232,9 +232,9 @@ def preview(store: Store, editor: Editor, latest: int | None) -> None:
         editor.warnings = edit.amendment.warnings if "text" in editor.shown else []
 
 
-def save(request: RequestContext, editor: Editor) -> Message:
+def save(request: RequestContext, editor: Editor) -> FlashMessage:
     editor.require_version(request.form)
     saved = editing.save(request.store, editor.stored.slug, editor.change(), editor.version, "edited in the dashboard")
-    return Message(
+    return FlashMessage(
         "Saved. It holds from the next call." if saved.changed else "Nothing was changed.", saved=(editor.key,)
     )

@@ -14,7 +14,7 @@ from hardwon.store.database import Store
 from hardwon.upkeep import describing, metrics
 from hardwon.upkeep.describing import Json
 from hardwon.web.rendering import with_query
-from hardwon.web.request_context import Message, Page, RequestContext
+from hardwon.web.request_context import FlashMessage, Page, RequestContext
 
 PAGE_SIZE, UNUSED_PAGE_SIZE = 40, 200
 STATUSES = {"": "In force", "unused": "Unused", "broken": "Broken", "archived": "Archived"}
@@ -69,7 +69,7 @@ def change(request: RequestContext) -> Response:
                 refused.append(error)
     text = f"{'Restored' if is_undo else 'Archived'} {plural(len(moved), 'rule')}."
     undo = "/rules" + with_query(request.query, slugs="\n".join(moved)) if moved and not is_undo else ""
-    return request.redirect("/rules", Message.of_many(text, refused, undo))
+    return request.redirect("/rules", FlashMessage.of_many(text, refused, undo))
 
 
 def sort_rows(rows: list[Json], sort: str, reverse: bool = False) -> list[Json]:

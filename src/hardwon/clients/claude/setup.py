@@ -15,7 +15,7 @@ NEXT_STEP = ""
 _LOCAL, _SHARED, _SERVERS = CLIENTS["claude"].files[0], CLIENTS["claude"].files[1], ".mcp.json"
 # Claude Code runs the hooks of both files, so the shared entries stand back for personal ones.
 _UNLESS_LOCAL = f'grep -qs "hardwon-hook.* claude 2>" "${{CLAUDE_PROJECT_DIR:-.}}/{_LOCAL}" 2>/dev/null || '
-ENTRIES = HookEntries(
+HOOK_ENTRIES = HookEntries(
     "claude", KINDS, grouped=True, before_shared=_UNLESS_LOCAL, windows=("command", ""), optional=("SubagentStop",)
 )
 
@@ -37,11 +37,11 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     server = server_command(program, shared=shared) if mcp else None
-    return ENTRIES.install(root, _SHARED if shared else _LOCAL, PROGRAM if shared else program, _SERVERS, server)
+    return HOOK_ENTRIES.install(root, _SHARED if shared else _LOCAL, PROGRAM if shared else program, _SERVERS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
+    return HOOK_ENTRIES.uninstall(root, _LOCAL, _SHARED, _SERVERS)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

@@ -22,7 +22,7 @@ from hardwon.clients.settings.file import JsonSettings, Route, SettingsFile, men
 TITLE = "Codex"
 NEXT_STEP = "Start `codex` here, trust the folder and approve Hardwon's hooks (/hooks). Until then Codex skips them."
 _HOOKS = CLIENTS["codex"].files[0]
-ENTRIES = HookEntries("codex", KINDS, windows=("commandWindows", "cmd"))
+HOOK_ENTRIES = HookEntries("codex", KINDS, windows=("commandWindows", "cmd"))
 NAME = ".codex/config.toml"
 
 
@@ -43,7 +43,7 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     settings = JsonSettings(root, _HOOKS)
-    ENTRIES.add(settings, PROGRAM if shared else program)
+    HOOK_ENTRIES.add(settings, PROGRAM if shared else program)
     if mcp:
         CodexConfig(root).add_server(server_command(program, shared=shared))
     settings.save()
@@ -51,7 +51,7 @@ def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False
 
 
 def uninstall(root: Path) -> list[Path]:
-    changed = ENTRIES.uninstall(root, _HOOKS)
+    changed = HOOK_ENTRIES.uninstall(root, _HOOKS)
     if mentions_hardwon(root / NAME) and CodexConfig(root).remove_server():
         changed.append(root / NAME)
     return changed
@@ -59,7 +59,7 @@ def uninstall(root: Path) -> list[Path]:
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:
     settings = JsonSettings(home_of("codex"), "hooks.json") if is_global else JsonSettings(root, _HOOKS)
-    routes = [route for route, _ in replace(ENTRIES, is_global=is_global).find(settings)]
+    routes = [route for route, _ in replace(HOOK_ENTRIES, is_global=is_global).find(settings)]
     return _approval_problems(settings, routes, home_of("codex"), root)
 
 

@@ -12,7 +12,7 @@ TITLE = "GitHub Copilot CLI"
 NEXT_STEP = "Start `copilot` here and trust the folder. Until then it skips the project's hooks."
 
 _HOOKS, _SERVERS = CLIENTS["copilot"].files[0], ".github/mcp.json"
-ENTRIES = HookEntries(
+HOOK_ENTRIES = HookEntries(
     "copilot",
     KINDS,
     {"type": "command", "timeoutSec": TIMEOUT_SECONDS},
@@ -37,11 +37,11 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     server = server_command(program, shared=shared) if mcp else None
-    return ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
+    return HOOK_ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return ENTRIES.uninstall(root, _HOOKS, _SERVERS)
+    return HOOK_ENTRIES.uninstall(root, _HOOKS, _SERVERS)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

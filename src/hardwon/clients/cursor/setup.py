@@ -12,7 +12,7 @@ TITLE = "Cursor"
 NEXT_STEP = ""
 
 _HOOKS, _SERVERS = CLIENTS["cursor"].files[0], ".cursor/mcp.json"
-ENTRIES = HookEntries(
+HOOK_ENTRIES = HookEntries(
     "cursor", KINDS, {"timeout": TIMEOUT_SECONDS}, flat=True, grouped=True, notice_key="additional_context"
 )
 
@@ -36,11 +36,11 @@ def in_use(root: Path) -> bool:
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     # It may start a server in the home folder.
     server = [*server_command(program, shared=shared), "-C", "${workspaceFolder}"] if mcp else None
-    return ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
+    return HOOK_ENTRIES.install(root, _HOOKS, PROGRAM if shared else program, _SERVERS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return ENTRIES.uninstall(root, _HOOKS, _SERVERS)
+    return HOOK_ENTRIES.uninstall(root, _HOOKS, _SERVERS)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

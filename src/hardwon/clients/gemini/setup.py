@@ -13,7 +13,7 @@ TITLE = "Gemini CLI"
 NEXT_STEP = "Start `gemini` in this folder, not below it, and trust the folder if it asks."
 
 _SETTINGS = CLIENTS["gemini"].files[0]
-ENTRIES = HookEntries("gemini", KINDS, {"name": "hardwon", "type": "command", "timeout": TIMEOUT_SECONDS * 1000})
+HOOK_ENTRIES = HookEntries("gemini", KINDS, {"name": "hardwon", "type": "command", "timeout": TIMEOUT_SECONDS * 1000})
 
 
 def sample_call(root: str, command: str) -> dict[str, object]:
@@ -33,11 +33,11 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     server = server_command(program, shared=shared) if mcp else None
-    return ENTRIES.install(root, _SETTINGS, PROGRAM if shared else program, _SETTINGS, server)
+    return HOOK_ENTRIES.install(root, _SETTINGS, PROGRAM if shared else program, _SETTINGS, server)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return ENTRIES.uninstall(root, _SETTINGS)
+    return HOOK_ENTRIES.uninstall(root, _SETTINGS)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

@@ -30,7 +30,7 @@ _MANIFESTS: dict[str, dict[str, object]] = {
         "openclaw": {"extensions": ["./index.js"]},
     },
 }
-ENTRIES = Plugin("openclaw", "before_tool_call", _MANIFESTS)
+HOOK_ENTRIES = Plugin("openclaw", "before_tool_call", _MANIFESTS)
 
 
 def sample_call(root: str, command: str) -> dict[str, object]:
@@ -45,11 +45,11 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     """Installs the plugin. `mcp` changes nothing: OpenClaw has no MCP settings for one workspace."""
-    return ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
+    return HOOK_ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
 
 
 def uninstall(root: Path) -> list[Path]:
-    return ENTRIES.uninstall(root, _PLUGIN)
+    return HOOK_ENTRIES.uninstall(root, _PLUGIN)
 
 
 def obstacles(root: Path, is_global: bool = False) -> list[str]:

@@ -11,7 +11,7 @@ from hardwon.clients.settings.file import JsonSettings, mentions_hardwon
 TITLE = "OpenCode"
 NEXT_STEP = ""
 
-ENTRIES = Plugin("opencode", "tool.execute.before")
+HOOK_ENTRIES = Plugin("opencode", "tool.execute.before")
 _PLUGIN = CLIENTS["opencode"].files[0]
 _CONFIGS = ("opencode.json", "opencode.jsonc")
 
@@ -28,18 +28,18 @@ def in_use(root: Path) -> bool:
 
 def install(root: Path, program: str, *, shared: bool = False, mcp: bool = False) -> list[Path]:
     if not mcp:
-        return ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
+        return HOOK_ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
     config = JsonSettings(root, next((name for name in _CONFIGS if (root / name).exists()), _CONFIGS[0]))
     command = server_command(program, shared=shared)
     if config.document.get("mcp", SERVER, "command") not in (command, server_command(program, shared=True)):
         config.put(("mcp",), {"type": "local", "command": command}, SERVER)
-    plugin = ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
+    plugin = HOOK_ENTRIES.install(root, _PLUGIN, PROGRAM if shared else program)
     config.save()
     return [*plugin, config.path]
 
 
 def uninstall(root: Path) -> list[Path]:
-    changed = ENTRIES.uninstall(root, _PLUGIN)
+    changed = HOOK_ENTRIES.uninstall(root, _PLUGIN)
     for config in [JsonSettings(root, name) for name in _CONFIGS if mentions_hardwon(root / name)]:
         if config.document.get("mcp", SERVER) is not None:
             config.take(("mcp", SERVER))

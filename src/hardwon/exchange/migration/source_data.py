@@ -106,9 +106,9 @@ class SourceData:
         return file.name if file == self.root else system.relative(file, self.root)
 
     def has(self, file: Path) -> bool:
-        """Returns whether there is such a file to read.
+        """Returns whether a file exists and may be read.
 
-        A clone's link must not get a private file copied into the project.
+        A link that leads out of the project may not, or a clone could have a private file copied in.
         """
         if os.path.lexists(file) and not files.is_within(file, self.root):
             self.skip(file, None, "a link that leads out of the project is followed only if you name it")

@@ -63,19 +63,23 @@ class SimilarityIndex(Generic[Key]):
             lambda rule: (*recommended_commands(rule.title), *recommended_commands(rule.body))
         )
         self._meanings: list[TitleMeaning] = []
-        self._index: defaultdict[Hashable, list[int]] = defaultdict(list)
+        self._by_entry: defaultdict[Hashable, list[int]] = defaultdict(list)
         for key, rule in rules:
             self.add(key, rule)
 
     def add(self, key: Key, rule: Rule) -> None:
-        said = parse_title(rule.title)
-        entries: set[Hashable] = {*_fingerprints(said), *said.terms, *said.claims, _matcher_key(rule)}
-        for entry in entries:
-            self._index[entry].append(len(self._keys))
         self._keys.append(key)
         self._rules.append(rule)
         self._conflicts.add(rule)
-        self._meanings.append(said)
+
+    def _index(self) -> dict[Hashable, list[int]]:
+        """Returns the index of titles and matchers. It is filled on first use, since parsing titles is slow."""
+        for rule in self._rules[len(self._meanings) :]:
+            said = parse_title(rule.title)
+            for entry in {*_fingerprints(said), *said.terms, *said.claims, _matcher_key(rule)}:
+                self._by_entry[entry].append(len(self._meanings))
+            self._meanings.append(said)
+        return self._by_entry
 
     def duplicates(self, rule: Rule) -> list[Key]:
         """Returns the rules with the same matchers, or with the same wording for the same folder."""
@@ -87,10 +91,11 @@ class SimilarityIndex(Generic[Key]):
         }
         return [self._keys[at] for at in sorted(found)]
 
-    def conflicts(self, rule: Rule) -> list[Key]:
+    def conflicts(self, rule: Rule, by_title: bool = True) -> list[Key]:
         """Returns the rules that ban what this one recommends or requires, or the reverse, or say the opposite."""
         said = parse_title(rule.title)
-        near = self._lookup([*_fingerprints(said), *((not positive, terms) for positive, terms in said.claims)])
+        opposites = [(not positive, terms) for positive, terms in said.claims]
+        near = self._lookup([*_fingerprints(said), *opposites]) if by_title else ()
         found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
         found |= self._conflicts.conflicts_with(rule)
         return [
@@ -104,7 +109,7 @@ class SimilarityIndex(Generic[Key]):
         said = parse_title(rule.title)
         shared: Counter[int] = Counter()
         room = _MAX_CANDIDATES
-        for holders in sorted((self._index.get(term, []) for term in sorted(said.terms)), key=len):
+        for holders in sorted((self._index().get(term, []) for term in sorted(said.terms)), key=len):
             if room <= 0:
                 break
             shared.update(holders[-room:])
@@ -114,7 +119,8 @@ class SimilarityIndex(Generic[Key]):
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
     def _lookup(self, entries: Iterable[Hashable]) -> set[int]:
-        return {at for entry in entries for at in self._index.get(entry, ())}
+        index = self._index()
+        return {at for entry in entries for at in index.get(entry, ())}
 
 
 def _have_same_meaning(a: TitleMeaning, b: TitleMeaning) -> bool:

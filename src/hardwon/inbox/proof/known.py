@@ -119,7 +119,9 @@ class KnownRules:
 
     def _conflicts(self, draft: Draft) -> list[str]:
         own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
-        return [key for key in self._rules_and_waiting.conflicts(draft.rule) if key not in own]
+        # An edit that keeps the title brings no new contradiction of titles, and comparing them all is slow.
+        by_title = bool(draft.proposal) or draft.amends is None or draft.amends.title != draft.rule.title
+        return [key for key in self._rules_and_waiting.conflicts(draft.rule, by_title) if key not in own]
 
     def earlier(self, draft: Draft) -> list[Proposal]:
         """Returns the earlier proposals that a draft repeats and that were not accepted."""
