@@ -16,6 +16,7 @@ NAMES = (
     "measuring",
     "importing",
     "daily",
+    "interfaces",
     "repeats",
     "proving",
     "history",
