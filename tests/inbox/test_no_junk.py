@@ -189,3 +189,24 @@ def test_a_complaint_is_no_change_of_mind(project, message):
     chat = project.conversation()
     chat.writes("test_a.py", "mock.patch('a')")
     assert "archive" not in chat.say(message).context
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Use grep only when you need exhaustive literal matches or quick confirmation of a name.",
+        "A `page.html` next to a `page.md` is generated; never edit it.",
+        "Never edit those `.d.ts` files directly.",
+    ],
+)
+def test_a_line_that_holds_only_in_some_cases_is_not_proposed_for_all(project, line):
+    project.commit({"AGENTS.md": f"- {line}\n"})
+    assert project.run("learn")["proposals"] == []
+
+
+def test_a_title_names_what_its_pronoun_meant(project):
+    for sentence in ("`dist/` is generated. Do not edit it.", "Never edit `.min.js` files:"):
+        project.run("teach", sentence, "--yes")
+    with project.store() as store:
+        found = {rule.title: rule.values("paths") for rule in store.rulebook.all()}
+    assert found == {"Do not edit `dist/`": ["dist/"], "Never edit `.min.js` files": ["*.min.js"]}

@@ -81,6 +81,12 @@ def read_ban(tokens: list[Token]) -> Ban:
             ban.unclear.append(token)
     if condition:
         ban.unclear.append(condition)
+    # "those `.d.ts` files" are only some of the files of that type.
+    ban.unclear += [
+        one
+        for one, path in pairwise(tokens)
+        if one.folded in ("those", "these") and path.tag == "path" and path.literal and path.values[0][0] in ".*"
+    ]
     if not ban.everything("command", "code", "name", "flag", "line") and "create" not in ban.verbs:
         # Right beside a path, the word only says what the path is.
         labels = {
@@ -110,6 +116,8 @@ def _without_consent_phrases(tokens: list[Token]) -> tuple[list[Token], bool]:
     if asking is None or not hinges:
         return tokens, False
     hinge = min(hinges, key=lambda at: abs(at - asking))
+    if len(tokens_tagged(tokens[hinge:asking], "word")) > 2:  # a condition about something else
+        return tokens, False
     if hinge > asking or tokens[hinge].tag == "before":
         start = asking
         while start and tokens[start - 1].tag in ("check", "in", "with", "for", "filler"):

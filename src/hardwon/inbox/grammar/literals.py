@@ -98,7 +98,8 @@ def globs_of(token: Token) -> list[str]:
     if not token.literal:
         return list(token.values)
     path = re.sub(r"^\./", "/", token.values[0])
-    if path.startswith(".") and path[1:] in vocabulary.EXTENSIONS - {"env"}:
+    suffix = re.fullmatch(r"(?:\.(?!env\.)[a-z]{1,4})?\.(\w+)", path)  # `.ts` or `.d.ts`, but not `.eslintrc.json`
+    if suffix and suffix[1] in vocabulary.EXTENSIONS - {"env"}:
         return [f"*{path}"]
     return [f"/{path}" if path.startswith("~") else path]
 

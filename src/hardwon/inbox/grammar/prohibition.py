@@ -28,7 +28,7 @@ LOOK_BACK = 10
 class Prohibition:
     """The ban that a sentence states.
 
-    `meant` is what a pronoun stood for, where only the agent's last call could tell.
+    `meant` is what a pronoun stood for.
     """
 
     matchers: Matchers
@@ -203,15 +203,24 @@ def _resolve_pronoun(ban: Ban, earlier: list[Clause], recent: RecentCalls) -> To
             for token in one.tokens
         ]
         subjects = [token for token in tokens_tagged({*openings, *complaints}, *kinds) if token.literal]
-        ban.objects = (
-            subjects if len(subjects) == 1 and (len(tokens_tagged(named, *kinds)) == 1 or kinds == ("path",)) else []
-        )
-        return None
+        if len(subjects) != 1 or (len(tokens_tagged(named, *kinds)) > 1 and kinds != ("path",)):
+            return None
+        if _is_qualified(subjects[0], earlier):
+            return None
+        ban.objects = subjects
+        return ban.pronoun and replace(ban.pronoun, values=subjects[0].values)
     if ban.pronoun and (done := recent.last(ban.verbs)):
         ban.objects = [replace(ban.pronoun, tag=done[0], values=(done[1],), literal=True)]
         ban.verbs = ban.verbs if done[0] == "command" or "create" in ban.verbs else {"edit"}
         return ban.objects[0]
     return None
+
+
+def _is_qualified(subject: Token, clauses: list[Clause]) -> bool:
+    """Returns whether another path limits the subject, as in "a `SKILL.md` beside a `content.md` is generated"."""
+    after = [token for clause in clauses for token in clause.tokens if token.start > subject.start]
+    verb = next((at for at, token in enumerate(after) if token.tag == "is"), 0)
+    return bool(tokens_tagged(after[:verb], "path"))
 
 
 def _merge(into: Matchers, more: Matchers) -> None:

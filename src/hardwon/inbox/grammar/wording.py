@@ -24,7 +24,7 @@ def title_and_body(sentence: str, tokens: list[Token], at: int = -1) -> tuple[st
     ]
     enforced = [part for part in stated if part[0].start <= at < part[-1].end and object_tokens(part)]
     chosen = next(iter(enforced + orders), parts[0])
-    while chosen[-1].tag in ("lead", "comma") and len(chosen) > 1:
+    while chosen[-1].tag in ("lead", "comma", "colon") and len(chosen) > 1:
         chosen = chosen[:-1]
     title = " ".join(sentence[chosen[0].start : chosen[-1].end].split())
     before = sentence[parts[0][0].start : chosen[0].start] if parts[0][0] is not chosen[0] else ""

@@ -135,7 +135,7 @@ def _pick_samples(hits: list[tuple[Commit, list[dict[str, Any]]]]) -> list[dict[
 class CommitOutcome:
     """A rule's result on one commit.
 
-    What one rule makes of one commit. Each of `places` has a `path`, a `line` and its `text`.
+    Each of `places` has a `path`, a `line` and its `text`.
     """
 
     is_concerned: bool = False
