@@ -114,6 +114,13 @@ def test_the_recommended_route_is_spared(project, fields, title, spared, stopped
     assert (talk.bash(spared).decision, talk.bash(stopped).decision) == ("", "deny")
 
 
+def test_a_variant_of_the_recommended_script_is_spared(project):
+    scripts = {"test": "bun test src", "test:unit": "bun test unit", "all": "bun test"}
+    project.commit({"package.json": json.dumps({"scripts": scripts})})
+    project.rule("route", "enforce: deny\ncommand: bun test", "Use `bun run test`, not `bun test`")
+    assert [project.conversation().bash(f"bun run {name}").decision for name in scripts] == ["", "", "deny"]
+
+
 def test_paths_in_scripts_and_on_other_hosts_are_not_judged(project):
     project.rule("notes", "enforce: deny\npaths: notes.txt")
     talk = project.conversation()

@@ -245,3 +245,41 @@ def test_the_same_words_before_each_new_task_are_no_repeat(project, home, histor
     for day in range(4):
         task(project.root, home, day).say("great, continue with the next milestone").edit(f"src/part{day}.ts")
     assert found(project) == []
+
+
+def asking_for_notes(project, home, path):
+    for day, text in enumerate(["update the roadmap", "you forgot the roadmap", "roadmap too, please"]):
+        task(project.root, home, day).say(text).edit(path.format(day=day))
+
+
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_a_file_that_was_removed_is_not_required(project, home, history, is_removed):
+    project.commit({"docs/roadmap.md": "soon\n"})
+    asking_for_notes(project, home, "docs/roadmap.md")
+    if is_removed:
+        project.git("rm", "docs/roadmap.md")
+        project.commit()
+    assert (len(project.run("learn")["proposals"]), len(found(project))) == (0 if is_removed else 1, 1)
+
+
+@pytest.mark.parametrize("commits", [3, 50])
+def test_a_folder_that_most_accepted_commits_leave_out_is_not_required(project, home, history, commits):
+    for number in range(commits):
+        project.commit({"src/cart.ts": f"a = {number}\n"})
+    asking_for_notes(project, home, "roadmap/{day}.txt")
+    assert (len(project.run("learn")["proposals"]), len(found(project))) == (1 if commits < 50 else 0, 1)
+
+
+def test_a_passing_test_that_names_an_error_is_no_failure(project, home):
+    for day in range(3):
+        task(project.root, home, day).run("bun verify", "(pass) flags > throws an error for unknown flags\n" * 2)
+    assert found(project, "failure") == []
+
+
+def test_metrics_claim_nothing_before_the_agent_has_worked_again(project, home):
+    task(project.root, home, 0).run("npm install")
+    project.run("learn")
+    project.run("teach", "never use npm", "--yes")
+    assert "1 time before their rule; the agent has not worked here since" in project.cli("metrics").stdout
+    project.conversation().ran("ls")
+    assert "1 time before their rule and 0 after" in project.cli("metrics").stdout

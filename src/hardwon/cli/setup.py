@@ -35,10 +35,11 @@ def init(folder: str | None, agents: tuple[str, ...], shared: bool, starter: boo
         return
     start = folder or output.invocation().folder
     done = setup.init(start, agents, exactly_here=bool(folder), shared=shared, starter=starter, mcp=mcp)
-    steps = [("hardwon review", f"{plural(done.proposals, 'proposal')} waiting")] if done.proposals else []
+    steps = [("hardwon learn", "find rules in past conversations and instruction files")]
+    if done.proposals:
+        steps.append(("hardwon review", f"{plural(done.proposals, 'proposal')} waiting"))
     if done.sources:
         steps.append(("hardwon migrate", f"bring over {', '.join(done.sources)}"))
-    steps += [("hardwon learn", "find rules in past conversations and instruction files")]
     steps += [('hardwon teach "..."', "or just correct your agent, then run `hardwon review`")]
 
     def print_result() -> None:

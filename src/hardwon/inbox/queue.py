@@ -214,7 +214,8 @@ def _is_left_to_file(draft: Draft) -> bool:
 def _is_disputed(proof: Proof) -> bool:
     cited = proof.cited
     if proof.draft.origin == "request":  # it is meant to speak up often, and must spare the request when it does
-        return bool(proof.conflicts) or cited.first < cited.asked / 2 or cited.both < _LEAST_ASKED * cited.matched
+        is_off_target = cited.first < cited.asked / 2 or cited.both < _LEAST_ASKED * cited.matched
+        return bool(proof.conflicts) or proof.requires_unusual_folder or is_off_target
     return bool(proof.disputes)
 
 

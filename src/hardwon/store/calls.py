@@ -157,6 +157,11 @@ def _from_row(row: sqlite3.Row) -> RecordedCall:
     return RecordedCall(*facts, action, [one["path"] for one in files if one["new"]], files, *kept)
 
 
+def latest_time(store: Store) -> str | None:
+    at: str | None = store.db.execute("SELECT max(at) FROM calls").fetchone()[0]
+    return at
+
+
 def last_id(store: Store) -> int:
     number: int = store.db.execute("SELECT coalesce(max(id), 0) FROM calls").fetchone()[0]
     return number

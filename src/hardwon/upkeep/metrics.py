@@ -12,7 +12,7 @@ from hardwon.base.event import DESPITE_RULE, RECORDED, REPEATS
 from hardwon.base.rule import Rule
 from hardwon.base.strings import plural
 from hardwon.inbox import catching_up
-from hardwon.store import features, history, lessons, lookup, outcomes, proposals
+from hardwon.store import calls, features, history, lessons, lookup, outcomes, proposals
 from hardwon.store import outcomes as census
 from hardwon.store.database import Store
 from hardwon.store.features import Feature
@@ -42,8 +42,12 @@ IDLE_DAYS = 45  # of work
 
 
 def metrics(store: Store, weeks: int = 12) -> Json:
-    return {"weekly": weekly(store, weeks), "rules": by_rule(store, weeks), "totals": totals(store)} | {
-        "repeats": repeats_of_rules(store, store.rulebook.all())
+    return {
+        "weekly": weekly(store, weeks),
+        "rules": by_rule(store, weeks),
+        "totals": totals(store),
+        "repeats": repeats_of_rules(store, store.rulebook.all()),
+        "last_call_at": calls.latest_time(store),
     }
 
 
@@ -176,7 +180,7 @@ def repeats_in_words(row: _Json) -> str:
     later = (
         f"{since['asked']:,} of {since['conversations']:,} since"
         if since["conversations"]
-        else "and there has been none since"
+        else "with no conversation since"
     )
     return f"{verb} in {before['asked']:,} of {plural(before['conversations'], 'conversation')} before, {later}."
 

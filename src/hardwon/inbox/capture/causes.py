@@ -24,6 +24,7 @@ _FAILED_HOOK = re.compile(r"(?m)^- hook id: .*")
 _TEST_FAILURE = re.compile(
     r"(?m)^\W*(?:FAIL\b|FAILED \S+::|fail\)|not ok )|\b[1-9]\d* (?:failed|failing|fail)\b|[Aa]ssert"
 )
+_PASSED_TEST = re.compile(r"[✓✔]|\(pass\)|\bPASS(?:ED)?\b|^ok \d| \.\.\. ok$")  # its name may mention an error
 _EXCEPTION = re.compile(r"[\w.]+(?:Error|Exception): ")
 _ERROR = re.compile(r"(?i)^[×✖✗]|error|fatal|not found|cannot|could not|denied|invalid|unknown|no matches")
 # What a runner prints after any error at all.
@@ -45,6 +46,7 @@ def error_lines(output: str, is_shell: bool) -> list[str]:
     if hooks := _FAILED_HOOK.findall(output):
         return [_shorten_middle(line) for line in hooks[:MAX_CAUSES]]
     said = [line for line in lines if not _EXIT.search(line) and not line.startswith(("{", "}", '"', "$ "))]
+    said = [line for line in said if not _PASSED_TEST.search(line)]
     named = [line for line in said if signatures.signature(line, failed=False)]
     if _TEST_FAILURE.search(output):
         return []

@@ -11,6 +11,7 @@ from hardwon.base.errors import BadInput
 from hardwon.base.rule import Rule
 from hardwon.base.strings import one_line, plural
 from hardwon.guard import tasks
+from hardwon.guard.matchers import requires
 from hardwon.guard.shell.patterns import Pattern
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.proof import accepted, backtests, existing, soundness
@@ -27,6 +28,7 @@ from hardwon.store.proposals import Proposal
 
 _BROAD_CALLS, _BROAD_SHARE = 8, 0.1
 _DISPUTING_COMMITS, _DISPUTING_SHARE = 3, 0.01
+_USUAL_SHARE = 2 / 3  # of the accepted commits
 _ENOUGH = 50  # commits or calls
 
 
@@ -62,12 +64,21 @@ class Proof:
         return not self.problems
 
     @property
+    def requires_unusual_folder(self) -> bool:
+        """Returns whether a request was read as "change a file in this folder", which most commits do not do."""
+        tried, required = self.history.tried, requires.steps(self.draft.rule.values("requires"))
+        is_guess = self.draft.origin == "request" and any(one.endswith("/**") for _, globs in required for one in globs)
+        return is_guess and tried >= _ENOUGH and self.history.matched > _USUAL_SHARE * tried
+
+    @property
     def objections(self) -> list[str]:
         """Returns the objections that narrowing the draft could fix."""
         found, history = [], self.history
         is_often = history.matched >= _DISPUTING_COMMITS and history.matched > _DISPUTING_SHARE * history.commits
         if is_often and self.draft.rule.enforce == "deny":
             found.append(f"it would have denied {plural(history.matched, 'commit')} that the maintainers accepted")
+        if self.requires_unusual_folder:
+            found.append("it may be too broad: most commits that the maintainers accepted leave this step out")
         if self.too_broad:
             found.append("it may be too broad: many of these calls ran with no objection")
         if self.missing_folder:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from hardwon.base import git
 from hardwon.base.strings import checksum
 from hardwon.inbox.drafting.draft import Draft
 from hardwon.inbox.repeats import grouping, history, steps, themes
@@ -46,6 +47,7 @@ class Requests:
             if (
                 is_common
                 and counted.get(item.key) != item.conversations
+                and not self._edits_removed_file(theme.step)
                 and (rule := themes.draft_reminder(theme, follow_ups))
             ):
                 yield Draft(rule, items=[item], origin="request", key=f"request {checksum(theme.step)}")
@@ -57,6 +59,15 @@ class Requests:
             status = "grouped" if (item.conversation, item.text) in self._grouped else "pending"
             if item.status in ("pending", "grouped") and item.status != status:
                 items.set_status(self._store, item, status)
+
+    def _edits_removed_file(self, step: str) -> bool:
+        """Returns whether a step edits one file that git once had, and that the project no longer has."""
+        name, root = step.removeprefix(steps.EDIT), self._store.workspace.root
+        if name == step or "*" in name:
+            return False
+        spec = f":(glob)**/{name.lstrip('/')}"
+        is_there = git.list_names(root, "ls-files", "-z", "--cached", "--others", "--", spec)
+        return not is_there and bool(git.output(root, "log", "-1", "--all", "--format=%h", "--", spec))
 
     def _theme_as_item(self, theme: Theme) -> Item:
         """Converts a theme to an inbox item. It reuses the id of the pending item that shares most of its messages."""
