@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -47,6 +48,43 @@ def test_a_change_by_the_agents_call_does_not_hold(project, chat, effect):
     assert "no-npm.md" in project.cli("doctor").stdout
     project.run("restore", "no-npm")
     assert ((project.root / RULE).read_bytes(), project.run("list")["problems"]) == (before, [])
+
+
+SETTINGS = 'wrappers = ["sandboxed"]  # why\r\nagent_handle = "ci"\r\n'
+CONFIG = ".hardwon/config.toml"
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['agent_handle = "ci"'],
+        ['wrappers = ["sandboxed"]'],
+        [SETTINGS + "budget = 0"],
+        [SETTINGS + "auto_promote = true"],
+        [None],
+        ["wrappers = [", ""],
+        ["", "budget = 1"],
+    ],
+)
+def test_settings_that_the_agents_calls_weaken_do_not_hold(project, chat, texts):
+    file = project.root / CONFIG
+    file.write_bytes(SETTINGS.encode())
+    project.rule("no-yarn", "enforce: deny\ncommand: yarn\nagents: ci")
+    for text in texts:
+        answer = during(chat, "./setup.sh", file.unlink if text is None else partial(file.write_bytes, text.encode()))
+    assert "still holds" in answer.context
+    assert "hardwon restore" in project.cli("doctor").stdout
+    assert [project.conversation().bash(line).decision for line in ("sandboxed npm i", "yarn")] == ["deny", "deny"]
+    assert project.run("restore")["restored"] == [CONFIG]
+    assert (file.read_bytes(), project.run("list")["problems"]) == (SETTINGS.encode(), [])
+
+
+def test_settings_hold_at_once_if_they_weaken_nothing_or_the_person_saves_them(project, chat):
+    assert during(chat, "./one.sh", lambda: project.write(CONFIG, SETTINGS)).notice == ""
+    assert "hardwon restore" in during(chat, "./two.sh", lambda: project.write(CONFIG, "")).notice
+    assert chat.bash("sandboxed npm i").decision == "deny"
+    project.write(CONFIG, "# no wrappers\n")
+    assert (chat.bash("sandboxed npm i").decision, project.run("list")["problems"]) == ("", [])
 
 
 def test_a_second_change_or_an_edit_of_another_field_does_not_let_the_first_through(project, chat):

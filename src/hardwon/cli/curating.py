@@ -34,15 +34,13 @@ def archive(name: str, reason: str, feature: str, dry_run: bool) -> None:
 @_feature
 @frame.dry_run
 def restore(name: str, reason: str, feature: str, dry_run: bool) -> None:
-    """With no ID, it puts back each rule file that an agent's command has changed."""
+    """With no ID, it puts back each rule or settings file that an agent's command has changed."""
     with frame.store() as store:
         if name:
             _print_move(archiving.restore(store, name, reason, feature, dry_run), "restore", dry_run, "is not archived")
             return
-        if not (names := archiving.rules_changed_by_agent(store)):
+        if not (names := archiving.restore_approved(store, reason, feature, dry_run)):
             raise click.UsageError("no agent's command has changed a rule file; give the ID of what is archived.")
-        for one in names:
-            archiving.restore(store, one, reason, feature, dry_run)
     output.emit(
         {"restored": names, "dry_run": dry_run},
         f"{output.done_or_planned(dry_run, 'Restored', 'restore')} {', '.join(names)}",

@@ -1,4 +1,4 @@
-"""Keeps the approved version of a rule in force after an agent's command has changed its file.
+"""Keeps the approved version of a rule, or of the settings, in force after an agent's command has changed its file.
 
 The compiler notes each rule that a change of its file weakens. If that happened during an agent's call, the hook
 holds the earlier text, until the file changes again.

@@ -14,6 +14,7 @@ from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 from hardwon.base import __version__, clock, files, globs, names, system
+from hardwon.base.config import Config
 from hardwon.base.errors import BadInput, Typo
 from hardwon.base.listing import COMPILING, MAX_DEPTH, source_checksum
 from hardwon.base.rule import Rule
@@ -36,6 +37,7 @@ CREATE TABLE titles (slug TEXT PRIMARY KEY, advice, scoped, line) WITHOUT ROWID;
 CREATE TABLE quotes (slug TEXT PRIMARY KEY, source, quote) WITHOUT ROWID;
 CREATE TABLE postings (kind TEXT, term TEXT, slug, weight, PRIMARY KEY (kind, term, weight, slug)) WITHOUT ROWID;
 CREATE TABLE unindexed (slug TEXT PRIMARY KEY);
+CREATE TABLE settings (path TEXT PRIMARY KEY, text TEXT, changed INTEGER);
 INSERT INTO head VALUES ('', 0);
 """
 _HOLDS = "; the last good version holds"
@@ -66,6 +68,7 @@ def build(
     else:
         db.executescript(_SCHEMA)
     wanted, held = _expected_files(listing), approved.pinned_versions(workspace)
+    are_settings_held = bool(held.pop(configfile.path(workspace), ""))
     for path, text in held.items():
         top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
         wanted[path] = (f"held {checksum(text)}", os.path.relpath(path, top).lower().removesuffix(".md"), "")
@@ -79,11 +82,12 @@ def build(
         if known.get(path) != stat:
             found = _approved_file(workspace, path, slug, held[path]) if path in held else None
             _insert_file(db, path, stat, slug, found or _read_rule_file(workspace, path, slug, problem, previous))
-    if weakened := _weakened_rules(previous, db):
+    settings = _read_settings(workspace, previous, db, are_settings_held)
+    if weakened := _weakened_rules(previous, db) | _weakened_settings(previous, Config(settings["config"])):
         approved.note_weakened(workspace, weakened)
     head: dict[str, Any] = {"stamp": stamp if _index_for_recall(db, deadline) else f"{stamp} unfinished", "code": code}
     head["compiled_at"] = time.time_ns()
-    head |= _read_settings(workspace, previous)
+    head |= settings
     if workspace.captures and not os.path.isdir(workspace.rules) and workspace.is_set_up and not held:
         why = "it is missing, as on a branch without it or in a sparse checkout, so no rule of this project holds"
         head["broken"].append(f"{workspace.relative(workspace.rules)}:1: {why}")
@@ -239,18 +243,26 @@ def _insert_postings(db: sqlite3.Connection, kind: str, slug: str, weights: dict
     )
 
 
-def _read_settings(workspace: Workspace, previous: sqlite3.Connection | None) -> dict[str, Any]:
-    good = _last_good_settings(previous)
+def _read_settings(
+    workspace: Workspace, previous: sqlite3.Connection | None, db: sqlite3.Connection, is_held: bool
+) -> dict[str, Any]:
+    """Returns the settings and their problems for the head, and stores the text that they come from."""
+    good, path = _last_good_settings(previous), configfile.path(workspace)
+    name, store_text = workspace.relative(path), "REPLACE INTO settings VALUES (?, ?, ?)"
     try:
-        config, warnings = configfile.read(workspace)
+        config, warnings = configfile.parse(text := configfile.read_text(workspace), name)
     except BadInput as error:
+        db.executemany(store_text, _last_good_settings_file(previous))
         held = [error.message + _HOLDS] if good else []
         return {"config": good, "broken": held[:] or [error.message], "held": held, "warnings": []}
+    db.execute(store_text, (storable(path), text or "\n", files.changed_at(path)))  # an empty text cannot be pinned
+    ways = "`hardwon restore` puts it back, and saving it again keeps the change"
+    held = [f"{name}:1: it was changed during an agent's command. {ways}{_HOLDS}"] if is_held else []
     # A misspelt key keeps the value that it had.
     keeping = {one: one.meant for one in warnings if isinstance(one, Typo) and one.meant in good.keys() - vars(config)}
     warnings = [one + _HOLDS if one in keeping else one for one in warnings]
     kept = {key: good[key] for key in keeping.values()}
-    return {"config": vars(config) | kept, "broken": [], "held": [], "warnings": warnings}
+    return {"config": vars(config) | kept, "broken": held[:], "held": held, "warnings": warnings}
 
 
 def _build_head(db: sqlite3.Connection, head: dict[str, Any]) -> dict[str, Any]:
@@ -311,6 +323,19 @@ def _last_good_settings(previous: sqlite3.Connection | None) -> dict[str, Any]:
         for head, crc in previous.execute("SELECT head, crc FROM head") if previous else ():
             return dict(json.loads(head)["config"]) if zlib.crc32(head) == crc else {}
     return {}
+
+
+def _last_good_settings_file(previous: sqlite3.Connection | None) -> list[tuple[str, str, int]]:
+    with suppress(*_UNREADABLE):
+        return previous.execute("SELECT path, text, changed FROM settings").fetchall() if previous else []
+    return []
+
+
+def _weakened_settings(previous: sqlite3.Connection | None, new: Config) -> dict[str, tuple[str, int]]:
+    """Returns the earlier text of the settings, and its time, if the new ones are weaker."""
+    if not configfile.is_weakened(Config(_last_good_settings(previous)), new):
+        return {}
+    return {path: (text, changed) for path, text, changed in _last_good_settings_file(previous)}
 
 
 def typo_warnings(warnings: list[str]) -> list[str]:

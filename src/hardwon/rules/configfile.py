@@ -13,6 +13,7 @@ from hardwon.base.errors import BadInput, typo_warning
 from hardwon.base.names import slugify
 from hardwon.base.strings import conflict_line
 from hardwon.base.workspace import Workspace
+from hardwon.guard import approved
 
 MAX_BYTES = 64 * 1024
 DEFAULTS: dict[str, Any] = {name: getattr(Config, name) for name in Config.__annotations__}
@@ -26,18 +27,30 @@ def path(workspace: Workspace) -> str:
 
 def read(workspace: Workspace) -> tuple[Config, list[str]]:
     """Returns the settings, and a warning for each key that Hardwon does not know. Raises BadInput."""
-    name = workspace.relative(path(workspace))
+    return parse(read_text(workspace), workspace.relative(path(workspace)))
+
+
+def read_text(workspace: Workspace) -> str:
+    """Returns the text in force, which is the approved one if an agent's command has weakened the file."""
+    if text := approved.pinned_versions(workspace).get(path(workspace)):
+        return text
     if not os.path.isfile(path(workspace)):
-        return Config(), []
+        return ""
     try:
         if os.path.getsize(path(workspace)) > MAX_BYTES:
             raise ValueError(f"larger than {MAX_BYTES // 1024} KB")
-        with open(path(workspace), encoding="utf-8-sig") as file:
-            text = file.read()
+        with open(path(workspace), encoding="utf-8-sig", newline="") as file:
+            return file.read()
+    except (ValueError, OSError) as error:
+        raise BadInput("bad_config", f"{workspace.relative(path(workspace))}: {error}") from None
+
+
+def parse(text: str, name: str) -> tuple[Config, list[str]]:
+    try:
         if line := conflict_line(text):
             raise BadInput("bad_config", f"{name}:{line}: an unresolved merge conflict")
         table = tomllib.loads(text)
-    except (ValueError, OSError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise BadInput("bad_config", f"{name}: {error}") from None
     values, warnings = {}, []
     for spelled, value in table.items():
@@ -56,6 +69,16 @@ def read(workspace: Workspace) -> tuple[Config, list[str]]:
             expected = _EXPECTED[type(DEFAULTS[key])] + least
             raise BadInput("bad_config", f"{place}: {key} must be {expected}, not {value!r}") from None
     return Config(values), warnings
+
+
+def is_weakened(old: Config, new: Config) -> bool:
+    """Returns whether the new settings may stop or show less, or let rules be written without approval."""
+    return (
+        not set(old.wrappers) <= set(new.wrappers)
+        or old.agent_handle not in ("", new.agent_handle)
+        or new.budget < old.budget
+        or (new.auto_promote and not old.auto_promote)
+    )
 
 
 def validate_setting(key: str, value: Any) -> Any:

@@ -9,6 +9,7 @@ from hardwon.base import clock
 from hardwon.base.errors import BadInput
 from hardwon.base.listing import ARCHIVE
 from hardwon.guard import approved
+from hardwon.rules import configfile
 from hardwon.store import file_transaction, history, lessons, lookup, rule_versions
 from hardwon.store.database import Store
 from hardwon.store.file_transaction import FileTransaction
@@ -55,10 +56,17 @@ def restore(store: Store, name: str, reason: str = "", feature: str = "", dry_ru
         return move(changing, item, False, reason, feature)
 
 
-def rules_changed_by_agent(store: Store) -> list[str]:
-    """Returns the ids of the rules whose files an agent's command has changed."""
-    held = approved.pinned_versions(store.workspace)
-    return [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
+def restore_approved(store: Store, reason: str = "", feature: str = "", dry_run: bool = False) -> list[str]:
+    """Puts back the files that an agent's command has changed. Returns the rules' ids, and the settings' path."""
+    held, settings = approved.pinned_versions(store.workspace), configfile.path(store.workspace)
+    names = [f"rule:{slug}" for slug, path in sorted(store.rulebook.files().items()) if path in held]
+    for name in names:
+        restore(store, name, reason, feature, dry_run)
+    if settings in held:
+        with file_transaction.transaction(store, dry_run) as changing:
+            changing.write(settings, held[settings])
+        names.append(store.workspace.relative(settings))
+    return names
 
 
 def move(changing: FileTransaction, item: Item, archiving: bool, reason: str, feature: str = "") -> Move:
