@@ -143,13 +143,12 @@ def _show_metrics(result: Json) -> None:
     begun = dropwhile(lambda row: not any(row[name] for name in _WEEK_COLUMNS[1:]), weekly[:-1])
     output.say()
     hidden = _print_fitted_table(_WEEK_COLUMNS, [*begun, weekly[-1]])
-    last = result["last_call_at"]
     if rules := result["rules"]:
         output.say()
-        hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_table_row(row, last) for row in rules[:_LISTED]])
+        hidden += _print_fitted_table(_RULE_COLUMNS, [row | _rule_table_row(row) for row in rules[:_LISTED]])
         _print_remainder(len(rules))
     made = f"{plural(totals['before'], 'time')} before their rule"
-    is_early = rules and all(_is_untested(row, last) for row in rules)
+    is_early = rules and all(row["untested"] for row in rules)
     made += "; the agent has not worked here since" if is_early else f" and {totals['after']:,} after"
     outcomes = [plural(totals[f"{noun}s"], noun) for noun in ("save", "override", "token")]
     output.say(f"\nIn all, known mistakes were made {made}.\n{', '.join(outcomes)}.")
@@ -158,13 +157,8 @@ def _show_metrics(result: Json) -> None:
     _warn_if_events_untracked(result)
 
 
-def _is_untested(rule: Json, last_call_at: str | None) -> bool:
-    """Returns whether the agent has made no call since the rule was made, so that no mistakes means nothing yet."""
-    return last_call_at is not None and last_call_at < rule["born"] and not rule["after"]
-
-
-def _rule_table_row(rule: Json, last_call_at: str | None) -> Json:
-    after = "?" if _is_untested(rule, last_call_at) else f"{rule['after_per_week']:,.1f}"
+def _rule_table_row(rule: Json) -> Json:
+    after = "?" if rule["untested"] else f"{rule['after_per_week']:,.1f}"
     rates = f"{rule['before_per_week']:,.1f} → {after}"
     name = one_line(rule["rule"], max(_LEAST_NAME, output.console().width - _FIGURES))
     return {"rule": name, "per week": rates, "by week": sparkline(rule["weekly"][-_SPARK_WEEKS:])}

@@ -158,7 +158,9 @@ def _from_row(row: sqlite3.Row) -> RecordedCall:
 
 
 def latest_time(store: Store) -> str | None:
-    at: str | None = store.db.execute("SELECT max(at) FROM calls").fetchone()[0]
+    """Returns the time of the last call. Once it has expired, only its day is known, and this is that day's end."""
+    expired = "SELECT max(day) || 'T23:59:59.999Z' FROM daily_types WHERE type = 'call'"
+    at: str | None = store.db.execute(f"SELECT coalesce((SELECT max(at) FROM calls), ({expired}))").fetchone()[0]
     return at
 
 

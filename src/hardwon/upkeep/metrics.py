@@ -47,7 +47,6 @@ def metrics(store: Store, weeks: int = 12) -> Json:
         "rules": by_rule(store, weeks),
         "totals": totals(store),
         "repeats": repeats_of_rules(store, store.rulebook.all()),
-        "last_call_at": calls.latest_time(store),
     }
 
 
@@ -82,6 +81,9 @@ def by_rule(store: Store, weeks: int = 12) -> list[Json]:
     """Returns each rule in force, those whose mistake was made or stopped most often first."""
     mondays, found = _mondays(weeks), outcomes.list_all(store)
     rows = [_rule_row(store, rule, found[f"rule:{rule.slug}"], mondays) for rule in store.rulebook.all()]
+    last_call = calls.latest_time(store)
+    for row in rows:  # with no call since the rule was made, no mistakes means nothing yet
+        row["untested"] = last_call is not None and last_call < row["born"] and not row["after"]
     return sorted(rows, key=lambda row: (-row["repeated"] - row["saves"], -row["loads"]))
 
 
