@@ -1,7 +1,7 @@
 import pytest
 
 from hardwon.clients.payload import clip_output
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ from hardwon.clients.typed import own_words
     ],
 )
 def test_typed(message, words):
-    assert own_words(message) == words
+    assert text_typed_by_person(message) == words
 
 
 def test_a_long_output_keeps_whole_lines_from_both_ends():

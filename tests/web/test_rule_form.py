@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from hardwon.base.field_table import ENTRY_FIELDS
 from hardwon.base.rule import Rule
 from hardwon.rules import fields
-from hardwon.web.rule_form import BadBox, change_from_form, form_values
+from hardwon.web.rule_form import FormFieldError, change_from_form, form_values
 
 BAN = {"enforce": "deny", "command": ["npm"], "examples": {"match": ["npm i", "npm ci"]}}
 EVERY_FIELD = [
@@ -85,13 +85,13 @@ def test_fields(given, typed, expected):
     ],
 )
 def test_a_mistake_names_its_box_in_the_forms_words(typed, box, words):
-    with pytest.raises(BadBox) as raised:
+    with pytest.raises(FormFieldError) as raised:
         edit(BAN, typed)
     assert (raised.value.box, words in raised.value.message) == (box, True), raised.value.message
 
 
 def test_a_level_with_no_matcher_is_refused():
-    with pytest.raises(BadBox, match="Level: deny stops nothing"):
+    with pytest.raises(FormFieldError, match="Level: deny stops nothing"):
         edit({}, {"enforce": "deny"})
 
 
@@ -108,7 +108,7 @@ PIECES += ["{read: a}", "{tool: a, input: 1}", "pattern: ", "kind: ", "&a ", "*a
 def test_whatever_is_typed_gives_a_rule_or_a_message_beside_a_box(given, typed):
     try:
         rule = edit(given, typed)
-    except BadBox as error:
+    except FormFieldError as error:
         assert error.box in BOXES
     else:
         assert not change_from_form(rule, form_values(rule))

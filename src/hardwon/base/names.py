@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from hardwon.base.errors import BadInput
 from hardwon.base.strings import one_line
-from hardwon.base.text.word_lists import without_marks
+from hardwon.base.text.word_lists import without_combining_marks
 
 MAX_SLUG = 60
 _KINDS = {"rule": "rule", "lesson": "lesson", "learning": "lesson", "brain": "brain"}
@@ -17,7 +17,7 @@ _PART = re.compile(r"(?:proposal:|item:)?#?(\d{1,17})(?:[-–]#?(\d{1,17}))?|all
 
 def slugify(text: str) -> str:
     """Returns a short file name of ASCII letters, digits and hyphens. Text in other scripts adds a checksum."""
-    plain = without_marks(text.casefold())
+    plain = without_combining_marks(text.casefold())
     slug = "-".join(re.findall(r"[a-z0-9]+", re.sub("['’]", "", plain)))
     if len(slug) > MAX_SLUG:
         slug = slug[: MAX_SLUG + 1].rsplit("-", 1)[0][:MAX_SLUG]
@@ -94,7 +94,7 @@ def repeat_option_for_ids(arguments: list[str]) -> list[str]:
     return found
 
 
-def ids_in_words(numbers: Iterable[int]) -> str:
+def format_ids(numbers: Iterable[int]) -> str:
     """Formats numbers as a list that `parse_ids` reads, such as `1-3,7`."""
     runs: list[list[int]] = []
     for number in sorted(numbers):

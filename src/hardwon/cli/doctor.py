@@ -71,7 +71,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
         planned = redacting.plan(store)
         places = planned.places
         if not output.invocation().json:
-            _print_places(places)
+            _print_secret_locations(places)
         if places and not yes and not dry_run and output.is_interactive():
             yes = click.confirm("Make these changes? They cannot be undone")
         if done := bool(yes and not dry_run):
@@ -83,7 +83,7 @@ def redact_stored(yes: bool, dry_run: bool) -> None:
     output.emit(data, told if places else "No secret was found in the rules, the database or the backups.")
 
 
-def _print_places(places: list[redacting.SecretLocation]) -> None:
+def _print_secret_locations(places: list[redacting.SecretLocation]) -> None:
     for place in places[:_SECRETS_SHOWN]:
         what = "it cannot be searched" if place.action == "delete" else plural(place.count, "text")
         output.say(f"{place.action} {place.path}: {what}")

@@ -226,10 +226,10 @@ def _print_next_step(store: Store, learned: LearnResult, waiting: int) -> None:
 
 def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[str, Any]:
     """Has a model draft the pending items, after asking. Returns the keys that this adds to `--json`."""
-    with drafter.claim_unsent(store) as batches:
+    with drafter.lock_unsent_items(store) as batches:
         prompts, sent = [], drafter.DraftingResult()
         calls = f"{plural(len(batches), 'call')} (up to {2 * len(batches)}, if drafts fail their proof)"
-        plan = f"{drafter.sent_in_words(batches)} and a profile of the project, in {calls}, to {model.recipient}"
+        plan = f"{drafter.describe_batches(batches)} and a profile of the project, in {calls}, to {model.recipient}"
         if not batches:
             output.progress("No item is left to send.")
         elif dry_run:
@@ -243,12 +243,12 @@ def draft_pending(store: Store, model: Model, yes: bool, dry_run: bool) -> dict[
             if yes:
                 output.progress(f"Sending {plan}.")
             sent = drafter.send(store, model, batches, output.progress)
-            _print_sent(sent)
+            _print_drafting_result(sent)
     facts = {"sent": sent.items, "sent_messages": sent.messages, "calls": sent.calls, "drafted": sent.drafted}
     return facts | {"recipient": model.recipient, "prompts": prompts, "dry_run": dry_run}
 
 
-def _print_sent(sent: drafter.DraftingResult) -> None:
+def _print_drafting_result(sent: drafter.DraftingResult) -> None:
     if not output.invocation().json:
         output.say(f"The model drafted {plural(len(sent.drafted), 'rule')} in {plural(sent.calls, 'call')}.")
         for one in sent.drafted:

@@ -73,7 +73,7 @@ def review(
         for one in waiting if shown else ():
             proofs.show_in_full(one)
         if not (is_decided or shown):
-            proofs.show_lines(reviewing.disputed_last(waiting))
+            proofs.show_lines(reviewing.sort_disputed_last(waiting))
             how = (
                 "\nDecide with `hardwon review --accept all`, `--accept 1-3,7` or `--reject ID`. `--show ID` has more."
             )
@@ -100,9 +100,9 @@ def _print_decisions(
     for done, planned, decided in (("Accepted", "accept", accepted), ("Rejected", "reject", rejected)):
         if decided.done:
             undoing = "" if dry_run else f" To undo: hardwon review --undo {decided.listed}"
-            output.say(f"{output.done_or_planned(dry_run, done, planned)} {_name_proposals(decided)}.{undoing}")
+            output.say(f"{output.done_or_planned(dry_run, done, planned)} {_format_proposals(decided)}.{undoing}")
     if reopened.done:
-        output.say(f"{output.done_or_planned(dry_run, 'Reopened', 'reopen')} {_name_proposals(reopened)}.")
+        output.say(f"{output.done_or_planned(dry_run, 'Reopened', 'reopen')} {_format_proposals(reopened)}.")
     if accepted.left_out:
         listed = ",".join(map(str, accepted.left_out))
         output.say(f"Left out as disputed: {listed}. Accept one by its id, or have your agent narrow them.", "warn")
@@ -110,7 +110,7 @@ def _print_decisions(
         output.say(f"hardwon: {error.message}", "bad", err=True)
 
 
-def _name_proposals(decided: BulkResult) -> str:
+def _format_proposals(decided: BulkResult) -> str:
     return f"proposal {decided.listed}" if len(decided.done) == 1 else plural(len(decided.done), "proposal")
 
 
@@ -119,7 +119,7 @@ class _ReviewDialog:
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.reviews = {one.proposal.id: one for one in reviewing.disputed_last(reviewing.reviews(store))}
+        self.reviews = {one.proposal.id: one for one in reviewing.sort_disputed_last(reviewing.reviews(store))}
         self.settled: set[int] = set()
         self.edited: dict[int, str] = {}
         self.steps: list[list[int]] = []  # to undo

@@ -126,7 +126,7 @@ def parse_nested(source: str) -> Json:
         return parse_object(source)
 
 
-def hold_until_result(memory: Json, id: str, action: ToolCall) -> None:
+def store_awaited_call(memory: Json, id: str, action: ToolCall) -> None:
     """Keeps a call until a later row gives its result. The oldest go, since an interrupted call never gets one."""
     waiting = memory.setdefault("waiting", {})
     # The bookmark is stored, and a tool's input is not for keeping.

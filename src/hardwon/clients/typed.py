@@ -37,7 +37,7 @@ _REQUEST_STARTS = "## My request for Codex:"
 _FILES_START = "--- Content from referenced files ---"
 
 
-def own_words(message: str) -> str:
+def text_typed_by_person(message: str) -> str:
     if message.lstrip().startswith(_OWN_TURN):
         return ""
     if "<" in message:

@@ -124,8 +124,8 @@ class _Importer:
         alike = [] if opposed else self.similar.duplicates(rule)
         if opposed or alike or self.distrust:
             note = (
-                self._describe_likeness("contradicts", opposed)
-                or self._describe_likeness("repeats", alike)
+                self._describe_similar_rule("contradicts", opposed)
+                or self._describe_similar_rule("repeats", alike)
                 or self.distrust
             )
             self.held.hold(rule, key, note)
@@ -183,7 +183,7 @@ class _Importer:
         for listed in (*self.done.conflicts, *self.done.duplicates, *self.done.updates):
             listed["proposal"] = ids.get(listed["proposal"])
 
-    def _describe_likeness(self, verb: str, slugs: list[str]) -> str:
+    def _describe_similar_rule(self, verb: str, slugs: list[str]) -> str:
         return f"It {verb} rule:{slugs[0]} ({one_line(self.in_force[slugs[0]].title, 60)})." if slugs else ""
 
     def _with_provenance(self, rule: Rule, name: str) -> Rule:

@@ -114,12 +114,12 @@ def indirect_change(workspace: Workspace, call: ResolvedCall) -> str:
     """Says how the call changes Hardwon's files indirectly, or returns empty."""
     if _pipes_names_to_writer(call):
         return f"may change {FOLDER}"
-    if what := next(filter(None, map(_indirect_route, call.commands)), ""):
+    if what := next(filter(None, map(_describe_indirect_change, call.commands)), ""):
         return what
     return discarded_rules(workspace, call)
 
 
-def _indirect_route(command: Command) -> str:
+def _describe_indirect_change(command: Command) -> str:
     program, words = command.program, command.words[1:]
     if program == "hardwon-hook":
         return "speaks for the agent's client"

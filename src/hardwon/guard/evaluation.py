@@ -7,7 +7,7 @@ import time
 from hardwon.base.field_table import ENTRY_FIELDS, LOSS_TESTS
 from hardwon.guard import matchers
 from hardwon.guard.effects.target import Target
-from hardwon.guard.permission import act_key
+from hardwon.guard.permission import allowance_key
 from hardwon.guard.verdict import Match, Unknown, Verdict
 
 TYPE_CHECKING = False
@@ -115,7 +115,7 @@ def _make_match(target: Target, entry: int, path: str, question: str = "") -> Ma
     match.entry, match.kind, match.line, match.place = entry, target.kind, target.line, target.place
     match.root = target.call.root
     if target.call.live:
-        match.acts = (act_key(target.call, target.kind, path, target.place),)
+        match.acts = (allowance_key(target.call, target.kind, path, target.place),)
     return match
 
 

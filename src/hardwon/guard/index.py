@@ -27,7 +27,7 @@ class RuleIndex:
             for kind in self._postings
         }
         self._searches = {kind: _WordSearch(list(words)) for kind, words in self._postings.items()}
-        self._for_names = lru_cache(maxsize=4096)(self._places_for_names)
+        self._for_names = lru_cache(maxsize=4096)(self._indexes_for_file_names)
 
     def has(self, kind: str) -> bool:
         return kind in self._postings
@@ -41,7 +41,7 @@ class RuleIndex:
             places &= self._for_names(names)
         return [self.rules[at] for at in sorted(places)]
 
-    def _places_for_names(self, names: str) -> set[int]:
+    def _indexes_for_file_names(self, names: str) -> set[int]:
         return self._matching_indexes("tree", names)
 
     def _matching_indexes(self, kind: str, text: str | None) -> set[int]:

@@ -67,7 +67,7 @@ class LiveHistory(History):
             return False
         from hardwon.guard import permission
 
-        act = permission.act_key(self.call, target.kind, "".join(target.names[:1]), target.place)
+        act = permission.allowance_key(self.call, target.kind, "".join(target.names[:1]), target.place)
         if f"{target.rule.slug} {act}" in conversation.confirmed:
             return True
         asked = ((request, phrase) for phrase in phrases for request in conversation.asked.get(phrase, ()))
@@ -82,10 +82,10 @@ class LiveHistory(History):
 
     def undoes_change(self, file: ChangedFile) -> bool:
         if file.undoes is None:
-            file.undoes = self._undoes(file)
+            file.undoes = self._restores_committed_text(file)
         return file.undoes
 
-    def _undoes(self, file: ChangedFile) -> bool:
+    def _restores_committed_text(self, file: ChangedFile) -> bool:
         if file.deletes:
             return not file.moved_to and self.was_made_here(file)
         before, after = file.texts

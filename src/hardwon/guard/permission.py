@@ -23,7 +23,7 @@ _STEM = 4  # letters by which two words are compared, as "lint" and "linter"
 _PULL_REQUEST = ("request", "requests", "mr")
 
 
-def act_key(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
+def allowance_key(call: ResolvedCall, kind: str, path: str, place: int | None) -> str:
     """Returns a key for a call that is the same for a retry of it, and different for a more dangerous variant."""
     if path and kind != "command":
         return checksum(path, any(edit.deletes and path in edit.names for edit in call.edits))

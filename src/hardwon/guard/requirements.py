@@ -54,7 +54,7 @@ class Requirements:
     def __init__(self, workspace: Workspace, tree: Worktree, conversation: Conversation | None = None) -> None:
         self.tree = tree
         self.conversation = conversation
-        self.proofs = success_memory(workspace, tree.root)
+        self.proofs = successful_runs_store(workspace, tree.root)
         self.files_that_outdated_run: list[str] = []  # the files whose change undid a success
 
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
@@ -193,7 +193,7 @@ def _describe_gone(leftovers: RemovedNames, sort: str, value: str) -> str:
     return f"`{path}`" if not is_there and leftovers.gone([path]) else ""
 
 
-def success_memory(workspace: Workspace, root: str) -> Memory:
+def successful_runs_store(workspace: Workspace, root: str) -> Memory:
     return Memory(workspace, "proofs", root)
 
 
@@ -251,7 +251,7 @@ def edits_may_follow(place: int, required: list[str], call: ResolvedCall) -> boo
     return any(one.program not in READERS | _HARMLESS and place not in one.route for one in later)
 
 
-def run_selection(command: Command) -> list[str]:
+def selected_tests(command: Command) -> list[str]:
     """Returns the arguments that limit a test run. With none, it runs everything."""
     from hardwon.guard.shell.arguments import Arguments, options_with_values
 
@@ -261,7 +261,7 @@ def run_selection(command: Command) -> list[str]:
     return sorted({*chosen, *filter(None, operands)})
 
 
-def wider_selection(run: list[str], earlier: list[str] | None) -> list[str]:
+def wider_test_selection(run: list[str], earlier: list[str] | None) -> list[str]:
     return earlier if earlier is not None and is_narrower(run, earlier) else run
 
 

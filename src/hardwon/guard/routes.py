@@ -35,13 +35,13 @@ def rule_recommends_route(rule: Rule, patterns: list[Pattern], call: ResolvedCal
             if one.task and any(_is_same_script(one, step, is_bare) for step in route):
                 return True
             if any(matches(pattern, one, through_runners=True) for pattern in fitting):
-                carriers = {_carrier_kind(commands[at]) for at in one.route}
-                if not carriers.isdisjoint(map(_carrier_kind, route)) or (one.by_runner and is_bare):
+                carriers = {_remote_runner_name(commands[at]) for at in one.route}
+                if not carriers.isdisjoint(map(_remote_runner_name, route)) or (one.by_runner and is_bare):
                     return True
     return any(_is_recommended_in_text(f"{rule.title}.\n{rule.body}", step, inner, is_bare) for step in route)
 
 
-def _carrier_kind(carrier: Command) -> str:
+def _remote_runner_name(carrier: Command) -> str:
     return "docker" if carrier.program.startswith(("docker", "podman")) else carrier.program
 
 

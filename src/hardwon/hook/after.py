@@ -25,7 +25,7 @@ def handle(hook: HookContext) -> None:
     if action is None or result is None:
         return
     action.cwd = action.cwd or hook.event.cwd
-    key, has_run = calls.open_call_key(action), result.status not in ("rejected", "denied")
+    key, has_run = calls.running_call_key(action), result.status not in ("rejected", "denied")
     began, hook.conversation.calls_began[key] = hook.conversation.calls_began[key], []
     if began and has_run and hook.book.compiled_at >= began[0]:
         hook.attempt(lambda _: keep_approved_rules(hook, *began))

@@ -136,7 +136,7 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | 
             origin = piece.get("source") or clock.local_day(piece.get("at", ""))
             source.append(f'  "{one_line(piece["text"], 200)}" ({origin})')
         found.append(_DialogContent(review.proof, f"proposal {proposal.id}", source))
-    return found + ([f"It leaves out what is disputed: {names.ids_in_words(disputed)}."] if disputed else [])
+    return found + ([f"It leaves out what is disputed: {names.format_ids(disputed)}."] if disputed else [])
 
 
 def _dialog_text(shown: _DialogContent, command: OwnCommand) -> str:

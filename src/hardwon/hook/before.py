@@ -52,7 +52,7 @@ def handle(hook: HookContext) -> None:
     ):
         checkout = hook.workspace.checkout
         began = [time.time_ns(), reflog.current_position(checkout) if checkout else -1]
-        hook.conversation.calls_began[calls.open_call_key(action)] = began
+        hook.conversation.calls_began[calls.running_call_key(action)] = began
     if "hardwon" in call.line and hook.reply.decision != "deny":
         hook.attempt(lambda _: _note_hardwon_command(hook, call))
     if "hardwon" in call.line and ("propose" in call.line or "--pending" in call.line) and not hook.reply.decision:

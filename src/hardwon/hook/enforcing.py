@@ -35,8 +35,8 @@ _UNSEEN = (
 def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     call = views[0][1]
     verdict = with_precedence(hook, verdict)
-    matches = _drop_reminded(hook, verdict.matches)
-    is_approved = calls.exact_identity(call.action) in hook.conversation.approved
+    matches = _without_repeated_reminders(hook, verdict.matches)
+    is_approved = calls.exact_call_key(call.action) in hook.conversation.approved
     excused = [match for match in matches if is_approved and match.enforce == "ask"]
     allowed = _allowed_matches(hook, [match for match in matches if match not in excused])
     # An allowance is spent only on a call that then runs.
@@ -57,7 +57,7 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
         # The dialog's text does not reach the model.
         hook.tell(_reply_text(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
-        hook.conversation.refused = [*hook.conversation.refused, calls.exact_identity(call.action)]
+        hook.conversation.refused = [*hook.conversation.refused, calls.exact_call_key(call.action)]
     if verdict.is_own_command and decision == "ask":
         from hardwon.hook import approval
 
@@ -91,7 +91,7 @@ def record_stopped_acts(hook: HookContext, matches: list[Match], call: str = "")
     hook.conversation.stopped = sorted(acts.union(hook.conversation.stopped))
     for first in one_per_rule(matches):
         workspace = hook.scopes.book_at(first.root).workspace
-        permission.record_stopped_call(workspace, first.rule.slug, _acts_of_rule(matches, first), call)
+        permission.record_stopped_call(workspace, first.rule.slug, _actions_matched_by_rule(matches, first), call)
 
 
 def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
@@ -99,17 +99,17 @@ def _allowed_matches(hook: HookContext, matches: list[Match]) -> list[Match]:
         first.rule
         for first in one_per_rule(matches)
         if permission.is_allowed(
-            hook.scopes.book_at(first.root).workspace, first.rule.slug, _acts_of_rule(matches, first)
+            hook.scopes.book_at(first.root).workspace, first.rule.slug, _actions_matched_by_rule(matches, first)
         )
     ]
     return [match for match in matches if match.rule in rules]
 
 
-def _acts_of_rule(matches: list[Match], first: Match) -> list[str]:
+def _actions_matched_by_rule(matches: list[Match], first: Match) -> list[str]:
     return [act for match in matches if match.rule == first.rule for act in match.acts]
 
 
-def _drop_reminded(hook: HookContext, matches: list[Match]) -> list[Match]:
+def _without_repeated_reminders(hook: HookContext, matches: list[Match]) -> list[Match]:
     due = [match for match in matches if match.enforce != "remind" or not hook.agent.reminded[match.rule.slug]]
     reminders = [match for match in due if match.enforce == "remind"]
     for match in reminders:

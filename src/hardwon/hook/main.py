@@ -28,7 +28,7 @@ def main() -> None:
             os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
         data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
         if hasattr(_signal, "alarm"):
-            _signal.signal(_signal.SIGALRM, _raise_overdue)
+            _signal.signal(_signal.SIGALRM, _raise_timeout)
             _signal.alarm(_SECONDS)
         if answer := run(sys.argv[1:], data):
             sys.stdout.buffer.write(answer.encode() + b"\n")
@@ -98,5 +98,5 @@ def _reply_while_off(event: HookEvent) -> Reply:
     return Reply(notice="".join(f"Hardwon: {text}" for text in health.why_switched_off(found.root)[:1]))
 
 
-def _raise_overdue(*_: object) -> None:
+def _raise_timeout(*_: object) -> None:
     raise _TimedOut

@@ -82,7 +82,7 @@ def _note_failure(
     place = requirements.failed_run(pattern, call)
     if place is None or (root := call.root_at(place)) is None:
         return
-    proofs = requirements.success_memory(workspace, root)
+    proofs = requirements.successful_runs_store(workspace, root)
     proofs.set(requirements.step_key("command", [pattern], counted), None)
     proofs.save()
     earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _redacted_selection(call, place)
@@ -97,7 +97,9 @@ def _redacted_selection(call: ResolvedCall, place: int) -> list[str]:
     """
     command = call.commands[place]
     safe = redact(" ".join(command.words))
-    return [redact(word)[:200] if word in safe else checksum(word) for word in requirements.run_selection(command)[:50]]
+    return [
+        redact(word)[:200] if word in safe else checksum(word) for word in requirements.selected_tests(command)[:50]
+    ]
 
 
 def note_background_start(hook: HookContext, action: ToolCall, task: str) -> None:

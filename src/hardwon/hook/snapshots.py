@@ -110,7 +110,7 @@ class Snapshots:
             blob = committed[path][0] if path in committed else heads.get(path, "")
             before = earlier or ({"root": tree.root, "blob": blob} if blob else {"hash": "", "counts": {}})
             is_replaced = by_git and earlier and earlier["head"] != heads.get(path) and path not in committed
-            window = None if is_replaced or path in incoming else self._window_of(path, windows)
+            window = None if is_replaced or path in incoming else self._call_running_at_change(path, windows)
             turn.seen[path] = now if path in heads else {}
             if window:
                 self._record_agents_change(path, before, window)
@@ -120,7 +120,7 @@ class Snapshots:
                 self._note_outside_change(path, before, by_git)
         turn.trees[tree.root] = [reflog.current_position(tree.checkout) if tree.checkout else -1, tree.stashes]
 
-    def _window_of(self, path: str, windows: list[Json]) -> Json | None:
+    def _call_running_at_change(self, path: str, windows: list[Json]) -> Json | None:
         """Returns the tool call during which a file changed, if any.
 
         File times are used only to tell overlapping calls apart.

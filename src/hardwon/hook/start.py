@@ -35,7 +35,7 @@ def handle(hook: HookContext) -> None:
     if is_first:
         hook.conversation.greeted = True
         lapses.announce_broken(hook, hook.book)
-    hook.attempt(lambda _: _consult_database(hook, is_first))
+    hook.attempt(lambda _: _show_notes_and_news(hook, is_first))
     if hook.workspace.captures:
         prompt.nudge_at_start(hook)
     hook.show(recall.always_loaded, "start")  # last, as titles take whatever room is left
@@ -43,7 +43,7 @@ def handle(hook: HookContext) -> None:
         background.maintain_if_due(hook.workspace)
 
 
-def _consult_database(hook: HookContext, with_news: bool) -> None:
+def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
     def consult(store: Store) -> None:
         if hook.agent.notes_shown != hook.agent.context:
             hook.agent.notes_shown = hook.agent.context

@@ -18,9 +18,11 @@ def handle(hook: HookContext) -> None:
             hook.attempt(_check_turn)
         return
     if hook.event.scheduled or hook.conversation.scheduled:
-        from hardwon.clients.typed import own_words, slash_request
+        from hardwon.clients.typed import slash_request, text_typed_by_person
 
-        hook.conversation.scheduled = [checksum(own_words(one) or slash_request(one)) for one in hook.event.scheduled]
+        hook.conversation.scheduled = [
+            checksum(text_typed_by_person(one) or slash_request(one)) for one in hook.event.scheduled
+        ]
     hook.attempt(lambda _: hook.mark_calls_ended())
     hook.attempt(_check_turn)
     hook.flush()

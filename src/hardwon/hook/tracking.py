@@ -45,19 +45,19 @@ def before_call(hook: HookContext, views: Views, matches: list[Match]) -> None:
     for top in tops.values():
         turn = current_turn(hook, top)
         hook.conversation.is_unchecked = True
-        window = _call_window(hook, top, call) if call.may_change_files_indirectly else None
+        window = _call_info_for_snapshot(hook, top, call) if call.may_change_files_indirectly else None
         has_ended = any(turn.windows[name]["end"] for name in turn.windows.names())
         # While calls follow each other with no end between, their first snapshot serves them all.
         if is_fresh := bool((window and not turn.windows.names()) or (has_ended and call.edits)):
             take_snapshot(hook, top, turn)
         if window:
             hook.conversation.may_have_changed = True
-            hook.agent.running = calls.open_call_key(call.action)
+            hook.agent.running = calls.running_call_key(call.action)
             turn.windows[hook.agent.running] = window | {"start": turn.taken if is_fresh else system.file_time()}
         passed = [f"{one.rule.slug} {os.path.join(one.root, one.path)}" for one in matches if one.kind == "write"]
         seen = {"judged": _note_edits(hook, top, turn, call), "passed": passed}
         if hook.reply.decision == "ask":
-            turn.awaiting[calls.open_call_key(call.action)] = seen
+            turn.awaiting[calls.running_call_key(call.action)] = seen
         else:
             turn.record_allowed_write(seen)
         for path in (path for _, view in views for path in view.copies):
@@ -142,7 +142,7 @@ def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCal
     return judged
 
 
-def _call_window(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
+def _call_info_for_snapshot(hook: HookContext, top: Workspace, call: ResolvedCall) -> Json | None:
     """Returns what a snapshot needs to know of a call, or None if only git changes files in it."""
     in_background = any(map(call.action.input.get, ("run_in_background", "is_background", "background")))
     window: Json = {"end": 0, "is_direct": False, "names": [], "brings": [], "in_background": in_background}

@@ -37,11 +37,11 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
         turn = Turn.load(top, hook.event.conversation)
         if hook.conversation.may_have_changed and top.root in hook.conversation.changed_roots:
             turn = tracking.current_turn(hook, top)
-            found = _judge_unseen(hook, tracking.take_snapshot(hook, top, turn, call.worktree(top.root)))
+            found = _judge_unseen_changes(hook, tracking.take_snapshot(hook, top, turn, call.worktree(top.root)))
         # This commit may take in what the script of another conversation, still at work, has written.
         for other in (one for one in turn.others(hook.file_time - _STILL_AT_WORK) if one.is_unchecked):
             (snapshots := Snapshots(hook.scopes, top, other)).take(call.worktree(top.root))
-            found.matches += _judge_unseen(hook, snapshots).matches
+            found.matches += _judge_unseen_changes(hook, snapshots).matches
         due = [
             match for match in found.matches if match.enforce in ("deny", "ask") and not turn.held[_change_key(match)]
         ]
@@ -66,7 +66,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
         faults.log(hook.workspace, "hook stop", error)
         hook.notify([f"what this turn changed was not checked: {error}"])
         return Verdict([])
-    verdict = _judge_unseen(hook, snapshots)
+    verdict = _judge_unseen_changes(hook, snapshots)
     files = _changed_by_any_means(snapshots) if looks_at_finish else []
     for book, own in hook.scopes.by_workspace(top, files):
         call = hook.scopes.resolve(book, ToolCall())
@@ -79,7 +79,7 @@ def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
     return verdict
 
 
-def _judge_unseen(hook: HookContext, snapshots: Snapshots) -> Verdict:
+def _judge_unseen_changes(hook: HookContext, snapshots: Snapshots) -> Verdict:
     verdict, turn = Verdict([]), snapshots.turn
     for book, files in hook.scopes.by_workspace(snapshots.top, _changes_guard_missed(snapshots)):
         call = hook.scopes.resolve(book, ToolCall())

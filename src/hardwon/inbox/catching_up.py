@@ -39,14 +39,14 @@ def find_repeats(store: Store) -> None:
             transcripts.catch_up(store, found, {}, [])
             draft_from_corrections(store)
         messages.mark_searched(store, [conversation for _, conversation, _ in unread])
-    if (stamp := proposals.repeats_stamp(store)) != marks.get(store, _MARK):
+    if (stamp := proposals.repeats_cache_key(store)) != marks.get(store, _MARK):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.failures import Failures
         from hardwon.inbox.sources.requests import Requests
 
         for source in (Requests(store), Failures(store)):
             Inbox(store).take(source, LATEST_CALLS)
-        marks.put(store, _MARK, [stamp[0], proposals.repeats_stamp(store)[1]])
+        marks.put(store, _MARK, [stamp[0], proposals.repeats_cache_key(store)[1]])
 
 
 def group_reviews(store: Store) -> None:
@@ -55,7 +55,7 @@ def group_reviews(store: Store) -> None:
         return
     from hardwon.inbox import decisions
 
-    stamp = [count, checksum(sorted(decisions.read(store.workspace))), proposals.repeats_stamp(store)[1]]
+    stamp = [count, checksum(sorted(decisions.read(store.workspace))), proposals.repeats_cache_key(store)[1]]
     if stamp != marks.get(store, "reviews as of"):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.reviews import Reviews
@@ -68,7 +68,7 @@ def may_find_repeats(store: Store) -> bool:
     """Returns whether something is new, and there are enough conversations for a repeat."""
     is_new = (
         bool(messages.unread_conversations(store))
-        or proposals.repeats_stamp(store)[0] != marks.get(store, _MARK, [None])[0]
+        or proposals.repeats_cache_key(store)[0] != marks.get(store, _MARK, [None])[0]
     )
     return is_new and proposals.has_enough_conversations(store)
 

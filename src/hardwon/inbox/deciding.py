@@ -38,7 +38,7 @@ class BulkResult:
 
     @property
     def listed(self) -> str:
-        return names.ids_in_words(self.done)
+        return names.format_ids(self.done)
 
 
 def refusals_json(*decisions: BulkResult) -> dict[str, Any]:

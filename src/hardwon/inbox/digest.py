@@ -55,9 +55,11 @@ def citation_id(said: Said) -> str:
 
 def fit_to_tokens(messages: list[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
     """Returns as many messages as fit in `limit` tokens, redacted. Messages such as "go ahead" are dropped first."""
-    found = _take_within_limit(messages, limit, render)
+    found = _entries_within_token_limit(messages, limit, render)
     return (
-        found if len(found) == len(messages) else _take_within_limit(filter(_says_something, messages), limit, render)
+        found
+        if len(found) == len(messages)
+        else _entries_within_token_limit(filter(_says_something, messages), limit, render)
     )
 
 
@@ -75,7 +77,7 @@ def line_formatter() -> Callable[[Entry], str]:
     return render
 
 
-def _take_within_limit(messages: Iterable[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
+def _entries_within_token_limit(messages: Iterable[Said], limit: int, render: Callable[[Entry], str]) -> list[Entry]:
     found = []
     for message in messages:
         entry = _digest_entry(message)

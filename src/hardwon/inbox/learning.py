@@ -58,7 +58,9 @@ def learn(store: Store, paths: Sequence[Path] = (), progress: Callable[[int, int
 
     With no path, all that belongs to this project. `progress` gets the bytes done and the bytes in all.
     """
-    sources = [found for path in paths for found in _sources_at(path)] if paths else _project_sources(store.workspace)
+    sources = (
+        [found for path in paths for found in _source_files_at(path)] if paths else _project_sources(store.workspace)
+    )
     transcripts = [(path, kind) for path, kind in sources if kind not in (*_DOCUMENTS, _COMMENTS)]
     exports = [path for path, kind in sources if kind == _COMMENTS]
     documents: dict[str, File] = {}
@@ -132,7 +134,7 @@ def _read_documents(store: Store, found: list[File], learned: LearnResult, is_al
     learned.notes, learned.logs = len(sources[_NOTE].names), len(sources[_LOG].names)
 
 
-def _sources_at(path: Path) -> list[File]:
+def _source_files_at(path: Path) -> list[File]:
     if path.is_dir():
         inside = [one for one in _files_below(path) if one.is_file()]
         found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))]

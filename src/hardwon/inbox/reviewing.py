@@ -110,7 +110,7 @@ def reviews(store: Store, chosen: list[Proposal] | None = None, latest: int | No
     return found
 
 
-def disputed_last(found: list[Review]) -> list[Review]:
+def sort_disputed_last(found: list[Review]) -> list[Review]:
     return sorted(found, key=lambda one: one.is_disputed)
 
 

@@ -30,7 +30,7 @@ def add(store: Store, lesson: Lesson, *, review: bool = False) -> tuple[Lesson, 
     def put() -> tuple[Lesson, bool]:
         with store.transaction():
             known = find_duplicate(store, lesson.title)
-            stored = _fill_in_from(store, known, lesson) if known else lessons.add(store, replace(lesson))
+            stored = _merge_duplicate_lesson(store, known, lesson) if known else lessons.add(store, replace(lesson))
             if not known:
                 history.add(store, stored.target, "added", "", lesson.feature, start_at=lesson.created_at)
             _count_use(store, stored, "seen", lesson.created_at, lesson.feature)
@@ -100,7 +100,7 @@ def _merge_target(store: Store, name: str) -> Lesson:
     return _merge_target(store, into[-1].removeprefix("lesson:")) if into else lesson
 
 
-def _fill_in_from(store: Store, known: Lesson, again: Lesson) -> Lesson:
+def _merge_duplicate_lesson(store: Store, known: Lesson, again: Lesson) -> Lesson:
     if again.source == "failure" and known.source != "failure":
         return known  # tool output must not ride into a rule on a lesson that needs no review
     if len(evidence := joined_evidence(known.evidence, again.evidence)) <= LIMITS["evidence"]:

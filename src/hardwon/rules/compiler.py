@@ -67,7 +67,7 @@ def build(
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
-    wanted, held = _expected_files(listing), approved.pinned_versions(workspace)
+    wanted, held = _describe_rule_files(listing), approved.pinned_versions(workspace)
     are_settings_held = bool(held.pop(configfile.path(workspace), ""))
     for path, text in held.items():
         top = workspace.rules if path.startswith(workspace.rules) else personal_rules()
@@ -115,7 +115,7 @@ def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str
             files.remove(temporary)
 
 
-def _expected_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
+def _describe_rule_files(listing: Listing) -> dict[str, tuple[str, str, str]]:
     """Returns, for each rule file, its change stamp, its slug, and any reason why it cannot be a rule."""
     wanted: dict[str, tuple[str, str, str]] = {}
     owners: dict[str, str] = {}
@@ -308,12 +308,14 @@ def _weakened_rules(previous: sqlite3.Connection | None, current: sqlite3.Connec
     with suppress(*_UNREADABLE):
         for path, _, changed in [row for row in previous.execute(sql) if now.get(row[0]) != row[1]] if previous else ():
             old, new = _last_good_rule(previous, path), _last_good_rule(current, path)
-            if old and (not new or changes.ways_weakened(old, new) or _wording(old) != _wording(new)):
+            if old and (
+                not new or changes.ways_weakened(old, new) or _normalised_wording(old) != _normalised_wording(new)
+            ):
                 found[path] = (_last_good_text(previous, path), changed)
     return {path: earlier for path, earlier in found.items() if earlier[0]}
 
 
-def _wording(rule: Rule) -> str:
+def _normalised_wording(rule: Rule) -> str:
     """Returns a rule's text as the agent is told it, ignoring differences of formatting."""
     return "".join(filter(str.isalnum, f"{rule.title} {rule.body} {rule.load}"))
 

@@ -41,7 +41,7 @@ class ConflictIndex:
             self._banning[key].append(at)
         for key in _requirement_keys(_required_steps(rule)):
             self._needing[key].append(at)
-        for test in _text_tests(rule):
+        for test in _content_patterns(rule):
             self._testing[test].append(at)
         for word in _rule_words(rule):
             self._unread[word].append(at)
@@ -58,7 +58,7 @@ class ConflictIndex:
         banning = {at for key in needed for at in self._banning.get(key, ())}
         found = {at for at in needing if self._bans_what_other_needs(rule, self._rules[at])}
         found |= {at for at in banning if self._bans_what_other_needs(self._rules[at], rule)}
-        return found | {at for has, *test in _text_tests(rule) for at in self._testing.get((not has, *test), ())}
+        return found | {at for has, *test in _content_patterns(rule) for at in self._testing.get((not has, *test), ())}
 
     def _required_and_recommended(self, rule: Rule) -> list[Need]:
         return _required_steps(rule) + [("command", line) for line in self._recommended(rule)]
@@ -118,7 +118,7 @@ def _rule_words(rule: Rule) -> set[str]:
     return set(re.findall(r"[a-z0-9_-]+", f"{rule.title} {rule.body}".lower()))
 
 
-def _text_tests(rule: Rule) -> Iterator[tuple[bool, str, str]]:
+def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
     """Yields an entry's text tests, to find opposites.
 
     `content` and `lacks` with one pattern, in entries that are otherwise the same, leave no text that passes.

@@ -10,7 +10,7 @@ from itertools import pairwise
 from hardwon.base.rule import Rule
 from hardwon.base.text import word_lists
 from hardwon.base.text.terms import stem, terms
-from hardwon.base.text.word_lists import is_unspaced
+from hardwon.base.text.word_lists import is_written_without_spaces
 from hardwon.base.tool_call import ToolCall
 from hardwon.guard.effects.call import ResolvedCall
 from hardwon.guard.evaluation import evaluate
@@ -101,17 +101,17 @@ def terms_in(text: str) -> set[str]:
     words = text[:MAX_TEXT].split()
     found: set[str] = set().union(*map(_word_terms, words))
     if not frozenset(words).isdisjoint(_PARTICLES):
-        found.update(_joined_pairs(words).values())
+        found.update(_join_adjacent_words(words).values())
     return found
 
 
 def _title_terms(title: str) -> set[str]:
     words = title[:MAX_TEXT].split()
-    joined = _joined_pairs(words)
+    joined = _join_adjacent_words(words)
     return {joined.get(term, term) for word in words for term in _word_terms(word)} - _ORDERS
 
 
-def _joined_pairs(words: list[str]) -> dict[str, str]:
+def _join_adjacent_words(words: list[str]) -> dict[str, str]:
     """Joins adjacent words, so that "back up" matches "backup"."""
     pairs = ((stem(verb.lower()), particle) for verb, particle in pairwise(words) if particle in _PARTICLES)
     return {verb: stem(verb + particle) for verb, particle in pairs if verb + particle in _PHRASAL}
@@ -135,7 +135,7 @@ def _is_distinctive_term(term: str) -> bool:
 
 def _term_weight(term: str) -> float:
     # Chinese and Japanese come as overlapping pairs of characters, about half of which are words.
-    return 0.6 if is_unspaced(term) else _WEIGHTS.get(term, 1.0)
+    return 0.6 if is_written_without_spaces(term) else _WEIGHTS.get(term, 1.0)
 
 
 class QuotedCommands:

@@ -72,7 +72,7 @@ class FrontMatter:
                 raise MalformedYaml(self._first + 1, "the front matter is not a list of `name: value` lines")
             self._root = node
             self._check_keys(node)
-            self.fields = _json_like(loader.construct_document(node), 0)
+            self.fields = _to_json_types(loader.construct_document(node), 0)
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in (error.context or "") else error.problem_mark
             hint = (
@@ -129,13 +129,13 @@ def _normalise_key(key: object) -> str:
     return str(key).strip().lower().replace("-", "_")
 
 
-def _json_like(value: Any, depth: int) -> Any:
+def _to_json_types(value: Any, depth: int) -> Any:
     if depth > MAX_DEPTH:  # an alias within itself
         raise ValueError(f"the front matter nests deeper than {MAX_DEPTH}")
     if isinstance(value, dict):
-        return {str(key): _json_like(one, depth + 1) for key, one in value.items()}
+        return {str(key): _to_json_types(one, depth + 1) for key, one in value.items()}
     if isinstance(value, list):
-        return [_json_like(one, depth + 1) for one in value]
+        return [_to_json_types(one, depth + 1) for one in value]
     return str(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 

@@ -23,7 +23,7 @@ from hardwon.base.text.terms import (
     terms_of,
     words_of,
 )
-from hardwon.base.text.word_lists import is_unspaced
+from hardwon.base.text.word_lists import is_written_without_spaces
 
 # By where a word stands in the rule.
 _TITLE, _LABEL, _BODY = 1.0, 0.8, 0.65
@@ -65,14 +65,14 @@ def index_weights(rule: Rule) -> dict[str, float]:
     for key, place in places.items():
         if place >= _LEAST_VARIED:
             for variant in variants(key, _name_weights()):
-                _raise_weights(
+                _set_minimum_weights(
                     found, [variant], _VARIANT * place * min(_key_weight(key), _name_weights().get(variant, _RARE))
                 )
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
         if words := words_of(split_into_word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
-            _raise_weights(found, [TRIGGER_START + words[0]], len(words))
+            _set_minimum_weights(found, [TRIGGER_START + words[0]], len(words))
     return {key: round(weight, 3) for key, weight in (found | _action_keys(rule, places, subjects)).items()}
 
 
@@ -93,8 +93,10 @@ def _weighted_terms(rule: Rule) -> dict[str, float]:
         own = terms_of(parts)
         meant = set(own)
         pairs = [pair for pair in pairs_of(parts) if pair in topic_keys() or meant.issuperset(pair.split())]
-        characters = [char for part in parts if is_unspaced(part) for char in part if char not in STOP_WORDS]
-        _raise_weights(places, [*own, *pairs, *characters], place)
+        characters = [
+            char for part in parts if is_written_without_spaces(part) for char in part if char not in STOP_WORDS
+        ]
+        _set_minimum_weights(places, [*own, *pairs, *characters], place)
     return places
 
 
@@ -130,23 +132,23 @@ def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Topi
     marks = [COMMAND_KEY] if rule.scope else [COMMAND_KEY, PATH_KEY]
     for key, place in places.items():
         if place == _TITLE and _key_weight(key) >= _RARE and " " not in key and not rule.scope:
-            _raise_weights(action_keys, [mark + key for mark in marks], _key_weight(key) * _OWN_ACTION_KEY)
+            _set_minimum_weights(action_keys, [mark + key for mark in marks], _key_weight(key) * _OWN_ACTION_KEY)
     for code in _CODE.findall(f"{rule.title} {rule.body}"):
         # `make proto` and `schema.rb` name the very command or file; one word alone does if it is no common one.
         parts = split_into_word_parts(code)
         named = pairs_of(parts[:2] if " " in code else parts[-2:]) or [
             t for t in terms(code) if _key_weight(t) >= _RARE
         ]
-        _raise_weights(action_keys, [mark + key for mark in marks for key in named], _RARE)
+        _set_minimum_weights(action_keys, [mark + key for mark in marks for key in named], _RARE)
     for subject, share in subjects:
-        _raise_weights(action_keys, [key for key in subject.action_keys if key[0] in marks], share * _ACTION_KEY)
+        _set_minimum_weights(action_keys, [key for key in subject.action_keys if key[0] in marks], share * _ACTION_KEY)
     return {key: weight for key, weight in action_keys.items() if weight >= _LEAST_ACTION_KEY}
 
 
 def _key_weight(key: str) -> float:
     if key in _name_weights():
         return _name_weights()[key]
-    if is_unspaced(key):
+    if is_written_without_spaces(key):
         return _CHARACTER if len(key) == 1 or max(key) < "\u30a0" else _BIGRAM  # hiragana is mostly grammar
     if " " in key:
         return _PAIR
@@ -176,7 +178,7 @@ def _name_weights() -> dict[str, float]:
     )
 
 
-def _raise_weights(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
+def _set_minimum_weights(weights: dict[str, float], keys: Iterable[str], weight: float) -> None:
     for key in keys:
         if weights.get(key, 0.0) < weight:
             weights[key] = weight
@@ -211,7 +213,7 @@ def index_keys(entries: str) -> list[str]:
     for entry in entries.split():
         if entry.startswith("."):
             keys.append("." + stem(entry[1:]))
-        elif is_unspaced(entry):
+        elif is_written_without_spaces(entry):
             keys += terms(entry)
         else:
             keys.append(" ".join(map(stem, entry.split("_") if entry.isascii() else split_into_word_parts(entry))))
@@ -239,7 +241,7 @@ def _parse_topic(topic: str) -> Topic:
     first, *rest = topic.splitlines()
     lines = {line[0]: line[1:] for line in rest}
     # One bigram of a longer word may be another word, so it only hints; the word's bigrams together add up.
-    pieces = " ".join(name for name in first.split() if is_unspaced(name) and len(name) > 2)
+    pieces = " ".join(name for name in first.split() if is_written_without_spaces(name) and len(name) > 2)
     hints = index_keys(f"{lines.get('~', '')} {pieces}")
     names = index_keys(" ".join(name for name in first.split() if name not in pieces.split()))
     action_keys = [mark + key for mark in (COMMAND_KEY, PATH_KEY) for key in index_keys(lines.get(mark, ""))]

@@ -17,7 +17,7 @@ from hardwon.base.text.terms import (
     terms_of,
     words_of,
 )
-from hardwon.base.text.word_lists import is_unspaced
+from hardwon.base.text.word_lists import is_written_without_spaces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
 
     scores = _scores(keys, postings, book.size)
     if action_keys is None:
-        length = sum(0.5 if is_unspaced(term) else 1.0 for term in terms)  # bigrams overlap
+        length = sum(0.5 if is_written_without_spaces(term) else 1.0 for term in terms)  # bigrams overlap
         bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
         shown = _above_threshold(scores, bar, book.size)
         shown |= {slug: scores[slug] for slug in _rules_containing(terms, postings)}
@@ -99,7 +99,7 @@ def _scores(keys: list[str], postings: Postings, size: int) -> dict[str, float]:
 
 def _rules_containing(terms: list[str], postings: Postings) -> set[str]:
     """Returns the rules that hold all of a Chinese or Japanese text, which has no words to weigh."""
-    if not any(map(is_unspaced, terms)):
+    if not any(map(is_written_without_spaces, terms)):
         return set()
     return set.intersection(*({slug for slugs in postings.get(term, {}).values() for slug in slugs} for term in terms))
 

@@ -50,7 +50,7 @@ class ChosenRules:
         parts = [*(rule.text for rule in self.rules), *self.too_long.values()]
         if self.titles:
             parts.append("\n".join([_TITLES, *self.titles]))
-        return "\n\n".join(filter(None, [HEADING, *parts, _remainder_line(self.rest)])) if parts else ""
+        return "\n\n".join(filter(None, [HEADING, *parts, _omitted_rules_line(self.rest)])) if parts else ""
 
 
 def always_loaded(book: Rulebook) -> dict[str, float]:
@@ -122,7 +122,7 @@ def choose(
     room = min(budget * 4, max_bytes or budget * 4) - len(HEADING)
     unscored = sum(_byte_size(line) for slug, line in titles.items() if slug not in sizes)
     if sum(sizes.values()) + unscored + (len(_TITLES) if unscored else 0) + 2 > room and len(sizes | titles) > 1:
-        room -= len(_remainder_line(len(sizes | titles))) + 2
+        room -= len(_omitted_rules_line(len(sizes | titles))) + 2
     room = _add_rules(choice, book, sizes, room)
     _add_titles(choice, titles, room)
     return choice
@@ -193,7 +193,7 @@ def _applies_to_agent_and_branch(rule: Rule, agents: Sequence[str], book: Rulebo
     return True
 
 
-def _remainder_line(count: int) -> str:
+def _omitted_rules_line(count: int) -> str:
     return f"({plural(count, 'more rule')} left out; see `hardwon list`)" if count else ""
 
 

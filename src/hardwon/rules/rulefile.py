@@ -154,7 +154,7 @@ def _validate_front_matter(front: frontmatter.FrontMatter, name: str) -> tuple[d
             given = {key: value for key, value in given.items() if str(key).strip().lower() != error.field}
 
 
-class _OnlyASecret(Exception):
+class _PatternIsOnlySecret(Exception):
     pass
 
 
@@ -171,7 +171,7 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
         fields |= {
             name: _redact_patterns(name, rule.fields[name], keeps_regexes) for name in PATTERNS if name in rule.fields
         }
-    except _OnlyASecret:
+    except _PatternIsOnlySecret:
         fields = {name: value for name, value in fields.items() if name not in MATCHING}
         body = f"{body}\n\n{DROPPED}".strip()
     return Rule(safe_slug(rule.slug, wording, title), title, body, fields)
@@ -199,14 +199,16 @@ def _redact_patterns(name: str, value: Any, keeps_regexes: bool) -> Any:
         return value
     if FIELDS[name].shape == "patterns":
         if (pattern := redact(value).replace(HIDDEN, "*")) != value and pattern.startswith("*"):
-            raise _OnlyASecret
+            raise _PatternIsOnlySecret
         return pattern
     if name == "match":  # a user's note
         return redact(value)
-    return _without_literals(name, value, keeps_regexes) if FIELDS[name].shape in ("regexes", "yaml") else value
+    return (
+        _remove_secrets_from_pattern(name, value, keeps_regexes) if FIELDS[name].shape in ("regexes", "yaml") else value
+    )
 
 
-def _without_literals(name: str, pattern: str, only_sure: bool) -> str:
+def _remove_secrets_from_pattern(name: str, pattern: str, only_sure: bool) -> str:
     unescaped = re.sub(r"\\(\W)|\\b", r"\1", pattern)
     secrets = [one for one in secrets_in(unescaped) if not set(one) & set("[]{}()|\\")]
     if only_sure:
@@ -215,6 +217,6 @@ def _without_literals(name: str, pattern: str, only_sure: bool) -> str:
         spelled = "".join(char if char.isalnum() else r"\\?" + re.escape(char) for char in secret)
         if re.search(spelled, pattern):
             if name == "code" or sum(map(str.isalnum, unescaped.replace(secret, ""))) < _SHORTEST_REST:
-                raise _OnlyASecret
+                raise _PatternIsOnlySecret
             pattern = re.sub(spelled, lambda _: r"\S+", pattern)
     return pattern

@@ -71,7 +71,7 @@ class Scopes:
         """Resolves an action against each workspace that it concerns, this one first."""
         found = {book.workspace.root: (book, self.resolve(book, action)) for book in self.chain()}
         first = found[self.book.workspace.root][1]
-        for workspace in filter(None, map(self.book.workspace.other, _reached_folders(first))):
+        for workspace in filter(None, map(self.book.workspace.other, _folders_call_may_reach(first))):
             for book in self.chain(workspace):
                 if book.workspace.root not in found:
                     call = self.resolve(book, action)
@@ -105,7 +105,7 @@ class Scopes:
         return call
 
 
-def _reached_folders(call: ResolvedCall) -> list[str]:
+def _folders_call_may_reach(call: ResolvedCall) -> list[str]:
     """Returns where the call may reach. The line is parsed only if it changes folder more than once."""
     action = call.action
     paths = [*(change.path for change in action.changes), *action.reads]

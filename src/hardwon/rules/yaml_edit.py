@@ -174,14 +174,14 @@ class _YamlEditor:
         return self.text[:start] + written + self.text[end:]
 
     def _comparison_key(self, value: Any) -> str:
-        return json.dumps(_unwrap_single(value) if self.loose else value, sort_keys=True)
+        return json.dumps(_unwrap_single_item_lists(value) if self.loose else value, sort_keys=True)
 
 
-def _unwrap_single(value: Any) -> Any:
+def _unwrap_single_item_lists(value: Any) -> Any:
     if isinstance(value, dict):
-        return {str(key): _unwrap_single(one) for key, one in value.items()}
+        return {str(key): _unwrap_single_item_lists(one) for key, one in value.items()}
     if isinstance(value, list):
-        return _unwrap_single(value[0]) if len(value) == 1 else list(map(_unwrap_single, value))
+        return _unwrap_single_item_lists(value[0]) if len(value) == 1 else list(map(_unwrap_single_item_lists, value))
     return value
 
 

@@ -124,7 +124,7 @@ def calls_following(store: Store, call: RecordedCall, limit: int) -> list[Record
     return [_from_row(row) for row in store.db.execute(sql, (call.conversation, call.at, call.id, limit))]
 
 
-def succeeded_with(store: Store, word: str) -> Iterator[RecordedCall]:
+def successful_calls_with_word(store: Store, word: str) -> Iterator[RecordedCall]:
     """Yields the successful calls whose command or details hold this word."""
     sql = f"{_SELECT} WHERE status = 'ok' AND (instr(command, ?1) OR instr(details, ?1))"
     return map(_from_row, store.db.execute(sql, (word,)))
@@ -175,7 +175,7 @@ def key_of(store: Store, number: int) -> int:
     return row[0] if row else 0
 
 
-def count_through(store: Store, number: int) -> int:
+def count_up_to_id(store: Store, number: int) -> int:
     sql = "SELECT (SELECT count(*) FROM calls) - (SELECT count(*) FROM calls WHERE id > ?)"
     count: int = store.db.execute(sql, (number,)).fetchone()[0]
     return count
@@ -185,13 +185,13 @@ def all_ids(store: Store) -> set[int]:
     return {row[0] for row in store.db.execute("SELECT id FROM calls")}
 
 
-def conversations_from(store: Store, number: int) -> list[tuple[str, int]]:
+def conversations_since_call(store: Store, number: int) -> list[tuple[str, int]]:
     """Returns the conversations that have a call with this id or a later one, in order of their last call."""
     sql = "SELECT conversation, max(id) FROM calls WHERE id >= ? GROUP BY +conversation ORDER BY 2"
     return [tuple(row) for row in store.db.execute(sql, (number,))]
 
 
-def of_conversations(store: Store, names: list[str]) -> set[int]:
+def ids_in_conversations(store: Store, names: list[str]) -> set[int]:
     rows = store.db.execute(f"SELECT id FROM calls WHERE conversation {_LISTED}", (json.dumps(names),))
     return {row[0] for row in rows}
 
@@ -203,7 +203,7 @@ def count_by_day(store: Store, ids: list[int], until: str, skipped: list[str]) -
     return [tuple(row) for row in store.db.execute(sql, (json.dumps(ids), until, json.dumps(skipped)))]
 
 
-def count_unopposed(store: Store, ids: Iterable[int], objections: Mapping[str, str]) -> int:
+def count_without_objection(store: Store, ids: Iterable[int], objections: Mapping[str, str]) -> int:
     """Returns how many of these calls ran with no objection after them. `objections` has its time by conversation."""
     sql = f"""SELECT count(*) FROM calls WHERE id {_LISTED} AND status NOT IN ('denied', 'rejected')
         AND (conversation, at) NOT IN (SELECT conversation, at FROM json_each(?) AS said
@@ -212,7 +212,7 @@ def count_unopposed(store: Store, ids: Iterable[int], objections: Mapping[str, s
     return count
 
 
-def first_by_conversation(store: Store, ids: list[int]) -> dict[str, str]:
+def earliest_time_by_conversation(store: Store, ids: list[int]) -> dict[str, str]:
     """Returns the time of the earliest of these calls in each conversation."""
     sql = f"SELECT conversation, min(at) FROM calls WHERE id {_LISTED} GROUP BY +conversation"
     return dict(store.db.execute(sql, (json.dumps(ids),)).fetchall())

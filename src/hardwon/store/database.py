@@ -97,7 +97,7 @@ class Store:
             raise
         self._checkpoint_if_due()
 
-    def wait_at_most(self, seconds: float) -> None:
+    def set_lock_timeout(self, seconds: float) -> None:
         self.db.execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def prepare_for_bulk_writes(self) -> None:
@@ -126,7 +126,7 @@ class Store:
         if _file_size(self.path + "-wal") > self._log_bytes:
             self.checkpoint()
 
-    def _address(self) -> str:
+    def _connection_uri(self) -> str:
         if self.writable:
             return Path(self.path).as_uri()
         if not os.path.exists(self.path):
@@ -136,7 +136,7 @@ class Store:
         return Path(self.path).as_uri() + ("?mode=ro&readonly_shm=1" if has_log else "?immutable=1")
 
     def _open(self) -> None:
-        self.db = sqlite3.connect(self._address(), timeout=self.lock_timeout, isolation_level=None, uri=True)
+        self.db = sqlite3.connect(self._connection_uri(), timeout=self.lock_timeout, isolation_level=None, uri=True)
         try:
             self._prepare()
         except BaseException:
@@ -272,7 +272,7 @@ def time_limit(store: Store, seconds: float) -> Iterator[Callable[[], None]]:
     def check() -> None:
         if (left := end - time.monotonic()) <= 0:
             raise TimeoutError
-        store.wait_at_most(min(left, store.lock_timeout))
+        store.set_lock_timeout(min(left, store.lock_timeout))
 
     store.db.set_progress_handler(lambda: time.monotonic() > end, 2000)
     try:
@@ -283,4 +283,4 @@ def time_limit(store: Store, seconds: float) -> Iterator[Callable[[], None]]:
         raise
     finally:
         store.db.set_progress_handler(None, 0)
-        store.wait_at_most(store.lock_timeout)
+        store.set_lock_timeout(store.lock_timeout)

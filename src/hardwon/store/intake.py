@@ -24,7 +24,7 @@ def drain(
             names = list(filter(wanted, names))
             for name in names[:BATCH]:
                 if name not in done:
-                    _take_file(store, os.path.join(folder, name), take)
+                    _store_spool_file(store, os.path.join(folder, name), take)
                     mark_committed(store, folder, name)
         for name in names[:BATCH]:
             files.remove(os.path.join(folder, name))
@@ -63,7 +63,7 @@ def _folder_key(store: Store, folder: str) -> str:
     return os.path.relpath(folder, store.workspace.private)
 
 
-def _take_file(store: Store, path: str, take: Callable[[Store, dict[str, Any]], object]) -> None:
+def _store_spool_file(store: Store, path: str, take: Callable[[Store, dict[str, Any]], object]) -> None:
     for entry in files.read_objects(path):
         try:
             take(store, entry)

@@ -111,10 +111,10 @@ def add_forgotten(db: sqlite3.Connection, text: str) -> None:
     db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_digest(text),))
 
 
-def forgotten_checker(store: Store) -> Callable[[dict[str, Any]], bool] | None:
+def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | None:
     """Returns a test of whether a quoted message was forgotten, or None if none ever was."""
     digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
-    earlier = _forgotten_without_digest(store)
+    earlier = _forgotten_times_without_hash(store)
 
     def is_forgotten(quote: dict[str, Any]) -> bool:
         if _digest(quote["text"]) in digests:
@@ -126,7 +126,7 @@ def forgotten_checker(store: Store) -> Callable[[dict[str, Any]], bool] | None:
     return is_forgotten if digests or earlier else None
 
 
-def _forgotten_without_digest(store: Store) -> dict[str, list[str]]:
+def _forgotten_times_without_hash(store: Store) -> dict[str, list[str]]:
     """Returns the times, by conversation, of the messages that were forgotten with no digest of their text."""
     found: dict[str, list[str]] | None = marks.get(store, _EARLIER)
     if found is None:

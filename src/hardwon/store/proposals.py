@@ -169,7 +169,7 @@ def _merge_lists(before: Any, after: Any, now: Any) -> Any:
     return kept + [one for one in after if one not in before and one not in kept]
 
 
-def repeats_stamp(store: Store) -> list[list[object]]:
+def repeats_cache_key(store: Store) -> list[list[object]]:
     """Returns a value that changes when messages are read or decisions made, so that repeats are looked for again."""
     return [list(store.db.execute(sql).fetchone()) for sql in (_READ, _DECIDED)]
 

@@ -35,7 +35,7 @@ def catch_up(store: Store) -> None:
         seen = dict(store.db.execute("SELECT slug, checksum FROM rule_versions WHERE root = ?", (root,)).fetchall())
         changed = {rule.slug: rule for rule in book.all() if seen.get(rule.slug) != _checksum(rule)}
         gone = sorted(seen.keys() - book.files().keys())  # a broken file's rule is not gone
-        if (changed or gone) and (seen or _pending_news(store) is not None):
+        if (changed or gone) and (seen or _unreported_changes(store) is not None):
             _record(store, [*changed, *gone])
         for rule in changed.values():
             put(store, rule)
@@ -49,7 +49,7 @@ def take_unreported_changes(store: Store) -> dict[str, list[str]]:
 
     It is empty if the person only added to their rules by hand, which is no news to them.
     """
-    pending = _pending_news(store)
+    pending = _unreported_changes(store)
     if pending == {}:
         return {}
     marks.put(store, f"rule news {store.workspace.root}", {})
@@ -65,7 +65,7 @@ def take_unreported_changes(store: Store) -> dict[str, list[str]]:
     return {kind: slugs for kind, slugs in found.items() if slugs and is_news}
 
 
-def _pending_news(store: Store) -> dict[str, Any] | None:
+def _unreported_changes(store: Store) -> dict[str, Any] | None:
     """Returns what changed in the rules since the person was last told.
 
     By slug: the rule as the person last heard of it, and whether git changed it. None before the first start.
@@ -78,7 +78,7 @@ def _record(store: Store, slugs: list[str]) -> None:
     from hardwon.rules.changes import differences
     from hardwon.store import lookup
 
-    pending, commits = _pending_news(store) or {}, _latest_commits(store)
+    pending, commits = _unreported_changes(store) or {}, _latest_commits(store)
     archived = {item.name for item in lookup.list_archived(store, "rule")}
     for slug in slugs:
         old, read = last_seen(store, slug), store.rulebook.get(slug)

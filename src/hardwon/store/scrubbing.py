@@ -78,7 +78,7 @@ class Redactor:
         self.secrets: set[str] = set()
         self.slugs: dict[str, str] = {}  # old and new
         self._known: re.Pattern[str] | None = None
-        self._hidden = lru_cache(maxsize=20_000)(self._hide)
+        self._hidden = lru_cache(maxsize=20_000)(self._redact_text)
 
     def settle(self) -> None:
         """Ends the first pass."""
@@ -128,7 +128,7 @@ class Redactor:
             return {side: self._redact_parsed(fields, "draft") for side, fields in value.items()}
         return self.data(value, name)
 
-    def _hide(self, text: str, is_id: bool) -> str:
+    def _redact_text(self, text: str, is_id: bool) -> str:
         if self._known:
             text = self._known.sub(lambda found: self.slugs.get(found[0], HIDDEN), text)
         hidden = text if is_id else redact(text)

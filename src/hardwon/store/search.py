@@ -136,12 +136,12 @@ def is_sound(store: Store) -> bool:
         if not store.db.execute(agrees).fetchone()[0]:
             return False
         store.db.execute("SELECT count(*) FROM search WHERE search MATCH 'rule'").fetchone()
-        store.wait_at_most(0)
+        store.set_lock_timeout(0)
         store.db.execute("INSERT INTO search (search) VALUES ('integrity-check')")
     except sqlite3.DatabaseError as error:
         return not _is_corruption_error(error)
     finally:
-        store.wait_at_most(store.lock_timeout)
+        store.set_lock_timeout(store.lock_timeout)
     return True
 
 
@@ -193,7 +193,7 @@ def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
 
 
 def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str, str]) -> bool:
-    store.wait_at_most(_LOCK_TIMEOUT)
+    store.set_lock_timeout(_LOCK_TIMEOUT)
     try:
         with store.transaction():
             outdated = json.dumps([*gone, *(item.path for item in changed)])
@@ -204,7 +204,7 @@ def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str
             raise
         return False
     finally:
-        store.wait_at_most(store.lock_timeout)
+        store.set_lock_timeout(store.lock_timeout)
     return True
 
 

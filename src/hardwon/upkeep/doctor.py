@@ -230,7 +230,7 @@ def _check_clients(workspace: Workspace, rules: list[Rule]) -> Iterator[Check]:
     hooks += [Finding("HARDWON_OFF", text) for text in why_switched_off(workspace.root, in_environment=True)]
     yield Check("hooks:installed", "Hooks are installed and can run", hooks)
     guards = [(name, guard) for name in hooked for guard in dict.fromkeys(health[name].guards)]
-    probed = [(name, _probe_problem(name, guard, setup.hook_program())) for name, guard in guards]
+    probed = [(name, _test_installed_hook(name, guard, setup.hook_program())) for name, guard in guards]
     failed = [_client_finding(name, problem) for name, problem in probed if problem]
     yield Check("hooks:probe", "Each registered guard denies a probe", failed, skipped=not guards)
     outdated = [_client_finding(name, text) for name in hooked for text in health[name].outdated]
@@ -277,7 +277,7 @@ def _command_for_rule(command: str, slug: str, *more: str) -> str:
     return shlex.join(["hardwon", command, f"rule:{slug}", *more])
 
 
-def _probe_problem(client: str, guard: GuardEntry, installed: str) -> str:
+def _test_installed_hook(client: str, guard: GuardEntry, installed: str) -> str:
     """Sends a test call through the hook, and returns why it was not denied, if so.
 
     Only Hardwon's own entry is run, since a clone can supply one.
@@ -294,7 +294,7 @@ def _probe_problem(client: str, guard: GuardEntry, installed: str) -> str:
         return FixableProblem(why, guard.init_command)
     with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
         try:
-            why = _probe_failure(client, guard.command, program, Path(folder).resolve())
+            why = _run_test_call(client, guard.command, program, Path(folder).resolve())
         except (OSError, subprocess.TimeoutExpired) as error:
             why = str(error)
     if not why:
@@ -304,7 +304,7 @@ def _probe_problem(client: str, guard: GuardEntry, installed: str) -> str:
     )
 
 
-def _probe_failure(client: str, command: str, program: str, root: Path) -> str:
+def _run_test_call(client: str, command: str, program: str, root: Path) -> str:
     workspace = Workspace(str(root))
     Path(workspace.rules).mkdir(parents=True)
     Path(workspace.rules, "probe.md").write_text(_RULE, encoding="utf-8")

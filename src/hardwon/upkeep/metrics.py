@@ -172,7 +172,7 @@ def repeats_of_rules(store: Store, rules: Sequence[Rule]) -> list[_Json]:
         times += [(piece["conversation"], piece["at"]) for piece in cited]
         is_failure = all("error" in piece for piece in cited)
         row = {"rule": rule.slug, "title": rule.title, "kind": "failure" if is_failure else "request"}
-        rows.append(row | _before_and_after(times, spans(is_failure), outcomes.created_at(store, rule)))
+        rows.append(row | _count_repeats_before_and_after(times, spans(is_failure), outcomes.created_at(store, rule)))
     return sorted(rows, key=lambda row: -row["before"]["asked"] - row["since"]["asked"])
 
 
@@ -187,7 +187,9 @@ def repeats_in_words(row: _Json) -> str:
     return f"{verb} in {before['asked']:,} of {plural(before['conversations'], 'conversation')} before, {later}."
 
 
-def _before_and_after(times: list[tuple[str, str]], spans: dict[str, tuple[str, str]], born: str) -> _Json:
+def _count_repeats_before_and_after(
+    times: list[tuple[str, str]], spans: dict[str, tuple[str, str]], born: str
+) -> _Json:
     """Counts repeats before and after a rule was made.
 
     A conversation that went on while the rule was made counts on both sides only if the matter came up again.

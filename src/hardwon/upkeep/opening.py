@@ -24,7 +24,7 @@ _BATCH = 5000  # rows
 def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iterator[Store]:
     with Store(workspace, lock_timeout) as store:
         if store.writable:
-            store.wait_at_most(min(lock_timeout, _SETTLING_LOCK_TIMEOUT))
+            store.set_lock_timeout(min(lock_timeout, _SETTLING_LOCK_TIMEOUT))
             try:
                 catch_up(store)
                 if lock_timeout > HOOK_LOCK_TIMEOUT and marks.get(store, "may hold private text"):
@@ -34,7 +34,7 @@ def open_store(workspace: Workspace, lock_timeout: float = LOCK_TIMEOUT) -> Iter
                 # A reader goes on beside another process's write, or on a full disk; the next one settles.
                 if not database.is_unavailable(error):
                     raise
-            store.wait_at_most(lock_timeout)
+            store.set_lock_timeout(lock_timeout)
         yield store
 
 

@@ -49,14 +49,14 @@ class RedactionPlan:
 def plan(store: Store) -> RedactionPlan:
     """Finds the stored secrets, and returns what `apply` would change."""
     redactor = Redactor()
-    _find_places(store, redactor)
+    _find_secret_locations(store, redactor)
     taken = {path.stem.lower() for path in _rule_files(store)}
     for old, new in redactor.slugs.items():
         free = next(one for one in (new, *(f"{new}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
         taken.add(free)
         redactor.slugs[old] = free
     redactor.settle()
-    return RedactionPlan(redactor, _find_places(store, redactor))
+    return RedactionPlan(redactor, _find_secret_locations(store, redactor))
 
 
 def may_hold_secrets(store: Store) -> bool:
@@ -102,7 +102,7 @@ def _rewrite_backup(redactor: Redactor, db: sqlite3.Connection) -> None:
     scrubbing.rewrite_cells(db, redactor)
 
 
-def _find_places(store: Store, redactor: Redactor) -> list[SecretLocation]:
+def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocation]:
     def name(path: Path | str) -> str:
         return store.workspace.relative(path)
 
@@ -113,11 +113,11 @@ def _find_places(store: Store, redactor: Redactor) -> list[SecretLocation]:
         places.append(
             SecretLocation(name(target), "redact" if target == path else "redact and rename", len(new), new[:10])
         )
-    places += _database_places(name(store.path), store.db, redactor)
+    places += _secrets_in_database(name(store.path), store.db, redactor)
     for backup in backups.list_all(store.workspace):
         try:
             with closing(backups.open_backup(backup)) as db:
-                places += _database_places(name(backup), db, redactor)
+                places += _secrets_in_database(name(backup), db, redactor)
         except sqlite3.DatabaseError:
             places.append(SecretLocation(name(backup), "delete"))
     for path in scrubbing.text_files(store.workspace):
@@ -126,7 +126,7 @@ def _find_places(store: Store, redactor: Redactor) -> list[SecretLocation]:
     return places + [SecretLocation(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
 
 
-def _database_places(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[SecretLocation]:
+def _secrets_in_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[SecretLocation]:
     texts = Counter(new for *_, new in scrubbing.redact_cells(db, redactor))
     near = (text[max(0, at - 50) : at + len(HIDDEN)] for text in texts if (at := text.find(HIDDEN)) >= 0)
     samples = list(dict.fromkeys(one_line(text, 80) for text in near))[:5]

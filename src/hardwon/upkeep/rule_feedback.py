@@ -118,7 +118,7 @@ def mark_wrong(
             change, reason = offered[narrow - 1].change, f"{reason}: {offered[narrow - 1].words}"
         narrowed = offered[narrow - 1].words if change else None
         if example is not None and not found.by_name and example not in rule.examples.get("pass", []):
-            change.fields["examples"] = _examples_with(rule, example, "pass")
+            change.fields["examples"] = _examples_after_moving(rule, example, "pass")
         events.mark_wrong(store, found.event)
         done = rule_changes.amend(changing, rule.slug, change, reason, version, firing=found.event.id)
     still_fires = found.fires(done.rule)
@@ -146,7 +146,7 @@ def undo_wrong(store: Store, name: str, firing: int | None = None, dry_run: bool
             raise BadInput("no_mark", f"nothing to undo: {cause} marked wrong")
         found = _find_firing(store, target, marks[0].data["event"])
         events.unmark_wrong(store, marks[0])
-        rule, kept = _change_before_mark(store, found)
+        rule, kept = _change_that_undoes_mark(store, found)
         change = Change.between(found.rule, rule)
         done = rule_changes.amend(changing, rule.slug, change, "a mark was taken back", undone=found.event.id)
     return _result_json(found, done) | {"undone": True, "kept": kept}
@@ -174,14 +174,14 @@ def _no_narrowing_reason(found: Firing, offered: int) -> str:
     return f"no narrowing lets that call pass without undoing the rule or its `match` examples. {ways}"
 
 
-def _examples_with(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
+def _examples_after_moving(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
     """Returns the rule's examples, with this one only on that side, or on neither."""
     sides = {name: [one for one in cases if one != example] for name, cases in rule.examples.items()}
     sides |= {side: [*sides.get(side, []), example]} if side else {}
     return {name: cases for name, cases in sides.items() if cases}
 
 
-def _change_before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
+def _change_that_undoes_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
     """Reverses what the history says that the mark changed."""
     rule, kept = found.rule, list[str]()
     for entry in reversed(history.entries(store, found.event.target)):
@@ -191,7 +191,7 @@ def _change_before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
         if data.get("firing") != found.event.id:
             # 0.1.0 did not note the firing, and only ever added the example.
             if not data and entry["reason"] == "a firing was marked wrong" and found.example is not None:
-                rule = Change({"examples": _examples_with(rule, found.example, "")}).applied_to(rule)
+                rule = Change({"examples": _examples_after_moving(rule, found.example, "")}).applied_to(rule)
             continue
         changes = dict(data["changes"])
         cases = changes.pop("examples", {})
@@ -202,7 +202,9 @@ def _change_before_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
             kept += changes
         for example in (one for one in after.get("pass", []) if one not in before.get("pass", [])):
             was_match = example in before.get("match", []) and examples.entries_matching(rule, example, found.wrappers)
-            rule = Change({"examples": _examples_with(rule, example, "match" if was_match else "")}).applied_to(rule)
+            rule = Change({"examples": _examples_after_moving(rule, example, "match" if was_match else "")}).applied_to(
+                rule
+            )
     return rule, kept
 
 

@@ -51,7 +51,7 @@ def link_new_events(store: Store) -> TrackResult:
     with store.transaction():
         outcomes.record_first_seen(store)
         marks.put(store, "last ran track", clock.stamp())
-    tracked = _track_until(store, math.inf)
+    tracked = _track_until_deadline(store, math.inf)
     store.checkpoint()
     return tracked
 
@@ -60,18 +60,18 @@ def catch_up(store: Store) -> bool:
     """Tracks briefly before a report, without waiting for a lock. False if events are left for `track`."""
     if not store.writable:
         return False
-    store.wait_at_most(_BRIEF_WAIT)
+    store.set_lock_timeout(_BRIEF_WAIT)
     try:
-        return _track_until(store, time.monotonic() + CATCH_UP_SECONDS).complete
+        return _track_until_deadline(store, time.monotonic() + CATCH_UP_SECONDS).complete
     except sqlite3.OperationalError as error:
         if database.is_unavailable(error):
             return False
         raise
     finally:
-        store.wait_at_most(store.lock_timeout)
+        store.set_lock_timeout(store.lock_timeout)
 
 
-def _track_until(store: Store, deadline: float) -> TrackResult:
+def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
     tracked = TrackResult(events.last_id(store))
     # Calls come first, so that a mistake which is both a call and an event counts once.
     waiting = _replay_calls(store, tracked, deadline)
@@ -188,7 +188,11 @@ class EventLinker:
         done = event.solution or event.problem
         broken = [f"rule:{slug}" for slug in self._commands.of(done)]
         for target in targets:
-            if self._is_after_creation(event, target) and target not in broken and not self._opposes(done, target):
+            if (
+                self._is_after_creation(event, target)
+                and target not in broken
+                and not self._contradicts_rule(done, target)
+            ):
                 yield "validated" if target.startswith("rule:") else "lesson_applied", target
 
     def _negative_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
@@ -206,14 +210,14 @@ class EventLinker:
         if "disputes" in event.data:
             return False
         keys = [f"link {event.id} {kind} {target}" for kind in ("precedent", "validated", "violation")]
-        if events.is_known(self._store, *keys) or self._opposes(str(event.data.get("statement", "")), target):
+        if events.is_known(self._store, *keys) or self._contradicts_rule(str(event.data.get("statement", "")), target):
             return False
         return not is_later or event.data.get("label") != "rule" or bool(event.data.get("repeated"))
 
     def _is_after_creation(self, event: Event, target: str) -> bool:
         return (event.at, event.id) > self._born[target]
 
-    def _opposes(self, text: str, target: str) -> bool:
+    def _contradicts_rule(self, text: str, target: str) -> bool:
         from hardwon.inbox.drafting.similarity import describes_breach, say_the_opposite
 
         title = self._subjects[target].title

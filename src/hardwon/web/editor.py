@@ -61,7 +61,7 @@ class Editor:
         self.conflicts: dict[str, tuple[str, str]] = {}  # the address and the title of each
 
     def change(self) -> Change | str:
-        """Returns the change that the form makes. Raises BadBox."""
+        """Returns the change that the form makes. Raises FormFieldError."""
         return self.values["text"] if "text" in self.shown else rule_form.change_from_form(self.stored, self.typed)
 
     def require_version(self, form: Mapping[str, str]) -> None:
@@ -88,7 +88,7 @@ class Editor:
 
     @property
     def field_with_error(self) -> str:
-        return self.error.box if isinstance(self.error, rule_form.BadBox) else ""
+        return self.error.box if isinstance(self.error, rule_form.FormFieldError) else ""
 
     @property
     def has_matchers(self) -> bool:
@@ -96,7 +96,7 @@ class Editor:
 
     def visible_fields(self, entry: int | str) -> list[str]:
         """Returns the form fields to show for an entry: the filled ones, or else the commonest."""
-        filled = [name for name in ENTRY_FIELDS if self.values.get(rule_form.box_name(name, entry))]
+        filled = [name for name in ENTRY_FIELDS if self.values.get(rule_form.input_name(name, entry))]
         return filled or list(_FIRST_BOXES)
 
 

@@ -52,7 +52,7 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
     for review in (
         page.of(listed) if page.end <= MAX_LISTED else reviewing.reviews(store, page.of(waiting), QUICK_CALLS)
     ):
-        cards.append(card := _card(store, review.proposal, {}))
+        cards.append(card := _build_card(store, review.proposal, {}))
         card.editor.show_proof(store, review.proof, review.proof.draft.diff)
     return request.page(
         "inbox.html",
@@ -68,7 +68,7 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
 
 def prove(request: RequestContext) -> Response:
     """Proves an edited proposal, and renders the parts of its card that change. Saves nothing."""
-    card = _card(request.store, reviewing.pending_proposal(request.store, request.path["number"]), request.form)
+    card = _build_card(request.store, reviewing.pending_proposal(request.store, request.path["number"]), request.form)
     _prove(request.store, card, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=card.editor)
 
@@ -95,7 +95,7 @@ def decide_many(request: RequestContext) -> Response:
     verb = {"undo": "Put back", "reject": "Rejected"}.get(action or "", "Accepted")
     text = f"{verb} {plural(len(decided.done), 'proposal')}."
     if decided.left_out:
-        text += f" Left out as disputed: {names.ids_in_words(decided.left_out)}."
+        text += f" Left out as disputed: {names.format_ids(decided.left_out)}."
     undo = f"/inbox?ids={decided.listed}" if decided.done and action != "undo" else ""
     return request.redirect("/inbox", FlashMessage.of_many(text, decided.refused.values(), undo))
 
@@ -106,7 +106,7 @@ def decide(request: RequestContext) -> Response:
         if action == "undo":
             proposal = reviewing.undo(store, request.path["number"])
             return request.redirect(f"/inbox/{proposal.id}", FlashMessage(f"{_quoted_title(proposal.rule)} is back."))
-        card = _card(store, reviewing.pending_proposal(store, request.path["number"]), request.form)
+        card = _build_card(store, reviewing.pending_proposal(store, request.path["number"]), request.form)
     except BadInput as error:
         return show(request, error=error)
     fault = None
@@ -120,7 +120,7 @@ def decide(request: RequestContext) -> Response:
 
 
 def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -> list[Review]:
-    return reviewing.disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
+    return reviewing.sort_disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
 
 
 def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashMessage:
@@ -138,7 +138,7 @@ def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashM
     return FlashMessage(f"{done} {_quoted_title(rule)}.", rule=rule.slug, undo=undo, saved=(editor.key,))
 
 
-def _card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> ProposalCard:
+def _build_card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> ProposalCard:
     draft = reviewing.draft_of(store, proposal)
     return ProposalCard(proposal, Editor(store, f"proposal:{proposal.id}", draft.rule, version_of(draft.text), form))
 
@@ -155,7 +155,7 @@ def _prove(store: Store, card: ProposalCard, latest: int | None) -> None:
 
 
 def _edited_rule(proposal: Proposal, draft: Rule, typed: Mapping[str, str]) -> Rule | None:
-    """Returns the rule as the person edited it, or None if nothing was changed. Raises BadBox."""
+    """Returns the rule as the person edited it, or None if nothing was changed. Raises FormFieldError."""
     change = rule_form.change_from_form(draft, typed)
     rule = change.applied_to(draft) if change else None
     if rule is None or proposal.amends or not change.title:

@@ -68,7 +68,7 @@ _KIND_FOR = {
 }
 
 
-class BadBox(BadInput):
+class FormFieldError(BadInput):
     """A problem in the form's own words, to be shown beside the box of this name."""
 
     def __init__(self, box: str, message: str) -> None:
@@ -78,7 +78,7 @@ class BadBox(BadInput):
         self.box = box
 
 
-def box_name(name: str, entry: int | str) -> str:
+def input_name(name: str, entry: int | str) -> str:
     return f"{name}.{entry}" if entry else name
 
 
@@ -98,7 +98,7 @@ def form_values(rule: Rule) -> dict[str, str]:
     values |= {field.name: text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
     for at, entry in enumerate(_entries(rule)):
         known = [name for name in entry if name in ENTRY_FIELDS]
-        values |= {box_name(name, at): text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
+        values |= {input_name(name, at): text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
     return values
 
 
@@ -108,12 +108,15 @@ def count_entries(values: Mapping[str, str]) -> int:
 
 
 def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
-    """Returns the change that the typed form fields make. A field that was not posted stays as it is. Raises BadBox."""
+    """Returns the change that the typed form fields make. Raises FormFieldError.
+
+    A field that was not posted stays as it is.
+    """
     shown = form_values(rule)
     edits = {name: text for name, text in typed.items() if text != shown.get(name, "")}
     title = " ".join(edits.get("title", rule.title).split())
     if not title or len(title) > max(MAX_TITLE, len(rule.title)):
-        raise BadBox("title", f"give the rule in a sentence of at most {MAX_TITLE:,} characters")
+        raise FormFieldError("title", f"give the rule in a sentence of at most {MAX_TITLE:,} characters")
     given = {name: _value(SETTINGS[name], name, edits, rule.fields.get(name)) for name in SETTINGS if name in edits}
     places = list(range(len(_entries(rule))))
     if any(name.partition(".")[0] in ENTRY_FIELDS for name in edits):
@@ -130,11 +133,11 @@ def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
         elif "enforce" in edits or (not new.is_advice and shown["enforce"] != rule.enforce):
             new = Change({"enforce": edits.get("enforce", shown["enforce"])}).applied_to(new)
     except fields.BadField as error:
-        raise BadBox(_box_for_path(error.path, places), error.message) from None
+        raise FormFieldError(_input_name_for_path(error.path, places), error.message) from None
     known = {message for _, message in fields.warnings(rule.fields)}
     for path, message in fields.warnings(new.fields):
         if message not in known:  # the rule would be saved, and stop nothing
-            raise BadBox(_box_for_path(path, places), message)
+            raise FormFieldError(_input_name_for_path(path, places), message)
     return Change.between(rule, new)
 
 
@@ -150,7 +153,7 @@ def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str,
     for at in range(max(len(old), count_entries(edits))):
         entry = dict(old.get(at, {}))
         for name, field in ENTRY_FIELDS.items():
-            if (box := box_name(name, at)) in edits:
+            if (box := input_name(name, at)) in edits:
                 entry[name] = _value(field, box, edits, entry.get(name))
         if entry := {name: value for name, value in entry.items() if value is not None}:
             filled[at] = entry
@@ -170,7 +173,7 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
     except entries.BadEntry as error:
         at = list(filled)[int(error.path[0])] if error.path else 0
         name = next(name for name in (*error.path[1:], *filled[at], "command") if name in ENTRY_FIELDS)
-        raise BadBox(box_name(str(name), at), str(error)) from None
+        raise FormFieldError(input_name(str(name), at), str(error)) from None
     return cleared | (read if rule.match else fields.to_short_form(read))
 
 
@@ -178,16 +181,16 @@ def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
     try:
         return parse_field(field, edits[box], old)
     except ValueError as error:
-        raise BadBox(box, str(error)) from None
+        raise FormFieldError(box, str(error)) from None
 
 
-def _box_for_path(path: fields.Path, places: list[int]) -> str:
+def _input_name_for_path(path: fields.Path, places: list[int]) -> str:
     """Returns the box for a path in the front matter. `places` has the place in the form of each entry."""
     if path[0] == "examples":
         return EXAMPLES[str(path[1])].name
     if path[0] != "match":
-        return box_name(str(path[0]), places[0] if places and path[0] in SHORT_FORM else 0)
-    return box_name(str(path[2]), places[int(path[1])]) if path[2:] and path[2] in ENTRY_FIELDS else ""
+        return input_name(str(path[0]), places[0] if places and path[0] in SHORT_FORM else 0)
+    return input_name(str(path[2]), places[int(path[1])]) if path[2:] and path[2] in ENTRY_FIELDS else ""
 
 
 def text_of(field: Field, value: Any) -> str:

@@ -19,7 +19,7 @@ from hardwon.web.editor import QUICK_CALLS, Editor, error_message
 from hardwon.web.overview import WEEKS
 from hardwon.web.rendering import rule_url
 from hardwon.web.request_context import FlashMessage, Page, RequestContext, expected_error
-from hardwon.web.rule_form import BadBox
+from hardwon.web.rule_form import FormFieldError
 
 PAGE_SIZE = 8
 _EDITS = ("save", "test", "add")
@@ -226,7 +226,7 @@ def preview(store: Store, editor: Editor, latest: int | None) -> None:
     try:
         edit = editing.preview(store, editor.stored.slug, editor.change(), latest=latest)
     except BadInput as error:
-        editor.error = BadBox("text", error.message) if "text" in editor.shown else error
+        editor.error = FormFieldError("text", error.message) if "text" in editor.shown else error
     else:
         editor.show_proof(store, edit.proof, edit.amendment.diff)
         editor.warnings = edit.amendment.warnings if "text" in editor.shown else []

@@ -113,7 +113,7 @@ def extract_prose(text: str) -> str:
             opening = False
         elif not _looks_like_program_output(line, bare):
             kept.append(bare)
-            pasting = opening = _announces_paste(bare)
+            pasting = opening = _introduces_pasted_text(bare)
     return "\n".join(kept)
 
 
@@ -160,7 +160,7 @@ def _looks_like_program_output(line: str, bare: str) -> bool:
     return "`" not in bare and sum(map(bare.count, "{}[]()=;<>\\")) > max(6, len(bare) // 8)
 
 
-def _announces_paste(line: str) -> bool:
+def _introduces_pasted_text(line: str) -> bool:
     if not line.endswith((":", "：")):
         return False
     ending = line[-40:-1].lower()

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from hardwon.base.caching import lru_cache
 from hardwon.base.text import word_lists
-from hardwon.base.text.word_lists import is_unspaced, plain_letters
+from hardwon.base.text.word_lists import is_written_without_spaces, plain_letters
 
 # What a key of the recall index means when it starts with one of these. No term does.
 COMMAND_KEY = "$"
@@ -60,7 +60,7 @@ def split_into_word_parts(text: str) -> list[str]:
         text = text.replace(name, spelling)
     found = []
     for word in text.encode().translate(_ASCII).decode().split():
-        if is_unspaced(word):
+        if is_written_without_spaces(word):
             found.append(word)
         elif len(word) <= _LONGEST_WORD:
             found += [word.casefold()] if word[1:].islower() or word.isupper() else _split_camel_case(word)
@@ -70,7 +70,7 @@ def split_into_word_parts(text: str) -> list[str]:
 def terms_of(parts: list[str]) -> list[str]:
     found = []
     for part in parts:
-        if is_unspaced(part):
+        if is_written_without_spaces(part):
             bigrams = [part[at : at + 2] for at in range(len(part) - 1)] or [part]
             found += [bigram for bigram in bigrams if bigram not in STOP_WORDS]
         elif len(part) > 1 and part not in STOP_WORDS and not (part.isdigit() and len(part) < 3):
@@ -82,13 +82,13 @@ def words_of(parts: list[str]) -> list[str]:
     """Stems every word, stop words included, and splits Chinese and Japanese into characters, to match phrases."""
     found: list[str] = []
     for part in parts:
-        found += part if is_unspaced(part) else [stem(part)]
+        found += part if is_written_without_spaces(part) else [stem(part)]
     return found
 
 
 def pairs_of(parts: list[str]) -> list[str]:
     """Pairs neighbouring words, since "log in" and "pull request" mean more than their parts."""
-    stems = ["" if is_unspaced(part) else stem(part) for part in parts]
+    stems = ["" if is_written_without_spaces(part) else stem(part) for part in parts]
     return [f"{stems[at - 1]} {stems[at]}" for at in range(1, len(stems)) if stems[at - 1] and stems[at]]
 
 
@@ -125,7 +125,7 @@ def _separate_scripts(text: str) -> str:
     table = {}
     for char in set(text):
         if char.isalnum():
-            table[ord(char)] = f"\0{char}\0" if is_unspaced(char) else char
+            table[ord(char)] = f"\0{char}\0" if is_written_without_spaces(char) else char
         elif not char.isascii() and (category(char)[0] != "M" or "\ufe00" <= char < "\ufe10"):
             table[ord(char)] = " "
     return text.translate(table).replace("\0\0", "")

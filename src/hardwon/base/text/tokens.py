@@ -5,7 +5,7 @@ It uses no regular expression, because compiling one would cost the prompt hook 
 
 from __future__ import annotations
 
-from hardwon.base.text.word_lists import fold_without_apostrophes, is_unspaced
+from hardwon.base.text.word_lists import fold_without_apostrophes, is_written_without_spaces
 
 _LONGEST_QUOTE = 1000
 _CLOSING = {"`": "`", '"': '"', "“": "”", "„": "“", "«": "»", "「": "」", "'": "'"}
@@ -73,7 +73,9 @@ def _blank_non_word_characters(text: str) -> str:
     """Returns the text with a space in place of each character that cannot continue a word."""
     table = _ENDS_WORD
     if not text.isascii():
-        table = table | {ord(char): " " for char in set(text) if char.isspace() or is_unspaced(char) or _is_emoji(char)}
+        table = table | {
+            ord(char): " " for char in set(text) if char.isspace() or is_written_without_spaces(char) or _is_emoji(char)
+        }
     return text.translate(table) + " "
 
 
@@ -127,7 +129,7 @@ def _read_sentence_end(text: str, at: int) -> tuple[str, int] | None:
 
 
 def _follows_a_word(text: str, at: int) -> bool:
-    return text[at - 1 : at].isalnum() and not is_unspaced(text[at - 1])
+    return text[at - 1 : at].isalnum() and not is_written_without_spaces(text[at - 1])
 
 
 def _word_end(text: str, at: int, gap: int) -> int:
@@ -146,7 +148,7 @@ def _word_end(text: str, at: int, gap: int) -> int:
         close = text.find("}", gap, gap + 60)
         if close > 0 and text[gap:close].replace(",", "").isalnum():
             return close + 1  # "*.{ts,tsx}"
-    if end := _call_end(text, word, gap):
+    if end := _end_of_function_call(text, word, gap):
         return end
     before_ellipsis = word.partition("...")[0]
     if before_ellipsis[-1:].isalpha():
@@ -156,7 +158,7 @@ def _word_end(text: str, at: int, gap: int) -> int:
     return at + (len(word.rstrip(".:")) or len(word))
 
 
-def _call_end(text: str, name: str, gap: int) -> int:
+def _end_of_function_call(text: str, name: str, gap: int) -> int:
     """Returns the end of "print()", "os.exit(1)" or "dbg!", or 0 if the name is not called."""
     start = gap + (text[gap : gap + 1] == "!")
     if text[start : start + 1] == "(" and _has_only_word_characters(name, "_.:"):

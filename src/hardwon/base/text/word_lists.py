@@ -59,16 +59,16 @@ def plain_letters(text: str) -> str:
 
     text = normalize("NFKC", text.replace("´", "'"))
     alphabetic = (char for char in set(text) if char < _FIRST_UNACCENTED or "\u1e00" <= char < "\u2020")
-    return text.translate({ord(char): _SAME.get(char) or without_marks(char) for char in alphabetic})
+    return text.translate({ord(char): _SAME.get(char) or without_combining_marks(char) for char in alphabetic})
 
 
-def without_marks(text: str) -> str:
+def without_combining_marks(text: str) -> str:
     """Drops the combining marks of every script."""
     from unicodedata import combining, normalize
 
     return "".join([char for char in normalize("NFKD", text) if not combining(char)])
 
 
-def is_unspaced(word: str) -> bool:
+def is_written_without_spaces(word: str) -> bool:
     """Returns whether a text starts in a script whose words are not set off by spaces, such as Chinese or Korean."""
     return word >= "\u3005" and (word < "\ua000" or "\uac00" <= word < "\ud7b0" or "\U00020000" <= word < "\U00032000")

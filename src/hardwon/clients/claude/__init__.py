@@ -72,10 +72,10 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         hook_event.running_tasks = [text(task, "id") for task in tables(payload, "background_tasks")]
         hook_event.scheduled = [text(one, "prompt") for one in tables(payload, "session_crons")]
     elif hook_event.kind == "prompt":
-        from hardwon.clients.typed import own_words, slash_request
+        from hardwon.clients.typed import slash_request, text_typed_by_person
 
         prompt = "" if hook_event.subagent else text(payload, "prompt")
-        hook_event.text, hook_event.request = own_words(prompt), slash_request(prompt)
+        hook_event.text, hook_event.request = text_typed_by_person(prompt), slash_request(prompt)
         if "<task-notification>" in prompt:
             hook_event.ended_tasks = ended_tasks(prompt)
     else:

@@ -20,13 +20,13 @@ from hardwon.clients.transcript import (
     ReadProgress,
     SkippedLine,
     first_rows,
-    hold_until_result,
     parse_time,
     read_lines,
     read_lines_at,
+    store_awaited_call,
     take_awaited_call,
 )
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 _NOT_FROM_A_PERSON = ("isMeta", "isSidechain", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 # These send what a person types through the SDK, as `claude -p` does with a script's prompt.
@@ -109,7 +109,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         for block in tables(message, "content"):
             if block.get("type") == "tool_use":
                 call = action(text(block, "name"), table(block, "input"), text(row, "cwd"), text(block, "id"))
-                hold_until_result(memory, call.id, call)
+                store_awaited_call(memory, call.id, call)
     elif kind == "user":
         results = [block for block in tables(message, "content") if block.get("type") == "tool_result"]
         for block in results:
@@ -156,7 +156,7 @@ def _read_result(row: Json, block: Json, call: ToolCall, output: str) -> Result:
 
 
 def _prompt_events(row: Json, message: str, name: str) -> Iterator[HookEvent]:
-    if words := own_words(message):
+    if words := text_typed_by_person(message):
         by_sdk = row.get("promptSource") == "sdk" and row.get("entrypoint") not in _APPS
         event = _make_event("scripted" if by_sdk and not table(row, "origin") else "prompt", row, name)
         event.text, event.id = words, text(row, "uuid")

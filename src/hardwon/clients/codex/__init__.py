@@ -56,9 +56,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         event.again = payload.get("stop_hook_active") is True
         event.text = text(payload, "last_assistant_message")
     elif kind == "prompt":
-        from hardwon.clients.typed import own_words
+        from hardwon.clients.typed import text_typed_by_person
 
-        event.text = "" if event.subagent else own_words(text(payload, "prompt"))
+        event.text = "" if event.subagent else text_typed_by_person(text(payload, "prompt"))
     elif kind != "compacted":
         tool, given = text(payload, "tool_name"), table(payload, "tool_input")
         id = text(payload, "parent_tool_use_id" if _repeats_shell_patch(payload) else "tool_use_id")

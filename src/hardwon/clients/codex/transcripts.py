@@ -17,14 +17,14 @@ from hardwon.clients.transcript import (
     ReadProgress,
     SkippedLine,
     first_rows,
-    hold_until_result,
     parse_nested,
     parse_time,
     read_lines,
     read_lines_at,
+    store_awaited_call,
     take_awaited_call,
 )
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = ("function_call_output", "custom_tool_call_output")
@@ -96,7 +96,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
             tool = f"{server.removesuffix('__')}__{tool}"
         if tool not in ("exec", "write_stdin"):  # these only carry other calls
             id = text(body, "call_id")
-            hold_until_result(memory, id, action(tool, given, cwd, id))
+            store_awaited_call(memory, id, action(tool, given, cwd, id))
     elif kind in _OUTPUTS and (call := take_awaited_call(memory, text(body, "call_id"))):
         output = content_text(body, "output") or content_text(table(body, "output"), "content")
         result = _read_result(output, call)
@@ -179,7 +179,7 @@ def _read_result(output: str, call: ToolCall) -> Result:
 
 
 def _prompt_events(row: Json, memory: Json, name: str, source: str, message: str, id: str = "") -> Iterator[HookEvent]:
-    words = own_words(message)
+    words = text_typed_by_person(message)
     if not words or memory.get("subagent"):
         return
     # Versions between the two generations write a message both ways.

@@ -75,9 +75,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     )
     hook_event.transcript = text(payload, "transcriptPath", "transcript_path")
     if kind == "prompt" and not parent:
-        from hardwon.clients.typed import own_words
+        from hardwon.clients.typed import text_typed_by_person
 
-        hook_event.text = own_words(text(payload, "prompt"))
+        hook_event.text = text_typed_by_person(text(payload, "prompt"))
     elif kind == "stop":
         hook_event.text = _last_reply(hook_event.transcript, "timestamp" in payload)
     elif kind in ("before", "after"):

@@ -13,13 +13,13 @@ from hardwon.clients.transcript import (
     ReadProgress,
     SkippedLine,
     first_rows,
-    hold_until_result,
     parse_time,
     read_lines,
     read_lines_at,
+    store_awaited_call,
     take_awaited_call,
 )
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -51,13 +51,13 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         if context := table(data, "context"):
             memory.update(cwd=text(context, "cwd"), branch=text(context, "branch"))
     elif kind == "user.message" and not row.get("agentId") and text(data, "source") in ("", "user"):
-        if words := own_words(text(data, "content")):
+        if words := text_typed_by_person(text(data, "content")):
             event = _make_event("prompt", row, memory, name)
             event.text = words
             yield event
     elif kind == "tool.execution_start":
         call = action(text(data, "toolName"), data.get("arguments"), memory.get("cwd", ""))
-        hold_until_result(memory, text(data, "toolCallId"), call)
+        store_awaited_call(memory, text(data, "toolCallId"), call)
     elif kind == "tool.execution_complete" and (done := take_awaited_call(memory, text(data, "toolCallId"))):
         event = _make_event("after", row, memory, name)
         event.action, event.result = done, _read_result(data, done)

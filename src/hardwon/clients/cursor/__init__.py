@@ -58,9 +58,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     if kind == "reply":
         hook_event.text = text(payload, "text")
     elif kind == "prompt" and not parent:
-        from hardwon.clients.typed import own_words
+        from hardwon.clients.typed import text_typed_by_person
 
-        hook_event.text = own_words(text(payload, "prompt"))
+        hook_event.text = text_typed_by_person(text(payload, "prompt"))
     elif event == "beforeShellExecution":
         hook_event.action = action("Shell", {"command": text(payload, "command")}, hook_event.cwd)
     elif kind in ("before", "after"):

@@ -9,7 +9,7 @@ from hardwon.base.tool_call import Result
 from hardwon.clients.cursor import action
 from hardwon.clients.payload import content_text, table, tables, text
 from hardwon.clients.transcript import Json, ReadProgress, SkippedLine, first_rows, read_lines, read_lines_at
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 
 def find(roots: list[Path]) -> list[Path]:
@@ -39,7 +39,7 @@ def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
     conversation, message = path.parent.parent.name if subagent else path.stem, table(row, "message")
     if row.get("role") == "user" and not subagent:
         query = content_text(message, "content").partition("<user_query>")[2].rpartition("</user_query>")[0]
-        if words := own_words(query):
+        if words := text_typed_by_person(query):
             yield HookEvent("prompt", "cursor", conversation, cwd=cwd, text=words)
     for block in tables(message, "content"):
         if block.get("type") == "tool_use":

@@ -53,9 +53,9 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         event.again = payload.get("stop_hook_active") is True
         event.text = text(payload, "prompt_response")
     elif kind == "prompt":
-        from hardwon.clients.typed import own_words
+        from hardwon.clients.typed import text_typed_by_person
 
-        event.text = own_words(text(payload, "prompt"))
+        event.text = text_typed_by_person(text(payload, "prompt"))
     elif kind != "compacted":
         event.action = action(text(payload, "tool_name"), table(payload, "tool_input"), event.cwd)
         if server := text(context := table(payload, "mcp_context"), "server_name"):

@@ -19,7 +19,7 @@ from hardwon.clients.transcript import (
     read_lines,
     read_lines_at,
 )
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 _REMEMBERED = 200
 
@@ -46,13 +46,15 @@ def recognises(path: Path) -> bool:
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     cwd = _project_folder(path)
     if path.suffix == ".json":
-        return _read_whole(path, bookmark, cwd)
+        return _read_single_json_file(path, bookmark, cwd)
     return read_lines(path, bookmark, lambda row, memory: _events_of_row(row, memory, cwd))
 
 
 def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     if path.suffix == ".json":
-        return (one for one in _read_whole(path, {}, "") if isinstance(one, HookEvent) and one.place in places)
+        return (
+            one for one in _read_single_json_file(path, {}, "") if isinstance(one, HookEvent) and one.place in places
+        )
     return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
@@ -70,7 +72,7 @@ def _project_folder(path: Path) -> str:
     return ""
 
 
-def _read_whole(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
+def _read_single_json_file(path: Path, bookmark: Json, cwd: str) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
     try:
         with path.open("rb") as file:
             source = file.read(MAX_LINE_BYTES + 1)
@@ -96,7 +98,7 @@ def _events_of_row(row: Json, memory: Json, cwd: str) -> Iterator[HookEvent]:
     if "projectHash" in row:
         memory.update(conversation=text(row, "sessionId"), subagent=row.get("kind") == "subagent")
     elif row.get("type") == "user" and not memory.get("subagent"):
-        words = own_words(content_text(row, "displayContent") or content_text(row, "content"))
+        words = text_typed_by_person(content_text(row, "displayContent") or content_text(row, "content"))
         if words and _is_new(text(row, "id"), memory):
             event = _make_event("prompt", row, memory, cwd)
             event.text = words

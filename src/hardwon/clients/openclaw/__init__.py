@@ -46,11 +46,11 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     hook_event = HookEvent(kind, "openclaw", text(context, "sessionId", "sessionKey"), cwd=folder, origin=folder)
     hook_event.fresh, hook_event.again = kind == "start", event.get("stopHookActive") is True
     if kind == "prompt" and _is_from_a_person(context):
-        from hardwon.clients.typed import own_words
+        from hardwon.clients.typed import text_typed_by_person
 
         # To continue a held turn it sends a prompt of its own around our reason.
         said = text(event, "currentUserMessage" if "currentUserMessage" in event else "prompt")
-        hook_event.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else own_words(said)
+        hook_event.text = "" if f"\n{MARK} Before you finish" in text(event, "prompt") else text_typed_by_person(said)
     elif kind == "stop":
         hook_event.text = text(event, "lastAssistantMessage")
     elif kind in ("before", "after"):

@@ -77,13 +77,13 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def typed_text(parts: list[Json]) -> str:
-    from hardwon.clients.typed import own_words
+    from hardwon.clients.typed import text_typed_by_person
 
     words = "\n".join(text(part, "text") for part in parts if part.get("type") == "text" and not part.get("synthetic"))
     # `opencode run` puts quotes around an argument that has a space.
     if " " in words and words[0] == words[-1] == '"' and '"' not in words[1:-1].replace('\\"', ""):
         words = words[1:-1].replace('\\"', '"')
-    return own_words(words)
+    return text_typed_by_person(words)
 
 
 def action(tool: str, given: Json, cwd: str, id: str) -> ToolCall:

@@ -11,7 +11,7 @@ from hardwon.clients.health import is_within_any, user_folder
 from hardwon.clients.opencode import action, error_result, read_result, typed_text
 from hardwon.clients.payload import parse_object, table, text
 from hardwon.clients.transcript import MAX_LINE_BYTES, PROGRESS_BYTES, Json, ReadProgress, SkippedLine
-from hardwon.clients.typed import own_words
+from hardwon.clients.typed import text_typed_by_person
 
 _FEEDBACK = "with the following feedback: "
 _SESSIONS = "SELECT id, parent_id, directory FROM session ORDER BY time_created, id"
@@ -91,6 +91,8 @@ def _events_of_part(part: Json, folder: str, *, by_person: bool) -> Iterator[Hoo
         call = action(text(part, "tool"), table(state, "input"), folder, text(part, "callID"))
         result = read_result(call, state) if state["status"] == "completed" else error_result(text(state, "error"))
         yield HookEvent("after", "opencode", "", cwd=folder, action=call, result=result)
-        words = own_words(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
+        words = (
+            text_typed_by_person(text(state, "error").partition(_FEEDBACK)[2]) if result.status == "rejected" else ""
+        )
     if words:
         yield HookEvent("prompt", "opencode", "", cwd=folder, text=words)

@@ -119,9 +119,9 @@ class HookEntries:
     def find(self, settings: JsonSettings) -> Iterator[tuple[Route, str]]:
         events = settings.document.get("hooks")
         for event in events if isinstance(events, dict) else ():
-            routes = _item_routes(settings, ("hooks", event))
+            routes = _list_item_paths(settings, ("hooks", event))
             if not self.flat:
-                routes = [inner for route in routes for inner in _item_routes(settings, (*route, "hooks"))]
+                routes = [inner for route in routes for inner in _list_item_paths(settings, (*route, "hooks"))]
             for route in routes:
                 command = self._command_line(settings.document.get(*route))
                 if shell.is_ours(command, self.client, self.is_global):
@@ -205,7 +205,7 @@ def _add_server(settings: JsonSettings, server: list[str]) -> None:
         settings.put(("mcpServers", SERVER), args, "args")
 
 
-def _item_routes(settings: JsonSettings, route: Route) -> list[Route]:
+def _list_item_paths(settings: JsonSettings, route: Route) -> list[Route]:
     items = settings.document.get(*route)
     return [(*route, index) for index in range(len(items))] if isinstance(items, list) else []
 

@@ -206,7 +206,7 @@ def _expand_choices(tokens: deque[str]) -> list[str]:
                 raise ValueError("its brackets do not pair")
             tokens.popleft()
         else:
-            options = [_atom_text(token)]
+            options = [_regex_token_to_glob(token)]
         if tokens and tokens[0] == "?":
             tokens.popleft()
             options = [*options, ""]
@@ -216,7 +216,7 @@ def _expand_choices(tokens: deque[str]) -> list[str]:
     return done + current
 
 
-def _atom_text(token: str) -> str:
+def _regex_token_to_glob(token: str) -> str:
     if token in _GLOBS or (token.startswith("[") and len(token) > 1):
         return _GLOBS.get(token, token)
     char = token[-1]

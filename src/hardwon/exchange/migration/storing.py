@@ -166,7 +166,7 @@ class _Migration:
 
     def _assign_slug(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
-        key, content = f"{self.found.tool}:{old.key}", _stable_content(old)
+        key, content = f"{self.found.tool}:{old.key}", _content_without_dates_and_scores(old)
         if f"rule:{old.key}".lower() in self.targets:
             self.found.skip(old.file, old.line, "it repeats an earlier rule")
             return ""
@@ -239,7 +239,7 @@ class _Migration:
                 self.done.warnings.append(self.found.remark(old.file, old.line, said))
         self.targets.setdefault(lesson.target.lower(), f"lesson:{name}")
         for event in old.counts:
-            self._store_count_increase(_with_values(event, target=f"lesson:{name}", feature=lesson.feature))
+            self._store_count_increase(_copy_event_with(event, target=f"lesson:{name}", feature=lesson.feature))
 
     def _store_count_increase(self, total: Event) -> None:
         """Stores the growth of a total. A validation with a later date is stored even without growth."""
@@ -251,20 +251,20 @@ class _Migration:
             events.add(self.store, total)
 
     def _retarget_event(self, event: Event) -> Event:
-        return _with_values(event, target=self._migrated_id(event.target))
+        return _copy_event_with(event, target=self._migrated_id(event.target))
 
     def _migrated_id(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
 
 
-def _stable_content(old: OldRule) -> str:
+def _content_without_dates_and_scores(old: OldRule) -> str:
     """Returns what a rule says and does, less the dates and scores that its tool goes on changing."""
     rule = old.rule
     does = [getattr(rule, name) for name in (*MATCHERS, "enforce", "scope", "load")]
     return records.digest(rule.title, rule.body, does, bool(old.archived_on))
 
 
-def _with_values(event: Event, **values: Any) -> Event:
+def _copy_event_with(event: Event, **values: Any) -> Event:
     return Event(**vars(event) | values)
 
 

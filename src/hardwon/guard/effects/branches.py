@@ -26,7 +26,7 @@ def branch_at(call: ResolvedCall, index: int | None = None) -> str:
         if (
             earlier.program == "git"
             and not earlier.runs_in_container_or_host
-            and (branch := _switched_to(earlier.words))
+            and (branch := _branch_switched_to(earlier.words))
         ):
             return branch
     if call.branch is not None:
@@ -43,7 +43,7 @@ def is_branch_name(word: str) -> bool:
     return not (word.endswith("/") or "*" in word or (dot and (suffix.isalpha() or not (stem and suffix))))
 
 
-def _switched_to(words: list[str]) -> str:
+def _branch_switched_to(words: list[str]) -> str:
     verb = next((n for n in (1, 3) if words[n : n + 1] in (["checkout"], ["switch"])), 0)
     if not verb or "--" in words:
         return ""

@@ -244,12 +244,12 @@ class ResolvedCall:
 
     def runs_in_this_workspace(self, place: int | None) -> bool:
         """Returns whether this workspace's rules judge the command. Not if it runs in another workspace."""
-        if not self.live or not (self.is_visiting or (place is not None and self._leaves_folder(place))):
+        if not self.live or not (self.is_visiting or (place is not None and self._may_use_other_folder(place))):
             return True
         folder = self.folder(place) or self.resolved(".")
         return bool(self.name(folder)) or not (self.is_visiting or Workspace.find(folder))
 
-    def _leaves_folder(self, place: int) -> bool:
+    def _may_use_other_folder(self, place: int) -> bool:
         command = self.commands[place]
         return bool(command.cwd) or any(word.startswith(("/", "~", "..")) for word in command.words[1:])
 

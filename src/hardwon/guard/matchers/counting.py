@@ -56,12 +56,12 @@ class Counts:
     def gained(self) -> list[int]:
         """Returns the indexes of the patterns that match more often than before."""
         risen = [n for n, count in enumerate(self.after) if count and count > self.before[n]]
-        return self._require_certain(risen, self.file.lost_before, self.file.lost_after)
+        return self._raise_if_undecidable(risen, self.file.lost_before, self.file.lost_after)
 
     def lost(self) -> list[int]:
         """Returns the indexes of the patterns that match less often than before."""
         fallen = [n for n, count in enumerate(self.before) if count and count > self.after[n]]
-        return self._require_certain(fallen, self.file.lost_after, self.file.lost_before)
+        return self._raise_if_undecidable(fallen, self.file.lost_after, self.file.lost_before)
 
     def unmoved(self, places: list[int]) -> list[int]:
         """Keeps the indexes whose change is not explained by code moving to or from another file."""
@@ -88,7 +88,7 @@ class Counts:
             raise Unknown(limit="" if is_binary else "the file is too large or too deeply nested to parse")
         return counts
 
-    def _require_certain(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
+    def _raise_if_undecidable(self, larger: list[int], other_side_lost: bool, own_side_lost: bool) -> list[int]:
         if other_side_lost if larger else own_side_lost:
             raise Unknown
         if not larger and any(isinstance(text, TruncatedText) for text in vars(self.file).get("texts", ())):

@@ -30,7 +30,7 @@ def read(value: Any) -> list[Any]:
     found: list[Any] = []
     for one in values.as_list(value):
         if isinstance(one, dict):
-            found += [_read_sort(values.choice(sort, _SORTS), given) for sort, given in one.items()]
+            found += [_read_step_of_kind(values.choice(sort, _SORTS), given) for sort, given in one.items()]
         else:
             found += values.patterns(one)
     return found
@@ -73,7 +73,7 @@ def holds(required: list[Any], target: Target) -> bool:
             unknown = error
     if unknown and not missing:
         raise unknown
-    target.note = _missing_note(missing)
+    target.note = _describe_missing_steps(missing)
     if missing and (stale := list(dict.fromkeys(target.call.history.files_that_outdated_run()))):
         more = f" and {len(stale) - _FILES_NAMED} more" if len(stale) > _FILES_NAMED else ""
         target.note += f" Changed since, or not covered by that run: {', '.join(stale[:_FILES_NAMED])}{more}."
@@ -86,7 +86,7 @@ def describe(required: list[Any]) -> str:
     )
 
 
-def _read_sort(sort: str, given: Any) -> dict[str, Any]:
+def _read_step_of_kind(sort: str, given: Any) -> dict[str, Any]:
     readers: dict[str, Callable[[Any], list[Any]]] = {"tool": tool.read, "ran": values.patterns, "any": read}
     readers |= {"read": values.glob_list, "changed": values.glob_list}
     if not (found := readers[sort](given)):
@@ -145,7 +145,7 @@ def _describe_step(required: Any) -> str:
     return _MISSING.get(sort, "{} must succeed after the last edit").format(values.join_with_or(given))
 
 
-def _missing_note(missing: list[Any]) -> str:
+def _describe_missing_steps(missing: list[Any]) -> str:
     commands = " and ".join(f"`{one}`" for one in missing if isinstance(one, str))
     parts = [f"{commands} must succeed after the last edit"] if commands else []
     parts += [_describe_step(one) for one in missing if not isinstance(one, str)]

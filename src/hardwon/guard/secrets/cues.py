@@ -68,13 +68,13 @@ class SecretCues:
         is_long = b"a" * _LONG_RUN in data.translate(_TOKEN) or b"a" * 32 in data.translate(_BASE64)
         self.hex = is_long and b"a" * 32 in data.translate(_PLAIN)
         self.token = is_long and any(_may_be_token(word) for word in words if len(word) >= 8)
-        self.input = _feeds_secret(folded, self.stems)
+        self.input = _may_pipe_secret(folded, self.stems)
 
     def __bool__(self) -> bool:
         return bool(self.stems) or self.program or self.url or self.token or self.input or bool(self.passwords)
 
 
-def _feeds_secret(folded: str, stems: list[str]) -> bool:
+def _may_pipe_secret(folded: str, stems: list[str]) -> bool:
     """Returns whether a line that pipes or redirects also names a file of secrets, or a program that may read one."""
     if not any(map(folded.__contains__, ("echo ", "printf ", "<<", "sed "))):
         return False

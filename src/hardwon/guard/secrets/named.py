@@ -90,7 +90,7 @@ def find(text: str, cues: SecretCues) -> Iterator[Span]:
             yield span
         else:
             level = min(level, SECRET)
-            yield from _generated_words_nearby(text, start, end, level, searched[level])
+            yield from _random_words_on_line(text, start, end, level, searched[level])
             searched[level] = end
 
 
@@ -258,7 +258,7 @@ def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: st
     return is_alone and value.islower() and len(value) >= 6 and (level == PASSWORD or "_" not in value)
 
 
-def _generated_words_nearby(text: str, start: int, end: int, level: int, searched: int) -> Iterator[Span]:
+def _random_words_on_line(text: str, start: int, end: int, level: int, searched: int) -> Iterator[Span]:
     """Finds random-looking words on the same line as a name: "use 3f9a… as the API key"."""
     first = max(start - _NEAR, text.rfind("\n", max(0, start - _NEAR), start) + 1, searched)
     # A name that ends its line, as in "here is the token:", introduces the next.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from hardwon.base import system
 from hardwon.guard.prefilter import MAX_COMMANDS, TASK_TOOLS
-from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, either_status, unknown_status
+from hardwon.guard.shell.expansion import NEVER, Expansion, Scope, merge_branch_statuses, unknown_status
 from hardwon.guard.shell.reading import (
     HOST,
     SCRIPT,
@@ -77,7 +77,7 @@ class CallInterpreter:
             inner.options.discard("errexit")
             output = inner.stdout = []
             with self.budget:
-                self.substituted = either_status(self.script(script, inner, status), inner.exits, inner.returns)
+                self.substituted = merge_branch_statuses(self.script(script, inner, status), inner.exits, inner.returns)
             return None if None in output else "".join(filter(None, output))
 
         expansion = Expansion(scope, self.budget, run)
@@ -108,7 +108,9 @@ class CallInterpreter:
             after = self._follow_call(words, scope, status)
             scope.variables = variables
         self.restore(streams, scope, status, index)
-        return either_status(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
+        return (
+            merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects and not words else after
+        )
 
     def redirect(self, redirects: list[Redirect], scope: Scope, status: Status) -> Streams:
         stdin, stdout, files = scope.stdin, scope.stdout, []
@@ -162,7 +164,7 @@ class CallInterpreter:
         elif command.program in TASK_TOOLS and (scripts := self._scripts_of(command)):
             ok, failed = self._follow_scripts(scripts, place, scope, status)
         elif starts := started_commands(command, self.wrappers):
-            ok, failed = either_status(*(self._follow_started(start, place, scope, status) for start in starts))
+            ok, failed = merge_branch_statuses(*(self._follow_started(start, place, scope, status) for start in starts))
         else:
             ok, failed = unknown_status(status)
             if scope.stdout is not None:
@@ -176,7 +178,7 @@ class CallInterpreter:
         returns, outer = scope.returns, scope.variables.get("@")
         scope.returns, scope.variables["@"] = (NEVER, NEVER), arguments
         self.calling.append(body)
-        status = either_status(self.compound(body, scope, status), scope.returns)
+        status = merge_branch_statuses(self.compound(body, scope, status), scope.returns)
         self.calling.pop()
         scope.returns = returns
         scope.variables.pop("@", None)
@@ -200,7 +202,7 @@ class CallInterpreter:
             return unknown_status(status)
         with self.budget:
             after = self.source(text, inner, (status[0] & status[1], NEVER))
-        return after if inner is scope else either_status(after, inner.exits, (NEVER, status[0] & status[1]))
+        return after if inner is scope else merge_branch_statuses(after, inner.exits, (NEVER, status[0] & status[1]))
 
     def _scripts_of(self, command: Command) -> list[ProjectScript]:
         command.task = next((word for word in command.words[1:] if word != "run" and word[:1] != "-"), "")
@@ -240,7 +242,7 @@ class CallInterpreter:
         try:
             budget.unparsed = False
             with budget:
-                ok = either_status(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
+                ok = merge_branch_statuses(self.source(line, scope, (succeeded, NEVER)), scope.exits)[0]
             is_read = not budget.unparsed and len(self.reading.commands) < MAX_COMMANDS // 2
         except PastLimit:
             is_read = False
@@ -265,14 +267,14 @@ class CallInterpreter:
                 self.budget.use_up(steps=len(start.words))
                 after = self._follow_call(start.words, inner, status)
         if start.replaces:
-            scope.exits = either_status(scope.exits, after)
+            scope.exits = merge_branch_statuses(scope.exits, after)
             return NEVER, NEVER
         if start.is_trap:  # an `exit 0` there can replace any later status
-            scope.exits = either_status(scope.exits, (inner.exits[0], NEVER))
+            scope.exits = merge_branch_statuses(scope.exits, (inner.exits[0], NEVER))
         if start.in_shell:
             return after
         return (
-            either_status(after, inner.exits, (NEVER, status[0] & status[1]))
+            merge_branch_statuses(after, inner.exits, (NEVER, status[0] & status[1]))
             if start.passes_status
             else unknown_status(status)
         )
@@ -323,9 +325,9 @@ def _apply_exit(name: str, arguments: list[str], scope: Scope, status: Status) -
     elif code != "$?":
         status = unknown_status(status)
     if name == "exit":
-        scope.exits = either_status(scope.exits, status)
+        scope.exits = merge_branch_statuses(scope.exits, status)
     elif "@" in scope.variables:
-        scope.returns = either_status(scope.returns, status)
+        scope.returns = merge_branch_statuses(scope.returns, status)
     else:
         return unknown_status(status)  # outside a function, `return` is an error and the script goes on
     return NEVER, NEVER

@@ -207,7 +207,7 @@ def _is_number(text: str) -> bool:
     return len(text) < 10 and text.isascii() and text.removeprefix("-").isdigit()
 
 
-def either_status(*outcomes: Status) -> Status:
+def merge_branch_statuses(*outcomes: Status) -> Status:
     ok = failed = NEVER
     for outcome in outcomes:
         ok, failed = ok & outcome[0], failed & outcome[1]

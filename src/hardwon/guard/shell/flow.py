@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from hardwon.guard.shell.calls import CallInterpreter
-from hardwon.guard.shell.expansion import NEVER, Scope, either_status, unknown_status
+from hardwon.guard.shell.expansion import NEVER, Scope, merge_branch_statuses, unknown_status
 from hardwon.guard.shell.reading import CompoundCommand, ParsedLine, Script, SimpleCommand, unquoted_text
 
 TYPE_CHECKING = False
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class ControlFlow(CallInterpreter):
     def read(self, line: str) -> ParsedLine:
         scope = Scope()
-        ok, _ = either_status(self.source(line, scope, (0, NEVER)), scope.exits)
+        ok, _ = merge_branch_statuses(self.source(line, scope, (0, NEVER)), scope.exits)
         if self.budget.unparsed:
             self.reading.problem = "unparsed"
         for index, command in enumerate(self.reading.commands):
@@ -41,12 +41,12 @@ class ControlFlow(CallInterpreter):
             if join == "||":
                 # Only a failure leads here, which a `cd` just before would have been.
                 reached, scope.cwd = scope.cwd, start
-                status = either_status(self._follow_pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
+                status = merge_branch_statuses(self._follow_pipeline(pipeline, scope, (NEVER, failed)), (ok, NEVER))
                 scope.cwd = reached if reached != start else scope.cwd
             else:
                 start = scope.cwd
                 status = self._follow_pipeline(pipeline, scope, (ok, NEVER) if join else status)
-                status = either_status(status, (NEVER, failed)) if join else status
+                status = merge_branch_statuses(status, (NEVER, failed)) if join else status
             join = end
         scope.tested = tested
         return status
@@ -64,7 +64,9 @@ class ControlFlow(CallInterpreter):
                 output: list[str | None] = []
                 if stage is not stages[-1]:
                     inner.stdout = output
-                succeeded, _ = either_status(self._follow_command(stage, inner, status), inner.exits, inner.returns)
+                succeeded, _ = merge_branch_statuses(
+                    self._follow_command(stage, inner, status), inner.exits, inner.returns
+                )
                 if stage is stages[-1] or "pipefail" in scope.options:
                     ok |= succeeded
                 known = [text for text in output if text is not None]
@@ -74,7 +76,7 @@ class ControlFlow(CallInterpreter):
         # A compound command's failure ends nothing itself; what failed inside it has already had that chance.
         ends = len(stages) != 1 or isinstance(stages[0], SimpleCommand) or stages[0].clauses[0][0] == "("
         if ends and "errexit" in scope.options and not scope.tested:
-            scope.exits = either_status(scope.exits, (NEVER, failed))
+            scope.exits = merge_branch_statuses(scope.exits, (NEVER, failed))
             failed = NEVER
         return ok, failed
 
@@ -91,7 +93,7 @@ class ControlFlow(CallInterpreter):
             streams = self.redirect(command.redirects, scope, status)
             after = self._follow_clauses(command.clauses, scope, status)
             self.restore(streams, scope, status, len(self.reading.commands) - 1)
-        return either_status(after, (NEVER, status[0] & status[1])) if command.redirects else after
+        return merge_branch_statuses(after, (NEVER, status[0] & status[1])) if command.redirects else after
 
     def _follow_clauses(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
         keyword, first = clauses[0]
@@ -99,7 +101,7 @@ class ControlFlow(CallInterpreter):
             return self.script(first, scope, status)
         if keyword == "(":
             inner = scope.subshell()
-            return either_status(self.script(first, inner, status), inner.exits, inner.returns)
+            return merge_branch_statuses(self.script(first, inner, status), inner.exits, inner.returns)
         if keyword == "if":
             return self._follow_if(clauses, scope, status)
         if keyword in ("while", "until", "for"):
@@ -139,7 +141,7 @@ class ControlFlow(CallInterpreter):
                 outcomes.append(self._follow_branch(script, scope, status, folders))
                 status = (NEVER, NEVER)
         scope.cwd = folders[0] if folders else scope.cwd
-        return either_status(*outcomes, (status[1], NEVER))
+        return merge_branch_statuses(*outcomes, (status[1], NEVER))
 
     def _follow_case(self, clauses: list[tuple[str, Script]], scope: Scope, status: Status) -> Status:
         outcomes = [unknown_status(status)]
@@ -148,11 +150,11 @@ class ControlFlow(CallInterpreter):
             if keyword == ")":
                 outcomes.append(self._follow_branch(script, scope, unknown_status(status), folders))
             else:
-                self._head_words(script, scope, status)
+                self._expand_loop_header(script, scope, status)
         scope.cwd = folders[0] if folders else scope.cwd
-        return either_status(*outcomes)
+        return merge_branch_statuses(*outcomes)
 
-    def _head_words(self, script: Script, scope: Scope, status: Status) -> list[str]:
+    def _expand_loop_header(self, script: Script, scope: Scope, status: Status) -> list[str]:
         expansion = self.expansion(scope, status)
         heads = [head for head in script if isinstance(head, SimpleCommand)]
         return [field for head in heads for word in head.words for field in expansion.words(word)]
@@ -160,7 +162,7 @@ class ControlFlow(CallInterpreter):
     def _follow_loop(self, keyword: str, head: Script, body: Script, scope: Scope, status: Status) -> Status:
         breaks, scope.breaks = scope.breaks, NEVER
         if keyword == "for":
-            name, *values = self._head_words(head, scope, status) or [""]
+            name, *values = self._expand_loop_header(head, scope, status) or [""]
             self._follow_iterations(name, values, body, scope, unknown_status(status))
             known = status[0] & status[1]
         else:

@@ -53,7 +53,7 @@ _BASH = load_language("tree_sitter_bash")
 def parse(tokens: Tokens, budget: WorkBudget) -> Script:
     """Parses tokens into a script. If that fails, each simple command is returned on its own."""
     _normalise_brace_loops(tokens)
-    outline = " ".join(_outline_spelling(tokens, n) for n in range(len(tokens))).encode()
+    outline = " ".join(_placeholder_for_token(tokens, n) for n in range(len(tokens))).encode()
     root = TREE_SITTER.Parser(_BASH).parse(outline + b"\n").root_node
     if not root.has_error and (script := _Builder(tokens, outline, budget).script(root)) is not None:
         return script
@@ -71,7 +71,7 @@ def _normalise_brace_loops(tokens: Tokens) -> None:
             tokens[start], tokens[n] = "do", "done"
 
 
-def _outline_spelling(tokens: Tokens, n: int) -> str:
+def _placeholder_for_token(tokens: Tokens, n: int) -> str:
     token, previous = tokens[n], tokens[n - 1] if n else ""
     if isinstance(token, SimpleCommand):
         return f"> r{n}" if previous in _CLOSERS and not token.words else f"c{n}"

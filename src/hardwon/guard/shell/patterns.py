@@ -137,7 +137,7 @@ class Pattern(Record):
         if text[0] in "“”‘’„«":
             raise ValueError("its quotes are typographic ones; use plain quotes, or none")
         self.text = text
-        self.programs = [_program_choice(choice) for choice in words[0]]
+        self.programs = [_validate_program_alternative(choice) for choice in words[0]]
         self.terms: list[PatternWord] = []
         anywhere = False
         for choices in words[1:]:
@@ -157,7 +157,7 @@ class Pattern(Record):
         return [either for either in needed if all(either)]
 
 
-def _program_choice(choice: WordAlternative) -> WordAlternative:
+def _validate_program_alternative(choice: WordAlternative) -> WordAlternative:
     if choice.is_flag or choice.text == "...":
         raise ValueError(f"the pattern starts with `{choice.text}`; start with the program, or `*` for any program")
     name, equals, _ = choice.text.partition("=")

@@ -187,7 +187,7 @@ class _Translator:
         return _as_conditional(_group_commands(*dict.fromkeys(rounds)))
 
     def _translate_assignment(self, target: Node, operator: Node, value: Node) -> str:
-        name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost(value)
+        name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost_operand(value)
         if inner.type in ("script_block_expression", "hash_literal_expression"):
             self.blocks[f"${name}"] = inner
         commands = self.statement(value)
@@ -220,7 +220,7 @@ class _Translator:
 
     def _translate_command(self, node: Node, piped: list[str], pipes_files: bool) -> str:
         parts = [one for one in node.named_children if one.type != "command_invokation_operator"]
-        head = _innermost(parts[0])
+        head = _innermost_operand(parts[0])
         elements = [one for part in parts[1:] for one in part.named_children]
         redirects = "".join(self._translate_redirect(one) for one in elements if one.type == "redirection")
         words = self._build_arguments([one for one in elements if one.type != "redirection"])
@@ -242,7 +242,7 @@ class _Translator:
             verb, _, noun = typed.partition("-")
             is_cmdlet = verb.isalpha() and noun.isalpha() and verb[0].isupper() and noun[0].isupper()
             commands = [" ".join(map(quote_word, [typed, *values])) if is_cmdlet else program_command([typed, *values])]
-        for given in (_innermost(one) for one in elements):
+        for given in (_innermost_operand(one) for one in elements):
             given = self.blocks.get(self.text(given).lower(), given) if given.type == "variable" else given
             if given.type == "script_block_expression" and given not in self.running:
                 self.running.append(given)
@@ -296,7 +296,7 @@ class _Translator:
         return words
 
     def _build_argument(self, span: list[Node], text: str) -> Word:
-        is_bare = text[:1] not in "$('\"@{" or _innermost(span[0]).type in _BARE
+        is_bare = text[:1] not in "$('\"@{" or _innermost_operand(span[0]).type in _BARE
         is_path = text[:1] == "$" and "(" not in text and ("\\" in text or "/" in text)
         if len(span) == 1 and not (is_bare or is_path):
             word = Word(self.value(span[0]))
@@ -322,7 +322,7 @@ class _Translator:
     def value(self, node: Node) -> list[str]:
         """Returns an expression's values. What the line does not show is UNKNOWN."""
         self.budget.use_up(steps=1)
-        node = _innermost(node)
+        node = _innermost_operand(node)
         kind, children, text = node.type, node.named_children, self.text(node)
         if kind in ("variable", "braced_variable"):
             return self._variable_values(text[1:].strip("{}"))
@@ -424,7 +424,7 @@ class _Translator:
         return "".join([*pieces, text[at:]])
 
 
-def _innermost(node: Node) -> Node:
+def _innermost_operand(node: Node) -> Node:
     """Skips the grammar's chain of wrappers around a single operand."""
     while node.child_count == 1 and node.children[0].is_named and node.type != "command":
         if "expandable" in node.type:

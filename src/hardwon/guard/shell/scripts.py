@@ -83,7 +83,7 @@ def _package_scripts(program: str, found: Arguments, extra: list[str], folder: s
         steps = [f"npm run {word[4:]}" if word.startswith("npm:") else word for word in words]
         return [Script(here, " ".join(words), steps)] if here.path else []
     if program in ("run-s", "run-p", "npm-run-all"):
-        names = [name for word in words for name in here.tasks if _fits_name(word, name)]
+        names = [name for word in words for name in here.tasks if _matches_package_name(word, name)]
         return [Script(here, " ".join(words), [f"npm run {quote_word(name)}" for name in names])] if names else []
     if words[:1] in (["run"], ["run-script"]):
         after = Arguments(words[1:], _VALUED["npm"], leading=True)
@@ -113,12 +113,14 @@ def _find_packages(top: Tasks, picked: list[str], root: str) -> list[Tasks]:
     for place in [os.path.dirname(path) for path in sorted(paths) if "node_modules" not in path][:_MAX_PACKAGES]:
         file = tasks.find("npm", os.path.join(folder, place), root)
         names = (file.name, file.name.rpartition("/")[2], place.replace(os.sep, "/"))
-        if not picked or any(_fits_name(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names):
+        if not picked or any(
+            _matches_package_name(one.removeprefix("./").rstrip("./"), name) for one in picked for name in names
+        ):
             found.append(file)
     return found
 
 
-def _fits_name(pattern: str, name: str) -> bool:
+def _matches_package_name(pattern: str, name: str) -> bool:
     return name.startswith(pattern.rstrip("*")) if pattern.endswith("*") else name == pattern
 
 

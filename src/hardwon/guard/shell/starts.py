@@ -297,14 +297,14 @@ def carried_command(program: str, arguments: list[str]) -> list[StartedCommand]:
             found = Arguments(found.operands[1:], valued, leading=True)
         else:
             found.options += options
-            start = _carried_start(program, found, arguments, skipped)
+            start = _inner_command(program, found, arguments, skipped)
             start.is_route, start.where = True, where
             start.passes_status = not (where == CONTAINER and found.has("-d", "--detach"))
             return [] if found.has("--help") else [start]
     return []
 
 
-def _carried_start(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> StartedCommand:
+def _inner_command(program: str, found: Arguments, arguments: list[str], skipped: int | None) -> StartedCommand:
     if skipped is None:
         marked = arguments[arguments.index("--") + 1 :] if "--" in arguments else []
         return StartedCommand(marked) if marked else StartedCommand([], found.value("--command"))

@@ -66,7 +66,7 @@ class Scanner(WordScanner):
                 command.words = [[WordPart("keyword", "((", True)], [self.enclosed(2, ")", True)]]
             elif character in BREAKS and self.peek(2) not in ("<(", ">("):
                 if not self._read_redirect(command, ""):
-                    operator = self._consume(_OPERATORS)
+                    operator = self._take_first_match(_OPERATORS)
                     if operator == ")" and nested and not subshells:
                         return tokens
                     subshells += (operator == "(") - (operator == ")")
@@ -91,14 +91,14 @@ class Scanner(WordScanner):
         self.budget.unparsed |= nested
         return tokens
 
-    def _consume(self, choices: tuple[str, ...]) -> str:
+    def _take_first_match(self, choices: tuple[str, ...]) -> str:
         found = next((choice for choice in choices if self.text.startswith(choice, self.at)), "")
         self.at += len(found)
         return found
 
     def _take_keyword(self, keyword: str) -> bool:
         end = self.at + len(keyword)
-        return self.text[end : end + 1] in BREAKS and bool(self._consume((keyword,)))
+        return self.text[end : end + 1] in BREAKS and bool(self._take_first_match((keyword,)))
 
     def _add_operator(self, operator: str, tokens: Tokens) -> None:
         if operator.startswith((";;", ";&")):
@@ -123,7 +123,7 @@ class Scanner(WordScanner):
             self.skip_blanks()
             head.words.append(self.word())
             self.skip_blanks()
-            self._consume(("()", "( )"))
+            self._take_first_match(("()", "( )"))
             tokens += [head, "()"]
         elif keyword == "case":
             head.words = self._words_until("in")
@@ -158,18 +158,18 @@ class Scanner(WordScanner):
                 head.words.append(self.word())
         else:
             head.words.append([WordPart("variable", "$@", True)])
-        self._consume((";",))
+        self._take_first_match((";",))
 
     def _read_case_patterns(self, tokens: Tokens) -> None:
         self._skip_lines()
         if self._take_keyword("esac"):
             tokens.append("esac")
             return
-        self._consume(("(",))
+        self._take_first_match(("(",))
         patterns = SimpleCommand()
-        while self.skip_blanks() not in BREAKS or self._consume(("|",)):
+        while self.skip_blanks() not in BREAKS or self._take_first_match(("|",)):
             patterns.words.append(self.word())
-        self.budget.unparsed |= not self._consume((")",))
+        self.budget.unparsed |= not self._take_first_match((")",))
         tokens += [patterns, "->"]
 
     def _words_until(self, keyword: str) -> list[Word]:
@@ -191,7 +191,7 @@ class Scanner(WordScanner):
         return character
 
     def _read_redirect(self, command: SimpleCommand, descriptor: str) -> bool:
-        operator = self._consume(_REDIRECTS)
+        operator = self._take_first_match(_REDIRECTS)
         if not operator:
             return False
         self.skip_blanks()

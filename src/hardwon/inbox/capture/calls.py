@@ -81,7 +81,7 @@ def call_entries(
         details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
         details["more"] = len(files) > MAX_CHANGES
     call["details"] = {name: value for name, value in details.items() if value}
-    copy = forked_copy_key(hook_event, content)
+    copy = key_across_forks(hook_event, content)
     found: list[dict[str, Any]] = [{"call": call, "copy": copy and f"call {copy}"}]
     if result and failed and action.command:
         from hardwon.base.event import Event
@@ -104,17 +104,17 @@ def call_identity(action: ToolCall) -> str:
     return checksum(sorted({os.path.basename(change.path) for change in action.changes}), texts)
 
 
-def exact_identity(action: ToolCall) -> str:
+def exact_call_key(action: ToolCall) -> str:
     """Returns a key that differs if any part of the call does."""
     given = () if action.command or action.changes or action.reads else (action.tools, action.input)
     return checksum(action.command.strip(), action.cwd, action.changes, action.reads, *given)
 
 
-def open_call_key(action: ToolCall) -> str:
+def running_call_key(action: ToolCall) -> str:
     return checksum(action.id, call_identity(action))
 
 
-def forked_copy_key(event: HookEvent, content: str) -> str:
+def key_across_forks(event: HookEvent, content: str) -> str:
     """Returns a key shared by a row and its copy in a forked transcript. A short id may be unique only in one file."""
     return f"{event.id} {event.at} {content}" if len(event.id) >= _UNIQUE_ID else ""
 

@@ -162,7 +162,7 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
     events: list[HookEvent] = []
 
     def convert_events() -> None:  # a megabyte at a time, which is quicker than alternating with the reader
-        chunk.entries += [entry for event in events for entry in _entries_for(event, chunk, roots, phrases)]
+        chunk.entries += [entry for event in events for entry in _spool_entries_for_event(event, chunk, roots, phrases)]
         events.clear()
 
     for item in reader.read(path, chunk.state["bookmark"], [Path(root) for root in roots]) if reader else ():
@@ -188,7 +188,7 @@ def resume_state(state: dict[str, Any]) -> dict[str, Any]:
     return {"locates": True, "labelled through": state.get("bookmark", {}).get("offset", 0)}
 
 
-def _entries_for(
+def _spool_entries_for_event(
     event: HookEvent, chunk: Chunk, roots: list[str], phrases: dict[str, Any] | None
 ) -> list[dict[str, Any]]:
     state = chunk.state

@@ -67,10 +67,10 @@ def detect(text: str, after: str = "", weights: dict[str, str] | None = None) ->
 
 
 def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: str) -> Signal:
-    rule = chance_of_any(odds["rule"])
-    feedback = max(rule, chance_of_any(odds["feedback"], _FACTORS.get(after, 1.0)))
+    rule = probability_any_has_label(odds["rule"])
+    feedback = max(rule, probability_any_has_label(odds["feedback"], _FACTORS.get(after, 1.0)))
     if feedback < FEEDBACK_FROM:
-        praise = chance_of_any(odds["praise"])
+        praise = probability_any_has_label(odds["praise"])
         if praise >= PRAISE_FROM:
             return Signal("praise", probability=round(praise, 3))
         return Signal(probability=round(1 - max(feedback, praise), 3))
@@ -131,7 +131,7 @@ def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = N
     return odds
 
 
-def chance_of_any(odds: list[float], factor: float = 1.0) -> float:
+def probability_any_has_label(odds: list[float], factor: float = 1.0) -> float:
     """Returns the chance that at least one sentence has the label.
 
     `factor` multiplies the odds by what else is known.

@@ -11,7 +11,7 @@ import os
 from hardwon.base.caching import cache, lru_cache
 from hardwon.base.text.sentences import extract_prose, sentences
 from hardwon.base.text.tokens import Token
-from hardwon.base.text.word_lists import fold, is_unspaced
+from hardwon.base.text.word_lists import fold, is_written_without_spaces
 
 Word = tuple[str, int, int]  # folded form or kind, start, end
 LONGEST_PHRASE = 8
@@ -112,7 +112,7 @@ def words_of(tokens: list[Token]) -> list[Word]:
 def _split_token(token: Token) -> list[Word]:
     """Splits a token into words. "don't" is one word, so that "dont" equals it; "as-tu" is two."""
     if token.text.isalpha():
-        return [(token.text if is_unspaced(token.text) else fold(token.text), token.start, token.end)]
+        return [(token.text if is_written_without_spaces(token.text) else fold(token.text), token.start, token.end)]
     bare = token.text.strip(_DECORATION).removesuffix(".")
     word, start = fold(bare), token.start + token.text.find(bare)
     if token.kind == "word" and word.replace("-", "").replace("'", "").isalpha() and word[0] != "-":

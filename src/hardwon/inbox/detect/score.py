@@ -11,7 +11,7 @@ from hardwon.base.record import Record
 from hardwon.base.text.negation import is_negated
 from hardwon.base.text.sentences import extract_prose
 from hardwon.base.text.tokens import tokenise
-from hardwon.base.text.word_lists import fold, is_unspaced
+from hardwon.base.text.word_lists import fold, is_written_without_spaces
 from hardwon.inbox.detect import Signal
 
 TYPE_CHECKING = False
@@ -153,7 +153,7 @@ def _is_same_word(*letters: str) -> bool:
 
     Chinese and Japanese have no spaces, so there a phrase may start anywhere.
     """
-    return all((letter.isalnum() or letter == "_") and not is_unspaced(letter) for letter in letters)
+    return all((letter.isalnum() or letter == "_") and not is_written_without_spaces(letter) for letter in letters)
 
 
 def _is_negated(text: str, at: int) -> bool:

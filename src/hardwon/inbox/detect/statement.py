@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from hardwon.base.text.word_lists import is_unspaced
+from hardwon.base.text.word_lists import is_written_without_spaces
 from hardwon.inbox.detect.cue_sentences import BOOKS, LASTING, OTHER, PAUSES, Sentence, Word
 
 LONGEST = 400
@@ -73,7 +73,7 @@ def extract_statement(message: list[Sentence], odds: list[float]) -> str:
     ):
         chosen.insert(0, best - 1)
     parts = [_statement_text(message[index], cuts[index]) for index in chosen]
-    text = ("。" if is_unspaced(parts[0][-1]) else ". ").join(parts)
+    text = ("。" if is_written_without_spaces(parts[0][-1]) else ". ").join(parts)
     return text if len(text) <= LONGEST else text[:LONGEST].rpartition(" ")[0] or text[:LONGEST]
 
 
@@ -153,7 +153,7 @@ def cue_words(sentence: Sentence) -> list[Word]:
         if cues[at - 1][0] in _BREAKS and cues[at][0] in ("remember", "repeated"):
             cues = cues[:at]
             break
-    while cues and (cues[-1][0] in _TRAILERS or _ends_in_leftover(cues, sentence)):
+    while cues and (cues[-1][0] in _TRAILERS or _ends_in_filler_word(cues, sentence)):
         if cues[-1][0] == "future" and cues[-2:][0][0] in ("never", "dont"):
             break  # "never do that again"
         cues = cues[:-1]
@@ -164,8 +164,8 @@ def has_directive(cues: list[Word]) -> bool:
     return any(kind in DIRECTIVES for kind, _, _ in cues)
 
 
-def _ends_in_leftover(cues: list[Word], sentence: Sentence) -> bool:
-    """Returns whether the sentence ends in a leftover word.
+def _ends_in_filler_word(cues: list[Word], sentence: Sentence) -> bool:
+    """Returns whether the sentence ends in a filler word.
 
     An "and" whose clause was cut off, or an ", ok", but not the end of "when I say so".
     """

@@ -75,7 +75,7 @@ class Passage:
     def conditional(self) -> bool:
         """Returns whether it holds only in some cases, as under "When releasing:" or before "Exception: ..."."""
         has_exception = re.search(r"(?i)\bexceptions?:", self.text)
-        return bool(has_exception) or _is_condition(self.context) or any(map(_cell_limits_row, self.cells))
+        return bool(has_exception) or _is_condition(self.context) or any(map(_cell_is_row_condition, self.cells))
 
     @property
     def sentences(self) -> list[str]:
@@ -117,20 +117,23 @@ def passages(markdown: str) -> list[Passage]:
         if token.type.endswith("_list_open"):
             context = lists[-1][0] if lists else next(reversed(headings.values()), "")
             if last and _is_lead_in(last.text):
-                context, last.opens_list = _bare_label(last.text), True
+                context, last.opens_list = _strip_numbering_and_punctuation(last.text), True
             lists.append((context, "".join(last.sentences[-1:]) if last and (last.opens_list or lists) else ""))
         elif token.type.endswith("_list_close"):
             lists.pop()
             last = None
         elif token.type == "heading_open":
             headings = {tag: text for tag, text in headings.items() if tag < token.tag}
-            headings[token.tag], last = _bare_label(_inline_text(tokens[at + 1].children or [])), None
+            headings[token.tag], last = (
+                _strip_numbering_and_punctuation(_inline_text(tokens[at + 1].children or [])),
+                None,
+            )
         elif token.type == "fence" and last and last.text.endswith((":", "：")):
             last.code = last.code or token.content.strip()[:_MAX_CODE]
         elif token.type == "tr_open" and token.map:
             cells, last = _row_cells(tokens, at), None
             if tokens[at - 1].type == "thead_open":
-                columns = [_bare_label(cell) for cell in cells]
+                columns = [_strip_numbering_and_punctuation(cell) for cell in cells]
             elif any(cells):
                 found.append(_row_passage(token.map[0] + 1, columns, cells, heading))
         elif token.type == "paragraph_open" and token.map:
@@ -157,7 +160,7 @@ def _row_passage(line: int, columns: list[str], written: list[str], heading: str
     return Passage(line, text, heading=heading, cells=tuple(cells))
 
 
-def _cell_limits_row(cell: Passage) -> bool:
+def _cell_is_row_condition(cell: Passage) -> bool:
     is_place = _PLACE.fullmatch(cell.text) and cell.ordered(cell.text) == cell.text and cell.text[0] != "@"
     return bool(is_place or _is_condition(cell.text) or _LIMITING_COLUMN.search(cell.context))
 
@@ -196,9 +199,10 @@ def _inline_text(children: list[Token]) -> str:
 
 def _is_lead_in(text: str) -> bool:
     return text.endswith((":", "：")) or bool(
-        _FORBIDS.fullmatch(_bare_label(text)) or _ASKS.fullmatch(_bare_label(text))
+        _FORBIDS.fullmatch(_strip_numbering_and_punctuation(text))
+        or _ASKS.fullmatch(_strip_numbering_and_punctuation(text))
     )
 
 
-def _bare_label(text: str) -> str:
+def _strip_numbering_and_punctuation(text: str) -> str:
     return re.sub(r"^[\W\d]+|\W+$", "", text.replace("’", "'"))

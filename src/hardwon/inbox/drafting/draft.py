@@ -237,7 +237,9 @@ def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
         return None
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
     fields["match"] = [_limit_entry(entry, folder) for entry in rule.entries]
-    fields["examples"] = {side: [_move_example(one, folder) for one in cases] for side, cases in rule.examples.items()}
+    fields["examples"] = {
+        side: [_move_example_into_folder(one, folder) for one in cases] for side, cases in rule.examples.items()
+    }
     fields["scope"] = _limit_globs(rule.scope, folder)
     try:
         found = Rule(rule.slug, rule.title, rule.body, to_short_form(validate_fields(fields)))
@@ -292,7 +294,7 @@ def _limit_globs(globs: list[str], folder: str) -> list[str]:
     return found
 
 
-def _move_example(example: Example, folder: str) -> Example:
+def _move_example_into_folder(example: Example, folder: str) -> Example:
     parts: dict[str, Any] = {"command": example} if isinstance(example, str) else dict(example)
     for key in parts.keys() & {"path", "read"} | ({"cwd"} if "command" in parts else set()):
         given = parts.get(key, "")

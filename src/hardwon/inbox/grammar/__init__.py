@@ -82,7 +82,7 @@ def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interp
     fields = {
         "type": type_of(tokens) if stated else "CHECK",
         "category": _category(tokens, fields),
-        **(fields or _when_to_show_fields(tokens)),
+        **(fields or _recall_fields(tokens)),
     }
     rule = Rule(slugify(title), title, body, validate_fields(fields))
     if len(sentence) > MAX_SENTENCE:
@@ -160,7 +160,7 @@ def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
     return None
 
 
-def _when_to_show_fields(tokens: list[Token]) -> dict[str, Any]:
+def _recall_fields(tokens: list[Token]) -> dict[str, Any]:
     """Chooses when advice is shown: by `scope`, by `triggers`, or with `load: always` if neither applies."""
     scope = [
         glob for token in tokens_tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"

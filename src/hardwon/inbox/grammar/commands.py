@@ -179,13 +179,13 @@ def _flag_alternatives(word: str, groups: list[list[str]], spared: set[str]) -> 
 
 def named_code_pattern(text: str) -> CodePattern | None:
     name = re.sub(r"^(#|//)\s*|\((\.\.\.)?\)$", "", text)
-    return _constructs_by_name().get(phrase_key(SPELT_OUT.get(name, name)))
+    return _code_patterns_by_name().get(phrase_key(SPELT_OUT.get(name, name)))
 
 
 def code_pattern(text: str) -> CodePattern | None:
     """Builds the pattern for a piece of code. None if the text is too slight to tell from innocent code."""
     if name := library_name(text):
-        return _import_construct(name)
+        return _library_import_pattern(name)
     if text not in ("Any", "Enum") and (known := named_code_pattern(text)):
         return known
     # What stands for any argument or type is left open.
@@ -209,7 +209,7 @@ def _escape_code(text: str) -> str:
     return re.sub(r"(?<=[\w.])\\\*$", r"\\w*", literal_regex(text))
 
 
-def _import_construct(name: str) -> CodePattern:
+def _library_import_pattern(name: str) -> CodePattern:
     if LIBRARIES[name] == expand_glob_groups("python"):
         return CodePattern(name, rf"(?m)^\s*(import|from)\s+{name}\b", f"import {name}", LIBRARIES[name])
     pattern = rf"""\b(from|import|require)\s*\(?\s*["']{name}["'/]"""
@@ -217,5 +217,5 @@ def _import_construct(name: str) -> CodePattern:
 
 
 @cache
-def _constructs_by_name() -> dict[tuple[str, ...], CodePattern]:
+def _code_patterns_by_name() -> dict[tuple[str, ...], CodePattern]:
     return {phrase_key(name): one for one in CONSTRUCTS for name in phrases(one.names)}

@@ -116,7 +116,7 @@ def globs_within(globs: Sequence[str], places: Sequence[str]) -> list[str]:
         return list(places)
     if "/*" in kept:
         return [f"/{glob}" for glob in globs]
-    both = [one for place in kept for one in _types_in_place(globs, place)]
+    both = [one for place in kept for one in _globs_for_file_types(globs, place)]
     return list(dict.fromkeys(both or kept)) + spared
 
 
@@ -139,7 +139,7 @@ def compact_globs(globs: Sequence[str]) -> list[str]:
     return result
 
 
-def _types_in_place(types: Sequence[str], place: str) -> list[str]:
+def _globs_for_file_types(types: Sequence[str], place: str) -> list[str]:
     if names_folder(place):
         folder = place.rstrip("*").rstrip("/")
         return [f"{folder}/**/{_join_with_braces(types)}"]

@@ -9,7 +9,7 @@ from itertools import pairwise, takewhile
 
 from hardwon.base.text.tokens import Token as Scanned
 from hardwon.base.text.tokens import tokenise
-from hardwon.base.text.word_lists import is_unspaced
+from hardwon.base.text.word_lists import is_written_without_spaces
 from hardwon.inbox.grammar import literals, vocabulary
 from hardwon.inbox.grammar.commands import named_code_pattern
 from hardwon.inbox.grammar.vocabulary import (
@@ -78,7 +78,7 @@ class _Tagger:
             token = self._next_token(raw[at : at + 3 * LONGEST], tokens[-1].tag if tokens else "")
             while at < len(raw) and raw[at].start < token.end:
                 at += 1
-            if tokens and token.tag == tokens[-1].tag == "word" and is_unspaced(token.text):
+            if tokens and token.tag == tokens[-1].tag == "word" and is_written_without_spaces(token.text):
                 token = self._token_spanning("word", tokens.pop(), token)
             tokens.append(token)
         return tokens
@@ -177,8 +177,8 @@ def retag_in_context(tokens: list[Token], known: Set[str]) -> list[Token]:
             if _starts_relative_clause(tokens, at)
             else _retag_cue(token, near, after, tokens)
         )
-        token = _retag_place(token, near, after, tokens)
-        result.append(_subcommand(token, result) or _program_or_code(token, before, after, tokens, known))
+        token = _retag_folder_or_branch(token, near, after, tokens)
+        result.append(_subcommand(token, result) or _tag_as_program_or_code(token, before, after, tokens, known))
     return result
 
 
@@ -239,7 +239,7 @@ def _retag_cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> 
     return token
 
 
-def _retag_place(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+def _retag_folder_or_branch(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     """Tags a word as a folder or a branch if the sentence says so."""
     name = token.values[0] if token.literal else token.text
     if token.tag not in ("word", "name", "path", "code", "ref", "command") or not name.isascii() or " " in name:
@@ -264,7 +264,7 @@ def _retag_place(token: Token, near: Token, after: Token, tokens: list[Token]) -
     return token
 
 
-def _program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
+def _tag_as_program_or_code(token: Token, before: Token, after: Token, tokens: list[Token], known: Set[str]) -> Token:
     if token.folded == "any" and before.tag in ("use", "not", "rather", "for") and _is_any_type(after):
         return replace(token, tag="code", values=("any",))
     if token.tag == "quote":

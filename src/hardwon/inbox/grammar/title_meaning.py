@@ -58,7 +58,7 @@ def parse_title(text: str) -> TitleMeaning:
         if own:
             sides[positive] |= {*own}
             claims.add((positive, frozenset({*own, *everywhere})))
-        order |= _term_order(clause)
+        order |= _ordered_term_pairs(clause)
     both = sides[True] & sides[False]
     return TitleMeaning(
         frozenset(terms),
@@ -143,7 +143,7 @@ def _split_at_preposition(clause: list[str]) -> tuple[list[str], list[str]]:
     return _terms(clause[:at]), _terms(clause[at:])
 
 
-def _term_order(clause: list[str]) -> set[tuple[str, str]]:
+def _ordered_term_pairs(clause: list[str]) -> set[tuple[str, str]]:
     hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardwon.base.text import negation
-from hardwon.base.text.word_lists import fold_without_apostrophes, is_unspaced, phrases
+from hardwon.base.text.word_lists import fold_without_apostrophes, is_written_without_spaces, phrases
 
 # What a sentence can name. An `act` is a command said as a verb, a `ref` a git branch, and a `name` is marked as code
 # but could be anything.
@@ -134,7 +134,9 @@ def object_tokens(tokens: Iterable[Token]) -> list[Token]:
 
 def phrase_key(text: str) -> tuple[str, ...]:
     """Returns the lookup key of a phrase: its words, or its characters in scripts without spaces."""
-    spaced = text if text.isascii() else "".join(f" {char} " if is_unspaced(char) else char for char in text)
+    spaced = (
+        text if text.isascii() else "".join(f" {char} " if is_written_without_spaces(char) else char for char in text)
+    )
     return tuple(fold_without_apostrophes(spaced).replace("-", " ").split())
 
 
@@ -156,7 +158,7 @@ def language_of(words: Sequence[str]) -> str:
     """Returns the language that knows most of these folded words, which are the sentence's own and not its code."""
     if any("\u3040" <= word < "\u3100" for word in words) or "".join(words).endswith("禁止"):
         return "ja"
-    if any(map(is_unspaced, words)):
+    if any(map(is_written_without_spaces, words)):
         return "zh"
     foreign = [word for word in words if word not in _words_of("en")]
     # A word that English shares, such as "no" or "use", counts for a language only beside one that it does not.

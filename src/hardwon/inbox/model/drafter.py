@@ -159,7 +159,7 @@ class DraftingResult:
 
 
 @contextmanager
-def claim_unsent(store: Store) -> Iterator[list[Batch]]:
+def lock_unsent_items(store: Store) -> Iterator[list[Batch]]:
     """Yields the items and messages that no model has answered for. Another process cannot send them meanwhile."""
     try:
         with FileLock(os.path.join(store.workspace.private_folder("locks"), "model.lock"), timeout=0):
@@ -177,7 +177,7 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
     drafter, sent = Drafter(store, model), DraftingResult()
     try:
         for place, batch in enumerate(batches, 1):
-            progress(f"Batch {place} of {len(batches)}: {sent_in_words([batch])} ...")
+            progress(f"Batch {place} of {len(batches)}: {describe_batches([batch])} ...")
 
             def mark_sent(batch: Batch = batch) -> None:
                 items.mark_sent(store, batch.items)
@@ -197,7 +197,7 @@ def send(store: Store, model: Model, batches: list[Batch], progress: Callable[[s
     return sent
 
 
-def sent_in_words(batches: list[Batch]) -> str:
+def describe_batches(batches: list[Batch]) -> str:
     kinds = Counter(one["id"].partition(":")[0] for batch in batches for one in batch.messages)
     parts = [plural(sum(len(batch.items) for batch in batches), "item")]
     parts += [f"{plural(kinds['message'], 'message')} that you typed"] if kinds["message"] else []

@@ -123,7 +123,7 @@ def _json_lines(objects: list[dict[str, Any]]) -> str:
 class ProjectProfile:
     def __init__(self, root: str) -> None:
         names = git.list_names(root, "ls-files", "-z") or []
-        self._tracked = sorted((name for name in names if not name.startswith(f"{FOLDER}/")), key=_by_depth)
+        self._tracked = sorted((name for name in names if not name.startswith(f"{FOLDER}/")), key=_depth_sort_key)
         manifests = [name for name in self._tracked if posixpath.basename(name).lower() in _MANIFESTS]
         self._lines = [*_folder_summary(self._tracked)]
         for name in manifests[:_MAX_MANIFESTS]:
@@ -139,7 +139,7 @@ class ProjectProfile:
         return "\n".join(self._lines) or "No files are tracked."
 
 
-def _by_depth(name: str) -> tuple[int, str]:
+def _depth_sort_key(name: str) -> tuple[int, str]:
     return name.count("/"), name
 
 

@@ -137,7 +137,7 @@ def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: lis
 def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
     results = {key: _CachedReplay(**value) for key, value in proof_cache.get(store, keys).items()}
     ends = {one.through for one in results.values()}
-    now = {number: (calls.key_of(store, number), calls.count_through(store, number)) for number in ends}
+    now = {number: (calls.key_of(store, number), calls.count_up_to_id(store, number)) for number in ends}
     results = {key: one for key, one in results.items() if one.call == now[one.through][0]}
     if expired := {key: one for key, one in results.items() if one.count != now[one.through][1]}:
         kept = calls.all_ids(store)
@@ -152,9 +152,9 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _CachedReplay]
     """Replays rules over the calls recorded since `through`, including that call's conversation, which may have gone
     on.
     """
-    conversations = calls.conversations_from(store, through)
+    conversations = calls.conversations_since_call(store, through)
     if through:
-        replayed = calls.of_conversations(store, [name for name, _ in conversations])
+        replayed = calls.ids_in_conversations(store, [name for name, _ in conversations])
         for result in results.values():
             result.drop(replayed)
 
@@ -164,7 +164,7 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _CachedReplay]
         batch = conversations[done : done + _BATCH]
         past = (call for name, _ in batch for call in calls.of_conversation(store, name))
         _replay(store, rules, list(results.values()), past)
-        end = (last := batch[-1][1]), calls.key_of(store, last), calls.count_through(store, last)
+        end = (last := batch[-1][1]), calls.key_of(store, last), calls.count_up_to_id(store, last)
         for result in results.values():
             result.through, result.call, result.count = end
         proof_cache.put(store, {key: vars(one) for key, one in results.items()})

@@ -32,7 +32,7 @@ class KnownRules:
         """Turns a draft that repeats a rule into an amendment of it, which never makes that rule stop less."""
         slugs = [
             key.removeprefix("rule:")
-            for key in self._rules_and_waiting.duplicates(draft.rule)
+            for key in self._index_of_rules_and_proposals.duplicates(draft.rule)
             if key.startswith("rule:")
         ]
         new, chosen = draft.rule, {name: value for name, value in draft.chosen.items() if name not in MATCHERS}
@@ -68,13 +68,15 @@ class KnownRules:
     def in_force(self, rule: Rule) -> Rule | None:
         """Returns the rule that already says this, as it was proposed or as it was edited."""
         slugs = [
-            key.removeprefix("rule:") for key in self._rules_and_waiting.duplicates(rule) if key.startswith("rule:")
+            key.removeprefix("rule:")
+            for key in self._index_of_rules_and_proposals.duplicates(rule)
+            if key.startswith("rule:")
         ]
         accepted = [one.rule.slug for one in self.like(rule) if one.status == "accepted"]
         return next(iter(self._store.rulebook.get_many([*slugs, *accepted])), None)
 
     def contradicts(self, rule: Rule, slug: str) -> bool:
-        return f"rule:{slug}" in self._rules_and_waiting.conflicts(rule)
+        return f"rule:{slug}" in self._index_of_rules_and_proposals.conflicts(rule)
 
     def like(self, rule: Rule) -> list[Proposal]:
         """Returns the proposals for a new rule that say the same, whatever became of them."""
@@ -121,7 +123,7 @@ class KnownRules:
         own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
         # An edit that keeps the title brings no new contradiction of titles, and comparing them all is slow.
         by_title = bool(draft.proposal) or draft.amends is None or draft.amends.title != draft.rule.title
-        return [key for key in self._rules_and_waiting.conflicts(draft.rule, by_title) if key not in own]
+        return [key for key in self._index_of_rules_and_proposals.conflicts(draft.rule, by_title) if key not in own]
 
     def earlier(self, draft: Draft) -> list[Proposal]:
         """Returns the earlier proposals that a draft repeats and that were not accepted."""
@@ -142,7 +144,7 @@ class KnownRules:
         ]
 
     @cached_property
-    def _rules_and_waiting(self) -> SimilarityIndex[str]:
+    def _index_of_rules_and_proposals(self) -> SimilarityIndex[str]:
         known = SimilarityIndex((f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all())
         for one in proposals.list_all(self._store, "pending"):
             if not one.amends:

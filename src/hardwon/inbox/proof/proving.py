@@ -21,7 +21,12 @@ from hardwon.inbox.proof.evidence import EvidenceCounts, call_problems, comment_
 from hardwon.inbox.proof.existing import ExistingBreaches
 from hardwon.inbox.proof.known import KnownRules
 from hardwon.store import calls
-from hardwon.store.calls import count_conversations, count_of_kind, count_unopposed, first_by_conversation
+from hardwon.store.calls import (
+    count_conversations,
+    count_of_kind,
+    count_without_objection,
+    earliest_time_by_conversation,
+)
 from hardwon.store.database import Store
 from hardwon.store.items import merge_evidence
 from hardwon.store.proposals import Proposal
@@ -223,7 +228,7 @@ def prove(
             proof.backtest, proof.existing = backtest, found
             evidence = [*proof.draft.all_evidence, *(piece for one in proof.earlier for piece in one.evidence)]
             proof.too_broad = _is_too_broad(store, backtest, evidence)
-            first_hits = first_by_conversation(store, backtest.hits)
+            first_hits = earliest_time_by_conversation(store, backtest.hits)
             on_lines = len(matched_comments(proof.draft.rule, evidence := merge_evidence([], evidence)))
             proof.cited = EvidenceCounts.of(evidence, first_hits, replayed(backtest.actions), on_lines)
         add_verdict_evidence(store, readable, only_cached=latest is not None and not store.may_wait)
@@ -285,4 +290,4 @@ def _is_too_broad(store: Store, backtest: Backtest, evidence: list[dict[str, Any
     if len(backtest.hits) < limit:
         return False
     objections = {piece["conversation"]: piece["at"] for piece in evidence if piece.get("conversation")}
-    return count_unopposed(store, backtest.hits, objections) >= limit
+    return count_without_objection(store, backtest.hits, objections) >= limit

@@ -187,8 +187,8 @@ class ReplayedHistory(History):
             sort == "command" and status == "failed" and (place := requirements.failed_run(values[0], call)) is not None
         ):
             self.succeeded[step] = -1
-            self.failed[step] = requirements.wider_selection(
-                requirements.run_selection(call.commands[place]), self.failed.get(step)
+            self.failed[step] = requirements.wider_test_selection(
+                requirements.selected_tests(call.commands[place]), self.failed.get(step)
             )
         elif (
             sort == "command"
@@ -196,7 +196,7 @@ class ReplayedHistory(History):
             and (place := requirements.successful_run(values[0], counted, call)) is not None
         ):
             is_done = step not in self.failed or not requirements.is_narrower(
-                requirements.run_selection(call.commands[place]), self.failed[step]
+                requirements.selected_tests(call.commands[place]), self.failed[step]
             )
         if is_done:
             self.succeeded[step] = len(self.edits)

@@ -51,8 +51,12 @@ def failing_examples(rule: Rule, wrappers: Sequence[str]) -> list[str]:
 
 
 def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
-    rule, old = draft.rule, list(map(_without_limits, draft.amends.entries)) if draft.amends else []
-    new = [at for at, entry in enumerate(rule.entries) if _without_limits(entry) not in old and _needs_examples(entry)]
+    rule, old = draft.rule, list(map(_without_restricting_fields, draft.amends.entries)) if draft.amends else []
+    new = [
+        at
+        for at, entry in enumerate(rule.entries)
+        if _without_restricting_fields(entry) not in old and _needs_examples(entry)
+    ]
     if not new:
         return []
     if missing := [side for side in _WANTED if not rule.examples.get(side)]:
@@ -65,8 +69,8 @@ def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
     ]
 
 
-def _without_limits(entry: Entry) -> dict[str, object]:
-    """Returns an entry without its limits.
+def _without_restricting_fields(entry: Entry) -> dict[str, object]:
+    """Returns an entry without the fields that only restrict where it applies.
 
     An amendment that only moves these needs no examples: the diff says it all.
     """

@@ -39,7 +39,7 @@ class VectorSpace:
 
     def __init__(self, messages: list[Message], subject: Callable[[Message], Sequence[str]] | None = None) -> None:
         """Indexes messages by their terms. `subject` gives a message's terms."""
-        self.next_steps = {one: _next_steps(one) for one in messages}
+        self.next_steps = {one: _agent_steps_after(one) for one in messages}
         self.acting = sum(map(bool, self.next_steps.values()))
         subjects = {one: subject(one) if subject else subject_terms(one.text) for one in messages}
         self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
@@ -120,7 +120,7 @@ def group_strength(members: Members) -> float:
     return sum(cosine * cosine for cosine in best.values())
 
 
-def _next_steps(message: Message) -> list[str]:
+def _agent_steps_after(message: Message) -> list[str]:
     work = [step for step in message.then if not steps.is_git(step)][:_FIRST_STEPS]
     return list(dict.fromkeys(kind for step in work for kind in steps.generalise_step(step)))
 
@@ -165,7 +165,7 @@ def without_templates(messages: list[Message]) -> list[Message]:
     openings: defaultdict[str, set[str]] = defaultdict(set)
     by_conversation: defaultdict[str, list[str]] = defaultdict(list)
     for one in messages:
-        openings[_message_start(one)].add(one.conversation)
+        openings[_template_prefix(one)].add(one.conversation)
         by_conversation[one.conversation].append(one.text)
     looped = {
         texts[at]
@@ -174,10 +174,10 @@ def without_templates(messages: list[Message]) -> list[Message]:
         if texts[at] == texts[at + 1] and len(set(texts[at : at + _LOOP])) == 1
     }
     templates = {opening for opening, names in openings.items() if opening and len(names) >= 3}
-    return [one for one in messages if one.text not in looped and _message_start(one) not in templates]
+    return [one for one in messages if one.text not in looped and _template_prefix(one) not in templates]
 
 
-def _message_start(message: Message) -> str:
+def _template_prefix(message: Message) -> str:
     """Returns the start of a long message, without its numbers. Empty for a short one."""
     start = message.text[:400]
     return re.sub(r"\d+", "", start)[:_TEMPLATE_START] if len(start.split()) >= _TEMPLATE_WORDS else ""

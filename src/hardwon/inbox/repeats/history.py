@@ -52,7 +52,7 @@ def read(store: Store, ids: list[int] | None = None) -> list[Message]:
     texts = dict(_read_texts(located))
     if len(texts) < len(located):
         texts = _stored_quotes(store) | texts
-    is_forgotten, turns = messages.forgotten_checker(store), _steps_by_message(store, located, is_all=ids is None)
+    is_forgotten, turns = messages.make_forgotten_filter(store), _steps_by_message(store, located, is_all=ids is None)
     found = [
         Message(one.id, one.conversation, one.at, texts[one.id], bool(one.sent), *json.loads(turns[one.id]))
         for one in located
@@ -83,7 +83,7 @@ def _stored_quotes(store: Store) -> dict[int, str]:
 def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> dict[int, str]:
     """Returns the agent's steps after each message, as JSON. They are cached until the conversation grows."""
     last = calls.last_id(store)
-    due = {name for name, _ in calls.conversations_from(store, marks.get(store, _MARK, 0) + 1)}
+    due = {name for name, _ in calls.conversations_since_call(store, marks.get(store, _MARK, 0) + 1)}
     due = {one.conversation for one in located if one.steps is None or one.conversation in due}
     found = {number: turn for name in due for number, turn in _turns(store, name)}
     if store.writable and is_all and found:

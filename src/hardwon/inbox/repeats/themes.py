@@ -130,7 +130,7 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
     closeness, sample = mean(members.values()), list(members)[-_SAMPLE:]
     work = [[step for step in one.then if not steps.is_git(step)] for one in members]
     is_specific = len(main) > 1 or mean(map(bool, work)) < 1 - _MOSTLY
-    if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _is_next_task(sample):
+    if closeness >= _SAME_WORDS and is_specific and median(map(len, work)) <= 2 and not _start_new_tasks(sample):
         return ""
     is_similar = closeness >= _SIMILAR_WORDS and len(main) > 1
     return "" if is_similar and mean(grouping.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
@@ -166,7 +166,7 @@ def _step_rarity(space: VectorSpace, step: str, within: int, own: int) -> float:
     return (1 - (space.counts[step] - within) / (space.acting - own + 1)) ** 2
 
 
-def _is_next_task(sample: list[Message]) -> bool:
+def _start_new_tasks(sample: list[Message]) -> bool:
     """Returns whether the messages start new tasks, and do not complain of what the agent had just done."""
 
     def moves_on(message: Message) -> bool:
@@ -227,7 +227,7 @@ def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
     ]
     if count_conversations(made_up) < CONVERSATIONS or not (_can_be_required(step, messages) and is_asked_for(theme)):
         return None
-    action = next((one for one in _MOMENTS if _comes_before_requests(one, theme.messages)), "")
+    action = next((one for one in _MOMENTS if _action_precedes_requests(one, theme.messages)), "")
     entry = {**_reminder_trigger(action, step), "requires": [name if is_run else {"changed": files_asked_for(theme)}]}
     if is_run or action != steps.PULL_REQUEST:
         entry["paths"] = _edited_globs(messages, step)
@@ -257,7 +257,7 @@ def _includes_step(done: list[str], kind: str) -> bool:
     return any(kind in steps.generalise_step(step) for step in done)
 
 
-def _comes_before_requests(action: str, messages: list[Message]) -> bool:
+def _action_precedes_requests(action: str, messages: list[Message]) -> bool:
     """Returns whether most requests came after an action, so that a reminder at that action would have helped."""
     return sum(action in one.before for one in messages) >= len(messages) * 2 / 3
 

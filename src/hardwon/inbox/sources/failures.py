@@ -136,7 +136,7 @@ def _missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[s
         or os.path.lexists(os.path.join(store.workspace.root, path))
     ):
         return None
-    if any(path in call.action.reads for call in calls.succeeded_with(store, path)):
+    if any(path in call.action.reads for call in calls.successful_calls_with_word(store, path)):
         return None
     retries = (next_successful_call(store, call) for call in failed)
     other, times = _most_common([(call, call.action.reads[0]) for call in retries if call and call.action.reads])
@@ -176,7 +176,7 @@ def _failing_command(
 
 def _has_ever_succeeded(store: Store, words: list[str]) -> bool:
     """Returns whether this command has ever succeeded here. A run whose failure a pipe would hide does not count."""
-    ran = (one for call in calls.succeeded_with(store, " ".join(words)) for one in _main_commands(call))
+    ran = (one for call in calls.successful_calls_with_word(store, " ".join(words)) for one in _main_commands(call))
     return any(one.proven and one.words[: len(words)] == words for one in ran)
 
 

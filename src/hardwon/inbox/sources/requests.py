@@ -79,7 +79,9 @@ class Requests:
         item.text, item.at = theme.typical.quote["text"], theme.messages[-1].at
         item.evidence = [one.quote for one in _pick_evidence(theme.messages)]
         item.conversations = count_conversations(theme.messages)
-        before, then = (_usual_steps([getattr(one, side) for one in theme.messages]) for side in ("before", "then"))
+        before, then = (
+            _describe_common_steps([getattr(one, side) for one in theme.messages]) for side in ("before", "then")
+        )
         item.context = f"before it, the agent {before}\nafter it, the agent {then}"
         self._grouped.update((piece["conversation"], piece["text"]) for piece in item.evidence)
         return item
@@ -105,6 +107,6 @@ def _pick_evidence(messages: list[Message]) -> list[Message]:
     return [one for one in messages if one in kept]
 
 
-def _usual_steps(turns: list[list[str]]) -> str:
+def _describe_common_steps(turns: list[list[str]]) -> str:
     counts = Counter(step for turn in turns for step in turn)
     return steps.describe_steps([step for step, _ in counts.most_common(_STEPS_SHOWN)]) or "changed and ran nothing"

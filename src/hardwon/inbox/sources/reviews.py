@@ -50,7 +50,7 @@ class Reviews:
         settled |= {message for url, message in by_url.items() if decided and decisions.decision_id(url) in decided}
         self._gone = [one for one in known if one.status == "pending"]
         # A new comment on a settled matter joins its group, which is then known by its other members.
-        groups = (_close_members(space, members) for members in space.groups(set(by_message)))
+        groups = (_members_with_same_meaning(space, members) for members in space.groups(set(by_message)))
         fresh = [one for one in groups if one and len(settled.intersection(one)) < min(CONVERSATIONS, len(one) / 2)]
         for members in sorted(fresh, key=group_strength, reverse=True)[:MAX_WAITING]:
             typical = max(members, key=lambda one: (20 <= len(one.text) <= 300, members[one]))
@@ -94,7 +94,7 @@ def _features(comment: Comment) -> list[str]:
     return found + (replaced if len(replaced) <= _MAX_REPLACED else [])
 
 
-def _close_members(space: VectorSpace, members: Members) -> Members:
+def _members_with_same_meaning(space: VectorSpace, members: Members) -> Members:
     """Returns the members that say the same: they share two of the group's main terms, or say nothing else."""
     main = {name for name, weight in space.centre(members).items() if weight > _MAIN}
     shared = {one: main.intersection(space.vectors[one]) for one in members}
