@@ -75,3 +75,22 @@ def test_an_item_goes_once_its_repeat_has_brought_the_grammars_draft_up_for_revi
         chat.ran("npm install")
         chat.say("we use pnpm")
         assert (len(pending(project)), len(titles(project))) == expected
+
+
+@pytest.mark.parametrize(
+    ("fields", "title", "said", "stronger"),
+    [
+        ("", "Never use `npm`", "I told you, never use `npm`", {"enforce": "deny", "command": ["npm"]}),
+        ("enforce: warn\ncommand: npm", "Never use `npm`", "I told you, never use `npm`", {"enforce": "deny"}),
+        ("", "Always keep functions small", "I told you, always keep functions small", {"load": "always"}),
+    ],
+)
+def test_a_rule_that_has_to_be_said_again_is_proposed_stronger(project, fields, title, said, stronger):
+    project.rule("mine", f"created: 2020-01-01\n{fields}", title)
+    chat = project.conversation()
+    chat.ran("git status")
+    chat.say(said)
+    [proposal] = project.run("review")["proposals"]
+    assert (proposal["amends"], proposal["origin"]) == ("mine", "ignored")
+    project.run("review", "--accept", "all")
+    assert stronger.items() <= project.run("show", "mine")["fields"].items()

@@ -97,6 +97,16 @@ def test_a_renamed_folder_is_followed(ruled, line_too):
     assert lines(ruled)[1] == ("enforced" if line_too else "stale", [GEN])
 
 
+def test_a_rule_loses_only_the_folder_that_is_gone(ruled):
+    examples = "examples: {match: [{path: src/gen/a.py}, {path: src/c.py}]}"
+    ruled.rule("frozen", f"enforce: deny\npaths: ['src/gen/**', src/c.py]\n{examples}")
+    ruled.git("rm", "-rq", "src/gen")
+    ruled.commit()
+    assert sorted(waiting(ruled)) == [("frozen", False), (GEN, True)]
+    ruled.run("review", "--accept", "all")
+    assert [decision(ruled, "--path", path) for path in ("src/gen/a.py", "src/c.py")] == ["none", "deny"]
+
+
 def test_names_that_are_gone_are_found_in_the_file(project):
     text = "Run `npm run lint`, `pnpm test` and `make docs`.\n\nSee `lib/util/`, `util/`, `a/b.py` and `dist/`.\n\n"
     text += "```\nlib/\n  old/   # gone\n  util/\n```\n"
