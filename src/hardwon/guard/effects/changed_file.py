@@ -64,13 +64,14 @@ class ChangedFile:
     def texts(self) -> tuple[str, str]:
         return self._read()
 
-    @cached_property
+    @property
     def added(self) -> str:
         """Returns the lines that the change adds."""
-        from collections import Counter
+        return self.removed_and_added[1]
 
-        before, after = (Counter(text.split("\n")) for text in self.texts)
-        return "\n".join(line for line, _ in after.items() - before.items() if after[line] > before[line])
+    @cached_property
+    def removed_and_added(self) -> tuple[str, str]:
+        return changed_lines(*self.texts)
 
     def below(self, prefix: str) -> ChangedFile:
         """Returns the same change with its names relative to a subfolder."""

@@ -15,7 +15,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from hardwon.guard.effects.changed_file import ChangedFile
     from hardwon.guard.effects.target import Target
     from hardwon.guard.matchers.contract import Prefilters
 
@@ -124,7 +123,7 @@ def holds(searches: list[Any], target: Target) -> bool:
         return False
     if not file.whole or file.lost_after:
         raise Unknown
-    if target.call.is_past_commit and not _may_have_new_match(searches, file):
+    if target.call.is_past_commit and not any(may_affect_matches(one, file.added) for one in searches):
         return False
     counts = counting.Counts("code", searches, target, file)
     for gained in counts.unmoved(counts.gained()):
@@ -137,14 +136,11 @@ def describe(searches: list[Any]) -> str:
     return "with code like " + values.join_with_or(one if isinstance(one, str) else json.dumps(one) for one in searches)
 
 
-def _may_have_new_match(searches: list[Any], file: ChangedFile) -> bool:
-    """Cheap check for a replay: False if the new lines hold no word of any search. It spares most files the parser."""
-    added = set(_WORD.findall(file.added))
-    for search in searches:
-        is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
-        if not (is_plain and _required_words(search) and added.isdisjoint(_required_words(search))):
-            return True
-    return False
+def may_affect_matches(search: Any, lines: str) -> bool:
+    """Cheap check for a replay: False if these changed lines hold no word of the search, so need no parsing."""
+    is_plain = isinstance(search, str) or search.keys() <= {"pattern", "kind", "regex"}
+    words = _required_words(search) if is_plain else []
+    return not words or any(word in lines and re.search(rf"\b{word}\b", lines, re.ASCII) for word in words)
 
 
 def _matching_nodes(search: Any, name: str, text: str) -> list[Any]:

@@ -36,7 +36,7 @@ _MAX_SOURCES = 20
 class Counts:
     """Counts a field's matches before and after a change. Where text was not kept, a count is a lower bound."""
 
-    def __init__(self, field: str, value: object, target: Target, file: ChangedFile) -> None:
+    def __init__(self, field: str, value: Any, target: Target, file: ChangedFile) -> None:
         self.field, self.value, self.target, self.file = field, value, target, file
         self._key = count_key(field, value)
 
@@ -241,11 +241,20 @@ def _total_change(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
         for file in _covered_files(counts, files):
             one = Counts(counts.field, counts.value, counts.target, file)
             try:
-                total += one.after[n] - one.before[n]
+                total += one.after[n] - one.before[n] if _may_have_changed(one, n) else 0
             except Unknown:
                 continue
         totals[key] = total
     return totals[key]
+
+
+def _may_have_changed(counts: Counts, n: int) -> bool:
+    """Cheap check for a replay of a `code` rule: False if the changed lines cannot have changed the n-th count."""
+    if counts.field != "code" or not counts.target.call.is_past_commit:
+        return True
+    from hardwon.guard.matchers.code import may_affect_matches
+
+    return any(may_affect_matches(counts.value[n], lines) for lines in counts.file.removed_and_added)
 
 
 def _gained_and_lost_lines(counts: Counts, n: int, files: list[ChangedFile]) -> tuple[Counter[str], Counter[str]]:
