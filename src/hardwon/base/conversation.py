@@ -177,7 +177,7 @@ class Turn(State):
         return [Turn(self.memory.sibling(path)) for path in recent]
 
     def begin(self, at: int) -> None:
-        """Starts a turn. A change that is stashed has not been judged yet, so it stays."""
+        """Starts a turn, and forgets the last one's changes except those that are stashed, which were never judged."""
         self.began = at
         for path in self.baselines.names():
             self.baselines[path] = self.baselines[path] if self.baselines[path].get("is_stashed") else {}

@@ -31,7 +31,7 @@ REPEATS = ("precedent", "warning", "violation")  # the known mistake was really 
 class Event(Record):
     """Records something that happened.
 
-    `key` makes storing it again harmless, even after compaction. It stands for `count` like events.
+    An event whose `key` is known is not stored again. One event can stand for `count` identical ones.
     """
 
     def __init__(

@@ -163,9 +163,9 @@ class Entry(Record):
 
     @property
     def guards_hand_edits(self) -> bool:
-        """Returns whether the entry tests only a path, and so applies to hand edits but not to generators.
+        """Returns whether the entry tests only a path, and so stops direct edits but not generators.
 
-        One that watches deleting but not creating is about committed files, and holds by every route.
+        An entry that watches deleting but not creating protects committed files, and so stops generators too.
         """
         keeps_files = "delete" in self.kinds and "create" not in self.kinds
         return self.watches_writes and not (keeps_files or self.requires_change or FILE_TESTS & self.fields.keys())

@@ -69,7 +69,10 @@ class Workspace:
                 self._move_into_git()
 
     def _move_into_git(self) -> None:
-        """Moves what was stored before `git init`. A folder that came with a clone has no mark of this path."""
+        """Moves `.hardwon/local/` into git's folder after `git init`.
+
+        Only a folder that was set up at this path is moved, so a clone cannot supply one.
+        """
         old = os.path.join(self.folder, "local")
         if files.text_of(os.path.join(old, _SET_UP)) == checksum(self.root) and not os.path.islink(old):
             import contextlib
@@ -137,7 +140,7 @@ class Workspace:
 
     @property
     def is_set_up(self) -> bool:
-        """Returns whether `init` has run here. 0.1.0 left no mark but its note among git's exclusions."""
+        """Returns whether `init` has run here. For 0.1.0, the only sign of that is a comment in `.git/info/exclude`."""
         if self.checkout is None:  # the private folder may have come with a download
             return files.text_of(os.path.join(self.private, _SET_UP)) == checksum(self.root)
         if any(os.path.exists(os.path.join(one.private, _SET_UP)) for one in (self, *self.enclosing)):

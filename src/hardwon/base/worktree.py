@@ -52,8 +52,8 @@ class Worktree:
     def renamed_to(self) -> dict[str, str]:
         return {old: new for new, old in self.renamed_from.items()}
 
-    def blobs(self, names: list[str]) -> dict[str, str]:
-        """Returns what the files hold now, as git would name it; empty for one that is missing."""
+    def object_ids(self, names: list[str]) -> dict[str, str]:
+        """Returns git's object id for each file's current content, or empty for a missing file."""
         small = []
         for name in (name for name in names if name not in self._blobs):
             path = os.path.join(self.root, name)

@@ -165,7 +165,7 @@ def history(name: str) -> None:
             clock.format_local(one["start_at"]),
             one["target"],
             one["event_type"].replace("_", " "),
-            _format_end(one),
+            _format_end_or_state(one),
             _format_reason(one),
         )
         for one in entries
@@ -186,7 +186,7 @@ def _format_reason(entry: dict[str, Any]) -> str:
     return "\n".join(filter(None, [entry["reason"], *changes.describe_differences(entry["data"].get("changes", {}))]))
 
 
-def _format_end(entry: dict[str, Any]) -> str:
+def _format_end_or_state(entry: dict[str, Any]) -> str:
     if entry["end_at"] is None:
         return "not yet"
     return clock.format_local(entry["end_at"]) if entry["state"] == "superseded" else str(entry["state"])

@@ -57,9 +57,7 @@ class Transcripts(Protocol):
     def read(
         self, path: Path, bookmark: dict[str, Any], roots: list[Path]
     ) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
-        """Yields what is new since `bookmark`, which is kept up to date and can be saved at each Progress and at the
-        end.
-        """
+        """Yields the events after `bookmark`, and updates it. It can be saved at each ReadProgress and at the end."""
 
     def read_at(self, path: Path, places: set[int]) -> Iterator[HookEvent]:
         """Reads again what `read` found at these places. Yields nothing for a file that cannot be read."""

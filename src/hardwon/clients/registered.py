@@ -38,7 +38,7 @@ def has_global_entries(client: str) -> bool:
 
 
 def has_prior_entry(client: str, written_for: str, flag: str) -> bool:
-    """Returns whether `client`, which runs a global or plugin entry, also runs a global one that comes before it."""
+    """Returns whether another of Hardwon's global entries already handles this client's events."""
     if (flag == clients.PLUGIN or written_for != client) and has_global_entries(client):
         return True
     other = clients.CLIENTS[client].also_runs

@@ -22,11 +22,9 @@ FIELD = "original_enforce"
 
 
 class ExistingRules:
-    """Looks up a workspace's rules by where they came from.
+    """Looks up a workspace's rules by where they were imported from.
 
-    `key_of` gives what a rule's own fields say of its origin, which holds in every clone and after a renaming.
-
-    The database remembers it too, for a file from which that was removed, or that an edit has broken.
+    `key_of` reads the origin from a rule's fields. The database remembers it too, in case the file loses it or breaks.
     """
 
     def __init__(self, store: Store, key_of: Callable[[Rule], str]) -> None:
@@ -85,5 +83,5 @@ def restore_level(changing: FileTransaction, own: Rule) -> None:
 
 
 def describe_levels(slug: str, rule: Rule) -> dict[str, Any]:
-    """Returns what a person is asked to confirm."""
+    """Returns the slug, title and level of a rule, for the person to confirm."""
     return {"rule": slug, "title": rule.title, "enforce": rule.enforce}

@@ -176,7 +176,7 @@ class _Importer:
             self.done.duplicates.append(_report_row(rule, [slug], ""))
 
     def queue(self) -> None:
-        """Queues what was held, and fills in the proposals' ids."""
+        """Queues the rules that need review, and puts the proposals' ids into the report."""
         submitted = Inbox(self.store).take(self.held, latest=0)
         ids = {one.proof.draft.key: one.proposal and one.proposal.id for one in submitted}
         self.done.queued = sum(bool(number) and self.held.status(key) != "pending" for key, number in ids.items())

@@ -83,10 +83,7 @@ def record_of(rule: Rule, created: str, last_validated: str, validations: int) -
 
 
 def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
-    """Converts an exported record to a rule.
-
-    Raises BadInput. A date, score or count that cannot be read costs only itself.
-    """
+    """Converts an exported record to a rule, skipping an unreadable date, score or count. Raises BadInput."""
     if len(json.dumps(record, ensure_ascii=False)) > _MAX_RECORD:
         raise BadInput("too_large", f"it is larger than {rulefile.MAX_BYTES // 1024} KB")
     given = lenient_json.with_snake_keys({"rule": record} if isinstance(record, str) else record)
@@ -121,9 +118,9 @@ def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
 
 
 def _usable_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
-    """Keeps the fields of a foreign record that Hardwon can use.
+    """Returns a foreign record's fields, with each invalid one renamed to `old_NAME`.
 
-    A key that means something else there gets the prefix `old_`. Matchers go together, or the rule would widen.
+    If one matcher is invalid, all are renamed, since the rest alone would match more.
     """
     while True:
         try:

@@ -134,7 +134,7 @@ def check_destination(workspace: Workspace, path: Path) -> None:
 def check_replaceable(workspace: Workspace, path: Path, kind: str) -> None:
     """Checks that an export or a report may be written to this path.
 
-    As `check`, for an "export" or a "report". It may replace only an empty file or an earlier one of its kind.
+    Beyond `check_destination`, it may replace only an empty file or an earlier one of its kind.
     """
     check_destination(workspace, path)
     if not path.is_file():

@@ -35,7 +35,7 @@ def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
 
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
-    """Takes these files as they are, since the person changed or confirmed them."""
+    """Accepts the current text of these rule files, since the person changed or confirmed it."""
     log, accepted, paths = _weakened_log(workspace), _accepted_log(workspace), set(paths)
     for path in paths:
         log.set(path, None)

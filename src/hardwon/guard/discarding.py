@@ -26,7 +26,7 @@ _OURS = (FOLDER, ".git/hardwon", ".config/hardwon")
 _QUERIES = ("select ", ".tables", ".schema", ".dump")
 
 
-class Discard:
+class DiscardedFiles:
     """The uncommitted files that a command would throw away.
 
     `paths` are absolute, and `/` is everything. `takes` holds "tracked", "untracked" and "ignored".
@@ -72,7 +72,7 @@ def _discards_file_content(file: ChangedFile) -> bool:
     return (file.deletes and not file.moved_to) or any(change.kind == "write" for change in changes)
 
 
-def _find_discards(call: ResolvedCall) -> Iterator[Discard]:
+def _find_discards(call: ResolvedCall) -> Iterator[DiscardedFiles]:
     has_added = False
     for place, command in enumerate(call.commands):
         verb, given = arguments.parse_git(command)
@@ -84,19 +84,19 @@ def _find_discards(call: ResolvedCall) -> Iterator[Discard]:
         changed = {"tracked", "untracked"} if has_added else {"tracked"}
         is_forced = given.has("-f", "--force", "--discard-changes") and "--" not in command.words
         if (verb == "reset" and given.has("--hard")) or (verb in ("checkout", "switch") and is_forced):
-            yield Discard(["/"], changed)
+            yield DiscardedFiles(["/"], changed)
         elif (verb == "checkout" and not given.has("-b", "-B")) or (
             verb == "restore" and (given.has("-W", "--worktree") or not given.has("-S", "--staged"))
         ):
-            yield Discard(named, {"tracked"})
+            yield DiscardedFiles(named, {"tracked"})
         elif verb == "clean" and not given.has("-n", "--dry-run"):
             takes = {"ignored"} if given.has("-X") else {"untracked", "ignored"} if given.has("-x") else {"untracked"}
-            yield Discard(named or [folder], takes)
+            yield DiscardedFiles(named or [folder], takes)
         elif verb == "stash" and given.operands[:1] not in (["show"], ["list"], ["pop"], ["apply"], ["drop"]):
             takes = changed | ({"untracked"} if given.has("-u", "--include-untracked") else set())
             takes |= {"untracked", "ignored"} if given.has("-a", "--all") else set()
             is_limited = "--" in command.words or (given.operands[:1] == ["push"] and given.operands[1:])
-            yield Discard(named if is_limited else ["/"], takes, is_stash=True)
+            yield DiscardedFiles(named if is_limited else ["/"], takes, is_stash=True)
 
 
 def _uncommitted_files(root: str, paths: list[str]) -> dict[str, str]:

@@ -23,9 +23,10 @@ MAX_FILES_NAMED = 50  # for one rule in one call
 
 
 def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
-    """Judges a call by some rules. A rule matches once for each file, and once for all that concerns no file.
+    """Judges a call by some rules.
 
-    Under a deadline the cheap rules go first, and a fault in one rule costs only that rule.
+    A rule gives one match for each file, and one for everything else. Under a deadline the cheap rules go first. An
+    error in one rule does not affect the others.
     """
     verdict = Verdict([])
     call.rules, call.code_searches = sorted(rules, key=_relative_cost) if call.deadline else list(rules), None
@@ -120,7 +121,7 @@ def _make_match(target: Target, entry: int, path: str, question: str = "") -> Ma
 
 
 def _covers_path(named: str, path: str) -> bool:
-    """Returns whether a named path covers another. A folder that is named already stands for the files in it."""
+    """Returns whether a path lies in a folder that is already listed."""
     return path == named or (bool(named) and path.startswith(named + "/"))
 
 

@@ -38,13 +38,13 @@ def allowance_key(call: ResolvedCall, kind: str, path: str, place: int | None) -
 
 
 def request_record(request: Request) -> dict[str, Any]:
-    from hardwon.base.text.requests import is_listed
+    from hardwon.base.text.requests import is_in_word_list
 
     words = request.heads + request.others if request.has_object else []
     return {
         "specific": request.is_specific,
         "object": request.has_object,
-        "work": any(is_listed(word, "work") for word in request.heads),
+        "work": any(is_in_word_list(word, "work") for word in request.heads),
         "heads": _stem_hashes(request.heads),
         "words": _stem_hashes("pr" if word in _PULL_REQUEST or word.strip("#").isdigit() else word for word in words),
         "names": [_word_hash(name.removeprefix("./").rstrip("/.")) for name in request.names],
@@ -117,7 +117,7 @@ def record_stopped_call(workspace: Workspace, slug: str, acts: Sequence[str], ca
 
 
 def last_stopped_call(workspace: Workspace, slug: str) -> tuple[list[str], str]:
-    """Returns the acts that the rule last stopped, and the call in words. Both are empty after a day."""
+    """Returns the allowance keys and the text of the call that a rule last stopped. Both are empty after a day."""
     stop: list[Any] = Memory(workspace, "proofs", "stops").get(slug, [0.0, [], ""])
     return (stop[1], stop[2]) if abs(clock.now() - stop[0]) < clock.DAY else ([], "")
 

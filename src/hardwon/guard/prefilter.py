@@ -65,7 +65,7 @@ _SEPARATORS = str.maketrans(dict.fromkeys(";&|", "\n"))
 
 
 def prefilter_text(line: str) -> str | None:
-    """Returns the line without its quoting, or None when it could spell a word that is not there to see."""
+    """Returns the line without its quoting, or None if expansion could produce a word that is not in it."""
     if len(line) > MAX_LINE:
         return None
     text = line.replace("\0", "").replace("\r\n", "\n")
@@ -143,10 +143,7 @@ def changes_no_hidden_files(words: list[str], writing: bool = False) -> bool:
 
 
 def passes(choices: list[list[list[str]]], text: str) -> bool:
-    """Returns whether a text passes a prefilter.
-
-    One choice must hold: each of its groups must have a word in the text.
-    """
+    """Returns whether a text passes a prefilter: for at least one choice, it has a word from each group."""
     return any(all(any(word in text for word in group) for group in groups) for groups in choices)
 
 

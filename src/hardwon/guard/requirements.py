@@ -75,7 +75,7 @@ class Requirements:
 
         A run in some packages of the project proves nothing of a change in another.
         """
-        files = self.tree.blobs(_counted_files(self.tree.status, counted))
+        files = self.tree.object_ids(_counted_files(self.tree.status, counted))
         if packages:
             earlier = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
             due = list(files) if earlier is None else earlier
@@ -144,7 +144,7 @@ class Requirements:
         names = _counted_files([*state["files"], *tree.status, *committed], counted)
         reports = set(self.proofs.get("reports", list[str]()))
         names = [name for name in names if name not in reports and not self._is_live_log_file(name)]
-        changed, now = [], tree.blobs([name for name in names if name in tree.status or name in state["files"]])
+        changed, now = [], tree.object_ids([name for name in names if name in tree.status or name in state["files"]])
         for name in names:
             in_head = tree.status[name].head if name in tree.status else ""
             old, new = committed.get(name, (in_head, in_head))

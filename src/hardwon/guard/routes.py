@@ -24,7 +24,10 @@ _FOR_CONTAINERS = ("container", "containers", "docker", "compose")
 
 
 def rule_recommends_route(rule: Rule, patterns: list[Pattern], call: ResolvedCall, place: int) -> bool:
-    """Returns whether the rule's `pass` examples or its text name a step on the way to the command at `place`."""
+    """Returns whether the rule recommends a script or wrapper through which the command at `place` runs.
+
+    Its `pass` examples and its text are both searched.
+    """
     inner = call.commands[place]
     route = [call.commands[at] for at in inner.route]
     fitting = [one for one in patterns if matches(one, inner)]
@@ -60,7 +63,7 @@ def _names_script(words: Sequence[str], step: Command) -> bool:
 
 
 def _is_recommended_in_text(text: str, step: Command, inner: Command, is_bare: bool) -> bool:
-    """Returns whether the text names this script or carrier, other than to forbid it."""
+    """Returns whether the text names this script, or a command such as `docker exec`, other than to forbid it."""
     if step.task:
         names = {name for name, tool in TASK_TOOLS.items() if tool == TASK_TOOLS[step.program]}
     else:

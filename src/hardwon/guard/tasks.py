@@ -98,7 +98,7 @@ def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
 
 
 def scripts_mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
-    """Returns the scripts at the root, each as `NAME (FILE)`, with a step that has the words of one choice."""
+    """Returns the project's top-level scripts, each as `NAME (FILE)`, in which a line passes this prefilter."""
     found = []
     for file in (find(tool, root, root) for tool in FILES):
         for name, task in file.tasks.items():

@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 
 class Unknown(Exception):
-    """A test cannot be decided from what is known.
+    """Raised when a test cannot be decided from what is known.
 
-    With a `question` the person is asked. With a `limit`, which says what was too much, they are told.
+    With a `question`, the person is asked. With a `limit`, they are told which limit was exceeded.
     """
 
     def __init__(self, question: str = "", limit: str = "") -> None:

@@ -55,10 +55,7 @@ class HookContext:
             self.agent.undelivered = ""
 
     def attempt(self, step: Callable[[HookContext], None]) -> None:
-        """Runs a step, and logs any fault.
-
-        A fault in one step costs that step only: a verdict stands even if recording it fails.
-        """
+        """Runs a step, and logs any error without raising it, so that a verdict stands even if recording it fails."""
         try:
             step(self)
         except Exception as error:

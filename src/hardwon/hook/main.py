@@ -84,9 +84,9 @@ def _respond_in_time(event: HookEvent, written_for: str, flag: str) -> Reply:
 
 
 def _reply_while_off(event: HookEvent) -> Reply:
-    """Replies while HARDWON_OFF is set.
+    """Returns the reply while HARDWON_OFF is set.
 
-    A client's settings can come with a clone, so the person hears of those as a conversation starts.
+    If a client's settings set it, the person is told when a conversation starts, since those can come with a clone.
     """
     from hardwon.base.hook_event import Reply
     from hardwon.base.workspace import Workspace

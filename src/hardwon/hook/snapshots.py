@@ -71,12 +71,12 @@ class Snapshots:
     def counts_of(self, state: Json, path: str) -> Counted:
         """Unpacks the match counts of a stored file state. A rule that is missing there was never counted."""
         if "blob" in state:
-            state = self.state_of(path, self.blobs(state["root"]).reader(state["blob"])())
+            state = self.state_of(path, self.blob_reader(state["root"]).reader(state["blob"])())
         counted: Counted = {key: [] for key in self.turn.key_sets[state.get("keys", "")]}
         counted.update(state.get("counts", {}))
         return counted
 
-    def blobs(self, root: str) -> git.BlobReader:
+    def blob_reader(self, root: str) -> git.BlobReader:
         return self._blobs.get(root) or self._blobs.setdefault(root, git.BlobReader(root))
 
     def _compare_with_last(self, tree: Worktree) -> None:
@@ -144,9 +144,9 @@ class Snapshots:
         self.turn.baselines[path] = (earlier or before) | facts | {"is_stashed": False, "share": None, "at": now}
 
     def _note_outside_change(self, path: str, before: Json, by_git: bool) -> None:
-        """Records a change that was not the agent's, so that the agent answers only for its own.
+        """Records a change that someone else made, so that it is not blamed on the agent.
 
-        Git only puts that change aside for a time, while an edit can fix it for good.
+        A change by git, such as a stash, is treated as temporary.
         """
         baseline, turn = self.turn.baselines[path], self.turn
         if baseline.get("is_copy"):
@@ -171,7 +171,7 @@ class Snapshots:
         is_shared = baseline["is_shared"] or not (by_git or turn.is_unchanged_since_judged(path))
         facts: Json = {"share": shares, "is_stashed": is_stashed, "is_shared": is_shared}
         if "blob" in baseline:
-            facts["hash"] = checksum(self.blobs(baseline["root"]).reader(baseline["blob"])())
+            facts["hash"] = checksum(self.blob_reader(baseline["root"]).reader(baseline["blob"])())
         kept = {name: value for name, value in baseline.items() if name != "blob"}
         turn.baselines[path] = kept | facts | self._pack_counts(moved)
 

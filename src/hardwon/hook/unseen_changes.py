@@ -53,7 +53,7 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
 
 
 def at_end_of_turn(hook: HookContext, root: str) -> Verdict:
-    """Judges what the turn changed unseen, and applies the rules about the end of a turn."""
+    """Judges the turn's changes that the guard did not see, and applies the rules about the end of a turn."""
     if (top := hook.workspace.at(root)) is None:
         return Verdict([])
     turn = tracking.current_turn(hook, top)
@@ -121,7 +121,7 @@ def _changes_guard_missed(snapshots: Snapshots) -> list[ChangedFile]:
 
 
 def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
-    """Returns what the agent changed, against the turn's start."""
+    """Returns the files that the agent has changed since the turn began, by edits or by scripts."""
     turn, tree = snapshots.turn, snapshots.trees[0]
     states = {path: turn.baselines[path] for path in turn.baselines.names()}
     states |= {path: turn.edited[path] for path in turn.edited.names() if "hash" in turn.edited[path]}
@@ -141,7 +141,7 @@ def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile 
     now = snapshots.turn.seen[path]
     if before.get("is_stashed") or not (existed or exists) or os.path.isdir(path):
         return None
-    committed = snapshots.blobs(before.get("root", "")).reader(before.get("blob", ""))
+    committed = snapshots.blob_reader(before.get("root", "")).reader(before.get("blob", ""))
     if exists and not now and (before.get("hash") or checksum(committed())) == file_hash(path):
         return None
     if exists and now and before.get("hash") == now["hash"]:

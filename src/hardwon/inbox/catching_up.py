@@ -38,7 +38,7 @@ def find_repeats(store: Store) -> None:
 
             transcripts.catch_up(store, found, {}, [])
             draft_from_corrections(store)
-        messages.mark_searched(store, [conversation for _, conversation, _ in unread])
+        messages.mark_not_in_transcript(store, [conversation for _, conversation, _ in unread])
     if (stamp := proposals.repeats_cache_key(store)) != marks.get(store, _MARK):
         from hardwon.inbox.queue import Inbox
         from hardwon.inbox.sources.failures import Failures

@@ -81,9 +81,9 @@ def named_paths(rule: Rule) -> dict[str, bool]:
 
 
 def _expects_paths(entry: Entry) -> bool:
-    """Returns whether an entry needs its paths to exist.
+    """Returns whether an entry is stale once its paths are gone.
 
-    A ban on creating, committing or reading something is met by its being gone.
+    A ban on creating, committing or reading a file is not, since that file is meant to be absent.
     """
     is_only_path = entry.fields.keys() <= {"when", "paths", "new", "branches", "unless_asked"}
     return not (is_only_path and ("new" in entry.fields or {"modify", "delete", "finish"}.isdisjoint(entry.kinds)))

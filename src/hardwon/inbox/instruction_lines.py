@@ -48,7 +48,7 @@ def read_lines(store: Store) -> Lines:
 class StaleMention:
     """A path or script that an instruction file names and the project no longer has.
 
-    `what` is gone from the project. `line` is the first of its paragraph or list item, or its own in a block.
+    `what` names it. `line` is the first line of its paragraph or list item, or its own line in a code block.
     """
 
     line: int

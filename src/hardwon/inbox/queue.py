@@ -95,7 +95,7 @@ class Inbox:
         return found
 
     def _add_quotes(self, drafts: Sequence[Draft]) -> None:
-        """Gives each draft from a line of a tracked instruction file that line, as its `quote`."""
+        """Sets the `quote` of each draft that comes from a line of a tracked instruction file."""
         cited = [
             (draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _source_line(draft))
         ]
@@ -203,10 +203,7 @@ def _status(proof: Proof) -> str:
 
 
 def _is_left_to_file(draft: Draft) -> bool:
-    """Returns whether a draft is left to its instruction file.
-
-    Advice would only repeat a line that the client loads.
-    """
+    """Returns whether a draft is only advice that repeats a line which the client already loads."""
     is_only_lines = all(item.kind == "instruction" for item in draft.items) and not draft.evidence
     return draft.by_model and draft.rule.is_advice and bool(draft.rule.quote) and is_only_lines and not draft.amends
 

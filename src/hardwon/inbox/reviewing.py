@@ -115,10 +115,7 @@ def sort_disputed_last(found: list[Review]) -> list[Review]:
 
 
 def overview(store: Store, latest: int | None) -> list[tuple[Proposal, Backtest]]:
-    """Returns what waits, with only the backtest of each proof.
-
-    The best supported first, then the most often broken.
-    """
+    """Returns the waiting proposals with only their backtests, the best supported first."""
     listed = waiting_proposals(store)
     tested = backtests.run(store, [draft_of(store, one).rule for one in listed], latest)
     return sorted(

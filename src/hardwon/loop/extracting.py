@@ -62,7 +62,7 @@ def _already_captured(store: Store, day: date, texts: set[str]) -> set[str]:
 def _recorded_texts(store: Store, day: date) -> Iterator[tuple[str, str]]:
     yield from ((rule.title, rule.body) for rule in store.rulebook.all())
     yield from ((lesson.title, lesson.evidence) for lesson in lessons.list_all(store))
-    yield from ((text, "") for text in events.texts_around(store, day.isoformat(), _TOLD, _NEAREST))
+    yield from ((text, "") for text in events.nearest_event_texts(store, day.isoformat(), _TOLD, _NEAREST))
     for month in {(day + timedelta(days=later)).isoformat()[:7] for later in (0, 7)}:
         for event in islice(event_archive.read(store, month), _ARCHIVED):
             if event.get("type") in _TOLD:

@@ -21,10 +21,7 @@ _BOM = "\ufeff"
 
 @dataclass
 class Change:
-    """A change to a rule.
-
-    Only what is to differ. In `fields`, None or an empty value removes the field.
-    """
+    """The parts of a rule that are to change. In `fields`, None or an empty value removes the field."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     title: str | None = None
@@ -156,10 +153,7 @@ def _candidate_texts(layout: rulefile.FileLayout, old: Rule, new: Rule) -> Itera
 
 
 def _insert_field(mapping: dict[str, Any], name: str, value: Any) -> dict[str, Any]:
-    """Inserts a new field.
-
-    After the last field that comes before it in the field table, so that `unless` follows `command`.
-    """
+    """Inserts a new field in the order of the field table, so that `unless` follows `command`."""
     order, pairs = list(RULE_FIELDS), list(mapping.items())
     earlier = order[: order.index(name)] if name in order else []
     at = max((n + 1 for n, key in enumerate(mapping) if str(key).lower() in earlier), default=len(pairs))

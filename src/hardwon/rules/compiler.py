@@ -98,7 +98,7 @@ def build(
 
 
 def save(workspace: Workspace, db: sqlite3.Connection, path: str, head_path: str) -> None:
-    """Writes the compiled cache. A cache that cannot be saved is only a cost in time."""
+    """Writes the compiled cache. A failure is ignored, since the cache can be built again."""
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     try:
         folder = workspace.private_folder("cache")

@@ -82,9 +82,9 @@ def is_weakened(old: Config, new: Config) -> bool:
 
 
 def validate_setting(key: str, value: Any) -> Any:
-    """Checks one setting.
+    """Checks one setting, and returns it as its type. Raises ValueError.
 
-    Raises ValueError. A number or a flag in quotes, and a lone word for a list, mean what they say.
+    A quoted number or flag is accepted, and so is a single word for a list.
     """
     kind = type(DEFAULTS[key])
     if kind is bool:

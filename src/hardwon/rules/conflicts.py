@@ -104,7 +104,7 @@ def _requirement_keys(needs: list[Need]) -> set[tuple[str, str]]:
 
 
 def _required_steps(rule: Rule) -> list[Need]:
-    """Returns the steps that a rule requires. Of several that would each do, none is required."""
+    """Returns the steps that a rule requires, leaving out those for which it accepts an alternative."""
     needs = []
     for one in rule.values("requires"):
         steps = requires.steps([one])
@@ -119,9 +119,9 @@ def _rule_words(rule: Rule) -> set[str]:
 
 
 def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
-    """Yields an entry's text tests, to find opposites.
+    """Yields an entry's `content` and `lacks` patterns, to find contradictions.
 
-    `content` and `lacks` with one pattern, in entries that are otherwise the same, leave no text that passes.
+    Two entries that are the same but for one pattern as `content` and as `lacks` let no text pass.
     """
     for entry in rule.entries if rule.enforce != "remind" else ():
         names = entry.fields.keys() & {"content", "lacks"}
@@ -155,7 +155,7 @@ def cover_different_folders(a: Rule, b: Rule, *fields: str) -> bool:
 
 
 def _rule_folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
-    """Returns the folders that a rule is limited to. Each with a slash at its end. "" is everywhere."""
+    """Returns the folders that a rule is limited to, each ending in a slash. "" stands for the whole project."""
     found: list[str] = []
     for entry in rule.entries:
         # Beside `requires`, `paths` says which edits count, not where the required thing is done.

@@ -55,7 +55,10 @@ class Subject:
 
 
 class EventMatcher:
-    """Matches events against the `wanted` subjects. The others only show which terms are common in the project."""
+    """Finds the rules or lessons that an event's text is about.
+
+    Only those in `wanted` can match. The other subjects serve to give common words less weight.
+    """
 
     def __init__(self, subjects: Mapping[str, Subject], wanted: Iterable[str]) -> None:
         self._subjects = subjects

@@ -132,10 +132,7 @@ def _misplaced_fields(rule: Rule) -> list[str]:
 
 
 def _contradictory_fields(entry: Entry) -> list[tuple[str, str]]:
-    """Finds fields of an entry that can never hold together.
-
-    As in `command: jest` with `paths: web/**`, which asks for a jest that writes there.
-    """
+    """Finds fields of an entry that can never hold together, such as `command: jest` with `paths: web/**`."""
     names = [name for name in entry.tests if ENTRY_FIELDS[name].reads]
     patterns = [Pattern(text) for text in entry.values("command")]
     words = {choice.text for one in patterns for choice in one.programs}

@@ -38,7 +38,7 @@ for _tag, _pattern in {
 
 
 class FrontMatter:
-    """Parses front matter into `fields`, and remembers their line numbers. Raises Malformed."""
+    """Parses front matter into `fields`, and remembers their line numbers. Raises MalformedYaml."""
 
     def __init__(self, source: str, lines_above: int) -> None:
         self.fields: dict[str, Any] = {}

@@ -208,7 +208,7 @@ def topic_keys() -> dict[str, bool]:
 
 
 def index_keys(entries: str) -> list[str]:
-    """Returns the keys for the entries of a table."""
+    """Turns the space-separated entries of a word list into stemmed search keys, without duplicates."""
     keys = []
     for entry in entries.split():
         if entry.startswith("."):

@@ -74,9 +74,9 @@ def _action_keys(text: str, kind: str) -> list[str] | None:
 
 
 def _above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
-    """Keeps the scores that are high enough.
+    """Returns the scores that reach `bar` and are near the best one.
 
-    Among many rules some match by chance, so the best must be better. Once it is, others near it may follow.
+    Returns nothing unless the best passes a higher bar, which rises with the number of rules to exclude chance matches.
     """
     best = max(scores.values(), default=0.0)
     if best < bar * (1 + _MANY_RULES_RISE * min(1.0, size / _MANY_RULES) ** 0.7):

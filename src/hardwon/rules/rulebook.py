@@ -101,7 +101,8 @@ class Rulebook:
     def titles(self, since: int = 0) -> list[tuple[str, str, bool]]:
         """Returns slug, `title_line`, and whether it names agents or branches, for each rule changed after `since`.
 
-        Advice is first, as nothing enforces it. Of one priority, rules with a scope are last, as that brings them up.
+        Advice comes first, since nothing enforces it. Within a priority, rules with a scope come last, since they are
+        shown anyway when their files come up.
         """
         sql = "SELECT slug, line, narrow FROM titles JOIN briefs USING (slug) {} ORDER BY "
         sql += "advice DESC, priority DESC, scoped, confidence DESC, created DESC, slug"

@@ -29,10 +29,9 @@ _SHORTEST_REST = 6  # letters and digits that must remain of a regex
 
 
 class FileLayout:
-    """Locates the front matter (`source`), title and body of a rule file. Raises Malformed.
+    """Locates the front matter (`source`), title and body of a rule file. Raises MalformedYaml.
 
-    As a chat or an editor may leave it, the whole can be in a code fence, and a heading or an HTML comment can come
-    before the front matter.
+    The whole file may be in a code fence, and a heading or an HTML comment may come before the front matter.
     """
 
     def __init__(self, text: str) -> None:

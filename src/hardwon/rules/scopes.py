@@ -64,7 +64,7 @@ class Scopes:
         for file in files:
             for book in self.books_of(top, file.path):
                 prefix = top.relative(os.path.join(book.workspace.root, ""))
-                found.setdefault(book.workspace.root, (book, []))[1].append(file.below(prefix))
+                found.setdefault(book.workspace.root, (book, []))[1].append(file.relative_to(prefix))
         return list(found.values())
 
     def calls(self, action: ToolCall) -> Views:

@@ -65,7 +65,7 @@ def judge_diff(
         notices += _matches_if_hand_edited(book, _commit_call(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
         prefix = top.relative(os.path.join(root, ""))
-        own = [file.below(prefix) for file in files if file.names[0].startswith(prefix)]
+        own = [file.relative_to(prefix) for file in files if file.names[0].startswith(prefix)]
         found = evaluate(rules, _commit_call(scopes, scopes.book, root, own)).matches
         stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
         kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]

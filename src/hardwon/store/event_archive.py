@@ -31,7 +31,10 @@ def count_older(store: Store, before: str) -> Counter[str]:
 
 
 def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counter[str]:
-    """Moves the events older than `before`, except those of the `held` types with ids past `through`."""
+    """Moves the events older than `before` to the archive.
+
+    Events of the `held` types stay if their id is past `through`.
+    """
     sql = f"""SELECT * FROM events WHERE id > ? AND +at < ?
         AND (id <= ? OR +type NOT IN (SELECT value FROM json_each(?))) AND NOT ({_STILL_NEEDED}) ORDER BY id LIMIT ?"""
     moved: Counter[str] = Counter()

@@ -91,9 +91,9 @@ def from_row(row: sqlite3.Row) -> Event:
 
 
 class TrackedEvent(NamedTuple):
-    """An event, reduced to what tracking needs.
+    """The parts of an event that are needed to link it to rules and lessons.
 
-    `text` is the tags, the start of the problem, and the solution.
+    `text` joins the tags, the start of the problem, and the solution.
     """
 
     id: int
@@ -117,7 +117,7 @@ def first_id(store: Store) -> int:
     return number
 
 
-def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Iterator[str]:
+def nearest_event_texts(store: Store, at: str, types: Sequence[str], limit: int) -> Iterator[str]:
     """Yields the texts of the `limit` nearest events of each type, on either side of a time."""
     for kind in types:
         for side in ("at >= ? ORDER BY at", "at < ? ORDER BY at DESC"):
@@ -125,7 +125,7 @@ def texts_around(store: Store, at: str, types: Sequence[str], limit: int) -> Ite
             yield from (row[0] for row in store.db.execute(sql, (kind, at, limit)))
 
 
-def last_event_before_each(store: Store) -> dict[str, int]:
+def last_event_id_before_creation(store: Store) -> dict[str, int]:
     """Returns, for each rule and lesson, the id of the last event stored before it."""
     return dict(store.db.execute("SELECT target, last_event FROM arrivals").fetchall())
 

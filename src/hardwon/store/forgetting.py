@@ -39,7 +39,7 @@ def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     if event is None:
         raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
     if not dry_run:
-        erase(store, [event])
+        erase_event_texts(store, [event])
     return event
 
 
@@ -55,7 +55,7 @@ def forget_evidence(store: Store, pieces: list[dict[str, Any]]) -> None:
         stand_in = Event(kind, problem=piece["text"], conversation=piece["conversation"], source=source)
         stand_in.data = {"call": piece.get("call", 0)}
         found[piece["conversation"], piece["text"]] = stand_in
-    erase(store, list(found.values()))
+    erase_event_texts(store, list(found.values()))
 
 
 def forget_comments(store: Store, urls: list[str]) -> None:
@@ -73,7 +73,7 @@ def forget_comments(store: Store, urls: list[str]) -> None:
     scrubbing.purge(store)
 
 
-def erase(store: Store, erased: list[Event]) -> None:
+def erase_event_texts(store: Store, erased: list[Event]) -> None:
     def scrub(db: sqlite3.Connection) -> None:
         for event in erased:
             _scrub(db, event, _event_texts(event))
@@ -190,10 +190,7 @@ def _find_in_archive(path: Path, number: int) -> Event | None:
 
 
 def _scrub_archive(path: Path, number: int) -> None:
-    """Blanks an event's text in an archive file.
-
-    In place and to the same length, since compaction knows these files by their sizes.
-    """
+    """Blanks an event's text in an archive file, keeping the file's size, by which compaction recognises it."""
     with path.open("rb+") as file:
         while line := file.readline():
             if _is_event(line, number):

@@ -21,7 +21,7 @@ def record_job_result(store: Store, job: str, message: str) -> None:
     store.db.execute("REPLACE INTO failed_jobs VALUES (?, ?, ?)", (job, clock.stamp(), message))
 
 
-def keep_failed_jobs(store: Store, jobs: list[str]) -> None:
+def clear_failed_jobs_except(store: Store, jobs: list[str]) -> None:
     store.db.execute(f"DELETE FROM failed_jobs WHERE job NOT IN ({', '.join('?' * len(jobs))})", jobs)
 
 

@@ -88,8 +88,8 @@ def unread_conversations(store: Store) -> list[tuple[str, str, str]]:
     return [tuple(row) for row in store.db.execute(sql)]
 
 
-def mark_searched(store: Store, conversations: list[str]) -> None:
-    """Notes that the unread messages of these conversations were looked for."""
+def mark_not_in_transcript(store: Store, conversations: list[str]) -> None:
+    """Marks the messages of these conversations that their transcripts lack, so that they are not looked for again."""
     sql = f"UPDATE messages SET place = -1 WHERE place IS NULL AND conversation {_LISTED}"
     store.db.execute(sql, (json.dumps(conversations),))
 
@@ -114,7 +114,7 @@ def add_forgotten(db: sqlite3.Connection, text: str) -> None:
 def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | None:
     """Returns a test of whether a quoted message was forgotten, or None if none ever was."""
     digests = {row[0] for row in store.db.execute("SELECT digest FROM forgotten")}
-    earlier = _forgotten_times_without_hash(store)
+    earlier = _times_of_unhashed_forgotten_messages(store)
 
     def is_forgotten(quote: dict[str, Any]) -> bool:
         if _digest(quote["text"]) in digests:
@@ -126,7 +126,7 @@ def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | No
     return is_forgotten if digests or earlier else None
 
 
-def _forgotten_times_without_hash(store: Store) -> dict[str, list[str]]:
+def _times_of_unhashed_forgotten_messages(store: Store) -> dict[str, list[str]]:
     """Returns the times, by conversation, of the messages that were forgotten with no digest of their text."""
     found: dict[str, list[str]] | None = marks.get(store, _EARLIER)
     if found is None:

@@ -29,10 +29,7 @@ def reserve_id(store: Store, number: int) -> None:
 
 @dataclass
 class Amendment:
-    """A proposed change to a rule.
-
-    The old and the new value of each part that changes. None stands for a field that is absent.
-    """
+    """A proposed change to a rule, as the old and the new value of each part. None stands for an absent field."""
 
     before: dict[str, Any]
     after: dict[str, Any]

@@ -16,9 +16,7 @@ _PUT = f"""INSERT INTO proposals ({", ".join(_COLUMNS)}) VALUES ({", ".join(":" 
 
 
 def put(store: Store, proposal: Proposal) -> None:
-    """Stores a proposal.
-
-    An amendment whose rule is new or changed is compared with the rule in force, unless it comes with its own.
+    """Stores a proposal, and for an amendment also how it differs from the rule in force.
 
     A waiting proposal whose text changes gets a new id, so that a yes to the old text cannot put the new one in force.
     """

@@ -66,9 +66,9 @@ def take_unreported_changes(store: Store) -> dict[str, list[str]]:
 
 
 def _unreported_changes(store: Store) -> dict[str, Any] | None:
-    """Returns what changed in the rules since the person was last told.
+    """Returns what changed in the rules since the person was last told, or None before the first conversation.
 
-    By slug: the rule as the person last heard of it, and whether git changed it. None before the first start.
+    Each slug maps to the rule as the person last heard of it, and to whether git changed it.
     """
     pending: dict[str, Any] | None = marks.get(store, f"rule news {store.workspace.root}")
     return pending

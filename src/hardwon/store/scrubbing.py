@@ -80,8 +80,8 @@ class Redactor:
         self._known: re.Pattern[str] | None = None
         self._hidden = lru_cache(maxsize=20_000)(self._redact_text)
 
-    def settle(self) -> None:
-        """Ends the first pass."""
+    def end_first_pass(self) -> None:
+        """Ends the first pass, after which the secrets that it found are hidden wherever they occur."""
         known = sorted({*self.slugs, *self.secrets}, key=len, reverse=True)
         ends = dict.fromkeys(self.slugs, r"(?![a-z0-9])")
         self._known = re.compile("|".join(re.escape(one) + ends.get(one, "") for one in known) or "(?!)", re.I)
@@ -137,7 +137,7 @@ class Redactor:
         return hidden
 
 
-def redact_cells(db: sqlite3.Connection, redactor: Redactor) -> Iterator[Cell]:
+def find_cells_to_redact(db: sqlite3.Connection, redactor: Redactor) -> Iterator[Cell]:
     """Yields each stored text that redaction would change."""
     for (table,) in db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
         if table.startswith(_NO_TEXT):
@@ -161,7 +161,7 @@ def rewrite_cells(db: sqlite3.Connection, redactor: Redactor) -> None:
     """
     [guard] = db.execute("SELECT sql FROM sqlite_master WHERE name = 'history_is_closed_once'").fetchone()
     rows: dict[tuple[str, tuple[tuple[str, Any], ...]], dict[str, str]] = {}
-    for table, column, key, new in redact_cells(db, redactor):
+    for table, column, key, new in find_cells_to_redact(db, redactor):
         rows.setdefault((table, tuple(key.items())), {})[column] = new
     db.execute("DROP TRIGGER history_is_closed_once")
     for (table, row_key), changed in rows.items():

@@ -19,7 +19,7 @@ _KINDS = ("rule", "brain")
 
 
 def log_check(store: Store, action: str, verdict: Verdict) -> str:
-    """Returns the check's id."""
+    """Stores the result of a `check`, and returns the id that it was given."""
     name = f"G-{os.urandom(4).hex()}"
     with store.transaction():
         store_check(store, name, action, [match.rule.slug for match in verdict.matches])

@@ -94,10 +94,7 @@ def lesson_list(store: Store, everything: bool = False) -> list[Json]:
 
 
 def event_list(store: Store, everything: bool = False, limit: int | None = None) -> list[Json]:
-    """Lists events.
-
-    Newest first. Without `everything`: the latest few of what was captured, and no loads or firings.
-    """
+    """Lists events, newest first. Without `everything`, only the latest few captured ones, with no loads or firings."""
     if not everything:
         return [event.as_json() for event in events.latest(store, RECORDED, limit=limit or RECENT_EVENTS)]
     stored = [event.as_json() for event in events.latest(store, limit=limit or -1)]

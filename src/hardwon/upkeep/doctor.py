@@ -95,7 +95,7 @@ def fix(workspace: Workspace) -> list[str]:
         done.append("rebuilt the search index")
         for path in backups.replace_damaged(store):
             done.append(f"deleted the damaged backup {workspace.relative(path)}; today's is sound")
-            marks.keep_failed_jobs(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
+            marks.clear_failed_jobs_except(store, [job for job, _, _ in marks.failed_jobs(store) if job != "backup"])
     for name in clients.NAMES:
         if installation.project_health(name, Path(workspace.root)).moved:
             clients.setup(name).install(Path(workspace.root), setup.hook_program())

@@ -59,7 +59,7 @@ def maintain(store: Store, force: bool = False, wait: bool = True) -> dict[str, 
         lock.release()
     names = {status: [job["job"] for job in jobs if job["status"] == status] for status in ("ran", "failed")}
     with contextlib.suppress(sqlite3.Error):
-        marks.keep_failed_jobs(store, names["failed"])
+        marks.clear_failed_jobs_except(store, names["failed"])
     return {"jobs": jobs, **names}
 
 

@@ -88,7 +88,7 @@ def by_rule(store: Store, weeks: int = 12) -> list[Json]:
 
 
 def totals(store: Store) -> Json:
-    """Totals over this machine's whole history."""
+    """Returns the totals over this machine's whole history."""
     rows = outcomes.totals(store)
     counts = Counter({kind: count for kind, count, _ in rows})
     for _, sentiment, count in outcomes.by_sentiment(store, "", date.max.isoformat()):

@@ -55,7 +55,7 @@ def plan(store: Store) -> RedactionPlan:
         free = next(one for one in (new, *(f"{new}-{n}" for n in range(2, len(taken) + 3))) if one not in taken)
         taken.add(free)
         redactor.slugs[old] = free
-    redactor.settle()
+    redactor.end_first_pass()
     return RedactionPlan(redactor, _find_secret_locations(store, redactor))
 
 
@@ -64,7 +64,7 @@ def may_hold_secrets(store: Store) -> bool:
     if not marks.get(store, _MARK):
         return False
     redactor = Redactor()
-    found = any(scrubbing.redact_cells(store.db, redactor)) or bool(_project_files(store, redactor))
+    found = any(scrubbing.find_cells_to_redact(store.db, redactor)) or bool(_project_files(store, redactor))
     if not found and store.writable:
         marks.put(store, _MARK, False)
     return found
@@ -127,7 +127,7 @@ def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocat
 
 
 def _secrets_in_database(name: str, db: sqlite3.Connection, redactor: Redactor) -> list[SecretLocation]:
-    texts = Counter(new for *_, new in scrubbing.redact_cells(db, redactor))
+    texts = Counter(new for *_, new in scrubbing.find_cells_to_redact(db, redactor))
     near = (text[max(0, at - 50) : at + len(HIDDEN)] for text in texts if (at := text.find(HIDDEN)) >= 0)
     samples = list(dict.fromkeys(one_line(text, 80) for text in near))[:5]
     return [SecretLocation(name, "redact", texts.total(), samples)] if texts else []

@@ -61,7 +61,7 @@ def confirm(store: Store, name: str, dry_run: bool = False) -> str:
 def can_be_marked(event: Event) -> bool:
     """Returns whether an event can be marked as a wrong firing.
 
-    Not a violation that was only linked from a mistake, nor a firing whose text was forgotten.
+    A violation that was only linked from a mistake cannot, nor can a firing whose text was forgotten.
     """
     return "example" in event.data or (event.type in MARKABLE and bool(event.data.keys() & {"reply", "finished"}))
 
@@ -175,14 +175,14 @@ def _no_narrowing_reason(found: Firing, offered: int) -> str:
 
 
 def _examples_after_moving(rule: Rule, example: Example, side: str) -> dict[str, list[Example]]:
-    """Returns the rule's examples, with this one only on that side, or on neither."""
+    """Returns the rule's examples, with this one moved to `side` ("match" or "pass"), or removed if that is empty."""
     sides = {name: [one for one in cases if one != example] for name, cases in rule.examples.items()}
     sides |= {side: [*sides.get(side, []), example]} if side else {}
     return {name: cases for name, cases in sides.items() if cases}
 
 
 def _change_that_undoes_mark(store: Store, found: Firing) -> tuple[Rule, list[str]]:
-    """Reverses what the history says that the mark changed."""
+    """Returns the change that reverses a mark, from the mark's entry in the history."""
     rule, kept = found.rule, list[str]()
     for entry in reversed(history.entries(store, found.event.target)):
         data = entry["data"]

@@ -162,7 +162,7 @@ class EventLinker:
         self._commands = QuotedCommands(store.rulebook, (rules[name] for name in own_rules))
         births = {name: outcomes.created_at(store, rules[name]) for name in own_rules}
         births |= {name: known[name].created_at for name in own_lessons}
-        arrivals = events.last_event_before_each(store)
+        arrivals = events.last_event_id_before_creation(store)
         self._born = {name: (at, arrivals.get(name, 0)) for name, at in births.items()}
         self._counted_through = cache(partial(events.last_migrated_day, store))
         # A mistake of any age may be a precedent, but no success can apply what did not exist yet.

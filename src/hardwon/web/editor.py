@@ -19,7 +19,7 @@ _FIRST_BOXES = ("command", "paths", "content")
 
 
 def unsaved_edits_key(store: Store, target: str) -> str:
-    """Names the edits that the browser keeps. Two projects may be served on one port in turn."""
+    """Returns the browser's storage key for unsaved edits. It differs by project, since two may share a port."""
     return checksum(store.workspace.root, target)
 
 

@@ -69,7 +69,7 @@ _KIND_FOR = {
 
 
 class FormFieldError(BadInput):
-    """A problem in the form's own words, to be shown beside the box of this name."""
+    """An error in one form field, worded with the form's labels and shown beside that field."""
 
     def __init__(self, box: str, message: str) -> None:
         name = box.partition(".")[0]
@@ -185,7 +185,7 @@ def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
 
 
 def _input_name_for_path(path: fields.Path, places: list[int]) -> str:
-    """Returns the box for a path in the front matter. `places` has the place in the form of each entry."""
+    """Returns the form field's name for a path in the front matter. `places` numbers the form's entries."""
     if path[0] == "examples":
         return EXAMPLES[str(path[1])].name
     if path[0] != "match":

@@ -13,10 +13,7 @@ _REACH = 5  # words between a thing and what is said of it
 
 
 def blames_a_rule(text: str) -> bool:
-    """Returns whether the text says that a rule is wrong.
-
-    As "that rule is wrong", "the hook is too strict" and "it shouldn't have been blocked" do.
-    """
+    """Returns whether the text says that a rule is wrong, as in "the hook is too strict"."""
     for sentence in _split_sentences(text):
         faults = [at for at in _find_words(sentence, "faults", "narrowing") if not is_negated(sentence, at, 2)]
         faults += [at for at in _find_words(sentence, "strict") if at - 1 in _find_words(sentence, "excess")]

@@ -31,7 +31,7 @@ def find_negations(words: list[str]) -> list[tuple[str, int, int]]:
     table, found = _phrase_table(), []
     at = 0
     while at < len(words):
-        ends = range(min(at + _LONGEST, len(words)), at, -1) if words[at] in _first_words() else ()
+        ends = range(min(at + _LONGEST, len(words)), at, -1) if words[at] in _first_words_of_negations() else ()
         end = next((end for end in ends if tuple(words[at:end]) in table), at)
         if end > at:
             found.append((table[tuple(words[at:end])], at, end))
@@ -77,7 +77,7 @@ def _phrase_table() -> dict[tuple[str, ...], str]:
 
 
 @cache
-def _first_words() -> frozenset[str]:
+def _first_words_of_negations() -> frozenset[str]:
     return frozenset(phrase[0] for phrase in _phrase_table())
 
 

@@ -18,12 +18,11 @@ _NOT_NOUNS = ("determiners", "objects", "leading", "vague")
 
 
 class Request:
-    """One thing that a person asks for.
+    """One thing that a person asks for, as the objects of its verb.
 
-    What a verb is to be done to: the last word of each object, and the `others` beside them.
-
-    `names` are objects that are a file or an identifier, and `places` are those after "in" or "for".
-    A request that `is_specific` needs no object, since its words mean only one act.
+    `heads` holds the last word of each object, and `others` the words before it. `names` are objects that are a file or
+    an identifier, and `places` are those after "in" or "for". A request that `is_specific` needs no object, since its
+    verb can mean only one action.
     """
 
     def __init__(self, is_specific: bool) -> None:
@@ -49,7 +48,7 @@ def requests_for(text: str, phrase: str) -> list[Request]:
             if is_negated(tokens, at):
                 found = []
             elif role := _grammatical_role(tokens, at, at + len(wanted)):
-                is_general = role == "verb" and len(wanted) == 1 and is_listed(wanted[0], "general")
+                is_general = role == "verb" and len(wanted) == 1 and is_in_word_list(wanted[0], "general")
                 found.append(
                     _add_banned_objects(Request(not is_general), tokens[at + len(wanted) :], said + words[:at])
                 )
@@ -67,12 +66,12 @@ def is_yes(text: str, stopped: str = "") -> bool:
     said = f" {' '.join(words)} ".replace(" please do ", " do it ")
     for phrase in sorted(_word_list("yes"), key=len, reverse=True):
         said = said.replace(f" {phrase} ", " + ")
-    rest = [word for word in said.split() if not is_listed(word, "agreeing")]
+    rest = [word for word in said.split() if not is_in_word_list(word, "agreeing")]
     own = {token.folded for token in tokenise(stopped)}
     return rest[:1] == ["+"] and own.issuperset(word for word in rest if word != "+")
 
 
-def is_listed(word: str, name: str) -> bool:
+def is_in_word_list(word: str, name: str) -> bool:
     return word in _word_list(name)
 
 
@@ -116,9 +115,9 @@ def _grammatical_role(tokens: list[Token], start: int, end: int) -> str:
 
 
 def _is_postponed(sentence: list[Token], clause: list[str]) -> bool:
-    """Returns whether it is for later or never, as in "commit nothing" and "commit once I have looked"."""
+    """Returns whether a request is put off or cancelled, as in "commit once I have looked" and "commit nothing"."""
     words = [token.folded for token in sentence]
-    conditions = [at for at, word in enumerate(words) if is_listed(word, "conditions")]
+    conditions = [at for at, word in enumerate(words) if is_in_word_list(word, "conditions")]
     awaits_person = any(_has_listed_word(words[at + 1 : at + 3], "self") for at in conditions)
     return _has_listed_word(clause, "postponing") or awaits_person or ("only" in words and bool(conditions))
 
@@ -132,18 +131,18 @@ def _add_banned_objects(request: Request, following: list[Token], earlier: list[
             break
         if token.kind == "comma" or word == "and":
             groups.append([])
-        elif is_listed(word, "prepositions") or is_listed(word, "conditions"):
+        elif is_in_word_list(word, "prepositions") or is_in_word_list(word, "conditions"):
             is_direct = False
         elif any(mark in word.strip(".") for mark in "./_"):
             (request.names if is_direct else request.places).append(word)
-        elif is_direct and (len(groups) == 1 or groups[-1] or is_listed(word, "determiners")):
+        elif is_direct and (len(groups) == 1 or groups[-1] or is_in_word_list(word, "determiners")):
             groups[-1].append(word)
         elif is_direct:
             break  # another verb: "remove the import and run the tests"
         else:
             request.others.append(word)
     for group in groups:
-        nouns = [one for one in group if not any(is_listed(one, name) for name in _NOT_NOUNS)]
+        nouns = [one for one in group if not any(is_in_word_list(one, name) for name in _NOT_NOUNS)]
         request.heads += nouns[-1:]
         request.others += nouns[:-1]
     request.has_object = bool(request.heads or request.names)

@@ -69,11 +69,10 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
 
 
 def _repeats_shell_patch(payload: Json) -> bool:
-    """Returns whether this event repeats an earlier one.
+    """Returns whether this is the second event for a patch that was sent through the shell.
 
-    A patch sent through the shell is announced as Bash, then again as apply_patch, and ends only as the second.
-
-    The first is judged, and its id is the one in the transcript.
+    Codex announces such a patch as Bash and then as apply_patch. Only the first is judged, and the transcript has its
+    id.
     """
     return (
         payload.get("tool_name") == "apply_patch"

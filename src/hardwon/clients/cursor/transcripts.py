@@ -13,9 +13,9 @@ from hardwon.clients.typed import text_typed_by_person
 
 
 def find(roots: list[Path]) -> list[Path]:
-    """Finds the project's transcripts.
+    """Finds the transcripts of conversations that began at one of the roots.
 
-    Only conversations begun at a root: a folder's name cannot tell repo/two from repo-two.
+    Subfolders are left out, since Cursor gives `repo/two` and `repo-two` the same folder name.
     """
     folders = [Path.home() / ".cursor/projects" / _folder_name(root) / "agent-transcripts" for root in roots]
     return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))

@@ -46,9 +46,9 @@ def hook_command(
 
 
 def _fast_launch_command(program: str) -> str:
-    """Returns a command that starts the hook sooner than `program` does, if that is in an isolated environment.
+    """Returns a command that starts the hook faster than `program`, or "" outside an isolated virtual environment.
 
-    It names the Python version, so `program` stays behind it for when the environment is rebuilt with another.
+    The command names the Python version, so callers keep `program` as a fallback in case that changes.
     """
     environment = Path(os.path.realpath(program)).parent.parent
     found = environment.glob("lib/python3*/site-packages/hardwon/hook/launcher.py")

@@ -214,10 +214,9 @@ class JsonDocument:
         self._load(before + after)
 
     def is_empty_added_container(self, route: Route) -> bool:
-        """Returns whether a container is empty and was written by `add`.
+        """Returns whether an array or object is empty and was created by `add`.
 
-        Those span lines. An empty one of the user's is `{}` or `[]`, and stays so, because `add` leaves a
-        closing bracket where it finds it.
+        `add` writes one over several lines, whereas a user's own empty one is `{}` or `[]`.
         """
         node = self._find_node(route)
         inside = self.text[node.opening + 1 : node.end - 1]

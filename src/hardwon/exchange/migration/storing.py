@@ -131,7 +131,7 @@ class _Migration:
     def run(self) -> None:
         found, store, done = self.found, self.store, self.done
         ordered = sorted(found.rules, key=lambda old: bool(old.archived_on))
-        new = [(old, text) for old in ordered if (text := self._assign_slug(old))]
+        new = [(old, text) for old in ordered if (text := self._assign_slug_and_render(old))]
         for lesson in found.lessons:
             self._store_lesson(lesson)
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
@@ -164,7 +164,7 @@ class _Migration:
         if check.saved:
             self_reports.credit_saves_for_check(self.store, check.name, check.at)
 
-    def _assign_slug(self, old: OldRule) -> str:
+    def _assign_slug_and_render(self, old: OldRule) -> str:
         """Gives the rule its slug. Returns its file's text, if it is still to be written."""
         key, content = f"{self.found.tool}:{old.key}", _content_without_dates_and_scores(old)
         if f"rule:{old.key}".lower() in self.targets:
@@ -242,7 +242,10 @@ class _Migration:
             self._store_count_increase(_copy_event_with(event, target=f"lesson:{name}", feature=lesson.feature))
 
     def _store_count_increase(self, total: Event) -> None:
-        """Stores the growth of a total. A validation with a later date is stored even without growth."""
+        """Stores the amount by which another tool's running total has grown since the last migration.
+
+        A validation with a later date is stored even if the total is the same.
+        """
         name = f"total {self.found.tool} {total.target} {total.type} {total.key}"
         count, at = marks.get(self.store, name, (0, ""))
         if total.count > count or (total.type == "validated" and not total.count and total.at > at):

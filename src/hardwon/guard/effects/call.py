@@ -34,11 +34,9 @@ def bash_line(action: ToolCall) -> str:
 class ResolvedCall:
     """Works out, on demand, what a tool call would run, write, read and commit.
 
-    A replayed call or an example gives its `branch` and the files that it `created` (None for all), and the
-    disk is left alone.
-
-    What is no tool call is judged as one too: set `reply`, `finished` (the files that a turn changed), `staged`
-    (those of a commit, whatever the line says) or `edits`.
+    For a replayed call or an example, pass `branch` and the files that it `created` (None for all); the disk is then
+    not read. To judge something other than a tool call, set `reply`, `finished` (the files that a turn changed),
+    `staged` (the files of a commit) or `edits`.
     """
 
     reply: str | None = None
@@ -84,9 +82,9 @@ class ResolvedCall:
 
     @cached_property
     def prefilter_text(self) -> str:
-        """Returns a text with every word that the line or its scripts can spell.
+        """Returns the text to search for rules' words: the line and the scripts that it runs.
 
-        Only a line that could hide one is parsed for it.
+        The line is parsed only if expansion could hide a word.
         """
         text = prefilter.prefilter_text(self.line)
         if text and any(name in text for name in prefilter.TASK_TOOLS):
@@ -226,7 +224,7 @@ class ResolvedCall:
         return ["~/" + path[len(home) :].replace(os.sep, "/") for path in dict.fromkeys(paths) if path.startswith(home)]
 
     def folder(self, place: int | None) -> str | None:
-        """Returns where a command runs, as an absolute path; None if the line does not show that."""
+        """Returns the absolute folder in which a command runs, or None if the line does not show it."""
         if place is None:
             return self.resolved(".")
         if place not in self._folders:

@@ -73,7 +73,7 @@ class ChangedFile:
     def removed_and_added(self) -> tuple[str, str]:
         return changed_lines(*self.texts)
 
-    def below(self, prefix: str) -> ChangedFile:
+    def relative_to(self, prefix: str) -> ChangedFile:
         """Returns the same change with its names relative to a subfolder."""
         if not prefix:
             return self

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 class Target:
-    """One command, file, read or text. `kind` is the entry's, with "write" for its three sorts of write.
+    """One command, file, read or text that an entry is tested on.
 
-    `place` is the command's among those of the line. `text` is None where it cannot be known.
-    A matcher that holds may leave a `note` for the agent, and the `line` of the file.
+    `kind` is the kind of entry, with "write" for create, modify and delete. `place` is the command's index in the line.
+    `text` is None if it cannot be known. A matcher that holds may set a `note` for the agent, and the file's `line`.
     """
 
     note = ""
@@ -72,7 +72,7 @@ class History:
         return ""
 
     def files_that_outdated_run(self) -> list[str]:
-        """Returns the files whose change made an earlier required run out of date, as far as `met` has found them."""
+        """Returns the files whose change made an earlier required run out of date, as `is_step_done` found them."""
         return []
 
     def was_asked_for(self, target: Target, phrases: list[str]) -> bool:

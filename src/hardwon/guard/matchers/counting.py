@@ -252,8 +252,7 @@ def _may_have_changed(counts: Counts, n: int) -> bool:
     """Cheap check for a replay of a `code` rule: False if the changed lines cannot have changed the n-th count."""
     if counts.field != "code" or not counts.target.call.is_past_commit:
         return True
-    from hardwon.guard.matchers.code import may_affect_matches
-
+    may_affect_matches = vars(matchers.get("code"))["may_affect_matches"]
     return any(may_affect_matches(counts.value[n], lines) for lines in counts.file.removed_and_added)
 
 

@@ -13,7 +13,7 @@ read = values.regexes
 
 
 def holds(patterns: list[str], target: Target) -> bool:
-    """Always holds. The field works through `content`."""
+    """Returns True. `content` applies this field itself, so there is nothing to test here."""
     return True
 
 

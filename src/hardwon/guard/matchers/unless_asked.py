@@ -25,7 +25,10 @@ def prefilters(phrases: list[str]) -> Prefilters:
 
 
 def holds(phrases: list[str], target: Target) -> bool:
-    """Notes whether the person asked for the act, and returns True: what they asked for still counts as an override."""
+    """Records on the target whether the person asked for the action, and returns True.
+
+    The match is then let through, and counted as an override.
+    """
     target.is_asked_for = target.call.history.was_asked_for(target, phrases)
     return True
 

@@ -54,7 +54,7 @@ def describe(kinds: list[str]) -> str:
 
 
 def _covers(target: Target, names: list[str]) -> bool:
-    """Returns whether the other name of a renamed file is also one that the entry watches."""
+    """Returns whether `names`, a renamed file's old or new path, also match the entry's `paths` and `filename`."""
     other, fields = Target(target.rule, target.entry, target.call, "read", names=names), target.entry.fields
     tests = [name for name in ("paths", "filename") if name in fields]
     return bool(names) and all(matchers.get(name).holds(fields[name], other) for name in tests)

@@ -168,19 +168,13 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
 
 
 def _trim_unquoted(word: str, before: str) -> str:
-    """Cuts a value that has no quotes.
-
-    A value without quotes ends at the next parameter of a URL or a list, and before closing punctuation.
-    """
+    """Returns an unquoted value up to its end: the next parameter of a URL or a list, or closing punctuation."""
     word = word.partition("&")[0] if before in ("?", "&") else word
     return re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&") if HIDDEN[:-1] not in word[:9] else ""
 
 
 def _takes_next_word(name: str, line: str, value: str, is_quoted: bool, level: int) -> bool:
-    """Returns whether a secret's name is followed by its value.
-
-    `--api-key VALUE`, `config set auth.token VALUE`, or SQL's `PASSWORD 'VALUE'`.
-    """
+    """Returns whether a secret's name is followed by its value, as in `--api-key VALUE` or SQL's `PASSWORD 'VALUE'`."""
     if value.startswith("-") or name.startswith(("--no-", "--with-", "--ask-", "--show-")):
         return False
     if name.startswith("-") or (is_quoted and level == PASSWORD and name.isalpha()):
@@ -231,10 +225,7 @@ def _is_label(name: str, value: str) -> bool:
 
 
 def _is_bare_secret(name: str, value: str, level: int, is_spaced: bool, line: str, following: str) -> bool:
-    """Returns whether a value without quotes is a secret.
-
-    Without quotes it may be code, as in `token = request.token` or `login(password=password)`.
-    """
+    """Returns whether an unquoted value is a secret, and not code such as `token = request.token`."""
     if not values.is_secret_at_level(value, level):
         return False
     if values.is_secret_at_level(value, MAYBE) and "(" not in value:

@@ -101,7 +101,10 @@ def is_password_like(value: str) -> bool:
 
 
 def is_key_like(value: str) -> bool:
-    """Returns whether a value has letters and digits and is long enough for a key. This needs a telling name too."""
+    """Returns whether a value has letters and digits and is long enough for a key.
+
+    That alone does not make it a secret, so callers also check the name beside it.
+    """
     return len(value) >= 10 and value.isalnum() and has_letters_and_digits(value, 2)
 
 
@@ -171,9 +174,9 @@ def find_by_format(text: str, cues: SecretCues) -> Iterator[Span]:
 
 
 def _is_key(digits: str, before: str) -> bool:
-    """Returns whether a long hexadecimal number is a key, and no hash.
+    """Returns whether a long hexadecimal number is a key and not a hash.
 
-    One as long as a commit's must be a setting's value.
+    One with the length of a commit's hash counts only as the value of a setting.
     """
     if not before.strip() or not has_letters_and_digits(digits) or re.search(_HASH_WORDS, before):
         return False

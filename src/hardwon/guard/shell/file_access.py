@@ -92,7 +92,7 @@ def _files_in_patch(reading: ParsedLine, command: Command, index: int) -> list[F
 
 
 def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
-    """Returns the files taken from another commit. From HEAD or the index, that only undoes."""
+    """Returns the files that `git checkout` or `git restore` takes from a commit other than HEAD."""
     found = Arguments(words, options_with_values("git", program) or "")
     if program == "checkout":
         files = words[words.index("--") + 1 :] if "--" in words else []

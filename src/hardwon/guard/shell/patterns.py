@@ -222,7 +222,8 @@ def has_other_spelling(flag: str) -> bool:
 def matches(pattern: Pattern, command: Command, through_runners: bool = False) -> bool:
     """Returns whether a pattern matches a command.
 
-    A bare program does not match what a project runner starts, unless `through_runners`.
+    A pattern that is only a program's name skips commands started by a runner such as `uv run`, unless
+    `through_runners` is set.
     """
     if not command.words or (command.by_runner and not pattern.terms and not through_runners):
         return False

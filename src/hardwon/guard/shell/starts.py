@@ -162,7 +162,7 @@ def started_commands(command: Command, wrappers: list[list[str]]) -> list[Starte
     elif own := [words for words in wrappers if words == [program, *arguments[: len(words) - 1]]]:
         starts = _command_after_wrapper(arguments[len(max(own, key=len)) - 1 :])
     elif program in _CARRIERS:
-        starts = carried_command(program, arguments)
+        starts = command_run_elsewhere(program, arguments)
     elif program.lower() in ("pwsh", "powershell", "cmd"):
         from hardwon.guard.shell.windows_shells import cmd_script, powershell_script
 
@@ -285,8 +285,8 @@ def _without_version(package: str) -> str:
     return folder + slash + (name.partition("@")[0].partition("==")[0] or name)
 
 
-def carried_command(program: str, arguments: list[str]) -> list[StartedCommand]:
-    """Returns the command that a carrier such as `ssh` or `docker exec` starts, if these arguments give one."""
+def command_run_elsewhere(program: str, arguments: list[str]) -> list[StartedCommand]:
+    """Returns the inner command of `ssh`, `docker exec` and the like, if these arguments give one."""
     subcommands, valued, skipped, where = _CARRIER_PROGRAMS[program]
     for subcommand in subcommands:
         found, options = Arguments(arguments, valued, leading=True), []

@@ -37,12 +37,10 @@ def call_entries(
     repeat: int = 0,
     keeps_input: bool = False,
 ) -> list[dict[str, Any]]:
-    """Builds the records of a call and its failure.
+    """Builds the spool entries for a call and its failure.
 
-    `resolved` is the call as the hook saw it before it ran, which tells what it does to each file.
-
-    Where a client gives calls no id, the hook's `repeat` tells one from its earlier twins. A transcript's twins all
-    pass for the first, so nothing is ever counted twice.
+    `resolved` is the call as the hook saw it before it ran. Where a client gives calls no id, `repeat` numbers
+    identical calls. In a transcript they all get the first one's key, so none is counted twice.
     """
     action = hook_event.action
     if action is None or not (action.command or action.changes or action.reads or action.tools):
@@ -178,9 +176,9 @@ def _resolve_path(path: str, cwd: str, root: str) -> tuple[str, str]:
 
 
 def stored_file(file: ChangedFile, line: str) -> dict[str, Any]:
-    """Returns what is kept of a changed file.
+    """Returns the record of a changed file, with only the lines that differ.
 
-    Only the lines that differ. Of a write by a shell `line`, only those that the line itself holds.
+    For a write by a shell `line`, only lines that appear in that command are kept.
     """
     from hardwon.guard.effects.changed_file import changed_lines
 

@@ -61,7 +61,10 @@ def lint_code(line: str) -> str:
 
 
 def error_key(line: str, read: str = "") -> str:
-    """Returns the error less what differs between runs. A file's name counts only if the call `read` or missed it."""
+    """Returns a key for an error, without the parts that differ between runs.
+
+    A file's name is kept only if the call `read` that file or could not find it.
+    """
     if code := lint_code(line):
         return code
     if read:

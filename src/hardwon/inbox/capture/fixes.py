@@ -103,7 +103,7 @@ def _update_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Ope
 
 
 def _is_same_with_prefix(failed: str, retry: str, error: str) -> bool:
-    """Returns whether it is the same command with a variable or a runner before it, which counts even after an edit."""
+    """Returns whether the second command is the first with a variable or a runner before it."""
     old, new = _strip_output_options(failed), _strip_output_options(retry)
     return signatures.did_not_start(error) or (signatures.is_environment_error(error) and new[-len(old) :] == old)
 
@@ -133,7 +133,7 @@ def _is_small_variation(old: Command, new: Command, error: str) -> bool:
 
 
 def _is_replacement(old: Command, new: Command, before: list[str], after: list[str]) -> bool:
-    """Returns whether one replaces the other, as `npm test` does `yarn test`. `ruff check src` is no `mypy src`."""
+    """Returns whether one command replaces the other, as `npm test` does `yarn test` and `ruff` does not `mypy`."""
     if after in ([old.program, *before], [old.program.removeprefix(f"{new.program}-"), *before]):
         return True
     return after == before and any(word not in _PLACES and not word.endswith("/") for word in before)

@@ -58,11 +58,9 @@ MAX_LENGTH = 160
 
 
 def signature(output: str, failed: bool) -> str:
-    """Returns a key for the error in an output.
+    """Returns a key for the error in an output, or "" if running the command differently could not fix it.
 
-    Empty if there is no error that another way of running the command could cure.
-
-    Where the exit status is hidden, only a well-known error counts: output that just says "error" is none.
+    Where the exit status is hidden, only a well-known error counts, and the mere word "error" does not.
     """
     lower = output.lower()
     for cue in filter(lower.__contains__, _NOT_STARTED + _MISPLACED):

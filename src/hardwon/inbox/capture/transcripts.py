@@ -93,10 +93,7 @@ class Chunk:
 
 
 def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
-    """Groups transcript chunks into batches.
-
-    Several chunks to a commit, since each commit rewrites pages all over the indexes.
-    """
+    """Groups transcript chunks into batches, since one commit for each chunk would be slow."""
     setting = (store.workspace.worktrees(), messages.custom_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
     batch: list[Chunk] = []
@@ -182,7 +179,10 @@ def read(path: Path, client: str, state: dict[str, Any], roots: list[str], phras
 
 
 def resume_state(state: dict[str, Any]) -> dict[str, Any]:
-    """Returns the state to go on from. A file that was read before messages were located is read once more."""
+    """Returns the state from which to resume reading a transcript.
+
+    A state that lacks the messages' positions, as 0.2.0 saved it, starts again from the beginning.
+    """
     if state.get("locates"):
         return state
     return {"locates": True, "labelled through": state.get("bookmark", {}).get("offset", 0)}

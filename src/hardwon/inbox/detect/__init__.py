@@ -75,13 +75,13 @@ def _choose_label(message: list[Sentence], odds: dict[str, list[float]], after: 
             return Signal("praise", probability=round(praise, 3))
         return Signal(probability=round(1 - max(feedback, praise), 3))
 
-    from hardwon.inbox.detect.statement import extract_statement
+    from hardwon.inbox.detect.statement import extract_rule_sentence
 
     is_said = any(sentence.kinds & LASTING or sentence.asks_to_record for sentence in message)
     is_rule = rule >= (RULE_FROM_IF_SAID if is_said else RULE_FROM)
     return Signal(
         "rule" if is_rule else "correction",
-        extract_statement(message, odds["rule" if is_rule else "feedback"]),
+        extract_rule_sentence(message, odds["rule" if is_rule else "feedback"]),
         wants_recorded=is_rule and any(map(_asks_to_remember, message)),
         repeated=any(map(_complains_of_repeat, message)),
         probability=round(rule if is_rule else feedback, 3),
@@ -102,9 +102,9 @@ def _complains_of_repeat(sentence: Sentence) -> bool:
 
 
 def _is_only_a_program_name(message: list[Sentence]) -> bool:
-    """Returns whether the message only shouts a program's name.
+    """Returns whether the message only shouts a program's name, as in "pnpm!!".
 
-    As "pnpm!!" does. Said calmly, a lone name is more likely the answer to a question.
+    Said calmly, a lone name is more likely the answer to a question.
     """
     sentence = message[0]
     if len(message) > 1 or len(sentence.words) > 3:
@@ -120,7 +120,7 @@ def _is_only_a_program_name(message: list[Sentence]) -> bool:
 def sentence_odds(sentences: list[list[str]], weights: dict[str, str] | None = None) -> dict[str, list[float]]:
     """Returns each sentence's odds for each of the classifier's labels.
 
-    A feature's weights are hundredths, one for each question.
+    The table gives each feature one weight for each label, in hundredths.
     """
     table = cue_sentences.load_table("weights") if weights is None else weights
     odds: dict[str, list[float]] = {question: [] for question in QUESTIONS}

@@ -57,10 +57,7 @@ class Sentence:
 
     @property
     def asks_to_record(self) -> bool:
-        """Returns whether the sentence asks to record a rule.
-
-        As in "make that a rule" or "add it to AGENTS.md", but not "never edit AGENTS.md".
-        """
+        """Returns whether the sentence asks to record a rule, as "add it to AGENTS.md" does."""
         kinds = [kind for kind, _, _ in self.cues]
         for at, kind in enumerate(kinds):
             near = set(kinds[max(at - 5, 0) : at])

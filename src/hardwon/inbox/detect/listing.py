@@ -25,7 +25,7 @@ _PRONOUNS = ("it", "its", "them", "that", "thats")
 def listed_rules(message: str) -> list[str]:
     """Returns each rule of a message that has two or more, worded to stand alone. Empty for any other message.
 
-    The items of a list all count, so ask only about a message that is known to be a rule or a correction. Without a
+    Every item of a list counts, so call this only for a message that is known to be a rule or a correction. Without a
     list, a line or sentence counts if the detector takes it for a rule.
     """
     lines = [part for line in extract_prose(message).splitlines() for part in _numbered_parts(line)]

@@ -78,10 +78,14 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
 
 def _statement(text: str, phrases: Phrases) -> str:
     from hardwon.inbox.detect.cue_sentences import read
-    from hardwon.inbox.detect.statement import extract_statement
+    from hardwon.inbox.detect.statement import extract_rule_sentence
 
     message = read(text)
-    return extract_statement(message, [float(bool(phrases.matches(one.written))) for one in message]) if message else ""
+    return (
+        extract_rule_sentence(message, [float(bool(phrases.matches(one.written))) for one in message])
+        if message
+        else ""
+    )
 
 
 class Phrases:
@@ -103,10 +107,7 @@ class Phrases:
                 self.thresholds[side] = _number_setting(document, "auto_capture_threshold", side, value)
 
     def matches(self, message: str) -> list[dict[str, Any]]:
-        """Finds the listed phrases in a message.
-
-        In the message's order. A phrase counts once, and not inside a longer one.
-        """
+        """Returns the listed phrases that a message has, in order. Each counts once, and not inside a longer one."""
         text = _normalise(extract_prose(message), unquoted=True)
         found = {}
         for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):
@@ -121,7 +122,7 @@ class Phrases:
         return [found[at] for at in sorted(found)]
 
     def side(self, total: float) -> str:
-        """Returns the threshold that a score has reached, if any."""
+        """Returns "positive" or "negative" if the score reaches that threshold, or else ""."""
         if total > 0 and total >= self.thresholds["positive"]:
             return "positive"
         return "negative" if total < 0 and total <= self.thresholds["negative"] else ""

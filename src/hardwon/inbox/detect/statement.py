@@ -48,7 +48,7 @@ _DENIALS = frozenset(("no", "not", "without", "dontwant"))
 _BREAKS = (*PAUSES, "filler")
 
 
-def extract_statement(message: list[Sentence], odds: list[float]) -> str:
+def extract_rule_sentence(message: list[Sentence], odds: list[float]) -> str:
     """Extracts the sentence that most likely states the rule, with a neighbour if that completes it."""
     cuts = [cue_words(sentence) for sentence in message]
     likeliest = odds.index(max(odds))
@@ -85,10 +85,7 @@ def _sentence_score(sentence: Sentence, cues: list[Word], odds: float) -> float:
 
 
 def _says_something(cues: list[Word], sentence: Sentence) -> bool:
-    """Returns whether the sentence makes sense alone.
-
-    Not so "never do that again" and "that's not what I meant", which point at something else.
-    """
+    """Returns whether the sentence makes sense alone, unlike "never do that again"."""
     telling = [
         cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.wording(cue) not in _EMPTY
     ]
@@ -98,9 +95,9 @@ def _says_something(cues: list[Word], sentence: Sentence) -> bool:
 
 
 def refers_to_earlier_text(sentence: Sentence, cues: list[Word]) -> bool:
-    """Returns whether the sentence refers to something said earlier.
+    """Returns whether the sentence refers to something said earlier, as in "never add them".
 
-    As "never add them" does. In "if a test fails, fix it" the pronoun has its noun.
+    "If a test fails, fix it" does not, since its pronoun has a noun in the same sentence.
     """
     for cue in cues[:5]:
         if cue[0] == "it":
@@ -165,10 +162,7 @@ def has_directive(cues: list[Word]) -> bool:
 
 
 def _ends_in_filler_word(cues: list[Word], sentence: Sentence) -> bool:
-    """Returns whether the sentence ends in a filler word.
-
-    An "and" whose clause was cut off, or an ", ok", but not the end of "when I say so".
-    """
+    """Returns whether the sentence ends in a filler word, such as ", ok" or an "and" whose clause was cut off."""
     return cues[-1][0] == "filler" and (cues[-1] is not sentence.cues[-1] or cues[-2:][0][0] in _BREAKS)
 
 
@@ -189,9 +183,9 @@ def _without_request(sentence: Sentence) -> list[Word]:
 
 
 def _start_of_rule(sentence: Sentence, start: int) -> int:
-    """Finds where the rule starts in a request to record one.
+    """Returns the index at which the rule starts in a request to record one.
 
-    It follows a colon or a "that", or has an order in it. Anything else goes on about the request.
+    The rule follows a colon or a "that", or contains an order.
     """
     cues, introduced = sentence.cues, False
     for at in range(start, len(cues)):
@@ -223,9 +217,9 @@ def _without_lead_in(cues: list[Word], sentence: Sentence) -> list[Word]:
 
 
 def _lacks_comma_after_interjection(cues: list[Word], sentence: Sentence) -> bool:
-    """Returns whether an opening interjection has no comma after it.
+    """Returns whether an opening interjection has no comma after it, as in "wait use pnpm".
 
-    As "wait use pnpm" does. In most languages the word for "no" also denies the verb after it, and must stay.
+    In most languages the word for "no" also negates the verb after it, and so must stay.
     """
     if not has_directive(cues[1:2]) or cues[0][0] not in _ASIDES - {"notwanted"}:
         return False

@@ -140,9 +140,9 @@ def _passage_kind(cues: Mapping[str, re.Pattern[str]], text: str) -> str:
 
 
 def _split_lines(markdown: str) -> list[tuple[int, int, int, str]]:
-    """Splits Markdown into lines.
+    """Splits Markdown into lines, each with its number, heading level, indent and text.
 
-    Number, level as a heading, indent and text. A line that was only wrapped is joined to the one before.
+    A line that was only wrapped is joined to the one before.
     """
     markdown = _HIDDEN.sub(lambda found: "\n" * found[0].count("\n"), markdown)
     blocks = [token for token in MarkdownIt("commonmark").disable("inline").parse(markdown) if token.map]

@@ -77,9 +77,9 @@ class Instructions:
 
 
 def read(path: Path, root: Path) -> Instructions:
-    """Reads the rules in an instruction file and its imports.
+    """Reads the rules in an instruction file and its imports, in order and without repeats.
 
-    In reading order. A rule that is stated twice comes once. Raises BadInput for `path`, but not for an import.
+    Raises BadInput if `path` cannot be read, but not if an import cannot.
     """
     found, root = Instructions(), root.resolve()
     path = path.parent.resolve() / path.name

@@ -53,7 +53,7 @@ def narrowings(rule: Rule, example: Example, wrappers: Sequence[str] = (), by_na
                 alone = Rule(rule.slug, rule.title, fields={"match": [step[1]]})
                 still_matches = matching_entries(alone, example, wrappers, by_name)
                 broken = [one for one in examples.failing_examples(changed, wrappers) if one not in failing]
-                if not (still_matches or possible.would_pass_worse_command(step[1])) and broken in (
+                if not (still_matches or possible.lets_worse_command_pass(step[1])) and broken in (
                     [],
                     [("match", example)],
                 ):
@@ -124,13 +124,18 @@ class _NarrowingSteps:
         if not by_name:  # late, since a pattern is often meant as the start of longer words
             yield from self._word_boundary(at_start=False)
 
-    def would_pass_worse_command(self, narrowed: Fields) -> bool:
+    def lets_worse_command_pass(self, narrowed: Fields) -> bool:
         """Returns whether a command like the stopped one, with one more target or with force, would no longer match."""
         if self.entry.kinds != ("command",) or "command" not in self.entry.fields or narrowed.get("folder"):
             return False
         old, new = (Rule("", "", fields={"match": [one]}) for one in (self.entry.fields, narrowed))
         commands = [self.call.commands[at].words for at in self.places]
-        lines = [shlex.join([*words, more]) for words in commands if not _read_only_words(words) for more in _WORSE]
+        lines = [
+            shlex.join([*words, more])
+            for words in commands
+            if not _words_making_command_read_only(words)
+            for more in _WORSE
+        ]
         return any(
             matching_entries(old, line, self.wrappers) and not matching_entries(new, line, self.wrappers)
             for line in lines
@@ -202,7 +207,7 @@ class _NarrowingSteps:
         ):
             return
         tried = [list(dict.fromkeys(f"{_as_pattern(words)} $" for words in spelled))]
-        if given and len(spelled) == 1 and (looking := _read_only_words(spelled[0])):
+        if given and len(spelled) == 1 and (looking := _words_making_command_read_only(spelled[0])):
             tried.append([_as_pattern(looking)])
         for exempt in tried:
             # Beside `line`, every command of the line must be exempt for it to pass.
@@ -238,7 +243,7 @@ class _NarrowingSteps:
             yield f"let it run in {_join_in_backticks(folders)}", self._with_fields(folder=[*given, *exempt])
 
 
-def _read_only_words(words: list[str]) -> list[str]:
+def _words_making_command_read_only(words: list[str]) -> list[str]:
     """Returns the words by which a command changes nothing whatever follows, as `npm view` or `git clean -n`."""
     plain = list(itertools.takewhile(lambda word: word[:1] != "-", words[:3]))
     for at, word in enumerate(plain[1:], 2):

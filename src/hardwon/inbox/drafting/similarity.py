@@ -161,9 +161,9 @@ def _are_nearly_equal(a: frozenset[str], b: frozenset[str]) -> bool:
 
 
 def _is_typo(a: str, b: str) -> bool:
-    """Returns whether two words differ by a typo.
+    """Returns whether two words differ by one dropped letter, or by two swapped ones.
 
-    A letter dropped, or two swapped. One that is replaced too often makes another word: "patch", "batch".
+    A replaced letter does not count, since it often makes another word: "patch", "batch".
     """
     dropped_or_swapped = len(a) != len(b) or sorted(a) == sorted(b)
     return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
@@ -201,10 +201,7 @@ def _matcher_key(rule: Rule) -> Hashable:
 
 
 def _entry_parts(entry: Entry) -> list[Hashable]:
-    """Splits an entry into comparable parts.
-
-    One entry with a list equals one entry for each of its values. Letting `--help` pass makes no other rule.
-    """
+    """Splits an entry into parts for comparison, one for each value of a list. An exemption for `--help` is ignored."""
     fields = {name: values.as_list(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
     fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]
     lists = [name for name, value in fields.items() if ENTRY_FIELDS[name].joins and len(value) > 1]

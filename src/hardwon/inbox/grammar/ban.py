@@ -20,9 +20,9 @@ _SPECIAL_SUITE = re.compile(r"(?<![a-z])(bench|e2e|integration|smoke|fuzz|cov|pe
 
 @dataclass
 class Ban:
-    """What a clause forbids.
+    """What a clause forbids, with the things that it names grouped by their role in the clause.
 
-    The things in a clause, by their part in it. `unclear` holds the words that may narrow the ban.
+    `unclear` holds the words that may narrow the ban.
     """
 
     verbs: set[str] = field(default_factory=set)
@@ -161,10 +161,7 @@ def _with_examples(tokens: list[Token]) -> list[Token]:
 
 
 def _without_vague_items(tokens: list[Token]) -> list[Token]:
-    """Drops the list items that are not understood.
-
-    In "never use `nvm` or any version switcher", the item that is not understood takes nothing from the other.
-    """
+    """Drops the list items that are not understood, so that "never use `nvm` or any version switcher" bans `nvm`."""
     named = tokens_tagged(tokens, *THINGS)
     staged = bool(named) and named[0].values == ("git commit",) and bool(tokens_tagged(named, "path"))
     if not any(token.literal for token in named) or (tokens_tagged(named, "act") and not staged):

@@ -44,10 +44,7 @@ class Clause:
 
     @property
     def permits(self) -> bool:
-        """Returns whether the clause gives permission.
-
-        As "no need to ask before `npm test`" and "don't ask me before you push" do.
-        """
+        """Returns whether the clause gives permission, as in "no need to ask before `npm test`"."""
         opening = takewhile(
             lambda one: one.tag not in THINGS | {"ask", "without", "except", "if", "before"}, self.tokens
         )
@@ -200,7 +197,7 @@ def _is_condition(part: Clause) -> bool:
 
 
 def _is_lone_prohibition_word(part: Clause, following: Clause) -> bool:
-    """Returns whether a part holds only a word of prohibition. As in "Forbidden: x" and "never, ever do x"."""
+    """Returns whether a part holds only a word of prohibition, as in "Forbidden: x" and "never, ever do x"."""
     return len(part.content_tokens) == 1 and (following.opener == "colon" or not following.has(*_ORDERS))
 
 

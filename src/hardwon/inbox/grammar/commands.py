@@ -158,9 +158,9 @@ def literal_regex(text: str) -> str:
 
 
 def _without_runner(words: list[str], wanted: Sequence[str]) -> list[str]:
-    """Removes the runner from a banned command.
+    """Removes the runner from a banned command, so that a ban on `npx prisma db push` bans `prisma db push`.
 
-    A ban on `npx prisma db push` is one on `prisma db push`, unless it is the runner that is objected to.
+    The runner stays if it is what the sentence objects to.
     """
     started = words[1:] if words[0] in ("npx", "bunx") else []
     if len(started) > 1 and not is_flag(started[0]) and not is_path(started[1]):

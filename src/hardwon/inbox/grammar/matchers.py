@@ -56,10 +56,7 @@ def matchers_for_ban(ban: Ban, wanted: Sequence[Token]) -> Matchers | None:
 
 
 def request_words(ban: Ban) -> list[str]:
-    """Returns what the person would say to ask for the banned thing.
-
-    The most specific part: "main" in "push to main".
-    """
+    """Returns the most specific words by which a person would ask for the banned thing: "main" in "push to main"."""
     found = []
     for token in ban.everything("path", "ref", "code", "name") or ban.everything("flag") or ban.objects:
         words = token.values[0].split()
@@ -163,7 +160,7 @@ def _file_matchers(ban: Ban, commits: bool) -> Matchers | None:
 
 
 def _script_matchers(verbs: set[str], named: list[Token]) -> Matchers | None:
-    """Builds the matchers for a ban on running a script. Running a file is a command."""
+    """Builds the `command` matchers for a ban on running a script file."""
     scripts = [token.values[0] for token in named]
     if not verbs or not all(token.literal for token in named):
         return None

@@ -129,10 +129,7 @@ def _edited_paths(gate: list[Token], duty: list[Token]) -> list[Token]:
 
 
 def _implied_commands(duty: list[Token], recent: RecentCalls) -> list[str]:
-    """Finds the commands that a required step, such as "run the tests", stands for.
-
-    "Run the tests" means the command that the agent has been running them with.
-    """
+    """Finds the commands that a step such as "run the tests" stands for, from those that the agent has run."""
     words = {word for token in duty for word in token.folded.split()}
     if not tokens_tagged(duty, "run", "pass"):
         return []

@@ -61,7 +61,7 @@ class _Tagger:
         self.programs = known
 
     def alternatives(self, raw: Token) -> list[Token]:
-        """Splits a pair written with a slash. `npm/yarn` and `main/master` are two things each, not paths."""
+        """Splits a pair written with a slash, such as `npm/yarn` or `main/master`, which is not a path."""
         names = raw.text.lower().split("/")
         each_known = all(
             name in self.programs or name in vocabulary.BRANCHES or (name,) in self.lexicon for name in names

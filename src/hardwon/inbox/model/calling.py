@@ -209,12 +209,12 @@ def _without_own_instructions(folder: Path) -> dict[str, str]:
 
 
 @dataclass
-class AnsweredRule:
+class RuleFromModel:
     file: str
     numbers: list[int]
 
 
-def read_answer(answer: str) -> tuple[list[AnsweredRule], list[list[int]]]:
+def read_answer(answer: str) -> tuple[list[RuleFromModel], list[list[int]]]:
     """Returns the rules, and the numbers of items that contradict each other.
 
     The JSON may be bare, in a code fence or among prose. Raises BadInput if there is none of the right shape.
@@ -229,7 +229,7 @@ def read_answer(answer: str) -> tuple[list[AnsweredRule], list[list[int]]]:
     for place, rule in enumerate(rules, 1):
         if not isinstance(rule, dict) or not isinstance(rule.get("file"), str):
             raise BadInput("bad_answer", f"rule {place} of the model's answer has no `file` that is text")
-        found.append(AnsweredRule(storable(rule["file"]), _item_numbers(rule.get("items"))))
+        found.append(RuleFromModel(storable(rule["file"]), _item_numbers(rule.get("items"))))
     opposed = whole.get("contradictions")
     return found, list(map(_item_numbers, opposed[:MAX_RULES])) if isinstance(opposed, list) else []
 

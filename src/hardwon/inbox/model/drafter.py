@@ -34,7 +34,7 @@ class ModelDraft:
 
     draft: Draft
     proof: Proof
-    answered: calling.AnsweredRule
+    answered: calling.RuleFromModel
 
     @property
     def sources(self) -> list[int | str]:
@@ -43,7 +43,7 @@ class ModelDraft:
 
 class Drafter:
     def __init__(self, store: Store, model: Model, is_taught: bool = False) -> None:
-        """Prepares to draft with a model. What the person teaches may repeat a proposal that they once rejected."""
+        """Prepares to draft with a model. With `is_taught`, a draft may repeat a proposal that was rejected."""
         self._store, self._model, self._is_taught = store, model, is_taught
         self._prompts = PromptBuilder(store)
         self.calls = 0
@@ -81,7 +81,7 @@ class Drafter:
         last = [*second, *kept, *(one for one in failed if redrafted.isdisjoint(one.sources))]
         yield [one for one in last if one.proof.ok] + self._refused_as_advice([one for one in last if not one.proof.ok])
 
-    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.AnsweredRule]:
+    def _ask(self, prompt: str, numbered: dict[int, Item]) -> list[calling.RuleFromModel]:
         self.calls += 1
         rules, contradictions = calling.read_answer(self._model.ask(prompt))
         for numbers in contradictions:
@@ -89,7 +89,7 @@ class Drafter:
                 instruction_lines.note_contradiction(self._store, [numbered[one] for one in numbers if one in numbered])
         return rules
 
-    def _parse_and_prove(self, answers: list[calling.AnsweredRule], numbered: dict[int, Item]) -> list[ModelDraft]:
+    def _parse_and_prove(self, answers: list[calling.RuleFromModel], numbered: dict[int, Item]) -> list[ModelDraft]:
         drafts = []
         for one in answers:
             is_only_item = len(numbered) == 1 and "because:" not in one.file

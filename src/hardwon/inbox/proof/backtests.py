@@ -73,9 +73,9 @@ class Backtest:
 
 @dataclass
 class _CachedReplay:
-    """A cached replay of one rule.
+    """A cached replay of one rule over the calls up to the id `through`.
 
-    Covers the conversations that ended by the call `through`, whose key is `call`. There were `count` calls then.
+    `call` is that call's key, and `count` the number of calls then, so that a changed history is noticed.
     """
 
     through: int = 0
@@ -210,11 +210,10 @@ def describe(past: RecordedCall) -> str:
 def record_prior_mistakes(
     store: Store, rule: Rule, evidence: Sequence[dict[str, Any]] = (), counted: Collection[str] = ()
 ) -> None:
-    """Records the mistakes that came before a rule.
+    """Records the mistakes that were made before a rule existed.
 
-    From the calls that it would have stopped or, if there are none, the corrections that it came from.
-
-    Calls of the `counted` conversations are left out: the rule fired there, so they count as its firings.
+    They are the calls that it would have stopped or, if there are none, the corrections that it came from. The
+    `counted` conversations are left out, since the rule fired there.
     """
     target, born = f"rule:{rule.slug}", outcomes.created_at(store, rule)
     days = calls.count_by_day(store, run(store, [rule], _UNCACHED_CALLS)[0].hits, born, list(counted))

@@ -131,9 +131,9 @@ def _suggested_example(piece: Piece) -> Example:
 
 
 def call_problems(store: Store, item: Item, rules: Sequence[Rule]) -> list[list[str]]:
-    """Checks drafts against the calls that their item cites.
+    """Checks the rules that were drafted for an item against the calls that it cites.
 
-    For each of the rules that were drafted for the item. What cannot be told refuses nothing.
+    A call that cannot be judged is no problem.
     """
     recorded, found = replay_item_calls(store, item, rules)
     if item.kind == "complaint":

@@ -196,9 +196,10 @@ def _merge_bodies(old: Rule, new: Rule) -> str:
 
 
 def _repeats_proposal(change: Amendment | None, proposal: Proposal) -> bool:
-    """Returns whether a change repeats an earlier proposal.
+    """Returns whether an amendment repeats an earlier proposal.
 
-    A rejected one must make the very same change; a waiting one by a model gives way to any on the same fields.
+    A rejected one counts only if it made the very same change. A waiting one by a model counts if it changes the same
+    fields.
     """
     ours, theirs = (
         {name: value for name, value in (one.after if one else {}).items() if name != "examples"}

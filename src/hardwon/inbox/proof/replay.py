@@ -63,7 +63,7 @@ def replay(store: Store, rules: Sequence[Rule], past: Iterable[RecordedCall] | N
 
 
 def _take_conversations(conversations: Iterator[Recording], size: int) -> list[Recording]:
-    """Takes whole conversations until they hold so many calls."""
+    """Returns whole conversations, stopping once they hold enough calls."""
     part: list[Recording] = []
     while size > 0 and (recording := next(conversations, None)):
         part.append(recording)
@@ -226,7 +226,7 @@ class _Replayer:
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
     def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
-        """Replays one conversation. `turns` holds the start of each, as `messages.turns` gives it."""
+        """Replays one conversation. `turns` holds the start of each turn, as `messages.turn_starts` gives it."""
         history = ReplayedHistory(self.index)
         past = last_edit = None
         for past in conversation:
@@ -269,9 +269,9 @@ class _Replayer:
             yield from ((at, last_edit, doubt) for at, doubt in self._judge_call(candidate_rules(self.index, end), end))
 
     def _line_outcomes(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
-        """Judges a line once.
+        """Judges a shell line by the rules that need no history, so that the result can be reused.
 
-        Returns its fixed outcomes, the rules that depend on earlier calls, and whether any do.
+        Returns their outcomes, the rules to judge again on each run, and whether the line needs or changes the history.
         """
         call = self.read_line(line, cwd, branch, is_resolved)
         rules = candidate_rules(self.index, call)

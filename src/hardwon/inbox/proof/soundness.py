@@ -72,7 +72,7 @@ def _missing_examples(draft: Draft, wrappers: Sequence[str]) -> list[str]:
 def _without_restricting_fields(entry: Entry) -> dict[str, object]:
     """Returns an entry without the fields that only restrict where it applies.
 
-    An amendment that only moves these needs no examples: the diff says it all.
+    An amendment that changes only those needs no examples.
     """
     limits = {"unless", "unless_asked", "branches", "folder"} | (
         {"paths"} if SNIPPET_TESTS & entry.fields.keys() else set()

@@ -126,7 +126,7 @@ def _agent_steps_after(message: Message) -> list[str]:
 
 
 def _centre(vectors: Mapping[Message, Vector]) -> Vector:
-    """Returns the main features that several conversations share. Each conversation has one vote."""
+    """Returns a group's centre: the main features that its conversations share, each conversation weighted equally."""
     votes = Counter(one.conversation for one in vectors)
     weights: defaultdict[str, float] = defaultdict(float)
     holders: defaultdict[str, float] = defaultdict(float)

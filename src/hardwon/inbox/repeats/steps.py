@@ -20,9 +20,9 @@ _TEST_FILE = re.compile(r"(?i)(^test_).*(\.\w+)$|([._-](?:test|spec)\.\w+)$")
 
 
 def turn_steps(acts: Iterable[tuple[str, str, str]]) -> list[str]:
-    """Returns a turn's first distinct steps in order, and whether it committed or opened a pull request later on.
+    """Returns a turn's first distinct steps in order, and whether it later committed or opened a pull request.
 
-    Each act is a call's command, the paths that it changed, a line each, and its tool. Looking around is no step.
+    Each act is a call's command, its changed paths (one a line) and its tool. Reading and searching are not steps.
     """
     found: dict[str, None] = {}
     for command, paths, tool in acts:

@@ -244,7 +244,7 @@ def draft_reminder(theme: Theme, messages: list[Message]) -> Rule | None:
 def _can_be_required(step: str, messages: list[Message]) -> bool:
     """Returns whether a step makes sense as a requirement.
 
-    Not a source file, the folder in which most work is done, or the agent's own instructions.
+    Editing a source file, the main source folder or the agent's own instructions does not.
     """
     if not step.startswith(steps.EDIT):
         return step.startswith(steps.RUN) and step not in ("run rm", "run mv")

@@ -163,7 +163,7 @@ def _strengthened_rule(
 def _correction_item(event: Event, text: str, is_rule: bool, recent: list[RecordedCall]) -> Item:
     """Builds the item for a correction.
 
-    A rule that stands by itself is not tied to unrelated calls, since a draft would have to match one of them.
+    A correction that states a whole rule gets no calls attached, since a draft would have to match one of them.
     """
     words = set(terms(text))
     if is_rule and len(words) >= _ENOUGH_TERMS:
