@@ -6,6 +6,8 @@ from functools import partial
 
 import pytest
 
+from hardwon.store import archiving, file_transaction, lookup
+
 RULE = ".hardwon/rules/no-npm.md"
 
 
@@ -107,6 +109,21 @@ def test_a_hand_edit_and_the_persons_commands_hold(project, chat):
     rewrite(project, "deny", "ask")
     assert chat.bash("npm i").decision == "ask"
     assert during(chat, "make", lambda: project.run("archive", "no-npm", "--reason", "x")).notice == ""
+    assert chat.bash("npm i").decision == ""
+
+
+def test_a_call_that_ends_in_the_middle_of_the_persons_command_does_not_hold_it_back(project, chat):
+    chat.bash("make")
+    with project.store() as store, file_transaction.transaction(store) as changing:
+        archiving.move(changing, lookup.find(store, "no-npm"), True, "we moved")
+        assert (chat.finishes().notice, chat.bash("npm i").decision) == ("", "")
+
+
+def test_a_rule_that_an_agent_once_removed_can_later_be_removed_by_hand(project, chat):
+    during(chat, "./clean.sh", (project.root / RULE).unlink)
+    project.git("checkout", RULE)
+    assert chat.bash("npm i").decision == "deny"
+    (project.root / RULE).unlink()
     assert chat.bash("npm i").decision == ""
 
 

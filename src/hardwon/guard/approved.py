@@ -11,6 +11,7 @@ import time
 
 from hardwon.base import files, listing, quick_json
 from hardwon.base.memory import Memory
+from hardwon.base.strings import checksum
 from hardwon.base.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -22,6 +23,13 @@ def pinned_versions(workspace: Workspace) -> dict[str, str]:
     """Returns the approved text of each rule file that is still as the agent's command left it."""
     stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
     return {path: text for one in stored for path, (text, stat) in one.items() if listing.stat_file(path) == stat}
+
+
+def drop_lapsed_versions(workspace: Workspace) -> None:
+    """Forgets the approved text of files that have changed again, or a later removal would bring it back."""
+    stored = files.read_objects(workspace.approved_rules) if os.path.isfile(workspace.approved_rules) else []
+    if stored and len(texts := pinned_versions(workspace)) < len(stored[0]):
+        pin_approved_versions(workspace, texts)
 
 
 def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
@@ -36,15 +44,23 @@ def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     """Accepts the current text of these rule files, since the person changed or confirmed it."""
-    log, accepted, paths = _weakened_log(workspace), _accepted_log(workspace), set(paths)
+    log, paths = _weakened_log(workspace), set(paths)
     for path in paths:
         log.set(path, None)
-        accepted.set(path, [time.time_ns(), listing.stat_file(path)])
     log.save()
-    accepted.save()
-    accepted.compact()
     if not paths.isdisjoint(texts := pinned_versions(workspace)):
         pin_approved_versions(workspace, {path: text for path, text in texts.items() if path not in paths})
+
+
+def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
+    """Logs the text that the person's command is about to give a file, or "" if it removes the file.
+
+    It is logged first, so that a hook running at the same time never takes the change for an agent's.
+    """
+    log = _accepted_log(workspace)
+    log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), _text_checksum(text)]])
+    log.save()
+    log.compact()
 
 
 def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:
@@ -67,12 +83,13 @@ def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
 
 
 def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
-    """Returns whether the person replaced the version written at this time, and the file is as they left it.
+    """Returns whether the person replaced the version written at this time with what the file holds now."""
+    current, changes = _text_checksum(files.text_of(path)), _accepted_log(workspace).values.get(path, ())
+    return any(written < at and text == current for at, text in changes)
 
-    A hook that compiles the rules at the same time can log their change after they accepted it.
-    """
-    at, stat = _accepted_log(workspace).get(path, [0, 0])
-    return written < at and listing.stat_file(path) == stat
+
+def _text_checksum(text: str) -> str:
+    return checksum(text.removeprefix("\ufeff").split())
 
 
 def _accepted_log(workspace: Workspace) -> Memory:

@@ -102,9 +102,7 @@ def keep_approved_rules(hook: HookContext, began: int, mark: int) -> None:
             texts = {path: text for path, text in weakened.items() if path not in brought}
             texts = {path: text for path, text in texts.items() if files.text_of(path) != text}
             approved.pin_approved_versions(workspace, approved.pinned_versions(workspace) | texts)
-            # The person's own command may have made the change, and accepted it just now.
-            approved.accept(workspace, accepted := texts.keys() - approved.weakened_since(workspace, began).keys())
-            names += map(workspace.relative, sorted(texts.keys() - accepted))
+            names += map(workspace.relative, sorted(texts))
     if names:
         hook.reload_rules()
         listed = one_line(", ".join(names), 300)

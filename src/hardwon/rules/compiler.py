@@ -67,6 +67,8 @@ def build(
         previous.backup(db)
     else:
         db.executescript(_SCHEMA)
+    with suppress(OSError, BadInput):  # a sandbox may forbid it
+        approved.drop_lapsed_versions(workspace)
     wanted, held = _describe_rule_files(listing), approved.pinned_versions(workspace)
     are_settings_held = bool(held.pop(configfile.path(workspace), ""))
     for path, text in held.items():

@@ -32,6 +32,8 @@ class FileTransaction:
         if self.dry_run:
             return
         self._write_journal({"path": path, "old": _hex_content(path), "new": text.encode(errors="replace").hex()})
+        if os.path.lexists(path):
+            approved.note_persons_change(self.store.workspace, path, text)
         files.write_atomic(path, text)
         self.paths.append(path)
 
@@ -39,6 +41,7 @@ class FileTransaction:
         _require_in_workspace(self.store, path)
         if not self.dry_run:
             self._write_journal({"path": path, "old": _hex_content(path), "new": None})
+            approved.note_persons_change(self.store.workspace, path, "")
             os.remove(path)
             self.paths.append(path)
 
@@ -54,6 +57,7 @@ class FileTransaction:
         self.paths += [source, destination]
         self._write_journal({"source": source, "destination": destination})
         os.makedirs(os.path.dirname(destination), exist_ok=True)
+        approved.note_persons_change(self.store.workspace, source, "")
         os.rename(source, destination)
 
     def _write_journal(self, step: dict[str, str | None]) -> None:
