@@ -66,7 +66,7 @@ def _note_missing_ast_grep(request, monkeypatch):
 
     if not find_spec("ast_grep_py"):
         monkeypatch.setattr(code, "find_spec", not_found)
-        code._cached_problem.cache_clear()
+        code._cached_pattern_problem.cache_clear()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -50,15 +50,15 @@ class Project:
             return checking.context(book, self._cwd, prompt, paths, budget=budget)
 
     def rules(self, *, archived: bool = False) -> list[dict[str, Any]]:
-        with self._store() as store:
+        with self._open_store() as store:
             return describing.list_rules(store, archived)
 
     def show(self, id: str) -> dict[str, Any]:
-        with self._store() as store:
+        with self._open_store() as store:
             return describing.show(store, id)
 
     def teach(self, sentence: str, *, dry_run: bool = False) -> dict[str, Any]:
-        with self._store() as store:
+        with self._open_store() as store:
             return teaching.put_in_force(store, teaching.prepare(store, sentence), dry_run=dry_run).as_json(store)
 
     def record(self, type: str, problem: str, solution: str = "", category: str = "", tags: Sequence[str] = ()) -> int:
@@ -68,11 +68,11 @@ class Project:
             event = reports.event_from(report)
         except ValueError as error:
             raise BadInput("bad_event", str(error)) from None
-        with self._store() as store:
+        with self._open_store() as store:
             return reports.record(store, event, self._workspace.branch) or 0
 
     @contextmanager
-    def _store(self) -> Iterator[Store]:
+    def _open_store(self) -> Iterator[Store]:
         try:
             with opening.open_store(self._workspace) as store:
                 yield store

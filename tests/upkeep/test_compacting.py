@@ -81,7 +81,7 @@ def test_calls_are_kept_for_call_days_and_up_to_a_number(lived, monkeypatch):
 
 
 def test_a_run_that_failed_after_writing_neither_loses_nor_doubles(lived, monkeypatch):
-    def append_and_fail(path, text, append=event_archive._append):
+    def append_and_fail(path, text, append=event_archive._append_and_sync):
         append(path, text + '{"torn')
         raise OSError("No space left on device")
 
@@ -89,7 +89,7 @@ def test_a_run_that_failed_after_writing_neither_loses_nor_doubles(lived, monkey
     old = sorted(one["id"] for one in lived.run("list", "events", "--all")["items"] if one["at"] < "2026-04")
     monkeypatch.setattr(event_archive, "BATCH", 4)
     with monkeypatch.context() as patch:
-        patch.setattr(event_archive, "_append", append_and_fail)
+        patch.setattr(event_archive, "_append_and_sync", append_and_fail)
         assert lived.run("compact", code=1)["reason"] == "io_error"
     lived.run("compact")
     assert sorted(one["id"] for lines in archived(lived).values() for one in lines) == old

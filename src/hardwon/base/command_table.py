@@ -147,7 +147,7 @@ def resolve_alias(argv: list[str]) -> tuple[list[str], str, list[str]]:
         return leading, RENAMED.get(name, name), rest
     plain, options = split_arguments(rest)
     spare = len(plain) > alias.required and not alias.folder_last
-    if len(plain) > len(alias.slots) or (spare and _names_workspace(plain[0])):
+    if len(plain) > len(alias.slots) or (spare and _is_project_path(plain[0])):
         leading = [*leading, "-C", plain.pop(-1 if alias.folder_last else 0)]
     options += [(slot, value) for slot, value in zip(alias.slots, plain, strict=False) if slot]
     plain = [value for n, value in enumerate(plain) if n >= len(alias.slots) or not alias.slots[n]]
@@ -180,7 +180,7 @@ def split_arguments(arguments: list[str]) -> tuple[list[str], list[tuple[str, st
     return plain, options
 
 
-def _names_workspace(word: str) -> bool:
+def _is_project_path(word: str) -> bool:
     """Returns whether an argument is a project's path.
 
     A bare word may be a category or an action that some folder happens to share, such as `docs`.

@@ -139,7 +139,7 @@ class RemovedNames:
         return found
 
     @cached_property
-    def _path_listing(self) -> str:
+    def _present_paths_as_text(self) -> str:
         return "".join(f"/{name}\n" for name in self._present_paths)
 
     def has(self, path: str) -> bool:
@@ -149,7 +149,7 @@ class RemovedNames:
 
     def exists_in_any_folder(self, path: str) -> bool:
         """Returns whether some folder has this path, as `tools/auth` may stand for `src/tools/auth`."""
-        return f"/{path.lower()}\n" in self._path_listing
+        return f"/{path.lower()}\n" in self._present_paths_as_text
 
     def gone(self, paths: Iterable[str]) -> dict[str, str]:
         """Returns those of the files and folders that are gone, each with its new name, or empty if it has none."""
@@ -160,7 +160,7 @@ class RemovedNames:
         ignored = (missing and git.output(self.root, "check-ignore", "-z", "--stdin", stdin=asked)) or ""
         missing = [path for path in missing if {path, f"{path}/x"}.isdisjoint(ignored.split("\0"))]
         self._gone |= {
-            path: self._follow_renames(path, commit) for path, commit in self._removing_commits(missing).items()
+            path: self._follow_renames(path, commit) for path, commit in self._commits_that_removed(missing).items()
         }
         return {path: name for path in paths if (name := self._gone.get(path)) is not None}
 
@@ -182,7 +182,7 @@ class RemovedNames:
         now = self._manifest_texts(kind)
         if pattern.search(now) or (kind == "target" and re.search(r"(?m)^%:", now)):
             return False
-        return bool(pattern.search(self._past_manifests(kind)))
+        return bool(pattern.search(self._past_manifest_lines(kind)))
 
     def _manifest_texts(self, kind: str) -> str:
         """Returns the text of all manifests of this kind."""
@@ -194,7 +194,7 @@ class RemovedNames:
             self._texts[kind] = "".join(filter(None, found))
         return self._texts[kind]
 
-    def _past_manifests(self, kind: str) -> str:
+    def _past_manifest_lines(self, kind: str) -> str:
         """Returns every line that a commit added to a manifest of this kind."""
         if (key := f"past {kind}") not in self._texts:
             options = ("-p", "-U0", "--format=", "--no-ext-diff", "--no-textconv", "--no-color")
@@ -202,7 +202,7 @@ class RemovedNames:
             self._texts[key] = "\n".join(re.findall(r"(?m)^\+(.*)", log))
         return self._texts[key]
 
-    def _removing_commits(self, paths: list[str]) -> dict[str, str]:
+    def _commits_that_removed(self, paths: list[str]) -> dict[str, str]:
         """Returns, for each path that git had, the commit that removed the last of it. Empty if that is uncommitted."""
         if not paths:
             return {}
@@ -227,7 +227,7 @@ class RemovedNames:
                 break
             if self.has(path := places.most_common(1)[0][0]):
                 return path
-            if (later := self._removing_commits([path]).get(path)) is None:
+            if (later := self._commits_that_removed([path]).get(path)) is None:
                 break
             commit = later
         return ""

@@ -51,10 +51,10 @@ class BlobReader:
     def text(self, blob: str) -> str:
         """Returns the text for an id or a name such as `HEAD:a.py`, or empty if there is none."""
         with suppress(OSError):
-            return self._read(blob) if blob and "\n" not in blob else ""
+            return self._read_blob(blob) if blob and "\n" not in blob else ""
         return ""
 
-    def _read(self, blob: str) -> str:
+    def _read_blob(self, blob: str) -> str:
         if self._process is None or self._process.poll() is not None:
             pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": DEVNULL}
             command = ["git", "cat-file", "--batch"]

@@ -27,7 +27,7 @@ def matches(globs: list[str], path: str) -> bool:
 
     Letter case is ignored, since on macOS `.ENV` is the same file as `.env`.
     """
-    return _matches(tuple(globs), _compose_accents(path))
+    return _last_matching_glob_includes(tuple(globs), _compose_accents(path))
 
 
 def _compose_accents(text: str) -> str:
@@ -40,7 +40,7 @@ def _compose_accents(text: str) -> str:
 
 
 @lru_cache(maxsize=50_000)  # many rules share globs, and a history keeps coming back to the same files
-def _matches(globs: tuple[str, ...], path: str) -> bool:
+def _last_matching_glob_includes(globs: tuple[str, ...], path: str) -> bool:
     for glob in reversed(globs):
         if prefilter_word(glob) in path.casefold() + "/" and regex.has_match(translate(glob), path.replace("\n", " ")):
             return not glob.startswith("!")

@@ -83,7 +83,7 @@ class Rule(Record):
     def entries(self) -> list[Entry]:
         """Returns the entries that the rule matches by. An entry with a field from a later version is left out."""
         if self._entries is None:
-            written = self.match or [self._short_form()]
+            written = self.match or [self._short_form_entry()]
             self._entries = [Entry(one) for one in written if one and one.keys() <= ENTRY_FIELDS.keys()]
         return self._entries
 
@@ -132,7 +132,7 @@ class Rule(Record):
     def with_fields(self, **changes: Any) -> Rule:
         return Rule(self.slug, self.title, self.body, {**self.fields, **changes})
 
-    def _short_form(self) -> dict[str, Any]:
+    def _short_form_entry(self) -> dict[str, Any]:
         entry = {name: self.fields[name] for name in SHORT_FORM if self.fields.get(name)}
         if all(name in LIMITS for name in entry):
             return {}

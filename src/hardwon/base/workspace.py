@@ -29,7 +29,7 @@ class Checkout:
 
     @classmethod
     def find(cls, start: str) -> Checkout | None:
-        return next((cls(folder) for folder in _folders_upwards(start) if _is_repository_root(folder)), None)
+        return next((cls(folder) for folder in _folder_and_parents(start) if _is_repository_root(folder)), None)
 
     @property
     def branch(self) -> str:
@@ -86,7 +86,7 @@ class Workspace:
 
     @classmethod
     def find(cls, start: str) -> Workspace | None:
-        for folder in _folders_upwards(start):
+        for folder in _folder_and_parents(start):
             if os.path.isdir(os.path.join(folder, FOLDER)):
                 return cls(folder)
             if os.path.isfile(os.path.join(folder, ".git")):
@@ -196,7 +196,7 @@ def personal_rules() -> str:
     return os.path.join(config, "hardwon", "rules")
 
 
-def _folders_upwards(start: str) -> list[str]:
+def _folder_and_parents(start: str) -> list[str]:
     folders = [os.path.realpath(start)]
     while (parent := os.path.dirname(folders[-1])) != folders[-1]:
         folders.append(parent)

@@ -130,7 +130,7 @@ def _preview_change(store: Store, file: RuleFile, change: Change | str) -> Edit:
 
 def _write_editor_copy(workspace: Workspace, slug: str, version: str, text: str) -> str:
     """Writes a copy of the rule for the editor, and returns its path."""
-    name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_copy_suffix(slug, version)}"
+    name = f"{slug.rpartition('/')[2][:60]}.{os.urandom(3).hex()}{_editor_copy_suffix(slug, version)}"
     files.write_atomic(path := os.path.join(workspace.private_folder("edits"), name), text, follow=False)
     return path
 
@@ -138,9 +138,9 @@ def _write_editor_copy(workspace: Workspace, slug: str, version: str, text: str)
 def _latest_unsaved_copy(workspace: Workspace, slug: str, version: str) -> str:
     """Returns the last copy that was made of this version of the rule and never saved, or empty."""
     folder = os.path.join(workspace.private, "edits")
-    paths = [os.path.join(folder, name) for name in files.list_folder(folder, _copy_suffix(slug, version))]
+    paths = [os.path.join(folder, name) for name in files.list_folder(folder, _editor_copy_suffix(slug, version))]
     return max((path for path in paths if not os.path.islink(path)), key=os.path.getmtime, default="")
 
 
-def _copy_suffix(slug: str, version: str) -> str:
+def _editor_copy_suffix(slug: str, version: str) -> str:
     return f".{checksum(slug, version)[:8]}.md"

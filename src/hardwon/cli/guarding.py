@@ -166,7 +166,7 @@ def backtest(name: str, limit: int) -> None:
         rules = [describing.load_rule(store, lookup.find(store, name, "rule"))] if name else store.rulebook.all()
         rules = [rule for rule in rules if name or not rule.is_advice]
         whole, tests = replaying.backtest_all(store, rules, limit)
-        proofs = proving.prove_rules_in_force(store, rules, [one.actions - one.unknown for one in tests])
+        proofs = proving.proofs_of_replayed_rules(store, rules, [one.actions - one.unknown for one in tests])
     data: dict[str, Any] = whole.as_json(limit)
     verdicts = [{"history": vars(one.history), "verdict": one.verdict, "disputes": one.disputes} for one in proofs]
     data["items"] = [

@@ -45,15 +45,15 @@ def _instruction_paths(client: str, root: str, start: str) -> list[str]:
     below = os.path.relpath(os.path.realpath(start), root).split(os.sep) if files.is_within(start, root) else []
     folders = [os.path.join(root, *below[:depth]) for depth in range(len(below) + 1) if "." not in below[:depth]]
     facts = clients.CLIENTS[client]
-    paths = [path for folder in folders for group in facts.instructions for path in _first_existing(folder, group)]
+    paths = [path for folder in folders for group in facts.instructions for path in _first_existing_file(folder, group)]
     if facts.rules_folder:
         rules = os.path.join(root, facts.rules_folder)
-        paths += [path for name in files.list_folder(rules, ".md") for path in _first_existing(rules, (name,))]
-    paths = paths or _first_existing(root, facts.fallback_instructions)
-    return paths + _first_existing(clients.user_settings(client)[0], facts.user_instructions)
+        paths += [path for name in files.list_folder(rules, ".md") for path in _first_existing_file(rules, (name,))]
+    paths = paths or _first_existing_file(root, facts.fallback_instructions)
+    return paths + _first_existing_file(clients.user_settings(client)[0], facts.user_instructions)
 
 
-def _first_existing(folder: str, names: tuple[str, ...]) -> list[str]:
+def _first_existing_file(folder: str, names: tuple[str, ...]) -> list[str]:
     return [path for name in names if os.path.isfile(path := os.path.join(folder, name))][:1]
 
 

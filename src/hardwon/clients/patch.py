@@ -58,7 +58,7 @@ def fill_in_from_shell(call: ToolCall) -> None:
         return
     body, _, after = rest.rpartition(_END)
     call.changes = parse_changes(body)
-    if folder := _cd_folder(leading):
+    if folder := _leading_cd_folder(leading):
         leading = ""
         for change in call.changes:
             change.path = os.path.join(folder, change.path)
@@ -71,7 +71,7 @@ def fill_in_from_shell(call: ToolCall) -> None:
         call.command = ""
 
 
-def _cd_folder(leading: str) -> str:
+def _leading_cd_folder(leading: str) -> str:
     """Returns the folder of `cd FOLDER &&`, if that is all that comes before the patch."""
     program, _, word = leading.strip().removesuffix("&&").strip().partition(" ")
     word = word.strip()

@@ -204,7 +204,7 @@ def _fill_in_mcp_action(call: ToolCall) -> None:
         return
     act, path = _ACTS[name], text(given, *_PATHS)
     if act in ("run", "git"):
-        call.command = _git_command(name.removeprefix("git_"), given) if act == "git" else _command_line(given)
+        call.command = _git_command_for_tool(name.removeprefix("git_"), given) if act == "git" else _command_line(given)
         call.cwd = os.path.join(call.cwd, folder) if (folder := text(given, "cwd", "repo_path")) else call.cwd
         shell = text(given, "shell").lower() or ("powershell" if system.IS_WINDOWS else "")
         call.tools += [POWERSHELL] if act == "run" and ("powershell" in shell or "pwsh" in shell) else []
@@ -228,7 +228,7 @@ def _command_line(given: Json) -> str:
     return text(given, "command") or shlex.join(strings(given, "command"))
 
 
-def _git_command(verb: str, given: Json) -> str:
+def _git_command_for_tool(verb: str, given: Json) -> str:
     import shlex
 
     message = ["-m", text(given, "message")] if verb == "commit" else []

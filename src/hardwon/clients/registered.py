@@ -29,11 +29,11 @@ def has_hardwon_entry(client: str, origin: str) -> bool:
         folders.append(os.path.dirname(checkout.common))
     paths = [os.path.join(folder, facts.files[0]) for folder in folders]
     paths += [os.path.join(origin, facts.start_folder_file)] if facts.start_folder_file else []
-    return any("hardwon-hook" in text_of(path) for path in paths if path != _user_file(client))
+    return any("hardwon-hook" in text_of(path) for path in paths if path != _user_settings_path(client))
 
 
 def has_global_entries(client: str) -> bool:
-    text = text_of(_user_file(client))
+    text = text_of(_user_settings_path(client))
     return "hardwon-hook" in text and clients.GLOBAL in text
 
 
@@ -45,5 +45,5 @@ def has_prior_entry(client: str, written_for: str, flag: str) -> bool:
     return flag == clients.PLUGIN and bool(other) and has_global_entries(other)
 
 
-def _user_file(client: str) -> str:
+def _user_settings_path(client: str) -> str:
     return os.path.join(*clients.user_settings(client))

@@ -52,11 +52,11 @@ def read_lines(
     """
     try:
         with path.open("rb", buffering=0) as raw:
-            if "offset" not in bookmark or bookmark.get("sample") != _fingerprint(raw, bookmark["offset"]):
+            if "offset" not in bookmark or bookmark.get("sample") != _hash_of_bytes_read(raw, bookmark["offset"]):
                 bookmark.clear()
                 bookmark.update(offset=0, line=0, memory={})
             offset, number, memory = bookmark["offset"], bookmark["line"], bookmark["memory"]
-            reported, file = offset, _stream_from(raw, offset, PROGRESS_BYTES)
+            reported, file = offset, _open_at_offset(raw, offset, PROGRESS_BYTES)
             for line, size, finished in _read_lines(file):
                 row = _decode_row(line, decode)
                 if isinstance(row, str) and not finished:
@@ -64,16 +64,16 @@ def read_lines(
                         yield SkippedLine(number + 1, "unfinished last line")
                     break
                 if isinstance(row, dict):
-                    yield from _with_offset(events_of(row, memory), offset)
+                    yield from _set_event_offsets(events_of(row, memory), offset)
                 elif row:
                     yield SkippedLine(number + 1, row)
                 # A whole row without its newline is taken; the newline is then read as the end of that same line.
                 offset, number = offset + size, number + finished
                 if offset - reported >= PROGRESS_BYTES:
-                    bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
+                    bookmark.update(offset=offset, line=number, sample=_hash_of_bytes_read(raw, offset))
                     reported = offset
                     yield ReadProgress(min(offset, raw.tell()))
-            bookmark.update(offset=offset, line=number, sample=_fingerprint(raw, offset))
+            bookmark.update(offset=offset, line=number, sample=_hash_of_bytes_read(raw, offset))
             yield ReadProgress(min(offset, raw.tell()))
     except OSError as error:
         yield SkippedLine(0, f"cannot be read: {error.strerror}")
@@ -89,7 +89,7 @@ def read_lines_at(
 ) -> Iterator[HookEvent]:
     """Reads the rows at these offsets, each with no memory of the rows before it."""
     with suppress(OSError, zstandard.ZstdError), path.open("rb", buffering=0) as raw:
-        file, position = _stream_from(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
+        file, position = _open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE), 0
         for offset in sorted(places):
             if file.seekable():
                 position = file.seek(offset)
@@ -97,14 +97,14 @@ def read_lines_at(
                 position += len(skipped)
             position += len(line := file.readline(MAX_LINE_BYTES))
             if isinstance(row := _decode_row(line, decode), dict):
-                yield from _with_offset(events_of(row, {}), offset)
+                yield from _set_event_offsets(events_of(row, {}), offset)
 
 
 def first_rows(path: Path) -> Iterator[Json]:
     """Yields the first rows that can be read, to tell whose transcript this is."""
     try:
         with path.open("rb", buffering=0) as raw:
-            for line, _, _ in islice(_read_lines(_stream_from(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
+            for line, _, _ in islice(_read_lines(_open_at_offset(raw, 0, io.DEFAULT_BUFFER_SIZE)), _OPENING_LINES):
                 if isinstance(row := _decode_row(line, _ROW.decode), dict):
                     yield row
     except (OSError, zstandard.ZstdError):
@@ -140,7 +140,7 @@ def take_awaited_call(memory: Json, id: str) -> ToolCall | None:
     return ToolCall(**{**fields, "changes": [FileChange(**change) for change in fields["changes"]]}) if fields else None
 
 
-def _with_offset(events: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
+def _set_event_offsets(events: Iterable[HookEvent], place: int) -> Iterator[HookEvent]:
     for event in events:
         event.place = place
         yield event
@@ -173,7 +173,7 @@ def _decode_row(line: bytes | None, decode: Callable[[bytes], Any]) -> Json | st
     return row if isinstance(row, dict) else "not a JSON object"
 
 
-def _stream_from(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
+def _open_at_offset(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
     """Opens the file's content from `offset` on. In a compressed file, offsets count decompressed bytes."""
     source: Any = raw
     if str(raw.name).endswith(".zst"):
@@ -182,7 +182,7 @@ def _stream_from(raw: io.FileIO, offset: int, buffer: int) -> BinaryIO:
     return io.BufferedReader(source, buffer)
 
 
-def _fingerprint(raw: io.FileIO, offset: int) -> str:
+def _hash_of_bytes_read(raw: io.FileIO, offset: int) -> str:
     """Returns a digest of both ends of what has been read. It differs once the file has shrunk or been replaced."""
     size = min(offset, _SAMPLE_BYTES)
     position, ends = raw.tell(), b""

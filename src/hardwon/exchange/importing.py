@@ -61,7 +61,7 @@ def import_pack(store: Store, pack: Pack, least_trust: float, confirmed: bool, d
         taking = _Importer(changing, pack, least_trust, confirmed)
         uses = Counter(entry.id for entry in pack.entries)
         for entry in pack.entries:
-            name = entry.id if entry.id and uses[entry.id] == 1 else _title_key(entry)
+            name = entry.id if entry.id and uses[entry.id] == 1 else _id_and_title_key(entry)
             try:
                 taking.consider(entry, name)
             except BadInput as error:
@@ -98,7 +98,7 @@ class _Importer:
         own = self.in_force.get(slug)
         if own and name == entry.id != entry.rule.slug and _is_unrelated_rule(own, rule):
             # Every workspace has an R-001, and exporters that give no name look alike.
-            self.consider(entry, _title_key(entry))
+            self.consider(entry, _id_and_title_key(entry))
             return
         self.met.add(import_identity(rule))
         if not slug:
@@ -204,7 +204,7 @@ class _Importer:
         return Rule(usable_slug(rule.slug), rule.title, rule.body, fields)
 
 
-def _title_key(entry: ImportedRule) -> str:
+def _id_and_title_key(entry: ImportedRule) -> str:
     return f"{entry.id} {records.digest(entry.rule.title)}".strip()
 
 

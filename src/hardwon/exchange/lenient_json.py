@@ -54,9 +54,9 @@ class Document:
         """Returns each entry, after the line that it starts on."""
         entries = self.entries(key) or []
         found = re.search(r"\[" if entries is self.value else rf'(?i)"\s*{key}\s*"\s*:\s*\[', self._text)
-        return list(zip(self._entry_lines(found.end() if found else 0, len(entries)), entries, strict=True))
+        return list(zip(self._entry_line_numbers(found.end() if found else 0, len(entries)), entries, strict=True))
 
-    def _entry_lines(self, at: int, count: int) -> list[int]:
+    def _entry_line_numbers(self, at: int, count: int) -> list[int]:
         lines: list[int] = []
         line, counted, decoder, gap = 1, 0, json.JSONDecoder(), re.compile(r"[^\s,]")
         while len(lines) < count and (start := gap.search(self._text, at)):

@@ -194,24 +194,24 @@ class FetchedTree:
     def __init__(self, folder: str, url: str, ref: str, origin: str) -> None:
         self.origin = origin
         self._folder = folder
-        self._git("init", "--bare", "--template=")
-        self._git(
+        self._run_git("init", "--bare", "--template=")
+        self._run_git(
             "fetch", "--quiet", "--depth=1", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--", url, ref
         )
-        self.commit = self._git("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
+        self.commit = self._run_git("rev-parse", "--verify", "FETCH_HEAD^{commit}").decode().strip()
         self.sizes: dict[str, int | None] = {}
         self._objects: dict[str, str] = {}
-        for row in self._git("ls-tree", "-r", "-l", "-z", self.commit).decode(errors="replace").split("\0")[:-1]:
+        for row in self._run_git("ls-tree", "-r", "-l", "-z", self.commit).decode(errors="replace").split("\0")[:-1]:
             facts, _, path = row.partition("\t")
             mode, _, self._objects[path], size = facts.split()
             self.sizes[path] = int(size) if mode.startswith("100") else None
 
     def contents(self, paths: list[str]) -> list[bytes]:
         asked = "".join(f"{self._objects[path]}\n" for path in paths)
-        stream = io.BytesIO(self._git("cat-file", "--batch", stdin=asked))
+        stream = io.BytesIO(self._run_git("cat-file", "--batch", stdin=asked))
         return [stream.read(int(stream.readline().split()[2]) + 1)[:-1] for _ in paths]
 
-    def _git(self, *args: str, stdin: str = "") -> bytes:
+    def _run_git(self, *args: str, stdin: str = "") -> bytes:
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         environment |= {"GIT_ALLOW_PROTOCOL": "https:ssh:file", "GIT_TERMINAL_PROMPT": "0"}
         command = ["git", f"--git-dir={self._folder}", "-c", f"core.hooksPath={os.devnull}", *args]

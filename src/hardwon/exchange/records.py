@@ -113,11 +113,11 @@ def rule_from_record(record: Any, file: str, line: int) -> ImportedRule:
     else:
         used = [next((one for one in choices if one in given), "") for choices in (_TITLES, _REASONS)]
         others = {key: value for key, value in given.items() if key not in (*_READ, *used)}
-        rule = Rule(names.slugify(title), title, reason, _usable_fields(others | stated, unread))
+        rule = Rule(names.slugify(title), title, reason, _rename_invalid_fields(others | stated, unread))
     return ImportedRule(rule, name, file, line, validated, read(lenient_json.count, "validation_count") or 0, unread)
 
 
-def _usable_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
+def _rename_invalid_fields(given: dict[str, Any], unread: list[str]) -> dict[str, Any]:
     """Returns a foreign record's fields, with each invalid one renamed to `old_NAME`.
 
     If one matcher is invalid, all are renamed, since the rest alone would match more.

@@ -44,7 +44,7 @@ def pin_approved_versions(workspace: Workspace, texts: dict[str, str]) -> None:
 
 def accept(workspace: Workspace, paths: Iterable[str]) -> None:
     """Accepts the current text of these rule files, since the person changed or confirmed it."""
-    log, paths = _weakened_log(workspace), set(paths)
+    log, paths = _weakened_rules_log(workspace), set(paths)
     for path in paths:
         log.set(path, None)
     log.save()
@@ -57,7 +57,7 @@ def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
 
     It is logged first, so that a hook running at the same time never takes the change for an agent's.
     """
-    log = _accepted_log(workspace)
+    log = _persons_changes_log(workspace)
     log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), _text_checksum(text)]])
     log.save()
     log.compact()
@@ -65,7 +65,7 @@ def note_persons_change(workspace: Workspace, path: str, text: str) -> None:
 
 def note_weakened(workspace: Workspace, earlier: dict[str, tuple[str, int]]) -> None:
     """Logs the earlier text of each weakened rule file, and when that text was written."""
-    log = _weakened_log(workspace)
+    log = _weakened_rules_log(workspace)
     for path, (text, written) in earlier.items():
         log.set(path, [*log.get(path, list[object]())[-2:], [time.time_ns(), text, written]])
     log.save()
@@ -76,7 +76,7 @@ def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
     """Returns, for each rule file weakened since a time, the text that it had then."""
     return {
         path: text
-        for path, versions in _weakened_log(workspace).values.items()
+        for path, versions in _weakened_rules_log(workspace).values.items()
         for at, text, written in reversed(versions or ())
         if at >= nanoseconds and not _is_accepted(workspace, path, written)
     }
@@ -84,7 +84,7 @@ def weakened_since(workspace: Workspace, nanoseconds: int) -> dict[str, str]:
 
 def _is_accepted(workspace: Workspace, path: str, written: int) -> bool:
     """Returns whether the person replaced the version written at this time with what the file holds now."""
-    current, changes = _text_checksum(files.text_of(path)), _accepted_log(workspace).values.get(path, ())
+    current, changes = _text_checksum(files.text_of(path)), _persons_changes_log(workspace).values.get(path, ())
     return any(written < at and text == current for at, text in changes)
 
 
@@ -92,9 +92,9 @@ def _text_checksum(text: str) -> str:
     return checksum(text.removeprefix("\ufeff").split())
 
 
-def _accepted_log(workspace: Workspace) -> Memory:
+def _persons_changes_log(workspace: Workspace) -> Memory:
     return Memory(workspace, "cache", f"accepted {workspace.root}")
 
 
-def _weakened_log(workspace: Workspace) -> Memory:
+def _weakened_rules_log(workspace: Workspace) -> Memory:
     return Memory(workspace, "cache", f"weakened {workspace.root}")

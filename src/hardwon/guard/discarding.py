@@ -130,7 +130,7 @@ def _describe_indirect_change(command: Command) -> str:
     verb = next((word for word in words[:3] if word in _GIT_CHANGES), "") if program == "git" else ""
     if verb == "clean" and arguments.parse_git(command)[1].has("-n", "--dry-run"):
         return ""
-    if _only_reads(program, words):
+    if _is_read_only_command(program, words):
         return ""
     if verb or (program.rstrip("0123456789.m") in _OPAQUE and "-m" not in words[:1]):
         text = " ".join([command.cwd, *words, command.stdin or ""])
@@ -139,7 +139,7 @@ def _describe_indirect_change(command: Command) -> str:
     return ""
 
 
-def _only_reads(program: str, words: list[str]) -> bool:
+def _is_read_only_command(program: str, words: list[str]) -> bool:
     if program == "git":
         return "restore" in words and "--staged" in words and not {"--worktree", "-W"} & set(words)
     if program == "tar":

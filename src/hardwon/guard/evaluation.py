@@ -29,7 +29,7 @@ def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
     error in one rule does not affect the others.
     """
     verdict = Verdict([])
-    call.rules, call.code_searches = sorted(rules, key=_relative_cost) if call.deadline else list(rules), None
+    call.rules, call.code_searches = sorted(rules, key=_evaluation_cost) if call.deadline else list(rules), None
     for rule in call.rules:
         try:
             _add_matches(verdict, rule, call)
@@ -42,7 +42,7 @@ def evaluate(rules: Iterable[Rule], call: ResolvedCall) -> Verdict:
     return verdict.with_matches(verdict.matches)
 
 
-def _relative_cost(rule: Rule) -> int:
+def _evaluation_cost(rule: Rule) -> int:
     fields = {name for entry in rule.entries for name in entry.fields}
     return 2 if "code" in fields else int("requires" in fields or any(entry.tests_files for entry in rule.entries))
 
@@ -57,7 +57,9 @@ def _add_matches(verdict: Verdict, rule: Rule, call: ResolvedCall) -> None:
                     raise TimeoutError
                 break
             path = target.names[0] if target.names else ""
-            is_named = matches and (len(matches) >= MAX_FILES_NAMED or any(_covers_path(one, path) for one in matches))
+            is_named = matches and (
+                len(matches) >= MAX_FILES_NAMED or any(_is_within_listed_path(one, path) for one in matches)
+            )
             if is_named and (path or not call.live):
                 continue
             try:
@@ -120,7 +122,7 @@ def _make_match(target: Target, entry: int, path: str, question: str = "") -> Ma
     return match
 
 
-def _covers_path(named: str, path: str) -> bool:
+def _is_within_listed_path(named: str, path: str) -> bool:
     """Returns whether a path lies in a folder that is already listed."""
     return path == named or (bool(named) and path.startswith(named + "/"))
 
@@ -158,13 +160,15 @@ def _command_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[T
             yield target
             continue
         for file in _edited_files(entry, call):
-            yield Target(rule, entry, call, "command", _command_index(file, call) if place is None else place, file)
+            yield Target(
+                rule, entry, call, "command", _index_of_writing_command(file, call) if place is None else place, file
+            )
 
 
 def _write_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for file in _edited_files(entry, call):
         if not (file.paths_may_change and entry.guards_hand_edits):
-            target = Target(rule, entry, call, "write", _command_index(file, call), file)
+            target = Target(rule, entry, call, "write", _index_of_writing_command(file, call), file)
             target.beside = call.edits
             yield target
 
@@ -176,7 +180,7 @@ def _edited_files(entry: Entry, call: ResolvedCall) -> Iterator[ChangedFile]:
             yield from edit.within
 
 
-def _command_index(file: ChangedFile, call: ResolvedCall) -> int | None:
+def _index_of_writing_command(file: ChangedFile, call: ResolvedCall) -> int | None:
     return min(file.place, len(call.commands) - 1) if file.place >= 0 and call.commands else None
 
 
@@ -222,7 +226,7 @@ def _reply_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Tar
         yield Target(rule, entry, call, "reply", text=call.reply)
 
 
-def _finish_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
+def _end_of_turn_targets(rule: Rule, entry: Entry, call: ResolvedCall) -> Iterator[Target]:
     for file in call.finished:
         target = Target(rule, entry, call, "finish", file=file)
         target.beside = call.finished
@@ -236,5 +240,5 @@ _BY_KIND = {
     "message": _message_targets,
     "tool": _tool_targets,
     "reply": _reply_targets,
-    "finish": _finish_targets,
+    "finish": _end_of_turn_targets,
 }

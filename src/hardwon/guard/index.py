@@ -36,15 +36,15 @@ class RuleIndex:
         """Returns the rules whose prefilter words are in the text, as `Rulebook.prefiltered` does."""
         if kind not in self._postings:
             return []
-        places = self._matching_indexes(kind, text)
+        places = self._indexes_of_rules_with_words(kind, text)
         if names is not None and places:
             places &= self._for_names(names)
         return [self.rules[at] for at in sorted(places)]
 
     def _indexes_for_file_names(self, names: str) -> set[int]:
-        return self._matching_indexes("tree", names)
+        return self._indexes_of_rules_with_words("tree", names)
 
-    def _matching_indexes(self, kind: str, text: str | None) -> set[int]:
+    def _indexes_of_rules_with_words(self, kind: str, text: str | None) -> set[int]:
         postings = self._postings[kind]
         words = postings if text is None else self._searches[kind].found(text)
         if not words:

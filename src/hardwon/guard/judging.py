@@ -135,10 +135,10 @@ def _rules_watching_edits(rules: Rules, edits: list[ChangedFile]) -> list[Rule]:
     if rules.has("content"):
         kept = [edit for edit in edits if not edit.deletes]
         is_lost = is_much or any(edit.lost_after and edit.is_recorded for edit in kept) or _has_truncated_file(kept)
-        found += rules.prefiltered("content", None if is_lost else _joined_text(kept, 1), names)
+        found += rules.prefiltered("content", None if is_lost else _joined_texts_of_edits(kept, 1), names)
     if rules.has("removed"):
         is_lost = is_much or names is None or any(one.lost_before or one.counts_before is not None for one in edits)
-        found += rules.prefiltered("removed", None if is_lost else _joined_text(edits, 0), names)
+        found += rules.prefiltered("removed", None if is_lost else _joined_texts_of_edits(edits, 0), names)
     if any(edit.is_excerpt for edit in edits):
         found += rules.prefiltered("excerpt", names)
     return found
@@ -148,5 +148,5 @@ def _has_truncated_file(edits: list[ChangedFile]) -> bool:
     return any(isinstance(text, TruncatedText) for edit in edits for text in edit.texts)
 
 
-def _joined_text(edits: list[ChangedFile], side: int) -> str:
+def _joined_texts_of_edits(edits: list[ChangedFile], side: int) -> str:
     return "\n".join(edit.texts[side] for edit in edits).casefold()

@@ -42,7 +42,7 @@ class LiveHistory(History):
     def gone(self, steps: list[tuple[str, list[str]]]) -> str:
         from hardwon.guard.requirements import impossible_step
 
-        return impossible_step(self._removed_names, steps)
+        return impossible_step(self._removed_paths_and_scripts, steps)
 
     def is_step_done(self, sort: str, values: list[str], counted: list[str], root: str) -> bool:
         if sort in ("read", "ran"):
@@ -91,7 +91,7 @@ class LiveHistory(History):
         before, after = file.texts
         if not file.whole or file.lost_after or file.source or (before == after and not file.is_new):
             return False
-        if self.conversation and checksum(after) in self._turn.hashes(file.path):
+        if self.conversation and checksum(after) in self._current_turn.hashes(file.path):
             return True
         return bool(after) and self._committed_text(file) == after
 
@@ -110,13 +110,13 @@ class LiveHistory(History):
 
     @cached_property
     def _changed_in_turn(self) -> list[ChangedFile]:
-        if self.conversation is None or self._turn.began != self.conversation.turn_began:
+        if self.conversation is None or self._current_turn.began != self.conversation.turn_began:
             return []
         from hardwon.base import git
         from hardwon.base.files import text_of
 
         blobs, files = git.BlobReader(self.workspace.root), []
-        for path in dict.fromkeys([*self._turn.edited.names(), *self._turn.baselines.names()]):
+        for path in dict.fromkeys([*self._current_turn.edited.names(), *self._current_turn.baselines.names()]):
             if (name := self.call.name(path)) and "\n" not in name:
                 before = blobs.reader(f"HEAD:./{name}")
                 files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
@@ -124,13 +124,13 @@ class LiveHistory(History):
         return skip_files_over_size_limit(files)
 
     @cached_property
-    def _removed_names(self) -> RemovedNames:
+    def _removed_paths_and_scripts(self) -> RemovedNames:
         from hardwon.base.commit_log import RemovedNames
 
         return RemovedNames(self.workspace.root, committed=True)  # or deleting a script would lift the rule
 
     @cached_property
-    def _turn(self) -> Turn:
+    def _current_turn(self) -> Turn:
         from hardwon.base.conversation import Turn
 
         return Turn.load(self.workspace, self.conversation.id if self.conversation else "")

@@ -30,7 +30,7 @@ def protection_question(workspace: Workspace, call: ResolvedCall) -> tuple[str, 
     real = cache(os.path.realpath)  # a wildcard can stand for thousands of edits
     hook_files = clients.hook_files() if call.edits else []
     for edit in call.edits:
-        if what := _protected_target(workspace, edit, real, hook_files):
+        if what := _describe_protected_path(workspace, edit, real, hook_files):
             return f"{_ASK}, and this call changes {what}: {workspace.relative(edit.path)}", False
     if not call.line or not may_disable_rules(call.prefilter_text):
         return "", False
@@ -70,7 +70,7 @@ def _is_hardwon(command: Command) -> bool:
     return program == "hardwon" or program.startswith(("hardwon.", "hardwon@")) or "which hardwon" in program
 
 
-def _protected_target(
+def _describe_protected_path(
     workspace: Workspace, edit: ChangedFile, real: Callable[[str], str], hook_files: list[str]
 ) -> str:
     def hits(path: str) -> bool:

@@ -60,7 +60,7 @@ class Requirements:
     def is_met(self, sort: str, values: list[str], counted: list[str]) -> bool:
         if not self.proofs.readable:
             raise OSError("the record of earlier runs cannot be read")
-        changed = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
+        changed = self._files_changed_since_state(self.proofs.values.get(step_key(sort, values, counted)), counted)
         if changed == []:
             return True
         self.files_that_outdated_run = changed or []
@@ -75,9 +75,9 @@ class Requirements:
 
         A run in some packages of the project proves nothing of a change in another.
         """
-        files = self.tree.object_ids(_counted_files(self.tree.status, counted))
+        files = self.tree.object_ids(_files_whose_edits_count(self.tree.status, counted))
         if packages:
-            earlier = self._changed_since(self.proofs.values.get(step_key(sort, values, counted)), counted)
+            earlier = self._files_changed_since_state(self.proofs.values.get(step_key(sort, values, counted)), counted)
             due = list(files) if earlier is None else earlier
             files |= {name: "untested" for name in due if all(self._is_in_other_package(name, one) for one in packages)}
         self.proofs.set(step_key(sort, values, counted), {"head": self.tree.head, "files": files})
@@ -94,37 +94,37 @@ class Requirements:
         self.proofs.save()
 
     def edited_since(self, counted: list[str], nanoseconds: int) -> bool:
-        paths = (os.path.join(self.tree.root, name) for name in _counted_files(self.tree.status, counted))
+        paths = (os.path.join(self.tree.root, name) for name in _files_whose_edits_count(self.tree.status, counted))
         return any(changed_at(path) >= nanoseconds for path in paths)
 
     def has_changed(self, paths: list[str]) -> bool:
         """Returns whether one of these paths changed: uncommitted, or committed since the upstream or the default
         branch.
         """
-        if _counted_files(self.tree.status, paths):
+        if _files_whose_edits_count(self.tree.status, paths):
             return True
         branch = self.tree.checkout.branch if self.tree.checkout else ""
         bases = ["@{upstream}", *(_DEFAULT_BRANCHES if branch not in _DEFAULT_BRANCHES else ())]
         ahead = next((names for base in bases if (names := self._files_changed_since(base)) is not None), None)
         # A push empties what is ahead, so the turn's own commits count too.
         return bool(
-            _counted_files(ahead or [], paths)
-            or _counted_files(self._committed_files(in_turn=ahead is not None), paths)
+            _files_whose_edits_count(ahead or [], paths)
+            or _files_whose_edits_count(self._files_committed_here(in_turn=ahead is not None), paths)
         )
 
     def _has_unpushed_changes(self, counted: list[str]) -> bool:
         """Returns whether a file that counts is changed, staged, committed in this conversation, or not pushed."""
-        found = _counted_files(self.tree.status, counted) or _counted_files(
-            self._committed_files(in_turn=False), counted
+        found = _files_whose_edits_count(self.tree.status, counted) or _files_whose_edits_count(
+            self._files_committed_here(in_turn=False), counted
         )
-        return bool(found or _counted_files(self._files_changed_since("@{upstream}") or [], counted))
+        return bool(found or _files_whose_edits_count(self._files_changed_since("@{upstream}") or [], counted))
 
     def _files_changed_since(self, base: str) -> list[str] | None:
         if not self.tree.head:
             return None
         return git.list_names(self.tree.root, "diff", "-z", "--name-only", "--relative", f"{base}...HEAD", "--")
 
-    def _committed_files(self, in_turn: bool) -> list[str]:
+    def _files_committed_here(self, in_turn: bool) -> list[str]:
         checkout, conversation = self.tree.checkout, self.conversation
         if checkout is None or conversation is None:
             return []
@@ -132,7 +132,7 @@ class Requirements:
         runs = reflog.local_commit_runs(reflog.moves_since(checkout, mark))
         return [name for run in runs for name in self.tree.committed_since(*run)]
 
-    def _changed_since(self, state: Any, counted: list[str]) -> list[str] | None:
+    def _files_changed_since_state(self, state: Any, counted: list[str]) -> list[str] | None:
         """Returns the files that differ from a state, or None if there is none. Staging or committing is no change."""
         tree = self.tree
         if not isinstance(state, dict):
@@ -141,7 +141,7 @@ class Requirements:
             committed = tree.committed_since(state["head"])
         except OSError:  # that commit is gone
             return None
-        names = _counted_files([*state["files"], *tree.status, *committed], counted)
+        names = _files_whose_edits_count([*state["files"], *tree.status, *committed], counted)
         reports = set(self.proofs.get("reports", list[str]()))
         names = [name for name in names if name not in reports and not self._is_live_log_file(name)]
         changed, now = [], tree.object_ids([name for name in names if name in tree.status or name in state["files"]])
@@ -201,7 +201,7 @@ def step_key(sort: str, values: list[str], counted: list[str]) -> str:
     return checksum(values[0], counted) if sort == "command" else checksum(sort, values, counted)
 
 
-def _counted_files(names: Iterable[str], paths: list[str]) -> list[str]:
+def _files_whose_edits_count(names: Iterable[str], paths: list[str]) -> list[str]:
     return [
         one
         for one in dict.fromkeys(names)
@@ -231,7 +231,7 @@ def packages_of_run(call: ResolvedCall, place: int) -> list[str]:
 
 
 def _package_folder(call: ResolvedCall, path: str) -> str:
-    """Returns a path from the root, up to the folder of its tests or its build."""
+    """Returns the package that holds a path, from the root: `packages/ui` for `packages/ui/tests/a.ts`."""
     parts = list(takewhile(lambda part: part not in _NO_PACKAGES, call.name(path).split("/")))
     size = next((at + 2 for at, part in enumerate(parts) if part in _PACKAGE_FOLDERS), len(parts))
     return "/".join(parts[:size])

@@ -92,7 +92,9 @@ def text_of_reachable_scripts(text: str, folder: str, root: str) -> str | None:
             break
         words.update("\n".join(found.values()).replace("$(MAKE)", "make").translate(_BREAKS).split())
     scripts = "\n".join(found.values())
-    if tools and any(_changes_folder(part.split()) for part in f"{text}\n{scripts}".replace("&", "\n").split("\n")):
+    if tools and any(
+        _may_run_in_other_folder(part.split()) for part in f"{text}\n{scripts}".replace("&", "\n").split("\n")
+    ):
         return None
     return prefilter.prefilter_text(scripts.replace("{{", " ").replace("}}", " "))
 
@@ -108,7 +110,7 @@ def scripts_mentioning(choices: list[list[list[str]]], root: str) -> list[str]:
     return found
 
 
-def _changes_folder(words: list[str]) -> bool:
+def _may_run_in_other_folder(words: list[str]) -> bool:
     names = {word.partition("=")[0].strip("(@") for word in words}
     is_starter = not names.isdisjoint((*prefilter.TASK_TOOLS, "$(MAKE", "cd", "pushd"))
     return is_starter and not names.isdisjoint(_MOVING)

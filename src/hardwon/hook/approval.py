@@ -57,7 +57,7 @@ def _fill_dialog(hook: HookContext, call: ResolvedCall, approving: list[OwnComma
                 found = _DESCRIBING.get(command.name, _preview_accept)(store, command)
                 parts += [one if isinstance(one, str) else _dialog_text(one, command) for one in found]
         except BadInput as error:
-            parts.append(_failure_text(error))
+            parts.append(_describe_expected_failure(error))
     parts += [f"The line also runs: hardwon {one_line(' '.join([one.name, *one.arguments]))}" for one in others]
     text = "\n\n".join(parts)
     if len(text.encode(errors="replace")) < hook.room:
@@ -124,7 +124,7 @@ def _preview_accept(store: Store, command: OwnCommand) -> list[_DialogContent | 
             if not number or proposals.get(store, number):
                 raise _CannotShow(f"give the number of a proposal that waits ({error.message}).") from None
             proposals.reserve_id(store, number)  # or a draft queued while the dialog is open could get this yes
-            found.append(_failure_text(error))
+            found.append(_describe_expected_failure(error))
             continue
         rule = reviewing.draft_of(store, proposal).rule
         if level := _parse_options(command).get("enforce"):
@@ -157,5 +157,5 @@ def _dialog_text(shown: _DialogContent, command: OwnCommand) -> str:
     return "\n\n".join(filter(None, [heading, draft.text, "\n".join(shown.source), "\n".join(proof)]))
 
 
-def _failure_text(error: BadInput) -> str:
+def _describe_expected_failure(error: BadInput) -> str:
     return f"As it stands it will fail: {one_line(error.message, 300)}"

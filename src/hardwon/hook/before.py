@@ -59,7 +59,7 @@ def handle(hook: HookContext) -> None:
         hook.attempt(_store_spool)
     if not hook.reply.decision:
         calls_by_book = dict(views)
-        hook.attempt(lambda _: hook.show(lambda book: _score_advice(book, calls_by_book[book]), "action"))
+        hook.attempt(lambda _: hook.show(lambda book: _score_advice_for_call(book, calls_by_book[book]), "action"))
 
 
 def _run_guard(hook: HookContext, views: Views, rules: list[list[Rule]], commits_unseen: bool) -> list[Match]:
@@ -116,7 +116,7 @@ def _store_spool(hook: HookContext) -> None:
     opening.try_open(hook.workspace)
 
 
-def _score_advice(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
+def _score_advice_for_call(book: Rulebook, call: ResolvedCall) -> dict[str, float]:
     names = [name for edit in call.edits for name in edit.names]
     # Finding what a shell line reads means parsing it, which only a scope that it may reach is worth.
     moves = book.has("scope") and "cd " in call.line

@@ -132,13 +132,13 @@ class HookContext:
         """Records the call: before it runs, with no result unless it is denied, and again after it."""
         action = self.event.action
         key = calls.call_identity(action) if action and not action.id else ""
-        keeps_input = bool(action and action.input and self._names_tool(action.tools))
+        keeps_input = bool(action and action.input and self._has_rule_for_tool(action.tools))
         repeat = self.conversation.runs[key]
         self.entries += calls.call_entries(self.event, self.workspace.root, result, call, repeat, keeps_input)
         if key and result:
             self.conversation.runs[key] += 1
 
-    def _names_tool(self, names: list[str]) -> bool:
+    def _has_rule_for_tool(self, names: list[str]) -> bool:
         rules = [rule for book in self.scopes.chain() for rule in book.prefiltered("tool", "\n".join(names).casefold())]
         if not rules:
             return False
@@ -199,13 +199,15 @@ def _show_rules(hook: HookContext, scores: list[tuple[Rulebook, dict[str, float]
             budget, room, known = book.config.budget, max(hook.room, 1), _loaded_instructions(hook)
             # A rule whose line the agent has is shown only when the agent reaches its scope.
             unwanted = [slug for slug in scored if via != "action" or scored[slug] < recall.ALWAYS]
-            quoted = _already_quoted(book, known, unwanted + [row[0] for row in titles]) if known else set()
+            quoted = (
+                _rules_already_in_instructions(book, known, unwanted + [row[0] for row in titles]) if known else set()
+            )
             scored = {slug: score for slug, score in scored.items() if slug not in quoted}
             titles = [row for row in titles if row[0] not in quoted]
             _add_to_reply(hook, book, recall.choose(book, scored, budget, hook.agents, room, known, titles), via)
 
 
-def _already_quoted(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
+def _rules_already_in_instructions(book: Rulebook, known: KnownText, slugs: list[str]) -> set[str]:
     root = book.workspace.root
     return {slug for slug, source, quote in book.quotes(slugs) if known.has_quote(f"{root}/{source}", quote)}
 

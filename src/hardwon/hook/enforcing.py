@@ -48,14 +48,14 @@ def enforce(hook: HookContext, views: Views, verdict: Verdict) -> None:
     decision = verdict.decision
     told = [match for match in verdict.matches if decision != "warn" or _should_tell_again(hook, match)]
     if decision == "warn":
-        hook.tell(_reply_text(hook, decision, told) if told else "")
+        hook.tell(_format_verdict_for_agent(hook, decision, told) if told else "")
     elif decision != "none":
         hook.reply.decision = "ask" if decision == "ask" else "deny"
-        hook.reply.reason = _reply_text(hook, decision, told, verdict)
+        hook.reply.reason = _format_verdict_for_agent(hook, decision, told, verdict)
     hook.attempt(lambda _: _record_outcome(hook, views, verdict, told, excused))
     if decision == "ask" and hook.client.CAN_ASK:
         # The dialog's text does not reach the model.
-        hook.tell(_reply_text(hook, Verdict(told).decision, told) if told else "")
+        hook.tell(_format_verdict_for_agent(hook, Verdict(told).decision, told) if told else "")
     elif decision == "ask" and not verdict.question:
         hook.conversation.refused = [*hook.conversation.refused, calls.exact_call_key(call.action)]
     if verdict.is_own_command and decision == "ask":
@@ -125,7 +125,9 @@ def _should_tell_again(hook: HookContext, match: Match) -> bool:
     return not told or told[0] != hook.agent.context or abs(clock.now() - told[1]) > LONG_GAP
 
 
-def _reply_text(hook: HookContext, decision: str, matches: list[Match], verdict: Verdict | None = None) -> str:
+def _format_verdict_for_agent(
+    hook: HookContext, decision: str, matches: list[Match], verdict: Verdict | None = None
+) -> str:
     question = verdict.question if verdict else ""
     stopping = [match for match in matches if match.enforce in ("deny", "ask")]
     way_out = ""

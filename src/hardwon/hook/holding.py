@@ -50,7 +50,7 @@ def hold_turn(hook: HookContext, verdict: Verdict) -> None:
         hook.conversation.fired = match.rule.slug
         if match.enforce != "remind":
             kind = "stopped" if match in holding else "warning"
-            data = {"matchers": matchers_checksum(match.rule), **_firing_subject(match)}
+            data = {"matchers": matchers_checksum(match.rule), **_describe_what_fired(match)}
             hook.record(kind, match.rule, match.root, problem=_describe_breach(match), data=data)
     enforcing.record_stopped_acts(hook, holding)
 
@@ -63,7 +63,7 @@ def _breach_key(match: Match) -> str:
     )
 
 
-def _firing_subject(match: Match) -> dict[str, object]:
+def _describe_what_fired(match: Match) -> dict[str, object]:
     """Returns what the rule fired on, for marking the firing as wrong."""
     return {"reply": True} if match.kind == "reply" else {"finished": redact(match.path)}
 

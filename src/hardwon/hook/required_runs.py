@@ -59,7 +59,7 @@ def _note_success(
     if place is None or (root := call.root_at(place)) is None:
         return
     failed = hook.conversation.failed[name := checksum(pattern, root)]
-    if failed and requirements.is_narrower(_redacted_selection(call, place), failed[1:]):
+    if failed and requirements.is_narrower(_redacted_test_selection(call, place), failed[1:]):
         text = f"{MARK} `{failed[0]}` failed earlier. A narrower run does not make up for that: it must pass as it was."
         hook.tell(text if text not in hook.reply.context else "")
         return
@@ -85,12 +85,15 @@ def _note_failure(
     proofs = requirements.successful_runs_store(workspace, root)
     proofs.set(requirements.step_key("command", [pattern], counted), None)
     proofs.save()
-    earlier, selection = hook.conversation.failed[name := checksum(pattern, root)], _redacted_selection(call, place)
+    earlier, selection = (
+        hook.conversation.failed[name := checksum(pattern, root)],
+        _redacted_test_selection(call, place),
+    )
     if not (earlier and requirements.is_narrower(selection, earlier[1:])):
         hook.conversation.failed[name] = [redact(" ".join(call.commands[place].words))[:200], *selection]
 
 
-def _redacted_selection(call: ResolvedCall, place: int) -> list[str]:
+def _redacted_test_selection(call: ResolvedCall, place: int) -> list[str]:
     """Returns the arguments that narrow a run, redacted.
 
     By itself, the value of `--password` does not look like a secret, so each word is judged in its command.

@@ -49,7 +49,7 @@ def _show_notes_and_news(hook: HookContext, with_news: bool) -> None:
             hook.agent.notes_shown = hook.agent.context
             hook.tell(_notes_text(store, min(NOTES_BYTES, hook.room)))
         if with_news:
-            _report_news(hook, store)
+            _report_news_to_person(hook, store)
 
     try:
         opening.try_open(hook.workspace, consult)
@@ -92,7 +92,7 @@ def _report_stale_rules(hook: HookContext, store: Store) -> None:
         marks.put(store, mark, stamp)
 
 
-def _report_news(hook: HookContext, store: Store) -> None:
+def _report_news_to_person(hook: HookContext, store: Store) -> None:
     if store.writable:
         _report_repeats(hook, store)
         _report_stale_rules(hook, store)

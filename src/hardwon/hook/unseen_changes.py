@@ -43,10 +43,15 @@ def before_commit(hook: HookContext, call: ResolvedCall, verdict: Verdict) -> No
             (snapshots := Snapshots(hook.scopes, top, other)).take(call.worktree(top.root))
             found.matches += _judge_unseen_changes(hook, snapshots).matches
         due = [
-            match for match in found.matches if match.enforce in ("deny", "ask") and not turn.held[_change_key(match)]
+            match
+            for match in found.matches
+            if match.enforce in ("deny", "ask") and not turn.held[_key_for_match_and_time(match)]
         ]
         for match in due:
-            match.enforce, turn.held[_change_key(match)] = "deny", True  # the agent, not the person, can put it right
+            match.enforce, turn.held[_key_for_match_and_time(match)] = (
+                "deny",
+                True,
+            )  # the agent, not the person, can put it right
         verdict.unknown += found.unjudged
         if turn.memory.save():
             verdict.matches += due
@@ -86,7 +91,11 @@ def _judge_unseen_changes(hook: HookContext, snapshots: Snapshots) -> Verdict:
         call.edits, call.is_afterwards, call.worktrees[snapshots.top.root] = files, True, snapshots.trees[0]
         verdict = verdict.joined(judge_by_rules(book, call, hook.agents))
     passed = turn.passed.names()
-    found = [one for one in verdict.matches if not any(f"{_match_key(one)}/".startswith(f"{key}/") for key in passed)]
+    found = [
+        one
+        for one in verdict.matches
+        if not any(f"{_key_for_rule_and_path(one)}/".startswith(f"{key}/") for key in passed)
+    ]
     others = turn.others(turn.began) if found else []
     found = [one for one in found if not any(other.is_unchanged_since_judged(_absolute_path(one)) for other in others)]
     for match in found:
@@ -103,11 +112,11 @@ def _absolute_path(match: Match) -> str:
     return os.path.join(match.root, match.path)
 
 
-def _change_key(match: Match) -> str:
-    return f"{_match_key(match)} {match.changed_at}"
+def _key_for_match_and_time(match: Match) -> str:
+    return f"{_key_for_rule_and_path(match)} {match.changed_at}"
 
 
-def _match_key(match: Match) -> str:
+def _key_for_rule_and_path(match: Match) -> str:
     return f"{match.rule.slug} {_absolute_path(match)}"
 
 
@@ -163,7 +172,9 @@ def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[s
         return
     by_name = {file.names[0]: file for file in gone}
     alike = {
-        key: file for file in gone for key in (os.path.basename(file.path), _earlier_hash(file, states[file.path]))
+        key: file
+        for file in gone
+        for key in (os.path.basename(file.path), _hash_before_change(file, states[file.path]))
     }
     for file in new:
         old = by_name.get(snapshots.trees[0].renamed_from.get(file.names[0], ""))
@@ -173,5 +184,5 @@ def _find_renames(snapshots: Snapshots, files: list[ChangedFile], states: dict[s
             file.texts = old.texts[0], file.texts[1]
 
 
-def _earlier_hash(file: ChangedFile, state: Json) -> str:
+def _hash_before_change(file: ChangedFile, state: Json) -> str:
     return str(state.get("hash") or checksum(file.texts[0]))

@@ -152,7 +152,7 @@ def _fetch_page(root: str, host: list[str], query: str) -> tuple[list[dict[str, 
     status, *fields = head.split("\n")
     headers = {name.lower(): value.strip() for name, _, value in (field.partition(":") for field in fields)}
     if done.returncode:
-        raise _gh_error(done, "".join(status.split()[1:2]), headers)
+        raise _error_from_gh_failure(done, "".join(status.split()[1:2]), headers)
     try:
         page = [dict(one) for one in json.loads(body)]
     except (ValueError, TypeError):
@@ -161,7 +161,7 @@ def _fetch_page(root: str, host: list[str], query: str) -> tuple[list[dict[str, 
     return page, urlsplit(following[1]).query if following else ""
 
 
-def _gh_error(done: subprocess.CompletedProcess[str], status: str, headers: dict[str, str]) -> BadInput:
+def _error_from_gh_failure(done: subprocess.CompletedProcess[str], status: str, headers: dict[str, str]) -> BadInput:
     said = one_line(redact(done.stderr.removeprefix("gh: ")), 200)
     is_used_up, wait = headers.get("x-ratelimit-remaining") == "0", headers.get("retry-after", "")
     if status == "429" or (status == "403" and (is_used_up or wait or "rate limit" in said.lower())):

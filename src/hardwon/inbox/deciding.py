@@ -110,10 +110,10 @@ def decide_items(store: Store, action: str, wanted: IdList) -> BulkResult:
 
 def _dismiss(store: Store, item: Item) -> None:
     items.dismiss(store, item)
-    decisions.add(store.workspace, _shared_decisions(store, item))
+    decisions.add(store.workspace, _decisions_to_commit(store, item))
 
 
-def _shared_decisions(store: Store, item: Item) -> dict[str, str]:
+def _decisions_to_commit(store: Store, item: Item) -> dict[str, str]:
     return (
         decisions.decisions_for_evidence(store.workspace, item.quotes) if item.kind in ("instruction", "review") else {}
     )
@@ -131,7 +131,7 @@ def _reopen_item(store: Store, number: int) -> None:
         if made:
             queueing.delete(store, made)
         items.set_status(store, item, "pending")
-        decisions.remove(store.workspace, _shared_decisions(store, item))
+        decisions.remove(store.workspace, _decisions_to_commit(store, item))
 
 
 def _proposal_ids(store: Store, status: str) -> list[int]:

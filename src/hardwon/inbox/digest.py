@@ -59,7 +59,7 @@ def fit_to_tokens(messages: list[Said], limit: int, render: Callable[[Entry], st
     return (
         found
         if len(found) == len(messages)
-        else _entries_within_token_limit(filter(_says_something, messages), limit, render)
+        else _entries_within_token_limit(filter(_has_subject_terms, messages), limit, render)
     )
 
 
@@ -87,7 +87,7 @@ def _entries_within_token_limit(messages: Iterable[Said], limit: int, render: Ca
     return found
 
 
-def _says_something(message: Said) -> bool:
+def _has_subject_terms(message: Said) -> bool:
     return bool(grouping.subject_terms(message.text))
 
 

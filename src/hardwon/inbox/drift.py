@@ -71,7 +71,7 @@ def find(root: str, rules: Sequence[Rule], lines: Lines | None = None) -> list[D
 
 def named_paths(rule: Rule) -> dict[str, bool]:
     """Returns the files and folders that a rule expects to be there, each with whether any folder may hold it."""
-    wanted = [glob for entry in rule.entries if _expects_paths(entry) for glob in entry.values("paths")]
+    wanted = [glob for entry in rule.entries if _needs_paths_to_exist(entry) for glob in entry.values("paths")]
     listed = [*wanted, *rule.scope, *(f"/{glob.lstrip('/')}" for glob in rule.values("folder") if glob[0] not in "!.")]
     choices = [one for glob in listed if glob[0] != "!" for one in globs.expand_braces(glob)]
     found = {path_named_by_glob(glob): "/" not in glob.rstrip("/") for glob in choices}
@@ -80,7 +80,7 @@ def named_paths(rule: Rule) -> dict[str, bool]:
     return {path: is_anywhere for path, is_anywhere in found.items() if path}
 
 
-def _expects_paths(entry: Entry) -> bool:
+def _needs_paths_to_exist(entry: Entry) -> bool:
     """Returns whether an entry is stale once its paths are gone.
 
     A ban on creating, committing or reading a file is not, since that file is meant to be absent.

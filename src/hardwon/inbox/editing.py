@@ -50,7 +50,7 @@ def change_from_options(store: Store, slug: str, options: Mapping[str, Sequence[
         name: teaching.field_value(store, name, options[name]) for name in teaching.FIELDS if options.get(name)
     }
     for name in options.get("unset", ()):
-        given[_resolve_field(rule, name, given)] = None
+        given[_validate_field_to_unset(rule, name, given)] = None
     adds = bool(options.get("add"))
     if given.get("match"):
         entries = rule.match or [entry.fields for entry in rule.entries]
@@ -71,7 +71,7 @@ def change_from_options(store: Store, slug: str, options: Mapping[str, Sequence[
     return Change(changed, title, body)
 
 
-def _resolve_field(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
+def _validate_field_to_unset(rule: Rule, name: str, given: Mapping[str, Any]) -> str:
     present = [*rule.fields, *(key for entry in rule.match for key in entry if key in ENTRY_FIELDS)]
     found = name if name in present else name.strip().lower()
     if found not in (*present, *RULE_FIELDS):

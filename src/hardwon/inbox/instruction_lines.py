@@ -163,7 +163,7 @@ def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) ->
     `folder` is the file's own, from which its paths may start too.
     """
     paths, found = [], []
-    for line, text, words, is_path in _mentions(without_sync_block_and_front_matter(markdown)):
+    for line, text, words, is_path in _find_paths_and_commands(without_sync_block_and_front_matter(markdown)):
         if _KNOWN_TO_BE_GONE.search(text):
             continue
         if not is_path and (what := leftovers.describe_removed_task(words)):
@@ -185,7 +185,7 @@ def _find_stale_mentions(markdown: str, folder: str, leftovers: RemovedNames) ->
     return sorted({(one.line, one.what): one for one in found}.values(), key=lambda one: one.line)
 
 
-def _mentions(markdown: str) -> Iterator[tuple[int, str, list[str], bool]]:
+def _find_paths_and_commands(markdown: str) -> Iterator[tuple[int, str, list[str], bool]]:
     """Yields each path or command that the Markdown mentions: its line number, line text, words, and whether it is a
     path.
     """

@@ -94,7 +94,7 @@ def refresh_items(store: Store) -> list[dict[str, object]]:
 def refresh_documents(store: Store) -> list[dict[str, object]]:
     learned = LearnResult()
     if store.writable:
-        _read_documents(store, _own_documents(store.workspace), learned, is_alone=False)
+        _read_documents(store, _project_documents(store.workspace), learned, is_alone=False)
         following.propose_changes(store)
         following.close_decided_items(store)
     return learned.skipped
@@ -109,10 +109,10 @@ def own_transcripts(workspace: Workspace) -> list[File]:
 
 def _project_sources(workspace: Workspace) -> list[File]:
     daily = [(path, _LOG) for path in daily_logs.list_all(Path(workspace.root))]
-    return [*own_transcripts(workspace), *_own_documents(workspace), *daily]
+    return [*own_transcripts(workspace), *_project_documents(workspace), *daily]
 
 
-def _own_documents(workspace: Workspace) -> list[File]:
+def _project_documents(workspace: Workspace) -> list[File]:
     found = [(path, _INSTRUCTIONS) for path in instruction_files.find(Path(workspace.root))]
     kept = [
         *transcripts.find_notes([Path(root) for root in workspace.worktrees()]),
@@ -137,7 +137,7 @@ def _read_documents(store: Store, found: list[File], learned: LearnResult, is_al
 def _source_files_at(path: Path) -> list[File]:
     if path.is_dir():
         inside = [one for one in _files_below(path) if one.is_file()]
-        found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of(one))]
+        found = [(one, name) for one in inside if one.suffix in _TRANSCRIPTS and (name := _client_of_transcript(one))]
         found += [(one, _INSTRUCTIONS) for one in inside if instruction_files.is_instruction_file(one)]
         near = [one for one in inside if one.parent == path or {daily_logs.FOLDER, learnings.FOLDER} & {*one.parts}]
         found += [(one, _LOG) for one in near if daily_logs.is_log(one) and not learnings.is_note(one)]
@@ -150,7 +150,7 @@ def _source_files_at(path: Path) -> list[File]:
         return [(path, _NOTE if _is_note(path) else _LOG if daily_logs.is_log(path) else _INSTRUCTIONS)]
     if is_comments_file(path):
         return [(path, _COMMENTS)]
-    if client := _client_of(path):
+    if client := _client_of_transcript(path):
         return [(path, client)]
     if not path.stat().st_size:
         return []
@@ -174,6 +174,6 @@ def _is_note(path: Path) -> bool:
         return False
 
 
-def _client_of(path: Path) -> str:
+def _client_of_transcript(path: Path) -> str:
     readers = ((name, clients.transcripts(name)) for name in clients.NAMES)
     return next((name for name, reader in readers if reader and reader.recognises(path)), "")

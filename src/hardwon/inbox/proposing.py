@@ -49,7 +49,7 @@ def propose(
     linked = [with_sources(store, draft, latest) for draft in drafts]
     found = Inbox(store).submit(linked, dry_run=dry_run or not store.writable, all_or_none=not keep_going)
     if not (dry_run or store.writable) and (keep_going or all(one.proof.ok for one in found)):
-        texts = [_storable_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
+        texts = [_draft_as_file_text(draft) for draft, one in zip(drafts, found, strict=True) if one.proof.ok]
         given = {"texts": texts, "amend": amend, "items": list(item_ids), "conversation": latest}
         spool.leave_in_outbox(store.workspace, "propose", [given])
         found = [replace(one, status="outbox") if one.status == "proven" else one for one in found]
@@ -119,7 +119,7 @@ def _parse_drafts(store: Store, files: Sequence[File], amend: str, item_ids: Seq
     ]
 
 
-def _storable_text(draft: Draft) -> str:
+def _draft_as_file_text(draft: Draft) -> str:
     """Returns a file that gives the same draft, fit to be stored."""
     rule = storable_rule(draft)
     if draft.amends:
@@ -178,7 +178,9 @@ def parse_with_citations(
     draft = Draft.parse(text, name, list(listed), amends or next(iter(complained), None))
     known = {f"item:{item.id}" for item in listed} | {f"message:{one.id}" for one in messages}
     known |= {f"comment:{one.id}" for one in reviewed}
-    problems = [f"{name}:{line}: because: {_unknown_citation(one)}" for one in because[:MAX_CITED] if one not in known]
+    problems = [
+        f"{name}:{line}: because: {_describe_unknown_citation(one)}" for one in because[:MAX_CITED] if one not in known
+    ]
     if len(because) > MAX_CITED:
         problems = [f"{name}:{line}: because: cite at most {MAX_CITED}"]
     quotes = [*(one.quote for one in messages), *(one.quote for one in reviewed)]
@@ -203,7 +205,7 @@ def _citation_text(value: Any) -> str:
     return " ".join(map(_citation_text, value)) if isinstance(value, list) else str(value or "")
 
 
-def _unknown_citation(name: str) -> str:
+def _describe_unknown_citation(name: str) -> str:
     if not (found := _ID.fullmatch(name)):
         return f"{one_line(name, 40)!r} is no id, such as item:3 or message:12"
     if found[1] == "item":

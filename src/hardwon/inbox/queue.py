@@ -79,7 +79,7 @@ class Inbox:
         new = [draft for draft in drafts if not self._is_in_force(draft)]
         proofs = dict(zip(map(id, new), prove(self.store, new, latest, self.known) if new else [], strict=True))
         found = [
-            SubmitResult(proof, _status(proof))
+            SubmitResult(proof, _status_for_proof(proof))
             if (proof := proofs.get(id(draft)))
             else SubmitResult(Proof(draft), "known")
             for draft in drafts
@@ -90,14 +90,16 @@ class Inbox:
             beside()
             for one in found:
                 if one.status == "proven":
-                    one.status, one.proposal = self._queue(one.proof)
+                    one.status, one.proposal = self._queue_proven_draft(one.proof)
                 self._close_answered_items(one)
         return found
 
     def _add_quotes(self, drafts: Sequence[Draft]) -> None:
         """Sets the `quote` of each draft that comes from a line of a tracked instruction file."""
         cited = [
-            (draft, line) for draft in drafts if not (draft.amends or draft.personal) and (line := _source_line(draft))
+            (draft, line)
+            for draft in drafts
+            if not (draft.amends or draft.personal) and (line := _instruction_line_of(draft))
         ]
         tracked = instruction_files.tracked_lines(self.store.workspace.root, (file for _, (file, _) in cited))
         for draft, (file, quote) in cited:
@@ -107,7 +109,7 @@ class Inbox:
         is_new = draft.was_drafted_unasked and not draft.amends and draft.origin not in _RENEWABLE
         return is_new and self.known.in_force(draft.rule) is not None
 
-    def _queue(self, proof: Proof) -> tuple[str, Proposal | None]:
+    def _queue_proven_draft(self, proof: Proof) -> tuple[str, Proposal | None]:
         draft, new = proof.draft, _new_proposal(proof.draft)
         # An import keeps its place beside a rule that it repeats, for the person to choose.
         alike = (
@@ -184,7 +186,7 @@ def storable_rule(draft: Draft) -> Rule:
     return rule.with_fields(examples={side: cases for side, cases in kept.items() if cases})
 
 
-def _source_line(draft: Draft) -> tuple[str, str] | None:
+def _instruction_line_of(draft: Draft) -> tuple[str, str] | None:
     """Returns the file and the text of the first instruction that a draft comes from."""
     found = [(item.file, item.quote) for item in draft.items if item.kind == "instruction"]
     if draft.origin == "instructions":
@@ -192,7 +194,7 @@ def _source_line(draft: Draft) -> tuple[str, str] | None:
     return next(iter(found), None)
 
 
-def _status(proof: Proof) -> str:
+def _status_for_proof(proof: Proof) -> str:
     if not proof.ok:
         return "unproven"
     if proof.draft.amends and not proof.draft.changes and proof.draft.origin not in ("import", "retirement"):

@@ -133,7 +133,7 @@ def draft_of(store: Store, proposal: Proposal, edited: Rule | None = None) -> Dr
 
 
 def pending_proposal(store: Store, name: str | int) -> Proposal:
-    proposal = _find(store, name)
+    proposal = _find_proposal(store, name)
     if proposal.status != "pending":
         raise BadInput("already_decided", f"proposal {proposal.id} was already {proposal.status}")
     return proposal
@@ -207,7 +207,7 @@ def reject(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
 def undo(store: Store, name: str | int, dry_run: bool = False) -> Proposal:
     """Puts a decided proposal back in the inbox. What accepting it did to the rules is reversed."""
     with file_transaction.transaction(store, dry_run) as changing:
-        proposal = _find(store, name)
+        proposal = _find_proposal(store, name)
         if proposal.status == "pending":
             raise BadInput("not_rejected", f"proposal {proposal.id} was not decided; it still waits")
         shared = decisions.decisions_for_proposal(store.workspace, proposal, proposal.status == "accepted")
@@ -281,7 +281,7 @@ def _parse_id(name: str | int) -> int:
     return int(text) if text.isdecimal() and len(text) < 18 else 0
 
 
-def _find(store: Store, name: str | int) -> Proposal:
+def _find_proposal(store: Store, name: str | int) -> Proposal:
     number = _parse_id(name)
     proposal = proposals.get(store, number)
     if proposal is None and proposals.was_replaced(store, number):

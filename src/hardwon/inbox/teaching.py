@@ -113,7 +113,7 @@ def _prove_taught(
     elif any(FIELDS[name].kinds for name in chosen):
         kept = {name: value for name, value in kept.items() if name != "examples"}
     rule = Rule(
-        rule.slug, rule.title, rule.body, fields.to_short_form(_with_options(kept | {"source": "taught"}, chosen))
+        rule.slug, rule.title, rule.body, fields.to_short_form(_apply_options(kept | {"source": "taught"}, chosen))
     )
     rule = with_call_example(
         rule, [past.action for past in backtests.run(store, [rule], latest or backtests.LATEST_CALLS)[0].samples]
@@ -205,7 +205,7 @@ def field_value(store: Store, name: str, texts: Sequence[str]) -> Any:
     return list(texts) if shape in LIST_SHAPES else texts[-1]
 
 
-def _with_options(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+def _apply_options(drafted: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
     """Adds the person's options to the drafted fields.
 
     Beside `match`, a limit such as `branches` goes into each entry that can have it.

@@ -121,7 +121,7 @@ def gather_facts(store: Store) -> AuditFacts:
         lately=lately,
         categories=outcomes.by_category(store, categories_since, today, RECORDED),
         rules=book.all(),
-        confident_rules=_confident_rules(store),
+        confident_rules=_count_confident_rules(store),
         lessons=Counter(outcomes.lessons_by_status(store)),
         promotable_lessons=sum(not one["queued"] for one in patterns.promotion_candidates(store)),
         proposals=sum(count for status, (count, _) in proposals.items() if status != "latent"),
@@ -137,7 +137,7 @@ def gather_facts(store: Store) -> AuditFacts:
     )
 
 
-def _confident_rules(store: Store) -> int:
+def _count_confident_rules(store: Store) -> int:
     found = outcomes.list_all(store)
     confidences = (outcomes.rule_confidence(store, rule, found[f"rule:{rule.slug}"]) for rule in store.rulebook.all())
     return sum(one >= STALE_BELOW for one in confidences)

@@ -33,7 +33,7 @@ def extract_from_daily_log(store: Store, typed_date: str = "yesterday") -> dict[
             if len(paths) == 1:
                 raise
             skipped.append({"file": workspace.relative(path), "line": 0, "reason": str(error)})
-    captured = _already_captured(store, day, {passage.said for _, passage in found})
+    captured = _texts_already_recorded(store, day, {passage.said for _, passage in found})
     new = [(name, one) for name, one in found if one.said not in captured]
     return {
         "date": day.isoformat(),
@@ -44,7 +44,7 @@ def extract_from_daily_log(store: Store, typed_date: str = "yesterday") -> dict[
     }
 
 
-def _already_captured(store: Store, day: date, texts: set[str]) -> set[str]:
+def _texts_already_recorded(store: Store, day: date, texts: set[str]) -> set[str]:
     wanted = {text: terms for text in texts if (terms := terms_in(text))}
     holders: dict[str, list[str]] = {}
     for text, terms in wanted.items():

@@ -64,7 +64,7 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
     feature = _get_or_create(store, slug)
     with distillation_lock(store, feature.slug) as had:
         if not had:
-            return _close_result(feature, verdict, distillation_report("in_progress", _BUSY))
+            return _result_of_closing(feature, verdict, distillation_report("in_progress", _BUSY))
         with store.transaction():
             feature = _get_or_create(store, slug)
             again = feature.status == STATUSES[verdict]
@@ -80,7 +80,7 @@ def close(store: Store, slug: str, verdict: str, *, distill: bool = True, backgr
         else:
             reason = "`distill` is off in the config" if distill else "--no-distill"
             result = skip_distillation(store, feature, reason, for_good=False)
-    return _close_result(feature, verdict, result)
+    return _result_of_closing(feature, verdict, result)
 
 
 def close_merged(store: Store) -> list[str]:
@@ -106,7 +106,7 @@ def catch_up(store: Store, slug: str = "") -> list[dict[str, Any]]:
                 result = skip_distillation(store, feature, reason, for_good=True)
             else:
                 result = run_distillation(store, feature)
-        results.append(_close_result(feature, "PASS", result))
+        results.append(_result_of_closing(feature, "PASS", result))
     return results
 
 
@@ -157,7 +157,7 @@ def _require_passed(store: Store, slug: str) -> Feature:
     return feature
 
 
-def _close_result(feature: Feature, verdict: str, result: dict[str, Any]) -> dict[str, Any]:
+def _result_of_closing(feature: Feature, verdict: str, result: dict[str, Any]) -> dict[str, Any]:
     return {"slug": feature.slug, "verdict": verdict, "status": feature.status, "distillation": result}
 
 
@@ -184,7 +184,7 @@ def run_distillation(store: Store, feature: Feature, background: bool = False) -
     with store.transaction():
         history.close(store, target, "interrupted")
         history.add(store, target, RAN, "", feature.slug)
-    problem = _distil(store, promotion, pairs)
+    problem = _promote_and_find_merges(store, promotion, pairs)
     result = distillation_report(
         "failed" if problem else "complete", problem, promotion, pairs, time.monotonic() - started
     )
@@ -244,7 +244,7 @@ def distillation_report(
     }
 
 
-def _distil(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
+def _promote_and_find_merges(store: Store, promotion: Promotion, pairs: list[dict[str, Any]]) -> str:
     """Promotes lessons and finds merge candidates. Returns an error message, or an empty string."""
     limit, promoted = store.config.distill_timeout_ms, False
     try:

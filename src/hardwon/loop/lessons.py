@@ -59,24 +59,24 @@ def validate_lesson(lesson: Lesson) -> Lesson:
     kind = lesson.type.strip().lower() or "process"
     if kind not in LESSON_TYPES:
         raise BadInput("invalid_type", f"the type is {lesson.type!r}, but must be one of {', '.join(LESSON_TYPES)}")
-    tags = [tag for tag in dict.fromkeys(_clean(tag).lower() for tag in lesson.tags) if tag]
+    tags = [tag for tag in dict.fromkeys(_clean_text(tag).lower() for tag in lesson.tags) if tag]
     if len(tags) > MAX_TAGS or any(len(tag) > LIMITS["category"] for tag in tags):
         raise BadInput("too_long", f"a lesson may have {MAX_TAGS} tags of {LIMITS['category']} characters")
     return replace(
         lesson,
-        title=" ".join(_clean(lesson.title).split()),
+        title=" ".join(_clean_text(lesson.title).split()),
         type=kind,
-        category=_clean(lesson.category).lower(),
-        evidence=_clean(lesson.evidence),
+        category=_clean_text(lesson.category).lower(),
+        evidence=_clean_text(lesson.evidence),
         tags=tags,
-        feature=_clean(lesson.feature),
+        feature=_clean_text(lesson.feature),
         draft=fields.validate_fields(lesson.draft),
     )
 
 
 def find(store: Store, name: str) -> Lesson:
     """Returns the lesson with this id, or the one that it was merged into. Raises BadInput."""
-    return _merge_target(store, lookup.find(store, name, "lesson").name)
+    return _lesson_merged_into(store, lookup.find(store, name, "lesson").name)
 
 
 def find_duplicate(store: Store, title: str) -> Lesson | None:
@@ -84,7 +84,7 @@ def find_duplicate(store: Store, title: str) -> Lesson | None:
     alike = [
         name for name, other in search.similar_lessons(store, title).items() if similarity.say_the_same(title, other)
     ]
-    found = [_merge_target(store, name) for name in alike]
+    found = [_lesson_merged_into(store, name) for name in alike]
     return min(found, key=lambda one: (one.status == "archived", one.title != title, one.created_at), default=None)
 
 
@@ -92,12 +92,12 @@ def joined_evidence(first: str, second: str) -> str:
     return first if second in first else f"{first}\n{second}".strip()
 
 
-def _merge_target(store: Store, name: str) -> Lesson:
+def _lesson_merged_into(store: Store, name: str) -> Lesson:
     lesson = lessons.get(store, name)
     assert lesson
     moves = history.entries(store, lesson.target) if lesson.status == "merged" else []
     into = [entry["data"]["into"] for entry in moves if "into" in entry["data"]]
-    return _merge_target(store, into[-1].removeprefix("lesson:")) if into else lesson
+    return _lesson_merged_into(store, into[-1].removeprefix("lesson:")) if into else lesson
 
 
 def _merge_duplicate_lesson(store: Store, known: Lesson, again: Lesson) -> Lesson:
@@ -118,5 +118,5 @@ def _count_use(store: Store, lesson: Lesson, what: str, at: str, feature: str) -
     setattr(lesson, what, getattr(lesson, what) + 1)
 
 
-def _clean(text: str) -> str:
+def _clean_text(text: str) -> str:
     return redact(printable(text)).strip()

@@ -49,7 +49,7 @@ def find(store: Store, days: int = 7) -> Json:
         # Today is not over, so it cannot be called quiet yet.
         "anomalies": [one for one in anomalies(daily) if one["z"] > 0 or one["day"] != last],
     }
-    return found | {"recommendations": _recommendations(found)}
+    return found | {"recommendations": _recommend_actions(found)}
 
 
 def anomalies(daily: Mapping[str, int]) -> list[Json]:
@@ -89,7 +89,7 @@ def _regressions(store: Store, first: str, last: str) -> list[Json]:
     return sorted(found, key=lambda one: -one["count"])
 
 
-def _recommendations(found: Json) -> list[str]:
+def _recommend_actions(found: Json) -> list[str]:
     remedies = {None: "give it a matcher, or `load: always`", "deny": "see whether its matcher misses a case"}
     advice = [
         f"{one['id']} was broken {plural(one['count'], 'time')}: {remedies.get(one['enforce'], 'set `enforce: deny`')}."

@@ -103,7 +103,7 @@ class Promoter:
     def ask_for_review(self, lesson: Lesson) -> None:
         self.catch_up()
         rule = rule_for(lesson)
-        covering = self._covering_rule(lesson, rule)
+        covering = self._existing_rule_for_lesson(lesson, rule)
         if lesson.status == "archived":
             return
         if covering and lesson.status == "active":
@@ -119,7 +119,7 @@ class Promoter:
         """
         rule = rule_for(lesson)
         facts: dict[str, Any] = {"id": lesson.target, "title": lesson.title}
-        if covering := self._covering_rule(lesson, rule):
+        if covering := self._existing_rule_for_lesson(lesson, rule):
             self._link_to_rule(lesson, rule, covering.slug, f"rule:{covering.slug} covers it", feature)
             return "linked", facts | {"rule": covering.slug}
         statuses = {one.status for one in self._similar_proposals(lesson, rule)}
@@ -150,7 +150,7 @@ class Promoter:
         self._rules.add(rule.slug, rule)
         self._known[rule.slug] = rule
 
-    def _covering_rule(self, lesson: Lesson, rule: Rule) -> Rule | None:
+    def _existing_rule_for_lesson(self, lesson: Lesson, rule: Rule) -> Rule | None:
         accepted = [one.rule.slug for one in self._similar_proposals(lesson, rule) if one.status == "accepted"]
         return next(iter(self._rules_in_force([lesson.rule, *self._rules.duplicates(rule), *accepted])), None)
 
@@ -166,11 +166,12 @@ class Promoter:
         if lesson.type in ("domain", "preference"):
             return f"it is a {lesson.type} lesson"
         return next(
-            (f"rule:{slug} said the same and was archived" for slug in self._archived_index.duplicates(rule)), ""
+            (f"rule:{slug} said the same and was archived" for slug in self._index_of_archived_rules.duplicates(rule)),
+            "",
         )
 
     @cached_property
-    def _archived_index(self) -> SimilarityIndex[str]:
+    def _index_of_archived_rules(self) -> SimilarityIndex[str]:
         found: SimilarityIndex[str] = SimilarityIndex()
         for item in lookup.list_archived(self.store, "rule"):
             self._check()

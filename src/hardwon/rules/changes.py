@@ -46,7 +46,7 @@ class Change:
         title = rule.title if self.title is None else " ".join(self.title.split())
         if not title:
             raise fields.BadField("title", "cannot be empty")
-        body = rule.body if self.body is None else _with_newlines(self.body).strip()
+        body = rule.body if self.body is None else _with_unix_newlines(self.body).strip()
         return Rule(rule.slug, title, body, fields.validate_fields(kept))
 
     def _keeps_field(self, name: str) -> bool:
@@ -73,12 +73,12 @@ def apply_to_text(text: str, change: Change, slug: str, name: str) -> str:
 
 def with_endings_of(original: str, text: str) -> str:
     """Gives `text` the byte order mark and line endings of `original`. A new line ends as most lines do."""
-    text = _with_newlines(text.removeprefix(_BOM))
+    text = _with_unix_newlines(text.removeprefix(_BOM))
     if "\r" in original:
         old, new = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", one.removeprefix(_BOM)) for one in (original, text))
         usual = max(("\r\n", "\n", "\r"), key=re.findall(r"\r\n?|\n", original).count)
-        known = {_with_newlines(line): line for line in old}
-        same = difflib.SequenceMatcher(None, list(map(_with_newlines, old)), new).get_matching_blocks()
+        known = {_with_unix_newlines(line): line for line in old}
+        same = difflib.SequenceMatcher(None, list(map(_with_unix_newlines, old)), new).get_matching_blocks()
         lines = [known.get(line, line.replace("\n", usual)) for line in new]
         for before, after, size in same:
             lines[after : after + size] = old[before : before + size]
@@ -93,7 +93,7 @@ def version_of(text: str) -> str:
 
 def diff(before: str, after: str, name: str = "") -> str:
     """Returns a unified diff, or empty. The two header lines are there only with a `name`."""
-    old, new = (_with_newlines(text.removeprefix(_BOM)).splitlines() for text in (before, after))
+    old, new = (_with_unix_newlines(text.removeprefix(_BOM)).splitlines() for text in (before, after))
     return "\n".join(list(difflib.unified_diff(old, new, name, name, lineterm=""))[0 if name else 2 :])
 
 
@@ -123,15 +123,15 @@ def describe_differences(found: dict[str, dict[str, Any]]) -> list[str]:
                 {f"examples.{side}": one for side, one in sides.items() if one["from"] != one["to"]}
             )
         elif isinstance(before or [], list) and isinstance(after or [], list) and (before or after):
-            parts = [f"- {_short_value(one)}" for one in before or [] if one not in (after or [])]
-            parts += [f"+ {_short_value(one)}" for one in after or [] if one not in (before or [])]
+            parts = [f"- {_format_short_value(one)}" for one in before or [] if one not in (after or [])]
+            parts += [f"+ {_format_short_value(one)}" for one in after or [] if one not in (before or [])]
             lines.append(f"{name}: {one_line('  '.join(parts), 300) or 'reordered'}")
         else:
-            lines.append(f"{name}: {_short_value(before)} -> {_short_value(after)}")
+            lines.append(f"{name}: {_format_short_value(before)} -> {_format_short_value(after)}")
     return lines
 
 
-def _short_value(value: Any) -> str:
+def _format_short_value(value: Any) -> str:
     if value in (None, ""):
         return "(none)"
     return one_line(value if isinstance(value, str) else frontmatter.dump_inline(value), 100)
@@ -141,7 +141,7 @@ def _title_and_body_pairs(old: Rule, new: Rule) -> list[tuple[str, str]]:
     return [(old.title, new.title), (old.body, new.body)]
 
 
-def _with_newlines(text: str) -> str:
+def _with_unix_newlines(text: str) -> str:
     return re.sub(r"\r\n?", "\n", text)
 
 
@@ -201,12 +201,12 @@ def _narrowed_fields(old: Entry, new: Entry) -> list[str]:
     names = [
         name
         for name, value in new.fields.items()
-        if name != "when" and (name not in old.fields or not _covers(name, value, old.fields[name]))
+        if name != "when" and (name not in old.fields or not _value_matches_no_less(name, value, old.fields[name]))
     ]
     return names + (["when"] if not set(old.kinds) <= set(new.kinds) else [])
 
 
-def _covers(name: str, new: Any, old: Any) -> bool:
+def _value_matches_no_less(name: str, new: Any, old: Any) -> bool:
     if ENTRY_FIELDS[name].role == "exempt":
         return all(one in old for one in new)
     if not isinstance(new, list):

@@ -82,7 +82,7 @@ def build(
     db.execute(f"DELETE {of_gone}", (gone,))
     for path, (stat, slug, problem) in wanted.items():
         if known.get(path) != stat:
-            found = _approved_file(workspace, path, slug, held[path]) if path in held else None
+            found = _read_approved_version(workspace, path, slug, held[path]) if path in held else None
             _insert_file(db, path, stat, slug, found or _read_rule_file(workspace, path, slug, problem, previous))
     settings = _read_settings(workspace, previous, db, are_settings_held)
     if weakened := _weakened_rules(previous, db) | _weakened_settings(previous, Config(settings["config"])):
@@ -160,7 +160,7 @@ def _read_rule_file(
     return _ReadRuleFile(rule, warnings, text)
 
 
-def _approved_file(workspace: Workspace, path: str, slug: str, text: str) -> _ReadRuleFile | None:
+def _read_approved_version(workspace: Workspace, path: str, slug: str, text: str) -> _ReadRuleFile | None:
     name, verb = workspace.relative(path), "changed" if os.path.lexists(path) else "removed"
     ways = f"`hardwon restore` puts it back, and `hardwon confirm {shell_word(slug)}` keeps the change"
     with suppress(BadInput):

@@ -69,8 +69,8 @@ class ConflictIndex:
         needs = self._required_and_recommended(needing)
         # Two rules that each want a flag of one command are both kept by passing both.
         flags = (
-            [_added_flags(entry) for entry in _banning_entries(banning)]
-            if any(map(_added_flags, _banning_entries(needing)))
+            [_flags_that_exempt(entry) for entry in _banning_entries(banning)]
+            if any(map(_flags_that_exempt, _banning_entries(needing)))
             else []
         )
         needs = [(kind, " ".join([line, *flags]) if kind == "command" else line) for kind, line in needs]
@@ -129,7 +129,7 @@ def _content_patterns(rule: Rule) -> Iterator[tuple[bool, str, str]]:
             yield name == "content", patterns[0], repr([item for item in entry.fields.items() if item[0] != name])
 
 
-def _added_flags(entry: Entry) -> str:
+def _flags_that_exempt(entry: Entry) -> str:
     """Returns the flags with which the entry lets its command run."""
     words = (example_from_pattern(one).split() for one in entry.values("unless") if not one.startswith("* "))
     return " ".join(word for word in next(words, []) if word.startswith("-"))
@@ -163,10 +163,10 @@ def _rule_folders(rule: Rule, fields: tuple[str, ...]) -> list[str]:
             name for name in fields if name in entry.fields and not (name == "paths" and "requires" in entry.fields)
         ]
         found += entry.values(names[0]) if names else rule.scope or [""]
-    return [_folder_of(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
+    return [_folder_of_glob(glob) for glob in found or rule.scope if not glob.startswith("!")] or [""]
 
 
-def _folder_of(glob: str) -> str:
+def _folder_of_glob(glob: str) -> str:
     """Returns the folder that a glob is limited to. A glob with no slash but at its end matches at any depth."""
     start = re.match(r"(?:\.?/)?([^*?\[{]*/)", glob.casefold())
     return start[1] if start and "/" in glob.rstrip("/") else ""

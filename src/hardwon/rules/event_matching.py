@@ -81,16 +81,18 @@ class EventMatcher:
         """Returns the matching subjects, best first."""
         said = terms_in(text)
         candidates = {name for term in self._index.keys() & said for name in self._index[term]}
-        scores = [(-score, name) for name in candidates if (score := self._score(name, said, category)) >= ENOUGH]
+        scores = [
+            (-score, name) for name in candidates if (score := self._score_subject(name, said, category)) >= ENOUGH
+        ]
         return [name for _, name in sorted(scores)]
 
-    def _score(self, name: str, said: set[str], category: str) -> float:
+    def _score_subject(self, name: str, said: set[str], category: str) -> float:
         shares, subject = self._shares[name], self._subjects[name]
         shared = shares.keys() & said
         share = sum(map(shares.__getitem__, shared))
         if share + _MAX_SUPPORT < ENOUGH:
             return 0.0
-        more = [term for term in _detail_terms(subject.detail) & said if term not in shares]
+        more = [term for term in _distinctive_terms(subject.detail) & said if term not in shares]
         supports = len(more) + (bool(category) and category == subject.category.lower())
         is_whole = len(shared) == len(shares) >= _SHORT
         if sum(map(_term_weight, [*shared, *more[:1]])) < _LEAST_WEIGHT and not is_whole:
@@ -121,7 +123,7 @@ def _join_adjacent_words(words: list[str]) -> dict[str, str]:
 
 
 @lru_cache(maxsize=4096)
-def _detail_terms(detail: str) -> frozenset[str]:
+def _distinctive_terms(detail: str) -> frozenset[str]:
     return frozenset(filter(_is_distinctive_term, terms_in(detail) - _ORDERS))
 
 
@@ -154,7 +156,7 @@ class QuotedCommands:
             pattern.split() for rule in book.get_many(sorted(self._slugs)) for pattern in rule.values("command")
         ]
         self._programs = {program for words in patterns for program in words[0].split("|")}
-        self._broken = lru_cache(maxsize=10_000)(self._judge)
+        self._broken = lru_cache(maxsize=10_000)(self._rules_broken_by_command)
 
     def of(self, text: str) -> list[str]:
         """Returns the slugs of the rules that the text's commands break."""
@@ -173,7 +175,7 @@ class QuotedCommands:
         run = [(line, bare) for start, line, bare in found if not _NOT_RUN.search(text[max(0, start - 30) : start])]
         return sorted({slug for line, bare in run for slug in self._broken(line, bare)})
 
-    def _judge(self, line: str, bare: bool) -> list[str]:
+    def _rules_broken_by_command(self, line: str, bare: bool) -> list[str]:
         book = self._book
         call = ResolvedCall(ToolCall(line), book.workspace.root, book.config.wrappers, branch=self._branch)
         rules = [rule for rule in candidate_rules(book, call) if rule.slug in self._slugs]

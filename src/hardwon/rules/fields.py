@@ -159,7 +159,7 @@ def _parse_field(name: str, value: Any) -> Any:
     return values.choice(value, field.choices) if field.choices else _SHAPES[field.shape](value)
 
 
-def _priority(value: Any) -> int:
+def _parse_priority(value: Any) -> int:
     text = values.text(value).strip().lower()
     try:
         return _PRIORITIES[text] if text in _PRIORITIES else round(float(text))
@@ -167,7 +167,7 @@ def _priority(value: Any) -> int:
         raise ValueError(f"{value!r} is not a number") from None
 
 
-def _confidence(value: Any) -> float:
+def _parse_confidence(value: Any) -> float:
     text = values.text(value).strip().replace(",", ".")
     try:
         number = float(text.rstrip("% ")) / (100 if text.endswith("%") else 1)
@@ -178,25 +178,25 @@ def _confidence(value: Any) -> float:
     return number
 
 
-def _required_commands(value: Any) -> list[str]:
+def _parse_required_commands(value: Any) -> list[str]:
     if not entries.is_note(value):
         raise ValueError("here it takes only command patterns; for `read`, `ran`, `changed` or `tool`, use `match`")
     return values.patterns(value)
 
 
-def _examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
+def _parse_examples(value: Any) -> dict[str, list[str | dict[str, Any]]]:
     if not isinstance(value, dict) or not {str(key).lower() for key in value} <= {"match", "pass"}:
         raise ValueError("expected `match` and `pass`, each with a list")
     lists = {str(key).lower(): cases if isinstance(cases, list) else [cases] for key, cases in value.items() if cases}
     for side, cases in lists.items():
         try:
-            lists[side] = [_example(case) for case in cases]
+            lists[side] = [_parse_example(case) for case in cases]
         except ValueError as error:
             raise entries.BadEntry(str(error), side) from None
     return lists
 
 
-def _example(case: Any) -> str | dict[str, Any]:
+def _parse_example(case: Any) -> str | dict[str, Any]:
     if not isinstance(case, dict):
         return values.text(case)
     parts = {str(key).lower(): value for key, value in case.items() if value is not None}
@@ -212,11 +212,11 @@ def _example(case: Any) -> str | dict[str, Any]:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "agents": lambda value: [word.lower() for word in values.words(value)],
-    "priority": _priority,
-    "requires": _required_commands,
+    "priority": _parse_priority,
+    "requires": _parse_required_commands,
     "match": lambda value: value if entries.is_note(value) else entries.read(value),
-    "examples": _examples,
-    "confidence": _confidence,
+    "examples": _parse_examples,
+    "confidence": _parse_confidence,
 }
 
 

@@ -57,23 +57,27 @@ def index_weights(rule: Rule) -> dict[str, float]:
     subjects = topics_of(places)
     found = {key: place * _key_weight(key) for key, place in places.items()}
     for subject, share in subjects:
-        for key, worth in _related_keys(subject).items():
+        for key, worth in _keys_related_to_topic(subject).items():
             # The rule's own "index" is the database's, once the rule is known to be about databases.
             weight = share * worth + (_ON_SUBJECT * places[key] if key in places and key in subject.hints else 0.0)
             if weight > found.get(key, 0.0):
                 found[key] = weight
     for key, place in places.items():
         if place >= _LEAST_VARIED:
-            for variant in variants(key, _name_weights()):
+            for variant in variants(key, _base_weights_by_key()):
                 _set_minimum_weights(
-                    found, [variant], _VARIANT * place * min(_key_weight(key), _name_weights().get(variant, _RARE))
+                    found,
+                    [variant],
+                    _VARIANT * place * min(_key_weight(key), _base_weights_by_key().get(variant, _RARE)),
                 )
     found = {key: weight for key, weight in found.items() if weight >= _LEAST_WEIGHT or key in places}
     for trigger in {*rule.triggers, *map(str.lower, rule.triggers)}:
         if words := words_of(split_into_word_parts(trigger)):
             found[TRIGGER + " ".join(words)] = 1.0
             _set_minimum_weights(found, [TRIGGER_START + words[0]], len(words))
-    return {key: round(weight, 3) for key, weight in (found | _action_keys(rule, places, subjects)).items()}
+    return {
+        key: round(weight, 3) for key, weight in (found | _keys_for_commands_and_paths(rule, places, subjects)).items()
+    }
 
 
 def required_terms(rule: Rule, keys: Iterable[str]) -> list[str]:
@@ -124,7 +128,9 @@ class Topic:
     wider: list[str]
 
 
-def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Topic, float]]) -> dict[str, float]:
+def _keys_for_commands_and_paths(
+    rule: Rule, places: dict[str, float], subjects: list[tuple[Topic, float]]
+) -> dict[str, float]:
     """Returns the keys that bring advice up in a command or a path. A rule with a matcher or a scope needs none."""
     action_keys: dict[str, float] = {}
     if not rule.is_advice:
@@ -146,8 +152,8 @@ def _action_keys(rule: Rule, places: dict[str, float], subjects: list[tuple[Topi
 
 
 def _key_weight(key: str) -> float:
-    if key in _name_weights():
-        return _name_weights()[key]
+    if key in _base_weights_by_key():
+        return _base_weights_by_key()[key]
     if is_written_without_spaces(key):
         return _CHARACTER if len(key) == 1 or max(key) < "\u30a0" else _BIGRAM  # hiragana is mostly grammar
     if " " in key:
@@ -156,7 +162,7 @@ def _key_weight(key: str) -> float:
 
 
 @cache
-def _related_keys(subject: Topic) -> dict[str, float]:
+def _keys_related_to_topic(subject: Topic) -> dict[str, float]:
     names = {name: _BROAD_SYNONYM if _key_weight(name) <= _BROAD else _SYNONYM for name in subject.names}
     return {hint: _hint_weight(hint) for hint in subject.hints} | names
 
@@ -168,7 +174,7 @@ def _hint_weight(key: str) -> float:
 
 
 @cache
-def _name_weights() -> dict[str, float]:
+def _base_weights_by_key() -> dict[str, float]:
     common = word_lists.read("common-words")
     return (
         {key: _NAME for key, is_name in topic_keys().items() if is_name}

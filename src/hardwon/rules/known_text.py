@@ -34,7 +34,8 @@ class KnownText:
             return False
         words = _mark_clauses(text).replace("|", " ").strip()
         return any(
-            self._words.startswith(words, start) and self._clause_marked_text.startswith("|", start + len(words))
+            self._text_without_clause_marks.startswith(words, start)
+            and self._clause_marked_text.startswith("|", start + len(words))
             for start in self._clause_starts.get(words[:_KEY], ())
         )
 
@@ -53,7 +54,7 @@ class KnownText:
         return _mark_clauses(self._folded)
 
     @cached_property
-    def _words(self) -> str:
+    def _text_without_clause_marks(self) -> str:
         return self._clause_marked_text.replace("|", " ")
 
     @cached_property
@@ -62,7 +63,7 @@ class KnownText:
         starts: dict[str, list[int]] = {}
         at = 1
         for clause in self._clause_marked_text.split("|")[1:-1]:
-            starts.setdefault(self._words[at : at + _KEY], []).append(at)
+            starts.setdefault(self._text_without_clause_marks[at : at + _KEY], []).append(at)
             at += len(clause) + 1
         return starts
 

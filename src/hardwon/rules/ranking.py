@@ -50,30 +50,30 @@ def rank(book: Rulebook, text: str, *, kind: str = "prompt") -> list[tuple[str, 
         parts = parts[:_FIRST_WORDS] + parts[-_LAST_WORDS:]
     terms = list(dict.fromkeys(terms_of(parts)))
     keys = [*terms, *dict.fromkeys(pairs_of(parts))]
-    action_keys = _action_keys(text, kind)
+    action_keys = _keys_of_command_or_path(text, kind)
     postings = book.postings([*keys, *(action_keys or ()), *{TRIGGER_START + word for word in words}])
 
-    scores = _scores(keys, postings, book.size)
+    scores = _score_rules(keys, postings, book.size)
     if action_keys is None:
         length = sum(0.5 if is_written_without_spaces(term) else 1.0 for term in terms)  # bigrams overlap
         bar = _BAR[kind] * max(1.0, length / _SHORT_TEXT) ** _LONG_TEXT_POWER
-        shown = _above_threshold(scores, bar, book.size)
+        shown = _scores_above_threshold(scores, bar, book.size)
         shown |= {slug: scores[slug] for slug in _rules_containing(terms, postings)}
     else:
-        by_action = _scores(action_keys, postings, book.size)
+        by_action = _score_rules(action_keys, postings, book.size)
         scores = {slug: score + _BESIDE_ACTION_KEY * scores.get(slug, 0.0) for slug, score in by_action.items()}
-        shown = _above_threshold(scores, _BAR[kind], book.size)
+        shown = _scores_above_threshold(scores, _BAR[kind], book.size)
     shown |= {slug: scores.get(slug, 0.0) + _SURE for slug in _triggered_rules(book, words, postings)}
     return sorted(shown.items(), key=lambda pair: (-pair[1], pair[0]))
 
 
-def _action_keys(text: str, kind: str) -> list[str] | None:
+def _keys_of_command_or_path(text: str, kind: str) -> list[str] | None:
     if kind not in ("command", "path"):
         return None
     return list(dict.fromkeys(command_keys(text) if kind == "command" else path_keys(text)))
 
 
-def _above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
+def _scores_above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[str, float]:
     """Returns the scores that reach `bar` and are near the best one.
 
     Returns nothing unless the best passes a higher bar, which rises with the number of rules to exclude chance matches.
@@ -85,7 +85,7 @@ def _above_threshold(scores: dict[str, float], bar: float, size: int) -> dict[st
     return {slug: score for slug, score in scores.items() if score >= bar}
 
 
-def _scores(keys: list[str], postings: Postings, size: int) -> dict[str, float]:
+def _score_rules(keys: list[str], postings: Postings, size: int) -> dict[str, float]:
     matches = []
     for by_weight in filter(None, map(postings.get, keys)):
         rarity = _SHARED + (1 - _SHARED) / (1 + (sum(map(len, by_weight.values())) - 1) / (2 + size / 100))

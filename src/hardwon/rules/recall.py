@@ -107,7 +107,7 @@ def choose(
     unwanted = {rule.slug for rule in narrow if not _applies_to_agent_and_branch(rule, agents, book)}
     briefs = [brief for brief in briefs if brief[0] not in unwanted]
     if len(briefs) > 1:
-        trust = _confidences(book, briefs)
+        trust = _confidence_by_slug(book, briefs)
         briefs.sort(key=lambda brief: (-brief[1], -scores[brief[0]] * (1 + trust[brief[0]] / 2), brief[0]))
     choice = ChosenRules()
     sizes = {slug: size + 2 for slug, _, _, _, size, _, _ in briefs}
@@ -197,7 +197,7 @@ def _omitted_rules_line(count: int) -> str:
     return f"({plural(count, 'more rule')} left out; see `hardwon list`)" if count else ""
 
 
-def _confidences(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
+def _confidence_by_slug(book: Rulebook, briefs: list[Brief]) -> dict[str, float]:
     from hardwon.base import clock
     from hardwon.base.rule import fade_confidence
 

@@ -68,12 +68,12 @@ class Rulebook:
 
     def get_many(self, slugs: list[str]) -> list[Rule]:
         if missing := [slug for slug in slugs if slug not in self._rules]:
-            self._load("AND slug IN (SELECT value FROM json_each(?))", quick_json.dumps(missing))
+            self._load_rules("AND slug IN (SELECT value FROM json_each(?))", quick_json.dumps(missing))
         return [self._rules[slug] for slug in slugs if slug in self._rules]
 
     def all(self) -> list[Rule]:
         if len(self._rules) < self.size:
-            self._load("")
+            self._load_rules("")
         return [self._rules[slug] for slug in sorted(self._rules)]
 
     def slugs(self) -> list[str]:
@@ -156,13 +156,13 @@ class Rulebook:
             found.setdefault(term, {})[weight] = slugs.split(":")
         return found
 
-    def _load(self, condition: str, *values: str) -> None:
+    def _load_rules(self, condition: str, *values: str) -> None:
         from hardwon.base.rule import Rule  # most calls load none
 
         for slug, compiled, crc in self._query(f"SELECT slug, rule, crc FROM files WHERE active {condition}", *values):
             if zlib.crc32(compiled) != crc:
                 self._compile(reuse=False)
-                return self._load(condition, *values)
+                return self._load_rules(condition, *values)
             title, body, fields, translations, self._prefilters[slug] = quick_json.loads(compiled)
             if translations:
                 from hardwon.base import globs

@@ -178,12 +178,14 @@ def without_secrets(rule: Rule, keeps_regexes: bool = False) -> Rule:
 
 def safe_slug(slug: str, wording: str, safe_title: str) -> str:
     """Returns a new slug if the current one leaks part of a secret in `wording`."""
-    secret_words = _words(wording) - _words(redact(wording))
-    is_leaking = any(word.startswith(part) for part in _words(slug) if len(part) > 3 for word in secret_words)
+    secret_words = _lower_case_words(wording) - _lower_case_words(redact(wording))
+    is_leaking = any(
+        word.startswith(part) for part in _lower_case_words(slug) if len(part) > 3 for word in secret_words
+    )
     return slugify(safe_title) if is_leaking or redact(slug) != slug else slug
 
 
-def _words(text: str) -> set[str]:
+def _lower_case_words(text: str) -> set[str]:
     return set(re.findall(r"[a-z0-9]+", text.lower()))
 
 

@@ -60,13 +60,13 @@ def judge_diff(
     )
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
     for book, own in scopes.by_workspace(top, files):
-        verdict = verdict.joined(judge_by_rules(book, _commit_call(scopes, book, book.workspace.root, own)))
+        verdict = verdict.joined(judge_by_rules(book, _call_for_commit(scopes, book, book.workspace.root, own)))
         edited = [file for file in own if file.path in changed]
-        notices += _matches_if_hand_edited(book, _commit_call(scopes, book, book.workspace.root, edited))
+        notices += _matches_if_hand_edited(book, _call_for_commit(scopes, book, book.workspace.root, edited))
     for root, rules in (also or {}).items():
         prefix = top.relative(os.path.join(root, ""))
         own = [file.relative_to(prefix) for file in files if file.names[0].startswith(prefix)]
-        found = evaluate(rules, _commit_call(scopes, scopes.book, root, own)).matches
+        found = evaluate(rules, _call_for_commit(scopes, scopes.book, root, own)).matches
         stricter = [one for one in found if not any(_is_as_strict(other, one) for other in verdict.matches)]
         kept = [one for one in verdict.matches if not any(_is_as_strict(other, one) for other in stricter)]
         verdict = verdict.with_matches(kept + stricter)
@@ -77,7 +77,7 @@ def judge_diff(
     return verdict
 
 
-def _commit_call(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
+def _call_for_commit(scopes: Scopes, book: Rulebook, root: str, files: list[ChangedFile]) -> ResolvedCall:
     call = scopes.resolve(book, ToolCall())
     call.root = call.cwd = root
     call.edits = call.staged = files

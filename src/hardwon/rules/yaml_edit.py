@@ -76,20 +76,20 @@ class _YamlEditor:
             if isinstance(node, SequenceNode) and isinstance(wanted, list):
                 return self._edit_sequence(node, wanted)
             if isinstance(node, MappingNode) and isinstance(wanted, list) and not node.flow_style:
-                start, end = _start_index(node), self._end(node)
-                return self._splice(start, end, "- " + self.text[start:end].replace("\n", "\n  "))
-        return self._replace(parent, member, wanted)
+                start, end = _start_index(node), self._end_of_node(node)
+                return self._replace_span(start, end, "- " + self.text[start:end].replace("\n", "\n  "))
+        return self._replace_member(parent, member, wanted)
 
     def _edit_mapping(self, node: MappingNode, wanted: dict[str, Any]) -> str | None:
         present = {str(key.value): (key, value) for key, value in node.value}
         place = len(present)  # a new key goes after the one before it in `wanted`
         for name, value in wanted.items():
             if name not in present:
-                return self._insert(node, place, {name: value})
+                return self._insert_member(node, place, {name: value})
             place = list(present).index(name) + 1
             if (changed := self._edit_value(node, present[name], value)) is not None:
                 return changed
-        return next((self._remove(node, member) for name, member in present.items() if name not in wanted), None)
+        return next((self._remove_member(node, member) for name, member in present.items() if name not in wanted), None)
 
     def _edit_sequence(self, node: SequenceNode, wanted: list[Any]) -> str | None:
         have = [self._comparison_key(self.loader.construct_object(item, deep=True)) for item in node.value]
@@ -97,40 +97,40 @@ class _YamlEditor:
             None, have, list(map(self._comparison_key, wanted)), autojunk=False
         ).get_opcodes():
             if kind == "insert":
-                return self._insert(node, old, [wanted[new]])
+                return self._insert_member(node, old, [wanted[new]])
             if kind == "delete" or old_end - old > new_end - new:
-                return self._remove(node, (None, node.value[old_end - 1]))
+                return self._remove_member(node, (None, node.value[old_end - 1]))
             if kind == "replace":
                 return self._edit_value(node, (None, node.value[old]), wanted[new])
         return None
 
-    def _replace(self, parent: CollectionNode, member: Member, wanted: Any) -> str:
+    def _replace_member(self, parent: CollectionNode, member: Member, wanted: Any) -> str:
         key, node = member
-        start, end = _start_index(node), self._end(node)
+        start, end = _start_index(node), self._end_of_node(node)
         nested = isinstance(wanted, dict) or (isinstance(wanted, list) and any(isinstance(one, dict) for one in wanted))
         if parent.flow_style or (start < end and "\n" not in self.text[start:end] and not (nested and key)):
             written = dump_inline(wanted, in_flow=bool(parent.flow_style))
             kept = self.comments(start, end, _column(node))
-            return self._splice(start, end, written + (f"  {kept.lstrip()}{' ' * _column(node)}" if kept else ""))
+            return self._replace_span(start, end, written + (f"  {kept.lstrip()}{' ' * _column(node)}" if kept else ""))
         start, end, column = self._member_span(member)
         lead = self.text[start : start + column]
         written = _indented(dump({key.value: wanted} if key else [wanted]), column)
-        return self._splice(start, end, self.comments(start, end, column) + lead + written[column:])
+        return self._replace_span(start, end, self.comments(start, end, column) + lead + written[column:])
 
-    def _insert(self, parent: CollectionNode, index: int, one: dict[str, Any] | list[Any]) -> str:
+    def _insert_member(self, parent: CollectionNode, index: int, one: dict[str, Any] | list[Any]) -> str:
         members = _members(parent)
         last = index == len(members)
         neighbour = members[index - last]
         if parent.flow_style:
             written = dump_inline(one)[1:-1]
-            at = self._end(neighbour[1]) if last else _start_index(neighbour[0] or neighbour[1])
-            return self._splice(at, at, f", {written}" if last else f"{written}, ")
+            at = self._end_of_node(neighbour[1]) if last else _start_index(neighbour[0] or neighbour[1])
+            return self._replace_span(at, at, f", {written}" if last else f"{written}, ")
         # After the item before it, since a comment above an item belongs to that item.
         start, end, column = self._member_span(members[max(index - 1, 0)])
         at = end if index else start
-        return self._splice(at, at, _indented(dump(one), column))
+        return self._replace_span(at, at, _indented(dump(one), column))
 
-    def _remove(self, parent: CollectionNode, member: Member) -> str:
+    def _remove_member(self, parent: CollectionNode, member: Member) -> str:
         if not parent.flow_style:
             start, end, column = self._member_span(member)
             kept, lead = self.comments(start, end, column), self.text[start : start + column]
@@ -138,12 +138,12 @@ class _YamlEditor:
                 rest = self.text[end:]
                 moved = re.match(rf" {{{column}}}(?=[^\s#])", rest)
                 return self.text[:start] + kept + (lead + rest[column:] if moved else f"{lead.rstrip()}\n{rest}")
-            return self._splice(start, end, kept)
-        start, end = _start_index(member[0] or member[1]), self._end(member[1])
+            return self._replace_span(start, end, kept)
+        start, end = _start_index(member[0] or member[1]), self._end_of_node(member[1])
         if kept := self.comments(start, end, _column(member[1])):
             kept = f" {kept.lstrip()}{' ' * _column(member[1])}"
         if comma := re.compile(r"((?:\s|#.*\n)*),[ \t]?").match(self.text, end):
-            return self._splice(
+            return self._replace_span(
                 start, comma.end(), kept + comma[1] + (" " if self.text.startswith("#", comma.end()) else "")
             )
         before = self.text[:start]
@@ -158,19 +158,19 @@ class _YamlEditor:
         if key is None:
             at = [found.end() - 1 for found in re.finditer(r"(?m)^[ -]*-(?=\s)", self.text[: at + 1])][-1]
         start = self.text.rfind("\n", 0, at) + 1
-        return start, self._line_end(max(self._end(node), at)) + 1, at - start
+        return start, self._line_end(max(self._end_of_node(node), at)) + 1, at - start
 
-    def _end(self, node: Node) -> int:
+    def _end_of_node(self, node: Node) -> int:
         """Returns where a node ends, without the comments and empty lines that the parser counts as part of it."""
         if isinstance(node, ScalarNode):
             return _start_index(node) + len(self.text[_start_index(node) : _end_index(node)].rstrip())
         assert isinstance(node, CollectionNode)
-        return _end_index(node) if node.flow_style else self._end(_members(node)[-1][1])
+        return _end_index(node) if node.flow_style else self._end_of_node(_members(node)[-1][1])
 
     def _line_end(self, at: int) -> int:
         return self.text.index("\n", at)
 
-    def _splice(self, start: int, end: int, written: str) -> str:
+    def _replace_span(self, start: int, end: int, written: str) -> str:
         return self.text[:start] + written + self.text[end:]
 
     def _comparison_key(self, value: Any) -> str:

@@ -41,13 +41,15 @@ def move(store: Store, before: str, through: int, held: Sequence[str]) -> Counte
     cursor = 0
     while True:
         with store.transaction():
-            sizes = _repair_all(store)
+            sizes = _repair_archive_files(store)
             rows = store.db.execute(sql, (cursor, before, through, json.dumps(held), BATCH)).fetchall()
             lines = defaultdict(list)
             for row in rows:
                 lines[_archive_name(row["at"])].append(json.dumps(events.from_row(row).as_json()) + "\n")
             for name, texts in lines.items():
-                sizes[name] = _append(os.path.join(store.workspace.private_folder("archive"), name), "".join(texts))
+                sizes[name] = _append_and_sync(
+                    os.path.join(store.workspace.private_folder("archive"), name), "".join(texts)
+                )
                 moved[name] += len(texts)
             store.db.executemany("DELETE FROM events WHERE id = ?", [(row["id"],) for row in rows])
             marks.put(store, _MARK, sizes)
@@ -86,14 +88,14 @@ def _archive_name(at: str) -> str:
     return f"events-{at[:7]}.jsonl"
 
 
-def _append(path: str, text: str) -> int:
+def _append_and_sync(path: str, text: str) -> int:
     files.append(path, text)
     with open(path, "ab") as file:
         os.fsync(file.fileno())  # the rows are about to go
         return file.tell()
 
 
-def _repair_all(store: Store) -> dict[str, int]:
+def _repair_archive_files(store: Store) -> dict[str, int]:
     """Removes torn lines, and events that are still in the database, from the archive. Returns each file's size."""
     noted = marks.get(store, _MARK, {})
     paths = {name: os.path.join(folder(store), name) for name in files.list_folder(folder(store), ".jsonl")}

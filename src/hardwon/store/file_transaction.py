@@ -87,7 +87,7 @@ def transaction(store: Store, dry_run: bool = False) -> Iterator[FileTransaction
                 intake.mark_committed(store, _journal_folder(store), name)
                 store.db.rollback() if dry_run else store.db.commit()
             except BaseException:
-                _undo(store, journal)
+                _undo_journal(store, journal)
                 raise
         files.remove(journal)
     finally:
@@ -117,10 +117,10 @@ def _finish_journals(store: Store) -> None:
         if name in void:
             files.remove(os.path.join(_journal_folder(store), name))
         else:
-            _undo(store, os.path.join(_journal_folder(store), name))
+            _undo_journal(store, os.path.join(_journal_folder(store), name))
 
 
-def _undo(store: Store, journal: str) -> None:
+def _undo_journal(store: Store, journal: str) -> None:
     """Restores the files in a journal. A file that someone has changed since is left as they made it."""
     for step in reversed(files.read_objects(journal)):
         # Outside git the private folder can arrive with a download, so its journals are not trusted.

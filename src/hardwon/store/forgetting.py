@@ -34,7 +34,7 @@ _COPIES = {
 
 def forget(store: Store, number: int, dry_run: bool = False) -> Event:
     """Erases an event's text everywhere. The event itself stays, so counts do not change. Safe to run again."""
-    archived = (_find_in_archive(path, number) for path in _archives(store))
+    archived = (_find_in_archive(path, number) for path in _archive_files(store))
     event = events.get(store, number) or next(filter(None, archived), None)
     if event is None:
         raise BadInput("not_found", f"there is no event {number}; `hardwon list events --all` shows them")
@@ -76,7 +76,7 @@ def forget_comments(store: Store, urls: list[str]) -> None:
 def erase_event_texts(store: Store, erased: list[Event]) -> None:
     def scrub(db: sqlite3.Connection) -> None:
         for event in erased:
-            _scrub(db, event, _event_texts(event))
+            _scrub_database(db, event, _event_texts(event))
 
     # The database goes last: while it holds the text, a second run knows what to look for.
     for path in backups.list_all(store.workspace):
@@ -85,13 +85,13 @@ def erase_event_texts(store: Store, erased: list[Event]) -> None:
         for event in erased:
             _scrub_files(store, event, _event_texts(event))
         scrub(store.db)
-        for archive in _archives(store):
+        for archive in _archive_files(store):
             for event in (event for event in erased if event.id):
                 _scrub_archive(archive, event.id)
     scrubbing.purge(store)
 
 
-def _archives(store: Store) -> list[Path]:
+def _archive_files(store: Store) -> list[Path]:
     folder = event_archive.folder(store)
     return [Path(folder, name) for name in files.list_folder(folder, ".jsonl")]
 
@@ -112,7 +112,7 @@ def _leaf_values(value: object) -> list[object]:
     return [value] if nested is None else [leaf for one in nested for leaf in _leaf_values(one)]
 
 
-def _scrub(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
+def _scrub_database(db: sqlite3.Connection, event: Event, texts: list[str]) -> None:
     blank = "problem = ?, solution = '', tags = '[]', data = '{}'"
     db.execute(f"UPDATE events SET {blank} WHERE id = ?", (GONE, event.id))
     for tag in event.tags:

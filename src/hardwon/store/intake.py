@@ -48,18 +48,21 @@ def store_entry(store: Store, entry: dict[str, Any]) -> bool:
 def committed_files(store: Store, folder: str, names: list[str]) -> set[str]:
     """Returns the files of a spool folder that are already in the database. Call it under the write lock."""
     done = {
-        row[0] for row in store.db.execute("SELECT name FROM committed WHERE folder = ?", (_folder_key(store, folder),))
+        row[0]
+        for row in store.db.execute(
+            "SELECT name FROM committed WHERE folder = ?", (_relative_folder_name(store, folder),)
+        )
     }
-    gone = [(_folder_key(store, folder), name) for name in done.difference(names)]
+    gone = [(_relative_folder_name(store, folder), name) for name in done.difference(names)]
     store.db.executemany("DELETE FROM committed WHERE folder = ? AND name = ?", gone)
     return done
 
 
 def mark_committed(store: Store, folder: str, name: str) -> None:
-    store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_folder_key(store, folder), name))
+    store.db.execute("INSERT OR IGNORE INTO committed VALUES (?, ?)", (_relative_folder_name(store, folder), name))
 
 
-def _folder_key(store: Store, folder: str) -> str:
+def _relative_folder_name(store: Store, folder: str) -> str:
     return os.path.relpath(folder, store.workspace.private)
 
 

@@ -49,7 +49,7 @@ def find(store: Store, text: str, *kinds: str, prefer_archived: bool = False) ->
         items.append(Item("lesson", lesson.id, lesson.status in ("archived", "merged")))
     found = [item for item in items if item.name.lower() == name]
     if not found and "rule" in kinds:
-        renamed = {rule.slug for rule in store.rulebook.all() if name in _aliases(rule.fields.get("aliases"))}
+        renamed = {rule.slug for rule in store.rulebook.all() if name in _alias_names(rule.fields.get("aliases"))}
         found = [item for item in items if item.kind == "rule" and item.name in renamed]
         found = found or [item for item in items if item.kind == "rule" and item.archived and _has_alias(item, name)]
     found = found or [item for item in items if item.name.rpartition("/")[2] == name]
@@ -72,7 +72,7 @@ def list_in_force(store: Store, kind: str) -> list[Item]:
             for slug, path in store.rulebook.files().items()
         ]
     folder = os.path.join(store.workspace.folder, "brains")
-    found = _files(store, Path(folder), kind).items()
+    found = _list_item_files(store, Path(folder), kind).items()
     return [Item(kind, name, False, path, folder) for name, path in found if ARCHIVE not in name.split("/")]
 
 
@@ -80,7 +80,7 @@ def list_archived(store: Store, kind: str) -> list[Item]:
     """Returns the archived items of a kind, the latest first."""
     items = []
     for folder in [os.path.join(store.workspace.folder, kind + "s"), *([personal_rules()] if kind == "rule" else [])]:
-        for name, path in _files(store, Path(folder, ARCHIVE), kind).items():
+        for name, path in _list_item_files(store, Path(folder, ARCHIVE), kind).items():
             name = re.sub(r"^\d{4}-\d\d-\d\d/", "", name)
             items.append(Item(kind, _name_before_archiving(store, kind, name, path), True, path, folder))
     return sorted(items, key=lambda item: (os.path.dirname(item.path), len(item.path), item.path), reverse=True)
@@ -95,7 +95,7 @@ def _name_before_archiving(store: Store, kind: str, name: str, path: str) -> str
     return stem if store.workspace.relative(path) in moves else name
 
 
-def _files(store: Store, folder: Path, kind: str) -> dict[str, str]:
+def _list_item_files(store: Store, folder: Path, kind: str) -> dict[str, str]:
     found = {}
     trusted = str(folder).startswith(personal_rules())
     for top, _, listed in os.walk(folder):
@@ -111,10 +111,10 @@ def _has_alias(item: Item, alias: str) -> bool:
     from hardwon.rules import rulefile  # brings YAML, which finding a rule in force does not need
 
     try:
-        return alias in _aliases(rulefile.read(item.path, item.name)[0].fields.get("aliases"))
+        return alias in _alias_names(rulefile.read(item.path, item.name)[0].fields.get("aliases"))
     except BadInput:
         return False
 
 
-def _aliases(value: object) -> list[str]:
+def _alias_names(value: object) -> list[str]:
     return [str(one).lower() for one in (value if isinstance(value, list) else [value]) if one]

@@ -108,7 +108,7 @@ def _query_locations(store: Store, rest: str, value: object) -> list[Location]:
 
 
 def add_forgotten(db: sqlite3.Connection, text: str) -> None:
-    db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_digest(text),))
+    db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", (_message_hash(text),))
 
 
 def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | None:
@@ -117,7 +117,7 @@ def make_forgotten_filter(store: Store) -> Callable[[dict[str, Any]], bool] | No
     earlier = _times_of_unhashed_forgotten_messages(store)
 
     def is_forgotten(quote: dict[str, Any]) -> bool:
-        if _digest(quote["text"]) in digests:
+        if _message_hash(quote["text"]) in digests:
             return True
         times = earlier.get(quote["conversation"], [])
         is_near = any(abs(clock.to_seconds(at) - clock.to_seconds(quote["at"])) < _SAME_TIME for at in times)
@@ -148,5 +148,5 @@ def _event_was_forgotten(store: Store, quote: dict[str, Any]) -> bool:
     return store.db.execute(sql, quote | {"key": key}).fetchone() is not None
 
 
-def _digest(text: str) -> int:
+def _message_hash(text: str) -> int:
     return events.digest(" ".join(text.split()))

@@ -14,7 +14,7 @@ _MAX_COMMITS = 200  # to look through for the one that changed a file
 
 
 def put(store: Store, rule: Rule) -> None:
-    row = (storable(store.workspace.root), rule.slug, _checksum(rule), json.dumps(_rule_parts(rule)))
+    row = (storable(store.workspace.root), rule.slug, _rule_checksum(rule), json.dumps(_rule_parts(rule)))
     store.db.execute("REPLACE INTO rule_versions VALUES (?, ?, ?, ?)", row)
 
 
@@ -33,10 +33,10 @@ def catch_up(store: Store) -> None:
             store.reload_rules()  # another process may have changed them while we waited for the lock
         book = store.rulebook
         seen = dict(store.db.execute("SELECT slug, checksum FROM rule_versions WHERE root = ?", (root,)).fetchall())
-        changed = {rule.slug: rule for rule in book.all() if seen.get(rule.slug) != _checksum(rule)}
+        changed = {rule.slug: rule for rule in book.all() if seen.get(rule.slug) != _rule_checksum(rule)}
         gone = sorted(seen.keys() - book.files().keys())  # a broken file's rule is not gone
         if (changed or gone) and (seen or _unreported_changes(store) is not None):
-            _record(store, [*changed, *gone])
+            _record_outside_changes(store, [*changed, *gone])
         for rule in changed.values():
             put(store, rule)
         for slug in gone:
@@ -74,7 +74,7 @@ def _unreported_changes(store: Store) -> dict[str, Any] | None:
     return pending
 
 
-def _record(store: Store, slugs: list[str]) -> None:
+def _record_outside_changes(store: Store, slugs: list[str]) -> None:
     from hardwon.rules.changes import differences
     from hardwon.store import lookup
 
@@ -124,5 +124,5 @@ def _rule_parts(rule: Rule) -> list[Any]:
     return parts
 
 
-def _checksum(rule: Rule) -> str:
+def _rule_checksum(rule: Rule) -> str:
     return checksum(json.dumps([rule.title, rule.body, rule.fields], sort_keys=True))

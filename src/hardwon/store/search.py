@@ -177,11 +177,11 @@ def updated_indexes(store: Store, items: Sequence[Item]) -> Iterator[list[tuple[
     changed = [item for item in items if known.get(item.path) != stamps[item.path]]
     # Worktrees share the index, so a file that is not among ours stays for as long as it exists.
     gone = [path for path in known if path not in stamps and not os.path.exists(path)]
-    if not (changed or gone) or _update(store, changed, gone, stamps):
+    if not (changed or gone) or _update_index(store, changed, gone, stamps):
         yield [(store.db, list(stamps))]
         return
     with closing(empty_index()) as memory:
-        _add(store, memory, changed, stamps)
+        _add_to_index(store, memory, changed, stamps)
         kept = [path for path, stamp in stamps.items() if known.get(path) == stamp]
         yield [(store.db, kept), (memory, [item.path for item in changed])]
 
@@ -192,13 +192,13 @@ def _document_problems(db: sqlite3.Connection, paths: list[str]) -> list[str]:
     return [problem for path, problem in rows if path in paths]
 
 
-def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str, str]) -> bool:
+def _update_index(store: Store, changed: list[Item], gone: list[str], stamps: dict[str, str]) -> bool:
     store.set_lock_timeout(_LOCK_TIMEOUT)
     try:
         with store.transaction():
             outdated = json.dumps([*gone, *(item.path for item in changed)])
             store.db.execute("DELETE FROM search_documents WHERE path IN (SELECT value FROM json_each(?))", (outdated,))
-            _add(store, store.db, changed, stamps)
+            _add_to_index(store, store.db, changed, stamps)
     except sqlite3.OperationalError as error:
         if not database.is_unavailable(error):
             raise
@@ -208,7 +208,7 @@ def _update(store: Store, changed: list[Item], gone: list[str], stamps: dict[str
     return True
 
 
-def _add(store: Store, db: sqlite3.Connection, items: list[Item], stamps: dict[str, str]) -> None:
+def _add_to_index(store: Store, db: sqlite3.Connection, items: list[Item], stamps: dict[str, str]) -> None:
     number = db.execute("SELECT coalesce(min(number), 0) FROM search_documents").fetchone()[0]
     for item in items:
         try:
@@ -238,16 +238,16 @@ def _searchable_texts(store: Store, item: Item) -> list[tuple[str, str, str]]:
         for entry in rule.entries
         for name in entry.fields
         if name != "when"
-        for text in _strings(entry.fields[name])
+        for text in _all_strings_in(entry.fields[name])
     ]
     words = " ".join([rule.category, *rule.tags, *rule.triggers, *watched, item.name])
     return [("", rule.title, "\n".join([rule.body, *(text for text in described if text != rule.title), words]))]
 
 
-def _strings(value: object) -> list[str]:
+def _all_strings_in(value: object) -> list[str]:
     """Returns all strings of a value. Regex escapes are removed, or `\\b` would join the word after it."""
     if isinstance(value, dict | list):
-        return [text for one in (value.values() if isinstance(value, dict) else value) for text in _strings(one)]
+        return [text for one in (value.values() if isinstance(value, dict) else value) for text in _all_strings_in(one)]
     return [re.sub(r"\\[a-zA-Z]", " ", value)] if isinstance(value, str) else []
 
 
@@ -287,7 +287,7 @@ def search(
         refusal = {"ok": False, "reason": "query_unparseable", "message": "the query has no letter or digit"}
         return refusal | asked | {"result_count": 0, "results": []}
     kinds = SURFACES[surface]
-    items = _files(store, kinds, include_archived)
+    items = _files_to_search(store, kinds, include_archived)
 
     def ask() -> dict[str, Any]:
         hits, skipped = [], []
@@ -301,7 +301,7 @@ def search(
     return with_index_repair(store, ask)
 
 
-def _files(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, Item]:
+def _files_to_search(store: Store, kinds: tuple[str, ...], include_archived: bool) -> dict[str, Item]:
     listings = (lookup.list_in_force, lookup.list_archived) if include_archived else (lookup.list_in_force,)
     found = (item for kind in kinds if kind != "lesson" for listing in listings for item in listing(store, kind))
     return {item.path: item for item in found}

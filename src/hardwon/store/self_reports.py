@@ -27,7 +27,7 @@ def log_check(store: Store, action: str, verdict: Verdict) -> str:
 
 
 def store_check(store: Store, name: str, action: str, slugs: list[str], at: str = "") -> bool:
-    """Stores a logged check. Returns False if one with this id was logged before."""
+    """Records that an agent without hooks checked an action. Returns False if the id `name` is stored already."""
     event = Event("check", at=at, problem=action[:2000], source="check", data={"id": name}, key=f"check {name}")
     if events.add(store, event) is None:
         return False

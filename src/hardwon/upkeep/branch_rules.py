@@ -26,7 +26,7 @@ def base_versions(workspace: Workspace, base: str) -> dict[str, list[Rule]]:
     root, found = workspace.outermost.root, defaultdict(list)
     for path in _changed_files(root, base):
         with suppress(BadInput):  # it is new, or was not in force
-            rule = rulefile.parse(git.blob_text(root, f"{base}:./{path}"), _slug(path), path)[0]
+            rule = rulefile.parse(git.blob_text(root, f"{base}:./{path}"), _slug_of_path(path), path)[0]
             found[os.path.normpath(os.path.join(root, path.partition(_RULES)[0]))].append(rule)
     return found
 
@@ -55,7 +55,7 @@ def changed_rules(workspace: Workspace, base: str) -> list[ChangedRule]:
     """Returns the rules that the branch adds or changes, and that can be read."""
     root, found = workspace.outermost.root, []
     for path in _changed_files(root, start := _merge_base(root, base)):
-        if isinstance(new := _read(root, path), Rule):
+        if isinstance(new := _read_rule_or_problem(root, path), Rule):
             level, watched = "advice" if new.is_advice else new.enforce, "; or ".join(map(describe, new.entries))
             try:
                 old = rulefile.parse(git.blob_text(root, f"{start}:./{path}"), new.slug, path)[0]
@@ -124,9 +124,9 @@ def faulty_rules(workspace: Workspace, base: str) -> list[FaultyRule]:
     for path in (
         path for path in _changed_files(root, _merge_base(root, base)) if os.path.lexists(os.path.join(root, path))
     ):
-        rule = _read(root, path)
+        rule = _read_rule_or_problem(root, path)
         problems = [rule] if isinstance(rule, str) else soundness.failing_examples(rule, wrappers)
-        found += [FaultyRule(_slug(path), path, problems)] if problems else []
+        found += [FaultyRule(_slug_of_path(path), path, problems)] if problems else []
     return found
 
 
@@ -155,11 +155,11 @@ def weakened_rules(workspace: Workspace, base: str) -> list[WeakenedRule]:
     """Returns the rules that the branch removes, breaks or weakens, those of nested workspaces included."""
     root = workspace.outermost.root
     paths = _changed_files(root, start := _merge_base(root, base))
-    now = {path: _read(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
+    now = {path: _read_rule_or_problem(root, path) for path in paths if os.path.lexists(os.path.join(root, path))}
     found = []
     for path in paths:
         try:
-            old = rulefile.parse(git.blob_text(root, f"{start}:./{path}"), _slug(path), path)[0]
+            old = rulefile.parse(git.blob_text(root, f"{start}:./{path}"), _slug_of_path(path), path)[0]
         except BadInput:  # it is new, or was not in force
             continue
         new = now.get(path)
@@ -181,7 +181,7 @@ def _changed_files(root: str, base: str) -> list[str]:
     """Returns the rule files that differ between a commit and the disk."""
     options = ("--name-only", "--no-renames", "--relative", "-z", "--end-of-options")
     listed = git.list_names(root, "diff", *options, base, "--", f":(glob)**/{_RULES}**") if base else []
-    return [path for path in listed or [] if _slug(path)]
+    return [path for path in listed or [] if _slug_of_path(path)]
 
 
 def _replaces_rule(rule: Rule | str, old: Rule) -> bool:
@@ -189,17 +189,17 @@ def _replaces_rule(rule: Rule | str, old: Rule) -> bool:
     return isinstance(rule, Rule) and not ways_weakened(old, rule) and (not old.is_advice or old.title == rule.title)
 
 
-def _slug(path: str) -> str:
+def _slug_of_path(path: str) -> str:
     """Returns a file's slug, or empty if it is no rule in force."""
     parts = path.partition(_RULES)[2].lower().split("/")
     is_rule = parts[-1].endswith(".md") and parts[-1] != "readme.md"
     return "/".join(parts)[:-3] if is_rule and not any(one == ARCHIVE or one[0] == "." for one in parts) else ""
 
 
-def _read(root: str, path: str) -> Rule | str:
+def _read_rule_or_problem(root: str, path: str) -> Rule | str:
     """Returns the rule, or what is wrong with its file."""
     try:
-        return rulefile.read(os.path.join(root, path), _slug(path), path)[0]
+        return rulefile.read(os.path.join(root, path), _slug_of_path(path), path)[0]
     except BadInput as error:
         return error.message
 

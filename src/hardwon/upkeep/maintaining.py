@@ -70,9 +70,9 @@ def _jobs() -> list[Job]:
         Job("track", _track),
         Job("promote", _promote),
         Job("features", _close_merged),
-        Job("metrics", _save_metrics, _day),
+        Job("metrics", _save_metrics, _day_of),
         Job("report", _save_patterns, clock.iso_week),
-        Job("compact", _compact, _day),
+        Job("compact", _compact, _day_of),
         Job("backup", _back_up),
     ]
     return [*jobs, Job("team", _sync_team)] if os.environ.get("HARDWON_TEAM_URL") else jobs
@@ -102,7 +102,7 @@ def _run_job(store: Store, job: Job, force: bool) -> dict[str, str]:
     return {"job": job.name, "status": "ran", "message": message}
 
 
-def _day(at: str) -> str:
+def _day_of(at: str) -> str:
     return at[:10]
 
 
@@ -132,12 +132,12 @@ def _save_patterns(store: Store) -> str:
 
 
 def _compact(store: Store) -> str:
-    _remove_unfinished(store.workspace)
+    _remove_temporary_files(store.workspace)
     done = compact(store, store.config.event_days)
     return f"{plural(done['archived'], 'event')} archived, {plural(done['calls_expired'], 'old call')} forgotten"
 
 
-def _remove_unfinished(workspace: Workspace) -> None:
+def _remove_temporary_files(workspace: Workspace) -> None:
     """Removes the temporary files that killed processes left."""
     folders = [top for tree in (workspace.private, workspace.folder, personal_rules()) for top, _, _ in os.walk(tree)]
     settings = [os.path.join(workspace.root, os.path.expanduser(name)) for name in clients.HOOK_FILES]

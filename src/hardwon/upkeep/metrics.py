@@ -73,7 +73,7 @@ def weekly(store: Store, weeks: int = 12, target: str = "") -> list[Json]:
         stock = {"rules": _sum_between(births, "", sunday), "new_rules": _sum_between(births, monday, sunday)}
         stock |= {"lessons": _sum_between(lessons, "", sunday), "new_lessons": _sum_between(lessons, monday, sunday)}
         stock |= {"promotions": _sum_between(promotions, monday, sunday), "tokens": tokens[week]}
-        rows.append({"week": week, "start": monday, **_summary(counts[week]), **stock})
+        rows.append({"week": week, "start": monday, **_summarise_counts(counts[week]), **stock})
     return rows
 
 
@@ -95,7 +95,7 @@ def totals(store: Store) -> Json:
         counts[sentiment] += count
     lessons = census.lessons_by_status(store)
     stock = {"rules": store.rulebook.size, "lessons": sum(lessons.values()), "promotions": lessons.get("promoted", 0)}
-    return _summary(counts) | stock | {"tokens": sum(row[2] for row in rows)}
+    return _summarise_counts(counts) | stock | {"tokens": sum(row[2] for row in rows)}
 
 
 def _rule_row(store: Store, rule: Rule, outcome: outcomes.Outcome, mondays: list[str]) -> Json:
@@ -118,7 +118,7 @@ def _weekly_rate(count: int, seconds: float) -> float:
     return round(count / max(1.0, seconds / _WEEK), 2)
 
 
-def _summary(counts: Counter[str]) -> Json:
+def _summarise_counts(counts: Counter[str]) -> Json:
     by_type = {kind: counts[kind] for kind in RECORDED}
     positive, negative = counts["positive"], counts["negative"]
     # Adding zero turns -0.0 into 0.0.
@@ -237,14 +237,14 @@ def stale_rules(store: Store) -> list[Rule]:
     first, before = closed[-count], closed[:-count]
     guess = before[-1].closed_at if before else min([first.closed_at, *used.values()])
     began = min([first.started_at or guess, *filter(None, (feature.started_at for feature in closed[-count:]))])
-    return [rule for rule in _unused_since(store, began) if f"rule:{rule.slug}" not in used]
+    return [rule for rule in _rules_unused_since(store, began) if f"rule:{rule.slug}" not in used]
 
 
 def idle_rules(store: Store) -> list[Rule]:
     """Returns the rules that went unused through many working days, for a project that closes no features."""
     days = outcomes.working_days(store, IDLE_DAYS)
     return (
-        _unused_since(store, days[-1])
+        _rules_unused_since(store, days[-1])
         if len(days) == IDLE_DAYS and len(_closed_features(store)) < unused_feature_limit(store)
         else []
     )
@@ -282,7 +282,7 @@ def _closed_features(store: Store) -> list[Feature]:
     return [feature for feature in features.list_all(store) if feature.closed_at and feature.status != "abandoned"]
 
 
-def _unused_since(store: Store, since: str) -> list[Rule]:
+def _rules_unused_since(store: Store, since: str) -> list[Rule]:
     """Returns the rules that nothing has used since a time.
 
     Personal rules are left out, as another project may use them. So are those that quote a line, which is shown in

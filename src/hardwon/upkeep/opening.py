@@ -65,7 +65,7 @@ def remove_private_text(store: Store) -> None:
     """Removes the text of ignored and outside files from the database and its backups."""
     from hardwon.store import backups, scrubbing
 
-    scrub = partial(_scrub, store.workspace.root)
+    scrub = partial(_scrub_private_text, store.workspace.root)
     with store.transaction():
         is_changed = scrub(store.db)
     if is_changed:
@@ -75,7 +75,7 @@ def remove_private_text(store: Store) -> None:
     marks.put(store, "may hold private text", False)
 
 
-def _scrub(root: str, db: sqlite3.Connection) -> bool:
+def _scrub_private_text(root: str, db: sqlite3.Connection) -> bool:
     from hardwon.inbox.capture import private_files
 
     calls = "SELECT id, cwd, command, changes, coalesce(details, '{}') FROM calls LEFT JOIN call_details ON call = id"

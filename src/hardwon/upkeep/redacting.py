@@ -64,7 +64,7 @@ def may_hold_secrets(store: Store) -> bool:
     if not marks.get(store, _MARK):
         return False
     redactor = Redactor()
-    found = any(scrubbing.find_cells_to_redact(store.db, redactor)) or bool(_project_files(store, redactor))
+    found = any(scrubbing.find_cells_to_redact(store.db, redactor)) or bool(_redacted_project_files(store, redactor))
     if not found and store.writable:
         marks.put(store, _MARK, False)
     return found
@@ -79,12 +79,12 @@ def apply(store: Store, planned: RedactionPlan) -> None:
         scrubbing.scrub_backup(backup, partial(_rewrite_backup, redactor))
     with file_transaction.transaction(store) as changes:
         for path in scrubbing.text_files(workspace):
-            if found := _changed_lines(path, redactor):
+            if found := _redact_private_file(path, redactor):
                 files.write_atomic(path, found[0], follow=False)
         in_force = {Path(path): slug for slug, path in store.rulebook.files().items()}
         scrubbing.rewrite_cells(store.db, redactor)
         marks.put(store, _MARK, False)
-        for path, target, text in _project_files(store, redactor):
+        for path, target, text in _redacted_project_files(store, redactor):
             changes.write(str(path), text)
             if target != path:
                 changes.move(str(path), str(target))
@@ -107,7 +107,7 @@ def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocat
         return store.workspace.relative(path)
 
     places = []
-    for path, target, text in _project_files(store, redactor):
+    for path, target, text in _redacted_project_files(store, redactor):
         old = set(_read_text(path).splitlines())
         new = [line for line in text.splitlines() if line not in old]
         places.append(
@@ -121,7 +121,7 @@ def _find_secret_locations(store: Store, redactor: Redactor) -> list[SecretLocat
         except sqlite3.DatabaseError:
             places.append(SecretLocation(name(backup), "delete"))
     for path in scrubbing.text_files(store.workspace):
-        if found := _changed_lines(path, redactor):
+        if found := _redact_private_file(path, redactor):
             places.append(SecretLocation(name(path), "redact", found[1]))
     return places + [SecretLocation(name(path), "delete") for path in scrubbing.unreadable_copies(store.workspace)]
 
@@ -133,7 +133,7 @@ def _secrets_in_database(name: str, db: sqlite3.Connection, redactor: Redactor) 
     return [SecretLocation(name, "redact", texts.total(), samples)] if texts else []
 
 
-def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
+def _redact_private_file(path: Path, redactor: Redactor) -> tuple[str, int] | None:
     """Returns the new text of a private file, and how many of its JSON documents differ."""
     text = _read_text(path)
     old = [text] if path.suffix == ".json" else text.split("\n")
@@ -142,7 +142,7 @@ def _changed_lines(path: Path, redactor: Redactor) -> tuple[str, int] | None:
     return ("\n".join(new), count) if count else None
 
 
-def _project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
+def _redacted_project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, str]]:
     """Returns the rule files, brains and files that `sync` wrote to that change: old path, new path and text."""
     found = [(path, *_redacted_rule(path, redactor)) for path in _rule_files(store)]
     for path in sorted(Path(store.workspace.folder, "brains").rglob("*.json")):
@@ -150,7 +150,7 @@ def _project_files(store: Store, redactor: Redactor) -> list[tuple[Path, Path, s
             old = _read_text(path)
             new = redactor.json_or_text(old.removeprefix("\ufeff").strip())
             is_same = new == old.removeprefix("\ufeff").strip()
-            found.append((path, path, old if is_same else _indented(new)))
+            found.append((path, path, old if is_same else _indent_json(new)))
     for path in _synced_files(store):
         before, begin, rest = _read_text(path).partition(syncing.BEGIN.decode())
         block, end, after = rest.partition(syncing.END.decode())
@@ -175,7 +175,7 @@ def _redacted_rule(path: Path, redactor: Redactor) -> tuple[Path, str]:
     return path if safe.slug == slug else path.with_stem(safe.slug), text
 
 
-def _indented(text: str) -> str:
+def _indent_json(text: str) -> str:
     try:
         return json.dumps(json.loads(text), indent=2, ensure_ascii=False) + "\n"
     except ValueError:

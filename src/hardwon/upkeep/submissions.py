@@ -71,7 +71,7 @@ def _prepare_lesson(store: Store, said: Submission) -> Prepared:
     return {"id": None, "title": lesson.title}, add
 
 
-def _prepare_application(store: Store, said: Submission) -> Prepared:
+def _prepare_lesson_use(store: Store, said: Submission) -> Prepared:
     from hardwon.loop import lessons
 
     lesson, feature = lessons.find(store, said.text("id")), said.feature(store)
@@ -129,7 +129,7 @@ def _lesson_json(lesson: Lesson) -> Json:
 
 _KINDS = {
     "lesson add": _prepare_lesson,
-    "lesson apply": _prepare_application,
+    "lesson apply": _prepare_lesson_use,
     "note": _prepare_note,
     "loaded": _prepare_loads,
     "record": _prepare_event,

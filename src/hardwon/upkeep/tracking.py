@@ -74,7 +74,7 @@ def catch_up(store: Store) -> bool:
 def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
     tracked = TrackResult(events.last_id(store))
     # Calls come first, so that a mistake which is both a call and an event counts once.
-    waiting = _replay_calls(store, tracked, deadline)
+    waiting = _find_earlier_breaches(store, tracked, deadline)
     cursors, start = marks.get(store, _EVENTS_MARK, {}), events.first_id(store) - 1
     groups: defaultdict[int, list[str]] = defaultdict(list)
     for target in [*(f"rule:{slug}" for slug in store.rulebook.slugs()), *outcomes.lesson_targets(store)]:
@@ -85,7 +85,7 @@ def _track_until_deadline(store: Store, deadline: float) -> TrackResult:
     return tracked
 
 
-def _replay_calls(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
+def _find_earlier_breaches(store: Store, tracked: TrackResult, deadline: float) -> set[str]:
     """Finds earlier breaches of the rules that have none recorded. Returns the rules left over at the deadline."""
     cursors, last = marks.get(store, _CALLS_MARK, {}), events.last_call(store)
     behind = [rule for rule in store.rulebook.all() if not rule.is_advice and cursors.get(rule.slug, 0) < last]
@@ -177,11 +177,11 @@ class EventLinker:
             targets += [f"rule:{slug}" for slug in self._commands.of(entry.problem)]
         if not targets or not (event := events.get(self._store, entry.id)):
             return []
-        meanings = self._positive_links if entry.type in SUCCESSES else self._negative_links
+        meanings = self._links_for_success if entry.type in SUCCESSES else self._links_for_mistake
         found = meanings(event, list(dict.fromkeys(targets)))
         return [(event, kind, target) for kind, target in found if event.at[:10] > self._counted_through(target, kind)]
 
-    def _positive_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+    def _links_for_success(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         if event.at > clock.stamp(clock.now() + clock.DAY):
             return  # a mistyped year would keep a rule from ever fading
         # Getting away with what a rule forbids does not bear it out.
@@ -195,7 +195,7 @@ class EventLinker:
             ):
                 yield "validated" if target.startswith("rule:") else "lesson_applied", target
 
-    def _negative_links(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
+    def _links_for_mistake(self, event: Event, targets: list[str]) -> Iterator[tuple[str, str]]:
         for target in targets:
             is_later = self._is_after_creation(event, target)
             if event.type == "correction" and not self._is_complaint(event, target, is_later):

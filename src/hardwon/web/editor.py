@@ -48,7 +48,7 @@ class Editor:
         self.stored = stored
         self.version = version
         self.shown = rule_form.form_values(stored) if text is None else {"text": printable(text).removeprefix("\ufeff")}
-        self.typed, self.clashes = _typed_changes(form, self.shown)
+        self.typed, self.clashes = _split_changes_by_conflict(form, self.shown)
         self.values = self.shown | {"try_kind": rule_form.default_trial_kind(stored)} | self.typed
         self.entries = rule_form.count_entries(self.values) + (form.get("do") == "add")
         self.rule: Rule | None = None
@@ -100,7 +100,9 @@ class Editor:
         return filled or list(_FIRST_BOXES)
 
 
-def _typed_changes(form: Mapping[str, str], stored: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+def _split_changes_by_conflict(
+    form: Mapping[str, str], stored: Mapping[str, str]
+) -> tuple[dict[str, str], dict[str, str]]:
     """Returns the fields that the person changed: those that still fit the stored rule, and those that conflict with
     it.
     """

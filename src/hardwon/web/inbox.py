@@ -69,7 +69,7 @@ def show(request: RequestContext, typed: ProposalCard | None = None, error: Hard
 def prove(request: RequestContext) -> Response:
     """Proves an edited proposal, and renders the parts of its card that change. Saves nothing."""
     card = _build_card(request.store, reviewing.pending_proposal(request.store, request.path["number"]), request.form)
-    _prove(request.store, card, QUICK_CALLS if "quick" in request.query else None)
+    _prove_card(request.store, card, QUICK_CALLS if "quick" in request.query else None)
     return request.page("live.html", editor=card.editor)
 
 
@@ -112,10 +112,10 @@ def decide(request: RequestContext) -> Response:
     fault = None
     if action not in ("test", "add"):
         try:
-            return request.redirect("/inbox", _decide(store, card, request.form))
+            return request.redirect("/inbox", _apply_decision(store, card, request.form))
         except Exception as error:
             fault = error_message(expected_error(error))
-    _prove(store, card, None if action == "test" else QUICK_CALLS)
+    _prove_card(store, card, None if action == "test" else QUICK_CALLS)
     return show(request, card, fault)
 
 
@@ -123,7 +123,7 @@ def _listed_reviews(store: Store, waiting: list[Proposal], latest: int | None) -
     return reviewing.sort_disputed_last(reviewing.reviews(store, waiting[:MAX_LISTED], latest))
 
 
-def _decide(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashMessage:
+def _apply_decision(store: Store, card: ProposalCard, form: Mapping[str, str]) -> FlashMessage:
     proposal, editor, undo = card.proposal, card.editor, f"/inbox/{card.proposal.id}"
     if form.get("do") == "reject":
         reviewing.reject(store, proposal.id)
@@ -143,7 +143,7 @@ def _build_card(store: Store, proposal: Proposal, form: Mapping[str, str]) -> Pr
     return ProposalCard(proposal, Editor(store, f"proposal:{proposal.id}", draft.rule, version_of(draft.text), form))
 
 
-def _prove(store: Store, card: ProposalCard, latest: int | None) -> None:
+def _prove_card(store: Store, card: ProposalCard, latest: int | None) -> None:
     editor = card.editor
     try:
         edited = _edited_rule(card.proposal, editor.stored, editor.typed)

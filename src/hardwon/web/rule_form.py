@@ -96,7 +96,7 @@ def form_values(rule: Rule) -> dict[str, str]:
     values = {"title": printable(rule.title), "body": printable(rule.body), "enforce": enforce}
     values |= {name: text_of(field, getattr(rule, name)) for name, field in SETTINGS.items()}
     values |= {field.name: text_of(field, rule.examples.get(side)) for side, field in EXAMPLES.items()}
-    for at, entry in enumerate(_entries(rule)):
+    for at, entry in enumerate(_entries_for_form(rule)):
         known = [name for name in entry if name in ENTRY_FIELDS]
         values |= {input_name(name, at): text_of(ENTRY_FIELDS[name], entry[name]) for name in known}
     return values
@@ -117,14 +117,18 @@ def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
     title = " ".join(edits.get("title", rule.title).split())
     if not title or len(title) > max(MAX_TITLE, len(rule.title)):
         raise FormFieldError("title", f"give the rule in a sentence of at most {MAX_TITLE:,} characters")
-    given = {name: _value(SETTINGS[name], name, edits, rule.fields.get(name)) for name in SETTINGS if name in edits}
-    places = list(range(len(_entries(rule))))
+    given = {
+        name: _parse_form_value(SETTINGS[name], name, edits, rule.fields.get(name))
+        for name in SETTINGS
+        if name in edits
+    }
+    places = list(range(len(_entries_for_form(rule))))
     if any(name.partition(".")[0] in ENTRY_FIELDS for name in edits):
         filled = _edited_entries(rule, edits)
         places, given = list(filled), given | _matcher_fields(rule, filled)
     for side, field in EXAMPLES.items():
         if field.name in edits:
-            cases = _value(field, field.name, edits, rule.examples.get(side))
+            cases = _parse_form_value(field, field.name, edits, rule.examples.get(side))
             given["examples"] = given.get("examples", rule.examples) | {side: cases}
     try:
         new = Change(given, title if "title" in edits else None, edits.get("body")).applied_to(rule)
@@ -141,7 +145,7 @@ def change_from_form(rule: Rule, typed: Mapping[str, str]) -> Change:
     return Change.between(rule, new)
 
 
-def _entries(rule: Rule) -> list[dict[str, Any]]:
+def _entries_for_form(rule: Rule) -> list[dict[str, Any]]:
     """Returns a rule's entries, with those that are off, and with the `branches` that limit advice."""
     short = {name: rule.fields[name] for name in SHORT_FORM if name in rule.fields}
     return rule.match or [entry.fields for entry in rule.entries] or [short]
@@ -149,12 +153,12 @@ def _entries(rule: Rule) -> list[dict[str, Any]]:
 
 def _edited_entries(rule: Rule, edits: Mapping[str, str]) -> dict[int, dict[str, Any]]:
     """Returns the edited entries by their places in the form. One whose fields are all empty is left out."""
-    old, filled = dict(enumerate(_entries(rule))), {}
+    old, filled = dict(enumerate(_entries_for_form(rule))), {}
     for at in range(max(len(old), count_entries(edits))):
         entry = dict(old.get(at, {}))
         for name, field in ENTRY_FIELDS.items():
             if (box := input_name(name, at)) in edits:
-                entry[name] = _value(field, box, edits, entry.get(name))
+                entry[name] = _parse_form_value(field, box, edits, entry.get(name))
         if entry := {name: value for name, value in entry.items() if value is not None}:
             filled[at] = entry
     return filled
@@ -177,7 +181,7 @@ def _matcher_fields(rule: Rule, filled: dict[int, dict[str, Any]]) -> dict[str, 
     return cleared | (read if rule.match else fields.to_short_form(read))
 
 
-def _value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
+def _parse_form_value(field: Field, box: str, edits: Mapping[str, str], old: Any) -> Any:
     try:
         return parse_field(field, edits[box], old)
     except ValueError as error:
@@ -206,9 +210,9 @@ def text_of(field: Field, value: Any) -> str:
 
 
 def parse_field(field: Field, text: str, old: Any = None) -> Any:
-    """Reads a form field's value.
+    """Parses a form field's text without validating it. Returns None if it is blank.
 
-    Unchecked, and None for an empty box. A line that was not edited keeps its `old` value. Raises ValueError.
+    A line that was not edited keeps its `old` value. Raises ValueError.
     """
     if not text.strip():
         return None
@@ -272,14 +276,14 @@ def try_call(rule: Rule, typed: Mapping[str, str], book: Rulebook) -> TrialResul
     if "input" in example:
         example["input"] = _parse_tool_input(example["input"])
     with closing(Scopes(book)) as scopes:
-        call = _call(scopes, example)
+        call = _call_from_example(scopes, example)
         now = evaluate([rule], call)
         call.finished = call.staged = [edit for edit in call.edits if edit.names]
         later = evaluate([rule], call).matches if "path" in example else []
     return TrialResult([one.entry for one in now.matches], bool(now.unknown), [one.entry for one in later])
 
 
-def _call(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
+def _call_from_example(scopes: Scopes, example: dict[str, Any]) -> ResolvedCall:
     action = ToolCall(example.get("command", ""), cwd=example.get("cwd", ""), input=example.get("input"))
     action.reads, action.tools = ([example[key]] if key in example else [] for key in ("read", "tool"))
     if "path" in example:

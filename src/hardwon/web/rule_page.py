@@ -61,7 +61,7 @@ def show(request: RequestContext, error: HardwonError | None = None, editor: Edi
 def change(request: RequestContext) -> Response:
     item, action = _requested_item(request), request.form.get("do")
     if action in _EDITS and not item.archived:
-        return _edit(request, editor_of(request, item.name))
+        return _handle_edit_form(request, editor_of(request, item.name))
     if action == "suggest":
         return show(request)
     try:
@@ -82,7 +82,7 @@ def _requested_item(request: RequestContext) -> Item:
     return archived[0] if archived else lookup.find(store, request.path["slug"], "rule")
 
 
-def _edit(request: RequestContext, editor: Editor) -> Response:
+def _handle_edit_form(request: RequestContext, editor: Editor) -> Response:
     fault = None
     if request.form["do"] == "save":
         try:

@@ -34,7 +34,7 @@ def show(request: RequestContext) -> Response:
     if category := query.get("category"):
         rows = [row for row in rows if row["category"] == category]
     if words := query.get("q", "").casefold().split():
-        rows = _search(store, rows, words)
+        rows = _filter_by_words(store, rows, words)
     page = Page(query, len(rows), UNUSED_PAGE_SIZE if status == "unused" else PAGE_SIZE)
     rows = page.of(sort_rows(rows, sort, bool(query.get("reverse"))))
     return request.page(
@@ -92,7 +92,7 @@ def _has_status(store: Store, status: str) -> Callable[[Json], bool]:
     return lambda row: status in ("", "all", row["status"])
 
 
-def _search(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
+def _filter_by_words(store: Store, rows: list[Json], words: list[str]) -> list[Json]:
     """Returns the rows that have every word as a substring of their id, title, body or any field's value."""
     archived = {store.workspace.relative(item.path): item for item in lookup.list_archived(store, "rule")}
 

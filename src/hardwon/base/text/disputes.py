@@ -15,13 +15,19 @@ _REACH = 5  # words between a thing and what is said of it
 def blames_a_rule(text: str) -> bool:
     """Returns whether the text says that a rule is wrong, as in "the hook is too strict"."""
     for sentence in _split_sentences(text):
-        faults = [at for at in _find_words(sentence, "faults", "narrowing") if not is_negated(sentence, at, 2)]
-        faults += [at for at in _find_words(sentence, "strict") if at - 1 in _find_words(sentence, "excess")]
-        guards = _find_words(sentence, "guards")
-        for at in (*guards, *_find_words(sentence, "acts")):
+        faults = [
+            at for at in _positions_of_listed_words(sentence, "faults", "narrowing") if not is_negated(sentence, at, 2)
+        ]
+        faults += [
+            at
+            for at in _positions_of_listed_words(sentence, "strict")
+            if at - 1 in _positions_of_listed_words(sentence, "excess")
+        ]
+        guards = _positions_of_listed_words(sentence, "guards")
+        for at in (*guards, *_positions_of_listed_words(sentence, "acts")):
             if any(one.folded == "you" for one in sentence[:at]) and sentence[at].folded.endswith(("ed", "stop")):
                 continue  # "you stopped at the wrong place" is about the agent
-            is_undue = any(0 < at - one <= _REACH for one in _find_words(sentence, "should"))
+            is_undue = any(0 < at - one <= _REACH for one in _positions_of_listed_words(sentence, "should"))
             if is_undue and is_negated(sentence, at, _REACH):
                 return True
             if at in guards and any(abs(at - one) <= _REACH for one in faults):
@@ -35,11 +41,11 @@ def withdraws_rule(text: str, subject: str = "") -> bool:
         words = "-".join(token.folded.replace("'", "") for token in sentence)
         if any(phrase in words for phrase in _word_list("retracting")):
             return True
-        for rule in _find_words(sentence, "rules"):
-            orders = [at for at in _find_words(sentence, "ending") if 0 < rule - at <= _REACH]
-            if any(_is_imperative(sentence, at) for at in orders) or _find_words(sentence, "outdated"):
+        for rule in _positions_of_listed_words(sentence, "rules"):
+            orders = [at for at in _positions_of_listed_words(sentence, "ending") if 0 < rule - at <= _REACH]
+            if any(_is_imperative(sentence, at) for at in orders) or _positions_of_listed_words(sentence, "outdated"):
                 return True
-        if _find_words(sentence, "changed") and _says_harmless(sentence, subject):
+        if _positions_of_listed_words(sentence, "changed") and _sentence_calls_harmless(sentence, subject):
             return True
     return False
 
@@ -56,14 +62,14 @@ def _is_imperative(sentence: list[Token], at: int) -> bool:
 
 def calls_harmless(text: str, call: str) -> bool:
     """Returns whether a message says that something in a stopped call is harmless: "`npm view` is fine"."""
-    return any(_says_harmless(sentence, call) for sentence in _split_sentences(text))
+    return any(_sentence_calls_harmless(sentence, call) for sentence in _split_sentences(text))
 
 
-def _says_harmless(sentence: list[Token], subject: str) -> bool:
+def _sentence_calls_harmless(sentence: list[Token], subject: str) -> bool:
     named = {token.folded for token in tokenise(subject[:_MAX_MESSAGE].replace("`", "")) if len(token.text) > 1}
     subjects = [at for at, token in enumerate(sentence) if token.folded in named]
     negated = find_negations([token.folded for token in sentence])
-    for at in _find_words(sentence, "harmless"):
+    for at in _positions_of_listed_words(sentence, "harmless"):
         is_about = any(abs(at - one) <= _REACH and _in_same_clause(sentence, at, one) for one in subjects)
         # "not allowed" is one phrase of the negation table, so nothing before it negates "allowed".
         if is_about and not is_negated(sentence, at) and all(end != at + 1 for _, _, end in negated):
@@ -83,7 +89,7 @@ def _split_sentences(text: str) -> list[list[Token]]:
     ]
 
 
-def _find_words(sentence: list[Token], *lists: str) -> list[int]:
+def _positions_of_listed_words(sentence: list[Token], *lists: str) -> list[int]:
     return [at for at, token in enumerate(sentence) if any(token.folded in _word_list(name) for name in lists)]
 
 

@@ -50,7 +50,7 @@ _SHARED["Workflow"] = payload.SUBAGENT
 
 def read(payload: Json, args: list[str]) -> HookEvent | None:
     require_object(payload)
-    if guest := _other_client(payload, args):
+    if guest := _actual_sender(payload, args):
         return _read_other_client(guest, payload, not args)
     event = text(payload, "hook_event_name")
     if event not in KINDS:
@@ -94,7 +94,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
     return hook_event
 
 
-def _other_client(payload: Json, args: list[str]) -> str:
+def _actual_sender(payload: Json, args: list[str]) -> str:
     """Returns the other client that sent this payload, or empty.
 
     By the payload, not the environment, which one client inherits when another starts it.

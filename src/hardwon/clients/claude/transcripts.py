@@ -74,11 +74,16 @@ _DECODE = msgspec.json.Decoder(_Row).decode
 
 def find(roots: list[Path]) -> list[Path]:
     # A folder's name cannot tell repo/two from repo-two, so it only narrows the search.
-    names = tuple(_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
-    folders = [folder for folder in home_of("claude").glob("projects/*") if _folder_name(folder.name).startswith(names)]
+    names = tuple(_transcript_folder_name(str(path)) for root in roots for path in (root, root.resolve()))
+    folders = [
+        folder
+        for folder in home_of("claude").glob("projects/*")
+        if _transcript_folder_name(folder.name).startswith(names)
+    ]
     is_ours = cache(lambda cwd: is_within_any(cwd, roots))  # thousands of conversations begin in a few folders
     return sorted(
-        (path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_start_folder(path))), key=str
+        (path for folder in folders for path in folder.rglob("*.jsonl") if is_ours(_conversation_start_folder(path))),
+        key=str,
     )
 
 
@@ -95,11 +100,11 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""), _DECODE)
 
 
-def _folder_name(path: str) -> str:
+def _transcript_folder_name(path: str) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", path[: _LONGEST_FOLDER_NAME // 2])
 
 
-def _start_folder(path: Path) -> str:
+def _conversation_start_folder(path: Path) -> str:
     return next((cwd for row in first_rows(path) if (cwd := text(row, "cwd"))), "")
 
 

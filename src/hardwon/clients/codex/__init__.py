@@ -49,7 +49,7 @@ def read(payload: Json, args: list[str]) -> HookEvent | None:
         kind, "codex", text(payload, "session_id"), cwd=text(payload, "cwd"), subagent=text(payload, "agent_id")
     )
     event.transcript = text(payload, "transcript_path")
-    event.origin = _working_folder()
+    event.origin = _process_working_folder()
     if kind == "start":
         event.fresh = text(payload, "source") != "resume"
     elif kind == "stop":
@@ -113,7 +113,7 @@ def _join_command(argv: list[str]) -> str:
     return shlex.join(argv)
 
 
-def _working_folder() -> str:
+def _process_working_folder() -> str:
     """Returns this process's folder. Codex starts a hook where the conversation began."""
     try:
         return os.getcwd()

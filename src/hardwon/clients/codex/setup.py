@@ -133,7 +133,7 @@ class CodexConfig(SettingsFile):
         if self._server.get("command") in (command[0], "hardwon"):
             return
         entry = {"command": command[0], "args": command[1:]}
-        text = self._text + self._server_block(entry, first=not self._text)
+        text = self._text + self._mcp_server_toml(entry, first=not self._text)
         try:
             _read_server(text)
         except tomllib.TOMLDecodeError:  # the table is already there, or the servers are written inline
@@ -145,15 +145,15 @@ class CodexConfig(SettingsFile):
     def remove_server(self) -> bool:
         if not self._server:
             return False
-        if self._text == self._server_block(self._server, first=True) and not (self._mark or self.path.is_symlink()):
+        if self._text == self._mcp_server_toml(self._server, first=True) and not (self._mark or self.path.is_symlink()):
             return self.delete()
-        if self._text.endswith(block := self._server_block(self._server, first=False)):
+        if self._text.endswith(block := self._mcp_server_toml(self._server, first=False)):
             return self.write(self._mark + self._text.removesuffix(block))
         document: Any = tomlkit.parse(self._text)
         del document["mcp_servers"][SERVER]
         return self.write(self._mark + tomlkit.dumps(document))
 
-    def _server_block(self, entry: dict[str, Any], *, first: bool) -> str:
+    def _mcp_server_toml(self, entry: dict[str, Any], *, first: bool) -> str:
         block = ("" if first else "\n") + tomlkit.dumps({"mcp_servers": {SERVER: entry}})
         return block.replace("\n", "\r\n") if "\r\n" in self._text else block
 

@@ -37,7 +37,9 @@ def find(roots: list[Path]) -> list[Path]:
         path for folder in ("sessions", "archived_sessions") for path in (home_of("codex") / folder).rglob("*.jsonl*")
     ]
     return sorted(
-        path for path in paths if path.suffix in (".jsonl", ".zst") and is_within_any(_start_folder(path), roots)
+        path
+        for path in paths
+        if path.suffix in (".jsonl", ".zst") and is_within_any(_conversation_start_folder(path), roots)
     )
 
 
@@ -55,7 +57,7 @@ def read_at(path: Path, places: set[int]) -> Iterator[HookEvent]:
     return read_lines_at(path, places, lambda row, memory: _events_of_row(row, memory, ""))
 
 
-def _start_folder(path: Path) -> str:
+def _conversation_start_folder(path: Path) -> str:
     return next(
         filter(None, (text(table(row, "payload"), "cwd") or _cwd_from_message(row) for row in first_rows(path))), ""
     )
@@ -82,7 +84,7 @@ def _events_of_row(row: Json, memory: Json, name: str) -> Iterator[HookEvent]:
         memory["cwd"] = memory.get("cwd") or _cwd_from_message(row)
         yield from _prompt_events(row, memory, name, "message", content_text(row, "content"))
     elif kind == "item_completed":
-        yield from _item_events(row, table(body, "item"), memory, name)
+        yield from _events_of_item(row, table(body, "item"), memory, name)
     elif kind in _CALLS:
         given = (
             table(body, "arguments")
@@ -117,7 +119,7 @@ def _note_session_start(meta: Json, memory: Json) -> None:
         )
 
 
-def _item_events(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]:
+def _events_of_item(row: Json, item: Json, memory: Json, name: str) -> Iterator[HookEvent]:
     kind, id = item.get("type"), text(item, "id")
     if kind == "UserMessage":
         yield from _prompt_events(row, memory, name, "item", content_text(item, "content"), id)
@@ -128,7 +130,7 @@ def _item_events(row: Json, item: Json, memory: Json, name: str) -> Iterator[Hoo
         asked = take_awaited_call(memory, id)
         status, code = item.get("status"), number(item, "exit_code")
         if kind == "CommandExecution":
-            call = action("Bash", item, _decode_folder(text(item, "cwd")) or memory.get("cwd", ""), id)
+            call = action("Bash", item, _folder_from_uri(text(item, "cwd")) or memory.get("cwd", ""), id)
             result = Result(result_from_exit_code(code), clip_output(text(item, "aggregated_output")), code)
         elif kind == "McpToolCall":
             call = action(f"mcp__{text(item, 'server')}__{text(item, 'tool')}", {}, memory.get("cwd", ""), id)
@@ -140,7 +142,7 @@ def _item_events(row: Json, item: Json, memory: Json, name: str) -> Iterator[Hoo
         yield _result_event(row, memory, name, call, Result("rejected") if status == "declined" else result)
 
 
-def _decode_folder(place: str) -> str:
+def _folder_from_uri(place: str) -> str:
     return unquote(place.removeprefix("file://")) if place.startswith("file://") else place
 
 

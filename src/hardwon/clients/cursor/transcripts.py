@@ -17,7 +17,7 @@ def find(roots: list[Path]) -> list[Path]:
 
     Subfolders are left out, since Cursor gives `repo/two` and `repo-two` the same folder name.
     """
-    folders = [Path.home() / ".cursor/projects" / _folder_name(root) / "agent-transcripts" for root in roots]
+    folders = [Path.home() / ".cursor/projects" / _transcript_folder_name(root) / "agent-transcripts" for root in roots]
     return sorted(path for folder in folders for path in folder.rglob("*.jsonl"))
 
 
@@ -26,7 +26,7 @@ def recognises(path: Path) -> bool:
 
 
 def read(path: Path, bookmark: Json, roots: list[Path]) -> Iterator[HookEvent | SkippedLine | ReadProgress]:
-    cwd = next((str(root) for root in roots if _folder_name(root) in path.parts), "")
+    cwd = next((str(root) for root in roots if _transcript_folder_name(root) in path.parts), "")
     return read_lines(path, bookmark, lambda row, _: _events_of_row(row, path, cwd))
 
 
@@ -49,5 +49,5 @@ def _events_of_row(row: Json, path: Path, cwd: str) -> Iterator[HookEvent]:
             )
 
 
-def _folder_name(root: Path) -> str:
+def _transcript_folder_name(root: Path) -> str:
     return re.sub(r"[^A-Za-z0-9]+", "-", str(root)).strip("-")

@@ -238,11 +238,11 @@ class JsonDocument:
 
     def _load(self, text: str) -> None:
         self.text = text
-        self._root = self._parse(self._skip_gap(0))
-        if (rest := self._skip_gap(self._root.end)) < len(text):
+        self._root = self._parse(self._skip_blanks_and_comments(0))
+        if (rest := self._skip_blanks_and_comments(self._root.end)) < len(text):
             raise json.JSONDecodeError("Extra data", text, rest)
 
-    def _skip_gap(self, at: int) -> int:
+    def _skip_blanks_and_comments(self, at: int) -> int:
         gap = _GAP.match(self.text, at)
         return gap.end() if gap else at
 
@@ -252,16 +252,16 @@ class JsonDocument:
         if closing is None:
             node.value, node.end = _SCALARS.raw_decode(text, at)
             return node
-        at = self._skip_gap(at + 1)
+        at = self._skip_blanks_and_comments(at + 1)
         while not text.startswith(closing, at):
             start = at
             name, at = self._parse_key(at) if closing == "}" else (len(node.children), at)
             child = self._parse(at)
             child.start = start
             node.children.append((name, child))
-            at = self._skip_gap(child.end)
+            at = self._skip_blanks_and_comments(child.end)
             if text.startswith(",", at):
-                child.comma, at = at, self._skip_gap(at + 1)
+                child.comma, at = at, self._skip_blanks_and_comments(at + 1)
             elif not text.startswith(closing, at):
                 raise json.JSONDecodeError(f"Expecting ',' or '{closing}'", text, at)
         values = {name: child.value for name, child in node.children}
@@ -272,7 +272,7 @@ class JsonDocument:
         if not self.text.startswith('"', at):
             raise json.JSONDecodeError("Expecting a name in double quotes", self.text, at)
         name, at = _SCALARS.raw_decode(self.text, at)
-        at = self._skip_gap(at)
+        at = self._skip_blanks_and_comments(at)
         if not self.text.startswith(":", at):
             raise json.JSONDecodeError("Expecting ':'", self.text, at)
-        return name, self._skip_gap(at + 1)
+        return name, self._skip_blanks_and_comments(at + 1)

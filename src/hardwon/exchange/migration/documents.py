@@ -67,11 +67,11 @@ def read(found: SourceData, file: Path, folder: Path) -> OldRule | None:
     for name, value in given.items():
         if name in _SCOPES:
             for glob in lenient_json.words(value):
-                if problem := _field_problem("scope", [glob]):
+                if problem := _field_validation_error("scope", [glob]):
                     found.skip(file, document.line(name), problem)
                 else:
                     ours["scope"].append(glob)
-        elif name in _SAME_MEANING and not _field_problem(name, value):
+        elif name in _SAME_MEANING and not _field_validation_error(name, value):
             ours[name] = value
         elif name == "type" and "category" not in given and isinstance(value, str):
             ours["category"] = value
@@ -149,7 +149,7 @@ def _is_yaml(value: str) -> bool:
     return True
 
 
-def _field_problem(name: str, value: Any) -> str:
+def _field_validation_error(name: str, value: Any) -> str:
     try:
         fields.validate_fields({name: value})
     except fields.BadField as error:

@@ -124,14 +124,14 @@ def _combine_patterns(patterns: dict[str, list[str]]) -> dict[str, Any]:
     if "line" in patterns and (len(patterns) > 1 or exempt):
         raise fields.BadField("conditions", "they are about both a command and a file")
     try:
-        entry = _path_fields(patterns.pop("paths")[0]) if "paths" in patterns else {}
+        entry = _path_regex_to_fields(patterns.pop("paths")[0]) if "paths" in patterns else {}
         unwanted = [f"!{glob}" for pattern in exempt for glob in globs_for(pattern)]
     except ValueError as error:
         raise fields.BadField("conditions", f"no glob matches the same paths: {error}") from None
     return patterns | entry | ({"paths": [*entry.get("paths", ["*"]), *unwanted]} if unwanted else {})
 
 
-def _path_fields(pattern: str) -> dict[str, list[str]]:
+def _path_regex_to_fields(pattern: str) -> dict[str, list[str]]:
     try:
         return {"paths": globs_for(pattern)}
     except ValueError:

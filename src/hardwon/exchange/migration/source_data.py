@@ -138,10 +138,10 @@ class SourceData:
         if self.has(file) and file.stat().st_size > limit:
             self.skip(file, None, f"larger than {limit // 1024:,} KB")
             return None
-        return self._read(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
+        return self._read_or_report(file, lambda: lenient_json.strip_colours(file.read_text(encoding="utf-8-sig")))
 
     def json(self, file: Path) -> Any:
-        return self._read(file, lambda: lenient_json.Document.read(file, "-").value)
+        return self._read_or_report(file, lambda: lenient_json.Document.read(file, "-").value)
 
     def value(self, file: Path, line: int | None, reader: Callable[..., Value], *given: Any) -> Value | None:
         """Reads one value of a record with a reader of `lenient_json`. An unreadable value is skipped."""
@@ -154,7 +154,7 @@ class SourceData:
     def refuse(self, file: Path, error: HardwonError) -> None:
         self.skip(file, error.line or None, error.problem)
 
-    def _read(self, file: Path, reader: Callable[[], Value]) -> Value | None:
+    def _read_or_report(self, file: Path, reader: Callable[[], Value]) -> Value | None:
         try:
             return reader() if self.has(file) else None
         except HardwonError as error:

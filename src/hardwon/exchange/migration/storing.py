@@ -137,12 +137,12 @@ class _Migration:
         for entry in sorted(found.history, key=lambda entry: entry["start_at"]):
             key = f"{found.tool} history {entry['target']} {entry['event_type']} {entry['start_at']}"
             if done.count("history", events.is_new(store, key)):
-                ours: Json = entry | {"target": self._migrated_id(entry["target"])}
+                ours: Json = entry | {"target": self._id_after_migration(entry["target"])}
                 history.add(store, **ours)
         for old, text in new:  # after the old history, so that the entries are in order
             self._write_rule(old, text)
         for event in found.counts:
-            self._store_count_increase(self._retarget_event(event))
+            self._store_count_increase(self._with_migrated_target(event))
         for feature in {one.slug: one for one in found.features}.values():
             if done.count("features", features.get(store, feature.slug) is None):
                 features.put(store, feature)
@@ -151,7 +151,7 @@ class _Migration:
                 notes.add(store, **note)
 
     def add_event(self, event: Event) -> None:
-        is_new = events.add(self.store, self._retarget_event(event)) is not None
+        is_new = events.add(self.store, self._with_migrated_target(event)) is not None
         self.done.count("events", is_new and event.key not in self.keys)
         self.keys.add(event.key)
 
@@ -175,7 +175,7 @@ class _Migration:
             self._note_known_rule(old, slug, changed=marks.get(self.store, f"content {key}", content) != content)
         else:
             try:
-                text = rule_changes.render_checked(self._adapt_rule(old, key), "-")[1]
+                text = rule_changes.render_checked(self._fields_for_migrated_rule(old, key), "-")[1]
             except BadInput as error:
                 self.found.refuse(old.file, error)
                 return ""
@@ -186,7 +186,7 @@ class _Migration:
             self.targets.setdefault(f"rule:{name}".lower(), f"rule:{slug}")
         return text
 
-    def _adapt_rule(self, old: OldRule, key: str) -> Rule:
+    def _fields_for_migrated_rule(self, old: OldRule, key: str) -> Rule:
         rule = old.rule if self.confirmed else existing_rules.lower_to_warn(old.rule)
         fields = {"created": clock.today(), "source": self.found.tool} | rule.fields | {"migrated_from": key}
         if old.name and "aliases" in fields and old.name.lower() in self.aliases:
@@ -207,7 +207,7 @@ class _Migration:
             self.done.lowered.append(existing_rules.describe_levels(slug, old.rule))
 
     def _write_rule(self, old: OldRule, text: str) -> None:
-        target, folder = self._migrated_id(f"rule:{old.key}"), self.store.workspace.rules
+        target, folder = self._id_after_migration(f"rule:{old.key}"), self.store.workspace.rules
         slug = target.removeprefix("rule:")
         if old.archived_on:
             self.changing.write(archiving.archive_path(folder, "rule", slug, old.archived_on), text)
@@ -231,7 +231,7 @@ class _Migration:
         key = f"arrived {self.found.tool} lesson {lesson.id} {records.digest(lesson.title)}"
         if self.done.count("lessons", not (name := marks.get(store, key, ""))):
             usable = names.is_safe(lesson.id) and not lessons.get(store, lesson.id)
-            rule = self._migrated_id(f"rule:{lesson.rule}").removeprefix("rule:")
+            rule = self._id_after_migration(f"rule:{lesson.rule}").removeprefix("rule:")
             name = lessons.add(store, replace(lesson, id=lesson.id if usable else "", rule=rule)).id
             marks.put(store, key, name)
             if lesson.id and not usable:
@@ -253,10 +253,10 @@ class _Migration:
             total.count, total.source, total.key = max(total.count - count, 0), self.found.tool, ""
             events.add(self.store, total)
 
-    def _retarget_event(self, event: Event) -> Event:
-        return _copy_event_with(event, target=self._migrated_id(event.target))
+    def _with_migrated_target(self, event: Event) -> Event:
+        return _copy_event_with(event, target=self._id_after_migration(event.target))
 
-    def _migrated_id(self, old: str) -> str:
+    def _id_after_migration(self, old: str) -> str:
         return self.targets.get(old.lower(), old)
 
 

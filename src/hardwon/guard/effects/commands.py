@@ -40,7 +40,7 @@ def git_replaces_files_between(call: ResolvedCall, after: int, before: int) -> b
 
 def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> list[int]:
     text = call.prefilter_text
-    if not call.line or not all(any(word in text for word in group) for group in _pattern_words(one.text)):
+    if not call.line or not all(any(word in text for word in group) for group in _pattern_prefilter_words(one.text)):
         return []
     from hardwon.guard.shell.patterns import matches
 
@@ -55,7 +55,7 @@ def _find_matches(one: Pattern, call: ResolvedCall, through_runners: bool) -> li
 
 
 @lru_cache(maxsize=8192)
-def _pattern_words(text: str) -> list[list[str]]:
+def _pattern_prefilter_words(text: str) -> list[list[str]]:
     return pattern(text).prefilter_words()
 
 

@@ -66,13 +66,15 @@ class _Index:
             self._apply_add(place, given)
         elif verb in ("rm", "mv") and not given.has("-n", "--dry-run"):
             removed = (
-                self._matching_pathspecs(place, given.operands, list(self.staged)) if given.has("--cached") else []
+                self._names_matching_pathspecs(place, given.operands, list(self.staged))
+                if given.has("--cached")
+                else []
             )
             self.staged = {name: how for name, how in self.staged.items() if name not in removed}
             self.staged |= {name: "tree" for name, edit in self.edits.items() if edit.place == place}
         elif verb == "reset" or (verb == "restore" and given.has("-S", "--staged")):
             paths = [one for one in given.operands if not one.startswith("HEAD")]
-            for name in self._matching_pathspecs(place, paths, list(self.staged)) if paths else list(self.staged):
+            for name in self._names_matching_pathspecs(place, paths, list(self.staged)) if paths else list(self.staged):
                 del self.staged[name]
         elif verb == "commit":
             self._apply_commit(place, given, is_last)
@@ -86,9 +88,9 @@ class _Index:
     def _apply_add(self, place: int, given: Arguments) -> None:
         names = self._changed_names(tracked_only=given.has("-u", "--update"))
         if given.operands or not given.has("-A", "--all", "-u", "--update"):
-            names = self._matching_pathspecs(place, given.operands, names)
+            names = self._names_matching_pathspecs(place, given.operands, names)
         if given.has("-f", "--force"):
-            names += self.tree.ignored([self._pathspec(place, one) for one in given.operands])
+            names += self.tree.ignored([self._pathspec_from_root(place, one) for one in given.operands])
         else:
             unborn = [name for name in names if name not in self.tree.status and self.edits[name].is_new]
             names = sorted(set(names) - self.tree.would_ignore(unborn))
@@ -99,7 +101,7 @@ class _Index:
             self.staged |= dict.fromkeys(self._changed_names(tracked_only=True), "tree")
         elif given.operands:
             named = dict.fromkeys(
-                self._matching_pathspecs(place, given.operands, self._changed_names(tracked_only=True)), "tree"
+                self._names_matching_pathspecs(place, given.operands, self._changed_names(tracked_only=True)), "tree"
             )
             self.staged = self.staged | named if given.has("-i", "--include") else named
         if not is_last:
@@ -113,13 +115,13 @@ class _Index:
         ]
         return list(dict.fromkeys([*names, *self.staged]))
 
-    def _matching_pathspecs(self, place: int, specs: list[str], names: list[str]) -> list[str]:
+    def _names_matching_pathspecs(self, place: int, specs: list[str], names: list[str]) -> list[str]:
         excluded = [one.split(")")[-1].lstrip(":!^") for one in specs if one.startswith((":!", ":^", ":(exclude"))]
         wanted = [one for one in specs if not one.startswith((":!", ":^", ":(exclude"))] or (["."] if excluded else [])
-        taken, left = ([self._pathspec(place, one) for one in group] for group in (wanted, excluded))
+        taken, left = ([self._pathspec_from_root(place, one) for one in group] for group in (wanted, excluded))
         return [name for name in names if fits_pathspec(name, taken) and not fits_pathspec(name, left)]
 
-    def _pathspec(self, place: int, word: str) -> str:
+    def _pathspec_from_root(self, place: int, word: str) -> str:
         """Returns a pathspec from the root, with a dot for the root or a folder above it."""
         if word.startswith(":/"):
             return word[2:] or "."
@@ -129,7 +131,7 @@ class _Index:
     def _changed_file(self, name: str, how: str) -> ChangedFile | None:
         tree, path = self.tree, os.path.join(self.tree.root, name)
         status, edit = tree.status.get(name), self.edits.get(name) if how == "tree" else None
-        file = ChangedFile([name], self._text_reader(name, how, edit))
+        file = ChangedFile([name], self._make_before_after_reader(name, how, edit))
         file.path = path
         if edit:
             file.deletes, file.source, file.moved_to = edit.deletes, edit.source, edit.moved_to
@@ -143,7 +145,7 @@ class _Index:
         file.is_new = not (was_there or file.deletes)
         return None if file.deletes and not was_there else file
 
-    def _text_reader(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
+    def _make_before_after_reader(self, name: str, how: str, edit: ChangedFile | None) -> Callable[[], tuple[str, str]]:
         tree = self.tree
         old = edit.source[0] if edit and edit.source else tree.renamed_from.get(name, name)
         if old not in tree.status and edit:  # unchanged until this line, so the file still has HEAD's text
@@ -185,7 +187,9 @@ def _message_in_arguments(
     def text_in(path: str) -> str | None:
         return command.stdin if path in ("-", "/dev/stdin") else reading.piped.get(path) or read(path)
 
-    title, parts = _gh_message(command, text_in) if command.program == "gh" else _git_message(command, text_in)
+    title, parts = (
+        _gh_command_message(command, text_in) if command.program == "gh" else _git_command_message(command, text_in)
+    )
     if not parts and not title:
         return None
     known = [part.strip("\n") for part in (title, *parts) if part is not None]
@@ -193,7 +197,7 @@ def _message_in_arguments(
     return text if len(known) > len(parts) else None, command.program == "gh" and not title
 
 
-def _git_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+def _git_command_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     verb, given = arguments.parse_git(command)
     if verb not in ("commit", "tag", "merge", "notes", "stash") or given.has("--fixup", "--squash", "--dry-run"):
         return "", []
@@ -204,7 +208,7 @@ def _git_message(command: Command, text_in: Callable[[str], str | None]) -> tupl
     return "", [*parts, "\n".join(trailers)] if parts else []
 
 
-def _gh_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
+def _gh_command_message(command: Command, text_in: Callable[[str], str | None]) -> tuple[str, list[str | None]]:
     noun = next((word for word in command.words[1:] if word in ("pr", "issue", "release")), "")
     given = Arguments(command.words[1:], options_with_values("gh", noun) or "")
     bodies: list[str | None] = [*given.values("-b", "--body", "--notes", "--comment")]

@@ -21,7 +21,7 @@ class FileEdit(ChangedFile):
     """Collects all that a call does to one file. It is named both as written and with links followed."""
 
     def __init__(self, call: ResolvedCall, path: str, written: str) -> None:
-        super().__init__(call.names(path, written), self._apply)
+        super().__init__(call.names(path, written), self._apply_edits)
         self.call = call
         self.path = path
         self.base = path  # the file whose text it starts from
@@ -51,7 +51,7 @@ class FileEdit(ChangedFile):
             found.append(inner)
         return found
 
-    def _apply(self) -> tuple[str, str]:
+    def _apply_edits(self) -> tuple[str, str]:
         """Returns the file's text before and after the edits.
 
         A replacement that is not found in the file is added to both texts as a fragment.
@@ -60,7 +60,7 @@ class FileEdit(ChangedFile):
         for change in self.changes:
             new, old = change.after.replace("\r\n", "\n"), change.before.replace("\r\n", "\n")
             if change.kind == "cell":
-                before, after, self.whole = f"{before}\n{_cell_source(before, old)}", f"{after}\n{new}", False
+                before, after, self.whole = f"{before}\n{_notebook_cell_source(before, old)}", f"{after}\n{new}", False
             elif change.kind != "edit":
                 after = new
             elif not old:
@@ -93,7 +93,7 @@ class _Edits:
     def add_write(self, write: FileWrite, moved: set[str]) -> None:
         for path in expand_path(self.call, write.path, write.glob):
             changes = (
-                self._copy_changes(write, path, write.source in moved)
+                self._changes_from_copy_or_move(write, path, write.source in moved)
                 if write.source
                 else [_to_file_change(write, path)]
             )
@@ -108,7 +108,7 @@ class _Edits:
     def text_at(self, path: str) -> str:
         """Returns what a file holds by now."""
         earlier = self.by_path.get(resolved := self.call.resolved(path))
-        return earlier._apply()[1] if earlier else text_of(resolved) if self.call.live else ""
+        return earlier._apply_edits()[1] if earlier else text_of(resolved) if self.call.live else ""
 
     def finish(self) -> list[FileEdit]:
         for edit in self.by_path.values():
@@ -116,7 +116,7 @@ class _Edits:
                 old.moved_to = edit.names
         return list(self.by_path.values())
 
-    def _copy_changes(self, write: FileWrite, destination: str, is_move: bool) -> list[FileChange]:
+    def _changes_from_copy_or_move(self, write: FileWrite, destination: str, is_move: bool) -> list[FileChange]:
         call, changes = self.call, []
         for source in expand_path(call, write.source, write.source_glob):
             path, origin = destination, call.resolved(source)
@@ -168,7 +168,7 @@ def _files_in(folder: str) -> list[str]:
     return list(islice(walked if names is None else names, MAX_FILES))
 
 
-def _cell_source(notebook: str, name: str) -> str:
+def _notebook_cell_source(notebook: str, name: str) -> str:
     """Returns the source of a cell, by its id or as `cell-N`."""
     try:
         cells = enumerate(quick_json.loads(notebook)["cells"])

@@ -55,14 +55,14 @@ def printed_secret_files(call: ResolvedCall) -> list[tuple[int, str]]:
     for place, command in enumerate(call.commands):
         if command.program in ("source", ".") and command.words[1:]:
             sourced.append(os.path.join(command.cwd, command.words[1]))
-        elif sourced and _prints_variables(command):
+        elif sourced and _prints_secret_variables(command):
             found += [(place, path) for path in sourced if holds_secrets(path)]
         elif command.program in ("grep", "egrep", "fgrep", "rg") and call.live and not command.where:
             found += [(place, path) for path in _searched_secret_files(call, place)]
     return found
 
 
-def _prints_variables(command: Command) -> bool:
+def _prints_secret_variables(command: Command) -> bool:
     program, words = command.program, command.words[1:]
     if program in ("echo", "printf"):
         import re

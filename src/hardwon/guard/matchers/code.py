@@ -154,11 +154,11 @@ def _required_words(search: Any) -> list[str]:
     if isinstance(search, dict) and (whole := re.fullmatch(r"\^([A-Za-z_]\w+)\$", str(search.get("regex")), re.ASCII)):
         return [whole[1]]
     text = search.get("pattern") if isinstance(search, dict) else search
-    return _names_in(text) if isinstance(text, str) else []
+    return _identifiers_in_pattern(text) if isinstance(text, str) else []
 
 
 @lru_cache(maxsize=4096)
-def _names_in(pattern: str) -> list[str]:
+def _identifiers_in_pattern(pattern: str) -> list[str]:
     return re.findall(r"(?<![$\w])[A-Za-z_]\w+", pattern, re.ASCII)
 
 
@@ -176,11 +176,11 @@ def known_languages(paths: list[str]) -> list[str]:
 
 def _pattern_problem(search: Any, language: str) -> str:
     """Returns why the search cannot be used in this language, or empty."""
-    return _cached_problem(json.dumps(search), language)
+    return _cached_pattern_problem(json.dumps(search), language)
 
 
 @lru_cache(maxsize=4096)
-def _cached_problem(search: str, language: str) -> str:
+def _cached_pattern_problem(search: str, language: str) -> str:
     if not find_spec("ast_grep_py"):
         return ""
     from ast_grep_py import SgRoot

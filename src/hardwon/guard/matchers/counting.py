@@ -43,7 +43,7 @@ class Counts:
     @cached_property
     def before(self) -> list[int]:
         if self.file.counts_before is None:
-            return self._measure_side(0)
+            return self._count_before_or_after(0)
         if (counts := self.file.counts_before.get(self._key)) is None:
             is_limit = self.file.is_unmeasured or self._key in self.file.counts_before
             raise Unknown(limit="its earlier state was too large or too much to measure" if is_limit else "")
@@ -51,7 +51,7 @@ class Counts:
 
     @cached_property
     def after(self) -> list[int]:
-        return self._measure_side(1)
+        return self._count_before_or_after(1)
 
     def gained(self) -> list[int]:
         """Returns the indexes of the patterns that match more often than before."""
@@ -69,7 +69,7 @@ class Counts:
             return []
         return [n for n in places if not _is_explained_by_a_move(self, n)]
 
-    def _measure_side(self, side: int) -> list[int]:
+    def _count_before_or_after(self, side: int) -> list[int]:
         file, counted = self.file, self.file.counted[side]
         if file.is_unread:
             raise Unknown(limit="the files of this change are too large to read them all")
@@ -196,23 +196,25 @@ def _can_match_across_lines(patterns: list[str]) -> bool:
 
 
 def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
-    """Returns whether the change in a file's n-th count is made up for elsewhere.
+    """Returns whether matches of the n-th pattern only moved between files.
 
-    A commit's or a turn's total decides. A single write must add or remove the very lines that are elsewhere.
+    In a commit or a turn, the other files must offset the change. For a single write, the same lines must be in another
+    file.
     """
     target, file = counts.target, counts.file
     change = counts.after[n] - counts.before[n]
     if change < 0 and counts.after[n] and _adds_parametrised_cases(file):
         return True
-    if _total_change(counts, n, target.beside) * change <= 0:
+    if _total_count_change(counts, n, target.beside) * change <= 0:
         return True
     if target.kind != "write":
         return False
-    earlier = _covered_files(counts, target.call.history.changed_in_turn())
+    earlier = _files_in_entry_paths(counts, target.call.history.changed_in_turn())
     if target.call.is_afterwards:
         own = {one.path for one in target.beside}
         return (
-            _total_change(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change <= 0
+            _total_count_change(counts, n, [*target.beside, *(one for one in earlier if one.path not in own)]) * change
+            <= 0
         )
     added, removed = _gained_and_lost_lines(counts, n, [file])
     if not target.call.live:  # too little was kept to add up
@@ -227,18 +229,18 @@ def _is_explained_by_a_move(counts: Counts, n: int) -> bool:
     return not added - elsewhere_removed or (file.is_new and _is_split_from_other_file(counts, n, added))
 
 
-def _covered_files(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+def _files_in_entry_paths(counts: Counts, files: Sequence[ChangedFile]) -> list[ChangedFile]:
     wanted = counts.target.entry.values("paths")
     return [one for one in files if one.names and paths.covers(wanted, one) and not (one.moved_to or one.is_unread)]
 
 
-def _total_change(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
+def _total_count_change(counts: Counts, n: int, files: Sequence[ChangedFile]) -> int:
     if len(files) < 2:
         return counts.after[n] - counts.before[n]
     totals = counts.target.call.totals
     if (key := (counts.field, n, str(counts.target.entry.fields), id(files[0]), len(files))) not in totals:
         total = 0
-        for file in _covered_files(counts, files):
+        for file in _files_in_entry_paths(counts, files):
             one = Counts(counts.field, counts.value, counts.target, file)
             try:
                 total += one.after[n] - one.before[n] if _may_have_changed(one, n) else 0

@@ -28,7 +28,7 @@ def holds(folders: list[str], target: Target) -> bool:
     if not (name := target.call.name(path)):
         return False
     for glob in reversed(folders):
-        if _covers(glob.removeprefix("!"), name):
+        if _glob_covers_folder(glob.removeprefix("!"), name):
             return glob[0] != "!"
     return all(glob[0] == "!" for glob in folders)
 
@@ -37,7 +37,7 @@ def describe(folders: list[str]) -> str:
     return f"run in {values.join_with_or(folders)}"
 
 
-def _covers(glob: str, name: str) -> bool:
+def _glob_covers_folder(glob: str, name: str) -> bool:
     if glob in _ROOT or name == ".":
         return name == "." and glob in (*_ROOT, "**")
     return globs.matches([glob], name + "/")

@@ -72,7 +72,7 @@ def glob_list(value: Any) -> list[str]:
 
 
 def regexes(value: Any) -> list[str]:
-    return check_each([one.rstrip("\n") for one in texts(value)], _compile)
+    return check_each([one.rstrip("\n") for one in texts(value)], _compile_regex)
 
 
 def check_each(given: list[str], check: Callable[[str], object]) -> list[str]:
@@ -90,7 +90,7 @@ def join_with_or(values: Iterable[object]) -> str:
     return " or ".join(code_span(str(one)) for one in values)
 
 
-def _compile(pattern: str) -> None:
+def _compile_regex(pattern: str) -> None:
     from hardwon.base import regex
 
     if "\b" in pattern:

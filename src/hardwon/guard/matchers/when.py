@@ -39,12 +39,12 @@ def holds(kinds: list[str], target: Target) -> bool:
     if file.makes_folder or (is_generated_by_tools(file.names[0]) and not _names_generated_files(target)):
         return False
     if file.deletes:
-        return "delete" in kinds and not _covers(target, file.moved_to)
+        return "delete" in kinds and not _entry_covers_names(target, file.moved_to)
     if "create" in kinds and "modify" in kinds:
         return True
     if "create" not in kinds and "modify" not in kinds:
         return False
-    is_renamed = _covers(target, file.source)
+    is_renamed = _entry_covers_names(target, file.source)
     is_created = (file.is_new and not is_renamed) or target.call.history.was_made_here(file)
     return ("create" if is_created else "modify") in kinds
 
@@ -53,7 +53,7 @@ def describe(kinds: list[str]) -> str:
     return " or ".join(_WORDS[kind] for kind in kinds)
 
 
-def _covers(target: Target, names: list[str]) -> bool:
+def _entry_covers_names(target: Target, names: list[str]) -> bool:
     """Returns whether `names`, a renamed file's old or new path, also match the entry's `paths` and `filename`."""
     other, fields = Target(target.rule, target.entry, target.call, "read", names=names), target.entry.fields
     tests = [name for name in ("paths", "filename") if name in fields]

@@ -32,23 +32,23 @@ class _Word:
 
 def find(text: str, cues: SecretCues) -> Iterator[Span]:
     if cues.program:
-        yield from _option_secrets(text, cues.folded)
+        yield from _secrets_in_options(text, cues.folded)
     if "sed " in text and ".env" in text:
         edits = re.finditer(
             r"""[/|#][A-Z][A-Z0-9_]*=(?:\\?")?([^\s/|#"'.*\\$][^\s|#"'\\]*?)(?:\\?")?[/|#]g?["']""", text
         )
         yield from (found.span(1) for found in edits)
     if cues.input:
-        yield from _input_secrets(text)
+        yield from _secrets_piped_or_written(text)
 
 
-def _option_secrets(text: str, folded: str) -> Iterator[Span]:
+def _secrets_in_options(text: str, folded: str) -> Iterator[Span]:
     """Finds secrets in the options of known programs, also where the command stands in prose or in quotes."""
     done: dict[str, int] = {}
     for found in re.finditer(r"\b(?:config|env|secrets):set ", folded):
         if found.start() >= done.get(":set", 0) and (words := _command_words(text, found.end())):
             done[":set"] = words[-1].end
-            yield from _stored_secrets(text, words)
+            yield from _secrets_given_to_store(text, words)
     for found in re.finditer(r"(?<![a-z0-9.])([a-z0-9]++)[a-z_.-]{0,20}+(?= )", folded):
         name = found[1] if found[1] in PROGRAMS or found[1] in STORES else found[0].rpartition("-")[2]
         if (name in PROGRAMS or name in STORES) and found.start() >= done.get(name, 0):
@@ -59,10 +59,10 @@ def _option_secrets(text: str, folded: str) -> Iterator[Span]:
             elif any(word.text.partition("-")[0] in STORING for word in words[:1]) or text.endswith(
                 " create ", 0, found.start()
             ):
-                yield from _stored_secrets(text, words[words[0].text in STORING :] if words else [])
+                yield from _secrets_given_to_store(text, words[words[0].text in STORING :] if words else [])
 
 
-def _stored_secrets(text: str, words: list[_Word]) -> Iterator[Span]:
+def _secrets_given_to_store(text: str, words: list[_Word]) -> Iterator[Span]:
     """Yields what is given to a store of secrets: in an option, as `NAME=value`, or as `NAME value`."""
     yield from _option_values(text, words, _STORED_OPTIONS.split())
     pairs = [word for word in words if word.text.partition("=")[0].isidentifier()]
@@ -139,7 +139,7 @@ def _value_span(text: str, word: _Word, start: int, mark: str) -> Iterator[Span]
         yield start, end
 
 
-def _input_secrets(text: str) -> Iterator[Span]:
+def _secrets_piped_or_written(text: str) -> Iterator[Span]:
     """Yields what a line writes to a file of secrets, or feeds to a program that asks for one."""
     from hardwon.guard.shell import read
     from hardwon.guard.shell.file_access import writes
@@ -148,13 +148,13 @@ def _input_secrets(text: str) -> Iterator[Span]:
     starts = {0, *(found.end() for found in re.finditer(r"[`:,] ?(?=(?:echo|printf|cat) )| (?=echo )", text[:2000]))}
     for start in sorted(starts)[:3]:
         reading = read(text[start:].partition("`")[0] if text[start - 1 : start] == "`" else text[start:])
-        fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret(command)]
+        fed = [command.stdin for command in reading.commands if command.stdin and _reads_secret_from_stdin(command)]
         fed += [write.text for write in writes(reading) if write.text and holds_secrets(write.path)]
         for line in {line.strip() for one in fed for line in one.splitlines()[:200]}:
-            yield from _value_spans(text, line)
+            yield from _secret_spans_of_line(text, line)
 
 
-def _reads_secret(command: Command) -> bool:
+def _reads_secret_from_stdin(command: Command) -> bool:
     words = command.words
     if any(word in _READING_OPTIONS or (word.startswith("--") and word.endswith("-stdin")) for word in words):
         return True
@@ -164,10 +164,10 @@ def _reads_secret(command: Command) -> bool:
     return stores or any(word in _READING_PROGRAMS for word in (command.program, *words[1:3]))
 
 
-def _value_spans(text: str, line: str) -> Iterator[Span]:
-    """Yields where a line's value is written.
+def _secret_spans_of_line(text: str, line: str) -> Iterator[Span]:
+    """Yields the spans of a command's `text` that hold the secret in `line`, which the command pipes or writes.
 
-    The name in `NAME=value` stays, so that the call can still be understood.
+    Of `NAME=value` only the value is covered, so that the call can still be understood.
     """
     name, equals, value = line.removeprefix("export ").partition("=")
     if not (equals and value.strip("=") and name.strip().isidentifier()):

@@ -126,7 +126,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
     if not join or not found:
         return None
     name, kind, quote = text[start:end], join.lastgroup, found[1]
-    value = found[2] if quote else _trim_unquoted(found[0], text[start - 1 : start])
+    value = found[2] if quote else _cut_unquoted_value(found[0], text[start - 1 : start])
     begin = found.start(2 if quote else 0)
     following = text[begin + len(value) : begin + len(value) + 40]
     line = text[max(0, start - _NEAR) : start].rpartition("\n")[2]
@@ -167,7 +167,7 @@ def _value_after_name(text: str, start: int, end: int, level: int) -> Span | Non
     return begin, stop
 
 
-def _trim_unquoted(word: str, before: str) -> str:
+def _cut_unquoted_value(word: str, before: str) -> str:
     """Returns an unquoted value up to its end: the next parameter of a URL or a list, or closing punctuation."""
     word = word.partition("&")[0] if before in ("?", "&") else word
     return re.split(r"[&,][\w.-]{1,40}=|&&", word, maxsplit=1)[0].rstrip(".,:}&") if HIDDEN[:-1] not in word[:9] else ""

@@ -189,7 +189,7 @@ class CallInterpreter:
     def _follow_shell(self, command: Command, scope: Scope, status: Status) -> Status:
         inner, arguments = scope, command.words[1:]
         if command.program in SHELLS:
-            inner = _child_scope(scope)
+            inner = _scope_for_child_process(scope)
             arguments = inner.set_options(arguments)
         if "c" in inner.options and inner is not scope:
             text = arguments[0] if arguments else None
@@ -225,7 +225,7 @@ class CallInterpreter:
             self.followed.add(script.key)
             self.scripts_left -= 1
             for step in script.steps:
-                inner = _child_scope(scope)
+                inner = _scope_for_child_process(scope)
                 inner.cwd = folder_after_cd("", system.relative(script.folder, self.folder))
                 inner.where, inner.route, inner.stdout = scope.where or SCRIPT, (*scope.route, place), None
                 ok = self._follow_step(step, inner, ok)
@@ -252,7 +252,7 @@ class CallInterpreter:
         return ok if is_read and ok != NEVER else succeeded
 
     def _follow_started(self, start: StartedCommand, place: int, scope: Scope, status: Status) -> Status:
-        inner = scope if start.in_shell else _child_scope(scope)
+        inner = scope if start.in_shell else _scope_for_child_process(scope)
         if start.is_route:
             inner.where = HOST if scope.where == HOST else start.where or scope.where
             inner.route = (*scope.route, place)
@@ -280,7 +280,7 @@ class CallInterpreter:
         )
 
 
-def _child_scope(scope: Scope) -> Scope:
+def _scope_for_child_process(scope: Scope) -> Scope:
     inner = scope.subshell()
     inner.options = set()
     inner.tested = False

@@ -113,7 +113,7 @@ def as_command(name: str, bound: Bound) -> str:
 def piped_output(name: str, bound: Bound, piped: list[str]) -> list[str]:
     """Returns the paths or text that a cmdlet passes on, as far as the line shows them."""
     if name in ("Get-ChildItem", "Get-Item", "Resolve-Path"):
-        return _listed_globs(bound, _path_values(bound) or piped or ["."], name == "Get-ChildItem")
+        return _globs_for_listed_files(bound, _path_values(bound) or piped or ["."], name == "Get-ChildItem")
     if name == "Join-Path" and len(bound.get("Path", ())) == 1:
         return ["/".join([*bound["Path"], *bound.get("ChildPath", ()), *bound.get("AdditionalChildPath", ())])]
     if name == "Get-Location":
@@ -128,31 +128,31 @@ def posix_equivalent(name: str, bound: Bound, piped: list[str], pipes_files: boo
     named = _path_values(bound) or (piped if pipes_files or name.endswith("-Item") else [])
     if any(path.lower().startswith("env:") for path in named):
         return "printenv" if name.startswith("Get-") and named[0].rstrip("\\/*").lower() == "env:" else ""
-    paths = named if name == "Get-ChildItem" else _listed_globs(bound, named, False)
+    paths = named if name == "Get-ChildItem" else _globs_for_listed_files(bound, named, False)
     words = [quote_word(git_bash_path(path)) if "LiteralPath" in bound else glob_word(path) for path in paths]
     files = " ".join(words)
     flags = (" -r" if "Recurse" in bound else "") + (" -f" if "Force" in bound else "")
     if name in ("Set-Content", "Add-Content", "Out-File", "Export-Csv", "Tee-Object", "Clear-Content"):
         return _write_command(name, bound, words)
     if name in ("New-Item", "mkdir"):
-        return _create_command(name, bound)
+        return _translate_new_item(name, bound)
     if name == "Rename-Item":
-        new = _single_value(bound, "NewName")
+        new = _parameter_value(bound, "NewName")
         return "; ".join(
             f"mv {glob_word(old)} {glob_word(posixpath.join(posixpath.dirname(git_bash_path(old)), new))}"
             for old in paths
         )
     if name in ("Invoke-WebRequest", "Invoke-RestMethod"):
-        method = f" -X {quote_word(_single_value(bound, 'Method').upper())}" if "Method" in bound else ""
-        return f"curl{method} {quote_word(_single_value(bound, 'Uri'))}" + "".join(
+        method = f" -X {quote_word(_parameter_value(bound, 'Method').upper())}" if "Method" in bound else ""
+        return f"curl{method} {quote_word(_parameter_value(bound, 'Uri'))}" + "".join(
             f" -o {glob_word(f)}" for f in bound.get("OutFile", ())
         )
     if name == "Stop-Process":
         program, which = ("pkill", "Name") if "Name" in bound else ("kill", "Id")
-        return f"{program}{' -9' if 'Force' in bound else ''} {quote_word(_single_value(bound, which))}"
+        return f"{program}{' -9' if 'Force' in bound else ''} {quote_word(_parameter_value(bound, which))}"
     if name == "Write-Output":
         return echo_command(bound["InputObject"]) if "InputObject" in bound else "cat"
-    target = glob_word(_single_value(bound, "Destination")) if "Destination" in bound else "."
+    target = glob_word(_parameter_value(bound, "Destination")) if "Destination" in bound else "."
     searched = quote_word("|".join(bound.get("Pattern", ())))
     return {
         **dict.fromkeys(("Get-Content", "Import-Csv", "Format-Hex"), f"cat {files}"),
@@ -172,7 +172,7 @@ def echo_command(lines: list[str]) -> str:
     return "Write-Output" if lines == [UNKNOWN] else "echo " + quote_word("\n".join(lines))
 
 
-def _single_value(bound: Bound, parameter: str) -> str:
+def _parameter_value(bound: Bound, parameter: str) -> str:
     return "".join(bound.get(parameter, [UNKNOWN])[:1])
 
 
@@ -180,7 +180,7 @@ def _path_values(bound: Bound) -> list[str]:
     return bound.get("Path") or bound.get("LiteralPath") or bound.get("FilePath") or []
 
 
-def _listed_globs(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
+def _globs_for_listed_files(bound: Bound, paths: list[str], lists_folders: bool) -> list[str]:
     """Returns globs for the files that paths stand for, given the filters."""
     if "Exclude" in bound:
         return [UNKNOWN]
@@ -205,12 +205,14 @@ def _write_command(name: str, bound: Bound, files: list[str]) -> str:
     return "; ".join(f"{echo_command(given)} {'>>' if appends else '>'} {file}" for file in files)
 
 
-def _create_command(name: str, bound: Bound) -> str:
+def _translate_new_item(name: str, bound: Bound) -> str:
     paths = [posixpath.join(path, *bound.get("Name", ())) for path in bound.get("Path", ["."])]
     files = [quote_word(git_bash_path(path)) for path in paths]
     kind = "".join(bound.get("ItemType") or bound.get("Type") or ["directory" if name == "mkdir" else "file"]).lower()
     if kind.startswith("d"):
         return f"mkdir -p {' '.join(files)}"
     if not kind.startswith("f"):
-        return f"ln -s {glob_word(_single_value(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
+        return (
+            f"ln -s {glob_word(_parameter_value(bound, 'Target' if 'Target' in bound else 'Value'))} {' '.join(files)}"
+        )
     return _write_command(name, bound, files) if "Value" in bound else f"touch {' '.join(files)}"

@@ -46,7 +46,7 @@ class Expansion:
         self.unresolved: set[str] = set()
 
     def words(self, word: Word) -> list[str]:
-        values = {part: self._part_values(part, alone=len(word) == 1) for part in word}
+        values = {part: self._expand_word_part(part, alone=len(word) == 1) for part in word}
         spellings = [word]
         if any(part.kind == "text" and not part.quoted and "{" in part.text for part in word):
             spellings = expand_braces(word)
@@ -56,7 +56,7 @@ class Expansion:
 
     def text(self, word: Word, alone: bool = True) -> str:
         """Returns the word with no splitting, as in an assignment or a here-document."""
-        values = [self._part_values(part, alone and len(word) == 1) for part in word]
+        values = [self._expand_word_part(part, alone and len(word) == 1) for part in word]
         return "".join(part.text if got is None else " ".join(got) for part, got in zip(word, values, strict=True))
 
     def assign(self, word: Word, variables: dict[str, list[str]]) -> str:
@@ -72,7 +72,7 @@ class Expansion:
         variables[name.removesuffix("+")] = value
         return f"{name}={' '.join(value)}"
 
-    def _part_values(self, part: WordPart, alone: bool) -> list[str] | None:
+    def _expand_word_part(self, part: WordPart, alone: bool) -> list[str] | None:
         if part.kind == "text":
             return None
         inside = [self.text(word, alone=False) for word in part.inner]
@@ -134,10 +134,10 @@ def _split_fields(word: Word, values: dict[WordPart, list[str] | None]) -> list[
                         fields.append([])
                     if piece:
                         fields[-1].append((piece, piece))
-    return [_join_field(pieces) for pieces in fields if pieces]
+    return [_join_word_pieces(pieces) for pieces in fields if pieces]
 
 
-def _join_field(pieces: list[tuple[str, str]]) -> str:
+def _join_word_pieces(pieces: list[tuple[str, str]]) -> str:
     text, glob = "".join(piece[0] for piece in pieces), "".join(piece[1] for piece in pieces)
     return text if glob == escape_glob(text) or text == "[" else wildcard_word(text, [glob])
 
@@ -180,13 +180,15 @@ def _expand_first_group(atoms: _Atoms) -> list[_Atoms]:
     for marks in sorted(groups):
         choices = [atoms[marks[n] + 1 : marks[n + 1]] for n in range(len(marks) - 1)]
         if len(choices) == 1:
-            choices = [[WordPart("text", text, False)] for text in _expand_range(choices[0], is_alone=len(atoms) == 3)]
+            choices = [
+                [WordPart("text", text, False)] for text in _expand_brace_range(choices[0], is_alone=len(atoms) == 3)
+            ]
         if choices:
             return [atoms[: marks[0]] + choice + atoms[marks[-1] + 1 :] for choice in choices]
     return []
 
 
-def _expand_range(atoms: _Atoms, is_alone: bool) -> list[str]:
+def _expand_brace_range(atoms: _Atoms, is_alone: bool) -> list[str]:
     if len(atoms) != 1 or isinstance(atoms[0], str) or atoms[0].quoted:
         return []
     ends = atoms[0].text.split("..")

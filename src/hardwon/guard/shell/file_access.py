@@ -30,7 +30,7 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
             text = "".join(text for text in file.printed if text and not isinstance(text, GlobWord))
             write = FileWrite(file.path, file.mode, text)
             write.is_known = all(one is not None and not isinstance(one, GlobWord) for one in file.printed)
-            found += _resolve_write(write, file.cwd, file.index)
+            found += _resolve_write_paths(write, file.cwd, file.index)
     for index, command in enumerate(reading.commands):
         if command.where:
             continue
@@ -40,7 +40,9 @@ def writes(reading: ParsedLine) -> list[FileWrite]:
             found += _files_in_patch(reading, command, index)
         elif command.program in WRITERS or command.program in SOMETIMES_WRITERS:
             found += [
-                placed for write in _command_writes(command) for placed in _resolve_write(write, command.cwd, index)
+                placed
+                for write in _files_written_by_command(command)
+                for placed in _resolve_write_paths(write, command.cwd, index)
             ]
     return sorted(found, key=lambda write: write.index)
 
@@ -51,7 +53,11 @@ def patch_writes(reading: ParsedLine, index: int, diff: str) -> list[FileWrite]:
     given = _as_file_command(given) if given.program == "git" else given
     command = Command(given.words, given.cwd)
     command.stdin = diff
-    return [placed for write in _command_writes(command) for placed in _resolve_write(write, command.cwd, index)]
+    return [
+        placed
+        for write in _files_written_by_command(command)
+        for placed in _resolve_write_paths(write, command.cwd, index)
+    ]
 
 
 def resolve_paths(word: str, cwd: str) -> list[str]:
@@ -65,7 +71,7 @@ def resolve_paths(word: str, cwd: str) -> list[str]:
     )
 
 
-def _resolve_write(write: FileWrite, cwd: str, index: int) -> list[FileWrite]:
+def _resolve_write_paths(write: FileWrite, cwd: str, index: int) -> list[FileWrite]:
     glob, source_glob = isinstance(write.path, GlobWord), isinstance(write.source, GlobWord)
     placed = [
         FileWrite(path, write.kind, write.text, write.removed, source, glob, index, source_glob)
@@ -77,7 +83,7 @@ def _resolve_write(write: FileWrite, cwd: str, index: int) -> list[FileWrite]:
     return placed
 
 
-def _unknown_write(path: str, kind: str = "write") -> FileWrite:
+def _write_with_unknown_text(path: str, kind: str = "write") -> FileWrite:
     write = FileWrite(path, kind)
     write.is_known = False
     return write
@@ -88,7 +94,7 @@ def _files_in_patch(reading: ParsedLine, command: Command, index: int) -> list[F
     named = found.operands if command.program == "apply" else found.values("-i", "--input") or found.operands[1:2]
     files = [(word, command.cwd) for word in named]
     files += [(file.path, file.cwd) for file in reading.opened if file.mode == "read" and file.index == index]
-    return [write for word, cwd in files for write in _resolve_write(FileWrite(word, "patch"), cwd, index)]
+    return [write for word, cwd in files for write in _resolve_write_paths(FileWrite(word, "patch"), cwd, index)]
 
 
 def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
@@ -100,7 +106,7 @@ def _restored_files(program: str, words: list[str]) -> list[FileWrite]:
     else:
         to_tree = found.has("-W", "--worktree") or not found.has("-S", "--staged")
         files, commit = found.operands if to_tree else [], found.value("-s", "--source")
-    return [] if commit in ("", "HEAD", "@") else [_unknown_write(path, "restore") for path in files]
+    return [] if commit in ("", "HEAD", "@") else [_write_with_unknown_text(path, "restore") for path in files]
 
 
 def _as_file_command(command: Command) -> Command:
@@ -117,7 +123,7 @@ def _as_file_command(command: Command) -> Command:
     return plain
 
 
-def _command_writes(command: Command) -> list[FileWrite]:
+def _files_written_by_command(command: Command) -> list[FileWrite]:
     program = command.program
     found = Arguments(command.words[1:], options_with_values(program) or "")
     operands = found.operands
@@ -130,11 +136,13 @@ def _command_writes(command: Command) -> list[FileWrite]:
     if program in ("tee", "sponge"):
         kind, given = "append" if found.has("-a", "--append") else "write", command.stdin
         return [
-            _unknown_write(path, kind) if given is None or isinstance(given, GlobWord) else FileWrite(path, kind, given)
+            _write_with_unknown_text(path, kind)
+            if given is None or isinstance(given, GlobWord)
+            else FileWrite(path, kind, given)
             for path in operands
         ]
     if program in ("cp", "mv", "ln", "install", "rsync"):
-        return _copy_writes(program, found)
+        return _files_written_by_copy(program, found)
     if program in ("chmod", "chown", "chgrp"):
         mode_as_option = program == "chmod" and found.has("-r", "-w", "-x")
         return [FileWrite(path, "touch") for path in operands[not (mode_as_option or found.has("--reference")) :]]
@@ -144,12 +152,12 @@ def _command_writes(command: Command) -> list[FileWrite]:
         kind = "append" if "oflag=append" in operands else "write"
         text = "" if any(word.startswith("if=") for word in operands) else command.stdin or ""
         return [
-            FileWrite(word[3:], kind, text) if text else _unknown_write(word[3:], kind)
+            FileWrite(word[3:], kind, text) if text else _write_with_unknown_text(word[3:], kind)
             for word in operands
             if word.startswith("of=")
         ]
     if program in ("curl", "wget", "sort"):
-        return [_unknown_write(path) for path in _output_files(program, found) if path != "-"]
+        return [_write_with_unknown_text(path) for path in _downloaded_files(program, found) if path != "-"]
     if program in ("patch", "apply"):
         return diff_writes(command)
     if program == "find":
@@ -159,7 +167,7 @@ def _command_writes(command: Command) -> list[FileWrite]:
     return in_place_edits(program, found)
 
 
-def _copy_writes(program: str, found: Arguments) -> list[FileWrite]:
+def _files_written_by_copy(program: str, found: Arguments) -> list[FileWrite]:
     sources = found.operands
     if program == "install" and found.has("-d", "--directory"):
         return [FileWrite(path, "folder") for path in sources]
@@ -178,7 +186,7 @@ def _copy_writes(program: str, found: Arguments) -> list[FileWrite]:
     return copies + [FileWrite(source, "delete") for source in sources if moves]
 
 
-def _output_files(program: str, found: Arguments) -> list[str]:
+def _downloaded_files(program: str, found: Arguments) -> list[str]:
     urls = [url.partition("#")[0].partition("?")[0].partition("://")[2] for url in found.operands]
     names = [url.rpartition("/")[2] for url in urls if "/" in url]
     if program == "wget":
@@ -200,11 +208,11 @@ def in_place_edits(program: str, found: Arguments) -> list[FileWrite]:
     scripts = found.values("-e", "--expression") if sed else found.values("-e", "-E")
     if not scripts and not (sed and found.has("-f", "--file")):
         scripts, files = files[:1] if sed else [], files[1:]
-    added, removed = _substitutions("\n".join(scripts), sed)
+    added, removed = _parse_substitutions("\n".join(scripts), sed)
     return [FileWrite(path, "edit", "\n".join(added), "\n".join(removed)) for path in files]
 
 
-def _substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
+def _parse_substitutions(script: str, sed: bool) -> tuple[list[str], list[str]]:
     added, removed = [], []
     at = 0
     while at < len(script):

@@ -15,20 +15,20 @@ _STEERING = frozenset({"-path", "-ipath", "-wholename", "-regex", "-prune"})
 
 def executed_commands(arguments: list[str]) -> list[list[str]]:
     own, commands = _split_actions(arguments)
-    files = _found_globs(own)
+    files = _globs_for_found_files(own)
     return [[files if word == "{}" else word for word in words] for words in commands]
 
 
 def deleted_files(arguments: list[str]) -> GlobWord | None:
     own, _ = _split_actions(arguments)
     loses_nothing = "-empty" in own and {"!", "-not", "-o", "-or"}.isdisjoint(own) and ("-type", "d") in pairwise(own)
-    return _found_globs(own) if "-delete" in own and not loses_nothing else None
+    return _globs_for_found_files(own) if "-delete" in own and not loses_nothing else None
 
 
 def printed_files(arguments: list[str]) -> GlobWord | None:
     """Returns what `find` prints, for an `xargs` that follows."""
     own, commands = _split_actions(arguments)
-    return None if commands or "-printf" in own else _found_globs(own)
+    return None if commands or "-printf" in own else _globs_for_found_files(own)
 
 
 def _split_actions(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
@@ -49,7 +49,7 @@ def _split_actions(arguments: list[str]) -> tuple[list[str], list[list[str]]]:
     return own, commands
 
 
-def _found_globs(words: list[str]) -> GlobWord:
+def _globs_for_found_files(words: list[str]) -> GlobWord:
     """Returns globs for the files that `find` may pick. Tests other than of a name are assumed to pass."""
     words = [word for word in words if word not in ("-H", "-L", "-P", "-E")]
     count = next((n for n, word in enumerate(words) if word.startswith(("-", "(", "!"))), len(words))

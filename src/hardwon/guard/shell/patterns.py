@@ -233,7 +233,7 @@ def matches(pattern: Pattern, command: Command, through_runners: bool = False) -
     if pattern.must_match_exactly:
         pairs = zip(pattern.terms, command.words[1:], strict=False)
         return len(pattern.terms) == len(command.words) - 1 and all(
-            _fits_any(term.choices, word) for term, word in pairs
+            _fits_any_alternative(term.choices, word) for term, word in pairs
         )
     call = _SortedArguments(command.program, command.words[1:])
     plain = []
@@ -326,10 +326,14 @@ class _SortedArguments:
 
     def _has_flag_alternative(self, choice: WordAlternative, values: list[WordAlternative] | None) -> bool:
         if not choice.is_flag:
-            return any(_fits_any([choice], word) for word in self.plain)
+            return any(_fits_any_alternative([choice], word) for word in self.plain)
         name, attached = choice.split("=")
         values = [attached] if attached else values
-        given = [flag for flag, value in self.flags if not values or (value is not None and _fits_any(values, value))]
+        given = [
+            flag
+            for flag, value in self.flags
+            if not values or (value is not None and _fits_any_alternative(values, value))
+        ]
         if any(map(name.fits, given)):
             return True
         if not self._is_bundled_flags(name.text):
@@ -347,13 +351,15 @@ class _SortedArguments:
         at = 0
         for n, term in enumerate(terms):
             end = len(self.plain) if n or term.anywhere else min(self.first + 1, len(self.plain))
-            at = next((place + 1 for place in range(at, end) if _fits_any(term.choices, self.plain[place])), 0)
+            at = next(
+                (place + 1 for place in range(at, end) if _fits_any_alternative(term.choices, self.plain[place])), 0
+            )
             if not at:
                 return False
         return True
 
 
-def _fits_any(choices: list[WordAlternative], word: str) -> bool:
+def _fits_any_alternative(choices: list[WordAlternative], word: str) -> bool:
     """Returns whether a word fits one of the choices. `data`, `./data` and `data/` are the same word."""
     path = word.removeprefix("./").rstrip("/") or word.rstrip("/") or word
     return any(

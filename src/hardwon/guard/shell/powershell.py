@@ -75,7 +75,7 @@ def as_bash(line: str) -> Translation:
     return result
 
 
-def _space_redirects(source: bytes) -> bytes:
+def _add_space_after_redirects(source: bytes) -> bytes:
     """Puts a space after each `>`, without which the grammar takes `2>$null` for a word."""
     if all(piece[:1] in b" &" for piece in source.split(b">")[1:]):
         return source
@@ -99,7 +99,7 @@ def _parse(source: bytes) -> Node:
     return parser.parse(re.sub(_AWKWARD, masked, source)).root_node
 
 
-def _group_commands(*commands: str) -> str:
+def _join_as_bash_group(*commands: str) -> str:
     given = [command for command in commands if command]
     return "".join(given) if len(given) < 2 and ";" not in "".join(given) else "{ " + "; ".join(given) + "; }"
 
@@ -113,7 +113,7 @@ class _Translator:
 
     def __init__(self, line: str, budget: WorkBudget, variables: dict[str, list[str]]) -> None:
         line = line.replace("\r\n", "\n").replace("\0", "").replace("\1", "")
-        self.source = _space_redirects(line.encode(errors="replace") + b"\n")
+        self.source = _add_space_after_redirects(line.encode(errors="replace") + b"\n")
         self.budget = budget
         self.variables = variables
         self.blocks: dict[str, Node] = {}  # functions, and variables that hold a script block or a hash table
@@ -148,13 +148,13 @@ class _Translator:
             return self._translate_if(node)
         if kind == "foreach_statement" and len(children) > 2:
             listing = self.statement(children[-2])
-            return _group_commands(
+            return _join_as_bash_group(
                 listing, self._translate_for_each(self.text(children[-3])[1:], self.output, children[-1])
             )
         if kind == "flow_control_statement":
             code = self.text(children[0]) if children and self.text(children[0]).isdigit() else ""
             ending = {"exit": f"exit {code}", "throw": "exit 1"}.get(self.text(node.children[0]).lower(), "")
-            return _group_commands(*map(self.statement, children), ending)
+            return _join_as_bash_group(*map(self.statement, children), ending)
         if kind.endswith("_expression"):
             return self._translate_pipeline([node])
         if kind in ("class_statement", "comment", "param_block"):
@@ -177,14 +177,14 @@ class _Translator:
     def _translate_if(self, node: Node) -> str:
         """Translates an `if`. Each branch may run, and none is sure to."""
         condition, *branches = map(self.statement, node.named_children)
-        return _group_commands(condition, *map(_as_conditional, branches))
+        return _join_as_bash_group(condition, *map(_as_conditional, branches))
 
     def _translate_for_each(self, name: str, values: list[str], body: Node) -> str:
         rounds = []
         for value in values if 0 < len(values) <= _MAX_ROUNDS else [UNKNOWN]:
             self.variables[name.lower()] = [value]
             rounds.append(self.statement(body))
-        return _as_conditional(_group_commands(*dict.fromkeys(rounds)))
+        return _as_conditional(_join_as_bash_group(*dict.fromkeys(rounds)))
 
     def _translate_assignment(self, target: Node, operator: Node, value: Node) -> str:
         name, inner = self.text(target).rpartition("$")[2].strip("{}").lower(), _innermost_operand(value)
@@ -208,7 +208,7 @@ class _Translator:
                 piped, self.lists_files = self.value(node), False
                 stages.append(cmdlets.echo_command(piped) if len(nodes) > 1 else "")
         before, self.before, self.output = self.before, outer, piped
-        return _group_commands(*before, " | ".join(stages))
+        return _join_as_bash_group(*before, " | ".join(stages))
 
     def _translate_redirect(self, node: Node) -> str:
         operator, *target = node.named_children
@@ -252,7 +252,7 @@ class _Translator:
                 self.running.pop()
         self.output = cmdlets.piped_output(name, bound, piped)
         self.lists_files = name in ("Get-ChildItem", "Get-Item")
-        return (_group_commands(*commands) or ":") + redirects
+        return (_join_as_bash_group(*commands) or ":") + redirects
 
     def _translate_block(self, block: Node) -> str:
         self.running.append(block)
@@ -340,7 +340,7 @@ class _Translator:
         if kind == "script_block_expression":
             return [UNKNOWN]
         if kind == "invokation_expression":
-            return self._method_values(children)
+            return self._values_of_method_call(children)
         values = [self.value(one) for one in children if one.type != "comment"]
         if kind in (
             "array_literal_expression",
@@ -355,7 +355,7 @@ class _Translator:
         is_joined = kind.startswith("additive") and node.children[1].type == "+" and all(len(v) == 1 for v in values)
         return ["".join(one[0] for one in values)] if is_joined else [UNKNOWN]
 
-    def _method_values(self, parts: list[Node]) -> list[str]:
+    def _values_of_method_call(self, parts: list[Node]) -> list[str]:
         owner, listed = self.text(parts[0]).lower(), parts[-1].named_children
         given = [Word(self.value(one)) for part in listed for one in part.named_children]
         name = _DOTNET.get(self.text(parts[-2]).lower()) if owner.endswith(("io.file]", "io.directory]")) else None

@@ -67,10 +67,12 @@ def scripts_started_by(command: Command, start: str, root: str) -> list[Script]:
     if not (task := file.tasks.get("".join(words[:1]))):
         return []
     needs = [f"{'mise run' if tool == 'mise' else 'poe'} {need}" for need in task.needs]
-    return [Script(file, words[0], needs + _with_arguments(task.steps, [*words[1:], *extra]), task.folder)]
+    return [
+        Script(file, words[0], needs + _append_arguments_to_last_step(task.steps, [*words[1:], *extra]), task.folder)
+    ]
 
 
-def _with_arguments(steps: list[str], arguments: list[str]) -> list[str]:
+def _append_arguments_to_last_step(steps: list[str], arguments: list[str]) -> list[str]:
     return [*steps[:-1], *(" ".join([step.rstrip(), *map(quote_word, arguments)]) for step in steps[-1:])]
 
 
@@ -99,7 +101,9 @@ def _package_scripts(program: str, found: Arguments, extra: list[str], folder: s
     scripts = []
     for file, name in ((file, name) for file in files for name in names if name in file.tasks):
         before, later = (file.tasks.get(when + name, Task([])).steps for when in ("pre", "post"))
-        scripts.append(Script(file, name, [*before, *_with_arguments(file.tasks[name].steps, arguments), *later]))
+        scripts.append(
+            Script(file, name, [*before, *_append_arguments_to_last_step(file.tasks[name].steps, arguments), *later])
+        )
     return scripts
 
 
@@ -130,11 +134,11 @@ def _make_script(file: Tasks, name: str, given: dict[str, str], ignores_errors: 
     again = ["make", "-f", os.path.basename(file.path), *(f"{key}={value}" for key, value in given.items())]
     needs = [one for one in _expand_make_variables(" ".join(task.needs), variables).split() if one in file.tasks]
     steps = [" ".join(map(quote_word, [*again, need])) for need in needs]
-    steps += [_recipe_line(_expand_make_variables(step, variables), ignores_errors) for step in task.steps]
+    steps += [_make_recipe_to_shell(_expand_make_variables(step, variables), ignores_errors) for step in task.steps]
     return Script(file, name, steps)
 
 
-def _recipe_line(line: str, may_fail: bool = False) -> str:
+def _make_recipe_to_shell(line: str, may_fail: bool = False) -> str:
     bare = line.lstrip("@-+ \t")
     return f"{{ {bare}\n}} || true" if may_fail or "-" in line[: len(line) - len(bare)] else bare
 
@@ -170,7 +174,9 @@ def _just_scripts(file: Tasks, words: list[str], given: dict[str, str]) -> list[
         lines = [_fill_just_variables(line, variables) for line in task.steps]
         if lines and lines[0].startswith("#!"):
             lines = ["\n".join(lines)] if "sh" in lines[0] else []
-        scripts.append(Script(file, name, [*(f"just {need}" for need in task.needs), *map(_recipe_line, lines)]))
+        scripts.append(
+            Script(file, name, [*(f"just {need}" for need in task.needs), *map(_make_recipe_to_shell, lines)])
+        )
     return scripts
 
 

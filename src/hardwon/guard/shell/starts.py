@@ -237,7 +237,9 @@ def _xargs_commands(found: Arguments, stdin: str | None) -> list[StartedCommand]
 
 def runner_command(program: str, arguments: list[str]) -> list[StartedCommand]:
     start = (
-        StartedCommand(_python_module(arguments)) if program.startswith("py") else _runner_program(program, arguments)
+        StartedCommand(_command_for_python_module(arguments))
+        if program.startswith("py")
+        else _command_started_by_runner(program, arguments)
     )
     start.by_runner = True
     if start.words:
@@ -245,7 +247,7 @@ def runner_command(program: str, arguments: list[str]) -> list[StartedCommand]:
     return [start]
 
 
-def _python_module(arguments: list[str]) -> list[str]:
+def _command_for_python_module(arguments: list[str]) -> list[str]:
     for at, word in enumerate(arguments):
         if word.startswith("-") and word[1:].lstrip("bBdEiIOPqsSuvx").startswith("m"):
             module = word.partition("m")[2]
@@ -255,7 +257,7 @@ def _python_module(arguments: list[str]) -> list[str]:
     return []
 
 
-def _runner_program(runner: str, arguments: list[str]) -> StartedCommand:
+def _command_started_by_runner(runner: str, arguments: list[str]) -> StartedCommand:
     found = Arguments(arguments, options_with_values(runner) or "", leading=True)
     folder = found.value(*_FOLDER_OPTIONS.get(runner, ()))
     if runner == "yarn" and found.operands[:1] == ["workspace"]:

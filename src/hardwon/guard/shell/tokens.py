@@ -37,7 +37,7 @@ class Scanner(WordScanner):
         outer, self.pending = self.pending, []
         tokens = self._read_tokens(nested)
         self.pending = outer + self.pending
-        _limit_pipelines(tokens)
+        _refuse_long_pipelines(tokens)
         # Most lines are simple commands with an operator between each two, and need not load the grammar.
         alternating = all(
             token in _JOINS if n % 2 else isinstance(token, SimpleCommand) for n, token in enumerate(tokens)
@@ -152,7 +152,7 @@ class Scanner(WordScanner):
     def _scan_loop_header(self, head: SimpleCommand) -> None:
         self.skip_blanks()
         head.words.append([self.enclosed(2, ")", True)] if self.peek(2) == "((" else self.word())
-        self._skip_lines()
+        self._skip_blank_lines()
         if self._take_keyword("in"):
             while self.skip_blanks() not in BREAKS or self.peek(2) == "<(":
                 head.words.append(self.word())
@@ -161,7 +161,7 @@ class Scanner(WordScanner):
         self._take_first_match((";",))
 
     def _read_case_patterns(self, tokens: Tokens) -> None:
-        self._skip_lines()
+        self._skip_blank_lines()
         if self._take_keyword("esac"):
             tokens.append("esac")
             return
@@ -174,7 +174,7 @@ class Scanner(WordScanner):
 
     def _words_until(self, keyword: str) -> list[Word]:
         words: list[Word] = []
-        while character := self._skip_lines():
+        while character := self._skip_blank_lines():
             self.budget.use_up(words=1)
             if self._take_keyword(keyword):
                 return words
@@ -185,7 +185,7 @@ class Scanner(WordScanner):
         self.budget.unparsed = True
         return words
 
-    def _skip_lines(self) -> str:
+    def _skip_blank_lines(self) -> str:
         while (character := self.skip_blanks()) == "\n":
             self._read_pending_heredocs()
         return character
@@ -209,7 +209,7 @@ class Scanner(WordScanner):
         pending, self.pending = self.pending, []
         for redirect, delimiter, quoted in pending:
             body = self._read_heredoc(delimiter, redirect.operator == "<<-", quoted)
-            redirect.target = [WordPart("text", body, True)] if quoted else self._expanding_heredoc(body)
+            redirect.target = [WordPart("text", body, True)] if quoted else self._parse_unquoted_heredoc(body)
 
     def _read_heredoc(self, delimiter: str, indented: bool, quoted: bool) -> str:
         lines = []
@@ -228,7 +228,7 @@ class Scanner(WordScanner):
             lines.append(line + "\n")
         return "".join(lines)
 
-    def _expanding_heredoc(self, body: str) -> Word:
+    def _parse_unquoted_heredoc(self, body: str) -> Word:
         # A stray backtick in the body fails that one command when it runs; the line itself still parses.
         unparsed = self.budget.unparsed
         word = Scanner(body, self.budget).quoted("")
@@ -236,7 +236,7 @@ class Scanner(WordScanner):
         return word
 
 
-def _limit_pipelines(tokens: Tokens) -> None:
+def _refuse_long_pipelines(tokens: Tokens) -> None:
     """Refuses a very long pipeline, since the grammar takes quadratic time in its length."""
     stages = [1]  # of the current pipeline, in each compound command that is open
     for token in tokens:

@@ -82,7 +82,7 @@ class WordScanner:
                 self.budget.use_up(steps=1)
                 if plain := self._read_plain(_ENCLOSED):
                     inner.append(WordPart("text", plain, quoted))
-                elif character in "(){}" or (character == "'" and quoted and not self._closes_quote()):
+                elif character in "(){}" or (character == "'" and quoted and not self._has_closing_quote()):
                     depth += (character == opener) - (character == closer)
                     self.at += 1
                     inner.append(WordPart("text", character if depth else "", quoted))
@@ -111,7 +111,7 @@ class WordScanner:
         start, self.at = self.at, self._marked[ends].find(0, self.at)
         return self.text[start : self.at]
 
-    def _closes_quote(self) -> bool:
+    def _has_closing_quote(self) -> bool:
         return self.text.find("'", self.at + 1, self.text.find("}", self.at) + 2) >= 0
 
     def _opens_glob_group(self, word: Word) -> bool:

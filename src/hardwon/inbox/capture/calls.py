@@ -56,7 +56,9 @@ def call_entries(
         "cwd": _resolve_path("", cwd, root)[1],
         "branch": storable(hook_event.branch),
         "command": redact_and_clip(action.command, MAX_COMMAND),
-        "changes": [_change_as_reported(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved],
+        "changes": [
+            _record_from_client_change(change, cwd, root) for change in action.changes[:MAX_CHANGES] if not resolved
+        ],
         "status": result.status if result else "unknown",
         "error": "",
     }
@@ -74,7 +76,7 @@ def call_entries(
     if keeps_input and not is_secret and len(str(action.input)) <= MAX_COMMAND:
         details["input"] = redact_all(action.input)
     if resolved:
-        files = _stored_files(resolved)
+        files = _changed_file_records(resolved)
         call["changes"] = [one for one in files[:MAX_CHANGES] if one["place"] < 0]
         details |= {"resolved": True, "files": [one for one in files[:MAX_CHANGES] if one["place"] >= 0]}
         details["more"] = len(files) > MAX_CHANGES
@@ -153,14 +155,14 @@ def _keep_head_and_tail(text: str) -> str:
     return text if len(text) <= MAX_ERROR else f"{text[: MAX_ERROR // 3]}\n…\n{text[-MAX_ERROR * 2 // 3 :]}"
 
 
-def _stored_files(call: ResolvedCall) -> list[dict[str, Any]]:
+def _changed_file_records(call: ResolvedCall) -> list[dict[str, Any]]:
     if not call.edits:
         return []
     files = [one for edit in call.edits[: MAX_CHANGES + 1] for one in (edit, *edit.within[:MAX_CHANGES])]
-    return [stored_file(file, call.line if file.place >= 0 else "") for file in files[: MAX_CHANGES + 1]]
+    return [changed_file_record(file, call.line if file.place >= 0 else "") for file in files[: MAX_CHANGES + 1]]
 
 
-def _change_as_reported(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
+def _record_from_client_change(change: FileChange, cwd: str, root: str) -> dict[str, Any]:
     path, name = _resolve_path(change.path, cwd, root)
     after, before = ("", "") if holds_secrets(path) else (change.after, change.before)
     stored = {"path": name, "kind": change.kind, "new": False}
@@ -175,7 +177,7 @@ def _resolve_path(path: str, cwd: str, root: str) -> tuple[str, str]:
     return path, redact(name)
 
 
-def stored_file(file: ChangedFile, line: str) -> dict[str, Any]:
+def changed_file_record(file: ChangedFile, line: str) -> dict[str, Any]:
     """Returns the record of a changed file, with only the lines that differ.
 
     For a write by a shell `line`, only lines that appear in that command are kept.

@@ -40,11 +40,11 @@ def error_lines(output: str, is_shell: bool) -> list[str]:
     output = _COLOUR.sub("", output)
     lines = list(dict.fromkeys(filter(None, (line.strip()[:1000] for line in output.splitlines()))))
     if not is_shell:
-        return [_shorten_middle(" ".join(lines[:3]))] if lines else []
+        return [_shorten_in_the_middle(" ".join(lines[:3]))] if lines else []
     if by_code := {code: line for line in reversed(lines) if (code := lint_code(line))}:
-        return [_shorten_middle(line) for line in by_code.values()][-MAX_CAUSES:]
+        return [_shorten_in_the_middle(line) for line in by_code.values()][-MAX_CAUSES:]
     if hooks := _FAILED_HOOK.findall(output):
-        return [_shorten_middle(line) for line in hooks[:MAX_CAUSES]]
+        return [_shorten_in_the_middle(line) for line in hooks[:MAX_CAUSES]]
     said = [line for line in lines if not _EXIT.search(line) and not line.startswith(("{", "}", '"', "$ "))]
     said = [line for line in said if not _PASSED_TEST.search(line)]
     named = [line for line in said if signatures.signature(line, failed=False)]
@@ -52,7 +52,7 @@ def error_lines(output: str, is_shell: bool) -> list[str]:
         return []
     named += [line for line in said if _EXCEPTION.match(line)][-1:]
     named += [line for line in said if _ERROR.search(line)]
-    return [_shorten_middle(line) for line in (named or (said[-1:] if len(lines) <= _FEW_LINES else []))[:1]]
+    return [_shorten_in_the_middle(line) for line in (named or (said[-1:] if len(lines) <= _FEW_LINES else []))[:1]]
 
 
 def lint_code(line: str) -> str:
@@ -76,6 +76,6 @@ def error_key(line: str, read: str = "") -> str:
     return longest if len(longest.split()) >= _SENTENCE else key
 
 
-def _shorten_middle(line: str) -> str:
+def _shorten_in_the_middle(line: str) -> str:
     """Cuts from the middle, since a lint rule's code may stand at either end."""
     return line if len(line) <= MAX_LENGTH else f"{line[: MAX_LENGTH - 50]} … {line[-47:]}"

@@ -61,7 +61,7 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
         return waiting, None
     line = action.command
     if waiting and (action.changes or len(line) > MAX_COMMAND or (line and _writes_files(line))):
-        waiting = _update_failure_after_edit(waiting, [change.path for change in action.changes] or line.split())
+        waiting = _open_failure_after_edit(waiting, [change.path for change in action.changes] or line.split())
     elif waiting and line and _main_commands(line):  # commands that only read do not count
         known, failed, retry = waiting["signature"], waiting["command"], redact(line)
         is_same, waiting = (
@@ -87,7 +87,7 @@ def follow_failures(waiting: Open, event: HookEvent, error: str) -> tuple[Open, 
     return waiting, {"fix": fix} if fix else None
 
 
-def _update_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
+def _open_failure_after_edit(waiting: dict[str, Any], paths: list[str]) -> Open:
     """Updates a waiting failure after an edit.
 
     An edit to what the error names, or to the project's set-up, may itself be the fix.

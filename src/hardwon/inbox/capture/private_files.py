@@ -18,7 +18,7 @@ _SHORT = 20  # characters; a longer line is not in the rest of a command by chan
 def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], set[str]] | None = None) -> None:
     """Removes the text of ignored and outside files from calls and events, in place, leaving only their paths."""
     parts = [entry.get("call") or entry.get("event") or {} for entry in entries]
-    files = [file for part in parts for file in _file_records(part) if any(map(file.get, _SIDES))]
+    files = [file for part in parts for file in _file_records_in(part) if any(map(file.get, _SIDES))]
     written = [(part, path, text) for part in parts for path, text in _written_by_shell(part, root)]
     names = {*(file["path"] for file in files), *(path for _, path, _ in written)}
     private = {name for name in names if os.path.isabs(name) or name.startswith(("~", "../", "$"))}
@@ -27,7 +27,7 @@ def scrub(entries: list[Json], root: str, ignored: Callable[[str, list[str]], se
         file |= {f"lost_{side}": True for side in _SIDES[:2] if file.get(side) and "kind" in file}
         file |= {side: "" for side in _SIDES if side in file}
     for part, _, text in (one for one in written if one[1] in private):
-        _remove_lines(part, text)
+        _remove_text_from_command(part, text)
 
 
 def ignored_paths(root: str, names: list[str]) -> set[str]:
@@ -41,7 +41,7 @@ def ignored_paths(root: str, names: list[str]) -> set[str]:
     return set((listing or "").split("\0")) & set(names)
 
 
-def _file_records(part: Json) -> list[Json]:
+def _file_records_in(part: Json) -> list[Json]:
     example = part.get("data", {}).get("example")
     found = [*part.get("changes", ()), *part.get("details", {}).get("files", ())]
     return found + ([example] if isinstance(example, dict) and "path" in example else [])
@@ -61,7 +61,7 @@ def _written_by_shell(part: Json, root: str) -> Iterator[tuple[str, str]]:
                 yield path.removeprefix(os.path.join(root, "")), write.text
 
 
-def _remove_lines(part: Json, text: str) -> None:
+def _remove_text_from_command(part: Json, text: str) -> None:
     """Removes a text's lines from a command: from a here-document, from quotes, or from the arguments of `echo`."""
     import re
 

@@ -94,7 +94,7 @@ def record_lines(store: Store, stream: IO[bytes], name: str) -> RecordResult:
                 try:
                     if isinstance(report, ValueError):
                         raise report
-                    new = record(store, _number_duplicates(event_from(report), met), branch) is not None
+                    new = record(store, _make_duplicate_key_unique(event_from(report), met), branch) is not None
                 except (ValueError, RecursionError) as error:
                     _note_skipped(store, done, {"file": name, "line": number, "reason": redact(str(error))}, raw)
                 else:
@@ -120,7 +120,7 @@ def json_lines(stream: IO[bytes]) -> Iterator[tuple[int, bytes, dict[str, Any] |
             yield number, raw, _parse_object(raw)
 
 
-def _number_duplicates(event: Event, met: Counter[int]) -> Event:
+def _make_duplicate_key_unique(event: Event, met: Counter[int]) -> Event:
     """Numbers identical lines, so that each counts once, and sending the same input again adds nothing."""
     if len(met) > _REMEMBERED:
         met.clear()

@@ -60,7 +60,7 @@ def catch_up(
     store.prepare_for_bulk_writes()
     if progress:
         progress(sum(done.values()), total)
-    for batch in _batches(store, waiting, total - sum(done.values())) if waiting else ():
+    for batch in _batch_chunks(store, waiting, total - sum(done.values())) if waiting else ():
         entries = [entry for chunk in batch for entry in chunk.entries]
         with store.transaction():
             kinds = _store_entries(store, entries)
@@ -92,7 +92,7 @@ class Chunk:
     is_last: bool = False
 
 
-def _batches(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
+def _batch_chunks(store: Store, waiting: deque[tuple[Path, str, dict[str, Any]]], unread: int) -> Iterator[list[Chunk]]:
     """Groups transcript chunks into batches, since one commit for each chunk would be slow."""
     setting = (store.workspace.worktrees(), messages.custom_phrases(store.workspace))
     running: deque[Future[Chunk]] = deque()
@@ -137,10 +137,10 @@ def _reader_pool(unread: int) -> Executor:
     count = min(_PROCESSES, os.cpu_count() or 1)
     if unread < _WORTH_PROCESSES or count < 2:
         return ThreadPoolExecutor(1)
-    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_reader, gc.get_threshold())
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _init_reader_process, gc.get_threshold())
 
 
-def _start_reader(*thresholds: int) -> None:
+def _init_reader_process(*thresholds: int) -> None:
     """Sets up a process that reads transcripts. A reader collects garbage as seldom as its parent, and ends with it."""
     gc.set_threshold(*thresholds)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to handle
@@ -197,13 +197,13 @@ def _spool_entries_for_event(
         state["failure"], fix = fixes.follow_failures(state["failure"], event, fixes.error_signature(event))
         found = call_entries(event, _project_root(event, state, roots), event.result)
         if found:
-            found[0]["call"]["at"] = _unique_time(event, state)
+            found[0]["call"]["at"] = _time_without_ties(event, state)
         # What was forgotten since the first reading must not come back.
         return found[:1] if event.place < state.get("labelled through", 0) else found + ([fix] if fix else [])
     if not event.text:
         return []
     location = messages.location_entry(event, os.path.abspath(chunk.path), is_read=True)
-    location["message"]["at"] = at = _unique_time(event, state)
+    location["message"]["at"] = at = _time_without_ties(event, state)
     if event.kind == "scripted":  # it counts only if the hook saw it, as it does in an app
         location["message"]["if_seen"] = True
         return [location]
@@ -217,7 +217,7 @@ def _spool_entries_for_event(
     return [location, messages.event_entry(event, labelled)]
 
 
-def _unique_time(event: HookEvent, state: dict[str, Any]) -> str:
+def _time_without_ties(event: HookEvent, state: dict[str, Any]) -> str:
     """Returns the event's time, moved by a millisecond where a message and a call would otherwise tie."""
     given, kind, last = state.get("time") or (0.0, "", 0.0)
     at = clock.now() if event.at is None else event.at

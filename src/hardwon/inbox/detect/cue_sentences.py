@@ -169,9 +169,9 @@ class LookupTable:
         with open(os.path.join(TABLES_FOLDER, f"{name}.tsv"), "rb") as file:
             self._data = b"\n" + file.read()
         # `learn` asks for the same few keys again and again.
-        self.get, self.has_start = lru_cache(_REMEMBERED)(self._get), lru_cache(_REMEMBERED)(self._has_start)
+        self.get, self.has_start = lru_cache(_REMEMBERED)(self._lookup_value), lru_cache(_REMEMBERED)(self._has_start)
 
-    def _get(self, key: str, default: str = "") -> str:
+    def _lookup_value(self, key: str, default: str = "") -> str:
         rest = self._find_value(key + "\t")
         return default if rest is None else rest.decode()
 

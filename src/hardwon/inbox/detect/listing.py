@@ -28,13 +28,13 @@ def listed_rules(message: str) -> list[str]:
     Every item of a list counts, so call this only for a message that is known to be a rule or a correction. Without a
     list, a line or sentence counts if the detector takes it for a rule.
     """
-    lines = [part for line in extract_prose(message).splitlines() for part in _numbered_parts(line)]
+    lines = [part for line in extract_prose(message).splitlines() for part in _split_inline_numbered_list(line)]
     items = _list_items(lines) if sum(bool(_BULLET.match(line)) for line in lines) > 1 else _split_rules(message)
     items = list(dict.fromkeys(items))
     return items[:MAX_ITEMS] if len(items) > 1 else []
 
 
-def _numbered_parts(line: str) -> list[str]:
+def _split_inline_numbered_list(line: str) -> list[str]:
     """Splits a list that stands on one line: "Rules: 1) ... 2) ..."."""
     marks = list(_NUMBER.finditer(line))
     if len(marks) < 2 or [int(mark[1]) for mark in marks] != list(range(1, len(marks) + 1)):
@@ -50,7 +50,7 @@ def _list_items(lines: list[str]) -> list[str]:
         bullet = _BULLET.match(line)
         text = line[bullet.end() :] if bullet else line.lstrip("# ")
         if text.rstrip("*").endswith((":", "：")) or line.startswith("#"):
-            lead_in, in_item = _qualifying_sentence(text.replace("**", "")), False
+            lead_in, in_item = _lead_in_condition(text.replace("**", "")), False
         elif bullet:
             items.append(f"{lead_in} {text}".strip())
             in_item = True
@@ -62,7 +62,7 @@ def _list_items(lines: list[str]) -> list[str]:
     return items
 
 
-def _qualifying_sentence(lead_in: str) -> str:
+def _lead_in_condition(lead_in: str) -> str:
     """Returns the last sentence of a list's lead-in, unless it only announces the list."""
     last = read(lead_in)[-1:]
     if not last:

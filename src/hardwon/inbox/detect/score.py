@@ -72,11 +72,11 @@ def relabel(signal: Signal, text: str, custom: Any) -> Signal:
     if side == "positive":
         return Signal("praise")
     if side or any(match["type"] == "correction" for match in matches):
-        return Signal("correction", _statement(text, phrases))
+        return Signal("correction", _sentence_with_listed_phrase(text, phrases))
     return signal
 
 
-def _statement(text: str, phrases: Phrases) -> str:
+def _sentence_with_listed_phrase(text: str, phrases: Phrases) -> str:
     from hardwon.inbox.detect.cue_sentences import read
     from hardwon.inbox.detect.statement import extract_rule_sentence
 
@@ -108,7 +108,7 @@ class Phrases:
 
     def matches(self, message: str) -> list[dict[str, Any]]:
         """Returns the listed phrases that a message has, in order. Each counts once, and not inside a longer one."""
-        text = _normalise(extract_prose(message), unquoted=True)
+        text = _normalise_message(extract_prose(message), unquoted=True)
         found = {}
         for phrase in sorted((phrase for phrase in self.groups if phrase in text), key=len, reverse=True):
             kind, strength = group = self.groups[phrase]
@@ -132,7 +132,7 @@ def total_weight(matches: list[dict[str, Any]]) -> float:
     return round(float(sum(match["weight"] for match in matches)), 2)
 
 
-def _normalise(text: str, unquoted: bool = False) -> str:
+def _normalise_message(text: str, unquoted: bool = False) -> str:
     if unquoted and (rest := _QUOTED.sub(" ", text)).strip():
         text = rest
     return " ".join(fold(text).replace("'", "").split())
@@ -162,7 +162,7 @@ def _is_negated(text: str, at: int) -> bool:
     return is_negated(before, len(before) - 1, reach=1) or any(one.text in _NO_PRAISE for one in before[-3:-1])
 
 
-def _get_path(document: Any, *keys: str) -> Any:
+def _get_nested_value(document: Any, *keys: str) -> Any:
     for depth, key in enumerate(keys):
         if document is None:
             break
@@ -173,15 +173,15 @@ def _get_path(document: Any, *keys: str) -> Any:
 
 
 def _phrase_list(document: Any, *keys: str) -> list[str]:
-    listed = _get_path(document, *keys) or []
+    listed = _get_nested_value(document, *keys) or []
     listed = [listed] if isinstance(listed, str) else listed
     if not isinstance(listed, list) or not all(isinstance(phrase, str) for phrase in listed):
         raise _config_error(keys, "a list of phrases")
-    return [phrase for phrase in map(_normalise, listed) if phrase]
+    return [phrase for phrase in map(_normalise_message, listed) if phrase]
 
 
 def _number_setting(document: Any, section: str, key: str, default: float) -> float:
-    value = _get_path(document, section, key)
+    value = _get_nested_value(document, section, key)
     if value is None:
         return default
     if type(value) not in (int, float) or not abs(value) <= _HEAVIEST:

@@ -57,7 +57,7 @@ def extract_rule_sentence(message: list[Sentence], odds: list[float]) -> str:
     said = [
         index
         for index, sentence in enumerate(message)
-        if (abs(index - likeliest) <= reach or odds[index] >= 1) and _says_something(cuts[index], sentence)
+        if (abs(index - likeliest) <= reach or odds[index] >= 1) and _makes_sense_alone(cuts[index], sentence)
     ]
     if not said:
         return ""
@@ -84,7 +84,7 @@ def _sentence_score(sentence: Sentence, cues: list[Word], odds: float) -> float:
     return merit * (0.4 if cues[0][0] in _COMPLAINTS else 1) * (0.7 if sentence.stop == "?" else 1)
 
 
-def _says_something(cues: list[Word], sentence: Sentence) -> bool:
+def _makes_sense_alone(cues: list[Word], sentence: Sentence) -> bool:
     """Returns whether the sentence makes sense alone, unlike "never do that again"."""
     telling = [
         cue[0] for cue in cues if cue[0] in (OTHER, "whenever", *SUBJECTS) and sentence.wording(cue) not in _EMPTY

@@ -129,7 +129,7 @@ class Lines:
                     return line
             elif (
                 wanted in text
-                and (rest := _other_sentences(line.passage.sentences, wanted))
+                and (rest := _sentences_without(line.passage.sentences, wanted))
                 and not _LIMITS.search(rest)
             ):
                 return line
@@ -161,7 +161,7 @@ def tracked_lines(root: str, names: Iterable[str]) -> set[str]:
     return set(git.list_names(root, "ls-files", "-z", "--", *specs) or ()) if specs else set()
 
 
-def _other_sentences(sentences: list[str], wanted: str) -> str:
+def _sentences_without(sentences: list[str], wanted: str) -> str:
     """Returns the sentences that remain when the wanted text is taken out, if it is among them."""
     for first in range(len(sentences)):
         for last in range(first + 1, len(sentences) + 1):

@@ -83,7 +83,7 @@ def read(path: Path, root: Path) -> Instructions:
     """
     found, root = Instructions(), root.resolve()
     path = path.parent.resolve() / path.name
-    _read_with_imports(path, _governed_folder(path, root), root, (root, path.parent), found)
+    _read_with_imports(path, _folder_governed_by(path, root), root, (root, path.parent), found)
     seen: set[str] = set()
     for line in found.lines:
         keyed = {repr([rule.fields.get(name) for name in MATCHING if name != "examples"]): rule for rule in line.rules}
@@ -111,13 +111,13 @@ def _read_with_imports(path: Path, folder: str, root: Path, allowed: tuple[Path,
             if not (imported.is_relative_to(root) and is_vendored(imported.relative_to(root).as_posix())):
                 try:
                     _read_with_imports(
-                        imported, max(folder, _governed_folder(imported, root), key=len), root, allowed, found
+                        imported, max(folder, _folder_governed_by(imported, root), key=len), root, allowed, found
                     )
                 except BadInput:
                     continue  # `@logo.png` or a huge `@data.json` is no reason to give up on the rest
 
 
-def _governed_folder(path: Path, root: Path) -> str:
+def _folder_governed_by(path: Path, root: Path) -> str:
     return folder_of(path.relative_to(root).as_posix()) if path.is_relative_to(root) else ""
 
 

@@ -135,9 +135,9 @@ def passages(markdown: str) -> list[Passage]:
             if tokens[at - 1].type == "thead_open":
                 columns = [_strip_numbering_and_punctuation(cell) for cell in cells]
             elif any(cells):
-                found.append(_row_passage(token.map[0] + 1, columns, cells, heading))
+                found.append(_table_row_to_passage(token.map[0] + 1, columns, cells, heading))
         elif token.type == "paragraph_open" and token.map:
-            for offset, written in _statements(tokens[at + 1]):
+            for offset, written in _split_into_statements(tokens[at + 1]):
                 text = _DECORATION.sub("", written)
                 if found and _EXCEPTION.match(text) and not found[-1].cells:
                     found[-1].text = f"{found[-1].text.rstrip('.')}. {text}"
@@ -153,7 +153,7 @@ def _row_cells(tokens: list[Token], start: int) -> list[str]:
     return [_inline_text(token.children or []).strip() for token in tokens[start:end] if token.type == "inline"]
 
 
-def _row_passage(line: int, columns: list[str], written: list[str], heading: str) -> Passage:
+def _table_row_to_passage(line: int, columns: list[str], written: list[str], heading: str) -> Passage:
     filled = [(column, cell) for column, cell in zip(columns, written, strict=False) if cell]
     cells = [Passage(line, _DECORATION.sub("", cell), column, cell.startswith(_CROSSES)) for column, cell in filled]
     text = " | ".join(f"{column}: {cell}" if column else cell for column, cell in filled)
@@ -169,7 +169,7 @@ def _is_condition(text: str) -> bool:
     return bool(_CONDITION.match(text)) and not _GENERAL.search(text)
 
 
-def _statements(inline: Token) -> Iterator[tuple[int, str]]:
+def _split_into_statements(inline: Token) -> Iterator[tuple[int, str]]:
     """Splits a paragraph into statements.
 
     A paragraph's lines are joined, except where each is a statement of its own.

@@ -236,11 +236,11 @@ def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
     if any(entry.kinds in (("tool",), ("reply",)) for entry in rule.entries):
         return None
     fields = {name: value for name, value in rule.fields.items() if name not in (*SHORT_FORM, "load")}
-    fields["match"] = [_limit_entry(entry, folder) for entry in rule.entries]
+    fields["match"] = [_limit_entry_to_folder(entry, folder) for entry in rule.entries]
     fields["examples"] = {
         side: [_move_example_into_folder(one, folder) for one in cases] for side, cases in rule.examples.items()
     }
-    fields["scope"] = _limit_globs(rule.scope, folder)
+    fields["scope"] = _limit_globs_to_folder(rule.scope, folder)
     try:
         found = Rule(rule.slug, rule.title, rule.body, to_short_form(validate_fields(fields)))
     except BadInput:
@@ -248,36 +248,39 @@ def limit_to_folder(rule: Rule, folder: str) -> Rule | None:
     return None if failing_examples(found) else found
 
 
-def _limit_entry(entry: Entry, folder: str) -> dict[str, Any]:
+def _limit_entry_to_folder(entry: Entry, folder: str) -> dict[str, Any]:
     fields = dict(entry.fields)
     runs = entry.kinds in (("command",), ("message",))
     # "Test before you commit" is about the edits in the folder, wherever the commit is made.
     counts_edits = entry.kinds == ("command",) and any(isinstance(one, str) for one in entry.values("requires"))
     if "paths" in fields or counts_edits or not runs:
-        fields["paths"] = _limit_globs(entry.values("paths"), folder)
+        fields["paths"] = _limit_globs_to_folder(entry.values("paths"), folder)
     if "folder" in fields or (runs and not counts_edits):
-        fields["folder"] = _limit_globs(entry.values("folder"), folder)
+        fields["folder"] = _limit_globs_to_folder(entry.values("folder"), folder)
     if "requires" in fields:
-        fields["requires"] = [_limit_requirement(one, folder) for one in fields["requires"]]
+        fields["requires"] = [_limit_requirement_to_folder(one, folder) for one in fields["requires"]]
     return fields
 
 
-def _limit_requirement(required: Any, folder: str) -> Any:
+def _limit_requirement_to_folder(required: Any, folder: str) -> Any:
     if not isinstance(required, dict):
         return required
     ((sort, given),) = required.items()
     if sort == "any":
-        return {sort: [_limit_requirement(one, folder) for one in given]}
+        return {sort: [_limit_requirement_to_folder(one, folder) for one in given]}
     if sort not in ("read", "changed"):
         return required
     # The text may mean the folder's CHANGELOG.md or the project's, so either will do.
     named = given if isinstance(given, list) else [given]
     return {
-        sort: [*named, *(glob for one in named if "/" in one for glob in _limit_globs([one], folder) if glob != one)]
+        sort: [
+            *named,
+            *(glob for one in named if "/" in one for glob in _limit_globs_to_folder([one], folder) if glob != one),
+        ]
     }
 
 
-def _limit_globs(globs: list[str], folder: str) -> list[str]:
+def _limit_globs_to_folder(globs: list[str], folder: str) -> list[str]:
     """Limits globs to a folder, as a .gitignore there would read them. One that already starts with it is kept."""
     base = re.sub(r"[\[*?{]", r"[\g<0>]", folder)
     found = [f"{base}/**"] if all(glob.startswith("!") for glob in globs) else []

@@ -17,8 +17,8 @@ only the fields that change, with examples. Only the person puts a draft in forc
 
 def text() -> str:
     prose = files(__package__).joinpath("guide.md").read_text(encoding="utf-8").strip()
-    top = _field_list(RULE_FIELDS[name] for name in _DRAFTED)
-    entry = _field_list(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
+    top = _format_field_list(RULE_FIELDS[name] for name in _DRAFTED)
+    entry = _format_field_list(field for field in ENTRY_FIELDS.values() if field.name not in ("when", "new"))
     return prose.replace("{rule fields}", top).replace("{entry fields}", entry)
 
 
@@ -27,7 +27,7 @@ def for_agent() -> str:
     return f"{text()}\n\n{_PROPOSING}"
 
 
-def _field_list(fields: Iterable[Field]) -> str:
+def _format_field_list(fields: Iterable[Field]) -> str:
     return "\n".join(
         f"- {field.name}: {field.help}" + (f" ({', '.join(field.choices)})" if field.choices else "")
         for field in fields

@@ -113,7 +113,7 @@ class _NarrowingSteps:
 
     def all(self, by_name: bool) -> Iterator[Step]:
         if not by_name:
-            yield from self._word_boundary(at_start=True)
+            yield from self._add_word_boundary(at_start=True)
             yield from self._exempt_text()
         if self.entry.kinds != ("command",) or self.entry.tests_files:
             yield from self._exempt_files()
@@ -122,7 +122,7 @@ class _NarrowingSteps:
         yield from self._exempt_tool()
         yield from self._exempt_folder()
         if not by_name:  # late, since a pattern is often meant as the start of longer words
-            yield from self._word_boundary(at_start=False)
+            yield from self._add_word_boundary(at_start=False)
 
     def lets_worse_command_pass(self, narrowed: Fields) -> bool:
         """Returns whether a command like the stopped one, with one more target or with force, would no longer match."""
@@ -141,10 +141,10 @@ class _NarrowingSteps:
             for line in lines
         )
 
-    def _with_fields(self, **changed: Any) -> Fields:
+    def _entry_with_fields(self, **changed: Any) -> Fields:
         return self.entry.fields | changed
 
-    def _word_boundary(self, at_start: bool) -> Iterator[Step]:
+    def _add_word_boundary(self, at_start: bool) -> Iterator[Step]:
         r"""Offers to add a word boundary to a pattern, as where `print\(` matched `pprint(`."""
         for name in (name for name in self.entry.fields if ENTRY_FIELDS[name].shape == "regexes" and name != "lacks"):
             given = self.entry.values(name)
@@ -153,26 +153,29 @@ class _NarrowingSteps:
                 if re.search(r"\A(?:\((?:\?:)?)?[a-zA-Z]" if at_start else r"(?<!\\)[a-zA-Z]\)?\Z", bare):
                     inner = f"(?:{bare})" if "|" in bare else bare
                     new = one.removesuffix(bare) + (rf"\b{inner}" if at_start else rf"{inner}\b")
-                    changed = self._with_fields(**{name: [new if other == one else other for other in given]})
+                    changed = self._entry_with_fields(**{name: [new if other == one else other for other in given]})
                     yield f"match `{new}`, so not inside a longer word", changed
 
     def _exempt_text(self) -> Iterator[Step]:
-        lines = [line.strip() for line in self._text().split("\n") if line.strip()]
+        lines = [line.strip() for line in self._example_text().split("\n") if line.strip()]
         wanted = self.entry.values("content")
         for line in [line for line in lines if not wanted or any(regex.has_match(one, line) for one in wanted)][:1]:
             literal = re.sub(r"[\\.+*?()|\[\]{}^$]", r"\\\g<0>", line[:_MAX_LITERAL])
             exempt = rf"^\s*{literal}" + (r"\s*$" if len(line) <= _MAX_LITERAL else "")
             if wanted:
                 ignored = [*self.entry.values("ignore"), exempt]
-                yield f"let the line `{one_line(line, 80)}` through", self._with_fields(ignore=ignored)
+                yield f"let the line `{one_line(line, 80)}` through", self._entry_with_fields(ignore=ignored)
                 return
             tried = [(f"let a text through whose first line is `{one_line(line, 80)}`", rf"\A{exempt[1:]}")]
             if word := re.match(r"\w+", line):
                 tried.append((f"let a text through that starts with `{word[0]}`", rf"\A{word[0]}\b"))
             for words, text in tried:
-                yield words, self._with_fields(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text])
+                yield (
+                    words,
+                    self._entry_with_fields(lacks=[f"{one}|{text}" for one in self.entry.values("lacks")] or [text]),
+                )
 
-    def _text(self) -> str:
+    def _example_text(self) -> str:
         if self.entry.kinds == ("message",):
             from hardwon.guard.effects.commits import message
 
@@ -196,7 +199,7 @@ class _NarrowingSteps:
         for exempt in filter(None, tried):
             paths = [*given, *(f"!{glob}" for glob in exempt)]
             if not samples or any(globs.matches(paths, name) for name in samples):
-                yield f"leave {_join_in_backticks(exempt)} out of `paths`", self._with_fields(paths=paths)
+                yield f"leave {_join_in_backticks(exempt)} out of `paths`", self._entry_with_fields(paths=paths)
 
     def _exempt_commands(self) -> Iterator[Step]:
         given = self.entry.values("command")
@@ -211,7 +214,7 @@ class _NarrowingSteps:
             tried.append([_as_pattern(looking)])
         for exempt in tried:
             # Beside `line`, every command of the line must be exempt for it to pass.
-            changed = self._with_fields(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
+            changed = self._entry_with_fields(command=given or ["*"], unless=[*self.entry.values("unless"), *exempt])
             yield f"add {_join_in_backticks(exempt)} to `unless`", changed
 
     def _adds_nothing_to_pattern(self, words: list[str]) -> bool:
@@ -228,7 +231,7 @@ class _NarrowingSteps:
         given = self.entry.values("tool")
         for name in self.call.action.tools[:1] if given else ():
             if name.casefold() not in map(str.casefold, given) and any("*" in glob for glob in given):
-                yield f"leave `{name}` out of `tool`", self._with_fields(tool=[*given, f"!{name}"])
+                yield f"leave `{name}` out of `tool`", self._entry_with_fields(tool=[*given, f"!{name}"])
 
     def _exempt_folder(self) -> Iterator[Step]:
         paths = [self.call.folder(place) for place in self.places] or [self.call.folder(None)]
@@ -240,7 +243,7 @@ class _NarrowingSteps:
         is_tool = bool(patterns) and is_local and not any(term.is_flag for one in patterns for term in one.terms)
         if is_tool and not {"", ".", *(glob.removesuffix("**").strip("/") for glob in given)} & {*folders}:
             exempt = [f"!{_literal_glob(one).lstrip('/')}/**" for one in folders]
-            yield f"let it run in {_join_in_backticks(folders)}", self._with_fields(folder=[*given, *exempt])
+            yield f"let it run in {_join_in_backticks(folders)}", self._entry_with_fields(folder=[*given, *exempt])
 
 
 def _words_making_command_read_only(words: list[str]) -> list[str]:

@@ -72,11 +72,11 @@ class SimilarityIndex(Generic[Key]):
         self._rules.append(rule)
         self._conflicts.add(rule)
 
-    def _index(self) -> dict[Hashable, list[int]]:
+    def _title_and_matcher_index(self) -> dict[Hashable, list[int]]:
         """Returns the index of titles and matchers. It is filled on first use, since parsing titles is slow."""
         for rule in self._rules[len(self._meanings) :]:
             said = parse_title(rule.title)
-            for entry in {*_fingerprints(said), *said.terms, *said.claims, _matcher_key(rule)}:
+            for entry in {*_near_match_keys(said), *said.terms, *said.claims, _matcher_key(rule)}:
                 self._by_entry[entry].append(len(self._meanings))
             self._meanings.append(said)
         return self._by_entry
@@ -84,10 +84,14 @@ class SimilarityIndex(Generic[Key]):
     def duplicates(self, rule: Rule) -> list[Key]:
         """Returns the rules with the same matchers, or with the same wording for the same folder."""
         said = parse_title(rule.title)
-        found = {at for at in self._lookup(_fingerprints(said)) if _have_same_meaning(said, self._meanings[at])}
+        found = {
+            at for at in self._find_in_index(_near_match_keys(said)) if _have_same_meaning(said, self._meanings[at])
+        }
         found = {at for at in found if not cover_different_folders(rule, self._rules[at], "folder")}
         found |= {
-            at for at in self._lookup([_matcher_key(rule)]) if not _have_opposite_meaning(said, self._meanings[at])
+            at
+            for at in self._find_in_index([_matcher_key(rule)])
+            if not _have_opposite_meaning(said, self._meanings[at])
         }
         return [self._keys[at] for at in sorted(found)]
 
@@ -95,7 +99,7 @@ class SimilarityIndex(Generic[Key]):
         """Returns the rules that ban what this one recommends or requires, or the reverse, or say the opposite."""
         said = parse_title(rule.title)
         opposites = [(not positive, terms) for positive, terms in said.claims]
-        near = self._lookup([*_fingerprints(said), *opposites]) if by_title else ()
+        near = self._find_in_index([*_near_match_keys(said), *opposites]) if by_title else ()
         found = {at for at in near if _have_opposite_meaning(said, self._meanings[at])}
         found |= self._conflicts.conflicts_with(rule)
         return [
@@ -109,17 +113,17 @@ class SimilarityIndex(Generic[Key]):
         said = parse_title(rule.title)
         shared: Counter[int] = Counter()
         room = _MAX_CANDIDATES
-        for holders in sorted((self._index().get(term, []) for term in sorted(said.terms)), key=len):
+        for holders in sorted((self._title_and_matcher_index().get(term, []) for term in sorted(said.terms)), key=len):
             if room <= 0:
                 break
             shared.update(holders[-room:])
             room -= len(holders)
-        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._lookup(_fingerprints(said))
+        candidates = {at for at, _ in shared.most_common(2 * MAX_RELATED)} | self._find_in_index(_near_match_keys(said))
         scored = sorted((-_similarity_score(said, self._meanings[at]), at) for at in candidates)
         return [self._keys[at] for score, at in scored[:MAX_RELATED] if -score >= RELATED]
 
-    def _lookup(self, entries: Iterable[Hashable]) -> set[int]:
-        index = self._index()
+    def _find_in_index(self, entries: Iterable[Hashable]) -> set[int]:
+        index = self._title_and_matcher_index()
         return {at for entry in entries for at in index.get(entry, ())}
 
 
@@ -169,7 +173,7 @@ def _is_typo(a: str, b: str) -> bool:
     return max(len(a), len(b)) >= 6 and a[:2] == b[:2] and dropped_or_swapped and OSA.distance(a, b) == 1
 
 
-def _fingerprints(said: TitleMeaning) -> Iterator[Hashable]:
+def _near_match_keys(said: TitleMeaning) -> Iterator[Hashable]:
     """Returns index keys such that nearly equal titles share at least one."""
     if said.terms:
         whole = sum(map(hash, said.terms))
@@ -197,10 +201,10 @@ def _matcher_key(rule: Rule) -> Hashable:
     """Returns a key that is equal for rules that stop the same calls. Two reminders on one command may differ."""
     if rule.is_advice or rule.enforce == "remind":
         return "title", *(rule.title if parse_title(rule.title).terms else rule.title.casefold()).split()
-    return frozenset(part for entry in rule.entries for part in _entry_parts(entry))
+    return frozenset(part for entry in rule.entries for part in _comparable_entry_parts(entry))
 
 
-def _entry_parts(entry: Entry) -> list[Hashable]:
+def _comparable_entry_parts(entry: Entry) -> list[Hashable]:
     """Splits an entry into parts for comparison, one for each value of a list. An exemption for `--help` is ignored."""
     fields = {name: values.as_list(value) for name, value in entry.fields.items()} | {"when": list(entry.kinds)}
     fields["unless"] = [pattern for pattern in entry.values("unless") if not is_harmless(pattern)]

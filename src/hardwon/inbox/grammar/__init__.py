@@ -81,8 +81,8 @@ def interpret_sentence(sentence: str, recent: Sequence[ToolCall] = ()) -> Interp
     title, body = title_and_body(sentence, tokens, min(at, meant.start) if meant else at)
     fields = {
         "type": type_of(tokens) if stated else "CHECK",
-        "category": _category(tokens, fields),
-        **(fields or _recall_fields(tokens)),
+        "category": _choose_category(tokens, fields),
+        **(fields or _fields_for_showing_advice(tokens)),
     }
     rule = Rule(slugify(title), title, body, validate_fields(fields))
     if len(sentence) > MAX_SENTENCE:
@@ -134,7 +134,7 @@ def _enforcing_fields(tokens: list[Token], done: RecentCalls) -> tuple[dict[str,
     return {}, -1, None
 
 
-def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
+def _choose_category(tokens: list[Token], fields: dict[str, Any]) -> str:
     rule = Rule("", "", fields=fields)
     if rule.values("requires"):
         return "workflow"
@@ -143,9 +143,9 @@ def _category(tokens: list[Token], fields: dict[str, Any]) -> str:
     if rule.values("content") or rule.values("code"):
         return "style"
     if rule.values("command") or rule.values("line"):
-        topic = _topic(tokens_tagged(tokens, "command", "act", "flag", "path"))
+        topic = _topic_of_sentence(tokens_tagged(tokens, "command", "act", "flag", "path"))
         return topic if topic not in ("", "style") else "tooling"
-    return _topic(tokens) or ("files" if fields else "general")
+    return _topic_of_sentence(tokens) or ("files" if fields else "general")
 
 
 def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
@@ -160,14 +160,18 @@ def _draft_reminder(clauses: list[Clause]) -> Matchers | None:
     return None
 
 
-def _recall_fields(tokens: list[Token]) -> dict[str, Any]:
+def _fields_for_showing_advice(tokens: list[Token]) -> dict[str, Any]:
     """Chooses when advice is shown: by `scope`, by `triggers`, or with `load: always` if neither applies."""
     scope = [
         glob for token in tokens_tagged(tokens, "path") for glob in literals.globs_of(token) if glob[0] not in "!/"
     ]
     named = tokens_tagged(tokens, "command", "act", "code", "name")
     triggers = [_trigger_word(token) for token in named]
-    if not object_tokens(tokens) and _topic(tokens) in ("", "communication") and _mentions(tokens, _TOPICS["conduct"]):
+    if (
+        not object_tokens(tokens)
+        and _topic_of_sentence(tokens) in ("", "communication")
+        and _mentions_any_stem(tokens, _TOPICS["conduct"])
+    ):
         return {"load": "always"}
     return {
         "scope": literals.compact_globs(scope),
@@ -175,8 +179,8 @@ def _recall_fields(tokens: list[Token]) -> dict[str, Any]:
     }
 
 
-def _topic(tokens: list[Token]) -> str:
-    return next((name for name, stems in _TOPICS["categories"].items() if _mentions(tokens, stems)), "")
+def _topic_of_sentence(tokens: list[Token]) -> str:
+    return next((name for name, stems in _TOPICS["categories"].items() if _mentions_any_stem(tokens, stems)), "")
 
 
 def _trigger_commands(clause: Clause) -> list[Token]:
@@ -198,7 +202,7 @@ def _trigger_word(token: Token) -> str:
     return name if len(name) > 1 and name.replace(".", "").replace("-", "").replace("_", "").isalnum() else ""
 
 
-def _mentions(tokens: list[Token], listing: str) -> bool:
+def _mentions_any_stem(tokens: list[Token], listing: str) -> bool:
     stems = tuple(listing.split())
     text = " ".join(token.folded.strip("`") for token in tokens)
     unspaced = text.replace(" ", "")
@@ -282,7 +286,7 @@ def why_unenforceable(stated: list[Token]) -> tuple[str, str]:
     named = [clause for clause in parts if object_tokens(clause.tokens)]
     if not named:
         return "no_matcher", "it names no command, file or code to watch for"
-    unknown = _join_adjacent(
+    unknown = _join_adjacent_words(
         [token for clause in named for token in tokens_tagged(clause.tokens, "word") if token.text]
     )
     if unknown:
@@ -304,7 +308,7 @@ def _unresolved_pronoun(parts: list[Clause]) -> str:
     return " ".join(token.text for token in [tokens[pointer], *noun])
 
 
-def _join_adjacent(tokens: list[Token]) -> list[str]:
+def _join_adjacent_words(tokens: list[Token]) -> list[str]:
     """Joins neighbouring words."""
     runs: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):

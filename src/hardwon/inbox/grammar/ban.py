@@ -48,7 +48,7 @@ def read_ban(tokens: list[Token]) -> Ban:
     tokens, ban.asks = _without_consent_phrases(tokens)
     ban.asks |= bool(tokens_tagged(tokens, "unasked", "gated"))
     role, joined, condition = "", True, None
-    for token in _without_vague_items(_with_examples(tokens)):
+    for token in _without_vague_items(_replace_vague_ban_with_examples(tokens)):
         if token.tag in _ROLES:
             # "except in tests" is still an exception.
             role = role if role in ("except", "without") else _ROLES[token.tag]
@@ -129,7 +129,7 @@ def _without_consent_phrases(tokens: list[Token]) -> tuple[list[Token], bool]:
     return tokens[:hinge] + tokens[end:], True
 
 
-def _with_examples(tokens: list[Token]) -> list[Token]:
+def _replace_vague_ban_with_examples(tokens: list[Token]) -> list[Token]:
     """Replaces a vague ban with its examples.
 
     In "never run destructive commands like `rm -rf`", the example says what the words before it mean.
@@ -181,7 +181,7 @@ def _without_vague_items(tokens: list[Token]) -> list[Token]:
 
 def resolve_purpose_words(ban: Ban) -> None:
     tools = tokens_tagged(ban.objects + ban.parts["with"], "command", "code", "name")
-    purposes = _purpose_words(ban, tools)
+    purposes = _words_restating_tool_purpose(ban, tools)
     ban.unclear = [token for token in ban.unclear if token not in purposes]
     for part in (ban.objects, *ban.parts.values()):
         part[:] = [token for token in part if token not in purposes]
@@ -228,8 +228,8 @@ def _is_specific_command(command: str, unknown: list[Token]) -> bool:
     return len(words) > 2 or (len(words) == 2 and (repeated or is_task or is_flag(words[1])))
 
 
-def _purpose_words(ban: Ban, tools: list[Token]) -> list[Token]:
-    """Returns the words that only restate what the named tools are for."""
+def _words_restating_tool_purpose(ban: Ban, tools: list[Token]) -> list[Token]:
+    """Returns the words of a ban that only describe the banned program's usual job, and so do not narrow it."""
     named = [word.lower().rstrip("()") for one in tools for word in one.values[0].split()[:2]]
     stems = tuple(stem for word in named for stem in vocabulary.PURPOSES.get(word, "").split())
 

@@ -74,7 +74,7 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
         if _begins_clause(found[-1], tokens[at:]):
             found.append(Clause("run-on"))
         found[-1].tokens.append(token)
-    return _join_parts([clause for clause in found if clause.content_tokens])
+    return _join_parts_into_clauses([clause for clause in found if clause.content_tokens])
 
 
 def _without_brackets(tokens: list[Token]) -> list[Token]:
@@ -164,7 +164,7 @@ def _begins_clause(clause: Clause, ahead: list[Token]) -> bool:
     return token.tag in ("use", "run", "always", "prefer") and recommends and clause.last in THINGS | {"and"}
 
 
-def _join_parts(parts: list[Clause]) -> list[Clause]:
+def _join_parts_into_clauses(parts: list[Clause]) -> list[Clause]:
     result: list[Clause] = []
     waiting: list[Token] = []
     for at, part in enumerate(parts):

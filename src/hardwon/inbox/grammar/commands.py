@@ -95,7 +95,7 @@ def spellings(command: str, wanted: Sequence[str] = ()) -> list[str]:
         if f"{' '.join(words).replace('pip3', 'pip')} ".startswith(f"{start} ".lstrip())
         for group in listed.split()
     ]
-    spelt = [_flag_alternatives(word, groups, spared) for word in (program, *arguments)]
+    spelt = [_flag_spellings_pattern(word, groups, spared) for word in (program, *arguments)]
     if program in vocabulary.FILE_PROGRAMS and (plain := [at for at, word in enumerate(spelt) if word[0] != "-"][1:]):
         spelt.insert(plain[0], "...")
     found = [" ".join(spelt)]
@@ -172,7 +172,7 @@ def _split_short_flags(word: str) -> list[str]:
     return [f"-{letter}" for letter in word[1:]] if re.fullmatch(r"-[A-Za-z]{2,3}", word) else [word]
 
 
-def _flag_alternatives(word: str, groups: list[list[str]], spared: set[str]) -> str:
+def _flag_spellings_pattern(word: str, groups: list[list[str]], spared: set[str]) -> str:
     group = next((group for group in groups if word in group), [word])
     return "|".join(dict.fromkeys([word, *(one for one in group if one not in spared or word in spared)]))
 

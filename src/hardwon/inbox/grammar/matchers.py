@@ -282,17 +282,17 @@ def _location_globs(tokens: list[Token]) -> list[str]:
 def fields_with_examples(
     drafted: Matchers, wanted: Sequence[Token] = (), lines: Sequence[str] = ()
 ) -> dict[str, Any] | None:
-    """Returns the draft's fields with examples that hold, or None if it fails.
+    """Returns the draft's fields with `match` and `pass` examples, or None if the rule gets one of them wrong.
 
-    `lines` are commands that the agent ran.
+    `wanted` is what the person recommends instead, and `lines` are commands that the agent ran.
     """
     entries = [_without_duplicates(entry) for entry in drafted.entries]
     passing = _pass_examples(drafted, wanted)
     try:
         for example in passing:
-            for at in entries_matching(_rule(entries), example):
+            for at in entries_matching(_rule_from_entries(entries), example):
                 entries[at] = _except_recommended(entries[at], example)
-        rule = _rule(entries)
+        rule = _rule_from_entries(entries)
     except BadInput:
         return None
     required = [example_from_pattern(one) for one in rule.values("requires") if isinstance(one, str)]
@@ -303,7 +303,7 @@ def fields_with_examples(
     firsts = [next((example for example, places in tried if at in places), None) for at in range(len(entries))]
     if None in firsts:
         return None
-    matching = _distinct([*firsts, *(example for example, places in tried if places)])
+    matching = _without_duplicates_in_list([*firsts, *(example for example, places in tried if places)])
     near = (
         ([f"{' && '.join(required)} && {matching[0]}"] if isinstance(matching[0], str) else [])
         if required
@@ -314,7 +314,7 @@ def fields_with_examples(
     return to_short_form(rule.fields) | {"examples": examples}
 
 
-def _rule(entries: list[dict[str, Any]]) -> Rule:
+def _rule_from_entries(entries: list[dict[str, Any]]) -> Rule:
     return Rule("draft", "", "", validate_fields({"match": entries}))
 
 
@@ -322,7 +322,9 @@ def _without_duplicates(entry: dict[str, Any]) -> dict[str, Any]:
     entry = entry | {"paths": literals.compact_globs(entry.get("paths", []))}
     if not entry.get("when"):
         entry["unless"] = [*entry.get("unless", []), *commands.harmless_patterns(entry.get("command", []))]
-    return {name: _distinct(one) if isinstance(one, list) else one for name, one in entry.items() if one}
+    return {
+        name: _without_duplicates_in_list(one) if isinstance(one, list) else one for name, one in entry.items() if one
+    }
 
 
 def _except_recommended(entry: dict[str, Any], offered: Example) -> dict[str, Any]:
@@ -352,22 +354,22 @@ def _pass_examples(drafted: Matchers, wanted: Sequence[Token]) -> list[Example]:
             ]
         else:
             paths = [literals.globs_of(token) for token in tokens_tagged(wanted, "path") if token.literal]
-            found += [_with_path(example, example_path(globs)) for globs in paths]
+            found += [_example_with_path(example, example_path(globs)) for globs in paths]
     return found
 
 
 def _near_misses(example: Example) -> list[Example]:
     """Returns calls that resemble a banned one but are allowed, for use as `pass` examples."""
     if not isinstance(example, str):
-        return [_with_path(example, "README.md"), _with_path(example, "src/example.py")]
+        return [_example_with_path(example, "README.md"), _example_with_path(example, "src/example.py")]
     words = example.split()
     mention = f"echo {shlex.quote(example)}"
     return [" ".join(words[:-1]), mention] if len(words) > 2 else [mention]
 
 
-def _with_path(example: dict[str, Any], path: str) -> Example:
+def _example_with_path(example: dict[str, Any], path: str) -> Example:
     return example | {"read" if "read" in example else "path": path}
 
 
-def _distinct(values: list[Any]) -> list[Any]:
+def _without_duplicates_in_list(values: list[Any]) -> list[Any]:
     return [value for at, value in enumerate(values) if value not in values[:at]]

@@ -81,7 +81,7 @@ def find_prohibition(clauses: list[Clause], recent: RecentCalls) -> Prohibition 
             drafted.at = clause.tokens[-1].start
             found = Prohibition(drafted, enforce, offered, meant)
         elif found.enforce == enforce:
-            _merge(found.matchers, drafted)
+            _merge_entries(found.matchers, drafted)
     return found
 
 
@@ -223,7 +223,7 @@ def _is_qualified(subject: Token, clauses: list[Clause]) -> bool:
     return bool(tokens_tagged(after[:verb], "path"))
 
 
-def _merge(into: Matchers, more: Matchers) -> None:
+def _merge_entries(into: Matchers, more: Matchers) -> None:
     """Merges two entries if they differ in one list."""
     for entry in more.entries:
         listed = {next(name for name in ("content", "code", "command", "line", "paths") if name in entry), "unless"}
@@ -232,7 +232,7 @@ def _merge(into: Matchers, more: Matchers) -> None:
             if (
                 differing <= listed
                 and kept.keys() >= listed - {"unless"}
-                and not _exempts_files(differing, kept, entry)
+                and not _has_exempting_glob(differing, kept, entry)
             ):
                 kept |= {name: _union(kept.get(name, []), entry.get(name, [])) for name in differing}
                 break
@@ -245,7 +245,7 @@ def _union(first: list[Any], second: list[Any]) -> list[Any]:
     return [*first, *(one for one in second if one not in first)]
 
 
-def _exempts_files(differing: set[str], *entries: dict[str, Any]) -> bool:
+def _has_exempting_glob(differing: set[str], *entries: dict[str, Any]) -> bool:
     return "paths" in differing and any(glob[0] == "!" for entry in entries for glob in entry["paths"])
 
 
@@ -268,7 +268,7 @@ class RecentCalls:
             return None
         action, commands = self.actions[0], self._commands[0]
         if verbs & {"edit", "write", "create"}:
-            paths = {_relative(change.path, action.cwd) for change in action.changes}
+            paths = {_relative_path(change.path, action.cwd) for change in action.changes}
             return ("path", paths.pop()) if len(paths) == 1 and "" not in paths else None
         if (
             verbs
@@ -319,7 +319,7 @@ def _without_run_arguments(words: list[str]) -> str:
     return "" if len(kept) == 1 and (program in vocabulary.EVERYDAY or program == "rm") else " ".join(kept)
 
 
-def _relative(path: str, folder: str) -> str:
+def _relative_path(path: str, folder: str) -> str:
     if not posixpath.isabs(path):
         return path
     inside = folder and path.startswith(f"{folder.rstrip('/')}/")

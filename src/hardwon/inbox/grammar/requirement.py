@@ -26,10 +26,10 @@ def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | N
             (n for n, one in enumerate(gate) if one.tag == "such" and tokens_tagged(gate[n:], "command")), 0
         ):
             gate, duty = gate[:spelt_out], gate[spelt_out:]  # "lint before you push (`make lint`)"
-        required = _required_changes(duty) or _required_commands(duty, recent)
+        required = _files_to_update(duty) or _commands_required_by(duty, recent)
         if not required or tokens_tagged(duty, "not", "or", "except") or _is_conditional(gate, duty):
             continue
-        edited = [glob for token in _edited_paths(gate, duty) for glob in literals.globs_of(token)]
+        edited = [glob for token in _paths_in_condition(gate, duty) for glob in literals.globs_of(token)]
         gates = [value for token in tokens_tagged(gate, "act", "command") for value in token.values]
         if hinge == "after" and (gates or not tokens_tagged(gate, "edit", "finish", "filler", "write")):
             continue
@@ -41,16 +41,16 @@ def find_requirement(clauses: list[Clause], recent: RecentCalls) -> Matchers | N
         patterns = [one for value in gates for one in commands.patterns(value)]
         entry = {"when": ["finish"] if not gates else [], "command": patterns, "requires": required, "paths": paths}
         change = {"path": example_path(paths), "content": "x"}
-        if patterns == ["git commit"] and _required_changes(duty):
+        if patterns == ["git commit"] and _files_to_update(duty):
             entry |= {"when": ["commit"], "command": []}
-        elif gates and _required_changes(duty):
+        elif gates and _files_to_update(duty):
             continue  # beside another command, `paths` could not say which changes need it
         example: Example = example_from_pattern(patterns[0]) if entry["command"] else change
         return Matchers([entry], [example], clause.tokens[-1].start)
     return None
 
 
-def _required_commands(duty: list[Token], recent: RecentCalls) -> list[Any]:
+def _commands_required_by(duty: list[Token], recent: RecentCalls) -> list[Any]:
     """Returns the commands that a clause says to run, leaving out those that it only mentions."""
     looks = tokens_tagged(duty, "word", "read") or (tokens_tagged(duty, "check") and tokens_tagged(duty, "about"))
     if looks and not tokens_tagged(duty, "run", "pass", "use", "with", "such"):
@@ -60,7 +60,7 @@ def _required_commands(duty: list[Token], recent: RecentCalls) -> list[Any]:
     return required if all(required) else []
 
 
-def _required_changes(duty: list[Token]) -> list[Any]:
+def _files_to_update(duty: list[Token]) -> list[Any]:
     """Returns the files that a clause says to update, as in "update the changelog"."""
     paths = tokens_tagged(duty, "path")
     understood = ("edit", "path", "always", "must", "and", "comma", "filler", "lead", "file", "check")
@@ -123,7 +123,7 @@ def _is_conditional(gate: list[Token], duty: list[Token]) -> bool:
     )
 
 
-def _edited_paths(gate: list[Token], duty: list[Token]) -> list[Token]:
+def _paths_in_condition(gate: list[Token], duty: list[Token]) -> list[Token]:
     condition = next((at for at, token in enumerate(duty) if token.tag in ("if", "after")), len(duty))
     return tokens_tagged(gate + duty[condition:], "path")
 

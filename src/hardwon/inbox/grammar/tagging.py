@@ -41,14 +41,15 @@ def read(sentence: str, known: Set[str] = frozenset()) -> list[Token]:
     """Tags the words of a sentence. `known` holds more words that are programs."""
     scanned = tokenise(_RUN_ON.sub(";", sentence))
     raw = [
-        Token(_kind(one, before), one.text, one.start, one.end) for before, one in pairwise([*scanned[:1], *scanned])
+        Token(_token_kind(one, before), one.text, one.start, one.end)
+        for before, one in pairwise([*scanned[:1], *scanned])
     ]
     language = language_of([piece for one in tokens_tagged(raw, "word") for piece in phrase_key(one.text)])
     reader = _Tagger(sentence, language, vocabulary.PROGRAMS | known)
     return retag_in_context(reader.tokens([part for one in raw for part in reader.alternatives(one)]), known)
 
 
-def _kind(token: Scanned, before: Scanned) -> str:
+def _token_kind(token: Scanned, before: Scanned) -> str:
     if token.text == "、" or (token.text == "--" and before.folded in ("checkout", "restore")):
         return "word"
     return "stop" if token.kind == "dash" else token.kind
@@ -175,14 +176,17 @@ def retag_in_context(tokens: list[Token], known: Set[str]) -> list[Token]:
         token = (
             replace(token, tag="word")
             if _starts_relative_clause(tokens, at)
-            else _retag_cue(token, near, after, tokens)
+            else _retag_cue_in_context(token, near, after, tokens)
         )
         token = _retag_folder_or_branch(token, near, after, tokens)
-        result.append(_subcommand(token, result) or _tag_as_program_or_code(token, before, after, tokens, known))
+        result.append(
+            _prefix_subcommand_with_program(token, result)
+            or _tag_as_program_or_code(token, before, after, tokens, known)
+        )
     return result
 
 
-def _subcommand(token: Token, earlier: list[Token]) -> Token | None:
+def _prefix_subcommand_with_program(token: Token, earlier: list[Token]) -> Token | None:
     """Completes a lone subcommand with the program before it, as for `destroy` in "`terraform apply` or `destroy`"."""
     last = next((one for one in reversed(earlier) if one.tag not in (*JOINERS, "not", "rather")), _EDGE)
     if last.tag != "command" or last is earlier[-1] or token.text[0] != "`" or " " not in last.values[0]:
@@ -218,7 +222,7 @@ def _starts_relative_clause(tokens: list[Token], at: int) -> bool:
     )
 
 
-def _retag_cue(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
+def _retag_cue_in_context(token: Token, near: Token, after: Token, tokens: list[Token]) -> Token:
     negated = near.tag == "not" or (near.tag == "is" and near.folded.endswith(("not", "nt")))
     if negated and (token.tag == "banned" or token.folded in _FORBIDDING):
         return replace(token, tag="word")  # "don't block it", "it is not forbidden"

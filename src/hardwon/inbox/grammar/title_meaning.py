@@ -46,7 +46,7 @@ class TitleMeaning:
 def parse_title(text: str) -> TitleMeaning:
     sides: dict[bool, set[str]] = {True: set(), False: set()}
     claims, terms, order = set(), set(), set()
-    clauses = _clauses(text)
+    clauses = _split_clauses(text)
     # A place that is named once holds for both halves of "use A, not B, in tests".
     everywhere = {term for clause in clauses for term in _split_at_preposition(clause)[1]}
     for clause in clauses:
@@ -83,7 +83,11 @@ def are_distinct_subjects(a: str, b: str) -> bool:
     """Returns whether titles that differ in these two terms are about different things, however alike the rest."""
     numbers = a[0].isdigit() and b[0].isdigit()
     roots = [re.sub(r"^(?:en|de|un|in|ex|im|up|down|dis)(?=....)", "", term) for term in (a, b)]
-    return numbers or roots[0] == roots[1] or any({a, b} <= {*_terms(group)} for group in _word_groups("contrary"))
+    return (
+        numbers
+        or roots[0] == roots[1]
+        or any({a, b} <= {*_normalise_words(group)} for group in _word_groups("contrary"))
+    )
 
 
 def _word_groups(name: str) -> list[list[str]]:
@@ -93,12 +97,12 @@ def _word_groups(name: str) -> list[list[str]]:
 @lru_cache(maxsize=1)
 def _alternative_groups() -> dict[str, int]:
     groups = [*_word_groups("choices"), vocabulary.PACKAGE_MANAGERS[0]]
-    return {term: number for number, group in enumerate(groups) for term in _terms(group)}
+    return {term: number for number, group in enumerate(groups) for term in _normalise_words(group)}
 
 
-def _clauses(text: str) -> list[list[str]]:
+def _split_clauses(text: str) -> list[list[str]]:
     clauses: list[list[str]] = [[]]
-    for word in _words(text[:MAX_TEXT]):
+    for word in _split_words(text[:MAX_TEXT]):
         clause = clauses[-1]
         if word == "," or word in _CONTRASTS:
             clauses.append([])
@@ -111,7 +115,7 @@ def _clauses(text: str) -> list[list[str]]:
     return clauses
 
 
-def _words(text: str) -> list[str]:
+def _split_words(text: str) -> list[str]:
     """Splits a title into folded words, with a comma for each break and _NOT for each negation."""
     words = [part for token in tokenise(text) for part in _split_token(token)]
     for kind, start, end in reversed(find_negations(words)):
@@ -140,24 +144,28 @@ def _split_token(token: Token) -> list[str]:
 def _split_at_preposition(clause: list[str]) -> tuple[list[str], list[str]]:
     """Returns the terms before the first preposition, and those after it."""
     at = next((at for at, word in enumerate(clause) if word in _CIRCUMSTANCE), len(clause))
-    return _terms(clause[:at]), _terms(clause[at:])
+    return _normalise_words(clause[:at]), _normalise_words(clause[at:])
 
 
 def _ordered_term_pairs(clause: list[str]) -> set[tuple[str, str]]:
     hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):
-        pairs = {(a, b) for a in _terms(clause[start + 1 : at])[-3:] for b in _terms(clause[at + 1 : end])[:3]}
+        pairs = {
+            (a, b)
+            for a in _normalise_words(clause[start + 1 : at])[-3:]
+            for b in _normalise_words(clause[at + 1 : end])[:3]
+        }
         order |= pairs if clause[at] in _FORWARD else {(b, a) for a, b in pairs}
     return order
 
 
-def _terms(words: Sequence[str]) -> list[str]:
-    return [term for word in words if (term := _term(word))]
+def _normalise_words(words: Sequence[str]) -> list[str]:
+    return [term for word in words if (term := _normalise_word(word))]
 
 
 @lru_cache(maxsize=50_000)
-def _term(word: str) -> str:
+def _normalise_word(word: str) -> str:
     if word == _NOT or word in _SLIGHT:
         return ""
     word = _SYNONYMS.get(word, word)

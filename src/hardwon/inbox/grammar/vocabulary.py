@@ -160,15 +160,18 @@ def language_of(words: Sequence[str]) -> str:
         return "ja"
     if any(map(is_written_without_spaces, words)):
         return "zh"
-    foreign = [word for word in words if word not in _words_of("en")]
+    foreign = [word for word in words if word not in _cue_words_of_language("en")]
     # A word that English shares, such as "no" or "use", counts for a language only beside one that it does not.
-    candidates = [*(name for name in _cues_by_language() if foreign and not _words_of(name).isdisjoint(foreign)), "en"]
-    return max(candidates, key=lambda name: sum(word in _words_of(name) for word in words))
+    candidates = [
+        *(name for name in _cues_by_language() if foreign and not _cue_words_of_language(name).isdisjoint(foreign)),
+        "en",
+    ]
+    return max(candidates, key=lambda name: sum(word in _cue_words_of_language(name) for word in words))
 
 
 @cache
 def _cues_by_language() -> dict[str, list[tuple[str, str]]]:
-    """Returns each language's tags with their phrases, starting with those of the negation table."""
+    """Returns each human language's phrases by their tag, such as those that mean "not". Negations come first."""
     return {
         name: [(tag, ",".join(negation.listed_phrases(tag, language=name))) for tag in ("not", "banned", "rather")]
         + list(cues.items())
@@ -177,7 +180,7 @@ def _cues_by_language() -> dict[str, list[tuple[str, str]]]:
 
 
 @cache
-def _words_of(language: str) -> frozenset[str]:
+def _cue_words_of_language(language: str) -> frozenset[str]:
     return frozenset(
         word for _, listing in _cues_by_language()[language] for one in phrases(listing) for word in phrase_key(one)
     )

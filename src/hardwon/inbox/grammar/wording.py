@@ -72,7 +72,7 @@ def _split_parts(tokens: list[Token]) -> list[list[Token]]:
         reason = (
             token.tag == "comma"
             and bool(object_tokens(parts[-1]) or tokens_tagged(parts[-1], *_ORDERS))
-            and _opens_reason(ahead)
+            and _starts_a_reason(ahead)
         )
         if not depth and (token.tag == "stop" or reason):
             parts.append([])
@@ -83,7 +83,7 @@ def _split_parts(tokens: list[Token]) -> list[list[Token]]:
     return [part for part in parts if part]
 
 
-def _opens_reason(ahead: list[Token]) -> bool:
+def _starts_a_reason(ahead: list[Token]) -> bool:
     return bool(ahead) and (ahead[0].tag == "subject" or (ahead[0].tag == "it" and ahead[-1].tag not in THINGS))
 
 

@@ -100,9 +100,9 @@ class Model:
     def _ask_claude(self, prompt: str, folder: Path) -> str:
         argv = [*_CLAUDE, "--json-schema", json.dumps(SCHEMA), *(["--model", self.choice] if self.choice else [])]
         code, out, err = _run_isolated(argv, prompt, folder, _CLAUDE_ENV)
-        result = _last_json(out)
+        result = _parse_last_json(out)
         if code or result.get("is_error"):
-            raise self._failure(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
+            raise self._make_error(f"{text(result, 'result') or err or out} {text(result, 'api_error')}", code)
         structured = table(result, "structured_output")
         return json.dumps(structured) if structured else text(result, "result")
 
@@ -111,7 +111,7 @@ class Model:
         if not os.environ.get("CODEX_API_KEY"):
             code, out, err = _run_isolated(["codex", "login", "status"], "", folder)
             if code:
-                raise self._failure(_last_line(err or out), code)
+                raise self._make_error(_last_line(err or out), code)
         (schema := folder / "schema.json").write_text(json.dumps(SCHEMA))
         (system := folder / "system.md").write_text(_SYSTEM)
         settings = [*_CODEX_SETTINGS.split(), f"model_instructions_file={json.dumps(str(system), ensure_ascii=False)}"]
@@ -123,17 +123,17 @@ class Model:
         failed = [text(table(event, "error"), "message") for event in events if event.get("type") == "turn.failed"]
         if code or failed:
             errors = [line for line in err.split("\n") if line.lower().startswith("error")]
-            raise self._failure([*failed, *errors, _last_line(err)][0], code)
+            raise self._make_error([*failed, *errors, _last_line(err)][0], code)
         done = [table(event, "item") for event in events if event.get("type") == "item.completed"]
         return next((text(item, "text") for item in reversed(done) if item.get("type") == "agent_message"), "")
 
     def _ask_command(self, prompt: str, folder: Path) -> str:
         code, out, err = _run_isolated(system.shell_arguments(self.choice), prompt, folder)
         if code:
-            raise self._failure(_last_line(err or out), code)
+            raise self._make_error(_last_line(err or out), code)
         return out
 
-    def _failure(self, detail: str, code: int) -> BadInput:
+    def _make_error(self, detail: str, code: int) -> BadInput:
         detail = one_line(redact(detail), 200)
         who = "the model command" if self.client == "command" else f"`{self.client}`"
         causes = _CAUSES if self.client != "command" else {}
@@ -149,7 +149,7 @@ def _run_isolated(
     env = {**os.environ, **(env or {}), "HARDWON_OFF": "1", "PWD": str(empty)}
     if isinstance(argv, list):  # on Windows only `which` finds npm's `claude.cmd`
         argv = [shutil.which(argv[0]) or argv[0], *argv[1:]]
-    seconds = _timeout()
+    seconds = _timeout_seconds()
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         stdin.write(prompt.encode(errors="replace"))
@@ -179,7 +179,7 @@ def _run_isolated(
         return child.returncode, out.read().decode(errors="replace"), err.read().decode(errors="replace").strip()
 
 
-def _timeout() -> float:
+def _timeout_seconds() -> float:
     given = os.environ.get("HARDWON_MODEL_TIMEOUT", "").strip() or str(TIMEOUT)
     if not re.fullmatch(r"\d+(\.\d+)?", given):
         raise BadInput("bad_model", f"HARDWON_MODEL_TIMEOUT is {given!r}, which is not a number of seconds")
@@ -190,7 +190,7 @@ def _last_line(output: str) -> str:
     return output.strip().rpartition("\n")[2]
 
 
-def _last_json(output: str) -> dict[str, Any]:
+def _parse_last_json(output: str) -> dict[str, Any]:
     return parse_object(output) or parse_object(_last_line(output))
 
 

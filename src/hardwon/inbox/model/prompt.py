@@ -96,13 +96,13 @@ class PromptBuilder:
         if batch.messages:
             listed = "\n".join(map(digest.line_formatter(), batch.messages))
             ending = {"Messages": f"{digest.HEADING}\n{listed}", "Answer": f"{_DRAFT}\n{_FIND}\n{_FORM}"}
-        return self._prompt(dict(enumerate(batch.items, 1)), ending)
+        return self._build_prompt(dict(enumerate(batch.items, 1)), ending)
 
     def retry(self, items: Mapping[int, Item], refused: list[dict[str, Any]]) -> str:
         """Builds the prompt that asks the model to fix its refused drafts. The items keep their numbers."""
-        return self._prompt(items, {"Refused drafts": _json_lines(refused), "Answer": f"{_RETRY}\n{_FORM}"})
+        return self._build_prompt(items, {"Refused drafts": _json_lines(refused), "Answer": f"{_RETRY}\n{_FORM}"})
 
-    def _prompt(self, items: Mapping[int, Item], ending: dict[str, str]) -> str:
+    def _build_prompt(self, items: Mapping[int, Item], ending: dict[str, str]) -> str:
         listed = _json_lines([self._item_json(number, item) for number, item in items.items()])
         sections = {"The project": redact(self._profile.text(listed)), "Items": f"{_ITEMS}\n{listed}", **ending}
         return "\n\n".join([guide.text(), *(f"## {name}\n{text}" for name, text in sections.items())]) + "\n"

@@ -77,7 +77,7 @@ def run(store: Store, log: CommitLog, rules: Sequence[Rule], only_cached: bool =
     results: dict[str, Outcomes] = {key: {} for key in by_key} | proof_cache.get(store, list(by_key))
     if not only_cached:
         _replay_uncached(store, log, by_key, results)
-    return [_summarise(log, results[key]) if key else CommitMatches(len(log.commits)) for key in keys]
+    return [_summarise_outcomes(log, results[key]) if key else CommitMatches(len(log.commits)) for key in keys]
 
 
 def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], results: dict[str, Outcomes]) -> None:
@@ -100,7 +100,7 @@ def _replay_uncached(store: Store, log: CommitLog, rules: dict[str, Rule], resul
         proof_cache.put(store, {key: {one: results[key][one] for one in current & {*results[key]}} for key in keys})
 
 
-def _summarise(log: CommitLog, outcomes: Outcomes) -> CommitMatches:
+def _summarise_outcomes(log: CommitLog, outcomes: Outcomes) -> CommitMatches:
     known = [(commit, outcomes[commit.id]) for commit in log.commits if commit.id in outcomes]
     tried = [outcome for _, outcome in known if outcome != _UNKNOWN]
     hits = [(commit, places) for commit, places in known if isinstance(places, list)]
@@ -168,7 +168,7 @@ def _replay_commits(
     for commit, listed in log.diffs(commits):
         diffs = listed if listed is None or len(listed) <= _MAX_FILES else []
         files = reader.files(diffs or [])
-        call = ResolvedCall(ToolCall(_commit_command(commit, rules)), log.root, branch="")
+        call = ResolvedCall(ToolCall(_commit_as_command(commit, rules)), log.root, branch="")
         call.edits = call.staged = call.finished = files
         call.is_past_commit, call.history = True, NoConversation(History(), [file.names[0] for file in files])
         concerned = [
@@ -196,18 +196,18 @@ class _FileVersionReader:
     def files(self, diffs: list[FileDiff]) -> list[ChangedFile]:
         self._room, found = MAX_BYTES, []
         for diff in (one for one in diffs if FOLDER not in one.names[-1].split("/")):  # a rule quotes what it forbids
-            found += (made := files_from_diff(diff, self._read))
+            found += (made := files_from_diff(diff, self._read_blob))
             made[0].counted = tuple(self._counts[blob, diff.names[-1]] for blob in (diff.old, diff.new))
         return found
 
-    def _read(self, blob: str) -> str:
+    def _read_blob(self, blob: str) -> str:
         if blob in self._log.missing or self._room < 0:
             raise Unknown
         self._room -= len(text := self._text(blob))
         return text
 
 
-def _commit_command(commit: Commit, rules: Sequence[Rule]) -> str:
+def _commit_as_command(commit: Commit, rules: Sequence[Rule]) -> str:
     if all(entry.watches_writes for rule in rules for entry in rule.entries):
         return ""
     return f"git commit -m {shlex.quote(storable(commit.message[:_MAX_MESSAGE]))}"

@@ -111,7 +111,7 @@ def run(store: Store, rules: Sequence[Rule], latest: int | None = None, cited: C
             results |= _replay_latest(store, {key: by_key[key] for key in group}, latest, sorted(cited))
             actions |= dict.fromkeys(group, calls.count_latest(store, latest, sorted(cited)))
         elif through < last:
-            _catch_up(store, [by_key[key] for key in group], chosen, through)
+            _replay_new_calls(store, [by_key[key] for key in group], chosen, through)
     samples = {one.id: one for one in calls.get_many(store, [n for one in results.values() for _, n in one.newest])}
     found = []
     for key in keys:
@@ -129,7 +129,9 @@ def _replay_latest(store: Store, rules: dict[str, Rule], latest: int, cited: lis
     kept = {name: _CachedReplay(**value) for name, value in proof_cache.get(store, list(names.values())).items()}
     kept = {name: one for name, one in kept.items() if (one.through, one.call, one.count) == end}
     if fresh := {key: _CachedReplay(*end) for key in rules if names[key] not in kept}:
-        _replay(store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest, cited))
+        _replay_into_results(
+            store, [rules[key] for key in fresh], list(fresh.values()), calls.replay(store, latest, cited)
+        )
         proof_cache.put(store, {names[key]: vars(one) for key, one in fresh.items()})
     return {key: fresh.get(key) or kept[names[key]] for key in rules}
 
@@ -148,7 +150,7 @@ def _cached_results(store: Store, keys: list[str]) -> dict[str, _CachedReplay]:
     return {key: results.get(key) or _CachedReplay() for key in keys}
 
 
-def _catch_up(store: Store, rules: list[Rule], results: dict[str, _CachedReplay], through: int) -> None:
+def _replay_new_calls(store: Store, rules: list[Rule], results: dict[str, _CachedReplay], through: int) -> None:
     """Replays rules over the calls recorded since `through`, including that call's conversation, which may have gone
     on.
     """
@@ -163,14 +165,16 @@ def _catch_up(store: Store, rules: list[Rule], results: dict[str, _CachedReplay]
             store.announce("info", f"Replaying past calls: {done / len(conversations):.0%}")
         batch = conversations[done : done + _BATCH]
         past = (call for name, _ in batch for call in calls.of_conversation(store, name))
-        _replay(store, rules, list(results.values()), past)
+        _replay_into_results(store, rules, list(results.values()), past)
         end = (last := batch[-1][1]), calls.key_of(store, last), calls.count_up_to_id(store, last)
         for result in results.values():
             result.through, result.call, result.count = end
         proof_cache.put(store, {key: vars(one) for key, one in results.items()})
 
 
-def _replay(store: Store, rules: list[Rule], results: list[_CachedReplay], past: Iterable[RecordedCall]) -> None:
+def _replay_into_results(
+    store: Store, rules: list[Rule], results: list[_CachedReplay], past: Iterable[RecordedCall]
+) -> None:
     for at, call, is_unknown in replay(store, rules, past):
         result = results[at]
         ids = result.unknown if is_unknown else result.hits

@@ -90,7 +90,9 @@ class EvidenceCounts:
 def matched_comments(rule: Rule, evidence: Sequence[Piece]) -> list[Piece]:
     """Returns the review comments on whose lines the rule would have fired."""
     return [
-        piece for piece in evidence if "url" in piece and examples.entries_matching(rule, _commented_example(piece))
+        piece
+        for piece in evidence
+        if "url" in piece and examples.entries_matching(rule, _example_from_commented_lines(piece))
     ]
 
 
@@ -103,7 +105,7 @@ def comment_problems(rule: Rule, evidence: Sequence[Piece]) -> list[str]:
         sample = f"`{one_line(cited[-1]['lines'], 120)}` in {cited[-1]['path']}"
         return [f"it matches none of the lines commented on, such as {sample}"]
     if all(
-        piece["suggestion"] is not None and examples.entries_matching(rule, _suggested_example(piece))
+        piece["suggestion"] is not None and examples.entries_matching(rule, _example_from_suggestion(piece))
         for piece in found
     ):
         return [f"it also matches what the reviewer suggested: `{one_line(found[-1]['suggestion'], 120)}`"]
@@ -114,19 +116,19 @@ def with_comment_examples(rule: Rule, evidence: Sequence[Piece]) -> Rule:
     """Adds the lines of a comment as a `match` example, and its suggestion as a `pass` example."""
     short = [one for one in evidence if one.get("suggestion") and len(one["lines"] + one["suggestion"]) <= _MAX_EXAMPLE]
     for piece in reversed(matched_comments(rule, short)):
-        if not examples.entries_matching(rule, _suggested_example(piece)):
-            new = {"match": _commented_example(piece), "pass": _suggested_example(piece)}
+        if not examples.entries_matching(rule, _example_from_suggestion(piece)):
+            new = {"match": _example_from_commented_lines(piece), "pass": _example_from_suggestion(piece)}
             listed = {side: [one for one in rule.examples.get(side, []) if one != case] for side, case in new.items()}
             return rule.with_fields(examples={side: [*listed[side], case] for side, case in new.items()})
     return rule
 
 
-def _commented_example(piece: Piece) -> Example:
+def _example_from_commented_lines(piece: Piece) -> Example:
     sides = {"before": piece["lines"], "content": ""} if piece["removed"] else {"content": piece["lines"]}
     return {"path": piece["path"], **sides}
 
 
-def _suggested_example(piece: Piece) -> Example:
+def _example_from_suggestion(piece: Piece) -> Example:
     return {"path": piece["path"], "content": piece["suggestion"]}
 
 

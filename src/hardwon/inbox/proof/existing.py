@@ -55,7 +55,7 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
 
     With `only_cached` no file is read, and the results are those of the last scan.
     """
-    watched = [list(filter(None, map(_file_tests, rule.entries))) for rule in rules]
+    watched = [list(filter(None, map(_fields_testable_on_files, rule.entries))) for rule in rules]
     keys = [cache_key(store, "files", entries) if entries else "" for entries in watched]
     probes = {key: Rule(key, "", fields={"match": one}) for key, one in zip(keys, watched, strict=True) if key}
     if not probes:
@@ -71,7 +71,7 @@ def scan(store: Store, rules: Sequence[Rule], only_cached: bool = False) -> list
     return [totals[key] for key in keys]
 
 
-def _file_tests(entry: Entry) -> dict[str, Any]:
+def _fields_testable_on_files(entry: Entry) -> dict[str, Any]:
     """Returns the part of an entry that can be tested on an existing file, or nothing."""
     is_commit = entry.kinds == ("commit",)
     is_about_files = is_commit or {"create", "modify", "finish"} & {*entry.kinds}
@@ -87,7 +87,7 @@ def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dic
     indexes: dict[tuple[str, ...], RuleIndex] = {}
     groups = [
         (str(group), stamp, sizes, stale)
-        for group, (stamp, sizes) in enumerate(_tracked_groups(root))
+        for group, (stamp, sizes) in enumerate(_group_tracked_files(root))
         if (stale := tuple(key for key in probes if results[key].get(str(group), [""])[0] != stamp))
     ]
 
@@ -108,7 +108,7 @@ def _scan_uncached(store: Store, probes: dict[str, Rule], results: dict[str, dic
         proof_cache.put(store, {key: results[key] for key in changed})
 
 
-def _tracked_groups(root: str) -> Iterator[tuple[str, dict[str, int]]]:
+def _group_tracked_files(root: str) -> Iterator[tuple[str, dict[str, int]]]:
     """Groups the tracked files.
 
     For each group: a stamp that changes when one of its files does, and their sizes. Links are not followed.
@@ -154,7 +154,7 @@ def folder_that_never_existed(store: Store, log: CommitLog, rule: Rule, only_cac
         return ""
     wanted = [one for glob in rule.values("paths") if glob[0] != "!" for one in globs.expand_braces(glob)]
     named = [_FOLDER.fullmatch(glob) for glob in wanted if not glob.startswith("~")]
-    folders = [_pathspec(found) for found in named if found]
+    folders = [_folder_pathspec(found) for found in named if found]
     if not folders or len(folders) < len(wanted) or not log.commits:
         return ""
     if any(os.path.lexists(os.path.join(log.root, one.removeprefix("**/"))) for one in folders):
@@ -164,7 +164,11 @@ def folder_that_never_existed(store: Store, log: CommitLog, rule: Rule, only_cac
         specs = [f":(glob,icase){folder}/**" for folder in folders]
         was_there = git.output(log.root, "log", "-1", "--all", "--format=%h", "--", *specs) != ""
         proof_cache.put(store, {key: was_there})
-    return "" if was_there is not False or _is_untracked(log.root, folders) else folders[0].removeprefix("**/")
+    return (
+        ""
+        if was_there is not False or _is_ignored_or_found_anywhere(log.root, folders)
+        else folders[0].removeprefix("**/")
+    )
 
 
 def _bans_editing(entry: Entry) -> bool:
@@ -172,14 +176,14 @@ def _bans_editing(entry: Entry) -> bool:
     return is_plain and "paths" in entry.fields and "modify" in entry.kinds and "read" not in entry.kinds
 
 
-def _pathspec(found: re.Match[str]) -> str:
+def _folder_pathspec(found: re.Match[str]) -> str:
     """Turns a folder's name into a git pathspec. As in .gitignore, a name with no slash inside is in any folder."""
     folder = found[2].rstrip("/")
     is_anywhere = found[1] == "**/" or (not found[1] and found[0] == f"{folder}/" and "/" not in folder)
     return f"**/{folder}" if is_anywhere else folder
 
 
-def _is_untracked(root: str, folders: list[str]) -> bool:
+def _is_ignored_or_found_anywhere(root: str, folders: list[str]) -> bool:
     inside = "".join(f"{folder.removeprefix('**/')}/x\0" for folder in folders)
     if git.output(root, "check-ignore", "-z", "--stdin", stdin=inside):
         return True

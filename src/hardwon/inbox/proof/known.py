@@ -81,16 +81,18 @@ class KnownRules:
     def like(self, rule: Rule) -> list[Proposal]:
         """Returns the proposals for a new rule that say the same, whatever became of them."""
         return [
-            self._proposals[number] for number in self._proposal_index.duplicates(rule) if number in self._proposals
+            self._proposals_by_id[number]
+            for number in self._proposal_index.duplicates(rule)
+            if number in self._proposals_by_id
         ]
 
     def note(self, proposal: Proposal, replaced: Iterable[Proposal] = ()) -> None:
         """Adds a proposal that was just stored to the index."""
         for old in replaced:
-            self._proposals.pop(old.id, None)
+            self._proposals_by_id.pop(old.id, None)
         if not proposal.amends:
             self._proposal_index.add(proposal.id, proposal.rule)
-        self._proposals[proposal.id] = proposal
+        self._proposals_by_id[proposal.id] = proposal
 
     def covering(self, draft: Draft) -> list[str]:
         """Returns the slugs of the other rules that already stop every `match` example of a draft."""
@@ -109,17 +111,17 @@ class KnownRules:
         Reading every title is slow, so the answer for queued drafts is kept until a rule or a proposal changes.
         """
         if not drafts or not all(draft.proposal for draft in drafts):
-            return list(map(self._conflicts, drafts))
+            return list(map(self._conflicts_of_draft, drafts))
         named = [(f"rule:{rule.slug}", rule) for rule in self._store.rulebook.all()]
         named += [(f"proposal:{one.id}{one.target}", one.rule) for one in proposals.list_all(self._store, "pending")]
         named += [(f"draft:{draft.proposal and draft.proposal.id}", draft.rule) for draft in drafts]
         key = cache_key(self._store, "conflicts", [(name, one.title, one.body, one.fields) for name, one in named])
         found: list[list[str]] | None = proof_cache.get(self._store, [key]).get(key)
         if found is None:
-            proof_cache.put(self._store, {key: (found := list(map(self._conflicts, drafts)))})
+            proof_cache.put(self._store, {key: (found := list(map(self._conflicts_of_draft, drafts)))})
         return found
 
-    def _conflicts(self, draft: Draft) -> list[str]:
+    def _conflicts_of_draft(self, draft: Draft) -> list[str]:
         own = (f"rule:{draft.amends.slug}" if draft.amends else "", f"proposal:{draft.proposal and draft.proposal.id}")
         # An edit that keeps the title brings no new contradiction of titles, and comparing them all is slow.
         by_title = bool(draft.proposal) or draft.amends is None or draft.amends.title != draft.rule.title
@@ -128,7 +130,7 @@ class KnownRules:
     def earlier(self, draft: Draft) -> list[Proposal]:
         """Returns the earlier proposals that a draft repeats and that were not accepted."""
         if draft.amends is None:
-            named = [self._proposals.get(item.proposal) for item in draft.items]
+            named = [self._proposals_by_id.get(item.proposal) for item in draft.items]
             alike = self.like(draft.rule)
             # One item can hold several rules, so its own proposal counts only while it enforces none of them.
             found = alike + [one for one in named if one and one not in alike and one.rule.is_advice]
@@ -136,7 +138,7 @@ class KnownRules:
         change = amendment_of(draft)
         return [
             one
-            for one in self._proposals.values()
+            for one in self._proposals_by_id.values()
             if one.status != "accepted"
             and one.amends == draft.amends.slug
             and one.amendment
@@ -152,12 +154,12 @@ class KnownRules:
         return known
 
     @cached_property
-    def _proposals(self) -> dict[int, Proposal]:
+    def _proposals_by_id(self) -> dict[int, Proposal]:
         return {one.id: one for one in proposals.list_all(self._store)}
 
     @cached_property
     def _proposal_index(self) -> SimilarityIndex[int]:
-        return SimilarityIndex((one.id, one.rule) for one in self._proposals.values() if not one.amends)
+        return SimilarityIndex((one.id, one.rule) for one in self._proposals_by_id.values() if not one.amends)
 
 
 def amendment_of(draft: Draft) -> Amendment | None:

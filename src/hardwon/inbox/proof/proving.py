@@ -243,7 +243,7 @@ def prove(
     return proofs
 
 
-def prove_rules_in_force(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
+def proofs_of_replayed_rules(store: Store, rules: Sequence[Rule], calls_tried: Sequence[int]) -> list[Proof]:
     """Returns the verdict on rules in force, whose calls have been replayed."""
     proofs = [Proof(Draft(rule), backtest=Backtest(count)) for rule, count in zip(rules, calls_tried, strict=True)]
     add_verdict_evidence(store, proofs)

@@ -93,9 +93,9 @@ class ReplayedHistory(History):
         if sort in ("ran", "read") and (step in self.succeeded or sort == "ran" or self.knows_reads):
             return step in self.succeeded
         if sort == "changed":
-            return bool(self._last_edit(values)) or any(globs.matches(values, name) for name in self.added)
+            return bool(self._index_of_last_edit(values)) or any(globs.matches(values, name) for name in self.added)
         if sort in ("command", "tool"):
-            edited = self._last_edit(counted)
+            edited = self._index_of_last_edit(counted)
             if step in self.succeeded:
                 return self.succeeded[step] >= edited
             if edited or counted:
@@ -123,7 +123,7 @@ class ReplayedHistory(History):
         is_git = (
             self.index.watches_commits and "git" in call.line and any(verb in call.line for verb in ("add", "commit"))
         )
-        return bool(is_git or self._requiring_rules(call) or (watches_edits and call.edits))
+        return bool(is_git or self._rules_requiring_call(call) or (watches_edits and call.edits))
 
     def follow(self, call: ResolvedCall, status: str) -> bool:
         """Records a call that ran, and returns whether it changed a file."""
@@ -135,7 +135,7 @@ class ReplayedHistory(History):
             self.staged, committed = self._staged_and_committed(call, self.uncommitted)
             self.uncommitted = {name: file for name, file in self.uncommitted.items() if name not in committed}
         self.created.update(edit.names[0] for edit in edits if edit.is_new)
-        for entry in (entry for rule in self._requiring_rules(call) for entry in rule.entries):
+        for entry in (entry for rule in self._rules_requiring_call(call) for entry in rule.entries):
             for sort, values in requires.steps(entry.values("requires")):
                 self._follow_step(call, status, sort, values, entry.values("paths"))
         return bool(edits)
@@ -156,7 +156,8 @@ class ReplayedHistory(History):
             dict(self.uncommitted), [edit for edit in call.edits if edit.names and not edit.makes_folder]
         )
         return [
-            files.get(name) or _unknown_edit([name]) for name in sorted(self._staged_and_committed(call, files)[1])
+            files.get(name) or _edit_with_unknown_text([name])
+            for name in sorted(self._staged_and_committed(call, files)[1])
         ] or None
 
     def _staged_and_committed(self, call: ResolvedCall, changed: dict[str, ChangedFile]) -> tuple[set[str], set[str]]:
@@ -202,10 +203,10 @@ class ReplayedHistory(History):
             self.succeeded[step] = len(self.edits)
             self.failed.pop(step, None)
 
-    def _requiring_rules(self, call: ResolvedCall) -> list[Rule]:
+    def _rules_requiring_call(self, call: ResolvedCall) -> list[Rule]:
         return rules_requiring_run(self.index, call) + rules_watching_reads(self.index, "requires read", call)
 
-    def _last_edit(self, counted: list[str]) -> int:
+    def _index_of_last_edit(self, counted: list[str]) -> int:
         return next((at for at in range(len(self.edits), 0, -1) if paths.covers(counted, self.edits[at - 1])), 0)
 
 
@@ -222,7 +223,7 @@ class _Replayer:
         self.needs_line = all(one.kinds in (("command",), ("message",)) and not _needs_history(one) for one in entries)
         self.needs_line = self.needs_line and not any(one.tests_files for one in entries)
         self.alike = _rules_differing_in_code(self.index.rules)
-        self.of_line = lru_cache(maxsize=_REMEMBERED)(self._line_outcomes)
+        self.of_line = lru_cache(maxsize=_REMEMBERED)(self._judge_line_without_history)
         self.read_line = lru_cache(maxsize=_PARSED)(self._read_line)
 
     def play(self, conversation: Iterable[RecordedCall], turns: list[tuple[str, int, int]]) -> Iterator[Outcome]:
@@ -242,7 +243,7 @@ class _Replayer:
                 outcomes, rules, needs_history = self.of_line(*line)
                 call = self.read_line(*line) if needs_history else None
             else:
-                call, outcomes = self._read(past), ()
+                call, outcomes = self._resolve_recorded_call(past), ()
                 rules = candidate_rules(self.index, call)
             history.record_git_add(action.command)
             if call:
@@ -268,7 +269,9 @@ class _Replayer:
             end.finished, end.history = finished, history
             yield from ((at, last_edit, doubt) for at, doubt in self._judge_call(candidate_rules(self.index, end), end))
 
-    def _line_outcomes(self, line: str, cwd: str, branch: str, is_resolved: bool) -> tuple[Outcomes, list[Rule], bool]:
+    def _judge_line_without_history(
+        self, line: str, cwd: str, branch: str, is_resolved: bool
+    ) -> tuple[Outcomes, list[Rule], bool]:
         """Judges a shell line by the rules that need no history, so that the result can be reused.
 
         Returns their outcomes, the rules to judge again on each run, and whether the line needs or changes the history.
@@ -296,7 +299,7 @@ class _Replayer:
         text = f"{call.cwd}/{call.prefilter_text}".casefold() if self.path_parts else ""
         return self.path_parts is None or any(part in text for part in self.path_parts)
 
-    def _read(self, past: RecordedCall) -> ResolvedCall:
+    def _resolve_recorded_call(self, past: RecordedCall) -> ResolvedCall:
         call = ResolvedCall(past.action, self.root, self.wrappers, past.branch, past.created)
         if past.is_resolved or past.files:
             call.edits = rebuild_files(past.files, call)
@@ -376,7 +379,7 @@ def _join_edits(first: ChangedFile, then: ChangedFile) -> ChangedFile:
     return file
 
 
-def _unknown_edit(names: list[str]) -> ChangedFile:
+def _edit_with_unknown_text(names: list[str]) -> ChangedFile:
     file = ChangedFile(names)
     file.lost_before = file.lost_after = file.is_recorded = True
     return file

@@ -43,7 +43,7 @@ class VectorSpace:
         self.acting = sum(map(bool, self.next_steps.values()))
         subjects = {one: subject(one) if subject else subject_terms(one.text) for one in messages}
         self.counts = Counter(feature for one in messages for feature in (*subjects[one], *self.next_steps[one]))
-        self.vectors = {one: self._vector(subjects[one], self.next_steps[one]) for one in messages}
+        self.vectors = {one: self._message_vector(subjects[one], self.next_steps[one]) for one in messages}
         self._having: defaultdict[str, list[Message]] = defaultdict(list)
         for one, vector in self.vectors.items():
             for feature in vector:
@@ -51,10 +51,14 @@ class VectorSpace:
 
     def like(self, cited: list[Message]) -> list[Message]:
         """Returns the messages that are similar to the cited ones."""
-        vectors = {one: self.vectors.get(one) or self._vector(subject_terms(one.text), []) for one in cited}
-        found = self._near_centre(_centre(vectors), _NEAR) if count_conversations(cited) >= CONVERSATIONS else {}
+        vectors = {one: self.vectors.get(one) or self._message_vector(subject_terms(one.text), []) for one in cited}
+        found = (
+            self._messages_near_centre(_centre_vector(vectors), _NEAR)
+            if count_conversations(cited) >= CONVERSATIONS
+            else {}
+        )
         for vector in vectors.values():
-            found |= self._near_centre(vector, _ALIKE)
+            found |= self._messages_near_centre(vector, _ALIKE)
         return list(found)
 
     def groups(self, free: set[Message]) -> list[Members]:
@@ -70,7 +74,7 @@ class VectorSpace:
         while waiting and len(found) < _MAX_GROUPS:
             _, feature, members = heapq.heappop(waiting)
             if free.issuperset(members):
-                near = self._near_centre(self.centre(members), _NEAR)
+                near = self._messages_near_centre(self.centre(members), _NEAR)
                 found.append(members | {one: cosine for one, cosine in near.items() if one in free})
                 free.difference_update(found[-1])
             elif members := self._keep_near_centre([one for one in members if one in free]):
@@ -78,7 +82,7 @@ class VectorSpace:
         return sorted(found, key=group_strength, reverse=True)
 
     def centre(self, members: Iterable[Message]) -> Vector:
-        return _centre({one: self.vectors[one] for one in members})
+        return _centre_vector({one: self.vectors[one] for one in members})
 
     def _keep_near_centre(self, candidates: list[Message]) -> Members:
         """Returns the candidates that are near their centre, or none if they come from too few conversations."""
@@ -91,20 +95,20 @@ class VectorSpace:
             members = {one: cosine for one, cosine in cosines if cosine >= _NEAR}
         return members if count_conversations(members) >= CONVERSATIONS else {}
 
-    def _near_centre(self, centre: Vector, least: float) -> Members:
+    def _messages_near_centre(self, centre: Vector, least: float) -> Members:
         cosines: defaultdict[Message, float] = defaultdict(float)
         for feature, weight in centre.items():
             for one in self._having.get(feature, ()):
                 cosines[one] += weight * self.vectors[one][feature]
         return {one: cosine for one, cosine in cosines.items() if cosine >= least}
 
-    def _vector(self, terms: Iterable[str], done: list[str]) -> Vector:
-        said = _unit_vector({term: self._weight(term) for term in terms})
+    def _message_vector(self, terms: Iterable[str], done: list[str]) -> Vector:
+        said = _unit_vector({term: self._feature_weight(term) for term in terms})
         common = (step for step in done if self.counts[step] >= CONVERSATIONS)
-        did = _unit_vector({step: self._weight(step) for step in common})
+        did = _unit_vector({step: self._feature_weight(step) for step in common})
         return _unit_vector(said | {step: weight * _STEP_WEIGHT for step, weight in did.items()}) if said else {}
 
-    def _weight(self, feature: str) -> float:
+    def _feature_weight(self, feature: str) -> float:
         return float(math.log((len(self.next_steps) + 20) / (self.counts[feature] or 1)) ** 0.6)
 
 
@@ -125,7 +129,7 @@ def _agent_steps_after(message: Message) -> list[str]:
     return list(dict.fromkeys(kind for step in work for kind in steps.generalise_step(step)))
 
 
-def _centre(vectors: Mapping[Message, Vector]) -> Vector:
+def _centre_vector(vectors: Mapping[Message, Vector]) -> Vector:
     """Returns a group's centre: the main features that its conversations share, each conversation weighted equally."""
     votes = Counter(one.conversation for one in vectors)
     weights: defaultdict[str, float] = defaultdict(float)

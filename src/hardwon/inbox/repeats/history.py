@@ -85,7 +85,7 @@ def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> di
     last = calls.last_id(store)
     due = {name for name, _ in calls.conversations_since_call(store, marks.get(store, _MARK, 0) + 1)}
     due = {one.conversation for one in located if one.steps is None or one.conversation in due}
-    found = {number: turn for name in due for number, turn in _turns(store, name)}
+    found = {number: turn for name in due for number, turn in _calls_by_turn(store, name)}
     if store.writable and is_all and found:
         with store.transaction():
             messages.put_steps(store, found)
@@ -93,7 +93,7 @@ def _steps_by_message(store: Store, located: list[Location], is_all: bool) -> di
     return {one.id: found.get(one.id) or one.steps or "" for one in located}
 
 
-def _turns(store: Store, conversation: str) -> Iterator[tuple[int, str]]:
+def _calls_by_turn(store: Store, conversation: str) -> Iterator[tuple[int, str]]:
     starts = messages.turn_starts(store, conversation)
     acts: list[list[tuple[str, str, str]]] = [[] for _ in range(len(starts) + 1)]
     for at, number, command, paths, tool in calls.call_summaries(store, conversation):

@@ -78,7 +78,7 @@ def find(space: VectorSpace, free: set[Message]) -> list[Theme]:
 def is_asked_for(theme: Theme) -> bool:
     """Returns whether the person wanted the theme's step itself: they name it, or the agent did nothing else."""
     is_all = mean(_turn_did_only_step(theme.step, one) for one in theme.messages if one.then) >= _MOSTLY
-    return is_all or not theme.words.isdisjoint(_terms_of(theme.step))
+    return is_all or not theme.words.isdisjoint(_terms_of_step(theme.step))
 
 
 def files_asked_for(theme: Theme) -> list[str]:
@@ -89,7 +89,7 @@ def files_asked_for(theme: Theme) -> list[str]:
     named = [
         kind
         for kind, count in kinds.items()
-        if count > 1 and "*" in kind and not theme.words.isdisjoint(_terms_of(kind))
+        if count > 1 and "*" in kind and not theme.words.isdisjoint(_terms_of_step(kind))
     ]
     return [
         kind.removeprefix(steps.EDIT)
@@ -121,7 +121,7 @@ def _make_theme(space: VectorSpace, members: Members) -> Theme | None:
 
 def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) -> str | None:
     """Returns the step that a theme asks for, "" if it has none, or None if the group is no theme."""
-    if step := _named_step(space, members, main):
+    if step := _step_named_by_messages(space, members, main):
         return step
     if mean(bool(one.then) and steps.is_git(one.then[0]) for one in members) >= _MOSTLY:
         return None
@@ -136,10 +136,14 @@ def _requested_step(space: VectorSpace, members: Members, main: frozenset[str]) 
     return "" if is_similar and mean(grouping.reports_a_failure(one.text) for one in sample) >= _MOSTLY else None
 
 
-def _named_step(space: VectorSpace, members: Members, main: frozenset[str]) -> str:
+def _step_named_by_messages(space: VectorSpace, members: Members, main: frozenset[str]) -> str:
     """Returns the next step that the words name, as "lint" names `npm run lint`, if half of the messages have one."""
     named = [
-        [step for step in space.next_steps[one] if not _terms_of(step).isdisjoint(space.vectors[one].keys() & main)]
+        [
+            step
+            for step in space.next_steps[one]
+            if not _terms_of_step(step).isdisjoint(space.vectors[one].keys() & main)
+        ]
         for one in members
     ]
     counts = Counter(step for found in named for step in found)
@@ -209,7 +213,7 @@ def _typical_message(members: Members) -> Message:
 
 
 @lru_cache(maxsize=4096)
-def _terms_of(step: str) -> frozenset[str]:
+def _terms_of_step(step: str) -> frozenset[str]:
     return frozenset() if edits_one_source_file(step) else frozenset(terms(step.partition(" ")[2])) - {"run"}
 
 

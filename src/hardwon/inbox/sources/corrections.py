@@ -41,7 +41,7 @@ class Corrections:
         self._through = events.last_id(self._store)
         batch = list(islice(events.events_after(self._store, marks.get(self._store, _MARK, 0), ["correction"]), _BATCH))
         self._through = batch[-1].id if len(batch) == _BATCH else max([self._through, *(one.id for one in batch)])
-        found = [one for event in batch for one in self._read(event)]
+        found = [one for event in batch for one in self._read_correction(event)]
         drafted = {key for key, draft in self._drafts.items() if not draft.rule.is_advice}
         yield from (one for one in found if not (isinstance(one, Item) and one.key in drafted))
         yield from self._drafts.values()
@@ -51,7 +51,7 @@ class Corrections:
             events.link(self._store, event, kind, f"rule:{slug}")
         marks.put(self._store, _MARK, max(self._through, marks.get(self._store, _MARK, 0)))
 
-    def _read(self, event: Event) -> Iterator[Item | Draft]:
+    def _read_correction(self, event: Event) -> Iterator[Item | Draft]:
         if "disputes" in event.data:
             yield from self._read_complaint(event)
             return
@@ -76,7 +76,7 @@ class Corrections:
         item = _correction_item(
             event, statement if is_listed and stated else event.problem, stated and drafted is not None, recent
         )
-        if rule := self._repeated_rule(event, drafted):
+        if rule := self._rule_repeated_by(event, drafted):
             yield from self._draft_for_repeat(event, rule, drafted, actions)
             if is_enforced or not rule.is_advice:
                 return
@@ -84,12 +84,12 @@ class Corrections:
             is_plain = stated and (is_enforced or listing.is_standing_instruction(event.problem, statement))
             if is_enforced:
                 item.key = f"correction {checksum(matchers(drafted))}"
-            if self._keep_draft(drafted, item, is_plain, is_enforced):
+            if self._keep_draft_if_supported(drafted, item, is_plain, is_enforced):
                 return
         if event.source == "person":
             yield item
 
-    def _keep_draft(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
+    def _keep_draft_if_supported(self, rule: Rule, item: Item, is_plain: bool, is_enforced: bool) -> bool:
         """Keeps a draft if it is a clear rule, was said in two conversations, or is already waiting."""
         stored, alike = items.by_key(self._store, item.key), self._known.like(rule)
         said = self._said.setdefault(item.key, [*(stored.evidence if stored else [])])
@@ -107,7 +107,7 @@ class Corrections:
         self._drafts[item.key].evidence = said
         return True
 
-    def _repeated_rule(self, event: Event, drafted: Rule | None) -> Rule | None:
+    def _rule_repeated_by(self, event: Event, drafted: Rule | None) -> Rule | None:
         """Returns the rule that a correction repeats, or None if the person has changed their mind."""
         rule = self._known.in_force(drafted) if drafted else None
         rule = rule or self._store.rulebook.get(str(event.data.get("rule", "")))

@@ -52,7 +52,7 @@ class Failures:
             item = self._gone.pop(f"failure {error}", None) or Item("failure", "", f"failure {error}")
             if item.conversations == counts[error] and item.context:
                 continue
-            item.text, item.at, item.conversations = _usual_wording(met), met[-1][0].at, counts[error]
+            item.text, item.at, item.conversations = _usual_error_text(met), met[-1][0].at, counts[error]
             item.evidence = _latest_occurrences(met, error)
             failed = [call for call, _ in met]
             worked = [found for call in failed[-_TRIED:] if (found := next_successful_call(self._store, call))]
@@ -79,7 +79,7 @@ class Failures:
         return found
 
 
-def _usual_wording(met: Met) -> str:
+def _usual_error_text(met: Met) -> str:
     """Returns the usual wording of the error, with the file that was read if it does not name that."""
     pairs = Counter((line, "".join(call.action.reads[:1])) for call, line in reversed(met))
     line, path = pairs.most_common(1)[0][0]
@@ -115,7 +115,11 @@ def next_successful_call(store: Store, failed: RecordedCall) -> RecordedCall | N
 
 def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule | None:
     """Drafts advice to show at the start of a conversation, since a stop would cost as much as the failure."""
-    found = _missing_file(store, failed) if failed[-1].action.reads else _failing_command(store, failed, error)
+    found = (
+        _often_read_missing_file(store, failed)
+        if failed[-1].action.reads
+        else _command_that_always_fails(store, failed, error)
+    )
     if found is None:
         return None
     title, entry, breach = found
@@ -128,8 +132,8 @@ def _draft_advice(store: Store, failed: list[RecordedCall], error: str) -> Rule 
     return Rule(slugify(title), title, "It has failed every time that it was tried here.", fields.to_short_form(given))
 
 
-def _missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[str, object], object] | None:
-    path, conversations = _most_common([(call, "".join(call.action.reads[:1])) for call in failed])
+def _often_read_missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[str, object], object] | None:
+    path, conversations = _text_in_most_conversations([(call, "".join(call.action.reads[:1])) for call in failed])
     if (
         conversations < CONVERSATIONS
         or os.path.isabs(path)
@@ -139,12 +143,14 @@ def _missing_file(store: Store, failed: list[RecordedCall]) -> tuple[str, dict[s
     if any(path in call.action.reads for call in calls.successful_calls_with_word(store, path)):
         return None
     retries = (next_successful_call(store, call) for call in failed)
-    other, times = _most_common([(call, call.action.reads[0]) for call in retries if call and call.action.reads])
+    other, times = _text_in_most_conversations(
+        [(call, call.action.reads[0]) for call in retries if call and call.action.reads]
+    )
     instead = f": read `{other}`" if times > 1 and not os.path.isabs(other) else ""
     return f"There is no `{path}`{instead}", {"when": "read", "paths": f"/{path}"}, {"read": path}
 
 
-def _failing_command(
+def _command_that_always_fails(
     store: Store, failed: list[RecordedCall], error: str
 ) -> tuple[str, dict[str, object], object] | None:
     """Returns the shortest prefix of the failed commands that never succeeded, if another command worked instead."""
@@ -152,7 +158,9 @@ def _failing_command(
         return None
     blamed = [(call, found[0]) for call in failed if (found := _main_commands(call))]
     for length in range(1, _MAX_SPELLING + 1):
-        spelling, conversations = _most_common([(call, " ".join(one.words[:length])) for call, one in blamed])
+        spelling, conversations = _text_in_most_conversations(
+            [(call, " ".join(one.words[:length])) for call, one in blamed]
+        )
         if conversations < CONVERSATIONS:
             return None
         if not _has_ever_succeeded(store, spelling.split()):
@@ -162,10 +170,12 @@ def _failing_command(
     if spelling.split()[-1] not in re.findall(r"[\w./:@-]*\w", error):  # then its surroundings are at fault
         return None
     retries = [retry for call, _ in blamed if (retry := next_successful_call(store, call)) and _main_commands(retry)]
-    other, times = _most_common([(call, steps.command_name(_main_commands(call)[0])) for call in retries])
+    other, times = _text_in_most_conversations(
+        [(call, steps.command_name(_main_commands(call)[0])) for call in retries]
+    )
     if times < 2 or f"{other} ".startswith(f"{spelling} "):
         return None
-    old = _most_common([(call, steps.command_name(one)) for call, one in blamed])[0]
+    old = _text_in_most_conversations([(call, steps.command_name(one)) for call, one in blamed])[0]
     example = f": `{other}`" if old == spelling else f": `{other}` in place of `{old}`"
     return (
         f"Do not run `{spelling}`, which fails here. This works{example}",
@@ -184,7 +194,7 @@ def _main_commands(call: RecordedCall) -> list[Command]:
     return [one for one in read(call.action.command).commands if one.program not in LOOKING and not one.by_runner]
 
 
-def _most_common(pairs: list[tuple[RecordedCall, str]]) -> tuple[str, int]:
+def _text_in_most_conversations(pairs: list[tuple[RecordedCall, str]]) -> tuple[str, int]:
     """Returns the text that most conversations have, and their number."""
     counts = Counter(text for _, text in dict.fromkeys((call.conversation, text) for call, text in pairs))
     return counts.most_common(1)[0] if counts else ("", 0)

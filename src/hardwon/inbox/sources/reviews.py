@@ -42,7 +42,7 @@ class Reviews:
     def read(self) -> Iterator[Item]:
         store, known = self._store, items.of_kind(self._store, "review")
         by_message = {Message(one.id, one.pull_request, one.at, one.text): one for one in comments.latest(store)}
-        space = VectorSpace(list(by_message), lambda message: _features(by_message[message]))
+        space = VectorSpace(list(by_message), lambda message: _comment_terms(by_message[message]))
         cited = [one.evidence for one in proposals.list_all(store)]
         cited += [one.evidence for one in known if one.status != "pending"]
         by_url, decided = {one.url: message for message, one in by_message.items()}, decisions.read(store.workspace)
@@ -82,7 +82,7 @@ class Reviews:
         return lines + [f"  reply: {one_line(text, 120)}" for text in comments.replies(self._store, comment)[:1]]
 
 
-def _features(comment: Comment) -> list[str]:
+def _comment_terms(comment: Comment) -> list[str]:
     """Returns a comment's terms, and the names that its suggestion replaces if they are few."""
     text = _NOT_SAID.sub(" ", comment.text)[:600]
     said = [*_IDENTIFIER.findall(text), *(term for term in terms(_IDENTIFIER.sub(" ", text)) if not term.isdigit())]
