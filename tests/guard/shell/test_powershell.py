@@ -166,6 +166,21 @@ def test_what_must_have_succeeded(line, is_proven):
 
 
 @pytest.mark.parametrize(
+    "line",
+    [
+        "gci | where { $_.Length -gt 10KB }; git push",
+        "$n = $f.Length/1MB; git push",
+        "$x = $a ?? (git push)",
+        "$x ??= 3; git push",
+        "$x = (Test-Path a) ? 1 : (git push)",
+        "git push origin : --x=y",
+    ],
+)
+def test_expressions_that_the_grammar_lacks_are_read(line):
+    assert (as_bash(line).problem, "git push" in as_bash(line)) == ("", True)
+
+
+@pytest.mark.parametrize(
     ("line", "problem"),
     [("git push }", "unparsed"), ("$a = 'iex $a'; iex $a", "too_deep"), ("x" * 1_000_001, "too_long")],
     ids=["invalid", "endless", "long"],

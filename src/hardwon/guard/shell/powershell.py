@@ -57,6 +57,14 @@ _AWKWARD = (
   | (?P<end> (?<=\s) & (?=[\ \t]*(?:\n|;)) )
 """
 )
+# Expressions that the grammar lacks. The alternatives of `??` and `? :` are read as a list, since either may apply.
+_UNSUPPORTED = (
+    _QUOTED
+    + rb"""
+  | (?<=\d) (?P<unit> [KMGTP][Bb] ) \b
+  | (?<=\s) (?P<choice> \?\?=? | (?<![|]\s) \? (?=\s[^\n;|]*\s:\s) | : ) (?=\s)
+"""
+)
 _MISREAD = (b"`", b"='", b'="', b":'", b':"')  # with no error
 
 
@@ -94,9 +102,19 @@ def _parse(source: bytes) -> Node:
 
     def masked(found: re.Match[bytes]) -> bytes:
         is_operator = not found["word"] or found["word"] in (b".", b"*", b"/", b"*=", b"/=", b"..")
-        return b";" if found["end"] else found[0] if is_operator else b"x" * len(found[0])
+        is_size = re.fullmatch(rb"[*/]?[\d.]+[kmgtp]b", found[0])
+        return b";" if found["end"] else found[0] if is_operator or is_size else b"x" * len(found[0])
 
-    return parser.parse(re.sub(_AWKWARD, masked, source)).root_node
+    def supported(found: re.Match[bytes]) -> bytes:
+        if found["choice"]:
+            return (b"=" if found[0] == b"??=" else b",").ljust(len(found[0]))
+        return found[0].lower() if found["unit"] else found[0]
+
+    root = parser.parse(re.sub(_AWKWARD, masked, source)).root_node
+    if not root.has_error:  # so a `:` or `??` is only an argument
+        return root
+    retried = parser.parse(re.sub(_AWKWARD, masked, re.sub(_UNSUPPORTED, supported, source))).root_node
+    return root if retried.has_error else retried
 
 
 def _join_as_bash_group(*commands: str) -> str:
