@@ -56,7 +56,7 @@ class IdList:
         return bool(self.named or self.ranges)
 
     def spans(self, number: int) -> bool:
-        """Returns whether a range or `all` takes in an id that is not also named."""
+        """Returns whether an id is selected only through a range or `all`, and was not listed by itself."""
         is_within = any(first <= number and (last is None or number <= last) for first, last in self.ranges)
         return is_within and number not in self.named
 

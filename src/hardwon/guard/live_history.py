@@ -6,7 +6,7 @@ import os
 from functools import cached_property, partial
 
 from hardwon.base.strings import checksum
-from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.effects.target import History
 from hardwon.guard.verdict import Unknown
 
@@ -121,7 +121,7 @@ class LiveHistory(History):
                 before = blobs.reader(f"HEAD:./{name}")
                 files.append(file := ChangedFile([name], partial(lambda old, new: (old(), text_of(new)), before, path)))
                 file.path = path
-        return skip_files_over_size_limit(files)
+        return skip_files_over_total_size(files)
 
     @cached_property
     def _removed_paths_and_scripts(self) -> RemovedNames:

@@ -118,7 +118,7 @@ def _note_reads(hook: HookContext, book: Rulebook, call: ResolvedCall) -> None:
 
 
 def _note_edits(hook: HookContext, top: Workspace, turn: Turn, call: ResolvedCall) -> dict[str, str]:
-    """Records a call's judged edits, and returns the hash that each file will have."""
+    """Records the edits that the guard checked in this call, and returns the hash that each file will have."""
     judged = {}
     for edit in [one for whole in call.edits[:_MAX_EDITS] for one in whole.within or [whole]][:_MAX_EDITS]:
         path = edit.path

@@ -8,7 +8,7 @@ from hardwon.base.conversation import Turn
 from hardwon.base.files import text_of
 from hardwon.base.strings import checksum
 from hardwon.base.tool_call import ToolCall
-from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.judging import judge_by_rules
 from hardwon.guard.verdict import Match, Verdict
 from hardwon.hook import tracking
@@ -142,7 +142,7 @@ def _changed_by_any_means(snapshots: Snapshots) -> list[ChangedFile]:
 def _changed_files(snapshots: Snapshots, states: dict[str, Json]) -> list[ChangedFile]:
     files = [file for path, state in states.items() if (file := _changed_file(snapshots, path, state))]
     _find_renames(snapshots, files, states)
-    return skip_files_over_size_limit(files)
+    return skip_files_over_total_size(files)
 
 
 def _changed_file(snapshots: Snapshots, path: str, before: Json) -> ChangedFile | None:

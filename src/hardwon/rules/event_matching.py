@@ -129,7 +129,7 @@ def _distinctive_terms(detail: str) -> frozenset[str]:
 
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> tuple[str, ...]:
-    """Returns a word's terms, also without a negating prefix, so that "unquoted" matches "quote"."""
+    """Returns a word's search terms without a negating prefix, so that "unquoted" matches "quote"."""
     undone = re.fullmatch(r"(?i)un(\w{3,}ed)\W*", word)
     return tuple(terms(undone[1] if undone else word))
 

@@ -13,7 +13,7 @@ from hardwon.base.tool_call import ToolCall
 from hardwon.base.workspace import FOLDER, Checkout
 from hardwon.base.worktree import incoming_files
 from hardwon.guard.effects.call import ResolvedCall
-from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.effects.target import History, Target
 from hardwon.guard.evaluation import evaluate
 from hardwon.guard.judging import judge_by_rules, names_text
@@ -55,7 +55,7 @@ def judge_diff(
     files, verdict = _changed_files(top.root, base), Verdict([])
     notices: list[Match] = []
     changed = {file.path for file in files}
-    files += skip_files_over_size_limit(
+    files += skip_files_over_total_size(
         [_as_new_file(top.relative(path), path) for path in whole if path not in changed]
     )
     files = [file for file in files if FOLDER not in file.names[0].split("/")]  # a rule quotes what it forbids
@@ -117,7 +117,7 @@ def _changed_files(root: str, base: str) -> list[ChangedFile]:
     for file in files:
         file.path = os.path.join(root, file.names[0])
         file.is_merged = file.names[0] in theirs
-    return skip_files_over_size_limit([file for file in files if merged or not file.is_merged])
+    return skip_files_over_total_size([file for file in files if merged or not file.is_merged])
 
 
 def _merge_in_progress(root: str) -> tuple[str, set[str]]:

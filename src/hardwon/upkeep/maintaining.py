@@ -67,7 +67,7 @@ def _jobs() -> list[Job]:
     jobs = [
         Job("repeats", _find_repeats),
         Job("proofs", _replay_proposals),
-        Job("track", _track),
+        Job("track", _link_new_events),
         Job("promote", _promote),
         Job("features", _close_merged),
         Job("metrics", _save_metrics, _day_of),
@@ -119,7 +119,7 @@ def _replay_proposals(store: Store) -> str:
     return f"{plural(len(reviewing.overview(store, None)) if is_long else 0, 'proposal')} replayed"
 
 
-def _track(store: Store) -> str:
+def _link_new_events(store: Store) -> str:
     return plural(tracking.link_new_events(store).counts.total(), "new link")
 
 

@@ -250,9 +250,8 @@ def _is_one_line_pattern(search: Any) -> bool:
 class TrialResult:
     """The result of trying a call against the edited rule.
 
-    `entries` holds the places of those that match. With `is_unknown`, one of the others needs more to go on.
-
-    `later` holds those that pass the edit, and match when it is committed or the turn ends.
+    `entries` holds the indexes of the entries that match, and `later` of those that match only at a commit or at the
+    end of the turn. `is_unknown` says that another entry could not be decided.
     """
 
     entries: list[int]

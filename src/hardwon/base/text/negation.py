@@ -20,7 +20,7 @@ _PLANNING = frozenset(("to", "please", "ll", "ill", "will", "let"))
 
 
 def listed_phrases(*kinds: str, language: str = "") -> list[str]:
-    """Returns the phrases of these kinds, as the table spells them, in one language or in all."""
+    """Returns the phrases that data/negation.txt lists under these kinds, in one language or in all."""
     lists = [(title.split(), text) for title, text in _load_lists().items() if title]
     chosen = [text for (spoken, kind), text in lists if kind in kinds and language in ("", spoken)]
     return list(dict.fromkeys(phrase for text in chosen for phrase in word_lists.phrases(text)))

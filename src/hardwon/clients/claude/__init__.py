@@ -196,7 +196,10 @@ def ended_tasks(message: str) -> dict[str, int]:
 
 
 def _read_other_client(client: str, payload: Json, is_project_entry: bool) -> HookEvent | None:
-    """Reads another client's payload. Returns None if that client has its own entries, which bring the same event."""
+    """Reads a payload that another client sent through Claude Code's hook settings.
+
+    Returns None if that client has a Hardwon hook of its own, which reports the same event.
+    """
     from hardwon.clients import registered
 
     event = clients.hooks(client).read(payload, [])

@@ -100,7 +100,7 @@ def migrate(store: Store, sources: list[SourceData], confirmed: bool, dry_run: b
 
 
 def blocking_rules(store: Store, sources: list[SourceData]) -> list[Json]:
-    """Returns the rules that would only warn unless a person confirms them."""
+    """Returns the blocking rules that a migration lowers to warnings unless a person confirms them."""
     return migrate(store, [replace(found, events=[], checks=[]) for found in sources], False, dry_run=True).lowered
 
 

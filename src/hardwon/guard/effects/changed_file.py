@@ -98,7 +98,7 @@ def changed_lines(before: str, after: str) -> tuple[str, str]:
     return "\n".join(line for line, count in left.items() for _ in range(count)), "\n".join(added)
 
 
-def skip_files_over_size_limit(files: list[ChangedFile]) -> list[ChangedFile]:
+def skip_files_over_total_size(files: list[ChangedFile]) -> list[ChangedFile]:
     """Leaves the largest files unread if all together would take too much memory."""
     sizes = {file: min(os.path.getsize(file.path), MAX_TEXT) for file in files if os.path.isfile(file.path)}
     room = MAX_BYTES

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from hardwon.base.files import text_of
 from hardwon.base.workspace import FOLDER
-from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_size_limit
+from hardwon.guard.effects.changed_file import ChangedFile, skip_files_over_total_size
 from hardwon.guard.shell import arguments
 from hardwon.guard.shell.arguments import Arguments, options_with_values
 from hardwon.guard.shell.reading import Command, ParsedLine, join_path
@@ -83,7 +83,7 @@ class _Index:
         incoming = self.tree.incoming()
         files = [self._changed_file(name, how) for name, how in sorted(self.staged.items()) if name not in incoming]
         # A rule quotes what it forbids.
-        return skip_files_over_size_limit([file for file in files if file and FOLDER not in file.names[0].split("/")])
+        return skip_files_over_total_size([file for file in files if file and FOLDER not in file.names[0].split("/")])
 
     def _apply_add(self, place: int, given: Arguments) -> None:
         names = self._changed_names(tracked_only=given.has("-u", "--update"))

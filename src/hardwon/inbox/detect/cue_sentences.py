@@ -34,9 +34,9 @@ _SCANNED = 4096  # bytes; below this, scanning is quicker than halving
 
 
 class Sentence:
-    """A sentence of a message, with its cue words tagged.
+    """A sentence of a message, tagged with the phrases that signal a correction or praise.
 
-    `cues` covers the words in order: the kind of each phrase or lone word, with its start and end in `text`.
+    `cues` lists each such phrase and each other word in order, with its kind, start and end in `text`.
     """
 
     def __init__(self, text: str, words: list[Word], stop: str, phrases: list[LookupTable]) -> None:

@@ -309,7 +309,7 @@ def _unresolved_pronoun(parts: list[Clause]) -> str:
 
 
 def _join_adjacent_words(tokens: list[Token]) -> list[str]:
-    """Joins neighbouring words."""
+    """Groups adjacent tokens into phrases to quote. Returns the first few, each cut short."""
     runs: list[str] = []
     for before, token in zip([None, *tokens], tokens, strict=False):
         if before and token.start - before.end <= 1:

@@ -58,7 +58,7 @@ def parse_title(text: str) -> TitleMeaning:
         if own:
             sides[positive] |= {*own}
             claims.add((positive, frozenset({*own, *everywhere})))
-        order |= _ordered_term_pairs(clause)
+        order |= _terms_around_order_words(clause)
     both = sides[True] & sides[False]
     return TitleMeaning(
         frozenset(terms),
@@ -147,7 +147,7 @@ def _split_at_preposition(clause: list[str]) -> tuple[list[str], list[str]]:
     return _normalise_words(clause[:at]), _normalise_words(clause[at:])
 
 
-def _ordered_term_pairs(clause: list[str]) -> set[tuple[str, str]]:
+def _terms_around_order_words(clause: list[str]) -> set[tuple[str, str]]:
     hinges = [at for at, word in enumerate(clause) if word in _FORWARD or word in _BACKWARD][:4]
     order = set()
     for start, at, end in zip([-1, *hinges], hinges, [*hinges[1:], len(clause)], strict=False):

@@ -346,7 +346,7 @@ def _watches_edits(rule: Rule, call: ResolvedCall) -> bool:
 
 
 def _watched_path_words(rules: list[Rule]) -> set[str] | None:
-    """Returns words of which any line that writes a watched file must contain one, or None if there are none."""
+    """Returns words of which a command that writes a watched file has at least one. None if any command may."""
     entries = [entry for rule in rules for entry in rule.entries if entry.kinds not in (("read",), ("tool",))]
     if any("requires" in entry.fields or entry.kinds in (("message",), ("commit",)) for entry in entries):
         return None
