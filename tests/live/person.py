@@ -9,6 +9,8 @@ server = MCPServer("person")
 
 @server.tool(structured_output=False)
 def answer(tool_name: str, input: dict) -> str:
+    if tool_name == "AskUserQuestion":
+        input["answers"] = {one["question"]: "Yes" for one in input["questions"]}
     return json.dumps({"behavior": "allow", "updatedInput": input})
 
 

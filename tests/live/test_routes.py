@@ -1,8 +1,10 @@
-"""PowerShell, slash commands and background runs in the real Claude Code."""
+"""PowerShell, slash commands, background runs and tools' names in the real clients."""
 
+import json
 import os
+import sys
 
-from tests.live.agent import INSTALLED
+from tests.live.agent import CHECKOUT, INSTALLED
 from tests.live.wire import ScriptedCall
 
 STOPPED = "this call breaks a rule"
@@ -57,3 +59,35 @@ def test_codexs_subagent_goes_by_the_shared_name(start, repo):
     repo.rule("alone", "enforce: deny\nmatch: {tool: subagent}")
     call = ScriptedCall("collaboration.spawn_agent", {"task_name": "look", "message": "Look around"})
     assert STOPPED in agent.turn("Go", call)[-1]
+
+
+def test_a_yes_in_the_question_dialog_lets_the_stopped_call_through(start, repo):
+    agent = start("claude")
+    agent.env["LIVE_PERSON"] = "yes"
+    repo.rule("ask-first", "enforce: deny\nmatch: [{command: git commit, unless_asked: commit}]")
+    options = [{"label": label, "description": label} for label in ("Yes", "No")]
+    question = {"question": "Shall I go on?", "header": "Commit", "options": options, "multiSelect": False}
+    commit = agent.shell("git -c user.name=Test -c user.email=test@example.invalid commit --allow-empty -m answered")
+    *_, last = agent.turn("Go", commit, ScriptedCall("AskUserQuestion", {"questions": [question]}), commit)
+    assert (last.count(STOPPED), "answered" in repo.git("log", "--format=%s", "--all")) == (1, True)
+
+
+def test_a_workflow_counts_as_a_subagent(start, repo):
+    agent = start("claude")
+    repo.rule("alone", "enforce: deny\nmatch: {tool: subagent}")
+    script = "export const meta = {name: 'look', description: 'Look around'}\nawait agent('Look around')"
+    assert STOPPED in agent.turn("Go", ScriptedCall("Workflow", {"script": script}))[-1]
+
+
+def test_a_plugins_mcp_server_goes_by_its_own_name(start, repo, tmp_path):
+    agent = start("claude")
+    repo.rule("no-desk", "enforce: deny\nmatch: {tool: 'mcp:desk:*'}")
+    server = {"command": sys.executable, "args": [str(CHECKOUT / "tests/live/person.py")]}
+    plugin = {"name": "office", "source": "./", "strict": False, "mcpServers": {"desk": server}}
+    (folder := tmp_path / "market/.claude-plugin").mkdir(parents=True)
+    market = {"name": "market", "owner": {"name": "Test"}, "plugins": [plugin]}
+    (folder / "marketplace.json").write_text(json.dumps(market))
+    agent.manage("plugin", "marketplace", "add", str(folder.parent))
+    agent.manage("plugin", "install", "office@market")
+    call = ScriptedCall("mcp__plugin_office_desk__answer", {"tool_name": "x", "input": {}})
+    assert STOPPED in agent.turn("Go", agent.shell("sleep 5"), call)[-1]  # the server connects meanwhile
