@@ -169,6 +169,15 @@ def test_a_write_that_the_person_was_asked_about_passes_only_if_it_ran(project, 
     assert (chat.stop().decision == "") == is_approved
 
 
+def test_a_save_after_a_call_that_the_person_refused_is_not_the_agents(project, chat):
+    assert chat.bash("rm tests/test_a.py && ./tidy.sh").decision == "ask"
+    time.sleep(0.015)
+    project.write("src/a.py", "print(1)\n")
+    time.sleep(0.015)
+    chat.changes("make", {})
+    assert chat.stop().decision == ""
+
+
 def test_a_held_agent_can_undo(project, chat):
     project.write("gen/b.py", "the person's")
     chat.changes(INLINE, {"gen/api.py": "y", "gen/b.py": "y", "gen/new.py": "y"})

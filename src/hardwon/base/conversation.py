@@ -190,7 +190,8 @@ class Turn(State):
         """Marks one tool call as ended, or every open call that is not in the background."""
         for name in [call] if call else self.windows.names():
             if (window := self.windows[name]) and (call or not window["end"]) and not window["in_background"]:
-                self.windows[name] = window | {"end": at}
+                was_refused = call and self.awaiting[call]  # the person was asked, and it was never reported as run
+                self.windows[name] = {} if was_refused else window | {"end": at}
         self.memory.save()
 
     def record_allowed_write(self, call: Json) -> None:
