@@ -12,6 +12,7 @@ import pytest
 
 from hardwon.base import files
 from hardwon.clients.settings.command import arguments_to_run
+from hardwon.inbox.model.calling import Model
 from tests.project import Project
 
 ON_WINDOWS = sys.platform == "win32"
@@ -94,6 +95,13 @@ def test_a_model_command_runs_in_the_systems_shell(project, tmp_path, monkeypatc
     (answer := tmp_path / "answer.json").write_text(json.dumps({"rules": [{"file": rule, "items": [1]}]}))
     monkeypatch.setenv("HARDWON_MODEL_COMMAND", f'{"type" if ON_WINDOWS else "cat"} "{answer}"')
     assert project.run("teach", "Spare the seeds", "--model", "command", "--yes")["title"] == "Never seed"
+
+
+def test_the_answer_is_kept_when_the_model_command_leaves_a_process_in_its_folder(tmp_path):
+    (script := tmp_path / "model.py").write_text(
+        "import subprocess, sys\nsubprocess.Popen([sys.executable, '-c', 'import time; time.sleep(3)'])\nprint('done')"
+    )
+    assert Model("command", f'"{sys.executable}" "{script}"').ask("Spare the seeds").strip() == "done"
 
 
 def test_lines_appended_at_once_all_arrive(tmp_path):

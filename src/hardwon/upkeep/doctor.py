@@ -292,7 +292,7 @@ def _test_installed_hook(client: str, guard: GuardEntry, installed: str) -> str:
     if not (os.path.isabs(program) and os.path.samefile(program, installed)):
         why = f"{guard.file} starts {program}, which is not this installation, so it was not run and may not work"
         return FixableProblem(why, guard.init_command)
-    with tempfile.TemporaryDirectory(prefix="hardwon-probe-") as folder:
+    with tempfile.TemporaryDirectory(prefix="hardwon-probe-", ignore_cleanup_errors=True) as folder:
         try:
             why = _run_test_call(client, guard.command, program, Path(folder).resolve())
         except (OSError, subprocess.TimeoutExpired) as error:

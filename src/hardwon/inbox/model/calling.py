@@ -92,7 +92,8 @@ class Model:
 
     def ask(self, prompt: str) -> str:
         """Sends a prompt, and returns the answer. Raises BadInput with one line that names the cause."""
-        with tempfile.TemporaryDirectory(prefix="hardwon-") as folder:
+        # Windows cannot remove a folder that a remaining child process is in.
+        with tempfile.TemporaryDirectory(prefix="hardwon-", ignore_cleanup_errors=True) as folder:
             return {"claude": self._ask_claude, "codex": self._ask_codex, "command": self._ask_command}[self.client](
                 prompt, Path(folder)
             )
