@@ -40,7 +40,11 @@ def main():
         packages, lock = PYTHON / "Lib/site-packages", (CHECKOUT / "requirements.lock").read_bytes()
         if not (FOLDER / "lock").exists() or (FOLDER / "lock").read_bytes() != lock:
             for_windows = ["--platform", "win_amd64", "--python-version", "3.11", "--only-binary=:all:", "--no-compile"]
-            run(sys.executable, "-m", "pip", "install", "-qqU", "--target", packages, *for_windows, wheel, *PACKAGES)
+            # The lock file's versions, without its hashes: with them pip would want one for the wheel too.
+            pinned = subprocess.check_output([sys.executable, "-m", "pip", "freeze", "--exclude-editable"])
+            (constraints := Path(folder, "constraints.txt")).write_bytes(pinned)
+            options = ["-qqU", "--constraint", constraints, "--target", packages, *for_windows]
+            run(sys.executable, "-m", "pip", "install", *options, wheel, *PACKAGES)
             (FOLDER / "lock").write_bytes(lock)
         # Windows' own pip makes hardwon.exe and hardwon-hook.exe.
         again = ["--quiet", "--no-index", "--no-deps", "--force-reinstall", "--no-compile"]
